@@ -1,0 +1,1 @@
+//! Launch shapes, index expressions and occupancy.

@@ -1,0 +1,1 @@
+//! Text: the rope, selections, undo, highlighting and saving.

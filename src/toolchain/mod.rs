@@ -1,0 +1,1 @@
+//! NVIDIA's tools: arguments out, typed records in.

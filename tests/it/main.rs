@@ -1,0 +1,3 @@
+//! Every test that goes through the library or the binary from outside.
+
+mod support;
