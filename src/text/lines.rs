@@ -1,0 +1,72 @@
+//! Lines and graphemes of a rope. Only LF and CRLF end a line: a lone CR is a control character.
+
+use std::ops::Range;
+
+use ropey::Rope;
+use unicode_segmentation::{GraphemeCursor, GraphemeIncomplete};
+
+/// How many lines decide which ending prevails.
+const SAMPLED_LINES: usize = 1000;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum LineEnding {
+    #[default]
+    Lf,
+    CrLf,
+}
+
+impl LineEnding {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Lf => "\n",
+            Self::CrLf => "\r\n",
+        }
+    }
+
+    pub(super) fn prevailing(text: &Rope) -> Self {
+        let ended = (text.len_lines() - 1).min(SAMPLED_LINES);
+        let crlf = (0..ended).filter(|&line| ending(text, line).len() == 2);
+        if crlf.count() * 2 > ended {
+            Self::CrLf
+        } else {
+            Self::Lf
+        }
+    }
+}
+
+/// The characters that end `line`: none, for the last line.
+pub(super) fn ending(text: &Rope, line: usize) -> Range<usize> {
+    if line >= text.len_lines() - 1 {
+        return text.len_chars()..text.len_chars();
+    }
+    let end = text.line_to_char(line + 1);
+    let crlf = end >= 2 && text.char(end - 2) == '\r';
+    end - 1 - usize::from(crlf)..end
+}
+
+/// The characters of `line` without its ending; empty past the last line.
+pub(super) fn content(text: &Rope, line: usize) -> Range<usize> {
+    text.line_to_char(line.min(text.len_lines()))..ending(text, line).start
+}
+
+fn is_boundary(text: &Rope, offset: usize) -> bool {
+    let byte = text.char_to_byte(offset);
+    let (chunk, chunk_start, ..) = text.chunk_at_byte(byte);
+    let mut cursor = GraphemeCursor::new(byte, text.len_bytes(), true);
+    loop {
+        match cursor.is_boundary(chunk, chunk_start) {
+            Err(GraphemeIncomplete::PreContext(end)) => {
+                let (context, start, ..) = text.chunk_at_byte(end - 1);
+                cursor.provide_context(&context[..end - start], start);
+            }
+            answer => return answer.unwrap_or(true),
+        }
+    }
+}
+
+/// The nearest place at or before `offset` where the cursor may stand.
+pub(super) fn floor_boundary(text: &Rope, offset: usize) -> usize {
+    (0..=offset.min(text.len_chars()))
+        .rfind(|&offset| is_boundary(text, offset))
+        .unwrap_or(0)
+}

@@ -1,0 +1,32 @@
+//! The `[editor]` section of the settings.
+
+use std::num::NonZeroU8;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct EditorSettings {
+    /// Columns between tab stops.
+    pub tab_width: NonZeroU8,
+    /// Spaces in one level of indentation, where the file does not show its own habit.
+    pub indent_width: NonZeroU8,
+    /// Indent with tabs, where the file does not show its own habit.
+    pub indent_with_tabs: bool,
+    pub line_numbers: bool,
+    /// Offer completions after a pause in typing, as well as on request.
+    pub auto_complete: bool,
+}
+
+impl Default for EditorSettings {
+    fn default() -> Self {
+        const FOUR: NonZeroU8 = NonZeroU8::new(4).unwrap();
+        Self {
+            tab_width: FOUR,
+            indent_width: FOUR,
+            indent_with_tabs: false,
+            line_numbers: true,
+            auto_complete: true,
+        }
+    }
+}
