@@ -8,5 +8,6 @@ pub mod folders;
 pub mod geometry;
 pub mod gpu;
 pub mod launcher;
+pub mod samples;
 pub mod text;
 pub mod toolchain;

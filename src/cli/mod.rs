@@ -1,5 +1,7 @@
 //! The command line: one file a subcommand, each with its `Args` and its `run`.
 
+mod new;
+
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -12,7 +14,10 @@ struct Cli {
 }
 
 #[derive(clap::Subcommand)]
-enum Subcommand {}
+enum Subcommand {
+    /// Start a file from a sample, or list the samples
+    New(new::Args),
+}
 
 /// The exit code when warpdeck itself could not do what was asked.
 const FAILED: u8 = 2;
@@ -26,6 +31,7 @@ pub fn main() -> ExitCode {
 
 fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
     match cli.command {
+        Some(Subcommand::New(args)) => new::run(args),
         None => Ok(ExitCode::SUCCESS),
     }
 }

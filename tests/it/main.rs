@@ -1,3 +1,4 @@
 //! Every test that goes through the library or the binary from outside.
 
+mod samples;
 mod support;

@@ -1,0 +1,62 @@
+//! The programs of `samples/`, embedded so that the binary alone can offer them.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::Path;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sample {
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub source: &'static str,
+}
+
+macro_rules! samples {
+    ($($name:literal: $summary:literal,)*) => {
+        &[$(Sample {
+            name: $name,
+            summary: $summary,
+            source: include_str!(concat!("../samples/", $name, ".cu")),
+        }),*]
+    };
+}
+
+/// In the order that a beginner should read them.
+pub const ALL: &[Sample] = samples! {
+    "hello": "A first kernel: every thread says who it is",
+    "device_info": "List the GPUs and their launch limits",
+    "vector_add": "One thread for each element, with a bounds check",
+    "grid_stride": "A fixed grid covers an array of any length",
+    "managed_memory": "One pointer for both the CPU and the GPU",
+    "image_2d": "A 2D grid draws a picture",
+    "indexing_3d": "A 3D grid fills a flat array",
+    "transpose": "Coalescing and shared-memory banks",
+    "matmul": "A matrix product in shared-memory tiles",
+    "reduction": "Sum an array as a tree, with barriers",
+    "histogram": "Count with atomics",
+    "streams": "Overlap copies and kernels, and time them",
+    "cublas": "A matrix product from NVIDIA's library",
+};
+
+/// The sample called `name`, which may be written as a file name or with hyphens.
+pub fn find(name: &str) -> Option<&'static Sample> {
+    let name = name.trim_end_matches(".cu").replace('-', "_");
+    ALL.iter()
+        .find(|sample| sample.name.eq_ignore_ascii_case(&name))
+}
+
+impl Sample {
+    pub fn file_name(&self) -> String {
+        format!("{}.cu", self.name)
+    }
+
+    /// Whether it calls one of NVIDIA's libraries, and so runs only on a GPU.
+    pub fn needs_library(&self) -> bool {
+        self.source.contains("#include <cublas")
+    }
+
+    /// Saves a copy. Fails with `AlreadyExists` rather than replace a file.
+    pub fn write_to(&self, path: &Path) -> io::Result<()> {
+        File::create_new(path)?.write_all(self.source.as_bytes())
+    }
+}
