@@ -74,7 +74,7 @@ pub struct Resources {
 }
 
 /// Shared memory is in bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Limits {
     pub capability: Capability,
     pub threads_per_block: u32,

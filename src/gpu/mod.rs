@@ -1,1 +1,24 @@
-//! The GPUs of this machine, through NVML and cust.
+//! The machine's GPUs: live figures from NVML, and CUDA's own view of the devices from cust.
+//!
+//! Both libraries are opened at run time, and neither is trusted to return: NVML is called on a
+//! thread that nobody waits on for long, and CUDA in a child process that lives for a moment.
+
+#[cfg(feature = "cust")]
+mod cuda;
+mod driver;
+#[cfg(feature = "cust")]
+mod forwarders;
+mod nvml;
+mod owners;
+pub mod probe;
+mod snapshot;
+mod unavailable;
+mod visibility;
+
+pub use driver::{Detail, Driver, look, look_in};
+pub use snapshot::{
+    Bytes, ComputeMode, Gpu, Memory, MigInstance, Owner, Process, Snapshot, Source, Version, figure,
+};
+pub use unavailable::Unavailable;
+
+pub type Reading = Result<Snapshot, Unavailable>;
