@@ -70,3 +70,26 @@ pub(super) fn floor_boundary(text: &Rope, offset: usize) -> usize {
         .rfind(|&offset| is_boundary(text, offset))
         .unwrap_or(0)
 }
+
+pub(super) fn previous_boundary(text: &Rope, offset: usize) -> usize {
+    floor_boundary(text, offset.saturating_sub(1))
+}
+
+pub(super) fn next_boundary(text: &Rope, offset: usize) -> usize {
+    (offset + 1..text.len_chars())
+        .find(|&offset| is_boundary(text, offset))
+        .unwrap_or(text.len_chars())
+}
+
+/// The spaces and tabs that begin `line`.
+pub(super) fn indentation(line: &str) -> &str {
+    &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+}
+
+/// The text within `reach` characters of `offset`, and the offset at which it starts.
+/// It bounds the work done for a key, whatever the size of the file.
+pub(super) fn around(text: &Rope, offset: usize, reach: usize) -> (String, usize) {
+    let start = offset.saturating_sub(reach);
+    let end = (offset + reach).min(text.len_chars());
+    (text.slice(start..end).into(), start)
+}

@@ -1,0 +1,128 @@
+//! Highlighting of the lines on screen. Its cost and memory follow the screen, not the file.
+
+mod grammar;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+pub use grammar::{Grammar, Span};
+
+use self::grammar::State;
+use super::{Document, Revision, TokenKind, lines};
+
+/// A line with more characters than this stays plain.
+const LONGEST_LINE: usize = 2000;
+/// How far above the screen the start of a comment or a string is looked for.
+const LOOK_BACK_LINES: usize = 2000;
+/// The look ends sooner, after this many lines that may open one.
+const LOOK_BACK_OPENERS: usize = 8;
+
+#[derive(Clone, Debug)]
+struct Line {
+    text: String,
+    before: State,
+    after: State,
+    spans: Vec<Span>,
+}
+
+/// Holds the spans of one run of lines of one document.
+#[derive(Clone, Debug, Default)]
+pub struct Highlighter {
+    revision: Revision,
+    first: usize,
+    lines: Vec<Line>,
+}
+
+impl Highlighter {
+    /// Makes `wanted` the lines held. Only those whose text or starting state is new are parsed.
+    pub fn update(&mut self, grammar: &Grammar, document: &Document, wanted: Range<usize>) {
+        let wanted = wanted.start..wanted.end.min(document.line_count());
+        let held = self.first..self.first + self.lines.len();
+        if (self.revision == document.revision() && held == wanted) || wanted.is_empty() {
+            return;
+        }
+        let mut state = self
+            .known_state(document, wanted.start)
+            .unwrap_or_else(|| state_before(grammar, document, wanted.start));
+        let mut old = std::mem::take(&mut self.lines);
+        (self.revision, self.first) = (document.revision(), wanted.start);
+        for text in wanted.map(|line| parsed_text(document, line)) {
+            let same = |line: &Line| line.text == text && line.before == state;
+            let line = match old.iter().position(same) {
+                Some(index) => old.swap_remove(index),
+                None => {
+                    let mut after = state.clone();
+                    Line {
+                        spans: grammar.parse(&text, &mut after),
+                        text: text.into_owned(),
+                        before: state,
+                        after,
+                    }
+                }
+            };
+            state = line.after.clone();
+            self.lines.push(line);
+        }
+    }
+
+    fn known_state(&self, document: &Document, line: usize) -> Option<State> {
+        let changed = document.first_changed_line(self.revision);
+        let held = self.lines.get(line.checked_sub(self.first)?)?;
+        let still_true = changed.is_none_or(|changed| changed >= line);
+        still_true.then(|| held.before.clone())
+    }
+
+    /// In order; none for a line that is not held.
+    pub fn spans(&self, line: usize) -> &[Span] {
+        let held = line.checked_sub(self.first).and_then(|n| self.lines.get(n));
+        held.map_or(&[], |line| &line.spans)
+    }
+
+    pub fn kind_at(&self, line: usize, byte: usize) -> TokenKind {
+        let spans = self.spans(line);
+        let span = spans.get(spans.partition_point(|span| span.bytes.end <= byte));
+        let span = span.filter(|span| span.bytes.start <= byte);
+        span.map_or(TokenKind::Plain, |span| span.kind)
+    }
+}
+
+fn parsed_text(document: &Document, line: usize) -> Cow<'_, str> {
+    let content = lines::content(document.text(), line);
+    match content.len() {
+        ..=LONGEST_LINE => document.text().slice(content).into(),
+        _ => "".into(),
+    }
+}
+
+/// Finds the state at the start of `line` from the few lines above it that can change the state.
+fn state_before(grammar: &Grammar, document: &Document, line: usize) -> State {
+    let continues = |text: &str| text.ends_with('\\');
+    let may_open = |text: &str| {
+        text.contains("/*") || text.contains("R\"") || continues(text) && text.contains(['"', '/'])
+    };
+    let above = document.text().lines_at(line).reversed();
+    let above = above.take(LOOK_BACK_LINES);
+    let above = above.filter(|text| text.len_chars() <= LONGEST_LINE);
+    let (mut texts, mut openers) = (Vec::new(), 0);
+    for text in above.map(Cow::from) {
+        openers += usize::from(may_open(text.trim_end_matches(['\r', '\n'])));
+        texts.push(text);
+        if openers == LOOK_BACK_OPENERS {
+            break;
+        }
+    }
+    let mut state = grammar.start();
+    let mut continued = false;
+    for text in texts.iter().rev() {
+        let text = text.trim_end_matches(['\r', '\n']);
+        let matters = match state.is_inside() {
+            true => continued || text.contains("*/") || text.contains('"'),
+            false => may_open(text),
+        };
+        if matters {
+            grammar.parse(text, &mut state);
+        }
+        continued = continues(text);
+    }
+    state
+}

@@ -1,0 +1,173 @@
+use warpdeck::text::Direction::{Backward, Forward};
+use warpdeck::text::Motion::*;
+use warpdeck::text::{Anchor, Clip, Document, EditorSettings, Motion, Position};
+
+use super::{marked, marks};
+
+/// Checks an operation, and that a CRLF file gives the same result in its own endings.
+#[track_caller]
+fn check(before: &str, operation: impl Fn(&mut Document), after: &str) {
+    let endings: &[&str] = match before.contains('\n') && !before.contains('\r') {
+        true => &["\n", "\r\n"],
+        false => &["\n"],
+    };
+    for ending in endings {
+        let mut document = marked(&before.replace('\n', ending));
+        operation(&mut document);
+        assert_eq!(marks(&document), after.replace('\n', ending));
+    }
+}
+
+fn settings() -> EditorSettings {
+    EditorSettings::default()
+}
+
+fn moves(motions: &[Motion]) -> impl Fn(&mut Document) {
+    move |document| {
+        for &motion in motions {
+            document.move_cursor(motion, Anchor::Follows, settings().tab_width);
+        }
+    }
+}
+
+/// Types text, in which a newline is Enter.
+fn types(text: &str) -> impl Fn(&mut Document) {
+    move |document| {
+        for character in text.chars() {
+            match character {
+                '\n' => document.break_line(&settings()),
+                '\t' => document.tab(&settings()),
+                _ => document.type_character(character),
+            }
+        }
+    }
+}
+
+fn deletes(motion: Motion) -> impl Fn(&mut Document) {
+    move |document| document.delete(motion, &settings())
+}
+
+#[test]
+fn the_cursor_steps_over_whole_graphemes_and_line_endings() {
+    check("‸e\u{301}👩‍🔬\nx", moves(&[Right; 3]), "e\u{301}👩‍🔬\n‸x");
+    check("e\u{301}👩‍🔬\n‸x", moves(&[Left; 2]), "e\u{301}‸👩‍🔬\nx");
+    check("a⟦bc‸d", moves(&[Left]), "a‸bcd");
+    check("a\rx‸\n", deletes(Left), "a‸\r\n");
+}
+
+#[test]
+fn word_moves_stop_at_punctuation_and_line_ends() {
+    check("‸  a_1 += é\nb", moves(&[WordRight; 2]), "  a_1 +=‸ é\nb");
+    check("a‸\n  b", moves(&[WordRight]), "a\n‸  b");
+    check("a\n  x.size‸", moves(&[WordLeft; 5]), "a‸\n  x.size");
+    check("foo(bar  ‸", deletes(WordLeft), "foo(‸");
+}
+
+#[test]
+fn vertical_moves_keep_their_display_column() {
+    let down = [Lines(1); 2];
+    check("abcde‸f\nx\n\t漢字", moves(&down), "abcdef\nx\n\t‸漢字");
+    check("\t漢‸\n\nabcdefgh", moves(&down), "\t漢\n\nabcdef‸gh");
+    check("a‸b\ncd", moves(&[Lines(40)]), "ab\nc‸d");
+    check("a‸b\ncd", moves(&down), "ab\ncd‸");
+}
+
+#[test]
+fn home_alternates_between_the_code_and_the_margin() {
+    check("  ab‸", moves(&[LineStart]), "  ‸ab");
+    check("  ab‸", moves(&[LineStart; 2]), "‸  ab");
+    check("‸ab\n", moves(&[LineEnd]), "ab‸\n");
+}
+
+#[test]
+fn enter_and_closing_braces_indent() {
+    check("\nf() {‸", types("\nx;\n\n}"), "\nf() {\n    x;\n\n}‸");
+    check("  {‸}\n", types("\n"), "  {\n      ‸\n  }\n");
+    check("  a, ‸ b\n", types("\n"), "  a,\n  ‸b\n");
+    check("  ‸  a\n", types("\n"), "\n  ‸  a\n");
+    check(
+        "if (a &&\n    b) { // }\n  ‸",
+        types("}"),
+        "if (a &&\n    b) { // }\n}‸",
+    );
+}
+
+#[test]
+fn indentation_follows_the_file() {
+    check("{\n\tif (a) {‸", types("\n"), "{\n\tif (a) {\n\t\t‸");
+    check("{\n  a;\n‸", types("\tb\t"), "{\n  a;\n  b ‸");
+    check("      ‸a", deletes(Left), "    ‸a");
+    check("        ‸a", deletes(Left), "    ‸a");
+}
+
+#[test]
+fn selected_lines_shift_and_comment() {
+    check("a⟦b\n\nc\n‸d", types("\t"), "    a⟦b\n\n    c\n‸d");
+    check(
+        "⟦\ta\n  b\nc‸",
+        |d| d.unindent_lines(&settings()),
+        "⟦a\nb\nc‸",
+    );
+    let (code, commented) = ("  a⟦;\n\n    // b‸", "  // a⟦;\n\n  //   // b‸");
+    check(code, Document::toggle_comment, commented);
+    check(commented, Document::toggle_comment, code);
+}
+
+#[test]
+fn lines_move_and_duplicate_without_touching_the_final_newline() {
+    check("a\nb‸", |d| d.move_lines(Backward), "b‸\na");
+    check("⟦a\nb‸\nc", |d| d.move_lines(Forward), "c\n⟦a\nb‸");
+    check("a\nb‸\n", |d| d.move_lines(Forward), "a\nb‸\n");
+    check("a\nb‸c", Document::duplicate_lines, "a\nbc\nb‸c");
+    check("⟦a\n‸b", Document::duplicate_lines, "a\n⟦a\n‸b");
+}
+
+#[test]
+fn pasting_changes_only_line_endings() {
+    let paste = |d: &mut Document| d.paste(&Clip::from_terminal("{\r\tx\r\n}"));
+    check("  ‸\n", paste, "  {\n\tx\n}‸\n");
+    let move_down = |d: &mut Document| {
+        let line = d.cut();
+        d.set_cursor(Position::new(1, 1));
+        d.paste(&line);
+    };
+    check("a‸\nb\ncd", move_down, "b\na\nc‸d");
+}
+
+#[test]
+fn mixed_endings_stay_and_new_lines_take_the_commonest() {
+    check("a\r\nb\nc\r\nd‸", types("\n"), "a\r\nb\nc\r\nd\r\n‸");
+}
+
+#[test]
+fn brackets_in_comments_and_literals_do_not_count() {
+    let jump = |d: &mut Document| {
+        if let Some([_, partner]) = d.matching_brackets() {
+            d.set_cursor(d.position(partner));
+        }
+    };
+    let inside = "é, \")\\\"\", ')', 1'000, /* ) */ (b) // )\n";
+    check(&format!("f‸({inside})"), jump, &format!("f({inside}‸)"));
+    check(&format!("f({inside})‸"), jump, &format!("f‸({inside})"));
+    check("‸{ ( }", jump, "{ ( ‸}");
+    check("‸( {", jump, "‸( {");
+}
+
+#[test]
+fn completion_prefers_near_words_then_cuda() {
+    let first = |d: &mut Document| d.complete(&d.completions()[0]);
+    check("thrice\nthrust thr‸", first, "thrice\nthrust thrust‸");
+    check("thr‸", first, "threadIdx‸");
+    check("syncthr‸", first, "__syncthreads‸");
+    check("cudamallocm‸", first, "cudaMallocManaged‸");
+}
+
+#[test]
+fn replacing_the_text_keeps_the_cursor_with_its_code() {
+    let replace = |text: &'static str| {
+        move |d: &mut Document| d.replace_text(&text.replace('\n', d.line_ending().as_str()))
+    };
+    check("a\nb‸c\n", replace("new\na\nbc\nd"), "new\na\nb‸c\nd");
+    check("{\nb‸c\n}", replace("{\n    bc\n}"), "{\n    b‸c\n}");
+    check("a\nb\nc‸", replace("x"), "x‸");
+}

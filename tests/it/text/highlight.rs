@@ -1,0 +1,99 @@
+use std::sync::LazyLock;
+
+use warpdeck::text::{Document, Grammar, Highlighter, Position, Span, TokenKind};
+
+static GRAMMAR: LazyLock<Grammar> = LazyLock::new(Grammar::load);
+
+fn highlighted(document: &Document, lines: std::ops::Range<usize>) -> Highlighter {
+    let mut highlighter = Highlighter::default();
+    highlighter.update(&GRAMMAR, document, lines);
+    highlighter
+}
+
+/// Checks the last line's spans, reached both from the top and by a jump.
+#[track_caller]
+fn check(source: &str, expected: &str) {
+    let document = Document::new(source);
+    let last = document.line_count() - 1;
+    let line = document.line(last);
+    let show = |span: &Span| {
+        let text = &line[span.bytes.start..span.bytes.end.min(line.len())];
+        format!("{}:{text}", span.kind)
+    };
+    for first in [0, last] {
+        let highlighter = highlighted(&document, first..last + 1);
+        let spans: Vec<_> = highlighter.spans(last).iter().map(show).collect();
+        assert_eq!(spans.join(" "), expected);
+    }
+}
+
+#[test]
+fn cuda_has_its_own_kinds() {
+    check(
+        "__global__ void add(float4* interior)",
+        "qualifier:__global__ type:void function:add type:float4 operator:*",
+    );
+    check(
+        "if (threadIdx.x < 1.5e-3f) __syncthreads();",
+        "keyword:if builtin:threadIdx operator:< number:1.5e-3f builtin:__syncthreads",
+    );
+    check(
+        "add<<<n, 0x10>>>(d_x1); cudaFree(a); cudaError_t e;",
+        "function:add launch:<<< number:0x10 launch:>>> runtime-call:cudaFree type:cudaError_t",
+    );
+    check(
+        "a<b<c<d>>> e;",
+        "operator:< operator:< operator:< operator:>>>",
+    );
+}
+
+#[test]
+fn literals_comments_and_directives() {
+    check(
+        "#include <a.h> // é",
+        "preprocessor:#include string:<a.h> comment:// é",
+    );
+    check(
+        r#""\" /*" '"' 1'000"#,
+        r#"string:"\" /*" string:'"' number:1'000"#,
+    );
+    check("\"unclosed\nint", "type:int");
+}
+
+#[test]
+fn comments_and_strings_span_lines() {
+    check("/* a\r\nint\r\nint */ int", "comment:int */ type:int");
+    check("// src/*.cu\nint", "type:int");
+    check("R\"x(\n)\"\nint)x\" 1", "string:int)x\" number:1");
+    check("// a \\\nint", "comment:int");
+    check("// a \\\nint\nint", "type:int");
+}
+
+#[test]
+fn a_very_long_line_stays_plain() {
+    check(&"int ".repeat(1000), "");
+}
+
+#[test]
+fn an_edit_above_the_screen_reaches_it() {
+    let mut document = Document::new(&"int a;\n".repeat(300));
+    let mut highlighter = highlighted(&document, 290..295);
+    document.set_cursor(Position::new(3, 0));
+    document.insert("/*");
+    highlighter.update(&GRAMMAR, &document, 290..295);
+    assert_eq!(highlighter.kind_at(292, 0), TokenKind::Comment);
+    document.undo();
+    highlighter.update(&GRAMMAR, &document, 291..296);
+    assert_eq!(highlighter.kind_at(292, 0), TokenKind::Type);
+}
+
+#[test]
+fn every_word_that_completion_offers_is_highlighted() {
+    let document = Document::new(include_str!("../../../src/text/completion/vocabulary.txt"));
+    let highlighter = highlighted(&document, 0..usize::MAX);
+    for line in (0..document.line_count()).filter(|&line| !document.line(line).is_empty()) {
+        let kind = highlighter.kind_at(line, 0);
+        let known = !matches!(kind, TokenKind::Plain | TokenKind::Function);
+        assert!(known, "{}", document.line(line));
+    }
+}
