@@ -1,5 +1,6 @@
 //! The command line: one file a subcommand, each with its `Args` and its `run`.
 
+mod gpus;
 mod new;
 
 use std::process::ExitCode;
@@ -17,6 +18,8 @@ struct Cli {
 enum Subcommand {
     /// Start a file from a sample, or list the samples
     New(new::Args),
+    /// Show every GPU's memory, utilization and processes
+    Gpus(gpus::Args),
 }
 
 /// The exit code when warpdeck itself could not do what was asked.
@@ -32,6 +35,7 @@ pub fn main() -> ExitCode {
 fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
     match cli.command {
         Some(Subcommand::New(args)) => new::run(args),
+        Some(Subcommand::Gpus(args)) => gpus::run(args),
         None => Ok(ExitCode::SUCCESS),
     }
 }
