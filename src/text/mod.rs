@@ -15,6 +15,7 @@ mod position;
 mod revisions;
 mod search;
 mod settings;
+pub mod storage;
 mod token;
 mod typing;
 

@@ -1,0 +1,21 @@
+//! Text on disk: loading, saving, drafts of unsaved edits, and finding files.
+//!
+//! Everything here blocks on the file system, so the IDE calls it from workers alone.
+
+mod drafts;
+mod format;
+mod listing;
+mod load;
+mod private;
+mod recent;
+mod save;
+mod stamp;
+
+pub use drafts::{Draft, DraftId, Drafts, Found, Leftover};
+pub use format::{Encoding, Flaw, Format};
+pub use listing::{Listing, MAX_LISTED, is_cuda, list_files};
+pub use load::{LoadError, Loaded, MAX_SIZE, load, real_path};
+pub use private::write_private;
+pub use recent::Recent;
+pub use save::{Disk, Expect, RealDisk, SaveError, save, save_on};
+pub use stamp::{Digest, Stamp};
