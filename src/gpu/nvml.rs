@@ -47,7 +47,13 @@ impl Library {
         for gpu in &mut snapshot.gpus {
             let device = self.nvml.device_by_index(gpu.index);
             let measured = device.and_then(|device| measure(&device, gpu, &mut self.owners));
-            gpu.fault = measured.err().map(|error| error.to_string());
+            gpu.fault = measured.err().map(|error| match error {
+                NvmlError::GpuLost | NvmlError::ResetRequired => {
+                    "an administrator must reset it".into()
+                }
+                NvmlError::NoPermission => "you are not allowed to use it".into(),
+                other => other.to_string(),
+            });
         }
         Ok(snapshot)
     }

@@ -90,7 +90,7 @@ impl Gpu {
     pub fn remarks(&self) -> Vec<&'static str> {
         let mode = self.compute_mode;
         [
-            (self.fault.is_some(), "not responding"),
+            (self.fault.is_some(), "unreachable"),
             (self.fault.is_none() && self.ordinal.is_none(), "hidden"),
             (self.mig.is_some(), "MIG"),
             (mode == Some(ComputeMode::Exclusive), "exclusive"),
