@@ -2,9 +2,11 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::ops::Range;
 
 use ropey::Rope;
 
+use super::annotations::{Annotation, Layer, Layers};
 use super::history::{self, Change, History, Step};
 use super::revisions::Log;
 use super::{Edit, EditKind, LineEnding, Position, Revision, Selection, diff, lines};
@@ -35,6 +37,7 @@ pub struct Document {
     log: Log,
     /// The origin of the text that is on disk.
     saved: Option<Revision>,
+    annotations: Layers,
 }
 
 impl Default for Document {
@@ -54,6 +57,7 @@ impl Document {
             history: History::default(),
             log: Log::default(),
             saved: Some(Revision::default()),
+            annotations: Layers::new(),
         }
     }
 
@@ -124,6 +128,22 @@ impl Document {
     /// Every line above this one is as it was at revision `since`.
     pub fn first_changed_line(&self, since: Revision) -> Option<usize> {
         self.log.first_changed_line(since)
+    }
+
+    /// Replaces a layer with annotations that were made for revision `since`.
+    pub fn annotate(&mut self, layer: Layer, since: Revision, mut annotations: Vec<Annotation>) {
+        for annotation in &mut annotations {
+            annotation.follow(|position| self.map_position(position, since));
+        }
+        self.annotations.insert(layer, annotations);
+    }
+
+    /// Those on some lines, by line and then the most pressing first.
+    pub fn annotations(&self, lines: Range<usize>) -> Vec<&Annotation> {
+        let all = self.annotations.values().flatten();
+        let mut found: Vec<_> = all.filter(|it| lines.contains(&it.line)).collect();
+        found.sort_by_key(|it| (it.line, it.kind));
+        found
     }
 
     pub fn selection(&self) -> Selection {
@@ -208,9 +228,12 @@ impl Document {
     }
 
     fn make(&mut self, change: &[Edit]) -> Change {
-        let old = self.text.clone();
+        let (old, since) = (self.text.clone(), self.revision());
         let inverse = history::apply(&mut self.text, change);
         self.log.push((&old, change), (&self.text, &inverse));
+        for annotation in self.annotations.values_mut().flatten() {
+            annotation.follow(|position| self.log.map(position, since));
+        }
         inverse
     }
 

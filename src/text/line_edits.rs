@@ -3,9 +3,7 @@
 use std::ops::Range;
 
 use super::indent::Indent;
-use super::{Document, Edit, EditKind, EditorSettings, Position, Selection, lines};
-
-const COMMENT: &str = "//";
+use super::{Document, Edit, EditKind, EditorSettings, Language, Position, Selection, lines};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
@@ -43,13 +41,14 @@ impl Document {
     }
 
     /// Comments the lines out, or back in if all of them are comments.
-    pub fn toggle_comment(&mut self) {
+    pub fn toggle_comment(&mut self, language: Language) {
+        let comment = language.comment();
         let texts = self.selected_lines().map(|line| self.line(line));
         let code = texts.filter(|line| !line.trim().is_empty());
         let (margins, commented): (Vec<_>, Vec<_>) = code
             .map(|line| {
                 let margin = lines::indentation(&line).len();
-                (margin, line[margin..].starts_with(COMMENT))
+                (margin, line[margin..].starts_with(comment))
             })
             .unzip();
         let Some(margin) = margins.into_iter().min() else {
@@ -58,13 +57,13 @@ impl Document {
         if commented.contains(&false) {
             self.edit_lines(|start, line| {
                 let at = start + margin;
-                (!line.trim().is_empty()).then(|| Edit::new(at..at, format!("{COMMENT} ")))
+                (!line.trim().is_empty()).then(|| Edit::new(at..at, format!("{comment} ")))
             });
         } else {
             self.edit_lines(|start, line| {
                 let margin = lines::indentation(line).len();
-                let rest = line[margin..].strip_prefix(COMMENT)?;
-                let length = COMMENT.len() + usize::from(rest.starts_with(' '));
+                let rest = line[margin..].strip_prefix(comment)?;
+                let length = comment.len() + usize::from(rest.starts_with(' '));
                 Some(Edit::new(start + margin..start + margin + length, ""))
             });
         }

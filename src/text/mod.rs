@@ -1,5 +1,6 @@
 //! Text: the rope, selections, undo, highlighting and saving.
 
+mod annotations;
 mod brackets;
 mod columns;
 mod completion;
@@ -8,6 +9,7 @@ mod document;
 mod highlight;
 mod history;
 mod indent;
+mod language;
 mod line_edits;
 mod lines;
 mod motion;
@@ -19,11 +21,13 @@ pub mod storage;
 mod token;
 mod typing;
 
+pub use annotations::{Annotation, AnnotationKind, Layer};
 pub use columns::{Glyph, Glyphs, Shape, Stop, printable};
 pub use completion::Completion;
 pub use document::{Document, Snapshot};
 pub use highlight::{Grammar, Highlighter, Span};
 pub use history::{Edit, EditKind};
+pub use language::Language;
 pub use line_edits::Direction;
 pub use lines::LineEnding;
 pub use motion::{Anchor, Motion};

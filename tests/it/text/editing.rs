@@ -1,6 +1,6 @@
 use warpdeck::text::Direction::{Backward, Forward};
 use warpdeck::text::Motion::*;
-use warpdeck::text::{Anchor, Clip, Document, EditorSettings, Motion, Position};
+use warpdeck::text::{Anchor, Clip, Document, EditorSettings, Language, Motion, Position};
 
 use super::{marked, marks};
 
@@ -109,8 +109,8 @@ fn selected_lines_shift_and_comment() {
         "⟦a\nb\nc‸",
     );
     let (code, commented) = ("  a⟦;\n\n    // b‸", "  // a⟦;\n\n  //   // b‸");
-    check(code, Document::toggle_comment, commented);
-    check(commented, Document::toggle_comment, code);
+    check(code, |d| d.toggle_comment(Language::Cuda), commented);
+    check(commented, |d| d.toggle_comment(Language::Cuda), code);
 }
 
 #[test]

@@ -3,8 +3,8 @@ use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use unicode_segmentation::UnicodeSegmentation;
 use warpdeck::text::{
-    Anchor, Clip, Direction, Document, EditorSettings, Motion, Position, Query, SearchOptions,
-    Selection,
+    Anchor, Clip, Direction, Document, EditorSettings, Language, Motion, Position, Query,
+    SearchOptions, Selection,
 };
 
 use super::{marked, marks};
@@ -93,7 +93,7 @@ fn perform(document: &mut Document, operation: &Operation) {
         8 => document.paste(&document.copy()),
         9 => drop(document.cut()),
         10 => document.unindent_lines(&settings),
-        11 => document.toggle_comment(),
+        11 => document.toggle_comment(Language::Cuda),
         12 => document.duplicate_lines(),
         13 => document.move_lines(Direction::Forward),
         14 => document.move_lines(Direction::Backward),
