@@ -1,1 +1,7 @@
 //! Runs a CUDA program on the CPU: its PTX, behind our own CUDA runtime.
+
+pub mod child;
+pub mod findings;
+
+pub use child::{EMULATION_NOTICE, EmulatedRun, EmulatorSettings, Report, Scrutiny};
+pub use findings::{Finding, FindingKind};

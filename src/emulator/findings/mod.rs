@@ -1,0 +1,118 @@
+//! What a run found wrong with a program, in a beginner's words.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+/// The names in snake case are the `kind` of `warpdeck check --json`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FindingKind {
+    OutOfBounds,
+    Misaligned,
+    UseAfterFree,
+    /// A kernel used host memory.
+    HostPointer,
+    /// The host used device memory.
+    DevicePointer,
+    ReadOnly,
+    LaunchFailed,
+    CallFailed,
+    Deadlock,
+    Assertion,
+    Trap,
+    StackOverflow,
+    BadCall,
+    BadFree,
+    /// The program ended before a kernel's output was fetched.
+    MissingSync,
+    /// The host code crashed for a reason of its own.
+    Crash,
+    /// Where a kernel was when the user stopped it.
+    Stopped,
+    LinkFailed,
+    Unsupported,
+    Race,
+    Uninitialized,
+    BarrierDivergence,
+    Leak,
+}
+
+/// A row of Problems, and of `warpdeck check --json`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Finding {
+    pub kind: FindingKind,
+    pub file: Option<PathBuf>,
+    /// From 1.
+    pub line: Option<u32>,
+    /// The bare name, with no namespace or template arguments.
+    pub kernel: Option<String>,
+    pub block: Option<[u32; 3]>,
+    pub thread: Option<[u32; 3]>,
+    pub message: String,
+    /// How many launches or calls were merged into this finding. The message is the first one's.
+    pub count: u64,
+}
+
+/// A line of the user's source.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct SourceLine {
+    pub file: PathBuf,
+    pub line: u32,
+}
+
+impl fmt::Display for SourceLine {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let name = self.file.file_name().unwrap_or_default();
+        write!(f, "{}:{}", name.display(), self.line)
+    }
+}
+
+impl Finding {
+    pub fn new(kind: FindingKind, at: Option<SourceLine>, message: impl Into<String>) -> Self {
+        Self {
+            kind,
+            line: at.as_ref().map(|at| at.line),
+            file: at.map(|at| at.file),
+            kernel: None,
+            block: None,
+            thread: None,
+            message: message.into(),
+            count: 1,
+        }
+    }
+
+    /// Something that the emulator cannot do, such as `cublasSgemm`.
+    pub fn unsupported(what: &str, at: Option<SourceLine>) -> Self {
+        let message = format!("the emulator does not support {what}: run this on a GPU");
+        Self::new(FindingKind::Unsupported, at, message)
+    }
+
+    pub fn in_kernel(self, bare_name: &str) -> Self {
+        let kernel = Some(bare_name.to_owned());
+        Self { kernel, ..self }
+    }
+
+    pub fn by(self, block: [u32; 3], thread: [u32; 3]) -> Self {
+        Self {
+            block: Some(block),
+            thread: Some(thread),
+            ..self
+        }
+    }
+
+    /// Whether the two are one row: the same kind of fault at the same line.
+    pub fn merges_with(&self, other: &Self) -> bool {
+        (self.kind, self.line, &self.file) == (other.kind, other.line, &other.file)
+            && (self.line.is_some() || self.message == other.message)
+    }
+
+    /// The message, and how often it happened.
+    pub fn text(&self) -> String {
+        match self.count {
+            ..=1 => self.message.clone(),
+            count => format!("{} ({count} times)", self.message),
+        }
+    }
+}
