@@ -1,7 +1,11 @@
 //! The command line: one file a subcommand, each with its `Args` and its `run`.
 
+mod build;
 mod gpus;
+mod interrupts;
 mod new;
+mod run;
+mod setup;
 
 use std::process::ExitCode;
 
@@ -16,6 +20,12 @@ struct Cli {
 
 #[derive(clap::Subcommand)]
 enum Subcommand {
+    /// Install NVIDIA's compiler for this user, with no root
+    Setup(setup::Args),
+    /// Compile a program and print its errors
+    Build(build::Args),
+    /// Build a program and run it
+    Run(run::Args),
     /// Start a file from a sample, or list the samples
     New(new::Args),
     /// Show every GPU's memory, utilization and processes
@@ -34,6 +44,9 @@ pub fn main() -> ExitCode {
 
 fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
     match cli.command {
+        Some(Subcommand::Setup(args)) => setup::run(args),
+        Some(Subcommand::Build(args)) => build::run(args),
+        Some(Subcommand::Run(args)) => run::run(args),
         Some(Subcommand::New(args)) => new::run(args),
         Some(Subcommand::Gpus(args)) => gpus::run(args),
         None => Ok(ExitCode::SUCCESS),

@@ -1,1 +1,21 @@
-//! NVIDIA's tools: arguments out, typed records in.
+//! NVIDIA's tools: finding them, installing them, building with them and reading what they say.
+//!
+//! Everything here blocks, and takes a [`Cancel`] where it can take long.
+
+mod build;
+mod diagnostics;
+mod environment;
+mod error;
+pub mod process;
+mod settings;
+pub mod setup;
+mod toolkit;
+
+pub use build::{Arch, Build, BuildRequest, Builder, Define, Outcome, Overlays, Target};
+pub use diagnostics::{Diagnostic, Note, Severity, explain_output};
+pub use environment::Environment;
+pub use error::Error;
+pub use process::{Cancel, Priority};
+pub use settings::BuildSettings;
+pub use setup::Component;
+pub use toolkit::Toolkit;

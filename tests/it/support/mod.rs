@@ -1,3 +1,4 @@
 //! What the tests share.
 
 pub mod fake_gpus;
+pub mod toolkit;

@@ -1,0 +1,80 @@
+//! Ctrl+C, a hang-up and `kill`, for subcommands that have a child process to end first.
+
+use std::sync::{Mutex, Once, PoisonError};
+
+use nix::sys::signal::Signal;
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::toolchain::Cancel;
+
+type Handler = Box<dyn Fn(Signal) + Send>;
+
+static HANDLER: Mutex<Option<Handler>> = Mutex::new(None);
+
+/// The exit code that a shell gives a process which `signal` ended.
+pub fn exit_code(signal: i32) -> u8 {
+    (128 + signal) as u8
+}
+
+/// Runs `work` with the signals going to `handler`. At other times they end the process.
+pub fn handling<T>(handler: impl Fn(Signal) + Send + 'static, work: impl FnOnce() -> T) -> T {
+    static LISTENING: Once = Once::new();
+    let set = |handler| *HANDLER.lock().unwrap_or_else(PoisonError::into_inner) = handler;
+    set(Some(Box::new(handler)));
+    // If listening fails, signals keep their usual effect.
+    LISTENING.call_once(|| drop(listen()));
+    let result = work();
+    set(None);
+    result
+}
+
+/// Runs `work`. A signal cancels it and, once it has cleaned up, ends the process.
+pub fn cancellable<T>(work: impl FnOnce(&Cancel) -> T) -> T {
+    let cancel = Cancel::default();
+    let (sender, received) = std::sync::mpsc::channel();
+    let handle = cancel.clone();
+    let stop = move |signal| {
+        let _ = sender.send(signal);
+        handle.cancel();
+    };
+    let result = handling(stop, || work(&cancel));
+    received.try_recv().map_or(result, |signal| exit(signal))
+}
+
+fn exit(signal: Signal) -> ! {
+    std::process::exit(exit_code(signal as i32).into())
+}
+
+fn listen() -> std::io::Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_io()
+        .build()?;
+    let context = runtime.enter();
+    for kind in [Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP] {
+        if is_ignored(kind) {
+            continue;
+        }
+        let mut stream = signal(SignalKind::from_raw(kind as i32))?;
+        runtime.spawn(async move {
+            while stream.recv().await.is_some() {
+                match &*HANDLER.lock().unwrap_or_else(PoisonError::into_inner) {
+                    Some(handler) => handler(kind),
+                    None => exit(kind),
+                }
+            }
+        });
+    }
+    drop(context);
+    std::thread::spawn(move || runtime.block_on(std::future::pending::<()>()));
+    Ok(())
+}
+
+/// `nohup` asks for a signal to be ignored, by us and by what we start.
+fn is_ignored(signal: Signal) -> bool {
+    // SAFETY: all zeroes is a valid `sigaction`, and with no new action the call only fills it in.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal as i32, std::ptr::null(), &raw mut action);
+        action.sa_sigaction == libc::SIG_IGN
+    }
+}

@@ -1,0 +1,89 @@
+//! What a build is asked for, and what it answers.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::Target;
+use crate::toolchain::{Diagnostic, Priority};
+
+/// Text to compile in place of what a file holds. The file need not exist.
+pub type Overlays = BTreeMap<PathBuf, Arc<str>>;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BuildRequest {
+    /// Absolute paths. The program is named after the first.
+    pub sources: Vec<PathBuf>,
+    /// Where nvcc runs, so what relative paths in the flags mean.
+    pub folder: PathBuf,
+    pub overlays: Overlays,
+    /// These follow the settings' flags.
+    pub flags: Vec<String>,
+    pub defines: Vec<Define>,
+    pub target: Target,
+    pub priority: Priority,
+}
+
+impl BuildRequest {
+    pub fn new(source: impl AsRef<Path>, target: Target) -> Self {
+        let source = source.as_ref();
+        let source = std::path::absolute(source).unwrap_or_else(|_| source.to_owned());
+        Self {
+            folder: source.parent().unwrap_or(&source).to_owned(),
+            sources: vec![source],
+            overlays: Overlays::new(),
+            flags: Vec::new(),
+            defines: Vec::new(),
+            target,
+            priority: Priority::Normal,
+        }
+    }
+}
+
+/// A macro whose value reaches the compiler as it is written here.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Define {
+    pub name: String,
+    pub value: String,
+}
+
+impl std::str::FromStr for Define {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (name, value) = text.split_once('=').unwrap_or((text, "1"));
+        let is_name = name.chars().all(|c| c.is_alphanumeric() || c == '_')
+            && name.starts_with(|c: char| !c.is_ascii_digit());
+        if !is_name {
+            return Err("expected NAME or NAME=VALUE".to_owned());
+        }
+        Ok(Self {
+            name: name.to_owned(),
+            value: value.to_owned(),
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Built,
+    Cached,
+    Failed,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Build {
+    pub outcome: Outcome,
+    /// The program or shared object, in the cache. A failure and a check have none.
+    pub artifact: Option<PathBuf>,
+    pub diagnostics: Vec<Diagnostic>,
+    /// What the tools printed.
+    pub log: String,
+    /// A shell command that makes the same thing from the saved files.
+    pub command: String,
+    /// Such as `13.0`.
+    pub cuda_version: Option<String>,
+    pub elapsed: Duration,
+}

@@ -1,0 +1,181 @@
+//! What a build makes, and the flags that ask nvcc for it.
+
+use std::fmt;
+
+use crate::gpu::Snapshot;
+
+/// With the oldest one's PTX, these run on every GPU from Volta on.
+const PORTABLE: [u32; 6] = [70, 75, 80, 90, 100, 120];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    /// A program.
+    Gpu(Arch),
+    /// A shared object with readable PTX and no CUDA runtime, for the emulator to load.
+    Emulator,
+    /// Nothing but diagnostics, soon. Those of ptxas, gcc and the linkers need a whole build.
+    Check(Arch),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arch {
+    /// A compute capability as nvcc writes it: 90 is 9.0.
+    Sm(u32),
+    /// For a GPU that is not known yet.
+    Portable,
+}
+
+impl Arch {
+    /// That of the GPU which a program would get, if there is one.
+    pub fn for_gpus(gpus: Option<&Snapshot>) -> Self {
+        let capability = gpus.and_then(|gpus| gpus.in_use().ok()?.capability);
+        capability.map_or(Self::Portable, |capability| Self::Sm(capability.sm()))
+    }
+
+    /// `known` is what this nvcc compiles for.
+    fn flags(self, known: &[u32]) -> Vec<String> {
+        let newest_below = |sm| known.iter().copied().filter(|&other| other < sm).max();
+        match self {
+            // The driver compiles PTX for a GPU that is newer than the toolkit.
+            Self::Sm(sm) => match newest_below(sm).filter(|_| !known.contains(&sm)) {
+                Some(older) => vec![format!("-arch=compute_{older}")],
+                None => vec![format!("-arch=sm_{sm}")],
+            },
+            Self::Portable => {
+                let set: Vec<u32> = PORTABLE
+                    .into_iter()
+                    .filter(|sm| known.contains(sm))
+                    .collect();
+                let Some(oldest) = set.first() else {
+                    return Vec::new();
+                };
+                let machines: String = set.iter().map(|sm| format!("sm_{sm},")).collect();
+                vec![
+                    format!("-arch=compute_{oldest}"),
+                    format!("-code={machines}compute_{oldest}"),
+                ]
+            }
+        }
+    }
+}
+
+impl fmt::Display for Arch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Sm(sm) => write!(f, "sm_{sm}"),
+            Self::Portable => f.write_str("any GPU"),
+        }
+    }
+}
+
+impl Target {
+    /// Our flags for this target, then those of the user's that apply to it.
+    pub(super) fn flags(self, users: &[String], known: &[u32]) -> Vec<String> {
+        let others = without_architectures(users);
+        let chosen_by_user = others.len() < users.len();
+        let arch = |arch: Arch| {
+            if chosen_by_user {
+                Vec::new()
+            } else {
+                arch.flags(known)
+            }
+        };
+        match self {
+            // -g1 is the host's line table, with which ld names the line of an undefined call.
+            Self::Gpu(gpu) => {
+                [arch(gpu), words("-lineinfo -Xcompiler -g1"), users.to_vec()].concat()
+            }
+            Self::Emulator => [emulator_flags(), others].concat(),
+            Self::Check(gpu) => {
+                // -ptx takes one architecture, and no -code.
+                let one = first_architecture(users).map_or(gpu, Arch::Sm).flags(known);
+                [one.into_iter().take(1).collect(), words("-ptx"), others].concat()
+            }
+        }
+    }
+}
+
+fn emulator_flags() -> Vec<String> {
+    words(
+        "-arch=compute_80 -lineinfo -Xcompiler -g1,-fPIC -no-compress -cudart none \
+         --no-device-link -shared",
+    )
+}
+
+fn words(text: &str) -> Vec<String> {
+    text.split_whitespace().map(str::to_owned).collect()
+}
+
+fn first_architecture(flags: &[String]) -> Option<u32> {
+    flags.iter().find_map(|flag| {
+        let (_, rest) = flag
+            .split_once("compute_")
+            .or_else(|| flag.split_once("sm_"))?;
+        rest.split(|c: char| !c.is_ascii_digit())
+            .next()?
+            .parse()
+            .ok()
+    })
+}
+
+fn without_architectures(flags: &[String]) -> Vec<String> {
+    const NAMES: [&str; 6] = [
+        "-arch",
+        "-code",
+        "-gencode",
+        "--gpu-architecture",
+        "--gpu-code",
+        "--generate-code",
+    ];
+    let mut kept = Vec::new();
+    let mut flags = flags.iter();
+    while let Some(flag) = flags.next() {
+        if NAMES.contains(&flag.as_str()) {
+            flags.next();
+        } else if !flag
+            .split_once('=')
+            .is_some_and(|(name, _)| NAMES.contains(&name))
+        {
+            kept.push(flag.clone());
+        }
+    }
+    kept
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(target: Target, users: &str, expected: &str) {
+        let flags = target.flags(&words(users), &[75, 80, 86, 90]).join(" ");
+        assert_eq!(flags.replace(" -lineinfo -Xcompiler -g1", ""), expected);
+    }
+
+    #[test]
+    fn the_architecture_fits_the_gpu_and_the_toolkit() {
+        check(Target::Gpu(Arch::Sm(86)), "-O2", "-arch=sm_86 -O2");
+        check(Target::Gpu(Arch::Sm(120)), "", "-arch=compute_90");
+        check(Target::Gpu(Arch::Sm(61)), "", "-arch=sm_61");
+        check(
+            Target::Gpu(Arch::Portable),
+            "",
+            "-arch=compute_75 -code=sm_75,sm_80,sm_90,compute_75",
+        );
+        check(Target::Check(Arch::Portable), "", "-arch=compute_75 -ptx");
+    }
+
+    #[test]
+    fn the_users_architecture_replaces_ours() {
+        check(
+            Target::Gpu(Arch::Sm(90)),
+            "-arch sm_80",
+            "-lineinfo -Xcompiler -g1 -arch sm_80",
+        );
+        check(
+            Target::Check(Arch::Sm(90)),
+            "-gencode arch=compute_86,code=sm_86 -O2",
+            "-arch=sm_86 -ptx -O2",
+        );
+    }
+}

@@ -1,0 +1,55 @@
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::Component;
+
+/// Why a tool could not do its job. Errors in the user's code are diagnostics instead.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// `setup` can install this, so the caller should offer to.
+    #[error("{} is not installed", .0.title())]
+    Missing(Component),
+    #[error("stopped")]
+    Cancelled,
+    #[error("build.nvcc in the settings names {}, which is not a program", .0.display())]
+    BadNvcc(PathBuf),
+    #[error("{} is not a source file; name one that ends in .cu", .0.display())]
+    NotSource(PathBuf),
+    #[error("{} is larger than {limit_mb} MB, the limit for a source file", path.display())]
+    TooLarge { path: PathBuf, limit_mb: u64 },
+    #[error(
+        "the compiler is installed with Python's pip, which this machine lacks. Load a Python \
+         module, run `python3 -m ensurepip --user`, or have the package python3-pip installed"
+    )]
+    NoPip,
+    #[error(
+        "setup needs {needed_mb} MB free in {}, which has {free_mb} MB. Make room, or set \
+         XDG_DATA_HOME to a folder on a larger disk",
+        folder.display()
+    )]
+    NoRoom {
+        folder: PathBuf,
+        needed_mb: u64,
+        free_mb: u64,
+    },
+    #[error("pip could not install NVIDIA's wheels. {advice}\npip said: {said}")]
+    Pip { advice: &'static str, said: String },
+    #[error("cannot {action} {}: {cause}", path.display())]
+    Io {
+        action: &'static str,
+        path: PathBuf,
+        cause: io::Error,
+    },
+}
+
+impl Error {
+    /// For `map_err`: names what was being done, and to which file.
+    pub(super) fn io(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self + use<> {
+        let path = path.to_owned();
+        move |cause| Self::Io {
+            action,
+            path,
+            cause,
+        }
+    }
+}

@@ -1,0 +1,33 @@
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+/// The `[build]` section. `nvcc`, `host_compiler` and `flags` decide which programs run, so a
+/// project's values for them count only once the user has accepted them.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct BuildSettings {
+    pub nvcc: Option<PathBuf>,
+    /// Given to nvcc as `-ccbin`.
+    pub host_compiler: Option<PathBuf>,
+    /// One argument each. An `-arch` or `-gencode` here replaces ours.
+    pub flags: Vec<String>,
+    /// Look for errors after a pause in typing.
+    pub auto_check: bool,
+    /// After a clean check, build the program too, so that running it starts at once.
+    pub build_ahead: bool,
+    pub cache_mb: u64,
+}
+
+impl Default for BuildSettings {
+    fn default() -> Self {
+        Self {
+            nvcc: None,
+            host_compiler: None,
+            flags: Vec::new(),
+            auto_check: true,
+            build_ahead: true,
+            cache_mb: 100,
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! A real nvcc for tests: the machine's own, or one that `setup` installs once for this user.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::Command;
+use std::sync::LazyLock;
+
+use warpdeck::folders::Folders;
+use warpdeck::toolchain::{BuildSettings, Builder, Cancel, Component, Environment, Toolkit, setup};
+
+pub fn toolkit() -> &'static Toolkit {
+    static TOOLKIT: LazyLock<Toolkit> = LazyLock::new(|| {
+        let (folders, environment) = (Folders::of_user(), Environment::current());
+        let find = || Toolkit::find(&BuildSettings::default(), &environment, &folders);
+        find()
+            .or_else(|_| {
+                let compiler = [Component::Compiler];
+                setup::install(
+                    &folders,
+                    &compiler,
+                    &environment,
+                    &Cancel::default(),
+                    &mut |_| {},
+                )?;
+                find()
+            })
+            .unwrap_or_else(|error| panic!("this test needs nvcc: {error}"))
+    });
+    &TOOLKIT
+}
+
+/// `PATH` with the toolkit first, for a process whose home is a scratch folder.
+pub fn path_with_nvcc() -> OsString {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let bin = toolkit().root().join("bin");
+    std::env::join_paths(std::iter::once(bin).chain(std::env::split_paths(&path))).unwrap()
+}
+
+/// Builds with real nvcc, into a cache under `home`.
+pub fn builder(home: &Path) -> Builder {
+    Builder {
+        settings: BuildSettings::default(),
+        environment: Environment::current().with("PATH", path_with_nvcc()),
+        folders: Folders::under(home),
+    }
+}
+
+/// The real binary, working in `home`, for a user whose home that is and who has nvcc.
+pub fn warpdeck(home: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_warpdeck"));
+    command
+        .current_dir(home)
+        .env("HOME", home)
+        .env("PATH", path_with_nvcc());
+    for kind in ["CONFIG", "DATA", "CACHE", "STATE"] {
+        command.env_remove(format!("XDG_{kind}_HOME"));
+    }
+    command
+}
