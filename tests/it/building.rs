@@ -191,3 +191,30 @@ fn a_background_build_is_niced_and_cancelling_ends_its_whole_group() {
         0
     );
 }
+
+#[test]
+fn a_library_is_linked_for_its_header_and_found_when_the_program_runs() {
+    let home = tempfile::tempdir().unwrap();
+    let mut builder = builder(home.path());
+    wrap_nvcc(&mut builder, home.path(), "");
+    builder.settings.flags = ["-cudart=none", "--no-device-link"]
+        .map(String::from)
+        .into();
+    // As pip leaves it: a versioned name only, in a folder that the loader does not know.
+    let lib = home.path().join("wrapped/lib");
+    write(&lib.join("fft.cpp"), "int answer() { return 42; }");
+    write(&lib.join("libcudart_static.a"), "!<arch>\n");
+    let mut compiler = Command::new("g++");
+    compiler
+        .args(["-shared", "-fPIC", "fft.cpp", "-o", "libcufft.so.12"])
+        .current_dir(&lib);
+    assert!(compiler.status().unwrap().success());
+    let source = home.path().join("a.cpp");
+    write(
+        &source,
+        "#include <cstdio>\n#if 0\n#include <cufft.h>\n#endif\nint answer();\nint main() { printf(\"%d\", answer()); }",
+    );
+
+    let build = check(&builder, &BuildRequest::new(source, GPU), Outcome::Built);
+    assert_eq!(output_of(&build), "42");
+}

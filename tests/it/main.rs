@@ -2,8 +2,10 @@
 
 mod build_command;
 mod building;
+mod diagnostics;
 mod gpus_command;
 mod samples;
+mod setup;
 mod storage;
 mod support;
 mod text;

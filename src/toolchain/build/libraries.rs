@@ -63,11 +63,9 @@ pub fn link_flags(sources: &Sources, toolkit: &Toolkit) -> Vec<String> {
         flags.extend(flag.filter(|flag| !flags.contains(flag)));
     }
     if let Some(folder) = folder.as_deref().map(Path::to_string_lossy) {
-        if !flags.is_empty() {
-            // nvcc hands this to a shell as it stands.
-            let quoted = shlex::try_quote(&folder).unwrap_or_default();
-            flags.extend(["-Xlinker".to_owned(), format!("-rpath={quoted}")]);
-        }
+        // nvcc hands this to a shell as it stands.
+        let quoted = shlex::try_quote(&folder).unwrap_or_default();
+        flags.extend(["-Xlinker".to_owned(), format!("-rpath={quoted}")]);
         flags.push(format!("-L{folder}"));
     }
     flags

@@ -40,12 +40,10 @@ pub fn place(
     let start = column::tokens(line).first().map_or(0, |token| token.offset);
     let offset = match pointer {
         Pointer::Caret { echo, offset } => column::under_caret(line, &echo, offset),
-        // In a .cu file gcc compiles what nvcc rewrote, so a name is a better guide than its column.
+        // gcc measures what nvcc rewrote, or the saved file, so a name is the better guide.
         Pointer::Cell(cell) => {
             let offset = column::in_cell(line, cell);
-            named(offset)
-                .filter(|_| file.extension() == Some("cu".as_ref()))
-                .or(Some(offset))
+            named(offset).or(Some(offset))
         }
         Pointer::None => named(start),
     };

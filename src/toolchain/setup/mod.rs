@@ -58,6 +58,11 @@ impl Plan {
         self.wheels.is_empty()
     }
 
+    /// The wheels, as pip is asked for them.
+    pub fn requirements(&self) -> impl Iterator<Item = &'static str> {
+        self.wheels.iter().map(|wheel| wheel.requirement)
+    }
+
     pub fn download_mb(&self) -> u64 {
         self.wheels.iter().map(|wheel| wheel.download_mb).sum()
     }

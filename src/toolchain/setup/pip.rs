@@ -28,7 +28,7 @@ pub fn unpack(
     ])
     .arg("--target")
     .arg(&target)
-    .args(plan.wheels.iter().map(|wheel| wheel.requirement))
+    .args(plan.requirements())
     // Downloads land where they can be measured, and where they are cleared with the rest.
     .env("TMPDIR", staging)
     .env("PIP_USER", "0")
