@@ -57,9 +57,9 @@ impl<'a> Glyphs<'a> {
         self.seek(character, |stop| stop.character)
     }
 
-    fn seek(&mut self, target: usize, measure: fn(Stop) -> usize) -> Stop {
+    fn seek(&mut self, target: usize, measure: impl Fn(Stop) -> usize) -> Stop {
         loop {
-            self.skip_plain(target.saturating_sub(measure(self.at)));
+            self.skip_plain(|stop| measure(stop) <= target);
             let before = self.at;
             if self.next().is_none_or(|glyph| measure(glyph.end) > target) {
                 self.at = before;
@@ -68,15 +68,19 @@ impl<'a> Glyphs<'a> {
         }
     }
 
-    /// Passes printable ASCII in bulk, which keeps a line of a megabyte quick.
-    fn skip_plain(&mut self, at_most: usize) {
-        let rest = self.line.as_bytes()[self.at.byte..].iter().take(at_most);
-        let plain = rest.take_while(|byte| matches!(byte, b' '..=b'~')).count();
-        // The last one may carry a combining mark.
-        let count = plain.saturating_sub(1);
-        self.at.byte += count;
-        self.at.character += count;
-        self.at.cell += count;
+    /// Passes common characters without segmenting them, which keeps a line of a megabyte quick.
+    fn skip_plain(&mut self, within: impl Fn(Stop) -> bool) {
+        let mut next = self.at;
+        for character in self.line[self.at.byte..].chars() {
+            let Some(width) = plain_width(character).filter(|_| within(next)) else {
+                return;
+            };
+            // Only now is the one before known to carry no combining mark.
+            self.at = next;
+            next.byte += character.len_utf8();
+            next.character += 1;
+            next.cell += width;
+        }
     }
 }
 
@@ -103,6 +107,15 @@ impl<'a> Iterator for Glyphs<'a> {
         };
         let end = self.at;
         Some(Glyph { shape, start, end })
+    }
+}
+
+/// The width of a Latin, Greek, Cyrillic or Han character that joins no other.
+fn plain_width(character: char) -> Option<usize> {
+    match character {
+        ' '..='~' | '\u{ae}'..='\u{2ff}' | '\u{370}'..='\u{482}' => Some(1),
+        '\u{4e00}'..='\u{9fff}' => Some(2),
+        _ => None,
     }
 }
 

@@ -29,6 +29,18 @@ fn wide_and_combining_characters() {
 }
 
 #[test]
+fn seeking_agrees_with_walking_in_every_common_script() {
+    for character in ('\u{a0}'..='\u{600}').chain('\u{4df0}'..='\u{4e10}') {
+        let line = format!("a{character}{character}bc");
+        let glyphs = Glyphs::new(&line, EditorSettings::default().tab_width);
+        check(
+            &line,
+            &glyphs.map(|glyph| glyph.end.cell).collect::<Vec<_>>(),
+        );
+    }
+}
+
+#[test]
 fn invisible_characters_get_placeholders() {
     check("a\u{1b}\r\u{200b}", &[1, 3, 5, 11]);
     let shown = printable("\u{301}\u{1b}[2J\u{9b}\u{7f}\u{202e}\r\n\té");
