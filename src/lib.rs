@@ -2,12 +2,18 @@
 //!
 //! `docs/architecture.md` is the map, and gives the order in which modules may import each other.
 
+pub mod app;
 pub mod cli;
 pub mod emulator;
 pub mod folders;
 pub mod geometry;
 pub mod gpu;
 pub mod launcher;
+pub mod runtime;
 pub mod samples;
+pub mod session;
+pub mod settings;
 pub mod text;
+pub mod theme;
 pub mod toolchain;
+pub mod ui;

@@ -4,7 +4,9 @@ mod build;
 mod gpus;
 mod interrupts;
 mod new;
+mod open;
 mod run;
+mod sessions;
 mod setup;
 
 use std::process::ExitCode;
@@ -12,8 +14,10 @@ use std::process::ExitCode;
 use clap::Parser;
 
 #[derive(Parser)]
-#[command(version, about)]
+#[command(version, about, args_conflicts_with_subcommands = true)]
 struct Cli {
+    #[command(flatten)]
+    open: open::Args,
     #[command(subcommand)]
     command: Option<Subcommand>,
 }
@@ -30,6 +34,12 @@ enum Subcommand {
     New(new::Args),
     /// Show every GPU's memory, utilization and processes
     Gpus(gpus::Args),
+    /// Rejoin a session, as after a dropped link
+    Attach(sessions::AttachArgs),
+    /// List your sessions, or end some
+    Sessions(sessions::Args),
+    #[command(name = crate::session::client::SESSION_SUBCOMMAND, hide = true)]
+    Session,
 }
 
 /// The exit code when warpdeck itself could not do what was asked.
@@ -49,6 +59,9 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Some(Subcommand::Run(args)) => run::run(args),
         Some(Subcommand::New(args)) => new::run(args),
         Some(Subcommand::Gpus(args)) => gpus::run(args),
-        None => Ok(ExitCode::SUCCESS),
+        Some(Subcommand::Attach(args)) => sessions::attach(args),
+        Some(Subcommand::Sessions(args)) => sessions::run(args),
+        Some(Subcommand::Session) => crate::runtime::serve().map(|()| ExitCode::SUCCESS),
+        None => open::run(cli.open),
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 /// The variables that tools are found by and run with, which need not be this process's own.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Environment(BTreeMap<OsString, OsString>);
 
 impl Environment {
@@ -27,6 +27,10 @@ impl Environment {
         let path = std::env::split_paths(self.get("PATH").unwrap_or_default());
         let path = std::env::join_paths(path.filter(|folder| folder.is_absolute())).ok();
         which::which_in(name, path, std::env::current_dir().unwrap_or_default()).ok()
+    }
+
+    pub fn variables(&self) -> impl Iterator<Item = (&OsString, &OsString)> {
+        self.0.iter()
     }
 
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {

@@ -1,0 +1,53 @@
+//! Questions that take over the keyboard until they are answered. An answer is an [`Event`].
+
+mod choice;
+mod field;
+mod picker;
+mod prompt;
+
+pub use choice::{Answer, Choice};
+pub use field::Field;
+pub use picker::{Item, Picker};
+pub use prompt::Prompt;
+
+use crate::app::{Event, PaneInput};
+
+pub enum Dialog {
+    Choice(Choice),
+    Picker(Picker),
+    Prompt(Prompt),
+}
+
+/// What an input did to a dialog.
+pub(super) enum Outcome {
+    Open,
+    Closed(Option<Event>),
+}
+
+impl Dialog {
+    pub(super) fn input(&mut self, input: &PaneInput) -> Outcome {
+        match self {
+            Self::Choice(choice) => choice.input(input),
+            Self::Picker(picker) => picker.input(input),
+            Self::Prompt(prompt) => prompt.input(input),
+        }
+    }
+}
+
+impl From<Choice> for Dialog {
+    fn from(choice: Choice) -> Self {
+        Self::Choice(choice)
+    }
+}
+
+impl From<Picker> for Dialog {
+    fn from(picker: Picker) -> Self {
+        Self::Picker(picker)
+    }
+}
+
+impl From<Prompt> for Dialog {
+    fn from(prompt: Prompt) -> Self {
+        Self::Prompt(prompt)
+    }
+}

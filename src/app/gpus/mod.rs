@@ -1,0 +1,28 @@
+//! The gpus feature.
+
+use super::commands::commands;
+use super::{Context, Feature};
+
+commands! {}
+
+#[derive(Debug)]
+pub enum Event {}
+
+#[derive(Debug)]
+pub enum Effect {}
+
+#[derive(Default)]
+pub struct Gpus {}
+
+impl Feature for Gpus {
+    type Command = Command;
+    type Event = Event;
+
+    fn command(&mut self, command: Command, _cx: &mut Context) {
+        match command {}
+    }
+
+    fn event(&mut self, event: Event, _cx: &mut Context) {
+        match event {}
+    }
+}

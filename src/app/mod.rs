@@ -1,0 +1,41 @@
+//! The IDE's state and its one way of changing: [`State::update`], which does no I/O.
+
+mod buffers;
+pub mod commands;
+mod context;
+pub mod dialog;
+mod feature;
+mod input;
+pub mod layout;
+mod pane;
+mod signal;
+mod state;
+mod workspace;
+
+pub mod editor;
+pub mod files;
+pub mod gpus;
+pub mod grid;
+pub mod output;
+pub mod problems;
+pub mod shell;
+
+pub use buffers::{Access, Buffer, BufferId, Buffers};
+pub use commands::Key;
+pub use context::{Context, Timer};
+pub use feature::{Feature, StatusItem};
+pub use input::{Input, Mouse, PaneInput};
+pub use pane::{Dock, Pane};
+pub use signal::{Location, Origin, Signal};
+pub use state::State;
+pub use workspace::{Login, Notice, Workspace};
+
+feature::features! {
+    shell: Shell, [];
+    files: Files, [];
+    editor: Editor, [Editor];
+    problems: Problems, [Problems];
+    output: Output, [Output];
+    grid: Grid, [Grid];
+    gpus: Gpus, [Gpus];
+}

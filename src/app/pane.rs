@@ -1,0 +1,73 @@
+//! The panes, and where each one lives.
+
+use serde::{Deserialize, Serialize};
+use strum::IntoEnumIterator;
+
+/// A region of the screen. It shows one of its panes, and the others as tabs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Dock {
+    Left,
+    Main,
+    Bottom,
+    Side,
+    /// Under the side dock.
+    Corner,
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    strum::EnumIter,
+    Serialize,
+    Deserialize,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Pane {
+    Editor,
+    Problems,
+    Output,
+    Grid,
+    Gpus,
+}
+
+/// Whether a pane has a tab from the start, or only once it has been asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Presence {
+    Always,
+    OnDemand,
+}
+
+impl Pane {
+    pub fn all() -> impl Iterator<Item = Self> {
+        Self::iter()
+    }
+
+    fn row(self) -> (&'static str, Dock, Presence) {
+        match self {
+            Self::Editor => ("Editor", Dock::Main, Presence::Always),
+            Self::Problems => ("Problems", Dock::Bottom, Presence::Always),
+            Self::Output => ("Output", Dock::Bottom, Presence::Always),
+            Self::Grid => ("Grid", Dock::Side, Presence::Always),
+            Self::Gpus => ("GPUs", Dock::Corner, Presence::Always),
+        }
+    }
+
+    pub fn title(self) -> &'static str {
+        self.row().0
+    }
+
+    /// Its dock on a wide screen.
+    pub fn home(self) -> Dock {
+        self.row().1
+    }
+
+    pub fn presence(self) -> Presence {
+        self.row().2
+    }
+}

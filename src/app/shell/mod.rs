@@ -1,0 +1,142 @@
+//! The frame around the panes: focus, zoom, the palette, the help, themes and settings.
+
+mod lists;
+mod preferences;
+
+use std::path::PathBuf;
+
+pub(super) use lists::palette;
+
+use super::commands::commands;
+use super::dialog::{Item, Picker};
+use super::layout::Resize;
+use super::{Context, Feature, Location, Pane, Signal, StatusItem, Workspace};
+use crate::app;
+use crate::settings::{Change, Loaded, Withheld};
+use crate::theme::{ColourDepth, Role, Theme};
+
+commands! {
+    Palette => "palette", "Find a command", Global, ["ctrl+p"], Footer("Commands", 90);
+    Help => "help", "Help: every key", Global, ["f1", "alt+h"], Footer("Help", 95);
+    NextPane => "next_pane", "Go to the next pane", Global, ["f6", "alt+o"], Footer("Pane", 35);
+    PreviousPane => "previous_pane", "Go to the previous pane", Global, ["shift+f6", "alt+shift+o"], Palette;
+    BackToEditor => "back_to_editor", "Go back to the editor", Global, ["esc"], Footer("Editor", 45);
+    ShowEditor => "show_editor", "Show the editor", Global, ["alt+1"], Palette;
+    ShowProblems => "show_problems", "Show Problems", Global, ["alt+2"], Palette;
+    ShowOutput => "show_output", "Show Output", Global, ["alt+3"], Palette;
+    ShowGrid => "show_grid", "Show Grid: the launch's threads", Global, ["alt+4"], Palette;
+    ShowGpus => "show_gpus", "Show GPUs", Global, ["alt+5"], Palette;
+    Zoom => "zoom", "Zoom this pane to the whole screen, or back", Global, ["alt+z"], Footer("Zoom", 25);
+    Hide => "hide_pane", "Hide this pane", Global, ["alt+w"], Palette;
+    Grow => "grow_pane", "Make this pane larger", Global, ["alt+="], Palette;
+    Shrink => "shrink_pane", "Make this pane smaller", Global, ["alt+-"], Palette;
+    ChooseTheme => "choose_theme", "Choose a theme", Global, [], Palette;
+    EditSettings => "edit_settings", "Open the settings", Global, [], Palette;
+    Redraw => "redraw", "Redraw the screen", Global, ["ctrl+l"], Palette;
+    Suspend => "suspend", "Suspend to the shell (fg returns)", Global, [], Palette;
+    Detach => "detach", "Detach: leave everything running", Global, ["alt+q"], Palette;
+}
+
+#[derive(Debug)]
+pub enum Event {
+    Focus(Pane),
+    SettingsLoaded(Box<Loaded>),
+    SettingsFileReady(PathBuf),
+    Trusted(Withheld),
+    ThemesListed(Vec<String>),
+    ThemeChosen(String),
+    ThemeLoaded(Box<Theme>),
+    Failed(String),
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Effect {
+    /// Reads the settings for this project folder.
+    LoadSettings(PathBuf),
+    /// Writes to a settings file, then reads the settings for this project folder again.
+    ChangeSettings(PathBuf, Change),
+    PrepareSettingsFile,
+    Trust(Withheld),
+    ListThemes,
+    LoadTheme(String, ColourDepth),
+}
+
+#[derive(Default)]
+pub struct Shell {
+    preferences: preferences::Preferences,
+}
+
+impl Feature for Shell {
+    type Command = Command;
+    type Event = Event;
+
+    fn command(&mut self, command: Command, cx: &mut Context) {
+        let focused = cx.layout.focused();
+        match command {
+            // The router opens it, since only the router sees every feature.
+            Command::Palette => {}
+            Command::Help => {
+                let help = lists::help(cx);
+                cx.ask(help);
+            }
+            Command::NextPane => cx.layout.cycle(1),
+            Command::PreviousPane => cx.layout.cycle(-1),
+            Command::BackToEditor | Command::ShowEditor => cx.layout.focus(Pane::Editor),
+            Command::ShowProblems => cx.layout.focus(Pane::Problems),
+            Command::ShowOutput => cx.layout.focus(Pane::Output),
+            Command::ShowGrid => cx.layout.focus(Pane::Grid),
+            Command::ShowGpus => cx.layout.focus(Pane::Gpus),
+            Command::Zoom => cx.layout.toggle_zoom(),
+            Command::Hide => cx.layout.hide(focused),
+            Command::Grow => cx.layout.resize_focused(Resize::Grow),
+            Command::Shrink => cx.layout.resize_focused(Resize::Shrink),
+            Command::ChooseTheme => cx.effect(Effect::ListThemes),
+            Command::EditSettings => cx.effect(Effect::PrepareSettingsFile),
+            Command::Redraw => cx.effect(app::Effect::Redraw),
+            Command::Suspend => cx.effect(app::Effect::Suspend),
+            Command::Detach => cx.effect(app::Effect::Detach),
+        }
+    }
+
+    fn enabled(&self, command: Command, workspace: &Workspace) -> bool {
+        command != Command::BackToEditor || workspace.layout.focused() != Pane::Editor
+    }
+
+    fn event(&mut self, event: Event, cx: &mut Context) {
+        match event {
+            Event::Focus(pane) => cx.layout.focus(pane),
+            Event::SettingsLoaded(loaded) => self.preferences.apply(*loaded, cx),
+            Event::SettingsFileReady(path) => cx.signal(Signal::Open(Location {
+                path,
+                position: None,
+            })),
+            Event::Trusted(withheld) => cx.effect(Effect::Trust(withheld)),
+            Event::ThemesListed(names) => {
+                let item = |name: String| Item::new(name.clone(), "", Event::ThemeChosen(name));
+                cx.ask(Picker::new("Theme", names.into_iter().map(item).collect()));
+            }
+            Event::ThemeChosen(name) => preferences::choose_theme(name, cx),
+            Event::ThemeLoaded(theme) => {
+                cx.theme = *theme;
+                self.preferences.awaits_theme = false;
+            }
+            Event::Failed(why) => cx.error(why),
+        }
+    }
+
+    fn signal(&mut self, signal: &Signal, cx: &mut Context) {
+        self.preferences.signal(signal, cx);
+    }
+
+    fn is_settling(&self) -> bool {
+        self.preferences.awaits_theme
+    }
+
+    fn status(&self, workspace: &Workspace) -> Vec<StatusItem> {
+        let zoomed = workspace
+            .layout
+            .is_zoomed()
+            .then(|| StatusItem::new("zoomed", Role::Accent, 70));
+        zoomed.into_iter().collect()
+    }
+}

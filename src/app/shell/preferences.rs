@@ -1,0 +1,97 @@
+//! Keeps the settings, the key map and the theme in step with their files.
+
+use super::{Effect, Event};
+use crate::app::commands::Keymap;
+use crate::app::dialog::Choice;
+use crate::app::{Context, Signal};
+use crate::settings::{Change, Layer, Loaded, PROJECT_FILE, Withheld};
+use crate::theme::{ColourDepth, Role};
+
+#[derive(Default)]
+pub(super) struct Preferences {
+    /// The theme last asked for.
+    theme: Option<(String, ColourDepth)>,
+    /// The project settings last asked about, so that "no" is taken for an answer.
+    asked: Option<Withheld>,
+    pub awaits_theme: bool,
+}
+
+impl Preferences {
+    pub(super) fn apply(&mut self, loaded: Loaded, cx: &mut Context) {
+        let (keymap, key_problems) = Keymap::with(&loaded.keys);
+        cx.keymap = keymap;
+        cx.settings = loaded.settings;
+        for problem in loaded.problems.iter().chain(&key_problems) {
+            cx.warn(problem.to_string());
+        }
+        if let Some(withheld) = loaded
+            .withheld
+            .filter(|new| Some(new) != self.asked.as_ref())
+        {
+            cx.ask(trust_question(&withheld));
+            self.asked = Some(withheld);
+        }
+        cx.signal(Signal::SettingsChanged);
+    }
+
+    pub(super) fn signal(&mut self, signal: &Signal, cx: &mut Context) {
+        match signal {
+            Signal::Attached(_) | Signal::SettingsChanged => self.load_theme(cx),
+            Signal::Saved(id) => {
+                let path = cx
+                    .buffers
+                    .get(*id)
+                    .and_then(|buffer| buffer.path.as_deref());
+                if path.is_some_and(crate::settings::is_settings_file) {
+                    let folder = cx.folder.clone();
+                    cx.effect(Effect::LoadSettings(folder));
+                }
+            }
+            Signal::ChangeSettings(change) => {
+                let folder = cx.folder.clone();
+                cx.effect(Effect::ChangeSettings(folder, change.clone()));
+            }
+            _ => {}
+        }
+    }
+
+    fn load_theme(&mut self, cx: &mut Context) {
+        let wanted = (
+            cx.settings.ui.theme.clone(),
+            cx.settings.ui.colours.unwrap_or(cx.login.colours),
+        );
+        if self.theme.as_ref() != Some(&wanted) {
+            self.theme = Some(wanted.clone());
+            self.awaits_theme = true;
+            cx.effect(Effect::LoadTheme(wanted.0, wanted.1));
+        }
+    }
+}
+
+pub(super) fn choose_theme(name: String, cx: &mut Context) {
+    if matches!(
+        cx.settings.ui.colours.unwrap_or(cx.login.colours),
+        ColourDepth::None | ColourDepth::Sixteen
+    ) {
+        cx.inform(
+            "Themes need 256 colours. If this terminal has them, set colours = \"256\" under [ui].",
+        );
+    }
+    cx.settings.ui.theme.clone_from(&name);
+    cx.signal(Signal::SettingsChanged);
+    cx.signal(Signal::ChangeSettings(
+        Change::new(Layer::User, "ui").set("theme", name),
+    ));
+}
+
+fn trust_question(withheld: &Withheld) -> Choice {
+    let question = Choice::new(format!("Use this folder's {PROJECT_FILE}?"))
+        .text("These settings can run commands as you. They are ignored until you accept them.")
+        .text("");
+    let question = withheld.text.lines().fold(question, |question, line| {
+        question.styled(Role::Accent, line)
+    });
+    question
+        .answer('y', "Use them", Event::Trusted(withheld.clone()))
+        .dismiss('n', "Ignore them")
+}

@@ -1,0 +1,70 @@
+//! What features tell each other. Every feature hears every signal.
+
+use std::path::PathBuf;
+
+use super::{BufferId, Event};
+use crate::settings::Change;
+use crate::text::Position;
+use crate::toolchain::{Build, Diagnostic, Target};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Location {
+    pub path: PathBuf,
+    pub position: Option<Position>,
+}
+
+/// Who asked for a build or found some problems, so that each hears only its own answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Origin {
+    Run,
+}
+
+#[derive(Clone, Debug)]
+pub enum Signal {
+    // Sent by the state and the runtime.
+    /// A terminal attached and named these files. The first one also starts the session.
+    Attached(Vec<PathBuf>),
+    /// The terminal is gone: write the drafts now, and stop work that only feeds the screen.
+    Detached,
+    /// The last signal. Its effects are finished before the process exits.
+    Closing,
+    /// A buffer's text changed, or the buffer is new.
+    Edited(BufferId),
+    /// Another buffer, or none, is now the active one.
+    Activated,
+    CursorMoved,
+    /// A pane appeared, went, changed size or took the focus.
+    LayoutChanged,
+    SettingsChanged,
+    /// Asks for a settings file to be changed. `SettingsChanged` follows.
+    ChangeSettings(Change),
+
+    // Files.
+    /// Shows a file in the editor, and opens it first if need be.
+    Open(Location),
+    /// Saves every changed buffer that has a file.
+    SaveAll,
+    Saved(BufferId),
+
+    // Building.
+    /// Builds what is on screen. `Built` answers.
+    BuildWanted(Origin, Target),
+    BuildUnwanted(Origin),
+    /// With nothing if the build was refused, replaced or cancelled.
+    Built(Origin, Option<Build>),
+    /// Replaces the rows that this origin has in Problems.
+    Found(Origin, Vec<Diagnostic>),
+
+    // Running.
+    /// The user's program started, as the leader of this process group.
+    RunStarted(u32),
+    RunEnded,
+    /// A line for the Output pane about the run that just ended.
+    RunRemark(String),
+}
+
+impl From<Signal> for Event {
+    fn from(signal: Signal) -> Self {
+        Self::Signal(signal)
+    }
+}

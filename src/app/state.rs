@@ -1,0 +1,234 @@
+//! The whole state, and how an event finds the feature that it is for.
+
+use std::time::Duration;
+
+use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
+use ratatui::layout::{Position, Rect};
+
+use super::commands::Scope;
+use super::dialog::{Dialog, Outcome};
+use super::layout::Layout;
+use super::{
+    BufferId, Command, Context, Dock, Effect, Event, Features, Input, Key, Mouse, Pane, PaneInput,
+    Signal, Workspace, shell,
+};
+use crate::text::{self, Revision};
+
+pub struct State {
+    pub workspace: Workspace,
+    pub features: Features,
+    /// What the left mouse button went down on.
+    grab: Option<Grab>,
+    announced: Announced,
+}
+
+#[derive(Clone, Copy)]
+enum Grab {
+    Pane(Pane),
+    Edge(Dock),
+}
+
+impl State {
+    pub fn new(workspace: Workspace) -> Self {
+        let announced = Announced::of(&workspace);
+        Self {
+            workspace,
+            features: Features::default(),
+            grab: None,
+            announced,
+        }
+    }
+
+    /// Handles one event at time `now`, and returns the work that it calls for.
+    pub fn update(&mut self, event: Event, now: Duration) -> Vec<Effect> {
+        self.workspace.now = now;
+        let cx = Context::new(&mut self.workspace);
+        let mut router = Router {
+            features: &mut self.features,
+            grab: &mut self.grab,
+            cx,
+        };
+        router.cx.send(event);
+        while let Some(event) = router.cx.queue.pop_front() {
+            router.route(event);
+            self.announced.catch_up(&mut router.cx);
+        }
+        router.cx.effects
+    }
+
+    pub fn enabled(&self, command: Command) -> bool {
+        self.features.enabled(command, &self.workspace)
+    }
+
+    /// The first key that would run `command` right now.
+    pub fn working_key(&self, command: Command) -> Option<Key> {
+        let mut keys = self.workspace.keymap.keys(command);
+        keys.find(|key| resolve(*key, &self.features, &self.workspace) == Some(command))
+    }
+}
+
+fn resolve(key: Key, features: &Features, workspace: &Workspace) -> Option<Command> {
+    let mut candidates = workspace.keymap.candidates(key, workspace.layout.focused());
+    candidates.find(|command| features.enabled(*command, workspace))
+}
+
+struct Router<'a> {
+    features: &'a mut Features,
+    grab: &'a mut Option<Grab>,
+    cx: Context<'a>,
+}
+
+impl Router<'_> {
+    fn route(&mut self, event: Event) {
+        match event {
+            Event::Input(input) => self.input(input),
+            Event::Command(command) => self.command(command),
+            Event::Signal(signal) => self.features.signal(&signal, &mut self.cx),
+            Event::Picked(position) => self.answer(|dialog| match dialog {
+                Dialog::Picker(picker) => picker.accept(position),
+                _ => Outcome::Open,
+            }),
+            other => self.features.event(other, &mut self.cx),
+        }
+    }
+
+    fn command(&mut self, command: Command) {
+        if !self.features.enabled(command, &self.cx) {
+            return;
+        }
+        // The palette is the one command that must see every feature.
+        if command == shell::Command::Palette.into() {
+            let palette =
+                shell::palette(&self.cx, |command| self.features.enabled(command, &self.cx));
+            return self.cx.ask(palette);
+        }
+        if let Scope::In(pane) = command.spec().scope {
+            self.cx.layout.focus(pane);
+        }
+        self.features.command(command, &mut self.cx);
+    }
+
+    fn input(&mut self, input: Input) {
+        let input = match input {
+            Input::Resize(size) => return self.cx.layout.set_size(size),
+            Input::Mouse(mouse) if self.cx.dialogs.is_empty() => return self.mouse(mouse),
+            Input::Mouse(mouse) => within(Rect::default(), mouse),
+            Input::Key(key) => PaneInput::Key(key),
+            Input::Paste(text) => PaneInput::Paste(text),
+        };
+        if !matches!(input, PaneInput::Mouse(_)) {
+            self.cx.notices.clear();
+        }
+        if !self.cx.dialogs.is_empty() {
+            self.answer(|dialog| dialog.input(&input));
+        } else if let PaneInput::Key(key) = input
+            && let Some(command) = resolve(key, self.features, &self.cx)
+        {
+            self.command(command);
+        } else {
+            self.features
+                .input(self.cx.layout.focused(), &input, &mut self.cx);
+        }
+    }
+
+    fn answer(&mut self, act: impl FnOnce(&mut Dialog) -> Outcome) {
+        if let Some(Outcome::Closed(answer)) = self.cx.dialogs.front_mut().map(act) {
+            self.cx.dialogs.pop_front();
+            self.cx.queue.extend(answer);
+        }
+    }
+
+    fn mouse(&mut self, mouse: MouseEvent) {
+        let at = Position::new(mouse.column, mouse.row);
+        let under = self
+            .cx
+            .layout
+            .slots()
+            .into_iter()
+            .find_map(|slot| match slot.dock {
+                _ if slot.body.contains(at) => Some(Grab::Pane(slot.pane)),
+                Dock::Corner if slot.rule.contains(at) => Some(Grab::Edge(Dock::Side)),
+                dock if slot.rule.contains(at) => Some(Grab::Edge(dock)),
+                dock @ (Dock::Bottom | Dock::Corner) if slot.header.contains(at) => {
+                    Some(Grab::Edge(dock))
+                }
+                _ => None,
+            });
+        let target = match mouse.kind {
+            MouseEventKind::Down(MouseButton::Left) => {
+                *self.grab = under;
+                self.cx.notices.clear();
+                if let Some(Grab::Pane(pane)) = under {
+                    self.cx.layout.focus(pane);
+                }
+                under
+            }
+            MouseEventKind::Drag(MouseButton::Left) => *self.grab,
+            MouseEventKind::Up(MouseButton::Left) => self.grab.take(),
+            _ => under,
+        };
+        match (target, mouse.kind) {
+            (Some(Grab::Edge(dock)), MouseEventKind::Drag(_)) => self.cx.layout.drag_edge(dock, at),
+            (Some(Grab::Pane(pane)), _) => {
+                let area = self.cx.layout.area(pane).unwrap_or_default();
+                self.features
+                    .input(pane, &within(area, mouse), &mut self.cx);
+            }
+            _ => {}
+        }
+    }
+}
+
+fn within(area: Rect, mouse: MouseEvent) -> PaneInput {
+    PaneInput::Mouse(Mouse {
+        kind: mouse.kind,
+        column: i32::from(mouse.column) - i32::from(area.x),
+        row: i32::from(mouse.row) - i32::from(area.y),
+        modifiers: mouse.modifiers,
+    })
+}
+
+/// The workspace as the features last heard of it. Comparing with it turns any change into a
+/// signal, so that no feature has to remember to send one.
+struct Announced {
+    revisions: Vec<(BufferId, Revision)>,
+    cursor: Option<(BufferId, text::Position)>,
+    layout: Layout,
+}
+
+impl Announced {
+    fn of(workspace: &Workspace) -> Self {
+        let buffers = &workspace.buffers;
+        Self {
+            revisions: buffers
+                .iter()
+                .map(|buffer| (buffer.id, buffer.document.revision()))
+                .collect(),
+            cursor: buffers
+                .active()
+                .map(|buffer| (buffer.id, buffer.document.cursor())),
+            layout: workspace.layout.clone(),
+        }
+    }
+
+    fn catch_up(&mut self, cx: &mut Context) {
+        let now = Self::of(cx);
+        for (id, _) in now
+            .revisions
+            .iter()
+            .filter(|revision| !self.revisions.contains(revision))
+        {
+            cx.signal(Signal::Edited(*id));
+        }
+        if now.cursor.map(|(id, _)| id) != self.cursor.map(|(id, _)| id) {
+            cx.signal(Signal::Activated);
+        }
+        if now.cursor != self.cursor {
+            cx.signal(Signal::CursorMoved);
+        }
+        if now.layout != self.layout {
+            cx.signal(Signal::LayoutChanged);
+        }
+        *self = now;
+    }
+}

@@ -1,0 +1,96 @@
+//! The state that all features share.
+
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::Buffers;
+use super::commands::Keymap;
+use super::dialog::Dialog;
+use super::layout::Layout;
+use crate::settings::Settings;
+use crate::theme::{ColourDepth, Role, Theme};
+use crate::toolchain::Environment;
+
+const MOST_NOTICES: usize = 3;
+
+/// A message for the user. It stays until their next key.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Notice {
+    pub role: Role,
+    pub text: String,
+}
+
+/// The login whose terminal is attached, or was last.
+#[derive(Clone, Debug)]
+pub struct Login {
+    pub environment: Environment,
+    pub colours: ColourDepth,
+}
+
+pub struct Workspace {
+    /// The folder that was opened, or that holds the first file opened. Absolute.
+    pub folder: PathBuf,
+    pub buffers: Buffers,
+    pub layout: Layout,
+    pub settings: Settings,
+    pub keymap: Keymap,
+    pub theme: Theme,
+    pub login: Login,
+    /// False while the session is detached: nobody can see the screen.
+    pub attached: bool,
+    pub clipboard: String,
+    pub notices: Vec<Notice>,
+    /// The first is on screen, and the others wait their turn.
+    pub dialogs: VecDeque<Dialog>,
+    /// Time since the session began, as of the event being handled.
+    pub now: Duration,
+}
+
+impl Workspace {
+    pub fn new(folder: PathBuf, login: Login) -> Self {
+        Self {
+            folder,
+            buffers: Buffers::default(),
+            layout: Layout::default(),
+            settings: Settings::default(),
+            keymap: Keymap::default(),
+            theme: Theme::default(),
+            login,
+            attached: true,
+            clipboard: String::new(),
+            notices: Vec::new(),
+            dialogs: VecDeque::new(),
+            now: Duration::ZERO,
+        }
+    }
+
+    pub fn inform(&mut self, text: impl Into<String>) {
+        self.notify(Role::Info, text.into());
+    }
+
+    pub fn warn(&mut self, text: impl Into<String>) {
+        self.notify(Role::Warning, text.into());
+    }
+
+    pub fn error(&mut self, text: impl Into<String>) {
+        self.notify(Role::Error, text.into());
+    }
+
+    pub fn ask(&mut self, dialog: impl Into<Dialog>) {
+        self.dialogs.push_back(dialog.into());
+    }
+
+    /// A path as the user should see it: from the open folder, where it is inside.
+    pub fn shorten<'a>(&self, path: &'a Path) -> &'a Path {
+        path.strip_prefix(&self.folder).unwrap_or(path)
+    }
+
+    fn notify(&mut self, role: Role, text: String) {
+        self.notices.retain(|notice| notice.text != text);
+        if self.notices.len() == MOST_NOTICES {
+            self.notices.remove(0);
+        }
+        self.notices.push(Notice { role, text });
+    }
+}

@@ -1,0 +1,125 @@
+//! `warpdeck [PATH...]`: opens the IDE, or rejoins the session that has these files.
+
+use std::io::{self, BufRead, Write};
+use std::os::unix::net::UnixStream;
+use std::path::{self, Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, bail};
+
+use crate::folders::Folders;
+use crate::session::client;
+use crate::session::protocol::{Farewell, Opening};
+use crate::session::registry::{self, Reach, Session};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files or a folder to open
+    paths: Vec<PathBuf>,
+    /// Start a new session, even if one has these files open
+    #[arg(long)]
+    new: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    client::require_terminal()?;
+    let opening = opening(&args.paths)?;
+    let sessions = if args.new {
+        Vec::new()
+    } else {
+        registry::sessions(&Folders::of_user())
+    };
+    let matching = sessions.iter().filter(|session| session.matches(&opening));
+    show(
+        connect(matching.min_by_key(|session| session.distance()))?,
+        opening,
+    )
+}
+
+/// Attaches this terminal, and says afterwards whatever the user needs to know.
+pub(super) fn show(session: UnixStream, opening: Opening) -> anyhow::Result<ExitCode> {
+    const DRAFTS: &str = "Unsaved text is kept as a draft, and comes back when you open the file";
+    let message = match client::attach(session, opening)? {
+        Some(Farewell::Quit) => return Ok(ExitCode::SUCCESS),
+        Some(Farewell::Detached) => "detached. `warpdeck attach` rejoins.".to_owned(),
+        Some(Farewell::Replaced) => {
+            "the session moved to another terminal. `warpdeck attach` takes it back.".to_owned()
+        }
+        Some(Farewell::Ended) => format!("the session was ended. {DRAFTS}."),
+        Some(Farewell::Crashed(why)) => bail!("a bug ended the session: {why}. {DRAFTS}"),
+        None => bail!("the session was killed. {DRAFTS}"),
+    };
+    let _ = writeln!(io::stderr(), "warpdeck: {message}");
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Connects to `session` if that can be done, and starts a new one if not.
+pub(super) fn connect(session: Option<&Session>) -> anyhow::Result<UnixStream> {
+    let Some(session @ Session { record, reach }) = session else {
+        return client::start_session();
+    };
+    let (host, id) = (&record.host, record.pid);
+    match reach {
+        Reach::Here(_) => return record.connect().or_else(|_| client::start_session()),
+        Reach::OtherHost => confirm(&format!(
+            "You have a session for this on {host}. Log in there to rejoin it, with its undo history and its program.\n\
+             Open it here instead, with the drafts of its unsaved text?"
+        ))?,
+        Reach::Silent => confirm(&format!(
+            "Session {id} has this open but does not answer.\nOpen it anew, with its drafts?"
+        ))?,
+        Reach::OtherVersion => {
+            confirm(&format!(
+                "Session {id} has this open, but another version of warpdeck started it.\n\
+                 End it, along with any program that it runs, and go on from its drafts?"
+            ))?;
+            session
+                .end()
+                .with_context(|| format!("cannot end session {id}"))?;
+        }
+    }
+    client::start_session()
+}
+
+fn confirm(question: &str) -> anyhow::Result<()> {
+    write!(io::stderr(), "{question} [Y/n] ")?;
+    let answer = io::stdin().lock().lines().next().transpose()?;
+    match answer.as_deref().map(str::trim) {
+        Some("" | "y" | "Y" | "yes") => Ok(()),
+        _ => bail!("nothing was opened"),
+    }
+}
+
+fn opening(paths: &[PathBuf]) -> anyhow::Result<Opening> {
+    const GONE: &str = "the current folder no longer exists; change to one that does";
+    let paths = paths
+        .iter()
+        .map(|path| resolve(path))
+        .collect::<io::Result<Vec<_>>>()
+        .context(GONE)?;
+    let (folders, files): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| path.is_dir());
+    let folder = match (
+        folders.as_slice(),
+        files.first().and_then(|file| file.parent()),
+    ) {
+        ([folder], _) => folder.clone(),
+        ([], Some(parent)) => parent.to_owned(),
+        ([], None) => std::env::current_dir().context(GONE)?,
+        _ => bail!("open one folder at a time"),
+    };
+    Ok(Opening {
+        folder,
+        files: files.into_iter().map(Into::into).collect(),
+    })
+}
+
+/// One name for a file however it is reached. A link keeps its own name, and a file may be new.
+fn resolve(path: &Path) -> io::Result<PathBuf> {
+    let path = path::absolute(path)?;
+    let through_folder = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    Ok(if path.is_dir() {
+        path.canonicalize()?
+    } else {
+        through_folder().unwrap_or(path)
+    })
+}

@@ -1,0 +1,14 @@
+//! The session process: one loop that owns the state, runs its effects and paces its frames.
+
+mod host;
+mod lane;
+mod link;
+mod server;
+mod timers;
+mod viewer;
+mod workers;
+
+pub use host::Host;
+pub use lane::Lane;
+pub use server::serve;
+pub use workers::Workers;

@@ -1,0 +1,354 @@
+//! The event loop, from a session's first client to its exit.
+
+use std::os::fd::AsFd;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::time::Duration;
+use std::{future, io};
+
+use anyhow::bail;
+use ratatui::layout::Size;
+use tokio::net::{UnixListener, UnixStream};
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+use tokio::time::{Instant, sleep_until, timeout};
+
+use super::link::{Arrival, Link};
+use super::timers::Timers;
+use super::viewer::Viewer;
+use super::{Host, Workers};
+use crate::app::{Effect, Event, Input, Login, Signal, State, Workspace, shell};
+use crate::folders::Folders;
+use crate::session::protocol::{self, Description, Farewell, Hello, Opening, ToClient, ToSession};
+use crate::session::registry::{self, Registration};
+use crate::session::screen::LONGEST_COPY;
+use crate::session::terminal::Terminal;
+use crate::settings::{self, Trust};
+
+/// How long a new terminal's first frame waits for its theme and its files, to be drawn only once.
+const SETTLING: Duration = Duration::from_millis(150);
+/// A terminal that claims to be larger is drawn at this size.
+const LARGEST_SCREEN: Size = Size::new(1000, 500);
+
+/// Runs a session whose first client is on standard input.
+pub fn serve() -> anyhow::Result<()> {
+    let first = std::os::unix::net::UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    // Children must not inherit the client's socket.
+    nix::unistd::dup2_stdin(std::fs::File::open("/dev/null")?)?;
+    let ToSession::Attach(hello) = protocol::receive(&first)? else {
+        bail!("a session starts with its client's hello")
+    };
+    first.set_nonblocking(true)?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
+    runtime.block_on(async {
+        let (mut server, inbox) = Server::new(&hello);
+        let link = Link::open(UnixStream::from_std(first)?, server.arrivals.clone());
+        server.run(link, hello, inbox).await
+    })?;
+    // Links stay open until the process is gone: whoever ended the session is waiting for that.
+    std::mem::forget(runtime);
+    Ok(())
+}
+
+struct Inbox {
+    events: UnboundedReceiver<Event>,
+    arrivals: UnboundedReceiver<Arrival>,
+}
+
+struct Server {
+    state: State,
+    workers: Workers,
+    host: Host,
+    timers: Timers,
+    arrivals: UnboundedSender<Arrival>,
+    viewer: Option<Viewer>,
+    /// With none, no client can find this session again.
+    registration: Option<Registration>,
+    started: Instant,
+    attached_at: Instant,
+    /// When a terminal was last attached or a job last running.
+    wanted_at: Instant,
+    farewell: Option<Farewell>,
+}
+
+impl Server {
+    fn new(hello: &Hello) -> (Self, Inbox) {
+        let (event_sender, events) = unbounded_channel();
+        let (arrival_sender, arrivals) = unbounded_channel();
+        let now = Instant::now();
+        let server = Self {
+            state: State::new(Workspace::new(hello.opening.folder.clone(), login(hello))),
+            workers: Workers::default(),
+            host: Host::new(Folders::of_user(), event_sender),
+            timers: Timers::default(),
+            arrivals: arrival_sender,
+            viewer: None,
+            registration: None,
+            started: now,
+            attached_at: now,
+            wanted_at: now,
+            farewell: None,
+        };
+        (server, Inbox { events, arrivals })
+    }
+
+    async fn run(&mut self, first: Link, hello: Hello, mut inbox: Inbox) -> anyhow::Result<()> {
+        let (mut terminate, mut hang_up) = (
+            signal(SignalKind::terminate())?,
+            signal(SignalKind::hangup())?,
+        );
+        let loaded = settings::load(&self.host.folders, &hello.opening.folder, Trust::IfAccepted);
+        let opening = hello.opening.clone();
+        self.guarded(|server| {
+            server.update(shell::Event::SettingsLoaded(loaded.into()));
+            server.attach(first, hello);
+        });
+        let listener = self.listen(&opening);
+        while self.farewell.is_none() {
+            tokio::select! {
+                biased;
+                _ = terminate.recv() => self.farewell = Some(Farewell::Ended),
+                _ = hang_up.recv() => self.farewell = Some(Farewell::Ended),
+                Some(arrival) = inbox.arrivals.recv() => self.guarded(|server| server.arrived(arrival)),
+                Some(event) = inbox.events.recv() => self.guarded(|server| server.update(event)),
+                Ok(stream) = accept(listener.as_ref()) => drop(Link::open(stream, self.arrivals.clone())),
+                () = wait_until(self.next_deadline()) => {}
+            }
+            // Keys that came together are drawn together.
+            if inbox.arrivals.is_empty() {
+                self.guarded(Self::tick);
+            }
+        }
+        self.close().await;
+        Ok(())
+    }
+
+    fn listen(&mut self, opening: &Opening) -> Option<UnixListener> {
+        let listening =
+            registry::register(&self.host.folders, opening).and_then(|(registration, listener)| {
+                listener.set_nonblocking(true)?;
+                let listener = UnixListener::from_std(listener)?;
+                self.registration = Some(registration);
+                Ok(listener)
+            });
+        let folder = self.host.folders.state.display();
+        let warn = |error| {
+            format!("This session will not outlive its terminal: cannot write to {folder}: {error}")
+        };
+        listening
+            .map_err(|error| self.state.workspace.warn(warn(error)))
+            .ok()
+    }
+
+    /// A panic ends the session in good order, so that the drafts are written.
+    fn guarded(&mut self, work: impl FnOnce(&mut Self)) {
+        if let Err(panic) = catch_unwind(AssertUnwindSafe(|| work(self))) {
+            let text = panic
+                .downcast_ref::<String>()
+                .map(String::as_str)
+                .or(panic.downcast_ref::<&str>().copied());
+            self.farewell = Some(Farewell::Crashed(text.unwrap_or("no message").to_owned()));
+        }
+    }
+
+    fn update(&mut self, event: impl Into<Event>) {
+        self.note_if_wanted();
+        for effect in self.state.update(event.into(), self.started.elapsed()) {
+            if let Some(own) = self.workers.perform(effect, &self.host) {
+                self.perform(own);
+            }
+        }
+        if let Some(viewer) = &mut self.viewer {
+            viewer.state_changed();
+        }
+    }
+
+    fn perform(&mut self, effect: Effect) {
+        match (effect, &mut self.viewer) {
+            (Effect::StartTimer(timer, delay, event), _) => {
+                self.timers.start(timer, Instant::now() + delay, *event)
+            }
+            (Effect::StopTimer(timer), _) => self.timers.stop(timer),
+            (Effect::Exit, _) => self.farewell = Some(Farewell::Quit),
+            (Effect::Detach, _) if self.registration.is_none() => {
+                self.state
+                    .workspace
+                    .error("This session could not be found again, so it cannot detach.");
+            }
+            (Effect::Detach, _) => self.detach(Farewell::Detached),
+            (Effect::Copy(text), _) if text.len() > LONGEST_COPY => {
+                let most = LONGEST_COPY / 1000;
+                self.state.workspace.inform(format!(
+                    "Copied inside warpdeck only: a terminal takes at most {most} kB."
+                ));
+            }
+            (Effect::Copy(text), Some(viewer)) => viewer.copy(&text),
+            (Effect::Redraw, Some(viewer)) => viewer.forget_screen(),
+            (Effect::Suspend, Some(viewer)) => viewer.link.send(ToClient::Suspend),
+            _ => {}
+        }
+    }
+
+    fn arrived(&mut self, (link, message): Arrival) {
+        let viewer = self.viewer.as_mut().filter(|viewer| viewer.link.is(&link));
+        match (message, viewer) {
+            (Some(ToSession::Attach(hello)), _) => self.attach(link, hello),
+            (Some(ToSession::Describe), _) => link.send(ToClient::Description(self.describe())),
+            (Some(ToSession::Input(event)), Some(viewer)) => {
+                let input = Input::from_terminal(event).map(|input| match input {
+                    Input::Resize(size) => Input::Resize(drawable(size)),
+                    other => other,
+                });
+                if let Some(Input::Resize(_)) = input {
+                    viewer.forget_screen();
+                }
+                let events = input.map(|input| viewer.events(input)).unwrap_or_default();
+                events.into_iter().for_each(|event| self.update(event));
+            }
+            (Some(ToSession::Drawn), Some(viewer)) => viewer.frame_written(),
+            (Some(ToSession::Resumed), Some(viewer)) => viewer.forget_screen(),
+            (None, Some(_)) => self.detach(Farewell::Detached),
+            // A terminal that has been replaced has no more say.
+            (_, None) => {}
+        }
+    }
+
+    fn attach(&mut self, link: Link, hello: Hello) {
+        self.detach(Farewell::Replaced);
+        self.viewer = Some(Viewer::new(link, Terminal::of(&hello.environment)));
+        self.attached_at = Instant::now();
+        self.state.workspace.login = login(&hello);
+        self.state.workspace.attached = true;
+        self.update(Event::Input(Input::Resize(drawable(hello.size.into()))));
+        self.update(Signal::Attached(
+            hello.opening.files.into_iter().map(PathBuf::from).collect(),
+        ));
+    }
+
+    fn detach(&mut self, farewell: Farewell) {
+        self.note_if_wanted();
+        if let Some(viewer) = self.viewer.take() {
+            viewer.link.send(ToClient::Bye(farewell));
+            self.state.workspace.attached = false;
+            self.update(Signal::Detached);
+        }
+    }
+
+    fn describe(&self) -> Description {
+        let Workspace {
+            folder, buffers, ..
+        } = &self.state.workspace;
+        let files = buffers
+            .iter()
+            .filter_map(|buffer| Some(buffer.path.clone()?.into()))
+            .collect();
+        Description {
+            open: Opening {
+                folder: folder.clone(),
+                files,
+            },
+            attached: self.viewer.is_some(),
+            unsaved: buffers
+                .iter()
+                .filter(|buffer| buffer.document.is_modified())
+                .count(),
+            busy: self.state.features.is_busy(),
+        }
+    }
+
+    fn is_wanted(&self) -> bool {
+        self.viewer.is_some() || self.registration.is_some() && self.state.features.is_busy()
+    }
+
+    fn note_if_wanted(&mut self) {
+        if self.is_wanted() {
+            self.wanted_at = Instant::now();
+        }
+    }
+
+    fn idle_exit(&self) -> Option<Instant> {
+        let idle_seconds = self
+            .registration
+            .as_ref()
+            .map_or(0, |_| self.state.workspace.settings.session.idle_seconds);
+        (!self.is_wanted()).then(|| self.wanted_at + Duration::from_secs(idle_seconds.into()))
+    }
+
+    fn next_frame(&self) -> Option<Instant> {
+        let due = self.viewer.as_ref()?.next_frame()?;
+        Some(if self.state.features.is_settling() {
+            due.max(self.attached_at + SETTLING)
+        } else {
+            due
+        })
+    }
+
+    fn next_deadline(&self) -> Option<Instant> {
+        [self.timers.next_due(), self.next_frame(), self.idle_exit()]
+            .into_iter()
+            .flatten()
+            .min()
+    }
+
+    fn tick(&mut self) {
+        let is_due =
+            |deadline: Option<Instant>| deadline.is_some_and(|deadline| deadline <= Instant::now());
+        if is_due(self.next_frame())
+            && let Some(viewer) = &mut self.viewer
+        {
+            viewer.draw(&self.state);
+        }
+        for event in self.timers.take_due(Instant::now()) {
+            self.update(event);
+        }
+        if is_due(self.idle_exit()) {
+            self.farewell.get_or_insert(Farewell::Ended);
+        }
+    }
+
+    async fn close(&mut self) {
+        self.registration = None;
+        self.guarded(|server| server.update(Signal::Closing));
+        self.workers.finish();
+        if let (Some(viewer), Some(farewell)) = (self.viewer.take(), self.farewell.take()) {
+            viewer.link.send(ToClient::Bye(farewell));
+            let _ = timeout(Duration::from_secs(1), viewer.link.flushed()).await;
+        }
+    }
+}
+
+fn login(hello: &Hello) -> Login {
+    Login {
+        colours: Terminal::of(&hello.environment).colours,
+        environment: hello.environment.clone(),
+    }
+}
+
+fn drawable(size: Size) -> Size {
+    Size::new(
+        size.width.min(LARGEST_SCREEN.width),
+        size.height.min(LARGEST_SCREEN.height),
+    )
+}
+
+/// The next connection from this same user.
+async fn accept(listener: Option<&UnixListener>) -> io::Result<UnixStream> {
+    let Some(listener) = listener else {
+        return future::pending().await;
+    };
+    loop {
+        let (stream, _) = listener.accept().await?;
+        if protocol::require_own_user(&stream).is_ok() {
+            return Ok(stream);
+        }
+    }
+}
+
+async fn wait_until(deadline: Option<Instant>) {
+    match deadline {
+        Some(deadline) => sleep_until(deadline).await,
+        None => future::pending().await,
+    }
+}

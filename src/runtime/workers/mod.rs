@@ -1,0 +1,55 @@
+//! One worker a feature. A worker does the I/O that its feature's effects ask for, off the event
+//! loop, and answers with events.
+
+mod editor;
+mod files;
+mod gpus;
+mod grid;
+mod output;
+mod problems;
+mod shell;
+
+use super::host::Host;
+use crate::app::Effect;
+
+pub trait Worker: Default {
+    type Effect;
+
+    /// Must not block: it runs between a key and its echo.
+    fn perform(&mut self, effect: Self::Effect, host: &Host);
+
+    /// Runs once before the process exits: finishes writes and ends child processes.
+    fn finish(&mut self) {}
+}
+
+macro_rules! workers {
+    ($($module:ident: $name:ident;)*) => {
+        #[derive(Default)]
+        pub struct Workers { $($module: $module::$name),* }
+
+        impl Workers {
+            /// Starts a feature's effect, and hands back any other.
+            pub fn perform(&mut self, effect: Effect, host: &Host) -> Option<Effect> {
+                match effect {
+                    $(Effect::$name(effect) => self.$module.perform(effect, host),)*
+                    other => return Some(other),
+                }
+                None
+            }
+
+            pub fn finish(&mut self) {
+                $(self.$module.finish();)*
+            }
+        }
+    };
+}
+
+workers! {
+    files: Files;
+    shell: Shell;
+    editor: Editor;
+    problems: Problems;
+    output: Output;
+    grid: Grid;
+    gpus: Gpus;
+}

@@ -1,0 +1,62 @@
+//! Reads and writes settings and themes.
+
+use std::path::Path;
+
+use super::{Host, Worker};
+use crate::app::shell::{Effect, Event};
+use crate::runtime::lane::Lane;
+use crate::settings::{self, Trust};
+use crate::theme;
+
+#[derive(Default)]
+pub struct Shell {
+    lane: Lane,
+}
+
+impl Worker for Shell {
+    type Effect = Effect;
+
+    fn perform(&mut self, effect: Effect, host: &Host) {
+        let host = host.clone();
+        self.lane.queue(move || {
+            host.send(answer(effect, &host).unwrap_or_else(failed));
+        });
+    }
+
+    fn finish(&mut self) {
+        self.lane.finish();
+    }
+}
+
+fn failed(error: anyhow::Error) -> Event {
+    Event::Failed(format!("{error:#}"))
+}
+
+fn answer(effect: Effect, host: &Host) -> anyhow::Result<Event> {
+    let folders = &host.folders;
+    let load = |project: &Path| {
+        Event::SettingsLoaded(settings::load(folders, project, Trust::IfAccepted).into())
+    };
+    Ok(match effect {
+        Effect::LoadSettings(project) => load(&project),
+        Effect::ChangeSettings(project, change) => {
+            change.write(folders, &project)?;
+            load(&project)
+        }
+        Effect::PrepareSettingsFile => {
+            Event::SettingsFileReady(settings::prepare_user_file(folders)?)
+        }
+        Effect::Trust(withheld) => {
+            withheld.accept(folders)?;
+            load(&withheld.project)
+        }
+        Effect::ListThemes => Event::ThemesListed(theme::names(folders)),
+        Effect::LoadTheme(name, depth) => {
+            let theme = theme::load(&name, depth, folders).or_else(|error| {
+                host.send(failed(error));
+                theme::load(theme::DEFAULT, depth, folders)
+            });
+            Event::ThemeLoaded(theme?.into())
+        }
+    })
+}

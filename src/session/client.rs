@@ -1,0 +1,150 @@
+//! The process that holds the terminal. It passes keys up and frames down, and nothing more.
+
+use std::io::{self, IsTerminal};
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::process::{Command, Stdio};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use anyhow::{Context, bail};
+use crossterm::event::{self, Event};
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use nix::sys::signal::{self, SigSet, Signal};
+use nix::sys::signalfd::SignalFd;
+
+use super::protocol::{self, Farewell, Hello, Opening, ToClient, ToSession};
+use super::tty::{self, Tty};
+use crate::toolchain::Environment;
+
+/// The hidden subcommand that is a session. Its first client is its standard input.
+pub const SESSION_SUBCOMMAND: &str = "__session";
+
+pub fn require_terminal() -> anyhow::Result<()> {
+    const INSTEAD: &str = "`warpdeck build`, `run` and `check` work without one";
+    if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
+        bail!("the IDE needs a terminal; over ssh, add -t. {INSTEAD}");
+    }
+    if std::env::var_os("TERM").is_none_or(|term| term.is_empty() || term == "dumb") {
+        bail!(
+            "the IDE needs a terminal that can move its cursor, and TERM names none. Try TERM=xterm-256color. {INSTEAD}"
+        );
+    }
+    Ok(())
+}
+
+/// Starts a session that has no terminal and no tie to this login.
+pub fn start_session() -> anyhow::Result<UnixStream> {
+    let (ours, theirs) = UnixStream::pair()?;
+    let mut command = Command::new(std::env::current_exe()?);
+    command.arg(SESSION_SUBCOMMAND).current_dir("/");
+    command
+        .stdin(OwnedFd::from(theirs))
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
+    // SAFETY: setsid is safe to call between fork and exec.
+    unsafe { command.pre_exec(|| Ok(nix::unistd::setsid().map(drop)?)) };
+    command.spawn().context("cannot start the session")?;
+    Ok(ours)
+}
+
+#[derive(Clone)]
+struct Uplink(Arc<Mutex<UnixStream>>);
+
+impl Uplink {
+    /// A failure shows on the reading side, as the end of the stream.
+    fn send(&self, message: &ToSession) {
+        let _ = protocol::send(
+            &*self.0.lock().unwrap_or_else(PoisonError::into_inner),
+            message,
+        );
+    }
+
+    fn suspend(&self) {
+        tty::leave();
+        let _ = signal::raise(Signal::SIGSTOP);
+        let _ = tty::enter();
+        if let Ok((columns, rows)) = crossterm::terminal::size() {
+            self.send(&ToSession::Input(Event::Resize(columns, rows)));
+        }
+        self.send(&ToSession::Resumed);
+    }
+}
+
+/// Shows the session until it says goodbye. There is no farewell if it died.
+pub fn attach(stream: UnixStream, opening: Opening) -> anyhow::Result<Option<Farewell>> {
+    let uplink = Uplink(Arc::new(Mutex::new(stream.try_clone()?)));
+    let signals = SigSet::from_iter([
+        Signal::SIGTERM,
+        Signal::SIGINT,
+        Signal::SIGQUIT,
+        Signal::SIGHUP,
+        Signal::SIGTSTP,
+    ]);
+    signals.thread_block()?;
+    let signals = SignalFd::new(&signals)?;
+    let _tty = Tty::take().context("cannot take over the terminal")?;
+    let size = crossterm::terminal::size()?;
+    uplink.send(&ToSession::Attach(Hello {
+        size,
+        environment: Environment::current(),
+        opening,
+    }));
+
+    let keys = uplink.clone();
+    std::thread::spawn(move || {
+        while let Ok(event) = event::read() {
+            keys.send(&ToSession::Input(event));
+        }
+        exit_on(Signal::SIGHUP);
+    });
+    let resumes = uplink.clone();
+    std::thread::spawn(move || watch_for_the_end(&signals, &resumes));
+
+    let mut stream = io::BufReader::new(stream);
+    while let Ok(message) = protocol::receive(&mut stream) {
+        match message {
+            ToClient::Frame(frame) => {
+                tty::write(frame.as_bytes()).context("the terminal is gone")?;
+                uplink.send(&ToSession::Drawn);
+            }
+            ToClient::Suspend => uplink.suspend(),
+            ToClient::Bye(farewell) => return Ok(Some(farewell)),
+            ToClient::Description(_) => {}
+        }
+    }
+    Ok(None)
+}
+
+/// Waits for a signal, or for a terminal that hangs up without sending one.
+fn watch_for_the_end(signals: &SignalFd, uplink: &Uplink) {
+    let terminal = io::stdin();
+    loop {
+        let mut watched = [
+            PollFd::new(signals.as_fd(), PollFlags::POLLIN),
+            PollFd::new(terminal.as_fd(), PollFlags::empty()),
+        ];
+        if poll(&mut watched, PollTimeout::NONE).is_err() {
+            continue;
+        }
+        if watched[1].any() == Some(true) {
+            exit_on(Signal::SIGHUP);
+        }
+        match signals
+            .read_signal()
+            .ok()
+            .flatten()
+            .map(|info| Signal::try_from(info.ssi_signo as i32))
+        {
+            Some(Ok(Signal::SIGTSTP)) => uplink.suspend(),
+            Some(Ok(signal)) => exit_on(signal),
+            _ => {}
+        }
+    }
+}
+
+fn exit_on(signal: Signal) -> ! {
+    tty::leave();
+    // SAFETY: `_exit` has no preconditions. Unlike `exit` it does not flush a frozen stdout.
+    unsafe { libc::_exit(128 + signal as i32) }
+}

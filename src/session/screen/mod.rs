@@ -1,0 +1,112 @@
+//! Turns frames into as few bytes as will update a terminal, using only what survives Mosh and tmux.
+
+mod ascii;
+mod pen;
+mod scroll;
+mod writer;
+
+use base64::Engine;
+use ratatui::buffer::Buffer;
+
+use super::terminal::Terminal;
+use crate::settings::Glyphs;
+use crate::ui::Frame;
+use writer::{Known, Writer};
+
+/// Mosh cuts a longer copy short, and half a text is worse than none.
+pub const LONGEST_COPY: usize = 16_376 / 4 * 3;
+
+/// What one terminal is showing.
+#[derive(Default)]
+pub struct Screen {
+    shown: Option<(Terminal, Buffer)>,
+    known: Known,
+}
+
+impl Screen {
+    /// The bytes that change the terminal to `frame`. There are none if it shows that already.
+    pub fn update(&mut self, frame: &Frame, terminal: Terminal) -> String {
+        let new = &frame.cells;
+        let old = self
+            .shown
+            .take()
+            .filter(|(was, old)| *was == terminal && old.area == new.area);
+        let mut writer = match &old {
+            None => {
+                let mut writer = Writer::new(terminal, Known::default(), frame.cursor);
+                writer.raw(if terminal.mouse {
+                    "\x1b[?1002h\x1b[?1006h"
+                } else {
+                    "\x1b[?1002l"
+                });
+                writer.paint(new, |_| None);
+                writer
+            }
+            Some((_, old)) => {
+                let start = || Writer::new(terminal, self.known, frame.cursor);
+                let mut plain = start();
+                plain.paint(new, |y| Some(scroll::row(old, y)));
+                let scrolled = scroll::find(old, new, plain.len()).map(|scroll| {
+                    let mut writer = start();
+                    writer.scroll(&scroll);
+                    writer.paint(new, |y| scroll.source(y).map(|y| scroll::row(old, y)));
+                    writer
+                });
+                scrolled
+                    .filter(|scrolled| scrolled.len() < plain.len())
+                    .unwrap_or(plain)
+            }
+        };
+        writer.place_cursor();
+        self.shown = Some((terminal, new.clone()));
+        let (bytes, known) = writer.finish();
+        self.known = known;
+        bytes
+    }
+}
+
+/// The sequence that puts `text` on the clipboard of the user's own machine.
+pub fn copy(text: &str) -> String {
+    format!(
+        "\x1b]52;c;{}\x07",
+        base64::engine::general_purpose::STANDARD.encode(text)
+    )
+}
+
+/// Cells as lines of text, for a subcommand that prints what a pane draws.
+pub fn printed(cells: &Buffer, terminal: Terminal) -> String {
+    let mut out = String::new();
+    for y in 0..cells.area.height {
+        let row = scroll::row(cells, y);
+        let used = row
+            .iter()
+            .rposition(|cell| cell.symbol() != " ")
+            .map_or(0, |last| last + 1);
+        let paper = row.last().map(|cell| cell.bg);
+        let mut current = pen::Pen::default();
+        for (_, cell, width) in writer::glyphs(&row[..used]) {
+            let mut wanted = pen::Pen::of(cell, terminal.colours);
+            if Some(cell.bg) == paper {
+                wanted = wanted.without_background();
+            }
+            if terminal.colours != crate::theme::ColourDepth::None {
+                wanted.write_change(Some(current), &mut out);
+                current = wanted;
+            }
+            push_symbol(&mut out, cell.symbol(), width, terminal.glyphs);
+        }
+        pen::Pen::default().write_change(Some(current), &mut out);
+        out.push('\n');
+    }
+    out
+}
+
+/// The last gate before the terminal: whatever a view put in a cell, no control character passes.
+fn push_symbol(out: &mut String, symbol: &str, width: usize, glyphs: Glyphs) {
+    let unsafe_to_print = symbol.is_empty() || symbol.contains(char::is_control);
+    if unsafe_to_print || glyphs == Glyphs::Ascii && !symbol.is_ascii() {
+        out.extend(std::iter::repeat_n(ascii::stand_in(symbol), width));
+    } else {
+        out.push_str(symbol);
+    }
+}

@@ -1,0 +1,153 @@
+//! Reads one settings file, and keeps every line of it that is right.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::{fs, io};
+
+use serde::Deserialize;
+use toml::Spanned;
+use toml::de::{DeTable, Deserializer, Error};
+
+use super::{FORMAT_VERSION, KeyBinding, Place, Settings, SettingsProblem};
+
+const LARGEST_FILE: u64 = 1 << 20;
+/// After this many wrong lines the file is taken to be something else altogether.
+const MOST_PROBLEMS: usize = 10;
+
+#[derive(Default)]
+pub(super) struct SettingsFile {
+    pub sections: toml::Table,
+    pub keys: Vec<KeyBinding>,
+}
+
+/// The parts of a file that are not in [`Settings`].
+#[derive(Deserialize)]
+struct Extras {
+    version: Option<Spanned<i64>>,
+    #[serde(default)]
+    keys: BTreeMap<String, Spanned<Keys>>,
+}
+
+#[derive(Deserialize)]
+#[serde(
+    untagged,
+    expecting = "expected a key such as \"ctrl+r\", or a list of keys"
+)]
+enum Keys {
+    One(String),
+    Several(Vec<String>),
+}
+
+/// The file's text. A missing file is an empty one.
+pub(super) fn text_of(path: &Path) -> io::Result<String> {
+    match fs::metadata(path) {
+        Err(error)
+            if matches!(
+                error.kind(),
+                io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+            ) =>
+        {
+            Ok(String::new())
+        }
+        Err(error) => Err(error),
+        Ok(file) if !file.is_file() || file.len() > LARGEST_FILE => Err(io::Error::other(
+            "a settings file is a plain file of at most 1 MB",
+        )),
+        Ok(_) => Ok(encoding_rs::UTF_8.decode(&fs::read(path)?).0.into_owned()),
+    }
+}
+
+pub(super) fn read(path: &Path, problems: &mut Vec<SettingsProblem>) -> SettingsFile {
+    let place = |line| Place {
+        file: path.to_owned(),
+        line,
+    };
+    let mut report = |line, message| {
+        problems.push(SettingsProblem {
+            place: place(line),
+            message,
+        })
+    };
+    let mut text = match text_of(path) {
+        Ok(text) => text,
+        Err(error) => {
+            report(None, error.to_string());
+            return SettingsFile::default();
+        }
+    };
+    for _ in 0..MOST_PROBLEMS {
+        match parse(&text) {
+            Ok((sections, extras)) => {
+                let line = |span: std::ops::Range<usize>| Some(line_at(&text, span.start));
+                if let Some(newer) = extras
+                    .version
+                    .filter(|version| *version.get_ref() > FORMAT_VERSION)
+                {
+                    report(
+                        line(newer.span()),
+                        "this version is from a newer warpdeck".to_owned(),
+                    );
+                }
+                let keys = extras.keys.into_iter().map(|(command, keys)| KeyBinding {
+                    command,
+                    place: place(line(keys.span())),
+                    keys: match keys.into_inner() {
+                        Keys::One(key) => vec![key],
+                        Keys::Several(keys) => keys,
+                    },
+                });
+                return SettingsFile {
+                    sections,
+                    keys: keys.collect(),
+                };
+            }
+            Err(error) => {
+                let line = error.span().map(|span| line_at(&text, span.start));
+                report(line, error.message().replace('\n', "; "));
+                match line.map(|line| without(&text, line)) {
+                    Some(rest) if rest != text => text = rest,
+                    _ => break,
+                }
+            }
+        }
+    }
+    report(
+        None,
+        "the whole file, since too much of it is wrong".to_owned(),
+    );
+    SettingsFile::default()
+}
+
+fn parse(text: &str) -> Result<(toml::Table, Extras), Error> {
+    let mut table = DeTable::parse(text)?;
+    let extras = Extras::deserialize(Deserializer::from(table.clone()))?;
+    table.get_mut().remove("version");
+    table.get_mut().remove("keys");
+    Settings::deserialize(Deserializer::from(table.clone()))?;
+    Ok((toml::Table::deserialize(Deserializer::from(table))?, extras))
+}
+
+fn line_at(text: &str, offset: usize) -> usize {
+    text.bytes()
+        .take(offset)
+        .filter(|byte| *byte == b'\n')
+        .count()
+        + 1
+}
+
+/// The text with one line blanked. A wrong heading takes its section along, so that the
+/// section's keys do not fall into the one above.
+fn without(text: &str, wrong: usize) -> String {
+    let mut in_wrong_section = false;
+    let kept = text.lines().zip(1..).map(|(line, number)| {
+        if line.trim_start().starts_with('[') {
+            in_wrong_section = number == wrong;
+        }
+        if in_wrong_section || number == wrong {
+            ""
+        } else {
+            line
+        }
+    });
+    kept.flat_map(|line| [line, "\n"]).collect()
+}

@@ -1,0 +1,196 @@
+//! Settings: the site's file, then the user's, then the project's, each over the one before.
+
+mod change;
+mod file;
+mod trust;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+pub use change::{Change, prepare_user_file};
+pub use trust::{Trust, Withheld};
+
+use crate::folders::Folders;
+use crate::text::EditorSettings;
+use crate::theme::{self, ColourDepth};
+use crate::toolchain::BuildSettings;
+
+pub const PROJECT_FILE: &str = "warpdeck.toml";
+const USER_FILE: &str = "settings.toml";
+const SITE_FILE: &str = "/etc/warpdeck.toml";
+/// Names the site's file where an administrator has no root, as in a course's module file.
+const SITE_VARIABLE: &str = "WARPDECK_SITE";
+const FORMAT_VERSION: i64 = 1;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    pub ui: UiSettings,
+    pub editor: EditorSettings,
+    pub build: BuildSettings,
+    pub output: OutputSettings,
+    pub session: SessionSettings,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct UiSettings {
+    pub theme: String,
+    /// Overrides what the terminal's variables suggest.
+    pub colours: Option<ColourDepth>,
+    /// Overrides what the locale suggests.
+    pub glyphs: Option<Glyphs>,
+    pub mouse: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Glyphs {
+    Unicode,
+    Ascii,
+}
+
+impl Default for UiSettings {
+    fn default() -> Self {
+        Self {
+            theme: theme::DEFAULT.to_owned(),
+            colours: None,
+            glyphs: None,
+            mouse: true,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct OutputSettings {
+    /// Lines of a program's output that are kept.
+    pub scrollback: usize,
+}
+
+impl Default for OutputSettings {
+    fn default() -> Self {
+        Self {
+            scrollback: 100_000,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SessionSettings {
+    /// How long a detached session with nothing running waits before it exits.
+    pub idle_seconds: u32,
+}
+
+impl Default for SessionSettings {
+    fn default() -> Self {
+        Self {
+            idle_seconds: 2 * 60 * 60,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layer {
+    Site,
+    User,
+    Project,
+}
+
+impl Layer {
+    fn path(self, folders: &Folders, project: &Path) -> PathBuf {
+        match self {
+            Self::Site => std::env::var_os(SITE_VARIABLE)
+                .unwrap_or(SITE_FILE.into())
+                .into(),
+            Self::User => folders.config.join(USER_FILE),
+            Self::Project => project.join(PROJECT_FILE),
+        }
+    }
+}
+
+pub fn is_settings_file(path: &Path) -> bool {
+    path.ends_with(PROJECT_FILE) || path.ends_with(USER_FILE)
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub file: PathBuf,
+    /// From 1.
+    pub line: Option<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SettingsProblem {
+    pub place: Place,
+    pub message: String,
+}
+
+impl fmt::Display for SettingsProblem {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let line = self
+            .place
+            .line
+            .map(|line| format!(":{line}"))
+            .unwrap_or_default();
+        write!(
+            out,
+            "{}{line}: ignored: {}",
+            self.place.file.display(),
+            self.message
+        )
+    }
+}
+
+/// One line of `[keys]`. The key map checks it, since the commands are not known here.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct KeyBinding {
+    pub command: String,
+    pub keys: Vec<String>,
+    pub place: Place,
+}
+
+#[derive(Debug, Default)]
+pub struct Loaded {
+    pub settings: Settings,
+    pub keys: Vec<KeyBinding>,
+    pub problems: Vec<SettingsProblem>,
+    /// The part of the project's file that waits for the user's consent.
+    pub withheld: Option<Withheld>,
+}
+
+/// Reads all three layers. It cannot fail: whatever is wrong is left out and reported.
+pub fn load(folders: &Folders, project: &Path, trust: Trust) -> Loaded {
+    let mut loaded = Loaded::default();
+    let mut merged = toml::Table::new();
+    for layer in [Layer::Site, Layer::User, Layer::Project] {
+        let mut file = file::read(&layer.path(folders, project), &mut loaded.problems);
+        if layer == Layer::Project {
+            // A project may not rebind keys: any key could then run its program.
+            loaded
+                .problems
+                .extend(file.keys.drain(..).map(|binding| SettingsProblem {
+                    place: binding.place,
+                    message: "keys can be bound only in your own settings".to_owned(),
+                }));
+            loaded.withheld = trust.withhold(&mut file.sections, project, folders);
+        }
+        loaded.keys.append(&mut file.keys);
+        merge(&mut merged, file.sections);
+    }
+    // Each layer has been checked by itself, and a merge of valid layers is valid.
+    loaded.settings = merged.try_into().unwrap_or_default();
+    loaded
+}
+
+fn merge(under: &mut toml::Table, over: toml::Table) {
+    for (key, value) in over {
+        match (under.get_mut(&key), value) {
+            (Some(toml::Value::Table(under)), toml::Value::Table(over)) => merge(under, over),
+            (_, value) => drop(under.insert(key, value)),
+        }
+    }
+}

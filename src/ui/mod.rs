@@ -1,0 +1,78 @@
+//! Views: state in, cells out. A view changes nothing, and draws at any size.
+
+mod canvas;
+mod chrome;
+mod dialog;
+mod footer;
+pub mod text;
+
+mod editor;
+mod gpus;
+pub mod grid;
+mod output;
+mod problems;
+mod start;
+
+use ratatui::layout::Rect;
+
+pub use canvas::{Canvas, Frame};
+pub use chrome::Header;
+
+use crate::app::{Pane, State};
+
+pub fn render(state: &State) -> Frame {
+    let workspace = &state.workspace;
+    let mut canvas = Canvas::new(workspace.layout.size(), &workspace.theme);
+    for slot in workspace.layout.slots() {
+        chrome::draw(&slot, workspace, |pane| header(pane, state), &mut canvas);
+        let cursor = canvas.cursor;
+        if !slot.body.is_empty() {
+            canvas.clipped(slot.body, |canvas| {
+                draw_pane(slot.pane, state, slot.body, canvas)
+            });
+        }
+        if slot.pane != workspace.layout.focused() {
+            canvas.cursor = cursor;
+        }
+    }
+    footer::draw(state, &mut canvas);
+    if let Some(dialog) = workspace.dialogs.front() {
+        canvas.cursor = None;
+        canvas.forget_clicks();
+        dialog::draw(dialog, workspace.layout.above_footer(), &mut canvas);
+    }
+    canvas.finish()
+}
+
+fn draw_pane(pane: Pane, state: &State, area: Rect, canvas: &mut Canvas) {
+    let State {
+        features,
+        workspace,
+        ..
+    } = state;
+    match pane {
+        Pane::Editor if workspace.buffers.active().is_none() => {
+            start::draw(&features.files, workspace, area, canvas)
+        }
+        Pane::Editor => editor::draw(&features.editor, workspace, area, canvas),
+        Pane::Problems => problems::draw(&features.problems, workspace, area, canvas),
+        Pane::Output => output::draw(&features.output, workspace, area, canvas),
+        Pane::Grid => grid::draw(&features.grid, workspace, area, canvas),
+        Pane::Gpus => gpus::draw(&features.gpus, workspace, area, canvas),
+    }
+}
+
+fn header(pane: Pane, state: &State) -> Header {
+    let State {
+        features,
+        workspace,
+        ..
+    } = state;
+    match pane {
+        Pane::Editor => Header::default(),
+        Pane::Problems => problems::header(&features.problems, workspace),
+        Pane::Output => output::header(&features.output, workspace),
+        Pane::Grid => grid::header(&features.grid, workspace),
+        Pane::Gpus => gpus::header(&features.gpus, workspace),
+    }
+}
