@@ -75,7 +75,9 @@ fn by_registers(limits: &Limits, kernel: &Resources, warps: u32) -> Option<u32> 
 
 fn by_shared_memory(limits: &Limits, kernel: &Resources, dynamic: u64) -> Option<u32> {
     let bytes = dynamic.saturating_add(kernel.static_shared.into());
-    if bytes > limits.max_block_shared(kernel).into() {
+    // The runtime's call lets an opt-in raise the limit, but not lower it.
+    let limit = limits.max_block_shared(kernel).max(limits.shared_per_block);
+    if bytes > limit.into() {
         return Some(0);
     }
     let unit = if limits.capability.major < 8 {

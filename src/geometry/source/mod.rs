@@ -1,0 +1,114 @@
+//! Reads the kernels and launches of a CUDA source file, without compiling it.
+//!
+//! The text is preprocessed, tree-sitter finds its statements, and a [`Reader`] steps through them
+//! from `main`, keeping expressions where a run would keep values.
+
+mod calls;
+mod declarations;
+mod expressions;
+mod flow;
+mod launches;
+mod literal;
+mod preprocess;
+mod reader;
+mod syntax;
+mod tokens;
+mod tree;
+mod types;
+
+use reader::Reader;
+pub use syntax::SyntaxError;
+
+use super::expr::{Answers, Context, Expr, Fault, Moment, Value};
+use super::launch::{Launch, Lines};
+
+/// Larger files are not read.
+pub const MAX_BYTES: usize = 4 << 20;
+
+/// Gives the text of a header that is included by a quoted name.
+pub type Headers<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Kernel {
+    pub name: String,
+    /// The line of its name, counted from 0.
+    pub line: usize,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Outline {
+    kernels: Vec<Kernel>,
+    launches: Vec<Launch>,
+}
+
+impl Outline {
+    pub fn read(text: &str) -> Self {
+        Self::read_with(text, &|_| None)
+    }
+
+    /// What a header defines counts as being on the line that includes it.
+    pub fn read_with(text: &str, headers: Headers) -> Self {
+        if text.len() > MAX_BYTES {
+            return Self::default();
+        }
+        let text = preprocess::preprocess(text, headers);
+        let tree = tree::parse(&text);
+        let mut reader = Reader::new(&text);
+        reader.gather(tree.root_node());
+        reader.follow_program();
+        Self {
+            kernels: reader.kernels(),
+            launches: reader.launches,
+        }
+    }
+
+    pub fn kernels(&self) -> &[Kernel] {
+        &self.kernels
+    }
+
+    /// In the order that the program makes them. A kernel that the file never launches has one
+    /// too, of unknown shape.
+    pub fn launches(&self) -> &[Launch] {
+        &self.launches
+    }
+
+    /// The launch on a line, or of the kernel around it, or else the nearest. A tie goes to
+    /// `current`.
+    pub fn launch_at(&self, line: usize, current: usize) -> Option<usize> {
+        let distance =
+            |lines: &Lines| lines.start().saturating_sub(line) + line.saturating_sub(*lines.end());
+        (0..self.launches.len()).min_by_key(|&number| {
+            let launch = &self.launches[number];
+            let places = launch.statements.iter().chain(&launch.definition);
+            (places.map(distance).min(), number != current)
+        })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ExpressionError {
+    #[error(transparent)]
+    Syntax(#[from] SyntaxError),
+    #[error("{0}")]
+    Fault(#[from] Fault),
+    #[error("`{0}` is not integer arithmetic on numbers, names and the built-in indices")]
+    Unsupported(String),
+    #[error("`{0}` needs .x, .y or .z")]
+    NoAxis(String),
+}
+
+/// An expression as a user types it. Any name that CUDA does not define is an unknown.
+pub fn expression(text: &str) -> Result<Expr, ExpressionError> {
+    let syntax = syntax::parse(text)?;
+    let mut reader = Reader::new(text);
+    reader.kernel = Some(Default::default());
+    let expr = reader.number(&syntax);
+    reader.unfollowed.map_or(Ok(expr), Err)
+}
+
+/// The value of an expression that has no unknown in it, such as `1 << 20`.
+pub fn constant(text: &str) -> Result<Value, ExpressionError> {
+    let answers = Answers::new();
+    let evaluation = Context::host(&answers).evaluate(&expression(text)?, Moment::default());
+    Ok(evaluation.value?)
+}
