@@ -1,7 +1,8 @@
 //! Runs the editor feature's effects.
 
 use super::{Host, Worker};
-use crate::app::editor::Effect;
+use crate::app::editor::{Effect, Event};
+use crate::text::Grammar;
 
 #[derive(Default)]
 pub struct Editor {}
@@ -9,7 +10,9 @@ pub struct Editor {}
 impl Worker for Editor {
     type Effect = Effect;
 
-    fn perform(&mut self, effect: Effect, _host: &Host) {
-        match effect {}
+    fn perform(&mut self, effect: Effect, host: &Host) {
+        host.spawn(move |_| match effect {
+            Effect::LoadGrammar => Event::GrammarLoaded(Box::new(Grammar::load())),
+        });
     }
 }

@@ -1,11 +1,97 @@
-//! The editor view.
+//! The editor pane: gutter, code, notes on lines, completions and the find bar.
 
-use ratatui::layout::Rect;
+mod annotations;
+mod code;
+mod completion;
+mod find_bar;
 
+use ratatui::layout::{Position, Rect};
+
+use self::code::Code;
 use super::Canvas;
 use crate::app::Workspace;
 use crate::app::editor::Editor;
+use crate::app::layout::{split_columns, split_rows};
+use crate::text::Annotation;
+use crate::theme::Role;
 
-pub fn draw(_editor: &Editor, _workspace: &Workspace, area: Rect, canvas: &mut Canvas) {
-    canvas.hint(area, "Nothing to show.");
+pub fn draw(editor: &Editor, workspace: &Workspace, area: Rect, canvas: &mut Canvas) {
+    let Some((buffer, frame)) = workspace.buffers.active().zip(editor.frame(workspace)) else {
+        return;
+    };
+    let Some(viewport) = editor.viewport(buffer.id) else {
+        return;
+    };
+    let (document, settings) = (&buffer.document, &workspace.settings.editor);
+    let (body, bar) = split_rows(area, frame.text.height);
+    let code = Code::new(
+        document,
+        viewport,
+        settings,
+        editor.search.matches().and_then(Result::ok),
+    );
+    let annotations = document.annotations(viewport.lines(frame));
+    let cursor_line = document.cursor().line;
+    let (mut cursor, mut cut_short) = (None, None);
+    for (row, line) in body.rows().zip(viewport.top..document.line_count()) {
+        let (gutter, text) = split_columns(row, frame.gutter);
+        let here: Vec<&Annotation> = annotations
+            .iter()
+            .copied()
+            .filter(|it| it.line == line)
+            .collect();
+        let role = if line == cursor_line {
+            Role::Strong
+        } else {
+            Role::LineNumber
+        };
+        draw_gutter(
+            settings.line_numbers.then_some((line + 1, role)),
+            &here,
+            gutter,
+            canvas,
+        );
+        let drawn = canvas.clipped(text, |canvas| code.draw(line, &here, text, canvas));
+        let whole = annotations::draw_beside(&here, text, drawn.columns, canvas);
+        if line == cursor_line {
+            cursor = drawn.cursor.map(|x| Position::new(x, row.y));
+            cut_short = (!whole).then_some((here, row.y));
+        }
+    }
+    canvas.cursor = cursor;
+    if let Some((here, y)) = cut_short {
+        annotations::draw_in_full(&here, body, y, canvas);
+    }
+    if let Some((popup, place)) = editor.popup().zip(editor.popup_area(workspace)) {
+        let place = Rect {
+            x: area.x + place.x,
+            y: area.y + place.y,
+            ..place
+        };
+        completion::draw(popup, place, canvas);
+    }
+    find_bar::draw(&editor.search, document, workspace, bar, canvas);
+}
+
+fn draw_gutter(
+    number: Option<(usize, Role)>,
+    annotations: &[&Annotation],
+    area: Rect,
+    canvas: &mut Canvas,
+) {
+    let Some(digits) = usize::from(area.width).checked_sub(2) else {
+        return;
+    };
+    if let Some(annotation) = annotations.first() {
+        let (sign, role) = annotations::look(annotation.kind);
+        canvas.text(area.x, area.y, sign, canvas.style(role));
+    }
+    if let Some((number, role)) = number {
+        canvas.text(
+            area.x + 1,
+            area.y,
+            &format!("{number:>digits$}"),
+            canvas.style(role),
+        );
+    }
 }

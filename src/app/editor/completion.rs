@@ -1,0 +1,122 @@
+//! The list of completions. It opens on request or after a pause, never at a key's echo.
+
+use std::time::Duration;
+
+use super::editing::edit;
+use super::{Event, Moment, Popup};
+use crate::app::{Buffer, Context, Pane, Timer, Workspace};
+use crate::text::{Highlighter, Language, TokenKind};
+
+const TIMER: Timer = Timer("completion");
+const PAUSE: Duration = Duration::from_millis(500);
+/// How much of a word is typed before the list opens by itself.
+const SHORTEST_PREFIX: usize = 3;
+
+#[derive(Default)]
+pub(super) struct Completions {
+    popup: Option<Popup>,
+    /// The buffer as it was when the list was made, or when the pause began.
+    moment: Option<Moment>,
+}
+
+impl Completions {
+    pub fn popup(&self) -> Option<&Popup> {
+        self.popup.as_ref()
+    }
+
+    pub fn close(&mut self) {
+        *self = Self::default();
+    }
+
+    pub fn close_if_stale(&mut self, buffer: &Buffer, workspace: &Workspace) {
+        if self.moment != Some(Moment::of(buffer)) || workspace.layout.focused() != Pane::Editor {
+            self.close();
+        }
+    }
+
+    fn open(&mut self, buffer: &Buffer, chosen: bool) {
+        let document = &buffer.document;
+        let typed = document
+            .text()
+            .slice(document.completion_prefix())
+            .to_string();
+        let mut items = document.completions();
+        // Unasked, it offers only what plainly continues the word.
+        items.retain(|item| chosen || item.word.starts_with(&typed));
+        self.popup = (!items.is_empty()).then_some(Popup {
+            items,
+            selected: 0,
+            chosen,
+        });
+        self.moment = Some(Moment::of(buffer));
+    }
+
+    pub fn ask(&mut self, workspace: &mut Workspace) {
+        let Some(buffer) = workspace.buffers.active() else {
+            return;
+        };
+        self.open(buffer, true);
+        if self.popup.is_none() {
+            workspace.inform("No completion fits this word.");
+        }
+    }
+
+    /// Narrows or widens an open list to the word as it now is.
+    pub fn refresh(&mut self, workspace: &Workspace) {
+        if let Some((popup, buffer)) = self.popup.take().zip(workspace.buffers.active())
+            && !buffer.document.completion_prefix().is_empty()
+        {
+            self.open(buffer, popup.chosen);
+        }
+    }
+
+    pub fn typed(&mut self, cx: &mut Context) {
+        self.refresh(cx);
+        if let Some(buffer) = cx.buffers.active()
+            && self.popup.is_none()
+            && cx.settings.editor.auto_complete
+            && Language::of(buffer.path.as_deref()) == Language::Cuda
+            && buffer.document.completion_prefix().len() >= SHORTEST_PREFIX
+        {
+            self.moment = Some(Moment::of(buffer));
+            cx.after(TIMER, PAUSE, Event::Paused);
+        }
+    }
+
+    pub fn paused(&mut self, highlighter: &Highlighter, workspace: &Workspace) {
+        let still =
+            |buffer: &&Buffer| self.popup.is_none() && self.moment == Some(Moment::of(buffer));
+        let Some(buffer) = workspace.buffers.active().filter(still) else {
+            return;
+        };
+        let (document, line) = (&buffer.document, buffer.document.cursor().line);
+        let byte = document.cursor_byte() - document.text().line_to_byte(line);
+        let kind = highlighter.kind_at(line, byte.saturating_sub(1));
+        // In prose, or after a word that is already whole, a list would only be in the way.
+        if !matches!(
+            kind,
+            TokenKind::Comment | TokenKind::String | TokenKind::Keyword | TokenKind::Type
+        ) {
+            self.open(buffer, false);
+        }
+    }
+
+    pub fn step(&mut self, by: isize) {
+        if let Some(popup) = &mut self.popup {
+            popup.selected =
+                (popup.selected as isize + by).rem_euclid(popup.items.len() as isize) as usize;
+            popup.chosen = true;
+        }
+    }
+
+    pub fn accept(&mut self, workspace: &mut Workspace) {
+        self.accept_at(self.popup().map_or(0, |popup| popup.selected), workspace);
+    }
+
+    pub fn accept_at(&mut self, index: usize, workspace: &mut Workspace) {
+        if let Some(item) = self.popup().and_then(|popup| popup.items.get(index)) {
+            edit(workspace, |document, _| document.complete(item));
+        }
+        self.close();
+    }
+}

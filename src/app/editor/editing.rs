@@ -1,0 +1,141 @@
+//! The commands that act on the text and the cursor.
+
+use super::{Command, Editor};
+use crate::app::{Access, Context, PaneInput, Workspace};
+use crate::text::{Anchor, Clip, Direction, Document, EditorSettings, Language, Motion, Selection};
+
+/// Acts on the active buffer in a way that leaves its text alone.
+pub(super) fn with_document<T>(
+    workspace: &mut Workspace,
+    act: impl FnOnce(&mut Document, &EditorSettings) -> T,
+) -> Option<T> {
+    let buffer = workspace.buffers.active_mut()?;
+    Some(act(&mut buffer.document, &workspace.settings.editor))
+}
+
+/// Changes the active buffer, or says why it may not be changed.
+pub(super) fn edit<T>(
+    workspace: &mut Workspace,
+    act: impl FnOnce(&mut Document, &EditorSettings) -> T,
+) -> Option<T> {
+    if let Access::ReadOnly(reason) = &workspace.buffers.active()?.access {
+        workspace.warn(reason.clone());
+        return None;
+    }
+    with_document(workspace, act)
+}
+
+fn motion(command: Command, page: isize) -> Option<(Motion, Anchor)> {
+    use Command::*;
+    let moves = [
+        (Left, SelectLeft, Motion::Left),
+        (Right, SelectRight, Motion::Right),
+        (Up, SelectUp, Motion::Lines(-1)),
+        (Down, SelectDown, Motion::Lines(1)),
+        (WordLeft, SelectWordLeft, Motion::WordLeft),
+        (WordRight, SelectWordRight, Motion::WordRight),
+        (LineStart, SelectLineStart, Motion::LineStart),
+        (LineEnd, SelectLineEnd, Motion::LineEnd),
+        (PageUp, SelectPageUp, Motion::Lines(-page)),
+        (PageDown, SelectPageDown, Motion::Lines(page)),
+        (TextStart, SelectTextStart, Motion::TextStart),
+        (TextEnd, SelectTextEnd, Motion::TextEnd),
+    ];
+    moves.into_iter().find_map(|(moves, selects, motion)| {
+        let follows = (command == moves).then_some((motion, Anchor::Follows));
+        follows.or((command == selects).then_some((motion, Anchor::Stays)))
+    })
+}
+
+impl Editor {
+    pub(super) fn text_command(&mut self, command: Command, cx: &mut Context) {
+        let rows = self.frame(cx).map_or(0, |frame| frame.text.height);
+        // A page keeps one line of the last in sight.
+        let page = (rows as isize - 1).max(1);
+        match command {
+            Command::PageUp | Command::SelectPageUp => self.scroll(-page, 0, cx),
+            Command::PageDown | Command::SelectPageDown => self.scroll(page, 0, cx),
+            _ => {}
+        }
+        if let Some((motion, anchor)) = motion(command, page) {
+            with_document(cx, |document, settings| {
+                document.move_cursor(motion, anchor, settings.tab_width);
+            });
+            return;
+        }
+        match command {
+            Command::SelectAll => select(cx, |it| Selection::new(0, it.text().len_chars())),
+            Command::Deselect => select(cx, |it| Selection::caret(it.selection().head)),
+            Command::Copy => self.copy(with_document(cx, |document, _| document.copy()), cx),
+            Command::Cut => self.copy(edit(cx, |document, _| document.cut()), cx),
+            Command::Paste => self.paste(cx),
+            Command::Undo => step_in_history(cx, Document::undo, "Nothing to undo."),
+            Command::Redo => step_in_history(cx, Document::redo, "Nothing to redo."),
+            _ => {
+                let path = cx.buffers.active().and_then(|it| it.path.as_deref());
+                let language = Language::of(path);
+                edit(cx, |document, settings| {
+                    change(command, document, settings, language)
+                });
+            }
+        }
+    }
+
+    fn copy(&mut self, clip: Option<Clip>, cx: &mut Context) {
+        if let Some(clip) = clip {
+            cx.copy(clip.text().to_owned());
+            self.copied = Some(clip);
+        }
+    }
+
+    fn paste(&mut self, cx: &mut Context) {
+        if cx.clipboard.is_empty() {
+            return cx.inform(
+                "Nothing has been copied here. For text from outside, use your terminal's paste.",
+            );
+        }
+        if self.search.bar().is_some() {
+            return self
+                .search
+                .input(&PaneInput::Paste(cx.clipboard.clone()), cx);
+        }
+        let own = self.copied.clone().filter(|it| it.text() == cx.clipboard);
+        let clip = own.unwrap_or_else(|| Clip::from_terminal(&cx.clipboard));
+        edit(cx, |document, _| document.paste(&clip));
+    }
+}
+
+fn select(workspace: &mut Workspace, selection: fn(&Document) -> Selection) {
+    with_document(workspace, |document, _| {
+        document.select(selection(document))
+    });
+}
+
+fn step_in_history(workspace: &mut Workspace, step: fn(&mut Document) -> bool, at_end: &str) {
+    if edit(workspace, |document, _| step(document)) == Some(false) {
+        workspace.inform(at_end);
+    }
+}
+
+fn change(
+    command: Command,
+    document: &mut Document,
+    settings: &EditorSettings,
+    language: Language,
+) {
+    match command {
+        Command::NewLine => document.break_line(settings),
+        Command::Indent => document.tab(settings),
+        Command::Unindent => document.unindent_lines(settings),
+        Command::Comment => document.toggle_comment(language),
+        Command::Duplicate => document.duplicate_lines(),
+        Command::DeleteLines => document.delete_lines(),
+        Command::MoveLinesUp => document.move_lines(Direction::Backward),
+        Command::MoveLinesDown => document.move_lines(Direction::Forward),
+        Command::DeleteLeft => document.delete(Motion::Left, settings),
+        Command::DeleteRight => document.delete(Motion::Right, settings),
+        Command::DeleteWordLeft => document.delete(Motion::WordLeft, settings),
+        Command::DeleteWordRight => document.delete(Motion::WordRight, settings),
+        _ => {}
+    }
+}
