@@ -55,6 +55,12 @@ pub enum Signal {
     /// Replaces the rows that this origin has in Problems.
     Found(Origin, Vec<Diagnostic>),
 
+    // GPUs.
+    /// Asks for a fresh reading, even while the pane is hidden. `GpusRead` answers.
+    GpusWanted,
+    /// The workspace holds a new reading.
+    GpusRead,
+
     // Running.
     /// The user's program started, as the leader of this process group.
     RunStarted(u32),

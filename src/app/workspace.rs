@@ -8,6 +8,7 @@ use super::Buffers;
 use super::commands::Keymap;
 use super::dialog::Dialog;
 use super::layout::Layout;
+use crate::gpu;
 use crate::settings::Settings;
 use crate::theme::{ColourDepth, Role, Theme};
 use crate::toolchain::Environment;
@@ -39,6 +40,8 @@ pub struct Workspace {
     pub login: Login,
     /// False while the session is detached: nobody can see the screen.
     pub attached: bool,
+    /// The newest reading; `None` until the driver has been asked.
+    pub gpus: Option<gpu::Reading>,
     pub clipboard: String,
     pub notices: Vec<Notice>,
     /// The first is on screen, and the others wait their turn.
@@ -58,6 +61,7 @@ impl Workspace {
             theme: Theme::default(),
             login,
             attached: true,
+            gpus: None,
             clipboard: String::new(),
             notices: Vec::new(),
             dialogs: VecDeque::new(),

@@ -52,6 +52,7 @@ fn describe(ordinal: u32, question: Question) -> CudaResult<Gpu> {
             _ => None,
         },
         memory: Some(Memory {
+            source: Source::Cuda,
             total: Bytes(device.total_memory()? as u64),
             used: match question {
                 Question::Devices => None,

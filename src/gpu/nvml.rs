@@ -10,7 +10,8 @@ use nvml_wrapper::{Device, Nvml, cuda_driver_version_major, cuda_driver_version_
 
 use super::owners::Owners;
 use super::{
-    Bytes, ComputeMode, Gpu, Memory, MigInstance, Process, Reading, Snapshot, Unavailable, Version,
+    Bytes, ComputeMode, Gpu, Memory, MigInstance, Process, Reading, Snapshot, Source, Unavailable,
+    Version,
 };
 use crate::geometry::Capability;
 
@@ -135,6 +136,7 @@ fn memory(device: &Device) -> Result<Memory, NvmlError> {
     device.memory_info().map(|info| Memory {
         used: Some(Bytes(info.used)),
         total: Bytes(info.total),
+        source: Source::Nvml,
     })
 }
 

@@ -6,7 +6,7 @@ use std::mem;
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
-use nix::unistd::{Uid, User};
+use nix::unistd::{Pid, Uid, User, getpgid};
 
 use super::Owner;
 
@@ -44,6 +44,9 @@ fn find(pid: u32) -> Option<Owner> {
     let user = User::from_uid(uid).ok().flatten();
     Some(Owner {
         user: user.map_or_else(|| uid.to_string(), |user| user.name),
+        group: getpgid(Some(Pid::from_raw(pid.cast_signed())))
+            .ok()
+            .map(|it| it.as_raw().cast_unsigned()),
         is_you: uid == Uid::effective(),
         // Anyone can name a process, so its name must not be able to drive our terminal.
         command: String::from_utf8_lossy(&command)

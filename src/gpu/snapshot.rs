@@ -34,7 +34,7 @@ impl Snapshot {
 pub enum Source {
     #[default]
     Nvml,
-    /// NVML is missing, so there are no live figures.
+    /// The stopgap where NVML has no answer. It gives no live figures.
     Cuda,
 }
 
@@ -125,12 +125,13 @@ pub struct Memory {
     pub used: Option<Bytes>,
     #[serde(rename = "total_bytes")]
     pub total: Bytes,
+    /// CUDA's figure is as old as the last time it was asked for, and counts the asker's context.
+    pub source: Source,
 }
 
 impl Memory {
-    /// The share in use, from 0 to 1.
-    pub fn fraction(self) -> Option<f64> {
-        Some((self.used?.0 as f64 / self.total.0.max(1) as f64).min(1.0))
+    pub fn percent(self) -> Option<u32> {
+        Some((self.used?.0.saturating_mul(100) / self.total.0.max(1)).min(100) as u32)
     }
 }
 
@@ -170,6 +171,8 @@ pub struct Owner {
     pub user: String,
     pub is_you: bool,
     pub command: String,
+    /// The process group, by which a run's processes are known.
+    pub group: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -39,9 +39,4 @@ impl Unavailable {
             Self::Failed(_) => "If nvidia-smi fails too, tell an administrator.",
         }
     }
-
-    /// Whether asking again soon could give another answer.
-    pub fn may_pass(&self) -> bool {
-        matches!(self, Self::Hung)
-    }
 }

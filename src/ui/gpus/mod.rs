@@ -1,0 +1,117 @@
+//! The GPU pane: a card for each GPU where they all fit, and otherwise a row for each.
+
+mod card;
+mod graph;
+mod table;
+
+use ratatui::layout::{Margin, Rect};
+
+use super::{Canvas, Header};
+use crate::app::Workspace;
+use crate::app::gpus::{Command, Event, Gpus};
+use crate::app::layout::split_rows;
+use crate::gpu::{Gpu, Snapshot, Source, Unavailable};
+use crate::theme::Role;
+
+pub fn draw(gpus: &Gpus, workspace: &Workspace, area: Rect, canvas: &mut Canvas) {
+    let area = area.inner(Margin::new(1, 0));
+    let refresh = workspace.keymap.hint(Command::Refresh);
+    match &workspace.gpus {
+        None => canvas.line(area, &[canvas.span("Asking the driver...", Role::Muted)]),
+        Some(Err(reason)) => explain(reason, &refresh, area, canvas),
+        Some(Ok(snapshot)) => {
+            let notes = notes(gpus, snapshot, &refresh);
+            let spare = area
+                .height
+                .saturating_sub(snapshot.gpus.len().max(card::LEAST_ROWS) as u16);
+            let (body, foot) = split_rows(area, area.height - spare.min(notes.len() as u16));
+            draw_gpus(gpus, &snapshot.gpus, body, canvas);
+            for (row, (role, note)) in foot.rows().zip(notes) {
+                canvas.line(row, &[canvas.span(note, role)]);
+            }
+        }
+    }
+}
+
+pub fn header(_gpus: &Gpus, workspace: &Workspace) -> Header {
+    let (badge, driver) = match &workspace.gpus {
+        Some(Ok(snapshot)) => (None, snapshot.driver.as_ref()),
+        Some(Err(Unavailable::Hung)) => (Some(("!".to_owned(), Role::Warning)), None),
+        _ => (None, None),
+    };
+    let detail = driver.map(|version| (format!("driver {version}"), Role::Muted));
+    Header {
+        badge,
+        detail: detail.into_iter().collect(),
+    }
+}
+
+fn explain(reason: &Unavailable, refresh: &str, area: Rect, canvas: &mut Canvas) {
+    let (role, next) = match reason {
+        Unavailable::Hung => (
+            Role::Warning,
+            "The figures return when it answers.".to_owned(),
+        ),
+        Unavailable::NoDriver => (Role::Text, format!("{refresh} here asks again.")),
+        _ => (Role::Warning, format!("{refresh} here asks again.")),
+    };
+    let rest = canvas.paragraph(area, &format!("No GPU: {reason}."), canvas.style(role));
+    canvas.paragraph(
+        rest,
+        &format!("{}\n{next}", reason.advice()),
+        canvas.style(Role::Muted),
+    );
+}
+
+fn notes(gpus: &Gpus, snapshot: &Snapshot, refresh: &str) -> Vec<(Role, String)> {
+    let mut memories = snapshot.gpus.iter().filter_map(|gpu| gpu.memory);
+    let is_stopgap = memories.any(|memory| memory.source == Source::Cuda);
+    let notes = [
+        snapshot
+            .in_use()
+            .err()
+            .map(|reason| (Role::Warning, reason.to_string())),
+        gpus.last_run
+            .map(|peak| (Role::Info, format!("Last run: {peak}"))),
+        is_stopgap.then(|| {
+            (
+                Role::Muted,
+                format!("Memory is not live: {refresh} reads it once."),
+            )
+        }),
+    ];
+    notes.into_iter().flatten().collect()
+}
+
+fn draw_gpus(gpus: &Gpus, all: &[Gpu], area: Rect, canvas: &mut Canvas) {
+    let rows_wanted: usize = all.iter().map(|gpu| card::rows(gpu) + 1).sum();
+    if let Some(gpu) = all
+        .get(gpus.selected)
+        .filter(|_| gpus.is_detailed || all.len() == 1)
+    {
+        return card::draw(gpu, gpus.history(gpu), area, canvas);
+    } else if rows_wanted > usize::from(area.height) + 1 {
+        return table::draw(gpus, all, area, canvas);
+    }
+    let extra = (usize::from(area.height) + 1 - rows_wanted) / all.len().max(1);
+    let mut rest = area;
+    for (position, gpu) in all.iter().enumerate() {
+        let (own, below) = split_rows(rest, (card::rows(gpu) + extra) as u16);
+        card::draw(gpu, gpus.history(gpu), own, canvas);
+        select_on_click(position, gpus, own, canvas);
+        rest = split_rows(below, 1).1;
+    }
+}
+
+/// Lets a click choose the GPU drawn in `area`, and marks its first row if it is the one chosen.
+fn select_on_click(position: usize, gpus: &Gpus, area: Rect, canvas: &mut Canvas) {
+    canvas.on_click(area, move || Event::Select(position));
+    if position == gpus.selected && !area.is_empty() {
+        canvas.text(
+            area.x.saturating_sub(1),
+            area.y,
+            "▸",
+            canvas.style(Role::Accent),
+        );
+    }
+}
