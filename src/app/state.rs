@@ -126,8 +126,15 @@ impl Router<'_> {
         {
             self.command(command);
         } else {
-            self.features
-                .input(self.cx.layout.focused(), &input, &mut self.cx);
+            self.pane_input(self.cx.layout.focused(), &input);
+        }
+    }
+
+    /// With no buffer open, the editor's pane shows the start page.
+    fn pane_input(&mut self, pane: Pane, input: &PaneInput) {
+        match (pane, self.cx.buffers.active()) {
+            (Pane::Editor, None) => self.features.files.start.input(input, &mut self.cx),
+            _ => self.features.input(pane, input, &mut self.cx),
         }
     }
 
@@ -171,8 +178,7 @@ impl Router<'_> {
             (Some(Grab::Edge(dock)), MouseEventKind::Drag(_)) => self.cx.layout.drag_edge(dock, at),
             (Some(Grab::Pane(pane)), _) => {
                 let area = self.cx.layout.area(pane).unwrap_or_default();
-                self.features
-                    .input(pane, &within(area, mouse), &mut self.cx);
+                self.pane_input(pane, &within(area, mouse));
             }
             _ => {}
         }

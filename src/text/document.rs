@@ -101,6 +101,11 @@ impl Document {
         self.history.seal();
     }
 
+    /// Makes the present text the earliest that undo can reach.
+    pub fn forget_history(&mut self) {
+        self.history = History::default();
+    }
+
     /// Notes that no revision of this text is on disk.
     pub fn mark_modified(&mut self) {
         self.saved = None;

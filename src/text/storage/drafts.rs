@@ -10,6 +10,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use ropey::Rope;
 use serde::{Deserialize, Serialize};
 
 use super::{Digest, Encoding, Format, write_private};
@@ -29,7 +30,7 @@ pub struct Draft {
     /// The content that the edits started from, to tell whether the file has changed since.
     pub base: Option<Digest>,
     pub format: Format,
-    pub text: String,
+    pub text: Rope,
 }
 
 /// A draft that this process did not write.
@@ -124,7 +125,7 @@ impl Drafts {
     }
 
     /// The draft of one of our own buffers.
-    pub fn id(&self, buffer: u64) -> DraftId {
+    pub fn id(&self, buffer: u32) -> DraftId {
         DraftId(format!("{}{buffer}.{EXTENSION}", self.prefix).into())
     }
 
@@ -140,7 +141,7 @@ impl Drafts {
             has_bom: draft.format.has_bom,
         })?;
         bytes.push(b'\n');
-        bytes.extend(draft.text.as_bytes());
+        draft.text.write_to(&mut bytes)?;
         write_private(&self.folder.join(&id.0), &bytes)
     }
 
@@ -164,9 +165,8 @@ impl Drafts {
     }
 
     pub fn read(&self, id: &DraftId) -> Option<Found> {
-        let (header, mut rest) = self.open(id)?;
-        let mut text = String::new();
-        rest.read_to_string(&mut text).ok()?;
+        let (header, rest) = self.open(id)?;
+        let text = Rope::from_reader(rest).ok()?;
         let leftover = self.describe(id.clone(), &header);
         let draft = Draft {
             path: leftover.path.clone(),

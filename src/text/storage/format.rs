@@ -52,6 +52,11 @@ impl Format {
         }
     }
 
+    /// The encoding to ask for when reading the file again, where its bytes cannot tell.
+    pub fn chosen_encoding(self) -> Option<&'static Encoding> {
+        (!self.has_bom && self.encoding != UTF_8).then_some(self.encoding)
+    }
+
     pub(super) fn is_utf16(self) -> bool {
         self.encoding == UTF_16LE || self.encoding == UTF_16BE
     }

@@ -1,0 +1,124 @@
+//! Keeps a draft of each buffer for exactly as long as it has unsaved edits.
+
+use std::time::Duration;
+
+use super::{Contents, Effect, Event, Files, Record};
+use crate::app::{Buffer, BufferId, Context, Timer};
+use crate::text::storage::{Draft, SaveError};
+
+const TIMER: Timer = Timer("files.drafts");
+/// From the first edit, not the last, so that steady typing does not put it off.
+const DELAY: Duration = Duration::from_millis(400);
+
+#[derive(Default)]
+pub(super) struct Schedule {
+    is_timed: bool,
+    /// Batches that the worker has not finished. A slow disk gets fewer drafts, not a backlog.
+    under_way: usize,
+    /// The user has been told that drafts fail.
+    is_failing: bool,
+}
+
+impl Files {
+    pub(super) fn edited(&mut self, id: BufferId, cx: &mut Context) {
+        self.records.entry(id).or_default().last_edit = cx.now;
+        self.schedule_drafts(cx);
+    }
+
+    fn schedule_drafts(&mut self, cx: &mut Context) {
+        let is_behind = |buffer: &Buffer| {
+            self.records
+                .get(&buffer.id)
+                .is_some_and(|it| it.is_behind(buffer))
+        };
+        if !self.drafts.is_timed && cx.buffers.iter().any(is_behind) {
+            self.drafts.is_timed = true;
+            cx.after(TIMER, DELAY, Event::DraftsDue);
+        }
+    }
+
+    pub(super) fn drafts_due(&mut self, cx: &mut Context) {
+        self.drafts.is_timed = false;
+        if self.drafts.under_way == 0 {
+            self.write_drafts(cx);
+        }
+    }
+
+    pub(super) fn write_drafts(&mut self, cx: &mut Context) {
+        let must_retry = self.drafts.is_failing;
+        let changes = cx.buffers.iter().filter_map(|buffer| {
+            let record = self.records.get_mut(&buffer.id)?;
+            (must_retry || record.is_behind(buffer)).then(|| record.catch_up(buffer))
+        });
+        let changes = changes.collect();
+        self.send_drafts(changes, cx);
+    }
+
+    /// Brings a draft up to date at once, after its buffer's file or name has changed.
+    pub(super) fn redraft(&mut self, id: BufferId, cx: &mut Context) {
+        if let (Some(buffer), Some(record)) = (cx.buffers.get(id), self.records.get_mut(&id)) {
+            let contents = record.catch_up(buffer);
+            self.send_drafts(vec![contents], cx);
+        }
+    }
+
+    /// Closes a buffer, and gives up its unsaved edits.
+    pub(super) fn forget(&mut self, id: BufferId, cx: &mut Context) {
+        cx.buffers.close(id);
+        let replaces = self.records.remove(&id).and_then(|record| record.inherited);
+        self.send_drafts(
+            vec![Contents {
+                id,
+                draft: None,
+                replaces,
+            }],
+            cx,
+        );
+        self.watch(cx);
+    }
+
+    fn send_drafts(&mut self, changes: Vec<Contents>, cx: &mut Context) {
+        if !changes.is_empty() {
+            self.drafts.under_way += 1;
+            cx.effect(Effect::Drafts(changes));
+        }
+    }
+
+    pub(super) fn drafted(&mut self, result: Result<(), SaveError>, cx: &mut Context) {
+        self.drafts.under_way = self.drafts.under_way.saturating_sub(1);
+        if let (Err(error), false) = (&result, self.drafts.is_failing) {
+            cx.warn(format!(
+                "No draft of your edits can be kept: {error}. Save often."
+            ));
+        }
+        self.drafts.is_failing = result.is_err();
+        self.schedule_drafts(cx);
+    }
+}
+
+impl Record {
+    fn is_behind(&self, buffer: &Buffer) -> bool {
+        let wanted = buffer
+            .document
+            .is_modified()
+            .then(|| buffer.document.revision());
+        self.drafted != wanted || self.inherited.is_some()
+    }
+
+    fn catch_up(&mut self, buffer: &Buffer) -> Contents {
+        let document = &buffer.document;
+        self.drafted = document.is_modified().then(|| document.revision());
+        let draft = self.drafted.map(|_| Draft {
+            path: buffer.path.clone(),
+            name: buffer.name(),
+            base: self.base,
+            format: self.format,
+            text: document.text().clone(),
+        });
+        Contents {
+            id: buffer.id,
+            draft,
+            replaces: self.inherited.take(),
+        }
+    }
+}

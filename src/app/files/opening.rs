@@ -1,0 +1,194 @@
+//! Opening files, and bringing back their drafts.
+
+use std::path::PathBuf;
+
+use super::{Command, Effect, Files, OnDisk, Opened, Record, Reread, show, shown};
+use crate::app::{Access, BufferId, Context};
+use crate::text::storage::{Flaw, Found, Leftover, LoadError, Loaded};
+use crate::text::{Document, Position};
+
+impl Files {
+    pub(super) fn attached(&mut self, paths: &[PathBuf], cx: &mut Context) {
+        let folder = cx.folder.clone();
+        // The last to be opened is the one on screen.
+        for path in paths.iter().rev().filter(|path| **path != folder) {
+            self.open(path.clone(), None, cx);
+        }
+        if self.records.is_empty() && !self.is_opening() {
+            cx.effect(Effect::Survey(folder));
+        }
+    }
+
+    pub(super) fn open(&mut self, path: PathBuf, position: Option<Position>, cx: &mut Context) {
+        match cx.buffers.at(&path) {
+            Some(buffer) => show_at(buffer.id, position, cx),
+            None => self.request(Effect::Open(path, position), cx),
+        }
+    }
+
+    pub(super) fn request(&mut self, effect: Effect, cx: &mut Context) {
+        self.opening += 1;
+        cx.effect(effect);
+    }
+
+    pub(super) fn opened(&mut self, opened: Opened, cx: &mut Context) {
+        self.opening = self.opening.saturating_sub(1);
+        let Opened {
+            path,
+            position,
+            loaded,
+            ..
+        } = opened;
+        if let Some(buffer) = cx.buffers.at(&path) {
+            return show_at(buffer.id, position, cx);
+        }
+        if self.records.is_empty() && opened.untitled_drafts > 0 && !self.start.is_filled() {
+            let how = cx.keymap.hint(Command::Recover);
+            cx.inform(format!(
+                "An untitled file was left unsaved. To get it back: {how}."
+            ));
+        }
+        let mut drafts = opened.drafts.into_iter();
+        let newest = if matches!(loaded, Ok(_) | Err(LoadError::Missing)) {
+            drafts.next()
+        } else {
+            None
+        };
+        drafts.for_each(|older| self.restore_untitled(older, cx));
+        let name = shown(&path, cx);
+        if loaded == Err(LoadError::Missing) && newest.is_none() {
+            let key = cx.keymap.hint(Command::Save);
+            cx.inform(format!("{name} is a new file: {key} saves it."));
+        }
+        let id = match loaded {
+            Ok(loaded) => self.add_loaded(path, loaded, cx),
+            Err(LoadError::Missing) => self.add_new(path, opened.template, cx),
+            Err(error) => return self.refuse(path, error, cx),
+        };
+        if let Some(found) = newest {
+            self.restore(id, found, cx);
+        }
+        if let Some(pid) = opened.rival {
+            cx.warn(format!(
+                "Another warpdeck (process {pid}) has unsaved edits to {name}."
+            ));
+        }
+        show_at(id, position, cx);
+    }
+
+    fn add_loaded(&mut self, path: PathBuf, loaded: Loaded, cx: &mut Context) -> BufferId {
+        cx.effect(Effect::Remember(path.clone()));
+        let record = Record {
+            format: loaded.format,
+            base: Some(loaded.digest),
+            ..Record::default()
+        };
+        let id = self.add(Some(path), Document::new(&loaded.text), record, cx);
+        set_access(id, loaded.flaw, cx);
+        id
+    }
+
+    fn add_new(&mut self, path: PathBuf, template: &str, cx: &mut Context) -> BufferId {
+        let mut document = Document::new(template);
+        if !template.is_empty() {
+            document.mark_modified();
+        }
+        self.add(Some(path), document, Record::default(), cx)
+    }
+
+    fn refuse(&mut self, path: PathBuf, error: LoadError, cx: &mut Context) {
+        if self.records.is_empty() {
+            cx.effect(Effect::Survey(cx.folder.clone()));
+        }
+        if error == LoadError::Folder {
+            return self.browser.open(path, cx);
+        }
+        let message = format!("Cannot open {}: {error}.", shown(&path, cx));
+        cx.error(message);
+    }
+
+    /// Lays a draft over its file as one edit, so that undo gives the file back.
+    fn restore(&mut self, id: BufferId, Found { leftover, draft }: Found, cx: &mut Context) {
+        let (Some(buffer), Some(record)) = (cx.buffers.get_mut(id), self.records.get_mut(&id))
+        else {
+            return;
+        };
+        record.inherited = Some(leftover.id.clone());
+        if *buffer.document.text() == draft.text {
+            return;
+        }
+        buffer.document.replace_text(&draft.text.to_string());
+        buffer.access = Access::Writable;
+        let has_moved_on = record.base.is_some() && record.base != draft.base;
+        if has_moved_on {
+            (record.base, record.disk) = (draft.base, OnDisk::Changed);
+            buffer.document.mark_modified();
+        }
+        let message = format!(
+            "Restored unsaved edits to {}{}. Undo takes them back.",
+            buffer.name(),
+            origin(&leftover)
+        );
+        cx.inform(message);
+        if has_moved_on {
+            self.reread(id, Reread::Compare, cx);
+        }
+    }
+
+    fn restore_untitled(&mut self, Found { leftover, draft }: Found, cx: &mut Context) {
+        let mut document = Document::new(&draft.text.to_string());
+        document.mark_modified();
+        let origin = origin(&leftover);
+        cx.inform(match draft.path {
+            Some(_) => format!(
+                "A further draft of {}{origin} is open as an untitled file.",
+                draft.name
+            ),
+            None => format!("Restored an untitled file{origin}."),
+        });
+        let record = Record {
+            format: draft.format,
+            inherited: Some(leftover.id),
+            ..Record::default()
+        };
+        self.add(None, document, record, cx);
+    }
+
+    pub(super) fn recover(&mut self, leftover: Leftover, cx: &mut Context) {
+        match leftover.path {
+            Some(path) if cx.buffers.at(&path).is_none() => self.open(path, None, cx),
+            _ => cx.effect(Effect::Recover(leftover.id)),
+        }
+    }
+
+    pub(super) fn recovered(&mut self, found: Option<Found>, cx: &mut Context) {
+        match found {
+            Some(found) => self.restore_untitled(found, cx),
+            None => cx.warn("That draft is gone: another warpdeck has restored it."),
+        }
+    }
+}
+
+fn origin(leftover: &Leftover) -> String {
+    let host = leftover.other_host.as_ref();
+    host.map(|host| format!(" from {host}")).unwrap_or_default()
+}
+
+fn show_at(id: BufferId, position: Option<Position>, cx: &mut Context) {
+    show(id, cx);
+    if let (Some(buffer), Some(position)) = (cx.buffers.get_mut(id), position) {
+        buffer.document.set_cursor(position);
+    }
+}
+
+/// Text with a flaw is locked, since saving it would destroy the bytes that could not be read.
+pub(super) fn set_access(id: BufferId, flaw: Option<Flaw>, cx: &mut Context) {
+    let how = cx.keymap.hint(Command::Reopen);
+    let reason = flaw.map(|flaw| format!("Read-only: {flaw}. Use {how}."));
+    if let Some(buffer) = cx.buffers.get_mut(id) {
+        buffer.access = reason.clone().map_or(Access::Writable, Access::ReadOnly);
+    }
+    if let Some(reason) = reason {
+        cx.warn(reason);
+    }
+}

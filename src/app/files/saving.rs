@@ -1,0 +1,233 @@
+//! Saving, closing and quitting.
+
+use std::path::{Path, PathBuf};
+
+use super::{Command, Effect, Event, Files, OnDisk, Reread, Save, Then, path_reader, show, shown};
+use crate::app::dialog::{Choice, Field, Prompt};
+use crate::app::{self, Access, Buffer, BufferId, Context, Signal};
+use crate::text::storage::{Digest, Expect, SaveError};
+
+impl Files {
+    pub(super) fn save(&mut self, id: BufferId, then: Then, cx: &mut Context) {
+        let (Some(buffer), Some(record)) = (cx.buffers.get(id), self.records.get_mut(&id)) else {
+            return;
+        };
+        // What to expect on disk is known only when the save before this one has ended.
+        if let Some(waiting) = &mut record.saving {
+            return waiting.push(Event::Save(id, then).into());
+        }
+        let expect = record.base.map_or(Expect::NoFile, Expect::Content);
+        match buffer.path.clone() {
+            Some(path) => self.save_to(id, path, expect, then, cx),
+            None => ask_for_name(id, then, cx),
+        }
+    }
+
+    pub(super) fn save_all(&mut self, cx: &mut Context) {
+        let named = unsaved(cx).filter(|buffer| buffer.path.is_some());
+        for id in named.map(|buffer| buffer.id).collect::<Vec<_>>() {
+            self.save(id, Then::Stay, cx);
+        }
+    }
+
+    pub(super) fn save_to(
+        &mut self,
+        id: BufferId,
+        path: PathBuf,
+        expect: Expect,
+        then: Then,
+        cx: &mut Context,
+    ) {
+        let (Some(buffer), Some(record)) = (cx.buffers.get(id), self.records.get_mut(&id)) else {
+            return;
+        };
+        if let Access::ReadOnly(reason) = buffer.access.clone() {
+            return cx.error(reason);
+        }
+        if let Some(waiting) = &mut record.saving {
+            return waiting.push(Event::SaveTo(id, path, expect, then).into());
+        }
+        record.saving = Some(Vec::new());
+        let (snapshot, format) = (buffer.document.snapshot(), record.format);
+        cx.effect(Effect::Save(Box::new(Save {
+            id,
+            path,
+            snapshot,
+            format,
+            expect,
+            then,
+        })));
+    }
+
+    pub(super) fn saved(
+        &mut self,
+        save: Save,
+        result: Result<Digest, SaveError>,
+        cx: &mut Context,
+    ) {
+        let (Some(buffer), Some(record)) =
+            (cx.buffers.get(save.id), self.records.get_mut(&save.id))
+        else {
+            return;
+        };
+        let waiting = record.saving.take().unwrap_or_default();
+        let is_own_file = buffer.path.as_ref() == Some(&save.path);
+        match result {
+            Ok(digest) => self.accept(save, digest, cx),
+            Err(SaveError::Unexpected) if is_own_file && record.base.is_some() => {
+                return self.reread(save.id, Reread::SaveRefused(save.then), cx);
+            }
+            Err(SaveError::Unexpected) => return ask_to_replace(save, cx),
+            Err(error) => {
+                let (name, key) = (shown(&save.path, cx), cx.keymap.hint(Command::SaveAs));
+                cx.error(format!("{name} was not saved: {error}. Your text is still here; {key} saves it elsewhere."));
+            }
+        }
+        waiting.into_iter().for_each(|event| cx.send(event));
+    }
+
+    fn accept(
+        &mut self,
+        Save {
+            id,
+            path,
+            snapshot,
+            then,
+            ..
+        }: Save,
+        digest: Digest,
+        cx: &mut Context,
+    ) {
+        self.displace(id, &path, cx);
+        let (Some(buffer), Some(record)) = (cx.buffers.get_mut(id), self.records.get_mut(&id))
+        else {
+            return;
+        };
+        let is_new = record.base.is_none() || buffer.path.as_ref() != Some(&path);
+        (record.base, record.disk) = (Some(digest), OnDisk::AsRead);
+        buffer.document.mark_saved(snapshot.revision);
+        buffer.path = Some(path.clone());
+        let message = format!("Saved {}.", shown(&path, cx));
+        cx.inform(message);
+        if is_new {
+            cx.effect(Effect::Remember(path));
+        }
+        self.redraft(id, cx);
+        cx.signal(Signal::Saved(id));
+        match then {
+            Then::Stay => {}
+            Then::Close => self.close(id, cx),
+            Then::Quit => self.save_all_and_quit(cx),
+        }
+    }
+
+    /// Another buffer whose file has just been replaced goes, or keeps its edits with no name.
+    fn displace(&mut self, saved: BufferId, path: &Path, cx: &mut Context) {
+        let is_other =
+            |buffer: &&mut Buffer| buffer.id != saved && buffer.path.as_deref() == Some(path);
+        let Some(other) = cx.buffers.iter_mut().find(is_other) else {
+            return;
+        };
+        other.path = None;
+        match (other.id, other.document.is_modified()) {
+            (id, true) => self.redraft(id, cx),
+            (id, false) => self.forget(id, cx),
+        }
+    }
+
+    pub(super) fn close(&mut self, id: BufferId, cx: &mut Context) {
+        if self.wait_for_save(Command::Close) {
+            return;
+        }
+        let Some(name) = unsaved(cx).find(|buffer| buffer.id == id).map(Buffer::name) else {
+            return self.forget(id, cx);
+        };
+        let question = Choice::new(format!("Save {name} before closing it?"))
+            .answer('y', "Save", Event::Save(id, Then::Close))
+            .answer('n', "Discard the edits", Event::Discard(id));
+        cx.ask(question);
+    }
+
+    pub(super) fn quit(&mut self, cx: &mut Context) {
+        if self.wait_for_save(Command::Quit) {
+            return;
+        }
+        let names: Vec<String> = unsaved(cx).map(Buffer::name).collect();
+        if names.is_empty() {
+            return cx.effect(app::Effect::Exit);
+        }
+        let question = Choice::new("Save before quitting?")
+            .text(format!("Not saved: {}", names.join(", ")))
+            .answer('y', "Save and quit", Event::SaveAllAndQuit)
+            .answer('n', "Discard and quit", Event::DiscardAllAndQuit);
+        cx.ask(question);
+    }
+
+    /// Spares a question that a save under way is about to settle. Asking twice does not wait.
+    fn wait_for_save(&mut self, command: Command) -> bool {
+        let is_repeat =
+            |event: &app::Event| matches!(event, app::Event::Command(it) if *it == command.into());
+        let waiting = self
+            .records
+            .values_mut()
+            .find_map(|record| record.saving.as_mut());
+        let waiting = waiting.filter(|waiting| !waiting.iter().any(is_repeat));
+        waiting
+            .map(|waiting| waiting.push(command.into()))
+            .is_some()
+    }
+
+    /// Saves one buffer; the end of that save comes back here for the next.
+    pub(super) fn save_all_and_quit(&mut self, cx: &mut Context) {
+        let Some(id) = unsaved(cx).next().map(|buffer| buffer.id) else {
+            return cx.effect(app::Effect::Exit);
+        };
+        show(id, cx);
+        self.save(id, Then::Quit, cx);
+    }
+
+    pub(super) fn discard_all_and_quit(&mut self, cx: &mut Context) {
+        for id in self.records.keys().copied().collect::<Vec<_>>() {
+            self.forget(id, cx);
+        }
+        cx.effect(app::Effect::Exit);
+    }
+}
+
+fn unsaved<'a>(cx: &'a Context) -> impl Iterator<Item = &'a Buffer> {
+    cx.buffers
+        .iter()
+        .filter(|buffer| buffer.document.is_modified())
+}
+
+pub(super) fn ask_for_name(id: BufferId, then: Then, cx: &mut Context) {
+    let Some(buffer) = cx.buffers.get(id) else {
+        return;
+    };
+    let name = buffer
+        .path
+        .as_ref()
+        .map_or_else(|| buffer.name(), |path| shown(path, cx));
+    let read = path_reader(cx);
+    let accept = move |text: &str| match text.trim_end().ends_with('/') {
+        true => Err("That is a folder. Add the file's name.".to_owned()),
+        false => Ok(Event::SaveTo(id, read(text)?, Expect::NoFile, then)),
+    };
+    let hint = format!("In {}", cx.folder.display());
+    cx.ask(
+        Prompt::new("Save as", accept)
+            .with_field(Field::suggesting(&name))
+            .with_hint(hint),
+    );
+}
+
+fn ask_to_replace(Save { id, path, then, .. }: Save, cx: &mut Context) {
+    let question = Choice::new(format!("{} already exists. Replace it?", shown(&path, cx)))
+        .answer(
+            'y',
+            "Replace",
+            Event::SaveTo(id, path, Expect::Anything, then),
+        )
+        .dismiss('n', "Do not save");
+    cx.ask(question);
+}
