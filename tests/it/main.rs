@@ -3,6 +3,7 @@
 mod build_command;
 mod building;
 mod diagnostics;
+mod editor;
 mod geometry;
 mod gpus_command;
 mod samples;

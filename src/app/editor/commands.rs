@@ -24,6 +24,7 @@ commands! {
     FindNext => "find_next", "Find the next match", In(Editor), ["f3", "alt+g"], Palette;
     FindPrevious => "find_previous", "Find the previous match", In(Editor), ["shift+f3", "alt+shift+g"], Palette;
     GoToLine => "go_to_line", "Go to a line", In(Editor), ["ctrl+g"], Palette;
+    GoToKernel => "go_to_kernel", "Go to a kernel", In(Editor), ["alt+k"], Palette;
     GoToBracket => "go_to_bracket", "Go to the matching bracket", In(Editor), ["alt+j"], Palette;
     Complete => "complete", "Complete the word", In(Editor), ["ctrl+space", "alt+/"], Palette;
 

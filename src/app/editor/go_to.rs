@@ -1,10 +1,13 @@
 //! Jumps to a line, a kernel or a bracket.
 
-use super::Event;
 use super::editing::with_document;
-use crate::app::Workspace;
-use crate::app::dialog::Prompt;
+use super::{Command, Effect, Event};
+use crate::app::dialog::{Dialog, Item, Picker, Prompt};
+use crate::app::{Context, Workspace};
+use crate::geometry::source::MAX_BYTES;
 use crate::text::{Position, Selection};
+
+const KERNEL_PICKER: &str = "Go to a kernel";
 
 /// Reads `12` or `12:5`, which count from 1.
 fn parse_place(text: &str) -> Option<Position> {
@@ -25,6 +28,42 @@ pub(super) fn ask_for_line(workspace: &mut Workspace) {
     };
     let hint = format!("A line from 1 to {lines}, or line:column");
     workspace.ask(Prompt::new("Go to a line", accept).with_hint(hint));
+}
+
+/// The picker opens before the source is read, so that keys typed ahead do not reach the text.
+pub(super) fn ask_for_kernel(cx: &mut Context) {
+    let Some(snapshot) = cx.buffers.active().map(|it| it.document.snapshot()) else {
+        return;
+    };
+    if snapshot.text.len_bytes() > MAX_BYTES {
+        let (limit, find) = (MAX_BYTES >> 20, cx.keymap.hint(Command::Find));
+        return cx.warn(format!(
+            "Kernels are listed only in files of up to {limit} MiB. Find __global__ with {find}."
+        ));
+    }
+    let mut picker = Picker::new(KERNEL_PICKER, Vec::new());
+    picker.empty = "Reading the file.".to_owned();
+    cx.ask(picker);
+    cx.effect(Effect::ListKernels(snapshot));
+}
+
+pub(super) fn offer_kernels(kernels: Vec<(String, usize)>, workspace: &mut Workspace) {
+    if let Some(Dialog::Picker(picker)) = workspace.dialogs.front_mut()
+        && picker.title == KERNEL_PICKER
+    {
+        picker.empty = match kernels.is_empty() {
+            true => "This file defines no __global__ function.".to_owned(),
+            false => "No kernel has such a name.".to_owned(),
+        };
+        let item = |(name, line)| {
+            Item::new(
+                name,
+                format!("line {}", line + 1),
+                Event::GoTo(Position::new(line, 0)),
+            )
+        };
+        picker.set_items(kernels.into_iter().map(item).collect());
+    }
 }
 
 pub(super) fn bracket(workspace: &mut Workspace) {

@@ -18,7 +18,9 @@ pub use viewport::{Frame, Viewport};
 
 use self::completion::Completions;
 use super::{Buffer, BufferId, Context, Feature, Pane, PaneInput, Signal, StatusItem, Workspace};
-use crate::text::{Clip, Direction, Grammar, Language, LineEnding, Position, Revision, Selection};
+use crate::text::{
+    Clip, Direction, Grammar, Language, LineEnding, Position, Revision, Selection, Snapshot,
+};
 use crate::theme::Role;
 
 #[derive(Debug)]
@@ -27,12 +29,15 @@ pub enum Event {
     /// Typing has paused inside a word.
     Paused,
     FieldClicked(Bar),
+    /// The name and line of each kernel.
+    KernelsListed(Vec<(String, usize)>),
     GoTo(Position),
 }
 
 #[derive(Debug, PartialEq)]
 pub enum Effect {
     LoadGrammar,
+    ListKernels(Snapshot),
 }
 
 /// The grammar loads beside the first frame, which does not wait for it.
@@ -90,6 +95,7 @@ impl Feature for Editor {
             WholeWord => self.search.toggle(|options| &mut options.whole_word, cx),
             Regex => self.search.toggle(|options| &mut options.regex, cx),
             GoToLine => go_to::ask_for_line(cx),
+            GoToKernel => go_to::ask_for_kernel(cx),
             GoToBracket => go_to::bracket(cx),
             ScrollUp => return self.scroll(-1, 0, cx),
             ScrollDown => return self.scroll(1, 0, cx),
@@ -114,7 +120,7 @@ impl Feature for Editor {
             ReplaceMatch => bar == Some(Bar::Replacement),
             ReplaceAll => matches!(bar, Some(Bar::Pattern | Bar::Replacement)),
             MatchBelow | MatchAbove | OtherField | MatchCase | WholeWord | Regex => bar.is_some(),
-            Find | Replace | FindNext | FindPrevious | GoToLine => true,
+            Find | Replace | FindNext | FindPrevious | GoToLine | GoToKernel => true,
             Undo | Redo | Copy | Paste | PageUp | PageDown | ScrollUp | ScrollDown => true,
             Deselect => !buffer.document.selection().is_empty(),
             // The rest leave their keys to the find bar's fields.
@@ -136,6 +142,7 @@ impl Feature for Editor {
             }
             Event::Paused => {}
             Event::FieldClicked(field) => self.search.focus(field),
+            Event::KernelsListed(kernels) => go_to::offer_kernels(kernels, cx),
             Event::GoTo(position) => {
                 self.dismiss();
                 editing::with_document(cx, |document, _| document.set_cursor(position));

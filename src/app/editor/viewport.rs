@@ -48,6 +48,8 @@ pub struct Viewport {
     /// The first display column shown.
     pub left: usize,
     pub highlighter: Highlighter,
+    /// The width for which `left` was chosen.
+    columns: usize,
 }
 
 impl Viewport {
@@ -74,7 +76,8 @@ impl Viewport {
         };
         // Sideways it goes in large steps, since each one redraws every line.
         let cell = document.cell(cursor, settings.tab_width);
-        if !(self.left..self.left + columns).contains(&cell) {
+        let resized = std::mem::replace(&mut self.columns, columns) != columns;
+        if resized || !(self.left..self.left + columns).contains(&cell) {
             self.left = if cell < columns {
                 0
             } else {

@@ -2,6 +2,7 @@
 
 use super::{Host, Worker};
 use crate::app::editor::{Effect, Event};
+use crate::geometry::source::Outline;
 use crate::text::Grammar;
 
 #[derive(Default)]
@@ -13,6 +14,11 @@ impl Worker for Editor {
     fn perform(&mut self, effect: Effect, host: &Host) {
         host.spawn(move |_| match effect {
             Effect::LoadGrammar => Event::GrammarLoaded(Box::new(Grammar::load())),
+            Effect::ListKernels(source) => {
+                let outline = Outline::read(&source.to_string());
+                let kernels = outline.kernels().iter();
+                Event::KernelsListed(kernels.map(|it| (it.name.clone(), it.line)).collect())
+            }
         });
     }
 }

@@ -18,7 +18,7 @@ fn marked(text: &str) -> Document {
 }
 
 /// The reverse of [`marked`].
-fn marks(document: &Document) -> String {
+pub fn marks(document: &Document) -> String {
     let Selection { anchor, head } = document.selection();
     let mut text = document.text().clone();
     text.insert_char(head, '‸');
