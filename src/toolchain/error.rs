@@ -13,7 +13,7 @@ pub enum Error {
     Cancelled,
     #[error("build.nvcc in the settings names {}, which is not a program", .0.display())]
     BadNvcc(PathBuf),
-    #[error("{} is not a source file; name one that ends in .cu", .0.display())]
+    #[error("{} is not a program by itself: build a .cu file instead", .0.display())]
     NotSource(PathBuf),
     #[error("{} is larger than {limit_mb} MB, the limit for a source file", path.display())]
     TooLarge { path: PathBuf, limit_mb: u64 },

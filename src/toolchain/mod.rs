@@ -11,7 +11,7 @@ mod settings;
 pub mod setup;
 mod toolkit;
 
-pub use build::{Arch, Build, BuildRequest, Builder, Define, Outcome, Overlays, Target};
+pub use build::{Arch, Build, BuildRequest, Builder, Define, Outcome, Overlays, Target, is_source};
 pub use diagnostics::{Diagnostic, Note, Severity, explain_output};
 pub use environment::Environment;
 pub use error::Error;

@@ -32,7 +32,7 @@ fn write(path: &Path, text: &str) {
 
 /// An nvcc that runs `script` before the real one.
 fn wrap_nvcc(builder: &mut Builder, home: &Path, script: &str) {
-    let nvcc = home.join("wrapped/bin/nvcc");
+    let nvcc = home.join("wrapped nvcc/bin/nvcc");
     write(
         &nvcc,
         &format!(
@@ -50,10 +50,12 @@ fn unsaved_text_builds_under_its_real_name_and_is_a_hit_once_saved() {
     let folder = home.path().join("my labs, é");
     let (source, header) = (folder.join("main.cu"), folder.join("inc/where.h"));
     let main = "\u{feff}#include <cstdio>\r\n#include \"inc/outer.h\"\r\n#include \"inc/where.h\"\r\n\
+                #define NAMED \"inc/by_macro.h\"\r\n#include NAMED\r\n\
                 int main() { printf(\"%s:%d %s\", __FILE__, __LINE__, where); }";
     let unsaved_header = "#pragma once\nconst char* where = __FILE__;\n";
     write(&source, "old");
     write(&header, "old");
+    write(&folder.join("inc/by_macro.h"), "");
     write(&folder.join("inc/outer.h"), "#include \"../inc/where.h\"\n");
     let builder = builder(home.path());
     let mut request = BuildRequest::new(&source, GPU);
@@ -64,9 +66,10 @@ fn unsaved_text_builds_under_its_real_name_and_is_a_hit_once_saved() {
     .into();
 
     let build = check(&builder, &request, Outcome::Built);
+    assert_eq!(build.log, "");
     assert_eq!(
         output_of(&build),
-        format!("{}:4 {}", source.display(), header.display())
+        format!("{}:6 {}", source.display(), header.display())
     );
     assert_eq!(fs::read_to_string(&source).unwrap(), "old");
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
@@ -201,7 +204,7 @@ fn a_library_is_linked_for_its_header_and_found_when_the_program_runs() {
         .map(String::from)
         .into();
     // As pip leaves it: a versioned name only, in a folder that the loader does not know.
-    let lib = home.path().join("wrapped/lib");
+    let lib = home.path().join("wrapped nvcc/lib");
     write(&lib.join("fft.cpp"), "int answer() { return 42; }");
     write(&lib.join("libcudart_static.a"), "!<arch>\n");
     let mut compiler = Command::new("g++");

@@ -7,7 +7,7 @@ use std::process::Command;
 use std::time::SystemTime;
 
 use super::cache::{self, Record};
-use super::sources::Sources;
+use super::sources::{Sources, is_source};
 use super::{BuildRequest, Builder, Target, flags, libraries, shadow, tidy};
 use crate::folders::create_private;
 use crate::toolchain::{Cancel, Error, Toolkit, process};
@@ -23,7 +23,6 @@ const SIGNIFICANT_VARIABLES: [&str; 8] = [
     "LIBRARY_PATH",
     "LD_RUN_PATH",
 ];
-const SOURCE_EXTENSIONS: [&str; 5] = ["cu", "cpp", "cc", "cxx", "c"];
 
 pub struct Invocation<'a> {
     builder: &'a Builder,
@@ -43,13 +42,12 @@ pub struct Compiled {
 impl<'a> Invocation<'a> {
     pub fn new(builder: &'a Builder, request: &'a BuildRequest) -> Result<Self, Error> {
         let sources = builder.read_sources(request)?;
-        let compilable = |path: &&PathBuf| {
-            matches!(request.target, Target::Check(_))
-                || SOURCE_EXTENSIONS
-                    .iter()
-                    .any(|known| path.extension() == Some(known.as_ref()))
-        };
-        if let Some(path) = request.sources.iter().find(|path| !compilable(path)) {
+        let is_check = matches!(request.target, Target::Check(_));
+        if let Some(path) = request
+            .sources
+            .iter()
+            .find(|path| !is_check && !is_source(path))
+        {
             return Err(Error::NotSource(path.clone()));
         }
         let (toolkit, users_flags) = (builder.toolkit()?, builder.users_flags(request));
@@ -203,8 +201,7 @@ impl<'a> Invocation<'a> {
         }
         let copies =
             shadow::write(&self.sources, scratch).map_err(Error::io("write in", scratch))?;
-        // An include that a macro names was not copied, and is looked for beside the source.
-        nvcc.args(["-Xcompiler", "-iquote."])
+        nvcc.args(shadow::flags(&self.sources))
             .args(&copies[..named.len()]);
         Ok(copies)
     }
@@ -273,6 +270,9 @@ fn release(version: &str) -> Option<String> {
 fn split_headers(output: &str, folder: &Path) -> (String, BTreeSet<PathBuf>) {
     let (mut log, mut headers) = (String::new(), BTreeSet::new());
     let mut listing_unguarded = false;
+    // The list has no end mark, and names temporary files that are gone by now.
+    let is_path =
+        |line: &str| line.starts_with('/') && !line.contains(": ") || folder.join(line).is_file();
     for line in output.lines() {
         let undotted = line.trim_start_matches('.');
         match undotted
@@ -283,7 +283,7 @@ fn split_headers(output: &str, folder: &Path) -> (String, BTreeSet<PathBuf>) {
             None if line.starts_with("Multiple include guards may be useful") => {
                 listing_unguarded = true
             }
-            None if listing_unguarded && folder.join(line).is_file() => drop(headers.insert(line)),
+            None if listing_unguarded && is_path(line) => drop(headers.insert(line)),
             None => {
                 listing_unguarded = false;
                 log.extend([line, "\n"]);

@@ -63,9 +63,8 @@ pub fn link_flags(sources: &Sources, toolkit: &Toolkit) -> Vec<String> {
         flags.extend(flag.filter(|flag| !flags.contains(flag)));
     }
     if let Some(folder) = folder.as_deref().map(Path::to_string_lossy) {
-        // nvcc hands this to a shell as it stands.
-        let quoted = shlex::try_quote(&folder).unwrap_or_default();
-        flags.extend(["-Xlinker".to_owned(), format!("-rpath={quoted}")]);
+        // nvcc splits this at spaces, except between double quotes.
+        flags.push(format!("-Xlinker=-rpath=\"{folder}\""));
         flags.push(format!("-L{folder}"));
     }
     flags

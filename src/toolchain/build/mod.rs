@@ -16,6 +16,7 @@ use cache::{Cache, Record};
 use invocation::Invocation;
 pub use request::{Build, BuildRequest, Define, Outcome, Overlays};
 use sources::Sources;
+pub use sources::is_source;
 pub(super) use sources::tidy;
 pub use target::{Arch, Target};
 

@@ -87,3 +87,16 @@ pub struct Build {
     pub cuda_version: Option<String>,
     pub elapsed: Duration,
 }
+
+impl Build {
+    /// Whether it failed for want of a function's body, which another file may hold.
+    pub fn lacks_definitions(&self) -> bool {
+        let starts = [
+            "undefined reference",
+            "Undefined reference",
+            "Unresolved extern",
+        ];
+        let lacks = |row: &Diagnostic| starts.iter().any(|start| row.message.starts_with(start));
+        self.diagnostics.iter().any(lacks)
+    }
+}

@@ -23,6 +23,15 @@ pub fn is_needed(sources: &Sources) -> bool {
         || sources.named().iter().any(|file| upsets_nvcc(&file.path))
 }
 
+/// An include that a macro names is not copied, so gcc has to look beside the real sources too.
+pub fn flags(sources: &Sources) -> Vec<String> {
+    let folders = sources.named().iter().filter_map(|file| file.path.parent());
+    let usable = folders.filter(|folder| !upsets_nvcc(folder));
+    usable
+        .map(|folder| format!("-Xcompiler=-iquote\"{}\"", folder.display()))
+        .collect()
+}
+
 /// Writes a copy of every file into `folder`, and returns their paths in the same order.
 pub fn write(sources: &Sources, folder: &Path) -> io::Result<Vec<PathBuf>> {
     let copy_of = |(place, file): (usize, &SourceFile)| {

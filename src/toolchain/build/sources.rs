@@ -19,6 +19,14 @@ static INCLUDE: LazyLock<Regex> = LazyLock::new(|| {
         .expect("a valid pattern")
 });
 
+/// Whether nvcc compiles a file of this name by itself, as it does not a header.
+pub fn is_source(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    ["cu", "cpp", "cc", "cxx", "c"]
+        .iter()
+        .any(|known| extension == *known)
+}
+
 pub struct SourceFile {
     pub path: PathBuf,
     /// Without a byte order mark.
