@@ -1,5 +1,6 @@
 //! `warpdeck build`, and the building that other subcommands do first.
 
+use std::cell::OnceCell;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -10,9 +11,9 @@ use super::interrupts;
 use super::setup::{self, Consent};
 use crate::folders::Folders;
 use crate::gpu;
+use crate::settings::{self, PROJECT_FILE, Settings, Trust};
 use crate::toolchain::{
-    Arch, Build, BuildRequest, BuildSettings, Builder, Define, Diagnostic, Environment, Error,
-    Outcome, Target,
+    Arch, Build, BuildRequest, Builder, Define, Diagnostic, Environment, Error, Outcome, Target,
 };
 
 #[derive(clap::Args)]
@@ -41,9 +42,52 @@ pub struct Program {
     defines: Vec<Define>,
     #[command(flatten)]
     consent: Consent,
+    #[arg(skip)]
+    project: OnceCell<Box<Project>>,
+}
+
+struct Project {
+    folder: PathBuf,
+    settings: Settings,
+}
+
+impl Project {
+    /// The source's folder or, if only that has a project file, the working folder above it.
+    fn of(source: &Path) -> Self {
+        let source = std::path::absolute(source).unwrap_or_default();
+        let beside = source.parent().unwrap_or(&source).to_owned();
+        let here = std::env::current_dir()
+            .ok()
+            .filter(|here| source.starts_with(here));
+        let has_file = |folder: &PathBuf| folder.join(PROJECT_FILE).exists();
+        let folder = here
+            .filter(|here| has_file(here) && !has_file(&beside))
+            .unwrap_or(beside);
+        let loaded = settings::load(&Folders::of_user(), &folder, Trust::Implied);
+        for problem in &loaded.problems {
+            let _ = writeln!(
+                io::stderr(),
+                "warpdeck: {}",
+                printable(&problem.to_string())
+            );
+        }
+        Self {
+            folder,
+            settings: loaded.settings,
+        }
+    }
 }
 
 impl Program {
+    pub fn settings(&self) -> &Settings {
+        &self.project().settings
+    }
+
+    fn project(&self) -> &Project {
+        self.project
+            .get_or_init(|| Project::of(&self.sources[0]).into())
+    }
+
     /// Builds it, offering to install whatever that needs.
     pub fn build(&self, target: Target) -> anyhow::Result<Build> {
         let mut request = BuildRequest::new(&self.sources[0], target);
@@ -52,9 +96,10 @@ impl Program {
             .iter()
             .map(std::path::absolute)
             .collect::<Result<_, _>>()?;
+        request.folder.clone_from(&self.project().folder);
         request.defines.clone_from(&self.defines);
         let builder = Builder {
-            settings: BuildSettings::default(),
+            settings: self.settings().build.clone(),
             environment: Environment::current(),
             folders: Folders::of_user(),
         };

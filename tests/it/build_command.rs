@@ -50,6 +50,27 @@ fn errors_are_printed_with_their_place_and_exit_1() {
 }
 
 #[test]
+fn a_projects_flags_apply_and_a_bad_setting_is_named() {
+    let home = tempfile::tempdir().unwrap();
+    for folder in ["src", "include"] {
+        fs::create_dir(home.path().join(folder)).unwrap();
+    }
+    fs::write(
+        home.path().join("warpdeck.toml"),
+        "[build]\nflags = ['-Iinclude']\n[ui]\nmouse = 3\n",
+    )
+    .unwrap();
+    fs::write(home.path().join("include/h.h"), "#error found\n").unwrap();
+    fs::write(home.path().join("src/a.cu"), "#include <h.h>\n").unwrap();
+    let (rows, said) = check(warpdeck(home.path()).args(["build", "src/a.cu"]), 1);
+    assert_eq!(
+        rows,
+        "include/h.h:1:2: error: #error found\n    included from here (src/a.cu:1)\n"
+    );
+    assert!(said.contains("warpdeck.toml:4"), "{said}");
+}
+
+#[test]
 fn several_sources_link_and_the_command_shown_builds_the_same() {
     let home = tempfile::tempdir().unwrap();
     fs::write(

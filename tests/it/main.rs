@@ -6,6 +6,7 @@ mod diagnostics;
 mod editor;
 mod geometry;
 mod gpus_command;
+mod problems;
 mod samples;
 mod setup;
 mod storage;

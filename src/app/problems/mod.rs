@@ -1,28 +1,275 @@
-//! The problems feature.
+//! Building what is on screen, checking it while the user types, and the list of what was found.
+
+mod install;
+mod jobs;
+mod list;
+mod report;
+
+use std::time::Duration;
+
+pub use install::Installing;
+pub use jobs::{Failure, JobId, Order, Purpose};
+pub use list::{List, Row};
+pub use report::{Report, Verdict};
 
 use super::commands::commands;
-use super::{Context, Feature};
+use super::{
+    BufferId, Context, Feature, Location, Pane, PaneInput, Signal, StatusItem, Timer, Workspace,
+};
+use crate::settings::{Change, Layer};
+use crate::text::Revision;
+use crate::theme::Role;
+use crate::toolchain::setup::Progress;
+use crate::toolchain::{Build, Component, Environment, Severity};
+use jobs::Job;
 
-commands! {}
+const PAUSE_TIMER: Timer = Timer("pause in typing");
+const PAUSE: Duration = Duration::from_millis(600);
+
+commands! {
+    Build => "build", "Build", Global, ["f7", "alt+b"], Footer("Build", 65);
+    Stop => "stop_build", "Stop building or installing", Global, ["shift+f7", "alt+shift+b"], Footer("Stop build", 55);
+    Next => "next_problem", "Go to the next problem", Global, ["f8", "alt+n"], Footer("Next problem", 75);
+    Previous => "previous_problem", "Go to the previous problem", Global, ["shift+f8", "alt+p"], Palette;
+    Log => "build_log", "Show the build's command and raw log, or the list", Global, ["alt+l"], Footer("Log", 30);
+    AutoCheck => "toggle_auto_check", "Turn checking while you type on or off", Global, [], Palette;
+    Visit => "visit_problem", "Go to this problem", In(Pane::Problems), ["enter"], Footer("Go to", 80);
+    CopyCommand => "copy_build_command", "Copy the build command", In(Pane::Problems), ["c"], Footer("Copy command", 60);
+    Copy => "copy_problem", "Copy this problem, or the log", In(Pane::Problems), ["ctrl+c"], Palette;
+}
 
 #[derive(Debug)]
-pub enum Event {}
+pub enum Event {
+    Paused,
+    Finished(JobId, Result<Build, Failure>),
+    Accepted(Component),
+    Declined,
+    Progress(Progress),
+    Installed(Result<(), Failure>),
+    RowClicked(usize),
+    NoteClicked(Location),
+}
 
 #[derive(Debug)]
-pub enum Effect {}
+pub enum Effect {
+    /// Replaces the build that is running, if there is one.
+    Build(Box<Order>),
+    StopBuild,
+    Install(Component, Environment),
+    StopInstall,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum View {
+    #[default]
+    List,
+    /// With the first line in view.
+    Log(usize),
+}
 
 #[derive(Default)]
-pub struct Problems {}
+pub struct Problems {
+    pub list: List,
+    pub view: View,
+    /// The last build or check that ended.
+    pub report: Option<Report>,
+    pub installing: Option<Installing>,
+    job: Option<Job>,
+    jobs_started: u64,
+    /// A pause in typing came while a job that the user asked for was running.
+    check_owed: bool,
+    /// The job that waits for an installation, or for the user's answer about one.
+    parked: Option<Job>,
+}
 
 impl Feature for Problems {
     type Command = Command;
     type Event = Event;
 
-    fn command(&mut self, command: Command, _cx: &mut Context) {
-        match command {}
+    fn command(&mut self, command: Command, cx: &mut Context) {
+        match command {
+            Command::Build => self.build_on_request(cx),
+            Command::Stop => self.stop(cx),
+            Command::Next => self.step(1, cx),
+            Command::Previous => self.step(-1, cx),
+            Command::Log => self.toggle_log(cx),
+            Command::AutoCheck => toggle_auto_check(cx),
+            Command::Visit => self.list.visit(cx),
+            Command::CopyCommand => self.copy_command(cx),
+            Command::Copy => self.copy(cx),
+        }
     }
 
-    fn event(&mut self, event: Event, _cx: &mut Context) {
-        match event {}
+    fn enabled(&self, command: Command, workspace: &Workspace) -> bool {
+        let has_rows = !self.list.rows().is_empty();
+        match command {
+            Command::Build => workspace.buffers.active().is_some(),
+            Command::Stop => self.is_busy(),
+            Command::Next | Command::Previous => has_rows,
+            Command::Visit => has_rows && self.view == View::List,
+            Command::Log | Command::CopyCommand => self.command_line().is_some(),
+            Command::Copy => has_rows || self.view != View::List,
+            Command::AutoCheck => true,
+        }
     }
+
+    fn event(&mut self, event: Event, cx: &mut Context) {
+        match event {
+            Event::Paused => self.check(cx),
+            Event::Finished(id, result) => self.finished(id, result, cx),
+            Event::Accepted(component) => self.install(component, cx),
+            Event::Declined => self.abandon_parked(cx),
+            Event::Progress(progress) => self.show_progress(progress),
+            Event::Installed(result) => self.installed(result, cx),
+            Event::RowClicked(index) => {
+                self.list.select(index);
+                self.list.visit(cx);
+            }
+            Event::NoteClicked(location) => cx.signal(Signal::Open(location)),
+        }
+    }
+
+    fn input(&mut self, pane: Pane, input: &PaneInput, cx: &mut Context) {
+        let page = cx
+            .layout
+            .area(pane)
+            .map_or(1, |area| area.height.max(2) - 1);
+        let moved = input.rows_moved(page as isize);
+        match &mut self.view {
+            View::List => self
+                .list
+                .select(self.list.selected().saturating_add_signed(moved)),
+            View::Log(top) => {
+                let last = self.report.as_ref().map_or(0, |report| report.log.len());
+                *top = top.saturating_add_signed(moved).min(last);
+            }
+        }
+    }
+
+    fn signal(&mut self, signal: &Signal, cx: &mut Context) {
+        match signal {
+            Signal::Edited(id) => self.edited(*id, cx),
+            Signal::BuildWanted(origin, target) => self.request(Purpose::For(*origin), *target, cx),
+            Signal::BuildUnwanted(origin) => self.withdraw(*origin, cx),
+            Signal::Found(origin, found) => self.list.replace_findings(*origin, found.clone(), cx),
+            Signal::SettingsChanged => self.stop_background(cx),
+            _ => {}
+        }
+    }
+
+    fn status(&self, _workspace: &Workspace) -> Vec<StatusItem> {
+        let count = |severity| {
+            let count = self.list.count(severity);
+            let (sign, role) = appearance(severity);
+            (count > 0).then(|| StatusItem::new(format!("{sign} {count}"), role, 78))
+        };
+        let activity = self.activity().filter(|_| self.is_busy());
+        let toolkit = self
+            .report
+            .as_ref()
+            .and_then(|report| report.toolkit.as_ref());
+        let items = [
+            count(Severity::Error),
+            count(Severity::Warning),
+            activity.map(|text| StatusItem::new(text, Role::Accent, 85)),
+            toolkit.map(|text| StatusItem::new(text, Role::Muted, 20)),
+        ];
+        items.into_iter().flatten().collect()
+    }
+
+    fn is_busy(&self) -> bool {
+        self.installing.is_some()
+            || self
+                .job
+                .as_ref()
+                .is_some_and(|job| job.purpose.was_asked_for())
+    }
+}
+
+impl Problems {
+    /// What is under way, in a word or two.
+    pub fn activity(&self) -> Option<String> {
+        if let Some(installing) = &self.installing {
+            return Some(format!("installing {}%", installing.percent()));
+        }
+        match self.job.as_ref()?.purpose {
+            Purpose::Check => Some("checking…".to_owned()),
+            Purpose::Ahead => None,
+            Purpose::Build | Purpose::For(_) => Some("building…".to_owned()),
+        }
+    }
+
+    pub fn command_line(&self) -> Option<&str> {
+        self.report.as_ref()?.command.as_deref()
+    }
+
+    fn edited(&mut self, id: BufferId, cx: &mut Context) {
+        self.list.mark_if_new(id, cx);
+        let revision = cx.buffers.get(id).map(|buffer| buffer.document.revision());
+        // Opening a file is not typing, and compiles nothing.
+        if revision > Some(Revision::default()) {
+            self.stop_background(cx);
+            cx.after(PAUSE_TIMER, PAUSE, Event::Paused);
+        }
+    }
+
+    fn step(&mut self, steps: isize, cx: &mut Context) {
+        self.view = View::List;
+        self.list.step(steps);
+        cx.layout.show(Pane::Problems);
+        self.list.visit(cx);
+    }
+
+    fn toggle_log(&mut self, cx: &mut Context) {
+        let log_in_sight = self.view != View::List && cx.layout.area(Pane::Problems).is_some();
+        self.view = if log_in_sight {
+            View::List
+        } else {
+            View::Log(0)
+        };
+        cx.layout.focus(Pane::Problems);
+    }
+
+    fn copy_command(&self, cx: &mut Context) {
+        if let Some(command) = self.command_line() {
+            cx.copy(command.to_owned());
+            cx.inform("Copied the build command.");
+        }
+    }
+
+    fn copy(&self, cx: &mut Context) {
+        let text = match self.view {
+            View::List => self
+                .list
+                .rows()
+                .get(self.list.selected())
+                .map(|row| row.diagnostic.to_string()),
+            View::Log(_) => self.report.as_ref().map(|report| report.log.join("\n")),
+        };
+        if let Some(text) = text {
+            cx.copy(text);
+            cx.inform("Copied.");
+        }
+    }
+}
+
+/// The sign and the colour of a severity.
+pub fn appearance(severity: Severity) -> (&'static str, Role) {
+    match severity {
+        Severity::Error => ("✗", Role::Error),
+        Severity::Warning => ("▲", Role::Warning),
+        Severity::Note => ("›", Role::Info),
+    }
+}
+
+fn toggle_auto_check(cx: &mut Context) {
+    let on = !cx.settings.build.auto_check;
+    cx.settings.build.auto_check = on;
+    cx.signal(Signal::ChangeSettings(
+        Change::new(Layer::User, "build").set("auto_check", on),
+    ));
+    cx.inform(format!(
+        "Checking while you type is {}.",
+        if on { "on" } else { "off" }
+    ));
 }

@@ -1,15 +1,118 @@
-//! Runs the problems feature's effects.
+//! Runs builds and installations.
+
+use std::path::{Path, PathBuf};
 
 use super::{Host, Worker};
-use crate::app::problems::Effect;
+use crate::app::problems::{Effect, Event, Failure, Order};
+use crate::folders::Folders;
+use crate::runtime::lane::Lane;
+use crate::toolchain::setup::{self, Plan};
+use crate::toolchain::{Build, BuildRequest, Builder, Cancel, Error, is_source};
+
+/// How many of a header's neighbours are searched for one that includes it.
+const MOST_NEIGHBOURS: usize = 200;
 
 #[derive(Default)]
-pub struct Problems {}
+pub struct Problems {
+    builds: Stoppable,
+    installs: Stoppable,
+}
+
+/// A lane whose newest job stops the one before.
+#[derive(Default)]
+struct Stoppable {
+    lane: Lane,
+    cancel: Cancel,
+}
+
+impl Stoppable {
+    fn start(&mut self, host: &Host, job: impl FnOnce(&Host, &Cancel) -> Event + Send + 'static) {
+        std::mem::take(&mut self.cancel).cancel();
+        let (host, cancel) = (host.clone(), self.cancel.clone());
+        self.lane.replace(move || host.send(job(&host, &cancel)));
+    }
+}
 
 impl Worker for Problems {
     type Effect = Effect;
 
-    fn perform(&mut self, effect: Effect, _host: &Host) {
-        match effect {}
+    fn perform(&mut self, effect: Effect, host: &Host) {
+        match effect {
+            Effect::Build(order) => self.builds.start(host, |host, cancel| {
+                let id = order.id;
+                let built = build(*order, &host.folders, cancel);
+                Event::Finished(id, built.map_err(|error| failure(error, &host.folders)))
+            }),
+            Effect::Install(component, environment) => {
+                self.installs.start(host, move |host, cancel| {
+                    let report = &mut |progress| host.send(Event::Progress(progress));
+                    let installed =
+                        setup::install(&host.folders, &[component], &environment, cancel, report);
+                    Event::Installed(installed.map_err(|error| failure(error, &host.folders)))
+                })
+            }
+            Effect::StopBuild => self.builds.cancel.cancel(),
+            Effect::StopInstall => self.installs.cancel.cancel(),
+        }
     }
+
+    fn finish(&mut self) {
+        for work in [&mut self.builds, &mut self.installs] {
+            work.cancel.cancel();
+            work.lane.finish();
+        }
+    }
+}
+
+fn failure(error: Error, folders: &Folders) -> Failure {
+    match error {
+        Error::Missing(component) => Failure::Missing(component, Plan::new(folders, &[component])),
+        Error::Cancelled => Failure::Cancelled,
+        other => Failure::Other(other.to_string()),
+    }
+}
+
+fn build(order: Order, folders: &Folders, cancel: &Cancel) -> Result<Build, Error> {
+    let builder = Builder {
+        settings: order.settings,
+        environment: order.environment,
+        folders: folders.clone(),
+    };
+    let mut request = BuildRequest::new(&order.file, order.target);
+    request.folder = order.project;
+    request.priority = order.priority;
+    request.overlays = order
+        .unsaved
+        .into_iter()
+        .map(|(path, text)| (path, text.to_string().into()))
+        .collect();
+    if !is_source(&order.file) {
+        let candidates = order
+            .open_sources
+            .into_iter()
+            .chain(neighbours(&order.file));
+        let mut requests = candidates.map(|source| BuildRequest {
+            sources: vec![source],
+            ..request.clone()
+        });
+        if let Some(including) = requests.find(|request| builder.includes(request, &order.file)) {
+            return builder.build(&including, cancel);
+        }
+    }
+    builder.build(&request, cancel)
+}
+
+fn neighbours(header: &Path) -> Vec<PathBuf> {
+    let entries = header
+        .parent()
+        .and_then(|folder| folder.read_dir().ok())
+        .into_iter()
+        .flatten();
+    let paths = entries.flatten().map(|entry| entry.path());
+    let mut sources: Vec<_> = paths
+        .filter(|path| is_source(path))
+        .take(MOST_NEIGHBOURS)
+        .collect();
+    sources.sort();
+    sources
 }

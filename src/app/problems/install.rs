@@ -1,0 +1,84 @@
+//! The offer to install what a build found missing.
+
+use super::jobs::{Job, answer};
+use super::{Effect, Event, Failure, Problems, Report, Verdict, View};
+use crate::app::dialog::Choice;
+use crate::app::{Context, Pane};
+use crate::toolchain::Component;
+use crate::toolchain::setup::{CUDA_VERSION, Plan, Progress};
+
+pub struct Installing {
+    pub component: Component,
+    pub progress: Option<Progress>,
+}
+
+impl Installing {
+    pub fn percent(&self) -> u64 {
+        match self.progress {
+            Some(Progress::Working { done_mb, total_mb }) => done_mb * 100 / total_mb.max(1),
+            Some(Progress::Waiting) | None => 0,
+        }
+    }
+}
+
+impl Problems {
+    pub(super) fn offer(&mut self, component: Component, plan: &Plan, job: Job, cx: &mut Context) {
+        self.parked = Some(job);
+        self.report = Some(Report::without_build(Verdict::Missing(component)));
+        self.view = View::List;
+        if self.installing.is_some() {
+            return cx.layout.show(Pane::Problems);
+        }
+        let offer = Choice::new(format!("Install {}?", component.title()))
+            .text(format!(
+                "This build needs it, and it was not found. warpdeck can install NVIDIA's own \
+                 CUDA {CUDA_VERSION} packages for you alone, with no root."
+            ))
+            .text("")
+            .text(format!("{}.", plan.cost()))
+            .answer('y', "Install and build", Event::Accepted(component))
+            .dismiss('n', "Not now")
+            .on_cancel(Event::Declined);
+        cx.ask(offer);
+    }
+
+    pub(super) fn install(&mut self, component: Component, cx: &mut Context) {
+        self.installing = Some(Installing {
+            component,
+            progress: None,
+        });
+        let environment = cx.login.environment.clone();
+        cx.effect(Effect::Install(component, environment));
+        cx.layout.show(Pane::Problems);
+    }
+
+    pub(super) fn show_progress(&mut self, progress: Progress) {
+        if let Some(installing) = &mut self.installing {
+            installing.progress = Some(progress);
+        }
+    }
+
+    pub(super) fn installed(&mut self, result: Result<(), Failure>, cx: &mut Context) {
+        self.installing = None;
+        match result {
+            Ok(()) => {
+                self.report = None;
+                if let Some(job) = self.parked.take() {
+                    self.start(job.purpose, job.target, job.file, cx);
+                }
+            }
+            Err(Failure::Other(why)) => {
+                cx.error(format!("Not installed: {why}"));
+                self.report = Some(Report::without_build(Verdict::Refused(why)));
+            }
+            Err(_) => cx.inform("Stopped. Nothing was installed."),
+        }
+        self.abandon_parked(cx);
+    }
+
+    pub(super) fn abandon_parked(&mut self, cx: &mut Context) {
+        if let Some(job) = self.parked.take() {
+            answer(job.purpose, None, cx);
+        }
+    }
+}

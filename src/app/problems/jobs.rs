@@ -1,0 +1,277 @@
+//! One compile runs at a time. Work that the user asked for displaces work that they did not.
+
+use std::path::PathBuf;
+
+use super::list::{Revisions, path_of};
+use super::{Effect, PAUSE_TIMER, Problems, Report, Verdict, View};
+use crate::app::{Context, Origin, Pane, Signal, Workspace};
+use crate::text::{Language, Snapshot};
+use crate::toolchain::setup::Plan;
+use crate::toolchain::{
+    Arch, Build, BuildSettings, Component, Environment, Outcome, Priority, Target, is_source,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct JobId(u64);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// After a pause in typing.
+    Check,
+    /// After a clean check, so that the next run finds its program in the cache.
+    Ahead,
+    /// The Build command.
+    Build,
+    /// Another feature waits for the result.
+    For(Origin),
+}
+
+impl Purpose {
+    pub fn was_asked_for(self) -> bool {
+        matches!(self, Self::Build | Self::For(_))
+    }
+}
+
+/// A build, as far as it is known without reading the disk.
+#[derive(Debug)]
+pub struct Order {
+    pub id: JobId,
+    /// The file on screen. For a header, a source that includes it is built.
+    pub file: PathBuf,
+    /// The open sources, the most recently used first.
+    pub open_sources: Vec<PathBuf>,
+    pub unsaved: Vec<(PathBuf, Snapshot)>,
+    pub project: PathBuf,
+    pub target: Target,
+    pub priority: Priority,
+    pub settings: BuildSettings,
+    pub environment: Environment,
+}
+
+#[derive(Debug)]
+pub enum Failure {
+    Missing(Component, Plan),
+    Cancelled,
+    Other(String),
+}
+
+pub(super) struct Job {
+    id: JobId,
+    pub purpose: Purpose,
+    pub target: Target,
+    pub file: PathBuf,
+    revisions: Revisions,
+}
+
+impl Problems {
+    pub(super) fn build_on_request(&mut self, cx: &mut Context) {
+        self.request(Purpose::Build, Target::Gpu(arch(cx)), cx);
+    }
+
+    pub(super) fn request(&mut self, purpose: Purpose, target: Target, cx: &mut Context) {
+        let Some(file) = file_to_build(cx) else {
+            cx.warn("There is no CUDA file to build. Open one first.");
+            return answer(purpose, None, cx);
+        };
+        cx.stop_timer(PAUSE_TIMER);
+        self.check_owed = false;
+        let revisions = Revisions::now(cx);
+        match &mut self.job {
+            // That very build is under way, so take it over rather than start again.
+            Some(job) if (job.target, &job.file, &job.revisions) == (target, &file, &revisions) => {
+                if purpose != Purpose::Build || !job.purpose.was_asked_for() {
+                    answer(std::mem::replace(&mut job.purpose, purpose), None, cx);
+                }
+            }
+            _ => self.start(purpose, target, file, cx),
+        }
+    }
+
+    pub(super) fn check(&mut self, cx: &mut Context) {
+        let on_code = cx
+            .buffers
+            .active()
+            .is_some_and(|buffer| Language::of(buffer.path.as_deref()) == Language::Cuda);
+        let wanted = cx.settings.build.auto_check && on_code && self.parked.is_none();
+        self.check_owed = wanted
+            && self
+                .job
+                .as_ref()
+                .is_some_and(|job| job.purpose.was_asked_for());
+        if let Some(file) = file_to_build(cx).filter(|_| wanted && !self.check_owed) {
+            self.start(Purpose::Check, Target::Check(arch(cx)), file, cx);
+        }
+    }
+
+    pub(super) fn start(
+        &mut self,
+        purpose: Purpose,
+        target: Target,
+        file: PathBuf,
+        cx: &mut Context,
+    ) {
+        for replaced in [self.job.take(), self.parked.take()].into_iter().flatten() {
+            answer(replaced.purpose, None, cx);
+        }
+        self.jobs_started += 1;
+        let job = Job {
+            id: JobId(self.jobs_started),
+            purpose,
+            target,
+            file,
+            revisions: Revisions::now(cx),
+        };
+        let order = job.order(cx);
+        cx.effect(Effect::Build(order.into()));
+        self.job = Some(job);
+    }
+
+    pub(super) fn stop(&mut self, cx: &mut Context) {
+        self.stop_job_if(|_| true, cx);
+        if self.installing.is_some() {
+            cx.effect(Effect::StopInstall);
+        }
+    }
+
+    pub(super) fn stop_background(&mut self, cx: &mut Context) {
+        self.stop_job_if(|purpose| !purpose.was_asked_for(), cx);
+    }
+
+    pub(super) fn withdraw(&mut self, origin: Origin, cx: &mut Context) {
+        let theirs = Purpose::For(origin);
+        self.stop_job_if(|purpose| purpose == theirs, cx);
+        if self
+            .parked
+            .as_ref()
+            .is_some_and(|job| job.purpose == theirs)
+        {
+            self.abandon_parked(cx);
+        }
+    }
+
+    fn stop_job_if(&mut self, condition: impl Fn(Purpose) -> bool, cx: &mut Context) {
+        if let Some(job) = self.job.take_if(|job| condition(job.purpose)) {
+            cx.effect(Effect::StopBuild);
+            answer(job.purpose, None, cx);
+        }
+    }
+
+    pub(super) fn finished(&mut self, id: JobId, result: Result<Build, Failure>, cx: &mut Context) {
+        let Some(job) = self.job.take_if(|job| job.id == id) else {
+            return;
+        };
+        match result {
+            Ok(build) => self.built(job, build, cx),
+            Err(failure) => self.failed(job, failure, cx),
+        }
+        if self.check_owed {
+            self.check(cx);
+        }
+    }
+
+    fn built(&mut self, job: Job, build: Build, cx: &mut Context) {
+        // Nobody asked to link a file that has no `main` yet, or that is one of several.
+        if job.purpose == Purpose::Ahead && build.lacks_definitions() {
+            return;
+        }
+        let report = Report::of_build(&job, &build);
+        let failed = build.outcome == Outcome::Failed;
+        if job.purpose == Purpose::Build || failed && job.purpose.was_asked_for() {
+            self.view = View::List;
+            cx.layout.show(Pane::Problems);
+        }
+        if let Purpose::For(origin) = job.purpose {
+            self.list.note_build(origin, job.revisions.clone());
+        }
+        self.list
+            .replace_compiled(build.diagnostics.clone(), job.revisions, cx);
+        if job.purpose != Purpose::Ahead || failed {
+            self.report = Some(report);
+        }
+        if job.purpose == Purpose::Check && !failed && cx.settings.build.build_ahead {
+            self.start(Purpose::Ahead, run_target(cx), job.file, cx);
+        }
+        answer(job.purpose, Some(build), cx);
+    }
+
+    fn failed(&mut self, job: Job, failure: Failure, cx: &mut Context) {
+        let verdict = match failure {
+            Failure::Missing(component, plan) if job.purpose.was_asked_for() => {
+                return self.offer(component, &plan, job, cx);
+            }
+            _ if job.purpose == Purpose::Ahead => return,
+            Failure::Cancelled => return answer(job.purpose, None, cx),
+            Failure::Missing(component, _) => Verdict::Missing(component),
+            Failure::Other(why) => {
+                if job.purpose.was_asked_for() {
+                    cx.error(format!("Cannot build: {why}"));
+                }
+                Verdict::Refused(why)
+            }
+        };
+        self.list.replace_compiled(Vec::new(), job.revisions, cx);
+        self.report = Some(Report::without_build(verdict));
+        self.view = View::List;
+        answer(job.purpose, None, cx);
+    }
+}
+
+impl Job {
+    fn order(&self, workspace: &Workspace) -> Order {
+        let buffers = || workspace.buffers.iter();
+        let mut unsaved: Vec<_> = buffers()
+            .filter(|buffer| buffer.document.is_modified() || buffer.path.is_none())
+            .map(|buffer| (path_of(buffer, workspace), buffer.document.snapshot()))
+            .collect();
+        // Buffers with no file share a name, and the last with that name is the one compiled.
+        unsaved.reverse();
+        Order {
+            id: self.id,
+            file: self.file.clone(),
+            open_sources: buffers()
+                .map(|buffer| path_of(buffer, workspace))
+                .filter(|path| is_source(path))
+                .collect(),
+            unsaved,
+            project: workspace.folder.clone(),
+            target: self.target,
+            priority: if self.purpose.was_asked_for() {
+                Priority::Normal
+            } else {
+                Priority::Background
+            },
+            settings: workspace.settings.build.clone(),
+            environment: workspace.login.environment.clone(),
+        }
+    }
+}
+
+pub(super) fn answer(purpose: Purpose, build: Option<Build>, cx: &mut Context) {
+    if let Purpose::For(origin) = purpose {
+        cx.signal(Signal::Built(origin, build));
+    }
+}
+
+/// The code that is on screen or, from behind a settings or data file, was last.
+fn file_to_build(workspace: &Workspace) -> Option<PathBuf> {
+    let mut buffers = workspace.buffers.iter();
+    let code = buffers.find(|buffer| Language::of(buffer.path.as_deref()) == Language::Cuda)?;
+    Some(path_of(code, workspace))
+}
+
+fn arch(workspace: &Workspace) -> Arch {
+    Arch::for_gpus(
+        workspace
+            .gpus
+            .as_ref()
+            .and_then(|reading| reading.as_ref().ok()),
+    )
+}
+
+/// What running the program would ask for.
+fn run_target(workspace: &Workspace) -> Target {
+    match arch(workspace) {
+        Arch::Portable => Target::Emulator,
+        arch => Target::Gpu(arch),
+    }
+}

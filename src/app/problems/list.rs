@@ -1,0 +1,245 @@
+//! The rows of Problems, errors first, and their marks in the editor.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use crate::app::{Buffer, BufferId, Context, Location, Origin, Pane, Signal, Workspace};
+use crate::text::{Annotation, AnnotationKind, Layer, Position, Revision};
+use crate::toolchain::{Diagnostic, Severity};
+
+const LAYER: Layer = Layer("problems");
+
+/// The text that a build saw.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Revisions(Rc<BTreeMap<BufferId, Revision>>);
+
+impl Revisions {
+    pub fn now(workspace: &Workspace) -> Self {
+        let buffers = workspace.buffers.iter();
+        Self(Rc::new(
+            buffers
+                .map(|buffer| (buffer.id, buffer.document.revision()))
+                .collect(),
+        ))
+    }
+
+    /// A file that was opened since began as the build saw it.
+    fn of(&self, buffer: &Buffer) -> Revision {
+        self.0.get(&buffer.id).copied().unwrap_or_default()
+    }
+}
+
+/// The path that a buffer is compiled under.
+pub(super) fn path_of(buffer: &Buffer, workspace: &Workspace) -> PathBuf {
+    buffer
+        .path
+        .clone()
+        .unwrap_or_else(|| workspace.folder.join(buffer.name()))
+}
+
+pub struct Row {
+    pub diagnostic: Diagnostic,
+    /// None for the compiler's rows.
+    origin: Option<Origin>,
+    /// The buffer with no file that it is about. This lets it survive a first save.
+    untitled: Option<BufferId>,
+    revisions: Revisions,
+}
+
+impl Row {
+    fn buffer<'a>(&self, workspace: &'a Workspace) -> Option<&'a Buffer> {
+        match self.untitled {
+            Some(id) => workspace.buffers.get(id),
+            None => workspace.buffers.at(self.diagnostic.file.as_deref()?),
+        }
+    }
+
+    /// Where it is now, after the edits since it was found.
+    pub fn position(&self, workspace: &Workspace) -> Option<Position> {
+        let index = |number: u32| number.saturating_sub(1) as usize;
+        let found = Position::new(
+            index(self.diagnostic.line?),
+            self.diagnostic.column.map_or(0, index),
+        );
+        let followed = |buffer: &Buffer| {
+            buffer
+                .document
+                .map_position(found, self.revisions.of(buffer))
+        };
+        Some(self.buffer(workspace).map_or(found, followed))
+    }
+
+    fn annotation(&self, workspace: &Workspace) -> Option<(BufferId, Annotation)> {
+        let (id, Position { line, column }) =
+            (self.buffer(workspace)?.id, self.position(workspace)?);
+        let kind = match self.diagnostic.severity {
+            Severity::Error => AnnotationKind::Error,
+            Severity::Warning => AnnotationKind::Warning,
+            Severity::Note => AnnotationKind::Note,
+        };
+        let column = self.diagnostic.column.and(Some(column));
+        Some((
+            id,
+            Annotation {
+                line,
+                column,
+                kind,
+                message: self.diagnostic.message.clone(),
+            },
+        ))
+    }
+}
+
+#[derive(Default)]
+pub struct List {
+    rows: Vec<Row>,
+    /// None until the user moves, so that the first step goes to the first row.
+    selected: Option<usize>,
+    /// The text that each origin's program was built from, which its findings speak of.
+    built: BTreeMap<Origin, Revisions>,
+    marked: BTreeSet<BufferId>,
+}
+
+impl List {
+    pub fn rows(&self) -> &[Row] {
+        &self.rows
+    }
+
+    pub fn selected(&self) -> usize {
+        self.selected.unwrap_or(0)
+    }
+
+    pub fn count(&self, severity: Severity) -> usize {
+        let before = self
+            .rows
+            .partition_point(|row| row.diagnostic.severity < severity);
+        self.rows[before..].partition_point(|row| row.diagnostic.severity == severity)
+    }
+
+    pub(super) fn select(&mut self, index: usize) {
+        self.selected = self.rows.len().checked_sub(1).map(|last| index.min(last));
+    }
+
+    pub(super) fn step(&mut self, steps: isize) {
+        let from = self
+            .selected
+            .map_or(if steps > 0 { -1 } else { 0 }, |index| index as isize);
+        self.select((from + steps).rem_euclid(self.rows.len().max(1) as isize) as usize);
+    }
+
+    /// Puts the editor's cursor on the selected row's place.
+    pub(super) fn visit(&mut self, cx: &mut Context) {
+        self.select(self.selected());
+        let Some(row) = self.rows.get(self.selected()) else {
+            return;
+        };
+        let Some(position) = row.position(cx) else {
+            return;
+        };
+        if let Some(id) = row.buffer(cx).map(|buffer| buffer.id) {
+            cx.buffers.activate(id);
+            cx.buffers
+                .active_mut()
+                .into_iter()
+                .for_each(|buffer| buffer.document.set_cursor(position));
+            cx.layout.focus(Pane::Editor);
+        } else if let Some(path) = row.diagnostic.file.clone() {
+            cx.signal(Signal::Open(Location {
+                path,
+                position: Some(position),
+            }));
+        }
+    }
+
+    pub(super) fn note_build(&mut self, origin: Origin, revisions: Revisions) {
+        self.built.insert(origin, revisions);
+    }
+
+    pub(super) fn replace_compiled(
+        &mut self,
+        found: Vec<Diagnostic>,
+        revisions: Revisions,
+        cx: &mut Context,
+    ) {
+        self.replace(None, found, revisions, cx);
+    }
+
+    pub(super) fn replace_findings(
+        &mut self,
+        origin: Origin,
+        found: Vec<Diagnostic>,
+        cx: &mut Context,
+    ) {
+        let revisions = self
+            .built
+            .get(&origin)
+            .cloned()
+            .unwrap_or_else(|| Revisions::now(cx));
+        self.replace(Some(origin), found, revisions, cx);
+    }
+
+    fn replace(
+        &mut self,
+        origin: Option<Origin>,
+        found: Vec<Diagnostic>,
+        revisions: Revisions,
+        cx: &mut Context,
+    ) {
+        let before: Vec<_> = self
+            .rows
+            .extract_if(.., |row| row.origin == origin)
+            .collect();
+        if !before
+            .iter()
+            .map(|row| &row.diagnostic.message)
+            .eq(sorted(&found).map(|row| &row.message))
+        {
+            self.selected = None;
+        }
+        let untitled = cx.buffers.iter().find(|buffer| buffer.path.is_none());
+        let untitled = untitled.map(|buffer| (buffer.id, Some(path_of(buffer, cx))));
+        self.rows.extend(found.into_iter().map(|diagnostic| {
+            Row {
+                untitled: untitled
+                    .as_ref()
+                    .filter(|(_, path)| *path == diagnostic.file)
+                    .map(|(id, _)| *id),
+                diagnostic,
+                origin,
+                revisions: revisions.clone(),
+            }
+        }));
+        self.rows
+            .sort_by_key(|row| (row.diagnostic.severity, row.origin));
+        self.mark(cx);
+    }
+
+    pub(super) fn mark_if_new(&mut self, id: BufferId, cx: &mut Context) {
+        if !self.marked.contains(&id) {
+            self.mark(cx);
+        }
+    }
+
+    fn mark(&mut self, cx: &mut Context) {
+        let mut marks: BTreeMap<BufferId, Vec<Annotation>> = BTreeMap::new();
+        for (id, annotation) in self.rows.iter().filter_map(|row| row.annotation(cx)) {
+            marks.entry(id).or_default().push(annotation);
+        }
+        for Buffer { id, document, .. } in cx.buffers.iter_mut() {
+            document.annotate(
+                LAYER,
+                document.revision(),
+                marks.remove(id).unwrap_or_default(),
+            );
+        }
+        self.marked = cx.buffers.iter().map(|buffer| buffer.id).collect();
+    }
+}
+
+/// In the list's order.
+fn sorted(diagnostics: &[Diagnostic]) -> impl Iterator<Item = &Diagnostic> {
+    let mut sorted: Vec<_> = diagnostics.iter().collect();
+    sorted.sort_by_key(|diagnostic| diagnostic.severity);
+    sorted.into_iter()
+}

@@ -1,0 +1,286 @@
+//! The Problems pane: keys in, screen and effects out.
+
+use std::fs;
+use std::time::Duration;
+
+use warpdeck::app::problems::{self, Event, Failure, Order};
+use warpdeck::app::{Effect, Origin, Signal};
+use warpdeck::folders::Folders;
+use warpdeck::text::{Document, Position};
+use warpdeck::toolchain::setup::{Plan, Progress};
+use warpdeck::toolchain::{
+    Arch, Build, Component, Diagnostic, Note, Outcome, Priority, Severity, Target,
+};
+
+use crate::support::ide::Ide;
+use crate::support::toolkit::builder;
+
+const SOURCE: &str = "__global__ void add(float* a) {\n  int unused;\n  a[0] += b[j];\n}\n";
+const PAUSE: Duration = Duration::from_secs(1);
+
+fn ide() -> Ide {
+    Ide::new(80, 24).with_file("add.cu", SOURCE)
+}
+
+/// Asserts what the feature has asked for since the last call, and returns the last build of those.
+#[track_caller]
+fn check(ide: &mut Ide, expected: &[&str]) -> Option<Order> {
+    let (mut asked, mut last) = (Vec::new(), None);
+    for effect in ide
+        .effects
+        .extract_if(.., |effect| matches!(effect, Effect::Problems(_)))
+    {
+        match effect {
+            Effect::Problems(problems::Effect::Build(order)) => {
+                let niced = if order.priority == Priority::Background {
+                    "niced "
+                } else {
+                    ""
+                };
+                asked.push(format!("{niced}{:?}", order.target));
+                last = Some(*order);
+            }
+            Effect::Problems(problems::Effect::Install(component, _)) => {
+                asked.push(format!("Install {component}"))
+            }
+            Effect::Problems(other) => asked.push(format!("{other:?}")),
+            _ => {}
+        }
+    }
+    assert_eq!(asked, expected);
+    last
+}
+
+fn finish(ide: &mut Ide, order: Option<Order>, diagnostics: Vec<Diagnostic>) {
+    let failed = diagnostics
+        .iter()
+        .any(|row| row.severity == Severity::Error);
+    let build = Build {
+        outcome: if failed {
+            Outcome::Failed
+        } else {
+            Outcome::Built
+        },
+        artifact: None,
+        diagnostics,
+        log: "add.cu(3): error: as nvcc said it\n".into(),
+        command: "cd /project && nvcc add.cu -o add".into(),
+        cuda_version: Some("13.0".into()),
+        elapsed: Duration::from_millis(2900),
+    };
+    ide.send(Event::Finished(order.unwrap().id, Ok(build)));
+}
+
+fn found() -> Vec<Diagnostic> {
+    let row = |severity, line, column, message| Diagnostic {
+        column: Some(column),
+        ..Diagnostic::new(severity, message).at("/project/add.cu", line)
+    };
+    let mut undefined = row(Severity::Error, 3, 11, "identifier \"b\" is undefined");
+    undefined.explanation = Some("Nothing of this name is declared before this point.".into());
+    let file = Some("/project/add.cu".into());
+    undefined.notes.push(Note {
+        file,
+        line: Some(1),
+        message: "instantiation of \"add\"".into(),
+    });
+    vec![
+        row(
+            Severity::Warning,
+            2,
+            7,
+            "variable \"unused\" was declared but never referenced",
+        ),
+        undefined,
+        row(Severity::Error, 3, 13, "identifier \"j\" is undefined"),
+    ]
+}
+
+fn failed_build() -> Ide {
+    let mut ide = ide();
+    let order = check(ide.keys("<f7>"), &["Gpu(Portable)"]);
+    finish(&mut ide, order, found());
+    ide
+}
+
+fn document(ide: &Ide) -> &Document {
+    &ide.state.workspace.buffers.active().unwrap().document
+}
+
+#[test]
+fn f8_goes_through_errors_and_then_warnings() {
+    let mut ide = failed_build();
+    insta::assert_snapshot!(ide.panes());
+    for (line, column) in [(2, 10), (2, 12), (1, 6), (2, 10)] {
+        assert_eq!(
+            document(ide.keys("<f8>")).cursor(),
+            Position::new(line, column)
+        );
+    }
+    assert_eq!(
+        document(ide.keys("<shift+f8>")).cursor(),
+        Position::new(1, 6)
+    );
+    assert_eq!(
+        document(ide.click_on("add.cu:3:13")).cursor(),
+        Position::new(2, 12)
+    );
+    assert_eq!(
+        document(ide.keys("<alt+2><up>\n")).cursor(),
+        Position::new(2, 10)
+    );
+    ide.draws_at_every_size();
+}
+
+#[test]
+fn rows_and_marks_follow_edits_made_during_the_build_and_after() {
+    let mut ide = ide();
+    let order = check(ide.keys("<f7>"), &["Gpu(Portable)"]);
+    ide.keys("\n").pass(PAUSE);
+    check(&mut ide, &[]);
+    finish(&mut ide, order, found());
+    check(&mut ide, &["niced Check(Portable)"]);
+    ide.shows("add.cu:4:11").keys("\n").shows("add.cu:5:11");
+    assert_eq!(document(&ide).annotations(4..5).len(), 2);
+}
+
+#[test]
+fn the_log_and_the_command_are_a_key_away() {
+    let mut ide = failed_build();
+    ide.keys("<alt+l>")
+        .shows("$ cd /project && nvcc add.cu")
+        .shows("as nvcc said it");
+    ide.keys("c");
+    assert_eq!(
+        ide.state.workspace.clipboard,
+        "cd /project && nvcc add.cu -o add"
+    );
+    ide.draws_at_every_size()
+        .keys("<alt+l>")
+        .lacks("as nvcc said it");
+}
+
+#[test]
+fn a_pause_checks_then_builds_ahead_and_typing_cancels_both() {
+    let mut ide = ide();
+    check(ide.pass(PAUSE), &[]);
+    let stale = check(ide.keys("x").pass(PAUSE), &["niced Check(Portable)"]);
+    let order = check(
+        ide.keys("y").pass(PAUSE),
+        &["StopBuild", "niced Check(Portable)"],
+    );
+    assert!(
+        order.as_ref().unwrap().unsaved[0]
+            .1
+            .to_string()
+            .starts_with("xy")
+    );
+    finish(&mut ide, stale, found());
+    assert!(ide.state.features.problems.list.rows().is_empty());
+
+    finish(&mut ide, order, Vec::new());
+    check(&mut ide, &["niced Emulator"]);
+    check(ide.keys("z"), &["StopBuild"]);
+    check(ide.palette("Turn checking").pass(PAUSE), &[]);
+}
+
+#[test]
+fn a_run_takes_over_the_build_ahead_which_alone_keeps_quiet_about_linking() {
+    let link_error = || {
+        vec![Diagnostic::new(
+            Severity::Error,
+            "undefined reference to `main'",
+        )]
+    };
+    for run in [false, true] {
+        let mut ide = ide();
+        let order = check(ide.keys("x").pass(PAUSE), &["niced Check(Portable)"]);
+        finish(&mut ide, order, Vec::new());
+        let ahead = check(&mut ide, &["niced Emulator"]);
+        if run {
+            check(
+                ide.send(Signal::BuildWanted(Origin::Run, Target::Emulator)),
+                &[],
+            );
+        }
+        finish(&mut ide, ahead, link_error());
+        assert_eq!(ide.screen().contains("undefined reference"), run);
+    }
+}
+
+#[test]
+fn a_runs_findings_stand_beside_the_compilers_rows() {
+    let mut ide = ide();
+    let wanted = Signal::BuildWanted(Origin::Run, Target::Gpu(Arch::Sm(90)));
+    let order = check(ide.send(wanted), &["Gpu(Sm(90))"]);
+    finish(&mut ide, order, found()[..1].to_vec());
+    let finding =
+        Diagnostic::new(Severity::Error, "wrote \x1b[2J out of bounds").at("/project/add.cu", 3);
+    ide.keys("\n")
+        .send(Signal::Found(Origin::Run, vec![finding]));
+    ide.keys("<alt+2>")
+        .shows("add.cu:4  error  wrote")
+        .shows("add.cu:3:7  warning")
+        .draws_at_every_size();
+    ide.send(Signal::Found(Origin::Run, Vec::new()))
+        .lacks("out of bounds")
+        .shows("add.cu:3:7");
+}
+
+#[test]
+fn a_missing_compiler_is_offered_on_one_key_but_never_while_typing() {
+    let missing = |order: Option<Order>| {
+        let plan = Plan::new(
+            &Folders::under("/home/ada".as_ref()),
+            &[Component::Compiler],
+        );
+        Event::Finished(
+            order.unwrap().id,
+            Err(Failure::Missing(Component::Compiler, plan)),
+        )
+    };
+    let mut ide = ide();
+    let order = check(ide.keys("x").pass(PAUSE), &["niced Check(Portable)"]);
+    ide.send(missing(order))
+        .lacks("MB to download")
+        .shows("F7 offers to install it");
+
+    let order = check(ide.keys("<f7>"), &["Gpu(Portable)"]);
+    check(
+        ide.send(missing(order))
+            .shows("110 MB to download")
+            .keys("n"),
+        &[],
+    );
+    let order = check(ide.keys("<f7>"), &["Gpu(Portable)"]);
+    check(ide.send(missing(order)).keys("y"), &["Install compiler"]);
+    ide.send(Event::Progress(Progress::Working {
+        done_mb: 100,
+        total_mb: 400,
+    }));
+    ide.shows("░ 25%").draws_at_every_size();
+    check(ide.send(Event::Installed(Ok(()))), &["Gpu(Portable)"]);
+    check(ide.keys("<shift+f7>"), &["StopBuild"]);
+}
+
+#[test]
+fn real_nvcc_checks_an_unsaved_header_through_the_source_that_includes_it() {
+    let home = tempfile::tempdir().unwrap();
+    fs::write(home.path().join("a.cu"), "int main() {}").unwrap();
+    fs::write(
+        home.path().join("b.cu"),
+        "const int N = 1;\n#include \"k.cuh\"\nint main() {}",
+    )
+    .unwrap();
+    fs::write(home.path().join("k.cuh"), "").unwrap();
+    let mut ide = Ide::new(80, 24)
+        .live(home.path(), builder(home.path()).environment, &[])
+        .with_file("k.cuh", "");
+    ide.keys("int x = N + M;")
+        .wait_for("k.cuh:1:13  error  identifier \"M\" is undefined");
+    ide.lacks("identifier \"N\"")
+        .keys("<f8><delete>2<f7>")
+        .wait_for("✓ built in")
+        .shows("No problems");
+    assert_eq!(fs::read_to_string(home.path().join("k.cuh")).unwrap(), "");
+}
