@@ -12,6 +12,7 @@ use serde::Deserialize;
 pub use change::{Change, prepare_user_file};
 pub use trust::{Trust, Withheld};
 
+use crate::emulator::EmulatorSettings;
 use crate::folders::Folders;
 use crate::text::EditorSettings;
 use crate::theme::{self, ColourDepth};
@@ -30,6 +31,7 @@ pub struct Settings {
     pub ui: UiSettings,
     pub editor: EditorSettings,
     pub build: BuildSettings,
+    pub emulator: EmulatorSettings,
     pub output: OutputSettings,
     pub session: SessionSettings,
 }

@@ -6,6 +6,7 @@ mod build;
 mod diagnostics;
 mod environment;
 mod error;
+pub mod execution;
 pub mod process;
 mod settings;
 pub mod setup;

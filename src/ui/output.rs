@@ -1,15 +1,140 @@
-//! The output view.
+//! The Output pane.
 
-use ratatui::layout::Rect;
+use ratatui::layout::{Position, Rect};
+use ratatui::style::{Color, Modifier, Style};
+use unicode_segmentation::UnicodeSegmentation;
 
-use super::Canvas;
-use crate::app::Workspace;
-use crate::app::output::Output;
+use super::{Canvas, Header};
+use crate::app::output::scrollback::{Row, Scrollback, text_area};
+use crate::app::output::{Command, Output, Phase};
+use crate::app::{Pane, Workspace, shell};
+use crate::launcher::transcript::{Colour, Pen};
+use crate::theme::Role;
 
-pub fn draw(_output: &Output, _workspace: &Workspace, area: Rect, canvas: &mut Canvas) {
-    canvas.hint(area, "Nothing to show.");
+pub fn draw(output: &Output, workspace: &Workspace, area: Rect, canvas: &mut Canvas) {
+    let rows = output.scrollback.rows(area);
+    if rows.is_empty() {
+        canvas.hint(area, &hint(output, workspace));
+    }
+    let mut end = text_area(area).as_position();
+    for (place, row) in text_area(area).rows().zip(&rows) {
+        end = draw_row(&output.scrollback, row, place, canvas);
+    }
+    if output.run.is_running() && output.scrollback.is_following() {
+        canvas.cursor = Some(end).filter(|end| area.contains(*end));
+    }
 }
 
-pub fn header(_output: &Output, _workspace: &Workspace) -> super::Header {
-    super::Header::default()
+fn hint(output: &Output, workspace: &Workspace) -> String {
+    let key = |command| workspace.keymap.hint(command);
+    match output.run.phase {
+        Phase::Idle | Phase::Over(..) => format!(
+            "{} builds and runs the program. {} sets its arguments.\n{} checks it for races and memory faults.",
+            key(Command::Run),
+            key(Command::Arguments),
+            key(Command::Check),
+        ),
+        Phase::Placing(_) | Phase::Building(_) => {
+            format!("Building… {} stops.", key(Command::Stop))
+        }
+        _ => format!(
+            "The program has printed nothing yet. {} stops it.",
+            key(Command::Stop)
+        ),
+    }
+}
+
+/// Returns the position after the text.
+fn draw_row(scrollback: &Scrollback, row: &Row, place: Rect, canvas: &mut Canvas) -> Position {
+    let (line, role) = scrollback.line(row.number);
+    let found: Vec<_> = scrollback
+        .search
+        .iter()
+        .flat_map(|search| search.find_iter(line.text))
+        .collect();
+    let selected = scrollback
+        .selection()
+        .is_some_and(|lines| lines.contains(&row.number));
+    if selected {
+        canvas.restyle(place, canvas.style(Role::Selection));
+    }
+    let mut x = place.x;
+    for (offset, grapheme) in line.text[row.bytes.clone()].grapheme_indices(true) {
+        let byte = row.bytes.start + offset;
+        let style = match role {
+            _ if found.iter().any(|hit| hit.range().contains(&byte)) => canvas.style(Role::Match),
+            Some(role) => canvas.style(role),
+            None => style_of(line.pen_at(byte)),
+        };
+        x = canvas.text(x, place.y, grapheme, style);
+    }
+    Position::new(x, place.y)
+}
+
+fn style_of(pen: Pen) -> Style {
+    let colour = |colour| match colour {
+        Colour::Palette(index) => Color::Indexed(index),
+        Colour::Rgb([r, g, b]) => Color::Rgb(r, g, b),
+    };
+    let mut style = Style {
+        fg: pen.foreground.map(colour),
+        bg: pen.background.map(colour),
+        ..Style::new()
+    };
+    style.add_modifier.set(Modifier::BOLD, pen.bold);
+    style.add_modifier.set(Modifier::UNDERLINED, pen.underlined);
+    style.add_modifier.set(Modifier::REVERSED, pen.reversed);
+    style
+}
+
+pub fn header(output: &Output, workspace: &Workspace) -> Header {
+    let Output {
+        run,
+        scrollback,
+        arguments,
+    } = output;
+    let muted = |text: String| (text, Role::Muted);
+    let place = muted(format!("on {}", run.place_name));
+    let (badge, mut detail) = match &run.phase {
+        Phase::Idle => (None, Vec::new()),
+        Phase::Placing(_) | Phase::Building(_) | Phase::Starting => {
+            (Some(("…", Role::Muted)), vec![muted("building".to_owned())])
+        }
+        Phase::Stopping => (
+            Some(("…", Role::Warning)),
+            vec![muted("stopping".to_owned())],
+        ),
+        Phase::Running(since) => {
+            let seconds = workspace.now.saturating_sub(*since).as_secs();
+            let mut detail = vec![(format!("running {seconds} s"), Role::Accent), place];
+            if workspace.layout.focused() != Pane::Output {
+                detail.push(muted(format!(
+                    "· {} to type",
+                    workspace.keymap.hint(shell::Command::ShowOutput)
+                )));
+            }
+            (Some(("▶", Role::Accent)), detail)
+        }
+        Phase::Over(role, verdict) => (
+            verdict.split(' ').next().map(|sign| (sign, *role)),
+            vec![(verdict.clone(), *role), place],
+        ),
+    };
+    match scrollback.transcript.numbers().start {
+        _ if scrollback.is_following() => {}
+        0 => detail = vec![("scrolled back".to_owned(), Role::Warning)],
+        dropped => {
+            detail = vec![(
+                format!("scrolled back; first {dropped} lines dropped"),
+                Role::Warning,
+            )]
+        }
+    }
+    if !arguments.is_empty() {
+        detail.push(muted(format!("· args: {arguments}")));
+    }
+    Header {
+        badge: badge.map(|(sign, role)| (sign.to_owned(), role)),
+        detail,
+    }
 }

@@ -1,28 +1,213 @@
-//! The output feature.
+//! The Output pane: builds and runs the program, and shows what it prints.
+
+mod keyboard;
+mod run;
+pub mod scrollback;
+
+use std::time::Duration;
+
+use regex::Regex;
+pub use run::{Outcome, Phase, Run, RunId, Where};
+use scrollback::{Direction, Scrollback};
 
 use super::commands::commands;
-use super::{Context, Feature};
+use super::dialog::{Field, Prompt};
+use super::{Context, Feature, Origin, Pane, PaneInput, Signal, Workspace};
+use crate::emulator::Scrutiny;
+use crate::launcher::transcript::Transcript;
+use crate::theme::Role;
+use crate::toolchain::execution::RunRequest;
 
-commands! {}
+commands! {
+    Run => "run", "Run: save, build and start the program", Global, ["f5", "ctrl+r"], Footer("Run", 85);
+    Stop => "stop", "Stop the program", Global, ["ctrl+k", "shift+f5"], Footer("Stop", 89);
+    Check => "check", "Check for races and memory faults, on the CPU", Global, ["f4", "alt+c"], Footer("Check", 32);
+    RunOnCpu => "run_on_cpu", "Run on the CPU", Global, [], Palette;
+    Arguments => "arguments", "Set the program's arguments", Global, ["alt+a"], Palette;
+    Interrupt => "output_interrupt", "Interrupt the program", In(Pane::Output), ["ctrl+c"], KeysOnly;
+    Copy => "output_copy", "Copy the selected lines, or all", In(Pane::Output), ["ctrl+c"], Footer("Copy", 55);
+    Find => "output_find", "Find in the output", In(Pane::Output), ["ctrl+f"], Footer("Find", 58);
+    FindEarlier => "output_find_earlier", "Find the match before", In(Pane::Output), ["f3", "alt+up"], Footer("Earlier", 78);
+    FindLater => "output_find_later", "Find the match after", In(Pane::Output), ["shift+f3", "alt+down"], Palette;
+    SelectUp => "output_select_up", "Select a line more, upwards", In(Pane::Output), ["shift+up"], KeysOnly;
+    SelectDown => "output_select_down", "Select a line more, downwards", In(Pane::Output), ["shift+down"], KeysOnly;
+    Top => "output_top", "Go to the first line", In(Pane::Output), ["home", "ctrl+home"], KeysOnly;
+    Follow => "output_follow", "Go to the end, and follow new lines", In(Pane::Output), ["end", "ctrl+end"], Footer("Follow", 76);
+}
 
 #[derive(Debug)]
-pub enum Event {}
+pub enum Event {
+    /// With the program's process id.
+    Started(RunId, u32),
+    Printed(RunId, Transcript),
+    Ended(RunId, Result<Outcome, String>),
+    /// A second of the run has passed.
+    Tick,
+    ArgumentsSet(String),
+    Searched(Regex),
+}
 
-#[derive(Debug)]
-pub enum Effect {}
+#[derive(Debug, PartialEq)]
+pub enum Effect {
+    /// Stops the run before, if it is still going, and starts this one.
+    Start {
+        id: RunId,
+        request: Box<RunRequest>,
+        size: (u16, u16),
+        scrollback: usize,
+    },
+    Stop,
+    Type(String),
+    Resize((u16, u16)),
+}
 
 #[derive(Default)]
-pub struct Output {}
+pub struct Output {
+    pub run: Run,
+    pub scrollback: Scrollback,
+    /// As the user typed them, to be split as a shell would.
+    pub arguments: String,
+}
 
 impl Feature for Output {
     type Command = Command;
     type Event = Event;
 
-    fn command(&mut self, command: Command, _cx: &mut Context) {
-        match command {}
+    fn command(&mut self, command: Command, cx: &mut Context) {
+        let area = cx.layout.area(Pane::Output).unwrap_or_default();
+        match command {
+            Command::Run => self.begin(Where::Best, cx),
+            Command::RunOnCpu => self.begin(Where::Cpu(Scrutiny::Run), cx),
+            Command::Check => self.begin(Where::Cpu(Scrutiny::Check), cx),
+            Command::Stop => self.stop(cx),
+            Command::Arguments => cx.ask(arguments_prompt(&self.arguments)),
+            Command::Interrupt => cx.effect(Effect::Type("\x03".to_owned())),
+            Command::Copy => {
+                let text = self.scrollback.take_selected_text();
+                cx.inform(format!("Copied {}.", count(text.lines().count(), "line")));
+                cx.copy(text);
+            }
+            Command::Find => cx.ask(find_prompt()),
+            Command::FindEarlier => self.find(Direction::Up, cx),
+            Command::FindLater => self.find(Direction::Down, cx),
+            Command::SelectUp => self.scrollback.extend_selection(Direction::Up, area),
+            Command::SelectDown => self.scrollback.extend_selection(Direction::Down, area),
+            Command::Top => self.scrollback.scroll_to_top(area),
+            Command::Follow => self.scrollback.follow(),
+        }
     }
 
-    fn event(&mut self, event: Event, _cx: &mut Context) {
-        match event {}
+    fn enabled(&self, command: Command, workspace: &Workspace) -> bool {
+        match command {
+            Command::Run | Command::RunOnCpu | Command::Check | Command::Arguments => {
+                workspace.buffers.active().is_some()
+            }
+            Command::Stop => self.is_busy(),
+            Command::Interrupt => self.run.is_running() && self.scrollback.selection().is_none(),
+            Command::FindEarlier | Command::FindLater => self.scrollback.search.is_some(),
+            Command::Follow => !self.scrollback.is_following(),
+            Command::Copy
+            | Command::Find
+            | Command::SelectUp
+            | Command::SelectDown
+            | Command::Top => !self.scrollback.numbers().is_empty(),
+        }
+    }
+
+    fn event(&mut self, event: Event, cx: &mut Context) {
+        match event {
+            Event::Started(id, pid) if id == self.run.id => self.started(pid, cx),
+            Event::Printed(id, transcript) if id == self.run.id => {
+                self.scrollback.transcript = transcript
+            }
+            Event::Ended(id, outcome) if id == self.run.id => self.ended(outcome, cx),
+            Event::Started(..) | Event::Printed(..) | Event::Ended(..) => {}
+            Event::Tick => self.run.keep_time(cx),
+            Event::ArgumentsSet(arguments) => {
+                self.arguments = arguments;
+                let run = cx.keymap.hint(Command::Run);
+                cx.inform(format!("{run} now runs the program with these arguments."));
+            }
+            Event::Searched(pattern) => {
+                self.scrollback.follow();
+                self.scrollback.search = Some(pattern);
+                self.find(Direction::Up, cx);
+            }
+        }
+    }
+
+    fn input(&mut self, _pane: Pane, input: &PaneInput, cx: &mut Context) {
+        match keyboard::typed(input).filter(|_| self.run.is_running()) {
+            Some(text) => {
+                self.scrollback.follow();
+                cx.effect(Effect::Type(text));
+            }
+            None => self
+                .scrollback
+                .input(input, cx.layout.area(Pane::Output).unwrap_or_default()),
+        }
+    }
+
+    fn signal(&mut self, signal: &Signal, cx: &mut Context) {
+        match signal {
+            Signal::GpusRead => self.choose_place(cx),
+            Signal::Built(Origin::Run, build) => self.built(build.as_ref(), cx),
+            Signal::RunRemark(remark) => self.scrollback.remark(Role::Muted, remark.clone()),
+            Signal::Attached(_) => self.run.keep_time(cx),
+            Signal::LayoutChanged
+                if self.run.is_running() && cx.layout.area(Pane::Output).is_some() =>
+            {
+                let size = run::terminal_size(cx);
+                cx.effect(Effect::Resize(size));
+            }
+            _ => {}
+        }
+    }
+
+    fn is_busy(&self) -> bool {
+        !matches!(self.run.phase, Phase::Idle | Phase::Over(..))
+    }
+}
+
+impl Output {
+    fn find(&mut self, direction: Direction, cx: &mut Context) {
+        if !self
+            .scrollback
+            .find(direction, cx.layout.area(Pane::Output).unwrap_or_default())
+        {
+            cx.inform("The output has no such text.");
+        }
+    }
+}
+
+fn arguments_prompt(current: &str) -> Prompt {
+    let accept = |text: &str| match shlex::split(text) {
+        Some(_) => Ok(Event::ArgumentsSet(text.trim().to_owned())),
+        None => Err("A quote is not closed.".to_owned()),
+    };
+    Prompt::new("The program's arguments", accept)
+        .with_field(Field::new(current))
+        .with_hint("Quote words as in a shell. Nothing is expanded.")
+}
+
+fn find_prompt() -> Prompt {
+    Prompt::new("Find in the output", |text: &str| {
+        match Regex::new(&format!("(?i){}", regex::escape(text))) {
+            Ok(pattern) if !text.is_empty() => Ok(Event::Searched(pattern)),
+            _ => Err("Type the text to find.".to_owned()),
+        }
+    })
+}
+
+fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// A duration to about three figures.
+pub fn elapsed_text(elapsed: Duration) -> String {
+    match elapsed.as_secs() {
+        ..10 => format!("{:.2} s", elapsed.as_secs_f64()),
+        10..60 => format!("{:.1} s", elapsed.as_secs_f64()),
+        seconds => format!("{} min {} s", seconds / 60, seconds % 60),
     }
 }

@@ -1,15 +1,123 @@
-//! Runs the output feature's effects.
+//! Runs the user's program in a pty.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
+
+use anyhow::Context;
 
 use super::{Host, Worker};
-use crate::app::output::Effect;
+use crate::app::output::{Effect, Event, Outcome, RunId};
+use crate::launcher::pty::Program;
+use crate::runtime::Lane;
+use crate::toolchain::execution::{Execution, RunRequest};
 
 #[derive(Default)]
-pub struct Output {}
+pub struct Output {
+    current: Arc<Mutex<Slot>>,
+    /// Runs follow one another, so two never hold the GPU at once.
+    runs: Lane,
+    /// Apart from the runs, since a write blocks while the program does not read.
+    typing: Lane,
+}
+
+#[derive(Default)]
+struct Slot {
+    program: Option<Arc<Program>>,
+    stopped: bool,
+}
+
+fn lock(slot: &Mutex<Slot>) -> MutexGuard<'_, Slot> {
+    slot.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 impl Worker for Output {
     type Effect = Effect;
 
-    fn perform(&mut self, effect: Effect, _host: &Host) {
-        match effect {}
+    fn perform(&mut self, effect: Effect, host: &Host) {
+        let program = lock(&self.current).program.clone();
+        match (effect, program) {
+            (
+                Effect::Start {
+                    id,
+                    request,
+                    size,
+                    scrollback,
+                },
+                _,
+            ) => {
+                self.stop();
+                self.current = Arc::default();
+                let job = Job {
+                    id,
+                    size,
+                    scrollback,
+                    slot: Arc::clone(&self.current),
+                    host: host.clone(),
+                };
+                self.runs.replace(move || {
+                    let outcome = job.run(&request).map_err(|error| format!("{error:#}"));
+                    job.host.send(Event::Ended(id, outcome));
+                });
+            }
+            (Effect::Stop, _) => self.stop(),
+            (Effect::Type(text), Some(program)) => {
+                self.typing.queue(move || program.send(text.as_bytes()))
+            }
+            (Effect::Resize(size), Some(program)) => program.resize(size),
+            (Effect::Type(_) | Effect::Resize(_), None) => {}
+        }
+    }
+
+    fn finish(&mut self) {
+        self.stop();
+        self.runs.finish();
+    }
+}
+
+impl Output {
+    fn stop(&self) {
+        let mut slot = lock(&self.current);
+        slot.stopped = true;
+        if let Some(program) = slot.program.take() {
+            std::thread::spawn(move || program.stop());
+        }
+    }
+}
+
+struct Job {
+    id: RunId,
+    size: (u16, u16),
+    scrollback: usize,
+    slot: Arc<Mutex<Slot>>,
+    host: Host,
+}
+
+impl Job {
+    fn run(&self, request: &RunRequest) -> anyhow::Result<Outcome> {
+        let execution = Execution::prepare(request).context("cannot prepare the run")?;
+        let started = Instant::now();
+        let program = Arc::new(
+            Program::start(&execution.command, self.size).context("cannot start the program")?,
+        );
+        let mut slot = lock(&self.slot);
+        if slot.stopped {
+            let program = Arc::clone(&program);
+            std::thread::spawn(move || program.stop());
+        }
+        slot.program = Some(Arc::clone(&program));
+        drop(slot);
+        self.host.send(Event::Started(self.id, program.id()));
+        let exit = program.follow(self.scrollback, |transcript| {
+            self.host.send(Event::Printed(self.id, transcript))
+        })?;
+        lock(&self.slot).program = None;
+        let elapsed = started.elapsed();
+        Ok(Outcome {
+            exit,
+            elapsed,
+            report: execution
+                .report(exit)
+                .context("cannot read what the run found")?,
+        })
     }
 }

@@ -1,0 +1,270 @@
+//! The steps from the Run key to the program's end.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::scrollback::Scrollback;
+use super::{Effect, Event, Output, count, elapsed_text};
+use crate::app::{Context, Origin, Pane, Signal, Timer, Workspace};
+use crate::emulator::{EMULATION_NOTICE, Report, Scrutiny};
+use crate::launcher::Exit;
+use crate::theme::Role;
+use crate::toolchain::execution::{self, Place, RunRequest};
+use crate::toolchain::{Arch, Build, explain_output};
+
+const CLOCK: Timer = Timer("output clock");
+/// How much of the output's end is searched for a known error message.
+const EXPLAINED_LINES: usize = 200;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct RunId(u32);
+
+/// Where the user asked for the program to run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Where {
+    /// On a GPU, or on the CPU where none is usable.
+    Best,
+    Cpu(Scrutiny),
+}
+
+#[derive(Debug)]
+pub struct Outcome {
+    pub exit: Exit,
+    pub elapsed: Duration,
+    pub report: Report,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Phase {
+    #[default]
+    Idle,
+    Placing(Where),
+    Building(Place),
+    Starting,
+    /// Since this time.
+    Running(Duration),
+    Stopping,
+    /// With a few words on how it ended.
+    Over(Role, String),
+}
+
+#[derive(Default)]
+pub struct Run {
+    pub id: RunId,
+    pub phase: Phase,
+    /// Where it runs, in a word or two.
+    pub place_name: String,
+    scrutiny: Option<Scrutiny>,
+    folder: PathBuf,
+    /// Whether the other features have heard of a start, and not yet of its end.
+    announced: bool,
+}
+
+impl Run {
+    pub fn is_running(&self) -> bool {
+        matches!(self.phase, Phase::Running(_))
+    }
+
+    /// Redraws the elapsed time each second, while someone is there to see it.
+    pub(super) fn keep_time(&self, cx: &mut Context) {
+        if self.is_running() && cx.attached {
+            cx.after(CLOCK, Duration::from_secs(1), Event::Tick);
+        }
+    }
+
+    fn announce_end(&mut self, cx: &mut Context) {
+        if std::mem::take(&mut self.announced) {
+            cx.signal(Signal::RunEnded);
+        }
+    }
+}
+
+impl Output {
+    pub(super) fn begin(&mut self, wanted: Where, cx: &mut Context) {
+        self.stop(cx);
+        let file = cx
+            .buffers
+            .active()
+            .and_then(|buffer| buffer.path.as_deref());
+        let folder = file.and_then(Path::parent).unwrap_or(&cx.folder).to_owned();
+        let announced = self.run.announced;
+        self.run = Run {
+            id: RunId(self.run.id.0 + 1),
+            phase: Phase::Placing(wanted),
+            folder,
+            announced,
+            ..Run::default()
+        };
+        self.run.announce_end(cx);
+        self.scrollback = Scrollback::default();
+        cx.layout.show(Pane::Output);
+        cx.signal(Signal::Found(Origin::Run, Vec::new()));
+        cx.signal(Signal::SaveAll);
+        match wanted {
+            // Who is using the GPUs may have changed since the pane last looked.
+            Where::Best => cx.signal(Signal::GpusWanted),
+            Where::Cpu(_) => self.choose_place(cx),
+        }
+    }
+
+    pub(super) fn choose_place(&mut self, cx: &mut Context) {
+        let Phase::Placing(wanted) = self.run.phase else {
+            return;
+        };
+        let usable = cx.gpus.as_ref().map(|reading| {
+            let gpus = reading.as_ref().map_err(Clone::clone)?;
+            gpus.in_use()
+                .map(|gpu| (gpu.index, Arch::for_gpus(Some(gpus))))
+        });
+        let on_cpu = |scrutiny| {
+            (
+                "CPU".to_owned(),
+                Place::Cpu(cx.settings.emulator.clone(), scrutiny),
+            )
+        };
+        let (name, place) = match (wanted, usable) {
+            (Where::Best, None) => return,
+            (Where::Best, Some(Ok((index, arch)))) => (format!("GPU {index}"), Place::Gpu(arch)),
+            (Where::Best, Some(Err(why))) => {
+                self.scrollback
+                    .introduce(Role::Muted, format!("No GPU is usable: {why}."));
+                on_cpu(Scrutiny::Run)
+            }
+            (Where::Cpu(scrutiny), _) => on_cpu(scrutiny),
+        };
+        if let Place::Cpu(_, scrutiny) = place {
+            self.scrollback
+                .introduce(Role::Warning, format!("{EMULATION_NOTICE}."));
+            self.run.scrutiny = Some(scrutiny);
+        }
+        cx.signal(Signal::BuildWanted(Origin::Run, place.target()));
+        (self.run.place_name, self.run.phase) = (name, Phase::Building(place));
+    }
+
+    pub(super) fn built(&mut self, build: Option<&Build>, cx: &mut Context) {
+        let Phase::Building(place) = self.run.phase.clone() else {
+            return;
+        };
+        let Some(artifact) = build.and_then(|build| build.artifact.clone()) else {
+            self.scrollback = Scrollback::default();
+            if build.is_some() {
+                self.scrollback.remark(
+                    Role::Error,
+                    "✗ The program did not build. Problems lists why.".to_owned(),
+                );
+                cx.layout.show(Pane::Problems);
+            }
+            self.run.phase = Phase::Idle;
+            return;
+        };
+        let request = RunRequest {
+            place,
+            artifact,
+            arguments: shlex::split(&self.arguments)
+                .unwrap_or_default()
+                .into_iter()
+                .map(Into::into)
+                .collect(),
+            folder: self.run.folder.clone(),
+            environment: cx.login.environment.clone(),
+        };
+        self.run.phase = Phase::Starting;
+        cx.layout.show(Pane::Output);
+        let (size, scrollback) = (terminal_size(cx), cx.settings.output.scrollback);
+        cx.effect(Effect::Start {
+            id: self.run.id,
+            request: request.into(),
+            size,
+            scrollback,
+        });
+    }
+
+    pub(super) fn started(&mut self, pid: u32, cx: &mut Context) {
+        if self.run.phase == Phase::Starting {
+            self.run.phase = Phase::Running(cx.now);
+        }
+        self.run.announced = true;
+        self.run.keep_time(cx);
+        cx.signal(Signal::RunStarted(pid));
+    }
+
+    pub(super) fn stop(&mut self, cx: &mut Context) {
+        match self.run.phase {
+            Phase::Placing(_) | Phase::Building(_) => {
+                self.run.phase = Phase::Idle;
+                self.scrollback = Scrollback::default();
+                cx.signal(Signal::BuildUnwanted(Origin::Run));
+            }
+            Phase::Starting | Phase::Running(_) => {
+                self.run.phase = Phase::Stopping;
+                cx.effect(Effect::Stop);
+            }
+            Phase::Idle | Phase::Stopping | Phase::Over(..) => {}
+        }
+    }
+
+    pub(super) fn ended(&mut self, outcome: Result<Outcome, String>, cx: &mut Context) {
+        cx.stop_timer(CLOCK);
+        self.run.announce_end(cx);
+        let Outcome {
+            exit,
+            elapsed,
+            report,
+        } = match outcome {
+            Ok(outcome) => outcome,
+            Err(why) => {
+                self.scrollback.remark(Role::Error, format!("✗ {why}"));
+                self.run.phase = Phase::Over(Role::Error, "✗ did not run".to_owned());
+                return;
+            }
+        };
+        let (role, verdict) = match exit {
+            _ if self.run.phase == Phase::Stopping => (Role::Warning, "■ stopped".to_owned()),
+            Exit::SUCCESS if report.findings.is_empty() => (Role::Success, format!("✓ {exit}")),
+            _ => (Role::Error, format!("✗ {exit}")),
+        };
+        let verdict = format!("{verdict} after {}", elapsed_text(elapsed));
+        self.scrollback.remark(role, verdict.clone());
+        self.explain(&report, exit);
+        self.run.phase = Phase::Over(role, verdict);
+        cx.signal(Signal::Found(Origin::Run, execution::rows(&report)));
+    }
+
+    fn explain(&mut self, report: &Report, exit: Exit) {
+        let lines = self
+            .scrollback
+            .transcript
+            .lines()
+            .rev()
+            .take(EXPLAINED_LINES);
+        let explanations: BTreeSet<_> =
+            lines.filter_map(|line| explain_output(line.text)).collect();
+        for explanation in explanations {
+            self.scrollback
+                .remark(Role::Info, format!("› {explanation}"));
+        }
+        if let Some(first) = report.findings.first() {
+            let line = first
+                .line
+                .map(|line| format!("line {line}: "))
+                .unwrap_or_default();
+            let all = count(report.findings.len(), "finding");
+            self.scrollback.remark(
+                Role::Error,
+                format!("✗ {all} in Problems. {line}{}", first.text()),
+            );
+        } else if self.run.scrutiny == Some(Scrutiny::Check) && exit.code().is_some() {
+            self.scrollback.remark(
+                Role::Success,
+                "✓ This run had no race and no memory fault.".to_owned(),
+            );
+        }
+    }
+}
+
+pub(super) fn terminal_size(workspace: &Workspace) -> (u16, u16) {
+    let area =
+        super::scrollback::text_area(workspace.layout.area(Pane::Output).unwrap_or_default());
+    (area.width, area.height)
+}
