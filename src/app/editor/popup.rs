@@ -9,7 +9,8 @@ use super::Editor;
 use crate::app::Workspace;
 use crate::text::Completion;
 
-const MOST_ROWS: usize = 8;
+const MOST_ROWS: usize = 6;
+const MOST_DETAIL_COLUMNS: usize = 36;
 /// The marker of the selected row, and a space.
 const MARKER_COLUMNS: usize = 2;
 
@@ -38,7 +39,7 @@ impl Popup {
     fn columns(&self, rows: u16) -> usize {
         let details = self.items[self.shown(rows)]
             .iter()
-            .map(|item| item.detail.len());
+            .map(|item| item.detail.len().min(MOST_DETAIL_COLUMNS));
         MARKER_COLUMNS + self.word_columns(rows) + 1 + details.max().unwrap_or(0) + 1
     }
 }

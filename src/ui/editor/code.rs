@@ -147,7 +147,15 @@ impl<'a> Code<'a> {
             .map(|found| (found, canvas.style(Role::Match)));
         let brackets = self.brackets.into_iter().flatten();
         let brackets = brackets.map(|at| (at..at + 1, canvas.style(Role::MatchingBracket)));
-        let selected = (selection.clone(), canvas.style(Role::Selection));
+        // Not every token's colour can be read on the selection's.
+        let plain = Style {
+            fg: canvas.style(Role::Text).fg,
+            ..Style::new()
+        };
+        let selected = (
+            selection.clone(),
+            plain.patch(canvas.style(Role::Selection)),
+        );
         underlines
             .chain(matches)
             .chain(brackets)

@@ -15,7 +15,12 @@ pub(super) fn draw(popup: &Popup, area: Rect, canvas: &mut Canvas) {
         let marker = if selected { "▸" } else { " " };
         let padding = " ".repeat(words.saturating_sub(text::width(&item.word)));
         let word = Span::raw(format!("{marker} {}{padding} ", item.word));
-        canvas.line(row, &[word, canvas.span(item.detail, Role::Muted)]);
+        let detail = if selected {
+            Span::raw(item.detail)
+        } else {
+            canvas.span(item.detail, Role::Muted)
+        };
+        canvas.line(row, &[word, detail]);
         if selected {
             canvas.restyle(row, canvas.style(Role::Selection));
         }

@@ -64,8 +64,8 @@ fn tally(search: &Search, document: &Document, canvas: &Canvas) -> Span<'static>
         Some(Err(error)) => canvas.span(format!("✗ {error}"), Role::Error),
         Some(Ok(matches)) => match (matches.selected(document), matches.count()) {
             (_, 0) => canvas.span("no match", Role::Warning),
-            (Some(index), count) => canvas.span(format!("{} of {count}", index + 1), Role::Text),
-            (None, count) => canvas.span(format!("{count} found"), Role::Text),
+            (Some(index), count) => Span::raw(format!("{} of {count}", index + 1)),
+            (None, count) => Span::raw(format!("{count} found")),
         },
     }
 }
