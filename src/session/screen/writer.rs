@@ -110,7 +110,8 @@ impl Writer {
             }
             pen.write_change(self.known.pen, &mut self.out);
             self.known.pen = Some(pen);
-            let blanks = new[x..]
+            // The last cell is written, not erased, or tmux leaves the row's end out of a capture.
+            let blanks = new[x..new.len() - 1]
                 .iter()
                 .take_while(|next| is_blank(next) && next.bg == cell.bg)
                 .count();
@@ -120,11 +121,7 @@ impl Writer {
             if needed >= SHORTEST_ERASE
                 && (self.terminal.erase == Erase::CurrentBackground || !pen.has_background())
             {
-                let _ = if x + blanks == new.len() {
-                    write!(self.out, "\x1b[K")
-                } else {
-                    write!(self.out, "\x1b[{needed}X")
-                };
+                let _ = write!(self.out, "\x1b[{needed}X");
                 done = x + needed;
                 continue;
             }

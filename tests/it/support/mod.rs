@@ -7,6 +7,22 @@ pub mod ide;
 pub mod keys;
 pub mod pty;
 pub mod toolkit;
+pub mod users;
 
 /// How long a test waits for something that should happen, on however loaded a machine.
-pub const PATIENCE: std::time::Duration = std::time::Duration::from_secs(120);
+pub const PATIENCE: std::time::Duration = std::time::Duration::from_secs(60);
+
+#[track_caller]
+pub fn wait_until(what: &str, mut done: impl FnMut() -> bool) {
+    let start = std::time::Instant::now();
+    while !done() {
+        assert!(start.elapsed() < PATIENCE, "waited in vain until {what}");
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+}
+
+/// A zombie that nothing has reaped yet counts as gone.
+pub fn is_alive(process: nix::unistd::Pid) -> bool {
+    std::fs::read_to_string(format!("/proc/{process}/stat"))
+        .is_ok_and(|stat| !stat.contains(") Z "))
+}

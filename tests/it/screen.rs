@@ -1,0 +1,148 @@
+//! The bytes sent to a terminal, played back through an independent terminal model.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use ratatui::layout::{Position, Size};
+use ratatui::style::{Color, Modifier, Style};
+use warpdeck::session::screen::Screen;
+use warpdeck::session::terminal::{Erase, Terminal};
+use warpdeck::settings::Glyphs;
+use warpdeck::theme::{ColourDepth, Theme};
+use warpdeck::toolchain::Environment;
+use warpdeck::ui::{Canvas, Frame};
+
+use crate::support::ide::Ide;
+
+const SIZE: Size = Size::new(60, 12);
+const XTERM: Terminal = Terminal {
+    colours: ColourDepth::Palette,
+    glyphs: Glyphs::Unicode,
+    erase: Erase::CurrentBackground,
+    mouse: true,
+};
+const WORDS: [&str; 7] = ["kernel", "x", " ", "            ", "漢字", "e\u{301}", "│"];
+
+type Lines = Vec<Vec<(usize, u8)>>;
+
+fn frame(lines: &Lines, top: usize, cursor: Option<(u16, u16)>) -> Frame {
+    let theme = Theme::default();
+    let mut canvas = Canvas::new(SIZE, &theme);
+    for (line, y) in lines.iter().skip(top).zip(0..SIZE.height) {
+        line.iter().fold(0, |x, &(word, look)| {
+            let styles = [
+                Style::new(),
+                Style::new().fg(Color::Indexed(200)),
+                Style::new().bg(Color::Indexed(100)),
+                Style::new().reversed(),
+            ];
+            canvas.text(x, y, WORDS[word], styles[usize::from(look)])
+        });
+    }
+    canvas.cursor = cursor.map(Position::from);
+    canvas.finish()
+}
+
+#[track_caller]
+fn check(terminal: &vt100::Screen, frame: &Frame) {
+    let colour = |colour| match colour {
+        Color::Indexed(index) => vt100::Color::Idx(index),
+        _ => vt100::Color::Default,
+    };
+    for at in frame.cells.area.positions() {
+        let (wanted, shown) = (&frame.cells[at], terminal.cell(at.y, at.x).unwrap());
+        if shown.is_wide_continuation() {
+            continue;
+        }
+        assert_eq!(shown.contents().trim(), wanted.symbol().trim(), "at {at}");
+        assert_eq!(shown.bgcolor(), colour(wanted.bg), "at {at}");
+        assert_eq!(
+            shown.inverse(),
+            wanted.modifier.contains(Modifier::REVERSED),
+            "at {at}"
+        );
+        assert!(
+            wanted.symbol() == " " || shown.fgcolor() == colour(wanted.fg),
+            "at {at}"
+        );
+    }
+    let (row, column) = terminal.cursor_position();
+    assert_eq!(
+        (!terminal.hide_cursor()).then_some(Position::new(column, row)),
+        frame.cursor
+    );
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn any_series_of_frames_arrives_as_drawn(
+        mut lines in prop::collection::vec(prop::collection::vec((0..WORDS.len(), 0..4u8), 0..14), 30),
+        steps in prop::collection::vec((0..18usize, 0..30usize, 0..WORDS.len(), prop::option::of((0..8u16, 0..3u16))), 8),
+    ) {
+        let (mut screen, mut terminal) = (Screen::default(), vt100::Parser::new(SIZE.height, SIZE.width, 0));
+        for (top, edited, word, cursor) in steps {
+            lines[edited].insert(0, (word, 0));
+            let frame = frame(&lines, top, cursor);
+            terminal.process(screen.update(&frame, XTERM).as_bytes());
+            check(terminal.screen(), &frame);
+            prop_assert_eq!(screen.update(&frame, XTERM), "");
+        }
+    }
+}
+
+#[test]
+fn a_scroll_by_one_line_sends_one_line() {
+    let text: String = (0..200)
+        .map(|n| format!("    total_{n} += values[{n}] * weights[{n}];\n"))
+        .collect();
+    let mut ide = Ide::new(120, 40).with_file("a.cu", &text);
+    let mut screen = Screen::default();
+    screen.update(
+        &ide.keys(&format!("<alt+z>{}", "<down>".repeat(50))).frame(),
+        XTERM,
+    );
+    let bytes = screen.update(&ide.keys("<down>").frame(), XTERM);
+    assert!(bytes.len() < 300, "{bytes:?}");
+}
+
+#[test]
+fn ascii_and_no_colour_send_neither_unicode_nor_colour() {
+    let environment = Environment::default()
+        .with("TERM", "xterm-256color")
+        .with("LANG", "C")
+        .with("NO_COLOR", "1");
+    let mut ide = Ide::new(120, 40).with_file("a.cu", "// é漢\n");
+    let bytes = Screen::default().update(&ide.keys("<f1>").frame(), Terminal::of(&environment));
+    assert!(
+        bytes.is_ascii() && bytes.contains("+-") && !bytes.contains("38;"),
+        "{bytes}"
+    );
+}
+
+#[test]
+fn the_environment_gives_the_colour_depth() {
+    let depth = |variables: &[(&str, &str)]| {
+        Terminal::of(
+            &variables
+                .iter()
+                .fold(Environment::default(), |all, (name, value)| {
+                    all.with(name, value)
+                }),
+        )
+        .colours
+    };
+    assert_eq!(depth(&[("TERM", "xterm")]), ColourDepth::Sixteen);
+    assert_eq!(
+        depth(&[("TERM", "screen"), ("TMUX", "/tmp/tmux")]),
+        ColourDepth::Palette
+    );
+    assert_eq!(
+        depth(&[("TERM", "xterm-256color"), ("NO_COLOR", "")]),
+        ColourDepth::Palette
+    );
+    assert_eq!(
+        depth(&[("TERM", "xterm"), ("COLORTERM", "truecolor")]),
+        ColourDepth::True
+    );
+}

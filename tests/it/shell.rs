@@ -1,0 +1,220 @@
+//! The frame around the panes: the command table, the layout, dialogs and the footer.
+
+use std::collections::HashSet;
+use std::fmt::Write;
+
+use crossterm::event::{KeyCode, KeyModifiers, MouseButton, MouseEventKind};
+use ratatui::layout::Rect;
+use warpdeck::app::commands::{Keymap, Scope, table};
+use warpdeck::app::dialog::Choice;
+use warpdeck::app::{Effect, Key, Pane};
+
+use crate::support::ide::Ide;
+
+fn ide(width: u16, height: u16) -> Ide {
+    Ide::new(width, height).with_file("add.cu", "int first_line;\n")
+}
+
+fn area(ide: &Ide, pane: Pane) -> Option<Rect> {
+    ide.state.workspace.layout.area(pane)
+}
+
+#[test]
+fn every_row_of_the_table_is_well_formed() {
+    let mut names = HashSet::new();
+    for (_, spec) in table() {
+        assert!(
+            names.insert(spec.name),
+            "two commands are called {}",
+            spec.name
+        );
+        let keys: Vec<Key> = spec.keys.iter().map(|key| key.parse().unwrap()).collect();
+        let is_function = |key: &Key| matches!(key.code, KeyCode::F(_));
+        let is_twin = |key: &Key| {
+            !is_function(key)
+                && key
+                    .modifiers
+                    .intersects(KeyModifiers::CONTROL | KeyModifiers::ALT)
+        };
+        assert!(
+            !keys.iter().any(is_function) || keys.iter().any(is_twin),
+            "{} needs a Ctrl or Alt key",
+            spec.name
+        );
+        for taken in ["ctrl+b", "ctrl+^", "ctrl+6", "ctrl+i", "ctrl+m"] {
+            assert!(
+                !spec.keys.contains(&taken),
+                "{taken} never arrives through tmux or Mosh"
+            );
+        }
+    }
+}
+
+#[test]
+fn no_two_features_share_a_global_key() {
+    let global = || {
+        table()
+            .iter()
+            .filter(|(_, spec)| spec.scope == Scope::Global)
+    };
+    for (command, spec) in global() {
+        let others = global()
+            .filter(|(other, _)| std::mem::discriminant(other) != std::mem::discriminant(command));
+        for (_, other) in others {
+            assert!(
+                !spec.keys.iter().any(|key| other.keys.contains(key)),
+                "{} and {}",
+                spec.name,
+                other.name
+            );
+        }
+    }
+}
+
+/// Set `UPDATE_DOCS=1` to write the page instead of comparing it.
+#[test]
+fn the_docs_key_table_is_the_command_table() {
+    let keymap = Keymap::default();
+    let mut page = "# Keys\n\n<!-- Written from the command table by `UPDATE_DOCS=1 cargo test key_table`. -->\n\n\
+                    A command with no key is in the palette (Ctrl+P). Its name is what [the settings](settings.md) bind.\n"
+        .to_owned();
+    for scope in Scope::all().filter(|scope| table().iter().any(|(_, spec)| spec.scope == *scope)) {
+        writeln!(
+            page,
+            "\n## {}\n\n| Keys | Does | Name |\n|---|---|---|",
+            scope.heading()
+        )
+        .unwrap();
+        for (command, spec) in table().iter().filter(|(_, spec)| spec.scope == scope) {
+            writeln!(
+                page,
+                "| {} | {} | `{}` |",
+                keymap.listed(*command).replace('|', "\\|"),
+                spec.title,
+                spec.name
+            )
+            .unwrap();
+        }
+    }
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/keys.md");
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        std::fs::write(path, &page).unwrap();
+    }
+    assert!(
+        std::fs::read_to_string(path).unwrap() == page,
+        "run `UPDATE_DOCS=1 cargo test key_table`"
+    );
+}
+
+#[test]
+fn code_starts_on_the_top_row_and_the_footer_shows_keys_that_work() {
+    let mut ide = ide(80, 24);
+    assert!(
+        ide.screen()
+            .lines()
+            .next()
+            .unwrap()
+            .contains("int first_line;")
+    );
+    ide.shows("F5 Run")
+        .shows("F1 Help")
+        .lacks("Stop")
+        .lacks("Esc Editor");
+    ide.keys("<f5>")
+        .shows("^K Stop")
+        .resize(160, 40)
+        .keys("<alt+3>")
+        .shows("Esc Editor");
+}
+
+#[test]
+fn a_narrow_screen_has_tabs_and_a_wide_one_has_every_pane() {
+    let mut ide = ide(80, 24);
+    assert_eq!(area(&ide, Pane::Grid), None);
+    ide.click_on("Grid");
+    assert_eq!(area(&ide, Pane::Grid), Some(Rect::new(0, 11, 80, 12)));
+    ide.resize(120, 40);
+    assert_eq!(area(&ide, Pane::Editor), Some(Rect::new(0, 0, 72, 28)));
+    assert_eq!(area(&ide, Pane::Grid), Some(Rect::new(73, 1, 47, 25)));
+    assert_eq!(area(&ide, Pane::Gpus), Some(Rect::new(73, 27, 47, 12)));
+}
+
+#[test]
+fn any_pane_can_be_zoomed_hidden_and_resized() {
+    for pane in Pane::all() {
+        let mut ide = ide(120, 40);
+        ide.state.workspace.layout.focus(pane);
+        let before = area(&ide, pane).unwrap();
+        assert!(
+            area(ide.keys("<alt+=>"), pane).unwrap().area() > before.area(),
+            "{pane:?}"
+        );
+        assert_eq!(area(ide.keys("<alt+->"), pane), Some(before));
+        assert_eq!(area(ide.keys("<alt+z>"), pane).unwrap().width, 120);
+        assert_eq!(area(ide.keys("<alt+z><alt+w>"), pane), None);
+        assert!(area(&ide, ide.state.workspace.layout.focused()).is_some());
+    }
+}
+
+#[test]
+fn the_last_pane_stays() {
+    let mut ide = ide(120, 40);
+    ide.keys(&"<alt+w>".repeat(9));
+    assert_eq!(ide.state.workspace.layout.slots().len(), 1);
+}
+
+#[test]
+fn dragging_a_rule_moves_it() {
+    let mut ide = ide(120, 40);
+    ide.mouse(MouseEventKind::Down(MouseButton::Left), 72, 5)
+        .mouse(MouseEventKind::Drag(MouseButton::Left), 60, 5);
+    assert_eq!(area(&ide, Pane::Editor).unwrap().width, 60);
+}
+
+#[test]
+fn every_pane_and_dialog_draws_at_every_size() {
+    for pane in Pane::all() {
+        let mut ide = ide(80, 24);
+        ide.state.workspace.layout.focus(pane);
+        ide.draws_at_every_size()
+            .keys("<alt+z>")
+            .draws_at_every_size();
+    }
+    for opener in ["<f1>", "<ctrl+p>", "<alt+a>漢字 and more", "x<ctrl+q>"] {
+        let mut ide = ide(80, 24);
+        ide.keys(opener)
+            .state
+            .workspace
+            .error("A notice that is long enough to wrap on a small screen");
+        assert_eq!(ide.draws_at_every_size().state.workspace.dialogs.len(), 1);
+    }
+}
+
+#[test]
+fn the_palette_finds_a_command_by_a_few_letters_or_a_click() {
+    let mut ide = ide(80, 24);
+    ide.keys("<ctrl+p>dtach").shows("Alt+Q").keys("\n");
+    assert!(matches!(ide.effects.last(), Some(Effect::Detach)));
+    ide.keys("<ctrl+p>suspend").click_on("Suspend to");
+    assert!(matches!(ide.effects.last(), Some(Effect::Suspend)));
+}
+
+#[test]
+fn the_help_lists_keys_and_scrolls() {
+    ide(80, 24)
+        .keys("<f1>")
+        .shows("F5, Ctrl+R")
+        .keys("<pagedown><pagedown>")
+        .lacks("F5, Ctrl+R")
+        .keys("<esc>")
+        .lacks("Esc closes");
+}
+
+#[test]
+fn control_characters_in_a_message_are_shown_and_not_obeyed() {
+    let mut ide = ide(80, 24);
+    ide.state
+        .workspace
+        .ask(Choice::new("a\x1b[2Jb").text("c\u{9b}d\u{202e}e"));
+    ide.shows("a\u{fffd}[2Jb").shows("c\u{fffd}d\u{fffd}e");
+}
