@@ -2,6 +2,7 @@
 
 pub mod child;
 pub mod findings;
+pub mod trace;
 
 pub use child::{EMULATION_NOTICE, EmulatedRun, EmulatorSettings, Report, Scrutiny};
 pub use findings::{Finding, FindingKind};

@@ -56,7 +56,7 @@ pub struct Finding {
 }
 
 /// A line of the user's source.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct SourceLine {
     pub file: PathBuf,
     pub line: u32,

@@ -1,0 +1,148 @@
+//! Everything that one block did.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Lanes, each_lane};
+use crate::emulator::trace::Request;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BlockTrace {
+    /// Its number in the grid, with x counting fastest.
+    pub block: u64,
+    /// In the order that they ran: each warp in turn as far as the next barrier.
+    pub steps: Vec<Step>,
+    /// Who ran each line, by index into [`super::Launch::lines`]. None if nobody in this block did.
+    pub lines: Vec<Option<LineThreads>>,
+    /// The memory cap ended `steps` early. `lines` still covers all that the block did.
+    pub cut_short: bool,
+    pub provenance: Provenance,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Provenance {
+    Recorded,
+    /// Run again, on the memory as it was when the launch began.
+    Replayed,
+    /// As that, with the other blocks. Their order, and so what it read from them, may differ.
+    ReplayedWithOthers,
+}
+
+/// Counts for each thread of a block, at one line.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LineThreads {
+    /// How often it ran the part of the line that the fewest threads ran, as the body of an `if`.
+    pub runs: Vec<u32>,
+    /// For each warp, the lanes that ran any part of the line, as the condition of that `if`.
+    pub reached: Vec<Lanes>,
+    /// The warps that ran some of the line with threads masked off, a bit for each.
+    pub divergent: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Step {
+    pub warp: u32,
+    pub lanes: Lanes,
+    /// An index into [`super::Launch::lines`].
+    pub line: usize,
+    pub event: Event,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Event {
+    /// The warp came to this line, or its active lanes changed.
+    Enter,
+    Access(Box<Access>),
+    /// These lanes wait at a barrier.
+    Arrive,
+    /// The barrier opens for these warps, a bit for each. The step's warp was the last to come.
+    Release {
+        warps: u32,
+    },
+    /// These lanes met at a `__syncwarp`, a shuffle or a vote.
+    WarpSync,
+    Exit,
+    /// These lanes stop here, as [`super::Launch::findings`] explains.
+    Fault,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Operation {
+    Load,
+    Store,
+    Atomic,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Place {
+    /// With its index in [`super::Launch::buffers`], if it is listed.
+    Global(Option<usize>),
+    Constant(Option<usize>),
+    Shared,
+}
+
+/// One request. Where its lanes fell in several buffers, there is one for each.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Access {
+    pub operation: Operation,
+    pub place: Place,
+    pub lanes: Lanes,
+    /// The bytes that each lane moves.
+    pub size: u32,
+    /// By lane. In shared memory they are offsets into the block's.
+    pub addresses: [u64; 32],
+    /// These lanes were out of range, so nothing moved and there are no values.
+    pub refused: bool,
+    /// `size` bytes for each lane: what it read or wrote, or what its atomic left.
+    pub values: Vec<u8>,
+    /// For an atomic, what each lane found.
+    pub previous: Vec<u8>,
+}
+
+impl Access {
+    pub fn value(&self, lane: usize) -> Option<&[u8]> {
+        self.values.chunks(self.size as usize).nth(lane)
+    }
+
+    pub fn previous_value(&self, lane: usize) -> Option<&[u8]> {
+        self.previous.chunks(self.size as usize).nth(lane)
+    }
+
+    /// For its sectors or wavefronts.
+    pub fn request(&self) -> Request<'_> {
+        Request {
+            operation: self.operation,
+            lanes: self.lanes,
+            size: self.size,
+            addresses: &self.addresses,
+        }
+    }
+
+    /// Makes this access's change to a picture of shared memory, in which None is unwritten.
+    pub fn apply(&self, shared: &mut [Option<u8>]) {
+        if self.place != Place::Shared || self.operation == Operation::Load {
+            return;
+        }
+        for lane in each_lane(self.lanes) {
+            let bytes = shared.iter_mut().skip(self.addresses[lane] as usize);
+            for (byte, &value) in bytes.zip(self.value(lane).unwrap_or_default()) {
+                *byte = Some(value);
+            }
+        }
+    }
+}
+
+impl Step {
+    pub fn access(&self) -> Option<&Access> {
+        match &self.event {
+            Event::Access(access) => Some(access),
+            _ => None,
+        }
+    }
+
+    /// The memory that it takes.
+    pub fn bytes(&self) -> usize {
+        let boxed = |it: &Access| size_of::<Access>() + it.values.len() + it.previous.len();
+        size_of::<Self>() + self.access().map_or(0, boxed)
+    }
+}
