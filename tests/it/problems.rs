@@ -180,6 +180,10 @@ fn a_pause_checks_then_builds_ahead_and_typing_cancels_both() {
 
     finish(&mut ide, order, Vec::new());
     check(&mut ide, &["niced Emulator"]);
+    check(
+        ide.send(Signal::SettingsChanged),
+        &["StopBuild", "niced Check(Portable)"],
+    );
     check(ide.keys("z"), &["StopBuild"]);
     check(ide.palette("Turn checking").pass(PAUSE), &[]);
 }
@@ -273,9 +277,8 @@ fn real_nvcc_checks_an_unsaved_header_through_the_source_that_includes_it() {
     )
     .unwrap();
     fs::write(home.path().join("k.cuh"), "").unwrap();
-    let mut ide = Ide::new(80, 24)
-        .live(home.path(), builder(home.path()).environment, &[])
-        .with_file("k.cuh", "");
+    let mut ide = Ide::new(80, 24).live(home.path(), builder(home.path()).environment, &["k.cuh"]);
+    ide.wait_until(|ide| ide.state.workspace.buffers.active().is_some());
     ide.keys("int x = N + M;")
         .wait_for("k.cuh:1:13  error  identifier \"M\" is undefined");
     ide.lacks("identifier \"N\"")

@@ -137,6 +137,18 @@ impl Problems {
         self.stop_job_if(|purpose| !purpose.was_asked_for(), cx);
     }
 
+    /// The flags may have changed, or checking may now be off.
+    pub(super) fn restart_background(&mut self, cx: &mut Context) {
+        if self
+            .job
+            .as_ref()
+            .is_some_and(|job| !job.purpose.was_asked_for())
+        {
+            self.stop_background(cx);
+            self.check(cx);
+        }
+    }
+
     pub(super) fn withdraw(&mut self, origin: Origin, cx: &mut Context) {
         let theirs = Purpose::For(origin);
         self.stop_job_if(|purpose| purpose == theirs, cx);

@@ -187,7 +187,9 @@ impl<'a> Invocation<'a> {
 
     fn link_flags(&self) -> Vec<String> {
         match self.request.target {
-            Target::Gpu(_) => libraries::link_flags(&self.sources, &self.toolkit),
+            Target::Gpu(_) => {
+                libraries::link_flags(&self.sources, &self.toolkit, &self.users_flags)
+            }
             Target::Emulator | Target::Check(_) => Vec::new(),
         }
     }

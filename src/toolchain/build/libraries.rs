@@ -46,7 +46,7 @@ pub fn missing(diagnostics: &[Diagnostic]) -> Option<Component> {
     })
 }
 
-pub fn link_flags(sources: &Sources, toolkit: &Toolkit) -> Vec<String> {
+pub fn link_flags(sources: &Sources, toolkit: &Toolkit, users_flags: &[String]) -> Vec<String> {
     let folder = toolkit.library_folder();
     let mut flags = Vec::new();
     for name in sources
@@ -63,8 +63,11 @@ pub fn link_flags(sources: &Sources, toolkit: &Toolkit) -> Vec<String> {
         flags.extend(flag.filter(|flag| !flags.contains(flag)));
     }
     if let Some(folder) = folder.as_deref().map(Path::to_string_lossy) {
-        // nvcc splits this at spaces, except between double quotes.
-        flags.push(format!("-Xlinker=-rpath=\"{folder}\""));
+        let asks_for_library = |flag: &String| flag.starts_with("-l") || flag.contains("shared");
+        if flags.iter().chain(users_flags).any(asks_for_library) {
+            // nvcc splits this at spaces, except between double quotes.
+            flags.push(format!("-Xlinker=-rpath=\"{folder}\""));
+        }
         flags.push(format!("-L{folder}"));
     }
     flags
