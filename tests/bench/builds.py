@@ -51,7 +51,7 @@ def measure(warpdeck, rounds, home):
         for n in range(rounds):
             yield (
                 timed(lambda: run("nvcc", SOURCE)),
-                timed(lambda: type_and_wait([f"int x{n} = y{n};", "Enter"], f"{n + 1} error")) - PAUSE,
+                timed(lambda: type_and_wait([f"int x{n} = missing{n}; ", "Enter"], f"{n + 1} error")) - PAUSE,
                 timed(lambda: run(warpdeck, "build", SOURCE)),
             )
     finally:
