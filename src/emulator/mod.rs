@@ -1,7 +1,10 @@
 //! Runs a CUDA program on the CPU: its PTX, behind our own CUDA runtime.
 
 pub mod child;
+pub mod exec;
 pub mod findings;
+pub mod memory;
+pub mod ptx;
 pub mod trace;
 
 pub use child::{EMULATION_NOTICE, EmulatedRun, EmulatorSettings, Report, Scrutiny};

@@ -1,0 +1,210 @@
+//! Atomics, and the barriers that live in shared memory.
+
+use super::access::{self, is_cache_hint, transfer};
+use super::half::each_half;
+use super::real::canonical;
+use crate::emulator::exec::code::Event;
+use crate::emulator::exec::float::{Format, Rounding};
+use crate::emulator::exec::lower::{Decoded, Decoder, Unsupported};
+use crate::emulator::exec::transfer::Transfer;
+use crate::emulator::exec::{AccessKind, Ordering, Scope, Space};
+use crate::emulator::ptx::{Operand, Type, Width};
+
+#[derive(Clone, Copy, PartialEq, Eq, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Operation {
+    Add,
+    Min,
+    Max,
+    And,
+    Or,
+    Xor,
+    Inc,
+    Dec,
+    Exch,
+    Cas,
+}
+
+impl Operation {
+    #[inline]
+    pub fn on_integers(self, ty: Type, old: u64, [b, c]: [u64; 2]) -> u64 {
+        let (was, given) = (ty.value(old), ty.value(b));
+        match self {
+            Self::Add => old.wrapping_add(b),
+            Self::Min => was.min(given) as u64,
+            Self::Max => was.max(given) as u64,
+            Self::And => old & b,
+            Self::Or => old | b,
+            Self::Xor => old ^ b,
+            Self::Inc if was >= given => 0,
+            Self::Inc => old + 1,
+            Self::Dec if was == 0 || was > given => b,
+            Self::Dec => old - 1,
+            Self::Exch => b,
+            Self::Cas if was == given => c,
+            Self::Cas => old,
+        }
+    }
+}
+
+fn add_floats(ty: Type, format: Format, old: u64, b: u64, space: Space) -> u64 {
+    match ty {
+        Type::F64 => (f64::from_bits(old) + f64::from_bits(b)).to_bits(),
+        Type::F32 => {
+            // Only the adder in front of global memory flushes subnormals.
+            let flush = |bits| {
+                if space == Space::Global {
+                    format.flush(bits)
+                } else {
+                    bits
+                }
+            };
+            let [old, b] = [old, b].map(|bits| f32::from_bits(flush(bits) as u32));
+            flush(canonical(old + b).to_bits().into())
+        }
+        _ => each_half(ty, [old, b], |[old, b]| {
+            let sum = format.decode(old).plus(format.decode(b), Rounding::Nearest);
+            format.encode(sum, Rounding::Nearest)
+        }),
+    }
+}
+
+pub fn atomic(d: &mut Decoder) -> Decoded {
+    d.ignore(|modifier| is_cache_hint(modifier) || modifier == "noftz");
+    let (operation, ty, space): (Operation, Type, _) = (d.required()?, d.required()?, d.choice());
+    d.require(matches!(ty.bits(), 16..=64))?;
+    let (result, address) = match d.opcode() {
+        "atom" => (d.operand(0)?, 1),
+        _ => (&Operand::Discard, 0),
+    };
+    let last = address + if operation == Operation::Cas { 2 } else { 1 };
+    let operands = [
+        d.source(d.operand(address + 1)?, ty.width())?,
+        d.source(d.operand(last)?, ty.width())?,
+    ];
+    let transfer = Transfer {
+        values: vec![d.destination(result, ty)?],
+        ordering: d.choice().unwrap_or(Ordering::Relaxed),
+        scope: d.choice().unwrap_or_default(),
+        ..transfer(d, AccessKind::Atomic, space, d.operand(address)?, ty)?
+    };
+    let (event, polls) = (
+        Event::Transfer(Box::new(transfer.clone())),
+        d.is_read(result),
+    );
+    let action = match (Format::of(ty), operation) {
+        (None, _) => transfer.atomic(operands, polls, move |old, operands, _| {
+            operation.on_integers(ty, old, operands)
+        }),
+        (Some(format), Operation::Add) => {
+            transfer.atomic(operands, polls, move |old, [b, _], space| {
+                add_floats(ty, format, old, b, space)
+            })
+        }
+        _ => return Err(Unsupported::Instruction),
+    };
+    d.emit_observable(action, event);
+    Ok(())
+}
+
+/// An `mbarrier`'s word holds the arrivals still due, those due in each phase, and the phase.
+const COUNT_BITS: u32 = 20;
+const COUNT: u64 = (1 << COUNT_BITS) - 1;
+const PHASE: u64 = 1 << 63;
+
+fn barrier_access(
+    d: &mut Decoder,
+    kind: AccessKind,
+    address: usize,
+    ordering: Ordering,
+) -> Decoded<Transfer> {
+    let space = d.choice();
+    d.flag("b64");
+    Ok(Transfer {
+        ordering: d.choice().unwrap_or(ordering),
+        scope: d.choice().unwrap_or(Scope::Block),
+        ..transfer(d, kind, space, d.operand(address)?, Type::U64)?
+    })
+}
+
+fn arrive(d: &mut Decoder, result: &Operand, address: usize, leaves: bool) -> Decoded {
+    let count = d.source(
+        d.operands()
+            .get(address + 1)
+            .unwrap_or(&Operand::Integer(1)),
+        Width::Narrow,
+    )?;
+    let mut transfer = barrier_access(d, AccessKind::Atomic, address, Ordering::Release)?;
+    transfer.values.push(d.destination(result, Type::U64)?);
+    let event = Event::Transfer(Box::new(transfer.clone()));
+    let action = transfer.atomic([count; 2], false, move |state, [count, _], _| {
+        let expected = (state >> COUNT_BITS).wrapping_sub(if leaves { count } else { 0 }) & COUNT;
+        expected << COUNT_BITS
+            | match state.wrapping_sub(count) & COUNT {
+                0 => !state & PHASE | expected,
+                due => state & PHASE | due,
+            }
+    });
+    d.emit_observable(action, event);
+    Ok(())
+}
+
+/// `cp.async.mbarrier.arrive`, whose copies are already done.
+pub fn arrive_after_copies(d: &mut Decoder) -> Decoded {
+    d.flag("arrive");
+    if d.flag("noinc") {
+        return arrive(d, &Operand::Discard, 0, false);
+    }
+    // It would add one to the arrivals that are due, and then be that arrival.
+    barrier_access(d, AccessKind::Atomic, 0, Ordering::Release).map(drop)
+}
+
+pub fn memory_barrier(d: &mut Decoder) -> Decoded {
+    let steps = [
+        "init",
+        "inval",
+        "arrive",
+        "arrive_drop",
+        "test_wait",
+        "try_wait",
+        "pending_count",
+    ];
+    match d.one_of(&steps).ok_or(Unsupported::Instruction)? {
+        "init" => {
+            let (count, state) = (d.input(1)?, d.temporary());
+            d.map1(state, count, |count: u32| {
+                (u64::from(count) & COUNT) * (1 << COUNT_BITS | 1)
+            });
+            let mut transfer = barrier_access(d, AccessKind::Store, 0, Ordering::Weak)?;
+            transfer.values.push(state.slot());
+            access::emit(d, transfer);
+            Ok(())
+        }
+        "inval" => barrier_access(d, AccessKind::Store, 0, Ordering::Weak).map(drop),
+        "pending_count" => {
+            d.flag("b64");
+            d.unary(|state: u64| (state & COUNT) as u32)
+        }
+        step @ ("arrive" | "arrive_drop") => {
+            d.flag("noComplete");
+            arrive(d, d.operand(0)?, 1, step == "arrive_drop")
+        }
+        _ => test_phase(d),
+    }
+}
+
+fn test_phase(d: &mut Decoder) -> Decoded {
+    let shift = if d.flag("parity") { 63 } else { 0 };
+    let (state, awaited) = (
+        d.scratch(Width::Wide),
+        d.source(d.operand(2)?, Width::Wide)?,
+    );
+    let mut transfer = barrier_access(d, AccessKind::Load, 1, Ordering::Acquire)?;
+    transfer.values.push(state);
+    access::emit(d, transfer);
+    let result = d.predicate_destination(d.operand(0)?)?;
+    d.compare(result, [state, awaited], move |state: u64, awaited| {
+        (state ^ awaited << shift) & PHASE != 0
+    });
+    Ok(())
+}

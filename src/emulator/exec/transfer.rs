@@ -1,0 +1,380 @@
+//! Moves values between registers and memory.
+//!
+//! An ordinary access checks all of its lanes against one window at once. Any other, and any that
+//! fails that check, goes lane by lane. A racy kernel races on the host too: it reads stale or torn
+//! values, as on a GPU, but never bytes outside a window.
+
+use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering as Host};
+use std::sync::{Mutex, PoisonError};
+
+use super::address::{Addressing, Request, Window};
+use super::code::{Action, vectorised};
+use super::context::{Context, Lanes};
+use super::fault::{Outcome, Trap};
+use super::registers::{
+    ALL_LANES, LANES, Mask, Reg, Registers, Slot, Value, Word, by_lane, first_lane, lanes_of, union,
+};
+use super::{AccessKind, FaultKind, Ordering, Scope, Space};
+use crate::emulator::ptx::Type;
+
+/// Makes 16-byte volatile accesses indivisible, which CUB's scans rely on.
+static WIDE_ACCESS: Mutex<()> = Mutex::new(());
+
+#[derive(Clone)]
+pub struct Transfer {
+    pub kind: AccessKind,
+    pub addressing: Addressing,
+    /// Wide for a generic address, and else narrow.
+    pub base: Slot,
+    pub offset: i64,
+    /// Which of the worker's recent allocations to try first.
+    pub hint: u8,
+    pub element: Type,
+    /// One for each element, of the element's width. They make a power of two of at most 16 bytes.
+    pub values: Vec<Slot>,
+    pub ordering: Ordering,
+    pub scope: Scope,
+}
+
+/// How the lanes of a checked access lie in its window.
+enum Spread<A> {
+    /// All 32, each just after the last, from this pointer on.
+    Adjacent(*mut u8),
+    Scattered(Window, [A; LANES]),
+}
+
+impl Transfer {
+    pub fn size(&self) -> u32 {
+        self.element.bytes() * self.values.len() as u32
+    }
+
+    pub fn addresses(&self, registers: &Registers) -> [u64; LANES] {
+        let offset = self.offset as u64;
+        if self.addressing == Addressing::Generic {
+            let base = registers.row(Reg::<u64>::new(self.base));
+            by_lane(|lane| base[lane].wrapping_add(offset))
+        } else {
+            let base = registers.row(Reg::<u32>::new(self.base));
+            by_lane(|lane| base[lane].wrapping_add(offset as u32).into())
+        }
+    }
+
+    fn request(&self, address: u64) -> Request {
+        Request {
+            addressing: self.addressing,
+            hint: self.hint,
+            kind: self.kind,
+            address,
+            size: self.size(),
+        }
+    }
+
+    /// The action of a load or a store.
+    pub fn action(self) -> Action {
+        if self.ordering != Ordering::Weak {
+            return Box::new(move |lanes, context, mask| self.lane_by_lane(lanes, context, mask));
+        }
+        match self.addressing {
+            Addressing::Generic => self.action_by_element::<u64>(),
+            Addressing::Shared | Addressing::Local => self.action_by_element::<u32>(),
+        }
+    }
+
+    fn action_by_element<A: Word>(self) -> Action {
+        let signed = self.element.is_signed();
+        match (self.kind, self.element.bytes()) {
+            (AccessKind::Load, 1) if signed => self.load::<A, i8>(),
+            (AccessKind::Load, 2) if signed => self.load::<A, i16>(),
+            (AccessKind::Load, 1) => self.load::<A, u8>(),
+            (AccessKind::Load, 2) => self.load::<A, u16>(),
+            (AccessKind::Load, 4) => self.load::<A, u32>(),
+            (AccessKind::Load, _) => self.load::<A, u64>(),
+            (_, 1) => self.store::<A, u8>(),
+            (_, 2) => self.store::<A, u16>(),
+            (_, 4) => self.store::<A, u32>(),
+            (_, _) => self.store::<A, u64>(),
+        }
+    }
+
+    /// Checks every lane at once. None means that some lane is outside the first one's window.
+    #[inline(always)]
+    fn spread<A: Word, T>(
+        &self,
+        lanes: &mut Lanes,
+        context: &mut Context,
+        mask: Mask,
+    ) -> Option<Spread<A>> {
+        let (base, offset) = (Reg::<A>::new(self.base), A::truncate(self.offset as u64));
+        let first = lanes.registers.row(base)[first_lane(mask)];
+        let address = first.plus(offset).into();
+        let window = context.window(self.addressing, self.hint, address, lanes)?;
+        let size = (size_of::<T>() * self.values.len()) as u64;
+        if !window.allows(self.kind) || (address | window.base) & (size - 1) != 0 {
+            return None;
+        }
+        let bases = lanes.registers.row(base);
+        let step = |lane| A::truncate((lane * size_of::<T>()) as u64);
+        if mask == ALL_LANES
+            && bases[LANES - 1].minus(first) == step(LANES - 1)
+            && self.values.len() == 1
+            && window.lane_stride == 0
+            && union(|lane| bases[lane].minus(step(lane)) ^ first) == A::ZERO
+        {
+            let inside = window.holds(address, size * LANES as u64);
+            return inside.then(|| Spread::Adjacent(window.pointer(0, address - window.base)));
+        }
+        let shift = offset.minus(A::truncate(window.base));
+        let mut offsets = by_lane(|lane| bases[lane].plus(shift));
+        if mask != ALL_LANES {
+            offsets = by_lane(|lane| offsets[lane] & A::spread(mask, lane));
+        }
+        // An offset past the last makes the difference negative, and one before the first is so.
+        let last = A::truncate(window.len.checked_sub(size)?);
+        let faulty_bits = A::TOP_BIT | A::truncate(size - 1);
+        let faults =
+            union(|lane| offsets[lane] & faulty_bits | last.minus(offsets[lane]) & A::TOP_BIT);
+        (faults == A::ZERO).then_some(Spread::Scattered(window, offsets))
+    }
+
+    fn load<A: Word, T: Value>(self) -> Action {
+        // SAFETY: `spread` checked every element that this is called with.
+        let read = |from: *mut u8, at: usize| unsafe { from.cast::<T>().add(at).read_unaligned() };
+        vectorised(
+            #[inline(always)]
+            move |lanes, context, mask| {
+                match self.spread::<A, T>(lanes, context, mask) {
+                    None => return self.lane_by_lane(lanes, context, mask),
+                    Some(Spread::Adjacent(from)) => {
+                        let values = by_lane(|lane| read(from, lane).to_word());
+                        *lanes.registers.row_mut(Reg::<T>::new(self.values[0])) = values;
+                    }
+                    Some(Spread::Scattered(window, offsets)) => {
+                        for (element, &slot) in self.values.iter().enumerate() {
+                            let row = lanes.registers.row_mut(Reg::<T>::new(slot));
+                            scatter(window, &offsets, mask, |lane, from| {
+                                row[lane] = read(from, element).to_word();
+                            });
+                        }
+                    }
+                }
+                Ok(())
+            },
+        )
+    }
+
+    fn store<A: Word, T: Value>(self) -> Action {
+        // SAFETY: `spread` checked every element that this is called with, and that it is writable.
+        let write = |to: *mut u8, at: usize, word| unsafe {
+            to.cast::<T>().add(at).write_unaligned(T::from_word(word));
+        };
+        vectorised(
+            #[inline(always)]
+            move |lanes, context, mask| {
+                match self.spread::<A, T>(lanes, context, mask) {
+                    None => return self.lane_by_lane(lanes, context, mask),
+                    Some(Spread::Adjacent(to)) => {
+                        let row = *lanes.registers.row(Reg::<T>::new(self.values[0]));
+                        (0..LANES).for_each(|lane| write(to, lane, row[lane]));
+                    }
+                    Some(Spread::Scattered(window, offsets)) => {
+                        for (element, &slot) in self.values.iter().enumerate() {
+                            let row = lanes.registers.row(Reg::<T>::new(slot));
+                            scatter(window, &offsets, mask, |lane, to| {
+                                write(to, element, row[lane])
+                            });
+                        }
+                    }
+                }
+                Ok(())
+            },
+        )
+    }
+
+    #[inline(never)]
+    fn lane_by_lane(&self, lanes: &mut Lanes, context: &mut Context, mask: Mask) -> Outcome {
+        let (size, ordered) = (self.size(), self.ordering != Ordering::Weak);
+        let _indivisible = (ordered && size == 16)
+            .then(|| WIDE_ACCESS.lock().unwrap_or_else(PoisonError::into_inner));
+        let addresses = self.addresses(&lanes.registers);
+        let elements = || {
+            (0..)
+                .step_by(self.element.bits() as usize)
+                .zip(&self.values)
+        };
+        let unsigned = u64::MAX >> (64 - self.element.bits());
+        Trap::each_lane(mask, |lane| {
+            let cell = Cell::find(self.request(addresses[lane]), lane, lanes, context)?;
+            if self.kind == AccessKind::Store {
+                let parts = elements().map(|(shift, &slot): (u32, _)| {
+                    u128::from(lanes.registers.get(slot, lane) & unsigned) << shift
+                });
+                cell.store(parts.sum());
+                return Ok(());
+            }
+            let bits = cell.load();
+            for (shift, &slot) in elements() {
+                let value = self.element.extend((bits >> shift) as u64);
+                lanes.registers.set(slot, lane, value);
+            }
+            if ordered {
+                lanes
+                    .polls
+                    .note(addresses[lane], (bits ^ bits >> 64) as u64);
+            }
+            Ok(())
+        })
+    }
+
+    /// The action of an atomic: `update` gets the old value and the lane's two operands.
+    ///
+    /// `polls` is whether the kernel looks at the old value, and so may be waiting for a new one.
+    pub fn atomic(
+        self,
+        operands: [Slot; 2],
+        polls: bool,
+        update: impl Fn(u64, [u64; 2], Space) -> u64 + Send + Sync + 'static,
+    ) -> Action {
+        Box::new(move |lanes, context, mask| {
+            let addresses = self.addresses(&lanes.registers);
+            let unsigned = u64::MAX >> (64 - self.element.bits());
+            Trap::each_lane(mask, |lane| {
+                let cell = Cell::find(self.request(addresses[lane]), lane, lanes, context)?;
+                let operands = operands.map(|slot| lanes.registers.get(slot, lane));
+                let (old, new) = cell.update(|old| update(old, operands, cell.space) & unsigned);
+                lanes.registers.set(self.values[0], lane, old);
+                lanes.exchange[lane] = new;
+                if polls {
+                    lanes.polls.note(addresses[lane], old);
+                }
+                Ok(())
+            })
+        })
+    }
+}
+
+/// Calls `visit` with each lane of the mask and its bytes.
+#[inline(always)]
+fn scatter<A: Word>(
+    window: Window,
+    offsets: &[A; LANES],
+    mask: Mask,
+    mut visit: impl FnMut(usize, *mut u8),
+) {
+    if mask == ALL_LANES && window.lane_stride == 0 {
+        for (lane, &offset) in offsets.iter().enumerate() {
+            visit(lane, window.pointer(0, offset.into()));
+        }
+    } else {
+        for lane in lanes_of(mask) {
+            visit(lane, window.pointer(lane, offsets[lane].into()));
+        }
+    }
+}
+
+/// The checked bytes of one lane's access.
+struct Cell {
+    host: *mut u8,
+    size: usize,
+    space: Space,
+}
+
+/// Evaluates `$body` with `$atomic` as the cell's bytes, if another worker can see them.
+macro_rules! if_contended {
+    ($cell:expr, |$atomic:ident| $body:expr) => {
+        if_contended!($cell, $atomic, $body, 1 AtomicU8, 2 AtomicU16, 4 AtomicU32, 8 AtomicU64)
+    };
+    ($cell:expr, $atomic:ident, $body:expr, $($size:literal $ty:ty),*) => {
+        match ($cell.space, $cell.size) {
+            $((Space::Global, $size) => {
+                // SAFETY: the bytes were checked, and global ones are as aligned as their address.
+                let $atomic = unsafe { <$ty>::from_ptr($cell.host.cast()) };
+                Some($body)
+            })*
+            _ => None,
+        }
+    };
+}
+
+impl Cell {
+    #[inline(always)]
+    fn find(
+        request: Request,
+        lane: usize,
+        lanes: &mut Lanes,
+        context: &mut Context,
+    ) -> Result<Self, FaultKind> {
+        let (host, space) = context.locate(request, lane, lanes)?;
+        let size = request.size as usize;
+        Ok(Self { host, size, space })
+    }
+
+    #[inline(always)]
+    fn load(&self) -> u128 {
+        if_contended!(self, |atomic| atomic.load(Host::SeqCst).into()).unwrap_or_else(|| {
+            // SAFETY: the bytes were checked.
+            unsafe {
+                match self.size {
+                    1 => self.host.read().into(),
+                    2 => self.host.cast::<u16>().read_unaligned().into(),
+                    4 => self.host.cast::<u32>().read_unaligned().into(),
+                    8 => self.host.cast::<u64>().read_unaligned().into(),
+                    _ => self.host.cast::<u128>().read_unaligned(),
+                }
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn store(&self, bits: u128) {
+        if_contended!(self, |atomic| atomic.store(bits as _, Host::Release)).unwrap_or_else(|| {
+            // SAFETY: the bytes were checked, and are writable.
+            unsafe {
+                match self.size {
+                    1 => self.host.write(bits as u8),
+                    2 => self.host.cast::<u16>().write_unaligned(bits as u16),
+                    4 => self.host.cast::<u32>().write_unaligned(bits as u32),
+                    8 => self.host.cast::<u64>().write_unaligned(bits as u64),
+                    _ => self.host.cast::<u128>().write_unaligned(bits),
+                }
+            }
+        });
+    }
+
+    /// Returns the old value and the new.
+    #[inline(always)]
+    fn update(&self, update: impl Fn(u64) -> u64) -> (u64, u64) {
+        loop {
+            let old = self.load();
+            let new = u128::from(update(old as u64));
+            let swapped = if_contended!(self, |atomic| {
+                let exchange =
+                    atomic.compare_exchange(old as _, new as _, Host::SeqCst, Host::SeqCst);
+                exchange.is_ok()
+            });
+            match swapped {
+                Some(false) => continue,
+                Some(true) => {}
+                None => self.store(new),
+            }
+            return (old as u64, new as u64);
+        }
+    }
+}
+
+/// Reads up to 8 aligned bytes at a generic address, as one lane.
+pub fn read(
+    address: u64,
+    size: u32,
+    lane: usize,
+    lanes: &mut Lanes,
+    context: &mut Context,
+) -> Result<u64, FaultKind> {
+    let request = Request {
+        addressing: Addressing::Generic,
+        hint: 0,
+        kind: AccessKind::Load,
+        address,
+        size,
+    };
+    Cell::find(request, lane, lanes, context).map(|cell| cell.load() as u64)
+}

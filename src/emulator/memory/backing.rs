@@ -1,0 +1,97 @@
+//! The host bytes behind an allocation.
+
+use std::alloc::Layout;
+use std::ptr::NonNull;
+
+const CACHE_LINE: usize = 64;
+
+#[derive(Debug)]
+pub struct Backing {
+    start: *mut u8,
+    owner: Owner,
+}
+
+#[derive(Debug)]
+enum Owner {
+    Allocator(NonNull<u8>, Layout),
+    Mapping(*mut libc::c_void, usize),
+    Program,
+}
+
+// SAFETY: the bytes belong to no thread, and are reached only through raw pointers.
+unsafe impl Send for Backing {}
+// SAFETY: as above.
+unsafe impl Sync for Backing {}
+
+impl Backing {
+    /// Zeroed bytes, at an address that the program never sees.
+    pub fn hidden(size: u64) -> Option<Self> {
+        // Aligning by hand lets the allocator hand out untouched zero pages.
+        let padded = usize::try_from(size).ok()?.checked_add(CACHE_LINE)?;
+        let layout = Layout::from_size_align(padded, 1).ok()?;
+        // SAFETY: the layout's size is not zero.
+        let block = NonNull::new(unsafe { std::alloc::alloc_zeroed(layout) })?;
+        Some(Self {
+            start: (block.as_ptr()).map_addr(|address| address.next_multiple_of(CACHE_LINE)),
+            owner: Owner::Allocator(block, layout),
+        })
+    }
+
+    /// Zeroed pages for the program to use directly, with unused address space on each side.
+    pub fn visible(size: u64, margin: u64) -> Option<Self> {
+        let length = usize::try_from(size.checked_add(2 * margin)?).ok()?;
+        let pages = map(
+            std::ptr::null_mut(),
+            length,
+            libc::PROT_READ | libc::PROT_WRITE,
+        )?;
+        Some(Self {
+            start: pages.cast::<u8>().wrapping_add(margin as usize),
+            owner: Owner::Mapping(pages, length),
+        })
+    }
+
+    pub fn borrowed(address: u64) -> Self {
+        Self {
+            start: std::ptr::with_exposed_provenance_mut(address as usize),
+            owner: Owner::Program,
+        }
+    }
+
+    pub fn start(&self) -> *mut u8 {
+        self.start
+    }
+
+    /// Gives visible pages back but keeps their addresses, so that a later use of them faults.
+    pub fn retire(self) -> Option<Self> {
+        let Owner::Mapping(pages, length) = self.owner else {
+            return None;
+        };
+        map(pages, length, libc::PROT_NONE).map(|_| self)
+    }
+}
+
+/// Maps fresh pages: anywhere if `over` is null, and else in place of a mapping of ours.
+fn map(over: *mut libc::c_void, length: usize, protection: i32) -> Option<*mut libc::c_void> {
+    let fixed = if over.is_null() { 0 } else { libc::MAP_FIXED };
+    let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE | fixed;
+    // SAFETY: this replaces nothing, or a mapping whose only owner is the caller.
+    let pages = unsafe { libc::mmap(over, length, protection, flags, -1, 0) };
+    (pages != libc::MAP_FAILED).then_some(pages)
+}
+
+impl Drop for Backing {
+    fn drop(&mut self) {
+        match self.owner {
+            // SAFETY: `hidden` allocated this block with this layout.
+            Owner::Allocator(block, layout) => unsafe {
+                std::alloc::dealloc(block.as_ptr(), layout);
+            },
+            // SAFETY: `visible` made this mapping, and no span of it is left.
+            Owner::Mapping(pages, length) => unsafe {
+                libc::munmap(pages, length);
+            },
+            Owner::Program => {}
+        }
+    }
+}
