@@ -26,7 +26,7 @@ pub use context::{Context, Timer};
 pub use feature::{Feature, StatusItem};
 pub use input::{Input, Mouse, PaneInput};
 pub use pane::{Dock, Pane};
-pub use signal::{Location, Origin, Signal};
+pub use signal::{Intent, Location, Origin, Signal};
 pub use state::State;
 pub use workspace::{Login, Notice, Workspace};
 

@@ -19,11 +19,22 @@ pub enum Origin {
     Run,
 }
 
+/// What a subcommand opened the IDE for.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum Intent {
+    /// Follows this user's class.
+    Watch(String),
+    /// Presents the demo with this name, or in the file at this absolute path.
+    Demo(std::ffi::OsString),
+}
+
 #[derive(Clone, Debug)]
 pub enum Signal {
     // Sent by the state and the runtime.
     /// A terminal attached and named these files. The first one also starts the session.
     Attached(Vec<PathBuf>),
+    /// Follows `Attached`.
+    Intended(Intent),
     /// The terminal is gone: write the drafts now, and stop work that only feeds the screen.
     Detached,
     /// The last signal. Its effects are finished before the process exits.

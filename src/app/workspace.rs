@@ -42,6 +42,8 @@ pub struct Workspace {
     pub attached: bool,
     /// The newest reading; `None` until the driver has been asked.
     pub gpus: Option<gpu::Reading>,
+    /// The screen is on a projector: draw large, and name no other user or their processes.
+    pub presenting: bool,
     pub clipboard: String,
     pub notices: Vec<Notice>,
     /// The first is on screen, and the others wait their turn.
@@ -61,6 +63,7 @@ impl Workspace {
             theme: Theme::default(),
             login,
             attached: true,
+            presenting: false,
             gpus: None,
             clipboard: String::new(),
             notices: Vec::new(),

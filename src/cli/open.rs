@@ -7,6 +7,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, bail};
 
+use crate::app::Intent;
 use crate::folders::Folders;
 use crate::session::client;
 use crate::session::protocol::{Farewell, Opening};
@@ -24,22 +25,36 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     client::require_terminal()?;
     let opening = opening(&args.paths)?;
-    let sessions = if args.new {
-        Vec::new()
-    } else {
-        registry::sessions(&Folders::of_user())
-    };
+    match args.new {
+        true => show(client::start_session()?, opening, None),
+        false => rejoin(opening, None),
+    }
+}
+
+/// Opens the IDE on the current folder for a subcommand such as `watch`.
+pub fn with_intent(intent: Intent) -> anyhow::Result<ExitCode> {
+    client::require_terminal()?;
+    rejoin(opening(&[])?, Some(intent))
+}
+
+fn rejoin(opening: Opening, intent: Option<Intent>) -> anyhow::Result<ExitCode> {
+    let sessions = registry::sessions(&Folders::of_user());
     let matching = sessions.iter().filter(|session| session.matches(&opening));
     show(
         connect(matching.min_by_key(|session| session.distance()))?,
         opening,
+        intent,
     )
 }
 
 /// Attaches this terminal, and says afterwards whatever the user needs to know.
-pub(super) fn show(session: UnixStream, opening: Opening) -> anyhow::Result<ExitCode> {
+pub(super) fn show(
+    session: UnixStream,
+    opening: Opening,
+    intent: Option<Intent>,
+) -> anyhow::Result<ExitCode> {
     const DRAFTS: &str = "Unsaved text is kept as a draft, and comes back when you open the file";
-    let message = match client::attach(session, opening)? {
+    let message = match client::attach(session, opening, intent)? {
         Some(Farewell::Quit) => return Ok(ExitCode::SUCCESS),
         Some(Farewell::Detached) => "detached. `warpdeck attach` rejoins.".to_owned(),
         Some(Farewell::Replaced) => {

@@ -77,7 +77,7 @@ pub fn attach(args: AttachArgs) -> anyhow::Result<ExitCode> {
         folder: session.record.folder.clone().into(),
         files: files.map(Into::into).collect(),
     };
-    open::show(open::connect(Some(session))?, opening)
+    open::show(open::connect(Some(session))?, opening, None)
 }
 
 fn find(sessions: &[Session], id: u32) -> anyhow::Result<&Session> {

@@ -225,6 +225,9 @@ impl Server {
         self.update(Signal::Attached(
             hello.opening.files.into_iter().map(PathBuf::from).collect(),
         ));
+        if let Some(intent) = hello.intent {
+            self.update(Signal::Intended(intent));
+        }
     }
 
     fn detach(&mut self, farewell: Farewell) {

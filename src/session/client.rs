@@ -15,6 +15,7 @@ use nix::sys::signalfd::SignalFd;
 
 use super::protocol::{self, Farewell, Hello, Opening, ToClient, ToSession};
 use super::tty::{self, Tty};
+use crate::app::Intent;
 use crate::toolchain::Environment;
 
 /// The hidden subcommand that is a session. Its first client is its standard input.
@@ -72,7 +73,11 @@ impl Uplink {
 }
 
 /// Shows the session until it says goodbye. There is no farewell if it died.
-pub fn attach(stream: UnixStream, opening: Opening) -> anyhow::Result<Option<Farewell>> {
+pub fn attach(
+    stream: UnixStream,
+    opening: Opening,
+    intent: Option<Intent>,
+) -> anyhow::Result<Option<Farewell>> {
     let uplink = Uplink(Arc::new(Mutex::new(stream.try_clone()?)));
     let signals = SigSet::from_iter([
         Signal::SIGTERM,
@@ -89,6 +94,7 @@ pub fn attach(stream: UnixStream, opening: Opening) -> anyhow::Result<Option<Far
         size,
         environment: Environment::current(),
         opening,
+        intent,
     }));
 
     let keys = uplink.clone();

@@ -9,6 +9,7 @@ use nix::unistd::Uid;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::app::Intent;
 use crate::toolchain::Environment;
 
 /// Raise this with any change to the types below.
@@ -32,6 +33,7 @@ pub struct Hello {
     pub size: (u16, u16),
     pub environment: Environment,
     pub opening: Opening,
+    pub intent: Option<Intent>,
 }
 
 /// What the user asked for on the command line.
