@@ -4,7 +4,7 @@ use std::fs;
 use std::time::Duration;
 
 use warpdeck::app::problems::{self, Event, Failure, Order};
-use warpdeck::app::{Effect, Origin, Signal};
+use warpdeck::app::{Effect, Origin, Signal, output};
 use warpdeck::folders::Folders;
 use warpdeck::text::{Document, Position};
 use warpdeck::toolchain::setup::{Plan, Progress};
@@ -61,7 +61,7 @@ fn finish(ide: &mut Ide, order: Option<Order>, diagnostics: Vec<Diagnostic>) {
         } else {
             Outcome::Built
         },
-        artifact: None,
+        artifact: (!failed).then(|| "/cache/add".into()),
         diagnostics,
         log: "add.cu(3): error: as nvcc said it\n".into(),
         command: "cd /project && nvcc add.cu -o add".into(),
@@ -210,6 +210,19 @@ fn a_run_takes_over_the_build_ahead_which_alone_keeps_quiet_about_linking() {
         finish(&mut ide, ahead, link_error());
         assert_eq!(ide.screen().contains("undefined reference"), run);
     }
+}
+
+#[test]
+fn asking_again_during_a_build_still_starts_the_program() {
+    let mut ide = ide();
+    check(ide.keys("<f4>"), &["Emulator"]);
+    let order = check(ide.keys("<f4>"), &["StopBuild", "Emulator"]);
+    finish(&mut ide, order, Vec::new());
+    assert!(
+        ide.effects
+            .iter()
+            .any(|effect| matches!(effect, Effect::Output(output::Effect::Start { .. })))
+    );
 }
 
 #[test]

@@ -149,15 +149,12 @@ impl Problems {
         }
     }
 
+    /// This gets no answer, which the feature could mistake for that of its next request.
     pub(super) fn withdraw(&mut self, origin: Origin, cx: &mut Context) {
-        let theirs = Purpose::For(origin);
-        self.stop_job_if(|purpose| purpose == theirs, cx);
-        if self
-            .parked
-            .as_ref()
-            .is_some_and(|job| job.purpose == theirs)
-        {
-            self.abandon_parked(cx);
+        let is_theirs = |job: &mut Job| job.purpose == Purpose::For(origin);
+        self.parked.take_if(is_theirs);
+        if self.job.take_if(is_theirs).is_some() {
+            cx.effect(Effect::StopBuild);
         }
     }
 
