@@ -161,7 +161,7 @@ impl Process {
     pub fn user_and_command(&self) -> (&str, &str) {
         match &self.owner {
             Some(owner) => (&owner.user, &owner.command),
-            None => ("unknown", "not visible here"),
+            None => ("unknown", "not visible"),
         }
     }
 }

@@ -124,6 +124,41 @@ fn a_save_keeps_the_mode_and_every_link() {
 }
 
 #[test]
+#[ignore = "needs a temporary folder with ACLs"]
+fn a_save_keeps_an_access_list() {
+    const NAME: &std::ffi::CStr = c"system.posix_acl_access";
+    // Version 2, then (tag, permissions, id): the owner, user 1234, the group, the mask and others.
+    let entries = [
+        (1, 6, !0),
+        (2, 4, 1234),
+        (4, 0, !0),
+        (16, 4, !0),
+        (32, 0, !0),
+    ];
+    let words = entries
+        .iter()
+        .flat_map(|(tag, permissions, id)| [tag | permissions << 16, *id]);
+    let list: Vec<u32> = [2].into_iter().chain(words).collect();
+    let (_folder, path) = file_with(b"old");
+    let name = std::ffi::CString::new(path.as_os_str().as_bytes()).unwrap();
+    // SAFETY: both names end in NUL, and the list has the size that we state.
+    let size = || unsafe { libc::getxattr(name.as_ptr(), NAME.as_ptr(), std::ptr::null_mut(), 0) };
+    // SAFETY: as above.
+    let set = unsafe {
+        libc::setxattr(
+            name.as_ptr(),
+            NAME.as_ptr(),
+            list.as_ptr().cast(),
+            4 * list.len(),
+            0,
+        )
+    };
+    assert_eq!(set, 0, "the temporary folder's file system needs ACLs");
+    put(&path, "new").unwrap();
+    assert_eq!((size(), fs::read(&path).unwrap()), (44, b"new".to_vec()));
+}
+
+#[test]
 fn a_dangling_link_and_missing_folders_are_filled_in() {
     let folder = TempDir::new().unwrap();
     let link = folder.path().join("link");

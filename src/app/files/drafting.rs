@@ -45,10 +45,9 @@ impl Files {
     }
 
     pub(super) fn write_drafts(&mut self, cx: &mut Context) {
-        let must_retry = self.drafts.is_failing;
         let changes = cx.buffers.iter().filter_map(|buffer| {
             let record = self.records.get_mut(&buffer.id)?;
-            (must_retry || record.is_behind(buffer)).then(|| record.catch_up(buffer))
+            (record.must_redraft || record.is_behind(buffer)).then(|| record.catch_up(buffer))
         });
         let changes = changes.collect();
         self.send_drafts(changes, cx);
@@ -92,6 +91,9 @@ impl Files {
             ));
         }
         self.drafts.is_failing = result.is_err();
+        for record in self.records.values_mut() {
+            record.must_redraft |= result.is_err();
+        }
         self.schedule_drafts(cx);
     }
 }
@@ -107,6 +109,7 @@ impl Record {
 
     fn catch_up(&mut self, buffer: &Buffer) -> Contents {
         let document = &buffer.document;
+        self.must_redraft = false;
         self.drafted = document.is_modified().then(|| document.revision());
         let draft = self.drafted.map(|_| Draft {
             path: buffer.path.clone(),

@@ -50,7 +50,9 @@ pub enum Event {
     Save(BufferId, Then),
     SaveTo(BufferId, PathBuf, Expect, Then),
     Saved(Box<Save>, Result<Digest, SaveError>),
+    Quit,
     SaveAllAndQuit,
+    Close(BufferId),
     Discard(BufferId),
     DiscardAllAndQuit,
 

@@ -17,7 +17,6 @@ pub use start::{Entry, Section, StartPage};
 
 use super::commands::commands;
 use super::{Access, BufferId, Context, Feature, Pane, Signal, StatusItem, Workspace};
-use crate::app;
 use crate::text::storage::{Digest, DraftId, Format};
 use crate::text::{Document, Revision};
 use crate::theme::Role;
@@ -64,9 +63,11 @@ struct Record {
     is_asking: bool,
     last_edit: Duration,
     /// While a save is under way: the events that wait for its end.
-    saving: Option<Vec<app::Event>>,
+    saving: Option<Vec<Event>>,
     /// The revision that our draft holds, if there is one.
     drafted: Option<Revision>,
+    /// A write of drafts has failed since, so ours may be missing.
+    must_redraft: bool,
     /// The draft that this text was restored from, to remove once ours has replaced it.
     inherited: Option<DraftId>,
 }
@@ -142,7 +143,9 @@ impl Feature for Files {
             Event::Save(id, then) => self.save(id, then, cx),
             Event::SaveTo(id, path, expect, then) => self.save_to(id, path, expect, then, cx),
             Event::Saved(save, result) => self.saved(*save, result, cx),
+            Event::Quit => self.quit(cx),
             Event::SaveAllAndQuit => self.save_all_and_quit(cx),
+            Event::Close(id) => self.close(id, cx),
             Event::Discard(id) => self.forget(id, cx),
             Event::DiscardAllAndQuit => self.discard_all_and_quit(cx),
             Event::DraftsDue => self.drafts_due(cx),

@@ -14,7 +14,7 @@ impl Files {
         };
         // What to expect on disk is known only when the save before this one has ended.
         if let Some(waiting) = &mut record.saving {
-            return waiting.push(Event::Save(id, then).into());
+            return waiting.push(Event::Save(id, then));
         }
         let expect = record.base.map_or(Expect::NoFile, Expect::Content);
         match buffer.path.clone() {
@@ -45,7 +45,7 @@ impl Files {
             return cx.error(reason);
         }
         if let Some(waiting) = &mut record.saving {
-            return waiting.push(Event::SaveTo(id, path, expect, then).into());
+            return waiting.push(Event::SaveTo(id, path, expect, then));
         }
         record.saving = Some(Vec::new());
         let (snapshot, format) = (buffer.document.snapshot(), record.format);
@@ -136,8 +136,8 @@ impl Files {
     }
 
     pub(super) fn close(&mut self, id: BufferId, cx: &mut Context) {
-        if self.wait_for_save(Command::Close) {
-            return;
+        if let Some(waiting) = self.records.get_mut(&id).and_then(|it| it.saving.as_mut()) {
+            return waiting.push(Event::Close(id));
         }
         let Some(name) = unsaved(cx).find(|buffer| buffer.id == id).map(Buffer::name) else {
             return self.forget(id, cx);
@@ -149,7 +149,7 @@ impl Files {
     }
 
     pub(super) fn quit(&mut self, cx: &mut Context) {
-        if self.wait_for_save(Command::Quit) {
+        if self.quit_after_save() {
             return;
         }
         let names: Vec<String> = unsaved(cx).map(Buffer::name).collect();
@@ -164,17 +164,13 @@ impl Files {
     }
 
     /// Spares a question that a save under way is about to settle. Asking twice does not wait.
-    fn wait_for_save(&mut self, command: Command) -> bool {
-        let is_repeat =
-            |event: &app::Event| matches!(event, app::Event::Command(it) if *it == command.into());
+    fn quit_after_save(&mut self) -> bool {
         let waiting = self
             .records
             .values_mut()
             .find_map(|record| record.saving.as_mut());
-        let waiting = waiting.filter(|waiting| !waiting.iter().any(is_repeat));
-        waiting
-            .map(|waiting| waiting.push(command.into()))
-            .is_some()
+        let waiting = waiting.filter(|waiting| !waiting.iter().any(|it| matches!(it, Event::Quit)));
+        waiting.map(|waiting| waiting.push(Event::Quit)).is_some()
     }
 
     /// Saves one buffer; the end of that save comes back here for the next.

@@ -11,6 +11,9 @@ use tempfile::NamedTempFile;
 
 use super::{Digest, Format, real_path};
 
+/// The attributes that hold ACLs, by which course staff are often given a student's files.
+const ACCESS_LISTS: [&CStr; 2] = [c"system.posix_acl_access", c"system.nfs4_acl"];
+
 /// What the caller believes to be at the path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Expect {
@@ -172,17 +175,17 @@ fn twin(old: &File, folder: &Path) -> io::Result<Option<NamedTempFile>> {
             .as_file()
             .set_permissions(metadata.permissions())
             .is_ok()
-        && access_list(old) == access_list(new.as_file());
+        && ACCESS_LISTS
+            .iter()
+            .all(|name| attribute(old, name) == attribute(new.as_file(), name));
     Ok(is_equal.then_some(new))
 }
 
-/// The POSIX ACL, by which course staff are often given a student's files.
-fn access_list(file: &File) -> Option<Vec<u8>> {
-    const NAME: &CStr = c"system.posix_acl_access";
+fn attribute(file: &File, name: &CStr) -> Option<Vec<u8>> {
     let mut list = vec![0u8; 1 << 16];
     let (buffer, room) = (list.as_mut_ptr().cast(), list.len());
     // SAFETY: the name ends in NUL, and the buffer has the room that we state.
-    let size = unsafe { libc::fgetxattr(file.as_raw_fd(), NAME.as_ptr(), buffer, room) };
+    let size = unsafe { libc::fgetxattr(file.as_raw_fd(), name.as_ptr(), buffer, room) };
     list.truncate(size.try_into().ok()?);
     Some(list)
 }
