@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use super::{BufferId, Event};
+use crate::geometry::Shape;
 use crate::settings::Change;
 use crate::text::Position;
-use crate::toolchain::{Build, Diagnostic, Target};
+use crate::toolchain::{Build, Diagnostic, KernelUsage, Target};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Location {
@@ -63,6 +64,8 @@ pub enum Signal {
     BuildUnwanted(Origin),
     /// With nothing if the build was refused, replaced or cancelled.
     Built(Origin, Option<Build>),
+    /// A build of this file for a GPU, whoever asked for it, gave its kernels' figures.
+    KernelsBuilt(PathBuf, Vec<KernelUsage>),
     /// Replaces the rows that this origin has in Problems.
     Found(Origin, Vec<Diagnostic>),
 
@@ -71,6 +74,10 @@ pub enum Signal {
     GpusWanted,
     /// The workspace holds a new reading.
     GpusRead,
+
+    // The Grid pane.
+    /// Draws this shape for the kernel of this name.
+    ShowLaunch(String, Shape),
 
     // Running.
     /// The user's program started, as the leader of this process group.

@@ -2,6 +2,7 @@
 
 mod build;
 mod gpus;
+mod grid;
 mod interrupts;
 mod new;
 mod open;
@@ -34,6 +35,8 @@ enum Subcommand {
     New(new::Args),
     /// Show every GPU's memory, utilization and processes
     Gpus(gpus::Args),
+    /// Draw a launch shape, and which thread owns which element
+    Grid(Box<grid::Args>),
     /// Rejoin a session, as after a dropped link
     Attach(sessions::AttachArgs),
     /// List your sessions, or end some
@@ -58,6 +61,7 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Some(Subcommand::Build(args)) => build::run(args),
         Some(Subcommand::Run(args)) => run::run(args),
         Some(Subcommand::New(args)) => new::run(args),
+        Some(Subcommand::Grid(args)) => grid::run(*args),
         Some(Subcommand::Gpus(args)) => gpus::run(args),
         Some(Subcommand::Attach(args)) => sessions::attach(args),
         Some(Subcommand::Sessions(args)) => sessions::run(args),

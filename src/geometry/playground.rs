@@ -54,6 +54,14 @@ pub struct Playground {
     pub guarded: bool,
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum BadSize {
+    #[error("the array must have from 1 to {0} elements")]
+    Length(i64),
+    #[error("{0} elements do not make whole rows of {1}")]
+    Rows(i128, u32),
+}
+
 pub struct Preset {
     /// As the command line spells it.
     pub name: String,
@@ -76,6 +84,38 @@ impl Playground {
             length,
             guarded: true,
         }
+    }
+
+    /// With one element for each thread.
+    pub fn covering(shape: Shape) -> Self {
+        let length = shape.threads().clamp(1, i64::MAX as u128) as u64;
+        Self::new(shape.grid, shape.block, Indexing::Linear, length)
+    }
+
+    pub fn with_size(self, length: i128, width: Option<u32>) -> Result<Self, BadSize> {
+        let most = if width.is_some() {
+            i32::MAX.into()
+        } else {
+            i64::MAX
+        };
+        if !(1..=most.into()).contains(&length) {
+            return Err(BadSize::Length(most));
+        }
+        match width {
+            Some(width) if length.checked_rem(width.into()) != Some(0) => {
+                Err(BadSize::Rows(length, width))
+            }
+            _ => Ok(Self {
+                length: length as u64,
+                width,
+                ..self
+            }),
+        }
+    }
+
+    /// A grid-stride loop's own test is its guard.
+    pub fn has_guard(&self) -> bool {
+        self.indexing != Indexing::GridStride
     }
 
     pub fn presets() -> Vec<Preset> {

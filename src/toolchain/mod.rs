@@ -11,6 +11,7 @@ pub mod process;
 mod settings;
 pub mod setup;
 mod toolkit;
+mod usage;
 
 pub use build::{Arch, Build, BuildRequest, Builder, Define, Outcome, Overlays, Target, is_source};
 pub use diagnostics::{Diagnostic, Note, Severity, explain_output};
@@ -20,3 +21,4 @@ pub use process::{Cancel, Priority};
 pub use settings::BuildSettings;
 pub use setup::Component;
 pub use toolkit::Toolkit;
+pub use usage::KernelUsage;

@@ -4,6 +4,7 @@ mod canvas;
 mod chrome;
 mod dialog;
 mod footer;
+mod lattice;
 pub mod text;
 
 mod editor;

@@ -66,7 +66,7 @@ fn unsaved_text_builds_under_its_real_name_and_is_a_hit_once_saved() {
     .into();
 
     let build = check(&builder, &request, Outcome::Built);
-    assert_eq!(build.log, "");
+    assert!(build.log.lines().all(|line| line.starts_with("ptxas info")));
     assert_eq!(
         output_of(&build),
         format!("{}:6 {}", source.display(), header.display())

@@ -8,7 +8,8 @@ use crate::app::{Context, Origin, Pane, Signal, Workspace};
 use crate::text::{Language, Snapshot};
 use crate::toolchain::setup::Plan;
 use crate::toolchain::{
-    Arch, Build, BuildSettings, Component, Environment, Outcome, Priority, Target, is_source,
+    Arch, Build, BuildSettings, Component, Environment, KernelUsage, Outcome, Priority, Target,
+    is_source,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -182,6 +183,10 @@ impl Problems {
         // Nobody asked to link a file that has no `main` yet, or that is one of several.
         if job.purpose == Purpose::Ahead && build.lacks_definitions() {
             return;
+        }
+        if let Target::Gpu(_) = job.target {
+            let kernels = KernelUsage::read(&build.log);
+            cx.signal(Signal::KernelsBuilt(job.file.clone(), kernels));
         }
         let report = Report::of_build(&job, &build);
         let failed = build.outcome == Outcome::Failed;

@@ -134,6 +134,14 @@ pub struct Moment {
     pub rounds: [u64; MAX_LOOPS],
 }
 
+impl Moment {
+    /// In the first round of every loop.
+    pub fn of(thread: ThreadId) -> Self {
+        let rounds = Default::default();
+        Self { thread, rounds }
+    }
+}
+
 impl Expr {
     pub(super) fn int(number: i128) -> Self {
         Self::Literal(Value::new(Type::Int, number))
@@ -229,6 +237,10 @@ impl Expr {
         let mut found = false;
         self.visit(&mut |part| found |= wanted(part));
         found
+    }
+
+    pub fn is_in_loop(&self) -> bool {
+        self.depends_on(|part| matches!(part, Self::Round(_)))
     }
 
     /// Whether it can differ between threads, or between rounds of a loop.

@@ -14,7 +14,7 @@ use patch::{Patch, Solver};
 pub use patch::{Visit, Visits};
 pub use runs::{Cover, Coverage};
 
-use super::expr::affine::{Affine, BLOCKS, LOOPS, Region, point};
+use super::expr::affine::{Affine, BLOCKS, LOOPS, Region, SIDES, point};
 use super::expr::{Context, Fault, Moment};
 use super::launch::Access;
 use super::{Dim3, Shape, ThreadId};
@@ -57,6 +57,19 @@ pub enum Activity {
     Busy,
     OutOfRange,
     Unknown,
+}
+
+impl Activity {
+    pub fn of_block(threads: &[Self]) -> Self {
+        let has = |activity| threads.contains(&activity);
+        match (has(Self::Busy), has(Self::Idle)) {
+            _ if has(Self::OutOfRange) => Self::OutOfRange,
+            _ if has(Self::Unknown) => Self::Unknown,
+            (true, true) => Self::Partial,
+            (true, false) => Self::Busy,
+            (false, _) => Self::Idle,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -169,10 +182,7 @@ impl Ownership {
 
     /// For asking about one thread's elements.
     pub fn of_thread(&self, thread: ThreadId) -> Window {
-        let at = point(Moment {
-            thread,
-            ..Moment::default()
-        });
+        let at = point(Moment::of(thread));
         let own = self.patches().filter_map(|patch| patch.of_thread(thread));
         Window {
             patches: own.collect(),
@@ -180,42 +190,65 @@ impl Ownership {
         }
     }
 
+    /// The element of a visit, if the visit happens.
+    pub fn element(&self, visit: Visit) -> Option<i128> {
+        let at = point(visit.moment);
+        let holds = |patch: &&Patch| patch.site == visit.site && patch.region.spans(&at, 0..SIDES);
+        Some(self.patches().find(holds)?.index_at(&at))
+    }
+
+    /// Whether no thread could be followed at all.
+    pub fn is_blank(&self) -> bool {
+        self.doubt.is_some() && self.patches().next().is_none()
+    }
+
     /// What each thread of a block does, in the order of their warps and lanes.
     pub fn threads(&self, block: Dim3) -> Vec<Activity> {
-        let extent = self.shape.block;
-        let mut threads = vec![Activity::Idle; extent.count() as usize];
+        let mut threads = vec![Activity::Idle; self.shape.block.count() as usize];
         for (region, activity) in self.regions_in(block) {
-            let [xs, ys, zs] = [0, 1, 2].map(|side| {
-                let start = region.start[side] as u32;
-                start..start + region.count[side] as u32
-            });
-            for (y, z) in zs.flat_map(|z| ys.clone().map(move |y| (y, z))) {
-                let first = extent.linear(Dim3::new(xs.start, y, z)) as usize;
-                threads[first..first + xs.len()].fill(activity);
+            for row in self.rows(region) {
+                threads[row].fill(activity);
             }
         }
         threads
     }
 
-    pub fn block(&self, block: Dim3) -> Activity {
-        let threads = self.threads(block);
-        let has = |activity| threads.contains(&activity);
-        match (has(Activity::Busy), has(Activity::Idle)) {
-            _ if has(Activity::OutOfRange) => Activity::OutOfRange,
-            _ if has(Activity::Unknown) => Activity::Unknown,
-            (true, true) => Activity::Partial,
-            (true, false) => Activity::Busy,
-            (false, _) => Activity::Idle,
+    /// For each thread of a block, its first element, or its first index that is out of range.
+    pub fn first_elements(&self, block: Dim3) -> Vec<Option<i128>> {
+        let mut firsts = vec![None; self.shape.block.count() as usize];
+        let place = |thread| point(Moment::of(ThreadId { block, thread }));
+        let inside = self.inside.iter().map(|patch| (patch, true));
+        let all = inside.chain(self.outside.iter().map(|patch| (patch, false)));
+        for (patch, is_inside) in
+            all.filter(|(it, _)| it.region.spans(&place(Dim3::ZERO), BLOCKS..LOOPS))
+        {
+            for number in self.rows(&patch.region).flatten() {
+                let mut at = place(self.shape.block.at(number as u64));
+                at[LOOPS..].copy_from_slice(&patch.region.start[LOOPS..]);
+                let candidate = ((is_inside, patch.order()), patch.index_at(&at));
+                firsts[number] = Some(firsts[number].map_or(candidate, |it| candidate.min(it)));
+            }
         }
+        firsts.into_iter().map(|first| Some(first?.1)).collect()
+    }
+
+    /// The numbers within a block of a box's threads, a row at a time.
+    fn rows(&self, region: &Region) -> impl Iterator<Item = Range<usize>> {
+        let [xs, ys, zs] = [0, 1, 2].map(|side| {
+            let start = region.start[side] as u32;
+            start..start + region.count[side] as u32
+        });
+        let rows = zs.flat_map(move |z| ys.clone().map(move |y| (y, z)));
+        rows.map(move |(y, z)| {
+            let first = self.shape.block.linear(Dim3::new(xs.start, y, z)) as usize;
+            first..first + xs.len()
+        })
     }
 
     /// The boxes that hold threads of a block. A later one overrules an earlier one.
     fn regions_in(&self, block: Dim3) -> impl Iterator<Item = (&Region, Activity)> {
         let thread = Dim3::ZERO;
-        let at = point(Moment {
-            thread: ThreadId { block, thread },
-            ..Moment::default()
-        });
+        let at = point(Moment::of(ThreadId { block, thread }));
         let unresolved = self.unresolved.iter().map(|it| (it, Activity::Unknown));
         let inside = self.inside.iter().map(|it| (&it.region, Activity::Busy));
         let outside = self.outside.iter();
@@ -270,10 +303,14 @@ impl Window {
         solver.visits
     }
 
+    /// Whether there may be visits that are not known.
+    pub fn is_doubtful(&self) -> bool {
+        self.doubtful
+    }
+
     /// The earliest visit, and its element.
     pub fn first(&self) -> Option<(Visit, i128)> {
-        let order = |patch: &&Patch| (patch.site, patch.first_visit().moment.rounds);
-        let patch = self.patches.iter().min_by_key(order)?;
+        let patch = self.patches.iter().min_by_key(|patch| patch.order())?;
         Some((patch.first_visit(), patch.index.base))
     }
 

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use crate::geometry::ThreadId;
-use crate::geometry::expr::Moment;
 use crate::geometry::expr::affine::{Affine, LOOPS, Point, Region, SIDES, moment, point};
+use crate::geometry::expr::{MAX_LOOPS, Moment};
 
 /// A thread reaching an element.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,10 +36,7 @@ impl Patch {
 
     /// The part of this patch that is one thread's.
     pub fn of_thread(&self, thread: ThreadId) -> Option<Self> {
-        let at = point(Moment {
-            thread,
-            ..Moment::default()
-        });
+        let at = point(Moment::of(thread));
         self.region.spans(&at, 0..LOOPS).then(|| {
             let (mut region, mut index) = (self.region, self.index);
             for (side, &place) in at.iter().enumerate().take(LOOPS) {
@@ -48,6 +45,17 @@ impl Patch {
             }
             Self::new(region, index, self.site)
         })
+    }
+
+    pub fn index_at(&self, at: &Point) -> i128 {
+        let along =
+            |side: usize| self.index.steps[side] * i128::from(at[side] - self.region.start[side]);
+        self.index.base + (0..SIDES).map(along).sum::<i128>()
+    }
+
+    /// Of two patches that hold one thread, it gets to the lesser first.
+    pub fn order(&self) -> (usize, [u64; MAX_LOOPS]) {
+        (self.site, self.first_visit().moment.rounds)
     }
 
     pub fn first_visit(&self) -> Visit {

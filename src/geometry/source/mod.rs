@@ -19,7 +19,7 @@ mod types;
 use reader::Reader;
 pub use syntax::SyntaxError;
 
-use super::expr::{Answers, Context, Expr, Fault, Moment, Value};
+use super::expr::{Answers, Context, Evaluation, Expr, Fault, Moment, Value};
 use super::launch::{Launch, Lines};
 
 /// Larger files are not read.
@@ -95,6 +95,10 @@ pub enum ExpressionError {
     Unsupported(String),
     #[error("`{0}` needs .x, .y or .z")]
     NoAxis(String),
+    #[error("{0} is not a whole number")]
+    Fraction(String),
+    #[error("that overflows C's int: write 1L for 1")]
+    Overflow,
 }
 
 /// An expression as a user types it. Any name that CUDA does not define is an unknown.
@@ -106,9 +110,20 @@ pub fn expression(text: &str) -> Result<Expr, ExpressionError> {
     reader.unfollowed.map_or(Ok(expr), Err)
 }
 
-/// The value of an expression that has no unknown in it, such as `1 << 20`.
-pub fn constant(text: &str) -> Result<Value, ExpressionError> {
+/// A number as a user types it, such as `1000`, `1e6` or `1 << 20`.
+pub fn whole_number(text: &str) -> Result<i128, ExpressionError> {
+    match constant(text)? {
+        Evaluation { wrapped: true, .. } => Err(ExpressionError::Overflow),
+        Evaluation { value, .. } => match value? {
+            value @ Value::Real(_, number) if number.fract() != 0.0 => {
+                Err(ExpressionError::Fraction(value.to_string()))
+            }
+            value => Ok(value.integer()),
+        },
+    }
+}
+
+fn constant(text: &str) -> Result<Evaluation, ExpressionError> {
     let answers = Answers::new();
-    let evaluation = Context::host(&answers).evaluate(&expression(text)?, Moment::default());
-    Ok(evaluation.value?)
+    Ok(Context::host(&answers).evaluate(&expression(text)?, Moment::default()))
 }

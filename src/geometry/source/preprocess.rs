@@ -164,7 +164,8 @@ impl Preprocessor<'_> {
             name if is_name(name) && name != "true" => "0",
             other => other,
         });
-        constant(&texts.collect::<Vec<_>>().join(" ")).is_ok_and(|value| value.is_true())
+        constant(&texts.collect::<Vec<_>>().join(" "))
+            .is_ok_and(|it| it.value.is_ok_and(|value| value.is_true()))
     }
 
     fn include(&mut self, quoted: &Word) {

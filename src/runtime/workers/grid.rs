@@ -1,15 +1,43 @@
-//! Runs the grid feature's effects.
+//! Reads outlines, and counts irregular launches, away from the keys.
+
+use std::fs;
+use std::path::Path;
 
 use super::{Host, Worker};
-use crate::app::grid::Effect;
+use crate::app::grid::{Effect, Event};
+use crate::geometry::ownership::Effort;
+use crate::geometry::source::{MAX_BYTES, Outline};
+use crate::runtime::lane::Lane;
 
 #[derive(Default)]
-pub struct Grid {}
+pub struct Grid {
+    reading: Lane,
+    counting: Lane,
+}
 
 impl Worker for Grid {
     type Effect = Effect;
 
-    fn perform(&mut self, effect: Effect, _host: &Host) {
-        match effect {}
+    fn perform(&mut self, effect: Effect, host: &Host) {
+        let host = host.clone();
+        match effect {
+            Effect::Read(buffer, snapshot, path) => self.reading.replace(move || {
+                let headers = |name: &str| header(&path.as_ref()?.parent()?.join(name));
+                let outline = Outline::read_with(&snapshot.to_string(), &headers);
+                host.send(Event::Read((buffer, snapshot.revision), outline));
+            }),
+            Effect::Count(scene, subject, shape) => self.counting.replace(move || {
+                if let Some(ownership) = subject.ownership(shape, Effort::Thorough) {
+                    host.send(Event::Counted(scene, ownership.into()));
+                }
+            }),
+        }
     }
+}
+
+fn header(path: &Path) -> Option<String> {
+    let metadata = fs::metadata(path).ok()?;
+    let is_readable = metadata.is_file() && metadata.len() <= MAX_BYTES as u64;
+    let bytes = is_readable.then(|| fs::read(path))?.ok()?;
+    Some(String::from_utf8_lossy(&bytes).into_owned())
 }

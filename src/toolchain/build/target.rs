@@ -82,9 +82,12 @@ impl Target {
         };
         match self {
             // -g1 is the host's line table, with which ld names the line of an undefined call.
-            Self::Gpu(gpu) => {
-                [arch(gpu), words("-lineinfo -Xcompiler -g1"), users.to_vec()].concat()
-            }
+            Self::Gpu(gpu) => [
+                arch(gpu),
+                words("-lineinfo -res-usage -Xcompiler -g1"),
+                users.to_vec(),
+            ]
+            .concat(),
             Self::Emulator => [emulator_flags(), others].concat(),
             Self::Check(gpu) => {
                 // -ptx takes one architecture, and no -code.
@@ -149,7 +152,10 @@ mod tests {
     #[track_caller]
     fn check(target: Target, users: &str, expected: &str) {
         let flags = target.flags(&words(users), &[75, 80, 86, 90]).join(" ");
-        assert_eq!(flags.replace(" -lineinfo -Xcompiler -g1", ""), expected);
+        assert_eq!(
+            flags.replace(" -lineinfo -res-usage -Xcompiler -g1", ""),
+            expected
+        );
     }
 
     #[test]
@@ -170,7 +176,7 @@ mod tests {
         check(
             Target::Gpu(Arch::Sm(90)),
             "-arch sm_80",
-            "-lineinfo -Xcompiler -g1 -arch sm_80",
+            "-lineinfo -res-usage -Xcompiler -g1 -arch sm_80",
         );
         check(
             Target::Check(Arch::Sm(90)),

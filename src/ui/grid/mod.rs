@@ -1,15 +1,296 @@
-//! The grid view.
+//! The Grid pane: pictures of a launch from its blocks down to one thread, and of its array.
 
-use ratatui::layout::Rect;
+mod card;
+mod data;
+mod facts;
+mod notes;
+mod pictures;
 
-use super::Canvas;
-use crate::app::Workspace;
-use crate::app::grid::Grid;
+use notes::{Content, Note};
+use ratatui::layout::{Margin, Rect};
+use ratatui::text::Span;
+use strum::IntoEnumIterator;
 
-pub fn draw(_grid: &Grid, _workspace: &Workspace, area: Rect, canvas: &mut Canvas) {
-    canvas.hint(area, "Nothing to show.");
+use super::{Canvas, Header};
+use crate::app::commands::Keymap;
+use crate::app::grid::{Absence, Command, Event, Grid, Level, Obstacle, Scene};
+use crate::app::layout::{split_columns, split_rows};
+use crate::app::{Pane, Workspace, shell};
+use crate::geometry::expr::Fault;
+use crate::geometry::source::MAX_BYTES;
+use crate::theme::Role;
+
+/// From this height up, pictures have titles and space between them.
+const ROOMY: u16 = 15;
+/// From this height up, the array is drawn under the other pictures.
+const TALL: u16 = 30;
+
+/// A scene, and how to show it.
+pub struct View<'a> {
+    scene: &'a Scene,
+    level: Level,
+    large_cells: bool,
+    has_titles: bool,
+    /// Absent where no key can be pressed.
+    keymap: Option<&'a Keymap>,
 }
 
-pub fn header(_grid: &Grid, _workspace: &Workspace) -> super::Header {
-    super::Header::default()
+pub fn draw(grid: &Grid, workspace: &Workspace, area: Rect, canvas: &mut Canvas) {
+    match &grid.outcome {
+        Some(Ok(scene)) => {
+            let view = View {
+                large_cells: grid.large_cells,
+                keymap: Some(&workspace.keymap),
+                ..View::new(scene, grid.level)
+            };
+            view.draw(area.inner(Margin::new(1, 0)), canvas);
+        }
+        Some(Err(obstacle)) => draw_obstacle(obstacle, workspace, area, canvas),
+        None => canvas.hint(
+            area,
+            &format!(
+                "Reading the file. {} for the playground.",
+                press(Command::Playground, workspace)
+            ),
+        ),
+    }
+}
+
+pub fn header(grid: &Grid, workspace: &Workspace) -> Header {
+    let Some(subject) = &grid.subject else {
+        return Header::default();
+    };
+    let shape = grid
+        .shape()
+        .map_or("<<<?>>>".to_owned(), |shape| shape.to_string());
+    let remark = match grid.absence(workspace) {
+        Some(Absence::NoKernel) => Some("no kernel:".to_owned()),
+        Some(Absence::TooLarge) => Some(format!("file over {} MiB:", MAX_BYTES >> 20)),
+        _ => subject.shape.map(|_| "reshaped".to_owned()),
+    };
+    let title = (format!("{}{shape}", subject.launch.kernel), Role::Strong);
+    Header {
+        badge: matches!(grid.outcome, Some(Err(Obstacle::Illegal(_))))
+            .then(|| ("✗".to_owned(), Role::Error)),
+        detail: remark
+            .map(|it| (it, Role::Muted))
+            .into_iter()
+            .chain([title])
+            .collect(),
+    }
+}
+
+/// "Press v", after the key that gets to the pane if that is needed.
+fn press(command: Command, workspace: &Workspace) -> String {
+    let key = workspace.keymap.hint(command);
+    match workspace.layout.focused() {
+        Pane::Grid => format!("Press {key}"),
+        _ => format!(
+            "Press {}, then {key},",
+            workspace.keymap.hint(shell::Command::ShowGrid)
+        ),
+    }
+}
+
+fn draw_obstacle(obstacle: &Obstacle, workspace: &Workspace, area: Rect, canvas: &mut Canvas) {
+    let (headline, role, advice) = match obstacle {
+        Obstacle::Fault(Fault::Unknown(unknown)) => {
+            canvas.on_click(area, || Command::GiveValue);
+            let advice = format!(
+                "The source does not say. {} to give a value.",
+                press(Command::GiveValue, workspace)
+            );
+            (format!("? What is {}?", unknown.name), Role::Accent, advice)
+        }
+        Obstacle::Fault(fault) => {
+            let advice = format!(
+                "{} for the playground.",
+                press(Command::Playground, workspace)
+            );
+            (
+                format!("✗ The launch has no shape: {fault}."),
+                Role::Error,
+                advice,
+            )
+        }
+        Obstacle::Illegal(violation) => {
+            let advice = format!(
+                "CUDA refuses this launch, and the kernel never runs. {} to try another block, or {} another grid.",
+                press(Command::SetBlock, workspace),
+                workspace.keymap.hint(Command::SetGrid),
+            );
+            (format!("✗ {violation}."), Role::Error, advice)
+        }
+    };
+    let inner = split_rows(area, (area.height > 5).into())
+        .1
+        .inner(Margin::new(1, 0));
+    let rest = canvas.paragraph(inner, &headline, canvas.style(role));
+    canvas.paragraph(rest, &advice, canvas.style(Role::Muted));
+}
+
+impl<'a> View<'a> {
+    pub fn new(scene: &'a Scene, level: Level) -> Self {
+        Self {
+            scene,
+            level,
+            large_cells: false,
+            has_titles: false,
+            keymap: None,
+        }
+    }
+
+    pub fn draw(mut self, area: Rect, canvas: &mut Canvas) {
+        self.has_titles = area.height >= ROOMY;
+        let rest = match self.keymap {
+            Some(_) => {
+                self.draw_tabs(split_rows(area, 1).0, canvas);
+                split_rows(area, 1 + self.gap()).1
+            }
+            None => area,
+        };
+        let has_data =
+            area.height >= TALL && self.level != Level::Data && self.scene.ownership.is_some();
+        let upper = split_rows(
+            rest,
+            rest.height - if has_data { rest.height / 3 } else { 0 },
+        )
+        .0;
+        let is_wide = match area.height {
+            ..ROOMY => area.width >= 72,
+            _ => area.width >= 110 && self.level != Level::Data,
+        };
+        let used = match is_wide {
+            true => self.draw_side_by_side(upper, canvas),
+            false => self.draw_stacked(upper, canvas),
+        };
+        if has_data {
+            self.draw_picture(Level::Data, split_rows(rest, used + 1).1, canvas);
+        }
+    }
+
+    fn gap(&self) -> u16 {
+        self.has_titles.into()
+    }
+
+    fn key(&self, command: Command) -> Option<String> {
+        self.keymap.map(|keymap| keymap.hint(command))
+    }
+
+    fn draw_tabs(&self, row: Rect, canvas: &mut Canvas) {
+        let levels =
+            Level::iter().filter(|it| *it != Level::Data || self.scene.ownership.is_some());
+        levels.fold(row.x, |x, level| {
+            let x = match level {
+                Level::Grid => x,
+                Level::Data => x + 2,
+                _ => canvas.text(x, row.y, "›", canvas.style(Role::Border)),
+            };
+            let end = match level == self.level {
+                true => canvas.text(x, row.y, &format!("[{level}]"), canvas.style(Role::Accent)),
+                false => canvas.text(x, row.y, &format!(" {level} "), canvas.style(Role::Muted)),
+            };
+            canvas.on_click(Rect::new(x, row.y, end - x, 1), move || {
+                Event::Zoomed(level)
+            });
+            end
+        });
+    }
+
+    /// These give the rows that they took.
+    fn draw_side_by_side(&self, area: Rect, canvas: &mut Canvas) -> u16 {
+        let side_width = (area.width * 2 / 5).clamp(33, 56);
+        let (left, right) = split_columns(area, area.width - side_width);
+        let left = split_columns(left, left.width - 1).0;
+        let (used, notes) = match self.level {
+            Level::Thread => (self.draw_notes(&self.card(), left, canvas), self.facts()),
+            _ => (self.draw_pictures(left, canvas), self.all_notes()),
+        };
+        used.max(self.draw_notes(&notes, right, canvas))
+    }
+
+    fn draw_stacked(&self, area: Rect, canvas: &mut Canvas) -> u16 {
+        let notes = self.all_notes();
+        let wanted = notes::fit(&notes, area.width, area.height / 2).len() as u16;
+        let used = match self.level {
+            Level::Thread => 0,
+            _ => {
+                self.draw_pictures(
+                    split_rows(area, area.height.saturating_sub(wanted + self.gap())).0,
+                    canvas,
+                ) + self.gap()
+            }
+        };
+        used + self.draw_notes(&notes, split_rows(area, used).1, canvas)
+    }
+
+    fn all_notes(&self) -> Vec<Note> {
+        let mut card = self.card();
+        if self.level == Level::Thread {
+            card.iter_mut().for_each(|note| note.rank += 60);
+        }
+        [card, vec![Note::blank()], self.facts()].concat()
+    }
+
+    /// The picture of the present level and, if rows are left, that of the next level in.
+    fn draw_pictures(&self, area: Rect, canvas: &mut Canvas) -> u16 {
+        let used = self.draw_picture(self.level, area, canvas);
+        let rest = split_rows(area, used + self.gap()).1;
+        let least = if self.level == Level::Grid { 2 } else { 4 } + self.gap();
+        match self.level {
+            Level::Grid | Level::Block if rest.height >= least => {
+                used + self.gap() + self.draw_picture(self.level.inner(), rest, canvas)
+            }
+            _ => used,
+        }
+    }
+
+    fn draw_picture(&self, level: Level, area: Rect, canvas: &mut Canvas) -> u16 {
+        if area.is_empty() {
+            return 0;
+        }
+        let used = canvas.clipped(area, |canvas| match level {
+            Level::Grid => self.draw_blocks(area, canvas),
+            Level::Block => self.draw_threads(area, canvas),
+            Level::Warp | Level::Thread => self.draw_lanes(area, canvas),
+            Level::Data => self.draw_data(area, canvas),
+        });
+        used.min(area.height)
+    }
+
+    fn draw_notes(&self, notes: &[Note], area: Rect, canvas: &mut Canvas) -> u16 {
+        let rows = notes::fit(notes, area.width, area.height);
+        for (content, row) in rows.iter().zip(area.rows()) {
+            match content {
+                Content::Strip => self.draw_strip(row, canvas),
+                Content::Text(pieces) => {
+                    let spans: Vec<Span> = pieces
+                        .iter()
+                        .map(|(text, role)| canvas.span(text, *role))
+                        .collect();
+                    canvas.line(row, &spans);
+                }
+            }
+        }
+        rows.len() as u16
+    }
+}
+
+/// `1,048,576`. Four digits need no comma.
+fn grouped(number: u128) -> String {
+    let mut digits = number.to_string();
+    if digits.len() > 4 {
+        for at in (1..digits.len()).rev().skip(2).step_by(3) {
+            digits.insert(at, ',');
+        }
+    }
+    digits
+}
+
+fn counted(count: u128, noun: &str) -> String {
+    format!(
+        "{} {noun}{}",
+        grouped(count),
+        if count == 1 { "" } else { "s" }
+    )
 }

@@ -1,0 +1,94 @@
+//! Keeps an outline of the active buffer, and the launch and array at its cursor.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use super::{Effect, Event};
+use crate::app::{BufferId, Context, Pane, Timer, Workspace};
+use crate::geometry::launch::Launch;
+use crate::geometry::source::{MAX_BYTES, Outline};
+use crate::text::Revision;
+
+const PAUSE: Timer = Timer("grid: read the source");
+const PAUSE_LENGTH: Duration = Duration::from_millis(200);
+
+pub type Version = (BufferId, Revision);
+
+/// Why the pane has no launch from the source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Absence {
+    NoFile,
+    Unread,
+    TooLarge,
+    NoKernel,
+}
+
+#[derive(Default)]
+pub(super) struct Reading {
+    requested: Option<Version>,
+    outlines: BTreeMap<BufferId, (Revision, Outline)>,
+    pub launch: usize,
+    pub access: usize,
+}
+
+impl Reading {
+    pub fn after_pause(cx: &mut Context) {
+        if cx.layout.area(Pane::Grid).is_some() {
+            cx.after(PAUSE, PAUSE_LENGTH, Event::Paused);
+        }
+    }
+
+    /// Asks for the active buffer to be read, if anyone can see the pane and it has changed.
+    pub fn request(&mut self, cx: &mut Context) {
+        self.outlines.retain(|id, _| cx.buffers.get(*id).is_some());
+        let Some(buffer) = cx.buffers.active() else {
+            return;
+        };
+        let version = (buffer.id, buffer.document.revision());
+        if cx.layout.area(Pane::Grid).is_some() && self.requested.replace(version) != Some(version)
+        {
+            let effect = Effect::Read(buffer.id, buffer.document.snapshot(), buffer.path.clone());
+            cx.effect(effect);
+        }
+    }
+
+    /// For when a header may have changed.
+    pub fn expire(&mut self) {
+        self.requested = None;
+    }
+
+    pub fn accept(&mut self, (buffer, revision): Version, outline: Outline) {
+        self.outlines.insert(buffer, (revision, outline));
+    }
+
+    pub fn launches(&self, workspace: &Workspace) -> Result<&[Launch], Absence> {
+        let buffer = workspace.buffers.active().ok_or(Absence::NoFile)?;
+        let (_, outline) = self.outlines.get(&buffer.id).ok_or(Absence::Unread)?;
+        match outline.launches() {
+            [] if buffer.document.text().len_bytes() > MAX_BYTES => Err(Absence::TooLarge),
+            [] => Err(Absence::NoKernel),
+            launches => Ok(launches),
+        }
+    }
+
+    pub fn current(&self, workspace: &Workspace) -> Result<&Launch, Absence> {
+        let launches = self.launches(workspace)?;
+        Ok(launches.get(self.launch).unwrap_or(&launches[0]))
+    }
+
+    /// Takes the launch at the cursor, and an array on its line. The lines of an outline that is
+    /// behind the text are not trusted.
+    pub fn follow_cursor(&mut self, workspace: &Workspace) -> Option<()> {
+        let buffer = workspace.buffers.active()?;
+        let (revision, outline) = self.outlines.get(&buffer.id)?;
+        (*revision == buffer.document.revision()).then_some(())?;
+        let line = buffer.document.cursor().line;
+        let launch = outline.launch_at(line, self.launch)?;
+        let accesses = &outline.launches()[launch].body.accesses;
+        let kept = Some(self.access).filter(|&it| launch == self.launch && it < accesses.len());
+        let mut candidates = kept.into_iter().chain(0..accesses.len());
+        let here = candidates.find(|&access| accesses[access].lines.contains(&line));
+        (self.launch, self.access) = (launch, here.or(kept).unwrap_or(0));
+        Some(())
+    }
+}

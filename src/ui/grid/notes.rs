@@ -1,0 +1,78 @@
+//! Lines of text that give way, the least important first, when the room is short.
+
+use std::cmp::Reverse;
+
+use crate::theme::Role;
+use crate::ui::text;
+
+const INDENT: &str = "  ";
+
+pub(super) type Piece = (String, Role);
+
+#[derive(Clone)]
+pub(super) enum Content {
+    /// Pieces are kept whole where a line has to be broken.
+    Text(Vec<Piece>),
+    /// The whole array on one row.
+    Strip,
+}
+
+#[derive(Clone)]
+pub(super) struct Note {
+    /// Higher ranks are kept longer.
+    pub rank: u8,
+    pub content: Content,
+}
+
+impl Note {
+    pub fn new<T: Into<String>>(rank: u8, pieces: impl IntoIterator<Item = (T, Role)>) -> Self {
+        let pieces = pieces.into_iter().map(|(text, role)| (text.into(), role));
+        Self {
+            rank,
+            content: Content::Text(pieces.collect()),
+        }
+    }
+
+    pub fn blank() -> Self {
+        Self::new(0, [("", Role::Text)])
+    }
+
+    fn rows(&self, width: u16) -> Vec<Content> {
+        let Content::Text(pieces) = &self.content else {
+            return vec![Content::Strip];
+        };
+        let (mut rows, mut row, mut used) = (Vec::new(), Vec::new(), 0);
+        for (piece, role) in pieces {
+            let parts = match text::width(piece) <= width.into() {
+                true => vec![piece.as_str()],
+                false => piece.split_inclusive(' ').collect(),
+            };
+            for mut part in parts {
+                if used > INDENT.len() && used + text::width(part.trim_end()) > width.into() {
+                    rows.push(Content::Text(std::mem::take(&mut row)));
+                    row.push((INDENT.to_owned(), Role::Text));
+                    (used, part) = (INDENT.len(), part.trim_start());
+                }
+                used += text::width(part);
+                row.push((part.to_owned(), *role));
+            }
+        }
+        rows.push(Content::Text(row));
+        rows
+    }
+}
+
+/// The rows of those notes that fit, in their own order.
+pub(super) fn fit(notes: &[Note], width: u16, height: u16) -> Vec<Content> {
+    let mut laid_out: Vec<_> = notes.iter().map(|note| note.rows(width)).collect();
+    let mut by_rank: Vec<_> = (0..notes.len()).collect();
+    by_rank.sort_by_key(|&note| Reverse(notes[note].rank));
+    let mut free = usize::from(height);
+    for note in by_rank {
+        match free.checked_sub(laid_out[note].len()) {
+            Some(left) => free = left,
+            None => laid_out[note].clear(),
+        }
+    }
+    laid_out.concat()
+}
