@@ -1,6 +1,8 @@
 //! The command line: one file a subcommand, each with its `Args` and its `run`.
 
 mod build;
+mod check;
+mod emulate;
 mod gpus;
 mod grid;
 mod interrupts;
@@ -31,6 +33,10 @@ enum Subcommand {
     Build(build::Args),
     /// Build a program and run it
     Run(run::Args),
+    /// Run a program and find its memory faults and races
+    Check(check::Args),
+    #[command(name = crate::emulator::child::SUBCOMMAND, hide = true)]
+    Emulate(emulate::Args),
     /// Start a file from a sample, or list the samples
     New(new::Args),
     /// Show every GPU's memory, utilization and processes
@@ -60,6 +66,8 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Some(Subcommand::Setup(args)) => setup::run(args),
         Some(Subcommand::Build(args)) => build::run(args),
         Some(Subcommand::Run(args)) => run::run(args),
+        Some(Subcommand::Check(args)) => check::run(args),
+        Some(Subcommand::Emulate(args)) => emulate::run(args),
         Some(Subcommand::New(args)) => new::run(args),
         Some(Subcommand::Grid(args)) => grid::run(*args),
         Some(Subcommand::Gpus(args)) => gpus::run(args),

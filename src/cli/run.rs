@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::os::unix::process::ExitStatusExt;
-use std::process::{Command, ExitCode, ExitStatus};
+use std::process::{Command, ExitCode, ExitStatus, Stdio};
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, anyhow};
@@ -11,7 +11,9 @@ use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
 use super::build::Program;
+use super::emulate::{emulate, print_report};
 use super::interrupts;
+use crate::emulator::Scrutiny;
 use crate::gpu;
 use crate::toolchain::{Arch, Target};
 
@@ -29,21 +31,43 @@ pub struct Args {
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum On {
+    /// A GPU if one is usable, or else the CPU
     Auto,
     Gpu,
+    /// The emulator
+    Cpu,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    match args.on {
-        On::Auto | On::Gpu => on_gpu(&args),
+    if args.on == On::Cpu {
+        return on_cpu(&args);
+    }
+    match gpu::look().and_then(|gpus| gpus.in_use().map(drop).map(|()| gpus)) {
+        Ok(gpus) => on_gpu(&args, &gpus),
+        Err(why) if args.on == On::Auto => {
+            writeln!(io::stderr(), "warpdeck: no GPU is usable: {why}")?;
+            on_cpu(&args)
+        }
+        Err(why) => Err(anyhow!("no GPU is usable: {why}. {}", why.advice())),
     }
 }
 
-fn on_gpu(args: &Args) -> anyhow::Result<ExitCode> {
-    let gpus = gpu::look()
-        .and_then(|gpus| gpus.in_use().map(drop).map(|()| gpus))
-        .map_err(|why| anyhow!("no GPU is usable: {why}. {}", why.advice()))?;
-    let target = Target::Gpu(Arch::for_gpus(Some(&gpus)));
+fn on_cpu(args: &Args) -> anyhow::Result<ExitCode> {
+    let ended = emulate(
+        &args.program,
+        &args.arguments,
+        Scrutiny::Run,
+        Stdio::inherit(),
+    )?;
+    let Some((status, report)) = ended else {
+        return Ok(ExitCode::FAILURE);
+    };
+    print_report(&mut io::stderr(), &report)?;
+    Ok(exit_code(status))
+}
+
+fn on_gpu(args: &Args, gpus: &gpu::Snapshot) -> anyhow::Result<ExitCode> {
+    let target = Target::Gpu(Arch::for_gpus(Some(gpus)));
     let Some(program) = args.program.artifact(target)? else {
         return Ok(ExitCode::FAILURE);
     };

@@ -8,7 +8,7 @@ use std::fs::{self, Permissions};
 use std::num::NonZeroUsize;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::{env, io, thread};
+use std::{io, process, thread};
 
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
@@ -122,12 +122,13 @@ impl EmulatedRun {
         &self,
         library: &Path,
         args: &[impl Clone + Into<OsString>],
-    ) -> io::Result<(PathBuf, Vec<OsString>)> {
+    ) -> (PathBuf, Vec<OsString>) {
         let folder = self.folder.path();
         let mut all: Vec<OsString> = vec![SUBCOMMAND.into(), folder.into(), library.into()];
         all.push("--".into());
         all.extend(args.iter().cloned().map(Into::into));
-        Ok((env::current_exe()?, all))
+        // Unlike our own path, this still names the same binary after an upgrade has replaced it.
+        (format!("/proc/{}/exe", process::id()).into(), all)
     }
 
     /// What the child had found when it ended, in whatever way. `code` is its exit code, if any.

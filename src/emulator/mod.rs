@@ -1,6 +1,7 @@
 //! Runs a CUDA program on the CPU: its PTX, behind our own CUDA runtime.
 
 pub mod child;
+pub mod cudart;
 pub mod exec;
 pub mod findings;
 pub mod memory;

@@ -54,7 +54,7 @@ impl Execution {
             Place::Gpu(_) => (None, (artifact.clone(), arguments.clone())),
             Place::Cpu(settings, scrutiny) => {
                 let run = EmulatedRun::new(settings, *scrutiny)?;
-                let command = run.command(artifact, arguments)?;
+                let command = run.command(artifact, arguments);
                 (Some(run), command)
             }
         };
@@ -78,7 +78,7 @@ pub fn rows(report: &Report) -> Vec<Diagnostic> {
         ..Diagnostic::new(severity, finding.text())
     };
     let severity = |finding: &Finding| match finding.kind {
-        FindingKind::Leak => Severity::Warning,
+        FindingKind::Leak | FindingKind::MissingSync => Severity::Warning,
         FindingKind::Stopped => Severity::Note,
         _ => Severity::Error,
     };

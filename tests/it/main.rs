@@ -2,6 +2,7 @@
 
 mod build_command;
 mod building;
+mod cpu_run;
 mod diagnostics;
 mod editor;
 mod files;

@@ -1,9 +1,18 @@
 //! What a run found wrong with a program, in a beginner's words.
 
+mod faults;
+mod names;
+mod scene;
+pub mod source;
+
 use std::fmt;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+
+pub use faults::{verb, who};
+pub use names::{bare_name, buffer_name, demangle};
+pub use scene::{Element, Scene, counted};
 
 /// The names in snake case are the `kind` of `warpdeck check --json`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -88,7 +88,7 @@ impl Target {
                 users.to_vec(),
             ]
             .concat(),
-            Self::Emulator => [emulator_flags(), others].concat(),
+            Self::Emulator => emulator_flags(&others),
             Self::Check(gpu) => {
                 // -ptx takes one architecture, and no -code.
                 let one = first_architecture(users).map_or(gpu, Arch::Sm).flags(known);
@@ -98,11 +98,38 @@ impl Target {
     }
 }
 
-fn emulator_flags() -> Vec<String> {
-    words(
-        "-arch=compute_80 -lineinfo -Xcompiler -g1,-fPIC -no-compress -cudart none \
-         --no-device-link -shared",
-    )
+/// Ours, then those of the user's that do not undo them.
+fn emulator_flags(users: &[String]) -> Vec<String> {
+    // The emulator answers for NVIDIA's libraries, so they need not be installed.
+    const DROPPED: [&str; 11] = [
+        "-lcuda",
+        "-lcublas",
+        "-lcufft",
+        "-lcurand",
+        "-lcusolver",
+        "-lcusparse",
+        "-lnpp",
+        "-lnvrtc",
+        "-cudart",
+        "--cudart",
+        "-dlto",
+    ];
+    let mut flags = words(
+        // A tail call would hide the line that made it. With -Bsymbolic, as in an executable, the
+        // program's own `index` or `random` is not the C library's.
+        "-arch=compute_80 -lineinfo -no-compress -cudart none --no-device-link -shared \
+         -Xcompiler -g1,-fPIC,-fno-semantic-interposition,-fno-optimize-sibling-calls \
+         -Xlinker -Bsymbolic",
+    );
+    let mut users = users.iter();
+    while let Some(flag) = users.next() {
+        if flag.ends_with("-cudart") {
+            users.next();
+        } else if !DROPPED.iter().any(|start| flag.starts_with(start)) {
+            flags.push(flag.clone());
+        }
+    }
+    flags
 }
 
 fn words(text: &str) -> Vec<String> {
@@ -169,6 +196,13 @@ mod tests {
             "-arch=compute_75 -code=sm_75,sm_80,sm_90,compute_75",
         );
         check(Target::Check(Arch::Portable), "", "-arch=compute_75 -ptx");
+    }
+
+    #[test]
+    fn the_emulator_gets_neither_a_runtime_nor_a_library() {
+        let users = words("-O2 -arch=sm_90 -cudart shared -lcublas -lm -rdc=true");
+        let expected = [emulator_flags(&[]), words("-O2 -lm -rdc=true")].concat();
+        assert_eq!(Target::Emulator.flags(&users, &[80]), expected);
     }
 
     #[test]

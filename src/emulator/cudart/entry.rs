@@ -1,0 +1,85 @@
+//! Turns a Rust function that returns an `Outcome` into a C function that returns `cudaError_t`.
+
+use std::mem;
+
+use super::error::{self, Code, Failure, Outcome};
+
+/// A function of the runtime, as a type, so that each gets a wrapper of its own.
+pub trait Entry {
+    const NAME: &str;
+    /// Whether it fails once a kernel has faulted.
+    const USES_DEVICE: bool;
+}
+
+pub trait Handler<Arguments> {
+    /// The address of the C function.
+    fn wrap<E: Entry>(self) -> usize;
+}
+
+macro_rules! handlers {
+    ($(($($argument:ident: $type:ident),*))*) => {$(
+        impl<F: Fn($($type),*) -> Outcome + Copy, $($type),*> Handler<($($type,)*)> for F {
+            fn wrap<E: Entry>(self) -> usize {
+                extern "C" fn wrapper<E: Entry, F: Fn($($type),*) -> Outcome, $($type),*>(
+                    $($argument: $type),*
+                ) -> Code {
+                    const { assert!(size_of::<F>() == 0) };
+                    // SAFETY: a function item has no bytes, and `wrap` was given one of this type.
+                    let function: F = unsafe { mem::zeroed() };
+                    call::<E>(|| function($($argument),*))
+                }
+                wrapper::<E, F, $($type),*> as *const () as usize
+            }
+        }
+    )*};
+}
+
+handlers! {
+    ()
+    (a: A)
+    (a: A, b: B)
+    (a: A, b: B, c: C)
+    (a: A, b: B, c: C, d: D)
+    (a: A, b: B, c: C, d: D, g: G)
+    (a: A, b: B, c: C, d: D, g: G, h: H)
+    (a: A, b: B, c: C, d: D, g: G, h: H, i: I)
+}
+
+fn call<E: Entry>(function: impl FnOnce() -> Outcome) -> Code {
+    if let Some(code) = error::sticky().filter(|_| E::USES_DEVICE) {
+        return error::repeat(code);
+    }
+    match function() {
+        Ok(()) => Code::SUCCESS,
+        Err(failure) => error::fail(E::NAME, failure),
+    }
+}
+
+/// Where the program wants a result. Only a C caller can make one.
+#[repr(transparent)]
+pub struct Out<T>(*mut T);
+
+impl<T> Out<T> {
+    pub fn set(&self, value: T) -> Outcome {
+        if self.0.is_null() {
+            return Err(Failure::invalid("the pointer for its result is null"));
+        }
+        // SAFETY: the caller's promise. If it is broken, the crash is reported at the caller's line.
+        unsafe { self.0.write_unaligned(value) };
+        Ok(())
+    }
+
+    /// For a result that the program may decline with a null pointer.
+    pub fn offer(&self, value: T) {
+        self.set(value).ok();
+    }
+
+    pub fn cast<U>(self) -> Out<U> {
+        Out(self.0.cast())
+    }
+}
+
+/// A structure that the program passes by address.
+pub fn required<T>(argument: Option<&T>) -> Result<&T, Failure> {
+    argument.ok_or_else(|| Failure::invalid("the pointer to its parameters is null"))
+}

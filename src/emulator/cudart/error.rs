@@ -1,0 +1,194 @@
+//! Error codes, the last error of each host thread, and the sticky error of the device.
+
+use std::cell::Cell;
+use std::collections::HashMap;
+use std::ffi::{CString, c_char};
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicI32, Ordering};
+
+use super::log::Ticket;
+use super::stack::Stack;
+use super::{lock, runtime};
+use crate::emulator::{Finding, FindingKind};
+
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Code(i32);
+
+impl Code {
+    pub const SUCCESS: Self = Self(0);
+    pub const INVALID_VALUE: Self = Self(1);
+    pub const OUT_OF_MEMORY: Self = Self(2);
+    pub const INVALID_CONFIGURATION: Self = Self(9);
+    pub const INVALID_PITCH: Self = Self(12);
+    pub const INVALID_SYMBOL: Self = Self(13);
+    pub const INVALID_DIRECTION: Self = Self(21);
+    pub const DEVICE_UNAVAILABLE: Self = Self(46);
+    pub const MISSING_CONFIGURATION: Self = Self(52);
+    pub const INVALID_DEVICE: Self = Self(101);
+    pub const UNSUPPORTED_LIMIT: Self = Self(215);
+    pub const NO_PEER_ACCESS: Self = Self(217);
+    pub const INVALID_HANDLE: Self = Self(400);
+    pub const ILLEGAL_ADDRESS: Self = Self(700);
+    pub const LAUNCH_TIMEOUT: Self = Self(702);
+    pub const ASSERT: Self = Self(710);
+    pub const ALREADY_REGISTERED: Self = Self(712);
+    pub const NOT_REGISTERED: Self = Self(713);
+    pub const MISALIGNED_ADDRESS: Self = Self(716);
+    pub const INVALID_PC: Self = Self(718);
+    pub const LAUNCH_FAILURE: Self = Self(719);
+    pub const COOPERATIVE_TOO_LARGE: Self = Self(720);
+
+    pub fn because(self, cause: impl Into<String>) -> Failure {
+        Failure {
+            code: self,
+            cause: cause.into(),
+            launch: None,
+        }
+    }
+
+    /// Its name and its description, as NVIDIA's runtime gives them.
+    fn texts(self) -> &'static [CString; 2] {
+        static UNKNOWN: LazyLock<[CString; 2]> =
+            LazyLock::new(|| [c"unrecognized error code"; 2].map(CString::from));
+        static KNOWN: LazyLock<HashMap<Code, [CString; 2]>> = LazyLock::new(|| {
+            let row = |line: &str| {
+                let mut cells = line.split('\t');
+                let code = Code(cells.next()?.parse().ok()?);
+                let mut text = || CString::new(cells.next()?).ok();
+                Some((code, [text()?, text()?]))
+            };
+            include_str!("errors.tsv").lines().filter_map(row).collect()
+        });
+        KNOWN.get(&self).unwrap_or(&UNKNOWN)
+    }
+}
+
+pub type Outcome = Result<(), Failure>;
+
+/// An error for the program, and for its author the cause that CUDA does not give.
+pub struct Failure {
+    code: Code,
+    cause: String,
+    launch: Option<Box<FailedLaunch>>,
+}
+
+pub struct FailedLaunch {
+    pub kernel: String,
+    /// Where the `<<< >>>` stands, if it was written that way.
+    pub chevrons: Option<Stack>,
+}
+
+impl Failure {
+    pub fn invalid(cause: impl Into<String>) -> Self {
+        Code::INVALID_VALUE.because(cause)
+    }
+
+    pub fn of_launch(self, launch: FailedLaunch) -> Self {
+        let launch = Some(Box::new(launch));
+        Self { launch, ..self }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct LastError {
+    code: Code,
+    /// Its entry among the ignored errors.
+    ignored: Option<Ticket>,
+    from_launch: bool,
+}
+
+thread_local! {
+    static LAST: Cell<Option<LastError>> = const { Cell::new(None) };
+}
+
+/// Not behind a lock, because every call reads it.
+static STICKY: AtomicI32 = AtomicI32::new(0);
+
+/// The error that every use of the device gives after a kernel has faulted.
+pub fn sticky() -> Option<Code> {
+    Some(Code(STICKY.load(Ordering::Relaxed))).filter(|code| *code != Code::SUCCESS)
+}
+
+pub fn stick(code: Code) {
+    STICKY.store(code.0, Ordering::Relaxed);
+}
+
+/// Returns the sticky error once more. Its cause has been reported already.
+pub fn repeat(code: Code) -> Code {
+    LAST.set(Some(LastError {
+        code,
+        ignored: None,
+        from_launch: false,
+    }));
+    code
+}
+
+/// Records a failed call of `function`, as ignored if the source throws its result away.
+pub fn fail(function: &str, failure: Failure) -> Code {
+    let Failure {
+        code,
+        cause,
+        launch,
+    } = failure;
+    let chevrons = launch.as_ref().and_then(|launch| launch.chevrons);
+    let stack = chevrons.unwrap_or_else(Stack::here);
+    let said = code.texts()[1].to_string_lossy();
+    let (finding, cure) = match launch.as_deref() {
+        Some(FailedLaunch { kernel, .. }) => {
+            let message = format!("{kernel} never ran: {cause} (CUDA says \"{said}\").");
+            let finding = Finding::new(FindingKind::LaunchFailed, stack.line(), message);
+            let cure = "call cudaGetLastError() after each launch";
+            (finding.in_kernel(kernel), cure)
+        }
+        None => {
+            let message = format!("{function} failed: {cause} (CUDA says \"{said}\").");
+            let finding = Finding::new(FindingKind::CallFailed, stack.line(), message);
+            (finding, "check what each call returns")
+        }
+    };
+    let discarded = chevrons.is_some() || stack.discards(function);
+    let mut log = lock(&runtime().log);
+    let ignored = if discarded {
+        Some(log.ignore(finding, cure))
+    } else {
+        log.notice(finding);
+        None
+    };
+    LAST.set(Some(LastError {
+        code,
+        ignored,
+        from_launch: launch.is_some(),
+    }));
+    code
+}
+
+fn hand_over(last: Option<LastError>, function: &str) -> Code {
+    let Some(last) = last else {
+        return Code::SUCCESS;
+    };
+    // A bare `cudaGetLastError();` is how a program clears an error that it expects from a call.
+    // After a launch it is a check that was left unfinished.
+    if let Some(ticket) = last.ignored
+        && !(last.from_launch && Stack::here().discards(function))
+    {
+        lock(&runtime().log).pardon(ticket);
+    }
+    last.code
+}
+
+pub extern "C" fn get_last() -> Code {
+    hand_over(LAST.take(), "cudaGetLastError")
+}
+
+pub extern "C" fn peek_at_last() -> Code {
+    hand_over(LAST.get(), "cudaPeekAtLastError")
+}
+
+pub extern "C" fn name(code: Code) -> *const c_char {
+    code.texts()[0].as_ptr()
+}
+
+pub extern "C" fn description(code: Code) -> *const c_char {
+    code.texts()[1].as_ptr()
+}

@@ -1,0 +1,121 @@
+//! A kernel's attributes and occupancy.
+
+use super::entry::Out;
+use super::error::{Failure, Outcome};
+use super::registry::Preferences;
+use super::{device, lock, runtime};
+use crate::emulator::exec::Kernel;
+use crate::geometry::{Occupancy, Resources};
+
+const MAX_DYNAMIC_SHARED: i32 = 8;
+const CARVEOUT: i32 = 9;
+
+/// `cudaFuncAttributes`, as far as every toolkit has it.
+#[repr(C)]
+pub struct Attributes {
+    shared: u64,
+    constant: u64,
+    local: u64,
+    max_threads: u32,
+    registers: u32,
+    ptx_version: u32,
+    binary_version: u32,
+    cache_mode: u32,
+    max_dynamic_shared: u32,
+    carveout: i32,
+    clusters: [u32; 6],
+}
+
+fn kernel(host: u64) -> Result<Kernel, Failure> {
+    lock(&runtime().registry).kernel(host)
+}
+
+fn preferences(host: u64) -> Preferences {
+    let registry = lock(&runtime().registry);
+    registry.preferences.get(&host).copied().unwrap_or_default()
+}
+
+/// Registers are counted only when PTX is compiled for a GPU, so here they limit nothing.
+pub fn resources(host: u64, kernel: &Kernel) -> Resources {
+    Resources {
+        static_shared: kernel.static_shared(),
+        dynamic_shared_opt_in: preferences(host).dynamic_shared,
+        ..Resources::default()
+    }
+}
+
+pub fn resident_blocks(resources: &Resources, threads: u32, dynamic_shared: u64) -> u32 {
+    Occupancy::of(&device::limits(), resources, threads, dynamic_shared).blocks
+}
+
+pub fn attributes(out: Out<Attributes>, host: u64) -> Outcome {
+    let (kernel, limits) = (kernel(host)?, device::limits());
+    let resources = resources(host, &kernel);
+    let max_shared = limits.max_block_shared(&resources);
+    out.set(Attributes {
+        shared: resources.static_shared.into(),
+        constant: kernel.constant_bytes(),
+        local: kernel.local_bytes(),
+        max_threads: kernel.max_threads().unwrap_or(limits.threads_per_block),
+        registers: resources.registers,
+        ptx_version: limits.capability.sm(),
+        binary_version: limits.capability.sm(),
+        cache_mode: 0,
+        max_dynamic_shared: max_shared.saturating_sub(resources.static_shared),
+        carveout: preferences(host).carveout.unwrap_or(-1),
+        clusters: [0; 6],
+    })
+}
+
+pub fn set_attribute(host: u64, attribute: i32, value: i32) -> Outcome {
+    let limit = device::limits().shared_per_block_opt_in;
+    let room = limit.saturating_sub(kernel(host)?.static_shared());
+    let mut registry = lock(&runtime().registry);
+    let preferences = registry.preferences.entry(host).or_default();
+    match (attribute, u32::try_from(value)) {
+        (MAX_DYNAMIC_SHARED, Ok(bytes)) if bytes <= room => {
+            preferences.dynamic_shared = Some(bytes);
+        }
+        (MAX_DYNAMIC_SHARED, _) => {
+            let cause = format!("{value} bytes of shared memory is over the limit of {room}");
+            return Err(Failure::invalid(cause));
+        }
+        (CARVEOUT, _) if (-1..=100).contains(&value) => preferences.carveout = Some(value),
+        (10..=15, _) => super::unsupported("thread block clusters"),
+        _ => return Err(Failure::invalid("no such attribute or value")),
+    }
+    Ok(())
+}
+
+/// Accepts a hint about caches or banks, which changes no result.
+pub fn hint(host: u64) -> Outcome {
+    kernel(host).map(drop)
+}
+
+pub fn handle(out: Out<u64>, host: u64) -> Outcome {
+    kernel(host)?;
+    out.set(host)
+}
+
+fn block_size(threads: i32) -> Result<u32, Failure> {
+    let positive = u32::try_from(threads).ok().filter(|&threads| threads > 0);
+    positive.ok_or_else(|| Failure::invalid("a block needs at least 1 thread"))
+}
+
+pub fn occupancy(blocks: Out<u32>, host: u64, threads: i32, dynamic_shared: u64) -> Outcome {
+    let resources = resources(host, &kernel(host)?);
+    blocks.set(resident_blocks(
+        &resources,
+        block_size(threads)?,
+        dynamic_shared,
+    ))
+}
+
+/// The most dynamic shared memory with which `blocks` blocks still fit on a multiprocessor.
+pub fn spare_shared(bytes: Out<u64>, host: u64, blocks: u32, threads: i32) -> Outcome {
+    let (resources, threads) = (resources(host, &kernel(host)?), block_size(threads)?);
+    let sizes = Vec::from_iter(0..=u64::from(device::limits().shared_per_sm));
+    let fitting = sizes.partition_point(|&it| resident_blocks(&resources, threads, it) >= blocks);
+    let most = fitting.checked_sub(1).filter(|_| blocks > 0);
+    bytes.set(most.ok_or_else(|| Failure::invalid("that many blocks never fit"))? as u64)
+}

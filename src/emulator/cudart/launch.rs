@@ -1,0 +1,257 @@
+//! Kernel launches: from the program's call to the engine, and from its faults to findings.
+
+use std::cell::{Cell, RefCell};
+use std::ffi::c_int;
+use std::mem::ManuallyDrop;
+use std::ptr;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use super::entry::{Out, required};
+use super::error::{self, Code, FailedLaunch, Failure, Outcome};
+use super::stack::Stack;
+use super::streams::{self, Handle};
+use super::{allocate, device, function, give_up, lock, output, report, runtime, signals};
+use crate::emulator::exec::{Fault, FaultKind, Kernel, Launch, MULTIPROCESSORS, Problem};
+use crate::emulator::findings::{Scene, bare_name};
+use crate::geometry::{Dim3, Shape, Violation};
+
+/// How long every thread may spin, with no memory changing, before that is called a deadlock.
+const DEADLOCK_AFTER: Duration = Duration::from_secs(2);
+
+/// CUDA's `dim3`.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Dim([u32; 3]);
+
+/// `cudaLaunchConfig_t`.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Config {
+    grid: Dim,
+    block: Dim,
+    dynamic_shared: u64,
+    stream: Handle,
+    attributes: *const Attribute,
+    attribute_count: u32,
+}
+
+/// `cudaLaunchAttribute`.
+#[repr(C)]
+struct Attribute {
+    id: u32,
+    padding: u32,
+    value: [u32; 16],
+}
+
+const COOPERATIVE: u32 = 2;
+const CLUSTER_SHAPE: u32 = 4;
+
+/// The address of each of a kernel's arguments.
+#[repr(transparent)]
+pub struct Arguments(*const *const u8);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Residence {
+    Any,
+    /// All blocks run at once, and may wait for each other.
+    Cooperative,
+}
+
+thread_local! {
+    /// The `<<< >>>` whose arguments are being evaluated. Never dropped: a destructor may launch.
+    static PENDING: ManuallyDrop<RefCell<Vec<(Config, Stack)>>> =
+        const { ManuallyDrop::new(RefCell::new(Vec::new())) };
+    /// Where the `<<< >>>` stands that is about to launch.
+    static CHEVRONS: Cell<Option<Stack>> = const { Cell::new(None) };
+}
+
+impl Config {
+    fn new(grid: Dim, block: Dim, dynamic_shared: u64, stream: Handle) -> Self {
+        Self {
+            grid,
+            block,
+            dynamic_shared,
+            stream,
+            attributes: ptr::null(),
+            attribute_count: 0,
+        }
+    }
+
+    fn shape(&self) -> Shape {
+        Shape {
+            grid: self.grid.0.into(),
+            block: self.block.0.into(),
+        }
+    }
+}
+
+pub extern "C" fn push_config(grid: Dim, block: Dim, shared: u64, stream: Handle) -> c_int {
+    let config = Config::new(grid, block, shared, stream);
+    PENDING.with(|pending| pending.borrow_mut().push((config, Stack::here())));
+    0
+}
+
+pub fn pop_config(grid: Out<Dim>, block: Out<Dim>, shared: Out<u64>, on: Out<Handle>) -> Outcome {
+    let popped = PENDING.with(|pending| pending.borrow_mut().pop());
+    let (config, stack) = popped.ok_or_else(|| {
+        Code::MISSING_CONFIGURATION.because("a kernel was called with no <<< >>>")
+    })?;
+    CHEVRONS.set(Some(stack));
+    grid.set(config.grid)?;
+    block.set(config.block)?;
+    shared.set(config.dynamic_shared)?;
+    on.set(config.stream)
+}
+
+pub fn plain(
+    host: u64,
+    grid: Dim,
+    block: Dim,
+    args: Arguments,
+    shared: u64,
+    on: Handle,
+) -> Outcome {
+    let config = Config::new(grid, block, shared, on);
+    start(host, &config, args, Residence::Any)
+}
+
+pub fn cooperative(
+    host: u64,
+    grid: Dim,
+    block: Dim,
+    args: Arguments,
+    shared: u64,
+    on: Handle,
+) -> Outcome {
+    let config = Config::new(grid, block, shared, on);
+    start(host, &config, args, Residence::Cooperative)
+}
+
+pub fn extended(config: Option<&Config>, host: u64, args: Arguments) -> Outcome {
+    let config = required(config)?;
+    let mut residence = Residence::Any;
+    for index in 0..config.attribute_count as usize {
+        // SAFETY: the program says that it passes this many.
+        let Attribute { id, value, .. } = unsafe { &*config.attributes.add(index) };
+        match *id {
+            COOPERATIVE if value[0] != 0 => residence = Residence::Cooperative,
+            CLUSTER_SHAPE if value[..3] != [1; 3] => super::unsupported("thread block clusters"),
+            _ => {} // Hints about caches and scheduling.
+        }
+    }
+    start(host, config, args, residence)
+}
+
+fn start(host: u64, config: &Config, args: Arguments, residence: Residence) -> Outcome {
+    let chevrons = CHEVRONS.take();
+    let kernel = lock(&runtime().registry).kernel(host)?;
+    let params = validate(host, &kernel, config, residence)
+        .and_then(|()| args.pack(&kernel))
+        .map_err(|failure| {
+            let kernel = bare_name(kernel.name());
+            failure.of_launch(FailedLaunch { kernel, chevrons })
+        })?;
+    let site = chevrons.unwrap_or_else(Stack::here);
+    let _turn = lock(&runtime().running);
+    signals::stoppable(|cancel| run(&kernel, config, &params, residence, &site, cancel));
+    Ok(())
+}
+
+fn validate(host: u64, kernel: &Kernel, config: &Config, residence: Residence) -> Outcome {
+    streams::check(config.stream)?;
+    let (shape, shared) = (config.shape(), config.dynamic_shared);
+    let resources = function::resources(host, kernel);
+    let legal = device::limits().check_launch(shape, &resources, shared);
+    legal.map_err(|violation| match violation {
+        Violation::SharedMemory { .. } => Failure::invalid(violation.to_string()),
+        _ if device::toolkit_version() >= 13_000 => Failure::invalid(violation.to_string()),
+        _ => Code::INVALID_CONFIGURATION.because(violation.to_string()),
+    })?;
+    let threads = shape.block.count() as u32;
+    if let Some(bound) = kernel.max_threads().filter(|&bound| threads > bound) {
+        let cause = format!("{threads} threads a block is over its __launch_bounds__ of {bound}");
+        return Err(Failure::invalid(cause));
+    }
+    if let Some(block) = kernel.required_block().filter(|&it| it != config.block.0) {
+        let cause = format!("it was compiled for blocks of {}", Dim3::from(block));
+        return Err(Failure::invalid(cause));
+    }
+    if residence == Residence::Cooperative {
+        let room = function::resident_blocks(&resources, threads, shared) * MULTIPROCESSORS;
+        let blocks = shape.grid.count();
+        if blocks > room.into() {
+            let cause = format!("its {blocks} blocks must run at once, and only {room} fit");
+            return Err(Code::COOPERATIVE_TOO_LARGE.because(cause));
+        }
+    }
+    Ok(())
+}
+
+impl Arguments {
+    fn pack(&self, kernel: &Kernel) -> Result<Vec<u8>, Failure> {
+        if self.0.is_null() && !kernel.params().is_empty() {
+            return Err(Failure::invalid("the pointer to its arguments is null"));
+        }
+        let mut packed = vec![0; kernel.param_bytes()];
+        for (index, param) in kernel.params().iter().enumerate() {
+            let slot = &mut packed[param.offset..][..param.size];
+            // SAFETY: the program passes one address for each parameter, of a value of that size.
+            unsafe { ptr::copy_nonoverlapping(*self.0.add(index), slot.as_mut_ptr(), slot.len()) };
+        }
+        Ok(packed)
+    }
+}
+
+fn run(
+    kernel: &Kernel,
+    config: &Config,
+    params: &[u8],
+    residence: Residence,
+    site: &Stack,
+    cancel: &AtomicBool,
+) {
+    let launch = Launch {
+        kernel,
+        memory: &runtime().memory,
+        grid: config.grid.0,
+        block: config.block.0,
+        dynamic_shared: config.dynamic_shared as u32,
+        params,
+        cooperative: residence == Residence::Cooperative,
+        only_block: None,
+        cancel,
+        deadlock_after: DEADLOCK_AFTER,
+        print: &|stream, text| output::print(site, stream, text),
+    };
+    let faults = launch.run(runtime().workers);
+    if let Some(first) = faults.first() {
+        error::stick(code_of(first));
+        output::deliver();
+        let scene = Scene::new(kernel, params, site.line(), allocate::origin);
+        report_faults(&scene, &faults);
+    }
+}
+
+fn report_faults(scene: &Scene, faults: &[Fault]) {
+    let unsupported = |fault: &&Fault| matches!(fault.kind, FaultKind::Unsupported { .. });
+    // Other faults may only follow from the work that was left undone.
+    if let Some(fault) = faults.iter().find(unsupported) {
+        give_up(scene.explain(fault));
+    }
+    for fault in faults {
+        report(scene.explain(fault));
+    }
+}
+
+/// What a GPU's runtime returns after this fault.
+fn code_of(fault: &Fault) -> Code {
+    match &fault.kind {
+        FaultKind::Memory(bad) if bad.problem == Problem::Misaligned => Code::MISALIGNED_ADDRESS,
+        FaultKind::Memory(_) | FaultKind::StackOverflow => Code::ILLEGAL_ADDRESS,
+        FaultKind::Assert { .. } => Code::ASSERT,
+        FaultKind::BadCall { .. } => Code::INVALID_PC,
+        FaultKind::Deadlock(_) => Code::LAUNCH_TIMEOUT,
+        _ => Code::LAUNCH_FAILURE,
+    }
+}

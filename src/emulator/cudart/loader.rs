@@ -1,0 +1,129 @@
+//! Loads a user's program into this process and runs it.
+
+use std::convert::Infallible;
+use std::ffi::{CString, OsString, c_char, c_int};
+use std::os::unix::ffi::OsStringExt;
+use std::path::Path;
+use std::sync::OnceLock;
+use std::{fs, iter, ptr};
+
+use anyhow::Context;
+use libloading::os::unix::{Library, RTLD_NOW};
+use object::{Object, ObjectSymbol};
+use regex::Regex;
+
+use super::{RUNTIME, Runtime, allocate, output, runtime, signals, stand_in, table};
+use crate::emulator::child::Job;
+use crate::emulator::findings::demangle;
+use crate::emulator::{Finding, FindingKind, Scrutiny};
+
+/// How the functions of the CUDA runtime, the driver and NVIDIA's libraries begin.
+const NVIDIA: &str = "^(__cuda|cuda[A-Z]|cu[A-Z]|cublas|cudnn|cufft|cupti|curand|cusolver|cusparse\
+                      |cutensor|nccl|npp|nvJitLink|nvjpeg|nvml|nvrtc|nvtx)";
+
+type Main = unsafe extern "C" fn(c_int, *const *mut c_char, *const *mut c_char) -> c_int;
+
+unsafe extern "C" {
+    static environ: *const *mut c_char;
+}
+
+/// Becomes the program in `library`. It returns only if the program cannot be started.
+pub fn host(folder: &Path, library: &Path, args: Vec<OsString>) -> anyhow::Result<Infallible> {
+    let job = Job::read(folder).context("cannot read the emulator's job")?;
+    RUNTIME.get_or_init(|| Runtime::new(job, library));
+    let image = fs::read(library).with_context(|| format!("cannot read {}", library.display()))?;
+    stand_in::load(&image, &bindings(&image)?, folder)?;
+    drop(image);
+    signals::install()?;
+    // SAFETY: a function with no arguments. Being the first, it runs after the program's own.
+    unsafe { libc::atexit(at_exit) };
+
+    let main = open(library).unwrap_or_else(|error| super::give_up(link_failure(&error)));
+    let name = CString::new(library.file_stem().unwrap_or_default().as_encoded_bytes())?;
+    let mut argv = iter::once(library.with_extension("").into_os_string())
+        .chain(args)
+        .map(|arg| Ok(CString::new(arg.into_vec())?.into_raw()))
+        .collect::<anyhow::Result<Vec<_>>>()?;
+    // SAFETY: a C string. Without this, `top` would list the program as "exe".
+    unsafe { libc::prctl(libc::PR_SET_NAME, name.as_ptr()) };
+    let argc = c_int::try_from(argv.len())?;
+    argv.push(ptr::null_mut());
+    // SAFETY: the arguments are what C promises `main`, and they live until the process ends.
+    unsafe { libc::exit(main(argc, argv.as_ptr(), environ)) }
+}
+
+fn open(library: &Path) -> Result<Main, libloading::Error> {
+    // SAFETY: running the user's code is this process's job, and `main` has C's signature.
+    unsafe {
+        let program = Library::open(Some(library), RTLD_NOW)?;
+        let main = *program.get::<Main>(b"main")?;
+        program.into_raw();
+        Ok(main)
+    }
+}
+
+/// A shared library links even with functions missing, so this is where they come to light.
+fn link_failure(error: &libloading::Error) -> Finding {
+    let error = error.to_string();
+    let message = match error.split_once("undefined symbol: ") {
+        Some((_, symbol)) => format!(
+            "undefined reference to {}. Is the file or library that defines it missing?",
+            demangle(symbol)
+        ),
+        None => format!("cannot load the program: {error}"),
+    };
+    Finding::new(FindingKind::LinkFailed, None, message)
+}
+
+extern "C" fn at_exit() {
+    output::report_undelivered();
+    if runtime().job.scrutiny == Scrutiny::Check {
+        allocate::report_leaks();
+    }
+    super::flush();
+}
+
+/// An address for each of NVIDIA's functions that the program names.
+fn bindings(image: &[u8]) -> anyhow::Result<Vec<(&str, usize)>> {
+    let nvidia = Regex::new(NVIDIA)?;
+    let mut bindings = Vec::new();
+    let mut missing = Vec::new();
+    for symbol in object::File::parse(image)?.dynamic_symbols() {
+        let name = symbol.name()?;
+        if !symbol.is_undefined() || !nvidia.is_match(name) {
+            continue;
+        }
+        let address = table::find(name).unwrap_or_else(|| {
+            missing.push(table::plain_name(name).to_owned());
+            refusal(missing.len() - 1)
+        });
+        bindings.push((name, address));
+    }
+    MISSING.get_or_init(|| missing);
+    Ok(bindings)
+}
+
+/// The functions that the program names and we lack. It may never call them.
+static MISSING: OnceLock<Vec<String>> = OnceLock::new();
+
+/// A function that stops the program with the name `MISSING[index]`.
+fn refusal(index: usize) -> usize {
+    extern "C" fn named<const HIGH: usize, const LOW: usize>() {
+        let names = MISSING.get().expect("set before the program is loaded");
+        super::unsupported(&names[HIGH * 16 + LOW]);
+    }
+    extern "C" fn nameless() {
+        super::unsupported("this library function");
+    }
+    macro_rules! square {
+        ($($n:literal)*) => {{
+            fn row<const HIGH: usize>() -> [extern "C" fn(); 16] {
+                [$(named::<HIGH, $n>),*]
+            }
+            [$(row::<$n>()),*]
+        }};
+    }
+    let all = square!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+    let function = all.as_flattened().get(index).copied();
+    function.unwrap_or(nameless) as usize
+}

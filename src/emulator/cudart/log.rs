@@ -1,0 +1,113 @@
+//! Merges findings, and keeps the parent's copy of them current: the process may die at any time.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use crate::emulator::{Finding, Report};
+
+/// Names an ignored error, which the program may yet ask for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Ticket(u64);
+
+struct Row {
+    ticket: Ticket,
+    finding: Finding,
+    /// For an ignored error, what the program should have done.
+    cure: Option<&'static str>,
+}
+
+pub struct Log {
+    folder: PathBuf,
+    rows: Vec<Row>,
+    noticed: Option<Finding>,
+    issued: u64,
+    saved: Report,
+}
+
+impl Log {
+    pub fn new(folder: &Path) -> Self {
+        Self {
+            folder: folder.to_owned(),
+            rows: Vec::new(),
+            noticed: None,
+            issued: 0,
+            saved: Report::default(),
+        }
+    }
+
+    pub fn add(&mut self, finding: Finding) {
+        self.merge(finding, None);
+    }
+
+    pub fn ignore(&mut self, error: Finding, cure: &'static str) -> Ticket {
+        self.merge(error, Some(cure))
+    }
+
+    /// The program has asked for the error after all.
+    pub fn pardon(&mut self, ticket: Ticket) {
+        if let Some(index) = self.rows.iter().position(|row| row.ticket == ticket) {
+            let row = self.rows.remove(index);
+            self.notice(row.finding);
+        }
+    }
+
+    pub fn notice(&mut self, error: Finding) {
+        self.noticed = Some(error);
+        self.save();
+    }
+
+    fn merge(&mut self, finding: Finding, cure: Option<&'static str>) -> Ticket {
+        let same = |row: &&mut Row| row.finding.merges_with(&finding);
+        let (ticket, count) = match self.rows.iter_mut().find(same) {
+            Some(row) => {
+                row.finding.count += 1;
+                (row.ticket, row.finding.count)
+            }
+            None => {
+                self.issued += 1;
+                let ticket = Ticket(self.issued);
+                self.rows.push(Row {
+                    ticket,
+                    finding,
+                    cure,
+                });
+                (ticket, 1)
+            }
+        };
+        // A fault in a long loop must not cost a write each time round.
+        if count.is_power_of_two() {
+            self.save();
+        }
+        ticket
+    }
+
+    pub fn save(&mut self) {
+        let report = Report {
+            findings: self.rows.iter().map(Row::to_finding).collect(),
+            noticed: self.noticed.clone(),
+        };
+        if report == self.saved {
+            return;
+        }
+        if let Err(error) = report.save(&self.folder) {
+            // The parent would take silence for a clean run.
+            let folder = self.folder.display();
+            let mut text = format!("warpdeck: cannot save the findings in {folder}: {error}\n");
+            text.extend(report.findings.iter().map(|found| found.text() + "\n"));
+            io::stderr().write_all(text.as_bytes()).ok();
+            // SAFETY: it takes no pointers.
+            unsafe { libc::_exit(super::GAVE_UP) }
+        }
+        self.saved = report;
+    }
+}
+
+impl Row {
+    fn to_finding(&self) -> Finding {
+        let mut finding = self.finding.clone();
+        if let Some(cure) = self.cure {
+            finding.message += &format!(" The program ignored this error: {cure}.");
+        }
+        finding
+    }
+}

@@ -1,0 +1,107 @@
+//! Our own CUDA runtime, and the process in which a user's program runs against it.
+//!
+//! The program is a shared library whose `cuda*` symbols are undefined. `loader` binds them to the
+//! functions in `table`, and calls its `main`. All work is done by the time that a call returns,
+//! which is one of the orders that streams allow.
+
+mod allocate;
+mod copy;
+mod device;
+mod entry;
+mod error;
+mod fatbin;
+mod function;
+mod launch;
+mod loader;
+mod log;
+mod output;
+mod properties;
+mod registry;
+mod signals;
+mod stack;
+mod stand_in;
+mod streams;
+mod table;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+use super::Finding;
+use super::child::Job;
+use super::memory::Memory;
+
+pub use loader::host;
+
+/// The exit code of a program that the emulator could not run to its end.
+const GAVE_UP: i32 = 2;
+
+/// CUDA's state belongs to the process, and C callers hand us no context.
+static RUNTIME: OnceLock<Runtime> = OnceLock::new();
+
+struct Runtime {
+    job: Job,
+    /// The user's program.
+    library: PathBuf,
+    workers: usize,
+    memory: Memory,
+    origins: Mutex<allocate::Origins>,
+    device: Mutex<device::State>,
+    registry: Mutex<registry::Registry>,
+    handles: Mutex<streams::Handles>,
+    output: Mutex<output::Output>,
+    symbols: Mutex<stack::Symbols>,
+    log: Mutex<log::Log>,
+    /// Held while a kernel runs: the launches of several host threads take turns.
+    running: Mutex<()>,
+}
+
+impl Runtime {
+    fn new(job: Job, library: &Path) -> Self {
+        Self {
+            memory: Memory::new(job.settings.memory_bytes()),
+            log: Mutex::new(log::Log::new(&job.folder)),
+            workers: job.settings.workers(),
+            job,
+            library: library.to_owned(),
+            origins: Mutex::default(),
+            device: Mutex::default(),
+            registry: Mutex::default(),
+            handles: Mutex::default(),
+            output: Mutex::default(),
+            symbols: Mutex::default(),
+            running: Mutex::default(),
+        }
+    }
+}
+
+fn runtime() -> &'static Runtime {
+    RUNTIME.get().expect("set before the program is loaded")
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn report(finding: Finding) {
+    lock(&runtime().log).add(finding);
+}
+
+/// Ends the program here, because whatever it computed from now on would be wrong.
+fn give_up(finding: Finding) -> ! {
+    report(finding);
+    flush();
+    // SAFETY: it takes no pointers. Unlike `exit`, it runs no destructor that could call us again.
+    unsafe { libc::_exit(GAVE_UP) }
+}
+
+fn unsupported(what: &str) -> ! {
+    give_up(Finding::unsupported(what, stack::Stack::here().line()))
+}
+
+/// Saves the report and writes out what the program has printed, before the process ends.
+fn flush() {
+    lock(&runtime().log).save();
+    output::deliver();
+    // SAFETY: null means every open stream.
+    unsafe { libc::fflush(std::ptr::null_mut()) };
+}

@@ -1,0 +1,203 @@
+//! The program's kernels and variables, which nvcc's generated code announces before `main`.
+
+use std::collections::HashMap;
+use std::ffi::{CStr, c_char, c_int, c_void};
+use std::sync::Arc;
+
+use super::entry::Out;
+use super::error::{Code, Failure};
+use super::fatbin::Wrapper;
+use super::stack::Stack;
+use super::{give_up, lock, runtime, unsupported};
+use crate::emulator::exec::{Kernel, Program};
+use crate::emulator::findings::demangle;
+use crate::emulator::memory::{Allocation, Kind};
+use crate::emulator::{Finding, FindingKind, ptx};
+
+/// A source file's device code: its index in `Registry::files`.
+#[repr(transparent)]
+#[derive(Clone, Copy)]
+pub struct Handle(usize);
+
+struct File {
+    ptx: Option<&'static str>,
+    linkage: Linkage,
+    /// Its program and its index there. Made on first use, like CUDA's lazy loading.
+    linked: Option<(Arc<Program>, usize)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Linkage {
+    Alone,
+    /// Built with `-rdc`, and linked with all other such files.
+    Relocatable,
+}
+
+#[derive(Clone, Copy)]
+struct Symbol {
+    file: Handle,
+    name: &'static str,
+}
+
+/// What the program has set with `cudaFuncSetAttribute`.
+#[derive(Clone, Copy, Default)]
+pub struct Preferences {
+    pub dynamic_shared: Option<u32>,
+    pub carveout: Option<i32>,
+}
+
+/// Kernels and variables are known to the program by the address of a twin on the host.
+#[derive(Default)]
+pub struct Registry {
+    files: Vec<File>,
+    kernels: HashMap<u64, Symbol>,
+    variables: HashMap<u64, Symbol>,
+    /// With the address of the host's pointer to each.
+    managed: Vec<(Symbol, usize)>,
+    pub preferences: HashMap<u64, Preferences>,
+}
+
+impl Registry {
+    fn add(&mut self, wrapper: &Wrapper, linkage: Linkage) -> Handle {
+        self.files.push(File {
+            ptx: wrapper.ptx(),
+            linkage,
+            linked: None,
+        });
+        Handle(self.files.len() - 1)
+    }
+
+    fn program(&mut self, Handle(index): Handle) -> (Arc<Program>, usize) {
+        if self.files[index].linked.is_none() {
+            let relocatable = |index: usize| self.files[index].linkage == Linkage::Relocatable;
+            let group: Vec<_> = (0..self.files.len())
+                .filter(|&other| other == index || relocatable(index) && relocatable(other))
+                .collect();
+            self.link(&group);
+        }
+        self.files[index].linked.clone().expect("just linked")
+    }
+
+    fn link(&mut self, group: &[usize]) {
+        let modules: Vec<_> = group.iter().map(|&i| self.files[i].parse()).collect();
+        let program = Program::link(&modules, &runtime().memory).unwrap_or_else(|error| {
+            let (at, message) = (Stack::here().line(), error.to_string());
+            give_up(Finding::new(FindingKind::LinkFailed, at, message))
+        });
+        let program = Arc::new(program);
+        for (module, &index) in group.iter().enumerate() {
+            self.files[index].linked = Some((program.clone(), module));
+        }
+    }
+
+    pub fn kernel(&mut self, host: u64) -> Result<Kernel, Failure> {
+        let symbol = self.kernels.get(&host).copied();
+        let symbol = symbol.ok_or_else(|| Code::INVALID_HANDLE.because("that is not a kernel"))?;
+        let (program, module) = self.program(symbol.file);
+        Ok(program.kernel(module, symbol.name).unwrap_or_else(|| {
+            let name = demangle(symbol.name);
+            unsupported(&format!("{name}, which has no device code for sm_80"))
+        }))
+    }
+
+    fn allocation(&mut self, symbol: Symbol) -> Option<Allocation> {
+        let (program, module) = self.program(symbol.file);
+        program.variable(module, symbol.name)
+    }
+
+    pub fn variable(&mut self, host: u64) -> Result<Allocation, Failure> {
+        let found = match self.variables.get(&host) {
+            Some(&symbol) => self.allocation(symbol),
+            None => (runtime().memory.find(host)).filter(|it| it.kind == Kind::ManagedVariable),
+        };
+        found.ok_or_else(|| {
+            Code::INVALID_SYMBOL.because(
+                "the symbol must be a __device__ or __constant__ variable, with no & or quotes",
+            )
+        })
+    }
+
+    fn bind_managed(&mut self) {
+        for (symbol, pointer) in self.managed.clone() {
+            if let Some(allocation) = self.allocation(symbol) {
+                // SAFETY: nvcc's code gave us the address of its static pointer for this.
+                unsafe { (pointer as *mut u64).write(allocation.address) };
+            }
+        }
+    }
+
+    /// After a reset, when the variables' memory is gone and they start afresh.
+    pub fn reload(&mut self) {
+        self.files.iter_mut().for_each(|file| file.linked = None);
+        self.preferences.clear();
+        self.bind_managed();
+    }
+
+    /// `CUDART_VERSION` of the toolkit that built the program, which shows in its PTX version.
+    pub fn toolkit_version(&self) -> Option<i32> {
+        let ptx = self.files.iter().find_map(|file| file.ptx)?;
+        let version = ptx.split_once(".version ")?.1.lines().next()?;
+        let (major, minor) = version.trim().split_once('.')?;
+        let (major, minor): (i32, i32) = (major.parse().ok()?, minor.parse().ok()?);
+        // CUDA 12.6 had no PTX version of its own.
+        let minor = minor + i32::from(major == 8 && minor >= 6);
+        Some((major + 4) * 1000 + minor * 10)
+    }
+}
+
+impl File {
+    fn parse(&self) -> Arc<ptx::Module> {
+        let Some(text) = self.ptx else {
+            unsupported("device code that was built without plain PTX")
+        };
+        match ptx::parse(text) {
+            Ok(module) => Arc::new(module),
+            Err(error) => unsupported(&format!("this program's PTX ({error})")),
+        }
+    }
+}
+
+fn symbol(file: Handle, name: *const c_char) -> Symbol {
+    // SAFETY: a string literal of nvcc's, in a library that is never unloaded.
+    let name = unsafe { CStr::from_ptr(name) }.to_str().unwrap_or_default();
+    Symbol { file, name }
+}
+
+pub extern "C" fn register_file(wrapper: &Wrapper) -> Handle {
+    lock(&runtime().registry).add(wrapper, Linkage::Alone)
+}
+
+pub extern "C" fn register_relocatable_file(announce: extern "C" fn(Handle), wrapper: &Wrapper) {
+    let file = lock(&runtime().registry).add(wrapper, Linkage::Relocatable);
+    announce(file);
+}
+
+pub extern "C" fn register_kernel(file: Handle, host: u64, _: *const c_void, name: *const c_char) {
+    let kernels = &mut lock(&runtime().registry).kernels;
+    kernels.entry(host).or_insert(symbol(file, name));
+}
+
+pub extern "C" fn register_variable(file: Handle, host: u64, _: u64, name: *const c_char) {
+    let variables = &mut lock(&runtime().registry).variables;
+    variables.entry(host).or_insert(symbol(file, name));
+}
+
+pub extern "C" fn register_managed(file: Handle, pointer: usize, _: u64, name: *const c_char) {
+    let managed = &mut lock(&runtime().registry).managed;
+    managed.push((symbol(file, name), pointer));
+}
+
+/// Called before the host first uses a `__managed__` variable.
+pub extern "C" fn initialize_managed() -> c_char {
+    lock(&runtime().registry).bind_managed();
+    1
+}
+
+pub extern "C" fn kernel_handle(handle: Out<u64>, host: u64) -> Code {
+    handle.offer(host);
+    Code::SUCCESS
+}
+
+pub extern "C" fn nothing_to_do() -> c_int {
+    0
+}

@@ -1,0 +1,195 @@
+//! Reads from the source what compiled code has lost: names, types, and whether a result is used.
+//!
+//! Each answer is a best effort on the text alone. Where there is none, a message is less specific.
+
+use std::fs;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex, escape};
+
+use super::SourceLine;
+
+macro_rules! regex {
+    ($pattern:literal) => {
+        LazyLock::new(|| Regex::new($pattern).expect("a valid pattern"))
+    };
+}
+
+/// A file with its comments, literals and directives blanked out, and where one line lies in it.
+struct Code {
+    text: String,
+    with_macros: String,
+    line: std::ops::Range<usize>,
+}
+
+impl Code {
+    fn around(at: &SourceLine) -> Option<Self> {
+        let bytes = fs::read(&at.file).ok()?;
+        Self::new(&String::from_utf8_lossy(&bytes), at.line)
+    }
+
+    fn new(text: &str, line: u32) -> Option<Self> {
+        static PROSE: LazyLock<Regex> =
+            regex!(r#"//.*|(?s:/\*.*?\*/)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'"#);
+        static DIRECTIVE: LazyLock<Regex> = regex!(r"(?m:^)[ \t\x{feff}]*#(?:\\\r?\n|.)*");
+        let blank =
+            |found: &Captures| " ".to_owned() + &"\n".repeat(found[0].matches('\n').count());
+        let with_macros = PROSE.replace_all(text, blank).into_owned();
+        let text = DIRECTIVE.replace_all(&with_macros, blank).into_owned();
+        let mut lengths = text.split_inclusive('\n').map(str::len);
+        let start: usize = lengths.by_ref().take((line as usize).checked_sub(1)?).sum();
+        let line = start..start + lengths.next()?;
+        Some(Self {
+            text,
+            with_macros,
+            line,
+        })
+    }
+
+    fn discards(&self, function: &str) -> Option<bool> {
+        static CALL: LazyLock<Regex> = regex!(r"\b(cuda\w+)\s*(?:<[^<>()]*>)?\s*\(");
+        static BEFORE_STATEMENT: LazyLock<Regex> = regex!(r"(?:[;{})]|\belse|\bdo)$");
+        static BEFORE_VALUE: LazyLock<Regex> = regex!(r"[;{}]\s*(?:\w+\s+)*(\w+)\s*=$");
+        // The headers turn some calls into others, such as cudaEventCreate into ...WithFlags.
+        let is_it = |name: &str| {
+            function.starts_with(name) || (name, function) == ("cudaMallocHost", "cudaHostAlloc")
+        };
+        let mut calls = CALL.captures_iter(&self.text[self.line.clone()]);
+        let call = calls.find(|call| is_it(&call[1]))?.get(0)?;
+        let before = self.text[..self.line.start + call.start()].trim_end();
+        Some(match BEFORE_VALUE.captures(before) {
+            Some(assignment) => !self.reads(&assignment[1])?,
+            // A cast, even to void, shows that the author has thought about it.
+            None => BEFORE_STATEMENT.is_match(before) && !ends_in_cast(before),
+        })
+    }
+
+    /// Whether `variable` ever stands anywhere but in a declaration or before an `=`.
+    fn reads(&self, variable: &str) -> Option<bool> {
+        let name = escape(variable);
+        let uses = format!(r"(cudaError(?:_t)?\s+)?\b{name}\b(\s*=[^=])?");
+        let uses = Regex::new(&uses).ok()?;
+        // A macro may read it too.
+        let mut uses = uses.captures_iter(&self.with_macros);
+        Some(uses.any(|found| found.get(1).or(found.get(2)).is_none()))
+    }
+
+    fn parameters(&self, kernel: &str) -> Option<Vec<String>> {
+        let heading = format!(r"\b{}\s*(?:<[^<>]*>)?\s*\(", escape(kernel));
+        let heading = Regex::new(&heading).ok()?;
+        let opening = heading.find_iter(&self.text[..self.line.end]).last()?;
+        Some(list(&self.text[opening.end()..]))
+    }
+
+    fn declaration(&self, variable: &str) -> Option<Declaration> {
+        let pattern = format!(
+            r"([\w\s]+[\s*]+)(?:\w+\s*(?:\[[^\]]*\]\s*)+,\s*)*{}\s*\[[^\]]*\](\s*\[)?",
+            escape(variable)
+        );
+        let pattern = Regex::new(&pattern).ok()?;
+        let found = pattern.captures_iter(&self.text[..self.line.end]);
+        let found = found.filter(|found| found[1].contains("__")).last()?;
+        Some(Declaration {
+            element: found[1].to_owned(),
+            nested: found.get(2).is_some(),
+        })
+    }
+}
+
+/// Whether the parentheses that end `text` hold a type, and not the condition of a statement.
+fn ends_in_cast(text: &str) -> bool {
+    static CAST: LazyLock<Regex> = regex!(r"\(\s*(?:void|int|bool|cudaError_t)\s*\)$");
+    CAST.is_match(text)
+}
+
+/// The items before the `)` that closes a list, given the text after its `(`.
+pub fn list(text: &str) -> Vec<String> {
+    let mut items = vec![String::new()];
+    let mut depth = 0;
+    for character in text.chars() {
+        match character {
+            ')' if depth == 0 => break,
+            '(' | '<' | '[' => depth += 1,
+            ')' | '>' | ']' => depth -= 1,
+            ',' if depth == 0 => {
+                items.push(String::new());
+                continue;
+            }
+            _ => {}
+        }
+        items.last_mut().expect("never empty").push(character);
+    }
+    items
+}
+
+/// Whether the line calls `function` and nothing ever looks at the result.
+pub fn discards(at: &SourceLine, function: &str) -> bool {
+    Code::around(at).and_then(|code| code.discards(function)) == Some(true)
+}
+
+/// The text of each parameter of the kernel whose definition starts at this line.
+pub fn parameters(at: &SourceLine, kernel: &str) -> Option<Vec<String>> {
+    Code::around(at)?.parameters(kernel)
+}
+
+/// An array in shared, constant or global memory.
+pub struct Declaration {
+    /// The words before its name.
+    pub element: String,
+    /// Whether it has more than one dimension.
+    pub nested: bool,
+}
+
+/// The nearest one above a line that uses it.
+pub fn declaration(at: &SourceLine, variable: &str) -> Option<Declaration> {
+    Code::around(at)?.declaration(variable)
+}
+
+/// What a line such as `cudaMalloc((void**)&d_a, bytes)` calls its allocation.
+pub fn allocated_name(at: &SourceLine) -> Option<String> {
+    static CALL: LazyLock<Regex> =
+        regex!(r"\bcuda(?:Malloc\w*|HostAlloc)\s*\([^,&]*&\s*([\w.]+(?:->\w+)?)\s*\)*\s*,");
+    let code = Code::around(at)?;
+    let mut calls = CALL.captures_iter(&code.text[code.line]);
+    let only = calls.next().filter(|_| calls.next().is_none())?;
+    Some(only[1].to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The call is on the line after the first line break.
+    #[track_caller]
+    fn check(text: &str, discarded: bool) {
+        for text in [text.to_owned(), text.replace('\n', "\r\n")] {
+            let code = Code::new(&text, 2).unwrap();
+            assert_eq!(code.discards("cudaFree") == Some(true), discarded, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_result_that_nothing_reads_is_discarded() {
+        check("f(); // check(\n  cudaFree(p);", true);
+        check("{ if (p)\n cudaFree(p); }", true);
+        check("{ if (p) f();\n else cudaFree(p); }", true);
+        check("{\n cudaError_t e = cudaFree(p); e = g(); }", true);
+        check("{ cudaError_t e;\n e = cudaFree(p); puts(\"e\"); }", true);
+    }
+
+    #[test]
+    fn any_use_of_the_result_counts() {
+        check("{\n CHECK(cudaFree(p)); }", false);
+        check("{ cudaCheck(\n cudaFree(p)); }", false);
+        check("{\n if (cudaFree(p)) f(); }", false);
+        check("{\n return cudaFree(p); }", false);
+        check("{\n (void)cudaFree(p); }", false);
+        check("{\n auto e = cudaFree(p);\n if (e == 1) f(); }", false);
+        check("{\n *out = cudaFree(p); }", false);
+        check("{\n FREE(p); }", false);
+        check(
+            "#define OK if (e) exit(1)\n{ int e = cudaFree(p); OK; }",
+            false,
+        );
+    }
+}
