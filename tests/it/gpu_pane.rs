@@ -133,11 +133,11 @@ fn eight_gpus_fit() {
 }
 
 fn last_poll(ide: &Ide) -> Option<Duration> {
-    let polls = ide.effects.iter().filter_map(|effect| match effect {
+    let mut polls = ide.effects.iter().filter_map(|effect| match effect {
         Effect::Gpus(gpus::Effect::Poll(interval)) => Some(*interval),
         _ => None,
     });
-    polls.last().flatten()
+    polls.next_back().flatten()
 }
 
 #[test]
