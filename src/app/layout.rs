@@ -3,12 +3,14 @@
 use std::collections::BTreeSet;
 
 use ratatui::layout::{Position, Rect, Size};
+use unicode_width::UnicodeWidthStr;
 
 use super::pane::{Dock, Pane, Presence};
 
 /// Below this width the side docks fold into the bottom one, as tabs.
 const WIDE: u16 = 100;
 const STEP_PERCENT: i16 = 5;
+const MOST_CAPTION_ROWS: usize = 3;
 
 /// One dock as it stands on screen.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,6 +29,13 @@ pub struct Slot {
 pub enum Resize {
     Grow,
     Shrink,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arrangement {
+    Desk,
+    /// The code and one other pane.
+    Projector,
 }
 
 /// Each dock's share of the screen, in percent.
@@ -49,6 +58,8 @@ pub struct Layout {
     focus: Pane,
     zoomed: bool,
     shares: Shares,
+    arrangement: Arrangement,
+    caption_columns: usize,
 }
 
 impl Default for Layout {
@@ -61,6 +72,8 @@ impl Default for Layout {
             hidden: BTreeSet::new(),
             focus: Pane::Editor,
             zoomed: false,
+            arrangement: Arrangement::Desk,
+            caption_columns: 0,
             shares: Shares {
                 left: 22,
                 side: 40,
@@ -73,6 +86,50 @@ impl Default for Layout {
 }
 
 impl Layout {
+    /// A layout of these panes alone.
+    pub fn of(panes: &[Pane]) -> Self {
+        Self {
+            recent: panes.to_vec(),
+            ..Self::default()
+        }
+    }
+
+    /// Gives a pane a tab, behind the others.
+    pub fn offer(&mut self, pane: Pane) {
+        if !self.recent.contains(&pane) {
+            self.recent.push(pane);
+        }
+    }
+
+    pub fn arrange(&mut self, arrangement: Arrangement) {
+        let picture = self
+            .shown(Dock::Side)
+            .filter(|_| self.focus == Pane::Editor);
+        (self.arrangement, self.zoomed) = (arrangement, false);
+        self.hidden.clear();
+        picture.into_iter().for_each(|pane| self.raise(pane));
+    }
+
+    /// Makes room above the footer for a caption, or with an empty one gives it back.
+    pub fn set_caption(&mut self, caption: &str) {
+        self.caption_columns = caption.width();
+    }
+
+    /// The pane beside the code that was last brought forward.
+    pub fn companion(&self) -> Option<Pane> {
+        self.recent
+            .iter()
+            .copied()
+            .find(|pane| *pane != Pane::Editor && self.area(*pane).is_some())
+    }
+
+    /// Leaves only the editor on screen.
+    pub fn hide_companions(&mut self) {
+        self.focus(Pane::Editor);
+        self.hidden
+            .extend(Pane::all().filter(|pane| *pane != Pane::Editor));
+    }
+
     pub fn size(&self) -> Size {
         self.size
     }
@@ -162,7 +219,7 @@ impl Layout {
     pub fn drag_edge(&mut self, dock: Dock, to: Position) {
         let Rect { width, height, .. } = self.above_footer();
         let (cells, of) = match dock {
-            Dock::Left | Dock::Main => (to.x.saturating_add(1), width),
+            Dock::Left | Dock::Main | Dock::Whole => (to.x.saturating_add(1), width),
             Dock::Side => (width.saturating_sub(to.x), width),
             Dock::Bottom | Dock::Corner => (height.saturating_sub(to.y), height),
         };
@@ -179,22 +236,34 @@ impl Layout {
     }
 
     pub fn footer(&self) -> Rect {
-        let above = self.above_footer();
-        Rect::new(
-            0,
-            above.height,
-            above.width,
-            self.size.height - above.height,
-        )
+        self.bands()[2]
     }
 
+    pub fn caption(&self) -> Rect {
+        self.bands()[1]
+    }
+
+    /// Where the panes are.
     pub fn above_footer(&self) -> Rect {
-        Rect::new(0, 0, self.size.width, self.size.height.saturating_sub(1))
+        self.bands()[0]
+    }
+
+    fn bands(&self) -> [Rect; 3] {
+        let screen = Rect::from((Position::ORIGIN, self.size));
+        let (upper, footer) = split_rows(screen, screen.height.saturating_sub(1));
+        // Wrapping at words leaves some of each row unused.
+        let columns = usize::from(screen.width).saturating_sub(12).max(1);
+        let rows = self
+            .caption_columns
+            .div_ceil(columns)
+            .min(MOST_CAPTION_ROWS) as u16;
+        let (panes, caption) = split_rows(upper, upper.height.saturating_sub(rows));
+        [panes, caption, footer]
     }
 
     pub fn slots(&self) -> Vec<Slot> {
         let (mut rest, none) = (self.above_footer(), Rect::default());
-        if self.zoomed {
+        if self.zoomed || self.focus.home() == Dock::Whole {
             return self
                 .slot(self.dock_of(self.focus), rest, none)
                 .into_iter()
@@ -254,11 +323,14 @@ impl Layout {
 
     fn slot(&self, dock: Dock, area: Rect, rule: Rect) -> Option<Slot> {
         let pane = self.shown(dock)?;
-        let (header, body) = split_rows(area, (dock != Dock::Main).into());
+        let (header, body) = split_rows(area, u16::from(!matches!(dock, Dock::Main | Dock::Whole)));
         Some(Slot {
             dock,
             pane,
-            tabs: self.tabs(dock),
+            tabs: match self.arrangement {
+                Arrangement::Desk => self.tabs(dock),
+                Arrangement::Projector => vec![pane],
+            },
             header,
             body,
             rule,
@@ -266,9 +338,13 @@ impl Layout {
     }
 
     fn dock_of(&self, pane: Pane) -> Dock {
-        match pane.home() {
-            Dock::Side | Dock::Corner if self.size.width < WIDE => Dock::Bottom,
-            home => home,
+        match (pane.home(), self.arrangement, self.size.width >= WIDE) {
+            (home @ (Dock::Main | Dock::Whole), ..) => home,
+            (_, Arrangement::Projector, true) => Dock::Side,
+            (_, Arrangement::Projector, false) | (Dock::Side | Dock::Corner, _, false) => {
+                Dock::Bottom
+            }
+            (home, ..) => home,
         }
     }
 
@@ -300,7 +376,7 @@ impl Layout {
 
     fn set_share(&mut self, dock: Dock, change: impl FnOnce(u16) -> u16) {
         let share = match dock {
-            Dock::Main => return,
+            Dock::Main | Dock::Whole => return,
             Dock::Left => &mut self.shares.left,
             Dock::Side => &mut self.shares.side,
             Dock::Corner => &mut self.shares.corner,

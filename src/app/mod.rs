@@ -8,16 +8,23 @@ mod feature;
 mod input;
 pub mod layout;
 mod pane;
+pub mod scene;
+pub mod scrollback;
+pub mod severity;
 mod signal;
 mod state;
+pub mod viewport;
 mod workspace;
 
 pub mod editor;
 pub mod files;
+pub mod follow;
 pub mod gpus;
 pub mod grid;
 pub mod output;
+pub mod present;
 pub mod problems;
+pub mod share;
 pub mod shell;
 
 pub use buffers::{Access, Buffer, BufferId, Buffers};
@@ -25,13 +32,16 @@ pub use commands::Key;
 pub use context::{Context, Timer};
 pub use feature::{Feature, StatusItem};
 pub use input::{Input, Mouse, PaneInput};
-pub use pane::{Dock, Pane};
+pub use pane::{Dock, Pane, Presence};
 pub use signal::{Intent, Location, Origin, Signal};
 pub use state::State;
 pub use workspace::{Login, Notice, Workspace};
 
 feature::features! {
     shell: Shell, [];
+    share: Share, [];
+    follow: Follow, [Class];
+    present: Present, [];
     files: Files, [];
     editor: Editor, [Editor];
     problems: Problems, [Problems];

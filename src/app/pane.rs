@@ -12,6 +12,8 @@ pub enum Dock {
     Side,
     /// Under the side dock.
     Corner,
+    /// Over all the others, while its pane has the focus.
+    Whole,
 }
 
 #[derive(
@@ -34,6 +36,7 @@ pub enum Pane {
     Output,
     Grid,
     Gpus,
+    Class,
 }
 
 /// Whether a pane has a tab from the start, or only once it has been asked for.
@@ -55,6 +58,7 @@ impl Pane {
             Self::Output => ("Output", Dock::Bottom, Presence::Always),
             Self::Grid => ("Grid", Dock::Side, Presence::Always),
             Self::Gpus => ("GPUs", Dock::Corner, Presence::Always),
+            Self::Class => ("Class", Dock::Whole, Presence::OnDemand),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{BufferId, Event};
+use super::{BufferId, Command, Event, Key};
 use crate::geometry::Shape;
 use crate::settings::Change;
 use crate::text::Position;
@@ -45,6 +45,10 @@ pub enum Signal {
     /// Another buffer, or none, is now the active one.
     Activated,
     CursorMoved,
+    /// While presenting: this key is about to run this command.
+    Pressed(Key, Command),
+    /// Scrolls these lines of the active buffer into the middle of the editor.
+    Reveal(std::ops::RangeInclusive<usize>),
     /// A pane appeared, went, changed size or took the focus.
     LayoutChanged,
     SettingsChanged,

@@ -124,6 +124,10 @@ impl Router<'_> {
         } else if let PaneInput::Key(key) = input
             && let Some(command) = resolve(key, self.features, &self.cx)
         {
+            if self.cx.presenting {
+                self.features
+                    .signal(&Signal::Pressed(key, command), &mut self.cx);
+            }
             self.command(command);
         } else {
             self.pane_input(self.cx.layout.focused(), &input);

@@ -2,6 +2,7 @@
 
 mod build;
 mod check;
+mod classroom;
 mod emulate;
 mod gpus;
 mod grid;
@@ -47,6 +48,10 @@ enum Subcommand {
     Attach(sessions::AttachArgs),
     /// List your sessions, or end some
     Sessions(sessions::Args),
+    /// Follow an instructor who is sharing on this server
+    Watch(classroom::WatchArgs),
+    /// Present a prepared demo, or list the built-in ones
+    Demo(classroom::DemoArgs),
     #[command(name = crate::session::client::SESSION_SUBCOMMAND, hide = true)]
     Session,
 }
@@ -73,6 +78,8 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Some(Subcommand::Gpus(args)) => gpus::run(args),
         Some(Subcommand::Attach(args)) => sessions::attach(args),
         Some(Subcommand::Sessions(args)) => sessions::run(args),
+        Some(Subcommand::Watch(args)) => classroom::watch(args),
+        Some(Subcommand::Demo(args)) => classroom::present(args),
         Some(Subcommand::Session) => crate::runtime::serve().map(|()| ExitCode::SUCCESS),
         None => open::run(cli.open),
     }

@@ -59,7 +59,7 @@ impl Link {
 async fn read(reader: &mut BufReader<OwnedReadHalf>) -> io::Result<ToSession> {
     let mut header = [0; 4];
     reader.read_exact(&mut header).await?;
-    let mut body = vec![0; protocol::body_length(header)?];
+    let mut body = vec![0; protocol::body_length(header, protocol::LONGEST_MESSAGE)?];
     reader.read_exact(&mut body).await?;
     protocol::decode(&body)
 }

@@ -17,16 +17,19 @@ use super::link::{Arrival, Link};
 use super::timers::Timers;
 use super::viewer::Viewer;
 use super::{Host, Workers};
-use crate::app::{Effect, Event, Input, Login, Signal, State, Workspace, shell};
+use crate::app::{Effect, Event, Input, Login, Signal, State, Workspace, share, shell};
 use crate::folders::Folders;
 use crate::session::protocol::{self, Description, Farewell, Hello, Opening, ToClient, ToSession};
 use crate::session::registry::{self, Registration};
 use crate::session::screen::LONGEST_COPY;
 use crate::session::terminal::Terminal;
 use crate::settings::{self, Trust};
+use crate::ui::scene;
 
 /// How long a new terminal's first frame waits for its theme and its files, to be drawn only once.
 const SETTLING: Duration = Duration::from_millis(150);
+/// The class hears of a change after the instructor's own echo has gone, and at most this often.
+const SCENE_DELAY: Duration = Duration::from_millis(40);
 /// A terminal that claims to be larger is drawn at this size.
 const LARGEST_SCREEN: Size = Size::new(1000, 500);
 
@@ -70,6 +73,8 @@ struct Server {
     attached_at: Instant,
     /// When a terminal was last attached or a job last running.
     wanted_at: Instant,
+    /// When the class is next told of a change.
+    scene_due: Option<Instant>,
     farewell: Option<Farewell>,
 }
 
@@ -89,6 +94,7 @@ impl Server {
             started: now,
             attached_at: now,
             wanted_at: now,
+            scene_due: None,
             farewell: None,
         };
         (server, Inbox { events, arrivals })
@@ -162,6 +168,9 @@ impl Server {
         }
         if let Some(viewer) = &mut self.viewer {
             viewer.state_changed();
+        }
+        if self.state.features.share.is_on() {
+            self.scene_due.get_or_insert(Instant::now() + SCENE_DELAY);
         }
     }
 
@@ -289,10 +298,15 @@ impl Server {
     }
 
     fn next_deadline(&self) -> Option<Instant> {
-        [self.timers.next_due(), self.next_frame(), self.idle_exit()]
-            .into_iter()
-            .flatten()
-            .min()
+        [
+            self.timers.next_due(),
+            self.scene_due,
+            self.next_frame(),
+            self.idle_exit(),
+        ]
+        .into_iter()
+        .flatten()
+        .min()
     }
 
     fn tick(&mut self) {
@@ -302,6 +316,14 @@ impl Server {
             && let Some(viewer) = &mut self.viewer
         {
             viewer.draw(&self.state);
+        }
+        if self.scene_due.take_if(|due| is_due(Some(*due))).is_some()
+            && self.state.features.share.is_on()
+        {
+            self.workers.perform(
+                share::Effect::Publish(scene::compose(&self.state)).into(),
+                &self.host,
+            );
         }
         for event in self.timers.take_due(Instant::now()) {
             self.update(event);

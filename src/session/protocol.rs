@@ -15,7 +15,7 @@ use crate::toolchain::Environment;
 /// Raise this with any change to the types below.
 pub const VERSION: u32 = 1;
 /// Room for a paste of the largest file that the editor opens.
-const LONGEST_MESSAGE: usize = 256 << 20;
+pub const LONGEST_MESSAGE: usize = 256 << 20;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum ToSession {
@@ -98,9 +98,9 @@ pub fn encode(message: &impl Serialize) -> io::Result<Vec<u8>> {
 }
 
 /// The length that a header announces, if it is one that we accept.
-pub fn body_length(header: [u8; 4]) -> io::Result<usize> {
+pub fn body_length(header: [u8; 4], longest: usize) -> io::Result<usize> {
     match u32::from_le_bytes(header) as usize {
-        length @ ..=LONGEST_MESSAGE => Ok(length),
+        length if length <= longest => Ok(length),
         _ => Err(io::Error::new(
             io::ErrorKind::InvalidData,
             "a message is too long",
@@ -116,12 +116,19 @@ pub fn send(mut stream: impl Write, message: &impl Serialize) -> io::Result<()> 
     stream.write_all(&encode(message)?)
 }
 
-pub fn receive<T: DeserializeOwned>(mut stream: impl Read) -> io::Result<T> {
+pub fn receive<T: DeserializeOwned>(stream: impl Read) -> io::Result<T> {
+    receive_at_most(stream, LONGEST_MESSAGE)
+}
+
+pub fn receive_at_most<T: DeserializeOwned>(
+    mut stream: impl Read,
+    longest: usize,
+) -> io::Result<T> {
     let mut header = [0; 4];
     stream.read_exact(&mut header)?;
     let mut body = Vec::new();
     stream
-        .take(body_length(header)? as u64)
+        .take(body_length(header, longest)? as u64)
         .read_to_end(&mut body)?;
     decode(&body)
 }

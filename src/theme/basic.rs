@@ -13,7 +13,9 @@ impl Theme {
             Role::Error => without_colour(role).red(),
             Role::Warning => Style::new().yellow(),
             Role::Success => Style::new().green(),
-            Role::Muted | Role::Border | Role::LineNumber => Style::new().dark_gray(),
+            Role::Muted | Role::Dimmed | Role::Border | Role::LineNumber => {
+                Style::new().dark_gray()
+            }
             Role::Match => Style::new().black().on_yellow(),
             _ => without_colour(role),
         };

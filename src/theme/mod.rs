@@ -2,12 +2,14 @@
 
 mod basic;
 mod catalogue;
+mod portable;
 mod textmate;
 
 use ratatui::style::{Color, Style};
 use strum::{EnumCount, IntoEnumIterator};
 
 pub use catalogue::{DEFAULT, HIGH_CONTRAST, load, names};
+pub use portable::Look;
 
 use crate::text::TokenKind;
 
@@ -42,6 +44,8 @@ pub enum Role {
     /// The foreground and background that everything else is drawn over.
     Text,
     Muted,
+    /// Code outside the spotlight.
+    Dimmed,
     Strong,
     Accent,
     /// A key to press.

@@ -77,6 +77,7 @@ impl Source<'_> {
         match role {
             Role::Text => plain.fg(self.ink(255)).bg(self.ink(0)),
             Role::Muted => plain.fg(self.ink(160)),
+            Role::Dimmed => plain.fg(self.ink(128)),
             Role::Strong => plain.bold(),
             Role::Accent | Role::Info => self.token(TokenKind::Function),
             Role::Key => self.token(TokenKind::Function).bold(),

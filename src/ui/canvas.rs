@@ -147,6 +147,10 @@ impl<'a> Canvas<'a> {
         self.paragraph(area.inner(Margin::new(1, 0)), text, self.style(Role::Muted));
     }
 
+    pub fn is_blank(&self, at: Position) -> bool {
+        self.cells.cell(at).is_some_and(|cell| cell.symbol() == " ")
+    }
+
     /// Layers a style over what is already drawn.
     pub fn restyle(&mut self, area: Rect, style: Style) {
         self.cells.set_style(area.intersection(self.clip), style);

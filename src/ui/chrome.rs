@@ -4,8 +4,8 @@ use ratatui::layout::{Position, Rect};
 use ratatui::text::Span;
 
 use super::{Canvas, text};
-use crate::app::layout::{Slot, split_columns};
-use crate::app::{Dock, Pane, Workspace, shell};
+use crate::app::layout::{Layout, Slot, split_columns};
+use crate::app::{Dock, Event, Pane};
 use crate::theme::Role;
 
 /// What a pane adds to its dock's row of tabs.
@@ -17,34 +17,37 @@ pub struct Header {
     pub detail: Vec<(String, Role)>,
 }
 
-pub(super) fn draw(
-    slot: &Slot,
-    workspace: &Workspace,
-    header: impl Fn(Pane) -> Header,
-    canvas: &mut Canvas,
-) {
-    let border = canvas.style(Role::Border);
-    for at in slot.rule.positions() {
-        let joint = match slot.dock {
-            _ if at.y != slot.header.y => "│",
-            Dock::Left => "┐",
-            _ if at.y == 0 => "┌",
-            _ => "├",
-        };
-        canvas.glyph(at, joint, 1, border);
+/// A layout, with what its tabs say and do.
+pub(super) struct Chrome<'a> {
+    pub layout: &'a Layout,
+    pub title: &'a dyn Fn(Pane) -> String,
+    pub header: &'a dyn Fn(Pane) -> Header,
+    pub on_click: fn(Pane) -> Event,
+}
+
+impl Chrome<'_> {
+    pub(super) fn draw(&self, slot: &Slot, canvas: &mut Canvas) {
+        let border = canvas.style(Role::Border);
+        for at in slot.rule.positions() {
+            let joint = match slot.dock {
+                _ if at.y != slot.header.y => "│",
+                Dock::Left => "┐",
+                _ if at.y == 0 => "┌",
+                _ => "├",
+            };
+            canvas.glyph(at, joint, 1, border);
+        }
+        if slot.header.is_empty() {
+            return;
+        }
+        for at in slot.header.positions() {
+            canvas.glyph(at, "─", 1, border);
+        }
+        join_rules(slot, &self.layout.slots(), canvas);
+        let tabs_end = canvas.clipped(slot.header, |canvas| draw_tabs(slot, self, canvas));
+        let free = split_columns(slot.header, tabs_end.saturating_sub(slot.header.x) + 1).1;
+        draw_detail(&(self.header)(slot.pane).detail, free, canvas);
     }
-    if slot.header.is_empty() {
-        return;
-    }
-    for at in slot.header.positions() {
-        canvas.glyph(at, "─", 1, border);
-    }
-    join_rules(slot, &workspace.layout.slots(), canvas);
-    let tabs_end = canvas.clipped(slot.header, |canvas| {
-        draw_tabs(slot, workspace, &header, canvas)
-    });
-    let free = split_columns(slot.header, tabs_end.saturating_sub(slot.header.x) + 1).1;
-    draw_detail(&header(slot.pane).detail, free, canvas);
 }
 
 /// Joins the bottom dock's row of tabs to the vertical rules at its ends.
@@ -63,22 +66,17 @@ fn join_rules(slot: &Slot, all: &[Slot], canvas: &mut Canvas) {
     }
 }
 
-fn draw_tabs(
-    slot: &Slot,
-    workspace: &Workspace,
-    header: impl Fn(Pane) -> Header,
-    canvas: &mut Canvas,
-) -> u16 {
+fn draw_tabs(slot: &Slot, chrome: &Chrome, canvas: &mut Canvas) -> u16 {
     let label = |pane: Pane| {
         // Brackets mark the shown tab where there is no colour to do it.
         let (role, [open, close]) = match pane {
-            _ if pane == workspace.layout.focused() => (Role::FocusedTab, [" ", " "]),
+            _ if pane == chrome.layout.focused() => (Role::FocusedTab, [" ", " "]),
             _ if pane != slot.pane => (Role::Muted, [" ", " "]),
             _ if slot.tabs.len() > 1 => (Role::Strong, ["[", "]"]),
             _ => (Role::Strong, [" ", " "]),
         };
-        let mut spans = vec![canvas.span(format!("{open}{}", pane.title()), role)];
-        if let Some((badge, own)) = header(pane).badge {
+        let mut spans = vec![canvas.span(format!("{open}{}", (chrome.title)(pane)), role)];
+        if let Some((badge, own)) = (chrome.header)(pane).badge {
             spans.push(canvas.span(
                 format!(" {badge}"),
                 if role == Role::FocusedTab { role } else { own },
@@ -101,11 +99,12 @@ fn draw_tabs(
     while tabs[0].0 != slot.pane && width_to_shown(&tabs) >= usize::from(slot.header.width) {
         tabs.remove(0);
     }
+    let on_click = chrome.on_click;
     tabs.into_iter()
         .fold(slot.header.x + 1, |x, (pane, spans)| {
             let end = canvas.spans(x, slot.header.y, &spans);
             canvas.on_click(Rect::new(x, slot.header.y, end - x, 1), move || {
-                shell::Event::Focus(pane)
+                on_click(pane)
             });
             end
         })

@@ -5,12 +5,16 @@ mod chrome;
 mod dialog;
 mod footer;
 mod lattice;
+pub mod scene;
 pub mod text;
+mod tour;
 
 mod editor;
+mod follow;
 mod gpus;
 pub mod grid;
 mod output;
+mod present;
 mod problems;
 mod start;
 
@@ -19,13 +23,19 @@ use ratatui::layout::Rect;
 pub use canvas::{Canvas, Frame};
 pub use chrome::Header;
 
-use crate::app::{Pane, State};
+use crate::app::{Pane, State, shell};
 
 pub fn render(state: &State) -> Frame {
     let workspace = &state.workspace;
     let mut canvas = Canvas::new(workspace.layout.size(), &workspace.theme);
+    let chrome = chrome::Chrome {
+        layout: &workspace.layout,
+        title: &|pane| pane.title().to_owned(),
+        header: &|pane| header(pane, state),
+        on_click: |pane| shell::Event::Focus(pane).into(),
+    };
     for slot in workspace.layout.slots() {
-        chrome::draw(&slot, workspace, |pane| header(pane, state), &mut canvas);
+        chrome.draw(&slot, &mut canvas);
         let cursor = canvas.cursor;
         if !slot.body.is_empty() {
             canvas.clipped(slot.body, |canvas| {
@@ -36,11 +46,15 @@ pub fn render(state: &State) -> Frame {
             canvas.cursor = cursor;
         }
     }
+    present::draw(state, &mut canvas);
     footer::draw(state, &mut canvas);
     if let Some(dialog) = workspace.dialogs.front() {
         canvas.cursor = None;
         canvas.forget_clicks();
         dialog::draw(dialog, workspace.layout.above_footer(), &mut canvas);
+    }
+    if let Some(pressed) = &state.features.present.pressed {
+        present::draw_pressed(pressed, workspace.layout.above_footer(), &mut canvas);
     }
     canvas.finish()
 }
@@ -56,6 +70,10 @@ fn draw_pane(pane: Pane, state: &State, area: Rect, canvas: &mut Canvas) {
             start::draw(&features.files, workspace, area, canvas)
         }
         Pane::Editor => editor::draw(&features.editor, workspace, area, canvas),
+        Pane::Class => follow::draw(&features.follow, workspace, area, canvas),
+        Pane::Problems if features.shell.is_first_start && features.problems.is_blank() => {
+            tour::draw(workspace, area, canvas)
+        }
         Pane::Problems => problems::draw(&features.problems, workspace, area, canvas),
         Pane::Output => output::draw(&features.output, workspace, area, canvas),
         Pane::Grid => grid::draw(&features.grid, workspace, area, canvas),
@@ -70,7 +88,7 @@ fn header(pane: Pane, state: &State) -> Header {
         ..
     } = state;
     match pane {
-        Pane::Editor => Header::default(),
+        Pane::Editor | Pane::Class => Header::default(),
         Pane::Problems => problems::header(&features.problems, workspace),
         Pane::Output => output::header(&features.output, workspace),
         Pane::Grid => grid::header(&features.grid, workspace),

@@ -5,24 +5,36 @@ use ratatui::style::{Color, Modifier, Style};
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::{Canvas, Header};
-use crate::app::output::scrollback::{Row, Scrollback, text_area};
 use crate::app::output::{Command, Output, Phase};
+use crate::app::scrollback::{Row, Scrollback, text_area};
 use crate::app::{Pane, Workspace, shell};
 use crate::launcher::transcript::{Colour, Pen};
 use crate::theme::Role;
 
 pub fn draw(output: &Output, workspace: &Workspace, area: Rect, canvas: &mut Canvas) {
-    let rows = output.scrollback.rows(area);
-    if rows.is_empty() {
-        canvas.hint(area, &hint(output, workspace));
+    match draw_scrollback(&output.scrollback, area, canvas) {
+        None => canvas.hint(area, &hint(output, workspace)),
+        Some(end)
+            if output.run.is_running()
+                && output.scrollback.is_following()
+                && area.contains(end) =>
+        {
+            canvas.cursor = Some(end)
+        }
+        Some(_) => {}
     }
-    let mut end = text_area(area).as_position();
-    for (place, row) in text_area(area).rows().zip(&rows) {
-        end = draw_row(&output.scrollback, row, place, canvas);
-    }
-    if output.run.is_running() && output.scrollback.is_following() {
-        canvas.cursor = Some(end).filter(|end| area.contains(*end));
-    }
+}
+
+/// Returns the position after the last row, if there is one.
+pub(super) fn draw_scrollback(
+    scrollback: &Scrollback,
+    area: Rect,
+    canvas: &mut Canvas,
+) -> Option<Position> {
+    let rows = text_area(area).rows().zip(scrollback.rows(area));
+    rows.fold(None, |_, (place, row)| {
+        Some(draw_row(scrollback, &row, place, canvas))
+    })
 }
 
 fn hint(output: &Output, workspace: &Workspace) -> String {

@@ -7,7 +7,8 @@ use ratatui::text::Span;
 
 use super::{Canvas, Header, text};
 use crate::app::layout::{split_columns, split_rows};
-use crate::app::problems::{Command, Event, Installing, Problems, Row, Verdict, View, appearance};
+use crate::app::problems::{Command, Event, Installing, Problems, Row, Verdict, View};
+use crate::app::severity::appearance;
 use crate::app::{Location, Pane, Workspace};
 use crate::text::Position;
 use crate::theme::Role;

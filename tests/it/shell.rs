@@ -7,7 +7,7 @@ use crossterm::event::{KeyCode, KeyModifiers, MouseButton, MouseEventKind};
 use ratatui::layout::Rect;
 use warpdeck::app::commands::{Keymap, Scope, table};
 use warpdeck::app::dialog::Choice;
-use warpdeck::app::{Effect, Key, Pane};
+use warpdeck::app::{Effect, Key, Pane, Presence};
 
 use crate::support::ide::Ide;
 
@@ -141,7 +141,7 @@ fn a_narrow_screen_has_tabs_and_a_wide_one_has_every_pane() {
 
 #[test]
 fn any_pane_can_be_zoomed_hidden_and_resized() {
-    for pane in Pane::all() {
+    for pane in Pane::all().filter(|pane| pane.presence() == Presence::Always) {
         let mut ide = ide(120, 40);
         ide.state.workspace.layout.focus(pane);
         let before = area(&ide, pane).unwrap();

@@ -7,16 +7,15 @@ mod find;
 mod go_to;
 mod mouse;
 mod popup;
-mod viewport;
 
 use std::collections::HashMap;
 
 pub use commands::{COMMANDS, Command};
 pub use find::{Bar, Search};
 pub use popup::Popup;
-pub use viewport::{Frame, Viewport};
 
 use self::completion::Completions;
+use super::viewport::{Frame, Viewport};
 use super::{Buffer, BufferId, Context, Feature, Pane, PaneInput, Signal, StatusItem, Workspace};
 use crate::text::{
     Clip, Direction, Grammar, Language, LineEnding, Position, Revision, Selection, Snapshot,
@@ -180,6 +179,15 @@ impl Feature for Editor {
                 self.reveal_cursor(cx);
             }
             Signal::Edited(_) | Signal::Saved(_) => self.catch_up(cx),
+            Signal::Reveal(lines) => {
+                if let Some((buffer, frame)) = cx.buffers.active().zip(self.frame(cx)) {
+                    self.viewports
+                        .entry(buffer.id)
+                        .or_default()
+                        .centre(lines, frame);
+                }
+                self.catch_up(cx);
+            }
             _ => {}
         }
     }
@@ -212,7 +220,12 @@ impl Editor {
         let size = workspace.layout.area(Pane::Editor)?.as_size();
         let document = &workspace.buffers.active()?.document;
         let settings = &workspace.settings.editor;
-        Some(Frame::new(size, document, settings, self.search.bar()))
+        Some(Frame::new(
+            size,
+            document,
+            settings,
+            self.search.bar().map_or(0, Bar::rows),
+        ))
     }
 
     fn dismiss(&mut self) {

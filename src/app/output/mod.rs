@@ -2,16 +2,15 @@
 
 mod keyboard;
 mod run;
-pub mod scrollback;
 
 use std::time::Duration;
 
 use regex::Regex;
 pub use run::{Outcome, Phase, Run, RunId, Where};
-use scrollback::{Direction, Scrollback};
 
 use super::commands::commands;
 use super::dialog::{Field, Prompt};
+use super::scrollback::{Direction, Scrollback};
 use super::{Context, Feature, Origin, Pane, PaneInput, Signal, Workspace};
 use crate::emulator::Scrutiny;
 use crate::launcher::transcript::Transcript;

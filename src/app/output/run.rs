@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::scrollback::Scrollback;
 use super::{Effect, Event, Output, count, elapsed_text};
+use crate::app::scrollback::{Scrollback, text_area};
 use crate::app::{Context, Origin, Pane, Signal, Timer, Workspace};
 use crate::emulator::{EMULATION_NOTICE, Report, Scrutiny};
 use crate::launcher::Exit;
@@ -264,7 +264,6 @@ impl Output {
 }
 
 pub(super) fn terminal_size(workspace: &Workspace) -> (u16, u16) {
-    let area =
-        super::scrollback::text_area(workspace.layout.area(Pane::Output).unwrap_or_default());
+    let area = text_area(workspace.layout.area(Pane::Output).unwrap_or_default());
     (area.width, area.height)
 }

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use crate::app::{Buffer, BufferId, Context, Location, Origin, Pane, Signal, Workspace};
-use crate::text::{Annotation, AnnotationKind, Layer, Position, Revision};
+use crate::app::{Buffer, BufferId, Context, Location, Origin, Pane, Signal, Workspace, severity};
+use crate::text::{Annotation, Layer, Position, Revision};
 use crate::toolchain::{Diagnostic, Severity};
 
 const LAYER: Layer = Layer("problems");
@@ -48,7 +48,7 @@ pub struct Row {
 }
 
 impl Row {
-    fn buffer<'a>(&self, workspace: &'a Workspace) -> Option<&'a Buffer> {
+    pub fn buffer<'a>(&self, workspace: &'a Workspace) -> Option<&'a Buffer> {
         match self.untitled {
             Some(id) => workspace.buffers.get(id),
             None => workspace.buffers.at(self.diagnostic.file.as_deref()?),
@@ -73,11 +73,7 @@ impl Row {
     fn annotation(&self, workspace: &Workspace) -> Option<(BufferId, Annotation)> {
         let (id, Position { line, column }) =
             (self.buffer(workspace)?.id, self.position(workspace)?);
-        let kind = match self.diagnostic.severity {
-            Severity::Error => AnnotationKind::Error,
-            Severity::Warning => AnnotationKind::Warning,
-            Severity::Note => AnnotationKind::Note,
-        };
+        let kind = severity::mark(self.diagnostic.severity);
         let column = self.diagnostic.column.and(Some(column));
         Some((
             id,

@@ -13,6 +13,7 @@ pub use list::{List, Row};
 pub use report::{Report, Verdict};
 
 use super::commands::commands;
+use super::severity::appearance;
 use super::{
     BufferId, Context, Feature, Location, Pane, PaneInput, Signal, StatusItem, Timer, Workspace,
 };
@@ -187,6 +188,18 @@ impl Feature for Problems {
 }
 
 impl Problems {
+    /// Whether the pane has nothing to show but a hint.
+    pub fn is_blank(&self) -> bool {
+        let only_checked = self
+            .report
+            .iter()
+            .all(|report| matches!(report.verdict, Verdict::Checked));
+        only_checked
+            && self.list.rows().is_empty()
+            && self.installing.is_none()
+            && self.view == View::List
+    }
+
     /// What is under way, in a word or two.
     pub fn activity(&self) -> Option<String> {
         if let Some(installing) = &self.installing {
@@ -250,15 +263,6 @@ impl Problems {
             cx.copy(text);
             cx.inform("Copied.");
         }
-    }
-}
-
-/// The sign and the colour of a severity.
-pub fn appearance(severity: Severity) -> (&'static str, Role) {
-    match severity {
-        Severity::Error => ("✗", Role::Error),
-        Severity::Warning => ("▲", Role::Warning),
-        Severity::Note => ("›", Role::Info),
     }
 }
 

@@ -40,6 +40,7 @@ commands! {
 #[derive(Debug)]
 pub enum Event {
     Focus(Pane),
+    FirstStart,
     SettingsLoaded(Box<Loaded>),
     SettingsFileReady(PathBuf),
     Trusted(Withheld),
@@ -56,6 +57,8 @@ pub enum Effect {
     /// Writes to a settings file, then reads the settings for this project folder again.
     ChangeSettings(PathBuf, Change),
     PrepareSettingsFile,
+    /// Records that warpdeck has been started, and says if it never was before.
+    NoteStart,
     Trust(Withheld),
     ListThemes,
     LoadTheme(String, ColourDepth),
@@ -64,6 +67,7 @@ pub enum Effect {
 #[derive(Default)]
 pub struct Shell {
     preferences: preferences::Preferences,
+    pub is_first_start: bool,
 }
 
 impl Feature for Shell {
@@ -105,6 +109,7 @@ impl Feature for Shell {
     fn event(&mut self, event: Event, cx: &mut Context) {
         match event {
             Event::Focus(pane) => cx.layout.focus(pane),
+            Event::FirstStart => self.is_first_start = true,
             Event::SettingsLoaded(loaded) => self.preferences.apply(*loaded, cx),
             Event::SettingsFileReady(path) => cx.signal(Signal::Open(Location {
                 path,
@@ -126,6 +131,9 @@ impl Feature for Shell {
 
     fn signal(&mut self, signal: &Signal, cx: &mut Context) {
         self.preferences.signal(signal, cx);
+        if let Signal::Attached(_) = signal {
+            cx.effect(Effect::NoteStart);
+        }
     }
 
     fn is_settling(&self) -> bool {

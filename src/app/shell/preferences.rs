@@ -5,7 +5,7 @@ use crate::app::commands::Keymap;
 use crate::app::dialog::Choice;
 use crate::app::{Context, Signal};
 use crate::settings::{Change, Layer, Loaded, PROJECT_FILE, Withheld};
-use crate::theme::{ColourDepth, Role};
+use crate::theme::{ColourDepth, HIGH_CONTRAST, Role};
 
 #[derive(Default)]
 pub(super) struct Preferences {
@@ -57,7 +57,11 @@ impl Preferences {
 
     fn load_theme(&mut self, cx: &mut Context) {
         let wanted = (
-            cx.settings.ui.theme.clone(),
+            if cx.presenting {
+                HIGH_CONTRAST.to_owned()
+            } else {
+                cx.settings.ui.theme.clone()
+            },
             cx.settings.ui.colours.unwrap_or(cx.login.colours),
         );
         if self.theme.as_ref() != Some(&wanted) {

@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use recorder::Recorder;
-use serde::{Deserialize, Serialize};
+
 pub use sgr::{Colour, Pen};
 
 const CHUNK_LINES: usize = 256;
@@ -23,8 +23,8 @@ struct Chunk {
 }
 
 /// From this byte of its line on, text is in this pen.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct PenChange(u32, Pen);
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct PenChange(u32, Pen);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Line<'a> {
@@ -35,6 +35,16 @@ pub struct Line<'a> {
 impl<'a> Line<'a> {
     pub fn plain(text: &'a str) -> Self {
         Self { text, changes: &[] }
+    }
+
+    /// The text, in pieces of one pen each.
+    pub fn runs(&self) -> Vec<(String, Pen)> {
+        let starts =
+            || std::iter::once(0).chain(self.changes.iter().map(|change| change.0 as usize));
+        let bounds = starts().zip(starts().skip(1).chain([self.text.len()]));
+        bounds
+            .map(|(start, end)| (self.text[start..end].to_owned(), self.pen_at(start)))
+            .collect()
     }
 
     pub fn pen_at(&self, byte: usize) -> Pen {
@@ -93,6 +103,21 @@ impl Transcript {
         let mut recorder = Recorder::new(scrollback);
         recorder.feed(bytes);
         recorder.transcript()
+    }
+
+    /// The transcript of lines that [`Line::runs`] gave.
+    pub fn of_runs(lines: &[Vec<(String, Pen)>]) -> Self {
+        let mut tail = Chunk::default();
+        for runs in lines {
+            let cells = runs
+                .iter()
+                .flat_map(|(text, pen)| text.chars().map(|character| (character, *pen)));
+            tail.push(&cells.collect::<Vec<_>>());
+        }
+        Self {
+            tail: tail.into(),
+            ..Self::default()
+        }
     }
 
     /// The numbers of the lines that are kept.

@@ -3,10 +3,13 @@
 
 mod editor;
 mod files;
+mod follow;
 mod gpus;
 mod grid;
 mod output;
+mod present;
 mod problems;
+mod share;
 mod shell;
 
 use super::host::Host;
@@ -47,6 +50,9 @@ macro_rules! workers {
 workers! {
     files: Files;
     shell: Shell;
+    share: Share;
+    follow: Follow;
+    present: Present;
     editor: Editor;
     problems: Problems;
     output: Output;

@@ -6,6 +6,7 @@ use super::{Host, Worker};
 use crate::app::shell::{Effect, Event};
 use crate::runtime::lane::Lane;
 use crate::settings::{self, Trust};
+use crate::text::storage::write_private;
 use crate::theme;
 
 #[derive(Default)]
@@ -19,7 +20,9 @@ impl Worker for Shell {
     fn perform(&mut self, effect: Effect, host: &Host) {
         let host = host.clone();
         self.lane.queue(move || {
-            host.send(answer(effect, &host).unwrap_or_else(failed));
+            if let Some(event) = answer(effect, &host).unwrap_or_else(|error| Some(failed(error))) {
+                host.send(event);
+            }
         });
     }
 
@@ -32,12 +35,13 @@ fn failed(error: anyhow::Error) -> Event {
     Event::Failed(format!("{error:#}"))
 }
 
-fn answer(effect: Effect, host: &Host) -> anyhow::Result<Event> {
+fn answer(effect: Effect, host: &Host) -> anyhow::Result<Option<Event>> {
     let folders = &host.folders;
     let load = |project: &Path| {
         Event::SettingsLoaded(settings::load(folders, project, Trust::IfAccepted).into())
     };
-    Ok(match effect {
+    Ok(Some(match effect {
+        Effect::NoteStart => return Ok(note_start(&folders.state).then_some(Event::FirstStart)),
         Effect::LoadSettings(project) => load(&project),
         Effect::ChangeSettings(project, change) => {
             change.write(folders, &project)?;
@@ -58,5 +62,10 @@ fn answer(effect: Effect, host: &Host) -> anyhow::Result<Event> {
             });
             Event::ThemeLoaded(theme?.into())
         }
-    })
+    }))
+}
+
+fn note_start(state: &Path) -> bool {
+    let mark = state.join("started-v1");
+    !mark.exists() && write_private(&mark, b"").is_ok()
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use ratatui::layout::{Position, Rect};
 use ratatui::style::Style;
 
-use crate::app::editor::Viewport;
+use crate::app::viewport::Viewport;
 use crate::text::{
     self, Annotation, AnnotationKind, Document, EditorSettings, Glyph, Glyphs, Matches, Shape,
 };

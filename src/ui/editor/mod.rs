@@ -12,7 +12,8 @@ use super::Canvas;
 use crate::app::Workspace;
 use crate::app::editor::Editor;
 use crate::app::layout::{split_columns, split_rows};
-use crate::text::Annotation;
+use crate::app::viewport::{Frame, Viewport};
+use crate::text::{Annotation, Document, EditorSettings, Matches};
 use crate::theme::Role;
 
 pub fn draw(editor: &Editor, workspace: &Workspace, area: Rect, canvas: &mut Canvas) {
@@ -23,13 +24,32 @@ pub fn draw(editor: &Editor, workspace: &Workspace, area: Rect, canvas: &mut Can
         return;
     };
     let (document, settings) = (&buffer.document, &workspace.settings.editor);
-    let (body, bar) = split_rows(area, frame.text.height);
-    let code = Code::new(
-        document,
-        viewport,
-        settings,
-        editor.search.matches().and_then(Result::ok),
-    );
+    let matches = editor.search.matches().and_then(Result::ok);
+    draw_text(document, viewport, frame, settings, matches, area, canvas);
+    if let Some((popup, place)) = editor.popup().zip(editor.popup_area(workspace)) {
+        let place = Rect {
+            x: area.x + place.x,
+            y: area.y + place.y,
+            ..place
+        };
+        completion::draw(popup, place, canvas);
+    }
+    let bar = split_rows(area, frame.text.height).1;
+    find_bar::draw(&editor.search, document, workspace, bar, canvas);
+}
+
+/// The gutter, the code and the notes on its lines.
+pub(super) fn draw_text(
+    document: &Document,
+    viewport: &Viewport,
+    frame: Frame,
+    settings: &EditorSettings,
+    matches: Option<&Matches>,
+    area: Rect,
+    canvas: &mut Canvas,
+) {
+    let body = split_rows(area, frame.text.height).0;
+    let code = Code::new(document, viewport, settings, matches);
     let annotations = document.annotations(viewport.lines(frame));
     let cursor_line = document.cursor().line;
     let (mut cursor, mut cut_short) = (None, None);
@@ -62,15 +82,6 @@ pub fn draw(editor: &Editor, workspace: &Workspace, area: Rect, canvas: &mut Can
     if let Some((here, y)) = cut_short {
         annotations::draw_in_full(&here, body, y, canvas);
     }
-    if let Some((popup, place)) = editor.popup().zip(editor.popup_area(workspace)) {
-        let place = Rect {
-            x: area.x + place.x,
-            y: area.y + place.y,
-            ..place
-        };
-        completion::draw(popup, place, canvas);
-    }
-    find_bar::draw(&editor.search, document, workspace, bar, canvas);
 }
 
 fn draw_gutter(

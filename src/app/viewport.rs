@@ -1,10 +1,9 @@
 //! Which part of a buffer is on screen, and how the pane is divided.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use ratatui::layout::Size;
 
-use super::Bar;
 use crate::text::{Document, EditorSettings, Highlighter};
 
 /// The fewest columns of text that are worth a gutter beside them.
@@ -20,12 +19,7 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub(super) fn new(
-        pane: Size,
-        document: &Document,
-        settings: &EditorSettings,
-        bar: Option<Bar>,
-    ) -> Self {
+    pub fn new(pane: Size, document: &Document, settings: &EditorSettings, bar_rows: u16) -> Self {
         let digits = match settings.line_numbers {
             true => (document.line_count().ilog10() as u16 + 1).max(3),
             false => 0,
@@ -33,7 +27,7 @@ impl Frame {
         // A mark, the number, and a space.
         let gutter = Some(1 + digits + 1).filter(|gutter| gutter + NARROWEST_TEXT <= pane.width);
         let gutter = gutter.unwrap_or(0);
-        let rows = pane.height.saturating_sub(bar.map_or(0, Bar::rows));
+        let rows = pane.height.saturating_sub(bar_rows);
         Self {
             gutter,
             text: Size::new(pane.width - gutter, rows),
@@ -58,13 +52,20 @@ impl Viewport {
     }
 
     /// Scrolls back from past the end of the text, and returns the lines shown.
-    pub(super) fn fit(&mut self, document: &Document, frame: Frame) -> Range<usize> {
+    pub fn fit(&mut self, document: &Document, frame: Frame) -> Range<usize> {
         let rows = usize::from(frame.text.height).max(1);
         self.top = self.top.min(document.line_count().saturating_sub(rows));
         self.lines(frame)
     }
 
-    pub(super) fn reveal(&mut self, document: &Document, frame: Frame, settings: &EditorSettings) {
+    /// Puts `lines` in the middle, or their first at the top if they do not fit.
+    pub fn centre(&mut self, lines: &RangeInclusive<usize>, frame: Frame) {
+        let spare = usize::from(frame.text.height)
+            .saturating_sub(lines.end().saturating_sub(*lines.start()).saturating_add(1));
+        self.top = lines.start().saturating_sub(spare / 2);
+    }
+
+    pub fn reveal(&mut self, document: &Document, frame: Frame, settings: &EditorSettings) {
         let [rows, columns] = [frame.text.height, frame.text.width].map(|n| usize::from(n).max(1));
         let cursor = document.cursor();
         let nearest = self

@@ -1,15 +1,16 @@
-//! The pane's lines, ours and the program's, and the part of them that is in view.
+//! A run's lines, ours and the program's, and the part of them that is in view.
 
 use std::ops::{Range, RangeInclusive};
 
 use crossterm::event::{MouseButton, MouseEventKind};
 use ratatui::layout::{Margin, Rect};
 use regex::Regex;
+use serde::{Deserialize, Serialize};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 use crate::app::{Mouse, PaneInput};
-use crate::launcher::transcript::{Line, Transcript};
+use crate::launcher::transcript::{Line, Pen, Transcript};
 use crate::theme::Role;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,16 +39,24 @@ pub struct Scrollback {
     selection: Option<(usize, usize)>,
 }
 
+/// Some of the lines, to be shown on another screen.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Excerpt {
+    introduction: Vec<(Role, String)>,
+    lines: Vec<Vec<(String, Pen)>>,
+    remarks: Vec<(Role, String)>,
+}
+
 pub fn text_area(pane: Rect) -> Rect {
     pane.inner(Margin::new(u16::from(pane.width > 2), 0))
 }
 
 impl Scrollback {
-    pub(super) fn introduce(&mut self, role: Role, text: String) {
+    pub fn introduce(&mut self, role: Role, text: String) {
         self.introduction.push((role, text));
     }
 
-    pub(super) fn remark(&mut self, role: Role, text: String) {
+    pub fn remark(&mut self, role: Role, text: String) {
         self.remarks
             .extend(text.lines().map(|line| (role, line.to_owned())));
     }
@@ -74,6 +83,25 @@ impl Scrollback {
         })
     }
 
+    pub fn excerpt(&self, numbers: Range<usize>) -> Excerpt {
+        let mut excerpt = Excerpt::default();
+        for number in numbers.start.max(self.numbers().start)..numbers.end {
+            match self.line(number) {
+                (line, None) => excerpt.lines.push(line.runs()),
+                (line, Some(role)) if number < self.introduction.len() => {
+                    excerpt.introduction.push((role, line.text.to_owned()))
+                }
+                (line, Some(role)) => excerpt.remarks.push((role, line.text.to_owned())),
+            }
+        }
+        excerpt
+    }
+
+    pub fn show(&mut self, excerpt: Excerpt) {
+        self.transcript = Transcript::of_runs(&excerpt.lines);
+        (self.introduction, self.remarks) = (excerpt.introduction, excerpt.remarks);
+    }
+
     pub fn is_following(&self) -> bool {
         self.bottom.is_none()
     }
@@ -94,16 +122,16 @@ impl Scrollback {
         rows
     }
 
-    pub(super) fn follow(&mut self) {
+    pub fn follow(&mut self) {
         (self.bottom, self.selection) = (None, None);
     }
 
-    pub(super) fn scroll_to_top(&mut self, pane: Rect) {
+    pub fn scroll_to_top(&mut self, pane: Rect) {
         self.bottom = Some((0, 0));
         self.scroll(0, pane);
     }
 
-    pub(super) fn input(&mut self, input: &PaneInput, pane: Rect) {
+    pub fn input(&mut self, input: &PaneInput, pane: Rect) {
         let moved = input.rows_moved((pane.height as isize - 1).max(1));
         match *input {
             _ if moved != 0 => self.scroll(moved, pane),
@@ -130,7 +158,7 @@ impl Scrollback {
         }
     }
 
-    pub(super) fn extend_selection(&mut self, direction: Direction, pane: Rect) {
+    pub fn extend_selection(&mut self, direction: Direction, pane: Rect) {
         let Range { start, end } = self.numbers();
         let (anchor, line) = match (self.selection, direction, self.rows(pane).last()) {
             (Some((anchor, line)), Direction::Up, _) => (anchor, line.saturating_sub(1).max(start)),
@@ -145,7 +173,7 @@ impl Scrollback {
     }
 
     /// The selected lines or, with none selected, all that the program printed.
-    pub(super) fn take_selected_text(&mut self) -> String {
+    pub fn take_selected_text(&mut self) -> String {
         let lines: Vec<Line> = match self.selection() {
             Some(numbers) => numbers.map(|number| self.line(number).0).collect(),
             None => self.transcript.lines().collect(),
@@ -156,7 +184,7 @@ impl Scrollback {
     }
 
     /// Selects the next line with a match, going round at the ends. False if there is none.
-    pub(super) fn find(&mut self, direction: Direction, pane: Rect) -> bool {
+    pub fn find(&mut self, direction: Direction, pane: Rect) -> bool {
         let Range { start, end } = self.numbers();
         let from = self
             .selection
@@ -192,7 +220,7 @@ impl Scrollback {
         }
     }
 
-    fn scroll(&mut self, by: isize, pane: Rect) {
+    pub fn scroll(&mut self, by: isize, pane: Rect) {
         let start_of = |row: &Row| (row.number, row.bytes.start);
         let Some(bottom) = self.rows(pane).last().map(start_of) else {
             return;

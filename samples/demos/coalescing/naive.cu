@@ -1,0 +1,28 @@
+#include <cstdio>
+const int N = 64, T = 32;
+
+__global__ void transpose(const float* in, float* out) {
+  int x = blockIdx.x * T + threadIdx.x;
+  int y = blockIdx.y * T + threadIdx.y;
+  float value = in[y * N + x];
+  out[x * N + y] = value;
+}
+
+int main() {
+  static float host[N * N];
+  for (int i = 0; i < N * N; i++) host[i] = i;
+
+  float *in, *out;
+  cudaMalloc(&in, sizeof host);
+  cudaMalloc(&out, sizeof host);
+  cudaMemcpy(in, host, sizeof host, cudaMemcpyHostToDevice);
+  transpose<<<dim3(N / T, N / T), dim3(T, T)>>>(in, out);
+  cudaMemcpy(host, out, sizeof host, cudaMemcpyDeviceToHost);
+  cudaFree(in);
+  cudaFree(out);
+
+  int wrong = 0;
+  for (int i = 0; i < N * N; i++) wrong += host[i] != i % N * N + i / N;
+  printf("%d elements are wrong\n", wrong);
+  return wrong != 0;
+}

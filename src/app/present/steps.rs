@@ -1,0 +1,118 @@
+//! Going through a demo. A step opens its source, points at its lines, and then shows its view.
+
+use std::ops::RangeInclusive;
+
+use super::Event;
+use crate::app::{Buffer, Context, Location, Pane, Signal};
+use crate::demo::{Demo, Step, View};
+use crate::text::{Position, Revision};
+
+pub(super) struct Progress {
+    demo: Demo,
+    at: usize,
+    /// The step's source is still on its way from the disk.
+    opening: bool,
+}
+
+impl Progress {
+    pub(super) fn new(demo: Demo) -> Self {
+        Self {
+            demo,
+            at: 0,
+            opening: false,
+        }
+    }
+
+    fn current(&self) -> &Step {
+        &self.demo.steps[self.at]
+    }
+
+    pub(super) fn caption(&self) -> String {
+        format!(
+            "{}/{}  {}",
+            self.at + 1,
+            self.demo.steps.len(),
+            self.current().caption
+        )
+    }
+
+    /// The step's lines, wherever the edits since the file was opened have moved them.
+    pub(super) fn lines_in(&self, buffer: &Buffer) -> Option<RangeInclusive<usize>> {
+        let step = self.current();
+        let lines = step
+            .lines
+            .as_ref()
+            .filter(|_| buffer.path.as_ref() == Some(&step.source))?;
+        let now = |line: &usize| {
+            buffer
+                .document
+                .map_position(Position::new(*line, 0), Revision::default())
+                .line
+        };
+        Some(now(lines.start())..=now(lines.end()))
+    }
+
+    pub(super) fn step(&mut self, by: isize, cx: &mut Context) {
+        self.at = self
+            .at
+            .saturating_add_signed(by)
+            .min(self.demo.steps.len() - 1);
+        self.opening = true;
+        cx.signal(Signal::Open(Location {
+            path: self.current().source.clone(),
+            position: None,
+        }));
+        self.arrive(cx);
+    }
+
+    pub(super) fn arrive(&mut self, cx: &mut Context) {
+        let buffer = cx
+            .buffers
+            .active()
+            .filter(|buffer| buffer.path.as_ref() == Some(&self.current().source));
+        let Some(lines) = buffer
+            .filter(|_| self.opening)
+            .map(|buffer| self.lines_in(buffer))
+        else {
+            return;
+        };
+        self.opening = false;
+        if let Some(pane) = self.current().view.and_then(pane_of) {
+            cx.layout.show(pane);
+        }
+        if let Some(lines) = lines {
+            cx.send(Event::Aim(*lines.start()));
+            cx.signal(Signal::Reveal(lines));
+        }
+        cx.send(Event::Aimed);
+    }
+
+    pub(super) fn show_view(&self, cx: &mut Context) {
+        cx.layout.focus(Pane::Editor);
+        if self.current().view == Some(View::Code) {
+            cx.layout.hide_companions();
+        }
+    }
+}
+
+fn pane_of(view: View) -> Option<Pane> {
+    match view {
+        View::Problems => Some(Pane::Problems),
+        View::Output => Some(Pane::Output),
+        View::Grid => Some(Pane::Grid),
+        View::Gpus => Some(Pane::Gpus),
+        _ => None,
+    }
+}
+
+pub(super) fn aim(line: usize, cx: &mut Context) {
+    if let Some(buffer) = cx.buffers.active_mut() {
+        let indent = buffer
+            .document
+            .line(line)
+            .chars()
+            .take_while(|c| c.is_whitespace())
+            .count();
+        buffer.document.set_cursor(Position::new(line, indent));
+    }
+}

@@ -1,0 +1,204 @@
+//! Sends the scene to every viewer, from one thread that never waits on any of them.
+//!
+//! A viewer has one part in flight at most. When it takes more, it gets the newest of each part.
+
+use std::collections::BTreeMap;
+use std::io::{self, Read, Write};
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+use std::rc::Rc;
+use std::sync::{Arc, mpsc};
+
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+
+use super::LONGEST_PART;
+use super::door::{Door, Guest};
+use crate::app::scene::{Part, PartKind};
+use crate::app::share::Audience;
+use crate::session::protocol;
+
+enum News {
+    Guest(Guest),
+    Scene(Vec<Part>),
+    Closed,
+}
+
+#[derive(Clone)]
+struct Mailbox {
+    news: mpsc::Sender<News>,
+    bell: Arc<UnixStream>,
+}
+
+impl Mailbox {
+    fn post(&self, news: News) {
+        // Either fails only when the thread is gone, or has rings enough waiting.
+        let _ = self.news.send(news);
+        let _ = (&*self.bell).write(&[0]);
+    }
+}
+
+/// Sharing lasts as long as this does.
+pub struct Broadcast {
+    mailbox: Mailbox,
+    _door: Door,
+}
+
+impl Broadcast {
+    /// `report` hears the number of viewers whenever it changes.
+    pub fn start(
+        audience: &Audience,
+        report: impl Fn(usize) + Send + 'static,
+    ) -> anyhow::Result<Self> {
+        let ((news, inbox), (bell, ear)) = (mpsc::channel(), UnixStream::pair()?);
+        bell.set_nonblocking(true)?;
+        let mailbox = Mailbox {
+            news,
+            bell: bell.into(),
+        };
+        let from_door = mailbox.clone();
+        let door = Door::open(audience, move |guest| from_door.post(News::Guest(guest)))?;
+        std::thread::spawn(move || Room::default().serve(&inbox, &ear, report));
+        Ok(Self {
+            mailbox,
+            _door: door,
+        })
+    }
+
+    pub fn publish(&self, parts: Vec<Part>) {
+        self.mailbox.post(News::Scene(parts));
+    }
+}
+
+impl Drop for Broadcast {
+    fn drop(&mut self) {
+        self.mailbox.post(News::Closed);
+    }
+}
+
+/// The newest encoding of each part, with a number that no other encoding has.
+type Scene = BTreeMap<PartKind, (u64, Rc<[u8]>)>;
+
+#[derive(Default)]
+struct Room {
+    scene: Scene,
+    editions: u64,
+    viewers: Vec<Viewer>,
+}
+
+struct Viewer {
+    guest: Guest,
+    has: BTreeMap<PartKind, u64>,
+    /// The part in flight, and how much of it has gone.
+    sending: Option<(Rc<[u8]>, usize)>,
+}
+
+impl Room {
+    fn serve(
+        &mut self,
+        inbox: &mpsc::Receiver<News>,
+        mut ear: &UnixStream,
+        report: impl Fn(usize),
+    ) {
+        let mut reported = 0;
+        loop {
+            if self.wait(ear) {
+                let _ = ear.read(&mut [0; 256]);
+            }
+            for news in inbox.try_iter() {
+                match news {
+                    News::Guest(guest) => self.viewers.push(Viewer {
+                        guest,
+                        has: BTreeMap::new(),
+                        sending: None,
+                    }),
+                    News::Scene(parts) => parts.iter().for_each(|part| self.update(part)),
+                    News::Closed => return,
+                }
+            }
+            self.viewers
+                .retain_mut(|viewer| viewer.send(&self.scene).is_ok());
+            if std::mem::replace(&mut reported, self.viewers.len()) != reported {
+                report(reported);
+            }
+        }
+    }
+
+    /// Sleeps until there is something to do, drops the viewers that left, and says if the bell rang.
+    fn wait(&mut self, ear: &UnixStream) -> bool {
+        let interest = |viewer: &Viewer| {
+            if viewer.sending.is_some() {
+                PollFlags::POLLOUT
+            } else {
+                PollFlags::empty()
+            }
+        };
+        let viewers = self
+            .viewers
+            .iter()
+            .map(|viewer| PollFd::new(viewer.guest.stream.as_fd(), interest(viewer)));
+        let mut watched: Vec<PollFd> = viewers
+            .chain([PollFd::new(ear.as_fd(), PollFlags::POLLIN)])
+            .collect();
+        let _ = poll(&mut watched, PollTimeout::NONE);
+        let events: Vec<_> = watched
+            .iter()
+            .map(|file| file.revents().unwrap_or(PollFlags::POLLERR))
+            .collect();
+        let mut events = events.into_iter();
+        self.viewers.retain(|_| {
+            events
+                .next()
+                .is_some_and(|events| !events.intersects(PollFlags::POLLHUP | PollFlags::POLLERR))
+        });
+        events
+            .next()
+            .is_some_and(|events| events.contains(PollFlags::POLLIN))
+    }
+
+    fn update(&mut self, part: &Part) {
+        let Some(bytes) = protocol::encode(part)
+            .ok()
+            .filter(|bytes| bytes.len() <= LONGEST_PART)
+        else {
+            return;
+        };
+        if self
+            .scene
+            .get(&part.into())
+            .is_none_or(|(_, old)| **old != *bytes)
+        {
+            self.editions += 1;
+            self.scene
+                .insert(part.into(), (self.editions, bytes.into()));
+        }
+    }
+}
+
+impl Viewer {
+    /// Writes as much as the socket takes now.
+    fn send(&mut self, scene: &Scene) -> io::Result<()> {
+        while let Some((bytes, sent)) = self.sending.take().or_else(|| self.next_part(scene)) {
+            match self.guest.stream.write(&bytes[sent..]) {
+                Ok(written) => {
+                    self.sending = (sent + written < bytes.len()).then_some((bytes, sent + written))
+                }
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
+                    self.sending = Some((bytes, sent));
+                    break;
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+
+    /// The oldest part that this viewer lacks.
+    fn next_part(&mut self, scene: &Scene) -> Option<(Rc<[u8]>, usize)> {
+        let stale = scene
+            .iter()
+            .filter(|(kind, (edition, _))| self.has.get(kind) != Some(edition));
+        let (kind, (edition, bytes)) = stale.min_by_key(|(_, (edition, _))| *edition)?;
+        self.has.insert(*kind, *edition);
+        Some((Rc::clone(bytes), 0))
+    }
+}
