@@ -132,29 +132,29 @@ impl Playground {
         let others = [
             (
                 "row-major",
-                "matrix",
+                "a matrix, row by row",
                 grids[1],
                 blocks[1],
                 Indexing::RowMajor,
             ),
             (
                 "column-major",
-                "matrix",
+                "a matrix, column by column",
                 grids[1],
                 blocks[1],
                 Indexing::ColumnMajor,
             ),
             (
                 "grid-stride",
-                "loop",
+                "a loop over the array",
                 Dim3::line(2),
                 Dim3::line(32),
                 Indexing::GridStride,
             ),
         ];
-        let other = |(name, noun, grid, block, indexing): (&str, &str, _, _, _)| Preset {
+        let other = |(name, title, grid, block, indexing): (&str, &str, _, _, _)| Preset {
             name: name.to_owned(),
-            title: format!("{name} {noun}"),
+            title: title.to_owned(),
             playground: Self::new(grid, block, indexing, 240),
         };
         pairs.map(linear).chain(others.map(other)).collect()

@@ -113,9 +113,11 @@ fn page(count: u64, room: u64, focus: u64) -> Range<u64> {
 }
 
 impl Lattice<'_> {
-    /// The first of `sizes` that shows every cell; failing that, the first that shows `enough`;
-    /// failing that, the last.
+    /// The first of `sizes` that shows every cell; failing that, the first that shows `enough`
+    /// or as many as the last does.
     pub fn fit(&self, room: Size, sizes: &[CellSize], enough: u64) -> Viewport {
+        let smallest = self.viewport(room, sizes.last().copied().unwrap_or(CellSize::Glyph));
+        let enough = enough.min(smallest.cells());
         let viewports = || sizes.iter().map(|&size| self.viewport(room, size));
         let fits = |it: &Viewport| {
             it.height() <= room.height
@@ -124,10 +126,9 @@ impl Lattice<'_> {
         let whole_rows = |it: &Viewport| it.columns.end - it.columns.start == self.extent[0];
         let is_enough =
             |it: &Viewport| it.cells() >= enough && (whole_rows(it) || self.extent[0] > 32);
-        let smallest = sizes.last().copied().unwrap_or(CellSize::Glyph);
         (viewports().filter(fits).find(|it| self.is_whole(it)))
             .or_else(|| viewports().filter(fits).find(is_enough))
-            .unwrap_or_else(|| self.viewport(room, smallest))
+            .unwrap_or(smallest)
     }
 
     pub fn is_whole(&self, viewport: &Viewport) -> bool {

@@ -9,6 +9,8 @@ mod files;
 mod geometry;
 mod gpu_pane;
 mod gpus_command;
+mod grid_command;
+mod grid_pane;
 mod output;
 mod problems;
 mod samples;

@@ -117,7 +117,8 @@ pub(super) fn index(playground: &Playground) -> Prompt {
 pub(super) fn preset() -> Picker {
     let items = Playground::presets().into_iter().map(|preset| {
         let shape = preset.playground.shape.to_string();
-        Item::new(preset.title, shape, Event::Played(preset.playground))
+        let label = format!("{:<13} {}", preset.name, preset.title);
+        Item::new(label, shape, Event::Played(preset.playground))
     });
     Picker::new("Playground", items.collect())
 }

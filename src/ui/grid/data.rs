@@ -107,7 +107,7 @@ impl View<'_> {
         let sizes = [
             CellSize::framed(both.max(digits(span.start)).max(digits(span.end))),
             CellSize::Label(both),
-            CellSize::Label(thread.max(2)),
+            CellSize::Label(thread + 1),
             CellSize::SpacedGlyph,
             CellSize::Glyph,
         ];
@@ -130,9 +130,9 @@ impl View<'_> {
             (None, Some(length)) => counted(length as u128, "element"),
         };
         let (owner, several) = match size {
-            CellSize::Glyph | CellSize::SpacedGlyph => (("■●", "blocks"), SEVERAL),
+            CellSize::Glyph | CellSize::SpacedGlyph => (("■●", "by block"), SEVERAL),
             _ if names_blocks => (("", "each with its block:thread"), "2+"),
-            _ => (("", "each with its thread"), "2+"),
+            _ => (("■●", "by block, with its thread"), "2+"),
         };
         let legend = [
             owner,
@@ -166,17 +166,13 @@ impl View<'_> {
             ([visit], true) => {
                 let id = visit.moment.thread;
                 let (block, thread) = (shape.grid.linear(id.block), shape.block.linear(id.thread));
-                let label = if names_block {
-                    format!("{block}:{thread}")
-                } else {
-                    thread.to_string()
-                };
                 let chequer = [id.block.x, id.block.y, id.block.z].map(|it| it as usize % 2);
-                (
-                    SHAPES[chequer.iter().sum::<usize>() % 2],
-                    label,
-                    canvas.theme.series(block),
-                )
+                let glyph = SHAPES[chequer.iter().sum::<usize>() % 2];
+                let label = match names_block {
+                    true => format!("{block}:{thread}"),
+                    false => format!("{glyph}{thread}"),
+                };
+                (glyph, label, canvas.theme.series(block))
             }
         };
         let is_selected = self.scene.element == Some(at);
@@ -240,8 +236,10 @@ impl View<'_> {
             (true, ..) => (SEVERAL, flaw),
             (false, true, true) => ("░", flaw),
             (false, true, false) => (NOTHING, flaw),
-            // Blocks narrower than a cell would only make a pattern of their own.
-            _ if range.end - range.start > self.scene.shape.block.count().into() => {
+            // Blocks that change within a cell would only make a pattern of their own.
+            _ if self.scene.row_width().is_some()
+                || range.end - range.start > self.scene.shape.block.count().into() =>
+            {
                 ("█", canvas.theme.series(0))
             }
             _ => {

@@ -79,7 +79,7 @@ impl View<'_> {
         let given: Vec<_> = given.collect();
         (!given.is_empty()).then(|| {
             Note::new(
-                32,
+                56,
                 [(format!("you gave {}", given.join(", ")), Role::Muted)],
             )
         })
@@ -94,11 +94,11 @@ impl View<'_> {
             && scene.dynamic_shared.is_some()
             && hardware.builds.iter().all(|it| *it == hardware.builds[0]);
         let figure = format!(
-            "occupancy {}{}%",
+            "occupancy {}{}%, ",
             if is_exact { "" } else { "≈" },
             occupancy.percent()
         );
-        let limiter = format!(", limited by {}", occupancy.limiter);
+        let limiter = format!("limited by {}", occupancy.limiter);
         let fill = format!(
             "{} of {} warps on an SM, in {}",
             occupancy.warps,

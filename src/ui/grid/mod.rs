@@ -24,6 +24,8 @@ use crate::theme::Role;
 const ROOMY: u16 = 15;
 /// From this height up, the array is drawn under the other pictures.
 const TALL: u16 = 30;
+/// Notes of a lower rank get only the rows that the pictures leave.
+const ESSENTIAL: u8 = 50;
 
 /// A scene, and how to show it.
 pub struct View<'a> {
@@ -31,6 +33,7 @@ pub struct View<'a> {
     level: Level,
     large_cells: bool,
     has_titles: bool,
+    is_tall: bool,
     /// Absent where no key can be pressed.
     keymap: Option<&'a Keymap>,
 }
@@ -136,12 +139,13 @@ impl<'a> View<'a> {
             level,
             large_cells: false,
             has_titles: false,
+            is_tall: false,
             keymap: None,
         }
     }
 
     pub fn draw(mut self, area: Rect, canvas: &mut Canvas) {
-        self.has_titles = area.height >= ROOMY;
+        (self.has_titles, self.is_tall) = (area.height >= ROOMY, area.height >= TALL);
         let rest = match self.keymap {
             Some(_) => {
                 self.draw_tabs(split_rows(area, 1).0, canvas);
@@ -149,8 +153,7 @@ impl<'a> View<'a> {
             }
             None => area,
         };
-        let has_data =
-            area.height >= TALL && self.level != Level::Data && self.scene.ownership.is_some();
+        let has_data = self.is_tall && self.level != Level::Data && self.scene.ownership.is_some();
         let upper = split_rows(
             rest,
             rest.height - if has_data { rest.height / 3 } else { 0 },
@@ -206,12 +209,21 @@ impl<'a> View<'a> {
             Level::Thread => (self.draw_notes(&self.card(), left, canvas), self.facts()),
             _ => (self.draw_pictures(left, canvas), self.all_notes()),
         };
+        // A low pane cannot spare the row beside the tabs.
+        let gained = right.y.min((!self.has_titles).into());
+        let right = Rect {
+            y: right.y - gained,
+            height: right.height + gained,
+            ..right
+        };
         used.max(self.draw_notes(&notes, right, canvas))
     }
 
     fn draw_stacked(&self, area: Rect, canvas: &mut Canvas) -> u16 {
         let notes = self.all_notes();
-        let wanted = notes::fit(&notes, area.width, area.height / 2).len() as u16;
+        let is_essential = |note: &&Note| note.rank >= ESSENTIAL || self.is_tall;
+        let essential: Vec<_> = notes.iter().filter(is_essential).cloned().collect();
+        let wanted = notes::fit(&essential, area.width, area.height / 2).len() as u16;
         let used = match self.level {
             Level::Thread => 0,
             _ => {
@@ -236,7 +248,11 @@ impl<'a> View<'a> {
     fn draw_pictures(&self, area: Rect, canvas: &mut Canvas) -> u16 {
         let used = self.draw_picture(self.level, area, canvas);
         let rest = split_rows(area, used + self.gap()).1;
-        let least = if self.level == Level::Grid { 2 } else { 4 } + self.gap();
+        let least = match self.level {
+            Level::Grid if !self.has_titles => 2,
+            Level::Grid => 1 + self.thread_rows().min(if self.is_tall { 8 } else { 2 }),
+            _ => 4 + self.gap(),
+        };
         match self.level {
             Level::Grid | Level::Block if rest.height >= least => {
                 used + self.gap() + self.draw_picture(self.level.inner(), rest, canvas)

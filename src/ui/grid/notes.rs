@@ -49,7 +49,7 @@ impl Note {
             };
             for mut part in parts {
                 if used > INDENT.len() && used + text::width(part.trim_end()) > width.into() {
-                    rows.push(Content::Text(std::mem::take(&mut row)));
+                    rows.push(trimmed(std::mem::take(&mut row)));
                     row.push((INDENT.to_owned(), Role::Text));
                     (used, part) = (INDENT.len(), part.trim_start());
                 }
@@ -57,9 +57,16 @@ impl Note {
                 row.push((part.to_owned(), *role));
             }
         }
-        rows.push(Content::Text(row));
+        rows.push(trimmed(row));
         rows
     }
+}
+
+fn trimmed(mut row: Vec<Piece>) -> Content {
+    if let Some((last, _)) = row.last_mut() {
+        last.truncate(last.trim_end().len());
+    }
+    Content::Text(row)
 }
 
 /// The rows of those notes that fit, in their own order.

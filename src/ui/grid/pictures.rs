@@ -272,11 +272,22 @@ impl View<'_> {
                 vec![("", format!("each with its index in {}", access.array))]
             }
             _ => vec![
-                ("■●", "warps".into()),
+                ("■●", "busy, by warp".into()),
                 (NOTHING, "idle".into()),
                 (OUTSIDE, "out of range".into()),
             ],
         }
+    }
+
+    /// The rows of one layer of the picture of a block's threads.
+    pub(super) fn thread_rows(&self) -> u16 {
+        let block = self.scene.shape.block;
+        let rows = if block.rank() == 1 {
+            block.x.div_ceil(WARP_SIZE)
+        } else {
+            block.y
+        };
+        rows as u16 + u16::from(block.z > 1)
     }
 
     pub(super) fn draw_threads(&self, area: Rect, canvas: &mut Canvas) -> u16 {
