@@ -16,6 +16,8 @@ mod state;
 pub mod viewport;
 mod workspace;
 
+pub mod cluster;
+pub mod doctor;
 pub mod editor;
 pub mod files;
 pub mod follow;
@@ -35,7 +37,7 @@ pub use input::{Input, Mouse, PaneInput};
 pub use pane::{Dock, Pane, Presence};
 pub use signal::{Intent, Location, Origin, Signal};
 pub use state::State;
-pub use workspace::{Login, Notice, Workspace};
+pub use workspace::{Holding, JobGpus, Login, Notice, Tools, Workspace};
 
 feature::features! {
     shell: Shell, [];
@@ -44,8 +46,10 @@ feature::features! {
     present: Present, [];
     files: Files, [];
     editor: Editor, [Editor];
+    cluster: Cluster, [];
     problems: Problems, [Problems];
     output: Output, [Output];
     grid: Grid, [Grid];
     gpus: Gpus, [Gpus];
+    doctor: Doctor, [Doctor];
 }

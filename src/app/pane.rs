@@ -37,6 +37,7 @@ pub enum Pane {
     Grid,
     Gpus,
     Class,
+    Doctor,
 }
 
 /// Whether a pane has a tab from the start, or only once it has been asked for.
@@ -57,6 +58,7 @@ impl Pane {
             Self::Problems => ("Problems", Dock::Bottom, Presence::Always),
             Self::Output => ("Output", Dock::Bottom, Presence::Always),
             Self::Grid => ("Grid", Dock::Side, Presence::Always),
+            Self::Doctor => ("Doctor", Dock::Main, Presence::OnDemand),
             Self::Gpus => ("GPUs", Dock::Corner, Presence::Always),
             Self::Class => ("Class", Dock::Whole, Presence::OnDemand),
         }

@@ -83,6 +83,16 @@ pub enum Signal {
     /// Draws this shape for the kernel of this name.
     ShowLaunch(String, Shape),
 
+    // Clusters.
+    /// Modules have finished loading, or are no longer wanted.
+    ToolsReady,
+    HoldChanged,
+    /// A run has gone to a scheduler.
+    JobStarted,
+    /// The workspace holds a new reading from the job's node.
+    JobGpusRead,
+    JobEnded,
+
     // Running.
     /// The user's program started, as the leader of this process group.
     RunStarted(u32),

@@ -9,6 +9,7 @@ use super::commands::Keymap;
 use super::dialog::Dialog;
 use super::layout::Layout;
 use crate::gpu;
+use crate::launcher::scheduler::{Allocation, Booking, Manner, Scheduler, Standing};
 use crate::settings::Settings;
 use crate::theme::{ColourDepth, Role, Theme};
 use crate::toolchain::Environment;
@@ -29,6 +30,30 @@ pub struct Login {
     pub colours: ColourDepth,
 }
 
+/// What builds and runs find their tools in.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Tools {
+    Login,
+    /// Builds wait for `Signal::ToolsReady`.
+    Loading,
+    WithModules(Environment),
+}
+
+/// An allocation that is held across runs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Holding {
+    Nothing,
+    Waiting(Standing),
+    Granted(Allocation),
+}
+
+/// What a running job sees. Its process ids are another machine's.
+#[derive(Clone, Debug, PartialEq)]
+pub struct JobGpus {
+    pub node: String,
+    pub reading: gpu::Reading,
+}
+
 pub struct Workspace {
     /// The folder that was opened, or that holds the first file opened. Absolute.
     pub folder: PathBuf,
@@ -44,6 +69,9 @@ pub struct Workspace {
     pub gpus: Option<gpu::Reading>,
     /// The screen is on a projector: draw large, and name no other user or their processes.
     pub presenting: bool,
+    pub job_gpus: Option<JobGpus>,
+    pub tools: Tools,
+    pub holding: Holding,
     pub clipboard: String,
     pub notices: Vec<Notice>,
     /// The first is on screen, and the others wait their turn.
@@ -65,11 +93,43 @@ impl Workspace {
             attached: true,
             presenting: false,
             gpus: None,
+            job_gpus: None,
+            tools: Tools::Login,
+            holding: Holding::Nothing,
             clipboard: String::new(),
             notices: Vec::new(),
             dialogs: VecDeque::new(),
             now: Duration::ZERO,
         }
+    }
+
+    /// The login's variables, with the project's modules loaded: for whatever builds or runs.
+    pub fn environment(&self) -> &Environment {
+        match &self.tools {
+            Tools::WithModules(environment) => environment,
+            Tools::Login | Tools::Loading => &self.login.environment,
+        }
+    }
+
+    /// The scheduler that programs are set to run with.
+    pub fn scheduler(&self) -> Option<Scheduler> {
+        self.settings.run.on(&self.login.environment).scheduler()
+    }
+
+    pub fn booking(&self, manner: Manner) -> Option<Booking> {
+        Some(Booking {
+            scheduler: self.scheduler()?,
+            settings: self.settings.scheduler.clone(),
+            manner,
+        })
+    }
+
+    /// The GPUs to show: the job's while one runs, and otherwise this machine's.
+    pub fn gpus_shown(&self) -> Option<&gpu::Reading> {
+        self.job_gpus
+            .as_ref()
+            .map(|job| &job.reading)
+            .or(self.gpus.as_ref())
     }
 
     pub fn inform(&mut self, text: impl Into<String>) {

@@ -11,6 +11,7 @@ use super::interrupts;
 use super::setup::{self, Consent};
 use crate::folders::Folders;
 use crate::gpu;
+use crate::launcher::modules;
 use crate::settings::{self, PROJECT_FILE, Settings, Trust};
 use crate::toolchain::{
     Arch, Build, BuildRequest, Builder, Define, Diagnostic, Environment, Error, Outcome, Target,
@@ -44,6 +45,8 @@ pub struct Program {
     consent: Consent,
     #[arg(skip)]
     project: OnceCell<Box<Project>>,
+    #[arg(skip)]
+    environment: OnceCell<Environment>,
 }
 
 struct Project {
@@ -83,6 +86,15 @@ impl Program {
         &self.project().settings
     }
 
+    /// Our variables, with the project's modules loaded: for whatever builds or runs.
+    pub fn environment(&self) -> anyhow::Result<&Environment> {
+        if let Some(environment) = self.environment.get() {
+            return Ok(environment);
+        }
+        let loaded = modules::loaded(&Environment::current(), &self.settings().modules.load)?;
+        Ok(self.environment.get_or_init(|| loaded))
+    }
+
     fn project(&self) -> &Project {
         self.project
             .get_or_init(|| Project::of(&self.sources[0]).into())
@@ -100,7 +112,7 @@ impl Program {
         request.defines.clone_from(&self.defines);
         let builder = Builder {
             settings: self.settings().build.clone(),
-            environment: Environment::current(),
+            environment: self.environment()?.clone(),
             folders: Folders::of_user(),
         };
         let mut offered = None;
@@ -203,7 +215,7 @@ pub fn print_diagnostics(out: &mut dyn Write, diagnostics: &[Diagnostic]) -> io:
 }
 
 /// Compilers quote the source, and no escape sequence in it may reach the terminal.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     text.replace(
         |c: char| c.is_control() && c != '\n' && c != '\t',
         "\u{FFFD}",

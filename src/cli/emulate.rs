@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::process::{Command, ExitCode, ExitStatus, Stdio};
+use std::process::{ExitCode, ExitStatus, Stdio};
 
 use anyhow::Context;
 
@@ -38,7 +38,14 @@ pub fn emulate(
         .context("cannot make a temporary folder (set TMPDIR to one that you can write in)")?;
     let (child, arguments) = run.command(&library, arguments);
     writeln!(io::stderr(), "warpdeck: {EMULATION_NOTICE}")?;
-    let status = wait_for(Command::new(child).args(arguments).stdout(stdout))?;
+    let status = wait_for(
+        program
+            .environment()?
+            .command(child)
+            .args(arguments)
+            .stdout(stdout),
+        program.settings().run.time_limit,
+    )?;
     let report = run.report(status.code());
     Ok(Some((status, report.context("cannot read the findings")?)))
 }

@@ -3,11 +3,14 @@
 mod build;
 mod check;
 mod classroom;
+mod doctor;
 mod emulate;
 mod gpus;
 mod grid;
 mod interrupts;
+mod jobs;
 mod new;
+mod node;
 mod open;
 mod run;
 mod sessions;
@@ -44,6 +47,10 @@ enum Subcommand {
     Gpus(gpus::Args),
     /// Draw a launch shape, and which thread owns which element
     Grid(Box<grid::Args>),
+    /// Check the compiler, GPUs, modules, scheduler and terminal, and name each fix
+    Doctor(doctor::Args),
+    /// List your batch jobs, show their output, or cancel them
+    Jobs(jobs::Args),
     /// Rejoin a session, as after a dropped link
     Attach(sessions::AttachArgs),
     /// List your sessions, or end some
@@ -54,6 +61,10 @@ enum Subcommand {
     Demo(classroom::DemoArgs),
     #[command(name = crate::session::client::SESSION_SUBCOMMAND, hide = true)]
     Session,
+    #[command(name = crate::launcher::scheduler::REPORTER_SUBCOMMAND, hide = true)]
+    ReportGpus(node::ReportArgs),
+    #[command(name = crate::launcher::scheduler::relay::SUBCOMMAND, hide = true)]
+    Relay(node::RelayArgs),
 }
 
 /// The exit code when warpdeck itself could not do what was asked.
@@ -76,6 +87,10 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Some(Subcommand::New(args)) => new::run(args),
         Some(Subcommand::Grid(args)) => grid::run(*args),
         Some(Subcommand::Gpus(args)) => gpus::run(args),
+        Some(Subcommand::Doctor(args)) => doctor::run(args),
+        Some(Subcommand::Jobs(args)) => jobs::run(args),
+        Some(Subcommand::ReportGpus(args)) => node::report_gpus(args),
+        Some(Subcommand::Relay(args)) => node::relay(args),
         Some(Subcommand::Attach(args)) => sessions::attach(args),
         Some(Subcommand::Sessions(args)) => sessions::run(args),
         Some(Subcommand::Watch(args)) => classroom::watch(args),

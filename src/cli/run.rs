@@ -4,7 +4,8 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitCode, ExitStatus, Stdio};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, mpsc};
+use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 use nix::sys::signal::{Signal, kill};
@@ -15,6 +16,8 @@ use super::emulate::{emulate, print_report};
 use super::interrupts;
 use crate::emulator::Scrutiny;
 use crate::gpu;
+use crate::launcher::scheduler::Manner;
+use crate::launcher::{Environment, On, TimeLimit};
 use crate::toolchain::{Arch, Target};
 
 #[derive(clap::Args)]
@@ -24,27 +27,37 @@ pub struct Args {
     /// Where to run it
     #[arg(long, value_enum, default_value_t = On::Auto)]
     on: On,
+    /// Submit a job that outlives this command; `warpdeck jobs` finds its output
+    #[arg(long)]
+    batch: bool,
     /// The program's own arguments
     #[arg(last = true, value_name = "ARGS")]
     arguments: Vec<OsString>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum On {
-    /// A GPU if one is usable, or else the CPU
-    Auto,
-    Gpu,
-    /// The emulator
-    Cpu,
-}
+/// How long a program that has passed its time limit has to tidy up.
+const GRACE: Duration = Duration::from_secs(3);
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    if args.on == On::Cpu {
+    let on = match args.on {
+        On::Auto => args.program.settings().run.on(&Environment::current()),
+        chosen => chosen,
+    };
+    if let Some(scheduler) = on.scheduler() {
+        let manner = if args.batch {
+            Manner::Batch
+        } else {
+            Manner::Interactive
+        };
+        return super::jobs::start(&args.program, &args.arguments, scheduler, manner);
+    }
+    anyhow::ensure!(!args.batch, "--batch needs --on slurm or --on sge");
+    if on == On::Cpu {
         return on_cpu(&args);
     }
     match gpu::look().and_then(|gpus| gpus.in_use().map(drop).map(|()| gpus)) {
         Ok(gpus) => on_gpu(&args, &gpus),
-        Err(why) if args.on == On::Auto => {
+        Err(why) if on == On::Auto => {
             writeln!(io::stderr(), "warpdeck: no GPU is usable: {why}")?;
             on_cpu(&args)
         }
@@ -71,12 +84,25 @@ fn on_gpu(args: &Args, gpus: &gpu::Snapshot) -> anyhow::Result<ExitCode> {
     let Some(program) = args.program.artifact(target)? else {
         return Ok(ExitCode::FAILURE);
     };
-    let status = wait_for(Command::new(program).args(&args.arguments))?;
+    let mut command = args.program.environment()?.command(program);
+    let status = wait_for(
+        command.args(&args.arguments),
+        args.program.settings().run.time_limit,
+    )?;
     Ok(exit_code(status))
 }
 
 /// Runs the user's program on our terminal, and passes on a signal that was sent to us alone.
-pub fn wait_for(command: &mut Command) -> anyhow::Result<ExitStatus> {
+pub fn wait_for(command: &mut Command, limit: Option<TimeLimit>) -> anyhow::Result<ExitStatus> {
+    wait_counting_from(command, limit, || ())
+}
+
+/// The same, for a program whose time starts only once `start` has returned.
+pub fn wait_counting_from(
+    command: &mut Command,
+    limit: Option<TimeLimit>,
+    start: impl FnOnce() + Send + 'static,
+) -> anyhow::Result<ExitStatus> {
     let pid = Arc::new(OnceLock::new());
     let child_pid = Arc::clone(&pid);
     let forward = move |signal| {
@@ -89,13 +115,31 @@ pub fn wait_for(command: &mut Command) -> anyhow::Result<ExitStatus> {
     };
     let status = interrupts::handling(forward, || {
         let mut child = command.spawn()?;
-        pid.get_or_init(|| Pid::from_raw(child.id().cast_signed()));
+        let pid = *pid.get_or_init(|| Pid::from_raw(child.id().cast_signed()));
+        let (_running, ended) = mpsc::channel();
+        if let Some(limit) = limit {
+            std::thread::spawn(move || {
+                start();
+                enforce(limit, pid, &ended);
+            });
+        }
         child.wait()
     });
     let program = command.get_program().display();
     status.with_context(|| {
         format!("cannot start {program} (on a noexec disk, set XDG_CACHE_HOME to another)")
     })
+}
+
+fn enforce(limit: TimeLimit, pid: Pid, ended: &mpsc::Receiver<()>) {
+    let outlasts = |time| ended.recv_timeout(time) == Err(mpsc::RecvTimeoutError::Timeout);
+    if outlasts(limit.duration()) {
+        let _ = writeln!(io::stderr(), "warpdeck: {}", limit.reached());
+        let _ = kill(pid, Signal::SIGTERM);
+        if outlasts(GRACE) {
+            let _ = kill(pid, Signal::SIGKILL);
+        }
+    }
 }
 
 /// The program's exit code or, as in a shell, 128 plus the signal that ended it, which is named.

@@ -1,7 +1,17 @@
 //! How a command is started and cancelled, and what it printed.
 
+mod ask;
+mod environment;
 mod exit;
+mod limit;
+pub mod modules;
 pub mod pty;
+pub mod scheduler;
+mod settings;
 pub mod transcript;
 
+pub use ask::{ask, ask_text};
+pub use environment::Environment;
 pub use exit::Exit;
+pub use limit::TimeLimit;
+pub use settings::{On, RunSettings};

@@ -11,4 +11,4 @@ mod workers;
 pub use host::Host;
 pub use lane::Lane;
 pub use server::serve;
-pub use workers::Workers;
+pub use workers::{Workers, examine};

@@ -14,6 +14,9 @@ pub use trust::{Trust, Withheld};
 
 use crate::emulator::EmulatorSettings;
 use crate::folders::Folders;
+use crate::launcher::RunSettings;
+use crate::launcher::modules::ModuleSettings;
+use crate::launcher::scheduler::SchedulerSettings;
 use crate::text::EditorSettings;
 use crate::theme::{self, ColourDepth};
 use crate::toolchain::BuildSettings;
@@ -31,6 +34,9 @@ pub struct Settings {
     pub ui: UiSettings,
     pub editor: EditorSettings,
     pub build: BuildSettings,
+    pub modules: ModuleSettings,
+    pub run: RunSettings,
+    pub scheduler: SchedulerSettings,
     pub emulator: EmulatorSettings,
     pub output: OutputSettings,
     pub session: SessionSettings,

@@ -4,17 +4,21 @@
 
 use std::ffi::OsString;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::{Arch, Diagnostic, Environment, Severity, Target};
 use crate::emulator::{EmulatedRun, EmulatorSettings, Finding, FindingKind, Report, Scrutiny};
+use crate::folders::Folders;
 use crate::launcher::Exit;
+use crate::launcher::scheduler::{Booking, Job, Streams};
 
 /// Where a program runs, with all that is needed to start it there.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Place {
     Gpu(Arch),
+    /// On a compute node's GPU.
+    Job(Booking),
     Cpu(EmulatorSettings, Scrutiny),
 }
 
@@ -23,6 +27,10 @@ impl Place {
     pub fn target(&self) -> Target {
         match self {
             Self::Gpu(arch) => Target::Gpu(*arch),
+            Self::Job(booking) => match booking.settings.sm {
+                0 => Target::Gpu(Arch::Portable),
+                sm => Target::Gpu(Arch::Sm(sm)),
+            },
             Self::Cpu(..) => Target::Emulator,
         }
     }
@@ -40,18 +48,30 @@ pub struct RunRequest {
 
 pub struct Execution {
     pub command: Command,
+    /// Dropping it cancels the job.
+    pub job: Option<Job>,
     emulated: Option<EmulatedRun>,
 }
 
 impl Execution {
-    pub fn prepare(request: &RunRequest) -> io::Result<Self> {
-        let RunRequest {
-            artifact,
-            arguments,
-            ..
-        } = request;
+    pub fn prepare(request: &RunRequest, folders: &Folders, streams: Streams) -> io::Result<Self> {
+        let Place::Job(booking) = &request.place else {
+            return Self::directly(request, &request.artifact);
+        };
+        let job = Job::new(booking, &request.environment, folders)?;
+        let on_node = Self::directly(request, &job.carry(&request.artifact)?)?;
+        Ok(Self {
+            command: job.launch(&on_node.command, streams)?,
+            job: Some(job),
+            ..on_node
+        })
+    }
+
+    /// The command as it runs on the machine that has the GPU, or that emulates one.
+    fn directly(request: &RunRequest, artifact: &Path) -> io::Result<Self> {
+        let arguments = &request.arguments;
         let (emulated, (program, arguments)) = match &request.place {
-            Place::Gpu(_) => (None, (artifact.clone(), arguments.clone())),
+            Place::Gpu(_) | Place::Job(_) => (None, (artifact.to_owned(), arguments.clone())),
             Place::Cpu(settings, scrutiny) => {
                 let run = EmulatedRun::new(settings, *scrutiny)?;
                 let command = run.command(artifact, arguments);
@@ -60,7 +80,11 @@ impl Execution {
         };
         let mut command = request.environment.command(program);
         command.args(arguments).current_dir(&request.folder);
-        Ok(Self { command, emulated })
+        Ok(Self {
+            command,
+            job: None,
+            emulated,
+        })
     }
 
     /// What the run found, once the command has ended.

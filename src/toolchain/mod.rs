@@ -4,7 +4,7 @@
 
 mod build;
 mod diagnostics;
-mod environment;
+pub mod doctor;
 mod error;
 pub mod execution;
 pub mod process;
@@ -13,9 +13,9 @@ pub mod setup;
 mod toolkit;
 mod usage;
 
+pub use crate::launcher::Environment;
 pub use build::{Arch, Build, BuildRequest, Builder, Define, Outcome, Overlays, Target, is_source};
 pub use diagnostics::{Diagnostic, Note, Severity, explain_output};
-pub use environment::Environment;
 pub use error::Error;
 pub use process::{Cancel, Priority};
 pub use settings::BuildSettings;

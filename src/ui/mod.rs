@@ -9,6 +9,7 @@ pub mod scene;
 pub mod text;
 mod tour;
 
+mod doctor;
 mod editor;
 mod follow;
 mod gpus;
@@ -77,6 +78,7 @@ fn draw_pane(pane: Pane, state: &State, area: Rect, canvas: &mut Canvas) {
         Pane::Problems => problems::draw(&features.problems, workspace, area, canvas),
         Pane::Output => output::draw(&features.output, workspace, area, canvas),
         Pane::Grid => grid::draw(&features.grid, workspace, area, canvas),
+        Pane::Doctor => doctor::draw(&features.doctor, workspace, area, canvas),
         Pane::Gpus => gpus::draw(&features.gpus, workspace, area, canvas),
     }
 }
@@ -92,6 +94,7 @@ fn header(pane: Pane, state: &State) -> Header {
         Pane::Problems => problems::header(&features.problems, workspace),
         Pane::Output => output::header(&features.output, workspace),
         Pane::Grid => grid::header(&features.grid, workspace),
+        Pane::Doctor => doctor::header(&features.doctor),
         Pane::Gpus => gpus::header(&features.gpus, workspace),
     }
 }

@@ -39,6 +39,9 @@ pub(super) fn draw_scrollback(
 
 fn hint(output: &Output, workspace: &Workspace) -> String {
     let key = |command| workspace.keymap.hint(command);
+    if let Some(standing) = output.queue_standing(&workspace.holding) {
+        return format!("Waiting: {standing}.\n{} cancels.", key(Command::Stop));
+    }
     match output.run.phase {
         Phase::Idle | Phase::Over(..) => format!(
             "{} builds and runs the program. {} sets its arguments.\n{} checks it for races and memory faults.",
@@ -107,7 +110,12 @@ pub fn header(output: &Output, workspace: &Workspace) -> Header {
     } = output;
     let muted = |text: String| (text, Role::Muted);
     let place = muted(format!("on {}", run.place_name));
+    let queued = output.queue_standing(&workspace.holding);
     let (badge, mut detail) = match &run.phase {
+        _ if queued.is_some() => (
+            Some(("…", Role::Warning)),
+            vec![("queued".to_owned(), Role::Warning)],
+        ),
         Phase::Idle => (None, Vec::new()),
         Phase::Placing(_) | Phase::Building(_) | Phase::Starting => {
             (Some(("…", Role::Muted)), vec![muted("building".to_owned())])

@@ -2,8 +2,10 @@
 
 mod build_command;
 mod building;
+mod cluster;
 mod cpu_run;
 mod diagnostics;
+mod doctor;
 mod editor;
 mod files;
 mod geometry;
@@ -15,7 +17,9 @@ mod output;
 mod problems;
 mod samples;
 mod screen;
+mod servers_modules;
 mod servers_remote;
+mod servers_schedulers;
 mod sessions;
 mod settings;
 mod setup;

@@ -45,6 +45,7 @@ pub struct Gpus {
     histories: BTreeMap<u32, History>,
     run: Option<peak::Tracker>,
     interval: Option<Duration>,
+    shows_job: bool,
 }
 
 impl Gpus {
@@ -52,14 +53,28 @@ impl Gpus {
         self.histories.get(&gpu.index)
     }
 
+    fn record(&mut self, snapshot: &Snapshot, now: Duration) {
+        for gpu in &snapshot.gpus {
+            let history = self.histories.entry(gpu.index).or_default();
+            history.record(gpu, now, idle_interval(snapshot));
+        }
+    }
+
+    /// The histories are of one machine at a time.
+    fn follow_job(&mut self, cx: &mut Context) {
+        let in_job = cx.job_gpus.is_some();
+        if std::mem::replace(&mut self.shows_job, in_job) != in_job {
+            (self.histories, self.selected) = Default::default();
+        }
+        if let Some(Ok(snapshot)) = cx.job_gpus.as_ref().map(|job| &job.reading) {
+            self.record(snapshot, cx.now);
+        }
+    }
+
     fn read(&mut self, reading: Reading, cx: &mut Context) {
         if let Ok(snapshot) = &reading {
-            for gpu in &snapshot.gpus {
-                self.histories.entry(gpu.index).or_default().record(
-                    gpu,
-                    cx.now,
-                    idle_interval(snapshot),
-                );
+            if cx.job_gpus.is_none() {
+                self.record(snapshot, cx.now);
             }
             if let Some(run) = &mut self.run {
                 run.observe(snapshot);
@@ -142,6 +157,7 @@ impl Feature for Gpus {
             Signal::Attached(_) if cx.gpus.is_none() => cx.effect(Effect::Poll(None)),
             Signal::GpusWanted => cx.effect(Effect::Poll(self.interval)),
             Signal::RunStarted(group) => self.run = Some(peak::Tracker::new(*group, cx.now)),
+            Signal::JobGpusRead | Signal::JobEnded => self.follow_job(cx),
             Signal::RunEnded => self.end_run(cx),
             Signal::Attached(_) | Signal::Detached | Signal::LayoutChanged => {}
             _ => return,
@@ -155,7 +171,11 @@ impl Feature for Gpus {
             Err(Unavailable::Hung) => StatusItem::new("GPU not answering", Role::Warning, 70),
             Err(_) => StatusItem::new("no GPU", Role::Muted, 28),
         };
-        workspace.gpus.iter().map(item).collect()
+        let reading = workspace
+            .gpus
+            .iter()
+            .filter(|_| workspace.scheduler().is_none());
+        reading.map(item).collect()
     }
 }
 

@@ -1,10 +1,12 @@
 //! The Output pane: builds and runs the program, and shows what it prints.
 
+mod job;
 mod keyboard;
 mod run;
 
 use std::time::Duration;
 
+pub use job::JobRun;
 use regex::Regex;
 pub use run::{Outcome, Phase, Run, RunId, Where};
 
@@ -13,6 +15,7 @@ use super::dialog::{Field, Prompt};
 use super::scrollback::{Direction, Scrollback};
 use super::{Context, Feature, Origin, Pane, PaneInput, Signal, Workspace};
 use crate::emulator::Scrutiny;
+use crate::launcher::scheduler::News;
 use crate::launcher::transcript::Transcript;
 use crate::theme::Role;
 use crate::toolchain::execution::RunRequest;
@@ -22,6 +25,7 @@ commands! {
     Stop => "stop", "Stop the program", Global, ["ctrl+k", "shift+f5"], Footer("Stop", 89);
     Check => "check", "Check for races and memory faults, on the CPU", Global, ["f4", "alt+c"], Footer("Check", 32);
     RunOnCpu => "run_on_cpu", "Run on the CPU", Global, [], Palette;
+    Submit => "submit", "Submit as a batch job, which outlives the IDE", Global, [], Palette;
     Arguments => "arguments", "Set the program's arguments", Global, ["alt+a"], Palette;
     Interrupt => "output_interrupt", "Interrupt the program", In(Pane::Output), ["ctrl+c"], KeysOnly;
     Copy => "output_copy", "Copy the selected lines, or all", In(Pane::Output), ["ctrl+c"], Footer("Copy", 55);
@@ -42,6 +46,10 @@ pub enum Event {
     Ended(RunId, Result<Outcome, String>),
     /// A second of the run has passed.
     Tick,
+    TimeUp(RunId),
+    JobNews(RunId, News),
+    /// Why the job ended, if the program did not end it. `Ended` follows.
+    JobFailed(RunId, String),
     ArgumentsSet(String),
     Searched(Regex),
 }
@@ -75,7 +83,8 @@ impl Feature for Output {
     fn command(&mut self, command: Command, cx: &mut Context) {
         let area = cx.layout.area(Pane::Output).unwrap_or_default();
         match command {
-            Command::Run => self.begin(Where::Best, cx),
+            Command::Run => self.begin(Where::as_set(cx), cx),
+            Command::Submit => self.submit(cx),
             Command::RunOnCpu => self.begin(Where::Cpu(Scrutiny::Run), cx),
             Command::Check => self.begin(Where::Cpu(Scrutiny::Check), cx),
             Command::Stop => self.stop(cx),
@@ -98,9 +107,11 @@ impl Feature for Output {
 
     fn enabled(&self, command: Command, workspace: &Workspace) -> bool {
         match command {
-            Command::Run | Command::RunOnCpu | Command::Check | Command::Arguments => {
-                workspace.buffers.active().is_some()
-            }
+            Command::Run
+            | Command::Submit
+            | Command::RunOnCpu
+            | Command::Check
+            | Command::Arguments => workspace.buffers.active().is_some(),
             Command::Stop => self.is_busy(),
             Command::Interrupt => self.run.is_running() && self.scrollback.selection().is_none(),
             Command::FindEarlier | Command::FindLater => self.scrollback.search.is_some(),
@@ -120,7 +131,15 @@ impl Feature for Output {
                 self.scrollback.transcript = transcript
             }
             Event::Ended(id, outcome) if id == self.run.id => self.ended(outcome, cx),
-            Event::Started(..) | Event::Printed(..) | Event::Ended(..) => {}
+            Event::TimeUp(id) if id == self.run.id => self.time_up(cx),
+            Event::JobNews(id, news) if id == self.run.id => self.hear(news, cx),
+            Event::JobFailed(id, why) if id == self.run.id => self.job_failed(why),
+            Event::Started(..)
+            | Event::Printed(..)
+            | Event::Ended(..)
+            | Event::TimeUp(_)
+            | Event::JobNews(..)
+            | Event::JobFailed(..) => {}
             Event::Tick => self.run.keep_time(cx),
             Event::ArgumentsSet(arguments) => {
                 self.arguments = arguments;
@@ -149,7 +168,7 @@ impl Feature for Output {
 
     fn signal(&mut self, signal: &Signal, cx: &mut Context) {
         match signal {
-            Signal::GpusRead => self.choose_place(cx),
+            Signal::GpusRead | Signal::HoldChanged => self.choose_place(cx),
             Signal::Built(Origin::Run, build) => self.built(build.as_ref(), cx),
             Signal::RunRemark(remark) => self.scrollback.remark(Role::Muted, remark.clone()),
             Signal::Attached(_) => self.run.keep_time(cx),

@@ -4,15 +4,16 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{Effect, Event, Output, count, elapsed_text};
+use super::{Effect, Event, JobRun, Output, count, elapsed_text};
 use crate::app::scrollback::{Scrollback, text_area};
 use crate::app::{Context, Origin, Pane, Signal, Timer, Workspace};
 use crate::emulator::{EMULATION_NOTICE, Report, Scrutiny};
-use crate::launcher::Exit;
+use crate::launcher::{Exit, On};
 use crate::theme::Role;
 use crate::toolchain::execution::{self, Place, RunRequest};
 use crate::toolchain::{Arch, Build, explain_output};
 
+const LIMIT: Timer = Timer("run time limit");
 const CLOCK: Timer = Timer("output clock");
 /// How much of the output's end is searched for a known error message.
 const EXPLAINED_LINES: usize = 200;
@@ -25,7 +26,22 @@ pub struct RunId(u32);
 pub enum Where {
     /// On a GPU, or on the CPU where none is usable.
     Best,
+    Gpu,
     Cpu(Scrutiny),
+    /// In a job, or in the allocation that is held.
+    Job,
+    Batch,
+}
+
+impl Where {
+    pub(super) fn as_set(workspace: &Workspace) -> Self {
+        match workspace.settings.run.on(&workspace.login.environment) {
+            On::Auto => Self::Best,
+            On::Gpu => Self::Gpu,
+            On::Cpu => Self::Cpu(Scrutiny::Run),
+            On::Slurm | On::Sge => Self::Job,
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -55,6 +71,8 @@ pub struct Run {
     pub phase: Phase,
     /// Where it runs, in a word or two.
     pub place_name: String,
+    /// Until the job has ended.
+    pub job: Option<JobRun>,
     scrutiny: Option<Scrutiny>,
     folder: PathBuf,
     /// Whether the other features have heard of a start, and not yet of its end.
@@ -73,6 +91,16 @@ impl Run {
         }
     }
 
+    /// Starts the clock, and the time limit.
+    pub(super) fn start_clock(&mut self, cx: &mut Context) {
+        if matches!(self.phase, Phase::Starting | Phase::Running(_)) {
+            self.phase = Phase::Running(cx.now);
+        }
+        if let Some(limit) = cx.settings.run.time_limit {
+            cx.after(LIMIT, limit.duration(), Event::TimeUp(self.id));
+        }
+    }
+
     fn announce_end(&mut self, cx: &mut Context) {
         if std::mem::take(&mut self.announced) {
             cx.signal(Signal::RunEnded);
@@ -83,6 +111,7 @@ impl Run {
 impl Output {
     pub(super) fn begin(&mut self, wanted: Where, cx: &mut Context) {
         self.stop(cx);
+        self.end_job(cx);
         let file = cx
             .buffers
             .active()
@@ -103,8 +132,8 @@ impl Output {
         cx.signal(Signal::SaveAll);
         match wanted {
             // Who is using the GPUs may have changed since the pane last looked.
-            Where::Best => cx.signal(Signal::GpusWanted),
-            Where::Cpu(_) => self.choose_place(cx),
+            Where::Best | Where::Gpu => cx.signal(Signal::GpusWanted),
+            Where::Cpu(_) | Where::Job | Where::Batch => self.choose_place(cx),
         }
     }
 
@@ -124,8 +153,17 @@ impl Output {
             )
         };
         let (name, place) = match (wanted, usable) {
-            (Where::Best, None) => return,
-            (Where::Best, Some(Ok((index, arch)))) => (format!("GPU {index}"), Place::Gpu(arch)),
+            (Where::Job | Where::Batch, _) => return self.place_job(wanted, cx),
+            (Where::Best | Where::Gpu, None) => return,
+            (Where::Gpu, Some(Err(why))) => {
+                return self.ended(
+                    Err(format!("No GPU is usable: {why}. {}", why.advice())),
+                    cx,
+                );
+            }
+            (Where::Best | Where::Gpu, Some(Ok((index, arch)))) => {
+                (format!("GPU {index}"), Place::Gpu(arch))
+            }
             (Where::Best, Some(Err(why))) => {
                 self.scrollback
                     .introduce(Role::Muted, format!("No GPU is usable: {why}."));
@@ -158,6 +196,7 @@ impl Output {
             self.run.phase = Phase::Idle;
             return;
         };
+        self.begin_job(&place, cx);
         let request = RunRequest {
             place,
             artifact,
@@ -167,7 +206,7 @@ impl Output {
                 .map(Into::into)
                 .collect(),
             folder: self.run.folder.clone(),
-            environment: cx.login.environment.clone(),
+            environment: cx.environment().clone(),
         };
         self.run.phase = Phase::Starting;
         cx.layout.show(Pane::Output);
@@ -184,9 +223,21 @@ impl Output {
         if self.run.phase == Phase::Starting {
             self.run.phase = Phase::Running(cx.now);
         }
-        self.run.announced = true;
         self.run.keep_time(cx);
-        cx.signal(Signal::RunStarted(pid));
+        // A job's clock starts when it leaves the queue, and its processes are not here.
+        if self.run.job.is_none() {
+            self.run.start_clock(cx);
+            self.run.announced = true;
+            cx.signal(Signal::RunStarted(pid));
+        }
+    }
+
+    pub(super) fn time_up(&mut self, cx: &mut Context) {
+        if let Some(limit) = cx.settings.run.time_limit.filter(|_| self.run.is_running()) {
+            self.scrollback
+                .remark(Role::Warning, format!("▲ {}", limit.reached()));
+            self.stop(cx);
+        }
     }
 
     pub(super) fn stop(&mut self, cx: &mut Context) {
@@ -206,6 +257,9 @@ impl Output {
 
     pub(super) fn ended(&mut self, outcome: Result<Outcome, String>, cx: &mut Context) {
         cx.stop_timer(CLOCK);
+        cx.stop_timer(LIMIT);
+        let job = self.end_job(cx);
+        let in_job = job.is_some();
         self.run.announce_end(cx);
         let Outcome {
             exit,
@@ -219,12 +273,20 @@ impl Output {
                 return;
             }
         };
+        if job.is_some_and(|job| self.conclude_job(job, exit)) {
+            return;
+        }
         let (role, verdict) = match exit {
             _ if self.run.phase == Phase::Stopping => (Role::Warning, "■ stopped".to_owned()),
             Exit::SUCCESS if report.findings.is_empty() => (Role::Success, format!("✓ {exit}")),
             _ => (Role::Error, format!("✗ {exit}")),
         };
-        let verdict = format!("{verdict} after {}", elapsed_text(elapsed));
+        // For a job it would be mostly the scheduler's time, not the program's.
+        let verdict = if in_job {
+            verdict
+        } else {
+            format!("{verdict} after {}", elapsed_text(elapsed))
+        };
         self.scrollback.remark(role, verdict.clone());
         self.explain(&report, exit);
         self.run.phase = Phase::Over(role, verdict);

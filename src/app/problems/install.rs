@@ -47,7 +47,7 @@ impl Problems {
             component,
             progress: None,
         });
-        let environment = cx.login.environment.clone();
+        let environment = cx.environment().clone();
         cx.effect(Effect::Install(component, environment));
         cx.layout.show(Pane::Problems);
     }

@@ -4,8 +4,10 @@ use std::path::PathBuf;
 
 use super::list::{Revisions, path_of};
 use super::{Effect, PAUSE_TIMER, Problems, Report, Verdict, View};
-use crate::app::{Context, Origin, Pane, Signal, Workspace};
+use crate::app::{Context, Origin, Pane, Signal, Tools, Workspace};
+use crate::launcher::scheduler::Manner;
 use crate::text::{Language, Snapshot};
+use crate::toolchain::execution::Place;
 use crate::toolchain::setup::Plan;
 use crate::toolchain::{
     Arch, Build, BuildSettings, Component, Environment, KernelUsage, Outcome, Priority, Target,
@@ -66,7 +68,11 @@ pub(super) struct Job {
 
 impl Problems {
     pub(super) fn build_on_request(&mut self, cx: &mut Context) {
-        self.request(Purpose::Build, Target::Gpu(arch(cx)), cx);
+        self.request(
+            Purpose::Build,
+            job_target(cx).unwrap_or(Target::Gpu(arch(cx))),
+            cx,
+        );
     }
 
     pub(super) fn request(&mut self, purpose: Purpose, target: Target, cx: &mut Context) {
@@ -122,9 +128,19 @@ impl Problems {
             file,
             revisions: Revisions::now(cx),
         };
-        let order = job.order(cx);
-        cx.effect(Effect::Build(order.into()));
+        if cx.tools != Tools::Loading {
+            let order = job.order(cx);
+            cx.effect(Effect::Build(order.into()));
+        }
         self.job = Some(job);
+    }
+
+    /// Starts what waited for the modules, or was being built with others.
+    pub(super) fn tools_ready(&mut self, cx: &mut Context) {
+        match self.job.take() {
+            Some(job) => self.start(job.purpose, job.target, job.file, cx),
+            None => self.check(cx),
+        }
     }
 
     pub(super) fn stop(&mut self, cx: &mut Context) {
@@ -255,7 +271,7 @@ impl Job {
                 Priority::Background
             },
             settings: workspace.settings.build.clone(),
-            environment: workspace.login.environment.clone(),
+            environment: workspace.environment().clone(),
         }
     }
 }
@@ -284,8 +300,12 @@ fn arch(workspace: &Workspace) -> Arch {
 
 /// What running the program would ask for.
 fn run_target(workspace: &Workspace) -> Target {
-    match arch(workspace) {
+    job_target(workspace).unwrap_or(match arch(workspace) {
         Arch::Portable => Target::Emulator,
         arch => Target::Gpu(arch),
-    }
+    })
+}
+
+fn job_target(workspace: &Workspace) -> Option<Target> {
+    Some(Place::Job(workspace.booking(Manner::Interactive)?).target())
 }

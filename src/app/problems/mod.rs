@@ -153,6 +153,7 @@ impl Feature for Problems {
             Signal::BuildWanted(origin, target) => self.request(Purpose::For(*origin), *target, cx),
             Signal::BuildUnwanted(origin) => self.withdraw(*origin, cx),
             Signal::Found(origin, found) => self.list.replace_findings(*origin, found.clone(), cx),
+            Signal::ToolsReady => self.tools_ready(cx),
             Signal::SettingsChanged => self.restart_background(cx),
             _ => {}
         }

@@ -1,6 +1,8 @@
 //! One worker a feature. A worker does the I/O that its feature's effects ask for, off the event
 //! loop, and answers with events.
 
+mod cluster;
+mod doctor;
 mod editor;
 mod files;
 mod follow;
@@ -11,6 +13,8 @@ mod present;
 mod problems;
 mod share;
 mod shell;
+
+pub use doctor::examine;
 
 use super::host::Host;
 use crate::app::Effect;
@@ -58,4 +62,6 @@ workers! {
     output: Output;
     grid: Grid;
     gpus: Gpus;
+    cluster: Cluster;
+    doctor: Doctor;
 }

@@ -8,6 +8,7 @@ use anyhow::Context;
 use super::{Host, Worker};
 use crate::app::output::{Effect, Event, Outcome, RunId};
 use crate::launcher::pty::Program;
+use crate::launcher::scheduler::Streams;
 use crate::runtime::Lane;
 use crate::toolchain::execution::{Execution, RunRequest};
 
@@ -94,7 +95,8 @@ struct Job {
 
 impl Job {
     fn run(&self, request: &RunRequest) -> anyhow::Result<Outcome> {
-        let execution = Execution::prepare(request).context("cannot prepare the run")?;
+        let mut execution = Execution::prepare(request, &self.host.folders, Streams::Terminal)
+            .context("cannot prepare the run")?;
         let started = Instant::now();
         let program = Arc::new(
             Program::start(&execution.command, self.size).context("cannot start the program")?,
@@ -107,11 +109,20 @@ impl Job {
         slot.program = Some(Arc::clone(&program));
         drop(slot);
         self.host.send(Event::Started(self.id, program.id()));
+        let (id, host) = (self.id, self.host.clone());
+        let watch = execution
+            .job
+            .as_ref()
+            .map(|job| job.watch(move |news| host.send(Event::JobNews(id, news))));
         let exit = program.follow(self.scrollback, |transcript| {
             self.host.send(Event::Printed(self.id, transcript))
         })?;
         lock(&self.slot).program = None;
         let elapsed = started.elapsed();
+        drop(watch);
+        if let Some(why) = execution.job.take().and_then(|job| job.finish(exit)) {
+            self.host.send(Event::JobFailed(id, why));
+        }
         Ok(Outcome {
             exit,
             elapsed,

@@ -2,6 +2,7 @@
 
 mod cache;
 mod flags;
+mod host;
 mod invocation;
 mod libraries;
 mod request;
@@ -13,6 +14,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use cache::{Cache, Record};
+pub(super) use host::HOST_NOTE;
 use invocation::Invocation;
 pub use request::{Build, BuildRequest, Define, Outcome, Overlays};
 use sources::Sources;
@@ -39,6 +41,16 @@ impl Builder {
 
     /// Code that does not compile is a [`Build`] too, with [`Outcome::Failed`].
     pub fn build(&self, request: &BuildRequest, cancel: &Cancel) -> Result<Build, Error> {
+        let build = self.attempt(request, cancel)?;
+        let Some((builder, note)) = self.with_fitting_host(&build) else {
+            return Ok(build);
+        };
+        let mut build = builder.attempt(request, cancel)?;
+        build.diagnostics.push(note);
+        Ok(build)
+    }
+
+    fn attempt(&self, request: &BuildRequest, cancel: &Cancel) -> Result<Build, Error> {
         let started = Instant::now();
         let invocation = Invocation::new(self, request)?;
         let cache = Cache::new(&self.folders, self.settings.cache_mb);

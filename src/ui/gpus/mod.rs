@@ -16,7 +16,7 @@ use crate::theme::Role;
 pub fn draw(gpus: &Gpus, workspace: &Workspace, area: Rect, canvas: &mut Canvas) {
     let area = area.inner(Margin::new(1, 0));
     let refresh = workspace.keymap.hint(Command::Refresh);
-    match &workspace.gpus {
+    match workspace.gpus_shown() {
         None => canvas.line(area, &[canvas.span("Asking the driver...", Role::Muted)]),
         Some(Err(reason)) => explain(reason, &refresh, area, canvas),
         Some(Ok(snapshot)) => {
@@ -39,7 +39,11 @@ pub fn header(_gpus: &Gpus, workspace: &Workspace) -> Header {
         Some(Err(Unavailable::Hung)) => (Some(("!".to_owned(), Role::Warning)), None),
         _ => (None, None),
     };
-    let detail = driver.map(|version| (format!("driver {version}"), Role::Muted));
+    let node = workspace
+        .job_gpus
+        .as_ref()
+        .map(|job| (format!("your job, on {}", job.node), Role::Accent));
+    let detail = node.or(driver.map(|version| (format!("driver {version}"), Role::Muted)));
     Header {
         badge,
         detail: detail.into_iter().collect(),

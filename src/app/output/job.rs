@@ -1,0 +1,122 @@
+//! The steps of a run that goes to a scheduler.
+
+use super::{Output, Phase, Where};
+use crate::app::{Context, Holding, JobGpus, Origin, Signal};
+use crate::launcher::Exit;
+use crate::launcher::scheduler::{Manner, News, Standing};
+use crate::theme::Role;
+use crate::toolchain::execution::Place;
+
+pub struct JobRun {
+    pub standing: Standing,
+    is_batch: bool,
+    failure: Option<String>,
+}
+
+impl Output {
+    /// What the run is waiting for in a queue, if it is.
+    pub fn queue_standing<'a>(&'a self, holding: &'a Holding) -> Option<&'a Standing> {
+        let standing = match (&self.run.phase, holding) {
+            (Phase::Placing(Where::Job), Holding::Waiting(standing)) => standing,
+            (Phase::Starting | Phase::Running(_), _) => &self.run.job.as_ref()?.standing,
+            _ => return None,
+        };
+        (!matches!(standing, Standing::Running { .. })).then_some(standing)
+    }
+
+    pub(super) fn submit(&mut self, cx: &mut Context) {
+        match cx.scheduler() {
+            Some(_) => self.begin(Where::Batch, cx),
+            None => cx.warn(
+                "A batch job needs a scheduler. \"Cluster\", among the commands, chooses one.",
+            ),
+        }
+    }
+
+    pub(super) fn place_job(&mut self, wanted: Where, cx: &mut Context) {
+        let manner = match &cx.holding {
+            _ if wanted == Where::Batch => Manner::Batch,
+            Holding::Waiting(_) => return,
+            Holding::Granted(held) if Some(held.scheduler) == cx.scheduler() => {
+                Manner::Within(held.clone())
+            }
+            Holding::Granted(_) | Holding::Nothing => Manner::Interactive,
+        };
+        let Some(booking) = cx.booking(manner) else {
+            return self.stop(cx);
+        };
+        self.run.place_name = booking.scheduler.to_string();
+        let place = Place::Job(booking);
+        cx.signal(Signal::BuildWanted(Origin::Run, place.target()));
+        self.run.phase = Phase::Building(place);
+    }
+
+    pub(super) fn begin_job(&mut self, place: &Place, cx: &mut Context) {
+        if let Place::Job(booking) = place {
+            let is_batch = booking.manner == Manner::Batch;
+            self.run.job = Some(JobRun {
+                standing: Standing::Submitted,
+                is_batch,
+                failure: None,
+            });
+            cx.signal(Signal::JobStarted);
+        }
+    }
+
+    pub(super) fn hear(&mut self, news: News, cx: &mut Context) {
+        let Some(job) = &mut self.run.job else { return };
+        match news {
+            News::Standing(standing) => {
+                job.standing = standing.clone();
+                if let Standing::Running { id, node } = standing {
+                    self.run.place_name = format!("{node}, job {id}");
+                    self.run.start_clock(cx);
+                }
+            }
+            News::Gpus(reading) => {
+                if let Standing::Running { node, .. } = &job.standing {
+                    cx.job_gpus = Some(JobGpus {
+                        node: node.clone(),
+                        reading: *reading,
+                    });
+                    cx.signal(Signal::JobGpusRead);
+                }
+            }
+        }
+    }
+
+    pub(super) fn job_failed(&mut self, why: String) {
+        if let Some(job) = &mut self.run.job {
+            job.failure = Some(why);
+        }
+    }
+
+    pub(super) fn end_job(&mut self, cx: &mut Context) -> Option<JobRun> {
+        let job = self.run.job.take()?;
+        cx.job_gpus = None;
+        cx.signal(Signal::JobEnded);
+        Some(job)
+    }
+
+    /// Gives the verdict where the exit code is the scheduler's, not the program's. Returns whether it did.
+    pub(super) fn conclude_job(&mut self, job: JobRun, exit: Exit) -> bool {
+        let (role, verdict, rest) = match job.failure {
+            _ if job.is_batch && exit == Exit::SUCCESS => (
+                Role::Success,
+                "✓ submitted",
+                "it goes on after you quit. \"Batch jobs\", among the commands, opens its output"
+                    .to_owned(),
+            ),
+            _ if self.run.phase == Phase::Stopping => (
+                Role::Warning,
+                "■ stopped",
+                "the job is cancelled".to_owned(),
+            ),
+            Some(why) => (Role::Error, "✗ failed", why),
+            None => return false,
+        };
+        self.scrollback.remark(role, format!("{verdict}: {rest}."));
+        self.run.phase = Phase::Over(role, verdict.to_owned());
+        true
+    }
+}

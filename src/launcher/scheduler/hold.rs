@@ -1,0 +1,145 @@
+//! One allocation, held across runs so that only the first waits in the queue.
+//!
+//! Slurm starts steps in an allocation by itself. Grid Engine cannot, so there the allocation is
+//! one long `qrsh` whose shell runs each script that [`relay`](super::relay) names.
+
+use std::fs;
+use std::io::{self, BufRead, BufReader, Read, Seek};
+use std::os::fd::AsRawFd;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::bail;
+
+use super::script::SCRIPT;
+use super::{Booking, Job, News, Scheduler, Streams, relay, sge, slurm};
+use crate::folders::Folders;
+use crate::launcher::Environment;
+
+const GRANTED: &str = "warpdeck-granted ";
+
+/// A granted allocation, for as long as its [`Hold`] lasts.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Allocation {
+    pub scheduler: Scheduler,
+    pub id: String,
+    /// The client's input and output, as another process of ours opens them.
+    pipes: [PathBuf; 2],
+}
+
+impl Allocation {
+    pub(super) fn run(
+        &self,
+        name: &str,
+        script: &Path,
+        streams: Streams,
+        environment: &Environment,
+    ) -> Command {
+        match self.scheduler {
+            Scheduler::Slurm => slurm::step(&self.id, name, script, streams, environment),
+            Scheduler::Sge => relay::command(name, &self.pipes),
+        }
+    }
+}
+
+pub struct Hold {
+    /// `None` once released.
+    job: Mutex<Option<Job>>,
+    scheduler: Scheduler,
+    client: Mutex<Child>,
+    group: nix::unistd::Pid,
+    complaints: fs::File,
+}
+
+impl Hold {
+    pub fn request(
+        booking: &Booking,
+        environment: &Environment,
+        folders: &Folders,
+    ) -> io::Result<Self> {
+        let job = Job::new(booking, environment, folders)?;
+        let (name, script, settings) = (&job.name, job.folder.join(SCRIPT), &booking.settings);
+        let (text, mut client) = match booking.scheduler {
+            Scheduler::Slurm => (
+                format!("echo {GRANTED}$SLURM_JOB_ID; read -r _"),
+                slurm::hold(name, &script, settings, environment),
+            ),
+            Scheduler::Sge => (
+                relay::server(&format!("echo {GRANTED}$JOB_ID")),
+                sge::interactive(name, &script, Streams::Terminal, settings, environment),
+            ),
+        };
+        fs::write(&script, text)?;
+        let complaints = tempfile::tempfile_in(&job.folder)?;
+        client
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(complaints.try_clone()?);
+        let client = std::os::unix::process::CommandExt::process_group(&mut client, 0).spawn()?;
+        let group = nix::unistd::Pid::from_raw(client.id().cast_signed());
+        Ok(Self {
+            job: Some(job).into(),
+            scheduler: booking.scheduler,
+            client: client.into(),
+            group,
+            complaints,
+        })
+    }
+
+    /// Waits in the queue, and tells how that goes. The error is the scheduler's refusal.
+    pub fn granted(&self, tell: impl Fn(News) + Send + 'static) -> anyhow::Result<Allocation> {
+        let _watch = lock(&self.job).as_ref().map(|job| job.watch(tell));
+        let client = &mut *lock(&self.client);
+        let (Some(input), Some(output)) = (&client.stdin, &mut client.stdout) else {
+            bail!("the allocation has ended");
+        };
+        let pipes = [input.as_raw_fd(), output.as_raw_fd()]
+            .map(|pipe| format!("/proc/{}/fd/{pipe}", std::process::id()).into());
+        let mut said = String::new();
+        for line in BufReader::new(output).split(b'\n') {
+            let line = String::from_utf8_lossy(&line?).into_owned();
+            match line.split_once(GRANTED) {
+                Some((_, id)) => {
+                    return Ok(Allocation {
+                        scheduler: self.scheduler,
+                        id: id.trim().to_owned(),
+                        pipes,
+                    });
+                }
+                None => said.extend([&line, "\n"]),
+            }
+        }
+        (&self.complaints).rewind()?;
+        (&self.complaints).read_to_string(&mut said)?;
+        bail!("{}", said.trim())
+    }
+
+    /// Waits until the allocation is over, for whatever reason.
+    pub fn ended(&self) {
+        use nix::sys::wait::{Id, WaitPidFlag, waitid};
+        // Left unreaped, the client keeps its id, so a late release cannot hit a stranger.
+        while waitid(
+            Id::Pid(self.group),
+            WaitPidFlag::WEXITED | WaitPidFlag::WNOWAIT,
+        ) == Err(nix::Error::EINTR)
+        {}
+    }
+
+    /// Returns once the scheduler has been told.
+    pub fn release(&self) {
+        drop(lock(&self.job).take());
+        let _ = nix::sys::signal::killpg(self.group, nix::sys::signal::Signal::SIGTERM);
+    }
+}
+
+impl Drop for Hold {
+    fn drop(&mut self) {
+        self.release();
+        let _ = lock(&self.client).wait();
+    }
+}
+
+fn lock<T>(shared: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}

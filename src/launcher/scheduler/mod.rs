@@ -1,0 +1,136 @@
+//! Slurm and Grid Engine: starting a command on a compute node, watching it, and cancelling it.
+//!
+//! A job is a private folder in the user's home, which the node shares, and a name of our own
+//! making, by which it can be cancelled before the scheduler has told us its number.
+
+pub mod batch;
+mod guard;
+mod hold;
+mod job;
+pub mod relay;
+mod script;
+mod settings;
+mod sge;
+mod slurm;
+mod watch;
+
+use std::process::Command;
+
+pub use hold::{Allocation, Hold};
+pub use job::{Booking, Job, Manner, Streams};
+pub use script::REPORTER_SUBCOMMAND;
+pub use settings::SchedulerSettings;
+pub use watch::{News, Standing, Watch};
+
+use super::Environment;
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, serde::Serialize, serde::Deserialize,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Scheduler {
+    Slurm,
+    #[strum(to_string = "Grid Engine")]
+    Sge,
+}
+
+/// One of the user's jobs, as the scheduler lists it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Queued {
+    pub name: String,
+    pub id: String,
+    /// In a word, such as `pending`.
+    pub state: String,
+    /// Why it waits, in the scheduler's words.
+    pub reason: Option<String>,
+}
+
+impl std::fmt::Display for Queued {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(&self.state)?;
+        self.reason
+            .iter()
+            .try_for_each(|reason| write!(out, ": {reason}"))
+    }
+}
+
+impl Scheduler {
+    /// Those whose commands are on `PATH`.
+    pub fn installed(environment: &Environment) -> Vec<Self> {
+        let all = [Self::Slurm, Self::Sge].into_iter();
+        all.filter(|it| environment.which(it.interactive_client()).is_some())
+            .collect()
+    }
+
+    pub fn require(self, environment: &Environment) -> std::io::Result<()> {
+        let client = self.interactive_client();
+        let missing =
+            || std::io::Error::other(format!("{self} is not here: {client} is not on PATH"));
+        environment.which(client).map(drop).ok_or_else(missing)
+    }
+
+    /// The names of the partitions or queues.
+    pub fn partitions(self, environment: &Environment) -> anyhow::Result<Vec<String>> {
+        let listing = match self {
+            Self::Slurm => super::ask_text(
+                environment
+                    .command("sinfo")
+                    .args(["--noheader", "--format=%R"]),
+            ),
+            Self::Sge => super::ask_text(environment.command("qconf").arg("-sql")),
+        };
+        Ok(listing?.lines().map(str::to_owned).collect())
+    }
+
+    /// Asks whether such a job would be accepted, and submits none. The error is the refusal.
+    pub fn would_accept(
+        self,
+        settings: &SchedulerSettings,
+        environment: &Environment,
+    ) -> anyhow::Result<()> {
+        let mut command = match self {
+            Self::Slurm => slurm::trial(settings, environment),
+            Self::Sge => sge::trial(settings, environment),
+        };
+        super::ask(&mut command).map(drop)
+    }
+
+    /// The user's jobs whose names start with `prefix`.
+    fn queue(self, prefix: &str, environment: &Environment) -> anyhow::Result<Vec<Queued>> {
+        match self {
+            Self::Slurm => slurm::queue(prefix, environment),
+            Self::Sge => sge::queue(prefix, environment),
+        }
+    }
+
+    fn cancel(self, name: &str, environment: &Environment) -> Command {
+        match self {
+            Self::Slurm => slurm::cancel(name, environment),
+            Self::Sge => sge::cancel(name, environment),
+        }
+    }
+
+    fn interactive_client(self) -> &'static str {
+        match self {
+            Self::Slurm => "srun",
+            Self::Sge => "qrsh",
+        }
+    }
+}
+
+/// The number of the job that this login is inside, if it is inside one.
+pub fn enclosing_job(environment: &Environment) -> Option<String> {
+    let in_grid_engine = || {
+        environment
+            .get("SGE_JOB_SPOOL_DIR")
+            .and(environment.get("JOB_ID"))
+    };
+    let id = environment.get("SLURM_JOB_ID").or_else(in_grid_engine)?;
+    Some(id.to_string_lossy().into_owned())
+}
+
+fn user_name() -> String {
+    let id = nix::unistd::getuid();
+    let user = nix::unistd::User::from_uid(id).ok().flatten();
+    user.map_or_else(|| id.to_string(), |user| user.name)
+}

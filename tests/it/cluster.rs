@@ -1,0 +1,121 @@
+//! The cluster form, waiting for modules and for a held GPU, and the time limit: with no server.
+
+use warpdeck::app::{Effect, Signal, cluster, doctor, problems};
+use warpdeck::launcher::scheduler::Standing;
+use warpdeck::launcher::{Environment, On};
+use warpdeck::toolchain::doctor::Check;
+
+use crate::support::ide::Ide;
+use crate::support::pty::Home;
+use crate::support::toolkit::path_with_nvcc;
+
+fn ide() -> Ide {
+    Ide::new(80, 24).with_file("a.cu", "")
+}
+
+/// The environments of the builds that have been started.
+fn builds(ide: &Ide) -> Vec<&Environment> {
+    let orders = ide.effects.iter().filter_map(|effect| match effect {
+        Effect::Problems(problems::Effect::Build(order)) => Some(&order.environment),
+        _ => None,
+    });
+    orders.collect()
+}
+
+#[test]
+fn the_form_takes_good_values_and_refuses_bad_ones() {
+    let mut ide = ide();
+    ide.keys("<alt+u>")
+        .lacks("Partition")
+        .keys("\nslurm\n")
+        .shows("Partition")
+        .draws_at_every_size();
+    ide.keys("time\n<backspace>\n")
+        .shows("with its unit")
+        .keys("h\n")
+        .shows("1d6h");
+    ide.keys("extra\n--qos 'a b\n")
+        .shows("not closed")
+        .keys("'\narch\nsm_86\n");
+    let job = &ide.state.workspace.settings.scheduler;
+    assert_eq!((job.flags.join("|"), job.sm), ("--qos|a b".to_owned(), 86));
+}
+
+#[test]
+fn a_build_waits_for_the_modules() {
+    let mut ide = ide();
+    let names = vec!["cuda/13".to_owned()];
+    ide.state.workspace.settings.modules.load = names.clone();
+    ide.effects.clear();
+    ide.send(Signal::SettingsChanged).keys("<f7>");
+    let loaded = Environment::default().with("CUDA_HOME", "/cuda");
+    let answer =
+        |names| cluster::Event::ModulesLoaded((names, Environment::default()), Ok(loaded.clone()));
+    ide.send(answer(vec!["an earlier choice".to_owned()]));
+    assert!(builds(&ide).is_empty());
+    ide.send(answer(names));
+    assert_eq!(builds(&ide), [&loaded]);
+}
+
+#[test]
+fn a_run_waits_for_the_hold_and_goes_on_if_that_is_refused() {
+    let mut ide = ide();
+    ide.state.workspace.settings.run.on = On::Slurm;
+    ide.effects.clear();
+    ide.palette("Hold a GPU")
+        .keys("<f5>")
+        .shows(&Standing::Submitted.to_string());
+    assert!(builds(&ide).is_empty());
+    ide.send(cluster::Event::HoldEnded(
+        Default::default(),
+        Some("salloc: error: no".to_owned()),
+    ));
+    assert_eq!(builds(ide.shows("salloc: error: no")).len(), 1);
+}
+
+#[test]
+fn inside_a_job_programs_run_here() {
+    let mut ide = ide();
+    let workspace = &mut ide.state.workspace;
+    workspace.settings.run.on = On::Slurm;
+    assert!(workspace.scheduler().is_some());
+    workspace.login.environment = Environment::default().with("SLURM_JOB_ID", "5");
+    assert!(workspace.scheduler().is_none());
+}
+
+#[test]
+fn the_doctors_pane_draws_at_every_size() {
+    let mut ide = ide();
+    ide.palette("Doctor")
+        .send(doctor::Event::Checked(Check::warning(
+            "Terminal",
+            "two\nlines",
+            "mend it",
+        )));
+    ide.send(doctor::Event::Finished)
+        .shows("1 warning")
+        .shows("fix: mend it")
+        .draws_at_every_size();
+    ide.keys("<esc>").lacks("mend it");
+}
+
+#[test]
+fn the_sites_time_limit_stops_a_local_run() {
+    let home = Home::new().with("PATH", path_with_nvcc());
+    let site = home.write(
+        "site.toml",
+        "[run]\non = 'cpu'\ntime_limit = '1s'\n[build]\nauto_check = false\n",
+    );
+    home.write("a.cu", "#include <unistd.h>\nint main() { pause(); }\n");
+    let home = home.with("WARPDECK_SITE", site);
+    let output = home.output(&["run", "a.cu"]);
+    assert!(
+        !output.status.success()
+            && String::from_utf8_lossy(&output.stderr).contains("time limit of 1s")
+    );
+    home.open(&["a.cu"])
+        .wait_for("main")
+        .keys("<f5>")
+        .wait_for("time limit of 1s")
+        .wait_for("■ stopped");
+}

@@ -1,0 +1,156 @@
+//! Real Lmod and real Environment Modules, over module files of our own.
+
+use std::os::unix::fs::{PermissionsExt, symlink};
+
+use crate::support::pty::Home;
+use crate::support::toolkit::toolkit;
+
+const LMOD: (&str, &str) = ("LMOD_CMD", "/usr/share/lmod/lmod/libexec/lmod");
+const ENVIRONMENT_MODULES: (&str, &str) = (
+    "MODULES_CMD",
+    "/opt/environment-modules/usr/lib/x86_64-linux-gnu/modulecmd.tcl",
+);
+const PROGRAM: &str = "#include <cstdio>\n#include <cstdlib>\nint main() { printf(\"note: %s.\\n\", getenv(\"NOTE\")); }\n";
+
+/// A site where nvcc comes only with a module.
+fn site((variable, program): (&str, &str)) -> Home {
+    let home = Home::new();
+    let module = |name: &str, body: &str| {
+        home.write(&format!("modules/{name}"), format!("#%Module\n{body}\n"))
+    };
+    let bin = toolkit().root().join("bin");
+    module(
+        "cuda/13.0",
+        &format!(
+            "conflict cuda\nprepend-path PATH {{{}}}\nsetenv NOTE {{new $(x) 'y'}}",
+            bin.display()
+        ),
+    );
+    module("cuda/9.2", "conflict cuda\nsetenv NOTE old");
+    module(
+        "gcc/12.2",
+        &format!("prepend-path PATH {}/gcc-12", home.path().display()),
+    );
+    module("gcc/99.1", "");
+    module("python/3.12", "");
+    home.write("a.cu", PROGRAM);
+    let modules = home.path().join("modules");
+    home.with(variable, program).with("MODULEPATH", modules)
+}
+
+#[track_caller]
+fn check(home: &Home, arguments: &[&str], code: i32, expected: &str) {
+    let output = home.output(arguments);
+    let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    assert!(
+        output.status.code() == Some(code) && said.contains(expected),
+        "{}: {said}",
+        output.status
+    );
+}
+
+fn modules_apply_to_builds_and_runs(home: Home) {
+    home.write(
+        "warpdeck.toml",
+        "[modules]\nload = ['cuda/9.2', 'cuda/13.0']\n",
+    );
+    check(
+        &home,
+        &["run", "a.cu", "--on", "cpu"],
+        0,
+        "note: new $(x) 'y'.",
+    );
+    home.write(
+        "warpdeck.toml",
+        "[modules]\nload = ['cuda/$(touch pwned)']\n",
+    );
+    check(
+        &home,
+        &["build", "a.cu"],
+        2,
+        "cannot load cuda/$(touch pwned): ",
+    );
+    assert!(!home.path().join("pwned").exists());
+}
+
+fn the_ide_lists_them_and_remembers_the_choice(home: Home) {
+    let mut ide = home.open(&["a.cu"]);
+    ide.wait_for("int main")
+        .palette("Choose the CUDA module")
+        .wait_for("cuda/9.2");
+    assert!(!ide.screen().contains("python"));
+    ide.keys("\n")
+        .wait_for("Run on")
+        .wait_until(|_| home.path().join("warpdeck.toml").exists());
+    assert!(
+        home.read("warpdeck.toml")
+            .contains(r#"load = ["cuda/13.0"]"#)
+    );
+    ide.keys("<esc>")
+        .wait_until(|ide| !ide.screen().contains("Run on"))
+        .keys("<ctrl+q>")
+        .exit_code();
+    // F5 comes before the modules have loaded.
+    home.open(&["a.cu"])
+        .wait_for("int main")
+        .keys("<f5>")
+        .wait_for("note: new $(x) 'y'.");
+}
+
+fn a_gcc_that_is_too_new_gives_way_to_a_module(home: Home) {
+    // PATH has the system's tools, but for its compilers: the one there claims to be gcc 99.
+    let tools = home.path().join("tools");
+    for name in ["gcc", "g++"] {
+        let wrapper = home.write(
+            &format!("tools/{name}"),
+            format!("#!/bin/sh\nexec /usr/bin/{name} -U__GNUC__ -D__GNUC__=99 \"$@\"\n"),
+        );
+        std::fs::set_permissions(wrapper, PermissionsExt::from_mode(0o755)).unwrap();
+        std::fs::create_dir_all(home.path().join("gcc-12")).unwrap();
+        symlink(
+            format!("/usr/bin/{name}"),
+            home.path().join("gcc-12").join(name),
+        )
+        .unwrap();
+    }
+    for tool in std::fs::read_dir("/usr/bin").unwrap().flatten() {
+        if !["gcc", "g++"]
+            .iter()
+            .any(|name| tool.file_name().to_string_lossy().starts_with(name))
+        {
+            symlink(tool.path(), tools.join(tool.file_name())).unwrap();
+        }
+    }
+    home.write("warpdeck.toml", "[modules]\nload = ['cuda/13.0']\n");
+    check(
+        &home.with("PATH", tools),
+        &["run", "a.cu", "--on", "cpu"],
+        0,
+        "so the module gcc/12.2 was used",
+    );
+}
+
+macro_rules! under {
+    ($($module:ident: $system:ident),*) => {$(
+        mod $module {
+            under!($system; modules_apply_to_builds_and_runs, the_ide_lists_them_and_remembers_the_choice, a_gcc_that_is_too_new_gives_way_to_a_module);
+        }
+    )*};
+    ($system:ident; $($test:ident),*) => {$(
+        #[test]
+        #[ignore = "needs the module systems that .ci/install-schedulers installs"]
+        fn $test() {
+            super::$test(super::site(super::$system));
+        }
+    )*};
+}
+
+under!(lmod: LMOD, environment_modules: ENVIRONMENT_MODULES);
+
+#[test]
+#[ignore = "needs the Lmod that .ci/install-schedulers installs"]
+fn a_login_that_ran_no_profile_still_has_modules() {
+    let home = site(("UNRELATED", ""));
+    home.write("warpdeck.toml", "[modules]\nload = ['cuda/13.0']\n");
+    check(&home, &["run", "a.cu", "--on", "cpu"], 0, "note: new");
+}
