@@ -4,7 +4,7 @@ use std::hash::Hasher;
 
 use super::context::{Context, Tally};
 use super::registers::{LANES, first_lane, lanes_of};
-use super::warp::{Arrival, Pause, Progress, Warp};
+use super::warp::{Pause, Progress, Warp};
 use super::{FaultKind, Wait, coordinates};
 
 /// A set of a block's warps, of which there are at most 32.
@@ -35,7 +35,7 @@ pub struct Block {
 }
 
 impl Block {
-    pub fn new(context: &Context) -> Self {
+    pub fn new(context: &mut Context) -> Self {
         let grid = context.grid;
         let ends = grid.shared.iter().map(|array| array.offset + array.size);
         let warps = 0..grid.threads_per_block.div_ceil(LANES as u32);
@@ -73,6 +73,7 @@ impl Block {
     }
 
     /// Runs until each warp has finished, yielded or waits for one that has. None means finished.
+    #[inline(never)]
     pub fn run<const OBSERVED: bool>(&mut self, context: &mut Context) -> Option<Progress> {
         self.enter(context);
         for index in lanes_of(self.yielded) {
@@ -84,7 +85,7 @@ impl Block {
             let index = first_lane(self.ready);
             self.ready &= self.ready - 1;
             match self.warps[index].run::<OBSERVED>(context) {
-                Pause::Barrier(arrival) => self.arrive(index, arrival, context),
+                Pause::Barrier => self.arrive(index, context),
                 Pause::Finished => {
                     self.live &= !(1 << index);
                     lanes_of(self.open).for_each(|barrier| self.release_if_full(barrier, context));
@@ -107,7 +108,8 @@ impl Block {
     }
 
     #[inline(always)]
-    fn arrive(&mut self, warp: usize, arrival: Arrival, context: &mut Context) {
+    fn arrive(&mut self, warp: usize, context: &mut Context) {
+        let arrival = self.warps[warp].arrival;
         let votes = std::mem::take(&mut self.warps[warp].lanes.votes);
         let barrier = &mut self.barriers[arrival.barrier as usize];
         self.open |= 1 << arrival.barrier;

@@ -17,6 +17,8 @@ pub struct Code {
     pub ops: Vec<Op>,
     /// One for each op, apart from it to keep the interpreter's data small.
     pub sites: Vec<Site>,
+    /// Work that is the same in every block, and so is done once for each warp of a worker's.
+    pub prologue: Vec<Action>,
     /// The kernel is the first.
     pub routines: Vec<Routine>,
     pub routines_by_address: HashMap<u64, usize>,
@@ -29,9 +31,12 @@ pub struct Op {
     pub effect: Effect,
 }
 
+#[repr(u8)]
 pub enum Effect {
     Run(Action),
     Branch(usize),
+    /// `__syncthreads()`, which is common enough to skip the general barrier.
+    SyncThreads,
     Control(Box<Control>),
 }
 
@@ -100,6 +105,12 @@ pub enum Event {
 
 /// One instruction's work for some lanes of a warp, with its operands captured.
 pub type Action = Box<dyn Fn(&mut Lanes, &mut Context, Mask) -> Outcome + Send + Sync>;
+
+/// Runs an action that touches no memory, and so cannot fault.
+pub fn run_in_registers(action: &Action, lanes: &mut Lanes, context: &mut Context, mask: Mask) {
+    let outcome = action(lanes, context, mask);
+    debug_assert!(outcome.is_ok());
+}
 
 /// Compiles `body` for the widest vectors that this CPU has. Mark it `#[inline(always)]`.
 pub fn vectorised(

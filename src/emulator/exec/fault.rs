@@ -85,6 +85,8 @@ pub enum AccessKind {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+// A full word, because the interpreter stalls on reloading a byte that it has just stored.
+#[repr(usize)]
 pub enum Space {
     Global,
     Shared,

@@ -138,6 +138,15 @@ impl Format {
         magnitude | if negative { self.sign() } else { 0 }
     }
 
+    /// As `encode`, but zero if the value, rounded to all of the format's digits, is not normal.
+    pub fn encode_flushed(self, value: Exact, rounding: Rounding) -> u64 {
+        let doubled = self.encode(value.times(Exact::integer(2)), rounding);
+        match (doubled & self.infinity()) >> self.fraction_bits {
+            0 | 1 => doubled & self.sign(),
+            _ => self.encode(value, rounding),
+        }
+    }
+
     fn round(self, value: Finite, rounding: Rounding) -> u64 {
         let value = value.normalised();
         let exponent =

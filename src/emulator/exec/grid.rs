@@ -28,10 +28,13 @@ const GRACE: Duration = Duration::from_secs(2);
 /// How long blocks may be stuck before more are started, and how long if they also do some work.
 const STUCK_PATIENCE: Duration = Duration::from_micros(300);
 const WAITING_PATIENCE: Duration = Duration::from_millis(50);
+/// How long they may work with none finishing. A wait on plain loads looks like work.
+const WORKING_PATIENCE: Duration = Duration::from_secs(2);
 /// A stuck worker looks at its threads this many times before it calls a deadlock.
 const DEADLOCK_LOOKS: u32 = 8;
 /// A launch this small that prints runs on one worker, so that its lines come in order.
 const ORDERLY_PRINTING_THREADS: u64 = 16_384;
+const PRINTED_ASSERTIONS: u64 = 256;
 
 /// What the workers of one launch share.
 pub struct Grid<'a> {
@@ -61,6 +64,7 @@ struct Tallies {
     /// The workers that have neither finished nor found all of their threads frozen.
     moving: AtomicUsize,
     faults: Mutex<FaultLog>,
+    failed_assertions: AtomicU64,
     event_order: Mutex<()>,
 }
 
@@ -162,6 +166,11 @@ impl<'a> Grid<'a> {
         faults.unwrap_or_else(PoisonError::into_inner).add(fault);
     }
 
+    /// Counts a failed assertion, and says whether its line is still worth printing.
+    pub fn prints_assertion(&self) -> bool {
+        self.tallies.failed_assertions.fetch_add(1, Relaxed) < PRINTED_ASSERTIONS
+    }
+
     /// Held while an access that other workers can synchronise with is run and reported.
     pub fn order_events(&self) -> MutexGuard<'_, ()> {
         (self.tallies.event_order.lock()).unwrap_or_else(PoisonError::into_inner)
@@ -180,6 +189,7 @@ fn work<'a, 'o: 'a>(grid: &'a Grid<'a>, observer: Option<&'a mut (dyn Observer +
         resident: Vec::new(),
         spare: Vec::new(),
         stall: None,
+        working_since: None,
     };
     worker.run();
     worker.end_stall();
@@ -197,6 +207,7 @@ struct Worker<'a> {
     #[expect(clippy::vec_box, reason = "as above")]
     spare: Vec<Box<Block>>,
     stall: Option<Stall>,
+    working_since: Option<Instant>,
 }
 
 /// A time in which no block of a worker's has finished, and all have been spinning.
@@ -220,8 +231,12 @@ impl Worker<'_> {
                 return self.stop();
             }
             match progress {
-                Progress::Working => self.end_stall(),
-                _ => self.wait(progress),
+                None => {
+                    self.working_since = None;
+                    self.end_stall();
+                }
+                Some(Progress::Working) => self.keep_working(),
+                Some(progress) => self.wait(progress),
             }
         }
     }
@@ -234,26 +249,41 @@ impl Worker<'_> {
             return false;
         };
         let spare = self.spare.pop();
-        let mut block = spare.unwrap_or_else(|| Box::new(Block::new(&self.context)));
+        let mut block = spare.unwrap_or_else(|| Box::new(Block::new(&mut self.context)));
         block.start(index, &mut self.context);
         self.resident.push(block);
         true
     }
 
-    /// Gives each resident block a turn.
-    fn round(&mut self) -> Progress {
+    /// Gives each resident block a turn. None means that one finished.
+    fn round(&mut self) -> Option<Progress> {
         let context = &mut self.context;
-        let mut best = Progress::Stuck;
+        let mut best = Some(Progress::Stuck);
         let finished = self.resident.extract_if(.., |block| {
             let progress = match context.observer {
                 Some(_) => block.run::<true>(context),
                 None => block.run::<false>(context),
             };
-            best = best.max(progress.unwrap_or(Progress::Working));
+            best = best
+                .zip(progress)
+                .map(|(best, progress)| best.max(progress));
             progress.is_none()
         });
         self.spare.extend(finished);
         best
+    }
+
+    fn keep_working(&mut self) {
+        self.end_stall();
+        if self
+            .working_since
+            .get_or_insert_with(Instant::now)
+            .elapsed()
+            > WORKING_PATIENCE
+        {
+            self.working_since = None;
+            self.admit_more();
+        }
     }
 
     fn stop(&mut self) {

@@ -50,9 +50,19 @@ pub fn union<W: Word>(value: impl Fn(usize) -> W) -> W {
 
 #[inline(always)]
 pub fn mask_where(test: impl Fn(usize) -> bool) -> Mask {
+    static BITS: [Mask; LANES] = {
+        let (mut bits, mut lane) = ([0; LANES], 0);
+        while lane < LANES {
+            bits[lane] = 1 << lane;
+            lane += 1;
+        }
+        bits
+    };
+    // If the compiler can see the bits, it treats lane 0 apart and vectorises the rest badly.
+    let bits = std::hint::black_box(&BITS);
     union(
         #[inline(always)]
-        |lane| u32::from(test(lane)) << lane,
+        |lane| u32::from(test(lane)).wrapping_neg() & bits[lane],
     )
 }
 

@@ -36,11 +36,16 @@ pub struct Transfer {
     pub scope: Scope,
 }
 
-/// How the lanes of a checked access lie in its window.
+const HALF: usize = LANES / 2;
+
+/// How the lanes of a checked access lie in its window. Blocks 16 wide are why halves count.
 enum Spread<A> {
-    /// All 32, each just after the last, from this pointer on.
-    Adjacent(*mut u8),
-    Scattered(Window, [A; LANES]),
+    /// In each half of the warp, each lane just after the last, from the half's pointer on.
+    Adjacent([*mut u8; 2]),
+    /// In each half of the warp, all lanes at the half's pointer.
+    Together([*mut u8; 2]),
+    /// A lane's offset in the window is its base register plus this.
+    Scattered(Window, A),
 }
 
 impl Transfer {
@@ -105,89 +110,125 @@ impl Transfer {
         mask: Mask,
     ) -> Option<Spread<A>> {
         let (base, offset) = (Reg::<A>::new(self.base), A::truncate(self.offset as u64));
-        let first = lanes.registers.row(base)[first_lane(mask)];
-        let address = first.plus(offset).into();
+        let bases = lanes.registers.row(base);
+        let leaders = [bases[first_lane(mask)], bases[first_lane(mask) ^ HALF]];
+        let address = leaders[0].plus(offset).into();
         let window = context.window(self.addressing, self.hint, address, lanes)?;
         let size = (size_of::<T>() * self.values.len()) as u64;
-        if !window.allows(self.kind) || (address | window.base) & (size - 1) != 0 {
+        if !window.allows(self.kind) || window.base & (size - 1) != 0 {
             return None;
         }
-        let bases = lanes.registers.row(base);
-        let step = |lane| A::truncate((lane * size_of::<T>()) as u64);
-        if mask == ALL_LANES
-            && bases[LANES - 1].minus(first) == step(LANES - 1)
-            && self.values.len() == 1
-            && window.lane_stride == 0
-            && union(|lane| bases[lane].minus(step(lane)) ^ first) == A::ZERO
-        {
-            let inside = window.holds(address, size * LANES as u64);
-            return inside.then(|| Spread::Adjacent(window.pointer(0, address - window.base)));
-        }
-        let shift = offset.minus(A::truncate(window.base));
-        let mut offsets = by_lane(|lane| bases[lane].plus(shift));
-        if mask != ALL_LANES {
-            offsets = by_lane(|lane| offsets[lane] & A::spread(mask, lane));
+        let (bases, shift) = (
+            lanes.registers.row(base),
+            offset.minus(A::truncate(window.base)),
+        );
+        if mask == ALL_LANES && self.values.len() == 1 && window.lane_stride == 0 {
+            let starts = [leaders[0].plus(shift).into(), leaders[1].plus(shift).into()];
+            let distance = |lane: usize| bases[lane].minus(leaders[lane / HALF]);
+            let step = |lane| A::truncate((lane % HALF * size_of::<T>()) as u64);
+            if union(|lane| distance(lane) ^ step(lane)) == A::ZERO {
+                return halves(window, starts, size, HALF).map(Spread::Adjacent);
+            }
+            if union(distance) == A::ZERO {
+                return halves(window, starts, size, 1).map(Spread::Together);
+            }
         }
         // An offset past the last makes the difference negative, and one before the first is so.
         let last = A::truncate(window.len.checked_sub(size)?);
         let faulty_bits = A::TOP_BIT | A::truncate(size - 1);
-        let faults =
-            union(|lane| offsets[lane] & faulty_bits | last.minus(offsets[lane]) & A::TOP_BIT);
-        (faults == A::ZERO).then_some(Spread::Scattered(window, offsets))
+        let faults = union(|lane| {
+            let offset = bases[lane].plus(shift) & A::spread(mask, lane);
+            offset & faulty_bits | last.minus(offset) & A::TOP_BIT
+        });
+        (faults == A::ZERO).then_some(Spread::Scattered(window, shift))
     }
 
     fn load<A: Word, T: Value>(self) -> Action {
-        // SAFETY: `spread` checked every element that this is called with.
-        let read = |from: *mut u8, at: usize| unsafe { from.cast::<T>().add(at).read_unaligned() };
         vectorised(
             #[inline(always)]
             move |lanes, context, mask| {
-                match self.spread::<A, T>(lanes, context, mask) {
+                let read = |from: *mut u8, at: usize| {
+                    // SAFETY: `spread` checked every element that this is called with.
+                    unsafe { from.cast::<T>().add(at).read_unaligned() }.to_word()
+                };
+                let values = match self.spread::<A, T>(lanes, context, mask) {
                     None => return self.lane_by_lane(lanes, context, mask),
                     Some(Spread::Adjacent(from)) => {
-                        let values = by_lane(|lane| read(from, lane).to_word());
-                        *lanes.registers.row_mut(Reg::<T>::new(self.values[0])) = values;
+                        by_lane(|lane| read(from[lane / HALF], lane % HALF))
                     }
-                    Some(Spread::Scattered(window, offsets)) => {
-                        for (element, &slot) in self.values.iter().enumerate() {
-                            let row = lanes.registers.row_mut(Reg::<T>::new(slot));
-                            scatter(window, &offsets, mask, |lane, from| {
-                                row[lane] = read(from, element).to_word();
-                            });
-                        }
+                    Some(Spread::Together(from)) => by_lane(|lane| read(from[lane / HALF], 0)),
+                    Some(Spread::Scattered(window, shift)) => {
+                        self.scatter::<A, T>(lanes, (window, shift), mask, |value, from| {
+                            *value = read(from, 0)
+                        });
+                        return Ok(());
                     }
-                }
+                };
+                *lanes.registers.row_mut(Reg::<T>::new(self.values[0])) = values;
                 Ok(())
             },
         )
     }
 
     fn store<A: Word, T: Value>(self) -> Action {
-        // SAFETY: `spread` checked every element that this is called with, and that it is writable.
-        let write = |to: *mut u8, at: usize, word| unsafe {
-            to.cast::<T>().add(at).write_unaligned(T::from_word(word));
-        };
         vectorised(
             #[inline(always)]
             move |lanes, context, mask| {
-                match self.spread::<A, T>(lanes, context, mask) {
+                // SAFETY: `spread` checked every element that this is called with, and that it is writable.
+                let write = |to: *mut u8, at: usize, word| unsafe {
+                    to.cast::<T>().add(at).write_unaligned(T::from_word(word));
+                };
+                let spread = self.spread::<A, T>(lanes, context, mask);
+                let row = lanes.registers.row(Reg::<T>::new(self.values[0]));
+                match spread {
                     None => return self.lane_by_lane(lanes, context, mask),
                     Some(Spread::Adjacent(to)) => {
-                        let row = *lanes.registers.row(Reg::<T>::new(self.values[0]));
-                        (0..LANES).for_each(|lane| write(to, lane, row[lane]));
-                    }
-                    Some(Spread::Scattered(window, offsets)) => {
-                        for (element, &slot) in self.values.iter().enumerate() {
-                            let row = lanes.registers.row(Reg::<T>::new(slot));
-                            scatter(window, &offsets, mask, |lane, to| {
-                                write(to, element, row[lane])
-                            });
+                        for (to, half) in to.into_iter().zip(row.as_chunks::<HALF>().0) {
+                            let half = *half;
+                            (0..HALF).for_each(|lane| write(to, lane, half[lane]));
                         }
+                    }
+                    Some(Spread::Together([low, high])) => {
+                        write(low, 0, row[HALF - 1]);
+                        write(high, 0, row[LANES - 1]);
+                    }
+                    Some(Spread::Scattered(window, shift)) => {
+                        self.scatter::<A, T>(lanes, (window, shift), mask, |value, to| {
+                            write(to, 0, *value)
+                        });
                     }
                 }
                 Ok(())
             },
         )
+    }
+
+    /// Calls `visit` with each element of each lane of the mask: its register, and its bytes.
+    #[inline(never)]
+    fn scatter<A: Word, T: Value>(
+        &self,
+        lanes: &mut Lanes,
+        (window, shift): (Window, A),
+        mask: Mask,
+        visit: impl Fn(&mut T::Word, *mut u8),
+    ) {
+        let bases = *lanes.registers.row(Reg::<A>::new(self.base));
+        let mut window = window;
+        for &slot in &self.values {
+            let row = lanes.registers.row_mut(Reg::<T>::new(slot));
+            let mut visit = |lane: usize, copy: usize| {
+                visit(
+                    &mut row[lane],
+                    window.pointer(copy, bases[lane].plus(shift).into()),
+                );
+            };
+            if mask == ALL_LANES && window.lane_stride == 0 {
+                (0..LANES).for_each(|lane| visit(lane, 0));
+            } else {
+                lanes_of(mask).for_each(|lane| visit(lane, lane));
+            }
+            window.host = window.host.wrapping_add(size_of::<T>());
+        }
     }
 
     #[inline(never)]
@@ -252,23 +293,12 @@ impl Transfer {
     }
 }
 
-/// Calls `visit` with each lane of the mask and its bytes.
+/// The pointers for two offsets of a window, if `count` aligned values of this size fit at each.
 #[inline(always)]
-fn scatter<A: Word>(
-    window: Window,
-    offsets: &[A; LANES],
-    mask: Mask,
-    mut visit: impl FnMut(usize, *mut u8),
-) {
-    if mask == ALL_LANES && window.lane_stride == 0 {
-        for (lane, &offset) in offsets.iter().enumerate() {
-            visit(lane, window.pointer(0, offset.into()));
-        }
-    } else {
-        for lane in lanes_of(mask) {
-            visit(lane, window.pointer(lane, offsets[lane].into()));
-        }
-    }
+fn halves(window: Window, [low, high]: [u64; 2], size: u64, count: usize) -> Option<[*mut u8; 2]> {
+    let last = window.len.checked_sub(size * count as u64)?;
+    let fit = (low | high) & (size - 1) == 0 && low <= last && high <= last;
+    fit.then_some([window.pointer(0, low), window.pointer(0, high)])
 }
 
 /// The checked bytes of one lane's access.

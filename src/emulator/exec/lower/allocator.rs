@@ -1,6 +1,6 @@
 //! Gives PTX's endless registers rows, and reuses those of short-lived ones to stay in the cache.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use super::layout::Layout;
 use crate::emulator::exec::invariant::Invariant;
@@ -27,7 +27,8 @@ pub struct Allocator {
     /// In use until the current instruction ends.
     scratch: Vec<Slot>,
     invariants: HashMap<(Width, Invariant), Slot>,
-    invariant_slots: HashSet<Slot>,
+    /// The slots that never change, and whether each is also the same in every block.
+    fixed: HashMap<Slot, bool>,
 }
 
 /// Whether the first operand is a result. No other operand ever is.
@@ -69,7 +70,7 @@ impl Allocator {
             unused: Default::default(),
             scratch: Vec::new(),
             invariants: HashMap::new(),
-            invariant_slots: HashSet::new(),
+            fixed: HashMap::new(),
         };
         for (number, block) in layout.blocks.iter().enumerate() {
             for index in block.instructions.clone() {
@@ -139,7 +140,7 @@ impl Allocator {
         known.unwrap_or_else(|| {
             let slot = self.fresh(width);
             self.invariants.insert((width, value), slot);
-            self.invariant_slots.insert(slot);
+            self.fixed.insert(slot, !value.varies_by_block());
             slot
         })
     }
@@ -147,12 +148,36 @@ impl Allocator {
     /// Makes a register another name for `source`, if neither can ever hold anything else.
     pub fn alias(&mut self, register: usize, source: Slot) -> bool {
         let register = &mut self.registers[register];
-        let is_fixed = register.writes == 1 && self.invariant_slots.contains(&source);
+        let is_fixed = register.writes == 1 && self.fixed.contains_key(&source);
         let can_alias = is_fixed && register.slot.is_none() && register.width == source.width;
         if can_alias {
             (register.slot, register.is_temporary) = (Some(source), false);
         }
         can_alias
+    }
+
+    /// Gives an instruction's results lasting slots, if its registers are the same in every block.
+    pub fn fix_results(&mut self, instruction: &Instruction) -> bool {
+        let Some((results, inputs)) = instruction.operands.split_first() else {
+            return false;
+        };
+        let mut is_fixed = true;
+        each_register(inputs, |input| {
+            let slot = self.registers[input].slot;
+            is_fixed &= slot.is_some_and(|slot| self.fixed.get(&slot) == Some(&true));
+        });
+        each_register([results], |result| {
+            is_fixed &= self.registers[result].writes == 1 && self.registers[result].slot.is_none();
+        });
+        if is_fixed {
+            each_register([results], |result| {
+                let slot = self.fresh(self.registers[result].width);
+                self.fixed.insert(slot, true);
+                let register = &mut self.registers[result];
+                (register.slot, register.is_temporary) = (Some(slot), false);
+            });
+        }
+        is_fixed
     }
 
     pub fn end_instruction(&mut self, instruction: &Instruction, index: usize) {

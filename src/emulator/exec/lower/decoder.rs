@@ -48,6 +48,10 @@ pub(super) fn lower_instruction(
     let instruction = &scope.function.body[index];
     let sources = &unit.symbols.modules[scope.module].sources;
     let first = unit.code.ops.len();
+    let hoists = unit.purpose == Purpose::Speed
+        && scope.function.is_kernel
+        && is_hoistable(instruction)
+        && scope.registers.fix_results(instruction);
     let mut decoder = Decoder {
         unit,
         scope,
@@ -72,11 +76,37 @@ pub(super) fn lower_instruction(
             Unsupported::Name(name) => name,
         };
         decoder.emit_fault(FaultKind::Unsupported { name });
+    } else if hoists {
+        unit.code.sites.truncate(first);
+        let actions = unit
+            .code
+            .ops
+            .drain(first..)
+            .filter_map(|op| match op.effect {
+                Effect::Run(action) => Some(action),
+                _ => None,
+            });
+        unit.code.prologue.extend(actions);
     }
     if let Some(site) = unit.code.sites.get_mut(first) {
         site.starts_instruction = true;
     }
     scope.registers.end_instruction(instruction, index);
+}
+
+/// Whether this is cheap arithmetic on registers and literals, of the kind that indexes are made of.
+fn is_hoistable(instruction: &Instruction) -> bool {
+    const OPCODES: [&str; 17] = [
+        "add", "sub", "mul", "mad", "div", "rem", "neg", "min", "max", "and", "or", "xor", "not",
+        "shl", "shr", "setp", "cvt",
+    ];
+    let is_plain = |operand: &Operand| {
+        matches!(operand, Operand::Register(_)) || operand.bits(Width::Wide).is_some()
+    };
+    instruction.guard.is_none()
+        && OPCODES.contains(&instruction.opcode())
+        && !instruction.name.contains(".cc")
+        && instruction.operands.iter().all(is_plain)
 }
 
 impl<'s> Decoder<'_, '_, 's> {
@@ -160,8 +190,8 @@ impl<'s> Decoder<'_, '_, 's> {
         self.push(Effect::Run(action), Some(event));
     }
 
-    pub fn emit_branch(&mut self, block: usize) {
-        self.push(Effect::Branch(block), None);
+    pub fn emit_effect(&mut self, effect: Effect) {
+        self.push(effect, None);
     }
 
     pub fn emit_control(&mut self, control: Control) {

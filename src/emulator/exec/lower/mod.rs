@@ -19,7 +19,7 @@ use layout::Layout;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
-    /// Copies of invariant values are left out.
+    /// Copies of invariant values are left out, and arithmetic on them moves to the prologue.
     Speed,
     /// Every instruction keeps an op, so that an observer sees each line run.
     Observation,
@@ -151,7 +151,7 @@ impl Unit<'_> {
                             .for_each(|target| *target = starts[*target]);
                     }
                 }
-                Effect::Run(_) => {}
+                Effect::Run(_) | Effect::SyncThreads => {}
             }
         }
     }

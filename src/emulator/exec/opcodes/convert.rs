@@ -41,7 +41,8 @@ pub fn convert(d: &mut Decoder) -> Decoded {
     }
     let (to, from): (Type, Type) = (d.required()?, d.required()?);
     let (flushes, saturates) = (d.flag("ftz"), d.flag("sat"));
-    (d.flush_inputs, d.flush_output) = (flushes && from == F32, flushes && to == F32);
+    d.flush_inputs = flushes && from == F32 && to != F16;
+    d.flush_output = flushes && to == F32;
     match (Format::of(to), Format::of(from)) {
         (None, None) if saturates => d.lanewise(to, [from], move |[a]| to.saturate(from.value(a))),
         (None, None) => resize(d, to, from),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::emulator::exec::code::{Call, Control};
+use crate::emulator::exec::code::{Call, Control, Effect};
 use crate::emulator::exec::context::{Context, Lanes};
 use crate::emulator::exec::fault::Trap;
 use crate::emulator::exec::lower::{Decoded, Decoder, Unsupported};
@@ -13,7 +13,7 @@ use crate::emulator::ptx::Operand;
 pub fn jump(d: &mut Decoder) -> Decoded {
     d.ignore(|modifier| matches!(modifier, "uni" | "idx" | "u32"));
     match (d.opcode(), d.targets) {
-        ("bra", &[target]) => d.emit_branch(target),
+        ("bra", &[target]) => d.emit_effect(Effect::Branch(target)),
         ("brx", targets @ [_, ..]) => {
             let (selector, targets) = (d.input(0)?, targets.to_vec());
             d.emit_control(Control::Switch { selector, targets });
@@ -77,7 +77,7 @@ fn call_driver(
         "free" => free,
         _ => return Err(Unsupported::Name(name.to_owned())),
     };
-    if matches!(name, "vprintf") {
+    if name == "vprintf" {
         d.note_printing();
     }
     d.emit(Box::new(move |lanes, context, mask| {
@@ -148,7 +148,9 @@ fn fail_assertion(
     let text = format!(
         "{file}:{line}: {function}: block: {block}, thread: {thread} Assertion `{expression}` failed.\n"
     );
-    (launch.print)(Stream::Stderr, text.as_bytes());
+    if caller.context.grid.prints_assertion() {
+        (launch.print)(Stream::Stderr, text.as_bytes());
+    }
     Err(FaultKind::Assert { expression })
 }
 

@@ -1,6 +1,6 @@
 //! `f16` and `bf16` arithmetic, on one value or on a packed pair.
 
-use super::real::{Extreme, exact_operation, with_inputs};
+use super::real::{Extreme, correctly_rounded, with_inputs};
 use crate::emulator::exec::float::{Format, Rounding};
 use crate::emulator::exec::lower::{Decoded, Decoder, Unsupported};
 use crate::emulator::ptx::Type;
@@ -23,7 +23,7 @@ pub fn arithmetic(d: &mut Decoder, ty: Type) -> Decoded {
     let format = Format::of(ty).ok_or(Unsupported::Instruction)?;
     d.one_of(&["rn", "approx"]);
     let (flushes, saturates, rectifies) = (d.flag("ftz"), d.flag("sat"), d.flag("relu"));
-    let (inputs, operation) = operation(d, format)?;
+    let (inputs, operation) = operation(d, format, flushes)?;
     let flush = move |bits| if flushes { format.flush(bits) } else { bits };
     let compute = move |inputs: [u64; 3]| match flush(operation(inputs.map(flush))) {
         result if saturates => format.saturate(result),
@@ -33,7 +33,7 @@ pub fn arithmetic(d: &mut Decoder, ty: Type) -> Decoded {
     with_inputs(d, ty, inputs, move |inputs| each_half(ty, inputs, &compute))
 }
 
-fn operation(d: &mut Decoder, format: Format) -> Decoded<(usize, Operation)> {
+fn operation(d: &mut Decoder, format: Format, flushes: bool) -> Decoded<(usize, Operation)> {
     let function = |compute: fn(f64) -> f64| -> (usize, Operation) {
         (
             1,
@@ -50,11 +50,7 @@ fn operation(d: &mut Decoder, format: Format) -> Decoded<(usize, Operation)> {
             (2, Box::new(move |[a, b, _]| extreme.choose(format, a, b)))
         }
         opcode => {
-            let (inputs, exact) = exact_operation(opcode).ok_or(Unsupported::Instruction)?;
-            let compute = move |bits: [u64; 3]| {
-                let result = exact(bits.map(|bits| format.decode(bits)), Rounding::Nearest);
-                format.encode(result, Rounding::Nearest)
-            };
+            let (inputs, compute) = correctly_rounded(opcode, format, Rounding::Nearest, flushes)?;
             (inputs, Box::new(compute))
         }
     })

@@ -32,6 +32,10 @@ pub fn arithmetic(d: &mut Decoder, ty: Type) -> Decoded {
                 a / b
             })
         }),
+        ("mul" | "div" | "fma" | "mad", Type::F32) if flushes => match rounding {
+            Rounding::Nearest => single_flushed(d),
+            _ => exactly(d, ty, format, rounding, flushes),
+        },
         (_, Type::F32) if rounding == Rounding::Nearest => single(d),
         (_, Type::F64) if rounding == Rounding::Nearest => double(d),
         ("fma" | "mad", Type::F32) => d.ternary(
@@ -42,7 +46,7 @@ pub fn arithmetic(d: &mut Decoder, ty: Type) -> Decoded {
             #[inline(always)]
             move |a, b| directed_fma(a, 1.0, b, rounding),
         ),
-        _ => exactly(d, ty, format, rounding),
+        _ => exactly(d, ty, format, rounding, flushes),
     }
 }
 
@@ -67,6 +71,24 @@ fn single(d: &mut Decoder) -> Decoded {
         "neg" => d.unary(|a: f32| canonical(-a)),
         "copysign" => d.binary(|sign: f32, a: f32| a.copysign(sign)),
         _ => Err(Unsupported::Instruction),
+    }
+}
+
+/// A result that only the coarse steps of subnormals would round up to a normal is flushed too.
+fn single_flushed(d: &mut Decoder) -> Decoded {
+    const LEAST: f64 = f32::MIN_POSITIVE as f64 * (1.0 - f32::EPSILON as f64 / 4.0);
+    let flushed = |result: f32, exact: f64| {
+        canonical(if exact.abs() < LEAST {
+            0f32.copysign(result)
+        } else {
+            result
+        })
+    };
+    let wide = f64::from;
+    match d.opcode() {
+        "mul" => d.binary(move |a: f32, b: f32| flushed(a * b, wide(a) * wide(b))),
+        "div" => d.binary(move |a: f32, b: f32| flushed(a / b, wide(a) / wide(b))),
+        _ => d.ternary(move |a: f32, b, c| flushed(a.mul_add(b, c), wide(a) * wide(b) + wide(c))),
     }
 }
 
@@ -128,14 +150,14 @@ fn directed_fma(a: f32, b: f32, c: f32, rounding: Rounding) -> f32 {
     canonical(f32::from_bits(nearest.to_bits().wrapping_add_signed(step)))
 }
 
-fn exactly(d: &mut Decoder, ty: Type, format: Format, rounding: Rounding) -> Decoded {
-    let (inputs, operation) = exact_operation(d.opcode()).ok_or(Unsupported::Instruction)?;
-    let compute = move |bits: [u64; 3]| {
-        format.encode(
-            operation(bits.map(|bits| format.decode(bits)), rounding),
-            rounding,
-        )
-    };
+fn exactly(
+    d: &mut Decoder,
+    ty: Type,
+    format: Format,
+    rounding: Rounding,
+    flushes: bool,
+) -> Decoded {
+    let (inputs, compute) = correctly_rounded(d.opcode(), format, rounding, flushes)?;
     with_inputs(d, ty, inputs, compute)
 }
 
@@ -154,10 +176,28 @@ pub fn with_inputs(
     }
 }
 
+/// How many inputs an opcode has, and the function from their bits to its result's.
+pub fn correctly_rounded(
+    opcode: &str,
+    format: Format,
+    rounding: Rounding,
+    flushes: bool,
+) -> Decoded<(usize, impl Fn([u64; 3]) -> u64 + use<>)> {
+    let (inputs, operation) = exact_operation(opcode).ok_or(Unsupported::Instruction)?;
+    let encode = if flushes {
+        Format::encode_flushed
+    } else {
+        Format::encode
+    };
+    Ok((inputs, move |bits: [u64; 3]| {
+        let exact = operation(bits.map(|bits| format.decode(bits)), rounding);
+        encode(format, exact, rounding)
+    }))
+}
+
 type ExactOperation = fn([Exact; 3], Rounding) -> Exact;
 
-/// How many inputs a correctly rounded opcode has, and what it makes of them.
-pub fn exact_operation(opcode: &str) -> Option<(usize, ExactOperation)> {
+fn exact_operation(opcode: &str) -> Option<(usize, ExactOperation)> {
     Some(match opcode {
         "add" => (2, |[a, b, _], rounding| a.plus(b, rounding)),
         "sub" => (2, |[a, b, _], rounding| {

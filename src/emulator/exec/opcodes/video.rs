@@ -72,6 +72,8 @@ pub fn video(d: &mut Decoder) -> Decoded {
     let [output, a_type, b_type] =
         [output, d.required()?, d.required()?].map(|ty| part_type(ty, count));
     let (saturates, accumulates) = (d.flag("sat"), d.flag("add"));
+    // A GPU does not clamp a whole unsigned word as the manual says.
+    d.require(!(saturates && output == Type::U32))?;
     let results = move |a, b| {
         (0..count).map(move |index| {
             match operation(part(a_type, a, index), part(b_type, b, index)) {

@@ -5,7 +5,7 @@
 
 use super::atomic::Operation;
 use super::with_word;
-use crate::emulator::exec::code::{Action, Control, vectorised};
+use crate::emulator::exec::code::{Action, Control, Effect, vectorised};
 use crate::emulator::exec::context::Lanes;
 use crate::emulator::exec::lower::{Decoded, Decoder, Unsupported};
 use crate::emulator::exec::registers::{
@@ -24,6 +24,10 @@ pub fn barrier(d: &mut Decoder) -> Decoded {
 }
 
 fn block_barrier(d: &mut Decoder, operands: &[Operand], waits: bool) -> Decoded {
+    if waits && operands == [Operand::Integer(0)] {
+        d.emit_effect(Effect::SyncThreads);
+        return Ok(());
+    }
     let id = d.read(operands.first().ok_or(Unsupported::Instruction)?)?;
     let threads = operands.get(1).map(|threads| d.read(threads)).transpose()?;
     d.emit_control(Control::Barrier { id, threads, waits });

@@ -3,7 +3,7 @@
 use super::paths::{Path, State};
 use super::{Arrival, Pause, Progress, Warp};
 use crate::emulator::exec::FaultKind;
-use crate::emulator::exec::code::{Action, Call, Callee, Control, Effect};
+use crate::emulator::exec::code::{Action, Call, Callee, Control, Effect, run_in_registers};
 use crate::emulator::exec::context::Context;
 use crate::emulator::exec::fault::Trap;
 use crate::emulator::exec::frames::ROOT;
@@ -36,15 +36,7 @@ impl Warp {
                     threads: threads.map(value),
                     waits,
                 };
-                if OBSERVED {
-                    let at = self.at(frame, pc, context);
-                    context.tell(|observer| observer.barrier_arrive(at, active, arrival.barrier));
-                }
-                if active == self.live {
-                    self.path.pc += 1;
-                    return Some(Pause::Barrier(arrival));
-                }
-                self.send(active, frame, pc, State::Arrived(arrival));
+                return self.arrive::<OBSERVED>(arrival, active, context);
             }
             Control::Exit => {
                 if OBSERVED {
@@ -69,6 +61,28 @@ impl Warp {
             Control::Call(call) => self.call(call, active, context),
             Control::Return => self.return_to_caller(active, context),
         }
+        self.step_the_rest();
+        None
+    }
+
+    #[inline(always)]
+    pub(super) fn arrive<const OBSERVED: bool>(
+        &mut self,
+        arrival: Arrival,
+        active: Mask,
+        context: &mut Context,
+    ) -> Option<Pause> {
+        let Path { pc, frame, .. } = self.path;
+        if OBSERVED {
+            let at = self.at(frame, pc, context);
+            context.tell(|observer| observer.barrier_arrive(at, active, arrival.barrier));
+        }
+        if active == self.live {
+            self.path.pc += 1;
+            self.arrival = arrival;
+            return Some(Pause::Barrier);
+        }
+        self.send(active, frame, pc, State::Arrived(arrival));
         self.step_the_rest();
         None
     }
@@ -176,8 +190,7 @@ impl Warp {
 
     fn exchange(&mut self, exchange: Option<&Action>, lanes: Mask, context: &mut Context) {
         if let Some(exchange) = exchange {
-            let outcome = exchange(&mut self.lanes, context, lanes);
-            debug_assert!(outcome.is_ok(), "an exchange touches only registers");
+            run_in_registers(exchange, &mut self.lanes, context, lanes);
         }
     }
 

@@ -9,12 +9,12 @@ mod paths;
 
 use std::hash::{Hash, Hasher};
 
-use super::code::Effect;
+use super::code::{Effect, run_in_registers};
 use super::context::{Context, Lanes};
 use super::fault::Trap;
 use super::frames::{Frames, ROOT};
 use super::observer::{At, run_observed};
-use super::registers::{LANES, Mask, first_lane};
+use super::registers::{ALL_LANES, LANES, Mask, first_lane};
 use super::{Fault, FaultKind, coordinates};
 use paths::{Path, State};
 
@@ -25,7 +25,8 @@ const TURN: isize = 1 << 22;
 #[derive(Clone, Copy)]
 pub enum Pause {
     Finished,
-    Barrier(Arrival),
+    /// It is at the barrier in [`Warp::arrival`].
+    Barrier,
     /// It can go on, but lets the others run first.
     Yielded(Progress),
     /// Its lanes wait for each other at different instructions.
@@ -37,6 +38,14 @@ pub struct Arrival {
     pub barrier: u32,
     pub threads: Option<u32>,
     pub waits: bool,
+}
+
+impl Arrival {
+    const SYNC_THREADS: Self = Self {
+        barrier: 0,
+        threads: None,
+        waits: true,
+    };
 }
 
 /// How a turn that ended in a yield went, from worst to best.
@@ -51,6 +60,7 @@ pub enum Progress {
 
 pub struct Warp {
     pub lanes: Lanes,
+    pub arrival: Arrival,
     frames: Frames,
     /// The running path. It has no lanes when another must be chosen.
     path: Path,
@@ -63,14 +73,19 @@ pub struct Warp {
 }
 
 impl Warp {
-    pub fn new(index: u32, context: &Context) -> Self {
+    pub fn new(index: u32, context: &mut Context) -> Self {
         let mut lanes = Lanes {
             warp: index,
             ..Lanes::default()
         };
+        let frames = Frames::new(&mut lanes, context);
+        for action in &context.grid.code.prologue {
+            run_in_registers(action, &mut lanes, context, ALL_LANES);
+        }
         Self {
-            frames: Frames::new(&mut lanes, context),
+            frames,
             lanes,
+            arrival: Arrival::SYNC_THREADS,
             path: Path::default(),
             parked: Vec::new(),
             limit: 0,
@@ -146,13 +161,21 @@ impl Warp {
                 if active != mask || state != State::Ready {
                     self.path.pc = pc;
                     self.send(active, self.path.frame, target, state);
-                    self.step_the_rest();
+                    if target > pc && self.path.lanes != 0 {
+                        // The lanes that stay are still the earliest.
+                        (self.path.pc, self.limit) = (pc + 1, self.limit.min(target));
+                    } else {
+                        self.step_the_rest();
+                    }
                     return None;
                 }
                 pc = target;
             } else if let Effect::Control(control) = &op.effect {
                 self.path.pc = pc;
                 return self.control::<OBSERVED>(control, active, context);
+            } else {
+                self.path.pc = pc;
+                return self.arrive::<OBSERVED>(Arrival::SYNC_THREADS, active, context);
             }
         }
         self.path.pc = pc;

@@ -121,7 +121,8 @@ impl Warp {
                 for path in &mut self.parked {
                     (path.pc, path.state) = (path.pc + 1, State::Ready);
                 }
-                Pause::Barrier(arrival)
+                self.arrival = arrival;
+                Pause::Barrier
             }
             Some(_) => Pause::Deadlocked,
         }
