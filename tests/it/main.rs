@@ -13,6 +13,7 @@ mod gpu_pane;
 mod gpus_command;
 mod grid_command;
 mod grid_pane;
+mod machine;
 mod output;
 mod problems;
 mod samples;
