@@ -15,6 +15,7 @@ mod open;
 mod run;
 mod sessions;
 mod setup;
+mod trace;
 
 use std::process::ExitCode;
 
@@ -39,6 +40,8 @@ enum Subcommand {
     Run(run::Args),
     /// Run a program and find its memory faults and races
     Check(check::Args),
+    /// Run a program on the CPU and count what each launch's threads did
+    Trace(trace::Args),
     #[command(name = crate::emulator::child::SUBCOMMAND, hide = true)]
     Emulate(emulate::Args),
     /// Start a file from a sample, or list the samples
@@ -83,6 +86,7 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Some(Subcommand::Build(args)) => build::run(args),
         Some(Subcommand::Run(args)) => run::run(args),
         Some(Subcommand::Check(args)) => check::run(args),
+        Some(Subcommand::Trace(args)) => trace::run(args),
         Some(Subcommand::Emulate(args)) => emulate::run(args),
         Some(Subcommand::New(args)) => new::run(args),
         Some(Subcommand::Grid(args)) => grid::run(*args),

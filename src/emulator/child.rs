@@ -13,6 +13,7 @@ use std::{io, process, thread};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
+use super::trace::TraceJob;
 use super::{Finding, FindingKind};
 
 pub const EMULATION_NOTICE: &str = "Emulated on the CPU: timings are not a GPU's";
@@ -68,6 +69,7 @@ pub enum Scrutiny {
 pub struct Job {
     pub settings: EmulatorSettings,
     pub scrutiny: Scrutiny,
+    pub trace: Option<TraceJob>,
     #[serde(skip)]
     pub folder: PathBuf,
 }
@@ -104,6 +106,14 @@ pub struct EmulatedRun {
 
 impl EmulatedRun {
     pub fn new(settings: &EmulatorSettings, scrutiny: Scrutiny) -> io::Result<Self> {
+        Self::traced(settings, scrutiny, None)
+    }
+
+    pub(super) fn traced(
+        settings: &EmulatorSettings,
+        scrutiny: Scrutiny,
+        trace: Option<TraceJob>,
+    ) -> io::Result<Self> {
         let folder = tempfile::Builder::new()
             .prefix("warpdeck-")
             .permissions(Permissions::from_mode(0o700))
@@ -111,6 +121,7 @@ impl EmulatedRun {
         let job = Job {
             settings: settings.clone(),
             scrutiny,
+            trace,
             folder: folder.path().to_owned(),
         };
         fs::write(job.folder.join(JOB), serde_json::to_vec(&job)?)?;

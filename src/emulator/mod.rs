@@ -1,10 +1,12 @@
 //! Runs a CUDA program on the CPU: its PTX, behind our own CUDA runtime.
 
+mod checks;
 pub mod child;
 pub mod cudart;
 pub mod exec;
 pub mod findings;
 pub mod memory;
+mod observing;
 pub mod ptx;
 pub mod trace;
 

@@ -13,6 +13,7 @@ pub use change::{Change, prepare_user_file};
 pub use trust::{Trust, Withheld};
 
 use crate::emulator::EmulatorSettings;
+use crate::emulator::trace::TraceSettings;
 use crate::folders::Folders;
 use crate::launcher::RunSettings;
 use crate::launcher::modules::ModuleSettings;
@@ -38,6 +39,7 @@ pub struct Settings {
     pub run: RunSettings,
     pub scheduler: SchedulerSettings,
     pub emulator: EmulatorSettings,
+    pub trace: TraceSettings,
     pub output: OutputSettings,
     pub session: SessionSettings,
 }

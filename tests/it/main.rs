@@ -2,6 +2,7 @@
 
 mod build_command;
 mod building;
+mod checks;
 mod cluster;
 mod cpu_run;
 mod diagnostics;
@@ -28,3 +29,4 @@ mod shell;
 mod storage;
 mod support;
 mod text;
+mod trace;

@@ -156,6 +156,15 @@ impl Side {
         Err(Failure::invalid(format!("the {role} {problem}")))
     }
 
+    /// A row of `width` bytes that the host is about to write.
+    fn row_to_write(&self, y: u64, z: u64, width: u64) -> *mut u8 {
+        if let (Some(checks), Some(span)) = (&runtime().checks, &self.span) {
+            let start = self.layout.address + self.layout.offset(0, y, z);
+            checks.host_wrote(&runtime().memory, span.allocation(), start..start + width);
+        }
+        self.row(y, z)
+    }
+
     fn row(&self, y: u64, z: u64) -> *mut u8 {
         let host = self.layout.address as *mut u8;
         let start = self.span.as_ref().map_or(host, Span::as_ptr);
@@ -185,7 +194,13 @@ fn copy(to: Pitched, from: Pitched, extent: Extent, direction: Direction) -> Out
     let from = Side::new("source", from, extent, from_demand)?;
     for (y, z) in extent.rows() {
         // SAFETY: a device side is checked and kept alive. A host side is the program's promise.
-        unsafe { ptr::copy(from.row(y, z), to.row(y, z), extent.width as usize) };
+        unsafe {
+            ptr::copy(
+                from.row(y, z),
+                to.row_to_write(y, z, extent.width),
+                extent.width as usize,
+            )
+        };
     }
     Ok(())
 }
@@ -199,7 +214,13 @@ pub fn fill_3d(layout: Pitched, value: i32, extent: Extent) -> Outcome {
     let to = Side::new("destination", layout, extent, Demand::Device)?;
     for (y, z) in extent.rows() {
         // SAFETY: device memory that is checked and kept alive.
-        unsafe { ptr::write_bytes(to.row(y, z), value as u8, extent.width as usize) };
+        unsafe {
+            ptr::write_bytes(
+                to.row_to_write(y, z, extent.width),
+                value as u8,
+                extent.width as usize,
+            )
+        };
     }
     Ok(())
 }

@@ -11,7 +11,7 @@ use super::entry::{Out, required};
 use super::error::{self, Code, FailedLaunch, Failure, Outcome};
 use super::stack::Stack;
 use super::streams::{self, Handle};
-use super::{allocate, device, function, give_up, lock, output, report, runtime, signals};
+use super::{allocate, device, function, give_up, lock, output, report, runtime, signals, watch};
 use crate::emulator::exec::{Fault, FaultKind, Kernel, Launch, MULTIPROCESSORS, Problem};
 use crate::emulator::findings::{Scene, bare_name};
 use crate::geometry::{Dim3, Shape, Violation};
@@ -224,13 +224,14 @@ fn run(
         deadlock_after: DEADLOCK_AFTER,
         print: &|stream, text| output::print(site, stream, text),
     };
-    let faults = launch.run(runtime().workers);
+    let (faults, verdict) = watch::run(&launch, site);
     if let Some(first) = faults.first() {
         error::stick(code_of(first));
         output::deliver();
         let scene = Scene::new(kernel, params, site.line(), allocate::origin);
         report_faults(&scene, &faults);
     }
+    watch::obey(verdict);
 }
 
 fn report_faults(scene: &Scene, faults: &[Fault]) {

@@ -22,13 +22,16 @@ mod stack;
 mod stand_in;
 mod streams;
 mod table;
+mod watch;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use super::Finding;
+use super::checks::Checks;
 use super::child::Job;
 use super::memory::Memory;
+use super::trace::record::Session;
+use super::{Finding, Scrutiny};
 
 pub use loader::host;
 
@@ -51,6 +54,8 @@ struct Runtime {
     output: Mutex<output::Output>,
     symbols: Mutex<stack::Symbols>,
     log: Mutex<log::Log>,
+    checks: Option<Checks>,
+    trace: Option<Mutex<Session>>,
     /// Held while a kernel runs: the launches of several host threads take turns.
     running: Mutex<()>,
 }
@@ -61,6 +66,9 @@ impl Runtime {
             memory: Memory::new(job.settings.memory_bytes()),
             log: Mutex::new(log::Log::new(&job.folder)),
             workers: job.settings.workers(),
+            checks: (job.scrutiny == Scrutiny::Check).then(Checks::default),
+            // SAFETY: the parent opened these sockets for this process, and this runs once.
+            trace: (job.trace.as_ref()).map(|job| unsafe { Session::new(job) }.into()),
             job,
             library: library.to_owned(),
             origins: Mutex::default(),

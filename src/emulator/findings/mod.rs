@@ -12,6 +12,8 @@ use serde::{Deserialize, Serialize};
 
 pub use faults::{verb, who};
 pub use names::{bare_name, buffer_name, demangle};
+pub(super) use names::{parameter_name, parameter_types, type_size};
+pub(super) use scene::users_line;
 pub use scene::{Element, Scene, counted};
 
 /// The names in snake case are the `kind` of `warpdeck check --json`.

@@ -36,7 +36,7 @@ pub fn bare_name(mangled: &str) -> String {
 }
 
 /// The type of each parameter, with templates and typedefs resolved. None for `extern "C"`.
-pub(super) fn parameter_types(mangled: &str) -> Option<Vec<String>> {
+pub fn parameter_types(mangled: &str) -> Option<Vec<String>> {
     let signature = demangle(mangled);
     let mut depth = 0;
     let opening = signature.rfind(|character| {
@@ -52,14 +52,14 @@ fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
 }
 
 /// `a` for `const float* __restrict__ a` and for `float a[]`. None if it has no name.
-pub(super) fn parameter_name(parameter: &str) -> Option<&str> {
+pub fn parameter_name(parameter: &str) -> Option<&str> {
     let declarator = parameter.split(['[', '=']).next()?.trim_end();
     let name = words(declarator).next_back()?;
     (!declarator.ends_with('*') && !name.starts_with("__")).then_some(name)
 }
 
 /// The size of the built-in type that these words name.
-pub(super) fn type_size(type_name: &str) -> Option<u64> {
+pub fn type_size(type_name: &str) -> Option<u64> {
     if type_name.contains('*') {
         return Some(8);
     }

@@ -108,7 +108,7 @@ impl Scene {
     }
 }
 
-fn users_line(location: Option<&Location>) -> Option<SourceLine> {
+pub fn users_line(location: Option<&Location>) -> Option<SourceLine> {
     let location = location.filter(|location| !location.in_library)?;
     Some(SourceLine {
         file: (*location.file).into(),

@@ -15,6 +15,10 @@ macro_rules! regex {
     };
 }
 
+mod declarations;
+
+pub use declarations::{Declarations, Declared, returns_before, with_sole_name};
+
 /// A file with its comments, literals and directives blanked out, and where one line lies in it.
 struct Code {
     text: String,

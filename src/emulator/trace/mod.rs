@@ -1,11 +1,19 @@
 //! What each launch's threads did, for the pictures, the exercises and `warpdeck trace`.
 //!
-//! `model` is plain data. The emulator's process fills it in, and `tracing` is the parent's side.
+//! `model` is plain data. In the emulator's process `record` fills it in, with names and types
+//! from `describe`. It travels by `wire` to `tracing`, which is the parent's side.
 
 mod cost;
+mod describe;
 mod model;
 mod notes;
+pub(super) mod record;
+mod tracing;
+mod wire;
 
 pub use cost::{BANK_BYTES, BANKS, Request, SECTOR_BYTES};
+pub(super) use describe::Description;
 pub use model::*;
 pub use notes::{Note, Topic};
+pub use tracing::{Outcome, ReplayError, Tracing};
+pub use wire::{Detail, TraceJob, TraceOptions, TraceSettings};

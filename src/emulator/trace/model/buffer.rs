@@ -155,6 +155,11 @@ impl Run {
 }
 
 impl SharedArray {
+    /// Whether this byte of the block's shared memory is in it.
+    pub fn holds(&self, offset: u64) -> bool {
+        offset.wrapping_sub(self.offset.into()) < self.bytes.into()
+    }
+
     /// The element at a byte of the block's shared memory, such as `tile[3][17]`.
     pub fn label(&self, offset: u64) -> String {
         let within = offset.wrapping_sub(self.offset.into()).cast_signed();

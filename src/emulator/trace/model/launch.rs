@@ -97,7 +97,6 @@ impl Launch {
 
     /// The shared array that holds a byte of the block's shared memory.
     pub fn shared_array_at(&self, offset: u64) -> Option<&SharedArray> {
-        let holds = |it: &&SharedArray| offset.wrapping_sub(it.offset.into()) < it.bytes.into();
-        self.shared.iter().find(holds)
+        self.shared.iter().find(|array| array.holds(offset))
     }
 }

@@ -1,0 +1,354 @@
+//! `warpdeck trace`: what each launch's threads did, as a table or as JSON.
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::num::NonZeroU64;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::Context;
+use serde_json::{Value, json};
+
+use super::build::{Program, printable};
+use super::emulate::print_report;
+use super::interrupts;
+use crate::emulator::trace::{
+    Buffer, Detail, Ending, Launch, Line, Note, Outcome, TraceOptions, Tracing, Traffic,
+};
+use crate::emulator::{EMULATION_NOTICE, Scrutiny};
+use crate::geometry::Dim3;
+use crate::toolchain::Target;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    program: Program,
+    /// Print one JSON document; the program's own output goes to stderr
+    #[arg(long)]
+    json: bool,
+    /// Also look for races, reads of unwritten memory, divergent barriers and leaks
+    #[arg(long)]
+    check: bool,
+    /// End the program after its Nth launch
+    #[arg(long, value_name = "N")]
+    stop_after: Option<NonZeroU64>,
+    /// The program's own arguments
+    #[arg(last = true, value_name = "ARGS")]
+    arguments: Vec<OsString>,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let Some(library) = args.program.artifact(Target::Emulator)? else {
+        return Ok(ExitCode::FAILURE);
+    };
+    let settings = args.program.settings();
+    let options = TraceOptions {
+        settings: settings.trace,
+        scrutiny: if args.check {
+            Scrutiny::Check
+        } else {
+            Scrutiny::Run
+        },
+        stop_after: args.stop_after.map(|nth| nth.get() - 1),
+        detail: Detail::Counters,
+    };
+    let tracing = Tracing::new(&settings.emulator, options)
+        .context("cannot make a temporary folder (set TMPDIR to one that you can write in)")?;
+    let mut command = tracing.command(&library, &args.arguments);
+    if args.json {
+        command.stdout(io::stderr());
+    }
+    writeln!(io::stderr(), "warpdeck: {EMULATION_NOTICE}")?;
+    let (tracing, mut launches) = (Arc::new(tracing), Vec::new());
+    let stopper = Arc::clone(&tracing);
+    let outcome = interrupts::handling(
+        move |_| stopper.stop(),
+        || tracing.run(command, &mut |launch| launches.push(launch)),
+    )?;
+    if args.json {
+        writeln!(io::stdout(), "{:#}", document(&launches, &outcome))?;
+    } else {
+        write!(io::stdout(), "{}", printable(&table(&launches)))?;
+    }
+    print_report(&mut io::stderr(), &outcome.report)?;
+    writeln!(io::stderr(), "warpdeck: {}", summary(&launches, &outcome))?;
+    Ok(super::run::exit_code(outcome.status))
+}
+
+fn summary(listed: &[Launch], outcome: &Outcome) -> String {
+    let mut text = match outcome.launches {
+        0 => "no kernel was launched".to_owned(),
+        1 => "1 launch".to_owned(),
+        count => format!("{count} launches"),
+    };
+    if outcome.launches > listed.len() as u64 {
+        text += &format!(
+            ", {} of them listed (the setting trace.launches lists more)",
+            listed.len()
+        );
+    }
+    text + if outcome.stopped {
+        "; the program was stopped there"
+    } else {
+        ""
+    }
+}
+
+fn document(launches: &[Launch], outcome: &Outcome) -> Value {
+    json!({
+        "launches": launches.iter().map(launch_json).collect::<Value>(),
+        "launch_count": outcome.launches,
+        "stopped": outcome.stopped,
+        "findings": outcome.report.findings,
+        "exit_code": outcome.status.code(),
+    })
+}
+
+fn launch_json(launch: &Launch) -> Value {
+    let arguments = (launch.arguments.iter())
+        .map(|it| json!({ "name": it.name, "type": it.type_name, "value": it.value }));
+    let buffers = launch.buffers.iter().map(|it| {
+        json!({
+            "name": it.name,
+            "type": it.element.name,
+            "elements": it.elements(),
+            "totals": it.totals,
+            "out_of_range": it.stray_count,
+        })
+    });
+    let shared = (launch.shared.iter())
+        .map(|it| json!({ "name": it.name, "type": it.element.name, "dimensions": it.dimensions }));
+    let lines = launch.lines.iter().filter(|it| is_shown(it)).map(|it| {
+        json!({
+            "file": it.at.as_ref().map(|at| at.file.to_string_lossy()),
+            "line": it.at.as_ref().map(|at| at.line),
+            "executions": it.executions,
+            "active_lanes": it.active_lanes,
+            "divergent": it.divergent,
+            "counters": it.counters(),
+            "notes": it.notes(),
+        })
+    });
+    json!({
+        "number": launch.number + 1,
+        "kernel": launch.kernel,
+        "file": launch.launched_at.as_ref().map(|at| at.file.to_string_lossy()),
+        "line": launch.launched_at.as_ref().map(|at| at.line),
+        "grid": launch.shape.grid,
+        "block": launch.shape.block,
+        "dynamic_shared": launch.dynamic_shared,
+        "ending": launch.ending,
+        "counters": launch.counters,
+        "arguments": arguments.collect::<Value>(),
+        "buffers": buffers.collect::<Value>(),
+        "more_buffers": launch.more_buffers,
+        "shared": shared.collect::<Value>(),
+        "lines": lines.collect::<Value>(),
+    })
+}
+
+/// The compiler's own glue has no line, and matters only if it uses memory.
+fn is_shown(line: &Line) -> bool {
+    line.at.is_some() || line.counters() != Default::default()
+}
+
+fn table(launches: &[Launch]) -> String {
+    let mut rows = Vec::new();
+    let mut cures: Vec<Note> = Vec::new();
+    for (index, launch) in launches.iter().enumerate() {
+        rows.extend([String::new(), heading(launch)]);
+        let body = details(launch);
+        // A loop's launches would otherwise bury the rest.
+        let is_twin = |it: &&Launch| it.lines == launch.lines && details(it) == body;
+        match launches[..index].iter().find(is_twin) {
+            Some(twin) => rows.push(format!("  the same as launch {}", twin.number + 1)),
+            None => rows.extend(body),
+        }
+        for note in launch.lines.iter().flat_map(Line::notes) {
+            if !cures.iter().any(|known| known.cure == note.cure) {
+                cures.push(note);
+            }
+        }
+    }
+    if !launches.is_empty() {
+        rows.push(
+            "\nGlobal memory is in sectors/requests, and shared memory in wavefronts/requests."
+                .into(),
+        );
+    }
+    rows.extend(
+        cures
+            .iter()
+            .map(|note| format!("\n{}:\n{}", note.text, wrapped(note.cure))),
+    );
+    rows.iter()
+        .map(|row| row.trim_end().to_owned() + "\n")
+        .collect()
+}
+
+fn wrapped(sentence: &str) -> String {
+    let mut text = " ".to_owned();
+    for word in sentence.split(' ') {
+        let column = text.len() - text.rfind('\n').unwrap_or(0);
+        text += if column + word.len() > 78 {
+            "\n  "
+        } else {
+            " "
+        };
+        text += word;
+    }
+    text
+}
+
+fn heading(launch: &Launch) -> String {
+    let extent = |it: Dim3| it.label(it.rank());
+    let (grid, block) = (extent(launch.shape.grid), extent(launch.shape.block));
+    let shared = match launch.dynamic_shared {
+        0 => String::new(),
+        bytes => format!(", {bytes}"),
+    };
+    let at = launch
+        .launched_at
+        .as_ref()
+        .map(|at| format!("  {at}"))
+        .unwrap_or_default();
+    format!(
+        "Launch {}  {}<<<{grid}, {block}{shared}>>>{at}",
+        launch.number + 1,
+        launch.kernel
+    )
+}
+
+fn details(launch: &Launch) -> Vec<String> {
+    let mut rows = Vec::new();
+    for argument in &launch.arguments {
+        let usage = argument.pointee.map(|it| usage(&launch.buffers[it.buffer]));
+        rows.push(format!(
+            "  {} = {}{}",
+            argument.name,
+            argument.value,
+            usage.unwrap_or_default()
+        ));
+    }
+    for (index, buffer) in launch.buffers.iter().enumerate() {
+        if !launch
+            .arguments
+            .iter()
+            .any(|it| it.pointee.is_some_and(|it| it.buffer == index))
+        {
+            let Buffer { name, element, .. } = buffer;
+            rows.push(format!(
+                "  {name} = {} × {}{}",
+                buffer.elements(),
+                element.name,
+                usage(buffer)
+            ));
+        }
+    }
+    rows.extend(
+        launch
+            .more_buffers
+            .then(|| "  It touched more buffers than are listed.".into()),
+    );
+    match launch.ending {
+        Ending::Finished => {}
+        Ending::Faulted => {
+            rows.push("  Some threads faulted, and the rest of their work is not counted.".into())
+        }
+        Ending::Stopped => {
+            rows.push("  It was stopped, and the counts cover only its start.".into())
+        }
+    }
+    rows.extend(line_rows(launch));
+    rows
+}
+
+fn usage(buffer: &Buffer) -> String {
+    let totals = buffer.totals;
+    let parts = [
+        (totals.read, "read"),
+        (totals.written, "written"),
+        (totals.multiply_written, "by several threads"),
+        (totals.untouched, "untouched"),
+    ];
+    let parts = parts.into_iter().filter(|&(count, _)| count > 0);
+    let mut parts: Vec<_> = parts
+        .map(|(count, what)| format!("{count} {what}"))
+        .collect();
+    if totals.covered < buffer.elements() {
+        parts.push(format!("of the first {}", totals.covered));
+    }
+    if buffer.stray_count > 0 {
+        parts.push(format!("{} out of range", buffer.stray_count));
+    }
+    format!(": {}", parts.join(", "))
+}
+
+fn line_rows(launch: &Launch) -> Vec<String> {
+    let traffic = |it: &Line| {
+        [
+            it.global_loads,
+            it.global_stores,
+            it.shared_loads,
+            it.shared_stores,
+        ]
+    };
+    let cell = |it: Traffic| match it.requests {
+        0 => "-".to_owned(),
+        requests => format!("{}/{requests}", it.transactions),
+    };
+    let titles = [
+        "line",
+        "warp runs",
+        "lanes",
+        "global load",
+        "global store",
+        "shared load",
+        "shared store",
+    ];
+    let mut rows = vec![(titles.map(str::to_owned).to_vec(), Vec::new())];
+    let mut sum = [Traffic::default(); 4];
+    for line in launch.lines.iter().filter(|it| is_shown(it)) {
+        let is_home = |file: &std::path::Path| {
+            launch
+                .defined_at
+                .as_ref()
+                .is_some_and(|it| it.file == *file)
+        };
+        let name = match &line.at {
+            Some(at) if is_home(&at.file) => at.line.to_string(),
+            Some(at) => at.to_string(),
+            None => "?".into(),
+        };
+        let lanes = line.active_lanes as f64 / line.executions.max(1) as f64;
+        let mut cells = vec![name, line.executions.to_string(), format!("{lanes:.1}")];
+        cells.extend(traffic(line).map(cell));
+        sum.iter_mut()
+            .zip(traffic(line))
+            .for_each(|(sum, it)| *sum += it);
+        rows.push((cells, line.notes()));
+    }
+    let total = ["all", "", ""]
+        .map(str::to_owned)
+        .into_iter()
+        .chain(sum.map(cell));
+    rows.push((total.collect(), Vec::new()));
+    let width = |column: usize| {
+        rows.iter()
+            .map(|(cells, _)| cells[column].chars().count())
+            .max()
+            .unwrap_or(0)
+    };
+    let widths: Vec<_> = (0..titles.len()).map(width).collect();
+    let shown = rows.iter().flat_map(|(cells, notes)| {
+        let row = cells
+            .iter()
+            .zip(&widths)
+            .map(|(cell, width)| format!("  {cell:>width$}"));
+        let notes = notes
+            .iter()
+            .map(|note| format!("  {:>1$}  {2}", "^", widths[0], note.text));
+        std::iter::once(row.collect()).chain(notes)
+    });
+    shown.collect()
+}

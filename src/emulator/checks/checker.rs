@@ -1,0 +1,184 @@
+//! The observer that one worker runs.
+
+use std::sync::Arc;
+
+use super::Inquiry;
+use super::barriers::Barriers;
+use super::evidence::{Evidence, Spot};
+use super::global::Shadow;
+use super::history::{Deed, Moment, Record};
+use super::order::Clocks;
+use super::piece::each_piece;
+use super::shared::SharedShadow;
+use crate::emulator::exec::{
+    Access, AccessKind, At, FaultKind, Mask, Observer, Ordering, Scope, Space, lanes_of,
+};
+use crate::emulator::memory::Allocation;
+use crate::emulator::observing::PerBlock;
+
+/// The barrier of `__syncthreads()`. Others are meant for only some of a block's threads.
+const WHOLE_BLOCK: u32 = 0;
+const RECENT: usize = 16;
+
+#[derive(Default)]
+struct Block {
+    clocks: Clocks,
+    shared: SharedShadow,
+    barriers: Barriers,
+}
+
+pub struct Checker<'a> {
+    inquiry: &'a Inquiry<'a>,
+    blocks: PerBlock<Block>,
+    /// By allocation id, so that the shared table is seldom locked.
+    recent: [Option<Arc<Shadow>>; RECENT],
+    pub(super) evidence: Evidence,
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn new(inquiry: &'a Inquiry<'a>) -> Self {
+        Self {
+            inquiry,
+            blocks: PerBlock::default(),
+            recent: Default::default(),
+            evidence: Evidence::default(),
+        }
+    }
+
+    fn global(&mut self, at: At, deed: Deed, access: &Access, allocation: &Allocation) {
+        let recent = &mut self.recent[allocation.id as usize % RECENT];
+        recent.take_if(|shadow| shadow.allocation.id != allocation.id);
+        let shadow = recent.get_or_insert_with(|| self.inquiry.shadow(allocation));
+        let moment = Moment {
+            era: self.inquiry.number,
+            clocks: &self.blocks.get(at.block).clocks,
+            room: &self.inquiry.room,
+        };
+        let may_be_unwritten = access.kind != AccessKind::Store && !shadow.is_all_written();
+        let evidence = &mut self.evidence;
+        each_piece(
+            (access.kind, access.size, access.lanes),
+            access.addresses,
+            |piece| {
+                let record = Record::new(deed, piece, piece.fingerprint(access));
+                let mut line = shadow.line(piece.address);
+                if may_be_unwritten
+                    && piece.bytes() & !line.written != 0
+                    && let Some((lane, address)) = piece.first_outside(line.written)
+                {
+                    evidence.unwritten(deed, lane, || Spot::new(Some(allocation), address));
+                }
+                if access.kind != AccessKind::Load {
+                    line.written |= piece.bytes();
+                }
+                let seen = |seen| evidence.sighted(seen, Some(allocation), piece.address);
+                line.history.add(record, &moment, seen);
+            },
+        );
+    }
+
+    /// What an atomic or volatile access tells its threads, and those that later read it.
+    fn synchronise(&mut self, at: At, access: &Access, is_toolkits: bool) {
+        let (clocks, grid) = (&mut self.blocks.get(at.block).clocks, &self.inquiry.clock);
+        let writes = access.kind != AccessKind::Load;
+        if writes && matches!(access.ordering, Ordering::Release | Ordering::AcqRel) {
+            self.evidence.has_fences = true;
+            clocks.fence(access.scope, grid);
+        } else if writes && is_toolkits {
+            clocks.fence(Scope::Block, grid);
+        }
+        for lane in lanes_of(access.lanes) {
+            let global = (access.space == Space::Global).then_some(access.addresses[lane]);
+            if access.kind != AccessKind::Store {
+                clocks.acquire(at.warp as usize, lane, global, grid);
+            }
+            if writes {
+                clocks.publish(global, grid);
+            }
+        }
+    }
+}
+
+impl Observer for Checker<'_> {
+    fn block_start(&mut self, block: u64) {
+        let state = self.blocks.start(block, Block::default);
+        let threads = self.inquiry.launch.threads_per_block();
+        (state.clocks).start(threads.div_ceil(32) as usize, &self.inquiry.clock);
+        state.shared.start(self.inquiry.shared_bytes);
+        state.barriers.start(threads);
+    }
+
+    fn block_end(&mut self, block: u64) {
+        self.blocks.end(block);
+    }
+
+    fn access(&mut self, at: At, access: &Access) {
+        if !matches!(access.space, Space::Global | Space::Shared) {
+            return;
+        }
+        self.evidence.visit(at);
+        // The toolkit's headers keep their own barriers in a corner of shared memory.
+        let first = access.addresses[access.lanes.trailing_zeros() as usize];
+        let is_toolkits = access.space == Space::Shared && self.inquiry.reserved.contains(&first);
+        let strong = access.ordering != Ordering::Weak || access.kind == AccessKind::Atomic;
+        if strong {
+            self.synchronise(at, access, is_toolkits);
+        }
+        let block = self.blocks.get(at.block);
+        block.barriers.access(at);
+        let deed = Deed {
+            time: block.clocks.now,
+            block: at.block as u32,
+            site: at.site as u32,
+            warp: at.warp as u8,
+            kind: access.kind,
+            strong,
+        };
+        if let Some(allocation) = access.allocation {
+            self.global(at, deed, access, allocation);
+        } else if !is_toolkits && !block.barriers.has_faulted() {
+            let circumstances = (&block.clocks, &self.inquiry.room);
+            (block.shared).access(deed, access, circumstances, &mut self.evidence);
+        }
+    }
+
+    fn barrier_arrive(&mut self, at: At, lanes: Mask, barrier: u32) {
+        if barrier == WHOLE_BLOCK {
+            self.evidence.visit(at);
+            self.blocks.get(at.block).barriers.arrive(at, lanes);
+        }
+    }
+
+    fn barrier_release(&mut self, block: u64, barrier: u32, warps: u32) {
+        let state = self.blocks.get(block);
+        if state.barriers.are_everyone(warps) {
+            state.clocks.block_barrier();
+            state.shared.block_barrier();
+        } else {
+            state.clocks.barrier_among(warps);
+        }
+        let locate = |site| self.evidence.location(site).cloned();
+        if barrier == WHOLE_BLOCK
+            && let Some((site, divergence)) = state.barriers.release((block, warps), locate)
+        {
+            self.evidence.divergences.entry(site).or_insert(divergence);
+        }
+    }
+
+    fn warp_sync(&mut self, at: At, lanes: Mask) {
+        (self.blocks.get(at.block).clocks).warp_sync(at.warp as usize, lanes);
+    }
+
+    fn fence(&mut self, at: At, _: Mask, _: Ordering, scope: Scope) {
+        self.evidence.has_fences = true;
+        (self.blocks.get(at.block).clocks).fence(scope, &self.inquiry.clock);
+    }
+
+    fn exit(&mut self, at: At, lanes: Mask) {
+        self.blocks.get(at.block).barriers.exit(at, lanes);
+    }
+
+    fn fault(&mut self, at: At, lanes: Mask, _: &FaultKind) {
+        self.blocks.get(at.block).barriers.fault(at, lanes);
+    }
+}

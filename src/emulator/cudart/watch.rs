@@ -1,0 +1,84 @@
+//! Runs a launch under whatever the job asks for: checks, a trace, both or neither.
+
+use std::cell::LazyCell;
+use std::io::{self, Write};
+
+use super::stack::Stack;
+use super::{allocate, lock, report, runtime};
+use crate::emulator::Finding;
+use crate::emulator::checks::Inquiry;
+use crate::emulator::exec::{Fault, FaultKind, Launch};
+use crate::emulator::findings::Scene;
+use crate::emulator::observing::Both;
+use crate::emulator::trace;
+use crate::emulator::trace::record::{Circumstances, Recording, Verdict};
+
+/// Reports what the checks find. The faults are the caller's to report.
+pub fn run(launch: &Launch, site: &Stack) -> (Vec<Fault>, Verdict) {
+    let runtime = runtime();
+    let mut session = runtime.trace.as_ref().map(lock);
+    let circumstances = || Circumstances {
+        launched_at: site.line(),
+        name_of: allocate::describe,
+    };
+    let recording = (session.as_mut()).and_then(|session| session.begin(launch, circumstances));
+    let inquiry = runtime.checks.as_ref().map(|checks| checks.open(launch));
+    let (faults, trace) = match (&inquiry, &recording) {
+        (None, None) => (launch.run(runtime.workers), None),
+        _ => observe(launch, site, inquiry.as_ref(), recording.as_ref()),
+    };
+    let verdict = session.map_or(Verdict::Continue, |mut session| session.end(launch, trace));
+    (faults, verdict)
+}
+
+fn observe(
+    launch: &Launch,
+    site: &Stack,
+    inquiry: Option<&Inquiry>,
+    recording: Option<&Recording>,
+) -> (Vec<Fault>, Option<trace::Launch>) {
+    let observer = |_| {
+        Both(
+            inquiry.map(Inquiry::checker),
+            recording.map(Recording::recorder),
+        )
+    };
+    let mut observers: Vec<_> = (0..runtime().workers).map(observer).collect();
+    let faults = launch.run_observed(&mut observers);
+    let (checkers, recorders): (Vec<_>, Vec<_>) =
+        observers.into_iter().map(|it| (it.0, it.1)).unzip();
+    let scene =
+        LazyCell::new(|| Scene::new(launch.kernel, launch.params, site.line(), allocate::origin));
+
+    let mut findings: Vec<Finding> = Vec::new();
+    // Work that the emulator left undone would look like the program's mistakes.
+    let gave_up = (faults.iter()).any(|fault| matches!(fault.kind, FaultKind::Unsupported { .. }));
+    if let Some(inquiry) = inquiry.filter(|_| !gave_up) {
+        findings = inquiry.findings(checkers.into_iter().flatten().collect(), || &scene);
+        findings.iter().cloned().for_each(report);
+        if inquiry.is_partial() {
+            let kernel = &scene.kernel;
+            let text =
+                "touched too much scattered memory to remember, so a race may have been missed";
+            writeln!(
+                io::stderr(),
+                "warpdeck: {kernel} {text}. Try a smaller input."
+            )
+            .ok();
+        }
+    }
+    let trace = recording.map(|recording| {
+        findings.splice(..0, faults.iter().map(|fault| scene.explain(fault)));
+        recording.finish(recorders.into_iter().flatten().collect(), &faults, findings)
+    });
+    (faults, trace)
+}
+
+/// Ends the program after the launch that the user chose.
+pub fn obey(verdict: Verdict) {
+    if verdict == Verdict::Stop {
+        super::flush();
+        // SAFETY: it takes no pointers.
+        unsafe { libc::_exit(0) }
+    }
+}

@@ -1,0 +1,213 @@
+//! The observer that covers the whole launch: counts by line, and who touched which element.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::elements::Table;
+use super::recording::Recording;
+use super::sites::Sites;
+use crate::emulator::exec::{
+    Access, AccessKind, At, FaultKind, LANES, Mask, Observer, Ordering, Space, lanes_of,
+};
+use crate::emulator::findings::SourceLine;
+use crate::emulator::observing::warp_lanes;
+use crate::emulator::trace::{Line, Operation, Request, SECTOR_BYTES, Traffic};
+
+const RECENT: usize = 16;
+
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    executions: u64,
+    active_lanes: u64,
+    divergent: u64,
+    /// Global and then shared, by [`Operation`].
+    traffic: [[Traffic; 3]; 2],
+}
+
+pub struct Counter<'a> {
+    recording: &'a Recording<'a>,
+    threads: u32,
+    sites: Sites,
+    /// By the number of the site.
+    tallies: Vec<Tally>,
+    /// By allocation id. None is for one that is not listed.
+    recent: [Option<(u64, Option<Arc<Table>>)>; RECENT],
+    /// Those of the fault that is about to be heard.
+    refused: [u64; LANES],
+    /// Whether a block may have learned something from another by an atomic or volatile read.
+    pub polled: bool,
+}
+
+pub fn operation(kind: AccessKind) -> Operation {
+    match kind {
+        AccessKind::Load => Operation::Load,
+        AccessKind::Store => Operation::Store,
+        AccessKind::Atomic => Operation::Atomic,
+    }
+}
+
+impl<'a> Counter<'a> {
+    pub fn new(recording: &'a Recording<'a>) -> Self {
+        Self {
+            recording,
+            threads: recording.launch.threads_per_block(),
+            sites: Sites::new(recording.circumstances.launched_at.as_ref()),
+            tallies: Vec::new(),
+            recent: Default::default(),
+            refused: [0; LANES],
+            polled: false,
+        }
+    }
+
+    #[inline]
+    fn tally(&mut self, at: At) -> &mut Tally {
+        let number = self.sites.number(at);
+        if self.tallies.len() <= number {
+            self.tallies.resize(number + 1, Tally::default());
+        }
+        &mut self.tallies[number]
+    }
+
+    fn first_thread(&self, at: At) -> u64 {
+        at.block * u64::from(self.threads) + u64::from(at.warp) * LANES as u64
+    }
+
+    fn count(&mut self, at: At, access: &Access) {
+        let request = Request {
+            operation: operation(access.kind),
+            lanes: access.lanes,
+            size: access.size,
+            addresses: access.addresses,
+        };
+        let bytes = request.bytes();
+        let (space, transactions, ideal) = match access.space {
+            Space::Global => (0, request.sectors(), bytes.div_ceil(SECTOR_BYTES as u32)),
+            Space::Shared => (1, request.wavefronts(), request.ideal_wavefronts()),
+            _ => return,
+        };
+        self.tally(at).traffic[space][request.operation as usize] += Traffic {
+            requests: (!access.continues).into(),
+            transactions: transactions.into(),
+            ideal: ideal.into(),
+            bytes: bytes.into(),
+            worst: transactions,
+            worst_ideal: ideal,
+            worst_block: at.block,
+        };
+    }
+}
+
+impl Observer for Counter<'_> {
+    #[inline]
+    fn step(&mut self, at: At, lanes: Mask) {
+        let whole = warp_lanes(self.threads, at.warp);
+        let tally = self.tally(at);
+        tally.executions += 1;
+        tally.active_lanes += u64::from(lanes.count_ones());
+        tally.divergent += u64::from(lanes != whole);
+    }
+
+    fn access(&mut self, at: At, access: &Access) {
+        if matches!(access.space, Space::Global | Space::Shared) {
+            self.count(at, access);
+        }
+        let Some(allocation) = access.allocation else {
+            return;
+        };
+        self.polled |= access.kind != AccessKind::Store && access.ordering != Ordering::Weak;
+        let first_thread = self.first_thread(at);
+        let recent = &mut self.recent[allocation.id as usize % RECENT];
+        recent.take_if(|(id, _)| *id != allocation.id);
+        let look_up = || {
+            (
+                allocation.id,
+                self.recording.table(allocation, Some(access)),
+            )
+        };
+        if let (_, Some(table)) = recent.get_or_insert_with(look_up) {
+            table.touch(first_thread, access);
+        }
+    }
+
+    fn refused(&mut self, _: At, _: Mask, addresses: &[u64; LANES]) {
+        self.refused = *addresses;
+    }
+
+    fn fault(&mut self, at: At, lanes: Mask, kind: &FaultKind) {
+        let FaultKind::Memory(bad) = kind else { return };
+        let allocation = bad.region.as_ref().and_then(|it| it.allocation.as_ref());
+        let Some(table) = allocation.and_then(|it| self.recording.table(it, None)) else {
+            return;
+        };
+        let line = self.sites.line(at);
+        for lane in lanes_of(lanes) {
+            let by = (self.first_thread(at) + lane as u64, &self.sites.lines[line]);
+            table.stray(self.refused[lane], bad, by);
+        }
+    }
+}
+
+/// Every line that any worker met, in order.
+pub fn lines(counters: &[Counter]) -> Vec<Line> {
+    let mut by_line: BTreeMap<&Option<SourceLine>, BTreeMap<usize, Tally>> = BTreeMap::new();
+    for counter in counters {
+        for (site, tally) in counter.sites.sites.iter().zip(&counter.tallies) {
+            let line = by_line.entry(&counter.sites.lines[site.line]).or_default();
+            let sum = line.entry(site.instruction).or_default();
+            sum.executions += tally.executions;
+            sum.active_lanes += tally.active_lanes;
+            sum.divergent += tally.divergent;
+            add_traffic(&mut sum.traffic, &tally.traffic);
+        }
+    }
+    let lines = by_line.into_iter();
+    lines
+        .map(|(at, tallies)| line(at.clone(), &tallies))
+        .collect()
+}
+
+fn add_traffic(sum: &mut [[Traffic; 3]; 2], more: &[[Traffic; 3]; 2]) {
+    for (sum, more) in sum.as_flattened_mut().iter_mut().zip(more.as_flattened()) {
+        *sum += *more;
+    }
+}
+
+fn line(at: Option<SourceLine>, tallies: &BTreeMap<usize, Tally>) -> Line {
+    let mut traffic = Default::default();
+    tallies
+        .values()
+        .for_each(|it| add_traffic(&mut traffic, &it.traffic));
+    let [
+        [global_loads, global_stores, global_atomics],
+        [shared_loads, shared_stores, shared_atomics],
+    ] = traffic;
+    // Of equally divergent instructions, the body of an `if` has fewer idle warps than its test.
+    let rank = |it: &&Tally| {
+        (
+            it.divergent,
+            if it.divergent > 0 {
+                !it.active_lanes
+            } else {
+                it.executions
+            },
+        )
+    };
+    let telling = tallies
+        .values()
+        .max_by_key(rank)
+        .copied()
+        .unwrap_or_default();
+    Line {
+        at,
+        executions: telling.executions,
+        active_lanes: telling.active_lanes,
+        divergent: telling.divergent,
+        instructions: tallies.values().map(|it| it.executions).sum(),
+        global_loads,
+        global_stores,
+        global_atomics,
+        shared_loads,
+        shared_stores,
+        shared_atomics,
+    }
+}

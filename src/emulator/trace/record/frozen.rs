@@ -1,0 +1,161 @@
+//! A copy of this process, forked just before a launch, that replays any block of it on request.
+//!
+//! The copy never returns to the program, so no host code runs twice, and it sees the very memory
+//! that the launch saw. It shares that memory with the program until the program changes it. Each
+//! replay runs in a further copy, which leaves the first as it was.
+
+use std::fs;
+use std::os::fd::{AsFd, AsRawFd, RawFd};
+use std::os::unix::net::UnixStream;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use nix::errno::Errno;
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use nix::sys::signal::{SigHandler, Signal, kill, signal};
+use nix::sys::wait::{WaitStatus, waitpid};
+use nix::unistd::{self, ForkResult, Pid};
+
+use super::budget::Budget;
+use super::detail::{Scribe, Wanted};
+use crate::emulator::exec::{Launch, coordinates};
+use crate::emulator::findings::SourceLine;
+use crate::emulator::trace::Provenance;
+use crate::emulator::trace::wire::{self, Answer, Numbering, Wish};
+
+/// Once dropped it lives on, until the parent closes its socket.
+pub struct Frozen(Pid);
+
+struct Replayer<'a> {
+    launch: &'a Launch<'a>,
+    launched_at: Option<&'a SourceLine>,
+    socket: &'a UnixStream,
+    block_bytes: u64,
+}
+
+impl Frozen {
+    /// None if no more processes can be had.
+    pub fn now(
+        launch: &Launch,
+        launched_at: Option<&SourceLine>,
+        socket: &UnixStream,
+        block_bytes: u64,
+    ) -> Option<Self> {
+        let replayer = Replayer {
+            launch,
+            launched_at,
+            socket,
+            block_bytes,
+        };
+        in_a_copy(|| replayer.serve()).map(Self)
+    }
+
+    pub fn discard(self) {
+        kill(self.0, Signal::SIGKILL).ok();
+        reap(self.0);
+    }
+}
+
+fn in_a_copy(work: impl FnOnce()) -> Option<Pid> {
+    // SAFETY: no worker runs between launches. The copy uses only the engine and the allocator,
+    // which the C library makes safe to use after a fork, and it ends without running destructors.
+    unsafe {
+        match unistd::fork().ok()? {
+            ForkResult::Parent { child } => Some(child),
+            ForkResult::Child => {
+                let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work));
+                libc::_exit(outcome.is_err().into())
+            }
+        }
+    }
+}
+
+/// Whether it ended well.
+fn reap(child: Pid) -> bool {
+    loop {
+        match waitpid(child, None) {
+            Err(Errno::EINTR) => {}
+            status => return matches!(status, Ok(WaitStatus::Exited(_, 0))),
+        }
+    }
+}
+
+impl Replayer<'_> {
+    fn serve(&self) {
+        leave_the_program(self.socket.as_raw_fd());
+        while let Some(wish) = wire::receive(self.socket) {
+            if let Wish::Replay {
+                block,
+                with_others,
+                numbering,
+            } = wish
+                && !in_a_copy(|| self.replay(block, with_others, &numbering)).is_some_and(reap)
+            {
+                return;
+            }
+        }
+    }
+
+    fn replay(&self, block: u64, with_others: bool, numbering: &Numbering) {
+        // Both belong to this short-lived process alone.
+        static STOP: AtomicBool = AtomicBool::new(false);
+        static ABANDONED: AtomicBool = AtomicBool::new(false);
+        if let Ok(socket) = self.socket.try_clone() {
+            let watch = move || {
+                let waiting = &mut [PollFd::new(socket.as_fd(), PollFlags::POLLIN)];
+                while poll(waiting, PollTimeout::NONE) == Err(Errno::EINTR) {}
+                ABANDONED.store(true, Relaxed);
+                STOP.store(true, Relaxed);
+            };
+            std::thread::Builder::new().spawn(watch).ok();
+        }
+        let exists = block < self.launch.grid.iter().map(|&it| u64::from(it)).product();
+        let launch = Launch {
+            only_block: (!with_others).then(|| coordinates(block, self.launch.grid)),
+            cancel: &STOP,
+            print: &|_, _| {},
+            ..*self.launch
+        };
+        let wanted = Wanted {
+            chief: (block, &Budget::new(self.block_bytes)),
+            others: &Budget::new(0),
+            done: &STOP,
+        };
+        // On one worker the blocks take the same order in every replay.
+        let mut scribes = [Scribe::new(&launch, self.launched_at, wanted)];
+        if exists {
+            launch.run_observed(&mut scribes);
+        }
+        let provenance = if with_others {
+            Provenance::ReplayedWithOthers
+        } else {
+            Provenance::Replayed
+        };
+        let [scribe] = scribes;
+        let trace = scribe.finish(numbering, provenance).pop();
+        if !ABANDONED.load(Relaxed) {
+            wire::send(self.socket, &Answer { block, trace }).ok();
+        }
+    }
+}
+
+/// Lets go of the program's terminal, files and signal handlers, so that nobody waits for the copy.
+fn leave_the_program(keep: RawFd) {
+    unistd::setsid().ok();
+    nix::sys::prctl::set_name(c"warpdeck-replay").ok();
+    std::env::set_current_dir("/").ok();
+    for kind in Signal::iterator() {
+        // SAFETY: the default action runs no code of ours.
+        unsafe { signal(kind, SigHandler::SigDfl) }.ok();
+    }
+    let open = fs::read_dir("/proc/self/fd")
+        .into_iter()
+        .flatten()
+        .flatten();
+    let open: Vec<RawFd> = open
+        .filter_map(|it| it.file_name().to_str()?.parse().ok())
+        .collect();
+    for descriptor in open.into_iter().filter(|&it| it != keep) {
+        // SAFETY: their owners belong to the program, to which this process never returns.
+        unsafe { libc::close(descriptor) };
+    }
+}

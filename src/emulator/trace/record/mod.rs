@@ -1,0 +1,164 @@
+//! The child's side of a trace: decides what each launch may keep, and sends it to the parent.
+
+mod budget;
+mod counting;
+mod detail;
+mod elements;
+mod frozen;
+mod recording;
+mod sites;
+
+use std::collections::{HashMap, HashSet};
+use std::os::fd::{FromRawFd, RawFd};
+use std::os::unix::net::UnixStream;
+use std::sync::Arc;
+
+use nix::fcntl::{FcntlArg, FdFlag, fcntl};
+
+use budget::Allowance;
+use frozen::Frozen;
+pub use recording::{Circumstances, Recording};
+
+use super::wire::{self, Detail, News, TraceJob, TraceOptions};
+use super::{Description, Launch};
+use crate::emulator::exec;
+
+/// How many launches of a kernel are listed past the limit, and how many can be replayed.
+const FEW: u64 = 4;
+/// Frozen copies may pin this many times the cap on detail, should the program overwrite it all.
+const PINNED_FACTOR: u64 = 4;
+
+#[derive(Default)]
+struct KernelState {
+    listed: u64,
+    frozen: u64,
+    /// By dynamic shared memory.
+    descriptions: HashMap<u32, Arc<Description>>,
+    /// The grids and blocks at which all of its detail fitted, so that no copy was needed.
+    small: HashSet<[[u32; 3]; 2]>,
+}
+
+pub struct Session {
+    options: TraceOptions,
+    channel: UnixStream,
+    /// Those that no frozen copy has taken, with their numbers.
+    slots: Vec<(usize, UnixStream)>,
+    kernels: HashMap<String, KernelState>,
+    /// The number of the launch under way, or of the next.
+    number: u64,
+    /// Half of the cap is for launches at large, and half for the chosen one and for replays.
+    bytes_left: u64,
+    pinned: u64,
+    frozen: Option<Frozen>,
+}
+
+/// Whether the program goes on after a launch.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Verdict {
+    Continue,
+    Stop,
+}
+
+impl Session {
+    /// # Safety
+    /// The job's descriptors must be open sockets that nothing else owns.
+    pub unsafe fn new(job: &TraceJob) -> Self {
+        let adopt = |&descriptor: &RawFd| {
+            // SAFETY: the caller's promise.
+            let socket = unsafe { UnixStream::from_raw_fd(descriptor) };
+            fcntl(&socket, FcntlArg::F_SETFD(FdFlag::FD_CLOEXEC)).ok();
+            socket
+        };
+        Self {
+            options: job.options,
+            channel: adopt(&job.channel),
+            slots: job.slots.iter().map(adopt).enumerate().collect(),
+            kernels: HashMap::new(),
+            number: 0,
+            bytes_left: job.options.settings.detail_bytes() / 2,
+            pinned: 0,
+            frozen: None,
+        }
+    }
+
+    fn is_chosen(&self) -> bool {
+        self.options.stop_after == Some(self.number)
+    }
+
+    /// None if this launch is not to be listed. Call [`Self::end`] in either case.
+    pub fn begin<'a>(
+        &mut self,
+        launch: &'a exec::Launch<'a>,
+        circumstances: impl FnOnce() -> Circumstances,
+    ) -> Option<Recording<'a>> {
+        let (is_chosen, cap) = (self.is_chosen(), self.options.settings.detail_bytes());
+        let kernel = self
+            .kernels
+            .entry(launch.kernel.name().to_owned())
+            .or_default();
+        if self.number >= self.options.settings.launches && kernel.listed >= FEW && !is_chosen {
+            return None;
+        }
+        kernel.listed += 1;
+        let description = kernel.descriptions.entry(launch.dynamic_shared);
+        let description = description
+            .or_insert_with(|| Arc::new(Description::of(launch)))
+            .clone();
+        let circumstances = circumstances();
+        let deserves_copy = kernel.frozen < FEW
+            && !kernel.small.contains(&[launch.grid, launch.block])
+            && (self.pinned == 0 || self.pinned + launch.memory.used() <= PINNED_FACTOR * cap)
+            // The last slot waits for the chosen launch.
+            && self.slots.len() > usize::from(self.options.stop_after.is_some());
+        if let Some((_, socket)) = self.slots.last().filter(|_| deserves_copy || is_chosen) {
+            let launched_at = circumstances.launched_at.as_ref();
+            self.frozen = Frozen::now(launch, launched_at, socket, cap / 8);
+        }
+        let allowance = Allowance::out_of(match self.options.detail {
+            Detail::Counters => 0,
+            Detail::Blocks if is_chosen => cap / 2,
+            Detail::Blocks => self.bytes_left,
+        });
+        Some(Recording::new(
+            self.number,
+            launch,
+            description,
+            circumstances,
+            allowance,
+            cap,
+        ))
+    }
+
+    pub fn end(&mut self, launch: &exec::Launch, trace: Option<Launch>) -> Verdict {
+        let news = trace.map_or(News::Unlisted, |mut trace| {
+            self.bytes_left = self.bytes_left.saturating_sub(budget::spent_on(&trace));
+            let slot = self.settle_copy(launch, &trace);
+            trace.replayable = slot.is_some();
+            let launch = Box::new(trace);
+            News::Listed { launch, slot }
+        });
+        let is_heard = wire::send(&self.channel, &news).is_ok();
+        if self.is_chosen() || !is_heard {
+            wire::send(&self.channel, &News::Stopping).ok();
+            return Verdict::Stop;
+        }
+        self.number += 1;
+        Verdict::Continue
+    }
+
+    /// Keeps the frozen copy if some block's detail is missing, and returns its slot.
+    fn settle_copy(&mut self, launch: &exec::Launch, trace: &Launch) -> Option<usize> {
+        let kernel = self.kernels.get_mut(launch.kernel.name())?;
+        let whole = trace.blocks.iter().filter(|block| !block.cut_short).count();
+        if whole as u64 == trace.shape.grid.count() {
+            kernel.small.insert([launch.grid, launch.block]);
+            self.frozen.take()?.discard();
+            return None;
+        }
+        kernel.small.remove(&[launch.grid, launch.block]);
+        self.frozen.take()?;
+        kernel.frozen += 1;
+        self.pinned += launch.memory.used();
+        self.slots.pop().map(|(slot, _)| slot)
+    }
+}

@@ -1,0 +1,126 @@
+//! What passes between a traced program and its parent, over sockets that the child inherits.
+
+use std::io::{self, Read, Write};
+use std::os::fd::RawFd;
+use std::os::unix::net::UnixStream;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::{BlockTrace, Launch};
+use crate::emulator::Scrutiny;
+use crate::emulator::findings::SourceLine;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct TraceSettings {
+    /// The cap on what is kept of all launches' elements and blocks. Counters are apart from it.
+    pub detail_mb: u64,
+    /// How many launches are listed. After them only a kernel's first few are.
+    pub launches: u64,
+}
+
+impl Default for TraceSettings {
+    fn default() -> Self {
+        Self {
+            detail_mb: 256,
+            launches: 1000,
+        }
+    }
+}
+
+impl TraceSettings {
+    pub(super) fn detail_bytes(self) -> u64 {
+        self.detail_mb.min(1 << 20) << 20
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Detail {
+    /// Counts by line, and each buffer's totals.
+    Counters,
+    /// Also who touched each element, and what any block did.
+    Blocks,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TraceOptions {
+    pub settings: TraceSettings,
+    pub scrutiny: Scrutiny,
+    /// Ends the program after the launch with this number, which is then always replayable.
+    pub stop_after: Option<u64>,
+    pub detail: Detail,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct TraceJob {
+    pub options: TraceOptions,
+    /// Carries [`News`].
+    pub channel: RawFd,
+    /// One for each frozen copy of the process. Each carries [`Wish`] and [`Answer`].
+    pub slots: Vec<RawFd>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum News {
+    Listed {
+        launch: Box<Launch>,
+        slot: Option<usize>,
+    },
+    Unlisted,
+    /// The chosen launch is done.
+    Stopping,
+}
+
+/// How a launch numbers its lines and buffers.
+#[derive(Serialize, Deserialize)]
+pub struct Numbering {
+    /// In order.
+    pub lines: Vec<Option<SourceLine>>,
+    /// The address of each.
+    pub buffers: Vec<u64>,
+}
+
+impl Numbering {
+    pub fn of(launch: &Launch) -> Self {
+        Self {
+            lines: launch.lines.iter().map(|line| line.at.clone()).collect(),
+            buffers: launch.buffers.iter().map(|buffer| buffer.address).collect(),
+        }
+    }
+}
+
+/// Asks for a replay, and abandons any that is under way.
+#[derive(Serialize, Deserialize)]
+pub enum Wish {
+    Replay {
+        block: u64,
+        with_others: bool,
+        numbering: Numbering,
+    },
+    Nothing,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Answer {
+    pub block: u64,
+    /// None if the block never ran.
+    pub trace: Option<BlockTrace>,
+}
+
+pub fn send(mut socket: &UnixStream, message: &impl Serialize) -> io::Result<()> {
+    let bytes = postcard::to_stdvec(message).map_err(io::Error::other)?;
+    socket.write_all(&(bytes.len() as u64).to_le_bytes())?;
+    socket.write_all(&bytes)
+}
+
+/// None once the other end has gone, even if it went in mid-sentence.
+pub fn receive<T: DeserializeOwned>(mut socket: &UnixStream) -> Option<T> {
+    let (mut length, mut bytes) = ([0; 8], Vec::new());
+    socket.read_exact(&mut length).ok()?;
+    socket
+        .take(u64::from_le_bytes(length))
+        .read_to_end(&mut bytes)
+        .ok()?;
+    postcard::from_bytes(&bytes).ok()
+}
