@@ -43,7 +43,11 @@ fn on_cpu(args: &Args) -> anyhow::Result<ExitCode> {
     };
     let Some((status, report)) = emulate(&args.program, &args.arguments, Scrutiny::Check, stdout)?
     else {
-        anyhow::bail!("the program does not compile, so it was not checked");
+        let error = "the program does not compile, so it was not checked";
+        if args.json {
+            writeln!(io::stdout(), "{:#}", serde_json::json!({ "error": error }))?;
+        }
+        anyhow::bail!(error);
     };
     let findings = &report.findings;
     if args.json {

@@ -135,7 +135,7 @@ impl Side {
                 let span = Some(span);
                 return Ok(Self { layout, span });
             }
-            Err(BadAccess::Null) => "is a null pointer".into(),
+            Err(BadAccess::Null) => "is null, or was never set".into(),
             Err(BadAccess::Freed(freed)) => {
                 format!("is {}, which was freed", allocate::describe(&freed))
             }

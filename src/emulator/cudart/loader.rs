@@ -2,10 +2,11 @@
 
 use std::convert::Infallible;
 use std::ffi::{CString, OsString, c_char, c_int};
+use std::mem::{self, MaybeUninit};
 use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
 use std::sync::OnceLock;
-use std::{fs, iter, ptr};
+use std::{fs, io, iter, ptr};
 
 use anyhow::Context;
 use libloading::os::unix::{Library, RTLD_NOW};
@@ -21,7 +22,7 @@ use crate::emulator::{Finding, FindingKind, Scrutiny};
 const NVIDIA: &str = "^(__cuda|cuda[A-Z]|cu[A-Z]|cublas|cudnn|cufft|cupti|curand|cusolver|cusparse\
                       |cutensor|nccl|npp|nvJitLink|nvjpeg|nvml|nvrtc|nvtx)";
 
-type Main = unsafe extern "C" fn(c_int, *const *mut c_char, *const *mut c_char) -> c_int;
+type Main = unsafe extern "C-unwind" fn(c_int, *mut *mut c_char, *const *mut c_char) -> c_int;
 
 unsafe extern "C" {
     static environ: *const *mut c_char;
@@ -38,18 +39,46 @@ pub fn host(folder: &Path, library: &Path, args: Vec<OsString>) -> anyhow::Resul
     // SAFETY: a function with no arguments. Being the first, it runs after the program's own.
     unsafe { libc::atexit(at_exit) };
 
-    let main = open(library).unwrap_or_else(|error| super::give_up(link_failure(&error)));
     let name = CString::new(library.file_stem().unwrap_or_default().as_encoded_bytes())?;
-    let mut argv = iter::once(library.with_extension("").into_os_string())
-        .chain(args)
-        .map(|arg| Ok(CString::new(arg.into_vec())?.into_raw()))
-        .collect::<anyhow::Result<Vec<_>>>()?;
     // SAFETY: a C string. Without this, `top` would list the program as "exe".
     unsafe { libc::prctl(libc::PR_SET_NAME, name.as_ptr()) };
-    let argc = c_int::try_from(argv.len())?;
+    let argv = iter::once(library.with_extension("").into_os_string()).chain(args);
+    let argv = argv.map(|arg| CString::new(arg.into_vec()));
+    let argv = argv.collect::<Result<_, _>>()?;
+    ARGV.get_or_init(|| argv);
+    Err(start_with_no_caller(run_main).into())
+}
+
+static ARGV: OnceLock<Vec<CString>> = OnceLock::new();
+
+extern "C-unwind" fn run_main() {
+    let main = open(&runtime().library);
+    let main = main.unwrap_or_else(|error| super::give_up(link_failure(&error)));
+    let args = ARGV.get().into_iter().flatten().cloned();
+    let mut argv: Vec<_> = args.map(CString::into_raw).collect();
+    let argc = argv.len() as c_int;
     argv.push(ptr::null_mut());
-    // SAFETY: the arguments are what C promises `main`, and they live until the process ends.
-    unsafe { libc::exit(main(argc, argv.as_ptr(), environ)) }
+    // SAFETY: the arguments are what C promises `main`, and they are never freed.
+    unsafe { libc::exit(main(argc, argv.leak().as_mut_ptr(), environ)) }
+}
+
+/// Goes on further down this thread's stack, but with a new call chain. An exception that the
+/// program does not catch then ends it with C++'s message, and does not reach Rust's handler.
+fn start_with_no_caller(start: extern "C-unwind" fn()) -> io::Error {
+    const GAP: usize = 16 << 10;
+    let mut context = MaybeUninit::<libc::ucontext_t>::zeroed();
+    let context = context.as_mut_ptr();
+    // SAFETY: the new frames begin a gap below all live ones, and the stack grows as usual from
+    // there. `start` never returns, and the two ABIs differ only in what may unwind.
+    unsafe {
+        libc::getcontext(context);
+        (*context).uc_stack.ss_sp = context.wrapping_byte_sub(2 * GAP).cast();
+        (*context).uc_stack.ss_size = GAP;
+        let start = mem::transmute::<extern "C-unwind" fn(), extern "C" fn()>(start);
+        libc::makecontext(context, start, 0);
+        libc::setcontext(context);
+    }
+    io::Error::last_os_error()
 }
 
 fn open(library: &Path) -> Result<Main, libloading::Error> {

@@ -74,6 +74,10 @@ impl Scene {
         match bad.problem {
             Problem::OutOfBounds => {
                 let deed = match &element {
+                    // A description does not bear repeating as a name does.
+                    Some(it) if it.buffer.contains(' ') => {
+                        format!("{verb} {place}, which has {}", it.capacity())
+                    }
                     Some(it) => format!("{verb} {place}; {} has {}", it.buffer, it.capacity()),
                     None => format!("{verb} {place}, which is outside every allocation"),
                 };

@@ -103,7 +103,7 @@ impl Scene {
     fn unnamed(&self, region: &Region) -> String {
         match &region.allocation {
             Some(allocation) => buffer_name(allocation, (self.origin)(allocation)),
-            None => "its local variables".into(),
+            None => "its local memory".into(),
         }
     }
 }

@@ -52,15 +52,19 @@ impl Code {
 
     fn discards(&self, function: &str) -> Option<bool> {
         static CALL: LazyLock<Regex> = regex!(r"\b(cuda\w+)\s*(?:<[^<>()]*>)?\s*\(");
-        static BEFORE_STATEMENT: LazyLock<Regex> = regex!(r"(?:[;{})]|\belse|\bdo)$");
+        static BEFORE_STATEMENT: LazyLock<Regex> =
+            regex!(r"(?:[;{})]|\belse|\bdo|\b(?:case\s[^;?]+|default\s*):)$");
         static BEFORE_VALUE: LazyLock<Regex> = regex!(r"[;{}]\s*(?:\w+\s+)*(\w+)\s*=$");
         // The headers turn some calls into others, such as cudaEventCreate into ...WithFlags.
         let is_it = |name: &str| {
             function.starts_with(name) || (name, function) == ("cudaMallocHost", "cudaHostAlloc")
         };
-        let mut calls = CALL.captures_iter(&self.text[self.line.clone()]);
+        // Compilers differ on which line of a long call they name.
+        let start = self.text[..self.line.start].rfind([';', '{', '}']);
+        let start = start.unwrap_or(0);
+        let mut calls = CALL.captures_iter(&self.text[start..self.line.end]);
         let call = calls.find(|call| is_it(&call[1]))?.get(0)?;
-        let before = self.text[..self.line.start + call.start()].trim_end();
+        let before = self.text[..start + call.start()].trim_end();
         Some(match BEFORE_VALUE.captures(before) {
             Some(assignment) => !self.reads(&assignment[1])?,
             // A cast, even to void, shows that the author has thought about it.
@@ -176,6 +180,8 @@ mod tests {
     fn a_result_that_nothing_reads_is_discarded() {
         check("f(); // check(\n  cudaFree(p);", true);
         check("{ if (p)\n cudaFree(p); }", true);
+        check("{ cudaFree(\n p); }", true);
+        check("switch (k) {\n case Kind::A: cudaFree(p); }", true);
         check("{ if (p) f();\n else cudaFree(p); }", true);
         check("{\n cudaError_t e = cudaFree(p); e = g(); }", true);
         check("{ cudaError_t e;\n e = cudaFree(p); puts(\"e\"); }", true);
@@ -186,6 +192,7 @@ mod tests {
         check("{\n CHECK(cudaFree(p)); }", false);
         check("{ cudaCheck(\n cudaFree(p)); }", false);
         check("{\n if (cudaFree(p)) f(); }", false);
+        check("{\n f(p ? ok : cudaFree(p)); }", false);
         check("{\n return cudaFree(p); }", false);
         check("{\n (void)cudaFree(p); }", false);
         check("{\n auto e = cudaFree(p);\n if (e == 1) f(); }", false);

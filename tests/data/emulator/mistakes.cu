@@ -5,6 +5,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <stdexcept>
 #include <string>
 #include <thread>
 
@@ -96,6 +97,7 @@ int main(int, char** argv) {
     }).detach();
     count_for_ever<<<1, 1>>>(counter);
   }
+  if (mistake == "exception") throw std::runtime_error("nobody catches this");
   if (mistake == "leak") return 0;
   cudaFree(d_values);
   if (mistake == "freed") fill<<<1, 1>>>(d_values, 2);

@@ -168,6 +168,24 @@ fn a_kernel_that_never_ends_is_located() {
 }
 
 #[test]
+fn an_uncaught_exception_ends_the_program_as_in_cpp() {
+    let output = run("exception");
+    assert!(stderr(&output).contains("what():  nobody catches this"));
+    assert_eq!(output.status.code(), Some(134));
+}
+
+#[test]
+fn a_program_that_does_not_compile_is_not_called_clean() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("broken.cu");
+    fs::write(&file, "int main() { return missing; }").unwrap();
+    let output = on_cpu("check", &file).arg("--json").output().unwrap();
+    let document: Value = serde_json::from_str(stdout(&output)).unwrap();
+    assert!(document["error"].is_string() && document["findings"].is_null());
+    assert_eq!(output.status.code(), Some(2));
+}
+
+#[test]
 fn findings_survive_a_kill() {
     check("killed", "launch_failed", "blockDim.x is 0");
 }

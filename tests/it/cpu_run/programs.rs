@@ -44,7 +44,7 @@ fn the_runtime_answers_as_a_gpus_does() {
 #[test]
 fn warps_behave_as_on_a_gpu() {
     // expf rests on ex2.approx, which may be 2 units in the last place away from the hardware's.
-    let allowed = ["a8", "aa", "ac", "ae", "b"].map(|end| format!("0x1.5bf0{end}p+1"));
+    let allowed = ["a6", "a8", "aa", "ac", "ae"].map(|end| format!("0x1.5bf0{end}p+1"));
     let output = run("hardware/warp_semantics.cu").output().unwrap();
     let same_expf = |text: String, near: &String| text.replace(near, &allowed[2]);
     let ours = allowed.iter().fold(stdout(&output).into(), same_expf);
