@@ -7,10 +7,10 @@ use crate::emulator::{Finding, Report};
 
 /// Names an ignored error, which the program may yet ask for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Ticket(u64);
+pub struct Ticket(usize);
 
 struct Row {
-    ticket: Ticket,
+    /// Its count is 0 once the program has asked for the error.
     finding: Finding,
     /// For an ignored error, what the program should have done.
     cure: Option<&'static str>,
@@ -20,7 +20,6 @@ pub struct Log {
     folder: PathBuf,
     rows: Vec<Row>,
     noticed: Option<Finding>,
-    issued: u64,
     saved: Report,
 }
 
@@ -30,7 +29,6 @@ impl Log {
             folder: folder.to_owned(),
             rows: Vec::new(),
             noticed: None,
-            issued: 0,
             saved: Report::default(),
         }
     }
@@ -45,10 +43,13 @@ impl Log {
 
     /// The program has asked for the error after all.
     pub fn pardon(&mut self, ticket: Ticket) {
-        if let Some(index) = self.rows.iter().position(|row| row.ticket == ticket) {
-            let row = self.rows.remove(index);
-            self.notice(row.finding);
-        }
+        let row = &mut self.rows[ticket.0];
+        row.finding.count = 0;
+        let error = Finding {
+            count: 1,
+            ..row.finding.clone()
+        };
+        self.notice(error);
     }
 
     pub fn notice(&mut self, error: Finding) {
@@ -57,33 +58,30 @@ impl Log {
     }
 
     fn merge(&mut self, finding: Finding, cure: Option<&'static str>) -> Ticket {
-        let same = |row: &&mut Row| row.finding.merges_with(&finding);
-        let (ticket, count) = match self.rows.iter_mut().find(same) {
-            Some(row) => {
-                row.finding.count += 1;
-                (row.ticket, row.finding.count)
-            }
-            None => {
-                self.issued += 1;
-                let ticket = Ticket(self.issued);
-                self.rows.push(Row {
-                    ticket,
-                    finding,
-                    cure,
-                });
-                (ticket, 1)
-            }
-        };
-        // A fault in a long loop must not cost a write each time round.
-        if count.is_power_of_two() {
+        let same = |row: &Row| row.finding.merges_with(&finding);
+        let index = self.rows.iter().position(same).unwrap_or(self.rows.len());
+        if index == self.rows.len() {
+            self.rows.push(Row { finding, cure });
             self.save();
+            return Ticket(index);
         }
-        ticket
+        // A fault in a long loop must not cost a write each time round.
+        match &mut self.rows[index].finding {
+            pardoned if pardoned.count == 0 => *pardoned = finding,
+            known => {
+                known.count += 1;
+                if known.count.is_power_of_two() {
+                    self.save();
+                }
+            }
+        }
+        Ticket(index)
     }
 
     pub fn save(&mut self) {
+        let standing = self.rows.iter().filter(|row| row.finding.count > 0);
         let report = Report {
-            findings: self.rows.iter().map(Row::to_finding).collect(),
+            findings: standing.map(Row::to_finding).collect(),
             noticed: self.noticed.clone(),
         };
         if report == self.saved {
