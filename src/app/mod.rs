@@ -28,6 +28,7 @@ pub mod present;
 pub mod problems;
 pub mod share;
 pub mod shell;
+pub mod trace;
 
 pub use buffers::{Access, Buffer, BufferId, Buffers};
 pub use commands::Key;
@@ -50,6 +51,7 @@ feature::features! {
     problems: Problems, [Problems];
     output: Output, [Output];
     grid: Grid, [Grid];
+    trace: Trace, [Trace];
     gpus: Gpus, [Gpus];
     doctor: Doctor, [Doctor];
 }

@@ -35,6 +35,7 @@ pub enum Pane {
     Problems,
     Output,
     Grid,
+    Trace,
     Gpus,
     Class,
     Doctor,
@@ -59,6 +60,7 @@ impl Pane {
             Self::Output => ("Output", Dock::Bottom, Presence::Always),
             Self::Grid => ("Grid", Dock::Side, Presence::Always),
             Self::Doctor => ("Doctor", Dock::Main, Presence::OnDemand),
+            Self::Trace => ("Trace", Dock::Side, Presence::OnDemand),
             Self::Gpus => ("GPUs", Dock::Corner, Presence::Always),
             Self::Class => ("Class", Dock::Whole, Presence::OnDemand),
         }

@@ -18,6 +18,7 @@ pub struct Location {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Origin {
     Run,
+    Trace,
 }
 
 /// What a subcommand opened the IDE for.
@@ -93,7 +94,15 @@ pub enum Signal {
     JobGpusRead,
     JobEnded,
 
+    // Tracing.
+    /// Runs a program in the emulator, and shows a picture of it.
+    TraceWanted(super::trace::Request),
+    /// Shows a part of the trace that is there. It runs nothing.
+    PictureWanted(super::trace::Aim),
+
     // Running.
+    /// The program's arguments, as the user typed them.
+    ArgumentsSet(String),
     /// The user's program started, as the leader of this process group.
     RunStarted(u32),
     RunEnded,

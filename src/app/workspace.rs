@@ -153,6 +153,12 @@ impl Workspace {
         path.strip_prefix(&self.folder).unwrap_or(path)
     }
 
+    /// The path that a buffer is compiled under.
+    pub fn path_of(&self, buffer: &super::Buffer) -> PathBuf {
+        let untitled = || self.folder.join(buffer.name());
+        buffer.path.clone().unwrap_or_else(untitled)
+    }
+
     fn notify(&mut self, role: Role, text: String) {
         self.notices.retain(|notice| notice.text != text);
         if self.notices.len() == MOST_NOTICES {

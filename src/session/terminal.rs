@@ -24,6 +24,14 @@ pub struct Terminal {
 }
 
 impl Terminal {
+    /// A text file.
+    pub const PLAIN: Self = Self {
+        colours: ColourDepth::None,
+        glyphs: Glyphs::Unicode,
+        erase: Erase::DefaultBackground,
+        mouse: false,
+    };
+
     pub fn of(environment: &Environment) -> Self {
         let variable = |name| {
             environment

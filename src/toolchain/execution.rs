@@ -7,9 +7,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::{Arch, Diagnostic, Environment, Severity, Target};
+use super::{Arch, Culprit, Diagnostic, Environment, Severity, Target};
 use crate::emulator::{EmulatedRun, EmulatorSettings, Finding, FindingKind, Report, Scrutiny};
 use crate::folders::Folders;
+use crate::geometry::ThreadId;
 use crate::launcher::Exit;
 use crate::launcher::scheduler::{Booking, Job, Streams};
 
@@ -99,6 +100,7 @@ pub fn rows(report: &Report) -> Vec<Diagnostic> {
     let row = |finding: &Finding, severity| Diagnostic {
         file: finding.file.clone(),
         line: finding.line,
+        culprit: culprit(finding),
         ..Diagnostic::new(severity, finding.text())
     };
     let severity = |finding: &Finding| match finding.kind {
@@ -118,4 +120,12 @@ pub fn rows(report: &Report) -> Vec<Diagnostic> {
                 .map(|finding| row(finding, Severity::Note)),
         )
         .collect()
+}
+
+fn culprit(finding: &Finding) -> Option<Culprit> {
+    let (block, thread) = (finding.block?.into(), finding.thread?.into());
+    Some(Culprit {
+        kernel: finding.kernel.clone()?,
+        thread: ThreadId { block, thread },
+    })
 }

@@ -15,7 +15,7 @@ mod usage;
 
 pub use crate::launcher::Environment;
 pub use build::{Arch, Build, BuildRequest, Builder, Define, Outcome, Overlays, Target, is_source};
-pub use diagnostics::{Diagnostic, Note, Severity, explain_output};
+pub use diagnostics::{Culprit, Diagnostic, Note, Severity, explain_output};
 pub use error::Error;
 pub use process::{Cancel, Priority};
 pub use settings::BuildSettings;

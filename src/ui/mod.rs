@@ -5,7 +5,9 @@ mod chrome;
 mod dialog;
 mod footer;
 mod lattice;
+mod notes;
 pub mod scene;
+pub mod svg;
 pub mod text;
 mod tour;
 
@@ -18,6 +20,7 @@ mod output;
 mod present;
 mod problems;
 mod start;
+pub mod trace;
 
 use ratatui::layout::Rect;
 
@@ -79,6 +82,7 @@ fn draw_pane(pane: Pane, state: &State, area: Rect, canvas: &mut Canvas) {
         Pane::Output => output::draw(&features.output, workspace, area, canvas),
         Pane::Grid => grid::draw(&features.grid, workspace, area, canvas),
         Pane::Doctor => doctor::draw(&features.doctor, workspace, area, canvas),
+        Pane::Trace => trace::draw(&features.trace, workspace, area, canvas),
         Pane::Gpus => gpus::draw(&features.gpus, workspace, area, canvas),
     }
 }
@@ -95,6 +99,7 @@ fn header(pane: Pane, state: &State) -> Header {
         Pane::Output => output::header(&features.output, workspace),
         Pane::Grid => grid::header(&features.grid, workspace),
         Pane::Doctor => doctor::header(&features.doctor),
+        Pane::Trace => trace::header(&features.trace, workspace),
         Pane::Gpus => gpus::header(&features.gpus, workspace),
     }
 }

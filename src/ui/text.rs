@@ -56,3 +56,22 @@ fn first_overflow(text: &str, columns: u16) -> Option<usize> {
 pub fn first_visible(selected: usize, rows: u16) -> usize {
     (selected + 1).saturating_sub(usize::from(rows.max(1)))
 }
+
+/// `1,048,576`. Four digits need no comma.
+pub fn grouped(number: u128) -> String {
+    let mut digits = number.to_string();
+    if digits.len() > 4 {
+        for at in (1..digits.len()).rev().skip(2).step_by(3) {
+            digits.insert(at, ',');
+        }
+    }
+    digits
+}
+
+pub fn counted(count: u128, noun: &str) -> String {
+    format!(
+        "{} {noun}{}",
+        grouped(count),
+        if count == 1 { "" } else { "s" }
+    )
+}

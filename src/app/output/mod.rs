@@ -142,6 +142,7 @@ impl Feature for Output {
             | Event::JobFailed(..) => {}
             Event::Tick => self.run.keep_time(cx),
             Event::ArgumentsSet(arguments) => {
+                cx.signal(Signal::ArgumentsSet(arguments.clone()));
                 self.arguments = arguments;
                 let run = cx.keymap.hint(Command::Run);
                 cx.inform(format!("{run} now runs the program with these arguments."));

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::list::{Revisions, path_of};
+use super::list::Revisions;
 use super::{Effect, PAUSE_TIMER, Problems, Report, Verdict, View};
 use crate::app::{Context, Origin, Pane, Signal, Tools, Workspace};
 use crate::launcher::scheduler::Manner;
@@ -251,7 +251,7 @@ impl Job {
         let buffers = || workspace.buffers.iter();
         let mut unsaved: Vec<_> = buffers()
             .filter(|buffer| buffer.document.is_modified() || buffer.path.is_none())
-            .map(|buffer| (path_of(buffer, workspace), buffer.document.snapshot()))
+            .map(|buffer| (workspace.path_of(buffer), buffer.document.snapshot()))
             .collect();
         // Buffers with no file share a name, and the last with that name is the one compiled.
         unsaved.reverse();
@@ -259,7 +259,7 @@ impl Job {
             id: self.id,
             file: self.file.clone(),
             open_sources: buffers()
-                .map(|buffer| path_of(buffer, workspace))
+                .map(|buffer| workspace.path_of(buffer))
                 .filter(|path| is_source(path))
                 .collect(),
             unsaved,
@@ -286,7 +286,7 @@ pub(super) fn answer(purpose: Purpose, build: Option<Build>, cx: &mut Context) {
 fn file_to_build(workspace: &Workspace) -> Option<PathBuf> {
     let mut buffers = workspace.buffers.iter();
     let code = buffers.find(|buffer| Language::of(buffer.path.as_deref()) == Language::Cuda)?;
-    Some(path_of(code, workspace))
+    Some(workspace.path_of(code))
 }
 
 fn arch(workspace: &Workspace) -> Arch {

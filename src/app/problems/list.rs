@@ -1,9 +1,9 @@
 //! The rows of Problems, errors first, and their marks in the editor.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
 use std::rc::Rc;
 
+use crate::app::trace::{Aim, View, Which};
 use crate::app::{Buffer, BufferId, Context, Location, Origin, Pane, Signal, Workspace, severity};
 use crate::text::{Annotation, Layer, Position, Revision};
 use crate::toolchain::{Diagnostic, Severity};
@@ -28,14 +28,6 @@ impl Revisions {
     fn of(&self, buffer: &Buffer) -> Revision {
         self.0.get(&buffer.id).copied().unwrap_or_default()
     }
-}
-
-/// The path that a buffer is compiled under.
-pub(super) fn path_of(buffer: &Buffer, workspace: &Workspace) -> PathBuf {
-    buffer
-        .path
-        .clone()
-        .unwrap_or_else(|| workspace.folder.join(buffer.name()))
 }
 
 pub struct Row {
@@ -148,6 +140,20 @@ impl List {
         }
     }
 
+    /// Opens the picture at the thread of the selected row, if it is a finding that has one.
+    pub(super) fn show_thread(&self, cx: &mut Context) {
+        let row = self.rows.get(self.selected()).map(|row| &row.diagnostic);
+        if let Some((culprit, line)) = row.and_then(|it| Some((it.culprit.clone()?, it.line))) {
+            cx.signal(Signal::PictureWanted(Aim {
+                view: Some(View::Data),
+                launch: Some(Which::Kernel(culprit.kernel)),
+                line,
+                thread: Some(culprit.thread),
+                ..Aim::default()
+            }));
+        }
+    }
+
     pub(super) fn note_build(&mut self, origin: Origin, revisions: Revisions) {
         self.built.insert(origin, revisions);
     }
@@ -194,7 +200,7 @@ impl List {
             self.selected = None;
         }
         let untitled = cx.buffers.iter().find(|buffer| buffer.path.is_none());
-        let untitled = untitled.map(|buffer| (buffer.id, Some(path_of(buffer, cx))));
+        let untitled = untitled.map(|buffer| (buffer.id, Some(cx.path_of(buffer))));
         self.rows.extend(found.into_iter().map(|diagnostic| {
             Row {
                 untitled: untitled

@@ -95,7 +95,7 @@ impl Feature for Problems {
             Command::Previous => self.step(-1, cx),
             Command::Log => self.toggle_log(cx),
             Command::AutoCheck => toggle_auto_check(cx),
-            Command::Visit => self.list.visit(cx),
+            Command::Visit => self.open_row(cx),
             Command::CopyCommand => self.copy_command(cx),
             Command::Copy => self.copy(cx),
         }
@@ -124,7 +124,7 @@ impl Feature for Problems {
             Event::Installed(result) => self.installed(result, cx),
             Event::RowClicked(index) => {
                 self.list.select(index);
-                self.list.visit(cx);
+                self.open_row(cx);
             }
             Event::NoteClicked(location) => cx.signal(Signal::Open(location)),
         }
@@ -232,6 +232,11 @@ impl Problems {
         self.list.step(steps);
         cx.layout.show(Pane::Problems);
         self.list.visit(cx);
+    }
+
+    fn open_row(&mut self, cx: &mut Context) {
+        self.list.visit(cx);
+        self.list.show_thread(cx);
     }
 
     fn toggle_log(&mut self, cx: &mut Context) {

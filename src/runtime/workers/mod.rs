@@ -13,6 +13,7 @@ mod present;
 mod problems;
 mod share;
 mod shell;
+mod trace;
 
 pub use doctor::examine;
 
@@ -61,6 +62,7 @@ workers! {
     problems: Problems;
     output: Output;
     grid: Grid;
+    trace: Trace;
     gpus: Gpus;
     cluster: Cluster;
     doctor: Doctor;

@@ -42,6 +42,16 @@ pub struct Diagnostic {
     pub notes: Vec<Note>,
     /// The usual cause and fix, in plain words.
     pub explanation: Option<String>,
+    /// The thread that a run's finding is about.
+    #[serde(skip)]
+    pub culprit: Option<Culprit>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Culprit {
+    /// The bare name.
+    pub kernel: String,
+    pub thread: crate::geometry::ThreadId,
 }
 
 /// A related place or fact: a template's instantiation, a candidate function, the other half of a race.
@@ -63,6 +73,7 @@ impl Diagnostic {
             message,
             notes: Vec::new(),
             explanation: None,
+            culprit: None,
         }
     }
 

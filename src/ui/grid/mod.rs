@@ -3,14 +3,14 @@
 mod card;
 mod data;
 mod facts;
-mod notes;
 mod pictures;
 
-use notes::{Content, Note};
 use ratatui::layout::{Margin, Rect};
 use ratatui::text::Span;
 use strum::IntoEnumIterator;
 
+use super::notes::{self, Content, Note};
+use super::text::{counted, grouped};
 use super::{Canvas, Header};
 use crate::app::commands::Keymap;
 use crate::app::grid::{Absence, Command, Event, Grid, Level, Obstacle, Scene};
@@ -290,23 +290,4 @@ impl<'a> View<'a> {
         }
         rows.len() as u16
     }
-}
-
-/// `1,048,576`. Four digits need no comma.
-fn grouped(number: u128) -> String {
-    let mut digits = number.to_string();
-    if digits.len() > 4 {
-        for at in (1..digits.len()).rev().skip(2).step_by(3) {
-            digits.insert(at, ',');
-        }
-    }
-    digits
-}
-
-fn counted(count: u128, noun: &str) -> String {
-    format!(
-        "{} {noun}{}",
-        grouped(count),
-        if count == 1 { "" } else { "s" }
-    )
 }

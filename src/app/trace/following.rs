@@ -1,0 +1,163 @@
+//! The editor's cursor and the picture follow each other, and lines carry notes.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::{Recorded, Scene, Scope, Trace, View};
+use crate::app::{Buffer, BufferId, Context, Workspace};
+use crate::emulator::findings::SourceLine;
+use crate::text::{Annotation, AnnotationKind, Layer, Position};
+
+const LAYER: Layer = Layer("trace");
+
+/// A buffer, and a line in it.
+pub(super) type Spot = (BufferId, usize);
+
+fn cursor(workspace: &Workspace) -> Option<Spot> {
+    let buffer = workspace.buffers.active()?;
+    Some((buffer.id, buffer.document.cursor().line))
+}
+
+impl Recorded {
+    fn spot(&self, at: Option<&SourceLine>, workspace: &Workspace) -> Option<Spot> {
+        let (id, position) = self.code.locate(at?, workspace)?;
+        Some((id, position.line))
+    }
+
+    /// The line that ran at a spot. A kernel's heading stands for all of it, unless it is all of it.
+    fn line_at(&self, spot: Spot, workspace: &Workspace) -> Option<usize> {
+        let launch = &self.launch;
+        launch.lines.iter().rposition(|line| {
+            let is_heading = line.at == launch.defined_at && !View::Data.suits(line);
+            !is_heading && self.spot(line.at.as_ref(), workspace) == Some(spot)
+        })
+    }
+
+    fn covers(&self, spot: Spot, workspace: &Workspace) -> bool {
+        let ends = [&self.launch.defined_at, &self.launch.launched_at];
+        self.line_at(spot, workspace).is_some()
+            || ends
+                .iter()
+                .any(|at| self.spot(at.as_ref(), workspace) == Some(spot))
+    }
+}
+
+impl Scene {
+    /// Selects a line, and takes the editor's cursor there.
+    pub(super) fn go_to_line(&mut self, line: Option<usize>, cx: &mut Context) {
+        self.subject.set_line(line);
+        self.scope = Scope::Line;
+        if self.view == View::Time {
+            self.subject.seek_line();
+        }
+        self.lead_cursor(cx);
+    }
+
+    pub(super) fn lead_cursor_in_time(&mut self, cx: &mut Context) {
+        let subject = &mut self.subject;
+        let now = subject
+            .study()
+            .and_then(|it| it.moments.get(subject.moment));
+        if let Some(line) = now.map(|it| it.line).filter(|_| self.view == View::Time) {
+            subject.set_line(Some(line));
+            self.lead_cursor(cx);
+        }
+    }
+
+    /// Takes the editor's cursor to the selected line, or else to the kernel, if its file is open.
+    pub(super) fn lead_cursor(&self, cx: &mut Context) {
+        let (launch, code) = (self.subject.launch(), &self.subject.recorded.code);
+        let at = match self.subject.line {
+            Some(line) => &launch.lines[line].at,
+            None => &launch.defined_at,
+        };
+        let Some((id, Position { line, .. })) = at.as_ref().and_then(|at| code.locate(at, cx))
+        else {
+            return;
+        };
+        if cursor(cx) != Some((id, line)) {
+            cx.buffers.activate(id);
+            if let Some(Buffer { document, .. }) = cx.buffers.active_mut() {
+                let indent = document
+                    .line(line)
+                    .chars()
+                    .take_while(|it| it.is_whitespace())
+                    .count();
+                document.set_cursor(Position::new(line, indent));
+            }
+        }
+    }
+}
+
+impl Trace {
+    pub(super) fn cursor_moved(&mut self, cx: &mut Context) {
+        if self.scene.is_some() && self.followed != cursor(cx) {
+            let line = self.scene.as_ref().and_then(|it| it.subject.line);
+            self.follow_cursor(cx);
+            if let Some(scene) = &mut self.scene
+                && scene.view == View::Time
+                && scene.subject.line != line
+            {
+                scene.subject.seek_line();
+            }
+        }
+    }
+
+    /// Selects the line at the cursor, and a launch that ran it if the subject did not.
+    pub(super) fn follow_cursor(&mut self, cx: &mut Context) {
+        self.followed = cursor(cx);
+        let (Some(scene), Some(spot)) = (&mut self.scene, self.followed) else {
+            return;
+        };
+        let shown = std::iter::once(&scene.subject).chain(&scene.rival);
+        let others = firsts(&self.launches).filter(|_| scene.rival.is_none());
+        let candidates = shown.map(|it| &it.recorded).chain(others);
+        let covering = { candidates }.find(|it| it.covers(spot, cx)).cloned();
+        if let Some(recorded) = covering {
+            scene.show(&recorded);
+        }
+        let line = scene.subject.recorded.line_at(spot, cx);
+        scene.subject.set_line(line);
+        self.annotate(cx);
+    }
+
+    /// Notes the lines of each kernel, from its launch on screen or else its first.
+    pub(super) fn annotate(&self, cx: &mut Context) {
+        let shown = self.scene.iter().map(|it| &it.subject.recorded);
+        let (mut notes, mut noted) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
+        for recorded in shown.chain(firsts(&self.launches)) {
+            for line in &recorded.launch.lines {
+                let spot = recorded.spot(line.at.as_ref(), cx);
+                let Some(spot) = spot.filter(|it| noted.insert(*it)) else {
+                    continue;
+                };
+                let annotations = line.notes().into_iter().map(|note| Annotation {
+                    line: spot.1,
+                    column: None,
+                    kind: AnnotationKind::Note,
+                    message: match Some(spot) == cursor(cx) {
+                        true => format!("{}. {}", note.text, note.cure),
+                        false => note.text,
+                    },
+                });
+                notes.entry(spot.0).or_default().extend(annotations);
+            }
+        }
+        for Buffer { id, document, .. } in cx.buffers.iter_mut() {
+            document.annotate(
+                LAYER,
+                document.revision(),
+                notes.remove(id).unwrap_or_default(),
+            );
+        }
+    }
+}
+
+/// The first launch from each place in the host's code, of each kernel.
+fn firsts(launches: &[Arc<Recorded>]) -> impl Iterator<Item = &Arc<Recorded>> {
+    let mut seen = BTreeSet::new();
+    launches.iter().filter(move |it| {
+        let site = it.launch.launched_at.as_ref().map(|at| at.line);
+        seen.insert((&it.launch.signature, site))
+    })
+}

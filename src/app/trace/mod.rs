@@ -1,0 +1,281 @@
+//! The Trace pane: runs the program in the emulator, and shows what each launch's threads did.
+
+mod choosing;
+mod code;
+mod commands;
+mod following;
+mod questions;
+mod recorded;
+mod request;
+mod running;
+mod scene;
+mod study;
+mod subject;
+mod timeline;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use choosing::COLUMNS_FOR_TWO;
+pub use code::Code;
+pub use commands::{COMMANDS, Command};
+use ratatui::layout::Size;
+pub use recorded::{Recorded, Stretches};
+pub use request::{Aim, Program, Request, View, Which};
+pub use running::{Order, Outcome, Phase, Run, RunId};
+use scene::Move;
+pub use scene::{Paint, Scene, Scope, Zoom};
+pub use study::{Logged, Memory, Part, Study};
+pub use subject::{Detail, Subject, buffer_of};
+pub use timeline::Moment;
+
+use super::{Context, Feature, Origin, Pane, PaneInput, Signal, StatusItem, Timer, Workspace};
+use crate::geometry::ThreadId;
+use crate::theme::{Role, Theme};
+
+const PLAY_TIMER: Timer = Timer("trace playback");
+const PLAY_STEP: Duration = Duration::from_millis(600);
+/// A picture for a slide is at least this large, whatever the pane's size.
+const LEAST_EXPORT: Size = Size::new(100, 30);
+
+/// Something in a launch that can be selected.
+#[derive(Clone, Copy, Debug)]
+pub enum Target {
+    Launch,
+    Thread(ThreadId),
+    /// A buffer's index, and an element.
+    Element(usize, u64),
+    Line(usize),
+    Moment(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Svg,
+    Text,
+}
+
+#[derive(Debug)]
+pub struct Export {
+    pub scene: Scene,
+    pub size: Size,
+    pub theme: Theme,
+    pub path: PathBuf,
+    pub format: Format,
+}
+
+#[derive(Debug)]
+pub enum Event {
+    Launched(RunId, Arc<Recorded>),
+    Ended(RunId, Result<Outcome, String>),
+    /// A launch's block.
+    Studied(Arc<Recorded>, u64, Result<Arc<Study>, String>),
+    Paused,
+    Tick,
+    /// In the launch with this number.
+    Picked(u64, Target),
+    RivalChosen(u64),
+    LastLaunchChosen(Option<u64>),
+    WidthChosen(String, Option<u64>),
+    ExportChosen(PathBuf, Format),
+    Exported(PathBuf, Result<(), String>),
+}
+
+#[derive(Debug)]
+pub enum Effect {
+    /// Ends the trace before, and frees what it kept.
+    Start(Box<Order>),
+    Stop,
+    /// Fetches or replays these blocks, in place of any that were asked for before.
+    Study(Vec<(Arc<Recorded>, u64)>),
+    Export(Box<Export>),
+}
+
+#[derive(Default)]
+pub struct Trace {
+    pub run: Run,
+    pub launches: Vec<Arc<Recorded>>,
+    pub scene: Option<Scene>,
+    /// What to select once there is a trace.
+    pub aim: Option<Aim>,
+    pub is_live: bool,
+    pub is_playing: bool,
+    /// As the user typed them.
+    arguments: String,
+    followed: Option<following::Spot>,
+}
+
+impl Feature for Trace {
+    type Command = Command;
+    type Event = Event;
+
+    fn command(&mut self, command: Command, cx: &mut Context) {
+        self.run(command, cx);
+        self.fetch_detail(cx);
+    }
+
+    fn enabled(&self, command: Command, workspace: &Workspace) -> bool {
+        self.can_run(command, workspace)
+    }
+
+    fn event(&mut self, event: Event, cx: &mut Context) {
+        match event {
+            Event::Launched(id, recorded) if id == self.run.id => self.launched(recorded, cx),
+            Event::Ended(id, outcome) if id == self.run.id => self.ended(outcome, cx),
+            Event::Launched(..) | Event::Ended(..) => {}
+            Event::Studied(recorded, block, study) => self.studied(&recorded, block, &study),
+            Event::Paused => self.paused(cx),
+            Event::Tick => self.play_on(cx),
+            Event::Picked(launch, target) => self.pick(launch, target, cx),
+            Event::RivalChosen(launch) => self.compare(launch, cx),
+            Event::LastLaunchChosen(launch) => {
+                self.run.last_launch = launch;
+                let mut request = Request::default();
+                request.aim.launch = launch.map(Which::Number);
+                self.begin(request, cx);
+            }
+            Event::WidthChosen(name, width) => {
+                for subject in self.scene.iter_mut().flat_map(Scene::subjects_mut) {
+                    subject.widths.insert(name.clone(), width);
+                }
+            }
+            Event::ExportChosen(path, format) => self.export(path, format, cx),
+            Event::Exported(path, result) => {
+                let name = cx.shorten(&path).display().to_string();
+                match result {
+                    Ok(()) => cx.inform(format!("Exported to {name}.")),
+                    Err(why) => cx.error(format!("Cannot export to {name}: {why}.")),
+                }
+            }
+        }
+        self.fetch_detail(cx);
+    }
+
+    fn input(&mut self, _pane: Pane, input: &PaneInput, cx: &mut Context) {
+        match input.rows_moved(0) {
+            0 => {}
+            ..0 => cx.send(Command::Up),
+            _ => cx.send(Command::Down),
+        }
+    }
+
+    fn signal(&mut self, signal: &Signal, cx: &mut Context) {
+        match signal {
+            Signal::TraceWanted(request) => self.begin(request.clone(), cx),
+            Signal::PictureWanted(aim) => self.aim_at(aim.clone(), cx),
+            Signal::ArgumentsSet(arguments) => self.arguments.clone_from(arguments),
+            Signal::Built(Origin::Trace, build) => self.built(build.as_ref(), cx),
+            Signal::BuildWanted(..) => Self::yield_to_build(cx),
+            Signal::Activated => self.build_if_opened(cx),
+            Signal::Edited(id) => self.edited(*id, cx),
+            Signal::CursorMoved => self.cursor_moved(cx),
+            Signal::Detached => self.is_playing = false,
+            _ => {}
+        }
+        self.fetch_detail(cx);
+    }
+
+    fn status(&self, _workspace: &Workspace) -> Vec<StatusItem> {
+        let running = matches!(self.run.phase, Phase::Running).then_some(("tracing…", 85));
+        let live = self.is_live.then_some(("live trace", 50));
+        let item = |(text, rank)| StatusItem::new(text, Role::Accent, rank);
+        running.or(live).map(item).into_iter().collect()
+    }
+
+    fn is_busy(&self) -> bool {
+        matches!(self.run.phase, Phase::Building | Phase::Running)
+    }
+}
+
+impl Trace {
+    /// Asks for the selected blocks' detail, once someone can see it.
+    fn fetch_detail(&mut self, cx: &mut Context) {
+        let Some(scene) = &mut self.scene else { return };
+        // A picture from the trace before waits for its successor, which has a process to replay in.
+        let is_listed = |subject: &Subject| {
+            (self.launches.first()).is_some_and(|it| Arc::ptr_eq(&it.code, &subject.recorded.code))
+        };
+        let is_wanted = |it: &mut Subject| matches!(it.detail, Detail::Wanted) && is_listed(it);
+        if !scene.subjects_mut().any(is_wanted) || cx.layout.area(Pane::Trace).is_none() {
+            return;
+        }
+        let mut blocks = Vec::new();
+        for subject in scene.subjects_mut() {
+            if matches!(subject.detail, Detail::Wanted | Detail::Coming) && is_listed(subject) {
+                subject.detail = Detail::Coming;
+                blocks.push((Arc::clone(&subject.recorded), subject.block));
+            }
+        }
+        cx.effect(Effect::Study(blocks));
+    }
+
+    fn studied(
+        &mut self,
+        recorded: &Arc<Recorded>,
+        block: u64,
+        study: &Result<Arc<Study>, String>,
+    ) {
+        let subjects = self.scene.iter_mut().flat_map(Scene::subjects_mut);
+        for subject in
+            subjects.filter(|it| Arc::ptr_eq(&it.recorded, recorded) && it.block == block)
+        {
+            match study {
+                Ok(study) => subject.studied(Arc::clone(study)),
+                Err(why) => subject.detail = Detail::Missing(why.clone()),
+            }
+        }
+    }
+
+    fn is_at_end(scene: &Scene) -> bool {
+        let is_done = |it: &Subject| {
+            it.study()
+                .is_none_or(|study| it.moment + 1 >= study.moments.len())
+        };
+        is_done(&scene.subject) && scene.rival.as_ref().is_none_or(is_done)
+    }
+
+    fn toggle_play(&mut self, cx: &mut Context) {
+        self.is_playing = !self.is_playing;
+        if let Some(scene) = self.scene.as_mut().filter(|_| self.is_playing) {
+            if Self::is_at_end(scene) {
+                scene.step(Move::First);
+                scene.lead_cursor_in_time(cx);
+            }
+            cx.after(PLAY_TIMER, PLAY_STEP, Event::Tick);
+        }
+    }
+
+    /// Playing moves the editor's cursor, so it ends when the user leaves the pane.
+    fn play_on(&mut self, cx: &mut Context) {
+        self.is_playing &= cx.layout.focused() == Pane::Trace;
+        let playing = |scene: &&mut Scene| self.is_playing && scene.view == View::Time;
+        let Some(scene) = self.scene.as_mut().filter(playing) else {
+            return;
+        };
+        scene.step(Move::Across(1));
+        scene.lead_cursor_in_time(cx);
+        self.is_playing = !Self::is_at_end(scene);
+        if self.is_playing {
+            cx.after(PLAY_TIMER, PLAY_STEP, Event::Tick);
+        }
+    }
+
+    fn export(&self, path: PathBuf, format: Format, cx: &mut Context) {
+        let Some(scene) = self.scene.clone() else {
+            return;
+        };
+        let pane = cx.layout.area(Pane::Trace).unwrap_or_default();
+        let export = Export {
+            scene,
+            size: Size::new(
+                pane.width.max(LEAST_EXPORT.width),
+                pane.height.max(LEAST_EXPORT.height),
+            ),
+            theme: cx.theme.clone(),
+            path: cx.folder.join(path),
+            format,
+        };
+        cx.effect(Effect::Export(export.into()));
+    }
+}

@@ -1,0 +1,92 @@
+//! How other features ask for a picture.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::emulator::Scrutiny;
+use crate::emulator::trace::Launch;
+use crate::geometry::ThreadId;
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumIter,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum View {
+    #[default]
+    Launches,
+    Threads,
+    Data,
+    Coalescing,
+    Shared,
+    Time,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Request {
+    pub program: Program,
+    /// None for those that the user gave.
+    pub arguments: Option<Vec<String>>,
+    pub scrutiny: Scrutiny,
+    pub aim: Aim,
+}
+
+impl Default for Request {
+    fn default() -> Self {
+        Self {
+            program: Program::OnScreen,
+            arguments: None,
+            scrutiny: Scrutiny::Run,
+            aim: Aim::default(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Program {
+    OnScreen,
+    /// It is opened first.
+    File(PathBuf),
+    /// A build for the emulator.
+    Built(PathBuf),
+}
+
+/// What to select. Whatever is None stays as it is.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Aim {
+    pub view: Option<View>,
+    pub launch: Option<Which>,
+    /// A launch to show beside it.
+    pub versus: Option<Which>,
+    /// From 1.
+    pub line: Option<u32>,
+    pub thread: Option<ThreadId>,
+    /// A parameter's name, and an index. Unless `thread` is given, its writer is selected too.
+    pub element: Option<(String, u64)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Which {
+    /// From 0.
+    Number(u64),
+    /// Its first launch with a finding, or else its first.
+    Kernel(String),
+}
+
+impl Which {
+    pub(super) fn names(&self, launch: &Launch) -> bool {
+        match self {
+            Self::Number(number) => launch.number == *number,
+            Self::Kernel(name) => launch.kernel == *name,
+        }
+    }
+}

@@ -1,0 +1,245 @@
+//! One block's detail, indexed for the questions that the views ask.
+
+use std::sync::Arc;
+
+use super::timeline::{self, Moment};
+use crate::emulator::trace::{
+    Access, BlockTrace, Event, Launch, Line, Operation, Place, SECTOR_BYTES, Traffic, each_lane,
+};
+use crate::geometry::WARP_SIZE;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Memory {
+    Global,
+    Shared,
+}
+
+impl Memory {
+    /// A line's reads, writes and atomics.
+    pub fn traffic(self, line: &Line) -> [Traffic; 3] {
+        match self {
+            Self::Global => [line.global_loads, line.global_stores, line.global_atomics],
+            Self::Shared => [line.shared_loads, line.shared_stores, line.shared_atomics],
+        }
+    }
+
+    fn holds(self, place: Place) -> bool {
+        matches!(
+            (self, place),
+            (Self::Global, Place::Global(_)) | (Self::Shared, Place::Shared)
+        )
+    }
+
+    /// A request's sectors or wavefronts, and how many would do.
+    pub fn cost(self, access: &Access) -> (u32, u32) {
+        let request = access.request();
+        match self {
+            Self::Global => (
+                request.sectors(),
+                request.bytes().div_ceil(SECTOR_BYTES as u32),
+            ),
+            Self::Shared => (request.wavefronts(), request.ideal_wavefronts()),
+        }
+    }
+}
+
+/// One request, with where and when it was made.
+#[derive(Clone, Copy, Debug)]
+pub struct Logged<'a> {
+    pub access: &'a Access,
+    pub warp: u32,
+    pub line: usize,
+    pub moment: usize,
+    /// The sectors or wavefronts that it need not have taken.
+    pub waste: u32,
+}
+
+impl Logged<'_> {
+    /// The threads that took part, by number in the block, with their lanes.
+    pub fn threads(&self) -> impl Iterator<Item = (u32, usize)> + use<> {
+        let first = self.warp * WARP_SIZE;
+        each_lane(self.access.lanes).map(move |lane| (first + lane as u32, lane))
+    }
+}
+
+/// What a thread did at a line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    /// So many times.
+    Ran(u32),
+    /// Others of its warp ran the line while it waited.
+    MaskedOff,
+    /// It had gone on to the kernel's end.
+    Left,
+    /// Its whole warp passed the line by.
+    Skipped,
+}
+
+#[derive(Debug)]
+pub struct Study {
+    pub trace: Arc<BlockTrace>,
+    pub moments: Vec<Moment>,
+    /// By step: its moment, and its waste.
+    facts: Vec<(u32, u32)>,
+    /// By warp: the steps that are accesses.
+    by_warp: Vec<Vec<usize>>,
+    shared_writes: Vec<usize>,
+    /// By line: its first moment.
+    begins: Vec<Option<usize>>,
+    /// By thread, if it exited: the last moment in which it did more than that.
+    ends: Vec<Option<usize>>,
+}
+
+impl Study {
+    pub fn new(launch: &Launch, trace: Arc<BlockTrace>) -> Self {
+        let warps = launch.shape.warps_per_block() as usize;
+        let moments = timeline::moments(&trace.steps, warps);
+        let mut study = Self {
+            facts: vec![(0, 0); trace.steps.len()],
+            by_warp: vec![Vec::new(); warps],
+            shared_writes: Vec::new(),
+            begins: vec![None; launch.lines.len()],
+            ends: ends(&trace, &moments, warps),
+            moments,
+            trace,
+        };
+        study.index();
+        study
+    }
+
+    fn index(&mut self) {
+        for (number, moment) in self.moments.iter().enumerate() {
+            self.begins[moment.line].get_or_insert(number);
+            for &step in &moment.accesses {
+                self.facts[step].0 = number as u32;
+            }
+        }
+        for (index, step) in self.trace.steps.iter().enumerate() {
+            let Some(access) = step.access() else {
+                continue;
+            };
+            let (taken, ideal) = match access.place {
+                Place::Global(_) => Memory::Global.cost(access),
+                Place::Shared => Memory::Shared.cost(access),
+                Place::Constant(_) => (0, 0),
+            };
+            self.facts[index].1 = taken.saturating_sub(ideal);
+            self.by_warp[step.warp as usize].push(index);
+            if access.place == Place::Shared && access.operation != Operation::Load {
+                self.shared_writes.push(index);
+            }
+        }
+    }
+
+    fn logged(&self, index: usize) -> Option<Logged<'_>> {
+        let (step, (moment, waste)) = (&self.trace.steps[index], self.facts[index]);
+        Some(Logged {
+            access: step.access()?,
+            warp: step.warp,
+            line: step.line,
+            moment: moment as usize,
+            waste,
+        })
+    }
+
+    fn each<'a>(
+        &'a self,
+        steps: &'a [usize],
+    ) -> impl DoubleEndedIterator<Item = Logged<'a>> + Clone {
+        steps.iter().filter_map(|&step| self.logged(step))
+    }
+
+    /// Every request at a line, or in the whole kernel.
+    pub fn all(&self, line: Option<usize>) -> impl Iterator<Item = Logged<'_>> + Clone {
+        let all = (0..self.facts.len()).filter_map(|step| self.logged(step));
+        all.filter(move |it| line.is_none_or(|line| it.line == line))
+    }
+
+    pub fn during(&self, moment: usize) -> impl Iterator<Item = Logged<'_>> + Clone {
+        self.each(self.moments.get(moment).map_or(&[], |it| &it.accesses))
+    }
+
+    pub fn shared_writes(&self) -> impl DoubleEndedIterator<Item = Logged<'_>> {
+        self.each(&self.shared_writes)
+    }
+
+    fn of_warp(&self, warp: u32, line: Option<usize>) -> impl Iterator<Item = Logged<'_>> + Clone {
+        let own = self.each(&self.by_warp[warp as usize]);
+        own.filter(move |it| line.is_none_or(|line| it.line == line))
+    }
+
+    pub fn of_thread(
+        &self,
+        thread: u32,
+        line: Option<usize>,
+    ) -> impl Iterator<Item = Logged<'_>> + Clone {
+        let own = self.of_warp(thread / WARP_SIZE, line);
+        own.filter(move |it| it.access.lanes >> (thread % WARP_SIZE) & 1 == 1)
+    }
+
+    pub fn requests(&self, memory: Memory, warp: u32, line: Option<usize>) -> Vec<Logged<'_>> {
+        let own = self.of_warp(warp, line);
+        own.filter(|it| memory.holds(it.access.place)).collect()
+    }
+
+    /// The warp that made the most wasteful request.
+    pub fn worst_warp(&self, memory: Memory, line: Option<usize>) -> Option<u32> {
+        let all = self.all(line).filter(|it| memory.holds(it.access.place));
+        all.min_by_key(|it| !it.waste).map(|it| it.warp)
+    }
+
+    /// The first `bytes` of shared memory after a moment. None is unwritten.
+    pub fn shared_after(&self, moment: usize, bytes: usize) -> Vec<Option<u8>> {
+        let mut shared = vec![None; bytes];
+        let writes = self.shared_writes().filter(|it| it.moment <= moment);
+        writes.for_each(|it| it.access.apply(&mut shared));
+        shared
+    }
+
+    /// What each thread of a warp did at a line. `threads` is the size of the block.
+    pub fn parts(&self, line: usize, warp: u32, threads: u32) -> Vec<Part> {
+        let own = (warp * WARP_SIZE) as usize..((warp + 1) * WARP_SIZE).min(threads) as usize;
+        let counts = self.trace.lines.get(line).and_then(Option::as_ref);
+        let runs = |thread: usize| counts.map_or(0, |it| it.runs[thread]);
+        let reached = counts.map_or(0, |it| it.reached[warp as usize]);
+        let any_ran = own.clone().any(|thread| runs(thread) > 0);
+        let has_left = |thread: usize| {
+            // In a block where nobody came to the line, go by the order of the source.
+            let ends_before = |end: usize| match self.begins[line] {
+                Some(begin) => end < begin,
+                None => self.moments[end].line < line,
+            };
+            reached >> (thread % 32) & 1 == 0 && self.ends[thread].is_some_and(ends_before)
+        };
+        let part = |thread| match runs(thread) {
+            0 if has_left(thread) => Part::Left,
+            0 if any_ran => Part::MaskedOff,
+            0 => Part::Skipped,
+            times => Part::Ran(times),
+        };
+        own.map(part).collect()
+    }
+
+    pub fn diverged(&self, line: usize, warp: u32) -> bool {
+        let counts = self.trace.lines.get(line).and_then(Option::as_ref);
+        counts.is_some_and(|it| it.divergent >> warp & 1 == 1)
+    }
+}
+
+fn ends(trace: &BlockTrace, moments: &[Moment], warps: usize) -> Vec<Option<usize>> {
+    let mut ends = vec![None; warps * WARP_SIZE as usize];
+    for exit in trace.steps.iter().filter(|step| step.event == Event::Exit) {
+        let (warp, mut lanes) = (exit.warp as usize, exit.lanes);
+        let earlier = moments.iter().enumerate().rev();
+        for (number, moment) in earlier.filter(|(_, it)| it.line != exit.line) {
+            for lane in each_lane(lanes & moment.lanes[warp]) {
+                ends[warp * WARP_SIZE as usize + lane] = Some(number);
+            }
+            lanes &= !moment.lanes[warp];
+            if lanes == 0 {
+                break;
+            }
+        }
+    }
+    ends
+}

@@ -1,0 +1,277 @@
+//! One launch on screen, and what is selected in it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Logged, Memory, Recorded, Study, View};
+use crate::emulator::trace::{Buffer, Launch, Line, Place};
+use crate::geometry::{ThreadId, WARP_SIZE};
+
+/// A block with more steps than this is indexed off the event loop.
+const QUICK_STEPS: usize = 4096;
+
+/// The selected block's detail.
+#[derive(Clone, Debug)]
+pub enum Detail {
+    Wanted,
+    Coming,
+    Ready(Arc<Study>),
+    Missing(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Subject {
+    pub recorded: Arc<Recorded>,
+    pub block: u64,
+    /// Its number in the block.
+    pub thread: u32,
+    /// An index into the launch's lines: the one at the cursor, if it ran.
+    pub line: Option<usize>,
+    pub detail: Detail,
+    pub buffer: usize,
+    pub element: u64,
+    pub moment: usize,
+    /// Among the warp's requests in view. None is the most wasteful.
+    pub(super) request: Option<usize>,
+    /// Row widths that the user gave, by buffer name. None is a strip.
+    pub(super) widths: BTreeMap<String, Option<u64>>,
+}
+
+impl View {
+    pub fn memory(self) -> Option<Memory> {
+        match self {
+            Self::Coalescing => Some(Memory::Global),
+            Self::Shared => Some(Memory::Shared),
+            _ => None,
+        }
+    }
+
+    /// Whether it has anything to show for a line.
+    pub fn suits(self, line: &Line) -> bool {
+        let uses = |memory: Memory| memory.traffic(line).iter().any(|it| it.requests > 0);
+        match self {
+            Self::Data | Self::Coalescing => uses(Memory::Global),
+            Self::Shared => uses(Memory::Shared),
+            Self::Launches | Self::Threads | Self::Time => line.at.is_some(),
+        }
+    }
+}
+
+impl Subject {
+    pub fn new(recorded: Arc<Recorded>) -> Self {
+        let buffers = &recorded.launch.buffers;
+        let mut subject = Self {
+            buffer: buffers
+                .iter()
+                .position(|it| !it.writers.runs.is_empty())
+                .unwrap_or(0),
+            recorded,
+            block: 0,
+            thread: 0,
+            line: None,
+            detail: Detail::Wanted,
+            element: 0,
+            moment: 0,
+            request: None,
+            widths: BTreeMap::new(),
+        };
+        subject.study_if_quick();
+        subject
+    }
+
+    /// The same selection in another launch, as far as it fits.
+    pub(super) fn carried_to(&self, recorded: Arc<Recorded>) -> Self {
+        let mut new = Self::new(recorded);
+        new.widths.clone_from(&self.widths);
+        if self.launch().kernel == new.launch().kernel {
+            (new.moment, new.request) = (self.moment, self.request);
+        }
+        let same = self
+            .selected_buffer()
+            .and_then(|it| new.buffer_named(&it.name));
+        if let Some(buffer) = same {
+            new.place(buffer, self.element);
+        }
+        new.select(self.id());
+        new.set_moment(new.moment);
+        new
+    }
+
+    pub fn launch(&self) -> &Launch {
+        &self.recorded.launch
+    }
+
+    pub fn study(&self) -> Option<&Study> {
+        match &self.detail {
+            Detail::Ready(study) => Some(study),
+            _ => None,
+        }
+    }
+
+    pub fn threads(&self) -> u32 {
+        self.launch().shape.block.count() as u32
+    }
+
+    pub fn warp(&self) -> u32 {
+        self.thread / WARP_SIZE
+    }
+
+    pub fn lane(&self) -> usize {
+        (self.thread % WARP_SIZE) as usize
+    }
+
+    pub fn id(&self) -> ThreadId {
+        let shape = self.launch().shape;
+        ThreadId {
+            block: shape.grid.at(self.block),
+            thread: shape.block.at(self.thread.into()),
+        }
+    }
+
+    pub fn selected_buffer(&self) -> Option<&Buffer> {
+        self.launch().buffers.get(self.buffer)
+    }
+
+    /// By the name of any parameter that points into it.
+    pub(super) fn buffer_named(&self, name: &str) -> Option<usize> {
+        let launch = self.launch();
+        let argument = launch.arguments.iter().find(|it| it.name == name);
+        let pointed = argument.and_then(|it| Some(it.pointee?.buffer));
+        pointed.or_else(|| launch.buffers.iter().position(|it| it.name == name))
+    }
+
+    /// The buffer and element that the kernel calls `name[index]`.
+    pub(super) fn element_named(&self, name: &str, index: u64) -> Option<(usize, u64)> {
+        let (launch, number) = (self.launch(), self.buffer_named(name)?);
+        let (buffer, mut arguments) = (&launch.buffers[number], launch.arguments.iter());
+        let pointee = arguments
+            .find(|it| it.name == name)
+            .and_then(|it| it.pointee);
+        let origin = pointee.map_or(buffer.origin, |it| {
+            it.offset / u64::from(buffer.element.bytes)
+        });
+        Some((number, origin.saturating_add(index)))
+    }
+
+    /// The elements in a row of a buffer, unless it is a strip.
+    pub fn width(&self, buffer: usize) -> Option<u64> {
+        let given = self.widths.get(&self.launch().buffers[buffer].name);
+        given
+            .copied()
+            .unwrap_or(self.recorded.surveys[buffer].width)
+    }
+
+    /// The warp's requests, and which of them is selected.
+    pub fn requests(&self, memory: Memory, line: Option<usize>) -> (Vec<Logged<'_>>, usize) {
+        let all = self
+            .study()
+            .map(|it| it.requests(memory, self.warp(), line));
+        let all = all.unwrap_or_default();
+        let worst = || (0..all.len()).min_by_key(|&index| !all[index].waste);
+        let chosen = self.request.or_else(worst).unwrap_or(0);
+        let chosen = chosen.min(all.len().saturating_sub(1));
+        (all, chosen)
+    }
+
+    pub(super) fn select(&mut self, id: ThreadId) {
+        let shape = self.launch().shape;
+        self.set_block(shape.grid.linear(shape.grid.clamp(id.block)));
+        self.thread = shape.block.linear(shape.block.clamp(id.thread)) as u32;
+    }
+
+    pub(super) fn set_block(&mut self, block: u64) {
+        let block = block.min(self.launch().shape.grid.count() - 1);
+        if block != self.block {
+            (self.block, self.detail) = (block, Detail::Wanted);
+            self.study_if_quick();
+        }
+    }
+
+    fn study_if_quick(&mut self) {
+        let kept = self.launch().block(self.block);
+        if let Some(trace) = kept.filter(|it| it.steps.len() <= QUICK_STEPS && !it.cut_short) {
+            self.studied(Arc::new(Study::new(self.launch(), Arc::clone(trace))));
+        }
+    }
+
+    pub(super) fn studied(&mut self, study: Arc<Study>) {
+        self.detail = Detail::Ready(study);
+        self.set_moment(self.moment);
+    }
+
+    pub(super) fn set_moment(&mut self, moment: usize) {
+        let last = self.study().map(|it| it.moments.len().saturating_sub(1));
+        self.moment = moment.min(last.unwrap_or(moment));
+    }
+
+    pub(super) fn set_line(&mut self, line: Option<usize>) {
+        if std::mem::replace(&mut self.line, line) != line {
+            self.request = None;
+        }
+    }
+
+    /// Goes to the nearest moment of the selected line.
+    pub(super) fn seek_line(&mut self) {
+        let moments = self.study().map_or(&[][..], |it| &it.moments);
+        let own = (0..moments.len()).filter(|&it| Some(moments[it].line) == self.line);
+        let nearest = own.min_by_key(|it| it.abs_diff(self.moment));
+        self.moment = nearest.unwrap_or(self.moment);
+    }
+
+    fn place(&mut self, buffer: usize, element: u64) {
+        if let Some(last) = self.launch().buffers.get(buffer).map(Buffer::elements) {
+            (self.buffer, self.element) = (buffer, element.min(last.saturating_sub(1)));
+        }
+    }
+
+    /// Selects an element, and the thread that wrote it or else read it.
+    pub(super) fn pick_element(&mut self, buffer: usize, element: u64) {
+        self.place(buffer, element);
+        let touch = self.selected_buffer().and_then(|it| {
+            let writer = it.writers.at(self.element);
+            writer.or_else(|| it.readers.at(self.element))
+        });
+        if let Some(touch) = touch {
+            self.select(self.launch().thread(touch.thread));
+        }
+    }
+
+    /// Selects the thread's first element in this buffer, if it has one there.
+    pub(super) fn follow_thread(&mut self, buffer: usize) -> bool {
+        let first = self.study().and_then(|study| {
+            let own = study.of_thread(self.thread, None);
+            let mut own = own.map(|it| it.access).filter(|it| !it.refused);
+            let access = own.find(|it| buffer_of(it.place) == Some(buffer))?;
+            let element = self.launch().buffers[buffer].element_at(access.addresses[self.lane()]);
+            u64::try_from(element).ok()
+        });
+        first
+            .inspect(|&element| self.place(buffer, element))
+            .is_some()
+    }
+
+    /// The next stretch of untouched or multiply written elements, going round the buffers.
+    pub(super) fn next_flaw(&self) -> Option<(usize, u64)> {
+        let surveys = &self.recorded.surveys;
+        (0..=surveys.len()).find_map(|turn| {
+            let buffer = (self.buffer + turn).checked_rem(surveys.len())?;
+            let from = if turn == 0 { self.element + 1 } else { 0 };
+            let kinds = [
+                &surveys[buffer].untouched,
+                &surveys[buffer].multiply_written,
+            ];
+            Some((
+                buffer,
+                kinds.iter().filter_map(|it| it.next_start(from)).min()?,
+            ))
+        })
+    }
+}
+
+/// The index of the launch's buffer that an access fell in.
+pub fn buffer_of(place: Place) -> Option<usize> {
+    match place {
+        Place::Global(buffer) | Place::Constant(buffer) => buffer,
+        Place::Shared => None,
+    }
+}

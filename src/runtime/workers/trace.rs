@@ -1,0 +1,170 @@
+//! Runs the traced program, replays its blocks, and writes exported pictures.
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::net::Shutdown;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::process::Stdio;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, OnceLock};
+
+use super::{Host, Worker};
+use crate::app::trace::{Effect, Event, Export, Format, Order, Outcome, Recorded, Study};
+use crate::emulator::trace::{ReplayError, Tracing};
+use crate::runtime::Lane;
+use crate::session::screen;
+use crate::session::terminal::Terminal;
+use crate::ui;
+
+/// How much of the end of the program's output is kept, to explain a run that went wrong.
+const PRINTED_BYTES: usize = 600;
+
+#[derive(Default)]
+pub struct Trace {
+    current: Arc<Job>,
+    runs: Lane,
+    replays: Lane,
+    exports: Lane,
+    /// Cancels the replay that was asked for last.
+    cancel: Arc<AtomicBool>,
+}
+
+#[derive(Default)]
+struct Job {
+    tracing: OnceLock<Tracing>,
+    is_stopped: AtomicBool,
+}
+
+impl Worker for Trace {
+    type Effect = Effect;
+
+    fn perform(&mut self, effect: Effect, host: &Host) {
+        let host = host.clone();
+        match effect {
+            Effect::Start(order) => {
+                self.end();
+                let job = Arc::clone(&self.current);
+                self.runs.replace(move || {
+                    let outcome = job.run(&order, &host).map_err(|error| error.to_string());
+                    host.send(Event::Ended(order.id, outcome));
+                });
+            }
+            Effect::Stop => self.current.stop(),
+            Effect::Study(blocks) => {
+                std::mem::take(&mut self.cancel).store(true, SeqCst);
+                let (job, cancel) = (Arc::clone(&self.current), Arc::clone(&self.cancel));
+                self.replays.replace(move || {
+                    for (recorded, block) in blocks {
+                        match job.study(&recorded, block, &cancel) {
+                            Err(ReplayError::Cancelled) => return,
+                            study => host.send(Event::Studied(
+                                recorded,
+                                block,
+                                study.map_err(|it| it.to_string()),
+                            )),
+                        }
+                    }
+                });
+            }
+            Effect::Export(export) => self.exports.queue(move || {
+                let result = write(&export).map_err(|error| match error.kind() {
+                    io::ErrorKind::AlreadyExists => "it exists, so choose another name".to_owned(),
+                    _ => error.to_string(),
+                });
+                host.send(Event::Exported(export.path, result));
+            }),
+        }
+    }
+
+    fn finish(&mut self) {
+        self.end();
+        for lane in [&mut self.runs, &mut self.replays, &mut self.exports] {
+            lane.finish();
+        }
+    }
+}
+
+impl Trace {
+    /// Kills the program, and lets go of what it kept for replays.
+    fn end(&mut self) {
+        self.cancel.store(true, SeqCst);
+        let job = std::mem::take(&mut self.current);
+        job.stop();
+        job.stop();
+        self.replays.queue(move || drop(job));
+    }
+}
+
+impl Job {
+    fn stop(&self) {
+        self.is_stopped.store(true, SeqCst);
+        self.tracing.get().inspect(|it| it.stop());
+    }
+
+    fn run(&self, order: &Order, host: &Host) -> io::Result<Outcome> {
+        let tracing = Tracing::new(&order.emulator, order.options)?;
+        let tracing = self.tracing.get_or_init(|| tracing);
+        if self.is_stopped.load(SeqCst) {
+            tracing.stop();
+        }
+        // A socket, since the copies that are kept for replays would hold a pipe open.
+        let (ours, theirs) = UnixStream::pair()?;
+        let output = || theirs.try_clone().map(OwnedFd::from);
+        let mut command = tracing.command(&order.artifact, &order.arguments);
+        command
+            .env_clear()
+            .envs(order.environment.variables())
+            .current_dir(&order.folder);
+        command
+            .stdin(Stdio::null())
+            .stdout(output()?)
+            .stderr(output()?);
+        let reader = std::thread::spawn(move || tail(ours));
+        let outcome = tracing.run(command, &mut |launch| {
+            let recorded = Recorded::new(launch, Arc::clone(&order.code));
+            host.send(Event::Launched(order.id, recorded.into()));
+        });
+        theirs.shutdown(Shutdown::Both)?;
+        let (printed, outcome) = (reader.join().unwrap_or_default(), outcome?);
+        Ok(Outcome {
+            exit: outcome.status.into(),
+            report: outcome.report,
+            launches: outcome.launches,
+            was_stopped: outcome.stopped,
+            printed,
+        })
+    }
+
+    fn study(
+        &self,
+        recorded: &Recorded,
+        block: u64,
+        cancel: &AtomicBool,
+    ) -> Result<Arc<Study>, ReplayError> {
+        let tracing = self.tracing.get().ok_or(ReplayError::Lost)?;
+        let trace = tracing.block(&recorded.launch, block, cancel)?;
+        Ok(Study::new(&recorded.launch, trace).into())
+    }
+}
+
+fn tail(mut output: UnixStream) -> String {
+    let (mut kept, mut chunk) = (VecDeque::new(), [0; 16 << 10]);
+    while let Ok(count @ 1..) = output.read(&mut chunk) {
+        kept.extend(&chunk[..count]);
+        kept.drain(..kept.len().saturating_sub(PRINTED_BYTES));
+    }
+    String::from_utf8_lossy(kept.make_contiguous())
+        .trim_end()
+        .to_owned()
+}
+
+fn write(export: &Export) -> io::Result<()> {
+    let cells = ui::trace::export(&export.scene, export.size, &export.theme);
+    let text = match export.format {
+        Format::Svg => ui::svg::picture(&cells),
+        Format::Text => screen::printed(&cells, Terminal::PLAIN),
+    };
+    File::create_new(&export.path)?.write_all(text.as_bytes())
+}

@@ -1,0 +1,178 @@
+//! The Shared view: a warp's lanes against the 32 banks, with a row for each pass that they take.
+
+use ratatui::layout::Rect;
+
+use super::request::{Columns, letter};
+use super::sheet::{Picture, Sheet, legend, note, put};
+use crate::app::trace::{Logged, Memory, Study};
+use crate::emulator::trace::{Access, BANK_BYTES, BANKS, Lanes, Operation, Topic, each_lane};
+use crate::geometry::WARP_SIZE;
+use crate::theme::Role;
+use crate::ui::Canvas;
+use crate::ui::notes::Note;
+
+const BROADCAST: &str = "◆";
+
+/// The lanes that each bank serves in one pass.
+type Pass = [Lanes; BANKS as usize];
+
+fn bank(address: u64) -> usize {
+    (address / BANK_BYTES % BANKS) as usize
+}
+
+fn passes(access: &Access) -> Vec<Pass> {
+    let (served_in, count) = access.request().schedule();
+    let mut passes = vec![Pass::default(); count as usize];
+    for lane in each_lane(access.lanes) {
+        for byte in (0..access.size).step_by(BANK_BYTES as usize) {
+            let bank = bank(access.addresses[lane].wrapping_add(byte.into()));
+            passes[usize::from(served_in[lane])][bank] |= 1 << lane;
+        }
+    }
+    passes
+}
+
+impl<'a> Picture<'a> {
+    pub fn banks(self, study: &'a Study) -> Sheet<'a> {
+        let headed = match self.request(Memory::Shared) {
+            Ok(headed) => headed,
+            Err(sheet) => return sheet,
+        };
+        let (request, passes) = (headed.0, passes(headed.0.access));
+        let (served_in, _) = request.access.request().schedule();
+        let mut notes = verdict(request.access, &passes);
+        notes.push(self.lane_note(&request, |lane| {
+            format!("in bank {}", bank(request.access.addresses[lane]))
+        }));
+        notes.extend(
+            self.cure(request.line, Topic::BankConflict)
+                .filter(|_| request.waste > 0),
+        );
+        notes.push(legend(
+            50,
+            [
+                ("■", "a lane's word"),
+                (BROADCAST, "one word, several lanes"),
+            ],
+        ));
+        notes.push(self.block_note());
+        let picture = move |area: Rect, canvas: &mut Canvas| {
+            let group = |lane: usize| (served_in[lane].into(), letter(served_in[lane].into()));
+            let rest = self.draw_lanes(&headed, "pass", group, area, canvas);
+            rest.y - area.y + self.draw_passes(&request, &passes, rest, canvas)
+        };
+        let in_arrays = move |area: Rect, canvas: &mut Canvas| match area.height {
+            ..6 => 0,
+            _ => self.draw_arrays(study, request.moment, &[request], area, canvas),
+        };
+        Sheet {
+            title: self.scope(),
+            picture: Box::new(picture),
+            notes,
+            extras: vec![
+                Box::new(move |area, canvas| self.draw_costs(Memory::Shared, area, canvas)),
+                Box::new(in_arrays),
+            ],
+        }
+    }
+
+    fn draw_passes(
+        self,
+        request: &Logged,
+        passes: &[Pass],
+        area: Rect,
+        canvas: &mut Canvas,
+    ) -> u16 {
+        let columns = Columns::across(area);
+        columns.draw_ruler("bank", area, canvas);
+        let body = put(&[], area, canvas);
+        let is_cut = passes.len() > body.height.into();
+        let shown = passes
+            .len()
+            .min(body.height.saturating_sub(is_cut.into()).into());
+        for ((number, pass), y) in passes.iter().enumerate().take(shown).zip(body.y..) {
+            columns.label(area, y, &format!("pass {}", letter(number)), canvas);
+            for (bank, &lanes) in pass.iter().enumerate() {
+                let (first, is_own) = (
+                    lanes.trailing_zeros(),
+                    lanes >> self.subject.lane() & 1 == 1,
+                );
+                let text = match (lanes.count_ones(), columns.has_numbers()) {
+                    (0, _) => "·".to_owned(),
+                    (1, true) => first.to_string(),
+                    (1, false) => if is_own { "▣" } else { "■" }.to_owned(),
+                    (count, true) => format!("{BROADCAST}{count}"),
+                    (_, false) => BROADCAST.to_owned(),
+                };
+                let style = match lanes {
+                    0 => canvas.style(Role::Border),
+                    _ if is_own => canvas
+                        .style(Role::Strong)
+                        .patch(canvas.style(Role::Selection)),
+                    _ => canvas.theme.series(number as u64),
+                };
+                columns.write(bank, y, &text, style, canvas);
+                if lanes != 0 {
+                    self.on_click(
+                        columns.cell(bank, y),
+                        self.thread_target(request.warp * WARP_SIZE + first),
+                        canvas,
+                    );
+                }
+            }
+        }
+        if is_cut {
+            let more = format!("↓ {} more passes", passes.len() - shown);
+            canvas.text(
+                columns.cell(0, 0).x,
+                area.bottom().saturating_sub(1),
+                &more,
+                canvas.style(Role::Warning),
+            );
+        }
+        1 + shown as u16 + u16::from(is_cut)
+    }
+}
+
+fn verdict(access: &Access, passes: &[Pass]) -> Vec<Note> {
+    let (taken, ideal) = Memory::Shared.cost(access);
+    let verdict = match taken {
+        _ if access.refused => note(90, "✗ Out of range: nothing moved.", Role::Error),
+        _ if taken > ideal => {
+            let (ways, text) = (
+                taken.div_ceil(ideal),
+                format!("{taken} passes, not {ideal}"),
+            );
+            Note::new(
+                90,
+                [
+                    (format!("▲ {ways}-way bank conflict: "), Role::Warning),
+                    (text, Role::Warning),
+                ],
+            )
+        }
+        1 => note(
+            90,
+            "✓ No conflict: one pass serves every lane.",
+            Role::Success,
+        ),
+        _ => note(
+            90,
+            format!(
+                "✓ No conflict: {}-byte accesses need {taken} passes.",
+                access.size
+            ),
+            Role::Success,
+        ),
+    };
+    let sharing = passes.iter().flatten().map(|it| it.count_ones()).max();
+    let sharing = sharing.filter(|it| *it > 1).map(|lanes| {
+        let text = match access.operation {
+            Operation::Load => format!("Broadcast: {lanes} lanes read one word, at no cost."),
+            Operation::Store => format!("{lanes} lanes write to one word, in one pass."),
+            Operation::Atomic => format!("{lanes} lanes update one word, and take turns."),
+        };
+        note(85, format!("{BROADCAST} {text}"), Role::Text)
+    });
+    [verdict].into_iter().chain(sharing).collect()
+}

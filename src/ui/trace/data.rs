@@ -1,0 +1,290 @@
+//! The Data view: each buffer, coloured by who touched it.
+
+use ratatui::layout::Rect;
+
+use super::map::{ELSEWHERE, Focus, MULTIPLE, OWN, UNTOUCHED};
+use super::sheet::{Picture, Sheet, legend, note, put};
+use super::words;
+use crate::app::trace::{Logged, Paint, Target, Zoom, buffer_of};
+use crate::emulator::trace::{Buffer, ElementState, Operation, Touch};
+use crate::geometry::WARP_SIZE;
+use crate::theme::Role;
+use crate::ui::Canvas;
+use crate::ui::lattice::{CellSize, Lattice, Tile};
+use crate::ui::notes::Note;
+use crate::ui::text::{counted, grouped};
+
+/// No more of a block's requests are painted, so that a frame stays quick.
+pub(super) const MOST_PAINTED: usize = 1024;
+const MOST_LISTED: usize = 4;
+
+impl<'a> Picture<'a> {
+    pub fn data(self) -> Sheet<'a> {
+        let study = self.subject.study();
+        let in_buffer = |it: &Logged| buffer_of(it.access.place).is_some();
+        let own = study
+            .iter()
+            .flat_map(|it| it.of_thread(self.subject.thread, self.line));
+        let own: Vec<_> = own.filter(in_buffer).collect();
+        let only = study
+            .filter(|_| self.line.is_some())
+            .map(|it| it.all(self.line).filter(in_buffer));
+        let only: Option<Vec<_>> = only.map(|all| all.take(MOST_PAINTED + 1).collect());
+        let notes = match self.subject.selected_buffer() {
+            Some(buffer) => self.data_notes(buffer, &own, only.as_deref()),
+            None => vec![note(90, "This launch touched no buffer.", Role::Text)],
+        };
+        let picture = move |area, canvas: &mut Canvas| {
+            let focus = Focus {
+                only: only.as_deref(),
+                own: &own[..own.len().min(MOST_PAINTED * 8)],
+                selected: Some((self.subject.buffer, self.subject.element)),
+            };
+            match (self.scene.zoom, self.subject.selected_buffer()) {
+                (Zoom::Close, Some(buffer)) => self.draw_close(buffer, focus, area, canvas),
+                _ => self.draw_maps(&self.every_buffer(), focus, area, canvas),
+            }
+        };
+        Sheet {
+            title: self.scope(),
+            picture: Box::new(picture),
+            notes,
+            extras: Vec::new(),
+        }
+    }
+
+    pub fn every_buffer(self) -> Vec<usize> {
+        (0..self.launch.buffers.len()).collect()
+    }
+
+    /// The elements around the selected one, each with the number of its block, warp or thread.
+    fn draw_close(self, buffer: &Buffer, focus: Focus, area: Rect, canvas: &mut Canvas) -> u16 {
+        let (index, selected) = (self.subject.buffer, self.subject.element);
+        let given = self.subject.width(index);
+        let width = given
+            .unwrap_or(WARP_SIZE.into())
+            .min(buffer.elements().max(1));
+        let paint = match self.scene.paint {
+            Paint::Block if focus.only.is_some() => Paint::Warp,
+            paint => paint,
+        };
+        let each = u64::from(self.subject.threads());
+        let number = |thread: u64| match paint {
+            Paint::Block => thread / each,
+            Paint::Warp => thread % each / u64::from(WARP_SIZE),
+            Paint::Thread => thread % each,
+        };
+        let digits = number((self.launch.shape.threads() - 1) as u64)
+            .to_string()
+            .len() as u16;
+        let lattice = Lattice {
+            extent: [width, buffer.elements().div_ceil(width), 1],
+            focus: [selected % width, selected / width, 0],
+            row_label: &|row| if given.is_some() { row } else { row * width }.to_string(),
+            numbers_columns: true,
+        };
+        let mut title = self.buffer_title(index, true);
+        title.push((format!("  numbers are {paint}s"), Role::Muted));
+        let body = put(&title, area, canvas);
+        let size = match self.audience.large_cells && body.height >= 9 {
+            true => CellSize::framed(digits.max(2) + 3),
+            false => CellSize::Label(digits.max(2) + 1),
+        };
+        let viewport = lattice.fit(body.as_size(), &[size], 1);
+        let marks = self.marks(index, focus, |element| element);
+        lattice.draw(&viewport, body, canvas, |[column, row, _], cell, canvas| {
+            let element = row * width + column;
+            if element < buffer.elements() {
+                let (glyph, style, thread) = self.look(buffer, element, &marks, &element, canvas);
+                let label = format!(
+                    "{glyph}{}",
+                    thread.map(|it| number(it).to_string()).unwrap_or_default()
+                );
+                let (caption, is_selected) = (element.to_string(), element == selected);
+                Tile {
+                    glyph,
+                    label,
+                    caption,
+                    style,
+                    is_selected,
+                }
+                .draw(size, cell, canvas);
+                self.on_click(cell, Target::Element(index, element), canvas);
+            }
+        });
+        1 + viewport.height()
+    }
+
+    fn data_notes(self, buffer: &Buffer, own: &[Logged], only: Option<&[Logged]>) -> Vec<Note> {
+        let mut notes = self.element_notes(buffer);
+        let name = format!("{OWN} {} ", words::thread(self.launch, self.subject.id()));
+        if self.subject.study().is_some() {
+            notes.push(self.deeds(85, name, own));
+        }
+        notes.extend(self.finding());
+        notes.extend(self.launch.buffers.iter().flat_map(|it| self.flaws(it)));
+        notes.push(self.data_legend(only.is_some()));
+        if only.is_some_and(|it| it.len() > MOST_PAINTED) {
+            let text = format!("▲ Only the line's first {MOST_PAINTED} requests are drawn.");
+            notes.push(note(94, text, Role::Warning));
+        }
+        if self.launch.more_buffers {
+            notes.push(note(
+                94,
+                "▲ It touched more buffers than are listed.",
+                Role::Warning,
+            ));
+        }
+        notes
+    }
+
+    pub fn data_legend(self, is_one_block: bool) -> Note {
+        let paint = match self.scene.paint {
+            Paint::Block if is_one_block => Paint::Warp,
+            paint => paint,
+        };
+        let mut entries = vec![
+            ("■●", "written".to_owned()),
+            ("□○", format!("read, by {paint}")),
+        ];
+        entries.extend(is_one_block.then(|| (ELSEWHERE, "by other lines or blocks".to_owned())));
+        legend(82, entries)
+    }
+
+    /// What the selected thread read and wrote in these requests, the first few of each.
+    pub fn deeds(self, rank: u8, name: String, requests: &[Logged]) -> Note {
+        let mut pieces = vec![(name, Role::Strong)];
+        for operation in [Operation::Load, Operation::Store, Operation::Atomic] {
+            let all = requests
+                .iter()
+                .filter(|it| it.access.operation == operation);
+            let count = all.clone().count();
+            let listed = if count > MOST_LISTED { 2 } else { count };
+            for (number, request) in all.take(listed).enumerate() {
+                let verb = if number == 0 {
+                    words::verb(operation)
+                } else {
+                    "and"
+                };
+                let value = words::value(self.launch, request.access, self.subject.lane());
+                let role = if request.access.refused {
+                    Role::Error
+                } else {
+                    Role::Text
+                };
+                pieces.push((format!("{verb} {value} "), role));
+            }
+            if count > listed {
+                pieces.push((format!("and {} more ", count - listed), Role::Muted));
+            }
+        }
+        if requests.is_empty() {
+            pieces.push(("used no memory here".to_owned(), Role::Muted));
+        }
+        Note::new(rank, pieces)
+    }
+
+    fn element_notes(self, buffer: &Buffer) -> Vec<Note> {
+        let element = self.subject.element;
+        let place = self
+            .subject
+            .width(self.subject.buffer)
+            .map(|it| format!("row {}, column {} ", element / it, element % it));
+        let who = |verb: &str, touch: Touch| {
+            let others = if touch.several { " and others" } else { "" };
+            let name = words::thread(self.launch, self.launch.thread(touch.thread));
+            (format!("{verb} by {name}{others} "), Role::Text)
+        };
+        let mut pieces = vec![(
+            format!("▣ {} ", buffer.label(element.cast_signed())),
+            Role::Strong,
+        )];
+        pieces.extend(place.map(|it| (it, Role::Muted)));
+        pieces.extend(buffer.writers.at(element).map(|it| who("written", it)));
+        pieces.extend(buffer.readers.at(element).map(|it| who("read", it)));
+        pieces.extend(match buffer.state(element) {
+            ElementState::Untouched => Some(("no thread touched it".to_owned(), Role::Warning)),
+            ElementState::Unknown => Some(("is past what was kept".to_owned(), Role::Warning)),
+            _ => None,
+        });
+        [Note::new(90, pieces)]
+            .into_iter()
+            .chain(self.sharers(buffer))
+            .collect()
+    }
+
+    /// The threads of this block that touched the selected element, if several did.
+    fn sharers(self, buffer: &Buffer) -> Option<Note> {
+        let element = self.subject.element;
+        [&buffer.writers, &buffer.readers]
+            .iter()
+            .filter_map(|it| it.at(element))
+            .find(|it| it.several)?;
+        let address = buffer.address + element * u64::from(buffer.element.bytes);
+        let mut touched = vec![false; self.subject.threads() as usize];
+        for request in self
+            .subject
+            .study()?
+            .all(None)
+            .filter(|it| buffer_of(it.access.place) == Some(self.subject.buffer))
+        {
+            let (addresses, size) = (&request.access.addresses, request.access.size.into());
+            let hits = request
+                .threads()
+                .filter(|(_, lane)| address.wrapping_sub(addresses[*lane]) < size);
+            hits.for_each(|(thread, _)| touched[thread as usize] = true);
+        }
+        let block = self.launch.shape.block;
+        let threads = (0..block.count()).filter(|it| touched[*it as usize]);
+        let count = threads.clone().count();
+        let names = threads
+            .take(MOST_LISTED * 2)
+            .map(|it| format!("{} ", block.at(it).label(block.rank())));
+        let names = names.chain((count > MOST_LISTED * 2).then(|| "…".to_owned()));
+        let start = format!("  by {} of this block: ", counted(count as u128, "thread"));
+        (count > 1).then(|| {
+            Note::new(
+                65,
+                [start].into_iter().chain(names).map(|it| (it, Role::Muted)),
+            )
+        })
+    }
+
+    pub fn flaws(self, buffer: &Buffer) -> Vec<Note> {
+        let (name, totals) = (&buffer.name, buffer.totals);
+        let some = |count: u64, glyph: &str, what: &str| {
+            (count > 0).then(|| {
+                note(
+                    87,
+                    format!(
+                        "{glyph} {name}: {} {what}",
+                        counted(count.into(), "element")
+                    ),
+                    Role::Warning,
+                )
+            })
+        };
+        let stray = buffer.strays.first().map(|it| {
+            let who = words::thread(self.launch, self.launch.thread(it.thread));
+            let text = format!(
+                "✗ {name}: {} out of range, first {} by {who}",
+                grouped(buffer.stray_count.into()),
+                buffer.label(it.element)
+            );
+            note(91, text, Role::Error)
+        });
+        let known = grouped(buffer.readers.known.min(buffer.writers.known).into());
+        let cut = format!("? {name}: the memory cap kept only its first {known} elements");
+        let notes = [
+            stray,
+            some(
+                totals.multiply_written,
+                MULTIPLE,
+                "written by several threads",
+            ),
+            some(totals.untouched, UNTOUCHED, "untouched"),
+            buffer.is_cut_short().then(|| note(94, cut, Role::Warning)),
+        ];
+        notes.into_iter().flatten().collect()
+    }
+}

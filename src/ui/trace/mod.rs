@@ -1,0 +1,184 @@
+//! The Trace pane: pictures of what a launch's threads did.
+
+mod arrays;
+mod banks;
+mod coalescing;
+mod data;
+mod launches;
+mod lines;
+mod map;
+mod request;
+mod sheet;
+mod threads;
+mod time;
+mod words;
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Margin, Rect, Size};
+use sheet::Picture;
+use strum::IntoEnumIterator;
+
+use super::text::counted;
+use super::{Canvas, Header};
+use crate::app::commands::Keymap;
+use crate::app::layout::{split_columns, split_rows};
+use crate::app::trace::{COLUMNS_FOR_TWO, Command, Phase, Scene, Trace, View};
+use crate::app::{Workspace, output};
+use crate::launcher::Exit;
+use crate::theme::{Role, Theme};
+
+/// From this width up, tabs show their keys.
+const NUMBERED_TABS: u16 = 66;
+
+/// What a scene is drawn for.
+#[derive(Clone, Copy)]
+struct Audience<'a> {
+    large_cells: bool,
+    /// Absent where no key can be pressed.
+    keymap: Option<&'a Keymap>,
+}
+
+pub fn draw(trace: &Trace, workspace: &Workspace, area: Rect, canvas: &mut Canvas) {
+    let is_waiting = trace.aim.is_some() && !trace.is_current(workspace);
+    let Some(scene) = trace.scene.as_ref().filter(|_| !is_waiting) else {
+        return canvas.hint(area, &absence(trace, workspace));
+    };
+    let (tabs, body) = split_rows(area.inner(Margin::new(1, 0)), 1);
+    draw_tabs(scene.view, &workspace.keymap, tabs, canvas);
+    let audience = Audience {
+        large_cells: workspace.presenting,
+        keymap: Some(&workspace.keymap),
+    };
+    let body = split_rows(body, (body.height > 26).into()).1;
+    let body = match scene.view {
+        View::Launches => launches::draw_list(trace, scene, workspace, body, canvas),
+        _ => body,
+    };
+    draw_scene(scene, audience, body, canvas);
+}
+
+/// A view by itself, under its launch's name and with no spare rows.
+pub fn export(scene: &Scene, size: Size, theme: &Theme) -> Buffer {
+    let mut canvas = Canvas::new(size, theme);
+    let audience = Audience {
+        large_cells: false,
+        keymap: None,
+    };
+    draw_scene(
+        scene,
+        audience,
+        Rect::new(0, 0, size.width, size.height),
+        &mut canvas,
+    );
+    let mut cells = canvas.finish().cells;
+    let last = cells.content.iter().rposition(|cell| cell.symbol() != " ");
+    let rows = last.map_or(0, |last| cells.pos_of(last).1 + 1);
+    cells.resize(Rect::new(0, 0, size.width, rows));
+    cells
+}
+
+fn draw_scene(scene: &Scene, audience: Audience, area: Rect, canvas: &mut Canvas) {
+    let picture = |subject| Picture::new(scene, subject, audience);
+    let Some(rival) = &scene.rival else {
+        let area = match audience.keymap {
+            None => picture(&scene.subject).draw_name(area, canvas),
+            Some(_) => area,
+        };
+        return picture(&scene.subject).draw(area, canvas);
+    };
+    let mut both = [&scene.subject, rival];
+    both.sort_by_key(|it| it.launch().number);
+    if scene.view == View::Launches {
+        return launches::draw_comparison(both.map(|it| it.launch()), area, canvas);
+    }
+    for (subject, half) in both.into_iter().zip(halves(area, canvas)) {
+        let rest = picture(subject).draw_name(half, canvas);
+        picture(subject).draw(rest, canvas);
+    }
+}
+
+fn halves(area: Rect, canvas: &mut Canvas) -> [Rect; 2] {
+    if area.width + 2 < COLUMNS_FOR_TWO {
+        return split_rows(area, area.height / 2).into();
+    }
+    let (left, right) = split_columns(area, (area.width - 2) / 2);
+    for y in area.top()..area.bottom() {
+        canvas.text(right.x, y, "│", canvas.style(Role::Border));
+    }
+    [left, split_columns(right, 2).1]
+}
+
+fn draw_tabs(shown: View, keymap: &Keymap, row: Rect, canvas: &mut Canvas) {
+    View::iter().fold(row.x, |x, view| {
+        let key = keymap.keys(view.command().into()).next();
+        let name = match key.filter(|_| row.width >= NUMBERED_TABS) {
+            Some(key) => format!("{key} {view}"),
+            None if view == View::Launches && row.width < 53 => "≡".to_owned(),
+            None => view.to_string(),
+        };
+        let end = match view == shown {
+            true => canvas.text(x, row.y, &format!("[{name}]"), canvas.style(Role::Accent)),
+            false => canvas.text(x, row.y, &format!(" {name} "), canvas.style(Role::Muted)),
+        };
+        canvas.on_click(Rect::new(x, row.y, end - x, 1), move || view.command());
+        end
+    });
+}
+
+pub fn header(trace: &Trace, workspace: &Workspace) -> Header {
+    let badge = match &trace.run.phase {
+        Phase::Opening(_) | Phase::Building => Some(("building…", Role::Accent)),
+        Phase::Running => Some(("running…", Role::Accent)),
+        _ if trace.scene.is_none() => None,
+        Phase::Failed(_) => Some(("✗ old", Role::Error)),
+        _ if !trace.is_current(workspace) => Some(("▲ old", Role::Warning)),
+        _ => trace.is_live.then_some(("live", Role::Success)),
+    };
+    let name = trace.scene.iter().flat_map(|scene| {
+        let launch = scene.subject.launch();
+        let number =
+            (trace.launches.len() > 1).then(|| (format!("#{}", launch.number + 1), Role::Muted));
+        number
+            .into_iter()
+            .chain([(words::launch(launch), Role::Strong)])
+    });
+    Header {
+        badge: badge.map(|(text, role)| (text.to_owned(), role)),
+        detail: name.collect(),
+    }
+}
+
+/// Why there is no picture, and what to press.
+fn absence(trace: &Trace, workspace: &Workspace) -> String {
+    let key = |command: Command| workspace.keymap.hint(command);
+    let (start, stop) = (key(Command::Trace), key(Command::Stop));
+    match (
+        &trace.run.phase,
+        trace.aim.as_ref().and_then(|it| it.thread),
+    ) {
+        (Phase::Opening(_) | Phase::Building, _) => {
+            format!("Building for the CPU. {stop} stops it.")
+        }
+        (Phase::Running, _) => format!(
+            "Running on the CPU: {} so far. {stop} stops it, and keeps what it did.",
+            counted(trace.launches.len() as u128, "kernel")
+        ),
+        (Phase::Failed(why), _) => format!("There is no trace: {why}. {start} tries again."),
+        (_, Some(id)) => format!(
+            "Press {start} to run the program on the CPU, and see what thread {} of block {} did.",
+            id.thread, id.block
+        ),
+        (Phase::Over(outcome), None) => format!(
+            "The program launched no kernel{}. {} sets its arguments, and {start} traces it again.\n\n{}",
+            match outcome.exit {
+                Exit::SUCCESS => String::new(),
+                exit => format!(", and ended with {exit}"),
+            },
+            workspace.keymap.hint(output::Command::Arguments),
+            outcome.printed
+        ),
+        (Phase::Idle, None) => format!(
+            "Press {start} to run the program on the CPU, and see what each thread did. It needs no GPU."
+        ),
+    }
+}

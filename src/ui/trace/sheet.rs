@@ -1,0 +1,280 @@
+//! What every view shares: a title, a picture, notes on it, and more if there is room.
+
+use ratatui::layout::Rect;
+use ratatui::text::Span;
+
+use super::{Audience, words};
+use crate::app::layout::{split_columns, split_rows};
+use crate::app::trace::{Command, Detail, Event, Scene, Scope, Study, Subject, Target, View};
+use crate::emulator::trace::{Ending, Launch, Provenance};
+use crate::geometry::ThreadId;
+use crate::theme::Role;
+use crate::ui::Canvas;
+use crate::ui::notes::{self, Content, Note, Piece};
+
+/// From this height up, there is space between the parts. Below it, notes go beside the picture.
+const ROOMY: u16 = 15;
+const NOTES_BESIDE: u16 = 32;
+
+/// Draws at the top of an area, and gives the rows that it took.
+pub(super) type Drawing<'a> = Box<dyn Fn(Rect, &mut Canvas) -> u16 + 'a>;
+
+pub(super) struct Sheet<'a> {
+    pub title: Vec<Piece>,
+    pub picture: Drawing<'a>,
+    pub notes: Vec<Note>,
+    pub extras: Vec<Drawing<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Picture<'a> {
+    pub scene: &'a Scene,
+    pub subject: &'a Subject,
+    pub launch: &'a Launch,
+    /// None for the whole kernel.
+    pub line: Option<usize>,
+    pub audience: Audience<'a>,
+}
+
+pub(super) fn spans(pieces: &[Piece], canvas: &Canvas) -> Vec<Span<'static>> {
+    pieces
+        .iter()
+        .map(|(text, role)| canvas.span(text, *role))
+        .collect()
+}
+
+/// Draws pieces on the first row of `area`, and gives the rows under it.
+pub(super) fn put(pieces: &[Piece], area: Rect, canvas: &mut Canvas) -> Rect {
+    let (row, rest) = split_rows(area, 1);
+    canvas.line(row, &spans(pieces, canvas));
+    rest
+}
+
+pub(super) fn draw_notes(notes: &[Note], area: Rect, canvas: &mut Canvas) -> u16 {
+    let rows = notes::fit(notes, area.width, area.height);
+    for (content, row) in rows.iter().zip(area.rows()) {
+        if let Content::Text(pieces) = content {
+            put(pieces, row, canvas);
+        }
+    }
+    rows.len() as u16
+}
+
+pub(super) fn note(rank: u8, text: impl Into<String>, role: Role) -> Note {
+    Note::new(rank, [(text.into(), role)])
+}
+
+pub(super) fn legend(
+    rank: u8,
+    entries: impl IntoIterator<Item = (&'static str, impl AsRef<str>)>,
+) -> Note {
+    let entry = |(glyph, meaning): (_, _)| {
+        (
+            format!("{glyph} {}  ", AsRef::<str>::as_ref(&meaning)),
+            Role::Muted,
+        )
+    };
+    Note::new(rank, entries.into_iter().map(entry))
+}
+
+fn draw_within(drawing: &Drawing, area: Rect, canvas: &mut Canvas) -> u16 {
+    match area.is_empty() {
+        true => 0,
+        false => canvas
+            .clipped(area, |canvas| drawing(area, canvas))
+            .min(area.height),
+    }
+}
+
+impl<'a> Picture<'a> {
+    pub fn new(scene: &'a Scene, subject: &'a Subject, audience: Audience<'a>) -> Self {
+        Self {
+            scene,
+            subject,
+            launch: subject.launch(),
+            line: scene.line_of(subject),
+            audience,
+        }
+    }
+
+    pub fn draw(self, area: Rect, canvas: &mut Canvas) {
+        let mut sheet = match (self.scene.view, self.subject.study()) {
+            (View::Launches, _) => self.summary(),
+            (View::Data, _) => self.data(),
+            (_, None) => self.without_detail(),
+            (View::Threads, Some(study)) => self.threads(study),
+            (View::Coalescing, Some(_)) => self.coalescing(),
+            (View::Shared, Some(study)) => self.banks(study),
+            (View::Time, Some(study)) => self.time(study),
+        };
+        sheet.notes.extend(self.caveats());
+        canvas.clipped(area, |canvas| sheet.draw(area, canvas));
+    }
+
+    /// The launch's name, for when the pane's header cannot give it. Gives the rows under it.
+    pub fn draw_name(self, area: Rect, canvas: &mut Canvas) -> Rect {
+        let is_active =
+            self.scene.rival.is_some() && std::ptr::eq(self.subject, &self.scene.subject);
+        let name = match is_active && self.audience.keymap.is_some() {
+            true => (format!("▸ {}", words::launch(self.launch)), Role::Accent),
+            false => (words::launch(self.launch), Role::Strong),
+        };
+        self.on_click(split_rows(area, 1).0, Target::Launch, canvas);
+        put(&[name], area, canvas)
+    }
+
+    pub fn on_click(self, area: Rect, target: Target, canvas: &mut Canvas) {
+        let launch = self.launch.number;
+        canvas.on_click(area, move || Event::Picked(launch, target));
+    }
+
+    /// A thread of the selected block.
+    pub fn thread_target(self, thread: u32) -> Target {
+        let thread = self.launch.shape.block.at(thread.into());
+        Target::Thread(ThreadId {
+            thread,
+            ..self.subject.id()
+        })
+    }
+
+    /// A sentence about a key, where keys can be pressed.
+    pub fn advice(self, rank: u8, command: Command, does: &str) -> Option<Note> {
+        let key = self.audience.keymap?.hint(command);
+        Some(Note::new(
+            rank,
+            [
+                (format!("{key} "), Role::Key),
+                (does.to_owned(), Role::Muted),
+            ],
+        ))
+    }
+
+    /// `Line 20` and its code, or `Whole kernel` and why.
+    pub fn scope(self) -> Vec<Piece> {
+        if let Some(line) = self.line {
+            return self.line_title(line);
+        }
+        let unsuited = self
+            .subject
+            .line
+            .filter(|_| self.scene.scope == Scope::Line);
+        let memory = if self.scene.view == View::Shared {
+            "shared"
+        } else {
+            "global"
+        };
+        let why =
+            unsuited.map(|line| format!("  no {memory} memory at line {}", self.line_number(line)));
+        vec![
+            ("Whole kernel".to_owned(), Role::Strong),
+            (why.unwrap_or_default(), Role::Muted),
+        ]
+    }
+
+    pub fn line_title(self, line: usize) -> Vec<Piece> {
+        let number = format!("Line {}  ", self.line_number(line));
+        vec![(number, Role::Strong), (self.code(line), Role::Text)]
+    }
+
+    pub fn line_number(self, line: usize) -> String {
+        let at = self.launch.lines[line].at.as_ref();
+        match (at, &self.launch.defined_at) {
+            (Some(at), Some(kernel)) if at.file != kernel.file => at.to_string(),
+            (Some(at), _) => at.line.to_string(),
+            (None, _) => "?".to_owned(),
+        }
+    }
+
+    pub fn code(self, line: usize) -> String {
+        let at = self.launch.lines[line].at.as_ref();
+        at.and_then(|at| self.subject.recorded.code.text(at))
+            .unwrap_or_default()
+    }
+
+    /// `Thread 5, block (1,0)`, with its warp and lane.
+    pub fn whereabouts(self, rank: u8) -> Note {
+        let subject = self.subject;
+        let place = format!("warp {}, lane {}", subject.warp(), subject.lane());
+        let name = format!("▣ {}: ", words::thread(self.launch, subject.id()));
+        Note::new(rank, [(name, Role::Strong), (place, Role::Text)])
+    }
+
+    fn without_detail(self) -> Sheet<'a> {
+        Sheet {
+            title: self.scope(),
+            picture: Box::new(|_, _| 0),
+            notes: vec![self.whereabouts(50)],
+            extras: Vec::new(),
+        }
+    }
+
+    /// Whatever is missing from the picture, or is not quite what ran.
+    fn caveats(self) -> Vec<Note> {
+        let warning = |text: &str| note(95, format!("▲ {text}"), Role::Warning);
+        let mut notes = Vec::new();
+        match self.launch.ending {
+            Ending::Finished => {}
+            Ending::Faulted => notes.push(warning("Some threads stopped at a fault.")),
+            Ending::Stopped => notes.push(warning("Stopped: this is only the launch's start.")),
+        }
+        match &self.subject.detail {
+            _ if self.scene.view == View::Launches => {}
+            Detail::Wanted | Detail::Coming => {
+                notes.push(note(95, "Replaying this block…", Role::Accent))
+            }
+            Detail::Missing(why) => {
+                notes.push(warning(&format!("No detail: {why}.")));
+                notes.extend(self.advice(
+                    94,
+                    Command::StopAfter,
+                    "traces again as far as this launch",
+                ));
+            }
+            Detail::Ready(study) => notes.extend(Self::provenance(study, warning)),
+        }
+        notes
+    }
+
+    fn provenance(study: &Study, warning: impl Fn(&str) -> Note) -> Option<Note> {
+        match study.trace.provenance {
+            _ if study.trace.cut_short => Some(warning(
+                "Cut short at the memory cap: only the block's first steps are kept.",
+            )),
+            Provenance::Recorded => None,
+            Provenance::Replayed => Some(note(20, "This block was replayed.", Role::Muted)),
+            Provenance::ReplayedWithOthers => Some(warning(
+                "Replayed: what it read from other blocks may differ.",
+            )),
+        }
+    }
+}
+
+impl Sheet<'_> {
+    fn draw(&self, area: Rect, canvas: &mut Canvas) {
+        let gap = u16::from(area.height >= ROOMY + 8);
+        let body = split_rows(put(&self.title, area, canvas), gap).1;
+        let is_beside = area.height < ROOMY && area.width >= NOTES_BESIDE + 44;
+        let rest = if is_beside {
+            let (left, right) =
+                split_columns(body, body.width - (body.width / 3).max(NOTES_BESIDE));
+            let left = split_columns(left, left.width - 1).0;
+            draw_notes(&self.notes, right, canvas);
+            split_rows(left, draw_within(&self.picture, left, canvas)).1
+        } else {
+            let share = (body.height / 4).max(3).min(body.height / 2);
+            let wanted = notes::fit(&self.notes, body.width, share).len() as u16;
+            let room = split_rows(body, body.height.saturating_sub(wanted + gap)).0;
+            let used = draw_within(&self.picture, room, canvas);
+            let has_gap = used > 0 && used + wanted < body.height;
+            let rest = split_rows(body, used + u16::from(has_gap)).1;
+            split_rows(rest, draw_notes(&self.notes, rest, canvas)).1
+        };
+        self.extras.iter().fold(rest, |rest, extra| {
+            let room = split_rows(rest, 1).1;
+            match draw_within(extra, room, canvas) {
+                0 => rest,
+                used => split_rows(room, used).1,
+            }
+        });
+    }
+}
