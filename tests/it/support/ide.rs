@@ -105,6 +105,13 @@ impl Ide {
         self
     }
 
+    /// Hands an effect straight to its real worker.
+    pub fn perform(&mut self, effect: impl Into<Effect>) -> &mut Self {
+        let live = self.live.as_mut().expect("only a live IDE has workers");
+        live.workers.perform(effect.into(), &live.host);
+        self
+    }
+
     pub fn input(&mut self, input: Input) -> &mut Self {
         let events = match input {
             Input::Mouse(_) => self.frame().events(input),

@@ -2,6 +2,7 @@
 
 #![allow(dead_code)]
 
+pub mod class;
 pub mod fake_gpus;
 pub mod ide;
 pub mod keys;

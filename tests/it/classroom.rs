@@ -1,0 +1,200 @@
+//! Following an instructor: what is sent, what the student sees, and what a viewer cannot do.
+
+use std::io::Write;
+
+use warpdeck::app::scene::{Part, Stage};
+use warpdeck::app::{Effect, Intent, Signal, follow, output, share};
+use warpdeck::launcher::transcript::Transcript;
+use warpdeck::session::classroom::{Broadcast, Seat};
+use warpdeck::text::Position;
+use warpdeck::toolchain::Environment;
+use warpdeck::ui::scene;
+
+use crate::support::class::{own_name, take_turn, teach};
+use crate::support::ide::Ide;
+use crate::support::pty::{BINARY, Home, Pty};
+use crate::support::toolkit::path_with_nvcc;
+
+const LECTURE: &str = include_str!("../../samples/demos/indexing/squares.cu");
+
+fn numbered_lines() -> String {
+    (1..=200).map(|n| format!("int line_{n};\n")).collect()
+}
+
+/// A student's IDE, and the function that hands it parts as the worker would.
+fn student(width: u16, height: u16) -> (Ide, impl Fn(&mut Ide, Vec<Part>)) {
+    let mut ide = Ide::new(width, height);
+    ide.send(Signal::Intended(Intent::Watch("teacher".to_owned())));
+    let Some(&Effect::Follow(follow::Effect::Connect(attempt, _))) = ide
+        .effects
+        .iter()
+        .find(|effect| matches!(effect, Effect::Follow(follow::Effect::Connect(..))))
+    else {
+        panic!("it did not connect")
+    };
+    (ide, move |ide: &mut Ide, parts: Vec<Part>| {
+        parts
+            .into_iter()
+            .for_each(|part| _ = ide.send(follow::Event::Received(attempt, part)))
+    })
+}
+
+fn code(name: &str, text: &str) -> Part {
+    Part::Code {
+        name: name.to_owned(),
+        text: text.to_owned(),
+    }
+}
+
+#[test]
+fn a_student_follows_scrolls_away_and_snaps_back() {
+    let mut instructor = Ide::new(120, 40).with_file("a.cu", &numbered_lines());
+    let (mut ide, deliver) = student(80, 24);
+    deliver(
+        &mut ide,
+        scene::compose(&instructor.keys("<ctrl+g>100\n").state),
+    );
+    ide.shows("line_100;")
+        .shows("◉ teacher")
+        .keys("<pageup><pageup>")
+        .lacks("line_100;")
+        .shows("looking away");
+    deliver(
+        &mut ide,
+        scene::compose(&instructor.keys("<ctrl+g>150\n// here\n").state),
+    );
+    ide.lacks("// here")
+        .keys("f")
+        .shows("// here")
+        .draws_at_every_size();
+    ide.keys("\t\t\tz")
+        .draws_at_every_size()
+        .keys("q")
+        .lacks("teacher");
+}
+
+#[test]
+fn only_what_is_on_screen_is_sent() {
+    let mut instructor = Ide::new(80, 24)
+        .with_file("answers.cu", "int secret;")
+        .with_file("a.cu", "int shown;");
+    let id = instructor
+        .palette("Run on the CPU")
+        .state
+        .features
+        .output
+        .run
+        .id;
+    let printed = format!("earlier secret\n{}latest\n", "filler\n".repeat(20));
+    instructor.send(output::Event::Printed(
+        id,
+        Transcript::of(printed.as_bytes(), 1000),
+    ));
+    instructor.send(share::Event::Started("teacher".to_owned()));
+    let sent = format!("{:?}", scene::compose(&instructor.state));
+    assert!(sent.contains("int shown") && sent.contains("latest") && !sent.contains("secret"));
+    let sent = format!("{:?}", scene::compose(&instructor.keys("<alt+2>").state));
+    assert!(!sent.contains("latest"));
+}
+
+#[test]
+fn whatever_arrives_is_text() {
+    let (mut ide, deliver) = student(120, 40);
+    let far = Position::new(usize::MAX, usize::MAX);
+    let stage = Stage {
+        anchor: far,
+        cursor: far,
+        spotlight: Some((usize::MAX, 3)),
+        caption: "\x1b[2J".repeat(500),
+        pane: None,
+    };
+    deliver(
+        &mut ide,
+        vec![
+            code("\x1b]0;x\x07.cu", "a\x1b]52;c;aGk=\x07b"),
+            Part::Stage(stage),
+        ],
+    );
+    ide.shows("]52;c;").draws_at_every_size();
+}
+
+#[test]
+fn a_copy_is_saved_in_the_students_folder_and_never_over_a_file() {
+    let home = Home::new();
+    home.write("add.cu", "mine");
+    let mut ide = Ide::new(80, 24).live(home.path(), Environment::default(), &[]);
+    for (name, saved) in [
+        ("add.cu", "add-2.cu"),
+        ("../../.bashrc", "bashrc.cu"),
+        ("/etc/warpdeck.toml", "etc-warpdeck-toml.cu"),
+        ("..", "class.cu"),
+    ] {
+        let effect = follow::Effect::SaveCopy {
+            folder: home.path().to_owned(),
+            name: name.to_owned(),
+            text: "theirs".to_owned(),
+        };
+        ide.perform(effect)
+            .wait_for(&format!("Saved your copy as {saved}"));
+        assert_eq!(home.read(saved), "theirs");
+    }
+    assert_eq!(home.read("add.cu"), "mine");
+}
+
+#[test]
+fn a_stalled_viewer_delays_nobody_and_catches_up_to_the_newest() {
+    let _turn = take_turn();
+    let broadcast = Broadcast::start(&share::Audience::Everyone, |_| {}).unwrap();
+    let [mut stalled, mut awake] = [(); 2].map(|()| Seat::take(&own_name()).unwrap());
+    assert!(stalled.socket().unwrap().write_all(b"keys").is_err());
+    let edition = |n: usize| code("a.cu", &format!("{n}{}", " ".repeat(100_000)));
+    for n in 0..50 {
+        broadcast.publish(vec![edition(n)]);
+        assert!(awake.next_part().unwrap() == edition(n));
+    }
+    let behind = std::iter::repeat_with(|| stalled.next_part().unwrap())
+        .take_while(|part| *part != edition(49));
+    assert!(behind.count() < 10);
+    drop(broadcast);
+    assert_eq!(
+        awake.next_part().unwrap_err().to_string(),
+        "sharing has ended"
+    );
+}
+
+#[test]
+fn a_late_joiner_sees_code_picture_problems_and_output_in_their_own_size_and_theme() {
+    let _turn = take_turn();
+    let (teacher, pupil) = (Home::new().with("PATH", path_with_nvcc()), Home::new());
+    let refused = pupil.output(&["watch", &own_name()]);
+    assert!(String::from_utf8_lossy(&refused.stderr).contains("is not sharing"));
+
+    let mut instructor = teach(&teacher, LECTURE, "");
+    instructor
+        .keys("<alt+4>")
+        .wait_for("square<<<4, 32>>>")
+        .palette("Run on the CPU")
+        .wait_for("out[7] = 49");
+    pupil.write(
+        ".config/warpdeck/settings.toml",
+        "[ui]\ntheme = \"light\"\n",
+    );
+    let mut viewer = Pty::spawn(&pupil.command(BINARY, &["watch", &own_name()]), 120, 40);
+    viewer
+        .wait_for("__global__ void square")
+        .wait_for("out[7] = 49")
+        .wait_for("warp");
+    assert_eq!(
+        viewer.terminal().cell(5, 119).unwrap().bgcolor(),
+        vt100::Color::Idx(231)
+    );
+
+    instructor.wait_for("1 watching").keys("<alt+1>oops\n<f7>");
+    viewer
+        .wait_for("lecture.cu:1")
+        .keys("s")
+        .wait_for("Saved your copy");
+    assert_eq!(pupil.read("lecture.cu"), format!("oops\n{LECTURE}"));
+    instructor.palette("Stop sharing");
+    viewer.keys("<alt+0>").wait_for("waiting for");
+}

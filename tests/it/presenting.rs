@@ -1,0 +1,192 @@
+//! The projector layout, demos, and the first start's tour.
+
+use std::path::Path;
+use std::time::Duration;
+
+use warpdeck::app::{Effect, Pane, present, shell};
+use warpdeck::demo::{self, Demo};
+use warpdeck::toolchain::Environment;
+
+use crate::support::ide::{Ide, PROJECT};
+use crate::support::pty::Home;
+use crate::support::toolkit;
+
+const DEMO: &str = "[[step]]\nsource = \"a.cu\"\nlines = \"30-31\"\ncaption = \"First.\"\nview = \"code\"\n\n\
+                    [[step]]\nlines = 5\ncaption = \"Second.\"\nview = \"output\"\n";
+
+fn ide(width: u16, height: u16) -> Ide {
+    Ide::new(width, height).with_file(
+        "a.cu",
+        &(1..=60)
+            .map(|n| format!("int line_{n};\n"))
+            .collect::<String>(),
+    )
+}
+
+fn lit(ide: &Ide) -> Vec<String> {
+    let screen = ide.screen();
+    screen
+        .lines()
+        .filter_map(|line| {
+            Some(
+                line.strip_prefix('▌')?
+                    .split_whitespace()
+                    .nth(2)?
+                    .to_owned(),
+            )
+        })
+        .collect()
+}
+
+#[track_caller]
+fn check_refused(text: &str, expected: &str) {
+    let error = format!("{:#}", Demo::parse(text, Path::new("/")).unwrap_err());
+    assert!(error.contains(expected), "{error}");
+}
+
+#[test]
+fn one_key_leaves_the_code_and_one_pane_in_high_contrast() {
+    let mut ide = ide(120, 40);
+    let shown = |ide: &Ide| {
+        ide.state
+            .workspace
+            .layout
+            .slots()
+            .iter()
+            .map(|slot| slot.pane)
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(shown(ide.keys("<f10>")), [Pane::Grid, Pane::Editor]);
+    let theme = |effect: &Effect| matches!(effect, Effect::Shell(shell::Effect::LoadTheme(name, _)) if name == "high-contrast");
+    assert!(ide.effects.iter().any(theme));
+    assert_eq!(
+        shown(ide.keys("<alt+3>").resize(80, 24)),
+        [Pane::Editor, Pane::Output]
+    );
+    assert_eq!(
+        shown(ide.draws_at_every_size().resize(120, 40).keys("<f10>")).len(),
+        4
+    );
+}
+
+#[test]
+fn the_selection_is_in_the_spotlight_and_keys_show_until_they_fade() {
+    let mut ide = ide(80, 24);
+    ide.keys("<f10><down><shift+down><shift+down>")
+        .shows("Shift+Down ×2");
+    assert_eq!(lit(&ide), ["line_2;", "line_3;"]);
+    ide.keys("<ctrl+s>")
+        .shows("Ctrl+S  Save")
+        .pass(Duration::from_secs(3))
+        .lacks("Ctrl+S");
+}
+
+#[test]
+fn two_keys_go_through_a_demo_and_its_lines_follow_edits() {
+    let mut ide = ide(80, 24);
+    ide.send(present::Event::DemoRead(Ok(Demo::parse(
+        DEMO,
+        PROJECT.as_ref(),
+    )
+    .unwrap())));
+    assert_eq!(
+        lit(ide.shows("1/2  First.").lacks("Output")),
+        ["line_30;", "line_31;"]
+    );
+    ide.keys("<ctrl+home>\n\n<alt+pagedown>")
+        .shows("2/2  Second.")
+        .shows("Output");
+    assert_eq!(
+        lit(ide.draws_at_every_size().keys("<alt+pagedown>")),
+        ["line_5;"]
+    );
+    assert_eq!(lit(ide.keys("<alt+pageup>")), ["line_30;", "line_31;"]);
+    ide.palette("Demo: end").lacks("First.");
+}
+
+#[test]
+fn a_wrong_demo_names_its_line() {
+    check_refused(
+        "[[step]]\nsource = \"a.cu\"\nview = \"gird\"\n",
+        "line 3: unknown variant `gird`",
+    );
+    check_refused(
+        "[[step]]\nsource = \"a.cu\"\n\n[[step]]\nlines = \"9-7\"\n",
+        "the step at line 4: lines = \"9-7\"",
+    );
+    check_refused("[[step]]\ncaption = \"x\"\n", "needs a source");
+    check_refused("version = 2\n", "newer");
+    check_refused("", "at least one");
+}
+
+#[test]
+fn a_demo_saved_on_windows_reads_the_same() {
+    let home = Home::new();
+    home.write("a.cu", "");
+    let clean = Demo::read(&home.write("demo.toml", DEMO)).unwrap();
+    assert_eq!(
+        Demo::read(&home.write(
+            "my talk.demo.toml",
+            format!("\u{feff}{}", DEMO.replace('\n', "\r\n"))
+        ))
+        .unwrap(),
+        clean
+    );
+}
+
+#[test]
+fn the_built_in_demos_point_at_code_and_only_the_racy_one_has_findings() {
+    let home = Home::new();
+    for built_in in demo::BUILT_IN {
+        let mut steps = Demo::read(&demo::locate(built_in.name.as_ref(), home.path()).unwrap())
+            .unwrap()
+            .steps;
+        for step in &steps {
+            let source = std::fs::read_to_string(&step.source).unwrap();
+            assert!(
+                step.lines.clone().unwrap().all(|line| source
+                    .lines()
+                    .nth(line)
+                    .is_some_and(|text| !text.is_empty())),
+                "{step:?}"
+            );
+        }
+        steps.dedup_by(|a, b| a.source == b.source);
+        for step in steps {
+            let checked = toolkit::warpdeck(home.path())
+                .args(["check", "--on", "cpu"])
+                .arg(&step.source)
+                .output()
+                .unwrap();
+            assert_eq!(
+                checked.status.code(),
+                Some(step.source.ends_with("racy.cu").into()),
+                "{step:?}: {checked:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_built_in_demo_is_copied_once_and_keeps_the_instructors_edits() {
+    let home = Home::new();
+    home.write("indexing-demo/squares.cu", "// my own version\n");
+    home.open(&["demo", "indexing"])
+        .wait_for("// my own version")
+        .wait_for("1/6");
+}
+
+#[test]
+fn only_the_first_start_shows_the_tour() {
+    let home = Home::new();
+    let start = || Ide::new(80, 24).live(home.path(), Environment::default(), &[]);
+    start()
+        .wait_for("F5     runs your program")
+        .shows("Ctrl+P finds any command");
+    // The worker answers in order, so this comes after the tour would have.
+    start()
+        .palette("Choose a theme")
+        .wait_for("high-contrast")
+        .keys("<esc>")
+        .lacks("runs your program");
+}
