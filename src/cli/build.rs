@@ -95,6 +95,14 @@ impl Program {
         Ok(self.environment.get_or_init(|| loaded))
     }
 
+    /// This machine's GPUs, with the one to run on chosen.
+    pub fn gpus(&self) -> gpu::Reading {
+        let mut gpus = gpu::look()?;
+        gpus.choose(&self.settings().gpu);
+        gpus.in_use()?;
+        Ok(gpus)
+    }
+
     fn project(&self) -> &Project {
         self.project
             .get_or_init(|| Project::of(&self.sources[0]).into())
@@ -135,7 +143,7 @@ impl Program {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let arch = Arch::for_gpus(gpu::look().ok().as_ref());
+    let arch = Arch::for_gpus(args.program.gpus().ok().as_ref());
     let build = args.program.build(Target::Gpu(arch))?;
     if args.verbose {
         write!(

@@ -30,6 +30,9 @@ pub struct Args {
     /// Submit a job that outlives this command; `warpdeck jobs` finds its output
     #[arg(long)]
     batch: bool,
+    /// If every GPU is full, wait until one has room
+    #[arg(long)]
+    wait: bool,
     /// The program's own arguments
     #[arg(last = true, value_name = "ARGS")]
     arguments: Vec<OsString>,
@@ -37,6 +40,7 @@ pub struct Args {
 
 /// How long a program that has passed its time limit has to tidy up.
 const GRACE: Duration = Duration::from_secs(3);
+const LOOK_EVERY: Duration = Duration::from_secs(3);
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let on = match args.on {
@@ -55,13 +59,35 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if on == On::Cpu {
         return on_cpu(&args);
     }
-    match gpu::look().and_then(|gpus| gpus.in_use().map(drop).map(|()| gpus)) {
+    match gpu_with_room(&args) {
         Ok(gpus) => on_gpu(&args, &gpus),
         Err(why) if on == On::Auto => {
-            writeln!(io::stderr(), "warpdeck: no GPU is usable: {why}")?;
+            writeln!(io::stderr(), "warpdeck: {why}")?;
             on_cpu(&args)
         }
-        Err(why) => Err(anyhow!("no GPU is usable: {why}. {}", why.advice())),
+        Err(why) => Err(why),
+    }
+}
+
+fn gpu_with_room(args: &Args) -> anyhow::Result<gpu::Snapshot> {
+    let mut said = false;
+    loop {
+        let gpus = args
+            .program
+            .gpus()
+            .map_err(|why| anyhow!("no GPU is usable: {why}. {}", why.advice()))?;
+        let Some(holders) = gpus.holders() else {
+            return Ok(gpus);
+        };
+        let crowd = format!("no GPU has room.\n  {}", holders.join("\n  "));
+        anyhow::ensure!(
+            args.wait,
+            "{crowd}\n--wait waits for one, and --on cpu needs none"
+        );
+        if !std::mem::replace(&mut said, true) {
+            writeln!(io::stderr(), "warpdeck: {crowd}\nWaiting for one.")?;
+        }
+        std::thread::sleep(LOOK_EVERY);
     }
 }
 
@@ -85,6 +111,13 @@ fn on_gpu(args: &Args, gpus: &gpu::Snapshot) -> anyhow::Result<ExitCode> {
         return Ok(ExitCode::FAILURE);
     };
     let mut command = args.program.environment()?.command(program);
+    command.envs(
+        gpus.device_to_name()
+            .map(|uuid| ("CUDA_VISIBLE_DEVICES", uuid)),
+    );
+    if let Some(choice) = gpus.choice.as_ref().filter(|_| gpus.gpus.len() > 1) {
+        writeln!(io::stderr(), "warpdeck: running on GPU {}", choice.index)?;
+    }
     let status = wait_for(
         command.args(&args.arguments),
         args.program.settings().run.time_limit,

@@ -3,6 +3,7 @@
 //! Both libraries are opened at run time, and neither is trusted to return: NVML is called on a
 //! thread that nobody waits on for long, and CUDA in a child process that lives for a moment.
 
+mod choice;
 #[cfg(feature = "cust")]
 mod cuda;
 mod driver;
@@ -15,7 +16,9 @@ mod snapshot;
 mod unavailable;
 mod visibility;
 
+pub use choice::{Choice, GpuSettings, Reason};
 pub use driver::{Detail, Driver, look, look_in};
+pub use owners::end_own_process;
 pub use snapshot::{
     Bytes, ComputeMode, Gpu, Memory, MigInstance, Owner, Process, Snapshot, Source, Version, figure,
 };

@@ -5,10 +5,15 @@ use std::fs;
 use std::mem;
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
+use std::time::Duration;
 
+use nix::sys::signal::{Signal, kill};
 use nix::unistd::{Pid, Uid, User, getpgid};
 
 use super::Owner;
+
+/// Tenths of a second that a process has to tidy up.
+const GRACE_TENTHS: u32 = 30;
 
 /// Remembers each answer while its process stays on a GPU, since a user's name may come from LDAP.
 #[derive(Default)]
@@ -28,6 +33,26 @@ impl Owners {
             .or_insert_with(|| self.last_round.remove(&pid).unwrap_or_else(|| find(pid)))
             .clone()
     }
+}
+
+/// Ends a process of this user's that has CUDA open, and kills it if it lingers. Root too may end
+/// only its own.
+pub fn end_own_process(pid: u32) -> Result<(), String> {
+    // Asked anew before each signal, since the number may pass to another process.
+    let is_ours = || find(pid).is_some_and(|owner| owner.is_you);
+    let send =
+        |signal| kill(Pid::from_raw(pid.cast_signed()), signal).map_err(|error| error.to_string());
+    if !is_ours() {
+        return Err("it has ended already, or is not yours".to_owned());
+    }
+    send(Signal::SIGTERM)?;
+    for _ in 0..GRACE_TENTHS {
+        std::thread::sleep(Duration::from_millis(100));
+        if !is_ours() {
+            return Ok(());
+        }
+    }
+    send(Signal::SIGKILL)
 }
 
 fn find(pid: u32) -> Option<Owner> {

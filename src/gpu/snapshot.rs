@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::Unavailable;
+use super::{Choice, Unavailable, visibility};
 use crate::geometry::{Capability, Limits};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -16,12 +16,26 @@ pub struct Snapshot {
     /// `CUDA_VISIBLE_DEVICES`, where it is set.
     pub visible_devices: Option<String>,
     pub gpus: Vec<Gpu>,
+    /// Set by [`Snapshot::choose`].
+    pub choice: Option<Choice>,
 }
 
 impl Snapshot {
+    /// The same GPUs, as a program with another `CUDA_VISIBLE_DEVICES` sees them.
+    pub fn restrict_to(&mut self, visible_devices: Option<String>) {
+        if self.visible_devices != visible_devices {
+            self.gpus.iter_mut().for_each(|gpu| gpu.ordinal = None);
+            visibility::number(&mut self.gpus, visible_devices.as_deref());
+            self.visible_devices = visible_devices;
+        }
+    }
+
     /// The GPU that a program started from here gets as its device 0.
     pub fn in_use(&self) -> Result<&Gpu, Unavailable> {
-        let first = self.gpus.iter().find(|gpu| gpu.ordinal == Some(0));
+        let first = self.gpus.iter().find(|gpu| match &self.choice {
+            Some(choice) => gpu.index == choice.index,
+            None => gpu.ordinal == Some(0),
+        });
         first.ok_or_else(|| match &self.visible_devices {
             Some(value) if !self.gpus.is_empty() => Unavailable::Hidden(value.clone()),
             _ => Unavailable::NoDevice,

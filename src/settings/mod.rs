@@ -15,6 +15,7 @@ pub use trust::{Trust, Withheld};
 use crate::emulator::EmulatorSettings;
 use crate::emulator::trace::TraceSettings;
 use crate::folders::Folders;
+use crate::gpu::GpuSettings;
 use crate::launcher::RunSettings;
 use crate::launcher::modules::ModuleSettings;
 use crate::launcher::scheduler::SchedulerSettings;
@@ -40,6 +41,7 @@ pub struct Settings {
     pub scheduler: SchedulerSettings,
     pub emulator: EmulatorSettings,
     pub trace: TraceSettings,
+    pub gpu: GpuSettings,
     pub output: OutputSettings,
     pub session: SessionSettings,
 }

@@ -11,23 +11,39 @@ use super::{Arch, Culprit, Diagnostic, Environment, Severity, Target};
 use crate::emulator::{EmulatedRun, EmulatorSettings, Finding, FindingKind, Report, Scrutiny};
 use crate::folders::Folders;
 use crate::geometry::ThreadId;
+use crate::gpu::Snapshot;
 use crate::launcher::Exit;
 use crate::launcher::scheduler::{Booking, Job, Streams};
 
 /// Where a program runs, with all that is needed to start it there.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Place {
-    Gpu(Arch),
+    Gpu(LocalGpu),
     /// On a compute node's GPU.
     Job(Booking),
     Cpu(EmulatorSettings, Scrutiny),
 }
 
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LocalGpu {
+    arch: Arch,
+    /// With none, `CUDA_VISIBLE_DEVICES` is left as it is.
+    uuid: Option<String>,
+}
+
 impl Place {
+    /// The GPU in use on this machine.
+    pub fn gpu_of(gpus: Option<&Snapshot>) -> Self {
+        Self::Gpu(LocalGpu {
+            arch: Arch::for_gpus(gpus),
+            uuid: gpus.and_then(Snapshot::device_to_name),
+        })
+    }
+
     /// The build that runs here.
     pub fn target(&self) -> Target {
         match self {
-            Self::Gpu(arch) => Target::Gpu(*arch),
+            Self::Gpu(gpu) => Target::Gpu(gpu.arch),
             Self::Job(booking) => match booking.settings.sm {
                 0 => Target::Gpu(Arch::Portable),
                 sm => Target::Gpu(Arch::Sm(sm)),
@@ -81,6 +97,12 @@ impl Execution {
         };
         let mut command = request.environment.command(program);
         command.args(arguments).current_dir(&request.folder);
+        if let Place::Gpu(LocalGpu {
+            uuid: Some(uuid), ..
+        }) = &request.place
+        {
+            command.env("CUDA_VISIBLE_DEVICES", uuid);
+        }
         Ok(Self {
             command,
             job: None,

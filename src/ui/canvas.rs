@@ -80,8 +80,15 @@ impl<'a> Canvas<'a> {
         result
     }
 
+    /// Plain text keeps whatever background it is drawn on.
     pub fn style(&self, role: Role) -> Style {
-        self.theme.style(role)
+        match role {
+            Role::Text => Style {
+                fg: self.theme.style(role).fg,
+                ..Style::new()
+            },
+            _ => self.theme.style(role),
+        }
     }
 
     pub fn span(&self, text: impl Into<String>, role: Role) -> Span<'static> {
@@ -159,7 +166,7 @@ impl<'a> Canvas<'a> {
     /// Blanks `area`, to draw something over it.
     pub fn clear(&mut self, area: Rect, role: Role) {
         let style = Style::reset()
-            .patch(self.style(Role::Text))
+            .patch(self.theme.style(Role::Text))
             .patch(self.style(role));
         for at in area.intersection(self.clip).positions() {
             self.glyph(at, " ", 1, style);

@@ -5,7 +5,7 @@ use ratatui::style::{Color, Modifier, Style};
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::{Canvas, Header};
-use crate::app::output::{Command, Output, Phase};
+use crate::app::output::{Command, Crowding, Output, Phase};
 use crate::app::scrollback::{Row, Scrollback, text_area};
 use crate::app::{Pane, Workspace, shell};
 use crate::launcher::transcript::{Colour, Pen};
@@ -117,6 +117,10 @@ pub fn header(output: &Output, workspace: &Workspace) -> Header {
             vec![("queued".to_owned(), Role::Warning)],
         ),
         Phase::Idle => (None, Vec::new()),
+        Phase::Placing(_) if run.crowding != Crowding::Unmet => (
+            Some(("…", Role::Warning)),
+            vec![muted("waiting for a GPU".to_owned())],
+        ),
         Phase::Placing(_) | Phase::Building(_) | Phase::Starting => {
             (Some(("…", Role::Muted)), vec![muted("building".to_owned())])
         }

@@ -2,6 +2,7 @@
 
 mod history;
 mod peak;
+mod sharing;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -18,6 +19,8 @@ const PAGE: isize = 8;
 
 commands! {
     Details => "gpu_details", "Show one GPU in full, or all of them", In(Pane::Gpus), ["enter"], Footer("Details", 65);
+    Pin => "gpu_pin", "Pin: always run on this GPU, or on the freest again", In(Pane::Gpus), ["p"], Footer("Pin", 70);
+    EndProcess => "gpu_end_process", "End one of your own GPU processes", In(Pane::Gpus), ["k"], Footer("End process", 68);
     Refresh => "gpu_refresh", "Ask the driver again", In(Pane::Gpus), ["r"], Footer("Refresh", 50);
 }
 
@@ -25,10 +28,15 @@ commands! {
 pub enum Event {
     Read(Box<Reading>),
     Select(usize),
+    ProcessPicked(u32, String),
+    EndConfirmed(u32),
+    Ended(u32, Result<(), String>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {
+    /// Ends the process with this id, if it is the user's own.
+    End(u32),
     /// Takes one reading now, and then one at each interval, if there is one.
     Poll(Option<Duration>),
     /// Opens the driver again, and asks even what takes a context to ask.
@@ -46,6 +54,8 @@ pub struct Gpus {
     run: Option<peak::Tracker>,
     interval: Option<Duration>,
     shows_job: bool,
+    /// Whether a later login has attached, whose `CUDA_VISIBLE_DEVICES` the driver does not know.
+    is_rejoined: bool,
 }
 
 impl Gpus {
@@ -71,8 +81,34 @@ impl Gpus {
         }
     }
 
-    fn read(&mut self, reading: Reading, cx: &mut Context) {
-        if let Ok(snapshot) = &reading {
+    /// Chooses the GPU to run on. During a run the choice stands, or the run itself would change it.
+    fn interpret(&self, snapshot: &mut Snapshot, workspace: &Workspace) {
+        if self.is_rejoined {
+            let visible = workspace.login.environment.get("CUDA_VISIBLE_DEVICES");
+            snapshot.restrict_to(visible.map(|value| value.to_string_lossy().into_owned()));
+        }
+        match self::snapshot(workspace).filter(|_| self.run.is_some()) {
+            Some(before) => snapshot.choice.clone_from(&before.choice),
+            None => snapshot.choose(&workspace.settings.gpu),
+        }
+    }
+
+    /// The GPU that the pin command is about, where there is a choice to make.
+    fn pinnable<'a>(&self, workspace: &'a Workspace) -> Option<&'a Gpu> {
+        let snapshot = snapshot(workspace)
+            .filter(|it| it.gpus.len() > 1 && it.visible_devices.is_none() && !self.shows_job)?;
+        snapshot
+            .gpus
+            .get(self.selected)
+            .filter(|gpu| gpu.ordinal.is_some())
+    }
+
+    fn read(&mut self, mut reading: Reading, cx: &mut Context) {
+        if let Ok(snapshot) = &mut reading {
+            self.interpret(snapshot, cx);
+            if cx.presenting {
+                snapshot.hide_others();
+            }
             if cx.job_gpus.is_none() {
                 self.record(snapshot, cx.now);
             }
@@ -80,7 +116,10 @@ impl Gpus {
                 run.observe(snapshot);
             }
             if self::snapshot(cx).is_none() {
-                let in_use = snapshot.gpus.iter().position(|gpu| gpu.ordinal == Some(0));
+                let in_use = snapshot
+                    .gpus
+                    .iter()
+                    .position(|gpu| Ok(gpu) == snapshot.in_use());
                 self.selected = in_use.unwrap_or(0);
             }
         }
@@ -129,17 +168,38 @@ impl Feature for Gpus {
         match command {
             Command::Details => self.is_detailed = !self.is_detailed,
             Command::Refresh => cx.effect(Effect::Refresh),
+            Command::Pin => {
+                if let Some(gpu) = self.pinnable(cx) {
+                    sharing::toggle_pin(gpu.uuid.clone(), cx);
+                }
+            }
+            Command::EndProcess => {
+                if let Some(picker) = snapshot(cx).map(sharing::process_picker) {
+                    cx.ask(picker);
+                }
+            }
         }
     }
 
     fn enabled(&self, command: Command, workspace: &Workspace) -> bool {
-        command == Command::Refresh || snapshot(workspace).is_some_and(|it| it.gpus.len() > 1)
+        match command {
+            Command::Refresh => true,
+            Command::Details => snapshot(workspace).is_some_and(|it| it.gpus.len() > 1),
+            Command::Pin => self.pinnable(workspace).is_some(),
+            Command::EndProcess => {
+                snapshot(workspace).is_some_and(|it| sharing::own_processes(it).next().is_some())
+            }
+        }
     }
 
     fn event(&mut self, event: Event, cx: &mut Context) {
         match event {
             Event::Read(reading) => self.read(*reading, cx),
             Event::Select(position) => self.selected = position,
+            Event::ProcessPicked(pid, name) => cx.ask(sharing::confirmation(pid, &name)),
+            Event::EndConfirmed(pid) => cx.effect(Effect::End(pid)),
+            Event::Ended(pid, Ok(())) => cx.inform(format!("Ended process {pid}.")),
+            Event::Ended(pid, Err(why)) => cx.error(format!("Cannot end process {pid}: {why}.")),
         }
         self.keep_pace(cx);
     }
@@ -159,7 +219,15 @@ impl Feature for Gpus {
             Signal::RunStarted(group) => self.run = Some(peak::Tracker::new(*group, cx.now)),
             Signal::JobGpusRead | Signal::JobEnded => self.follow_job(cx),
             Signal::RunEnded => self.end_run(cx),
-            Signal::Attached(_) | Signal::Detached | Signal::LayoutChanged => {}
+            Signal::SettingsChanged if snapshot(cx).is_some() => {
+                // The room must not see other users for even one frame.
+                if let (true, Some(Ok(snapshot))) = (cx.presenting, &mut cx.gpus) {
+                    snapshot.hide_others();
+                }
+                cx.effect(Effect::Poll(self.interval));
+            }
+            Signal::Attached(_) => self.is_rejoined = true,
+            Signal::Detached | Signal::LayoutChanged => {}
             _ => return,
         }
         self.keep_pace(cx);

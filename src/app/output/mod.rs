@@ -1,11 +1,13 @@
 //! The Output pane: builds and runs the program, and shows what it prints.
 
+mod crowding;
 mod job;
 mod keyboard;
 mod run;
 
 use std::time::Duration;
 
+pub use crowding::Crowding;
 pub use job::JobRun;
 use regex::Regex;
 pub use run::{Outcome, Phase, Run, RunId, Where};
@@ -52,6 +54,7 @@ pub enum Event {
     JobFailed(RunId, String),
     ArgumentsSet(String),
     Searched(Regex),
+    Crowding(Crowding),
 }
 
 #[derive(Debug, PartialEq)]
@@ -141,6 +144,7 @@ impl Feature for Output {
             | Event::JobNews(..)
             | Event::JobFailed(..) => {}
             Event::Tick => self.run.keep_time(cx),
+            Event::Crowding(answer) => self.face_crowd(answer, cx),
             Event::ArgumentsSet(arguments) => {
                 cx.signal(Signal::ArgumentsSet(arguments.clone()));
                 self.arguments = arguments;

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::crowding::Crowding;
 use super::{Effect, Event, JobRun, Output, count, elapsed_text};
 use crate::app::scrollback::{Scrollback, text_area};
 use crate::app::{Context, Origin, Pane, Signal, Timer, Workspace};
@@ -11,7 +12,7 @@ use crate::emulator::{EMULATION_NOTICE, Report, Scrutiny};
 use crate::launcher::{Exit, On};
 use crate::theme::Role;
 use crate::toolchain::execution::{self, Place, RunRequest};
-use crate::toolchain::{Arch, Build, explain_output};
+use crate::toolchain::{Build, explain_output};
 
 const LIMIT: Timer = Timer("run time limit");
 const CLOCK: Timer = Timer("output clock");
@@ -73,6 +74,7 @@ pub struct Run {
     pub place_name: String,
     /// Until the job has ended.
     pub job: Option<JobRun>,
+    pub crowding: Crowding,
     scrutiny: Option<Scrutiny>,
     folder: PathBuf,
     /// Whether the other features have heard of a start, and not yet of its end.
@@ -144,7 +146,7 @@ impl Output {
         let usable = cx.gpus.as_ref().map(|reading| {
             let gpus = reading.as_ref().map_err(Clone::clone)?;
             gpus.in_use()
-                .map(|gpu| (gpu.index, Arch::for_gpus(Some(gpus))))
+                .map(|gpu| (gpu.index, Place::gpu_of(Some(gpus)), gpus.holders()))
         });
         let on_cpu = |scrutiny| {
             (
@@ -161,8 +163,14 @@ impl Output {
                     cx,
                 );
             }
-            (Where::Best | Where::Gpu, Some(Ok((index, arch)))) => {
-                (format!("GPU {index}"), Place::Gpu(arch))
+            (Where::Best | Where::Gpu, Some(Ok((_, _, Some(holders)))))
+                if self.run.crowding != Crowding::Ignored =>
+            {
+                return self.meet_crowd(holders, cx);
+            }
+            (Where::Best | Where::Gpu, Some(Ok((index, place, _)))) => {
+                self.scrollback = Scrollback::default();
+                (format!("GPU {index}"), place)
             }
             (Where::Best, Some(Err(why))) => {
                 self.scrollback

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::{Host, Worker};
 use crate::app::gpus::{Effect, Event};
-use crate::gpu::{Detail, Driver, Reading, Unavailable};
+use crate::gpu::{Detail, Driver, Reading, Unavailable, end_own_process};
 
 /// After this the pane says that the driver is not answering, and goes on waiting for it.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -20,6 +20,9 @@ impl Worker for Gpus {
     type Effect = Effect;
 
     fn perform(&mut self, effect: Effect, host: &Host) {
+        if let Effect::End(pid) = effect {
+            return host.spawn(move |_| Event::Ended(pid, end_own_process(pid)));
+        }
         let poller = self.poller.get_or_insert_with(|| {
             let ((poller, effects), host) = (mpsc::channel(), host.clone());
             thread::spawn(move || poll(&effects, &host));
@@ -44,6 +47,7 @@ fn poll(effects: &Receiver<Effect>, host: &Host) {
                 interval = wanted;
                 Detail::Figures
             }
+            Effect::End(_) => continue,
             Effect::Refresh => {
                 driver = Driver::start();
                 Detail::Everything

@@ -31,7 +31,7 @@ pub fn checks(
         .into_iter()
         .for_each(&mut *report);
     report(libraries(&toolkit));
-    let on_gpu = Place::Gpu(Arch::for_gpus(gpus));
+    let on_gpu = Place::gpu_of(gpus);
     let built = build(subject, &on_gpu, cancel);
     report(
         built

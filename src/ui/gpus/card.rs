@@ -106,6 +106,14 @@ pub fn draw_users(gpu: &Gpu, area: Rect, canvas: &mut Canvas) {
     if lines.is_empty() {
         lines.push(vec![match (&gpu.fault, &gpu.processes) {
             (Some(fault), _) => canvas.span(format!("Unreachable: {fault}."), Role::Warning),
+            // Others' processes are left out while presenting, and inside a container.
+            (None, Some(_))
+                if gpu
+                    .used_memory()
+                    .is_some_and(|used| used.gibibytes() >= 1.0) =>
+            {
+                canvas.span("No processes of yours.", Role::Muted)
+            }
             (None, Some(_)) => canvas.span("No processes.", Role::Muted),
             (None, None) => canvas.span("The driver does not list its processes.", Role::Muted),
         }]);

@@ -10,7 +10,7 @@ use super::{Canvas, Header};
 use crate::app::Workspace;
 use crate::app::gpus::{Command, Event, Gpus};
 use crate::app::layout::split_rows;
-use crate::gpu::{Gpu, Snapshot, Source, Unavailable};
+use crate::gpu::{Gpu, Reason, Snapshot, Source, Unavailable};
 use crate::theme::Role;
 
 pub fn draw(gpus: &Gpus, workspace: &Workspace, area: Rect, canvas: &mut Canvas) {
@@ -20,7 +20,8 @@ pub fn draw(gpus: &Gpus, workspace: &Workspace, area: Rect, canvas: &mut Canvas)
         None => canvas.line(area, &[canvas.span("Asking the driver...", Role::Muted)]),
         Some(Err(reason)) => explain(reason, &refresh, area, canvas),
         Some(Ok(snapshot)) => {
-            let notes = notes(gpus, snapshot, &refresh);
+            let mut notes = notes(gpus, snapshot, &refresh);
+            notes.extend(choice_note(snapshot, workspace));
             let spare = area
                 .height
                 .saturating_sub(snapshot.gpus.len().max(card::LEAST_ROWS) as u16);
@@ -85,6 +86,27 @@ fn notes(gpus: &Gpus, snapshot: &Snapshot, refresh: &str) -> Vec<(Role, String)>
         }),
     ];
     notes.into_iter().flatten().collect()
+}
+
+/// Which GPU a program gets and why, where there are several.
+fn choice_note(snapshot: &Snapshot, workspace: &Workspace) -> Option<(Role, String)> {
+    let choice = snapshot
+        .choice
+        .as_ref()
+        .filter(|_| snapshot.gpus.len() > 1)?;
+    let why = match (choice.reason, &snapshot.visible_devices) {
+        (Reason::Freest, _) => format!(
+            "the freest. {} here pins one",
+            workspace.keymap.hint(Command::Pin)
+        ),
+        (Reason::Pinned, _) => "pinned".to_owned(),
+        (Reason::LeftAlone, Some(_)) => "by CUDA_VISIBLE_DEVICES".to_owned(),
+        (Reason::LeftAlone, None) => "CUDA's first".to_owned(),
+    };
+    Some((
+        Role::Accent,
+        format!("Runs on GPU {}: {why}.", choice.index),
+    ))
 }
 
 fn draw_gpus(gpus: &Gpus, all: &[Gpu], area: Rect, canvas: &mut Canvas) {
