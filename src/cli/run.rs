@@ -142,15 +142,22 @@ pub fn wait_counting_from(
         // The terminal sends Ctrl+C to the program itself.
         let from_terminal = signal == Signal::SIGINT
             && nix::unistd::tcgetpgrp(io::stderr()) == Ok(nix::unistd::getpgrp());
-        if let (Some(&pid), false) = (child_pid.get(), from_terminal) {
+        // A signal can come before `spawn` has returned, and must not be lost.
+        if let (&Some(pid), false) = (child_pid.wait(), from_terminal) {
             let _ = kill(pid, signal);
         }
     };
     let status = interrupts::handling(forward, || {
-        let mut child = command.spawn()?;
-        let pid = *pid.get_or_init(|| Pid::from_raw(child.id().cast_signed()));
+        let child = command.spawn();
+        let pid = *pid.get_or_init(|| {
+            child
+                .as_ref()
+                .ok()
+                .map(|child| Pid::from_raw(child.id().cast_signed()))
+        });
+        let mut child = child?;
         let (_running, ended) = mpsc::channel();
-        if let Some(limit) = limit {
+        if let Some((limit, pid)) = limit.zip(pid) {
             std::thread::spawn(move || {
                 start();
                 enforce(limit, pid, &ended);
