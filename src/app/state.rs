@@ -96,12 +96,15 @@ impl Router<'_> {
         if !self.features.enabled(command, &self.cx) {
             return;
         }
-        // The palette is the one command that must see every feature.
-        if command == shell::Command::Palette.into() {
-            let palette =
-                shell::palette(&self.cx, |command| self.features.enabled(command, &self.cx));
-            return self.cx.ask(palette);
-        }
+        let enabled = |command| self.features.enabled(command, &self.cx);
+        let list: Option<Dialog> = match command {
+            Command::Shell(shell::Command::Palette) => {
+                Some(shell::palette(&self.cx, enabled).into())
+            }
+            Command::Shell(shell::Command::Help) => Some(shell::help(&self.cx, enabled).into()),
+            _ => None,
+        };
+        self.cx.dialogs.extend(list);
         if let Scope::In(pane) = command.spec().scope {
             self.cx.layout.focus(pane);
         }

@@ -6,12 +6,13 @@ use ratatui::style::Style;
 use ratatui::text::Span;
 
 use super::{Canvas, text};
-use crate::app::dialog::{Choice, Dialog, Field, Picker, Prompt};
+use crate::app::dialog::{Choice, Dialog, Field, Paragraph, Picker, Prompt};
 use crate::app::layout::{split_columns, split_rows};
 use crate::app::{Event, Input, Key};
 use crate::theme::Role;
 
-const WIDTH: u16 = 76;
+const WIDTH: u16 = 80;
+const KEYS_WIDTH: usize = 23;
 const PICKER_ROWS: usize = 14;
 /// The border and a space, on each side.
 const PADDING: Margin = Margin::new(2, 1);
@@ -134,15 +135,10 @@ fn draw_picker(picker: &Picker, screen: Rect, canvas: &mut Canvas) {
 
 fn draw_choice(choice: &Choice, screen: Rect, canvas: &mut Canvas) {
     let columns = inner_width(screen);
-    let wrapped = |(role, paragraph): &'_ (Role, String)| -> Vec<Span<'static>> {
-        text::wrap(paragraph, columns)
-            .into_iter()
-            .map(|line| canvas.span(line, *role))
-            .collect()
-    };
+    let wrapped = |paragraph| paragraph_lines(paragraph, columns, canvas);
     let most = usize::from(screen.height);
     let body_rows = choice.body.iter().flat_map(wrapped).take(most).count();
-    let lines: Vec<Span> = choice
+    let lines: Vec<_> = choice
         .body
         .iter()
         .skip(choice.top)
@@ -171,7 +167,7 @@ fn draw_choice(choice: &Choice, screen: Rect, canvas: &mut Canvas) {
     );
     let (body, rest) = split_rows(inside, inside.height.saturating_sub(answer_rows as u16));
     for (row, line) in body.rows().zip(lines) {
-        canvas.line(row, &[line]);
+        canvas.line(row, &line);
     }
     for (row, answers) in rest.rows().rev().zip(answers.into_iter().rev()) {
         answers.into_iter().fold(row.x, |x, (key, spans)| {
@@ -182,6 +178,27 @@ fn draw_choice(choice: &Choice, screen: Rect, canvas: &mut Canvas) {
             end
         });
     }
+}
+
+fn paragraph_lines(
+    paragraph: &Paragraph,
+    columns: u16,
+    canvas: &Canvas,
+) -> Vec<[Span<'static>; 2]> {
+    let keys = paragraph.keys.as_deref().unwrap_or_default();
+    let indent = paragraph
+        .keys
+        .as_ref()
+        .map_or(0, |_| KEYS_WIDTH.max(keys.len() + 1));
+    let lines = text::wrap(&paragraph.text, columns.saturating_sub(indent as u16));
+    let margins = std::iter::once(keys).chain(std::iter::repeat(""));
+    let line = |(margin, line): (&str, &str)| {
+        [
+            canvas.span(format!("{margin:indent$}"), Role::Key),
+            canvas.span(line, paragraph.role),
+        ]
+    };
+    margins.zip(lines).map(line).collect()
 }
 
 type Button = (char, [Span<'static>; 2]);

@@ -126,10 +126,10 @@ fn one_or_two_gpus_get_graphs() {
 
 #[test]
 fn eight_gpus_fit() {
-    check("eight_beside_the_code", (46, 12), eight, "<down>");
-    check("eight_under_the_code", (80, 9), eight, "<down>");
+    check("eight_beside_the_code", (46, 12), eight, "<up>");
+    check("eight_under_the_code", (80, 9), eight, "<up>");
     check("eight_scrolled", (80, 5), eight, "<pagedown>");
-    check("mig_in_full", (46, 12), eight, "<down><down><down>\n");
+    check("mig_in_full", (46, 12), eight, "<down>\n");
 }
 
 fn last_poll(ide: &Ide) -> Option<Duration> {

@@ -5,7 +5,6 @@ mod building;
 mod checks;
 mod classroom;
 mod cluster;
-mod cluster;
 mod cpu_run;
 mod diagnostics;
 mod doctor;

@@ -14,10 +14,17 @@ pub struct Answer {
     event: Option<Event>,
 }
 
+pub struct Paragraph {
+    /// Stands in a column of its own, at the left.
+    pub keys: Option<String>,
+    pub role: Role,
+    pub text: String,
+}
+
 pub struct Choice {
     pub title: String,
-    /// Paragraphs, wrapped and scrolled by the view.
-    pub body: Vec<(Role, String)>,
+    /// Wrapped and scrolled by the view.
+    pub body: Vec<Paragraph>,
     pub answers: Vec<Answer>,
     /// The first paragraph in view.
     pub top: usize,
@@ -40,7 +47,21 @@ impl Choice {
     }
 
     pub fn styled(mut self, role: Role, paragraph: impl Into<String>) -> Self {
-        self.body.push((role, paragraph.into()));
+        self.body.push(Paragraph {
+            keys: None,
+            role,
+            text: paragraph.into(),
+        });
+        self
+    }
+
+    /// A row of a table of keys.
+    pub fn keyed(mut self, keys: String, does: &str) -> Self {
+        self.body.push(Paragraph {
+            keys: Some(keys),
+            role: Role::Text,
+            text: does.to_owned(),
+        });
         self
     }
 

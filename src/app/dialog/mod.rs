@@ -5,7 +5,7 @@ mod field;
 mod picker;
 mod prompt;
 
-pub use choice::{Answer, Choice};
+pub use choice::{Answer, Choice, Paragraph};
 pub use field::Field;
 pub use picker::{Item, Picker};
 pub use prompt::Prompt;

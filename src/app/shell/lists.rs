@@ -5,8 +5,6 @@ use crate::app::dialog::{Choice, Item, Picker};
 use crate::app::{Command, Event, Workspace};
 use crate::theme::Role;
 
-const KEYS_WIDTH: usize = 24;
-
 pub fn palette(workspace: &Workspace, enabled: impl Fn(Command) -> bool) -> Picker {
     let here = Scope::In(workspace.layout.focused());
     let mut rows: Vec<_> = table()
@@ -34,7 +32,7 @@ pub fn palette(workspace: &Workspace, enabled: impl Fn(Command) -> bool) -> Pick
 }
 
 /// Every command that has a key. Those of the focused pane come straight after the global ones.
-pub fn help(workspace: &Workspace) -> Choice {
+pub fn help(workspace: &Workspace, enabled: impl Fn(Command) -> bool) -> Choice {
     let mut scopes: Vec<Scope> = Scope::all().collect();
     scopes.sort_by_key(|scope| {
         *scope != Scope::Global && *scope != Scope::In(workspace.layout.focused())
@@ -47,20 +45,16 @@ pub fn help(workspace: &Workspace) -> Choice {
             .filter(|(_, spec)| spec.scope == scope)
             .collect();
         rows.retain(|(command, _)| workspace.keymap.keys(*command).next().is_some());
-        rows.sort_by_key(|(_, spec)| match spec.listing {
-            Listing::Footer(_, rank) => (0, u8::MAX - rank),
-            Listing::Palette => (1, 0),
+        rows.sort_by_key(|(command, spec)| match spec.listing {
+            Listing::Footer(_, rank) if enabled(*command) => (0, u8::MAX - rank),
+            Listing::Footer(..) | Listing::Palette => (1, 0),
             Listing::KeysOnly => (2, 0),
         });
         if !rows.is_empty() {
             help = help.text("").styled(Role::Accent, scope.heading());
         }
         for (command, spec) in rows {
-            help = help.text(format!(
-                "{:KEYS_WIDTH$} {}",
-                workspace.keymap.listed(*command),
-                spec.title
-            ));
+            help = help.keyed(workspace.keymap.listed(*command), spec.title);
         }
     }
     help

@@ -5,7 +5,7 @@ mod preferences;
 
 use std::path::PathBuf;
 
-pub(super) use lists::palette;
+pub(super) use lists::{help, palette};
 
 use super::commands::commands;
 use super::dialog::{Item, Picker};
@@ -77,12 +77,8 @@ impl Feature for Shell {
     fn command(&mut self, command: Command, cx: &mut Context) {
         let focused = cx.layout.focused();
         match command {
-            // The router opens it, since only the router sees every feature.
-            Command::Palette => {}
-            Command::Help => {
-                let help = lists::help(cx);
-                cx.ask(help);
-            }
+            // The router opens these, since only the router sees every feature.
+            Command::Palette | Command::Help => {}
             Command::NextPane => cx.layout.cycle(1),
             Command::PreviousPane => cx.layout.cycle(-1),
             Command::BackToEditor | Command::ShowEditor => cx.layout.focus(Pane::Editor),

@@ -9,9 +9,7 @@ use crate::launcher::modules::{Family, numbers};
 use crate::launcher::scheduler::Streams;
 use crate::toolchain::build::HOST_NOTE;
 use crate::toolchain::execution::{Execution, Place, RunRequest};
-use crate::toolchain::{
-    Arch, Build, BuildRequest, Cancel, Error, Severity, Toolkit, explain_output,
-};
+use crate::toolchain::{Build, BuildRequest, Cancel, Error, Severity, Toolkit, explain_output};
 
 pub fn checks(
     subject: &Subject,
