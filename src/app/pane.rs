@@ -59,7 +59,7 @@ impl Pane {
             Self::Problems => ("Problems", Dock::Bottom, Presence::Always),
             Self::Output => ("Output", Dock::Bottom, Presence::Always),
             Self::Grid => ("Grid", Dock::Side, Presence::Always),
-            Self::Doctor => ("Doctor", Dock::Main, Presence::OnDemand),
+            Self::Doctor => ("Doctor", Dock::Whole, Presence::OnDemand),
             Self::Trace => ("Trace", Dock::Side, Presence::OnDemand),
             Self::Gpus => ("GPUs", Dock::Corner, Presence::Always),
             Self::Class => ("Class", Dock::Whole, Presence::OnDemand),

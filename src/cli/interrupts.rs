@@ -11,6 +11,13 @@ type Handler = Box<dyn Fn(Signal) + Send>;
 
 static HANDLER: Mutex<Option<Handler>> = Mutex::new(None);
 
+static LAST: Mutex<Option<Signal>> = Mutex::new(None);
+
+/// The last signal that went to a handler.
+pub fn last() -> Option<Signal> {
+    *LAST.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 /// The exit code that a shell gives a process which `signal` ended.
 pub fn exit_code(signal: i32) -> u8 {
     (128 + signal) as u8
@@ -57,6 +64,7 @@ fn listen() -> std::io::Result<()> {
         let mut stream = signal(SignalKind::from_raw(kind as i32))?;
         runtime.spawn(async move {
             while stream.recv().await.is_some() {
+                *LAST.lock().unwrap_or_else(PoisonError::into_inner) = Some(kind);
                 match &*HANDLER.lock().unwrap_or_else(PoisonError::into_inner) {
                     Some(handler) => handler(kind),
                     None => exit(kind),

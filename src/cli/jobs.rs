@@ -7,7 +7,8 @@ use std::process::ExitCode;
 use anyhow::Context;
 
 use super::build::{Program, printable};
-use super::run::{exit_code, wait_counting_from};
+use super::interrupts;
+use super::run::{exit_code, wait_for_job};
 use crate::folders::Folders;
 use crate::launcher::Environment;
 use crate::launcher::scheduler::batch::{self, BatchJob};
@@ -119,21 +120,23 @@ pub fn start(
     };
     let watch = execution.job.as_ref().map(|job| job.watch(tell));
     let limit = program.settings().run.time_limit.filter(|_| !is_batch);
-    let status = wait_counting_from(&mut execution.command, limit, move || {
-        started.recv().unwrap_or_default()
-    })?;
+    let status = wait_for_job(&mut execution.command, limit, started)?;
     drop(watch);
-    match execution
+    let trouble = execution
         .job
         .take()
-        .and_then(|job| job.finish(status.into()))
-    {
-        Some(trouble) => anyhow::bail!(trouble),
-        None if is_batch => writeln!(
+        .and_then(|job| job.finish(status.into()));
+    match (trouble, interrupts::last()) {
+        (trouble, Some(signal)) if trouble.is_some() || !is_batch => {
+            let _ = writeln!(io::stderr(), "warpdeck: the job is cancelled");
+            return Ok(interrupts::exit_code(signal as i32).into());
+        }
+        (Some(trouble), _) => anyhow::bail!(trouble),
+        (None, _) if is_batch => writeln!(
             io::stderr(),
             "warpdeck: `warpdeck jobs output` shows what it prints"
         )?,
-        None => {}
+        (None, _) => {}
     }
     Ok(exit_code(status))
 }

@@ -127,17 +127,26 @@ fn on_gpu(args: &Args, gpus: &gpu::Snapshot) -> anyhow::Result<ExitCode> {
 
 /// Runs the user's program on our terminal, and passes on a signal that was sent to us alone.
 pub fn wait_for(command: &mut Command, limit: Option<TimeLimit>) -> anyhow::Result<ExitStatus> {
-    wait_counting_from(command, limit, || ())
+    wait(command, limit, None)
 }
 
-/// The same, for a program whose time starts only once `start` has returned.
-pub fn wait_counting_from(
+/// The same for a scheduler's client. The time counts from a message on `started`.
+pub fn wait_for_job(
+    client: &mut Command,
+    limit: Option<TimeLimit>,
+    started: mpsc::Receiver<()>,
+) -> anyhow::Result<ExitStatus> {
+    wait(client, limit, Some(started))
+}
+
+fn wait(
     command: &mut Command,
     limit: Option<TimeLimit>,
-    start: impl FnOnce() + Send + 'static,
+    job_started: Option<mpsc::Receiver<()>>,
 ) -> anyhow::Result<ExitStatus> {
     let pid = Arc::new(OnceLock::new());
     let child_pid = Arc::clone(&pid);
+    let is_job = job_started.is_some();
     let forward = move |signal| {
         // The terminal sends Ctrl+C to the program itself.
         let from_terminal = signal == Signal::SIGINT
@@ -145,6 +154,13 @@ pub fn wait_counting_from(
         // A signal can come before `spawn` has returned, and must not be lost.
         if let (&Some(pid), false) = (child_pid.wait(), from_terminal) {
             let _ = kill(pid, signal);
+        }
+        // A `qrsh` that waits in the queue ignores SIGTERM.
+        if let (&Some(pid), true) = (child_pid.wait(), is_job) {
+            std::thread::spawn(move || {
+                std::thread::sleep(GRACE);
+                kill(pid, Signal::SIGKILL)
+            });
         }
     };
     let status = interrupts::handling(forward, || {
@@ -159,7 +175,7 @@ pub fn wait_counting_from(
         let (_running, ended) = mpsc::channel();
         if let Some((limit, pid)) = limit.zip(pid) {
             std::thread::spawn(move || {
-                start();
+                let _ = job_started.map(|started| started.recv());
                 enforce(limit, pid, &ended);
             });
         }

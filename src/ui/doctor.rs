@@ -2,10 +2,9 @@
 
 use ratatui::layout::{Margin, Rect};
 
-use super::{Canvas, Header};
-use crate::app::Workspace;
-use crate::app::doctor::{Command, Doctor};
-use crate::app::layout::split_columns;
+use super::Canvas;
+use crate::app::doctor::Doctor;
+use crate::app::layout::{split_columns, split_rows};
 use crate::theme::Role;
 use crate::toolchain::doctor::{Health, summary};
 
@@ -20,17 +19,10 @@ fn look(health: Health) -> (&'static str, Role) {
     }
 }
 
-pub fn draw(doctor: &Doctor, workspace: &Workspace, area: Rect, canvas: &mut Canvas) {
-    if doctor.checks.is_empty() && !doctor.is_examining {
-        return canvas.hint(
-            area,
-            &format!(
-                "{} checks this machine.",
-                workspace.keymap.hint(Command::Again)
-            ),
-        );
-    }
-    let (labels, mut rest) = split_columns(area.inner(Margin::new(1, 0)), LABEL_COLUMNS);
+pub fn draw(doctor: &Doctor, area: Rect, canvas: &mut Canvas) {
+    let (title, body) = split_rows(area.inner(Margin::new(1, 0)), 2);
+    draw_title(doctor, title, canvas);
+    let (labels, mut rest) = split_columns(body, LABEL_COLUMNS);
     for check in doctor.checks.iter().skip(doctor.top) {
         if rest.is_empty() {
             break;
@@ -48,15 +40,10 @@ pub fn draw(doctor: &Doctor, workspace: &Workspace, area: Rect, canvas: &mut Can
     }
 }
 
-pub fn header(doctor: &Doctor) -> Header {
-    let worst = doctor.checks.first().map(|check| look(check.health).1);
-    let detail = match worst {
-        _ if doctor.is_examining => Some(("checking…".to_owned(), Role::Accent)),
-        Some(role) => Some((summary(&doctor.checks), role)),
-        None => None,
+fn draw_title(doctor: &Doctor, area: Rect, canvas: &mut Canvas) {
+    let verdict = match doctor.checks.first().filter(|_| !doctor.is_examining) {
+        Some(worst) => canvas.span(summary(&doctor.checks), look(worst.health).1),
+        None => canvas.span("checking…", Role::Muted),
     };
-    Header {
-        badge: None,
-        detail: detail.into_iter().collect(),
-    }
+    canvas.line(area, &[canvas.span("Doctor: ", Role::Accent), verdict]);
 }

@@ -81,7 +81,7 @@ fn draw_pane(pane: Pane, state: &State, area: Rect, canvas: &mut Canvas) {
         Pane::Problems => problems::draw(&features.problems, workspace, area, canvas),
         Pane::Output => output::draw(&features.output, workspace, area, canvas),
         Pane::Grid => grid::draw(&features.grid, workspace, area, canvas),
-        Pane::Doctor => doctor::draw(&features.doctor, workspace, area, canvas),
+        Pane::Doctor => doctor::draw(&features.doctor, area, canvas),
         Pane::Trace => trace::draw(&features.trace, workspace, area, canvas),
         Pane::Gpus => gpus::draw(&features.gpus, workspace, area, canvas),
     }
@@ -98,7 +98,7 @@ fn header(pane: Pane, state: &State) -> Header {
         Pane::Problems => problems::header(&features.problems, workspace),
         Pane::Output => output::header(&features.output, workspace),
         Pane::Grid => grid::header(&features.grid, workspace),
-        Pane::Doctor => doctor::header(&features.doctor),
+        Pane::Doctor => Header::default(),
         Pane::Trace => trace::header(&features.trace, workspace),
         Pane::Gpus => gpus::header(&features.gpus, workspace),
     }

@@ -61,7 +61,7 @@ fn a_tiny_kernel_is_built_and_run() {
 
 #[test]
 fn a_dropped_architecture_and_an_old_driver_fail() {
-    let gpus = FakeGpus::new("cuda=11040\nused=1");
+    let gpus = FakeGpus::new("release=11040\nused=1");
     let home = with_gpus(Home::new().with("PATH", path_with_nvcc()), &gpus);
     home.write("warpdeck.toml", "[build]\nflags = ['-arch=sm_20']\n");
     let rows = [

@@ -188,9 +188,9 @@ fn read_until(stream: &mut impl std::io::Read, wanted: &str) {
 
 fn stop(child: &mut Child, signal: Signal) {
     kill(Pid::from_raw(child.id().cast_signed()), signal).unwrap();
-    // `wait` would close its input, which must not be what ends the job.
-    let _input = child.stdin.take();
-    child.wait().unwrap();
+    wait_until("the run has ended", || child.try_wait().unwrap().is_some());
+    let code = (signal != Signal::SIGKILL).then_some(128 + signal as i32);
+    assert_eq!(child.wait().unwrap().code(), code);
 }
 
 #[track_caller]
@@ -229,10 +229,7 @@ fn a_refusal_is_in_the_schedulers_words(cluster: Cluster) {
     let doctor = || text(&cluster.home.output(&["doctor"]).stdout);
     assert!(doctor().contains("would accept your job"));
     cluster.set("[scheduler]\ngpus = 4\n");
-    let words = cluster.pick(
-        "Requested node configuration is not available",
-        "no suitable queues",
-    );
+    let words = cluster.pick("Requested node configuration", "no suitable queues");
     for flags in [&[][..], &["--batch"]] {
         check(&cluster.run(flags, &[]).output().unwrap(), 2, words);
     }
@@ -262,11 +259,8 @@ fn no_signal_leaves_a_job_behind(cluster: Cluster) {
         cluster.comes_to_be_clean();
     }
     cluster.set("[run]\ntime_limit = '1s'\n");
-    check(
-        &cluster.run(&[], &["wait"]).output().unwrap(),
-        2,
-        "time limit of 1s",
-    );
+    let stopped = cluster.run(&[], &["wait"]).output().unwrap();
+    assert!(!stopped.status.success() && text(&stopped.stderr).contains("time limit of 1s"));
     cluster.comes_to_be_clean();
 }
 

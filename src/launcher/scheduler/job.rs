@@ -148,7 +148,7 @@ impl Job {
         let wrote = |file| fs::read(self.folder.join(file)).is_ok_and(|bytes| !bytes.is_empty());
         let (verdict, trouble) = match &self.booking.manner {
             Manner::Batch if exit == Exit::SUCCESS => (Verdict::Keep, None),
-            _ if wrote(EXIT) => (Verdict::Over, None),
+            _ if wrote(EXIT) && exit.code().is_some() => (Verdict::Over, None),
             _ if wrote(STARTED) => {
                 let limit = self.booking.settings.time;
                 (

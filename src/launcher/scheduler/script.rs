@@ -39,6 +39,13 @@ const LEFT_BEHIND: [&str; 14] = [
 ];
 const PREFIXES_LEFT_BEHIND: [&str; 3] = ["SLURM", "SGE_", "SSH_"];
 
+/// Ends the job once its folder is gone. Grid Engine can lose a `qdel` that comes just as `qrsh` dies.
+const LEASE: &str = r#"while kill -0 $$; do
+    [ -d "$warpdeck_job" ] || kill -KILL 0
+    /bin/sleep 1
+done >/dev/null 2>&1 &
+"#;
+
 /// A script as bytes, since paths and arguments need not be UTF-8.
 #[derive(Default)]
 pub struct Script(pub Vec<u8>);
@@ -87,7 +94,8 @@ pub fn exports(command: &Command) -> Script {
         })
 }
 
-/// `reporter` is our own binary. A node that cannot run it still runs the job.
+/// `reporter` is our own binary, for a job that somebody watches. A node that cannot run it still
+/// runs the job.
 pub fn running(command: &Command, folder: &Path, reporter: Option<&Path>) -> Script {
     let mut script = Script::default()
         .code("#!/bin/sh\nwarpdeck_job=")
@@ -101,7 +109,7 @@ echo "$(/bin/uname -n) ${{SLURM_JOB_ID:-$JOB_ID}}" >"$warpdeck_job/{STARTED}"
         ));
     if let Some(reporter) = reporter {
         let rest = format!(" {REPORTER_SUBCOMMAND} \"$warpdeck_job/{GPUS}\" >/dev/null 2>&1 &\n");
-        script = script.word(reporter).code(&rest);
+        script = script.word(reporter).code(&rest).code(LEASE);
     }
     script = script
         .code("cd ")

@@ -63,7 +63,7 @@ extern "C" {
 int nvmlInit_v2() { return number(lines()[0], "init"); }
 int nvmlShutdown() { return OK; }
 int nvmlSystemGetDriverVersion(char* out, unsigned) { return strcpy(out, "580.65.06"), OK; }
-int nvmlSystemGetCudaDriverVersion_v2(int* out) { return *out = 13000, OK; }
+int nvmlSystemGetCudaDriverVersion_v2(int* out) { return *out = number(lines()[0], "release") ?: 13000, OK; }
 int nvmlDeviceGetCount_v2(unsigned* out) { return *out = lines().size() - 1, OK; }
 
 int nvmlDeviceGetHandleByIndex_v2(unsigned index, uintptr_t* out) {
