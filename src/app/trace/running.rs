@@ -174,7 +174,7 @@ impl Trace {
                 .and_then(Path::parent)
                 .unwrap_or(&cx.folder)
                 .to_owned(),
-            environment: cx.login.environment.clone(),
+            environment: cx.environment().clone(),
             emulator: cx.settings.emulator.clone(),
             options: TraceOptions {
                 settings: cx.settings.trace,
