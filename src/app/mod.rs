@@ -16,6 +16,8 @@ mod state;
 pub mod viewport;
 mod workspace;
 
+pub mod assembly;
+pub mod assist;
 pub mod cluster;
 pub mod doctor;
 pub mod editor;
@@ -47,6 +49,8 @@ feature::features! {
     present: Present, [];
     files: Files, [];
     editor: Editor, [Editor];
+    assist: Assist, [];
+    assembly: Assembly, [Assembly];
     cluster: Cluster, [];
     problems: Problems, [Problems];
     output: Output, [Output];

@@ -36,6 +36,7 @@ pub enum Pane {
     Output,
     Grid,
     Trace,
+    Assembly,
     Gpus,
     Class,
     Doctor,
@@ -61,6 +62,7 @@ impl Pane {
             Self::Grid => ("Grid", Dock::Side, Presence::Always),
             Self::Doctor => ("Doctor", Dock::Whole, Presence::OnDemand),
             Self::Trace => ("Trace", Dock::Side, Presence::OnDemand),
+            Self::Assembly => ("Assembly", Dock::Side, Presence::OnDemand),
             Self::Gpus => ("GPUs", Dock::Corner, Presence::Always),
             Self::Class => ("Class", Dock::Whole, Presence::OnDemand),
         }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::{BufferId, Command, Event, Key};
 use crate::geometry::Shape;
 use crate::settings::Change;
-use crate::text::Position;
+use crate::text::{Completion, Position};
 use crate::toolchain::{Build, Diagnostic, KernelUsage, Target};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,6 +18,7 @@ pub struct Location {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Origin {
     Run,
+    Assembly,
     Trace,
 }
 
@@ -55,6 +56,12 @@ pub enum Signal {
     SettingsChanged,
     /// Asks for a settings file to be changed. `SettingsChanged` follows.
     ChangeSettings(Change),
+
+    // Completion.
+    /// The user asked for completions at the cursor.
+    CompletionsWanted,
+    /// More completions for the word at the cursor, as it is now.
+    CompletionsFound(Vec<Completion>),
 
     // Files.
     /// Shows a file in the editor, and opens it first if need be.

@@ -14,7 +14,8 @@ use crate::gpu;
 use crate::launcher::modules;
 use crate::settings::{self, PROJECT_FILE, Settings, Trust};
 use crate::toolchain::{
-    Arch, Build, BuildRequest, Builder, Define, Diagnostic, Environment, Error, Outcome, Target,
+    Arch, Build, BuildRequest, Builder, Cancel, Define, Diagnostic, Environment, Error, Outcome,
+    Target,
 };
 
 #[derive(clap::Args)]
@@ -118,6 +119,22 @@ impl Program {
             .collect::<Result<_, _>>()?;
         request.folder.clone_from(&self.project().folder);
         request.defines.clone_from(&self.defines);
+        self.with_tools(|builder, cancel| builder.build(&request, cancel))
+    }
+
+    /// The one source file, for a subcommand that is about a file and not a program.
+    pub fn only_file(&self) -> anyhow::Result<PathBuf> {
+        match &self.sources[..] {
+            [file] if !file.is_dir() => Ok(std::path::absolute(file)?),
+            _ => anyhow::bail!("name one source file"),
+        }
+    }
+
+    /// Does `work`, offering to install any part of the toolkit that it finds missing.
+    pub fn with_tools<T>(
+        &self,
+        work: impl Fn(&Builder, &Cancel) -> Result<T, Error>,
+    ) -> anyhow::Result<T> {
         let builder = Builder {
             settings: self.settings().build.clone(),
             environment: self.environment()?.clone(),
@@ -125,11 +142,11 @@ impl Program {
         };
         let mut offered = None;
         loop {
-            match interrupts::cancellable(|cancel| builder.build(&request, cancel)) {
+            match interrupts::cancellable(|cancel| work(&builder, cancel)) {
                 Err(Error::Missing(part)) if offered.replace(part) != Some(part) => {
                     setup::offer(&builder.folders, &[part], self.consent)?;
                 }
-                build => return Ok(build?),
+                done => return Ok(done?),
             }
         }
     }

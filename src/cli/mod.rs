@@ -1,5 +1,6 @@
 //! The command line: one file a subcommand, each with its `Args` and its `run`.
 
+mod asm;
 mod build;
 mod check;
 mod classroom;
@@ -48,6 +49,8 @@ enum Subcommand {
     New(new::Args),
     /// Show every GPU's memory, utilization and processes
     Gpus(gpus::Args),
+    /// Show a file's PTX or SASS, with no GPU needed
+    Asm(asm::Args),
     /// Draw a launch shape, and which thread owns which element
     Grid(Box<grid::Args>),
     /// Check the compiler, GPUs, modules, scheduler and terminal, and name each fix
@@ -91,6 +94,7 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Some(Subcommand::New(args)) => new::run(args),
         Some(Subcommand::Grid(args)) => grid::run(*args),
         Some(Subcommand::Gpus(args)) => gpus::run(args),
+        Some(Subcommand::Asm(args)) => asm::run(args),
         Some(Subcommand::Doctor(args)) => doctor::run(args),
         Some(Subcommand::Jobs(args)) => jobs::run(args),
         Some(Subcommand::ReportGpus(args)) => node::report_gpus(args),

@@ -22,6 +22,7 @@ use crate::launcher::scheduler::SchedulerSettings;
 use crate::text::EditorSettings;
 use crate::theme::{self, ColourDepth};
 use crate::toolchain::BuildSettings;
+use crate::toolchain::clangd::ClangdSettings;
 
 pub const PROJECT_FILE: &str = "warpdeck.toml";
 const USER_FILE: &str = "settings.toml";
@@ -41,6 +42,7 @@ pub struct Settings {
     pub scheduler: SchedulerSettings,
     pub emulator: EmulatorSettings,
     pub trace: TraceSettings,
+    pub clangd: ClangdSettings,
     pub gpu: GpuSettings,
     pub output: OutputSettings,
     pub session: SessionSettings,

@@ -2,7 +2,9 @@
 //!
 //! Everything here blocks, and takes a [`Cancel`] where it can take long.
 
+pub mod assembly;
 mod build;
+pub mod clangd;
 mod diagnostics;
 pub mod doctor;
 mod error;

@@ -1,13 +1,15 @@
 //! Each kernel's registers and shared memory, from what `-res-usage` makes ptxas print.
 
-use cpp_demangle::{DemangleOptions, Symbol};
-
+use crate::emulator::findings::bare_name;
 use crate::geometry::{Capability, Resources};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct KernelUsage {
     /// Without namespaces, template arguments or parameters.
     pub name: String,
+    pub symbol: String,
+    /// Stored to local memory for want of registers.
+    pub spilled_bytes: u32,
     pub capability: Capability,
     pub resources: Resources,
 }
@@ -28,7 +30,9 @@ impl KernelUsage {
             number.trim_start_matches("used ").parse().ok()
         };
         Some(Self {
-            name: bare_name(symbol).unwrap_or_else(|| symbol.to_owned()),
+            name: bare_name(symbol),
+            symbol: symbol.to_owned(),
+            spilled_bytes: spilled_bytes(rest).unwrap_or(0),
             capability: Capability::from_sm(sm.parse().ok()?),
             resources: Resources {
                 registers: figure(" registers")?,
@@ -40,9 +44,12 @@ impl KernelUsage {
     }
 }
 
-fn bare_name(symbol: &str) -> Option<String> {
-    let options = DemangleOptions::new().no_params().no_return_type();
-    let symbol = Symbol::new(symbol.strip_prefix("_Z").and(Some(symbol))?).ok()?;
-    let name = symbol.demangle(&options).ok()?;
-    Some(name.split('<').next()?.rsplit("::").next()?.to_owned())
+fn spilled_bytes(entry: &str) -> Option<u32> {
+    entry
+        .split_once(" bytes spill stores")?
+        .0
+        .rsplit(' ')
+        .next()?
+        .parse()
+        .ok()
 }

@@ -11,6 +11,7 @@ pub mod svg;
 pub mod text;
 mod tour;
 
+mod assembly;
 mod doctor;
 mod editor;
 mod follow;
@@ -79,6 +80,7 @@ fn draw_pane(pane: Pane, state: &State, area: Rect, canvas: &mut Canvas) {
             tour::draw(workspace, area, canvas)
         }
         Pane::Problems => problems::draw(&features.problems, workspace, area, canvas),
+        Pane::Assembly => assembly::draw(&features.assembly, workspace, area, canvas),
         Pane::Output => output::draw(&features.output, workspace, area, canvas),
         Pane::Grid => grid::draw(&features.grid, workspace, area, canvas),
         Pane::Doctor => doctor::draw(&features.doctor, area, canvas),
@@ -96,6 +98,7 @@ fn header(pane: Pane, state: &State) -> Header {
     match pane {
         Pane::Editor | Pane::Class => Header::default(),
         Pane::Problems => problems::header(&features.problems, workspace),
+        Pane::Assembly => assembly::header(&features.assembly, workspace),
         Pane::Output => output::header(&features.output, workspace),
         Pane::Grid => grid::header(&features.grid, workspace),
         Pane::Doctor => Header::default(),

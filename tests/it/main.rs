@@ -1,5 +1,7 @@
 //! Every test that goes through the library or the binary from outside.
 
+mod assembly;
+mod assist;
 mod build_command;
 mod building;
 mod checks;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::editing::edit;
 use super::{Event, Moment, Popup};
 use crate::app::{Buffer, Context, Pane, Timer, Workspace};
-use crate::text::{Highlighter, Language, TokenKind};
+use crate::text::{Completion, Highlighter, Language, TokenKind};
 
 const TIMER: Timer = Timer("completion");
 const PAUSE: Duration = Duration::from_millis(500);
@@ -17,6 +17,8 @@ pub(super) struct Completions {
     popup: Option<Popup>,
     /// The buffer as it was when the list was made, or when the pause began.
     moment: Option<Moment>,
+    /// What clangd offered for this word. It knows the types, so it replaces the guesses.
+    offered: Vec<Completion>,
 }
 
 impl Completions {
@@ -40,7 +42,13 @@ impl Completions {
             .text()
             .slice(document.completion_prefix())
             .to_string();
-        let mut items = document.completions();
+        self.offered
+            .retain(|item| item.word.to_lowercase().contains(&typed.to_lowercase()));
+        let mut items = if self.offered.is_empty() {
+            document.completions()
+        } else {
+            self.offered.clone()
+        };
         // Unasked, it offers only what plainly continues the word.
         items.retain(|item| chosen || item.word.starts_with(&typed));
         self.popup = (!items.is_empty()).then_some(Popup {
@@ -49,6 +57,21 @@ impl Completions {
             chosen,
         });
         self.moment = Some(Moment::of(buffer));
+    }
+
+    pub fn offer(&mut self, found: &[Completion], workspace: &mut Workspace) {
+        let Some(buffer) = workspace.buffers.active().filter(|_| !found.is_empty()) else {
+            return;
+        };
+        // A list that the user has begun to move in must not change under them.
+        if self.popup.as_ref().is_none_or(|popup| popup.selected == 0) {
+            self.offered = found.to_vec();
+            self.open(
+                buffer,
+                self.popup.as_ref().is_some_and(|popup| popup.chosen),
+            );
+            workspace.notices.clear();
+        }
     }
 
     pub fn ask(&mut self, workspace: &mut Workspace) {
@@ -67,6 +90,8 @@ impl Completions {
             && !buffer.document.completion_prefix().is_empty()
         {
             self.open(buffer, popup.chosen);
+        } else {
+            self.offered.clear();
         }
     }
 

@@ -81,7 +81,10 @@ impl Feature for Editor {
             AcceptCompletion | AcceptChosenCompletion => self.completions.accept(cx),
             NextCompletion => self.completions.step(1),
             PreviousCompletion => self.completions.step(-1),
-            Complete => self.completions.ask(cx),
+            Complete => {
+                self.completions.ask(cx);
+                cx.signal(Signal::CompletionsWanted);
+            }
             Dismiss => self.dismiss(),
             Find => self.search.open(Bar::Find, cx),
             Replace => self.search.open(Bar::Pattern, cx),
@@ -179,6 +182,7 @@ impl Feature for Editor {
                 self.reveal_cursor(cx);
             }
             Signal::Edited(_) | Signal::Saved(_) => self.catch_up(cx),
+            Signal::CompletionsFound(found) => self.completions.offer(found, cx),
             Signal::Reveal(lines) => {
                 if let Some((buffer, frame)) = cx.buffers.active().zip(self.frame(cx)) {
                     self.viewports

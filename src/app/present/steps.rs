@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::Event;
+use crate::app::trace::{self, Aim, Request};
 use crate::app::{Buffer, Context, Location, Pane, Signal};
 use crate::demo::{Demo, Step, View};
 use crate::text::{Position, Revision};
@@ -89,9 +90,30 @@ impl Progress {
 
     pub(super) fn show_view(&self, cx: &mut Context) {
         cx.layout.focus(Pane::Editor);
-        if self.current().view == Some(View::Code) {
-            cx.layout.hide_companions();
-        }
+        let step = self.current();
+        let view = match step.view {
+            Some(View::Code) => return cx.layout.hide_companions(),
+            Some(View::Threads) => trace::View::Threads,
+            Some(View::Data) => trace::View::Data,
+            Some(View::Coalescing) => trace::View::Coalescing,
+            Some(View::Banks) => trace::View::Shared,
+            Some(View::Time) => trace::View::Time,
+            _ => return,
+        };
+        let line = cx
+            .buffers
+            .active()
+            .and_then(|buffer| self.lines_in(buffer))
+            .map(|lines| *lines.start() as u32 + 1);
+        let aim = Aim {
+            view: Some(view),
+            line,
+            ..Aim::default()
+        };
+        cx.signal(Signal::TraceWanted(Request {
+            aim,
+            ..Request::default()
+        }));
     }
 }
 
@@ -101,7 +123,10 @@ fn pane_of(view: View) -> Option<Pane> {
         View::Output => Some(Pane::Output),
         View::Grid => Some(Pane::Grid),
         View::Gpus => Some(Pane::Gpus),
-        _ => None,
+        View::Threads | View::Data | View::Coalescing | View::Banks | View::Time => {
+            Some(Pane::Trace)
+        }
+        View::Code => None,
     }
 }
 

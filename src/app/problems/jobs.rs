@@ -200,7 +200,7 @@ impl Problems {
         if job.purpose == Purpose::Ahead && build.lacks_definitions() {
             return;
         }
-        if let Target::Gpu(_) = job.target {
+        if let Target::Gpu(_) | Target::Assembly(_) = job.target {
             let kernels = KernelUsage::read(&build.log);
             cx.signal(Signal::KernelsBuilt(job.file.clone(), kernels));
         }

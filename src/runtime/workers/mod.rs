@@ -1,6 +1,8 @@
 //! One worker a feature. A worker does the I/O that its feature's effects ask for, off the event
 //! loop, and answers with events.
 
+mod assembly;
+mod assist;
 mod cluster;
 mod doctor;
 mod editor;
@@ -59,6 +61,8 @@ workers! {
     follow: Follow;
     present: Present;
     editor: Editor;
+    assist: Assist;
+    assembly: Assembly;
     problems: Problems;
     output: Output;
     grid: Grid;

@@ -1,5 +1,7 @@
 //! Completions for the word before the cursor: the file's own words, and CUDA's.
 
+mod glossary;
+
 use std::collections::HashSet;
 use std::ops::Range;
 
@@ -16,7 +18,7 @@ const MOST: usize = 50;
 pub struct Completion {
     pub word: String,
     /// Empty for a word that only the file knows.
-    pub detail: &'static str,
+    pub detail: String,
 }
 
 fn vocabulary() -> impl Iterator<Item = (&'static str, &'static str)> {
@@ -72,7 +74,8 @@ impl Document {
             word: word.into(),
             detail: vocabulary()
                 .find(|entry| entry.0 == word)
-                .map_or("", |e| e.1),
+                .map_or("", |e| e.1)
+                .to_owned(),
         };
         ranked.into_iter().take(MOST).map(complete).collect()
     }

@@ -42,7 +42,7 @@ pub struct Compiled {
 impl<'a> Invocation<'a> {
     pub fn new(builder: &'a Builder, request: &'a BuildRequest) -> Result<Self, Error> {
         let sources = builder.read_sources(request)?;
-        let is_check = matches!(request.target, Target::Check(_));
+        let is_check = matches!(request.target, Target::Check(_) | Target::Assembly(_));
         if let Some(path) = request
             .sources
             .iter()
@@ -101,6 +101,7 @@ impl<'a> Invocation<'a> {
         match self.request.target {
             Target::Gpu(_) => Some(folder.join(name)),
             Target::Emulator => Some(folder.join(name + ".so")),
+            Target::Assembly(_) => Some(folder.join(name + ".cubin")),
             Target::Check(_) => None,
         }
     }
@@ -125,7 +126,16 @@ impl<'a> Invocation<'a> {
             Some(artifact) => nvcc.arg("-o").arg(artifact).args(self.link_flags()),
             None => nvcc.arg("-odir").arg(scratch),
         };
+        let cubin = self
+            .artifact(&made)
+            .filter(|_| matches!(self.request.target, Target::Assembly(_)));
+        if cubin.is_some() {
+            nvcc.arg("-keep").arg("-keep-dir").arg(scratch);
+        }
         let finished = process::run(nvcc, self.request.priority, cancel)?;
+        if let Some(cubin) = cubin.filter(|_| finished.status.success()) {
+            keep_ptx(scratch, &cubin).map_err(Error::io("find the PTX in", scratch))?;
+        }
 
         let (mut log, mut headers) = split_headers(&finished.output, &self.request.folder);
         for (copy, file) in copies.iter().zip(&self.sources.files).rev() {
@@ -170,7 +180,7 @@ impl<'a> Invocation<'a> {
             arguments.extend(["-ccbin".into(), host.into()]);
         }
         let is_cuda = |path: &PathBuf| path.extension() == Some("cu".as_ref());
-        if matches!(self.request.target, Target::Check(_))
+        if matches!(self.request.target, Target::Check(_) | Target::Assembly(_))
             && !self.request.sources.iter().all(is_cuda)
         {
             arguments.push("-x=cu".into());
@@ -190,7 +200,7 @@ impl<'a> Invocation<'a> {
             Target::Gpu(_) => {
                 libraries::link_flags(&self.sources, &self.toolkit, &self.users_flags)
             }
-            Target::Emulator | Target::Check(_) => Vec::new(),
+            Target::Emulator | Target::Check(_) | Target::Assembly(_) => Vec::new(),
         }
     }
 
@@ -243,6 +253,18 @@ impl<'a> Invocation<'a> {
         let words: Vec<String> = words.iter().map(|word| quote(word)).collect();
         format!("cd {} && {}", quote(folder.as_os_str()), words.join(" "))
     }
+}
+
+/// Moves the one PTX file among nvcc's intermediate files to the cubin's side.
+fn keep_ptx(scratch: &Path, cubin: &Path) -> std::io::Result<()> {
+    let mut kept = std::fs::read_dir(scratch)?
+        .flatten()
+        .map(|entry| entry.path());
+    let ptx = kept.find(|path| path.extension() == Some("ptx".as_ref()));
+    std::fs::rename(
+        ptx.ok_or(std::io::ErrorKind::NotFound)?,
+        cubin.with_extension("ptx"),
+    )
 }
 
 fn stamp(path: &Path) -> Option<(u64, SystemTime)> {

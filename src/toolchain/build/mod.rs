@@ -14,6 +14,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use cache::{Cache, Record};
+pub(super) use flags::include_folders;
 pub(super) use host::HOST_NOTE;
 use invocation::Invocation;
 pub use request::{Build, BuildRequest, Define, Outcome, Overlays};

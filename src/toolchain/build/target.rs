@@ -15,6 +15,8 @@ pub enum Target {
     Emulator,
     /// Nothing but diagnostics, soon. Those of ptxas, gcc and the linkers need a whole build.
     Check(Arch),
+    /// One file's machine code for this compute capability, with its PTX beside it.
+    Assembly(u32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +32,13 @@ impl Arch {
     pub fn for_gpus(gpus: Option<&Snapshot>) -> Self {
         let capability = gpus.and_then(|gpus| gpus.in_use().ok()?.capability);
         capability.map_or(Self::Portable, |capability| Self::Sm(capability.sm()))
+    }
+
+    pub fn sm(self) -> Option<u32> {
+        match self {
+            Self::Sm(sm) => Some(sm),
+            Self::Portable => None,
+        }
     }
 
     /// `known` is what this nvcc compiles for.
@@ -56,6 +65,22 @@ impl Arch {
                 ]
             }
         }
+    }
+}
+
+impl std::str::FromStr for Arch {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let digits = text
+            .trim()
+            .to_lowercase()
+            .trim_start_matches("sm_")
+            .replace('.', "");
+        digits
+            .parse()
+            .map(Self::Sm)
+            .map_err(|_| "write it like sm_90".to_owned())
     }
 }
 
@@ -89,6 +114,11 @@ impl Target {
             ]
             .concat(),
             Self::Emulator => emulator_flags(&others),
+            Self::Assembly(sm) => [
+                words(&format!("-arch=sm_{sm} -cubin -lineinfo -res-usage")),
+                others,
+            ]
+            .concat(),
             Self::Check(gpu) => {
                 // -ptx takes one architecture, and no -code.
                 let one = first_architecture(users).map_or(gpu, Arch::Sm).flags(known);

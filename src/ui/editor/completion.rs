@@ -16,9 +16,9 @@ pub(super) fn draw(popup: &Popup, area: Rect, canvas: &mut Canvas) {
         let padding = " ".repeat(words.saturating_sub(text::width(&item.word)));
         let word = Span::raw(format!("{marker} {}{padding} ", item.word));
         let detail = if selected {
-            Span::raw(item.detail)
+            Span::raw(&item.detail)
         } else {
-            canvas.span(item.detail, Role::Muted)
+            canvas.span(&item.detail, Role::Muted)
         };
         canvas.line(row, &[word, detail]);
         if selected {

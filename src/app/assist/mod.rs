@@ -1,0 +1,230 @@
+//! Help with the code at the cursor: from clangd where there is one, and from our own glossary.
+
+mod answers;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::commands::commands;
+use super::dialog::{Field, Prompt};
+use super::{
+    Access, Buffer, BufferId, Context, Feature, Location, Pane, Signal, StatusItem, Timer,
+    Workspace,
+};
+use crate::text::{Language, Position, Revision, Snapshot};
+use crate::theme::Role;
+use crate::toolchain::clangd::{Answer, Failure, Query, Question};
+use crate::toolchain::{BuildSettings, Environment};
+
+const PAUSE: (Timer, Duration) = (Timer("clangd pause"), Duration::from_millis(300));
+/// clangd holds a few hundred megabytes, which a shared machine should get back.
+const REST: (Timer, Duration) = (Timer("clangd idle"), Duration::from_secs(10 * 60));
+
+commands! {
+    Explain => "explain", "Explain the word at the cursor", In(Pane::Editor), ["ctrl+t"], Footer("Explain", 18);
+    Signature => "signature", "Show the parameters of this call", In(Pane::Editor), ["alt+shift+s"], Palette;
+    Definition => "go_to_definition", "Go to the definition", In(Pane::Editor), ["alt+shift+d"], Palette;
+    References => "find_references", "List the uses of this name", In(Pane::Editor), ["alt+shift+r"], Palette;
+    Rename => "rename", "Rename this name", In(Pane::Editor), ["alt+shift+n"], Palette;
+    Format => "format", "Format the file with clang-format", In(Pane::Editor), ["alt+shift+f"], Palette;
+}
+
+#[derive(Debug)]
+pub enum Event {
+    Answered(u64, Result<Answer, Failure>),
+    Formatted(BufferId, Revision, Result<String, String>),
+    NameChosen(String),
+    Paused,
+    Idle,
+    Picked(Location),
+}
+
+#[derive(Debug)]
+pub enum Effect {
+    Ask(u64, Box<Query>, BuildSettings, Environment),
+    Format(BufferId, PathBuf, Snapshot, Environment),
+    Shutdown,
+}
+
+/// Whether the user is waiting for the answer, and so should hear of a failure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Asker {
+    User,
+    Us,
+}
+
+struct Pending {
+    question: Question,
+    asker: Asker,
+    /// Every buffer that clangd was shown, the active one first.
+    revisions: Vec<(BufferId, Revision)>,
+    cursor: Position,
+}
+
+#[derive(Default)]
+pub struct Assist {
+    asked: u64,
+    pending: Option<Pending>,
+    /// Once the user has asked for clangd, it also helps unasked.
+    is_awake: bool,
+}
+
+fn is_code(buffer: &&Buffer) -> bool {
+    Language::of(buffer.path.as_deref()) == Language::Cuda
+}
+
+impl Feature for Assist {
+    type Command = Command;
+    type Event = Event;
+
+    fn command(&mut self, command: Command, cx: &mut Context) {
+        let Some(buffer) = cx.buffers.active() else {
+            return;
+        };
+        let document = &buffer.document;
+        match command {
+            Command::Explain => match document.explanation() {
+                Some(ours) => cx.inform(ours),
+                None => self.ask(Question::Hover, Asker::User, cx),
+            },
+            Command::Signature => self.ask(Question::Signature, Asker::User, cx),
+            Command::Definition => self.ask(Question::Definition, Asker::User, cx),
+            Command::References => self.ask(Question::References, Asker::User, cx),
+            Command::Rename => {
+                let field = Field::suggesting(&document.word_at_cursor());
+                cx.ask(
+                    Prompt::new("The new name", |name| {
+                        Ok(Event::NameChosen(name.trim().to_owned()))
+                    })
+                    .with_field(field),
+                );
+            }
+            Command::Format => {
+                let effect = Effect::Format(
+                    buffer.id,
+                    cx.path_of(buffer),
+                    document.snapshot(),
+                    cx.environment().clone(),
+                );
+                cx.effect(effect);
+            }
+        }
+    }
+
+    fn enabled(&self, command: Command, workspace: &Workspace) -> bool {
+        let edits = matches!(command, Command::Rename | Command::Format);
+        workspace
+            .buffers
+            .active()
+            .filter(is_code)
+            .is_some_and(|buffer| !edits || buffer.access == Access::Writable)
+    }
+
+    fn event(&mut self, event: Event, cx: &mut Context) {
+        match event {
+            Event::Answered(number, answer) => {
+                self.is_awake = !matches!(
+                    answer,
+                    Err(Failure::Missing | Failure::Crashed | Failure::Hung)
+                );
+                if let Some(pending) = self.pending.take_if(|_| number == self.asked) {
+                    pending.answered(answer, cx);
+                }
+            }
+            Event::Formatted(_, _, Err(why)) => cx.error(format!("Cannot format: {why}")),
+            Event::Formatted(id, revision, Ok(text)) => match cx
+                .buffers
+                .get_mut(id)
+                .filter(|buffer| buffer.document.revision() == revision)
+            {
+                Some(buffer) => buffer.document.replace_text(&text),
+                None => cx.warn("Not formatted: the text changed meanwhile."),
+            },
+            Event::NameChosen(name) => self.ask(Question::Rename(name), Asker::User, cx),
+            Event::Paused => self.help_unasked(cx),
+            Event::Idle => {
+                self.is_awake = false;
+                cx.effect(Effect::Shutdown);
+            }
+            Event::Picked(location) => cx.signal(Signal::Open(location)),
+        }
+    }
+
+    fn signal(&mut self, signal: &Signal, cx: &mut Context) {
+        match signal {
+            Signal::CompletionsWanted => self.ask(Question::Complete, Asker::Us, cx),
+            Signal::Edited(_) if self.is_awake => cx.after(PAUSE.0, PAUSE.1, Event::Paused),
+            _ => {}
+        }
+    }
+
+    fn status(&self, _workspace: &Workspace) -> Vec<StatusItem> {
+        let waiting = self
+            .pending
+            .iter()
+            .filter(|pending| pending.asker == Asker::User);
+        waiting
+            .map(|_| StatusItem::new("asking clangd…", Role::Accent, 82))
+            .collect()
+    }
+}
+
+impl Assist {
+    fn ask(&mut self, question: Question, asker: Asker, cx: &mut Context) {
+        let Some(active) = cx.buffers.active().filter(is_code) else {
+            return;
+        };
+        let buffers = || cx.buffers.iter().filter(is_code);
+        let cursor = active.document.cursor();
+        let query = Query {
+            question: question.clone(),
+            at: cursor,
+            files: buffers()
+                .map(|buffer| (cx.path_of(buffer), buffer.document.snapshot()))
+                .collect(),
+            folder: cx.folder.clone(),
+            settings: cx.settings.clangd.clone(),
+        };
+        let revisions = buffers()
+            .map(|buffer| (buffer.id, buffer.document.revision()))
+            .collect();
+        self.pending = Some(Pending {
+            question,
+            asker,
+            revisions,
+            cursor,
+        });
+        self.asked += 1;
+        let effect = Effect::Ask(
+            self.asked,
+            query.into(),
+            cx.settings.build.clone(),
+            cx.environment().clone(),
+        );
+        cx.effect(effect);
+        cx.after(REST.0, REST.1, Event::Idle);
+    }
+
+    fn help_unasked(&mut self, cx: &mut Context) {
+        let Some(Buffer { document, .. }) = cx.buffers.active().filter(|_| self.pending.is_none())
+        else {
+            return;
+        };
+        let before: String = document
+            .line(document.cursor().line)
+            .chars()
+            .take(document.cursor().column)
+            .collect();
+        let member = before
+            .strip_suffix('.')
+            .or(before.strip_suffix("->"))
+            .or(before.strip_suffix("::"));
+        if before.trim_end().ends_with(['(', ',']) {
+            self.ask(Question::Signature, Asker::Us, cx);
+        } else if member.is_some_and(|owner| !owner.ends_with(|c: char| c.is_ascii_digit()))
+            && cx.settings.editor.auto_complete
+        {
+            self.ask(Question::Complete, Asker::Us, cx);
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! Talks to clangd and clang-format.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::{Host, Worker};
+use crate::app::assist::{Effect, Event};
+use crate::runtime::Lane;
+use crate::toolchain::Builder;
+use crate::toolchain::clangd::{self, Clangd};
+
+/// clangd dies with the lane's thread, so exiting need not wait for one that hangs.
+#[derive(Default)]
+pub struct Assist {
+    clangd: Arc<Mutex<Clangd>>,
+    lane: Lane,
+}
+
+impl Worker for Assist {
+    type Effect = Effect;
+
+    fn perform(&mut self, effect: Effect, host: &Host) {
+        let (shared, host) = (Arc::clone(&self.clangd), host.clone());
+        match effect {
+            Effect::Ask(number, query, settings, environment) => self.lane.replace(move || {
+                let builder = Builder {
+                    settings,
+                    environment,
+                    folders: (*host.folders).clone(),
+                };
+                let answer = shared
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .ask(&query, &builder);
+                host.send(Event::Answered(number, answer));
+            }),
+            Effect::Shutdown => self.lane.queue(move || {
+                *shared.lock().unwrap_or_else(PoisonError::into_inner) = Clangd::default()
+            }),
+            Effect::Format(id, path, source, environment) => host.spawn(move |_| {
+                let formatted = clangd::format(&path, &source.to_string(), &environment);
+                Event::Formatted(
+                    id,
+                    source.revision,
+                    formatted.map_err(|error| format!("{error:#}")),
+                )
+            }),
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! PTX and SASS from real nvcc and nvdisasm, as a subcommand and as a pane.
+
+use warpdeck::folders::Folders;
+use warpdeck::toolchain::{Cancel, Component, Environment, setup};
+
+use crate::support::ide::Ide;
+use crate::support::pty::Home;
+use crate::support::toolkit::{path_with_nvcc, warpdeck};
+
+const NAME: &str = "é kernel.cu";
+const SOURCE: &str = r#"__device__ float square(float x) { return x * x; }
+__device__ __noinline__ float halve(float x) { return x / 2; }
+__global__ void scale(float* a) {
+  __shared__ float row[64];
+  row[threadIdx.x] = square(a[threadIdx.x]);
+  __syncthreads();
+  asm volatile("{ .reg .b32 t;\n mov.b32 t, 0; }");
+  atomicAdd(a, halve(row[63 - threadIdx.x]));
+}
+"#;
+
+/// `PATH` with nvcc and nvdisasm, which is installed once for this user if need be.
+fn path() -> std::ffi::OsString {
+    let (folders, environment) = (
+        Folders::of_user(),
+        Environment::current().with("PATH", path_with_nvcc()),
+    );
+    if environment.which("nvdisasm").is_none() {
+        setup::install(
+            &folders,
+            &[Component::BinaryTools],
+            &environment,
+            &Cancel::default(),
+            &mut |_| {},
+        )
+        .unwrap();
+    }
+    std::env::join_paths(
+        std::env::split_paths(&path_with_nvcc()).chain([setup::root(&folders).join("bin")]),
+    )
+    .unwrap()
+}
+
+/// The listing must have each instruction under the source line given. Returns it.
+#[track_caller]
+fn check(source: &str, flags: &[&str], expected: &[(&str, u32)]) -> String {
+    let home = Home::new();
+    home.write(NAME, source);
+    let output = warpdeck(home.path())
+        .env("PATH", path())
+        .args(["asm", NAME])
+        .args(flags)
+        .output()
+        .unwrap();
+    let listing = String::from_utf8(output.stdout.clone()).unwrap();
+    for (instruction, line) in expected {
+        let above = listing
+            .split_once(&format!("    {instruction}"))
+            .unwrap_or_else(|| panic!("no {instruction} in {output:?}"))
+            .0;
+        let heading = above.lines().rfind(|text| text.starts_with("// ")).unwrap();
+        assert!(
+            heading.starts_with(&format!("// {line}: ")),
+            "{instruction} is under {heading:?} in\n{listing}"
+        );
+    }
+    listing
+}
+
+#[test]
+fn ptx_is_tied_to_its_lines_also_where_it_was_inlined() {
+    let listing = check(
+        &SOURCE.replace('\n', "\r\n"),
+        &["--arch", "sm_90"],
+        &[
+            ("st.shared", 5),
+            ("bar.sync", 6),
+            ("atom.global.add", 8),
+            ("call.uni", 8),
+        ],
+    );
+    assert!(
+        listing.contains("// PTX for sm_90") && listing.contains("// halve(float)\n"),
+        "{listing}"
+    );
+    assert!(
+        listing.contains(" registers, 256 B shared, no spills"),
+        "{listing}"
+    );
+}
+
+#[test]
+fn sass_is_tied_to_its_lines() {
+    let listing = check(
+        SOURCE,
+        &["--sass", "--arch", "75"],
+        &[("STS", 5), ("BAR.SYNC", 6), ("RED.E.ADD", 8)],
+    );
+    assert!(
+        listing.contains("// SASS for sm_75")
+            && listing.contains("// 1: __device__ float square")
+            && !listing.contains("NOP\n    NOP"),
+        "{listing}"
+    );
+}
+
+#[test]
+fn spills_are_reported() {
+    let hungry = "__global__ void __launch_bounds__(1024, 2) hungry(volatile float* a) {\n  float v[64];\n\
+                  #pragma unroll\n  for (int i = 0; i < 64; i++) v[i] = a[i];\n\
+                  #pragma unroll\n  for (int i = 0; i < 64; i++) a[i] = v[63 - i];\n}\n";
+    let listing = check(hungry, &["--arch", "sm_80"], &[]);
+    assert!(
+        listing.contains("32 registers, 0 B shared, ") && listing.contains(" B spilled"),
+        "{listing}"
+    );
+}
+
+#[test]
+fn the_pane_and_the_cursor_follow_each_other_through_edits() {
+    let home = Home::new();
+    home.write(NAME, SOURCE);
+    let mut ide = Ide::new(120, 40).live(
+        home.path(),
+        Environment::current().with("PATH", path()),
+        &[NAME],
+    );
+    let selected = |ide: &Ide| {
+        ide.screen()
+            .lines()
+            .find_map(|line| Some(line.split_once("│▸")?.1.trim().to_owned()))
+            .unwrap_or_default()
+    };
+    let cursor = |ide: &Ide| {
+        ide.state
+            .workspace
+            .buffers
+            .active()
+            .unwrap()
+            .document
+            .cursor()
+            .line
+            + 1
+    };
+    ide.wait_for("__global__")
+        .keys("<ctrl+g>6\n<alt+m>")
+        .wait_for("PTX sm_80")
+        .wait_for("256 B shared");
+    assert_eq!(selected(&ide), "6 bar.sync 0;");
+    assert_eq!(cursor(ide.keys("<up>")), 5);
+    ide.keys("<esc><ctrl+home>\n<ctrl+g>7\n")
+        .shows("old: Alt+M renews");
+    assert_eq!(selected(&ide), "7 bar.sync 0;");
+    ide.keys("<alt+m>")
+        .wait_for("PTX sm_80")
+        .keys("s")
+        .wait_until(|ide| selected(ide).starts_with("7 BAR.SYNC"));
+    ide.keys("asm_90\n")
+        .wait_for("SASS sm_90")
+        .wait_for("BAR.SYNC")
+        .draws_at_every_size();
+}
