@@ -55,6 +55,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let tracing = Tracing::new(&settings.emulator, options)
         .context("cannot make a temporary folder (set TMPDIR to one that you can write in)")?;
     let mut command = tracing.command(&library, &args.arguments);
+    command.envs(args.program.environment()?.variables());
     if args.json {
         command.stdout(io::stderr());
     }
