@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::atomic::AtomicBool;
 
 use super::address::SharedLayout;
 use super::context::{Context, Lanes};
@@ -24,6 +25,8 @@ pub struct Code {
     pub routines_by_address: HashMap<u64, usize>,
     pub shared: SharedLayout,
     pub prints: bool,
+    /// Whether its last launch was long enough to be worth several threads from the start.
+    pub was_slow: AtomicBool,
 }
 
 pub struct Op {

@@ -171,13 +171,55 @@ impl Format {
     }
 
     /// The value as an `f64`, which holds every format's exactly.
+    #[inline(always)]
     pub fn widen(self, bits: u64) -> f64 {
-        f64::from_bits(Self::DOUBLE.encode(self.decode(bits), Rounding::Nearest))
+        let magnitude = bits & (self.sign() - 1);
+        let aligned = magnitude << (52 - self.fraction_bits);
+        let value = match magnitude < self.infinity() {
+            true => f64::from_bits(aligned) * power_of_two(1023 - self.bias()),
+            false => f64::from_bits(aligned | f64::INFINITY.to_bits()),
+        };
+        if bits & self.sign() == 0 {
+            value
+        } else {
+            -value
+        }
     }
 
-    pub fn narrow(self, value: f64, rounding: Rounding) -> u64 {
-        self.encode(Self::DOUBLE.decode(value.to_bits()), rounding)
+    /// Rounds to the nearest, for a format narrower than `f64`, in steps that vectorise.
+    #[inline(always)]
+    pub fn nearest(self, value: f64) -> u64 {
+        let least_normal = power_of_two(1 - self.bias()).to_bits();
+        let magnitude = value.abs().min(power_of_two(self.bias() + 1));
+        let binade = (magnitude.to_bits() & f64::INFINITY.to_bits()).max(least_normal);
+        // Adding a number this much larger makes the host round at the right digit.
+        let shifter = binade + (u64::from(52 - self.fraction_bits) << 52);
+        let digits = (magnitude + f64::from_bits(shifter)).to_bits() - shifter;
+        let bits = ((binade - least_normal) >> (52 - self.fraction_bits)) + digits;
+        let sign = if value.is_sign_negative() {
+            self.sign()
+        } else {
+            0
+        };
+        if value.is_nan() {
+            self.nan()
+        } else {
+            bits | sign
+        }
     }
+}
+
+#[inline(always)]
+fn power_of_two(power: i32) -> f64 {
+    f64::from_bits(((power + 1023) as u64) << 52)
+}
+
+/// A sum, and exactly what rounding it lost.
+#[inline(always)]
+pub fn sum_and_error(a: f64, b: f64) -> (f64, f64) {
+    let sum = a + b;
+    let from_b = sum - a;
+    (sum, (a - (sum - from_b)) + (b - from_b))
 }
 
 /// Where the leading digit of a normalised number is. It leaves room for a sum's carry.

@@ -86,12 +86,18 @@ impl Decoder<'_, '_, '_> {
         &mut self,
         compute: impl Fn(A, A, C) -> C + Send + Sync + 'static,
     ) -> Decoded {
-        let (a, b, c) = (
-            self.input::<A>(1)?,
-            self.input::<A>(2)?,
-            self.input::<C>(3)?,
-        );
-        let result = self.output::<C>()?;
+        let inputs = (self.input(1)?, self.input(2)?, self.input(3)?);
+        let result = self.output()?;
+        self.map3(result, inputs, compute);
+        Ok(())
+    }
+
+    pub fn map3<A: Value, C: Value>(
+        &mut self,
+        result: Reg<C>,
+        (a, b, c): (Reg<A>, Reg<A>, Reg<C>),
+        compute: impl Fn(A, A, C) -> C + Send + Sync + 'static,
+    ) {
         self.emit(vectorised(
             #[inline(always)]
             move |lanes, _, mask| {
@@ -108,7 +114,6 @@ impl Decoder<'_, '_, '_> {
                 Ok(())
             },
         ));
-        Ok(())
     }
 
     pub fn compare<A: Value>(

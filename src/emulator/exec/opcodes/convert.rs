@@ -1,7 +1,5 @@
 //! `cvt`, between any two types.
 
-use half::{bf16, f16};
-
 use super::real::canonical;
 use super::{with_float, with_integer};
 use crate::emulator::exec::float::{Exact, Format, Rounding};
@@ -183,10 +181,19 @@ fn common(d: &mut Decoder, to: Type, from: Type, whole: Option<Whole>) -> Option
         (F32, F32, _) => d.unary(canonical),
         (F32, F64, _) => d.unary(|a: f64| a as f32),
         (F64, F32, _) => d.unary(|a: f32| f64::from(a)),
-        (F32, F16, _) => d.unary(|a| canonical(f16::from_bits(a).to_f32_const())),
+        (F32, F16, _) => d.unary(
+            #[inline(always)]
+            |a: u32| canonical(Format::HALF.widen(a.into()) as f32),
+        ),
         (F32, Bf16, _) => d.unary(|a: u32| a << 16),
-        (F16, F32, _) => d.unary(|a| f16::from_f32_const(canonical(a)).to_bits()),
-        (Bf16, F32, _) => d.unary(|a| bf16::from_f32_const(canonical(a)).to_bits()),
+        (F16, F32, _) => d.unary(
+            #[inline(always)]
+            |a: f32| Format::HALF.nearest(a.into()) as u32,
+        ),
+        (Bf16, F32, _) => d.unary(
+            #[inline(always)]
+            |a: f32| Format::BFLOAT.nearest(a.into()) as u32,
+        ),
         (F32 | F64, ..) if from.is_integer() => {
             d.extend_inputs = Some(from);
             with_float!(to, F => with_integer!(from, T => d.unary(|a: T| a as F)))

@@ -1,6 +1,6 @@
 //! `f32` and `f64` arithmetic. An `.approx` form gets the correctly rounded result, or nearly so.
 
-use crate::emulator::exec::float::{Exact, Format, Rounding};
+use crate::emulator::exec::float::{Exact, Format, Rounding, sum_and_error};
 use crate::emulator::exec::lower::{Decoded, Decoder, Unsupported};
 use crate::emulator::ptx::Type;
 
@@ -127,15 +127,14 @@ fn coarse_double(d: &mut Decoder) -> Decoded {
 /// `expf` and `logf` round this way, so it has a form that vectorises.
 #[inline(always)]
 fn directed_fma(a: f32, b: f32, c: f32, rounding: Rounding) -> f32 {
-    // The product is exact, and `lost` is exactly what the sum drops.
     let (product, c) = (f64::from(a) * f64::from(b), f64::from(c));
+    let (sum, lost) = sum_and_error(product, c);
+    // Only rounding down makes -0 of numbers that cancel.
     let sum = if rounding == Rounding::Down {
         -(-product - c)
     } else {
-        product + c
+        sum
     };
-    let from_c = sum - product;
-    let lost = (product - (sum - from_c)) + (c - from_c);
     let nearest = sum as f32;
     let excess = (sum - f64::from(nearest)) + lost;
     let negative = nearest.is_sign_negative();

@@ -7,6 +7,7 @@ use super::atomic::Operation;
 use super::with_word;
 use crate::emulator::exec::code::{Action, Control, Effect, vectorised};
 use crate::emulator::exec::context::Lanes;
+use crate::emulator::exec::invariant::Invariant;
 use crate::emulator::exec::lower::{Decoded, Decoder, Unsupported};
 use crate::emulator::exec::registers::{
     LANES, Mask, Predicate, Reg, blend, by_lane, lanes_of, mask_where,
@@ -111,48 +112,49 @@ fn results(d: &mut Decoder) -> Decoded<(Reg<u32>, Predicate)> {
     ))
 }
 
-#[derive(Clone, Copy, strum::EnumString)]
-#[strum(serialize_all = "lowercase")]
-enum Shuffle {
-    Up,
-    Down,
-    Bfly,
-    Idx,
-}
-
-impl Shuffle {
-    /// The lane to read from, if it is within the reader's segment.
-    #[inline(always)]
-    fn source(self, lane: u32, choice: u32, bounds: u32) -> Option<u32> {
-        let (choice, segment) = (choice & 31, bounds >> 8 & 31);
-        let edge = lane & segment | bounds & 31 & !segment;
-        let source = match self {
-            Self::Up => return lane.checked_sub(choice).filter(|&source| source >= edge),
-            Self::Down => lane + choice,
-            Self::Bfly => lane ^ choice,
-            Self::Idx => lane & segment | choice & !segment,
-        };
-        (source <= edge).then_some(source)
+/// Each mode gets a lane, its choice, its segment's mask and its edge, and names a lane if it can.
+pub fn shuffle(d: &mut Decoder) -> Decoded {
+    let within = |source: u32, edge: u32| (source, source <= edge);
+    match d
+        .one_of(&["up", "down", "bfly", "idx"])
+        .ok_or(Unsupported::Instruction)?
+    {
+        "up" => shuffle_by(d, |lane, by, _, edge| {
+            (lane.wrapping_sub(by), lane >= edge + by)
+        }),
+        "down" => shuffle_by(d, move |lane, by, _, edge| within(lane + by, edge)),
+        "bfly" => shuffle_by(d, move |lane, by, _, edge| within(lane ^ by, edge)),
+        _ => shuffle_by(d, move |lane, index, segment, edge| {
+            within(lane & segment | index & !segment, edge)
+        }),
     }
 }
 
-pub fn shuffle(d: &mut Decoder) -> Decoded {
-    let (mode, ty): (Shuffle, _) = (d.required()?, d.required()?);
+fn shuffle_by(
+    d: &mut Decoder,
+    mode: impl Fn(u32, u32, u32, u32) -> (u32, bool) + Send + Sync + 'static,
+) -> Decoded {
+    let ty = d.required()?;
     offer(d, ty)?;
     let (choices, bounds) = (d.input::<u32>(2)?, d.input::<u32>(3)?);
+    let numbers = Reg::<u32>::new(d.invariant(Width::Narrow, Invariant::Lane));
     let (result, in_range) = results(d)?;
     let exchange = vectorised(
         #[inline(always)]
         move |lanes, _, mask| {
             let (choices, bounds) = (lanes.registers.row(choices), lanes.registers.row(bounds));
+            let numbers = lanes.registers.row(numbers);
+            // A lane with no source reads its own value, and is marked by 32 more.
             let sources: [u32; LANES] = by_lane(
                 #[inline(always)]
                 |lane| {
-                    mode.source(lane as u32, choices[lane], bounds[lane])
-                        .unwrap_or(lane as u32 + 32)
+                    let (own, segment) = (numbers[lane], bounds[lane] >> 8 & 31);
+                    let edge = own & segment | bounds[lane] & 31 & !segment;
+                    let (source, exists) = mode(own, choices[lane] & 31, segment, edge);
+                    if exists { source } else { own + 32 }
                 },
             );
-            // What a lane that is not there gives is undefined. Zero does the least harm.
+            // A lane that is not there gives zero, as on an H200.
             let offered = blend(
                 lanes.present,
                 &by_lane(|lane| lanes.exchange[lane] as u32),

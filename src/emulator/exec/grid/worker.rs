@@ -1,27 +1,18 @@
-//! Spreads a launch's blocks over worker threads.
+//! One thread's share of a launch.
 //!
 //! A worker holds one block at a time, so memory does not grow with the grid. Only when all that it
-//! holds are spinning does it take on more, up to its share of what a GPU keeps resident.
+//! holds seem to be waiting does it take on more, up to its share of what a GPU keeps resident.
 
 use std::hash::{DefaultHasher, Hasher};
 use std::ops::Range;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::block::Block;
-use super::code::Code;
-use super::context::Context;
-use super::fault::FaultLog;
-use super::invariant::Invariant;
-use super::registers::Slot;
-use super::warp::Progress;
-use super::{
-    BLOCKS_PER_MULTIPROCESSOR, Fault, FaultKind, Launch, MULTIPROCESSORS, Observer, SharedArray,
-    THREADS_PER_MULTIPROCESSOR, Wait,
-};
-use crate::emulator::memory::Kind;
+use super::Grid;
+use crate::emulator::exec::block::Block;
+use crate::emulator::exec::context::Context;
+use crate::emulator::exec::warp::Progress;
+use crate::emulator::exec::{Fault, FaultKind, Observer, Wait};
 
 /// How long the other threads run on after a fault, to be counted.
 const GRACE: Duration = Duration::from_secs(2);
@@ -32,157 +23,14 @@ const WAITING_PATIENCE: Duration = Duration::from_millis(50);
 const WORKING_PATIENCE: Duration = Duration::from_secs(2);
 /// A stuck worker looks at its threads this many times before it calls a deadlock.
 const DEADLOCK_LOOKS: u32 = 8;
-/// A launch this small that prints runs on one worker, so that its lines come in order.
-const ORDERLY_PRINTING_THREADS: u64 = 16_384;
-const PRINTED_ASSERTIONS: u64 = 256;
 
-/// What the workers of one launch share.
-pub struct Grid<'a> {
-    pub launch: &'a Launch<'a>,
-    pub code: &'a Code,
-    pub shared: Vec<SharedArray>,
-    pub threads_per_block: u32,
-    /// The kernel's invariants that must be filled again for each block.
-    pub block_invariants: Vec<(Slot, Invariant)>,
-    /// The address of a cooperative grid's barrier, or 0.
-    pub workspace: u64,
-    blocks: Range<u64>,
-    /// How many blocks a worker claims at once, and how many it may hold.
-    batch: u64,
-    resident_limit: usize,
-    halted: AtomicBool,
-    cut_short: AtomicBool,
-    first_fault: OnceLock<Instant>,
-    /// Boxed to keep what workers write off the cache lines that they read.
-    tallies: Box<Tallies>,
-}
-
-#[derive(Default)]
-#[repr(align(128))]
-struct Tallies {
-    claimed: AtomicU64,
-    /// The workers that have neither finished nor found all of their threads frozen.
-    moving: AtomicUsize,
-    faults: Mutex<FaultLog>,
-    failed_assertions: AtomicU64,
-    event_order: Mutex<()>,
-}
-
-pub fn run(
-    launch: &Launch,
-    code: &Code,
-    mut workers: Vec<Option<&mut dyn Observer>>,
-) -> Vec<Fault> {
-    let [x, y, z] = launch.grid.map(u64::from);
-    let blocks = match launch.only_block.map(|block| block.map(u64::from)) {
-        Some([bx, by, bz]) => (bz * y + by) * x + bx..(bz * y + by) * x + bx + 1,
-        None => 0..x * y * z,
-    };
-    let (count, threads) = (blocks.end - blocks.start, launch.threads_per_block());
-    let in_order = code.prints && count.saturating_mul(threads.into()) <= ORDERLY_PRINTING_THREADS;
-    workers.truncate(if in_order { 1 } else { count as usize });
-    if workers.is_empty() || threads == 0 {
-        return Vec::new();
-    }
-    let workspace = launch
-        .cooperative
-        .then(|| launch.memory.allocate(Kind::Variable, 8).ok());
-    let workspace = workspace
-        .flatten()
-        .map_or(0, |allocation| allocation.address);
-    let grid = Grid::new(launch, code, blocks, workers.len(), workspace);
-    std::thread::scope(|scope| {
-        let mut workers = workers.into_iter();
-        let (own, grid) = (workers.next().flatten(), &grid);
-        for observer in workers {
-            let thread = std::thread::Builder::new();
-            if thread
-                .spawn_scoped(scope, move || work(grid, observer))
-                .is_err()
-            {
-                // At a limit on threads, those that did start do all of the work.
-                grid.tallies.moving.fetch_sub(1, SeqCst);
-            }
-        }
-        work(grid, own);
-    });
-    // There is nothing to free unless the launch was cooperative.
-    launch.memory.free(workspace).ok();
-    let faults = grid.tallies.faults.into_inner();
-    (faults.unwrap_or_else(PoisonError::into_inner)).finish(!grid.cut_short.into_inner())
-}
-
-impl<'a> Grid<'a> {
-    fn new(
-        launch: &'a Launch,
-        code: &'a Code,
-        blocks: Range<u64>,
-        workers: usize,
-        workspace: u64,
-    ) -> Self {
-        let threads = launch.threads_per_block();
-        let each = (THREADS_PER_MULTIPROCESSOR / threads).min(BLOCKS_PER_MULTIPROCESSOR);
-        let resident = (each * MULTIPROCESSORS) as usize;
-        let invariants = code.routines[0].invariants.iter().copied();
-        let per_worker = (blocks.end - blocks.start) / workers as u64;
-        Self {
-            launch,
-            code,
-            shared: code.shared.for_launch(launch.dynamic_shared),
-            threads_per_block: threads,
-            block_invariants: invariants
-                .filter(|(_, value)| value.varies_by_block())
-                .collect(),
-            workspace,
-            batch: (per_worker / 256).clamp(1, 16),
-            resident_limit: if launch.cooperative {
-                usize::MAX
-            } else {
-                resident.div_ceil(workers)
-            },
-            halted: AtomicBool::new(false),
-            cut_short: AtomicBool::new(false),
-            first_fault: OnceLock::new(),
-            tallies: Box::new(Tallies {
-                claimed: AtomicU64::new(blocks.start),
-                moving: AtomicUsize::new(workers),
-                ..Tallies::default()
-            }),
-            blocks,
-        }
-    }
-
-    #[inline(always)]
-    pub fn must_stop(&self) -> bool {
-        self.halted.load(Relaxed) || self.launch.cancel.load(Relaxed)
-    }
-
-    pub fn record(&self, fault: Fault) {
-        self.first_fault.get_or_init(Instant::now);
-        if !fault.kind.stops_only_its_thread() {
-            self.halted.store(true, Relaxed);
-        }
-        let faults = self.tallies.faults.lock();
-        faults.unwrap_or_else(PoisonError::into_inner).add(fault);
-    }
-
-    /// Counts a failed assertion, and says whether its line is still worth printing.
-    pub fn prints_assertion(&self) -> bool {
-        self.tallies.failed_assertions.fetch_add(1, Relaxed) < PRINTED_ASSERTIONS
-    }
-
-    /// Held while an access that other workers can synchronise with is run and reported.
-    pub fn order_events(&self) -> MutexGuard<'_, ()> {
-        (self.tallies.event_order.lock()).unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn claim(&self) -> Range<u64> {
-        let start = self.tallies.claimed.fetch_add(self.batch, Relaxed);
-        start..(start + self.batch).min(self.blocks.end)
-    }
-}
-
-fn work<'a, 'o: 'a>(grid: &'a Grid<'a>, observer: Option<&'a mut (dyn Observer + 'o)>) {
+/// Runs blocks until none is left, and calls `before_round` as it goes.
+pub fn work<'a, 'o: 'a>(
+    grid: &'a Grid<'a>,
+    observer: Option<&'a mut (dyn Observer + 'o)>,
+    before_round: &mut dyn FnMut(),
+) {
+    grid.tallies.moving.fetch_add(1, SeqCst);
     let mut worker = Worker {
         context: Context::new(grid, observer.map(|observer| observer as _)),
         claimed: 0..0,
@@ -191,7 +39,7 @@ fn work<'a, 'o: 'a>(grid: &'a Grid<'a>, observer: Option<&'a mut (dyn Observer +
         stall: None,
         working_since: None,
     };
-    worker.run();
+    worker.run(before_round);
     worker.end_stall();
     grid.tallies.moving.fetch_sub(1, SeqCst);
 }
@@ -222,9 +70,10 @@ struct Stall {
 }
 
 impl Worker<'_> {
-    fn run(&mut self) {
+    fn run(&mut self, before_round: &mut dyn FnMut()) {
         let grid = self.context.grid;
         while !self.resident.is_empty() || self.admit() {
+            before_round();
             let progress = self.round();
             let out_of_grace = (grid.first_fault.get()).is_some_and(|at| at.elapsed() > GRACE);
             if grid.must_stop() || out_of_grace {
