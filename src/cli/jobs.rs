@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
+use std::os::unix::process::CommandExt;
 use std::process::ExitCode;
 
 use anyhow::Context;
@@ -107,6 +108,11 @@ pub fn start(
     };
     let mut execution = Execution::prepare(&request, &Folders::of_user(), streams)
         .context("cannot prepare the job")?;
+
+    // A waiting `qrsh` would outlive both us and its cancelled job.
+    let die_with_us = || Ok(nix::sys::prctl::set_pdeathsig(nix::sys::signal::SIGKILL)?);
+    // SAFETY: the closure makes one system call, which is safe between fork and exec.
+    unsafe { execution.command.pre_exec(die_with_us) };
 
     let (starting, started) = std::sync::mpsc::channel();
     let tell = move |news| match news {
