@@ -194,7 +194,7 @@ fn a_launch_has_the_sources_names_and_types() {
         .map(|it| format!("{} {}{:?}", it.element.name, it.name, it.dimensions));
     assert_eq!(
         Vec::from_iter(shared),
-        ["float tile[4, 9]", "float square[8, 8]"]
+        ["float square[8, 8]", "float tile[4, 9]"]
     );
     assert_eq!(SMALL[1].buffers[0].element.bytes, 12);
 }
@@ -253,12 +253,12 @@ fn a_block_has_its_steps_masks_and_values() {
         (&threads.runs[6..10], threads.reached[0], threads.divergent),
         (&[1, 1, 0, 0][..], !0, 1)
     );
-    assert_eq!(launch.lines[store].notes()[0].text, "20 of 32 lanes active");
+    assert_eq!(launch.lines[store].notes()[1].text, "20 of 32 lanes active");
 
     let mut shared = vec![None; 512];
     accesses(block).for_each(|access| access.apply(&mut shared));
-    assert_eq!(launch.shared[0].label(40), "tile[1][1]");
-    assert_eq!(shared[40..44], 41f32.to_le_bytes().map(Some));
+    assert_eq!(launch.shared[1].label(296), "tile[1][1]");
+    assert_eq!(shared[296..300], 41f32.to_le_bytes().map(Some));
     let last = accesses(block).last().unwrap();
     assert_eq!(
         (last.operation, last.place, last.lanes),
@@ -289,7 +289,8 @@ fn a_block_has_its_steps_masks_and_values() {
 }
 
 fn first_value(block: &BlockTrace) -> u32 {
-    let value = accesses(block).last().unwrap().value(0).unwrap();
+    let store = accesses(block).find(|it| it.operation == Operation::Store);
+    let value = store.unwrap().value(0).unwrap();
     u32::from_le_bytes(value.try_into().unwrap())
 }
 

@@ -13,11 +13,13 @@ use super::shared::SharedShadow;
 use crate::emulator::exec::{
     Access, AccessKind, At, FaultKind, Mask, Observer, Ordering, Scope, Space, lanes_of,
 };
-use crate::emulator::memory::Allocation;
+use crate::emulator::memory::{Allocation, Kind};
 use crate::emulator::observing::PerBlock;
 
 /// The barrier of `__syncthreads()`. Others are meant for only some of a block's threads.
 const WHOLE_BLOCK: u32 = 0;
+/// The bit of its counter that the last block to reach `grid.sync()` flips.
+const GRID_OPEN: u64 = 1 << 31;
 const RECENT: usize = 16;
 
 #[derive(Default)]
@@ -92,11 +94,18 @@ impl<'a> Checker<'a> {
             if access.kind != AccessKind::Store {
                 clocks.acquire(at.warp as usize, lane, global, grid);
             }
-            if writes {
+            if !is_grid_barrier(access) && writes {
                 clocks.publish(global, grid);
+            } else if writes && (access.value(lane, 0) ^ access.updated(lane)) & GRID_OPEN != 0 {
+                grid.open_barrier(access.addresses[lane]);
             }
         }
     }
+}
+
+/// A block that is slow to leave `grid.sync()` must not learn from those already at the next.
+fn is_grid_barrier(access: &Access) -> bool {
+    (access.allocation).is_some_and(|it| it.kind == Kind::Variable && it.name.is_none())
 }
 
 impl Observer for Checker<'_> {

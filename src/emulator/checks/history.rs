@@ -108,7 +108,7 @@ impl Record {
     }
 
     fn lane(&self, byte: u32) -> usize {
-        ((byte >> self.shift) as i32 + i32::from(self.lane_offset)) as usize
+        ((byte >> self.shift) as i32 + i32::from(self.lane_offset)).min(31) as usize
     }
 
     fn party(&self, byte: u32) -> Party {

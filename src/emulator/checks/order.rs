@@ -39,6 +39,12 @@ impl Default for GridClock {
 }
 
 impl GridClock {
+    /// The last block has come to the grid's barrier, whose counter is at this address.
+    pub fn open_barrier(&self, address: u64) {
+        self.flag(address)
+            .fetch_max(self.latest_fence.load(Relaxed), Relaxed);
+    }
+
     /// A flag may be written in parts and read whole.
     fn flag(&self, address: u64) -> &AtomicU64 {
         &self.flags[(address / 16) as usize % FLAG_SLOTS]

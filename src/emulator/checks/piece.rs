@@ -73,7 +73,8 @@ pub fn each_piece(
         let first_lane = rest.trailing_zeros() as usize;
         let active = &addresses[first_lane..][..(rest >> first_lane).trailing_ones() as usize];
         let address = active[0];
-        let room = (LINE - address % LINE) >> size.trailing_zeros();
+        // A shared array that is read as a wider type may leave one lane across two lines.
+        let room = ((LINE - address % LINE) >> size.trailing_zeros()).max(1);
         let follows = |&(&next, n): &(&u64, u64)| next == address + n * step;
         let lanes = active.iter().zip(0..room).take_while(follows).count();
         visit(Piece {

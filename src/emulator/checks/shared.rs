@@ -19,6 +19,8 @@ struct PutOff {
 #[derive(Default)]
 pub struct SharedShadow {
     written: Vec<bool>,
+    /// Whether all of them were at the last barrier.
+    all_written: bool,
     lines: Vec<History>,
     /// Changes at each barrier of the whole block, before which nothing can race any more.
     era: u64,
@@ -29,13 +31,22 @@ pub struct SharedShadow {
 
 impl SharedShadow {
     pub fn start(&mut self, bytes: usize) {
+        self.all_written = false;
         self.written.clear();
         self.written.resize(bytes, false);
         (self.lines).resize_with(bytes.div_ceil(LINE as usize), History::default);
-        self.block_barrier();
+        self.new_era();
     }
 
     pub fn block_barrier(&mut self) {
+        if self.has_writes && !self.all_written {
+            let is_full = |bytes: &[bool]| bytes.iter().fold(true, |all, it| all & it);
+            self.all_written = self.written.chunks(LINE as usize).all(is_full);
+        }
+        self.new_era();
+    }
+
+    fn new_era(&mut self) {
         self.era += 1;
         self.put_off.clear();
         self.has_writes = false;
@@ -48,7 +59,7 @@ impl SharedShadow {
         (clocks, room): (&Clocks, &Room),
         evidence: &mut Evidence,
     ) {
-        if access.kind != AccessKind::Store {
+        if access.kind != AccessKind::Store && !self.all_written {
             self.look_for_unwritten(deed, access, evidence);
         }
         self.has_writes |= access.kind != AccessKind::Load;
@@ -73,7 +84,7 @@ impl SharedShadow {
             (access.kind, access.size, access.lanes),
             access.addresses,
             |piece| {
-                if access.kind != AccessKind::Load {
+                if access.kind != AccessKind::Load && !self.all_written {
                     let length = piece.lanes * piece.size as usize;
                     self.written[piece.address as usize..][..length].fill(true);
                 }

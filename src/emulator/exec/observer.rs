@@ -3,11 +3,13 @@
 //! No instruction knows of it. The interpreter's loop is compiled twice, and the observed one
 //! reads an instruction's operands before and after it runs.
 
-use super::address::Addressing;
+use super::address::{Addressing, Window};
 use super::code::{Action, Event};
 use super::context::{Context, Lanes};
 use super::fault::Outcome;
-use super::registers::{LANES, Mask, Registers, Slot, first_lane, mask_where};
+use super::registers::{
+    ALL_LANES, LANES, Mask, Registers, Slot, by_lane, first_lane, mask_where, union,
+};
 use super::transfer::Transfer;
 use super::{AccessKind, FaultKind, Space};
 use crate::emulator::memory::Allocation;
@@ -156,16 +158,25 @@ fn report(
         let Some(window) = context.window(transfer.addressing, transfer.hint, first, lanes) else {
             return;
         };
-        let mut located = addresses.map(|address| address.wrapping_sub(window.base));
-        let mut part = rest & mask_where(|lane| located[lane] < window.len) | 1 << first_lane(rest);
-        match window.space {
-            Space::Global | Space::Constant => located = *addresses,
-            Space::Local | Space::Param => {}
-            Space::Shared => {
-                let generic = transfer.addressing == Addressing::Generic;
-                part = rest & context.shared_offsets(generic, addresses, &mut located);
+        let mut part = rest & lanes_inside(window, addresses) | 1 << first_lane(rest);
+        let moved_by = |shift: u64| by_lane(|lane| addresses[lane].wrapping_add(shift));
+        let mut offsets;
+        let located = match window.space {
+            Space::Global | Space::Constant => addresses,
+            Space::Local | Space::Param => {
+                offsets = moved_by(window.base.wrapping_neg());
+                &offsets
             }
-        }
+            Space::Shared => {
+                let start = (window.host.addr() - context.shared.addr()) as u64;
+                offsets = moved_by(start.wrapping_sub(window.base));
+                if part != rest {
+                    let generic = transfer.addressing == Addressing::Generic;
+                    part = rest & context.shared_offsets(generic, addresses, &mut offsets);
+                }
+                &offsets
+            }
+        };
         let (observer, allocation) = context.observer_and_allocation(transfer.hint);
         let access = Access {
             kind: transfer.kind,
@@ -173,7 +184,7 @@ fn report(
             allocation: allocation
                 .filter(|_| matches!(window.space, Space::Global | Space::Constant)),
             lanes: part,
-            addresses: &located,
+            addresses: located,
             size: transfer.size(),
             elements: transfer.values.len(),
             is_float: !transfer.element.is_integer(),
@@ -188,5 +199,15 @@ fn report(
             observer.access(at, &access);
         }
         rest &= !part;
+    }
+}
+
+fn lanes_inside(window: Window, addresses: &[u64; LANES]) -> Mask {
+    let offset = |lane: usize| addresses[lane].wrapping_sub(window.base);
+    // Usually all are, and this test vectorises: an offset outside makes one of the two negative.
+    let last = window.len.wrapping_sub(1);
+    match union(|lane| offset(lane) | last.wrapping_sub(offset(lane))) >> 63 {
+        0 => ALL_LANES,
+        _ => mask_where(|lane| offset(lane) < window.len),
     }
 }

@@ -89,7 +89,8 @@ pub(super) fn lower_instruction(
         unit.code.prologue.extend(actions);
     }
     if let Some(site) = unit.code.sites.get_mut(first) {
-        site.starts_instruction = true;
+        // nvcc leaves a pointer's conversion on an earlier line, which would then seem to diverge.
+        site.starts_instruction = !instruction.name.starts_with("cvta.to.global");
     }
     scope.registers.end_instruction(instruction, index);
 }

@@ -11,7 +11,7 @@ use crate::emulator::exec::{
 };
 use crate::emulator::findings::SourceLine;
 use crate::emulator::observing::warp_lanes;
-use crate::emulator::trace::{Line, Operation, Request, SECTOR_BYTES, Traffic};
+use crate::emulator::trace::{BANK_BYTES, Line, Operation, Request, SECTOR_BYTES, Traffic};
 
 const RECENT: usize = 16;
 
@@ -30,6 +30,7 @@ pub struct Counter<'a> {
     sites: Sites,
     /// By the number of the site.
     tallies: Vec<Tally>,
+    latest: Vec<Option<Priced>>,
     /// By allocation id. None is for one that is not listed.
     recent: [Option<(u64, Option<Arc<Table>>)>; RECENT],
     /// Those of the fault that is about to be heard.
@@ -53,6 +54,7 @@ impl<'a> Counter<'a> {
             threads: recording.launch.threads_per_block(),
             sites: Sites::new(recording.circumstances.launched_at.as_ref()),
             tallies: Vec::new(),
+            latest: Vec::new(),
             recent: Default::default(),
             refused: [0; LANES],
             polled: false,
@@ -73,6 +75,32 @@ impl<'a> Counter<'a> {
     }
 
     fn count(&mut self, at: At, access: &Access) {
+        let number = self.sites.number(at);
+        if self.latest.len() <= number {
+            self.latest.resize_with(number + 1, || None);
+        }
+        let latest = &mut self.latest[number];
+        latest.take_if(|it| !it.is_like(access));
+        let cost = latest.get_or_insert_with(|| Priced::new(access)).cost;
+        let (space, operation) = (access.space == Space::Shared, operation(access.kind));
+        self.tally(at).traffic[usize::from(space)][operation as usize] += Traffic {
+            requests: (!access.continues).into(),
+            worst_block: at.block,
+            ..cost
+        };
+    }
+}
+
+/// An instruction's latest request. Its next is mostly the same but further along, at the same cost.
+struct Priced {
+    space: Space,
+    lanes: Mask,
+    addresses: [u64; LANES],
+    cost: Traffic,
+}
+
+impl Priced {
+    fn new(access: &Access) -> Self {
         let request = Request {
             operation: operation(access.kind),
             lanes: access.lanes,
@@ -80,20 +108,35 @@ impl<'a> Counter<'a> {
             addresses: access.addresses,
         };
         let bytes = request.bytes();
-        let (space, transactions, ideal) = match access.space {
-            Space::Global => (0, request.sectors(), bytes.div_ceil(SECTOR_BYTES as u32)),
-            Space::Shared => (1, request.wavefronts(), request.ideal_wavefronts()),
-            _ => return,
+        let (transactions, ideal) = match access.space {
+            Space::Shared => (request.wavefronts(), request.ideal_wavefronts()),
+            _ => (request.sectors(), bytes.div_ceil(SECTOR_BYTES as u32)),
         };
-        self.tally(at).traffic[space][request.operation as usize] += Traffic {
-            requests: (!access.continues).into(),
-            transactions: transactions.into(),
-            ideal: ideal.into(),
-            bytes: bytes.into(),
-            worst: transactions,
-            worst_ideal: ideal,
-            worst_block: at.block,
+        Self {
+            space: access.space,
+            lanes: access.lanes,
+            addresses: *access.addresses,
+            cost: Traffic {
+                transactions: transactions.into(),
+                ideal: ideal.into(),
+                bytes: bytes.into(),
+                worst: transactions,
+                worst_ideal: ideal,
+                ..Traffic::default()
+            },
+        }
+    }
+
+    fn is_like(&self, access: &Access) -> bool {
+        let moved = |lane: usize| access.addresses[lane].wrapping_sub(self.addresses[lane]);
+        let shift = moved(access.lanes.trailing_zeros() as usize);
+        let unit = match access.space {
+            Space::Shared => BANK_BYTES.max(access.size.into()),
+            _ => SECTOR_BYTES,
         };
+        (self.space, self.lanes) == (access.space, access.lanes)
+            && shift & (unit - 1) == 0
+            && (0..LANES).fold(0, |others, lane| others | (moved(lane) ^ shift)) == 0
     }
 }
 
