@@ -13,6 +13,7 @@ use std::{io, process, thread};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
+use super::findings::source;
 use super::trace::TraceJob;
 use super::{Finding, FindingKind};
 
@@ -21,6 +22,7 @@ pub const EMULATION_NOTICE: &str = "Emulated on the CPU: timings are not a GPU's
 pub const SUBCOMMAND: &str = "emulate";
 
 const JOB: &str = "job.json";
+const TEXTS: &str = "texts.json";
 const REPORT: &str = "report.json";
 /// Other people use the machine too.
 const POLITE_WORKERS: usize = 4;
@@ -77,6 +79,9 @@ pub struct Job {
 impl Job {
     pub fn read(folder: &Path) -> io::Result<Self> {
         let job = serde_json::from_slice(&fs::read(folder.join(JOB))?)?;
+        if let Ok(texts) = fs::read(folder.join(TEXTS)) {
+            source::TEXTS.set(serde_json::from_slice(&texts)?).ok();
+        }
         let folder = folder.to_owned();
         Ok(Self { folder, ..job })
     }
@@ -126,6 +131,11 @@ impl EmulatedRun {
         };
         fs::write(job.folder.join(JOB), serde_json::to_vec(&job)?)?;
         Ok(Self { folder })
+    }
+
+    /// Has names and types read from these texts, in place of their files.
+    pub fn use_texts(&self, texts: &source::Texts) -> io::Result<()> {
+        fs::write(self.folder.path().join(TEXTS), serde_json::to_vec(texts)?)
     }
 
     /// The program and arguments that run `library`, a build for the emulator.

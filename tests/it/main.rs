@@ -36,3 +36,4 @@ mod storage;
 mod support;
 mod text;
 mod trace;
+mod trace_pane;

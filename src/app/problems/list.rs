@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use crate::app::trace::{Aim, View, Which};
+use crate::app::trace::{Aim, Which};
 use crate::app::{Buffer, BufferId, Context, Location, Origin, Pane, Signal, Workspace, severity};
 use crate::text::{Annotation, Layer, Position, Revision};
 use crate::toolchain::{Diagnostic, Severity};
@@ -142,10 +142,11 @@ impl List {
 
     /// Opens the picture at the thread of the selected row, if it is a finding that has one.
     pub(super) fn show_thread(&self, cx: &mut Context) {
-        let row = self.rows.get(self.selected()).map(|row| &row.diagnostic);
-        if let Some((culprit, line)) = row.and_then(|it| Some((it.culprit.clone()?, it.line))) {
+        if let Some(row) = self.rows.get(self.selected())
+            && let Some(culprit) = row.diagnostic.culprit.clone()
+        {
+            let line = row.position(cx).map(|at| at.line as u32 + 1);
             cx.signal(Signal::PictureWanted(Aim {
-                view: Some(View::Data),
                 launch: Some(Which::Kernel(culprit.kernel)),
                 line,
                 thread: Some(culprit.thread),

@@ -149,7 +149,13 @@ impl Scene {
         let launch = subject.launch();
         let main = launch.defined_at.as_ref().map(|at| &at.file);
         let line = aim.line.and_then(|line| launch.line_at(main?, line));
-        let implied = element.map(|_| View::Data);
+        let fitting = |line: usize| {
+            let views = [View::Data, View::Shared, View::Threads];
+            views.into_iter().find(|it| it.suits(&launch.lines[line]))
+        };
+        let implied = element
+            .map(|_| View::Data)
+            .or_else(|| aim.thread.and(fitting(line?)));
         self.open(aim.view.or(implied).unwrap_or(self.view));
         if aim.line.is_some() || aim.launch.is_some() || element.is_some() {
             self.go_to_line(line, cx);

@@ -1,5 +1,6 @@
 //! The source as a trace saw it, and where its lines are now.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::app::{Buffer, BufferId, Workspace};
@@ -26,6 +27,23 @@ impl Code {
     /// The file that was on screen.
     pub fn main(&self) -> Option<&Path> {
         self.files.first().map(|(_, path, _)| path.as_path())
+    }
+
+    pub fn texts(&self) -> Vec<(OsString, String)> {
+        let files = self.files.iter();
+        files
+            .map(|(_, path, then)| (path.into(), then.to_string()))
+            .collect()
+    }
+
+    /// Whether threads may leave the kernel at a line. A `return` often stands under its `if`.
+    pub fn may_return(&self, at: &SourceLine) -> bool {
+        let next = SourceLine {
+            line: at.line + 1,
+            ..at.clone()
+        };
+        let leaves = |at| self.text(at).is_none_or(|it| it.contains("return"));
+        leaves(at) || leaves(&next)
     }
 
     /// A line without its indent and comment, if its file was open.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::{Recorded, Scene, Scope, Trace, View};
-use crate::app::{Buffer, BufferId, Context, Workspace};
+use crate::app::{Buffer, BufferId, Context, Pane, Workspace};
 use crate::emulator::findings::SourceLine;
 use crate::text::{Annotation, AnnotationKind, Layer, Position};
 
@@ -123,6 +123,8 @@ impl Trace {
 
     /// Notes the lines of each kernel, from its launch on screen or else its first.
     pub(super) fn annotate(&self, cx: &mut Context) {
+        // A cure covers some of the code, so it waits until the user is in the editor.
+        let explained = cursor(cx).filter(|_| cx.layout.focused() == Pane::Editor);
         let shown = self.scene.iter().map(|it| &it.subject.recorded);
         let (mut notes, mut noted) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
         for recorded in shown.chain(firsts(&self.launches)) {
@@ -135,7 +137,7 @@ impl Trace {
                     line: spot.1,
                     column: None,
                     kind: AnnotationKind::Note,
-                    message: match Some(spot) == cursor(cx) {
+                    message: match Some(spot) == explained {
                         true => format!("{}. {}", note.text, note.cure),
                         false => note.text,
                     },

@@ -170,6 +170,7 @@ impl Feature for Trace {
             Signal::Activated => self.build_if_opened(cx),
             Signal::Edited(id) => self.edited(*id, cx),
             Signal::CursorMoved => self.cursor_moved(cx),
+            Signal::LayoutChanged if self.scene.is_some() => self.annotate(cx),
             Signal::Detached => self.is_playing = false,
             _ => {}
         }

@@ -63,6 +63,7 @@ pub enum Program {
 /// What to select. Whatever is None stays as it is.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Aim {
+    /// If none is given, an element, or a thread at a line, opens the view that suits it.
     pub view: Option<View>,
     pub launch: Option<Which>,
     /// A launch to show beside it.

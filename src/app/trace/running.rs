@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::{Aim, Code, Effect, Event, Program, Recorded, Request, Scene, Trace};
 use crate::app::{BufferId, Context, Location, Origin, Pane, Signal, Timer};
-use crate::emulator::trace::{Detail, TraceOptions};
+use crate::emulator::trace::{self, Detail, TraceOptions};
 use crate::emulator::{EmulatorSettings, Report, Scrutiny};
 use crate::launcher::Exit;
 use crate::toolchain::{Build, Environment, Target, execution, is_source};
@@ -39,6 +39,18 @@ pub struct Outcome {
     pub was_stopped: bool,
     /// The end of what the program printed.
     pub printed: String,
+}
+
+impl Outcome {
+    pub fn new(outcome: trace::Outcome, printed: String) -> Self {
+        Self {
+            exit: outcome.status.into(),
+            report: outcome.report,
+            launches: outcome.launches,
+            was_stopped: outcome.stopped,
+            printed,
+        }
+    }
 }
 
 #[derive(Debug, Default)]

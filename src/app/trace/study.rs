@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use super::Recorded;
 use super::timeline::{self, Moment};
 use crate::emulator::trace::{
-    Access, BlockTrace, Event, Launch, Line, Operation, Place, SECTOR_BYTES, Traffic, each_lane,
+    Access, BlockTrace, Event, Line, Operation, Place, SECTOR_BYTES, Traffic, each_lane,
 };
 use crate::geometry::WARP_SIZE;
 
@@ -69,7 +70,7 @@ pub enum Part {
     Ran(u32),
     /// Others of its warp ran the line while it waited.
     MaskedOff,
-    /// It had gone on to the kernel's end.
+    /// It had returned.
     Left,
     /// Its whole warp passed the line by.
     Skipped,
@@ -88,10 +89,14 @@ pub struct Study {
     begins: Vec<Option<usize>>,
     /// By thread, if it exited: the last moment in which it did more than that.
     ends: Vec<Option<usize>>,
+    /// By line. In PTX, skipping a kernel's last `if` looks just like returning.
+    returns: Vec<bool>,
 }
 
 impl Study {
-    pub fn new(launch: &Launch, trace: Arc<BlockTrace>) -> Self {
+    pub fn new(recorded: &Recorded, trace: Arc<BlockTrace>) -> Self {
+        let Recorded { launch, code, .. } = recorded;
+        let may_return = |line: &Line| line.at.as_ref().is_none_or(|at| code.may_return(at));
         let warps = launch.shape.warps_per_block() as usize;
         let moments = timeline::moments(&trace.steps, warps);
         let mut study = Self {
@@ -100,6 +105,7 @@ impl Study {
             shared_writes: Vec::new(),
             begins: vec![None; launch.lines.len()],
             ends: ends(&trace, &moments, warps),
+            returns: launch.lines.iter().map(may_return).collect(),
             moments,
             trace,
         };
@@ -151,8 +157,9 @@ impl Study {
 
     /// Every request at a line, or in the whole kernel.
     pub fn all(&self, line: Option<usize>) -> impl Iterator<Item = Logged<'_>> + Clone {
-        let all = (0..self.facts.len()).filter_map(|step| self.logged(step));
-        all.filter(move |it| line.is_none_or(|line| it.line == line))
+        let steps = self.trace.steps.iter().enumerate();
+        let steps = steps.filter(move |(_, step)| line.is_none_or(|line| step.line == line));
+        steps.filter_map(|(index, _)| self.logged(index))
     }
 
     pub fn during(&self, moment: usize) -> impl Iterator<Item = Logged<'_>> + Clone {
@@ -200,7 +207,13 @@ impl Study {
     pub fn parts(&self, line: usize, warp: u32, threads: u32) -> Vec<Part> {
         let own = (warp * WARP_SIZE) as usize..((warp + 1) * WARP_SIZE).min(threads) as usize;
         let counts = self.trace.lines.get(line).and_then(Option::as_ref);
-        let runs = |thread: usize| counts.map_or(0, |it| it.runs[thread]);
+        // An unrolled loop is several copies of the line, and the counts are of one copy.
+        let rounds = self.rounds_at(line, warp);
+        let runs = |thread: usize| {
+            counts
+                .map_or(0, |it| it.runs[thread])
+                .max(rounds[thread % 32])
+        };
         let reached = counts.map_or(0, |it| it.reached[warp as usize]);
         let any_ran = own.clone().any(|thread| runs(thread) > 0);
         let has_left = |thread: usize| {
@@ -209,7 +222,8 @@ impl Study {
                 Some(begin) => end < begin,
                 None => self.moments[end].line < line,
             };
-            reached >> (thread % 32) & 1 == 0 && self.ends[thread].is_some_and(ends_before)
+            let end = self.ends[thread].filter(|end| self.returns[self.moments[*end].line]);
+            reached >> (thread % 32) & 1 == 0 && end.is_some_and(ends_before)
         };
         let part = |thread| match runs(thread) {
             0 if has_left(thread) => Part::Left,
@@ -218,6 +232,18 @@ impl Study {
             times => Part::Ran(times),
         };
         own.map(part).collect()
+    }
+
+    /// By lane: between how many pairs of barriers it used memory at a line.
+    fn rounds_at(&self, line: usize, warp: u32) -> [u32; 32] {
+        let (mut rounds, mut counted) = ([0; 32], (0, 0));
+        for request in self.of_warp(warp, Some(line)) {
+            let round = self.moments[request.moment].round;
+            let seen = if counted.0 == round { counted.1 } else { 0 };
+            each_lane(request.access.lanes & !seen).for_each(|lane| rounds[lane] += 1);
+            counted = (round, seen | request.access.lanes);
+        }
+        rounds
     }
 
     pub fn diverged(&self, line: usize, warp: u32) -> bool {

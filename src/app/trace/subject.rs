@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Logged, Memory, Recorded, Study, View};
-use crate::emulator::trace::{Buffer, Launch, Line, Place};
+use crate::emulator::trace::{Buffer, Launch, Line, Operation, Place};
 use crate::geometry::{ThreadId, WARP_SIZE};
 
 /// A block with more steps than this is indexed off the event loop.
@@ -167,7 +167,8 @@ impl Subject {
             .study()
             .map(|it| it.requests(memory, self.warp(), line));
         let all = all.unwrap_or_default();
-        let worst = || (0..all.len()).min_by_key(|&index| !all[index].waste);
+        let rank = |it: &Logged| (!it.waste, it.access.operation == Operation::Load);
+        let worst = || (0..all.len()).min_by_key(|&index| rank(&all[index]));
         let chosen = self.request.or_else(worst).unwrap_or(0);
         let chosen = chosen.min(all.len().saturating_sub(1));
         (all, chosen)
@@ -190,7 +191,7 @@ impl Subject {
     fn study_if_quick(&mut self) {
         let kept = self.launch().block(self.block);
         if let Some(trace) = kept.filter(|it| it.steps.len() <= QUICK_STEPS && !it.cut_short) {
-            self.studied(Arc::new(Study::new(self.launch(), Arc::clone(trace))));
+            self.studied(Arc::new(Study::new(&self.recorded, Arc::clone(trace))));
         }
     }
 

@@ -26,8 +26,20 @@ struct Code {
     line: std::ops::Range<usize>,
 }
 
+/// What was compiled in place of these files, such as an editor's unsaved text.
+pub type Texts = Vec<(std::ffi::OsString, String)>;
+pub static TEXTS: std::sync::OnceLock<Texts> = std::sync::OnceLock::new();
+
 impl Code {
     fn around(at: &SourceLine) -> Option<Self> {
+        if let Some((_, text)) = TEXTS
+            .get()
+            .into_iter()
+            .flatten()
+            .find(|(path, _)| *path == at.file)
+        {
+            return Self::new(text, at.line);
+        }
         let bytes = fs::read(&at.file).ok()?;
         Self::new(&String::from_utf8_lossy(&bytes), at.line)
     }

@@ -98,6 +98,11 @@ impl Tracing {
         })
     }
 
+    /// As [`EmulatedRun::use_texts`].
+    pub fn use_texts(&self, texts: &Vec<(OsString, String)>) -> io::Result<()> {
+        self.run.use_texts(texts)
+    }
+
     /// What runs `library`, a build for the emulator. Its folder, variables and streams are yours.
     pub fn command(&self, library: &Path, args: &[impl Clone + Into<OsString>]) -> Command {
         let (program, args) = self.run.command(library, args);

@@ -105,6 +105,7 @@ impl Job {
 
     fn run(&self, order: &Order, host: &Host) -> io::Result<Outcome> {
         let tracing = Tracing::new(&order.emulator, order.options)?;
+        tracing.use_texts(&order.code.texts())?;
         let tracing = self.tracing.get_or_init(|| tracing);
         if self.is_stopped.load(SeqCst) {
             tracing.stop();
@@ -127,14 +128,7 @@ impl Job {
             host.send(Event::Launched(order.id, recorded.into()));
         });
         theirs.shutdown(Shutdown::Both)?;
-        let (printed, outcome) = (reader.join().unwrap_or_default(), outcome?);
-        Ok(Outcome {
-            exit: outcome.status.into(),
-            report: outcome.report,
-            launches: outcome.launches,
-            was_stopped: outcome.stopped,
-            printed,
-        })
+        Ok(Outcome::new(outcome?, reader.join().unwrap_or_default()))
     }
 
     fn study(
@@ -145,7 +139,7 @@ impl Job {
     ) -> Result<Arc<Study>, ReplayError> {
         let tracing = self.tracing.get().ok_or(ReplayError::Lost)?;
         let trace = tracing.block(&recorded.launch, block, cancel)?;
-        Ok(Study::new(&recorded.launch, trace).into())
+        Ok(Study::new(recorded, trace).into())
     }
 }
 

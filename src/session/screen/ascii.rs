@@ -1,14 +1,16 @@
 //! ASCII stand-ins for the glyphs that the views use. Glyphs that differ in meaning stay different.
 
-const STAND_INS: [(&str, char); 24] = [
+const STAND_INS: [(&str, char); 26] = [
     ("─━╌┄–—−", '-'),
     ("┌┐└┘├┤┬┴┼╭╮╰╯┏┓┗┛±", '+'),
     ("‖│┃┆╎▏▕▌▐", '|'),
     ("═≡▄▅", '='),
     ("█■▇▆", '#'),
     ("▓", '%'),
-    ("▒▪◆", '*'),
-    ("░·∙▫", '.'),
+    ("░", ':'),
+    ("◆", '&'),
+    ("▒▪", '*'),
+    ("·∙▫", '.'),
     ("▁▂", '_'),
     ("▃", '-'),
     ("▣◉", '@'),

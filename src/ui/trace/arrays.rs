@@ -3,17 +3,19 @@
 use ratatui::layout::{Rect, Size};
 use ratatui::style::Style;
 
-use super::sheet::{Picture, put};
+use super::sheet::{self, Picture, put};
 use crate::app::trace::{Logged, Study};
 use crate::emulator::trace::{Operation, Place, SharedArray};
 use crate::theme::Role;
 use crate::ui::lattice::{CellSize, Lattice, Tile};
+use crate::ui::notes::Note;
 use crate::ui::{Canvas, text};
 
-pub(super) const WRITTEN: &str = "■";
-pub(super) const READ: &str = "○";
+const WRITTEN: &str = "■";
+const READ: &str = "○";
 pub(super) const OWN: &str = "◆";
-pub(super) const HELD: &str = "░";
+const OWN_WRITTEN: &str = "▣";
+const HELD: &str = "░";
 pub(super) const EMPTY: &str = "·";
 const GAP: u16 = 1;
 const LONGEST_VALUE: usize = 7;
@@ -35,9 +37,21 @@ impl Use {
             Self::Read => (READ, canvas.style(Role::Info)),
             Self::Written => (WRITTEN, canvas.style(Role::Success)),
             Self::OwnRead => (OWN, canvas.style(Role::Warning).bold()),
-            Self::OwnWritten => ("▣", canvas.style(Role::Warning).bold()),
+            Self::OwnWritten => (OWN_WRITTEN, canvas.style(Role::Warning).bold()),
         })
     }
+}
+
+pub(super) fn legend() -> [Note; 2] {
+    let uses = [
+        (format!("{WRITTEN} written  "), Role::Success),
+        (format!("{READ} read  "), Role::Info),
+        (format!("{OWN_WRITTEN}{OWN} by this thread"), Role::Warning),
+    ];
+    [
+        Note::new(70, uses),
+        sheet::legend(35, [(HELD, "holds a value"), (EMPTY, "not yet written")]),
+    ]
 }
 
 pub(super) fn length(array: &SharedArray) -> usize {
@@ -190,6 +204,8 @@ impl Picture<'_> {
         let focus = (0..uses.len())
             .min_by_key(|it| std::cmp::Reverse(uses[*it]))
             .unwrap_or(0) as u64;
+        let fits = |pitch: u16| width * u64::from(pitch) + 4 <= body.width.into();
+        let fits_values = is_flat || fits(label + 1);
         let has_labels = is_flat || body.width > 24;
         let lattice = Lattice {
             extent: [width, (uses.len() as u64).div_ceil(width), 1],
@@ -199,12 +215,13 @@ impl Picture<'_> {
                 (false, true) => row.to_string(),
                 (false, false) => String::new(),
             },
-            numbers_columns: !is_flat,
+            numbers_columns: !is_flat
+                && (fits_values || u64::from(body.height) * width > uses.len() as u64),
         };
-        let fits_values = is_flat || width as u16 * (label + 1) + 4 <= body.width;
+
         let size = match fits_values {
             true => CellSize::Label(label),
-            false if width as u16 * 2 + 4 <= body.width => CellSize::SpacedGlyph,
+            false if fits(2) => CellSize::SpacedGlyph,
             false => CellSize::Glyph,
         };
         let viewport = lattice.fit(Size::new(body.width, body.height), &[size], 1);

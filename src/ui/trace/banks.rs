@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 
 use super::request::{Columns, letter};
-use super::sheet::{Picture, Sheet, legend, note, put};
+use super::sheet::{Picture, Sheet, note, put};
 use crate::app::trace::{Logged, Memory, Study};
 use crate::emulator::trace::{Access, BANK_BYTES, BANKS, Lanes, Operation, Topic, each_lane};
 use crate::geometry::WARP_SIZE;
@@ -48,12 +48,10 @@ impl<'a> Picture<'a> {
             self.cure(request.line, Topic::BankConflict)
                 .filter(|_| request.waste > 0),
         );
-        notes.push(legend(
+        notes.push(note(
             50,
-            [
-                ("■", "a lane's word"),
-                (BROADCAST, "one word, several lanes"),
-            ],
+            "A bank serves one word in each pass.",
+            Role::Muted,
         ));
         notes.push(self.block_note());
         let picture = move |area: Rect, canvas: &mut Canvas| {

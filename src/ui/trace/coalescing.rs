@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use ratatui::layout::Rect;
 
 use super::request::letter;
-use super::sheet::{Picture, Sheet, legend, note};
+use super::sheet::{Picture, Sheet, note};
 use super::words;
 use crate::app::trace::{Logged, Memory};
 use crate::emulator::trace::{Access, Lanes, SECTOR_BYTES, Topic, each_lane};
@@ -59,7 +59,7 @@ struct Layout {
 
 impl Layout {
     fn width(self) -> u16 {
-        3 + self.name + self.pitch * WORDS as u16 + 2 * u16::from(self.is_framed)
+        3 + self.name + self.pitch * WORDS as u16 + if self.pitch > 1 { 2 } else { 0 }
     }
 
     fn height(self) -> u16 {
@@ -67,7 +67,13 @@ impl Layout {
     }
 
     fn across(self, area: Rect) -> u16 {
-        (area.width + 1) / self.width()
+        (area.width
+            + if self.pitch > 1 && !self.is_framed {
+                4
+            } else {
+                1
+            })
+            / self.width()
     }
 
     fn capacity(self, area: Rect) -> usize {
@@ -95,9 +101,10 @@ impl<'a> Picture<'a> {
             self.cure(request.line, Topic::Coalescing)
                 .filter(|_| request.waste > 0),
         );
-        notes.push(legend(
+        notes.push(note(
             50,
-            [("■", "4 bytes used"), ("·", "moved for nothing")],
+            "A cell is 4 bytes; · is moved but not used.",
+            Role::Muted,
         ));
         notes.push(self.block_note());
         let picture = move |area: Rect, canvas: &mut Canvas| {
@@ -155,7 +162,14 @@ impl<'a> Picture<'a> {
             sectors.len()
         };
         let place = |index: usize| {
-            let (column, row) = (index as u16 % across, index as u16 / across);
+            let (index, down) = (
+                index as u16,
+                (sectors.len().min(room) as u16).div_ceil(across),
+            );
+            let (column, row) = match layout.is_framed {
+                true => (index % across, index / across),
+                false => (index / down, index % down),
+            };
             Rect::new(
                 area.x + column * layout.width(),
                 area.y + row * layout.height(),
@@ -188,7 +202,7 @@ impl<'a> Picture<'a> {
             let (at, more) = (place(shown), format!("+{} more", sectors.len() - shown));
             canvas.text(at.x, at.y, &more, canvas.style(Role::Warning));
         }
-        place(shown.min(sectors.len() - 1)).bottom() - area.y
+        (sectors.len().min(room) as u16).div_ceil(across) * layout.height()
     }
 
     fn draw_word(

@@ -121,7 +121,7 @@ impl<'a> Picture<'a> {
         if self.subject.study().is_some() {
             notes.push(self.deeds(85, name, own));
         }
-        notes.extend(self.finding());
+
         notes.extend(self.launch.buffers.iter().flat_map(|it| self.flaws(it)));
         notes.push(self.data_legend(only.is_some()));
         if only.is_some_and(|it| it.len() > MOST_PAINTED) {
@@ -166,6 +166,11 @@ impl<'a> Picture<'a> {
                 } else {
                     "and"
                 };
+                if let [_, .., (before, _)] = &mut pieces[..]
+                    && number == 0
+                {
+                    before.insert(before.len() - 1, ',');
+                }
                 let value = words::value(self.launch, request.access, self.subject.lane());
                 let role = if request.access.refused {
                     Role::Error
@@ -200,8 +205,16 @@ impl<'a> Picture<'a> {
             Role::Strong,
         )];
         pieces.extend(place.map(|it| (it, Role::Muted)));
-        pieces.extend(buffer.writers.at(element).map(|it| who("written", it)));
-        pieces.extend(buffer.readers.at(element).map(|it| who("read", it)));
+        match (buffer.writers.at(element), buffer.readers.at(element)) {
+            (Some(writer), Some(reader)) if writer == reader => {
+                pieces.push(who("read and written", writer))
+            }
+            (Some(writer), Some(reader)) => {
+                pieces.extend([who("written", writer), who("and read", reader)])
+            }
+            (Some(writer), None) => pieces.push(who("written", writer)),
+            (None, reader) => pieces.extend(reader.map(|it| who("read", it))),
+        }
         pieces.extend(match buffer.state(element) {
             ElementState::Untouched => Some(("no thread touched it".to_owned(), Role::Warning)),
             ElementState::Unknown => Some(("is past what was kept".to_owned(), Role::Warning)),

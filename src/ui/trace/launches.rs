@@ -8,7 +8,7 @@ use super::words::{self, each};
 use crate::app::Workspace;
 use crate::app::layout::split_rows;
 use crate::app::trace::{Command, Event, Phase, Scene, Target, Trace};
-use crate::emulator::trace::{Counters, Launch};
+use crate::emulator::trace::{self, Counters, Launch};
 use crate::launcher::Exit;
 use crate::theme::Role;
 use crate::ui::notes::{Note, Piece};
@@ -65,16 +65,8 @@ pub(super) fn draw_list(
         let number = launch.number;
         canvas.on_click(row, move || Event::Picked(number, Target::Launch));
     }
-    let remark = [progress(
-        trace,
-        usize::from(rows) < trace.launches.len(),
-        workspace,
-    )];
-    let used = draw_notes(
-        &remark.into_iter().flatten().collect::<Vec<_>>(),
-        rest,
-        canvas,
-    );
+    let remark = progress(trace, usize::from(rows) < trace.launches.len(), workspace);
+    let used = draw_notes(remark.as_slice(), rest, canvas);
     split_rows(rest, used + u16::from(area.height > 14)).1
 }
 
@@ -157,7 +149,7 @@ impl<'a> Picture<'a> {
                 .map(|it| note(92, format!("✗ {}", it.message), Role::Error)),
         );
         for (index, line) in launch.lines.iter().enumerate() {
-            let remark = |it: crate::emulator::trace::Note| {
+            let remark = |it: trace::Note| {
                 note(
                     85,
                     format!("▲ Line {}: {}", self.line_number(index), it.text),
@@ -173,8 +165,8 @@ impl<'a> Picture<'a> {
         } = launch.counters;
         let sectors = launch.counters.global_load_sectors + launch.counters.global_store_sectors;
         let traffic = format!(
-            "{} to global memory, of {} sectors each",
-            counted((loads + stores).into(), "request"),
+            "{}, {} sectors each",
+            counted((loads + stores).into(), "global request"),
             each(sectors, loads + stores)
         );
         notes.push(note(50, traffic, Role::Muted));

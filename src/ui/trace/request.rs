@@ -104,7 +104,7 @@ impl<'a> Picture<'a> {
         };
         let heading = vec![
             (
-                format!("Warp {} {verb} {array}{line}", request.warp),
+                format!("Warp {} {verb} {array}[]{line}", request.warp),
                 Role::Strong,
             ),
             (
@@ -132,7 +132,7 @@ impl<'a> Picture<'a> {
                     "Warp {} of this block used no {name} memory here.",
                     self.subject.warp()
                 );
-                let advice = self.advice(85, Command::NextFlaw, "goes to a warp that did");
+                let advice = self.advice(85, &[(Command::NextFlaw, "goes to a warp that did")]);
                 [note(90, text, Role::Text), self.whereabouts(70)]
                     .into_iter()
                     .chain(advice)

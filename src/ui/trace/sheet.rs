@@ -12,7 +12,9 @@ use crate::theme::Role;
 use crate::ui::Canvas;
 use crate::ui::notes::{self, Content, Note, Piece};
 
-/// From this height up, there is space between the parts. Below it, notes go beside the picture.
+/// From this height up, there is a blank row under the title.
+const SPACIOUS: u16 = 27;
+/// Below this height, notes go beside the picture.
 const ROOMY: u16 = 15;
 const NOTES_BESIDE: u16 = 32;
 
@@ -137,16 +139,16 @@ impl<'a> Picture<'a> {
         })
     }
 
-    /// A sentence about a key, where keys can be pressed.
-    pub fn advice(self, rank: u8, command: Command, does: &str) -> Option<Note> {
-        let key = self.audience.keymap?.hint(command);
-        Some(Note::new(
-            rank,
+    /// What some keys do, where keys can be pressed.
+    pub fn advice(self, rank: u8, keys: &[(Command, &str)]) -> Option<Note> {
+        let keymap = self.audience.keymap?;
+        let entry = |&(command, does): &(Command, &str)| {
             [
-                (format!("{key} "), Role::Key),
-                (does.to_owned(), Role::Muted),
-            ],
-        ))
+                (format!("{} ", keymap.hint(command)), Role::Key),
+                (format!("{does}  "), Role::Muted),
+            ]
+        };
+        Some(Note::new(rank, keys.iter().flat_map(entry)))
     }
 
     /// `Line 20` and its code, or `Whole kernel` and why.
@@ -217,8 +219,11 @@ impl<'a> Picture<'a> {
             Ending::Faulted => notes.push(warning("Some threads stopped at a fault.")),
             Ending::Stopped => notes.push(warning("Stopped: this is only the launch's start.")),
         }
+        if self.scene.view == View::Launches {
+            return notes;
+        }
+        notes.extend(self.finding());
         match &self.subject.detail {
-            _ if self.scene.view == View::Launches => {}
             Detail::Wanted | Detail::Coming => {
                 notes.push(note(95, "Replaying this block…", Role::Accent))
             }
@@ -226,13 +231,24 @@ impl<'a> Picture<'a> {
                 notes.push(warning(&format!("No detail: {why}.")));
                 notes.extend(self.advice(
                     94,
-                    Command::StopAfter,
-                    "traces again as far as this launch",
+                    &[(Command::StopAfter, "traces again as far as this launch")],
                 ));
             }
             Detail::Ready(study) => notes.extend(Self::provenance(study, warning)),
         }
         notes
+    }
+
+    /// What was found wrong with the selected thread.
+    fn finding(self) -> Option<Note> {
+        let id = self.subject.id();
+        let own = (Some(id.block.into()), Some(id.thread.into()));
+        let found = self
+            .launch
+            .findings
+            .iter()
+            .find(|it| (it.block, it.thread) == own)?;
+        Some(note(92, format!("✗ {}", found.message), Role::Error))
     }
 
     fn provenance(study: &Study, warning: impl Fn(&str) -> Note) -> Option<Note> {
@@ -251,7 +267,7 @@ impl<'a> Picture<'a> {
 
 impl Sheet<'_> {
     fn draw(&self, area: Rect, canvas: &mut Canvas) {
-        let gap = u16::from(area.height >= ROOMY + 8);
+        let gap = u16::from(area.height >= SPACIOUS);
         let body = split_rows(put(&self.title, area, canvas), gap).1;
         let is_beside = area.height < ROOMY && area.width >= NOTES_BESIDE + 44;
         let rest = if is_beside {

@@ -83,7 +83,7 @@ impl<'a> Picture<'a> {
                     Role::Muted,
                 ),
             ];
-            notes.extend(self.advice(60, Command::NextLine, "shows every warp at one line"));
+            notes.extend(self.advice(60, &[(Command::NextLine, "shows every warp at one line")]));
             return Sheet {
                 title: self.scope(),
                 picture: by_line,
@@ -208,7 +208,7 @@ impl<'a> Picture<'a> {
         let ran = parts.iter().filter_map(runs);
         let (glyph, how_often) = match (ran.clone().min(), ran.clone().max()) {
             (Some(least), Some(most)) if least != most => {
-                ("1-9", format!("ran it {least} to {most} times"))
+                ("", format!("ran it {least} to {most} times"))
             }
             (Some(times @ 2..), _) => (RAN, format!("ran it {times} times")),
             _ => (RAN, "ran it".to_owned()),
@@ -223,7 +223,7 @@ impl<'a> Picture<'a> {
         let own = match parts[self.subject.thread as usize] {
             Part::Ran(times) => format!("It ran the line {}.", counted(times.into(), "time")),
             Part::MaskedOff => "It waited while others of its warp ran the line.".to_owned(),
-            Part::Left => "It had finished before this line.".to_owned(),
+            Part::Left => "It had returned before this line.".to_owned(),
             Part::Skipped => "Its whole warp skipped the line.".to_owned(),
         };
         let warps = 0..self.launch.shape.warps_per_block() as u32;
@@ -235,7 +235,7 @@ impl<'a> Picture<'a> {
             Note::new(
                 90,
                 kinds.map(|(glyph, count, what)| match glyph {
-                    "1-9" => (format!("{count} {what}  "), Role::Text),
+                    "" => (format!("{count} {what}  "), Role::Text),
                     _ => (format!("{glyph} {count} {what}  "), Role::Text),
                 }),
             ),
@@ -264,7 +264,7 @@ impl<'a> Picture<'a> {
             Role::Muted,
         ));
         notes.extend(self.cure(line, Topic::Divergence));
-        notes.extend(self.finding());
+
         notes
     }
 
@@ -272,17 +272,5 @@ impl<'a> Picture<'a> {
         let notes = self.launch.lines[line].notes();
         let found = notes.into_iter().find(|it| it.topic == topic)?;
         Some(note(60, format!("› {}", found.cure), Role::Info))
-    }
-
-    /// What was found wrong with the selected thread.
-    pub fn finding(self) -> Option<Note> {
-        let id = self.subject.id();
-        let own = (Some(id.block.into()), Some(id.thread.into()));
-        let found = self
-            .launch
-            .findings
-            .iter()
-            .find(|it| (it.block, it.thread) == own)?;
-        Some(note(92, format!("✗ {}", found.message), Role::Error))
     }
 }

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use ratatui::layout::Rect;
 
-use super::arrays::{self, EMPTY, HELD, OWN, READ, Use, WRITTEN};
+use super::arrays::{self, EMPTY, OWN, Use};
 use super::data::MOST_PAINTED;
 use super::map::Focus;
-use super::sheet::{Picture, Sheet, legend, note, put};
+use super::sheet::{Picture, Sheet, note, put};
 use super::words;
 use crate::app::layout::split_rows;
 use crate::app::trace::{Command, Logged, Moment, Study, Target, buffer_of};
@@ -51,7 +51,7 @@ impl<'a> Picture<'a> {
             ),
             false => note(
                 90,
-                format!("{count} of {all} threads take this step."),
+                format!("{count} of {all} threads take this step"),
                 Role::Text,
             ),
         }];
@@ -61,29 +61,16 @@ impl<'a> Picture<'a> {
             false => note(75, format!("{name}sits it out"), Role::Muted),
         });
         let has_shared = !self.launch.shared.is_empty();
-        notes.push(match has_shared {
-            true => legend(
-                70,
-                [
-                    (WRITTEN, "written"),
-                    (READ, "read"),
-                    ("▣◆", "by this thread"),
-                    (HELD, "kept"),
-                    (EMPTY, "empty"),
-                ],
-            ),
-            false => self.data_legend(true),
-        });
-        notes.extend(
-            self.advice(40, Command::Right, "takes a step,")
-                .into_iter()
-                .filter(|_| now == 0),
-        );
-        notes.extend(
-            self.advice(40, Command::Down, "goes to the next barrier")
-                .into_iter()
-                .filter(|_| now == 0),
-        );
+        match has_shared {
+            true => notes.extend(arrays::legend()),
+            false => notes.push(self.data_legend(true)),
+        }
+        let keys = [
+            (Command::Right, "a step"),
+            (Command::Down, "a barrier"),
+            (Command::Play, "play"),
+        ];
+        notes.extend(self.advice(if now == 0 { 85 } else { 30 }, &keys));
         let globals = move |area: Rect, canvas: &mut Canvas| match area.height {
             ..6 if has_shared => 0,
             _ => self.draw_recent_globals(study, area, canvas),
