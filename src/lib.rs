@@ -10,6 +10,7 @@ pub mod folders;
 pub mod geometry;
 pub mod gpu;
 pub mod launcher;
+pub mod lessons;
 pub mod runtime;
 pub mod samples;
 pub mod session;

@@ -25,6 +25,7 @@ pub mod files;
 pub mod follow;
 pub mod gpus;
 pub mod grid;
+pub mod learn;
 pub mod output;
 pub mod present;
 pub mod problems;
@@ -56,6 +57,7 @@ feature::features! {
     output: Output, [Output];
     grid: Grid, [Grid];
     trace: Trace, [Trace];
+    learn: Learn, [Learn];
     gpus: Gpus, [Gpus];
     doctor: Doctor, [Doctor];
 }

@@ -40,6 +40,7 @@ pub enum Pane {
     Gpus,
     Class,
     Doctor,
+    Learn,
 }
 
 /// Whether a pane has a tab from the start, or only once it has been asked for.
@@ -63,6 +64,7 @@ impl Pane {
             Self::Doctor => ("Doctor", Dock::Whole, Presence::OnDemand),
             Self::Trace => ("Trace", Dock::Side, Presence::OnDemand),
             Self::Assembly => ("Assembly", Dock::Side, Presence::OnDemand),
+            Self::Learn => ("Learn", Dock::Side, Presence::OnDemand),
             Self::Gpus => ("GPUs", Dock::Corner, Presence::Always),
             Self::Class => ("Class", Dock::Whole, Presence::OnDemand),
         }

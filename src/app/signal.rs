@@ -17,6 +17,7 @@ pub struct Location {
 /// Who asked for a build or found some problems, so that each hears only its own answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Origin {
+    Learn,
     Run,
     Assembly,
     Trace,
@@ -29,6 +30,11 @@ pub enum Intent {
     Watch(String),
     /// Presents the demo with this name, or in the file at this absolute path.
     Demo(std::ffi::OsString),
+    /// Opens the pack at this absolute path, or else the built-in course.
+    Learn {
+        pack: Option<std::ffi::OsString>,
+        exercise: Option<usize>,
+    },
 }
 
 #[derive(Clone, Debug)]

@@ -10,6 +10,7 @@ mod gpus;
 mod grid;
 mod interrupts;
 mod jobs;
+mod learn;
 mod new;
 mod node;
 mod open;
@@ -65,6 +66,8 @@ enum Subcommand {
     Watch(classroom::WatchArgs),
     /// Present a prepared demo, or list the built-in ones
     Demo(classroom::DemoArgs),
+    /// Learn CUDA by exercises, or grade solutions to them
+    Learn(learn::Args),
     #[command(name = crate::session::client::SESSION_SUBCOMMAND, hide = true)]
     Session,
     #[command(name = crate::launcher::scheduler::REPORTER_SUBCOMMAND, hide = true)]
@@ -103,6 +106,7 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Some(Subcommand::Sessions(args)) => sessions::run(args),
         Some(Subcommand::Watch(args)) => classroom::watch(args),
         Some(Subcommand::Demo(args)) => classroom::present(args),
+        Some(Subcommand::Learn(args)) => learn::run(args),
         Some(Subcommand::Session) => crate::runtime::serve().map(|()| ExitCode::SUCCESS),
         None => open::run(cli.open),
     }

@@ -17,6 +17,7 @@ mod editor;
 mod follow;
 mod gpus;
 pub mod grid;
+mod learn;
 mod output;
 mod present;
 mod problems;
@@ -85,6 +86,7 @@ fn draw_pane(pane: Pane, state: &State, area: Rect, canvas: &mut Canvas) {
         Pane::Grid => grid::draw(&features.grid, workspace, area, canvas),
         Pane::Doctor => doctor::draw(&features.doctor, area, canvas),
         Pane::Trace => trace::draw(&features.trace, workspace, area, canvas),
+        Pane::Learn => learn::draw(&features.learn, workspace, area, canvas),
         Pane::Gpus => gpus::draw(&features.gpus, workspace, area, canvas),
     }
 }
@@ -103,6 +105,7 @@ fn header(pane: Pane, state: &State) -> Header {
         Pane::Grid => grid::header(&features.grid, workspace),
         Pane::Doctor => Header::default(),
         Pane::Trace => trace::header(&features.trace, workspace),
+        Pane::Learn => learn::header(&features.learn),
         Pane::Gpus => gpus::header(&features.gpus, workspace),
     }
 }

@@ -18,6 +18,7 @@ mod gpu_sharing;
 mod gpus_command;
 mod grid_command;
 mod grid_pane;
+mod learn;
 mod machine;
 mod output;
 mod presenting;

@@ -10,6 +10,7 @@ mod files;
 mod follow;
 mod gpus;
 mod grid;
+mod learn;
 mod output;
 mod present;
 mod problems;
@@ -67,6 +68,7 @@ workers! {
     output: Output;
     grid: Grid;
     trace: Trace;
+    learn: Learn;
     gpus: Gpus;
     cluster: Cluster;
     doctor: Doctor;

@@ -1,0 +1,11 @@
+// Wrong: the division rounds down, so the last elements get no thread.
+__global__ void negate(float* data, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) data[i] = -data[i];
+}
+
+void launch(float* data, int n) {
+  int threads = 256;
+  int blocks = n / threads;
+  negate<<<blocks, threads>>>(data, n);
+}

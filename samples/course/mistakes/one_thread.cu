@@ -1,0 +1,6 @@
+// Wrong: the loop goes one element too far.
+__global__ void twice(const float* in, float* out, int n) {
+  for (int i = 0; i <= n; i++) {
+    out[i] = 2 * in[i];
+  }
+}

@@ -1,0 +1,6 @@
+__global__ void saxpy(float a, const float* x, float* y, int n) {
+  int first = blockIdx.x * blockDim.x + threadIdx.x;
+  for (int i = first; i < n; i += gridDim.x * blockDim.x) {
+    y[i] += a * x[i];
+  }
+}

@@ -1,0 +1,239 @@
+//! From the Check key to the verdict and its picture.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::{Command, Course, Effect, Learn, Page};
+use crate::app::trace::{Aim, Program, Request, View, Which};
+use crate::app::{Context, Origin, Pane, Signal, Tools};
+use crate::emulator::{EmulatorSettings, Scrutiny};
+use crate::lessons::{Focus, Pack, Status, Verdict};
+use crate::text::{Revision, Snapshot};
+use crate::toolchain::{Arch, BuildSettings, Diagnostic, Environment, Severity, Target};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CheckId(u32);
+
+#[derive(Debug)]
+pub struct Order {
+    pub id: CheckId,
+    pub pack: Arc<Pack>,
+    pub exercise: usize,
+    pub file: PathBuf,
+    pub text: Snapshot,
+    pub build: BuildSettings,
+    pub emulator: EmulatorSettings,
+    pub environment: Environment,
+}
+
+#[derive(Debug)]
+pub enum Failure {
+    NoCompiler,
+    Other(String),
+}
+
+pub(super) struct Check {
+    id: CheckId,
+    exercise: usize,
+    revision: Revision,
+    stage: Stage,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    AwaitingModules,
+    AwaitingCompiler,
+    Running,
+}
+
+impl Learn {
+    pub(super) fn begin_check(&mut self, cx: &mut Context) {
+        self.check = None;
+        let Some((course, buffer)) = self.course.as_mut().zip(cx.buffers.active()) else {
+            return;
+        };
+        let Some(exercise) = course.on_screen(cx) else {
+            return;
+        };
+        self.checks_started += 1;
+        let id = CheckId(self.checks_started);
+        let order = Order {
+            id,
+            pack: Arc::clone(&course.pack),
+            exercise,
+            file: course.pack.exercises[exercise].file_in(&course.folder),
+            text: buffer.document.snapshot(),
+            build: cx.settings.build.clone(),
+            emulator: cx.settings.emulator.clone(),
+            environment: cx.environment().clone(),
+        };
+        let stage = if cx.tools == Tools::Loading {
+            Stage::AwaitingModules
+        } else {
+            Stage::Running
+        };
+        self.check = Some(Check {
+            id,
+            exercise,
+            revision: buffer.document.revision(),
+            stage,
+        });
+        course.verdicts.remove(&exercise);
+        (course.current, course.page) = (exercise, Page::Lesson(0));
+        // What passes is what gets handed in, and the emulator reads names from the file.
+        cx.signal(Signal::SaveAll);
+        for origin in [Origin::Learn, Origin::Trace] {
+            cx.signal(Signal::Found(origin, Vec::new()));
+        }
+        cx.layout.show(Pane::Learn);
+        if stage == Stage::Running {
+            cx.effect(Effect::Check(order.into()));
+        }
+    }
+
+    pub(super) fn stop_check(&mut self, cx: &mut Context) {
+        if self.check.take().is_some() {
+            cx.effect(Effect::Stop);
+        }
+    }
+
+    pub(super) fn tools_ready(&mut self, cx: &mut Context) {
+        if self
+            .check
+            .take_if(|it| it.stage == Stage::AwaitingModules)
+            .is_some()
+        {
+            self.begin_check(cx);
+        }
+    }
+
+    pub(super) fn compiler_answered(&mut self, has_run: bool, cx: &mut Context) {
+        if self
+            .check
+            .take_if(|it| it.stage == Stage::AwaitingCompiler)
+            .is_some()
+            && has_run
+        {
+            self.begin_check(cx);
+        }
+    }
+
+    pub(super) fn checked(
+        &mut self,
+        id: CheckId,
+        result: Result<Box<Verdict>, Failure>,
+        cx: &mut Context,
+    ) {
+        let Some((check, course)) = self
+            .check
+            .take_if(|it| it.id == id)
+            .zip(self.course.as_mut())
+        else {
+            return;
+        };
+        match result {
+            Ok(verdict) => course.judged(&check, *verdict, cx),
+            Err(Failure::NoCompiler) => {
+                // Problems offers to install it.
+                self.check = Some(Check {
+                    stage: Stage::AwaitingCompiler,
+                    ..check
+                });
+                compile_alone(cx);
+            }
+            Err(Failure::Other(why)) => cx.error(format!("Cannot check: {why}")),
+        }
+    }
+}
+
+impl Course {
+    fn judged(&mut self, check: &Check, verdict: Verdict, cx: &mut Context) {
+        if verdict.is_pass() {
+            self.progress
+                .passed
+                .insert(self.pack.exercises[check.exercise].name.clone());
+            self.record(cx);
+        }
+        self.verdicts.insert(check.exercise, verdict.clone());
+        let revision = cx.buffers.active().map(|it| it.document.revision());
+        // Someone who has typed on, or gone elsewhere, keeps their focus and their panes.
+        if self.on_screen(cx) != Some(check.exercise) || revision != Some(check.revision) {
+            let name = &self.pack.exercises[check.exercise].name;
+            return cx.inform(format!(
+                "{name}.cu, as it was when checked: {}",
+                verdict.headline()
+            ));
+        }
+        self.page = Page::Lesson(0);
+        match verdict.status {
+            Status::Passed => cx.layout.focus(Pane::Learn),
+            Status::CompileError if !verdict.diagnostics.is_empty() => compile_alone(cx),
+            _ => self.point_out(&verdict, cx),
+        }
+    }
+
+    fn point_out(&self, verdict: &Verdict, cx: &mut Context) {
+        let picture = verdict.picture.as_ref();
+        // The trace lists its own findings.
+        if !picture.is_some_and(|it| matches!(it.focus, Focus::Finding(_))) {
+            let row = Diagnostic {
+                file: Some(self.exercise().file_in(&self.folder)),
+                line: verdict.line,
+                ..Diagnostic::new(
+                    Severity::Error,
+                    format!("{}: {}", verdict.headline(), verdict.message),
+                )
+            };
+            cx.signal(Signal::Found(Origin::Learn, vec![row]));
+        }
+        self.show_picture(cx);
+    }
+
+    /// The picture takes the lesson's place, so a notice carries the verdict.
+    pub(super) fn show_picture(&self, cx: &mut Context) {
+        let Some((verdict, picture)) = self
+            .verdict()
+            .and_then(|it| Some((it, it.picture.clone()?)))
+        else {
+            return;
+        };
+        let mut aim = Aim {
+            launch: Some(Which::Number(picture.launch)),
+            line: verdict.line,
+            ..Aim::default()
+        };
+        let mut scrutiny = Scrutiny::Run;
+        aim.view = Some(match picture.focus {
+            Focus::Element(name, index) => {
+                aim.element = Some((name, index));
+                View::Data
+            }
+            Focus::Finding(thread) => {
+                (aim.thread, scrutiny) = (thread, Scrutiny::Check);
+                View::Data
+            }
+            Focus::Sectors => View::Coalescing,
+            Focus::Banks => View::Shared,
+            Focus::Threads => View::Threads,
+        });
+        let (program, arguments) = (Program::Built(picture.artifact), Some(picture.arguments));
+        cx.signal(Signal::TraceWanted(Request {
+            program,
+            arguments,
+            scrutiny,
+            aim,
+        }));
+        let back = cx.keymap.hint(Command::Show);
+        cx.error(format!(
+            "{}. {} ({back}: the lesson)",
+            verdict.headline(),
+            verdict.explanation()
+        ));
+    }
+}
+
+/// Has Problems compile the file by itself, so that its rows follow the edits that fix them.
+fn compile_alone(cx: &mut Context) {
+    let arch = Arch::for_gpus(cx.gpus.as_ref().and_then(|it| it.as_ref().ok()));
+    cx.signal(Signal::BuildWanted(Origin::Learn, Target::Check(arch)));
+}

@@ -1,0 +1,83 @@
+//! Limits on what a case's launches may cost.
+
+use super::Focus;
+use crate::emulator::findings::counted;
+use crate::emulator::trace::{Launch, Line};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum Measure {
+    GlobalLoadRequests,
+    GlobalLoadSectors,
+    GlobalStoreRequests,
+    GlobalStoreSectors,
+    SharedLoadRequests,
+    SharedStoreRequests,
+    BankConflicts,
+    AtomicRequests,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bound {
+    AtMost,
+    AtLeast,
+}
+
+#[derive(Debug)]
+pub struct Budget {
+    pub bound: Bound,
+    pub measure: Measure,
+    pub limit: u64,
+    pub advice: String,
+}
+
+impl Measure {
+    pub fn of(self, line: &Line) -> u64 {
+        match self {
+            Self::GlobalLoadRequests => line.global_loads.requests,
+            Self::GlobalLoadSectors => line.global_loads.transactions,
+            Self::GlobalStoreRequests => line.global_stores.requests,
+            Self::GlobalStoreSectors => line.global_stores.transactions,
+            Self::SharedLoadRequests => line.shared_loads.requests,
+            Self::SharedStoreRequests => line.shared_stores.requests,
+            Self::BankConflicts => [line.shared_loads, line.shared_stores]
+                .map(|it| it.transactions.saturating_sub(it.ideal))
+                .iter()
+                .sum(),
+            Self::AtomicRequests => line.global_atomics.requests + line.shared_atomics.requests,
+        }
+    }
+
+    pub fn focus(self) -> Focus {
+        match self {
+            Self::GlobalLoadSectors | Self::GlobalStoreSectors => Focus::Sectors,
+            Self::BankConflicts => Focus::Banks,
+            _ => Focus::Threads,
+        }
+    }
+
+    /// Such as `1 global load sector`.
+    fn amount(self, count: u64) -> String {
+        let plural: &str = self.into();
+        counted(count, &plural.trim_end_matches('s').replace('_', " "))
+    }
+}
+
+impl Budget {
+    /// What to say, if these launches break it.
+    pub fn breach(&self, launches: &[Launch]) -> Option<String> {
+        let lines = launches.iter().flat_map(|launch| &launch.lines);
+        let used = lines.map(|line| self.measure.of(line)).sum();
+        let rule = match (self.bound, self.limit) {
+            (Bound::AtMost, 0) if used > 0 => "none are allowed".to_owned(),
+            (Bound::AtMost, limit) if used > limit => format!("the budget is {limit}"),
+            (Bound::AtLeast, limit) if used < limit => format!("this needs at least {limit}"),
+            _ => return None,
+        };
+        Some(format!(
+            "{} in all, and {rule}. {}",
+            self.measure.amount(used),
+            self.advice
+        ))
+    }
+}

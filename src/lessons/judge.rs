@@ -1,0 +1,272 @@
+//! Decides a verdict from what the harness said and what the emulator saw.
+//!
+//! Cases are judged in order. In each, a finding outranks a wrong result, which it often explains,
+//! and a budget counts only once the result is right.
+
+use std::io;
+use std::path::Path;
+
+use super::budget::{Bound, Budget};
+use super::checker::missing_function;
+use super::events::{Case, Events, Mismatch};
+use super::trial::{MOST_LAUNCHES, Setup, Trial};
+use super::{Focus, Picture, Status, Verdict};
+use crate::emulator::findings::{counted, who};
+use crate::emulator::trace::{Detail, Launch};
+use crate::emulator::{Finding, FindingKind};
+use crate::geometry::ThreadId;
+
+pub struct Judge<'a> {
+    pub setup: Setup<'a>,
+    pub file: &'a Path,
+    pub seed: u32,
+}
+
+/// One case, and what the solution did in it.
+struct Hearing<'a> {
+    number: usize,
+    case: &'a Case,
+    launches: &'a [Launch],
+}
+
+impl Judge<'_> {
+    pub fn verdict(&self) -> io::Result<Verdict> {
+        let trial = self.setup.run(&[self.seed.to_string()], Detail::Counters)?;
+        let events = match Events::parse(&trial.events) {
+            Ok(events) => events,
+            Err(why) => return Ok(faulty_exercise(&why.to_string())),
+        };
+        for (number, case) in events.cases.iter().enumerate() {
+            let launches = trial
+                .launches
+                .get(number + 1)
+                .map_or(&[][..], Vec::as_slice);
+            let hearing = Hearing {
+                number,
+                case,
+                launches,
+            };
+            let is_last = number + 1 == events.cases.len();
+            let verdict = match self.finding_in(&hearing) {
+                None if is_last && !events.ended && case.wrong.is_none() => {
+                    self.ending(&trial, &events)
+                }
+                None => self.result(&hearing)?,
+                verdict => verdict,
+            };
+            if let Some(verdict) = verdict {
+                let printed = trial.printed.get(number + 1).map_or(&[][..], Vec::as_slice);
+                return Ok(Verdict {
+                    case: Some(case.name.clone()),
+                    printed: String::from_utf8_lossy(printed).trim_end().to_owned(),
+                    ..verdict
+                });
+            }
+        }
+        Ok(self
+            .ending(&trial, &events)
+            .unwrap_or_else(|| match events.cases.len() as u64 {
+                0 => faulty_exercise("it has no cases"),
+                count => Verdict::new(
+                    Status::Passed,
+                    format!(
+                        "Right in {}, with no race or bad access.",
+                        counted(count, "case")
+                    ),
+                ),
+            }))
+    }
+
+    fn finding_in(&self, hearing: &Hearing) -> Option<Verdict> {
+        let mut launches = hearing.launches.iter().enumerate();
+        let (launch, finding) = launches.find_map(|(index, launch)| {
+            Some((index, launch.findings.iter().find(|it| is_failure(it))?))
+        })?;
+        let mut verdict = self.found(finding);
+        if hearing.case.compared && hearing.case.wrong.is_none() {
+            verdict.message += " The numbers came out right this time, but only by luck.";
+        }
+        let thread = finding.block.zip(finding.thread);
+        let thread = thread.map(|(block, thread)| ThreadId {
+            block: block.into(),
+            thread: thread.into(),
+        });
+        verdict.picture = Some(self.picture(hearing, launch, Focus::Finding(thread)));
+        Some(verdict)
+    }
+
+    /// What is wrong with the run as a whole, if anything.
+    fn ending(&self, trial: &Trial, events: &Events) -> Option<Verdict> {
+        let report = &trial.outcome.report;
+        if trial.outcome.stopped {
+            let seconds = self.setup.time_limit.as_secs();
+            let message =
+                format!("It was still running after {seconds} s. Is there a loop that never ends?");
+            let place = report
+                .findings
+                .iter()
+                .find(|it| it.kind == FindingKind::Stopped);
+            let line = place.and_then(|it| self.line_of(it));
+            return Some(Verdict {
+                line,
+                ..Verdict::new(Status::Timeout, message)
+            });
+        }
+        let mut findings = report.findings.iter().chain(&report.noticed);
+        if let Some(finding) = findings.find(|it| is_failure(it)) {
+            return Some(self.found(finding));
+        }
+        if let Some(error) = &events.error {
+            return Some(Verdict::new(
+                Status::Fault,
+                format!("CUDA reported: {error}."),
+            ));
+        }
+        let why = if !events.ended || !trial.outcome.status.success() {
+            format!(
+                "The program ended before the checker had finished ({}).",
+                trial.outcome.status
+            )
+        } else if trial.outcome.launches > MOST_LAUNCHES {
+            format!("It makes more than {MOST_LAUNCHES} launches. Let one launch do many elements.")
+        } else if trial.launches.len() != events.cases.len() + 1 {
+            "Its launches do not match the checker's cases.".to_owned()
+        } else {
+            return None;
+        };
+        Some(Verdict::new(Status::Incomplete, why))
+    }
+
+    fn found(&self, finding: &Finding) -> Verdict {
+        let status = match finding.kind {
+            FindingKind::LinkFailed => return missing_function(&finding.message),
+            FindingKind::Race => Status::Race,
+            _ => Status::Fault,
+        };
+        Verdict {
+            line: self.line_of(finding),
+            ..Verdict::new(status, &finding.message)
+        }
+    }
+
+    fn line_of(&self, finding: &Finding) -> Option<u32> {
+        finding
+            .line
+            .filter(|_| finding.file.as_deref() == Some(self.file))
+    }
+
+    fn result(&self, hearing: &Hearing) -> io::Result<Option<Verdict>> {
+        let Hearing { case, launches, .. } = hearing;
+        Ok(match &case.wrong {
+            _ if launches.is_empty() => Some(Verdict::new(
+                Status::Incomplete,
+                "No kernel was launched. The work must be done on the GPU.",
+            )),
+            Some(wrong) => Some(self.wrong(hearing, wrong)?),
+            None if !case.compared => Some(faulty_exercise("a case never calls expect")),
+            None => case
+                .budgets
+                .iter()
+                .find_map(|it| self.over_budget(hearing, it)),
+        })
+    }
+
+    /// Runs the case again in detail, which is too dear for every check, to learn who wrote it.
+    fn wrong(&self, hearing: &Hearing, first: &Mismatch) -> io::Result<Verdict> {
+        let again = self.setup.run(&self.arguments(hearing), Detail::Blocks)?;
+        let events = Events::parse(&again.events).unwrap_or_default();
+        let repeated = events.cases.first().and_then(|case| case.wrong.as_ref());
+        let Mismatch {
+            index,
+            got,
+            expected,
+            count,
+            size,
+            ..
+        } = repeated.unwrap_or(first);
+        let uses: Vec<_> = (again.launches.iter().flatten().enumerate())
+            .filter_map(|(number, launch)| {
+                let buffer = launch
+                    .buffers
+                    .iter()
+                    .find(|it| Some(it.address) == repeated.map(|it| it.address))?;
+                Some((number, launch, buffer))
+            })
+            .collect();
+        let written = uses
+            .iter()
+            .rfind(|(.., buffer)| buffer.writers.at(*index).is_some());
+        let shown = written.or(uses.last());
+        let name = shown.map_or(&first.array, |(.., buffer)| &buffer.name);
+        let element = format!("{name}[{index}]");
+        let mut message = match written
+            .and_then(|(_, launch, buffer)| Some(launch.thread(buffer.writers.at(*index)?.thread)))
+        {
+            Some(id) => {
+                let writer = who(id.block.into(), id.thread.into());
+                format!("{element} should be {expected}, but {writer} wrote {got}.")
+            }
+            None if repeated.is_some() => {
+                format!("{element} should be {expected}, but no thread wrote it.")
+            }
+            None => format!("{element} should be {expected}, but is {got}."),
+        };
+        if written.is_some() && got.ends_with("nan") {
+            message += " An output holds nan until it is written: was it read first?";
+        }
+        if *count > 1 {
+            message += &format!(" {count} of {size} elements are wrong.");
+        }
+        let launch = shown.map_or(0, |(number, ..)| *number);
+        let picture = Some(self.picture(hearing, launch, Focus::Element(name.clone(), *index)));
+        Ok(Verdict {
+            picture,
+            ..Verdict::new(Status::Wrong, message)
+        })
+    }
+
+    fn over_budget(&self, hearing: &Hearing, budget: &Budget) -> Option<Verdict> {
+        let message = budget.breach(hearing.launches)?;
+        if budget.bound == Bound::AtLeast {
+            return Some(Verdict::new(Status::Incomplete, message));
+        }
+        let lines = hearing.launches.iter().enumerate();
+        let lines =
+            lines.flat_map(|(number, launch)| launch.lines.iter().map(move |line| (number, line)));
+        let (launch, dearest) = lines.max_by_key(|(_, line)| budget.measure.of(line))?;
+        let at = dearest.at.as_ref().filter(|at| at.file == self.file);
+        Some(Verdict {
+            line: at.map(|at| at.line),
+            picture: Some(self.picture(hearing, launch, budget.measure.focus())),
+            ..Verdict::new(Status::OverBudget, message)
+        })
+    }
+
+    fn arguments(&self, hearing: &Hearing) -> Vec<String> {
+        vec![self.seed.to_string(), hearing.number.to_string()]
+    }
+
+    fn picture(&self, hearing: &Hearing, launch: usize, focus: Focus) -> Picture {
+        Picture {
+            artifact: self.setup.artifact.to_owned(),
+            arguments: self.arguments(hearing),
+            launch: launch as u64,
+            focus,
+        }
+    }
+}
+
+/// Untidiness is forgiven, and a stop is the time limit's doing.
+fn is_failure(finding: &Finding) -> bool {
+    !matches!(
+        finding.kind,
+        FindingKind::Leak | FindingKind::MissingSync | FindingKind::Stopped
+    )
+}
+
+fn faulty_exercise(why: &str) -> Verdict {
+    Verdict::new(
+        Status::Error,
+        format!("The exercise's check.cu is at fault: {why}."),
+    )
+}

@@ -1,0 +1,104 @@
+//! What the checker says of a solution.
+
+use std::path::PathBuf;
+
+use crate::geometry::ThreadId;
+use crate::toolchain::Diagnostic;
+
+/// The names in snake case are the `status` of `warpdeck learn check --json`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    #[strum(to_string = "Passed")]
+    Passed,
+    #[strum(to_string = "Does not compile")]
+    CompileError,
+    #[strum(to_string = "Wrong result")]
+    Wrong,
+    #[strum(to_string = "A race")]
+    Race,
+    /// A bad access, a failed launch, a crash and the like.
+    #[strum(to_string = "A fault")]
+    Fault,
+    #[strum(to_string = "Right, but over budget")]
+    OverBudget,
+    #[strum(to_string = "Out of time")]
+    Timeout,
+    /// It ended early, or went round the point of the exercise.
+    #[strum(to_string = "Not finished")]
+    Incomplete,
+    /// The solution could not be read, or the exercise itself is at fault.
+    #[strum(to_string = "Not checked")]
+    Error,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Verdict {
+    pub status: Status,
+    /// The case that failed, such as `n = 33`.
+    pub case: Option<String>,
+    pub message: String,
+    /// In the solution, from 1.
+    pub line: Option<u32>,
+    /// The compiler's errors.
+    pub diagnostics: Vec<Diagnostic>,
+    /// The start of what the solution printed in the case that failed.
+    pub printed: String,
+    pub picture: Option<Picture>,
+}
+
+/// How to see a failure again.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Picture {
+    /// A build for the emulator.
+    pub artifact: PathBuf,
+    /// They run the failed case alone, on the same inputs.
+    pub arguments: Vec<String>,
+    /// Among that case's launches, from 0.
+    pub launch: u64,
+    pub focus: Focus,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Focus {
+    /// A parameter's name, and an index.
+    Element(String, u64),
+    Finding(Option<ThreadId>),
+    Sectors,
+    Banks,
+    Threads,
+}
+
+impl Verdict {
+    pub(super) fn new(status: Status, message: impl Into<String>) -> Self {
+        Self {
+            status,
+            case: None,
+            message: message.into(),
+            line: None,
+            diagnostics: Vec::new(),
+            printed: String::new(),
+            picture: None,
+        }
+    }
+
+    pub fn is_pass(&self) -> bool {
+        self.status == Status::Passed
+    }
+
+    /// Such as `Wrong result (n = 33)`.
+    pub fn headline(&self) -> String {
+        match &self.case {
+            Some(case) => format!("{} ({case})", self.status),
+            None => self.status.to_string(),
+        }
+    }
+
+    /// The message, after its line if it has one.
+    pub fn explanation(&self) -> String {
+        match self.line {
+            Some(line) => format!("Line {line}: {}", self.message),
+            None => self.message.clone(),
+        }
+    }
+}

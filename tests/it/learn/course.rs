@@ -1,0 +1,109 @@
+//! In each exercise the reference passes, and the starter and a typical mistake are told why not.
+
+use warpdeck::lessons::Pack;
+
+use super::{check, course_text, grade, in_course, write};
+
+macro_rules! exercises {
+    ($($name:ident: $starter:literal, $mistake:literal;)*) => {
+        const TESTED: &[&str] = &[$(stringify!($name)),*];
+        $(
+            #[test]
+            fn $name() {
+                check_exercise(stringify!($name), $starter, $mistake);
+            }
+        )*
+    };
+}
+
+#[track_caller]
+fn check_exercise(name: &str, starter: &str, mistake: &str) {
+    let home = tempfile::tempdir().unwrap();
+    for (student, source) in [
+        ("reference", format!("solutions/{name}.cu")),
+        ("starter", format!("{name}/starter.cu")),
+        ("mistake", format!("mistakes/{name}.cu")),
+    ] {
+        write(
+            home.path(),
+            &format!("class/{student}/{name}.cu"),
+            &course_text(&source),
+        );
+    }
+    let graded = grade(home.path(), &["class", "--seed", "1"]);
+    check(&graded, "reference", "passed");
+    check(&graded, "starter", starter);
+    check(&graded, "mistake", mistake);
+}
+
+exercises! {
+    one_thread:
+        r"wrong: out\[1\] should be -?\d+, but no thread wrote it",
+        r"fault 4: .* read in\[5\]; in has 5 elements";
+    map:
+        r"wrong: out\[0\] should be -?\d+, but no thread wrote it",
+        r"wrong: out\[1\] should be -?\d+, but no thread wrote it";
+    guard:
+        r"fault 3: .*28 threads did this. Is a bounds check missing",
+        r"fault 4: thread \(100,0,0\) .* read in\[100\]";
+    blocks:
+        r"wrong: c\[32\] should be -?\d+, but no thread wrote it",
+        r"race 4: .* wrote c\[\d+\]";
+    launch:
+        r"wrong: data\[256\] should be -?\d+, but no thread wrote it",
+        r"wrong: data\[256\] should be -?\d+, but no thread wrote it";
+    grid_stride:
+        r"wrong: y\[64\] should be -?\d+, but no thread wrote it",
+        r"race 5: .* y\[\d+\]";
+    grid_2d:
+        r"wrong: out\[0\] should be -?\d+, but no thread wrote it",
+        r"wrong: out\[20\] should be \d+, but thread \(0,1,0\)";
+    grid_3d:
+        r"wrong: out\[0\] should be -?\d+, but no thread wrote it",
+        r"fault 9: .*Is a bounds check missing";
+    shared_memory:
+        r"wrong: data\[0\] should be",
+        r"race \d: .*Is a __syncthreads\(\) missing";
+    stencil:
+        r"over_budget 8: \d+ global load sectors .* budget is 96",
+        r"fault 14: .* read tile\[128\], which nothing has written";
+    reduction:
+        r"wrong: sums\[0\] should be \d+, but thread \(0,0,0\)",
+        r"race 8: .*__syncthreads";
+    warp_shuffle:
+        r"wrong: sums\[0\] should be \d+, but thread \(0,0,0\)",
+        r"wrong: sums\[0\] should be \d+, but thread \(0,0,0\)";
+    atomics:
+        r"wrong: bins\[0\] should be -?\d+, but no thread wrote it",
+        r"race 5: .*atomicAdd";
+    scan:
+        r"wrong: out\[1\] should be \d+, but thread \(1,0,0\)",
+        r"race \d: .*__syncthreads";
+    transpose:
+        r"over_budget 6: 256 global store sectors .* budget is 96",
+        r"wrong: out\[1\] should be \d+, but thread \(1,0,0\)";
+    bank_conflicts:
+        r"over_budget 12: 992 bank conflicts",
+        r"over_budget 13: 32 bank conflicts";
+    matmul:
+        r"wrong: c\[0\] should be -?\d+, but no thread wrote it",
+        r"wrong: c\[0\] should be \d+, but thread \(0,0,0\)";
+    tiled_matmul:
+        r"over_budget 9: 1024 global load sectors",
+        r"race 1\d: .*Is a __syncthreads\(\) missing";
+}
+
+#[test]
+fn the_built_in_course_is_an_ordinary_pack_and_all_of_it_is_tested() {
+    let pack = Pack::open(None).unwrap();
+    assert!(pack == Pack::open(Some(&in_course(""))).unwrap());
+    let names: Vec<_> = pack.exercises.iter().map(|it| &it.name).collect();
+    assert_eq!(names, TESTED);
+    for exercise in &pack.exercises {
+        assert!(
+            exercise.statement.contains("Task:") && exercise.hints.len() >= 3,
+            "{}",
+            exercise.name
+        );
+    }
+}

@@ -1,0 +1,122 @@
+//! A student's way through the Learn pane.
+
+use std::path::Path;
+
+use warpdeck::app::Pane;
+use warpdeck::app::learn::{Course, Event};
+use warpdeck::lessons::{Pack, Progress};
+use warpdeck::toolchain::Environment;
+
+use super::course_text;
+use crate::support::ide::Ide;
+use crate::support::pty::Home;
+use crate::support::toolkit::path_with_nvcc;
+
+/// At an exercise, with no workers.
+fn at(exercise: usize) -> Ide {
+    let pack = Pack::open(None).unwrap();
+    let (name, starter) = (
+        pack.exercises[exercise].name.clone(),
+        pack.exercises[exercise].starter.clone(),
+    );
+    let mut ide = Ide::new(80, 24).with_file(&format!("{name}.cu"), &starter);
+    let course = Course::new(
+        pack,
+        Progress::default(),
+        ide.state.workspace.folder.clone(),
+    );
+    ide.palette("learn")
+        .send(Event::Loaded(Ok(course.into()), None));
+    ide
+}
+
+fn live(home: &Path) -> Ide {
+    let mut ide = Ide::new(80, 24).live(home, Environment::default(), &[]);
+    ide.palette("learn");
+    ide
+}
+
+#[test]
+fn every_statement_shows_whole_under_the_code_at_80_by_24() {
+    for exercise in 0..Pack::open(None).unwrap().exercises.len() {
+        at(exercise).shows("Task:").lacks("↓ more").lacks("`");
+    }
+    insta::assert_snapshot!(at(3).panes());
+}
+
+#[test]
+fn hints_come_one_at_a_time() {
+    let mut ide = at(3);
+    ide.lacks("Hint 1")
+        .keys("<alt+y>")
+        .shows("Hint 1 of 3: How many")
+        .lacks("Hint 2");
+    ide.keys("<alt+y><alt+y><alt+y>")
+        .shows("Hint 3 of 3")
+        .shows("↑ more")
+        .draws_at_every_size();
+    ide.keys("<pageup><pageup><pageup><pageup>")
+        .shows("Threads come in blocks");
+    ide.keys("l")
+        .shows("› 4 · Many blocks")
+        .draws_at_every_size();
+    ide.click_on("Two dimensions").shows("7. Two dimensions");
+}
+
+#[test]
+fn a_starter_never_replaces_work_and_the_course_resumes() {
+    let home = tempfile::tempdir().unwrap();
+    let file = home.path().join("cuda-course/map.cu");
+    let mut ide = live(home.path());
+    ide.wait_for("0 of 18 passed")
+        .keys("<down>\n")
+        .wait_for("void square");
+    assert_eq!(ide.state.workspace.layout.focused(), Pane::Editor);
+    assert_eq!(
+        std::fs::read_to_string(&file).unwrap(),
+        course_text("map/starter.cu")
+    );
+    ide.keys("<alt+y>");
+    drop(ide);
+    std::fs::write(&file, "// my work\n").unwrap();
+    let mut ide = live(home.path());
+    ide.wait_for("// my work")
+        .shows("2. One thread for each element");
+    let course = ide.state.features.learn.course.as_ref().unwrap();
+    assert_eq!(course.progress.hints["map"], 1);
+}
+
+#[test]
+fn a_stopped_check_says_nothing_more() {
+    let mut ide = at(0);
+    ide.keys("<f2>").shows("checking…");
+    ide.keys("<shift+f2>").lacks("checking…");
+    assert!(!ide.state.features.is_busy());
+}
+
+#[test]
+fn a_failure_opens_the_picture_and_a_pass_is_kept() {
+    let home = Home::new().with("PATH", path_with_nvcc());
+    let solution = course_text("solutions/map.cu");
+    let wrong = solution.replace("in[i] * in[i]", "in[i] * in[i] + (i == 5)");
+    home.write(
+        ".config/warpdeck/settings.toml",
+        "[build]\nauto_check = false\n",
+    );
+    home.write("cuda-course/map.cu", wrong);
+    let mut pty = home.open(&["learn", "map"]);
+    pty.wait_for("(i == 5)")
+        .keys("<f2>")
+        .wait_for("Wrong result (n = 8). out[5] should be");
+    pty.wait_for("▣ out[5]").wait_for("◆ thread 5");
+    pty.keys("<alt+1><ctrl+a>")
+        .raw(&format!("\x1b[200~{solution}\x1b[201~"))
+        .keys("<f2>");
+    pty.wait_for("✓ Passed")
+        .wait_for("1 of 18 passed")
+        .keys("n")
+        .wait_for("void add_ten");
+    assert_eq!(home.read("cuda-course/map.cu"), solution);
+    let list = String::from_utf8(home.output(&["learn", "list"]).stdout).unwrap();
+    assert!(list.contains("1 of 18 passed"), "{list}");
+}
