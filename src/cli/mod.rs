@@ -6,6 +6,7 @@ mod check;
 mod classroom;
 mod doctor;
 mod emulate;
+mod extras;
 mod gpus;
 mod grid;
 mod interrupts;
@@ -62,6 +63,8 @@ enum Subcommand {
     Attach(sessions::AttachArgs),
     /// List your sessions, or end some
     Sessions(sessions::Args),
+    #[command(name = "__extras", hide = true)]
+    Extras(extras::Args),
     /// Follow an instructor who is sharing on this server
     Watch(classroom::WatchArgs),
     /// Present a prepared demo, or list the built-in ones
@@ -97,6 +100,7 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Some(Subcommand::New(args)) => new::run(args),
         Some(Subcommand::Grid(args)) => grid::run(*args),
         Some(Subcommand::Gpus(args)) => gpus::run(args),
+        Some(Subcommand::Extras(args)) => extras::run(args),
         Some(Subcommand::Asm(args)) => asm::run(args),
         Some(Subcommand::Doctor(args)) => doctor::run(args),
         Some(Subcommand::Jobs(args)) => jobs::run(args),

@@ -80,7 +80,9 @@ fn servers_clangd_completes_explains_finds_and_renames() {
     ide.click_on("weigh")
         .keys("<ctrl+t>")
         .wait_for("float gravity");
-    ide.keys("<ctrl+g>5\nall->").wait_for("charge").keys("ch\t");
+    ide.keys("<ctrl+g>5\nall->")
+        .wait_for("charge")
+        .keys("ch<tab>");
     ide.shows("all->charge ");
     ide.keys(" = weigh(*all,")
         .wait_for("[float gravity]")

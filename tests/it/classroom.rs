@@ -67,7 +67,7 @@ fn a_student_follows_scrolls_away_and_snaps_back() {
         .keys("f")
         .shows("// here")
         .draws_at_every_size();
-    ide.keys("\t\t\tz")
+    ide.keys("<tab><tab><tab>z")
         .draws_at_every_size()
         .keys("q")
         .lacks("teacher");
