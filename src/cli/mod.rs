@@ -20,6 +20,7 @@ mod sessions;
 mod setup;
 mod trace;
 
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -84,7 +85,21 @@ const FAILED: u8 = 2;
 
 pub fn main() -> ExitCode {
     dispatch(Cli::parse()).unwrap_or_else(|error| {
-        eprintln!("warpdeck: {error:#}");
+        let cause = error
+            .chain()
+            .find_map(|cause| cause.downcast_ref::<io::Error>())
+            .map(io::Error::kind);
+        let message = match cause {
+            // Whoever was reading has seen enough.
+            Some(io::ErrorKind::BrokenPipe) => {
+                return ExitCode::from(interrupts::exit_code(libc::SIGPIPE));
+            }
+            Some(io::ErrorKind::NotFound) if std::env::current_dir().is_err() => {
+                "the current folder no longer exists; change to one that does".to_owned()
+            }
+            _ => format!("{error:#}"),
+        };
+        let _ = writeln!(io::stderr(), "warpdeck: {}", build::printable(&message));
         ExitCode::from(FAILED)
     })
 }

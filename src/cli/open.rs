@@ -106,12 +106,10 @@ fn confirm(question: &str) -> anyhow::Result<()> {
 }
 
 fn opening(paths: &[PathBuf]) -> anyhow::Result<Opening> {
-    const GONE: &str = "the current folder no longer exists; change to one that does";
     let paths = paths
         .iter()
         .map(|path| resolve(path))
-        .collect::<io::Result<Vec<_>>>()
-        .context(GONE)?;
+        .collect::<io::Result<Vec<_>>>()?;
     let (folders, files): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| path.is_dir());
     let folder = match (
         folders.as_slice(),
@@ -119,7 +117,7 @@ fn opening(paths: &[PathBuf]) -> anyhow::Result<Opening> {
     ) {
         ([folder], _) => folder.clone(),
         ([], Some(parent)) => parent.to_owned(),
-        ([], None) => std::env::current_dir().context(GONE)?,
+        ([], None) => std::env::current_dir()?,
         _ => bail!("open one folder at a time"),
     };
     Ok(Opening {

@@ -34,6 +34,8 @@ pub enum Error {
     },
     #[error("pip could not install NVIDIA's wheels. {advice}\npip said: {said}")]
     Pip { advice: &'static str, said: String },
+    #[error("cannot write in {}: {cause}. Make room there, or set XDG_CACHE_HOME to a folder that you can write in", folder.display())]
+    NoCache { folder: PathBuf, cause: io::Error },
     #[error("cannot {action} {}: {cause}", path.display())]
     Io {
         action: &'static str,
@@ -43,6 +45,12 @@ pub enum Error {
 }
 
 impl Error {
+    /// For `map_err`.
+    pub(super) fn no_cache(folder: &Path) -> impl FnOnce(io::Error) -> Self + use<> {
+        let folder = folder.to_owned();
+        move |cause| Self::NoCache { folder, cause }
+    }
+
     /// For `map_err`: names what was being done, and to which file.
     pub(super) fn io(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self + use<> {
         let path = path.to_owned();

@@ -27,6 +27,9 @@ use super::diagnostics::{self, Texts};
 use super::{BuildSettings, Cancel, Environment, Error, Toolkit};
 use crate::folders::Folders;
 
+/// Bytes. With less room than this, a failed build says nothing about the code.
+const ROOM_TO_FAIL: usize = 1 << 20;
+
 /// What stays the same from one build to the next.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Builder {
@@ -127,11 +130,12 @@ fn compile(
     mut key: String,
     cancel: &Cancel,
 ) -> Result<(Outcome, Record, Option<PathBuf>), Error> {
-    let scratch = cache
-        .scratch()
-        .map_err(Error::io("write in", &cache.folder))?;
+    let scratch = cache.scratch().map_err(Error::no_cache(&cache.folder))?;
     let compiled = invocation.run(scratch.path(), cancel)?;
     let Some(made) = compiled.made else {
+        // On a full disk nvcc blames whichever of its steps came first.
+        std::fs::write(scratch.path().join("room"), vec![0; ROOM_TO_FAIL])
+            .map_err(Error::no_cache(&cache.folder))?;
         return Ok((Outcome::Failed, compiled.record, None));
     };
     if !compiled.inputs_held_still {
@@ -140,7 +144,7 @@ fn compile(
     }
     cache
         .store(&key, &made, &compiled.record)
-        .map_err(Error::io("write in", &cache.folder))?;
+        .map_err(Error::no_cache(&cache.folder))?;
     Ok((
         Outcome::Built,
         compiled.record,

@@ -26,6 +26,7 @@ struct Live {
     workers: Workers,
     host: Host,
     events: UnboundedReceiver<Event>,
+    runs: fn(&Effect) -> bool,
 }
 
 pub struct Ide {
@@ -73,6 +74,7 @@ impl Ide {
             workers: Workers::default(),
             host: Host::new(Folders::under(home), sender),
             events,
+            runs: |_| true,
         });
         self.state.workspace.folder = home.to_owned();
         self.state.workspace.login.environment = environment;
@@ -88,8 +90,8 @@ impl Ide {
     pub fn send(&mut self, event: impl Into<Event>) -> &mut Self {
         for effect in self.state.update(event.into(), self.now) {
             let effect = match &mut self.live {
-                Some(live) => live.workers.perform(effect, &live.host),
-                None => Some(effect),
+                Some(live) if (live.runs)(&effect) => live.workers.perform(effect, &live.host),
+                _ => Some(effect),
             };
             if let Some(Effect::StartTimer(timer, ..) | Effect::StopTimer(timer)) = &effect {
                 self.timers.retain(|(pending, ..)| pending != timer);
@@ -101,6 +103,26 @@ impl Ide {
                 Some(Effect::StopTimer(_)) | None => {}
                 Some(other) => self.effects.push(other),
             }
+        }
+        self
+    }
+
+    /// From now on the workers get only these effects.
+    pub fn runs_only(&mut self, runs: fn(&Effect) -> bool) {
+        self.live
+            .as_mut()
+            .expect("only a live IDE has workers")
+            .runs = runs;
+    }
+
+    /// Handles what the workers have sent so far.
+    pub fn take_answers(&mut self) -> &mut Self {
+        while let Some(event) = self
+            .live
+            .as_mut()
+            .and_then(|live| live.events.try_recv().ok())
+        {
+            self.send(event);
         }
         self
     }

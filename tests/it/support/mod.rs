@@ -4,6 +4,7 @@
 
 pub mod class;
 pub mod fake_gpus;
+pub mod fuzz;
 pub mod ide;
 pub mod keys;
 pub mod pty;

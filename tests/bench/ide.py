@@ -1,0 +1,249 @@
+#!/usr/bin/env python3
+"""ide.py [load] [large] [idle] [room] [kills]: what editors.py does not measure.
+
+Needs warpdeck and nvcc on PATH, and `pip install pyte`. With no argument it runs them all.
+"""
+
+import contextlib
+import ctypes
+import fcntl
+import getpass
+import multiprocessing
+import os
+import random
+import re
+import select
+import signal
+import statistics
+import struct
+import subprocess
+import sys
+import tempfile
+import termios
+import time
+from pathlib import Path
+
+import editors
+from editors import Term, now, slurp
+
+F5, F7, DOWN, END, ZOOM = "\x1b[15~", "\x1b[18~", "\x1b[B", "\x1b[1;5F", "\x1bz"
+QUIET = "[build]\nauto_check = false\n"
+FLOOD = """
+// TOP_MARK
+#include <cstdio>
+#include <cstdlib>
+int main(int argc, char** argv) {
+  for (long i = 0; i < LINES; ++i) printf("%12ld is one line of a flood, and sixty-four bytes long\\n", i);
+}
+"""
+
+
+@contextlib.contextmanager
+def home(files, settings=QUIET):
+    with tempfile.TemporaryDirectory() as folder:
+        for name, text in {**files, ".config/warpdeck/settings.toml": settings}.items():
+            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(folder, name).write_text(text)
+        try:
+            yield folder
+        finally:
+            subprocess.run(["warpdeck", "sessions", "--end-all"], env=environment(folder), capture_output=True)
+
+
+def environment(folder):
+    return dict(PATH=os.environ["PATH"], HOME=folder, TERM="xterm-256color", LANG="C.UTF-8")
+
+
+@contextlib.contextmanager
+def ide(folder, *arguments):
+    term = Term(["warpdeck", *arguments], environment(folder), folder)
+    try:
+        yield term
+    finally:
+        subprocess.run(["warpdeck", "sessions", "--end-all"], env=environment(folder), capture_output=True)
+        term.close()
+
+
+def shown(term, text, limit=300):
+    """When `text` came on screen. Output may never pause, so it is read in slices."""
+    term.watch, term.seen, end = lambda: term.find(text) is not None, None, now() + limit
+    while term.seen is None:
+        if now() > end or term.eof:
+            raise RuntimeError(f"{text!r} never appeared:\n" + "\n".join(term.rows()))
+        term.settle(0.01, limit=0.05)
+    term.watch = None
+    return term.seen
+
+
+def echoes(term, keys=30, pause=0.05, while_shown=None):
+    """The median echo of typing on the first line, in ms, and when each key was sent."""
+    times, sent = [], []
+    for n in range(1, keys + 1):
+        term.settle(pause, limit=pause)
+        if while_shown and term.find(while_shown) is None:
+            break
+        sent.append(term.send("Q"))
+        times.append(shown(term, " " + "Q" * n) - sent[-1])
+    term.send("\x7f" * len(sent))
+    return statistics.median(times) * 1e3, sent
+
+
+def report(name, value, unit):
+    print(f"{name:58}{value:10.3f} {unit}", flush=True)
+
+
+def load():
+    with home({"a.cu": editors.make_cu(300) + "int main() {}\n"}) as folder, ide(folder, "a.cu") as term:
+        shown(term, "TOP_MARK")
+        report("echo, with nothing running", echoes(term)[0], "ms")
+        term.send(F7)
+        shown(term, "Stop build")
+        report("echo, during a build", echoes(term, while_shown="Stop build")[0], "ms")
+        shown(term, "built in")
+        term.keys([ZOOM] + [DOWN] * 45, quiet=0.02)
+        report("a one-line scroll, editor zoomed", editors.bytes_per_move(term, DOWN, 13), "B")
+    with home({"a.cu": FLOOD.replace("LINES", "1L << 40")}) as folder, ide(folder, "a.cu") as term:
+        shown(term, "TOP_MARK")
+        term.send(F5)
+        shown(term, "running")
+        report("echo, during a flood of output", echoes(term)[0], "ms")
+    hello = '\n#include <cstdio>\n__global__ void k() {}\nint main() { printf("run %d\\n", 1000 + __LINE__); k<<<1, 1>>>(); }\n'
+    with home({"a.cu": hello}, settings="") as folder, ide(folder, "a.cu") as term:
+        shown(term, "__global__")
+        plain, ahead, unchanged = [], [], []
+        for n in range(1005, 1010):
+            start = now()
+            subprocess.run(["nvcc", "a.cu"], cwd=folder, check=True, capture_output=True)
+            plain.append(now() - start)
+            term.send("\r")
+            term.settle(1 + 3 * plain[-1], limit=60)
+            for times in ahead, unchanged:
+                start = term.send(F5)
+                times.append(shown(term, "running" if times is unchanged else f"run {n}") - start)
+                shown(term, "exit code")
+                term.settle(0.2)
+        for name, times in ("after a pause", ahead), ("unchanged", unchanged):
+            report(f"F5 to the program's start, {name}", statistics.median(times) / statistics.median(plain), "x nvcc")
+
+
+def large():
+    def measure(name, files, path, ready, keys, done):
+        with home(files) as folder, ide(folder, path) as term:
+            report(f"{name}: on screen", (shown(term, ready) - term.t0) * 1e3, "ms")
+            term.settle(0.5)
+            start = term.send(keys)
+            report(f"{name}: until {done!r}", (shown(term, done) - start) * 1e3, "ms")
+            report(f"{name}: peak memory", term.peak_rss_mb(), "MB")
+
+    for lines in 50_000, 500_000:
+        measure(f"{lines} lines, Ctrl+End", {"a.cu": editors.make_cu(lines)}, "a.cu", "TOP_MARK", END, "END_MARK")
+    for size in 100_000, 1_000_000:
+        measure(f"a line of {size} bytes, End", {"a.cu": "TOP_MARK" + "x + " * (size // 4) + "END_MARK"}, "a.cu", "TOP_MARK", END, "END_MARK")
+    for count in 1_000, 10_000:
+        source = "// TOP_MARK\nint main() {\n" + "".join(f"int unused_{n};\n" for n in range(count)) + "}\n"
+        measure(f"{count} diagnostics, F7", {"a.cu": source}, "a.cu", "TOP_MARK", F7, f"Problems {count}")
+    for size in 100_000_000, 1_000_000_000:
+        measure(f"{size // 10**6} MB of output, F5", {"a.cu": FLOOD.replace("LINES", str(size // 64))}, "a.cu", "TOP_MARK", F5, "exit code 0")
+    for count in 10_000, 100_000:
+        files = {f"d{n // 500}/f{n}.cu": "" for n in range(count - 1)} | {"d0/needle.cu": ""}
+        measure(f"{count} files, Ctrl+O", files, ".", "F1 Help", "\x0fneedl", "needle.cu")
+
+
+def start_bare(folder, *arguments):
+    """A warpdeck on a pty whose output the caller must read."""
+    master, slave = os.openpty()
+    fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", 40, 120, 0, 0))
+    process = subprocess.Popen(["warpdeck", *arguments], stdin=slave, stdout=slave, stderr=slave, env=environment(folder), cwd=folder, start_new_session=True)
+    os.close(slave)
+    seen = b""
+    while b"TOP_MARK" not in seen:
+        seen += os.read(master, 1 << 16)
+    return master, process
+
+
+def drain(masters, seconds):
+    """Reads for so long. Returns the bytes read, and when each terminal was sent a Q."""
+    total, arrivals, end = 0, {master: [] for master in masters}, now() + seconds
+    while now() < end:
+        for master in select.select(masters, [], [], 0.1)[0]:
+            data = os.read(master, 1 << 16)
+            total += len(data)
+            arrivals[master] += [now()] * data.count(b"Q")
+    return total, list(arrivals.values())
+
+
+def idle(count=60, seconds=20):
+    with contextlib.ExitStack() as stack:
+        folders = [stack.enter_context(home({"a.cu": editors.make_cu(300)}, settings="")) for _ in range(count)]
+        masters = [start_bare(folder, "a.cu")[0] for folder in folders]
+        drain(masters, 5)
+        everyone = Term.__new__(Term)
+        before = everyone.cpu_ms()
+        sent, _ = drain(masters, seconds)
+        report(f"{count} idle instances: CPU in all", (everyone.cpu_ms() - before) / seconds / 10, "% of a core")
+        report(f"{count} idle instances: sent", sent, "B")
+        shares = [re.search(r"Pss:\s+(\d+)", slurp(f"/proc/{pid}/smaps_rollup")) for pid in everyone.pids()]
+        report(f"{count} idle instances: proportional memory each", sum(int(kb[1]) for kb in shares if kb) / 1024 / count, "MB")
+
+
+def room(count=100, keys=30, pause=0.25):
+    with home({"a.cu": editors.make_cu(300)}) as folder, ide(folder, "a.cu") as term, contextlib.ExitStack() as stack:
+        shown(term, "TOP_MARK")
+        term.settle(1)
+        report("echo, with no viewers", echoes(term, keys, pause)[0], "ms")
+        term.keys(["\x10", "Share: let", "\r", "\r"])
+        viewers = [start_bare(stack.enter_context(home({})), "watch", getpass.getuser()) for _ in range(count)]
+        shown(term, f"{count} watching")
+        (_, stalled), *awake = viewers
+        session = int(slurp(f"/proc/{stalled.pid}/task/{stalled.pid}/children"))
+        os.kill(session, signal.SIGSTOP)
+        stack.callback(os.kill, session, signal.SIGCONT)
+        masters = [master for master, _ in awake]
+        drain(masters, 3)
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            reading = pool.apply_async(drain, (masters, keys * (pause + 0.05) + 2))
+            echo, sent = echoes(term, keys, pause)
+            delays = [next(at for at in arrivals if at > key) - key for arrivals in reading.get()[1] for key in sent[:-1]]
+        report(f"echo, with {count} viewers, one stalled", echo, "ms")
+        report("from a key to a viewer's screen, median", statistics.median(delays) * 1e3, "ms")
+
+
+def kills(rounds=200):
+    """Kills the session while it types and saves. The file must be whole, and the draft recent."""
+    generator, worst, body = random.Random(1), 0, "\n" + editors.make_cu(3000)
+    for _ in range(rounds):
+        with home({"a.cu": "// " + body}) as folder:
+            master, client = start_bare(folder, "a.cu")
+            session = int(slurp(f"/proc/{client.pid}/task/{client.pid}/children"))
+            os.write(master, b"\x1b[F")
+            typed, saved, end, saving = [], {0}, now() + generator.uniform(0.05, 1.5), generator.choice([0, 0.5])
+            while now() < end:
+                save = generator.random() < saving
+                os.write(master, b"Q\x13" if save else b"Q")
+                typed.append(now())
+                saved |= {len(typed)} if save else set()
+                while select.select([master], [], [], generator.uniform(0, 0.03))[0]:
+                    os.read(master, 1 << 16)
+            os.kill(session, signal.SIGKILL)
+            killed = now()
+            client.wait()
+            os.waitpid(session, 0)
+            os.close(master)
+            path = Path(folder, "a.cu")
+            assert path.read_text() in {"// " + "Q" * count + body for count in saved}, "the file is neither old nor new"
+            with ide(folder, "a.cu") as term:
+                shown(term, "TOP_MARK")
+                term.keys(["\x13"], quiet=0.05)
+                if term.find("changed on disk") is not None:
+                    raise RuntimeError("a draft disagreed with our own save:\n" + "\n".join(term.rows()))
+            kept = path.read_text().count("Q")
+            assert path.read_text() == "// " + "Q" * kept + body
+            worst = max(worst, killed - typed[kept] if kept < len(typed) else 0)
+    report(f"{rounds} kills: the most typing lost", worst, "s")
+
+
+if __name__ == "__main__":
+    ctypes.CDLL(None).prctl(editors.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    benchmarks = {benchmark.__name__: benchmark for benchmark in (load, large, idle, room, kills)}
+    for name in sys.argv[1:] or benchmarks:
+        benchmarks[name]()

@@ -1,0 +1,135 @@
+//! Random keys, clicks, pastes and resizes through the whole app, with every pane holding something.
+
+use std::time::Duration;
+
+use crossterm::event::{KeyCode, KeyModifiers, MouseButton, MouseEventKind};
+use fastrand::Rng;
+use warpdeck::app::commands::table;
+use warpdeck::app::{Effect, Input, Key, Pane, files};
+use warpdeck::samples;
+use warpdeck::toolchain::Environment;
+
+use crate::support::fuzz;
+use crate::support::ide::Ide;
+use crate::support::pty::Home;
+use crate::support::toolkit::path_with_nvcc;
+
+const TYPED: &str = "abcdefghijklmnopqrstuvwxyz0123456789 (){}[]<>+-*,;=?\"漢é";
+const PASTES: [&str; 5] = [
+    "",
+    "two\r\nlines\n",
+    "\x1b[2J\u{202e}\0",
+    "e\u{301}\u{200d}👩‍🔬\t",
+    "k<<<dim3(0, 70000), 99999999999>>>();",
+];
+/// A run starts afresh after so many steps, before the random edits have erased every kernel.
+const STEPS_A_RUN: u64 = 4000;
+
+/// Random keys must not start programs, open sockets or write files.
+fn is_harmless(effect: &Effect) -> bool {
+    matches!(
+        effect,
+        Effect::Editor(_)
+            | Effect::Grid(_)
+            | Effect::Assembly(_)
+            | Effect::Files(files::Effect::Survey(_))
+    )
+}
+
+fn filled(home: &Home, sample: &str) -> Ide {
+    let name = format!("{sample}.cu");
+    home.write(&name, samples::find(sample).unwrap().source);
+    let mut ide = Ide::new(120, 40).live(
+        home.path(),
+        Environment::current().with("PATH", path_with_nvcc()),
+        &[&name],
+    );
+    ide.state.workspace.settings.build.auto_check = false;
+    ide.wait_for("#include")
+        .keys("<alt+m>")
+        .wait_for("PTX sm_")
+        .keys("<f9>");
+    ide.wait_until(|ide| {
+        !ide.state.features.is_busy() && ide.state.workspace.layout.area(Pane::Trace).is_some()
+    });
+    ide.runs_only(is_harmless);
+    ide
+}
+
+fn step(ide: &mut Ide, rng: &mut Rng, bound: &[Key]) {
+    use MouseEventKind::{Down, Drag, ScrollDown, ScrollUp, Up};
+    let plain = |code| Input::Key(Key::new(code, KeyModifiers::NONE));
+    let size = ide.state.workspace.layout.size();
+    match rng.u8(..100) {
+        ..35 => ide.input(Input::Key(*rng.choice(bound).unwrap())),
+        35..60 => ide.input(plain(KeyCode::Char(
+            rng.choice(TYPED.chars().collect::<Vec<_>>()).unwrap(),
+        ))),
+        60..78 => ide.input(plain(
+            rng.choice([
+                KeyCode::Enter,
+                KeyCode::Esc,
+                KeyCode::Up,
+                KeyCode::Down,
+                KeyCode::Left,
+                KeyCode::Right,
+            ])
+            .unwrap(),
+        )),
+        78..82 => ide.keys("<f6>"),
+        82..90 => {
+            let kind = rng.choice([
+                Down(MouseButton::Left),
+                Drag(MouseButton::Left),
+                Up(MouseButton::Left),
+                ScrollUp,
+                ScrollDown,
+            ]);
+            ide.mouse(
+                kind.unwrap(),
+                rng.u16(..=size.width),
+                rng.u16(..=size.height),
+            )
+        }
+        90..93 => ide.input(Input::Paste(rng.choice(PASTES).unwrap().to_owned())),
+        93..96 => ide.resize(rng.u16(1..=130), rng.u16(1..=30)),
+        _ => ide
+            .pass(Duration::from_millis(rng.u64(..1500)))
+            .take_answers(),
+    };
+}
+
+#[test]
+fn no_input_makes_it_panic() {
+    let (home, mut rng) = (Home::new(), fuzz::generator());
+    // With no buffer left there would be little to test.
+    let keys = table()
+        .iter()
+        .filter(|(_, spec)| spec.name != "close_file")
+        .flat_map(|(_, spec)| spec.keys);
+    let bound: Vec<Key> = keys.map(|key| key.parse().unwrap()).collect();
+    for run in 0..fuzz::rounds(1) {
+        let mut ide = filled(
+            &home,
+            ["reduction", "transpose", "vector_add", "indexing_3d"][run as usize % 4],
+        );
+        for count in 0..STEPS_A_RUN {
+            step(&mut ide, &mut rng, &bound);
+            if count % 4 == 0 {
+                let frame = ide.frame();
+                assert_eq!(
+                    frame.cells.area.as_size(),
+                    ide.state.workspace.layout.size()
+                );
+                assert!(
+                    frame
+                        .cells
+                        .content
+                        .iter()
+                        .all(|cell| !cell.symbol().contains(char::is_control))
+                );
+                ide.effects.clear();
+            }
+        }
+    }
+}
