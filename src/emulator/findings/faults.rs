@@ -140,7 +140,8 @@ fn deadlock(wait: Wait) -> Words {
         ),
         Wait::Spin => (
             "loops, waiting for a change in memory that no thread can make",
-            "Is a lock never released, or a flag never set?",
+            "Is a lock never released, or a flag never set? (On the CPU, the host and other \
+             kernels wait for this one, so they cannot set it.)",
         ),
     };
     (FindingKind::Deadlock, format!("{deed}: a deadlock"), hint)

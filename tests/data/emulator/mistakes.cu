@@ -86,6 +86,11 @@ int main(int, char** argv) {
     fill<<<1, 0>>>(d_values, 0);  // [killed]
     system("kill -9 $PPID");
   }
+  if (mistake == "orphaned") {
+    kill(getppid(), SIGKILL);
+    sleep(30);
+    printf("still running\n");
+  }
   if (mistake == "endless") {
     // The kernel counts in pinned memory, where another host thread can see that it has begun.
     unsigned* counter;

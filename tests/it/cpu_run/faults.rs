@@ -186,6 +186,15 @@ fn a_program_that_does_not_compile_is_not_called_clean() {
 }
 
 #[test]
+fn the_program_does_not_outlive_a_killed_warpdeck() {
+    let leftovers = tempfile::tempdir().unwrap();
+    let mut command = on_cpu("run", &data(MISTAKES));
+    command.env("TMPDIR", leftovers.path());
+    let output = command.args(["--", "orphaned"]).output().unwrap();
+    assert_eq!((output.status.code(), stdout(&output)), (None, ""));
+}
+
+#[test]
 fn findings_survive_a_kill() {
     check("killed", "launch_failed", "blockDim.x is 0");
 }
