@@ -16,8 +16,9 @@ fn new(folder: &Path, args: &[&str]) -> Output {
 fn every_file_in_the_folder_is_offered() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("samples");
     let listing = String::from_utf8(new(&folder, &[]).stdout).unwrap();
-    for entry in fs::read_dir(&folder).unwrap() {
-        let name = entry.unwrap().file_name().into_string().unwrap();
+    let entries = fs::read_dir(&folder).unwrap().map(Result::unwrap);
+    for entry in entries.filter(|entry| entry.path().is_file()) {
+        let name = entry.file_name().into_string().unwrap();
         let sample = samples::find(&name).expect(&name);
         assert!(listing.contains(sample.summary), "{listing}");
     }
