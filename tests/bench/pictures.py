@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """pictures.py WARPDECK [ROUNDS]: how soon the Trace pane's picture is up, and how fast it moves.
 
-Needs nvcc on PATH, and `pip install pyte`. The real binary runs in a 160x50 pty, so a frame's
+Needs an nvcc on PATH that can link by itself, and `pip install pyte`. The real binary runs in a 160x50 pty, so a frame's
 time is all of the way from a key's bytes to the frame's.
 """
 
@@ -24,14 +24,14 @@ import pyte
 COLUMNS, ROWS = 160, 50
 SAMPLES = ["reduction", "transpose", "matmul"]
 MOVES = 40
-F9, ZOOM, RIGHT, DOWN = "\x1b[20~", "\x1bz", "\x1b[C", "\x1b[B"
+F9, ZOOM, RIGHT, LEFT = "\x1b[20~", "\x1bz", "\x1b[C", "\x1b[D"
 # The keys that open a view, and two that each change its picture.
 VIEWS = {
     "Threads": ("1.", "tT"),
-    "Data": ("2", [RIGHT, DOWN]),
+    "Data": ("2", "tT"),
     "Coalescing": ("3", "tT"),
     "Shared": ("4", "tT"),
-    "Time": ("5", [RIGHT, "\x1b[D"]),
+    "Time": ("5", [RIGHT, LEFT]),
 }
 
 
@@ -73,7 +73,8 @@ class Terminal:
 
 
 def report_frames(name, terminal):
-    terminal.wait_for(ZOOM, "zoomed")
+    # The last launch is the one that uses shared memory.
+    terminal.wait_for("]" + ZOOM, "zoomed")
     for view, (opening, keys) in VIEWS.items():
         terminal.wait_for(opening, f"{view}]")
         times = sorted(terminal.frame(keys[move % 2]) * 1000 for move in range(MOVES))

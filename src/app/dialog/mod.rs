@@ -19,6 +19,7 @@ pub enum Dialog {
 }
 
 /// What an input did to a dialog.
+#[allow(clippy::large_enum_variant, reason = "it is returned once, not stored")]
 pub(super) enum Outcome {
     Open,
     Closed(Option<Event>),

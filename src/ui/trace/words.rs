@@ -24,7 +24,7 @@ pub(super) fn verb(operation: Operation) -> &'static str {
     }
 }
 
-fn element_type<'a>(launch: &'a Launch, place: Place, address: u64) -> Option<&'a ElementType> {
+fn element_type(launch: &Launch, place: Place, address: u64) -> Option<&ElementType> {
     match place {
         Place::Shared => Some(&launch.shared_array_at(address)?.element),
         _ => Some(&launch.buffers[buffer_of(place)?].element),
