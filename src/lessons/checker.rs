@@ -49,7 +49,8 @@ impl Checker {
             Err(why) => return Ok(Verdict::new(Status::Error, why)),
         };
         let build = match self.builder.build(&request, cancel) {
-            Err(error @ Error::TooLarge { .. }) => {
+            // One student's unreadable header must not end the grading of the rest.
+            Err(error @ (Error::TooLarge { .. } | Error::Io { action: "read", .. })) => {
                 return Ok(Verdict::new(Status::Error, error.to_string()));
             }
             build => build?,
