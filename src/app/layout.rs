@@ -148,6 +148,9 @@ impl Layout {
 
     /// Brings a pane on screen. The focus moves only if the pane covers the one that had it.
     pub fn show(&mut self, pane: Pane) {
+        if pane == Pane::Editor && !self.has_editor() {
+            return;
+        }
         self.zoomed &= pane == self.focus;
         self.raise(pane);
         if self.dock_of(pane) == self.dock_of(self.focus) {
@@ -157,7 +160,19 @@ impl Layout {
 
     pub fn focus(&mut self, pane: Pane) {
         self.show(pane);
-        self.focus = pane;
+        if self.recent.contains(&pane) {
+            self.focus = pane;
+        }
+    }
+
+    pub fn has_editor(&self) -> bool {
+        self.recent.contains(&Pane::Editor)
+    }
+
+    /// Until it is offered again, even opening a file does not bring the editor back.
+    pub fn remove_editor(&mut self) {
+        self.focus(Pane::Problems);
+        self.recent.retain(|pane| *pane != Pane::Editor);
     }
 
     pub fn toggle_zoom(&mut self) {

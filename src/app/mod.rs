@@ -29,9 +29,11 @@ pub mod learn;
 pub mod output;
 pub mod present;
 pub mod problems;
+pub mod search;
 pub mod share;
 pub mod shell;
 pub mod trace;
+pub mod tree;
 
 pub use buffers::{Access, Buffer, BufferId, Buffers};
 pub use commands::Key;
@@ -53,6 +55,8 @@ feature::features! {
     assist: Assist, [];
     assembly: Assembly, [Assembly];
     cluster: Cluster, [];
+    tree: Tree, [Files];
+    search: Search, [Search];
     problems: Problems, [Problems];
     output: Output, [Output];
     grid: Grid, [Grid];

@@ -32,8 +32,10 @@ pub enum Dock {
 #[serde(rename_all = "snake_case")]
 pub enum Pane {
     Editor,
+    Files,
     Problems,
     Output,
+    Search,
     Grid,
     Trace,
     Assembly,
@@ -60,6 +62,8 @@ impl Pane {
             Self::Editor => ("Editor", Dock::Main, Presence::Always),
             Self::Problems => ("Problems", Dock::Bottom, Presence::Always),
             Self::Output => ("Output", Dock::Bottom, Presence::Always),
+            Self::Files => ("Files", Dock::Left, Presence::OnDemand),
+            Self::Search => ("Search", Dock::Bottom, Presence::OnDemand),
             Self::Grid => ("Grid", Dock::Side, Presence::Always),
             Self::Doctor => ("Doctor", Dock::Whole, Presence::OnDemand),
             Self::Trace => ("Trace", Dock::Side, Presence::OnDemand),

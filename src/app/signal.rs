@@ -35,6 +35,8 @@ pub enum Intent {
         pack: Option<std::ffi::OsString>,
         exercise: Option<usize>,
     },
+    /// Shows every pane but the editor, beside the user's own.
+    NoEditor,
 }
 
 #[derive(Clone, Debug)]

@@ -1,21 +1,22 @@
 //! `warpdeck build`, and the building that other subcommands do first.
 
 use std::cell::OnceCell;
-use std::io::{self, Write};
+use std::io::{self, BufRead, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context;
 
 use super::interrupts;
+use super::open::resolve;
 use super::setup::{self, Consent};
 use crate::folders::Folders;
 use crate::gpu;
 use crate::launcher::modules;
-use crate::settings::{self, PROJECT_FILE, Settings, Trust};
+use crate::settings::{self, Change, Layer, PROJECT_FILE, Settings, Trust};
 use crate::toolchain::{
     Arch, Build, BuildRequest, Builder, Cancel, Define, Diagnostic, Environment, Error, Outcome,
-    Target,
+    Root, Target,
 };
 
 #[derive(clap::Args)]
@@ -36,9 +37,12 @@ pub struct Args {
 /// The arguments of every subcommand that builds something.
 #[derive(clap::Args)]
 pub struct Program {
-    /// The source file, and any others that are linked with it
+    /// A folder, a file of a project, or several sources to link
     #[arg(required = true, value_name = "PATH")]
     sources: Vec<PathBuf>,
+    /// Which program, where the folder has several
+    #[arg(long, value_name = "NAME")]
+    target: Option<String>,
     /// Define a macro
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
     defines: Vec<Define>,
@@ -56,17 +60,26 @@ struct Project {
 }
 
 impl Project {
-    /// The source's folder or, if only that has a project file, the working folder above it.
+    /// The nearest of these to have a project file: the path's own folder, its build system's, and
+    /// the working folder above it.
     fn of(source: &Path) -> Self {
         let source = std::path::absolute(source).unwrap_or_default();
-        let beside = source.parent().unwrap_or(&source).to_owned();
+        let beside = source
+            .parent()
+            .filter(|_| !source.is_dir())
+            .unwrap_or(&source)
+            .to_owned();
+        let root = Root::all_above(&source)
+            .into_iter()
+            .next()
+            .map(|root| root.folder);
         let here = std::env::current_dir()
             .ok()
             .filter(|here| source.starts_with(here));
         let has_file = |folder: &PathBuf| folder.join(PROJECT_FILE).exists();
-        let folder = here
-            .filter(|here| has_file(here) && !has_file(&beside))
-            .unwrap_or(beside);
+        let candidates = [Some(beside.clone()), root.clone(), here];
+        let folder = candidates.into_iter().flatten().find(has_file);
+        let folder = folder.or(root).unwrap_or(beside);
         let loaded = settings::load(&Folders::of_user(), &folder, Trust::Implied);
         for problem in &loaded.problems {
             let _ = writeln!(
@@ -109,23 +122,75 @@ impl Program {
             .get_or_init(|| Project::of(&self.sources[0]).into())
     }
 
-    /// Builds it, offering to install whatever that needs.
-    pub fn build(&self, target: Target) -> anyhow::Result<Build> {
+    pub fn request(&self, target: Target) -> io::Result<BuildRequest> {
         let mut request = BuildRequest::new(&self.sources[0], target);
         request.sources = self
             .sources
             .iter()
-            .map(std::path::absolute)
+            .map(|path| resolve(path))
             .collect::<Result<_, _>>()?;
         request.folder.clone_from(&self.project().folder);
         request.defines.clone_from(&self.defines);
-        self.with_tools(|builder, cancel| builder.build(&request, cancel))
+        request.program.clone_from(&self.target);
+        Ok(request)
+    }
+
+    pub fn builder(&self) -> anyhow::Result<Builder> {
+        Ok(Builder {
+            settings: self.settings().build.clone(),
+            environment: self.environment()?.clone(),
+            folders: Folders::of_user(),
+        })
+    }
+
+    /// Builds it, and on a terminal asks which program is meant if that is not known.
+    pub fn build(&self, target: Target) -> anyhow::Result<Build> {
+        let mut request = self.request(target)?;
+        let built = self.build_request(&request);
+        let can_ask = io::stdin().is_terminal() && io::stderr().is_terminal();
+        let Some(names) = programs_to_choose_from(&built).filter(|_| can_ask) else {
+            return built;
+        };
+        let name = ask_which(names)?;
+        let change = Change::new(Layer::Project, "build").set("target", name.as_str());
+        match change.write(&Folders::of_user(), &self.project().folder) {
+            Ok(()) => writeln!(
+                io::stderr(),
+                "warpdeck: noted in {PROJECT_FILE}; --target names another"
+            ),
+            Err(error) => writeln!(io::stderr(), "warpdeck: {error:#}"),
+        }?;
+        request.program = Some(name);
+        self.build_request(&request)
+    }
+
+    /// Builds every program that the path is a part of.
+    fn build_all(&self, target: Target) -> anyhow::Result<Build> {
+        let mut request = self.request(target)?;
+        let built = self.build_request(&request);
+        let names = programs_to_choose_from(&built).unwrap_or_default().to_vec();
+        let mut builds = Vec::new();
+        for name in names {
+            request.program = Some(name);
+            builds.push(self.build_request(&request)?);
+        }
+        let all = builds.into_iter().reduce(Build::followed_by);
+        all.map_or(built, |all| {
+            Ok(Build {
+                artifact: None,
+                ..all
+            })
+        })
+    }
+
+    fn build_request(&self, request: &BuildRequest) -> anyhow::Result<Build> {
+        self.with_tools(|builder, cancel| builder.build(request, cancel))
     }
 
     /// The one source file, for a subcommand that is about a file and not a program.
     pub fn only_file(&self) -> anyhow::Result<PathBuf> {
         match &self.sources[..] {
-            [file] if !file.is_dir() => Ok(std::path::absolute(file)?),
+            [file] if !file.is_dir() => Ok(resolve(file)?),
             _ => anyhow::bail!("name one source file"),
         }
     }
@@ -135,11 +200,7 @@ impl Program {
         &self,
         work: impl Fn(&Builder, &Cancel) -> Result<T, Error>,
     ) -> anyhow::Result<T> {
-        let builder = Builder {
-            settings: self.settings().build.clone(),
-            environment: self.environment()?.clone(),
-            folders: Folders::of_user(),
-        };
+        let builder = self.builder()?;
         let mut offered = None;
         loop {
             match interrupts::cancellable(|cancel| work(&builder, cancel)) {
@@ -155,13 +216,49 @@ impl Program {
     pub fn artifact(&self, target: Target) -> anyhow::Result<Option<PathBuf>> {
         let build = self.build(target)?;
         print_diagnostics(&mut io::stderr(), &build.diagnostics)?;
+        if build.outcome != Outcome::Failed && build.artifact.is_none() {
+            return Err(Error::NothingMade.into());
+        }
         Ok(build.artifact)
     }
 }
 
+fn programs_to_choose_from(built: &anyhow::Result<Build>) -> Option<&[String]> {
+    match built.as_ref().err()?.downcast_ref()? {
+        Error::WhichProgram(names) => Some(names),
+        _ => None,
+    }
+}
+
+fn ask_which(names: &[String]) -> anyhow::Result<String> {
+    for (number, name) in (1..).zip(names) {
+        writeln!(io::stderr(), "{number:3}  {}", printable(name))?;
+    }
+    write!(io::stderr(), "Which program? ")?;
+    let answer = io::stdin()
+        .lock()
+        .lines()
+        .next()
+        .transpose()?
+        .unwrap_or_default();
+    let is_meant = |(number, name): &(u32, &String)| {
+        [&number.to_string(), *name]
+            .iter()
+            .any(|it| *it == answer.trim())
+    };
+    let (_, name) = (1..)
+        .zip(names)
+        .find(is_meant)
+        .context("that is none of the programs")?;
+    Ok(name.clone())
+}
+
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let arch = Arch::for_gpus(args.program.gpus().ok().as_ref());
-    let build = args.program.build(Target::Gpu(arch))?;
+    let build = match args.output {
+        Some(_) => args.program.build(Target::Gpu(arch)),
+        None => args.program.build_all(Target::Gpu(arch)),
+    }?;
     if args.verbose {
         write!(
             io::stderr(),
@@ -182,10 +279,19 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     } else {
         print_diagnostics(&mut io::stdout(), &build.diagnostics)?;
     }
-    let Some(mut program) = build.artifact else {
-        return Ok(ExitCode::FAILURE);
+    let how = match build.outcome {
+        Outcome::Failed => return Ok(ExitCode::FAILURE),
+        Outcome::Cached => "Up to date",
+        Outcome::Built => "Built",
     };
-    if let Some(output) = args.output {
+    let Some(mut program) = build.artifact else {
+        anyhow::ensure!(args.output.is_none(), Error::NothingMade);
+        writeln!(io::stderr(), "{how}.")?;
+        return Ok(ExitCode::SUCCESS);
+    };
+    // Copying what make built onto itself would empty it.
+    let is_elsewhere = |output: &PathBuf| output.canonicalize().ok() != program.canonicalize().ok();
+    if let Some(output) = args.output.filter(is_elsewhere) {
         let is_source = |source: &PathBuf| source.canonicalize().ok() == output.canonicalize().ok();
         anyhow::ensure!(
             !args.program.sources.iter().any(is_source),
@@ -195,11 +301,6 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             .with_context(|| format!("cannot write {}", output.display()))?;
         program = output;
     }
-    let how = if build.outcome == Outcome::Cached {
-        "Up to date"
-    } else {
-        "Built"
-    };
     writeln!(io::stderr(), "{how}: {}", program.display())?;
     Ok(ExitCode::SUCCESS)
 }

@@ -19,6 +19,7 @@ mod run;
 mod sessions;
 mod setup;
 mod trace;
+mod watch;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

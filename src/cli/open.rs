@@ -20,14 +20,18 @@ pub struct Args {
     /// Start a new session, even if one has these files open
     #[arg(long)]
     new: bool,
+    /// Hide the editor, and check or build again whenever your own editor saves
+    #[arg(long)]
+    no_editor: bool,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     client::require_terminal()?;
     let opening = opening(&args.paths)?;
+    let intent = args.no_editor.then_some(Intent::NoEditor);
     match args.new {
-        true => show(client::start_session()?, opening, None),
-        false => rejoin(opening, None),
+        true => show(client::start_session()?, opening, intent),
+        false => rejoin(opening, intent),
     }
 }
 
@@ -127,7 +131,7 @@ fn opening(paths: &[PathBuf]) -> anyhow::Result<Opening> {
 }
 
 /// One name for a file however it is reached. A link keeps its own name, and a file may be new.
-fn resolve(path: &Path) -> io::Result<PathBuf> {
+pub(super) fn resolve(path: &Path) -> io::Result<PathBuf> {
     let path = path::absolute(path)?;
     let through_folder = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
     Ok(if path.is_dir() {

@@ -33,6 +33,9 @@ pub struct Args {
     /// If every GPU is full, wait until one has room
     #[arg(long)]
     wait: bool,
+    /// Run it again whenever one of its files is saved
+    #[arg(long, conflicts_with = "batch")]
+    watch: bool,
     /// The program's own arguments
     #[arg(last = true, value_name = "ARGS")]
     arguments: Vec<OsString>,
@@ -43,6 +46,9 @@ const GRACE: Duration = Duration::from_secs(3);
 const LOOK_EVERY: Duration = Duration::from_secs(3);
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    if args.watch {
+        return super::watch::run(&args.program);
+    }
     let on = match args.on {
         On::Auto => args.program.settings().run.on(&Environment::current()),
         chosen => chosen,

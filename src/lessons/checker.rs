@@ -48,7 +48,7 @@ impl Checker {
             Ok(request) => request,
             Err(why) => return Ok(Verdict::new(Status::Error, why)),
         };
-        let build = match self.builder.build(&request, cancel) {
+        let build = match self.builder.build_exactly(&request, cancel) {
             // One student's unreadable header must not end the grading of the rest.
             Err(error @ (Error::TooLarge { .. } | Error::Io { action: "read", .. })) => {
                 return Ok(Verdict::new(Status::Error, error.to_string()));

@@ -46,6 +46,12 @@ impl Query {
         Ok(Self { regex, options })
     }
 
+    /// The bytes of the first match in one line.
+    pub fn find_in(&self, line: &str) -> Option<Range<usize>> {
+        let mut ranges = self.regex.find_iter(line).map(|found| found.range());
+        ranges.find(|range| !range.is_empty())
+    }
+
     pub fn find_all(&self, document: &Document) -> Matches {
         let haystack = Haystack::new(document);
         let found = self.regex.find_iter(&haystack.text);

@@ -15,6 +15,18 @@ pub enum Error {
     BadNvcc(PathBuf),
     #[error("{} is not a program by itself: build a .cu file instead", .0.display())]
     NotSource(PathBuf),
+    #[error("{} has no program: no source in it has a main function", .0.display())]
+    NoProgram(PathBuf),
+    #[error("the build succeeded, but it made no program")]
+    NothingMade,
+    #[error("there are several programs: {}. Name one with --target", .0.join(", "))]
+    WhichProgram(Vec<String>),
+    #[error("there is no program {}, only {}", .0, .1.join(", "))]
+    NoSuchProgram(String, Vec<String>),
+    #[error("save {} first: the project's build system reads it from the disk", .0.display())]
+    Unsaved(PathBuf),
+    #[error("this project needs {0}, which is not on PATH. Load its module, or have it installed")]
+    NoTool(&'static str),
     #[error("{} is larger than {limit_mb} MB, the limit for a source file", path.display())]
     TooLarge { path: PathBuf, limit_mb: u64 },
     #[error(

@@ -10,6 +10,7 @@ pub mod doctor;
 mod error;
 pub mod execution;
 pub mod process;
+mod project;
 mod settings;
 pub mod setup;
 mod toolkit;
@@ -20,6 +21,7 @@ pub use build::{Arch, Build, BuildRequest, Builder, Define, Outcome, Overlays, T
 pub use diagnostics::{Culprit, Diagnostic, Note, Severity, explain_output};
 pub use error::Error;
 pub use process::{Cancel, Priority};
+pub use project::{Following, Root};
 pub use settings::BuildSettings;
 pub use setup::Component;
 pub use toolkit::Toolkit;

@@ -17,6 +17,10 @@ pub struct BuildSettings {
     /// After a clean check, build the program too, so that running it starts at once.
     pub build_ahead: bool,
     pub cache_mb: u64,
+    /// The program to build where a folder or a file is part of several.
+    pub target: Option<String>,
+    /// For make, or for CMake when it configures.
+    pub project_arguments: Vec<String>,
 }
 
 impl Default for BuildSettings {
@@ -28,6 +32,8 @@ impl Default for BuildSettings {
             auto_check: true,
             build_ahead: true,
             cache_mb: 100,
+            target: None,
+            project_arguments: Vec::new(),
         }
     }
 }

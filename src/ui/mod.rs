@@ -21,8 +21,10 @@ mod learn;
 mod output;
 mod present;
 mod problems;
+mod search;
 mod start;
 pub mod trace;
+mod tree;
 
 use ratatui::layout::Rect;
 
@@ -77,11 +79,17 @@ fn draw_pane(pane: Pane, state: &State, area: Rect, canvas: &mut Canvas) {
         }
         Pane::Editor => editor::draw(&features.editor, workspace, area, canvas),
         Pane::Class => follow::draw(&features.follow, workspace, area, canvas),
-        Pane::Problems if features.shell.is_first_start && features.problems.is_blank() => {
+        Pane::Problems
+            if features.shell.is_first_start
+                && workspace.layout.has_editor()
+                && features.problems.is_blank() =>
+        {
             tour::draw(workspace, area, canvas)
         }
         Pane::Problems => problems::draw(&features.problems, workspace, area, canvas),
         Pane::Assembly => assembly::draw(&features.assembly, workspace, area, canvas),
+        Pane::Files => tree::draw(&features.tree, workspace, area, canvas),
+        Pane::Search => search::draw(&features.search, workspace, area, canvas),
         Pane::Output => output::draw(&features.output, workspace, area, canvas),
         Pane::Grid => grid::draw(&features.grid, workspace, area, canvas),
         Pane::Doctor => doctor::draw(&features.doctor, area, canvas),
@@ -101,6 +109,8 @@ fn header(pane: Pane, state: &State) -> Header {
         Pane::Editor | Pane::Class => Header::default(),
         Pane::Problems => problems::header(&features.problems, workspace),
         Pane::Assembly => assembly::header(&features.assembly, workspace),
+        Pane::Files => Header::default(),
+        Pane::Search => search::header(&features.search),
         Pane::Output => output::header(&features.output, workspace),
         Pane::Grid => grid::header(&features.grid, workspace),
         Pane::Doctor => Header::default(),

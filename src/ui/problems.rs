@@ -9,7 +9,7 @@ use super::{Canvas, Header, text};
 use crate::app::layout::{split_columns, split_rows};
 use crate::app::problems::{Command, Event, Installing, Problems, Row, Verdict, View};
 use crate::app::severity::appearance;
-use crate::app::{Location, Pane, Workspace};
+use crate::app::{Location, Pane, Workspace, shell};
 use crate::text::Position;
 use crate::theme::Role;
 use crate::toolchain::Severity;
@@ -82,6 +82,13 @@ fn draw_empty(problems: &Problems, workspace: &Workspace, area: Rect, canvas: &m
         Some(_) => (
             Role::Text,
             format!("No problems. {log} shows the log, where c copies this command:"),
+        ),
+        None if !workspace.layout.has_editor() => (
+            Role::Muted,
+            format!(
+                "Save a file in your editor, and its errors are listed here. {build} builds. {} brings back the editor.",
+                workspace.keymap.hint(shell::Command::ShowEditor)
+            ),
         ),
         None => (
             Role::Muted,

@@ -25,6 +25,7 @@ mod machine;
 mod output;
 mod presenting;
 mod problems;
+mod projects;
 mod samples;
 mod screen;
 mod servers_classroom;

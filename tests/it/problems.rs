@@ -66,6 +66,7 @@ fn finish(ide: &mut Ide, order: Option<Order>, diagnostics: Vec<Diagnostic>) {
         log: "add.cu(3): error: as nvcc said it\n".into(),
         command: "cd /project && nvcc add.cu -o add".into(),
         cuda_version: Some("13.0".into()),
+        project: None,
         elapsed: Duration::from_millis(2900),
     };
     ide.send(Event::Finished(order.unwrap().id, Ok(build)));

@@ -39,6 +39,7 @@ pub struct Picker {
     pub empty: String,
     /// A position among the matches.
     pub selected: usize,
+    on_cancel: Option<Box<Event>>,
     items: Vec<Item>,
     /// Indices of the matching items, best first.
     matches: Vec<usize>,
@@ -52,6 +53,7 @@ impl Picker {
             query: Field::default(),
             empty: "Nothing matches.".to_owned(),
             selected: 0,
+            on_cancel: None,
             matches: (0..items.len()).collect(),
             items,
             typed: None,
@@ -77,6 +79,13 @@ impl Picker {
         self.filter();
     }
 
+    pub fn on_cancel(self, event: impl Into<Event>) -> Self {
+        Self {
+            on_cancel: Some(Box::new(event.into())),
+            ..self
+        }
+    }
+
     pub fn matches(&self) -> impl ExactSizeIterator<Item = &Item> {
         self.matches.iter().map(|index| &self.items[*index])
     }
@@ -96,7 +105,9 @@ impl Picker {
         let selected = self.selected.saturating_add_signed(input.rows_moved(PAGE));
         self.selected = selected.min(self.matches.len().saturating_sub(1));
         match input {
-            PaneInput::Key(key) if key.code == KeyCode::Esc => return Outcome::Closed(None),
+            PaneInput::Key(key) if key.code == KeyCode::Esc => {
+                return Outcome::Closed(self.on_cancel.take().map(|event| *event));
+            }
             PaneInput::Key(key) if key.code == KeyCode::Enter => return self.accept(self.selected),
             PaneInput::Key(key) if self.query.key(*key) => self.filter(),
             PaneInput::Paste(text) => {

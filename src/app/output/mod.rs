@@ -108,13 +108,13 @@ impl Feature for Output {
         }
     }
 
-    fn enabled(&self, command: Command, workspace: &Workspace) -> bool {
+    fn enabled(&self, command: Command, _workspace: &Workspace) -> bool {
         match command {
             Command::Run
             | Command::Submit
             | Command::RunOnCpu
             | Command::Check
-            | Command::Arguments => workspace.buffers.active().is_some(),
+            | Command::Arguments => true,
             Command::Stop => self.is_busy(),
             Command::Interrupt => self.run.is_running() && self.scrollback.selection().is_none(),
             Command::FindEarlier | Command::FindLater => self.scrollback.search.is_some(),

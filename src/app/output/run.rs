@@ -205,6 +205,8 @@ impl Output {
             return;
         };
         self.begin_job(&place, cx);
+        // A project's program looks for its data from the project's folder.
+        let project = build.and_then(|build| build.project.as_ref());
         let request = RunRequest {
             place,
             artifact,
@@ -213,7 +215,7 @@ impl Output {
                 .into_iter()
                 .map(Into::into)
                 .collect(),
-            folder: self.run.folder.clone(),
+            folder: project.unwrap_or(&self.run.folder).clone(),
             environment: cx.environment().clone(),
         };
         self.run.phase = Phase::Starting;

@@ -63,9 +63,7 @@ impl Problems {
         match result {
             Ok(()) => {
                 self.report = None;
-                if let Some(job) = self.parked.take() {
-                    self.start(job.purpose, job.target, job.file, cx);
-                }
+                self.resume_parked(cx);
             }
             Err(Failure::Other(why)) => {
                 cx.error(format!("Not installed: {why}"));

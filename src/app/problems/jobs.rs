@@ -39,7 +39,7 @@ impl Purpose {
 #[derive(Debug)]
 pub struct Order {
     pub id: JobId,
-    /// The file on screen. For a header, a source that includes it is built.
+    /// The file on screen, or the folder. For a header, a source that includes it is built.
     pub file: PathBuf,
     /// The open sources, the most recently used first.
     pub open_sources: Vec<PathBuf>,
@@ -55,6 +55,8 @@ pub struct Order {
 pub enum Failure {
     Missing(Component, Plan),
     Cancelled,
+    WhichProgram(Vec<String>),
+    Unsaved(PathBuf),
     Other(String),
 }
 
@@ -76,10 +78,10 @@ impl Problems {
     }
 
     pub(super) fn request(&mut self, purpose: Purpose, target: Target, cx: &mut Context) {
-        let Some(file) = file_to_build(cx) else {
-            cx.warn("There is no CUDA file to build. Open one first.");
-            return answer(purpose, None, cx);
-        };
+        let file = path_to_build(cx);
+        if let Target::Gpu(_) | Target::Emulator = target {
+            self.outside.last_target = Some(target);
+        }
         cx.stop_timer(PAUSE_TIMER);
         self.check_owed = false;
         let revisions = Revisions::now(cx);
@@ -120,6 +122,7 @@ impl Problems {
         for replaced in [self.job.take(), self.parked.take()].into_iter().flatten() {
             answer(replaced.purpose, None, cx);
         }
+        self.awaited_save = None;
         self.jobs_started += 1;
         let job = Job {
             id: JobId(self.jobs_started),
@@ -218,7 +221,9 @@ impl Problems {
         if job.purpose != Purpose::Ahead || failed {
             self.report = Some(report);
         }
-        if job.purpose == Purpose::Check && !failed && cx.settings.build.build_ahead {
+        // Only the user starts a build system.
+        let is_loose = build.project.is_none();
+        if job.purpose == Purpose::Check && !failed && is_loose && cx.settings.build.build_ahead {
             self.start(Purpose::Ahead, run_target(cx), job.file, cx);
         }
         answer(job.purpose, Some(build), cx);
@@ -230,6 +235,8 @@ impl Problems {
                 return self.offer(component, &plan, job, cx);
             }
             _ if job.purpose == Purpose::Ahead => return,
+            Failure::WhichProgram(names) => return self.ask_which(names, job, cx),
+            Failure::Unsaved(file) => return self.save_first(file, job, cx),
             Failure::Cancelled => return answer(job.purpose, None, cx),
             Failure::Missing(component, _) => Verdict::Missing(component),
             Failure::Other(why) => {
@@ -287,6 +294,11 @@ fn file_to_build(workspace: &Workspace) -> Option<PathBuf> {
     let mut buffers = workspace.buffers.iter();
     let code = buffers.find(|buffer| Language::of(buffer.path.as_deref()) == Language::Cuda)?;
     Some(workspace.path_of(code))
+}
+
+/// With no code open, that is the folder.
+pub(super) fn path_to_build(workspace: &Workspace) -> PathBuf {
+    file_to_build(workspace).unwrap_or_else(|| workspace.folder.clone())
 }
 
 fn arch(workspace: &Workspace) -> Arch {

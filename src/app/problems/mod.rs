@@ -3,13 +3,17 @@
 mod install;
 mod jobs;
 mod list;
+mod outside;
+mod project;
 mod report;
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 pub use install::Installing;
 pub use jobs::{Failure, JobId, Order, Purpose};
 pub use list::{List, Row};
+pub use outside::Watch;
 pub use report::{Report, Verdict};
 
 use super::commands::commands;
@@ -33,6 +37,7 @@ commands! {
     Next => "next_problem", "Go to the next problem", Global, ["f8", "alt+n"], Footer("Next problem", 75);
     Previous => "previous_problem", "Go to the previous problem", Global, ["shift+f8", "alt+p"], Palette;
     Log => "build_log", "Show the build's command and raw log, or the list", Global, ["alt+l"], Footer("Log", 30);
+    ChooseProgram => "choose_program", "Build, and ask again which program", Global, [], Palette;
     AutoCheck => "toggle_auto_check", "Turn checking while you type on or off", Global, [], Palette;
     Visit => "visit_problem", "Go to this problem", In(Pane::Problems), ["enter"], Footer("Go to", 80);
     CopyCommand => "copy_build_command", "Copy the build command", In(Pane::Problems), ["c"], Footer("Copy command", 60);
@@ -45,6 +50,11 @@ pub enum Event {
     Finished(JobId, Result<Build, Failure>),
     Accepted(Component),
     Declined,
+    Chosen(String),
+    NotSaved,
+    /// Another program wrote these files.
+    Changed(Vec<PathBuf>),
+    Settled,
     Progress(Progress),
     Installed(Result<(), Failure>),
     RowClicked(usize),
@@ -58,6 +68,8 @@ pub enum Effect {
     StopBuild,
     Install(Component, Environment),
     StopInstall,
+    /// In place of what was watched before.
+    Watch(Option<Box<Watch>>),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -79,8 +91,10 @@ pub struct Problems {
     jobs_started: u64,
     /// A pause in typing came while a job that the user asked for was running.
     check_owed: bool,
-    /// The job that waits for an installation, or for the user's answer about one.
+    /// The job that waits for an installation, a save or the user's answer.
     parked: Option<Job>,
+    awaited_save: Option<PathBuf>,
+    outside: outside::Outside,
 }
 
 impl Feature for Problems {
@@ -94,6 +108,7 @@ impl Feature for Problems {
             Command::Next => self.step(1, cx),
             Command::Previous => self.step(-1, cx),
             Command::Log => self.toggle_log(cx),
+            Command::ChooseProgram => self.choose_again(cx),
             Command::AutoCheck => toggle_auto_check(cx),
             Command::Visit => self.open_row(cx),
             Command::CopyCommand => self.copy_command(cx),
@@ -104,13 +119,13 @@ impl Feature for Problems {
     fn enabled(&self, command: Command, workspace: &Workspace) -> bool {
         let has_rows = !self.list.rows().is_empty();
         match command {
-            Command::Build => workspace.buffers.active().is_some(),
+            Command::ChooseProgram => workspace.settings.build.target.is_some(),
             Command::Stop => self.is_busy(),
             Command::Next | Command::Previous => has_rows,
             Command::Visit => has_rows && self.view == View::List,
             Command::Log | Command::CopyCommand => self.command_line().is_some(),
             Command::Copy => has_rows || self.view != View::List,
-            Command::AutoCheck => true,
+            Command::Build | Command::AutoCheck => true,
         }
     }
 
@@ -120,6 +135,10 @@ impl Feature for Problems {
             Event::Finished(id, result) => self.finished(id, result, cx),
             Event::Accepted(component) => self.install(component, cx),
             Event::Declined => self.abandon_parked(cx),
+            Event::Chosen(name) => self.choose(name, cx),
+            Event::NotSaved => self.give_up_saving(cx),
+            Event::Changed(files) => self.changed_outside(files, cx),
+            Event::Settled => self.settled(cx),
             Event::Progress(progress) => self.show_progress(progress),
             Event::Installed(result) => self.installed(result, cx),
             Event::RowClicked(index) => {
@@ -154,6 +173,12 @@ impl Feature for Problems {
             Signal::BuildUnwanted(origin) => self.withdraw(*origin, cx),
             Signal::Found(origin, found) => self.list.replace_findings(*origin, found.clone(), cx),
             Signal::ToolsReady => self.tools_ready(cx),
+            Signal::Saved(_) => self.resume_if_saved(cx),
+            Signal::Attached(files) => {
+                self.outside.named = files.first().cloned().or(self.outside.named.take());
+                self.watch_if_wanted(cx);
+            }
+            Signal::Detached | Signal::LayoutChanged => self.watch_if_wanted(cx),
             Signal::SettingsChanged => self.restart_background(cx),
             _ => {}
         }
@@ -223,7 +248,10 @@ impl Problems {
         // Opening a file is not typing, and compiles nothing.
         if revision > Some(Revision::default()) {
             self.stop_background(cx);
-            cx.after(PAUSE_TIMER, PAUSE, Event::Paused);
+            match cx.layout.has_editor() {
+                true => cx.after(PAUSE_TIMER, PAUSE, Event::Paused),
+                false => outside::settle(cx),
+            }
         }
     }
 

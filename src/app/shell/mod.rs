@@ -10,7 +10,7 @@ pub(super) use lists::{help, palette};
 use super::commands::commands;
 use super::dialog::{Item, Picker};
 use super::layout::Resize;
-use super::{Context, Feature, Location, Pane, Signal, StatusItem, Workspace};
+use super::{Context, Feature, Intent, Location, Pane, Signal, StatusItem, Workspace};
 use crate::app;
 use crate::settings::{Change, Loaded, Withheld};
 use crate::theme::{ColourDepth, Role, Theme};
@@ -22,6 +22,7 @@ commands! {
     PreviousPane => "previous_pane", "Go to the previous pane", Global, ["shift+f6", "alt+shift+o"], Palette;
     BackToEditor => "back_to_editor", "Go back to the editor", Global, ["esc"], Footer("Editor", 45);
     ShowEditor => "show_editor", "Show the editor", Global, ["alt+1"], Palette;
+    RemoveEditor => "no_editor", "Hide the editor, and follow saves made in another", Global, [], Palette;
     ShowProblems => "show_problems", "Show Problems", Global, ["alt+2"], Palette;
     ShowOutput => "show_output", "Show Output", Global, ["alt+3"], Palette;
     ShowGrid => "show_grid", "Show Grid: the launch's threads", Global, ["alt+4"], Palette;
@@ -81,7 +82,11 @@ impl Feature for Shell {
             Command::Palette | Command::Help => {}
             Command::NextPane => cx.layout.cycle(1),
             Command::PreviousPane => cx.layout.cycle(-1),
-            Command::BackToEditor | Command::ShowEditor => cx.layout.focus(Pane::Editor),
+            Command::BackToEditor | Command::ShowEditor => {
+                cx.layout.offer(Pane::Editor);
+                cx.layout.focus(Pane::Editor);
+            }
+            Command::RemoveEditor => cx.layout.remove_editor(),
             Command::ShowProblems => cx.layout.focus(Pane::Problems),
             Command::ShowOutput => cx.layout.focus(Pane::Output),
             Command::ShowGrid => cx.layout.focus(Pane::Grid),
@@ -99,7 +104,12 @@ impl Feature for Shell {
     }
 
     fn enabled(&self, command: Command, workspace: &Workspace) -> bool {
-        command != Command::BackToEditor || workspace.layout.focused() != Pane::Editor
+        let layout = &workspace.layout;
+        match command {
+            Command::BackToEditor => layout.has_editor() && layout.focused() != Pane::Editor,
+            Command::RemoveEditor => layout.has_editor(),
+            _ => true,
+        }
     }
 
     fn event(&mut self, event: Event, cx: &mut Context) {
@@ -127,8 +137,10 @@ impl Feature for Shell {
 
     fn signal(&mut self, signal: &Signal, cx: &mut Context) {
         self.preferences.signal(signal, cx);
-        if let Signal::Attached(_) = signal {
-            cx.effect(Effect::NoteStart);
+        match signal {
+            Signal::Attached(_) => cx.effect(Effect::NoteStart),
+            Signal::Intended(Intent::NoEditor) => cx.layout.remove_editor(),
+            _ => {}
         }
     }
 

@@ -14,9 +14,11 @@ mod learn;
 mod output;
 mod present;
 mod problems;
+mod search;
 mod share;
 mod shell;
 mod trace;
+mod tree;
 
 pub use doctor::examine;
 
@@ -64,6 +66,8 @@ workers! {
     editor: Editor;
     assist: Assist;
     assembly: Assembly;
+    tree: Tree;
+    search: Search;
     problems: Problems;
     output: Output;
     grid: Grid;

@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::{Host, Worker};
-use crate::app::problems::{Effect, Event, Failure, Order};
+use crate::app::problems::{Effect, Event, Failure, Order, Watch};
 use crate::folders::Folders;
 use crate::runtime::lane::Lane;
 use crate::toolchain::setup::{self, Plan};
-use crate::toolchain::{Build, BuildRequest, Builder, Cancel, Error, is_source};
+use crate::toolchain::{
+    Build, BuildRequest, Builder, Cancel, Environment, Error, Following, Target, is_source,
+};
 
 /// How many of a header's neighbours are searched for one that includes it.
 const MOST_NEIGHBOURS: usize = 200;
@@ -16,6 +18,7 @@ const MOST_NEIGHBOURS: usize = 200;
 pub struct Problems {
     builds: Stoppable,
     installs: Stoppable,
+    following: Option<Following>,
 }
 
 /// A lane whose newest job stops the one before.
@@ -51,6 +54,7 @@ impl Worker for Problems {
                     Event::Installed(installed.map_err(|error| failure(error, &host.folders)))
                 })
             }
+            Effect::Watch(watch) => self.following = watch.map(|watch| follow(*watch, host)),
             Effect::StopBuild => self.builds.cancel.cancel(),
             Effect::StopInstall => self.installs.cancel.cancel(),
         }
@@ -64,10 +68,27 @@ impl Worker for Problems {
     }
 }
 
+fn follow(watch: Watch, host: &Host) -> Following {
+    let builder = Builder {
+        settings: watch.settings,
+        environment: Environment::default(),
+        folders: (*host.folders).clone(),
+    };
+    let mut request = BuildRequest::new(watch.path, Target::Emulator);
+    request.folder = watch.project;
+    let host = host.clone();
+    Following::start(builder, request, move |mut files| {
+        files.retain(|file| file.exists());
+        host.send(Event::Changed(files));
+    })
+}
+
 fn failure(error: Error, folders: &Folders) -> Failure {
     match error {
         Error::Missing(component) => Failure::Missing(component, Plan::new(folders, &[component])),
         Error::Cancelled => Failure::Cancelled,
+        Error::WhichProgram(names) => Failure::WhichProgram(names),
+        Error::Unsaved(file) => Failure::Unsaved(file),
         other => Failure::Other(other.to_string()),
     }
 }
@@ -86,7 +107,7 @@ fn build(order: Order, folders: &Folders, cancel: &Cancel) -> Result<Build, Erro
         .into_iter()
         .map(|(path, text)| (path, text.to_string().into()))
         .collect();
-    if !is_source(&order.file) {
+    if !is_source(&order.file) && !order.file.is_dir() {
         let candidates = order
             .open_sources
             .into_iter()

@@ -10,6 +10,7 @@ mod private;
 mod recent;
 mod save;
 mod stamp;
+mod watcher;
 
 pub use drafts::{Draft, DraftId, Drafts, Found, Leftover};
 pub use format::{Encoding, Flaw, Format};
@@ -19,3 +20,4 @@ pub use private::write_private;
 pub use recent::Recent;
 pub use save::{Disk, Expect, RealDisk, SaveError, save, save_on};
 pub use stamp::{Digest, Stamp};
+pub use watcher::Watcher;

@@ -47,12 +47,16 @@ pub fn inputs(flags: &[String], folder: &Path) -> Vec<PathBuf> {
     paths
 }
 
-/// nvcc splits a value at commas, then puts it between double quotes for a shell.
 pub fn define(Define { name, value }: &Define) -> String {
+    format!("-D{name}={}", escape(value))
+}
+
+/// nvcc splits a value at commas, then puts it between double quotes for a shell.
+pub fn escape(value: &str) -> String {
     let escape = |text: &str, special: &str| -> String {
         text.chars()
             .flat_map(|c| special.contains(c).then_some('\\').into_iter().chain([c]))
             .collect()
     };
-    format!("-D{name}={}", escape(&escape(value, "\\$`"), "\\,"))
+    escape(&escape(value, "\\$`"), "\\,")
 }

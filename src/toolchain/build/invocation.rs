@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use super::cache::{self, Record};
 use super::sources::{Sources, is_source};
-use super::{BuildRequest, Builder, Target, flags, libraries, shadow, tidy};
+use super::{BuildRequest, Builder, Stage, Target, flags, libraries, shadow, tidy};
 use crate::folders::create_private;
 use crate::toolchain::{Cancel, Error, Toolkit, process};
 
@@ -96,14 +96,13 @@ impl<'a> Invocation<'a> {
 
     /// Where the result is, given the folder that holds it.
     pub fn artifact(&self, folder: &Path) -> Option<PathBuf> {
-        let stem = self.request.sources.first()?.file_stem()?.to_string_lossy();
-        let name = stem.replace(|c: char| !c.is_alphanumeric() && c != '-', "_");
-        match self.request.target {
-            Target::Gpu(_) => Some(folder.join(name)),
-            Target::Emulator => Some(folder.join(name + ".so")),
-            Target::Assembly(_) => Some(folder.join(name + ".cubin")),
-            Target::Check(_) => None,
-        }
+        let BuildRequest {
+            sources,
+            target,
+            stage,
+            ..
+        } = self.request;
+        artifact_in(folder, sources.first()?, *target, *stage)
     }
 
     pub fn run(&self, scratch: &Path, cancel: &Cancel) -> Result<Compiled, Error> {
@@ -165,19 +164,15 @@ impl<'a> Invocation<'a> {
     }
 
     fn nvcc(&self, scratch: &Path) -> Command {
-        let mut nvcc = self.builder.environment.command(self.toolkit.nvcc());
-        // The parser reads English. Temporary files go with the scratch folder, even after a kill.
-        nvcc.current_dir(&self.request.folder)
-            .env("LC_ALL", "C")
-            .env("TMPDIR", scratch);
-        nvcc
+        self.builder
+            .nvcc(&self.toolkit, &self.request.folder, scratch)
     }
 
     /// The flags that come before the sources. `known` is the architectures that nvcc has.
     fn arguments(&self, known: &[u32]) -> Vec<OsString> {
-        let mut arguments: Vec<OsString> = Vec::new();
-        if let Some(host) = &self.builder.settings.host_compiler {
-            arguments.extend(["-ccbin".into(), host.into()]);
+        let mut arguments = self.builder.host_flags();
+        if self.request.stage == Stage::Object {
+            arguments.push("-c".into());
         }
         let is_cuda = |path: &PathBuf| path.extension() == Some("cu".as_ref());
         if matches!(self.request.target, Target::Check(_) | Target::Assembly(_))
@@ -197,6 +192,7 @@ impl<'a> Invocation<'a> {
 
     fn link_flags(&self) -> Vec<String> {
         match self.request.target {
+            _ if self.request.stage == Stage::Object => Vec::new(),
             Target::Gpu(_) => {
                 libraries::link_flags(&self.sources, &self.toolkit, &self.users_flags)
             }
@@ -227,18 +223,6 @@ impl<'a> Invocation<'a> {
     }
 
     fn shell_command(&self, arguments: Vec<OsString>) -> String {
-        let quote = |word: &OsStr| {
-            let word = word.to_string_lossy();
-            // shlex also quotes `=` and `,`, which are harmless here and in most flags.
-            let plain = word
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || "-_=,./:+".contains(c));
-            if plain && !word.is_empty() {
-                word.into_owned()
-            } else {
-                shlex::try_quote(&word).unwrap_or_default().into_owned()
-            }
-        };
         let mut words = vec![self.toolkit.nvcc().into()];
         words.extend(arguments);
         let folder = &self.request.folder;
@@ -250,8 +234,7 @@ impl<'a> Invocation<'a> {
                 .flat_map(|name| ["-o".into(), name.into()]),
         );
         words.extend(self.link_flags().into_iter().map(OsString::from));
-        let words: Vec<String> = words.iter().map(|word| quote(word)).collect();
-        format!("cd {} && {}", quote(folder.as_os_str()), words.join(" "))
+        shell_line(folder, words)
     }
 }
 
@@ -267,12 +250,47 @@ fn keep_ptx(scratch: &Path, cubin: &Path) -> std::io::Result<()> {
     )
 }
 
+pub fn artifact_in(
+    folder: &Path,
+    named_after: &Path,
+    target: Target,
+    stage: Stage,
+) -> Option<PathBuf> {
+    let stem = named_after.file_stem()?.to_string_lossy();
+    let name = stem.replace(|c: char| !c.is_alphanumeric() && c != '-', "_");
+    match (target, stage) {
+        (Target::Check(_), _) => None,
+        (Target::Assembly(_), _) => Some(folder.join(name + ".cubin")),
+        (_, Stage::Object) => Some(folder.join(name + ".o")),
+        (Target::Gpu(_), Stage::Whole) => Some(folder.join(name)),
+        (Target::Emulator, Stage::Whole) => Some(folder.join(name + ".so")),
+    }
+}
+
+/// A command for the user to read or paste.
+pub fn shell_line(folder: &Path, words: impl IntoIterator<Item = impl AsRef<OsStr>>) -> String {
+    let quote = |word: &OsStr| {
+        let word = word.to_string_lossy();
+        // shlex also quotes `=` and `,`, which are harmless here and in most flags.
+        let plain = word
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-_=,./:+".contains(c));
+        if plain && !word.is_empty() {
+            word.into_owned()
+        } else {
+            shlex::try_quote(&word).unwrap_or_default().into_owned()
+        }
+    };
+    let words: Vec<String> = words.into_iter().map(|word| quote(word.as_ref())).collect();
+    format!("cd {} && {}", quote(folder.as_os_str()), words.join(" "))
+}
+
 fn stamp(path: &Path) -> Option<(u64, SystemTime)> {
     let metadata = path.metadata().ok()?;
     Some((metadata.len(), metadata.modified().ok()?))
 }
 
-fn architectures(listing: &str) -> Vec<u32> {
+pub fn architectures(listing: &str) -> Vec<u32> {
     listing
         .lines()
         .filter_map(|line| line.strip_prefix("compute_")?.parse().ok())

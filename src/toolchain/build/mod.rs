@@ -5,18 +5,24 @@ mod flags;
 mod host;
 mod invocation;
 mod libraries;
+mod link;
 mod request;
 mod shadow;
 mod sources;
 mod target;
 
-use std::path::PathBuf;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::Instant;
 
 use cache::{Cache, Record};
-pub(super) use flags::include_folders;
+pub(super) use flags::{escape, include_folders};
 pub(super) use host::HOST_NOTE;
 use invocation::Invocation;
+pub(super) use invocation::{architectures, shell_line};
+pub(super) use link::Link;
+pub(super) use request::Stage;
 pub use request::{Build, BuildRequest, Define, Outcome, Overlays};
 use sources::Sources;
 pub use sources::is_source;
@@ -24,7 +30,7 @@ pub(super) use sources::tidy;
 pub use target::{Arch, Target};
 
 use super::diagnostics::{self, Texts};
-use super::{BuildSettings, Cancel, Environment, Error, Toolkit};
+use super::{BuildSettings, Cancel, Environment, Error, Toolkit, project};
 use crate::folders::Folders;
 
 /// Bytes. With less room than this, a failed build says nothing about the code.
@@ -45,16 +51,17 @@ impl Builder {
 
     /// Code that does not compile is a [`Build`] too, with [`Outcome::Failed`].
     pub fn build(&self, request: &BuildRequest, cancel: &Cancel) -> Result<Build, Error> {
-        let build = self.attempt(request, cancel)?;
+        let build = project::build(self, request, cancel)?;
         let Some((builder, note)) = self.with_fitting_host(&build) else {
             return Ok(build);
         };
-        let mut build = builder.attempt(request, cancel)?;
+        let mut build = project::build(&builder, request, cancel)?;
         build.diagnostics.push(note);
         Ok(build)
     }
 
-    fn attempt(&self, request: &BuildRequest, cancel: &Cancel) -> Result<Build, Error> {
+    /// One run of nvcc on the sources that are named, whatever lies around them.
+    pub fn build_exactly(&self, request: &BuildRequest, cancel: &Cancel) -> Result<Build, Error> {
         let started = Instant::now();
         let invocation = Invocation::new(self, request)?;
         let cache = Cache::new(&self.folders, self.settings.cache_mb);
@@ -98,12 +105,13 @@ impl Builder {
             log,
             command,
             cuda_version,
+            project: None,
             elapsed: started.elapsed(),
         })
     }
 
     /// Whether one of the request's sources includes `header`, directly or not.
-    pub fn includes(&self, request: &BuildRequest, header: &std::path::Path) -> bool {
+    pub fn includes(&self, request: &BuildRequest, header: &Path) -> bool {
         let sources = self.read_sources(request);
         sources.is_ok_and(|sources| sources.files.iter().any(|file| file.path == header))
     }
@@ -115,7 +123,26 @@ impl Builder {
             .collect()
     }
 
-    fn read_sources(&self, request: &BuildRequest) -> Result<Sources, Error> {
+    pub(super) fn flag_inputs(&self, request: &BuildRequest) -> Vec<PathBuf> {
+        flags::inputs(&self.users_flags(request), &request.folder)
+    }
+
+    fn host_flags(&self) -> Vec<OsString> {
+        let host = self.settings.host_compiler.iter();
+        host.flat_map(|host| ["-ccbin".into(), host.into()])
+            .collect()
+    }
+
+    fn nvcc(&self, toolkit: &Toolkit, folder: &Path, scratch: &Path) -> Command {
+        let mut nvcc = self.environment.command(toolkit.nvcc());
+        // The parser reads English. Temporary files go with the scratch folder, even after a kill.
+        nvcc.current_dir(folder)
+            .env("LC_ALL", "C")
+            .env("TMPDIR", scratch);
+        nvcc
+    }
+
+    pub(super) fn read_sources(&self, request: &BuildRequest) -> Result<Sources, Error> {
         Sources::read(
             request,
             &flags::include_folders(&self.users_flags(request), &request.folder),

@@ -13,7 +13,8 @@ pub type Overlays = BTreeMap<PathBuf, Arc<str>>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct BuildRequest {
-    /// Absolute paths. The program is named after the first.
+    /// Absolute paths. Several are linked as they are, and the program is named after the first.
+    /// One, which may be a folder, stands for the program that it is a part of.
     pub sources: Vec<PathBuf>,
     /// Where nvcc runs, so what relative paths in the flags mean.
     pub folder: PathBuf,
@@ -22,7 +23,18 @@ pub struct BuildRequest {
     pub flags: Vec<String>,
     pub defines: Vec<Define>,
     pub target: Target,
+    /// No build system runs for a build in the background, nor for a check.
     pub priority: Priority,
+    /// Which program, where the path is a part of several.
+    pub program: Option<String>,
+    pub stage: Stage,
+}
+
+/// How far a build goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Object,
+    Whole,
 }
 
 impl BuildRequest {
@@ -37,6 +49,8 @@ impl BuildRequest {
             defines: Vec::new(),
             target,
             priority: Priority::Normal,
+            program: None,
+            stage: Stage::Whole,
         }
     }
 }
@@ -76,7 +90,7 @@ pub enum Outcome {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Build {
     pub outcome: Outcome,
-    /// The program or shared object, in the cache. A failure and a check have none.
+    /// The program or shared object, in the cache or where make left it. A failure and a check have none.
     pub artifact: Option<PathBuf>,
     pub diagnostics: Vec<Diagnostic>,
     /// What the tools printed.
@@ -85,6 +99,8 @@ pub struct Build {
     pub command: String,
     /// Such as `13.0`.
     pub cuda_version: Option<String>,
+    /// The folder of its Makefile or CMakeLists.txt.
+    pub project: Option<PathBuf>,
     pub elapsed: Duration,
 }
 

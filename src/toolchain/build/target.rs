@@ -131,7 +131,7 @@ impl Target {
 /// Ours, then those of the user's that do not undo them.
 fn emulator_flags(users: &[String]) -> Vec<String> {
     // The emulator answers for NVIDIA's libraries, so they need not be installed.
-    const DROPPED: [&str; 11] = [
+    const DROPPED: [&str; 14] = [
         "-lcuda",
         "-lcublas",
         "-lcufft",
@@ -143,6 +143,9 @@ fn emulator_flags(users: &[String]) -> Vec<String> {
         "-cudart",
         "--cudart",
         "-dlto",
+        "-lculibos",
+        "-G",
+        "--device-debug",
     ];
     let mut flags = words(
         // A tail call would hide the line that made it. With -Bsymbolic, as in an executable, the

@@ -113,7 +113,7 @@ impl Clangd {
             program
                 .filter(|_| query.settings.enabled)
                 .ok_or(Failure::Missing)?,
-            flags(builder, &query.folder),
+            flags(builder, query),
         );
         let mut server = match self
             .server
@@ -132,7 +132,7 @@ impl Clangd {
 }
 
 /// What makes clang read a file as nvcc would.
-fn flags(builder: &Builder, folder: &Path) -> Vec<String> {
+fn flags(builder: &Builder, query: &Query) -> Vec<String> {
     let ours =
         "-xcuda -std=c++17 --cuda-host-only -nocudalib --no-cuda-version-check -ferror-limit=0";
     let mut flags: Vec<String> = ours.split(' ').map(str::to_owned).collect();
@@ -144,7 +144,11 @@ fn flags(builder: &Builder, folder: &Path) -> Vec<String> {
             format!("-isystem{root}/include/cccl"),
         ]);
     }
-    let users = &builder.settings.flags;
+    let file = query.files.first();
+    let (folder, projects) = &file
+        .and_then(|(path, _)| super::project::flags_of(builder, path))
+        .unwrap_or((query.folder.clone(), Vec::new()));
+    let users = &[&builder.settings.flags[..], projects].concat();
     flags.extend(
         super::build::include_folders(users, folder)
             .iter()

@@ -9,6 +9,10 @@ type Table = [(&'static str, &'static str)];
 
 const COMPILER: &Table = &[
     (
+        r"^missing separator",
+        "In a Makefile, a line of commands starts with a tab, not with spaces.",
+    ),
+    (
         r"(?i)unsupported gpu architecture",
         "This CUDA toolkit cannot build for that GPU: CUDA 13 dropped everything below sm_75. Remove the -arch flag, or use CUDA 12 for an older GPU.",
     ),

@@ -2,6 +2,7 @@
 
 mod column;
 mod explain;
+mod folder;
 mod locate;
 mod parse;
 mod texts;
@@ -11,6 +12,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 pub use explain::explain_output;
+pub(super) use folder::Folder;
 use serde::{Deserialize, Serialize};
 pub(super) use texts::Texts;
 
@@ -103,7 +105,7 @@ impl fmt::Display for Diagnostic {
 
 /// The rows for a build's log. A failed build always has an error among them.
 pub(super) fn read(log: &str, mut texts: Texts, outcome: Outcome) -> Vec<Diagnostic> {
-    let messages = parse::messages(log, texts.folder());
+    let messages = parse::messages(log, &texts);
     let mut rows: Vec<_> = messages
         .into_iter()
         .map(|message| locate::place(message, &mut texts))

@@ -1,12 +1,11 @@
 //! The five forms of message in an nvcc log: its front end's, gcc's, ptxas's, nvlink's and ld's.
+//! A project's log has make's and CMake's as well.
 
-use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::{Diagnostic, Note, Severity};
-use crate::toolchain::build::tidy;
+use super::{Diagnostic, Folder, Note, Severity, Texts};
 
 /// A diagnostic as the tool gave it, with no column yet.
 pub struct Message {
@@ -30,26 +29,45 @@ type Reader = fn(&mut Parser, &Captures);
 
 /// The first form that matches a line reads it.
 static FORMS: LazyLock<Vec<(Regex, Reader)>> = LazyLock::new(|| {
-    let forms: [(&str, Reader); 11] = [
+    let forms: [(&str, Reader); 16] = [
         (
-            r"^collect2: error: ld returned|Ptx assembly aborted|more undefined references to|#pragma once in main file|^ *\d* \|",
+            r"^collect2: error: ld returned|Ptx assembly aborted|more undefined references to|#pragma once in main file|Resource usage is not shown|^ *\d* \|",
             |parser, _| parser.in_front_end = false,
         ),
+        (
+            r"^CMake (?<severity>Error|Warning)(?: (?:at|in) (?<file>.+?)(?::(?<line>\d+))?(?: \(\w+\))?)?: ?(?<text>.*)",
+            |parser, found| {
+                parser.message(found);
+                parser.in_cmake = true;
+            },
+        ),
+        (
+            r"^(?<file>\S.*?):(?<line>\d+): \*\*\* (?<text>.*?)\.? +Stop\.$",
+            |parser, found| parser.message(found),
+        ),
+        (
+            r"^\S*make(?:\[\d+\])?: \*\*\* \[(?<file>.+?):(?<line>\d+): .*\] (?<text>.*)",
+            |parser, found| parser.failed_command(found),
+        ),
+        (
+            r"^\S*make(?:\[\d+\])?: \*\*\* (?<text>No .*?)\.(?: +Stop\.)?$",
+            |parser, found| parser.message(found),
+        ),
+        (r"^\S*make(?:\[\d+\])?: \*\*\* ", |_, _| {}),
         (
             r"^(?:In file included| +) from (?<file>.+?):(?<line>\d+)(?::\d+)?[,:]$",
             |parser, found| parser.context(found, "included from here"),
         ),
         (
             r"^(?<file>\S.*?)\((?<line>\d+)\): (?:catastrophic |internal )?(?<severity>[eE]rror|[wW]arning|note|remark)(?: #[\w-]+)?: (?<text>.*)",
-            Parser::front_end,
+            |parser, found| parser.front_end(found),
         ),
-        (
-            r"^(?<file>.*)\((?<line>\d+)\): here$",
-            Parser::place_last_note,
-        ),
+        (r"^(?<file>.*)\((?<line>\d+)\): here$", |parser, found| {
+            parser.place_last_note(found)
+        }),
         (
             r"^(?<file>\S.*?):(?<line>\d+):(?<cell>\d+): (?:fatal )?(?<severity>error|warning|note): (?<text>.*)",
-            Parser::message,
+            |parser, found| parser.message(found),
         ),
         (
             r"^(?<file>\S.*?):(?<line>\d+):\d+: +(?<text>(?:recursively )?required .*)",
@@ -57,23 +75,23 @@ static FORMS: LazyLock<Vec<(Regex, Reader)>> = LazyLock::new(|| {
         ),
         (
             r"^(?:ptxas|nvlink|nvcc|fatbinary)\b.*?\b(?<severity>error|warning|fatal) *: (?<text>.*?)(?: in '[^']*\.o')?(?: \(target: \w+\))?$",
-            Parser::message,
+            |parser, found| parser.message(found),
         ),
         (
             r"^(?:\S*ld(?:\.\w+)?: )?(?:(?<file>\S.*?):(?<line>\d+)(?::\(\S+\))?|\S.*?\)|\S+): (?<text>undefined reference to .*|multiple definition of [^;]*)",
-            Parser::message,
+            |parser, found| parser.message(found),
         ),
         (
             r"^(?<file>\S.*?):(?<line>\d+): (?:fatal )?(?<severity>error|warning|note): (?<text>.*)",
-            Parser::message,
+            |parser, found| parser.message(found),
         ),
         (
             r"^\S*\bld(?:\.\w+)?: (?<text>(?:cannot|final link) .*)",
-            Parser::message,
+            |parser, found| parser.message(found),
         ),
         (
             r"^[\w<>+./-]+: (?:fatal )?(?<severity>error|warning): (?<text>.*)",
-            Parser::message,
+            |parser, found| parser.message(found),
         ),
     ];
     forms
@@ -88,14 +106,24 @@ static INSTANTIATION: LazyLock<Regex> = LazyLock::new(|| {
 static MANGLED: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\b_Z\w+").expect("a valid pattern"));
 
-pub fn messages(log: &str, folder: &Path) -> Vec<Message> {
+pub fn messages(log: &str, texts: &Texts) -> Vec<Message> {
     let mut parser = Parser {
-        folder: folder.to_owned(),
-        ..Parser::default()
+        texts,
+        folder: Folder::new(texts.folder()),
+        messages: Vec::new(),
+        context: Vec::new(),
+        in_front_end: false,
+        in_cmake: false,
+        previous: "",
     };
     let mut lines = log.lines().peekable();
     while let Some(line) = lines.next() {
-        if parser.in_front_end
+        parser.in_cmake &= line.is_empty() || line.starts_with(' ');
+        if parser.in_cmake {
+            parser.extend_message(line.trim());
+        } else if parser.folder.follow_make(line) {
+            continue;
+        } else if parser.in_front_end
             && let Some(caret) = lines.next_if(|next| next.trim() == "^")
         {
             parser.caret(line, caret);
@@ -109,21 +137,25 @@ pub fn messages(log: &str, folder: &Path) -> Vec<Message> {
         } else {
             parser.in_front_end = false;
         }
+        parser.previous = line;
     }
     parser.messages
 }
 
-#[derive(Default)]
-struct Parser {
-    folder: PathBuf,
+struct Parser<'a> {
+    texts: &'a Texts,
+    folder: Folder,
     messages: Vec<Message>,
     /// gcc gives the context of a message before the message.
     context: Vec<Note>,
     /// Indented lines belong to the front end's last message.
     in_front_end: bool,
+    /// CMake gives a message's words on the indented lines after its place.
+    in_cmake: bool,
+    previous: &'a str,
 }
 
-impl Parser {
+impl Parser<'_> {
     fn note(&self, found: &Captures, message: &str) -> Note {
         let file = found
             .name("file")
@@ -134,7 +166,7 @@ impl Parser {
                 .map_or(found[0].to_owned(), |symbol| symbol.to_string())
         };
         Note {
-            file: file.map(|file| tidy(&self.folder.join(file))),
+            file: file.map(|file| self.texts.resolve(file, self.folder.now())),
             line: found
                 .name("line")
                 .and_then(|line| line.as_str().parse().ok()),
@@ -181,6 +213,21 @@ impl Parser {
             },
             pointer: cell.map_or(Pointer::None, Pointer::Cell),
         });
+    }
+
+    /// A command of make's that failed with no message that we can read has its last line shown.
+    fn failed_command(&mut self, found: &Captures) {
+        let is_error = |message: &Message| message.diagnostic.severity == Severity::Error;
+        if !self.messages.iter().any(is_error) {
+            self.message(found);
+            self.extend_message(&format!("after: {}", self.previous));
+        }
+    }
+
+    fn extend_message(&mut self, words: &str) {
+        if let Some(Message { diagnostic, .. }) = self.messages.last_mut() {
+            diagnostic.message = format!("{} {words}", diagnostic.message).trim().to_owned();
+        }
     }
 
     /// Only the first caret is the message's own; later ones are its notes'.

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use crate::toolchain::build::tidy;
+
 pub struct Texts {
     folder: PathBuf,
     /// The user's files, sources first.
@@ -32,6 +34,16 @@ impl Texts {
 
     pub fn folder(&self) -> &Path {
         &self.folder
+    }
+
+    /// The file that a tool means by `name`. A command may have changed folder without a word.
+    pub fn resolve(&self, name: &str, folder: &Path) -> PathBuf {
+        let path = tidy(&folder.join(name));
+        let own = self.own.iter().find(|own| own.ends_with(name));
+        match own {
+            Some(own) if !self.is_own(&path) && !path.exists() => own.clone(),
+            _ => path,
+        }
     }
 
     pub fn is_own(&self, path: &Path) -> bool {

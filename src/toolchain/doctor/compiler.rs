@@ -130,7 +130,7 @@ fn build(subject: &Subject, place: &Place, cancel: &Cancel) -> Result<Build, Che
     request
         .overlays
         .insert(source, include_str!("trial.cu").into());
-    let build = subject.builder.build(&request, cancel);
+    let build = subject.builder.build_exactly(&request, cancel);
     let build = build.map_err(|why| {
         Check::failure(
             TOPIC,

@@ -113,7 +113,10 @@ fn relocatable_files_are_linked_and_per_thread_streams_are_known() {
 
 #[test]
 fn a_missing_function_is_named() {
-    let mut alone = run("emulator/caller.cu");
+    let home = tempfile::tempdir().unwrap();
+    fs::copy(data("emulator/caller.cu"), home.path().join("caller.cu")).unwrap();
+    let mut alone = warpdeck(home.path());
+    alone.args(["run", "--on", "cpu", "caller.cu"]);
     let output = check(alone.env("NVCC_APPEND_FLAGS", "-rdc=true"), 2, "");
     assert!(stderr(&output).contains("undefined reference to set_offset(int)"));
 }

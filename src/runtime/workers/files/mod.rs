@@ -1,7 +1,6 @@
 //! Reads and writes the user's files, their drafts and the list of recent ones.
 
 mod diff;
-mod watcher;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -26,7 +25,7 @@ pub struct Files {
     /// Our own files, which must not wait on a stalled project folder.
     state: Lane,
     drafts: Option<Arc<Drafts>>,
-    watcher: watcher::Watcher,
+    watcher: storage::Watcher,
 }
 
 impl Worker for Files {
@@ -74,7 +73,12 @@ impl Worker for Files {
                     diff::lines(&disk.text, &mine.to_string()),
                 )
             }),
-            Effect::Watch(paths) => self.watcher.watch(paths, host),
+            Effect::Watch(paths) => {
+                let host = host.clone();
+                self.watcher.watch(paths, move |path| {
+                    host.send(Event::Touched(path.to_owned()))
+                });
+            }
         }
     }
 

@@ -1,4 +1,4 @@
-//! Notices that an open file was touched.
+//! Notices that a file was touched.
 //!
 //! It watches folders, because a watch on a file goes silent once the file is renamed over. It
 //! also looks every few seconds, because a change made on another NFS client raises no event.
@@ -11,9 +11,7 @@ use std::time::Duration;
 
 use notify::{RecommendedWatcher, RecursiveMode, Watcher as _};
 
-use crate::app::files::Event;
-use crate::runtime::host::Host;
-use crate::text::storage::Stamp;
+use super::Stamp;
 
 const POLL: Duration = Duration::from_secs(3);
 /// Lets another editor finish its save, which may delete the file on the way.
@@ -31,14 +29,15 @@ pub struct Watcher {
 }
 
 impl Watcher {
-    pub fn watch(&mut self, paths: Vec<PathBuf>, host: &Host) {
+    /// Watches these paths in place of those before. The first call's `report` hears of them all.
+    pub fn watch(&mut self, paths: Vec<PathBuf>, report: impl Fn(&Path) + Send + 'static) {
         if paths.is_empty() {
             return self.stop();
         }
         let thread = self.thread.get_or_insert_with(|| {
             let (sender, messages) = mpsc::channel();
-            let (activity, host) = (sender.clone(), host.clone());
-            thread::spawn(move || serve(&messages, &activity, &host));
+            let activity = sender.clone();
+            thread::spawn(move || serve(&messages, &activity, report));
             sender
         });
         thread.send(Message::Watch(paths)).ok();
@@ -57,7 +56,7 @@ impl Drop for Watcher {
     }
 }
 
-fn serve(messages: &Receiver<Message>, activity: &Sender<Message>, host: &Host) {
+fn serve(messages: &Receiver<Message>, activity: &Sender<Message>, report: impl Fn(&Path)) {
     // A path's first look is always reported: it may have changed between its load and its watch.
     let mut seen: BTreeMap<PathBuf, Option<Option<Stamp>>> = BTreeMap::new();
     let mut _subscription = None;
@@ -85,7 +84,7 @@ fn serve(messages: &Receiver<Message>, activity: &Sender<Message>, host: &Host) 
         for (path, last) in &mut seen {
             let stamp = Stamp::at(path);
             if last.replace(stamp) != Some(stamp) {
-                host.send(Event::Touched(path.clone()));
+                report(path);
             }
         }
     }

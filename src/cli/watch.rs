@@ -1,0 +1,128 @@
+//! `warpdeck run --watch`: runs the program again whenever one of its files is saved.
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::{Command, ExitCode, ExitStatus};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::Duration;
+
+use anyhow::Context;
+use nix::sys::signal::{Signal, kill};
+use nix::sys::wait::{Id, WaitPidFlag, waitid};
+use nix::unistd::Pid;
+
+use super::build::{Program, printable};
+use super::interrupts;
+use crate::launcher::Exit;
+use crate::toolchain::{Following, Target};
+
+/// How long a program has to end after a change, before it is asked less politely.
+const GRACE: Duration = Duration::from_secs(3);
+
+enum News {
+    Changed(Vec<PathBuf>),
+    Ended,
+    Signalled(Signal),
+}
+
+/// One run: this same command line without `--watch`, in a child.
+struct Run(std::process::Child);
+
+impl Run {
+    fn start(news: Sender<News>) -> io::Result<Self> {
+        let mut arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
+        if let Some(flag) = arguments.iter().position(|it| it == "--watch") {
+            arguments.remove(flag);
+        }
+        let ours = format!("/proc/{}/exe", std::process::id());
+        let run = Self(Command::new(ours).args(arguments).spawn()?);
+        let id = Id::Pid(run.pid());
+        std::thread::spawn(move || {
+            // Left unreaped, the child keeps its id, so a late signal cannot hit a stranger.
+            let _ = waitid(id, WaitPidFlag::WEXITED | WaitPidFlag::WNOWAIT);
+            news.send(News::Ended)
+        });
+        Ok(run)
+    }
+
+    fn pid(&self) -> Pid {
+        Pid::from_raw(self.0.id().cast_signed())
+    }
+
+    /// Returns any signal that came for us meanwhile.
+    fn stop(mut self, news: &Receiver<News>) -> io::Result<Option<Signal>> {
+        let _ = kill(self.pid(), Signal::SIGTERM);
+        let mut signalled = None;
+        loop {
+            match news.recv_timeout(GRACE) {
+                Ok(News::Ended) => return self.0.wait().map(|_| signalled),
+                Ok(News::Signalled(signal)) => signalled = Some(signal),
+                Ok(News::Changed(_)) => {}
+                Err(_) => self.kill_program(),
+            }
+        }
+    }
+
+    /// For a program that ignores SIGTERM. Its parent then ends by itself.
+    fn kill_program(&self) {
+        let children = std::fs::read_to_string(format!("/proc/{0}/task/{0}/children", self.pid()));
+        let children = children.unwrap_or_else(|_| self.pid().to_string());
+        for child in children.split(' ').filter_map(|id| id.parse().ok()) {
+            let _ = kill(Pid::from_raw(child), Signal::SIGKILL);
+        }
+    }
+}
+
+pub fn run(program: &Program) -> anyhow::Result<ExitCode> {
+    let request = program.request(Target::Emulator)?;
+    for path in &request.sources {
+        path.metadata()
+            .with_context(|| format!("cannot read {}", path.display()))?;
+    }
+    let (sender, news) = mpsc::channel();
+    let changes = sender.clone();
+    let report = move |files| drop(changes.send(News::Changed(files)));
+    let _following = Following::start(program.builder()?, request, report);
+    let signals = sender.clone();
+    let forward = move |signal| drop(signals.send(News::Signalled(signal)));
+    let signal = interrupts::handling(forward, || repeat(&sender, &news))?;
+    Ok(ExitCode::from(interrupts::exit_code(signal as i32)))
+}
+
+/// Returns the signal that ends it.
+fn repeat(sender: &Sender<News>, news: &Receiver<News>) -> anyhow::Result<Signal> {
+    let mut run = Some(Run::start(sender.clone())?);
+    loop {
+        match news.recv()? {
+            News::Signalled(signal) => {
+                run.map(|run| run.stop(news)).transpose()?;
+                return Ok(signal);
+            }
+            News::Ended => {
+                if let Some(mut ended) = run.take() {
+                    say(&waiting(ended.0.wait()?));
+                }
+            }
+            News::Changed(files) => {
+                if let Some(signal) = run.take().map(|run| run.stop(news)).transpose()?.flatten() {
+                    return Ok(signal);
+                }
+                let name = files.first().and_then(|file| file.file_name());
+                say(&format!("{} changed", name.unwrap_or_default().display()));
+                run = Some(Run::start(sender.clone())?);
+            }
+        }
+    }
+}
+
+fn waiting(status: ExitStatus) -> String {
+    format!(
+        "{}. Saving a file runs it again, and Ctrl+C ends.",
+        Exit::from(status)
+    )
+}
+
+fn say(words: &str) {
+    let _ = writeln!(io::stderr(), "warpdeck: {}", printable(words));
+}
