@@ -42,11 +42,18 @@ def output(way, source, *arguments):
     return ended.stdout or sys.exit(ended.stderr)
 
 
-def times():
+def times(folder):
+    # CPU time, summed over the workers, hardly depends on what else the machine is doing.
+    text = Path(__file__).with_name("throughput.cu").read_text()
+    text, starts = re.subn(r"auto start = .*", "auto start = clock();", text)
+    text, ends = re.subn(r"best = fmin.*", "best = fmin(best, (clock() - start) * 1e3 / CLOCKS_PER_SEC);", text)
+    assert starts == ends == 1
+    source = folder / "throughput.cu"
+    source.write_text(text)
     best = {way: {} for way in WAYS}
     for _ in range(int(sys.argv[2]) if len(sys.argv) > 2 else 3):
         for way in WAYS:
-            text = output(way, Path(__file__).with_name("throughput.cu"))
+            text = output(way, source)
             for kernel, ms in re.findall(r"^(\w+) +kernel +([\d.]+) ms", text, re.M):
                 best[way][kernel] = min(float(ms), best[way].get(kernel, math.inf))
     plain = best["run"]
@@ -55,16 +62,16 @@ def times():
         print(f"{way:5}  {each}  all {sum(ms.values()) / sum(plain.values()):.1f}x")
 
 
-def memory():
-    with tempfile.TemporaryDirectory() as folder:
-        source = Path(folder, "many_blocks.cu")
-        source.write_text(MANY_BLOCKS)
-        output("run", source, "1")  # The compiler's memory would count as the program's.
-        for way in WAYS:
-            for blocks in ("1000", "1000000"):
-                peak = int(re.search(r"peak (\d+)", output(way, source, blocks))[1])
-                print(f"{way:5}  {blocks:>7} blocks  {peak / 1024:.0f} MiB")
+def memory(folder):
+    source = folder / "many_blocks.cu"
+    source.write_text(MANY_BLOCKS)
+    output("run", source, "1")  # The compiler's memory would count as the program's.
+    for way in WAYS:
+        for blocks in ("1000", "1000000"):
+            peak = int(re.search(r"peak (\d+)", output(way, source, blocks))[1])
+            print(f"{way:5}  {blocks:>7} blocks  {peak / 1024:.0f} MiB")
 
 
-times()
-memory()
+with tempfile.TemporaryDirectory() as name:
+    times(Path(name))
+    memory(Path(name))

@@ -94,6 +94,19 @@ fn the_table_has_notes_and_cures() {
 }
 
 #[test]
+fn an_unrolled_loops_line_counts_every_round() {
+    let json = subcommand("../../samples/reduction.cu", &["--json"]);
+    let document: Value = serde_json::from_str(&json).unwrap();
+    let lines = document["launches"][0]["lines"].as_array().unwrap().iter();
+    let notes = lines.filter_map(|line| line["notes"][0]["text"].as_str());
+    // 255 additions by 12 warps in each block, and then one thread's atomic.
+    assert_eq!(
+        Vec::from_iter(notes),
+        ["21 of 32 lanes active", "1 of 32 lanes active"]
+    );
+}
+
+#[test]
 fn a_traced_run_is_checked_when_asked() {
     let kinds = |flags: &[&str]| {
         let json = subcommand(

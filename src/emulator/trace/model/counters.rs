@@ -37,8 +37,8 @@ pub struct Traffic {
 
 /// One line of the source, over the whole launch.
 ///
-/// A line is several instructions. `executions`, `active_lanes` and `divergent` describe the one
-/// that most often ran with lanes masked off or, if none did, the one that ran most.
+/// A line is several instructions. `executions`, `active_lanes` and `divergent` count its writes
+/// or, failing that, its divergent loads, or else the one instruction that diverged or ran most.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Line {
     /// None for code that the compiler gave no line.

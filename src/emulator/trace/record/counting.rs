@@ -1,6 +1,7 @@
 //! The observer that covers the whole launch: counts by line, and who touched which element.
 
 use std::collections::BTreeMap;
+use std::ops::AddAssign;
 use std::sync::Arc;
 
 use super::elements::Table;
@@ -196,11 +197,7 @@ pub fn lines(counters: &[Counter]) -> Vec<Line> {
     for counter in counters {
         for (site, tally) in counter.sites.sites.iter().zip(&counter.tallies) {
             let line = by_line.entry(&counter.sites.lines[site.line]).or_default();
-            let sum = line.entry(site.instruction).or_default();
-            sum.executions += tally.executions;
-            sum.active_lanes += tally.active_lanes;
-            sum.divergent += tally.divergent;
-            add_traffic(&mut sum.traffic, &tally.traffic);
+            *line.entry(site.instruction).or_default() += tally;
         }
     }
     let lines = by_line.into_iter();
@@ -209,43 +206,61 @@ pub fn lines(counters: &[Counter]) -> Vec<Line> {
         .collect()
 }
 
-fn add_traffic(sum: &mut [[Traffic; 3]; 2], more: &[[Traffic; 3]; 2]) {
-    for (sum, more) in sum.as_flattened_mut().iter_mut().zip(more.as_flattened()) {
-        *sum += *more;
+impl AddAssign<&Tally> for Tally {
+    fn add_assign(&mut self, other: &Self) {
+        self.executions += other.executions;
+        self.active_lanes += other.active_lanes;
+        self.divergent += other.divergent;
+        for (sum, more) in
+            (self.traffic.as_flattened_mut().iter_mut()).zip(other.traffic.as_flattened())
+        {
+            *sum += *more;
+        }
     }
 }
 
+fn total<'a>(tallies: impl Iterator<Item = &'a Tally>) -> Tally {
+    let mut sum = Tally::default();
+    tallies.for_each(|tally| sum += tally);
+    sum
+}
+
+/// The instructions that stand for a line. Its accesses cover every copy of an unrolled loop.
+fn telling(tallies: &BTreeMap<usize, Tally>) -> Tally {
+    let doing = |operations: &[Operation]| {
+        let does =
+            |space: &[Traffic; 3]| operations.iter().any(|&it| space[it as usize].requests > 0);
+        total(tallies.values().filter(|it| it.traffic.iter().any(does)))
+    };
+    let (writes, loads) = (
+        doing(&[Operation::Store, Operation::Atomic]),
+        doing(&[Operation::Load]),
+    );
+    if writes.executions > 0 {
+        return writes;
+    }
+    if loads.divergent > 0 {
+        return loads;
+    }
+    let instructions = tallies.values().copied();
+    instructions
+        .max_by_key(|it| (it.divergent, it.executions))
+        .unwrap_or_default()
+}
+
 fn line(at: Option<SourceLine>, tallies: &BTreeMap<usize, Tally>) -> Line {
-    let mut traffic = Default::default();
-    tallies
-        .values()
-        .for_each(|it| add_traffic(&mut traffic, &it.traffic));
+    let all = total(tallies.values());
     let [
         [global_loads, global_stores, global_atomics],
         [shared_loads, shared_stores, shared_atomics],
-    ] = traffic;
-    // Of equally divergent instructions, the body of an `if` has fewer idle warps than its test.
-    let rank = |it: &&Tally| {
-        (
-            it.divergent,
-            if it.divergent > 0 {
-                !it.active_lanes
-            } else {
-                it.executions
-            },
-        )
-    };
-    let telling = tallies
-        .values()
-        .max_by_key(rank)
-        .copied()
-        .unwrap_or_default();
+    ] = all.traffic;
+    let telling = telling(tallies);
     Line {
         at,
         executions: telling.executions,
         active_lanes: telling.active_lanes,
         divergent: telling.divergent,
-        instructions: tallies.values().map(|it| it.executions).sum(),
+        instructions: all.executions,
         global_loads,
         global_stores,
         global_atomics,
