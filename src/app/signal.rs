@@ -1,11 +1,15 @@
 //! What features tell each other. Every feature hears every signal.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::{BufferId, Command, Event, Key};
 use crate::geometry::Shape;
 use crate::settings::Change;
 use crate::text::{Completion, Position};
+use crate::toolchain::Component;
+use crate::toolchain::launches::{Recording, Unrecorded};
+use crate::toolchain::profile::Choice;
 use crate::toolchain::{Build, Diagnostic, KernelUsage, Target};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,6 +24,7 @@ pub enum Origin {
     Learn,
     Run,
     Assembly,
+    Profile,
     Trace,
 }
 
@@ -82,6 +87,8 @@ pub enum Signal {
     /// Builds what is on screen. `Built` answers.
     BuildWanted(Origin, Target),
     BuildUnwanted(Origin),
+    /// Offers to install a tool that no build is waiting for.
+    InstallWanted(Component),
     /// With nothing if the build was refused, replaced or cancelled.
     Built(Origin, Option<Build>),
     /// A build of this file for a GPU, whoever asked for it, gave its kernels' figures.
@@ -123,6 +130,9 @@ pub enum Signal {
     RunEnded,
     /// A line for the Output pane about the run that just ended.
     RunRemark(String),
+    /// What the run that just ended did on the GPU. With nothing if no recorder watched it.
+    Recorded(Option<Result<Arc<Recording>, Unrecorded>>),
+    ProfileWanted(Choice),
 }
 
 impl From<Signal> for Event {

@@ -72,6 +72,8 @@ pub struct Workspace {
     pub job_gpus: Option<JobGpus>,
     pub tools: Tools,
     pub holding: Holding,
+    /// For every run of the program.
+    pub arguments: Vec<std::ffi::OsString>,
     pub clipboard: String,
     pub notices: Vec<Notice>,
     /// The first is on screen, and the others wait their turn.
@@ -96,6 +98,7 @@ impl Workspace {
             job_gpus: None,
             tools: Tools::Login,
             holding: Holding::Nothing,
+            arguments: Vec::new(),
             clipboard: String::new(),
             notices: Vec::new(),
             dialogs: VecDeque::new(),

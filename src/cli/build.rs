@@ -122,6 +122,14 @@ impl Program {
             .get_or_init(|| Project::of(&self.sources[0]).into())
     }
 
+    pub fn source(&self) -> &Path {
+        &self.sources[0]
+    }
+
+    pub fn defines(&self) -> &[Define] {
+        &self.defines
+    }
+
     pub fn request(&self, target: Target) -> io::Result<BuildRequest> {
         let mut request = BuildRequest::new(&self.sources[0], target);
         request.sources = self

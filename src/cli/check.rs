@@ -1,54 +1,49 @@
 //! `warpdeck check`: runs a program and reports its faults.
 
-use std::ffi::OsString;
 use std::io::{self, Write};
-use std::process::{ExitCode, ExitStatus, Stdio};
+use std::process::{ExitCode, ExitStatus};
 
-use super::build::Program;
-use super::emulate::{emulate, print_report};
+use super::emulate::print_report;
+use super::execute::{Invocation, Printing};
 use crate::emulator::findings::counted;
 use crate::emulator::{Finding, FindingKind, Scrutiny};
+use crate::launcher::On;
+use crate::launcher::scheduler::Manner;
+use crate::toolchain::execution::Place;
+use crate::toolchain::instrument::Instrument;
+use crate::toolchain::sanitizer;
 
 #[derive(clap::Args)]
+#[command(mut_arg("on", |it| it.help("Where to run it. Auto is the CPU, and on a GPU Compute Sanitizer checks it").hide_possible_values(true).value_name("auto|cpu|gpu|slurm|sge")))]
 pub struct Args {
     #[command(flatten)]
-    program: Program,
-    /// Where to run it
-    #[arg(long, value_enum, default_value_t = On::Auto)]
-    on: On,
+    invocation: Invocation,
     /// Print one JSON document; the program's own output goes to stderr
     #[arg(long)]
     json: bool,
-    /// The program's own arguments
-    #[arg(last = true, value_name = "ARGS")]
-    arguments: Vec<OsString>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum On {
-    Auto,
-    Cpu,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    match args.on {
-        On::Auto | On::Cpu => on_cpu(&args),
-    }
-}
-
-fn on_cpu(args: &Args) -> anyhow::Result<ExitCode> {
-    let stdout = match args.json {
-        true => io::stderr().into(),
-        false => Stdio::inherit(),
-    };
-    let Some((status, report)) = emulate(&args.program, &args.arguments, Scrutiny::Check, stdout)?
-    else {
-        let error = "the program does not compile, so it was not checked";
-        if args.json {
-            writeln!(io::stdout(), "{:#}", serde_json::json!({ "error": error }))?;
+    let (invocation, program) = (&args.invocation, &args.invocation.program);
+    let settings = program.settings();
+    let place = match invocation.on {
+        On::Auto | On::Cpu => Place::Cpu(settings.emulator.clone(), Scrutiny::Check),
+        On::Gpu | On::Slurm | On::Sge => {
+            let place = invocation.place(Manner::Interactive)?;
+            program.with_tools(|builder, _| sanitizer::find(builder))?;
+            place
         }
-        anyhow::bail!(error);
     };
+    let printing = if args.json {
+        Printing::Stderr
+    } else {
+        Printing::Stdout
+    };
+    let instrument = Instrument::Sanitizer(settings.build.clone());
+    let Some((status, observed)) = invocation.execute(place, instrument, printing)? else {
+        anyhow::bail!("the program does not compile, so it was not checked");
+    };
+    let report = observed.report;
     let findings = &report.findings;
     if args.json {
         let document = serde_json::json!({ "findings": findings, "exit_code": status.code() });
@@ -59,9 +54,9 @@ fn on_cpu(args: &Args) -> anyhow::Result<ExitCode> {
     writeln!(io::stderr(), "warpdeck: {}", summary(findings, status))?;
     Ok(match (findings.is_empty(), status.code()) {
         (false, _) => ExitCode::FAILURE,
-        (true, Some(_)) => ExitCode::SUCCESS,
+        (true, Some(_)) if super::interrupts::last().is_none() => ExitCode::SUCCESS,
         // A program that was cut short has not been shown to be clean.
-        (true, None) => super::run::exit_code(status),
+        (true, _) => super::run::exit_code(status),
     })
 }
 

@@ -6,18 +6,22 @@ mod check;
 mod classroom;
 mod doctor;
 mod emulate;
+mod execute;
 mod extras;
 mod gpus;
 mod grid;
 mod interrupts;
 mod jobs;
+mod launches;
 mod learn;
 mod new;
 mod node;
 mod open;
+mod profile;
 mod run;
 mod sessions;
 mod setup;
+mod sweep;
 mod trace;
 mod watch;
 
@@ -47,6 +51,12 @@ enum Subcommand {
     Check(check::Args),
     /// Run a program on the CPU and count what each launch's threads did
     Trace(trace::Args),
+    /// Run a program and list its launches and copies, with their times on the GPU
+    Launches(launches::Args),
+    /// Measure what limits each kernel, with Nsight Compute
+    Profile(profile::Args),
+    /// Time a program for each value of a macro or an argument
+    Sweep(sweep::Args),
     #[command(name = crate::emulator::child::SUBCOMMAND, hide = true)]
     Emulate(emulate::Args),
     /// Start a file from a sample, or list the samples
@@ -112,6 +122,9 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Some(Subcommand::Run(args)) => run::run(args),
         Some(Subcommand::Check(args)) => check::run(args),
         Some(Subcommand::Trace(args)) => trace::run(args),
+        Some(Subcommand::Launches(args)) => launches::run(args),
+        Some(Subcommand::Profile(args)) => profile::run(args),
+        Some(Subcommand::Sweep(args)) => sweep::run(args),
         Some(Subcommand::Emulate(args)) => emulate::run(args),
         Some(Subcommand::New(args)) => new::run(args),
         Some(Subcommand::Grid(args)) => grid::run(*args),

@@ -1,151 +1,83 @@
 //! `warpdeck run`: the program keeps its stdin, stdout and exit code.
 
-use std::ffi::OsString;
 use std::io::{self, Write};
 use std::os::unix::process::ExitStatusExt;
-use std::process::{Command, ExitCode, ExitStatus, Stdio};
+use std::process::{Command, ExitCode, ExitStatus};
 use std::sync::{Arc, OnceLock, mpsc};
 use std::time::Duration;
 
-use anyhow::{Context, anyhow};
+use anyhow::Context;
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
-use super::build::Program;
-use super::emulate::{emulate, print_report};
+use super::emulate::print_report;
+use super::execute::{Invocation, Printing};
 use super::interrupts;
-use crate::emulator::Scrutiny;
-use crate::gpu;
+use crate::launcher::TimeLimit;
 use crate::launcher::scheduler::Manner;
-use crate::launcher::{Environment, On, TimeLimit};
-use crate::toolchain::{Arch, Target};
+use crate::toolchain::instrument::Instrument;
+use crate::toolchain::launches::Depth;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    program: Program,
-    /// Where to run it
-    #[arg(long, value_enum, default_value_t = On::Auto)]
-    on: On,
+    invocation: Invocation,
     /// Submit a job that outlives this command; `warpdeck jobs` finds its output
     #[arg(long)]
     batch: bool,
-    /// If every GPU is full, wait until one has room
+    /// Do not watch the run for launches and calls that fail
     #[arg(long)]
-    wait: bool,
+    no_record: bool,
     /// Run it again whenever one of its files is saved
     #[arg(long, conflicts_with = "batch")]
     watch: bool,
-    /// The program's own arguments
-    #[arg(last = true, value_name = "ARGS")]
-    arguments: Vec<OsString>,
 }
 
 /// How long a program that has passed its time limit has to tidy up.
 const GRACE: Duration = Duration::from_secs(3);
-const LOOK_EVERY: Duration = Duration::from_secs(3);
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if args.watch {
-        return super::watch::run(&args.program);
+        return super::watch::run(&args.invocation.program);
     }
-    let on = match args.on {
-        On::Auto => args.program.settings().run.on(&Environment::current()),
-        chosen => chosen,
+    let Args {
+        invocation,
+        batch,
+        no_record,
+        ..
+    } = args;
+    let place = invocation.place(if batch {
+        Manner::Batch
+    } else {
+        Manner::Interactive
+    })?;
+    let settings = invocation.program.settings();
+    let instrument = match no_record {
+        true => Instrument::None,
+        false => Instrument::usual(&settings.launches, &settings.build, Depth::Totals),
     };
-    if let Some(scheduler) = on.scheduler() {
-        let manner = if args.batch {
-            Manner::Batch
-        } else {
-            Manner::Interactive
-        };
-        return super::jobs::start(&args.program, &args.arguments, scheduler, manner);
-    }
-    anyhow::ensure!(!args.batch, "--batch needs --on slurm or --on sge");
-    if on == On::Cpu {
-        return on_cpu(&args);
-    }
-    match gpu_with_room(&args) {
-        Ok(gpus) => on_gpu(&args, &gpus),
-        Err(why) if on == On::Auto => {
-            writeln!(io::stderr(), "warpdeck: {why}")?;
-            on_cpu(&args)
-        }
-        Err(why) => Err(why),
-    }
-}
-
-fn gpu_with_room(args: &Args) -> anyhow::Result<gpu::Snapshot> {
-    let mut said = false;
-    loop {
-        let gpus = args
-            .program
-            .gpus()
-            .map_err(|why| anyhow!("no GPU is usable: {why}. {}", why.advice()))?;
-        let Some(holders) = gpus.holders() else {
-            return Ok(gpus);
-        };
-        let crowd = format!("no GPU has room.\n  {}", holders.join("\n  "));
-        anyhow::ensure!(
-            args.wait,
-            "{crowd}\n--wait waits for one, and --on cpu needs none"
-        );
-        if !std::mem::replace(&mut said, true) {
-            writeln!(io::stderr(), "warpdeck: {crowd}\nWaiting for one.")?;
-        }
-        std::thread::sleep(LOOK_EVERY);
-    }
-}
-
-fn on_cpu(args: &Args) -> anyhow::Result<ExitCode> {
-    let ended = emulate(
-        &args.program,
-        &args.arguments,
-        Scrutiny::Run,
-        Stdio::inherit(),
-    )?;
-    let Some((status, report)) = ended else {
+    let Some((status, observed)) = invocation.execute(place, instrument, Printing::Stdout)? else {
         return Ok(ExitCode::FAILURE);
     };
-    print_report(&mut io::stderr(), &report)?;
+    print_report(&mut io::stderr(), &observed.report)?;
+    if let Some(Err(why)) = observed.measured.launches() {
+        writeln!(
+            io::stderr(),
+            "warpdeck: a failed launch would go unnoticed: {why}"
+        )?;
+    }
+    if batch && status.success() {
+        writeln!(
+            io::stderr(),
+            "warpdeck: `warpdeck jobs output` shows what it prints"
+        )?;
+    }
     Ok(exit_code(status))
 }
 
-fn on_gpu(args: &Args, gpus: &gpu::Snapshot) -> anyhow::Result<ExitCode> {
-    let target = Target::Gpu(Arch::for_gpus(Some(gpus)));
-    let Some(program) = args.program.artifact(target)? else {
-        return Ok(ExitCode::FAILURE);
-    };
-    let mut command = args.program.environment()?.command(program);
-    command.envs(
-        gpus.device_to_name()
-            .map(|uuid| ("CUDA_VISIBLE_DEVICES", uuid)),
-    );
-    if let Some(choice) = gpus.choice.as_ref().filter(|_| gpus.gpus.len() > 1) {
-        writeln!(io::stderr(), "warpdeck: running on GPU {}", choice.index)?;
-    }
-    let status = wait_for(
-        command.args(&args.arguments),
-        args.program.settings().run.time_limit,
-    )?;
-    Ok(exit_code(status))
-}
-
-/// Runs the user's program on our terminal, and passes on a signal that was sent to us alone.
-pub fn wait_for(command: &mut Command, limit: Option<TimeLimit>) -> anyhow::Result<ExitStatus> {
-    wait(command, limit, None)
-}
-
-/// The same for a scheduler's client. The time counts from a message on `started`.
-pub fn wait_for_job(
-    client: &mut Command,
-    limit: Option<TimeLimit>,
-    started: mpsc::Receiver<()>,
-) -> anyhow::Result<ExitStatus> {
-    wait(client, limit, Some(started))
-}
-
-fn wait(
+/// Runs the user's program on our terminal, and passes on a signal that was sent to us alone. For
+/// a scheduler's client, the time counts from a message on `job_started`.
+pub fn wait_for(
     command: &mut Command,
     limit: Option<TimeLimit>,
     job_started: Option<mpsc::Receiver<()>>,

@@ -4,6 +4,7 @@ mod host;
 mod lane;
 mod link;
 mod server;
+mod stoppable;
 mod timers;
 mod viewer;
 mod workers;

@@ -23,6 +23,7 @@ use crate::text::EditorSettings;
 use crate::theme::{self, ColourDepth};
 use crate::toolchain::BuildSettings;
 use crate::toolchain::clangd::ClangdSettings;
+use crate::toolchain::launches::LaunchSettings;
 
 pub const PROJECT_FILE: &str = "warpdeck.toml";
 const USER_FILE: &str = "settings.toml";
@@ -43,6 +44,7 @@ pub struct Settings {
     pub emulator: EmulatorSettings,
     pub trace: TraceSettings,
     pub clangd: ClangdSettings,
+    pub launches: LaunchSettings,
     pub gpu: GpuSettings,
     pub output: OutputSettings,
     pub session: SessionSettings,

@@ -11,6 +11,9 @@ pub enum Error {
     Missing(Component),
     #[error("stopped")]
     Cancelled,
+    /// In words that name the cause and the fix.
+    #[error("{0}")]
+    Refused(String),
     #[error("build.nvcc in the settings names {}, which is not a program", .0.display())]
     BadNvcc(PathBuf),
     #[error("{} is not a program by itself: build a .cu file instead", .0.display())]

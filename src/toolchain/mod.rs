@@ -9,10 +9,15 @@ mod diagnostics;
 pub mod doctor;
 mod error;
 pub mod execution;
+pub mod instrument;
+pub mod launches;
 pub mod process;
+pub mod profile;
 mod project;
+pub mod sanitizer;
 mod settings;
 pub mod setup;
+pub mod sweep;
 mod toolkit;
 mod usage;
 

@@ -7,6 +7,7 @@ mod footer;
 mod lattice;
 mod notes;
 pub mod scene;
+mod sheet;
 pub mod svg;
 pub mod text;
 mod tour;
@@ -17,12 +18,15 @@ mod editor;
 mod follow;
 mod gpus;
 pub mod grid;
+pub mod launches;
 mod learn;
 mod output;
 mod present;
 mod problems;
+pub mod profile;
 mod search;
 mod start;
+pub mod sweep;
 pub mod trace;
 mod tree;
 
@@ -30,6 +34,7 @@ use ratatui::layout::Rect;
 
 pub use canvas::{Canvas, Frame};
 pub use chrome::Header;
+pub use sheet::Sheet;
 
 use crate::app::{Pane, State, shell};
 
@@ -92,6 +97,9 @@ fn draw_pane(pane: Pane, state: &State, area: Rect, canvas: &mut Canvas) {
         Pane::Search => search::draw(&features.search, workspace, area, canvas),
         Pane::Output => output::draw(&features.output, workspace, area, canvas),
         Pane::Grid => grid::draw(&features.grid, workspace, area, canvas),
+        Pane::Launches => launches::draw(&features.launches, workspace, area, canvas),
+        Pane::Profile => profile::draw(&features.profile, workspace, area, canvas),
+        Pane::Sweep => sweep::draw(&features.sweep, workspace, area, canvas),
         Pane::Doctor => doctor::draw(&features.doctor, area, canvas),
         Pane::Trace => trace::draw(&features.trace, workspace, area, canvas),
         Pane::Learn => learn::draw(&features.learn, workspace, area, canvas),
@@ -113,6 +121,9 @@ fn header(pane: Pane, state: &State) -> Header {
         Pane::Search => search::header(&features.search),
         Pane::Output => output::header(&features.output, workspace),
         Pane::Grid => grid::header(&features.grid, workspace),
+        Pane::Launches => launches::header(&features.launches),
+        Pane::Profile => profile::header(&features.profile),
+        Pane::Sweep => sweep::header(&features.sweep),
         Pane::Doctor => Header::default(),
         Pane::Trace => trace::header(&features.trace, workspace),
         Pane::Learn => learn::header(&features.learn),

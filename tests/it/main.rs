@@ -20,6 +20,7 @@ mod gpus_command;
 mod grid_command;
 mod grid_pane;
 mod hostile_machines;
+mod inspect;
 mod learn;
 mod machine;
 mod output;

@@ -6,7 +6,6 @@ use nix::unistd::Pid;
 use ratatui::style::Color;
 use warpdeck::app::output::{self, Outcome};
 use warpdeck::app::{Effect, Signal};
-use warpdeck::emulator::Report;
 use warpdeck::launcher::Exit;
 use warpdeck::launcher::transcript::{Recorder, Transcript};
 
@@ -40,7 +39,7 @@ fn after_run(text: &str, exit: Exit) -> Ide {
         Ok(Outcome {
             exit,
             elapsed: Duration::from_millis(250),
-            report: Report::default(),
+            observed: Default::default(),
         }),
     ));
     ide.keys("<alt+3>");

@@ -26,6 +26,7 @@ commands! {
     Run => "run", "Run: save, build and start the program", Global, ["f5", "ctrl+r"], Footer("Run", 85);
     Stop => "stop", "Stop the program", Global, ["ctrl+k", "shift+f5"], Footer("Stop", 89);
     Check => "check", "Check for races and memory faults, on the CPU", Global, ["f4", "alt+c"], Footer("Check", 32);
+    CheckOnGpu => "check_on_gpu", "Check on the GPU, with Compute Sanitizer", Global, ["shift+f4", "alt+shift+c"], Palette;
     RunOnCpu => "run_on_cpu", "Run on the CPU", Global, [], Palette;
     Submit => "submit", "Submit as a batch job, which outlives the IDE", Global, [], Palette;
     Arguments => "arguments", "Set the program's arguments", Global, ["alt+a"], Palette;
@@ -90,6 +91,7 @@ impl Feature for Output {
             Command::Submit => self.submit(cx),
             Command::RunOnCpu => self.begin(Where::Cpu(Scrutiny::Run), cx),
             Command::Check => self.begin(Where::Cpu(Scrutiny::Check), cx),
+            Command::CheckOnGpu => self.check_on_gpu(cx),
             Command::Stop => self.stop(cx),
             Command::Arguments => cx.ask(arguments_prompt(&self.arguments)),
             Command::Interrupt => cx.effect(Effect::Type("\x03".to_owned())),
@@ -114,6 +116,7 @@ impl Feature for Output {
             | Command::Submit
             | Command::RunOnCpu
             | Command::Check
+            | Command::CheckOnGpu
             | Command::Arguments => true,
             Command::Stop => self.is_busy(),
             Command::Interrupt => self.run.is_running() && self.scrollback.selection().is_none(),
@@ -147,6 +150,8 @@ impl Feature for Output {
             Event::Crowding(answer) => self.face_crowd(answer, cx),
             Event::ArgumentsSet(arguments) => {
                 cx.signal(Signal::ArgumentsSet(arguments.clone()));
+                let words = shlex::split(&arguments).unwrap_or_default();
+                cx.arguments = words.into_iter().map(Into::into).collect();
                 self.arguments = arguments;
                 let run = cx.keymap.hint(Command::Run);
                 cx.inform(format!("{run} now runs the program with these arguments."));

@@ -12,6 +12,8 @@ use crate::emulator::{EMULATION_NOTICE, Report, Scrutiny};
 use crate::launcher::{Exit, On};
 use crate::theme::Role;
 use crate::toolchain::execution::{self, Place, RunRequest};
+use crate::toolchain::instrument::{Instrument, Observed};
+use crate::toolchain::launches::Depth;
 use crate::toolchain::{Build, explain_output};
 
 const LIMIT: Timer = Timer("run time limit");
@@ -49,7 +51,7 @@ impl Where {
 pub struct Outcome {
     pub exit: Exit,
     pub elapsed: Duration,
-    pub report: Report,
+    pub observed: Box<Observed>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -139,6 +141,12 @@ impl Output {
         }
     }
 
+    pub(super) fn check_on_gpu(&mut self, cx: &mut Context) {
+        let in_job = Where::as_set(cx) == Where::Job;
+        self.begin(if in_job { Where::Job } else { Where::Gpu }, cx);
+        self.run.scrutiny = Some(Scrutiny::Check);
+    }
+
     pub(super) fn choose_place(&mut self, cx: &mut Context) {
         let Phase::Placing(wanted) = self.run.phase else {
             return;
@@ -158,10 +166,13 @@ impl Output {
             (Where::Job | Where::Batch, _) => return self.place_job(wanted, cx),
             (Where::Best | Where::Gpu, None) => return,
             (Where::Gpu, Some(Err(why))) => {
-                return self.ended(
-                    Err(format!("No GPU is usable: {why}. {}", why.advice())),
-                    cx,
-                );
+                let check = cx.keymap.hint(super::Command::Check);
+                let offer = self
+                    .run
+                    .scrutiny
+                    .map(|_| format!(" {check} checks on the CPU."));
+                let (advice, offer) = (why.advice(), offer.unwrap_or_default());
+                return self.ended(Err(format!("No GPU is usable: {why}. {advice}{offer}")), cx);
             }
             (Where::Best | Where::Gpu, Some(Ok((_, _, Some(holders)))))
                 if self.run.crowding != Crowding::Ignored =>
@@ -210,11 +221,11 @@ impl Output {
         let request = RunRequest {
             place,
             artifact,
-            arguments: shlex::split(&self.arguments)
-                .unwrap_or_default()
-                .into_iter()
-                .map(Into::into)
-                .collect(),
+            arguments: cx.arguments.clone(),
+            instrument: match self.run.scrutiny {
+                Some(Scrutiny::Check) => Instrument::Sanitizer(cx.settings.build.clone()),
+                _ => Instrument::usual(&cx.settings.launches, &cx.settings.build, Depth::List),
+            },
             folder: project.unwrap_or(&self.run.folder).clone(),
             environment: cx.environment().clone(),
         };
@@ -274,7 +285,7 @@ impl Output {
         let Outcome {
             exit,
             elapsed,
-            report,
+            observed,
         } = match outcome {
             Ok(outcome) => outcome,
             Err(why) => {
@@ -283,6 +294,7 @@ impl Output {
                 return;
             }
         };
+        let Observed { report, measured } = *observed;
         if job.is_some_and(|job| self.conclude_job(job, exit)) {
             return;
         }
@@ -301,6 +313,9 @@ impl Output {
         self.explain(&report, exit);
         self.run.phase = Phase::Over(role, verdict);
         cx.signal(Signal::Found(Origin::Run, execution::rows(&report)));
+        cx.signal(Signal::Recorded(
+            measured.launches().map(|it| it.map(Into::into)),
+        ));
     }
 
     fn explain(&mut self, report: &Report, exit: Exit) {
@@ -326,7 +341,10 @@ impl Output {
                 Role::Error,
                 format!("✗ {all} in Problems. {line}{}", first.text()),
             );
-        } else if self.run.scrutiny == Some(Scrutiny::Check) && exit.code().is_some() {
+        } else if self.run.scrutiny == Some(Scrutiny::Check)
+            && exit.code().is_some()
+            && self.run.phase != Phase::Stopping
+        {
             self.scrollback.remark(
                 Role::Success,
                 "✓ This run had no race and no memory fault.".to_owned(),

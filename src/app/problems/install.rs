@@ -21,6 +21,19 @@ impl Installing {
     }
 }
 
+pub(super) fn question(component: Component, plan: &Plan, yes: &str) -> Choice {
+    Choice::new(format!("Install {}?", component.title()))
+        .text(format!(
+            "It is needed, and was not found. warpdeck can install NVIDIA's own \
+             CUDA {CUDA_VERSION} packages for you alone, with no root."
+        ))
+        .text("")
+        .text(format!("{}.", plan.cost()))
+        .answer('y', yes, Event::Accepted(component))
+        .dismiss('n', "Not now")
+        .on_cancel(Event::Declined)
+}
+
 impl Problems {
     pub(super) fn offer(&mut self, component: Component, plan: &Plan, job: Job, cx: &mut Context) {
         self.parked = Some(job);
@@ -29,17 +42,7 @@ impl Problems {
         if self.installing.is_some() {
             return cx.layout.show(Pane::Problems);
         }
-        let offer = Choice::new(format!("Install {}?", component.title()))
-            .text(format!(
-                "This build needs it, and it was not found. warpdeck can install NVIDIA's own \
-                 CUDA {CUDA_VERSION} packages for you alone, with no root."
-            ))
-            .text("")
-            .text(format!("{}.", plan.cost()))
-            .answer('y', "Install and build", Event::Accepted(component))
-            .dismiss('n', "Not now")
-            .on_cancel(Event::Declined);
-        cx.ask(offer);
+        cx.ask(question(component, plan, "Install and build"));
     }
 
     pub(super) fn install(&mut self, component: Component, cx: &mut Context) {
@@ -63,6 +66,9 @@ impl Problems {
         match result {
             Ok(()) => {
                 self.report = None;
+                if self.parked.is_none() {
+                    cx.inform("Installed. Try again now.");
+                }
                 self.resume_parked(cx);
             }
             Err(Failure::Other(why)) => {

@@ -24,7 +24,7 @@ use super::{
 use crate::settings::{Change, Layer};
 use crate::text::Revision;
 use crate::theme::Role;
-use crate::toolchain::setup::Progress;
+use crate::toolchain::setup::{Plan, Progress};
 use crate::toolchain::{Build, Component, Environment, Severity};
 use jobs::Job;
 
@@ -55,6 +55,7 @@ pub enum Event {
     /// Another program wrote these files.
     Changed(Vec<PathBuf>),
     Settled,
+    Planned(Component, Plan),
     Progress(Progress),
     Installed(Result<(), Failure>),
     RowClicked(usize),
@@ -70,6 +71,7 @@ pub enum Effect {
     StopInstall,
     /// In place of what was watched before.
     Watch(Option<Box<Watch>>),
+    Plan(Component),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -134,6 +136,9 @@ impl Feature for Problems {
             Event::Paused => self.check(cx),
             Event::Finished(id, result) => self.finished(id, result, cx),
             Event::Accepted(component) => self.install(component, cx),
+            Event::Planned(component, plan) => {
+                cx.ask(install::question(component, &plan, "Install"))
+            }
             Event::Declined => self.abandon_parked(cx),
             Event::Chosen(name) => self.choose(name, cx),
             Event::NotSaved => self.give_up_saving(cx),
@@ -170,6 +175,9 @@ impl Feature for Problems {
         match signal {
             Signal::Edited(id) => self.edited(*id, cx),
             Signal::BuildWanted(origin, target) => self.request(Purpose::For(*origin), *target, cx),
+            Signal::InstallWanted(component) if self.installing.is_none() => {
+                cx.effect(Effect::Plan(*component))
+            }
             Signal::BuildUnwanted(origin) => self.withdraw(*origin, cx),
             Signal::Found(origin, found) => self.list.replace_findings(*origin, found.clone(), cx),
             Signal::ToolsReady => self.tools_ready(cx),

@@ -64,6 +64,11 @@ impl Code {
     }
 }
 
+/// What `cudaGetErrorString` says of a code.
+pub fn error_text(code: i32) -> String {
+    Code(code).texts()[1].to_string_lossy().into_owned()
+}
+
 pub type Outcome = Result<(), Failure>;
 
 /// An error for the program, and for its author the cause that CUDA does not give.

@@ -33,6 +33,7 @@ use super::memory::Memory;
 use super::trace::record::Session;
 use super::{Finding, Scrutiny};
 
+pub use error::error_text;
 pub use loader::host;
 
 /// The exit code of a program that the emulator could not run to its end.

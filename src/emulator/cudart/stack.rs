@@ -9,8 +9,7 @@ use std::path::Path;
 use addr2line::Loader;
 
 use super::{lock, runtime};
-use crate::emulator::findings::{SourceLine, source};
-use crate::emulator::ptx::is_library_header;
+use crate::emulator::findings::{SourceLine, source, users_frames};
 
 /// Enough to climb out of Thrust.
 const DEPTH: usize = 64;
@@ -93,18 +92,8 @@ impl Symbols {
             return None;
         }
         let tables = self.tables.get_or_insert_with(|| Loader::new(path).ok());
-        let mut frames = tables.as_ref()?.find_frames((address - base) as u64).ok()?;
-        while let Ok(Some(frame)) = frames.next() {
-            if let Some(location) = frame.location
-                && let (Some(file), Some(line)) = (location.file, location.line)
-                && !is_library_header(file)
-                && !file.ends_with(".stub.c")
-            {
-                let file = file.into();
-                return Some(SourceLine { file, line });
-            }
-        }
-        None
+        let frames = users_frames(tables.as_ref()?, (address - base) as u64);
+        frames.into_iter().next().map(|(_, line)| line)
     }
 }
 

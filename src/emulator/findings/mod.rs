@@ -4,6 +4,7 @@ mod faults;
 mod names;
 mod scene;
 pub mod source;
+mod tables;
 
 use std::fmt;
 use std::path::PathBuf;
@@ -15,6 +16,7 @@ pub use names::{bare_name, buffer_name, demangle};
 pub(super) use names::{parameter_name, parameter_types, type_size};
 pub(super) use scene::users_line;
 pub use scene::{Element, Scene, counted};
+pub use tables::users_frames;
 
 /// The names in snake case are the `kind` of `warpdeck check --json`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

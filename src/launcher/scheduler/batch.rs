@@ -84,6 +84,10 @@ impl BatchJob {
         self.folder.join(OUTPUT)
     }
 
+    pub fn observations(&self) -> PathBuf {
+        self.folder.join(super::job::OBSERVATIONS)
+    }
+
     pub fn is_over(&self) -> bool {
         matches!(self.state, State::Exited(_) | State::Interrupted)
     }

@@ -11,6 +11,7 @@ use super::{Allocation, News, Scheduler, SchedulerSettings, Watch, batch, sge, s
 use crate::folders::{Folders, create_private};
 use crate::launcher::{Environment, Exit};
 
+pub(super) const OBSERVATIONS: &str = "observations";
 pub(super) const NAME_PREFIX: &str = "warpdeck-";
 
 /// What is asked of a scheduler.
@@ -88,6 +89,11 @@ impl Job {
         let carried = self.folder.join(PROGRAM).join(name);
         fs::hard_link(file, &carried).or_else(|_| fs::copy(file, &carried).map(drop))?;
         Ok(carried)
+    }
+
+    /// A folder for what watches the program on the node.
+    pub fn observations(&self) -> PathBuf {
+        self.folder.join(OBSERVATIONS)
     }
 
     /// The command to start here, so that `command` runs there.

@@ -10,13 +10,16 @@ mod files;
 mod follow;
 mod gpus;
 mod grid;
+mod launches;
 mod learn;
 mod output;
 mod present;
 mod problems;
+mod profile;
 mod search;
 mod share;
 mod shell;
+mod sweep;
 mod trace;
 mod tree;
 
@@ -75,5 +78,8 @@ workers! {
     learn: Learn;
     gpus: Gpus;
     cluster: Cluster;
+    launches: Launches;
+    profile: Profiler;
+    sweep: Sweeper;
     doctor: Doctor;
 }

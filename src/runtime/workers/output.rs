@@ -6,10 +6,12 @@ use std::time::Instant;
 use anyhow::Context;
 
 use super::{Host, Worker};
+use crate::app::Signal;
 use crate::app::output::{Effect, Event, Outcome, RunId};
 use crate::launcher::pty::Program;
 use crate::launcher::scheduler::Streams;
 use crate::runtime::Lane;
+use crate::toolchain::Error;
 use crate::toolchain::execution::{Execution, RunRequest};
 
 #[derive(Default)]
@@ -95,7 +97,8 @@ struct Job {
 
 impl Job {
     fn run(&self, request: &RunRequest) -> anyhow::Result<Outcome> {
-        let mut execution = Execution::prepare(request, &self.host.folders, Streams::Terminal)
+        let execution = Execution::prepare(request, &self.host.folders, Streams::Terminal)
+            .inspect_err(|error| self.offer_missing(error))
             .context("cannot prepare the run")?;
         let started = Instant::now();
         let program = Arc::new(
@@ -120,15 +123,20 @@ impl Job {
         lock(&self.slot).program = None;
         let elapsed = started.elapsed();
         drop(watch);
-        if let Some(why) = execution.job.take().and_then(|job| job.finish(exit)) {
+        let (trouble, observed) = execution.finish(exit);
+        if let Some(why) = trouble {
             self.host.send(Event::JobFailed(id, why));
         }
         Ok(Outcome {
             exit,
             elapsed,
-            report: execution
-                .report(exit)
-                .context("cannot read what the run found")?,
+            observed: observed?.into(),
         })
+    }
+
+    fn offer_missing(&self, error: &std::io::Error) {
+        if let Some(Error::Missing(tool)) = error.get_ref().and_then(|it| it.downcast_ref()) {
+            self.host.send(Signal::InstallWanted(*tool));
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{Host, Worker};
 use crate::app::problems::{Effect, Event, Failure, Order, Watch};
 use crate::folders::Folders;
-use crate::runtime::lane::Lane;
+use crate::runtime::stoppable::Stoppable;
 use crate::toolchain::setup::{self, Plan};
 use crate::toolchain::{
     Build, BuildRequest, Builder, Cancel, Environment, Error, Following, Target, is_source,
@@ -19,21 +19,6 @@ pub struct Problems {
     builds: Stoppable,
     installs: Stoppable,
     following: Option<Following>,
-}
-
-/// A lane whose newest job stops the one before.
-#[derive(Default)]
-struct Stoppable {
-    lane: Lane,
-    cancel: Cancel,
-}
-
-impl Stoppable {
-    fn start(&mut self, host: &Host, job: impl FnOnce(&Host, &Cancel) -> Event + Send + 'static) {
-        std::mem::take(&mut self.cancel).cancel();
-        let (host, cancel) = (host.clone(), self.cancel.clone());
-        self.lane.replace(move || host.send(job(&host, &cancel)));
-    }
 }
 
 impl Worker for Problems {
@@ -55,16 +40,17 @@ impl Worker for Problems {
                 })
             }
             Effect::Watch(watch) => self.following = watch.map(|watch| follow(*watch, host)),
-            Effect::StopBuild => self.builds.cancel.cancel(),
-            Effect::StopInstall => self.installs.cancel.cancel(),
+            Effect::StopBuild => self.builds.stop(),
+            Effect::StopInstall => self.installs.stop(),
+            Effect::Plan(component) => host.spawn(move |host| {
+                Event::Planned(component, Plan::new(&host.folders, &[component]))
+            }),
         }
     }
 
     fn finish(&mut self) {
-        for work in [&mut self.builds, &mut self.installs] {
-            work.cancel.cancel();
-            work.lane.finish();
-        }
+        self.builds.finish();
+        self.installs.finish();
     }
 }
 

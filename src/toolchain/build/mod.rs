@@ -36,6 +36,9 @@ use crate::folders::Folders;
 /// Bytes. With less room than this, a failed build says nothing about the code.
 const ROOM_TO_FAIL: usize = 1 << 20;
 
+/// How many of a folder's files are looked at for a word.
+const MOST_SEARCHED: usize = 5000;
+
 /// What stays the same from one build to the next.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Builder {
@@ -114,6 +117,46 @@ impl Builder {
     pub fn includes(&self, request: &BuildRequest, header: &Path) -> bool {
         let sources = self.read_sources(request);
         sources.is_ok_and(|sources| sources.files.iter().any(|file| file.path == header))
+    }
+
+    /// Whether a word stands in the request's sources, their headers, or any code in its folder,
+    /// which may be a part of the same program.
+    pub fn mentions(&self, request: &BuildRequest, word: &str) -> bool {
+        let has_it = |text: &[u8]| {
+            let mut words =
+                text.split(|c| c.is_ascii() && !c.is_ascii_alphanumeric() && *c != b'_');
+            words.any(|other| other == word.as_bytes())
+        };
+        let is_code = |path: &PathBuf| {
+            let extension = path.extension().unwrap_or_default();
+            is_source(path)
+                || ["h", "hpp", "cuh"]
+                    .iter()
+                    .any(|header| extension == *header)
+        };
+        let folders = request
+            .sources
+            .iter()
+            .filter(|path| path.is_dir())
+            .chain([&request.folder]);
+        let entries = folders
+            .flat_map(ignore::Walk::new)
+            .flatten()
+            .take(MOST_SEARCHED);
+        let mut code = entries.map(ignore::DirEntry::into_path).filter(is_code);
+        let sources = self.read_sources(request);
+        sources.is_ok_and(|sources| sources.files.iter().any(|file| has_it(&file.bytes)))
+            || code.any(|path| std::fs::read(path).is_ok_and(|text| has_it(&text)))
+    }
+
+    /// One of the toolkit's other programs.
+    pub fn beside_nvcc_or_on_path(&self, name: &str) -> Option<PathBuf> {
+        let beside = self
+            .toolkit()
+            .ok()
+            .map(|toolkit| toolkit.root().join("bin").join(name));
+        let beside = beside.and_then(|path| self.environment.which(path));
+        beside.or_else(|| self.environment.which(name))
     }
 
     fn users_flags(&self, request: &BuildRequest) -> Vec<String> {

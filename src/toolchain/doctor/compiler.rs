@@ -203,6 +203,7 @@ fn run(subject: &Subject, place: Place, build: Build, place_name: &str) -> Check
         arguments: Vec::new(),
         folder: subject.project.clone(),
         environment: subject.builder.environment.clone(),
+        instrument: Default::default(),
     };
     let execution = Execution::prepare(&request, &subject.builder.folders, Streams::Pipes);
     match execution

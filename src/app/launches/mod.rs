@@ -1,0 +1,232 @@
+//! The Launches pane: what the last run did on the GPU.
+
+use std::convert::Infallible;
+use std::num::NonZeroU32;
+use std::sync::Arc;
+
+use super::commands::commands;
+use super::{Context, Feature, Location, Pane, PaneInput, Scroll, Signal, Workspace};
+use crate::emulator::findings::SourceLine;
+use crate::geometry::Shape;
+use crate::settings::{Change, Layer};
+use crate::text::Position;
+use crate::toolchain::Component;
+use crate::toolchain::launches::{Kernel, Recording, Refused, Unrecorded, Work, units};
+use crate::toolchain::profile::Choice;
+
+commands! {
+    Show => "show_launches", "Show Launches: the last run's kernels and copies", Global, ["alt+7"], Palette;
+    Visit => "launches_visit", "Go to this launch's line, and show its shape", In(Pane::Launches), ["enter"], Footer("Go to", 82);
+    Switch => "launches_view", "Show the timeline and totals, or the list", In(Pane::Launches), ["t"], Footer("Timeline", 81);
+    Profile => "launches_profile", "Profile this launch", In(Pane::Launches), ["p"], Footer("Profile", 66);
+    Record => "launches_record", "Turn the recording of launches on or off", In(Pane::Launches), ["r"], Palette;
+    Install => "launches_install", "Install CUPTI, which records launches", In(Pane::Launches), ["i"], Footer("Install", 82);
+}
+
+#[derive(Debug)]
+pub enum Event {
+    Clicked(usize),
+}
+
+#[derive(Debug)]
+pub struct Effect(pub Infallible);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum View {
+    #[default]
+    List,
+    Overview,
+}
+
+/// Launches that never ran come first.
+#[derive(Clone, Copy)]
+pub enum Row<'a> {
+    Refused(&'a Refused),
+    Work(usize, &'a Work),
+}
+
+pub fn rows(recording: &Recording) -> usize {
+    recording.refused.len() + recording.work.len()
+}
+
+impl<'a> Row<'a> {
+    pub fn at(recording: &'a Recording, index: usize) -> Option<Self> {
+        match index.checked_sub(recording.refused.len()) {
+            Some(index) => Some(Self::Work(index, recording.work.get(index)?)),
+            None => Some(Self::Refused(&recording.refused[index])),
+        }
+    }
+
+    pub fn at_line(self) -> Option<&'a SourceLine> {
+        match self {
+            Self::Refused(launch) => launch.at.as_ref(),
+            Self::Work(_, work) => work.at.as_deref(),
+        }
+    }
+
+    fn launch(self) -> Option<(&'a Kernel, Shape)> {
+        match self {
+            Self::Refused(launch) => Some((&launch.kernel, launch.shape)),
+            Self::Work(_, work) => work
+                .launch
+                .as_ref()
+                .map(|(kernel, shape)| (&**kernel, *shape)),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Launches {
+    pub last: Option<Result<Arc<Recording>, Unrecorded>>,
+    pub view: View,
+    pub selected: usize,
+    /// The overview's first line in view.
+    pub top: Scroll,
+}
+
+impl Feature for Launches {
+    type Command = Command;
+    type Event = Event;
+
+    fn command(&mut self, command: Command, cx: &mut Context) {
+        match command {
+            Command::Show => cx.layout.focus(Pane::Launches),
+            Command::Visit => self.visit(cx),
+            Command::Switch if self.view == View::List => {
+                (self.view, self.top) = (View::Overview, Scroll::default())
+            }
+            Command::Switch => self.view = View::List,
+            Command::Profile => self
+                .choice()
+                .into_iter()
+                .for_each(|it| cx.signal(Signal::ProfileWanted(it))),
+            Command::Record => toggle_recording(cx),
+            Command::Install => cx.signal(Signal::InstallWanted(Component::Cupti)),
+        }
+    }
+
+    fn enabled(&self, command: Command, _workspace: &Workspace) -> bool {
+        let in_list = self.view == View::List;
+        match command {
+            Command::Show | Command::Record => true,
+            Command::Visit => in_list && self.row().is_some(),
+            Command::Switch => self.row().is_some(),
+            Command::Profile => {
+                in_list && self.selected_work().is_some_and(|it| it.launch.is_some())
+            }
+            Command::Install => matches!(self.last, Some(Err(Unrecorded::NoCupti))),
+        }
+    }
+
+    fn event(&mut self, Event::Clicked(index): Event, cx: &mut Context) {
+        match index == self.selected {
+            true => self.visit(cx),
+            false => self.select(index, cx),
+        }
+    }
+
+    fn input(&mut self, pane: Pane, input: &PaneInput, cx: &mut Context) {
+        let (moved, Some(recording)) = (cx.rows_moved(pane, input), self.recording()) else {
+            return;
+        };
+        match self.view {
+            View::List if moved != 0 => {
+                let last = rows(recording).saturating_sub(1);
+                self.select(self.selected.saturating_add_signed(moved).min(last), cx);
+            }
+            View::List => {}
+            View::Overview => self.top.scroll(moved),
+        }
+    }
+
+    fn signal(&mut self, signal: &Signal, cx: &mut Context) {
+        let Signal::Recorded(launches) = signal else {
+            return;
+        };
+        let was_unrecorded = matches!(self.last, Some(Err(_)));
+        (self.last, self.selected, self.top) = (launches.clone(), 0, Scroll::default());
+        let key = cx.keymap.hint(Command::Show);
+        let remark = match launches {
+            Some(Ok(recording)) if rows(recording) > 0 => {
+                let time = units::time(recording.duration_ns());
+                format!("{time} on the GPU. {key} lists the launches and copies.")
+            }
+            Some(Err(why)) if !was_unrecorded => {
+                format!("A failed launch would go unnoticed: {why}.")
+            }
+            _ => return,
+        };
+        cx.signal(Signal::RunRemark(remark));
+    }
+}
+
+impl Launches {
+    pub fn recording(&self) -> Option<&Recording> {
+        self.last.as_ref()?.as_deref().ok()
+    }
+
+    fn row(&self) -> Option<Row<'_>> {
+        Row::at(self.recording()?, self.selected)
+    }
+
+    pub fn selected_work(&self) -> Option<&Work> {
+        match self.row()? {
+            Row::Work(_, work) => Some(work),
+            Row::Refused(_) => None,
+        }
+    }
+
+    /// The Grid pane follows the selection while both are in sight.
+    fn select(&mut self, index: usize, cx: &mut Context) {
+        self.selected = index;
+        if cx.layout.area(Pane::Grid).is_some() {
+            self.show_shape(cx);
+        }
+    }
+
+    fn show_shape(&self, cx: &mut Context) {
+        if let Some((kernel, shape)) = self.row().and_then(Row::launch) {
+            cx.signal(Signal::ShowLaunch(kernel.name.clone(), shape));
+        }
+    }
+
+    fn visit(&self, cx: &mut Context) {
+        if let Some(at) = self.row().and_then(Row::at_line) {
+            let position = Some(Position::new(at.line.saturating_sub(1) as usize, 0));
+            cx.signal(Signal::Open(Location {
+                path: at.file.clone(),
+                position,
+            }));
+        }
+        self.show_shape(cx);
+    }
+
+    /// The selected launch, counted among those of its kernel.
+    fn choice(&self) -> Option<Choice> {
+        let Row::Work(index, work) = self.row()? else {
+            return None;
+        };
+        let kernel = &work.launch.as_ref()?.0;
+        let is_same = |work: &&Work| work.launch.as_ref().is_some_and(|(it, _)| it == kernel);
+        let launch = self.recording()?.work[..=index]
+            .iter()
+            .filter(is_same)
+            .count();
+        Some(Choice {
+            kernel: Some(kernel.name.clone()),
+            launch: NonZeroU32::new(launch.try_into().ok()?)?,
+        })
+    }
+}
+
+fn toggle_recording(cx: &mut Context) {
+    let on = !cx.settings.launches.record;
+    cx.settings.launches.record = on;
+    cx.signal(Signal::ChangeSettings(
+        Change::new(Layer::User, "launches").set("record", on),
+    ));
+    cx.inform(format!(
+        "The recording of launches is {}.",
+        if on { "on" } else { "off" }
+    ));
+}

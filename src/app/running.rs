@@ -1,0 +1,72 @@
+//! What the features that run the user's program have in common.
+
+use std::path::{Path, PathBuf};
+
+use super::{Holding, Pane, PaneInput, Workspace};
+use crate::emulator::Scrutiny;
+use crate::gpu::Unavailable;
+use crate::launcher::On;
+use crate::launcher::scheduler::Manner;
+use crate::toolchain::execution::{Place, RunRequest};
+use crate::toolchain::instrument::Instrument;
+use crate::toolchain::is_source;
+
+impl Workspace {
+    /// The GPU that the settings lead to, here or in a job. `None` until the driver has answered.
+    pub fn gpu_place(&self) -> Option<Result<Place, Unavailable>> {
+        if matches!(
+            self.settings.run.on(&self.login.environment),
+            On::Slurm | On::Sge
+        ) {
+            let manner = match &self.holding {
+                Holding::Granted(held) if Some(held.scheduler) == self.scheduler() => {
+                    Manner::Within(held.clone())
+                }
+                _ => Manner::Interactive,
+            };
+            if let Some(booking) = self.booking(manner) {
+                return Some(Ok(Place::Job(booking)));
+            }
+        }
+        let gpus = self.gpus.as_ref()?.as_ref().map_err(Clone::clone);
+        Some(gpus.and_then(|gpus| gpus.in_use().map(|_| Place::gpu_of(Some(gpus)))))
+    }
+
+    pub fn cpu_place(&self) -> Place {
+        Place::Cpu(self.settings.emulator.clone(), Scrutiny::Run)
+    }
+
+    /// The source file that is on screen, or was last.
+    pub fn source(&self) -> Option<&Path> {
+        let mut paths = self
+            .buffers
+            .iter()
+            .filter_map(|buffer| buffer.path.as_deref());
+        paths.find(|path| is_source(path))
+    }
+
+    /// A run beside that file, with the arguments that the user has set.
+    pub fn run_request(&self, place: Place, artifact: PathBuf) -> RunRequest {
+        RunRequest {
+            place,
+            artifact,
+            arguments: self.arguments.clone(),
+            folder: self
+                .source()
+                .and_then(Path::parent)
+                .unwrap_or(&self.folder)
+                .to_owned(),
+            environment: self.environment().clone(),
+            instrument: Instrument::None,
+        }
+    }
+
+    /// How far down this input moves in a pane that is paged by its height.
+    pub fn rows_moved(&self, pane: Pane, input: &PaneInput) -> isize {
+        let page = self
+            .layout
+            .area(pane)
+            .map_or(1, |area| area.height.max(2) - 1);
+        input.rows_moved(page as isize)
+    }
+}

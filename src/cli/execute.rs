@@ -1,0 +1,204 @@
+//! Running a program on a GPU, in a job or on the CPU, for the subcommands that do.
+
+use std::ffi::OsString;
+use std::io::{self, IsTerminal, Write};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::PathBuf;
+use std::process::ExitStatus;
+use std::time::Duration;
+
+use anyhow::{Context, anyhow};
+
+use super::build::{Program, printable};
+use super::interrupts;
+use super::run::wait_for;
+use crate::emulator::{EMULATION_NOTICE, Scrutiny};
+use crate::folders::Folders;
+use crate::gpu;
+use crate::launcher::scheduler::{Booking, Manner, News, Standing, Streams};
+use crate::launcher::{Environment, On};
+use crate::toolchain::execution::{Execution, Place, RunRequest};
+use crate::toolchain::instrument::{Instrument, Observed};
+
+const LOOK_EVERY: Duration = Duration::from_secs(3);
+
+/// The arguments of every subcommand that runs something.
+#[derive(clap::Args)]
+pub struct Invocation {
+    #[command(flatten)]
+    pub program: Program,
+    /// Where to run it
+    #[arg(long, value_enum, default_value_t = On::Auto)]
+    pub on: On,
+    /// If every GPU is full, wait until one has room
+    #[arg(long)]
+    wait: bool,
+    /// The program's own arguments
+    #[arg(last = true, value_name = "ARGS")]
+    pub arguments: Vec<OsString>,
+}
+
+/// Where the program's own output goes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Printing {
+    Stdout,
+    /// Stdout is for our JSON.
+    Stderr,
+}
+
+impl Invocation {
+    /// What `--on` and the settings ask for. Falling back on the CPU is said on stderr.
+    pub fn place(&self, manner: Manner) -> anyhow::Result<Place> {
+        let settings = self.program.settings();
+        let on = match self.on {
+            On::Auto => settings.run.on(&Environment::current()),
+            chosen => chosen,
+        };
+        if let Some(scheduler) = on.scheduler() {
+            scheduler.require(self.program.environment()?)?;
+            let settings = settings.scheduler.clone();
+            return Ok(Place::Job(Booking {
+                scheduler,
+                settings,
+                manner,
+            }));
+        }
+        anyhow::ensure!(
+            manner != Manner::Batch,
+            "--batch needs --on slurm or --on sge"
+        );
+        let cpu = Place::Cpu(settings.emulator.clone(), Scrutiny::Run);
+        if on == On::Cpu {
+            return Ok(cpu);
+        }
+        match self.gpu_with_room() {
+            Ok(gpus) => {
+                if let Some(choice) = gpus.choice.as_ref().filter(|_| gpus.gpus.len() > 1) {
+                    writeln!(io::stderr(), "warpdeck: running on GPU {}", choice.index)?;
+                }
+                Ok(Place::gpu_of(Some(&gpus)))
+            }
+            Err(why) if on == On::Auto => {
+                writeln!(io::stderr(), "warpdeck: {why}")?;
+                Ok(cpu)
+            }
+            Err(why) => Err(why),
+        }
+    }
+
+    fn gpu_with_room(&self) -> anyhow::Result<gpu::Snapshot> {
+        let mut said = false;
+        loop {
+            let gpus = self.program.gpus().map_err(|why| {
+                let offer = if self.on == On::Auto {
+                    ""
+                } else {
+                    " --on cpu needs none."
+                };
+                anyhow!("no GPU is usable: {why}. {}{offer}", why.advice())
+            })?;
+            let Some(holders) = gpus.holders() else {
+                return Ok(gpus);
+            };
+            let crowd = format!("no GPU has room.\n  {}", holders.join("\n  "));
+            anyhow::ensure!(
+                self.wait,
+                "{crowd}\n--wait waits for one, and --on cpu needs none"
+            );
+            if !std::mem::replace(&mut said, true) {
+                writeln!(io::stderr(), "warpdeck: {crowd}\nWaiting for one.")?;
+            }
+            std::thread::sleep(LOOK_EVERY);
+        }
+    }
+
+    pub fn request(&self, place: Place, artifact: PathBuf) -> anyhow::Result<RunRequest> {
+        Ok(RunRequest {
+            place,
+            artifact,
+            arguments: self.arguments.clone(),
+            folder: std::env::current_dir()?,
+            environment: self.program.environment()?.clone(),
+            instrument: Instrument::None,
+        })
+    }
+
+    /// Builds the program for `place`. `None` means that it has errors.
+    pub fn built(&self, place: Place) -> anyhow::Result<Option<RunRequest>> {
+        let artifact = self.program.artifact(place.target())?;
+        artifact
+            .map(|artifact| self.request(place, artifact))
+            .transpose()
+    }
+
+    /// Builds the program and runs it on our terminal. `None` means that it has errors.
+    pub fn execute(
+        &self,
+        place: Place,
+        instrument: Instrument,
+        printing: Printing,
+    ) -> anyhow::Result<Option<(ExitStatus, Observed)>> {
+        let is_batch = matches!(&place, Place::Job(booking) if booking.manner == Manner::Batch);
+        let Some(request) = self.built(place)? else {
+            return Ok(None);
+        };
+        let request = RunRequest {
+            instrument,
+            ..request
+        };
+        let mut execution = Execution::prepare(&request, &Folders::of_user(), streams(printing))
+            .context("cannot prepare the run")?;
+        if let Place::Cpu(..) = request.place {
+            writeln!(io::stderr(), "warpdeck: {EMULATION_NOTICE}")?;
+        }
+        if printing == Printing::Stderr {
+            execution.command.stdout(io::stderr());
+        }
+
+        if execution.job.is_some() {
+            // A waiting `qrsh` would outlive both us and its cancelled job.
+            let die_with_us = || Ok(nix::sys::prctl::set_pdeathsig(nix::sys::signal::SIGKILL)?);
+            // SAFETY: the closure makes one system call, which is safe between fork and exec.
+            unsafe { execution.command.pre_exec(die_with_us) };
+        }
+
+        let (starting, started) = std::sync::mpsc::channel();
+        let tell = move |news| match news {
+            News::Standing(Standing::Running { .. }) => drop(starting.send(())),
+            News::Standing(waiting) => {
+                let _ = writeln!(
+                    io::stderr(),
+                    "warpdeck: {}",
+                    printable(&waiting.to_string())
+                );
+            }
+            News::Gpus(_) => {}
+        };
+        let watch = execution.job.as_ref().map(|job| job.watch(tell));
+        let limit = self.program.settings().run.time_limit.filter(|_| !is_batch);
+        let in_job = watch.is_some();
+        let status = wait_for(&mut execution.command, limit, in_job.then_some(started))?;
+        drop(watch);
+        let (trouble, observed) = execution.finish(status.into());
+        match (trouble, interrupts::last()) {
+            (trouble, Some(signal)) if trouble.is_some() || in_job && !is_batch => {
+                let _ = writeln!(io::stderr(), "warpdeck: the job is cancelled");
+                let code = interrupts::exit_code(signal as i32);
+                Ok(Some((
+                    ExitStatus::from_raw(i32::from(code) << 8),
+                    Observed::default(),
+                )))
+            }
+            (Some(trouble), _) => anyhow::bail!(trouble),
+            (None, _) => Ok(Some((status, observed?))),
+        }
+    }
+}
+
+fn streams(printing: Printing) -> Streams {
+    let all = io::stdin().is_terminal() && io::stdout().is_terminal() && io::stderr().is_terminal();
+    match all && printing == Printing::Stdout {
+        true => Streams::Terminal,
+        false => Streams::Pipes,
+    }
+}

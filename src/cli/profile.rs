@@ -1,0 +1,145 @@
+//! `warpdeck profile`: what limits a kernel.
+
+use std::io::{self, IsTerminal, Write};
+use std::num::NonZeroU32;
+use std::process::ExitCode;
+
+use anyhow::Context;
+use serde_json::{Value, json};
+
+use super::build::printable;
+use super::emulate::print_report;
+use super::execute::Invocation;
+use super::interrupts;
+use crate::emulator::Scrutiny;
+use crate::folders::Folders;
+use crate::launcher::Exit;
+use crate::launcher::scheduler::Manner;
+use crate::toolchain::execution::Place;
+use crate::toolchain::profile::{self, Choice, Compared, Counts, NoCounters};
+use crate::ui::{self, Sheet};
+
+const WIDEST: u16 = 110;
+const NO_PROGRAM: &str = "the program does not compile, so it was not profiled";
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    invocation: Invocation,
+    /// Profile only this kernel
+    #[arg(short, long, value_name = "NAME")]
+    kernel: Option<String>,
+    /// Which of a kernel's launches to profile, from 1
+    #[arg(long, value_name = "N", default_value_t = NonZeroU32::MIN)]
+    launch: NonZeroU32,
+    /// Print one JSON document
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let Args {
+        invocation,
+        kernel,
+        launch,
+        json,
+    } = &args;
+    let place = invocation.place(Manner::Interactive)?;
+    let mut document = json!({"profiles": [], "no_counters": "there is no GPU", "timings": null});
+    if !matches!(place, Place::Cpu(..)) {
+        let request = invocation.built(place)?.context(NO_PROGRAM)?;
+        let choice = Choice {
+            kernel: kernel.clone(),
+            launch: *launch,
+        };
+        let run = |builder: &_, cancel: &_| profile::run(&request, builder, &choice, cancel);
+        let profiled = invocation.program.with_tools(run)?;
+        write!(io::stderr(), "{}", printable(&profiled.output))?;
+        print_report(&mut io::stderr(), &profiled.report)?;
+        if profiled.exit != Exit::SUCCESS {
+            writeln!(
+                io::stderr(),
+                "warpdeck: the program ended with {}",
+                profiled.exit
+            )?;
+        }
+        let why = match profiled.counters {
+            Ok(profiles) => {
+                let source = invocation.program.source();
+                return print_profiles(
+                    &profile::compare(profiles, source, &Folders::of_user()),
+                    *json,
+                );
+            }
+            Err(why) if !why.has_stand_ins() => anyhow::bail!(printable(&why.to_string())),
+            Err(why) => why,
+        };
+        print_timings(&why, profiled.timings.as_ref(), *json, &mut document)?;
+    }
+    let counts = counts(invocation)?;
+    print_report(&mut io::stderr(), &counts.report)?;
+    if *json {
+        document["emulated"] = json!(counts.launches);
+        writeln!(io::stdout(), "{document:#}")?;
+    } else {
+        print_sheet(|sheet| ui::profile::counts(&counts, kernel.as_deref(), sheet))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn print_profiles(compared: &[Compared], json: bool) -> anyhow::Result<ExitCode> {
+    if json {
+        let profiles = compared.iter().map(|Compared { now, before }| {
+            let mut profile = json!(now);
+            profile["limited_by"] = json!(now.limit());
+            profile["before"] = json!(before);
+            profile
+        });
+        let profiles: Value = profiles.collect();
+        let document =
+            json!({"profiles": profiles, "no_counters": null, "timings": null, "emulated": null});
+        writeln!(io::stdout(), "{document:#}")?;
+    } else {
+        print_sheet(|sheet| ui::profile::profiles(compared, sheet))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn print_timings(
+    why: &NoCounters,
+    timings: Option<&profile::Timings>,
+    json: bool,
+    document: &mut Value,
+) -> io::Result<()> {
+    if !json {
+        return print_sheet(|sheet| ui::profile::stand_in(why, timings, sheet));
+    }
+    document["no_counters"] = json!(why.to_string());
+    document["timings"] = json!(
+        timings
+            .and_then(|it| it.as_ref().ok())
+            .map(super::launches::document)
+    );
+    Ok(())
+}
+
+/// Builds the program for the emulator, and counts its memory traffic there.
+pub fn counts(invocation: &Invocation) -> anyhow::Result<Counts> {
+    let settings = &invocation.program.settings().emulator;
+    let request = invocation.built(Place::Cpu(settings.clone(), Scrutiny::Run))?;
+    let request = request.context(NO_PROGRAM)?;
+    writeln!(io::stderr(), "warpdeck: counting memory traffic on the CPU")?;
+    Ok(interrupts::cancellable(|cancel| {
+        profile::count(&request, settings, cancel)
+    })?)
+}
+
+/// Prints what a pane would show, as wide as the terminal.
+pub fn print_sheet(fill: impl FnOnce(&mut Sheet)) -> io::Result<()> {
+    let size = crossterm::terminal::size()
+        .ok()
+        .filter(|_| io::stdout().is_terminal());
+    let mut sheet = Sheet::new(size.map_or(WIDEST, |(width, _)| width.clamp(40, WIDEST)));
+    fill(&mut sheet);
+    write!(io::stdout(), "{}", printable(&sheet.to_string()))
+}

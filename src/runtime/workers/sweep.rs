@@ -1,0 +1,69 @@
+//! Runs sweeps, and saves them.
+
+use std::fs::File;
+use std::io::Write;
+
+use super::{Host, Worker};
+use crate::app::Signal;
+use crate::app::sweep::{Effect, Event, Order};
+use crate::runtime::stoppable::Stoppable;
+use crate::toolchain::sweep::{Results, Sweep};
+use crate::toolchain::{Builder, Cancel, Error};
+
+#[derive(Default)]
+pub struct Sweeper(Stoppable);
+
+impl Worker for Sweeper {
+    type Effect = Effect;
+
+    fn perform(&mut self, effect: Effect, host: &Host) {
+        match effect {
+            Effect::Start(order) => self
+                .0
+                .start(host, |host, cancel| sweep(*order, host, cancel)),
+            Effect::Stop => self.0.stop(),
+            Effect::Save(path, text) => host.spawn(move |_| {
+                let saved =
+                    File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes()));
+                Event::Saved(path, saved.map_err(|error| error.to_string()))
+            }),
+        }
+    }
+
+    fn finish(&mut self) {
+        self.0.finish();
+    }
+}
+
+fn sweep(order: Order, host: &Host, cancel: &Cancel) -> Event {
+    let Order {
+        id,
+        plan,
+        settings,
+        mut build,
+        unsaved,
+        run,
+    } = order;
+    build.overlays = unsaved
+        .into_iter()
+        .map(|(path, text)| (path, text.to_string().into()))
+        .collect();
+    let (environment, folders) = (run.environment.clone(), (*host.folders).clone());
+    let builder = Builder {
+        settings,
+        environment,
+        folders,
+    };
+    let show = &mut |results: &Results| host.send(Event::Progressed(id, results.clone().into()));
+    let ended = Sweep {
+        plan,
+        builder,
+        build,
+        run,
+    }
+    .run(cancel, show);
+    if let Err(Error::Missing(component)) = ended {
+        host.send(Signal::InstallWanted(component));
+    }
+    Event::Ended(id, ended.map(Box::new).map_err(|error| error.to_string()))
+}

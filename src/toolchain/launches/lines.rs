@@ -1,0 +1,54 @@
+//! From a recorded stack to the user's line.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use addr2line::Loader;
+
+use super::Kernel;
+use super::format::Stack;
+use crate::emulator::findings::{SourceLine, bare_name, users_frames};
+
+/// What lies between the recorder and whoever called the runtime.
+const PLUMBING: [&str; 3] = ["libcupti.", "libcuda.", "libcudart."];
+const NVIDIAS: [&str; 4] = ["libcu", "libnv", "libnpp", "libnccl"];
+const SYSTEMS: [&str; 4] = ["libc.", "libc-", "libstdc++.", "libpthread"];
+
+fn is_one_of(names: &[&str], file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    names.iter().any(|start| name.starts_with(start))
+}
+
+/// Whether one of NVIDIA's libraries made the call, which sees to its own errors.
+pub fn is_a_librarys_own(stack: &Stack) -> bool {
+    let caller = stack.iter().find(|(file, _)| !is_one_of(&PLUMBING, file));
+    caller.is_some_and(|(file, _)| is_one_of(&NVIDIAS, file))
+}
+
+/// The first line that is not in the function which nvcc makes to launch `kernel`. That function
+/// has the kernel's name, and the line of its definition.
+pub fn calling_line(
+    frames: impl IntoIterator<Item = (String, SourceLine)>,
+    kernel: Option<&Kernel>,
+) -> Option<SourceLine> {
+    let mut frames = (frames.into_iter())
+        .filter(|(function, _)| !function.contains("__device_stub"))
+        .peekable();
+    frames.next_if(|(function, _)| kernel.is_some_and(|it| it.name == bare_name(function)));
+    frames.next().map(|(_, line)| line)
+}
+
+/// Each file's line table, read when it is first needed.
+#[derive(Default)]
+pub struct Tables(HashMap<PathBuf, Option<Loader>>);
+
+impl Tables {
+    pub fn line(&mut self, stack: &Stack, kernel: Option<&Kernel>) -> Option<SourceLine> {
+        let own = |file: &Path| !is_one_of(&NVIDIAS, file) && !is_one_of(&SYSTEMS, file);
+        let frames = (stack.iter().filter(|(file, _)| own(file))).flat_map(|(file, address)| {
+            let table = (self.0.entry(file.clone())).or_insert_with(|| Loader::new(file).ok());
+            (table.as_ref()).map_or_else(Vec::new, |table| users_frames(table, *address))
+        });
+        calling_line(frames, kernel)
+    }
+}

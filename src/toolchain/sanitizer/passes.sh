@@ -1,0 +1,42 @@
+# sh -c THIS SANITIZER FOLDER PROGRAM ARGUMENTS...
+# Runs the program under each tool in turn, as one command, so that a scheduler queues it once.
+folder=$1
+shift
+trap 'exit 130' INT
+trap 'exit 143' TERM HUP
+
+pass() {
+  log=$1 tool=$2 option=$3 value=$4
+  shift 4
+  echo "warpdeck: running under $tool" >&2
+  "$0" --tool "$tool" "$option" "$value" --log-file "$logs/$log.txt" --strip-paths no \
+    --print-limit 2000 --check-exit-code no --require-cuda-init no "$@"
+}
+
+again() {
+  if [ -t 0 ]; then pass "$@"; else pass "$@" <"$folder/input"; fi
+}
+
+# The sanitizer gives % a meaning in the name of its log.
+logs=$(printf %s "$folder" | sed 's/%/%%/g')
+
+if [ -t 0 ]; then
+  pass memcheck memcheck --leak-check full --padding 256 "$@"
+  status=$?
+else
+  # Every pass gets the input that the first one read. The input may never end.
+  mkfifo "$folder/pipe" || exit
+  exec 3<&0
+  tee "$folder/input" <&3 >"$folder/pipe" &
+  pass memcheck memcheck --leak-check full --padding 256 "$@" <"$folder/pipe"
+  status=$?
+  kill $! 2>/dev/null
+fi
+again racecheck racecheck --racecheck-report analysis "$@"
+# Only single hazards name their threads, and one race can have enough of them to hide the next.
+if grep -qs 'Race reported' "$folder/racecheck.txt"; then
+  again hazards racecheck --racecheck-report hazard "$@"
+fi
+again initcheck initcheck --check-api-memory-access no "$@"
+again synccheck synccheck --print-level warn "$@"
+exit $status

@@ -1,0 +1,104 @@
+//! The Launches pane, and the same as text.
+
+mod list;
+mod overview;
+
+use ratatui::layout::Rect;
+
+pub(super) use overview::totals;
+
+use super::{Canvas, Header, Sheet, text};
+use crate::app::launches::{Command, Event, Launches, View, rows};
+use crate::app::layout::split_rows;
+use crate::app::{Workspace, output, profile};
+use crate::theme::Role;
+use crate::toolchain::launches::{Recording, Unrecorded, units};
+use list::Columns;
+
+/// The overview stands above the list where it leaves the list this many rows.
+const LEAST_LIST: u16 = 6;
+
+pub fn header(launches: &Launches) -> Header {
+    let Some(recording) = launches.recording() else {
+        return Header::default();
+    };
+    let badge = (!recording.refused.is_empty()).then(|| ("✗".to_owned(), Role::Error));
+    let time = format!("{} on the GPU", units::time(recording.duration_ns()));
+    Header {
+        badge,
+        detail: vec![(time, Role::Muted)],
+    }
+}
+
+pub fn draw(launches: &Launches, workspace: &Workspace, area: Rect, canvas: &mut Canvas) {
+    let Some(recording) = launches.recording() else {
+        return canvas.hint(area, &absence(launches, workspace));
+    };
+    let mut overview = Sheet::inside(area);
+    overview::all(recording, launches.selected_work(), &mut overview);
+    if launches.view == View::Overview || rows(recording) == 0 {
+        return overview.draw_scrolled(&launches.top, area, canvas);
+    }
+    let height = u16::try_from(overview.lines.len() + 1).unwrap_or(u16::MAX);
+    let fits = area.height.saturating_sub(height) >= LEAST_LIST;
+    let (above, below) = split_rows(area, if fits { height } else { 0 });
+    overview.draw(above, canvas);
+    draw_list(recording, launches.selected, below, canvas);
+}
+
+fn draw_list(recording: &Recording, selected: usize, area: Rect, canvas: &mut Canvas) {
+    let body = split_rows(area, 1).1;
+    let first = text::first_visible(selected, body.height);
+    let shown = first..rows(recording).min(first + usize::from(body.height));
+    let mut sheet = Sheet::inside(area);
+    Columns::fitting(recording, shown.clone(), sheet.width).write(&mut sheet);
+    sheet.draw(area, canvas);
+    for (row, index) in body.rows().zip(shown) {
+        canvas.on_click(row, move || Event::Clicked(index));
+        if index == selected {
+            canvas.text(row.x, row.y, "›", canvas.style(Role::Accent));
+            canvas.restyle(row, canvas.style(Role::Selection));
+        }
+    }
+}
+
+fn absence(launches: &Launches, workspace: &Workspace) -> String {
+    let keymap = &workspace.keymap;
+    match &launches.last {
+        Some(Err(why @ Unrecorded::NoCupti)) => {
+            format!(
+                "The run was not recorded: {why}. Here, {} installs it.",
+                keymap.hint(Command::Install)
+            )
+        }
+        Some(Err(why)) => format!("The run was not recorded: {why}."),
+        _ if !workspace.settings.launches.record => {
+            format!(
+                "Recording is off. Here, {} turns it on.",
+                keymap.hint(Command::Record)
+            )
+        }
+        _ => format!(
+            "{} runs the program. A run on a GPU lists its launches and copies here, with their \
+             times. With no GPU, {} lists the launches with the emulator's counts.",
+            keymap.hint(output::Command::Run),
+            keymap.hint(profile::Command::Profile)
+        ),
+    }
+}
+
+/// The first `most` rows, and the overview.
+pub fn report(recording: &Recording, most: usize, sheet: &mut Sheet) {
+    let shown = rows(recording).min(most);
+    if shown > 0 {
+        Columns::fitting(recording, 0..shown, sheet.width).write(sheet);
+    }
+    if let hidden @ 1.. = rows(recording) - shown {
+        sheet.paragraph(
+            format!("… and {hidden} more, which --rows shows"),
+            Role::Muted,
+        );
+    }
+    sheet.gap();
+    overview::all(recording, None, sheet);
+}

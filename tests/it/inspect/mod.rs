@@ -1,0 +1,173 @@
+//! Launches, the sanitizer, profiles and sweeps, on recorded output and on a faked GPU.
+
+mod launches;
+mod panes;
+mod profile;
+mod sanitizer;
+mod sweep;
+
+use std::fs;
+use std::io::{self, Read};
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::LazyLock;
+
+use tempfile::TempDir;
+use warpdeck::folders::Folders;
+use warpdeck::toolchain::{Cancel, Component, Environment, setup};
+
+use crate::support::fake_gpus::FakeGpus;
+use crate::support::toolkit::{toolkit, warpdeck};
+
+const DRIVER: &str = "cuda=1\n";
+const GPU: &str = "used=0 util=0";
+
+fn data(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests")
+        .join(name)
+}
+
+fn recorded(name: &str) -> PathBuf {
+    data("data/hardware/tools").join(name)
+}
+
+/// Hands out a recorded file in pieces of random sizes, as a pipe might.
+struct Pieces(io::Cursor<Vec<u8>>, fastrand::Rng);
+
+impl Pieces {
+    fn of(name: &str, seed: u64) -> Self {
+        Self(
+            io::Cursor::new(fs::read(recorded(name)).unwrap()),
+            fastrand::Rng::with_seed(seed),
+        )
+    }
+}
+
+impl Read for Pieces {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let size = self.1.usize(1..90).min(buffer.len());
+        self.0.read(&mut buffer[..size])
+    }
+}
+
+/// `fake_gpu.cpp`, compiled against the real CUPTI's headers.
+static RUNTIME: LazyLock<PathBuf> = LazyLock::new(|| {
+    let (folders, include) = (Folders::of_user(), toolkit().root().join("include"));
+    let (environment, cancel) = (Environment::current(), Cancel::default());
+    setup::install(
+        &folders,
+        &[Component::Cupti],
+        &environment,
+        &cancel,
+        &mut |_| {},
+    )
+    .unwrap();
+    let library = Path::new(env!("CARGO_TARGET_TMPDIR")).join("libcudart.fake.so");
+    let mut compiler = Command::new("g++");
+    compiler
+        .args(["-shared", "-fPIC", "-w", "-o"])
+        .arg(&library)
+        .arg(data("data/launches/fake_gpu.cpp"));
+    compiler
+        .arg("-I")
+        .arg(include)
+        .arg("-I")
+        .arg(setup::root(&folders).join("include"));
+    assert!(compiler.status().unwrap().success());
+    library
+});
+
+/// A home with the GPU tests' programs in it, on a machine whose GPU is faked.
+struct Machine {
+    home: TempDir,
+    gpus: FakeGpus,
+}
+
+struct Ran {
+    code: i32,
+    stdout: String,
+    stderr: String,
+}
+
+impl Machine {
+    fn new() -> Self {
+        let home = tempfile::Builder::new()
+            .prefix("a 100% home")
+            .tempdir()
+            .unwrap();
+        let flags = format!(
+            "[build]\nflags = [\"-cudart=none\", \"--no-device-link\", {:?}]\n",
+            *RUNTIME
+        );
+        fs::write(home.path().join("warpdeck.toml"), flags).unwrap();
+        for name in ["mistakes.cu", "add.cu"] {
+            fs::copy(data("gpu").join(name), home.path().join(name)).unwrap();
+        }
+        let installed = Folders::under(home.path()).data;
+        fs::create_dir_all(installed.parent().unwrap()).unwrap();
+        symlink(Folders::of_user().data, installed).unwrap();
+        Self {
+            home,
+            gpus: FakeGpus::new(&format!("{DRIVER}{GPU}")),
+        }
+    }
+
+    /// Puts a script in place of one of NVIDIA's tools. They are looked for beside nvcc first.
+    fn fake_tool(&self, name: &str, script: &str) {
+        let bin = self.home.path().join("bin");
+        fs::create_dir_all(&bin).unwrap();
+        let nvcc = format!(
+            "exec {:?} \"$@\" -L{:?}",
+            toolkit().nvcc(),
+            toolkit().root().join("lib")
+        );
+        for (name, script) in [(name, script), ("nvcc", &nvcc)] {
+            fs::write(bin.join(name), format!("#!/bin/sh\n{script}\n")).unwrap();
+            fs::set_permissions(bin.join(name), fs::Permissions::from_mode(0o755)).unwrap();
+        }
+    }
+
+    fn command(&self, words: &str) -> Command {
+        let mut command = warpdeck(self.home.path());
+        let path = crate::support::toolkit::path_with_nvcc();
+        let path =
+            std::iter::once(self.home.path().join("bin")).chain(std::env::split_paths(&path));
+        command.env("PATH", std::env::join_paths(path).unwrap());
+        command
+            .args(shlex::split(words).unwrap())
+            .envs(self.gpus.variables())
+            .stdin(Stdio::null());
+        command
+    }
+
+    fn run(&self, words: &str) -> Ran {
+        let output = self.command(words).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Ran {
+            code: output.status.code().unwrap(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
+    }
+}
+
+impl Ran {
+    #[track_caller]
+    fn check(&self, code: i32, said: &str) -> &Self {
+        let all = format!("{}{}", self.stdout, self.stderr);
+        assert!(
+            self.code == code && all.contains(said),
+            "exit code {}, and:\n{all}",
+            self.code
+        );
+        self
+    }
+
+    #[track_caller]
+    fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|_| panic!("{}{}", self.stdout, self.stderr))
+    }
+}
