@@ -44,6 +44,8 @@ impl Cluster {
         } else {
             "sge"
         };
+        // It may have to download CUPTI, which it cannot from the servers' network.
+        LazyLock::force(&crate::inspect::RUNTIME);
         let folder = tempfile::tempdir().unwrap();
         let mut servers = Command::new("unshare")
             .args([
@@ -353,6 +355,22 @@ fn a_batch_job_outlives_the_ide(cluster: Cluster) {
     cluster.comes_to_be_clean();
 }
 
+fn a_failed_launch_in_a_job_is_reported_at_its_line(cluster: Cluster) {
+    crate::inspect::fake_the_runtime(cluster.home.path());
+    let run = |flag| {
+        let words = ["run", "mistakes.cu", flag, "--", "threads"];
+        let mut command = cluster.home.command(BINARY, &words);
+        command.current_dir(cluster.home.path()).output().unwrap()
+    };
+    let finding = "mistakes.cu:24: error: add: 3000 threads";
+    check(&run("--yes"), 0, finding);
+    check(&run("--batch"), 0, "jobs output");
+    wait_until("the job has ended", || {
+        cluster.jobs(&[]).contains("exit code 0")
+    });
+    check(&cluster.home.output(&["jobs", "output"]), 0, finding);
+}
+
 macro_rules! under_both {
     ($($test:ident),*) => {
         under_both!(slurm: Slurm; $($test),*);
@@ -375,5 +393,6 @@ under_both!(
     no_signal_leaves_a_job_behind,
     the_ide_shows_the_queue_the_output_and_the_gpu,
     a_held_allocation_serves_every_run,
-    a_batch_job_outlives_the_ide
+    a_batch_job_outlives_the_ide,
+    a_failed_launch_in_a_job_is_reported_at_its_line
 );

@@ -17,7 +17,7 @@ pub const STARTED: &str = "started";
 pub const GPUS: &str = "gpus";
 pub const EXIT: &str = "exit";
 pub const OUTPUT: &str = "output.txt";
-/// A folder for the program.
+/// A folder for the program. It stays as long as the job's, for the sake of its line table.
 pub const PROGRAM: &str = "program";
 
 /// Variables that describe the login node or belong to the scheduler.
@@ -122,7 +122,6 @@ echo "$(/bin/uname -n) ${{SLURM_JOB_ID:-$JOB_ID}}" >"$warpdeck_job/{STARTED}"
             r#"
 warpdeck_status=$?
 echo $warpdeck_status >"$warpdeck_job/{EXIT}"
-/bin/rm -rf "$warpdeck_job/{PROGRAM}"
 exit $warpdeck_status
 "#
         ))

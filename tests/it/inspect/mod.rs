@@ -53,7 +53,7 @@ impl Read for Pieces {
 }
 
 /// `fake_gpu.cpp`, compiled against the real CUPTI's headers.
-static RUNTIME: LazyLock<PathBuf> = LazyLock::new(|| {
+pub static RUNTIME: LazyLock<PathBuf> = LazyLock::new(|| {
     let (folders, include) = (Folders::of_user(), toolkit().root().join("include"));
     let (environment, cancel) = (Environment::current(), Cancel::default());
     setup::install(
@@ -79,6 +79,21 @@ static RUNTIME: LazyLock<PathBuf> = LazyLock::new(|| {
     library
 });
 
+/// Gives a home the GPU tests' programs and CUPTI, and has them linked with the fake runtime.
+pub fn fake_the_runtime(home: &Path) {
+    let flags = format!(
+        "[build]\nflags = [\"-cudart=none\", \"--no-device-link\", {:?}]\n",
+        *RUNTIME
+    );
+    fs::write(home.join("warpdeck.toml"), flags).unwrap();
+    for name in ["mistakes.cu", "add.cu"] {
+        fs::copy(data("gpu").join(name), home.join(name)).unwrap();
+    }
+    let installed = Folders::under(home).data;
+    fs::create_dir_all(installed.parent().unwrap()).unwrap();
+    symlink(Folders::of_user().data, installed).unwrap();
+}
+
 /// A home with the GPU tests' programs in it, on a machine whose GPU is faked.
 struct Machine {
     home: TempDir,
@@ -97,17 +112,7 @@ impl Machine {
             .prefix("a 100% home")
             .tempdir()
             .unwrap();
-        let flags = format!(
-            "[build]\nflags = [\"-cudart=none\", \"--no-device-link\", {:?}]\n",
-            *RUNTIME
-        );
-        fs::write(home.path().join("warpdeck.toml"), flags).unwrap();
-        for name in ["mistakes.cu", "add.cu"] {
-            fs::copy(data("gpu").join(name), home.path().join(name)).unwrap();
-        }
-        let installed = Folders::under(home.path()).data;
-        fs::create_dir_all(installed.parent().unwrap()).unwrap();
-        symlink(Folders::of_user().data, installed).unwrap();
+        fake_the_runtime(home.path());
         Self {
             home,
             gpus: FakeGpus::new(&format!("{DRIVER}{GPU}")),
