@@ -27,7 +27,7 @@ def tmux(*arguments):
 def press(*keys, until):
     if keys:
         tmux("send-keys", *keys)
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + 30
     while not (found := re.search(until, screen := tmux("capture-pane", "-p"))):
         assert time.monotonic() < deadline, f"{until!r} never appeared:\n{screen}"
         time.sleep(0.05)
@@ -52,8 +52,8 @@ def main_job(keep):
     idle, _ = compare("only watching")
     assert smi("--query-compute-apps=pid") == "", "something holds the GPU while we only watch"
 
-    press("C-g", "23", "Enter", "End", " sum = j;", until='identifier "j" is undefined')
-    press("C-Home", "F8", until=r"matmul.cu ● +23:\d+")
+    press("C-g", "24", "Enter", "End", "BSpace", "BSpace", "j\\;", until='identifier "j" is undefined')
+    press("C-Home", "F8", until=r"matmul.cu ● +24:15")
     keep("broken")
     press("DC", "0", until="✓ checked")
     press("M-a", "9", "Enter", "F5", until="PASS")
