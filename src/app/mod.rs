@@ -8,6 +8,7 @@ mod feature;
 mod input;
 pub mod layout;
 mod pane;
+pub mod picture;
 mod running;
 pub mod scene;
 mod scroll;

@@ -118,9 +118,9 @@ pub enum Signal {
 
     // Tracing.
     /// Runs a program in the emulator, and shows a picture of it.
-    TraceWanted(super::trace::Request),
+    TraceWanted(super::picture::Request),
     /// Shows a part of the trace that is there. It runs nothing.
-    PictureWanted(super::trace::Aim),
+    PictureWanted(super::picture::Aim),
 
     // Running.
     /// The program's arguments, as the user typed them.

@@ -4,7 +4,7 @@ use ratatui::layout::{Margin, Rect};
 use ratatui::text::Span;
 
 use super::Canvas;
-use crate::app::{Command, Workspace, output, problems, shell};
+use crate::app::{Command, Workspace, output, problems, shell, trace};
 use crate::theme::Role;
 
 pub(super) fn draw(workspace: &Workspace, area: Rect, canvas: &mut Canvas) {
@@ -21,10 +21,7 @@ pub(super) fn draw(workspace: &Workspace, area: Rect, canvas: &mut Canvas) {
             output::Command::Check.into(),
             "finds the races and bad accesses that a GPU hides.",
         ),
-        (
-            shell::Command::ShowGrid.into(),
-            "shows which thread does what.",
-        ),
+        (trace::Command::Trace.into(), "draws which thread did what."),
         (
             shell::Command::Palette.into(),
             "finds any command. New to CUDA? Try \"learn\".",

@@ -212,3 +212,27 @@ fn demos_settings_and_a_programs_output() {
         },
     );
 }
+
+#[test]
+fn lesson_packs() {
+    let home = Home::new();
+    let manifest = "version = 1\nname = \"mine\"\ntitle = \"Mine\"\nexercises = [\"one\"]\n";
+    let files = [
+        ("pack.toml", manifest),
+        (
+            "one/exercise.toml",
+            include_str!("../../samples/course/transpose/exercise.toml"),
+        ),
+    ];
+    home.write("one/starter.cu", "");
+    home.write("one/check.cu", "");
+    for (name, valid) in files {
+        files
+            .iter()
+            .for_each(|(name, text)| drop(home.write(name, text)));
+        check(&[valid], 200, |bytes| {
+            home.write(name, bytes);
+            warpdeck::lessons::Pack::open(Some(home.path())).is_ok()
+        });
+    }
+}

@@ -1,5 +1,6 @@
 //! Every test that goes through the library or the binary from outside.
 
+mod architecture;
 mod assembly;
 mod assist;
 mod build_command;

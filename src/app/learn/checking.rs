@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{Command, Course, Effect, Learn, Page};
-use crate::app::trace::{Aim, Program, Request, View, Which};
+use crate::app::picture::{Aim, Program, Request, View, Which};
 use crate::app::{Context, Origin, Pane, Signal, Tools};
 use crate::emulator::{EmulatorSettings, Scrutiny};
 use crate::lessons::{Focus, Pack, Status, Verdict};

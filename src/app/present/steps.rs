@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::Event;
-use crate::app::trace::{self, Aim, Request};
+use crate::app::picture::{self, Aim, Request};
 use crate::app::{Buffer, Context, Location, Pane, Signal};
 use crate::demo::{Demo, Step, View};
 use crate::text::{Position, Revision};
@@ -93,11 +93,11 @@ impl Progress {
         let step = self.current();
         let view = match step.view {
             Some(View::Code) => return cx.layout.hide_companions(),
-            Some(View::Threads) => trace::View::Threads,
-            Some(View::Data) => trace::View::Data,
-            Some(View::Coalescing) => trace::View::Coalescing,
-            Some(View::Banks) => trace::View::Shared,
-            Some(View::Time) => trace::View::Time,
+            Some(View::Threads) => picture::View::Threads,
+            Some(View::Data) => picture::View::Data,
+            Some(View::Coalescing) => picture::View::Coalescing,
+            Some(View::Banks) => picture::View::Shared,
+            Some(View::Time) => picture::View::Time,
             _ => return,
         };
         let line = cx

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use crate::app::trace::{Aim, Which};
+use crate::app::picture::{Aim, Which};
 use crate::app::{Buffer, BufferId, Context, Location, Origin, Pane, Signal, Workspace, severity};
 use crate::text::{Annotation, Layer, Position, Revision};
 use crate::toolchain::{Diagnostic, Severity};

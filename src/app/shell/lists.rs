@@ -19,7 +19,9 @@ pub fn palette(workspace: &Workspace, enabled: impl Fn(Command) -> bool) -> Pick
     });
     let items = rows.into_iter().map(|&(command, spec)| {
         let label = match spec.scope {
-            Scope::In(pane) if spec.scope != here => format!("{}: {}", pane.title(), spec.title),
+            Scope::In(pane) if spec.scope != here && !spec.title.starts_with(pane.title()) => {
+                format!("{}: {}", pane.title(), spec.title)
+            }
             _ => spec.title.to_owned(),
         };
         Item::new(

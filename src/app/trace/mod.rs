@@ -6,7 +6,7 @@ mod commands;
 mod following;
 mod questions;
 mod recorded;
-mod request;
+
 mod running;
 mod scene;
 mod study;
@@ -17,12 +17,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use super::picture::{Aim, Program, Request, View, Which};
 pub use choosing::COLUMNS_FOR_TWO;
 pub use code::Code;
 pub use commands::{COMMANDS, Command};
 use ratatui::layout::Size;
 pub use recorded::{Recorded, Stretches};
-pub use request::{Aim, Program, Request, View, Which};
 pub use running::{Order, Outcome, Phase, Run, RunId};
 use scene::Move;
 pub use scene::{Paint, Scene, Scope, Zoom};

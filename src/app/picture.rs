@@ -1,4 +1,4 @@
-//! How other features ask for a picture.
+//! How a feature asks the Trace pane for a picture.
 
 use std::path::PathBuf;
 
@@ -84,7 +84,7 @@ pub enum Which {
 }
 
 impl Which {
-    pub(super) fn names(&self, launch: &Launch) -> bool {
+    pub fn names(&self, launch: &Launch) -> bool {
         match self {
             Self::Number(number) => launch.number == *number,
             Self::Kernel(name) => launch.kernel == *name,
