@@ -89,6 +89,8 @@ pub struct Study {
     begins: Vec<Option<usize>>,
     /// By thread, if it exited: the last moment in which it did more than that.
     ends: Vec<Option<usize>>,
+    /// By thread: the moment at which a fault stopped it.
+    faults: Vec<Option<usize>>,
     /// By line. In PTX, skipping a kernel's last `if` looks just like returning.
     returns: Vec<bool>,
 }
@@ -104,7 +106,8 @@ impl Study {
             by_warp: vec![Vec::new(); warps],
             shared_writes: Vec::new(),
             begins: vec![None; launch.lines.len()],
-            ends: ends(&trace, &moments, warps),
+            ends: ends(&Event::Exit, &trace, &moments, warps),
+            faults: ends(&Event::Fault, &trace, &moments, warps),
             returns: launch.lines.iter().map(may_return).collect(),
             moments,
             trace,
@@ -223,6 +226,7 @@ impl Study {
                 None => self.moments[end].line < line,
             };
             let end = self.ends[thread].filter(|end| self.returns[self.moments[*end].line]);
+            let end = self.faults[thread].or(end);
             reached >> (thread % 32) & 1 == 0 && end.is_some_and(ends_before)
         };
         let part = |thread| match runs(thread) {
@@ -252,12 +256,15 @@ impl Study {
     }
 }
 
-fn ends(trace: &BlockTrace, moments: &[Moment], warps: usize) -> Vec<Option<usize>> {
+/// By thread: its last moment, if it ended in this way. The line of an exit itself does not count.
+fn ends(way: &Event, trace: &BlockTrace, moments: &[Moment], warps: usize) -> Vec<Option<usize>> {
     let mut ends = vec![None; warps * WARP_SIZE as usize];
-    for exit in trace.steps.iter().filter(|step| step.event == Event::Exit) {
+    for exit in trace.steps.iter().filter(|step| step.event == *way) {
         let (warp, mut lanes) = (exit.warp as usize, exit.lanes);
         let earlier = moments.iter().enumerate().rev();
-        for (number, moment) in earlier.filter(|(_, it)| it.line != exit.line) {
+        for (number, moment) in
+            earlier.filter(|(_, it)| *way == Event::Fault || it.line != exit.line)
+        {
             for lane in each_lane(lanes & moment.lanes[warp]) {
                 ends[warp * WARP_SIZE as usize + lane] = Some(number);
             }
