@@ -98,7 +98,7 @@ int main(int, char** argv) {
     *counter = 0;
     std::thread([=] {
       while (*(volatile unsigned*)counter == 0) std::this_thread::yield();
-      kill(getpid(), SIGINT);
+      kill(getpid(), SIGTERM);
     }).detach();
     count_for_ever<<<1, 1>>>(counter);
   }

@@ -164,7 +164,7 @@ fn what_is_unsupported_stops_with_its_name() {
 fn a_kernel_that_never_ends_is_located() {
     check("deadlock", "deadlock", "a deadlock");
     check("endless", "stopped", "count_for_ever was running this line");
-    assert_eq!(run("endless").status.code(), Some(130));
+    assert_eq!(run("endless").status.code(), Some(143));
 }
 
 #[test]
