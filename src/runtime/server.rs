@@ -28,8 +28,9 @@ use crate::ui::scene;
 
 /// How long a new terminal's first frame waits for its theme and its files, to be drawn only once.
 const SETTLING: Duration = Duration::from_millis(150);
-/// The class hears of a change after the instructor's own echo has gone, and at most this often.
-const SCENE_DELAY: Duration = Duration::from_millis(40);
+/// The class hears of a change once the instructor's own echo has gone, and at most at this pace.
+const SCENE_DELAY: Duration = Duration::from_millis(5);
+const SCENE_TIME: Duration = Duration::from_millis(80);
 /// A terminal that claims to be larger is drawn at this size.
 const LARGEST_SCREEN: Size = Size::new(1000, 500);
 
@@ -75,6 +76,7 @@ struct Server {
     wanted_at: Instant,
     /// When the class is next told of a change.
     scene_due: Option<Instant>,
+    scene_sent: Instant,
     farewell: Option<Farewell>,
 }
 
@@ -95,6 +97,7 @@ impl Server {
             attached_at: now,
             wanted_at: now,
             scene_due: None,
+            scene_sent: now,
             farewell: None,
         };
         (server, Inbox { events, arrivals })
@@ -170,7 +173,8 @@ impl Server {
             viewer.state_changed();
         }
         if self.state.features.share.is_on() {
-            self.scene_due.get_or_insert(Instant::now() + SCENE_DELAY);
+            self.scene_due
+                .get_or_insert((Instant::now() + SCENE_DELAY).max(self.scene_sent + SCENE_TIME));
         }
     }
 
@@ -320,6 +324,7 @@ impl Server {
         if self.scene_due.take_if(|due| is_due(Some(*due))).is_some()
             && self.state.features.share.is_on()
         {
+            self.scene_sent = Instant::now();
             self.workers.perform(
                 share::Effect::Publish(scene::compose(&self.state)).into(),
                 &self.host,

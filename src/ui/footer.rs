@@ -4,7 +4,7 @@ use ratatui::layout::{Margin, Rect};
 use ratatui::text::Span;
 
 use super::{Canvas, text};
-use crate::app::commands::{Listing, table};
+use crate::app::commands::{Listing, Scope, table};
 use crate::app::layout::split_rows;
 use crate::app::{Command, Event, Notice, State};
 use crate::theme::Role;
@@ -61,9 +61,10 @@ fn pieces(state: &State, canvas: &Canvas) -> Vec<Piece> {
             command: None,
         });
     // A dialog takes every key, and shows its own.
-    let rows = table()
-        .iter()
-        .filter(|_| state.workspace.dialogs.is_empty());
+    let here = Scope::In(state.workspace.layout.focused());
+    let rows = table().iter().filter(|(_, spec)| {
+        state.workspace.dialogs.is_empty() && [Scope::Global, here].contains(&spec.scope)
+    });
     let mut keys: Vec<Piece> = rows
         .filter_map(|&(command, spec)| {
             let Listing::Footer(label, rank) = spec.listing else {

@@ -6,11 +6,22 @@ use unicode_width::UnicodeWidthStr;
 
 /// Each grapheme with its width. What a terminal would obey or not show becomes a placeholder.
 pub fn glyphs(text: &str) -> impl Iterator<Item = (&str, u16)> {
-    text.graphemes(true).map(glyph)
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        // Nothing joins a printable ASCII character that another follows, and most text is that.
+        let length = match rest.as_bytes() {
+            [b' '..=b'~'] | [b' '..=b'~', ..0x80, ..] => 1,
+            _ => rest.graphemes(true).next()?.len(),
+        };
+        let grapheme;
+        (grapheme, rest) = rest.split_at(length);
+        Some(glyph(grapheme))
+    })
 }
 
 fn glyph(grapheme: &str) -> (&str, u16) {
     match grapheme {
+        _ if matches!(grapheme.as_bytes(), [b' '..=b'~']) => (grapheme, 1),
         "\t" | "\n" | "\r\n" => (" ", 1),
         _ if grapheme.contains(char::is_control) || grapheme.width() == 0 => ("\u{fffd}", 1),
         _ => (grapheme, grapheme.width().min(2) as u16),

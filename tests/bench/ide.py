@@ -36,6 +36,16 @@ int main(int argc, char** argv) {
   for (long i = 0; i < LINES; ++i) printf("%12ld is one line of a flood, and sixty-four bytes long\\n", i);
 }
 """
+COUNTED = """
+#include <cstdio>
+__global__ void k() {}
+int main() {
+  FILE* runs = fopen("runs", "a");
+  fputc('.', runs);
+  printf("run %ld\\n", ftell(runs));
+  k<<<1, 1>>>();
+}
+"""
 
 
 @contextlib.contextmanager
@@ -107,19 +117,18 @@ def load():
         term.send(F5)
         shown(term, "running")
         report("echo, during a flood of output", echoes(term)[0], "ms")
-    hello = '\n#include <cstdio>\n__global__ void k() {}\nint main() { printf("run %d\\n", 1000 + __LINE__); k<<<1, 1>>>(); }\n'
-    with home({"a.cu": hello}, settings="") as folder, ide(folder, "a.cu") as term:
+    with home({"a.cu": COUNTED}, settings="") as folder, ide(folder, "a.cu") as term:
         shown(term, "__global__")
         plain, ahead, unchanged = [], [], []
-        for n in range(1005, 1010):
+        for n in range(1, 11, 2):
             start = now()
             subprocess.run(["nvcc", "a.cu"], cwd=folder, check=True, capture_output=True)
             plain.append(now() - start)
             term.send("\r")
             term.settle(1 + 3 * plain[-1], limit=60)
-            for times in ahead, unchanged:
+            for run, times in enumerate([ahead, unchanged], n):
                 start = term.send(F5)
-                times.append(shown(term, "running" if times is unchanged else f"run {n}") - start)
+                times.append(shown(term, f"run {run}") - start)
                 shown(term, "exit code")
                 term.settle(0.2)
         for name, times in ("after a pause", ahead), ("unchanged", unchanged):

@@ -18,7 +18,11 @@ int main(int argc, char** argv) {
   cudaEventCreate(&stop);
   spin<<<1, 32>>>(out, 0);
   for (int i = 0; i < launches; i++) {
-    if (rounds) cudaEventRecord(start);
+    if (rounds) {
+      // On an idle GPU the events would also time the host's making of the launch.
+      spin<<<1, 32>>>(out, rounds);
+      cudaEventRecord(start);
+    }
     spin<<<1, 32>>>(out, rounds);
     if (!rounds) continue;
     cudaEventRecord(stop);

@@ -248,6 +248,8 @@ impl Output {
         // A job's clock starts when it leaves the queue, and its processes are not here.
         if self.run.job.is_none() {
             self.run.start_clock(cx);
+            // "Saved" and the like would cover the pane's last line.
+            cx.notices.retain(|notice| notice.role != Role::Info);
             self.run.announced = true;
             cx.signal(Signal::RunStarted(pid));
         }
