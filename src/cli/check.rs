@@ -41,7 +41,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     let instrument = Instrument::Sanitizer(settings.build.clone());
     let Some((status, observed)) = invocation.execute(place, instrument, printing)? else {
-        anyhow::bail!("the program does not compile, so it was not checked");
+        let error = "the program does not compile, so it was not checked";
+        if args.json {
+            writeln!(io::stdout(), "{:#}", serde_json::json!({ "error": error }))?;
+        }
+        anyhow::bail!(error);
     };
     let report = observed.report;
     let findings = &report.findings;

@@ -1,7 +1,5 @@
 //! What the tests share.
 
-#![allow(dead_code)]
-
 pub mod class;
 pub mod fake_gpus;
 pub mod fuzz;
