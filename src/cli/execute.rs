@@ -117,7 +117,8 @@ impl Invocation {
             place,
             artifact,
             arguments: self.arguments.clone(),
-            folder: std::env::current_dir()?,
+            // A folder that has been deleted has no name, and a program can still run in it.
+            folder: std::env::current_dir().unwrap_or_else(|_| ".".into()),
             environment: self.program.environment()?.clone(),
             instrument: Instrument::None,
         })

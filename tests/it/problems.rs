@@ -301,3 +301,19 @@ fn real_nvcc_checks_an_unsaved_header_through_the_source_that_includes_it() {
         .shows("No problems");
     assert_eq!(fs::read_to_string(home.path().join("k.cuh")).unwrap(), "");
 }
+
+#[test]
+fn a_finding_is_listed_once_and_goes_when_mended_code_is_run_in_any_way() {
+    use warpdeck::app::{Origin, Signal};
+    use warpdeck::toolchain::{Diagnostic, Severity};
+    let mut ide = Ide::new(80, 24).with_file("a.cu", "int wrong;\n");
+    let finding = Diagnostic::new(Severity::Error, "out of range").at("/project/a.cu", 1);
+    let mut report = |keys, origin, found: &[Diagnostic]| {
+        ide.keys(keys).send(Signal::Found(origin, found.to_vec()));
+        ide.state.features.problems.list.rows().len()
+    };
+    assert_eq!(report("", Origin::Run, std::slice::from_ref(&finding)), 1);
+    assert_eq!(report("", Origin::Trace, &[]), 1);
+    assert_eq!(report("", Origin::Trace, &[finding]), 1);
+    assert_eq!(report("// mended", Origin::Run, &[]), 0);
+}

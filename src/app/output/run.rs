@@ -329,7 +329,11 @@ impl Output {
             .take(EXPLAINED_LINES);
         let explanations: BTreeSet<_> =
             lines.filter_map(|line| explain_output(line.text)).collect();
-        for explanation in explanations {
+        // A finding says more than a guess from the program's own words.
+        for explanation in explanations
+            .into_iter()
+            .filter(|_| report.findings.is_empty())
+        {
             self.scrollback
                 .remark(Role::Info, format!("› {explanation}"));
         }

@@ -105,6 +105,10 @@ impl Progress {
             .active()
             .and_then(|buffer| self.lines_in(buffer))
             .map(|lines| *lines.start() as u32 + 1);
+        // This view is for stepping through, so it takes the keys.
+        if step.view == Some(View::Time) {
+            cx.layout.focus(Pane::Trace);
+        }
         let aim = Aim {
             view: Some(view),
             line,

@@ -179,6 +179,20 @@ impl List {
             .get(&origin)
             .cloned()
             .unwrap_or_else(|| Revisions::now(cx));
+        // Another kind of run's finding goes once its text has changed, or this run repeats it.
+        // A lesson's check has the last word on its file.
+        let now = Revisions::now(cx);
+        let is_repeated = |old: &Diagnostic| {
+            found
+                .iter()
+                .any(|new| (new.line, &new.message) == (old.line, &old.message))
+        };
+        self.rows.retain(|row| {
+            let is_outdated =
+                origin == Origin::Learn || row.revisions != now || is_repeated(&row.diagnostic);
+            row.origin
+                .is_none_or(|other| other == origin || !is_outdated)
+        });
         self.replace(Some(origin), found, revisions, cx);
     }
 
