@@ -15,7 +15,9 @@ pub const LARGEST_CODE: usize = 256 << 10;
 
 /// One part of the scene. Each replaces the last part of its kind, so a late or slow viewer needs
 /// only the newest of each. They are listed in the order in which they are sent.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, strum::EnumDiscriminants)]
+#[derive(
+    Clone, Debug, PartialEq, Eq, Serialize, Deserialize, strum::EnumCount, strum::EnumDiscriminants,
+)]
 #[strum_discriminants(name(PartKind), derive(PartialOrd, Ord))]
 pub enum Part {
     /// The only part that a viewer who is not let in gets.

@@ -33,9 +33,7 @@ fn student(width: u16, height: u16) -> (Ide, impl Fn(&mut Ide, Vec<Part>)) {
         panic!("it did not connect")
     };
     (ide, move |ide: &mut Ide, parts: Vec<Part>| {
-        parts
-            .into_iter()
-            .for_each(|part| _ = ide.send(follow::Event::Received(attempt, part)))
+        ide.send(follow::Event::Received(attempt, parts));
     })
 }
 

@@ -166,7 +166,7 @@ fn the_watch_protocol() {
             let part = protocol::receive::<Part>(bytes);
             part.map(|part| {
                 viewer
-                    .send(follow::Event::Received(connection.unwrap(), part))
+                    .send(follow::Event::Received(connection.unwrap(), vec![part]))
                     .frame()
             })
             .is_ok()

@@ -304,8 +304,6 @@ fn real_nvcc_checks_an_unsaved_header_through_the_source_that_includes_it() {
 
 #[test]
 fn a_finding_is_listed_once_and_goes_when_mended_code_is_run_in_any_way() {
-    use warpdeck::app::{Origin, Signal};
-    use warpdeck::toolchain::{Diagnostic, Severity};
     let mut ide = Ide::new(80, 24).with_file("a.cu", "int wrong;\n");
     let finding = Diagnostic::new(Severity::Error, "out of range").at("/project/a.cu", 1);
     let mut report = |keys, origin, found: &[Diagnostic]| {

@@ -36,7 +36,7 @@ pub struct Attempt(u32);
 #[derive(Debug)]
 pub enum Event {
     Named(String),
-    Received(Attempt, Part),
+    Received(Attempt, Vec<Part>),
     Lost(Attempt, String),
     Retry,
     GrammarLoaded(Box<Grammar>),
@@ -136,9 +136,9 @@ impl Feature for Follow {
                 }));
             }
             (Event::CopySaved(Err(why)), _) => cx.error(why),
-            (Event::Received(attempt, part), Some(class)) if attempt == self.attempt => {
+            (Event::Received(attempt, parts), Some(class)) if attempt == self.attempt => {
                 class.trouble = None;
-                class.mirror.take(part);
+                parts.into_iter().for_each(|part| class.mirror.take(part));
             }
             (Event::Lost(attempt, why), Some(class)) if attempt == self.attempt => {
                 class.trouble = Some(why);

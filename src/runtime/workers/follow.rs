@@ -13,7 +13,7 @@ use crate::app::follow::{Attempt, Effect, Event};
 use crate::session::classroom::Seat;
 use crate::text::Grammar;
 
-/// A pause after each part, so that no sender can keep this session busy. The instructor's side
+/// A pause after each change, so that no sender can keep this session busy. The instructor's side
 /// then skips to the newest.
 const PACE: Duration = Duration::from_millis(2);
 const LONGEST_STEM: usize = 60;
@@ -66,7 +66,7 @@ fn listen(
     let mut seat = Seat::take(instructor)?;
     anyhow::ensure!(line.set(Some(seat.socket()?)).is_ok(), "you left the class");
     loop {
-        host.send(Event::Received(attempt, seat.next_part()?));
+        host.send(Event::Received(attempt, seat.next_parts()?));
         std::thread::sleep(PACE);
     }
 }

@@ -5,12 +5,15 @@ mod door;
 
 use std::fs;
 use std::io::{self, BufReader, Read};
+use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::UnixStream;
 
 use anyhow::{Context, bail};
 pub use broadcast::Broadcast;
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::unistd::User;
+use strum::EnumCount;
 
 use super::protocol;
 use crate::app::scene::Part;
@@ -66,6 +69,22 @@ impl Seat {
     /// Shutting this down ends a wait for the next part.
     pub fn socket(&self) -> io::Result<UnixStream> {
         self.0.get_ref().try_clone()
+    }
+
+    /// The next part, and those that came with it, so that one change is drawn once.
+    pub fn next_parts(&mut self) -> anyhow::Result<Vec<Part>> {
+        let mut parts = vec![self.next_part()?];
+        while parts.len() < Part::COUNT && self.has_more() {
+            parts.push(self.next_part()?);
+        }
+        Ok(parts)
+    }
+
+    fn has_more(&self) -> bool {
+        let mut socket = [PollFd::new(self.0.get_ref().as_fd(), PollFlags::POLLIN)];
+        let is_readable = poll(&mut socket, PollTimeout::ZERO).is_ok()
+            && socket[0].revents() == Some(PollFlags::POLLIN);
+        !self.0.buffer().is_empty() || is_readable
     }
 
     pub fn next_part(&mut self) -> anyhow::Result<Part> {
