@@ -206,3 +206,13 @@ fn with_no_home_it_still_edits_and_saves() {
         .keys("x<ctrl+s>")
         .wait_until(|_| home.read("a.cu") == "xint saved;\n");
 }
+
+#[test]
+fn the_screen_follows_a_resized_terminal() {
+    let home = home();
+    let mut terminal = with_unsaved_text(&home);
+    terminal.resize(120, 40).wait_until(|terminal| {
+        let screen = terminal.screen();
+        screen.lines().nth(39).unwrap().contains("F1 Help")
+    });
+}
