@@ -97,8 +97,7 @@ fn a_killed_client_is_rejoined_at_a_new_size_with_its_undo_history() {
             .screen()
             .lines()
             .nth(39)
-            .unwrap()
-            .contains("F1 Help")
+            .is_some_and(|row| row.contains("F1 Help"))
     });
     terminal
         .keys("<ctrl+z><ctrl+z><ctrl+z>")
@@ -213,6 +212,9 @@ fn the_screen_follows_a_resized_terminal() {
     let mut terminal = with_unsaved_text(&home);
     terminal.resize(120, 40).wait_until(|terminal| {
         let screen = terminal.screen();
-        screen.lines().nth(39).unwrap().contains("F1 Help")
+        screen
+            .lines()
+            .nth(39)
+            .is_some_and(|row| row.contains("F1 Help"))
     });
 }
