@@ -76,6 +76,8 @@ def ide(folder, *arguments):
 
 def shown(term, text, limit=300):
     """When `text` came on screen. Output may never pause, so it is read in slices."""
+    if term.find(text) is not None:
+        return now()
     term.watch, term.seen, end = lambda: term.find(text) is not None, None, now() + limit
     while term.seen is None:
         if now() > end or term.eof:
