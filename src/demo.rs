@@ -10,6 +10,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use crate::text::storage;
+use crate::words::line_number;
 
 pub const FILE_ENDING: &str = "demo.toml";
 const FORMAT_VERSION: u32 = 1;
@@ -82,17 +83,10 @@ impl Demo {
 
     /// Sources are named from `folder`.
     pub fn parse(text: &str, folder: &Path) -> anyhow::Result<Self> {
-        let line_at = |offset| {
-            text.bytes()
-                .take(offset)
-                .filter(|byte| *byte == b'\n')
-                .count()
-                + 1
-        };
         let written: Written = toml::from_str(text).map_err(|error| {
             anyhow!(
                 "line {}: {}",
-                line_at(error.span().map_or(0, |span| span.start)),
+                line_number(text, error.span().map_or(0, |span| span.start)),
                 error.message()
             )
         })?;
@@ -106,7 +100,7 @@ impl Demo {
         );
         let mut steps: Vec<Step> = Vec::new();
         for step in written.step {
-            let line = line_at(step.span().start);
+            let line = line_number(text, step.span().start);
             steps.push(
                 step.into_inner()
                     .resolve(folder, steps.last())

@@ -56,10 +56,6 @@ impl State {
         router.cx.effects
     }
 
-    pub fn enabled(&self, command: Command) -> bool {
-        self.features.enabled(command, &self.workspace)
-    }
-
     /// The first key that would run `command` right now.
     pub fn working_key(&self, command: Command) -> Option<Key> {
         let mut keys = self.workspace.keymap.keys(command);

@@ -3,11 +3,12 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use super::build::{Program, print_diagnostics, printable};
+use super::build::{Program, print_diagnostics};
 use crate::emulator::findings::demangle;
 use crate::text::storage;
 use crate::toolchain::assembly::{self, Language, Row, USUAL_SM};
 use crate::toolchain::{Arch, KernelUsage, Target};
+use crate::words::without_controls;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -66,7 +67,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             }
             Row::Instruction(code, _) => format!("    {code}"),
         };
-        writeln!(out, "{}", printable(&shown))?;
+        writeln!(out, "{}", without_controls(&shown))?;
     }
     out.flush()?;
     Ok(ExitCode::SUCCESS)

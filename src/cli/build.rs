@@ -18,6 +18,7 @@ use crate::toolchain::{
     Arch, Build, BuildRequest, Builder, Cancel, Define, Diagnostic, Environment, Error, Outcome,
     Root, Target,
 };
+use crate::words::without_controls;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -85,7 +86,7 @@ impl Project {
             let _ = writeln!(
                 io::stderr(),
                 "warpdeck: {}",
-                printable(&problem.to_string())
+                without_controls(&problem.to_string())
             );
         }
         Self {
@@ -240,7 +241,7 @@ fn programs_to_choose_from(built: &anyhow::Result<Build>) -> Option<&[String]> {
 
 fn ask_which(names: &[String]) -> anyhow::Result<String> {
     for (number, name) in (1..).zip(names) {
-        writeln!(io::stderr(), "{number:3}  {}", printable(name))?;
+        writeln!(io::stderr(), "{number:3}  {}", without_controls(name))?;
     }
     write!(io::stderr(), "Which program? ")?;
     let answer = io::stdin()
@@ -271,8 +272,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         write!(
             io::stderr(),
             "{}\n{}",
-            printable(&build.command),
-            printable(&build.log)
+            without_controls(&build.command),
+            without_controls(&build.log)
         )?;
     }
     if args.json {
@@ -343,15 +344,7 @@ pub fn print_diagnostics(out: &mut dyn Write, diagnostics: &[Diagnostic]) -> io:
                 .iter()
                 .map(|explanation| format!("    {explanation}")),
         );
-        writeln!(out, "{}", printable(&lines.join("\n")))?;
+        writeln!(out, "{}", without_controls(&lines.join("\n")))?;
     }
     Ok(())
-}
-
-/// Compilers quote the source, and no escape sequence in it may reach the terminal.
-pub fn printable(text: &str) -> String {
-    text.replace(
-        |c: char| c.is_control() && c != '\n' && c != '\t',
-        "\u{FFFD}",
-    )
 }

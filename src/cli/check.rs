@@ -5,13 +5,13 @@ use std::process::{ExitCode, ExitStatus};
 
 use super::emulate::print_report;
 use super::execute::{Invocation, Printing};
-use crate::emulator::findings::counted;
 use crate::emulator::{Finding, FindingKind, Scrutiny};
 use crate::launcher::On;
 use crate::launcher::scheduler::Manner;
 use crate::toolchain::execution::Place;
 use crate::toolchain::instrument::Instrument;
 use crate::toolchain::sanitizer;
+use crate::words::counted;
 
 #[derive(clap::Args)]
 #[command(mut_arg("on", |it| it.help("Where to run it. Auto is the CPU, and on a GPU Compute Sanitizer checks it").hide_possible_values(true).value_name("auto|cpu|gpu|slurm|sge")))]
@@ -67,7 +67,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 fn summary(findings: &[Finding], status: ExitStatus) -> String {
     let found = match findings.len() {
         0 => "no findings".into(),
-        count => counted(count as u64, "finding"),
+        count => counted(count, "finding"),
     };
     let gave_up =
         |it: &Finding| matches!(it.kind, FindingKind::Unsupported | FindingKind::LinkFailed);

@@ -3,12 +3,12 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use super::build::printable;
 use super::interrupts;
 use crate::folders::Folders;
 use crate::settings::Trust;
 use crate::toolchain::Environment;
 use crate::toolchain::doctor::{self, Check, Health};
+use crate::words::without_controls;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,7 +21,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (project, mut checks) = (std::env::current_dir()?, Vec::new());
     let mut report = |check: Check| {
         if !args.json {
-            let _ = writeln!(io::stdout(), "{}", printable(&check.to_string()));
+            let _ = writeln!(io::stdout(), "{}", without_controls(&check.to_string()));
         }
         checks.push(check);
     };

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 
-use super::build::{Program, printable};
+use super::build::Program;
 use super::interrupts;
 use super::run::wait_for;
 use crate::emulator::{EMULATION_NOTICE, Scrutiny};
@@ -19,6 +19,7 @@ use crate::launcher::scheduler::{Booking, Manner, News, Standing, Streams};
 use crate::launcher::{Environment, On};
 use crate::toolchain::execution::{Execution, Place, RunRequest};
 use crate::toolchain::instrument::{Instrument, Observed};
+use crate::words::without_controls;
 
 const LOOK_EVERY: Duration = Duration::from_secs(3);
 
@@ -170,7 +171,7 @@ impl Invocation {
                 let _ = writeln!(
                     io::stderr(),
                     "warpdeck: {}",
-                    printable(&waiting.to_string())
+                    without_controls(&waiting.to_string())
                 );
             }
             News::Gpus(_) => {}

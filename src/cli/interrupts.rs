@@ -1,10 +1,11 @@
 //! Ctrl+C, a hang-up and `kill`, for subcommands that have a child process to end first.
 
-use std::sync::{Mutex, Once, PoisonError};
+use std::sync::{Mutex, Once};
 
 use nix::sys::signal::Signal;
 use tokio::signal::unix::{SignalKind, signal};
 
+use crate::locks::lock;
 use crate::toolchain::Cancel;
 
 type Handler = Box<dyn Fn(Signal) + Send>;
@@ -15,7 +16,7 @@ static LAST: Mutex<Option<Signal>> = Mutex::new(None);
 
 /// The last signal that went to a handler.
 pub fn last() -> Option<Signal> {
-    *LAST.lock().unwrap_or_else(PoisonError::into_inner)
+    *lock(&LAST)
 }
 
 /// The exit code that a shell gives a process which `signal` ended.
@@ -26,7 +27,7 @@ pub fn exit_code(signal: i32) -> u8 {
 /// Runs `work` with the signals going to `handler`. At other times they end the process.
 pub fn handling<T>(handler: impl Fn(Signal) + Send + 'static, work: impl FnOnce() -> T) -> T {
     static LISTENING: Once = Once::new();
-    let set = |handler| *HANDLER.lock().unwrap_or_else(PoisonError::into_inner) = handler;
+    let set = |handler| *lock(&HANDLER) = handler;
     set(Some(Box::new(handler)));
     // If listening fails, signals keep their usual effect.
     LISTENING.call_once(|| drop(listen()));
@@ -64,8 +65,8 @@ fn listen() -> std::io::Result<()> {
         let mut stream = signal(SignalKind::from_raw(kind as i32))?;
         runtime.spawn(async move {
             while stream.recv().await.is_some() {
-                *LAST.lock().unwrap_or_else(PoisonError::into_inner) = Some(kind);
-                match &*HANDLER.lock().unwrap_or_else(PoisonError::into_inner) {
+                *lock(&LAST) = Some(kind);
+                match &*lock(&HANDLER) {
                     Some(handler) => handler(kind),
                     None => exit(kind),
                 }

@@ -5,12 +5,12 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 
-use super::build::printable;
 use super::emulate::print_report;
 use crate::folders::Folders;
 use crate::launcher::scheduler::batch::{self, BatchJob, State};
 use crate::launcher::{Environment, Exit};
 use crate::toolchain::launches;
+use crate::words::without_controls;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -65,7 +65,7 @@ fn list(jobs: &[BatchJob]) -> io::Result<()> {
             job.command,
             job.state
         );
-        writeln!(io::stdout(), "{}", printable(&row))?;
+        writeln!(io::stdout(), "{}", without_controls(&row))?;
     }
     Ok(())
 }

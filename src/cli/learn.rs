@@ -10,7 +10,7 @@ use std::thread;
 use anyhow::{Context, ensure};
 use serde_json::json;
 
-use super::build::{print_diagnostics, printable};
+use super::build::print_diagnostics;
 use super::setup::{self, Consent};
 use super::{interrupts, open};
 use crate::app::Intent;
@@ -21,6 +21,7 @@ use crate::lessons::{
 };
 use crate::settings::{self, Trust};
 use crate::toolchain::{Builder, Cancel, Environment, Error, Overlays};
+use crate::words::without_controls;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -121,7 +122,7 @@ fn check(pack: &Pack, progress: &ProgressFile, args: CheckArgs) -> anyhow::Resul
         writeln!(
             io::stderr(),
             "warpdeck: skipped {}: {why}",
-            printable(&file.to_string_lossy())
+            without_controls(&file.to_string_lossy())
         )?;
     }
     ensure!(
@@ -284,5 +285,5 @@ fn print(file: &Path, verdict: &Verdict) -> io::Result<()> {
 }
 
 fn say(line: &str) -> io::Result<()> {
-    writeln!(io::stdout(), "{}", printable(line))
+    writeln!(io::stdout(), "{}", without_controls(line))
 }

@@ -30,6 +30,8 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+use crate::words::without_controls;
+
 #[derive(Parser)]
 #[command(version, about, args_conflicts_with_subcommands = true)]
 struct Cli {
@@ -110,7 +112,7 @@ pub fn main() -> ExitCode {
             }
             _ => format!("{error:#}"),
         };
-        let _ = writeln!(io::stderr(), "warpdeck: {}", build::printable(&message));
+        let _ = writeln!(io::stderr(), "warpdeck: {}", without_controls(&message));
         ExitCode::from(FAILED)
     })
 }

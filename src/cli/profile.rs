@@ -7,7 +7,6 @@ use std::process::ExitCode;
 use anyhow::Context;
 use serde_json::{Value, json};
 
-use super::build::printable;
 use super::emulate::print_report;
 use super::execute::Invocation;
 use super::interrupts;
@@ -18,6 +17,7 @@ use crate::launcher::scheduler::Manner;
 use crate::toolchain::execution::Place;
 use crate::toolchain::profile::{self, Choice, Compared, Counts, NoCounters};
 use crate::ui::{self, Sheet};
+use crate::words::without_controls;
 
 const WIDEST: u16 = 110;
 const NO_PROGRAM: &str = "the program does not compile, so it was not profiled";
@@ -54,7 +54,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         };
         let run = |builder: &_, cancel: &_| profile::run(&request, builder, &choice, cancel);
         let profiled = invocation.program.with_tools(run)?;
-        write!(io::stderr(), "{}", printable(&profiled.output))?;
+        write!(io::stderr(), "{}", without_controls(&profiled.output))?;
         print_report(&mut io::stderr(), &profiled.report)?;
         if profiled.exit != Exit::SUCCESS {
             writeln!(
@@ -71,7 +71,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
                     *json,
                 );
             }
-            Err(why) if !why.has_stand_ins() => anyhow::bail!(printable(&why.to_string())),
+            Err(why) if !why.has_stand_ins() => anyhow::bail!(without_controls(&why.to_string())),
             Err(why) => why,
         };
         print_timings(&why, profiled.timings.as_ref(), *json, &mut document)?;
@@ -141,5 +141,5 @@ pub fn print_sheet(fill: impl FnOnce(&mut Sheet)) -> io::Result<()> {
         .filter(|_| io::stdout().is_terminal());
     let mut sheet = Sheet::new(size.map_or(WIDEST, |(width, _)| width.clamp(40, WIDEST)));
     fill(&mut sheet);
-    write!(io::stdout(), "{}", printable(&sheet.to_string()))
+    write!(io::stdout(), "{}", without_controls(&sheet.to_string()))
 }

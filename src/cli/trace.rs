@@ -9,7 +9,7 @@ use std::sync::Arc;
 use anyhow::Context;
 use serde_json::{Value, json};
 
-use super::build::{Program, printable};
+use super::build::Program;
 use super::emulate::print_report;
 use super::interrupts;
 use crate::emulator::trace::{
@@ -18,6 +18,7 @@ use crate::emulator::trace::{
 use crate::emulator::{EMULATION_NOTICE, Scrutiny};
 use crate::geometry::Dim3;
 use crate::toolchain::Target;
+use crate::words::without_controls;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -69,7 +70,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if args.json {
         writeln!(io::stdout(), "{:#}", document(&launches, &outcome))?;
     } else {
-        write!(io::stdout(), "{}", printable(&table(&launches)))?;
+        write!(io::stdout(), "{}", without_controls(&table(&launches)))?;
     }
     print_report(&mut io::stderr(), &outcome.report)?;
     writeln!(io::stderr(), "warpdeck: {}", summary(&launches, &outcome))?;

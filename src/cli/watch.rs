@@ -12,10 +12,11 @@ use nix::sys::signal::{Signal, kill};
 use nix::sys::wait::{Id, WaitPidFlag, waitid};
 use nix::unistd::Pid;
 
-use super::build::{Program, printable};
+use super::build::Program;
 use super::interrupts;
 use crate::launcher::Exit;
 use crate::toolchain::{Following, Target};
+use crate::words::without_controls;
 
 /// How long a program has to end after a change, before it is asked less politely.
 const GRACE: Duration = Duration::from_secs(3);
@@ -124,5 +125,5 @@ fn waiting(status: ExitStatus) -> String {
 }
 
 fn say(words: &str) {
-    let _ = writeln!(io::stderr(), "warpdeck: {}", printable(words));
+    let _ = writeln!(io::stderr(), "warpdeck: {}", without_controls(words));
 }

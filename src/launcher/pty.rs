@@ -16,6 +16,7 @@ use portable_pty::{CommandBuilder, MasterPty, PtySize, native_pty_system};
 
 use super::Exit;
 use super::transcript::{Recorder, Transcript};
+use crate::locks::lock;
 
 /// How long a stopped program has to tidy up before it is killed.
 const GRACE: Duration = Duration::from_secs(3);
@@ -96,11 +97,7 @@ impl Program {
     }
 
     pub fn resize(&self, columns_and_rows: (u16, u16)) {
-        let _ = self
-            .master
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .resize(size(columns_and_rows));
+        let _ = lock(&self.master).resize(size(columns_and_rows));
     }
 
     /// Asks the whole group to end, and kills it if it has not after a moment.
@@ -184,6 +181,6 @@ impl Program {
     }
 
     fn reaped(&self) -> MutexGuard<'_, bool> {
-        self.reaped.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.reaped)
     }
 }

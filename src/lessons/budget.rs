@@ -1,8 +1,8 @@
 //! Limits on what a case's launches may cost.
 
 use super::Focus;
-use crate::emulator::findings::counted;
 use crate::emulator::trace::{Launch, Line};
+use crate::words::counted;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]

@@ -11,10 +11,11 @@ use super::checker::missing_function;
 use super::events::{Case, Events, Mismatch};
 use super::trial::{MOST_LAUNCHES, Setup, Trial};
 use super::{Focus, Picture, Status, Verdict};
-use crate::emulator::findings::{counted, who};
+use crate::emulator::findings::who;
 use crate::emulator::trace::{Detail, Launch};
 use crate::emulator::{Finding, FindingKind};
 use crate::geometry::ThreadId;
+use crate::words::counted;
 
 pub struct Judge<'a> {
     pub setup: Setup<'a>,

@@ -9,6 +9,7 @@ use anyhow::{Context, bail, ensure};
 use serde::Deserialize;
 
 use crate::text::storage;
+use crate::words::line_number;
 
 const FORMAT_VERSION: u32 = 1;
 const MANIFEST: &str = "pack.toml";
@@ -190,8 +191,7 @@ impl Exercise {
 fn parse<T: serde::de::DeserializeOwned>(reader: Reader, file: &str) -> anyhow::Result<T> {
     let text = reader(file).with_context(|| file.to_owned())?;
     toml::from_str(&text).map_err(|error| {
-        let before = text.get(..error.span().map_or(0, |span| span.start));
-        let line = before.unwrap_or_default().split('\n').count();
+        let line = line_number(&text, error.span().map_or(0, |span| span.start));
         anyhow::anyhow!("{file}:{line}: {}", error.message())
     })
 }

@@ -5,6 +5,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use crate::locks::lock;
+
 /// How long exiting waits for a lane, which a dead file server could hold for ever.
 const PATIENCE: Duration = Duration::from_secs(10);
 
@@ -63,7 +65,7 @@ impl Lane {
 
 impl Shared {
     fn lock(&self) -> MutexGuard<'_, Jobs> {
-        self.jobs.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.jobs)
     }
 
     fn serve(&self) {

@@ -9,6 +9,7 @@ use toml::Spanned;
 use toml::de::{DeTable, Deserializer, Error};
 
 use super::{FORMAT_VERSION, KeyBinding, Place, Settings, SettingsProblem};
+use crate::words::line_number;
 
 const LARGEST_FILE: u64 = 1 << 20;
 /// After this many wrong lines the file is taken to be something else altogether.
@@ -78,7 +79,7 @@ pub(super) fn read(path: &Path, problems: &mut Vec<SettingsProblem>) -> Settings
     for _ in 0..MOST_PROBLEMS {
         match parse(&text) {
             Ok((sections, extras)) => {
-                let line = |span: std::ops::Range<usize>| Some(line_at(&text, span.start));
+                let line = |span: std::ops::Range<usize>| Some(line_number(&text, span.start));
                 if let Some(newer) = extras
                     .version
                     .filter(|version| *version.get_ref() > FORMAT_VERSION)
@@ -102,7 +103,7 @@ pub(super) fn read(path: &Path, problems: &mut Vec<SettingsProblem>) -> Settings
                 };
             }
             Err(error) => {
-                let line = error.span().map(|span| line_at(&text, span.start));
+                let line = error.span().map(|span| line_number(&text, span.start));
                 report(line, error.message().replace('\n', "; "));
                 match line.map(|line| without(&text, line)) {
                     Some(rest) if rest != text => text = rest,
@@ -125,14 +126,6 @@ fn parse(text: &str) -> Result<(toml::Table, Extras), Error> {
     table.get_mut().remove("keys");
     Settings::deserialize(Deserializer::from(table.clone()))?;
     Ok((toml::Table::deserialize(Deserializer::from(table))?, extras))
-}
-
-fn line_at(text: &str, offset: usize) -> usize {
-    text.bytes()
-        .take(offset)
-        .filter(|byte| *byte == b'\n')
-        .count()
-        + 1
 }
 
 /// The text with one line blanked. A wrong heading takes its section along, so that the

@@ -121,10 +121,6 @@ impl Document {
         Position::at(&self.text, offset)
     }
 
-    pub fn position_of_byte(&self, byte: usize) -> Position {
-        self.position(self.text.byte_to_char(byte.min(self.text.len_bytes())))
-    }
-
     /// Where the character that was at `position` in revision `since` is now.
     pub fn map_position(&self, position: Position, since: Revision) -> Position {
         self.log.map(position, since)

@@ -14,6 +14,7 @@ use crate::text::Position;
 use crate::theme::Role;
 use crate::toolchain::Severity;
 use crate::toolchain::setup::Progress;
+use crate::words::counted;
 
 /// How far a row's further lines are indented.
 const INDENT: u16 = 2;
@@ -40,10 +41,7 @@ pub fn header(problems: &Problems, _workspace: &Workspace) -> Header {
             Verdict::UpToDate => Some(("✓ up to date".to_owned(), Role::Success)),
             Verdict::Failed => {
                 let errors = problems.list.count(Severity::Error);
-                Some((
-                    format!("✗ {errors} error{}", if errors == 1 { "" } else { "s" }),
-                    Role::Error,
-                ))
+                Some((format!("✗ {}", counted(errors, "error")), Role::Error))
             }
             Verdict::Missing(_) | Verdict::Refused(_) => None,
         });

@@ -4,6 +4,8 @@ use ratatui::text::Span;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
+use crate::words;
+
 /// Each grapheme with its width. What a terminal would obey or not show becomes a placeholder.
 pub fn glyphs(text: &str) -> impl Iterator<Item = (&str, u16)> {
     let mut rest = text;
@@ -79,10 +81,7 @@ pub fn grouped(number: u128) -> String {
     digits
 }
 
+/// `1,048,576 threads`.
 pub fn counted(count: u128, noun: &str) -> String {
-    format!(
-        "{} {noun}{}",
-        grouped(count),
-        if count == 1 { "" } else { "s" }
-    )
+    words::counted(grouped(count), noun)
 }

@@ -21,6 +21,7 @@ use crate::launcher::scheduler::News;
 use crate::launcher::transcript::Transcript;
 use crate::theme::Role;
 use crate::toolchain::execution::RunRequest;
+use crate::words::counted;
 
 commands! {
     Run => "run", "Run: save, build and start the program", Global, ["f5", "ctrl+r"], Footer("Run", 85);
@@ -97,7 +98,7 @@ impl Feature for Output {
             Command::Interrupt => cx.effect(Effect::Type("\x03".to_owned())),
             Command::Copy => {
                 let text = self.scrollback.take_selected_text();
-                cx.inform(format!("Copied {}.", count(text.lines().count(), "line")));
+                cx.inform(format!("Copied {}.", counted(text.lines().count(), "line")));
                 cx.copy(text);
             }
             Command::Find => cx.ask(find_prompt()),
@@ -225,10 +226,6 @@ fn find_prompt() -> Prompt {
             _ => Err("Type the text to find.".to_owned()),
         }
     })
-}
-
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// A duration to about three figures.

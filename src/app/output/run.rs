@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::crowding::Crowding;
-use super::{Effect, Event, JobRun, Output, count, elapsed_text};
+use super::{Effect, Event, JobRun, Output, elapsed_text};
 use crate::app::scrollback::{Scrollback, text_area};
 use crate::app::{Context, Origin, Pane, Signal, Timer, Workspace};
 use crate::emulator::{EMULATION_NOTICE, Report, Scrutiny};
@@ -15,6 +15,7 @@ use crate::toolchain::execution::{self, Place, RunRequest};
 use crate::toolchain::instrument::{Instrument, Observed};
 use crate::toolchain::launches::Depth;
 use crate::toolchain::{Build, explain_output};
+use crate::words::counted;
 
 const LIMIT: Timer = Timer("run time limit");
 const CLOCK: Timer = Timer("output clock");
@@ -342,7 +343,7 @@ impl Output {
                 .line
                 .map(|line| format!("line {line}: "))
                 .unwrap_or_default();
-            let all = count(report.findings.len(), "finding");
+            let all = counted(report.findings.len(), "finding");
             self.scrollback.remark(
                 Role::Error,
                 format!("✗ {all} in Problems. {line}{}", first.text()),

@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use super::history::History;
 use super::piece::{Bytes, LINE, bytes};
 use crate::emulator::memory::{Allocation, Kind, Memory};
+use crate::locks::lock;
 
 const PAGE_LINES: u64 = 64;
 /// With fewer shadows than this, each new one prompts a search for those of freed memory.
@@ -57,8 +58,7 @@ impl Shadow {
                 .map(|_| Mutex::default())
                 .collect()
         });
-        let line = page[(index % PAGE_LINES) as usize].lock();
-        line.unwrap_or_else(PoisonError::into_inner)
+        lock(&page[(index % PAGE_LINES) as usize])
     }
 
     pub fn mark_written(&self, mut addresses: Range<u64>) {

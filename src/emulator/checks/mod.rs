@@ -15,7 +15,7 @@ mod shared;
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 pub use checker::Checker;
 use global::{Shadow, Shadows};
@@ -26,6 +26,7 @@ use super::Finding;
 use super::exec::{Launch, SharedArray};
 use super::findings::Scene;
 use super::memory::{Allocation, Memory};
+use crate::locks::lock;
 
 /// What lasts from one launch to the next.
 #[derive(Default)]
@@ -41,8 +42,7 @@ impl Checks {
     }
 
     fn shadow(&self, memory: &Memory, allocation: &Allocation) -> Arc<Shadow> {
-        let shadows = self.shadows.lock();
-        (shadows.unwrap_or_else(PoisonError::into_inner)).of(allocation, memory)
+        lock(&self.shadows).of(allocation, memory)
     }
 
     pub fn open<'a>(&'a self, launch: &'a Launch) -> Inquiry<'a> {

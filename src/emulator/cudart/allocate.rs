@@ -10,10 +10,11 @@ use super::error::{self, Code, Failure, Outcome};
 use super::properties::PITCH_ALIGNMENT;
 use super::stack::Stack;
 use super::streams::{self, Handle};
-use super::{lock, report, runtime};
+use super::{report, runtime};
 use crate::emulator::findings::{SourceLine, buffer_name};
 use crate::emulator::memory::{Allocation, Kind};
 use crate::emulator::{Finding, FindingKind};
+use crate::locks::lock;
 
 /// So that a loop that allocates and frees does not grow without end.
 const FREED_REMEMBERED: usize = 4096;

@@ -5,8 +5,9 @@ use std::ptr;
 use super::entry::{Out, required};
 use super::error::{Code, Failure, Outcome};
 use super::streams::{self, Handle};
-use super::{allocate, device, lock, runtime};
+use super::{allocate, device, runtime};
 use crate::emulator::memory::{BadAccess, Span, is_device_address};
+use crate::locks::lock;
 
 /// `cudaMemcpyKind`.
 #[repr(transparent)]

@@ -4,8 +4,9 @@ use std::ffi::c_char;
 
 use super::entry::Out;
 use super::error::{self, Code, Failure, Outcome};
-use super::{allocate, lock, output, runtime};
+use super::{allocate, output, runtime};
 use crate::geometry::{Capability, Limits};
+use crate::locks::lock;
 
 /// The architecture that programs are compiled for, to run here.
 pub const CAPABILITY: Capability = Capability::from_sm(80);

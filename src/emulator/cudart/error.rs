@@ -7,9 +7,10 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicI32, Ordering};
 
 use super::log::Ticket;
+use super::runtime;
 use super::stack::Stack;
-use super::{lock, runtime};
 use crate::emulator::{Finding, FindingKind};
+use crate::locks::lock;
 
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

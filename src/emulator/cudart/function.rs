@@ -3,9 +3,10 @@
 use super::entry::Out;
 use super::error::{Failure, Outcome};
 use super::registry::Preferences;
-use super::{device, lock, runtime};
+use super::{device, runtime};
 use crate::emulator::exec::Kernel;
 use crate::geometry::{Occupancy, Resources};
+use crate::locks::lock;
 
 const MAX_DYNAMIC_SHARED: i32 = 8;
 const CARVEOUT: i32 = 9;

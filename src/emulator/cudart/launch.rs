@@ -11,10 +11,11 @@ use super::entry::{Out, required};
 use super::error::{self, Code, FailedLaunch, Failure, Outcome};
 use super::stack::Stack;
 use super::streams::{self, Handle};
-use super::{allocate, device, function, give_up, lock, output, report, runtime, signals, watch};
+use super::{allocate, device, function, give_up, output, report, runtime, signals, watch};
 use crate::emulator::exec::{Fault, FaultKind, Kernel, Launch, MULTIPROCESSORS, Problem};
 use crate::emulator::findings::{Scene, bare_name};
 use crate::geometry::{Dim3, Shape, Violation};
+use crate::locks::lock;
 
 /// How long every thread may spin, with no memory changing, before that is called a deadlock.
 const DEADLOCK_AFTER: Duration = Duration::from_secs(2);

@@ -25,13 +25,14 @@ mod table;
 mod watch;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
 use super::checks::Checks;
 use super::child::Job;
 use super::memory::Memory;
 use super::trace::record::Session;
 use super::{Finding, Scrutiny};
+use crate::locks::lock;
 
 pub use error::error_text;
 pub use loader::host;
@@ -85,10 +86,6 @@ impl Runtime {
 
 fn runtime() -> &'static Runtime {
     RUNTIME.get().expect("set before the program is loaded")
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn report(finding: Finding) {

@@ -4,9 +4,10 @@ use std::io::{self, Write};
 use std::mem;
 
 use super::stack::Stack;
-use super::{lock, report, runtime};
+use super::{report, runtime};
 use crate::emulator::exec::Stream;
 use crate::emulator::{Finding, FindingKind};
+use crate::locks::lock;
 
 /// A GPU drops output past its buffer. We pass it on early.
 const BUFFER: usize = 1 << 20;

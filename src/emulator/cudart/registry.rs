@@ -8,11 +8,12 @@ use super::entry::Out;
 use super::error::{Code, Failure};
 use super::fatbin::Wrapper;
 use super::stack::Stack;
-use super::{give_up, lock, runtime, unsupported};
+use super::{give_up, runtime, unsupported};
 use crate::emulator::exec::{Kernel, Program};
 use crate::emulator::findings::demangle;
 use crate::emulator::memory::{Allocation, Kind};
 use crate::emulator::{Finding, FindingKind, ptx};
+use crate::locks::lock;
 
 /// A source file's device code: its index in `Registry::files`.
 #[repr(transparent)]

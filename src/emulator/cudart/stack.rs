@@ -8,8 +8,9 @@ use std::path::Path;
 
 use addr2line::Loader;
 
-use super::{lock, runtime};
+use super::runtime;
 use crate::emulator::findings::{SourceLine, source, users_frames};
+use crate::locks::lock;
 
 /// Enough to climb out of Thrust.
 const DEPTH: usize = 64;

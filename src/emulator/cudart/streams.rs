@@ -7,7 +7,8 @@ use std::time::Instant;
 use super::device::{self, known_flags};
 use super::entry::Out;
 use super::error::{Code, Failure, Outcome};
-use super::{lock, runtime};
+use super::runtime;
+use crate::locks::lock;
 
 /// Null, `cudaStreamLegacy` and `cudaStreamPerThread` are the default streams.
 const LAST_DEFAULT_STREAM: u64 = 2;

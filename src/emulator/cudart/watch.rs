@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::io::{self, Write};
 
 use super::stack::Stack;
-use super::{allocate, lock, report, runtime};
+use super::{allocate, report, runtime};
 use crate::emulator::Finding;
 use crate::emulator::checks::Inquiry;
 use crate::emulator::exec::{Fault, FaultKind, Launch};
@@ -12,6 +12,7 @@ use crate::emulator::findings::Scene;
 use crate::emulator::observing::Both;
 use crate::emulator::trace;
 use crate::emulator::trace::record::{Circumstances, Recording, Verdict};
+use crate::locks::lock;
 
 /// Reports what the checks find. The faults are the caller's to report.
 pub fn run(launch: &Launch, site: &Stack) -> (Vec<Fault>, Verdict) {

@@ -1,13 +1,14 @@
 //! Links modules into a program, and describes its kernels.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::address::FUNCTION_BASE;
 use super::code::Code;
 use super::lower::{self, Purpose};
 use crate::emulator::memory::{Allocation, Kind, Memory};
 use crate::emulator::ptx::{Function, Linkage, Location, Module, StateSpace, Variable};
+use crate::locks::lock;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum LinkError {
@@ -169,7 +170,7 @@ impl Program {
         let &Symbol::Function(id) = self.find(module, name)? else {
             return None;
         };
-        let mut kernels = self.kernels.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kernels = lock(&self.kernels);
         let kernel = kernels
             .entry(id)
             .or_insert_with(|| Kernel::new(&self.symbols, id));

@@ -4,8 +4,8 @@
 //! fails that check, goes lane by lane. A racy kernel races on the host too: it reads stale or torn
 //! values, as on a GPU, but never bytes outside a window.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering as Host};
-use std::sync::{Mutex, PoisonError};
 
 use super::address::{Addressing, Request, Window};
 use super::code::{Action, vectorised};
@@ -16,6 +16,7 @@ use super::registers::{
 };
 use super::{AccessKind, FaultKind, Ordering, Scope, Space};
 use crate::emulator::ptx::Type;
+use crate::locks::lock;
 
 /// Makes 16-byte volatile accesses indivisible, which CUB's scans rely on.
 static WIDE_ACCESS: Mutex<()> = Mutex::new(());
@@ -234,8 +235,7 @@ impl Transfer {
     #[inline(never)]
     fn lane_by_lane(&self, lanes: &mut Lanes, context: &mut Context, mask: Mask) -> Outcome {
         let (size, ordered) = (self.size(), self.ordering != Ordering::Weak);
-        let _indivisible = (ordered && size == 16)
-            .then(|| WIDE_ACCESS.lock().unwrap_or_else(PoisonError::into_inner));
+        let _indivisible = (ordered && size == 16).then(|| lock(&WIDE_ACCESS));
         let addresses = self.addresses(&lanes.registers);
         let elements = || {
             (0..)

@@ -15,7 +15,7 @@ pub use faults::{verb, who};
 pub use names::{bare_name, buffer_name, demangle};
 pub(super) use names::{parameter_name, parameter_types, type_size};
 pub(super) use scene::users_line;
-pub use scene::{Element, Scene, counted};
+pub use scene::{Element, Scene};
 pub use tables::users_frames;
 
 /// The names in snake case are the `kind` of `warpdeck check --json`.

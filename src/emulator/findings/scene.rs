@@ -7,6 +7,7 @@ use super::{SourceLine, source};
 use crate::emulator::exec::{Kernel, Region};
 use crate::emulator::memory::Allocation;
 use crate::emulator::ptx::Location;
+use crate::words::counted;
 
 /// Finds the line that made an allocation.
 pub type Origin = fn(&Allocation) -> Option<SourceLine>;
@@ -174,9 +175,4 @@ impl fmt::Display for Element {
             Unit::NestedElements(size) => write!(f, "element {} of {buffer}", index(size)),
         }
     }
-}
-
-/// `1 byte`, `2 bytes`.
-pub fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -1,6 +1,7 @@
 //! Splits PTX into tokens, one ahead of the parser.
 
 use super::{Operand, ParseError};
+use crate::words::line_number;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Token<'a> {
@@ -121,7 +122,7 @@ impl<'a> Lexer<'a> {
 
     pub fn error(&self, expected: &'static str) -> ParseError {
         ParseError {
-            line: self.text[..self.start].matches('\n').count() + 1,
+            line: line_number(self.text, self.start),
             expected,
             found: self.text[self.start..self.end].to_owned(),
         }

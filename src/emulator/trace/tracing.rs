@@ -9,7 +9,7 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use nix::errno::Errno;
 use nix::fcntl::{FcntlArg, FdFlag, fcntl};
@@ -22,6 +22,7 @@ use nix::unistd::Pid;
 use super::wire::{self, Answer, Detail, News, Numbering, TraceJob, TraceOptions, Wish};
 use super::{BlockTrace, Launch};
 use crate::emulator::{EmulatedRun, EmulatorSettings, Report};
+use crate::locks::lock;
 
 /// The most launches of one run that can be replayed. Each holds a sleeping process.
 const SLOTS: usize = 16;
@@ -65,10 +66,6 @@ pub enum ReplayError {
     NeverRan,
     #[error("the replay was cancelled")]
     Cancelled,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Tracing {

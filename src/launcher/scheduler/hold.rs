@@ -8,7 +8,7 @@ use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use anyhow::bail;
 
@@ -16,6 +16,7 @@ use super::script::SCRIPT;
 use super::{Booking, Job, News, Scheduler, Streams, relay, sge, slurm};
 use crate::folders::Folders;
 use crate::launcher::Environment;
+use crate::locks::lock;
 
 const GRANTED: &str = "warpdeck-granted ";
 
@@ -138,8 +139,4 @@ impl Drop for Hold {
         self.release();
         let _ = lock(&self.client).wait();
     }
-}
-
-fn lock<T>(shared: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,9 +1,10 @@
 //! Talks to clangd and clang-format.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::{Host, Worker};
 use crate::app::assist::{Effect, Event};
+use crate::locks::lock;
 use crate::runtime::Lane;
 use crate::toolchain::Builder;
 use crate::toolchain::clangd::{self, Clangd};
@@ -27,15 +28,10 @@ impl Worker for Assist {
                     environment,
                     folders: (*host.folders).clone(),
                 };
-                let answer = shared
-                    .lock()
-                    .unwrap_or_else(PoisonError::into_inner)
-                    .ask(&query, &builder);
+                let answer = lock(&shared).ask(&query, &builder);
                 host.send(Event::Answered(number, answer));
             }),
-            Effect::Shutdown => self.lane.queue(move || {
-                *shared.lock().unwrap_or_else(PoisonError::into_inner) = Clangd::default()
-            }),
+            Effect::Shutdown => self.lane.queue(move || *lock(&shared) = Clangd::default()),
             Effect::Format(id, path, source, environment) => host.spawn(move |_| {
                 let formatted = clangd::format(&path, &source.to_string(), &environment);
                 Event::Formatted(

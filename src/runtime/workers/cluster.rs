@@ -9,6 +9,7 @@ use crate::app::cluster::{Effect, Event, HoldId, Row};
 use crate::launcher::Environment;
 use crate::launcher::modules::{self, Family, Modules};
 use crate::launcher::scheduler::{Booking, Hold, News, batch};
+use crate::locks::lock;
 use crate::runtime::Lane;
 
 #[derive(Default)]
@@ -82,9 +83,7 @@ impl Cluster {
     fn hold_instead(&mut self, next: impl FnOnce() -> Option<Arc<Hold>> + Send + 'static) {
         let held = Arc::clone(&self.held);
         self.holds.queue(move || {
-            let mut held = held
-                .lock()
-                .unwrap_or_else(std::sync::PoisonError::into_inner);
+            let mut held = lock(&held);
             held.take().inspect(|hold| hold.release());
             *held = next();
         });

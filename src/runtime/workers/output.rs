@@ -1,6 +1,6 @@
 //! Runs the user's program in a pty.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use anyhow::Context;
@@ -10,6 +10,7 @@ use crate::app::Signal;
 use crate::app::output::{Effect, Event, Outcome, RunId};
 use crate::launcher::pty::Program;
 use crate::launcher::scheduler::Streams;
+use crate::locks::lock;
 use crate::runtime::Lane;
 use crate::toolchain::Error;
 use crate::toolchain::execution::{Execution, RunRequest};
@@ -27,10 +28,6 @@ pub struct Output {
 struct Slot {
     program: Option<Arc<Program>>,
     stopped: bool,
-}
-
-fn lock(slot: &Mutex<Slot>) -> MutexGuard<'_, Slot> {
-    slot.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Worker for Output {

@@ -1,12 +1,13 @@
 //! Opens and closes the class's socket, and hands it the scene.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use anyhow::Context;
 use nix::unistd::{Uid, User};
 
 use super::{Host, Worker};
 use crate::app::share::{Audience, Effect, Event};
+use crate::locks::lock;
 use crate::runtime::Lane;
 use crate::session::classroom::Broadcast;
 
@@ -20,8 +21,7 @@ pub struct Share {
 impl Share {
     fn queue(&mut self, job: impl FnOnce(&mut Option<Broadcast>) + Send + 'static) {
         let broadcast = Arc::clone(&self.broadcast);
-        self.lane
-            .queue(move || job(&mut broadcast.lock().unwrap_or_else(PoisonError::into_inner)));
+        self.lane.queue(move || job(&mut lock(&broadcast)));
     }
 }
 
@@ -49,10 +49,7 @@ impl Worker for Share {
 
     fn finish(&mut self) {
         self.lane.finish();
-        *self
-            .broadcast
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner) = None;
+        *lock(&self.broadcast) = None;
     }
 }
 

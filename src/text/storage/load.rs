@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Digest, Encoding, Flaw, Format};
 
-pub const MAX_SIZE: u64 = 64 << 20;
+const MAX_SIZE: u64 = 64 << 20;
 /// A NUL this near the start makes a file binary, as it does for git.
 const SNIFFED: u64 = 8000;
 /// The kernel's own limit on a chain of symbolic links.

@@ -10,6 +10,7 @@ use std::path::Path;
 use tempfile::NamedTempFile;
 
 use super::{Digest, Format, real_path};
+use crate::words::line_number;
 
 /// The attributes that hold ACLs, by which course staff are often given a student's files.
 const ACCESS_LISTS: [&CStr; 2] = [c"system.posix_acl_access", c"system.nfs4_acl"];
@@ -100,7 +101,7 @@ pub fn save_on(
 ) -> Result<Digest, SaveError> {
     let bytes = format.encode(text).map_err(|at| SaveError::Unencodable {
         character: text[at..].chars().next().unwrap_or_default(),
-        line: text[..at].matches('\n').count() + 1,
+        line: line_number(text, at),
         encoding: format.encoding.name(),
     })?;
     let path = real_path(path);

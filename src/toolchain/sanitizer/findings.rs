@@ -6,12 +6,13 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::log::{self, Frame, Record, number, pattern, triple};
-use crate::emulator::findings::{SourceLine, counted, who};
+use crate::emulator::findings::{SourceLine, who};
 use crate::emulator::{Finding, FindingKind, Report};
 use crate::launcher::Exit;
 use crate::toolchain::launches::Kernel;
 use crate::toolchain::launches::failure::{Failure, judge};
 use crate::toolchain::launches::lines::calling_line;
+use crate::words::counted;
 
 macro_rules! patterns {
     ($($name:ident = $text:literal;)*) => {

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use crate::emulator::findings::counted;
 use crate::theme::Role;
 use crate::toolchain::launches::{Kind, Recording, Total, Work, units};
 use crate::ui::Sheet;
 use crate::ui::sheet::{Line, bar, column, widest};
+use crate::words::counted;
 
 const MOST_TOTALS: usize = 12;
 const MOST_STREAMS: usize = 16;

@@ -17,6 +17,7 @@ use super::{
     THREADS_PER_MULTIPROCESSOR,
 };
 use crate::emulator::memory::Kind;
+use crate::locks::lock;
 use worker::work;
 
 /// How long the calling thread works before it starts others, which costs more than a small launch.
@@ -150,8 +151,7 @@ impl<'a> Grid<'a> {
         if !fault.kind.stops_only_its_thread() {
             self.halted.store(true, Relaxed);
         }
-        let faults = self.tallies.faults.lock();
-        faults.unwrap_or_else(PoisonError::into_inner).add(fault);
+        lock(&self.tallies.faults).add(fault);
     }
 
     /// Counts a failed assertion, and says whether its line is still worth printing.
@@ -161,7 +161,7 @@ impl<'a> Grid<'a> {
 
     /// Held while an access that other workers can synchronise with is run and reported.
     pub fn order_events(&self) -> MutexGuard<'_, ()> {
-        (self.tallies.event_order.lock()).unwrap_or_else(PoisonError::into_inner)
+        lock(&self.tallies.event_order)
     }
 
     fn claim(&self) -> Range<u64> {

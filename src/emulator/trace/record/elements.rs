@@ -1,13 +1,14 @@
 //! Who touched each element of one buffer: a table while the launch runs, and runs afterwards.
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
 use super::counting::operation;
 use crate::emulator::exec::{Access, AccessKind, MemoryFault, lanes_of};
 use crate::emulator::findings::SourceLine;
 use crate::emulator::memory::Allocation;
 use crate::emulator::trace::{Buffer, ElementType, Operation, Run, Runs, Stray, Totals};
+use crate::locks::lock;
 
 const PAGE: usize = 4096;
 /// A cell holds 0, or one more than the lowest thread, with this bit if there were others.
@@ -166,7 +167,7 @@ impl Table {
         };
         let offset = outside.wrapping_sub(self.allocation.address).cast_signed();
         let element = offset.div_euclid(self.element.bytes.into());
-        let mut strays = self.strays.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut strays = lock(&self.strays);
         strays.count += 1;
         let place = strays
             .lowest
@@ -219,7 +220,7 @@ impl Table {
         lines: &[Option<SourceLine>],
         room: &mut usize,
     ) -> Buffer {
-        let strays = self.strays.lock().unwrap_or_else(PoisonError::into_inner);
+        let strays = lock(&self.strays);
         let lowest = strays
             .lowest
             .iter()

@@ -1,7 +1,7 @@
 //! The recording of one launch, which its workers share.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::budget::Allowance;
 use super::counting::{self, Counter};
@@ -15,6 +15,7 @@ use crate::emulator::observing::Both;
 use crate::emulator::trace::wire::Numbering;
 use crate::emulator::trace::{Buffer, Counters, Description, Ending, Launch, Provenance, Run};
 use crate::geometry::Shape;
+use crate::locks::lock;
 
 /// Besides those that arguments point into.
 const MOST_BUFFERS: usize = 32;
@@ -87,7 +88,7 @@ impl<'a> Recording<'a> {
         allocation: &Allocation,
         access: Option<&Access>,
     ) -> Option<Arc<Table>> {
-        let mut tables = self.tables.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut tables = lock(&self.tables);
         if let Some(table) = tables.iter().find(|it| it.allocation.id == allocation.id) {
             return Some(Arc::clone(table));
         }
@@ -119,8 +120,7 @@ impl<'a> Recording<'a> {
         {
             self.table(&allocation, None);
         }
-        let mut tables =
-            std::mem::take(&mut *self.tables.lock().unwrap_or_else(PoisonError::into_inner));
+        let mut tables = std::mem::take(&mut *lock(&self.tables));
         tables.sort_by_key(|table| {
             let argument = pointers
                 .iter()
