@@ -25,10 +25,13 @@ mod sweep;
 mod trace;
 mod watch;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{Parser, Subcommand as _};
+
+use crate::session::client::SESSION_SUBCOMMAND;
 
 use crate::words::without_controls;
 
@@ -85,7 +88,7 @@ enum Subcommand {
     Demo(classroom::DemoArgs),
     /// Learn CUDA by exercises, or grade solutions to them
     Learn(learn::Args),
-    #[command(name = crate::session::client::SESSION_SUBCOMMAND, hide = true)]
+    #[command(name = SESSION_SUBCOMMAND, hide = true)]
     Session,
     #[command(name = crate::launcher::scheduler::REPORTER_SUBCOMMAND, hide = true)]
     ReportGpus(node::ReportArgs),
@@ -93,11 +96,36 @@ enum Subcommand {
     Relay(node::RelayArgs),
 }
 
+impl Cli {
+    /// The IDE's two processes start without clap, whose tables cost each of them time and memory.
+    fn read() -> Self {
+        let arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
+        let is_path = |argument: &OsString| {
+            let word = argument.to_string_lossy();
+            !(word.is_empty()
+                || word.starts_with('-')
+                || word == "help"
+                || Subcommand::has_subcommand(&word))
+        };
+        match &arguments[..] {
+            [only] if only == SESSION_SUBCOMMAND => Self {
+                open: open::Args::default(),
+                command: Some(Subcommand::Session),
+            },
+            paths if paths.iter().all(is_path) => Self {
+                open: open::Args::of_paths(arguments),
+                command: None,
+            },
+            _ => Self::parse(),
+        }
+    }
+}
+
 /// The exit code when warpdeck itself could not do what was asked.
 const FAILED: u8 = 2;
 
 pub fn main() -> ExitCode {
-    dispatch(Cli::parse()).unwrap_or_else(|error| {
+    dispatch(Cli::read()).unwrap_or_else(|error| {
         let cause = error
             .chain()
             .find_map(|cause| cause.downcast_ref::<io::Error>())

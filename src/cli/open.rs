@@ -1,5 +1,6 @@
 //! `warpdeck [PATH...]`: opens the IDE, or rejoins the session that has these files.
 
+use std::ffi::OsString;
 use std::io::{self, BufRead, Write};
 use std::os::unix::net::UnixStream;
 use std::path::{self, Path, PathBuf};
@@ -13,7 +14,7 @@ use crate::session::client;
 use crate::session::protocol::{Farewell, Opening};
 use crate::session::registry::{self, Reach, Session};
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub struct Args {
     /// Files or a folder to open
     paths: Vec<PathBuf>,
@@ -23,6 +24,15 @@ pub struct Args {
     /// Hide the editor, and check or build again whenever your own editor saves
     #[arg(long)]
     no_editor: bool,
+}
+
+impl Args {
+    pub(super) fn of_paths(paths: Vec<OsString>) -> Self {
+        Self {
+            paths: paths.into_iter().map(PathBuf::from).collect(),
+            ..Self::default()
+        }
+    }
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {

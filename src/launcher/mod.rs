@@ -3,6 +3,7 @@
 mod ask;
 mod environment;
 mod exit;
+pub mod guest;
 mod limit;
 pub mod modules;
 pub mod pty;

@@ -24,7 +24,6 @@ const GRACE: Duration = Duration::from_secs(3);
 const REPORT_EVERY: Duration = Duration::from_millis(33);
 /// More than a pty holds. What still comes after the program's end is some other process's.
 const LAST_READS: usize = 64;
-const READER_NICENESS: i32 = 10;
 
 pub struct Program {
     group: Pid,
@@ -151,8 +150,7 @@ impl Program {
     }
 
     fn read(&self, end: &io::PipeReader, mut recorder: Recorder, report: impl Fn(Transcript)) {
-        // SAFETY: `nice` has no preconditions. On Linux it lowers this thread alone, below typing.
-        unsafe { libc::nice(READER_NICENESS) };
+        super::guest::give_way();
         let mut chunk = vec![0; 64 << 10];
         let mut report_at: Option<Instant> = None;
         let mut reads_left = LAST_READS;

@@ -217,7 +217,9 @@ impl Server {
                 if let Some(Input::Resize(_)) = input {
                     viewer.forget_screen();
                 }
-                let events = input.map(|input| viewer.events(input)).unwrap_or_default();
+                let events = input
+                    .map(|input| viewer.events(input, &self.state))
+                    .unwrap_or_default();
                 events.into_iter().for_each(|event| self.update(event));
             }
             (Some(ToSession::Drawn), Some(viewer)) => viewer.frame_written(),

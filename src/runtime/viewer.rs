@@ -9,10 +9,12 @@ use crate::app::{Event, Input, State};
 use crate::session::protocol::ToClient;
 use crate::session::screen::{self, Screen};
 use crate::session::terminal::Terminal;
-use crate::ui::{self, Frame};
+use crate::ui::{self, Frame, echo};
 
 /// The pace of changes that the user did not cause. A key's echo never waits.
 const FRAME_TIME: Duration = Duration::from_millis(33);
+/// How long the rest of a frame stays out of the way of a typed character's echo.
+const ECHO_LEAD: Duration = Duration::from_millis(5);
 
 pub(super) struct Viewer {
     pub link: Link,
@@ -22,6 +24,8 @@ pub(super) struct Viewer {
     frame: Option<Frame>,
     drawn_at: Instant,
     due: Option<Instant>,
+    /// When a character was typed that has not been echoed yet.
+    typed_at: Option<Instant>,
     /// A frame has been sent and not yet written. Changes meanwhile fold into the next one.
     in_flight: bool,
     copied: Option<String>,
@@ -37,13 +41,21 @@ impl Viewer {
             frame: None,
             drawn_at: now - FRAME_TIME,
             due: Some(now),
+            typed_at: None,
             in_flight: false,
             copied: None,
         }
     }
 
-    pub(super) fn events(&mut self, input: Input) -> Vec<Event> {
-        self.hurry();
+    pub(super) fn events(&mut self, input: Input, state: &State) -> Vec<Event> {
+        if echo::is_typing(&input, state) {
+            let now = Instant::now();
+            self.typed_at = Some(now);
+            self.due
+                .get_or_insert((self.drawn_at + FRAME_TIME).max(now + ECHO_LEAD));
+        } else {
+            self.hurry();
+        }
         match &self.frame {
             Some(frame) => frame.events(input),
             None => vec![Event::Input(input)],
@@ -55,7 +67,7 @@ impl Viewer {
     }
 
     fn hurry(&mut self) {
-        self.due = Some(Instant::now());
+        (self.due, self.typed_at) = (Some(Instant::now()), None);
     }
 
     pub(super) fn forget_screen(&mut self) {
@@ -72,19 +84,35 @@ impl Viewer {
     }
 
     pub(super) fn next_frame(&self) -> Option<Instant> {
-        self.due.filter(|_| !self.in_flight)
+        self.typed_at.or(self.due).filter(|_| !self.in_flight)
     }
 
     pub(super) fn draw(&mut self, state: &State) {
-        let frame = ui::render(state);
+        let terminal = self.terminal.with(&state.workspace.settings.ui);
         let mut bytes = self
-            .screen
-            .update(&frame, self.terminal.with(&state.workspace.settings.ui));
+            .draw_echo(state, terminal)
+            .unwrap_or_else(|| self.draw_whole(state, terminal));
         bytes.extend(self.copied.take());
-        (self.frame, self.due, self.drawn_at) = (Some(frame), None, Instant::now());
         if !bytes.is_empty() {
             self.in_flight = true;
             self.link.send(ToClient::Frame(bytes));
         }
+    }
+
+    fn draw_echo(&mut self, state: &State, terminal: Terminal) -> Option<String> {
+        self.typed_at.take()?;
+        // With a whole frame overdue, steady typing on a slow link would put it off for ever.
+        self.due.filter(|due| *due > Instant::now())?;
+        let (frame, rows) = echo::draw(state, self.frame.take()?)?;
+        Some(
+            self.screen
+                .update_rows(self.frame.insert(frame), &rows, terminal),
+        )
+    }
+
+    fn draw_whole(&mut self, state: &State, terminal: Terminal) -> String {
+        (self.due, self.drawn_at) = (None, Instant::now());
+        self.screen
+            .update(self.frame.insert(ui::render(state)), terminal)
     }
 }

@@ -12,7 +12,7 @@ use tempfile::TempDir;
 
 use super::protocol::{self, Description, Opening, ToClient, ToSession};
 use crate::folders::Folders;
-use crate::text::storage::write_private;
+use crate::text::storage::write_transient;
 
 const RECORD_VERSION: u32 = 1;
 const ANSWER_TIME: Duration = Duration::from_secs(3);
@@ -91,7 +91,7 @@ pub fn register(folders: &Folders, opening: &Opening) -> io::Result<(Registratio
     };
     let listener = UnixListener::bind(&record.socket)?;
     let path = records(folders).join(format!("{}-{}.json", record.host, record.pid));
-    write_private(&path, &serde_json::to_vec(&record)?)?;
+    write_transient(&path, &serde_json::to_vec(&record)?)?;
     Ok((
         Registration {
             record: path,

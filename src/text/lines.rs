@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ropey::Rope;
+use ropey::{Rope, RopeSlice};
 use unicode_segmentation::{GraphemeCursor, GraphemeIncomplete};
 
 /// How many lines decide which ending prevails.
@@ -47,6 +47,16 @@ pub(super) fn ending(text: &Rope, line: usize) -> Range<usize> {
 /// The characters of `line` without its ending; empty past the last line.
 pub(super) fn content(text: &Rope, line: usize) -> Range<usize> {
     text.line_to_char(line.min(text.len_lines()))..ending(text, line).start
+}
+
+pub(super) fn without_ending(line: RopeSlice<'_>) -> RopeSlice<'_> {
+    let mut backward = line.bytes_at(line.len_bytes()).reversed();
+    let ending = match (backward.next(), backward.next()) {
+        (Some(b'\n'), Some(b'\r')) => 2,
+        (Some(b'\n'), _) => 1,
+        _ => 0,
+    };
+    line.byte_slice(..line.len_bytes() - ending)
 }
 
 fn is_boundary(text: &Rope, offset: usize) -> bool {

@@ -15,7 +15,6 @@ use crate::locks::lock;
 
 /// Output past this is read and dropped.
 const OUTPUT_LIMIT: u64 = 32 << 20;
-const BACKGROUND_NICENESS: i32 = 10;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Priority {
@@ -112,10 +111,10 @@ fn spawn(mut command: Command, priority: Priority, output: io::PipeWriter) -> io
         .stderr(output)
         .process_group(0);
     if priority == Priority::Background {
-        // SAFETY: `nice` only makes system calls, so it may run between fork and exec.
+        // SAFETY: `give_way` only makes a system call, so it may run between fork and exec.
         unsafe {
             command.pre_exec(|| {
-                libc::nice(BACKGROUND_NICENESS);
+                crate::launcher::guest::give_way();
                 Ok(())
             });
         }

@@ -49,14 +49,23 @@ pub struct Canvas<'a> {
 impl<'a> Canvas<'a> {
     pub fn new(size: Size, theme: &'a Theme) -> Self {
         let clip = Rect::from((Position::ORIGIN, size));
-        let mut blank = Cell::EMPTY;
-        blank.set_style(theme.style(Role::Text));
         Self {
             theme,
             cursor: None,
-            cells: Buffer::filled(clip, blank),
+            cells: Buffer::filled(clip, blank_cell(theme)),
             clip,
             clicks: Vec::new(),
+        }
+    }
+
+    /// Goes on drawing on a frame that was finished.
+    pub(super) fn over(frame: Frame, theme: &'a Theme) -> Self {
+        Self {
+            theme,
+            cursor: None,
+            clip: frame.cells.area,
+            cells: frame.cells,
+            clicks: frame.clicks,
         }
     }
 
@@ -78,6 +87,19 @@ impl<'a> Canvas<'a> {
         let result = draw(self);
         self.clip = outer;
         result
+    }
+
+    /// Whether any of `area` can be drawn on.
+    pub fn reaches(&self, area: Rect) -> bool {
+        self.clip.intersects(area)
+    }
+
+    /// Makes every cell that can be drawn on as it is on a new canvas.
+    pub(super) fn blank(&mut self) {
+        let blank = blank_cell(self.theme);
+        for at in self.clip.positions() {
+            self.cells[at].clone_from(&blank);
+        }
     }
 
     /// Plain text keeps whatever background it is drawn on.
@@ -181,8 +203,10 @@ impl<'a> Canvas<'a> {
         ));
     }
 
+    /// Of those that start where it can draw.
     pub(super) fn forget_clicks(&mut self) {
-        self.clicks.clear();
+        self.clicks
+            .retain(|(area, _)| !self.clip.contains(area.as_position()));
     }
 
     /// A terminal cannot show half of a wide glyph.
@@ -195,4 +219,10 @@ impl<'a> Canvas<'a> {
             before.set_symbol(" ");
         }
     }
+}
+
+fn blank_cell(theme: &Theme) -> Cell {
+    let mut blank = Cell::EMPTY;
+    blank.set_style(theme.style(Role::Text));
+    blank
 }

@@ -3,6 +3,7 @@
 mod canvas;
 mod chrome;
 mod dialog;
+pub mod echo;
 mod footer;
 mod lattice;
 mod notes;

@@ -7,6 +7,7 @@ use super::{Host, Worker};
 use crate::app::grid::{Effect, Event};
 use crate::geometry::ownership::Effort;
 use crate::geometry::source::{MAX_BYTES, Outline};
+use crate::launcher::guest::{give_way, return_freed_memory};
 use crate::runtime::lane::Lane;
 
 #[derive(Default)]
@@ -22,11 +23,14 @@ impl Worker for Grid {
         let host = host.clone();
         match effect {
             Effect::Read(buffer, snapshot, path) => self.reading.replace(move || {
+                give_way();
                 let headers = |name: &str| header(&path.as_ref()?.parent()?.join(name));
                 let outline = Outline::read_with(&snapshot.to_string(), &headers);
                 host.send(Event::Read((buffer, snapshot.revision), outline));
+                return_freed_memory();
             }),
             Effect::Count(scene, subject, shape) => self.counting.replace(move || {
+                give_way();
                 if let Some(ownership) = subject.ownership(shape, Effort::Thorough) {
                     host.send(Event::Counted(scene, ownership.into()));
                 }

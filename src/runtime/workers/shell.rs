@@ -6,7 +6,7 @@ use super::{Host, Worker};
 use crate::app::shell::{Effect, Event};
 use crate::runtime::lane::Lane;
 use crate::settings::{self, Trust};
-use crate::text::storage::write_private;
+use crate::text::storage::write_transient;
 use crate::theme;
 
 #[derive(Default)]
@@ -67,5 +67,5 @@ fn answer(effect: Effect, host: &Host) -> anyhow::Result<Option<Event>> {
 
 fn note_start(state: &Path) -> bool {
     let mark = state.join("started-v1");
-    !mark.exists() && write_private(&mark, b"").is_ok()
+    !mark.exists() && write_transient(&mark, b"").is_ok()
 }

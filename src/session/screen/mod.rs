@@ -11,6 +11,7 @@ use ratatui::buffer::Buffer;
 use super::terminal::Terminal;
 use crate::settings::Glyphs;
 use crate::ui::Frame;
+use scroll::row;
 use writer::{Known, Writer};
 
 /// Mosh cuts a longer copy short, and half a text is worse than none.
@@ -27,38 +28,63 @@ impl Screen {
     /// The bytes that change the terminal to `frame`. There are none if it shows that already.
     pub fn update(&mut self, frame: &Frame, terminal: Terminal) -> String {
         let new = &frame.cells;
-        let old = self
-            .shown
-            .take()
-            .filter(|(was, old)| *was == terminal && old.area == new.area);
-        let mut writer = match &old {
-            None => {
-                let mut writer = Writer::new(terminal, Known::default(), frame.cursor);
-                writer.raw(if terminal.mouse {
-                    "\x1b[?1002h\x1b[?1006h"
-                } else {
-                    "\x1b[?1002l"
-                });
-                writer.paint(new, |_| None);
-                writer
-            }
-            Some((_, old)) => {
-                let start = || Writer::new(terminal, self.known, frame.cursor);
-                let mut plain = start();
-                plain.paint(new, |y| Some(scroll::row(old, y)));
-                let scrolled = scroll::find(old, new, plain.len()).map(|scroll| {
-                    let mut writer = start();
-                    writer.scroll(&scroll);
-                    writer.paint(new, |y| scroll.source(y).map(|y| scroll::row(old, y)));
-                    writer
-                });
-                scrolled
-                    .filter(|scrolled| scrolled.len() < plain.len())
-                    .unwrap_or(plain)
-            }
+        let Some(old) = self.shown_like(frame, terminal) else {
+            return self.start_afresh(frame, terminal);
         };
+        let changed: Vec<u16> = (0..new.area.height)
+            .filter(|&y| row(old, y) != row(new, y))
+            .collect();
+        let start = || Writer::new(terminal, self.known, frame.cursor);
+        let mut plain = start();
+        for &y in &changed {
+            plain.paint_row(y, row(new, y), Some(row(old, y)));
+        }
+        let scrolled = scroll::find(old, new, plain.len()).map(|scroll| {
+            let mut writer = start();
+            writer.scroll(&scroll);
+            writer.paint(new, |y| scroll.source(y).map(|y| row(old, y)));
+            writer
+        });
+        let shortest = scrolled.filter(|scrolled| scrolled.len() < plain.len());
+        self.finish(shortest.unwrap_or(plain), new, &changed)
+    }
+
+    /// As `update`, but leaves all other rows as they are.
+    pub fn update_rows(&mut self, frame: &Frame, rows: &[u16], terminal: Terminal) -> String {
+        let Some(old) = self.shown_like(frame, terminal) else {
+            return self.start_afresh(frame, terminal);
+        };
+        let mut writer = Writer::new(terminal, self.known, frame.cursor);
+        for &y in rows {
+            writer.paint_row(y, row(&frame.cells, y), Some(row(old, y)));
+        }
+        self.finish(writer, &frame.cells, rows)
+    }
+
+    fn shown_like(&self, frame: &Frame, terminal: Terminal) -> Option<&Buffer> {
+        let (was, old) = self.shown.as_ref()?;
+        (*was == terminal && old.area == frame.cells.area).then_some(old)
+    }
+
+    fn start_afresh(&mut self, frame: &Frame, terminal: Terminal) -> String {
+        let mut writer = Writer::new(terminal, Known::default(), frame.cursor);
+        writer.raw(match terminal.mouse {
+            true => "\x1b[?1002h\x1b[?1006h",
+            false => "\x1b[?1002l",
+        });
+        writer.paint(&frame.cells, |_| None);
+        self.shown = Some((terminal, frame.cells.clone()));
+        self.finish(writer, &frame.cells, &[])
+    }
+
+    fn finish(&mut self, mut writer: Writer, new: &Buffer, painted: &[u16]) -> String {
+        if let Some((_, shown)) = &mut self.shown {
+            for &y in painted {
+                let (start, cells) = (shown.index_of(0, y), row(new, y));
+                shown.content[start..][..cells.len()].clone_from_slice(cells);
+            }
+        }
         writer.place_cursor();
-        self.shown = Some((terminal, new.clone()));
         let (bytes, known) = writer.finish();
         self.known = known;
         bytes
@@ -77,7 +103,7 @@ pub fn copy(text: &str) -> String {
 pub fn printed(cells: &Buffer, terminal: Terminal) -> String {
     let mut out = String::new();
     for y in 0..cells.area.height {
-        let row = scroll::row(cells, y);
+        let row = row(cells, y);
         let used = row
             .iter()
             .rposition(|cell| cell.symbol() != " ")

@@ -93,7 +93,7 @@ impl Writer {
         }
     }
 
-    fn paint_row(&mut self, y: u16, new: &[Cell], old: Option<&[Cell]>) {
+    pub(super) fn paint_row(&mut self, y: u16, new: &[Cell], old: Option<&[Cell]>) {
         let changed = |x: usize| {
             old.is_none_or(|old| !looks_same(&old[x], &new[x]) || x > 0 && is_wide(&old[x - 1]))
         };

@@ -3,7 +3,11 @@
 mod grammar;
 
 use std::borrow::Cow;
+use std::collections::VecDeque;
 use std::ops::Range;
+use std::sync::Arc;
+
+use ropey::RopeSlice;
 
 pub use grammar::{Grammar, Span};
 
@@ -20,9 +24,28 @@ const LOOK_BACK_OPENERS: usize = 8;
 #[derive(Clone, Debug)]
 struct Line {
     text: String,
-    before: State,
-    after: State,
+    /// Most lines share one state, which makes it quick to copy and to compare.
+    before: Arc<State>,
+    after: Arc<State>,
     spans: Vec<Span>,
+}
+
+impl Line {
+    fn parse(text: String, before: Arc<State>, grammar: &Grammar) -> Self {
+        let mut after = State::clone(&before);
+        let spans = grammar.parse(&text, &mut after);
+        let after = if after == *before {
+            Arc::clone(&before)
+        } else {
+            after.into()
+        };
+        Self {
+            text,
+            before,
+            after,
+            spans,
+        }
+    }
 }
 
 /// Holds the spans of one run of lines of one document.
@@ -43,29 +66,23 @@ impl Highlighter {
         }
         let mut state = self
             .known_state(document, wanted.start)
-            .unwrap_or_else(|| state_before(grammar, document, wanted.start));
-        let mut old = std::mem::take(&mut self.lines);
+            .unwrap_or_else(|| state_before(grammar, document, wanted.start).into());
+        let mut old = VecDeque::from(std::mem::take(&mut self.lines));
         (self.revision, self.first) = (document.revision(), wanted.start);
-        for text in wanted.map(|line| parsed_text(document, line)) {
+        let texts = document.text().lines_at(wanted.start).take(wanted.len());
+        for text in texts.map(parsed_text) {
             let same = |line: &Line| line.text == text && line.before == state;
-            let line = match old.iter().position(same) {
-                Some(index) => old.swap_remove(index),
-                None => {
-                    let mut after = state.clone();
-                    Line {
-                        spans: grammar.parse(&text, &mut after),
-                        text: text.into_owned(),
-                        before: state,
-                        after,
-                    }
-                }
-            };
-            state = line.after.clone();
+            let kept = old
+                .iter()
+                .position(same)
+                .and_then(|index| old.remove(index));
+            let line = kept.unwrap_or_else(|| Line::parse(text.into_owned(), state, grammar));
+            state = Arc::clone(&line.after);
             self.lines.push(line);
         }
     }
 
-    fn known_state(&self, document: &Document, line: usize) -> Option<State> {
+    fn known_state(&self, document: &Document, line: usize) -> Option<Arc<State>> {
         let changed = document.first_changed_line(self.revision);
         let held = self.lines.get(line.checked_sub(self.first)?)?;
         let still_true = changed.is_none_or(|changed| changed >= line);
@@ -86,10 +103,10 @@ impl Highlighter {
     }
 }
 
-fn parsed_text(document: &Document, line: usize) -> Cow<'_, str> {
-    let content = lines::content(document.text(), line);
-    match content.len() {
-        ..=LONGEST_LINE => document.text().slice(content).into(),
+fn parsed_text(line: RopeSlice<'_>) -> Cow<'_, str> {
+    let content = lines::without_ending(line);
+    match content.len_chars() {
+        ..=LONGEST_LINE => content.into(),
         _ => "".into(),
     }
 }

@@ -1,5 +1,6 @@
 //! How a file's bytes stand for its text. Line endings are not here: they stay in the text.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use encoding_rs::{DecoderResult, UTF_8, UTF_16BE, UTF_16LE};
@@ -61,15 +62,16 @@ impl Format {
         self.encoding == UTF_16LE || self.encoding == UTF_16BE
     }
 
-    pub(super) fn decode(self, bytes: &[u8]) -> (String, Option<Flaw>) {
+    pub(super) fn decode(self, bytes: &[u8]) -> (Cow<'_, str>, Option<Flaw>) {
         let (text, had_errors) = self.encoding.decode_with_bom_removal(bytes);
-        let flaw = if had_errors {
-            Some(self.first_invalid(bytes))
-        } else {
-            let is_same = self.encode(&text).is_ok_and(|again| again == bytes);
-            (!is_same).then_some(Flaw::Irreversible(self.encoding.name()))
+        let flaw = match text {
+            _ if had_errors => Some(self.first_invalid(bytes)),
+            // The text is the file's own bytes.
+            Cow::Borrowed(_) => None,
+            _ if self.encode(&text).is_ok_and(|again| again == bytes) => None,
+            _ => Some(Flaw::Irreversible(self.encoding.name())),
         };
-        (text.into_owned(), flaw)
+        (text, flaw)
     }
 
     fn first_invalid(self, bytes: &[u8]) -> Flaw {

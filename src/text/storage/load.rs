@@ -71,7 +71,7 @@ pub fn load(path: &Path, encoding: Option<&'static Encoding>) -> Result<Loaded, 
     }
     let (text, flaw) = format.decode(&bytes);
     Ok(Loaded {
-        text,
+        text: text.into_owned(),
         format,
         digest: Digest::of(&bytes),
         flaw,

@@ -16,7 +16,7 @@ pub use drafts::{Draft, DraftId, Drafts, Found, Leftover};
 pub use format::{Encoding, Flaw, Format};
 pub use listing::{Listing, MAX_LISTED, is_cuda, list_files};
 pub use load::{LoadError, Loaded, load, real_path};
-pub use private::write_private;
+pub use private::{write_private, write_transient};
 pub use recent::Recent;
 pub use save::{Disk, Expect, RealDisk, SaveError, save, save_on};
 pub use stamp::{Digest, Stamp};

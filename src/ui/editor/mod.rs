@@ -54,6 +54,9 @@ pub(super) fn draw_text(
     let cursor_line = document.cursor().line;
     let (mut cursor, mut cut_short) = (None, None);
     for (row, line) in body.rows().zip(viewport.top..document.line_count()) {
+        if !canvas.reaches(row) {
+            continue;
+        }
         let (gutter, text) = split_columns(row, frame.gutter);
         let here: Vec<&Annotation> = annotations
             .iter()
