@@ -14,14 +14,14 @@ mod owners;
 pub mod probe;
 mod snapshot;
 mod unavailable;
+mod units;
 mod visibility;
 
 pub use choice::{Choice, GpuSettings, Reason};
 pub use driver::{Detail, Driver, look, look_in};
 pub use owners::end_own_process;
-pub use snapshot::{
-    Bytes, ComputeMode, Gpu, Memory, MigInstance, Owner, Process, Snapshot, Source, Version, figure,
-};
+pub use snapshot::{ComputeMode, Gpu, Memory, MigInstance, Owner, Process, Snapshot, Source};
 pub use unavailable::Unavailable;
+pub use units::{Bytes, Version, figure};
 
 pub type Reading = Result<Snapshot, Unavailable>;

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 
-use super::address::SharedLayout;
 use super::context::{Context, Lanes};
 use super::fault::Outcome;
 use super::invariant::Invariant;
 use super::registers::{Mask, Predicate, Reg, RegisterCounts, Slot};
+use super::shared::SharedLayout;
 use super::transfer::Transfer;
 use super::{Ordering, Scope};
 use crate::emulator::ptx::Location;

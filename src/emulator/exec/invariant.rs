@@ -1,8 +1,8 @@
 //! Values that cannot change while a function runs. Each gets a register, filled on entry.
 
-use super::address::RESERVED_SHARED_BYTES;
 use super::context::{Context, Lanes};
 use super::registers::{LANES, Slot};
+use super::shared::RESERVED_SHARED_BYTES;
 use super::{MULTIPROCESSORS, coordinates};
 use crate::emulator::ptx::Type;
 

@@ -2,10 +2,11 @@
 //!
 //! `program` links, and `lower` turns each instruction into closures from `opcodes`. `grid` spreads
 //! blocks over threads, `block` runs barriers, and `warp` runs divergence and calls. All pointer
-//! arithmetic on the host is in `address` and `transfer`.
+//! arithmetic on the host is in `address`, `transfer` and `cell`.
 
 mod address;
 mod block;
+mod cell;
 mod code;
 mod context;
 mod fault;
@@ -19,17 +20,18 @@ mod opcodes;
 mod printf;
 mod program;
 mod registers;
+mod shared;
 mod transfer;
 mod warp;
 
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-pub use address::SharedArray;
 pub use fault::{AccessKind, Fault, FaultKind, MemoryFault, Problem, Region, Space, Wait};
 pub use observer::{Access, At, Observer, Ordering, Scope};
 pub use program::{Kernel, LinkError, Param, Program};
 pub use registers::{LANES, Mask, lanes_of};
+pub use shared::SharedArray;
 
 use super::memory::Memory;
 

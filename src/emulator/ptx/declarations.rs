@@ -1,7 +1,7 @@
 //! Parses what stands outside a function's body, and variables wherever they stand.
 
 use super::lexer::{Lexer, Parsed, Token, unescape};
-use super::{Function, Initializer, Linkage, Module, Operand, StateSpace, Type, Variable, body};
+use super::{Function, Initializer, Linkage, Module, StateSpace, Type, Variable, body};
 
 pub fn parse(text: &str) -> Parsed<Module> {
     let mut lexer = Lexer::new(text);
@@ -216,19 +216,4 @@ fn address(
         bytes,
     });
     Ok(0)
-}
-
-impl Operand {
-    /// A literal's bits in a register of the given width.
-    pub fn bits(&self, width: super::Width) -> Option<u64> {
-        let wide = width == super::Width::Wide;
-        match *self {
-            Self::Integer(bits) => Some(bits),
-            Self::Single(bits) if wide => Some(f64::from(f32::from_bits(bits)).to_bits()),
-            Self::Single(bits) => Some(bits.into()),
-            Self::Double(bits) if wide => Some(bits),
-            Self::Double(bits) => Some((f64::from_bits(bits) as f32).to_bits().into()),
-            _ => None,
-        }
-    }
 }

@@ -131,6 +131,19 @@ pub enum Operand {
 }
 
 impl Operand {
+    /// A literal's bits in a register of the given width.
+    pub fn bits(&self, width: Width) -> Option<u64> {
+        let wide = width == Width::Wide;
+        match *self {
+            Self::Integer(bits) => Some(bits),
+            Self::Single(bits) if wide => Some(f64::from(f32::from_bits(bits)).to_bits()),
+            Self::Single(bits) => Some(bits.into()),
+            Self::Double(bits) if wide => Some(bits),
+            Self::Double(bits) => Some((f64::from_bits(bits) as f32).to_bits().into()),
+            _ => None,
+        }
+    }
+
     /// Calls `visit` with this operand and each one inside it.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Operand)) {
         visit(self);

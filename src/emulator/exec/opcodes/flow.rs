@@ -6,7 +6,7 @@ use crate::emulator::exec::code::{Call, Control, Effect};
 use crate::emulator::exec::context::{Context, Lanes};
 use crate::emulator::exec::fault::Trap;
 use crate::emulator::exec::lower::{Decoded, Decoder, Unsupported};
-use crate::emulator::exec::{FaultKind, Stream, coordinates, printf, transfer};
+use crate::emulator::exec::{FaultKind, Stream, cell, coordinates, printf};
 use crate::emulator::memory::{FreeError, Kind};
 use crate::emulator::ptx::Operand;
 
@@ -108,7 +108,7 @@ fn call_driver(
 
 impl Caller<'_, '_> {
     fn read(&mut self, address: u64, size: u32) -> Result<u64, FaultKind> {
-        transfer::read(address, size, self.lane, self.lanes, self.context)
+        cell::read(address, size, self.lane, self.lanes, self.context)
     }
 
     fn string(&mut self, address: u64) -> Result<String, FaultKind> {

@@ -1,13 +1,15 @@
 //! A prepared demo: a TOML file of steps, beside the sources that they show.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+mod built_in;
+
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail, ensure};
 use serde::Deserialize;
 use toml::Spanned;
+
+pub use built_in::{BUILT_IN, BuiltIn, locate};
 
 use crate::text::storage;
 use crate::words::line_number;
@@ -142,65 +144,4 @@ fn line_range(written: &toml::Value) -> Option<RangeInclusive<usize>> {
     let [first, last] =
         [first, last].map(|number| number.trim().parse::<u32>().ok()?.checked_sub(1));
     Some(first? as usize..=last? as usize).filter(|lines| !lines.is_empty())
-}
-
-pub struct BuiltIn {
-    pub name: &'static str,
-    pub summary: &'static str,
-    files: &'static [(&'static str, &'static str)],
-}
-
-macro_rules! built_in {
-    ($name:literal, $summary:literal, [$($file:literal),*]) => {
-        BuiltIn {
-            name: $name,
-            summary: $summary,
-            files: &[$(($file, include_str!(concat!("../samples/demos/", $name, "/", $file)))),*],
-        }
-    };
-}
-
-pub const BUILT_IN: [BuiltIn; 3] = [
-    built_in!(
-        "indexing",
-        "Which thread gets which element",
-        ["demo.toml", "squares.cu"]
-    ),
-    built_in!(
-        "coalescing",
-        "Why a transpose is slow, and the cure",
-        ["demo.toml", "naive.cu", "tiled.cu"]
-    ),
-    built_in!(
-        "reduction",
-        "A sum with a race, and its fix",
-        ["demo.toml", "racy.cu", "fixed.cu"]
-    ),
-];
-
-/// The demo file that `wanted` means from `folder`: a file, a folder that holds one, or a built-in
-/// demo. That is copied into `folder` first, where it can be edited; files already there are kept.
-pub fn locate(wanted: &Path, folder: &Path) -> anyhow::Result<PathBuf> {
-    let path = folder.join(wanted);
-    if let Some(file) = [path.clone(), path.join(FILE_ENDING)]
-        .into_iter()
-        .find(|file| file.is_file())
-    {
-        return Ok(file);
-    }
-    let built_in = BUILT_IN.iter().find(|demo| wanted == Path::new(demo.name));
-    let built_in = built_in.with_context(|| {
-        format!(
-            "there is no demo {}; `warpdeck demo` lists the built-in ones",
-            wanted.display()
-        )
-    })?;
-    let home = folder.join(format!("{}-demo", built_in.name));
-    let copy = |&(name, text): &(&str, &str)| match File::create_new(home.join(name)) {
-        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
-        file => file?.write_all(text.as_bytes()),
-    };
-    let copied = fs::create_dir_all(&home).and_then(|()| built_in.files.iter().try_for_each(copy));
-    copied.with_context(|| format!("cannot copy the demo to {}", home.display()))?;
-    Ok(home.join(FILE_ENDING))
 }
