@@ -17,7 +17,8 @@ pub enum Measure {
     AtomicRequests,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
 pub enum Bound {
     AtMost,
     AtLeast,

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, bail};
 
-use super::budget::{Bound, Budget};
+use super::budget::Budget;
 
 #[derive(Debug, Default)]
 pub struct Events {
@@ -82,11 +82,7 @@ impl Case {
             }
             [bound @ ("at_most" | "at_least"), measure, limit, advice] => {
                 self.budgets.push(Budget {
-                    bound: if bound == "at_most" {
-                        Bound::AtMost
-                    } else {
-                        Bound::AtLeast
-                    },
+                    bound: bound.parse()?,
                     measure: measure
                         .parse()
                         .ok()

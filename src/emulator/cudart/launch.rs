@@ -105,29 +105,25 @@ pub fn pop_config(grid: Out<Dim>, block: Out<Dim>, shared: Out<u64>, on: Out<Han
     on.set(config.stream)
 }
 
-pub fn plain(
-    host: u64,
-    grid: Dim,
-    block: Dim,
-    args: Arguments,
-    shared: u64,
-    on: Handle,
-) -> Outcome {
-    let config = Config::new(grid, block, shared, on);
-    start(host, &config, args, Residence::Any)
+/// CUDA has a function for each residence, and they take the same arguments.
+macro_rules! launcher {
+    ($name:ident, $residence:expr) => {
+        pub fn $name(
+            host: u64,
+            grid: Dim,
+            block: Dim,
+            args: Arguments,
+            shared: u64,
+            on: Handle,
+        ) -> Outcome {
+            let config = Config::new(grid, block, shared, on);
+            start(host, &config, args, $residence)
+        }
+    };
 }
 
-pub fn cooperative(
-    host: u64,
-    grid: Dim,
-    block: Dim,
-    args: Arguments,
-    shared: u64,
-    on: Handle,
-) -> Outcome {
-    let config = Config::new(grid, block, shared, on);
-    start(host, &config, args, Residence::Cooperative)
-}
+launcher!(plain, Residence::Any);
+launcher!(cooperative, Residence::Cooperative);
 
 pub fn extended(config: Option<&Config>, host: u64, args: Arguments) -> Outcome {
     let config = required(config)?;

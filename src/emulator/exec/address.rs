@@ -273,10 +273,11 @@ impl Context<'_> {
     /// Writes each shared address's offset in the block's memory, and returns the lanes that had one.
     pub fn shared_offsets(
         &self,
-        generic: bool,
+        addressing: Addressing,
         addresses: &[u64; LANES],
         offsets: &mut [u64; LANES],
     ) -> Mask {
+        let generic = addressing == Addressing::Generic;
         let shared = mask_where(|lane| !generic || addresses[lane] >> 32 == SHARED_BASE >> 32);
         for lane in lanes_of(shared) {
             if let Some(array) = self.shared_array(addresses[lane]) {

@@ -1,5 +1,7 @@
 //! Values that cannot change while a function runs. Each gets a register, filled on entry.
 
+use std::cmp::Ordering::{self, Equal, Greater, Less};
+
 use super::context::{Context, Lanes};
 use super::registers::{LANES, Slot};
 use super::shared::RESERVED_SHARED_BYTES;
@@ -21,8 +23,8 @@ pub enum Invariant {
     Block(usize),
     GridSize(usize),
     Lane,
-    /// The lanes before this one, this one, and the lanes after it: any of the three.
-    LaneMask([bool; 3]),
+    /// The lanes whose numbers compare with this one's in any of these ways.
+    LaneMask(&'static [Ordering]),
     Warp,
     Multiprocessor,
     DynamicShared,
@@ -46,11 +48,11 @@ impl Invariant {
         }
         Some(match name {
             "%laneid" => Self::Lane,
-            "%lanemask_lt" => Self::LaneMask([true, false, false]),
-            "%lanemask_le" => Self::LaneMask([true, true, false]),
-            "%lanemask_eq" => Self::LaneMask([false, true, false]),
-            "%lanemask_ge" => Self::LaneMask([false, true, true]),
-            "%lanemask_gt" => Self::LaneMask([false, false, true]),
+            "%lanemask_lt" => Self::LaneMask(&[Less]),
+            "%lanemask_le" => Self::LaneMask(&[Less, Equal]),
+            "%lanemask_eq" => Self::LaneMask(&[Equal]),
+            "%lanemask_ge" => Self::LaneMask(&[Equal, Greater]),
+            "%lanemask_gt" => Self::LaneMask(&[Greater]),
             "%warpid" => Self::Warp,
             "%nwarpid" => Self::Constant(u64::from(super::THREADS_PER_MULTIPROCESSOR) / 32),
             "%smid" => Self::Multiprocessor,
@@ -95,10 +97,13 @@ impl Invariant {
             Self::Block(axis) => context.block_coordinates[axis].into(),
             Self::GridSize(axis) => launch.grid[axis].into(),
             Self::Lane => lane as u64,
-            Self::LaneMask(parts) => {
-                let masks = [(1 << lane) - 1, 1 << lane, u32::MAX << lane << 1];
-                let chosen = masks.into_iter().zip(parts).filter(|&(_, wanted)| wanted);
-                chosen.map(|(mask, _)| u64::from(mask)).sum()
+            Self::LaneMask(ways) => {
+                let lanes = |way: &Ordering| match way {
+                    Less => (1 << lane) - 1,
+                    Equal => 1 << lane,
+                    Greater => u32::MAX << lane << 1,
+                };
+                ways.iter().map(lanes).sum::<u32>().into()
             }
             Self::Warp => lanes.warp.into(),
             Self::Multiprocessor => context.block % u64::from(MULTIPROCESSORS),

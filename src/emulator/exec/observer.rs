@@ -3,7 +3,7 @@
 //! No instruction knows of it. The interpreter's loop is compiled twice, and the observed one
 //! reads an instruction's operands before and after it runs.
 
-use super::address::{Addressing, Window};
+use super::address::Window;
 use super::code::{Action, Event};
 use super::context::{Context, Lanes};
 use super::fault::Outcome;
@@ -171,8 +171,8 @@ fn report(
                 let start = (window.host.addr() - context.shared.addr()) as u64;
                 offsets = moved_by(start.wrapping_sub(window.base));
                 if part != rest {
-                    let generic = transfer.addressing == Addressing::Generic;
-                    part = rest & context.shared_offsets(generic, addresses, &mut offsets);
+                    part =
+                        rest & context.shared_offsets(transfer.addressing, addresses, &mut offsets);
                 }
                 &offsets
             }

@@ -12,8 +12,9 @@ pub const LANES: usize = 32;
 pub type Mask = u32;
 pub const ALL_LANES: Mask = Mask::MAX;
 
+/// The numbers of the lanes in a set, lowest first.
 #[inline(always)]
-pub fn lanes_of(mut mask: Mask) -> impl Iterator<Item = usize> {
+pub fn lanes_of(mut mask: Mask) -> impl Iterator<Item = usize> + Clone {
     std::iter::from_fn(move || {
         let lane = (mask != 0).then(|| first_lane(mask));
         mask &= mask.wrapping_sub(1);
@@ -208,6 +209,10 @@ impl Predicate {
             index: slot.index,
             flip: 0,
         }
+    }
+
+    pub fn negated(self) -> Self {
+        self.negated_if(true)
     }
 
     pub fn negated_if(self, negate: bool) -> Self {

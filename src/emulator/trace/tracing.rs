@@ -20,7 +20,8 @@ use nix::sys::wait::{Id, WaitPidFlag, waitid};
 use nix::unistd::Pid;
 
 use super::wire::{self, Answer, Detail, News, Numbering, TraceJob, TraceOptions, Wish};
-use super::{BlockTrace, Launch};
+use super::{BlockTrace, Launch, Provenance};
+use crate::emulator::findings::source::Texts;
 use crate::emulator::{EmulatedRun, EmulatorSettings, Report};
 use crate::locks::lock;
 
@@ -96,7 +97,7 @@ impl Tracing {
     }
 
     /// As [`EmulatedRun::use_texts`].
-    pub fn use_texts(&self, texts: &Vec<(OsString, String)>) -> io::Result<()> {
+    pub fn use_texts(&self, texts: &Texts) -> io::Result<()> {
         self.run.use_texts(texts)
     }
 
@@ -196,7 +197,10 @@ impl Tracing {
         let socket = lock(&self.slots[slot.ok_or(ReplayError::NotKept)?]);
         let wish = Wish::Replay {
             block,
-            with_others: launch.blocks_interact,
+            provenance: match launch.blocks_interact {
+                true => Provenance::ReplayedWithOthers,
+                false => Provenance::Replayed,
+            },
             numbering: Numbering::of(launch),
         };
         // An abandoned replay may still be answering, and would not read until it had.

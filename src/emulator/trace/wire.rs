@@ -7,7 +7,7 @@ use std::os::unix::net::UnixStream;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{BlockTrace, Launch};
+use super::{BlockTrace, Launch, Provenance};
 use crate::emulator::Scrutiny;
 use crate::emulator::findings::SourceLine;
 
@@ -95,7 +95,7 @@ impl Numbering {
 pub enum Wish {
     Replay {
         block: u64,
-        with_others: bool,
+        provenance: Provenance,
         numbering: Numbering,
     },
     Nothing,

@@ -12,13 +12,21 @@ pub mod users;
 /// How long a test waits for something that should happen, on however loaded a machine.
 pub const PATIENCE: std::time::Duration = std::time::Duration::from_secs(60);
 
-#[track_caller]
-pub fn wait_until(what: &str, mut done: impl FnMut() -> bool) {
+/// Whether `done` came true within [`PATIENCE`].
+fn eventually(mut done: impl FnMut() -> bool) -> bool {
     let start = std::time::Instant::now();
     while !done() {
-        assert!(start.elapsed() < PATIENCE, "waited in vain until {what}");
+        if start.elapsed() > PATIENCE {
+            return false;
+        }
         std::thread::sleep(std::time::Duration::from_millis(20));
     }
+    true
+}
+
+#[track_caller]
+pub fn wait_until(what: &str, done: impl FnMut() -> bool) {
+    assert!(eventually(done), "waited in vain until {what}");
 }
 
 /// A zombie that nothing has reaped yet counts as gone.

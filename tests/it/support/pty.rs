@@ -5,12 +5,11 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
 
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
 use tempfile::TempDir;
 
-use super::{PATIENCE, keys};
+use super::{eventually, keys};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_warpdeck");
 
@@ -184,15 +183,8 @@ impl Pty {
 
     #[track_caller]
     pub fn wait_until(&mut self, mut done: impl FnMut(&mut Self) -> bool) -> &mut Self {
-        let start = Instant::now();
-        while !done(self) {
-            assert!(
-                start.elapsed() < PATIENCE,
-                "waited in vain on:\n{}",
-                self.screen()
-            );
-            std::thread::sleep(Duration::from_millis(20));
-        }
+        let happened = eventually(|| done(self));
+        assert!(happened, "waited in vain on:\n{}", self.screen());
         self
     }
 

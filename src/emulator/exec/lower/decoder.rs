@@ -207,7 +207,7 @@ impl<'s> Decoder<'_, '_, 's> {
     pub fn guarded(&mut self, guard: Predicate, emit: impl FnOnce(&mut Self)) {
         let both = Predicate::new(self.scratch(Width::Predicate));
         let outer = self.guard.take();
-        let always = Predicate::FALSE.negated_if(true);
+        let always = Predicate::FALSE.negated();
         self.map_predicates(both, [outer.unwrap_or(always), guard], |a, b| a & b);
         self.guard = Some(both);
         emit(self);

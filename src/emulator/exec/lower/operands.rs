@@ -149,7 +149,7 @@ impl Decoder<'_, '_, '_> {
 
     pub fn predicate_of(&mut self, operand: &Operand) -> Decoded<Predicate> {
         match operand {
-            Operand::Not(inner) => Ok(self.predicate_of(inner)?.negated_if(true)),
+            Operand::Not(inner) => Ok(self.predicate_of(inner)?.negated()),
             Operand::Integer(value) => Ok(Predicate::FALSE.negated_if(*value != 0)),
             _ => self.source(operand, Width::Predicate).map(Predicate::new),
         }

@@ -127,7 +127,15 @@ fn barrier_access(
     })
 }
 
-fn arrive(d: &mut Decoder, result: &Operand, address: usize, leaves: bool) -> Decoded {
+/// Whether threads that arrive are due again in later phases.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Afterwards {
+    Stay,
+    Leave,
+}
+
+fn arrive(d: &mut Decoder, result: &Operand, address: usize, then: Afterwards) -> Decoded {
+    let leaves = then == Afterwards::Leave;
     let count = d.source(
         d.operands()
             .get(address + 1)
@@ -153,7 +161,7 @@ fn arrive(d: &mut Decoder, result: &Operand, address: usize, leaves: bool) -> De
 pub fn arrive_after_copies(d: &mut Decoder) -> Decoded {
     d.flag("arrive");
     if d.flag("noinc") {
-        return arrive(d, &Operand::Discard, 0, false);
+        return arrive(d, &Operand::Discard, 0, Afterwards::Stay);
     }
     // It would add one to the arrivals that are due, and then be that arrival.
     barrier_access(d, AccessKind::Atomic, 0, Ordering::Release).map(drop)
@@ -187,7 +195,11 @@ pub fn memory_barrier(d: &mut Decoder) -> Decoded {
         }
         step @ ("arrive" | "arrive_drop") => {
             d.flag("noComplete");
-            arrive(d, d.operand(0)?, 1, step == "arrive_drop")
+            let then = match step {
+                "arrive" => Afterwards::Stay,
+                _ => Afterwards::Leave,
+            };
+            arrive(d, d.operand(0)?, 1, then)
         }
         _ => test_phase(d),
     }

@@ -143,7 +143,7 @@ pub fn set_predicate(d: &mut Decoder) -> Decoded {
     };
     let mut outcomes = compare(d, ty, None)?;
     // The second result is the upper half's outcome, or else the opposite of the first.
-    outcomes.push(outcomes[0].negated_if(true));
+    outcomes.push(outcomes[0].negated());
     outcomes.truncate(results.len());
     for (result, outcome) in results.iter().zip(combine(d, outcomes)?) {
         let result = d.predicate_destination(result)?;

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Lanes, each_lane};
+use crate::emulator::exec::AccessKind;
 use crate::emulator::trace::Request;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -97,6 +98,16 @@ pub struct Access {
     pub values: Vec<u8>,
     /// For an atomic, what each lane found.
     pub previous: Vec<u8>,
+}
+
+impl From<AccessKind> for Operation {
+    fn from(kind: AccessKind) -> Self {
+        match kind {
+            AccessKind::Load => Self::Load,
+            AccessKind::Store => Self::Store,
+            AccessKind::Atomic => Self::Atomic,
+        }
+    }
 }
 
 impl Access {

@@ -40,14 +40,6 @@ pub struct Counter<'a> {
     pub polled: bool,
 }
 
-pub fn operation(kind: AccessKind) -> Operation {
-    match kind {
-        AccessKind::Load => Operation::Load,
-        AccessKind::Store => Operation::Store,
-        AccessKind::Atomic => Operation::Atomic,
-    }
-}
-
 impl<'a> Counter<'a> {
     pub fn new(recording: &'a Recording<'a>) -> Self {
         Self {
@@ -83,7 +75,7 @@ impl<'a> Counter<'a> {
         let latest = &mut self.latest[number];
         latest.take_if(|it| !it.is_like(access));
         let cost = latest.get_or_insert_with(|| Priced::new(access)).cost;
-        let (space, operation) = (access.space == Space::Shared, operation(access.kind));
+        let (space, operation) = (access.space == Space::Shared, Operation::from(access.kind));
         self.tally(at).traffic[usize::from(space)][operation as usize] += Traffic {
             requests: (!access.continues).into(),
             worst_block: at.block,
@@ -103,7 +95,7 @@ struct Priced {
 impl Priced {
     fn new(access: &Access) -> Self {
         let request = Request {
-            operation: operation(access.kind),
+            operation: Operation::from(access.kind),
             lanes: access.lanes,
             size: access.size,
             addresses: access.addresses,

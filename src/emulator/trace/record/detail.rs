@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::budget::{self, Budget};
-use super::counting::operation;
 use super::sites::Sites;
 use crate::emulator::exec::{
     self, AccessKind, At, FaultKind, LANES, Mask, Observer, Problem, Space, lanes_of,
@@ -12,7 +11,9 @@ use crate::emulator::exec::{
 use crate::emulator::findings::SourceLine;
 use crate::emulator::observing::{PerBlock, warp_lanes};
 use crate::emulator::trace::wire::Numbering;
-use crate::emulator::trace::{Access, BlockTrace, Event, LineThreads, Place, Provenance, Step};
+use crate::emulator::trace::{
+    Access, BlockTrace, Event, LineThreads, Operation, Place, Provenance, Step,
+};
 
 /// Which blocks to write down.
 #[derive(Clone, Copy)]
@@ -240,7 +241,7 @@ fn copy_of(access: &exec::Access, place: Place) -> Access {
         _ => (moved, Vec::new()),
     };
     Access {
-        operation: operation(access.kind),
+        operation: Operation::from(access.kind),
         place,
         lanes: access.lanes,
         size: access.size,
@@ -346,7 +347,7 @@ impl Observer for Scribe<'_> {
             let array = arrays.find(|it| it.address == region.address as u32);
             let shift = array.map_or(0, |it| u64::from(it.offset).wrapping_sub(region.address));
             let access = Access {
-                operation: operation(bad.access),
+                operation: Operation::from(bad.access),
                 place,
                 lanes,
                 size: bad.size,

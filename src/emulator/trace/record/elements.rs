@@ -3,7 +3,6 @@
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
 
-use super::counting::operation;
 use crate::emulator::exec::{Access, AccessKind, MemoryFault, lanes_of};
 use crate::emulator::findings::SourceLine;
 use crate::emulator::memory::Allocation;
@@ -175,7 +174,7 @@ impl Table {
         if place < MOST_STRAYS {
             (strays.lowest).insert(
                 place,
-                (element, thread, operation(bad.access), line.clone()),
+                (element, thread, Operation::from(bad.access), line.clone()),
             );
             strays.lowest.truncate(MOST_STRAYS);
         }

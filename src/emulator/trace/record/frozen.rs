@@ -85,17 +85,17 @@ impl Replayer<'_> {
         while let Some(wish) = wire::receive(self.socket) {
             if let Wish::Replay {
                 block,
-                with_others,
+                provenance,
                 numbering,
             } = wish
-                && !in_a_copy(|| self.replay(block, with_others, &numbering)).is_some_and(reap)
+                && !in_a_copy(|| self.replay(block, provenance, &numbering)).is_some_and(reap)
             {
                 return;
             }
         }
     }
 
-    fn replay(&self, block: u64, with_others: bool, numbering: &Numbering) {
+    fn replay(&self, block: u64, provenance: Provenance, numbering: &Numbering) {
         // Both belong to this short-lived process alone.
         static STOP: AtomicBool = AtomicBool::new(false);
         static ABANDONED: AtomicBool = AtomicBool::new(false);
@@ -109,8 +109,9 @@ impl Replayer<'_> {
             std::thread::Builder::new().spawn(watch).ok();
         }
         let exists = block < self.launch.grid.iter().map(|&it| u64::from(it)).product();
+        let is_alone = provenance == Provenance::Replayed;
         let launch = Launch {
-            only_block: (!with_others).then(|| coordinates(block, self.launch.grid)),
+            only_block: is_alone.then(|| coordinates(block, self.launch.grid)),
             cancel: &STOP,
             print: &|_, _| {},
             ..*self.launch
@@ -125,11 +126,7 @@ impl Replayer<'_> {
         if exists {
             launch.run_observed(&mut scribes);
         }
-        let provenance = if with_others {
-            Provenance::ReplayedWithOthers
-        } else {
-            Provenance::Replayed
-        };
+
         let [scribe] = scribes;
         let trace = scribe.finish(numbering, provenance).pop();
         if !ABANDONED.load(Relaxed) {
