@@ -1,7 +1,7 @@
 //! Where warpdeck keeps a user's files. Every folder is private to that user.
 
-use std::fs::DirBuilder;
-use std::io;
+use std::fs::{self, DirBuilder, File};
+use std::io::{self, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
@@ -43,4 +43,19 @@ impl Folders {
 /// Creates `folder` and its missing parents, readable by their owner alone.
 pub fn create_private(folder: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(folder)
+}
+
+/// Makes a file, and fails with `AlreadyExists` rather than replace one.
+pub fn write_new(path: &Path, text: &str) -> io::Result<()> {
+    let written = File::create_new(path)?.write_all(text.as_bytes());
+    // What a full disk leaves would pass for the user's own file from then on.
+    written.inspect_err(|_| drop(fs::remove_file(path)))
+}
+
+/// As [`write_new`], but a file that is there already will do.
+pub fn write_if_missing(path: &Path, text: &str) -> io::Result<()> {
+    match write_new(path, text) {
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
+        written => written,
+    }
 }

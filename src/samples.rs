@@ -1,8 +1,9 @@
 //! The programs of `samples/`, embedded so that the binary alone can offer them.
 
-use std::fs::File;
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
+
+use crate::folders::write_new;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Sample {
@@ -57,6 +58,6 @@ impl Sample {
 
     /// Saves a copy. Fails with `AlreadyExists` rather than replace a file.
     pub fn write_to(&self, path: &Path) -> io::Result<()> {
-        File::create_new(path)?.write_all(self.source.as_bytes())
+        write_new(path, self.source)
     }
 }

@@ -1,12 +1,12 @@
 //! The demos in the binary, and finding the one that a user names.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
 use super::FILE_ENDING;
+use crate::folders::write_if_missing;
 
 pub struct BuiltIn {
     pub name: &'static str,
@@ -60,10 +60,7 @@ pub fn locate(wanted: &Path, folder: &Path) -> anyhow::Result<PathBuf> {
         )
     })?;
     let home = folder.join(format!("{}-demo", built_in.name));
-    let copy = |&(name, text): &(&str, &str)| match File::create_new(home.join(name)) {
-        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
-        file => file?.write_all(text.as_bytes()),
-    };
+    let copy = |&(name, text): &(&str, &str)| write_if_missing(&home.join(name), text);
     let copied = fs::create_dir_all(&home).and_then(|()| built_in.files.iter().try_for_each(copy));
     copied.with_context(|| format!("cannot copy the demo to {}", home.display()))?;
     Ok(home.join(FILE_ENDING))

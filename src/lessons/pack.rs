@@ -1,13 +1,13 @@
 //! A pack: `pack.toml`, and a folder for each exercise. The built-in course is one.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
 use serde::Deserialize;
 
+use crate::folders::{create_private, write_if_missing};
 use crate::text::storage;
 use crate::words::line_number;
 
@@ -177,14 +177,8 @@ impl Exercise {
 
     /// Copies the starter into `folder`, unless a solution is there.
     pub fn hand_out(&self, folder: &Path) -> io::Result<()> {
-        crate::folders::create_private(folder)?;
-        let path = self.file_in(folder);
-        match File::create_new(&path) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
-            // What a full disk leaves would pass for the student's work from then on.
-            file => (file?.write_all(self.starter.as_bytes()))
-                .inspect_err(|_| drop(fs::remove_file(&path))),
-        }
+        create_private(folder)?;
+        write_if_missing(&self.file_in(folder), &self.starter)
     }
 }
 

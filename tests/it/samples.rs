@@ -45,3 +45,16 @@ fn an_unknown_sample_lists_the_known_ones() {
     assert_eq!(refused.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&refused.stderr).contains("reduction"));
 }
+
+#[test]
+fn a_write_that_fails_leaves_no_stump_in_the_way() {
+    let folder = tempfile::tempdir().unwrap();
+    let refused = Command::new("sh")
+        .args(["-c", r#"trap '' XFSZ; ulimit -f 0; exec "$0" new hello"#])
+        .arg(env!("CARGO_BIN_EXE_warpdeck"))
+        .current_dir(&folder)
+        .output()
+        .unwrap();
+    assert!(String::from_utf8_lossy(&refused.stderr).contains("cannot write hello.cu"));
+    assert!(new(folder.path(), &["hello"]).status.success());
+}

@@ -1,7 +1,6 @@
 //! Listens to a class, and saves copies of its code.
 
-use std::fs::File;
-use std::io::{self, Write};
+use std::io;
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
@@ -10,6 +9,7 @@ use std::time::Duration;
 
 use super::{Host, Worker};
 use crate::app::follow::{Attempt, Effect, Event};
+use crate::folders::write_new;
 use crate::session::classroom::Seat;
 use crate::text::Grammar;
 
@@ -89,14 +89,11 @@ fn save_copy(folder: &Path, name: &str, text: &str) -> io::Result<PathBuf> {
     };
     let mut path = folder.join(format!("{stem}.{ending}"));
     for number in 2.. {
-        match File::create_new(&path) {
+        match write_new(&path, text) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
                 path.set_file_name(format!("{stem}-{number}.{ending}"))
             }
-            file => {
-                file?.write_all(text.as_bytes())?;
-                break;
-            }
+            written => return written.map(|()| path),
         }
     }
     Ok(path)

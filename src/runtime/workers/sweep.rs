@@ -1,11 +1,9 @@
 //! Runs sweeps, and saves them.
 
-use std::fs::File;
-use std::io::Write;
-
 use super::{Host, Worker};
 use crate::app::Signal;
 use crate::app::sweep::{Effect, Event, Order};
+use crate::folders::write_new;
 use crate::runtime::stoppable::Stoppable;
 use crate::toolchain::sweep::{Results, Sweep};
 use crate::toolchain::{Builder, Cancel, Error};
@@ -23,8 +21,7 @@ impl Worker for Sweeper {
                 .start(host, |host, cancel| sweep(*order, host, cancel)),
             Effect::Stop => self.0.stop(),
             Effect::Save(path, text) => host.spawn(move |_| {
-                let saved =
-                    File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes()));
+                let saved = write_new(&path, &text);
                 Event::Saved(path, saved.map_err(|error| error.to_string()))
             }),
         }

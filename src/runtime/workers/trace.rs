@@ -1,8 +1,7 @@
 //! Runs the traced program, replays its blocks, and writes exported pictures.
 
 use std::collections::VecDeque;
-use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::net::Shutdown;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
@@ -13,6 +12,7 @@ use std::sync::{Arc, OnceLock};
 use super::{Host, Worker};
 use crate::app::trace::{Effect, Event, Export, Format, Order, Outcome, Recorded, Study};
 use crate::emulator::trace::{ReplayError, Tracing};
+use crate::folders::write_new;
 use crate::runtime::Lane;
 use crate::session::screen;
 use crate::session::terminal::Terminal;
@@ -160,5 +160,5 @@ fn write(export: &Export) -> io::Result<()> {
         Format::Svg => ui::svg::picture(&cells),
         Format::Text => screen::printed(&cells, Terminal::PLAIN),
     };
-    File::create_new(&export.path)?.write_all(text.as_bytes())
+    write_new(&export.path, &text)
 }
