@@ -63,8 +63,12 @@ impl Change {
         for (key, value) in &self.values {
             match value {
                 Some(value) => {
-                    *section.entry(key).or_insert(toml_edit::Item::None) =
-                        value.to_string().parse()?
+                    let old = section.entry(key).or_insert(toml_edit::Item::None);
+                    let mut new: toml_edit::Value = value.to_string().parse()?;
+                    if let Some(old) = old.as_value() {
+                        *new.decor_mut() = old.decor().clone();
+                    }
+                    *old = new.into();
                 }
                 None => drop(section.remove(key)),
             }

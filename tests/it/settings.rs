@@ -128,6 +128,18 @@ fn a_change_keeps_comments_and_does_not_vouch_for_a_strangers_lines() {
 }
 
 #[test]
+fn a_change_keeps_the_comments_of_its_own_line() {
+    let home = Home::new();
+    let file = |theme| format!("version = 1\n[ui]\n# By day\ntheme = \"{theme}\" # or sea\n");
+    home.write(USER, file("dark"));
+    Change::new(Layer::User, "ui")
+        .set("theme", "light")
+        .write(&Folders::under(home.path()), home.path())
+        .unwrap();
+    assert_eq!(home.read(USER), file("light"));
+}
+
+#[test]
 fn keys_are_rebound_and_a_wrong_binding_names_its_line() {
     let mut ide = Ide::new(120, 40).with_file("a.cu", "");
     let loaded =
