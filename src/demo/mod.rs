@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail, ensure};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use toml::Spanned;
 
 pub use built_in::{BUILT_IN, BuiltIn, locate};
@@ -51,9 +52,15 @@ pub struct Demo {
 }
 
 #[derive(Deserialize)]
+struct Versioned {
+    version: Option<u32>,
+}
+
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Written {
-    version: Option<u32>,
+    #[serde(rename = "version")]
+    _version: Option<u32>,
     #[serde(default)]
     step: Vec<Spanned<WrittenStep>>,
 }
@@ -85,17 +92,13 @@ impl Demo {
 
     /// Sources are named from `folder`.
     pub fn parse(text: &str, folder: &Path) -> anyhow::Result<Self> {
-        let written: Written = toml::from_str(text).map_err(|error| {
-            anyhow!(
-                "line {}: {}",
-                line_number(text, error.span().map_or(0, |span| span.start)),
-                error.message()
-            )
-        })?;
+        // The version comes first, since a newer demo may have keys that we do not know.
+        let Versioned { version } = from_toml(text)?;
         ensure!(
-            written.version.unwrap_or(1) <= FORMAT_VERSION,
+            version.unwrap_or(1) <= FORMAT_VERSION,
             "this demo is for a newer warpdeck"
         );
+        let written: Written = from_toml(text)?;
         ensure!(
             !written.step.is_empty(),
             "a demo needs at least one [[step]]"
@@ -134,6 +137,13 @@ impl WrittenStep {
             view: self.view,
         })
     }
+}
+
+fn from_toml<T: DeserializeOwned>(text: &str) -> anyhow::Result<T> {
+    toml::from_str(text).map_err(|error| {
+        let line = line_number(text, error.span().map_or(0, |span| span.start));
+        anyhow!("line {line}: {}", error.message())
+    })
 }
 
 fn line_range(written: &toml::Value) -> Option<RangeInclusive<usize>> {

@@ -116,6 +116,7 @@ fn a_wrong_demo_names_its_line() {
     );
     check_refused("[[step]]\ncaption = \"x\"\n", "needs a source");
     check_refused("version = 2\n", "newer");
+    check_refused("version = 2\n[[step]]\nzoom = 2\n", "newer");
     check_refused("", "at least one");
 }
 
