@@ -126,6 +126,7 @@ impl<'a> Reader<'a> {
         }
         let initializer = declared.declarator.value.or(value).or(parameters);
         let arguments = initializer.map(|it| self.initializer(it));
+        let bytes = self.bytes(declared, arguments.as_deref());
         let value = match (arguments, declared.element()) {
             (_, Some(element)) if !declared.declarator.sizes.is_empty() => {
                 Some(self.array(declared, &element))
@@ -146,10 +147,16 @@ impl<'a> Reader<'a> {
             }
             other => other,
         });
-        if declared.is("__shared__") && !declared.is("extern") {
-            self.count_shared(declared);
+        if declared.is("__shared__")
+            && !declared.is("extern")
+            && let Some(body) = self.findings()
+        {
+            body.shared.extend(bytes.clone());
         }
         self.bind_declared(declared, value);
+        if let Some(slot) = self.slots.last_mut() {
+            slot.bytes = bytes;
+        }
     }
 
     /// Brings a declared name into scope, with a value that is converted to its type.
@@ -190,15 +197,25 @@ impl<'a> Reader<'a> {
         Operand::Pointer(Pointer::new(target, element))
     }
 
-    fn count_shared(&mut self, declared: &Declared<'a>) {
-        let mut bytes = self.size_of(&declared.base);
-        for size in declared.declarator.sizes.iter().flatten() {
-            let size = self.evaluate(*size).parts()[0].clone();
-            bytes = Expr::binary(BinaryOp::Mul, bytes, size);
+    /// An array with empty brackets is as long as its list of values.
+    fn bytes(&mut self, declared: &Declared<'a>, values: Option<&[Operand]>) -> Option<Expr> {
+        let Declarator {
+            sizes,
+            pointers,
+            value,
+            ..
+        } = &declared.declarator;
+        let is_list = value.is_some_and(|it| it.kind() == "initializer_list");
+        let mut bytes = self.size_of(&format!("{}{}", declared.base, "*".repeat(*pointers)));
+        for size in sizes {
+            let count = match size {
+                Some(size) => self.evaluate(*size).parts()[0].clone(),
+                None if is_list && sizes.len() == 1 => Expr::int(values?.len().try_into().ok()?),
+                None => return None,
+            };
+            bytes = Expr::binary(BinaryOp::Mul, bytes, count);
         }
-        if let Some(body) = self.findings() {
-            body.shared.push(bytes);
-        }
+        Some(bytes)
     }
 }
 

@@ -193,8 +193,17 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Of a type, of a variable, or of what one points to: `*p` or `p[0]`.
     pub fn size_of(&self, name: &str) -> Expr {
-        let name = self.resolve(name);
+        let slot = |name: &str| self.find(name.trim()).map(|slot| &self.slots[slot]);
+        if let Some(bytes) = slot(name).and_then(|it| it.bytes.clone()) {
+            return bytes;
+        }
+        let pointer = name.strip_prefix('*').or(name.strip_suffix("[0]"));
+        let name = match pointer.and_then(slot).map(|it| &it.value) {
+            Some(Operand::Pointer(pointer)) => pointer.element.to_string(),
+            _ => self.resolve(name),
+        };
         match types::size(&name) {
             Some(bytes) => Expr::Literal(Value::new(Type::UnsignedLong, bytes.into())),
             None => Expr::unknown(&format!("sizeof({name})"), Type::UnsignedLong),

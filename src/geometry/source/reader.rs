@@ -96,6 +96,8 @@ pub fn unknown_extent(name: &str) -> [Expr; 3] {
 pub struct Slot {
     pub name: Rc<str>,
     pub value: Operand,
+    /// Its `sizeof`, if it was declared.
+    pub bytes: Option<Expr>,
 }
 
 /// A slot, and a part of its value.
@@ -223,7 +225,11 @@ impl<'a> Reader<'a> {
             }
         }
         let name = name.into();
-        self.slots.push(Slot { name, value });
+        self.slots.push(Slot {
+            name,
+            value,
+            bytes: None,
+        });
     }
 
     pub fn at(&self, (slot, part): Place) -> &Expr {

@@ -310,7 +310,9 @@ impl<'a> Parser<'a> {
     }
 
     fn size_of(&mut self) -> Parsed<Form<'a>> {
-        self.expect("(")?;
+        if !self.eat("(") {
+            return Ok(Form::SizeOf(self.prefix()?.text));
+        }
         let start = self.next;
         self.next += self.skip_while(0, |word| !matches!(word, "(" | ")" | ""));
         let name = self.text_of(start..self.next);

@@ -156,6 +156,23 @@ fn templates_and_helper_functions() {
 }
 
 #[test]
+fn the_size_of_a_variable_gives_a_length() {
+    for (declared, bytes) in [
+        ("const int N = 64; float host[N];", "sizeof host"),
+        ("float host[8][8];", "sizeof(host)"),
+        ("double host[] = {1, 2, 3, 4};", "8 * sizeof(host)"),
+        ("float x;", "sizeof x * 64"),
+        ("", "64 * sizeof *d"),
+        ("", "64 * sizeof(d[0])"),
+        ("", "32 * sizeof(d)"),
+    ] {
+        let main =
+            format!("float *d; {declared} cudaMalloc(&d, {bytes}); add<<<1, 64>>>(d, d, 64);");
+        check("", &main, "add<<<1, 64>>> [64]");
+    }
+}
+
+#[test]
 fn what_the_source_does_not_give_is_named() {
     let launch = "add<<<(n + 255) / 256, 256>>>(a, a, n);";
     for source_of_n in [
