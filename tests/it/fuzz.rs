@@ -11,9 +11,11 @@ use warpdeck::emulator::{exec, memory::Memory, ptx};
 use warpdeck::folders::Folders;
 use warpdeck::geometry::source::Outline;
 use warpdeck::launcher::transcript::Transcript;
-use warpdeck::session::protocol::{self, ToSession};
+use warpdeck::session::protocol::{
+    self, Description, Farewell, Hello, Opening, ToClient, ToSession,
+};
 use warpdeck::settings::{self, Trust};
-use warpdeck::toolchain::{Arch, BuildRequest, Cancel, Target, assembly};
+use warpdeck::toolchain::{Arch, BuildRequest, Cancel, Environment, Target, assembly};
 use warpdeck::ui::scene;
 use warpdeck::{app, samples};
 
@@ -24,6 +26,13 @@ use crate::support::toolkit::builder;
 
 fn text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
+}
+
+fn encoded(messages: &[impl serde::Serialize]) -> Vec<Vec<u8>> {
+    messages
+        .iter()
+        .map(|it| protocol::encode(it).unwrap())
+        .collect()
 }
 
 #[test]
@@ -126,19 +135,51 @@ fn the_attach_protocol() {
         Terminal::Paste("a\r\nb".into()),
         Terminal::Mouse(mouse),
     ];
+    let opening = Opening {
+        folder: "/project".into(),
+        files: vec!["/project/a.cu".into()],
+    };
+    let hello = Hello {
+        size: (40, 10),
+        environment: Environment::default().with("TERM", "xterm-256color"),
+        opening: opening.clone(),
+        intent: Some(Intent::NoEditor),
+    };
+    let mut messages = Vec::from(inputs.map(ToSession::Input));
+    messages.push(ToSession::Attach(hello));
     let mut ide = Ide::new(40, 10).with_file("a.cu", "int x;\n");
-    check(
-        &inputs.map(|input| protocol::encode(&ToSession::Input(input)).unwrap()),
-        3000,
-        |bytes| {
-            let Ok(ToSession::Input(event)) = protocol::receive(bytes) else {
-                return false;
-            };
-            Input::from_terminal(event)
-                .map(|input| ide.send(Event::Input(input)))
-                .is_some()
-        },
-    );
+    check(&encoded(&messages), 3000, |bytes| {
+        match protocol::receive(bytes) {
+            Ok(ToSession::Input(event)) => {
+                Input::from_terminal(event).map(|input| ide.send(Event::Input(input)));
+            }
+            Ok(ToSession::Attach(hello)) => {
+                ide.send(Signal::Attached(
+                    hello.opening.files.into_iter().map(Into::into).collect(),
+                ));
+                hello
+                    .intent
+                    .map(|intent| ide.send(Signal::Intended(intent)));
+            }
+            _ => return false,
+        }
+        ide.effects.clear();
+        true
+    });
+    let description = Description {
+        open: opening,
+        attached: true,
+        unsaved: 1,
+        busy: false,
+    };
+    let answers = [
+        ToClient::Frame("\x1b[H漢".into()),
+        ToClient::Description(description),
+        ToClient::Bye(Farewell::Crashed("why".into())),
+    ];
+    check(&encoded(&answers), 3000, |bytes| {
+        protocol::receive::<ToClient>(bytes).is_ok()
+    });
 }
 
 #[test]
@@ -156,22 +197,15 @@ fn the_watch_protocol() {
         app::Effect::Follow(follow::Effect::Connect(attempt, _)) => Some(*attempt),
         _ => None,
     });
-    check(
-        &parts
-            .iter()
-            .map(|part| protocol::encode(part).unwrap())
-            .collect::<Vec<_>>(),
-        1000,
-        |bytes| {
-            let part = protocol::receive::<Part>(bytes);
-            part.map(|part| {
-                viewer
-                    .send(follow::Event::Received(connection.unwrap(), vec![part]))
-                    .frame()
-            })
-            .is_ok()
-        },
-    );
+    check(&encoded(&parts), 1000, |bytes| {
+        let part = protocol::receive::<Part>(bytes);
+        part.map(|part| {
+            viewer
+                .send(follow::Event::Received(connection.unwrap(), vec![part]))
+                .frame()
+        })
+        .is_ok()
+    });
 }
 
 #[test]

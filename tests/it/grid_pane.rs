@@ -286,3 +286,14 @@ fn no_sample_is_drawn_with_a_false_alarm() {
         }
     }
 }
+
+#[test]
+fn a_hidden_pane_drops_its_mark_once_the_source_is_edited() {
+    let mut ide = Ide::new(80, 24).with_file(
+        "a.cu",
+        "__global__ void k() {}\nint main() { k<<<1, 2000>>>(); }\n",
+    );
+    work(ide.keys("<alt+4>"));
+    assert!(ide.keys("<alt+2><alt+1>").screen().contains("Grid ✗"));
+    assert!(!ide.keys("x").screen().contains("Grid ✗"));
+}

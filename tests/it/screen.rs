@@ -4,14 +4,16 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use ratatui::layout::{Position, Size};
 use ratatui::style::{Color, Modifier, Style};
+use warpdeck::app::Input;
 use warpdeck::session::screen::Screen;
 use warpdeck::session::terminal::{Erase, Terminal};
 use warpdeck::settings::Glyphs;
 use warpdeck::theme::{ColourDepth, Theme};
 use warpdeck::toolchain::Environment;
-use warpdeck::ui::{Canvas, Frame};
+use warpdeck::ui::{Canvas, Frame, echo};
 
 use crate::support::ide::Ide;
+use crate::support::keys;
 
 const SIZE: Size = Size::new(60, 12);
 const XTERM: Terminal = Terminal {
@@ -145,4 +147,50 @@ fn the_environment_gives_the_colour_depth() {
         depth(&[("TERM", "xterm"), ("COLORTERM", "truecolor")]),
         ColourDepth::True
     );
+}
+
+#[test]
+fn an_echo_is_the_next_frame_in_its_two_rows_and_the_rest_follows() {
+    let mut ide = Ide::new(120, 40).with_file("a.cu", "f(a,\n  b\n");
+    let (mut screen, mut terminal) = (Screen::default(), vt100::Parser::new(40, 120, 0));
+    let mut last = ide.keys("<down><end>").frame();
+    terminal.process(screen.update(&last, XTERM).as_bytes());
+    for key in ["x", "漢", "<backspace>", " ", ")"] {
+        assert!(echo::is_typing(
+            &Input::Key(keys::parse(key)[0]),
+            &ide.state
+        ));
+        let whole = ide.keys(key).frame();
+        let (echoed, rows) = echo::draw(&ide.state, last).unwrap();
+        assert_eq!((rows, echoed.cursor), ([1, 39], whole.cursor));
+        for at in whole
+            .cells
+            .area
+            .positions()
+            .filter(|at| rows.contains(&at.y))
+        {
+            assert_eq!(echoed.cells[at], whole.cells[at], "at {at}");
+        }
+        terminal.process(screen.update_rows(&echoed, &rows, XTERM).as_bytes());
+        let rest = screen.update(&whole, XTERM);
+        assert_eq!(
+            rest.contains('('),
+            key == ")",
+            "only a bracket's partner is on another row"
+        );
+        terminal.process(rest.as_bytes());
+        check(terminal.screen(), &whole);
+        last = whole;
+    }
+}
+
+#[test]
+fn there_is_no_echo_ahead_when_the_code_moves_or_is_covered() {
+    let mut ide = Ide::new(40, 10).with_file("a.cu", &format!("a\n{}", "x".repeat(34)));
+    let last = ide.keys("<down><end>").frame();
+    assert!(echo::draw(&ide.keys("y").state, last).is_none());
+    let last = ide.keys("<home>").frame();
+    assert!(echo::draw(&ide.keys("<backspace>").state, last).is_none());
+    let typed = Input::Key(keys::parse("x")[0]);
+    assert!(!echo::is_typing(&typed, &ide.keys("<ctrl+p>").state));
 }

@@ -7,7 +7,10 @@ use fastrand::Rng;
 use warpdeck::app::commands::table;
 use warpdeck::app::{Effect, Input, Key, Pane, files};
 use warpdeck::samples;
+use warpdeck::session::screen::Screen;
+use warpdeck::session::terminal::Terminal;
 use warpdeck::toolchain::Environment;
+use warpdeck::ui::echo;
 
 use crate::support::fuzz;
 use crate::support::ide::Ide;
@@ -108,15 +111,18 @@ fn no_input_makes_it_panic() {
         .filter(|(_, spec)| spec.name != "close_file")
         .flat_map(|(_, spec)| spec.keys);
     let bound: Vec<Key> = keys.map(|key| key.parse().unwrap()).collect();
+    let terminal = Terminal::of(&Environment::default().with("TERM", "xterm-256color"));
     for run in 0..fuzz::rounds(1) {
         let mut ide = filled(
             &home,
             ["reduction", "transpose", "vector_add", "indexing_3d"][run as usize % 4],
         );
+        let (mut screen, mut last) = (Screen::default(), None);
         for count in 0..STEPS_A_RUN {
             step(&mut ide, &mut rng, &bound);
             if count % 4 == 0 {
                 let frame = ide.frame();
+                screen.update(&frame, terminal);
                 assert_eq!(
                     frame.cells.area.as_size(),
                     ide.state.workspace.layout.size()
@@ -128,6 +134,13 @@ fn no_input_makes_it_panic() {
                         .iter()
                         .all(|cell| !cell.symbol().contains(char::is_control))
                 );
+                // The echo must bear any change of state since the frame that it is drawn over.
+                if let Some(last) = last
+                    .replace(frame)
+                    .filter(|it| it.cells.area.as_size() == ide.state.workspace.layout.size())
+                {
+                    echo::draw(&ide.state, last);
+                }
                 ide.effects.clear();
             }
         }

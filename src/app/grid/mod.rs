@@ -167,6 +167,13 @@ impl Grid {
         self.subject.as_ref()?.shape().ok()
     }
 
+    /// A hidden pane does not follow the edits, and so cannot know once there has been one.
+    pub fn is_illegal(&self, workspace: &Workspace) -> bool {
+        matches!(self.outcome, Some(Err(Obstacle::Illegal(_))))
+            && (workspace.layout.area(Pane::Grid).is_some()
+                || self.reading.up_to_date(workspace).is_some())
+    }
+
     pub fn absence(&self, workspace: &Workspace) -> Option<Absence> {
         self.reading.current(workspace).err()
     }

@@ -76,13 +76,17 @@ impl Reading {
         Ok(launches.get(self.launch).unwrap_or(&launches[0]))
     }
 
+    pub fn up_to_date(&self, workspace: &Workspace) -> Option<&Outline> {
+        let buffer = workspace.buffers.active()?;
+        let (revision, outline) = self.outlines.get(&buffer.id)?;
+        (*revision == buffer.document.revision()).then_some(outline)
+    }
+
     /// Takes the launch at the cursor, and an array on its line. The lines of an outline that is
     /// behind the text are not trusted.
     pub fn follow_cursor(&mut self, workspace: &Workspace) -> Option<()> {
-        let buffer = workspace.buffers.active()?;
-        let (revision, outline) = self.outlines.get(&buffer.id)?;
-        (*revision == buffer.document.revision()).then_some(())?;
-        let line = buffer.document.cursor().line;
+        let outline = self.up_to_date(workspace)?;
+        let line = workspace.buffers.active()?.document.cursor().line;
         let launch = outline.launch_at(line, self.launch)?;
         let accesses = &outline.launches()[launch].body.accesses;
         let kept = Some(self.access).filter(|&it| launch == self.launch && it < accesses.len());

@@ -57,8 +57,14 @@ fn explain(reason: &Unavailable, refresh: &str, area: Rect, canvas: &mut Canvas)
             Role::Warning,
             "The figures return when it answers.".to_owned(),
         ),
-        Unavailable::NoDriver => (Role::Text, format!("{refresh} here asks again.")),
-        _ => (Role::Warning, format!("{refresh} here asks again.")),
+        Unavailable::NoDriver => (
+            Role::Text,
+            format!("Press {refresh} in this pane to ask again."),
+        ),
+        _ => (
+            Role::Warning,
+            format!("Press {refresh} in this pane to ask again."),
+        ),
     };
     let rest = canvas.paragraph(area, &format!("No GPU: {reason}."), canvas.style(role));
     canvas.paragraph(

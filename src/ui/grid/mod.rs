@@ -23,7 +23,7 @@ use crate::theme::Role;
 /// From this height up, pictures have titles and space between them.
 const ROOMY: u16 = 15;
 /// From this height up, the array is drawn under the other pictures.
-const TALL: u16 = 30;
+const TALL: u16 = 34;
 /// Notes of a lower rank get only the rows that the pictures leave.
 const ESSENTIAL: u8 = 50;
 
@@ -73,7 +73,8 @@ pub fn header(grid: &Grid, workspace: &Workspace) -> Header {
     };
     let title = (format!("{}{shape}", subject.launch.kernel), Role::Strong);
     Header {
-        badge: matches!(grid.outcome, Some(Err(Obstacle::Illegal(_))))
+        badge: grid
+            .is_illegal(workspace)
             .then(|| ("✗".to_owned(), Role::Error)),
         detail: remark
             .map(|it| (it, Role::Muted))

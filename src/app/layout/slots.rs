@@ -1,0 +1,243 @@
+//! Where each dock stands on screen, and how large it is.
+
+use ratatui::layout::{Position, Rect};
+
+use super::{Arrangement, Layout, split_columns, split_rows};
+use crate::app::{Dock, Pane};
+
+const STEP_PERCENT: i16 = 5;
+const MOST_CAPTION_ROWS: usize = 3;
+/// The row of tabs, and a few lines of words.
+const BRIEF_ROWS: u16 = 6;
+
+/// One dock as it stands on screen.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Slot {
+    pub dock: Dock,
+    pub pane: Pane,
+    pub tabs: Vec<Pane>,
+    /// The row of tabs. It is empty for the editor, whose code starts on the top row.
+    pub header: Rect,
+    pub body: Rect,
+    /// The vertical line between this dock and the editor's column, or empty.
+    pub rule: Rect,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Resize {
+    Grow,
+    Shrink,
+}
+
+/// How much of the side the corner dock takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Corner {
+    Share,
+    /// It has only a few words to show, so the picture above it gets the rest.
+    Brief,
+}
+
+/// Each dock's share of the screen, in percent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Shares {
+    left: u16,
+    side: u16,
+    corner: u16,
+    bottom: u16,
+    /// The bottom dock while it shows a picture folded in from the side, which needs more rows.
+    bottom_picture: u16,
+}
+
+impl Default for Shares {
+    fn default() -> Self {
+        Self {
+            left: 22,
+            side: 40,
+            corner: 34,
+            bottom: 30,
+            bottom_picture: 57,
+        }
+    }
+}
+
+impl Layout {
+    pub fn set_corner(&mut self, corner: Corner) {
+        self.corner = corner;
+    }
+
+    pub fn resize_focused(&mut self, resize: Resize) {
+        let step = match resize {
+            Resize::Grow => STEP_PERCENT,
+            Resize::Shrink => -STEP_PERCENT,
+        };
+        let changes: &[(Dock, i16)] = match self.dock_of(self.focus) {
+            Dock::Main => &[(Dock::Bottom, -step), (Dock::Side, -step)],
+            dock => &[(dock, step)],
+        };
+        for &(dock, step) in changes {
+            self.set_share(dock, |share| share.saturating_add_signed(step));
+        }
+    }
+
+    /// Moves the edge of `dock` to where the mouse is.
+    pub fn drag_edge(&mut self, dock: Dock, to: Position) {
+        let Rect { width, height, .. } = self.above_footer();
+        let (cells, of) = match dock {
+            Dock::Left | Dock::Main | Dock::Whole => (to.x.saturating_add(1), width),
+            Dock::Side => (width.saturating_sub(to.x), width),
+            Dock::Bottom | Dock::Corner => (height.saturating_sub(to.y), height),
+        };
+        let percent = (u32::from(cells) * 100).div_ceil(u32::from(of.max(1)));
+        self.set_share(dock, |_| percent.min(100) as u16);
+    }
+
+    /// Where a pane's content is drawn, if it is on screen.
+    pub fn area(&self, pane: Pane) -> Option<Rect> {
+        self.slots()
+            .into_iter()
+            .find(|slot| slot.pane == pane)
+            .map(|slot| slot.body)
+    }
+
+    pub fn footer(&self) -> Rect {
+        self.bands()[2]
+    }
+
+    pub fn caption(&self) -> Rect {
+        self.bands()[1]
+    }
+
+    /// Where the panes are.
+    pub fn above_footer(&self) -> Rect {
+        self.bands()[0]
+    }
+
+    fn bands(&self) -> [Rect; 3] {
+        let screen = Rect::from((Position::ORIGIN, self.size));
+        let (upper, footer) = split_rows(screen, screen.height.saturating_sub(1));
+        // Wrapping at words leaves some of each row unused.
+        let columns = usize::from(screen.width).saturating_sub(12).max(1);
+        let rows = self
+            .caption_columns
+            .div_ceil(columns)
+            .min(MOST_CAPTION_ROWS) as u16;
+        let (panes, caption) = split_rows(upper, upper.height.saturating_sub(rows));
+        [panes, caption, footer]
+    }
+
+    pub fn slots(&self) -> Vec<Slot> {
+        let (mut rest, none) = (self.above_footer(), Rect::default());
+        if self.zoomed || self.focus.home() == Dock::Whole {
+            return self
+                .slot(self.dock_of(self.focus), rest, none)
+                .into_iter()
+                .collect();
+        }
+        let open = |dock| self.shown(dock).is_some();
+        let middle = open(Dock::Main) || open(Dock::Bottom);
+        let side = open(Dock::Side) || open(Dock::Corner);
+        let share = |percent, others: bool| if others { percent } else { 100 };
+        let mut slots = Vec::new();
+        if open(Dock::Left) {
+            let (left, right) = split_columns(
+                rest,
+                part(rest.width, share(self.shares.left, middle || side)),
+            );
+            let (area, rule) = split_columns(left, left.width.saturating_sub(1));
+            slots.extend(self.slot(Dock::Left, area, rule));
+            rest = right;
+        }
+        if side {
+            let width = part(rest.width, share(self.shares.side, middle));
+            let (left, right) = split_columns(rest, rest.width - width);
+            let (rule, area) = split_columns(right, middle.into());
+            slots.extend(self.stack(
+                [Dock::Side, Dock::Corner],
+                self.corner_rows(area),
+                area,
+                rule,
+            ));
+            rest = left;
+        }
+        let bottom = if self.bottom_shows_picture() {
+            self.shares.bottom_picture
+        } else {
+            self.shares.bottom
+        };
+        slots.extend(self.stack(
+            [Dock::Main, Dock::Bottom],
+            part(rest.height, bottom),
+            rest,
+            none,
+        ));
+        slots
+    }
+
+    /// A size that the user has chosen stands.
+    fn corner_rows(&self, side: Rect) -> u16 {
+        let rows = part(side.height, self.shares.corner);
+        match self.corner {
+            Corner::Brief if self.shares.corner == Shares::default().corner => rows.min(BRIEF_ROWS),
+            _ => rows,
+        }
+    }
+
+    /// Two docks, one over the other. Either takes the whole area when the other is empty.
+    fn stack(
+        &self,
+        [upper, lower]: [Dock; 2],
+        lower_rows: u16,
+        area: Rect,
+        rule: Rect,
+    ) -> Vec<Slot> {
+        let upper_rows = match (self.shown(upper), self.shown(lower)) {
+            (_, None) => area.height,
+            (None, _) => 0,
+            _ => area.height - lower_rows,
+        };
+        let (upper_area, lower_area) = split_rows(area, upper_rows);
+        let (upper_rule, lower_rule) = split_rows(rule, upper_rows);
+        let slots = [
+            self.slot(upper, upper_area, upper_rule),
+            self.slot(lower, lower_area, lower_rule),
+        ];
+        slots.into_iter().flatten().collect()
+    }
+
+    fn slot(&self, dock: Dock, area: Rect, rule: Rect) -> Option<Slot> {
+        let pane = self.shown(dock)?;
+        let (header, body) = split_rows(area, u16::from(!matches!(dock, Dock::Main | Dock::Whole)));
+        Some(Slot {
+            dock,
+            pane,
+            tabs: match self.arrangement {
+                Arrangement::Desk => self.tabs(dock),
+                Arrangement::Projector => vec![pane],
+            },
+            header,
+            body,
+            rule,
+        })
+    }
+
+    fn bottom_shows_picture(&self) -> bool {
+        self.shown(Dock::Bottom)
+            .is_some_and(|pane| pane.home() == Dock::Side)
+    }
+
+    fn set_share(&mut self, dock: Dock, change: impl FnOnce(u16) -> u16) {
+        let share = match dock {
+            Dock::Main | Dock::Whole => return,
+            Dock::Left => &mut self.shares.left,
+            Dock::Side => &mut self.shares.side,
+            Dock::Corner => &mut self.shares.corner,
+            Dock::Bottom if self.bottom_shows_picture() => &mut self.shares.bottom_picture,
+            Dock::Bottom => &mut self.shares.bottom,
+        };
+        *share = change(*share).clamp(10, 90);
+    }
+}
+
+fn part(whole: u16, percent: u16) -> u16 {
+    (u32::from(whole) * u32::from(percent) / 100) as u16
+}
