@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""ide.py [load] [large] [idle] [room] [kills]: what editors.py does not measure.
+"""ide.py [load] [builds] [large] [idle] [room] [kills]: what editors.py does not measure.
 
-Needs warpdeck and nvcc on PATH, and `pip install pyte`. With no argument it runs them all.
+Needs warpdeck, nvcc and nvim on PATH, and `pip install pyte`. With no argument it runs them all.
 """
 
 import contextlib
@@ -26,7 +26,9 @@ from pathlib import Path
 import editors
 from editors import Term, now, slurp
 
-F5, F7, DOWN, END, ZOOM = "\x1b[15~", "\x1b[18~", "\x1b[B", "\x1b[1;5F", "\x1bz"
+F5, F7, DOWN, END, ZOOM, STOP = "\x1b[15~", "\x1b[18~", "\x1b[B", "\x1b[1;5F", "\x1bz", "\x0b"
+SIZES = 300, 50_000
+CHECK_PAUSE = 0.6  # from the last key to the start of a check
 QUIET = "[build]\nauto_check = false\n"
 FLOOD = """
 // TOP_MARK
@@ -74,11 +76,14 @@ def ide(folder, *arguments):
         term.close()
 
 
-def shown(term, text, limit=300):
+def shown(term, text, rows=range(editors.ROWS), limit=900):
     """When `text` came on screen. Output may never pause, so it is read in slices."""
-    if term.find(text) is not None:
+    def is_shown():
+        return any(text in term.row(y) for y in rows)
+
+    if is_shown():
         return now()
-    term.watch, term.seen, end = lambda: term.find(text) is not None, None, now() + limit
+    term.watch, term.seen, end = is_shown, None, now() + limit
     while term.seen is None:
         if now() > end or term.eof:
             raise RuntimeError(f"{text!r} never appeared:\n" + "\n".join(term.rows()))
@@ -95,7 +100,7 @@ def echoes(term, keys=30, pause=0.05, while_shown=None):
         if while_shown and term.find(while_shown) is None:
             break
         sent.append(term.send("Q"))
-        times.append(shown(term, " " + "Q" * n) - sent[-1])
+        times.append(shown(term, "Q" * n, rows=[0]) - sent[-1])
     term.send("\x7f" * len(sent))
     return statistics.median(times) * 1e3, sent
 
@@ -105,36 +110,60 @@ def report(name, value, unit):
 
 
 def load():
-    with home({"a.cu": editors.make_cu(300) + "int main() {}\n"}) as folder, ide(folder, "a.cu") as term:
-        shown(term, "TOP_MARK")
-        report("echo, with nothing running", echoes(term)[0], "ms")
-        term.send(F7)
-        shown(term, "Stop build")
-        report("echo, during a build", echoes(term, while_shown="Stop build")[0], "ms")
-        shown(term, "built in")
-        term.keys([ZOOM] + [DOWN] * 45, quiet=0.02)
-        report("a one-line scroll, editor zoomed", editors.bytes_per_move(term, DOWN, 13), "B")
-    with home({"a.cu": FLOOD.replace("LINES", "1L << 40")}) as folder, ide(folder, "a.cu") as term:
-        shown(term, "TOP_MARK")
-        term.send(F5)
-        shown(term, "running")
-        report("echo, during a flood of output", echoes(term)[0], "ms")
-    with home({"a.cu": COUNTED}, settings="") as folder, ide(folder, "a.cu") as term:
-        shown(term, "__global__")
-        plain, ahead, unchanged = [], [], []
-        for n in range(1, 11, 2):
-            start = now()
-            subprocess.run(["nvcc", "a.cu"], cwd=folder, check=True, capture_output=True)
-            plain.append(now() - start)
-            term.send("\r")
-            term.settle(1 + 3 * plain[-1], limit=60)
-            for run, times in enumerate([ahead, unchanged], n):
-                start = term.send(F5)
-                times.append(shown(term, f"run {run}") - start)
-                shown(term, "exit code")
-                term.settle(0.2)
-        for name, times in ("after a pause", ahead), ("unchanged", unchanged):
-            report(f"F5 to the program's start, {name}", statistics.median(times) / statistics.median(plain), "x nvcc")
+    """Echo while the machine works, against that of a Neovim with nothing running."""
+    for lines in SIZES:
+        with home({"a.cu": editors.make_cu(lines) + FLOOD.replace("LINES", "1L << 40")}) as folder:
+            with contextlib.closing(Term(["nvim", "a.cu"], environment(folder), folder)) as term:
+                shown(term, "TOP_MARK")
+                term.keys(["i"], quiet=1)
+                neovim = echoes(term)[0]
+            report(f"{lines} lines: Neovim's echo", neovim, "ms")
+            with ide(folder, "a.cu") as term:
+                shown(term, "TOP_MARK")
+                term.settle(3)
+                report(f"{lines} lines: echo, with nothing running", echoes(term)[0], "ms")
+                term.send(F7)
+                shown(term, "Stop build")
+                report(f"{lines} lines: echo, during a build", echoes(term, while_shown="Stop build")[0], "ms")
+                shown(term, "built in")
+                term.send(F5)
+                shown(term, "0 is one line of a flood")
+                report(f"{lines} lines: echo, during a flood of output", echoes(term)[0], "ms")
+                term.keys([STOP, ZOOM] + [DOWN] * 45, quiet=0.02)
+                term.settle(1)
+                report(f"{lines} lines: a one-line scroll, editor zoomed", editors.bytes_per_move(term, DOWN, 13), "B")
+
+
+def builds():
+    """Waits, against a plain nvcc build of the same file. They are taken in turn, so that load affects them alike."""
+    for lines, rounds in zip(SIZES, (5, 1)):
+        with home({"a.cu": editors.make_cu(lines) + COUNTED}, settings="") as folder, ide(folder, "a.cu") as term:
+            shown(term, "TOP_MARK")
+            plain, waits = [], {"errors on screen": [], "F5, built ahead": [], "F5, unchanged": []}
+            for n in range(1, 2 * rounds, 2):
+                start = now()
+                subprocess.run(["nvcc", "a.cu"], cwd=folder, check=True, capture_output=True)
+                plain.append(now() - start)
+                start = term.send(f"int x{n} = missing;") + CHECK_PAUSE
+                waits["errors on screen"].append(shown(term, '"missing" is undefined') - start)
+                term.send("\x7f" * len("missing;") + "0;\r")
+                wait_for_the_compiler(term)
+                for run, wait in enumerate(["F5, built ahead", "F5, unchanged"], n):
+                    start = term.send(F5)
+                    waits[wait].append(shown(term, f"run {run}") - start)
+                    shown(term, "exit code")
+                    term.settle(0.2)
+            report(f"{lines} lines: plain nvcc", statistics.median(plain), "s")
+            for wait, times in waits.items():
+                report(f"{lines} lines: {wait}", statistics.median(times) / statistics.median(plain), "x nvcc")
+
+
+def wait_for_the_compiler(term, quiet=3):
+    last_seen = now()
+    while now() < last_seen + quiet:
+        term.settle(0.1, limit=0.1)
+        if any(slurp(f"/proc/{pid}/comm") == "nvcc\n" for pid in term.pids()):
+            last_seen = now()
 
 
 def large():
@@ -255,6 +284,6 @@ def kills(rounds=200):
 
 if __name__ == "__main__":
     ctypes.CDLL(None).prctl(editors.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    benchmarks = {benchmark.__name__: benchmark for benchmark in (load, large, idle, room, kills)}
+    benchmarks = {benchmark.__name__: benchmark for benchmark in (load, builds, large, idle, room, kills)}
     for name in sys.argv[1:] or benchmarks:
         benchmarks[name]()

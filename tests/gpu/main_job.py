@@ -1,12 +1,13 @@
 #!/usr/bin/env python3
-"""main_job.py WARPDECK [FOLDER]: the IDE's main job on an idle, real GPU, under tmux.
+"""main_job.py WARPDECK [FOLDER]: the IDE's main job, under tmux and away from the checkout.
 
-It opens a sample, breaks it, jumps to the error, mends it, runs it, and compares the GPU pane with
-nvidia-smi. With FOLDER, it saves each screen there as `tmux capture-pane -e` gives it.
+It opens a sample, breaks it, jumps to the error, mends it and runs it. On a GPU, which must be idle, it
+compares the GPU pane with nvidia-smi. With FOLDER, it saves each screen there as `tmux capture-pane -e` gives it.
 """
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -47,16 +48,25 @@ def compare(when):
     return used, busy
 
 
-def main_job(keep):
-    press(until="Tiled matrix")
-    idle, _ = compare("only watching")
-    assert smi("--query-compute-apps=pid") == "", "something holds the GPU while we only watch"
-
+def break_and_mend(keep):
     press("C-g", "24", "Enter", "End", "BSpace", "BSpace", "j\\;", until='identifier "j" is undefined')
     press("C-Home", "F8", until=r"matmul.cu ● +24:15")
     keep("broken")
     press("DC", "0", until="✓ checked")
+
+
+def on_the_cpu(keep):
+    break_and_mend(keep)
+    press("F5", until="PASS")
+    print(press(until="exit code 0 after .*CPU")[0])
+
+
+def on_a_gpu(keep):
+    idle, _ = compare("only watching")
+    assert smi("--query-compute-apps=pid") == "", "something holds the GPU while we only watch"
+    break_and_mend(keep)
     press("M-a", "9", "Enter", "F5", until="PASS")
+    press("End", until="running 3 s")
     used, busy = compare("running")
     assert used > idle + 400 and busy > 90
     keep("running")
@@ -76,11 +86,12 @@ def main():
 
     with tempfile.TemporaryDirectory() as home:
         os.chdir(home)
-        os.environ.update(HOME=home, LANG="C.UTF-8")
+        os.environ.update(HOME=home, LANG="C.UTF-8", COLORTERM="truecolor")
         run(WARPDECK, "new", "matmul")
         tmux("new-session", "-d", "-x", "120", "-y", "40", WARPDECK, "matmul.cu", ";", "set", "status", "off")
         try:
-            main_job(keep)
+            press(until="Tiled matrix")
+            (on_a_gpu if shutil.which("nvidia-smi") else on_the_cpu)(keep)
         finally:
             run(WARPDECK, "sessions", "--end-all")
     print("the main job works")
