@@ -250,18 +250,16 @@ def room(count=100, keys=30, pause=0.25):
 
 def kills(rounds=200):
     """Kills the session while it types and saves. The file must be whole, and the draft recent."""
-    generator, worst, body = random.Random(1), 0, "\n" + editors.make_cu(3000)
+    generator, worst, asked, body = random.Random(1), 0, 0, "\n" + editors.make_cu(3000)
     for _ in range(rounds):
         with home({"a.cu": "// " + body}) as folder:
             master, client = start_bare(folder, "a.cu")
             session = int(slurp(f"/proc/{client.pid}/task/{client.pid}/children"))
             os.write(master, b"\x1b[F")
-            typed, saved, end, saving = [], {0}, now() + generator.uniform(0.05, 1.5), generator.choice([0, 0.5])
+            typed, end, saving = [], now() + generator.uniform(0.05, 1.5), generator.choice([0, 0.5])
             while now() < end:
-                save = generator.random() < saving
-                os.write(master, b"Q\x13" if save else b"Q")
+                os.write(master, b"Q\x13" if generator.random() < saving else b"Q")
                 typed.append(now())
-                saved |= {len(typed)} if save else set()
                 while select.select([master], [], [], generator.uniform(0, 0.03))[0]:
                     os.read(master, 1 << 16)
             os.kill(session, signal.SIGKILL)
@@ -270,16 +268,22 @@ def kills(rounds=200):
             os.waitpid(session, 0)
             os.close(master)
             path = Path(folder, "a.cu")
+            # A save that waits for the one before it takes the text as it is by then.
+            saved = range(len(typed) + 1) if saving else [0]
             assert path.read_text() in {"// " + "Q" * count + body for count in saved}, "the file is neither old nor new"
             with ide(folder, "a.cu") as term:
                 shown(term, "TOP_MARK")
-                term.keys(["\x13"], quiet=0.05)
-                if term.find("changed on disk") is not None:
-                    raise RuntimeError("a draft disagreed with our own save:\n" + "\n".join(term.rows()))
+                term.settle(0.2)
+                # Killed between a save and the removal of its draft, it cannot tell which is wanted.
+                is_asked = term.find("Overwrite") is not None
+                asked += is_asked
+                term.send("o" if is_asked else "\x13")
+                shown(term, " a.cu  ", rows=[editors.ROWS - 1], limit=10)  # with no mark of unsaved text
             kept = path.read_text().count("Q")
             assert path.read_text() == "// " + "Q" * kept + body
             worst = max(worst, killed - typed[kept] if kept < len(typed) else 0)
     report(f"{rounds} kills: the most typing lost", worst, "s")
+    report(f"{rounds} kills: asked to choose between draft and file", asked, "times")
 
 
 if __name__ == "__main__":
