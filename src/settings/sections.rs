@@ -36,6 +36,8 @@ pub struct Settings {
 #[serde(default, deny_unknown_fields)]
 pub struct UiSettings {
     pub theme: String,
+    /// The theme while presenting.
+    pub projector_theme: String,
     /// Overrides what the terminal's variables suggest.
     pub colours: Option<ColourDepth>,
     /// Overrides what the locale suggests.
@@ -54,6 +56,7 @@ impl Default for UiSettings {
     fn default() -> Self {
         Self {
             theme: theme::DEFAULT.to_owned(),
+            projector_theme: theme::HIGH_CONTRAST.to_owned(),
             colours: None,
             glyphs: None,
             mouse: true,

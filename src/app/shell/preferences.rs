@@ -3,9 +3,9 @@
 use super::{Effect, Event};
 use crate::app::commands::Keymap;
 use crate::app::dialog::Choice;
-use crate::app::{Context, Signal};
+use crate::app::{Context, Signal, Workspace};
 use crate::settings::{Change, Layer, Loaded, PROJECT_FILE, Withheld};
-use crate::theme::{ColourDepth, HIGH_CONTRAST, Role};
+use crate::theme::{ColourDepth, Role};
 
 #[derive(Default)]
 pub(super) struct Preferences {
@@ -56,14 +56,7 @@ impl Preferences {
     }
 
     fn load_theme(&mut self, cx: &mut Context) {
-        let wanted = (
-            if cx.presenting {
-                HIGH_CONTRAST.to_owned()
-            } else {
-                cx.settings.ui.theme.clone()
-            },
-            cx.settings.ui.colours.unwrap_or(cx.login.colours),
-        );
+        let wanted = (theme_setting(cx).1.clone(), colours(cx));
         if self.theme.as_ref() != Some(&wanted) {
             self.theme = Some(wanted.clone());
             self.awaits_theme = true;
@@ -72,19 +65,34 @@ impl Preferences {
     }
 }
 
+/// The key and the value of the setting that names the theme in use.
+fn theme_setting(workspace: &mut Workspace) -> (&'static str, &mut String) {
+    let ui = &mut workspace.settings.ui;
+    match workspace.presenting {
+        true => ("projector_theme", &mut ui.projector_theme),
+        false => ("theme", &mut ui.theme),
+    }
+}
+
+fn colours(workspace: &Workspace) -> ColourDepth {
+    workspace
+        .settings
+        .ui
+        .colours
+        .unwrap_or(workspace.login.colours)
+}
+
 pub(super) fn choose_theme(name: String, cx: &mut Context) {
-    if matches!(
-        cx.settings.ui.colours.unwrap_or(cx.login.colours),
-        ColourDepth::None | ColourDepth::Sixteen
-    ) {
+    if matches!(colours(cx), ColourDepth::None | ColourDepth::Sixteen) {
         cx.inform(
             "Themes need 256 colours. If this terminal has them, set colours = \"256\" under [ui].",
         );
     }
-    cx.settings.ui.theme.clone_from(&name);
+    let (key, value) = theme_setting(cx);
+    value.clone_from(&name);
     cx.signal(Signal::SettingsChanged);
     cx.signal(Signal::ChangeSettings(
-        Change::new(Layer::User, "ui").set("theme", name),
+        Change::new(Layer::User, "ui").set(key, name),
     ));
 }
 
