@@ -1,9 +1,9 @@
 //! Sends the scene to every viewer, from one thread that never waits on any of them.
 //!
-//! A viewer has one part in flight at most. When it takes more, it gets the newest of each part.
+//! A viewer has one change in flight at most. When it takes more, it gets the newest of each part.
 
 use std::collections::BTreeMap;
-use std::io::{self, Read, Write};
+use std::io::{self, IoSlice, Read, Write};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::rc::Rc;
@@ -88,8 +88,9 @@ struct Room {
 struct Viewer {
     guest: Guest,
     has: BTreeMap<PartKind, u64>,
-    /// The part in flight, and how much of it has gone.
-    sending: Option<(Rc<[u8]>, usize)>,
+    /// The parts in flight, and how many of their bytes have gone.
+    sending: Vec<Rc<[u8]>>,
+    sent: usize,
 }
 
 impl Room {
@@ -109,7 +110,8 @@ impl Room {
                     News::Guest(guest) => self.viewers.push(Viewer {
                         guest,
                         has: BTreeMap::new(),
-                        sending: None,
+                        sending: Vec::new(),
+                        sent: 0,
                     }),
                     News::Scene(parts) => parts.iter().for_each(|part| self.update(part)),
                     News::Closed => return,
@@ -125,12 +127,9 @@ impl Room {
 
     /// Sleeps until there is something to do, drops the viewers that left, and says if the bell rang.
     fn wait(&mut self, ear: &UnixStream) -> bool {
-        let interest = |viewer: &Viewer| {
-            if viewer.sending.is_some() {
-                PollFlags::POLLOUT
-            } else {
-                PollFlags::empty()
-            }
+        let interest = |viewer: &Viewer| match viewer.sending.is_empty() {
+            true => PollFlags::empty(),
+            false => PollFlags::POLLOUT,
         };
         let viewers = self
             .viewers
@@ -175,30 +174,38 @@ impl Room {
 }
 
 impl Viewer {
-    /// Writes as much as the socket takes now.
+    /// Writes as much as the socket takes now. The parts of one change go in one write, so that
+    /// the viewer wakes once and draws once.
     fn send(&mut self, scene: &Scene) -> io::Result<()> {
-        while let Some((bytes, sent)) = self.sending.take().or_else(|| self.next_part(scene)) {
-            match self.guest.stream.write(&bytes[sent..]) {
-                Ok(written) => {
-                    self.sending = (sent + written < bytes.len()).then_some((bytes, sent + written))
-                }
-                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
-                    self.sending = Some((bytes, sent));
-                    break;
-                }
+        loop {
+            if self.sending.is_empty() {
+                (self.sending, self.sent) = (self.lacking(scene), 0);
+            }
+            let mut slices: Vec<_> = self.sending.iter().map(|it| IoSlice::new(it)).collect();
+            let mut rest = &mut slices[..];
+            IoSlice::advance_slices(&mut rest, self.sent);
+            if rest.is_empty() {
+                return Ok(());
+            }
+            match self.guest.stream.write_vectored(rest) {
+                Ok(written) => self.sent += written,
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => return Ok(()),
                 Err(error) => return Err(error),
             }
+            if self.sent == self.sending.iter().map(|it| it.len()).sum::<usize>() {
+                self.sending.clear();
+            }
         }
-        Ok(())
     }
 
-    /// The oldest part that this viewer lacks.
-    fn next_part(&mut self, scene: &Scene) -> Option<(Rc<[u8]>, usize)> {
-        let stale = scene
-            .iter()
-            .filter(|(kind, (edition, _))| self.has.get(kind) != Some(edition));
-        let (kind, (edition, bytes)) = stale.min_by_key(|(_, (edition, _))| *edition)?;
-        self.has.insert(*kind, *edition);
-        Some((Rc::clone(bytes), 0))
+    /// The parts that this viewer lacks, which it is then taken to have.
+    fn lacking(&mut self, scene: &Scene) -> Vec<Rc<[u8]>> {
+        let mut parts = Vec::new();
+        for (kind, (edition, bytes)) in scene {
+            if self.has.insert(*kind, *edition) != Some(*edition) {
+                parts.push(Rc::clone(bytes));
+            }
+        }
+        parts
     }
 }
