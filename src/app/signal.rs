@@ -128,6 +128,8 @@ pub enum Signal {
     /// The user's program started, as the leader of this process group.
     RunStarted(u32),
     RunEnded,
+    /// A demo has come to another program, so the last run's output no longer belongs.
+    RunOutdated,
     /// A line for the Output pane about the run that just ended.
     RunRemark(String),
     /// What the run that just ended did on the GPU. With nothing if no recorder watched it.

@@ -69,6 +69,8 @@ pub struct Workspace {
     pub gpus: Option<gpu::Reading>,
     /// The screen is on a projector: draw large, and name no other user or their processes.
     pub presenting: bool,
+    /// A demo's captions do the explaining.
+    pub in_demo: bool,
     pub job_gpus: Option<JobGpus>,
     pub tools: Tools,
     pub holding: Holding,
@@ -94,6 +96,7 @@ impl Workspace {
             login,
             attached: true,
             presenting: false,
+            in_demo: false,
             gpus: None,
             job_gpus: None,
             tools: Tools::Login,

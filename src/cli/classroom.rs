@@ -36,5 +36,7 @@ pub fn present(args: DemoArgs) -> anyhow::Result<ExitCode> {
     };
     let file = path::absolute(demo::locate(&wanted, ".".as_ref())?)?;
     demo::Demo::read(&file)?;
-    open::with_intent(Intent::Demo(file.into()))
+    // Only the session knows whether it holds unsaved changes to a built-in demo's copy.
+    let is_built_in = demo::BuiltIn::named(&wanted, ".".as_ref()).is_some();
+    open::with_intent(Intent::Demo(if is_built_in { wanted } else { file }.into()))
 }

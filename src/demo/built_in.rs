@@ -42,26 +42,55 @@ pub const BUILT_IN: [BuiltIn; 3] = [
     ),
 ];
 
-/// The demo file that `wanted` means from `folder`: a file, a folder that holds one, or a built-in
-/// demo. That is copied into `folder` first, where it can be edited; files already there are kept.
-pub fn locate(wanted: &Path, folder: &Path) -> anyhow::Result<PathBuf> {
-    let path = folder.join(wanted);
-    if let Some(file) = [path.clone(), path.join(FILE_ENDING)]
-        .into_iter()
-        .find(|file| file.is_file())
-    {
-        return Ok(file);
+impl BuiltIn {
+    /// The one that `wanted` names, unless `folder` has a demo of its own by that name.
+    pub fn named(wanted: &Path, folder: &Path) -> Option<&'static Self> {
+        let built_in = BUILT_IN.iter().find(|demo| wanted == Path::new(demo.name));
+        built_in.filter(|_| own_file(wanted, folder).is_none())
     }
-    let built_in = BUILT_IN.iter().find(|demo| wanted == Path::new(demo.name));
-    let built_in = built_in.with_context(|| {
+
+    /// Where it is first copied to.
+    pub fn home(&self, folder: &Path) -> PathBuf {
+        folder.join(format!("{}-demo", self.name))
+    }
+
+    /// Copies it into `folder`, where it can be edited, and gives the copy's folder. The captions
+    /// would be wrong for a copy that has been changed, so that is left alone for a new one.
+    pub fn copy(&self, folder: &Path, unsaved: &[PathBuf]) -> anyhow::Result<PathBuf> {
+        let is_changed = |home: &Path| {
+            self.files.iter().any(|(name, text)| {
+                let path = home.join(name);
+                unsaved.contains(&path) || fs::read(path).is_ok_and(|it| it != text.as_bytes())
+            })
+        };
+        let (mut home, mut number) = (self.home(folder), 1);
+        while is_changed(&home) {
+            number += 1;
+            home.set_file_name(format!("{}-demo-{number}", self.name));
+        }
+        let copy = |&(name, text): &(&str, &str)| write_if_missing(&home.join(name), text);
+        let copied = fs::create_dir_all(&home).and_then(|()| self.files.iter().try_for_each(copy));
+        copied.with_context(|| format!("cannot copy the demo to {}", home.display()))?;
+        Ok(home)
+    }
+}
+
+fn own_file(wanted: &Path, folder: &Path) -> Option<PathBuf> {
+    let path = folder.join(wanted);
+    let inside = path.join(FILE_ENDING);
+    [path, inside].into_iter().find(|file| file.is_file())
+}
+
+/// The demo file that `wanted` means from `folder`: a file, a folder that holds one, or a copy of
+/// a built-in demo.
+pub fn locate(wanted: &Path, folder: &Path) -> anyhow::Result<PathBuf> {
+    if let Some(built_in) = BuiltIn::named(wanted, folder) {
+        return Ok(built_in.copy(folder, &[])?.join(FILE_ENDING));
+    }
+    own_file(wanted, folder).with_context(|| {
         format!(
             "there is no demo {}; `warpdeck demo` lists the built-in ones",
             wanted.display()
         )
-    })?;
-    let home = folder.join(format!("{}-demo", built_in.name));
-    let copy = |&(name, text): &(&str, &str)| write_if_missing(&home.join(name), text);
-    let copied = fs::create_dir_all(&home).and_then(|()| built_in.files.iter().try_for_each(copy));
-    copied.with_context(|| format!("cannot copy the demo to {}", home.display()))?;
-    Ok(home.join(FILE_ENDING))
+    })
 }

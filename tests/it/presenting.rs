@@ -3,8 +3,10 @@
 use std::path::Path;
 use std::time::Duration;
 
-use warpdeck::app::{Effect, Pane, present, shell};
+use warpdeck::app::{Effect, Pane, output, present, shell};
 use warpdeck::demo::{self, Demo};
+use warpdeck::folders::Folders;
+use warpdeck::theme::{self, ColourDepth};
 use warpdeck::toolchain::Environment;
 
 use crate::support::ide::{Ide, PROJECT};
@@ -21,6 +23,11 @@ fn ide(width: u16, height: u16) -> Ide {
             .map(|n| format!("int line_{n};\n"))
             .collect::<String>(),
     )
+}
+
+fn start_demo(ide: &mut Ide) {
+    let demo = Demo::parse(DEMO, PROJECT.as_ref()).unwrap();
+    ide.send(present::Event::DemoRead(Ok(demo)));
 }
 
 fn lit(ide: &Ide) -> Vec<String> {
@@ -84,11 +91,7 @@ fn the_selection_is_in_the_spotlight_and_keys_show_until_they_fade() {
 #[test]
 fn two_keys_go_through_a_demo_and_its_lines_follow_edits() {
     let mut ide = ide(80, 24);
-    ide.send(present::Event::DemoRead(Ok(Demo::parse(
-        DEMO,
-        PROJECT.as_ref(),
-    )
-    .unwrap())));
+    start_demo(&mut ide);
     assert_eq!(
         lit(ide.shows("1/2  First.").lacks("Output")),
         ["line_30;", "line_31;"]
@@ -101,6 +104,7 @@ fn two_keys_go_through_a_demo_and_its_lines_follow_edits() {
         ["line_5;"]
     );
     assert_eq!(lit(ide.keys("<alt+pageup>")), ["line_30;", "line_31;"]);
+    assert_eq!(lit(ide.keys("<down><down>")), ["line_32;"]);
     ide.palette("Demo: end").lacks("First.");
 }
 
@@ -169,12 +173,71 @@ fn the_built_in_demos_point_at_code_and_only_the_racy_one_has_findings() {
 }
 
 #[test]
-fn a_built_in_demo_is_copied_once_and_keeps_the_instructors_edits() {
+fn a_changed_copy_of_a_built_in_demo_is_kept_and_the_demo_starts_afresh() {
     let home = Home::new();
     home.write("indexing-demo/squares.cu", "// my own version\n");
-    home.open(&["demo", "indexing"])
-        .wait_for("// my own version")
-        .wait_for("1/6");
+    let mut instructor = home.open(&["demo", "indexing"]);
+    instructor
+        .wait_for("if (i < n)")
+        .wait_for("fresh copy, in indexing-demo-2/");
+    // Changes that are not saved count too.
+    instructor
+        .keys("// unsaved\n")
+        .wait_for("// unsaved")
+        .palette("Start a demo")
+        .wait_for("Which thread gets")
+        .keys("indexing\n")
+        .wait_for("fresh copy, in indexing-demo-3/");
+    assert_eq!(home.read("indexing-demo/squares.cu"), "// my own version\n");
+}
+
+#[test]
+fn a_theme_chosen_while_presenting_is_the_projectors() {
+    let home = Home::new();
+    let mut ide = Ide::new(80, 24).live(home.path(), Environment::default(), &[]);
+    let folders = Folders::under(home.path());
+    let [light, dark] =
+        ["light", "dark"].map(|name| theme::load(name, ColourDepth::Palette, &folders).unwrap());
+    ide.keys("<f10>")
+        .palette("Choose a theme")
+        .wait_for("The projector's theme")
+        .keys("light\n");
+    let settings = folders.config.join("settings.toml");
+    let is_saved = || {
+        std::fs::read_to_string(&settings)
+            .is_ok_and(|it| it.contains("projector_theme = \"light\""))
+    };
+    ide.wait_until(|ide| ide.state.workspace.theme == light && is_saved());
+    ide.keys("<f10>")
+        .wait_until(|ide| ide.state.workspace.theme == dark);
+}
+
+#[test]
+fn a_new_demo_clears_the_output_of_the_program_before() {
+    let mut ide = ide(80, 24);
+    let id = ide.palette("Run on the CPU").state.features.output.run.id;
+    ide.send(output::Event::Ended(id, Err("it went wrong".to_owned())))
+        .shows("it went wrong");
+    start_demo(&mut ide);
+    ide.keys("<alt+pagedown>")
+        .shows("Output")
+        .lacks("went wrong")
+        .lacks("did not run");
+}
+
+#[test]
+fn a_demos_pictures_are_those_of_its_captions_and_carry_no_notes() {
+    let home = Home::new().with("PATH", toolkit::path_with_nvcc());
+    let mut instructor = home.open(&["demo", "indexing"]);
+    instructor
+        .wait_for("if (i < n)")
+        .keys(&"<alt+pagedown>".repeat(3));
+    instructor
+        .wait_for("Whole kernel")
+        .wait_for("by block")
+        .wait_for("wrote out[0]");
+    let screen = instructor.terminal().contents();
+    assert!(!screen.contains("lanes active"), "{screen}");
 }
 
 #[test]

@@ -2,9 +2,9 @@
 const int N = 64, T = 32;
 
 __global__ void transpose(const float* in, float* out) {
-  __shared__ float tile[T][T];
   int tx = threadIdx.x, ty = threadIdx.y;
   int x0 = blockIdx.x * T, y0 = blockIdx.y * T;
+  __shared__ float tile[T][T];
   tile[ty][tx] = in[(y0 + ty) * N + x0 + tx];
   __syncthreads();
   float value = tile[tx][ty];

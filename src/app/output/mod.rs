@@ -182,6 +182,10 @@ impl Feature for Output {
             Signal::GpusRead | Signal::HoldChanged => self.choose_place(cx),
             Signal::Built(Origin::Run, build) => self.built(build.as_ref(), cx),
             Signal::RunRemark(remark) => self.scrollback.remark(Role::Muted, remark.clone()),
+            Signal::RunOutdated if !self.is_busy() => {
+                (self.run.phase, self.scrollback) = Default::default();
+                cx.signal(Signal::Found(Origin::Run, Vec::new()));
+            }
             Signal::Attached(_) => self.run.keep_time(cx),
             Signal::LayoutChanged
                 if self.run.is_running() && cx.layout.area(Pane::Output).is_some() =>

@@ -30,6 +30,8 @@ commands! {
 pub enum Event {
     DemosListed(Vec<PathBuf>),
     DemoChosen(PathBuf),
+    /// A built-in demo's first folder no longer matches it, so it was copied to the second.
+    CopiedAgain(PathBuf, PathBuf),
     DemoRead(Result<Demo, String>),
     /// Puts the cursor on this line.
     Aim(usize),
@@ -41,7 +43,11 @@ pub enum Event {
 #[derive(Debug, PartialEq, Eq)]
 pub enum Effect {
     ListDemos(PathBuf),
-    ReadDemo { wanted: PathBuf, folder: PathBuf },
+    ReadDemo {
+        wanted: PathBuf,
+        folder: PathBuf,
+        unsaved: Vec<PathBuf>,
+    },
 }
 
 /// The key last pressed, what it did, and how many times in a row.
@@ -72,7 +78,7 @@ impl Feature for Present {
             (Command::NextStep, Some(demo)) => demo.step(1, cx),
             (Command::PreviousStep, Some(demo)) => demo.step(-1, cx),
             (Command::EndDemo, _) => {
-                self.demo = None;
+                (self.demo, cx.in_demo) = (None, false);
                 self.arrange(Arrangement::Desk, cx);
             }
             (_, None) => {}
@@ -97,11 +103,25 @@ impl Feature for Present {
             }
             Event::DemoChosen(wanted) => {
                 let folder = cx.folder.clone();
-                cx.effect(Effect::ReadDemo { wanted, folder });
+                let changed = cx.buffers.iter().filter(|it| it.document.is_modified());
+                let unsaved = changed.filter_map(|it| it.path.clone()).collect();
+                cx.effect(Effect::ReadDemo {
+                    wanted,
+                    folder,
+                    unsaved,
+                });
+            }
+            Event::CopiedAgain(changed, fresh) => {
+                let [changed, fresh] = [&changed, &fresh].map(|it| cx.shorten(it).display());
+                cx.inform(format!(
+                    "This is a fresh copy, in {fresh}/, since {changed}/ differs from the built-in \
+                     demo. `warpdeck demo {changed}` presents that one."
+                ));
             }
             Event::DemoRead(Ok(demo)) => {
                 self.arrange(Arrangement::Projector, cx);
-                self.demo.insert(Progress::new(demo)).step(0, cx);
+                cx.in_demo = true;
+                self.demo = Some(Progress::start(demo, cx));
                 cx.layout.set_caption(&self.caption().unwrap_or_default());
             }
             Event::DemoRead(Err(why)) => cx.error(why),
@@ -126,7 +146,7 @@ impl Present {
         self.demo.as_ref().map(Progress::caption)
     }
 
-    /// The lines to light up: those selected, or else the demo's.
+    /// The lines to light up: those selected, or else the demo's, or the cursor's once it leaves them.
     pub fn spotlight(&self, workspace: &Workspace) -> Option<RangeInclusive<usize>> {
         let buffer = workspace.buffers.active()?;
         let selected = buffer.document.selection().range();
@@ -136,7 +156,13 @@ impl Present {
                     ..=buffer.document.position(selected.end - 1).line,
             );
         }
-        self.demo.as_ref()?.lines_in(buffer)
+        let lines = self.demo.as_ref()?.lines_in(buffer)?;
+        let cursor = buffer.document.cursor().line;
+        Some(if lines.contains(&cursor) {
+            lines
+        } else {
+            cursor..=cursor
+        })
     }
 
     fn arrange(&mut self, arrangement: Arrangement, cx: &mut Context) {

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::Event;
 use crate::app::picture::{self, Aim, Request};
-use crate::app::{Buffer, Context, Location, Pane, Signal};
+use crate::app::{Buffer, Context, Location, Origin, Pane, Signal};
 use crate::demo::{Demo, Step, View};
 use crate::text::{Position, Revision};
 
@@ -16,12 +16,15 @@ pub(super) struct Progress {
 }
 
 impl Progress {
-    pub(super) fn new(demo: Demo) -> Self {
-        Self {
+    pub(super) fn start(demo: Demo, cx: &mut Context) -> Self {
+        let mut progress = Self {
             demo,
             at: 0,
             opening: false,
-        }
+        };
+        forget_results(cx);
+        progress.step(0, cx);
+        progress
     }
 
     fn current(&self) -> &Step {
@@ -54,10 +57,14 @@ impl Progress {
     }
 
     pub(super) fn step(&mut self, by: isize, cx: &mut Context) {
-        self.at = self
+        let to = self
             .at
             .saturating_add_signed(by)
             .min(self.demo.steps.len() - 1);
+        if self.demo.steps[to].source != self.current().source {
+            forget_results(cx);
+        }
+        self.at = to;
         self.opening = true;
         cx.signal(Signal::Open(Location {
             path: self.current().source.clone(),
@@ -100,18 +107,14 @@ impl Progress {
             Some(View::Time) => picture::View::Time,
             _ => return,
         };
-        let line = cx
-            .buffers
-            .active()
-            .and_then(|buffer| self.lines_in(buffer))
-            .map(|lines| *lines.start() as u32 + 1);
         // This view is for stepping through, so it takes the keys.
         if step.view == Some(View::Time) {
             cx.layout.focus(Pane::Trace);
         }
+        // The picture finds its line from the cursor. One given here would pull the cursor back if
+        // the trace ended after the next step.
         let aim = Aim {
             view: Some(view),
-            line,
             ..Aim::default()
         };
         cx.signal(Signal::TraceWanted(Request {
@@ -119,6 +122,12 @@ impl Progress {
             ..Request::default()
         }));
     }
+}
+
+/// What the program before printed and found would pass for the next one's.
+fn forget_results(cx: &mut Context) {
+    cx.signal(Signal::RunOutdated);
+    cx.signal(Signal::Found(Origin::Trace, Vec::new()));
 }
 
 fn pane_of(view: View) -> Option<Pane> {

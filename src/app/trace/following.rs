@@ -127,7 +127,7 @@ impl Trace {
         let explained = cursor(cx).filter(|_| cx.layout.focused() == Pane::Editor);
         let shown = self.scene.iter().map(|it| &it.subject.recorded);
         let (mut notes, mut noted) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
-        for recorded in shown.chain(firsts(&self.launches)) {
+        for recorded in shown.chain(firsts(&self.launches)).filter(|_| !cx.in_demo) {
             for line in &recorded.launch.lines {
                 let spot = recorded.spot(line.at.as_ref(), cx);
                 let Some(spot) = spot.filter(|it| noted.insert(*it)) else {
