@@ -5,9 +5,10 @@ use ratatui::layout::Size;
 use serde::{Deserialize, Serialize};
 
 use super::Pane;
+use super::layout::Layout;
 use super::scrollback::Excerpt;
 use crate::text::Position;
-use crate::theme::Look;
+use crate::theme::{Look, Role};
 use crate::toolchain::Severity;
 
 /// A larger file is not shared.
@@ -28,8 +29,14 @@ pub enum Part {
     },
     Stage(Stage),
     Problems(Vec<Problem>),
+    /// Empty while the output is not on the instructor's screen.
     Output(Excerpt),
-    Picture(Picture),
+    Picture(Option<Picture>),
+}
+
+/// A viewer's panes before any picture comes. The Grid's place then holds it, whatever its pane.
+pub fn viewers_layout() -> Layout {
+    Layout::of(&[Pane::Editor, Pane::Problems, Pane::Output])
 }
 
 /// Where the instructor is pointing.
@@ -52,12 +59,17 @@ pub struct Problem {
     /// From 0, if it is in the shared code.
     pub line: Option<usize>,
     pub message: String,
+    /// In plain words.
+    pub explanation: Option<String>,
 }
 
 /// A pane drawn at several sizes, since viewers cannot say what size they have.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Picture {
     pub title: String,
+    /// What its row of tabs says after the title, and at the right.
+    pub badge: Option<(String, Role)>,
+    pub detail: Vec<(String, Role)>,
     pub drawings: Vec<Drawing>,
 }
 

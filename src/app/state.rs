@@ -10,7 +10,7 @@ use super::dialog::{Dialog, Outcome};
 use super::layout::Layout;
 use super::{
     BufferId, Command, Context, Dock, Effect, Event, Features, Input, Key, Mouse, Pane, PaneInput,
-    Signal, Workspace, shell,
+    Signal, Workspace, assembly, follow, output, problems, profile, shell, sweep, trace,
 };
 use crate::text::{self, Revision};
 
@@ -65,7 +65,23 @@ impl State {
 
 fn resolve(key: Key, features: &Features, workspace: &Workspace) -> Option<Command> {
     let mut candidates = workspace.keymap.candidates(key, workspace.layout.focused());
-    candidates.find(|command| features.enabled(*command, workspace))
+    candidates
+        .find(|command| needs_copy(*command, workspace) || features.enabled(*command, workspace))
+}
+
+/// Whether a command builds the code on screen, and that is an instructor's.
+fn needs_copy(command: Command, workspace: &Workspace) -> bool {
+    use output::Command::{Check, CheckOnGpu, Run, RunOnCpu, Submit};
+    workspace.layout.focused() == Pane::Class
+        && matches!(
+            command,
+            Command::Output(Run | RunOnCpu | Check | CheckOnGpu | Submit)
+                | Command::Problems(problems::Command::Build)
+                | Command::Trace(trace::Command::Trace)
+                | Command::Assembly(assembly::Command::Show)
+                | Command::Profiler(profile::Command::Profile)
+                | Command::Sweeper(sweep::Command::Sweep)
+        )
 }
 
 struct Router<'a> {
@@ -89,6 +105,9 @@ impl Router<'_> {
     }
 
     fn command(&mut self, command: Command) {
+        if needs_copy(command, &self.cx) {
+            return self.cx.send(follow::Event::CopyWanted(command));
+        }
         if !self.features.enabled(command, &self.cx) {
             return;
         }

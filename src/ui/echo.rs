@@ -30,7 +30,8 @@ pub fn draw(state: &State, last: Frame) -> Option<(Frame, [u16; 2])> {
     let mut canvas = Canvas::over(last, &workspace.theme);
     canvas.clipped(row, |canvas| {
         canvas.blank();
-        editor::draw(&state.features.editor, workspace, area, canvas);
+        let spotlight = state.features.present.spotlight(workspace);
+        editor::draw(&state.features.editor, spotlight, workspace, area, canvas);
     });
     canvas.clipped(footer, |canvas| {
         canvas.forget_clicks();

@@ -30,21 +30,11 @@ pub fn draw(follow: &Follow, workspace: &Workspace, area: Rect, canvas: &mut Can
     }
     let chrome = Chrome {
         layout: &mirror.layout,
-        title: &|pane| {
-            if pane == Pane::Grid {
-                mirror.picture.title.clone()
-            } else {
-                pane.title().to_owned()
-            }
+        title: &|pane| match (pane, &mirror.picture) {
+            (Pane::Grid, Some(picture)) => picture.title.clone(),
+            _ => pane.title().to_owned(),
         },
-        header: &|pane| Header {
-            badge: (pane == Pane::Problems && mirror.problem_count > 0)
-                .then(|| (mirror.problem_count.to_string(), Role::Error)),
-            detail: trouble
-                .iter()
-                .map(|why| (why.clone(), Role::Warning))
-                .collect(),
-        },
+        header: &|pane| header(pane, mirror, trouble.as_deref()),
         on_click: |pane| Event::PartClicked(pane).into(),
     };
     for slot in mirror.layout.slots() {
@@ -59,32 +49,54 @@ pub fn draw(follow: &Follow, workspace: &Workspace, area: Rect, canvas: &mut Can
             ),
             Pane::Output => draw_lines(
                 &mirror.output,
-                "The instructor has shown no output yet.",
+                "The instructor is showing no output.",
                 slot.body,
                 canvas,
             ),
-            _ => draw_picture(&mirror.picture, slot.body, canvas),
+            _ => draw_picture(mirror.picture.as_ref(), slot.body, canvas),
         });
     }
     present::draw_caption(&mirror.stage.caption, mirror.layout.caption(), canvas);
+}
+
+fn header(pane: Pane, mirror: &Mirror, trouble: Option<&str>) -> Header {
+    let (badge, detail) = match (pane, &mirror.picture, mirror.problem_count) {
+        (Pane::Grid, Some(picture), _) => (picture.badge.clone(), picture.detail.clone()),
+        (Pane::Problems, _, count @ 1..) => (Some((count.to_string(), Role::Error)), Vec::new()),
+        _ => (None, Vec::new()),
+    };
+    let detail = trouble.map_or(detail, |why| vec![(why.to_owned(), Role::Warning)]);
+    Header { badge, detail }
 }
 
 fn draw_code(mirror: &Mirror, workspace: &Workspace, area: Rect, canvas: &mut Canvas) {
     let Some(frame) = mirror.frame(workspace) else {
         return;
     };
+    // The gutter's last column says that the lines start out of sight.
+    if mirror.viewport.left > 0 && frame.gutter > 0 {
+        let lines = mirror.viewport.top..mirror.document.line_count();
+        for (row, _) in area.rows().zip(lines) {
+            canvas.text(
+                row.x + frame.gutter - 1,
+                row.y,
+                "‹",
+                canvas.style(Role::Accent),
+            );
+        }
+    }
     editor::draw_text(
         &mirror.document,
         &mirror.viewport,
         frame,
         &workspace.settings.editor,
-        None,
+        editor::Emphasis {
+            matches: None,
+            spotlight: mirror.stage.spotlight.map(|(first, last)| first..=last),
+        },
         area,
         canvas,
     );
-    if let Some((first, last)) = mirror.stage.spotlight {
-        present::draw_spotlight(&(first..=last), mirror.viewport.top, area, canvas);
-    }
 }
 
 fn draw_lines(lines: &Scrollback, empty: &str, area: Rect, canvas: &mut Canvas) {
@@ -93,9 +105,9 @@ fn draw_lines(lines: &Scrollback, empty: &str, area: Rect, canvas: &mut Canvas) 
     }
 }
 
-fn draw_picture(picture: &Picture, area: Rect, canvas: &mut Canvas) {
+fn draw_picture(picture: Option<&Picture>, area: Rect, canvas: &mut Canvas) {
     let rows = picture
-        .fitting(area.as_size())
+        .and_then(|picture| picture.fitting(area.as_size()))
         .into_iter()
         .flat_map(|drawing| &drawing.rows);
     for (place, runs) in area.rows().zip(rows) {

@@ -60,7 +60,8 @@ pub fn render(state: &State) -> Frame {
             canvas.cursor = cursor;
         }
     }
-    present::draw(state, &mut canvas);
+    let caption = state.features.present.caption().unwrap_or_default();
+    present::draw_caption(&caption, workspace.layout.caption(), &mut canvas);
     footer::draw(state, &mut canvas);
     if let Some(dialog) = workspace.dialogs.front() {
         canvas.cursor = None;
@@ -83,7 +84,10 @@ fn draw_pane(pane: Pane, state: &State, area: Rect, canvas: &mut Canvas) {
         Pane::Editor if workspace.buffers.active().is_none() => {
             start::draw(&features.files, workspace, area, canvas)
         }
-        Pane::Editor => editor::draw(&features.editor, workspace, area, canvas),
+        Pane::Editor => {
+            let spotlight = features.present.spotlight(workspace);
+            editor::draw(&features.editor, spotlight, workspace, area, canvas)
+        }
         Pane::Class => follow::draw(&features.follow, workspace, area, canvas),
         Pane::Problems
             if features.shell.is_first_start

@@ -8,38 +8,7 @@ use ratatui::style::{Modifier, Style};
 use super::{Canvas, text};
 use crate::app::layout::{split_columns, split_rows};
 use crate::app::present::Pressed;
-use crate::app::{Pane, State};
 use crate::theme::Role;
-
-pub(super) fn draw(
-    State {
-        features,
-        workspace,
-        ..
-    }: &State,
-    canvas: &mut Canvas,
-) {
-    let viewport = workspace
-        .buffers
-        .active()
-        .and_then(|buffer| features.editor.viewport(buffer.id));
-    if let Some(lines) = features.present.spotlight(workspace)
-        && let Some((viewport, frame)) = viewport.zip(features.editor.frame(workspace))
-        && let Some(area) = workspace.layout.area(Pane::Editor)
-    {
-        draw_spotlight(
-            &lines,
-            viewport.top,
-            split_rows(area, frame.text.height).0,
-            canvas,
-        );
-    }
-    draw_caption(
-        &features.present.caption().unwrap_or_default(),
-        workspace.layout.caption(),
-        canvas,
-    );
-}
 
 /// Marks `lines` with a bar, and dims the rest of the code in `area`, which starts at line `top`.
 pub(super) fn draw_spotlight(

@@ -2,60 +2,54 @@
 
 use ratatui::layout::{Position, Rect, Size};
 
-use super::Canvas;
-use crate::app::scene::{Drawing, LARGEST_CODE, Part, Picture, Problem, Stage};
+use super::{Canvas, Header};
+use crate::app::scene::{Drawing, LARGEST_CODE, Part, Picture, Problem, Stage, viewers_layout};
+use crate::app::scrollback::Excerpt;
 use crate::app::{Buffer, Dock, Pane, State};
 use crate::theme::{Look, Theme};
 
-/// What a viewer's side pane, lower pane and zoomed pane hold at 80×24, 100×30, 120×40 and 160×50.
-const PICTURE_SIZES: [(u16, u16); 7] = [
-    (80, 9),
-    (80, 12),
-    (80, 20),
-    (39, 26),
-    (47, 36),
-    (63, 46),
-    (120, 36),
+/// A picture is drawn to fill its pane on each of these terminals, and on the instructor's.
+const TERMINALS: [Size; 4] = [
+    Size::new(80, 24),
+    Size::new(100, 30),
+    Size::new(120, 40),
+    Size::new(160, 50),
 ];
+/// And to fill these, for viewers who zoom it.
+const ZOOMED_TERMINALS: [Size; 2] = [TERMINALS[0], TERMINALS[2]];
+const LARGEST_TERMINAL: Size = Size::new(240, 70);
 const MOST_PROBLEMS: usize = 100;
 const MOST_OUTPUT_LINES: usize = 200;
 
-/// A part that is not on screen is left out, so viewers keep the last that they saw of it.
+/// Viewers keep the last code that they saw. Output and pictures go when they leave the screen,
+/// since nothing would then keep them true.
 pub fn compose(state: &State) -> Vec<Part> {
-    let State {
-        workspace,
-        features,
-        ..
-    } = state;
-    let layout = &workspace.layout;
-    let buffer = workspace
-        .buffers
-        .active()
-        .filter(|_| layout.area(Pane::Editor).is_some());
-    let picture = layout
-        .slots()
-        .into_iter()
-        .map(|slot| slot.pane)
-        .find(|pane| pane.home() == Dock::Side);
-    let output = layout.area(Pane::Output).map(|area| {
-        let in_view = features.output.scrollback.rows(area);
-        let end = in_view.last().map_or(0, |row| row.number + 1);
-        // What scrolled by before sharing began was never shown to the class.
-        let start = match features.share.saw_run_start {
-            true => end.saturating_sub(MOST_OUTPUT_LINES),
-            false => in_view.first().map_or(0, |row| row.number),
-        };
-        Part::Output(features.output.scrollback.excerpt(start..end))
-    });
+    let layout = &state.workspace.layout;
+    let buffer = state.workspace.buffers.active();
+    let buffer = buffer.filter(|_| layout.area(Pane::Editor).is_some());
+    let mut panes = layout.slots().into_iter().map(|slot| slot.pane);
+    let picture = panes.find(|pane| pane.home() == Dock::Side);
+    let output = layout.area(Pane::Output).map(|area| output(state, area));
     let parts = [
         buffer.map(code),
         Some(Part::Stage(stage(state, picture))),
         (buffer.is_some() || layout.area(Pane::Problems).is_some())
             .then(|| Part::Problems(problems(state))),
-        output,
-        picture.map(|pane| Part::Picture(draw_picture(pane, state))),
+        Some(Part::Output(output.unwrap_or_default())),
+        Some(Part::Picture(picture.map(|pane| draw_picture(pane, state)))),
     ];
     parts.into_iter().flatten().collect()
+}
+
+fn output(State { features, .. }: &State, area: Rect) -> Excerpt {
+    let in_view = features.output.scrollback.rows(area);
+    let end = in_view.last().map_or(0, |row| row.number + 1);
+    // What scrolled by before sharing began was never shown to the class.
+    let start = match features.share.saw_run_start {
+        true => end.saturating_sub(MOST_OUTPUT_LINES),
+        false => in_view.first().map_or(0, |row| row.number),
+    };
+    features.output.scrollback.excerpt(start..end)
 }
 
 fn code(buffer: &Buffer) -> Part {
@@ -133,6 +127,7 @@ fn problems(
             ),
             line: line.filter(|_| in_code),
             message: row.diagnostic.message.clone(),
+            explanation: row.diagnostic.explanation.clone(),
         })
     });
     rows.take(MOST_PROBLEMS).collect()
@@ -140,33 +135,58 @@ fn problems(
 
 fn draw_picture(pane: Pane, state: &State) -> Picture {
     let theme = Theme::portable();
-    let drawing = |(width, height)| {
-        let mut canvas = Canvas::new(Size::new(width, height), &theme);
-        super::draw_pane(pane, state, Rect::new(0, 0, width, height), &mut canvas);
+    let drawing = |size: Size| {
+        let mut canvas = Canvas::new(size, &theme);
+        super::draw_pane(pane, state, (Position::ORIGIN, size).into(), &mut canvas);
         let cells = canvas.finish().cells;
-        let row = |y| {
-            let mut runs: Vec<(String, Look)> = Vec::new();
-            let mut x = 0;
-            while let Some(cell) = cells.cell(Position::new(x, y)) {
-                match runs.last_mut() {
-                    Some((text, look)) if *look == Look::of(cell) => text.push_str(cell.symbol()),
-                    _ => runs.push((cell.symbol().to_owned(), Look::of(cell))),
-                }
-                x += if cell.symbol().len() == 1 {
-                    1
-                } else {
-                    super::text::width(cell.symbol()).max(1) as u16
-                };
-            }
-            runs
-        };
         Drawing {
-            width,
-            rows: (0..height).map(row).collect(),
+            width: size.width,
+            rows: (0..size.height).map(|y| runs(&cells, y)).collect(),
         }
     };
+    let Header { badge, detail } = super::header(pane, state);
     Picture {
         title: pane.title().to_owned(),
-        drawings: PICTURE_SIZES.map(drawing).into(),
+        badge,
+        detail,
+        drawings: picture_sizes(state).into_iter().map(drawing).collect(),
     }
+}
+
+/// The room that viewers have for a picture, under the present caption.
+fn picture_sizes(state: &State) -> Vec<Size> {
+    let mut layout = viewers_layout();
+    layout.set_caption(&state.features.present.caption().unwrap_or_default());
+    layout.focus(Pane::Grid);
+    let own = state.workspace.layout.size();
+    let own = Size::new(
+        own.width.min(LARGEST_TERMINAL.width),
+        own.height.min(LARGEST_TERMINAL.height),
+    );
+    let mut sizes = Vec::new();
+    for terminals in [&[&TERMINALS[..], &[own]].concat(), &ZOOMED_TERMINALS[..]] {
+        for terminal in terminals {
+            layout.set_size(*terminal);
+            let size = layout.area(Pane::Grid).map(Rect::as_size);
+            sizes.extend(size.filter(|size| size.width * size.height > 0 && !sizes.contains(size)));
+        }
+        layout.toggle_zoom();
+    }
+    sizes
+}
+
+fn runs(cells: &ratatui::buffer::Buffer, y: u16) -> Vec<(String, Look)> {
+    let mut runs: Vec<(String, Look)> = Vec::new();
+    let mut x = 0;
+    while let Some(cell) = cells.cell(Position::new(x, y)) {
+        match runs.last_mut() {
+            Some((text, look)) if *look == Look::of(cell) => text.push_str(cell.symbol()),
+            _ => runs.push((cell.symbol().to_owned(), Look::of(cell))),
+        }
+        x += match cell.symbol().len() {
+            1 => 1,
+            _ => super::text::width(cell.symbol()).max(1) as u16,
+        };
+    }
+    runs
 }

@@ -2,12 +2,12 @@
 
 use std::io::Write;
 
-use warpdeck::app::scene::{Part, Stage};
-use warpdeck::app::{Effect, Intent, Signal, follow, output, share};
+use warpdeck::app::scene::{Part, Problem, Stage};
+use warpdeck::app::{Effect, Intent, Pane, Signal, follow, output, share};
 use warpdeck::launcher::transcript::Transcript;
 use warpdeck::session::classroom::{Broadcast, Seat};
 use warpdeck::text::Position;
-use warpdeck::toolchain::Environment;
+use warpdeck::toolchain::{Environment, Severity};
 use warpdeck::ui::scene;
 
 use crate::support::class::{own_name, take_turn, teach};
@@ -37,6 +37,20 @@ fn student(width: u16, height: u16) -> (Ide, impl Fn(&mut Ide, Vec<Part>)) {
     })
 }
 
+fn print(instructor: &mut Ide, text: &str) {
+    let id = instructor
+        .palette("Run on the CPU")
+        .state
+        .features
+        .output
+        .run
+        .id;
+    instructor.send(output::Event::Printed(
+        id,
+        Transcript::of(text.as_bytes(), 1000),
+    ));
+}
+
 fn code(name: &str, text: &str) -> Part {
     Part::Code {
         name: name.to_owned(),
@@ -56,7 +70,7 @@ fn a_student_follows_scrolls_away_and_snaps_back() {
         .shows("◉ teacher")
         .keys("<pageup><pageup>")
         .lacks("line_100;")
-        .shows("looking away");
+        .shows("not following");
     deliver(
         &mut ide,
         scene::compose(&instructor.keys("<ctrl+g>150\n// here\n").state),
@@ -76,23 +90,130 @@ fn only_what_is_on_screen_is_sent() {
     let mut instructor = Ide::new(80, 24)
         .with_file("answers.cu", "int secret;")
         .with_file("a.cu", "int shown;");
-    let id = instructor
-        .palette("Run on the CPU")
-        .state
-        .features
-        .output
-        .run
-        .id;
     let printed = format!("earlier secret\n{}latest\n", "filler\n".repeat(20));
-    instructor.send(output::Event::Printed(
-        id,
-        Transcript::of(printed.as_bytes(), 1000),
-    ));
+    print(&mut instructor, &printed);
     instructor.send(share::Event::Started("teacher".to_owned()));
     let sent = format!("{:?}", scene::compose(&instructor.state));
     assert!(sent.contains("int shown") && sent.contains("latest") && !sent.contains("secret"));
     let sent = format!("{:?}", scene::compose(&instructor.keys("<alt+2>").state));
     assert!(!sent.contains("latest"));
+}
+
+#[test]
+fn output_and_pictures_go_when_they_leave_the_instructors_screen() {
+    let mut instructor = Ide::new(80, 24).with_file("a.cu", LECTURE);
+    let (mut ide, deliver) = student(120, 40);
+    print(&mut instructor, "the answer");
+    deliver(&mut ide, scene::compose(&instructor.state));
+    ide.shows("the answer").lacks("Grid");
+    deliver(&mut ide, scene::compose(&instructor.keys("<alt+4>").state));
+    ide.shows("Grid")
+        .lacks("the answer")
+        .keys("<tab><tab><tab>z");
+    deliver(&mut ide, scene::compose(&instructor.keys("<alt+3>").state));
+    ide.lacks("Grid").shows("the answer").shows("◉ teacher");
+}
+
+#[test]
+fn a_student_with_the_instructors_size_gets_the_same_picture_and_its_title() {
+    let home = Home::new();
+    for (width, height) in [(80, 24), (90, 27)] {
+        let mut instructor = Ide::new(width, height).live(home.path(), Environment::default(), &[]);
+        let (mut ide, deliver) = student(width, height);
+        instructor.send(Signal::Intended(Intent::Demo("indexing".into())));
+        instructor.wait_for("if (i < n)");
+        // One caption has one row, and the other two.
+        for _ in 0..2 {
+            instructor.keys("<alt+pagedown>").wait_for("occupancy");
+            deliver(&mut ide, scene::compose(&instructor.state));
+            let picture = |ide: &Ide| ide.panes().split_once("<<<4, 32>>>").unwrap().1.to_owned();
+            assert_eq!(picture(&ide), picture(&instructor));
+        }
+    }
+}
+
+#[test]
+fn a_narrow_student_scrolls_sideways_no_more_than_the_cursor_needs() {
+    let mut instructor =
+        Ide::new(200, 40).with_file("a.cu", &format!("\n{}", "0123456789".repeat(11)));
+    let (mut ide, deliver) = student(80, 24);
+    deliver(
+        &mut ide,
+        scene::compose(&instructor.keys("<ctrl+end>").state),
+    );
+    ide.shows(&format!("2‹6789{}", "0123456789".repeat(7)));
+    deliver(
+        &mut ide,
+        scene::compose(&instructor.keys(&"<backspace>".repeat(40)).state),
+    );
+    ide.shows("2 0123456789").lacks("‹");
+}
+
+#[test]
+fn a_problem_comes_with_its_advice() {
+    let (mut ide, deliver) = student(80, 24);
+    let problem = Problem {
+        severity: Severity::Error,
+        place: "a.cu:1".to_owned(),
+        line: None,
+        message: "expected a \";\"".to_owned(),
+        explanation: Some("Look at the line before.".to_owned()),
+    };
+    let stage = Stage {
+        pane: Some(Pane::Problems),
+        ..Stage::default()
+    };
+    deliver(
+        &mut ide,
+        vec![
+            code("a.cu", ""),
+            Part::Stage(stage),
+            Part::Problems(vec![problem]),
+        ],
+    );
+    ide.shows("a.cu:1 expected")
+        .shows("Look at the line before.");
+}
+
+#[test]
+fn a_message_gives_way_to_esc_or_the_next_caption_and_help_starts_with_the_class() {
+    let (mut ide, deliver) = student(80, 24);
+    ide.keys("<f5>").shows("The instructor has shown no code");
+    ide.keys("<esc>")
+        .lacks("The instructor has")
+        .shows("◉ teacher");
+    let stage = Stage {
+        caption: "The next step.".to_owned(),
+        ..Stage::default()
+    };
+    deliver(ide.keys("<f5>"), vec![code("a.cu", ""), Part::Stage(stage)]);
+    ide.shows("The next step.").keys("<f1>");
+    for title in [
+        "Follow the instructor",
+        "Save a copy",
+        "Zoom this part",
+        "Stop watching",
+    ] {
+        ide.shows(title);
+    }
+}
+
+#[test]
+fn run_takes_one_copy_and_runs_it() {
+    let home = Home::new();
+    home.write("a.cu", "mine");
+    let (mut ide, deliver) = student(80, 24);
+    deliver(&mut ide, vec![code("a.cu", LECTURE)]);
+    let mut ide = ide.live(home.path(), Environment::default(), &[]);
+    ide.runs_only(|effect| !matches!(effect, Effect::Problems(_)));
+    for _ in 0..2 {
+        let before = ide.state.features.output.run.id;
+        ide.keys("<f5>")
+            .wait_until(|ide| ide.state.features.output.run.id != before);
+        assert_eq!(ide.shows("a-2.cu").text(), LECTURE);
+        ide.keys("<alt+0>").shows("teacher  a.cu").lacks("a-2.cu");
+    }
+    assert!(!home.path().join("a-3.cu").exists());
 }
 
 #[test]
@@ -168,11 +289,7 @@ fn a_late_joiner_sees_code_picture_problems_and_output_in_their_own_size_and_the
     assert!(String::from_utf8_lossy(&refused.stderr).contains("is not sharing"));
 
     let mut instructor = teach(&teacher, LECTURE, "");
-    instructor
-        .keys("<alt+4>")
-        .wait_for("square<<<4, 32>>>")
-        .palette("Run on the CPU")
-        .wait_for("out[7] = 49");
+    instructor.palette("Run on the CPU").wait_for("out[7] = 49");
     pupil.write(
         ".config/warpdeck/settings.toml",
         "[ui]\ntheme = \"light\"\n",
@@ -180,8 +297,9 @@ fn a_late_joiner_sees_code_picture_problems_and_output_in_their_own_size_and_the
     let mut viewer = Pty::spawn(&pupil.command(BINARY, &["watch", &own_name()]), 120, 40);
     viewer
         .wait_for("__global__ void square")
-        .wait_for("out[7] = 49")
-        .wait_for("warp");
+        .wait_for("out[7] = 49");
+    instructor.keys("<alt+4>");
+    viewer.wait_for("square<<<4, 32>>>").wait_for("warp");
     assert_eq!(
         viewer.terminal().cell(5, 119).unwrap().bgcolor(),
         vt100::Color::Idx(231)

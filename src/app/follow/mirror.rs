@@ -3,15 +3,16 @@
 use ratatui::layout::Position;
 
 use crate::app::layout::Layout;
-use crate::app::scene::{Part, Picture, Problem, Stage};
+use crate::app::scene::{Part, Picture, Problem, Stage, viewers_layout};
 use crate::app::scrollback::Scrollback;
 use crate::app::severity::{appearance, mark};
 use crate::app::viewport::{Frame, Viewport};
 use crate::app::{Pane, PaneInput, Workspace};
-use crate::text::{Annotation, Document, Grammar, Layer, Selection};
+use crate::text::{Annotation, Document, EditorSettings, Grammar, Layer, Selection};
+use crate::theme::Role;
 
 pub struct Mirror {
-    /// The parts stand where the IDE's own panes would. The Grid's place holds any picture.
+    /// The parts stand where the IDE's own panes would.
     pub layout: Layout,
     pub name: String,
     pub document: Document,
@@ -20,14 +21,16 @@ pub struct Mirror {
     pub problems: Scrollback,
     pub problem_count: usize,
     pub output: Scrollback,
-    pub picture: Picture,
+    pub picture: Option<Picture>,
     scrolled_away: bool,
+    /// The caption and the frame for which the spotlight was last put in the middle.
+    centred: Option<(String, Frame)>,
 }
 
 impl Default for Mirror {
     fn default() -> Self {
         Self {
-            layout: Layout::of(&[Pane::Editor, Pane::Problems, Pane::Output]),
+            layout: viewers_layout(),
             name: String::new(),
             document: Document::default(),
             viewport: Viewport::default(),
@@ -35,8 +38,9 @@ impl Default for Mirror {
             problems: Scrollback::default(),
             problem_count: 0,
             output: Scrollback::default(),
-            picture: Picture::default(),
+            picture: None,
             scrolled_away: false,
+            centred: None,
         }
     }
 }
@@ -56,10 +60,9 @@ impl Mirror {
     }
 
     pub(super) fn snap_back(&mut self) {
-        self.scrolled_away = false;
+        (self.scrolled_away, self.centred) = (false, None);
         self.output.follow();
         self.layout.focus(Pane::Editor);
-        self.show_instructors_pane();
     }
 
     pub(super) fn take(&mut self, part: Part) {
@@ -70,16 +73,15 @@ impl Mirror {
                 self.document.replace_text(&text);
                 self.document.forget_history();
             }
-            Part::Stage(stage) => {
-                let moved = std::mem::replace(&mut self.stage, stage).pane != self.stage.pane;
-                if moved && self.is_following() {
-                    self.show_instructors_pane();
-                }
-            }
+            Part::Stage(stage) => self.stage = stage,
             Part::Problems(problems) => self.list(&problems),
             Part::Output(excerpt) => self.output.show(excerpt),
             Part::Picture(picture) => {
-                self.layout.offer(Pane::Grid);
+                match (&self.picture, &picture) {
+                    (_, Some(_)) => self.layout.offer(Pane::Grid),
+                    (Some(_), None) => self.close_picture(),
+                    (None, None) => {}
+                }
                 self.picture = picture;
             }
         }
@@ -113,6 +115,9 @@ impl Mirror {
     pub(super) fn catch_up(&mut self, workspace: &Workspace, grammar: Option<&Grammar>) {
         self.layout.set_size(workspace.layout.size());
         self.layout.set_caption(&self.stage.caption);
+        if self.is_following() && !self.layout.is_zoomed() {
+            self.show_instructors_panes();
+        }
         let Stage { anchor, cursor, .. } = self.stage;
         self.document.select(Selection {
             anchor: self.document.offset(anchor),
@@ -125,12 +130,9 @@ impl Mirror {
         let Some(frame) = self.frame(workspace) else {
             return;
         };
-        if !self.scrolled_away {
-            if let Some((first, last)) = self.stage.spotlight {
-                self.viewport.centre(&(first..=last), frame);
-            }
-            self.viewport
-                .reveal(&self.document, frame, &workspace.settings.editor);
+        match self.scrolled_away {
+            true => self.viewport.left = 0,
+            false => self.keep_up(frame, &workspace.settings.editor),
         }
         let lines = self.viewport.fit(&self.document, frame);
         if let Some(grammar) = grammar {
@@ -140,29 +142,56 @@ impl Mirror {
         }
     }
 
-    fn show_instructors_pane(&mut self) {
-        match self.stage.pane {
-            Some(pane @ (Pane::Problems | Pane::Output | Pane::Grid))
-                if !self.layout.is_zoomed() =>
-            {
-                self.layout.show(pane)
+    /// Scrolls to the spotlight and the cursor.
+    fn keep_up(&mut self, frame: Frame, settings: &EditorSettings) {
+        let now = Some((self.stage.caption.clone(), frame));
+        let is_new = std::mem::replace(&mut self.centred, now) != self.centred;
+        let shown = self.viewport.lines(frame);
+        if let Some((first, last)) = self.stage.spotlight
+            && (is_new || !shown.contains(&first) || !shown.contains(&last))
+        {
+            self.viewport.centre(&(first..=last), frame);
+        }
+        self.viewport.reveal(&self.document, frame, settings);
+        // The instructor's screen may be wider, and show all of the line: hide the least of it.
+        let cell = self
+            .document
+            .cell(self.document.cursor(), settings.tab_width);
+        self.viewport.left = (cell + 1).saturating_sub(frame.text.width.into());
+    }
+
+    fn close_picture(&mut self) {
+        let (focus, was_zoomed) = (self.layout.focused(), self.layout.is_zoomed());
+        self.layout = viewers_layout();
+        if focus != Pane::Grid {
+            self.layout.focus(focus);
+            if was_zoomed {
+                self.layout.toggle_zoom();
             }
-            _ => {}
+        }
+    }
+
+    fn show_instructors_panes(&mut self) {
+        if self.picture.is_some() {
+            self.layout.show(Pane::Grid);
+        }
+        match self.stage.pane {
+            Some(pane @ (Pane::Problems | Pane::Output)) => self.layout.show(pane),
+            None => self.layout.hide_companions(),
+            Some(_) => {}
         }
     }
 
     fn list(&mut self, problems: &[Problem]) {
         (self.problems, self.problem_count) = (Scrollback::default(), problems.len());
-        for Problem {
-            severity,
-            place,
-            message,
-            ..
-        } in problems
-        {
-            let (sign, role) = appearance(*severity);
+        for problem in problems {
+            let (sign, role) = appearance(problem.severity);
+            let Problem { place, message, .. } = problem;
             self.problems
                 .remark(role, format!("{sign} {place} {message}"));
+            if let Some(words) = &problem.explanation {
+                self.problems.remark(Role::Info, format!("› {words}"));
+            }
         }
         let marks = problems.iter().filter_map(|problem| {
             let kind = mark(problem.severity);

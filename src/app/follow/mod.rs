@@ -1,5 +1,6 @@
 //! The student's side of a class: the instructor's scene, laid out for this terminal.
 
+mod copy;
 mod mirror;
 
 use std::path::PathBuf;
@@ -10,9 +11,8 @@ pub use mirror::Mirror;
 use super::commands::commands;
 use super::dialog::{Field, Prompt};
 use super::scene::Part;
-use super::{
-    Context, Feature, Intent, Location, Pane, PaneInput, Signal, StatusItem, Timer, Workspace,
-};
+use super::{Context, Feature, Intent, Pane, PaneInput, Signal, StatusItem, Timer, Workspace};
+use crate::app;
 use crate::text::Grammar;
 use crate::theme::Role;
 
@@ -21,7 +21,7 @@ const RETRY_AFTER: Duration = Duration::from_secs(3);
 
 commands! {
     Join => "watch", "Watch an instructor", Global, [], Palette;
-    Return => "back_to_class", "Go back to the class", Global, ["alt+0"], Footer("Class", 84);
+    Return => "back_to_class", "Go back to the class", Global, ["alt+0"], Footer("Class", 91);
     SnapBack => "class_snap_back", "Follow the instructor again", In(Pane::Class), ["f", "end", "esc"], Footer("Follow", 99);
     SaveCopy => "class_save_copy", "Save a copy of the code, and open it", In(Pane::Class), ["s", "ctrl+s"], Footer("Save a copy", 98);
     NextPart => "class_next_part", "Go to the next part: code, problems, output, picture", In(Pane::Class), ["tab", "f6", "alt+o"], Footer("Pane", 97);
@@ -41,6 +41,8 @@ pub enum Event {
     Retry,
     GrammarLoaded(Box<Grammar>),
     PartClicked(Pane),
+    /// This command needs a file of the student's own.
+    CopyWanted(app::Command),
     CopySaved(Result<PathBuf, String>),
 }
 
@@ -69,6 +71,7 @@ pub struct Follow {
     pub class: Option<Class>,
     attempt: Attempt,
     grammar: Option<Box<Grammar>>,
+    copying: copy::Copying,
 }
 
 impl Feature for Follow {
@@ -91,14 +94,7 @@ impl Feature for Follow {
                 cx.effect(Effect::Disconnect);
                 cx.layout.hide(Pane::Class);
             }
-            (Command::SaveCopy, Some(Class { mirror, .. })) => {
-                let (folder, text) = (cx.folder.clone(), mirror.document.text().to_string());
-                cx.effect(Effect::SaveCopy {
-                    folder,
-                    name: mirror.name.clone(),
-                    text,
-                });
-            }
+            (Command::SaveCopy, Some(class)) => self.copying.take(&class.mirror, None, cx),
             (Command::SnapBack, Some(class)) => class.mirror.snap_back(),
             (Command::NextPart, Some(class)) => class.mirror.layout.cycle(1),
             (Command::ZoomPart, Some(class)) => class.mirror.layout.toggle_zoom(),
@@ -122,23 +118,13 @@ impl Feature for Follow {
         match (event, &mut self.class) {
             (Event::Named(instructor), _) => self.join(instructor, cx),
             (Event::GrammarLoaded(grammar), _) => self.grammar = Some(grammar),
-            (Event::CopySaved(Ok(path)), _) => {
-                let (name, back) = (
-                    cx.shorten(&path).display().to_string(),
-                    cx.keymap.hint(Command::Return),
-                );
-                cx.inform(format!(
-                    "Saved your copy as {name}. {back} goes back to the class."
-                ));
-                cx.signal(Signal::Open(Location {
-                    path,
-                    position: None,
-                }));
+            (Event::CopySaved(Ok(path)), _) => self.copying.open("Saved your copy as", path, cx),
+            (Event::CopyWanted(command), Some(class)) => {
+                self.copying.take(&class.mirror, Some(command), cx)
             }
             (Event::CopySaved(Err(why)), _) => cx.error(why),
             (Event::Received(attempt, parts), Some(class)) if attempt == self.attempt => {
-                class.trouble = None;
-                parts.into_iter().for_each(|part| class.mirror.take(part));
+                class.receive(parts, cx)
             }
             (Event::Lost(attempt, why), Some(class)) if attempt == self.attempt => {
                 class.trouble = Some(why);
@@ -164,41 +150,53 @@ impl Feature for Follow {
             // Nobody is there to see it, so the instructor should not count it.
             Signal::Detached if self.class.is_some() => cx.effect(Effect::Disconnect),
             Signal::Attached(_) => self.connect(cx),
-            Signal::LayoutChanged => self.catch_up(cx),
+            Signal::Activated => self.copying.resume(cx),
+            Signal::LayoutChanged => {
+                self.catch_up(cx);
+                self.copying.resume(cx);
+            }
             _ => {}
         }
     }
 
     fn status(&self, workspace: &Workspace) -> Vec<StatusItem> {
-        let shown = self
-            .class
-            .iter()
-            .filter(|_| workspace.layout.focused() == Pane::Class);
-        let items = shown.flat_map(
-            |Class {
-                 instructor,
-                 trouble,
-                 mirror,
-             }| {
-                let state = match trouble {
-                    Some(_) => StatusItem::new(
-                        format!("○ waiting for {instructor}"),
-                        Role::Warning,
-                        u8::MAX,
-                    ),
-                    None if mirror.is_following() => {
-                        StatusItem::new(format!("◉ {instructor}"), Role::Success, u8::MAX)
-                    }
-                    None => StatusItem::new(
-                        format!("‖ {instructor}, looking away"),
-                        Role::Warning,
-                        u8::MAX,
-                    ),
-                };
-                [state, StatusItem::new(&mirror.name, Role::Strong, 91)]
-            },
-        );
-        items.collect()
+        let is_shown = workspace.layout.focused() == Pane::Class;
+        let class = self.class.as_ref().filter(|_| is_shown);
+        class.map(Class::status).unwrap_or_default()
+    }
+}
+
+impl Class {
+    fn receive(&mut self, parts: Vec<Part>, cx: &mut Context) {
+        // After a break this is another sharing, and nothing of the last one holds.
+        if self.trouble.take().is_some() {
+            self.mirror = Mirror::default();
+        }
+        let caption = self.mirror.stage.caption.clone();
+        parts.into_iter().for_each(|part| self.mirror.take(part));
+        // A notice stays until a key, which a student may never press, and covers the caption.
+        if self.mirror.stage.caption != caption && cx.layout.focused() == Pane::Class {
+            cx.notices.clear();
+        }
+    }
+
+    fn status(&self) -> Vec<StatusItem> {
+        let Self {
+            instructor, mirror, ..
+        } = self;
+        let (state, role) = match self.trouble {
+            Some(_) => (format!("○ waiting for {instructor}"), Role::Warning),
+            None if mirror.is_following() => (format!("◉ {instructor}"), Role::Success),
+            None => ("‖ not following".to_owned(), Role::Warning),
+        };
+        let mut items = vec![
+            StatusItem::new(state, role, u8::MAX),
+            StatusItem::new(&mirror.name, Role::Strong, 91),
+        ];
+        if mirror.layout.is_zoomed() {
+            items.push(StatusItem::new("zoomed", Role::Accent, 92));
+        }
+        items
     }
 }
 

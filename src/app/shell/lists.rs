@@ -2,7 +2,7 @@
 
 use crate::app::commands::{Listing, Scope, table};
 use crate::app::dialog::{Choice, Item, Picker};
-use crate::app::{Command, Event, Workspace};
+use crate::app::{Command, Dock, Event, Workspace};
 use crate::theme::Role;
 
 pub fn palette(workspace: &Workspace, enabled: impl Fn(Command) -> bool) -> Picker {
@@ -33,11 +33,16 @@ pub fn palette(workspace: &Workspace, enabled: impl Fn(Command) -> bool) -> Pick
     Picker::new("Commands", items.collect())
 }
 
-/// Every command that has a key. Those of the focused pane come straight after the global ones.
+/// Every command that has a key. Those of the focused pane come straight after the global ones,
+/// or before them if it covers the screen.
 pub fn help(workspace: &Workspace, enabled: impl Fn(Command) -> bool) -> Choice {
     let mut scopes: Vec<Scope> = Scope::all().collect();
-    scopes.sort_by_key(|scope| {
-        *scope != Scope::Global && *scope != Scope::In(workspace.layout.focused())
+    let focused = workspace.layout.focused();
+    scopes.sort_by_key(|scope| match *scope {
+        Scope::In(pane) if pane != focused => 3,
+        Scope::In(pane) if pane.home() == Dock::Whole => 0,
+        Scope::In(_) => 2,
+        Scope::Global => 1,
     });
     let palette = workspace.keymap.hint(super::Command::Palette);
     let mut help = Choice::new("Help").text(format!("{palette} finds any command by its name."));

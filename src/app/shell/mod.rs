@@ -106,7 +106,10 @@ impl Feature for Shell {
     fn enabled(&self, command: Command, workspace: &Workspace) -> bool {
         let layout = &workspace.layout;
         match command {
-            Command::BackToEditor => layout.has_editor() && layout.focused() != Pane::Editor,
+            // In a class, Esc is pressed to dismiss a message.
+            Command::BackToEditor => {
+                layout.has_editor() && !matches!(layout.focused(), Pane::Editor | Pane::Class)
+            }
             Command::RemoveEditor => layout.has_editor(),
             _ => true,
         }
@@ -124,7 +127,11 @@ impl Feature for Shell {
             Event::Trusted(withheld) => cx.effect(Effect::Trust(withheld)),
             Event::ThemesListed(names) => {
                 let item = |name: String| Item::new(name.clone(), "", Event::ThemeChosen(name));
-                cx.ask(Picker::new("Theme", names.into_iter().map(item).collect()));
+                let title = match cx.presenting {
+                    true => "The projector's theme",
+                    false => "Theme",
+                };
+                cx.ask(Picker::new(title, names.into_iter().map(item).collect()));
             }
             Event::ThemeChosen(name) => preferences::choose_theme(name, cx),
             Event::ThemeLoaded(theme) => {

@@ -24,7 +24,7 @@ const FOLDERS: &str = "/tmp";
 const PREFIX: &str = "warpdeck-class-";
 const SOCKET: &str = "socket";
 /// The first bytes of the stream. Raise the number with any change to [`Part`].
-const GREETING: &[u8; 16] = b"warpdeck class 1";
+const GREETING: &[u8; 16] = b"warpdeck class 2";
 const LONGEST_PART: usize = 4 << 20;
 
 /// The viewer's end.
@@ -82,9 +82,9 @@ impl Seat {
 
     fn has_more(&self) -> bool {
         let mut socket = [PollFd::new(self.0.get_ref().as_fd(), PollFlags::POLLIN)];
-        let is_readable = poll(&mut socket, PollTimeout::ZERO).is_ok()
-            && socket[0].revents() == Some(PollFlags::POLLIN);
-        !self.0.buffer().is_empty() || is_readable
+        !self.0.buffer().is_empty()
+            || poll(&mut socket, PollTimeout::ZERO).is_ok()
+                && socket[0].revents() == Some(PollFlags::POLLIN)
     }
 
     pub fn next_part(&mut self) -> anyhow::Result<Part> {

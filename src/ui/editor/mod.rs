@@ -5,10 +5,12 @@ mod code;
 mod completion;
 mod find_bar;
 
+use std::ops::RangeInclusive;
+
 use ratatui::layout::{Position, Rect};
 
 use self::code::Code;
-use super::Canvas;
+use super::{Canvas, present};
 use crate::app::Workspace;
 use crate::app::editor::Editor;
 use crate::app::layout::{split_columns, split_rows};
@@ -16,7 +18,19 @@ use crate::app::viewport::{Frame, Viewport};
 use crate::text::{Annotation, Document, EditorSettings, Matches};
 use crate::theme::Role;
 
-pub fn draw(editor: &Editor, workspace: &Workspace, area: Rect, canvas: &mut Canvas) {
+/// What stands out from the rest of the code.
+pub(super) struct Emphasis<'a> {
+    pub matches: Option<&'a Matches>,
+    pub spotlight: Option<RangeInclusive<usize>>,
+}
+
+pub fn draw(
+    editor: &Editor,
+    spotlight: Option<RangeInclusive<usize>>,
+    workspace: &Workspace,
+    area: Rect,
+    canvas: &mut Canvas,
+) {
     let Some((buffer, frame)) = workspace.buffers.active().zip(editor.frame(workspace)) else {
         return;
     };
@@ -25,7 +39,8 @@ pub fn draw(editor: &Editor, workspace: &Workspace, area: Rect, canvas: &mut Can
     };
     let (document, settings) = (&buffer.document, &workspace.settings.editor);
     let matches = editor.search.matches().and_then(Result::ok);
-    draw_text(document, viewport, frame, settings, matches, area, canvas);
+    let emphasis = Emphasis { matches, spotlight };
+    draw_text(document, viewport, frame, settings, emphasis, area, canvas);
     if let Some((popup, place)) = editor.popup().zip(editor.popup_area(workspace)) {
         let place = Rect {
             x: area.x + place.x,
@@ -44,7 +59,7 @@ pub(super) fn draw_text(
     viewport: &Viewport,
     frame: Frame,
     settings: &EditorSettings,
-    matches: Option<&Matches>,
+    Emphasis { matches, spotlight }: Emphasis,
     area: Rect,
     canvas: &mut Canvas,
 ) {
@@ -80,6 +95,9 @@ pub(super) fn draw_text(
             cursor = drawn.cursor.map(|x| Position::new(x, row.y));
             cut_short = (!whole).then_some((here, row.y));
         }
+    }
+    if let Some(lines) = spotlight {
+        present::draw_spotlight(&lines, viewport.top, body, canvas);
     }
     canvas.cursor = cursor;
     if let Some((here, y)) = cut_short {
