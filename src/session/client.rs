@@ -5,7 +5,7 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, bail};
 use crossterm::event::{self, Event};
@@ -16,6 +16,7 @@ use nix::sys::signalfd::SignalFd;
 use super::protocol::{self, Farewell, Hello, Opening, ToClient, ToSession};
 use super::tty::{self, Tty};
 use crate::app::Intent;
+use crate::locks::lock;
 use crate::toolchain::Environment;
 
 /// The hidden subcommand that is a session. Its first client is its standard input.
@@ -55,10 +56,7 @@ struct Uplink(Arc<Mutex<UnixStream>>);
 impl Uplink {
     /// A failure shows on the reading side, as the end of the stream.
     fn send(&self, message: &ToSession) {
-        let _ = protocol::send(
-            &*self.0.lock().unwrap_or_else(PoisonError::into_inner),
-            message,
-        );
+        let _ = protocol::send(&*lock(&self.0), message);
     }
 
     fn suspend(&self) {

@@ -71,7 +71,6 @@ fn no_two_features_share_a_global_key() {
     }
 }
 
-/// Set `UPDATE_DOCS=1` to write the page instead of comparing it.
 #[test]
 fn the_docs_key_table_is_the_command_table() {
     let keymap = Keymap::default();
@@ -96,14 +95,7 @@ fn the_docs_key_table_is_the_command_table() {
             .unwrap();
         }
     }
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/keys.md");
-    if std::env::var_os("UPDATE_DOCS").is_some() {
-        std::fs::write(path, &page).unwrap();
-    }
-    assert!(
-        std::fs::read_to_string(path).unwrap() == page,
-        "run `UPDATE_DOCS=1 cargo test key_table`"
-    );
+    crate::support::generated::check("docs/keys.md", &page);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 pub mod class;
 pub mod fake_gpus;
 pub mod fuzz;
+pub mod generated;
 pub mod ide;
 pub mod keys;
 pub mod pty;

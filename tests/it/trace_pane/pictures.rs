@@ -1,7 +1,5 @@
 //! Each view as a whole: the snapshots, and the pictures in the docs.
 
-use std::fs;
-
 use ratatui::layout::Size;
 use warpdeck::folders::Folders;
 use warpdeck::theme::{self, ColourDepth};
@@ -50,14 +48,7 @@ fn check_picture(name: &str, ide: &Traced) {
         _ => Size::new(108, 34),
     };
     let picture = svg::picture(&trace::export(scene, size, &theme));
-    let path = format!("{}/docs/pictures/{name}.svg", env!("CARGO_MANIFEST_DIR"));
-    if std::env::var_os("UPDATE_DOCS").is_some() {
-        fs::write(&path, &picture).unwrap();
-    }
-    assert!(
-        fs::read_to_string(path).unwrap() == picture,
-        "run `UPDATE_DOCS=1 cargo test trace_pane::pictures`"
-    );
+    crate::support::generated::check(&format!("docs/pictures/{name}.svg"), &picture);
 }
 
 #[test]
