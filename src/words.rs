@@ -21,3 +21,8 @@ pub fn without_controls(text: &str) -> String {
         "\u{FFFD}",
     )
 }
+
+/// A source with its lines as compilers count them: a lone CR ends one too.
+pub fn with_line_feeds(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}

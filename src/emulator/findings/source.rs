@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex, escape};
 
 use super::SourceLine;
+use crate::words::with_line_feeds;
 
 macro_rules! regex {
     ($pattern:literal) => {
@@ -50,7 +51,9 @@ impl Code {
         static DIRECTIVE: LazyLock<Regex> = regex!(r"(?m:^)[ \t\x{feff}]*#(?:\\\r?\n|.)*");
         let blank =
             |found: &Captures| " ".to_owned() + &"\n".repeat(found[0].matches('\n').count());
-        let with_macros = PROSE.replace_all(text, blank).into_owned();
+        let with_macros = PROSE
+            .replace_all(&with_line_feeds(text), blank)
+            .into_owned();
         let text = DIRECTIVE.replace_all(&with_macros, blank).into_owned();
         let mut lengths = text.split_inclusive('\n').map(str::len);
         let start: usize = lengths.by_ref().take((line as usize).checked_sub(1)?).sum();

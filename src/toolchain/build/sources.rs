@@ -15,7 +15,7 @@ const LIMIT_MB: u64 = 64;
 const BOM: &[u8] = b"\xEF\xBB\xBF";
 
 static INCLUDE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?m-u)^[ \t]*#[ \t]*include[ \t]*("[^"\n]+"|<[^>\n]+>)"#)
+    Regex::new(r#"(?mR-u)^[ \t]*#[ \t]*include[ \t]*("[^"\n]+"|<[^>\n]+>)"#)
         .expect("a valid pattern")
 });
 

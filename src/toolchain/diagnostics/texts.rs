@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use crate::toolchain::build::tidy;
+use crate::words::with_line_feeds;
 
 pub struct Texts {
     folder: PathBuf,
@@ -13,7 +14,7 @@ pub struct Texts {
 }
 
 fn split(bytes: &[u8]) -> Vec<String> {
-    String::from_utf8_lossy(bytes)
+    with_line_feeds(&String::from_utf8_lossy(bytes))
         .lines()
         .map(str::to_owned)
         .collect()

@@ -7,6 +7,7 @@ use crate::emulator::{Finding, FindingKind, Report};
 use crate::geometry::{Limits, Shape};
 use crate::launcher::Exit;
 use crate::toolchain::explain_output;
+use crate::words::with_line_feeds;
 
 const INVALID_VALUE: i32 = 1;
 const INVALID_CONFIGURATION: i32 = 9;
@@ -123,7 +124,7 @@ impl Failure {
 /// Whether the launch at this line is written with `<<< >>>`, and not as a call.
 fn has_no_result(at: &SourceLine) -> bool {
     let text = std::fs::read(&at.file).unwrap_or_default();
-    let text = String::from_utf8_lossy(&text);
+    let text = with_line_feeds(&String::from_utf8_lossy(&text));
     let line = text.lines().nth(at.line.saturating_sub(1) as usize);
     !line.is_some_and(|line| line.contains("cudaLaunch"))
 }
