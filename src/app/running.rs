@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use super::{Holding, Pane, PaneInput, Workspace};
 use crate::emulator::Scrutiny;
 use crate::gpu::Unavailable;
-use crate::launcher::On;
 use crate::launcher::scheduler::Manner;
 use crate::toolchain::execution::{Place, RunRequest};
 use crate::toolchain::instrument::Instrument;
@@ -14,22 +13,21 @@ use crate::toolchain::is_source;
 impl Workspace {
     /// The GPU that the settings lead to, here or in a job. `None` until the driver has answered.
     pub fn gpu_place(&self) -> Option<Result<Place, Unavailable>> {
-        if matches!(
-            self.settings.run.on(&self.login.environment),
-            On::Slurm | On::Sge
-        ) {
-            let manner = match &self.holding {
-                Holding::Granted(held) if Some(held.scheduler) == self.scheduler() => {
-                    Manner::Within(held.clone())
-                }
-                _ => Manner::Interactive,
-            };
-            if let Some(booking) = self.booking(manner) {
-                return Some(Ok(Place::Job(booking)));
-            }
+        if let Some(booking) = self.booking(self.job_manner()) {
+            return Some(Ok(Place::Job(booking)));
         }
         let gpus = self.gpus.as_ref()?.as_ref().map_err(Clone::clone);
         Some(gpus.and_then(|gpus| gpus.in_use().map(|_| Place::gpu_of(Some(gpus)))))
+    }
+
+    /// In the held allocation, if there is one.
+    pub fn job_manner(&self) -> Manner {
+        match &self.holding {
+            Holding::Granted(held) if Some(held.scheduler) == self.scheduler() => {
+                Manner::Within(held.clone().into())
+            }
+            _ => Manner::Interactive,
+        }
     }
 
     pub fn cpu_place(&self) -> Place {
@@ -58,6 +56,7 @@ impl Workspace {
                 .to_owned(),
             environment: self.environment().clone(),
             instrument: Instrument::None,
+            time_limit: self.settings.run.time_limit,
         }
     }
 

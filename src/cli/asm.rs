@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use super::build::{Program, print_diagnostics};
+use super::program::{Program, print_diagnostics};
 use crate::emulator::findings::demangle;
 use crate::text::storage;
 use crate::toolchain::assembly::{self, Language, Row, USUAL_SM};

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::build::print_diagnostics;
+use super::program::print_diagnostics;
 use crate::emulator::{Report, cudart};
 use crate::toolchain::execution;
 

@@ -2,24 +2,23 @@
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
-use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::PathBuf;
 use std::process::ExitStatus;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 
-use super::build::Program;
+use super::foreground;
 use super::interrupts;
-use super::run::wait_for;
+use super::program::Program;
+use super::say;
 use crate::emulator::{EMULATION_NOTICE, Scrutiny};
 use crate::folders::Folders;
 use crate::gpu;
-use crate::launcher::scheduler::{Booking, Manner, News, Standing, Streams};
-use crate::launcher::{Environment, On};
-use crate::toolchain::execution::{Execution, Place, RunRequest};
+use crate::launcher::scheduler::{Booking, Manner, Streams, gpu_advice, held_job};
+use crate::launcher::{Environment, Exit, On};
+use crate::toolchain::execution::{Ended, Execution, Place, RunRequest};
 use crate::toolchain::instrument::{Instrument, Observed};
-use crate::words::without_controls;
 
 const LOOK_EVERY: Duration = Duration::from_secs(3);
 
@@ -56,7 +55,14 @@ impl Invocation {
             chosen => chosen,
         };
         if let Some(scheduler) = on.scheduler() {
-            scheduler.require(self.program.environment()?)?;
+            let environment = self.program.environment()?;
+            scheduler.require(environment)?;
+            settings.scheduler.require_sound()?;
+            if let Some(id) = held_job(scheduler, environment, &Folders::of_user()) {
+                say(format!(
+                    "your IDE holds a GPU as job {id}, and this job may wait until that is released"
+                ));
+            }
             let settings = settings.scheduler.clone();
             return Ok(Place::Job(Booking {
                 scheduler,
@@ -96,7 +102,8 @@ impl Invocation {
                 } else {
                     " --on cpu needs none."
                 };
-                anyhow!("no GPU is usable: {why}. {}{offer}", why.advice())
+                let advice = gpu_advice(&why, &Environment::current());
+                anyhow!("no GPU is usable: {why}. {advice}{offer}")
             })?;
             let Some(holders) = gpus.holders() else {
                 return Ok(gpus);
@@ -122,6 +129,7 @@ impl Invocation {
             folder: std::env::current_dir().unwrap_or_else(|_| ".".into()),
             environment: self.program.environment()?.clone(),
             instrument: Instrument::None,
+            time_limit: self.program.settings().run.time_limit,
         })
     }
 
@@ -156,43 +164,30 @@ impl Invocation {
         if printing == Printing::Stderr {
             execution.command.stdout(io::stderr());
         }
-
-        if execution.job.is_some() {
-            // A waiting `qrsh` would outlive both us and its cancelled job.
-            let die_with_us = || Ok(nix::sys::prctl::set_pdeathsig(nix::sys::signal::SIGKILL)?);
-            // SAFETY: the closure makes one system call, which is safe between fork and exec.
-            unsafe { execution.command.pre_exec(die_with_us) };
+        let is_waited_for = execution.job.is_some() && !is_batch;
+        let limit = request.time_limit.filter(|_| !is_batch);
+        let (status, reached) = foreground::run(&mut execution, limit)?;
+        let Ended {
+            exit,
+            trouble,
+            observed,
+        } = execution.finish(status.into());
+        if let Some(limit) = reached {
+            say(limit.reached());
         }
-
-        let (starting, started) = std::sync::mpsc::channel();
-        let tell = move |news| match news {
-            News::Standing(Standing::Running { .. }) => drop(starting.send(())),
-            News::Standing(waiting) => {
-                let _ = writeln!(
-                    io::stderr(),
-                    "warpdeck: {}",
-                    without_controls(&waiting.to_string())
-                );
-            }
-            News::Gpus(_) => {}
-        };
-        let watch = execution.job.as_ref().map(|job| job.watch(tell));
-        let limit = self.program.settings().run.time_limit.filter(|_| !is_batch);
-        let in_job = watch.is_some();
-        let status = wait_for(&mut execution.command, limit, in_job.then_some(started))?;
-        drop(watch);
-        let (trouble, observed) = execution.finish(status.into());
         match (trouble, interrupts::last()) {
-            (trouble, Some(signal)) if trouble.is_some() || in_job && !is_batch => {
-                let _ = writeln!(io::stderr(), "warpdeck: the job is cancelled");
-                let code = interrupts::exit_code(signal as i32);
-                Ok(Some((
-                    ExitStatus::from_raw(i32::from(code) << 8),
-                    Observed::default(),
-                )))
+            (trouble, Some(signal)) if trouble.is_some() || is_waited_for => {
+                say("the job is cancelled");
+                let exit = Exit::Code(interrupts::exit_code(signal as i32).into());
+                Ok(Some((exit.into(), Observed::default())))
             }
+            (Some(_), _) if reached.is_some() => anyhow::bail!("the job is cancelled"),
             (Some(trouble), _) => anyhow::bail!(trouble),
-            (None, _) => Ok(Some((status, observed?))),
+            (None, _) => {
+                let observed = observed?;
+                observed.no_gpu.iter().for_each(say);
+                Ok(Some((exit.into(), observed)))
+            }
         }
     }
 }

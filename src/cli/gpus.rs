@@ -7,6 +7,8 @@ use serde_json::{Value, json};
 
 use crate::gpu::probe::{self, Question};
 use crate::gpu::{self, Detail, Gpu, Process, Snapshot, Source, Unavailable, figure};
+use crate::launcher::Environment;
+use crate::launcher::scheduler::gpu_advice;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,10 +37,14 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     } else {
         snapshot.map_or(Ok(()), |snapshot| write_report(out, snapshot))?;
         if let Some(reason) = &obstacle {
-            writeln!(out, "No usable GPU: {reason}.\n{}", reason.advice())?;
+            writeln!(out, "No usable GPU: {reason}.\n{}", advice(reason))?;
         }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn advice(reason: &Unavailable) -> &'static str {
+    gpu_advice(reason, &Environment::current())
 }
 
 fn document(snapshot: Option<&Snapshot>, obstacle: Option<&Unavailable>) -> Value {
@@ -51,7 +57,7 @@ fn document(snapshot: Option<&Snapshot>, obstacle: Option<&Unavailable>) -> Valu
         "unavailable": obstacle.map(|reason| json!({
             "kind": <&str>::from(reason),
             "message": reason.to_string(),
-            "advice": reason.advice(),
+            "advice": advice(reason),
         })),
     })
 }

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Context;
+use serde_json::{Value, json};
 
 use super::emulate::print_report;
 use crate::folders::Folders;
@@ -13,16 +14,20 @@ use crate::toolchain::launches;
 use crate::words::without_controls;
 
 #[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true)]
 pub struct Args {
     #[command(subcommand)]
     action: Option<Action>,
+    /// List them as one JSON document
+    #[arg(long)]
+    json: bool,
 }
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Print what a job has printed; by default, the newest
+    /// Print what a job, given by its name or number, has printed; by default, the newest
     Output { name: Option<String> },
-    /// Cancel a job
+    /// Cancel a job, by its name or number
     Cancel { name: String },
     /// Delete the output of a job that has ended
     Remove { name: String },
@@ -32,16 +37,23 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let environment = Environment::current();
     let jobs = batch::list(&Folders::of_user(), &environment);
     let find = |name: Option<&str>| {
-        let job = jobs
-            .iter()
-            .find(|job| name.is_none_or(|name| job.name == name));
+        let job = jobs.iter().find(|job| {
+            name.is_none_or(|name| job.name == name || job.number.as_deref() == Some(name))
+        });
         job.context("there is no such batch job; `warpdeck jobs` lists them")
     };
     match args.action {
+        None if args.json => {
+            let jobs: Value = jobs.iter().map(job_json).collect();
+            writeln!(io::stdout(), "{:#}", json!({ "jobs": jobs }))?;
+        }
         None => list(&jobs)?,
         Some(Action::Output { name }) => {
             let job = find(name.as_deref())?;
             io::copy(&mut std::fs::File::open(job.output())?, &mut io::stdout())?;
+            if let Some(silence) = job.silence() {
+                super::say(format!("{}. {silence}", job.standing()));
+            }
             print_findings(job)?;
         }
         Some(Action::Cancel { name }) => find(Some(&name))?.cancel(&environment)?,
@@ -63,11 +75,31 @@ fn list(jobs: &[BatchJob]) -> io::Result<()> {
             job.name,
             job.age_text(),
             job.command,
-            job.state
+            job.standing()
         );
         writeln!(io::stdout(), "{}", without_controls(&row))?;
     }
     Ok(())
+}
+
+fn job_json(job: &BatchJob) -> Value {
+    let (state, reason, exit_code) = match &job.state {
+        State::Listed(listed) => (listed.state.as_str(), listed.reason.as_ref(), None),
+        State::Exited(code) => ("exited", None, Some(code)),
+        State::Interrupted => ("interrupted", None, None),
+        State::Unknown(why) => ("unknown", Some(why), None),
+    };
+    json!({
+        "name": job.name,
+        "number": job.number,
+        "scheduler": job.scheduler,
+        "command": job.command,
+        "age_s": job.age.as_secs(),
+        "state": state,
+        "reason": reason,
+        "exit_code": exit_code,
+        "output": job.output().to_string_lossy(),
+    })
 }
 
 /// What the recorder saw go wrong in a job that has ended.

@@ -45,7 +45,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             )?,
             false => print_sheet(|sheet| ui::profile::counts(&counts, None, sheet))?,
         }
-        return conclude(&counts.report, true);
+        return conclude(&counts.report, counts.failure.is_none());
     }
     invocation
         .program

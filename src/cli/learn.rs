@@ -10,7 +10,7 @@ use std::thread;
 use anyhow::{Context, ensure};
 use serde_json::json;
 
-use super::build::print_diagnostics;
+use super::program::print_diagnostics;
 use super::setup::{self, Consent};
 use super::{interrupts, open};
 use crate::app::Intent;

@@ -8,6 +8,7 @@ mod doctor;
 mod emulate;
 mod execute;
 mod extras;
+mod foreground;
 mod gpus;
 mod grid;
 mod interrupts;
@@ -18,6 +19,7 @@ mod new;
 mod node;
 mod open;
 mod profile;
+mod program;
 mod run;
 mod sessions;
 mod setup;
@@ -140,9 +142,18 @@ pub fn main() -> ExitCode {
             }
             _ => format!("{error:#}"),
         };
-        let _ = writeln!(io::stderr(), "warpdeck: {}", without_controls(&message));
+        say(message);
         ExitCode::from(FAILED)
     })
+}
+
+/// A line of our own, on stderr.
+fn say(words: impl ToString) {
+    let _ = writeln!(
+        io::stderr(),
+        "warpdeck: {}",
+        without_controls(&words.to_string())
+    );
 }
 
 fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::emulate::print_report;
 use super::execute::Invocation;
-use super::interrupts;
+use super::{interrupts, say};
 use crate::emulator::Scrutiny;
 use crate::folders::Folders;
 use crate::launcher::Exit;
@@ -46,6 +46,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     } = &args;
     let place = invocation.place(Manner::Interactive)?;
     let mut document = json!({"profiles": [], "no_counters": "there is no GPU", "timings": null});
+    let mut on_gpu = None;
     if !matches!(place, Place::Cpu(..)) {
         let request = invocation.built(place)?.context(NO_PROGRAM)?;
         let choice = Choice {
@@ -56,20 +57,18 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         let profiled = invocation.program.with_tools(run)?;
         write!(io::stderr(), "{}", without_controls(&profiled.output))?;
         print_report(&mut io::stderr(), &profiled.report)?;
-        if profiled.exit != Exit::SUCCESS {
-            writeln!(
-                io::stderr(),
-                "warpdeck: the program ended with {}",
-                profiled.exit
-            )?;
-        }
+        profiled.no_gpu.iter().for_each(say);
+        on_gpu = Some(verdict(
+            Some(profiled.exit).filter(|exit| *exit != Exit::SUCCESS),
+        ));
         let why = match profiled.counters {
             Ok(profiles) => {
                 let source = invocation.program.source();
-                return print_profiles(
+                print_profiles(
                     &profile::compare(profiles, source, &Folders::of_user()),
                     *json,
-                );
+                )?;
+                return Ok(on_gpu.unwrap_or_default());
             }
             Err(why) if !why.has_stand_ins() => anyhow::bail!(without_controls(&why.to_string())),
             Err(why) => why,
@@ -84,10 +83,18 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     } else {
         print_sheet(|sheet| ui::profile::counts(&counts, kernel.as_deref(), sheet))?;
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(on_gpu.unwrap_or_else(|| verdict(counts.failure)))
 }
 
-fn print_profiles(compared: &[Compared], json: bool) -> anyhow::Result<ExitCode> {
+/// Says how the program failed, if it did.
+fn verdict(failure: Option<Exit>) -> ExitCode {
+    failure.map_or(ExitCode::SUCCESS, |exit| {
+        say(format!("the program ended with {exit}"));
+        ExitCode::FAILURE
+    })
+}
+
+fn print_profiles(compared: &[Compared], json: bool) -> io::Result<()> {
     if json {
         let profiles = compared.iter().map(|Compared { now, before }| {
             let mut profile = json!(now);
@@ -102,7 +109,7 @@ fn print_profiles(compared: &[Compared], json: bool) -> anyhow::Result<ExitCode>
     } else {
         print_sheet(|sheet| ui::profile::profiles(compared, sheet))?;
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }
 
 fn print_timings(

@@ -8,12 +8,14 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::interrupts;
 use crate::folders::Folders;
+use crate::launcher::modules;
+use crate::settings::{self, PROJECT_FILE, Trust};
 use crate::toolchain::setup::{self, CUDA_VERSION, Plan, Progress};
-use crate::toolchain::{Component, Environment};
+use crate::toolchain::{Component, Environment, Toolkit};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Libraries and tools to install as well as the compiler
+    /// Libraries and tools to install. The compiler comes too, unless these are tools and there is one
     components: Vec<Component>,
     #[command(flatten)]
     consent: Consent,
@@ -28,6 +30,16 @@ pub struct Consent {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let folders = Folders::of_user();
+    let are_tools = args.components.iter().all(|part| part.stands_alone());
+    if are_tools && !args.components.is_empty() && has_other_compiler(&folders) {
+        offer(&folders, &args.components, args.consent)?;
+        writeln!(
+            io::stdout(),
+            "Installed in {}",
+            setup::root(&folders).display()
+        )?;
+        return Ok(ExitCode::SUCCESS);
+    }
     let components = [vec![Component::Compiler], args.components].concat();
     offer(&folders, &components, args.consent)?;
     let nvcc = setup::root(&folders).join("bin/nvcc");
@@ -37,6 +49,14 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         nvcc.display()
     )?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// Whether a build in this folder would find one that is not ours.
+fn has_other_compiler(folders: &Folders) -> bool {
+    let settings = settings::load(folders, ".".as_ref(), Trust::Implied).settings;
+    let environment = modules::loaded(&Environment::current(), &settings.modules.load);
+    let toolkit = environment.map(|it| Toolkit::find(&settings.build, &it, folders));
+    matches!(toolkit, Ok(Ok(toolkit)) if !toolkit.is_ours())
 }
 
 /// Shows what the missing components cost, asks, and installs them.
@@ -49,12 +69,20 @@ pub fn offer(folders: &Folders, components: &[Component], consent: Consent) -> a
         return Ok(());
     }
     let titles: Vec<_> = missing.iter().map(|part| part.title()).collect();
-    let cost = Plan::new(folders, components).cost();
+    let plan = Plan::new(folders, components).or_module(&Environment::current());
+    let cost = plan.cost();
     writeln!(
         io::stderr(),
         "Not installed yet: {}.\nIt needs no root: {cost}.",
         titles.join(", ")
     )?;
+    if let Some(module) = plan.module {
+        writeln!(
+            io::stderr(),
+            "The module {module} needs no download: `module load {module}`, or \
+             load = [\"{module}\"] under [modules] in {PROJECT_FILE}."
+        )?;
+    }
     if !consent.yes && !agrees()? {
         let extras = missing.iter().filter(|&&&part| part != Component::Compiler);
         let names: String = extras.map(|part| format!(" {part}")).collect();

@@ -1,25 +1,21 @@
 //! `warpdeck run --watch`: runs the program again whenever one of its files is saved.
 
 use std::ffi::OsString;
-use std::io::{self, Write};
+use std::io;
 use std::path::PathBuf;
 use std::process::{Command, ExitCode, ExitStatus};
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::time::Duration;
 
 use anyhow::Context;
 use nix::sys::signal::{Signal, kill};
 use nix::sys::wait::{Id, WaitPidFlag, waitid};
 use nix::unistd::Pid;
 
-use super::build::Program;
-use super::interrupts;
+use super::program::Program;
+use super::{interrupts, say};
 use crate::launcher::Exit;
+use crate::launcher::deadline::GRACE;
 use crate::toolchain::{Following, Target};
-use crate::words::without_controls;
-
-/// How long a program has to end after a change, before it is asked less politely.
-const GRACE: Duration = Duration::from_secs(3);
 
 enum News {
     Changed(Vec<PathBuf>),
@@ -102,7 +98,12 @@ fn repeat(sender: &Sender<News>, news: &Receiver<News>) -> anyhow::Result<Signal
             }
             News::Ended => {
                 if let Some(mut ended) = run.take() {
-                    say(&waiting(ended.0.wait()?));
+                    let status = ended.0.wait()?;
+                    // A job has the terminal to itself, so we see Ctrl+C only in how it ends.
+                    if status.code() == Some(interrupts::exit_code(libc::SIGINT).into()) {
+                        return Ok(Signal::SIGINT);
+                    }
+                    say(waiting(status));
                 }
             }
             News::Changed(files) => {
@@ -110,7 +111,7 @@ fn repeat(sender: &Sender<News>, news: &Receiver<News>) -> anyhow::Result<Signal
                     return Ok(signal);
                 }
                 let name = files.first().and_then(|file| file.file_name());
-                say(&format!("{} changed", name.unwrap_or_default().display()));
+                say(format!("{} changed", name.unwrap_or_default().display()));
                 run = Some(Run::start(sender.clone())?);
             }
         }
@@ -122,8 +123,4 @@ fn waiting(status: ExitStatus) -> String {
         "{}. Saving a file runs it again, and Ctrl+C ends.",
         Exit::from(status)
     )
-}
-
-fn say(words: &str) {
-    let _ = writeln!(io::stderr(), "warpdeck: {}", without_controls(words));
 }

@@ -31,6 +31,15 @@ impl From<ExitStatus> for Exit {
     }
 }
 
+impl From<Exit> for ExitStatus {
+    fn from(exit: Exit) -> Self {
+        Self::from_raw(match exit {
+            Exit::Code(code) => code << 8,
+            Exit::Signal(number) => number,
+        })
+    }
+}
+
 impl fmt::Display for Exit {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {

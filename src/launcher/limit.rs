@@ -40,16 +40,20 @@ impl TimeLimit {
     }
 }
 
+fn with_units(clock: &str) -> String {
+    let parts = clock.split(':').zip(["h", "m", "s"]);
+    parts.flat_map(|(count, unit)| [count, unit]).collect()
+}
+
 fn seconds(text: &str) -> Option<u32> {
-    let spelt;
-    let text = match text.split(':').collect::<Vec<_>>()[..] {
-        [hours, minutes, seconds] => {
-            spelt = format!("{hours}h{minutes}m{seconds}s");
-            &spelt
-        }
-        _ => text,
+    let spelt = match (text.split_once('-'), text.matches(':').count()) {
+        // Slurm's forms with days: the hours come first, and the rest may be left out.
+        (Some((days, clock)), ..=2) => format!("{days}d{}", with_units(clock)),
+        (None, 2) => with_units(text),
+        _ => text.to_owned(),
     };
-    text.split_inclusive(char::is_alphabetic)
+    spelt
+        .split_inclusive(char::is_alphabetic)
         .try_fold(0u32, |sum, part| {
             let (count, unit) = UNITS
                 .iter()
@@ -63,9 +67,12 @@ impl FromStr for TimeLimit {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let seconds = seconds(text.trim()).filter(|seconds| *seconds > 0);
-        seconds
-            .map(Self)
-            .ok_or("expected a time with its unit, such as 90s, 10m, 1h30m or 0:10:00")
+        let lacks_unit = text.matches(':').count() < 2
+            && text.trim().split(':').all(|it| it.parse::<u32>().is_ok());
+        seconds.map(Self).ok_or(match lacks_unit {
+            true => "this could be minutes or seconds: write it with its unit, such as 90m or 90s",
+            false => "expected a time with its unit, such as 90s, 1h30m, 0:10:00 or 1-12:00:00",
+        })
     }
 }
 
@@ -104,7 +111,20 @@ mod tests {
         assert_eq!(read("90s"), Some(("1m30s".into(), "0:01:30".into())));
         assert_eq!(read(" 1d 2h "), Some(("1d2h".into(), "26:00:00".into())));
         assert_eq!(read("0:10:00"), Some(("10m".into(), "0:10:00".into())));
-        for unclear in ["", "10", "10:00", "0s", "-1m", "99999999h", "1é"] {
+        for days in ["1-12", "1-12:00", "1-12:00:00"] {
+            assert_eq!(read(days), Some(("1d12h".into(), "36:00:00".into())));
+        }
+        for unclear in [
+            "",
+            "10",
+            "10:00",
+            "0s",
+            "-1m",
+            "1-",
+            "1-0:0:0:1",
+            "99999999h",
+            "1é",
+        ] {
             assert_eq!(read(unclear), None, "{unclear}");
         }
     }

@@ -1,6 +1,7 @@
 //! How a command is started and cancelled, and what it printed.
 
 mod ask;
+pub mod deadline;
 mod environment;
 mod exit;
 pub mod guest;

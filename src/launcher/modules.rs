@@ -153,6 +153,12 @@ pub fn loaded(environment: &Environment, names: &[String]) -> anyhow::Result<Env
         .environment)
 }
 
+/// The newest module of a family that can be loaded.
+pub fn newest(family: Family, environment: &Environment) -> Option<String> {
+    let mut available = Modules::find(environment)?.available().ok()?.into_iter();
+    available.find(|name| Family::of(name) == Some(family))
+}
+
 fn first_paragraph(text: &str) -> String {
     let paragraph = text.split("\n\n").next().unwrap_or(text);
     paragraph.split_whitespace().collect::<Vec<_>>().join(" ")

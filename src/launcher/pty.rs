@@ -6,6 +6,7 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Command, ExitStatus};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -15,11 +16,10 @@ use nix::unistd::Pid;
 use portable_pty::{CommandBuilder, MasterPty, PtySize, native_pty_system};
 
 use super::Exit;
+use super::deadline::GRACE;
 use super::transcript::{Recorder, Transcript};
 use crate::locks::lock;
 
-/// How long a stopped program has to tidy up before it is killed.
-const GRACE: Duration = Duration::from_secs(3);
 /// However fast the program prints, its output is passed on no more often than this.
 const REPORT_EVERY: Duration = Duration::from_millis(33);
 /// More than a pty holds. What still comes after the program's end is some other process's.
@@ -32,6 +32,8 @@ pub struct Program {
     /// Once true the group's id may be a stranger's, and no signal is sent to it.
     reaped: Mutex<bool>,
     ended: Condvar,
+    is_stopped: AtomicBool,
+    has_last_words: bool,
 }
 
 fn size((cols, rows): (u16, u16)) -> PtySize {
@@ -82,7 +84,17 @@ impl Program {
             terminal,
             reaped: Mutex::new(false),
             ended: Condvar::new(),
+            is_stopped: AtomicBool::new(false),
+            has_last_words: true,
         })
+    }
+
+    /// For a scheduler's client, which reports being stopped as an error.
+    pub fn silent_once_stopped(self, is_silent: bool) -> Self {
+        Self {
+            has_last_words: !is_silent,
+            ..self
+        }
     }
 
     pub fn id(&self) -> u32 {
@@ -101,6 +113,7 @@ impl Program {
 
     /// Asks the whole group to end, and kills it if it has not after a moment.
     pub fn stop(&self) {
+        self.is_stopped.store(true, SeqCst);
         let reaped = self.reaped();
         if !*reaped {
             let _ = killpg(self.group, Signal::SIGTERM);
@@ -165,7 +178,9 @@ impl Program {
                 let Ok(length @ 1..) = (&self.terminal).read(&mut chunk) else {
                     break;
                 };
-                recorder.feed(&chunk[..length]);
+                if self.has_last_words || !self.is_stopped.load(SeqCst) {
+                    recorder.feed(&chunk[..length]);
+                }
                 report_at.get_or_insert_with(|| Instant::now() + REPORT_EVERY);
                 reads_left -= usize::from(ended);
             } else if ended {

@@ -119,6 +119,14 @@ pub(super) fn read(path: &Path, problems: &mut Vec<SettingsProblem>) -> Settings
     SettingsFile::default()
 }
 
+/// Whether the last heading at or above a line is this one.
+pub(super) fn is_under(heading: &str, place: &Place) -> bool {
+    let text = text_of(&place.file).unwrap_or_default();
+    let above = text.lines().take(place.line.unwrap_or(0)).map(str::trim);
+    let last = above.filter(|line| line.starts_with('[')).last();
+    last.is_some_and(|line| line.starts_with(heading))
+}
+
 fn parse(text: &str) -> Result<(toml::Table, Extras), Error> {
     let mut table = DeTable::parse(text)?;
     let extras = Extras::deserialize(Deserializer::from(table.clone()))?;

@@ -111,6 +111,12 @@ pub fn load(folders: &Folders, project: &Path, trust: Trust) -> Loaded {
     }
     // Each layer has been checked by itself, and a merge of valid layers is valid.
     loaded.settings = merged.try_into().unwrap_or_default();
+    // A user cannot correct the site's file.
+    let site = Layer::Site.path(folders, project);
+    let places = loaded.problems.iter().map(|problem| &problem.place);
+    loaded.settings.scheduler.mistake = places
+        .filter(|place| place.file != site && file::is_under("[scheduler]", place))
+        .find_map(|place| Some(format!("{}:{}", place.file.display(), place.line?)));
     loaded
 }
 

@@ -2,6 +2,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::Component;
+use crate::launcher::TimeLimit;
 
 /// Why a tool could not do its job. Errors in the user's code are diagnostics instead.
 #[derive(Debug, thiserror::Error)]
@@ -11,6 +12,8 @@ pub enum Error {
     Missing(Component),
     #[error("stopped")]
     Cancelled,
+    #[error("{}", .0.reached())]
+    TimeUp(TimeLimit),
     /// In words that name the cause and the fix.
     #[error("{0}")]
     Refused(String),
@@ -18,6 +21,8 @@ pub enum Error {
     BadNvcc(PathBuf),
     #[error("{} is not a program by itself: build a .cu file instead", .0.display())]
     NotSource(PathBuf),
+    #[error("nvcc knows only endings in lower case: rename {} to end in .cu", .0.display())]
+    CapitalEnding(PathBuf),
     #[error("{} has no program: no source in it has a main function", .0.display())]
     NoProgram(PathBuf),
     #[error("the build succeeded, but it made no program")]

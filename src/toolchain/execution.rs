@@ -13,12 +13,14 @@ use super::instrument::{Attached, Instrument, Observed};
 use super::{
     Arch, Cancel, Culprit, Diagnostic, Environment, Error, Priority, Severity, Target, process,
 };
+use crate::emulator::trace::{Launch, Outcome, Tracing};
 use crate::emulator::{EmulatedRun, EmulatorSettings, Finding, FindingKind, Report, Scrutiny};
 use crate::folders::{Folders, create_private};
 use crate::geometry::ThreadId;
 use crate::gpu::{Gpu, Snapshot};
-use crate::launcher::Exit;
-use crate::launcher::scheduler::{Booking, Job, Streams};
+use crate::launcher::deadline::{self, Clock};
+use crate::launcher::scheduler::{Booking, Job, News, Standing, Streams, Watch};
+use crate::launcher::{Exit, TimeLimit};
 
 /// Where a program runs, with all that is needed to start it there.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -78,6 +80,7 @@ pub struct RunRequest {
     pub environment: Environment,
     /// The CPU has no use for it.
     pub instrument: Instrument,
+    pub time_limit: Option<TimeLimit>,
 }
 
 pub struct Execution {
@@ -96,6 +99,14 @@ enum Witness {
         folder: PathBuf,
         _scratch: Option<TempDir>,
     },
+}
+
+pub struct Ended {
+    /// The program's own, in a job too.
+    pub exit: Exit,
+    /// What went wrong with the job.
+    pub trouble: Option<String>,
+    pub observed: io::Result<Observed>,
 }
 
 /// A run that nobody watched.
@@ -144,7 +155,7 @@ impl Execution {
                 (None, (command, witness))
             }
             Place::Job(booking) => {
-                let job = Job::new(booking, environment, folders)?;
+                let mut job = Job::new(booking, environment, folders)?;
                 let folder = job.observations();
                 create_private(&folder)?;
                 let (on_node, witness) = instrumented(&job.carry(artifact)?, folder, None)?;
@@ -166,8 +177,8 @@ impl Execution {
         })
     }
 
-    /// Once the command has ended: what went wrong with the job, and what the run found.
-    pub fn finish(self, exit: Exit) -> (Option<String>, io::Result<Observed>) {
+    /// Takes how the command ended.
+    pub fn finish(self, exit: Exit) -> Ended {
         self.witness.conclude(self.job, exit)
     }
 
@@ -183,21 +194,35 @@ impl Execution {
             job,
             witness,
         } = Self::prepare(request, folders, Streams::Pipes).map_err(failed())?;
-        let finished = process::run(command, Priority::Normal, cancel)?;
-        let (exit, output) = (finished.status.into(), finished.output);
-        match witness.conclude(job, exit) {
-            (Some(trouble), _) => Err(Error::Refused(trouble)),
-            (None, observed) => Ok(Captured {
-                exit,
+        let (finished, reached) = deadline::within(
+            request.time_limit,
+            |signal| cancel.signal(signal),
+            |clock| {
+                let _watch = start_clock(clock, job.as_ref(), drop);
+                process::run(command, Priority::Normal, cancel)
+            },
+        );
+        let process::Finished { status, output } = finished?;
+        let ended = witness.conclude(job, status.into());
+        match (reached, ended.trouble) {
+            (Some(limit), _) => Err(Error::TimeUp(limit)),
+            // The scheduler's own words come last.
+            (None, Some(trouble)) => Err(Error::Refused(match last_words(&output) {
+                Some(words) => format!("{trouble}. The last words were: {words}"),
+                None => trouble,
+            })),
+            (None, None) => Ok(Captured {
+                exit: ended.exit,
+                observed: ended.observed.map_err(failed())?,
                 output,
-                observed: observed.map_err(failed())?,
             }),
         }
     }
 }
 
 impl Witness {
-    fn conclude(self, job: Option<Job>, exit: Exit) -> (Option<String>, io::Result<Observed>) {
+    fn conclude(self, job: Option<Job>, exit: Exit) -> Ended {
+        let exit = job.as_ref().map_or(exit, |job| job.exit(exit));
         // This comes first, since a job takes its folder with it.
         let observed = match &self {
             Self::Emulator(run) => run.report(exit.code()).map(|report| Observed {
@@ -208,8 +233,61 @@ impl Witness {
                 attached, folder, ..
             } => attached.read(folder, exit),
         };
-        (job.and_then(|job| job.finish(exit)), observed)
+        let observed = match (observed, job.as_ref().and_then(Job::no_gpu)) {
+            (Ok(observed), no_gpu) => Ok(Observed { no_gpu, ..observed }),
+            // That is why the instrument failed.
+            (Err(_), Some(no_gpu)) => Err(io::Error::other(no_gpu)),
+            (Err(error), None) => Err(error),
+        };
+        Ended {
+            exit,
+            trouble: job.and_then(|job| job.finish(exit)),
+            observed,
+        }
     }
+}
+
+/// Starts the clock now, or when the job leaves the queue. `waits` hears of it until then.
+pub fn start_clock(
+    clock: Clock,
+    job: Option<&Job>,
+    waits: impl Fn(Standing) + Send + 'static,
+) -> Option<Watch> {
+    let Some(job) = job else {
+        clock.start();
+        return None;
+    };
+    Some(job.watch(move |news| match news {
+        News::Standing(Standing::Running { .. }) => clock.start(),
+        News::Standing(waiting) => waits(waiting),
+        News::Gpus(_) => {}
+    }))
+}
+
+/// The last line of a program's output, cut short.
+pub(super) fn last_words(output: &str) -> Option<String> {
+    let line = output.lines().rfind(|line| !line.trim().is_empty())?;
+    Some(format!("{line:.200}"))
+}
+
+/// Runs a traced program. If it is stopped at the limit, its first finding says so.
+pub fn trace(
+    tracing: &Tracing,
+    command: Command,
+    limit: Option<TimeLimit>,
+    launched: &mut dyn FnMut(Launch),
+) -> io::Result<Outcome> {
+    let run = |clock: Clock| {
+        clock.start();
+        tracing.run(command, launched)
+    };
+    let (outcome, reached) = deadline::within(limit, |_| tracing.stop(), run);
+    let mut outcome = outcome?;
+    if let Some(limit) = reached {
+        let finding = Finding::new(FindingKind::Stopped, None, limit.reached());
+        outcome.report.findings.insert(0, finding);
+    }
+    Ok(outcome)
 }
 
 /// A run's findings as rows of Problems.

@@ -44,6 +44,8 @@ impl Measured {
 pub struct Observed {
     pub report: Report,
     pub measured: Measured,
+    /// In words, that a job's node had no GPU for the program.
+    pub no_gpu: Option<String>,
 }
 
 /// An instrument that is set to write in a folder.

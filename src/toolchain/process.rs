@@ -36,11 +36,15 @@ struct Running {
 
 impl Cancel {
     pub fn cancel(&self) {
-        let mut running = self.lock();
-        running.cancelled = true;
-        for &group in &running.groups {
+        self.lock().cancelled = true;
+        self.signal(Signal::SIGKILL);
+    }
+
+    /// Reaches what is running now, and leaves later work alone.
+    pub fn signal(&self, signal: Signal) {
+        for &group in &self.lock().groups {
             // It fails only for a group that has ended already.
-            let _ = killpg(group, Signal::SIGKILL);
+            let _ = killpg(group, signal);
         }
     }
 

@@ -156,6 +156,10 @@ fn meter(name: &str, percent: Option<f64>, before: Option<f64>, words: String, w
 pub fn stand_in(why: &NoCounters, timings: Option<&Timings>, sheet: &mut Sheet) {
     sheet.paragraph(format!("▲ {why}."), Role::Warning);
     match timings {
+        Some(Ok(recording)) if recording.totals.is_empty() => sheet.paragraph(
+            "▲ There are no times either: nothing ran on the GPU.",
+            Role::Warning,
+        ),
         Some(Ok(recording)) => {
             sheet.paragraph("Times on the GPU, which need no counters:", Role::Muted);
             super::launches::totals(recording, sheet);

@@ -167,3 +167,23 @@ fn with_no_usable_gpu_it_says_so_before_running() {
     );
     assert!(refusal.contains("no GPU is usable"), "{refusal}");
 }
+
+#[test]
+fn an_ending_in_capitals_is_refused_with_the_reason() {
+    let home = tempfile::tempdir().unwrap();
+    fs::write(home.path().join("X.CU"), "int main() {}\n").unwrap();
+    let (_, refusal) = check(warpdeck(home.path()).args(["build", "X.CU"]), 2);
+    assert!(refusal.contains("X.CU to end in .cu"), "{refusal}");
+}
+
+#[test]
+fn lines_that_end_in_a_lone_cr_give_the_same_finding() {
+    let home = tempfile::tempdir().unwrap();
+    let source = "// Past the end.\n__global__ void fill(int* data) {\n  data[threadIdx.x] = 1;\n}\n\
+        int main() {\n  int* numbers;\n  cudaMalloc(&numbers, 16);\n  fill<<<1, 5>>>(numbers);\n}\n";
+    let finding = |ending| {
+        fs::write(home.path().join("a.cu"), source.replace('\n', ending)).unwrap();
+        check(warpdeck(home.path()).args(["check", "a.cu"]), 1).0
+    };
+    assert_eq!(finding("\r"), finding("\n"));
+}

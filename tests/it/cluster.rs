@@ -1,7 +1,8 @@
 //! The cluster form, waiting for modules and for a held GPU, and the time limit: with no server.
 
 use warpdeck::app::{Effect, Signal, cluster, doctor, problems};
-use warpdeck::launcher::scheduler::Standing;
+use warpdeck::gpu::Unavailable;
+use warpdeck::launcher::scheduler::{Standing, gpu_advice};
 use warpdeck::launcher::{Environment, On};
 use warpdeck::toolchain::doctor::Check;
 
@@ -27,7 +28,10 @@ fn the_form_takes_good_values_and_refuses_bad_ones() {
     let mut ide = ide();
     ide.keys("<alt+u>")
         .lacks("Partition")
-        .keys("\nslurm\n")
+        .shows("A job's settings")
+        .keys("\n")
+        .shows("✓ now")
+        .keys("slurm\n")
         .shows("Partition")
         .draws_at_every_size();
     ide.keys("time\n<backspace>\n")
@@ -37,7 +41,11 @@ fn the_form_takes_good_values_and_refuses_bad_ones() {
     ide.keys("extra\n--qos 'a b\n")
         .shows("not closed")
         .keys("'\narch\nsm_86\n");
-    let job = &ide.state.workspace.settings.scheduler;
+    ide.keys("other\nmpi/4 hdf5\nstop\n1-00:00\n")
+        .shows("mpi/4 hdf5");
+    let settings = &ide.state.workspace.settings;
+    assert_eq!(settings.run.time_limit, "24h".parse().ok());
+    let job = &settings.scheduler;
     assert_eq!((job.flags.join("|"), job.sm), ("--qos|a b".to_owned(), 86));
 }
 
@@ -81,6 +89,8 @@ fn inside_a_job_programs_run_here() {
     assert!(workspace.scheduler().is_some());
     workspace.login.environment = Environment::default().with("SLURM_JOB_ID", "5");
     assert!(workspace.scheduler().is_none());
+    let advice = gpu_advice(&Unavailable::NoDriver, &workspace.login.environment);
+    assert!(advice.contains("partition"), "{advice}");
 }
 
 #[test]
@@ -108,11 +118,19 @@ fn the_sites_time_limit_stops_a_local_run() {
     );
     home.write("a.cu", "#include <unistd.h>\nint main() { pause(); }\n");
     let home = home.with("WARPDECK_SITE", site);
-    let output = home.output(&["run", "a.cu"]);
-    assert!(
-        !output.status.success()
-            && String::from_utf8_lossy(&output.stderr).contains("time limit of 1s")
-    );
+    for words in [
+        "run a.cu",
+        "trace a.cu",
+        "profile a.cu",
+        "sweep a.cu --arg 1,2",
+    ] {
+        let output = home.output(&words.split(' ').collect::<Vec<_>>());
+        let said = [&output.stdout[..], &output.stderr].concat();
+        assert!(
+            !output.status.success() && String::from_utf8_lossy(&said).contains("time limit of 1s"),
+            "{words}: {output:?}"
+        );
+    }
     home.open(&["a.cu"])
         .wait_for("main")
         .keys("<f5>")

@@ -223,7 +223,7 @@ fn run_time_failures_are_explained_and_other_lines_are_not() {
         ("bash: nvcc: command not found", "warpdeck setup"),
         (
             "CUDA driver version is insufficient for CUDA runtime version",
-            "login node",
+            "no NVIDIA driver",
         ),
         (
             "Failed to initialize NVML: Driver/library version mismatch",

@@ -97,6 +97,17 @@ fn the_ide_lists_them_and_remembers_the_choice(home: Home) {
         .wait_for("note: new $(x) 'y'.");
 }
 
+fn a_module_is_offered_before_a_download(home: Home) {
+    check(&home, &["build", "a.cu"], 2, "`module load cuda/13.0`");
+    home.open(&["a.cu"])
+        .wait_for("int main")
+        .keys("<f5>")
+        .wait_for("Load cuda/13.0")
+        .keys("m")
+        .wait_for("note: new $(x) 'y'.");
+    check(&home, &["setup", "cupti"], 2, "11 MB to download");
+}
+
 fn a_gcc_that_is_too_new_gives_way_to_a_module(home: Home) {
     // PATH has the system's tools, but for its compilers: the one there claims to be gcc 99.
     let tools = home.path().join("tools");
@@ -133,7 +144,7 @@ fn a_gcc_that_is_too_new_gives_way_to_a_module(home: Home) {
 macro_rules! under {
     ($($module:ident: $system:ident),*) => {$(
         mod $module {
-            under!($system; modules_apply_to_builds_and_runs, the_ide_lists_them_and_remembers_the_choice, a_gcc_that_is_too_new_gives_way_to_a_module);
+            under!($system; modules_apply_to_builds_and_runs, the_ide_lists_them_and_remembers_the_choice, a_module_is_offered_before_a_download, a_gcc_that_is_too_new_gives_way_to_a_module);
         }
     )*};
     ($system:ident; $($test:ident),*) => {$(

@@ -122,7 +122,10 @@ impl Cluster {
     }
 
     fn ide(&self) -> Pty {
-        let source = PROJECT.join("program.cu");
+        self.ide_on(&PROJECT.join("program.cu"))
+    }
+
+    fn ide_on(&self, source: &Path) -> Pty {
         let mut ide = Pty::spawn(
             &self.home.command(BINARY, &[source.to_str().unwrap()]),
             140,
@@ -219,6 +222,12 @@ fn words_input_and_exit_code_arrive_unchanged(cluster: Cluster) {
     child.stdin.take().unwrap().write_all(b"typed\n").unwrap();
     let output = child.wait_with_output().unwrap();
     check(&output, 7, "to stderr");
+    check(
+        &output,
+        7,
+        "the job's node, localhost, has no NVIDIA driver",
+    );
+    assert!(!text(&output.stderr).contains("srun:"));
     let (folder, gpus) = (folder.display(), cluster.pick("0", "unset"));
     let expected = format!(
         "[{AWKWARD}][][two\nlines][-n][\u{FFFD}]\nin {folder}\nnote {AWKWARD}\ngpus {gpus}\nread typed\n"
@@ -239,8 +248,12 @@ fn a_refusal_is_in_the_schedulers_words(cluster: Cluster) {
     let mut ide = cluster.ide();
     ide.keys("<f5>")
         .wait_for(words)
-        .wait_for("did not run the job");
+        .wait_for("did not run the job. It asked for 4 GPUs for 30m");
     ide.palette("Hold a GPU").wait_for("No GPU is held");
+    cluster.set("[scheduler]\ntime = '90'\n");
+    let unclear = cluster.run(&["--batch"], &[]).output().unwrap();
+    check(&unclear, 2, "minutes or seconds");
+    check(&unclear, 2, "no job is submitted");
     cluster.set("[scheduler]\npartition = 'nowhere'\n");
     check(
         &cluster.run(&[], &[]).output().unwrap(),
@@ -296,7 +309,8 @@ fn the_ide_shows_the_queue_the_output_and_the_gpu(mut cluster: Cluster) {
 }
 
 fn a_held_allocation_serves_every_run(cluster: Cluster) {
-    let mut ide = cluster.ide();
+    // The form writes a project file, which the other tests must not find.
+    let mut ide = cluster.ide_on(&cluster.home.write("own/program.cu", PROGRAM));
     ide.palette("Hold a GPU")
         .keys("<alt+a>ask\n<f5>")
         .wait_for("holding job");
@@ -304,9 +318,18 @@ fn a_held_allocation_serves_every_run(cluster: Cluster) {
     check(
         &cluster.run(&["--batch"], &["wait"]).output().unwrap(),
         0,
-        "",
+        "may wait until that is released",
     );
-    ide.wait_for("name?").keys("<ctrl+k>").wait_for("■ stopped");
+    ide.wait_for("name?")
+        .keys("<ctrl+k>")
+        .wait_for("■ stopped: the GPU is still held");
+    assert!(!ide.screen().contains("error"), "{}", ide.screen());
+    ide.keys("<alt+u>partition\n")
+        .wait_for(cluster.pick("default, up to 2h, 1 × h100", "gpus=1"))
+        .keys("\n")
+        .wait_for("Release it to use the new settings")
+        .keys("<esc>")
+        .wait_until(|ide| !ide.screen().contains("Run on"));
     for name in ["Ada", "Grace"] {
         ide.keys("<f5>")
             .wait_for("running")
@@ -371,6 +394,71 @@ fn a_failed_launch_in_a_job_is_reported_at_its_line(cluster: Cluster) {
     check(&cluster.home.output(&["jobs", "output"]), 0, finding);
 }
 
+fn a_batch_job_prints_as_it_goes_and_keeps_its_number(cluster: Cluster) {
+    let submitted = cluster.run(&["--batch"], &["stay"]).output().unwrap();
+    let said = text(&submitted.stdout);
+    let number = said
+        .split_whitespace()
+        .find(|word| word.parse::<u32>().is_ok());
+    let number = number.unwrap();
+    let has_printed = || {
+        cluster
+            .jobs(&["output", number])
+            .starts_with("not flushed\n")
+    };
+    wait_until("it has printed", has_printed);
+    cluster.jobs(&["cancel", number]);
+    cluster.comes_to_have(0);
+    let listed: serde_json::Value = serde_json::from_str(&cluster.jobs(&["--json"])).unwrap();
+    assert_eq!(listed["jobs"][0]["number"], number);
+    assert!(has_printed() && cluster.jobs(&[]).contains(&format!("job {number}, ")));
+}
+
+fn a_waiting_job_runs_what_make_had_built(cluster: Cluster) {
+    let write = |word: &str| {
+        let source = format!("#include <cstdio>\nint main() {{ puts(\"{word}\"); }}\n");
+        cluster.home.write("made/app.cpp", source)
+    };
+    cluster
+        .home
+        .write("made/Makefile", "app: app.cpp\n\tg++ -o app app.cpp\n");
+    let mut other = cluster.occupy();
+    write("first");
+    check(&cluster.home.output(&["run", "made", "--batch"]), 0, "");
+    check(&cluster.home.output(&["jobs", "output"]), 0, "nothing yet");
+    write("second");
+    check(&cluster.home.output(&["build", "made"]), 0, "Built");
+    stop(&mut other, Signal::SIGTERM);
+    wait_until("the job has ended", || {
+        cluster.jobs(&[]).contains("exit code 0")
+    });
+    assert_eq!(cluster.jobs(&["output"]), "first\n");
+}
+
+fn ctrl_c_ends_a_run_and_its_watch(cluster: Cluster) {
+    for flags in [&[][..], &["--watch"]] {
+        let mut run = Pty::spawn(&cluster.run(flags, &["stay"]), 100, 24);
+        let code = run.wait_for("not flushed").raw("\x03").exit_code();
+        assert_eq!(code, 130, "{}", run.screen());
+        cluster.comes_to_be_clean();
+    }
+}
+
+fn a_sweep_fails_in_the_programs_words_or_at_the_limit(cluster: Cluster) {
+    crate::inspect::fake_the_runtime(cluster.home.path());
+    cluster.set("[run]\ntime_limit = '2s'\n");
+    cluster.home.write("program.cu", PROGRAM);
+    let swept = cluster
+        .home
+        .output(&["sweep", "program.cu", "--arg", "ask,stay", "--csv", "-"]);
+    let rows = text(&swept.stdout);
+    assert!(
+        rows.contains("exit code 3: name?") && rows.contains("time limit of 2s"),
+        "{swept:?}"
+    );
+    cluster.comes_to_be_clean();
+}
+
 macro_rules! under_both {
     ($($test:ident),*) => {
         under_both!(slurm: Slurm; $($test),*);
@@ -394,5 +482,9 @@ under_both!(
     the_ide_shows_the_queue_the_output_and_the_gpu,
     a_held_allocation_serves_every_run,
     a_batch_job_outlives_the_ide,
+    a_batch_job_prints_as_it_goes_and_keeps_its_number,
+    a_waiting_job_runs_what_make_had_built,
+    ctrl_c_ends_a_run_and_its_watch,
+    a_sweep_fails_in_the_programs_words_or_at_the_limit,
     a_failed_launch_in_a_job_is_reported_at_its_line
 );

@@ -15,7 +15,7 @@ pub fn list(cx: &mut Context) {
 
 pub fn listed(jobs: Vec<BatchJob>, cx: &mut Context) {
     let item = |job: BatchJob| {
-        let state = job.state.to_string();
+        let state = job.standing();
         let detail = format!(
             "{}, {}",
             state.split(':').next().unwrap_or_default(),
@@ -35,8 +35,11 @@ pub fn listed(jobs: Vec<BatchJob>, cx: &mut Context) {
 pub fn choose(job: BatchJob, cx: &mut Context) {
     let choice = Choice::new(job.name.clone())
         .text(job.command.clone())
-        .text(format!("Submitted {}; {}.", job.age_text(), job.state))
-        .answer('o', "Open its output", Event::OpenOutput(job.output()));
+        .text(format!("Submitted {}; {}.", job.age_text(), job.standing()));
+    let choice = match job.silence() {
+        Some(silence) => choice.text(silence),
+        None => choice.answer('o', "Open its output", Event::OpenOutput(job.output())),
+    };
     let choice = match job.is_over() {
         true => choice.answer('d', "Delete it", Event::Confirmed(Effect::RemoveJob(job))),
         false => choice.answer(

@@ -16,10 +16,31 @@ const PLACES: [(On, &str); 5] = [
     (On::Cpu, "the CPU"),
 ];
 
+const NOW: &str = "✓ now";
+const RELEASE: &str = "Release the held GPU…";
+
+/// A value that a row can take.
+#[derive(Debug, Default)]
+pub struct Offer {
+    pub name: String,
+    pub facts: Vec<String>,
+}
+
+impl Offer {
+    pub fn plain(name: String) -> Self {
+        Self {
+            name,
+            facts: Vec::new(),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Row {
     On,
     Module(Family),
+    OtherModules,
+    TimeLimit,
     Partition,
     Account,
     Gpus,
@@ -27,15 +48,18 @@ pub enum Row {
     Time,
     Flags,
     Sm,
+    HoldIdle,
 }
 
 impl Row {
-    const ALWAYS: [Self; 3] = [
+    const ALWAYS: [Self; 5] = [
         Self::On,
         Self::Module(Family::Cuda),
         Self::Module(Family::Gcc),
+        Self::OtherModules,
+        Self::TimeLimit,
     ];
-    const FOR_JOBS: [Self; 7] = [
+    const FOR_JOBS: [Self; 8] = [
         Self::Partition,
         Self::Account,
         Self::Gpus,
@@ -43,6 +67,7 @@ impl Row {
         Self::Time,
         Self::Flags,
         Self::Sm,
+        Self::HoldIdle,
     ];
 
     /// Its label, what an empty value means, and a hint for its prompt.
@@ -51,6 +76,17 @@ impl Row {
             Self::On => ("Run on", "", ""),
             Self::Module(Family::Cuda) => ("CUDA module", "as logged in", ""),
             Self::Module(Family::Gcc) => ("gcc module", "as logged in", ""),
+            Self::OtherModules => ("Other modules", "none", "Their names, with spaces between."),
+            Self::TimeLimit => (
+                "Stop a program after",
+                "no limit",
+                "Such as 2m. A wait in the queue does not count. Empty sets no limit.",
+            ),
+            Self::HoldIdle => (
+                "Keep an idle GPU for",
+                "",
+                "A held GPU is released after this long with no run.",
+            ),
             Self::Partition => ("Partition or queue", "the default", ""),
             Self::Account => (
                 "Account or project",
@@ -96,6 +132,17 @@ impl Row {
                 .find(|name| Family::of(name) == Some(family))
                 .cloned()
                 .unwrap_or_default(),
+            Self::OtherModules => {
+                let mut names = settings.modules.load.clone();
+                names.retain(|name| Family::of(name).is_none());
+                names.join(" ")
+            }
+            Self::TimeLimit => settings
+                .run
+                .time_limit
+                .map(|it| it.to_string())
+                .unwrap_or_default(),
+            Self::HoldIdle => job.hold_idle.to_string(),
             Self::Partition => job.partition.clone(),
             Self::Account => job.account.clone(),
             Self::Gpus => job.gpus.to_string(),
@@ -127,9 +174,20 @@ impl Row {
                     Change::new(Layer::Project, "run").set("on", settings.run.on.to_string())
                 );
             }
-            Self::Module(family) => {
+            Self::TimeLimit => {
+                let change = Change::new(Layer::Project, "run");
+                settings.run.time_limit = (!text.is_empty()).then(|| text.parse()).transpose()?;
+                return Ok(match settings.run.time_limit {
+                    Some(limit) => change.set("time_limit", limit.to_string()),
+                    None => change.unset("time_limit"),
+                });
+            }
+            Self::Module(_) | Self::OtherModules => {
                 let load = &mut settings.modules.load;
-                replace_module(load, family, text);
+                match self {
+                    Self::Module(family) => replace_module(load, family, text),
+                    _ => replace_other_modules(load, text),
+                }
                 return Ok(Change::new(Layer::Project, "modules").set("load", load.clone()));
             }
             Self::Partition => ("partition", word(&mut job.partition)),
@@ -142,6 +200,10 @@ impl Row {
             Self::Time => {
                 job.time = text.parse()?;
                 ("time", job.time.to_string().into())
+            }
+            Self::HoldIdle => {
+                job.hold_idle = text.parse()?;
+                ("hold_idle", job.hold_idle.to_string().into())
             }
             Self::Flags => {
                 job.flags = shlex::split(text).ok_or("A quote is not closed.")?;
@@ -174,6 +236,17 @@ fn replace_module(load: &mut Vec<String>, family: Family, name: &str) {
     }
 }
 
+/// Those that stay keep their places, since one module may need another before it.
+fn replace_other_modules(load: &mut Vec<String>, names: &str) {
+    let is_named = |old: &str| names.split_whitespace().any(|name| name == old);
+    load.retain(|old| Family::of(old).is_some() || is_named(old));
+    for name in names.split_whitespace() {
+        if !load.iter().any(|old| old == name) {
+            load.push(name.to_owned());
+        }
+    }
+}
+
 pub fn show(selected: Option<Row>, cx: &mut Context) {
     let has_jobs = cx.settings.run.on.scheduler().is_some();
     let rows: Vec<Row> = Row::ALWAYS
@@ -190,11 +263,15 @@ pub fn show(selected: Option<Row>, cx: &mut Context) {
     };
     let mut items: Vec<Item> = rows.iter().map(item).collect();
     if has_jobs {
-        items.push(match cx.holding {
+        items.push(match &cx.holding {
             Holding::Nothing => Item::new("Hold a GPU across runs…", "", Command::Hold),
-            _ => Item::new("Release the held GPU…", "", Command::Release),
+            Holding::Waiting(_) => Item::new(RELEASE, "queued", Command::Release),
+            Holding::Granted(held) => Item::new(RELEASE, &held.request, Command::Release),
         });
         items.push(Item::new("Batch jobs…", "", Command::Jobs));
+    } else {
+        let more = "its partition, GPUs and time show once Run on is a job";
+        items.push(Item::new("A job's settings…", more, Event::Edit(Row::On)));
     }
     let mut picker = Picker::new("Cluster", items);
     picker.selected = rows
@@ -208,10 +285,12 @@ pub fn edit(row: Row, cx: &mut Context) {
     let ((label, _, hint), environment) = (row.words(), cx.environment().clone());
     let listing = match (row, cx.settings.run.on.scheduler()) {
         (Row::On, _) => {
-            let item = |(_, words): (On, &str)| {
-                Item::new(words, "", Event::Entered(row, words.to_owned()))
+            let item = |(on, words): (On, &str)| {
+                let mark = if on == cx.settings.run.on { NOW } else { "" };
+                Item::new(words, mark, Event::Entered(row, words.to_owned()))
             };
-            return cx.ask(Picker::new(label, PLACES.map(item).into()));
+            let picker = Picker::new(label, PLACES.map(item).into());
+            return cx.ask(picker);
         }
         (Row::Module(family), _) => Effect::ListModules(family, environment),
         (Row::Partition, Some(scheduler)) => Effect::ListPartitions(scheduler, environment),
@@ -232,23 +311,20 @@ pub fn edit(row: Row, cx: &mut Context) {
     );
 }
 
-pub fn offer(row: Row, choices: Result<Vec<String>, String>, cx: &mut Context) {
+pub fn offer(row: Row, choices: Result<Vec<Offer>, String>, cx: &mut Context) {
     let ((label, empty, _), now) = (row.words(), row.text(&cx.settings));
     let choices = choices.unwrap_or_else(|why| {
         cx.warn(why);
         Vec::new()
     });
-    let item = |name: String| {
+    let item = |Offer { name, mut facts }| {
+        facts.extend((name == now).then(|| NOW.to_owned()));
         let shown = if name.is_empty() { empty } else { &name }.to_owned();
-        Item::new(
-            shown,
-            if name == now { "✓ now" } else { "" },
-            Event::Entered(row, name),
-        )
+        Item::new(shown, facts.join(", "), Event::Entered(row, name))
     };
     let items = choices
         .into_iter()
-        .chain([String::new()])
+        .chain([Offer::default()])
         .map(item)
         .collect();
     fill(

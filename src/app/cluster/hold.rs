@@ -45,6 +45,7 @@ impl Holder {
                 allocation.id
             ));
             set(Holding::Granted(allocation), cx);
+            self.compare(cx);
             self.rest(cx);
         }
     }
@@ -66,7 +67,21 @@ impl Holder {
         }
     }
 
+    /// Says so if the settings no longer describe what is held.
+    pub fn compare(&self, cx: &mut Context) {
+        if let Holding::Granted(held) = &cx.holding
+            && held.request != cx.settings.scheduler.request()
+        {
+            let warning = format!(
+                "Runs stay in job {}, which has {}. Release it to use the new settings.",
+                held.id, held.request
+            );
+            cx.warn(warning);
+        }
+    }
+
     pub fn busy(&self, cx: &mut Context) {
+        self.compare(cx);
         cx.stop_timer(IDLE);
     }
 

@@ -13,7 +13,7 @@ use crate::launcher::modules::Family;
 use crate::launcher::scheduler::batch::BatchJob;
 use crate::launcher::scheduler::{Allocation, Booking, Scheduler, Standing};
 use crate::theme::Role;
-pub use form::Row;
+pub use form::{Offer, Row};
 pub use hold::HoldId;
 
 commands! {
@@ -29,7 +29,7 @@ commands! {
 pub enum Event {
     ModulesLoaded(Loading, Result<Environment, String>),
     Edit(Row),
-    Offered(Row, Result<Vec<String>, String>),
+    Offered(Row, Result<Vec<Offer>, String>),
     Entered(Row, String),
     HoldWaits(HoldId, Standing),
     HoldGranted(HoldId, Allocation),
@@ -143,7 +143,10 @@ impl Feature for Cluster {
 
     fn signal(&mut self, signal: &Signal, cx: &mut Context) {
         match signal {
-            Signal::Attached(_) | Signal::SettingsChanged => self.load_modules(cx),
+            Signal::Attached(_) | Signal::SettingsChanged => {
+                self.load_modules(cx);
+                self.holder.compare(cx);
+            }
             Signal::JobStarted => self.holder.busy(cx),
             Signal::JobEnded => self.holder.rest(cx),
             _ => {}

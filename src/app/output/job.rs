@@ -9,7 +9,7 @@ use crate::toolchain::execution::Place;
 
 pub struct JobRun {
     pub standing: Standing,
-    is_batch: bool,
+    manner: Manner,
     failure: Option<String>,
 }
 
@@ -37,11 +37,12 @@ impl Output {
         let manner = match &cx.holding {
             _ if wanted == Where::Batch => Manner::Batch,
             Holding::Waiting(_) => return,
-            Holding::Granted(held) if Some(held.scheduler) == cx.scheduler() => {
-                Manner::Within(held.clone())
-            }
-            Holding::Granted(_) | Holding::Nothing => Manner::Interactive,
+            Holding::Granted(_) | Holding::Nothing => cx.job_manner(),
         };
+        if manner == Manner::Batch && cx.holding != Holding::Nothing {
+            let warning = "▲ You hold a GPU, and this job may wait until that is released.";
+            self.scrollback.introduce(Role::Warning, warning.to_owned());
+        }
         let Some(booking) = cx.booking(manner) else {
             return self.stop(cx);
         };
@@ -53,10 +54,9 @@ impl Output {
 
     pub(super) fn begin_job(&mut self, place: &Place, cx: &mut Context) {
         if let Place::Job(booking) = place {
-            let is_batch = booking.manner == Manner::Batch;
             self.run.job = Some(JobRun {
                 standing: Standing::Submitted,
-                is_batch,
+                manner: booking.manner.clone(),
                 failure: None,
             });
             cx.signal(Signal::JobStarted);
@@ -101,7 +101,7 @@ impl Output {
     /// Gives the verdict where the exit code is the scheduler's, not the program's. Returns whether it did.
     pub(super) fn conclude_job(&mut self, job: JobRun, exit: Exit) -> bool {
         let (role, verdict, rest) = match job.failure {
-            _ if job.is_batch && exit == Exit::SUCCESS => (
+            _ if job.manner == Manner::Batch && exit == Exit::SUCCESS => (
                 Role::Success,
                 "✓ submitted",
                 "it goes on after you quit. \"Batch jobs\", among the commands, opens its output"
@@ -110,7 +110,10 @@ impl Output {
             _ if self.run.phase == Phase::Stopping => (
                 Role::Warning,
                 "■ stopped",
-                "the job is cancelled".to_owned(),
+                match job.manner {
+                    Manner::Within(_) => "the GPU is still held".to_owned(),
+                    _ => "the job is cancelled".to_owned(),
+                },
             ),
             Some(why) => (Role::Error, "✗ failed", why),
             None => return false,

@@ -9,6 +9,7 @@ use super::{Effect, Event, JobRun, Output, elapsed_text};
 use crate::app::scrollback::{Scrollback, text_area};
 use crate::app::{Context, Origin, Pane, Signal, Timer, Workspace};
 use crate::emulator::{EMULATION_NOTICE, Report, Scrutiny};
+use crate::launcher::scheduler::gpu_advice;
 use crate::launcher::{Exit, On};
 use crate::theme::Role;
 use crate::toolchain::execution::{self, Place, RunRequest};
@@ -172,7 +173,10 @@ impl Output {
                     .run
                     .scrutiny
                     .map(|_| format!(" {check} checks on the CPU."));
-                let (advice, offer) = (why.advice(), offer.unwrap_or_default());
+                let (advice, offer) = (
+                    gpu_advice(&why, &cx.login.environment),
+                    offer.unwrap_or_default(),
+                );
                 return self.ended(Err(format!("No GPU is usable: {why}. {advice}{offer}")), cx);
             }
             (Where::Best | Where::Gpu, Some(Ok((_, _, Some(holders)))))
@@ -229,6 +233,7 @@ impl Output {
             },
             folder: project.unwrap_or(&self.run.folder).clone(),
             environment: cx.environment().clone(),
+            time_limit: cx.settings.run.time_limit,
         };
         self.run.phase = Phase::Starting;
         cx.layout.show(Pane::Output);
@@ -297,7 +302,11 @@ impl Output {
                 return;
             }
         };
-        let Observed { report, measured } = *observed;
+        let Observed {
+            report,
+            measured,
+            no_gpu,
+        } = *observed;
         if job.is_some_and(|job| self.conclude_job(job, exit)) {
             return;
         }
@@ -314,6 +323,10 @@ impl Output {
         };
         self.scrollback.remark(role, verdict.clone());
         self.explain(&report, exit);
+        if let Some(why) = no_gpu {
+            self.scrollback
+                .remark(Role::Warning, format!("▲ No GPU: {why}."));
+        }
         self.run.phase = Phase::Over(role, verdict);
         cx.signal(Signal::Found(Origin::Run, execution::rows(&report)));
         cx.signal(Signal::Recorded(

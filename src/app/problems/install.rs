@@ -3,7 +3,8 @@
 use super::jobs::{Job, answer};
 use super::{Effect, Event, Failure, Problems, Report, Verdict, View};
 use crate::app::dialog::Choice;
-use crate::app::{Context, Pane};
+use crate::app::{Context, Pane, Signal, Tools};
+use crate::settings::{Change, Layer};
 use crate::toolchain::Component;
 use crate::toolchain::setup::{CUDA_VERSION, Plan, Progress};
 
@@ -22,13 +23,24 @@ impl Installing {
 }
 
 pub(super) fn question(component: Component, plan: &Plan, yes: &str) -> Choice {
-    Choice::new(format!("Install {}?", component.title()))
+    let question = Choice::new(format!("Install {}?", component.title()))
         .text(format!(
             "It is needed, and was not found. warpdeck can install NVIDIA's own \
              CUDA {CUDA_VERSION} packages for you alone, with no root."
         ))
         .text("")
-        .text(format!("{}.", plan.cost()))
+        .text(format!("{}.", plan.cost()));
+    let question = plan.module.iter().fold(question, |question, name| {
+        let offer = format!(
+            "The module {name} needs no download. \"Cluster\", among the commands, has others."
+        );
+        let chosen = Event::ModuleChosen(name.clone());
+        question
+            .text("")
+            .text(offer)
+            .answer('m', format!("Load {name}"), chosen)
+    });
+    question
         .answer('y', yes, Event::Accepted(component))
         .dismiss('n', "Not now")
         .on_cancel(Event::Declined)
@@ -53,6 +65,16 @@ impl Problems {
         let environment = cx.environment().clone();
         cx.effect(Effect::Install(component, environment));
         cx.layout.show(Pane::Problems);
+    }
+
+    pub(super) fn load_module(&mut self, name: String, cx: &mut Context) {
+        cx.settings.modules.load.push(name);
+        let change =
+            Change::new(Layer::Project, "modules").set("load", cx.settings.modules.load.clone());
+        cx.signal(Signal::SettingsChanged);
+        cx.signal(Signal::ChangeSettings(change));
+        (cx.tools, self.report) = (Tools::Loading, None);
+        self.resume_parked(cx);
     }
 
     pub(super) fn show_progress(&mut self, progress: Progress) {

@@ -49,6 +49,8 @@ pub enum Event {
     Paused,
     Finished(JobId, Result<Build, Failure>),
     Accepted(Component),
+    /// In place of an installation.
+    ModuleChosen(String),
     Declined,
     Chosen(String),
     NotSaved,
@@ -139,6 +141,7 @@ impl Feature for Problems {
             Event::Planned(component, plan) => {
                 cx.ask(install::question(component, &plan, "Install"))
             }
+            Event::ModuleChosen(name) => self.load_module(name, cx),
             Event::Declined => self.abandon_parked(cx),
             Event::Chosen(name) => self.choose(name, cx),
             Event::NotSaved => self.give_up_saving(cx),

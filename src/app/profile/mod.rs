@@ -225,6 +225,9 @@ impl Profiler {
                 .troubles
                 .push(format!("The program ended with {}", profiled.exit));
         }
+        self.shown
+            .troubles
+            .extend(profiled.no_gpu.map(|it| format!("No GPU: {it}")));
         self.found(&profiled.report, cx);
         (self.shown.profiles, self.shown.timings) = (compared, profiled.timings);
         self.shown.no_counters = profiled.counters.err();

@@ -9,6 +9,7 @@ use crate::app::{BufferId, Context, Location, Origin, Pane, Signal, Timer};
 use crate::emulator::trace::{self, Detail, TraceOptions};
 use crate::emulator::{EmulatorSettings, Report, Scrutiny};
 use crate::launcher::Exit;
+use crate::launcher::TimeLimit;
 use crate::toolchain::{Build, Environment, Target, execution, is_source};
 
 const PAUSE_TIMER: Timer = Timer("live trace");
@@ -27,6 +28,7 @@ pub struct Order {
     pub environment: Environment,
     pub emulator: EmulatorSettings,
     pub options: TraceOptions,
+    pub time_limit: Option<TimeLimit>,
     pub code: Arc<Code>,
 }
 
@@ -194,6 +196,7 @@ impl Trace {
                 stop_after: run.last_launch,
                 detail: Detail::Blocks,
             },
+            time_limit: cx.settings.run.time_limit,
             code: Arc::clone(&run.code),
         };
         self.launches.clear();

@@ -9,8 +9,9 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use super::job::{NAME_PREFIX, jobs_folder};
-use super::script::{EXIT, OUTPUT};
+use super::job::{NAME_PREFIX, exit_code, jobs_folder};
+use super::script::{NUMBER, OUTPUT};
+use super::watch::started;
 use super::{Queued, Scheduler};
 use crate::folders::Folders;
 use crate::launcher::{Environment, ask};
@@ -60,7 +61,7 @@ pub enum State {
 impl fmt::Display for State {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Listed(job) => write!(out, "job {} {job}", job.id),
+            Self::Listed(job) => job.fmt(out),
             Self::Exited(code) => write!(out, "exit code {code}"),
             Self::Interrupted => out.write_str("cancelled or timed out"),
             Self::Unknown(why) => write!(out, "unknown: {}", why.lines().next().unwrap_or(why)),
@@ -72,10 +73,12 @@ impl fmt::Display for State {
 pub struct BatchJob {
     /// As the scheduler's own commands show it.
     pub name: String,
+    pub number: Option<String>,
     pub command: String,
     pub age: Duration,
     pub state: State,
-    scheduler: Scheduler,
+    pub has_printed: bool,
+    pub scheduler: Scheduler,
     folder: PathBuf,
 }
 
@@ -86,6 +89,22 @@ impl BatchJob {
 
     pub fn observations(&self) -> PathBuf {
         self.folder.join(super::job::OBSERVATIONS)
+    }
+
+    /// Such as `job 18, exit code 0`.
+    pub fn standing(&self) -> String {
+        match &self.number {
+            Some(number) => format!("job {number}, {}", self.state),
+            None => self.state.to_string(),
+        }
+    }
+
+    /// What to say in place of an empty output.
+    pub fn silence(&self) -> Option<&'static str> {
+        (!self.has_printed).then(|| match self.is_over() {
+            true => "It printed nothing.",
+            false => "It has printed nothing yet.",
+        })
     }
 
     pub fn is_over(&self) -> bool {
@@ -117,7 +136,10 @@ impl BatchJob {
 
     fn read(folder: PathBuf) -> Option<Self> {
         let record: Record = serde_json::from_slice(&fs::read(folder.join(RECORD)).ok()?).ok()?;
+        let number = fs::read_to_string(folder.join(NUMBER)).ok();
         Some(Self {
+            number: number.or_else(|| Some(started(&folder)?.1)),
+            has_printed: folder.join(OUTPUT).metadata().is_ok_and(|it| it.len() > 0),
             name: folder.file_name()?.to_str()?.to_owned(),
             command: record.command,
             age: record.submitted.elapsed().unwrap_or_default(),
@@ -129,10 +151,7 @@ impl BatchJob {
 }
 
 fn ending(folder: &Path) -> State {
-    let code = fs::read_to_string(folder.join(EXIT)).unwrap_or_default();
-    code.trim()
-        .parse()
-        .map_or(State::Interrupted, State::Exited)
+    exit_code(folder).map_or(State::Interrupted, State::Exited)
 }
 
 /// The user's batch jobs, newest first. A scheduler is asked only if one of its jobs may be alive.
@@ -159,6 +178,9 @@ pub fn list(folders: &Folders, environment: &Environment) -> Vec<BatchJob> {
                     .map_or_else(|| ending(&job.folder), State::Listed),
                 Err(why) => State::Unknown(format!("{why:#}")),
             };
+            if let State::Listed(listed) = &job.state {
+                job.number = Some(listed.id.clone());
+            }
         }
     }
     jobs

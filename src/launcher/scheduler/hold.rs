@@ -12,6 +12,7 @@ use std::sync::Mutex;
 
 use anyhow::bail;
 
+use super::job::{NAME_PREFIX, jobs_folder};
 use super::script::SCRIPT;
 use super::{Booking, Job, News, Scheduler, Streams, relay, sge, slurm};
 use crate::folders::Folders;
@@ -19,12 +20,16 @@ use crate::launcher::Environment;
 use crate::locks::lock;
 
 const GRANTED: &str = "warpdeck-granted ";
+/// Marks the folder of a hold.
+const HELD: &str = "held";
 
 /// A granted allocation, for as long as its [`Hold`] lasts.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Allocation {
     pub scheduler: Scheduler,
     pub id: String,
+    /// What was asked for, in words. Later changes to the settings do not reach it.
+    pub request: String,
     /// The client's input and output, as another process of ours opens them.
     pipes: [PathBuf; 2],
 }
@@ -47,7 +52,7 @@ impl Allocation {
 pub struct Hold {
     /// `None` once released.
     job: Mutex<Option<Job>>,
-    scheduler: Scheduler,
+    booking: Booking,
     client: Mutex<Child>,
     group: nix::unistd::Pid,
     complaints: fs::File,
@@ -72,6 +77,7 @@ impl Hold {
             ),
         };
         fs::write(&script, text)?;
+        fs::write(job.folder.join(HELD), "")?;
         let complaints = tempfile::tempfile_in(&job.folder)?;
         client
             .stdin(Stdio::piped())
@@ -81,7 +87,7 @@ impl Hold {
         let group = nix::unistd::Pid::from_raw(client.id().cast_signed());
         Ok(Self {
             job: Some(job).into(),
-            scheduler: booking.scheduler,
+            booking: booking.clone(),
             client: client.into(),
             group,
             complaints,
@@ -103,7 +109,8 @@ impl Hold {
             match line.split_once(GRANTED) {
                 Some((_, id)) => {
                     return Ok(Allocation {
-                        scheduler: self.scheduler,
+                        scheduler: self.booking.scheduler,
+                        request: self.booking.settings.request(),
                         id: id.trim().to_owned(),
                         pipes,
                     });
@@ -113,7 +120,7 @@ impl Hold {
         }
         (&self.complaints).rewind()?;
         (&self.complaints).read_to_string(&mut said)?;
-        bail!("{}", said.trim())
+        bail!("{}\n{}.", said.trim(), self.booking.settings.advice())
     }
 
     /// Waits until the allocation is over, for whatever reason.
@@ -132,6 +139,20 @@ impl Hold {
         drop(lock(&self.job).take());
         let _ = nix::sys::signal::killpg(self.group, nix::sys::signal::Signal::SIGTERM);
     }
+}
+
+/// The number of a job that one of the user's sessions holds. With none, the scheduler is not asked.
+pub fn held_job(
+    scheduler: Scheduler,
+    environment: &Environment,
+    folders: &Folders,
+) -> Option<String> {
+    let is_hold = |folder: PathBuf| folder.join(HELD).exists();
+    let jobs = jobs_folder(folders);
+    let mut entries = jobs.read_dir().ok()?.flatten();
+    entries.find(|entry| is_hold(entry.path()))?;
+    let mut queue = scheduler.queue(NAME_PREFIX, environment).ok()?.into_iter();
+    Some(queue.find(|job| is_hold(jobs.join(&job.name)))?.id)
 }
 
 impl Drop for Hold {

@@ -6,9 +6,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::guard::{Guard, Verdict};
-use super::script::{self, EXIT, GPUS, OUTPUT, PROGRAM, SCRIPT, STARTED, VARIABLES};
+use super::script::{
+    self, EXIT, GPUS, NUMBER, OUTPUT, PROGRAM, SCRIPT, STARTED, Snapshot, VARIABLES,
+};
+use super::watch::started;
 use super::{Allocation, News, Scheduler, SchedulerSettings, Watch, batch, sge, slurm};
 use crate::folders::{Folders, create_private};
+use crate::gpu::{Reading, Unavailable};
 use crate::launcher::{Environment, Exit};
 
 pub(super) const OBSERVATIONS: &str = "observations";
@@ -27,7 +31,7 @@ pub enum Manner {
     /// The command waits in the queue, carries the program's input and output, and ends with it.
     Interactive,
     /// The same, with no wait.
-    Within(Allocation),
+    Within(Box<Allocation>),
     /// The command only submits the job, which outlives us.
     Batch,
 }
@@ -47,6 +51,7 @@ pub struct Job {
     pub(super) folder: PathBuf,
     pub(super) environment: Environment,
     cache: PathBuf,
+    snapshot: Option<Snapshot>,
     guard: Guard,
 }
 
@@ -62,6 +67,7 @@ impl Job {
     ) -> io::Result<Self> {
         let scheduler = booking.scheduler;
         scheduler.require(environment)?;
+        booking.settings.require_sound()?;
         let name = format!("{NAME_PREFIX}{:08x}", fastrand::u32(..));
         let folder = jobs_folder(folders).join(&name);
         let guard = Guard::start(&scheduler.cancel(&name, environment), &folder)?;
@@ -76,19 +82,26 @@ impl Job {
             folder,
             environment: environment.clone(),
             cache: folders.cache.clone(),
+            snapshot: None,
             guard,
         })
     }
 
-    /// Where the node will find a file. One in the cache moves in with the job: the cache may be on
-    /// a local disk, or be trimmed while the job waits.
-    pub fn carry(&self, file: &Path) -> io::Result<PathBuf> {
-        let Some(name) = file.file_name().filter(|_| file.starts_with(&self.cache)) else {
-            return Ok(file.to_owned());
-        };
-        let carried = self.folder.join(PROGRAM).join(name);
-        fs::hard_link(file, &carried).or_else(|_| fs::copy(file, &carried).map(drop))?;
-        Ok(carried)
+    /// Where the node will find the program. One in the cache moves in with the job: the cache may
+    /// be on a local disk, or be trimmed while the job waits. Any other may be built again by then.
+    pub fn carry(&mut self, program: &Path) -> io::Result<PathBuf> {
+        let name = program.file_name().unwrap_or_default();
+        let copy = self.folder.join(PROGRAM).join(name);
+        if program.starts_with(&self.cache) {
+            fs::hard_link(program, &copy).or_else(|_| fs::copy(program, &copy).map(drop))?;
+            return Ok(copy);
+        }
+        if !matches!(self.booking.manner, Manner::Within(_)) {
+            fs::copy(program, &copy)?;
+            let original = program.to_owned();
+            self.snapshot = Some(Snapshot { original, copy });
+        }
+        Ok(program.to_owned())
     }
 
     /// A folder for what watches the program on the node.
@@ -110,14 +123,11 @@ impl Job {
             environment,
             ..
         } = self;
-        let reporter = std::env::current_exe()
-            .ok()
-            .filter(|_| *manner != Manner::Batch);
         let (script, output) = (folder.join(SCRIPT), folder.join(OUTPUT));
         fs::write(folder.join(VARIABLES), script::exports(command).0)?;
         fs::write(
             &script,
-            script::running(command, folder, reporter.as_deref()).0,
+            script::running(command, folder, self.snapshot.as_ref(), manner).0,
         )?;
         let mut client = match (manner, scheduler) {
             (Manner::Interactive, Scheduler::Slurm) => {
@@ -148,38 +158,74 @@ impl Job {
         Watch::start(self, tell)
     }
 
-    /// Takes how the command ended. Says what went wrong if that was not the program's own end.
-    pub fn finish(mut self, exit: Exit) -> Option<String> {
-        let scheduler = self.booking.scheduler;
-        let wrote = |file| fs::read(self.folder.join(file)).is_ok_and(|bytes| !bytes.is_empty());
-        let (verdict, trouble) = match &self.booking.manner {
-            Manner::Batch if exit == Exit::SUCCESS => (Verdict::Keep, None),
-            _ if wrote(EXIT) && exit.code().is_some() => (Verdict::Over, None),
-            _ if wrote(STARTED) => {
-                let limit = self.booking.settings.time;
-                (
-                    Verdict::Cancel,
-                    Some(format!(
-                        "the job ended before the program did: it was cancelled, or passed its limit of {limit}"
-                    )),
-                )
-            }
-            // These are a shell's codes for a script that it cannot find.
-            _ if matches!(exit, Exit::Code(2 | 127)) => {
-                let folder = self.folder.display();
-                (
-                    Verdict::Cancel,
-                    Some(format!(
-                        "the node may not see {folder}. Set XDG_STATE_HOME to a folder that the nodes share"
-                    )),
-                )
-            }
-            _ => (
-                Verdict::Cancel,
-                Some(format!("{scheduler} did not run the job")),
-            ),
-        };
-        self.guard.verdict = verdict;
-        trouble
+    /// How the program ended, given how the command did.
+    pub fn exit(&self, command: Exit) -> Exit {
+        let is_told = command == Exit::SUCCESS && self.booking.manner != Manner::Batch;
+        let own = exit_code(&self.folder).filter(|_| is_told);
+        own.map_or(command, |code| Exit::Code(code.into()))
     }
+
+    /// Says what went wrong if `exit` was not the program's own end.
+    pub fn finish(mut self, exit: Exit) -> Option<String> {
+        if self.booking.manner == Manner::Batch && exit == Exit::SUCCESS {
+            self.guard.verdict = Verdict::Keep;
+            self.note_number();
+        } else if exit_code(&self.folder).is_some() && exit.code().is_some() {
+            self.guard.verdict = Verdict::Over;
+        } else {
+            return Some(self.trouble(exit));
+        }
+        None
+    }
+
+    /// The scheduler forgets a job soon after its end.
+    fn note_number(&self) {
+        let listed = self.booking.scheduler.queue(&self.name, &self.environment);
+        if let Some(job) = listed.ok().and_then(|mut jobs| jobs.pop()) {
+            let _ = fs::write(self.folder.join(NUMBER), job.id);
+        }
+    }
+
+    fn trouble(&self, exit: Exit) -> String {
+        let Booking {
+            scheduler,
+            settings,
+            ..
+        } = &self.booking;
+        match exit {
+            _ if started(&self.folder).is_some() => format!(
+                "the job ended before the program did: it was cancelled, or passed its limit of {}",
+                settings.time
+            ),
+            // These are a shell's codes for a script that it cannot find.
+            Exit::Code(2 | 127) => format!(
+                "the node may not see {}. Set XDG_STATE_HOME to a folder that the nodes share",
+                self.folder.display()
+            ),
+            _ => format!("{scheduler} did not run the job. {}", settings.advice()),
+        }
+    }
+
+    /// In words, that the node had no GPU for the program.
+    pub fn no_gpu(&self) -> Option<String> {
+        let settings = &self.booking.settings;
+        let reading = fs::read(self.folder.join(GPUS)).ok()?;
+        let lack = match serde_json::from_slice::<Reading>(&reading).ok()? {
+            _ if settings.gpus == 0 && settings.flags.is_empty() => return None,
+            Err(Unavailable::NoDriver) => "no NVIDIA driver".to_owned(),
+            Err(why) => format!("no usable GPU: {why}"),
+            Ok(gpus) => format!("no usable GPU: {}", gpus.in_use().err()?),
+        };
+        let (node, _) = started(&self.folder)?;
+        let advice = settings.advice();
+        Some(format!(
+            "the job's node, {node}, has {lack}. Check the partition and the GPU request. {advice}"
+        ))
+    }
+}
+
+/// The program's, once it has ended.
+pub(super) fn exit_code(folder: &Path) -> Option<u8> {
+    let code = fs::read_to_string(folder.join(EXIT)).ok()?;
+    code.trim().parse().ok()
 }

@@ -16,13 +16,14 @@ mod watch;
 
 use std::process::Command;
 
-pub use hold::{Allocation, Hold};
+pub use hold::{Allocation, Hold, held_job};
 pub use job::{Booking, Job, Manner, Streams};
 pub use script::REPORTER_SUBCOMMAND;
 pub use settings::SchedulerSettings;
 pub use watch::{News, Standing, Watch};
 
 use super::Environment;
+use crate::gpu::Unavailable;
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, strum::Display, serde::Serialize, serde::Deserialize,
@@ -54,6 +55,34 @@ impl std::fmt::Display for Queued {
     }
 }
 
+/// A partition or a queue.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Partition {
+    pub name: String,
+    /// Such as `default` and `up to 2h`.
+    pub facts: Vec<String>,
+}
+
+impl Partition {
+    fn note(&mut self, fact: &str) {
+        if !self.facts.iter().any(|known| known == fact) {
+            self.facts.push(fact.to_owned());
+        }
+    }
+
+    fn note_limit(&mut self, clock: &str) {
+        // Slurm leaves out the hours of a short one.
+        let hours = if clock.matches(':').count() == 1 {
+            "0:"
+        } else {
+            ""
+        };
+        if let Ok(limit) = format!("{hours}{clock}").parse::<super::TimeLimit>() {
+            self.note(&format!("up to {limit}"));
+        }
+    }
+}
+
 impl Scheduler {
     /// Those whose commands are on `PATH`.
     pub fn installed(environment: &Environment) -> Vec<Self> {
@@ -69,17 +98,11 @@ impl Scheduler {
         environment.which(client).map(drop).ok_or_else(missing)
     }
 
-    /// The names of the partitions or queues.
-    pub fn partitions(self, environment: &Environment) -> anyhow::Result<Vec<String>> {
-        let listing = match self {
-            Self::Slurm => super::ask_text(
-                environment
-                    .command("sinfo")
-                    .args(["--noheader", "--format=%R"]),
-            ),
-            Self::Sge => super::ask_text(environment.command("qconf").arg("-sql")),
-        };
-        Ok(listing?.lines().map(str::to_owned).collect())
+    pub fn partitions(self, environment: &Environment) -> anyhow::Result<Vec<Partition>> {
+        match self {
+            Self::Slurm => slurm::partitions(environment),
+            Self::Sge => sge::partitions(environment),
+        }
     }
 
     /// Asks whether such a job would be accepted, and submits none. The error is the refusal.
@@ -127,6 +150,24 @@ pub fn enclosing_job(environment: &Environment) -> Option<String> {
     };
     let id = environment.get("SLURM_JOB_ID").or_else(in_grid_engine)?;
     Some(id.to_string_lossy().into_owned())
+}
+
+/// What to do where a job finds no GPU on its node.
+pub fn node_advice(reason: &Unavailable) -> &'static str {
+    match reason {
+        Unavailable::NoDriver | Unavailable::NoDevice | Unavailable::NoPermission => {
+            "This is your job's node: check the job's partition and its GPU request."
+        }
+        _ => reason.advice(),
+    }
+}
+
+/// What to do where this login finds no GPU.
+pub fn gpu_advice(reason: &Unavailable, environment: &Environment) -> &'static str {
+    match enclosing_job(environment) {
+        Some(_) => node_advice(reason),
+        None => reason.advice(),
+    }
 }
 
 fn user_name() -> String {

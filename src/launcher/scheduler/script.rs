@@ -2,8 +2,10 @@
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+
+use super::Manner;
 
 /// Writes the GPUs' figures to a file until its parent ends.
 pub const REPORTER_SUBCOMMAND: &str = "report-gpus";
@@ -14,6 +16,8 @@ pub const SCRIPT: &str = "job.sh";
 pub const VARIABLES: &str = "variables";
 /// The node's name and the job's number, from the moment that it starts.
 pub const STARTED: &str = "started";
+/// The number of a batch job, from the moment that it is submitted.
+pub const NUMBER: &str = "number";
 pub const GPUS: &str = "gpus";
 pub const EXIT: &str = "exit";
 pub const OUTPUT: &str = "output.txt";
@@ -67,6 +71,25 @@ impl Script {
             .extend([b"'", &pieces.join(&br"'\''"[..])[..], b"'"].concat());
         self
     }
+
+    /// Sets `"$@"` to the command's words. A program may look for files beside itself, so its copy
+    /// runs only if it has been built again.
+    fn parameters(mut self, command: &Command, snapshot: Option<&Snapshot>) -> Self {
+        if let Some(Snapshot { original, copy }) = snapshot {
+            self = self.code("warpdeck_program=").word(original);
+            self = self
+                .code("\n/usr/bin/cmp -s \"$warpdeck_program\" ")
+                .word(copy);
+            self = self.code(" || warpdeck_program=").word(copy).code("\n");
+        }
+        let mut original = snapshot.map(|it| &it.original);
+        let words = std::iter::once(command.get_program()).chain(command.get_args());
+        let add = |script: Self, word| match original.take_if(|it| it.as_os_str() == word) {
+            Some(_) => script.code(" \"$warpdeck_program\""),
+            None => script.code(" ").word(word),
+        };
+        words.fold(self.code("set --"), add).code("\n")
+    }
 }
 
 pub fn variables(command: &Command) -> impl Iterator<Item = (&OsStr, &OsStr)> {
@@ -94,11 +117,30 @@ pub fn exports(command: &Command) -> Script {
         })
 }
 
-/// `reporter` is our own binary, for a job that somebody watches. A node that cannot run it still
-/// runs the job.
-pub fn running(command: &Command, folder: &Path, reporter: Option<&Path>) -> Script {
-    let mut script = Script::default()
-        .code("#!/bin/sh\nwarpdeck_job=")
+/// Output to a file would come only when the program ends, and never if it is cancelled.
+/// AddressSanitizer would refuse to come after stdbuf's library.
+const LINE_BY_LINE: &str = r#"if [ -x /usr/bin/stdbuf ]; then
+    export ASAN_OPTIONS="verify_asan_link_order=0:$ASAN_OPTIONS"
+    set -- /usr/bin/stdbuf -oL "$@"
+fi
+"#;
+
+/// A program outside the cache, and a copy of it as it was when the job was submitted.
+pub struct Snapshot {
+    pub original: PathBuf,
+    pub copy: PathBuf,
+}
+
+/// Runs `command`, and writes its exit code to [`EXIT`].
+pub fn running(
+    command: &Command,
+    folder: &Path,
+    snapshot: Option<&Snapshot>,
+    manner: &Manner,
+) -> Script {
+    // Ctrl+C is the program's alone, so that its end is still written down.
+    let start = Script::default()
+        .code("#!/bin/sh\ntrap : INT\nwarpdeck_job=")
         .word(folder)
         .code(&format!(
             r#"
@@ -106,23 +148,33 @@ pub fn running(command: &Command, folder: &Path, reporter: Option<&Path>) -> Scr
 /bin/rm -f "$warpdeck_job/{VARIABLES}"
 echo "$(/bin/uname -n) ${{SLURM_JOB_ID:-$JOB_ID}}" >"$warpdeck_job/{STARTED}"
 "#
-        ));
-    if let Some(reporter) = reporter {
-        let rest = format!(" {REPORTER_SUBCOMMAND} \"$warpdeck_job/{GPUS}\" >/dev/null 2>&1 &\n");
-        script = script.word(reporter).code(&rest).code(LEASE);
-    }
-    script = script
-        .code("cd ")
-        .word(command.get_current_dir().unwrap_or(folder))
-        .code(" &&");
-    std::iter::once(command.get_program())
-        .chain(command.get_args())
-        .fold(script, |script, word| script.code(" ").word(word))
-        .code(&format!(
-            r#"
+        ))
+        .parameters(command, snapshot);
+    let run = |script: Script| {
+        let script = script.code("cd ");
+        script
+            .word(command.get_current_dir().unwrap_or(folder))
+            .code(&format!(
+                r#" && "$@"
 warpdeck_status=$?
 echo $warpdeck_status >"$warpdeck_job/{EXIT}"
-exit $warpdeck_status
 "#
-        ))
+            ))
+    };
+    if *manner == Manner::Batch {
+        return run(start.code(LINE_BY_LINE)).code("exit $warpdeck_status\n");
+    }
+    // A node that cannot run our binary still runs the job.
+    let reporting = start.word(std::env::current_exe().unwrap_or_default()).code(&format!(
+        " {REPORTER_SUBCOMMAND} \"$warpdeck_job/{GPUS}\" >/dev/null 2>&1 &\nwarpdeck_reporter=$!\n"
+    ));
+    // A program with no driver ends before the first report. The script itself ends with 0, or srun
+    // would add an error of its own to the program's output.
+    run(reporting.code(LEASE)).code(&format!(
+        r#"while [ ! -s "$warpdeck_job/{GPUS}" ] && kill -0 $warpdeck_reporter 2>/dev/null; do
+    /bin/sleep 0.05
+done
+exit 0
+"#
+    ))
 }

@@ -1,6 +1,7 @@
 use serde::Deserialize;
 
 use crate::launcher::TimeLimit;
+use crate::words::counted;
 
 /// The `[scheduler]` section. An empty text leaves the choice to the scheduler.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -20,6 +21,9 @@ pub struct SchedulerSettings {
     pub sm: u32,
     /// How long a held allocation may go without a run.
     pub hold_idle: TimeLimit,
+    /// The file and line of a setting that was refused. A default in its place would waste a wait.
+    #[serde(skip)]
+    pub mistake: Option<String>,
 }
 
 impl Default for SchedulerSettings {
@@ -33,6 +37,44 @@ impl Default for SchedulerSettings {
             flags: Vec::new(),
             sm: 0,
             hold_idle: TimeLimit::minutes(10),
+            mistake: None,
         }
+    }
+}
+
+impl SchedulerSettings {
+    /// What a job asks for, such as `1 h100 GPU for 2h in debug`.
+    pub fn request(&self) -> String {
+        let gpu = format!("{} GPU", self.gpu_type);
+        let mut words = format!("{} for {}", counted(self.gpus, gpu.trim()), self.time);
+        if self.time == Self::default().time {
+            words += " (the default)";
+        }
+        let flags = self.flags.join(" ");
+        let rest = [
+            (" in ", &self.partition),
+            (", on the account ", &self.account),
+            (", with ", &flags),
+        ];
+        for (lead, value) in rest.into_iter().filter(|(_, value)| !value.is_empty()) {
+            words.extend([lead, value]);
+        }
+        words
+    }
+
+    /// Follows whatever went wrong for a reason that may lie in these settings.
+    pub fn advice(&self) -> String {
+        format!(
+            "It asked for {}. [scheduler] in warpdeck.toml changes that, as does Alt+U in the IDE",
+            self.request()
+        )
+    }
+
+    pub fn require_sound(&self) -> std::io::Result<()> {
+        self.mistake.as_ref().map_or(Ok(()), |place| {
+            Err(std::io::Error::other(format!(
+                "no job is submitted until the [scheduler] setting at {place} is corrected"
+            )))
+        })
     }
 }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Queued, SchedulerSettings, Streams, user_name};
+use super::{Partition, Queued, SchedulerSettings, Streams, user_name};
 use crate::launcher::{Environment, ask_text};
 
 /// Each waiting job's reason costs a question of its own.
@@ -118,6 +118,30 @@ pub fn queue(prefix: &str, environment: &Environment) -> anyhow::Result<Vec<Queu
         job.reason = reason(&job.id, environment);
     }
     Ok(jobs)
+}
+
+pub fn partitions(environment: &Environment) -> anyhow::Result<Vec<Partition>> {
+    let names = ask_text(environment.command("qconf").arg("-sql"))?;
+    let names = names.lines().collect::<Vec<_>>().join(",");
+    let listing = ask_text(environment.command("qconf").args(["-sq", &names]))?;
+    let mut queues = Vec::<Partition>::new();
+    for (key, value) in listing.lines().filter_map(|line| line.split_once(' ')) {
+        // What differs by host follows in brackets.
+        let shared = value.split('[').next().unwrap_or(value);
+        let mut values = shared.trim().split(',');
+        match (key, queues.last_mut()) {
+            ("qname", _) => queues.push(Partition {
+                name: value.trim().to_owned(),
+                ..Partition::default()
+            }),
+            ("h_rt", Some(queue)) => queue.note_limit(values.next().unwrap_or_default()),
+            ("complex_values", Some(queue)) => values
+                .filter(|it| it.contains("gpu"))
+                .for_each(|it| queue.note(it.trim())),
+            _ => {}
+        }
+    }
+    Ok(queues)
 }
 
 fn state(letters: &str) -> &str {

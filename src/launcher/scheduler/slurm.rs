@@ -5,7 +5,7 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 use std::process::Command;
 
-use super::{Queued, SchedulerSettings, Streams, user_name};
+use super::{Partition, Queued, SchedulerSettings, Streams, user_name};
 use crate::launcher::{Environment, ask_text};
 
 fn client(program: &str, settings: &SchedulerSettings, environment: &Environment) -> Command {
@@ -146,6 +146,47 @@ pub fn queue(prefix: &str, environment: &Environment) -> anyhow::Result<Vec<Queu
         .collect())
 }
 
+pub fn partitions(environment: &Environment) -> anyhow::Result<Vec<Partition>> {
+    let arguments = ["--noheader", "--format=%P|%a|%l|%G"];
+    let listing = ask_text(environment.command("sinfo").args(arguments))?;
+    Ok(parse_partitions(&listing))
+}
+
+/// A partition has a line for each kind of node.
+fn parse_partitions(listing: &str) -> Vec<Partition> {
+    let rows = listing
+        .lines()
+        .map(|line| line.split('|').collect::<Vec<_>>());
+    let rows: Vec<[&str; 4]> = rows.filter_map(|row| row.try_into().ok()).collect();
+    let partition = |rows: &[[&str; 4]]| {
+        let [name, state, limit, _] = rows[0];
+        let mut partition = Partition {
+            name: name.trim_end_matches('*').to_owned(),
+            ..Partition::default()
+        };
+        if state != "up" {
+            partition.note(state);
+        }
+        if name.ends_with('*') {
+            partition.note("default");
+        }
+        partition.note_limit(limit);
+        let resources = rows.iter().flat_map(|[.., gres]| gres.split(','));
+        let gpus: Vec<_> = resources.filter_map(|it| it.strip_prefix("gpu:")).collect();
+        if gpus.is_empty() {
+            partition.note("no GPUs");
+        }
+        for gpu in gpus {
+            // The sockets follow in brackets.
+            let gpu = gpu.split('(').next().unwrap_or(gpu);
+            let (kind, count) = gpu.rsplit_once(':').unwrap_or(("GPU", gpu));
+            partition.note(&format!("{count} × {kind}"));
+        }
+        partition
+    };
+    rows.chunk_by(|a, b| a[0] == b[0]).map(partition).collect()
+}
+
 fn explained(reason: &str) -> String {
     let meaning = match reason {
         "Resources" => "what it needs is in use",
@@ -158,4 +199,23 @@ fn explained(reason: &str) -> String {
         _ => return reason.to_owned(),
     };
     format!("{reason} ({meaning})")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_partition_has_its_state_its_limit_and_its_gpus() {
+        let listing = "gpu*|up|2-00:00:00|gpu:a100:4(S:0,1),mps:400\ngpu*|up|2-00:00:00|gpu:2\n\
+                       debug|down|10:00|(null)\nlong|up|infinite|gpu:h100:8\n";
+        let partitions = parse_partitions(listing).into_iter();
+        let shown = partitions.map(|it| format!("{}: {}", it.name, it.facts.join(", ")));
+        let expected = [
+            "gpu: default, up to 2d, 4 × a100, 2 × GPU",
+            "debug: down, up to 10m, no GPUs",
+            "long: 8 × h100",
+        ];
+        assert_eq!(shown.collect::<Vec<_>>(), expected);
+    }
 }

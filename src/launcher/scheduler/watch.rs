@@ -64,7 +64,8 @@ impl Watch {
             let (mut pause, mut asked, mut known) =
                 (FIRST_QUESTION, Instant::now(), Standing::Submitted);
             while !matches!(known, Standing::Running { .. }) && goes_on(LOOK_EVERY) {
-                let standing = started(&folder).or_else(|| {
+                let running = started(&folder).map(|(node, id)| Standing::Running { id, node });
+                let standing = running.or_else(|| {
                     (queues && asked.elapsed() >= pause).then_some(())?;
                     let listed = scheduler.queue(&name, &environment);
                     (pause, asked) = (RAREST_QUESTION.min(pause * 2), Instant::now());
@@ -91,11 +92,9 @@ impl Watch {
     }
 }
 
-fn started(folder: &Path) -> Option<Standing> {
+/// The node's name and the job's number, once it has started.
+pub(super) fn started(folder: &Path) -> Option<(String, String)> {
     let line = fs::read_to_string(folder.join(STARTED)).ok()?;
     let (node, id) = line.strip_suffix('\n')?.split_once(' ')?;
-    Some(Standing::Running {
-        id: id.to_owned(),
-        node: node.to_owned(),
-    })
+    Some((node.to_owned(), id.to_owned()))
 }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use anyhow::Context;
 
 use super::{Host, Worker};
-use crate::app::cluster::{Effect, Event, HoldId, Row};
+use crate::app::cluster::{Effect, Event, HoldId, Offer, Row};
 use crate::launcher::Environment;
 use crate::launcher::modules::{self, Family, Modules};
-use crate::launcher::scheduler::{Booking, Hold, News, batch};
+use crate::launcher::scheduler::{Booking, Hold, News, Partition, batch};
 use crate::locks::lock;
 use crate::runtime::Lane;
 
@@ -42,10 +42,13 @@ impl Worker for Cluster {
             }
             Effect::ListPartitions(scheduler, environment) => {
                 host.spawn(move |_| {
-                    Event::Offered(
-                        Row::Partition,
-                        scheduler.partitions(&environment).map_err(words),
-                    )
+                    let offer = |it: Partition| Offer {
+                        name: it.name,
+                        facts: it.facts,
+                    };
+                    let partitions = scheduler.partitions(&environment).map_err(words);
+                    let offers = partitions.map(|all| all.into_iter().map(offer).collect());
+                    Event::Offered(Row::Partition, offers)
                 });
             }
             Effect::Hold(id, booking, environment) => {
@@ -90,7 +93,7 @@ impl Cluster {
     }
 }
 
-fn modules_of(family: Family, environment: &Environment) -> anyhow::Result<Vec<String>> {
+fn modules_of(family: Family, environment: &Environment) -> anyhow::Result<Vec<Offer>> {
     let mut names = Modules::find(environment)
         .context("This machine has no module system.")?
         .available()?;
@@ -99,7 +102,7 @@ fn modules_of(family: Family, environment: &Environment) -> anyhow::Result<Vec<S
         !names.is_empty(),
         "No {family} module is listed. Type a module's name to use it anyway."
     );
-    Ok(names)
+    Ok(names.into_iter().map(Offer::plain).collect())
 }
 
 fn hold(

@@ -13,7 +13,7 @@ use crate::launcher::scheduler::Streams;
 use crate::locks::lock;
 use crate::runtime::Lane;
 use crate::toolchain::Error;
-use crate::toolchain::execution::{Execution, RunRequest};
+use crate::toolchain::execution::{Ended, Execution, RunRequest};
 
 #[derive(Default)]
 pub struct Output {
@@ -99,7 +99,9 @@ impl Job {
             .context("cannot prepare the run")?;
         let started = Instant::now();
         let program = Arc::new(
-            Program::start(&execution.command, self.size).context("cannot start the program")?,
+            Program::start(&execution.command, self.size)
+                .context("cannot start the program")?
+                .silent_once_stopped(execution.job.is_some()),
         );
         let mut slot = lock(&self.slot);
         if slot.stopped {
@@ -120,7 +122,11 @@ impl Job {
         lock(&self.slot).program = None;
         let elapsed = started.elapsed();
         drop(watch);
-        let (trouble, observed) = execution.finish(exit);
+        let Ended {
+            exit,
+            trouble,
+            observed,
+        } = execution.finish(exit);
         if let Some(why) = trouble {
             self.host.send(Event::JobFailed(id, why));
         }

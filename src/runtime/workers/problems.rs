@@ -8,7 +8,8 @@ use crate::folders::Folders;
 use crate::runtime::stoppable::Stoppable;
 use crate::toolchain::setup::{self, Plan};
 use crate::toolchain::{
-    Build, BuildRequest, Builder, Cancel, Environment, Error, Following, Target, is_source,
+    Build, BuildRequest, Builder, Cancel, Environment, Error, Following, Priority, Target,
+    is_source,
 };
 
 /// How many of a header's neighbours are searched for one that includes it.
@@ -27,9 +28,16 @@ impl Worker for Problems {
     fn perform(&mut self, effect: Effect, host: &Host) {
         match effect {
             Effect::Build(order) => self.builds.start(host, |host, cancel| {
-                let id = order.id;
+                let (id, priority, environment) =
+                    (order.id, order.priority, order.environment.clone());
                 let built = build(*order, &host.folders, cancel);
-                Event::Finished(id, built.map_err(|error| failure(error, &host.folders)))
+                let built = built.map_err(|error| match failure(error, &host.folders) {
+                    Failure::Missing(part, plan) if priority == Priority::Normal => {
+                        Failure::Missing(part, plan.or_module(&environment))
+                    }
+                    other => other,
+                });
+                Event::Finished(id, built)
             }),
             Effect::Install(component, environment) => {
                 self.installs.start(host, move |host, cancel| {

@@ -16,6 +16,7 @@ use crate::folders::write_new;
 use crate::runtime::Lane;
 use crate::session::screen;
 use crate::session::terminal::Terminal;
+use crate::toolchain::execution;
 use crate::ui;
 
 /// How much of the end of the program's output is kept, to explain a run that went wrong.
@@ -123,7 +124,7 @@ impl Job {
             .stdout(output()?)
             .stderr(output()?);
         let reader = std::thread::spawn(move || tail(ours));
-        let outcome = tracing.run(command, &mut |launch| {
+        let outcome = execution::trace(tracing, command, order.time_limit, &mut |launch| {
             let recorded = Recorded::new(launch, Arc::clone(&order.code));
             host.send(Event::Launched(order.id, recorded.into()));
         });

@@ -48,7 +48,11 @@ impl<'a> Invocation<'a> {
             .iter()
             .find(|path| !is_check && !is_source(path))
         {
-            return Err(Error::NotSource(path.clone()));
+            let ending = path.extension().unwrap_or_default();
+            return Err(match ending.eq_ignore_ascii_case("cu") {
+                true => Error::CapitalEnding(path.clone()),
+                false => Error::NotSource(path.clone()),
+            });
         }
         let (toolkit, users_flags) = (builder.toolkit()?, builder.users_flags(request));
         Ok(Self {

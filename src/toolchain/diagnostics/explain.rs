@@ -169,7 +169,7 @@ const RUN_TIME: &Table = &[
     ),
     (
         r"CUDA driver version is insufficient",
-        "This machine has no NVIDIA driver, as on a login node, or one older than the toolkit. Run on a GPU node or on the CPU, or use an older toolkit.",
+        "The machine that it ran on has no NVIDIA driver, or one older than the toolkit. Run on a node with GPUs or on the CPU, or use an older toolkit.",
     ),
     (
         r"no CUDA-capable device is detected",

@@ -1,7 +1,7 @@
 //! Modules and schedulers.
 
 use super::{Check, Subject};
-use crate::launcher::modules::{self, Family, Modules};
+use crate::launcher::modules::{self, Modules};
 use crate::launcher::scheduler::{Scheduler, enclosing_job};
 
 /// Leaves the project's modules loaded for the checks that follow.
@@ -32,16 +32,6 @@ pub fn modules(subject: &mut Subject) -> Check {
         &loaded
     };
     Check::ok(TOPIC, format!("{}, with {loaded} loaded", system.flavour))
-}
-
-/// The newest module of a family.
-pub fn module_of(family: Family, subject: &Subject) -> Option<String> {
-    let available = Modules::find(&subject.builder.environment)?
-        .available()
-        .ok()?;
-    available
-        .into_iter()
-        .find(|name| Family::of(name) == Some(family))
 }
 
 pub fn schedulers(subject: &Subject) -> Vec<Check> {

@@ -1,11 +1,10 @@
 //! The toolkit, the host compiler, and a tiny kernel from source to result.
 
-use super::cluster::module_of;
 use super::{Check, Subject};
 use crate::emulator::Scrutiny;
 use crate::gpu::{Snapshot, Version};
 use crate::launcher::ask_text;
-use crate::launcher::modules::{Family, numbers};
+use crate::launcher::modules::{self, Family, numbers};
 use crate::launcher::scheduler::Streams;
 use crate::toolchain::build::HOST_NOTE;
 use crate::toolchain::execution::{Execution, Place, RunRequest};
@@ -56,7 +55,7 @@ fn load(module: &str) -> String {
 
 fn toolkit(subject: &Subject) -> Result<(Toolkit, Version), Check> {
     let failure = |message: String| {
-        let fix = module_of(Family::Cuda, subject)
+        let fix = modules::newest(Family::Cuda, &subject.builder.environment)
             .map_or("`warpdeck setup`".to_owned(), |module| load(&module));
         Check::failure("Toolkit", message, fix)
     };
@@ -146,7 +145,8 @@ fn build(subject: &Subject, place: &Place, cancel: &Cancel) -> Result<Build, Che
         return Ok(build);
     };
     let lacks_gcc = subject.builder.environment.which("g++").is_none();
-    let fix = match module_of(Family::Gcc, subject).filter(|_| lacks_gcc) {
+    let fix = match modules::newest(Family::Gcc, &subject.builder.environment).filter(|_| lacks_gcc)
+    {
         Some(module) => load(&module),
         None if lacks_gcc => "an administrator runs `sudo apt install g++`".to_owned(),
         None => error.explanation.clone().unwrap_or_else(|| {
@@ -204,6 +204,7 @@ fn run(subject: &Subject, place: Place, build: Build, place_name: &str) -> Check
         folder: subject.project.clone(),
         environment: subject.builder.environment.clone(),
         instrument: Default::default(),
+        time_limit: None,
     };
     let execution = Execution::prepare(&request, &subject.builder.folders, Streams::Pipes);
     match execution

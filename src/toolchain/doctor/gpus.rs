@@ -2,10 +2,13 @@
 
 use super::Check;
 use crate::gpu::{ComputeMode, Gpu, Reading, Snapshot, Unavailable};
+use crate::launcher::Environment;
+use crate::launcher::scheduler::gpu_advice;
 
 const FULL_PERCENT: u32 = 90;
 
-pub fn checks(reading: &Reading) -> Vec<Check> {
+pub fn checks(reading: &Reading, environment: &Environment) -> Vec<Check> {
+    let unavailable = |reason: &Unavailable| unavailable(reason, environment);
     let snapshot = match reading {
         Ok(snapshot) => snapshot,
         Err(reason) => return vec![unavailable(reason)],
@@ -39,10 +42,13 @@ pub fn checks(reading: &Reading) -> Vec<Check> {
     checks
 }
 
-fn unavailable(reason: &Unavailable) -> Check {
+fn unavailable(reason: &Unavailable, environment: &Environment) -> Check {
     let fix = match reason {
         Unavailable::NoDriver => {
-            return Check::note("Driver", format!("{reason}. {}", reason.advice()));
+            return Check::note(
+                "Driver",
+                format!("{reason}. {}", gpu_advice(reason, environment)),
+            );
         }
         Unavailable::VersionMismatch => "an administrator runs `sudo reboot`",
         Unavailable::Hidden(_) => "`unset CUDA_VISIBLE_DEVICES`",

@@ -111,7 +111,7 @@ pub fn examine(mut subject: Subject, cancel: &Cancel, report: &mut dyn FnMut(Che
     let mut report_all = |checks: Vec<Check>| checks.into_iter().for_each(&mut *report);
     report_all(vec![cluster::modules(&mut subject)]);
     let reading = gpu::look_in(gpu::Detail::Limits);
-    report_all(gpus::checks(&reading));
+    report_all(gpus::checks(&reading, &subject.builder.environment));
     report_all(cluster::schedulers(&subject));
     report_all(disks::checks(&subject));
     report_all(terminal::checks(&subject));

@@ -10,7 +10,8 @@ use serde::Serialize;
 use crate::emulator::trace::{Counters, Detail, Launch, TraceOptions, TraceSettings, Tracing};
 use crate::emulator::{EmulatorSettings, Report, Scrutiny};
 use crate::geometry::Shape;
-use crate::toolchain::execution::RunRequest;
+use crate::launcher::Exit;
+use crate::toolchain::execution::{self, RunRequest};
 use crate::toolchain::{Cancel, Error};
 
 /// A program that suits a GPU may launch for hours on a CPU.
@@ -31,6 +32,8 @@ pub struct Counts {
     pub launches: Vec<LaunchCounts>,
     /// Whether the program was ended after these.
     pub stopped: bool,
+    /// How the program ended, if that was in failure.
+    pub failure: Option<Exit>,
     pub report: Report,
 }
 
@@ -85,9 +88,11 @@ fn trace(request: &RunRequest, settings: &EmulatorSettings, cancel: &Cancel) -> 
                 }
             }
         });
-        tracing.run(command, &mut list)
+        execution::trace(tracing, command, request.time_limit, &mut list)
     })?;
+    let is_enough = outcome.stopped && outcome.launches >= MOST_LAUNCHES;
     Ok(Counts {
+        failure: (!outcome.status.success() && !is_enough).then(|| outcome.status.into()),
         launches,
         stopped: outcome.stopped,
         report: outcome.report,

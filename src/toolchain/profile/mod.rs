@@ -116,8 +116,8 @@ impl Profile {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum NoCounters {
     #[error(
-        "Nsight Compute (ncu) was not found. It is no wheel, so `warpdeck setup` cannot install \
-         it: load the cluster's CUDA module, or install conda-forge's nsight-compute"
+        "Nsight Compute (ncu) is not in this CUDA toolkit or on PATH, and `warpdeck setup` cannot \
+         install it. Look for a module named nsight, or install conda-forge's nsight-compute"
     )]
     Missing,
     #[error(
@@ -151,6 +151,8 @@ pub struct Profiled {
     pub exit: Exit,
     /// What the program printed.
     pub output: String,
+    /// In words, that a job's node had no GPU for the program.
+    pub no_gpu: Option<String>,
 }
 
 /// Profiles a program that is built for a GPU. The request's own instrument is not used.
@@ -178,6 +180,7 @@ pub fn run(
                     report: run.observed.report,
                     exit: run.exit,
                     output: run.output,
+                    no_gpu: None,
                 });
             }
             Measured::Profile(Err(cause)) => why = cause,
@@ -191,6 +194,7 @@ pub fn run(
         report: run.observed.report,
         exit: run.exit,
         output: run.output,
+        no_gpu: run.observed.no_gpu,
     })
 }
 

@@ -89,6 +89,8 @@ impl Findings {
             self.hazard(record);
         } else if let Some(finding) = device_fault(record).or_else(|| host_fault(record)) {
             self.add(finding);
+        } else if headline.contains("couldn't find exit code") {
+            self.note_trouble("CUDA never started, as happens with no NVIDIA driver".to_owned());
         } else if let Some((_, why)) = headline.split_once("Error: ") {
             self.note_trouble(why.to_owned());
         }

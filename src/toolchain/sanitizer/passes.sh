@@ -32,6 +32,8 @@ else
   status=$?
   kill $! 2>/dev/null
 fi
+# What keeps one tool from its work keeps the others from theirs.
+grep -qs 'SUMMARY:' "$folder/memcheck.txt" || exit $status
 again racecheck racecheck --racecheck-report analysis "$@"
 # Only single hazards name their threads, and one race can have enough of them to hide the next.
 if grep -qs 'Race reported' "$folder/racecheck.txt"; then

@@ -39,6 +39,11 @@ impl Component {
         }
     }
 
+    /// Whether it serves any toolkit. A library serves only the compiler that is installed with it.
+    pub fn stands_alone(self) -> bool {
+        matches!(self, Self::Sanitizer | Self::Cupti | Self::BinaryTools)
+    }
+
     pub fn is_installed(self, folders: &Folders) -> bool {
         let root = super::root(folders);
         self.wheels()

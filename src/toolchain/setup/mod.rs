@@ -17,6 +17,7 @@ pub use components::{CUDA_VERSION, Component};
 
 use super::{Cancel, Environment, Error};
 use crate::folders::{Folders, create_private};
+use crate::launcher::modules::{self, Family};
 
 const MB: u64 = 1_000_000;
 /// How often progress is measured, and a held lock tried again.
@@ -39,6 +40,8 @@ pub enum Progress {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Plan {
     pub root: PathBuf,
+    /// A module that would do in place of the download.
+    pub module: Option<String>,
     wheels: Vec<Wheel>,
 }
 
@@ -51,7 +54,24 @@ impl Plan {
                 wheels.push(*wheel);
             }
         }
-        Self { root, wheels }
+        Self {
+            root,
+            module: None,
+            wheels,
+        }
+    }
+
+    /// Asks the module system for a toolkit, if the compiler is among what is missing.
+    pub fn or_module(self, environment: &Environment) -> Self {
+        let mut compiler = Component::Compiler.wheels().iter();
+        let lacks_compiler = compiler.any(|wheel| self.wheels.contains(wheel));
+        let module = lacks_compiler.then(|| modules::newest(Family::Cuda, environment));
+        let loaded = environment.get("LOADEDMODULES").unwrap_or_default();
+        let is_new = |name: &String| !loaded.to_string_lossy().split(':').any(|it| it == name);
+        Self {
+            module: module.flatten().filter(is_new),
+            ..self
+        }
     }
 
     pub fn is_empty(&self) -> bool {

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 pub use plan::{Axis, BadPlan, Knob, Plan, Variant};
 pub use results::{Results, Row, Spread, Stage, Standing};
 
-use super::execution::{Captured, Execution, Place, RunRequest, scratch};
+use super::execution::{Captured, Execution, Place, RunRequest, last_words, scratch};
 use super::instrument::Instrument;
 use super::launches::{Depth, Unrecorded};
 use super::{Build, BuildRequest, Builder, Cancel, Component, Error, Severity};
@@ -167,7 +167,10 @@ impl Sweep {
             instrument: Instrument::Recorder(self.builder.settings.clone(), Depth::Totals),
             ..self.run.clone()
         };
-        let run = Execution::capture(&request, &self.builder.folders, cancel)?;
+        let run = match Execution::capture(&request, &self.builder.folders, cancel) {
+            Err(Error::TimeUp(limit)) => return Ok(Standing::Failed(limit.reached())),
+            run => run?,
+        };
         let failure = failure(&run);
         let recording = match run.observed.measured.launches() {
             None => return Ok(failure.map_or(Standing::Runs, Standing::Failed)),
@@ -189,7 +192,8 @@ impl Sweep {
                 (None, Some(time)) => Standing::Timed(vec![time]),
                 (None, None) => {
                     let kernel = self.plan.kernel.as_deref().unwrap_or("any kernel");
-                    Standing::Failed(format!("it did not launch {kernel}"))
+                    let unlaunched = || format!("it did not launch {kernel}");
+                    Standing::Failed(run.observed.no_gpu.unwrap_or_else(unlaunched))
                 }
             },
         )
@@ -209,10 +213,9 @@ impl Sweep {
 fn failure(run: &Captured) -> Option<String> {
     let report = &run.observed.report;
     let first = report.findings.iter().chain(&report.noticed).next();
-    let last_words = run.output.lines().rfind(|line| !line.trim().is_empty());
     first.map(|finding| finding.message.clone()).or_else(|| {
-        let said = last_words
-            .map(|line| format!(": {line:.200}"))
+        let said = last_words(&run.output)
+            .map(|line| format!(": {line}"))
             .unwrap_or_default();
         (run.exit != Exit::SUCCESS).then(|| format!("{}{said}", run.exit))
     })

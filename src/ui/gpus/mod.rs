@@ -11,6 +11,7 @@ use crate::app::Workspace;
 use crate::app::gpus::{Command, Event, Gpus};
 use crate::app::layout::split_rows;
 use crate::gpu::{Gpu, Reason, Snapshot, Source, Unavailable};
+use crate::launcher::scheduler::{gpu_advice, node_advice};
 use crate::theme::Role;
 
 pub fn draw(gpus: &Gpus, workspace: &Workspace, area: Rect, canvas: &mut Canvas) {
@@ -18,7 +19,13 @@ pub fn draw(gpus: &Gpus, workspace: &Workspace, area: Rect, canvas: &mut Canvas)
     let refresh = workspace.keymap.hint(Command::Refresh);
     match workspace.gpus_shown() {
         None => canvas.line(area, &[canvas.span("Asking the driver...", Role::Muted)]),
-        Some(Err(reason)) => explain(reason, &refresh, area, canvas),
+        Some(Err(reason)) => {
+            let advice = match workspace.job_gpus {
+                Some(_) => node_advice(reason),
+                None => gpu_advice(reason, &workspace.login.environment),
+            };
+            explain(reason, advice, &refresh, area, canvas)
+        }
         Some(Ok(snapshot)) => {
             let mut notes = notes(gpus, snapshot, &refresh);
             notes.extend(choice_note(snapshot, workspace));
@@ -51,7 +58,7 @@ pub fn header(_gpus: &Gpus, workspace: &Workspace) -> Header {
     }
 }
 
-fn explain(reason: &Unavailable, refresh: &str, area: Rect, canvas: &mut Canvas) {
+fn explain(reason: &Unavailable, advice: &str, refresh: &str, area: Rect, canvas: &mut Canvas) {
     let (role, next) = match reason {
         Unavailable::Hung => (
             Role::Warning,
@@ -69,7 +76,7 @@ fn explain(reason: &Unavailable, refresh: &str, area: Rect, canvas: &mut Canvas)
     let rest = canvas.paragraph(area, &format!("No GPU: {reason}."), canvas.style(role));
     canvas.paragraph(
         rest,
-        &format!("{}\n{next}", reason.advice()),
+        &format!("{advice}\n{next}"),
         canvas.style(Role::Muted),
     );
 }

@@ -1,4 +1,4 @@
-// Shows what reached it. Its first argument is echo, ask or wait.
+// Shows what reached it. Its first argument is echo, ask, stay or wait.
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -10,6 +10,10 @@ int main(int argc, char** argv) {
   if (!strcmp(argv[1], "wait")) {
     puts("waiting");
     fflush(stdout);
+    pause();
+  }
+  if (!strcmp(argv[1], "stay")) {
+    puts("not flushed");
     pause();
   }
   if (!strcmp(argv[1], "ask")) {

@@ -25,6 +25,7 @@ tools=/usr/lib/gridengine
     qconf -Msconf scheduler
     $tools/sge_execd
     qconf -sq | sed -E -e 's/^(qname).*/\1 gpu/; s/^(hostlist).*/\1 localhost/; s/^(slots).*/\1 4/' \
+        -e "s|^(tmpdir).*|\1 $PWD|" \
         -e 's/^(load_thresholds|pe_list).*/\1 NONE/; s/^(complex_values).*/\1 gpus=1/' >queue
     qconf -Aq queue
 } >setup.log 2>&1 || { cat setup.log >&2; exit 1; }

@@ -80,6 +80,7 @@ fn a_profile_fits_a_small_screen() {
         before: Some(before),
     }];
     let profiled = Profiled {
+        no_gpu: None,
         counters: Ok(profiles),
         timings: None,
         report: Report::default(),

@@ -81,6 +81,16 @@ fn a_profile_shows_its_change_and_has_stand_ins_where_counters_are_forbidden() {
         .check(0, "for administrators")
         .check(0, "×1  1.00 µs 100%");
     forbidden.check(0, "add <<<4, 256>>>         4.0       4.0");
+
+    std::fs::write(
+        machine.home.path().join("fails.cu"),
+        "int main() { return 3; }",
+    )
+    .unwrap();
+    machine
+        .run("profile fails.cu")
+        .check(1, "ended with exit code 3")
+        .check(1, "nothing ran on the GPU");
 }
 
 #[test]

@@ -184,6 +184,15 @@ fn every_tool_runs_with_the_same_input_and_a_tool_that_fails_is_no_clean_run() {
         machine.fake_tool("compute-sanitizer", &sanitizer(&body));
         machine.run("check add.cu --on gpu").check(code, said);
     }
+    let no_driver = "echo \"========= Error: couldn't find exit code.\"";
+    machine.fake_tool("compute-sanitizer", &sanitizer(no_driver));
+    let checked = machine.run("check add.cu --on gpu");
+    assert!(
+        !checked
+            .check(2, "no NVIDIA driver")
+            .stderr
+            .contains("racecheck")
+    );
     machine.gpus.describe(super::DRIVER);
     machine.run("check add.cu --on gpu").check(2, "--on cpu");
 }
