@@ -48,7 +48,7 @@ pub use feature::{Feature, StatusItem};
 pub use input::{Input, Mouse, PaneInput};
 pub use pane::{Dock, Pane, Presence};
 pub use scroll::Scroll;
-pub use signal::{Intent, Location, Origin, Signal};
+pub use signal::{AfterCheck, Intent, Location, Origin, Signal};
 pub use state::State;
 pub use workspace::{Holding, JobGpus, Login, Notice, Tools, Workspace};
 

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::Notice;
 use crate::emulator::Scrutiny;
 use crate::emulator::trace::Launch;
 use crate::geometry::ThreadId;
@@ -38,6 +39,8 @@ pub struct Request {
     pub arguments: Option<Vec<String>>,
     pub scrutiny: Scrutiny,
     pub aim: Aim,
+    /// Stands over the picture.
+    pub caption: Option<Notice>,
 }
 
 impl Default for Request {
@@ -47,6 +50,7 @@ impl Default for Request {
             arguments: None,
             scrutiny: Scrutiny::Run,
             aim: Aim::default(),
+            caption: None,
         }
     }
 }

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Holding, Pane, PaneInput, Workspace};
+use super::{Buffer, Holding, Pane, PaneInput, Workspace};
 use crate::emulator::Scrutiny;
 use crate::gpu::Unavailable;
 use crate::launcher::scheduler::Manner;
+use crate::text::{Language, Snapshot};
 use crate::toolchain::execution::{Place, RunRequest};
 use crate::toolchain::instrument::Instrument;
 use crate::toolchain::is_source;
@@ -32,6 +33,28 @@ impl Workspace {
 
     pub fn cpu_place(&self) -> Place {
         Place::Cpu(self.settings.emulator.clone(), Scrutiny::Run)
+    }
+
+    /// The sources and headers that are open, the most recently used first. The first is built.
+    pub fn code(&self) -> impl Iterator<Item = &Buffer> {
+        let buffers = self.buffers.iter();
+        buffers.filter(|buffer| Language::of(buffer.path.as_deref()) == Language::Cuda)
+    }
+
+    /// The texts that differ from their files. Buffers with no file share a name.
+    pub fn unsaved(&self) -> impl DoubleEndedIterator<Item = (PathBuf, Snapshot)> {
+        let buffers = self.buffers.iter();
+        buffers
+            .filter(|buffer| buffer.document.is_modified() || buffer.path.is_none())
+            .map(|buffer| (self.path_of(buffer), buffer.document.snapshot()))
+    }
+
+    /// Whether the code on screen is an exercise that needs its checker's `main`.
+    pub fn is_in_exercise(&self) -> bool {
+        self.buffers.active().is_some_and(|buffer| {
+            self.exercises.contains(&self.path_of(buffer))
+                && !buffer.document.text().to_string().contains(" main(")
+        })
     }
 
     /// The source file that is on screen, or was last.

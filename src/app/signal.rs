@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{BufferId, Command, Event, Key};
 use crate::geometry::Shape;
+use crate::lessons::KnownLaunch;
 use crate::settings::Change;
 use crate::text::{Completion, Position};
 use crate::toolchain::Component;
@@ -25,6 +26,14 @@ pub enum Origin {
     Run,
     Assembly,
     Profile,
+    Trace,
+}
+
+/// What follows an exercise's check.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AfterCheck {
+    Judge,
+    /// Shows the picture even of a solution that is right.
     Trace,
 }
 
@@ -105,6 +114,12 @@ pub enum Signal {
     // The Grid pane.
     /// Draws this shape for the kernel of this name.
     ShowLaunch(String, Shape),
+    /// How code that is not in this buffer launches its kernels.
+    LaunchesKnown(BufferId, Vec<KnownLaunch>),
+
+    // Exercises.
+    /// A key that would build or run the exercise on screen, which only its checker can.
+    ExerciseRun(AfterCheck),
 
     // Clusters.
     /// Modules have finished loading, or are no longer wanted.
@@ -130,6 +145,8 @@ pub enum Signal {
     RunEnded,
     /// A demo has come to another program, so the last run's output no longer belongs.
     RunOutdated,
+    /// All that has been typed to the program in this buffer during its run.
+    RunInput(BufferId, String),
     /// A line for the Output pane about the run that just ended.
     RunRemark(String),
     /// What the run that just ended did on the GPU. With nothing if no recorder watched it.

@@ -76,6 +76,8 @@ pub struct Workspace {
     pub holding: Holding,
     /// For every run of the program.
     pub arguments: Vec<std::ffi::OsString>,
+    /// The solutions' files, while a course is open.
+    pub exercises: Vec<PathBuf>,
     pub clipboard: String,
     pub notices: Vec<Notice>,
     /// The first is on screen, and the others wait their turn.
@@ -102,6 +104,7 @@ impl Workspace {
             tools: Tools::Login,
             holding: Holding::Nothing,
             arguments: Vec::new(),
+            exercises: Vec::new(),
             clipboard: String::new(),
             notices: Vec::new(),
             dialogs: VecDeque::new(),

@@ -107,6 +107,16 @@ impl Program {
         let _ = (&self.terminal).write_all(bytes);
     }
 
+    /// Whether a thread of its first process is blocked in a read of standard input.
+    pub fn is_reading(&self) -> bool {
+        let call = format!("{} 0x0 ", libc::SYS_read);
+        let threads = std::fs::read_dir(format!("/proc/{}/task", self.group));
+        threads.into_iter().flatten().flatten().any(|thread| {
+            std::fs::read_to_string(thread.path().join("syscall"))
+                .is_ok_and(|now| now.starts_with(&call))
+        })
+    }
+
     pub fn resize(&self, columns_and_rows: (u16, u16)) {
         let _ = lock(&self.master).resize(size(columns_and_rows));
     }

@@ -10,7 +10,7 @@ use super::budget::{Bound, Budget};
 use super::checker::missing_function;
 use super::events::{Case, Events, Mismatch};
 use super::trial::{MOST_LAUNCHES, Setup, Trial};
-use super::{Focus, Picture, Status, Verdict};
+use super::{Focus, KnownLaunch, Picture, Status, Verdict};
 use crate::emulator::findings::who;
 use crate::emulator::trace::{Detail, Launch};
 use crate::emulator::{Finding, FindingKind};
@@ -37,16 +37,17 @@ impl Judge<'_> {
             Ok(events) => events,
             Err(why) => return Ok(faulty_exercise(&why.to_string())),
         };
-        for (number, case) in events.cases.iter().enumerate() {
-            let launches = trial
-                .launches
-                .get(number + 1)
-                .map_or(&[][..], Vec::as_slice);
-            let hearing = Hearing {
+        let hearings = events
+            .cases
+            .iter()
+            .enumerate()
+            .map(|(number, case)| Hearing {
                 number,
                 case,
-                launches,
-            };
+                launches: (trial.launches.get(number + 1)).map_or(&[][..], Vec::as_slice),
+            });
+        for hearing in hearings.clone() {
+            let Hearing { number, case, .. } = hearing;
             let is_last = number + 1 == events.cases.len();
             let verdict = match self.finding_in(&hearing) {
                 None if is_last && !events.ended && case.wrong.is_none() => {
@@ -60,22 +61,45 @@ impl Judge<'_> {
                 return Ok(Verdict {
                     case: Some(case.name.clone()),
                     printed: String::from_utf8_lossy(printed).trim_end().to_owned(),
-                    ..verdict
+                    ..self.illustrated(verdict, &hearing)
                 });
             }
         }
-        Ok(self
-            .ending(&trial, &events)
-            .unwrap_or_else(|| match events.cases.len() as u64 {
-                0 => faulty_exercise("it has no cases"),
-                count => Verdict::new(
-                    Status::Passed,
-                    format!(
-                        "Right in {}, with no race or bad access.",
-                        counted(count, "case")
+        let verdict =
+            self.ending(&trial, &events)
+                .unwrap_or_else(|| match events.cases.len() as u64 {
+                    0 => faulty_exercise("it has no cases"),
+                    count => Verdict::new(
+                        Status::Passed,
+                        format!(
+                            "Right in {}, with no race or bad access.",
+                            counted(count, "case")
+                        ),
                     ),
-                ),
-            }))
+                });
+        Ok(match { hearings }.next() {
+            Some(first) => self.illustrated(verdict, &first),
+            None => verdict,
+        })
+    }
+
+    /// Adds a case's launches, and a picture of them if the verdict has no better one.
+    fn illustrated(&self, mut verdict: Verdict, hearing: &Hearing) -> Verdict {
+        for launch in hearing.launches {
+            if verdict.launches.iter().all(|it| it.kernel != launch.kernel) {
+                let arguments = launch.arguments.iter();
+                let integers = arguments.filter_map(|it| Some((it.name.clone(), it.integer?)));
+                verdict.launches.push(KnownLaunch {
+                    kernel: launch.kernel.clone(),
+                    shape: launch.shape,
+                    integers: integers.collect(),
+                });
+            }
+        }
+        if verdict.picture.is_none() && !hearing.launches.is_empty() {
+            verdict.picture = Some(self.picture(hearing, 0, Focus::Whole));
+        }
+        verdict
     }
 
     fn finding_in(&self, hearing: &Hearing) -> Option<Verdict> {

@@ -17,4 +17,4 @@ pub use checker::{Checker, Solution, fresh_seed};
 pub use pack::{Exercise, Pack};
 pub use progress::{Progress, ProgressFile};
 pub use submissions::{Submission, Submissions};
-pub use verdict::{Focus, Picture, Status, Verdict};
+pub use verdict::{Focus, KnownLaunch, Picture, Status, Verdict};

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::geometry::ThreadId;
+use crate::geometry::{Shape, ThreadId};
 use crate::toolchain::Diagnostic;
 
 /// The names in snake case are the `status` of `warpdeck learn check --json`.
@@ -44,15 +44,26 @@ pub struct Verdict {
     pub diagnostics: Vec<Diagnostic>,
     /// The start of what the solution printed in the case that failed.
     pub printed: String,
+    /// Of the case that failed, or else of the first.
     pub picture: Option<Picture>,
+    /// The first of each kernel, in that case.
+    pub launches: Vec<KnownLaunch>,
 }
 
-/// How to see a failure again.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct KnownLaunch {
+    pub kernel: String,
+    pub shape: Shape,
+    /// By parameter.
+    pub integers: Vec<(String, i64)>,
+}
+
+/// How to see a case again.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Picture {
     /// A build for the emulator.
     pub artifact: PathBuf,
-    /// They run the failed case alone, on the same inputs.
+    /// They run the case alone, on the same inputs.
     pub arguments: Vec<String>,
     /// Among that case's launches, from 0.
     pub launch: u64,
@@ -67,6 +78,8 @@ pub enum Focus {
     Sectors,
     Banks,
     Threads,
+    /// Nothing in particular is wrong in it.
+    Whole,
 }
 
 impl Verdict {
@@ -79,6 +92,7 @@ impl Verdict {
             diagnostics: Vec::new(),
             printed: String::new(),
             picture: None,
+            launches: Vec::new(),
         }
     }
 

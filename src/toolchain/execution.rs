@@ -177,6 +177,14 @@ impl Execution {
         })
     }
 
+    /// Has findings worded from these texts, which were compiled in place of their files.
+    pub fn use_texts(&self, texts: &Vec<(OsString, String)>) -> io::Result<()> {
+        match &self.witness {
+            Witness::Emulator(run) => run.use_texts(texts),
+            Witness::Instrument { .. } => Ok(()),
+        }
+    }
+
     /// Takes how the command ended.
     pub fn finish(self, exit: Exit) -> Ended {
         self.witness.conclude(self.job, exit)

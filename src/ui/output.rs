@@ -4,7 +4,8 @@ use ratatui::layout::{Position, Rect};
 use ratatui::style::{Color, Modifier, Style};
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::{Canvas, Header};
+use super::{Canvas, Header, text};
+use crate::app::layout::split_rows;
 use crate::app::output::{Command, Crowding, Output, Phase};
 use crate::app::scrollback::{Row, Scrollback, text_area};
 use crate::app::{Pane, Workspace, shell};
@@ -12,17 +13,39 @@ use crate::launcher::transcript::{Colour, Pen};
 use crate::theme::Role;
 
 pub fn draw(output: &Output, workspace: &Workspace, area: Rect, canvas: &mut Canvas) {
-    match draw_scrollback(&output.scrollback, area, canvas) {
-        None => canvas.hint(area, &hint(output, workspace)),
-        Some(end)
-            if output.run.is_running()
-                && output.scrollback.is_following()
-                && area.contains(end) =>
-        {
-            canvas.cursor = Some(end)
+    let Output {
+        run, scrollback, ..
+    } = output;
+    let is_live = run.is_running() && scrollback.is_following();
+    let call = (output.how_to_answer(workspace))
+        .filter(|_| is_live && workspace.layout.focused() != Pane::Output)
+        .map(|how| format!("‹ The program waits for input: {how}"));
+    let is_beside = call
+        .as_ref()
+        .is_none_or(|it| fits_beside(it, scrollback, area));
+    let lines = split_rows(area, area.height.saturating_sub((!is_beside).into())).0;
+    let end = draw_scrollback(scrollback, lines, canvas);
+    match (call, end) {
+        (Some(call), Some(end)) if is_beside => {
+            canvas.text(end.x + 1, end.y, &call, canvas.style(Role::Warning));
         }
-        Some(_) => {}
+        (Some(call), _) => {
+            let y = end.map_or(area.y, |end| end.y + 1);
+            canvas.text(text_area(area).x, y, &call, canvas.style(Role::Warning));
+        }
+        (None, None) => canvas.hint(area, &hint(output, workspace)),
+        (None, Some(end)) if is_live && area.contains(end) => canvas.cursor = Some(end),
+        (None, Some(_)) => {}
     }
+}
+
+/// Whether the last row is the program's, with room for this after it.
+fn fits_beside(words: &str, scrollback: &Scrollback, area: Rect) -> bool {
+    scrollback.rows(area).pop().is_some_and(|row| {
+        let (line, ours) = scrollback.line(row.number);
+        let used = text::width(&line.text[row.bytes]) + text::width(words);
+        ours.is_none() && used < text_area(area).width.into()
+    })
 }
 
 /// Returns the position after the last row, if there is one.

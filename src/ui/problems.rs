@@ -9,7 +9,7 @@ use super::{Canvas, Header, text};
 use crate::app::layout::{split_columns, split_rows};
 use crate::app::problems::{Command, Event, Installing, Problems, Row, Verdict, View};
 use crate::app::severity::appearance;
-use crate::app::{Location, Pane, Workspace, shell};
+use crate::app::{Location, Pane, Workspace, files, shell};
 use crate::text::Position;
 use crate::theme::Role;
 use crate::toolchain::Severity;
@@ -78,8 +78,8 @@ fn draw_empty(problems: &Problems, workspace: &Workspace, area: Rect, canvas: &m
             format!("No problems. {build} builds the whole program."),
         ),
         Some(_) => (
-            Role::Text,
-            format!("No problems. {log} shows the log, where c copies this command:"),
+            Role::Muted,
+            format!("No problems. {log} shows the build's log."),
         ),
         None if !workspace.layout.has_editor() => (
             Role::Muted,
@@ -88,15 +88,19 @@ fn draw_empty(problems: &Problems, workspace: &Workspace, area: Rect, canvas: &m
                 workspace.keymap.hint(shell::Command::ShowEditor)
             ),
         ),
+        None if workspace.buffers.active().is_none() => (
+            Role::Muted,
+            format!(
+                "{} opens a file, and its errors are listed here.",
+                workspace.keymap.hint(files::Command::Open)
+            ),
+        ),
         None => (
             Role::Muted,
             format!("{build} builds the file on screen, and lists its errors here."),
         ),
     };
-    let rest = canvas.paragraph(area, &words, canvas.style(role));
-    if let Some(command) = problems.command_line().filter(|_| role == Role::Text) {
-        canvas.paragraph(rest, command, canvas.style(Role::Muted));
-    }
+    canvas.paragraph(area, &words, canvas.style(role));
 }
 
 fn draw_installing(installing: &Installing, area: Rect, canvas: &mut Canvas) {

@@ -169,6 +169,22 @@ fn save_as_asks_before_it_replaces_a_file() {
 }
 
 #[test]
+fn an_untitled_file_saved_with_no_ending_stays_a_program() {
+    let home = home_with(&[]);
+    let mut ide = start(&home, &[]);
+    for (typed, saved) in [
+        ("twice", "twice.cu"),
+        ("notes.txt", "notes.txt"),
+        ("Makefile", "Makefile"),
+        (".gitignore", ".gitignore"),
+    ] {
+        ide.keys(&format!("<ctrl+n>x<ctrl+s>{typed}\n"))
+            .wait_for(&format!("Saved {saved}."));
+        assert_eq!(home.read(saved), "x");
+    }
+}
+
+#[test]
 fn quitting_saves_everything_or_discards_it_with_its_drafts() {
     let home = home_with(&[("a.cu", "a")]);
     let mut ide = start(&home, &["a.cu"]);

@@ -127,7 +127,7 @@ fn asks_for_a_value_that_the_source_does_not_give() {
         .shows("cannot hold 3000000000");
     ide.keys("<esc>v1 << 10\n")
         .shows("add<<<4, 256>>>")
-        .shows("you gave n = 1024");
+        .shows("given n = 1024");
     ide.keys("v2000\n").shows("add<<<8, 256>>>");
 }
 
@@ -172,7 +172,7 @@ fn the_playground_shows_each_kind_of_mistake() {
     ide.keys("ipitch * threadIdx.x\n")
         .shows("Value of pitch")
         .keys("3\n")
-        .shows("you gave pitch = 3");
+        .shows("given pitch = 3");
 }
 
 #[test]

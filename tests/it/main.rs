@@ -13,6 +13,7 @@ mod diagnostics;
 mod doctor;
 mod editor;
 mod files;
+mod first_program;
 mod fuzz;
 mod geometry;
 mod gpu_pane;

@@ -298,7 +298,10 @@ fn real_nvcc_checks_an_unsaved_header_through_the_source_that_includes_it() {
     ide.lacks("identifier \"N\"")
         .keys("<f8><delete>2<f7>")
         .wait_for("✓ built in")
-        .shows("No problems");
+        .shows("No problems")
+        .lacks("-o ")
+        .keys("<alt+l>")
+        .shows("$ ");
     assert_eq!(fs::read_to_string(home.path().join("k.cuh")).unwrap(), "");
 }
 

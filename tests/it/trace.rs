@@ -102,7 +102,7 @@ fn an_unrolled_loops_line_counts_every_round() {
     // 255 additions by 12 warps in each block, and then one thread's atomic.
     assert_eq!(
         Vec::from_iter(notes),
-        ["21 of 32 lanes active", "1 of 32 lanes active"]
+        ["21 of 32 lanes active on average", "1 of 32 lanes active"]
     );
 }
 
@@ -266,7 +266,9 @@ fn a_block_has_its_steps_masks_and_values() {
         (&threads.runs[6..10], threads.reached[0], threads.divergent),
         (&[1, 1, 0, 0][..], !0, 1)
     );
-    assert_eq!(launch.lines[store].notes()[1].text, "20 of 32 lanes active");
+    let guarded = &launch.lines[store];
+    assert_eq!((guarded.active_lanes, guarded.executions), (40, 2));
+    assert!(guarded.notes().iter().all(|it| !it.text.contains("lanes")));
 
     let mut shared = vec![None; 512];
     accesses(block).for_each(|access| access.apply(&mut shared));

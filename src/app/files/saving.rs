@@ -7,6 +7,16 @@ use crate::app::dialog::{Choice, Field, Prompt};
 use crate::app::{self, Access, Buffer, BufferId, Context, Signal};
 use crate::text::storage::{Digest, Expect, SaveError};
 
+/// Files that have no ending by custom.
+const BARE_NAMES: [&str; 6] = [
+    "makefile",
+    "gnumakefile",
+    "dockerfile",
+    "readme",
+    "license",
+    "licence",
+];
+
 impl Files {
     pub(super) fn save(&mut self, id: BufferId, then: Then, cx: &mut Context) {
         let (Some(buffer), Some(record)) = (cx.buffers.get(id), self.records.get_mut(&id)) else {
@@ -204,10 +214,17 @@ pub(super) fn ask_for_name(id: BufferId, then: Then, cx: &mut Context) {
         .path
         .as_ref()
         .map_or_else(|| buffer.name(), |path| shown(path, cx));
-    let read = path_reader(cx);
+    let (read, is_untitled) = (path_reader(cx), buffer.path.is_none());
     let accept = move |text: &str| match text.trim_end().ends_with('/') {
         true => Err("That is a folder. Add the file's name.".to_owned()),
-        false => Ok(Event::SaveTo(id, read(text)?, Expect::NoFile, then)),
+        false => {
+            let mut path = read(text)?;
+            // With no ending it would stop being a program.
+            if is_untitled && lacks_ending(&path) {
+                path.set_extension("cu");
+            }
+            Ok(Event::SaveTo(id, path, Expect::NoFile, then))
+        }
     };
     let hint = format!("In {}", cx.folder.display());
     cx.ask(
@@ -215,6 +232,11 @@ pub(super) fn ask_for_name(id: BufferId, then: Then, cx: &mut Context) {
             .with_field(Field::suggesting(&name))
             .with_hint(hint),
     );
+}
+
+fn lacks_ending(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    !name.contains('.') && !BARE_NAMES.contains(&name.to_lowercase().as_str())
 }
 
 fn ask_to_replace(Save { id, path, then, .. }: Save, cx: &mut Context) {

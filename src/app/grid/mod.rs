@@ -21,6 +21,7 @@ use crate::geometry::ownership::{Effort, Ownership};
 use crate::geometry::playground::Playground;
 use crate::geometry::source::Outline;
 use crate::geometry::{Limits, Resources, Shape};
+use crate::lessons::KnownLaunch;
 use crate::text::Snapshot;
 use crate::toolchain::KernelUsage;
 
@@ -62,6 +63,7 @@ pub struct Grid {
     wants_playground: bool,
     /// By buffer. The playground's are under `None`.
     answers: BTreeMap<Option<BufferId>, Answers>,
+    known: BTreeMap<BufferId, Vec<KnownLaunch>>,
     built: BTreeMap<PathBuf, Vec<KernelUsage>>,
     /// Until the user selects something, each scene selects for itself.
     has_selection: bool,
@@ -150,6 +152,10 @@ impl Feature for Grid {
                     .as_ref()
                     .is_some_and(|it| it.hardware.limits != limits(cx)) =>
             {
+                self.refresh(cx);
+            }
+            Signal::LaunchesKnown(buffer, launches) => {
+                self.known.insert(*buffer, launches.clone());
                 self.refresh(cx);
             }
             Signal::ShowLaunch(kernel, shape) => self.show(kernel, *shape, cx),
@@ -243,6 +249,11 @@ impl Grid {
         self.is_playing = launch.is_none();
         let limits = limits(workspace);
         let builds = launch.as_ref().map(|it| self.builds(&it.kernel, workspace));
+        let known = launch
+            .as_ref()
+            .and_then(|it| self.known(&it.kernel, workspace));
+        let mut answers = known.unwrap_or_default();
+        answers.extend(self.answers(workspace).clone());
         Some(Subject {
             shape: self.reshaped.filter(|_| !self.is_playing),
             access: if self.is_playing {
@@ -251,12 +262,23 @@ impl Grid {
                 self.reading.access
             },
             launch: launch.or_else(|| self.playground.launch())?,
-            answers: self.answers(workspace).clone(),
+            answers,
             hardware: Hardware {
                 limits,
                 builds: builds.unwrap_or_default(),
             },
         })
+    }
+
+    /// What an exercise's checker gave a kernel of the active file.
+    fn known(&self, kernel: &str, workspace: &Workspace) -> Option<Answers> {
+        let launches = self.known.get(&workspace.buffers.active()?.id)?;
+        let launch = launches.iter().find(|it| it.kernel == kernel)?;
+        let extents = [("grid", launch.shape.grid), ("block", launch.shape.block)];
+        let extents = extents.map(|(name, extent)| (name.to_owned(), Answer::Extent(extent)));
+        let numbers = launch.integers.iter();
+        let numbers = numbers.map(|(name, value)| (name.clone(), Answer::Number((*value).into())));
+        Some(numbers.chain(extents).collect())
     }
 
     /// What ptxas last said of a kernel of the active file, for the architecture that is drawn.

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use super::{Command, Course, Effect, Learn, Page};
 use crate::app::picture::{Aim, Program, Request, View, Which};
-use crate::app::{Context, Origin, Pane, Signal, Tools};
+use crate::app::{AfterCheck, BufferId, Context, Notice, Origin, Pane, Signal, Tools, Workspace};
 use crate::emulator::{EmulatorSettings, Scrutiny};
 use crate::lessons::{Focus, Pack, Status, Verdict};
 use crate::text::{Revision, Snapshot};
+use crate::theme::Role;
 use crate::toolchain::{Arch, BuildSettings, Diagnostic, Environment, Severity, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,8 +36,10 @@ pub enum Failure {
 pub(super) struct Check {
     id: CheckId,
     exercise: usize,
+    buffer: BufferId,
     revision: Revision,
     stage: Stage,
+    after: AfterCheck,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,7 +50,7 @@ enum Stage {
 }
 
 impl Learn {
-    pub(super) fn begin_check(&mut self, cx: &mut Context) {
+    pub(super) fn begin_check(&mut self, after: AfterCheck, cx: &mut Context) {
         self.check = None;
         let Some((course, buffer)) = self.course.as_mut().zip(cx.buffers.active()) else {
             return;
@@ -75,8 +78,10 @@ impl Learn {
         self.check = Some(Check {
             id,
             exercise,
+            buffer: buffer.id,
             revision: buffer.document.revision(),
             stage,
+            after,
         });
         course.verdicts.remove(&exercise);
         (course.current, course.page) = (exercise, Page::Lesson(0));
@@ -98,23 +103,16 @@ impl Learn {
     }
 
     pub(super) fn tools_ready(&mut self, cx: &mut Context) {
-        if self
-            .check
-            .take_if(|it| it.stage == Stage::AwaitingModules)
-            .is_some()
-        {
-            self.begin_check(cx);
+        if let Some(check) = self.check.take_if(|it| it.stage == Stage::AwaitingModules) {
+            self.begin_check(check.after, cx);
         }
     }
 
     pub(super) fn compiler_answered(&mut self, has_run: bool, cx: &mut Context) {
-        if self
-            .check
-            .take_if(|it| it.stage == Stage::AwaitingCompiler)
-            .is_some()
+        if let Some(check) = self.check.take_if(|it| it.stage == Stage::AwaitingCompiler)
             && has_run
         {
-            self.begin_check(cx);
+            self.begin_check(check.after, cx);
         }
     }
 
@@ -155,6 +153,12 @@ impl Course {
             self.record(cx);
         }
         self.verdicts.insert(check.exercise, verdict.clone());
+        if !verdict.launches.is_empty() {
+            cx.signal(Signal::LaunchesKnown(
+                check.buffer,
+                verdict.launches.clone(),
+            ));
+        }
         let revision = cx.buffers.active().map(|it| it.document.revision());
         // Someone who has typed on, or gone elsewhere, keeps their focus and their panes.
         if self.on_screen(cx) != Some(check.exercise) || revision != Some(check.revision) {
@@ -168,11 +172,20 @@ impl Course {
         match verdict.status {
             Status::Passed => cx.layout.focus(Pane::Learn),
             Status::CompileError if !verdict.diagnostics.is_empty() => compile_alone(cx),
-            _ => self.point_out(&verdict, cx),
+            _ => self.list_failure(&verdict, cx),
+        }
+        match (check.after, verdict.picture) {
+            (_, None) => {}
+            (AfterCheck::Judge, Some(picture)) if picture.focus == Focus::Whole => {}
+            (AfterCheck::Judge, _) => self.show_picture(cx),
+            (AfterCheck::Trace, _) => {
+                self.show_picture(cx);
+                cx.layout.focus(Pane::Trace);
+            }
         }
     }
 
-    fn point_out(&self, verdict: &Verdict, cx: &mut Context) {
+    fn list_failure(&self, verdict: &Verdict, cx: &mut Context) {
         let picture = verdict.picture.as_ref();
         // The trace lists its own findings.
         if !picture.is_some_and(|it| matches!(it.focus, Focus::Finding(_))) {
@@ -186,10 +199,9 @@ impl Course {
             };
             cx.signal(Signal::Found(Origin::Learn, vec![row]));
         }
-        self.show_picture(cx);
     }
 
-    /// The picture takes the lesson's place, so a notice carries the verdict.
+    /// The picture takes the lesson's place, so its caption carries the verdict.
     pub(super) fn show_picture(&self, cx: &mut Context) {
         let Some((verdict, picture)) = self
             .verdict()
@@ -203,18 +215,21 @@ impl Course {
             ..Aim::default()
         };
         let mut scrutiny = Scrutiny::Run;
+        let caption = Some(caption(verdict, &picture.focus, cx));
         aim.view = Some(match picture.focus {
             Focus::Element(name, index) => {
                 aim.element = Some((name, index));
                 View::Data
             }
             Focus::Finding(thread) => {
-                (aim.thread, scrutiny) = (thread, Scrutiny::Check);
+                // With the cursor on its line, the editor would spell the finding out again.
+                (aim.thread, aim.line, scrutiny) = (thread, None, Scrutiny::Check);
                 View::Data
             }
             Focus::Sectors => View::Coalescing,
             Focus::Banks => View::Shared,
             Focus::Threads => View::Threads,
+            Focus::Whole => View::Launches,
         });
         let (program, arguments) = (Program::Built(picture.artifact), Some(picture.arguments));
         cx.signal(Signal::TraceWanted(Request {
@@ -222,14 +237,24 @@ impl Course {
             arguments,
             scrutiny,
             aim,
+            caption,
         }));
-        let back = cx.keymap.hint(Command::Show);
-        cx.error(format!(
-            "{}. {} ({back}: the lesson)",
-            verdict.headline(),
-            verdict.explanation()
-        ));
     }
+}
+
+fn caption(verdict: &Verdict, focus: &Focus, workspace: &Workspace) -> Notice {
+    let (sign, role) = match verdict.is_pass() {
+        true => ("✓", Role::Success),
+        false => ("✗", Role::Error),
+    };
+    // The picture has a finding's words already.
+    let explanation = match focus {
+        Focus::Finding(Some(_)) => String::new(),
+        _ => verdict.explanation() + " ",
+    };
+    let (headline, back) = (verdict.headline(), workspace.keymap.hint(Command::Show));
+    let text = format!("{sign} {headline}. {explanation}({back}: the lesson)");
+    Notice { role, text }
 }
 
 /// Has Problems compile the file by itself, so that its rows follow the edits that fix them.

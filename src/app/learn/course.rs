@@ -112,6 +112,10 @@ impl Course {
     /// Opens the exercise that is wanted, on screen or half done. Otherwise the list offers the next.
     pub(super) fn resume(&mut self, wanted: Option<usize>, cx: &mut Context) {
         let exercises = &self.pack.exercises;
+        cx.exercises = exercises
+            .iter()
+            .map(|it| it.file_in(&self.folder))
+            .collect();
         let last = exercises
             .iter()
             .position(|it| Some(&it.name) == self.progress.current.as_ref());

@@ -10,7 +10,9 @@ pub use checking::{CheckId, Failure, Order};
 pub use course::{Course, Page, Passage};
 
 use super::commands::commands;
-use super::{Context, Feature, Intent, Origin, Pane, PaneInput, Signal, StatusItem, Workspace};
+use super::{
+    AfterCheck, Context, Feature, Intent, Origin, Pane, PaneInput, Signal, StatusItem, Workspace,
+};
 use crate::lessons::{Pack, Progress, Verdict};
 use crate::theme::Role;
 
@@ -24,7 +26,7 @@ commands! {
     Start => "learn_start", "Open this exercise", In(LEARN), ["enter"], Footer("Open", 97);
     Next => "learn_next", "Go on to the next exercise", In(LEARN), ["n"], Footer("Next", 88);
     List => "learn_list", "List the exercises", In(LEARN), ["l", "backspace"], Footer("List", 88);
-    Picture => "learn_picture", "Show the picture of the failure", In(LEARN), ["p"], Footer("Picture", 88);
+    Picture => "learn_picture", "Show the picture of the last check", In(LEARN), ["p"], Footer("Picture", 88);
 }
 
 #[derive(Debug)]
@@ -72,7 +74,7 @@ impl Feature for Learn {
         match (command, &mut self.course) {
             (_, None) => self.load(None, None, cx),
             (Command::Show, _) => cx.layout.focus(LEARN),
-            (Command::Check, _) => self.begin_check(cx),
+            (Command::Check, _) => self.begin_check(AfterCheck::Judge, cx),
             (Command::Stop, _) => self.stop_check(cx),
             (Command::Hint, Some(course)) => course.show_hint(cx),
             (Command::Start, Some(course)) => match course.page {
@@ -141,10 +143,9 @@ impl Feature for Learn {
             }
             Signal::Activated => self.course.iter_mut().for_each(|it| it.follow_editor(cx)),
             Signal::Built(Origin::Learn, build) => self.compiler_answered(build.is_some(), cx),
+            Signal::ExerciseRun(after) => self.begin_check(*after, cx),
             Signal::ToolsReady => self.tools_ready(cx),
-            Signal::BuildWanted(origin, _)
-                if *origin != Origin::Learn && self.enabled(Command::Check, cx) =>
-            {
+            Signal::BuildWanted(Origin::Profile, _) if cx.is_in_exercise() => {
                 let key = cx.keymap.hint(Command::Check);
                 cx.inform(format!(
                     "An exercise has no main of its own: {key} runs and checks it."
@@ -174,6 +175,7 @@ impl Learn {
     fn load(&mut self, pack: Option<PathBuf>, exercise: Option<usize>, cx: &mut Context) {
         self.stop_check(cx);
         (self.course, self.is_loading) = (None, true);
+        cx.exercises.clear();
         let here = cx.folder.clone();
         cx.effect(Effect::Load {
             pack,

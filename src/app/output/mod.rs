@@ -3,8 +3,10 @@
 mod crowding;
 mod job;
 mod keyboard;
+mod remarks;
 mod run;
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 pub use crowding::Crowding;
@@ -15,10 +17,13 @@ pub use run::{Outcome, Phase, Run, RunId, Where};
 use super::commands::commands;
 use super::dialog::{Field, Prompt};
 use super::scrollback::{Direction, Scrollback};
-use super::{Context, Feature, Origin, Pane, PaneInput, Signal, Workspace};
+use super::{
+    AfterCheck, Context, Feature, Origin, Pane, PaneInput, Signal, StatusItem, Workspace, shell,
+};
 use crate::emulator::Scrutiny;
 use crate::launcher::scheduler::News;
 use crate::launcher::transcript::Transcript;
+use crate::text::Snapshot;
 use crate::theme::Role;
 use crate::toolchain::execution::RunRequest;
 use crate::words::counted;
@@ -50,6 +55,9 @@ pub enum Event {
     Ended(RunId, Result<Outcome, String>),
     /// A second of the run has passed.
     Tick,
+    LookDue,
+    /// Whether the program is waiting for input.
+    Looked(RunId, bool),
     TimeUp(RunId),
     JobNews(RunId, News),
     /// Why the job ended, if the program did not end it. `Ended` follows.
@@ -67,9 +75,13 @@ pub enum Effect {
         request: Box<RunRequest>,
         size: (u16, u16),
         scrollback: usize,
+        /// What was compiled in place of these files.
+        unsaved: Vec<(PathBuf, Snapshot)>,
     },
     Stop,
     Type(String),
+    /// `Looked` answers.
+    Look(RunId),
     Resize((u16, u16)),
 }
 
@@ -88,6 +100,15 @@ impl Feature for Output {
     fn command(&mut self, command: Command, cx: &mut Context) {
         let area = cx.layout.area(Pane::Output).unwrap_or_default();
         match command {
+            Command::Run
+            | Command::Submit
+            | Command::RunOnCpu
+            | Command::Check
+            | Command::CheckOnGpu
+                if cx.is_in_exercise() =>
+            {
+                cx.signal(Signal::ExerciseRun(AfterCheck::Judge))
+            }
             Command::Run => self.begin(Where::as_set(cx), cx),
             Command::Submit => self.submit(cx),
             Command::RunOnCpu => self.begin(Where::Cpu(Scrutiny::Run), cx),
@@ -135,19 +156,26 @@ impl Feature for Output {
         match event {
             Event::Started(id, pid) if id == self.run.id => self.started(pid, cx),
             Event::Printed(id, transcript) if id == self.run.id => {
-                self.scrollback.transcript = transcript
+                self.scrollback.transcript = transcript;
+                keyboard::look_soon(cx);
             }
             Event::Ended(id, outcome) if id == self.run.id => self.ended(outcome, cx),
             Event::TimeUp(id) if id == self.run.id => self.time_up(cx),
             Event::JobNews(id, news) if id == self.run.id => self.hear(news, cx),
             Event::JobFailed(id, why) if id == self.run.id => self.job_failed(why),
+            Event::Looked(id, is_reading) if id == self.run.id => self.run.is_reading = is_reading,
             Event::Started(..)
+            | Event::Looked(..)
             | Event::Printed(..)
             | Event::Ended(..)
             | Event::TimeUp(_)
             | Event::JobNews(..)
             | Event::JobFailed(..) => {}
-            Event::Tick => self.run.keep_time(cx),
+            Event::Tick => {
+                self.run.keep_time(cx);
+                self.look(cx);
+            }
+            Event::LookDue => self.look(cx),
             Event::Crowding(answer) => self.face_crowd(answer, cx),
             Event::ArgumentsSet(arguments) => {
                 cx.signal(Signal::ArgumentsSet(arguments.clone()));
@@ -167,10 +195,7 @@ impl Feature for Output {
 
     fn input(&mut self, _pane: Pane, input: &PaneInput, cx: &mut Context) {
         match keyboard::typed(input).filter(|_| self.run.is_running()) {
-            Some(text) => {
-                self.scrollback.follow();
-                cx.effect(Effect::Type(text));
-            }
+            Some(text) => self.type_in(text, cx),
             None => self
                 .scrollback
                 .input(input, cx.layout.area(Pane::Output).unwrap_or_default()),
@@ -197,12 +222,32 @@ impl Feature for Output {
         }
     }
 
+    fn status(&self, workspace: &Workspace) -> Vec<StatusItem> {
+        let item = |how| StatusItem::new(format!("input wanted: {how}"), Role::Warning, 97);
+        self.how_to_answer(workspace)
+            .map(item)
+            .into_iter()
+            .collect()
+    }
+
     fn is_busy(&self) -> bool {
         !matches!(self.run.phase, Phase::Idle | Phase::Over(..))
     }
 }
 
 impl Output {
+    /// What to press, while the program waits for input.
+    pub fn how_to_answer(&self, workspace: &Workspace) -> Option<String> {
+        let how = || match workspace.layout.focused() {
+            Pane::Output => "type, then Enter".to_owned(),
+            _ => format!(
+                "{} to type",
+                workspace.keymap.hint(shell::Command::ShowOutput)
+            ),
+        };
+        (self.run.is_running() && self.run.is_reading).then(how)
+    }
+
     fn find(&mut self, direction: Direction, cx: &mut Context) {
         if !self
             .scrollback

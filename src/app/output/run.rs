@@ -1,27 +1,24 @@
 //! The steps from the Run key to the program's end.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::crowding::Crowding;
-use super::{Effect, Event, JobRun, Output, elapsed_text};
+use super::{Effect, Event, JobRun, Output, elapsed_text, keyboard};
 use crate::app::scrollback::{Scrollback, text_area};
-use crate::app::{Context, Origin, Pane, Signal, Timer, Workspace};
-use crate::emulator::{EMULATION_NOTICE, Report, Scrutiny};
+use crate::app::{BufferId, Context, Origin, Pane, Signal, Timer, Workspace};
+use crate::emulator::{EMULATION_NOTICE, Scrutiny};
 use crate::launcher::scheduler::gpu_advice;
 use crate::launcher::{Exit, On};
+use crate::text::Snapshot;
 use crate::theme::Role;
+use crate::toolchain::Build;
 use crate::toolchain::execution::{self, Place, RunRequest};
 use crate::toolchain::instrument::{Instrument, Observed};
 use crate::toolchain::launches::Depth;
-use crate::toolchain::{Build, explain_output};
-use crate::words::counted;
 
 const LIMIT: Timer = Timer("run time limit");
 const CLOCK: Timer = Timer("output clock");
-/// How much of the output's end is searched for a known error message.
-const EXPLAINED_LINES: usize = 200;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct RunId(u32);
@@ -79,7 +76,13 @@ pub struct Run {
     /// Until the job has ended.
     pub job: Option<JobRun>,
     pub crowding: Crowding,
-    scrutiny: Option<Scrutiny>,
+    pub(super) scrutiny: Option<Scrutiny>,
+    /// The code that was on screen, or last had been.
+    pub(super) program: Option<BufferId>,
+    /// What has been typed to it so far.
+    pub(super) input: String,
+    pub(super) is_reading: bool,
+    unsaved: Vec<(PathBuf, Snapshot)>,
     folder: PathBuf,
     /// Whether the other features have heard of a start, and not yet of its end.
     announced: bool,
@@ -118,15 +121,15 @@ impl Output {
     pub(super) fn begin(&mut self, wanted: Where, cx: &mut Context) {
         self.stop(cx);
         self.end_job(cx);
-        let file = cx
-            .buffers
-            .active()
-            .and_then(|buffer| buffer.path.as_deref());
+        let code = cx.code().next();
+        let file = code.and_then(|buffer| buffer.path.as_deref());
         let folder = file.and_then(Path::parent).unwrap_or(&cx.folder).to_owned();
         let announced = self.run.announced;
         self.run = Run {
             id: RunId(self.run.id.0 + 1),
             phase: Phase::Placing(wanted),
+            program: code.map(|buffer| buffer.id),
+            unsaved: cx.unsaved().collect(),
             folder,
             announced,
             ..Run::default()
@@ -220,6 +223,7 @@ impl Output {
             self.run.phase = Phase::Idle;
             return;
         };
+        self.name_program(&artifact, cx);
         self.begin_job(&place, cx);
         // A project's program looks for its data from the project's folder.
         let project = build.and_then(|build| build.project.as_ref());
@@ -243,6 +247,7 @@ impl Output {
             request: request.into(),
             size,
             scrollback,
+            unsaved: std::mem::take(&mut self.run.unsaved),
         });
     }
 
@@ -256,6 +261,7 @@ impl Output {
             self.run.start_clock(cx);
             // "Saved" and the like would cover the pane's last line.
             cx.notices.retain(|notice| notice.role != Role::Info);
+            keyboard::look_soon(cx);
             self.run.announced = true;
             cx.signal(Signal::RunStarted(pid));
         }
@@ -322,7 +328,7 @@ impl Output {
             format!("{verdict} after {}", elapsed_text(elapsed))
         };
         self.scrollback.remark(role, verdict.clone());
-        self.explain(&report, exit);
+        self.explain(&report, exit, cx);
         if let Some(why) = no_gpu {
             self.scrollback
                 .remark(Role::Warning, format!("▲ No GPU: {why}."));
@@ -332,44 +338,6 @@ impl Output {
         cx.signal(Signal::Recorded(
             measured.launches().map(|it| it.map(Into::into)),
         ));
-    }
-
-    fn explain(&mut self, report: &Report, exit: Exit) {
-        let lines = self
-            .scrollback
-            .transcript
-            .lines()
-            .rev()
-            .take(EXPLAINED_LINES);
-        let explanations: BTreeSet<_> =
-            lines.filter_map(|line| explain_output(line.text)).collect();
-        // A finding says more than a guess from the program's own words.
-        for explanation in explanations
-            .into_iter()
-            .filter(|_| report.findings.is_empty())
-        {
-            self.scrollback
-                .remark(Role::Info, format!("› {explanation}"));
-        }
-        if let Some(first) = report.findings.first() {
-            let line = first
-                .line
-                .map(|line| format!("line {line}: "))
-                .unwrap_or_default();
-            let all = counted(report.findings.len(), "finding");
-            self.scrollback.remark(
-                Role::Error,
-                format!("✗ {all} in Problems. {line}{}", first.text()),
-            );
-        } else if self.run.scrutiny == Some(Scrutiny::Check)
-            && exit.code().is_some()
-            && self.run.phase != Phase::Stopping
-        {
-            self.scrollback.remark(
-                Role::Success,
-                "✓ This run had no race and no memory fault.".to_owned(),
-            );
-        }
     }
 }
 

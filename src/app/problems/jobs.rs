@@ -255,21 +255,15 @@ impl Problems {
 
 impl Job {
     fn order(&self, workspace: &Workspace) -> Order {
-        let buffers = || workspace.buffers.iter();
-        let mut unsaved: Vec<_> = buffers()
-            .filter(|buffer| buffer.document.is_modified() || buffer.path.is_none())
-            .map(|buffer| (workspace.path_of(buffer), buffer.document.snapshot()))
-            .collect();
-        // Buffers with no file share a name, and the last with that name is the one compiled.
-        unsaved.reverse();
         Order {
             id: self.id,
             file: self.file.clone(),
-            open_sources: buffers()
+            open_sources: (workspace.buffers.iter())
                 .map(|buffer| workspace.path_of(buffer))
                 .filter(|path| is_source(path))
                 .collect(),
-            unsaved,
+            // Of those that share a name, the last is the one compiled.
+            unsaved: workspace.unsaved().rev().collect(),
             project: workspace.folder.clone(),
             target: self.target,
             priority: if self.purpose.was_asked_for() {
@@ -291,9 +285,7 @@ pub(super) fn answer(purpose: Purpose, build: Option<Build>, cx: &mut Context) {
 
 /// The code that is on screen or, from behind a settings or data file, was last.
 fn file_to_build(workspace: &Workspace) -> Option<PathBuf> {
-    let mut buffers = workspace.buffers.iter();
-    let code = buffers.find(|buffer| Language::of(buffer.path.as_deref()) == Language::Cuda)?;
-    Some(workspace.path_of(code))
+    Some(workspace.path_of(workspace.code().next()?))
 }
 
 /// With no code open, that is the folder.

@@ -1,6 +1,7 @@
 //! The rows of Problems, errors first, and their marks in the editor.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 use std::rc::Rc;
 
 use crate::app::picture::{Aim, Which};
@@ -34,7 +35,7 @@ pub struct Row {
     pub diagnostic: Diagnostic,
     /// None for the compiler's rows.
     origin: Option<Origin>,
-    /// The buffer with no file that it is about. This lets it survive a first save.
+    /// The buffer with no file that it is about.
     untitled: Option<BufferId>,
     revisions: Revisions,
 }
@@ -60,6 +61,28 @@ impl Row {
                 .map_position(found, self.revisions.of(buffer))
         };
         Some(self.buffer(workspace).map_or(found, followed))
+    }
+
+    pub(super) fn is_orphan(&self, workspace: &Workspace) -> bool {
+        self.untitled.is_some() && self.buffer(workspace).is_none()
+    }
+
+    /// Speaks of `path` wherever it spoke of its own file.
+    fn move_to(&mut self, path: &Path) {
+        let Diagnostic {
+            file,
+            message,
+            notes,
+            ..
+        } = &mut self.diagnostic;
+        let Some(old) = file.replace(path.to_owned()) else {
+            return;
+        };
+        let place = |path: &Path| format!("{}:", path.file_name().unwrap_or_default().display());
+        *message = message.replace(&place(&old), &place(path));
+        for note in notes.iter_mut().filter(|it| it.file.as_ref() == Some(&old)) {
+            note.file = Some(path.to_owned());
+        }
     }
 
     fn annotation(&self, workspace: &Workspace) -> Option<(BufferId, Annotation)> {
@@ -230,6 +253,31 @@ impl List {
         self.rows
             .sort_by_key(|row| (row.diagnostic.severity, row.origin));
         self.mark(cx);
+    }
+
+    pub(super) fn follow_first_save(&mut self, id: BufferId, workspace: &Workspace) {
+        let Some(path) = workspace.buffers.get(id).and_then(|it| it.path.as_deref()) else {
+            return;
+        };
+        for row in &mut self.rows {
+            if row.untitled.take_if(|it| *it == id).is_some() {
+                row.move_to(path);
+            }
+        }
+    }
+
+    /// Returns whether any row went.
+    pub(super) fn remove(
+        &mut self,
+        is_gone: impl Fn(&Row, &Workspace) -> bool,
+        cx: &mut Context,
+    ) -> bool {
+        let any = self.rows.extract_if(.., |row| is_gone(row, cx)).count() > 0;
+        if any {
+            self.selected = None;
+            self.mark(cx);
+        }
+        any
     }
 
     pub(super) fn mark_if_new(&mut self, id: BufferId, cx: &mut Context) {

@@ -19,7 +19,8 @@ pub use report::{Report, Verdict};
 use super::commands::commands;
 use super::severity::appearance;
 use super::{
-    BufferId, Context, Feature, Location, Pane, PaneInput, Signal, StatusItem, Timer, Workspace,
+    AfterCheck, Buffer, BufferId, Context, Feature, Location, Pane, PaneInput, Signal, StatusItem,
+    Timer, Workspace,
 };
 use crate::settings::{Change, Layer};
 use crate::text::Revision;
@@ -107,6 +108,9 @@ impl Feature for Problems {
 
     fn command(&mut self, command: Command, cx: &mut Context) {
         match command {
+            Command::Build if cx.is_in_exercise() => {
+                cx.signal(Signal::ExerciseRun(AfterCheck::Judge))
+            }
             Command::Build => self.build_on_request(cx),
             Command::Stop => self.stop(cx),
             Command::Next => self.step(1, cx),
@@ -158,11 +162,7 @@ impl Feature for Problems {
     }
 
     fn input(&mut self, pane: Pane, input: &PaneInput, cx: &mut Context) {
-        let page = cx
-            .layout
-            .area(pane)
-            .map_or(1, |area| area.height.max(2) - 1);
-        let moved = input.rows_moved(page as isize);
+        let moved = cx.rows_moved(pane, input);
         match &mut self.view {
             View::List => self
                 .list
@@ -184,7 +184,11 @@ impl Feature for Problems {
             Signal::BuildUnwanted(origin) => self.withdraw(*origin, cx),
             Signal::Found(origin, found) => self.list.replace_findings(*origin, found.clone(), cx),
             Signal::ToolsReady => self.tools_ready(cx),
-            Signal::Saved(_) => self.resume_if_saved(cx),
+            Signal::Saved(id) => {
+                self.list.follow_first_save(*id, cx);
+                self.resume_if_saved(cx);
+            }
+            Signal::Activated => self.activated(cx),
             Signal::Attached(files) => {
                 self.outside.named = files.first().cloned().or(self.outside.named.take());
                 self.watch_if_wanted(cx);
@@ -263,6 +267,16 @@ impl Problems {
                 true => cx.after(PAUSE_TIMER, PAUSE, Event::Paused),
                 false => outside::settle(cx),
             }
+        }
+    }
+
+    /// A new file starts a new program, and the rows of a closed untitled one lead nowhere.
+    fn activated(&mut self, cx: &mut Context) {
+        let is_new = |it: &Buffer| it.path.is_none() && it.document.text().len_bytes() == 0;
+        let starts_afresh = cx.buffers.active().is_some_and(is_new);
+        let is_gone = |row: &Row, workspace: &Workspace| starts_afresh || row.is_orphan(workspace);
+        if self.list.remove(is_gone, cx) && self.list.rows().is_empty() {
+            (self.report, self.view) = (None, View::List);
         }
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::scene::{Move, stepped};
-use super::{Aim, Phase, Recorded, Scene, Target, Trace, View, Which, Zoom, questions};
+use super::{Aim, Paint, Phase, Recorded, Scene, Target, Trace, View, Which, Zoom, questions};
 use crate::app::{Context, Pane, Workspace};
 
 /// Two pictures need this many columns to stand side by side.
@@ -139,6 +139,9 @@ impl Scene {
         {
             subject.pick_element(buffer, element);
             self.zoom = Zoom::Close;
+            if subject.launch().shape.grid.count() == 1 {
+                self.paint = Paint::Thread;
+            }
         }
         if let Some(id) = aim.thread {
             subject.select(id);

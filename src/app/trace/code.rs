@@ -3,9 +3,11 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use ropey::Rope;
+
 use crate::app::{Buffer, BufferId, Workspace};
 use crate::emulator::findings::SourceLine;
-use crate::text::{Language, Position, Revision, Snapshot};
+use crate::text::{Position, Revision, Snapshot};
 
 #[derive(Debug, Default)]
 pub struct Code {
@@ -19,8 +21,7 @@ impl Code {
             let path = workspace.path_of(buffer);
             (buffer.id, path, buffer.document.snapshot())
         };
-        let is_code = |buffer: &&Buffer| Language::of(buffer.path.as_deref()) == Language::Cuda;
-        let files = workspace.buffers.iter().filter(is_code).map(file).collect();
+        let files = workspace.code().map(file).collect();
         Self { files }
     }
 
@@ -49,9 +50,15 @@ impl Code {
     /// A line without its indent and comment, if its file was open.
     pub fn text(&self, at: &SourceLine) -> Option<String> {
         let (.., snapshot) = self.files.iter().find(|(_, path, _)| *path == at.file)?;
-        let line = snapshot.text.get_line(at.line.checked_sub(1)? as usize)?;
-        let line: String = line.chars().take(300).collect();
-        Some(line.split(" //").next()?.trim().to_owned())
+        bare_line(&snapshot.text, at.line.checked_sub(1)? as usize)
+    }
+
+    /// Whether a line's code has been changed since.
+    pub fn is_rewritten(&self, at: &SourceLine, workspace: &Workspace) -> bool {
+        let now = self.locate(at, workspace).and_then(|(id, position)| {
+            bare_line(workspace.buffers.get(id)?.document.text(), position.line)
+        });
+        self.text(at).is_some_and(|then| Some(then) != now)
     }
 
     /// The open buffer that holds a line, and its start after the edits since.
@@ -71,4 +78,9 @@ impl Code {
             buffer.is_some_and(|it| it.document.revision() != then.revision)
         })
     }
+}
+
+fn bare_line(text: &Rope, index: usize) -> Option<String> {
+    let line: String = text.get_line(index)?.chars().take(300).collect();
+    Some(line.split(" //").next()?.trim().to_owned())
 }

@@ -43,6 +43,7 @@ commands! {
     Export => "trace_export", "Trace: export this view as SVG or text", In(Pane::Trace), ["x"], Footer("Export", 54);
     Live => "trace_live", "Trace: live, again after each pause in typing", In(Pane::Trace), ["L"], Footer("Live", 56);
     StopAfter => "trace_stop_after", "Trace again, and stop the program after a launch", In(Pane::Trace), ["s"], Palette;
+    Input => "trace_input", "Trace again, with other input for the program", In(Pane::Trace), ["i"], Palette;
     Left => "trace_left", "Trace: the thread, element or step before", In(Pane::Trace), ["left"], KeysOnly;
     Right => "trace_right", "Trace: the next thread, element or step", In(Pane::Trace), ["right"], KeysOnly;
     Up => "trace_up", "Trace: the launch, warp, row or barrier before", In(Pane::Trace), ["up"], KeysOnly;
@@ -106,6 +107,7 @@ impl Trace {
             self.is_playing = false;
         }
         match command {
+            Command::Trace if cx.is_in_exercise() => self.begin(Request::default(), cx),
             Command::Trace => {
                 self.begin(Request::default(), cx);
                 // While it is live, the user means to go on typing.
@@ -117,6 +119,10 @@ impl Trace {
             Command::Show => cx.layout.focus(Pane::Trace),
             Command::Live => self.toggle_live(cx),
             Command::StopAfter => cx.ask(questions::last_launch(self.scene.as_ref())),
+            Command::Input => {
+                let prompt = questions::input(self.typed_input(cx));
+                cx.ask(prompt);
+            }
             Command::Play => self.toggle_play(cx),
             Command::NextLaunch => self.step_launch(Move::Down(1), cx),
             Command::PreviousLaunch => self.step_launch(Move::Down(-1), cx),
@@ -153,7 +159,7 @@ impl Trace {
 
     pub(super) fn can_run(&self, command: Command, workspace: &Workspace) -> bool {
         let scene = match (command, &self.scene) {
-            (Command::Trace | Command::Live | Command::StopAfter, _) => {
+            (Command::Trace | Command::Live | Command::StopAfter | Command::Input, _) => {
                 return workspace.buffers.active().is_some();
             }
             (Command::Stop, _) => return self.is_busy(),
@@ -203,11 +209,7 @@ impl Scene {
             (Command::NextBlock, _) => self.step_block(1),
             (Command::PreviousBlock, _) => self.step_block(-1),
             (Command::NextFlaw, Some(memory)) => self.go_to_worst(memory),
-            (Command::NextFlaw, None) => {
-                if let Some((buffer, element)) = subject.next_flaw() {
-                    subject.pick_element(buffer, element);
-                }
-            }
+            (Command::NextFlaw, None) => subject.go_to_flaw(),
             (Command::NextBuffer, _) => {
                 let next = (subject.buffer + 1) % subject.launch().buffers.len();
                 if !subject.follow_thread(next) {

@@ -122,6 +122,7 @@ impl Trace {
     }
 
     /// Notes the lines of each kernel, from its launch on screen or else its first.
+    /// A line that has been edited since has none.
     pub(super) fn annotate(&self, cx: &mut Context) {
         // A cure covers some of the code, so it waits until the user is in the editor.
         let explained = cursor(cx).filter(|_| cx.layout.focused() == Pane::Editor);
@@ -133,7 +134,10 @@ impl Trace {
                 let Some(spot) = spot.filter(|it| noted.insert(*it)) else {
                     continue;
                 };
-                let annotations = line.notes().into_iter().map(|note| Annotation {
+                let mut remarks = line.notes();
+                let is_rewritten = |at| recorded.code.is_rewritten(at, cx);
+                remarks.retain(|_| !line.at.as_ref().is_some_and(is_rewritten));
+                let annotations = remarks.into_iter().map(|note| Annotation {
                     line: spot.1,
                     column: None,
                     kind: AnnotationKind::Note,

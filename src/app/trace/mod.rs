@@ -4,9 +4,9 @@ mod choosing;
 mod code;
 mod commands;
 mod following;
+mod input;
 mod questions;
 mod recorded;
-
 mod running;
 mod scene;
 mod study;
@@ -21,6 +21,7 @@ pub use super::picture::{Aim, Program, Request, View, Which};
 pub use choosing::COLUMNS_FOR_TWO;
 pub use code::Code;
 pub use commands::{COMMANDS, Command};
+pub use input::Fed;
 use ratatui::layout::Size;
 pub use recorded::{Recorded, Stretches};
 pub use running::{Order, Outcome, Phase, Run, RunId};
@@ -30,7 +31,9 @@ pub use study::{Logged, Memory, Part, Study};
 pub use subject::{Detail, Subject, buffer_of};
 pub use timeline::Moment;
 
-use super::{Context, Feature, Origin, Pane, PaneInput, Signal, StatusItem, Timer, Workspace};
+use super::{
+    BufferId, Context, Feature, Origin, Pane, PaneInput, Signal, StatusItem, Timer, Workspace,
+};
 use crate::geometry::ThreadId;
 use crate::theme::{Role, Theme};
 
@@ -77,6 +80,7 @@ pub enum Event {
     Picked(u64, Target),
     RivalChosen(u64),
     LastLaunchChosen(Option<u64>),
+    InputGiven(String),
     WidthChosen(String, Option<u64>),
     ExportChosen(PathBuf, Format),
     Exported(PathBuf, Result<(), String>),
@@ -103,6 +107,8 @@ pub struct Trace {
     pub is_playing: bool,
     /// As the user typed them.
     arguments: String,
+    /// What was last typed to the program in this buffer.
+    input: Option<(BufferId, String)>,
     followed: Option<following::Spot>,
 }
 
@@ -135,6 +141,10 @@ impl Feature for Trace {
                 request.aim.launch = launch.map(Which::Number);
                 self.begin(request, cx);
             }
+            Event::InputGiven(input) => {
+                self.input = cx.code().next().map(|buffer| (buffer.id, input));
+                self.begin(Request::default(), cx);
+            }
             Event::WidthChosen(name, width) => {
                 for subject in self.scene.iter_mut().flat_map(Scene::subjects_mut) {
                     subject.widths.insert(name.clone(), width);
@@ -165,10 +175,16 @@ impl Feature for Trace {
             Signal::TraceWanted(request) => self.begin(request.clone(), cx),
             Signal::PictureWanted(aim) => self.aim_at(aim.clone(), cx),
             Signal::ArgumentsSet(arguments) => self.arguments.clone_from(arguments),
+            Signal::RunInput(program, input) => self.note_input(*program, input.clone(), cx),
             Signal::Built(Origin::Trace, build) => self.built(build.as_ref(), cx),
             Signal::BuildWanted(..) => Self::yield_to_build(cx),
             Signal::Activated => self.build_if_opened(cx),
-            Signal::Edited(id) => self.edited(*id, cx),
+            Signal::Edited(id) => {
+                self.edited(*id, cx);
+                if self.scene.is_some() {
+                    self.annotate(cx);
+                }
+            }
             Signal::CursorMoved => self.cursor_moved(cx),
             Signal::LayoutChanged if self.scene.is_some() => self.annotate(cx),
             Signal::Detached => self.is_playing = false,

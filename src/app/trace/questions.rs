@@ -24,6 +24,13 @@ pub(super) fn last_launch(scene: Option<&Scene>) -> Prompt {
         .with_hint("Leave it empty to trace the whole program.")
 }
 
+pub(super) fn input(current: &str) -> Prompt {
+    let accept = |text: &str| Ok(Event::InputGiven(format!("{text}\n")));
+    Prompt::new("The program's input", accept)
+        .with_field(Field::suggesting(&current.trim_end().replace('\n', " ")))
+        .with_hint("What you would type to it, with spaces between answers.")
+}
+
 pub(super) fn destination(subject: &Subject) -> Prompt {
     let example = subject
         .selected_buffer()

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Aim, Code, Effect, Event, Program, Recorded, Request, Scene, Trace};
-use crate::app::{BufferId, Context, Location, Origin, Pane, Signal, Timer};
+use super::{Aim, Code, Effect, Event, Fed, Program, Recorded, Request, Scene, Trace, View};
+use crate::app::{AfterCheck, BufferId, Context, Location, Notice, Origin, Pane, Signal, Timer};
 use crate::emulator::trace::{self, Detail, TraceOptions};
 use crate::emulator::{EmulatorSettings, Report, Scrutiny};
 use crate::launcher::Exit;
@@ -24,6 +24,7 @@ pub struct Order {
     pub id: RunId,
     pub artifact: PathBuf,
     pub arguments: Vec<String>,
+    pub input: String,
     pub folder: PathBuf,
     pub environment: Environment,
     pub emulator: EmulatorSettings,
@@ -41,6 +42,7 @@ pub struct Outcome {
     pub was_stopped: bool,
     /// The end of what the program printed.
     pub printed: String,
+    pub fed: Fed,
 }
 
 impl Outcome {
@@ -51,6 +53,7 @@ impl Outcome {
             launches: outcome.launches,
             was_stopped: outcome.stopped,
             printed,
+            fed: Fed::Unasked,
         }
     }
 }
@@ -79,8 +82,17 @@ pub struct Run {
     is_quiet: bool,
 }
 
+impl Run {
+    pub fn caption(&self) -> Option<&Notice> {
+        self.request.caption.as_ref()
+    }
+}
+
 impl Trace {
     pub(super) fn begin(&mut self, mut request: Request, cx: &mut Context) {
+        if request.program == Program::OnScreen && cx.is_in_exercise() {
+            return cx.signal(Signal::ExerciseRun(AfterCheck::Trace));
+        }
         if request.aim != Aim::default() {
             self.aim = Some(std::mem::take(&mut request.aim));
         } else if self.aim.is_some() {
@@ -175,6 +187,7 @@ impl Trace {
     }
 
     fn start(&mut self, artifact: PathBuf, cx: &mut Context) {
+        let input = self.typed_input(cx).to_owned();
         let run = &mut self.run;
         (run.id, run.phase) = (RunId(run.id.0 + 1), Phase::Running);
         let users = || shlex::split(&self.arguments).unwrap_or_default();
@@ -182,6 +195,7 @@ impl Trace {
             id: run.id,
             artifact,
             arguments: run.request.arguments.clone().unwrap_or_else(users),
+            input,
             folder: run
                 .code
                 .main()
@@ -228,12 +242,6 @@ impl Trace {
     }
 
     pub(super) fn ended(&mut self, outcome: Result<Outcome, String>, cx: &mut Context) {
-        if let Ok(outcome) = &outcome {
-            cx.signal(Signal::Found(
-                Origin::Trace,
-                execution::rows(&outcome.report),
-            ));
-        }
         self.run.phase = outcome.map_or_else(Phase::Failed, Phase::Over);
         match (&mut self.scene, self.launches.first()) {
             (Some(scene), Some(first)) => {
@@ -250,6 +258,31 @@ impl Trace {
         }
         self.take_aim(cx);
         self.annotate(cx);
+        self.report(cx);
+    }
+
+    /// Lists the findings. Where the program got no input, that is their likeliest cause.
+    fn report(&self, cx: &mut Context) {
+        let Phase::Over(outcome) = &self.run.phase else {
+            return;
+        };
+        let mut rows = execution::rows(&outcome.report);
+        if let Some(Notice { text, .. }) = self.run.input_remark(cx)
+            && outcome.fed == Fed::Nothing
+        {
+            for row in &mut rows {
+                row.message.insert_str(0, "with no input, ");
+            }
+            // The list of launches says it by itself.
+            let is_unsaid = self
+                .scene
+                .as_ref()
+                .is_some_and(|it| it.view != View::Launches);
+            if is_unsaid && !self.run.is_quiet {
+                cx.warn(text);
+            }
+        }
+        cx.signal(Signal::Found(Origin::Trace, rows));
     }
 
     pub(super) fn toggle_live(&mut self, cx: &mut Context) {

@@ -19,6 +19,14 @@ pub enum Detail {
     Missing(String),
 }
 
+pub(super) enum Flaw {
+    /// A buffer's index, and an element.
+    Element(usize, u64),
+    /// The same, where the element is out of range, and who went there.
+    Stray(usize, i64, ThreadId),
+    Thread(ThreadId),
+}
+
 #[derive(Clone, Debug)]
 pub struct Subject {
     pub recorded: Arc<Recorded>,
@@ -251,21 +259,43 @@ impl Subject {
             .is_some()
     }
 
-    /// The next stretch of untouched or multiply written elements, going round the buffers.
-    pub(super) fn next_flaw(&self) -> Option<(usize, u64)> {
-        let surveys = &self.recorded.surveys;
-        (0..=surveys.len()).find_map(|turn| {
+    /// Going round the buffers: each one's stretches of untouched or multiply written elements,
+    /// and then its first access out of range. With none of those, a thread that has a finding.
+    pub(super) fn next_flaw(&self) -> Option<Flaw> {
+        let (launch, surveys) = (self.launch(), &self.recorded.surveys);
+        let in_buffers = (0..=surveys.len()).find_map(|turn| {
             let buffer = (self.buffer + turn).checked_rem(surveys.len())?;
+            let stray = launch.buffers[buffer].strays.first();
+            let stray = stray.map(|it| (launch.thread(it.thread), it.element));
+            if turn == 0 && stray.is_some_and(|(id, _)| id == self.id()) {
+                return None;
+            }
             let from = if turn == 0 { self.element + 1 } else { 0 };
-            let kinds = [
-                &surveys[buffer].untouched,
-                &surveys[buffer].multiply_written,
-            ];
-            Some((
-                buffer,
-                kinds.iter().filter_map(|it| it.next_start(from)).min()?,
-            ))
+            let survey = &surveys[buffer];
+            let kinds = [&survey.untouched, &survey.multiply_written];
+            match kinds.iter().filter_map(|it| it.next_start(from)).min() {
+                Some(element) => Some(Flaw::Element(buffer, element)),
+                None => stray.map(|(id, element)| Flaw::Stray(buffer, element, id)),
+            }
+        });
+        in_buffers.or_else(|| {
+            launch.findings.iter().find_map(|it| {
+                let (block, thread) = (it.block?.into(), it.thread?.into());
+                Some(Flaw::Thread(ThreadId { block, thread }))
+            })
         })
+    }
+
+    pub(super) fn go_to_flaw(&mut self) {
+        match self.next_flaw() {
+            Some(Flaw::Element(buffer, element)) => self.pick_element(buffer, element),
+            Some(Flaw::Stray(buffer, element, id)) => {
+                self.place(buffer, element.max(0).cast_unsigned());
+                self.select(id);
+            }
+            Some(Flaw::Thread(id)) => self.select(id),
+            None => {}
+        }
     }
 }
 

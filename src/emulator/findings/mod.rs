@@ -128,4 +128,10 @@ impl Finding {
             count => format!("{} ({count} times)", self.message),
         }
     }
+
+    /// The text, after its line if it has one.
+    pub fn text_with_line(&self) -> String {
+        let line = self.line.map(|line| format!("line {line}: "));
+        line.unwrap_or_default() + &self.text()
+    }
 }

@@ -6,7 +6,7 @@ use super::{Line, Traffic};
 
 /// Less waste than this is not worth a beginner's attention.
 const WASTE: f64 = 1.2;
-/// Nor are fewer idle lanes than this, such as those of the last warp of a guarded launch.
+/// Nor is a line with this many lanes active on average.
 const BUSY_LANES: f64 = 28.0;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -41,11 +41,15 @@ impl Line {
 
     fn divergence(&self) -> Option<Note> {
         let active = self.active_lanes as f64 / self.executions as f64;
-        (self.divergent > 0 && active < BUSY_LANES).then(|| Note {
+        // A bounds guard leaves one warp partly idle, after others that are full.
+        let is_only_the_last = self.divergent == 1 && self.executions > 1;
+        let is_exact = self.executions == 1 || self.active_lanes == self.executions;
+        let average = if is_exact { "" } else { " on average" };
+        (self.divergent > 0 && !is_only_the_last && active < BUSY_LANES).then(|| Note {
             topic: Topic::Divergence,
-            text: format!("{active:.0} of 32 lanes active"),
-            cure: "A warp runs this line for some lanes while the rest wait: where it matters, \
-                   let neighbouring threads take the same branch.",
+            text: format!("{active:.0} of 32 lanes active{average}"),
+            cure: "Some lanes wait while the rest run this line: that is right for a bounds \
+                   guard, but elsewhere let neighbouring threads take the same branch.",
         })
     }
 }

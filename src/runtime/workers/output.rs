@@ -1,5 +1,6 @@
 //! Runs the user's program in a pty.
 
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
@@ -12,6 +13,7 @@ use crate::launcher::pty::Program;
 use crate::launcher::scheduler::Streams;
 use crate::locks::lock;
 use crate::runtime::Lane;
+use crate::text::Snapshot;
 use crate::toolchain::Error;
 use crate::toolchain::execution::{Ended, Execution, RunRequest};
 
@@ -22,6 +24,7 @@ pub struct Output {
     runs: Lane,
     /// Apart from the runs, since a write blocks while the program does not read.
     typing: Lane,
+    looks: Lane,
 }
 
 #[derive(Default)]
@@ -42,6 +45,7 @@ impl Worker for Output {
                     request,
                     size,
                     scrollback,
+                    unsaved,
                 },
                 _,
             ) => {
@@ -51,6 +55,7 @@ impl Worker for Output {
                     id,
                     size,
                     scrollback,
+                    unsaved,
                     slot: Arc::clone(&self.current),
                     host: host.clone(),
                 };
@@ -64,7 +69,12 @@ impl Worker for Output {
                 self.typing.queue(move || program.send(text.as_bytes()))
             }
             (Effect::Resize(size), Some(program)) => program.resize(size),
-            (Effect::Type(_) | Effect::Resize(_), None) => {}
+            (Effect::Look(id), Some(program)) => {
+                let host = host.clone();
+                self.looks
+                    .replace(move || host.send(Event::Looked(id, program.is_reading())));
+            }
+            (Effect::Type(_) | Effect::Resize(_) | Effect::Look(_), None) => {}
         }
     }
 
@@ -88,6 +98,7 @@ struct Job {
     id: RunId,
     size: (u16, u16),
     scrollback: usize,
+    unsaved: Vec<(PathBuf, Snapshot)>,
     slot: Arc<Mutex<Slot>>,
     host: Host,
 }
@@ -97,6 +108,9 @@ impl Job {
         let execution = Execution::prepare(request, &self.host.folders, Streams::Terminal)
             .inspect_err(|error| self.offer_missing(error))
             .context("cannot prepare the run")?;
+        let texts = self.unsaved.iter();
+        let texts = texts.map(|(path, text)| (path.into(), text.to_string()));
+        execution.use_texts(&texts.collect())?;
         let started = Instant::now();
         let program = Arc::new(
             Program::start(&execution.command, self.size)

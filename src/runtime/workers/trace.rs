@@ -1,16 +1,20 @@
 //! Runs the traced program, replays its blocks, and writes exported pictures.
 
 use std::collections::VecDeque;
+use std::fs::{File, FileTimes};
 use std::io::{self, Read};
 use std::net::Shutdown;
 use std::os::fd::OwnedFd;
+use std::os::unix::fs::FileExt;
 use std::os::unix::net::UnixStream;
-use std::process::Stdio;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock};
+use std::time::UNIX_EPOCH;
+
+use nix::sys::memfd::{MFdFlags, memfd_create};
 
 use super::{Host, Worker};
-use crate::app::trace::{Effect, Event, Export, Format, Order, Outcome, Recorded, Study};
+use crate::app::trace::{Effect, Event, Export, Fed, Format, Order, Outcome, Recorded, Study};
 use crate::emulator::trace::{ReplayError, Tracing};
 use crate::folders::write_new;
 use crate::runtime::Lane;
@@ -119,8 +123,9 @@ impl Job {
             .env_clear()
             .envs(order.environment.variables())
             .current_dir(&order.folder);
+        let input = unread_file(&order.input)?;
         command
-            .stdin(Stdio::null())
+            .stdin(input.try_clone()?)
             .stdout(output()?)
             .stderr(output()?);
         let reader = std::thread::spawn(move || tail(ours));
@@ -129,7 +134,15 @@ impl Job {
             host.send(Event::Launched(order.id, recorded.into()));
         });
         theirs.shutdown(Shutdown::Both)?;
-        Ok(Outcome::new(outcome?, reader.join().unwrap_or_default()))
+        let fed = match order.input.is_empty() {
+            _ if input.metadata()?.accessed()? == UNIX_EPOCH => Fed::Unasked,
+            true => Fed::Nothing,
+            false => Fed::With(order.input.clone()),
+        };
+        Ok(Outcome {
+            fed,
+            ..Outcome::new(outcome?, reader.join().unwrap_or_default())
+        })
     }
 
     fn study(
@@ -142,6 +155,14 @@ impl Job {
         let trace = tracing.block(&recorded.launch, block, cancel)?;
         Ok(Study::new(recorded, trace).into())
     }
+}
+
+/// A file in memory. Any read of it, even at its end, moves its access time from the epoch.
+fn unread_file(text: &str) -> io::Result<File> {
+    let file = File::from(memfd_create("input", MFdFlags::MFD_CLOEXEC)?);
+    file.write_all_at(text.as_bytes(), 0)?;
+    file.set_times(FileTimes::new().set_accessed(UNIX_EPOCH))?;
+    Ok(file)
 }
 
 fn tail(mut output: UnixStream) -> String {

@@ -77,12 +77,8 @@ impl View<'_> {
         let given = unknowns
             .filter_map(|it| Some(format!("{} = {}", it.name, subject.answers.get(&it.name)?)));
         let given: Vec<_> = given.collect();
-        (!given.is_empty()).then(|| {
-            Note::new(
-                56,
-                [(format!("you gave {}", given.join(", ")), Role::Muted)],
-            )
-        })
+        (!given.is_empty())
+            .then(|| Note::new(56, [(format!("given {}", given.join(", ")), Role::Muted)]))
     }
 
     fn occupancy(&self) -> [Note; 3] {

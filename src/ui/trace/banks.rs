@@ -2,11 +2,10 @@
 
 use ratatui::layout::Rect;
 
-use super::request::{Columns, letter};
+use super::request::{Columns, RequestView, letter};
 use super::sheet::{Picture, Sheet, note, put};
 use crate::app::trace::{Logged, Memory, Study};
-use crate::emulator::trace::{Access, BANK_BYTES, BANKS, Lanes, Operation, Topic, each_lane};
-use crate::geometry::WARP_SIZE;
+use crate::emulator::trace::{Access, BANK_BYTES, BANKS, Lanes, Operation, each_lane};
 use crate::theme::Role;
 use crate::ui::Canvas;
 use crate::ui::notes::Note;
@@ -40,38 +39,24 @@ impl<'a> Picture<'a> {
         };
         let (request, passes) = (headed.0, passes(headed.0.access));
         let (served_in, _) = request.access.request().schedule();
-        let mut notes = verdict(request.access, &passes);
-        notes.push(self.lane_note(&request, |lane| {
-            format!("in bank {}", bank(request.access.addresses[lane]))
-        }));
-        notes.extend(
-            self.cure(request.line, Topic::BankConflict)
-                .filter(|_| request.waste > 0),
-        );
-        notes.push(note(
-            50,
-            "A bank serves one word in each pass.",
-            Role::Muted,
-        ));
-        notes.push(self.block_note());
-        let picture = move |area: Rect, canvas: &mut Canvas| {
-            let group = |lane: usize| (served_in[lane].into(), letter(served_in[lane].into()));
-            let rest = self.draw_lanes(&headed, "pass", group, area, canvas);
-            rest.y - area.y + self.draw_passes(&request, &passes, rest, canvas)
+        let own = request.access.addresses[self.subject.lane()];
+        let view = RequestView {
+            memory: Memory::Shared,
+            groups: served_in.map(usize::from),
+            verdict: verdict(request.access, &passes),
+            own_place: format!("in bank {}", bank(own)),
+            key: "A bank serves one word in each pass.",
+            drawing: Box::new(move |area, canvas| {
+                self.draw_passes(&request, &passes, area, canvas)
+            }),
         };
         let in_arrays = move |area: Rect, canvas: &mut Canvas| match area.height {
             ..6 => 0,
             _ => self.draw_arrays(study, request.moment, &[request], area, canvas),
         };
-        Sheet {
-            title: self.scope(),
-            picture: Box::new(picture),
-            notes,
-            extras: vec![
-                Box::new(move |area, canvas| self.draw_costs(Memory::Shared, area, canvas)),
-                Box::new(in_arrays),
-            ],
-        }
+        let mut sheet = self.request_sheet(headed, view);
+        sheet.extras.push(Box::new(in_arrays));
+        sheet
     }
 
     fn draw_passes(
@@ -91,32 +76,19 @@ impl<'a> Picture<'a> {
         for ((number, pass), y) in passes.iter().enumerate().take(shown).zip(body.y..) {
             columns.label(area, y, &format!("pass {}", letter(number)), canvas);
             for (bank, &lanes) in pass.iter().enumerate() {
-                let (first, is_own) = (
-                    lanes.trailing_zeros(),
-                    lanes >> self.subject.lane() & 1 == 1,
-                );
                 let text = match (lanes.count_ones(), columns.has_numbers()) {
                     (0, _) => "·".to_owned(),
-                    (1, true) => first.to_string(),
-                    (1, false) => if is_own { "▣" } else { "■" }.to_owned(),
+                    (1, true) => lanes.trailing_zeros().to_string(),
+                    (1, false) => if self.is_own(lanes) { "▣" } else { "■" }.to_owned(),
                     (count, true) => format!("{BROADCAST}{count}"),
                     (_, false) => BROADCAST.to_owned(),
                 };
                 let style = match lanes {
                     0 => canvas.style(Role::Border),
-                    _ if is_own => canvas
-                        .style(Role::Strong)
-                        .patch(canvas.style(Role::Selection)),
-                    _ => canvas.theme.series(number as u64),
+                    _ => self.group_style(lanes, number, canvas),
                 };
                 columns.write(bank, y, &text, style, canvas);
-                if lanes != 0 {
-                    self.on_click(
-                        columns.cell(bank, y),
-                        self.thread_target(request.warp * WARP_SIZE + first),
-                        canvas,
-                    );
-                }
+                self.pick_lane(request, lanes, columns.cell(bank, y), canvas);
             }
         }
         if is_cut {
@@ -135,7 +107,6 @@ impl<'a> Picture<'a> {
 fn verdict(access: &Access, passes: &[Pass]) -> Vec<Note> {
     let (taken, ideal) = Memory::Shared.cost(access);
     let verdict = match taken {
-        _ if access.refused => note(90, "✗ Out of range: nothing moved.", Role::Error),
         _ if taken > ideal => {
             let (ways, text) = (
                 taken.div_ceil(ideal),
@@ -151,13 +122,13 @@ fn verdict(access: &Access, passes: &[Pass]) -> Vec<Note> {
         }
         1 => note(
             90,
-            "✓ No conflict: one pass serves every lane.",
+            "✓ No bank conflict: one pass serves every lane.",
             Role::Success,
         ),
         _ => note(
             90,
             format!(
-                "✓ No conflict: {}-byte accesses need {taken} passes.",
+                "✓ No bank conflict: {}-byte accesses need {taken} passes.",
                 access.size
             ),
             Role::Success,

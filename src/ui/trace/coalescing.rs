@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 
 use ratatui::layout::Rect;
 
-use super::request::letter;
+use super::request::{RequestView, letter};
 use super::sheet::{Picture, Sheet, note};
 use super::words;
 use crate::app::trace::{Logged, Memory};
-use crate::emulator::trace::{Access, Lanes, SECTOR_BYTES, Topic, each_lane};
-use crate::geometry::WARP_SIZE;
+use crate::emulator::trace::{Access, Lanes, SECTOR_BYTES, each_lane};
 use crate::theme::Role;
 use crate::ui::notes::Note;
 use crate::ui::text::counted;
@@ -88,38 +87,19 @@ impl<'a> Picture<'a> {
             Err(sheet) => return sheet,
         };
         let (request, sectors) = (headed.0, sectors(headed.0.access));
-        let number = move |sectors: &Sectors, lane: usize| {
-            sectors
-                .range(..sector_of(request.access.addresses[lane]))
-                .count()
+        let number = |address| sectors.range(..sector_of(address)).count();
+        let groups = request.access.addresses.map(number);
+        let view = RequestView {
+            memory: Memory::Global,
+            groups,
+            verdict: verdict(request.access),
+            own_place: format!("in sector {}", letter(groups[self.subject.lane()])),
+            key: "A cell is 4 bytes; · is moved but not used.",
+            drawing: Box::new(move |area, canvas| {
+                self.draw_sectors(&request, &sectors, area, canvas)
+            }),
         };
-        let mut notes = verdict(request.access);
-        notes.push(self.lane_note(&request, |lane| {
-            format!("in sector {}", letter(number(&sectors, lane)))
-        }));
-        notes.extend(
-            self.cure(request.line, Topic::Coalescing)
-                .filter(|_| request.waste > 0),
-        );
-        notes.push(note(
-            50,
-            "A cell is 4 bytes; · is moved but not used.",
-            Role::Muted,
-        ));
-        notes.push(self.block_note());
-        let picture = move |area: Rect, canvas: &mut Canvas| {
-            let group = |lane| (number(&sectors, lane), letter(number(&sectors, lane)));
-            let rest = self.draw_lanes(&headed, "sector", group, area, canvas);
-            rest.y - area.y + self.draw_sectors(&request, &sectors, rest, canvas)
-        };
-        Sheet {
-            title: self.scope(),
-            picture: Box::new(picture),
-            notes,
-            extras: vec![Box::new(move |area, canvas| {
-                self.draw_costs(Memory::Global, area, canvas)
-            })],
-        }
+        self.request_sheet(headed, view)
     }
 
     fn draw_sectors(
@@ -213,34 +193,21 @@ impl<'a> Picture<'a> {
         cell: Rect,
         canvas: &mut Canvas,
     ) {
-        let (lane, is_own) = (
-            word.lanes.trailing_zeros(),
-            word.lanes >> self.subject.lane() & 1 == 1,
-        );
         let text = match (word.lanes.count_ones(), cell.width) {
             (0, _) => "·".to_owned(),
-            (_, 1) if is_own => "▣".to_owned(),
+            (_, 1) if self.is_own(word.lanes) => "▣".to_owned(),
             (_, 1) if word.bytes != 0b1111 => "▪".to_owned(),
             (_, 1) => "■".to_owned(),
-            (1, _) => lane.to_string(),
+            (1, _) => word.lanes.trailing_zeros().to_string(),
             (lanes, _) => format!("×{lanes}"),
         };
         let style = match word.lanes {
             0 => canvas.style(Role::Muted),
-            _ if is_own => canvas
-                .style(Role::Strong)
-                .patch(canvas.style(Role::Selection)),
-            _ => canvas.theme.series(sector as u64),
+            _ => self.group_style(word.lanes, sector, canvas),
         };
         let width = usize::from(cell.width.max(2) - 1).max(text::width(&text));
         canvas.text(cell.x, cell.y, &format!("{text:>width$}"), style);
-        if word.lanes != 0 {
-            self.on_click(
-                cell,
-                self.thread_target(request.warp * WARP_SIZE + lane),
-                canvas,
-            );
-        }
+        self.pick_lane(request, word.lanes, cell, canvas);
     }
 }
 
@@ -264,7 +231,6 @@ fn verdict(access: &Access) -> Vec<Note> {
     let (used, moved) = (access.request().bytes(), sectors * SECTOR_BYTES as u32);
     let taken = counted(sectors.into(), "sector");
     let (verdict, role) = match sectors > ideal {
-        _ if access.refused => ("✗ Out of range: nothing moved.".to_owned(), Role::Error),
         true => (format!("▲ {taken}, where {ideal} would do"), Role::Warning),
         false => (format!("✓ Coalesced: {taken} of 32 bytes"), Role::Success),
     };
@@ -277,8 +243,5 @@ fn verdict(access: &Access) -> Vec<Note> {
             (format!("{used} of {moved} bytes used"), Role::Text),
         ],
     );
-    [note(90, verdict, role)]
-        .into_iter()
-        .chain((!access.refused).then_some(share))
-        .collect()
+    vec![note(90, verdict, role), share]
 }

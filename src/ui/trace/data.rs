@@ -2,8 +2,9 @@
 
 use ratatui::layout::Rect;
 
-use super::map::{ELSEWHERE, Focus, MULTIPLE, OWN, UNTOUCHED};
-use super::sheet::{Picture, Sheet, legend, note, put};
+use super::legend::{MULTIPLE, OWN, UNTOUCHED};
+use super::map::Focus;
+use super::sheet::{Picture, Sheet, note, put};
 use super::words;
 use crate::app::trace::{Logged, Paint, Target, Zoom, buffer_of};
 use crate::emulator::trace::{Buffer, ElementState, Operation, Touch};
@@ -64,10 +65,12 @@ impl<'a> Picture<'a> {
         let width = given
             .unwrap_or(WARP_SIZE.into())
             .min(buffer.elements().max(1));
-        let paint = match self.scene.paint {
-            Paint::Block if focus.only.is_some() => Paint::Warp,
-            paint => paint,
+        let paint = match focus.only {
+            Some(_) => self.paint_in_block(),
+            None => self.scene.paint,
         };
+        // A bare number would be read as the element's value.
+        let initial = &paint.to_string()[..1];
         let each = u64::from(self.subject.threads());
         let number = |thread: u64| match paint {
             Paint::Block => thread / each,
@@ -77,18 +80,23 @@ impl<'a> Picture<'a> {
         let digits = number((self.launch.shape.threads() - 1) as u64)
             .to_string()
             .len() as u16;
+        let rows = buffer.elements().div_ceil(width);
         let lattice = Lattice {
-            extent: [width, buffer.elements().div_ceil(width), 1],
+            extent: [width, rows, 1],
             focus: [selected % width, selected / width, 0],
-            row_label: &|row| if given.is_some() { row } else { row * width }.to_string(),
+            row_label: &|row| match given {
+                _ if rows == 1 => buffer.name.clone(),
+                Some(_) => row.to_string(),
+                None => (row * width).to_string(),
+            },
             numbers_columns: true,
         };
         let mut title = self.buffer_title(index, true);
-        title.push((format!("  numbers are {paint}s"), Role::Muted));
+        title.push((format!("  {initial}0 means {paint} 0"), Role::Muted));
         let body = put(&title, area, canvas);
         let size = match self.audience.large_cells && body.height >= 9 {
-            true => CellSize::framed(digits.max(2) + 3),
-            false => CellSize::Label(digits.max(2) + 1),
+            true => CellSize::framed(digits + 4),
+            false => CellSize::Label(digits + 2),
         };
         let viewport = lattice.fit(body.as_size(), &[size], 1);
         let marks = self.marks(index, focus, |element| element);
@@ -96,10 +104,8 @@ impl<'a> Picture<'a> {
             let element = row * width + column;
             if element < buffer.elements() {
                 let (glyph, style, thread) = self.look(buffer, element, &marks, &element, canvas);
-                let label = format!(
-                    "{glyph}{}",
-                    thread.map(|it| number(it).to_string()).unwrap_or_default()
-                );
+                let who = thread.map(|it| format!("{initial}{}", number(it)));
+                let label = format!("{glyph}{}", who.unwrap_or_default());
                 let (caption, is_selected) = (element.to_string(), element == selected);
                 Tile {
                     glyph,
@@ -112,6 +118,8 @@ impl<'a> Picture<'a> {
                 self.on_click(cell, Target::Element(index, element), canvas);
             }
         });
+        // The notes count these, beside their marks.
+        self.drawn.forget(&[MULTIPLE, UNTOUCHED]);
         1 + viewport.height()
     }
 
@@ -121,9 +129,11 @@ impl<'a> Picture<'a> {
         if self.subject.study().is_some() {
             notes.push(self.deeds(85, name, own));
         }
-
-        notes.extend(self.launch.buffers.iter().flat_map(|it| self.flaws(it)));
-        notes.push(self.data_legend(only.is_some()));
+        let is_in_sight = |it: &&Buffer| {
+            self.scene.zoom == Zoom::Whole || it.address == buffer.address || it.stray_count > 0
+        };
+        let in_sight = self.launch.buffers.iter().filter(is_in_sight);
+        notes.extend(in_sight.flat_map(|it| self.flaws(it)));
         if only.is_some_and(|it| it.len() > MOST_PAINTED) {
             let text = format!("▲ Only the line's first {MOST_PAINTED} requests are drawn.");
             notes.push(note(94, text, Role::Warning));
@@ -136,19 +146,6 @@ impl<'a> Picture<'a> {
             ));
         }
         notes
-    }
-
-    pub fn data_legend(self, is_one_block: bool) -> Note {
-        let paint = match self.scene.paint {
-            Paint::Block if is_one_block => Paint::Warp,
-            paint => paint,
-        };
-        let mut entries = vec![
-            ("■●", "written".to_owned()),
-            ("□○", format!("read, by {paint}")),
-        ];
-        entries.extend(is_one_block.then(|| (ELSEWHERE, "by other lines or blocks".to_owned())));
-        legend(82, entries)
     }
 
     /// What the selected thread read and wrote in these requests, the first few of each.
@@ -263,7 +260,7 @@ impl<'a> Picture<'a> {
         })
     }
 
-    pub fn flaws(self, buffer: &Buffer) -> Vec<Note> {
+    fn flaws(self, buffer: &Buffer) -> Vec<Note> {
         let (name, totals) = (&buffer.name, buffer.totals);
         let some = |count: u64, glyph: &str, what: &str| {
             (count > 0).then(|| {

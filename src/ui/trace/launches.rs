@@ -8,6 +8,8 @@ use super::words::{self, each};
 use crate::app::Workspace;
 use crate::app::layout::split_rows;
 use crate::app::trace::{Command, Event, Phase, Scene, Target, Trace};
+use crate::emulator::FindingKind;
+use crate::emulator::findings::SourceLine;
 use crate::emulator::trace::{self, Counters, Launch};
 use crate::launcher::Exit;
 use crate::theme::Role;
@@ -66,7 +68,12 @@ pub(super) fn draw_list(
         canvas.on_click(row, move || Event::Picked(number, Target::Launch));
     }
     let remark = progress(trace, usize::from(rows) < trace.launches.len(), workspace);
-    let used = draw_notes(remark.as_slice(), rest, canvas);
+    let input = trace.run.input_remark(workspace).map(|it| match it.role {
+        Role::Warning => note(95, format!("▲ {}", it.text), it.role),
+        role => note(60, it.text, role),
+    });
+    let remarks = [input, failed_launch(trace), remark];
+    let used = draw_notes(&Vec::from_iter(remarks.into_iter().flatten()), rest, canvas);
     split_rows(rest, used + u16::from(area.height > 14)).1
 }
 
@@ -75,6 +82,20 @@ fn arguments(launch: &Launch) -> impl Iterator<Item = String> {
         Some(_) => it.name.clone(),
         None => format!("{} = {}", it.name, it.value),
     })
+}
+
+/// The first launch that is missing from the list because it was refused.
+fn failed_launch(trace: &Trace) -> Option<Note> {
+    let Phase::Over(outcome) = &trace.run.phase else {
+        return None;
+    };
+    let mut findings = outcome.report.findings.iter();
+    let failed = findings.find(|it| it.kind == FindingKind::LaunchFailed)?;
+    Some(note(
+        92,
+        format!("✗ {}", failed.text_with_line()),
+        Role::Error,
+    ))
 }
 
 /// How far the program got, unless it simply ran to its end.
@@ -131,11 +152,15 @@ impl<'a> Picture<'a> {
             counted(shape.grid.count().into(), "block"),
             counted(shape.block.count().into(), "thread")
         );
-        let site = launch
-            .launched_at
-            .as_ref()
-            .map(|at| format!("  from {at}"))
-            .unwrap_or_default();
+        let is_elsewhere = |at: &SourceLine| launch.defined_at.iter().any(|it| it.file != at.file);
+        let site = match &launch.launched_at {
+            Some(at) if is_elsewhere(at) => {
+                let file = at.file.file_name().unwrap_or_default();
+                format!("  from line {} of {}", at.line, file.display())
+            }
+            Some(at) => format!("  from line {}", at.line),
+            None => String::new(),
+        };
         let values = launch
             .arguments
             .iter()
@@ -170,7 +195,6 @@ impl<'a> Picture<'a> {
             each(sectors, loads + stores)
         );
         notes.push(note(50, traffic, Role::Muted));
-        notes.push(self.data_legend(false));
         let picture = move |area, canvas: &mut Canvas| {
             let focus = Focus {
                 only: None,

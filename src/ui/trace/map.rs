@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use ratatui::layout::{Rect, Size};
 use ratatui::style::Style;
 
+use super::legend::{ELSEWHERE, MULTIPLE, OWN, READ, UNTOUCHED, WRITTEN};
 use super::sheet::{Picture, put};
 use crate::app::trace::{Logged, Paint, Stretches, Target, buffer_of};
 use crate::emulator::trace::{Buffer, ElementState, Operation, Touch};
@@ -14,13 +15,6 @@ use crate::ui::Canvas;
 use crate::ui::notes::Piece;
 use crate::ui::text::grouped;
 
-/// Neighbouring blocks, warps or threads take these in turn, so that they differ without colour.
-const WRITTEN: [&str; 2] = ["■", "●"];
-const READ: [&str; 2] = ["□", "○"];
-pub(super) const UNTOUCHED: &str = "·";
-pub(super) const MULTIPLE: &str = "▲";
-pub(super) const ELSEWHERE: &str = "░";
-pub(super) const OWN: &str = "◆";
 const GAP: u16 = 2;
 const LEAST_WIDTH: u16 = 20;
 
@@ -101,8 +95,8 @@ impl Scale {
     fn caption(self) -> String {
         match self.each {
             [1, 1] => String::new(),
-            [across, 1] => format!("  {across} a cell"),
-            [across, down] => format!("  {down}×{across} a cell"),
+            [across, 1] => format!("  {across} per cell"),
+            [across, down] => format!("  {down}×{across} per cell"),
         }
     }
 }
@@ -180,14 +174,15 @@ impl<'a> Picture<'a> {
             .at(element)
             .or_else(|| buffer.readers.at(element));
         let toucher = toucher.map(|Touch { thread, .. }| thread);
-        let plain = |glyph, role, thread| (glyph, canvas.style(role), thread);
+        let plain = |glyph, role, thread| {
+            self.drawn.add(glyph, None);
+            (glyph, canvas.style(role), thread)
+        };
         let painted = |shapes: [&'static str; 2], thread: u64, paint| {
             let (turn, colour) = self.turn(thread, paint);
-            (
-                shapes[turn as usize % 2],
-                canvas.theme.series(colour),
-                Some(thread),
-            )
+            let glyph = shapes[turn as usize % 2];
+            self.drawn.add(glyph, Some(paint));
+            (glyph, canvas.theme.series(colour), Some(thread))
         };
         match (
             state,
@@ -206,19 +201,21 @@ impl<'a> Picture<'a> {
                 } else {
                     WRITTEN
                 };
-                // One block in one colour would say nothing.
-                let paint = if self.scene.paint == Paint::Block {
-                    Paint::Warp
-                } else {
-                    self.scene.paint
-                };
-                painted(shapes, in_launch(thread), paint)
+                painted(shapes, in_launch(thread), self.paint_in_block())
             }
             (ElementState::Unknown, ..) => plain("?", Role::Muted, None),
             (.., None) => plain(UNTOUCHED, Role::Warning, None),
             (_, Some(None), _) => plain(ELSEWHERE, Role::Border, None),
             (ElementState::Read, None, Some(thread)) => painted(READ, thread, self.scene.paint),
             (_, None, Some(thread)) => painted(WRITTEN, thread, self.scene.paint),
+        }
+    }
+
+    /// One block in one colour would say nothing.
+    pub fn paint_in_block(self) -> Paint {
+        match self.scene.paint {
+            Paint::Block => Paint::Warp,
+            paint => paint,
         }
     }
 

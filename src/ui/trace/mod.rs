@@ -5,6 +5,7 @@ mod banks;
 mod coalescing;
 mod data;
 mod launches;
+mod legend;
 mod lines;
 mod map;
 mod request;
@@ -13,6 +14,7 @@ mod threads;
 mod time;
 mod words;
 
+use legend::Drawn;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect, Size};
 use sheet::Picture;
@@ -22,13 +24,17 @@ use super::text::counted;
 use super::{Canvas, Header};
 use crate::app::commands::Keymap;
 use crate::app::layout::{split_columns, split_rows};
-use crate::app::trace::{COLUMNS_FOR_TWO, Command, Phase, Scene, Trace, View};
-use crate::app::{Workspace, output};
+use crate::app::trace::{COLUMNS_FOR_TWO, Command, Outcome, Phase, Scene, Trace, View};
+use crate::app::{Notice, Workspace, output};
 use crate::launcher::Exit;
 use crate::theme::{Role, Theme};
 
 /// From this width up, tabs show their keys.
 const NUMBERED_TABS: u16 = 66;
+/// From this, they have two spaces between them.
+const SPACED_TABS: u16 = 51;
+/// Below this, the first has a shorter name.
+const TIGHT_TABS: u16 = 45;
 
 /// What a scene is drawn for.
 #[derive(Clone, Copy)]
@@ -41,10 +47,13 @@ struct Audience<'a> {
 pub fn draw(trace: &Trace, workspace: &Workspace, area: Rect, canvas: &mut Canvas) {
     let is_waiting = trace.aim.is_some() && !trace.is_current(workspace);
     let Some(scene) = trace.scene.as_ref().filter(|_| !is_waiting) else {
-        return canvas.hint(area, &absence(trace, workspace));
+        let rest = draw_caption(trace, area.inner(Margin::new(1, 0)), canvas);
+        canvas.paragraph(rest, &absence(trace, workspace), canvas.style(Role::Muted));
+        return;
     };
     let (tabs, body) = split_rows(area.inner(Margin::new(1, 0)), 1);
     draw_tabs(scene.view, &workspace.keymap, tabs, canvas);
+    let body = draw_caption(trace, body, canvas);
     let audience = Audience {
         large_cells: workspace.presenting,
         keymap: Some(&workspace.keymap),
@@ -55,6 +64,14 @@ pub fn draw(trace: &Trace, workspace: &Workspace, area: Rect, canvas: &mut Canva
         _ => body,
     };
     draw_scene(scene, audience, body, canvas);
+}
+
+/// Gives the rows left.
+fn draw_caption(trace: &Trace, area: Rect, canvas: &mut Canvas) -> Rect {
+    match trace.run.caption() {
+        Some(Notice { role, text }) => canvas.paragraph(area, text, canvas.style(*role)),
+        None => area,
+    }
 }
 
 /// A view by itself, under its launch's name and with no spare rows.
@@ -78,22 +95,23 @@ pub fn export(scene: &Scene, size: Size, theme: &Theme) -> Buffer {
 }
 
 fn draw_scene(scene: &Scene, audience: Audience, area: Rect, canvas: &mut Canvas) {
-    let picture = |subject| Picture::new(scene, subject, audience);
+    let drawn = [Drawn::default(), Drawn::default()];
     let Some(rival) = &scene.rival else {
+        let picture = Picture::new(scene, &scene.subject, audience, &drawn[0]);
         let area = match audience.keymap {
-            None => picture(&scene.subject).draw_name(area, canvas),
+            None => picture.draw_name(area, canvas),
             Some(_) => area,
         };
-        return picture(&scene.subject).draw(area, canvas);
+        return picture.draw(area, canvas);
     };
     let mut both = [&scene.subject, rival];
     both.sort_by_key(|it| it.launch().number);
     if scene.view == View::Launches {
         return launches::draw_comparison(both.map(|it| it.launch()), area, canvas);
     }
-    for (subject, half) in both.into_iter().zip(halves(area, canvas)) {
-        let rest = picture(subject).draw_name(half, canvas);
-        picture(subject).draw(rest, canvas);
+    for ((subject, drawn), half) in both.into_iter().zip(&drawn).zip(halves(area, canvas)) {
+        let picture = Picture::new(scene, subject, audience, drawn);
+        picture.draw(picture.draw_name(half, canvas), canvas);
     }
 }
 
@@ -109,19 +127,21 @@ fn halves(area: Rect, canvas: &mut Canvas) -> [Rect; 2] {
 }
 
 fn draw_tabs(shown: View, keymap: &Keymap, row: Rect, canvas: &mut Canvas) {
+    let pad = if row.width < SPACED_TABS { "" } else { " " };
     View::iter().fold(row.x, |x, view| {
         let key = keymap.keys(view.command().into()).next();
         let name = match key.filter(|_| row.width >= NUMBERED_TABS) {
             Some(key) => format!("{key} {view}"),
-            None if view == View::Launches && row.width < 53 => "≡".to_owned(),
+            None if view == View::Launches && row.width < TIGHT_TABS => "List".to_owned(),
             None => view.to_string(),
         };
-        let end = match view == shown {
-            true => canvas.text(x, row.y, &format!("[{name}]"), canvas.style(Role::Accent)),
-            false => canvas.text(x, row.y, &format!(" {name} "), canvas.style(Role::Muted)),
+        let (label, role) = match view == shown {
+            true => (format!("[{name}]"), Role::Accent),
+            false => (format!("{pad}{name}{pad}"), Role::Muted),
         };
+        let end = canvas.text(x, row.y, &label, canvas.style(role));
         canvas.on_click(Rect::new(x, row.y, end - x, 1), move || view.command());
-        end
+        end + u16::from(pad.is_empty())
     });
 }
 
@@ -168,17 +188,32 @@ fn absence(trace: &Trace, workspace: &Workspace) -> String {
             "Press {start} to run the program on the CPU, and see what thread {} of block {} did.",
             id.thread, id.block
         ),
-        (Phase::Over(outcome), None) => format!(
-            "The program launched no kernel{}. {} sets its arguments, and {start} traces it again.\n\n{}",
-            match outcome.exit {
-                Exit::SUCCESS => String::new(),
-                exit => format!(", and ended with {exit}"),
-            },
-            workspace.keymap.hint(output::Command::Arguments),
-            outcome.printed
-        ),
+        (Phase::Over(outcome), None) => no_launch(outcome, trace, workspace),
         (Phase::Idle, None) => format!(
             "Press {start} to run the program on the CPU, and see what each thread did. It needs no GPU."
         ),
     }
+}
+
+/// Why a program that ran has no launch to show.
+fn no_launch(outcome: &Outcome, trace: &Trace, workspace: &Workspace) -> String {
+    let again = workspace.keymap.hint(Command::Trace);
+    let input = trace.run.input_remark(workspace).map(|it| it.text);
+    let report = &outcome.report;
+    let ending = match outcome.exit {
+        Exit::SUCCESS => String::new(),
+        exit => format!(", and ended with {exit}"),
+    };
+    let why = match report.findings.iter().chain(&report.noticed).next() {
+        Some(finding) => format!("No kernel ran.\n✗ {}", finding.text_with_line()),
+        None if input.is_some() => format!("The program launched no kernel{ending}."),
+        None => format!(
+            "The program launched no kernel{ending}. {} sets its arguments, and {again} traces it again.",
+            workspace.keymap.hint(output::Command::Arguments),
+        ),
+    };
+    let lines = input
+        .into_iter()
+        .chain([why, String::new(), outcome.printed.clone()]);
+    lines.collect::<Vec<_>>().join("\n")
 }

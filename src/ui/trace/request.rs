@@ -3,11 +3,11 @@
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 
-use super::sheet::{Picture, Sheet, note, put};
+use super::sheet::{Drawing, Picture, Sheet, note, put};
 use super::threads::{LANES_WIDTH, lane_x};
 use super::words;
 use crate::app::trace::{Command, Logged, Memory};
-use crate::emulator::trace::Operation;
+use crate::emulator::trace::{Lanes, Operation, Topic};
 use crate::geometry::WARP_SIZE;
 use crate::theme::Role;
 use crate::ui::Canvas;
@@ -71,6 +71,22 @@ impl Columns {
             );
         }
     }
+}
+
+/// By lane: the number of its sector or pass.
+type Groups = [usize; WARP_SIZE as usize];
+
+/// What one of the two views has to say of a request.
+pub(super) struct RequestView<'a> {
+    pub memory: Memory,
+    pub groups: Groups,
+    /// For a request that was not refused.
+    pub verdict: Vec<Note>,
+    /// Where the selected lane went.
+    pub own_place: String,
+    /// How to read the drawing.
+    pub key: &'static str,
+    pub drawing: Drawing<'a>,
 }
 
 /// One glyph for each of 32 sectors or passes.
@@ -139,43 +155,89 @@ impl<'a> Picture<'a> {
                     .collect()
             }
         };
-        Sheet {
-            title: self.scope(),
-            picture: Box::new(|_, _| 0),
-            notes,
-            extras: vec![Box::new(move |area, canvas| {
-                self.draw_costs(memory, area, canvas)
-            })],
+        self.with_costs(memory, self.only_notes(notes))
+    }
+
+    fn with_costs(self, memory: Memory, mut sheet: Sheet<'a>) -> Sheet<'a> {
+        let costs = move |area, canvas: &mut Canvas| self.draw_costs(memory, area, canvas);
+        sheet.extras.push(Box::new(costs));
+        sheet
+    }
+
+    /// A request's lanes by group, over the view's own picture of those groups.
+    pub fn request_sheet(
+        self,
+        (request, heading): (Logged<'a>, Vec<Piece>),
+        view: RequestView<'a>,
+    ) -> Sheet<'a> {
+        let (name, topic) = match view.memory {
+            Memory::Global => ("sector", Topic::Coalescing),
+            Memory::Shared => ("pass", Topic::BankConflict),
+        };
+        let mut notes = match request.access.refused {
+            true => vec![note(90, "✗ Out of range: nothing moved.", Role::Error)],
+            false => view.verdict,
+        };
+        notes.push(self.lane_note(&request, view.own_place));
+        notes.extend(self.cure(request.line, topic).filter(|_| request.waste > 0));
+        let who = format!("It is {}.", words::thread(self.launch, self.subject.id()));
+        notes.extend([note(50, view.key, Role::Muted), note(40, who, Role::Muted)]);
+        let picture = move |area: Rect, canvas: &mut Canvas| {
+            let rest = put(&heading, area, canvas);
+            let rest = self.draw_lanes(&request, name, &view.groups, rest, canvas);
+            rest.y - area.y + (view.drawing)(rest, canvas)
+        };
+        let sheet = Sheet {
+            picture: Box::new(picture),
+            ..self.only_notes(notes)
+        };
+        self.with_costs(view.memory, sheet)
+    }
+
+    /// Selects the thread of a request's first lane among these, on a click.
+    pub fn pick_lane(self, request: &Logged, lanes: Lanes, cell: Rect, canvas: &mut Canvas) {
+        if lanes != 0 {
+            let thread = request.warp * WARP_SIZE + lanes.trailing_zeros();
+            self.on_click(cell, self.thread_target(thread), canvas);
         }
     }
 
-    /// The heading, and under each lane the `name`d group that it is in. Gives the rows left.
-    pub fn draw_lanes(
+    pub fn is_own(self, lanes: Lanes) -> bool {
+        lanes >> self.subject.lane() & 1 == 1
+    }
+
+    /// The look of a cell that some lanes of a group use.
+    pub fn group_style(self, lanes: Lanes, group: usize, canvas: &Canvas) -> Style {
+        match self.is_own(lanes) {
+            true => (canvas.style(Role::Strong)).patch(canvas.style(Role::Selection)),
+            false => canvas.theme.series(group as u64),
+        }
+    }
+
+    /// Under each lane, the `name`d group that it is in. Gives the rows left.
+    fn draw_lanes(
         self,
-        (request, heading): &(Logged, Vec<Piece>),
+        request: &Logged,
         name: &str,
-        group: impl Fn(usize) -> (usize, String),
+        groups: &Groups,
         area: Rect,
         canvas: &mut Canvas,
     ) -> Rect {
-        let (columns, mut rest) = (Columns::across(area), put(heading, area, canvas));
-        if area.height > 11 {
+        let (columns, mut rest) = (Columns::across(area), area);
+        if area.height > 10 {
             columns.draw_ruler("lane", rest, canvas);
             rest = put(&[], rest, canvas);
         }
         columns.label(
             area,
             rest.y,
-            if area.height > 11 { name } else { "lanes" },
+            if area.height > 10 { name } else { "lanes" },
             canvas,
         );
-        for lane in 0..WARP_SIZE as usize {
+        for (lane, &group) in groups.iter().enumerate() {
             let (text, style) = match request.access.lanes >> lane & 1 {
                 0 => ("·".to_owned(), canvas.style(Role::Muted)),
-                _ => {
-                    let (index, text) = group(lane);
-                    (text, canvas.theme.series(index as u64))
-                }
+                _ => (letter(group), canvas.theme.series(group as u64)),
             };
             let cell = columns.cell(lane, rest.y);
             columns.write(lane, rest.y, &text, style, canvas);
@@ -186,14 +248,10 @@ impl<'a> Picture<'a> {
                     canvas.style(Role::Selection).underlined(),
                 );
             }
-            self.on_click(
-                cell,
-                self.thread_target(request.warp * WARP_SIZE + lane as u32),
-                canvas,
-            );
+            self.pick_lane(request, 1 << lane, cell, canvas);
         }
         let rest = put(&[], rest, canvas);
-        if area.height > 13 {
+        if area.height > 12 {
             put(&[], rest, canvas)
         } else {
             rest
@@ -201,7 +259,7 @@ impl<'a> Picture<'a> {
     }
 
     /// What the selected lane did in a request, and `place` says where.
-    pub fn lane_note(self, request: &Logged, place: impl Fn(usize) -> String) -> Note {
+    fn lane_note(self, request: &Logged, place: String) -> Note {
         let (lane, access) = (self.subject.lane(), request.access);
         let pieces = match access.lanes >> lane & 1 {
             0 => vec!["took no part".to_owned()],
@@ -211,7 +269,7 @@ impl<'a> Picture<'a> {
                     words::verb(access.operation),
                     words::value(self.launch, access, lane)
                 ),
-                place(lane),
+                place,
             ],
         };
         let name = (format!("▣ lane {lane} "), Role::Strong);
@@ -220,14 +278,6 @@ impl<'a> Picture<'a> {
             [name]
                 .into_iter()
                 .chain(pieces.into_iter().map(|it| (it, Role::Text))),
-        )
-    }
-
-    pub fn block_note(self) -> Note {
-        note(
-            40,
-            format!("It is {}.", words::thread(self.launch, self.subject.id())),
-            Role::Muted,
         )
     }
 }

@@ -1,8 +1,11 @@
 //! What every view shares: a title, a picture, notes on it, and more if there is room.
 
+use std::fmt::Display;
+
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 
+use super::legend::Drawn;
 use super::{Audience, words};
 use crate::app::layout::{split_columns, split_rows};
 use crate::app::trace::{Command, Detail, Event, Scene, Scope, Study, Subject, Target, View};
@@ -36,6 +39,7 @@ pub(super) struct Picture<'a> {
     /// None for the whole kernel.
     pub line: Option<usize>,
     pub audience: Audience<'a>,
+    pub drawn: &'a Drawn,
 }
 
 pub(super) fn spans(pieces: &[Piece], canvas: &Canvas) -> Vec<Span<'static>> {
@@ -68,14 +72,9 @@ pub(super) fn note(rank: u8, text: impl Into<String>, role: Role) -> Note {
 
 pub(super) fn legend(
     rank: u8,
-    entries: impl IntoIterator<Item = (&'static str, impl AsRef<str>)>,
+    entries: impl IntoIterator<Item = (impl Display, impl Display)>,
 ) -> Note {
-    let entry = |(glyph, meaning): (_, _)| {
-        (
-            format!("{glyph} {}  ", AsRef::<str>::as_ref(&meaning)),
-            Role::Muted,
-        )
-    };
+    let entry = |(glyph, meaning)| (format!("{glyph} {meaning}  "), Role::Muted);
     Note::new(rank, entries.into_iter().map(entry))
 }
 
@@ -89,13 +88,19 @@ fn draw_within(drawing: &Drawing, area: Rect, canvas: &mut Canvas) -> u16 {
 }
 
 impl<'a> Picture<'a> {
-    pub fn new(scene: &'a Scene, subject: &'a Subject, audience: Audience<'a>) -> Self {
+    pub fn new(
+        scene: &'a Scene,
+        subject: &'a Subject,
+        audience: Audience<'a>,
+        drawn: &'a Drawn,
+    ) -> Self {
         Self {
             scene,
             subject,
             launch: subject.launch(),
             line: scene.line_of(subject),
             audience,
+            drawn,
         }
     }
 
@@ -110,7 +115,13 @@ impl<'a> Picture<'a> {
             (View::Time, Some(study)) => self.time(study),
         };
         sheet.notes.extend(self.caveats());
-        canvas.clipped(area, |canvas| sheet.draw(area, canvas));
+        let has_maps = match self.scene.view {
+            View::Launches | View::Data => true,
+            View::Time => self.launch.shared.is_empty(),
+            View::Threads | View::Coalescing | View::Shared => false,
+        };
+        let drawn = has_maps.then_some(self.drawn);
+        canvas.clipped(area, |canvas| sheet.draw(drawn, area, canvas));
     }
 
     /// The launch's name, for when the pane's header cannot give it. Gives the rows under it.
@@ -202,10 +213,14 @@ impl<'a> Picture<'a> {
     }
 
     fn without_detail(self) -> Sheet<'a> {
+        self.only_notes(vec![self.whereabouts(50)])
+    }
+
+    pub fn only_notes(self, notes: Vec<Note>) -> Sheet<'a> {
         Sheet {
             title: self.scope(),
             picture: Box::new(|_, _| 0),
-            notes: vec![self.whereabouts(50)],
+            notes,
             extras: Vec::new(),
         }
     }
@@ -266,7 +281,12 @@ impl<'a> Picture<'a> {
 }
 
 impl Sheet<'_> {
-    fn draw(&self, area: Rect, canvas: &mut Canvas) {
+    /// `drawn` is given if the picture needs a legend.
+    fn draw(&self, drawn: Option<&Drawn>, area: Rect, canvas: &mut Canvas) {
+        let with_legend = || {
+            let legend = drawn.and_then(Drawn::legend);
+            Vec::from_iter(self.notes.iter().cloned().chain(legend))
+        };
         let gap = u16::from(area.height >= SPACIOUS);
         let body = split_rows(put(&self.title, area, canvas), gap).1;
         let is_beside = area.height < ROOMY && area.width >= NOTES_BESIDE + 44;
@@ -274,16 +294,18 @@ impl Sheet<'_> {
             let (left, right) =
                 split_columns(body, body.width - (body.width / 3).max(NOTES_BESIDE));
             let left = split_columns(left, left.width - 1).0;
-            draw_notes(&self.notes, right, canvas);
-            split_rows(left, draw_within(&self.picture, left, canvas)).1
+            let used = draw_within(&self.picture, left, canvas);
+            draw_notes(&with_legend(), right, canvas);
+            split_rows(left, used).1
         } else {
             let share = (body.height / 4).max(3).min(body.height / 2);
             let wanted = notes::fit(&self.notes, body.width, share).len() as u16;
+            let wanted = (wanted + u16::from(drawn.is_some())).min(share);
             let room = split_rows(body, body.height.saturating_sub(wanted + gap)).0;
             let used = draw_within(&self.picture, room, canvas);
             let has_gap = used > 0 && used + wanted < body.height;
             let rest = split_rows(body, used + u16::from(has_gap)).1;
-            split_rows(rest, draw_notes(&self.notes, rest, canvas)).1
+            split_rows(rest, draw_notes(&with_legend(), rest, canvas)).1
         };
         self.extras.iter().fold(rest, |rest, extra| {
             let room = split_rows(rest, 1).1;

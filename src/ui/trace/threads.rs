@@ -260,7 +260,9 @@ impl<'a> Picture<'a> {
         );
         notes.push(note(
             45,
-            format!("Whole launch: {runs} runs by a warp, with {lanes} of 32 lanes active."),
+            format!(
+                "Whole launch: {runs} runs by a warp, with {lanes} of 32 lanes active on average."
+            ),
             Role::Muted,
         ));
         notes.extend(self.cure(line, Topic::Divergence));

@@ -29,13 +29,7 @@ impl<'a> Picture<'a> {
     pub fn time(self, study: &'a Study) -> Sheet<'a> {
         let now = self.subject.moment;
         let Some(moment) = study.moments.get(now) else {
-            let notes = vec![note(90, "This block took no step.", Role::Text)];
-            return Sheet {
-                title: self.scope(),
-                picture: Box::new(|_, _| 0),
-                notes,
-                extras: Vec::new(),
-            };
+            return self.only_notes(vec![note(90, "This block took no step.", Role::Text)]);
         };
         let (count, all) = (active(moment), self.subject.threads());
         let own: Vec<_> = study
@@ -61,9 +55,8 @@ impl<'a> Picture<'a> {
             false => note(75, format!("{name}sits it out"), Role::Muted),
         });
         let has_shared = !self.launch.shared.is_empty();
-        match has_shared {
-            true => notes.extend(arrays::legend()),
-            false => notes.push(self.data_legend(true)),
+        if has_shared {
+            notes.extend(arrays::legend());
         }
         let keys = [
             (Command::Right, "a step"),
@@ -188,7 +181,7 @@ impl<'a> Picture<'a> {
         let columns = 1_usize << area.width.saturating_sub(12).max(1).ilog2();
         let each = arrays::length(array).div_ceil(columns);
         let scale = if each > 1 {
-            format!(", {each} elements a cell")
+            format!(", {each} elements per cell")
         } else {
             String::new()
         };

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use warpdeck::app::Pane;
 use warpdeck::app::learn::{Course, Event};
+use warpdeck::app::{Effect, Pane};
 use warpdeck::lessons::{Pack, Progress};
 use warpdeck::toolchain::Environment;
 
@@ -95,6 +95,19 @@ fn a_stopped_check_says_nothing_more() {
 }
 
 #[test]
+fn the_keys_that_build_or_run_use_the_checker() {
+    for key in ["<f4>", "<f5>", "<f7>", "<f9>"] {
+        let mut ide = at(1);
+        ide.keys(key).shows("checking…");
+        let builds = |it: &Effect| matches!(it, Effect::Problems(_) | Effect::Gpus(_));
+        let before = at(1).effects.iter().filter(|it| builds(it)).count();
+        assert_eq!(ide.effects.iter().filter(|it| builds(it)).count(), before);
+    }
+    let mut ide = at(1);
+    ide.keys("<alt+1>int main() {<f7>").shows("building…");
+}
+
+#[test]
 fn a_failure_opens_the_picture_and_a_pass_is_kept() {
     let home = Home::new().with("PATH", path_with_nvcc());
     let solution = course_text("solutions/map.cu");
@@ -109,12 +122,16 @@ fn a_failure_opens_the_picture_and_a_pass_is_kept() {
         .keys("<f2>")
         .wait_for("Wrong result (n = 8). out[5] should be");
     pty.wait_for("▣ out[5]").wait_for("◆ thread 5");
+    pty.wait_for("◆t5").wait_for("■● written  colour: thread");
+    pty.keys("<alt+4>").wait_for("square<<<1, 8>>>");
     pty.keys("<alt+1><ctrl+a>")
         .raw(&format!("\x1b[200~{solution}\x1b[201~"))
         .keys("<f2>");
     pty.wait_for("✓ Passed")
         .wait_for("1 of 18 passed")
-        .keys("n")
+        .keys("<f9>")
+        .wait_for("1 block of 8 threads")
+        .keys("<alt+shift+l>n")
         .wait_for("void add_ten");
     assert_eq!(home.read("cuda-course/map.cu"), solution);
     let list = String::from_utf8(home.output(&["learn", "list"]).stdout).unwrap();

@@ -67,6 +67,9 @@ fn lines_carry_notes_and_the_cursors_line_the_cure() {
     ide.press("<esc>")
         .at("tile[threadIdx.x][0] =")
         .shows("take turns");
+    ide.keys("<end> // slow").shows("› 32-way bank conflict");
+    ide.keys("<home>x").lacks("› 32-way bank conflict");
+    ide.keys("<backspace>").shows("› 32-way bank conflict");
 }
 
 #[test]
@@ -96,6 +99,7 @@ fn flawed_elements_stand_out() {
     ide.press("]").says("image 12×20 float");
     ide.press("]")
         .says("✗ last: 14 out of range, first last[50] by thread 18 of block 1");
+    ide.press("e").says("◆ thread 18 of block 1");
 }
 
 #[test]
@@ -123,7 +127,7 @@ fn banks_show_conflicts_and_broadcasts() {
     ide.press("<right><right>")
         .says("lane 2 wrote tile[2][0] = 2, in bank 0");
     ide.press(".")
-        .says("No conflict")
+        .says("No bank conflict")
         .says("Broadcast: 32 lanes read one word");
     ide.press("[").says("This kernel uses no shared memory.");
 }
