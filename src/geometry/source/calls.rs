@@ -5,43 +5,44 @@ use std::mem;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use tree_sitter::Node;
-
 use super::declarations::{Declared, construct_extent};
+use super::declarators::Declaration;
 use super::reader::{Frame, Operand, Pointer, Reader, Target};
+use super::statements::Definition;
+use super::stretch::Stretch;
 use super::syntax::{self, Form, Syntax};
-use super::tree::{children, field};
 use super::types;
 use crate::geometry::expr::{BinaryOp, Expr, UnaryOp};
-use crate::geometry::launch::Mode;
+use crate::geometry::launch::{Lines, Mode};
 
 const MAX_CALL_DEPTH: usize = 6;
 
 pub struct Function<'a> {
     pub name: &'a str,
     pub line: usize,
-    pub node: Node<'a>,
+    pub lines: Lines,
     pub is_kernel: bool,
-    pub parameters: Vec<Node<'a>>,
-    template: Vec<Node<'a>>,
+    pub body: Stretch<'a>,
+    heading: Declaration<'a>,
+    parameters: Vec<Stretch<'a>>,
+    template: Stretch<'a>,
     pub was_read: Cell<bool>,
 }
 
 impl<'a> Function<'a> {
-    pub fn of(node: Node<'a>, reader: &Reader<'a>) -> Option<Self> {
-        let declared = reader.declared(node, field(node, "declarator"));
-        let template = node
-            .parent()
-            .filter(|it| it.kind() == "template_declaration");
-        let template = template.and_then(|it| field(it, "parameters"));
+    pub fn of(definition: &Definition<'a>) -> Option<Self> {
+        let heading = Declaration::of_statement(definition.heading)?;
+        let declarator = &heading.declarators[0];
         Some(Self {
-            name: declared.name,
-            line: declared.declarator.name?.start_position().row,
-            node,
-            is_kernel: declared.is("__global__"),
-            parameters: children(declared.declarator.parameters?),
-            template: template.map(children).unwrap_or_default(),
+            name: declarator.name.text(),
+            line: *declarator.name.lines().start(),
+            lines: definition.whole.lines(),
+            is_kernel: heading.is("__global__"),
+            body: definition.body,
+            parameters: declarator.parameters?.inside().split(",").collect(),
+            template: definition.template,
             was_read: Cell::new(false),
+            heading,
         })
     }
 }
@@ -78,14 +79,12 @@ impl<'a> Reader<'a> {
         let values = arguments.iter().map(|it| self.operand(it)).collect();
         let returned = self.enter(function, template, values, |_, _, value| value);
         for (parameter, argument) in function.parameters.iter().zip(arguments) {
-            let declared = self.declared(*parameter, field(*parameter, "declarator"));
+            let declared = self.parameter(*parameter);
             if declared.declarator.is_reference && !declared.is("const") {
                 self.hand_over(argument);
             }
         }
-        let ty = self
-            .declared(function.node, field(function.node, "declarator"))
-            .arithmetic();
+        let ty = self.declared(&function.heading, 0).arithmetic();
         match (returned, ty) {
             (Some(Operand::Number(value)), Some(ty)) => {
                 Operand::Number(self.variable(text, ty, value))
@@ -96,7 +95,7 @@ impl<'a> Reader<'a> {
     }
 
     /// An argument that the function may assign to.
-    fn hand_over(&mut self, argument: &Syntax) {
+    pub fn hand_over(&mut self, argument: &Syntax) {
         match self.place(argument) {
             Some((slot, _)) if matches!(self.slots[slot].value, Operand::Pointer(_)) => {}
             Some((slot, _)) => self.forget_slot(slot),
@@ -128,11 +127,11 @@ impl<'a> Reader<'a> {
         self.instantiate(function, template);
         let mut arguments = arguments.into_iter();
         for &parameter in &function.parameters {
-            let declared = self.declared(parameter, field(parameter, "declarator"));
-            let value = arguments.next().or_else(|| self.default_value(parameter));
+            let declared = self.parameter(parameter);
+            let value = arguments.next().or_else(|| self.default_value(&declared));
             self.bind_declared(&declared, pass(self, &declared, value));
         }
-        self.run(field(function.node, "body"));
+        self.run(function.body);
         self.callers.truncate(callers);
         self.aliases = aliases;
         let frame = mem::replace(&mut self.frame, outer);
@@ -149,8 +148,12 @@ impl<'a> Reader<'a> {
         }))
     }
 
-    fn default_value(&mut self, parameter: Node<'a>) -> Option<Operand> {
-        field(parameter, "default_value").map(|value| self.evaluate(value))
+    fn parameter(&self, text: Stretch<'a>) -> Declared<'a> {
+        self.declared(&Declaration::of_parameter(text).unwrap_or_default(), 0)
+    }
+
+    fn default_value(&mut self, parameter: &Declared<'a>) -> Option<Operand> {
+        parameter.declarator.value.map(|value| self.evaluate(value))
     }
 
     /// Its meaning as a type and as a value, since only the parameter says which it is.
@@ -161,14 +164,14 @@ impl<'a> Reader<'a> {
 
     fn instantiate(&mut self, function: &Function<'a>, arguments: Vec<(String, Option<Operand>)>) {
         let mut arguments = arguments.into_iter();
-        for &parameter in &function.template {
+        for parameter in function.template.split(",") {
             let (ty, value) = arguments.next().unzip();
-            if !parameter.kind().contains("type_parameter") {
-                let declared = self.declared(parameter, field(parameter, "declarator"));
-                let value = value.flatten().or_else(|| self.default_value(parameter));
+            if !matches!(parameter.peek(), "typename" | "class") {
+                let declared = self.parameter(parameter);
+                let value = value.flatten().or_else(|| self.default_value(&declared));
                 self.bind_declared(&declared, Some(value.unwrap_or_else(|| declared.unknown())));
-            } else if let Some((name, ty)) = parameter.named_child(0).zip(ty) {
-                self.aliases.insert(self.text_of(name), ty);
+            } else if let Some(ty) = ty {
+                self.aliases.insert(parameter.peek_second(), ty);
             }
         }
     }

@@ -2,28 +2,31 @@
 
 use std::rc::Rc;
 
-use tree_sitter::Node;
-
 use super::calls::Function;
+use super::declarators::{Declaration, Declarator};
 use super::reader::{Array, Operand, Pointer, Reader, Target, unknown_extent};
+use super::statements::{Item, items};
+use super::stretch::Stretch;
 use super::syntax::{self, Form};
-use super::tree::{Declarator, children, field, fields};
+use super::tokens::is_name;
 use super::types;
 use crate::geometry::expr::{BinaryOp, Expr, Type};
+
+/// Types within types are not looked into past this depth.
+const MAX_NESTED_TYPES: usize = 16;
 
 /// A name with its type, from a declaration or a list of parameters.
 pub struct Declared<'a> {
     pub name: &'a str,
     /// The plain name of the type, without the declarator's own pointers and brackets.
     pub base: String,
-    /// Everything before the declarator.
-    specifiers: &'a str,
+    qualifiers: Vec<&'a str>,
     pub declarator: Declarator<'a>,
 }
 
 impl Declared<'_> {
     pub fn is(&self, qualifier: &str) -> bool {
-        self.specifiers.split_whitespace().any(|it| it == qualifier)
+        self.qualifiers.contains(&qualifier)
     }
 
     pub fn arithmetic(&self) -> Option<Type> {
@@ -50,63 +53,79 @@ impl Declared<'_> {
 
 impl<'a> Reader<'a> {
     /// Takes in everything that is declared outside functions.
-    pub fn gather(&mut self, root: Node<'a>) {
-        let mut pending = vec![root];
-        while let Some(node) = pending.pop() {
-            match node.kind() {
-                "function_definition" => {
-                    let function = Function::of(node, self);
-                    self.functions.extend(function.map(Rc::new));
-                }
-                "declaration" | "type_definition" | "alias_declaration" | "enum_specifier" => {
-                    self.declaration(node);
-                }
-                _ => pending.extend(children(node).into_iter().rev()),
-            }
-        }
+    pub fn gather(&mut self, file: Stretch<'a>) {
+        self.gather_within(file, 0);
         self.globals = self.slots.len();
         self.frame.first_slot = self.globals;
     }
 
-    pub fn declared(&self, owner: Node<'a>, declarator: Option<Node<'a>>) -> Declared<'a> {
-        let first = field(owner, "declarator").map_or(owner.end_byte(), |it| it.start_byte());
-        let declarator = Declarator::of(declarator);
-        Declared {
-            name: declarator.name.map_or("", |name| self.text_of(name)),
-            base: self.resolve(field(owner, "type").map_or("", |it| self.text_of(it))),
-            specifiers: self.text.get(owner.start_byte()..first).unwrap_or_default(),
-            declarator,
-        }
-    }
-
-    pub fn declaration(&mut self, node: Node<'a>) {
-        match node.kind() {
-            "enum_specifier" => return self.enumeration(node),
-            "alias_declaration" => return self.alias(field(node, "name"), field(node, "type")),
-            _ => {}
-        }
-        for declarator in fields(node, "declarator") {
-            let declared = self.declared(node, Some(declarator));
-            if node.kind() == "declaration" {
-                self.declare(&declared, field(node, "value"));
-            } else if declared.declarator.indirections() == 0 {
-                self.aliases.insert(declared.name, declared.base);
+    /// Of a type's members, only functions and enumerations count.
+    fn gather_within(&mut self, code: Stretch<'a>, depth: usize) {
+        for item in items(code) {
+            match item {
+                Item::Simple(text) if depth == 0 || text.peek() == "enum" => {
+                    drop(self.declaration(text))
+                }
+                Item::Simple(_) => {}
+                Item::Definition(definition) => match Function::of(&definition) {
+                    Some(function) => self.functions.push(Rc::new(function)),
+                    None if self.enumeration(definition.whole) || depth == MAX_NESTED_TYPES => {}
+                    None => self.gather_within(definition.body.inside(), depth + 1),
+                },
             }
         }
     }
 
-    fn alias(&mut self, name: Option<Node>, meaning: Option<Node>) {
-        if let Some((name, meaning)) = name.zip(meaning) {
-            let meaning = self.resolve(self.text_of(meaning));
-            self.aliases.insert(self.text_of(name), meaning);
+    /// One of the names that a declaration declares.
+    pub fn declared(&self, declaration: &Declaration<'a>, place: usize) -> Declared<'a> {
+        let declarator = declaration
+            .declarators
+            .get(place)
+            .cloned()
+            .unwrap_or_default();
+        Declared {
+            name: declarator.name.text(),
+            base: self.resolve(&declaration.base),
+            qualifiers: declaration.qualifiers.clone(),
+            declarator,
         }
     }
 
-    fn enumeration(&mut self, node: Node<'a>) {
+    /// False if the statement is not a declaration.
+    pub fn declaration(&mut self, mut text: Stretch<'a>) -> bool {
+        if text.take("using").is_some() {
+            let name = text.take_until("=").text();
+            self.aliases
+                .extend(is_name(name).then(|| (name, self.resolve(text.text()))));
+            return true;
+        }
+        if self.enumeration(text) {
+            return true;
+        }
+        let Some(declaration) = Declaration::of_statement(text) else {
+            return false;
+        };
+        for place in 0..declaration.declarators.len() {
+            let declared = self.declared(&declaration, place);
+            if !declaration.is("typedef") {
+                self.declare(&declared);
+            } else if declared.declarator.indirections() == 0 {
+                self.aliases.insert(declared.name, declared.base);
+            }
+        }
+        true
+    }
+
+    /// False if the text does not define one.
+    fn enumeration(&mut self, mut text: Stretch<'a>) -> bool {
+        text.take("typedef");
+        let body = text
+            .take("enum")
+            .and_then(|_| text.items().find(|it| it.peek() == "{"));
         let mut next = Expr::int(0);
-        for enumerator in field(node, "body").map(children).unwrap_or_default() {
-            let name = field(enumerator, "name").map_or("", |it| self.text_of(it));
-            let given = field(enumerator, "value").map(|it| self.evaluate(it));
+        for mut enumerator in body.unwrap_or_default().inside().split(",") {
+            let name = enumerator.take_until("=").text();
+            let given = enumerator.filled().map(|it| self.evaluate(it));
             self.bind(
                 name,
                 Some(Type::Int),
@@ -115,16 +134,23 @@ impl<'a> Reader<'a> {
             let value = self.at((self.slots.len() - 1, 0)).clone();
             next = Expr::binary(BinaryOp::Add, value, Expr::int(1));
         }
+        body.is_some()
     }
 
-    fn declare(&mut self, declared: &Declared<'a>, value: Option<Node<'a>>) {
+    fn declare(&mut self, declared: &Declared<'a>) {
         let Declarator { parameters, .. } = declared.declarator;
         let is_value = declared.base == "dim3" || declared.arithmetic().is_some();
         // `dim3 grid(a, b);` has the form of a function's declaration.
-        if parameters.is_some() && (!is_value || self.depth == 0 && declared.base != "dim3") {
+        if let Some(arguments) = parameters
+            && (!is_value || self.depth == 0 && declared.base != "dim3")
+        {
+            // An object's constructor may read or write what it is given.
+            if self.depth > 0 && !arguments.inside().is_empty() {
+                self.evaluate(arguments);
+            }
             return;
         }
-        let initializer = declared.declarator.value.or(value).or(parameters);
+        let initializer = declared.declarator.value.or(parameters);
         let arguments = initializer.map(|it| self.initializer(it));
         let bytes = self.bytes(declared, arguments.as_deref());
         let value = match (arguments, declared.element()) {
@@ -174,20 +200,20 @@ impl<'a> Reader<'a> {
     }
 
     /// The arguments of `(a, b)` or `{a, b}`, or the one value after `=`.
-    fn initializer(&mut self, node: Node<'a>) -> Vec<Operand> {
-        match syntax::parse(self.text_of(node)) {
+    fn initializer(&mut self, text: Stretch<'a>) -> Vec<Operand> {
+        match syntax::parse(text.text()) {
             Ok(syntax) => match &syntax.form {
                 Form::List(items) => items.iter().map(|item| self.operand(item)).collect(),
                 _ => vec![self.operand(&syntax)],
             },
-            Err(_) => vec![self.evaluate(node)],
+            Err(_) => vec![self.evaluate(text)],
         }
     }
 
     fn array(&mut self, declared: &Declared<'a>, element: &str) -> Operand {
         let is_global = is_device_variable(declared) || declared.is("__constant__");
         let target = match declared.declarator.sizes[..] {
-            [Some(size)] if is_global => Target::Array(Rc::new(Array {
+            [size] if is_global && !size.is_empty() => Target::Array(Rc::new(Array {
                 name: declared.name.to_owned(),
                 length: self.evaluate(size).parts()[0].clone(),
                 is_const: declared.is("__constant__"),
@@ -205,11 +231,11 @@ impl<'a> Reader<'a> {
             value,
             ..
         } = &declared.declarator;
-        let is_list = value.is_some_and(|it| it.kind() == "initializer_list");
+        let is_list = value.is_some_and(|it| it.peek() == "{");
         let mut bytes = self.size_of(&format!("{}{}", declared.base, "*".repeat(*pointers)));
         for size in sizes {
-            let count = match size {
-                Some(size) => self.evaluate(*size).parts()[0].clone(),
+            let count = match size.filled() {
+                Some(size) => self.evaluate(size).parts()[0].clone(),
                 None if is_list && sizes.len() == 1 => Expr::int(values?.len().try_into().ok()?),
                 None => return None,
             };

@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use tree_sitter::Node;
-
 use super::declarations::construct_extent;
 use super::reader::{Operand, Place, Pointer, Reader, Target};
+use super::stretch::Stretch;
 use super::syntax::{self, Form, Syntax};
 use super::{ExpressionError, literal, types};
 use crate::geometry::Axis;
@@ -13,13 +12,29 @@ use crate::geometry::expr::{BinaryOp, Builtin, Expr, Type, Value};
 use crate::geometry::launch::{Mode, written_out};
 
 impl<'a> Reader<'a> {
-    pub fn evaluate(&mut self, node: Node<'a>) -> Operand {
-        let text = self.text_of(node);
-        match syntax::parse(text) {
+    pub fn evaluate(&mut self, expression: Stretch<'a>) -> Operand {
+        match syntax::parse(expression.text()) {
             Ok(syntax) => self.operand(&syntax),
             Err(_) => {
-                self.uncertain(|reader| reader.parts_of(node));
-                self.opaque(text)
+                self.uncertain(|reader| reader.salvage(expression));
+                self.opaque(expression.text())
+            }
+        }
+    }
+
+    /// Reads the assignment, the lambdas and the arguments in an expression that cannot be parsed whole.
+    fn salvage(&mut self, expression: Stretch<'a>) {
+        let mut value = expression;
+        if let Ok(target) = syntax::parse(value.take_until("=").text())
+            && !value.is_empty()
+        {
+            self.hand_over(&target);
+        }
+        for item in expression.items() {
+            match item.peek() {
+                "{" => self.run(item),
+                "(" | "[" => item.inside().split(",").for_each(|part| self.run(part)),
+                _ => {}
             }
         }
     }
@@ -182,6 +197,8 @@ impl<'a> Reader<'a> {
                 let element = self.resolve(element);
                 if !self.on_host() && types::size(&element) != types::size(&pointer.element) {
                     pointer.offset = Expr::Opaque;
+                } else if self.on_host() && element != "void" {
+                    pointer.element = element.into();
                 }
                 Operand::Pointer(pointer)
             }

@@ -3,24 +3,17 @@
 use std::mem;
 use std::sync::Arc;
 
-use tree_sitter::Node;
-
+use super::declarators::Declaration;
 use super::reader::{OpenLoop, Operand, Place, Reader, Slot};
+use super::statements::{Branch, Entry, Repetition, Statement, statements};
+use super::stretch::Stretch;
 use super::syntax::{self, Form};
-use super::tree::{children, field, lines};
 use crate::geometry::expr::{BinaryOp, Expr, Loop, MAX_LOOPS, Type, UnaryOp, Value};
 
 const MAX_DEPTH: usize = 96;
 const MAX_STATEMENTS: usize = 200_000;
 /// Among the conditions, marks code that a jump has left behind.
 const NEVER: Expr = Expr::Literal(Value::Integer(Type::Bool, 0));
-
-#[derive(Clone, Copy)]
-struct LoopParts<'a> {
-    test: Option<Node<'a>>,
-    body: Option<Node<'a>>,
-    update: Option<Node<'a>>,
-}
 
 /// A variable that a loop moves by the same amount in every round.
 struct Stride {
@@ -38,45 +31,42 @@ struct Rehearsal {
 }
 
 impl<'a> Reader<'a> {
-    pub fn run(&mut self, node: Option<Node<'a>>) {
-        let Some(node) = node else { return };
-        self.statements_read += 1;
-        if self.depth >= MAX_DEPTH || self.statements_read > MAX_STATEMENTS {
-            return;
+    pub fn run(&mut self, code: Stretch<'a>) {
+        for (text, statement) in statements(code) {
+            self.statements_read += 1;
+            if self.depth >= MAX_DEPTH || self.statements_read > MAX_STATEMENTS {
+                return;
+            }
+            self.depth += 1;
+            let outer = self.statement.replace(text.lines());
+            self.run_one(statement);
+            self.statement = outer;
+            self.depth -= 1;
         }
-        self.depth += 1;
-        let outer = self.statement.replace(lines(node));
-        self.run_by_kind(node);
-        self.statement = outer;
-        self.depth -= 1;
     }
 
-    fn run_by_kind(&mut self, node: Node<'a>) {
-        match node.kind() {
-            "declaration" | "type_definition" | "alias_declaration" | "enum_specifier" => {
-                self.declaration(node);
+    fn run_one(&mut self, statement: Statement<'a>) {
+        match statement {
+            Statement::Simple(text) if text.is_empty() || self.declaration(text) => {}
+            Statement::Simple(text) => drop(self.evaluate(text)),
+            Statement::Block(code) => self.scoped(|reader| reader.run(code)),
+            Statement::Uncertain(code) => self.uncertain(|reader| reader.run(code)),
+            Statement::If(branch) => self.scoped(|reader| reader.branch(branch)),
+            Statement::Switch(subject, cases) => {
+                self.run(subject);
+                self.run(cases);
             }
-            "compound_statement" => self.scoped(|reader| reader.parts_of(node)),
-            "if_statement" => self.scoped(|reader| reader.branch(node)),
-            "for_statement" | "while_statement" | "do_statement" | "for_range_loop" => {
-                self.scoped(|reader| reader.repeat(node));
-            }
-            "case_statement" | "catch_clause" => self.uncertain(|reader| reader.parts_of(node)),
-            "return_statement" => self.leave(node.named_child(0)),
-            "break_statement" | "continue_statement" => {
-                self.frame.has_break |= node.kind() == "break_statement";
-                self.frame.has_continue |= node.kind() == "continue_statement";
+            Statement::Loop(parts) => self.scoped(|reader| reader.repeat(parts)),
+            Statement::Return(value) => self.leave(value),
+            Statement::Break => {
+                self.frame.has_break = true;
                 self.conditions.push(NEVER);
             }
-            "goto_statement" => self.conditions.push(Expr::Opaque),
-            kind if kind.ends_with("_expression") => drop(self.evaluate(node)),
-            _ => self.parts_of(node),
-        }
-    }
-
-    pub fn parts_of(&mut self, node: Node<'a>) {
-        for part in children(node) {
-            self.run(Some(part));
+            Statement::Continue => {
+                self.frame.has_continue = true;
+                self.conditions.push(NEVER);
+            }
+            Statement::Goto => self.conditions.push(Expr::Opaque),
         }
     }
 
@@ -115,26 +105,24 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn leave(&mut self, value: Option<Node<'a>>) {
+    fn leave(&mut self, value: Option<Stretch<'a>>) {
         let value = value.map_or(Operand::Number(Expr::Opaque), |it| self.evaluate(it));
         let condition = Expr::all(&self.conditions[self.frame.first_condition..]);
         self.frame.returns.push((condition, value));
         self.conditions.push(NEVER);
     }
 
-    fn branch(&mut self, node: Node<'a>) {
-        let clause = field(node, "condition");
-        self.run(clause.and_then(|clause| field(clause, "initializer")));
-        let value = clause.and_then(|clause| field(clause, "value"));
-        let condition = match value.map(|value| self.evaluate(value)) {
-            Some(Operand::Number(condition)) => condition,
+    fn branch(&mut self, branch: Branch<'a>) {
+        self.run(branch.initializer);
+        let condition = match self.evaluate(branch.condition) {
+            Operand::Number(condition) => condition,
             _ => self.unknowable("", Type::Bool),
         };
         let opposite = condition.clone().negation();
         let before = self.slots.clone();
-        let then = self.arm(&condition, field(node, "consequence"));
+        let then = self.arm(&condition, branch.then);
         let taken = mem::replace(&mut self.slots, before);
-        let otherwise = self.arm(&opposite, field(node, "alternative"));
+        let otherwise = self.arm(&opposite, branch.otherwise);
         // A rehearsal has to see what is assigned just before a `break`.
         match (then.contains(&NEVER), otherwise.contains(&NEVER)) {
             (true, false) if !self.rehearsing => {}
@@ -145,10 +133,10 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads one arm of an `if`, and gives what it takes to get to the arm's end.
-    fn arm(&mut self, condition: &Expr, node: Option<Node<'a>>) -> Vec<Expr> {
+    fn arm(&mut self, condition: &Expr, code: Stretch<'a>) -> Vec<Expr> {
         self.conditions.push(condition.clone());
         let inner = self.conditions.len();
-        self.scoped(|reader| reader.run(node));
+        self.scoped(|reader| reader.run(code));
         let needed = self.conditions.split_off(inner);
         self.conditions.pop();
         needed
@@ -190,17 +178,15 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn repeat(&mut self, node: Node<'a>) {
-        self.run(field(node, "initializer"));
-        if node.kind() == "for_range_loop" {
-            self.bind_declared(&self.declared(node, field(node, "declarator")), None);
+    fn repeat(&mut self, parts: Repetition<'a>) {
+        match parts.entry {
+            Entry::Tested(initializer) => self.run(initializer),
+            Entry::Untested => {}
+            Entry::Range(variable) => {
+                let declaration = Declaration::of_statement(variable).unwrap_or_default();
+                self.bind_declared(&self.declared(&declaration, 0), None);
+            }
         }
-        let test = field(node, "condition");
-        let parts = LoopParts {
-            test: test.map(|test| field(test, "value").unwrap_or(test)),
-            body: field(node, "body"),
-            update: field(node, "update"),
-        };
         let jumps = (
             mem::take(&mut self.frame.has_break),
             mem::take(&mut self.frame.has_continue),
@@ -209,11 +195,11 @@ impl<'a> Reader<'a> {
             self.uncertain(|reader| drop(reader.round(parts)));
         } else {
             let rehearsal = self.rehearse(parts);
-            let test = parts.test.filter(|_| node.kind() != "do_statement");
+            let is_tested = matches!(parts.entry, Entry::Tested(_));
             let outer = self.loops.len();
             self.enclosed(|reader| {
                 reader.forget_all(&rehearsal.changed);
-                let is_counted = test.is_some_and(|test| reader.count(test, &rehearsal.strides));
+                let is_counted = is_tested && reader.count(parts.test, &rehearsal.strides);
                 if !is_counted || rehearsal.leaves_early {
                     reader.conditions.push(Expr::Opaque);
                 }
@@ -225,7 +211,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads one round, and gives the places that changed before the loop's update.
-    fn round(&mut self, parts: LoopParts<'a>) -> Vec<Place> {
+    fn round(&mut self, parts: Repetition<'a>) -> Vec<Place> {
         let before = self.slots.clone();
         self.run(parts.test);
         self.scoped(|reader| reader.run(parts.body));
@@ -234,7 +220,7 @@ impl<'a> Reader<'a> {
         changed
     }
 
-    fn rehearse(&mut self, parts: LoopParts<'a>) -> Rehearsal {
+    fn rehearse(&mut self, parts: Repetition<'a>) -> Rehearsal {
         let (before, serial) = (self.slots.clone(), self.serial);
         let (conditions, returns) = (self.conditions.len(), self.frame.returns.len());
         self.rehearsing = true;
@@ -272,7 +258,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Opens a loop whose test compares one of `strides` with a bound. False for any other loop.
-    fn count(&mut self, test: Node<'a>, strides: &[Stride]) -> bool {
+    fn count(&mut self, test: Stretch<'a>, strides: &[Stride]) -> bool {
         let Some((counter, test, bound)) = self.comparison(test, strides) else {
             return false;
         };
@@ -314,12 +300,12 @@ impl<'a> Reader<'a> {
 
     fn comparison<'s>(
         &mut self,
-        test: Node<'a>,
+        test: Stretch<'a>,
         strides: &'s [Stride],
     ) -> Option<(&'s Stride, BinaryOp, Expr)> {
         use BinaryOp::{Ge, Gt, Le, Lt};
         (!self.on_host() && self.loops.len() < MAX_LOOPS).then_some(())?;
-        let Form::Binary(op, left, right) = syntax::parse(self.text_of(test)).ok()?.form else {
+        let Form::Binary(op, left, right) = syntax::parse(test.text()).ok()?.form else {
             return None;
         };
         let mirrors = [(Lt, Gt), (Le, Ge), (Gt, Lt), (Ge, Le)];

@@ -8,7 +8,7 @@ use super::calls::Function;
 use super::declarations::Declared;
 use super::reader::{Array, Operand, Pointer, Reader, Target, unknown_extent};
 use super::syntax::{Form, Syntax};
-use super::tree::lines;
+
 use super::types;
 use crate::geometry::expr::{BinaryOp, Expr, Type};
 use crate::geometry::launch::{Access, Body, Launch, Mode, Site, written_out};
@@ -33,8 +33,8 @@ impl<'a> Reader<'a> {
         roots.sort_by_key(|it| (it.name != "main", it.is_kernel));
         let globals = self.slots.clone();
         for function in roots {
-            let may_launch = function.name == "main" || self.text_of(function.node).contains("<<<");
-            if function.was_read.get() {
+            let may_launch = function.name == "main" || function.body.has_token("<<<");
+            if function.was_read.get() || self.launches.len() == MAX_LAUNCHES {
                 continue;
             } else if function.is_kernel {
                 let shape = ["grid", "block"].map(|name| Operand::Extent(unknown_extent(name)));
@@ -95,7 +95,7 @@ impl<'a> Reader<'a> {
                 .chain(&self.statement)
                 .cloned()
                 .collect(),
-            definition: function.map(|it| lines(it.node)),
+            definition: function.map(|it| it.lines.clone()),
             grid,
             block,
             dynamic_shared: configuration

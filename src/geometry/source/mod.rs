@@ -1,19 +1,22 @@
 //! Reads the kernels and launches of a CUDA source file, without compiling it.
 //!
-//! The text is preprocessed, tree-sitter finds its statements, and a [`Reader`] steps through them
+//! The text is preprocessed and cut into statements, and a [`Reader`] steps through them
 //! from `main`, keeping expressions where a run would keep values.
 
 mod calls;
 mod declarations;
+mod declarators;
 mod expressions;
 mod flow;
 mod launches;
 mod literal;
 mod preprocess;
 mod reader;
+mod statements;
+mod stretch;
 mod syntax;
 mod tokens;
-mod tree;
+
 mod types;
 
 use reader::Reader;
@@ -52,9 +55,9 @@ impl Outline {
             return Self::default();
         }
         let text = preprocess::preprocess(text, headers);
-        let tree = tree::parse(&text);
-        let mut reader = Reader::new(&text);
-        reader.gather(tree.root_node());
+        let leaves = stretch::leaves(&text);
+        let mut reader = Reader::default();
+        reader.gather(stretch::Stretch::new(&text, &leaves));
         reader.follow_program();
         Self {
             kernels: reader.kernels(),
@@ -104,7 +107,7 @@ pub enum ExpressionError {
 /// An expression as a user types it. Any name that CUDA does not define is an unknown.
 pub fn expression(text: &str) -> Result<Expr, ExpressionError> {
     let syntax = syntax::parse(text)?;
-    let mut reader = Reader::new(text);
+    let mut reader = Reader::default();
     reader.kernel = Some(Default::default());
     let expr = reader.number(&syntax);
     reader.unfollowed.map_or(Ok(expr), Err)

@@ -4,8 +4,6 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use tree_sitter::Node;
-
 use super::calls::Function;
 use super::{ExpressionError, types};
 use crate::geometry::Axis;
@@ -125,7 +123,6 @@ pub struct Frame {
 
 #[derive(Default)]
 pub struct Reader<'a> {
-    pub text: &'a str,
     pub functions: Vec<Rc<Function<'a>>>,
     pub aliases: HashMap<&'a str, String>,
     pub slots: Vec<Slot>,
@@ -151,17 +148,6 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(text: &'a str) -> Self {
-        Self {
-            text,
-            ..Self::default()
-        }
-    }
-
-    pub fn text_of(&self, node: Node) -> &'a str {
-        self.text.get(node.byte_range()).unwrap_or_default()
-    }
-
     pub fn on_host(&self) -> bool {
         self.kernel.is_none()
     }

@@ -1,7 +1,4 @@
-//! Parses one C++ expression.
-//!
-//! tree-sitter finds the statements, but it has to guess at `(a) - b` and `a < b && c > d`, and it
-//! cannot say what is wrong with an expression that a user typed.
+//! Parses one C++ expression, or says what is wrong with it.
 
 use super::tokens::{Token, is_name, is_number, tokens};
 use super::{literal, types};

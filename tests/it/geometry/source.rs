@@ -173,6 +173,85 @@ fn the_size_of_a_variable_gives_a_length() {
 }
 
 #[test]
+fn declarations_are_told_from_expressions() {
+    let (launch, expected) = ("add<<<n, 2>>>(a, a, n);", "add<<<3, 2>>> [1000]");
+    for (top, main) in [
+        ("", "static const unsigned long long m = 1, *p = &m, n{3};"),
+        (
+            "",
+            "std::map<int, std::vector<int>> all, more; std::size_t n(3);",
+        ),
+        (
+            "",
+            "int n = 1, m = 3; n *= m; std::sort(x, y); ::f<int>(x); delete x;",
+        ),
+        (
+            "",
+            "[[maybe_unused]] alignas(8) int n = 3; float (*rows)[4] = 0;",
+        ),
+        (
+            "",
+            "struct { int n; } s; using Count = short; Count n = 65539;",
+        ),
+        ("typedef enum { two = 2, n } Small;", ""),
+        (
+            "struct Sizes { public: enum { n = 3 }; int f() const { return 1; } };",
+            "",
+        ),
+        (
+            "namespace a::b { extern \"C\" { constexpr int n = 3; } }",
+            "",
+        ),
+        (
+            "template <class T, int N = 3>\nAPI static inline T\nf(T = 0) { return N; }",
+            "int n = f<int>();",
+        ),
+        (
+            "",
+            "int n = 0; if (int m = 3; m > 2) n = m; else if (m) n = 1;",
+        ),
+        (
+            "",
+            "int n = 3; again: try { f(); } catch (...) { int n = 4; } do { g(); } while (h());",
+        ),
+        (
+            "",
+            "int n = 3; for (auto& n : all) n++; switch (x) { case 1: { int n = 5; } break; default: ; }",
+        ),
+    ] {
+        check(top, &format!("{main}\n{launch}"), expected);
+    }
+}
+
+#[test]
+fn a_line_that_is_half_typed_hides_no_other() {
+    for typed in ["fo", "int m = 1", "f(a)", "g(a, [", "if (n) {", "a[0"] {
+        let top = format!("void broken() {{\n{typed}\n}}");
+        let main = format!("{{\n{typed}\n}}\nadd<<<3, 2>>>(a, a, 6);");
+        check(&top, &main, "add<<<3, 2>>> [1000]");
+    }
+    check(
+        "",
+        "int n = 3\nadd<<<n, 2>>>(a, a, n);",
+        "add<<<3, 2>>> [1000]",
+    );
+}
+
+#[test]
+fn what_cannot_be_followed_is_not_guessed() {
+    check(
+        "",
+        "int n = 3; n = *new int{4}; add<<<n, 2>>>(a, a, 6);",
+        "add [1000] n?",
+    );
+    check(
+        "struct P { float x, y; }; __global__ void k(P *p) { p[threadIdx.x].x = 0; }",
+        "k<<<1, 7>>>((P *)a);",
+        "k<<<1, 7>>> length of p?",
+    );
+}
+
+#[test]
 fn what_the_source_does_not_give_is_named() {
     let launch = "add<<<(n + 255) / 256, 256>>>(a, a, n);";
     for source_of_n in [
@@ -276,4 +355,16 @@ fn a_file_that_is_being_typed_is_read_as_far_as_it_goes() {
         "{".repeat(3000) + &"}".repeat(3000)
     );
     assert_eq!(Outline::read(&deep).launches()[0].body.accesses.len(), 1);
+    for (opener, closer) in [
+        ("if (x) ", ""),
+        ("if (x) ; else ", ""),
+        ("case 1: { ", "}"),
+        ("f([] { ", "});"),
+        ("struct S { ", "};"),
+        ("a<", ""),
+    ] {
+        let nest = opener.repeat(3000) + &closer.repeat(3000);
+        let text = format!("{nest};\n__global__ void k() {{ {nest}; }}");
+        assert_eq!(Outline::read(&text).kernels().len(), 1, "{opener}");
+    }
 }
