@@ -42,6 +42,7 @@ impl State {
     /// Handles one event at time `now`, and returns the work that it calls for.
     pub fn update(&mut self, event: Event, now: Duration) -> Vec<Effect> {
         self.workspace.now = now;
+        self.workspace.is_busy = self.features.is_busy();
         let cx = Context::new(&mut self.workspace);
         let mut router = Router {
             features: &mut self.features,

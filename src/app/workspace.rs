@@ -84,6 +84,8 @@ pub struct Workspace {
     pub dialogs: VecDeque<Dialog>,
     /// Time since the session began, as of the event being handled.
     pub now: Duration,
+    /// Whether any feature had work under way, as of that event too.
+    pub is_busy: bool,
 }
 
 impl Workspace {
@@ -109,6 +111,7 @@ impl Workspace {
             notices: Vec::new(),
             dialogs: VecDeque::new(),
             now: Duration::ZERO,
+            is_busy: false,
         }
     }
 

@@ -82,6 +82,17 @@ fn a_run_waits_for_the_hold_and_goes_on_if_that_is_refused() {
 }
 
 #[test]
+fn a_hold_does_not_idle_during_a_sweep() {
+    let mut ide = ide();
+    ide.state.workspace.settings.run.on = On::Slurm;
+    ide.palette("Hold a GPU").keys("<f12>N=1,2\n");
+    ide.send(cluster::Event::HoldIdle).lacks("released");
+    ide.keys("<shift+f12>")
+        .send(cluster::Event::HoldIdle)
+        .shows("released");
+}
+
+#[test]
 fn inside_a_job_programs_run_here() {
     let mut ide = ide();
     let workspace = &mut ide.state.workspace;

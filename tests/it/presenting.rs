@@ -234,7 +234,7 @@ fn a_demos_pictures_are_those_of_its_captions_and_carry_no_notes() {
         .keys(&"<alt+pagedown>".repeat(3));
     instructor
         .wait_for("Whole kernel")
-        .wait_for("by block")
+        .wait_for("colour: block")
         .wait_for("wrote out[0]");
     let screen = instructor.terminal().contents();
     assert!(!screen.contains("lanes active"), "{screen}");

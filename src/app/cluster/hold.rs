@@ -93,6 +93,10 @@ impl Holder {
     }
 
     pub fn idled(&mut self, cx: &mut Context) {
+        // A sweep or a profile uses the GPU too.
+        if cx.is_busy {
+            return self.rest(cx);
+        }
         let idle = cx.settings.scheduler.hold_idle;
         self.release(
             &format!("The held GPU is released, after {idle} with no run."),

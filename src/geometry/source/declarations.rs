@@ -64,7 +64,7 @@ impl<'a> Reader<'a> {
         for item in items(code) {
             match item {
                 Item::Simple(text) if depth == 0 || text.peek() == "enum" => {
-                    drop(self.declaration(text))
+                    _ = self.declaration(text)
                 }
                 Item::Simple(_) => {}
                 Item::Definition(definition) => match Function::of(&definition) {

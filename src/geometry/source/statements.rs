@@ -115,9 +115,10 @@ fn take_heading<'a>(rest: &mut Stretch<'a>) -> Stretch<'a> {
 
 fn take_nested<'a>(rest: &mut Stretch<'a>, depth: usize) -> Stretch<'a> {
     let whole = *rest;
-    match depth < MAX_NESTING {
-        true => drop(take(rest, depth + 1)),
-        false => drop(take_simple(rest)),
+    if depth < MAX_NESTING {
+        take(rest, depth + 1);
+    } else {
+        take_simple(rest);
     }
     whole.before(*rest)
 }
