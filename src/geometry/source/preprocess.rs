@@ -52,7 +52,9 @@ struct Preprocessor<'a> {
     active: Vec<Rc<str>>,
     fuel: usize,
     constants: String,
-    output: Vec<Word>,
+    output: String,
+    /// The line on which the output ends.
+    line: usize,
 }
 
 pub fn preprocess(text: &str, headers: Headers) -> String {
@@ -64,36 +66,29 @@ pub fn preprocess(text: &str, headers: Headers) -> String {
         active: Vec::new(),
         fuel: MAX_EXPANDED,
         constants: String::new(),
-        output: Vec::new(),
+        output: String::new(),
+        line: 0,
     };
     preprocessor.file(PREDEFINED, Some(0));
     preprocessor.file(text, None);
-    let (mut text, mut line) = (preprocessor.constants, 0);
-    for word in preprocessor.output {
-        text.extend(std::iter::repeat_n('\n', word.line.saturating_sub(line)));
-        line = line.max(word.line);
-        text.extend(word.spaced.then_some(' '));
-        // A string literal can span lines, and what it says does not matter here.
-        text.push_str(if word.text.contains('\n') {
-            "\"\""
-        } else {
-            &word.text
-        });
-    }
-    text
+    preprocessor.constants + &preprocessor.output
 }
 
 impl Preprocessor<'_> {
     fn file(&mut self, text: &str, on_line: Option<usize>) {
-        let all: Vec<Token> = tokens(text.trim_start_matches('\u{feff}')).collect();
-        let (mut branches, mut code) = (Vec::new(), Vec::new());
-        for line in all.split(|token| token.text == "\n") {
+        let mut all = tokens(text.trim_start_matches('\u{feff}')).peekable();
+        let (mut branches, mut code, mut parentheses) = (Vec::new(), Vec::new(), 0usize);
+        while all.peek().is_some() {
+            let line: Vec<Token> = all
+                .by_ref()
+                .take_while(|token| token.text != "\n")
+                .collect();
             let words = line.iter().enumerate().map(|(place, token)| Word {
                 text: token.text.into(),
                 line: on_line.unwrap_or(token.line),
                 spaced: token.spaced || place == 0,
             });
-            if let [hash, directive, ..] = line
+            if let [hash, directive, ..] = line[..]
                 && hash.text == "#"
             {
                 self.flush(&mut code);
@@ -101,14 +96,32 @@ impl Preprocessor<'_> {
                 self.directive(directive.text, &rest, &mut branches);
             } else if is_live(&branches) {
                 code.extend(words);
+                let count = |text| line.iter().filter(|token| token.text == text).count();
+                parentheses = (parentheses + count("(")).saturating_sub(count(")"));
+                // No macro's call is open here, so a large file need not be held as words.
+                if parentheses == 0 && line.last().is_some_and(|token| token.text == ";") {
+                    self.flush(&mut code);
+                }
             }
         }
         self.flush(&mut code);
     }
 
     fn flush(&mut self, code: &mut Vec<Word>) {
-        let expanded = self.expand(&std::mem::take(code), Constants::Keep);
-        self.output.extend(expanded);
+        for word in self.expand(&std::mem::take(code), Constants::Keep) {
+            self.output.extend(std::iter::repeat_n(
+                '\n',
+                word.line.saturating_sub(self.line),
+            ));
+            self.line = self.line.max(word.line);
+            self.output.extend(word.spaced.then_some(' '));
+            // A string literal can span lines, and what it says does not matter here.
+            self.output.push_str(if word.text.contains('\n') {
+                "\"\""
+            } else {
+                &word.text
+            });
+        }
     }
 
     fn directive(&mut self, directive: &str, rest: &[Word], branches: &mut Vec<Branch>) {
