@@ -76,7 +76,7 @@ def ide(folder, *arguments):
         term.close()
 
 
-def shown(term, text, rows=range(editors.ROWS), limit=900):
+def shown(term, text, rows=range(editors.ROWS), limit=300):
     """When `text` came on screen. Output may never pause, so it is read in slices."""
     def is_shown():
         return any(text in term.row(y) for y in rows)
@@ -109,10 +109,17 @@ def report(name, value, unit):
     print(f"{name:58}{value:10.3f} {unit}", flush=True)
 
 
+def program(lines, main):
+    """Past the first 20 kernels all are templates, which nvcc parses but never compiles: 3,800 real ones take minutes."""
+    text = editors.make_cu(lines)
+    head, mark, rest = text.partition("// kernel 20:")
+    return head + mark + re.sub(r"^(__global__|void)", r"template <int = 0> \1", rest, flags=re.M) + main
+
+
 def load():
     """Echo while the machine works, against that of a Neovim with nothing running."""
     for lines in SIZES:
-        with home({"a.cu": editors.make_cu(lines) + FLOOD.replace("LINES", "1L << 40")}) as folder:
+        with home({"a.cu": program(lines, FLOOD.replace("LINES", "1L << 40"))}) as folder:
             with contextlib.closing(Term(["nvim", "a.cu"], environment(folder), folder)) as term:
                 shown(term, "TOP_MARK")
                 term.keys(["i"], quiet=1)
@@ -136,8 +143,8 @@ def load():
 
 def builds():
     """Waits, against a plain nvcc build of the same file. They are taken in turn, so that load affects them alike."""
-    for lines, rounds in zip(SIZES, (5, 1)):
-        with home({"a.cu": editors.make_cu(lines) + COUNTED}, settings="") as folder, ide(folder, "a.cu") as term:
+    for lines, rounds in zip(SIZES, (5, 3)):
+        with home({"a.cu": program(lines, COUNTED)}, settings="") as folder, ide(folder, "a.cu") as term:
             shown(term, "TOP_MARK")
             plain, waits = [], {"errors on screen": [], "F5, built ahead": [], "F5, unchanged": []}
             for n in range(1, 2 * rounds, 2):
