@@ -5,13 +5,12 @@ use std::fs::{File, FileTimes};
 use std::io::{self, Read};
 use std::net::Shutdown;
 use std::os::fd::OwnedFd;
+use std::os::fd::{FromRawFd, RawFd};
 use std::os::unix::fs::FileExt;
 use std::os::unix::net::UnixStream;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock};
 use std::time::UNIX_EPOCH;
-
-use nix::sys::memfd::{MFdFlags, memfd_create};
 
 use super::{Host, Worker};
 use crate::app::trace::{Effect, Event, Export, Fed, Format, Order, Outcome, Recorded, Study};
@@ -159,7 +158,13 @@ impl Job {
 
 /// A file in memory. Any read of it, even at its end, moves its access time from the epoch.
 fn unread_file(text: &str) -> io::Result<File> {
-    let file = File::from(memfd_create("input", MFdFlags::MFD_CLOEXEC)?);
+    // SAFETY: the name ends in NUL, and nothing else owns the new descriptor.
+    let file = unsafe {
+        // glibc 2.17 has no wrapper for this call.
+        let descriptor =
+            libc::syscall(libc::SYS_memfd_create, c"input".as_ptr(), libc::MFD_CLOEXEC);
+        File::from_raw_fd(nix::errno::Errno::result(descriptor)? as RawFd)
+    };
     file.write_all_at(text.as_bytes(), 0)?;
     file.set_times(FileTimes::new().set_accessed(UNIX_EPOCH))?;
     Ok(file)
