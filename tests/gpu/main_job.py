@@ -86,7 +86,7 @@ def main():
 
     with tempfile.TemporaryDirectory() as home:
         os.chdir(home)
-        os.environ.update(HOME=home, LANG="C.UTF-8", COLORTERM="truecolor")
+        os.environ.update(HOME=home, LANG="C.UTF-8")
         run(WARPDECK, "new", "matmul")
         tmux("new-session", "-d", "-x", "120", "-y", "40", WARPDECK, "matmul.cu", ";", "set", "status", "off")
         try:

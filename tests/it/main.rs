@@ -29,6 +29,7 @@ mod output;
 mod presenting;
 mod problems;
 mod projects;
+mod readme;
 mod samples;
 mod screen;
 mod servers_classroom;
