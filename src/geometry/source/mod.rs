@@ -107,8 +107,10 @@ pub enum ExpressionError {
 /// An expression as a user types it. Any name that CUDA does not define is an unknown.
 pub fn expression(text: &str) -> Result<Expr, ExpressionError> {
     let syntax = syntax::parse(text)?;
-    let mut reader = Reader::default();
-    reader.kernel = Some(Default::default());
+    let mut reader = Reader {
+        kernel: Some(Default::default()),
+        ..Reader::default()
+    };
     let expr = reader.number(&syntax);
     reader.unfollowed.map_or(Ok(expr), Err)
 }
