@@ -128,12 +128,11 @@ fn has_name_next(mut rest: Stretch) -> bool {
 }
 
 fn skip_attribute(rest: &mut Stretch) -> bool {
-    let is_named = ATTRIBUTES.contains(&rest.peek()) && rest.peek_second() == "(";
-    let is_attribute = is_named || rest.peek() == "[" && rest.text().starts_with("[[");
-    for _ in 0..usize::from(is_attribute) + usize::from(is_named) {
+    if ATTRIBUTES.contains(&rest.peek()) && rest.peek_second() == "(" {
         rest.take_item();
+        return rest.take("(").is_some();
     }
-    is_attribute
+    rest.text().starts_with("[[") && rest.take("[").is_some()
 }
 
 /// Takes `a::b<c>::d`, and gives its last name.

@@ -64,8 +64,7 @@ fn take<'a>(rest: &mut Stretch<'a>, depth: usize) -> Statement<'a> {
         "if" => {
             rest.take("constexpr");
             let mut heading = take_heading(rest);
-            let has_initializer = heading.items().any(|item| item.peek() == ";");
-            let initializer = has_initializer.then(|| heading.take_until(";"));
+            let initializer = heading.has_item(";").then(|| heading.take_until(";"));
             let then = take_nested(rest, depth);
             let otherwise = rest.take("else").map(|_| take_nested(rest, depth));
             Statement::If(Branch {
@@ -140,7 +139,7 @@ fn take_loop<'a>(keyword: &str, rest: &mut Stretch<'a>, depth: usize) -> Repetit
     let (mut heading, body) = (take_heading(rest), take_nested(rest, depth));
     let (entry, test, update) = match keyword {
         "while" => (Entry::Tested(none), heading, none),
-        _ if heading.items().any(|item| item.peek() == ";") => (
+        _ if heading.has_item(";") => (
             Entry::Tested(heading.take_until(";")),
             heading.take_until(";"),
             heading,
@@ -173,16 +172,15 @@ fn take_simple<'a>(rest: &mut Stretch<'a>) -> Stretch<'a> {
 fn may_end_statement(item: Stretch) -> bool {
     match item.peek() {
         // A cast leads on to its operand.
-        "(" => {
-            !item
-                .inside()
-                .items()
-                .all(|it| awaits_name(it.peek()) || it.peek() == "*")
-                || item.inside().is_empty()
-        }
+        "(" => !is_cast(item.inside()),
         "[" | "{" | "++" | "--" => true,
         word => is_number(word) || is_name(word) && !awaits_name(word),
     }
+}
+
+fn is_cast(inside: Stretch) -> bool {
+    let is_of_type = |item: Stretch| awaits_name(item.peek()) || item.peek() == "*";
+    !inside.is_empty() && inside.items().all(is_of_type)
 }
 
 pub struct Definition<'a> {

@@ -20,8 +20,8 @@ pub fn leaves(text: &str) -> Vec<Leaf<'_>> {
     let (mut leaves, mut open) = (Vec::<Leaf>::new(), Vec::<usize>::new());
     for token in tokens(text).filter(|token| token.text != "\n") {
         let here = leaves.len();
-        let back = |count| here.checked_sub(count).map_or("", |at| leaves[at].text);
-        match (back(1), token.text) {
+        let previous = leaves.last().map_or("", |leaf| leaf.text);
+        match (previous, token.text) {
             // A namespace's braces stay unpaired, so what it holds is read as if it were outside.
             (_, "{") if open.is_empty() && opens_namespace(&leaves) => {}
             (_, "(" | "[" | "{") => open.push(here),
@@ -111,6 +111,11 @@ impl<'a> Stretch<'a> {
         self.peek()
     }
 
+    /// Outside any group.
+    pub fn has_item(self, text: &str) -> bool {
+        self.items().any(|item| item.peek() == text)
+    }
+
     pub fn has_token(self, text: &str) -> bool {
         self.leaves.iter().any(|leaf| leaf.text == text)
     }
@@ -137,7 +142,7 @@ impl<'a> Stretch<'a> {
 
     /// The parts between separators, leaving out those in groups and among a template's arguments.
     pub fn split(mut self, separator: &'a str) -> impl Iterator<Item = Self> {
-        std::iter::from_fn(move || Some(self.filled()?).map(|_| self.take_until(separator)))
+        std::iter::from_fn(move || self.filled().map(|_| self.take_until(separator)))
     }
 
     pub fn take_item(&mut self) -> Self {

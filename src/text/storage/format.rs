@@ -7,6 +7,8 @@ use encoding_rs::{DecoderResult, UTF_8, UTF_16BE, UTF_16LE};
 
 pub use encoding_rs::Encoding;
 
+use crate::words::line_number;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Format {
     pub encoding: &'static Encoding,
@@ -85,7 +87,7 @@ impl Format {
         };
         Flaw::Invalid {
             byte: bytes.get(read - back).copied().unwrap_or_default(),
-            line: before.matches('\n').count() + 1,
+            line: line_number(&before, before.len()),
             encoding: self.encoding.name(),
         }
     }

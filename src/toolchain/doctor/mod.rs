@@ -14,6 +14,7 @@ use crate::gpu;
 use crate::launcher::RunSettings;
 use crate::launcher::modules::ModuleSettings;
 use crate::launcher::scheduler::SchedulerSettings;
+use crate::words::counted;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -122,8 +123,7 @@ pub fn examine(mut subject: Subject, cancel: &Cancel, report: &mut dyn FnMut(Che
 pub fn summary(checks: &[Check]) -> String {
     let count = |health, noun| match checks.iter().filter(|check| check.health == health).count() {
         0 => None,
-        1 => Some(format!("1 {noun}")),
-        count => Some(format!("{count} {noun}s")),
+        count => Some(counted(count, noun)),
     };
     let counts = [
         count(Health::Failure, "failure"),
