@@ -3,21 +3,24 @@
 //! `docs/architecture.md` is the map, and gives the order in which modules may import each other.
 
 pub mod app;
+pub mod clangd;
 pub mod cli;
+pub mod compile;
 pub mod demo;
+pub mod doctor;
 pub mod emulator;
 pub mod folders;
 pub mod geometry;
 pub mod gpu;
-pub mod launcher;
+pub mod host;
 pub mod lessons;
 pub mod locks;
+pub mod run;
 pub mod runtime;
 pub mod samples;
 pub mod session;
 pub mod settings;
 pub mod text;
 pub mod theme;
-pub mod toolchain;
 pub mod ui;
 pub mod words;

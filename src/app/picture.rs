@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::Notice;
-use crate::emulator::Scrutiny;
+use crate::emulator::CheckLevel;
 use crate::emulator::trace::Launch;
 use crate::geometry::ThreadId;
 
@@ -37,8 +37,8 @@ pub struct Request {
     pub program: Program,
     /// None for those that the user gave.
     pub arguments: Option<Vec<String>>,
-    pub scrutiny: Scrutiny,
-    pub aim: Aim,
+    pub check_level: CheckLevel,
+    pub aim: PictureFocus,
     /// Stands over the picture.
     pub caption: Option<Notice>,
 }
@@ -48,8 +48,8 @@ impl Default for Request {
         Self {
             program: Program::OnScreen,
             arguments: None,
-            scrutiny: Scrutiny::Run,
-            aim: Aim::default(),
+            check_level: CheckLevel::Basic,
+            aim: PictureFocus::default(),
             caption: None,
         }
     }
@@ -66,7 +66,7 @@ pub enum Program {
 
 /// What to select. Whatever is None stays as it is.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Aim {
+pub struct PictureFocus {
     /// If none is given, an element, or a thread at a line, opens the view that suits it.
     pub view: Option<View>,
     pub launch: Option<Which>,

@@ -3,36 +3,36 @@
 use std::path::{Path, PathBuf};
 
 use super::{Buffer, Holding, Pane, PaneInput, Workspace};
-use crate::emulator::Scrutiny;
+use crate::compile::is_source;
+use crate::emulator::CheckLevel;
 use crate::gpu::Unavailable;
-use crate::launcher::scheduler::Manner;
+use crate::host::scheduler::JobMode;
+use crate::run::execution::{Place, RunRequest};
+use crate::run::instrument::Instrument;
 use crate::text::{Language, Snapshot};
-use crate::toolchain::execution::{Place, RunRequest};
-use crate::toolchain::instrument::Instrument;
-use crate::toolchain::is_source;
 
 impl Workspace {
     /// The GPU that the settings lead to, here or in a job. `None` until the driver has answered.
     pub fn gpu_place(&self) -> Option<Result<Place, Unavailable>> {
-        if let Some(booking) = self.booking(self.job_manner()) {
-            return Some(Ok(Place::Job(booking)));
+        if let Some(job_request) = self.job_request(self.job_mode()) {
+            return Some(Ok(Place::Job(job_request)));
         }
         let gpus = self.gpus.as_ref()?.as_ref().map_err(Clone::clone);
         Some(gpus.and_then(|gpus| gpus.in_use().map(|_| Place::gpu_of(Some(gpus)))))
     }
 
     /// In the held allocation, if there is one.
-    pub fn job_manner(&self) -> Manner {
+    pub fn job_mode(&self) -> JobMode {
         match &self.holding {
             Holding::Granted(held) if Some(held.scheduler) == self.scheduler() => {
-                Manner::Within(held.clone().into())
+                JobMode::Within(held.clone().into())
             }
-            _ => Manner::Interactive,
+            _ => JobMode::Interactive,
         }
     }
 
     pub fn cpu_place(&self) -> Place {
-        Place::Cpu(self.settings.emulator.clone(), Scrutiny::Run)
+        Place::Cpu(self.settings.emulator.clone(), CheckLevel::Basic)
     }
 
     /// The sources and headers that are open, the most recently used first. The first is built.

@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::Pane;
 use super::layout::Layout;
 use super::scrollback::Excerpt;
+use crate::compile::Severity;
 use crate::text::Position;
 use crate::theme::{Look, Role};
-use crate::toolchain::Severity;
 
 /// A larger file is not shared.
 pub const LARGEST_CODE: usize = 256 << 10;

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-use crate::app::{Mouse, PaneInput};
-use crate::launcher::transcript::{Line, Pen, Transcript};
+use super::{Mouse, PaneInput};
+use crate::host::transcript::{Line, Pen, Transcript};
 use crate::theme::Role;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,8 +1,8 @@
 //! How a problem's severity shows, in a list and at its line.
 
+use crate::compile::Severity;
 use crate::text::AnnotationKind;
 use crate::theme::Role;
-use crate::toolchain::Severity;
 
 /// The sign and the colour of a severity.
 pub fn appearance(severity: Severity) -> (&'static str, Role) {

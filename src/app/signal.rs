@@ -4,14 +4,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{BufferId, Command, Event, Key};
+use crate::compile::{Build, Component, Diagnostic, KernelUsage, Target};
 use crate::geometry::Shape;
 use crate::lessons::KnownLaunch;
+use crate::run::launches::{Recording, Unrecorded};
+use crate::run::profile::Choice;
 use crate::settings::Change;
 use crate::text::{Completion, Position};
-use crate::toolchain::Component;
-use crate::toolchain::launches::{Recording, Unrecorded};
-use crate::toolchain::profile::Choice;
-use crate::toolchain::{Build, Diagnostic, KernelUsage, Target};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Location {
@@ -135,7 +134,7 @@ pub enum Signal {
     /// Runs a program in the emulator, and shows a picture of it.
     TraceWanted(super::picture::Request),
     /// Shows a part of the trace that is there. It runs nothing.
-    PictureWanted(super::picture::Aim),
+    PictureWanted(super::picture::PictureFocus),
 
     // Running.
     /// The program's arguments, as the user typed them.

@@ -9,10 +9,10 @@ use super::commands::Keymap;
 use super::dialog::Dialog;
 use super::layout::Layout;
 use crate::gpu;
-use crate::launcher::scheduler::{Allocation, Booking, Manner, Scheduler, Standing};
+use crate::host::Environment;
+use crate::host::scheduler::{Allocation, JobMode, JobRequest, QueueState, Scheduler};
 use crate::settings::Settings;
 use crate::theme::{ColourDepth, Role, Theme};
-use crate::toolchain::Environment;
 
 const MOST_NOTICES: usize = 3;
 
@@ -43,7 +43,7 @@ pub enum Tools {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Holding {
     Nothing,
-    Waiting(Standing),
+    Waiting(QueueState),
     Granted(Allocation),
 }
 
@@ -128,11 +128,11 @@ impl Workspace {
         self.settings.run.on(&self.login.environment).scheduler()
     }
 
-    pub fn booking(&self, manner: Manner) -> Option<Booking> {
-        Some(Booking {
+    pub fn job_request(&self, mode: JobMode) -> Option<JobRequest> {
+        Some(JobRequest {
             scheduler: self.scheduler()?,
             settings: self.settings.scheduler.clone(),
-            manner,
+            mode,
         })
     }
 

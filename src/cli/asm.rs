@@ -4,10 +4,10 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use super::program::{Program, print_diagnostics};
+use crate::compile::assembly::{self, Language, Row, USUAL_SM};
+use crate::compile::{Arch, KernelUsage, Target};
 use crate::emulator::findings::demangle;
 use crate::text::storage;
-use crate::toolchain::assembly::{self, Language, Row, USUAL_SM};
-use crate::toolchain::{Arch, KernelUsage, Target};
 use crate::words::without_controls;
 
 #[derive(clap::Args)]

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 
 use super::program::{Program, print_diagnostics};
-use crate::toolchain::{Arch, Error, Outcome, Target};
+use crate::compile::{Arch, Error, Outcome, Target};
 use crate::words::without_controls;
 
 #[derive(clap::Args)]

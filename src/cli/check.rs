@@ -5,12 +5,12 @@ use std::process::{ExitCode, ExitStatus};
 
 use super::emulate::print_report;
 use super::execute::{Invocation, Printing};
-use crate::emulator::{Finding, FindingKind, Scrutiny};
-use crate::launcher::On;
-use crate::launcher::scheduler::Manner;
-use crate::toolchain::execution::Place;
-use crate::toolchain::instrument::Instrument;
-use crate::toolchain::sanitizer;
+use crate::emulator::{CheckLevel, Finding, FindingKind};
+use crate::host::On;
+use crate::host::scheduler::JobMode;
+use crate::run::execution::Place;
+use crate::run::instrument::Instrument;
+use crate::run::sanitizer;
 use crate::words::counted;
 
 #[derive(clap::Args)]
@@ -27,9 +27,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (invocation, program) = (&args.invocation, &args.invocation.program);
     let settings = program.settings();
     let place = match invocation.on {
-        On::Auto | On::Cpu => Place::Cpu(settings.emulator.clone(), Scrutiny::Check),
+        On::Auto | On::Cpu => Place::Cpu(settings.emulator.clone(), CheckLevel::Full),
         On::Gpu | On::Slurm | On::Sge => {
-            let place = invocation.place(Manner::Interactive)?;
+            let place = invocation.place(JobMode::Interactive)?;
             program.with_tools(|builder, _| sanitizer::find(builder))?;
             place
         }

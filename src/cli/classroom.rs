@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use super::open;
 use crate::app::Intent;
 use crate::demo;
-use crate::session::classroom::Seat;
+use crate::session::classroom::ClassConnection;
 
 #[derive(clap::Args)]
 pub struct WatchArgs {
@@ -23,7 +23,7 @@ pub struct DemoArgs {
 
 pub fn watch(args: WatchArgs) -> anyhow::Result<ExitCode> {
     // A refusal is plainer here than behind a whole screen.
-    Seat::take(&args.user)?.next_part()?;
+    ClassConnection::take(&args.user)?.next_part()?;
     open::with_intent(Intent::Watch(args.user))
 }
 

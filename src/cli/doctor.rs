@@ -4,10 +4,10 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use super::interrupts;
+use crate::doctor::{self, Check, Health};
 use crate::folders::Folders;
+use crate::host::Environment;
 use crate::settings::Trust;
-use crate::toolchain::Environment;
-use crate::toolchain::doctor::{self, Check, Health};
 use crate::words::without_controls;
 
 #[derive(clap::Args)]

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use super::program::print_diagnostics;
 use crate::emulator::{Report, cudart};
-use crate::toolchain::execution;
+use crate::run::execution;
 
 #[derive(clap::Args)]
 pub struct Args {

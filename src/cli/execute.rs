@@ -8,17 +8,15 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 
-use super::foreground;
-use super::interrupts;
 use super::program::Program;
-use super::say;
-use crate::emulator::{EMULATION_NOTICE, Scrutiny};
+use super::{foreground, interrupts, say};
+use crate::emulator::{CheckLevel, EMULATION_NOTICE};
 use crate::folders::Folders;
 use crate::gpu;
-use crate::launcher::scheduler::{Booking, Manner, Streams, gpu_advice, held_job};
-use crate::launcher::{Environment, Exit, On};
-use crate::toolchain::execution::{Ended, Execution, Place, RunRequest};
-use crate::toolchain::instrument::{Instrument, Observed};
+use crate::host::scheduler::{JobMode, JobRequest, Streams, gpu_advice, held_job};
+use crate::host::{Environment, Exit, On};
+use crate::run::execution::{Ended, Execution, Place, RunRequest};
+use crate::run::instrument::{Instrument, Observed};
 
 const LOOK_EVERY: Duration = Duration::from_secs(3);
 
@@ -48,7 +46,7 @@ pub enum Printing {
 
 impl Invocation {
     /// What `--on` and the settings ask for. Falling back on the CPU is said on stderr.
-    pub fn place(&self, manner: Manner) -> anyhow::Result<Place> {
+    pub fn place(&self, mode: JobMode) -> anyhow::Result<Place> {
         let settings = self.program.settings();
         let on = match self.on {
             On::Auto => settings.run.on(&Environment::current()),
@@ -64,17 +62,17 @@ impl Invocation {
                 ));
             }
             let settings = settings.scheduler.clone();
-            return Ok(Place::Job(Booking {
+            return Ok(Place::Job(JobRequest {
                 scheduler,
                 settings,
-                manner,
+                mode,
             }));
         }
         anyhow::ensure!(
-            manner != Manner::Batch,
+            mode != JobMode::Batch,
             "--batch needs --on slurm or --on sge"
         );
-        let cpu = Place::Cpu(settings.emulator.clone(), Scrutiny::Run);
+        let cpu = Place::Cpu(settings.emulator.clone(), CheckLevel::Basic);
         if on == On::Cpu {
             return Ok(cpu);
         }
@@ -148,7 +146,8 @@ impl Invocation {
         instrument: Instrument,
         printing: Printing,
     ) -> anyhow::Result<Option<(ExitStatus, Observed)>> {
-        let is_batch = matches!(&place, Place::Job(booking) if booking.manner == Manner::Batch);
+        let is_batch =
+            matches!(&place, Place::Job(job_request) if job_request.mode == JobMode::Batch);
         let Some(request) = self.built(place)? else {
             return Ok(None);
         };

@@ -11,8 +11,8 @@ use nix::sys::termios::{SetArg, tcgetattr, tcsetattr};
 use nix::unistd::Pid;
 
 use super::{interrupts, say};
-use crate::launcher::{TimeLimit, deadline};
-use crate::toolchain::execution::{Execution, start_clock};
+use crate::host::{TimeLimit, deadline};
+use crate::run::execution::{Execution, start_clock};
 
 #[derive(Clone)]
 struct Child {

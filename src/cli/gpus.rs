@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 
 use crate::gpu::probe::{self, Question};
 use crate::gpu::{self, Detail, Gpu, Process, Snapshot, Source, Unavailable, figure};
-use crate::launcher::Environment;
-use crate::launcher::scheduler::gpu_advice;
+use crate::host::Environment;
+use crate::host::scheduler::gpu_advice;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -12,11 +12,11 @@ use crate::geometry::expr::{Answer, Answers};
 use crate::geometry::ownership::Effort;
 use crate::geometry::playground::{Indexing, Playground};
 use crate::geometry::{Capability, Dim3, Limits, Resources, Shape, ThreadId, source};
+use crate::host::Environment;
 use crate::session::screen::printed;
 use crate::session::terminal::Terminal;
 use crate::settings::{self, Trust};
 use crate::theme::{self, ColourDepth};
-use crate::toolchain::Environment;
 use crate::ui::Canvas;
 use crate::ui::grid::View;
 

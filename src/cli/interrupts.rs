@@ -5,8 +5,8 @@ use std::sync::{Mutex, Once};
 use nix::sys::signal::Signal;
 use tokio::signal::unix::{SignalKind, signal};
 
+use crate::host::Cancel;
 use crate::locks::lock;
-use crate::toolchain::Cancel;
 
 type Handler = Box<dyn Fn(Signal) + Send>;
 

@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 
 use super::emulate::print_report;
 use crate::folders::Folders;
-use crate::launcher::scheduler::batch::{self, BatchJob, State};
-use crate::launcher::{Environment, Exit};
-use crate::toolchain::launches;
+use crate::host::scheduler::batch::{self, BatchJob, State};
+use crate::host::{Environment, Exit};
+use crate::run::launches;
 use crate::words::without_controls;
 
 #[derive(clap::Args)]
@@ -52,7 +52,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             let job = find(name.as_deref())?;
             io::copy(&mut std::fs::File::open(job.output())?, &mut io::stdout())?;
             if let Some(silence) = job.silence() {
-                super::say(format!("{}. {silence}", job.standing()));
+                super::say(format!("{}. {silence}", job.state()));
             }
             print_findings(job)?;
         }
@@ -75,7 +75,7 @@ fn list(jobs: &[BatchJob]) -> io::Result<()> {
             job.name,
             job.age_text(),
             job.command,
-            job.standing()
+            job.state()
         );
         writeln!(io::stdout(), "{}", without_controls(&row))?;
     }

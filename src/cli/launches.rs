@@ -10,10 +10,10 @@ use super::emulate::print_report;
 use super::execute::{Invocation, Printing};
 use super::profile::{counts, print_sheet};
 use crate::emulator::Report;
-use crate::launcher::scheduler::Manner;
-use crate::toolchain::execution::Place;
-use crate::toolchain::instrument::Instrument;
-use crate::toolchain::launches::{self, Depth, Recording, units};
+use crate::host::scheduler::JobMode;
+use crate::run::execution::Place;
+use crate::run::instrument::Instrument;
+use crate::run::launches::{self, Depth, Recording, units};
 use crate::ui;
 
 #[derive(clap::Args)]
@@ -34,7 +34,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         json,
         rows,
     } = args;
-    let place = invocation.place(Manner::Interactive)?;
+    let place = invocation.place(JobMode::Interactive)?;
     if let Place::Cpu(..) = place {
         let counts = counts(&invocation)?;
         match json {

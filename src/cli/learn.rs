@@ -14,13 +14,13 @@ use super::program::print_diagnostics;
 use super::setup::{self, Consent};
 use super::{interrupts, open};
 use crate::app::Intent;
+use crate::compile::{Builder, Error, Overlays};
 use crate::folders::Folders;
-use crate::launcher::modules;
+use crate::host::{Cancel, Environment, modules};
 use crate::lessons::{
     Checker, Pack, Progress, ProgressFile, Solution, Submission, Submissions, Verdict, fresh_seed,
 };
 use crate::settings::{self, Trust};
-use crate::toolchain::{Builder, Cancel, Environment, Error, Overlays};
 use crate::words::without_controls;
 
 #[derive(clap::Args)]

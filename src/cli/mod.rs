@@ -92,9 +92,9 @@ enum Subcommand {
     Learn(learn::Args),
     #[command(name = SESSION_SUBCOMMAND, hide = true)]
     Session,
-    #[command(name = crate::launcher::scheduler::REPORTER_SUBCOMMAND, hide = true)]
+    #[command(name = crate::host::scheduler::REPORTER_SUBCOMMAND, hide = true)]
     ReportGpus(node::ReportArgs),
-    #[command(name = crate::launcher::scheduler::relay::SUBCOMMAND, hide = true)]
+    #[command(name = crate::host::scheduler::relay::SUBCOMMAND, hide = true)]
     Relay(node::RelayArgs),
 }
 

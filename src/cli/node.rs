@@ -11,7 +11,7 @@ use nix::sys::termios::{SetArg, cfmakeraw, tcgetattr, tcsetattr};
 
 use super::interrupts;
 use crate::gpu::{Detail, Driver};
-use crate::launcher::scheduler::relay;
+use crate::host::scheduler::relay;
 
 const REPORT_EVERY: Duration = Duration::from_secs(1);
 const PATIENCE: Duration = Duration::from_secs(8);

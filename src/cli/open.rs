@@ -11,7 +11,7 @@ use anyhow::{Context, bail};
 use crate::app::Intent;
 use crate::folders::Folders;
 use crate::session::client;
-use crate::session::protocol::{Farewell, Opening};
+use crate::session::protocol::{DetachReason, Opening};
 use crate::session::registry::{self, Reach, Session};
 
 #[derive(Default, clap::Args)]
@@ -69,13 +69,13 @@ pub(super) fn show(
 ) -> anyhow::Result<ExitCode> {
     const DRAFTS: &str = "Unsaved text is kept as a draft, and comes back when you open the file";
     let message = match client::attach(session, opening, intent)? {
-        Some(Farewell::Quit) => return Ok(ExitCode::SUCCESS),
-        Some(Farewell::Detached) => "detached. `warpdeck attach` rejoins.".to_owned(),
-        Some(Farewell::Replaced) => {
+        Some(DetachReason::Quit) => return Ok(ExitCode::SUCCESS),
+        Some(DetachReason::Detached) => "detached. `warpdeck attach` rejoins.".to_owned(),
+        Some(DetachReason::Replaced) => {
             "the session moved to another terminal. `warpdeck attach` takes it back.".to_owned()
         }
-        Some(Farewell::Ended) => format!("the session was ended. {DRAFTS}."),
-        Some(Farewell::Crashed(why)) => bail!("a bug ended the session: {why}. {DRAFTS}"),
+        Some(DetachReason::Ended) => format!("the session was ended. {DRAFTS}."),
+        Some(DetachReason::Crashed(why)) => bail!("a bug ended the session: {why}. {DRAFTS}"),
         None => bail!("the session was killed. {DRAFTS}"),
     };
     let _ = writeln!(io::stderr(), "warpdeck: {message}");

@@ -10,12 +10,12 @@ use serde_json::{Value, json};
 use super::emulate::print_report;
 use super::execute::Invocation;
 use super::{interrupts, say};
-use crate::emulator::Scrutiny;
+use crate::emulator::CheckLevel;
 use crate::folders::Folders;
-use crate::launcher::Exit;
-use crate::launcher::scheduler::Manner;
-use crate::toolchain::execution::Place;
-use crate::toolchain::profile::{self, Choice, Compared, Counts, NoCounters};
+use crate::host::Exit;
+use crate::host::scheduler::JobMode;
+use crate::run::execution::Place;
+use crate::run::profile::{self, Choice, Compared, Counts, NoCounters};
 use crate::ui::{self, Sheet};
 use crate::words::without_controls;
 
@@ -44,7 +44,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         launch,
         json,
     } = &args;
-    let place = invocation.place(Manner::Interactive)?;
+    let place = invocation.place(JobMode::Interactive)?;
     let mut document = json!({"profiles": [], "no_counters": "there is no GPU", "timings": null});
     let mut on_gpu = None;
     if !matches!(place, Place::Cpu(..)) {
@@ -133,7 +133,7 @@ fn print_timings(
 /// Builds the program for the emulator, and counts its memory traffic there.
 pub fn counts(invocation: &Invocation) -> anyhow::Result<Counts> {
     let settings = &invocation.program.settings().emulator;
-    let request = invocation.built(Place::Cpu(settings.clone(), Scrutiny::Run))?;
+    let request = invocation.built(Place::Cpu(settings.clone(), CheckLevel::Basic))?;
     let request = request.context(NO_PROGRAM)?;
     writeln!(io::stderr(), "warpdeck: counting memory traffic on the CPU")?;
     Ok(interrupts::cancellable(|cancel| {

@@ -9,14 +9,13 @@ use anyhow::Context;
 use super::interrupts;
 use super::open::resolve;
 use super::setup::{self, Consent};
+use crate::compile::{
+    Build, BuildRequest, Builder, Define, Diagnostic, Error, Outcome, Root, Target,
+};
 use crate::folders::Folders;
 use crate::gpu;
-use crate::launcher::modules;
+use crate::host::{Cancel, Environment, modules};
 use crate::settings::{self, Change, Layer, PROJECT_FILE, Settings, Trust};
-use crate::toolchain::{
-    Build, BuildRequest, Builder, Cancel, Define, Diagnostic, Environment, Error, Outcome, Root,
-    Target,
-};
 use crate::words::without_controls;
 
 /// The arguments of every subcommand that builds something.

@@ -9,9 +9,9 @@ use nix::sys::signal::Signal;
 use super::emulate::print_report;
 use super::execute::{Invocation, Printing};
 use super::interrupts;
-use crate::launcher::scheduler::Manner;
-use crate::toolchain::instrument::Instrument;
-use crate::toolchain::launches::Depth;
+use crate::host::scheduler::JobMode;
+use crate::run::instrument::Instrument;
+use crate::run::launches::Depth;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,9 +39,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         ..
     } = args;
     let place = invocation.place(if batch {
-        Manner::Batch
+        JobMode::Batch
     } else {
-        Manner::Interactive
+        JobMode::Interactive
     })?;
     let settings = invocation.program.settings();
     let instrument = match no_record {

@@ -7,11 +7,11 @@ use anyhow::bail;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::interrupts;
+use crate::compile::setup::{self, CUDA_VERSION, Plan, Progress};
+use crate::compile::{Component, Toolkit};
 use crate::folders::Folders;
-use crate::launcher::modules;
+use crate::host::{Environment, modules};
 use crate::settings::{self, PROJECT_FILE, Trust};
-use crate::toolchain::setup::{self, CUDA_VERSION, Plan, Progress};
-use crate::toolchain::{Component, Environment, Toolkit};
 
 #[derive(clap::Args)]
 pub struct Args {

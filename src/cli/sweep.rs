@@ -11,8 +11,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::execute::Invocation;
 use super::profile::print_sheet;
-use crate::launcher::scheduler::Manner;
-use crate::toolchain::sweep::{Axis, Knob, Plan, Results, Row, Sweep};
+use crate::host::scheduler::JobMode;
+use crate::run::sweep::{Axis, Parameter, Plan, Results, Row, Sweep};
 use crate::ui;
 
 #[derive(clap::Args)]
@@ -42,12 +42,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         invocation, csv, ..
     } = &args;
     let plan = args.plan()?;
-    let is_source = |path: &PathBuf| crate::toolchain::is_source(path);
+    let is_source = |path: &PathBuf| crate::compile::is_source(path);
     anyhow::ensure!(
         !csv.as_ref().is_some_and(is_source),
         "--csv names a source file"
     );
-    let place = invocation.place(Manner::Interactive)?;
+    let place = invocation.place(JobMode::Interactive)?;
     let build = invocation.program.request(place.target())?;
     let run = invocation.request(place, PathBuf::new())?;
     let results = invocation.program.with_tools(|builder, cancel| {
@@ -85,7 +85,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 impl Args {
     fn plan(&self) -> anyhow::Result<Plan> {
         let macros = self.invocation.program.defines().iter().map(Axis::of_macro);
-        let argument = self.arg.iter().map(|list| Axis::new(Knob::Argument, list));
+        let argument = self
+            .arg
+            .iter()
+            .map(|list| Axis::new(Parameter::Argument, list));
         let mut plan = Plan::new(macros.chain(argument).collect::<Result<_, _>>()?)?;
         (plan.warm_ups, plan.repeats, plan.kernel) =
             (self.warm_ups, self.repeats, self.kernel.clone());

@@ -13,11 +13,11 @@ use nix::unistd::Pid;
 
 use super::program::Program;
 use super::{interrupts, say};
-use crate::launcher::Exit;
-use crate::launcher::deadline::GRACE;
-use crate::toolchain::{Following, Target};
+use crate::compile::{FileWatch, Target};
+use crate::host::Exit;
+use crate::host::deadline::GRACE;
 
-enum News {
+enum Message {
     Changed(Vec<PathBuf>),
     Ended,
     Signalled(Signal),
@@ -27,7 +27,7 @@ enum News {
 struct Run(std::process::Child);
 
 impl Run {
-    fn start(news: Sender<News>) -> io::Result<Self> {
+    fn start(news: Sender<Message>) -> io::Result<Self> {
         let mut arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
         if let Some(flag) = arguments.iter().position(|it| it == "--watch") {
             arguments.remove(flag);
@@ -38,7 +38,7 @@ impl Run {
         std::thread::spawn(move || {
             // Left unreaped, the child keeps its id, so a late signal cannot hit a stranger.
             let _ = waitid(id, WaitPidFlag::WEXITED | WaitPidFlag::WNOWAIT);
-            news.send(News::Ended)
+            news.send(Message::Ended)
         });
         Ok(run)
     }
@@ -48,14 +48,14 @@ impl Run {
     }
 
     /// Returns any signal that came for us meanwhile.
-    fn stop(mut self, news: &Receiver<News>) -> io::Result<Option<Signal>> {
+    fn stop(mut self, news: &Receiver<Message>) -> io::Result<Option<Signal>> {
         let _ = kill(self.pid(), Signal::SIGTERM);
         let mut signalled = None;
         loop {
             match news.recv_timeout(GRACE) {
-                Ok(News::Ended) => return self.0.wait().map(|_| signalled),
-                Ok(News::Signalled(signal)) => signalled = Some(signal),
-                Ok(News::Changed(_)) => {}
+                Ok(Message::Ended) => return self.0.wait().map(|_| signalled),
+                Ok(Message::Signalled(signal)) => signalled = Some(signal),
+                Ok(Message::Changed(_)) => {}
                 Err(_) => self.kill_program(),
             }
         }
@@ -79,24 +79,24 @@ pub fn run(program: &Program) -> anyhow::Result<ExitCode> {
     }
     let (sender, news) = mpsc::channel();
     let changes = sender.clone();
-    let report = move |files| drop(changes.send(News::Changed(files)));
-    let _following = Following::start(program.builder()?, request, report);
+    let report = move |files| drop(changes.send(Message::Changed(files)));
+    let _following = FileWatch::start(program.builder()?, request, report);
     let signals = sender.clone();
-    let forward = move |signal| drop(signals.send(News::Signalled(signal)));
+    let forward = move |signal| drop(signals.send(Message::Signalled(signal)));
     let signal = interrupts::handling(forward, || repeat(&sender, &news))?;
     Ok(ExitCode::from(interrupts::exit_code(signal as i32)))
 }
 
 /// Returns the signal that ends it.
-fn repeat(sender: &Sender<News>, news: &Receiver<News>) -> anyhow::Result<Signal> {
+fn repeat(sender: &Sender<Message>, news: &Receiver<Message>) -> anyhow::Result<Signal> {
     let mut run = Some(Run::start(sender.clone())?);
     loop {
         match news.recv()? {
-            News::Signalled(signal) => {
+            Message::Signalled(signal) => {
                 run.map(|run| run.stop(news)).transpose()?;
                 return Ok(signal);
             }
-            News::Ended => {
+            Message::Ended => {
                 if let Some(mut ended) = run.take() {
                     let status = ended.0.wait()?;
                     // A job has the terminal to itself, so we see Ctrl+C only in how it ends.
@@ -106,7 +106,7 @@ fn repeat(sender: &Sender<News>, news: &Receiver<News>) -> anyhow::Result<Signal
                     say(waiting(status));
                 }
             }
-            News::Changed(files) => {
+            Message::Changed(files) => {
                 if let Some(signal) = run.take().map(|run| run.stop(news)).transpose()?.flatten() {
                     return Ok(signal);
                 }

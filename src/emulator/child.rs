@@ -1,7 +1,7 @@
 //! How an emulated program is started, and how it tells its parent what it found.
 //!
 //! The two share a private folder, which needs no inherited descriptor and outlives a killed
-//! child. The parent writes the job there, and the child replaces the report whenever it changes.
+//! child. The parent writes its configuration there, and the child replaces the report whenever it changes.
 
 use std::ffi::OsString;
 use std::fs::{self, Permissions};
@@ -14,14 +14,14 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use super::findings::source;
-use super::trace::TraceJob;
+use super::trace::TraceConfig;
 use super::{Finding, FindingKind};
 
 pub const EMULATION_NOTICE: &str = "Emulated on the CPU: timings are not a GPU's";
 /// The hidden subcommand that is the child.
 pub const SUBCOMMAND: &str = "emulate";
 
-const JOB: &str = "job.json";
+const CONFIG: &str = "config.json";
 const TEXTS: &str = "texts.json";
 const REPORT: &str = "report.json";
 /// Other people use the machine too.
@@ -59,31 +59,31 @@ impl EmulatorSettings {
 
 /// How closely a run is watched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Scrutiny {
+pub enum CheckLevel {
     /// Bad accesses, ignored errors and deadlocks.
-    Run,
+    Basic,
     /// Also races, reads of unwritten memory, divergent barriers and leaks.
-    Check,
+    Full,
 }
 
 /// What the parent asks of the child.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Job {
+pub struct RunConfig {
     pub settings: EmulatorSettings,
-    pub scrutiny: Scrutiny,
-    pub trace: Option<TraceJob>,
+    pub check_level: CheckLevel,
+    pub trace: Option<TraceConfig>,
     #[serde(skip)]
     pub folder: PathBuf,
 }
 
-impl Job {
+impl RunConfig {
     pub fn read(folder: &Path) -> io::Result<Self> {
-        let job = serde_json::from_slice(&fs::read(folder.join(JOB))?)?;
+        let config = serde_json::from_slice(&fs::read(folder.join(CONFIG))?)?;
         if let Ok(texts) = fs::read(folder.join(TEXTS)) {
             source::TEXTS.set(serde_json::from_slice(&texts)?).ok();
         }
         let folder = folder.to_owned();
-        Ok(Self { folder, ..job })
+        Ok(Self { folder, ..config })
     }
 }
 
@@ -110,26 +110,26 @@ pub struct EmulatedRun {
 }
 
 impl EmulatedRun {
-    pub fn new(settings: &EmulatorSettings, scrutiny: Scrutiny) -> io::Result<Self> {
-        Self::traced(settings, scrutiny, None)
+    pub fn new(settings: &EmulatorSettings, check_level: CheckLevel) -> io::Result<Self> {
+        Self::traced(settings, check_level, None)
     }
 
     pub(super) fn traced(
         settings: &EmulatorSettings,
-        scrutiny: Scrutiny,
-        trace: Option<TraceJob>,
+        check_level: CheckLevel,
+        trace: Option<TraceConfig>,
     ) -> io::Result<Self> {
         let folder = tempfile::Builder::new()
             .prefix("warpdeck-")
             .permissions(Permissions::from_mode(0o700))
             .tempdir()?;
-        let job = Job {
+        let config = RunConfig {
             settings: settings.clone(),
-            scrutiny,
+            check_level,
             trace,
             folder: folder.path().to_owned(),
         };
-        fs::write(job.folder.join(JOB), serde_json::to_vec(&job)?)?;
+        fs::write(config.folder.join(CONFIG), serde_json::to_vec(&config)?)?;
         Ok(Self { folder })
     }
 

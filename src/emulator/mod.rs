@@ -10,5 +10,5 @@ mod observing;
 pub mod ptx;
 pub mod trace;
 
-pub use child::{EMULATION_NOTICE, EmulatedRun, EmulatorSettings, Report, Scrutiny};
+pub use child::{CheckLevel, EMULATION_NOTICE, EmulatedRun, EmulatorSettings, Report};
 pub use findings::{Finding, FindingKind};

@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 use super::judge::Judge;
 use super::trial::Setup;
 use super::{Exercise, Status, Verdict};
+use crate::compile::{Build, BuildRequest, Builder, Diagnostic, Error, Overlays, Severity, Target};
 use crate::emulator::EmulatorSettings;
-use crate::toolchain::{
-    Build, BuildRequest, Builder, Cancel, Diagnostic, Error, Overlays, Severity, Target,
-};
+use crate::host::Cancel;
 
 const HARNESS: &str = include_str!("harness.cuh");
 /// These files are never on disk. The compiler is told that they lie beside the solution.

@@ -24,7 +24,7 @@ pub struct Judge<'a> {
 }
 
 /// One case, and what the solution did in it.
-struct Hearing<'a> {
+struct CaseRun<'a> {
     number: usize,
     case: &'a Case,
     launches: &'a [Launch],
@@ -41,19 +41,19 @@ impl Judge<'_> {
             .cases
             .iter()
             .enumerate()
-            .map(|(number, case)| Hearing {
+            .map(|(number, case)| CaseRun {
                 number,
                 case,
                 launches: (trial.launches.get(number + 1)).map_or(&[][..], Vec::as_slice),
             });
-        for hearing in hearings.clone() {
-            let Hearing { number, case, .. } = hearing;
+        for case_run in hearings.clone() {
+            let CaseRun { number, case, .. } = case_run;
             let is_last = number + 1 == events.cases.len();
-            let verdict = match self.finding_in(&hearing) {
+            let verdict = match self.finding_in(&case_run) {
                 None if is_last && !events.ended && case.wrong.is_none() => {
                     self.ending(&trial, &events)
                 }
-                None => self.result(&hearing)?,
+                None => self.result(&case_run)?,
                 verdict => verdict,
             };
             if let Some(verdict) = verdict {
@@ -61,7 +61,7 @@ impl Judge<'_> {
                 return Ok(Verdict {
                     case: Some(case.name.clone()),
                     printed: String::from_utf8_lossy(printed).trim_end().to_owned(),
-                    ..self.illustrated(verdict, &hearing)
+                    ..self.illustrated(verdict, &case_run)
                 });
             }
         }
@@ -84,8 +84,8 @@ impl Judge<'_> {
     }
 
     /// Adds a case's launches, and a picture of them if the verdict has no better one.
-    fn illustrated(&self, mut verdict: Verdict, hearing: &Hearing) -> Verdict {
-        for launch in hearing.launches {
+    fn illustrated(&self, mut verdict: Verdict, case_run: &CaseRun) -> Verdict {
+        for launch in case_run.launches {
             if verdict.launches.iter().all(|it| it.kernel != launch.kernel) {
                 let arguments = launch.arguments.iter();
                 let integers = arguments.filter_map(|it| Some((it.name.clone(), it.integer?)));
@@ -96,19 +96,19 @@ impl Judge<'_> {
                 });
             }
         }
-        if verdict.picture.is_none() && !hearing.launches.is_empty() {
-            verdict.picture = Some(self.picture(hearing, 0, Focus::Whole));
+        if verdict.picture.is_none() && !case_run.launches.is_empty() {
+            verdict.picture = Some(self.picture(case_run, 0, Focus::Whole));
         }
         verdict
     }
 
-    fn finding_in(&self, hearing: &Hearing) -> Option<Verdict> {
-        let mut launches = hearing.launches.iter().enumerate();
+    fn finding_in(&self, case_run: &CaseRun) -> Option<Verdict> {
+        let mut launches = case_run.launches.iter().enumerate();
         let (launch, finding) = launches.find_map(|(index, launch)| {
             Some((index, launch.findings.iter().find(|it| is_failure(it))?))
         })?;
         let mut verdict = self.found(finding);
-        if hearing.case.compared && hearing.case.wrong.is_none() {
+        if case_run.case.compared && case_run.case.wrong.is_none() {
             verdict.message += " The numbers came out right this time, but only by luck.";
         }
         let thread = finding.block.zip(finding.thread);
@@ -116,7 +116,7 @@ impl Judge<'_> {
             block: block.into(),
             thread: thread.into(),
         });
-        verdict.picture = Some(self.picture(hearing, launch, Focus::Finding(thread)));
+        verdict.picture = Some(self.picture(case_run, launch, Focus::Finding(thread)));
         Some(verdict)
     }
 
@@ -180,25 +180,25 @@ impl Judge<'_> {
             .filter(|_| finding.file.as_deref() == Some(self.file))
     }
 
-    fn result(&self, hearing: &Hearing) -> io::Result<Option<Verdict>> {
-        let Hearing { case, launches, .. } = hearing;
+    fn result(&self, case_run: &CaseRun) -> io::Result<Option<Verdict>> {
+        let CaseRun { case, launches, .. } = case_run;
         Ok(match &case.wrong {
             _ if launches.is_empty() => Some(Verdict::new(
                 Status::Incomplete,
                 "No kernel was launched. The work must be done on the GPU.",
             )),
-            Some(wrong) => Some(self.wrong(hearing, wrong)?),
+            Some(wrong) => Some(self.wrong(case_run, wrong)?),
             None if !case.compared => Some(faulty_exercise("a case never calls expect")),
             None => case
                 .budgets
                 .iter()
-                .find_map(|it| self.over_budget(hearing, it)),
+                .find_map(|it| self.over_budget(case_run, it)),
         })
     }
 
     /// Runs the case again in detail, which is too dear for every check, to learn who wrote it.
-    fn wrong(&self, hearing: &Hearing, first: &Mismatch) -> io::Result<Verdict> {
-        let again = self.setup.run(&self.arguments(hearing), Detail::Blocks)?;
+    fn wrong(&self, case_run: &CaseRun, first: &Mismatch) -> io::Result<Verdict> {
+        let again = self.setup.run(&self.arguments(case_run), Detail::Blocks)?;
         let events = Events::parse(&again.events).unwrap_or_default();
         let repeated = events.cases.first().and_then(|case| case.wrong.as_ref());
         let Mismatch {
@@ -243,38 +243,38 @@ impl Judge<'_> {
             message += &format!(" {count} of {size} elements are wrong.");
         }
         let launch = shown.map_or(0, |(number, ..)| *number);
-        let picture = Some(self.picture(hearing, launch, Focus::Element(name.clone(), *index)));
+        let picture = Some(self.picture(case_run, launch, Focus::Element(name.clone(), *index)));
         Ok(Verdict {
             picture,
             ..Verdict::new(Status::Wrong, message)
         })
     }
 
-    fn over_budget(&self, hearing: &Hearing, budget: &Budget) -> Option<Verdict> {
-        let message = budget.breach(hearing.launches)?;
+    fn over_budget(&self, case_run: &CaseRun, budget: &Budget) -> Option<Verdict> {
+        let message = budget.breach(case_run.launches)?;
         if budget.bound == Bound::AtLeast {
             return Some(Verdict::new(Status::Incomplete, message));
         }
-        let lines = hearing.launches.iter().enumerate();
+        let lines = case_run.launches.iter().enumerate();
         let lines =
             lines.flat_map(|(number, launch)| launch.lines.iter().map(move |line| (number, line)));
         let (launch, dearest) = lines.max_by_key(|(_, line)| budget.measure.of(line))?;
         let at = dearest.at.as_ref().filter(|at| at.file == self.file);
         Some(Verdict {
             line: at.map(|at| at.line),
-            picture: Some(self.picture(hearing, launch, budget.measure.focus())),
+            picture: Some(self.picture(case_run, launch, budget.measure.focus())),
             ..Verdict::new(Status::OverBudget, message)
         })
     }
 
-    fn arguments(&self, hearing: &Hearing) -> Vec<String> {
-        vec![self.seed.to_string(), hearing.number.to_string()]
+    fn arguments(&self, case_run: &CaseRun) -> Vec<String> {
+        vec![self.seed.to_string(), case_run.number.to_string()]
     }
 
-    fn picture(&self, hearing: &Hearing, launch: usize, focus: Focus) -> Picture {
+    fn picture(&self, case_run: &CaseRun, launch: usize, focus: Focus) -> Picture {
         Picture {
             artifact: self.setup.artifact.to_owned(),
-            arguments: self.arguments(hearing),
+            arguments: self.arguments(case_run),
             launch: launch as u64,
             focus,
         }

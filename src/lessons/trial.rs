@@ -9,9 +9,9 @@ use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use super::Checker;
-use crate::emulator::Scrutiny;
+use crate::emulator::CheckLevel;
 use crate::emulator::trace::{Detail, Launch, Outcome, TraceOptions, TraceSettings, Tracing};
-use crate::toolchain::Cancel;
+use crate::host::Cancel;
 
 /// The harness launches this before each case, and prints a form feed.
 const CASE_KERNEL: &str = "warpdeck_next_case";
@@ -48,7 +48,7 @@ impl Setup<'_> {
                 launches: MOST_LAUNCHES,
                 ..TraceSettings::default()
             },
-            scrutiny: Scrutiny::Check,
+            check_level: CheckLevel::Full,
             stop_after: None,
             detail,
         };

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use crate::compile::Diagnostic;
 use crate::geometry::{Shape, ThreadId};
-use crate::toolchain::Diagnostic;
 
 /// The names in snake case are the `status` of `warpdeck learn check --json`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, strum::Display)]

@@ -10,11 +10,11 @@ use crate::locks::lock;
 /// How long exiting waits for a lane, which a dead file server could hold for ever.
 const PATIENCE: Duration = Duration::from_secs(10);
 
-type Job = Box<dyn FnOnce() + Send>;
+type Task = Box<dyn FnOnce() + Send>;
 
 #[derive(Default)]
 struct Jobs {
-    waiting: VecDeque<Job>,
+    waiting: VecDeque<Task>,
     running: bool,
 }
 
@@ -30,24 +30,24 @@ pub struct Lane {
 }
 
 impl Lane {
-    /// Runs `job` after all that came before it.
-    pub fn queue(&mut self, job: impl FnOnce() + Send + 'static) {
+    /// Runs `task` after all that came before it.
+    pub fn queue(&mut self, task: impl FnOnce() + Send + 'static) {
         let shared = self.shared.get_or_insert_with(|| {
             let shared = Arc::new(Shared::default());
             let theirs = Arc::clone(&shared);
             std::thread::spawn(move || theirs.serve());
             shared
         });
-        shared.lock().waiting.push_back(Box::new(job));
+        shared.lock().waiting.push_back(Box::new(task));
         shared.changed.notify_all();
     }
 
-    /// Runs `job` next, in place of any that have not started.
-    pub fn replace(&mut self, job: impl FnOnce() + Send + 'static) {
+    /// Runs `task` next, in place of any that have not started.
+    pub fn replace(&mut self, task: impl FnOnce() + Send + 'static) {
         if let Some(shared) = &self.shared {
             shared.lock().waiting.clear();
         }
-        self.queue(job);
+        self.queue(task);
     }
 
     /// Waits until every job is done.
@@ -74,13 +74,13 @@ impl Shared {
                 .changed
                 .wait_while(self.lock(), |jobs| jobs.waiting.is_empty());
             let mut jobs = waited.unwrap_or_else(PoisonError::into_inner);
-            let Some(job) = jobs.waiting.pop_front() else {
+            let Some(task) = jobs.waiting.pop_front() else {
                 continue;
             };
             jobs.running = true;
             drop(jobs);
             // One job's panic must not stop the saves queued behind it.
-            let _ = catch_unwind(AssertUnwindSafe(job));
+            let _ = catch_unwind(AssertUnwindSafe(task));
             self.lock().running = false;
             self.changed.notify_all();
         }

@@ -19,7 +19,9 @@ use super::viewer::Viewer;
 use super::{Host, Workers};
 use crate::app::{Effect, Event, Input, Login, Signal, State, Workspace, share, shell};
 use crate::folders::Folders;
-use crate::session::protocol::{self, Description, Farewell, Hello, Opening, ToClient, ToSession};
+use crate::session::protocol::{
+    self, Description, DetachReason, Hello, Opening, ToClient, ToSession,
+};
 use crate::session::registry::{self, Registration};
 use crate::session::screen::LONGEST_COPY;
 use crate::session::terminal::Terminal;
@@ -77,7 +79,7 @@ struct Server {
     /// When the class is next told of a change.
     scene_due: Option<Instant>,
     scene_sent: Instant,
-    farewell: Option<Farewell>,
+    farewell: Option<DetachReason>,
 }
 
 impl Server {
@@ -118,8 +120,8 @@ impl Server {
         while self.farewell.is_none() {
             tokio::select! {
                 biased;
-                _ = terminate.recv() => self.farewell = Some(Farewell::Ended),
-                _ = hang_up.recv() => self.farewell = Some(Farewell::Ended),
+                _ = terminate.recv() => self.farewell = Some(DetachReason::Ended),
+                _ = hang_up.recv() => self.farewell = Some(DetachReason::Ended),
                 Some(arrival) = inbox.arrivals.recv() => self.guarded(|server| server.arrived(arrival)),
                 Some(event) = inbox.events.recv() => self.guarded(|server| server.update(event)),
                 Ok(stream) = accept(listener.as_ref()) => drop(Link::open(stream, self.arrivals.clone())),
@@ -158,7 +160,9 @@ impl Server {
                 .downcast_ref::<String>()
                 .map(String::as_str)
                 .or(panic.downcast_ref::<&str>().copied());
-            self.farewell = Some(Farewell::Crashed(text.unwrap_or("no message").to_owned()));
+            self.farewell = Some(DetachReason::Crashed(
+                text.unwrap_or("no message").to_owned(),
+            ));
         }
     }
 
@@ -184,13 +188,13 @@ impl Server {
                 self.timers.start(timer, Instant::now() + delay, *event)
             }
             (Effect::StopTimer(timer), _) => self.timers.stop(timer),
-            (Effect::Exit, _) => self.farewell = Some(Farewell::Quit),
+            (Effect::Exit, _) => self.farewell = Some(DetachReason::Quit),
             (Effect::Detach, _) if self.registration.is_none() => {
                 self.state
                     .workspace
                     .error("This session could not be found again, so it cannot detach.");
             }
-            (Effect::Detach, _) => self.detach(Farewell::Detached),
+            (Effect::Detach, _) => self.detach(DetachReason::Detached),
             (Effect::Copy(text), _) if text.len() > LONGEST_COPY => {
                 let most = LONGEST_COPY / 1000;
                 self.state.workspace.inform(format!(
@@ -224,14 +228,14 @@ impl Server {
             }
             (Some(ToSession::Drawn), Some(viewer)) => viewer.frame_written(),
             (Some(ToSession::Resumed), Some(viewer)) => viewer.forget_screen(),
-            (None, Some(_)) => self.detach(Farewell::Detached),
+            (None, Some(_)) => self.detach(DetachReason::Detached),
             // A terminal that has been replaced has no more say.
             (_, None) => {}
         }
     }
 
     fn attach(&mut self, link: Link, hello: Hello) {
-        self.detach(Farewell::Replaced);
+        self.detach(DetachReason::Replaced);
         self.viewer = Some(Viewer::new(link, Terminal::of(&hello.environment)));
         self.attached_at = Instant::now();
         self.state.workspace.login = login(&hello);
@@ -245,7 +249,7 @@ impl Server {
         }
     }
 
-    fn detach(&mut self, farewell: Farewell) {
+    fn detach(&mut self, farewell: DetachReason) {
         self.note_if_wanted();
         if let Some(viewer) = self.viewer.take() {
             viewer.link.send(ToClient::Bye(farewell));
@@ -336,7 +340,7 @@ impl Server {
             self.update(event);
         }
         if is_due(self.idle_exit()) {
-            self.farewell.get_or_insert(Farewell::Ended);
+            self.farewell.get_or_insert(DetachReason::Ended);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Host, Lane};
 use crate::app::Event;
-use crate::toolchain::Cancel;
+use crate::host::Cancel;
 
 #[derive(Default)]
 pub struct Stoppable {

@@ -13,11 +13,11 @@ use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::signal::{self, SigSet, Signal};
 use nix::sys::signalfd::SignalFd;
 
-use super::protocol::{self, Farewell, Hello, Opening, ToClient, ToSession};
+use super::protocol::{self, DetachReason, Hello, Opening, ToClient, ToSession};
 use super::tty::{self, Tty};
 use crate::app::Intent;
+use crate::host::Environment;
 use crate::locks::lock;
-use crate::toolchain::Environment;
 
 /// The hidden subcommand that is a session. Its first client is its standard input.
 pub const SESSION_SUBCOMMAND: &str = "__session";
@@ -75,7 +75,7 @@ pub fn attach(
     stream: UnixStream,
     opening: Opening,
     intent: Option<Intent>,
-) -> anyhow::Result<Option<Farewell>> {
+) -> anyhow::Result<Option<DetachReason>> {
     let uplink = Uplink(Arc::new(Mutex::new(stream.try_clone()?)));
     let signals = SigSet::from_iter([
         Signal::SIGTERM,

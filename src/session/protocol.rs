@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::app::Intent;
-use crate::toolchain::Environment;
+use crate::host::Environment;
 
 /// Raise this with any change to the types below.
 pub const VERSION: u32 = 1;
@@ -51,11 +51,11 @@ pub enum ToClient {
     Frame(String),
     Suspend,
     Description(Description),
-    Bye(Farewell),
+    Bye(DetachReason),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Farewell {
+pub enum DetachReason {
     Quit,
     Detached,
     /// Another terminal attached.

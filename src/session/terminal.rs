@@ -1,8 +1,8 @@
 //! What a terminal can show, judged from the environment alone: Mosh and tmux answer no queries.
 
+use crate::host::Environment;
 use crate::settings::{Glyphs, UiSettings};
 use crate::theme::ColourDepth;
-use crate::toolchain::Environment;
 
 const TRUECOLOR_TERMINALS: [&str; 6] =
     ["direct", "kitty", "alacritty", "foot", "wezterm", "ghostty"];

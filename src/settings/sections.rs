@@ -2,17 +2,17 @@
 
 use serde::Deserialize;
 
+use crate::clangd::ClangdSettings;
+use crate::compile::BuildSettings;
 use crate::emulator::EmulatorSettings;
 use crate::emulator::trace::TraceSettings;
 use crate::gpu::GpuSettings;
-use crate::launcher::RunSettings;
-use crate::launcher::modules::ModuleSettings;
-use crate::launcher::scheduler::SchedulerSettings;
+use crate::host::RunSettings;
+use crate::host::modules::ModuleSettings;
+use crate::host::scheduler::SchedulerSettings;
+use crate::run::launches::LaunchSettings;
 use crate::text::EditorSettings;
 use crate::theme::{self, ColourDepth};
-use crate::toolchain::BuildSettings;
-use crate::toolchain::clangd::ClangdSettings;
-use crate::toolchain::launches::LaunchSettings;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

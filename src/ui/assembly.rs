@@ -7,10 +7,10 @@ use super::{Canvas, Header};
 use crate::app::Workspace;
 use crate::app::assembly::{Assembly, Command, Event, HEADING_ROWS};
 use crate::app::layout::split_rows;
+use crate::compile::assembly::{Row, usage_text};
 use crate::emulator::findings::demangle;
 use crate::text::TokenKind;
 use crate::theme::Role;
-use crate::toolchain::assembly::{Row, usage_text};
 
 pub fn header(assembly: &Assembly, workspace: &Workspace) -> Header {
     let detail = match (&assembly.building, &assembly.compiled) {

@@ -5,8 +5,8 @@ use ratatui::layout::{Margin, Rect};
 use super::Canvas;
 use crate::app::doctor::Doctor;
 use crate::app::layout::{split_columns, split_rows};
+use crate::doctor::{Health, summary};
 use crate::theme::Role;
-use crate::toolchain::doctor::{Health, summary};
 
 const LABEL_COLUMNS: u16 = 13;
 

@@ -9,7 +9,7 @@ use crate::app::layout::split_rows;
 use crate::app::output::{Command, Crowding, Output, Phase};
 use crate::app::scrollback::{Row, Scrollback, text_area};
 use crate::app::{Pane, Workspace, shell};
-use crate::launcher::transcript::{Colour, Pen};
+use crate::host::transcript::{Colour, Pen};
 use crate::theme::Role;
 
 pub fn draw(output: &Output, workspace: &Workspace, area: Rect, canvas: &mut Canvas) {
@@ -62,8 +62,8 @@ pub(super) fn draw_scrollback(
 
 fn hint(output: &Output, workspace: &Workspace) -> String {
     let key = |command| workspace.keymap.hint(command);
-    if let Some(standing) = output.queue_standing(&workspace.holding) {
-        return format!("Waiting: {standing}.\n{} cancels.", key(Command::Stop));
+    if let Some(state) = output.queue_state(&workspace.holding) {
+        return format!("Waiting: {state}.\n{} cancels.", key(Command::Stop));
     }
     match output.run.phase {
         Phase::Idle | Phase::Over(..) => format!(
@@ -133,7 +133,7 @@ pub fn header(output: &Output, workspace: &Workspace) -> Header {
     } = output;
     let muted = |text: String| (text, Role::Muted);
     let place = muted(format!("on {}", run.place_name));
-    let queued = output.queue_standing(&workspace.holding);
+    let queued = output.queue_state(&workspace.holding);
     let (badge, mut detail) = match &run.phase {
         _ if queued.is_some() => (
             Some(("…", Role::Warning)),

@@ -10,10 +10,10 @@ use crate::app::layout::{split_columns, split_rows};
 use crate::app::problems::{Command, Event, Installing, Problems, Row, Verdict, View};
 use crate::app::severity::appearance;
 use crate::app::{Location, Pane, Workspace, files, shell};
+use crate::compile::Severity;
+use crate::compile::setup::Progress;
 use crate::text::Position;
 use crate::theme::Role;
-use crate::toolchain::Severity;
-use crate::toolchain::setup::Progress;
 use crate::words::counted;
 
 /// How far a row's further lines are indented.

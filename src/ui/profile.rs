@@ -6,9 +6,9 @@ use super::sheet::{Line, bar, column, widest};
 use super::{Canvas, Header, Sheet};
 use crate::app::Workspace;
 use crate::app::profile::{Command, Profiler};
+use crate::run::launches::units;
+use crate::run::profile::{Compared, Counts, LaunchCounts, NoCounters, Profile, Timings};
 use crate::theme::Role;
-use crate::toolchain::launches::units;
-use crate::toolchain::profile::{Compared, Counts, LaunchCounts, NoCounters, Profile, Timings};
 
 /// A smaller change in time is within what two runs of the same kernel differ by.
 const NOISE_PERCENT: f64 = 2.0;

@@ -6,9 +6,9 @@ use super::sheet::{Line, bar, column, widest};
 use super::{Canvas, Header, Sheet};
 use crate::app::Workspace;
 use crate::app::sweep::{Command, Sweeper};
+use crate::run::launches::units;
+use crate::run::sweep::{Results, Row, Spread, Stage, VariantState};
 use crate::theme::Role;
-use crate::toolchain::launches::units;
-use crate::toolchain::sweep::{Results, Row, Spread, Stage, Standing};
 
 /// The room that a row's mark and figures take.
 const FIGURES: usize = 36;
@@ -88,7 +88,7 @@ pub fn report(results: &Results, sheet: &mut Sheet) {
         let wins = winner.is_some_and(|winner| std::ptr::eq(winner, row));
         let (mark, role) = match row.standing {
             _ if wins => ("★", Role::Success),
-            Standing::Failed(_) => ("✗", Role::Error),
+            VariantState::Failed(_) => ("✗", Role::Error),
             _ => (" ", Role::Text),
         };
         let mut line = vec![(format!("{mark} {}", column(&label(row), labels)), role)];
@@ -96,8 +96,8 @@ pub fn report(results: &Results, sheet: &mut Sheet) {
             (_, Some(spread)) => {
                 line.extend(scale.row(spread, if wins { role } else { Role::Info }))
             }
-            (Standing::Failed(why), _) => line.push((format!("failed: {why}"), role)),
-            (Standing::Runs, _) => line.push(("runs".to_owned(), role)),
+            (VariantState::Failed(why), _) => line.push((format!("failed: {why}"), role)),
+            (VariantState::Runs, _) => line.push(("runs".to_owned(), role)),
             _ => line.push(("…".to_owned(), Role::Muted)),
         }
         sheet.lines.push(line);

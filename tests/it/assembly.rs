@@ -1,7 +1,8 @@
 //! PTX and SASS from real nvcc and nvdisasm, as a subcommand and as a pane.
 
+use warpdeck::compile::{Component, setup};
 use warpdeck::folders::Folders;
-use warpdeck::toolchain::{Cancel, Component, Environment, setup};
+use warpdeck::host::{Cancel, Environment};
 
 use crate::support::ide::Ide;
 use crate::support::pty::Home;

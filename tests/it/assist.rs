@@ -2,7 +2,7 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use warpdeck::toolchain::Environment;
+use warpdeck::host::Environment;
 
 use crate::support::ide::Ide;
 use crate::support::pty::Home;

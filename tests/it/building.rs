@@ -5,9 +5,8 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::Command;
 
-use warpdeck::toolchain::{
-    Arch, Build, BuildRequest, Builder, Cancel, Error, Outcome, Priority, Target,
-};
+use warpdeck::compile::{Arch, Build, BuildRequest, Builder, Error, Outcome, Target};
+use warpdeck::host::{Cancel, Priority};
 
 use crate::support::toolkit::{builder, toolkit};
 

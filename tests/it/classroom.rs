@@ -4,10 +4,11 @@ use std::io::Write;
 
 use warpdeck::app::scene::{Part, Problem, Stage};
 use warpdeck::app::{Effect, Intent, Pane, Signal, follow, output, share};
-use warpdeck::launcher::transcript::Transcript;
-use warpdeck::session::classroom::{Broadcast, Seat};
+use warpdeck::compile::Severity;
+use warpdeck::host::Environment;
+use warpdeck::host::transcript::Transcript;
+use warpdeck::session::classroom::{Broadcast, ClassConnection};
 use warpdeck::text::Position;
-use warpdeck::toolchain::{Environment, Severity};
 use warpdeck::ui::scene;
 
 use crate::support::class::{own_name, take_turn, teach};
@@ -264,7 +265,7 @@ fn a_copy_is_saved_in_the_students_folder_and_never_over_a_file() {
 fn a_stalled_viewer_delays_nobody_and_catches_up_to_the_newest() {
     let _turn = take_turn();
     let broadcast = Broadcast::start(&share::Audience::Everyone, |_| {}).unwrap();
-    let [mut stalled, mut awake] = [(); 2].map(|()| Seat::take(&own_name()).unwrap());
+    let [mut stalled, mut awake] = [(); 2].map(|()| ClassConnection::take(&own_name()).unwrap());
     assert!(stalled.socket().unwrap().write_all(b"keys").is_err());
     let edition = |n: usize| code("a.cu", &format!("{n}{}", " ".repeat(100_000)));
     for n in 0..50 {

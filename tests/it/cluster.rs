@@ -1,10 +1,10 @@
 //! The cluster form, waiting for modules and for a held GPU, and the time limit: with no server.
 
 use warpdeck::app::{Effect, Signal, cluster, doctor, problems};
+use warpdeck::doctor::Check;
 use warpdeck::gpu::Unavailable;
-use warpdeck::launcher::scheduler::{Standing, gpu_advice};
-use warpdeck::launcher::{Environment, On};
-use warpdeck::toolchain::doctor::Check;
+use warpdeck::host::scheduler::{QueueState, gpu_advice};
+use warpdeck::host::{Environment, On};
 
 use crate::support::ide::Ide;
 use crate::support::pty::Home;
@@ -72,7 +72,7 @@ fn a_run_waits_for_the_hold_and_goes_on_if_that_is_refused() {
     ide.effects.clear();
     ide.palette("Hold a GPU")
         .keys("<f5>")
-        .shows(&Standing::Submitted.to_string());
+        .shows(&QueueState::Submitted.to_string());
     assert!(builds(&ide).is_empty());
     ide.send(cluster::Event::HoldEnded(
         Default::default(),

@@ -1,6 +1,7 @@
 //! What real nvcc, gcc, ptxas, nvlink and ld say, as rows.
 
-use warpdeck::toolchain::{Arch, BuildRequest, Cancel, Diagnostic, Target, explain_output};
+use warpdeck::compile::{Arch, BuildRequest, Diagnostic, Target, explain_output};
+use warpdeck::host::Cancel;
 
 use crate::support::toolkit::builder;
 

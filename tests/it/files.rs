@@ -8,8 +8,8 @@ use nix::sys::signal::{self, Signal as Kill};
 use nix::unistd::Pid;
 use warpdeck::app::{Effect, Signal, files};
 use warpdeck::folders::Folders;
+use warpdeck::host::Environment;
 use warpdeck::text::storage::{Drafts, Leftover};
-use warpdeck::toolchain::Environment;
 
 use crate::support::ide::Ide;
 use crate::support::pty::{BINARY, Home, Pty};

@@ -5,19 +5,21 @@ use std::path::Path;
 use std::sync::Arc;
 
 use warpdeck::app::scene::Part;
-use warpdeck::app::{Event, Input, Intent, Signal, follow};
+use warpdeck::app::{self, Event, Input, Intent, Signal, follow};
+use warpdeck::compile::{Arch, BuildRequest, Target, assembly};
 use warpdeck::demo::Demo;
-use warpdeck::emulator::{exec, memory::Memory, ptx};
+use warpdeck::emulator::memory::Memory;
+use warpdeck::emulator::{exec, ptx};
 use warpdeck::folders::Folders;
 use warpdeck::geometry::source::Outline;
-use warpdeck::launcher::transcript::Transcript;
+use warpdeck::host::transcript::Transcript;
+use warpdeck::host::{Cancel, Environment};
+use warpdeck::samples;
 use warpdeck::session::protocol::{
-    self, Description, Farewell, Hello, Opening, ToClient, ToSession,
+    self, Description, DetachReason, Hello, Opening, ToClient, ToSession,
 };
 use warpdeck::settings::{self, Trust};
-use warpdeck::toolchain::{Arch, BuildRequest, Cancel, Environment, Target, assembly};
 use warpdeck::ui::scene;
-use warpdeck::{app, samples};
 
 use crate::support::fuzz::{self, check};
 use crate::support::ide::Ide;
@@ -175,7 +177,7 @@ fn the_attach_protocol() {
     let answers = [
         ToClient::Frame("\x1b[H漢".into()),
         ToClient::Description(description),
-        ToClient::Bye(Farewell::Crashed("why".into())),
+        ToClient::Bye(DetachReason::Crashed("why".into())),
     ];
     check(&encoded(&answers), 3000, |bytes| {
         protocol::receive::<ToClient>(bytes).is_ok()

@@ -4,10 +4,11 @@ use std::time::Duration;
 use crossterm::event::MouseEventKind;
 use warpdeck::app::grid::{Effect, Event};
 use warpdeck::app::{self, Signal};
+use warpdeck::compile::{Arch, BuildRequest, KernelUsage, Target};
 use warpdeck::geometry::ownership::Effort;
 use warpdeck::geometry::source::Outline;
 use warpdeck::geometry::{Dim3, Shape};
-use warpdeck::toolchain::{Arch, BuildRequest, Cancel, Environment, KernelUsage, Target};
+use warpdeck::host::{Cancel, Environment};
 
 use crate::support::ide::Ide;
 use crate::support::toolkit::builder;

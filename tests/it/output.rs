@@ -6,8 +6,8 @@ use nix::unistd::Pid;
 use ratatui::style::Color;
 use warpdeck::app::output::{self, Outcome};
 use warpdeck::app::{Effect, Signal};
-use warpdeck::launcher::Exit;
-use warpdeck::launcher::transcript::{Recorder, Transcript};
+use warpdeck::host::Exit;
+use warpdeck::host::transcript::{Recorder, Transcript};
 
 use crate::support::ide::Ide;
 use crate::support::pty::Home;

@@ -6,8 +6,8 @@ use std::time::Duration;
 use warpdeck::app::{Effect, Pane, output, present, shell};
 use warpdeck::demo::{self, Demo};
 use warpdeck::folders::Folders;
+use warpdeck::host::Environment;
 use warpdeck::theme::{self, ColourDepth};
-use warpdeck::toolchain::Environment;
 
 use crate::support::ide::{Ide, PROJECT};
 use crate::support::pty::Home;

@@ -5,12 +5,11 @@ use std::time::Duration;
 
 use warpdeck::app::problems::{self, Event, Failure, Order};
 use warpdeck::app::{Effect, Origin, Signal, output};
+use warpdeck::compile::setup::{Plan, Progress};
+use warpdeck::compile::{Arch, Build, Component, Diagnostic, Note, Outcome, Severity, Target};
 use warpdeck::folders::Folders;
+use warpdeck::host::Priority;
 use warpdeck::text::{Document, Position};
-use warpdeck::toolchain::setup::{Plan, Progress};
-use warpdeck::toolchain::{
-    Arch, Build, Component, Diagnostic, Note, Outcome, Priority, Severity, Target,
-};
 
 use crate::support::ide::Ide;
 use crate::support::toolkit::builder;

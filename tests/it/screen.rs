@@ -5,11 +5,11 @@ use proptest::test_runner::RngSeed;
 use ratatui::layout::{Position, Size};
 use ratatui::style::{Color, Modifier, Style};
 use warpdeck::app::Input;
+use warpdeck::host::Environment;
 use warpdeck::session::screen::Screen;
 use warpdeck::session::terminal::{Erase, Terminal};
 use warpdeck::settings::Glyphs;
 use warpdeck::theme::{ColourDepth, Theme};
-use warpdeck::toolchain::Environment;
 use warpdeck::ui::{Canvas, Frame, echo};
 
 use crate::support::ide::Ide;

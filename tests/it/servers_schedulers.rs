@@ -11,7 +11,7 @@ use nix::sched::{CloneFlags, setns};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use tempfile::TempDir;
-use warpdeck::launcher::scheduler::Scheduler;
+use warpdeck::host::scheduler::Scheduler;
 
 use crate::support::fake_gpus::FakeGpus;
 use crate::support::pty::{BINARY, Home, Pty};

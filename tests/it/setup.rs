@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use tempfile::TempDir;
+use warpdeck::compile::setup::{self, Plan, Progress};
+use warpdeck::compile::{BuildSettings, Component, Error, Toolkit};
 use warpdeck::folders::Folders;
-use warpdeck::toolchain::setup::{self, Plan, Progress};
-use warpdeck::toolchain::{BuildSettings, Cancel, Component, Environment, Error, Toolkit};
+use warpdeck::host::{Cancel, Environment};
 
 use crate::support::toolkit::warpdeck;
 

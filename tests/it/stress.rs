@@ -6,10 +6,10 @@ use crossterm::event::{KeyCode, KeyModifiers, MouseButton, MouseEventKind};
 use fastrand::Rng;
 use warpdeck::app::commands::table;
 use warpdeck::app::{Effect, Input, Key, Pane, files};
+use warpdeck::host::Environment;
 use warpdeck::samples;
 use warpdeck::session::screen::Screen;
 use warpdeck::session::terminal::Terminal;
-use warpdeck::toolchain::Environment;
 use warpdeck::ui::echo;
 
 use crate::support::fuzz;

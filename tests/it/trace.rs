@@ -7,12 +7,13 @@ use std::sync::LazyLock;
 use std::sync::atomic::AtomicBool;
 
 use serde_json::{Value, json};
+use warpdeck::compile::{BuildRequest, Target};
 use warpdeck::emulator::trace::{
     Access, BlockTrace, Detail, ElementState, Ending, Event, Launch, Operation, Outcome, Place,
     Provenance, ReplayError, Step, Totals, Touch, TraceOptions, TraceSettings, Tracing,
 };
-use warpdeck::emulator::{EmulatorSettings, FindingKind, Scrutiny};
-use warpdeck::toolchain::{BuildRequest, Cancel, Target};
+use warpdeck::emulator::{CheckLevel, EmulatorSettings, FindingKind};
+use warpdeck::host::Cancel;
 
 use crate::cpu_run::{data, stderr, stdout};
 use crate::support::toolkit::{builder, warpdeck};
@@ -23,7 +24,7 @@ const OPTIONS: TraceOptions = TraceOptions {
         detail_mb: 4,
         launches: 20,
     },
-    scrutiny: Scrutiny::Run,
+    check_level: CheckLevel::Basic,
     stop_after: None,
     detail: Detail::Blocks,
 };

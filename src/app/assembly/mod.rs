@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use super::commands::commands;
 use super::dialog::{Field, Prompt};
 use super::{Buffer, BufferId, Context, Feature, Origin, Pane, PaneInput, Signal, Workspace};
+use crate::compile::assembly::{Language, Row, USUAL_SM};
+use crate::compile::{Arch, Build, BuildSettings, KernelUsage, Target};
+use crate::host::Environment;
 use crate::text::{Position, Revision};
-use crate::toolchain::assembly::{Language, Row, USUAL_SM};
-use crate::toolchain::{Arch, Build, BuildSettings, Environment, KernelUsage, Target};
 
 /// The selected function's name, and what it takes.
 pub const HEADING_ROWS: u16 = 2;

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use super::{Asker, Event, Pending};
 use crate::app::dialog::{Item, Picker};
 use crate::app::{Access, Buffer, Context, Location, Signal, Workspace};
+use crate::clangd::{Answer, Failure, Question, Replacement};
 use crate::text::{Edit, Position};
-use crate::toolchain::clangd::{Answer, Failure, Question, Replacement};
 
 const MOST_HOVER_LINES: usize = 6;
 

@@ -11,10 +11,11 @@ use super::{
     Access, Buffer, BufferId, Context, Feature, Location, Pane, Signal, StatusItem, Timer,
     Workspace,
 };
+use crate::clangd::{Answer, Failure, Query, Question};
+use crate::compile::BuildSettings;
+use crate::host::Environment;
 use crate::text::{Language, Position, Revision, Snapshot};
 use crate::theme::Role;
-use crate::toolchain::clangd::{Answer, Failure, Query, Question};
-use crate::toolchain::{BuildSettings, Environment};
 
 const PAUSE: (Timer, Duration) = (Timer("clangd pause"), Duration::from_millis(300));
 /// clangd holds a few hundred megabytes, which a shared machine should get back.

@@ -3,7 +3,7 @@
 use super::{Effect, Event, ask_early, fill};
 use crate::app::Context;
 use crate::app::dialog::{Choice, Item, Picker};
-use crate::launcher::scheduler::batch::BatchJob;
+use crate::host::scheduler::batch::BatchJob;
 
 const TITLE: &str = "Batch jobs";
 
@@ -15,7 +15,7 @@ pub fn list(cx: &mut Context) {
 
 pub fn listed(jobs: Vec<BatchJob>, cx: &mut Context) {
     let item = |job: BatchJob| {
-        let state = job.standing();
+        let state = job.state();
         let detail = format!(
             "{}, {}",
             state.split(':').next().unwrap_or_default(),
@@ -35,7 +35,7 @@ pub fn listed(jobs: Vec<BatchJob>, cx: &mut Context) {
 pub fn choose(job: BatchJob, cx: &mut Context) {
     let choice = Choice::new(job.name.clone())
         .text(job.command.clone())
-        .text(format!("Submitted {}; {}.", job.age_text(), job.standing()));
+        .text(format!("Submitted {}; {}.", job.age_text(), job.state()));
     let choice = match job.silence() {
         Some(silence) => choice.text(silence),
         None => choice.answer('o', "Open its output", Event::OpenOutput(job.output())),

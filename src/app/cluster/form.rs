@@ -4,8 +4,8 @@ use super::{Command, Effect, Event, ask_early, fill};
 use crate::app::dialog::{Field, Item, Picker, Prompt};
 use crate::app::workspace::Holding;
 use crate::app::{Context, Signal};
-use crate::launcher::On;
-use crate::launcher::modules::Family;
+use crate::host::On;
+use crate::host::modules::Family;
 use crate::settings::{Change, Layer, Settings};
 
 const PLACES: [(On, &str); 5] = [

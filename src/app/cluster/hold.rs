@@ -4,7 +4,7 @@ use super::{Command, Effect, Event};
 use crate::app::dialog::Choice;
 use crate::app::workspace::Holding;
 use crate::app::{Context, Signal, Timer};
-use crate::launcher::scheduler::{Allocation, Manner, Standing};
+use crate::host::scheduler::{Allocation, JobMode, QueueState};
 
 const IDLE: Timer = Timer("held allocation");
 
@@ -19,21 +19,21 @@ pub(super) struct Holder {
 
 impl Holder {
     pub fn request(&mut self, cx: &mut Context) {
-        let Some(booking) = cx.booking(Manner::Interactive) else {
+        let Some(job_request) = cx.job_request(JobMode::Interactive) else {
             let key = cx.keymap.hint(Command::Form);
             return cx.warn(format!(
                 "Only a scheduler can hold a GPU. {key} chooses one."
             ));
         };
-        let effect = Effect::Hold(self.id, booking, cx.environment().clone());
+        let effect = Effect::Hold(self.id, job_request, cx.environment().clone());
         cx.effect(effect);
-        set(Holding::Waiting(Standing::Submitted), cx);
+        set(Holding::Waiting(QueueState::Submitted), cx);
     }
 
-    pub fn waits(&self, id: HoldId, standing: Standing, cx: &mut Context) {
+    pub fn waits(&self, id: HoldId, state: QueueState, cx: &mut Context) {
         if id == self.id && matches!(cx.holding, Holding::Waiting(_)) {
-            cx.inform(format!("To hold a GPU, {standing}."));
-            set(Holding::Waiting(standing), cx);
+            cx.inform(format!("To hold a GPU, {state}."));
+            set(Holding::Waiting(state), cx);
         }
     }
 

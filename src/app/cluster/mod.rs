@@ -8,10 +8,10 @@ use super::commands::commands;
 use super::dialog::{Dialog, Item, Picker};
 use super::workspace::{Holding, Tools};
 use super::{Context, Feature, Location, Signal, StatusItem, Workspace};
-use crate::launcher::Environment;
-use crate::launcher::modules::Family;
-use crate::launcher::scheduler::batch::BatchJob;
-use crate::launcher::scheduler::{Allocation, Booking, Scheduler, Standing};
+use crate::host::Environment;
+use crate::host::modules::Family;
+use crate::host::scheduler::batch::BatchJob;
+use crate::host::scheduler::{Allocation, JobRequest, QueueState, Scheduler};
 use crate::theme::Role;
 pub use form::{Offer, Row};
 pub use hold::HoldId;
@@ -31,7 +31,7 @@ pub enum Event {
     Edit(Row),
     Offered(Row, Result<Vec<Offer>, String>),
     Entered(Row, String),
-    HoldWaits(HoldId, Standing),
+    HoldWaits(HoldId, QueueState),
     HoldGranted(HoldId, Allocation),
     /// With the scheduler's refusal, if that is why.
     HoldEnded(HoldId, Option<String>),
@@ -51,7 +51,7 @@ pub enum Effect {
     LoadModules(Loading),
     ListModules(Family, Environment),
     ListPartitions(Scheduler, Environment),
-    Hold(HoldId, Booking, Environment),
+    Hold(HoldId, JobRequest, Environment),
     Release,
     ListJobs(Environment),
     CancelJob(BatchJob, Environment),
@@ -125,7 +125,7 @@ impl Feature for Cluster {
             Event::Edit(row) => form::edit(row, cx),
             Event::Offered(row, choices) => form::offer(row, choices, cx),
             Event::Entered(row, text) => form::enter(row, &text, cx),
-            Event::HoldWaits(id, standing) => self.holder.waits(id, standing, cx),
+            Event::HoldWaits(id, state) => self.holder.waits(id, state, cx),
             Event::HoldGranted(id, allocation) => self.holder.granted(id, allocation, cx),
             Event::HoldEnded(id, refusal) => self.holder.ended(id, refusal, cx),
             Event::HoldIdle => self.holder.idled(cx),

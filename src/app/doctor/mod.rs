@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::commands::commands;
 use super::{Context, Feature, Pane, PaneInput, Workspace};
-use crate::toolchain::Environment;
-use crate::toolchain::doctor::Check;
+use crate::doctor::Check;
+use crate::host::Environment;
 
 const PAGE: isize = 8;
 

@@ -16,6 +16,7 @@ use reading::{Reading, Version};
 pub use scene::{Hardware, Obstacle, Scene, Subject};
 
 use super::{BufferId, Context, Feature, Pane, PaneInput, Signal, Workspace};
+use crate::compile::KernelUsage;
 use crate::geometry::expr::{Answer, Answers, Fault, Unknown};
 use crate::geometry::ownership::{Effort, Ownership};
 use crate::geometry::playground::Playground;
@@ -23,7 +24,6 @@ use crate::geometry::source::Outline;
 use crate::geometry::{Limits, Resources, Shape};
 use crate::lessons::KnownLaunch;
 use crate::text::Snapshot;
-use crate::toolchain::KernelUsage;
 
 #[derive(Debug)]
 pub enum Event {

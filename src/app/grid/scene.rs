@@ -2,7 +2,7 @@
 
 use crate::geometry::expr::{Answers, Context, Fault, Unknown};
 use crate::geometry::launch::{Access, Launch};
-use crate::geometry::ownership::{Cover, Doubt, Effort, Ownership, Visit};
+use crate::geometry::ownership::{Cover, Effort, Ownership, Uncertainty, Visit};
 use crate::geometry::{Dim3, Limits, Occupancy, Resources, Shape, ThreadId, Violation, WARP_SIZE};
 
 /// Taken for a kernel that has not been built: the most that still allows full occupancy.
@@ -145,7 +145,7 @@ impl Scene {
     /// A value without which the threads' elements cannot be drawn.
     pub fn missing(&self) -> Option<&Unknown> {
         match self.ownership.as_ref()?.doubt()? {
-            Doubt::Fault(Fault::Unknown(unknown)) => Some(unknown),
+            Uncertainty::Fault(Fault::Unknown(unknown)) => Some(unknown),
             _ => None,
         }
     }

@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use super::commands::commands;
 use super::{Context, Feature, Location, Pane, PaneInput, Scroll, Signal, Workspace};
+use crate::compile::Component;
 use crate::emulator::findings::SourceLine;
 use crate::geometry::Shape;
+use crate::run::launches::{Kernel, Recording, Refused, Unrecorded, Work, units};
+use crate::run::profile::Choice;
 use crate::settings::{Change, Layer};
 use crate::text::Position;
-use crate::toolchain::Component;
-use crate::toolchain::launches::{Kernel, Recording, Refused, Unrecorded, Work, units};
-use crate::toolchain::profile::Choice;
 
 commands! {
     Show => "show_launches", "Show Launches: the last run's kernels and copies", Global, ["alt+7"], Palette;

@@ -4,13 +4,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{Command, Course, Effect, Learn, Page};
-use crate::app::picture::{Aim, Program, Request, View, Which};
+use crate::app::picture::{PictureFocus, Program, Request, View, Which};
 use crate::app::{AfterCheck, BufferId, Context, Notice, Origin, Pane, Signal, Tools, Workspace};
-use crate::emulator::{EmulatorSettings, Scrutiny};
+use crate::compile::{Arch, BuildSettings, Diagnostic, Severity, Target};
+use crate::emulator::{CheckLevel, EmulatorSettings};
+use crate::host::Environment;
 use crate::lessons::{Focus, Pack, Status, Verdict};
 use crate::text::{Revision, Snapshot};
 use crate::theme::Role;
-use crate::toolchain::{Arch, BuildSettings, Diagnostic, Environment, Severity, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct CheckId(u32);
@@ -209,12 +210,12 @@ impl Course {
         else {
             return;
         };
-        let mut aim = Aim {
+        let mut aim = PictureFocus {
             launch: Some(Which::Number(picture.launch)),
             line: verdict.line,
-            ..Aim::default()
+            ..PictureFocus::default()
         };
-        let mut scrutiny = Scrutiny::Run;
+        let mut check_level = CheckLevel::Basic;
         let caption = Some(caption(verdict, &picture.focus, cx));
         aim.view = Some(match picture.focus {
             Focus::Element(name, index) => {
@@ -223,7 +224,7 @@ impl Course {
             }
             Focus::Finding(thread) => {
                 // With the cursor on its line, the editor would spell the finding out again.
-                (aim.thread, aim.line, scrutiny) = (thread, None, Scrutiny::Check);
+                (aim.thread, aim.line, check_level) = (thread, None, CheckLevel::Full);
                 View::Data
             }
             Focus::Sectors => View::Coalescing,
@@ -235,7 +236,7 @@ impl Course {
         cx.signal(Signal::TraceWanted(Request {
             program,
             arguments,
-            scrutiny,
+            check_level,
             aim,
             caption,
         }));

@@ -2,26 +2,26 @@
 
 use super::{Output, Phase, Where};
 use crate::app::{Context, Holding, JobGpus, Origin, Signal};
-use crate::launcher::Exit;
-use crate::launcher::scheduler::{Manner, News, Standing};
+use crate::host::Exit;
+use crate::host::scheduler::{JobMode, JobUpdate, QueueState};
+use crate::run::execution::Place;
 use crate::theme::Role;
-use crate::toolchain::execution::Place;
 
 pub struct JobRun {
-    pub standing: Standing,
-    manner: Manner,
+    pub state: QueueState,
+    mode: JobMode,
     failure: Option<String>,
 }
 
 impl Output {
     /// What the run is waiting for in a queue, if it is.
-    pub fn queue_standing<'a>(&'a self, holding: &'a Holding) -> Option<&'a Standing> {
-        let standing = match (&self.run.phase, holding) {
-            (Phase::Placing(Where::Job), Holding::Waiting(standing)) => standing,
-            (Phase::Starting | Phase::Running(_), _) => &self.run.job.as_ref()?.standing,
+    pub fn queue_state<'a>(&'a self, holding: &'a Holding) -> Option<&'a QueueState> {
+        let state = match (&self.run.phase, holding) {
+            (Phase::Placing(Where::Job), Holding::Waiting(state)) => state,
+            (Phase::Starting | Phase::Running(_), _) => &self.run.job.as_ref()?.state,
             _ => return None,
         };
-        (!matches!(standing, Standing::Running { .. })).then_some(standing)
+        (!matches!(state, QueueState::Running { .. })).then_some(state)
     }
 
     pub(super) fn submit(&mut self, cx: &mut Context) {
@@ -34,47 +34,47 @@ impl Output {
     }
 
     pub(super) fn place_job(&mut self, wanted: Where, cx: &mut Context) {
-        let manner = match &cx.holding {
-            _ if wanted == Where::Batch => Manner::Batch,
+        let mode = match &cx.holding {
+            _ if wanted == Where::Batch => JobMode::Batch,
             Holding::Waiting(_) => return,
-            Holding::Granted(_) | Holding::Nothing => cx.job_manner(),
+            Holding::Granted(_) | Holding::Nothing => cx.job_mode(),
         };
-        if manner == Manner::Batch && cx.holding != Holding::Nothing {
+        if mode == JobMode::Batch && cx.holding != Holding::Nothing {
             let warning = "▲ You hold a GPU, and this job may wait until that is released.";
             self.scrollback.introduce(Role::Warning, warning.to_owned());
         }
-        let Some(booking) = cx.booking(manner) else {
+        let Some(job_request) = cx.job_request(mode) else {
             return self.stop(cx);
         };
-        self.run.place_name = booking.scheduler.to_string();
-        let place = Place::Job(booking);
+        self.run.place_name = job_request.scheduler.to_string();
+        let place = Place::Job(job_request);
         cx.signal(Signal::BuildWanted(Origin::Run, place.target()));
         self.run.phase = Phase::Building(place);
     }
 
     pub(super) fn begin_job(&mut self, place: &Place, cx: &mut Context) {
-        if let Place::Job(booking) = place {
+        if let Place::Job(job_request) = place {
             self.run.job = Some(JobRun {
-                standing: Standing::Submitted,
-                manner: booking.manner.clone(),
+                state: QueueState::Submitted,
+                mode: job_request.mode.clone(),
                 failure: None,
             });
             cx.signal(Signal::JobStarted);
         }
     }
 
-    pub(super) fn hear(&mut self, news: News, cx: &mut Context) {
+    pub(super) fn hear(&mut self, news: JobUpdate, cx: &mut Context) {
         let Some(job) = &mut self.run.job else { return };
         match news {
-            News::Standing(standing) => {
-                job.standing = standing.clone();
-                if let Standing::Running { id, node } = standing {
+            JobUpdate::QueueState(state) => {
+                job.state = state.clone();
+                if let QueueState::Running { id, node } = state {
                     self.run.place_name = format!("{node}, job {id}");
                     self.run.start_clock(cx);
                 }
             }
-            News::Gpus(reading) => {
-                if let Standing::Running { node, .. } = &job.standing {
+            JobUpdate::Gpus(reading) => {
+                if let QueueState::Running { node, .. } = &job.state {
                     cx.job_gpus = Some(JobGpus {
                         node: node.clone(),
                         reading: *reading,
@@ -101,7 +101,7 @@ impl Output {
     /// Gives the verdict where the exit code is the scheduler's, not the program's. Returns whether it did.
     pub(super) fn conclude_job(&mut self, job: JobRun, exit: Exit) -> bool {
         let (role, verdict, rest) = match job.failure {
-            _ if job.manner == Manner::Batch && exit == Exit::SUCCESS => (
+            _ if job.mode == JobMode::Batch && exit == Exit::SUCCESS => (
                 Role::Success,
                 "✓ submitted",
                 "it goes on after you quit. \"Batch jobs\", among the commands, opens its output"
@@ -110,8 +110,8 @@ impl Output {
             _ if self.run.phase == Phase::Stopping => (
                 Role::Warning,
                 "■ stopped",
-                match job.manner {
-                    Manner::Within(_) => "the GPU is still held".to_owned(),
+                match job.mode {
+                    JobMode::Within(_) => "the GPU is still held".to_owned(),
                     _ => "the job is cancelled".to_owned(),
                 },
             ),

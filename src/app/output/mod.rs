@@ -20,12 +20,12 @@ use super::scrollback::{Direction, Scrollback};
 use super::{
     AfterCheck, Context, Feature, Origin, Pane, PaneInput, Signal, StatusItem, Workspace, shell,
 };
-use crate::emulator::Scrutiny;
-use crate::launcher::scheduler::News;
-use crate::launcher::transcript::Transcript;
+use crate::emulator::CheckLevel;
+use crate::host::scheduler::JobUpdate;
+use crate::host::transcript::Transcript;
+use crate::run::execution::RunRequest;
 use crate::text::Snapshot;
 use crate::theme::Role;
-use crate::toolchain::execution::RunRequest;
 use crate::words::counted;
 
 commands! {
@@ -59,7 +59,7 @@ pub enum Event {
     /// Whether the program is waiting for input.
     Looked(RunId, bool),
     TimeUp(RunId),
-    JobNews(RunId, News),
+    JobUpdated(RunId, JobUpdate),
     /// Why the job ended, if the program did not end it. `Ended` follows.
     JobFailed(RunId, String),
     ArgumentsSet(String),
@@ -111,8 +111,8 @@ impl Feature for Output {
             }
             Command::Run => self.begin(Where::as_set(cx), cx),
             Command::Submit => self.submit(cx),
-            Command::RunOnCpu => self.begin(Where::Cpu(Scrutiny::Run), cx),
-            Command::Check => self.begin(Where::Cpu(Scrutiny::Check), cx),
+            Command::RunOnCpu => self.begin(Where::Cpu(CheckLevel::Basic), cx),
+            Command::Check => self.begin(Where::Cpu(CheckLevel::Full), cx),
             Command::CheckOnGpu => self.check_on_gpu(cx),
             Command::Stop => self.stop(cx),
             Command::Arguments => cx.ask(arguments_prompt(&self.arguments)),
@@ -161,7 +161,7 @@ impl Feature for Output {
             }
             Event::Ended(id, outcome) if id == self.run.id => self.ended(outcome, cx),
             Event::TimeUp(id) if id == self.run.id => self.time_up(cx),
-            Event::JobNews(id, news) if id == self.run.id => self.hear(news, cx),
+            Event::JobUpdated(id, news) if id == self.run.id => self.hear(news, cx),
             Event::JobFailed(id, why) if id == self.run.id => self.job_failed(why),
             Event::Looked(id, is_reading) if id == self.run.id => self.run.is_reading = is_reading,
             Event::Started(..)
@@ -169,7 +169,7 @@ impl Feature for Output {
             | Event::Printed(..)
             | Event::Ended(..)
             | Event::TimeUp(_)
-            | Event::JobNews(..)
+            | Event::JobUpdated(..)
             | Event::JobFailed(..) => {}
             Event::Tick => {
                 self.run.keep_time(cx);

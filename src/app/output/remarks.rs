@@ -5,10 +5,10 @@ use std::path::Path;
 
 use super::{Command, Output, Phase};
 use crate::app::Workspace;
-use crate::emulator::{Report, Scrutiny};
-use crate::launcher::Exit;
+use crate::compile::{explain_output, is_source};
+use crate::emulator::{CheckLevel, Report};
+use crate::host::Exit;
 use crate::theme::Role;
-use crate::toolchain::{explain_output, is_source};
 use crate::words::counted;
 
 /// How much of the output's end is searched for a known error message.
@@ -57,12 +57,12 @@ impl Output {
         if exit.code().is_none() || self.run.phase == Phase::Stopping {
             return;
         }
-        match self.run.scrutiny {
-            Some(Scrutiny::Check) => self.scrollback.remark(
+        match self.run.check_level {
+            Some(CheckLevel::Full) => self.scrollback.remark(
                 Role::Success,
                 "✓ This run had no race and no memory fault.".to_owned(),
             ),
-            Some(Scrutiny::Run) if uses_shared_memory(workspace) => {
+            Some(CheckLevel::Basic) if uses_shared_memory(workspace) => {
                 let check = workspace.keymap.hint(Command::Check);
                 let text = format!("{check} looks for races, such as a missing __syncthreads().");
                 self.scrollback.remark(Role::Muted, text);

@@ -7,15 +7,15 @@ use super::crowding::Crowding;
 use super::{Effect, Event, JobRun, Output, elapsed_text, keyboard};
 use crate::app::scrollback::{Scrollback, text_area};
 use crate::app::{BufferId, Context, Origin, Pane, Signal, Timer, Workspace};
-use crate::emulator::{EMULATION_NOTICE, Scrutiny};
-use crate::launcher::scheduler::gpu_advice;
-use crate::launcher::{Exit, On};
+use crate::compile::Build;
+use crate::emulator::{CheckLevel, EMULATION_NOTICE};
+use crate::host::scheduler::gpu_advice;
+use crate::host::{Exit, On};
+use crate::run::execution::{self, Place, RunRequest};
+use crate::run::instrument::{Instrument, Observed};
+use crate::run::launches::Depth;
 use crate::text::Snapshot;
 use crate::theme::Role;
-use crate::toolchain::Build;
-use crate::toolchain::execution::{self, Place, RunRequest};
-use crate::toolchain::instrument::{Instrument, Observed};
-use crate::toolchain::launches::Depth;
 
 const LIMIT: Timer = Timer("run time limit");
 const CLOCK: Timer = Timer("output clock");
@@ -29,7 +29,7 @@ pub enum Where {
     /// On a GPU, or on the CPU where none is usable.
     Best,
     Gpu,
-    Cpu(Scrutiny),
+    Cpu(CheckLevel),
     /// In a job, or in the allocation that is held.
     Job,
     Batch,
@@ -40,7 +40,7 @@ impl Where {
         match workspace.settings.run.on(&workspace.login.environment) {
             On::Auto => Self::Best,
             On::Gpu => Self::Gpu,
-            On::Cpu => Self::Cpu(Scrutiny::Run),
+            On::Cpu => Self::Cpu(CheckLevel::Basic),
             On::Slurm | On::Sge => Self::Job,
         }
     }
@@ -76,7 +76,7 @@ pub struct Run {
     /// Until the job has ended.
     pub job: Option<JobRun>,
     pub crowding: Crowding,
-    pub(super) scrutiny: Option<Scrutiny>,
+    pub(super) check_level: Option<CheckLevel>,
     /// The code that was on screen, or last had been.
     pub(super) program: Option<BufferId>,
     /// What has been typed to it so far.
@@ -149,7 +149,7 @@ impl Output {
     pub(super) fn check_on_gpu(&mut self, cx: &mut Context) {
         let in_job = Where::as_set(cx) == Where::Job;
         self.begin(if in_job { Where::Job } else { Where::Gpu }, cx);
-        self.run.scrutiny = Some(Scrutiny::Check);
+        self.run.check_level = Some(CheckLevel::Full);
     }
 
     pub(super) fn choose_place(&mut self, cx: &mut Context) {
@@ -161,10 +161,10 @@ impl Output {
             gpus.in_use()
                 .map(|gpu| (gpu.index, Place::gpu_of(Some(gpus)), gpus.holders()))
         });
-        let on_cpu = |scrutiny| {
+        let on_cpu = |check_level| {
             (
                 "CPU".to_owned(),
-                Place::Cpu(cx.settings.emulator.clone(), scrutiny),
+                Place::Cpu(cx.settings.emulator.clone(), check_level),
             )
         };
         let (name, place) = match (wanted, usable) {
@@ -174,7 +174,7 @@ impl Output {
                 let check = cx.keymap.hint(super::Command::Check);
                 let offer = self
                     .run
-                    .scrutiny
+                    .check_level
                     .map(|_| format!(" {check} checks on the CPU."));
                 let (advice, offer) = (
                     gpu_advice(&why, &cx.login.environment),
@@ -194,14 +194,14 @@ impl Output {
             (Where::Best, Some(Err(why))) => {
                 self.scrollback
                     .introduce(Role::Muted, format!("No GPU is usable: {why}."));
-                on_cpu(Scrutiny::Run)
+                on_cpu(CheckLevel::Basic)
             }
-            (Where::Cpu(scrutiny), _) => on_cpu(scrutiny),
+            (Where::Cpu(check_level), _) => on_cpu(check_level),
         };
-        if let Place::Cpu(_, scrutiny) = place {
+        if let Place::Cpu(_, check_level) = place {
             self.scrollback
                 .introduce(Role::Warning, format!("{EMULATION_NOTICE}."));
-            self.run.scrutiny = Some(scrutiny);
+            self.run.check_level = Some(check_level);
         }
         cx.signal(Signal::BuildWanted(Origin::Run, place.target()));
         (self.run.place_name, self.run.phase) = (name, Phase::Building(place));
@@ -231,8 +231,8 @@ impl Output {
             place,
             artifact,
             arguments: cx.arguments.clone(),
-            instrument: match self.run.scrutiny {
-                Some(Scrutiny::Check) => Instrument::Sanitizer(cx.settings.build.clone()),
+            instrument: match self.run.check_level {
+                Some(CheckLevel::Full) => Instrument::Sanitizer(cx.settings.build.clone()),
                 _ => Instrument::usual(&cx.settings.launches, &cx.settings.build, Depth::List),
             },
             folder: project.unwrap_or(&self.run.folder).clone(),

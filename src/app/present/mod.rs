@@ -34,7 +34,7 @@ pub enum Event {
     CopiedAgain(PathBuf, PathBuf),
     DemoRead(Result<Demo, String>),
     /// Puts the cursor on this line.
-    Aim(usize),
+    PictureFocus(usize),
     /// The step's code is in view, and its pane may follow.
     Aimed,
     Faded,
@@ -125,7 +125,7 @@ impl Feature for Present {
                 cx.layout.set_caption(&self.caption().unwrap_or_default());
             }
             Event::DemoRead(Err(why)) => cx.error(why),
-            Event::Aim(line) => steps::aim(line, cx),
+            Event::PictureFocus(line) => steps::aim(line, cx),
             Event::Aimed => self.demo.iter().for_each(|demo| demo.show_view(cx)),
             Event::Faded => self.pressed = None,
         }

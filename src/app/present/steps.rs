@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::Event;
-use crate::app::picture::{self, Aim, Request};
+use crate::app::picture::{self, PictureFocus, Request};
 use crate::app::{Buffer, Context, Location, Origin, Pane, Signal};
 use crate::demo::{Demo, Step, View};
 use crate::text::{Position, Revision};
@@ -89,7 +89,7 @@ impl Progress {
             cx.layout.show(pane);
         }
         if let Some(lines) = lines {
-            cx.send(Event::Aim(*lines.start()));
+            cx.send(Event::PictureFocus(*lines.start()));
             cx.signal(Signal::Reveal(lines));
         }
         cx.send(Event::Aimed);
@@ -113,9 +113,9 @@ impl Progress {
         }
         // The picture finds its line from the cursor. One given here would pull the cursor back if
         // the trace ended after the next step.
-        let aim = Aim {
+        let aim = PictureFocus {
             view: Some(view),
-            ..Aim::default()
+            ..PictureFocus::default()
         };
         cx.signal(Signal::TraceWanted(Request {
             aim,

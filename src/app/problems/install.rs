@@ -1,12 +1,12 @@
 //! The offer to install what a build found missing.
 
-use super::jobs::{Job, answer};
+use super::jobs::{PendingBuild, answer};
 use super::{Effect, Event, Failure, Problems, Report, Verdict, View};
 use crate::app::dialog::Choice;
 use crate::app::{Context, Pane, Signal, Tools};
+use crate::compile::Component;
+use crate::compile::setup::{CUDA_VERSION, Plan, Progress};
 use crate::settings::{Change, Layer};
-use crate::toolchain::Component;
-use crate::toolchain::setup::{CUDA_VERSION, Plan, Progress};
 
 pub struct Installing {
     pub component: Component,
@@ -47,7 +47,13 @@ pub(super) fn question(component: Component, plan: &Plan, yes: &str) -> Choice {
 }
 
 impl Problems {
-    pub(super) fn offer(&mut self, component: Component, plan: &Plan, job: Job, cx: &mut Context) {
+    pub(super) fn offer(
+        &mut self,
+        component: Component,
+        plan: &Plan,
+        job: PendingBuild,
+        cx: &mut Context,
+    ) {
         self.parked = Some(job);
         self.report = Some(Report::without_build(Verdict::Missing(component)));
         self.view = View::List;

@@ -5,17 +5,17 @@ use std::path::PathBuf;
 use super::list::Revisions;
 use super::{Effect, PAUSE_TIMER, Problems, Report, Verdict, View};
 use crate::app::{Context, Origin, Pane, Signal, Tools, Workspace};
-use crate::launcher::scheduler::Manner;
-use crate::text::{Language, Snapshot};
-use crate::toolchain::execution::Place;
-use crate::toolchain::setup::Plan;
-use crate::toolchain::{
-    Arch, Build, BuildSettings, Component, Environment, KernelUsage, Outcome, Priority, Target,
-    is_source,
+use crate::compile::setup::Plan;
+use crate::compile::{
+    Arch, Build, BuildSettings, Component, KernelUsage, Outcome, Target, is_source,
 };
+use crate::host::scheduler::JobMode;
+use crate::host::{Environment, Priority};
+use crate::run::execution::Place;
+use crate::text::{Language, Snapshot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct JobId(u64);
+pub struct BuildId(u64);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
@@ -38,7 +38,7 @@ impl Purpose {
 /// A build, as far as it is known without reading the disk.
 #[derive(Debug)]
 pub struct Order {
-    pub id: JobId,
+    pub id: BuildId,
     /// The file on screen, or the folder. For a header, a source that includes it is built.
     pub file: PathBuf,
     /// The open sources, the most recently used first.
@@ -60,8 +60,8 @@ pub enum Failure {
     Other(String),
 }
 
-pub(super) struct Job {
-    id: JobId,
+pub(super) struct PendingBuild {
+    id: BuildId,
     pub purpose: Purpose,
     pub target: Target,
     pub file: PathBuf,
@@ -124,8 +124,8 @@ impl Problems {
         }
         self.awaited_save = None;
         self.jobs_started += 1;
-        let job = Job {
-            id: JobId(self.jobs_started),
+        let job = PendingBuild {
+            id: BuildId(self.jobs_started),
             purpose,
             target,
             file,
@@ -171,7 +171,7 @@ impl Problems {
 
     /// This gets no answer, which the feature could mistake for that of its next request.
     pub(super) fn withdraw(&mut self, origin: Origin, cx: &mut Context) {
-        let is_theirs = |job: &mut Job| job.purpose == Purpose::For(origin);
+        let is_theirs = |job: &mut PendingBuild| job.purpose == Purpose::For(origin);
         self.parked.take_if(is_theirs);
         if self.job.take_if(is_theirs).is_some() {
             cx.effect(Effect::StopBuild);
@@ -185,7 +185,12 @@ impl Problems {
         }
     }
 
-    pub(super) fn finished(&mut self, id: JobId, result: Result<Build, Failure>, cx: &mut Context) {
+    pub(super) fn finished(
+        &mut self,
+        id: BuildId,
+        result: Result<Build, Failure>,
+        cx: &mut Context,
+    ) {
         let Some(job) = self.job.take_if(|job| job.id == id) else {
             return;
         };
@@ -198,7 +203,7 @@ impl Problems {
         }
     }
 
-    fn built(&mut self, job: Job, build: Build, cx: &mut Context) {
+    fn built(&mut self, job: PendingBuild, build: Build, cx: &mut Context) {
         // Nobody asked to link a file that has no `main` yet, or that is one of several.
         if job.purpose == Purpose::Ahead && build.lacks_definitions() {
             return;
@@ -229,7 +234,7 @@ impl Problems {
         answer(job.purpose, Some(build), cx);
     }
 
-    fn failed(&mut self, job: Job, failure: Failure, cx: &mut Context) {
+    fn failed(&mut self, job: PendingBuild, failure: Failure, cx: &mut Context) {
         let verdict = match failure {
             Failure::Missing(component, plan) if job.purpose.was_asked_for() => {
                 return self.offer(component, &plan, job, cx);
@@ -253,7 +258,7 @@ impl Problems {
     }
 }
 
-impl Job {
+impl PendingBuild {
     fn order(&self, workspace: &Workspace) -> Order {
         Order {
             id: self.id,
@@ -311,5 +316,5 @@ fn run_target(workspace: &Workspace) -> Target {
 }
 
 fn job_target(workspace: &Workspace) -> Option<Target> {
-    Some(Place::Job(workspace.booking(Manner::Interactive)?).target())
+    Some(Place::Job(workspace.job_request(JobMode::Interactive)?).target())
 }

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::rc::Rc;
 
-use crate::app::picture::{Aim, Which};
+use crate::app::picture::{PictureFocus, Which};
 use crate::app::{Buffer, BufferId, Context, Location, Origin, Pane, Signal, Workspace, severity};
+use crate::compile::{Diagnostic, Severity};
 use crate::text::{Annotation, Layer, Position, Revision};
-use crate::toolchain::{Diagnostic, Severity};
 
 const LAYER: Layer = Layer("problems");
 
@@ -169,11 +169,11 @@ impl List {
             && let Some(culprit) = row.diagnostic.culprit.clone()
         {
             let line = row.position(cx).map(|at| at.line as u32 + 1);
-            cx.signal(Signal::PictureWanted(Aim {
+            cx.signal(Signal::PictureWanted(PictureFocus {
                 launch: Some(Which::Kernel(culprit.kernel)),
                 line,
                 thread: Some(culprit.thread),
-                ..Aim::default()
+                ..PictureFocus::default()
             }));
         }
     }

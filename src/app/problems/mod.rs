@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 pub use install::Installing;
-pub use jobs::{Failure, JobId, Order, Purpose};
+pub use jobs::{BuildId, Failure, Order, Purpose};
 pub use list::{List, Row};
 pub use outside::Watch;
 pub use report::{Report, Verdict};
@@ -22,12 +22,13 @@ use super::{
     AfterCheck, Buffer, BufferId, Context, Feature, Location, Pane, PaneInput, Signal, StatusItem,
     Timer, Workspace,
 };
+use crate::compile::setup::{Plan, Progress};
+use crate::compile::{Build, Component, Severity};
+use crate::host::Environment;
 use crate::settings::{Change, Layer};
 use crate::text::Revision;
 use crate::theme::Role;
-use crate::toolchain::setup::{Plan, Progress};
-use crate::toolchain::{Build, Component, Environment, Severity};
-use jobs::Job;
+use jobs::PendingBuild;
 
 const PAUSE_TIMER: Timer = Timer("pause in typing");
 const PAUSE: Duration = Duration::from_millis(600);
@@ -48,7 +49,7 @@ commands! {
 #[derive(Debug)]
 pub enum Event {
     Paused,
-    Finished(JobId, Result<Build, Failure>),
+    Finished(BuildId, Result<Build, Failure>),
     Accepted(Component),
     /// In place of an installation.
     ModuleChosen(String),
@@ -92,12 +93,12 @@ pub struct Problems {
     /// The last build or check that ended.
     pub report: Option<Report>,
     pub installing: Option<Installing>,
-    job: Option<Job>,
+    job: Option<PendingBuild>,
     jobs_started: u64,
     /// A pause in typing came while a job that the user asked for was running.
     check_owed: bool,
     /// The job that waits for an installation, a save or the user's answer.
-    parked: Option<Job>,
+    parked: Option<PendingBuild>,
     awaited_save: Option<PathBuf>,
     outside: outside::Outside,
 }

@@ -6,8 +6,8 @@ use std::time::Duration;
 use super::jobs::{self, Purpose};
 use super::{Effect, Event, Problems};
 use crate::app::{Context, Location, Signal, Timer};
+use crate::compile::{BuildSettings, Target};
 use crate::text::Language;
-use crate::toolchain::{BuildSettings, Target};
 
 const TIMER: Timer = Timer("change outside");
 /// Lets an open file be read again first, so that the rows are placed in its new text.
@@ -51,7 +51,8 @@ impl Problems {
     }
 
     pub(super) fn settled(&mut self, cx: &mut Context) {
-        let is_wanted_by_another = |job: &jobs::Job| matches!(job.purpose, Purpose::For(_));
+        let is_wanted_by_another =
+            |job: &jobs::PendingBuild| matches!(job.purpose, Purpose::For(_));
         if self.parked.is_some() || self.job.as_ref().is_some_and(is_wanted_by_another) {
             return;
         }

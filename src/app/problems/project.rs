@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::jobs::Job;
+use super::jobs::PendingBuild;
 use super::{Event, Problems};
 use crate::app::dialog::{Item, Picker};
 use crate::app::{Context, Signal, Timer};
@@ -13,7 +13,7 @@ const SAVE_TIMER: Timer = Timer("save before a build");
 const SAVE_PATIENCE: Duration = Duration::from_secs(10);
 
 impl Problems {
-    pub(super) fn ask_which(&mut self, names: Vec<String>, job: Job, cx: &mut Context) {
+    pub(super) fn ask_which(&mut self, names: Vec<String>, job: PendingBuild, cx: &mut Context) {
         self.parked = Some(job);
         let item = |name: String| Item::new(name.clone(), "", Event::Chosen(name));
         let items = names.into_iter().map(item).collect();
@@ -32,7 +32,7 @@ impl Problems {
         self.build_on_request(cx);
     }
 
-    pub(super) fn save_first(&mut self, file: PathBuf, job: Job, cx: &mut Context) {
+    pub(super) fn save_first(&mut self, file: PathBuf, job: PendingBuild, cx: &mut Context) {
         (self.parked, self.awaited_save) = (Some(job), Some(file));
         cx.signal(Signal::SaveAll);
         cx.after(SAVE_TIMER, SAVE_PATIENCE, Event::NotSaved);

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::jobs::Job;
-use crate::toolchain::{Arch, Build, Component, Outcome, Target};
+use super::jobs::PendingBuild;
+use crate::compile::{Arch, Build, Component, Outcome, Target};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -25,7 +25,7 @@ pub struct Report {
 }
 
 impl Report {
-    pub(super) fn of_build(job: &Job, build: &Build) -> Self {
+    pub(super) fn of_build(job: &PendingBuild, build: &Build) -> Self {
         let verdict = match (build.outcome, job.target) {
             (Outcome::Failed, _) => Verdict::Failed,
             (_, Target::Check(_)) => Verdict::Checked,

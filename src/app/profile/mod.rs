@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use super::commands::commands;
 use super::dialog::{Field, Prompt};
 use super::{Context, Feature, Origin, Pane, PaneInput, Scroll, Signal, Workspace};
+use crate::compile::{Build, BuildSettings};
 use crate::emulator::{EmulatorSettings, Report};
-use crate::launcher::Exit;
-use crate::toolchain::execution::{self, Place, RunRequest};
-use crate::toolchain::profile::{Choice, Compared, Counts, NoCounters, Profiled, Timings};
-use crate::toolchain::{Build, BuildSettings};
+use crate::host::Exit;
+use crate::run::execution::{self, Place, RunRequest};
+use crate::run::profile::{Choice, Compared, Counts, NoCounters, Profiled, Timings};
 
 commands! {
     Profile => "profile", "Profile: what limits each kernel", Global, ["f11", "alt+i"], Footer("Profile", 15);
@@ -21,26 +21,26 @@ commands! {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct JobId(u32);
+pub struct RunId(u32);
 
 #[derive(Debug)]
 pub enum Event {
     Chose(Choice),
-    Measured(JobId, Result<(Box<Profiled>, Vec<Compared>), String>),
-    Counted(JobId, Result<Box<Counts>, String>),
+    Measured(RunId, Result<(Box<Profiled>, Vec<Compared>), String>),
+    Counted(RunId, Result<Box<Counts>, String>),
 }
 
 #[derive(Debug)]
 pub enum Effect {
     Measure {
-        id: JobId,
+        id: RunId,
         request: Box<RunRequest>,
         settings: BuildSettings,
         choice: Choice,
         /// The file whose last profile this one is compared with.
         source: PathBuf,
     },
-    Count(JobId, Box<RunRequest>, EmulatorSettings),
+    Count(RunId, Box<RunRequest>, EmulatorSettings),
     Stop,
 }
 
@@ -69,7 +69,7 @@ pub struct Profiler {
     pub choice: Choice,
     pub top: Scroll,
     phase: Phase,
-    id: JobId,
+    id: RunId,
     source: PathBuf,
 }
 

@@ -8,10 +8,10 @@ use regex::Regex;
 use super::commands::commands;
 use super::dialog::{Field, Prompt};
 use super::{Context, Feature, Pane, PaneInput, Scroll, Signal, Workspace};
+use crate::compile::{BuildRequest, BuildSettings};
+use crate::run::execution::{Place, RunRequest};
+use crate::run::sweep::{Plan, Results};
 use crate::text::Snapshot;
-use crate::toolchain::execution::{Place, RunRequest};
-use crate::toolchain::sweep::{Plan, Results};
-use crate::toolchain::{BuildRequest, BuildSettings};
 
 /// A macro that can be swept is looked for this far into the file.
 const SEARCHED_LINES: usize = 200;
@@ -25,21 +25,21 @@ commands! {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct JobId(u32);
+pub struct RunId(u32);
 
 #[derive(Debug)]
 pub enum Event {
     /// With the words that it was typed as.
     Planned(String, Plan),
-    Progressed(JobId, Box<Results>),
-    Ended(JobId, Result<Box<Results>, String>),
+    Progressed(RunId, Box<Results>),
+    Ended(RunId, Result<Box<Results>, String>),
     Named(PathBuf),
     Saved(PathBuf, Result<(), String>),
 }
 
 #[derive(Debug)]
 pub struct Order {
-    pub id: JobId,
+    pub id: RunId,
     pub plan: Plan,
     pub settings: BuildSettings,
     pub build: BuildRequest,
@@ -70,7 +70,7 @@ pub struct Sweeper {
     pub trouble: Option<String>,
     pub top: Scroll,
     phase: Phase,
-    id: JobId,
+    id: RunId,
     typed: Option<String>,
 }
 

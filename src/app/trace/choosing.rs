@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::scene::{Move, stepped};
-use super::{Aim, Paint, Phase, Recorded, Scene, Target, Trace, View, Which, Zoom, questions};
+use super::{
+    Paint, Phase, PictureFocus, Recorded, Scene, Target, Trace, View, Which, Zoom, questions,
+};
 use crate::app::{Context, Pane, Workspace};
 
 /// Two pictures need this many columns to stand side by side.
@@ -105,7 +107,7 @@ impl Trace {
     }
 
     /// Runs nothing: with no trace of this code, the aim waits for the user to ask for one.
-    pub(super) fn aim_at(&mut self, aim: Aim, cx: &mut Context) {
+    pub(super) fn aim_at(&mut self, aim: PictureFocus, cx: &mut Context) {
         let is_there = aim.launch.as_ref().is_none_or(|it| self.find(it).is_some());
         self.aim = Some(aim);
         cx.layout.show(Pane::Trace);
@@ -131,7 +133,7 @@ impl Trace {
 }
 
 impl Scene {
-    fn aim(&mut self, aim: &Aim, cx: &mut Context) {
+    fn aim(&mut self, aim: &PictureFocus, cx: &mut Context) {
         let subject = &mut self.subject;
         let element = aim.element.as_ref();
         if let Some((buffer, element)) =

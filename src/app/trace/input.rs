@@ -9,7 +9,7 @@ const SHOWN_INPUT: usize = 20;
 
 /// What the program got from standard input.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Fed {
+pub enum InputUse {
     /// It never read.
     Unasked,
     Nothing,
@@ -24,12 +24,12 @@ impl Run {
         };
         let key = workspace.keymap.hint(Command::Input);
         let (role, text) = match &outcome.fed {
-            Fed::Unasked => return None,
-            Fed::Nothing => (
+            InputUse::Unasked => return None,
+            InputUse::Nothing => (
                 Role::Warning,
                 format!("The program read input and got none. In Trace, {key} gives it some."),
             ),
-            Fed::With(input) => {
+            InputUse::With(input) => {
                 let mut shown = input.split_whitespace().collect::<Vec<_>>().join(" ");
                 if let Some((end, _)) = shown.char_indices().nth(SHOWN_INPUT) {
                     shown.replace_range(end.., "…");
@@ -55,7 +55,7 @@ impl Trace {
     /// What a trace found for want of input no longer holds.
     pub(super) fn note_input(&mut self, program: BufferId, input: String, cx: &mut Context) {
         self.input = Some((program, input));
-        if matches!(&self.run.phase, Phase::Over(outcome) if outcome.fed == Fed::Nothing) {
+        if matches!(&self.run.phase, Phase::Over(outcome) if outcome.fed == InputUse::Nothing) {
             cx.signal(Signal::Found(Origin::Trace, Vec::new()));
         }
     }

@@ -17,17 +17,17 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use super::picture::{Aim, Program, Request, View, Which};
+pub use super::picture::{PictureFocus, Program, Request, View, Which};
 pub use choosing::COLUMNS_FOR_TWO;
 pub use code::Code;
 pub use commands::{COMMANDS, Command};
-pub use input::Fed;
+pub use input::InputUse;
 use ratatui::layout::Size;
 pub use recorded::{Recorded, Stretches};
 pub use running::{Order, Outcome, Phase, Run, RunId};
 use scene::Move;
 pub use scene::{Paint, Scene, Scope, Zoom};
-pub use study::{Logged, Memory, Part, Study};
+pub use study::{BlockAnalysis, Logged, Memory, Part};
 pub use subject::{Detail, Subject, buffer_of};
 pub use timeline::Moment;
 
@@ -73,7 +73,7 @@ pub enum Event {
     Launched(RunId, Arc<Recorded>),
     Ended(RunId, Result<Outcome, String>),
     /// A launch's block.
-    Studied(Arc<Recorded>, u64, Result<Arc<Study>, String>),
+    Studied(Arc<Recorded>, u64, Result<Arc<BlockAnalysis>, String>),
     Paused,
     Tick,
     /// In the launch with this number.
@@ -92,7 +92,7 @@ pub enum Effect {
     Start(Box<Order>),
     Stop,
     /// Fetches or replays these blocks, in place of any that were asked for before.
-    Study(Vec<(Arc<Recorded>, u64)>),
+    BlockAnalysis(Vec<(Arc<Recorded>, u64)>),
     Export(Box<Export>),
 }
 
@@ -102,7 +102,7 @@ pub struct Trace {
     pub launches: Vec<Arc<Recorded>>,
     pub scene: Option<Scene>,
     /// What to select once there is a trace.
-    pub aim: Option<Aim>,
+    pub aim: Option<PictureFocus>,
     pub is_live: bool,
     pub is_playing: bool,
     /// As the user typed them.
@@ -224,14 +224,14 @@ impl Trace {
                 blocks.push((Arc::clone(&subject.recorded), subject.block));
             }
         }
-        cx.effect(Effect::Study(blocks));
+        cx.effect(Effect::BlockAnalysis(blocks));
     }
 
     fn studied(
         &mut self,
         recorded: &Arc<Recorded>,
         block: u64,
-        study: &Result<Arc<Study>, String>,
+        study: &Result<Arc<BlockAnalysis>, String>,
     ) {
         let subjects = self.scene.iter_mut().flat_map(Scene::subjects_mut);
         for subject in

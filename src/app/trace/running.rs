@@ -4,13 +4,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Aim, Code, Effect, Event, Fed, Program, Recorded, Request, Scene, Trace, View};
+use super::{
+    Code, Effect, Event, InputUse, PictureFocus, Program, Recorded, Request, Scene, Trace, View,
+};
 use crate::app::{AfterCheck, BufferId, Context, Location, Notice, Origin, Pane, Signal, Timer};
+use crate::compile::{Build, Target, is_source};
 use crate::emulator::trace::{self, Detail, TraceOptions};
-use crate::emulator::{EmulatorSettings, Report, Scrutiny};
-use crate::launcher::Exit;
-use crate::launcher::TimeLimit;
-use crate::toolchain::{Build, Environment, Target, execution, is_source};
+use crate::emulator::{CheckLevel, EmulatorSettings, Report};
+use crate::host::{Environment, Exit, TimeLimit};
+use crate::run::execution;
 
 const PAUSE_TIMER: Timer = Timer("live trace");
 /// Shorter than the pause before a check, whose work this build does too.
@@ -42,7 +44,7 @@ pub struct Outcome {
     pub was_stopped: bool,
     /// The end of what the program printed.
     pub printed: String,
-    pub fed: Fed,
+    pub fed: InputUse,
 }
 
 impl Outcome {
@@ -53,7 +55,7 @@ impl Outcome {
             launches: outcome.launches,
             was_stopped: outcome.stopped,
             printed,
-            fed: Fed::Unasked,
+            fed: InputUse::Unasked,
         }
     }
 }
@@ -93,11 +95,11 @@ impl Trace {
         if request.program == Program::OnScreen && cx.is_in_exercise() {
             return cx.signal(Signal::ExerciseRun(AfterCheck::Trace));
         }
-        if request.aim != Aim::default() {
+        if request.aim != PictureFocus::default() {
             self.aim = Some(std::mem::take(&mut request.aim));
         } else if self.aim.is_some() {
             // The aim is a finding's, and only the checks can tell which launch had it.
-            request.scrutiny = Scrutiny::Check;
+            request.check_level = CheckLevel::Full;
         }
         (self.run.request, self.run.is_quiet) = (request, false);
         cx.layout.show(Pane::Trace);
@@ -206,7 +208,7 @@ impl Trace {
             emulator: cx.settings.emulator.clone(),
             options: TraceOptions {
                 settings: cx.settings.trace,
-                scrutiny: run.request.scrutiny,
+                check_level: run.request.check_level,
                 stop_after: run.last_launch,
                 detail: Detail::Blocks,
             },
@@ -268,7 +270,7 @@ impl Trace {
         };
         let mut rows = execution::rows(&outcome.report);
         if let Some(Notice { text, .. }) = self.run.input_remark(cx)
-            && outcome.fed == Fed::Nothing
+            && outcome.fed == InputUse::Nothing
         {
             for row in &mut rows {
                 row.message.insert_str(0, "with no input, ");

@@ -77,7 +77,7 @@ pub enum Part {
 }
 
 #[derive(Debug)]
-pub struct Study {
+pub struct BlockAnalysis {
     pub trace: Arc<BlockTrace>,
     pub moments: Vec<Moment>,
     /// By step: its moment, and its waste.
@@ -95,7 +95,7 @@ pub struct Study {
     returns: Vec<bool>,
 }
 
-impl Study {
+impl BlockAnalysis {
     pub fn new(recorded: &Recorded, trace: Arc<BlockTrace>) -> Self {
         let Recorded { launch, code, .. } = recorded;
         let may_return = |line: &Line| line.at.as_ref().is_none_or(|at| code.may_return(at));

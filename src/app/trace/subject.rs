@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Logged, Memory, Recorded, Study, View};
+use super::{BlockAnalysis, Logged, Memory, Recorded, View};
 use crate::emulator::trace::{Buffer, Launch, Line, Operation, Place};
 use crate::geometry::{ThreadId, WARP_SIZE};
 
@@ -15,7 +15,7 @@ const QUICK_STEPS: usize = 4096;
 pub enum Detail {
     Wanted,
     Coming,
-    Ready(Arc<Study>),
+    Ready(Arc<BlockAnalysis>),
     Missing(String),
 }
 
@@ -23,7 +23,7 @@ pub(super) enum Flaw {
     /// A buffer's index, and an element.
     Element(usize, u64),
     /// The same, where the element is out of range, and who went there.
-    Stray(usize, i64, ThreadId),
+    StrayAccess(usize, i64, ThreadId),
     Thread(ThreadId),
 }
 
@@ -109,7 +109,7 @@ impl Subject {
         &self.recorded.launch
     }
 
-    pub fn study(&self) -> Option<&Study> {
+    pub fn study(&self) -> Option<&BlockAnalysis> {
         match &self.detail {
             Detail::Ready(study) => Some(study),
             _ => None,
@@ -199,11 +199,14 @@ impl Subject {
     fn study_if_quick(&mut self) {
         let kept = self.launch().block(self.block);
         if let Some(trace) = kept.filter(|it| it.steps.len() <= QUICK_STEPS && !it.cut_short) {
-            self.studied(Arc::new(Study::new(&self.recorded, Arc::clone(trace))));
+            self.studied(Arc::new(BlockAnalysis::new(
+                &self.recorded,
+                Arc::clone(trace),
+            )));
         }
     }
 
-    pub(super) fn studied(&mut self, study: Arc<Study>) {
+    pub(super) fn studied(&mut self, study: Arc<BlockAnalysis>) {
         self.detail = Detail::Ready(study);
         self.set_moment(self.moment);
     }
@@ -275,7 +278,7 @@ impl Subject {
             let kinds = [&survey.untouched, &survey.multiply_written];
             match kinds.iter().filter_map(|it| it.next_start(from)).min() {
                 Some(element) => Some(Flaw::Element(buffer, element)),
-                None => stray.map(|(id, element)| Flaw::Stray(buffer, element, id)),
+                None => stray.map(|(id, element)| Flaw::StrayAccess(buffer, element, id)),
             }
         });
         in_buffers.or_else(|| {
@@ -289,7 +292,7 @@ impl Subject {
     pub(super) fn go_to_flaw(&mut self) {
         match self.next_flaw() {
             Some(Flaw::Element(buffer, element)) => self.pick_element(buffer, element),
-            Some(Flaw::Stray(buffer, element, id)) => {
+            Some(Flaw::StrayAccess(buffer, element, id)) => {
                 self.place(buffer, element.max(0).cast_unsigned());
                 self.select(id);
             }

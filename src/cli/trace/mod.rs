@@ -14,9 +14,10 @@ use anyhow::Context;
 use super::emulate::print_report;
 use super::interrupts;
 use super::program::Program;
+use crate::compile::Target;
 use crate::emulator::trace::{Detail, Launch, Line, Outcome, TraceOptions, Tracing};
-use crate::emulator::{EMULATION_NOTICE, Scrutiny};
-use crate::toolchain::{Target, execution};
+use crate::emulator::{CheckLevel, EMULATION_NOTICE};
+use crate::run::execution;
 use crate::words::without_controls;
 
 #[derive(clap::Args)]
@@ -44,10 +45,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let settings = args.program.settings();
     let options = TraceOptions {
         settings: settings.trace,
-        scrutiny: if args.check {
-            Scrutiny::Check
+        check_level: if args.check {
+            CheckLevel::Full
         } else {
-            Scrutiny::Run
+            CheckLevel::Basic
         },
         stop_after: args.stop_after.map(|nth| nth.get() - 1),
         detail: Detail::Counters,

@@ -12,7 +12,7 @@ pub struct Waiter {
 }
 
 #[derive(Clone)]
-pub enum Dissent {
+pub enum BarrierMismatch {
     /// It waits at another barrier.
     Elsewhere(Waiter),
     /// These threads ended without coming.
@@ -28,7 +28,7 @@ pub enum Dissent {
 pub struct Divergence {
     pub block: u64,
     pub waiter: Waiter,
-    pub dissent: Dissent,
+    pub dissent: BarrierMismatch,
 }
 
 #[derive(Default)]
@@ -112,8 +112,8 @@ impl Barriers {
         // The compiler may have made two copies of one barrier.
         let other = elsewhere.map(|(site, thread)| (locate(site), thread));
         let dissent = match other.filter(|(other, _)| *other != location) {
-            Some((location, thread)) => Dissent::Elsewhere(Waiter { thread, location }),
-            None => self.ended.map(|(first, count)| Dissent::Absent {
+            Some((location, thread)) => BarrierMismatch::Elsewhere(Waiter { thread, location }),
+            None => self.ended.map(|(first, count)| BarrierMismatch::Absent {
                 first,
                 count,
                 went_on: location

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::Inquiry;
+use super::LaunchChecks;
 use super::barriers::Barriers;
 use super::evidence::{Evidence, Spot};
 use super::global::Shadow;
-use super::history::{Deed, Moment, Record};
+use super::history::{Moment, Record, WarpAccess};
 use super::order::Clocks;
 use super::piece::each_piece;
 use super::shared::SharedShadow;
@@ -30,7 +30,7 @@ struct Block {
 }
 
 pub struct Checker<'a> {
-    inquiry: &'a Inquiry<'a>,
+    launch_checks: &'a LaunchChecks<'a>,
     blocks: PerBlock<Block>,
     /// By allocation id, so that the shared table is seldom locked.
     recent: [Option<Arc<Shadow>>; RECENT],
@@ -38,23 +38,23 @@ pub struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
-    pub(super) fn new(inquiry: &'a Inquiry<'a>) -> Self {
+    pub(super) fn new(launch_checks: &'a LaunchChecks<'a>) -> Self {
         Self {
-            inquiry,
+            launch_checks,
             blocks: PerBlock::default(),
             recent: Default::default(),
             evidence: Evidence::default(),
         }
     }
 
-    fn global(&mut self, at: At, deed: Deed, access: &Access, allocation: &Allocation) {
+    fn global(&mut self, at: At, deed: WarpAccess, access: &Access, allocation: &Allocation) {
         let recent = &mut self.recent[allocation.id as usize % RECENT];
         recent.take_if(|shadow| shadow.allocation.id != allocation.id);
-        let shadow = recent.get_or_insert_with(|| self.inquiry.shadow(allocation));
+        let shadow = recent.get_or_insert_with(|| self.launch_checks.shadow(allocation));
         let moment = Moment {
-            era: self.inquiry.number,
+            era: self.launch_checks.number,
             clocks: &self.blocks.get(at.block).clocks,
-            room: &self.inquiry.room,
+            room: &self.launch_checks.room,
         };
         let may_be_unwritten = access.kind != AccessKind::Store && !shadow.is_all_written();
         let evidence = &mut self.evidence;
@@ -81,7 +81,10 @@ impl<'a> Checker<'a> {
 
     /// What an atomic or volatile access tells its threads, and those that later read it.
     fn synchronise(&mut self, at: At, access: &Access, is_toolkits: bool) {
-        let (clocks, grid) = (&mut self.blocks.get(at.block).clocks, &self.inquiry.clock);
+        let (clocks, grid) = (
+            &mut self.blocks.get(at.block).clocks,
+            &self.launch_checks.clock,
+        );
         let writes = access.kind != AccessKind::Load;
         if writes && matches!(access.ordering, Ordering::Release | Ordering::AcqRel) {
             self.evidence.has_fences = true;
@@ -111,9 +114,9 @@ fn is_grid_barrier(access: &Access) -> bool {
 impl Observer for Checker<'_> {
     fn block_start(&mut self, block: u64) {
         let state = self.blocks.start(block, Block::default);
-        let threads = self.inquiry.launch.threads_per_block();
-        (state.clocks).start(threads.div_ceil(32) as usize, &self.inquiry.clock);
-        state.shared.start(self.inquiry.shared_bytes);
+        let threads = self.launch_checks.launch.threads_per_block();
+        (state.clocks).start(threads.div_ceil(32) as usize, &self.launch_checks.clock);
+        state.shared.start(self.launch_checks.shared_bytes);
         state.barriers.start(threads);
     }
 
@@ -128,14 +131,15 @@ impl Observer for Checker<'_> {
         self.evidence.visit(at);
         // The toolkit's headers keep their own barriers in a corner of shared memory.
         let first = access.addresses[access.lanes.trailing_zeros() as usize];
-        let is_toolkits = access.space == Space::Shared && self.inquiry.reserved.contains(&first);
+        let is_toolkits =
+            access.space == Space::Shared && self.launch_checks.reserved.contains(&first);
         let strong = access.ordering != Ordering::Weak || access.kind == AccessKind::Atomic;
         if strong {
             self.synchronise(at, access, is_toolkits);
         }
         let block = self.blocks.get(at.block);
         block.barriers.access(at);
-        let deed = Deed {
+        let deed = WarpAccess {
             time: block.clocks.now,
             block: at.block as u32,
             site: at.site as u32,
@@ -146,7 +150,7 @@ impl Observer for Checker<'_> {
         if let Some(allocation) = access.allocation {
             self.global(at, deed, access, allocation);
         } else if !is_toolkits && !block.barriers.has_faulted() {
-            let circumstances = (&block.clocks, &self.inquiry.room);
+            let circumstances = (&block.clocks, &self.launch_checks.room);
             (block.shared).access(deed, access, circumstances, &mut self.evidence);
         }
     }
@@ -180,7 +184,7 @@ impl Observer for Checker<'_> {
 
     fn fence(&mut self, at: At, _: Mask, _: Ordering, scope: Scope) {
         self.evidence.has_fences = true;
-        (self.blocks.get(at.block).clocks).fence(scope, &self.inquiry.clock);
+        (self.blocks.get(at.block).clocks).fence(scope, &self.launch_checks.clock);
     }
 
     fn exit(&mut self, at: At, lanes: Mask) {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::barriers::Divergence;
-use super::history::{Deed, Party, Sighting};
+use super::history::{Hazard, Party, WarpAccess};
 use super::order::Within;
 use super::piece::LINE;
 use crate::emulator::exec::At;
@@ -68,10 +68,10 @@ impl Evidence {
     }
 
     /// `near` is any address in the line where it was seen.
-    pub fn sighted(&mut self, sighting: Sighting, allocation: Option<&Allocation>, near: u64) {
+    pub fn sighted(&mut self, sighting: Hazard, allocation: Option<&Allocation>, near: u64) {
         match sighting {
-            Sighting::Peek(site) => _ = self.peeks.insert(site),
-            Sighting::Race {
+            Hazard::Peek(site) => _ = self.peeks.insert(site),
+            Hazard::Race {
                 earlier,
                 later,
                 within,
@@ -100,7 +100,7 @@ impl Evidence {
     }
 
     /// Keeps the lowest thread, as NVIDIA's sanitizer lists it first.
-    pub fn unwritten(&mut self, deed: Deed, lane: usize, spot: impl FnOnce() -> Spot) {
+    pub fn unwritten(&mut self, deed: WarpAccess, lane: usize, spot: impl FnOnce() -> Spot) {
         let reader = Party {
             block: deed.block,
             thread: u32::from(deed.warp) * 32 + lane as u32,

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::barriers::{Dissent, Divergence};
+use super::barriers::{BarrierMismatch, Divergence};
 use super::evidence::{Evidence, Race, Spot, UnwrittenRead};
 use super::history::Party;
 use super::order::Within;
@@ -201,14 +201,16 @@ impl<'a, 's> Case<'a, 's> {
         let scene = (self.scene)();
         let at = scene.line(Some(barrier))?;
         let problem = match dissent {
-            Dissent::Elsewhere(other) => format!(
+            BarrierMismatch::Elsewhere(other) => format!(
                 ", and {} at another{}",
                 self.who(*block, other.thread),
                 on(scene.line(other.location.as_ref()).as_ref(), Some(&at)),
             ),
             // A thread that has returned no longer counts, on any GPU that CUDA still supports.
-            Dissent::Absent { went_on: false, .. } if self.may_return_before(&at) => return None,
-            Dissent::Absent { first, count, .. } => {
+            BarrierMismatch::Absent { went_on: false, .. } if self.may_return_before(&at) => {
+                return None;
+            }
+            BarrierMismatch::Absent { first, count, .. } => {
                 let others = match count {
                     ..=1 => String::new(),
                     _ => format!("; {count} of the block's threads skipped it"),

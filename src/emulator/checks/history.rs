@@ -6,21 +6,21 @@ use super::order::{Clocks, Time, Within};
 use super::piece::{Bytes, LINE, Piece};
 use crate::emulator::exec::AccessKind;
 
-/// A line may always hold this many records. More come out of the launch's [`Room`].
+/// A line may always hold this many records. More come out of the launch's [`RecordBudget`].
 const FREE_RECORDS: usize = 4;
 /// About 768 MiB.
 const ROOM: isize = 1 << 24;
 
 /// How many more records a launch may keep.
-pub struct Room(AtomicIsize);
+pub struct RecordBudget(AtomicIsize);
 
-impl Default for Room {
+impl Default for RecordBudget {
     fn default() -> Self {
         Self(AtomicIsize::new(ROOM))
     }
 }
 
-impl Room {
+impl RecordBudget {
     fn take(&self, records: usize) -> bool {
         !self.ran_out() && self.0.fetch_sub(records as isize, Relaxed) >= records as isize
     }
@@ -32,7 +32,7 @@ impl Room {
 
 /// One warp's memory instruction, but for where it went.
 #[derive(Clone, Copy)]
-pub struct Deed {
+pub struct WarpAccess {
     pub time: Time,
     pub block: u32,
     pub site: u32,
@@ -76,7 +76,7 @@ impl Party {
     }
 }
 
-pub enum Sighting {
+pub enum Hazard {
     Race {
         earlier: Party,
         later: Party,
@@ -90,7 +90,7 @@ pub enum Sighting {
 
 impl Record {
     #[inline]
-    pub fn new(deed: Deed, piece: Piece, fingerprint: u32) -> Self {
+    pub fn new(deed: WarpAccess, piece: Piece, fingerprint: u32) -> Self {
         let shift = piece.size.trailing_zeros() as u8;
         Self {
             bytes: piece.bytes(),
@@ -165,7 +165,7 @@ impl Record {
         None
     }
 
-    fn sighting(&self, old: &Self, both: Bytes, clocks: &Clocks) -> Option<Sighting> {
+    fn sighting(&self, old: &Self, both: Bytes, clocks: &Clocks) -> Option<Hazard> {
         let first = both.trailing_zeros();
         match (old.kind, self.kind) {
             (AccessKind::Load, AccessKind::Load) => return None,
@@ -176,12 +176,12 @@ impl Record {
                 if self.is_same_thread(old, first)
                     && !clocks.all_follow(Within::Warp, old.time) =>
             {
-                return Some(Sighting::Peek(old.site));
+                return Some(Hazard::Peek(old.site));
             }
             _ => {}
         }
         let byte = self.first_unordered(old, both, clocks)?;
-        Some(Sighting::Race {
+        Some(Hazard::Race {
             earlier: old.party(byte),
             later: self.party(byte),
             within: self.within(old),
@@ -205,12 +205,12 @@ pub struct History {
 pub struct Moment<'a> {
     pub era: u64,
     pub clocks: &'a Clocks,
-    pub room: &'a Room,
+    pub room: &'a RecordBudget,
 }
 
 impl History {
     #[inline]
-    pub fn add(&mut self, mut new: Record, moment: &Moment, mut seen: impl FnMut(Sighting)) {
+    pub fn add(&mut self, mut new: Record, moment: &Moment, mut seen: impl FnMut(Hazard)) {
         if std::mem::replace(&mut self.era, moment.era) != moment.era {
             self.records.clear();
             self.records.shrink_to(FREE_RECORDS);
@@ -261,7 +261,7 @@ impl History {
     }
 
     #[inline]
-    fn keep(&mut self, new: Record, room: &Room) {
+    fn keep(&mut self, new: Record, room: &RecordBudget) {
         self.has_writes |= new.kind != AccessKind::Load;
         if new.company == Some(Within::Grid) {
             self.crowded |= new.bytes;

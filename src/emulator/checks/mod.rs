@@ -19,7 +19,7 @@ use std::sync::{Arc, Mutex};
 
 pub use checker::Checker;
 use global::{Shadow, Shadows};
-use history::Room;
+use history::RecordBudget;
 use order::GridClock;
 
 use super::Finding;
@@ -45,24 +45,24 @@ impl Checks {
         lock(&self.shadows).of(allocation, memory)
     }
 
-    pub fn open<'a>(&'a self, launch: &'a Launch) -> Inquiry<'a> {
+    pub fn open<'a>(&'a self, launch: &'a Launch) -> LaunchChecks<'a> {
         let arrays = launch.shared_arrays();
         let span = |array: &SharedArray| array.offset.into()..u64::from(array.offset + array.size);
         let reserved = arrays.iter().find(|array| array.name.is_none());
-        Inquiry {
+        LaunchChecks {
             checks: self,
             launch,
             number: self.launches.fetch_add(1, Relaxed),
             shared_bytes: arrays.iter().map(|it| span(it).end).max().unwrap_or(0) as usize,
             reserved: reserved.map_or(0..0, span),
             clock: GridClock::default(),
-            room: Room::default(),
+            room: RecordBudget::default(),
         }
     }
 }
 
 /// The checking of one launch.
-pub struct Inquiry<'a> {
+pub struct LaunchChecks<'a> {
     checks: &'a Checks,
     launch: &'a Launch<'a>,
     number: u64,
@@ -70,10 +70,10 @@ pub struct Inquiry<'a> {
     /// The toolkit's own bytes of shared memory.
     reserved: Range<u64>,
     clock: GridClock,
-    room: Room,
+    room: RecordBudget,
 }
 
-impl Inquiry<'_> {
+impl LaunchChecks<'_> {
     /// An observer for one worker.
     pub fn checker(&self) -> Checker<'_> {
         Checker::new(self)

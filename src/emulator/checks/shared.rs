@@ -1,7 +1,7 @@
 //! What is remembered of one block's shared memory.
 
 use super::evidence::{Evidence, Spot};
-use super::history::{Deed, History, Moment, Record, Room};
+use super::history::{History, Moment, Record, RecordBudget, WarpAccess};
 use super::order::Clocks;
 use super::piece::{LINE, each_piece};
 use crate::emulator::exec::{Access, AccessKind, LANES, Mask, lanes_of};
@@ -9,8 +9,8 @@ use crate::emulator::exec::{Access, AccessKind, LANES, Mask, lanes_of};
 const MOST_PUT_OFF: usize = 2048;
 
 /// A read that cannot have raced with anything yet.
-struct PutOff {
-    deed: Deed,
+struct DeferredRead {
+    deed: WarpAccess,
     size: u32,
     lanes: Mask,
     offsets: [u32; LANES],
@@ -25,7 +25,7 @@ pub struct SharedShadow {
     /// Changes at each barrier of the whole block, before which nothing can race any more.
     era: u64,
     /// Many eras hold only reads. They go into `lines` only if a write follows.
-    put_off: Vec<PutOff>,
+    put_off: Vec<DeferredRead>,
     has_writes: bool,
 }
 
@@ -54,9 +54,9 @@ impl SharedShadow {
 
     pub fn access(
         &mut self,
-        deed: Deed,
+        deed: WarpAccess,
         access: &Access,
-        (clocks, room): (&Clocks, &Room),
+        (clocks, room): (&Clocks, &RecordBudget),
         evidence: &mut Evidence,
     ) {
         if access.kind != AccessKind::Store && !self.all_written {
@@ -64,7 +64,7 @@ impl SharedShadow {
         }
         self.has_writes |= access.kind != AccessKind::Load;
         if !self.has_writes && self.put_off.len() < MOST_PUT_OFF {
-            return self.put_off.push(PutOff {
+            return self.put_off.push(DeferredRead {
                 deed,
                 size: access.size,
                 lanes: access.lanes,
@@ -97,7 +97,7 @@ impl SharedShadow {
         );
     }
 
-    fn look_for_unwritten(&self, deed: Deed, access: &Access, evidence: &mut Evidence) {
+    fn look_for_unwritten(&self, deed: WarpAccess, access: &Access, evidence: &mut Evidence) {
         let at = |lane: usize| access.addresses[lane] as usize;
         let is_unwritten = |&lane: &usize| {
             !self.written[at(lane)]

@@ -23,19 +23,19 @@ impl Direction {
 
     /// What the destination and the source must be. With unified addressing, the side that is
     /// called the host may be any memory.
-    fn demands(self) -> Result<(Demand, Demand), Failure> {
+    fn demands(self) -> Result<(PointerKind, PointerKind), Failure> {
         match self {
-            Self::HOST_TO_HOST | Self::INFERRED => Ok((Demand::Any, Demand::Any)),
-            Self::TO_DEVICE => Ok((Demand::Device, Demand::Any)),
-            Self::TO_HOST => Ok((Demand::Any, Demand::Device)),
-            Self::ON_DEVICE => Ok((Demand::Device, Demand::Device)),
+            Self::HOST_TO_HOST | Self::INFERRED => Ok((PointerKind::Any, PointerKind::Any)),
+            Self::TO_DEVICE => Ok((PointerKind::Device, PointerKind::Any)),
+            Self::TO_HOST => Ok((PointerKind::Any, PointerKind::Device)),
+            Self::ON_DEVICE => Ok((PointerKind::Device, PointerKind::Device)),
             Self(other) => Err(Code::INVALID_DIRECTION.because(format!("{other} is no direction"))),
         }
     }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Demand {
+enum PointerKind {
     Any,
     Device,
 }
@@ -126,7 +126,12 @@ struct Side {
 }
 
 impl Side {
-    fn new(role: &str, layout: Pitched, extent: Extent, demand: Demand) -> Result<Self, Failure> {
+    fn new(
+        role: &str,
+        layout: Pitched,
+        extent: Extent,
+        demand: PointerKind,
+    ) -> Result<Self, Failure> {
         let address = layout.address;
         let length = layout.offset(extent.width, extent.height - 1, extent.depth - 1);
         let memory = &runtime().memory;
@@ -147,7 +152,7 @@ impl Side {
                 address.wrapping_sub(near.address) as i64
             ),
             Err(_) if known => "is outside every allocation".into(),
-            Err(_) if demand == Demand::Device => {
+            Err(_) if demand == PointerKind::Device => {
                 "must be on the device, and it is host memory. Are the arguments or the direction \
                  the wrong way round?"
                     .into()
@@ -212,7 +217,7 @@ pub fn fill_3d(layout: Pitched, value: i32, extent: Extent) -> Outcome {
         return Ok(());
     }
     check_pitch(layout, extent, Code::INVALID_VALUE)?;
-    let to = Side::new("destination", layout, extent, Demand::Device)?;
+    let to = Side::new("destination", layout, extent, PointerKind::Device)?;
     for (y, z) in extent.rows() {
         // SAFETY: device memory that is checked and kept alive.
         unsafe {

@@ -6,7 +6,7 @@ use std::ffi::{CString, c_char};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicI32, Ordering};
 
-use super::log::Ticket;
+use super::log::IgnoredError;
 use super::runtime;
 use super::stack::Stack;
 use crate::emulator::{Finding, FindingKind};
@@ -100,7 +100,7 @@ impl Failure {
 struct LastError {
     code: Code,
     /// Its entry among the ignored errors.
-    ignored: Option<Ticket>,
+    ignored: Option<IgnoredError>,
     from_launch: bool,
 }
 

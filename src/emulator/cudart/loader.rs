@@ -14,9 +14,9 @@ use object::{Object, ObjectSymbol};
 use regex::Regex;
 
 use super::{RUNTIME, Runtime, allocate, output, runtime, signals, stand_in, table};
-use crate::emulator::child::Job;
+use crate::emulator::child::RunConfig;
 use crate::emulator::findings::demangle;
-use crate::emulator::{Finding, FindingKind, Scrutiny};
+use crate::emulator::{CheckLevel, Finding, FindingKind};
 
 /// How the functions of the CUDA runtime, the driver and NVIDIA's libraries begin.
 const NVIDIA: &str = "^(__cuda|cuda[A-Z]|cu[A-Z]|cublas|cudnn|cufft|cupti|curand|cusolver|cusparse\
@@ -30,8 +30,8 @@ unsafe extern "C" {
 
 /// Becomes the program in `library`. It returns only if the program cannot be started.
 pub fn host(folder: &Path, library: &Path, args: Vec<OsString>) -> anyhow::Result<Infallible> {
-    let job = Job::read(folder).context("cannot read the emulator's job")?;
-    RUNTIME.get_or_init(|| Runtime::new(job, library));
+    let config = RunConfig::read(folder).context("cannot read the emulator's config")?;
+    RUNTIME.get_or_init(|| Runtime::new(config, library));
     let image = fs::read(library).with_context(|| format!("cannot read {}", library.display()))?;
     stand_in::load(&image, &bindings(&image)?, folder)?;
     drop(image);
@@ -106,7 +106,7 @@ fn link_failure(error: &libloading::Error) -> Finding {
 
 extern "C" fn at_exit() {
     output::report_undelivered();
-    if runtime().job.scrutiny == Scrutiny::Check {
+    if runtime().config.check_level == CheckLevel::Full {
         allocate::report_leaks();
     }
     super::flush();

@@ -7,7 +7,7 @@ use crate::emulator::{Finding, Report};
 
 /// Names an ignored error, which the program may yet ask for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Ticket(usize);
+pub struct IgnoredError(usize);
 
 struct Row {
     /// Its count is 0 once the program has asked for the error.
@@ -37,12 +37,12 @@ impl Log {
         self.merge(finding, None);
     }
 
-    pub fn ignore(&mut self, error: Finding, cure: &'static str) -> Ticket {
+    pub fn ignore(&mut self, error: Finding, cure: &'static str) -> IgnoredError {
         self.merge(error, Some(cure))
     }
 
     /// The program has asked for the error after all.
-    pub fn pardon(&mut self, ticket: Ticket) {
+    pub fn pardon(&mut self, ticket: IgnoredError) {
         let row = &mut self.rows[ticket.0];
         row.finding.count = 0;
         let error = Finding {
@@ -57,13 +57,13 @@ impl Log {
         self.save();
     }
 
-    fn merge(&mut self, finding: Finding, cure: Option<&'static str>) -> Ticket {
+    fn merge(&mut self, finding: Finding, cure: Option<&'static str>) -> IgnoredError {
         let same = |row: &Row| row.finding.merges_with(&finding);
         let index = self.rows.iter().position(same).unwrap_or(self.rows.len());
         if index == self.rows.len() {
             self.rows.push(Row { finding, cure });
             self.save();
-            return Ticket(index);
+            return IgnoredError(index);
         }
         // A fault in a long loop must not cost a write each time round.
         match &mut self.rows[index].finding {
@@ -75,7 +75,7 @@ impl Log {
                 }
             }
         }
-        Ticket(index)
+        IgnoredError(index)
     }
 
     pub fn save(&mut self) {

@@ -28,10 +28,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
 use super::checks::Checks;
-use super::child::Job;
+use super::child::RunConfig;
 use super::memory::Memory;
 use super::trace::record::Session;
-use super::{Finding, Scrutiny};
+use super::{CheckLevel, Finding};
 use crate::locks::lock;
 
 pub use error::error_text;
@@ -44,7 +44,7 @@ const GAVE_UP: i32 = 2;
 static RUNTIME: OnceLock<Runtime> = OnceLock::new();
 
 struct Runtime {
-    job: Job,
+    config: RunConfig,
     /// The user's program.
     library: PathBuf,
     workers: usize,
@@ -63,15 +63,15 @@ struct Runtime {
 }
 
 impl Runtime {
-    fn new(job: Job, library: &Path) -> Self {
+    fn new(config: RunConfig, library: &Path) -> Self {
         Self {
-            memory: Memory::new(job.settings.memory_bytes()),
-            log: Mutex::new(log::Log::new(&job.folder)),
-            workers: job.settings.workers(),
-            checks: (job.scrutiny == Scrutiny::Check).then(Checks::default),
+            memory: Memory::new(config.settings.memory_bytes()),
+            log: Mutex::new(log::Log::new(&config.folder)),
+            workers: config.settings.workers(),
+            checks: (config.check_level == CheckLevel::Full).then(Checks::default),
             // SAFETY: the parent opened these sockets for this process, and this runs once.
-            trace: (job.trace.as_ref()).map(|job| unsafe { Session::new(job) }.into()),
-            job,
+            trace: (config.trace.as_ref()).map(|config| unsafe { Session::new(config) }.into()),
+            config,
             library: library.to_owned(),
             origins: Mutex::default(),
             device: Mutex::default(),

@@ -1,4 +1,4 @@
-//! Runs a launch under whatever the job asks for: checks, a trace, both or neither.
+//! Runs a launch under whatever the parent asks for: checks, a trace, both or neither.
 
 use std::cell::LazyCell;
 use std::io::{self, Write};
@@ -6,27 +6,27 @@ use std::io::{self, Write};
 use super::stack::Stack;
 use super::{allocate, report, runtime};
 use crate::emulator::Finding;
-use crate::emulator::checks::Inquiry;
+use crate::emulator::checks::LaunchChecks;
 use crate::emulator::exec::{Fault, FaultKind, Launch};
 use crate::emulator::findings::Scene;
 use crate::emulator::observing::Both;
 use crate::emulator::trace;
-use crate::emulator::trace::record::{Circumstances, Recording, Verdict};
+use crate::emulator::trace::record::{LaunchContext, Recording, Verdict};
 use crate::locks::lock;
 
 /// Reports what the checks find. The faults are the caller's to report.
 pub fn run(launch: &Launch, site: &Stack) -> (Vec<Fault>, Verdict) {
     let runtime = runtime();
     let mut session = runtime.trace.as_ref().map(lock);
-    let circumstances = || Circumstances {
+    let circumstances = || LaunchContext {
         launched_at: site.line(),
         name_of: allocate::describe,
     };
     let recording = (session.as_mut()).and_then(|session| session.begin(launch, circumstances));
-    let inquiry = runtime.checks.as_ref().map(|checks| checks.open(launch));
-    let (faults, trace) = match (&inquiry, &recording) {
+    let launch_checks = runtime.checks.as_ref().map(|checks| checks.open(launch));
+    let (faults, trace) = match (&launch_checks, &recording) {
         (None, None) => (launch.run(runtime.workers), None),
-        _ => observe(launch, site, inquiry.as_ref(), recording.as_ref()),
+        _ => observe(launch, site, launch_checks.as_ref(), recording.as_ref()),
     };
     let verdict = session.map_or(Verdict::Continue, |mut session| session.end(launch, trace));
     (faults, verdict)
@@ -35,12 +35,12 @@ pub fn run(launch: &Launch, site: &Stack) -> (Vec<Fault>, Verdict) {
 fn observe(
     launch: &Launch,
     site: &Stack,
-    inquiry: Option<&Inquiry>,
+    launch_checks: Option<&LaunchChecks>,
     recording: Option<&Recording>,
 ) -> (Vec<Fault>, Option<trace::Launch>) {
     let observer = |_| {
         Both(
-            inquiry.map(Inquiry::checker),
+            launch_checks.map(LaunchChecks::checker),
             recording.map(Recording::recorder),
         )
     };
@@ -54,10 +54,10 @@ fn observe(
     let mut findings: Vec<Finding> = Vec::new();
     // Work that the emulator left undone would look like the program's mistakes.
     let gave_up = (faults.iter()).any(|fault| matches!(fault.kind, FaultKind::Unsupported { .. }));
-    if let Some(inquiry) = inquiry.filter(|_| !gave_up) {
-        findings = inquiry.findings(checkers.into_iter().flatten().collect(), || &scene);
+    if let Some(launch_checks) = launch_checks.filter(|_| !gave_up) {
+        findings = launch_checks.findings(checkers.into_iter().flatten().collect(), || &scene);
         findings.iter().cloned().for_each(report);
-        if inquiry.is_partial() {
+        if launch_checks.is_partial() {
             let kernel = &scene.kernel;
             let text =
                 "touched too much scattered memory to remember, so a race may have been missed";

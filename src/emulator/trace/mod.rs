@@ -16,4 +16,4 @@ pub(super) use describe::Description;
 pub use model::*;
 pub use notes::{Note, Topic};
 pub use tracing::{Outcome, ReplayError, Tracing};
-pub use wire::{Detail, TraceJob, TraceOptions, TraceSettings};
+pub use wire::{Detail, TraceConfig, TraceOptions, TraceSettings};

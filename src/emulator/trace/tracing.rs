@@ -19,7 +19,9 @@ use nix::sys::signal::{Signal, kill};
 use nix::sys::wait::{Id, WaitPidFlag, waitid};
 use nix::unistd::Pid;
 
-use super::wire::{self, Answer, Detail, News, Numbering, TraceJob, TraceOptions, Wish};
+use super::wire::{
+    self, Answer, Detail, Numbering, ReplayRequest, TraceConfig, TraceMessage, TraceOptions,
+};
 use super::{BlockTrace, Launch, Provenance};
 use crate::emulator::findings::source::Texts;
 use crate::emulator::{EmulatedRun, EmulatorSettings, Report};
@@ -79,14 +81,14 @@ impl Tracing {
         let pairs = (0..count).map(|_| UnixStream::pair());
         let (slots, mut theirs): (Vec<_>, Vec<_>) = pairs.collect::<io::Result<_>>()?;
         let (channel, their_channel) = UnixStream::pair()?;
-        let job = TraceJob {
+        let config = TraceConfig {
             options,
             channel: their_channel.as_raw_fd(),
             slots: theirs.iter().map(AsRawFd::as_raw_fd).collect(),
         };
         theirs.push(their_channel);
         Ok(Self {
-            run: EmulatedRun::traced(settings, options.scrutiny, Some(job))?,
+            run: EmulatedRun::traced(settings, options.check_level, Some(config))?,
             channel,
             slots: slots.into_iter().map(Mutex::new).collect(),
             state: Mutex::new(State {
@@ -115,14 +117,14 @@ impl Tracing {
         let (mut launches, mut stopped) = (0, false);
         while let Some(news) = wire::receive(&self.channel) {
             match news {
-                News::Listed { launch, slot } => {
+                TraceMessage::Listed { launch, slot } => {
                     let entry = slot.map(|slot| (launch.number, slot));
                     lock(&self.state).slot_by_launch.extend(entry);
                     launches += 1;
                     listed(*launch);
                 }
-                News::Unlisted => launches += 1,
-                News::Stopping => stopped = true,
+                TraceMessage::Unlisted => launches += 1,
+                TraceMessage::Stopping => stopped = true,
             }
         }
         // Its id must not pass to another process while `stop` may still use it.
@@ -195,7 +197,7 @@ impl Tracing {
             return Ok(Arc::clone(kept));
         }
         let socket = lock(&self.slots[slot.ok_or(ReplayError::NotKept)?]);
-        let wish = Wish::Replay {
+        let request = ReplayRequest::Replay {
             block,
             provenance: match launch.blocks_interact {
                 true => Provenance::ReplayedWithOthers,
@@ -207,7 +209,7 @@ impl Tracing {
         while is_readable(socket.as_fd(), 0) {
             wire::receive::<Answer>(&socket).ok_or(ReplayError::Lost)?;
         }
-        wire::send(&socket, &wish).map_err(|_| ReplayError::Lost)?;
+        wire::send(&socket, &request).map_err(|_| ReplayError::Lost)?;
         while !cancel.load(Relaxed) {
             if is_readable(socket.as_fd(), CANCEL_MS) {
                 let answer: Answer = wire::receive(&socket).ok_or(ReplayError::Lost)?;
@@ -216,7 +218,7 @@ impl Tracing {
                 }
             }
         }
-        wire::send(&socket, &Wish::Nothing).ok();
+        wire::send(&socket, &ReplayRequest::Nothing).ok();
         Err(ReplayError::Cancelled)
     }
 }

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{BlockTrace, Launch, Provenance};
-use crate::emulator::Scrutiny;
+use crate::emulator::CheckLevel;
 use crate::emulator::findings::SourceLine;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,23 +46,23 @@ pub enum Detail {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TraceOptions {
     pub settings: TraceSettings,
-    pub scrutiny: Scrutiny,
+    pub check_level: CheckLevel,
     /// Ends the program after the launch with this number, which is then always replayable.
     pub stop_after: Option<u64>,
     pub detail: Detail,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct TraceJob {
+pub struct TraceConfig {
     pub options: TraceOptions,
-    /// Carries [`News`].
+    /// Carries [`TraceMessage`].
     pub channel: RawFd,
-    /// One for each frozen copy of the process. Each carries [`Wish`] and [`Answer`].
+    /// One for each frozen copy of the process. Each carries [`ReplayRequest`] and [`Answer`].
     pub slots: Vec<RawFd>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub enum News {
+pub enum TraceMessage {
     Listed {
         launch: Box<Launch>,
         slot: Option<usize>,
@@ -92,7 +92,7 @@ impl Numbering {
 
 /// Asks for a replay, and abandons any that is under way.
 #[derive(Serialize, Deserialize)]
-pub enum Wish {
+pub enum ReplayRequest {
     Replay {
         block: u64,
         provenance: Provenance,

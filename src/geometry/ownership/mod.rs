@@ -42,7 +42,7 @@ impl Effort {
 
 /// Why some threads were not followed.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Doubt {
+pub enum Uncertainty {
     Fault(Fault),
     /// The index takes more boxes than the effort allows.
     TooIrregular,
@@ -79,7 +79,7 @@ pub struct Ownership {
     inside: Vec<Patch>,
     outside: Vec<Patch>,
     unresolved: Vec<Region>,
-    doubt: Option<Doubt>,
+    doubt: Option<Uncertainty>,
     assumed: bool,
     coverage: Option<Coverage>,
     idle: Option<u128>,
@@ -118,7 +118,7 @@ impl Ownership {
         self.length.or_else(reached).unwrap_or_default()
     }
 
-    pub fn doubt(&self) -> Option<&Doubt> {
+    pub fn doubt(&self) -> Option<&Uncertainty> {
         self.doubt.as_ref()
     }
 
@@ -130,7 +130,7 @@ impl Ownership {
     /// Whether more effort could tell more.
     pub fn is_cut_short(&self) -> bool {
         match &self.doubt {
-            Some(doubt) => *doubt == Doubt::TooIrregular,
+            Some(doubt) => *doubt == Uncertainty::TooIrregular,
             None => self.coverage.is_none() || self.idle.is_none(),
         }
     }

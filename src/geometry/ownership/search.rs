@@ -1,7 +1,7 @@
 //! Cuts a launch into boxes of threads that each behave alike at a subscript.
 
 use super::patch::Patch;
-use super::{Doubt, Effort, Ownership};
+use super::{Effort, Ownership, Uncertainty};
 use crate::geometry::expr::affine::{Affine, LOOPS, Region, point};
 use crate::geometry::expr::{Context, Evaluator, Expr, Fault, MAX_LOOPS, Moment, Stop};
 use crate::geometry::launch::Site;
@@ -27,7 +27,7 @@ impl Ownership {
             let mut pending = vec![whole(context.shape, site)];
             while let Some(region) = pending.pop() {
                 if fuel < cost || self.inside.len() + self.outside.len() >= MAX_PATCHES {
-                    self.give_up(region, Doubt::TooIrregular);
+                    self.give_up(region, Uncertainty::TooIrregular);
                     continue;
                 }
                 fuel -= cost;
@@ -35,7 +35,7 @@ impl Ownership {
                     Ok(None) => {}
                     Ok(Some(reached)) => self.keep(region, &reached, number),
                     Err(Stop::Cut(cut)) => pending.extend(region.cut(cut).into_iter().rev()),
-                    Err(Stop::Fault(fault)) => self.give_up(region, Doubt::Fault(fault)),
+                    Err(Stop::Fault(fault)) => self.give_up(region, Uncertainty::Fault(fault)),
                 }
             }
         }
@@ -84,7 +84,7 @@ impl Ownership {
         patches.push(Patch::new(region, reached.index, site));
     }
 
-    fn give_up(&mut self, region: Region, doubt: Doubt) {
+    fn give_up(&mut self, region: Region, doubt: Uncertainty) {
         self.unresolved.push(region);
         self.doubt.get_or_insert(doubt);
     }

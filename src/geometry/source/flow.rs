@@ -24,7 +24,7 @@ struct Stride {
 }
 
 /// What one round of a loop does.
-struct Rehearsal {
+struct LoopRound {
     changed: Vec<Place>,
     strides: Vec<Stride>,
     leaves_early: bool,
@@ -220,7 +220,7 @@ impl<'a> Reader<'a> {
         changed
     }
 
-    fn rehearse(&mut self, parts: Repetition<'a>) -> Rehearsal {
+    fn rehearse(&mut self, parts: Repetition<'a>) -> LoopRound {
         let (before, serial) = (self.slots.clone(), self.serial);
         let (conditions, returns) = (self.conditions.len(), self.frame.returns.len());
         self.rehearsing = true;
@@ -250,7 +250,7 @@ impl<'a> Reader<'a> {
                 step: step.clone(),
             })
         };
-        Rehearsal {
+        LoopRound {
             strides: changed.iter().zip(&ends).filter_map(stride).collect(),
             changed,
             leaves_early,

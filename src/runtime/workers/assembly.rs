@@ -2,8 +2,9 @@
 
 use super::{Host, Worker};
 use crate::app::assembly::{Effect, Event};
+use crate::compile::{Builder, Component, Error, assembly};
+use crate::host::Cancel;
 use crate::runtime::Lane;
-use crate::toolchain::{Builder, Cancel, Component, Error, assembly};
 
 #[derive(Default)]
 pub struct Assembly {

@@ -4,10 +4,10 @@ use std::sync::{Arc, Mutex};
 
 use super::{Host, Worker};
 use crate::app::assist::{Effect, Event};
+use crate::clangd::{self, Clangd};
+use crate::compile::Builder;
 use crate::locks::lock;
 use crate::runtime::Lane;
-use crate::toolchain::Builder;
-use crate::toolchain::clangd::{self, Clangd};
 
 /// clangd dies with the lane's thread, so exiting need not wait for one that hangs.
 #[derive(Default)]

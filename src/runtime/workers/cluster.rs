@@ -6,9 +6,9 @@ use anyhow::Context;
 
 use super::{Host, Worker};
 use crate::app::cluster::{Effect, Event, HoldId, Offer, Row};
-use crate::launcher::Environment;
-use crate::launcher::modules::{self, Family, Modules};
-use crate::launcher::scheduler::{Booking, Hold, News, Partition, batch};
+use crate::host::Environment;
+use crate::host::modules::{self, Family, Modules};
+use crate::host::scheduler::{Hold, JobRequest, JobUpdate, Partition, batch};
 use crate::locks::lock;
 use crate::runtime::Lane;
 
@@ -51,9 +51,9 @@ impl Worker for Cluster {
                     Event::Offered(Row::Partition, offers)
                 });
             }
-            Effect::Hold(id, booking, environment) => {
+            Effect::Hold(id, job_request, environment) => {
                 let host = host.clone();
-                self.hold_instead(move || hold(id, &booking, &environment, &host));
+                self.hold_instead(move || hold(id, &job_request, &environment, &host));
             }
             Effect::Release => self.hold_instead(|| None),
             Effect::ListJobs(environment) => {
@@ -107,11 +107,11 @@ fn modules_of(family: Family, environment: &Environment) -> anyhow::Result<Vec<O
 
 fn hold(
     id: HoldId,
-    booking: &Booking,
+    job_request: &JobRequest,
     environment: &Environment,
     host: &Host,
 ) -> Option<Arc<Hold>> {
-    let requested = Hold::request(booking, environment, &host.folders);
+    let requested = Hold::request(job_request, environment, &host.folders);
     let hold = Arc::new(
         requested
             .map_err(|why| host.send(Event::HoldEnded(id, Some(why.to_string()))))
@@ -121,7 +121,7 @@ fn hold(
     host.spawn(move |host| {
         let teller = host.clone();
         let tell = move |news| {
-            if let News::Standing(standing) = news {
+            if let JobUpdate::QueueState(standing) = news {
                 teller.send(Event::HoldWaits(id, standing));
             }
         };

@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use super::{Host, Worker};
 use crate::app::doctor::{Effect, Event};
+use crate::compile::Builder;
+use crate::doctor::{self, Check, Subject, TerminalFeatures};
 use crate::folders::Folders;
+use crate::host::{Cancel, Environment};
 use crate::session::terminal::Terminal;
 use crate::settings::{self, Glyphs, Trust};
 use crate::theme::ColourDepth;
-use crate::toolchain::doctor::{self, Abilities, Check, Subject};
-use crate::toolchain::{Builder, Cancel, Environment};
 
 #[derive(Default)]
 pub struct Doctor {
@@ -61,7 +62,7 @@ pub fn examine(
     let settings = loaded.settings;
     let terminal = Terminal::of(&environment).with(&settings.ui);
     let subject = Subject {
-        terminal: Abilities {
+        terminal: TerminalFeatures {
             few_colours: terminal.colours == ColourDepth::Sixteen && settings.ui.colours.is_none(),
             unicode: terminal.glyphs == Glyphs::Unicode || settings.ui.glyphs.is_some(),
         },

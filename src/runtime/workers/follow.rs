@@ -10,7 +10,7 @@ use std::time::Duration;
 use super::{Host, Worker};
 use crate::app::follow::{Attempt, Effect, Event};
 use crate::folders::write_new;
-use crate::session::classroom::Seat;
+use crate::session::classroom::ClassConnection;
 use crate::text::Grammar;
 
 /// A pause after each change, so that no sender can keep this session busy. The instructor's side
@@ -63,7 +63,7 @@ fn listen(
     line: &OnceLock<Option<UnixStream>>,
     host: &Host,
 ) -> anyhow::Result<std::convert::Infallible> {
-    let mut seat = Seat::take(instructor)?;
+    let mut seat = ClassConnection::take(instructor)?;
     anyhow::ensure!(line.set(Some(seat.socket()?)).is_ok(), "you left the class");
     loop {
         host.send(Event::Received(attempt, seat.next_parts()?));

@@ -7,7 +7,7 @@ use super::{Host, Worker};
 use crate::app::grid::{Effect, Event};
 use crate::geometry::ownership::Effort;
 use crate::geometry::source::{MAX_BYTES, Outline};
-use crate::launcher::guest::{give_way, return_freed_memory};
+use crate::host::guest::{give_way, return_freed_memory};
 use crate::runtime::lane::Lane;
 
 #[derive(Default)]

@@ -4,9 +4,10 @@ use std::path::Path;
 
 use super::{Host, Worker};
 use crate::app::learn::{Course, Effect, Event, Failure, Order};
+use crate::compile::{Builder, Error};
+use crate::host::Cancel;
 use crate::lessons::{Checker, Pack, ProgressFile, Solution, Verdict, fresh_seed};
 use crate::runtime::Lane;
-use crate::toolchain::{Builder, Cancel, Error};
 
 #[derive(Default)]
 pub struct Learn {
@@ -94,7 +95,7 @@ fn check(order: Order, host: &Host, cancel: &Cancel) -> Result<Box<Verdict>, Fai
         cancel,
     ) {
         Ok(verdict) => Ok(verdict.into()),
-        Err(Error::Missing(crate::toolchain::Component::Compiler)) => Err(Failure::NoCompiler),
+        Err(Error::Missing(crate::compile::Component::Compiler)) => Err(Failure::NoCompiler),
         Err(error) => Err(Failure::Other(error.to_string())),
     }
 }

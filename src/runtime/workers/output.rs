@@ -9,13 +9,13 @@ use anyhow::Context;
 use super::{Host, Worker};
 use crate::app::Signal;
 use crate::app::output::{Effect, Event, Outcome, RunId};
-use crate::launcher::pty::Program;
-use crate::launcher::scheduler::Streams;
+use crate::compile::Error;
+use crate::host::pty::Program;
+use crate::host::scheduler::Streams;
 use crate::locks::lock;
+use crate::run::execution::{Ended, Execution, RunRequest};
 use crate::runtime::Lane;
 use crate::text::Snapshot;
-use crate::toolchain::Error;
-use crate::toolchain::execution::{Ended, Execution, RunRequest};
 
 #[derive(Default)]
 pub struct Output {
@@ -51,7 +51,7 @@ impl Worker for Output {
             ) => {
                 self.stop();
                 self.current = Arc::default();
-                let job = Job {
+                let job = PtyRun {
                     id,
                     size,
                     scrollback,
@@ -94,7 +94,7 @@ impl Output {
     }
 }
 
-struct Job {
+struct PtyRun {
     id: RunId,
     size: (u16, u16),
     scrollback: usize,
@@ -103,7 +103,7 @@ struct Job {
     host: Host,
 }
 
-impl Job {
+impl PtyRun {
     fn run(&self, request: &RunRequest) -> anyhow::Result<Outcome> {
         let execution = Execution::prepare(request, &self.host.folders, Streams::Terminal)
             .inspect_err(|error| self.offer_missing(error))
@@ -129,7 +129,7 @@ impl Job {
         let watch = execution
             .job
             .as_ref()
-            .map(|job| job.watch(move |news| host.send(Event::JobNews(id, news))));
+            .map(|job| job.watch(move |news| host.send(Event::JobUpdated(id, news))));
         let exit = program.follow(self.scrollback, |transcript| {
             self.host.send(Event::Printed(self.id, transcript))
         })?;

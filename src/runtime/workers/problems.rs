@@ -4,13 +4,11 @@ use std::path::{Path, PathBuf};
 
 use super::{Host, Worker};
 use crate::app::problems::{Effect, Event, Failure, Order, Watch};
+use crate::compile::setup::{self, Plan};
+use crate::compile::{Build, BuildRequest, Builder, Error, FileWatch, Target, is_source};
 use crate::folders::Folders;
+use crate::host::{Cancel, Environment, Priority};
 use crate::runtime::stoppable::Stoppable;
-use crate::toolchain::setup::{self, Plan};
-use crate::toolchain::{
-    Build, BuildRequest, Builder, Cancel, Environment, Error, Following, Priority, Target,
-    is_source,
-};
 
 /// How many of a header's neighbours are searched for one that includes it.
 const MOST_NEIGHBOURS: usize = 200;
@@ -19,7 +17,7 @@ const MOST_NEIGHBOURS: usize = 200;
 pub struct Problems {
     builds: Stoppable,
     installs: Stoppable,
-    following: Option<Following>,
+    following: Option<FileWatch>,
 }
 
 impl Worker for Problems {
@@ -62,7 +60,7 @@ impl Worker for Problems {
     }
 }
 
-fn follow(watch: Watch, host: &Host) -> Following {
+fn follow(watch: Watch, host: &Host) -> FileWatch {
     let builder = Builder {
         settings: watch.settings,
         environment: Environment::default(),
@@ -71,7 +69,7 @@ fn follow(watch: Watch, host: &Host) -> Following {
     let mut request = BuildRequest::new(watch.path, Target::Emulator);
     request.folder = watch.project;
     let host = host.clone();
-    Following::start(builder, request, move |mut files| {
+    FileWatch::start(builder, request, move |mut files| {
         files.retain(|file| file.exists());
         host.send(Event::Changed(files));
     })

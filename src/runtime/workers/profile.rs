@@ -2,8 +2,9 @@
 
 use super::{Host, Worker};
 use crate::app::profile::{Effect, Event};
+use crate::compile::Builder;
+use crate::run::profile;
 use crate::runtime::stoppable::Stoppable;
-use crate::toolchain::{Builder, profile};
 
 #[derive(Default)]
 pub struct Profiler(Stoppable);

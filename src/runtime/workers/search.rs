@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 
 use super::{Host, Worker};
 use crate::app::search::{Effect, Event, Hit, MOST_HITS, Order, Results};
+use crate::host::Cancel;
 use crate::runtime::lane::Lane;
 use crate::text::storage::load;
 use crate::text::{Position, Query};
-use crate::toolchain::Cancel;
 
 const LARGEST_FILE: u64 = 4 << 20;
 const LONGEST_SEARCH: Duration = Duration::from_secs(10);

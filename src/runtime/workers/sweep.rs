@@ -3,10 +3,11 @@
 use super::{Host, Worker};
 use crate::app::Signal;
 use crate::app::sweep::{Effect, Event, Order};
+use crate::compile::{Builder, Error};
 use crate::folders::write_new;
+use crate::host::Cancel;
+use crate::run::sweep::{Results, Sweep};
 use crate::runtime::stoppable::Stoppable;
-use crate::toolchain::sweep::{Results, Sweep};
-use crate::toolchain::{Builder, Cancel, Error};
 
 #[derive(Default)]
 pub struct Sweeper(Stoppable);

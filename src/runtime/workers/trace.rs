@@ -13,13 +13,15 @@ use std::sync::{Arc, OnceLock};
 use std::time::UNIX_EPOCH;
 
 use super::{Host, Worker};
-use crate::app::trace::{Effect, Event, Export, Fed, Format, Order, Outcome, Recorded, Study};
+use crate::app::trace::{
+    BlockAnalysis, Effect, Event, Export, Format, InputUse, Order, Outcome, Recorded,
+};
 use crate::emulator::trace::{ReplayError, Tracing};
 use crate::folders::write_new;
+use crate::run::execution;
 use crate::runtime::Lane;
 use crate::session::screen;
 use crate::session::terminal::Terminal;
-use crate::toolchain::execution;
 use crate::ui;
 
 /// How much of the end of the program's output is kept, to explain a run that went wrong.
@@ -27,7 +29,7 @@ const PRINTED_BYTES: usize = 600;
 
 #[derive(Default)]
 pub struct Trace {
-    current: Arc<Job>,
+    current: Arc<TracedRun>,
     runs: Lane,
     replays: Lane,
     exports: Lane,
@@ -36,7 +38,7 @@ pub struct Trace {
 }
 
 #[derive(Default)]
-struct Job {
+struct TracedRun {
     tracing: OnceLock<Tracing>,
     is_stopped: AtomicBool,
 }
@@ -56,7 +58,7 @@ impl Worker for Trace {
                 });
             }
             Effect::Stop => self.current.stop(),
-            Effect::Study(blocks) => {
+            Effect::BlockAnalysis(blocks) => {
                 std::mem::take(&mut self.cancel).store(true, SeqCst);
                 let (job, cancel) = (Arc::clone(&self.current), Arc::clone(&self.cancel));
                 self.replays.replace(move || {
@@ -101,7 +103,7 @@ impl Trace {
     }
 }
 
-impl Job {
+impl TracedRun {
     fn stop(&self) {
         self.is_stopped.store(true, SeqCst);
         self.tracing.get().inspect(|it| it.stop());
@@ -134,9 +136,9 @@ impl Job {
         });
         theirs.shutdown(Shutdown::Both)?;
         let fed = match order.input.is_empty() {
-            _ if input.metadata()?.accessed()? == UNIX_EPOCH => Fed::Unasked,
-            true => Fed::Nothing,
-            false => Fed::With(order.input.clone()),
+            _ if input.metadata()?.accessed()? == UNIX_EPOCH => InputUse::Unasked,
+            true => InputUse::Nothing,
+            false => InputUse::With(order.input.clone()),
         };
         Ok(Outcome {
             fed,
@@ -149,10 +151,10 @@ impl Job {
         recorded: &Recorded,
         block: u64,
         cancel: &AtomicBool,
-    ) -> Result<Arc<Study>, ReplayError> {
+    ) -> Result<Arc<BlockAnalysis>, ReplayError> {
         let tracing = self.tracing.get().ok_or(ReplayError::Lost)?;
         let trace = tracing.block(&recorded.launch, block, cancel)?;
-        Ok(Study::new(recorded, trace).into())
+        Ok(BlockAnalysis::new(recorded, trace).into())
     }
 }
 

@@ -12,25 +12,25 @@ use std::sync::{Arc, mpsc};
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 
 use super::LONGEST_PART;
-use super::door::{Door, Guest};
+use super::door::{Admitted, ClassListener};
 use crate::app::scene::{Part, PartKind};
 use crate::app::share::Audience;
 use crate::session::protocol;
 
-enum News {
-    Guest(Guest),
+enum Message {
+    Admitted(Admitted),
     Scene(Vec<Part>),
     Closed,
 }
 
 #[derive(Clone)]
 struct Mailbox {
-    news: mpsc::Sender<News>,
+    news: mpsc::Sender<Message>,
     bell: Arc<UnixStream>,
 }
 
 impl Mailbox {
-    fn post(&self, news: News) {
+    fn post(&self, news: Message) {
         // Either fails only when the thread is gone, or has rings enough waiting.
         let _ = self.news.send(news);
         let _ = (&*self.bell).write(&[0]);
@@ -40,7 +40,7 @@ impl Mailbox {
 /// Sharing lasts as long as this does.
 pub struct Broadcast {
     mailbox: Mailbox,
-    _door: Door,
+    _door: ClassListener,
 }
 
 impl Broadcast {
@@ -56,7 +56,9 @@ impl Broadcast {
             bell: bell.into(),
         };
         let from_door = mailbox.clone();
-        let door = Door::open(audience, move |guest| from_door.post(News::Guest(guest)))?;
+        let door = ClassListener::open(audience, move |guest| {
+            from_door.post(Message::Admitted(guest))
+        })?;
         std::thread::spawn(move || Room::default().serve(&inbox, &ear, report));
         Ok(Self {
             mailbox,
@@ -65,13 +67,13 @@ impl Broadcast {
     }
 
     pub fn publish(&self, parts: Vec<Part>) {
-        self.mailbox.post(News::Scene(parts));
+        self.mailbox.post(Message::Scene(parts));
     }
 }
 
 impl Drop for Broadcast {
     fn drop(&mut self) {
-        self.mailbox.post(News::Closed);
+        self.mailbox.post(Message::Closed);
     }
 }
 
@@ -86,7 +88,7 @@ struct Room {
 }
 
 struct Viewer {
-    guest: Guest,
+    guest: Admitted,
     has: BTreeMap<PartKind, u64>,
     /// The parts in flight, and how many of their bytes have gone.
     sending: Vec<Rc<[u8]>>,
@@ -96,7 +98,7 @@ struct Viewer {
 impl Room {
     fn serve(
         &mut self,
-        inbox: &mpsc::Receiver<News>,
+        inbox: &mpsc::Receiver<Message>,
         mut ear: &UnixStream,
         report: impl Fn(usize),
     ) {
@@ -107,14 +109,14 @@ impl Room {
             }
             for news in inbox.try_iter() {
                 match news {
-                    News::Guest(guest) => self.viewers.push(Viewer {
+                    Message::Admitted(guest) => self.viewers.push(Viewer {
                         guest,
                         has: BTreeMap::new(),
                         sending: Vec::new(),
                         sent: 0,
                     }),
-                    News::Scene(parts) => parts.iter().for_each(|part| self.update(part)),
-                    News::Closed => return,
+                    Message::Scene(parts) => parts.iter().for_each(|part| self.update(part)),
+                    Message::Closed => return,
                 }
             }
             self.viewers

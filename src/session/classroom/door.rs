@@ -23,13 +23,13 @@ use crate::session::protocol;
 const MOST_VIEWERS: usize = 500;
 const MOST_A_USER: usize = 128;
 
-pub(super) struct Door {
+pub(super) struct ClassListener {
     listener: Arc<UnixListener>,
     _folder: TempDir,
 }
 
 /// An admitted viewer. Dropping it frees its place.
-pub(super) struct Guest {
+pub(super) struct Admitted {
     pub stream: UnixStream,
     _place: Arc<()>,
 }
@@ -40,10 +40,10 @@ struct Register {
     places: HashMap<Uid, Arc<()>>,
 }
 
-impl Door {
+impl ClassListener {
     pub(super) fn open(
         audience: &Audience,
-        admit: impl Fn(Guest) + Send + 'static,
+        admit: impl Fn(Admitted) + Send + 'static,
     ) -> anyhow::Result<Self> {
         let group = match audience {
             Audience::Everyone => None,
@@ -89,7 +89,7 @@ impl Door {
     }
 }
 
-impl Drop for Door {
+impl Drop for ClassListener {
     fn drop(&mut self) {
         let _ =
             nix::sys::socket::shutdown(self.listener.as_raw_fd(), nix::sys::socket::Shutdown::Both);
@@ -97,13 +97,13 @@ impl Drop for Door {
 }
 
 impl Register {
-    fn greet(&mut self, mut stream: UnixStream) -> io::Result<Option<Guest>> {
+    fn greet(&mut self, mut stream: UnixStream) -> io::Result<Option<Admitted>> {
         // Nothing is ever read from a viewer, and from here on the kernel takes nothing from one.
         stream.shutdown(Shutdown::Read)?;
         stream.set_nonblocking(true)?;
         stream.write_all(GREETING)?;
         match self.place_for(protocol::peer(&stream)?) {
-            Ok(place) => Ok(Some(Guest {
+            Ok(place) => Ok(Some(Admitted {
                 stream,
                 _place: place,
             })),

@@ -28,9 +28,9 @@ const GREETING: &[u8; 16] = b"warpdeck class 2";
 const LONGEST_PART: usize = 4 << 20;
 
 /// The viewer's end.
-pub struct Seat(BufReader<UnixStream>);
+pub struct ClassConnection(BufReader<UnixStream>);
 
-impl Seat {
+impl ClassConnection {
     /// Joins the newest class that really is `instructor`'s.
     pub fn take(instructor: &str) -> anyhow::Result<Self> {
         let user = User::from_name(instructor)?

@@ -11,7 +11,7 @@ use crate::app::Workspace;
 use crate::app::gpus::{Command, Event, Gpus};
 use crate::app::layout::split_rows;
 use crate::gpu::{Gpu, Reason, Snapshot, Source, Unavailable};
-use crate::launcher::scheduler::{gpu_advice, node_advice};
+use crate::host::scheduler::{gpu_advice, node_advice};
 use crate::theme::Role;
 
 pub fn draw(gpus: &Gpus, workspace: &Workspace, area: Rect, canvas: &mut Canvas) {

@@ -7,7 +7,7 @@ use super::{View, counted, grouped};
 use crate::app::grid::Command;
 use crate::geometry::expr::Fault;
 use crate::geometry::launch::{Access, Mode};
-use crate::geometry::ownership::{Cover, Doubt, Ownership};
+use crate::geometry::ownership::{Cover, Ownership, Uncertainty};
 use crate::theme::Role;
 
 impl View<'_> {
@@ -37,16 +37,18 @@ impl View<'_> {
             .map(|key| format!(": press {key}"))
             .unwrap_or_default();
         let (rank, text, role) = match ownership.doubt() {
-            Some(Doubt::Fault(fault @ Fault::Unknown(_))) => {
+            Some(Uncertainty::Fault(fault @ Fault::Unknown(_))) => {
                 (94, format!("? {fault}{press}"), Role::Key)
             }
-            Some(Doubt::Fault(Fault::Opaque)) => (
+            Some(Uncertainty::Fault(Fault::Opaque)) => (
                 93,
                 format!("? the index in {} is {}", access.array, Fault::Opaque),
                 Role::Muted,
             ),
-            Some(Doubt::Fault(fault)) => (93, format!("✗ some threads meet {fault}"), Role::Error),
-            Some(Doubt::TooIrregular) => (
+            Some(Uncertainty::Fault(fault)) => {
+                (93, format!("✗ some threads meet {fault}"), Role::Error)
+            }
+            Some(Uncertainty::TooIrregular) => (
                 93,
                 "? too irregular to follow every thread".to_owned(),
                 Role::Muted,

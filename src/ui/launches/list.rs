@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use crate::app::launches::Row;
+use crate::run::launches::{Recording, Work, units};
 use crate::theme::Role;
-use crate::toolchain::launches::{Recording, Work, units};
 use crate::ui::Sheet;
 use crate::ui::sheet::{column, widest};
 

@@ -11,8 +11,8 @@ use super::{Canvas, Header, Sheet, text};
 use crate::app::launches::{Command, Event, Launches, View, rows};
 use crate::app::layout::split_rows;
 use crate::app::{Workspace, output, profile};
+use crate::run::launches::{Recording, Unrecorded, units};
 use crate::theme::Role;
-use crate::toolchain::launches::{Recording, Unrecorded, units};
 use list::Columns;
 
 /// The overview stands above the list where it leaves the list this many rows.

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::run::launches::{Kind, Recording, Total, Work, units};
 use crate::theme::Role;
-use crate::toolchain::launches::{Kind, Recording, Total, Work, units};
 use crate::ui::Sheet;
 use crate::ui::sheet::{Line, bar, column, widest};
 use crate::words::counted;

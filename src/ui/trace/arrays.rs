@@ -4,7 +4,7 @@ use ratatui::layout::{Rect, Size};
 use ratatui::style::Style;
 
 use super::sheet::{self, Picture, put};
-use crate::app::trace::{Logged, Study};
+use crate::app::trace::{BlockAnalysis, Logged};
 use crate::emulator::trace::{Operation, Place, SharedArray};
 use crate::theme::Role;
 use crate::ui::lattice::{CellSize, Lattice, Tile};
@@ -107,7 +107,7 @@ impl Picture<'_> {
     /// The arrays after a moment, side by side if they fit. With little room, those in use come first.
     pub fn draw_arrays(
         self,
-        study: &Study,
+        study: &BlockAnalysis,
         moment: usize,
         requests: &[Logged],
         area: Rect,

@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 
 use super::request::{Columns, RequestView, letter};
 use super::sheet::{Picture, Sheet, note, put};
-use crate::app::trace::{Logged, Memory, Study};
+use crate::app::trace::{BlockAnalysis, Logged, Memory};
 use crate::emulator::trace::{Access, BANK_BYTES, BANKS, Lanes, Operation, each_lane};
 use crate::theme::Role;
 use crate::ui::Canvas;
@@ -32,7 +32,7 @@ fn passes(access: &Access) -> Vec<Pass> {
 }
 
 impl<'a> Picture<'a> {
-    pub fn banks(self, study: &'a Study) -> Sheet<'a> {
+    pub fn banks(self, study: &'a BlockAnalysis) -> Sheet<'a> {
         let headed = match self.request(Memory::Shared) {
             Ok(headed) => headed,
             Err(sheet) => return sheet,

@@ -11,11 +11,11 @@ use crate::app::trace::{Command, Event, Phase, Scene, Target, Trace};
 use crate::emulator::FindingKind;
 use crate::emulator::findings::SourceLine;
 use crate::emulator::trace::{self, Counters, Launch};
-use crate::launcher::Exit;
+use crate::host::Exit;
 use crate::theme::Role;
+use crate::ui::Canvas;
 use crate::ui::notes::{Note, Piece};
-use crate::ui::text::{counted, grouped};
-use crate::ui::{Canvas, text};
+use crate::ui::text::{self, counted, grouped};
 
 /// Gives the rows left.
 pub(super) fn draw_list(

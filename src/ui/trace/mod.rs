@@ -26,7 +26,7 @@ use crate::app::commands::Keymap;
 use crate::app::layout::{split_columns, split_rows};
 use crate::app::trace::{COLUMNS_FOR_TWO, Command, Outcome, Phase, Scene, Trace, View};
 use crate::app::{Notice, Workspace, output};
-use crate::launcher::Exit;
+use crate::host::Exit;
 use crate::theme::{Role, Theme};
 
 /// From this width up, tabs show their keys.

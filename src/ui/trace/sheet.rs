@@ -8,7 +8,9 @@ use ratatui::text::Span;
 use super::legend::Drawn;
 use super::{Audience, words};
 use crate::app::layout::{split_columns, split_rows};
-use crate::app::trace::{Command, Detail, Event, Scene, Scope, Study, Subject, Target, View};
+use crate::app::trace::{
+    BlockAnalysis, Command, Detail, Event, Scene, Scope, Subject, Target, View,
+};
 use crate::emulator::trace::{Ending, Launch, Provenance};
 use crate::geometry::ThreadId;
 use crate::theme::Role;
@@ -266,7 +268,7 @@ impl<'a> Picture<'a> {
         Some(note(92, format!("✗ {}", found.message), Role::Error))
     }
 
-    fn provenance(study: &Study, warning: impl Fn(&str) -> Note) -> Option<Note> {
+    fn provenance(study: &BlockAnalysis, warning: impl Fn(&str) -> Note) -> Option<Note> {
         match study.trace.provenance {
             _ if study.trace.cut_short => Some(warning(
                 "Cut short at the memory cap: only the block's first steps are kept.",

@@ -5,7 +5,7 @@ use ratatui::layout::{Rect, Size};
 use super::sheet::{Picture, Sheet, legend, note, put};
 use super::words::each;
 use crate::app::layout::split_columns;
-use crate::app::trace::{Command, Part, Study};
+use crate::app::trace::{BlockAnalysis, Command, Part};
 use crate::emulator::trace::Topic;
 use crate::geometry::WARP_SIZE;
 use crate::theme::Role;
@@ -64,7 +64,7 @@ fn tile(part: Part, warp: u32, shows_counts: bool, canvas: &Canvas) -> Tile {
 }
 
 impl<'a> Picture<'a> {
-    pub fn threads(self, study: &'a Study) -> Sheet<'a> {
+    pub fn threads(self, study: &'a BlockAnalysis) -> Sheet<'a> {
         let by_line =
             Box::new(move |area, canvas: &mut Canvas| self.draw_warp_by_line(study, area, canvas));
         let Some(line) = self.line else {
@@ -107,7 +107,7 @@ impl<'a> Picture<'a> {
 
     fn draw_warps(
         self,
-        study: &Study,
+        study: &BlockAnalysis,
         line: usize,
         parts: &[Vec<Part>],
         area: Rect,
@@ -162,7 +162,7 @@ impl<'a> Picture<'a> {
         }
     }
 
-    fn draw_warp_by_line(self, study: &Study, area: Rect, canvas: &mut Canvas) -> u16 {
+    fn draw_warp_by_line(self, study: &BlockAnalysis, area: Rect, canvas: &mut Canvas) -> u16 {
         let warp = self.subject.warp();
         let heading = [
             (format!("Warp {warp}"), Role::Strong),
@@ -203,7 +203,7 @@ impl<'a> Picture<'a> {
         )
     }
 
-    fn thread_notes(self, study: &Study, line: usize, parts: &[Part]) -> Vec<Note> {
+    fn thread_notes(self, study: &BlockAnalysis, line: usize, parts: &[Part]) -> Vec<Note> {
         let count = |kind: Part| parts.iter().filter(|it| **it == kind).count();
         let ran = parts.iter().filter_map(runs);
         let (glyph, how_often) = match (ran.clone().min(), ran.clone().max()) {

@@ -10,7 +10,7 @@ use super::map::Focus;
 use super::sheet::{Picture, Sheet, note, put};
 use super::words;
 use crate::app::layout::split_rows;
-use crate::app::trace::{Command, Logged, Moment, Study, Target, buffer_of};
+use crate::app::trace::{BlockAnalysis, Command, Logged, Moment, Target, buffer_of};
 use crate::emulator::trace::SharedArray;
 use crate::theme::Role;
 use crate::ui::Canvas;
@@ -26,7 +26,7 @@ fn active(moment: &Moment) -> u32 {
 }
 
 impl<'a> Picture<'a> {
-    pub fn time(self, study: &'a Study) -> Sheet<'a> {
+    pub fn time(self, study: &'a BlockAnalysis) -> Sheet<'a> {
         let now = self.subject.moment;
         let Some(moment) = study.moments.get(now) else {
             return self.only_notes(vec![note(90, "This block took no step.", Role::Text)]);
@@ -89,7 +89,7 @@ impl<'a> Picture<'a> {
     }
 
     /// The block's whole life on one row, with its barriers. Gives the rows left.
-    fn draw_track(self, study: &Study, area: Rect, canvas: &mut Canvas) -> Rect {
+    fn draw_track(self, study: &BlockAnalysis, area: Rect, canvas: &mut Canvas) -> Rect {
         let (now, count) = (self.subject.moment, study.moments.len());
         let label = format!("step {:>1$}/{count} ", now + 1, count.to_string().len());
         let left = canvas.text(area.x, area.y, &label, canvas.style(Role::Text));
@@ -119,7 +119,7 @@ impl<'a> Picture<'a> {
         split_rows(area, 1 + u16::from(area.height > 20)).1
     }
 
-    fn draw_shared(self, study: &Study, area: Rect, canvas: &mut Canvas) -> u16 {
+    fn draw_shared(self, study: &BlockAnalysis, area: Rect, canvas: &mut Canvas) -> u16 {
         let now = self.subject.moment;
         // A barrier shows what it waits for: the last thing that was done before it.
         let is_busy = |moment: &usize| !study.moments[*moment].accesses.is_empty();
@@ -156,7 +156,7 @@ impl<'a> Picture<'a> {
     /// A row for each step that writes to an array, so that a reduction draws its own tree.
     fn draw_history(
         self,
-        study: &Study,
+        study: &BlockAnalysis,
         array: &SharedArray,
         area: Rect,
         canvas: &mut Canvas,
@@ -233,7 +233,7 @@ impl<'a> Picture<'a> {
     }
 
     /// Where in each buffer the block was last at work, which is where its tiles came from.
-    fn draw_recent_globals(self, study: &Study, area: Rect, canvas: &mut Canvas) -> u16 {
+    fn draw_recent_globals(self, study: &BlockAnalysis, area: Rect, canvas: &mut Canvas) -> u16 {
         let (mut seen, mut requests) = (BTreeSet::new(), Vec::new());
         for moment in (0..=self.subject.moment).rev().take(RECALLED) {
             let is_new =

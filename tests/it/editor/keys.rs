@@ -1,5 +1,5 @@
 use warpdeck::app::{Access, Effect, Input};
-use warpdeck::toolchain::Environment;
+use warpdeck::host::Environment;
 
 use super::{document, editor, numbered};
 use crate::support::ide::Ide;

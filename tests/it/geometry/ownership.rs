@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use warpdeck::geometry::expr::{Answers, Context, Fault, Moment};
 use warpdeck::geometry::launch::Launch;
-use warpdeck::geometry::ownership::{Activity, Cover, Doubt, Effort, Ownership};
+use warpdeck::geometry::ownership::{Activity, Cover, Effort, Ownership, Uncertainty};
 use warpdeck::geometry::playground::{Indexing, Playground};
 use warpdeck::geometry::source::Outline;
 use warpdeck::geometry::{Shape, ThreadId};
@@ -219,22 +219,25 @@ fn a_thread_that_adds_to_its_element_in_a_loop_owns_it_once() {
 fn what_cannot_be_known_is_not_claimed() {
     let ownership = |body| own(&launch(body, shape("100000", "256"), LENGTH), Effort::Quick);
     let doubts = [
-        ("a[a[threadIdx.x]] = 0;", Doubt::Fault(Fault::Opaque)),
+        ("a[a[threadIdx.x]] = 0;", Uncertainty::Fault(Fault::Opaque)),
         (
             "for (int s = 1; s < n; s *= 2) a[s] = 0;",
-            Doubt::Fault(Fault::Opaque),
+            Uncertainty::Fault(Fault::Opaque),
         ),
-        ("elsewhere(a);", Doubt::Fault(Fault::Opaque)),
-        ("((char *)a)[threadIdx.x] = 0;", Doubt::Fault(Fault::Opaque)),
+        ("elsewhere(a);", Uncertainty::Fault(Fault::Opaque)),
+        (
+            "((char *)a)[threadIdx.x] = 0;",
+            Uncertainty::Fault(Fault::Opaque),
+        ),
         (
             "a[n / threadIdx.x] = 0;",
-            Doubt::Fault(Fault::DivisionByZero),
+            Uncertainty::Fault(Fault::DivisionByZero),
         ),
         (
             "for (unsigned i = n; i >= 0; i--) a[i] = 0;",
-            Doubt::Fault(Fault::EndlessLoop),
+            Uncertainty::Fault(Fault::EndlessLoop),
         ),
-        ("a[blockIdx.x * blockIdx.x] = 0;", Doubt::TooIrregular),
+        ("a[blockIdx.x * blockIdx.x] = 0;", Uncertainty::TooIrregular),
     ];
     for (body, doubt) in doubts {
         let ownership = ownership(body);

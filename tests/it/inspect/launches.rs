@@ -3,8 +3,8 @@
 use std::fs;
 
 use serde_json::json;
-use warpdeck::launcher::Exit;
-use warpdeck::toolchain::launches::{self, Kind};
+use warpdeck::host::Exit;
+use warpdeck::run::launches::{self, Kind};
 
 use super::{Machine, recorded};
 

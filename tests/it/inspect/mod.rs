@@ -14,8 +14,9 @@ use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 
 use tempfile::TempDir;
+use warpdeck::compile::{Component, setup};
 use warpdeck::folders::Folders;
-use warpdeck::toolchain::{Cancel, Component, Environment, setup};
+use warpdeck::host::{Cancel, Environment};
 
 use crate::support::fake_gpus::FakeGpus;
 use crate::support::toolkit::{toolkit, warpdeck};

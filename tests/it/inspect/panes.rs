@@ -4,13 +4,13 @@ use std::fs::File;
 use std::sync::Arc;
 
 use warpdeck::app::{Effect, Signal, problems, profile, sweep};
+use warpdeck::compile::{Component, Target};
 use warpdeck::emulator::Report;
 use warpdeck::gpu::Unavailable;
-use warpdeck::launcher::Exit;
-use warpdeck::toolchain::launches::{self, Unrecorded};
-use warpdeck::toolchain::profile::{Compared, Profiled, read_table};
-use warpdeck::toolchain::sweep::{Results, Stage, Standing};
-use warpdeck::toolchain::{Component, Target};
+use warpdeck::host::Exit;
+use warpdeck::run::launches::{self, Unrecorded};
+use warpdeck::run::profile::{Compared, Profiled, read_table};
+use warpdeck::run::sweep::{Results, Stage, VariantState};
 
 use super::recorded;
 use crate::support::ide::Ide;
@@ -63,7 +63,7 @@ fn a_profile_turns_to_the_emulator_where_there_is_no_gpu_and_drops_a_late_answer
         .shows("No GPU is usable");
     let for_emulator = |effect: &Effect| matches!(effect, Effect::Problems(problems::Effect::Build(order)) if order.target == Target::Emulator);
     assert!(ide.effects.iter().any(for_emulator));
-    let late = profile::Event::Counted(profile::JobId::default(), Err("too late".into()));
+    let late = profile::Event::Counted(profile::RunId::default(), Err("too late".into()));
     ide.send(late)
         .lacks("too late")
         .keys("<shift+f11>")
@@ -110,8 +110,10 @@ fn a_sweep_is_suggested_charted_and_saved() {
     let mut results = Results::new(order.plan, false);
     for (row, time) in results.rows.iter_mut().zip([320, 160, 80, 60, 62, 70, 0]) {
         row.standing = match time * 1000 {
-            0 => Standing::Failed("2048 threads a block is over this GPU's limit of 1024".into()),
-            time => Standing::Timed(vec![time, time * 11 / 10, time * 95 / 100]),
+            0 => {
+                VariantState::Failed("2048 threads a block is over this GPU's limit of 1024".into())
+            }
+            time => VariantState::Timed(vec![time, time * 11 / 10, time * 95 / 100]),
         };
     }
     results.stage = Stage::Done;

@@ -4,8 +4,8 @@ use std::io::{BufReader, Write};
 use std::process::Stdio;
 
 use warpdeck::emulator::FindingKind::{self, *};
-use warpdeck::launcher::Exit;
-use warpdeck::toolchain::sanitizer::Findings;
+use warpdeck::host::Exit;
+use warpdeck::run::sanitizer::Findings;
 
 use super::{Machine, Pieces, recorded};
 

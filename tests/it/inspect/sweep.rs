@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use warpdeck::toolchain::sweep::{BadPlan, Plan, Results, Stage, Standing};
+use warpdeck::run::sweep::{BadPlan, Plan, Results, Stage, VariantState};
 
 use super::{DRIVER, GPU, Machine};
 
@@ -99,9 +99,9 @@ fn plans_are_read_as_people_type_them() {
 fn the_csv_keeps_text_as_text_and_the_median_is_the_middle() {
     let mut results = Results::new(Plan::parse("A=-1,=SUM(A1),-1+2").unwrap(), false);
     let standings = [
-        Standing::Timed(vec![9, 1, 3, 5]),
-        Standing::Timed(vec![8]),
-        Standing::Failed("@x\n\"y\"".into()),
+        VariantState::Timed(vec![9, 1, 3, 5]),
+        VariantState::Timed(vec![8]),
+        VariantState::Failed("@x\n\"y\"".into()),
     ];
     for (row, standing) in results.rows.iter_mut().zip(standings) {
         row.standing = standing;

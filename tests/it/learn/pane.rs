@@ -4,8 +4,8 @@ use std::path::Path;
 
 use warpdeck::app::learn::{Course, Event};
 use warpdeck::app::{Effect, Pane};
+use warpdeck::host::Environment;
 use warpdeck::lessons::{Pack, Progress};
-use warpdeck::toolchain::Environment;
 
 use super::course_text;
 use crate::support::ide::Ide;

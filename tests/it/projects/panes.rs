@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
+use warpdeck::host::Environment;
 use warpdeck::text::Position;
-use warpdeck::toolchain::Environment;
 
 use crate::support::ide::Ide;
 use crate::support::pty::Home;

@@ -12,10 +12,10 @@ use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 use unicode_width::UnicodeWidthStr;
 use warpdeck::app::{Effect, Event, Input, Login, Signal, State, Timer, Workspace};
 use warpdeck::folders::Folders;
+use warpdeck::host::Environment;
 use warpdeck::runtime::{Host, Workers};
 use warpdeck::text::Document;
 use warpdeck::theme::ColourDepth;
-use warpdeck::toolchain::Environment;
 use warpdeck::ui::{self, Frame};
 
 use super::{PATIENCE, keys};

@@ -5,8 +5,9 @@ use std::path::Path;
 use std::process::Command;
 use std::sync::LazyLock;
 
+use warpdeck::compile::{BuildSettings, Builder, Component, Toolkit, setup};
 use warpdeck::folders::Folders;
-use warpdeck::toolchain::{BuildSettings, Builder, Cancel, Component, Environment, Toolkit, setup};
+use warpdeck::host::{Cancel, Environment};
 
 pub fn toolkit() -> &'static Toolkit {
     static TOOLKIT: LazyLock<Toolkit> = LazyLock::new(|| {

@@ -11,11 +11,12 @@ use std::process::{Command, Stdio};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
-use warpdeck::app::trace::{self, Order, Outcome, Recorded, Study};
+use warpdeck::app::trace::{self, BlockAnalysis, Order, Outcome, Recorded};
 use warpdeck::app::{Effect, problems};
+use warpdeck::compile::{BuildRequest, Target};
 use warpdeck::emulator::trace::Tracing;
+use warpdeck::host::Cancel;
 use warpdeck::text::Position;
-use warpdeck::toolchain::{BuildRequest, Cancel, Target};
 
 use crate::support::ide::Ide;
 use crate::support::toolkit;
@@ -88,7 +89,7 @@ impl Traced {
             matches!(
                 it,
                 Effect::Problems(problems::Effect::Build(_))
-                    | Effect::Trace(trace::Effect::Start(_) | trace::Effect::Study(_))
+                    | Effect::Trace(trace::Effect::Start(_) | trace::Effect::BlockAnalysis(_))
             )
         };
         while let Some(index) = self.ide.effects.iter().position(is_ours) {
@@ -99,7 +100,7 @@ impl Traced {
                     self.build(&order)
                 }
                 Effect::Trace(trace::Effect::Start(order)) => self.run(&order),
-                Effect::Trace(trace::Effect::Study(blocks)) => {
+                Effect::Trace(trace::Effect::BlockAnalysis(blocks)) => {
                     blocks.into_iter().for_each(|it| self.study(it))
                 }
                 _ => {}
@@ -150,7 +151,7 @@ impl Traced {
                 .as_ref()
                 .unwrap()
                 .block(&recorded.launch, block, &AtomicBool::new(false));
-        let study = trace.map(|it| Study::new(&recorded, it).into());
+        let study = trace.map(|it| BlockAnalysis::new(&recorded, it).into());
         self.ide.send(trace::Event::Studied(
             recorded,
             block,

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use warpdeck::app::trace::{Aim, Program, Request, Which};
+use warpdeck::app::trace::{PictureFocus, Program, Request, Which};
 use warpdeck::app::{Effect, Signal, trace};
 
 use super::{folder, open, source, traced};
@@ -51,10 +51,10 @@ fn a_finding_opens_the_picture_at_its_thread() {
 fn another_feature_can_trace_a_file_and_aim_at_an_element() {
     let mut ide = open("long", 160, 50);
     ide.state.workspace.settings.trace.detail_mb = 1;
-    let aim = Aim {
+    let aim = PictureFocus {
         launch: Some(Which::Kernel("number".into())),
         element: Some(("out".into(), 131_000)),
-        ..Aim::default()
+        ..PictureFocus::default()
     };
     let (program, arguments) = (
         Program::File(folder().join("long.cu")),

@@ -129,13 +129,13 @@ fn barrier_access(
 
 /// Whether threads that arrive are due again in later phases.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Afterwards {
+enum AfterArrival {
     Stay,
     Leave,
 }
 
-fn arrive(d: &mut Decoder, result: &Operand, address: usize, then: Afterwards) -> Decoded {
-    let leaves = then == Afterwards::Leave;
+fn arrive(d: &mut Decoder, result: &Operand, address: usize, then: AfterArrival) -> Decoded {
+    let leaves = then == AfterArrival::Leave;
     let count = d.source(
         d.operands()
             .get(address + 1)
@@ -161,7 +161,7 @@ fn arrive(d: &mut Decoder, result: &Operand, address: usize, then: Afterwards) -
 pub fn arrive_after_copies(d: &mut Decoder) -> Decoded {
     d.flag("arrive");
     if d.flag("noinc") {
-        return arrive(d, &Operand::Discard, 0, Afterwards::Stay);
+        return arrive(d, &Operand::Discard, 0, AfterArrival::Stay);
     }
     // It would add one to the arrivals that are due, and then be that arrival.
     barrier_access(d, AccessKind::Atomic, 0, Ordering::Release).map(drop)
@@ -196,8 +196,8 @@ pub fn memory_barrier(d: &mut Decoder) -> Decoded {
         step @ ("arrive" | "arrive_drop") => {
             d.flag("noComplete");
             let then = match step {
-                "arrive" => Afterwards::Stay,
-                _ => Afterwards::Leave,
+                "arrive" => AfterArrival::Stay,
+                _ => AfterArrival::Leave,
             };
             arrive(d, d.operand(0)?, 1, then)
         }

@@ -19,7 +19,7 @@ pub struct Buffer {
     pub writers: Runs,
     pub totals: Totals,
     /// Some of the refused accesses near it, lowest element first.
-    pub strays: Vec<Stray>,
+    pub strays: Vec<StrayAccess>,
     /// How many there were in all.
     pub stray_count: u64,
 }
@@ -38,7 +38,7 @@ pub struct Totals {
 
 /// An access outside its buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Stray {
+pub struct StrayAccess {
     /// Negative before the start.
     pub element: i64,
     /// As in [`Touch::thread`].

@@ -7,7 +7,7 @@ mod launch;
 mod value;
 
 pub use block::{Access, BlockTrace, Event, LineThreads, Operation, Place, Provenance, Step};
-pub use buffer::{Buffer, ElementState, Run, Runs, SharedArray, Stray, Totals, Touch};
+pub use buffer::{Buffer, ElementState, Run, Runs, SharedArray, StrayAccess, Totals, Touch};
 pub use counters::{Counters, Line, Traffic};
 pub use launch::{Argument, Ending, Launch, Pointee};
 pub use value::{ElementType, Scalar};

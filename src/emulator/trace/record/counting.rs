@@ -31,7 +31,7 @@ pub struct Counter<'a> {
     sites: Sites,
     /// By the number of the site.
     tallies: Vec<Tally>,
-    latest: Vec<Option<Priced>>,
+    latest: Vec<Option<CostedRequest>>,
     /// By allocation id. None is for one that is not listed.
     recent: [Option<(u64, Option<Arc<Table>>)>; RECENT],
     /// Those of the fault that is about to be heard.
@@ -74,7 +74,9 @@ impl<'a> Counter<'a> {
         }
         let latest = &mut self.latest[number];
         latest.take_if(|it| !it.is_like(access));
-        let cost = latest.get_or_insert_with(|| Priced::new(access)).cost;
+        let cost = latest
+            .get_or_insert_with(|| CostedRequest::new(access))
+            .cost;
         let (space, operation) = (access.space == Space::Shared, Operation::from(access.kind));
         self.tally(at).traffic[usize::from(space)][operation as usize] += Traffic {
             requests: (!access.continues).into(),
@@ -85,14 +87,14 @@ impl<'a> Counter<'a> {
 }
 
 /// An instruction's latest request. Its next is mostly the same but further along, at the same cost.
-struct Priced {
+struct CostedRequest {
     space: Space,
     lanes: Mask,
     addresses: [u64; LANES],
     cost: Traffic,
 }
 
-impl Priced {
+impl CostedRequest {
     fn new(access: &Access) -> Self {
         let request = Request {
             operation: Operation::from(access.kind),

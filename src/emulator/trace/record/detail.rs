@@ -43,7 +43,7 @@ struct Draft {
     cut_short: bool,
 }
 
-pub struct Scribe<'a> {
+pub struct DetailRecorder<'a> {
     wanted: Wanted<'a>,
     threads: u32,
     shared: Vec<exec::SharedArray>,
@@ -55,7 +55,7 @@ pub struct Scribe<'a> {
     arrival: (usize, u32),
 }
 
-impl<'a> Scribe<'a> {
+impl<'a> DetailRecorder<'a> {
     pub fn new(
         launch: &exec::Launch,
         launched_at: Option<&SourceLine>,
@@ -263,7 +263,7 @@ fn of_lanes(lanes: Mask, address: impl Fn(usize) -> u64) -> [u64; LANES] {
     })
 }
 
-impl Observer for Scribe<'_> {
+impl Observer for DetailRecorder<'_> {
     fn block_start(&mut self, block: u64) {
         let draft = (!self.budget(block).is_spent()).then(Draft::default);
         *self.drafts.start(block, || None) = draft;

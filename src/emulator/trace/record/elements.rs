@@ -6,7 +6,7 @@ use std::sync::{Mutex, OnceLock};
 use crate::emulator::exec::{Access, AccessKind, MemoryFault, lanes_of};
 use crate::emulator::findings::SourceLine;
 use crate::emulator::memory::Allocation;
-use crate::emulator::trace::{Buffer, ElementType, Operation, Run, Runs, Stray, Totals};
+use crate::emulator::trace::{Buffer, ElementType, Operation, Run, Runs, StrayAccess, Totals};
 use crate::locks::lock;
 
 const PAGE: usize = 4096;
@@ -225,7 +225,7 @@ impl Table {
             .iter()
             .filter_map(|(element, thread, operation, line)| {
                 let line = lines.binary_search(line).ok()?;
-                Some(Stray {
+                Some(StrayAccess {
                     element: *element,
                     thread: *thread,
                     operation: *operation,

@@ -16,11 +16,11 @@ use nix::sys::wait::{WaitStatus, waitpid};
 use nix::unistd::{self, ForkResult, Pid};
 
 use super::budget::Budget;
-use super::detail::{Scribe, Wanted};
+use super::detail::{DetailRecorder, Wanted};
 use crate::emulator::exec::{Launch, coordinates};
 use crate::emulator::findings::SourceLine;
 use crate::emulator::trace::Provenance;
-use crate::emulator::trace::wire::{self, Answer, Numbering, Wish};
+use crate::emulator::trace::wire::{self, Answer, Numbering, ReplayRequest};
 
 /// Once dropped it lives on, until the parent closes its socket.
 pub struct Frozen(Pid);
@@ -82,12 +82,12 @@ fn reap(child: Pid) -> bool {
 impl Replayer<'_> {
     fn serve(&self) {
         leave_the_program(self.socket.as_raw_fd());
-        while let Some(wish) = wire::receive(self.socket) {
-            if let Wish::Replay {
+        while let Some(request) = wire::receive(self.socket) {
+            if let ReplayRequest::Replay {
                 block,
                 provenance,
                 numbering,
-            } = wish
+            } = request
                 && !in_a_copy(|| self.replay(block, provenance, &numbering)).is_some_and(reap)
             {
                 return;
@@ -122,13 +122,13 @@ impl Replayer<'_> {
             done: &STOP,
         };
         // On one worker the blocks take the same order in every replay.
-        let mut scribes = [Scribe::new(&launch, self.launched_at, wanted)];
+        let mut recorders = [DetailRecorder::new(&launch, self.launched_at, wanted)];
         if exists {
-            launch.run_observed(&mut scribes);
+            launch.run_observed(&mut recorders);
         }
 
-        let [scribe] = scribes;
-        let trace = scribe.finish(numbering, provenance).pop();
+        let [recorder] = recorders;
+        let trace = recorder.finish(numbering, provenance).pop();
         if !ABANDONED.load(Relaxed) {
             wire::send(self.socket, &Answer { block, trace }).ok();
         }

@@ -17,9 +17,9 @@ use nix::fcntl::{FcntlArg, FdFlag, fcntl};
 
 use budget::Allowance;
 use frozen::Frozen;
-pub use recording::{Circumstances, Recording};
+pub use recording::{LaunchContext, Recording};
 
-use super::wire::{self, Detail, News, TraceJob, TraceOptions};
+use super::wire::{self, Detail, TraceConfig, TraceMessage, TraceOptions};
 use super::{Description, Launch};
 use crate::emulator::exec;
 
@@ -62,7 +62,7 @@ pub enum Verdict {
 impl Session {
     /// # Safety
     /// The job's descriptors must be open sockets that nothing else owns.
-    pub unsafe fn new(job: &TraceJob) -> Self {
+    pub unsafe fn new(config: &TraceConfig) -> Self {
         let adopt = |&descriptor: &RawFd| {
             // SAFETY: the caller's promise.
             let socket = unsafe { UnixStream::from_raw_fd(descriptor) };
@@ -70,12 +70,12 @@ impl Session {
             socket
         };
         Self {
-            options: job.options,
-            channel: adopt(&job.channel),
-            slots: job.slots.iter().map(adopt).enumerate().collect(),
+            options: config.options,
+            channel: adopt(&config.channel),
+            slots: config.slots.iter().map(adopt).enumerate().collect(),
             kernels: HashMap::new(),
             number: 0,
-            bytes_left: job.options.settings.detail_bytes() / 2,
+            bytes_left: config.options.settings.detail_bytes() / 2,
             pinned: 0,
             frozen: None,
         }
@@ -89,7 +89,7 @@ impl Session {
     pub fn begin<'a>(
         &mut self,
         launch: &'a exec::Launch<'a>,
-        circumstances: impl FnOnce() -> Circumstances,
+        circumstances: impl FnOnce() -> LaunchContext,
     ) -> Option<Recording<'a>> {
         let (is_chosen, cap) = (self.is_chosen(), self.options.settings.detail_bytes());
         let kernel = self
@@ -130,16 +130,16 @@ impl Session {
     }
 
     pub fn end(&mut self, launch: &exec::Launch, trace: Option<Launch>) -> Verdict {
-        let news = trace.map_or(News::Unlisted, |mut trace| {
+        let news = trace.map_or(TraceMessage::Unlisted, |mut trace| {
             self.bytes_left = self.bytes_left.saturating_sub(budget::spent_on(&trace));
             let slot = self.settle_copy(launch, &trace);
             trace.replayable = slot.is_some();
             let launch = Box::new(trace);
-            News::Listed { launch, slot }
+            TraceMessage::Listed { launch, slot }
         });
         let is_heard = wire::send(&self.channel, &news).is_ok();
         if self.is_chosen() || !is_heard {
-            wire::send(&self.channel, &News::Stopping).ok();
+            wire::send(&self.channel, &TraceMessage::Stopping).ok();
             return Verdict::Stop;
         }
         self.number += 1;

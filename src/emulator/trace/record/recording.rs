@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use super::budget::Allowance;
 use super::counting::{self, Counter};
-use super::detail::{Scribe, Wanted};
+use super::detail::{DetailRecorder, Wanted};
 use super::elements::{MOST_THREADS, Table};
 use crate::emulator::Finding;
 use crate::emulator::exec::{self, Access, Fault, FaultKind};
@@ -21,7 +21,7 @@ use crate::locks::lock;
 const MOST_BUFFERS: usize = 32;
 
 /// What only the runtime knows.
-pub struct Circumstances {
+pub struct LaunchContext {
     pub launched_at: Option<SourceLine>,
     /// What the host's code calls an allocation.
     pub name_of: fn(&Allocation) -> String,
@@ -31,7 +31,7 @@ pub struct Recording<'a> {
     number: u64,
     pub(super) launch: &'a exec::Launch<'a>,
     description: Arc<Description>,
-    pub(super) circumstances: Circumstances,
+    pub(super) circumstances: LaunchContext,
     allowance: Allowance,
     /// How many elements of a buffer are followed.
     element_limit: u64,
@@ -40,14 +40,14 @@ pub struct Recording<'a> {
     first_block_done: AtomicBool,
 }
 
-pub type Recorder<'a> = Both<Counter<'a>, Scribe<'a>>;
+pub type Recorder<'a> = Both<Counter<'a>, DetailRecorder<'a>>;
 
 impl<'a> Recording<'a> {
     pub(super) fn new(
         number: u64,
         launch: &'a exec::Launch<'a>,
         description: Arc<Description>,
-        circumstances: Circumstances,
+        circumstances: LaunchContext,
         allowance: Allowance,
         cap: u64,
     ) -> Self {
@@ -76,10 +76,11 @@ impl<'a> Recording<'a> {
             others: &self.allowance.other_blocks,
             done: &self.first_block_done,
         };
-        let scribe = || Scribe::new(self.launch, self.circumstances.launched_at.as_ref(), wanted);
+        let recorder =
+            || DetailRecorder::new(self.launch, self.circumstances.launched_at.as_ref(), wanted);
         Both(
             Some(Counter::new(self)),
-            (self.allowance.elements > 0).then(scribe),
+            (self.allowance.elements > 0).then(recorder),
         )
     }
 
@@ -161,7 +162,7 @@ impl<'a> Recording<'a> {
         faults: &[Fault],
         findings: Vec<Finding>,
     ) -> Launch {
-        let (counters, scribes): (Vec<_>, Vec<_>) =
+        let (counters, recorders): (Vec<_>, Vec<_>) =
             recorders.into_iter().map(|it| (it.0, it.1)).unzip();
         let counters: Vec<_> = counters.into_iter().flatten().collect();
         let lines = counting::lines(&counters);
@@ -192,7 +193,7 @@ impl<'a> Recording<'a> {
             ending: ending(faults),
         };
         let numbering = Numbering::of(&launch);
-        let blocks = scribes
+        let blocks = recorders
             .into_iter()
             .flatten()
             .flat_map(|it| it.finish(&numbering, Provenance::Recorded));

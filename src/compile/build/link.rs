@@ -1,0 +1,113 @@
+//! Linking objects that were compiled one at a time.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use super::cache::{self, Cache, Record};
+use super::invocation::{architectures, artifact_in, shell_line};
+use super::sources::Sources;
+use super::{Build, BuildRequest, Builder, Outcome, Stage, flags};
+use crate::compile::Error;
+use crate::compile::diagnostics::{self, Texts};
+use crate::folders::create_private;
+use crate::host::{Cancel, process};
+
+pub struct Link<'a> {
+    pub name: &'a Path,
+    pub inputs: Vec<PathBuf>,
+    pub flags: Vec<String>,
+    /// What the objects were compiled from, so that a message can point into it.
+    pub sources: Vec<Sources>,
+}
+
+impl Builder {
+    /// The request gives the target, the priority and any further flags.
+    pub(in crate::compile) fn link(
+        &self,
+        link: &Link,
+        request: &BuildRequest,
+        cancel: &Cancel,
+    ) -> Result<Build, Error> {
+        let started = Instant::now();
+        let toolkit = self.toolkit()?;
+        let users = [self.users_flags(request), link.flags.clone()].concat();
+        let mut inputs = flags::inputs(&users, &request.folder);
+        inputs.extend(link.inputs.iter().cloned());
+        let hashes: Vec<_> = inputs.iter().map(|file| cache::hash_file(file)).collect();
+        let everything = (
+            cache::FORMAT,
+            link.name,
+            request.target,
+            &users,
+            hashes,
+            &toolkit,
+        );
+        let key = &blake3::hash(format!("{everything:?}").as_bytes()).to_hex()[..32];
+        let cache = Cache::new(&self.folders, self.settings.cache_mb);
+        let artifact = |folder: &Path| artifact_in(folder, link.name, request.target, Stage::Whole);
+        let stored = artifact(&cache.entry(key));
+
+        let found = cache
+            .look_up(key)
+            .filter(|_| stored.iter().all(|it| it.exists()));
+        let (outcome, record) = match found {
+            Some(record) => (Outcome::Cached, record),
+            None => {
+                let unwritable = || Error::io("write in", &cache.folder);
+                let scratch = cache.scratch().map_err(unwritable())?;
+                let made = scratch.path().join("made");
+                create_private(&made).map_err(unwritable())?;
+                let nvcc = |arguments: &[OsString]| {
+                    let mut nvcc = self.nvcc(&toolkit, &request.folder, scratch.path());
+                    nvcc.args(arguments);
+                    process::run(nvcc, request.priority, cancel)
+                };
+                let known = architectures(&nvcc(&["--list-gpu-arch".into()])?.output);
+                let mut words = self.host_flags();
+                words.extend(link.inputs.iter().map(Into::into));
+                words.extend(
+                    request
+                        .target
+                        .flags(&users, &known)
+                        .into_iter()
+                        .map(Into::into),
+                );
+                let output = |folder: &Path| {
+                    let file = artifact(folder).unwrap_or_default();
+                    [&words[..], &["-o".into(), file.into()]].concat()
+                };
+                let finished = nvcc(&output(&made))?;
+                let shown = [vec![toolkit.nvcc().into()], output("".as_ref())].concat();
+                let record = Record {
+                    log: finished.output,
+                    command: shell_line(&request.folder, shown),
+                    cuda_version: None,
+                    headers: [].into(),
+                };
+                if finished.status.success() {
+                    cache.store(key, &made, &record).map_err(unwritable())?;
+                    (Outcome::Built, record)
+                } else {
+                    (Outcome::Failed, record)
+                }
+            }
+        };
+        let files = link.sources.iter().flat_map(|sources| &sources.files);
+        let texts = files.map(|file| (file.path.as_path(), &file.bytes[..]));
+        Ok(Build {
+            outcome,
+            artifact: stored.filter(|_| outcome != Outcome::Failed),
+            diagnostics: diagnostics::read(
+                &record.log,
+                Texts::new(&request.folder, texts),
+                outcome,
+            ),
+            log: record.log,
+            command: record.command,
+            cuda_version: None,
+            project: None,
+            elapsed: started.elapsed(),
+        })
+    }
+}

@@ -1,0 +1,225 @@
+//! One run of nvcc, or its remembered result.
+
+mod cache;
+mod flags;
+mod host;
+mod invocation;
+mod libraries;
+mod link;
+mod request;
+mod shadow;
+mod sources;
+mod target;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Instant;
+
+use cache::{Cache, Record};
+pub(super) use flags::escape;
+pub(crate) use flags::include_folders;
+pub(crate) use host::HOST_NOTE;
+use invocation::Invocation;
+pub(super) use invocation::{architectures, shell_line};
+pub(super) use link::Link;
+pub(super) use request::Stage;
+pub use request::{Build, BuildRequest, Define, Outcome, Overlays};
+use sources::Sources;
+pub use sources::is_source;
+pub(super) use sources::tidy;
+pub use target::{Arch, Target};
+
+use super::diagnostics::{self, Texts};
+use super::{BuildSettings, Error, Toolkit, project};
+use crate::folders::Folders;
+use crate::host::{Cancel, Environment};
+
+/// Bytes. With less room than this, a failed build says nothing about the code.
+const ROOM_TO_FAIL: usize = 1 << 20;
+
+/// How many of a folder's files are looked at for a word.
+const MOST_SEARCHED: usize = 5000;
+
+/// What stays the same from one build to the next.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Builder {
+    pub settings: BuildSettings,
+    pub environment: Environment,
+    pub folders: Folders,
+}
+
+impl Builder {
+    pub fn toolkit(&self) -> Result<Toolkit, Error> {
+        Toolkit::find(&self.settings, &self.environment, &self.folders)
+    }
+
+    /// Code that does not compile is a [`Build`] too, with [`Outcome::Failed`].
+    pub fn build(&self, request: &BuildRequest, cancel: &Cancel) -> Result<Build, Error> {
+        let build = project::build(self, request, cancel)?;
+        let Some((builder, note)) = self.with_fitting_host(&build) else {
+            return Ok(build);
+        };
+        let mut build = project::build(&builder, request, cancel)?;
+        build.diagnostics.push(note);
+        Ok(build)
+    }
+
+    /// One run of nvcc on the sources that are named, whatever lies around them.
+    pub fn build_exactly(&self, request: &BuildRequest, cancel: &Cancel) -> Result<Build, Error> {
+        let started = Instant::now();
+        let invocation = Invocation::new(self, request)?;
+        let cache = Cache::new(&self.folders, self.settings.cache_mb);
+        let key = invocation.key();
+        let whole = |_: &Record| {
+            invocation
+                .artifact(&cache.entry(&key))
+                .is_none_or(|path| path.exists())
+        };
+        let (outcome, record, artifact) = match cache.look_up(&key).filter(whole) {
+            Some(record) => (
+                Outcome::Cached,
+                record,
+                invocation.artifact(&cache.entry(&key)),
+            ),
+            None => compile(&invocation, &cache, key, cancel)?,
+        };
+        let files = invocation
+            .sources
+            .files
+            .iter()
+            .map(|file| (file.path.as_path(), &file.bytes[..]));
+        let diagnostics =
+            diagnostics::read(&record.log, Texts::new(&request.folder, files), outcome);
+        if let Some(component) = libraries::missing(&diagnostics)
+            && invocation.toolkit.is_ours()
+            && !component.is_installed(&self.folders)
+        {
+            return Err(Error::Missing(component));
+        }
+        let Record {
+            log,
+            command,
+            cuda_version,
+            ..
+        } = record;
+        Ok(Build {
+            outcome,
+            artifact,
+            diagnostics,
+            log,
+            command,
+            cuda_version,
+            project: None,
+            elapsed: started.elapsed(),
+        })
+    }
+
+    /// Whether one of the request's sources includes `header`, directly or not.
+    pub fn includes(&self, request: &BuildRequest, header: &Path) -> bool {
+        let sources = self.read_sources(request);
+        sources.is_ok_and(|sources| sources.files.iter().any(|file| file.path == header))
+    }
+
+    /// Whether a word stands in the request's sources, their headers, or any code in its folder,
+    /// which may be a part of the same program.
+    pub fn mentions(&self, request: &BuildRequest, word: &str) -> bool {
+        let has_it = |text: &[u8]| {
+            let mut words =
+                text.split(|c| c.is_ascii() && !c.is_ascii_alphanumeric() && *c != b'_');
+            words.any(|other| other == word.as_bytes())
+        };
+        let is_code = |path: &PathBuf| {
+            let extension = path.extension().unwrap_or_default();
+            is_source(path)
+                || ["h", "hpp", "cuh"]
+                    .iter()
+                    .any(|header| extension == *header)
+        };
+        let folders = request
+            .sources
+            .iter()
+            .filter(|path| path.is_dir())
+            .chain([&request.folder]);
+        let entries = folders
+            .flat_map(ignore::Walk::new)
+            .flatten()
+            .take(MOST_SEARCHED);
+        let mut code = entries.map(ignore::DirEntry::into_path).filter(is_code);
+        let sources = self.read_sources(request);
+        sources.is_ok_and(|sources| sources.files.iter().any(|file| has_it(&file.bytes)))
+            || code.any(|path| std::fs::read(path).is_ok_and(|text| has_it(&text)))
+    }
+
+    /// One of the toolkit's other programs.
+    pub fn beside_nvcc_or_on_path(&self, name: &str) -> Option<PathBuf> {
+        let beside = self
+            .toolkit()
+            .ok()
+            .map(|toolkit| toolkit.root().join("bin").join(name));
+        let beside = beside.and_then(|path| self.environment.which(path));
+        beside.or_else(|| self.environment.which(name))
+    }
+
+    fn users_flags(&self, request: &BuildRequest) -> Vec<String> {
+        let given = self.settings.flags.iter().chain(&request.flags).cloned();
+        given
+            .chain(request.defines.iter().map(flags::define))
+            .collect()
+    }
+
+    pub(super) fn flag_inputs(&self, request: &BuildRequest) -> Vec<PathBuf> {
+        flags::inputs(&self.users_flags(request), &request.folder)
+    }
+
+    fn host_flags(&self) -> Vec<OsString> {
+        let host = self.settings.host_compiler.iter();
+        host.flat_map(|host| ["-ccbin".into(), host.into()])
+            .collect()
+    }
+
+    fn nvcc(&self, toolkit: &Toolkit, folder: &Path, scratch: &Path) -> Command {
+        let mut nvcc = self.environment.command(toolkit.nvcc());
+        // The parser reads English. Temporary files go with the scratch folder, even after a kill.
+        nvcc.current_dir(folder)
+            .env("LC_ALL", "C")
+            .env("TMPDIR", scratch);
+        nvcc
+    }
+
+    pub(super) fn read_sources(&self, request: &BuildRequest) -> Result<Sources, Error> {
+        Sources::read(
+            request,
+            &flags::include_folders(&self.users_flags(request), &request.folder),
+        )
+    }
+}
+
+/// A failure is not remembered: its cause may lie outside the key, as a full disk does.
+fn compile(
+    invocation: &Invocation,
+    cache: &Cache,
+    mut key: String,
+    cancel: &Cancel,
+) -> Result<(Outcome, Record, Option<PathBuf>), Error> {
+    let scratch = cache.scratch().map_err(Error::no_cache(&cache.folder))?;
+    let compiled = invocation.run(scratch.path(), cancel)?;
+    let Some(made) = compiled.made else {
+        // On a full disk nvcc blames whichever of its steps came first.
+        std::fs::write(scratch.path().join("room"), vec![0; ROOM_TO_FAIL])
+            .map_err(Error::no_cache(&cache.folder))?;
+        return Ok((Outcome::Failed, compiled.record, None));
+    };
+    if !compiled.inputs_held_still {
+        // Which version of a file went in is unknown, so no later build may find this one.
+        key = format!("{key}-{:x}", fastrand::u64(..));
+    }
+    cache
+        .store(&key, &made, &compiled.record)
+        .map_err(Error::no_cache(&cache.folder))?;
+    Ok((
+        Outcome::Built,
+        compiled.record,
+        invocation.artifact(&cache.entry(&key)),
+    ))
+}

@@ -1,0 +1,225 @@
+//! The toolkit, the host compiler, and a tiny kernel from source to result.
+
+use super::{Check, Subject};
+use crate::compile::HOST_NOTE;
+use crate::compile::{Build, BuildRequest, Error, Severity, Toolkit, explain_output};
+use crate::emulator::CheckLevel;
+use crate::gpu::{Snapshot, Version};
+use crate::host::modules::{self, Family, numbers};
+use crate::host::scheduler::Streams;
+use crate::host::{Cancel, ask_text};
+use crate::run::execution::{Execution, Place, RunRequest};
+
+pub fn checks(
+    subject: &Subject,
+    gpus: Option<&Snapshot>,
+    cancel: &Cancel,
+    report: &mut dyn FnMut(Check),
+) {
+    let (toolkit, version) = match toolkit(subject) {
+        Ok(found) => found,
+        Err(failure) => return report(failure),
+    };
+    report(Check::ok(
+        "Toolkit",
+        format!("CUDA {version}, {}", toolkit.nvcc().display()),
+    ));
+    gpus.and_then(|gpus| versions(version, gpus.cuda?))
+        .into_iter()
+        .for_each(&mut *report);
+    report(libraries(&toolkit));
+    let on_gpu = Place::gpu_of(gpus);
+    let built = build(subject, &on_gpu, cancel);
+    report(
+        built
+            .as_ref()
+            .map_or_else(Clone::clone, |build| host_compiler(subject, build)),
+    );
+    let Ok(built) = built else { return };
+    report(match gpus.and_then(|gpus| gpus.in_use().ok()) {
+        Some(gpu) => run(subject, on_gpu, built, &format!("GPU {}", gpu.index)),
+        None => {
+            let on_cpu = Place::Cpu(subject.emulator.clone(), CheckLevel::Basic);
+            let built = build(subject, &on_cpu, cancel);
+            built.map_or_else(
+                |failure| failure,
+                |built| run(subject, on_cpu, built, "the CPU, as no GPU is usable here"),
+            )
+        }
+    });
+}
+
+fn load(module: &str) -> String {
+    format!("`module load {module}`, or load = [\"{module}\"] under [modules]")
+}
+
+fn toolkit(subject: &Subject) -> Result<(Toolkit, Version), Check> {
+    let failure = |message: String| {
+        let fix = modules::newest(Family::Cuda, &subject.builder.environment)
+            .map_or("`warpdeck setup`".to_owned(), |module| load(&module));
+        Check::failure("Toolkit", message, fix)
+    };
+    let toolkit = subject.builder.toolkit().map_err(|why| match why {
+        Error::BadNvcc(_) => {
+            Check::failure("Toolkit", why.to_string(), "remove `nvcc` under [build]")
+        }
+        _ => failure(why.to_string()),
+    })?;
+    let said = ask_text(
+        subject
+            .builder
+            .environment
+            .command(toolkit.nvcc())
+            .arg("--version"),
+    )
+    .map_err(|why| failure(format!("nvcc does not run: {why:#}")))?;
+    match said
+        .split_once("release ")
+        .map(|(_, rest)| numbers(rest))
+        .as_deref()
+    {
+        Some(&[major, minor, ..]) => Ok((toolkit, Version { major, minor })),
+        _ => Err(failure(format!(
+            "{} names no CUDA release",
+            toolkit.nvcc().display()
+        ))),
+    }
+}
+
+fn versions(toolkit: Version, driver: Version) -> Option<Check> {
+    let message =
+        |effect| format!("CUDA {toolkit} is newer than the driver's {driver}, so {effect}");
+    let older = format!("`module avail cuda`, and load {driver} or older");
+    if toolkit.major > driver.major {
+        Some(Check::failure(
+            "Versions",
+            message("no program can use the GPU"),
+            older,
+        ))
+    } else {
+        let fix = format!("in a Makefile, give nvcc `-arch=native`; or {older}");
+        (toolkit > driver).then(|| {
+            Check::warning(
+                "Versions",
+                message("a program must be built for this very GPU"),
+                fix,
+            )
+        })
+    }
+}
+
+fn libraries(toolkit: &Toolkit) -> Check {
+    match toolkit.root().join("include/cublas_v2.h").exists() {
+        true => Check::ok(
+            "Libraries",
+            "cuBLAS is there; a Makefile must name it with -lcublas",
+        ),
+        false if toolkit.is_ours() => {
+            Check::note("Libraries", "cuBLAS is not installed").fix("`warpdeck setup cublas`")
+        }
+        false => Check::note("Libraries", "this toolkit has no cuBLAS")
+            .fix("`module avail cuda`, and load a whole toolkit"),
+    }
+}
+
+fn build(subject: &Subject, place: &Place, cancel: &Cancel) -> Result<Build, Check> {
+    const TOPIC: &str = "Compiler";
+    let source = subject.project.join("warpdeck-doctor.cu");
+    let mut request = BuildRequest::new(&source, place.target());
+    request
+        .overlays
+        .insert(source, include_str!("trial.cu").into());
+    let build = subject.builder.build_exactly(&request, cancel);
+    let build = build.map_err(|why| {
+        Check::failure(
+            TOPIC,
+            why.to_string(),
+            "mend the failures above, and run `warpdeck doctor` again",
+        )
+    })?;
+    let Some(error) = build
+        .diagnostics
+        .iter()
+        .find(|it| it.severity == Severity::Error)
+    else {
+        return Ok(build);
+    };
+    let lacks_gcc = subject.builder.environment.which("g++").is_none();
+    let fix = match modules::newest(Family::Gcc, &subject.builder.environment).filter(|_| lacks_gcc)
+    {
+        Some(module) => load(&module),
+        None if lacks_gcc => "an administrator runs `sudo apt install g++`".to_owned(),
+        None => error.explanation.clone().unwrap_or_else(|| {
+            "check `flags` under [build]; `warpdeck build -v FILE` shows all".to_owned()
+        }),
+    };
+    Err(Check::failure(
+        TOPIC,
+        format!("a tiny kernel does not build: {}", error.message),
+        fix,
+    ))
+}
+
+fn host_compiler(subject: &Subject, build: &Build) -> Check {
+    if let Some(note) = build
+        .diagnostics
+        .iter()
+        .find(|it| it.message.starts_with(HOST_NOTE))
+    {
+        return Check::warning(
+            "Compiler",
+            &note.message,
+            "outside warpdeck, name it to nvcc with `-ccbin`",
+        );
+    }
+    let compiler = subject
+        .builder
+        .settings
+        .host_compiler
+        .as_deref()
+        .unwrap_or("g++".as_ref());
+    let version = ask_text(
+        subject
+            .builder
+            .environment
+            .command(compiler)
+            .arg("-dumpversion"),
+    )
+    .unwrap_or_default();
+    Check::ok(
+        "Compiler",
+        format!(
+            "a tiny kernel builds with {} {}",
+            compiler.display(),
+            version.trim()
+        ),
+    )
+}
+
+fn run(subject: &Subject, place: Place, build: Build, place_name: &str) -> Check {
+    let request = RunRequest {
+        place,
+        artifact: build.artifact.unwrap_or_default(),
+        arguments: Vec::new(),
+        folder: subject.project.clone(),
+        environment: subject.builder.environment.clone(),
+        instrument: Default::default(),
+        time_limit: None,
+    };
+    let execution = Execution::prepare(&request, &subject.builder.folders, Streams::Pipes);
+    match execution
+        .map_err(Into::into)
+        .and_then(|mut execution| ask_text(&mut execution.command))
+    {
+        Ok(_) => Check::ok(
+            "Kernel",
+            format!("it ran and gave the right result on {place_name}"),
+        ),
+        Err(why) => {
+            let why = format!("{why:#}");
+            let fix = explain_output(&why)
+                .unwrap_or("show an administrator this report and `nvidia-smi`");
+            Check::failure("Kernel", format!("it failed on {place_name}: {why}"), fix)
+        }
+    }
+}

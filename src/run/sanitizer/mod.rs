@@ -1,0 +1,61 @@
+//! Compute Sanitizer's four tools, with findings of the emulator's kinds.
+
+mod findings;
+mod log;
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, BufReader};
+use std::path::{Path, PathBuf};
+
+pub use findings::Findings;
+
+use crate::compile::{Builder, Component, Error, setup};
+use crate::emulator::Report;
+use crate::host::Exit;
+
+const PASSES: &str = include_str!("passes.sh");
+const TOOLS: [&str; 4] = ["memcheck", "racecheck", "initcheck", "synccheck"];
+
+/// Beside nvcc, on `PATH`, or where `setup` put it.
+pub fn find(builder: &Builder) -> Result<PathBuf, Error> {
+    const NAME: &str = "compute-sanitizer";
+    let ours = setup::root(&builder.folders).join("bin").join(NAME);
+    let ours = || {
+        Component::Sanitizer
+            .is_installed(&builder.folders)
+            .then_some(ours)
+    };
+    let found = builder.beside_nvcc_or_on_path(NAME).or_else(ours);
+    found.ok_or(Error::Missing(Component::Sanitizer))
+}
+
+/// The words that go before the program and its arguments.
+pub(super) fn prefix(sanitizer: &Path, folder: &Path) -> Vec<OsString> {
+    let words = ["/bin/sh", "-c", PASSES].map(OsString::from);
+    words
+        .into_iter()
+        .chain([sanitizer.into(), folder.into()])
+        .collect()
+}
+
+/// Fails if a tool could not do its work, since silence would pass for a clean run.
+pub(super) fn read(folder: &Path, exit: Exit) -> io::Result<Report> {
+    let mut findings = Findings::default();
+    let was_stopped = matches!(exit, Exit::Signal(_) | Exit::Code(130 | 143));
+    for name in TOOLS.into_iter().chain(["hazards"]) {
+        let ended = match File::open(folder.join(name).with_extension("txt")) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => false,
+            log => findings.read(BufReader::new(log?))?,
+        };
+        if !ended && !was_stopped && TOOLS.contains(&name) {
+            findings.note_trouble(format!("{name} did not finish"));
+        }
+    }
+    findings.report(exit).map_err(|trouble| {
+        io::Error::other(format!(
+            "Compute Sanitizer could not check the program: {}. A check on the CPU needs no GPU",
+            trouble.trim_end_matches('.')
+        ))
+    })
+}

@@ -1,0 +1,236 @@
+//! Builds and times a program for each value of a macro or an argument.
+
+mod plan;
+mod results;
+
+use std::fs;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+pub use plan::{Axis, BadPlan, Parameter, Plan, Variant};
+pub use results::{Results, Row, Spread, Stage, VariantState};
+
+use super::execution::{Captured, Execution, Place, RunRequest, last_words, scratch};
+use super::instrument::Instrument;
+use super::launches::{Depth, Unrecorded};
+use crate::compile::{Build, BuildRequest, Builder, Component, Error, Severity};
+use crate::gpu;
+use crate::host::{Cancel, Exit};
+
+/// Other people use the machine too.
+const MOST_BUILDS_AT_ONCE: usize = 4;
+
+#[derive(Clone, Debug)]
+pub struct Sweep {
+    pub plan: Plan,
+    pub builder: Builder,
+    /// What every variant's build has in common.
+    pub build: BuildRequest,
+    /// What every run has in common. Its artifact and instrument are not used.
+    pub run: RunRequest,
+}
+
+impl Sweep {
+    /// `show` hears of every step.
+    pub fn run(&self, cancel: &Cancel, show: &mut dyn FnMut(&Results)) -> Result<Results, Error> {
+        self.check_macros()?;
+        let emulated = matches!(self.run.place, Place::Cpu(..));
+        let mut results = Results::new(self.plan.clone(), emulated);
+        let folders = &self.builder.folders;
+        let folder = scratch(folders).map_err(Error::io("write in", &folders.cache))?;
+        let programs = self.build_all(&mut results, folder.path(), cancel, show)?;
+        let (warm_ups, repeats) = match emulated {
+            true => (0, 1),
+            false => (self.plan.warm_ups, self.plan.repeats.get()),
+        };
+        for (stage, rounds) in [(Stage::WarmingUp, warm_ups), (Stage::Running, repeats)] {
+            results.stage = stage;
+            results.progress = (0, u64::from(rounds) * programs.len() as u64);
+            // Variants take turns, so that a GPU that warms or gets busy is the same for all.
+            for _ in 0..rounds {
+                self.look_for_others(&mut results);
+                for (index, program) in programs.iter().enumerate() {
+                    show(&results);
+                    let row = &mut results.rows[index];
+                    if let Some(program) = program.as_ref().filter(|_| !row.has_failed()) {
+                        let standing = self.time(program, &row.variant, cancel)?;
+                        count(row, standing, stage);
+                    }
+                    results.progress.0 += 1;
+                }
+            }
+        }
+        self.look_for_others(&mut results);
+        results.stage = Stage::Done;
+        Ok(results)
+    }
+
+    /// A misspelt macro would make every variant the same program.
+    fn check_macros(&self) -> Result<(), Error> {
+        let varied = self.plan.axes().iter().filter(|axis| axis.values.len() > 1);
+        for axis in varied {
+            if let Parameter::Macro(name) = &axis.knob
+                && !self.builder.mentions(&self.build, name)
+            {
+                return Err(Error::Refused(format!("the source never uses {name}")));
+            }
+        }
+        Ok(())
+    }
+
+    /// Each row's program, unless it did not build.
+    fn build_all(
+        &self,
+        results: &mut Results,
+        folder: &Path,
+        cancel: &Cancel,
+        show: &mut dyn FnMut(&Results),
+    ) -> Result<Vec<Option<PathBuf>>, Error> {
+        let defines: Vec<_> = results
+            .rows
+            .iter()
+            .map(|row| self.plan.defines(&row.variant))
+            .collect();
+        let first_like = |index: usize| defines.iter().position(|other| *other == defines[index]);
+        let distinct: Vec<_> = (0..defines.len())
+            .filter(|&index| first_like(index) == Some(index))
+            .collect();
+        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let mut programs = vec![None; defines.len()];
+        results.progress = (0, distinct.len() as u64);
+        for batch in distinct.chunks(cores.min(MOST_BUILDS_AT_ONCE)) {
+            show(results);
+            let requests = batch.iter().map(|&index| BuildRequest {
+                defines: defines[index].clone(),
+                target: self.run.place.target(),
+                ..self.build.clone()
+            });
+            for (&index, build) in batch.iter().zip(self.build_together(requests, cancel)) {
+                let program = self.keep(&build?, &folder.join(index.to_string()))?;
+                for row in (0..defines.len()).filter(|&row| defines[row] == defines[index]) {
+                    match &program {
+                        Ok(program) => programs[row] = Some(program.clone()),
+                        Err(why) => results.rows[row].standing = VariantState::Failed(why.clone()),
+                    }
+                }
+                results.progress.0 += 1;
+            }
+        }
+        Ok(programs)
+    }
+
+    fn build_together(
+        &self,
+        requests: impl Iterator<Item = BuildRequest>,
+        cancel: &Cancel,
+    ) -> Vec<Result<Build, Error>> {
+        std::thread::scope(|scope| {
+            let start = |request| scope.spawn(move || self.builder.build(&request, cancel));
+            let threads: Vec<_> = requests.map(start).collect();
+            let ended = threads.into_iter().map(|thread| thread.join());
+            ended
+                .map(|build| build.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                .collect()
+        })
+    }
+
+    /// Copies the program out of the cache, which a long sweep could push it from. The inner error
+    /// is why this variant has none.
+    fn keep(&self, build: &Build, path: &Path) -> Result<Result<PathBuf, String>, Error> {
+        for axis in self.plan.axes() {
+            let name = axis.knob.name();
+            if build.log.contains(&format!("\"{name}\" redefined")) {
+                return Err(Error::Refused(format!(
+                    "the source defines {name} itself, whatever a sweep sets. \
+                     Put that line between `#ifndef {name}` and `#endif`"
+                )));
+            }
+        }
+        let Some(artifact) = &build.artifact else {
+            let error = build
+                .diagnostics
+                .iter()
+                .find(|row| row.severity == Severity::Error);
+            return Ok(Err(format!(
+                "it does not build: {}",
+                error.map_or("", |row| &row.message)
+            )));
+        };
+        fs::copy(artifact, path).map_err(Error::io("write", path))?;
+        Ok(Ok(path.to_owned()))
+    }
+
+    fn time(
+        &self,
+        program: &Path,
+        variant: &Variant,
+        cancel: &Cancel,
+    ) -> Result<VariantState, Error> {
+        let request = RunRequest {
+            artifact: program.to_owned(),
+            arguments: self.plan.arguments(variant, &self.run.arguments),
+            instrument: Instrument::Recorder(self.builder.settings.clone(), Depth::Totals),
+            ..self.run.clone()
+        };
+        let run = match Execution::capture(&request, &self.builder.folders, cancel) {
+            Err(Error::TimeUp(limit)) => return Ok(VariantState::Failed(limit.reached())),
+            run => run?,
+        };
+        let failure = failure(&run);
+        let recording = match run.observed.measured.launches() {
+            None => return Ok(failure.map_or(VariantState::Runs, VariantState::Failed)),
+            Some(Ok(recording)) => recording,
+            Some(Err(Unrecorded::NoCupti)) => return Err(Error::Missing(Component::Cupti)),
+            Some(Err(why)) => return Err(Error::Refused(format!("cannot time kernels: {why}"))),
+        };
+        let refused = recording.refused.first().map(|launch| launch.cause.clone());
+        let times = recording
+            .kernels(self.plan.kernel.as_deref())
+            .map(|it| it.duration_ns);
+        let is_partial = recording.untimed > 0 || recording.cut_short;
+        Ok(
+            match (refused.or(failure), times.reduce(|sum, time| sum + time)) {
+                (Some(why), _) => VariantState::Failed(why),
+                _ if is_partial => {
+                    VariantState::Failed("it ended before its kernels were timed".into())
+                }
+                (None, Some(time)) => VariantState::Timed(vec![time]),
+                (None, None) => {
+                    let kernel = self.plan.kernel.as_deref().unwrap_or("any kernel");
+                    let unlaunched = || format!("it did not launch {kernel}");
+                    VariantState::Failed(run.observed.no_gpu.unwrap_or_else(unlaunched))
+                }
+            },
+        )
+    }
+
+    /// Between runs nothing of ours is on the GPU, so whatever is there is someone else's.
+    fn look_for_others(&self, results: &mut Results) {
+        if let Place::Gpu(local) = &self.run.place
+            && let Ok(gpus) = gpu::look()
+            && let Some(gpu) = local.among(&gpus)
+        {
+            results.other_processes = results.other_processes.max(gpu.processes().len());
+        }
+    }
+}
+
+fn failure(run: &Captured) -> Option<String> {
+    let report = &run.observed.report;
+    let first = report.findings.iter().chain(&report.noticed).next();
+    first.map(|finding| finding.message.clone()).or_else(|| {
+        let said = last_words(&run.output)
+            .map(|line| format!(": {line}"))
+            .unwrap_or_default();
+        (run.exit != Exit::SUCCESS).then(|| format!("{}{said}", run.exit))
+    })
+}
+
+/// One failure, in any run, is final.
+fn count(row: &mut Row, standing: VariantState, stage: Stage) {
+    match (&mut row.standing, standing) {
+        (_, VariantState::Timed(_)) if stage == Stage::WarmingUp => {}
+        (VariantState::Timed(times), VariantState::Timed(more)) => times.extend(more),
+        (_, standing) => row.standing = standing,
+    }
+}
