@@ -9,6 +9,7 @@ mod input;
 pub mod layout;
 mod pane;
 pub mod picture;
+pub mod preparation;
 mod running;
 pub mod scene;
 mod scroll;

@@ -2,25 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
+use super::preparation::Preparation;
 use super::{Buffer, Holding, Pane, PaneInput, Workspace};
 use crate::compile::is_source;
-use crate::emulator::CheckLevel;
-use crate::gpu::Unavailable;
-use crate::host::scheduler::JobMode;
-use crate::run::execution::{Place, RunRequest};
-use crate::run::instrument::Instrument;
+use crate::host::Environment;
+use crate::host::scheduler::{JobMode, QueueState};
+use crate::run::{RunContext, StartIn};
+use crate::settings::Settings;
 use crate::text::{Language, Snapshot};
 
 impl Workspace {
-    /// The GPU that the settings lead to, here or in a job. `None` until the driver has answered.
-    pub fn gpu_place(&self) -> Option<Result<Place, Unavailable>> {
-        if let Some(job_request) = self.job_request(self.job_mode()) {
-            return Some(Ok(Place::Job(job_request)));
-        }
-        let gpus = self.gpus.as_ref()?.as_ref().map_err(Clone::clone);
-        Some(gpus.and_then(|gpus| gpus.in_use().map(|_| Place::gpu_of(Some(gpus)))))
-    }
-
     /// In the held allocation, if there is one.
     pub fn job_mode(&self) -> JobMode {
         match &self.holding {
@@ -29,10 +20,6 @@ impl Workspace {
             }
             _ => JobMode::Interactive,
         }
-    }
-
-    pub fn cpu_place(&self) -> Place {
-        Place::Cpu(self.settings.emulator.clone(), CheckLevel::Basic)
     }
 
     /// The sources and headers that are open, the most recently used first. The first is built.
@@ -66,21 +53,33 @@ impl Workspace {
         paths.find(|path| is_source(path))
     }
 
-    /// A run beside that file, with the arguments that the user has set.
-    pub fn run_request(&self, place: Place, artifact: PathBuf) -> RunRequest {
-        RunRequest {
-            place,
-            artifact,
+    /// For the code on screen, with the arguments that the user has set.
+    pub fn run_context(&self) -> RunContext {
+        let file = self.code().next().and_then(|buffer| buffer.path.as_deref());
+        let beside = file.and_then(Path::parent).unwrap_or(&self.folder);
+        let text = |buffer: &Buffer| (self.path_of(buffer), buffer.document.snapshot());
+        let start_in = StartIn::ProjectOr(beside.to_owned());
+        RunContext {
             arguments: self.arguments.clone(),
-            folder: self
-                .source()
-                .and_then(Path::parent)
-                .unwrap_or(&self.folder)
-                .to_owned(),
-            environment: self.environment().clone(),
-            instrument: Instrument::None,
-            time_limit: self.settings.run.time_limit,
+            texts: self.code().map(text).collect(),
+            ..self
+                .settings
+                .run_context(self.environment().clone(), start_in)
         }
+    }
+
+    /// What a run waits for in a scheduler's queue, if it waits for an allocation to be held.
+    pub fn awaited_hold(&self, preparation: &Preparation) -> Option<&QueueState> {
+        match &self.holding {
+            Holding::Waiting(state) if preparation.is_placing() && self.scheduler().is_some() => {
+                Some(state)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn waits_for_gpu(&self, preparation: &Preparation) -> bool {
+        preparation.waits_for_room() || self.awaited_hold(preparation).is_some()
     }
 
     /// How far down this input moves in a pane that is paged by its height.
@@ -90,5 +89,20 @@ impl Workspace {
             .area(pane)
             .map_or(1, |area| area.height.max(2) - 1);
         input.rows_moved(page as isize)
+    }
+}
+
+impl Settings {
+    pub fn run_context(&self, environment: Environment, start_in: StartIn) -> RunContext {
+        RunContext {
+            run: self.run.clone(),
+            scheduler: self.scheduler.clone(),
+            emulator: self.emulator.clone(),
+            build: self.build.clone(),
+            environment,
+            start_in,
+            arguments: Vec::new(),
+            texts: Vec::new(),
+        }
     }
 }

@@ -8,7 +8,7 @@ use crate::compile::{Build, Component, Diagnostic, KernelUsage, Target};
 use crate::geometry::Shape;
 use crate::lessons::KnownLaunch;
 use crate::run::launches::{Recording, Unrecorded};
-use crate::run::profile::Choice;
+use crate::run::ncu::Choice;
 use crate::settings::Change;
 use crate::text::{Completion, Position};
 

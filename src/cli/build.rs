@@ -1,11 +1,13 @@
 //! `warpdeck build`.
 
 use std::io::{self, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context;
 
+use super::outputs::Output;
 use super::program::{Program, print_diagnostics};
 use crate::compile::{Arch, Error, Outcome, Target};
 use crate::words::without_controls;
@@ -39,6 +41,13 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             without_controls(&build.log)
         )?;
     }
+    let program = match (build.artifact.as_deref(), &args.output) {
+        (Some(program), Some(output)) => Some(copy(program, output)?),
+        (None, Some(_)) if build.outcome != Outcome::Failed => {
+            return Err(Error::NothingMade.into());
+        }
+        (program, _) => program,
+    };
     if args.json {
         let document = serde_json::json!({
             "ok": build.outcome != Outcome::Failed,
@@ -47,7 +56,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             "command": build.command,
             "diagnostics": serde_json::to_value(&build.diagnostics)?,
         });
-        writeln!(io::stdout(), "{document:#}")?;
+        super::json::print(&document)?;
     } else {
         print_diagnostics(&mut io::stdout(), &build.diagnostics)?;
     }
@@ -56,23 +65,20 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         Outcome::Cached => "Up to date",
         Outcome::Built => "Built",
     };
-    let Some(mut program) = build.artifact else {
-        anyhow::ensure!(args.output.is_none(), Error::NothingMade);
-        writeln!(io::stderr(), "{how}.")?;
-        return Ok(ExitCode::SUCCESS);
-    };
-    // Copying what make built onto itself would empty it.
-    let is_elsewhere = |output: &PathBuf| output.canonicalize().ok() != program.canonicalize().ok();
-    if let Some(output) = args.output.filter(is_elsewhere) {
-        let is_source = |source: &PathBuf| source.canonicalize().ok() == output.canonicalize().ok();
-        anyhow::ensure!(
-            !args.program.sources.iter().any(is_source),
-            "-o names a source file"
-        );
-        std::fs::copy(&program, &output)
-            .with_context(|| format!("cannot write {}", output.display()))?;
-        program = output;
+    match program {
+        Some(program) => writeln!(io::stderr(), "{how}: {}", program.display())?,
+        None => writeln!(io::stderr(), "{how}.")?,
     }
-    writeln!(io::stderr(), "{how}: {}", program.display())?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn copy<'a>(program: &Path, output: &'a Path) -> anyhow::Result<&'a Path> {
+    let identity = |path: &Path| path.metadata().ok().map(|it| (it.dev(), it.ino()));
+    // Copying what make built onto itself would empty it.
+    if identity(output) != identity(program) {
+        Output::Program(program).check(output)?;
+        std::fs::copy(program, output)
+            .with_context(|| format!("cannot write {}", output.display()))?;
+    }
+    Ok(output)
 }

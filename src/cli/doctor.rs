@@ -38,11 +38,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     });
     let ok = checks.iter().all(|check| check.health != Health::Failure);
     match args.json {
-        true => writeln!(
-            io::stdout(),
-            "{:#}",
-            serde_json::json!({ "ok": ok, "checks": checks })
-        )?,
+        true => super::json::print(&serde_json::json!({ "ok": ok, "checks": checks }))?,
         false => writeln!(io::stdout(), "\n{}", doctor::summary(&checks))?,
     }
     Ok(ExitCode::from(u8::from(!ok)))

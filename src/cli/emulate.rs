@@ -7,7 +7,6 @@ use std::process::ExitCode;
 
 use super::program::print_diagnostics;
 use crate::emulator::{Report, cudart};
-use crate::run::execution;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,5 +21,5 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 pub fn print_report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
-    print_diagnostics(out, &execution::rows(report))
+    print_diagnostics(out, &crate::run::rows(report))
 }

@@ -1,91 +1,128 @@
-//! Runs the user's program, or a scheduler's client, on our terminal.
+//! A run on our own terminal, and the exit code that it comes to.
 
 use std::io;
-use std::os::unix::process::CommandExt;
-use std::process::ExitStatus;
-use std::sync::{Arc, OnceLock};
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
-use anyhow::Context;
-use nix::sys::signal::{Signal, kill};
+use nix::sys::signal::Signal;
 use nix::sys::termios::{SetArg, tcgetattr, tcsetattr};
-use nix::unistd::Pid;
+use nix::unistd::{getpgrp, tcgetpgrp};
 
-use super::{interrupts, say};
-use crate::host::{TimeLimit, deadline};
-use crate::run::execution::{Execution, start_clock};
+use super::{FAILED, interrupts, say};
+use crate::emulator::EMULATION_NOTICE;
+use crate::emulator::trace::Launch;
+use crate::folders::Folders;
+use crate::host::scheduler::{JobUpdate, QueueState};
+use crate::host::{Cancel, Exit};
+use crate::run::{Ended, Ending, Execution, Instrument, Io, Place, RunRequest, Update};
 
-#[derive(Clone)]
-struct Child {
-    /// `None` if it could not be started.
-    pid: Arc<OnceLock<Option<Pid>>>,
-    is_client: bool,
+/// Where the program's own output goes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Printing {
+    Stdout,
+    /// Stdout is for our JSON.
+    Stderr,
 }
 
-impl Child {
-    /// A client is killed, and its job then cancelled by name: `srun` reports any other signal as an
-    /// error, and a `qrsh` that waits in the queue ignores them.
-    fn signal(&self, signal: Signal) {
-        // A signal can come before `spawn` has returned, and must not be lost.
-        if let &Some(pid) = self.pid.wait() {
-            let _ = kill(
-                pid,
-                if self.is_client {
-                    Signal::SIGKILL
-                } else {
-                    signal
-                },
-            );
-        }
-    }
-
-    fn pass_on(&self, signal: Signal) {
-        // The terminal sends Ctrl+C to the program itself.
-        let from_terminal = signal == Signal::SIGINT
-            && nix::unistd::tcgetpgrp(io::stderr()) == Ok(nix::unistd::getpgrp());
-        if self.is_client || !from_terminal {
-            self.signal(signal);
-        }
+impl Printing {
+    pub fn beside_json(json: bool) -> Self {
+        if json { Self::Stderr } else { Self::Stdout }
     }
 }
 
-/// Passes on a signal that was sent to us alone. Returns the limit too, if that was reached.
+/// Passes on a signal that was sent to us alone.
 pub fn run(
-    execution: &mut Execution,
-    limit: Option<TimeLimit>,
-) -> anyhow::Result<(ExitStatus, Option<TimeLimit>)> {
-    let (command, job) = (&mut execution.command, execution.job.as_ref());
-    let child = Child {
-        pid: Arc::default(),
-        is_client: job.is_some(),
-    };
-    if child.is_client {
-        // A waiting `qrsh` would outlive both us and its cancelled job.
-        let die_with_us = || Ok(nix::sys::prctl::set_pdeathsig(Signal::SIGKILL)?);
-        // SAFETY: the closure makes one system call, which is safe between fork and exec.
-        unsafe { command.pre_exec(die_with_us) };
+    request: &RunRequest,
+    printing: Printing,
+    launched: &mut dyn FnMut(Launch),
+) -> anyhow::Result<Ended> {
+    if request.place.is_cpu() {
+        say(EMULATION_NOTICE);
     }
-    let modes = tcgetattr(io::stdin()).ok().filter(|_| child.is_client);
-    let wait = |clock| {
-        let spawned = command.spawn();
-        let id = spawned.as_ref().ok().map(|it| it.id().cast_signed());
-        child.pid.get_or_init(|| id.map(Pid::from_raw));
-        let _watch = start_clock(clock, job, say);
-        spawned?.wait()
+    let in_job = matches!(request.place, Place::Job(_));
+    let modes = tcgetattr(io::stdin()).ok().filter(|_| in_job);
+    let (cancel, is_on_terminal) = (Cancel::default(), Arc::new(AtomicBool::new(false)));
+    let (theirs, hears_keys) = (cancel.clone(), Arc::clone(&is_on_terminal));
+    let pass_on = move |signal| {
+        // The terminal sends Ctrl+C to the program itself.
+        let from_terminal = signal == Signal::SIGINT && tcgetpgrp(io::stderr()) == Ok(getpgrp());
+        if !(from_terminal && hears_keys.load(SeqCst)) {
+            theirs.pass_on(signal);
+        }
     };
-    let signalled = child.clone();
-    let (status, reached) = interrupts::handling(
-        move |signal| signalled.pass_on(signal),
-        || deadline::within(limit, |signal| child.signal(signal), wait),
-    );
+    let ended = interrupts::handling(pass_on, || {
+        let io = match printing {
+            Printing::Stdout => Io::Ours,
+            Printing::Stderr => Io::OursButStdout,
+        };
+        let execution = Execution::start(request, &Folders::of_user(), io)?;
+        is_on_terminal.store(!in_job, SeqCst);
+        execution.wait(&cancel, &mut |update| match update {
+            Update::Launched(launch) => launched(*launch),
+            Update::Job(JobUpdate::QueueState(QueueState::Running { .. }) | JobUpdate::Gpus(_)) => {
+            }
+            Update::Job(JobUpdate::QueueState(waiting)) => say(waiting),
+        })
+    });
     // A killed client leaves the terminal raw.
     if let Some(modes) = modes
-        && nix::unistd::tcgetpgrp(io::stdin()) == Ok(nix::unistd::getpgrp())
+        && tcgetpgrp(io::stdin()) == Ok(getpgrp())
     {
         let _ = tcsetattr(io::stdin(), SetArg::TCSANOW, &modes);
     }
-    let program = command.get_program().display();
-    let status = status.with_context(|| {
-        format!("cannot start {program} (on a noexec disk, set XDG_CACHE_HOME to another)")
-    })?;
-    Ok((status, reached))
+    let mut ended = ended?;
+    ended.observed.no_gpu.iter().for_each(say);
+    if let Ending::TimeUp(limit) = ended.ending {
+        if !matches!(request.instrument, Instrument::Trace(_)) {
+            say(limit.reached());
+        }
+        anyhow::ensure!(!in_job, "the job is cancelled");
+    } else if let Some(signal) = interrupts::last() {
+        ended.ending = Ending::Cancelled;
+        if in_job {
+            say("the job is cancelled");
+            ended.exit = Exit::Code(interrupts::exit_code(signal as i32).into());
+        }
+    }
+    Ok(ended)
+}
+
+/// The program's exit code or, as in a shell, 128 plus the signal that ended it, which is named.
+pub fn exit_code(exit: Exit) -> ExitCode {
+    let number = match exit {
+        Exit::Code(code) => return ExitCode::from(code as u8),
+        Exit::Signal(number) => number,
+    };
+    if let Ok(signal) = Signal::try_from(number)
+        && !matches!(signal, Signal::SIGINT | Signal::SIGPIPE)
+    {
+        say(format!("the program was ended by {signal}"));
+    }
+    ExitCode::from(interrupts::exit_code(number))
+}
+
+/// As [`exit_code`], but a program that is stopped at its time limit has not succeeded.
+pub fn programs_code(ended: &Ended) -> ExitCode {
+    match (ended.ending, ended.exit) {
+        (Ending::TimeUp(_), Exit::SUCCESS) => ExitCode::from(interrupts::exit_code(libc::SIGTERM)),
+        (_, exit) => exit_code(exit),
+    }
+}
+
+/// For a subcommand whose 0 means "no findings", which needs proof that all was watched.
+pub fn verdict(ended: &Ended) -> ExitCode {
+    let stopped_by = interrupts::last().unwrap_or(Signal::SIGTERM);
+    match (ended.ending, ended.exit) {
+        _ if !ended.observed.report.findings.is_empty() => ExitCode::FAILURE,
+        _ if ended.is_whole() => ExitCode::SUCCESS,
+        (_, Exit::Signal(_)) => exit_code(ended.exit),
+        (Ending::ByItself, Exit::Code(_)) => {
+            say(
+                "the run was not watched to its end: the program did not start, or left by _exit or exec",
+            );
+            ExitCode::from(FAILED)
+        }
+        (_, Exit::Code(_)) => ExitCode::from(interrupts::exit_code(stopped_by as i32)),
+    }
 }

@@ -33,7 +33,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     let out = &mut io::stdout().lock();
     if args.json {
-        writeln!(out, "{:#}", document(snapshot, obstacle.as_ref()))?;
+        super::json::print(&document(snapshot, obstacle.as_ref()))?;
     } else {
         snapshot.map_or(Ok(()), |snapshot| write_report(out, snapshot))?;
         if let Some(reason) = &obstacle {

@@ -1,7 +1,9 @@
 //! Ctrl+C, a hang-up and `kill`, for subcommands that have a child process to end first.
 
+use std::os::fd::AsFd;
 use std::sync::{Mutex, Once};
 
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::signal::Signal;
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -49,7 +51,16 @@ pub fn cancellable<T>(work: impl FnOnce(&Cancel) -> T) -> T {
     received.try_recv().map_or(result, |signal| exit(signal))
 }
 
+/// Returns once our messages can reach nobody. No SIGHUP says so to a job that the shell has let go
+/// of, or over ssh with no terminal.
+pub fn wait_for_hang_up() {
+    let stderr = std::io::stderr();
+    let errors = &mut [PollFd::new(stderr.as_fd(), PollFlags::empty())];
+    while poll(errors, PollTimeout::NONE) != Ok(1) {}
+}
+
 fn exit(signal: Signal) -> ! {
+    super::json::fail(&format!("stopped by {signal}"));
     std::process::exit(exit_code(signal as i32).into())
 }
 

@@ -45,7 +45,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     match args.action {
         None if args.json => {
             let jobs: Value = jobs.iter().map(job_json).collect();
-            writeln!(io::stdout(), "{:#}", json!({ "jobs": jobs }))?;
+            super::json::print(&json!({ "jobs": jobs }))?;
         }
         None => list(&jobs)?,
         Some(Action::Output { name }) => {

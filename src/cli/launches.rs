@@ -1,25 +1,28 @@
 //! `warpdeck launches`: runs a program, and lists what it did on the GPU.
 
-use std::io::{self, Write};
+use std::io;
 use std::process::ExitCode;
 
 use anyhow::Context;
 use serde_json::{Value, json};
 
 use super::emulate::print_report;
-use super::execute::{Invocation, Printing};
-use super::profile::{counts, print_sheet};
-use crate::emulator::Report;
+use super::execute::{Runnable, Where};
+use super::foreground::{self, Printing};
+use super::print_sheet;
+use crate::host::Exit;
 use crate::host::scheduler::JobMode;
-use crate::run::execution::Place;
-use crate::run::instrument::Instrument;
+use crate::run::Instrument;
 use crate::run::launches::{self, Depth, Recording, units};
+use crate::run::profile::{Counts, Extent};
 use crate::ui;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    invocation: Invocation,
+    what: Runnable,
+    #[command(flatten)]
+    at: Where,
     /// Print one JSON document; the program's own output goes to stderr
     #[arg(long)]
     json: bool,
@@ -29,55 +32,40 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let Args {
-        invocation,
-        json,
-        rows,
-    } = args;
-    let place = invocation.place(JobMode::Interactive)?;
-    if let Place::Cpu(..) = place {
-        let counts = counts(&invocation)?;
-        match json {
-            true => writeln!(
-                io::stdout(),
-                "{:#}",
-                json!({"emulated": counts.launches, "findings": counts.report.findings})
-            )?,
-            false => print_sheet(|sheet| ui::profile::counts(&counts, None, sheet))?,
-        }
-        return conclude(&counts.report, counts.failure.is_none());
-    }
-    invocation
-        .program
-        .with_tools(|builder, _| launches::check_cupti(builder))?;
-    let instrument = Instrument::Recorder(invocation.program.settings().build.clone(), Depth::List);
-    let printing = if json {
-        Printing::Stderr
+    let what = &args.what;
+    let place = args.at.place(what, JobMode::Interactive)?;
+    let instrument = if place.is_cpu() {
+        Extent::Whole.instrument()
     } else {
-        Printing::Stdout
+        what.program
+            .with_tools(|builder, _| launches::check_cupti(builder))?;
+        Instrument::Recorder(Depth::List)
     };
-    let ended = invocation.execute(place, instrument, printing)?;
-    let (status, observed) = ended.context("the program does not compile, so it did not run")?;
-    let recording = observed
-        .measured
-        .launches()
-        .context("nothing was recorded")??;
-    if json {
-        let mut document = document(&recording);
-        document["findings"] = json!(observed.report.findings);
-        document["exit_code"] = json!(status.code());
-        writeln!(io::stdout(), "{document:#}")?;
+    let (printing, mut counted) = (Printing::beside_json(args.json), Vec::new());
+    let ended = what.execute(place, instrument, printing, &mut |it| {
+        counted.push(it.into())
+    })?;
+    let ended = ended.context("the program does not compile, so it did not run")?;
+    let recording = ended.observed.measured.clone().launches().transpose()?;
+    let counts = Counts::new(counted, &ended);
+    if args.json {
+        let emulated = || json!({"emulated": counts.launches, "launch_count": counts.launch_count});
+        let mut document = recording.as_ref().map_or_else(emulated, document);
+        document["findings"] = json!(counts.report.findings);
+        document["exit_code"] = json!(ended.exit.code());
+        document["complete"] = json!(ended.is_whole());
+        super::json::print(&document)?;
     } else {
-        print_sheet(|sheet| ui::launches::report(&recording, rows, sheet))?;
+        print_sheet(|sheet| match &recording {
+            Some(recording) => ui::launches::report(recording, args.rows, sheet),
+            None => ui::profile::counts(&counts, None, sheet),
+        })?;
     }
-    conclude(&observed.report, status.success())
-}
-
-fn conclude(report: &Report, succeeded: bool) -> anyhow::Result<ExitCode> {
-    print_report(&mut io::stderr(), report)?;
-    Ok(ExitCode::from(u8::from(
-        !succeeded || !report.findings.is_empty(),
-    )))
+    print_report(&mut io::stderr(), &counts.report)?;
+    Ok(match ended.exit {
+        Exit::SUCCESS => foreground::verdict(&ended),
+        _ => ExitCode::FAILURE,
+    })
 }
 
 pub fn document(recording: &Recording) -> Value {

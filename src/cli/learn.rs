@@ -85,7 +85,7 @@ fn list(pack: &Pack, progress: &Progress, json: bool) -> anyhow::Result<ExitCode
         let rows = exercises
             .map(|(it, passed)| json!({ "name": it.name, "title": it.title, "passed": passed }));
         let document = json!({ "pack": pack.name, "title": pack.title, "exercises": rows.collect::<Vec<_>>() });
-        writeln!(io::stdout(), "{document:#}")?;
+        super::json::print(&document)?;
         return Ok(ExitCode::SUCCESS);
     }
     let widest = pack
@@ -164,7 +164,7 @@ fn check(pack: &Pack, progress: &ProgressFile, args: CheckArgs) -> anyhow::Resul
             .map(|(file, why)| json!({ "file": file.to_string_lossy(), "why": why }));
         let (results, skipped): (Vec<_>, Vec<_>) = (results.collect(), skipped.collect());
         let document = json!({ "pack": pack.name, "seed": grader.seed, "results": results, "skipped": skipped });
-        writeln!(io::stdout(), "{document:#}")?;
+        super::json::print(&document)?;
     }
     let passed = verdicts.iter().filter(|it| it.is_pass()).count();
     writeln!(

@@ -13,11 +13,13 @@ mod gpus;
 mod grid;
 mod interrupts;
 mod jobs;
+mod json;
 mod launches;
 mod learn;
 mod new;
 mod node;
 mod open;
+mod outputs;
 mod profile;
 mod program;
 mod run;
@@ -28,13 +30,13 @@ mod trace;
 mod watch;
 
 use std::ffi::OsString;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand as _};
 
 use crate::session::client::SESSION_SUBCOMMAND;
-
+use crate::ui::Sheet;
 use crate::words::without_controls;
 
 #[derive(Parser)]
@@ -96,6 +98,8 @@ enum Subcommand {
     ReportGpus(node::ReportArgs),
     #[command(name = crate::host::scheduler::relay::SUBCOMMAND, hide = true)]
     Relay(node::RelayArgs),
+    #[command(name = crate::host::scheduler::SUPERVISOR_SUBCOMMAND, hide = true)]
+    Supervise(node::SuperviseArgs),
 }
 
 impl Cli {
@@ -118,7 +122,12 @@ impl Cli {
                 open: open::Args::of_paths(arguments),
                 command: None,
             },
-            _ => Self::parse(),
+            _ => Self::try_parse().unwrap_or_else(|error| {
+                if error.use_stderr() {
+                    json::fail(error.to_string().trim_end());
+                }
+                error.exit()
+            }),
         }
     }
 }
@@ -142,6 +151,7 @@ pub fn main() -> ExitCode {
             }
             _ => format!("{error:#}"),
         };
+        json::fail(&message);
         say(message);
         ExitCode::from(FAILED)
     })
@@ -154,6 +164,17 @@ fn say(words: impl ToString) {
         "warpdeck: {}",
         without_controls(&words.to_string())
     );
+}
+
+/// Prints what a pane would show, as wide as the terminal.
+fn print_sheet(fill: impl FnOnce(&mut Sheet)) -> io::Result<()> {
+    const WIDEST: u16 = 110;
+    let size = crossterm::terminal::size()
+        .ok()
+        .filter(|_| io::stdout().is_terminal());
+    let mut sheet = Sheet::new(size.map_or(WIDEST, |(width, _)| width.clamp(40, WIDEST)));
+    fill(&mut sheet);
+    write!(io::stdout(), "{}", without_controls(&sheet.to_string()))
 }
 
 fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
@@ -176,6 +197,7 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Some(Subcommand::Jobs(args)) => jobs::run(args),
         Some(Subcommand::ReportGpus(args)) => node::report_gpus(args),
         Some(Subcommand::Relay(args)) => node::relay(args),
+        Some(Subcommand::Supervise(args)) => node::supervise(args),
         Some(Subcommand::Attach(args)) => sessions::attach(args),
         Some(Subcommand::Sessions(args)) => sessions::run(args),
         Some(Subcommand::Watch(args)) => classroom::watch(args),

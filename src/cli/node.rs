@@ -1,17 +1,20 @@
 //! Hidden subcommands by which warpdeck reaches into a job.
 
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 use std::time::Duration;
 
-use nix::sys::signal::Signal;
+use anyhow::Context;
+use nix::sys::signal::{SigSet, Signal};
 use nix::sys::termios::{SetArg, cfmakeraw, tcgetattr, tcsetattr};
 
 use super::interrupts;
 use crate::gpu::{Detail, Driver};
 use crate::host::scheduler::relay;
+use crate::host::{Child, Group};
 
 const REPORT_EVERY: Duration = Duration::from_secs(1);
 const PATIENCE: Duration = Duration::from_secs(8);
@@ -40,6 +43,24 @@ pub fn report_gpus(args: ReportArgs) -> anyhow::Result<ExitCode> {
         }
         std::thread::sleep(REPORT_EVERY);
     }
+}
+
+#[derive(clap::Args)]
+pub struct SuperviseArgs {
+    /// With none it only shows that this binary runs on the node.
+    #[arg(last = true)]
+    command: Vec<OsString>,
+}
+
+pub fn supervise(args: SuperviseArgs) -> anyhow::Result<ExitCode> {
+    let Some((program, arguments)) = args.command.split_first() else {
+        return Ok(ExitCode::SUCCESS);
+    };
+    // The scheduler's signals reach the program too, and are the program's to answer.
+    SigSet::all().thread_block()?;
+    let child = Child::start(Command::new(program).args(arguments), Group::Ours)
+        .with_context(|| format!("cannot start {}", program.display()))?;
+    Ok(super::foreground::exit_code(child.wait()))
 }
 
 #[derive(clap::Args)]

@@ -1,6 +1,6 @@
 //! `warpdeck profile`: what limits a kernel.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::num::NonZeroU32;
 use std::process::ExitCode;
 
@@ -8,24 +8,24 @@ use anyhow::Context;
 use serde_json::{Value, json};
 
 use super::emulate::print_report;
-use super::execute::Invocation;
-use super::{interrupts, say};
-use crate::emulator::CheckLevel;
+use super::execute::{Runnable, Where};
+use super::{interrupts, print_sheet, say};
 use crate::folders::Folders;
 use crate::host::Exit;
 use crate::host::scheduler::JobMode;
-use crate::run::execution::Place;
-use crate::run::profile::{self, Choice, Compared, Counts, NoCounters};
-use crate::ui::{self, Sheet};
+use crate::run::ncu::{Choice, NoCounters};
+use crate::run::profile::{self, Compared, Counts, Extent};
+use crate::ui;
 use crate::words::without_controls;
 
-const WIDEST: u16 = 110;
 const NO_PROGRAM: &str = "the program does not compile, so it was not profiled";
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    invocation: Invocation,
+    what: Runnable,
+    #[command(flatten)]
+    at: Where,
     /// Profile only this kernel
     #[arg(short, long, value_name = "NAME")]
     kernel: Option<String>,
@@ -39,22 +39,23 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let Args {
-        invocation,
+        what,
+        at,
         kernel,
         launch,
         json,
     } = &args;
-    let place = invocation.place(JobMode::Interactive)?;
+    let place = at.place(what, JobMode::Interactive)?;
     let mut document = json!({"profiles": [], "no_counters": "there is no GPU", "timings": null});
     let mut on_gpu = None;
-    if !matches!(place, Place::Cpu(..)) {
-        let request = invocation.built(place)?.context(NO_PROGRAM)?;
+    if !place.is_cpu() {
+        let request = what.built(place)?.context(NO_PROGRAM)?;
         let choice = Choice {
             kernel: kernel.clone(),
             launch: *launch,
         };
-        let run = |builder: &_, cancel: &_| profile::run(&request, builder, &choice, cancel);
-        let profiled = invocation.program.with_tools(run)?;
+        let run = |_: &_, cancel: &_| profile::run(&request, &choice, &Folders::of_user(), cancel);
+        let profiled = what.program.with_tools(run)?;
         write!(io::stderr(), "{}", without_controls(&profiled.output))?;
         print_report(&mut io::stderr(), &profiled.report)?;
         profiled.no_gpu.iter().for_each(say);
@@ -63,7 +64,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         ));
         let why = match profiled.counters {
             Ok(profiles) => {
-                let source = invocation.program.source();
+                let source = what.program.source();
                 print_profiles(
                     &profile::compare(profiles, source, &Folders::of_user()),
                     *json,
@@ -75,11 +76,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         };
         print_timings(&why, profiled.timings.as_ref(), *json, &mut document)?;
     }
-    let counts = counts(invocation)?;
+    let extent = on_gpu.map_or(Extent::Whole, |_| Extent::CountedLaunches);
+    let counts = counts(what, extent)?;
     print_report(&mut io::stderr(), &counts.report)?;
     if *json {
         document["emulated"] = json!(counts.launches);
-        writeln!(io::stdout(), "{document:#}")?;
+        super::json::print(&document)?;
     } else {
         print_sheet(|sheet| ui::profile::counts(&counts, kernel.as_deref(), sheet))?;
     }
@@ -105,7 +107,7 @@ fn print_profiles(compared: &[Compared], json: bool) -> io::Result<()> {
         let profiles: Value = profiles.collect();
         let document =
             json!({"profiles": profiles, "no_counters": null, "timings": null, "emulated": null});
-        writeln!(io::stdout(), "{document:#}")?;
+        super::json::print(&document)?;
     } else {
         print_sheet(|sheet| ui::profile::profiles(compared, sheet))?;
     }
@@ -131,22 +133,9 @@ fn print_timings(
 }
 
 /// Builds the program for the emulator, and counts its memory traffic there.
-pub fn counts(invocation: &Invocation) -> anyhow::Result<Counts> {
-    let settings = &invocation.program.settings().emulator;
-    let request = invocation.built(Place::Cpu(settings.clone(), CheckLevel::Basic))?;
-    let request = request.context(NO_PROGRAM)?;
-    writeln!(io::stderr(), "warpdeck: counting memory traffic on the CPU")?;
-    Ok(interrupts::cancellable(|cancel| {
-        profile::count(&request, settings, cancel)
-    })?)
-}
-
-/// Prints what a pane would show, as wide as the terminal.
-pub fn print_sheet(fill: impl FnOnce(&mut Sheet)) -> io::Result<()> {
-    let size = crossterm::terminal::size()
-        .ok()
-        .filter(|_| io::stdout().is_terminal());
-    let mut sheet = Sheet::new(size.map_or(WIDEST, |(width, _)| width.clamp(40, WIDEST)));
-    fill(&mut sheet);
-    write!(io::stdout(), "{}", without_controls(&sheet.to_string()))
+fn counts(what: &Runnable, extent: Extent) -> anyhow::Result<Counts> {
+    let request = what.built(what.context()?.cpu())?.context(NO_PROGRAM)?;
+    say("counting memory traffic on the CPU");
+    let count = |cancel: &_| profile::count(request, extent, &Folders::of_user(), cancel);
+    Ok(interrupts::cancellable(count)?)
 }

@@ -1,22 +1,23 @@
 //! `warpdeck run`: the program keeps its stdin, stdout and exit code.
 
-use std::io::{self, Write};
-use std::os::unix::process::ExitStatusExt;
-use std::process::{ExitCode, ExitStatus};
-
-use nix::sys::signal::Signal;
+use std::io;
+use std::process::ExitCode;
 
 use super::emulate::print_report;
-use super::execute::{Invocation, Printing};
-use super::interrupts;
+use super::execute::{Runnable, Where};
+use super::foreground::{self, Printing};
+use super::say;
+use crate::host::Exit;
 use crate::host::scheduler::JobMode;
-use crate::run::instrument::Instrument;
+use crate::run::Instrument;
 use crate::run::launches::Depth;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    invocation: Invocation,
+    what: Runnable,
+    #[command(flatten)]
+    at: Where,
     /// Submit a job that outlives this command; `warpdeck jobs` finds its output
     #[arg(long)]
     batch: bool,
@@ -29,53 +30,28 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let what = &args.what;
     if args.watch {
-        return super::watch::run(&args.invocation.program);
+        return super::watch::run(&what.program);
     }
-    let Args {
-        invocation,
-        batch,
-        no_record,
-        ..
-    } = args;
-    let place = invocation.place(if batch {
-        JobMode::Batch
-    } else {
-        JobMode::Interactive
-    })?;
-    let settings = invocation.program.settings();
-    let instrument = match no_record {
-        true => Instrument::None,
-        false => Instrument::usual(&settings.launches, &settings.build, Depth::Totals),
+    let mode = match args.batch {
+        true => JobMode::Batch,
+        false => JobMode::Interactive,
     };
-    let Some((status, observed)) = invocation.execute(place, instrument, Printing::Stdout)? else {
+    let place = args.at.place(what, mode)?;
+    let instrument = match args.no_record {
+        true => Instrument::None,
+        false => Instrument::usual(&what.program.settings().launches, Depth::Totals),
+    };
+    let Some(ended) = what.execute(place, instrument, Printing::Stdout, &mut drop)? else {
         return Ok(ExitCode::FAILURE);
     };
-    print_report(&mut io::stderr(), &observed.report)?;
-    if let Some(Err(why)) = observed.measured.launches() {
-        writeln!(
-            io::stderr(),
-            "warpdeck: a failed launch would go unnoticed: {why}"
-        )?;
+    print_report(&mut io::stderr(), &ended.observed.report)?;
+    if let Some(Err(why)) = ended.observed.measured.clone().launches() {
+        say(format!("a failed launch would go unnoticed: {why}"));
     }
-    if batch && status.success() {
-        writeln!(
-            io::stderr(),
-            "warpdeck: `warpdeck jobs output` shows what it prints"
-        )?;
+    if args.batch && ended.exit == Exit::SUCCESS {
+        say("`warpdeck jobs output` shows what it prints");
     }
-    Ok(exit_code(status))
-}
-
-/// The program's exit code or, as in a shell, 128 plus the signal that ended it, which is named.
-pub fn exit_code(status: ExitStatus) -> ExitCode {
-    let Some(number) = status.signal() else {
-        return ExitCode::from(status.code().unwrap_or(1) as u8);
-    };
-    if let Ok(signal) = Signal::try_from(number)
-        && !matches!(signal, Signal::SIGINT | Signal::SIGPIPE)
-    {
-        let _ = writeln!(io::stderr(), "warpdeck: the program was ended by {signal}");
-    }
-    ExitCode::from(interrupts::exit_code(number))
+    Ok(foreground::programs_code(&ended))
 }

@@ -9,8 +9,10 @@ use std::process::ExitCode;
 use anyhow::Context;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::execute::Invocation;
-use super::profile::print_sheet;
+use super::execute::{Runnable, Where};
+use super::outputs::Output;
+use super::print_sheet;
+use crate::folders::Folders;
 use crate::host::scheduler::JobMode;
 use crate::run::sweep::{Axis, Parameter, Plan, Results, Row, Sweep};
 use crate::ui;
@@ -19,7 +21,9 @@ use crate::ui;
 #[command(mut_arg("defines", |it| it.value_name("NAME=A,B,C").help("Sweep a macro over these values")))]
 pub struct Args {
     #[command(flatten)]
-    invocation: Invocation,
+    what: Runnable,
+    #[command(flatten)]
+    at: Where,
     /// Sweep a program argument over these values. It takes the place of {} in ARGS, or comes last
     #[arg(long, value_name = "A,B,C", allow_hyphen_values = true)]
     arg: Option<String>,
@@ -38,29 +42,21 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let Args {
-        invocation, csv, ..
-    } = &args;
+    let Args { what, at, csv, .. } = &args;
     let plan = args.plan()?;
-    let is_source = |path: &PathBuf| crate::compile::is_source(path);
-    anyhow::ensure!(
-        !csv.as_ref().is_some_and(is_source),
-        "--csv names a source file"
-    );
-    let place = invocation.place(JobMode::Interactive)?;
-    let build = invocation.program.request(place.target())?;
-    let run = invocation.request(place, PathBuf::new())?;
-    let results = invocation.program.with_tools(|builder, cancel| {
-        let (plan, builder, build, run) =
-            (plan.clone(), builder.clone(), build.clone(), run.clone());
+    let mut files = csv.iter().filter(|path| path.as_os_str() != "-");
+    files.try_for_each(|path| Output::Sweep.check(path))?;
+    let place = at.place(what, JobMode::Interactive)?;
+    let sweep = Sweep {
+        plan,
+        build: what.program.request(place.target())?,
+        place,
+        context: what.context()?,
+        folders: Folders::of_user(),
+    };
+    let results = what.program.with_tools(|_, cancel| {
         let mut progress = Progress::default();
-        Sweep {
-            plan,
-            builder,
-            build,
-            run,
-        }
-        .run(cancel, &mut |results| progress.show(results))
+        sweep.run(cancel, &mut |results| progress.show(results))
     })?;
     match csv {
         Some(path) if path.as_os_str() == "-" => {
@@ -72,6 +68,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         _ => {
             print_sheet(|sheet| ui::sweep::report(&results, sheet))?;
             if let Some(path) = csv {
+                Output::Sweep.check(path)?;
                 let written = File::create(path).and_then(|file| results.write_csv(file));
                 written.with_context(|| format!("cannot write {}", path.display()))?;
             }
@@ -84,7 +81,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 impl Args {
     fn plan(&self) -> anyhow::Result<Plan> {
-        let macros = self.invocation.program.defines().iter().map(Axis::of_macro);
+        let macros = self.what.program.defines().iter().map(Axis::of_macro);
         let argument = self
             .arg
             .iter()

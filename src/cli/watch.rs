@@ -3,71 +3,49 @@
 use std::ffi::OsString;
 use std::io;
 use std::path::PathBuf;
-use std::process::{Command, ExitCode, ExitStatus};
+use std::process::{Command, ExitCode};
 use std::sync::mpsc::{self, Receiver, Sender};
 
 use anyhow::Context;
-use nix::sys::signal::{Signal, kill};
-use nix::sys::wait::{Id, WaitPidFlag, waitid};
-use nix::unistd::Pid;
+use nix::sys::signal::Signal;
 
 use super::program::Program;
 use super::{interrupts, say};
 use crate::compile::{FileWatch, Target};
-use crate::host::Exit;
-use crate::host::deadline::GRACE;
+use crate::host::{Child, Control, Exit, Group};
 
 enum Message {
     Changed(Vec<PathBuf>),
-    Ended,
+    Ended(Exit),
     Signalled(Signal),
 }
 
 /// One run: this same command line without `--watch`, in a child.
-struct Run(std::process::Child);
+struct Run(Control);
 
 impl Run {
-    fn start(news: Sender<Message>) -> io::Result<Self> {
+    fn start(sender: Sender<Message>) -> io::Result<Self> {
         let mut arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
         if let Some(flag) = arguments.iter().position(|it| it == "--watch") {
             arguments.remove(flag);
         }
         let ours = format!("/proc/{}/exe", std::process::id());
-        let run = Self(Command::new(ours).args(arguments).spawn()?);
-        let id = Id::Pid(run.pid());
-        std::thread::spawn(move || {
-            // Left unreaped, the child keeps its id, so a late signal cannot hit a stranger.
-            let _ = waitid(id, WaitPidFlag::WEXITED | WaitPidFlag::WNOWAIT);
-            news.send(Message::Ended)
-        });
+        let child = Child::start(Command::new(ours).args(arguments), Group::Ours)?;
+        let run = Self(child.control().clone());
+        std::thread::spawn(move || sender.send(Message::Ended(child.wait())));
         Ok(run)
     }
 
-    fn pid(&self) -> Pid {
-        Pid::from_raw(self.0.id().cast_signed())
-    }
-
     /// Returns any signal that came for us meanwhile.
-    fn stop(mut self, news: &Receiver<Message>) -> io::Result<Option<Signal>> {
-        let _ = kill(self.pid(), Signal::SIGTERM);
-        let mut signalled = None;
-        loop {
-            match news.recv_timeout(GRACE) {
-                Ok(Message::Ended) => return self.0.wait().map(|_| signalled),
-                Ok(Message::Signalled(signal)) => signalled = Some(signal),
-                Ok(Message::Changed(_)) => {}
-                Err(_) => self.kill_program(),
-            }
-        }
-    }
-
-    /// For a program that ignores SIGTERM. Its parent then ends by itself.
-    fn kill_program(&self) {
-        let children = std::fs::read_to_string(format!("/proc/{0}/task/{0}/children", self.pid()));
-        let children = children.unwrap_or_else(|_| self.pid().to_string());
-        for child in children.split(' ').filter_map(|id| id.parse().ok()) {
-            let _ = kill(Pid::from_raw(child), Signal::SIGKILL);
-        }
+    fn stop(self, messages: &Receiver<Message>) -> Option<Signal> {
+        self.0.stop();
+        let until_end = messages
+            .iter()
+            .take_while(|it| !matches!(it, Message::Ended(_)));
+        until_end.fold(None, |before, message| match message {
+            Message::Signalled(signal) => Some(signal),
+            _ => before,
+        })
     }
 }
 
@@ -77,37 +55,42 @@ pub fn run(program: &Program) -> anyhow::Result<ExitCode> {
         path.metadata()
             .with_context(|| format!("cannot read {}", path.display()))?;
     }
-    let (sender, news) = mpsc::channel();
+    let (sender, messages) = mpsc::channel();
     let changes = sender.clone();
     let report = move |files| drop(changes.send(Message::Changed(files)));
-    let _following = FileWatch::start(program.builder()?, request, report);
+    let _watch = FileWatch::start(program.builder()?, request, report);
     let signals = sender.clone();
     let forward = move |signal| drop(signals.send(Message::Signalled(signal)));
-    let signal = interrupts::handling(forward, || repeat(&sender, &news))?;
+    let hung_up = forward.clone();
+    std::thread::spawn(move || {
+        interrupts::wait_for_hang_up();
+        hung_up(Signal::SIGHUP);
+    });
+    let signal = interrupts::handling(forward, || repeat(&sender, &messages))?;
     Ok(ExitCode::from(interrupts::exit_code(signal as i32)))
 }
 
 /// Returns the signal that ends it.
-fn repeat(sender: &Sender<Message>, news: &Receiver<Message>) -> anyhow::Result<Signal> {
+fn repeat(sender: &Sender<Message>, messages: &Receiver<Message>) -> anyhow::Result<Signal> {
     let mut run = Some(Run::start(sender.clone())?);
     loop {
-        match news.recv()? {
+        match messages.recv()? {
             Message::Signalled(signal) => {
-                run.map(|run| run.stop(news)).transpose()?;
+                run.map(|run| run.stop(messages));
                 return Ok(signal);
             }
-            Message::Ended => {
-                if let Some(mut ended) = run.take() {
-                    let status = ended.0.wait()?;
-                    // A job has the terminal to itself, so we see Ctrl+C only in how it ends.
-                    if status.code() == Some(interrupts::exit_code(libc::SIGINT).into()) {
-                        return Ok(Signal::SIGINT);
-                    }
-                    say(waiting(status));
-                }
+            // A job has the terminal to itself, so we see Ctrl+C only in how it ends.
+            Message::Ended(Exit::Code(code)) if code == 128 + libc::SIGINT => {
+                return Ok(Signal::SIGINT);
+            }
+            Message::Ended(exit) => {
+                run = None;
+                say(format!(
+                    "{exit}. Saving a file runs it again, and Ctrl+C ends."
+                ));
             }
             Message::Changed(files) => {
-                if let Some(signal) = run.take().map(|run| run.stop(news)).transpose()?.flatten() {
+                if let Some(signal) = run.take().and_then(|run| run.stop(messages)) {
                     return Ok(signal);
                 }
                 let name = files.first().and_then(|file| file.file_name());
@@ -116,11 +99,4 @@ fn repeat(sender: &Sender<Message>, news: &Receiver<Message>) -> anyhow::Result<
             }
         }
     }
-}
-
-fn waiting(status: ExitStatus) -> String {
-    format!(
-        "{}. Saving a file runs it again, and Ctrl+C ends.",
-        Exit::from(status)
-    )
 }

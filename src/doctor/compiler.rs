@@ -3,12 +3,13 @@
 use super::{Check, Subject};
 use crate::compile::HOST_NOTE;
 use crate::compile::{Build, BuildRequest, Error, Severity, Toolkit, explain_output};
-use crate::emulator::CheckLevel;
 use crate::gpu::{Snapshot, Version};
 use crate::host::modules::{self, Family, numbers};
-use crate::host::scheduler::Streams;
-use crate::host::{Cancel, ask_text};
-use crate::run::execution::{Execution, Place, RunRequest};
+use crate::host::{Cancel, Exit, TimeLimit, ask_text};
+use crate::run::{Execution, Place, RunContext, StartIn};
+
+/// A driver that hangs must not hold up the other checks for ever.
+const PATIENCE: TimeLimit = TimeLimit::minutes(1);
 
 pub fn checks(
     subject: &Subject,
@@ -37,13 +38,27 @@ pub fn checks(
     );
     let Ok(built) = built else { return };
     report(match gpus.and_then(|gpus| gpus.in_use().ok()) {
-        Some(gpu) => run(subject, on_gpu, built, &format!("GPU {}", gpu.index)),
+        Some(gpu) => run(
+            subject,
+            on_gpu,
+            built,
+            &format!("GPU {}", gpu.index),
+            cancel,
+        ),
         None => {
-            let on_cpu = Place::Cpu(subject.emulator.clone(), CheckLevel::Basic);
+            let on_cpu = Place::Cpu(subject.emulator.clone());
             let built = build(subject, &on_cpu, cancel);
             built.map_or_else(
                 |failure| failure,
-                |built| run(subject, on_cpu, built, "the CPU, as no GPU is usable here"),
+                |built| {
+                    run(
+                        subject,
+                        on_cpu,
+                        built,
+                        "the CPU, as no GPU is usable here",
+                        cancel,
+                    )
+                },
             )
         }
     });
@@ -196,27 +211,22 @@ fn host_compiler(subject: &Subject, build: &Build) -> Check {
     )
 }
 
-fn run(subject: &Subject, place: Place, build: Build, place_name: &str) -> Check {
-    let request = RunRequest {
-        place,
-        artifact: build.artifact.unwrap_or_default(),
-        arguments: Vec::new(),
-        folder: subject.project.clone(),
-        environment: subject.builder.environment.clone(),
-        instrument: Default::default(),
-        time_limit: None,
-    };
-    let execution = Execution::prepare(&request, &subject.builder.folders, Streams::Pipes);
-    match execution
-        .map_err(Into::into)
-        .and_then(|mut execution| ask_text(&mut execution.command))
-    {
-        Ok(_) => Check::ok(
+fn run(subject: &Subject, place: Place, build: Build, place_name: &str, cancel: &Cancel) -> Check {
+    let mut context = RunContext::bare(&subject.builder, StartIn::Folder(subject.project.clone()));
+    context.run.time_limit = Some(PATIENCE);
+    let request = context.request(place, build.artifact.unwrap_or_default(), None);
+    let ran = Execution::capture(&request, &subject.builder.folders, cancel, &mut drop);
+    let ran = ran.map_err(|error| error.to_string());
+    match ran.and_then(|(ended, output)| match (ended.exit, output.trim()) {
+        (Exit::SUCCESS, _) => Ok(()),
+        (exit, "") => Err(exit.to_string()),
+        (_, words) => Err(words.to_owned()),
+    }) {
+        Ok(()) => Check::ok(
             "Kernel",
             format!("it ran and gave the right result on {place_name}"),
         ),
         Err(why) => {
-            let why = format!("{why:#}");
             let fix = explain_output(&why)
                 .unwrap_or("show an administrator this report and `nvidia-smi`");
             Check::failure("Kernel", format!("it failed on {place_name}: {why}"), fix)

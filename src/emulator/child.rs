@@ -3,11 +3,11 @@
 //! The two share a private folder, which needs no inherited descriptor and outlives a killed
 //! child. The parent writes its configuration there, and the child replaces the report whenever it changes.
 
-use std::ffi::OsString;
 use std::fs::{self, Permissions};
 use std::num::NonZeroUsize;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::{io, process, thread};
 
 use serde::{Deserialize, Serialize};
@@ -23,7 +23,12 @@ pub const SUBCOMMAND: &str = "emulate";
 
 const CONFIG: &str = "config.json";
 const TEXTS: &str = "texts.json";
-const REPORT: &str = "report.json";
+/// Each process of the program has its own, since it may fork.
+const REPORT_ENDING: &str = "report";
+/// An empty file, renamed when the program comes to its end, and removed if a finding is lost.
+/// Neither step needs room on the disk.
+const RUNNING: &str = "running";
+const FINISHED: &str = "finished";
 /// Other people use the machine too.
 const POLITE_WORKERS: usize = 4;
 
@@ -85,6 +90,11 @@ impl RunConfig {
         let folder = folder.to_owned();
         Ok(Self { folder, ..config })
     }
+
+    /// The parent takes nothing less for proof that all of the program was watched.
+    pub fn mark_finished(&self) {
+        fs::rename(self.folder.join(RUNNING), self.folder.join(FINISHED)).ok();
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -96,10 +106,27 @@ pub struct Report {
 }
 
 impl Report {
+    /// If it fails, the parent will know.
     pub fn save(&self, folder: &Path) -> io::Result<()> {
-        let whole = folder.join("report.new");
-        fs::write(&whole, serde_json::to_vec(self)?)?;
-        fs::rename(whole, folder.join(REPORT))
+        let draft = folder.join(process::id().to_string());
+        let saved = fs::write(&draft, serde_json::to_vec(self)?)
+            .and_then(|()| fs::rename(&draft, draft.with_extension(REPORT_ENDING)));
+        saved.inspect_err(|_| {
+            for mark in [RUNNING, FINISHED] {
+                fs::remove_file(folder.join(mark)).ok();
+            }
+        })
+    }
+
+    /// A forked process repeats what had been found before the fork.
+    fn merge(&mut self, other: Self) {
+        for finding in other.findings {
+            match self.findings.iter_mut().find(|it| it.merges_with(&finding)) {
+                Some(known) => known.count = known.count.max(finding.count),
+                None => self.findings.push(finding),
+            }
+        }
+        self.noticed = self.noticed.take().or(other.noticed);
     }
 }
 
@@ -130,6 +157,7 @@ impl EmulatedRun {
             folder: folder.path().to_owned(),
         };
         fs::write(config.folder.join(CONFIG), serde_json::to_vec(&config)?)?;
+        fs::write(config.folder.join(RUNNING), "")?;
         Ok(Self { folder })
     }
 
@@ -138,26 +166,37 @@ impl EmulatedRun {
         fs::write(self.folder.path().join(TEXTS), serde_json::to_vec(texts)?)
     }
 
-    /// The program and arguments that run `library`, a build for the emulator.
-    pub fn command(
-        &self,
-        library: &Path,
-        args: &[impl Clone + Into<OsString>],
-    ) -> (PathBuf, Vec<OsString>) {
-        let folder = self.folder.path();
-        let mut all: Vec<OsString> = vec![SUBCOMMAND.into(), folder.into(), library.into()];
-        all.push("--".into());
-        all.extend(args.iter().cloned().map(Into::into));
+    /// What runs `library`, a build for the emulator. The program's own arguments go after it.
+    pub fn command(&self, library: &Path) -> Command {
         // Unlike our own path, this still names the same binary after an upgrade has replaced it.
-        (format!("/proc/{}/exe", process::id()).into(), all)
+        let mut command = Command::new(format!("/proc/{}/exe", process::id()));
+        command.arg(SUBCOMMAND).arg(self.folder.path());
+        command.arg(library).arg("--");
+        command
+    }
+
+    /// Whether the program came to `exit` or the end of `main`, with every finding saved.
+    pub fn has_finished(&self) -> bool {
+        self.folder.path().join(FINISHED).exists()
     }
 
     /// What the child had found when it ended, in whatever way. `code` is its exit code, if any.
     pub fn report(&self, code: Option<i32>) -> io::Result<Report> {
-        let mut report: Report = match fs::read(self.folder.path().join(REPORT)) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Report::default(),
-            bytes => serde_json::from_slice(&bytes?)?,
-        };
+        let folder = self.folder.path();
+        if !self.has_finished() && !folder.join(RUNNING).exists() {
+            return Err(io::Error::other(format!(
+                "the findings could not be saved in {}. Make room there, or set TMPDIR",
+                folder.parent().unwrap_or(folder).display()
+            )));
+        }
+        let files = fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
+        let mut files = files.collect::<io::Result<Vec<_>>>()?;
+        files.retain(|file| file.extension() == Some(REPORT_ENDING.as_ref()));
+        files.sort();
+        let mut report = Report::default();
+        for file in files {
+            report.merge(serde_json::from_slice(&fs::read(file)?)?);
+        }
         if code == Some(0) {
             report.noticed = None;
         } else {

@@ -18,6 +18,10 @@ impl TimeLimit {
         Self(minutes * 60)
     }
 
+    pub const fn seconds(seconds: u32) -> Self {
+        Self(seconds)
+    }
+
     pub fn duration(self) -> Duration {
         Duration::from_secs(self.0.into())
     }

@@ -1,8 +1,10 @@
-//! How a command is started and cancelled, and what it printed.
+//! How a process starts and ends: here, with modules, or by a scheduler.
 
 mod ask;
-pub mod deadline;
+mod cancel;
+mod child;
 mod environment;
+mod error;
 mod exit;
 pub mod guest;
 mod limit;
@@ -11,11 +13,13 @@ pub mod process;
 pub mod pty;
 pub mod scheduler;
 mod settings;
+mod supervisor;
 pub mod transcript;
 
 pub use ask::{ask, ask_text};
+pub use cancel::{Cancel, Stopping};
+pub use child::{Child, Control, Group, Priority};
 pub use environment::Environment;
 pub use exit::Exit;
 pub use limit::TimeLimit;
-pub use process::{Cancel, Priority};
 pub use settings::{On, RunSettings};

@@ -1,84 +1,14 @@
-//! Running a tool to its end, in a process group that another thread can stop.
+//! Running a tool to its end.
 
 use std::io::{self, Read};
-use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
-use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::process::{Command, ExitStatus, Stdio};
 
-use nix::sys::signal::{Signal, killpg};
-use nix::sys::wait::{Id, WaitPidFlag, waitid};
-use nix::unistd::Pid;
-
-use crate::locks::lock;
+pub use super::error::Error;
+use super::{Cancel, Child, Group, Priority, Stopping};
 
 /// Output past this is read and dropped.
 const OUTPUT_LIMIT: u64 = 32 << 20;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Priority {
-    #[default]
-    Normal,
-    /// Nobody asked for this work, so it yields to everyone else's.
-    Background,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("stopped")]
-    Cancelled,
-    #[error("cannot run {}: {cause}", program.display())]
-    Start { program: PathBuf, cause: io::Error },
-}
-
-/// Stops the work that was given a clone of it.
-#[derive(Clone, Debug, Default)]
-pub struct Cancel(Arc<Mutex<Running>>);
-
-#[derive(Debug, Default)]
-struct Running {
-    cancelled: bool,
-    groups: Vec<Pid>,
-}
-
-impl Cancel {
-    pub fn cancel(&self) {
-        self.lock().cancelled = true;
-        self.signal(Signal::SIGKILL);
-    }
-
-    /// Reaches what is running now, and leaves later work alone.
-    pub fn signal(&self, signal: Signal) {
-        for &group in &self.lock().groups {
-            // It fails only for a group that has ended already.
-            let _ = killpg(group, signal);
-        }
-    }
-
-    /// `Err(Cancelled)` once cancelled.
-    pub fn check(&self) -> Result<(), Error> {
-        if self.lock().cancelled {
-            Err(Error::Cancelled)
-        } else {
-            Ok(())
-        }
-    }
-
-    fn adopt(&self, group: Pid) {
-        self.lock().groups.push(group);
-        if self.check().is_err() {
-            self.cancel();
-        }
-    }
-
-    fn release(&self, group: Pid) {
-        self.lock().groups.retain(|&other| other != group);
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Running> {
-        lock(&self.0)
-    }
-}
 
 #[derive(Debug)]
 pub struct Finished {
@@ -95,40 +25,26 @@ pub fn run(command: Command, priority: Priority, cancel: &Cancel) -> Result<Fini
     finished.map_err(|cause| Error::Start { program, cause })
 }
 
-fn collect(command: Command, priority: Priority, cancel: &Cancel) -> io::Result<Finished> {
-    let (mut reader, writer) = io::pipe()?;
-    let mut child = spawn(command, priority, writer)?;
-    let group = Pid::from_raw(child.id().cast_signed());
-    cancel.adopt(group);
-    let mut output = Vec::new();
-    let read = (&mut reader).take(OUTPUT_LIMIT).read_to_end(&mut output);
-    let drained = io::copy(&mut reader, &mut io::sink());
-    // Left unreaped, the child keeps its id, so a late cancel cannot hit a stranger.
-    let _ = waitid(Id::Pid(group), WaitPidFlag::WEXITED | WaitPidFlag::WNOWAIT);
-    cancel.release(group);
-    let status = child.wait()?;
-    read.and(drained)?;
+fn collect(mut command: Command, priority: Priority, cancel: &Cancel) -> io::Result<Finished> {
+    let (reader, writer) = io::pipe()?;
+    command
+        .stdin(Stdio::null())
+        .stdout(writer.try_clone()?)
+        .stderr(writer);
+    let child = Child::start(&mut command, Group::Own(priority))?;
+    // Its copies of the pipe must close for the reader to see an end.
+    drop(command);
+    let _adopted = cancel.adopt(child.control(), Stopping::AtOnce);
     Ok(Finished {
-        status,
-        output: String::from_utf8_lossy(&output).into_owned(),
+        output: read_output(reader)?,
+        status: child.wait().into(),
     })
 }
 
-/// Consumes `command`, whose copies of `output` must close for the reader to see an end.
-fn spawn(mut command: Command, priority: Priority, output: io::PipeWriter) -> io::Result<Child> {
-    command
-        .stdin(Stdio::null())
-        .stdout(output.try_clone()?)
-        .stderr(output)
-        .process_group(0);
-    if priority == Priority::Background {
-        // SAFETY: `give_way` only makes a system call, so it may run between fork and exec.
-        unsafe {
-            command.pre_exec(|| {
-                crate::host::guest::give_way();
-                Ok(())
-            });
-        }
-    }
-    command.spawn()
+/// Reads to the end, and keeps the beginning.
+pub fn read_output(mut pipe: impl Read) -> io::Result<String> {
+    let mut output = Vec::new();
+    (&mut pipe).take(OUTPUT_LIMIT).read_to_end(&mut output)?;
+    io::copy(&mut pipe, &mut io::sink())?;
+    Ok(String::from_utf8_lossy(&output).into_owned())
 }

@@ -58,7 +58,8 @@ impl Checker {
             return Ok(unbuilt(build, file));
         };
         let setup = Setup {
-            checker: self,
+            builder: &self.builder,
+            emulator: &self.emulator,
             artifact,
             time_limit: exercise.time_limit,
             cancel,

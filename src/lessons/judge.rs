@@ -15,6 +15,8 @@ use crate::emulator::findings::who;
 use crate::emulator::trace::{Detail, Launch};
 use crate::emulator::{Finding, FindingKind};
 use crate::geometry::ThreadId;
+use crate::host::Exit;
+use crate::run::Ending;
 use crate::words::counted;
 
 pub struct Judge<'a> {
@@ -122,9 +124,9 @@ impl Judge<'_> {
 
     /// What is wrong with the run as a whole, if anything.
     fn ending(&self, trial: &Trial, events: &Events) -> Option<Verdict> {
-        let report = &trial.outcome.report;
-        if trial.outcome.stopped {
-            let seconds = self.setup.time_limit.as_secs();
+        let report = &trial.ended.observed.report;
+        if trial.ended.ending != Ending::ByItself {
+            let seconds = self.setup.time_limit.duration().as_secs();
             let message =
                 format!("It was still running after {seconds} s. Is there a loop that never ends?");
             let place = report
@@ -147,12 +149,12 @@ impl Judge<'_> {
                 format!("CUDA reported: {error}."),
             ));
         }
-        let why = if !events.ended || !trial.outcome.status.success() {
+        let why = if !events.ended || !trial.ended.is_whole() || trial.ended.exit != Exit::SUCCESS {
             format!(
                 "The program ended before the checker had finished ({}).",
-                trial.outcome.status
+                trial.ended.exit
             )
-        } else if trial.outcome.launches > MOST_LAUNCHES {
+        } else if trial.ended.observed.measured.trace().launches > MOST_LAUNCHES {
             format!("It makes more than {MOST_LAUNCHES} launches. Let one launch do many elements.")
         } else if trial.launches.len() != events.cases.len() + 1 {
             "Its launches do not match the checker's cases.".to_owned()

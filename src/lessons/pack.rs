@@ -2,12 +2,12 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
 use serde::Deserialize;
 
 use crate::folders::{create_private, write_if_missing};
+use crate::host::TimeLimit;
 use crate::text::storage;
 use crate::words::line_number;
 
@@ -53,7 +53,7 @@ pub struct Exercise {
     pub statement: String,
     pub hints: Vec<String>,
     /// For all of its cases together.
-    pub time_limit: Duration,
+    pub time_limit: TimeLimit,
     pub starter: String,
     /// The text of `check.cu`.
     pub check: String,
@@ -164,7 +164,7 @@ impl Exercise {
             title: written.title,
             statement: written.statement,
             hints: written.hints,
-            time_limit: Duration::from_secs(seconds.into()),
+            time_limit: TimeLimit::seconds(seconds.into()),
             starter: source("starter.cu")?,
             check: source("check.cu")?,
         })

@@ -1,17 +1,15 @@
 //! One run of a built solution in the emulator, within a time limit.
 
+use std::fs;
 use std::io::{self, BufReader, PipeReader, Read};
-use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Stdio;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::time::{Duration, Instant};
-use std::{fs, thread};
 
-use super::Checker;
-use crate::emulator::CheckLevel;
-use crate::emulator::trace::{Detail, Launch, Outcome, TraceOptions, TraceSettings, Tracing};
-use crate::host::Cancel;
+use crate::compile::Builder;
+use crate::emulator::trace::{Detail, Launch, TraceOptions, TraceSettings};
+use crate::emulator::{CheckLevel, EmulatorSettings};
+use crate::host::{Cancel, TimeLimit};
+use crate::run::{Ended, Execution, Instrument, Place, RunContext, StartIn, Update};
 
 /// The harness launches this before each case, and prints a form feed.
 const CASE_KERNEL: &str = "warpdeck_next_case";
@@ -19,10 +17,6 @@ const FORM_FEED: u8 = 0x0c;
 /// Past this many, a budget could not be added up.
 pub const MOST_LAUNCHES: u64 = 5000;
 const PRINTED_BYTES: usize = 800;
-/// How soon a cancelled check is noticed.
-const GLANCE: Duration = Duration::from_millis(50);
-/// How long a stopped program has to say where its kernel was.
-const GRACE: Duration = Duration::from_secs(3);
 
 pub struct Trial {
     /// What the harness wrote.
@@ -31,13 +25,14 @@ pub struct Trial {
     pub launches: Vec<Vec<Launch>>,
     /// Divided in the same way.
     pub printed: Vec<Vec<u8>>,
-    pub outcome: Outcome,
+    pub ended: Ended,
 }
 
 pub struct Setup<'a> {
-    pub checker: &'a Checker,
+    pub builder: &'a Builder,
+    pub emulator: &'a EmulatorSettings,
     pub artifact: &'a Path,
-    pub time_limit: Duration,
+    pub time_limit: TimeLimit,
     pub cancel: &'a Cancel,
 }
 
@@ -52,52 +47,37 @@ impl Setup<'_> {
             stop_after: None,
             detail,
         };
-        let tracing = Tracing::new(&self.checker.emulator, options)?;
         let scratch = tempfile::tempdir()?;
         let events = scratch.path().join("events");
-        let (reader, writer) = io::pipe()?;
-        let mut command = tracing.command(self.artifact, arguments);
-        command
-            .env_clear()
-            .envs(self.checker.builder.environment.variables());
-        command
-            .env("WARPDECK_EVENTS", &events)
-            .current_dir(scratch.path())
-            .process_group(0);
-        command
-            .stdin(Stdio::null())
-            .stdout(writer.try_clone()?)
-            .stderr(writer);
-
-        let printed = thread::spawn(move || beginnings(reader));
+        let mut context = RunContext::bare(self.builder, StartIn::Folder(scratch.path().into()));
+        context.environment = context.environment.with("WARPDECK_EVENTS", &events);
+        context.arguments = arguments.iter().map(Into::into).collect();
+        context.run.time_limit = Some(self.time_limit);
+        let request = context
+            .request(
+                Place::Cpu(self.emulator.clone()),
+                self.artifact.into(),
+                None,
+            )
+            .watched_by(Instrument::Trace(options));
+        let (execution, output) = Execution::piped(&request, &self.builder.folders, Stdio::null())
+            .map_err(io::Error::other)?;
         let mut launches = vec![Vec::new()];
-        let outcome = thread::scope(|scope| {
-            let (_running, ended) = mpsc::channel();
-            scope.spawn(|| self.watch(&tracing, ended));
-            tracing.run(command, &mut |launch| match launches.last_mut() {
-                Some(case) if launch.kernel != CASE_KERNEL => case.push(launch),
-                _ => launches.push(Vec::new()),
-            })
-        })?;
-        // The copies that it keeps for replays hold the pipe open.
-        drop(tracing);
+        let mut note = |update| match (update, launches.last_mut()) {
+            (Update::Launched(launch), Some(case)) if launch.kernel != CASE_KERNEL => {
+                case.push(*launch)
+            }
+            (Update::Launched(_), _) => launches.push(Vec::new()),
+            _ => {}
+        };
+        let (ended, printed) =
+            execution.wait_reading(|| beginnings(output), self.cancel, &mut note);
         Ok(Trial {
             events: String::from_utf8_lossy(&fs::read(events).unwrap_or_default()).into_owned(),
             launches,
-            printed: printed.join().unwrap_or_default(),
-            outcome,
+            printed,
+            ended: ended.map_err(io::Error::other)?,
         })
-    }
-
-    fn watch(&self, tracing: &Tracing, ended: Receiver<()>) {
-        let started = Instant::now();
-        let runs_after = |wait| ended.recv_timeout(wait) == Err(RecvTimeoutError::Timeout);
-        while runs_after(GLANCE) {
-            if started.elapsed() > self.time_limit || self.cancel.check().is_err() {
-                tracing.stop();
-                runs_after(GRACE);
-            }
-        }
     }
 }
 

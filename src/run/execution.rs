@@ -1,332 +1,261 @@
-//! One run of a built program, wherever it runs: the command to start, and what the run found.
-//!
-//! The Output pane starts the command in a pty, and `warpdeck run` on its own terminal.
+//! One run of a built program, from its start to its verdict.
 
-use std::ffi::OsString;
-use std::io;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::io::{self, PipeReader};
+use std::process::Stdio;
+use std::sync::Mutex;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread;
+use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
-use super::instrument::{Attached, Instrument, Observed};
-use crate::compile::{Arch, Culprit, Diagnostic, Error, Severity, Target};
-use crate::emulator::trace::{Launch, Outcome, Tracing};
-use crate::emulator::{CheckLevel, EmulatedRun, EmulatorSettings, Finding, FindingKind, Report};
-use crate::folders::{Folders, create_private};
-use crate::geometry::ThreadId;
-use crate::gpu::{Gpu, Snapshot};
-use crate::host::deadline::{self, Clock};
-use crate::host::scheduler::{Job, JobRequest, JobUpdate, QueueState, Streams, Watch};
-use crate::host::{Cancel, Environment, Exit, Priority, TimeLimit, process};
+use super::context::RunRequest;
+use super::instrument::{Attached, Measured, Observed};
+use super::place::Place;
+use super::start::{Io, Started, start};
+use crate::compile::Error;
+use crate::emulator::trace::{self, Launch, Tracing};
+use crate::emulator::{Finding, FindingKind};
+use crate::folders::Folders;
+use crate::host::scheduler::{Job, JobMode, JobUpdate, QueueState};
+use crate::host::{Cancel, Child, Exit, Stopping, TimeLimit, process};
+use crate::locks::lock;
 
-/// Where a program runs, with all that is needed to start it there.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Place {
-    Gpu(LocalGpu),
-    /// On a compute node's GPU.
-    Job(JobRequest),
-    Cpu(EmulatorSettings, CheckLevel),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct LocalGpu {
-    arch: Arch,
-    /// With none, `CUDA_VISIBLE_DEVICES` is left as it is.
-    uuid: Option<String>,
-}
-
-impl LocalGpu {
-    /// This GPU in a later reading.
-    pub fn among<'a>(&self, gpus: &'a Snapshot) -> Option<&'a Gpu> {
-        match &self.uuid {
-            Some(uuid) => gpus.gpus.iter().find(|gpu| gpu.uuid == *uuid),
-            None => gpus.in_use().ok(),
-        }
-    }
-}
-
-impl Place {
-    /// The GPU in use on this machine.
-    pub fn gpu_of(gpus: Option<&Snapshot>) -> Self {
-        Self::Gpu(LocalGpu {
-            arch: Arch::for_gpus(gpus),
-            uuid: gpus.and_then(Snapshot::device_to_name),
-        })
-    }
-
-    /// The build that runs here.
-    pub fn target(&self) -> Target {
-        match self {
-            Self::Gpu(gpu) => Target::Gpu(gpu.arch),
-            Self::Job(job_request) => match job_request.settings.sm {
-                0 => Target::Gpu(Arch::Portable),
-                sm => Target::Gpu(Arch::Sm(sm)),
-            },
-            Self::Cpu(..) => Target::Emulator,
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct RunRequest {
-    pub place: Place,
-    /// What the build for that place made.
-    pub artifact: PathBuf,
-    pub arguments: Vec<OsString>,
-    pub folder: PathBuf,
-    pub environment: Environment,
-    /// The CPU has no use for it.
-    pub instrument: Instrument,
-    pub time_limit: Option<TimeLimit>,
-}
-
+/// Dropping it ends whatever is left of the run, and cancels its job.
 pub struct Execution {
-    pub command: Command,
-    /// Dropping it cancels the job.
-    pub job: Option<Job>,
-    observer: Observer,
+    child: Child,
+    job: Mutex<Option<Job>>,
+    attached: Attached,
+    _scratch: Option<TempDir>,
+    stopping: Stopping,
+    time_limit: Option<TimeLimit>,
 }
 
-/// What can tell, afterwards, what the run did.
-enum Observer {
-    Emulator(EmulatedRun),
-    /// With the folder that it writes in, which is ours to remove unless it is the job's.
-    Instrument {
-        attached: Attached,
-        folder: PathBuf,
-        _scratch: Option<TempDir>,
-    },
+/// What is heard of a run before its end.
+pub enum Update {
+    Job(JobUpdate),
+    /// Of a trace.
+    Launched(Box<Launch>),
 }
 
+enum Message {
+    Update(Update),
+    Exited(Exit, Option<trace::Outcome>),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Ending {
+    #[default]
+    ByItself,
+    Cancelled,
+    TimeUp(TimeLimit),
+}
+
+#[derive(Clone, Debug)]
 pub struct Ended {
     /// The program's own, in a job too.
     pub exit: Exit,
-    /// What went wrong with the job.
-    pub trouble: Option<String>,
-    pub observed: io::Result<Observed>,
-}
-
-/// A run that nobody watched.
-pub struct Captured {
-    pub exit: Exit,
-    pub output: String,
+    pub ending: Ending,
+    pub elapsed: Duration,
     pub observed: Observed,
 }
 
-/// A private folder in the cache, removed when it is dropped.
-pub(super) fn scratch(folders: &Folders) -> io::Result<TempDir> {
-    let parent = folders.cache.join("runs");
-    create_private(&parent)?;
-    TempDir::new_in(parent)
+impl Ended {
+    /// Whether the program ran to its end, and was watched all the way. Only then does "no
+    /// findings" mean anything.
+    pub fn is_whole(&self) -> bool {
+        self.ending == Ending::ByItself && self.exit.code().is_some() && self.observed.is_whole
+    }
 }
 
 impl Execution {
-    pub fn prepare(request: &RunRequest, folders: &Folders, streams: Streams) -> io::Result<Self> {
-        let RunRequest {
-            artifact,
-            environment,
-            instrument,
-            ..
-        } = request;
-        let instrumented = |program: &Path, folder: PathBuf, _scratch| {
-            let (mut command, attached) =
-                instrument.attach(program, &folder, environment, folders)?;
-            command
-                .args(&request.arguments)
-                .current_dir(&request.folder);
-            io::Result::Ok((
-                command,
-                Observer::Instrument {
-                    attached,
-                    folder,
-                    _scratch,
-                },
-            ))
-        };
-        let (job, (command, observer)) = match &request.place {
-            Place::Gpu(gpu) => {
-                let scratch = scratch(folders)?;
-                let (mut command, observer) =
-                    instrumented(artifact, scratch.path().into(), Some(scratch))?;
-                command.envs(gpu.uuid.iter().map(|uuid| ("CUDA_VISIBLE_DEVICES", uuid)));
-                (None, (command, observer))
-            }
-            Place::Job(job_request) => {
-                let mut job = Job::new(job_request, environment, folders)?;
-                let folder = job.observations();
-                create_private(&folder)?;
-                let (on_node, observer) = instrumented(&job.carry(artifact)?, folder, None)?;
-                let command = job.launch(&on_node, streams)?;
-                (Some(job), (command, observer))
-            }
-            Place::Cpu(settings, check_level) => {
-                let run = EmulatedRun::new(settings, *check_level)?;
-                let (program, arguments) = run.command(artifact, &request.arguments);
-                let mut command = environment.command(program);
-                command.args(arguments).current_dir(&request.folder);
-                (None, (command, Observer::Emulator(run)))
-            }
+    pub fn start(request: &RunRequest, folders: &Folders, io: Io) -> Result<Self, Error> {
+        let Started {
+            child,
+            job,
+            attached,
+            scratch,
+        } = start(request, folders, io)?;
+        let mode = match &request.place {
+            Place::Job(job) => Some(&job.mode),
+            Place::Gpu(_) | Place::Cpu(_) => None,
         };
         Ok(Self {
-            command,
-            job,
-            observer,
+            child,
+            job: job.into(),
+            attached,
+            _scratch: scratch,
+            stopping: match mode {
+                // A client is killed, and its job then cancelled by name: `srun` reports any other
+                // signal as an error, and a `qrsh` that waits in the queue ignores them.
+                Some(JobMode::Interactive | JobMode::Batch) => Stopping::AtOnce,
+                Some(JobMode::Within(_)) | None => Stopping::Gently,
+            },
+            time_limit: (request.context.run.time_limit).filter(|_| mode != Some(&JobMode::Batch)),
         })
     }
 
-    /// Has findings worded from these texts, which were compiled in place of their files.
-    pub fn use_texts(&self, texts: &Vec<(OsString, String)>) -> io::Result<()> {
-        match &self.observer {
-            Observer::Emulator(run) => run.use_texts(texts),
-            Observer::Instrument { .. } => Ok(()),
-        }
+    /// Starts it with both outputs in one pipe, for [`Self::wait_reading`].
+    pub fn piped(
+        request: &RunRequest,
+        folders: &Folders,
+        input: Stdio,
+    ) -> Result<(Self, PipeReader), Error> {
+        let (reader, writer) = io::pipe().map_err(Error::io("run", &request.artifact))?;
+        Ok((
+            Self::start(request, folders, Io::Piped(input, writer))?,
+            reader,
+        ))
     }
 
-    /// Takes how the command ended.
-    pub fn finish(self, exit: Exit) -> Ended {
-        self.observer.conclude(self.job, exit)
-    }
-
-    /// Runs the program to its end, with no input and its output kept.
+    /// Runs it to its end with no input, and returns its output too. A cancel is an error.
     pub fn capture(
         request: &RunRequest,
         folders: &Folders,
         cancel: &Cancel,
-    ) -> Result<Captured, Error> {
-        let failed = || Error::io("run", &request.artifact);
-        let Self {
-            command,
-            job,
-            observer,
-        } = Self::prepare(request, folders, Streams::Pipes).map_err(failed())?;
-        let (finished, reached) = deadline::within(
-            request.time_limit,
-            |signal| cancel.signal(signal),
-            |clock| {
-                let _watch = start_clock(clock, job.as_ref(), drop);
-                process::run(command, Priority::Normal, cancel)
-            },
-        );
-        let process::Finished { status, output } = finished?;
-        let ended = observer.conclude(job, status.into());
-        match (reached, ended.trouble) {
-            (Some(limit), _) => Err(Error::TimeUp(limit)),
-            // The scheduler's own words come last.
-            (None, Some(trouble)) => Err(Error::Refused(match last_words(&output) {
-                Some(words) => format!("{trouble}. The last words were: {words}"),
-                None => trouble,
-            })),
-            (None, None) => Ok(Captured {
-                exit: ended.exit,
-                observed: ended.observed.map_err(failed())?,
-                output,
-            }),
+        tell: &mut dyn FnMut(Update),
+    ) -> Result<(Ended, String), Error> {
+        cancel.check()?;
+        let (execution, pipe) = Self::piped(request, folders, Stdio::null())?;
+        let read = || process::read_output(pipe).unwrap_or_default();
+        let (ended, output) = execution.wait_reading(read, cancel, tell);
+        cancel.check()?;
+        match (ended, last_words(&output)) {
+            // A scheduler's own words come last.
+            (Err(error), Some(words)) if matches!(request.place, Place::Job(_)) => Err(
+                Error::Refused(format!("{error}. The last words were: {words}")),
+            ),
+            (ended, _) => Ok((ended?, output)),
         }
     }
-}
 
-impl Observer {
-    fn conclude(self, job: Option<Job>, exit: Exit) -> Ended {
-        let exit = job.as_ref().map_or(exit, |job| job.exit(exit));
-        // This comes first, since a job takes its folder with it.
-        let observed = match &self {
-            Self::Emulator(run) => run.report(exit.code()).map(|report| Observed {
-                report,
-                ..Observed::default()
-            }),
-            Self::Instrument {
-                attached, folder, ..
-            } => attached.read(folder, exit),
+    /// That of the program, or of the scheduler's client.
+    pub fn process_id(&self) -> u32 {
+        self.child.id()
+    }
+
+    /// It replays blocks for as long as this lives.
+    pub fn tracing(&self) -> Option<&Tracing> {
+        self.attached.tracing()
+    }
+
+    /// As [`Self::wait`], while another thread does `read`.
+    pub fn wait_reading<T: Send>(
+        &self,
+        read: impl FnOnce() -> T + Send,
+        cancel: &Cancel,
+        tell: &mut dyn FnMut(Update),
+    ) -> (Result<Ended, Error>, T) {
+        thread::scope(|scope| {
+            let reader = scope.spawn(read);
+            let ended = self.wait(cancel, tell);
+            let read = reader.join();
+            (
+                ended,
+                read.unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            )
+        })
+    }
+
+    /// Waits, once, until the program and all that it started have ended. It fails if the job did,
+    /// or if the instrument could not do its work.
+    pub fn wait(&self, cancel: &Cancel, tell: &mut dyn FnMut(Update)) -> Result<Ended, Error> {
+        let (began, job) = (Instant::now(), lock(&self.job).take());
+        let _adopted = cancel.adopt(self.child.control(), self.stopping);
+        // A trace must not run far ahead of whoever takes its launches.
+        let (sender, messages) = mpsc::sync_channel(4);
+        let watch = job.as_ref().map(|job| {
+            let sender = sender.clone();
+            job.watch(move |update| drop(sender.send(Message::Update(Update::Job(update)))))
+        });
+        let (exit, traced, reached) = thread::scope(|scope| {
+            scope.spawn(move || {
+                let send = |message| drop(sender.send(message));
+                let listed = &mut |it| send(Message::Update(Update::Launched(Box::new(it))));
+                let traced = self.tracing().map(|tracing| tracing.listen(listed));
+                send(Message::Exited(self.child.wait(), traced));
+            });
+            self.follow(messages, job.is_none().then_some(began), tell)
+        });
+        drop(watch);
+        let ending = match reached {
+            Some(limit) => Ending::TimeUp(limit),
+            None if cancel.check().is_err() => Ending::Cancelled,
+            None => Ending::ByItself,
         };
-        let observed = match (observed, job.as_ref().and_then(Job::no_gpu)) {
-            (Ok(observed), no_gpu) => Ok(Observed { no_gpu, ..observed }),
-            // That is why the instrument failed.
-            (Err(_), Some(no_gpu)) => Err(io::Error::other(no_gpu)),
-            (Err(error), None) => Err(error),
-        };
-        Ended {
+        let elapsed = began.elapsed();
+        let (exit, mut observed) = self.conclude(job, exit, ending)?;
+        if let Some(traced) = traced {
+            observed.measured = Measured::Trace(traced);
+            // A trace's findings are all that its picture has to say why it is cut short.
+            let stopped =
+                |limit: TimeLimit| Finding::new(FindingKind::Stopped, None, limit.reached());
+            observed.report.findings.splice(..0, reached.map(stopped));
+        }
+        Ok(Ended {
             exit,
-            trouble: job.and_then(|job| job.finish(exit)),
+            ending,
+            elapsed,
             observed,
+        })
+    }
+
+    /// Keeps the time limit, and returns it if it was reached. A job's time in the queue does not count.
+    fn follow(
+        &self,
+        messages: Receiver<Message>,
+        mut running_since: Option<Instant>,
+        tell: &mut dyn FnMut(Update),
+    ) -> (Exit, Option<trace::Outcome>, Option<TimeLimit>) {
+        let mut reached = None;
+        loop {
+            let limit = self.time_limit.filter(|_| reached.is_none());
+            let left = (limit.zip(running_since))
+                .map(|(limit, since)| limit.duration().saturating_sub(since.elapsed()));
+            let message = match left {
+                Some(Duration::ZERO) => Err(RecvTimeoutError::Timeout),
+                left => messages.recv_timeout(left.unwrap_or(Duration::MAX)),
+            };
+            match message {
+                Ok(Message::Exited(exit, traced)) => return (exit, traced, reached),
+                Ok(Message::Update(update)) => {
+                    if let Update::Job(JobUpdate::QueueState(QueueState::Running { .. })) = update {
+                        running_since.get_or_insert_with(Instant::now);
+                    }
+                    tell(update);
+                }
+                Err(RecvTimeoutError::Timeout) => {
+                    reached = limit;
+                    self.stopping.apply(self.child.control());
+                }
+                Err(RecvTimeoutError::Disconnected) => {
+                    return (Exit::Signal(libc::SIGKILL), None, reached);
+                }
+            }
         }
     }
-}
 
-/// Starts the clock now, or when the job leaves the queue. `waits` hears of it until then.
-pub fn start_clock(
-    clock: Clock,
-    job: Option<&Job>,
-    waits: impl Fn(QueueState) + Send + 'static,
-) -> Option<Watch> {
-    let Some(job) = job else {
-        clock.start();
-        return None;
-    };
-    Some(job.watch(move |news| match news {
-        JobUpdate::QueueState(QueueState::Running { .. }) => clock.start(),
-        JobUpdate::QueueState(waiting) => waits(waiting),
-        JobUpdate::Gpus(_) => {}
-    }))
+    fn conclude(
+        &self,
+        job: Option<Job>,
+        exit: Exit,
+        ending: Ending,
+    ) -> Result<(Exit, Observed), Error> {
+        let exit = job.as_ref().map_or(exit, |job| job.exit(exit));
+        // These come first, since a job takes its folder with it.
+        let (observed, no_gpu) = (self.attached.read(exit), job.as_ref().and_then(Job::no_gpu));
+        match (job.and_then(|job| job.finish(exit)), observed) {
+            (None, Ok(observed)) => Ok((exit, Observed { no_gpu, ..observed })),
+            _ if ending != Ending::ByItself => Ok((exit, Observed::default())),
+            (Some(trouble), _) => Err(Error::Refused(trouble)),
+            // The lack of a GPU is why the instrument failed.
+            (None, Err(error)) => Err(Error::Refused(no_gpu.unwrap_or_else(|| error.to_string()))),
+        }
+    }
 }
 
 /// The last line of a program's output, cut short.
 pub(super) fn last_words(output: &str) -> Option<String> {
     let line = output.lines().rfind(|line| !line.trim().is_empty())?;
     Some(format!("{line:.200}"))
-}
-
-/// Runs a traced program. If it is stopped at the limit, its first finding says so.
-pub fn trace(
-    tracing: &Tracing,
-    command: Command,
-    limit: Option<TimeLimit>,
-    launched: &mut dyn FnMut(Launch),
-) -> io::Result<Outcome> {
-    let run = |clock: Clock| {
-        clock.start();
-        tracing.run(command, launched)
-    };
-    let (outcome, reached) = deadline::within(limit, |_| tracing.stop(), run);
-    let mut outcome = outcome?;
-    if let Some(limit) = reached {
-        let finding = Finding::new(FindingKind::Stopped, None, limit.reached());
-        outcome.report.findings.insert(0, finding);
-    }
-    Ok(outcome)
-}
-
-/// A run's findings as rows of Problems.
-pub fn rows(report: &Report) -> Vec<Diagnostic> {
-    let row = |finding: &Finding, severity| Diagnostic {
-        file: finding.file.clone(),
-        line: finding.line,
-        culprit: culprit(finding),
-        ..Diagnostic::new(severity, finding.text())
-    };
-    let severity = |finding: &Finding| match finding.kind {
-        FindingKind::Leak | FindingKind::MissingSync => Severity::Warning,
-        FindingKind::Stopped => Severity::Note,
-        _ => Severity::Error,
-    };
-    let findings = report
-        .findings
-        .iter()
-        .map(|finding| row(finding, severity(finding)));
-    findings
-        .chain(
-            report
-                .noticed
-                .iter()
-                .map(|finding| row(finding, Severity::Note)),
-        )
-        .collect()
-}
-
-fn culprit(finding: &Finding) -> Option<Culprit> {
-    let (block, thread) = (finding.block?.into(), finding.thread?.into());
-    Some(Culprit {
-        kernel: finding.kernel.clone()?,
-        thread: ThreadId { block, thread },
-    })
 }

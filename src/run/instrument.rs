@@ -1,26 +1,30 @@
-//! What watches a program while it runs on a GPU. Only one can at a time.
+//! What watches a program while it runs. Only one can at a time.
 
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::launches::{self, Depth, LaunchSettings, Recording, Unrecorded, recorder};
-use super::profile::{self, Choice, NoCounters, Profile};
+use super::ncu::{self, Choice, NoCounters, Profile};
 use super::sanitizer;
-use crate::compile::{BuildSettings, Builder};
-use crate::emulator::Report;
-use crate::folders::Folders;
-use crate::host::{Environment, Exit};
+use crate::compile::{Builder, Error};
+use crate::emulator::findings::source::Texts;
+use crate::emulator::trace::{self, TraceOptions, Tracing};
+use crate::emulator::{CheckLevel, EmulatedRun, EmulatorSettings, Report};
+use crate::host::Exit;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Instrument {
     #[default]
     None,
-    /// These two are found, or built, through the toolkit that the settings lead to.
-    Recorder(BuildSettings, Depth),
-    Sanitizer(BuildSettings),
-    /// With the path of ncu.
+    /// Launches and failed calls on a GPU. The emulator sees failed calls in every run.
+    Recorder(Depth),
+    /// The emulator's own checks on the CPU, and Compute Sanitizer on a GPU.
+    Checks,
+    /// On a GPU, with the path of ncu.
     Profiler(PathBuf, Choice),
+    /// On the CPU.
+    Trace(TraceOptions),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -29,13 +33,21 @@ pub enum Measured {
     Nothing,
     Launches(Result<Recording, Unrecorded>),
     Profile(Result<Vec<Profile>, NoCounters>),
+    Trace(trace::Outcome),
 }
 
 impl Measured {
     pub fn launches(self) -> Option<Result<Recording, Unrecorded>> {
         match self {
             Self::Launches(launches) => Some(launches),
-            Self::Nothing | Self::Profile(_) => None,
+            _ => None,
+        }
+    }
+
+    pub fn trace(&self) -> trace::Outcome {
+        match self {
+            Self::Trace(outcome) => *outcome,
+            _ => trace::Outcome::default(),
         }
     }
 }
@@ -45,81 +57,110 @@ impl Measured {
 pub struct Observed {
     pub report: Report,
     pub measured: Measured,
+    /// The instrument's own word that it watched to the end. Without it, silence proves nothing.
+    pub is_whole: bool,
     /// In words, that a job's node had no GPU for the program.
     pub no_gpu: Option<String>,
 }
 
-/// An instrument that is set to write in a folder.
+/// An instrument that is ready for its run.
 pub(super) enum Attached {
     Nothing,
-    Recorder(Result<(), Unrecorded>, Depth),
-    Sanitizer,
-    Profiler,
+    Emulator(EmulatedRun, Option<Tracing>),
+    /// Each of these three writes in its folder.
+    Recorder(PathBuf, Result<Depth, Unrecorded>),
+    Sanitizer(PathBuf),
+    Profiler(PathBuf),
 }
 
 impl Instrument {
     /// That of an ordinary run.
-    pub fn usual(settings: &LaunchSettings, build: &BuildSettings, depth: Depth) -> Self {
+    pub fn usual(settings: &LaunchSettings, depth: Depth) -> Self {
         match settings.record {
-            true => Self::Recorder(build.clone(), depth),
+            true => Self::Recorder(depth),
             false => Self::None,
         }
     }
 
-    /// The command that runs `program` under this instrument. A compute node must see `folder`.
-    pub(super) fn attach(
+    /// The command that runs `program` on a GPU. A compute node must see `folder`.
+    pub(super) fn on_gpu(
         &self,
         program: &Path,
-        folder: &Path,
-        environment: &Environment,
-        folders: &Folders,
-    ) -> io::Result<(Command, Attached)> {
-        let builder = |settings: &BuildSettings| Builder {
-            settings: settings.clone(),
-            environment: environment.clone(),
-            folders: folders.clone(),
-        };
+        folder: PathBuf,
+        builder: &Builder,
+    ) -> Result<(Command, Attached), Error> {
         let mut words = match self {
-            Self::None | Self::Recorder(..) => Vec::new(),
-            Self::Sanitizer(settings) => {
-                let tool = sanitizer::find(&builder(settings)).map_err(io::Error::other)?;
-                sanitizer::prefix(&tool, folder)
-            }
-            Self::Profiler(ncu, choice) => profile::prefix(ncu, choice, folder),
+            Self::None | Self::Recorder(_) | Self::Trace(_) => Vec::new(),
+            Self::Checks => sanitizer::prefix(&sanitizer::find(builder)?, &folder),
+            Self::Profiler(tool, choice) => ncu::prefix(tool, choice, &folder),
         };
         words.push(program.into());
-        let mut command = environment.command(&words[0]);
+        let mut command = builder.environment.command(&words[0]);
         command.args(&words[1..]);
         let attached = match self {
-            Self::None => Attached::Nothing,
-            Self::Recorder(settings, depth) => Attached::Recorder(
-                recorder::attach(&mut command, &builder(settings), folder),
-                *depth,
-            ),
-            Self::Sanitizer(_) => Attached::Sanitizer,
+            Self::None | Self::Trace(_) => Attached::Nothing,
+            Self::Recorder(depth) => {
+                let started = recorder::attach(&mut command, builder, &folder);
+                Attached::Recorder(folder, started.map(|()| *depth))
+            }
+            Self::Checks => Attached::Sanitizer(folder),
             Self::Profiler(..) => {
                 // ncu writes its numbers as the locale has them.
                 command.env("LC_ALL", "C");
-                Attached::Profiler
+                Attached::Profiler(folder)
             }
         };
         Ok((command, attached))
     }
+
+    /// The command that runs `library` in the emulator.
+    pub(super) fn on_cpu(
+        &self,
+        library: &Path,
+        settings: &EmulatorSettings,
+        texts: &Texts,
+    ) -> io::Result<(Command, Attached)> {
+        let (run, tracing, sockets) = match self {
+            Self::Trace(options) => {
+                let (tracing, run, sockets) = Tracing::new(settings, *options)?;
+                (run, Some(tracing), Some(sockets))
+            }
+            Self::Checks => (EmulatedRun::new(settings, CheckLevel::Full)?, None, None),
+            _ => (EmulatedRun::new(settings, CheckLevel::Basic)?, None, None),
+        };
+        run.use_texts(texts)?;
+        let mut command = run.command(library);
+        if let Some(sockets) = sockets {
+            sockets.give_to(&mut command);
+        }
+        Ok((command, Attached::Emulator(run, tracing)))
+    }
 }
 
 impl Attached {
-    pub(super) fn read(&self, folder: &Path, exit: Exit) -> io::Result<Observed> {
+    pub fn tracing(&self) -> Option<&Tracing> {
+        match self {
+            Self::Emulator(_, tracing) => tracing.as_ref(),
+            _ => None,
+        }
+    }
+
+    pub fn read(&self, exit: Exit) -> io::Result<Observed> {
         let mut observed = Observed::default();
         match self {
             Self::Nothing => {}
-            Self::Sanitizer => observed.report = sanitizer::read(folder, exit)?,
-            Self::Profiler => observed.measured = Measured::Profile(profile::read(folder)),
-            Self::Recorder(started, depth) => {
-                let read = started
-                    .clone()
-                    .and_then(|()| launches::read(folder, *depth, exit));
+            Self::Emulator(run, _) => {
+                (observed.report, observed.is_whole) =
+                    (run.report(exit.code())?, run.has_finished())
+            }
+            Self::Sanitizer(folder) => {
+                (observed.report, observed.is_whole) = sanitizer::read(folder, exit)?
+            }
+            Self::Profiler(folder) => observed.measured = Measured::Profile(ncu::read(folder)),
+            Self::Recorder(folder, started) => {
+                let read = (started.clone()).and_then(|depth| launches::read(folder, depth, exit));
                 observed.measured = Measured::Launches(read.map(|(recording, report)| {
-                    observed.report = report;
+                    (observed.report, observed.is_whole) = (report, !recording.cut_short);
                     recording
                 }));
             }

@@ -1,8 +1,25 @@
-//! Running a program, and what watches a run: the recorder, the sanitizer, the profiler and sweeps.
+//! The one way to run a program, for the IDE and the command line alike.
+//!
+//! A [`RunContext`] holds what the user has set. It chooses the [`Place`], and turns a build for that
+//! place into a [`RunRequest`]. An [`Execution`] starts that under its [`Instrument`], keeps the time
+//! limit, obeys a cancel and tells how it [`Ended`]. Profiles and sweeps are series of such runs.
 
-pub mod execution;
-pub mod instrument;
+mod context;
+mod execution;
+mod instrument;
 pub mod launches;
+pub mod ncu;
+mod place;
 pub mod profile;
+mod rows;
 pub mod sanitizer;
+mod scratch;
+mod start;
 pub mod sweep;
+
+pub use context::{RunContext, RunRequest, StartIn};
+pub use execution::{Ended, Ending, Execution, Update};
+pub use instrument::{Instrument, Measured, Observed};
+pub use place::{LocalGpu, Place, Placement};
+pub use rows::rows;
+pub use start::Io;

@@ -127,7 +127,7 @@ fn header(pane: Pane, state: &State) -> Header {
         Pane::Output => output::header(&features.output, workspace),
         Pane::Grid => grid::header(&features.grid, workspace),
         Pane::Launches => launches::header(&features.launches),
-        Pane::Profile => profile::header(&features.profile),
+        Pane::Profile => profile::header(&features.profile, workspace),
         Pane::Sweep => sweep::header(&features.sweep),
         Pane::Doctor => Header::default(),
         Pane::Trace => trace::header(&features.trace, workspace),

@@ -6,7 +6,7 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::{Canvas, Header, text};
 use crate::app::layout::split_rows;
-use crate::app::output::{Command, Crowding, Output, Phase};
+use crate::app::output::{Command, Output, Phase};
 use crate::app::scrollback::{Row, Scrollback, text_area};
 use crate::app::{Pane, Workspace, shell};
 use crate::host::transcript::{Colour, Pen};
@@ -62,7 +62,7 @@ pub(super) fn draw_scrollback(
 
 fn hint(output: &Output, workspace: &Workspace) -> String {
     let key = |command| workspace.keymap.hint(command);
-    if let Some(state) = output.queue_state(&workspace.holding) {
+    if let Some(state) = output.queue_state(workspace) {
         return format!("Waiting: {state}.\n{} cancels.", key(Command::Stop));
     }
     match output.run.phase {
@@ -72,7 +72,7 @@ fn hint(output: &Output, workspace: &Workspace) -> String {
             key(Command::Arguments),
             key(Command::Check),
         ),
-        Phase::Placing(_) | Phase::Building(_) => {
+        Phase::Preparing => {
             format!("Building… {} stops.", key(Command::Stop))
         }
         _ => format!(
@@ -133,18 +133,18 @@ pub fn header(output: &Output, workspace: &Workspace) -> Header {
     } = output;
     let muted = |text: String| (text, Role::Muted);
     let place = muted(format!("on {}", run.place_name));
-    let queued = output.queue_state(&workspace.holding);
+    let queued = output.queue_state(workspace);
     let (badge, mut detail) = match &run.phase {
         _ if queued.is_some() => (
             Some(("…", Role::Warning)),
             vec![("queued".to_owned(), Role::Warning)],
         ),
         Phase::Idle => (None, Vec::new()),
-        Phase::Placing(_) if run.crowding != Crowding::Unmet => (
+        Phase::Preparing if run.preparation.waits_for_room() => (
             Some(("…", Role::Warning)),
             vec![muted("waiting for a GPU".to_owned())],
         ),
-        Phase::Placing(_) | Phase::Building(_) | Phase::Starting => {
+        Phase::Preparing | Phase::Starting => {
             (Some(("…", Role::Muted)), vec![muted("building".to_owned())])
         }
         Phase::Stopping => (

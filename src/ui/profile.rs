@@ -7,7 +7,8 @@ use super::{Canvas, Header, Sheet};
 use crate::app::Workspace;
 use crate::app::profile::{Command, Profiler};
 use crate::run::launches::units;
-use crate::run::profile::{Compared, Counts, LaunchCounts, NoCounters, Profile, Timings};
+use crate::run::ncu::{NoCounters, Profile};
+use crate::run::profile::{Compared, Counts, LaunchCounts, Timings};
 use crate::theme::Role;
 
 /// A smaller change in time is within what two runs of the same kernel differ by.
@@ -15,8 +16,8 @@ const NOISE_PERCENT: f64 = 2.0;
 
 type Figure = fn(&Profile) -> Option<f64>;
 
-pub fn header(profiler: &Profiler) -> Header {
-    let activity = profiler.activity();
+pub fn header(profiler: &Profiler, workspace: &Workspace) -> Header {
+    let activity = profiler.activity(workspace);
     Header {
         badge: activity.map(|_| ("…".to_owned(), Role::Accent)),
         detail: activity
@@ -40,7 +41,7 @@ pub fn draw(profiler: &Profiler, workspace: &Workspace, area: Rect, canvas: &mut
         counts(emulated, profiler.choice.kernel.as_deref(), &mut sheet);
     }
     let key = |command| workspace.keymap.hint(command);
-    match profiler.activity() {
+    match profiler.activity(workspace) {
         Some(activity) => sheet.paragraph(
             format!("{activity} {} stops it.", key(Command::Stop)),
             Role::Muted,
@@ -212,6 +213,12 @@ pub fn counts(counts: &Counts, kernel: Option<&str>, sheet: &mut Sheet) {
         sheet.paragraph(
             format!("▲ It was stopped after {} launches.", counts.launches.len()),
             Role::Warning,
+        );
+    } else if counts.launch_count > counts.launches.len() as u64 {
+        let (all, counted) = (counts.launch_count, counts.launches.len());
+        sheet.paragraph(
+            format!("All {all} launches ran, and {counted} were counted."),
+            Role::Muted,
         );
     }
 }

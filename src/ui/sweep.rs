@@ -34,6 +34,10 @@ pub fn draw(sweeper: &Sweeper, workspace: &Workspace, area: Rect, canvas: &mut C
         sheet.paragraph(format!("▲ {trouble}."), Role::Warning);
     }
     match &sweeper.results {
+        _ if workspace.waits_for_gpu(&sweeper.preparation) => {
+            let stop = workspace.keymap.hint(Command::Stop);
+            sheet.paragraph(format!("Waiting for a GPU… {stop} stops it."), Role::Muted);
+        }
         Some(results) if sweeper.is_running() => {
             let (done, all) = results.progress;
             let mut line = vec![(format!("{} ", results.stage), Role::Accent)];

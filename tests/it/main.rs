@@ -26,6 +26,7 @@ mod inspect;
 mod learn;
 mod machine;
 mod output;
+mod pipeline;
 mod presenting;
 mod problems;
 mod projects;

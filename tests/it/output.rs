@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use nix::unistd::Pid;
 use ratatui::style::Color;
-use warpdeck::app::output::{self, Outcome};
+use warpdeck::app::output::{self};
 use warpdeck::app::{Effect, Signal};
 use warpdeck::host::Exit;
 use warpdeck::host::transcript::{Recorder, Transcript};
+use warpdeck::run::Ended;
 
 use crate::support::ide::Ide;
 use crate::support::pty::Home;
@@ -36,11 +37,12 @@ fn after_run(text: &str, exit: Exit) -> Ide {
     ));
     ide.send(output::Event::Ended(
         id,
-        Ok(Outcome {
+        Ok(Box::new(Ended {
             exit,
+            ending: Default::default(),
             elapsed: Duration::from_millis(250),
             observed: Default::default(),
-        }),
+        })),
     ));
     ide.keys("<alt+3>");
     ide

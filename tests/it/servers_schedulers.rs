@@ -459,6 +459,16 @@ fn a_sweep_fails_in_the_programs_words_or_at_the_limit(cluster: Cluster) {
     cluster.comes_to_be_clean();
 }
 
+/// Neither scheduler here tracks a process that has left the job's session.
+fn nothing_outlives_its_job_on_the_node(cluster: Cluster) {
+    let script = "system(\"setsid sh -c 'echo $$ >stray; exec sleep 600' & sleep 0.3\")";
+    let source = format!("#include <cstdlib>\nint main() {{ return {script}; }}\n");
+    cluster.home.write("a.cu", source);
+    check(&cluster.home.output(&["run", "a.cu"]), 0, "");
+    let stray = Pid::from_raw(cluster.home.read("stray").trim().parse().unwrap());
+    assert!(!crate::support::is_alive(stray));
+}
+
 macro_rules! under_both {
     ($($test:ident),*) => {
         under_both!(slurm: Slurm; $($test),*);
@@ -479,6 +489,7 @@ under_both!(
     words_input_and_exit_code_arrive_unchanged,
     a_refusal_is_in_the_schedulers_words,
     no_signal_leaves_a_job_behind,
+    nothing_outlives_its_job_on_the_node,
     the_ide_shows_the_queue_the_output_and_the_gpu,
     a_held_allocation_serves_every_run,
     a_batch_job_outlives_the_ide,

@@ -2,21 +2,23 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 use std::sync::LazyLock;
 use std::sync::atomic::AtomicBool;
 
 use serde_json::{Value, json};
 use warpdeck::compile::{BuildRequest, Target};
+use warpdeck::emulator::trace::Outcome;
 use warpdeck::emulator::trace::{
-    Access, BlockTrace, Detail, ElementState, Ending, Event, Launch, Operation, Outcome, Place,
-    Provenance, ReplayError, Step, Totals, Touch, TraceOptions, TraceSettings, Tracing,
+    Access, BlockTrace, Detail, ElementState, Ending, Event, Launch, Operation, Place, Provenance,
+    ReplayError, Step, Totals, Touch, TraceOptions, TraceSettings,
 };
-use warpdeck::emulator::{CheckLevel, EmulatorSettings, FindingKind};
+use warpdeck::emulator::{CheckLevel, FindingKind};
 use warpdeck::host::Cancel;
+use warpdeck::host::Exit;
 
 use crate::cpu_run::{data, stderr, stdout};
 use crate::support::toolkit::{builder, warpdeck};
+use crate::support::traced::TracedRun;
 
 const SCENES: &str = "trace/scenes.cu";
 const OPTIONS: TraceOptions = TraceOptions {
@@ -129,36 +131,36 @@ fn a_traced_run_is_checked_when_asked() {
 }
 
 struct Traced {
-    tracing: Tracing,
+    tracing: TracedRun,
     launches: Vec<Launch>,
     outcome: Outcome,
+    exit: Exit,
     printed: String,
 }
 
-fn trace(scene: &str, options: TraceOptions, heard: impl Fn(&Tracing)) -> Traced {
+fn trace(scene: &str, options: TraceOptions, heard: impl Fn(&TracedRun)) -> Traced {
     let request = BuildRequest::new(data(SCENES), Target::Emulator);
     let build = builder(home()).build(&request, &Cancel::default()).unwrap();
-    let tracing = Tracing::new(&EmulatorSettings::default(), options).unwrap();
-    // The binary that starts the child here is the tests' own.
-    let mut command = Command::new(env!("CARGO_BIN_EXE_warpdeck"));
-    command.args(
-        tracing
-            .command(&build.artifact.expect(&build.log), &[scene])
-            .get_args(),
-    );
     let printed = tempfile::NamedTempFile::new().unwrap();
-    command.stdout(printed.reopen().unwrap());
+    let run = TracedRun::start(
+        &build.artifact.expect(&build.log),
+        &[scene],
+        options,
+        |command| {
+            command.stdout(printed.reopen().unwrap());
+        },
+    );
     let mut launches = Vec::new();
-    let listed = &mut |launch| {
+    let ended = run.wait(&mut |launch| {
         launches.push(launch);
-        heard(&tracing);
-    };
-    let outcome = tracing.run(command, listed).unwrap();
+        heard(&run);
+    });
     let printed = fs::read_to_string(printed).unwrap();
     Traced {
-        tracing,
+        tracing: run,
         launches,
-        outcome,
+        outcome: ended.observed.measured.trace(),
+        exit: ended.exit,
         printed,
     }
 }
@@ -406,10 +408,8 @@ fn past_the_limit_only_new_kernels_are_listed() {
 
 #[test]
 fn a_program_that_never_ends_is_heard_from_and_can_be_stopped() {
-    let Traced {
-        launches, outcome, ..
-    } = trace("endless", OPTIONS, Tracing::stop);
-    assert!(outcome.stopped && !outcome.status.success());
+    let Traced { launches, exit, .. } = trace("endless", OPTIONS, TracedRun::stop);
+    assert_eq!(exit, Exit::Signal(libc::SIGTERM));
     // The signal may come before the second launch, or during it.
     let endings = Vec::from_iter(launches.iter().map(|it| it.ending));
     assert!([Ending::Finished, Ending::Stopped].starts_with(&endings) && !endings.is_empty());

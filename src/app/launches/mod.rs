@@ -10,7 +10,7 @@ use crate::compile::Component;
 use crate::emulator::findings::SourceLine;
 use crate::geometry::Shape;
 use crate::run::launches::{Kernel, Recording, Refused, Unrecorded, Work, units};
-use crate::run::profile::Choice;
+use crate::run::ncu::Choice;
 use crate::settings::{Change, Layer};
 use crate::text::Position;
 

@@ -1,55 +1,26 @@
 //! The steps of a run that goes to a scheduler.
 
-use super::{Output, Phase, Where};
-use crate::app::{Context, Holding, JobGpus, Origin, Signal};
+use super::{Output, Phase};
+use crate::app::{Context, JobGpus, Signal, Workspace};
 use crate::host::Exit;
 use crate::host::scheduler::{JobMode, JobUpdate, QueueState};
-use crate::run::execution::Place;
+use crate::run::{Ended, Ending, Place};
 use crate::theme::Role;
 
 pub struct JobRun {
     pub state: QueueState,
     mode: JobMode,
-    failure: Option<String>,
 }
 
 impl Output {
     /// What the run is waiting for in a queue, if it is.
-    pub fn queue_state<'a>(&'a self, holding: &'a Holding) -> Option<&'a QueueState> {
-        let state = match (&self.run.phase, holding) {
-            (Phase::Placing(Where::Job), Holding::Waiting(state)) => state,
-            (Phase::Starting | Phase::Running(_), _) => &self.run.job.as_ref()?.state,
+    pub fn queue_state<'a>(&'a self, workspace: &'a Workspace) -> Option<&'a QueueState> {
+        let state = match self.run.phase {
+            Phase::Preparing => workspace.awaited_hold(&self.run.preparation)?,
+            Phase::Starting | Phase::Running(_) => &self.run.job.as_ref()?.state,
             _ => return None,
         };
         (!matches!(state, QueueState::Running { .. })).then_some(state)
-    }
-
-    pub(super) fn submit(&mut self, cx: &mut Context) {
-        match cx.scheduler() {
-            Some(_) => self.begin(Where::Batch, cx),
-            None => cx.warn(
-                "A batch job needs a scheduler. \"Cluster\", among the commands, chooses one.",
-            ),
-        }
-    }
-
-    pub(super) fn place_job(&mut self, wanted: Where, cx: &mut Context) {
-        let mode = match &cx.holding {
-            _ if wanted == Where::Batch => JobMode::Batch,
-            Holding::Waiting(_) => return,
-            Holding::Granted(_) | Holding::Nothing => cx.job_mode(),
-        };
-        if mode == JobMode::Batch && cx.holding != Holding::Nothing {
-            let warning = "▲ You hold a GPU, and this job may wait until that is released.";
-            self.scrollback.introduce(Role::Warning, warning.to_owned());
-        }
-        let Some(job_request) = cx.job_request(mode) else {
-            return self.stop(cx);
-        };
-        self.run.place_name = job_request.scheduler.to_string();
-        let place = Place::Job(job_request);
-        cx.signal(Signal::BuildWanted(Origin::Run, place.target()));
-        self.run.phase = Phase::Building(place);
     }
 
     pub(super) fn begin_job(&mut self, place: &Place, cx: &mut Context) {
@@ -57,20 +28,21 @@ impl Output {
             self.run.job = Some(JobRun {
                 state: QueueState::Submitted,
                 mode: job_request.mode.clone(),
-                failure: None,
             });
             cx.signal(Signal::JobStarted);
         }
     }
 
-    pub(super) fn hear(&mut self, news: JobUpdate, cx: &mut Context) {
+    pub(super) fn job_updated(&mut self, update: JobUpdate, cx: &mut Context) {
         let Some(job) = &mut self.run.job else { return };
-        match news {
+        match update {
             JobUpdate::QueueState(state) => {
                 job.state = state.clone();
                 if let QueueState::Running { id, node } = state {
                     self.run.place_name = format!("{node}, job {id}");
-                    self.run.start_clock(cx);
+                    if self.run.is_running() {
+                        self.run.phase = Phase::Running(cx.now);
+                    }
                 }
             }
             JobUpdate::Gpus(reading) => {
@@ -85,12 +57,6 @@ impl Output {
         }
     }
 
-    pub(super) fn job_failed(&mut self, why: String) {
-        if let Some(job) = &mut self.run.job {
-            job.failure = Some(why);
-        }
-    }
-
     pub(super) fn end_job(&mut self, cx: &mut Context) -> Option<JobRun> {
         let job = self.run.job.take()?;
         cx.job_gpus = None;
@@ -99,24 +65,16 @@ impl Output {
     }
 
     /// Gives the verdict where the exit code is the scheduler's, not the program's. Returns whether it did.
-    pub(super) fn conclude_job(&mut self, job: JobRun, exit: Exit) -> bool {
-        let (role, verdict, rest) = match job.failure {
-            _ if job.mode == JobMode::Batch && exit == Exit::SUCCESS => (
+    pub(super) fn conclude_job(&mut self, job: &JobRun, ended: &Ended) -> bool {
+        let (role, verdict, rest) = match (&job.mode, ended.ending) {
+            (JobMode::Batch, _) if ended.exit == Exit::SUCCESS => (
                 Role::Success,
                 "✓ submitted",
-                "it goes on after you quit. \"Batch jobs\", among the commands, opens its output"
-                    .to_owned(),
+                "it goes on after you quit. \"Batch jobs\", among the commands, opens its output",
             ),
-            _ if self.run.phase == Phase::Stopping => (
-                Role::Warning,
-                "■ stopped",
-                match job.mode {
-                    JobMode::Within(_) => "the GPU is still held".to_owned(),
-                    _ => "the job is cancelled".to_owned(),
-                },
-            ),
-            Some(why) => (Role::Error, "✗ failed", why),
-            None => return false,
+            (_, Ending::ByItself) => return false,
+            (JobMode::Within(_), _) => (Role::Warning, "■ stopped", "the GPU is still held"),
+            _ => (Role::Warning, "■ stopped", "the job is cancelled"),
         };
         self.scrollback.remark(role, format!("{verdict}: {rest}."));
         self.run.phase = Phase::Over(role, verdict.to_owned());

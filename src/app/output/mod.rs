@@ -1,30 +1,27 @@
 //! The Output pane: builds and runs the program, and shows what it prints.
 
-mod crowding;
 mod job;
 mod keyboard;
 mod remarks;
 mod run;
 
-use std::path::PathBuf;
 use std::time::Duration;
 
-pub use crowding::Crowding;
 pub use job::JobRun;
 use regex::Regex;
-pub use run::{Outcome, Phase, Run, RunId, Where};
+pub use run::{Phase, Run, RunId};
 
 use super::commands::commands;
 use super::dialog::{Field, Prompt};
+use super::preparation::{IfFull, Where};
 use super::scrollback::{Direction, Scrollback};
 use super::{
     AfterCheck, Context, Feature, Origin, Pane, PaneInput, Signal, StatusItem, Workspace, shell,
 };
-use crate::emulator::CheckLevel;
 use crate::host::scheduler::JobUpdate;
 use crate::host::transcript::Transcript;
-use crate::run::execution::RunRequest;
-use crate::text::Snapshot;
+use crate::run::launches::Depth;
+use crate::run::{Ended, Instrument, RunRequest};
 use crate::theme::Role;
 use crate::words::counted;
 
@@ -52,19 +49,16 @@ pub enum Event {
     /// With the program's process id.
     Started(RunId, u32),
     Printed(RunId, Transcript),
-    Ended(RunId, Result<Outcome, String>),
+    Ended(RunId, Result<Box<Ended>, String>),
     /// A second of the run has passed.
     Tick,
     LookDue,
     /// Whether the program is waiting for input.
     Looked(RunId, bool),
-    TimeUp(RunId),
     JobUpdated(RunId, JobUpdate),
-    /// Why the job ended, if the program did not end it. `Ended` follows.
-    JobFailed(RunId, String),
     ArgumentsSet(String),
     Searched(Regex),
-    Crowding(Crowding),
+    IfFull(IfFull),
 }
 
 #[derive(Debug, PartialEq)]
@@ -75,8 +69,6 @@ pub enum Effect {
         request: Box<RunRequest>,
         size: (u16, u16),
         scrollback: usize,
-        /// What was compiled in place of these files.
-        unsaved: Vec<(PathBuf, Snapshot)>,
     },
     Stop,
     Type(String),
@@ -109,11 +101,14 @@ impl Feature for Output {
             {
                 cx.signal(Signal::ExerciseRun(AfterCheck::Judge))
             }
-            Command::Run => self.begin(Where::as_set(cx), cx),
-            Command::Submit => self.submit(cx),
-            Command::RunOnCpu => self.begin(Where::Cpu(CheckLevel::Basic), cx),
-            Command::Check => self.begin(Where::Cpu(CheckLevel::Full), cx),
-            Command::CheckOnGpu => self.check_on_gpu(cx),
+            Command::Run => self.begin(Where::AsSet, usual(cx), cx),
+            Command::Submit if cx.scheduler().is_none() => cx.warn(
+                "A batch job needs a scheduler. \"Cluster\", among the commands, chooses one.",
+            ),
+            Command::Submit => self.begin(Where::Batch, usual(cx), cx),
+            Command::RunOnCpu => self.begin(Where::Cpu, usual(cx), cx),
+            Command::Check => self.begin(Where::Cpu, Instrument::Checks, cx),
+            Command::CheckOnGpu => self.begin(Where::Gpu, Instrument::Checks, cx),
             Command::Stop => self.stop(cx),
             Command::Arguments => cx.ask(arguments_prompt(&self.arguments)),
             Command::Interrupt => cx.effect(Effect::Type("\x03".to_owned())),
@@ -160,25 +155,23 @@ impl Feature for Output {
                 keyboard::look_soon(cx);
             }
             Event::Ended(id, outcome) if id == self.run.id => self.ended(outcome, cx),
-            Event::TimeUp(id) if id == self.run.id => self.time_up(cx),
-            Event::JobUpdated(id, news) if id == self.run.id => self.hear(news, cx),
-            Event::JobFailed(id, why) if id == self.run.id => self.job_failed(why),
+            Event::JobUpdated(id, update) if id == self.run.id => self.job_updated(update, cx),
             Event::Looked(id, is_reading) if id == self.run.id => self.run.is_reading = is_reading,
             Event::Started(..)
             | Event::Looked(..)
             | Event::Printed(..)
             | Event::Ended(..)
-            | Event::TimeUp(_)
-            | Event::JobUpdated(..)
-            | Event::JobFailed(..) => {}
+            | Event::JobUpdated(..) => {}
             Event::Tick => {
                 self.run.keep_time(cx);
                 self.look(cx);
             }
             Event::LookDue => self.look(cx),
-            Event::Crowding(answer) => self.face_crowd(answer, cx),
+            Event::IfFull(answer) => {
+                let step = self.run.preparation.answer(answer, cx);
+                self.advance(step, cx);
+            }
             Event::ArgumentsSet(arguments) => {
-                cx.signal(Signal::ArgumentsSet(arguments.clone()));
                 let words = shlex::split(&arguments).unwrap_or_default();
                 cx.arguments = words.into_iter().map(Into::into).collect();
                 self.arguments = arguments;
@@ -203,9 +196,9 @@ impl Feature for Output {
     }
 
     fn signal(&mut self, signal: &Signal, cx: &mut Context) {
+        let step = self.run.preparation.signal(signal, cx);
+        self.advance(step, cx);
         match signal {
-            Signal::GpusRead | Signal::HoldChanged => self.choose_place(cx),
-            Signal::Built(Origin::Run, build) => self.built(build.as_ref(), cx),
             Signal::RunRemark(remark) => self.scrollback.remark(Role::Muted, remark.clone()),
             Signal::RunOutdated if !self.is_busy() => {
                 (self.run.phase, self.scrollback) = Default::default();
@@ -256,6 +249,10 @@ impl Output {
             cx.inform("The output has no such text.");
         }
     }
+}
+
+fn usual(workspace: &Workspace) -> Instrument {
+    Instrument::usual(&workspace.settings.launches, Depth::List)
 }
 
 fn arguments_prompt(current: &str) -> Prompt {

@@ -3,11 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::{Command, Output, Phase};
+use super::{Command, Output};
 use crate::app::Workspace;
 use crate::compile::{explain_output, is_source};
-use crate::emulator::{CheckLevel, Report};
-use crate::host::Exit;
+use crate::run::{Ended, Instrument, Place};
 use crate::theme::Role;
 use crate::words::counted;
 
@@ -39,7 +38,8 @@ impl Output {
         self.scrollback.introduce(Role::Info, text);
     }
 
-    pub(super) fn explain(&mut self, report: &Report, exit: Exit, workspace: &Workspace) {
+    pub(super) fn explain(&mut self, ended: &Ended, workspace: &Workspace) {
+        let report = &ended.observed.report;
         // A finding says more than a guess from the program's own words.
         if let Some(first) = report.findings.first() {
             let all = counted(report.findings.len(), "finding");
@@ -54,15 +54,17 @@ impl Output {
             self.scrollback
                 .remark(Role::Info, format!("› {explanation}"));
         }
-        if exit.code().is_none() || self.run.phase == Phase::Stopping {
-            return;
-        }
-        match self.run.check_level {
-            Some(CheckLevel::Full) => self.scrollback.remark(
+        let is_on_cpu = self.run.place.as_ref().is_some_and(Place::is_cpu);
+        match self.run.instrument {
+            Instrument::Checks if ended.is_whole() => self.scrollback.remark(
                 Role::Success,
                 "✓ This run had no race and no memory fault.".to_owned(),
             ),
-            Some(CheckLevel::Basic) if uses_shared_memory(workspace) => {
+            Instrument::Checks => self.scrollback.remark(
+                Role::Warning,
+                "▲ No verdict: the program was not checked to its end.".to_owned(),
+            ),
+            _ if is_on_cpu && ended.is_whole() && uses_shared_memory(workspace) => {
                 let check = workspace.keymap.hint(Command::Check);
                 let text = format!("{check} looks for races, such as a missing __syncthreads().");
                 self.scrollback.remark(Role::Muted, text);

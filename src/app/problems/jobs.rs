@@ -11,7 +11,7 @@ use crate::compile::{
 };
 use crate::host::scheduler::JobMode;
 use crate::host::{Environment, Priority};
-use crate::run::execution::Place;
+use crate::run::Place;
 use crate::text::{Language, Snapshot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 
 use super::commands::commands;
 use super::dialog::{Field, Prompt};
+use super::preparation::{Goal, IfFull, Preparation, Step, Where};
 use super::{Context, Feature, Origin, Pane, PaneInput, Scroll, Signal, Workspace};
-use crate::compile::{Build, BuildSettings};
-use crate::emulator::{EmulatorSettings, Report};
+use crate::emulator::Report;
 use crate::host::Exit;
-use crate::run::execution::{self, Place, RunRequest};
-use crate::run::profile::{Choice, Compared, Counts, NoCounters, Profiled, Timings};
+use crate::run::ncu::{Choice, NoCounters};
+use crate::run::profile::{Compared, Counts, Extent, Profiled, Timings};
+use crate::run::{self, RunRequest};
 
 commands! {
     Profile => "profile", "Profile: what limits each kernel", Global, ["f11", "alt+i"], Footer("Profile", 15);
@@ -26,6 +27,7 @@ pub struct RunId(u32);
 #[derive(Debug)]
 pub enum Event {
     Chose(Choice),
+    IfFull(IfFull),
     Measured(RunId, Result<(Box<Profiled>, Vec<Compared>), String>),
     Counted(RunId, Result<Box<Counts>, String>),
 }
@@ -35,12 +37,11 @@ pub enum Effect {
     Measure {
         id: RunId,
         request: Box<RunRequest>,
-        settings: BuildSettings,
         choice: Choice,
         /// The file whose last profile this one is compared with.
         source: PathBuf,
     },
-    Count(RunId, Box<RunRequest>, EmulatorSettings),
+    Count(RunId, Box<RunRequest>, Extent),
     Stop,
 }
 
@@ -48,8 +49,7 @@ pub enum Effect {
 enum Phase {
     #[default]
     Idle,
-    Placing,
-    Building(Place),
+    Preparing,
     Measuring,
     Counting,
 }
@@ -69,6 +69,7 @@ pub struct Profiler {
     pub choice: Choice,
     pub top: Scroll,
     phase: Phase,
+    preparation: Preparation,
     id: RunId,
     source: PathBuf,
 }
@@ -102,6 +103,10 @@ impl Feature for Profiler {
                 self.begin(cx);
                 self.choice = choice;
             }
+            Event::IfFull(answer) => {
+                let step = self.preparation.answer(answer, cx);
+                self.advance(step, cx);
+            }
             Event::Measured(id, _) | Event::Counted(id, _) if id != self.id => {}
             Event::Measured(_, Ok((profiled, compared))) => self.measured(*profiled, compared, cx),
             Event::Counted(_, Ok(counts)) => {
@@ -117,11 +122,10 @@ impl Feature for Profiler {
     }
 
     fn signal(&mut self, signal: &Signal, cx: &mut Context) {
-        match signal {
-            Signal::ProfileWanted(choice) => self.event(Event::Chose(choice.clone()), cx),
-            Signal::GpusRead if self.phase == Phase::Placing => self.place(cx),
-            Signal::Built(Origin::Profile, build) => self.built(build.as_ref(), cx),
-            _ => {}
+        let step = self.preparation.signal(signal, cx);
+        self.advance(step, cx);
+        if let Signal::ProfileWanted(choice) = signal {
+            self.event(Event::Chose(choice.clone()), cx);
         }
     }
 
@@ -131,10 +135,13 @@ impl Feature for Profiler {
 }
 
 impl Profiler {
-    pub fn activity(&self) -> Option<&'static str> {
+    pub fn activity(&self, workspace: &Workspace) -> Option<&'static str> {
         match self.phase {
             Phase::Idle => None,
-            Phase::Placing | Phase::Building(_) => Some("Building…"),
+            Phase::Preparing if workspace.waits_for_gpu(&self.preparation) => {
+                Some("Waiting for a GPU…")
+            }
+            Phase::Preparing => Some("Building…"),
             Phase::Measuring => Some("Measuring…"),
             Phase::Counting => Some("Counting on the CPU…"),
         }
@@ -147,75 +154,61 @@ impl Profiler {
         if std::mem::replace(&mut self.source, source) != self.source {
             self.choice = Choice::default();
         }
-        (self.shown, self.top, self.phase) = (Shown::default(), Scroll::default(), Phase::Placing);
+        (self.shown, self.top) = Default::default();
         cx.layout.show(Pane::Profile);
         cx.signal(Signal::Found(Origin::Profile, Vec::new()));
         cx.signal(Signal::SaveAll);
-        cx.signal(Signal::GpusWanted);
+        self.prepare(Where::AsSet, cx);
     }
 
     fn stop(&mut self, cx: &mut Context) {
         self.id.0 += 1;
         match std::mem::take(&mut self.phase) {
-            Phase::Building(_) => cx.signal(Signal::BuildUnwanted(Origin::Profile)),
+            Phase::Preparing => self.preparation.abandon(cx),
             Phase::Measuring | Phase::Counting => cx.effect(Effect::Stop),
-            Phase::Idle | Phase::Placing => {}
+            Phase::Idle => {}
         }
     }
 
-    fn place(&mut self, cx: &mut Context) {
-        match cx.gpu_place() {
-            Some(Ok(place)) => self.build(place, cx),
-            Some(Err(why)) => {
-                self.shown.troubles.push(format!("No GPU is usable: {why}"));
-                self.build(cx.cpu_place(), cx);
+    fn prepare(&mut self, wanted: Where, cx: &mut Context) {
+        self.phase = Phase::Preparing;
+        let goal = Goal {
+            wanted,
+            build_for: Some(Origin::Profile),
+            if_full: |answer| Event::IfFull(answer).into(),
+        };
+        let step = self.preparation.begin(goal, cx);
+        self.advance(step, cx);
+    }
+
+    fn advance(&mut self, step: Option<Step>, cx: &mut Context) {
+        match step {
+            None | Some(Step::WaitingForRoom(_) | Step::Placed(_, None)) => {}
+            Some(Step::Placed(_, Some(why))) => {
+                self.shown.troubles.push(format!("No GPU is usable: {why}"))
             }
-            None => {}
-        }
-    }
-
-    fn build(&mut self, place: Place, cx: &mut Context) {
-        cx.signal(Signal::BuildWanted(Origin::Profile, place.target()));
-        self.phase = Phase::Building(place);
-    }
-
-    fn built(&mut self, build: Option<&Build>, cx: &mut Context) {
-        let Phase::Building(place) = &self.phase else {
-            return;
-        };
-        let Some(artifact) = build.and_then(|build| build.artifact.clone()) else {
-            return self.give_up("The program was not built".to_owned());
-        };
-        let mut request = Box::new(cx.run_request(place.clone(), artifact));
-        if let Some(project) = build.and_then(|build| build.project.clone()) {
-            request.folder = project;
-        }
-        let id = self.id;
-        let (effect, phase) = match place {
-            Place::Cpu(settings, _) => (
-                Effect::Count(id, request, settings.clone()),
-                Phase::Counting,
-            ),
-            Place::Gpu(_) | Place::Job(_) => {
-                let (settings, choice, source) = (
-                    cx.settings.build.clone(),
-                    self.choice.clone(),
-                    self.source.clone(),
-                );
-                (
-                    Effect::Measure {
-                        id,
-                        request,
-                        settings,
-                        choice,
-                        source,
-                    },
-                    Phase::Measuring,
-                )
+            Some(Step::NoGpu(why)) => self.give_up(format!("No GPU is usable: {why}")),
+            Some(Step::HasErrors | Step::Abandoned) => {
+                self.give_up("The program was not built".to_owned())
             }
-        };
-        cx.effect(effect);
-        self.phase = phase;
+            Some(Step::Built(request)) if request.place.is_cpu() => {
+                let extent = match self.shown.no_counters {
+                    Some(_) => Extent::CountedLaunches,
+                    None => Extent::Whole,
+                };
+                cx.effect(Effect::Count(self.id, request, extent));
+                self.phase = Phase::Counting;
+            }
+            Some(Step::Built(request)) => {
+                cx.effect(Effect::Measure {
+                    id: self.id,
+                    request,
+                    choice: self.choice.clone(),
+                    source: self.source.clone(),
+                });
+                self.phase = Phase::Measuring;
+            }
+        }
     }
 
     fn measured(&mut self, profiled: Profiled, compared: Vec<Compared>, cx: &mut Context) {
@@ -237,7 +230,7 @@ impl Profiler {
             .as_ref()
             .is_some_and(NoCounters::has_stand_ins)
         {
-            self.build(cx.cpu_place(), cx);
+            self.prepare(Where::Cpu, cx);
         }
     }
 
@@ -247,7 +240,7 @@ impl Profiler {
             if !self.shown.troubles.contains(&words) {
                 self.shown.troubles.push(words);
             }
-            cx.signal(Signal::Found(Origin::Profile, execution::rows(report)));
+            cx.signal(Signal::Found(Origin::Profile, run::rows(report)));
         }
     }
 

@@ -7,10 +7,11 @@ use regex::Regex;
 
 use super::commands::commands;
 use super::dialog::{Field, Prompt};
+use super::preparation::{Goal, IfFull, Preparation, Step, Where};
 use super::{Context, Feature, Pane, PaneInput, Scroll, Signal, Workspace};
-use crate::compile::{BuildRequest, BuildSettings};
-use crate::run::execution::{Place, RunRequest};
+use crate::compile::BuildRequest;
 use crate::run::sweep::{Plan, Results};
+use crate::run::{Place, RunContext};
 use crate::text::Snapshot;
 
 /// A macro that can be swept is looked for this far into the file.
@@ -31,6 +32,7 @@ pub struct RunId(u32);
 pub enum Event {
     /// With the words that it was typed as.
     Planned(String, Plan),
+    IfFull(IfFull),
     Progressed(RunId, Box<Results>),
     Ended(RunId, Result<Box<Results>, String>),
     Named(PathBuf),
@@ -41,10 +43,10 @@ pub enum Event {
 pub struct Order {
     pub id: RunId,
     pub plan: Plan,
-    pub settings: BuildSettings,
     pub build: BuildRequest,
     pub unsaved: Vec<(PathBuf, Snapshot)>,
-    pub run: RunRequest,
+    pub place: Place,
+    pub context: RunContext,
 }
 
 #[derive(Debug)]
@@ -69,6 +71,7 @@ pub struct Sweeper {
     pub results: Option<Results>,
     pub trouble: Option<String>,
     pub top: Scroll,
+    pub preparation: Preparation,
     phase: Phase,
     id: RunId,
     typed: Option<String>,
@@ -89,6 +92,7 @@ impl Feature for Sweeper {
                 (self.phase, self.trouble) =
                     (Phase::Idle, Some("Stopped, so nothing has won".to_owned()));
                 self.id.0 += 1;
+                self.preparation.abandon(cx);
                 cx.effect(Effect::Stop);
             }
             Command::Copy => {
@@ -117,7 +121,19 @@ impl Feature for Sweeper {
                     (Some(typed), Phase::Placing(plan), Scroll::default());
                 cx.layout.focus(Pane::Sweep);
                 cx.signal(Signal::SaveAll);
-                cx.signal(Signal::GpusWanted);
+                // The sweep before must not count as someone else's use of the GPU.
+                cx.effect(Effect::Stop);
+                let goal = Goal {
+                    wanted: Where::AsSet,
+                    build_for: None,
+                    if_full: |answer| Event::IfFull(answer).into(),
+                };
+                let step = self.preparation.begin(goal, cx);
+                self.advance(step, cx);
+            }
+            Event::IfFull(answer) => {
+                let step = self.preparation.answer(answer, cx);
+                self.advance(step, cx);
             }
             Event::Progressed(id, _) | Event::Ended(id, _) if id != self.id => {}
             Event::Progressed(_, results) => self.results = Some(*results),
@@ -141,13 +157,8 @@ impl Feature for Sweeper {
     }
 
     fn signal(&mut self, signal: &Signal, cx: &mut Context) {
-        if let (Signal::GpusRead, Phase::Placing(plan)) = (signal, &self.phase)
-            && let Some(place) = cx.gpu_place()
-        {
-            let order = self.order(plan.clone(), place.unwrap_or_else(|_| cx.cpu_place()), cx);
-            cx.effect(Effect::Start(order.into()));
-            self.phase = Phase::Running;
-        }
+        let step = self.preparation.signal(signal, cx);
+        self.advance(step, cx);
     }
 
     fn is_busy(&self) -> bool {
@@ -160,25 +171,34 @@ impl Sweeper {
         !matches!(self.phase, Phase::Idle)
     }
 
+    fn advance(&mut self, step: Option<Step>, cx: &mut Context) {
+        let trouble = match (step, &self.phase) {
+            (Some(Step::Placed(place, _)), Phase::Placing(plan)) => {
+                cx.effect(Effect::Start(self.order(plan.clone(), place, cx).into()));
+                self.phase = Phase::Running;
+                return;
+            }
+            (Some(Step::NoGpu(why)), _) => Some(format!("No GPU is usable: {why}")),
+            (Some(Step::Abandoned), _) => None,
+            _ => return,
+        };
+        (self.phase, self.results, self.trouble) = (Phase::Idle, None, trouble);
+    }
+
     fn order(&self, plan: Plan, place: Place, workspace: &Workspace) -> Order {
         let mut build = BuildRequest::new(
             workspace.source().unwrap_or(&workspace.folder),
             place.target(),
         );
         build.folder.clone_from(&workspace.folder);
-        // Saving them may not have finished.
-        let buffers = workspace
-            .buffers
-            .iter()
-            .filter(|it| it.document.is_modified());
-        let unsaved = buffers.filter_map(|it| Some((it.path.clone()?, it.document.snapshot())));
         Order {
             id: self.id,
             plan,
-            settings: workspace.settings.build.clone(),
             build,
-            unsaved: unsaved.collect(),
-            run: workspace.run_request(place, PathBuf::new()),
+            // Saving them may not have finished.
+            unsaved: workspace.unsaved().rev().collect(),
+            place,
+            context: workspace.run_context(),
         }
     }
 

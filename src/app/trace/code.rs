@@ -1,6 +1,5 @@
 //! The source as a trace saw it, and where its lines are now.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use ropey::Rope;
@@ -28,13 +27,6 @@ impl Code {
     /// The file that was on screen.
     pub fn main(&self) -> Option<&Path> {
         self.files.first().map(|(_, path, _)| path.as_path())
-    }
-
-    pub fn texts(&self) -> Vec<(OsString, String)> {
-        let files = self.files.iter();
-        files
-            .map(|(_, path, then)| (path.into(), then.to_string()))
-            .collect()
     }
 
     /// Whether threads may leave the kernel at a line. A `return` often stands under its `if`.

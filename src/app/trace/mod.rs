@@ -31,9 +31,7 @@ pub use study::{BlockAnalysis, Logged, Memory, Part};
 pub use subject::{Detail, Subject, buffer_of};
 pub use timeline::Moment;
 
-use super::{
-    BufferId, Context, Feature, Origin, Pane, PaneInput, Signal, StatusItem, Timer, Workspace,
-};
+use super::{BufferId, Context, Feature, Pane, PaneInput, Signal, StatusItem, Timer, Workspace};
 use crate::geometry::ThreadId;
 use crate::theme::{Role, Theme};
 
@@ -92,7 +90,7 @@ pub enum Effect {
     Start(Box<Order>),
     Stop,
     /// Fetches or replays these blocks, in place of any that were asked for before.
-    BlockAnalysis(Vec<(Arc<Recorded>, u64)>),
+    Analyse(Vec<(Arc<Recorded>, u64)>),
     Export(Box<Export>),
 }
 
@@ -105,8 +103,6 @@ pub struct Trace {
     pub aim: Option<PictureFocus>,
     pub is_live: bool,
     pub is_playing: bool,
-    /// As the user typed them.
-    arguments: String,
     /// What was last typed to the program in this buffer.
     input: Option<(BufferId, String)>,
     followed: Option<following::Spot>,
@@ -171,12 +167,12 @@ impl Feature for Trace {
     }
 
     fn signal(&mut self, signal: &Signal, cx: &mut Context) {
+        let step = self.run.preparation.signal(signal, cx);
+        self.advance(step, cx);
         match signal {
             Signal::TraceWanted(request) => self.begin(request.clone(), cx),
             Signal::PictureWanted(aim) => self.aim_at(aim.clone(), cx),
-            Signal::ArgumentsSet(arguments) => self.arguments.clone_from(arguments),
             Signal::RunInput(program, input) => self.note_input(*program, input.clone(), cx),
-            Signal::Built(Origin::Trace, build) => self.built(build.as_ref(), cx),
             Signal::BuildWanted(..) => Self::yield_to_build(cx),
             Signal::Activated => self.build_if_opened(cx),
             Signal::Edited(id) => {
@@ -224,7 +220,7 @@ impl Trace {
                 blocks.push((Arc::clone(&subject.recorded), subject.block));
             }
         }
-        cx.effect(Effect::BlockAnalysis(blocks));
+        cx.effect(Effect::Analyse(blocks));
     }
 
     fn studied(

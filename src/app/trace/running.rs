@@ -1,18 +1,20 @@
 //! The steps from the Trace key to the program's end.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::{
-    Code, Effect, Event, InputUse, PictureFocus, Program, Recorded, Request, Scene, Trace, View,
+    Code, Command, Effect, Event, InputUse, PictureFocus, Program, Recorded, Request, Scene, Trace,
+    View,
 };
+use crate::app::preparation::{Goal, Preparation, Step, Where};
 use crate::app::{AfterCheck, BufferId, Context, Location, Notice, Origin, Pane, Signal, Timer};
-use crate::compile::{Build, Target, is_source};
-use crate::emulator::trace::{self, Detail, TraceOptions};
-use crate::emulator::{CheckLevel, EmulatorSettings, Report};
-use crate::host::{Environment, Exit, TimeLimit};
-use crate::run::execution;
+use crate::compile::is_source;
+use crate::emulator::trace::{Detail, TraceOptions};
+use crate::emulator::{CheckLevel, Report};
+use crate::host::Exit;
+use crate::run::{self, Ended, Ending, Instrument, RunRequest};
 
 const PAUSE_TIMER: Timer = Timer("live trace");
 /// Shorter than the pause before a check, whose work this build does too.
@@ -24,14 +26,8 @@ pub struct RunId(u32);
 #[derive(Debug)]
 pub struct Order {
     pub id: RunId,
-    pub artifact: PathBuf,
-    pub arguments: Vec<String>,
+    pub request: RunRequest,
     pub input: String,
-    pub folder: PathBuf,
-    pub environment: Environment,
-    pub emulator: EmulatorSettings,
-    pub options: TraceOptions,
-    pub time_limit: Option<TimeLimit>,
     pub code: Arc<Code>,
 }
 
@@ -48,12 +44,13 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    pub fn new(outcome: trace::Outcome, printed: String) -> Self {
+    pub fn new(ended: Ended, printed: String) -> Self {
+        let traced = ended.observed.measured.trace();
         Self {
-            exit: outcome.status.into(),
-            report: outcome.report,
-            launches: outcome.launches,
-            was_stopped: outcome.stopped,
+            exit: ended.exit,
+            report: ended.observed.report,
+            launches: traced.launches,
+            was_stopped: traced.stopped || ended.ending != Ending::ByItself,
             printed,
             fed: InputUse::Unasked,
         }
@@ -79,6 +76,7 @@ pub struct Run {
     pub last_launch: Option<u64>,
     pub(super) id: RunId,
     pub(super) code: Arc<Code>,
+    pub(super) preparation: Preparation,
     request: Request,
     /// It was started by a pause in typing.
     is_quiet: bool,
@@ -109,11 +107,7 @@ impl Trace {
     fn restart(&mut self, cx: &mut Context) {
         self.abandon(cx);
         match self.run.request.program.clone() {
-            Program::OnScreen => self.build(cx),
-            Program::Built(artifact) => {
-                self.read_code(cx);
-                self.start(artifact, cx);
-            }
+            Program::OnScreen | Program::Built(_) => self.build(cx),
             Program::File(path) => {
                 self.run.phase = Phase::Opening(path.clone());
                 cx.signal(Signal::Open(Location {
@@ -129,7 +123,7 @@ impl Trace {
     fn abandon(&mut self, cx: &mut Context) {
         cx.stop_timer(PAUSE_TIMER);
         match std::mem::take(&mut self.run.phase) {
-            Phase::Building => cx.signal(Signal::BuildUnwanted(Origin::Trace)),
+            Phase::Building => self.run.preparation.abandon(cx),
             Phase::Running => {
                 self.run.id.0 += 1;
                 cx.effect(Effect::Stop);
@@ -153,9 +147,16 @@ impl Trace {
     }
 
     fn build(&mut self, cx: &mut Context) {
-        self.read_code(cx);
         self.run.phase = Phase::Building;
-        cx.signal(Signal::BuildWanted(Origin::Trace, Target::Emulator));
+        let is_built = matches!(self.run.request.program, Program::Built(_));
+        let goal = Goal {
+            wanted: Where::Cpu,
+            build_for: (!is_built).then_some(Origin::Trace),
+            // The CPU is never full.
+            if_full: |_| Command::Stop.into(),
+        };
+        let step = self.run.preparation.begin(goal, cx);
+        self.advance(step, cx);
     }
 
     fn read_code(&mut self, cx: &mut Context) {
@@ -173,10 +174,16 @@ impl Trace {
         self.run.code = code;
     }
 
-    pub(super) fn built(&mut self, build: Option<&Build>, cx: &mut Context) {
-        match build.map(|it| it.artifact.clone()) {
-            Some(Some(artifact)) => self.start(artifact, cx),
-            Some(None) => {
+    pub(super) fn advance(&mut self, step: Option<Step>, cx: &mut Context) {
+        match step {
+            Some(Step::Placed(place, _)) => {
+                self.read_code(cx);
+                if let Program::Built(artifact) = self.run.request.program.clone() {
+                    self.start(cx.run_context().request(place, artifact, None), cx);
+                }
+            }
+            Some(Step::Built(request)) => self.start(*request, cx),
+            Some(Step::HasErrors) => {
                 self.run.phase =
                     Phase::Failed("it did not build, and Problems lists why".to_owned());
                 match self.run.is_quiet {
@@ -184,35 +191,27 @@ impl Trace {
                     false => cx.layout.focus(Pane::Editor),
                 }
             }
-            None => self.run.phase = Phase::Idle,
+            Some(Step::Abandoned | Step::NoGpu(_)) => self.run.phase = Phase::Idle,
+            Some(Step::WaitingForRoom(_)) | None => {}
         }
     }
 
-    fn start(&mut self, artifact: PathBuf, cx: &mut Context) {
+    fn start(&mut self, mut request: RunRequest, cx: &mut Context) {
         let input = self.typed_input(cx).to_owned();
         let run = &mut self.run;
         (run.id, run.phase) = (RunId(run.id.0 + 1), Phase::Running);
-        let users = || shlex::split(&self.arguments).unwrap_or_default();
+        if let Some(arguments) = &run.request.arguments {
+            request.context.arguments = arguments.iter().map(Into::into).collect();
+        }
         let order = Order {
             id: run.id,
-            artifact,
-            arguments: run.request.arguments.clone().unwrap_or_else(users),
-            input,
-            folder: run
-                .code
-                .main()
-                .and_then(Path::parent)
-                .unwrap_or(&cx.folder)
-                .to_owned(),
-            environment: cx.environment().clone(),
-            emulator: cx.settings.emulator.clone(),
-            options: TraceOptions {
+            request: request.watched_by(Instrument::Trace(TraceOptions {
                 settings: cx.settings.trace,
                 check_level: run.request.check_level,
                 stop_after: run.last_launch,
                 detail: Detail::Blocks,
-            },
-            time_limit: cx.settings.run.time_limit,
+            })),
+            input,
             code: Arc::clone(&run.code),
         };
         self.launches.clear();
@@ -268,7 +267,7 @@ impl Trace {
         let Phase::Over(outcome) = &self.run.phase else {
             return;
         };
-        let mut rows = execution::rows(&outcome.report);
+        let mut rows = run::rows(&outcome.report);
         if let Some(Notice { text, .. }) = self.run.input_remark(cx)
             && outcome.fed == InputUse::Nothing
         {

@@ -4,14 +4,16 @@ use serde_json::{Value, json};
 
 use super::is_shown;
 use crate::emulator::trace::{Launch, Outcome};
+use crate::run::Ended;
 
-pub fn document(launches: &[Launch], outcome: &Outcome) -> Value {
+pub fn document(launches: &[Launch], outcome: Outcome, ended: &Ended) -> Value {
     json!({
         "launches": launches.iter().map(launch_json).collect::<Value>(),
         "launch_count": outcome.launches,
         "stopped": outcome.stopped,
-        "findings": outcome.report.findings,
-        "exit_code": outcome.status.code(),
+        "findings": ended.observed.report.findings,
+        "exit_code": ended.exit.code(),
+        "complete": ended.is_whole(),
     })
 }
 

@@ -3,27 +3,23 @@
 mod json;
 mod table;
 
-use std::ffi::OsString;
 use std::io::{self, Write};
 use std::num::NonZeroU64;
 use std::process::ExitCode;
-use std::sync::Arc;
-
-use anyhow::Context;
 
 use super::emulate::print_report;
-use super::interrupts;
-use super::program::Program;
-use crate::compile::Target;
-use crate::emulator::trace::{Detail, Launch, Line, Outcome, TraceOptions, Tracing};
-use crate::emulator::{CheckLevel, EMULATION_NOTICE};
-use crate::run::execution;
+use super::execute::Runnable;
+use super::foreground::{self, Printing};
+use super::say;
+use crate::emulator::CheckLevel;
+use crate::emulator::trace::{Detail, Launch, Line, Outcome, TraceOptions};
+use crate::run::{Ending, Instrument};
 use crate::words::without_controls;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    program: Program,
+    what: Runnable,
     /// Print one JSON document; the program's own output goes to stderr
     #[arg(long)]
     json: bool,
@@ -33,18 +29,11 @@ pub struct Args {
     /// End the program after its Nth launch
     #[arg(long, value_name = "N")]
     stop_after: Option<NonZeroU64>,
-    /// The program's own arguments
-    #[arg(last = true, value_name = "ARGS")]
-    arguments: Vec<OsString>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let Some(library) = args.program.artifact(Target::Emulator)? else {
-        return Ok(ExitCode::FAILURE);
-    };
-    let settings = args.program.settings();
     let options = TraceOptions {
-        settings: settings.trace,
+        settings: args.what.program.settings().trace,
         check_level: if args.check {
             CheckLevel::Full
         } else {
@@ -53,26 +42,18 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         stop_after: args.stop_after.map(|nth| nth.get() - 1),
         detail: Detail::Counters,
     };
-    let tracing = Tracing::new(&settings.emulator, options)
-        .context("cannot make a temporary folder (set TMPDIR to one that you can write in)")?;
-    let mut command = tracing.command(&library, &args.arguments);
-    command.envs(args.program.environment()?.variables());
+    let (place, printing) = (args.what.context()?.cpu(), Printing::beside_json(args.json));
+    let mut launches = Vec::new();
+    let listed = &mut |launch| launches.push(launch);
+    let Some(ended) = (args.what).execute(place, Instrument::Trace(options), printing, listed)?
+    else {
+        super::json::fail("the program does not compile, so it was not traced");
+        return Ok(ExitCode::FAILURE);
+    };
+    let mut outcome = ended.observed.measured.trace();
+    outcome.stopped |= ended.ending != Ending::ByItself;
     if args.json {
-        command.stdout(io::stderr());
-    }
-    writeln!(io::stderr(), "warpdeck: {EMULATION_NOTICE}")?;
-    let (tracing, mut launches) = (Arc::new(tracing), Vec::new());
-    let stopper = Arc::clone(&tracing);
-    let outcome = interrupts::handling(
-        move |_| stopper.stop(),
-        || {
-            execution::trace(&tracing, command, settings.run.time_limit, &mut |launch| {
-                launches.push(launch)
-            })
-        },
-    )?;
-    if args.json {
-        writeln!(io::stdout(), "{:#}", json::document(&launches, &outcome))?;
+        super::json::print(&json::document(&launches, outcome, &ended))?;
     } else {
         write!(
             io::stdout(),
@@ -80,12 +61,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             without_controls(&table::table(&launches))
         )?;
     }
-    print_report(&mut io::stderr(), &outcome.report)?;
-    writeln!(io::stderr(), "warpdeck: {}", summary(&launches, &outcome))?;
-    Ok(super::run::exit_code(outcome.status))
+    print_report(&mut io::stderr(), &ended.observed.report)?;
+    say(summary(&launches, outcome));
+    Ok(foreground::programs_code(&ended))
 }
 
-fn summary(listed: &[Launch], outcome: &Outcome) -> String {
+fn summary(listed: &[Launch], outcome: Outcome) -> String {
     let mut text = match outcome.launches {
         0 => "no kernel was launched".to_owned(),
         1 => "1 launch".to_owned(),

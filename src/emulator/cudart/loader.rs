@@ -30,10 +30,15 @@ unsafe extern "C" {
 
 /// Becomes the program in `library`. It returns only if the program cannot be started.
 pub fn host(folder: &Path, library: &Path, args: Vec<OsString>) -> anyhow::Result<Infallible> {
-    let config = RunConfig::read(folder).context("cannot read the emulator's config")?;
+    let config = RunConfig::read(folder).context("cannot read the emulator's configuration")?;
     RUNTIME.get_or_init(|| Runtime::new(config, library));
     let image = fs::read(library).with_context(|| format!("cannot read {}", library.display()))?;
-    stand_in::load(&image, &bindings(&image)?, folder)?;
+    stand_in::load(&image, &bindings(&image)?, folder).with_context(|| {
+        format!(
+            "cannot use {} (set TMPDIR to another folder)",
+            folder.display()
+        )
+    })?;
     drop(image);
     signals::install()?;
     // SAFETY: a function with no arguments. Being the first, it runs after the program's own.
@@ -105,11 +110,16 @@ fn link_failure(error: &libloading::Error) -> Finding {
 }
 
 extern "C" fn at_exit() {
+    // A forked copy has neither the program's allocations to free nor its end to tell of.
+    if std::process::id() != runtime().first_process {
+        return super::flush();
+    }
     output::report_undelivered();
     if runtime().config.check_level == CheckLevel::Full {
         allocate::report_leaks();
     }
     super::flush();
+    runtime().config.mark_finished();
 }
 
 /// An address for each of NVIDIA's functions that the program names.

@@ -88,7 +88,6 @@ impl Log {
             return;
         }
         if let Err(error) = report.save(&self.folder) {
-            // The parent would take silence for a clean run.
             let folder = self.folder.display();
             let mut text = format!("warpdeck: cannot save the findings in {folder}: {error}\n");
             text.extend(report.findings.iter().map(|found| found.text() + "\n"));

@@ -47,6 +47,7 @@ struct Runtime {
     config: RunConfig,
     /// The user's program.
     library: PathBuf,
+    first_process: u32,
     workers: usize,
     memory: Memory,
     origins: Mutex<allocate::Origins>,
@@ -73,6 +74,7 @@ impl Runtime {
             trace: (config.trace.as_ref()).map(|config| unsafe { Session::new(config) }.into()),
             config,
             library: library.to_owned(),
+            first_process: std::process::id(),
             origins: Mutex::default(),
             device: Mutex::default(),
             registry: Mutex::default(),

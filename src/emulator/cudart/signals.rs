@@ -4,9 +4,8 @@ use std::ffi::{c_int, c_void};
 use std::ptr;
 use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::SeqCst};
 
-use nix::sys::prctl::set_pdeathsig;
 use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction};
-use nix::unistd::{alarm, getppid};
+use nix::unistd::alarm;
 
 use super::stack::Stack;
 use super::{allocate, runtime};
@@ -22,7 +21,6 @@ const NULL_PAGE: u64 = 4096;
 static KERNEL_RUNNING: AtomicBool = AtomicBool::new(false);
 static CANCEL: AtomicBool = AtomicBool::new(false);
 static STOPPED_BY: AtomicI32 = AtomicI32::new(0);
-static PARENT: AtomicI32 = AtomicI32::new(0);
 
 pub fn install() -> nix::Result<()> {
     let stack = libc::stack_t {
@@ -48,23 +46,7 @@ pub fn install() -> nix::Result<()> {
             }
         }
     }
-    die_with_parent()
-}
-
-/// An endless kernel must not outlive a warpdeck that was killed.
-fn die_with_parent() -> nix::Result<()> {
-    // The signal also comes when only the thread that started us ends.
-    extern "C" fn on_parent_gone(_: c_int) {
-        if getppid().as_raw() != PARENT.load(SeqCst) {
-            die_of(libc::SIGKILL);
-        }
-    }
-    PARENT.store(getppid().as_raw(), SeqCst);
-    let handler = SigHandler::Handler(on_parent_gone);
-    let action = SigAction::new(handler, SaFlags::SA_RESTART, SigSet::empty());
-    // SAFETY: the handler makes only calls that are safe there. Programs leave this signal alone.
-    unsafe { sigaction(Signal::SIGPWR, &action) }?;
-    set_pdeathsig(Signal::SIGPWR)
+    Ok(())
 }
 
 /// Runs a kernel, which must heed the flag. If a signal set it, the process then dies of that.

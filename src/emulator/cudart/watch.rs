@@ -1,17 +1,16 @@
 //! Runs a launch under whatever the parent asks for: checks, a trace, both or neither.
 
 use std::cell::LazyCell;
-use std::io::{self, Write};
 
 use super::stack::Stack;
 use super::{allocate, report, runtime};
-use crate::emulator::Finding;
 use crate::emulator::checks::LaunchChecks;
 use crate::emulator::exec::{Fault, FaultKind, Launch};
 use crate::emulator::findings::Scene;
 use crate::emulator::observing::Both;
 use crate::emulator::trace;
 use crate::emulator::trace::record::{LaunchContext, Recording, Verdict};
+use crate::emulator::{Finding, FindingKind};
 use crate::locks::lock;
 
 /// Reports what the checks find. The faults are the caller's to report.
@@ -59,13 +58,11 @@ fn observe(
         findings.iter().cloned().for_each(report);
         if launch_checks.is_partial() {
             let kernel = &scene.kernel;
-            let text =
-                "touched too much scattered memory to remember, so a race may have been missed";
-            writeln!(
-                io::stderr(),
-                "warpdeck: {kernel} {text}. Try a smaller input."
-            )
-            .ok();
+            let message = format!(
+                "{kernel} touched too much scattered memory to remember, so a race may have been \
+                 missed. Try a smaller input."
+            );
+            report(Finding::new(FindingKind::Unsupported, site.line(), message));
         }
     }
     let trace = recording.map(|recording| {

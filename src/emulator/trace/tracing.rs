@@ -1,30 +1,22 @@
 //! The parent's side of a traced run. Its functions block, and suit a worker thread.
 
 use std::collections::HashMap;
-use std::ffi::OsString;
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::path::Path;
-use std::process::{Child, Command, ExitStatus};
+use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-use nix::errno::Errno;
 use nix::fcntl::{FcntlArg, FdFlag, fcntl};
 use nix::poll::{PollFd, PollFlags, poll};
-use nix::sys::prctl::set_pdeathsig;
-use nix::sys::signal::{Signal, kill};
-use nix::sys::wait::{Id, WaitPidFlag, waitid};
-use nix::unistd::Pid;
 
 use super::wire::{
     self, Answer, Detail, Numbering, ReplayRequest, TraceConfig, TraceMessage, TraceOptions,
 };
 use super::{BlockTrace, Launch, Provenance};
-use crate::emulator::findings::source::Texts;
-use crate::emulator::{EmulatedRun, EmulatorSettings, Report};
+use crate::emulator::{EmulatedRun, EmulatorSettings};
 use crate::locks::lock;
 
 /// The most launches of one run that can be replayed. Each holds a sleeping process.
@@ -34,28 +26,33 @@ const CANCEL_MS: u8 = 25;
 
 /// One traced run. Dropping it ends the processes that were kept for replays.
 pub struct Tracing {
-    run: EmulatedRun,
     channel: UnixStream,
     slots: Vec<Mutex<UnixStream>>,
-    state: Mutex<State>,
+    slot_by_launch: Mutex<HashMap<u64, usize>>,
 }
 
-#[derive(Default)]
-struct State {
-    /// The child's ends of the sockets, until it has them.
-    theirs: Vec<UnixStream>,
-    child: Option<Pid>,
-    stop_wanted: bool,
-    slot_by_launch: HashMap<u64, usize>,
+/// The child's ends of the sockets.
+pub struct ChildSockets(Vec<UnixStream>);
+
+impl ChildSockets {
+    /// The trace ends only once `command` is dropped too.
+    pub fn give_to(self, command: &mut Command) {
+        let inherit = move || {
+            for socket in &self.0 {
+                fcntl(socket, FcntlArg::F_SETFD(FdFlag::empty()))?;
+            }
+            Ok(())
+        };
+        // SAFETY: the closure makes system calls and nothing else.
+        unsafe { command.pre_exec(inherit) };
+    }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Outcome {
-    pub status: ExitStatus,
-    pub report: Report,
     /// All that it made, listed or not.
     pub launches: u64,
-    /// Whether `stop_after` or [`Tracing::stop`] ended it.
+    /// Whether `stop_after` ended it.
     pub stopped: bool,
 }
 
@@ -72,7 +69,13 @@ pub enum ReplayError {
 }
 
 impl Tracing {
-    pub fn new(settings: &EmulatorSettings, options: TraceOptions) -> io::Result<Self> {
+    /// The name of the processes that are kept for replays, and so outlast the program.
+    pub const REPLAYER: &str = "warpdeck-replay";
+
+    pub fn new(
+        settings: &EmulatorSettings,
+        options: TraceOptions,
+    ) -> io::Result<(Self, EmulatedRun, ChildSockets)> {
         let count = if options.detail == Detail::Blocks {
             SLOTS
         } else {
@@ -87,95 +90,30 @@ impl Tracing {
             slots: theirs.iter().map(AsRawFd::as_raw_fd).collect(),
         };
         theirs.push(their_channel);
-        Ok(Self {
-            run: EmulatedRun::traced(settings, options.check_level, Some(config))?,
+        let run = EmulatedRun::traced(settings, options.check_level, Some(config))?;
+        let tracing = Self {
             channel,
             slots: slots.into_iter().map(Mutex::new).collect(),
-            state: Mutex::new(State {
-                theirs,
-                ..State::default()
-            }),
-        })
+            slot_by_launch: Mutex::default(),
+        };
+        Ok((tracing, run, ChildSockets(theirs)))
     }
 
-    /// As [`EmulatedRun::use_texts`].
-    pub fn use_texts(&self, texts: &Texts) -> io::Result<()> {
-        self.run.use_texts(texts)
-    }
-
-    /// What runs `library`, a build for the emulator. Its folder, variables and streams are yours.
-    pub fn command(&self, library: &Path, args: &[impl Clone + Into<OsString>]) -> Command {
-        let (program, args) = self.run.command(library, args);
-        let mut command = Command::new(program);
-        command.args(args);
-        command
-    }
-
-    /// Runs the program, once, and hands over each listed launch as it ends.
-    pub fn run(&self, command: Command, listed: &mut dyn FnMut(Launch)) -> io::Result<Outcome> {
-        let mut child = self.spawn(command)?;
-        let (mut launches, mut stopped) = (0, false);
-        while let Some(news) = wire::receive(&self.channel) {
-            match news {
+    /// Hands over each listed launch as it ends, until the program has ended.
+    pub fn listen(&self, listed: &mut dyn FnMut(Launch)) -> Outcome {
+        let mut outcome = Outcome::default();
+        while let Some(message) = wire::receive(&self.channel) {
+            match message {
                 TraceMessage::Listed { launch, slot } => {
-                    let entry = slot.map(|slot| (launch.number, slot));
-                    lock(&self.state).slot_by_launch.extend(entry);
-                    launches += 1;
+                    lock(&self.slot_by_launch).extend(slot.map(|slot| (launch.number, slot)));
+                    outcome.launches += 1;
                     listed(*launch);
                 }
-                TraceMessage::Unlisted => launches += 1,
-                TraceMessage::Stopping => stopped = true,
+                TraceMessage::Unlisted => outcome.launches += 1,
+                TraceMessage::Stopping => outcome.stopped = true,
             }
         }
-        // Its id must not pass to another process while `stop` may still use it.
-        let ended = WaitPidFlag::WEXITED | WaitPidFlag::WNOWAIT;
-        while matches!(waitid(Id::Pid(pid(&child)), ended), Err(Errno::EINTR)) {}
-        lock(&self.state).child = None;
-        let status = child.wait()?;
-        Ok(Outcome {
-            status,
-            report: self.run.report(status.code())?,
-            launches,
-            stopped: stopped || lock(&self.state).stop_wanted,
-        })
-    }
-
-    fn spawn(&self, mut command: Command) -> io::Result<Child> {
-        let mut state = lock(&self.state);
-        let theirs = std::mem::take(&mut state.theirs);
-        if theirs.is_empty() {
-            return Err(io::Error::other("this trace has been run already"));
-        }
-        let inherit = move || {
-            for socket in &theirs {
-                fcntl(socket, FcntlArg::F_SETFD(FdFlag::empty()))?;
-            }
-            Ok(set_pdeathsig(Signal::SIGKILL)?)
-        };
-        // SAFETY: the closure makes system calls and nothing else.
-        let child = unsafe { command.pre_exec(inherit) }.spawn()?;
-        state.child = Some(pid(&child));
-        if state.stop_wanted {
-            kill(pid(&child), Signal::SIGKILL)?;
-        }
-        Ok(child)
-    }
-
-    /// Asks the program to end, and a running kernel is still listed. A second call kills it.
-    pub fn stop(&self) {
-        let mut state = lock(&self.state);
-        let again = std::mem::replace(&mut state.stop_wanted, true);
-        if let Some(child) = state.child {
-            kill(
-                child,
-                if again {
-                    Signal::SIGKILL
-                } else {
-                    Signal::SIGTERM
-                },
-            )
-            .ok();
-        }
+        outcome
     }
 
     /// A block's detail: what was kept of it, or else a replay. It works while the program runs.
@@ -185,10 +123,7 @@ impl Tracing {
         block: u64,
         cancel: &AtomicBool,
     ) -> Result<Arc<BlockTrace>, ReplayError> {
-        let slot = lock(&self.state)
-            .slot_by_launch
-            .get(&launch.number)
-            .copied();
+        let slot = lock(&self.slot_by_launch).get(&launch.number).copied();
         // A replay has more room than the first recording had.
         if let Some(kept) = launch
             .block(block)
@@ -225,8 +160,4 @@ impl Tracing {
 
 fn is_readable(socket: BorrowedFd, wait_ms: u8) -> bool {
     poll(&mut [PollFd::new(socket, PollFlags::POLLIN)], wait_ms) == Ok(1)
-}
-
-fn pid(child: &Child) -> Pid {
-    Pid::from_raw(child.id().cast_signed())
 }

@@ -18,7 +18,7 @@ use std::process::Command;
 
 pub use hold::{Allocation, Hold, held_job};
 pub use job::{Job, JobMode, JobRequest, Streams};
-pub use script::REPORTER_SUBCOMMAND;
+pub use script::{REPORTER_SUBCOMMAND, SUPERVISOR_SUBCOMMAND};
 pub use settings::SchedulerSettings;
 pub use watch::{JobUpdate, QueueState, Watch};
 

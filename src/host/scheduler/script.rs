@@ -10,6 +10,9 @@ use super::JobMode;
 /// Writes the GPUs' figures to a file until its parent ends.
 pub const REPORTER_SUBCOMMAND: &str = "report-gpus";
 
+/// Runs a command, and then ends whatever that left behind.
+pub const SUPERVISOR_SUBCOMMAND: &str = "supervise";
+
 // The files of a job's folder.
 pub const SCRIPT: &str = "job.sh";
 /// Apart from the script, and removed once read, since an environment may hold secrets.
@@ -140,7 +143,9 @@ pub fn running(
 ) -> Script {
     // Ctrl+C is the program's alone, so that its end is still written down.
     let start = Script::default()
-        .code("#!/bin/sh\ntrap : INT\nwarpdeck_job=")
+        .code("#!/bin/sh\ntrap : INT\nwarpdeck=")
+        .word(std::env::current_exe().unwrap_or_default())
+        .code("\nwarpdeck_job=")
         .word(folder)
         .code(&format!(
             r#"
@@ -151,7 +156,13 @@ echo "$(/bin/uname -n) ${{SLURM_JOB_ID:-$JOB_ID}}" >"$warpdeck_job/{STARTED}"
         ))
         .parameters(command, snapshot);
     let run = |script: Script| {
-        let script = script.code("cd ");
+        // Not every site's scheduler finds a process that has left the job's session.
+        let script = script.code(&format!(
+            r#"if "$warpdeck" {SUPERVISOR_SUBCOMMAND} 2>/dev/null; then
+    set -- "$warpdeck" {SUPERVISOR_SUBCOMMAND} -- "$@"
+fi
+cd "#
+        ));
         script
             .word(command.get_current_dir().unwrap_or(folder))
             .code(&format!(
@@ -165,8 +176,8 @@ echo $warpdeck_status >"$warpdeck_job/{EXIT}"
         return run(start.code(LINE_BY_LINE)).code("exit $warpdeck_status\n");
     }
     // A node that cannot run our binary still runs the job.
-    let reporting = start.word(std::env::current_exe().unwrap_or_default()).code(&format!(
-        " {REPORTER_SUBCOMMAND} \"$warpdeck_job/{GPUS}\" >/dev/null 2>&1 &\nwarpdeck_reporter=$!\n"
+    let reporting = start.code(&format!(
+        "\"$warpdeck\" {REPORTER_SUBCOMMAND} \"$warpdeck_job/{GPUS}\" >/dev/null 2>&1 &\nwarpdeck_reporter=$!\n"
     ));
     // A program with no driver ends before the first report. The script itself ends with 0, or srun
     // would add an error of its own to the program's output.

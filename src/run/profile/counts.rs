@@ -1,23 +1,26 @@
 //! The emulator's counts of memory traffic, for a machine with no GPU or no counters.
 
-use std::io;
-use std::process::Stdio;
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::Duration;
-
 use serde::Serialize;
 
 use crate::compile::Error;
-use crate::emulator::trace::{Counters, Detail, Launch, TraceOptions, TraceSettings, Tracing};
-use crate::emulator::{CheckLevel, EmulatorSettings, Report};
+use crate::emulator::trace::{Counters, Detail, Launch, TraceOptions, TraceSettings};
+use crate::emulator::{CheckLevel, Report};
+use crate::folders::Folders;
 use crate::geometry::Shape;
 use crate::host::{Cancel, Exit};
-use crate::run::execution::{self, RunRequest};
+use crate::run::{Ended, Ending, Execution, Instrument, RunRequest, Update};
 
-/// A program that suits a GPU may launch for hours on a CPU.
-const MOST_LAUNCHES: u64 = 100;
-/// How soon a cancelled count is noticed.
-const CANCEL_TIME: Duration = Duration::from_millis(100);
+/// Counting is slow, and a long list helps nobody.
+const MOST_COUNTED: u64 = 100;
+
+/// How much of the program runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    /// This run gives the verdict.
+    Whole,
+    /// A GPU has run all of it, and a CPU might take hours.
+    CountedLaunches,
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct LaunchCounts {
@@ -30,6 +33,8 @@ pub struct LaunchCounts {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Counts {
     pub launches: Vec<LaunchCounts>,
+    /// Those that ran, counted or not.
+    pub launch_count: u64,
     /// Whether the program was ended after these.
     pub stopped: bool,
     /// How the program ended, if that was in failure.
@@ -37,64 +42,55 @@ pub struct Counts {
     pub report: Report,
 }
 
-/// Runs a build for the emulator, with no input and its output dropped.
-pub fn count(
-    request: &RunRequest,
-    settings: &EmulatorSettings,
-    cancel: &Cancel,
-) -> Result<Counts, Error> {
-    let counts = trace(request, settings, cancel);
-    cancel.check()?;
-    counts.map_err(Error::io("emulate", &request.artifact))
+impl Extent {
+    pub fn instrument(self) -> Instrument {
+        Instrument::Trace(TraceOptions {
+            settings: TraceSettings {
+                launches: MOST_COUNTED,
+                ..TraceSettings::default()
+            },
+            check_level: CheckLevel::Basic,
+            stop_after: (self == Self::CountedLaunches).then_some(MOST_COUNTED - 1),
+            detail: Detail::Counters,
+        })
+    }
 }
 
-fn trace(request: &RunRequest, settings: &EmulatorSettings, cancel: &Cancel) -> io::Result<Counts> {
-    let options = TraceOptions {
-        settings: TraceSettings::default(),
-        check_level: CheckLevel::Basic,
-        stop_after: Some(MOST_LAUNCHES - 1),
-        detail: Detail::Counters,
-    };
-    let tracing = Tracing::new(settings, options)?;
-    let mut command = tracing.command(&request.artifact, &request.arguments);
-    command
-        .current_dir(&request.folder)
-        .env_clear()
-        .envs(request.environment.variables());
-    command
-        .stdin(Stdio::null())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null());
-    let mut launches = Vec::new();
-    let mut list = |Launch {
-                        kernel,
-                        shape,
-                        counters,
-                        ..
-                    }| {
-        launches.push(LaunchCounts {
-            kernel,
-            shape,
-            counters,
-        });
-    };
-    let outcome = std::thread::scope(|scope| {
-        let (_running, ended) = mpsc::channel::<()>();
-        let tracing = &tracing;
-        scope.spawn(move || {
-            while ended.recv_timeout(CANCEL_TIME) == Err(RecvTimeoutError::Timeout) {
-                if cancel.check().is_err() {
-                    tracing.stop();
-                }
-            }
-        });
-        execution::trace(tracing, command, request.time_limit, &mut list)
+impl From<Launch> for LaunchCounts {
+    fn from(launch: Launch) -> Self {
+        Self {
+            kernel: launch.kernel,
+            shape: launch.shape,
+            counters: launch.counters,
+        }
+    }
+}
+
+impl Counts {
+    pub fn new(launches: Vec<LaunchCounts>, ended: &Ended) -> Self {
+        let traced = ended.observed.measured.trace();
+        Self {
+            launches,
+            launch_count: traced.launches,
+            stopped: traced.stopped || ended.ending != Ending::ByItself,
+            failure: Some(ended.exit).filter(|exit| *exit != Exit::SUCCESS),
+            report: ended.observed.report.clone(),
+        }
+    }
+}
+
+/// Runs a build for the emulator, with no input and its output dropped.
+pub fn count(
+    request: RunRequest,
+    extent: Extent,
+    folders: &Folders,
+    cancel: &Cancel,
+) -> Result<Counts, Error> {
+    let (request, mut launches) = (request.watched_by(extent.instrument()), Vec::new());
+    let (ended, _) = Execution::capture(&request, folders, cancel, &mut |update| {
+        if let Update::Launched(launch) = update {
+            launches.push((*launch).into());
+        }
     })?;
-    let is_enough = outcome.stopped && outcome.launches >= MOST_LAUNCHES;
-    Ok(Counts {
-        failure: (!outcome.status.success() && !is_enough).then(|| outcome.status.into()),
-        launches,
-        stopped: outcome.stopped,
-        report: outcome.report,
-    })
+    Ok(Counts::new(launches, &ended))
 }

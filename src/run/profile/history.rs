@@ -6,8 +6,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::Profile;
 use crate::folders::{Folders, create_private};
+use crate::run::ncu::Profile;
 
 const VERSION: u32 = 1;
 

@@ -39,23 +39,28 @@ pub(super) fn prefix(sanitizer: &Path, folder: &Path) -> Vec<OsString> {
         .collect()
 }
 
-/// Fails if a tool could not do its work, since silence would pass for a clean run.
-pub(super) fn read(folder: &Path, exit: Exit) -> io::Result<Report> {
+/// With whether every tool came to its end. It fails if one could not do its work.
+pub(super) fn read(folder: &Path, exit: Exit) -> io::Result<(Report, bool)> {
     let mut findings = Findings::default();
+    let mut is_whole = true;
     let was_stopped = matches!(exit, Exit::Signal(_) | Exit::Code(130 | 143));
     for name in TOOLS.into_iter().chain(["hazards"]) {
         let ended = match File::open(folder.join(name).with_extension("txt")) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => false,
             log => findings.read(BufReader::new(log?))?,
         };
-        if !ended && !was_stopped && TOOLS.contains(&name) {
-            findings.note_trouble(format!("{name} did not finish"));
+        if !ended && TOOLS.contains(&name) {
+            is_whole = false;
+            if !was_stopped {
+                findings.note_trouble(format!("{name} did not finish"));
+            }
         }
     }
-    findings.report(exit).map_err(|trouble| {
+    let report = findings.report(exit).map_err(|trouble| {
         io::Error::other(format!(
             "Compute Sanitizer could not check the program: {}. A check on the CPU needs no GPU",
             trouble.trim_end_matches('.')
         ))
-    })
+    })?;
+    Ok((report, is_whole))
 }

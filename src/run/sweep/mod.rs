@@ -10,10 +10,12 @@ use std::path::{Path, PathBuf};
 pub use plan::{Axis, BadPlan, Parameter, Plan, Variant};
 pub use results::{Results, Row, Spread, Stage, VariantState};
 
-use super::execution::{Captured, Execution, Place, RunRequest, last_words, scratch};
-use super::instrument::Instrument;
+use super::execution::last_words;
 use super::launches::{Depth, Unrecorded};
-use crate::compile::{Build, BuildRequest, Builder, Component, Error, Severity};
+use super::scratch::scratch;
+use super::{Ended, Ending, Execution, Instrument, Place, RunContext};
+use crate::compile::{Build, BuildRequest, Component, Error, Severity};
+use crate::folders::Folders;
 use crate::gpu;
 use crate::host::{Cancel, Exit};
 
@@ -23,20 +25,27 @@ const MOST_BUILDS_AT_ONCE: usize = 4;
 #[derive(Clone, Debug)]
 pub struct Sweep {
     pub plan: Plan,
-    pub builder: Builder,
     /// What every variant's build has in common.
     pub build: BuildRequest,
-    /// What every run has in common. Its artifact and instrument are not used.
-    pub run: RunRequest,
+    pub place: Place,
+    pub context: RunContext,
+    pub folders: Folders,
+}
+
+/// A variant's build, with its program out of the cache's reach.
+#[derive(Clone)]
+struct Program {
+    artifact: PathBuf,
+    project: Option<PathBuf>,
 }
 
 impl Sweep {
     /// `show` hears of every step.
     pub fn run(&self, cancel: &Cancel, show: &mut dyn FnMut(&Results)) -> Result<Results, Error> {
         self.check_macros()?;
-        let emulated = matches!(self.run.place, Place::Cpu(..));
+        let emulated = matches!(self.place, Place::Cpu(..));
         let mut results = Results::new(self.plan.clone(), emulated);
-        let folders = &self.builder.folders;
+        let folders = &self.folders;
         let folder = scratch(folders).map_err(Error::io("write in", &folders.cache))?;
         let programs = self.build_all(&mut results, folder.path(), cancel, show)?;
         let (warm_ups, repeats) = match emulated {
@@ -70,7 +79,10 @@ impl Sweep {
         let varied = self.plan.axes().iter().filter(|axis| axis.values.len() > 1);
         for axis in varied {
             if let Parameter::Macro(name) = &axis.knob
-                && !self.builder.mentions(&self.build, name)
+                && !self
+                    .context
+                    .builder(&self.folders)
+                    .mentions(&self.build, name)
             {
                 return Err(Error::Refused(format!("the source never uses {name}")));
             }
@@ -85,7 +97,7 @@ impl Sweep {
         folder: &Path,
         cancel: &Cancel,
         show: &mut dyn FnMut(&Results),
-    ) -> Result<Vec<Option<PathBuf>>, Error> {
+    ) -> Result<Vec<Option<Program>>, Error> {
         let defines: Vec<_> = results
             .rows
             .iter()
@@ -102,7 +114,7 @@ impl Sweep {
             show(results);
             let requests = batch.iter().map(|&index| BuildRequest {
                 defines: defines[index].clone(),
-                target: self.run.place.target(),
+                target: self.place.target(),
                 ..self.build.clone()
             });
             for (&index, build) in batch.iter().zip(self.build_together(requests, cancel)) {
@@ -124,8 +136,9 @@ impl Sweep {
         requests: impl Iterator<Item = BuildRequest>,
         cancel: &Cancel,
     ) -> Vec<Result<Build, Error>> {
+        let builder = &self.context.builder(&self.folders);
         std::thread::scope(|scope| {
-            let start = |request| scope.spawn(move || self.builder.build(&request, cancel));
+            let start = |request| scope.spawn(move || builder.build(&request, cancel));
             let threads: Vec<_> = requests.map(start).collect();
             let ended = threads.into_iter().map(|thread| thread.join());
             ended
@@ -136,7 +149,7 @@ impl Sweep {
 
     /// Copies the program out of the cache, which a long sweep could push it from. The inner error
     /// is why this variant has none.
-    fn keep(&self, build: &Build, path: &Path) -> Result<Result<PathBuf, String>, Error> {
+    fn keep(&self, build: &Build, path: &Path) -> Result<Result<Program, String>, Error> {
         for axis in self.plan.axes() {
             let name = axis.knob.name();
             if build.log.contains(&format!("\"{name}\" redefined")) {
@@ -157,26 +170,28 @@ impl Sweep {
             )));
         };
         fs::copy(artifact, path).map_err(Error::io("write", path))?;
-        Ok(Ok(path.to_owned()))
+        Ok(Ok(Program {
+            artifact: path.to_owned(),
+            project: build.project.clone(),
+        }))
     }
 
     fn time(
         &self,
-        program: &Path,
+        program: &Program,
         variant: &Variant,
         cancel: &Cancel,
     ) -> Result<VariantState, Error> {
-        let request = RunRequest {
-            artifact: program.to_owned(),
-            arguments: self.plan.arguments(variant, &self.run.arguments),
-            instrument: Instrument::Recorder(self.builder.settings.clone(), Depth::Totals),
-            ..self.run.clone()
-        };
-        let run = match Execution::capture(&request, &self.builder.folders, cancel) {
-            Err(Error::TimeUp(limit)) => return Ok(VariantState::Failed(limit.reached())),
-            run => run?,
-        };
-        let failure = failure(&run);
+        let mut context = self.context.clone();
+        context.arguments = self.plan.arguments(variant, &context.arguments);
+        let Program { artifact, project } = program.clone();
+        let request = context.request(self.place.clone(), artifact, project);
+        let request = request.watched_by(Instrument::Recorder(Depth::Totals));
+        let (run, output) = Execution::capture(&request, &self.folders, cancel, &mut drop)?;
+        if let Ending::TimeUp(limit) = run.ending {
+            return Ok(VariantState::Failed(limit.reached()));
+        }
+        let failure = failure(&run, &output);
         let recording = match run.observed.measured.launches() {
             None => return Ok(failure.map_or(VariantState::Runs, VariantState::Failed)),
             Some(Ok(recording)) => recording,
@@ -206,7 +221,7 @@ impl Sweep {
 
     /// Between runs nothing of ours is on the GPU, so whatever is there is someone else's.
     fn look_for_others(&self, results: &mut Results) {
-        if let Place::Gpu(local) = &self.run.place
+        if let Place::Gpu(local) = &self.place
             && let Ok(gpus) = gpu::look()
             && let Some(gpu) = local.among(&gpus)
         {
@@ -215,11 +230,11 @@ impl Sweep {
     }
 }
 
-fn failure(run: &Captured) -> Option<String> {
+fn failure(run: &Ended, output: &str) -> Option<String> {
     let report = &run.observed.report;
     let first = report.findings.iter().chain(&report.noticed).next();
     first.map(|finding| finding.message.clone()).or_else(|| {
-        let said = last_words(&run.output)
+        let said = last_words(output)
             .map(|line| format!(": {line}"))
             .unwrap_or_default();
         (run.exit != Exit::SUCCESS).then(|| format!("{}{said}", run.exit))

@@ -4,6 +4,9 @@ use std::io::{self, Write};
 
 use super::{Plan, Variant};
 
+/// Those of the CSV that follow the varied values.
+const COLUMNS: [&str; 6] = ["status", "median_ns", "min_ns", "max_ns", "runs", "failure"];
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum VariantState {
     Waiting,
@@ -107,11 +110,16 @@ impl Results {
         self.rows.iter().filter(overlaps).collect()
     }
 
+    /// Whether these bytes begin as `write_csv` would.
+    pub fn is_csv(bytes: impl io::Read) -> bool {
+        let mut csv = csv::Reader::from_reader(bytes);
+        (csv.headers()).is_ok_and(|header| Vec::from_iter(header).ends_with(&COLUMNS))
+    }
+
     pub fn write_csv(&self, out: impl Write) -> io::Result<()> {
         let mut csv = csv::Writer::from_writer(out);
         let knobs = self.plan.axes().iter().map(|axis| axis.knob.name());
-        let figures = ["status", "median_ns", "min_ns", "max_ns", "runs", "failure"];
-        csv.write_record(knobs.chain(figures))?;
+        csv.write_record(knobs.chain(COLUMNS))?;
         let winner = self.winner();
         for row in &self.rows {
             let (status, runs, failure) = match &row.standing {

@@ -1,25 +1,19 @@
 //! Runs the user's program in a pty.
 
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
-use std::time::Instant;
-
-use anyhow::Context;
+use std::sync::{Arc, OnceLock};
 
 use super::{Host, Worker};
 use crate::app::Signal;
-use crate::app::output::{Effect, Event, Outcome, RunId};
+use crate::app::output::{Effect, Event, RunId};
 use crate::compile::Error;
-use crate::host::pty::Program;
-use crate::host::scheduler::Streams;
-use crate::locks::lock;
-use crate::run::execution::{Ended, Execution, RunRequest};
+use crate::host::Cancel;
+use crate::host::pty::{self, Pty};
+use crate::run::{Ended, Execution, Io, Place, RunRequest, Update};
 use crate::runtime::Lane;
-use crate::text::Snapshot;
 
 #[derive(Default)]
 pub struct Output {
-    current: Arc<Mutex<Slot>>,
+    current: Arc<PtyRun>,
     /// Runs follow one another, so two never hold the GPU at once.
     runs: Lane,
     /// Apart from the runs, since a write blocks while the program does not read.
@@ -28,53 +22,48 @@ pub struct Output {
 }
 
 #[derive(Default)]
-struct Slot {
-    program: Option<Arc<Program>>,
-    stopped: bool,
+struct PtyRun {
+    /// With the program's process id.
+    started: OnceLock<(Pty, u32)>,
+    cancel: Cancel,
 }
 
 impl Worker for Output {
     type Effect = Effect;
 
     fn perform(&mut self, effect: Effect, host: &Host) {
-        let program = lock(&self.current).program.clone();
-        match (effect, program) {
-            (
-                Effect::Start {
-                    id,
-                    request,
-                    size,
-                    scrollback,
-                    unsaved,
-                },
-                _,
-            ) => {
+        let (run, host) = (Arc::clone(&self.current), host.clone());
+        match effect {
+            Effect::Start {
+                id,
+                request,
+                size,
+                scrollback,
+            } => {
                 self.stop();
-                self.current = Arc::default();
-                let job = PtyRun {
-                    id,
-                    size,
-                    scrollback,
-                    unsaved,
-                    slot: Arc::clone(&self.current),
-                    host: host.clone(),
-                };
+                let run = Arc::clone(&self.current);
                 self.runs.replace(move || {
-                    let outcome = job.run(&request).map_err(|error| format!("{error:#}"));
-                    job.host.send(Event::Ended(id, outcome));
+                    let ended = run.run(id, &request, size, scrollback, &host);
+                    if let Err(Error::Missing(tool)) = ended {
+                        host.send(Signal::InstallWanted(tool));
+                    }
+                    host.send(Event::Ended(
+                        id,
+                        ended.map(Box::new).map_err(|it| it.to_string()),
+                    ));
                 });
             }
-            (Effect::Stop, _) => self.stop(),
-            (Effect::Type(text), Some(program)) => {
-                self.typing.queue(move || program.send(text.as_bytes()))
-            }
-            (Effect::Resize(size), Some(program)) => program.resize(size),
-            (Effect::Look(id), Some(program)) => {
-                let host = host.clone();
-                self.looks
-                    .replace(move || host.send(Event::Looked(id, program.is_reading())));
-            }
-            (Effect::Type(_) | Effect::Resize(_) | Effect::Look(_), None) => {}
+            Effect::Stop => self.stop(),
+            Effect::Type(text) => self.typing.queue(move || {
+                run.started
+                    .get()
+                    .inspect(|(pty, _)| pty.send(text.as_bytes()));
+            }),
+            Effect::Resize(size) => drop(run.started.get().inspect(|(pty, _)| pty.resize(size))),
+            Effect::Look(id) => self.looks.replace(move || {
+                let is_reading = run.started.get().is_some_and(|it| pty::is_reading(it.1));
+                host.send(Event::Looked(id, is_reading));
+            }),
         }
     }
 
@@ -85,75 +74,36 @@ impl Worker for Output {
 }
 
 impl Output {
-    fn stop(&self) {
-        let mut slot = lock(&self.current);
-        slot.stopped = true;
-        if let Some(program) = slot.program.take() {
-            std::thread::spawn(move || program.stop());
-        }
+    fn stop(&mut self) {
+        std::mem::take(&mut self.current).cancel.cancel();
     }
-}
-
-struct PtyRun {
-    id: RunId,
-    size: (u16, u16),
-    scrollback: usize,
-    unsaved: Vec<(PathBuf, Snapshot)>,
-    slot: Arc<Mutex<Slot>>,
-    host: Host,
 }
 
 impl PtyRun {
-    fn run(&self, request: &RunRequest) -> anyhow::Result<Outcome> {
-        let execution = Execution::prepare(request, &self.host.folders, Streams::Terminal)
-            .inspect_err(|error| self.offer_missing(error))
-            .context("cannot prepare the run")?;
-        let texts = self.unsaved.iter();
-        let texts = texts.map(|(path, text)| (path.into(), text.to_string()));
-        execution.use_texts(&texts.collect())?;
-        let started = Instant::now();
-        let program = Arc::new(
-            Program::start(&execution.command, self.size)
-                .context("cannot start the program")?
-                .silent_once_stopped(execution.job.is_some()),
-        );
-        let mut slot = lock(&self.slot);
-        if slot.stopped {
-            let program = Arc::clone(&program);
-            std::thread::spawn(move || program.stop());
-        }
-        slot.program = Some(Arc::clone(&program));
-        drop(slot);
-        self.host.send(Event::Started(self.id, program.id()));
-        let (id, host) = (self.id, self.host.clone());
-        let watch = execution
-            .job
-            .as_ref()
-            .map(|job| job.watch(move |news| host.send(Event::JobUpdated(id, news))));
-        let exit = program.follow(self.scrollback, |transcript| {
-            self.host.send(Event::Printed(self.id, transcript))
-        })?;
-        lock(&self.slot).program = None;
-        let elapsed = started.elapsed();
-        drop(watch);
-        let Ended {
-            exit,
-            trouble,
-            observed,
-        } = execution.finish(exit);
-        if let Some(why) = trouble {
-            self.host.send(Event::JobFailed(id, why));
-        }
-        Ok(Outcome {
-            exit,
-            elapsed,
-            observed: observed?.into(),
-        })
-    }
-
-    fn offer_missing(&self, error: &std::io::Error) {
-        if let Some(Error::Missing(tool)) = error.get_ref().and_then(|it| it.downcast_ref()) {
-            self.host.send(Signal::InstallWanted(*tool));
-        }
+    fn run(
+        &self,
+        id: RunId,
+        request: &RunRequest,
+        size: (u16, u16),
+        scrollback: usize,
+        host: &Host,
+    ) -> Result<Ended, Error> {
+        let no_terminal = || Error::io("open a terminal for", &request.artifact);
+        let pty = Pty::open(size).map_err(no_terminal())?;
+        let execution = Execution::start(request, &host.folders, Io::Pty(&pty))?;
+        let (pty, process) = self.started.get_or_init(|| (pty, execution.process_id()));
+        host.send(Event::Started(id, *process));
+        // A scheduler's client reports being stopped as an error.
+        let is_muted = || matches!(request.place, Place::Job(_)) && self.cancel.check().is_err();
+        let print = |transcript| host.send(Event::Printed(id, transcript));
+        let wait = || {
+            execution.wait(&self.cancel, &mut |update| {
+                if let Update::Job(update) = update {
+                    host.send(Event::JobUpdated(id, update));
+                }
+            })
+        };
+        pty.follow(scrollback, is_muted, print, wait)
+            .map_err(no_terminal())?
     }
 }

@@ -2,7 +2,6 @@
 
 use super::{Host, Worker};
 use crate::app::profile::{Effect, Event};
-use crate::compile::Builder;
 use crate::run::profile;
 use crate::runtime::stoppable::Stoppable;
 
@@ -17,25 +16,20 @@ impl Worker for Profiler {
             Effect::Measure {
                 id,
                 request,
-                settings,
                 choice,
                 source,
             } => self.0.start(host, move |host, cancel| {
-                let (environment, folders) = (request.environment.clone(), (*host.folders).clone());
-                let builder = Builder {
-                    settings,
-                    environment,
-                    folders,
-                };
-                let measured = profile::run(&request, &builder, &choice, cancel).map(|profiled| {
-                    let profiles = profiled.counters.clone().ok();
-                    let compared = profiles.map(|it| profile::compare(it, &source, &host.folders));
-                    (profiled.into(), compared.unwrap_or_default())
-                });
+                let measured =
+                    profile::run(&request, &choice, &host.folders, cancel).map(|profiled| {
+                        let profiles = profiled.counters.clone().ok();
+                        let compared =
+                            profiles.map(|it| profile::compare(it, &source, &host.folders));
+                        (profiled.into(), compared.unwrap_or_default())
+                    });
                 Event::Measured(id, measured.map_err(|error| error.to_string()))
             }),
-            Effect::Count(id, request, settings) => self.0.start(host, move |_, cancel| {
-                let counts = profile::count(&request, &settings, cancel);
+            Effect::Count(id, request, extent) => self.0.start(host, move |host, cancel| {
+                let counts = profile::count(*request, extent, &host.folders, cancel);
                 Event::Counted(id, counts.map(Box::new).map_err(|error| error.to_string()))
             }),
             Effect::Stop => self.0.stop(),

@@ -3,7 +3,7 @@
 use super::{Host, Worker};
 use crate::app::Signal;
 use crate::app::sweep::{Effect, Event, Order};
-use crate::compile::{Builder, Error};
+use crate::compile::Error;
 use crate::folders::write_new;
 use crate::host::Cancel;
 use crate::run::sweep::{Results, Sweep};
@@ -37,27 +37,22 @@ fn sweep(order: Order, host: &Host, cancel: &Cancel) -> Event {
     let Order {
         id,
         plan,
-        settings,
         mut build,
         unsaved,
-        run,
+        place,
+        context,
     } = order;
     build.overlays = unsaved
         .into_iter()
         .map(|(path, text)| (path, text.to_string().into()))
         .collect();
-    let (environment, folders) = (run.environment.clone(), (*host.folders).clone());
-    let builder = Builder {
-        settings,
-        environment,
-        folders,
-    };
     let show = &mut |results: &Results| host.send(Event::Progressed(id, results.clone().into()));
     let ended = Sweep {
         plan,
-        builder,
         build,
-        run,
+        place,
+        context,
+        folders: (*host.folders).clone(),
     }
     .run(cancel, show);
     if let Err(Error::Missing(component)) = ended {

@@ -3,11 +3,8 @@
 use std::collections::VecDeque;
 use std::fs::{File, FileTimes};
 use std::io::{self, Read};
-use std::net::Shutdown;
-use std::os::fd::OwnedFd;
 use std::os::fd::{FromRawFd, RawFd};
 use std::os::unix::fs::FileExt;
-use std::os::unix::net::UnixStream;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock};
 use std::time::UNIX_EPOCH;
@@ -16,9 +13,10 @@ use super::{Host, Worker};
 use crate::app::trace::{
     BlockAnalysis, Effect, Event, Export, Format, InputUse, Order, Outcome, Recorded,
 };
-use crate::emulator::trace::{ReplayError, Tracing};
+use crate::emulator::trace::ReplayError;
 use crate::folders::write_new;
-use crate::run::execution;
+use crate::host::Cancel;
+use crate::run::{Execution, Update};
 use crate::runtime::Lane;
 use crate::session::screen;
 use crate::session::terminal::Terminal;
@@ -39,8 +37,8 @@ pub struct Trace {
 
 #[derive(Default)]
 struct TracedRun {
-    tracing: OnceLock<Tracing>,
-    is_stopped: AtomicBool,
+    execution: OnceLock<Execution>,
+    cancel: Cancel,
 }
 
 impl Worker for Trace {
@@ -51,19 +49,19 @@ impl Worker for Trace {
         match effect {
             Effect::Start(order) => {
                 self.end();
-                let job = Arc::clone(&self.current);
+                let run = Arc::clone(&self.current);
                 self.runs.replace(move || {
-                    let outcome = job.run(&order, &host).map_err(|error| error.to_string());
+                    let outcome = run.run(&order, &host).map_err(|error| error.to_string());
                     host.send(Event::Ended(order.id, outcome));
                 });
             }
-            Effect::Stop => self.current.stop(),
-            Effect::BlockAnalysis(blocks) => {
+            Effect::Stop => self.current.cancel.cancel(),
+            Effect::Analyse(blocks) => {
                 std::mem::take(&mut self.cancel).store(true, SeqCst);
-                let (job, cancel) = (Arc::clone(&self.current), Arc::clone(&self.cancel));
+                let (run, cancel) = (Arc::clone(&self.current), Arc::clone(&self.cancel));
                 self.replays.replace(move || {
                     for (recorded, block) in blocks {
-                        match job.study(&recorded, block, &cancel) {
+                        match run.study(&recorded, block, &cancel) {
                             Err(ReplayError::Cancelled) => return,
                             study => host.send(Event::Studied(
                                 recorded,
@@ -96,45 +94,26 @@ impl Trace {
     /// Kills the program, and lets go of what it kept for replays.
     fn end(&mut self) {
         self.cancel.store(true, SeqCst);
-        let job = std::mem::take(&mut self.current);
-        job.stop();
-        job.stop();
-        self.replays.queue(move || drop(job));
+        let run = std::mem::take(&mut self.current);
+        run.cancel.cancel();
+        run.cancel.cancel();
+        self.replays.queue(move || drop(run));
     }
 }
 
 impl TracedRun {
-    fn stop(&self) {
-        self.is_stopped.store(true, SeqCst);
-        self.tracing.get().inspect(|it| it.stop());
-    }
-
-    fn run(&self, order: &Order, host: &Host) -> io::Result<Outcome> {
-        let tracing = Tracing::new(&order.emulator, order.options)?;
-        tracing.use_texts(&order.code.texts())?;
-        let tracing = self.tracing.get_or_init(|| tracing);
-        if self.is_stopped.load(SeqCst) {
-            tracing.stop();
-        }
-        // A socket, since the copies that are kept for replays would hold a pipe open.
-        let (ours, theirs) = UnixStream::pair()?;
-        let output = || theirs.try_clone().map(OwnedFd::from);
-        let mut command = tracing.command(&order.artifact, &order.arguments);
-        command
-            .env_clear()
-            .envs(order.environment.variables())
-            .current_dir(&order.folder);
+    fn run(&self, order: &Order, host: &Host) -> anyhow::Result<Outcome> {
         let input = unread_file(&order.input)?;
-        command
-            .stdin(input.try_clone()?)
-            .stdout(output()?)
-            .stderr(output()?);
-        let reader = std::thread::spawn(move || tail(ours));
-        let outcome = execution::trace(tracing, command, order.time_limit, &mut |launch| {
-            let recorded = Recorded::new(launch, Arc::clone(&order.code));
-            host.send(Event::Launched(order.id, recorded.into()));
-        });
-        theirs.shutdown(Shutdown::Both)?;
+        let (execution, output) =
+            Execution::piped(&order.request, &host.folders, input.try_clone()?.into())?;
+        let execution = self.execution.get_or_init(|| execution);
+        let (ended, printed) =
+            execution.wait_reading(|| tail(output), &self.cancel, &mut |update| {
+                if let Update::Launched(launch) = update {
+                    let recorded = Recorded::new(*launch, Arc::clone(&order.code));
+                    host.send(Event::Launched(order.id, recorded.into()));
+                }
+            });
         let fed = match order.input.is_empty() {
             _ if input.metadata()?.accessed()? == UNIX_EPOCH => InputUse::Unasked,
             true => InputUse::Nothing,
@@ -142,7 +121,7 @@ impl TracedRun {
         };
         Ok(Outcome {
             fed,
-            ..Outcome::new(outcome?, reader.join().unwrap_or_default())
+            ..Outcome::new(ended?, printed)
         })
     }
 
@@ -152,7 +131,9 @@ impl TracedRun {
         block: u64,
         cancel: &AtomicBool,
     ) -> Result<Arc<BlockAnalysis>, ReplayError> {
-        let tracing = self.tracing.get().ok_or(ReplayError::Lost)?;
+        let tracing = (self.execution.get())
+            .and_then(Execution::tracing)
+            .ok_or(ReplayError::Lost)?;
         let trace = tracing.block(&recorded.launch, block, cancel)?;
         Ok(BlockAnalysis::new(recorded, trace).into())
     }
@@ -172,7 +153,7 @@ fn unread_file(text: &str) -> io::Result<File> {
     Ok(file)
 }
 
-fn tail(mut output: UnixStream) -> String {
+fn tail(mut output: impl Read) -> String {
     let (mut kept, mut chunk) = (VecDeque::new(), [0; 16 << 10]);
     while let Ok(count @ 1..) = output.read(&mut chunk) {
         kept.extend(&chunk[..count]);

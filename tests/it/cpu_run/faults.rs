@@ -186,12 +186,12 @@ fn a_program_that_does_not_compile_is_not_called_clean() {
 }
 
 #[test]
-fn the_program_does_not_outlive_a_killed_warpdeck() {
+fn the_program_does_not_outlive_a_killed_parent() {
     let leftovers = tempfile::tempdir().unwrap();
     let mut command = on_cpu("run", &data(MISTAKES));
     command.env("TMPDIR", leftovers.path());
     let output = command.args(["--", "orphaned"]).output().unwrap();
-    assert_eq!((output.status.code(), stdout(&output)), (None, ""));
+    assert_eq!((output.status.code(), stdout(&output)), (Some(137), ""));
 }
 
 #[test]

@@ -9,7 +9,8 @@ use warpdeck::emulator::Report;
 use warpdeck::gpu::Unavailable;
 use warpdeck::host::Exit;
 use warpdeck::run::launches::{self, Unrecorded};
-use warpdeck::run::profile::{Compared, Profiled, read_table};
+use warpdeck::run::ncu::read_table;
+use warpdeck::run::profile::{Compared, Profiled};
 use warpdeck::run::sweep::{Results, Stage, VariantState};
 
 use super::recorded;

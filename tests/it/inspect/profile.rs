@@ -1,6 +1,6 @@
 //! Nsight Compute's recorded tables, and what stands in for them.
 
-use warpdeck::run::profile::{Limit, NoCounters, read_table};
+use warpdeck::run::ncu::{Limit, NoCounters, read_table};
 
 use super::{Machine, Pieces, recorded};
 

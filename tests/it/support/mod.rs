@@ -8,6 +8,7 @@ pub mod ide;
 pub mod keys;
 pub mod pty;
 pub mod toolkit;
+pub mod traced;
 pub mod users;
 
 /// How long a test waits for something that should happen, on however loaded a machine.

@@ -7,24 +7,25 @@ mod views;
 use std::fs;
 use std::ops::{Deref, DerefMut};
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
 use warpdeck::app::trace::{self, BlockAnalysis, Order, Outcome, Recorded};
 use warpdeck::app::{Effect, problems};
 use warpdeck::compile::{BuildRequest, Target};
-use warpdeck::emulator::trace::Tracing;
 use warpdeck::host::Cancel;
+use warpdeck::run::Instrument;
 use warpdeck::text::Position;
 
 use crate::support::ide::Ide;
 use crate::support::toolkit;
+use crate::support::traced::TracedRun;
 
 /// The IDE, with this process doing its workers' jobs: the real ones start `/proc/self/exe`.
 struct Traced {
     ide: Ide,
-    tracing: Option<Tracing>,
+    tracing: Option<TracedRun>,
 }
 
 /// The same for every test, so that each program is compiled once.
@@ -89,7 +90,7 @@ impl Traced {
             matches!(
                 it,
                 Effect::Problems(problems::Effect::Build(_))
-                    | Effect::Trace(trace::Effect::Start(_) | trace::Effect::BlockAnalysis(_))
+                    | Effect::Trace(trace::Effect::Start(_) | trace::Effect::Analyse(_))
             )
         };
         while let Some(index) = self.ide.effects.iter().position(is_ours) {
@@ -100,7 +101,7 @@ impl Traced {
                     self.build(&order)
                 }
                 Effect::Trace(trace::Effect::Start(order)) => self.run(&order),
-                Effect::Trace(trace::Effect::BlockAnalysis(blocks)) => {
+                Effect::Trace(trace::Effect::Analyse(blocks)) => {
                     blocks.into_iter().for_each(|it| self.study(it))
                 }
                 _ => {}
@@ -124,23 +125,29 @@ impl Traced {
     }
 
     fn run(&mut self, order: &Order) {
-        let tracing = Tracing::new(&order.emulator, order.options).unwrap();
-        tracing.use_texts(&order.code.texts()).unwrap();
-        let mut command = Command::new(env!("CARGO_BIN_EXE_warpdeck"));
-        command.args(
-            tracing
-                .command(&order.artifact, &order.arguments)
-                .get_args(),
+        let request = &order.request;
+        let Instrument::Trace(options) = request.instrument else {
+            panic!("{request:?} is no trace");
+        };
+        let texts = request.context.texts.iter();
+        let texts = texts
+            .map(|(path, text)| (path.into(), text.to_string()))
+            .collect();
+        let tracing = TracedRun::start_with_texts(
+            &request.artifact,
+            &request.context.arguments,
+            options,
+            &texts,
+            |command| {
+                command.stdout(Stdio::null()).stderr(Stdio::null());
+            },
         );
-        command.stdout(Stdio::null()).stderr(Stdio::null());
-        let outcome = tracing.run(command, &mut |launch| {
+        let ended = tracing.wait(&mut |launch| {
             let recorded = Recorded::new(launch, Arc::clone(&order.code));
             self.ide
                 .send(trace::Event::Launched(order.id, recorded.into()));
         });
-        let outcome = outcome
-            .map_err(|it| it.to_string())
-            .map(|it| Outcome::new(it, String::new()));
+        let outcome = Ok(Outcome::new(ended, String::new()));
         self.ide.send(trace::Event::Ended(order.id, outcome));
         self.tracing = Some(tracing);
     }
