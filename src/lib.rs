@@ -6,6 +6,7 @@ pub mod app;
 pub mod clangd;
 pub mod cli;
 pub mod compile;
+pub mod cxx;
 pub mod demo;
 pub mod doctor;
 pub mod emulator;

@@ -1,15 +1,12 @@
 //! A launch as the source describes it: its shape, and what its kernel does with indices.
 
-use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::expr::{
     Answers, BinaryOp, Builtin, Context, Expr, Fault, Loop, Type, Unknown, Value, Variable,
 };
 use super::{Dim3, Shape};
-
-/// Counted from 0.
-pub type Lines = RangeInclusive<usize>;
+pub use crate::cxx::stretch::Lines;
 
 #[derive(Clone, Debug)]
 pub struct Launch {

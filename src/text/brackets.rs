@@ -3,6 +3,7 @@
 use ropey::Rope;
 
 use super::{Document, lines};
+use crate::cxx::{Lexeme, lexemes};
 
 /// How far apart two brackets may be, in characters.
 const REACH: usize = 50_000;
@@ -16,46 +17,16 @@ pub(super) fn closer(opener: char) -> Option<char> {
     }
 }
 
-/// The length of the comment or literal that begins `text`, or 1.
-fn token_length(text: &[u8]) -> usize {
-    let until = |from: usize, end: &[u8]| {
-        let found = text[from..].windows(end.len()).position(|w| w == end);
-        found.map_or(text.len(), |at| from + at + end.len())
-    };
-    match text {
-        [b'/', b'/', ..] => until(2, b"\n"),
-        [b'/', b'*', ..] => until(2, b"*/"),
-        [b'R', b'"', b'(', ..] => until(3, b")\""),
-        // A digit separator, as in 1'000.
-        [b'0'..=b'9', b'\'', ..] => 2,
-        [quote @ (b'"' | b'\''), rest @ ..] => {
-            let mut escaped = false;
-            let closes = |&byte: &u8| {
-                let closes = !escaped && (byte == *quote || byte == b'\n');
-                escaped = !escaped && byte == b'\\';
-                closes
-            };
-            rest.iter().position(closes).map_or(text.len(), |at| at + 2)
-        }
-        _ => 1,
-    }
-}
-
 /// Each bracket of the code near `offset`, with its byte in the rope.
 fn brackets_near(text: &Rope, offset: usize) -> impl Iterator<Item = (usize, char)> {
     let (window, start) = lines::around(text, offset, REACH);
     let start = text.char_to_byte(start);
-    let mut next = 0;
-    std::iter::from_fn(move || {
-        loop {
-            let (at, rest) = (next, &window.as_bytes()[next..]);
-            let first = *rest.first()?;
-            next += token_length(rest);
-            if is_bracket(first.into()) {
-                return Some((start + at, first.into()));
-            }
-        }
-    })
+    let bracket = |lexeme: Lexeme| {
+        let first = char::from(window.as_bytes()[lexeme.span.start]);
+        is_bracket(first).then_some((start + lexeme.span.start, first))
+    };
+    let brackets: Vec<_> = lexemes(window.as_bytes()).filter_map(bracket).collect();
+    brackets.into_iter()
 }
 
 fn is_bracket(c: char) -> bool {

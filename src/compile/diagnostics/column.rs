@@ -1,19 +1,13 @@
 //! Places within a line of source, as character offsets from 0.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
 use similar::{Algorithm, DiffTag};
 use unicode_width::UnicodeWidthChar;
+
+use crate::cxx;
 
 const GCC_TAB_STOP: usize = 8;
 /// Aligning takes quadratic time at worst, and a longer line is not one that a person wrote.
 const MOST_TOKENS: usize = 2000;
-
-static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"//.*|/\*.*?(?:\*/|$)|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\w+|\S"#)
-        .expect("a valid pattern")
-});
 
 #[derive(Clone, Copy)]
 pub struct Token<'a> {
@@ -28,17 +22,19 @@ impl Token<'_> {
 }
 
 /// The line's tokens, without its comments.
-pub fn tokens(line: &str) -> Vec<Token<'_>> {
+pub fn tokens<'a>(line: &'a str) -> Vec<Token<'a>> {
     let (mut byte, mut offset) = (0, 0);
-    let all = TOKEN.find_iter(line).take(MOST_TOKENS).map(|found| {
-        offset += line[byte..found.start()].chars().count();
-        byte = found.start();
+    let in_characters = |token: cxx::Token<'a>| {
+        offset += line[byte..token.offset].chars().count();
+        byte = token.offset;
         Token {
-            text: found.as_str(),
+            text: token.text,
             offset,
         }
-    });
-    all.filter(|token| !token.text.starts_with("//") && !token.text.starts_with("/*"))
+    };
+    cxx::tokens(line)
+        .take(MOST_TOKENS)
+        .map(in_characters)
         .collect()
 }
 
@@ -63,11 +59,7 @@ pub fn under_caret(line: &str, echo: &str, caret: usize) -> Option<usize> {
     let token = if tag == DiffTag::Equal {
         source.get(to.start + pointed - from.start)
     } else {
-        let is_name = |token: &&Token| {
-            token
-                .text
-                .starts_with(|c: char| c.is_alphabetic() || c == '_')
-        };
+        let is_name = |token: &&Token| cxx::is_name(token.text);
         let argument = source
             .iter()
             .filter(is_name)

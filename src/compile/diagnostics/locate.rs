@@ -6,6 +6,7 @@ use regex::Regex;
 
 use super::parse::{Message, Pointer};
 use super::{Diagnostic, Note, Texts, column};
+use crate::cxx::{Kind, Lexeme, lexemes};
 
 /// The bare name of the first thing that a message quotes: `f` in `'void ns::f<int>(int)'`.
 static SUBJECT: LazyLock<Regex> = LazyLock::new(|| {
@@ -94,11 +95,11 @@ fn move_out_of_library(diagnostic: &mut Diagnostic, texts: &Texts) -> bool {
 
 /// A missing `;` is noticed at the next token. It belongs after the last one before that.
 fn end_of_code(lines: &[String]) -> Option<(usize, usize)> {
-    let mut in_comment = false;
-    lines.iter().enumerate().rev().find_map(|(index, line)| {
-        in_comment = !line.contains("/*") && (in_comment || line.contains("*/"));
-        let tokens = column::tokens(line);
-        let is_code = !in_comment && tokens.first()?.text != "#";
-        Some((index, tokens.last().filter(|_| is_code)?.end()))
-    })
+    let text = lines.join("\n");
+    let is_code = |it: &Lexeme| {
+        !it.in_directive && !matches!(it.kind, Kind::Space | Kind::Comment | Kind::LineEnd)
+    };
+    let before = &text[..lexemes(text.as_bytes()).filter(is_code).last()?.span.end];
+    let line = before.rsplit('\n').next()?;
+    Some((before.matches('\n').count(), line.chars().count()))
 }

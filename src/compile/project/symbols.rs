@@ -1,18 +1,11 @@
 //! What a source defines and what it only declares, read from its text without a compiler.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
 
-use regex::bytes::Regex;
+use crate::cxx::{Kind, lexemes};
 
-/// Comments, literals and directives, which are skipped, and else a name or a sign.
-static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(concat!(
-        r#"(?s-u)//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'"#,
-        r"|#(?:\\\r?\n|[^\n])*|(\w+|[(){}\[;=,])",
-    ))
-    .expect("a valid pattern")
-});
+/// The only signs that tell a declaration's shape.
+const SIGNS: [&str; 8] = ["(", ")", "{", "}", "[", ";", "=", ","];
 /// Words that a bracket follows, and that are not the name of what is declared.
 const ATTRIBUTES: [&str; 7] = [
     "__launch_bounds__",
@@ -38,8 +31,12 @@ impl Symbols {
     }
 
     pub fn read(&mut self, text: &[u8]) {
-        let tokens = TOKEN.captures_iter(text).filter_map(|found| found.get(1));
-        let mut tokens = tokens.filter_map(|token| str::from_utf8(token.as_bytes()).ok());
+        let mut tokens = lexemes(text)
+            .filter(|it| !it.in_directive)
+            .filter_map(|it| {
+                let token = str::from_utf8(&text[it.span]).ok()?;
+                (it.kind == Kind::Name || SIGNS.contains(&token)).then_some(token)
+            });
         let mut statement = Vec::new();
         while let Some(token) = tokens.next() {
             match token {

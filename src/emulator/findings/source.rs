@@ -5,9 +5,10 @@
 use std::fs;
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex, escape};
+use regex::{Regex, escape};
 
 use super::SourceLine;
+use crate::cxx::{self, Kind, Lexeme};
 use crate::words::with_line_feeds;
 
 macro_rules! regex {
@@ -46,15 +47,9 @@ impl Code {
     }
 
     fn new(text: &str, line: u32) -> Option<Self> {
-        static PROSE: LazyLock<Regex> =
-            regex!(r#"//.*|(?s:/\*.*?\*/)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'"#);
-        static DIRECTIVE: LazyLock<Regex> = regex!(r"(?m:^)[ \t\x{feff}]*#(?:\\\r?\n|.)*");
-        let blank =
-            |found: &Captures| " ".to_owned() + &"\n".repeat(found[0].matches('\n').count());
-        let with_macros = PROSE
-            .replace_all(&with_line_feeds(text), blank)
-            .into_owned();
-        let text = DIRECTIVE.replace_all(&with_macros, blank).into_owned();
+        let is_prose = |it: &Lexeme| matches!(it.kind, Kind::Comment | Kind::Literal);
+        let with_macros = cxx::without(&with_line_feeds(text), is_prose);
+        let text = cxx::without(&with_line_feeds(text), |it| is_prose(it) || it.in_directive);
         let mut lengths = text.split_inclusive('\n').map(str::len);
         let start: usize = lengths.by_ref().take((line as usize).checked_sub(1)?).sum();
         let line = start..start + lengths.next()?;

@@ -6,12 +6,12 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::declarations::{Declared, construct_extent};
-use super::declarators::Declaration;
 use super::reader::{Frame, Operand, Pointer, Reader, Target};
-use super::statements::Definition;
-use super::stretch::Stretch;
 use super::syntax::{self, Form, Syntax};
 use super::types;
+use crate::cxx::declarators::Declaration;
+use crate::cxx::statements::Definition;
+use crate::cxx::stretch::Stretch;
 use crate::geometry::expr::{BinaryOp, Expr, UnaryOp};
 use crate::geometry::launch::{Lines, Mode};
 

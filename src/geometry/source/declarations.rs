@@ -3,13 +3,13 @@
 use std::rc::Rc;
 
 use super::calls::Function;
-use super::declarators::{Declaration, Declarator};
 use super::reader::{Array, Operand, Pointer, Reader, Target, unknown_extent};
-use super::statements::{Item, items};
-use super::stretch::Stretch;
 use super::syntax::{self, Form};
-use super::tokens::is_name;
 use super::types;
+use crate::cxx::declarators::{Declaration, Declarator};
+use crate::cxx::is_name;
+use crate::cxx::statements::{Item, items};
+use crate::cxx::stretch::Stretch;
 use crate::geometry::expr::{BinaryOp, Expr, Type};
 
 /// Types within types are not looked into past this depth.

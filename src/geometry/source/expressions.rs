@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::declarations::construct_extent;
 use super::reader::{Operand, Place, Pointer, Reader, Target};
-use super::stretch::Stretch;
 use super::syntax::{self, Form, Syntax};
 use super::{ExpressionError, literal, types};
+use crate::cxx::stretch::Stretch;
 use crate::geometry::Axis;
 use crate::geometry::expr::{BinaryOp, Builtin, Expr, Type, Value};
 use crate::geometry::launch::{Mode, written_out};

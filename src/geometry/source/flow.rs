@@ -3,11 +3,11 @@
 use std::mem;
 use std::sync::Arc;
 
-use super::declarators::Declaration;
 use super::reader::{OpenLoop, Operand, Place, Reader, Slot};
-use super::statements::{Branch, Entry, Repetition, Statement, statements};
-use super::stretch::Stretch;
 use super::syntax::{self, Form};
+use crate::cxx::declarators::Declaration;
+use crate::cxx::statements::{Branch, Entry, Repetition, Statement, statements};
+use crate::cxx::stretch::Stretch;
 use crate::geometry::expr::{BinaryOp, Expr, Loop, MAX_LOOPS, Type, UnaryOp, Value};
 
 const MAX_DEPTH: usize = 96;

@@ -5,17 +5,13 @@
 
 mod calls;
 mod declarations;
-mod declarators;
 mod expressions;
 mod flow;
 mod launches;
 mod literal;
 mod preprocess;
 mod reader;
-mod statements;
-mod stretch;
 mod syntax;
-mod tokens;
 
 mod types;
 
@@ -24,6 +20,7 @@ pub use syntax::SyntaxError;
 
 use super::expr::{Answers, Context, Evaluation, Expr, Fault, Moment, Value};
 use super::launch::{Launch, Lines};
+use crate::cxx::stretch;
 
 /// Larger files are not read.
 pub const MAX_BYTES: usize = 4 << 20;

@@ -7,8 +7,8 @@ use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 use std::rc::Rc;
 
-use super::tokens::{Token, is_name, is_number, tokens};
 use super::{Headers, constant};
+use crate::cxx::{Token, is_name, is_number, tokens};
 
 const MAX_DEPTH: usize = 32;
 /// Past this many tokens from macros, the rest are left unexpanded.

@@ -1,7 +1,7 @@
 //! Parses one C++ expression, or says what is wrong with it.
 
-use super::tokens::{Token, is_name, is_number, tokens};
 use super::{literal, types};
+use crate::cxx::{Token, is_name, is_number, tokens};
 use crate::geometry::expr::{BinaryOp, UnaryOp, Value};
 
 const MAX_TOKENS: usize = 500;

@@ -1,7 +1,11 @@
 //! Runs of tokens in which a bracket and all that it holds count as one item.
 
+use std::ops::RangeInclusive;
+
 use super::tokens::{is_name, tokens};
-use crate::geometry::launch::Lines;
+
+/// From 0.
+pub type Lines = RangeInclusive<usize>;
 
 /// A `<` with no `>` among so many items is a comparison.
 const LONGEST_TEMPLATE: usize = 200;

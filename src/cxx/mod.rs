@@ -1,0 +1,10 @@
+//! Reading C++ without a compiler: the one lexer, and statements.
+
+pub mod declarators;
+mod lexer;
+pub mod statements;
+pub mod stretch;
+mod tokens;
+
+pub use lexer::{Kind, Lexeme, lexemes};
+pub use tokens::{Token, is_name, is_number, tokens, without};
