@@ -102,14 +102,6 @@ pub fn exit_code(exit: Exit) -> ExitCode {
     ExitCode::from(interrupts::exit_code(number))
 }
 
-/// As [`exit_code`], but a program that is stopped at its time limit has not succeeded.
-pub fn programs_code(ended: &Ended) -> ExitCode {
-    match (ended.ending, ended.exit) {
-        (Ending::TimeUp(_), Exit::SUCCESS) => ExitCode::from(interrupts::exit_code(libc::SIGTERM)),
-        (_, exit) => exit_code(exit),
-    }
-}
-
 /// For a subcommand whose 0 means "no findings", which needs proof that all was watched.
 pub fn verdict(ended: &Ended) -> ExitCode {
     let stopped_by = interrupts::last().unwrap_or(Signal::SIGTERM);

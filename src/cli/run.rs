@@ -53,5 +53,5 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if args.batch && ended.exit == Exit::SUCCESS {
         say("`warpdeck jobs output` shows what it prints");
     }
-    Ok(foreground::programs_code(&ended))
+    Ok(foreground::exit_code(ended.exit))
 }

@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use super::{Bytes, ComputeMode, Gpu, Memory, Snapshot};
+use super::{Bytes, Choice, ComputeMode, Gpu, Memory, Reason, Snapshot};
 
 /// Loads within this many percent of each other count as equal, and free memory decides.
 const LOAD_STEP: u32 = 10;
@@ -30,26 +30,6 @@ impl Default for GpuSettings {
             least_free_mb: 1024,
         }
     }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Choice {
-    /// The number that `nvidia-smi` shows.
-    pub index: u32,
-    /// That of the GPU, or of a MIG instance in it.
-    pub uuid: String,
-    pub reason: Reason,
-    /// There is no room on it, nor on any other that could have been chosen.
-    pub is_full: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Reason {
-    Freest,
-    Pinned,
-    /// `CUDA_VISIBLE_DEVICES` is set already, or choosing is off.
-    LeftAlone,
 }
 
 /// A whole GPU, or one MIG instance.

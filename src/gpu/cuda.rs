@@ -6,8 +6,9 @@ use cust::error::{CudaError, CudaResult};
 use cust::{CudaApiVersion, CudaFlags};
 
 use super::forwarders::{self, SYSTEM_DRIVER_MISMATCH};
-use super::probe::Question;
-use super::{Bytes, ComputeMode, Gpu, Memory, Reading, Snapshot, Source, Unavailable, Version};
+use super::{
+    Bytes, ComputeMode, Gpu, Memory, Question, Reading, Snapshot, Source, Unavailable, Version,
+};
 use crate::geometry::{Capability, Dim3, Limits};
 
 pub fn read(question: Question) -> Reading {

@@ -17,11 +17,23 @@ mod unavailable;
 mod units;
 mod visibility;
 
-pub use choice::{Choice, GpuSettings, Reason};
+pub use choice::GpuSettings;
 pub use driver::{Detail, Driver, look, look_in};
 pub use owners::end_own_process;
-pub use snapshot::{ComputeMode, Gpu, Memory, MigInstance, Owner, Process, Snapshot, Source};
+pub use snapshot::{
+    Choice, ComputeMode, Gpu, Memory, MigInstance, Owner, Process, Reason, Snapshot, Source,
+};
 pub use unavailable::Unavailable;
 pub use units::{Bytes, Version, figure};
 
 pub type Reading = Result<Snapshot, Unavailable>;
+
+/// What CUDA is asked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum Question {
+    /// Names, limits and total memory, which need no context.
+    Devices,
+    /// Also the memory in use, which needs a context for a moment.
+    Memory,
+}

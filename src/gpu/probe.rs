@@ -7,16 +7,8 @@ use std::process::{Command, Stdio};
 
 use nix::sys::signal::Signal;
 
+pub use super::Question;
 use super::{Reading, Unavailable};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr)]
-#[strum(serialize_all = "snake_case")]
-pub enum Question {
-    /// Names, limits and total memory, which need no context.
-    Devices,
-    /// Also the memory in use, which needs a context for a moment.
-    Memory,
-}
 
 pub(super) fn ask(question: Question) -> Reading {
     // This path reaches the running binary even after an upgrade has replaced it.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Bytes, Choice, Unavailable, Version, visibility};
+use super::{Bytes, Unavailable, Version};
 use crate::geometry::{Capability, Limits};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -20,16 +20,27 @@ pub struct Snapshot {
     pub choice: Option<Choice>,
 }
 
-impl Snapshot {
-    /// The same GPUs, as a program with another `CUDA_VISIBLE_DEVICES` sees them.
-    pub fn restrict_to(&mut self, visible_devices: Option<String>) {
-        if self.visible_devices != visible_devices {
-            self.gpus.iter_mut().for_each(|gpu| gpu.ordinal = None);
-            visibility::number(&mut self.gpus, visible_devices.as_deref());
-            self.visible_devices = visible_devices;
-        }
-    }
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Choice {
+    /// The number that `nvidia-smi` shows.
+    pub index: u32,
+    /// That of the GPU, or of a MIG instance in it.
+    pub uuid: String,
+    pub reason: Reason,
+    /// There is no room on it, nor on any other that could have been chosen.
+    pub is_full: bool,
+}
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reason {
+    Freest,
+    Pinned,
+    /// `CUDA_VISIBLE_DEVICES` is set already, or choosing is off.
+    LeftAlone,
+}
+
+impl Snapshot {
     /// The GPU that a program started from here gets as its device 0.
     pub fn in_use(&self) -> Result<&Gpu, Unavailable> {
         let first = self.gpus.iter().find(|gpu| match &self.choice {

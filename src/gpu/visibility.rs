@@ -1,6 +1,17 @@
 //! Which GPUs a program sees, and in which order, by the rules of `CUDA_VISIBLE_DEVICES`.
 
-use super::Gpu;
+use super::{Gpu, Snapshot};
+
+impl Snapshot {
+    /// The same GPUs, as a program with another `CUDA_VISIBLE_DEVICES` sees them.
+    pub fn restrict_to(&mut self, visible_devices: Option<String>) {
+        if self.visible_devices != visible_devices {
+            self.gpus.iter_mut().for_each(|gpu| gpu.ordinal = None);
+            number(&mut self.gpus, visible_devices.as_deref());
+            self.visible_devices = visible_devices;
+        }
+    }
+}
 
 /// Numbers the GPUs as CUDA will, given that CUDA counts them in NVML's order.
 pub fn number(gpus: &mut [Gpu], visible_devices: Option<&str>) {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::judge::Judge;
+use super::judge::{Judge, missing_function};
 use super::trial::Setup;
 use super::{Exercise, Status, Verdict};
 use crate::compile::{Build, BuildRequest, Builder, Diagnostic, Error, Overlays, Severity, Target};
@@ -133,12 +133,4 @@ fn unbuilt(build: Build, file: &Path) -> Verdict {
         diagnostics: errors,
         ..Verdict::new(Status::CompileError, message)
     }
-}
-
-pub(super) fn missing_function(complaint: &str) -> Verdict {
-    let complaint = complaint.split(". ").next().unwrap_or(complaint);
-    let message = format!(
-        "A function is missing ({complaint}). Keep the name and the parameters that the starter has."
-    );
-    Verdict::new(Status::CompileError, message)
 }

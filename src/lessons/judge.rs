@@ -7,7 +7,6 @@ use std::io;
 use std::path::Path;
 
 use super::budget::{Bound, Budget};
-use super::checker::missing_function;
 use super::events::{Case, Events, Mismatch};
 use super::trial::{MOST_LAUNCHES, Setup, Trial};
 use super::{Focus, KnownLaunch, Picture, Status, Verdict};
@@ -296,4 +295,12 @@ fn faulty_exercise(why: &str) -> Verdict {
         Status::Error,
         format!("The exercise's check.cu is at fault: {why}."),
     )
+}
+
+pub(super) fn missing_function(complaint: &str) -> Verdict {
+    let complaint = complaint.split(". ").next().unwrap_or(complaint);
+    let message = format!(
+        "A function is missing ({complaint}). Keep the name and the parameters that the starter has."
+    );
+    Verdict::new(Status::CompileError, message)
 }

@@ -185,6 +185,11 @@ impl Execution {
         };
         let elapsed = began.elapsed();
         let (exit, mut observed) = self.conclude(job, exit, ending)?;
+        // A program may answer its time limit with `exit(0)`, and has not succeeded by that.
+        let exit = match exit {
+            Exit::SUCCESS if reached.is_some() => Exit::Signal(libc::SIGTERM),
+            other => other,
+        };
         if let Some(traced) = traced {
             observed.measured = Measured::Trace(traced);
             // A trace's findings are all that its picture has to say why it is cut short.

@@ -9,6 +9,7 @@ mod checks;
 mod classroom;
 mod cluster;
 mod cpu_run;
+mod cycles;
 mod diagnostics;
 mod doctor;
 mod editor;

@@ -1,16 +1,11 @@
 //! The steps of a run that goes to a scheduler.
 
-use super::{Output, Phase};
+use super::{JobRun, Output, Phase};
 use crate::app::{Context, JobGpus, Signal, Workspace};
 use crate::host::Exit;
 use crate::host::scheduler::{JobMode, JobUpdate, QueueState};
 use crate::run::{Ended, Ending, Place};
 use crate::theme::Role;
-
-pub struct JobRun {
-    pub state: QueueState,
-    mode: JobMode,
-}
 
 impl Output {
     /// What the run is waiting for in a queue, if it is.

@@ -7,9 +7,8 @@ mod run;
 
 use std::time::Duration;
 
-pub use job::JobRun;
 use regex::Regex;
-pub use run::{Phase, Run, RunId};
+pub use run::{JobRun, Phase, Run, RunId};
 
 use super::commands::commands;
 use super::dialog::{Field, Prompt};

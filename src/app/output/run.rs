@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use super::{Command, Effect, Event, JobRun, Output, elapsed_text, keyboard};
+use super::{Command, Effect, Event, Output, elapsed_text, keyboard};
 use crate::app::preparation::{Goal, Preparation, Step, Where};
 use crate::app::scrollback::{Scrollback, text_area};
 use crate::app::{BufferId, Context, Holding, Origin, Pane, Signal, Timer, Workspace};
 use crate::emulator::EMULATION_NOTICE;
 use crate::gpu::Unavailable;
 use crate::host::Exit;
-use crate::host::scheduler::{JobMode, gpu_advice};
+use crate::host::scheduler::{JobMode, QueueState, gpu_advice};
 use crate::run::{self, Ended, Ending, Instrument, Place, RunRequest};
 use crate::theme::Role;
 
@@ -29,6 +29,11 @@ pub enum Phase {
     Stopping,
     /// With a few words on how it ended.
     Over(Role, String),
+}
+
+pub struct JobRun {
+    pub state: QueueState,
+    pub(super) mode: JobMode,
 }
 
 #[derive(Default)]

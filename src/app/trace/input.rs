@@ -1,20 +1,11 @@
 //! The traced program's standard input: what was typed to its last run, or given in the pane.
 
-use super::{Command, Phase, Run, Trace};
+use super::{Command, InputUse, Phase, Run, Trace};
 use crate::app::{BufferId, Context, Notice, Origin, Signal, Workspace};
 use crate::theme::Role;
 
 /// In characters.
 const SHOWN_INPUT: usize = 20;
-
-/// What the program got from standard input.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum InputUse {
-    /// It never read.
-    Unasked,
-    Nothing,
-    With(String),
-}
 
 impl Run {
     /// A word on the program's input, if it read any.

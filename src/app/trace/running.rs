@@ -5,8 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{
-    Code, Command, Effect, Event, InputUse, PictureFocus, Program, Recorded, Request, Scene, Trace,
-    View,
+    Code, Command, Effect, Event, PictureFocus, Program, Recorded, Request, Scene, Trace, View,
 };
 use crate::app::preparation::{Goal, Preparation, Step, Where};
 use crate::app::{AfterCheck, BufferId, Context, Location, Notice, Origin, Pane, Signal, Timer};
@@ -29,6 +28,15 @@ pub struct Order {
     pub request: RunRequest,
     pub input: String,
     pub code: Arc<Code>,
+}
+
+/// What the program got from standard input.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum InputUse {
+    /// It never read.
+    Unasked,
+    Nothing,
+    With(String),
 }
 
 #[derive(Debug)]

@@ -63,7 +63,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     print_report(&mut io::stderr(), &ended.observed.report)?;
     say(summary(&launches, outcome));
-    Ok(foreground::programs_code(&ended))
+    Ok(foreground::exit_code(ended.exit))
 }
 
 fn summary(listed: &[Launch], outcome: Outcome) -> String {

@@ -1,51 +1,20 @@
 //! Calls: of the file's own functions, which are read in place, and of CUDA's.
 
-use std::cell::Cell;
 use std::mem;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use super::declarations::{Declared, construct_extent};
+use super::function::Function;
 use super::reader::{Frame, Operand, Pointer, Reader, Target};
 use super::syntax::{self, Form, Syntax};
 use super::types;
 use crate::cxx::declarators::Declaration;
-use crate::cxx::statements::Definition;
 use crate::cxx::stretch::Stretch;
 use crate::geometry::expr::{BinaryOp, Expr, UnaryOp};
-use crate::geometry::launch::{Lines, Mode};
+use crate::geometry::launch::Mode;
 
 const MAX_CALL_DEPTH: usize = 6;
-
-pub struct Function<'a> {
-    pub name: &'a str,
-    pub line: usize,
-    pub lines: Lines,
-    pub is_kernel: bool,
-    pub body: Stretch<'a>,
-    heading: Declaration<'a>,
-    parameters: Vec<Stretch<'a>>,
-    template: Stretch<'a>,
-    pub was_read: Cell<bool>,
-}
-
-impl<'a> Function<'a> {
-    pub fn of(definition: &Definition<'a>) -> Option<Self> {
-        let heading = Declaration::of_statement(definition.heading)?;
-        let declarator = &heading.declarators[0];
-        Some(Self {
-            name: declarator.name.text(),
-            line: *declarator.name.lines().start(),
-            lines: definition.whole.lines(),
-            is_kernel: heading.is("__global__"),
-            body: definition.body,
-            parameters: declarator.parameters?.inside().split(",").collect(),
-            template: definition.template,
-            was_read: Cell::new(false),
-            heading,
-        })
-    }
-}
 
 impl<'a> Reader<'a> {
     /// Of several overloads, the first that takes as many arguments as are given.

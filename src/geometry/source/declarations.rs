@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::calls::Function;
+use super::function::Function;
 use super::reader::{Array, Operand, Pointer, Reader, Target, unknown_extent};
 use super::syntax::{self, Form};
 use super::types;

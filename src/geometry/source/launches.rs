@@ -4,8 +4,8 @@ use std::mem;
 use std::rc::Rc;
 
 use super::Kernel;
-use super::calls::Function;
 use super::declarations::Declared;
+use super::function::Function;
 use super::reader::{Array, Operand, Pointer, Reader, Target, unknown_extent};
 use super::syntax::{Form, Syntax};
 

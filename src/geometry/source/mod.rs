@@ -7,6 +7,7 @@ mod calls;
 mod declarations;
 mod expressions;
 mod flow;
+mod function;
 mod launches;
 mod literal;
 mod preprocess;

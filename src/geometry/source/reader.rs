@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::calls::Function;
+use super::function::Function;
 use super::{ExpressionError, types};
 use crate::geometry::Axis;
 use crate::geometry::expr::{Expr, Loop, Type, Unknown, UnknownKind, Variable};

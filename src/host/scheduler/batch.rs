@@ -9,9 +9,7 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use super::job::{NAME_PREFIX, exit_code, jobs_folder};
-use super::script::{NUMBER, OUTPUT};
-use super::watch::started;
+use super::folder::{NAME_PREFIX, NUMBER, OUTPUT, exit_code, jobs_folder, started};
 use super::{Queued, Scheduler};
 use crate::folders::Folders;
 use crate::host::{Environment, ask};
@@ -88,7 +86,7 @@ impl BatchJob {
     }
 
     pub fn observations(&self) -> PathBuf {
-        self.folder.join(super::job::OBSERVATIONS)
+        self.folder.join(super::folder::OBSERVATIONS)
     }
 
     /// Such as `job 18, exit code 0`.

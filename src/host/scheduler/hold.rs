@@ -4,57 +4,30 @@
 //! one long `qrsh` whose shell runs each script that [`relay`](super::relay) names.
 
 use std::fs;
-use std::io::{self, BufRead, BufReader, Read, Seek};
+use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Read, Seek};
 use std::os::fd::AsRawFd;
-use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::path::PathBuf;
 use std::sync::Mutex;
 
 use anyhow::bail;
 
-use super::job::{NAME_PREFIX, jobs_folder};
-use super::script::SCRIPT;
-use super::{Job, JobRequest, JobUpdate, Scheduler, Streams, relay, sge, slurm};
+use super::folder::{NAME_PREFIX, SCRIPT, jobs_folder};
+use super::{Allocation, Job, JobRequest, JobUpdate, Scheduler, Streams, relay, sge, slurm};
 use crate::folders::Folders;
-use crate::host::Environment;
+use crate::host::{Child, Environment, Group, Priority};
 use crate::locks::lock;
 
 const GRANTED: &str = "warpdeck-granted ";
 /// Marks the folder of a hold.
 const HELD: &str = "held";
 
-/// A granted allocation, for as long as its [`Hold`] lasts.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Allocation {
-    pub scheduler: Scheduler,
-    pub id: String,
-    /// What was asked for, in words. Later changes to the settings do not reach it.
-    pub request: String,
-    /// The client's input and output, as another process of ours opens them.
-    pipes: [PathBuf; 2],
-}
-
-impl Allocation {
-    pub(super) fn run(
-        &self,
-        name: &str,
-        script: &Path,
-        streams: Streams,
-        environment: &Environment,
-    ) -> Command {
-        match self.scheduler {
-            Scheduler::Slurm => slurm::step(&self.id, name, script, streams, environment),
-            Scheduler::Sge => relay::command(name, &self.pipes),
-        }
-    }
-}
-
 pub struct Hold {
     /// `None` once released.
     job: Mutex<Option<Job>>,
     job_request: JobRequest,
-    client: Mutex<Child>,
-    group: nix::unistd::Pid,
+    client: Child,
+    input: PipeWriter,
+    output: PipeReader,
     complaints: fs::File,
 }
 
@@ -79,17 +52,17 @@ impl Hold {
         fs::write(&script, text)?;
         fs::write(job.folder.join(HELD), "")?;
         let complaints = tempfile::tempfile_in(&job.folder)?;
+        let ((their_input, input), (output, their_output)) = (io::pipe()?, io::pipe()?);
         client
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
+            .stdin(their_input)
+            .stdout(their_output)
             .stderr(complaints.try_clone()?);
-        let client = std::os::unix::process::CommandExt::process_group(&mut client, 0).spawn()?;
-        let group = nix::unistd::Pid::from_raw(client.id().cast_signed());
         Ok(Self {
             job: Some(job).into(),
             job_request: job_request.clone(),
-            client: client.into(),
-            group,
+            client: Child::start(&mut client, Group::Own(Priority::Normal))?,
+            input,
+            output,
             complaints,
         })
     }
@@ -97,10 +70,7 @@ impl Hold {
     /// Waits in the queue, and tells how that goes. The error is the scheduler's refusal.
     pub fn granted(&self, tell: impl Fn(JobUpdate) + Send + 'static) -> anyhow::Result<Allocation> {
         let _watch = lock(&self.job).as_ref().map(|job| job.watch(tell));
-        let client = &mut *lock(&self.client);
-        let (Some(input), Some(output)) = (&client.stdin, &mut client.stdout) else {
-            bail!("the allocation has ended");
-        };
+        let (input, output) = (&self.input, &self.output);
         let pipes = [input.as_raw_fd(), output.as_raw_fd()]
             .map(|pipe| format!("/proc/{}/fd/{pipe}", std::process::id()).into());
         let mut said = String::new();
@@ -125,19 +95,13 @@ impl Hold {
 
     /// Waits until the allocation is over, for whatever reason.
     pub fn ended(&self) {
-        use nix::sys::wait::{Id, WaitPidFlag, waitid};
-        // Left unreaped, the client keeps its id, so a late release cannot hit a stranger.
-        while waitid(
-            Id::Pid(self.group),
-            WaitPidFlag::WEXITED | WaitPidFlag::WNOWAIT,
-        ) == Err(nix::Error::EINTR)
-        {}
+        self.client.wait();
     }
 
     /// Returns once the scheduler has been told.
     pub fn release(&self) {
         drop(lock(&self.job).take());
-        let _ = nix::sys::signal::killpg(self.group, nix::sys::signal::Signal::SIGTERM);
+        self.client.control().stop();
     }
 }
 
@@ -158,6 +122,5 @@ pub fn held_job(
 impl Drop for Hold {
     fn drop(&mut self) {
         self.release();
-        let _ = lock(&self.client).wait();
     }
 }

@@ -5,69 +5,37 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::guard::{Guard, Verdict};
-use super::script::{
-    self, EXIT, GPUS, NUMBER, OUTPUT, PROGRAM, SCRIPT, STARTED, Snapshot, VARIABLES,
+use super::folder::{
+    EXIT, GPUS, NAME_PREFIX, NUMBER, OBSERVATIONS, OUTPUT, PROGRAM, SCRIPT, STARTED, VARIABLES,
+    exit_code, jobs_folder, started,
 };
-use super::watch::started;
-use super::{Allocation, JobUpdate, Scheduler, SchedulerSettings, Watch, batch, sge, slurm};
+use super::guard::{Guard, Verdict};
+use super::script::{self, Snapshot};
+use super::{JobMode, JobRequest, JobUpdate, Scheduler, Streams, Watch, batch, relay, sge, slurm};
 use crate::folders::{Folders, create_private};
 use crate::gpu::{Reading, Unavailable};
 use crate::host::{Environment, Exit};
 
-pub(super) const OBSERVATIONS: &str = "observations";
-pub(super) const NAME_PREFIX: &str = "warpdeck-";
-
-/// What is asked of a scheduler.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct JobRequest {
-    pub scheduler: Scheduler,
-    pub settings: SchedulerSettings,
-    pub mode: JobMode,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum JobMode {
-    /// The command waits in the queue, carries the program's input and output, and ends with it.
-    Interactive,
-    /// The same, with no wait.
-    Within(Box<Allocation>),
-    /// The command only submits the job, which outlives us.
-    Batch,
-}
-
-/// What the command's input and output will be.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Streams {
-    /// The program gets a terminal too, so that it prints line by line.
-    Terminal,
-    Pipes,
-}
-
 /// Dropping it cancels the job, and waits until the scheduler has been told.
 pub struct Job {
-    pub(super) job_request: JobRequest,
+    request: JobRequest,
     pub(super) name: String,
     pub(super) folder: PathBuf,
-    pub(super) environment: Environment,
+    environment: Environment,
     cache: PathBuf,
     snapshot: Option<Snapshot>,
     guard: Guard,
 }
 
-pub(super) fn jobs_folder(folders: &Folders) -> PathBuf {
-    folders.state.join("jobs-v1")
-}
-
 impl Job {
     pub fn new(
-        job_request: &JobRequest,
+        request: &JobRequest,
         environment: &Environment,
         folders: &Folders,
     ) -> io::Result<Self> {
-        let scheduler = job_request.scheduler;
+        let scheduler = request.scheduler;
         scheduler.require(environment)?;
-        job_request.settings.require_sound()?;
+        request.settings.require_sound()?;
         let name = format!("{NAME_PREFIX}{:08x}", fastrand::u32(..));
         let folder = jobs_folder(folders).join(&name);
         let guard = Guard::start(&scheduler.cancel(&name, environment), &folder)?;
@@ -77,7 +45,7 @@ impl Job {
             fs::write(folder.join(file), "")?;
         }
         Ok(Self {
-            job_request: job_request.clone(),
+            request: request.clone(),
             name,
             folder,
             environment: environment.clone(),
@@ -96,7 +64,7 @@ impl Job {
             fs::hard_link(program, &copy).or_else(|_| fs::copy(program, &copy).map(drop))?;
             return Ok(copy);
         }
-        if !matches!(self.job_request.mode, JobMode::Within(_)) {
+        if !matches!(self.request.mode, JobMode::Within(_)) {
             fs::copy(program, &copy)?;
             let original = program.to_owned();
             self.snapshot = Some(Snapshot { original, copy });
@@ -112,7 +80,7 @@ impl Job {
     /// The command to start here, so that `command` runs there.
     pub fn launch(&self, command: &Command, streams: Streams) -> io::Result<Command> {
         let Self {
-            job_request:
+            request:
                 JobRequest {
                     scheduler,
                     settings,
@@ -136,7 +104,10 @@ impl Job {
             (JobMode::Interactive, Scheduler::Sge) => {
                 sge::interactive(name, &script, streams, settings, environment)
             }
-            (JobMode::Within(allocation), _) => allocation.run(name, &script, streams, environment),
+            (JobMode::Within(held), Scheduler::Slurm) => {
+                slurm::step(&held.id, name, &script, streams, environment)
+            }
+            (JobMode::Within(held), Scheduler::Sge) => relay::command(name, &held.pipes),
             (JobMode::Batch, Scheduler::Slurm) => {
                 slurm::batch(name, &script, &output, settings, environment)
             }
@@ -155,19 +126,20 @@ impl Job {
 
     /// Tells how the job is doing, until the watch is dropped.
     pub fn watch(&self, tell: impl Fn(JobUpdate) + Send + 'static) -> Watch {
-        Watch::start(self, tell)
+        let (name, folder) = (self.name.clone(), self.folder.clone());
+        Watch::start(&self.request, name, folder, self.environment.clone(), tell)
     }
 
     /// How the program ended, given how the command did.
     pub fn exit(&self, command: Exit) -> Exit {
-        let is_told = command == Exit::SUCCESS && self.job_request.mode != JobMode::Batch;
+        let is_told = command == Exit::SUCCESS && self.request.mode != JobMode::Batch;
         let own = exit_code(&self.folder).filter(|_| is_told);
         own.map_or(command, |code| Exit::Code(code.into()))
     }
 
     /// Says what went wrong if `exit` was not the program's own end.
     pub fn finish(mut self, exit: Exit) -> Option<String> {
-        if self.job_request.mode == JobMode::Batch && exit == Exit::SUCCESS {
+        if self.request.mode == JobMode::Batch && exit == Exit::SUCCESS {
             self.guard.verdict = Verdict::Keep;
             self.note_number();
         } else if exit_code(&self.folder).is_some() && exit.code().is_some() {
@@ -180,10 +152,7 @@ impl Job {
 
     /// The scheduler forgets a job soon after its end.
     fn note_number(&self) {
-        let listed = self
-            .job_request
-            .scheduler
-            .queue(&self.name, &self.environment);
+        let listed = self.request.scheduler.queue(&self.name, &self.environment);
         if let Some(job) = listed.ok().and_then(|mut jobs| jobs.pop()) {
             let _ = fs::write(self.folder.join(NUMBER), job.id);
         }
@@ -194,7 +163,7 @@ impl Job {
             scheduler,
             settings,
             ..
-        } = &self.job_request;
+        } = &self.request;
         match exit {
             _ if started(&self.folder).is_some() => format!(
                 "the job ended before the program did: it was cancelled, or passed its limit of {}",
@@ -211,7 +180,7 @@ impl Job {
 
     /// In words, that the node had no GPU for the program.
     pub fn no_gpu(&self) -> Option<String> {
-        let settings = &self.job_request.settings;
+        let settings = &self.request.settings;
         let reading = fs::read(self.folder.join(GPUS)).ok()?;
         let lack = match serde_json::from_slice::<Reading>(&reading).ok()? {
             _ if settings.gpus == 0 && settings.flags.is_empty() => return None,
@@ -225,10 +194,4 @@ impl Job {
             "the job's node, {node}, has {lack}. Check the partition and the GPU request. {advice}"
         ))
     }
-}
-
-/// The program's, once it has ended.
-pub(super) fn exit_code(folder: &Path) -> Option<u8> {
-    let code = fs::read_to_string(folder.join(EXIT)).ok()?;
-    code.trim().parse().ok()
 }

@@ -4,10 +4,12 @@
 //! making, by which it can be cancelled before the scheduler has told us its number.
 
 pub mod batch;
+mod folder;
 mod guard;
 mod hold;
 mod job;
 pub mod relay;
+mod request;
 mod script;
 mod settings;
 mod sge;
@@ -16,8 +18,9 @@ mod watch;
 
 use std::process::Command;
 
-pub use hold::{Allocation, Hold, held_job};
-pub use job::{Job, JobMode, JobRequest, Streams};
+pub use hold::{Hold, held_job};
+pub use job::Job;
+pub use request::{Allocation, JobMode, JobRequest, Streams};
 pub use script::{REPORTER_SUBCOMMAND, SUPERVISOR_SUBCOMMAND};
 pub use settings::SchedulerSettings;
 pub use watch::{JobUpdate, QueueState, Watch};

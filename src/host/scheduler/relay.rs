@@ -8,8 +8,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::job::NAME_PREFIX;
-use super::script::SCRIPT;
+use super::folder::{NAME_PREFIX, SCRIPT};
 
 pub const SUBCOMMAND: &str = "relay";
 /// What the node's terminal turns into SIGINT and SIGQUIT.

@@ -6,26 +6,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::JobMode;
+use super::folder::{EXIT, GPUS, STARTED, VARIABLES};
 
 /// Writes the GPUs' figures to a file until its parent ends.
 pub const REPORTER_SUBCOMMAND: &str = "report-gpus";
 
 /// Runs a command, and then ends whatever that left behind.
 pub const SUPERVISOR_SUBCOMMAND: &str = "supervise";
-
-// The files of a job's folder.
-pub const SCRIPT: &str = "job.sh";
-/// Apart from the script, and removed once read, since an environment may hold secrets.
-pub const VARIABLES: &str = "variables";
-/// The node's name and the job's number, from the moment that it starts.
-pub const STARTED: &str = "started";
-/// The number of a batch job, from the moment that it is submitted.
-pub const NUMBER: &str = "number";
-pub const GPUS: &str = "gpus";
-pub const EXIT: &str = "exit";
-pub const OUTPUT: &str = "output.txt";
-/// A folder for the program. It stays as long as the job's, for the sake of its line table.
-pub const PROGRAM: &str = "program";
 
 /// Variables that describe the login node or belong to the scheduler.
 const LEFT_BEHIND: [&str; 14] = [

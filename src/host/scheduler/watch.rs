@@ -3,13 +3,14 @@
 
 use std::fmt;
 use std::fs;
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
-use super::script::{GPUS, STARTED};
-use super::{Job, JobMode, Queued};
+use super::folder::{GPUS, started};
+use super::{JobMode, JobRequest, Queued};
 use crate::gpu::Reading;
+use crate::host::Environment;
 
 const LOOK_EVERY: Duration = Duration::from_millis(500);
 /// A job that starts at once costs the scheduler no question at all.
@@ -46,18 +47,16 @@ pub struct Watch {
 }
 
 impl Watch {
-    pub(super) fn start(job: &Job, tell: impl Fn(JobUpdate) + Send + 'static) -> Self {
+    pub(super) fn start(
+        request: &JobRequest,
+        name: String,
+        folder: PathBuf,
+        environment: Environment,
+        tell: impl Fn(JobUpdate) + Send + 'static,
+    ) -> Self {
         let (alive, dropped) = mpsc::channel();
-        let (name, folder, environment) = (
-            job.name.clone(),
-            job.folder.clone(),
-            job.environment.clone(),
-        );
-        let is_batch = job.job_request.mode == JobMode::Batch;
-        let (scheduler, queues) = (
-            job.job_request.scheduler,
-            job.job_request.mode == JobMode::Interactive,
-        );
+        let is_batch = request.mode == JobMode::Batch;
+        let (scheduler, queues) = (request.scheduler, request.mode == JobMode::Interactive);
         std::thread::spawn(move || {
             let goes_on =
                 |pause| !is_batch && dropped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout);
@@ -90,11 +89,4 @@ impl Watch {
         });
         Self { _alive: alive }
     }
-}
-
-/// The node's name and the job's number, once it has started.
-pub(super) fn started(folder: &Path) -> Option<(String, String)> {
-    let line = fs::read_to_string(folder.join(STARTED)).ok()?;
-    let (node, id) = line.strip_suffix('\n')?.split_once(' ')?;
-    Some((node.to_owned(), id.to_owned()))
 }

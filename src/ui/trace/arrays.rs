@@ -3,7 +3,7 @@
 use ratatui::layout::{Rect, Size};
 use ratatui::style::Style;
 
-use super::sheet::{self, Picture, put};
+use super::sheet::{Picture, put};
 use crate::app::trace::{BlockAnalysis, Logged};
 use crate::emulator::trace::{Operation, Place, SharedArray};
 use crate::theme::Role;
@@ -50,7 +50,7 @@ pub(super) fn legend() -> [Note; 2] {
     ];
     [
         Note::new(70, uses),
-        sheet::legend(35, [(HELD, "holds a value"), (EMPTY, "not yet written")]),
+        super::legend::legend(35, [(HELD, "holds a value"), (EMPTY, "not yet written")]),
     ]
 }
 

@@ -1,9 +1,10 @@
 //! The marks that stand for a buffer's elements, and a legend of those that a picture used.
 
 use std::cell::RefCell;
+use std::fmt::Display;
 
-use super::sheet::legend;
 use crate::app::trace::Paint;
+use crate::theme::Role;
 use crate::ui::notes::Note;
 
 /// Neighbouring blocks, warps or threads take these in turn, so that they differ without colour.
@@ -54,4 +55,12 @@ impl Drawn {
         let entries: Vec<_> = entries.chain(colours).collect();
         (!entries.is_empty()).then(|| legend(RANK, entries))
     }
+}
+
+pub(super) fn legend(
+    rank: u8,
+    entries: impl IntoIterator<Item = (impl Display, impl Display)>,
+) -> Note {
+    let entry = |(glyph, meaning)| (format!("{glyph} {meaning}  "), Role::Muted);
+    Note::new(rank, entries.into_iter().map(entry))
 }

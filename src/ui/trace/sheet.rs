@@ -1,7 +1,5 @@
 //! What every view shares: a title, a picture, notes on it, and more if there is room.
 
-use std::fmt::Display;
-
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 
@@ -70,14 +68,6 @@ pub(super) fn draw_notes(notes: &[Note], area: Rect, canvas: &mut Canvas) -> u16
 
 pub(super) fn note(rank: u8, text: impl Into<String>, role: Role) -> Note {
     Note::new(rank, [(text.into(), role)])
-}
-
-pub(super) fn legend(
-    rank: u8,
-    entries: impl IntoIterator<Item = (impl Display, impl Display)>,
-) -> Note {
-    let entry = |(glyph, meaning)| (format!("{glyph} {meaning}  "), Role::Muted);
-    Note::new(rank, entries.into_iter().map(entry))
 }
 
 fn draw_within(drawing: &Drawing, area: Rect, canvas: &mut Canvas) -> u16 {

@@ -2,7 +2,8 @@
 
 use ratatui::layout::{Rect, Size};
 
-use super::sheet::{Picture, Sheet, legend, note, put};
+use super::legend::legend;
+use super::sheet::{Picture, Sheet, note, put};
 use super::words::each;
 use crate::app::layout::split_columns;
 use crate::app::trace::{BlockAnalysis, Command, Part};

@@ -116,8 +116,8 @@ fn grading_does_not_wait_for_a_solutions_child() {
     let listed = lab.home.output(&["learn", "list", "--json"]);
     let listed: serde_json::Value = serde_json::from_slice(&listed.stdout).unwrap();
     let name = listed["exercises"][0]["name"].as_str().unwrap();
-    let course = concat!(env!("CARGO_MANIFEST_DIR"), "/samples/course");
-    let solution = std::fs::read_to_string(format!("{course}/{name}/solution.cu")).unwrap();
+    let course = concat!(env!("CARGO_MANIFEST_DIR"), "/samples/course/solutions");
+    let solution = std::fs::read_to_string(format!("{course}/{name}.cu")).unwrap();
     let child = r#"
         #include <cstdlib>
         static int started = system("for i in 1 2; do setsid sleep 600 & echo $! >>$NOTES/processes; done");

@@ -6,7 +6,7 @@ use crate::support::wait_until;
 
 const MAKEFILE: &str = "main: src/main.cu\n\tnvcc -o main src/main.cu\n";
 const LIMIT: &str = "[run]\ntime_limit = \"1s\"\n";
-const SWEEP: &str = "sweep --repeats 1 --warm-ups 0 --arg hang";
+const SWEEP: &str = "sweep --repeats 1 --warm-ups 0 --arg hang,quick";
 
 /// Each subcommand that runs a program, and whether it uses a GPU where there is one.
 const SUBCOMMANDS: [(&str, bool); 8] = [
