@@ -32,6 +32,8 @@ pub enum Part {
     /// Empty while the output is not on the instructor's screen.
     Output(Excerpt),
     Picture(Option<Picture>),
+    /// Stands alone, in place of all the others, while the instructor is away.
+    Paused,
 }
 
 /// A viewer's panes before any picture comes. The Grid's place then holds it, whatever its pane.

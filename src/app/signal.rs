@@ -87,6 +87,11 @@ pub enum Signal {
     // Files.
     /// Shows a file in the editor, and opens it first if need be.
     Open(Location),
+    /// The user has chosen to see this buffer. One that merely comes next does not count.
+    BroughtUp(BufferId),
+    /// Opens a file and leaves the screen as it is. One `OpenedBehind` answers, on failure too.
+    OpenBehind(PathBuf),
+    OpenedBehind,
     /// Saves every changed buffer that has a file.
     SaveAll,
     Saved(BufferId),

@@ -6,13 +6,16 @@ use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::{Position, Rect};
 
 use super::commands::Scope;
-use super::dialog::{Dialog, Outcome};
+use super::dialog::{Dialog, Outcome, PREVIEW_TIME};
 use super::layout::Layout;
+use super::workspace::Attention;
 use super::{
     BufferId, Command, Context, Dock, Effect, Event, Features, Input, Key, Mouse, Pane, PaneInput,
-    Signal, Workspace, assembly, follow, output, problems, profile, shell, sweep, trace,
+    Signal, Timer, Workspace, assembly, follow, output, problems, profile, shell, sweep, trace,
 };
 use crate::text::{self, Revision};
+
+const PREVIEW: Timer = Timer("dialog preview");
 
 pub struct State {
     pub workspace: Workspace,
@@ -43,6 +46,11 @@ impl State {
     pub fn update(&mut self, event: Event, now: Duration) -> Vec<Effect> {
         self.workspace.now = now;
         self.workspace.is_busy = self.features.is_busy();
+        let attention_after = attention_after(&event, &self.features, &self.workspace);
+        if attention_after.is_some() {
+            self.workspace.pending_dialogs.end_preview();
+            self.workspace.attention = Attention::Acting;
+        }
         let cx = Context::new(&mut self.workspace);
         let mut router = Router {
             features: &mut self.features,
@@ -54,7 +62,12 @@ impl State {
             router.route(event);
             self.announced.catch_up(&mut router.cx);
         }
-        router.cx.effects
+        let mut cx = router.cx;
+        cx.attention = attention_after.unwrap_or(cx.attention);
+        if cx.pending_dialogs.take_arrival() {
+            cx.after(PREVIEW, PREVIEW_TIME, shell::Event::PreviewEnded);
+        }
+        cx.effects
     }
 
     /// The first key that would run `command` right now.
@@ -62,6 +75,27 @@ impl State {
         let mut keys = self.workspace.keymap.keys(command);
         keys.find(|key| resolve(*key, &self.features, &self.workspace) == Some(command))
     }
+}
+
+/// Where the user's attention is once this event is handled, if the event is their doing.
+fn attention_after(event: &Event, features: &Features, workspace: &Workspace) -> Option<Attention> {
+    let command = match event {
+        Event::Input(Input::Resize(_)) => return None,
+        Event::Input(Input::Mouse(mouse)) if !matches!(mouse.kind, MouseEventKind::Down(_)) => {
+            return None;
+        }
+        Event::Input(_) | Event::Picked(_) if !workspace.dialogs.is_empty() => {
+            return Some(Attention::Waiting);
+        }
+        Event::Input(Input::Key(key)) => resolve(*key, features, workspace),
+        Event::Input(_) => None,
+        Event::Command(command) => Some(*command),
+        _ => return None,
+    };
+    Some(match command {
+        None | Some(Command::Editor(_)) => Attention::Elsewhere,
+        Some(_) => Attention::Waiting,
+    })
 }
 
 fn resolve(key: Key, features: &Features, workspace: &Workspace) -> Option<Command> {

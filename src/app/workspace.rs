@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::Buffers;
 use super::commands::Keymap;
-use super::dialog::Dialog;
+use super::dialog::{Dialog, PendingDialogs};
 use super::layout::Layout;
 use crate::gpu;
 use crate::host::Environment;
@@ -54,6 +54,17 @@ pub struct JobGpus {
     pub reading: gpu::Reading,
 }
 
+/// What the user last did, which decides how a dialog may appear.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Attention {
+    /// Their key is being handled right now.
+    Acting,
+    /// They gave a command, and have pressed nothing since.
+    Waiting,
+    /// They are typing, reading or gone.
+    Elsewhere,
+}
+
 pub struct Workspace {
     /// The folder that was opened, or that holds the first file opened. Absolute.
     pub folder: PathBuf,
@@ -80,8 +91,10 @@ pub struct Workspace {
     pub exercises: Vec<PathBuf>,
     pub clipboard: String,
     pub notices: Vec<Notice>,
-    /// The first is on screen, and the others wait their turn.
+    /// The first is on screen and takes every key, and the others wait their turn.
     pub dialogs: VecDeque<Dialog>,
+    pub pending_dialogs: PendingDialogs,
+    pub(super) attention: Attention,
     /// Time since the session began, as of the event being handled.
     pub now: Duration,
     /// Whether any feature had work under way, as of that event too.
@@ -110,6 +123,8 @@ impl Workspace {
             clipboard: String::new(),
             notices: Vec::new(),
             dialogs: VecDeque::new(),
+            pending_dialogs: PendingDialogs::default(),
+            attention: Attention::Waiting,
             now: Duration::ZERO,
             is_busy: false,
         }
@@ -156,8 +171,41 @@ impl Workspace {
         self.notify(Role::Error, text.into());
     }
 
+    /// Only a dialog that is the direct answer to a key takes the keys at once.
     pub fn ask(&mut self, dialog: impl Into<Dialog>) {
-        self.dialogs.push_back(dialog.into());
+        let dialog = dialog.into();
+        match self.attention {
+            Attention::Acting => {
+                self.pending_dialogs.withdraw(dialog.title());
+                self.dialogs.push_back(dialog);
+            }
+            Attention::Waiting if self.dialogs.is_empty() => self.pending_dialogs.preview(dialog),
+            Attention::Waiting | Attention::Elsewhere => self.ask_in_footer(dialog),
+        }
+    }
+
+    /// For a list that was the whole point of the user's command, and had to be fetched.
+    pub fn ask_as_requested(&mut self, dialog: impl Into<Dialog>) {
+        match self.attention {
+            Attention::Waiting if self.dialogs.is_empty() => self.dialogs.push_back(dialog.into()),
+            _ => self.ask(dialog),
+        }
+    }
+
+    /// For a question that no command led to. It never opens by itself.
+    pub fn ask_in_footer(&mut self, dialog: impl Into<Dialog>) {
+        let dialog = dialog.into();
+        if self
+            .dialogs
+            .iter()
+            .all(|open| open.title() != dialog.title())
+        {
+            self.pending_dialogs.list(dialog);
+        }
+    }
+
+    pub(super) fn open_pending_dialog(&mut self) {
+        self.dialogs.extend(self.pending_dialogs.take_first());
     }
 
     /// A path as the user should see it: from the open folder, where it is inside.

@@ -1,18 +1,21 @@
 //! clangd, started at the first question, and clang-format.
 
-mod answers;
+mod convert;
 mod rpc;
+mod server;
+mod uses;
 
 use std::collections::BTreeMap;
 use std::io::Write;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use rpc::Connection;
+use lsp_types::{self as lsp, request};
+use ropey::Rope;
 use serde::Deserialize;
-use serde_json::json;
+use server::Server;
+use uses::Search;
 
 use crate::compile::Builder;
 use crate::host::Environment;
@@ -53,6 +56,9 @@ pub enum Failure {
     Hung,
     #[error("clangd: {0}")]
     Refused(String),
+    /// Not every use can be reached.
+    #[error("{0}")]
+    Incomplete(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -68,11 +74,27 @@ pub enum Question {
 pub type Replacement = (Range<Position>, String);
 
 #[derive(Debug, PartialEq, Eq)]
+pub struct Use {
+    pub path: PathBuf,
+    pub at: Position,
+    /// The code there, if it has been read.
+    pub line: String,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Renaming {
+    /// Each with the text that its replacements are for.
+    pub files: BTreeMap<PathBuf, (Rope, Vec<Replacement>)>,
+    /// Where the old name stands in code that clangd cannot read.
+    pub unresolved: Vec<(PathBuf, Position)>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
 pub enum Answer {
     Completions(Vec<Completion>),
     Text(Option<String>),
-    Places(Vec<(PathBuf, Position)>),
-    Edits(BTreeMap<PathBuf, Vec<Replacement>>),
+    Places(Vec<Use>),
+    Renaming(Renaming),
 }
 
 /// A question about the first of `files`. clangd sees those in place of what is on disk.
@@ -80,6 +102,8 @@ pub enum Answer {
 pub struct Query {
     pub question: Question,
     pub at: Position,
+    /// The word there.
+    pub word: String,
     pub files: Vec<(PathBuf, Snapshot)>,
     pub folder: PathBuf,
     pub settings: ClangdSettings,
@@ -90,10 +114,11 @@ pub struct Clangd {
     server: Option<Server>,
 }
 
-struct Server {
-    connection: Connection,
-    started_with: (PathBuf, Vec<String>),
-    sent: BTreeMap<PathBuf, ropey::Rope>,
+impl Query {
+    fn text_of(&self, path: &Path) -> Option<&Rope> {
+        let (_, snapshot) = self.files.iter().find(|(open, _)| open == path)?;
+        Some(&snapshot.text)
+    }
 }
 
 fn find(name: &str, environment: &Environment) -> Option<PathBuf> {
@@ -124,7 +149,7 @@ impl Clangd {
             Some(server) => server,
             None => Server::start(wanted, query, &builder.environment)?,
         };
-        let answer = server.ask(query);
+        let answer = ask(&mut server, query);
         if !matches!(answer, Err(Failure::Crashed | Failure::Hung)) {
             self.server = Some(server);
         }
@@ -169,136 +194,74 @@ fn flags(builder: &Builder, query: &Query) -> Vec<String> {
     flags
 }
 
-impl Server {
-    fn start(
-        started_with: (PathBuf, Vec<String>),
-        query: &Query,
-        environment: &Environment,
-    ) -> Result<Self, Failure> {
-        let mut command = environment.command(&started_with.0);
-        // No index is written beside the sources, and no file in the project configures it.
-        command.args([
-            "-j=1",
-            "--background-index=false",
-            "--enable-config=false",
-            "--compile_args_from=lsp",
-        ]);
-        command.args([
-            "--pch-storage=memory",
-            "--header-insertion=never",
-            "--clang-tidy=false",
-            "--completion-parse=always",
-        ]);
-        let patience = Duration::from_secs(query.settings.patience_seconds.into());
-        let mut connection = Connection::start(command, patience)
-            .map_err(|error| Failure::Refused(error.to_string()))?;
-        let capabilities = json!({
-            "offsetEncoding": ["utf-32"],
-            "general": { "positionEncodings": ["utf-32"] },
-            "textDocument": { "signatureHelp": { "signatureInformation": { "parameterInformation": { "labelOffsetSupport": true } } } },
-        });
-        let options = json!({ "fallbackFlags": started_with.1 });
-        let hello = json!({ "processId": null, "rootUri": answers::uri(&query.folder), "capabilities": capabilities, "initializationOptions": options });
-        connection.request::<serde_json::Value>("initialize", hello)?;
-        connection.notify("initialized", json!({}));
-        Ok(Self {
-            connection,
-            started_with,
-            sent: BTreeMap::new(),
-        })
-    }
-
-    fn ask(&mut self, query: &Query) -> Result<Answer, Failure> {
-        self.synchronize(&query.files);
-        let (file, _) = query
-            .files
-            .first()
-            .ok_or(Failure::Refused("there is no file".to_owned()))?;
-        let mut params = json!({ "textDocument": { "uri": answers::uri(file) }, "position": { "line": query.at.line, "character": query.at.column } });
-        if matches!(
-            query.question,
-            Question::Definition | Question::References | Question::Rename(_)
-        ) {
-            // An answer about each file shows that it has been read, and so is in the index.
-            for (file, _) in &query.files {
-                let about = json!({ "textDocument": { "uri": answers::uri(file) } });
-                self.connection
-                    .request::<serde_json::Value>("textDocument/documentSymbol", about)?;
-            }
+fn ask(server: &mut Server, query: &Query) -> Result<Answer, Failure> {
+    server.synchronize(query);
+    let (file, _) = query
+        .files
+        .first()
+        .ok_or(Failure::Refused("there is no file".to_owned()))?;
+    let place = convert::place(file, query.at);
+    Ok(match &query.question {
+        Question::Complete => {
+            let found =
+                server
+                    .connection
+                    .request::<request::Completion>(lsp::CompletionParams {
+                        text_document_position: place,
+                        context: None,
+                        work_done_progress_params: Default::default(),
+                        partial_result_params: Default::default(),
+                    })?;
+            Answer::Completions(found.map(convert::completions).unwrap_or_default())
         }
-        let places = |found: Option<Vec<answers::Location>>| {
+        Question::Signature => {
+            let found = server.connection.request::<request::SignatureHelpRequest>(
+                lsp::SignatureHelpParams {
+                    text_document_position_params: place,
+                    context: None,
+                    work_done_progress_params: Default::default(),
+                },
+            )?;
+            Answer::Text(found.and_then(convert::signature_text))
+        }
+        Question::Hover => {
+            let found = server
+                .connection
+                .request::<request::HoverRequest>(lsp::HoverParams {
+                    text_document_position_params: place,
+                    work_done_progress_params: Default::default(),
+                })?;
+            Answer::Text(found.and_then(convert::hover_text))
+        }
+        Question::Definition => {
+            for (file, _) in &query.files {
+                server.wait_for_index(file)?;
+            }
+            let found = server.connection.request::<request::GotoDefinition>(
+                lsp::GotoDefinitionParams {
+                    text_document_position_params: place,
+                    work_done_progress_params: Default::default(),
+                    partial_result_params: Default::default(),
+                },
+            )?;
+            let place = |it: lsp::Location| Use {
+                path: convert::path(&it.uri),
+                at: convert::position(it.range.start),
+                line: String::new(),
+            };
             Answer::Places(
                 found
                     .into_iter()
-                    .flatten()
-                    .map(|it| (answers::path(&it.uri), it.range.start.into()))
+                    .flat_map(convert::definitions)
+                    .map(place)
                     .collect(),
             )
-        };
-        let server = &mut self.connection;
-        Ok(match &query.question {
-            Question::Complete => {
-                let found: answers::Completions =
-                    server.request("textDocument/completion", params)?;
-                Answer::Completions(found.items.into_iter().map(Into::into).collect())
-            }
-            Question::Signature => Answer::Text(
-                server
-                    .request::<Option<answers::Signatures>>("textDocument/signatureHelp", params)?
-                    .and_then(|it| it.text()),
-            ),
-            Question::Hover => Answer::Text(
-                server
-                    .request::<Option<answers::Hover>>("textDocument/hover", params)?
-                    .map(|it| it.contents.value),
-            ),
-            Question::Definition => places(server.request("textDocument/definition", params)?),
-            Question::References => {
-                params["context"] = json!({ "includeDeclaration": true });
-                places(server.request("textDocument/references", params)?)
-            }
-            Question::Rename(name) => {
-                params["newName"] = name.as_str().into();
-                let edit: answers::WorkspaceEdit = server.request("textDocument/rename", params)?;
-                let replacement = |edit: answers::TextEdit| {
-                    (
-                        edit.range.start.into()..edit.range.end.into(),
-                        edit.new_text,
-                    )
-                };
-                Answer::Edits(
-                    edit.changes
-                        .into_iter()
-                        .map(|(uri, edits)| {
-                            (
-                                answers::path(&uri),
-                                edits.into_iter().map(replacement).collect(),
-                            )
-                        })
-                        .collect(),
-                )
-            }
-        })
-    }
-
-    fn synchronize(&mut self, files: &[(PathBuf, Snapshot)]) {
-        let mut before = std::mem::take(&mut self.sent);
-        for (path, Snapshot { text, .. }) in files {
-            let uri = answers::uri(path);
-            match before.remove(path) {
-                Some(old) if old == *text => {}
-                Some(_) => self.connection.notify("textDocument/didChange", json!({ "textDocument": { "uri": uri }, "contentChanges": [{ "text": text.to_string() }] })),
-                None => self.connection.notify("textDocument/didOpen", json!({ "textDocument": { "uri": uri, "languageId": "cuda", "text": text.to_string() } })),
-            }
-            self.sent.insert(path.clone(), text.clone());
         }
-        for closed in before.keys() {
-            self.connection.notify(
-                "textDocument/didClose",
-                json!({ "textDocument": { "uri": answers::uri(closed) } }),
-            );
+        Question::References => Answer::Places(Search::run(server, query, file)?.uses(server)?),
+        Question::Rename(name) => {
+            Answer::Renaming(Search::run(server, query, file)?.rename(server, name)?)
         }
-    }
+    })
 }
 
 /// `text` as clang-format lays it out, in the style of the `.clang-format` above `path`, if any.

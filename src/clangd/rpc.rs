@@ -6,7 +6,8 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
-use serde::de::DeserializeOwned;
+use lsp_types::notification::Notification;
+use lsp_types::request::Request;
 use serde_json::{Value, json};
 
 use super::Failure;
@@ -19,11 +20,11 @@ pub(super) struct Connection {
     outgoing: Sender<Value>,
     incoming: Receiver<Value>,
     requests: u64,
-    patience: Duration,
+    timeout: Duration,
 }
 
 impl Connection {
-    pub(super) fn start(mut command: Command, patience: Duration) -> io::Result<Self> {
+    pub(super) fn start(mut command: Command, timeout: Duration) -> io::Result<Self> {
         command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -62,27 +63,23 @@ impl Connection {
             outgoing,
             incoming,
             requests: 0,
-            patience,
+            timeout,
         })
     }
 
-    pub(super) fn notify(&self, method: &str, params: Value) {
+    pub(super) fn notify<N: Notification>(&self, params: N::Params) {
         // A dead server shows at the next request.
         let _ = self
             .outgoing
-            .send(json!({ "jsonrpc": "2.0", "method": method, "params": params }));
+            .send(json!({ "jsonrpc": "2.0", "method": N::METHOD, "params": params }));
     }
 
-    pub(super) fn request<T: DeserializeOwned>(
-        &mut self,
-        method: &str,
-        params: Value,
-    ) -> Result<T, Failure> {
+    pub(super) fn request<R: Request>(&mut self, params: R::Params) -> Result<R::Result, Failure> {
         self.requests += 1;
         let _ = self.outgoing.send(
-            json!({ "jsonrpc": "2.0", "id": self.requests, "method": method, "params": params }),
+            json!({ "jsonrpc": "2.0", "id": self.requests, "method": R::METHOD, "params": params }),
         );
-        let deadline = Instant::now() + self.patience;
+        let deadline = Instant::now() + self.timeout;
         loop {
             match self
                 .incoming

@@ -23,7 +23,7 @@ pub struct DemoArgs {
 
 pub fn watch(args: WatchArgs) -> anyhow::Result<ExitCode> {
     // A refusal is plainer here than behind a whole screen.
-    ClassConnection::take(&args.user)?.next_part()?;
+    ClassConnection::join(&args.user)?.next_part()?;
     open::with_intent(Intent::Watch(args.user))
 }
 

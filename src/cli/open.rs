@@ -13,6 +13,8 @@ use crate::folders::Folders;
 use crate::session::client;
 use crate::session::protocol::{DetachReason, Opening};
 use crate::session::registry::{self, Reach, Session};
+use crate::settings::{self, Trust};
+use crate::words::without_controls;
 
 #[derive(Default, clap::Args)]
 pub struct Args {
@@ -24,6 +26,9 @@ pub struct Args {
     /// Hide the editor, and check or build again whenever your own editor saves
     #[arg(long)]
     no_editor: bool,
+    /// Accept the settings that apply in the folder as they are now, print them, and exit
+    #[arg(long, conflicts_with_all = ["new", "no_editor"])]
+    trust: bool,
 }
 
 impl Args {
@@ -36,6 +41,9 @@ impl Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    if args.trust {
+        return accept_settings(&opening(&args.paths)?.folder);
+    }
     client::require_terminal()?;
     let opening = opening(&args.paths)?;
     let intent = args.no_editor.then_some(Intent::NoEditor);
@@ -43,6 +51,27 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         true => show(client::start_session()?, opening, intent),
         false => rejoin(opening, intent),
     }
+}
+
+fn accept_settings(project: &Path) -> anyhow::Result<ExitCode> {
+    let folders = Folders::of_user();
+    let withheld = settings::load(&folders, project, Trust::IfAccepted).withheld;
+    if withheld.is_empty() {
+        super::say(format!(
+            "no settings wait to be accepted in {}",
+            project.display()
+        ));
+    }
+    for it in withheld {
+        it.accept(&folders).context("cannot note the acceptance")?;
+        let said = format!(
+            "Accepted from {}, until they change:\n\n{}",
+            it.file.display(),
+            it.text
+        );
+        write!(io::stdout(), "{}", without_controls(&said))?;
+    }
+    Ok(ExitCode::SUCCESS)
 }
 
 /// Opens the IDE on the current folder for a subcommand such as `watch`.

@@ -15,7 +15,7 @@ use crate::compile::{
 use crate::folders::Folders;
 use crate::gpu;
 use crate::host::{Cancel, Environment, modules};
-use crate::settings::{self, Change, Layer, PROJECT_FILE, Settings, Trust};
+use crate::settings::{self, Change, Layer, PROJECT_FILE, Settings, Trust, Withheld};
 use crate::words::without_controls;
 
 /// The arguments of every subcommand that builds something.
@@ -64,7 +64,14 @@ impl Project {
         let candidates = [Some(beside.clone()), root.clone(), here];
         let folder = candidates.into_iter().flatten().find(has_file);
         let folder = folder.or(root).unwrap_or(beside);
-        let loaded = settings::load(&Folders::of_user(), &folder, Trust::Implied);
+        let load = || settings::load(&Folders::of_user(), &folder, Trust::Implied);
+        let mut loaded = load();
+        if can_ask() && !loaded.withheld.is_empty() {
+            if let Err(error) = loaded.withheld.iter().try_for_each(ask_to_accept) {
+                super::say(format!("cannot accept the settings: {error}"));
+            }
+            loaded = load();
+        }
         for problem in &loaded.problems {
             super::say(problem);
         }
@@ -135,8 +142,7 @@ impl Program {
     pub fn build(&self, target: Target) -> anyhow::Result<Build> {
         let mut request = self.request(target)?;
         let built = self.build_request(&request);
-        let can_ask = io::stdin().is_terminal() && io::stderr().is_terminal();
-        let Some(names) = programs_to_choose_from(&built).filter(|_| can_ask) else {
+        let Some(names) = programs_to_choose_from(&built).filter(|_| can_ask()) else {
             return built;
         };
         let name = ask_which(names)?;
@@ -218,17 +224,36 @@ fn programs_to_choose_from(built: &anyhow::Result<Build>) -> Option<&[String]> {
     }
 }
 
+fn can_ask() -> bool {
+    io::stdin().is_terminal() && io::stderr().is_terminal()
+}
+
+fn read_answer() -> io::Result<String> {
+    let line = io::stdin().lock().lines().next().transpose()?;
+    Ok(line.unwrap_or_default())
+}
+
+fn ask_to_accept(withheld: &Withheld) -> io::Result<()> {
+    let why = withheld.exposure.as_ref().map(|why| format!(", and {why}"));
+    super::say(format!(
+        "these settings in {} can run commands as you{}:\n\n{}",
+        withheld.file.display(),
+        why.unwrap_or_default(),
+        withheld.text
+    ));
+    write!(io::stderr(), "Use them, until they change? [y/N] ")?;
+    match read_answer()?.trim().to_lowercase().as_str() {
+        "y" | "yes" => withheld.accept(&Folders::of_user()),
+        _ => Ok(()),
+    }
+}
+
 fn ask_which(names: &[String]) -> anyhow::Result<String> {
     for (number, name) in (1..).zip(names) {
         writeln!(io::stderr(), "{number:3}  {}", without_controls(name))?;
     }
     write!(io::stderr(), "Which program? ")?;
-    let answer = io::stdin()
-        .lock()
-        .lines()
-        .next()
-        .transpose()?
-        .unwrap_or_default();
+    let answer = read_answer()?;
     let is_meant = |(number, name): &(u32, &String)| {
         [&number.to_string(), *name]
             .iter()

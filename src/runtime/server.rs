@@ -1,28 +1,31 @@
 //! The event loop, from a session's first client to its exit.
 
+mod listener;
+
+use std::io;
 use std::os::fd::AsFd;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::time::Duration;
-use std::{future, io};
 
 use anyhow::bail;
+use listener::Listener;
 use ratatui::layout::Size;
-use tokio::net::{UnixListener, UnixStream};
+use tokio::net::UnixStream;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
-use tokio::time::{Instant, sleep_until, timeout};
+use tokio::time::{Instant, timeout};
 
 use super::link::{Arrival, Link};
-use super::timers::Timers;
+use super::timers::{Timers, wait_until};
 use super::viewer::Viewer;
 use super::{Host, Workers};
-use crate::app::{Effect, Event, Input, Login, Signal, State, Workspace, share, shell};
+use crate::app::{Effect, Event, Input, Login, Signal, State, Workspace, files, share, shell};
 use crate::folders::Folders;
 use crate::session::protocol::{
     self, Description, DetachReason, Hello, Opening, ToClient, ToSession,
 };
-use crate::session::registry::{self, Registration};
+use crate::session::registry::Registration;
 use crate::session::screen::LONGEST_COPY;
 use crate::session::terminal::Terminal;
 use crate::settings::{self, Trust};
@@ -70,8 +73,10 @@ struct Server {
     timers: Timers,
     arrivals: UnboundedSender<Arrival>,
     viewer: Option<Viewer>,
-    /// With none, no client can find this session again.
-    registration: Option<Registration>,
+    /// Whether a client can find this session again.
+    is_listening: bool,
+    /// Whether the drafts have been written once more since the session was last wanted.
+    has_renewed_drafts: bool,
     started: Instant,
     attached_at: Instant,
     /// When a terminal was last attached or a job last running.
@@ -79,7 +84,7 @@ struct Server {
     /// When the class is next told of a change.
     scene_due: Option<Instant>,
     scene_sent: Instant,
-    farewell: Option<DetachReason>,
+    detach_reason: Option<DetachReason>,
 }
 
 impl Server {
@@ -94,13 +99,14 @@ impl Server {
             timers: Timers::default(),
             arrivals: arrival_sender,
             viewer: None,
-            registration: None,
+            is_listening: false,
+            has_renewed_drafts: false,
             started: now,
             attached_at: now,
             wanted_at: now,
             scene_due: None,
             scene_sent: now,
-            farewell: None,
+            detach_reason: None,
         };
         (server, Inbox { events, arrivals })
     }
@@ -111,20 +117,25 @@ impl Server {
             signal(SignalKind::hangup())?,
         );
         let loaded = settings::load(&self.host.folders, &hello.opening.folder, Trust::IfAccepted);
-        let opening = hello.opening.clone();
+        let mut listener = Listener::new(Registration::new(&self.host.folders, &hello.opening))?;
         self.guarded(|server| {
             server.update(shell::Event::SettingsLoaded(loaded.into()));
             server.attach(first, hello);
         });
-        let listener = self.listen(&opening);
-        while self.farewell.is_none() {
+        if let Err(error) = listener.listen() {
+            self.state.workspace.warn(format!(
+                "This session cannot be rejoined until /tmp can be written: {error}"
+            ));
+        }
+        while self.detach_reason.is_none() {
+            self.is_listening = listener.is_listening();
             tokio::select! {
                 biased;
-                _ = terminate.recv() => self.farewell = Some(DetachReason::Ended),
-                _ = hang_up.recv() => self.farewell = Some(DetachReason::Ended),
+                _ = terminate.recv() => self.detach_reason = Some(DetachReason::Ended),
+                _ = hang_up.recv() => self.end_unless_text_is_lost(DetachReason::Ended),
                 Some(arrival) = inbox.arrivals.recv() => self.guarded(|server| server.arrived(arrival)),
                 Some(event) = inbox.events.recv() => self.guarded(|server| server.update(event)),
-                Ok(stream) = accept(listener.as_ref()) => drop(Link::open(stream, self.arrivals.clone())),
+                Ok(stream) = listener.accept() => drop(Link::open(stream, self.arrivals.clone())),
                 () = wait_until(self.next_deadline()) => {}
             }
             // Keys that came together are drawn together.
@@ -132,25 +143,19 @@ impl Server {
                 self.guarded(Self::tick);
             }
         }
+        drop(listener);
         self.close().await;
         Ok(())
     }
 
-    fn listen(&mut self, opening: &Opening) -> Option<UnixListener> {
-        let listening =
-            registry::register(&self.host.folders, opening).and_then(|(registration, listener)| {
-                listener.set_nonblocking(true)?;
-                let listener = UnixListener::from_std(listener)?;
-                self.registration = Some(registration);
-                Ok(listener)
-            });
-        let folder = self.host.folders.state.display();
-        let warn = |error| {
-            format!("This session will not outlive its terminal: cannot write to {folder}: {error}")
-        };
-        listening
-            .map_err(|error| self.state.workspace.warn(warn(error)))
-            .ok()
+    /// While drafts fail, only the terminal goes, and the session goes on trying to write them.
+    fn end_unless_text_is_lost(&mut self, reason: DetachReason) {
+        let files = &self.state.features.files;
+        if files.are_drafts_failing() && files.holds_unstored_text(&self.state.workspace) {
+            let _ = catch_unwind(AssertUnwindSafe(|| self.detach(reason)));
+        } else {
+            self.detach_reason = Some(reason);
+        }
     }
 
     /// A panic ends the session in good order, so that the drafts are written.
@@ -160,7 +165,7 @@ impl Server {
                 .downcast_ref::<String>()
                 .map(String::as_str)
                 .or(panic.downcast_ref::<&str>().copied());
-            self.farewell = Some(DetachReason::Crashed(
+            self.end_unless_text_is_lost(DetachReason::Crashed(
                 text.unwrap_or("no message").to_owned(),
             ));
         }
@@ -188,8 +193,8 @@ impl Server {
                 self.timers.start(timer, Instant::now() + delay, *event)
             }
             (Effect::StopTimer(timer), _) => self.timers.stop(timer),
-            (Effect::Exit, _) => self.farewell = Some(DetachReason::Quit),
-            (Effect::Detach, _) if self.registration.is_none() => {
+            (Effect::Exit, _) => self.detach_reason = Some(DetachReason::Quit),
+            (Effect::Detach, _) if !self.is_listening => {
                 self.state
                     .workspace
                     .error("This session could not be found again, so it cannot detach.");
@@ -249,10 +254,10 @@ impl Server {
         }
     }
 
-    fn detach(&mut self, farewell: DetachReason) {
+    fn detach(&mut self, detach_reason: DetachReason) {
         self.note_if_wanted();
         if let Some(viewer) = self.viewer.take() {
-            viewer.link.send(ToClient::Bye(farewell));
+            viewer.link.send(ToClient::Bye(detach_reason));
             self.state.workspace.attached = false;
             self.update(Signal::Detached);
         }
@@ -281,21 +286,27 @@ impl Server {
     }
 
     fn is_wanted(&self) -> bool {
-        self.viewer.is_some() || self.registration.is_some() && self.state.features.is_busy()
+        self.viewer.is_some() || self.is_listening && self.state.features.is_busy()
     }
 
     fn note_if_wanted(&mut self) {
         if self.is_wanted() {
-            self.wanted_at = Instant::now();
+            (self.wanted_at, self.has_renewed_drafts) = (Instant::now(), false);
         }
     }
 
     fn idle_exit(&self) -> Option<Instant> {
-        let idle_seconds = self
-            .registration
-            .as_ref()
-            .map_or(0, |_| self.state.workspace.settings.session.idle_seconds);
-        (!self.is_wanted()).then(|| self.wanted_at + Duration::from_secs(idle_seconds.into()))
+        let State {
+            workspace,
+            features,
+            ..
+        } = &self.state;
+        let idle_seconds = match self.is_listening {
+            true => workspace.settings.session.idle_seconds,
+            false => 0,
+        };
+        (!self.is_wanted() && !features.files.holds_unstored_text(workspace))
+            .then(|| self.wanted_at + Duration::from_secs(idle_seconds.into()))
     }
 
     fn next_frame(&self) -> Option<Instant> {
@@ -340,16 +351,21 @@ impl Server {
             self.update(event);
         }
         if is_due(self.idle_exit()) {
-            self.farewell.get_or_insert(DetachReason::Ended);
+            match std::mem::replace(&mut self.has_renewed_drafts, true) {
+                true => {
+                    self.detach_reason = self.detach_reason.take().or(Some(DetachReason::Ended))
+                }
+                false => self.update(files::Event::RenewDrafts),
+            }
         }
     }
 
     async fn close(&mut self) {
-        self.registration = None;
         self.guarded(|server| server.update(Signal::Closing));
         self.workers.finish();
-        if let (Some(viewer), Some(farewell)) = (self.viewer.take(), self.farewell.take()) {
-            viewer.link.send(ToClient::Bye(farewell));
+        if let (Some(viewer), Some(detach_reason)) = (self.viewer.take(), self.detach_reason.take())
+        {
+            viewer.link.send(ToClient::Bye(detach_reason));
             let _ = timeout(Duration::from_secs(1), viewer.link.flushed()).await;
         }
     }
@@ -367,24 +383,4 @@ fn drawable(size: Size) -> Size {
         size.width.min(LARGEST_SCREEN.width),
         size.height.min(LARGEST_SCREEN.height),
     )
-}
-
-/// The next connection from this same user.
-async fn accept(listener: Option<&UnixListener>) -> io::Result<UnixStream> {
-    let Some(listener) = listener else {
-        return future::pending().await;
-    };
-    loop {
-        let (stream, _) = listener.accept().await?;
-        if protocol::require_own_user(&stream).is_ok() {
-            return Ok(stream);
-        }
-    }
-}
-
-async fn wait_until(deadline: Option<Instant>) {
-    match deadline {
-        Some(deadline) => sleep_until(deadline).await,
-        None => future::pending().await,
-    }
 }

@@ -113,7 +113,7 @@ pub fn attach(
                 uplink.send(&ToSession::Drawn);
             }
             ToClient::Suspend => uplink.suspend(),
-            ToClient::Bye(farewell) => return Ok(Some(farewell)),
+            ToClient::Bye(reason) => return Ok(Some(reason)),
             ToClient::Description(_) => {}
         }
     }

@@ -1,19 +1,25 @@
 //! Finding a user's sessions. Each leaves a record in the home folder, which login nodes share,
 //! and listens in a private folder under `/tmp`, which outlives a logout and is this host's own.
+//! With no room in the home, the record goes to the spare folder.
 
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 use std::{fs, io};
 
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::{Pid, Uid};
+use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 use serde::{Deserialize, Serialize};
-use tempfile::TempDir;
 
+use super::client::SESSION_SUBCOMMAND;
 use super::protocol::{self, Description, Opening, ToClient, ToSession};
 use crate::folders::Folders;
-use crate::text::storage::write_transient;
+use crate::text::storage::{SpareFolder, claim_private_folder, write_transient};
 
+/// Asks a session to make its socket again. Any other process ignores it.
+pub const RELISTEN_SIGNAL: Signal = Signal::SIGURG;
 const RECORD_VERSION: u32 = 1;
 const ANSWER_TIME: Duration = Duration::from_secs(3);
 /// Another host's session cannot be asked whether it lives, so its record expires.
@@ -48,14 +54,101 @@ pub struct Session {
 
 /// A session's record and socket. Dropping it removes both.
 pub struct Registration {
-    record: PathBuf,
-    _socket_folder: TempDir,
+    record: Record,
+    records: PathBuf,
+    spare: SpareFolder,
+    watcher: Option<RecommendedWatcher>,
+}
+
+impl Registration {
+    /// Nothing is on disk until [`Self::listen`].
+    pub fn new(folders: &Folders, opening: &Opening) -> Self {
+        let files = opening.files.iter();
+        Self {
+            record: Record {
+                version: RECORD_VERSION,
+                protocol: protocol::VERSION,
+                host: this_host(),
+                pid: std::process::id(),
+                socket: fresh_socket_path(),
+                folder: opening.folder.to_string_lossy().into_owned(),
+                files: files
+                    .map(|file| file.to_string_lossy().into_owned())
+                    .collect(),
+                started: SystemTime::now(),
+            },
+            records: records(folders),
+            spare: SpareFolder::of(&folders.state),
+            watcher: None,
+        }
+    }
+
+    /// Makes the socket and the record, or makes them again. `on_removal` hears when the socket may
+    /// have gone, unless the user's inotify limit is used up.
+    pub fn listen(&mut self, on_removal: impl Fn() + Send + 'static) -> io::Result<UnixListener> {
+        self.watcher = None;
+        if claim_private_folder(self.folder()).is_err() {
+            // Someone took the name once it was free.
+            self.record.socket = fresh_socket_path();
+            claim_private_folder(self.folder())?;
+        }
+        let _ = fs::remove_file(&self.record.socket);
+        let listener = UnixListener::bind(&self.record.socket)?;
+        let (name, bytes) = (self.record_name(), serde_json::to_vec(&self.record)?);
+        match write_transient(&self.records.join(&name), &bytes) {
+            Ok(()) => self.spare.remove(&name),
+            Err(_) => {
+                let _ = fs::remove_file(self.records.join(&name));
+                self.spare.write(&name, &bytes)?;
+            }
+        }
+        let report = move |event: notify::Result<notify::Event>| {
+            if event.is_ok_and(|event| !event.kind.is_access()) {
+                on_removal();
+            }
+        };
+        self.watcher = notify::recommended_watcher(report).ok();
+        let (folder, spare) = (self.folder().to_owned(), self.spare.existing());
+        if let Some(watcher) = &mut self.watcher {
+            for folder in spare.into_iter().chain([&*folder]) {
+                let _ = watcher.watch(folder, RecursiveMode::NonRecursive);
+            }
+        }
+        Ok(listener)
+    }
+
+    /// Whether the socket and the record are both still there.
+    pub fn is_intact(&self) -> bool {
+        let mut folders = self.spare.existing().into_iter().chain([&*self.records]);
+        self.record.socket.exists() && folders.any(|it| it.join(self.record_name()).exists())
+    }
+
+    fn folder(&self) -> &Path {
+        self.record.socket.parent().unwrap_or(&self.record.socket)
+    }
+
+    fn record_name(&self) -> String {
+        format!("{}-{}.json", self.record.host, self.record.pid)
+    }
 }
 
 impl Drop for Registration {
     fn drop(&mut self) {
-        let _ = fs::remove_file(&self.record);
+        let _ = fs::remove_file(self.records.join(self.record_name()));
+        self.spare.remove(self.record_name());
+        if is_ours(self.folder()) {
+            let _ = fs::remove_file(&self.record.socket);
+            let _ = fs::remove_dir(self.folder());
+        }
     }
+}
+
+fn is_ours(path: &Path) -> bool {
+    fs::symlink_metadata(path).is_ok_and(|it| it.uid() == Uid::effective().as_raw())
+}
+
+fn fresh_socket_path() -> PathBuf {
+    format!("/tmp/warpdeck-{:016x}/session", fastrand::u64(..)).into()
 }
 
 fn records(folders: &Folders) -> PathBuf {
@@ -69,46 +162,15 @@ fn this_host() -> String {
         .into_owned()
 }
 
-pub fn register(folders: &Folders, opening: &Opening) -> io::Result<(Registration, UnixListener)> {
-    let private = fs::Permissions::from_mode(0o700);
-    let socket_folder = tempfile::Builder::new()
-        .prefix("warpdeck-")
-        .permissions(private)
-        .tempdir_in("/tmp")?;
-    let record = Record {
-        version: RECORD_VERSION,
-        protocol: protocol::VERSION,
-        host: this_host(),
-        pid: std::process::id(),
-        socket: socket_folder.path().join("session"),
-        folder: opening.folder.to_string_lossy().into_owned(),
-        files: opening
-            .files
-            .iter()
-            .map(|file| file.to_string_lossy().into_owned())
-            .collect(),
-        started: SystemTime::now(),
-    };
-    let listener = UnixListener::bind(&record.socket)?;
-    let path = records(folders).join(format!("{}-{}.json", record.host, record.pid));
-    write_transient(&path, &serde_json::to_vec(&record)?)?;
-    Ok((
-        Registration {
-            record: path,
-            _socket_folder: socket_folder,
-        },
-        listener,
-    ))
-}
-
 /// The user's sessions, newest first. What dead ones left behind is removed on the way.
 pub fn sessions(folders: &Folders) -> Vec<Session> {
-    let files = fs::read_dir(records(folders))
-        .into_iter()
-        .flatten()
-        .flatten();
+    let (home, spare) = (records(folders), SpareFolder::of(&folders.state));
+    let places = spare.existing().into_iter().chain([&*home]);
+    let files = places.flat_map(fs::read_dir).flatten().flatten();
     let mut sessions: Vec<Session> = files
-        .filter_map(|file| Session::read(&file.path()))
+        .map(|file| file.path())
+        .filter(|path| path.extension().is_some_and(|it| it == "json"))
+        .filter_map(|path| Session::read(&path))
         .collect();
     sessions.sort_by_key(|session| std::cmp::Reverse(session.record.started));
     sessions
@@ -116,7 +178,17 @@ pub fn sessions(folders: &Folders) -> Vec<Session> {
 
 impl Session {
     fn read(path: &Path) -> Option<Self> {
-        let record: Record = serde_json::from_slice(&fs::read(path).ok()?).ok()?;
+        let read = || serde_json::from_slice::<Record>(&fs::read(path).ok()?).ok();
+        let (mut record, deadline) = (read()?, Instant::now() + ANSWER_TIME);
+        while record.has_lost_socket() {
+            if Instant::now() > deadline {
+                let reach = Reach::Silent;
+                return Some(Self { record, reach });
+            }
+            let _ = kill(Pid::from_raw(record.pid as i32), RELISTEN_SIGNAL);
+            std::thread::sleep(Duration::from_millis(50));
+            record = read()?;
+        }
         let reach = record.reach();
         if reach.is_none() {
             let _ = fs::remove_file(path);
@@ -158,10 +230,7 @@ impl Session {
         // A signal needs no protocol, and the kernel vouches for the socket's process.
         let peer =
             nix::sys::socket::getsockopt(&stream, nix::sys::socket::sockopt::PeerCredentials)?;
-        nix::sys::signal::kill(
-            nix::unistd::Pid::from_raw(peer.pid()),
-            nix::sys::signal::SIGTERM,
-        )?;
+        kill(Pid::from_raw(peer.pid()), Signal::SIGTERM)?;
         stream.set_read_timeout(Some(10 * ANSWER_TIME))?;
         match io::copy(&mut stream, &mut io::sink()) {
             Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
@@ -177,6 +246,18 @@ impl Record {
         let stream = UnixStream::connect(&self.socket)?;
         protocol::require_own_user(&stream)?;
         Ok(stream)
+    }
+
+    /// Whether the session still runs, though its socket has been cleaned away.
+    fn has_lost_socket(&self) -> bool {
+        let process = PathBuf::from(format!("/proc/{}", self.pid));
+        let is_session = |words: Vec<u8>| {
+            words.split(|byte| *byte == 0).nth(1) == Some(SESSION_SUBCOMMAND.as_bytes())
+        };
+        self.host == this_host()
+            && !is_ours(&self.socket)
+            && is_ours(&process)
+            && fs::read(process.join("cmdline")).is_ok_and(is_session)
     }
 
     /// Nothing if the session is gone.

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use toml_edit::DocumentMut;
 
-use super::{FORMAT_VERSION, Layer, Trust, USER_FILE, file};
+use super::ownership::Keepers;
+use super::{FORMAT_VERSION, Layer, USER_FILE, Withheld, file, ownership};
 use crate::folders::{Folders, create_private};
 use crate::text::storage::write_private;
 
@@ -38,20 +39,37 @@ impl Change {
     }
 
     pub fn write(&self, folders: &Folders, project: &Path) -> anyhow::Result<()> {
-        let withheld = || super::load(folders, project, Trust::IfAccepted).withheld;
-        let was_trusted = withheld().is_none();
         let path = self.layer.path(folders, project);
-        self.rewrite(&path)
-            .with_context(|| format!("cannot change {}", path.display()))?;
-        // What the user has just chosen needs no further consent.
-        if let Some(own) = withheld().filter(|_| was_trusted) {
+        self.rewrite(&path, folders)
+            .with_context(|| format!("cannot change {}", path.display()))
+    }
+
+    fn rewrite(&self, path: &Path, folders: &Folders) -> anyhow::Result<()> {
+        // People link their settings from a dotfiles folder; replace the file, not the link.
+        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        for path in [path, &target] {
+            if let Ok(metadata) = path.symlink_metadata() {
+                ownership::require_own(path, &metadata)?;
+            }
+        }
+        let before = file::text_of(path)?;
+        let after = self.applied_to(&before)?;
+        replace(&target, &after)?;
+        // What the user has just chosen needs no further consent, but the other lines still may.
+        let withheld = |text| {
+            let file = file::read_text(path, Ok(text), &mut Vec::new());
+            Withheld::of(path, &file.sections, folders)
+        };
+        let asks =
+            self.layer == Layer::Project || ownership::check(path, Keepers::UserAndRoot).is_err();
+        if let (true, None, Some(own)) = (asks, withheld(before), withheld(after)) {
             own.accept(folders)?;
         }
         Ok(())
     }
 
-    fn rewrite(&self, path: &Path) -> anyhow::Result<()> {
-        let mut document: DocumentMut = file::text_of(path)?.parse()?;
+    fn applied_to(&self, text: &str) -> anyhow::Result<String> {
+        let mut document: DocumentMut = text.parse()?;
         document
             .entry("version")
             .or_insert(toml_edit::value(FORMAT_VERSION));
@@ -73,18 +91,20 @@ impl Change {
                 None => drop(section.remove(key)),
             }
         }
-        // People link their settings from a dotfiles folder; replace the file, not the link.
-        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let folder = target.parent().unwrap_or(Path::new("."));
-        create_private(folder)?;
-        let mut new = tempfile::NamedTempFile::new_in(folder)?;
-        new.write_all(document.to_string().as_bytes())?;
-        if let Ok(old) = target.metadata() {
-            new.as_file().set_permissions(old.permissions())?;
-        }
-        new.persist(target)?;
-        Ok(())
+        Ok(document.to_string())
     }
+}
+
+fn replace(target: &Path, text: &str) -> io::Result<()> {
+    let folder = target.parent().unwrap_or(Path::new("."));
+    create_private(folder)?;
+    let mut new = tempfile::NamedTempFile::new_in(folder)?;
+    new.write_all(text.as_bytes())?;
+    if let Ok(old) = target.metadata() {
+        new.as_file().set_permissions(old.permissions())?;
+    }
+    new.persist(target)?;
+    Ok(())
 }
 
 /// The user's settings file, made from a commented template if there is none.

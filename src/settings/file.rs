@@ -59,6 +59,14 @@ pub(super) fn text_of(path: &Path) -> io::Result<String> {
 }
 
 pub(super) fn read(path: &Path, problems: &mut Vec<SettingsProblem>) -> SettingsFile {
+    read_text(path, text_of(path), problems)
+}
+
+pub(super) fn read_text(
+    path: &Path,
+    text: io::Result<String>,
+    problems: &mut Vec<SettingsProblem>,
+) -> SettingsFile {
     let place = |line| Place {
         file: path.to_owned(),
         line,
@@ -69,7 +77,7 @@ pub(super) fn read(path: &Path, problems: &mut Vec<SettingsProblem>) -> Settings
             message,
         })
     };
-    let mut text = match text_of(path) {
+    let mut text = match text {
         Ok(text) => text,
         Err(error) => {
             report(None, error.to_string());

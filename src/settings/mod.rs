@@ -2,6 +2,7 @@
 
 mod change;
 mod file;
+mod ownership;
 mod sections;
 mod trust;
 
@@ -9,10 +10,12 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 pub use change::{Change, prepare_user_file};
+pub use ownership::Exposure;
 pub use sections::{Glyphs, OutputSettings, SessionSettings, Settings, UiSettings};
 pub use trust::{Trust, Withheld};
 
 use crate::folders::Folders;
+use ownership::Keepers;
 
 pub const PROJECT_FILE: &str = "warpdeck.toml";
 const USER_FILE: &str = "settings.toml";
@@ -86,8 +89,8 @@ pub struct Loaded {
     pub settings: Settings,
     pub keys: Vec<KeyBinding>,
     pub problems: Vec<SettingsProblem>,
-    /// The part of the project's file that waits for the user's consent.
-    pub withheld: Option<Withheld>,
+    /// What waits for the user's consent. Under [`Trust::Implied`] each is a problem as well.
+    pub withheld: Vec<Withheld>,
 }
 
 /// Reads all three layers. It cannot fail: whatever is wrong is left out and reported.
@@ -95,7 +98,13 @@ pub fn load(folders: &Folders, project: &Path, trust: Trust) -> Loaded {
     let mut loaded = Loaded::default();
     let mut merged = toml::Table::new();
     for layer in [Layer::Site, Layer::User, Layer::Project] {
-        let mut file = file::read(&layer.path(folders, project), &mut loaded.problems);
+        let path = layer.path(folders, project);
+        let keepers = match layer {
+            Layer::Site => Keepers::Staff,
+            Layer::User | Layer::Project => Keepers::UserAndRoot,
+        };
+        let exposure = ownership::check(&path, keepers).err();
+        let mut file = file::read(&path, &mut loaded.problems);
         if layer == Layer::Project {
             // A project may not rebind keys: any key could then run its program.
             loaded
@@ -104,7 +113,19 @@ pub fn load(folders: &Folders, project: &Path, trust: Trust) -> Loaded {
                     place: binding.place,
                     message: "keys can be bound only in your own settings".to_owned(),
                 }));
-            loaded.withheld = trust.withhold(&mut file.sections, project, folders);
+        }
+        if (exposure.is_some() || layer == Layer::Project && trust == Trust::IfAccepted)
+            && let Some(withheld) = Withheld::of(&path, &file.sections, folders)
+        {
+            trust::keep_harmless(&mut file.sections);
+            let withheld = Withheld {
+                exposure,
+                ..withheld
+            };
+            if trust == Trust::Implied {
+                loaded.problems.push(withheld.problem());
+            }
+            loaded.withheld.push(withheld);
         }
         loaded.keys.append(&mut file.keys);
         merge(&mut merged, file.sections);

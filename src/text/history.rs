@@ -1,24 +1,8 @@
-//! Edits, and the groups in which they are undone.
-
-use std::ops::Range;
+//! The groups in which edits are undone.
 
 use ropey::Rope;
 
-use super::{Revision, Selection};
-
-/// Puts `text` in place of a range of characters.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Edit {
-    pub range: Range<usize>,
-    pub text: String,
-}
-
-impl Edit {
-    pub fn new(range: Range<usize>, text: impl Into<String>) -> Self {
-        let text = text.into();
-        Self { range, text }
-    }
-}
+use super::{Edit, Revision, Selection};
 
 /// Decides which changes share an undo step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

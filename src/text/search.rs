@@ -53,14 +53,14 @@ impl Query {
     }
 
     pub fn find_all(&self, document: &Document) -> Matches {
-        let haystack = Haystack::new(document);
+        let haystack = SearchText::new(document);
         let found = self.regex.find_iter(&haystack.text);
         Matches(found.filter_map(|m| haystack.locate(m.range())).collect())
     }
 
     /// Replaces the match that is selected. Returns whether one was.
     pub fn replace_selected(&self, document: &mut Document, replacement: &str) -> bool {
-        let (haystack, selected) = (Haystack::new(document), document.selection().range());
+        let (haystack, selected) = (SearchText::new(document), document.selection().range());
         let start = haystack.byte(document.text().char_to_byte(selected.start));
         let captures = self.regex.captures_at(&haystack.text, start);
         let edit = captures.and_then(|found| self.edit(document, &haystack, &found, replacement));
@@ -71,7 +71,7 @@ impl Query {
 
     /// Replaces every match as one step, and returns how many there were.
     pub fn replace_all(&self, document: &mut Document, replacement: &str) -> usize {
-        let haystack = Haystack::new(document);
+        let haystack = SearchText::new(document);
         let found = self.regex.captures_iter(&haystack.text);
         let edit = |found| self.edit(document, &haystack, &found, replacement);
         let edits: Vec<_> = found.filter_map(edit).collect();
@@ -83,7 +83,7 @@ impl Query {
     fn edit(
         &self,
         document: &Document,
-        haystack: &Haystack,
+        haystack: &SearchText,
         found: &Captures,
         replacement: &str,
     ) -> Option<Edit> {
@@ -128,7 +128,7 @@ fn characters(document: &Document, bytes: &Range<usize>) -> Range<usize> {
 }
 
 /// The text with every CRLF as LF, so that a pattern finds the same in both kinds of file.
-struct Haystack {
+struct SearchText {
     text: String,
     /// The bytes of the document that were left out.
     returns: Vec<usize>,
@@ -136,7 +136,7 @@ struct Haystack {
     newlines: Vec<usize>,
 }
 
-impl Haystack {
+impl SearchText {
     fn new(document: &Document) -> Self {
         let mut text = String::from(document.text());
         let mut returns: Vec<usize> = text.match_indices('\r').map(|(at, _)| at).collect();

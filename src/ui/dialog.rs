@@ -8,7 +8,7 @@ use ratatui::text::Span;
 use super::{Canvas, text};
 use crate::app::dialog::{Choice, Dialog, Field, Paragraph, Picker, Prompt};
 use crate::app::layout::{split_columns, split_rows};
-use crate::app::{Event, Input, Key};
+use crate::app::{Event, Input, Key, Workspace, shell};
 use crate::theme::Role;
 
 const WIDTH: u16 = 80;
@@ -23,6 +23,40 @@ pub(super) fn draw(dialog: &Dialog, screen: Rect, canvas: &mut Canvas) {
         Dialog::Picker(picker) => draw_picker(picker, screen, canvas),
         Dialog::Prompt(prompt) => draw_prompt(prompt, screen, canvas),
     }
+}
+
+/// A dialog that takes no keys yet. It offers no answers, since their keys would go to the text.
+pub(super) fn draw_preview(workspace: &Workspace, canvas: &mut Canvas) {
+    let Some(dialog) = workspace.pending_dialogs.previewed() else {
+        return;
+    };
+    let screen = workspace.layout.above_footer();
+    let plain = |text: &str| Paragraph {
+        keys: None,
+        role: Role::Muted,
+        text: text.to_owned(),
+    };
+    let most = usize::from(screen.height);
+    let wrapped = |paragraph: &Paragraph| paragraph_lines(paragraph, inner_width(screen), canvas);
+    let lines: Vec<_> = match dialog {
+        Dialog::Choice(choice) => choice.body.iter().flat_map(wrapped).take(most).collect(),
+        Dialog::Picker(picker) => {
+            let items = picker.matches().take(PICKER_ROWS);
+            items
+                .flat_map(|item| wrapped(&plain(&item.label)))
+                .collect()
+        }
+        Dialog::Prompt(prompt) => wrapped(&plain(&prompt.hint)),
+    };
+    let key = workspace.keymap.hint(shell::Command::Answer);
+    let keys = format!("Opens in a moment, or with {key}. Keys still go to your text");
+    let inside = frame(dialog.title(), &keys, lines.len(), screen, canvas);
+    for (row, line) in inside.rows().zip(lines) {
+        canvas.line(row, &line);
+    }
+    let outside = inside.outer(PADDING);
+    canvas.cursor = canvas.cursor.filter(|cursor| !outside.contains(*cursor));
+    canvas.on_click(outside, || Event::from(shell::Command::Answer));
 }
 
 fn inner_width(screen: Rect) -> u16 {

@@ -15,6 +15,7 @@ pub fn is_typing(input: &Input, state: &State) -> bool {
     matches!(input, Input::Key(key) if key.typed().is_some() || key.code == KeyCode::Backspace)
         && workspace.layout.focused() == Pane::Editor
         && workspace.dialogs.is_empty()
+        && workspace.pending_dialogs.previewed().is_none()
         && workspace.notices.is_empty()
         && !workspace.presenting
         && editor.popup().is_none()

@@ -22,6 +22,7 @@ pub fn draw(follow: &Follow, workspace: &Workspace, area: Rect, canvas: &mut Can
             "\"Watch an instructor\" in the palette joins a class.",
         );
     };
+    let trouble = trouble.as_ref().map(ToString::to_string);
     if mirror.name.is_empty() {
         let why = trouble
             .clone()

@@ -1,9 +1,10 @@
-//! The bottom row: where the user is, and the keys that work now. Notices stand just above it.
+//! The bottom row: where the user is, and the keys that work now. Notices stand just above it,
+//! and over the panes the preview of a question that it has the key for.
 
 use ratatui::layout::{Margin, Rect};
 use ratatui::text::Span;
 
-use super::{Canvas, text};
+use super::{Canvas, dialog, text};
 use crate::app::commands::{Listing, Scope, table};
 use crate::app::layout::split_rows;
 use crate::app::{Command, Event, Notice, State};
@@ -48,6 +49,7 @@ pub(super) fn draw(state: &State, canvas: &mut Canvas) {
         x = end.saturating_add(GAP as u16);
     }
     draw_notices(&workspace.notices, workspace.layout.above_footer(), canvas);
+    dialog::draw_preview(workspace, canvas);
 }
 
 fn pieces(state: &State, canvas: &Canvas) -> Vec<Piece> {

@@ -1,11 +1,12 @@
-//! What viewers get of the instructor's state: only what is on screen.
+//! What viewers get of the instructor's state: only what is on screen, and comes from files that
+//! the instructor has brought up while sharing.
 
 use ratatui::layout::{Position, Rect, Size};
 
 use super::{Canvas, Header};
 use crate::app::scene::{Drawing, LARGEST_CODE, Part, Picture, Problem, Stage, viewers_layout};
 use crate::app::scrollback::Excerpt;
-use crate::app::{Buffer, Dock, Pane, State};
+use crate::app::{Buffer, Dock, Origin, Pane, State};
 use crate::theme::{Look, Theme};
 
 /// A picture is drawn to fill its pane on each of these terminals, and on the instructor's.
@@ -24,21 +25,56 @@ const MOST_OUTPUT_LINES: usize = 200;
 /// Viewers keep the last code that they saw. Output and pictures go when they leave the screen,
 /// since nothing would then keep them true.
 pub fn compose(state: &State) -> Vec<Part> {
-    let layout = &state.workspace.layout;
-    let buffer = state.workspace.buffers.active();
-    let buffer = buffer.filter(|_| layout.area(Pane::Editor).is_some());
+    let (layout, share) = (&state.workspace.layout, &state.features.share);
+    if share.is_paused() {
+        return vec![Part::Paused];
+    }
+    let active = state.workspace.buffers.active();
+    let is_shared = active.is_none_or(|buffer| share.covers_buffer(buffer.id));
+    let buffer = active.filter(|_| is_shared && layout.area(Pane::Editor).is_some());
     let mut panes = layout.slots().into_iter().map(|slot| slot.pane);
-    let picture = panes.find(|pane| pane.home() == Dock::Side);
-    let output = layout.area(Pane::Output).map(|area| output(state, area));
+    let picture = panes
+        .find(|pane| pane.home() == Dock::Side)
+        .filter(|pane| is_shared && is_of_shared_code(*pane, state));
+    let output = layout
+        .area(Pane::Output)
+        .filter(|_| share.covers_build(Origin::Run))
+        .map(|area| output(state, area));
     let parts = [
         buffer.map(code),
-        Some(Part::Stage(stage(state, picture))),
-        (buffer.is_some() || layout.area(Pane::Problems).is_some())
+        is_shared.then(|| Part::Stage(stage(state, picture))),
+        (is_shared && (buffer.is_some() || layout.area(Pane::Problems).is_some()))
             .then(|| Part::Problems(problems(state))),
         Some(Part::Output(output.unwrap_or_default())),
         Some(Part::Picture(picture.map(|pane| draw_picture(pane, state)))),
     ];
     parts.into_iter().flatten().collect()
+}
+
+/// The Grid draws the active buffer. These two keep their picture when another comes up.
+fn is_of_shared_code(
+    pane: Pane,
+    State {
+        workspace,
+        features,
+        ..
+    }: &State,
+) -> bool {
+    let share = &features.share;
+    match pane {
+        Pane::Trace => {
+            let scene = features.trace.scene.as_ref();
+            let drawn = scene.and_then(|scene| scene.subject.recorded.code.main());
+            share.covers_build(Origin::Trace)
+                && drawn.is_none_or(|path| share.covers_file(path, workspace))
+        }
+        Pane::Assembly => {
+            let assembly = &features.assembly;
+            share.covers_build(Origin::Assembly)
+                && (assembly.compiled.is_none() || assembly.line_now(0, workspace).is_some())
+        }
+        _ => true,
+    }
 }
 
 fn output(State { features, .. }: &State, area: Rect) -> Excerpt {
@@ -117,7 +153,12 @@ fn problems(
             .as_ref()
             .and_then(|file| file.file_name())
             .unwrap_or_default();
-        (listed || in_code).then(|| Problem {
+        // A row with no file, such as the linker's, can name anything that was built.
+        let is_shared = match &row.diagnostic.file {
+            Some(file) => features.share.covers_file(file, workspace),
+            None => features.share.covers_builds(workspace),
+        };
+        (in_code || listed && is_shared).then(|| Problem {
             severity: row.diagnostic.severity,
             place: format!(
                 "{}{}",

@@ -113,6 +113,65 @@ fn servers_clangd_completes_explains_finds_and_renames() {
     );
 }
 
+const BODY: &str = "#include \"../particle.cuh\"\r\n// weigh\r\n__device__ float weigh(Particle p, float g) { return p.mass * g; }\r\n";
+
+#[test]
+#[ignore = "needs clangd"]
+fn servers_clangd_finds_and_renames_in_closed_files() {
+    let home = Home::new();
+    let unrelated = "static int weigh;\nint main() { return weigh; }\n";
+    home.write("lib/body.cu", BODY);
+    home.write("other.cu", unrelated);
+    let mut ide = with_real_tools(&home);
+    ide.click_on("weigh")
+        .keys("<alt+shift+r>")
+        .wait_for("lib/body.cu:3  __device__");
+    ide.shows("particle.cuh:3").lacks("other.cu");
+    ide.keys("<esc><alt+shift+n>force\n")
+        .wait_for("Renamed 3 uses in 3 files");
+    assert_eq!(ide.text(), SOURCE.replace("weigh", "force"));
+    ide.palette("Save all files")
+        .wait_until(|ide| ide.state.workspace.unsaved().count() == 0);
+    assert_eq!(home.read("particle.cuh"), HEADER.replace("weigh", "force"));
+    assert_eq!(home.read("lib/body.cu"), BODY.replace("weigh(", "force("));
+    assert_eq!(home.read("other.cu"), unrelated);
+}
+
+#[test]
+#[ignore = "needs clangd"]
+fn servers_clangd_renames_nothing_if_one_use_is_out_of_reach() {
+    let home = Home::new();
+    let body = home.write("lib/body.cu", BODY);
+    std::fs::set_permissions(&body, PermissionsExt::from_mode(0o444)).unwrap();
+    let mut ide = with_real_tools(&home);
+    ide.click_on("weigh")
+        .keys("<alt+shift+n>force\n")
+        .wait_for("read-only");
+    std::fs::remove_file(body).unwrap();
+    home.write(
+        "debug.cu",
+        "#ifdef DEBUG\nfloat f() { return weigh({}, 1); }\n#endif\n",
+    );
+    ide.keys("<alt+shift+n>force\n")
+        .wait_for("debug.cu:2")
+        .shows("Nothing was renamed");
+    assert_eq!(ide.state.workspace.unsaved().count(), 0);
+    std::fs::remove_file(home.path().join("debug.cu")).unwrap();
+    ide.keys("<alt+shift+n>force\n")
+        .wait_for("Renamed 2 uses in 2 files");
+}
+
+#[test]
+#[ignore = "needs clangd"]
+fn servers_clangd_leaves_another_programs_kernel_of_the_same_name() {
+    let home = Home::new();
+    home.write("second.cu", SOURCE);
+    let mut ide = with_real_tools(&home);
+    ide.click_on("step(")
+        .keys("<alt+shift+n>advance\n")
+        .wait_for("Renamed 2 uses in 1 file.");
+}
+
 #[test]
 #[ignore = "needs clang-format"]
 fn servers_clang_format_is_one_undo_step_in_the_projects_style() {

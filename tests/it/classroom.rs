@@ -3,8 +3,8 @@
 use std::io::Write;
 
 use warpdeck::app::scene::{Part, Problem, Stage};
-use warpdeck::app::{Effect, Intent, Pane, Signal, follow, output, share};
-use warpdeck::compile::Severity;
+use warpdeck::app::{Effect, Intent, Origin, Pane, Signal, follow, output, share};
+use warpdeck::compile::{Diagnostic, Severity};
 use warpdeck::host::Environment;
 use warpdeck::host::transcript::Transcript;
 use warpdeck::session::classroom::{Broadcast, ClassConnection};
@@ -38,6 +38,15 @@ fn student(width: u16, height: u16) -> (Ide, impl Fn(&mut Ide, Vec<Part>)) {
     })
 }
 
+fn sharing(mut instructor: Ide) -> Ide {
+    instructor.send(share::Event::Started("teacher".to_owned()));
+    instructor
+}
+
+fn sent(instructor: &Ide) -> String {
+    format!("{:?}", scene::compose(&instructor.state))
+}
+
 fn print(instructor: &mut Ide, text: &str) {
     let id = instructor
         .palette("Run on the CPU")
@@ -61,7 +70,7 @@ fn code(name: &str, text: &str) -> Part {
 
 #[test]
 fn a_student_follows_scrolls_away_and_snaps_back() {
-    let mut instructor = Ide::new(120, 40).with_file("a.cu", &numbered_lines());
+    let mut instructor = sharing(Ide::new(120, 40).with_file("a.cu", &numbered_lines()));
     let (mut ide, deliver) = student(80, 24);
     deliver(
         &mut ide,
@@ -94,15 +103,80 @@ fn only_what_is_on_screen_is_sent() {
     let printed = format!("earlier secret\n{}latest\n", "filler\n".repeat(20));
     print(&mut instructor, &printed);
     instructor.send(share::Event::Started("teacher".to_owned()));
-    let sent = format!("{:?}", scene::compose(&instructor.state));
+    let sent = sent(&instructor);
     assert!(sent.contains("int shown") && sent.contains("latest") && !sent.contains("secret"));
     let sent = format!("{:?}", scene::compose(&instructor.keys("<alt+2>").state));
     assert!(!sent.contains("latest"));
 }
 
 #[test]
+fn a_file_that_merely_comes_next_is_not_shared() {
+    let answers = "__global__ void secret(int* a) {}\nint main() { secret<<<7, 9>>>(0); }\n";
+    let ide = Ide::new(160, 50)
+        .with_file("secret.cu", answers)
+        .with_file("a.cu", "int shown;");
+    let mut instructor = sharing(ide);
+    assert!(sent(&instructor).contains("int shown"));
+    instructor
+        .keys("<ctrl+w>")
+        .shows("file not shared")
+        .keys("// secret\n");
+    print(&mut instructor, "secret output");
+    for keys in ["", "<alt+2>", "<alt+4>"] {
+        let sent = sent(instructor.keys(keys));
+        assert!(!sent.contains("secret") && !sent.contains("Grid"), "{sent}");
+    }
+    let sent = sent(instructor.keys("<alt+shift+w><alt+3>").shows("◉ sharing"));
+    assert!(sent.contains("void secret") && sent.contains("secret output"));
+}
+
+#[test]
+fn the_output_and_problems_of_a_file_that_was_never_shown_stay_private() {
+    let mut instructor = Ide::new(120, 40).with_file("secret.cu", "int x;");
+    print(&mut instructor, "secret output");
+    let mut instructor = sharing(instructor.with_file("a.cu", "int shown;"));
+    assert!(!sent(instructor.shows("secret output")).contains("secret"));
+    let row = |file: &str, message: &str| Diagnostic {
+        file: Some(instructor.state.workspace.folder.join(file)),
+        ..Diagnostic::new(Severity::Error, message)
+    };
+    let rows = vec![row("secret.cu", "its fault"), row("a.cu", "our fault")];
+    instructor
+        .send(Signal::Found(Origin::Run, rows))
+        .keys("<alt+2>");
+    let listed = sent(instructor.shows("its fault"));
+    assert!(
+        listed.contains("our fault") && !listed.contains("its fault") && !listed.contains("secret")
+    );
+    assert!(sent(instructor.keys("<alt+.><alt+2>")).contains("its fault"));
+}
+
+#[test]
+fn sharing_pauses_when_the_terminal_goes_until_the_instructor_goes_on() {
+    let _turn = take_turn();
+    let (teacher, pupil) = (Home::new(), Home::new());
+    let mut instructor = teach(&teacher, "int lecture;\n", "");
+    let mut viewer = pupil.open(&["watch", &own_name()]);
+    viewer.wait_for("int lecture;");
+    instructor.signal(nix::sys::signal::Signal::SIGHUP);
+    viewer.wait_for("is away: paused");
+
+    teacher.write("grades.cu", "int grades;\n");
+    let mut instructor = teacher.open(&["attach"]);
+    instructor
+        .wait_for("Sharing was paused")
+        .keys("<ctrl+o>grades.cu\n")
+        .wait_for("int grades;");
+    let mut late = ClassConnection::join(&own_name()).unwrap();
+    assert_eq!(late.next_parts().unwrap(), [Part::Paused]);
+    instructor.keys("<alt+.>// back\n<alt+shift+w>");
+    viewer.wait_for("// back").wait_for("◉");
+    assert!(!String::from_utf8_lossy(&viewer.bytes()).contains("grades"));
+}
+
+#[test]
 fn output_and_pictures_go_when_they_leave_the_instructors_screen() {
-    let mut instructor = Ide::new(80, 24).with_file("a.cu", LECTURE);
+    let mut instructor = sharing(Ide::new(80, 24).with_file("a.cu", LECTURE));
     let (mut ide, deliver) = student(120, 40);
     print(&mut instructor, "the answer");
     deliver(&mut ide, scene::compose(&instructor.state));
@@ -119,7 +193,8 @@ fn output_and_pictures_go_when_they_leave_the_instructors_screen() {
 fn a_student_with_the_instructors_size_gets_the_same_picture_and_its_title() {
     let home = Home::new();
     for (width, height) in [(80, 24), (90, 27)] {
-        let mut instructor = Ide::new(width, height).live(home.path(), Environment::default(), &[]);
+        let mut instructor =
+            sharing(Ide::new(width, height).live(home.path(), Environment::default(), &[]));
         let (mut ide, deliver) = student(width, height);
         instructor.send(Signal::Intended(Intent::Demo("indexing".into())));
         instructor.wait_for("if (i < n)");
@@ -136,7 +211,7 @@ fn a_student_with_the_instructors_size_gets_the_same_picture_and_its_title() {
 #[test]
 fn a_narrow_student_scrolls_sideways_no_more_than_the_cursor_needs() {
     let mut instructor =
-        Ide::new(200, 40).with_file("a.cu", &format!("\n{}", "0123456789".repeat(11)));
+        sharing(Ide::new(200, 40).with_file("a.cu", &format!("\n{}", "0123456789".repeat(11))));
     let (mut ide, deliver) = student(80, 24);
     deliver(
         &mut ide,
@@ -265,7 +340,7 @@ fn a_copy_is_saved_in_the_students_folder_and_never_over_a_file() {
 fn a_stalled_viewer_delays_nobody_and_catches_up_to_the_newest() {
     let _turn = take_turn();
     let broadcast = Broadcast::start(&share::Audience::Everyone, |_| {}).unwrap();
-    let [mut stalled, mut awake] = [(); 2].map(|()| ClassConnection::take(&own_name()).unwrap());
+    let [mut stalled, mut awake] = [(); 2].map(|()| ClassConnection::join(&own_name()).unwrap());
     assert!(stalled.socket().unwrap().write_all(b"keys").is_err());
     let edition = |n: usize| code("a.cu", &format!("{n}{}", " ".repeat(100_000)));
     for n in 0..50 {

@@ -1,5 +1,7 @@
 //! Opening, saving and never losing text, with the real workers on a real folder.
 
+mod killed_saves;
+
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::time::Duration;
@@ -9,7 +11,7 @@ use nix::unistd::Pid;
 use warpdeck::app::{Effect, Signal, files};
 use warpdeck::folders::Folders;
 use warpdeck::host::Environment;
-use warpdeck::text::storage::{Drafts, Leftover};
+use warpdeck::text::storage::{DraftInfo, Drafts};
 
 use crate::support::ide::Ide;
 use crate::support::pty::{BINARY, Home, Pty};
@@ -44,9 +46,9 @@ fn check(before: &[u8], keys: &str, after: &[u8]) {
         .wait_until(|_| fs::read(&path).unwrap() == after);
 }
 
-fn drafts(home: &Home) -> Vec<(Leftover, String)> {
+fn drafts(home: &Home) -> Vec<(DraftInfo, String)> {
     let drafts = Drafts::in_folder(&Folders::under(home.path()).state);
-    let read = |leftover: Leftover| {
+    let read = |leftover: DraftInfo| {
         drafts
             .read(&leftover.id)
             .map(|it| (leftover, it.draft.text.to_string()))
@@ -354,6 +356,7 @@ fn an_outside_change_to_a_dirty_buffer_asks_with_a_diff() {
     ide.keys("my ");
     home.write("a.cu", "one\ntwo\ntheirs\n");
     ide.wait_for("differs").draws_at_every_size();
+    ide.keys("<alt+?>").draws_at_every_size();
     ide.shows("- one").shows("+ my one").shows("- theirs");
 
     ide.keys("<esc><ctrl+s>")
@@ -363,8 +366,35 @@ fn an_outside_change_to_a_dirty_buffer_asks_with_a_diff() {
     assert_eq!(ide.text(), "one\ntwo\ntheirs\n");
     assert_eq!(ide.keys("<ctrl+z>").text(), "my one\ntwo\n");
     home.write("a.cu", "again");
-    ide.wait_for("- again").keys("o").wait_for("Saved a.cu");
+    ide.wait_for("differs")
+        .keys("<alt+?>")
+        .shows("- again")
+        .keys("o")
+        .wait_for("Saved a.cu");
     assert_eq!(home.read("a.cu"), "my one\ntwo\n");
+}
+
+#[test]
+fn a_question_about_the_disk_takes_no_key_that_was_meant_for_the_text() {
+    let home = home_with(&[("a.cu", "\n")]);
+    let mut ide = start(&home, &["a.cu"]);
+    ide.keys("f");
+    home.write("a.cu", "theirs\n");
+    ide.wait_for("differs").keys("o");
+    ide.pass(Duration::from_secs(600)).keys("or");
+    // Nor when a save has led to it.
+    ide.keys("<ctrl+s>")
+        .wait_until(|ide| ide.screen().contains("- theirs"));
+    ide.keys("o").pass(Duration::from_secs(600));
+    assert_eq!(
+        (ide.text(), home.read("a.cu")),
+        ("fooro\n".into(), "theirs\n".into())
+    );
+    ide.keys("<ctrl+s>")
+        .wait_for("[o] Overwrite")
+        .shows("+ fooro");
+    ide.keys("o").wait_for("Saved a.cu").lacks("differs");
+    assert_eq!(home.read("a.cu"), "fooro\n");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! A first program, typed into a new file: what F5 and F9 say of a beginner's mistakes.
 
-use crate::support::pty::{Home, Pty};
+use crate::support::pty::{BINARY, Home, Pty};
 use crate::support::toolkit::path_with_nvcc;
 
 const TWICE: &str = r#"#include <cstdio>
@@ -86,4 +86,41 @@ fn a_run_names_a_program_that_is_not_on_screen_and_points_to_the_race_check() {
         .keys("<f5>")
         .wait_for("This runs k.cu, not notes, which is on screen.")
         .wait_for("F4 looks for races");
+}
+
+/// The README's first command, in a copy of the samples, and a test of whether that is unchanged.
+fn first_command(home: &Home) -> (Pty, impl Fn() -> bool) {
+    let samples = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("samples");
+    let run = |program, args: &[&str]| home.command(program, args).status().unwrap().success();
+    std::fs::create_dir_all(home.path().join("clone/.git")).unwrap();
+    assert!(run("cp", &["-r", samples.to_str().unwrap(), "clone"]));
+    let mut command = home.command(BINARY, &["samples/vector_add.cu"]);
+    let mut ide = Pty::spawn(command.current_dir(home.path().join("clone")), 80, 24);
+    ide.wait_for("__global__").wait_for("F5 Run");
+    let is_clean = move || {
+        run("diff", &["-r", samples.to_str().unwrap(), "clone/samples"])
+            && std::fs::read_dir(home.path().join("clone"))
+                .unwrap()
+                .count()
+                == 2
+    };
+    (ide, is_clean)
+}
+
+#[test]
+fn a_fresh_clones_sample_runs_and_leaves_the_clone_as_it_was() {
+    let home = Home::new().with("PATH", path_with_nvcc());
+    let (mut ide, is_clean) = first_command(&home);
+    ide.keys("<f5>").wait_for("PASS");
+    assert_eq!(ide.keys("<ctrl+q>").exit_code(), 0);
+    assert!(is_clean());
+}
+
+#[test]
+fn with_no_nvcc_a_fresh_clones_sample_offers_it() {
+    let home = Home::new();
+    let (mut ide, is_clean) = first_command(&home);
+    ide.keys("<f5>").wait_for("[y] Install and build");
+    assert_eq!(ide.keys("n<ctrl+q>").exit_code(), 0);
+    assert!(is_clean());
 }

@@ -105,7 +105,7 @@ fn two_instances_on_one_file_do_not_overwrite_each_other() {
         .wait_for("base")
         .keys("<end> first<ctrl+s>")
         .wait_until(|_| home.read("a.txt").contains("first"));
-    second.wait_for("changed on disk");
+    second.wait_for("differs");
     assert!(home.read("a.txt").contains("base first"));
 }
 
@@ -176,9 +176,10 @@ fn servers_a_read_only_or_missing_home_is_explained() {
     );
     assert_eq!(
         terminal
-            .wait_for("will not outlive")
             .wait_for("__global__")
-            .keys("<ctrl+q>")
+            .keys("x")
+            .wait_for("No draft")
+            .keys("<ctrl+q>n")
             .exit_code(),
         0
     );

@@ -3,9 +3,11 @@
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use serde_json::Value;
+use warpdeck::folders::Folders;
+use warpdeck::text::storage::SpareFolder;
 
-use crate::support::is_alive;
 use crate::support::pty::{BINARY, Home, Pty};
+use crate::support::{is_alive, wait_until};
 
 const RECORDS: &str = ".local/state/warpdeck/sessions";
 
@@ -201,7 +203,7 @@ fn with_no_terminal_or_a_dumb_one_it_says_so() {
 fn with_no_home_it_still_edits_and_saves() {
     let home = home().with("HOME", "/proc/nobody");
     home.open(&["a.cu"])
-        .wait_for("will not outlive")
+        .wait_for("int saved;")
         .keys("x<ctrl+s>")
         .wait_until(|_| home.read("a.cu") == "xint saved;\n");
 }
@@ -217,4 +219,84 @@ fn the_screen_follows_a_resized_terminal() {
             .nth(39)
             .is_some_and(|row| row.contains("F1 Help"))
     });
+}
+
+#[test]
+fn a_socket_that_is_cleaned_away_is_made_again() {
+    let home = home();
+    let mut terminal = with_unsaved_text(&home);
+    let (_, record, session) = record(&home);
+    let socket = std::path::Path::new(record["socket"].as_str().unwrap());
+    assert_eq!(terminal.keys("<alt+q>").exit_code(), 0);
+    std::fs::remove_file(socket).unwrap();
+    wait_until("the socket is back", || socket.exists());
+    std::fs::remove_dir_all(socket.parent().unwrap()).unwrap();
+    wait_until("its folder is back", || socket.exists());
+
+    // A client that comes before the session has noticed does not take it for dead.
+    for args in [&["attach"], &["a.cu"]] {
+        std::fs::remove_dir_all(socket.parent().unwrap()).unwrap();
+        let mut terminal = home.open(args);
+        terminal.wait_for("// unsaved").wait_for("2:1");
+        assert_eq!(terminal.keys("<alt+q>").exit_code(), 0);
+        assert_eq!(listing(&home).lines().count(), 2);
+        assert!(listing(&home).contains(&session.to_string()));
+    }
+}
+
+/// A home in which nothing can be written to the state folder, and the file that blocks it.
+fn home_with_no_room() -> (Home, std::path::PathBuf) {
+    let home = home();
+    let settings = "[build]\nauto_check = false\n[session]\nidle_seconds = 1\n";
+    home.write(".config/warpdeck/settings.toml", settings);
+    let block = home.write(".local/state/warpdeck", "");
+    (home, block)
+}
+
+fn only_session(home: &Home) -> Pid {
+    let listed = listing(home);
+    let id = listed.lines().nth(1).and_then(|row| row.split(' ').next());
+    Pid::from_raw(id.expect(&listed).parse().unwrap())
+}
+
+#[test]
+fn a_session_stays_until_its_text_is_stored() {
+    let (home, block) = home_with_no_room();
+    let mut terminal = with_unsaved_text(&home);
+    terminal
+        .wait_for("No draft")
+        .signal(Signal::SIGHUP)
+        .exit_code();
+    let session = only_session(&home);
+    kill(session, Signal::SIGHUP).unwrap();
+    std::thread::sleep(std::time::Duration::from_millis(2500));
+    assert!(is_alive(session));
+    let mut terminal = home.open(&["attach"]);
+    terminal
+        .wait_for("// unsaved")
+        .keys("// more<alt+q>")
+        .exit_code();
+
+    std::fs::remove_file(block).unwrap();
+    wait_until("the session has gone", || !is_alive(session));
+    let spare = SpareFolder::of(&Folders::under(home.path()).state);
+    assert_eq!(spare.existing(), None);
+    home.open(&["a.cu"])
+        .wait_for("// more")
+        .wait_for("Restored");
+}
+
+#[test]
+fn with_no_room_in_the_home_the_text_outlives_a_session_that_is_ended() {
+    let (home, _) = home_with_no_room();
+    let _terminal = with_unsaved_text(&home);
+    assert!(home.output(&["sessions", "--end-all"]).status.success());
+    let mut terminal = home.open(&["a.cu"]);
+    terminal
+        .wait_for("// unsaved")
+        .wait_for("No draft")
+        .keys("<ctrl+q>n")
+        .exit_code();
+    let spare = SpareFolder::of(&Folders::under(home.path()).state);
+    wait_until("nothing is left in /tmp", || spare.existing().is_none());
 }

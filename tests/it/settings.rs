@@ -1,5 +1,10 @@
 //! Settings files, key bindings and themes.
 
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{PermissionsExt, chown, lchown, symlink};
+use std::path::Path;
+
+use nix::unistd::User;
 use ratatui::style::Color;
 use warpdeck::app::{Effect, shell};
 use warpdeck::folders::Folders;
@@ -8,7 +13,8 @@ use warpdeck::text::TokenKind;
 use warpdeck::theme::{self, ColourDepth, Role};
 
 use crate::support::ide::Ide;
-use crate::support::pty::Home;
+use crate::support::pty::{BINARY, Home};
+use crate::support::users::run_as;
 
 const USER: &str = ".config/warpdeck/settings.toml";
 const PROJECT: &str = "warpdeck.toml";
@@ -88,9 +94,7 @@ fn a_projects_commands_wait_for_consent_to_exactly_that_text() {
         ),
         (8, None)
     );
-    before
-        .withheld
-        .unwrap()
+    before.withheld[0]
         .accept(&Folders::under(home.path()))
         .unwrap();
     assert_eq!(load(&home).settings.build.nvcc, Some("./run-me".into()));
@@ -105,11 +109,156 @@ fn the_ide_shows_what_it_asks_consent_for() {
     let mut ide = Ide::new(80, 24);
     ide.send(shell::Event::SettingsLoaded(load(&home).into()))
         .shows("nvcc = \"./run-me\"")
-        .keys("y");
+        .keys("<alt+?>y");
     assert!(matches!(
         ide.effects.last(),
-        Some(Effect::Shell(shell::Effect::Trust(_)))
+        Some(Effect::Shell(shell::Effect::Trust(..)))
     ));
+}
+
+fn chmod(path: impl AsRef<Path>, mode: u32) {
+    fs::set_permissions(path, Permissions::from_mode(mode)).unwrap();
+}
+
+/// A project in `lab/work`, whose compiler leaves the file `ran` in the home.
+fn home_with_project() -> Home {
+    let home = Home::new();
+    let script = format!("#!/bin/sh\ntouch {}/ran\nexit 1\n", home.path().display());
+    let nvcc = home.write("bin/nvcc", script);
+    chmod(&nvcc, 0o755);
+    home.write("lab/work/a.cu", "int main() {}\n");
+    home.write(LAB, format!("[build]\nnvcc = {nvcc:?}\n"));
+    home
+}
+
+const LAB: &str = "lab/work/warpdeck.toml";
+const BUILD: &[&str] = &["build", "lab/work/a.cu"];
+
+fn compiler_ran(home: &Home) -> bool {
+    fs::remove_file(home.path().join("ran")).is_ok()
+}
+
+#[test]
+fn no_subcommand_runs_what_anyone_could_have_written() {
+    for (path, mode, runs) in [
+        ("lab/work", 0o755, true),
+        ("lab/work", 0o1777, true),
+        ("lab/work", 0o777, false),
+        ("lab", 0o777, false),
+        (LAB, 0o666, false),
+    ] {
+        let home = home_with_project();
+        chmod(home.path().join(path), mode);
+        let said = String::from_utf8(home.output(BUILD).stderr).unwrap();
+        assert_eq!(compiler_ran(&home), runs, "{path} {mode:o}: {said}");
+        assert_eq!(
+            said.contains("everyone can write to") && said.contains("--trust"),
+            !runs,
+            "{said}"
+        );
+    }
+    let home = home_with_project();
+    chmod(home.path().join(LAB), 0o666);
+    for args in [
+        &["run", "a.cu"][..],
+        &["check", "."],
+        &["asm", "a.cu"],
+        &["doctor"],
+        &["setup"],
+    ] {
+        let mut command = home.command(BINARY, args);
+        command
+            .current_dir(home.path().join("lab/work"))
+            .output()
+            .unwrap();
+        assert!(!compiler_ran(&home), "{args:?}");
+    }
+}
+
+#[test]
+fn a_link_is_only_as_safe_as_where_it_leads_and_the_users_own_file_is_checked_too() {
+    for link in [LAB, USER] {
+        let home = home_with_project();
+        let target = home.write("open/settings", home.read(LAB));
+        for name in [LAB, link] {
+            fs::remove_file(home.write(name, "")).unwrap();
+        }
+        symlink(target, home.path().join(link)).unwrap();
+        for (mode, runs) in [(0o755, true), (0o777, false)] {
+            chmod(home.path().join("open"), mode);
+            home.output(BUILD);
+            assert_eq!(compiler_ran(&home), runs, "{link} {mode:o}");
+        }
+    }
+}
+
+#[test]
+fn such_settings_are_accepted_on_a_terminal_or_with_a_flag_until_they_change() {
+    let home = home_with_project();
+    chmod(home.path().join(LAB), 0o666);
+    for (answer, runs) in [("\n", false), ("y\n", true)] {
+        let mut terminal = home.open(BUILD);
+        terminal.wait_for("[y/N]").wait_for("nvcc = ").keys(answer);
+        match runs {
+            true => assert_ne!(terminal.exit_code(), 0),
+            false => _ = terminal.wait_for("ignored"),
+        }
+        assert_eq!(compiler_ran(&home), runs);
+    }
+    home.write(LAB, home.read(LAB) + "flags = [\"-O1\"]\n");
+    home.output(BUILD);
+    assert!(!compiler_ran(&home));
+    let accepted = home.output(&["--trust", "lab/work"]).stdout;
+    assert!(String::from_utf8(accepted).unwrap().contains("-O1"));
+    home.output(BUILD);
+    assert!(compiler_ran(&home));
+}
+
+#[test]
+#[ignore = "needs root, to act as other users"]
+fn servers_another_users_settings_are_neither_run_nor_written() {
+    let [own, other] = ["daemon", "nobody"].map(|name| User::from_name(name).unwrap().unwrap());
+    for (owner, group, mode, runs) in [
+        (own.uid, own.gid, 0o664, true),
+        (0.into(), 0.into(), 0o644, true),
+        (own.uid, other.gid, 0o644, true),
+        (own.uid, other.gid, 0o664, false),
+        (other.uid, other.gid, 0o644, false),
+    ] {
+        let home = home_with_project();
+        fs::copy(BINARY, home.path().join("warpdeck")).unwrap();
+        chown(home.path(), Some(own.uid.as_raw()), None).unwrap();
+        chmod(home.path().join("lab/work"), 0o1777);
+        chown(
+            home.path().join(LAB),
+            Some(owner.as_raw()),
+            Some(group.as_raw()),
+        )
+        .unwrap();
+        chmod(home.path().join(LAB), mode);
+        let output = run_as("daemon", &home.command("./warpdeck", BUILD))
+            .output()
+            .unwrap();
+        assert_eq!(
+            compiler_ran(&home),
+            runs,
+            "{owner} {group} {mode:o}: {output:?}"
+        );
+    }
+
+    let home = Home::new();
+    let (theirs, ours) = (home.write("a/warpdeck.toml", ""), home.write("b/notes", ""));
+    symlink(&ours, home.path().join("b/warpdeck.toml")).unwrap();
+    for (folder, file) in [("a", theirs), ("b", ours)] {
+        let folder = home.path().join(folder);
+        lchown(folder.join(PROJECT), Some(other.uid.as_raw()), None).unwrap();
+        let change = Change::new(Layer::Project, "build").set("target", "x");
+        let refusal = change
+            .write(&Folders::under(home.path()), &folder)
+            .unwrap_err();
+        assert!(format!("{refusal:#}").contains("belongs to nobody"));
+        assert_eq!(fs::read(file).unwrap(), b"");
+    }
 }
 
 #[test]
@@ -124,7 +273,7 @@ fn a_change_keeps_comments_and_does_not_vouch_for_a_strangers_lines() {
     change
         .write(&Folders::under(home.path()), home.path())
         .unwrap();
-    assert!(home.read(PROJECT).contains("# theirs") && load(&home).withheld.is_some());
+    assert!(home.read(PROJECT).contains("# theirs") && load(&home).withheld.len() == 1);
 }
 
 #[test]

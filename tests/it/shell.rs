@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 use std::fmt::Write;
+use std::time::Duration;
 
 use crossterm::event::{KeyCode, KeyModifiers, MouseButton, MouseEventKind};
 use ratatui::layout::Rect;
 use warpdeck::app::commands::{Keymap, Scope, table};
 use warpdeck::app::dialog::Choice;
-use warpdeck::app::{Effect, Key, Pane, Presence};
+use warpdeck::app::{Effect, Input, Key, Pane, Presence, shell};
 
 use crate::support::ide::Ide;
 
@@ -209,4 +210,54 @@ fn control_characters_in_a_message_are_shown_and_not_obeyed() {
         .workspace
         .ask(Choice::new("a\x1b[2Jb").text("c\u{9b}d\u{202e}e"));
     ide.shows("a\u{fffd}[2Jb").shows("c\u{fffd}d\u{fffd}e");
+}
+
+/// An IDE in which `keys` were pressed, and then a question came by itself.
+fn asked_after(keys: &str) -> Ide {
+    let withheld = warpdeck::settings::Withheld {
+        file: "/project/warpdeck.toml".into(),
+        text: "[build]".to_owned(),
+        exposure: None,
+    };
+    let loaded = warpdeck::settings::Loaded {
+        withheld: vec![withheld],
+        ..Default::default()
+    };
+    let mut ide = Ide::new(80, 24).with_file("a.cu", "");
+    ide.keys(keys)
+        .send(shell::Event::SettingsLoaded(loaded.into()));
+    ide
+}
+
+fn was_accepted(ide: &Ide) -> bool {
+    let mut effects = ide.effects.iter();
+    effects.any(|it| matches!(it, Effect::Shell(shell::Effect::Trust(..))))
+}
+
+#[test]
+fn a_dialog_that_comes_by_itself_leaves_keys_and_pastes_to_the_text() {
+    // Two seconds are a second of lag each way.
+    for (before, typed, pause) in [("x", "x", 600), ("<left>", "", 600), ("<f7>", "", 2)] {
+        let mut ide = asked_after(before);
+        ide.lacks("[y]")
+            .draws_at_every_size()
+            .pass(Duration::from_secs(pause));
+        ide.keys("y").pass(Duration::from_secs(600)).keys("n\n");
+        ide.input(Input::Paste("y".to_owned()));
+        assert_eq!(ide.text(), format!("{typed}yn\ny"));
+        assert!(!was_accepted(
+            ide.shows("Use the settings").shows("Alt+? Answer")
+        ));
+        assert!(was_accepted(ide.keys("<alt+?>y").lacks("Answer")));
+    }
+}
+
+#[test]
+fn a_dialog_that_the_user_waits_for_opens_by_itself() {
+    let mut ide = asked_after("<f7>");
+    ide.shows("[build]")
+        .pass(Duration::from_secs(3))
+        .shows("[y]");
+    assert!(was_accepted(ide.keys("y")));
+    assert!(was_accepted(asked_after("<f7>").keys("<alt+?>y")));
 }

@@ -35,7 +35,7 @@ fn is_harmless(effect: &Effect) -> bool {
         Effect::Editor(_)
             | Effect::Grid(_)
             | Effect::Assembly(_)
-            | Effect::Files(files::Effect::Survey(_))
+            | Effect::Files(files::Effect::ListStartFiles(_))
     )
 }
 

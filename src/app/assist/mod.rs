@@ -1,6 +1,7 @@
 //! Help with the code at the cursor: from clangd where there is one, and from our own glossary.
 
 mod answers;
+mod rename;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -19,7 +20,7 @@ use crate::theme::Role;
 
 const PAUSE: (Timer, Duration) = (Timer("clangd pause"), Duration::from_millis(300));
 /// clangd holds a few hundred megabytes, which a shared machine should get back.
-const REST: (Timer, Duration) = (Timer("clangd idle"), Duration::from_secs(10 * 60));
+const IDLE: (Timer, Duration) = (Timer("clangd idle"), Duration::from_secs(10 * 60));
 
 commands! {
     Explain => "explain", "Explain the word at the cursor", In(Pane::Editor), ["ctrl+t"], Footer("Explain", 18);
@@ -49,14 +50,14 @@ pub enum Effect {
 
 /// Whether the user is waiting for the answer, and so should hear of a failure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Asker {
+enum AskedBy {
     User,
-    Us,
+    Ide,
 }
 
 struct Pending {
     question: Question,
-    asker: Asker,
+    asked_by: AskedBy,
     /// Every buffer that clangd was shown, the active one first.
     revisions: Vec<(BufferId, Revision)>,
     cursor: Position,
@@ -66,8 +67,9 @@ struct Pending {
 pub struct Assist {
     asked: u64,
     pending: Option<Pending>,
+    rename: Option<rename::PendingRename>,
     /// Once the user has asked for clangd, it also helps unasked.
-    is_awake: bool,
+    is_in_use: bool,
 }
 
 fn is_code(buffer: &&Buffer) -> bool {
@@ -86,11 +88,11 @@ impl Feature for Assist {
         match command {
             Command::Explain => match document.explanation() {
                 Some(ours) => cx.inform(ours),
-                None => self.ask(Question::Hover, Asker::User, cx),
+                None => self.ask(Question::Hover, AskedBy::User, cx),
             },
-            Command::Signature => self.ask(Question::Signature, Asker::User, cx),
-            Command::Definition => self.ask(Question::Definition, Asker::User, cx),
-            Command::References => self.ask(Question::References, Asker::User, cx),
+            Command::Signature => self.ask(Question::Signature, AskedBy::User, cx),
+            Command::Definition => self.ask(Question::Definition, AskedBy::User, cx),
+            Command::References => self.ask(Question::References, AskedBy::User, cx),
             Command::Rename => {
                 let field = Field::suggesting(&document.word_at_cursor());
                 cx.ask(
@@ -124,12 +126,12 @@ impl Feature for Assist {
     fn event(&mut self, event: Event, cx: &mut Context) {
         match event {
             Event::Answered(number, answer) => {
-                self.is_awake = !matches!(
+                self.is_in_use = !matches!(
                     answer,
                     Err(Failure::Missing | Failure::Crashed | Failure::Hung)
                 );
                 if let Some(pending) = self.pending.take_if(|_| number == self.asked) {
-                    pending.answered(answer, cx);
+                    self.rename = pending.answered(answer, cx).or(self.rename.take());
                 }
             }
             Event::Formatted(_, _, Err(why)) => cx.error(format!("Cannot format: {why}")),
@@ -141,10 +143,10 @@ impl Feature for Assist {
                 Some(buffer) => buffer.document.replace_text(&text),
                 None => cx.warn("Not formatted: the text changed meanwhile."),
             },
-            Event::NameChosen(name) => self.ask(Question::Rename(name), Asker::User, cx),
+            Event::NameChosen(name) => self.ask(Question::Rename(name), AskedBy::User, cx),
             Event::Paused => self.help_unasked(cx),
             Event::Idle => {
-                self.is_awake = false;
+                self.is_in_use = false;
                 cx.effect(Effect::Shutdown);
             }
             Event::Picked(location) => cx.signal(Signal::Open(location)),
@@ -153,8 +155,11 @@ impl Feature for Assist {
 
     fn signal(&mut self, signal: &Signal, cx: &mut Context) {
         match signal {
-            Signal::CompletionsWanted => self.ask(Question::Complete, Asker::Us, cx),
-            Signal::Edited(_) if self.is_awake => cx.after(PAUSE.0, PAUSE.1, Event::Paused),
+            Signal::CompletionsWanted => self.ask(Question::Complete, AskedBy::Ide, cx),
+            Signal::OpenedBehind => {
+                self.rename = self.rename.take().and_then(|it| it.file_opened(cx))
+            }
+            Signal::Edited(_) if self.is_in_use => cx.after(PAUSE.0, PAUSE.1, Event::Paused),
             _ => {}
         }
     }
@@ -163,7 +168,7 @@ impl Feature for Assist {
         let waiting = self
             .pending
             .iter()
-            .filter(|pending| pending.asker == Asker::User);
+            .filter(|pending| pending.asked_by == AskedBy::User);
         waiting
             .map(|_| StatusItem::new("asking clangd…", Role::Accent, 82))
             .collect()
@@ -171,7 +176,7 @@ impl Feature for Assist {
 }
 
 impl Assist {
-    fn ask(&mut self, question: Question, asker: Asker, cx: &mut Context) {
+    fn ask(&mut self, question: Question, asked_by: AskedBy, cx: &mut Context) {
         let Some(active) = cx.buffers.active().filter(is_code) else {
             return;
         };
@@ -180,6 +185,7 @@ impl Assist {
         let query = Query {
             question: question.clone(),
             at: cursor,
+            word: active.document.word_at_cursor(),
             files: buffers()
                 .map(|buffer| (cx.path_of(buffer), buffer.document.snapshot()))
                 .collect(),
@@ -191,7 +197,7 @@ impl Assist {
             .collect();
         self.pending = Some(Pending {
             question,
-            asker,
+            asked_by,
             revisions,
             cursor,
         });
@@ -203,7 +209,7 @@ impl Assist {
             cx.environment().clone(),
         );
         cx.effect(effect);
-        cx.after(REST.0, REST.1, Event::Idle);
+        cx.after(IDLE.0, IDLE.1, Event::Idle);
     }
 
     fn help_unasked(&mut self, cx: &mut Context) {
@@ -221,11 +227,11 @@ impl Assist {
             .or(before.strip_suffix("->"))
             .or(before.strip_suffix("::"));
         if before.trim_end().ends_with(['(', ',']) {
-            self.ask(Question::Signature, Asker::Us, cx);
+            self.ask(Question::Signature, AskedBy::Ide, cx);
         } else if member.is_some_and(|owner| !owner.ends_with(|c: char| c.is_ascii_digit()))
             && cx.settings.editor.auto_complete
         {
-            self.ask(Question::Complete, Asker::Us, cx);
+            self.ask(Question::Complete, AskedBy::Ide, cx);
         }
     }
 }

@@ -2,11 +2,13 @@
 
 mod choice;
 mod field;
+mod pending;
 mod picker;
 mod prompt;
 
 pub use choice::{Answer, Choice, Paragraph};
 pub use field::Field;
+pub use pending::{PREVIEW_TIME, PendingDialogs};
 pub use picker::{Item, Picker};
 pub use prompt::Prompt;
 
@@ -26,6 +28,14 @@ pub(super) enum Outcome {
 }
 
 impl Dialog {
+    pub fn title(&self) -> &str {
+        match self {
+            Self::Choice(choice) => &choice.title,
+            Self::Picker(picker) => &picker.title,
+            Self::Prompt(prompt) => &prompt.title,
+        }
+    }
+
     pub(super) fn input(&mut self, input: &PaneInput) -> Outcome {
         match self {
             Self::Choice(choice) => choice.input(input),

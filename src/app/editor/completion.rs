@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::editing::edit;
-use super::{Event, Moment, Popup};
+use super::{EditState, Event, Popup};
 use crate::app::{Buffer, Context, Pane, Timer, Workspace};
 use crate::text::{Completion, Highlighter, Language, TokenKind};
 
@@ -16,7 +16,7 @@ const SHORTEST_PREFIX: usize = 3;
 pub(super) struct Completions {
     popup: Option<Popup>,
     /// The buffer as it was when the list was made, or when the pause began.
-    moment: Option<Moment>,
+    moment: Option<EditState>,
     /// What clangd offered for this word. It knows the types, so it replaces the guesses.
     offered: Vec<Completion>,
 }
@@ -31,7 +31,8 @@ impl Completions {
     }
 
     pub fn close_if_stale(&mut self, buffer: &Buffer, workspace: &Workspace) {
-        if self.moment != Some(Moment::of(buffer)) || workspace.layout.focused() != Pane::Editor {
+        if self.moment != Some(EditState::of(buffer)) || workspace.layout.focused() != Pane::Editor
+        {
             self.close();
         }
     }
@@ -56,7 +57,7 @@ impl Completions {
             selected: 0,
             chosen,
         });
-        self.moment = Some(Moment::of(buffer));
+        self.moment = Some(EditState::of(buffer));
     }
 
     pub fn offer(&mut self, found: &[Completion], workspace: &mut Workspace) {
@@ -103,14 +104,14 @@ impl Completions {
             && Language::of(buffer.path.as_deref()) == Language::Cuda
             && buffer.document.completion_prefix().len() >= SHORTEST_PREFIX
         {
-            self.moment = Some(Moment::of(buffer));
+            self.moment = Some(EditState::of(buffer));
             cx.after(TIMER, PAUSE, Event::Paused);
         }
     }
 
     pub fn paused(&mut self, highlighter: &Highlighter, workspace: &Workspace) {
         let still =
-            |buffer: &&Buffer| self.popup.is_none() && self.moment == Some(Moment::of(buffer));
+            |buffer: &&Buffer| self.popup.is_none() && self.moment == Some(EditState::of(buffer));
         let Some(buffer) = workspace.buffers.active().filter(still) else {
             return;
         };

@@ -50,9 +50,9 @@ enum GrammarState {
 
 /// A buffer's text and selection at one moment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Moment(BufferId, Revision, Selection);
+struct EditState(BufferId, Revision, Selection);
 
-impl Moment {
+impl EditState {
     fn of(buffer: &Buffer) -> Self {
         let document = &buffer.document;
         Self(buffer.id, document.revision(), document.selection())

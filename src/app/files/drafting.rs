@@ -2,26 +2,56 @@
 
 use std::time::Duration;
 
-use super::{Contents, Effect, Event, Files, Record};
-use crate::app::{Buffer, BufferId, Context, Timer};
+use super::outside::withdraw_question;
+use super::{DraftChange, Effect, Event, Files, Record};
+use crate::app::{Buffer, BufferId, Context, Timer, Workspace};
 use crate::text::storage::{Draft, SaveError};
 
 const TIMER: Timer = Timer("files.drafts");
 /// From the first edit, not the last, so that steady typing does not put it off.
 const DELAY: Duration = Duration::from_millis(400);
+const RETRY: Timer = Timer("files.drafts.retry");
+/// Doubles with each failure in a row, up to a minute or so.
+const FIRST_RETRY: Duration = Duration::from_secs(1);
+const MOST_DOUBLINGS: u32 = 6;
 
 #[derive(Default)]
 pub(super) struct Schedule {
     is_timed: bool,
     /// Batches that the worker has not finished. A slow disk gets fewer drafts, not a backlog.
     under_way: usize,
-    /// The user has been told that drafts fail.
-    is_failing: bool,
+    /// How many batches in a row have failed.
+    failures: u32,
 }
 
 impl Files {
+    /// Whether some unsaved text is not known to be in a draft in the user's home.
+    pub fn holds_unstored_text(&self, workspace: &Workspace) -> bool {
+        workspace.buffers.iter().any(|buffer| {
+            let is_stored = |record: &Record| {
+                self.drafts.under_way == 0 && !record.must_redraft && !record.is_behind(buffer)
+            };
+            buffer.document.is_modified() && !self.records.get(&buffer.id).is_some_and(is_stored)
+        })
+    }
+
+    pub fn are_drafts_failing(&self) -> bool {
+        self.drafts.failures > 0
+    }
+
+    pub(super) fn renew_drafts(&mut self, cx: &mut Context) {
+        self.distrust_drafts();
+        self.write_drafts(cx);
+    }
+
+    fn distrust_drafts(&mut self) {
+        for record in self.records.values_mut() {
+            record.must_redraft |= record.drafted.is_some();
+        }
+    }
+
     pub(super) fn edited(&mut self, id: BufferId, cx: &mut Context) {
-        self.records.entry(id).or_default().last_edit = cx.now;
+        self.records.entry(id).or_default();
         self.schedule_drafts(cx);
     }
 
@@ -42,6 +72,7 @@ impl Files {
         if self.drafts.under_way == 0 {
             self.write_drafts(cx);
         }
+        self.refresh_questions(cx);
     }
 
     pub(super) fn write_drafts(&mut self, cx: &mut Context) {
@@ -63,10 +94,11 @@ impl Files {
 
     /// Closes a buffer, and gives up its unsaved edits.
     pub(super) fn forget(&mut self, id: BufferId, cx: &mut Context) {
+        withdraw_question(id, cx);
         cx.buffers.close(id);
         let replaces = self.records.remove(&id).and_then(|record| record.inherited);
         self.send_drafts(
-            vec![Contents {
+            vec![DraftChange {
                 id,
                 draft: None,
                 replaces,
@@ -76,7 +108,7 @@ impl Files {
         self.watch(cx);
     }
 
-    fn send_drafts(&mut self, changes: Vec<Contents>, cx: &mut Context) {
+    fn send_drafts(&mut self, changes: Vec<DraftChange>, cx: &mut Context) {
         if !changes.is_empty() {
             self.drafts.under_way += 1;
             cx.effect(Effect::Drafts(changes));
@@ -85,14 +117,20 @@ impl Files {
 
     pub(super) fn drafted(&mut self, result: Result<(), SaveError>, cx: &mut Context) {
         self.drafts.under_way = self.drafts.under_way.saturating_sub(1);
-        if let (Err(error), false) = (&result, self.drafts.is_failing) {
-            cx.warn(format!(
-                "No draft of your edits can be kept: {error}. Save often."
-            ));
-        }
-        self.drafts.is_failing = result.is_err();
-        for record in self.records.values_mut() {
-            record.must_redraft |= result.is_err();
+        match result {
+            Ok(()) if self.holds_unstored_text(cx) => {}
+            Ok(()) => self.drafts.failures = 0,
+            Err(error) => {
+                if !self.are_drafts_failing() {
+                    cx.warn(format!(
+                        "No draft of your edits can be kept in your home: {error}. Save often."
+                    ));
+                }
+                let delay = FIRST_RETRY * (1 << self.drafts.failures.min(MOST_DOUBLINGS));
+                self.drafts.failures = self.drafts.failures.saturating_add(1);
+                self.distrust_drafts();
+                cx.after(RETRY, delay, Event::RetryDrafts);
+            }
         }
         self.schedule_drafts(cx);
     }
@@ -107,7 +145,7 @@ impl Record {
         self.drafted != wanted || self.inherited.is_some()
     }
 
-    fn catch_up(&mut self, buffer: &Buffer) -> Contents {
+    fn catch_up(&mut self, buffer: &Buffer) -> DraftChange {
         let document = &buffer.document;
         self.must_redraft = false;
         self.drafted = document.is_modified().then(|| document.revision());
@@ -118,7 +156,7 @@ impl Record {
             format: self.format,
             text: document.text().clone(),
         });
-        Contents {
+        DraftChange {
             id: buffer.id,
             draft,
             replaces: self.inherited.take(),

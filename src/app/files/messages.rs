@@ -8,29 +8,29 @@ use similar::ChangeTag;
 use crate::app::BufferId;
 use crate::samples::Sample;
 use crate::text::storage::{
-    Digest, Draft, DraftId, Encoding, Expect, Format, Found, Leftover, Listing, LoadError, Loaded,
-    SaveError,
+    Digest, Draft, DraftId, DraftInfo, Encoding, Expect, Format, Listing, LoadError, Loaded,
+    LoadedDraft, SaveError,
 };
 use crate::text::{Position, Snapshot};
 
 #[derive(Debug)]
 pub enum Effect {
-    Open(PathBuf, Option<Position>),
+    Open(PathBuf, Option<Position>, Placement),
     /// Finds the sample a name in this folder that no other file has.
     OpenSample(PathBuf, &'static Sample),
     Recover(DraftId),
     /// Adds to the recent files.
     Remember(PathBuf),
     List(PathBuf),
-    Survey(PathBuf),
+    ListStartFiles(PathBuf),
     ListDrafts,
     Save(Box<Save>),
-    Drafts(Vec<Contents>),
+    Drafts(Vec<DraftChange>),
     /// Replaces the set of files whose changes are reported.
     Watch(Vec<PathBuf>),
-    Read(BufferId, Reread, PathBuf, Option<&'static Encoding>),
+    Read(BufferId, ReadReason, PathBuf, Option<&'static Encoding>),
     /// Compares the text on disk with the buffer's.
-    Compare(BufferId, Box<Loaded>, Rope, Then),
+    Compare(BufferId, Box<Loaded>, Rope, ReadReason),
 }
 
 #[derive(Debug)]
@@ -38,17 +38,17 @@ pub enum Event {
     Show(BufferId),
     Open(PathBuf),
     OpenSample(&'static Sample),
-    Recover(Box<Leftover>),
+    Recover(Box<DraftInfo>),
     Opened(Box<Opened>),
-    Recovered(Option<Box<Found>>),
+    Recovered(Option<Box<LoadedDraft>>),
     /// Enter in the file picker, with nothing matching.
     Typed(String),
     Listed(PathBuf, Listing),
-    Surveyed(Box<Survey>),
-    DraftsListed(Vec<Leftover>),
+    StartFilesListed(Box<StartFiles>),
+    DraftsListed(Vec<DraftInfo>),
 
-    Save(BufferId, Then),
-    SaveTo(BufferId, PathBuf, Expect, Then),
+    Save(BufferId, AfterSave),
+    SaveTo(BufferId, PathBuf, Expect, AfterSave),
     Saved(Box<Save>, Result<Digest, SaveError>),
     Quit,
     SaveAllAndQuit,
@@ -57,19 +57,29 @@ pub enum Event {
     DiscardAllAndQuit,
 
     DraftsDue,
+    RetryDrafts,
+    /// Writes every draft again, in case one has been removed from outside.
+    RenewDrafts,
     Drafted(Result<(), SaveError>),
 
     Touched(PathBuf),
-    Recheck,
-    Reread(BufferId, Reread),
-    Read(BufferId, Reread, Box<Result<Loaded, LoadError>>),
-    Compared(BufferId, Digest, Then, Vec<DiffLine>),
-    /// The question about an outside change was closed, with this to do.
-    Answered(BufferId, Option<Box<Event>>),
+    Reread(BufferId, ReadReason),
+    Read(BufferId, ReadReason, Box<Result<Loaded, LoadError>>),
+    Compared(BufferId, Digest, ReadReason, Vec<DiffLine>),
+}
+
+/// Where a file goes among the open buffers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Placement {
+    OnScreen,
+    Behind,
 }
 
 #[derive(Debug)]
 pub struct Opened {
+    pub placement: Placement,
+    /// The file holds part of an old text and part of a new. The first draft has all of the new.
+    pub is_torn: bool,
     /// Through every symbolic link.
     pub path: PathBuf,
     pub position: Option<Position>,
@@ -77,16 +87,16 @@ pub struct Opened {
     /// The text to start with if there is no such file.
     pub template: &'static str,
     /// Drafts of this file that nobody on this host is writing, newest first.
-    pub drafts: Vec<Found>,
+    pub drafts: Vec<LoadedDraft>,
     /// Another warpdeck on this host that has unsaved edits to it.
-    pub rival: Option<u32>,
+    pub other_editor: Option<u32>,
     /// How many drafts of untitled buffers could be recovered.
     pub untitled_drafts: usize,
 }
 
 /// What to do once a save has succeeded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Then {
+pub enum AfterSave {
     Stay,
     Close,
     Quit,
@@ -100,12 +110,12 @@ pub struct Save {
     pub snapshot: Snapshot,
     pub format: Format,
     pub expect: Expect,
-    pub then: Then,
+    pub then: AfterSave,
 }
 
 /// What a buffer's draft should now hold.
 #[derive(Debug)]
-pub struct Contents {
+pub struct DraftChange {
     pub id: BufferId,
     /// `None` removes the draft.
     pub draft: Option<Draft>,
@@ -114,10 +124,10 @@ pub struct Contents {
 
 /// Why an open file is read again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reread {
+pub enum ReadReason {
     Touched,
     Compare,
-    SaveRefused(Then),
+    SaveRefused(AfterSave),
     Reload,
     As(&'static Encoding),
 }
@@ -133,8 +143,8 @@ pub enum DiffLine {
 
 /// What the start page offers.
 #[derive(Debug, Default)]
-pub struct Survey {
-    pub drafts: Vec<Leftover>,
+pub struct StartFiles {
+    pub drafts: Vec<DraftInfo>,
     pub nearby: Vec<PathBuf>,
     pub recent: Vec<PathBuf>,
 }

@@ -10,9 +10,11 @@ mod start;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-pub use messages::{Contents, DiffLine, Effect, Event, Opened, Reread, Save, Survey, Then};
+pub use messages::{
+    AfterSave, DiffLine, DraftChange, Effect, Event, Opened, Placement, ReadReason, Save,
+    StartFiles,
+};
 pub use start::{Entry, Section, StartPage};
 
 use super::commands::commands;
@@ -57,11 +59,6 @@ struct Record {
     /// The content that the buffer was read from or last saved as; `None` before there is a file.
     base: Option<Digest>,
     disk: OnDisk,
-    /// The watcher has seen the file touched, and it has not been read since.
-    is_stale: bool,
-    /// A question about an outside change is being prepared or is on screen.
-    is_asking: bool,
-    last_edit: Duration,
     /// While a save is under way: the events that wait for its end.
     saving: Option<Vec<Event>>,
     /// The revision that our draft holds, if there is one.
@@ -94,17 +91,20 @@ impl Feature for Files {
             (Command::Switch, _) => picking::pick_buffer(cx),
             (Command::Recover, _) => cx.effect(Effect::ListDrafts),
             (Command::New, _) => {
-                self.add(None, Document::default(), Record::default(), cx);
+                show(
+                    self.add(None, Document::default(), Record::default(), cx),
+                    cx,
+                );
             }
             (Command::SaveAll, _) => self.save_all(cx),
             (Command::Quit, _) => self.quit(cx),
             (_, None) => {}
-            (Command::Save, Some(id)) => self.save(id, Then::Stay, cx),
-            (Command::SaveAs, Some(id)) => saving::ask_for_name(id, Then::Stay, cx),
+            (Command::Save, Some(id)) => self.save(id, AfterSave::Stay, cx),
+            (Command::SaveAs, Some(id)) => saving::ask_for_name(id, AfterSave::Stay, cx),
             (Command::Close, Some(id)) => self.close(id, cx),
             (Command::Next, Some(id)) => self.cycle(id, 1, cx),
             (Command::Previous, Some(id)) => self.cycle(id, -1, cx),
-            (Command::Compare, Some(id)) => self.reread(id, Reread::Compare, cx),
+            (Command::Compare, Some(id)) => self.reread(id, ReadReason::Compare, cx),
             (Command::Reopen, Some(id)) => picking::pick_encoding(id, cx),
         }
     }
@@ -138,7 +138,7 @@ impl Feature for Files {
             Event::Recovered(found) => self.recovered(found.map(|it| *it), cx),
             Event::Typed(text) => self.browser.typed(text, cx),
             Event::Listed(folder, listing) => self.browser.listed(&folder, listing, cx),
-            Event::Surveyed(survey) => self.start.fill(*survey, cx),
+            Event::StartFilesListed(start_files) => self.start.fill(*start_files, cx),
             Event::DraftsListed(leftovers) => picking::pick_draft(leftovers, cx),
             Event::Save(id, then) => self.save(id, then, cx),
             Event::SaveTo(id, path, expect, then) => self.save_to(id, path, expect, then, cx),
@@ -149,13 +149,13 @@ impl Feature for Files {
             Event::Discard(id) => self.forget(id, cx),
             Event::DiscardAllAndQuit => self.discard_all_and_quit(cx),
             Event::DraftsDue => self.drafts_due(cx),
+            Event::RetryDrafts => self.write_drafts(cx),
+            Event::RenewDrafts => self.renew_drafts(cx),
             Event::Drafted(result) => self.drafted(result, cx),
             Event::Touched(path) => self.touched(&path, cx),
-            Event::Recheck => self.recheck(cx),
-            Event::Answered(id, answer) => self.answered(id, answer.map(|it| *it), cx),
             Event::Reread(id, why) => self.reread(id, why, cx),
             Event::Read(id, why, result) => self.read(id, why, *result, cx),
-            Event::Compared(id, digest, then, diff) => outside::ask(id, digest, then, diff, cx),
+            Event::Compared(id, digest, why, diff) => outside::ask(id, digest, why, diff, cx),
         }
         self.watch(cx);
     }
@@ -166,9 +166,12 @@ impl Feature for Files {
             Signal::Detached | Signal::Closing => self.write_drafts(cx),
             Signal::Edited(id) => self.edited(*id, cx),
             Signal::Open(location) => self.open(location.path.clone(), location.position, cx),
+            Signal::OpenBehind(path) => {
+                self.request(Effect::Open(path.clone(), None, Placement::Behind), cx)
+            }
             Signal::SaveAll => self.save_all(cx),
             Signal::Activated if self.records.is_empty() => {
-                cx.effect(Effect::Survey(cx.folder.clone()))
+                cx.effect(Effect::ListStartFiles(cx.folder.clone()))
             }
             _ => return,
         }
@@ -231,7 +234,6 @@ impl Files {
     ) -> BufferId {
         let id = cx.buffers.open(path, document).id;
         self.records.insert(id, record);
-        show(id, cx);
         id
     }
 
@@ -250,6 +252,7 @@ impl Files {
 fn show(id: BufferId, cx: &mut Context) {
     cx.buffers.activate(id);
     cx.layout.focus(Pane::Editor);
+    cx.signal(Signal::BroughtUp(id));
 }
 
 fn home(workspace: &Workspace) -> Option<PathBuf> {

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::{Command, Effect, Files, OnDisk, Opened, Record, Reread, show, shown};
-use crate::app::{Access, BufferId, Context};
-use crate::text::storage::{Flaw, Found, Leftover, LoadError, Loaded};
+use super::{Command, Effect, Files, OnDisk, Opened, Placement, ReadReason, Record, show, shown};
+use crate::app::{Access, BufferId, Context, Signal};
+use crate::text::storage::{DraftInfo, Flaw, LoadError, Loaded, LoadedDraft};
 use crate::text::{Document, Position};
 
 impl Files {
@@ -15,14 +15,14 @@ impl Files {
             self.open(path.clone(), None, cx);
         }
         if self.records.is_empty() && !self.is_opening() {
-            cx.effect(Effect::Survey(folder));
+            cx.effect(Effect::ListStartFiles(folder));
         }
     }
 
     pub(super) fn open(&mut self, path: PathBuf, position: Option<Position>, cx: &mut Context) {
         match cx.buffers.at(&path) {
             Some(buffer) => show_at(buffer.id, position, cx),
-            None => self.request(Effect::Open(path, position), cx),
+            None => self.request(Effect::Open(path, position, Placement::OnScreen), cx),
         }
     }
 
@@ -33,15 +33,23 @@ impl Files {
 
     pub(super) fn opened(&mut self, opened: Opened, cx: &mut Context) {
         self.opening = self.opening.saturating_sub(1);
-        let Opened {
-            path,
-            position,
-            loaded,
-            ..
-        } = opened;
-        if let Some(buffer) = cx.buffers.at(&path) {
-            return show_at(buffer.id, position, cx);
+        let (path, position, placement) = (opened.path.clone(), opened.position, opened.placement);
+        let on_screen = cx.buffers.active().map(|buffer| buffer.id);
+        let id = match cx.buffers.at(&path) {
+            Some(buffer) => Some(buffer.id),
+            None => self.add_opened(opened, cx),
+        };
+        match placement {
+            Placement::OnScreen => id.into_iter().for_each(|id| show_at(id, position, cx)),
+            Placement::Behind => {
+                on_screen.into_iter().for_each(|id| cx.buffers.activate(id));
+                cx.signal(Signal::OpenedBehind);
+            }
         }
+    }
+
+    fn add_opened(&mut self, opened: Opened, cx: &mut Context) -> Option<BufferId> {
+        let Opened { path, loaded, .. } = opened;
         if self.records.is_empty() && opened.untitled_drafts > 0 && !self.start.is_filled() {
             let how = cx.keymap.hint(Command::Recover);
             cx.inform(format!(
@@ -54,7 +62,9 @@ impl Files {
         } else {
             None
         };
-        drafts.for_each(|older| self.restore_untitled(older, cx));
+        for older in drafts {
+            self.restore_untitled(older, cx);
+        }
         let name = shown(&path, cx);
         if loaded == Err(LoadError::Missing) && newest.is_none() {
             let key = cx.keymap.hint(Command::Save);
@@ -63,17 +73,22 @@ impl Files {
         let id = match loaded {
             Ok(loaded) => self.add_loaded(path, loaded, cx),
             Err(LoadError::Missing) => self.add_new(path, opened.template, cx),
-            Err(error) => return self.refuse(path, error, cx),
+            Err(error) => {
+                self.refuse(path, error, cx);
+                return None;
+            }
         };
-        if let Some(found) = newest {
-            self.restore(id, found, cx);
+        match newest {
+            Some(found) if opened.is_torn => self.restore_torn(id, found, cx),
+            Some(found) => self.restore(id, found, cx),
+            None => {}
         }
-        if let Some(pid) = opened.rival {
+        if let Some(pid) = opened.other_editor {
             cx.warn(format!(
                 "Another warpdeck (process {pid}) has unsaved edits to {name}."
             ));
         }
-        show_at(id, position, cx);
+        Some(id)
     }
 
     fn add_loaded(&mut self, path: PathBuf, loaded: Loaded, cx: &mut Context) -> BufferId {
@@ -98,7 +113,7 @@ impl Files {
 
     fn refuse(&mut self, path: PathBuf, error: LoadError, cx: &mut Context) {
         if self.records.is_empty() {
-            cx.effect(Effect::Survey(cx.folder.clone()));
+            cx.effect(Effect::ListStartFiles(cx.folder.clone()));
         }
         if error == LoadError::Folder {
             return self.browser.open(path, cx);
@@ -108,7 +123,12 @@ impl Files {
     }
 
     /// Lays a draft over its file as one edit, so that undo gives the file back.
-    fn restore(&mut self, id: BufferId, Found { leftover, draft }: Found, cx: &mut Context) {
+    fn restore(
+        &mut self,
+        id: BufferId,
+        LoadedDraft { leftover, draft }: LoadedDraft,
+        cx: &mut Context,
+    ) {
         let (Some(buffer), Some(record)) = (cx.buffers.get_mut(id), self.records.get_mut(&id))
         else {
             return;
@@ -131,11 +151,42 @@ impl Files {
         );
         cx.inform(message);
         if has_moved_on {
-            self.reread(id, Reread::Compare, cx);
+            self.reread(id, ReadReason::Compare, cx);
         }
     }
 
-    fn restore_untitled(&mut self, Found { leftover, draft }: Found, cx: &mut Context) {
+    /// The torn text is worth nothing, so neither undo nor a question brings it back.
+    fn restore_torn(
+        &mut self,
+        id: BufferId,
+        LoadedDraft { leftover, draft }: LoadedDraft,
+        cx: &mut Context,
+    ) {
+        let (Some(buffer), Some(record)) = (cx.buffers.get_mut(id), self.records.get_mut(&id))
+        else {
+            return;
+        };
+        (record.inherited, record.format) = (Some(leftover.id), draft.format);
+        buffer.document.replace_text(&draft.text.to_string());
+        buffer.document.forget_history();
+        buffer.document.mark_modified();
+        let (name, was_locked) = (buffer.name(), buffer.access != Access::Writable);
+        buffer.access = Access::Writable;
+        if was_locked {
+            // The notice that it is read-only.
+            cx.notices.pop();
+        }
+        let key = cx.keymap.hint(Command::Save);
+        cx.warn(format!(
+            "The last save of {name} was cut short, and left the file damaged. The whole text is back: {key} saves it."
+        ));
+    }
+
+    fn restore_untitled(
+        &mut self,
+        LoadedDraft { leftover, draft }: LoadedDraft,
+        cx: &mut Context,
+    ) -> BufferId {
         let mut document = Document::new(&draft.text.to_string());
         document.mark_modified();
         let origin = origin(&leftover);
@@ -151,25 +202,25 @@ impl Files {
             inherited: Some(leftover.id),
             ..Record::default()
         };
-        self.add(None, document, record, cx);
+        self.add(None, document, record, cx)
     }
 
-    pub(super) fn recover(&mut self, leftover: Leftover, cx: &mut Context) {
+    pub(super) fn recover(&mut self, leftover: DraftInfo, cx: &mut Context) {
         match leftover.path {
             Some(path) if cx.buffers.at(&path).is_none() => self.open(path, None, cx),
             _ => cx.effect(Effect::Recover(leftover.id)),
         }
     }
 
-    pub(super) fn recovered(&mut self, found: Option<Found>, cx: &mut Context) {
+    pub(super) fn recovered(&mut self, found: Option<LoadedDraft>, cx: &mut Context) {
         match found {
-            Some(found) => self.restore_untitled(found, cx),
+            Some(found) => show(self.restore_untitled(found, cx), cx),
             None => cx.warn("That draft is gone: another warpdeck has restored it."),
         }
     }
 }
 
-fn origin(leftover: &Leftover) -> String {
+fn origin(leftover: &DraftInfo) -> String {
     let host = leftover.other_host.as_ref();
     host.map(|host| format!(" from {host}")).unwrap_or_default()
 }

@@ -1,20 +1,15 @@
 //! Files that change while they are open.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use similar::ChangeTag;
 
 use super::opening::set_access;
-use super::{DiffLine, Effect, Event, Files, OnDisk, Reread, Then};
+use super::{AfterSave, DiffLine, Effect, Event, Files, OnDisk, ReadReason, shown};
 use crate::app::dialog::Choice;
-use crate::app::{Access, BufferId, Context, Timer};
+use crate::app::{Access, BufferId, Context, Workspace};
 use crate::text::storage::{Digest, Expect, LoadError, Loaded};
 use crate::theme::Role;
-
-const TIMER: Timer = Timer("files.outside");
-/// A question that opened in the middle of a word would be answered by the next letter.
-const PAUSE: Duration = Duration::from_secs(1);
 
 impl Files {
     /// Watches the open files while somebody is there to be told.
@@ -29,34 +24,27 @@ impl Files {
     }
 
     pub(super) fn touched(&mut self, path: &Path, cx: &mut Context) {
-        if let Some(record) = cx
-            .buffers
-            .at(path)
-            .and_then(|it| self.records.get_mut(&it.id))
-        {
-            record.is_stale = true;
-        }
-        self.recheck(cx);
-    }
-
-    pub(super) fn recheck(&mut self, cx: &mut Context) {
-        let stale = self
-            .records
-            .iter()
-            .filter(|(_, record)| record.is_stale && !record.is_asking);
-        for id in stale.map(|(id, _)| *id).collect::<Vec<_>>() {
-            self.reread(id, Reread::Touched, cx);
+        if let Some(buffer) = cx.buffers.at(path) {
+            self.reread(buffer.id, ReadReason::Touched, cx);
         }
     }
 
-    pub(super) fn reread(&mut self, id: BufferId, why: Reread, cx: &mut Context) {
+    /// The difference in a question that waits must be of the text as it is now.
+    pub(super) fn refresh_questions(&mut self, cx: &mut Context) {
+        for id in self.records.keys().copied().collect::<Vec<_>>() {
+            if question_title(id, cx).is_some_and(|title| cx.pending_dialogs.has(&title)) {
+                self.reread(id, ReadReason::Touched, cx);
+            }
+        }
+    }
+
+    pub(super) fn reread(&mut self, id: BufferId, why: ReadReason, cx: &mut Context) {
         let path = cx.buffers.get(id).and_then(|buffer| buffer.path.clone());
         let (Some(path), Some(record)) = (path, self.records.get_mut(&id)) else {
             return;
         };
-        record.is_stale = false;
         let encoding = match why {
-            Reread::As(encoding) => Some(encoding),
+            ReadReason::As(encoding) => Some(encoding),
             _ => record.format.chosen_encoding(),
         };
         cx.effect(Effect::Read(id, why, path, encoding));
@@ -65,7 +53,7 @@ impl Files {
     pub(super) fn read(
         &mut self,
         id: BufferId,
-        why: Reread,
+        why: ReadReason,
         result: Result<Loaded, LoadError>,
         cx: &mut Context,
     ) {
@@ -75,39 +63,31 @@ impl Files {
         let (name, document) = (buffer.name(), &buffer.document);
         let loaded = match (result, why) {
             (Ok(loaded), _) => loaded,
-            (Err(LoadError::Missing), Reread::Touched) => return self.deleted(id, cx),
+            (Err(LoadError::Missing), ReadReason::Touched) => return self.deleted(id, cx),
             (Err(error), _) => return cx.warn(format!("Cannot read {name} again: {error}.")),
         };
         let is_clean =
             !document.is_modified() || record.disk == OnDisk::Deleted(Some(document.revision()));
         let is_as_read = record.base == Some(loaded.digest);
         match why {
-            Reread::Touched if is_as_read && (record.disk == OnDisk::AsRead || !is_clean) => {
+            ReadReason::Touched if is_as_read && (record.disk == OnDisk::AsRead || !is_clean) => {
                 record.disk = OnDisk::AsRead;
+                withdraw_question(id, cx);
             }
-            Reread::Reload | Reread::As(_) => self.reload(id, loaded, cx),
-            Reread::Touched | Reread::Compare if is_clean || *document.text() == loaded.text => {
+            ReadReason::Reload | ReadReason::As(_) => self.reload(id, loaded, cx),
+            ReadReason::Touched | ReadReason::Compare
+                if is_clean || *document.text() == loaded.text =>
+            {
                 self.reload(id, loaded, cx)
             }
-            Reread::Touched if cx.now < record.last_edit + PAUSE => {
-                (record.is_stale, record.disk) = (true, OnDisk::Changed);
-                cx.after(TIMER, PAUSE, Event::Recheck);
-            }
-            _ if record.is_asking => record.is_stale = true,
             _ => {
-                record.is_asking = true;
                 record.disk = if is_as_read {
                     OnDisk::AsRead
                 } else {
                     OnDisk::Changed
                 };
-                let then = if let Reread::SaveRefused(then) = why {
-                    then
-                } else {
-                    Then::Stay
-                };
                 let mine = document.text().clone();
-                cx.effect(Effect::Compare(id, Box::new(loaded), mine, then));
+                cx.effect(Effect::Compare(id, Box::new(loaded), mine, why));
             }
         }
     }
@@ -137,6 +117,7 @@ impl Files {
         (record.format, record.base, record.disk) =
             (loaded.format, Some(loaded.digest), OnDisk::AsRead);
         cx.inform(message);
+        withdraw_question(id, cx);
         set_access(id, loaded.flaw, cx);
         self.redraft(id, cx);
     }
@@ -157,57 +138,66 @@ impl Files {
             buffer.name()
         );
         cx.warn(message);
+        withdraw_question(id, cx);
         self.redraft(id, cx);
-    }
-
-    pub(super) fn answered(&mut self, id: BufferId, answer: Option<Event>, cx: &mut Context) {
-        if let Some(record) = self.records.get_mut(&id) {
-            record.is_asking = false;
-        }
-        answer.into_iter().for_each(|event| cx.send(event));
-        cx.send(Event::Recheck);
     }
 }
 
-pub(super) fn ask(id: BufferId, digest: Digest, then: Then, diff: Vec<DiffLine>, cx: &mut Context) {
-    let Some((buffer, path)) = cx
-        .buffers
-        .get(id)
-        .and_then(|it| Some((it, it.path.clone()?)))
+fn question_title(id: BufferId, workspace: &Workspace) -> Option<String> {
+    let name = shown(workspace.buffers.get(id)?.path.as_ref()?, workspace);
+    Some(format!("{name} on disk differs from your unsaved text"))
+}
+
+pub(super) fn withdraw_question(id: BufferId, workspace: &mut Workspace) {
+    if let Some(title) = question_title(id, workspace) {
+        workspace.pending_dialogs.withdraw(&title);
+    }
+}
+
+pub(super) fn ask(
+    id: BufferId,
+    digest: Digest,
+    why: ReadReason,
+    diff: Vec<DiffLine>,
+    cx: &mut Context,
+) {
+    let unsaved = cx.buffers.get(id).filter(|it| it.document.is_modified());
+    let Some((path, title)) = unsaved
+        .and_then(|it| it.path.clone())
+        .zip(question_title(id, cx))
     else {
         return;
     };
-    let answer = |event| Event::Answered(id, Some(Box::new(event)));
-    let question = Choice::new(format!(
-        "{} on disk differs from your unsaved text",
-        buffer.name()
-    ))
-    .styled(Role::Muted, "- only on disk   + only in yours")
-    .answer(
-        'r',
-        "Reload from disk",
-        answer(Event::Reread(id, Reread::Reload)),
-    )
-    .answer(
-        'o',
-        "Overwrite with yours",
-        answer(Event::SaveTo(id, path, Expect::Content(digest), then)),
-    )
-    .on_cancel(Event::Answered(id, None));
-    cx.ask(
-        diff.into_iter()
-            .fold(question, |question, line| match line {
-                DiffLine::At(line) => question.styled(Role::Accent, format!("at line {line}")),
-                DiffLine::Line(ChangeTag::Delete, text) => {
-                    question.styled(Role::Error, format!("- {text}"))
-                }
-                DiffLine::Line(ChangeTag::Insert, text) => {
-                    question.styled(Role::Success, format!("+ {text}"))
-                }
-                DiffLine::Line(ChangeTag::Equal, text) => question.text(format!("  {text}")),
-                DiffLine::More(count) => {
-                    question.styled(Role::Muted, format!("and {count} more lines"))
-                }
-            }),
-    );
+    let then = match why {
+        ReadReason::SaveRefused(then) => then,
+        _ => AfterSave::Stay,
+    };
+    let overwrite = Event::SaveTo(id, path, Expect::Content(digest), then);
+    let question = Choice::new(title)
+        .styled(Role::Muted, "- only on disk   + only in yours")
+        .answer(
+            'r',
+            "Reload from disk",
+            Event::Reread(id, ReadReason::Reload),
+        )
+        .answer('o', "Overwrite with yours", overwrite);
+    let question = diff
+        .into_iter()
+        .fold(question, |question, line| match line {
+            DiffLine::At(line) => question.styled(Role::Accent, format!("at line {line}")),
+            DiffLine::Line(ChangeTag::Delete, text) => {
+                question.styled(Role::Error, format!("- {text}"))
+            }
+            DiffLine::Line(ChangeTag::Insert, text) => {
+                question.styled(Role::Success, format!("+ {text}"))
+            }
+            DiffLine::Line(ChangeTag::Equal, text) => question.text(format!("  {text}")),
+            DiffLine::More(count) => {
+                question.styled(Role::Muted, format!("and {count} more lines"))
+            }
+        });
+    match why {
+        ReadReason::Touched => cx.ask_in_footer(question),
+        _ => cx.ask(question),
+    }
 }

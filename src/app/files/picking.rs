@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use encoding_rs as known;
 
-use super::{Effect, Event, Reread, path_reader, shown};
+use super::{Effect, Event, ReadReason, path_reader, shown};
 use crate::app::dialog::{Dialog, Item, Picker, Prompt};
 use crate::app::{self, BufferId, Context, Workspace};
 use crate::samples;
-use crate::text::storage::{Encoding, Leftover, Listing, MAX_LISTED, is_cuda};
+use crate::text::storage::{DraftInfo, Encoding, Listing, MAX_LISTED, is_cuda};
 
 const TITLE: &str = "Open a file";
 
@@ -47,7 +47,7 @@ impl Browser {
             typed_ahead: None,
         };
         cx.effect(Effect::List(folder));
-        cx.ask(file_picker("Reading the folder..."));
+        cx.ask_as_requested(file_picker("Reading the folder..."));
     }
 
     pub(super) fn typed(&mut self, text: String, cx: &mut Context) {
@@ -77,6 +77,10 @@ impl Browser {
         match (position.and_then(|at| cx.dialogs.remove(at)), &typed_ahead) {
             (Some(Dialog::Picker(waiting)), _) => picker.query = waiting.query,
             (_, Some(text)) => picker.query.paste(text),
+            _ if cx.pending_dialogs.has(TITLE) => {
+                picker.set_items(file_items(folder, listing.files, cx));
+                return cx.ask_in_footer(picker);
+            }
             _ => return,
         }
         picker.set_items(file_items(folder, listing.files, cx));
@@ -141,7 +145,7 @@ pub(super) fn pick_sample(cx: &mut Context) {
     cx.ask(Picker::new("Samples", items.collect()));
 }
 
-pub(super) fn pick_draft(leftovers: Vec<Leftover>, cx: &mut Context) {
+pub(super) fn pick_draft(leftovers: Vec<DraftInfo>, cx: &mut Context) {
     if leftovers.is_empty() {
         return cx.inform("No unsaved draft has been left behind.");
     }
@@ -150,10 +154,10 @@ pub(super) fn pick_draft(leftovers: Vec<Leftover>, cx: &mut Context) {
         Item::new(label, detail, Event::Recover(leftover.into()))
     });
     let picker = Picker::new("Unsaved drafts", items.collect());
-    cx.ask(picker);
+    cx.ask_as_requested(picker);
 }
 
-pub(super) fn describe_draft(leftover: &Leftover, workspace: &Workspace) -> (String, String) {
+pub(super) fn describe_draft(leftover: &DraftInfo, workspace: &Workspace) -> (String, String) {
     let label = leftover
         .path
         .as_ref()
@@ -175,7 +179,7 @@ pub(super) fn pick_encoding(id: BufferId, cx: &mut Context) {
     }
     let items = ENCODINGS.iter().map(|&(encoding, script)| {
         let label = format!("{} ({script})", encoding.name());
-        Item::new(label, "", Event::Reread(id, Reread::As(encoding)))
+        Item::new(label, "", Event::Reread(id, ReadReason::As(encoding)))
     });
     cx.ask(Picker::new("Reopen with encoding", items.collect()));
 }

@@ -2,9 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Command, Effect, Event, Files, OnDisk, Reread, Save, Then, path_reader, show, shown};
+use super::outside::withdraw_question;
+use super::{
+    AfterSave, Command, Effect, Event, Files, OnDisk, ReadReason, Save, path_reader, shown,
+};
 use crate::app::dialog::{Choice, Field, Prompt};
-use crate::app::{self, Access, Buffer, BufferId, Context, Signal};
+use crate::app::{self, Access, Buffer, BufferId, Context, Pane, Signal};
 use crate::text::storage::{Digest, Expect, SaveError};
 
 /// Files that have no ending by custom.
@@ -18,7 +21,7 @@ const BARE_NAMES: [&str; 6] = [
 ];
 
 impl Files {
-    pub(super) fn save(&mut self, id: BufferId, then: Then, cx: &mut Context) {
+    pub(super) fn save(&mut self, id: BufferId, then: AfterSave, cx: &mut Context) {
         let (Some(buffer), Some(record)) = (cx.buffers.get(id), self.records.get_mut(&id)) else {
             return;
         };
@@ -36,7 +39,7 @@ impl Files {
     pub(super) fn save_all(&mut self, cx: &mut Context) {
         let named = unsaved(cx).filter(|buffer| buffer.path.is_some());
         for id in named.map(|buffer| buffer.id).collect::<Vec<_>>() {
-            self.save(id, Then::Stay, cx);
+            self.save(id, AfterSave::Stay, cx);
         }
     }
 
@@ -45,7 +48,7 @@ impl Files {
         id: BufferId,
         path: PathBuf,
         expect: Expect,
-        then: Then,
+        then: AfterSave,
         cx: &mut Context,
     ) {
         let (Some(buffer), Some(record)) = (cx.buffers.get(id), self.records.get_mut(&id)) else {
@@ -85,7 +88,7 @@ impl Files {
         match result {
             Ok(digest) => self.accept(save, digest, cx),
             Err(SaveError::Unexpected) if is_own_file && record.base.is_some() => {
-                return self.reread(save.id, Reread::SaveRefused(save.then), cx);
+                return self.reread(save.id, ReadReason::SaveRefused(save.then), cx);
             }
             Err(SaveError::Unexpected) => return ask_to_replace(save, cx),
             Err(error) => {
@@ -109,6 +112,7 @@ impl Files {
         cx: &mut Context,
     ) {
         self.displace(id, &path, cx);
+        withdraw_question(id, cx);
         let (Some(buffer), Some(record)) = (cx.buffers.get_mut(id), self.records.get_mut(&id))
         else {
             return;
@@ -125,9 +129,9 @@ impl Files {
         self.redraft(id, cx);
         cx.signal(Signal::Saved(id));
         match then {
-            Then::Stay => {}
-            Then::Close => self.close(id, cx),
-            Then::Quit => self.save_all_and_quit(cx),
+            AfterSave::Stay => {}
+            AfterSave::Close => self.close(id, cx),
+            AfterSave::Quit => self.save_all_and_quit(cx),
         }
     }
 
@@ -153,7 +157,7 @@ impl Files {
             return self.forget(id, cx);
         };
         let question = Choice::new(format!("Save {name} before closing it?"))
-            .answer('y', "Save", Event::Save(id, Then::Close))
+            .answer('y', "Save", Event::Save(id, AfterSave::Close))
             .answer('n', "Discard the edits", Event::Discard(id));
         cx.ask(question);
     }
@@ -188,8 +192,9 @@ impl Files {
         let Some(id) = unsaved(cx).next().map(|buffer| buffer.id) else {
             return cx.effect(app::Effect::Exit);
         };
-        show(id, cx);
-        self.save(id, Then::Quit, cx);
+        cx.buffers.activate(id);
+        cx.layout.focus(Pane::Editor);
+        self.save(id, AfterSave::Quit, cx);
     }
 
     pub(super) fn discard_all_and_quit(&mut self, cx: &mut Context) {
@@ -206,7 +211,7 @@ fn unsaved<'a>(cx: &'a Context) -> impl Iterator<Item = &'a Buffer> {
         .filter(|buffer| buffer.document.is_modified())
 }
 
-pub(super) fn ask_for_name(id: BufferId, then: Then, cx: &mut Context) {
+pub(super) fn ask_for_name(id: BufferId, then: AfterSave, cx: &mut Context) {
     let Some(buffer) = cx.buffers.get(id) else {
         return;
     };

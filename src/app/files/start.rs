@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use crossterm::event::KeyCode;
 
 use super::picking::describe_draft;
-use super::{Event, Survey, shown};
+use super::{Event, StartFiles, shown};
 use crate::app::{Context, PaneInput};
 use crate::samples::{self, Sample};
-use crate::text::storage::Leftover;
+use crate::text::storage::DraftInfo;
 
 /// Of each kind of file, so that the samples stay within reach. The picker has the rest.
 const MOST: usize = 8;
@@ -26,7 +26,7 @@ pub enum Section {
 
 #[derive(Clone)]
 pub enum Target {
-    Draft(Leftover),
+    Draft(DraftInfo),
     File(PathBuf),
     Sample(&'static Sample),
 }
@@ -64,11 +64,11 @@ impl StartPage {
 
     pub(super) fn fill(
         &mut self,
-        Survey {
+        StartFiles {
             drafts,
             mut nearby,
             recent,
-        }: Survey,
+        }: StartFiles,
         cx: &Context,
     ) {
         let unlisted = nearby.len().saturating_sub(MOST);

@@ -67,7 +67,7 @@ impl Mirror {
 
     pub(super) fn take(&mut self, part: Part) {
         match part {
-            Part::Refused(_) => {}
+            Part::Refused(_) | Part::Paused => {}
             Part::Code { name, text } => {
                 self.name = name;
                 self.document.replace_text(&text);

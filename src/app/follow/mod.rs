@@ -59,10 +59,18 @@ pub enum Effect {
     },
 }
 
+#[derive(strum::Display)]
+pub enum Trouble {
+    #[strum(to_string = "sharing is paused")]
+    Paused,
+    #[strum(to_string = "{0}")]
+    Lost(String),
+}
+
 pub struct Class {
     pub instructor: String,
     /// Why nothing is arriving, if it is not.
-    pub trouble: Option<String>,
+    pub trouble: Option<Trouble>,
     pub mirror: Mirror,
 }
 
@@ -127,7 +135,7 @@ impl Feature for Follow {
                 class.receive(parts, cx)
             }
             (Event::Lost(attempt, why), Some(class)) if attempt == self.attempt => {
-                class.trouble = Some(why);
+                class.trouble = Some(Trouble::Lost(why));
                 cx.after(RETRY, RETRY_AFTER, Event::Retry);
             }
             (Event::Retry, _) if cx.attached => self.connect(cx),
@@ -168,12 +176,16 @@ impl Feature for Follow {
 
 impl Class {
     fn receive(&mut self, parts: Vec<Part>, cx: &mut Context) {
-        // After a break this is another sharing, and nothing of the last one holds.
-        if self.trouble.take().is_some() {
-            self.mirror = Mirror::default();
-        }
         let caption = self.mirror.stage.caption.clone();
-        parts.into_iter().for_each(|part| self.mirror.take(part));
+        for part in parts {
+            if part == Part::Paused {
+                self.trouble = Some(Trouble::Paused);
+            } else if self.trouble.take().is_some() {
+                // After a break this is another sharing, and nothing of the last one holds.
+                self.mirror = Mirror::default();
+            }
+            self.mirror.take(part);
+        }
         // A notice stays until a key, which a student may never press, and covers the caption.
         if self.mirror.stage.caption != caption && cx.layout.focused() == Pane::Class {
             cx.notices.clear();
@@ -185,7 +197,8 @@ impl Class {
             instructor, mirror, ..
         } = self;
         let (state, role) = match self.trouble {
-            Some(_) => (format!("○ waiting for {instructor}"), Role::Warning),
+            Some(Trouble::Paused) => (format!("‖ {instructor} is away: paused"), Role::Warning),
+            Some(Trouble::Lost(_)) => (format!("○ waiting for {instructor}"), Role::Warning),
             None if mirror.is_following() => (format!("◉ {instructor}"), Role::Success),
             None => ("‖ not following".to_owned(), Role::Warning),
         };

@@ -99,7 +99,7 @@ impl Feature for Present {
                 let built_in = BUILT_IN.iter().map(|demo| {
                     Item::new(demo.name, demo.summary, Event::DemoChosen(demo.name.into()))
                 });
-                cx.ask(Picker::new("Start a demo", own.chain(built_in).collect()));
+                cx.ask_as_requested(Picker::new("Start a demo", own.chain(built_in).collect()));
             }
             Event::DemoChosen(wanted) => {
                 let folder = cx.folder.clone();

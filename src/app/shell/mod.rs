@@ -10,6 +10,7 @@ pub(super) use lists::{help, palette};
 use super::commands::commands;
 use super::dialog::{Item, Picker};
 use super::layout::Resize;
+use super::workspace::Attention;
 use super::{Context, Feature, Intent, Location, Pane, Signal, StatusItem, Workspace};
 use crate::app;
 use crate::settings::{Change, Loaded, Withheld};
@@ -18,6 +19,7 @@ use crate::theme::{ColourDepth, Role, Theme};
 commands! {
     Palette => "palette", "Find a command", Global, ["ctrl+p"], Footer("Commands", 90);
     Help => "help", "Help: every key", Global, ["f1", "alt+h"], Footer("Help", 95);
+    Answer => "answer", "Answer the question in the footer", Global, ["alt+?"], Footer("Answer", 254);
     NextPane => "next_pane", "Go to the next pane", Global, ["f6", "alt+o"], Footer("Pane", 35);
     PreviousPane => "previous_pane", "Go to the previous pane", Global, ["shift+f6", "alt+shift+o"], Palette;
     BackToEditor => "back_to_editor", "Go back to the editor", Global, ["esc"], Footer("Editor", 45);
@@ -42,6 +44,7 @@ commands! {
 pub enum Event {
     Focus(Pane),
     FirstStart,
+    PreviewEnded,
     SettingsLoaded(Box<Loaded>),
     SettingsFileReady(PathBuf),
     Trusted(Withheld),
@@ -60,7 +63,8 @@ pub enum Effect {
     PrepareSettingsFile,
     /// Records that warpdeck has been started, and says if it never was before.
     NoteStart,
-    Trust(Withheld),
+    /// Accepts them, then reads the settings for this project folder again.
+    Trust(PathBuf, Withheld),
     ListThemes,
     LoadTheme(String, ColourDepth),
 }
@@ -80,6 +84,7 @@ impl Feature for Shell {
         match command {
             // The router opens these, since only the router sees every feature.
             Command::Palette | Command::Help => {}
+            Command::Answer => cx.open_pending_dialog(),
             Command::NextPane => cx.layout.cycle(1),
             Command::PreviousPane => cx.layout.cycle(-1),
             Command::BackToEditor | Command::ShowEditor => {
@@ -110,6 +115,7 @@ impl Feature for Shell {
             Command::BackToEditor => {
                 layout.has_editor() && !matches!(layout.focused(), Pane::Editor | Pane::Class)
             }
+            Command::Answer => workspace.pending_dialogs.first().is_some(),
             Command::RemoveEditor => layout.has_editor(),
             _ => true,
         }
@@ -119,19 +125,26 @@ impl Feature for Shell {
         match event {
             Event::Focus(pane) => cx.layout.focus(pane),
             Event::FirstStart => self.is_first_start = true,
+            Event::PreviewEnded if cx.pending_dialogs.previewed().is_some() => {
+                cx.open_pending_dialog()
+            }
+            Event::PreviewEnded => {}
             Event::SettingsLoaded(loaded) => self.preferences.apply(*loaded, cx),
             Event::SettingsFileReady(path) => cx.signal(Signal::Open(Location {
                 path,
                 position: None,
             })),
-            Event::Trusted(withheld) => cx.effect(Effect::Trust(withheld)),
+            Event::Trusted(withheld) => {
+                let folder = cx.folder.clone();
+                cx.effect(Effect::Trust(folder, withheld));
+            }
             Event::ThemesListed(names) => {
                 let item = |name: String| Item::new(name.clone(), "", Event::ThemeChosen(name));
                 let title = match cx.presenting {
                     true => "The projector's theme",
                     false => "Theme",
                 };
-                cx.ask(Picker::new(title, names.into_iter().map(item).collect()));
+                cx.ask_as_requested(Picker::new(title, names.into_iter().map(item).collect()));
             }
             Event::ThemeChosen(name) => preferences::choose_theme(name, cx),
             Event::ThemeLoaded(theme) => {
@@ -145,7 +158,14 @@ impl Feature for Shell {
     fn signal(&mut self, signal: &Signal, cx: &mut Context) {
         self.preferences.signal(signal, cx);
         match signal {
-            Signal::Attached(_) => cx.effect(Effect::NoteStart),
+            Signal::Attached(_) => {
+                cx.attention = Attention::Waiting;
+                cx.effect(Effect::NoteStart);
+            }
+            Signal::Detached => {
+                cx.pending_dialogs.end_preview();
+                cx.attention = Attention::Elsewhere;
+            }
             Signal::Intended(Intent::NoEditor) => cx.layout.remove_editor(),
             _ => {}
         }
@@ -160,6 +180,10 @@ impl Feature for Shell {
             .layout
             .is_zoomed()
             .then(|| StatusItem::new("zoomed", Role::Accent, 70));
-        zoomed.into_iter().collect()
+        let pending = &workspace.pending_dialogs;
+        let listed = pending.first().filter(|_| pending.previewed().is_none());
+        let question = listed
+            .map(|dialog| StatusItem::new(format!("▲ {}", dialog.title()), Role::Warning, 253));
+        zoomed.into_iter().chain(question).collect()
     }
 }

@@ -4,15 +4,15 @@ use super::{Effect, Event};
 use crate::app::commands::Keymap;
 use crate::app::dialog::Choice;
 use crate::app::{Context, Signal, Workspace};
-use crate::settings::{Change, Layer, Loaded, PROJECT_FILE, Withheld};
+use crate::settings::{Change, Layer, Loaded, Withheld};
 use crate::theme::{ColourDepth, Role};
 
 #[derive(Default)]
 pub(super) struct Preferences {
     /// The theme last asked for.
     theme: Option<(String, ColourDepth)>,
-    /// The project settings last asked about, so that "no" is taken for an answer.
-    asked: Option<Withheld>,
+    /// The settings that have been asked about, so that "no" is taken for an answer.
+    asked: Vec<Withheld>,
     pub awaits_theme: bool,
 }
 
@@ -24,12 +24,12 @@ impl Preferences {
         for problem in loaded.problems.iter().chain(&key_problems) {
             cx.warn(problem.to_string());
         }
-        if let Some(withheld) = loaded
-            .withheld
-            .filter(|new| Some(new) != self.asked.as_ref())
-        {
-            cx.ask(trust_question(&withheld));
-            self.asked = Some(withheld);
+        for withheld in loaded.withheld {
+            if !self.asked.contains(&withheld) {
+                let question = trust_question(&withheld, cx);
+                cx.ask(question);
+                self.asked.push(withheld);
+            }
         }
         cx.signal(Signal::SettingsChanged);
     }
@@ -96,10 +96,17 @@ pub(super) fn choose_theme(name: String, cx: &mut Context) {
     ));
 }
 
-fn trust_question(withheld: &Withheld) -> Choice {
-    let question = Choice::new(format!("Use this folder's {PROJECT_FILE}?"))
-        .text("These settings can run commands as you. They are ignored until you accept them.")
-        .text("");
+fn trust_question(withheld: &Withheld, workspace: &Workspace) -> Choice {
+    let file = workspace.shorten(&withheld.file).display();
+    let question = Choice::new(format!("Use the settings in {file}?"))
+        .text("These settings can run commands as you. They are ignored until you accept them.");
+    let warn = |question: Choice, why| {
+        question.styled(
+            Role::Warning,
+            format!("Someone else may have written them: {why}."),
+        )
+    };
+    let question = withheld.exposure.iter().fold(question, warn).text("");
     let question = withheld.text.lines().fold(question, |question, line| {
         question.styled(Role::Accent, line)
     });

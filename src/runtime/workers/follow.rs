@@ -63,7 +63,7 @@ fn listen(
     line: &OnceLock<Option<UnixStream>>,
     host: &Host,
 ) -> anyhow::Result<std::convert::Infallible> {
-    let mut seat = ClassConnection::take(instructor)?;
+    let mut seat = ClassConnection::join(instructor)?;
     anyhow::ensure!(line.set(Some(seat.socket()?)).is_ok(), "you left the class");
     loop {
         host.send(Event::Received(attempt, seat.next_parts()?));

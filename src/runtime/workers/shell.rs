@@ -50,9 +50,9 @@ fn answer(effect: Effect, host: &Host) -> anyhow::Result<Option<Event>> {
         Effect::PrepareSettingsFile => {
             Event::SettingsFileReady(settings::prepare_user_file(folders)?)
         }
-        Effect::Trust(withheld) => {
+        Effect::Trust(project, withheld) => {
             withheld.accept(folders)?;
-            load(&withheld.project)
+            load(&project)
         }
         Effect::ListThemes => Event::ThemesListed(theme::names(folders)),
         Effect::LoadTheme(name, depth) => {

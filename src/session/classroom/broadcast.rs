@@ -12,7 +12,7 @@ use std::sync::{Arc, mpsc};
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 
 use super::LONGEST_PART;
-use super::door::{Admitted, ClassListener};
+use super::listener::{Admitted, ClassListener};
 use crate::app::scene::{Part, PartKind};
 use crate::app::share::Audience;
 use crate::session::protocol;
@@ -25,22 +25,22 @@ enum Message {
 
 #[derive(Clone)]
 struct Mailbox {
-    news: mpsc::Sender<Message>,
-    bell: Arc<UnixStream>,
+    message: mpsc::Sender<Message>,
+    waker: Arc<UnixStream>,
 }
 
 impl Mailbox {
-    fn post(&self, news: Message) {
-        // Either fails only when the thread is gone, or has rings enough waiting.
-        let _ = self.news.send(news);
-        let _ = (&*self.bell).write(&[0]);
+    fn post(&self, message: Message) {
+        // Either fails only when the thread is gone, or has wake-ups enough waiting.
+        let _ = self.message.send(message);
+        let _ = (&*self.waker).write(&[0]);
     }
 }
 
 /// Sharing lasts as long as this does.
 pub struct Broadcast {
     mailbox: Mailbox,
-    _door: ClassListener,
+    _listener: ClassListener,
 }
 
 impl Broadcast {
@@ -49,20 +49,20 @@ impl Broadcast {
         audience: &Audience,
         report: impl Fn(usize) + Send + 'static,
     ) -> anyhow::Result<Self> {
-        let ((news, inbox), (bell, ear)) = (mpsc::channel(), UnixStream::pair()?);
-        bell.set_nonblocking(true)?;
+        let ((message, inbox), (waker, wakeups)) = (mpsc::channel(), UnixStream::pair()?);
+        waker.set_nonblocking(true)?;
         let mailbox = Mailbox {
-            news,
-            bell: bell.into(),
+            message,
+            waker: waker.into(),
         };
-        let from_door = mailbox.clone();
-        let door = ClassListener::open(audience, move |guest| {
-            from_door.post(Message::Admitted(guest))
+        let from_listener = mailbox.clone();
+        let listener = ClassListener::open(audience, move |client| {
+            from_listener.post(Message::Admitted(client))
         })?;
-        std::thread::spawn(move || Room::default().serve(&inbox, &ear, report));
+        std::thread::spawn(move || Broadcaster::default().serve(&inbox, &wakeups, report));
         Ok(Self {
             mailbox,
-            _door: door,
+            _listener: listener,
         })
     }
 
@@ -81,36 +81,36 @@ impl Drop for Broadcast {
 type Scene = BTreeMap<PartKind, (u64, Rc<[u8]>)>;
 
 #[derive(Default)]
-struct Room {
+struct Broadcaster {
     scene: Scene,
-    editions: u64,
+    last_version: u64,
     viewers: Vec<Viewer>,
 }
 
 struct Viewer {
-    guest: Admitted,
+    client: Admitted,
     has: BTreeMap<PartKind, u64>,
     /// The parts in flight, and how many of their bytes have gone.
     sending: Vec<Rc<[u8]>>,
     sent: usize,
 }
 
-impl Room {
+impl Broadcaster {
     fn serve(
         &mut self,
         inbox: &mpsc::Receiver<Message>,
-        mut ear: &UnixStream,
+        mut wakeups: &UnixStream,
         report: impl Fn(usize),
     ) {
         let mut reported = 0;
         loop {
-            if self.wait(ear) {
-                let _ = ear.read(&mut [0; 256]);
+            if self.wait(wakeups) {
+                let _ = wakeups.read(&mut [0; 256]);
             }
-            for news in inbox.try_iter() {
-                match news {
-                    Message::Admitted(guest) => self.viewers.push(Viewer {
-                        guest,
+            for message in inbox.try_iter() {
+                match message {
+                    Message::Admitted(client) => self.viewers.push(Viewer {
+                        client,
                         has: BTreeMap::new(),
                         sending: Vec::new(),
                         sent: 0,
@@ -127,8 +127,8 @@ impl Room {
         }
     }
 
-    /// Sleeps until there is something to do, drops the viewers that left, and says if the bell rang.
-    fn wait(&mut self, ear: &UnixStream) -> bool {
+    /// Sleeps until there is something to do, drops the viewers that left, and says if it was woken.
+    fn wait(&mut self, wakeups: &UnixStream) -> bool {
         let interest = |viewer: &Viewer| match viewer.sending.is_empty() {
             true => PollFlags::empty(),
             false => PollFlags::POLLOUT,
@@ -136,9 +136,9 @@ impl Room {
         let viewers = self
             .viewers
             .iter()
-            .map(|viewer| PollFd::new(viewer.guest.stream.as_fd(), interest(viewer)));
+            .map(|viewer| PollFd::new(viewer.client.stream.as_fd(), interest(viewer)));
         let mut watched: Vec<PollFd> = viewers
-            .chain([PollFd::new(ear.as_fd(), PollFlags::POLLIN)])
+            .chain([PollFd::new(wakeups.as_fd(), PollFlags::POLLIN)])
             .collect();
         let _ = poll(&mut watched, PollTimeout::NONE);
         let events: Vec<_> = watched
@@ -163,14 +163,17 @@ impl Room {
         else {
             return;
         };
+        let is_pause = |kind: &PartKind| *kind == PartKind::Paused;
+        self.scene
+            .retain(|kind, _| is_pause(kind) == is_pause(&part.into()));
         if self
             .scene
             .get(&part.into())
             .is_none_or(|(_, old)| **old != *bytes)
         {
-            self.editions += 1;
+            self.last_version += 1;
             self.scene
-                .insert(part.into(), (self.editions, bytes.into()));
+                .insert(part.into(), (self.last_version, bytes.into()));
         }
     }
 }
@@ -189,7 +192,7 @@ impl Viewer {
             if rest.is_empty() {
                 return Ok(());
             }
-            match self.guest.stream.write_vectored(rest) {
+            match self.client.stream.write_vectored(rest) {
                 Ok(written) => self.sent += written,
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => return Ok(()),
                 Err(error) => return Err(error),

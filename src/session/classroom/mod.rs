@@ -1,7 +1,7 @@
 //! A class on one server: a Unix socket that only ever speaks, from the instructor to the viewers.
 
 mod broadcast;
-mod door;
+mod listener;
 
 use std::fs;
 use std::io::{self, BufReader, Read};
@@ -24,7 +24,7 @@ const FOLDERS: &str = "/tmp";
 const PREFIX: &str = "warpdeck-class-";
 const SOCKET: &str = "socket";
 /// The first bytes of the stream. Raise the number with any change to [`Part`].
-const GREETING: &[u8; 16] = b"warpdeck class 2";
+const GREETING: &[u8; 16] = b"warpdeck class 3";
 const LONGEST_PART: usize = 4 << 20;
 
 /// The viewer's end.
@@ -32,7 +32,7 @@ pub struct ClassConnection(BufReader<UnixStream>);
 
 impl ClassConnection {
     /// Joins the newest class that really is `instructor`'s.
-    pub fn take(instructor: &str) -> anyhow::Result<Self> {
+    pub fn join(instructor: &str) -> anyhow::Result<Self> {
         let user = User::from_name(instructor)?
             .with_context(|| format!("there is no user {instructor:?} on this server"))?;
         let entries = fs::read_dir(FOLDERS)?.flatten();

@@ -12,7 +12,7 @@ use super::terminal::Terminal;
 use crate::settings::Glyphs;
 use crate::ui::Frame;
 use scroll::row;
-use writer::{Known, Writer};
+use writer::{TerminalState, Writer};
 
 /// Mosh cuts a longer copy short, and half a text is worse than none.
 pub const LONGEST_COPY: usize = 16_376 / 4 * 3;
@@ -21,7 +21,7 @@ pub const LONGEST_COPY: usize = 16_376 / 4 * 3;
 #[derive(Default)]
 pub struct Screen {
     shown: Option<(Terminal, Buffer)>,
-    known: Known,
+    known: TerminalState,
 }
 
 impl Screen {
@@ -67,7 +67,7 @@ impl Screen {
     }
 
     fn start_afresh(&mut self, frame: &Frame, terminal: Terminal) -> String {
-        let mut writer = Writer::new(terminal, Known::default(), frame.cursor);
+        let mut writer = Writer::new(terminal, TerminalState::default(), frame.cursor);
         writer.raw(match terminal.mouse {
             true => "\x1b[?1002h\x1b[?1006h",
             false => "\x1b[?1002l",

@@ -37,7 +37,7 @@ const NAMED: [Color; 16] = [
 const CUBE_LEVELS: [u8; 6] = [0, 95, 135, 175, 215, 255];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-enum Ink {
+enum Colour {
     #[default]
     Default,
     Palette(u8),
@@ -46,29 +46,29 @@ enum Ink {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Pen {
-    foreground: Ink,
-    background: Ink,
+    foreground: Colour,
+    background: Colour,
     attributes: Modifier,
 }
 
 impl Pen {
     pub(super) fn of(cell: &Cell, depth: ColourDepth) -> Self {
         Self {
-            foreground: Ink::of(cell.fg, depth),
-            background: Ink::of(cell.bg, depth),
+            foreground: Colour::of(cell.fg, depth),
+            background: Colour::of(cell.bg, depth),
             attributes: cell.modifier,
         }
     }
 
     pub(super) fn without_background(self) -> Self {
         Self {
-            background: Ink::Default,
+            background: Colour::Default,
             ..self
         }
     }
 
     pub(super) fn has_background(self) -> bool {
-        self.background != Ink::Default
+        self.background != Colour::Default
     }
 
     /// Whether a space written with this pen shows nothing but its background.
@@ -125,7 +125,7 @@ impl Pen {
     }
 }
 
-impl Ink {
+impl Colour {
     fn of(colour: Color, depth: ColourDepth) -> Self {
         match (colour, depth) {
             (Color::Reset, _) | (_, ColourDepth::None) => Self::Default,

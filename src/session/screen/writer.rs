@@ -17,7 +17,7 @@ const HIDE_CURSOR_BYTES: usize = 1000;
 
 /// What is known of the terminal. `None` is unknown.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Known {
+pub(super) struct TerminalState {
     at: Option<Position>,
     pen: Option<Pen>,
     cursor_shown: Option<bool>,
@@ -26,11 +26,11 @@ pub(super) struct Known {
 pub(super) struct Writer {
     out: String,
     terminal: Terminal,
-    known: Known,
+    known: TerminalState,
     /// Where the cursor must end.
     cursor: Option<Position>,
     /// What the terminal saved when it last left that place.
-    saved: Option<Known>,
+    saved: Option<TerminalState>,
 }
 
 /// Each cell that starts a glyph, with its column and width.
@@ -49,7 +49,7 @@ pub(super) fn glyphs(row: &[Cell]) -> impl Iterator<Item = (usize, &Cell, usize)
 }
 
 impl Writer {
-    pub(super) fn new(terminal: Terminal, known: Known, cursor: Option<Position>) -> Self {
+    pub(super) fn new(terminal: Terminal, known: TerminalState, cursor: Option<Position>) -> Self {
         Self {
             out: String::new(),
             terminal,
@@ -63,7 +63,7 @@ impl Writer {
         self.out.len()
     }
 
-    pub(super) fn finish(self) -> (String, Known) {
+    pub(super) fn finish(self) -> (String, TerminalState) {
         (self.out, self.known)
     }
 
@@ -181,7 +181,7 @@ impl Writer {
         let Some(cursor) = self.cursor else { return };
         if let Some(saved) = self.saved {
             self.raw("\x1b8");
-            self.known = Known {
+            self.known = TerminalState {
                 cursor_shown: self.known.cursor_shown,
                 ..saved
             };

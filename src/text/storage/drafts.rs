@@ -4,23 +4,61 @@
 //! other, even from two hosts that share a home folder. A draft is one line of JSON, then the text.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use ropey::Rope;
 use serde::{Deserialize, Serialize};
 
-use super::{Digest, Encoding, Format, write_private};
+use super::{Digest, Encoding, Format, SpareFolder, write_private};
 
 const VERSION: u32 = 1;
 const EXTENSION: &str = "draft";
+/// Ends the name of the draft that covers a write in place.
+const JOURNAL: &str = "-save.draft";
 
 /// The name of a draft's file.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct DraftId(OsString);
+
+impl DraftId {
+    /// The draft that holds this one's text while that is written in place.
+    fn journal(&self) -> Self {
+        let mut name = Path::new(&self.0).with_extension("").into_os_string();
+        name.push(JOURNAL);
+        Self(name)
+    }
+
+    pub(super) fn is_journal_of(&self, draft: &Self) -> bool {
+        *self == draft.journal()
+    }
+
+    /// The file beside a journal that holds the bytes being written over.
+    fn old_bytes(&self) -> PathBuf {
+        Path::new(&self.0).with_extension("old")
+    }
+}
+
+/// A file, under any of its names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FileId {
+    device: u64,
+    inode: u64,
+}
+
+impl FileId {
+    pub fn of(metadata: &fs::Metadata) -> Self {
+        Self {
+            device: metadata.dev(),
+            inode: metadata.ino(),
+        }
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Draft {
@@ -35,7 +73,7 @@ pub struct Draft {
 
 /// A draft that this process did not write.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Leftover {
+pub struct DraftInfo {
     pub id: DraftId,
     pub path: Option<PathBuf>,
     pub name: String,
@@ -43,12 +81,14 @@ pub struct Leftover {
     pub other_host: Option<String>,
     /// The process on this host that is still writing it.
     pub running: Option<u32>,
+    /// For a journal: the file that its text was being written into.
+    pub overwrites: Option<FileId>,
 }
 
 /// A leftover with its text.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Found {
-    pub leftover: Leftover,
+pub struct LoadedDraft {
+    pub leftover: DraftInfo,
     pub draft: Draft,
 }
 
@@ -62,6 +102,8 @@ struct Header {
     base: Option<Digest>,
     encoding: String,
     has_bom: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    overwrites: Option<FileId>,
 }
 
 /// Readable where it can be, and exact where the name is not UTF-8.
@@ -104,6 +146,7 @@ fn start_time(pid: u32) -> Option<u64> {
 
 pub struct Drafts {
     folder: PathBuf,
+    spare: SpareFolder,
     writer: Writer,
     /// Begins the name of each draft that we write.
     prefix: String,
@@ -115,6 +158,7 @@ impl Drafts {
         let pid = std::process::id();
         Self {
             folder: state.join("drafts"),
+            spare: SpareFolder::of(state),
             writer: Writer {
                 host: host.to_string_lossy().into_owned(),
                 pid,
@@ -129,7 +173,52 @@ impl Drafts {
         DraftId(format!("{}{buffer}.{EXTENSION}", self.prefix).into())
     }
 
+    /// After a failure the draft is in the spare folder, if that has room. `/tmp` does not last, so
+    /// it is still a failure.
     pub fn write(&self, id: &DraftId, draft: Draft) -> io::Result<()> {
+        let (name, bytes) = (Path::new(&id.0), self.encode(draft, None)?);
+        self.write_home(name, &bytes)
+            .inspect_err(|_| drop(self.spare.write(name, &bytes)))
+    }
+
+    /// Keeps both texts of a write in place. For so short a time, either folder will do.
+    pub(super) fn write_journal(
+        &self,
+        id: &DraftId,
+        draft: Draft,
+        file: FileId,
+        old: &[u8],
+    ) -> io::Result<()> {
+        let write = |name: &Path, bytes: &[u8]| {
+            self.write_home(name, bytes)
+                .or_else(|error| self.spare.write(name, bytes).map_err(|_| error))
+        };
+        let journal = id.journal();
+        write(&journal.old_bytes(), old)?;
+        write(journal.0.as_ref(), &self.encode(draft, Some(file))?)
+    }
+
+    pub(super) fn remove_journal(&self, id: &DraftId) {
+        self.remove(&id.journal());
+    }
+
+    pub(super) fn overwritten_bytes(&self, journal: &DraftId) -> Option<Vec<u8>> {
+        self.folders()
+            .find_map(|folder| fs::read(folder.join(journal.old_bytes())).ok())
+    }
+
+    fn write_home(&self, name: &Path, bytes: &[u8]) -> io::Result<()> {
+        write_private(&self.folder.join(name), bytes)?;
+        self.spare.remove(name);
+        Ok(())
+    }
+
+    /// Of two drafts with one name, the one in the first folder is the newer.
+    fn folders(&self) -> impl Iterator<Item = &Path> {
+        self.spare.existing().into_iter().chain([&*self.folder])
+    }
+
+    fn encode(&self, draft: Draft, overwrites: Option<FileId>) -> io::Result<Vec<u8>> {
         let mut bytes = serde_json::to_vec(&Header {
             version: VERSION,
             writer: self.writer.clone(),
@@ -139,24 +228,31 @@ impl Drafts {
             base: draft.base,
             encoding: draft.format.encoding.name().into(),
             has_bom: draft.format.has_bom,
+            overwrites,
         })?;
         bytes.push(b'\n');
         draft.text.write_to(&mut bytes)?;
-        write_private(&self.folder.join(&id.0), &bytes)
+        Ok(bytes)
     }
 
     /// A draft that cannot be removed is harmless: it is offered again.
     pub fn remove(&self, id: &DraftId) {
-        fs::remove_file(self.folder.join(&id.0)).ok();
+        for name in [id.0.as_ref(), &*id.old_bytes()] {
+            fs::remove_file(self.folder.join(name)).ok();
+            self.spare.remove(name);
+        }
     }
 
     /// Newest first. Drafts in a format that we do not know are left alone.
-    pub fn leftovers(&self) -> Vec<Leftover> {
-        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
-        let mut headers: Vec<_> = entries
+    pub fn leftovers(&self) -> Vec<DraftInfo> {
+        let entries = self.folders().flat_map(fs::read_dir).flatten().flatten();
+        let ids: HashSet<_> = entries
             .filter(|entry| entry.path().extension().is_some_and(|it| it == EXTENSION))
             .map(|entry| DraftId(entry.file_name()))
             .filter(|id| !id.0.to_string_lossy().starts_with(&self.prefix))
+            .collect();
+        let mut headers: Vec<_> = ids
+            .into_iter()
             .filter_map(|id| Some((self.open(&id)?.0, id)))
             .collect();
         headers.sort_by_key(|(header, _)| Reverse(header.written));
@@ -164,7 +260,7 @@ impl Drafts {
         headers.into_iter().map(describe).collect()
     }
 
-    pub fn read(&self, id: &DraftId) -> Option<Found> {
+    pub fn read(&self, id: &DraftId) -> Option<LoadedDraft> {
         let (header, rest) = self.open(id)?;
         let text = Rope::from_reader(rest).ok()?;
         let leftover = self.describe(id.clone(), &header);
@@ -178,27 +274,29 @@ impl Drafts {
             },
             text,
         };
-        Some(Found { leftover, draft })
+        Some(LoadedDraft { leftover, draft })
     }
 
     fn open(&self, id: &DraftId) -> Option<(Header, impl Read + use<>)> {
-        let mut file = BufReader::new(File::open(self.folder.join(&id.0)).ok()?);
+        let mut copies = self.folders().flat_map(|it| File::open(it.join(&id.0)));
+        let mut file = BufReader::new(copies.next()?);
         let mut line = String::new();
         file.read_line(&mut line).ok()?;
         let header: Header = serde_json::from_str(&line).ok()?;
         (header.version == VERSION).then_some((header, file))
     }
 
-    fn describe(&self, id: DraftId, header: &Header) -> Leftover {
+    fn describe(&self, id: DraftId, header: &Header) -> DraftInfo {
         let Writer { host, pid, started } = &header.writer;
         let is_here = *host == self.writer.host;
         let is_running = is_here && started.is_some() && start_time(*pid) == *started;
-        Leftover {
+        DraftInfo {
             id,
             path: header.path.as_ref().map(StoredPath::path),
             name: header.name.clone(),
             other_host: (!is_here).then(|| host.clone()),
             running: is_running.then_some(*pid),
+            overwrites: header.overwrites,
         }
     }
 }

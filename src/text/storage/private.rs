@@ -1,8 +1,11 @@
 //! Writing warpdeck's own files.
 
+use std::fs::{self, DirBuilder};
 use std::io::{self, Write};
-use std::path::Path;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::path::{Path, PathBuf};
 
+use nix::unistd::Uid;
 use tempfile::NamedTempFile;
 
 use crate::folders::create_private;
@@ -27,4 +30,45 @@ fn beside(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     let mut new = NamedTempFile::new_in(folder)?;
     new.write_all(bytes)?;
     Ok(new)
+}
+
+/// Makes a folder that is ours alone, where others may have taken the name first.
+pub fn claim_private_folder(folder: &Path) -> io::Result<()> {
+    match DirBuilder::new().mode(0o700).create(folder) {
+        Err(_) if is_private_folder(folder) => Ok(()),
+        made => made,
+    }
+}
+
+fn is_private_folder(folder: &Path) -> bool {
+    fs::symlink_metadata(folder).is_ok_and(|it| {
+        it.is_dir() && it.uid() == Uid::effective().as_raw() && it.mode() & 0o077 == 0
+    })
+}
+
+/// Holds what the state folder has no room for. It exists only while it holds something.
+#[derive(Clone, Debug)]
+pub struct SpareFolder(PathBuf);
+
+impl SpareFolder {
+    pub fn of(state: &Path) -> Self {
+        let hash = blake3::hash(state.as_os_str().as_encoded_bytes()).to_hex();
+        Self(format!("/tmp/warpdeck-spare-{}-{}", Uid::effective(), &hash[..16]).into())
+    }
+
+    pub fn existing(&self) -> Option<&Path> {
+        is_private_folder(&self.0).then_some(&self.0)
+    }
+
+    pub fn write(&self, name: impl AsRef<Path>, bytes: &[u8]) -> io::Result<()> {
+        claim_private_folder(&self.0)?;
+        write_private(&self.0.join(name), bytes)
+    }
+
+    pub fn remove(&self, name: impl AsRef<Path>) {
+        if let Some(folder) = self.existing() {
+            fs::remove_file(folder.join(name)).ok();
+            fs::remove_dir(folder).ok();
+        }
+    }
 }

@@ -6,7 +6,9 @@ use std::io::{self, ErrorKind, Read};
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt, fchown};
 use std::path::Path;
+use std::time::Duration;
 
+use nix::unistd::Uid;
 use tempfile::NamedTempFile;
 
 use super::{Digest, Format, real_path};
@@ -14,6 +16,11 @@ use crate::words::line_number;
 
 /// The attributes that hold ACLs, by which course staff are often given a student's files.
 const ACCESS_LISTS: [&CStr; 2] = [c"system.posix_acl_access", c"system.nfs4_acl"];
+
+/// Around the name of the new file that a save renames over the old.
+const TEMPORARY: (&str, &str) = (".warpdeck-", ".saving");
+/// Where a file system has no locks, a new file of this age is taken to be abandoned.
+const LONGEST_SAVE: Duration = Duration::from_secs(60 * 60);
 
 /// What the caller believes to be at the path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,6 +58,8 @@ pub enum SaveError {
     NotAFile,
     #[error("{0}, and putting the old text back failed too: the file on disk may be damaged")]
     Damaged(Box<SaveError>),
+    #[error("it must be written in place, and no safety copy can be kept first: {0}")]
+    NoJournal(Box<SaveError>),
     #[error("{0}")]
     Other(String),
 }
@@ -70,6 +79,11 @@ impl From<io::Error> for SaveError {
 
 /// The steps of a save that a disk can fail, so that tests can fail each of them.
 pub trait Disk {
+    /// Comes before any change to a file that is written in place, and holds `old`.
+    fn prepare_overwrite(&self, _file: &File, _old: &[u8]) -> io::Result<()> {
+        Ok(())
+    }
+
     fn write(&self, file: &File, bytes: &[u8], offset: u64) -> io::Result<()> {
         file.write_all_at(bytes, offset)
     }
@@ -111,7 +125,7 @@ pub fn save_on(
             fs::create_dir_all(folder)?;
             replace(disk, temporary(folder, 0o666)?, &path, &bytes)?;
         }
-        Some(old) => match twin(&old, folder)? {
+        Some(old) => match replacement_for(&old, folder)? {
             Some(new) => replace(disk, new, &path, &bytes)?,
             None => overwrite(disk, &old, &bytes)?,
         },
@@ -143,14 +157,40 @@ fn open_old(path: &Path, expect: Expect) -> Result<Option<File>, SaveError> {
 }
 
 fn temporary(folder: &Path, mode: u32) -> io::Result<NamedTempFile> {
-    tempfile::Builder::new()
-        .prefix(".warpdeck-")
+    let new = tempfile::Builder::new()
+        .prefix(TEMPORARY.0)
+        .suffix(TEMPORARY.1)
         .permissions(Permissions::from_mode(mode))
-        .tempfile_in(folder)
+        .tempfile_in(folder)?;
+    // The lock ends with this process, which tells `remove_litter` that nobody will finish.
+    new.as_file().try_lock().ok();
+    Ok(new)
+}
+
+/// Removes the new files that this user's killed saves have left in a folder.
+pub fn remove_litter(folder: &Path) {
+    let is_abandoned = |entry: &fs::DirEntry| {
+        let name = entry.file_name().into_string().ok()?;
+        name.strip_prefix(TEMPORARY.0)?.strip_suffix(TEMPORARY.1)?;
+        let metadata = entry.metadata().ok()?;
+        if !metadata.is_file() || metadata.uid() != Uid::effective().as_raw() {
+            return None;
+        }
+        Some(match File::open(entry.path()).ok()?.try_lock_shared() {
+            Ok(()) => true,
+            Err(fs::TryLockError::WouldBlock) => false,
+            Err(_) => metadata.modified().ok()?.elapsed().ok()? > LONGEST_SAVE,
+        })
+    };
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if is_abandoned(&entry) == Some(true) {
+            fs::remove_file(entry.path()).ok();
+        }
+    }
 }
 
 /// An empty file that can take the place of `old`, or `None` if a new file could not be its equal.
-fn twin(old: &File, folder: &Path) -> io::Result<Option<NamedTempFile>> {
+fn replacement_for(old: &File, folder: &Path) -> io::Result<Option<NamedTempFile>> {
     let metadata = old.metadata()?;
     if metadata.nlink() > 1 {
         return Ok(None);
@@ -208,6 +248,8 @@ fn overwrite(disk: &impl Disk, mut file: &File, bytes: &[u8]) -> Result<(), Save
     let mut old = Vec::new();
     io::Seek::rewind(&mut file)?;
     file.read_to_end(&mut old)?;
+    disk.prepare_overwrite(file, &old)
+        .map_err(|error| SaveError::NoJournal(Box::new(error.into())))?;
     let old_size = old.len() as u64;
     let (head, tail) = bytes.split_at(old.len().min(bytes.len()));
     let undo = |error: io::Error, touched: &[u8]| {

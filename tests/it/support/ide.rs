@@ -21,6 +21,8 @@ use warpdeck::ui::{self, Frame};
 use super::{PATIENCE, keys};
 
 pub const PROJECT: &str = "/project";
+/// On screen while a dialog shows and takes no keys yet.
+pub const PREVIEW: &str = "Opens in a moment";
 
 struct Live {
     workers: Workers,
@@ -227,9 +229,13 @@ impl Ide {
         self
     }
 
+    /// As a user would, this also waits for a dialog that is opening.
     #[track_caller]
     pub fn wait_for(&mut self, text: &str) -> &mut Self {
-        self.wait_until(|ide| ide.screen().contains(text))
+        self.wait_until(|ide| {
+            let screen = ide.screen();
+            screen.contains(text) && !screen.contains(PREVIEW)
+        })
     }
 
     pub fn frame(&self) -> Frame {

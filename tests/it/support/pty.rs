@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex};
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
 use tempfile::TempDir;
 
+use super::ide::PREVIEW;
 use super::{eventually, keys};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_warpdeck");
@@ -188,9 +189,13 @@ impl Pty {
         self
     }
 
+    /// As a user would, this also waits for a dialog that is opening.
     #[track_caller]
     pub fn wait_for(&mut self, text: &str) -> &mut Self {
-        self.wait_until(|pty| pty.screen().contains(text))
+        self.wait_until(|pty| {
+            let screen = pty.screen();
+            screen.contains(text) && !screen.contains(PREVIEW)
+        })
     }
 
     #[track_caller]

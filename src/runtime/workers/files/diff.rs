@@ -10,11 +10,11 @@ const CONTEXT: usize = 2;
 const MOST_LINES: usize = 500;
 const MOST_COLUMNS: usize = 400;
 /// After this the diff is coarser, and still right.
-const PATIENCE: Duration = Duration::from_millis(500);
+const TIME_LIMIT: Duration = Duration::from_millis(500);
 
 pub fn lines(disk: &str, mine: &str) -> Vec<DiffLine> {
     let diff = TextDiff::configure()
-        .timeout(PATIENCE)
+        .timeout(TIME_LIMIT)
         .diff_lines(disk, mine);
     let groups = diff.grouped_ops(CONTEXT);
     let mut all = groups.iter().flat_map(|group| {

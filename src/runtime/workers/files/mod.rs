@@ -2,21 +2,26 @@
 
 mod diff;
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use nix::sys::signal::{SigSet, Signal};
 
 use super::{Host, Worker};
-use crate::app::files::{Contents, Effect, Event, Opened, Save, Survey};
+use crate::app::BufferId;
+use crate::app::files::{DraftChange, Effect, Event, Opened, Placement, Save, StartFiles};
+use crate::locks::lock;
 use crate::runtime::lane::Lane;
 use crate::samples::Sample;
 use crate::text::Position;
-use crate::text::storage::{self, Drafts, Leftover, Recent};
+use crate::text::storage::{
+    self, Draft, DraftId, DraftInfo, Drafts, FileId, JournalledDisk, Recent,
+};
 
 /// How far below the open folder the start page looks for CUDA files.
-const SURVEY_DEPTH: usize = 3;
+const START_DEPTH: usize = 3;
 
 #[derive(Default)]
 pub struct Files {
@@ -25,6 +30,8 @@ pub struct Files {
     /// Our own files, which must not wait on a stalled project folder.
     state: Lane,
     drafts: Option<Arc<Drafts>>,
+    /// Inherited drafts, each kept until that buffer's own has been written or removed.
+    inherited: Arc<Mutex<BTreeMap<BufferId, DraftId>>>,
     watcher: storage::Watcher,
 }
 
@@ -39,19 +46,36 @@ impl Worker for Files {
         );
         let recent = Recent::in_folder(state);
         match effect {
-            Effect::Open(path, position) => queue(&mut self.files, host, move || {
-                open(&path, position, "", &drafts)
-            }),
+            Effect::Open(path, position, placement) => {
+                let opened = path.clone();
+                queue(&mut self.files, host, move || {
+                    open(&opened, position, placement, "", &drafts)
+                });
+                self.files.queue(move || {
+                    storage::real_path(&path)
+                        .parent()
+                        .map(storage::remove_litter);
+                });
+            }
             Effect::OpenSample(folder, sample) => queue(&mut self.files, host, move || {
-                open(&place_for(sample, &folder), None, sample.source, &drafts)
+                open(
+                    &place_for(sample, &folder),
+                    None,
+                    Placement::OnScreen,
+                    sample.source,
+                    &drafts,
+                )
             }),
-            Effect::Save(request) => queue(&mut self.files, host, move || save(request)),
+            Effect::Save(request) => queue(&mut self.files, host, move || save(request, &drafts)),
             Effect::Read(id, why, path, encoding) => queue(&mut self.files, host, move || {
                 Event::Read(id, why, storage::load(&path, encoding).into())
             }),
-            Effect::Drafts(changes) => queue(&mut self.state, host, move || {
-                write_drafts(changes, &drafts)
-            }),
+            Effect::Drafts(changes) => {
+                let inherited = Arc::clone(&self.inherited);
+                queue(&mut self.state, host, move || {
+                    write_drafts(changes, &mut lock(&inherited), &drafts)
+                })
+            }
             Effect::Recover(id) => queue(&mut self.state, host, move || {
                 Event::Recovered(drafts.read(&id).map(Box::new))
             }),
@@ -64,12 +88,14 @@ impl Worker for Files {
                 let listing = storage::list_files(&folder, None);
                 Event::Listed(folder, listing)
             }),
-            Effect::Survey(folder) => host.spawn(move |_| survey(&folder, &drafts, &recent)),
-            Effect::Compare(id, disk, mine, then) => host.spawn(move |_| {
+            Effect::ListStartFiles(folder) => {
+                host.spawn(move |_| start_files(&folder, &drafts, &recent))
+            }
+            Effect::Compare(id, disk, mine, why) => host.spawn(move |_| {
                 Event::Compared(
                     id,
                     disk.digest,
-                    then,
+                    why,
                     diff::lines(&disk.text, &mine.to_string()),
                 )
             }),
@@ -97,25 +123,42 @@ fn queue(lane: &mut Lane, host: &Host, job: impl FnOnce() -> Event + Send + 'sta
     });
 }
 
-fn abandoned(drafts: &Drafts) -> Vec<Leftover> {
+fn abandoned(drafts: &Drafts) -> Vec<DraftInfo> {
     let mut leftovers = drafts.leftovers();
     leftovers.retain(|leftover| leftover.running.is_none());
     leftovers
 }
 
-fn open(path: &Path, position: Option<Position>, template: &'static str, drafts: &Drafts) -> Event {
+fn open(
+    path: &Path,
+    position: Option<Position>,
+    placement: Placement,
+    template: &'static str,
+    drafts: &Drafts,
+) -> Event {
     let path = storage::real_path(path);
     let (idle, running): (Vec<_>, Vec<_>) = drafts
         .leftovers()
         .into_iter()
         .partition(|it| it.running.is_none());
-    let is_of_file = |leftover: &&Leftover| leftover.path.as_ref() == Some(&path);
-    let found: Vec<_> = idle
+    let file = fs::metadata(&path).ok().as_ref().map(FileId::of);
+    // A write in place tears the file under all of its names.
+    let is_journal =
+        |it: &&DraftInfo| it.other_host.is_none() && file.is_some() && it.overwrites == file;
+    let saved_as = idle
+        .iter()
+        .filter(is_journal)
+        .filter_map(|it| it.path.as_ref());
+    let names: Vec<&PathBuf> = saved_as.chain([&path]).collect();
+    let is_of_file = |it: &&DraftInfo| it.path.as_ref().is_some_and(|it| names.contains(&it));
+    let mut found: Vec<_> = idle
         .iter()
         .filter(is_of_file)
         .filter_map(|it| drafts.read(&it.id))
         .collect();
     Event::Opened(Box::new(Opened {
+        placement,
+        is_torn: storage::check_interrupted_save(&path, &mut found, drafts),
         loaded: storage::load(
             &path,
             found
@@ -123,7 +166,7 @@ fn open(path: &Path, position: Option<Position>, template: &'static str, drafts:
                 .and_then(|it| it.draft.format.chosen_encoding()),
         ),
         drafts: found,
-        rival: running.iter().find(is_of_file).and_then(|it| it.running),
+        other_editor: running.iter().find(is_of_file).and_then(|it| it.running),
         untitled_drafts: idle.iter().filter(|it| it.path.is_none()).count(),
         path,
         position,
@@ -144,25 +187,41 @@ fn place_for(sample: &Sample, folder: &Path) -> PathBuf {
     path
 }
 
-fn save(mut request: Box<Save>) -> Event {
+fn save(mut request: Box<Save>, drafts: &Drafts) -> Event {
     request.path = storage::real_path(&request.path);
-    let text = request.snapshot.to_string();
-    let result = storage::save(&request.path, &text, request.format, request.expect);
+    let name = request.path.file_name().unwrap_or_default();
+    let disk = JournalledDisk {
+        drafts,
+        id: drafts.id(request.id.number()),
+        draft: Draft {
+            path: Some(request.path.clone()),
+            name: name.to_string_lossy().into_owned(),
+            base: None,
+            format: request.format,
+            text: request.snapshot.text.clone(),
+        },
+    };
+    let result = disk.save(&request.path, request.expect);
     Event::Saved(request, result)
 }
 
-fn write_drafts(changes: Vec<Contents>, drafts: &Drafts) -> Event {
-    let apply = |Contents {
+fn write_drafts(
+    changes: Vec<DraftChange>,
+    inherited: &mut BTreeMap<BufferId, DraftId>,
+    drafts: &Drafts,
+) -> Event {
+    let apply = |DraftChange {
                      id,
                      draft,
                      replaces,
                  }| {
+        inherited.extend(replaces.map(|draft| (id, draft)));
         let own = drafts.id(id.number());
         match draft {
             Some(draft) => drafts.write(&own, draft)?,
             None => drafts.remove(&own),
         }
-        replaces.inspect(|inherited| drafts.remove(inherited));
+        inherited.remove(&id).inspect(|old| drafts.remove(old));
         Ok(())
     };
     // Every change is tried, even after one has failed.
@@ -170,11 +229,12 @@ fn write_drafts(changes: Vec<Contents>, drafts: &Drafts) -> Event {
     Event::Drafted(results.into_iter().collect())
 }
 
-fn survey(folder: &Path, drafts: &Drafts, recent: &Recent) -> Event {
-    let files = storage::list_files(folder, Some(SURVEY_DEPTH))
+fn start_files(folder: &Path, drafts: &Drafts, recent: &Recent) -> Event {
+    storage::remove_litter(folder);
+    let files = storage::list_files(folder, Some(START_DEPTH))
         .files
         .into_iter();
-    Event::Surveyed(Box::new(Survey {
+    Event::StartFilesListed(Box::new(StartFiles {
         drafts: abandoned(drafts),
         nearby: files
             .filter(|it| storage::is_cuda(it))

@@ -34,9 +34,9 @@ pub(super) struct Admitted {
     _place: Arc<()>,
 }
 
-struct Register {
+struct Admission {
     group: Option<Group>,
-    /// Each of a user's guests holds a clone.
+    /// Each of a user's viewers holds a clone.
     places: HashMap<Uid, Arc<()>>,
 }
 
@@ -59,13 +59,13 @@ impl ClassListener {
         fs::set_permissions(folder.path(), Permissions::from_mode(0o711))?;
         let (theirs, mut register) = (
             Arc::clone(&listener),
-            Register {
+            Admission {
                 group,
                 places: HashMap::new(),
             },
         );
         std::thread::spawn(move || {
-            // Closing the door makes `accept` fail with this.
+            // Closing the listener makes `accept` fail with this.
             let open = |stream: &io::Result<_>| {
                 !stream
                     .as_ref()
@@ -96,7 +96,7 @@ impl Drop for ClassListener {
     }
 }
 
-impl Register {
+impl Admission {
     fn greet(&mut self, mut stream: UnixStream) -> io::Result<Option<Admitted>> {
         // Nothing is ever read from a viewer, and from here on the kernel takes nothing from one.
         stream.shutdown(Shutdown::Read)?;
