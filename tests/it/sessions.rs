@@ -205,7 +205,9 @@ fn with_no_home_it_still_edits_and_saves() {
     home.open(&["a.cu"])
         .wait_for("int saved;")
         .keys("x<ctrl+s>")
-        .wait_until(|_| home.read("a.cu") == "xint saved;\n");
+        .wait_until(|_| home.read("a.cu") == "xint saved;\n")
+        .keys("<ctrl+q>")
+        .exit_code();
 }
 
 #[test]

@@ -78,10 +78,8 @@ impl Files {
                 return None;
             }
         };
-        match newest {
-            Some(found) if opened.is_torn => self.restore_torn(id, found, cx),
-            Some(found) => self.restore(id, found, cx),
-            None => {}
+        if let Some(found) = newest {
+            self.restore(id, found, opened.is_torn, cx);
         }
         if let Some(pid) = opened.other_editor {
             cx.warn(format!(
@@ -127,6 +125,7 @@ impl Files {
         &mut self,
         id: BufferId,
         LoadedDraft { leftover, draft }: LoadedDraft,
+        is_torn: bool,
         cx: &mut Context,
     ) {
         let (Some(buffer), Some(record)) = (cx.buffers.get_mut(id), self.records.get_mut(&id))
@@ -138,7 +137,22 @@ impl Files {
             return;
         }
         buffer.document.replace_text(&draft.text.to_string());
-        buffer.access = Access::Writable;
+        let was_locked =
+            std::mem::replace(&mut buffer.access, Access::Writable) != Access::Writable;
+        if is_torn {
+            // The torn text is worth nothing, so neither undo nor a question brings it back.
+            record.format = draft.format;
+            buffer.document.forget_history();
+            buffer.document.mark_modified();
+            let (name, key) = (buffer.name(), cx.keymap.hint(Command::Save));
+            if was_locked {
+                // The notice that it is read-only.
+                cx.notices.pop();
+            }
+            return cx.warn(format!(
+                "The last save of {name} was cut short, and left the file damaged. The whole text is back: {key} saves it."
+            ));
+        }
         let has_moved_on = record.base.is_some() && record.base != draft.base;
         if has_moved_on {
             (record.base, record.disk) = (draft.base, OnDisk::Changed);
@@ -153,33 +167,6 @@ impl Files {
         if has_moved_on {
             self.reread(id, ReadReason::Compare, cx);
         }
-    }
-
-    /// The torn text is worth nothing, so neither undo nor a question brings it back.
-    fn restore_torn(
-        &mut self,
-        id: BufferId,
-        LoadedDraft { leftover, draft }: LoadedDraft,
-        cx: &mut Context,
-    ) {
-        let (Some(buffer), Some(record)) = (cx.buffers.get_mut(id), self.records.get_mut(&id))
-        else {
-            return;
-        };
-        (record.inherited, record.format) = (Some(leftover.id), draft.format);
-        buffer.document.replace_text(&draft.text.to_string());
-        buffer.document.forget_history();
-        buffer.document.mark_modified();
-        let (name, was_locked) = (buffer.name(), buffer.access != Access::Writable);
-        buffer.access = Access::Writable;
-        if was_locked {
-            // The notice that it is read-only.
-            cx.notices.pop();
-        }
-        let key = cx.keymap.hint(Command::Save);
-        cx.warn(format!(
-            "The last save of {name} was cut short, and left the file damaged. The whole text is back: {key} saves it."
-        ));
     }
 
     fn restore_untitled(
