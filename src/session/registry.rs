@@ -172,6 +172,7 @@ pub fn sessions(folders: &Folders) -> Vec<Session> {
         .filter(|path| path.extension().is_some_and(|it| it == "json"))
         .filter_map(|path| Session::read(&path))
         .collect();
+    spare.remove_if_empty();
     sessions.sort_by_key(|session| std::cmp::Reverse(session.record.started));
     sessions
 }

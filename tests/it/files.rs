@@ -360,7 +360,7 @@ fn an_outside_change_to_a_dirty_buffer_asks_with_a_diff() {
     ide.shows("- one").shows("+ my one").shows("- theirs");
 
     ide.keys("<esc><ctrl+s>")
-        .wait_for("differs")
+        .wait_for("[r] Reload")
         .keys("r")
         .wait_for("Reloaded");
     assert_eq!(ide.text(), "one\ntwo\ntheirs\n");

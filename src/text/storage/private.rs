@@ -62,12 +62,18 @@ impl SpareFolder {
 
     pub fn write(&self, name: impl AsRef<Path>, bytes: &[u8]) -> io::Result<()> {
         claim_private_folder(&self.0)?;
-        write_private(&self.0.join(name), bytes)
+        write_private(&self.0.join(name), bytes).inspect_err(|_| self.remove_if_empty())
     }
 
     pub fn remove(&self, name: impl AsRef<Path>) {
         if let Some(folder) = self.existing() {
             fs::remove_file(folder.join(name)).ok();
+            self.remove_if_empty();
+        }
+    }
+
+    pub fn remove_if_empty(&self) {
+        if let Some(folder) = self.existing() {
             fs::remove_dir(folder).ok();
         }
     }
