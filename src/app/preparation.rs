@@ -10,6 +10,7 @@ use crate::host::On;
 use crate::host::scheduler::JobMode;
 use crate::run::{Place, Placement, RunContext, RunRequest};
 
+const NO_ROOM: &str = "No GPU has room for your program";
 const LOOK_AGAIN: Timer = Timer("waiting for a GPU");
 const LOOK_EVERY: Duration = Duration::from_secs(3);
 
@@ -98,8 +99,10 @@ impl Preparation {
     }
 
     pub fn abandon(&mut self, cx: &mut Context) {
-        if let Phase::Building(origin, ..) = std::mem::take(&mut self.0) {
-            cx.signal(Signal::BuildUnwanted(origin));
+        match std::mem::take(&mut self.0) {
+            Phase::Building(origin, ..) => cx.signal(Signal::BuildUnwanted(origin)),
+            Phase::Placing(_, Crowding::Asking) => cx.pending_dialogs.withdraw(NO_ROOM),
+            Phase::Placing(..) | Phase::Idle => {}
         }
     }
 
@@ -182,6 +185,10 @@ impl Preparation {
                 return None;
             }
         };
+        if *crowding == Crowding::Asking {
+            // A GPU has come free by itself.
+            cx.pending_dialogs.withdraw(NO_ROOM);
+        }
         self.0 = match goal.build_for {
             Some(origin) => {
                 cx.signal(Signal::BuildWanted(origin, place.target()));
@@ -199,7 +206,7 @@ impl Preparation {
 }
 
 fn question(holders: Vec<String>, answer: fn(IfFull) -> Event) -> Choice {
-    let title = Choice::new("No GPU has room for your program");
+    let title = Choice::new(NO_ROOM);
     (holders.into_iter().fold(title, Choice::text))
         .answer('w', "Wait for one", answer(IfFull::Wait))
         .answer('c', "Run on the CPU", answer(IfFull::UseCpu))

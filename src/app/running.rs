@@ -5,11 +5,9 @@ use std::path::{Path, PathBuf};
 use super::preparation::Preparation;
 use super::{Buffer, Holding, Pane, PaneInput, Workspace};
 use crate::compile::is_source;
-use crate::host::Environment;
 use crate::host::scheduler::{JobMode, QueueState};
 use crate::run::{RunContext, StartIn};
-use crate::settings::Settings;
-use crate::text::{Language, Snapshot};
+use crate::text::{Language, Snapshot, is_other_program};
 
 impl Workspace {
     /// In the held allocation, if there is one.
@@ -26,6 +24,15 @@ impl Workspace {
     pub fn code(&self) -> impl Iterator<Item = &Buffer> {
         let buffers = self.buffers.iter();
         buffers.filter(|buffer| Language::of(buffer.path.as_deref()) == Language::Cuda)
+    }
+
+    /// The name of the file on screen, if it is a program in another language. Whoever presses Run
+    /// there means that one, and not the code before it.
+    pub fn script_on_screen(&self) -> Option<String> {
+        let buffer = self.buffers.active()?;
+        let path = buffer.path.as_deref()?;
+        let names_interpreter = buffer.document.text().chars().take(2).eq("#!".chars());
+        (is_other_program(path) || names_interpreter).then(|| buffer.name())
     }
 
     /// The texts that differ from their files. Buffers with no file share a name.
@@ -89,20 +96,5 @@ impl Workspace {
             .area(pane)
             .map_or(1, |area| area.height.max(2) - 1);
         input.rows_moved(page as isize)
-    }
-}
-
-impl Settings {
-    pub fn run_context(&self, environment: Environment, start_in: StartIn) -> RunContext {
-        RunContext {
-            run: self.run.clone(),
-            scheduler: self.scheduler.clone(),
-            emulator: self.emulator.clone(),
-            build: self.build.clone(),
-            environment,
-            start_in,
-            arguments: Vec::new(),
-            texts: Vec::new(),
-        }
     }
 }

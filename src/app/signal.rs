@@ -142,8 +142,6 @@ pub enum Signal {
     PictureWanted(super::picture::PictureFocus),
 
     // Running.
-    /// The program's arguments, as the user typed them.
-    ArgumentsSet(String),
     /// The user's program started, as the leader of this process group.
     RunStarted(u32),
     RunEnded,

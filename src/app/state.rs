@@ -10,8 +10,9 @@ use super::dialog::{Dialog, Outcome, PREVIEW_TIME};
 use super::layout::Layout;
 use super::workspace::Attention;
 use super::{
-    BufferId, Command, Context, Dock, Effect, Event, Features, Input, Key, Mouse, Pane, PaneInput,
-    Signal, Timer, Workspace, assembly, follow, output, problems, profile, shell, sweep, trace,
+    AfterCheck, BufferId, Command, Context, Dock, Effect, Event, Features, Input, Key, Mouse, Pane,
+    PaneInput, Signal, Timer, Workspace, assembly, follow, output, problems, profile, shell, sweep,
+    trace,
 };
 use crate::text::{self, Revision};
 
@@ -104,19 +105,23 @@ fn resolve(key: Key, features: &Features, workspace: &Workspace) -> Option<Comma
         .find(|command| needs_copy(*command, workspace) || features.enabled(*command, workspace))
 }
 
-/// Whether a command builds the code on screen, and that is an instructor's.
-fn needs_copy(command: Command, workspace: &Workspace) -> bool {
+/// Whether a command builds the code on screen.
+fn builds(command: Command) -> bool {
     use output::Command::{Check, CheckOnGpu, Run, RunOnCpu, Submit};
-    workspace.layout.focused() == Pane::Class
-        && matches!(
-            command,
-            Command::Output(Run | RunOnCpu | Check | CheckOnGpu | Submit)
-                | Command::Problems(problems::Command::Build)
-                | Command::Trace(trace::Command::Trace)
-                | Command::Assembly(assembly::Command::Show)
-                | Command::Profiler(profile::Command::Profile)
-                | Command::Sweeper(sweep::Command::Sweep)
-        )
+    matches!(
+        command,
+        Command::Output(Run | RunOnCpu | Check | CheckOnGpu | Submit)
+            | Command::Problems(problems::Command::Build)
+            | Command::Trace(trace::Command::Trace)
+            | Command::Assembly(assembly::Command::Show)
+            | Command::Profiler(profile::Command::Profile | profile::Command::Again)
+            | Command::Sweeper(sweep::Command::Sweep)
+    )
+}
+
+/// Whether the code that a command would build is an instructor's.
+fn needs_copy(command: Command, workspace: &Workspace) -> bool {
+    workspace.layout.focused() == Pane::Class && builds(command)
 }
 
 struct Router<'a> {
@@ -145,6 +150,18 @@ impl Router<'_> {
         }
         if !self.features.enabled(command, &self.cx) {
             return;
+        }
+        if builds(command) {
+            if let Some(name) = self.cx.script_on_screen() {
+                return self.cx.warn(format!(
+                    "{name} is not CUDA or C++, so nothing was built or run."
+                ));
+            }
+            // A picture and assembly are worth having even of an exercise, which has no `main`.
+            let needs_main = !matches!(command, Command::Trace(_) | Command::Assembly(_));
+            if needs_main && self.cx.is_in_exercise() {
+                return self.cx.signal(Signal::ExerciseRun(AfterCheck::Judge));
+            }
         }
         let enabled = |command| self.features.enabled(command, &self.cx);
         let list: Option<Dialog> = match command {

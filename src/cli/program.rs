@@ -9,9 +9,7 @@ use anyhow::Context;
 use super::interrupts;
 use super::open::resolve;
 use super::setup::{self, Consent};
-use crate::compile::{
-    Build, BuildRequest, Builder, Define, Diagnostic, Error, Outcome, Root, Target,
-};
+use crate::compile::{Build, BuildRequest, Builder, Define, Diagnostic, Error, Root, Target};
 use crate::folders::Folders;
 use crate::gpu;
 use crate::host::{Cancel, Environment, modules};
@@ -204,16 +202,6 @@ impl Program {
                 done => return Ok(done?),
             }
         }
-    }
-
-    /// Builds it with the diagnostics on stderr. `None` means that it has errors.
-    pub fn artifact(&self, target: Target) -> anyhow::Result<Option<PathBuf>> {
-        let build = self.build(target)?;
-        print_diagnostics(&mut io::stderr(), &build.diagnostics)?;
-        if build.outcome != Outcome::Failed && build.artifact.is_none() {
-            return Err(Error::NothingMade.into());
-        }
-        Ok(build.artifact)
     }
 }
 

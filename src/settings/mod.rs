@@ -15,6 +15,8 @@ pub use sections::{Glyphs, OutputSettings, SessionSettings, Settings, UiSettings
 pub use trust::{Trust, Withheld};
 
 use crate::folders::Folders;
+use crate::host::Environment;
+use crate::run::{RunContext, StartIn};
 use ownership::Keepers;
 
 pub const PROJECT_FILE: &str = "warpdeck.toml";
@@ -146,6 +148,21 @@ fn merge(under: &mut toml::Table, over: toml::Table) {
         match (under.get_mut(&key), value) {
             (Some(toml::Value::Table(under)), toml::Value::Table(over)) => merge(under, over),
             (_, value) => drop(under.insert(key, value)),
+        }
+    }
+}
+
+impl Settings {
+    pub fn run_context(&self, environment: Environment, start_in: StartIn) -> RunContext {
+        RunContext {
+            run: self.run.clone(),
+            scheduler: self.scheduler.clone(),
+            emulator: self.emulator.clone(),
+            build: self.build.clone(),
+            environment,
+            start_in,
+            arguments: Vec::new(),
+            texts: Vec::new(),
         }
     }
 }

@@ -6,6 +6,12 @@ const C_FAMILY: [&str; 12] = [
     "cu", "cuh", "c", "cc", "cpp", "cxx", "c++", "h", "hh", "hpp", "hxx", "inl",
 ];
 
+/// Programs in their own right, unlike the data, notes and build files beside a CUDA program.
+const OTHER_PROGRAMS: [&str; 22] = [
+    "py", "pyx", "ipynb", "sh", "bash", "zsh", "sbatch", "slurm", "jl", "r", "m", "rs", "go",
+    "java", "js", "ts", "lua", "pl", "f", "f90", "cuf", "hip",
+];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
     /// CUDA, C and C++, which share a grammar.
@@ -17,12 +23,7 @@ pub enum Language {
 impl Language {
     /// Text that has no file yet is taken for CUDA.
     pub fn of(path: Option<&Path>) -> Self {
-        let has = |wanted| {
-            path?
-                .extension()
-                .filter(|it| it.eq_ignore_ascii_case(wanted))
-        };
-        match path.is_none() || C_FAMILY.into_iter().find_map(has).is_some() {
+        match path.is_none_or(|path| ends_in(path, &C_FAMILY)) {
             true => Self::Cuda,
             false => Self::Other,
         }
@@ -34,4 +35,14 @@ impl Language {
             Self::Other => "#",
         }
     }
+}
+
+/// Whether the file's name says that it is a program in another language.
+pub fn is_other_program(path: &Path) -> bool {
+    ends_in(path, &OTHER_PROGRAMS)
+}
+
+fn ends_in(path: &Path, endings: &[&str]) -> bool {
+    let ending = path.extension().unwrap_or_default();
+    endings.iter().any(|it| ending.eq_ignore_ascii_case(it))
 }

@@ -29,7 +29,7 @@ pub use document::{Document, Snapshot};
 pub use edit::Edit;
 pub use highlight::{Grammar, Highlighter, Span};
 pub use history::EditKind;
-pub use language::Language;
+pub use language::{Language, is_other_program};
 pub use line_edits::Direction;
 pub use lines::LineEnding;
 pub use motion::{Anchor, Motion};

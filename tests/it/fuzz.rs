@@ -187,6 +187,7 @@ fn the_attach_protocol() {
 #[test]
 fn the_watch_protocol() {
     let mut instructor = Ide::new(120, 40).with_file("a.cu", "int x;\n// 漢字\n");
+    instructor.send(app::share::Event::Started("teacher".into()));
     let parts = scene::compose(
         &instructor
             .palette("Run on the CPU")

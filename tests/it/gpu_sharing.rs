@@ -165,6 +165,7 @@ fn a_full_machine_names_its_holders_and_can_be_waited_for() {
     let full = || machine([gpu(100, 80), gpu(90, 80)]);
     read(ide.keys("<f5>"), full())
         .shows("GPU 1: 80.0 / 80.0 GiB used, grace 80.0 GiB")
+        .keys("<alt+?>")
         .shows("Run on the CPU");
     ide.keys("w").shows("Waiting for a GPU").effects.clear();
     ide.pass(Duration::from_secs(4));
@@ -179,7 +180,7 @@ fn a_full_machine_names_its_holders_and_can_be_waited_for() {
         1
     );
     read(ide.keys("<f5>"), full())
-        .keys("c")
+        .keys("<alt+?>c")
         .shows("Emulated on the CPU");
 }
 

@@ -266,11 +266,14 @@ fn a_missing_compiler_is_offered_on_one_key_but_never_while_typing() {
     check(
         ide.send(missing(order))
             .shows("110 MB to download")
-            .keys("n"),
+            .keys("<alt+?>n"),
         &[],
     );
     let order = check(ide.keys("<f7>"), &["Gpu(Portable)"]);
-    check(ide.send(missing(order)).keys("y"), &["Install compiler"]);
+    check(
+        ide.send(missing(order)).keys("<alt+?>y"),
+        &["Install compiler"],
+    );
     ide.send(Event::Progress(Progress::Working {
         done_mb: 100,
         total_mb: 400,

@@ -14,9 +14,7 @@ use super::commands::commands;
 use super::dialog::{Field, Prompt};
 use super::preparation::{IfFull, Where};
 use super::scrollback::{Direction, Scrollback};
-use super::{
-    AfterCheck, Context, Feature, Origin, Pane, PaneInput, Signal, StatusItem, Workspace, shell,
-};
+use super::{Context, Feature, Origin, Pane, PaneInput, Signal, StatusItem, Workspace, shell};
 use crate::host::scheduler::JobUpdate;
 use crate::host::transcript::Transcript;
 use crate::run::launches::Depth;
@@ -91,15 +89,6 @@ impl Feature for Output {
     fn command(&mut self, command: Command, cx: &mut Context) {
         let area = cx.layout.area(Pane::Output).unwrap_or_default();
         match command {
-            Command::Run
-            | Command::Submit
-            | Command::RunOnCpu
-            | Command::Check
-            | Command::CheckOnGpu
-                if cx.is_in_exercise() =>
-            {
-                cx.signal(Signal::ExerciseRun(AfterCheck::Judge))
-            }
             Command::Run => self.begin(Where::AsSet, usual(cx), cx),
             Command::Submit if cx.scheduler().is_none() => cx.warn(
                 "A batch job needs a scheduler. \"Cluster\", among the commands, chooses one.",

@@ -150,6 +150,7 @@ impl List {
         };
         if let Some(id) = row.buffer(cx).map(|buffer| buffer.id) {
             cx.buffers.activate(id);
+            cx.signal(Signal::BroughtUp(id));
             cx.buffers
                 .active_mut()
                 .into_iter()

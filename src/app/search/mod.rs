@@ -201,6 +201,7 @@ impl Search {
             }));
         };
         cx.buffers.activate(id);
+        cx.signal(Signal::BroughtUp(id));
         cx.layout.focus(Pane::Editor);
         if let Some(buffer) = cx.buffers.active_mut() {
             buffer.document.set_cursor(*position);

@@ -6,7 +6,7 @@ use crate::support::wait_until;
 
 const MAKEFILE: &str = "main: src/main.cu\n\tnvcc -o main src/main.cu\n";
 const LIMIT: &str = "[run]\ntime_limit = \"1s\"\n";
-const SWEEP: &str = "sweep --repeats 1 --warm-ups 0 --arg hang,quick";
+const SWEEP: &str = "sweep --repeats 1 --warm-ups 0 --arg 1,2";
 
 /// Each subcommand that runs a program, and whether it uses a GPU where there is one.
 const SUBCOMMANDS: [(&str, bool); 8] = [
@@ -53,7 +53,7 @@ impl Lab {
                 continue;
             }
             self.forget();
-            let output = self.output(words, if words == SWEEP { "{}" } else { "hang" });
+            let output = self.output(words, "hang");
             let said =
                 String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
             assert!(
@@ -118,7 +118,7 @@ fn nothing_starts_on_a_full_gpu_unasked() {
     fill();
     for words in ["run", "check", "launches", "profile", SWEEP] {
         super::check(
-            &lab.output(&format!("{words} --on gpu"), "{}"),
+            &lab.output(&format!("{words} --on gpu"), "hang"),
             2,
             "no GPU has room",
         );
