@@ -118,7 +118,12 @@ impl Preparation {
             {
                 let step = match build.as_ref().map(|it| (&it.artifact, &it.project)) {
                     Some((Some(artifact), project)) => {
-                        let (context, place) = (context.clone(), place.clone());
+                        // A module may have been loaded meanwhile, to give the build its compiler.
+                        let context = RunContext {
+                            environment: cx.environment().clone(),
+                            ..RunContext::clone(context)
+                        };
+                        let place = place.clone();
                         Step::Built(
                             context
                                 .request(place, artifact.clone(), project.clone())

@@ -461,12 +461,15 @@ fn a_sweep_fails_in_the_programs_words_or_at_the_limit(cluster: Cluster) {
 
 /// Neither scheduler here tracks a process that has left the job's session.
 fn nothing_outlives_its_job_on_the_node(cluster: Cluster) {
-    let script = "system(\"setsid sh -c 'echo $$ >stray; exec sleep 600' & sleep 0.3\")";
+    let script =
+        "system(\"setsid flock held sleep 600 & while flock -n held true; do sleep 0.01; done\")";
     let source = format!("#include <cstdlib>\nint main() {{ return {script}; }}\n");
     cluster.home.write("a.cu", source);
     check(&cluster.home.output(&["run", "a.cu"]), 0, "");
-    let stray = Pid::from_raw(cluster.home.read("stray").trim().parse().unwrap());
-    assert!(!crate::support::is_alive(stray));
+    File::open(cluster.home.path().join("held"))
+        .unwrap()
+        .try_lock()
+        .unwrap();
 }
 
 macro_rules! under_both {
