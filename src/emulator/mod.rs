@@ -5,9 +5,11 @@ pub mod child;
 pub mod cudart;
 pub mod exec;
 pub mod findings;
+pub mod ir;
 pub mod memory;
 mod observing;
 pub mod ptx;
+pub mod simd;
 pub mod trace;
 
 pub use child::{CheckLevel, EMULATION_NOTICE, EmulatedRun, EmulatorSettings, Report};

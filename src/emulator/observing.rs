@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::exec::{Access, At, FaultKind, LANES, Mask, Observer, Ordering, Scope};
+use super::exec::{Access, At, FaultKind, LANES, Lanes, Mask, Observer, Ordering, Scope, Steps};
+use super::simd::by_lane;
 
 /// The lanes of a warp that are threads at all, in a block of this many.
 pub fn warp_lanes(threads: u32, warp: u32) -> Mask {
@@ -27,18 +28,57 @@ macro_rules! tell_both {
 }
 
 impl<A: Observer, B: Observer> Observer for Both<A, B> {
+    fn wants_steps(&self) -> bool {
+        self.0.as_ref().is_some_and(A::wants_steps) || self.1.as_ref().is_some_and(B::wants_steps)
+    }
+
     tell_both! {
         block_start(block: u64)
         block_end(block: u64)
-        step(at: At, lanes: Mask)
+        steps(steps: &Steps, lanes: &Lanes)
         access(at: At, access: &Access)
-        barrier_arrive(at: At, lanes: Mask, barrier: u32)
-        barrier_release(block: u64, barrier: u32, warps: u32)
-        warp_sync(at: At, lanes: Mask)
-        fence(at: At, lanes: Mask, ordering: Ordering, scope: Scope)
-        exit(at: At, lanes: Mask)
-        fault(at: At, lanes: Mask, kind: &FaultKind)
-        refused(at: At, lanes: Mask, addresses: &[u64; LANES])
+        barrier_arrive(at: At, lanes: &Lanes, barrier: u32)
+        barrier_release(block: u64, barrier: u32, warps: Mask)
+        warp_sync(at: At, lanes: &Lanes)
+        fence(at: At, lanes: &Lanes, ordering: Ordering, scope: Scope)
+        exit(at: At, lanes: &Lanes)
+        fault(at: At, warp: usize, lanes: Mask, kind: &FaultKind)
+        refused(addresses: &[u64; LANES])
+    }
+}
+
+/// One warp's part of an access.
+pub struct WarpRequest<'a> {
+    whole: &'a Access<'a>,
+    pub warp: usize,
+    pub lanes: Mask,
+    pub addresses: [u64; LANES],
+}
+
+impl<'a> WarpRequest<'a> {
+    pub fn each(whole: &'a Access<'a>) -> impl Iterator<Item = Self> {
+        whole.lanes.by_warp().map(move |(warp, lanes)| Self {
+            whole,
+            warp,
+            lanes,
+            addresses: by_lane(|lane| whole.address(warp * LANES + lane)),
+        })
+    }
+
+    pub fn value(&self, lane: usize, element: usize) -> u64 {
+        self.whole.value(self.warp * LANES + lane, element)
+    }
+
+    pub fn updated(&self, lane: usize) -> u64 {
+        self.whole.updated(self.warp * LANES + lane)
+    }
+}
+
+impl<'a> std::ops::Deref for WarpRequest<'a> {
+    type Target = Access<'a>;
+
+    fn deref(&self) -> &Access<'a> {
+        self.whole
     }
 }
 

@@ -1,6 +1,6 @@
 //! Whether all of a block's threads come to the same `__syncthreads()`.
 
-use crate::emulator::exec::{At, Mask};
+use crate::emulator::exec::{At, Lanes, Mask};
 use crate::emulator::observing::warp_lanes;
 use crate::emulator::ptx::Location;
 
@@ -67,24 +67,24 @@ impl Barriers {
         }
     }
 
-    pub fn exit(&mut self, at: At, lanes: Mask) {
-        self.live[at.warp as usize] &= !lanes;
+    pub fn exit(&mut self, warp: usize, lanes: Mask) {
+        self.live[warp] &= !lanes;
         let (first, count) = self.ended.get_or_insert((self.threads, 0));
-        *first = first_thread(at, lanes).min(*first);
+        *first = (32 * warp as u32 + lanes.trailing_zeros()).min(*first);
         *count += lanes.count_ones();
     }
 
-    pub fn fault(&mut self, at: At, lanes: Mask) {
+    pub fn fault(&mut self, warp: usize, lanes: Mask) {
         self.faulted = true;
-        self.exit(at, lanes);
+        self.exit(warp, lanes);
     }
 
     pub fn has_faulted(&self) -> bool {
         self.faulted
     }
 
-    pub fn arrive(&mut self, at: At, lanes: Mask) {
-        let arrival = (at.site, first_thread(at, lanes));
+    pub fn arrive(&mut self, at: At, lanes: &Lanes) {
+        let arrival = (at.site, lanes.lowest() as u32);
         if self.first.get_or_insert(arrival).0 != at.site {
             self.elsewhere.get_or_insert(arrival);
         }
@@ -131,8 +131,4 @@ impl Barriers {
             },
         ))
     }
-}
-
-fn first_thread(at: At, lanes: Mask) -> u32 {
-    at.warp * 32 + lanes.trailing_zeros()
 }

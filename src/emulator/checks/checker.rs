@@ -11,10 +11,10 @@ use super::order::Clocks;
 use super::piece::each_piece;
 use super::shared::SharedShadow;
 use crate::emulator::exec::{
-    Access, AccessKind, At, FaultKind, Mask, Observer, Ordering, Scope, Space, lanes_of,
+    Access, AccessKind, At, FaultKind, Lanes, Mask, Observer, Ordering, Scope, Space, lanes_of,
 };
 use crate::emulator::memory::{Allocation, Kind};
-use crate::emulator::observing::PerBlock;
+use crate::emulator::observing::{PerBlock, WarpRequest};
 
 /// The barrier of `__syncthreads()`. Others are meant for only some of a block's threads.
 const WHOLE_BLOCK: u32 = 0;
@@ -47,7 +47,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn global(&mut self, at: At, deed: WarpAccess, access: &Access, allocation: &Allocation) {
+    fn global(&mut self, at: At, deed: WarpAccess, access: &WarpRequest, allocation: &Allocation) {
         let recent = &mut self.recent[allocation.id as usize % RECENT];
         recent.take_if(|shadow| shadow.allocation.id != allocation.id);
         let shadow = recent.get_or_insert_with(|| self.launch_checks.shadow(allocation));
@@ -60,7 +60,7 @@ impl<'a> Checker<'a> {
         let evidence = &mut self.evidence;
         each_piece(
             (access.kind, access.size, access.lanes),
-            access.addresses,
+            &access.addresses,
             |piece| {
                 let record = Record::new(deed, piece, piece.fingerprint(access));
                 let mut line = shadow.line(piece.address);
@@ -79,8 +79,35 @@ impl<'a> Checker<'a> {
         );
     }
 
+    fn request(&mut self, at: At, access: &WarpRequest) {
+        // The toolkit's headers keep their own barriers in a corner of shared memory.
+        let first = access.addresses[access.lanes.trailing_zeros() as usize];
+        let is_toolkits =
+            access.space == Space::Shared && self.launch_checks.reserved.contains(&first);
+        let strong = access.ordering != Ordering::Weak || access.kind == AccessKind::Atomic;
+        if strong {
+            self.synchronise(at, access, is_toolkits);
+        }
+        let block = self.blocks.get(at.block);
+        block.barriers.access(at);
+        let deed = WarpAccess {
+            time: block.clocks.now,
+            block: at.block as u32,
+            site: at.site as u32,
+            warp: access.warp as u8,
+            kind: access.kind,
+            strong,
+        };
+        if let Some(allocation) = access.allocation {
+            self.global(at, deed, access, allocation);
+        } else if !is_toolkits && !block.barriers.has_faulted() {
+            let circumstances = (&block.clocks, &self.launch_checks.room);
+            (block.shared).access(deed, access, circumstances, &mut self.evidence);
+        }
+    }
+
     /// What an atomic or volatile access tells its threads, and those that later read it.
-    fn synchronise(&mut self, at: At, access: &Access, is_toolkits: bool) {
+    fn synchronise(&mut self, at: At, access: &WarpRequest, is_toolkits: bool) {
         let (clocks, grid) = (
             &mut self.blocks.get(at.block).clocks,
             &self.launch_checks.clock,
@@ -95,7 +122,7 @@ impl<'a> Checker<'a> {
         for lane in lanes_of(access.lanes) {
             let global = (access.space == Space::Global).then_some(access.addresses[lane]);
             if access.kind != AccessKind::Store {
-                clocks.acquire(at.warp as usize, lane, global, grid);
+                clocks.acquire(access.warp, lane, global, grid);
             }
             if !is_grid_barrier(access) && writes {
                 clocks.publish(global, grid);
@@ -129,33 +156,10 @@ impl Observer for Checker<'_> {
             return;
         }
         self.evidence.visit(at);
-        // The toolkit's headers keep their own barriers in a corner of shared memory.
-        let first = access.addresses[access.lanes.trailing_zeros() as usize];
-        let is_toolkits =
-            access.space == Space::Shared && self.launch_checks.reserved.contains(&first);
-        let strong = access.ordering != Ordering::Weak || access.kind == AccessKind::Atomic;
-        if strong {
-            self.synchronise(at, access, is_toolkits);
-        }
-        let block = self.blocks.get(at.block);
-        block.barriers.access(at);
-        let deed = WarpAccess {
-            time: block.clocks.now,
-            block: at.block as u32,
-            site: at.site as u32,
-            warp: at.warp as u8,
-            kind: access.kind,
-            strong,
-        };
-        if let Some(allocation) = access.allocation {
-            self.global(at, deed, access, allocation);
-        } else if !is_toolkits && !block.barriers.has_faulted() {
-            let circumstances = (&block.clocks, &self.launch_checks.room);
-            (block.shared).access(deed, access, circumstances, &mut self.evidence);
-        }
+        WarpRequest::each(access).for_each(|request| self.request(at, &request));
     }
 
-    fn barrier_arrive(&mut self, at: At, lanes: Mask, barrier: u32) {
+    fn barrier_arrive(&mut self, at: At, lanes: &Lanes, barrier: u32) {
         if barrier == WHOLE_BLOCK {
             self.evidence.visit(at);
             self.blocks.get(at.block).barriers.arrive(at, lanes);
@@ -178,20 +182,24 @@ impl Observer for Checker<'_> {
         }
     }
 
-    fn warp_sync(&mut self, at: At, lanes: Mask) {
-        (self.blocks.get(at.block).clocks).warp_sync(at.warp as usize, lanes);
+    fn warp_sync(&mut self, at: At, lanes: &Lanes) {
+        for (warp, lanes) in lanes.by_warp() {
+            self.blocks.get(at.block).clocks.warp_sync(warp, lanes);
+        }
     }
 
-    fn fence(&mut self, at: At, _: Mask, _: Ordering, scope: Scope) {
+    fn fence(&mut self, at: At, _: &Lanes, _: Ordering, scope: Scope) {
         self.evidence.has_fences = true;
         (self.blocks.get(at.block).clocks).fence(scope, &self.launch_checks.clock);
     }
 
-    fn exit(&mut self, at: At, lanes: Mask) {
-        self.blocks.get(at.block).barriers.exit(at, lanes);
+    fn exit(&mut self, at: At, lanes: &Lanes) {
+        for (warp, lanes) in lanes.by_warp() {
+            self.blocks.get(at.block).barriers.exit(warp, lanes);
+        }
     }
 
-    fn fault(&mut self, at: At, lanes: Mask, _: &FaultKind) {
-        self.blocks.get(at.block).barriers.fault(at, lanes);
+    fn fault(&mut self, at: At, warp: usize, lanes: Mask, _: &FaultKind) {
+        self.blocks.get(at.block).barriers.fault(warp, lanes);
     }
 }

@@ -1,6 +1,7 @@
 //! Cuts a warp's access into runs of neighbouring lanes, which are then checked whole.
 
-use crate::emulator::exec::{Access, AccessKind, LANES};
+use crate::emulator::exec::{AccessKind, LANES};
+use crate::emulator::observing::WarpRequest;
 
 /// Memory is remembered in lines of this many bytes, so that a set of them is a [`Bytes`].
 pub const LINE: u64 = 128;
@@ -39,7 +40,7 @@ impl Piece {
     }
 
     /// Stands for what a store wrote. The same value all along gives the same, wherever it starts.
-    pub fn fingerprint(&self, access: &Access) -> u32 {
+    pub fn fingerprint(&self, access: &WarpRequest) -> u32 {
         if access.kind != AccessKind::Store {
             return 0;
         }

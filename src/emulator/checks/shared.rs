@@ -4,7 +4,8 @@ use super::evidence::{Evidence, Spot};
 use super::history::{History, Moment, Record, RecordBudget, WarpAccess};
 use super::order::Clocks;
 use super::piece::{LINE, each_piece};
-use crate::emulator::exec::{Access, AccessKind, LANES, Mask, lanes_of};
+use crate::emulator::exec::{AccessKind, LANES, Mask, lanes_of};
+use crate::emulator::observing::WarpRequest;
 
 const MOST_PUT_OFF: usize = 2048;
 
@@ -55,7 +56,7 @@ impl SharedShadow {
     pub fn access(
         &mut self,
         deed: WarpAccess,
-        access: &Access,
+        access: &WarpRequest,
         (clocks, room): (&Clocks, &RecordBudget),
         evidence: &mut Evidence,
     ) {
@@ -82,7 +83,7 @@ impl SharedShadow {
         }
         each_piece(
             (access.kind, access.size, access.lanes),
-            access.addresses,
+            &access.addresses,
             |piece| {
                 if access.kind != AccessKind::Load && !self.all_written {
                     let length = piece.lanes * piece.size as usize;
@@ -97,7 +98,7 @@ impl SharedShadow {
         );
     }
 
-    fn look_for_unwritten(&self, deed: WarpAccess, access: &Access, evidence: &mut Evidence) {
+    fn look_for_unwritten(&self, deed: WarpAccess, access: &WarpRequest, evidence: &mut Evidence) {
         let at = |lane: usize| access.addresses[lane] as usize;
         let is_unwritten = |&lane: &usize| {
             !self.written[at(lane)]

@@ -219,6 +219,7 @@ fn run(
         only_block: None,
         cancel,
         deadlock_after: DEADLOCK_AFTER,
+        meter: None,
         print: &|stream, text| output::print(site, stream, text),
     };
     let (faults, verdict) = watch::run(&launch, site);

@@ -1,51 +1,60 @@
 //! Turns an address in any space into host bytes, or into the reason why it has none.
 
-use super::context::{Context, Lanes};
-use super::registers::{LANES, Mask, lanes_of, mask_where};
-use super::shared::{ARRAY_SHIFT, SharedArray};
-use super::{AccessKind, FaultKind, MemoryFault, Problem, Region, Space};
+use std::ops::Range;
+
+use super::code::RECENT_SPANS;
+use super::context::{Context, Workspace};
+use super::pattern::PatternId;
+use super::{AccessKind, FaultKind, MemoryFault, Problem, Region, SharedArray, Space};
+use crate::emulator::ir::{ARRAY_SHIFT, Addressing, LOCAL_BASE, PARAM_BASE, SHARED_BASE};
 use crate::emulator::memory::{Allocation, BadAccess, Kind, Span};
 
-/// Where each space starts among generic addresses. Each has 4 GiB.
-pub const SHARED_BASE: u64 = 0x1000 << 32;
-pub const LOCAL_BASE: u64 = 0x1001 << 32;
-pub const PARAM_BASE: u64 = 0x1002 << 32;
-pub const FUNCTION_BASE: u64 = 0x1100 << 32;
-
-pub const RECENT_SPANS: usize = 32;
-
-/// How an instruction's address is read. Global and constant addresses are generic ones.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Addressing {
-    Generic,
-    Shared,
-    Local,
+/// The memory that belongs to one block.
+#[derive(Default)]
+pub struct OwnMemory {
+    pub shared: Vec<u8>,
+    pub local: LocalMemory,
+    /// The running function's bytes of each thread's local memory.
+    pub frame: Range<u32>,
 }
 
-/// The stacks of a warp's threads, one after another.
+/// The stacks of a block's threads, one after another.
 #[derive(Default)]
 pub struct LocalMemory {
     bytes: Vec<u8>,
     stride: usize,
+    copies: PatternId,
 }
 
 impl LocalMemory {
-    pub fn reserve(&mut self, bytes_each: u32) {
+    pub fn reserve(&mut self, bytes_each: u32, space: &mut Workspace) {
         if bytes_each as usize <= self.stride {
             return;
         }
+        // An odd number of 16 bytes spreads the stacks over the cache.
         let stride = (bytes_each as usize)
-            .max(2 * self.stride)
-            .next_multiple_of(16);
-        let mut bytes = vec![0; stride * LANES];
-        for lane in 0..LANES {
-            bytes[lane * stride..][..self.stride].copy_from_slice(self.stack(lane));
+            .max(self.stride * 5 / 4)
+            .next_multiple_of(32)
+            + 16;
+        let mut bytes = vec![0; stride * space.gang.threads()];
+        for thread in 0..space.gang.threads() {
+            bytes[thread * stride..][..self.stride].copy_from_slice(self.stack(thread));
         }
-        *self = Self { bytes, stride };
+        let copies = space.patterns.of(|thread| (thread * stride) as i32);
+        *self = Self {
+            bytes,
+            stride,
+            copies,
+        };
     }
 
-    pub fn stack(&mut self, lane: usize) -> &mut [u8] {
-        &mut self.bytes[lane * self.stride..][..self.stride]
+    #[inline]
+    pub fn stack(&mut self, thread: usize) -> &mut [u8] {
+        &mut self.bytes[thread * self.stride..][..self.stride]
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes.len()
     }
 }
 
@@ -54,9 +63,9 @@ impl LocalMemory {
 pub struct Window {
     pub base: u64,
     pub len: u64,
-    pub host: *mut u8,
-    /// How far apart the lanes' copies are. Only local memory has copies.
-    pub lane_stride: usize,
+    host: *mut u8,
+    /// Where each thread's own copy is, for local memory and a gang's shared memory.
+    pub copies: PatternId,
     pub space: Space,
 }
 
@@ -66,7 +75,7 @@ impl Window {
             base,
             len,
             host,
-            lane_stride: 0,
+            copies: PatternId::UNIFORM,
             space,
         }
     }
@@ -81,11 +90,21 @@ impl Window {
         size <= self.len && address.wrapping_sub(self.base) <= self.len - size
     }
 
-    /// Valid for as many bytes as the window [`holds`](Self::holds) at that offset.
+    /// Valid for as many bytes as the window [`holds`](Self::holds) at that address.
     #[inline(always)]
-    pub fn pointer(&self, lane: usize, offset: u64) -> *mut u8 {
-        let lane_start = self.host.wrapping_add(lane * self.lane_stride);
-        lane_start.wrapping_add(offset as usize)
+    pub fn pointer(&self, address: u64) -> *mut u8 {
+        (self.host).wrapping_add(address.wrapping_sub(self.base) as usize)
+    }
+
+    /// An address as observers know it.
+    #[inline]
+    pub fn as_heard(&self, address: u64, memory: &OwnMemory) -> u64 {
+        match self.space {
+            Space::Shared => {
+                (self.pointer(address).addr()).wrapping_sub(memory.shared.as_ptr().addr()) as u64
+            }
+            _ => address,
+        }
     }
 }
 
@@ -136,17 +155,17 @@ impl Context<'_> {
         addressing: Addressing,
         hint: u8,
         address: u64,
-        lanes: &mut Lanes,
+        memory: &mut OwnMemory,
     ) -> Option<Window> {
         match addressing {
-            Addressing::Shared => self.shared_window(0, address),
-            Addressing::Local => Some(local_window(0, lanes)),
+            Addressing::Shared => self.shared_window(0, address, memory),
+            Addressing::Local => Some(local_window(0, memory)),
             Addressing::Generic => {
                 let recent = self.recent[usize::from(hint) % RECENT_SPANS].window;
                 if address.wrapping_sub(recent.base) < recent.len {
                     return Some(recent);
                 }
-                self.look_up(hint, address, lanes)
+                self.look_up(hint, address, memory)
             }
         }
     }
@@ -158,18 +177,22 @@ impl Context<'_> {
     }
 
     #[inline(always)]
-    fn shared_window(&self, base: u64, address: u64) -> Option<Window> {
+    fn shared_window(&self, base: u64, address: u64, memory: &mut OwnMemory) -> Option<Window> {
         let array = self.shared_array(address)?;
-        let host = self.shared.wrapping_add(array.offset as usize);
+        let host = (memory.shared.as_mut_ptr()).wrapping_add(array.offset as usize);
         let base = base + u64::from(array.address);
-        Some(Window::new(Space::Shared, base, array.size.into(), host))
+        Some(Window {
+            copies: self.shared_copies,
+            ..Window::new(Space::Shared, base, array.size.into(), host)
+        })
     }
 
-    fn look_up(&mut self, hint: u8, address: u64, lanes: &mut Lanes) -> Option<Window> {
+    #[inline(never)]
+    fn look_up(&mut self, hint: u8, address: u64, memory: &mut OwnMemory) -> Option<Window> {
         let launch = self.grid.launch;
         match address & !0xffff_ffff {
-            SHARED_BASE => self.shared_window(SHARED_BASE, address),
-            LOCAL_BASE => Some(local_window(LOCAL_BASE, lanes)),
+            SHARED_BASE => self.shared_window(SHARED_BASE, address, memory),
+            LOCAL_BASE => Some(local_window(LOCAL_BASE, memory)),
             PARAM_BASE => {
                 let (len, host) = (launch.params.len() as u64, launch.params.as_ptr());
                 Some(Window::new(Space::Param, PARAM_BASE, len, host.cast_mut()))
@@ -178,6 +201,9 @@ impl Context<'_> {
                 let span = launch.memory.span(address, 1).ok()?.whole();
                 let found = span.allocation();
                 let window = Window::new(space_of(found), found.address, found.size, span.as_ptr());
+                if let Some(meter) = launch.meter {
+                    meter.touch(found, hint % 2 == 1);
+                }
                 let span = Some(span);
                 self.recent[usize::from(hint) % RECENT_SPANS] = Recent { window, span };
                 Some(window)
@@ -186,6 +212,7 @@ impl Context<'_> {
     }
 
     /// Forgets recent allocations if any allocation has been freed since they were found.
+    #[inline]
     pub fn forget_freed(&mut self) {
         let generation = self.grid.launch.memory.generation();
         if std::mem::replace(&mut self.generation, generation) != generation {
@@ -193,29 +220,28 @@ impl Context<'_> {
         }
     }
 
-    /// The host bytes for one lane's access. They stay valid until the next look-up.
+    /// The window that allows an access, valid until the next look-up, or else the one that does not.
     #[inline(always)]
     pub fn locate(
         &mut self,
         request: Request,
-        lane: usize,
-        lanes: &mut Lanes,
-    ) -> Result<(*mut u8, Space), FaultKind> {
+        memory: &mut OwnMemory,
+    ) -> Result<Window, Option<Window>> {
         let (address, size) = (request.address, u64::from(request.size));
-        match self.window(request.addressing, request.hint, address, lanes) {
+        match self.window(request.addressing, request.hint, address, memory) {
             Some(window)
                 if window.holds(address, size)
                     && address & (size - 1) == 0
                     && window.allows(request.kind) =>
             {
-                Ok((window.pointer(lane, address - window.base), window.space))
+                Ok(window)
             }
-            window => Err(self.explain(request, window)),
+            window => Err(window),
         }
     }
 
     #[cold]
-    fn explain(&self, request: Request, window: Option<Window>) -> FaultKind {
+    pub fn explain(&self, request: Request, window: Option<Window>) -> FaultKind {
         let Request { address, size, .. } = request;
         let in_shared =
             request.addressing == Addressing::Shared || address >> 32 == SHARED_BASE >> 32;
@@ -269,32 +295,14 @@ impl Context<'_> {
             allocation: None,
         })
     }
-
-    /// Writes each shared address's offset in the block's memory, and returns the lanes that had one.
-    pub fn shared_offsets(
-        &self,
-        addressing: Addressing,
-        addresses: &[u64; LANES],
-        offsets: &mut [u64; LANES],
-    ) -> Mask {
-        let generic = addressing == Addressing::Generic;
-        let shared = mask_where(|lane| !generic || addresses[lane] >> 32 == SHARED_BASE >> 32);
-        for lane in lanes_of(shared) {
-            if let Some(array) = self.shared_array(addresses[lane]) {
-                let within = (addresses[lane] as u32).wrapping_sub(array.address);
-                offsets[lane] = within.wrapping_add(array.offset).into();
-            }
-        }
-        shared
-    }
 }
 
 #[inline(always)]
-fn local_window(base: u64, lanes: &mut Lanes) -> Window {
-    let local = &mut lanes.local;
-    let len = local.stride.min(lanes.frame.end as usize) as u64;
+fn local_window(base: u64, memory: &mut OwnMemory) -> Window {
+    let local = &mut memory.local;
+    let len = local.stride.min(memory.frame.end as usize) as u64;
     Window {
-        lane_stride: local.stride,
+        copies: local.copies,
         ..Window::new(Space::Local, base, len, local.bytes.as_mut_ptr())
     }
 }

@@ -1,147 +1,320 @@
-//! A kernel as lowered: one flat list of operations for it and every function that it can call.
+//! A kernel's typed form as the interpreter runs it: one flat list of operations.
 
-use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::atomic::AtomicBool;
+use std::sync::Arc;
 
-use super::context::{Context, Lanes};
-use super::fault::Outcome;
-use super::invariant::Invariant;
-use super::registers::{Mask, Predicate, Reg, RegisterCounts, Slot};
-use super::shared::SharedLayout;
-use super::transfer::Transfer;
-use super::{Ordering, Scope};
-use crate::emulator::ptx::Location;
+use super::movers::{self, Move, Survey};
+use crate::emulator::ir::passes::{Liveness, Pass, RegisterSet, Variations};
+use crate::emulator::ir::{self, Callee, DriverFunction, Function, Instruction, Invariant};
+use crate::emulator::ir::{AccessKind, Law, Operation, Ordering, Register, Routine};
+use crate::emulator::ptx::Width;
+use crate::emulator::simd::{Compiled, Mask, Vectors};
 
-#[derive(Default)]
-pub struct Code {
-    pub ops: Vec<Op>,
-    /// One for each op, apart from it to keep the interpreter's data small.
-    pub sites: Vec<Site>,
-    /// Work that is the same in every block, and so is done once for each warp of a worker's.
-    pub prologue: Vec<Action>,
-    /// The kernel is the first.
-    pub routines: Vec<Routine>,
-    pub routines_by_address: HashMap<u64, usize>,
-    pub shared: SharedLayout,
-    pub prints: bool,
-    /// Whether its last launch was long enough to be worth several threads from the start.
-    pub was_slow: AtomicBool,
+/// How kernels are made ready to run. Any choice gives the same results.
+#[derive(Debug, Clone, Copy)]
+pub struct Options {
+    /// Whether to run the passes, follow patterns, and run small blocks together.
+    pub optimise: bool,
+    pub vectors: Vectors,
 }
 
-pub struct Op {
-    pub guard: Option<Predicate>,
-    pub effect: Effect,
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            optimise: true,
+            vectors: Vectors::widest(),
+        }
+    }
 }
+
+/// How many allocations a worker keeps at hand.
+pub const RECENT_SPANS: usize = 32;
 
 #[repr(u8)]
-pub enum Effect {
-    Run(Action),
-    Branch(usize),
+pub enum Op {
+    Compute(Compute),
+    Copy {
+        result: u32,
+        source: u32,
+    },
+    Transfer(Box<Transfer>),
+    Branch {
+        test: u32,
+        flip: Mask,
+        target: usize,
+    },
+    Jump(usize),
     /// `__syncthreads()`, which is common enough to skip the general barrier.
     SyncThreads,
-    Control(Box<Control>),
-}
-
-/// What changes which lanes run next, other than a plain branch.
-pub enum Control {
-    Switch {
-        selector: Reg<u32>,
-        targets: Vec<usize>,
-    },
-    Call(Call),
-    Return,
     Exit,
-    Barrier {
-        id: Reg<u32>,
-        /// None waits for the whole block.
-        threads: Option<Reg<u32>>,
-        /// False only announces the arrival.
-        waits: bool,
-    },
-    /// Waits for the lanes that `members` names, and then runs `exchange` for each.
-    WarpSync {
-        members: Reg<u32>,
-        exchange: Option<Action>,
-    },
+    /// Tells the observer that these sites are being run.
+    Steps(Range<usize>),
+    /// What is rare enough to run straight from the typed form. Its targets are ops.
+    Other(Box<Instruction>),
 }
 
-pub struct Call {
-    pub callee: Callee,
-    /// Byte ranges of the caller's frame.
-    pub arguments: Vec<Range<u32>>,
-    pub results: Vec<Range<u32>>,
+pub struct Compute {
+    pub function: Function,
+    pub result: u32,
+    /// The first stands in for those that it lacks.
+    pub inputs: [u32; 4],
+    pub memo: u32,
+    pub width: Width,
+    pub follows_patterns: bool,
 }
 
-#[derive(Clone, Copy)]
-pub enum Callee {
-    Routine(usize),
-    Pointer(Reg<u64>),
+pub struct Transfer {
+    pub access: ir::Transfer,
+    pub address: u32,
+    /// What is loaded or stored. For an atomic, its result and then its two operands.
+    pub values: [u32; 4],
+    pub value_count: usize,
+    pub result_count: usize,
+    pub size: u32,
+    pub element_bytes: u32,
+    /// Which of the worker's recent allocations to try first. It is odd if the access writes.
+    pub hint: u8,
+    /// Whether the kernel looks at what it reads, and so may be waiting for another value.
+    pub polls: bool,
+    pub mover: Compiled<Move>,
+    pub surveyor: Compiled<Survey>,
 }
 
-#[derive(Default)]
-pub struct Routine {
-    pub entry: usize,
-    pub registers: RegisterCounts,
-    /// Registers to fill on entry.
-    pub invariants: Vec<(Slot, Invariant)>,
-    pub frame_bytes: u32,
-    pub frame_align: u32,
-    /// Byte ranges of its frame.
-    pub params: Vec<Range<u32>>,
-    pub results: Vec<Range<u32>>,
+/// The typed form after its passes, and what was learned of it on the way.
+pub struct Prepared {
+    pub form: ir::Kernel,
+    pub options: Options,
+    /// By site, whether what it computes can be the same from block to block.
+    recurs: Vec<bool>,
+    /// Whether a branch or an address may depend on what memory holds.
+    pub is_steered_by_data: bool,
 }
 
-/// What only observers and faults need to know about an op.
-#[derive(Default)]
-pub struct Site {
-    pub location: Option<Location>,
-    /// One PTX instruction may be several ops.
-    pub starts_instruction: bool,
-    pub event: Option<Event>,
-}
-
-pub enum Event {
-    Transfer(Box<Transfer>),
-    Fence(Ordering, Scope),
-}
-
-/// One instruction's work for some lanes of a warp, with its operands captured.
-pub type Action = Box<dyn Fn(&mut Lanes, &mut Context, Mask) -> Outcome + Send + Sync>;
-
-/// Runs an action that touches no memory, and so cannot fault.
-pub fn run_in_registers(action: &Action, lanes: &mut Lanes, context: &mut Context, mask: Mask) {
-    let outcome = action(lanes, context, mask);
-    debug_assert!(outcome.is_ok());
-}
-
-/// Compiles `body` for the widest vectors that this CPU has. Mark it `#[inline(always)]`.
-pub fn vectorised(
-    body: impl Fn(&mut Lanes, &mut Context, Mask) -> Outcome + Send + Sync + 'static,
-) -> Action {
-    #[cfg(target_arch = "x86_64")]
-    if has_avx2() {
-        // SAFETY: this CPU has each feature that the function is compiled for.
-        return unsafe { with_avx2(body) };
+impl Prepared {
+    pub fn new(mut form: ir::Kernel, options: Options) -> Self {
+        // The engine indexes rows on the strength of this.
+        form.verify().expect("lowering makes a sound form");
+        let (mut recurs, mut is_steered_by_data) = (vec![false; form.sites.len()], false);
+        for routine in &form.routines {
+            let variations = Variations::of(routine);
+            for instruction in routine.instructions() {
+                let mut each = instruction.uses().map(|it| variations.get(it));
+                recurs[instruction.site] = each.all(|it| !it.by_block && !it.by_data);
+                is_steered_by_data |= instruction.steering().any(|it| variations.get(it).by_data);
+            }
+        }
+        if options.optimise {
+            Pass::ALL.iter().for_each(|pass| pass.run(&mut form));
+        }
+        Self {
+            form,
+            options,
+            recurs,
+            is_steered_by_data,
+        }
     }
-    Box::new(body)
 }
 
-#[cfg(target_arch = "x86_64")]
-fn has_avx2() -> bool {
-    is_x86_feature_detected!("avx2")
-        && is_x86_feature_detected!("fma")
-        && is_x86_feature_detected!("bmi1")
-        && is_x86_feature_detected!("bmi2")
-        && is_x86_feature_detected!("lzcnt")
-        && is_x86_feature_detected!("popcnt")
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stepping {
+    Silent,
+    Announced,
 }
 
-/// A closure inherits the features of the function that it is written in.
-#[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt")]
-fn with_avx2(
-    body: impl Fn(&mut Lanes, &mut Context, Mask) -> Outcome + Send + Sync + 'static,
-) -> Action {
-    Box::new(move |lanes, context, mask| body(lanes, context, mask))
+pub struct Code {
+    pub prepared: Arc<Prepared>,
+    pub ops: Vec<Op>,
+    /// For each op: its site, and the part of `live` that has a bit for each register live before it.
+    places: Vec<(usize, Range<usize>)>,
+    live: Vec<u64>,
+    pub prologue: Vec<Compute>,
+    /// The first op of each routine.
+    pub entries: Vec<usize>,
+    /// For each memo, how many keys its instruction may try.
+    pub allowances: Vec<u8>,
+    /// By width.
+    pub selects: [Function; 3],
+    pub copies: [Function; 3],
+    pub prints: bool,
+    /// Whether a thread may wait for memory to change.
+    pub polls: bool,
+}
+
+impl Code {
+    pub fn new(prepared: &Arc<Prepared>, stepping: Stepping) -> Self {
+        let (form, vectors) = (&prepared.form, prepared.options.vectors);
+        let widths = [Width::Predicate, Width::Narrow, Width::Wide];
+        let print = Callee::Driver(DriverFunction::Print);
+        let mut code = Self {
+            prepared: Arc::clone(prepared),
+            ops: Vec::new(),
+            places: Vec::new(),
+            live: Vec::new(),
+            prologue: Vec::new(),
+            entries: Vec::new(),
+            allowances: Vec::new(),
+            selects: widths.map(|width| Function::select(vectors, width)),
+            copies: widths.map(|width| Function::identity(vectors, width)),
+            prints: (form.instructions())
+                .any(|it| matches!(&it.operation, Operation::Call(call) if call.callee == print)),
+            polls: false,
+        };
+        for instruction in &form.routines[0].prologue {
+            if let Operation::Compute(function) = &instruction.operation {
+                let op = code.compute(function, instruction);
+                code.prologue.push(op);
+            }
+        }
+        (form.routines.iter()).for_each(|routine| code.add_routine(routine, stepping));
+        code
+    }
+
+    #[inline(always)]
+    pub fn form(&self) -> &ir::Kernel {
+        &self.prepared.form
+    }
+
+    pub fn site(&self, op: usize) -> usize {
+        self.places[op].0
+    }
+
+    #[inline]
+    pub fn live_before(&self, op: usize) -> &[u64] {
+        &self.live[self.places[op].1.clone()]
+    }
+
+    /// Whether it has any barrier other than `__syncthreads()`.
+    pub fn names_barriers(&self) -> bool {
+        let is_barrier = |it: &Instruction| matches!(it.operation, Operation::Barrier { .. });
+        (self.ops.iter()).any(|op| matches!(op, Op::Other(it) if is_barrier(it)))
+    }
+
+    pub fn is_empty_loop(&self, body: Range<usize>) -> bool {
+        self.ops[body].iter().all(|op| matches!(op, Op::Steps(_)))
+    }
+
+    fn add_routine(&mut self, routine: &Routine, stepping: Stepping) {
+        let entry = self.ops.len();
+        self.entries.push(entry);
+        let results = routine.instructions().flat_map(|it| &it.results);
+        let words = results.map(|it| it.number() / 64 + 1).max().unwrap_or(0);
+        let (mut starts, mut jumps) = (Vec::new(), Vec::new());
+        for (block, mut live) in routine.blocks.iter().zip(Liveness::of(routine).at_end) {
+            starts.push(self.ops.len());
+            let (last, mut lives) = (self.remember(&live, words), Vec::new());
+            for instruction in block.instructions.iter().rev() {
+                let is_used = instruction.results.iter().any(|&it| live.contains(it));
+                live.step_back(instruction);
+                lives.push((self.remember(&live, words), is_used));
+            }
+            let mut unheard = block.sites.clone();
+            unheard.end *= usize::from(stepping == Stepping::Announced);
+            for (instruction, (live, is_used)) in
+                block.instructions.iter().zip(lives.into_iter().rev())
+            {
+                let place = (instruction.site, live);
+                if !instruction.operation.is_pure() && unheard.contains(&instruction.site) {
+                    self.push(Op::Steps(unheard.start..instruction.site + 1), &place);
+                    unheard.start = instruction.site + 1;
+                }
+                self.add_instruction(instruction, routine, is_used, &place);
+                jumps.extend(
+                    (!instruction.operation.targets().is_empty()).then(|| self.ops.len() - 1),
+                );
+            }
+            if !unheard.is_empty() {
+                self.push(Op::Steps(unheard.clone()), &(unheard.start, last));
+            }
+        }
+        // Until now a jump has named a block.
+        for jump in jumps {
+            let targets = match &mut self.ops[jump] {
+                Op::Branch { target, .. } | Op::Jump(target) => std::slice::from_mut(target),
+                Op::Other(instruction) => instruction.operation.targets_mut(),
+                _ => &mut [],
+            };
+            targets.iter_mut().for_each(|it| *it = starts[*it]);
+        }
+    }
+
+    fn remember(&mut self, live: &RegisterSet, words: usize) -> Range<usize> {
+        let is_trusted = self.prepared.options.optimise;
+        let live = live.words()[..words].iter();
+        (self.live).extend(live.map(|&word| if is_trusted { word } else { u64::MAX }));
+        self.live.len() - words..self.live.len()
+    }
+
+    fn push(&mut self, op: Op, place: &(usize, Range<usize>)) {
+        self.ops.push(op);
+        self.places.push(place.clone());
+    }
+
+    fn add_instruction(
+        &mut self,
+        instruction: &Instruction,
+        routine: &Routine,
+        is_used: bool,
+        place: &(usize, Range<usize>),
+    ) {
+        if let Some(guard) = instruction.guard {
+            let (test, flip) = (guard.register.index, guard.flip());
+            if let Operation::Jump(target) = instruction.operation {
+                return self.push(Op::Branch { test, flip, target }, place);
+            }
+            let (flip, target) = (!flip, self.ops.len() + 2);
+            self.push(Op::Branch { test, flip, target }, place);
+        }
+        let is_zero = |it: Register| routine.invariants.contains(&(it, Invariant::Constant(0)));
+        let op = match (&instruction.operation, &instruction.inputs[..]) {
+            (Operation::Compute(function), _) => Op::Compute(self.compute(function, instruction)),
+            (Operation::Copy, [source]) => Op::Copy {
+                result: instruction.results[0].index,
+                source: source.index,
+            },
+            (Operation::Transfer(access), _) => {
+                Op::Transfer(Box::new(self.transfer(access, instruction, is_used)))
+            }
+            (&Operation::Jump(target), _) => Op::Jump(target),
+            (Operation::Barrier { waits: true }, &[id]) if is_zero(id) => Op::SyncThreads,
+            (Operation::Exit, _) => Op::Exit,
+            _ => Op::Other(Box::new(instruction.clone())),
+        };
+        self.push(op, place);
+    }
+
+    fn compute(&mut self, function: &Function, instruction: &Instruction) -> Compute {
+        let (inputs, result) = (&instruction.inputs, instruction.results[0]);
+        // What depends only on the thread and on loops comes again in the next block.
+        let is_likely = self.prepared.recurs[instruction.site] || function.law != Law::Unknown;
+        self.allowances.push(if is_likely { 96 } else { 4 });
+        Compute {
+            function: function.clone(),
+            result: result.index,
+            inputs: std::array::from_fn(|it| inputs.get(it).unwrap_or(&inputs[0]).index),
+            memo: self.allowances.len() as u32 - 1,
+            width: result.width,
+            follows_patterns: self.prepared.options.optimise,
+        }
+    }
+
+    fn transfer(&mut self, access: &ir::Transfer, it: &Instruction, is_used: bool) -> Transfer {
+        let vectors = self.prepared.options.vectors;
+        let mut values = it.results.iter().chain(&it.inputs[1..]).cycle();
+        let polls = access.ordering != Ordering::Weak && is_used;
+        self.polls |= polls;
+        Transfer {
+            access: access.clone(),
+            address: it.inputs[0].index,
+            values: std::array::from_fn(|_| values.next().map_or(0, |it| it.index)),
+            value_count: it.results.len() + it.inputs.len() - 1,
+            result_count: it.results.len(),
+            size: access.size(),
+            element_bytes: access.element.bytes(),
+            hint: (2 * self.ops.len() % RECENT_SPANS) as u8
+                | u8::from(access.kind != AccessKind::Load),
+            polls,
+            mover: movers::mover(vectors, access),
+            surveyor: movers::surveyor(vectors, it.inputs[0].width),
+        }
+    }
 }

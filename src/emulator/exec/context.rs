@@ -1,69 +1,88 @@
-//! What an instruction works on: its warp's own state, and its worker's view of the launch.
+//! A worker's view of the launch, and what it keeps from one launch of a kernel to the next.
 
-use std::ops::Range;
-
-use super::Observer;
-use super::address::{LocalMemory, RECENT_SPANS, Recent};
+use super::address::Recent;
+use super::code::RECENT_SPANS;
 use super::grid::Grid;
-use super::registers::{LANES, Mask, Registers};
-use crate::emulator::memory::Allocation;
+use super::lanes::Lanes;
+use super::laws::Memos;
+use super::pattern::{PatternId, Patterns};
+use super::rows::{Buffer, row_bytes};
+use super::{Observer, coordinates};
+use crate::emulator::ir::Invariant;
+use crate::emulator::ptx::Width;
+use crate::emulator::simd::LANES;
 
-/// The state of a warp's 32 threads, but for where each is in the code.
-#[derive(Default)]
-pub struct Lanes {
-    /// Those of the function that is running.
-    pub registers: Registers,
-    /// That function's bytes of each thread's local memory.
-    pub frame: Range<u32>,
-    pub local: LocalMemory,
-    pub warp: u32,
-    /// What each lane offers to a shuffle or a vote, or what its atomic left in memory.
-    pub exchange: [u64; LANES],
-    /// The mask that each lane gave to its latest `_sync` instruction.
-    pub members: [Mask; LANES],
-    /// The lanes that are taking part in that instruction.
-    pub present: Mask,
-    /// This warp's votes for its next barrier.
-    pub votes: Tally,
-    /// Everyone's votes at its last one.
-    pub tally: Tally,
-    pub polls: Polls,
+/// The threads that run together: so many blocks of this shape, one after another.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Gang {
+    pub block: [u32; 3],
+    pub blocks: usize,
 }
 
-impl Lanes {
-    pub fn thread(&self, lane: usize) -> u64 {
-        u64::from(self.warp) * LANES as u64 + lane as u64
+impl Gang {
+    pub fn threads_per_block(&self) -> usize {
+        self.block.iter().product::<u32>() as usize
+    }
+
+    pub fn threads(&self) -> usize {
+        self.blocks * self.threads_per_block()
+    }
+
+    pub fn warps(&self) -> usize {
+        self.threads().div_ceil(LANES)
     }
 }
 
-#[derive(Clone, Copy, Default)]
-pub struct Tally {
-    pub yes: u32,
-    pub all: u32,
+/// What suits any launch of one kernel with one gang.
+pub struct Workspace {
+    pub gang: Gang,
+    pub everyone: Lanes,
+    pub patterns: Patterns,
+    pub memos: Memos,
+    specials: Vec<(Invariant, PatternId)>,
+    /// Wide rows for results that must not yet overwrite a register.
+    pub results: [Buffer; 4],
+    /// Narrow rows for the offsets of an access.
+    pub offsets: [Buffer; 2],
 }
 
-/// Signs, since the last turn of a loop, that the warp may be waiting for another thread.
-#[derive(Clone, Copy, Default)]
-pub struct Polls {
-    pub any: bool,
-    /// A hash of what its atomic and volatile reads saw, or 0 if there were none.
-    pub seen: u64,
-}
+impl Workspace {
+    pub fn new(gang: Gang, allowances: &[u8]) -> Self {
+        let row = |width| Buffer::new(row_bytes(width, gang.warps()));
+        Self {
+            gang,
+            everyone: Lanes::first(gang.threads()),
+            patterns: Patterns::new(gang.threads()),
+            memos: Memos::new(allowances),
+            specials: Vec::new(),
+            results: [Width::Wide; 4].map(row),
+            offsets: [Width::Narrow; 2].map(row),
+        }
+    }
 
-impl Polls {
-    pub fn note(&mut self, address: u64, value: u64) {
-        let mixed = self.seen.rotate_left(23) ^ address.rotate_left(32) ^ value;
-        self.seen = mixed.wrapping_mul(0x9e37_79b9_7f4a_7c15) | 1;
-        self.any = true;
+    /// The pattern of a special register. That of a block's number counts from the gang's first.
+    pub fn pattern_of(&mut self, invariant: Invariant) -> PatternId {
+        if let Some(known) = self.specials.iter().find(|it| it.0 == invariant) {
+            return known.1;
+        }
+        let (block, each) = (self.gang.block, self.gang.threads_per_block());
+        let value = |number: usize| match (invariant, number % each) {
+            (Invariant::Thread(axis), thread) => coordinates(thread as u64, block)[axis],
+            (Invariant::Lane, thread) => (thread % LANES) as u32,
+            (Invariant::Warp, thread) => (thread / LANES) as u32,
+            _ => (number / each) as u32,
+        };
+        let found = self.patterns.of(|number| value(number) as i32);
+        self.specials.push((invariant, found));
+        found
     }
 }
 
 pub struct Context<'a> {
     pub grid: &'a Grid<'a>,
-    pub block: u64,
-    pub block_coordinates: [u32; 3],
-    /// The running block's shared memory.
-    pub shared: *mut u8,
+    pub space: Workspace,
+    /// Where each thread's block has its shared memory, from the first block's.
+    pub shared_copies: PatternId,
     /// The allocation that each instruction used last, by its hint.
     pub recent: [Recent; RECENT_SPANS],
     /// The generation of memory that `recent` is true for.
@@ -72,12 +91,20 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(grid: &'a Grid<'a>, observer: Option<&'a mut dyn Observer>) -> Self {
+    pub fn new(
+        grid: &'a Grid<'a>,
+        mut space: Workspace,
+        observer: Option<&'a mut dyn Observer>,
+    ) -> Self {
+        let each = space.gang.threads_per_block();
+        let shared_copies = match space.gang.blocks {
+            1 => PatternId::UNIFORM,
+            _ => (space.patterns).of(|thread| (thread / each * grid.shared_bytes) as i32),
+        };
         Self {
             grid,
-            block: 0,
-            block_coordinates: [0; 3],
-            shared: std::ptr::null_mut(),
+            space,
+            shared_copies,
             recent: std::array::from_fn(|_| Recent::default()),
             generation: grid.launch.memory.generation(),
             observer,
@@ -89,13 +116,5 @@ impl<'a> Context<'a> {
         if let Some(observer) = &mut self.observer {
             event(*observer);
         }
-    }
-
-    pub fn observer_and_allocation(
-        &mut self,
-        hint: u8,
-    ) -> (Option<&mut (dyn Observer + 'a)>, Option<&Allocation>) {
-        let recent = &self.recent[usize::from(hint) % RECENT_SPANS];
-        (self.observer.as_deref_mut(), recent.allocation())
     }
 }

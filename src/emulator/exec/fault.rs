@@ -3,7 +3,7 @@
 use std::mem::discriminant;
 use std::sync::Arc;
 
-use super::Mask;
+use super::{AccessKind, Space};
 use crate::emulator::memory::{Allocation, FreeError};
 use crate::emulator::ptx::Location;
 
@@ -77,24 +77,6 @@ pub enum Problem {
     ReadOnly,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum AccessKind {
-    Load,
-    Store,
-    Atomic,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-// A full word, because the interpreter stalls on reloading a byte that it has just stored.
-#[repr(usize)]
-pub enum Space {
-    Global,
-    Shared,
-    Local,
-    Constant,
-    Param,
-}
-
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Region {
     /// A variable's mangled name.
@@ -132,36 +114,6 @@ impl FaultKind {
             }
             _ => discriminant(self) == discriminant(other),
         }
-    }
-}
-
-/// Lanes that an instruction stopped. It ran to its end for the others.
-#[derive(Debug)]
-pub(super) struct Trap {
-    pub lanes: Mask,
-    /// What the lowest of those lanes did.
-    pub kind: FaultKind,
-}
-
-pub(super) type Outcome = Result<(), Box<Trap>>;
-
-impl Trap {
-    pub fn raise(lanes: Mask, kind: FaultKind) -> Outcome {
-        Err(Box::new(Self { lanes, kind }))
-    }
-
-    /// Runs `work` for each lane, and gathers the lanes for which it fails.
-    #[inline]
-    pub fn each_lane(lanes: Mask, mut work: impl FnMut(usize) -> Result<(), FaultKind>) -> Outcome {
-        let mut outcome: Outcome = Ok(());
-        for lane in super::lanes_of(lanes) {
-            match (work(lane), &mut outcome) {
-                (Ok(()), _) => {}
-                (Err(_), Err(trap)) => trap.lanes |= 1 << lane,
-                (Err(kind), Ok(())) => outcome = Self::raise(1 << lane, kind),
-            }
-        }
-        outcome
     }
 }
 

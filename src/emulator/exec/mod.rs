@@ -1,43 +1,43 @@
-//! The emulated GPU: links PTX modules, lowers a kernel once, and runs it a whole warp at a time.
+//! The emulated GPU: runs a kernel's typed form a whole block at a time.
 //!
-//! `program` links, and `lower` turns each instruction into closures from `opcodes`. `grid` spreads
-//! blocks over threads, `block` runs barriers, and `warp` runs divergence and calls. All pointer
-//! arithmetic on the host is in `address`, `transfer` and `cell`.
+//! `program` links, and `code` flattens the form. `grid` spreads blocks over threads, and `block`
+//! runs one. `registers` hold uniform values, `pattern`s or `rows`, and `laws` carry a pattern
+//! through arithmetic. `address` checks accesses, and `movers` make them.
 
 mod address;
 mod block;
-mod cell;
 mod code;
 mod context;
 mod fault;
-mod float;
-mod frames;
 mod grid;
-mod invariant;
-mod lower;
+mod lanes;
+mod laws;
+mod meter;
+mod movers;
 mod observer;
-mod opcodes;
+mod pattern;
 mod printf;
 mod program;
 mod registers;
-mod shared;
-mod transfer;
-mod warp;
+mod rows;
 
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-pub use fault::{AccessKind, Fault, FaultKind, MemoryFault, Problem, Region, Space, Wait};
-pub use observer::{Access, At, Observer, Ordering, Scope};
-pub use program::{Kernel, LinkError, Param, Program};
-pub use registers::{LANES, Mask, lanes_of};
-pub use shared::SharedArray;
+pub use code::Options;
+use code::Stepping;
+pub use fault::{Fault, FaultKind, MemoryFault, Problem, Region, Wait};
+pub use lanes::Lanes;
+pub use meter::{Meter, Touch};
+pub use observer::{Access, At, Observer, Steps};
+pub use pattern::{Layout, Pattern};
+pub use program::{Kernel, Program};
 
+pub use super::ir::{AccessKind, LinkError, Ordering, Param, Scope, SharedArray, Space};
+pub use super::ir::{MULTIPROCESSORS, THREADS_PER_MULTIPROCESSOR};
 use super::memory::Memory;
+pub use super::simd::{LANES, Mask, lanes_of};
 
-/// With [`THREADS_PER_MULTIPROCESSOR`], how many threads can wait for each other, as on an H100.
-pub const MULTIPROCESSORS: u32 = 132;
-pub const THREADS_PER_MULTIPROCESSOR: u32 = 2048;
 pub const BLOCKS_PER_MULTIPROCESSOR: u32 = 32;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -65,6 +65,7 @@ pub struct Launch<'a> {
     pub cancel: &'a AtomicBool,
     /// How long every thread must spin with nothing changing to count as a deadlock.
     pub deadlock_after: Duration,
+    pub meter: Option<&'a Meter<'a>>,
     pub print: &'a (dyn Fn(Stream, &[u8]) + Sync),
 }
 
@@ -72,19 +73,27 @@ impl Launch<'_> {
     /// Runs to the end on at most `workers` threads. The faults are merged by line, earliest first.
     pub fn run(&self, workers: usize) -> Vec<Fault> {
         let unobserved = (0..workers.max(1)).map(|_| None);
-        grid::run(self, self.kernel.code(), unobserved.collect())
+        grid::run(
+            self,
+            self.kernel.runner(Stepping::Silent),
+            unobserved.collect(),
+        )
     }
 
     /// As [`Self::run`], with at most one thread for each observer.
     pub fn run_observed(&self, observers: &mut [impl Observer]) -> Vec<Fault> {
+        let stepping = match observers.iter().any(Observer::wants_steps) {
+            true => Stepping::Announced,
+            false => Stepping::Silent,
+        };
         let observers = observers.iter_mut();
         let observers = observers.map(|observer| Some(observer as &mut dyn Observer));
-        grid::run(self, self.kernel.observable_code(), observers.collect())
+        grid::run(self, self.kernel.runner(stepping), observers.collect())
     }
 
     /// The kernel's `__shared__` arrays as this launch lays them out, the dynamic one included.
     pub fn shared_arrays(&self) -> Vec<SharedArray> {
-        (self.kernel.observable_code().shared).for_launch(self.dynamic_shared)
+        self.kernel.form().shared.for_launch(self.dynamic_shared)
     }
 
     pub fn threads_per_block(&self) -> u32 {

@@ -11,12 +11,14 @@ mod table;
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 pub use allocation::{Allocation, AlreadyMapped, BadAccess, FreeError, Kind, OutOfMemory};
 use backing::Backing;
 pub use span::Span;
 use table::Table;
+
+use crate::locks::lock;
 
 const DEVICE_ADDRESSES: Range<u64> = 0x2000_0000_0000..0x4000_0000_0000;
 /// Where Linux puts a program's heap, stack and mappings.
@@ -34,7 +36,13 @@ pub struct Memory {
     capacity: u64,
     frees: AtomicU64,
     table: RwLock<Table>,
+    order: Order,
 }
+
+/// On a cache line of its own, since workers take turns to write it.
+#[derive(Debug, Default)]
+#[repr(align(128))]
+struct Order(Mutex<()>);
 
 impl Memory {
     /// `capacity` caps the live bytes of every kind but registered memory.
@@ -43,6 +51,7 @@ impl Memory {
             capacity,
             frees: AtomicU64::new(0),
             table: RwLock::new(Table::new()),
+            order: Order::default(),
         }
     }
 
@@ -154,6 +163,18 @@ impl Memory {
 
     pub fn set_heap_limit(&self, bytes: u64) {
         self.write().heap_limit = bytes;
+    }
+
+    /// Held for each fence, and each atomic or volatile access, of a whole block.
+    pub(super) fn order(&self) -> MutexGuard<'_, ()> {
+        // It is held for a microsecond or two, which is less than a sleep would cost.
+        for _ in 0..1024 {
+            if let Ok(guard) = self.order.0.try_lock() {
+                return guard;
+            }
+            (0..4).for_each(|_| std::hint::spin_loop());
+        }
+        lock(&self.order.0)
     }
 
     /// Changes whenever something is freed, which makes remembered spans stale.

@@ -107,6 +107,7 @@ impl Machine {
             only_block: None,
             cancel: &self.cancel,
             deadlock_after: Duration::from_millis(100),
+            meter: None,
             print: &|_, text| *self.printed.lock().unwrap() += &String::from_utf8_lossy(text),
         })
     }

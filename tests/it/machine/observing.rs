@@ -1,7 +1,7 @@
 //! What an observer hears.
 
 use warpdeck::emulator::exec::{
-    Access, AccessKind, At, Launch, Mask, Observer, Ordering, Scope, Space, lanes_of,
+    Access, AccessKind, At, Lanes, Launch, Layout, Mask, Observer, Ordering, Scope, Space, Steps,
 };
 
 use super::faults::machine;
@@ -12,8 +12,9 @@ struct Log {
     events: Vec<String>,
     /// Each line that the second warp reached, and with which lanes.
     steps: Vec<(u32, Mask)>,
-    /// The last lane of each access of the second warp's: its address and its value.
+    /// The last thread of each access: its address and its value.
     accesses: Vec<(AccessKind, Space, u64, f32)>,
+    layouts: Vec<Option<Layout>>,
 }
 
 impl Observer for Log {
@@ -23,42 +24,38 @@ impl Observer for Log {
     fn block_end(&mut self, block: u64) {
         self.events.push(format!("end {block}"));
     }
-    fn step(&mut self, at: At, lanes: Mask) {
-        if at.warp == 1 {
-            self.steps.push((at.location.unwrap().line, lanes));
-        }
+    fn wants_steps(&self) -> bool {
+        true
     }
-    fn access(&mut self, at: At, access: &Access) {
-        let lane = lanes_of(access.lanes).last().unwrap();
+    fn steps(&mut self, steps: &Steps, lanes: &Lanes) {
+        let lines = steps.each().map(|at| at.location.unwrap().line);
+        self.steps.extend(lines.map(|line| (line, lanes.mask(1))));
+    }
+    fn access(&mut self, _: At, access: &Access) {
+        let thread = access.lanes.highest();
         let bits = match access.kind {
-            AccessKind::Atomic => access.updated(lane),
-            _ => access.value(lane, 0),
+            AccessKind::Atomic => access.updated(thread),
+            _ => access.value(thread, 0),
         };
-        let offset = access.addresses[lane] - access.allocation.map_or(0, |found| found.address);
-        if at.warp == 1 {
-            self.accesses.push((
-                access.kind,
-                access.space,
-                offset,
-                f32::from_bits(bits as u32),
-            ));
-        }
+        let offset = access.address(thread) - access.allocation.map_or(0, |found| found.address);
+        let value = f32::from_bits(bits as u32);
+        (self.accesses).push((access.kind, access.space, offset, value));
+        self.layouts.push(access.pattern.map(|it| it.layout));
     }
-    fn barrier_arrive(&mut self, at: At, lanes: Mask, barrier: u32) {
-        self.events
-            .push(format!("arrive {} {lanes:x} {barrier}", at.warp));
+    fn barrier_arrive(&mut self, _: At, lanes: &Lanes, barrier: u32) {
+        (self.events).push(format!("arrive {} {barrier}", lanes.count()));
     }
     fn barrier_release(&mut self, _: u64, _: u32, warps: u32) {
         self.events.push(format!("release {warps:b}"));
     }
-    fn warp_sync(&mut self, at: At, lanes: Mask) {
-        self.events.push(format!("sync {} {lanes:x}", at.warp));
+    fn warp_sync(&mut self, _: At, lanes: &Lanes) {
+        self.events.push(format!("sync {}", lanes.count()));
     }
-    fn fence(&mut self, _: At, _: Mask, ordering: Ordering, scope: Scope) {
+    fn fence(&mut self, _: At, _: &Lanes, ordering: Ordering, scope: Scope) {
         self.events.push(format!("fence {ordering:?} {scope:?}"));
     }
-    fn exit(&mut self, at: At, _: Mask) {
-        self.events.push(format!("exit {}", at.warp));
+    fn exit(&mut self, _: At, lanes: &Lanes) {
+        self.events.push(format!("exit {}", lanes.count()));
     }
 }
 
@@ -86,9 +83,12 @@ fn one_block_is_replayed_alone_and_heard_in_order() {
     let [log] = logs;
     assert_eq!(
         log.events.join(", "),
-        "start 5, arrive 0 ffffffff 0, arrive 1 ffffffff 0, release 11, \
-         sync 0 ffffffff, fence Sc Device, exit 0, sync 1 ffffffff, fence Sc Device, exit 1, end 5"
+        "start 5, arrive 64 0, release 11, sync 64, fence Sc Device, exit 64, end 5"
     );
+    for step in [0, 4, -4] {
+        let layout = Some(Layout::Linear { step });
+        assert!(log.layouts.contains(&layout), "{:?}", log.layouts);
+    }
     let line = |marker| line_of(&data("faulty.cu"), marker);
     assert!(log.steps.contains(&(line("STAGES"), Mask::MAX)));
     assert!(log.steps.contains(&(line("SUMS"), 0x1111_1111)));

@@ -1,23 +1,25 @@
 //! Spreads a launch's blocks over worker threads.
 
+mod runner;
 mod worker;
 
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::code::Code;
+use super::context::Gang;
 use super::fault::FaultLog;
-use super::invariant::Invariant;
-use super::registers::Slot;
 use super::{
     BLOCKS_PER_MULTIPROCESSOR, Fault, Launch, MULTIPROCESSORS, Observer, SharedArray,
     THREADS_PER_MULTIPROCESSOR,
 };
+use crate::emulator::ir::{Invariant, Register};
 use crate::emulator::memory::Kind;
 use crate::locks::lock;
+pub use runner::Runner;
 use worker::work;
 
 /// How long the calling thread works before it starts others, which costs more than a small launch.
@@ -31,9 +33,11 @@ pub struct Grid<'a> {
     pub launch: &'a Launch<'a>,
     pub code: &'a Code,
     pub shared: Vec<SharedArray>,
-    pub threads_per_block: u32,
+    /// Those of one block, rounded up to keep the next aligned.
+    pub shared_bytes: usize,
+    gang: Gang,
     /// The kernel's invariants that must be filled again for each block.
-    pub block_invariants: Vec<(Slot, Invariant)>,
+    pub block_invariants: Vec<(Register, Invariant)>,
     /// The address of a cooperative grid's barrier, or 0.
     pub workspace: u64,
     blocks: Range<u64>,
@@ -55,14 +59,14 @@ struct Tallies {
     moving: AtomicUsize,
     faults: Mutex<FaultLog>,
     failed_assertions: AtomicU64,
-    event_order: Mutex<()>,
 }
 
 pub fn run(
     launch: &Launch,
-    code: &Code,
+    runner: &Runner,
     mut workers: Vec<Option<&mut dyn Observer>>,
 ) -> Vec<Fault> {
+    let code = &runner.code;
     let [x, y, z] = launch.grid.map(u64::from);
     let blocks = match launch.only_block.map(|block| block.map(u64::from)) {
         Some([bx, by, bz]) => (bz * y + by) * x + bx..(bz * y + by) * x + bx + 1,
@@ -80,24 +84,28 @@ pub fn run(
     let workspace = workspace
         .flatten()
         .map_or(0, |allocation| allocation.address);
-    let grid = Grid::new(launch, code, blocks, workers.len(), workspace);
+    let gang = runner.gang(launch, count / workers.len() as u64, workers[0].is_some());
+    let grid = Grid::new(launch, (code, gang), blocks, workers.len(), workspace);
     let started = Instant::now();
     std::thread::scope(|scope| {
         let mut workers = workers.into_iter();
         let (own, grid) = (workers.next().flatten(), &grid);
-        work(grid, own, &mut || {
-            if workers.len() > 0 && (code.was_slow.load(Relaxed) || started.elapsed() > ALONE) {
+        work(grid, runner, own, &mut || {
+            if workers.len() > 0 && (runner.was_slow.load(Relaxed) || started.elapsed() > ALONE) {
                 for observer in workers.by_ref() {
                     // At a limit on threads, those that did start do all of the work.
-                    let helper = move || work(grid, observer, &mut || ());
+                    let helper = move || work(grid, runner, observer, &mut || ());
                     std::thread::Builder::new().spawn_scoped(scope, helper).ok();
                 }
             }
         });
     });
-    code.was_slow.store(started.elapsed() > 20 * ALONE, Relaxed);
-    // There is nothing to free unless the launch was cooperative.
-    launch.memory.free(workspace).ok();
+    runner
+        .was_slow
+        .store(started.elapsed() > 20 * ALONE, Relaxed);
+    if workspace != 0 {
+        launch.memory.free(workspace).ok();
+    }
     let faults = grid.tallies.faults.into_inner();
     (faults.unwrap_or_else(PoisonError::into_inner)).finish(!grid.cut_short.into_inner())
 }
@@ -105,7 +113,7 @@ pub fn run(
 impl<'a> Grid<'a> {
     fn new(
         launch: &'a Launch,
-        code: &'a Code,
+        (code, gang): (&'a Code, Gang),
         blocks: Range<u64>,
         workers: usize,
         workspace: u64,
@@ -113,18 +121,24 @@ impl<'a> Grid<'a> {
         let threads = launch.threads_per_block();
         let each = (THREADS_PER_MULTIPROCESSOR / threads).min(BLOCKS_PER_MULTIPROCESSOR);
         let resident = (each * MULTIPROCESSORS) as usize;
-        let invariants = code.routines[0].invariants.iter().copied();
+        let invariants = code.form().routines[0].invariants.iter().copied();
         let per_worker = (blocks.end - blocks.start) / workers as u64;
+        let shared = launch.shared_arrays();
+        let ends = shared.iter().map(|array| array.offset + array.size);
+        // A block that waits for the one before it must not find that far down another's batch.
+        let longest_batch = if code.polls { 16 } else { 128 };
+        let gangs_per_batch = (per_worker / gang.blocks as u64 / 64).clamp(1, longest_batch);
         Self {
             launch,
             code,
-            shared: code.shared.for_launch(launch.dynamic_shared),
-            threads_per_block: threads,
+            shared_bytes: ends.max().unwrap_or(0).next_multiple_of(64) as usize,
+            shared,
+            gang,
             block_invariants: invariants
                 .filter(|(_, value)| value.varies_by_block())
                 .collect(),
             workspace,
-            batch: (per_worker / 256).clamp(1, 16),
+            batch: gangs_per_batch * gang.blocks as u64,
             resident_limit: if launch.cooperative {
                 usize::MAX
             } else {
@@ -159,9 +173,8 @@ impl<'a> Grid<'a> {
         self.tallies.failed_assertions.fetch_add(1, Relaxed) < PRINTED_ASSERTIONS
     }
 
-    /// Held while an access that other workers can synchronise with is run and reported.
-    pub fn order_events(&self) -> MutexGuard<'_, ()> {
-        lock(&self.tallies.event_order)
+    pub fn block_count(&self) -> u64 {
+        self.blocks.end - self.blocks.start
     }
 
     fn claim(&self) -> Range<u64> {

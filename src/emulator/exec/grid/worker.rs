@@ -8,11 +8,10 @@ use std::ops::Range;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::time::{Duration, Instant};
 
-use super::Grid;
-use crate::emulator::exec::block::Block;
+use super::{Grid, Runner};
+use crate::emulator::exec::block::{Block, Headway};
 use crate::emulator::exec::context::Context;
-use crate::emulator::exec::warp::Progress;
-use crate::emulator::exec::{Fault, FaultKind, Observer, Wait};
+use crate::emulator::exec::{Fault, FaultKind, Observer, Wait, coordinates};
 
 /// How long the other threads run on after a fault, to be counted.
 const GRACE: Duration = Duration::from_secs(2);
@@ -27,26 +26,38 @@ const DEADLOCK_LOOKS: u32 = 8;
 /// Runs blocks until none is left, and calls `before_round` as it goes.
 pub fn work<'a, 'o: 'a>(
     grid: &'a Grid<'a>,
+    runner: &Runner,
     observer: Option<&'a mut (dyn Observer + 'o)>,
     before_round: &mut dyn FnMut(),
 ) {
     grid.tallies.moving.fetch_add(1, SeqCst);
+    let (space, mut kept) = runner.take(grid.gang);
+    let mut context = Context::new(grid, space, observer.map(|observer| observer as _));
+    kept.iter_mut()
+        .for_each(|block| block.prepare(&mut context));
     let mut worker = Worker {
-        context: Context::new(grid, observer.map(|observer| observer as _)),
+        context,
         claimed: 0..0,
+        next: [0; 3],
+        done: 0,
         resident: Vec::new(),
-        spare: Vec::new(),
+        spare: kept.into_iter().collect(),
         stall: None,
         working_since: None,
     };
     worker.run(before_round);
     worker.end_stall();
     grid.tallies.moving.fetch_sub(1, SeqCst);
+    runner.keep((worker.context.space, worker.spare.pop()));
 }
 
 struct Worker<'a> {
     context: Context<'a>,
     claimed: Range<u64>,
+    /// The coordinates of the first of those.
+    next: [u32; 3],
+    /// Finished blocks that the meter has not been told of.
+    done: u64,
     #[expect(
         clippy::vec_box,
         reason = "blocks move between the two lists all the time"
@@ -74,51 +85,66 @@ impl Worker<'_> {
         let grid = self.context.grid;
         while !self.resident.is_empty() || self.admit() {
             before_round();
-            let progress = self.round();
+            let headway = self.round();
             let out_of_grace = (grid.first_fault.get()).is_some_and(|at| at.elapsed() > GRACE);
             if grid.must_stop() || out_of_grace {
                 return self.stop();
             }
-            match progress {
+            match headway {
                 None => {
                     self.working_since = None;
                     self.end_stall();
                 }
-                Some(Progress::Working) => self.keep_working(),
-                Some(progress) => self.wait(progress),
+                Some(Headway::Working) => self.keep_working(),
+                Some(headway) => self.wait(headway),
             }
         }
     }
 
     fn admit(&mut self) -> bool {
+        let grid = self.context.grid;
         if self.claimed.is_empty() {
-            self.claimed = self.context.grid.claim();
+            if let Some(meter) = grid.launch.meter {
+                (meter.blocks_done).fetch_add(std::mem::take(&mut self.done), Relaxed);
+            }
+            self.claimed = grid.claim();
+            if self.claimed.is_empty() {
+                return false;
+            }
+            self.next = coordinates(self.claimed.start, grid.launch.grid);
         }
-        let Some(index) = self.claimed.next() else {
-            return false;
-        };
-        let spare = self.spare.pop();
-        let mut block = spare.unwrap_or_else(|| Box::new(Block::new(&mut self.context)));
-        block.start(index, &mut self.context);
+        let (first, at) = (self.claimed.start, self.next);
+        let left_in_row = grid.launch.grid[0] - at[0];
+        let count = (self.claimed.end - first)
+            .min(grid.gang.blocks as u64)
+            .min(left_in_row.into());
+        self.claimed.start += count;
+        self.next[0] += count as u32;
+        if count == u64::from(left_in_row) {
+            self.next = coordinates(self.claimed.start, grid.launch.grid);
+        }
+        let mut block = self.spare.pop().unwrap_or_else(|| {
+            let mut block = Box::<Block>::default();
+            block.prepare(&mut self.context);
+            block
+        });
+        block.start(first..first + count, at, &mut self.context);
         self.resident.push(block);
         true
     }
 
     /// Gives each resident block a turn. None means that one finished.
-    fn round(&mut self) -> Option<Progress> {
-        let context = &mut self.context;
-        let mut best = Some(Progress::Stuck);
+    fn round(&mut self) -> Option<Headway> {
+        let mut best = Some(Headway::Stuck);
         let finished = self.resident.extract_if(.., |block| {
-            let progress = match context.observer {
-                Some(_) => block.run::<true>(context),
-                None => block.run::<false>(context),
-            };
-            best = best
-                .zip(progress)
-                .map(|(best, progress)| best.max(progress));
-            progress.is_none()
+            let headway = block.run(&mut self.context);
+            best = best.zip(headway).map(|(best, headway)| best.max(headway));
+            headway.is_none()
         });
-        self.spare.extend(finished);
+        for block in finished {
+            self.done += block.numbers.end - block.numbers.start;
+            self.spare.push(block);
+        }
         best
     }
 
@@ -152,9 +178,12 @@ impl Worker<'_> {
                 kind: FaultKind::Cancelled,
                 kernel: grid.launch.kernel.name().into(),
                 location: grid.launch.kernel.location(),
-                block: self.context.block_coordinates,
+                block: coordinates(
+                    self.spare.last().map_or(0, |it| it.numbers.start),
+                    grid.launch.grid,
+                ),
                 thread: [0; 3],
-                threads: grid.threads_per_block.into(),
+                threads: grid.launch.threads_per_block().into(),
                 counted_all: false,
             }),
         }
@@ -171,7 +200,7 @@ impl Worker<'_> {
     }
 
     /// Decides what to do when every resident block is spinning.
-    fn wait(&mut self, progress: Progress) {
+    fn wait(&mut self, headway: Headway) {
         let now = Instant::now();
         let stall = self.stall.get_or_insert(Stall {
             since: now,
@@ -181,7 +210,7 @@ impl Worker<'_> {
             frozen_looks: 0,
             all_frozen_looks: 0,
         });
-        if progress != Progress::Stuck {
+        if headway != Headway::Stuck {
             stall.stuck_since = now;
         }
         let (waited, stuck) = (now - stall.since, now - stall.stuck_since);

@@ -8,10 +8,11 @@ use super::elements::Table;
 use super::recording::Recording;
 use super::sites::Sites;
 use crate::emulator::exec::{
-    Access, AccessKind, At, FaultKind, LANES, Mask, Observer, Ordering, Space, lanes_of,
+    Access, AccessKind, At, FaultKind, LANES, Lanes, Mask, Observer, Ordering, Space, Steps,
+    lanes_of,
 };
 use crate::emulator::findings::SourceLine;
-use crate::emulator::observing::warp_lanes;
+use crate::emulator::observing::{WarpRequest, warp_lanes};
 use crate::emulator::trace::{BANK_BYTES, Line, Operation, Request, SECTOR_BYTES, Traffic};
 
 const RECENT: usize = 16;
@@ -63,11 +64,11 @@ impl<'a> Counter<'a> {
         &mut self.tallies[number]
     }
 
-    fn first_thread(&self, at: At) -> u64 {
-        at.block * u64::from(self.threads) + u64::from(at.warp) * LANES as u64
+    fn first_thread(&self, at: At, warp: usize) -> u64 {
+        at.block * u64::from(self.threads) + (warp * LANES) as u64
     }
 
-    fn count(&mut self, at: At, access: &Access) {
+    fn count(&mut self, at: At, access: &WarpRequest) {
         let number = self.sites.number(at);
         if self.latest.len() <= number {
             self.latest.resize_with(number + 1, || None);
@@ -79,7 +80,7 @@ impl<'a> Counter<'a> {
             .cost;
         let (space, operation) = (access.space == Space::Shared, Operation::from(access.kind));
         self.tally(at).traffic[usize::from(space)][operation as usize] += Traffic {
-            requests: (!access.continues).into(),
+            requests: (!access.continues >> access.warp & 1).into(),
             worst_block: at.block,
             ..cost
         };
@@ -95,12 +96,12 @@ struct CostedRequest {
 }
 
 impl CostedRequest {
-    fn new(access: &Access) -> Self {
+    fn new(access: &WarpRequest) -> Self {
         let request = Request {
             operation: Operation::from(access.kind),
             lanes: access.lanes,
             size: access.size,
-            addresses: access.addresses,
+            addresses: &access.addresses,
         };
         let bytes = request.bytes();
         let (transactions, ideal) = match access.space {
@@ -110,7 +111,7 @@ impl CostedRequest {
         Self {
             space: access.space,
             lanes: access.lanes,
-            addresses: *access.addresses,
+            addresses: access.addresses,
             cost: Traffic {
                 transactions: transactions.into(),
                 ideal: ideal.into(),
@@ -122,7 +123,7 @@ impl CostedRequest {
         }
     }
 
-    fn is_like(&self, access: &Access) -> bool {
+    fn is_like(&self, access: &WarpRequest) -> bool {
         let moved = |lane: usize| access.addresses[lane].wrapping_sub(self.addresses[lane]);
         let shift = moved(access.lanes.trailing_zeros() as usize);
         let unit = match access.space {
@@ -136,24 +137,31 @@ impl CostedRequest {
 }
 
 impl Observer for Counter<'_> {
-    #[inline]
-    fn step(&mut self, at: At, lanes: Mask) {
-        let whole = warp_lanes(self.threads, at.warp);
-        let tally = self.tally(at);
-        tally.executions += 1;
-        tally.active_lanes += u64::from(lanes.count_ones());
-        tally.divergent += u64::from(lanes != whole);
+    fn wants_steps(&self) -> bool {
+        true
+    }
+
+    fn steps(&mut self, steps: &Steps, lanes: &Lanes) {
+        let is_divergent =
+            |&(warp, mask): &(usize, Mask)| mask != warp_lanes(self.threads, warp as u32);
+        let (divergent, active) = (lanes.by_warp().filter(is_divergent).count(), lanes.count());
+        for at in steps.each() {
+            let tally = self.tally(at);
+            tally.executions += u64::from(lanes.warps().count_ones());
+            tally.active_lanes += u64::from(active);
+            tally.divergent += divergent as u64;
+        }
     }
 
     fn access(&mut self, at: At, access: &Access) {
         if matches!(access.space, Space::Global | Space::Shared) {
-            self.count(at, access);
+            WarpRequest::each(access).for_each(|request| self.count(at, &request));
         }
         let Some(allocation) = access.allocation else {
             return;
         };
         self.polled |= access.kind != AccessKind::Store && access.ordering != Ordering::Weak;
-        let first_thread = self.first_thread(at);
+        let first_thread = self.first_thread(at, 0);
         let recent = &mut self.recent[allocation.id as usize % RECENT];
         recent.take_if(|(id, _)| *id != allocation.id);
         let look_up = || {
@@ -163,15 +171,17 @@ impl Observer for Counter<'_> {
             )
         };
         if let (_, Some(table)) = recent.get_or_insert_with(look_up) {
-            table.touch(first_thread, access);
+            for request in WarpRequest::each(access) {
+                table.touch(first_thread + (request.warp * LANES) as u64, &request);
+            }
         }
     }
 
-    fn refused(&mut self, _: At, _: Mask, addresses: &[u64; LANES]) {
+    fn refused(&mut self, addresses: &[u64; LANES]) {
         self.refused = *addresses;
     }
 
-    fn fault(&mut self, at: At, lanes: Mask, kind: &FaultKind) {
+    fn fault(&mut self, at: At, warp: usize, lanes: Mask, kind: &FaultKind) {
         let FaultKind::Memory(bad) = kind else { return };
         let allocation = bad.region.as_ref().and_then(|it| it.allocation.as_ref());
         let Some(table) = allocation.and_then(|it| self.recording.table(it, None)) else {
@@ -179,7 +189,10 @@ impl Observer for Counter<'_> {
         };
         let line = self.sites.line(at);
         for lane in lanes_of(lanes) {
-            let by = (self.first_thread(at) + lane as u64, &self.sites.lines[line]);
+            let by = (
+                self.first_thread(at, warp) + lane as u64,
+                &self.sites.lines[line],
+            );
             table.stray(self.refused[lane], bad, by);
         }
     }

@@ -6,10 +6,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use super::budget::{self, Budget};
 use super::sites::Sites;
 use crate::emulator::exec::{
-    self, AccessKind, At, FaultKind, LANES, Mask, Observer, Problem, Space, lanes_of,
+    self, AccessKind, At, FaultKind, LANES, Lanes, Mask, Observer, Problem, Space, Steps, lanes_of,
 };
 use crate::emulator::findings::SourceLine;
-use crate::emulator::observing::{PerBlock, warp_lanes};
+use crate::emulator::observing::{PerBlock, WarpRequest, warp_lanes};
 use crate::emulator::trace::wire::Numbering;
 use crate::emulator::trace::{
     Access, BlockTrace, Event, LineThreads, Operation, Place, Provenance, Step,
@@ -41,6 +41,8 @@ struct Draft {
     /// By site, and then by warp.
     runs: Vec<Runs>,
     cut_short: bool,
+    /// The line and the lanes of each warp's latest step since the last barrier.
+    latest: [(usize, Mask); LANES],
 }
 
 pub struct DetailRecorder<'a> {
@@ -95,16 +97,22 @@ impl<'a> DetailRecorder<'a> {
     fn push(&mut self, block: u64, step: Step) {
         let fits = self.budget(block).take(step.bytes());
         match self.drafts.get(block) {
-            Some(draft) if fits => draft.steps.push(step),
+            Some(draft) if fits => {
+                draft.latest[step.warp as usize] = (step.line, step.lanes);
+                if matches!(step.event, Event::Release { .. }) {
+                    draft.latest = Default::default();
+                }
+                draft.steps.push(step);
+            }
             Some(draft) if block == self.wanted.chief.0 => draft.cut_short = true,
             draft => *draft = None,
         }
     }
 
     #[inline]
-    fn note(&mut self, at: At, lanes: Mask, event: impl FnOnce() -> Event) {
+    fn note(&mut self, at: At, (warp, lanes): (usize, Mask), event: impl FnOnce() -> Event) {
         if self.is_writing(at.block) {
-            let (warp, line, event) = (at.warp, self.sites.line(at), event());
+            let (warp, line, event) = (warp as u32, self.sites.line(at), event());
             self.push(
                 at.block,
                 Step {
@@ -117,11 +125,11 @@ impl<'a> DetailRecorder<'a> {
         }
     }
 
-    fn count(&mut self, at: At, lanes: Mask) {
+    fn count(&mut self, at: At, (warp, lanes): (usize, Mask)) {
         let (site, warps) = (self.sites.number(at), self.warps());
         let (line, whole) = (
             self.sites.sites[site].line,
-            warp_lanes(self.threads, at.warp),
+            warp_lanes(self.threads, warp as u32),
         );
         let Some(draft) = self.drafts.get(at.block) else {
             return;
@@ -129,7 +137,7 @@ impl<'a> DetailRecorder<'a> {
         if draft.runs.len() < (site + 1) * warps {
             draft.runs.resize((site + 1) * warps, Runs::default());
         }
-        let runs = &mut draft.runs[site * warps + at.warp as usize];
+        let runs = &mut draft.runs[site * warps + warp];
         runs.reached |= lanes;
         if lanes == whole {
             runs.whole = runs.whole.saturating_add(1);
@@ -137,9 +145,9 @@ impl<'a> DetailRecorder<'a> {
             let counts = runs.partial.get_or_insert_default();
             lanes_of(lanes).for_each(|lane| counts[lane] = counts[lane].saturating_add(1));
         }
-        let is_here = |it: &Step| (it.warp, it.line, it.lanes) == (at.warp, line, lanes);
-        if at.location.is_some() && !draft.steps.last().is_some_and(is_here) {
-            self.note(at, lanes, || Event::Enter);
+        let latest = draft.latest.get(warp).copied();
+        if at.location.is_some() && latest != Some((line, lanes)) {
+            self.note(at, (warp, lanes), || Event::Enter);
         }
     }
 
@@ -224,7 +232,7 @@ fn place(space: Space, buffer: Option<u64>) -> Option<Place> {
     }
 }
 
-fn copy_of(access: &exec::Access, place: Place) -> Access {
+fn copy_of(access: &WarpRequest, place: Place) -> Access {
     let (size, each) = (access.size as usize, access.size as usize / access.elements);
     let pack = |value: &dyn Fn(usize, usize) -> u64| {
         let mut bytes = vec![0; size * LANES];
@@ -276,6 +284,11 @@ impl Observer for DetailRecorder<'_> {
         let (lines, is_chief) = (self.line_threads(&draft.runs), block == self.wanted.chief.0);
         self.wanted.done.fetch_or(is_chief, Relaxed);
         if is_chief || self.wanted.others.take(budget::of_lines(&lines)) {
+            // Between barriers, a reader follows one warp after another.
+            let ends_phase = |step: &Step| matches!(step.event, Event::Release { .. });
+            for phase in draft.steps.split_mut(ends_phase) {
+                phase.sort_by_key(|step| step.warp);
+            }
             draft.steps.shrink_to_fit();
             self.written.push(BlockTrace {
                 block,
@@ -287,24 +300,33 @@ impl Observer for DetailRecorder<'_> {
         }
     }
 
-    #[inline]
-    fn step(&mut self, at: At, lanes: Mask) {
-        if self.drafts.get(at.block).is_some() {
-            self.count(at, lanes);
+    fn wants_steps(&self) -> bool {
+        true
+    }
+
+    fn steps(&mut self, steps: &Steps, lanes: &Lanes) {
+        if self.drafts.get(steps.block).is_some() {
+            for at in steps.each() {
+                lanes.by_warp().for_each(|warp| self.count(at, warp));
+            }
         }
     }
 
     fn access(&mut self, at: At, access: &exec::Access) {
-        if let Some(place) = place(access.space, access.allocation.map(|it| it.address)) {
-            self.note(at, access.lanes, || {
-                Event::Access(Box::new(copy_of(access, place)))
-            });
+        if self.is_writing(at.block)
+            && let Some(place) = place(access.space, access.allocation.map(|it| it.address))
+        {
+            for request in WarpRequest::each(access) {
+                self.note(at, (request.warp, request.lanes), || {
+                    Event::Access(Box::new(copy_of(&request, place)))
+                });
+            }
         }
     }
 
-    fn barrier_arrive(&mut self, at: At, lanes: Mask, _: u32) {
-        self.arrival = (self.sites.line(at), at.warp);
-        self.note(at, lanes, || Event::Arrive);
+    fn barrier_arrive(&mut self, at: At, lanes: &Lanes, _: u32) {
+        self.arrival = (self.sites.line(at), lanes.warps().ilog2());
+        (lanes.by_warp()).for_each(|warp| self.note(at, warp, || Event::Arrive));
     }
 
     fn barrier_release(&mut self, block: u64, _: u32, warps: u32) {
@@ -323,19 +345,19 @@ impl Observer for DetailRecorder<'_> {
         }
     }
 
-    fn warp_sync(&mut self, at: At, lanes: Mask) {
-        self.note(at, lanes, || Event::WarpSync);
+    fn warp_sync(&mut self, at: At, lanes: &Lanes) {
+        (lanes.by_warp()).for_each(|warp| self.note(at, warp, || Event::WarpSync));
     }
 
-    fn exit(&mut self, at: At, lanes: Mask) {
-        self.note(at, lanes, || Event::Exit);
+    fn exit(&mut self, at: At, lanes: &Lanes) {
+        (lanes.by_warp()).for_each(|warp| self.note(at, warp, || Event::Exit));
     }
 
-    fn refused(&mut self, _: At, _: Mask, addresses: &[u64; LANES]) {
+    fn refused(&mut self, addresses: &[u64; LANES]) {
         self.refused = *addresses;
     }
 
-    fn fault(&mut self, at: At, lanes: Mask, kind: &FaultKind) {
+    fn fault(&mut self, at: At, warp: usize, lanes: Mask, kind: &FaultKind) {
         if let FaultKind::Memory(bad) = kind
             && let Some(region) = bad
                 .region
@@ -356,8 +378,8 @@ impl Observer for DetailRecorder<'_> {
                 values: Vec::new(),
                 previous: Vec::new(),
             };
-            self.note(at, lanes, || Event::Access(Box::new(access)));
+            self.note(at, (warp, lanes), || Event::Access(Box::new(access)));
         }
-        self.note(at, lanes, || Event::Fault);
+        self.note(at, (warp, lanes), || Event::Fault);
     }
 }

@@ -3,9 +3,10 @@
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
 
-use crate::emulator::exec::{Access, AccessKind, MemoryFault, lanes_of};
+use crate::emulator::exec::{AccessKind, MemoryFault, lanes_of};
 use crate::emulator::findings::SourceLine;
 use crate::emulator::memory::Allocation;
+use crate::emulator::observing::WarpRequest;
 use crate::emulator::trace::{Buffer, ElementType, Operation, Run, Runs, StrayAccess, Totals};
 use crate::locks::lock;
 
@@ -128,7 +129,7 @@ impl Table {
     }
 
     /// `first_thread` is the number of the warp's lane 0.
-    pub fn touch(&self, first_thread: u64, access: &Access) {
+    pub fn touch(&self, first_thread: u64, access: &WarpRequest) {
         let bytes = u64::from(self.element.bytes);
         let index = |offset: u64| match bytes.is_power_of_two() {
             true => (offset >> bytes.trailing_zeros()) as usize,

@@ -113,6 +113,7 @@ impl Replayer<'_> {
         let launch = Launch {
             only_block: is_alone.then(|| coordinates(block, self.launch.grid)),
             cancel: &STOP,
+            meter: None,
             print: &|_, _| {},
             ..*self.launch
         };

@@ -1,0 +1,125 @@
+//! The functions that the driver provides.
+
+use std::ops::Range;
+
+use super::Block;
+use crate::emulator::exec::address::Request;
+use crate::emulator::exec::context::Context;
+use crate::emulator::exec::{FaultKind, Stream, printf};
+use crate::emulator::ir::{AccessKind, Addressing, Call, DriverFunction};
+use crate::emulator::memory::{FreeError, Kind};
+
+/// One thread's call.
+struct Caller<'a, 'c> {
+    thread: usize,
+    block: &'a mut Block,
+    cx: &'a mut Context<'c>,
+}
+
+impl Block {
+    pub(super) fn call_driver(&mut self, function: DriverFunction, call: &Call, cx: &mut Context) {
+        let frame = self.memory.frame.start as usize;
+        let bytes = |range: &Range<u32>| {
+            let start = frame + range.start as usize;
+            start..start + range.len().min(8)
+        };
+        for thread in self.path.lanes.threads().collect::<Vec<_>>() {
+            let mut values = [[0; 8]; 4];
+            for (value, range) in values.iter_mut().zip(call.arguments.iter().map(bytes)) {
+                value[..range.len()].copy_from_slice(&self.memory.local.stack(thread)[range]);
+            }
+            let (block, cx) = (&mut *self, &mut *cx);
+            let (mut caller, values) =
+                (Caller { thread, block, cx }, values.map(u64::from_le_bytes));
+            let answer = match function {
+                DriverFunction::Print => caller.print(values),
+                DriverFunction::FailAssertion => caller.fail_assertion(values),
+                DriverFunction::Allocate => caller.allocate(values),
+                DriverFunction::Free => caller.free(values),
+            };
+            match answer {
+                Ok(result) => {
+                    for range in call.results.iter().map(bytes) {
+                        let result = &result.to_le_bytes()[..range.len()];
+                        self.memory.local.stack(thread)[range].copy_from_slice(result);
+                    }
+                }
+                Err(kind) => _ = self.trap(thread, |_| kind),
+            }
+        }
+    }
+}
+
+type Answer = Result<u64, FaultKind>;
+
+impl Caller<'_, '_> {
+    /// Reads up to 8 aligned bytes at a generic address.
+    fn read(&mut self, address: u64, size: u32) -> Answer {
+        let request = Request {
+            addressing: Addressing::Generic,
+            hint: 0,
+            kind: AccessKind::Load,
+            address,
+            size,
+        };
+        let window = self.cx.locate(request, &mut self.block.memory);
+        let window = window.map_err(|window| self.cx.explain(request, window))?;
+        let copy = self.cx.space.patterns.get(window.copies).offsets()[self.thread];
+        let (from, mut bytes) = (window.pointer(address).wrapping_add(copy as usize), [0; 8]);
+        // SAFETY: the window holds these bytes.
+        unsafe { from.copy_to_nonoverlapping(bytes.as_mut_ptr(), size.min(8) as usize) };
+        Ok(u64::from_le_bytes(bytes))
+    }
+
+    fn string(&mut self, address: u64) -> Result<String, FaultKind> {
+        let bytes = printf::c_string(address, usize::MAX, &mut |at, size| self.read(at, size))?;
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
+    }
+
+    fn print(&mut self, [format, arguments, ..]: [u64; 4]) -> Answer {
+        if format == 0 {
+            return Ok(u64::MAX);
+        }
+        let mut text = Vec::new();
+        let used = printf::format(
+            format,
+            arguments,
+            &mut |at, size| self.read(at, size),
+            &mut text,
+        )?;
+        (self.cx.grid.launch.print)(Stream::Stdout, &text);
+        Ok(used.into())
+    }
+
+    fn fail_assertion(&mut self, [expression, file, line, function]: [u64; 4]) -> Answer {
+        let (expression, file) = (self.string(expression)?, self.string(file)?);
+        let function = self.string(function)?;
+        let [block, thread] =
+            (self.block.identify(self.thread, self.cx)).map(|[x, y, z]| format!("[{x},{y},{z}]"));
+        let text = format!(
+            "{file}:{line}: {function}: block: {block}, thread: {thread} Assertion `{expression}` failed.\n"
+        );
+        if self.cx.grid.prints_assertion() {
+            (self.cx.grid.launch.print)(Stream::Stderr, text.as_bytes());
+        }
+        Err(FaultKind::Assert { expression })
+    }
+
+    fn allocate(&mut self, [size, ..]: [u64; 4]) -> Answer {
+        let allocation = self.cx.grid.launch.memory.allocate(Kind::Heap, size);
+        Ok(allocation.map_or(0, |allocation| allocation.address))
+    }
+
+    fn free(&mut self, [address, ..]: [u64; 4]) -> Answer {
+        let memory = self.cx.grid.launch.memory;
+        let freed = match memory.find(address) {
+            None if address == 0 => return Ok(0),
+            Some(found) if found.kind != Kind::Heap => Err(FreeError::Unknown),
+            _ => memory.free(address),
+        };
+        self.cx.forget_freed();
+        freed
+            .map(|_| 0)
+            .map_err(|error| FaultKind::BadFree { address, error })
+    }
+}

@@ -1,0 +1,372 @@
+//! Runs a whole block, or a gang of small ones: the interpreter's loop.
+//!
+//! Threads that branch apart become separate paths. The path that is earliest in the code runs, and
+//! joins any other that it catches up with; lowering orders the code so that this is as soon as
+//! possible. An instruction skips the warps that have no thread on its path. A path that spins gives
+//! way to the others, which is what lets a lock work.
+
+mod barriers;
+mod calls;
+mod compute;
+mod driver;
+mod meetings;
+mod paths;
+mod queries;
+mod transfer;
+
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
+
+use super::address::{LocalMemory, OwnMemory};
+use super::code::Op;
+use super::context::Context;
+use super::lanes::Lanes;
+use super::observer::{At, Steps};
+use super::pattern::PatternId;
+use super::registers::Registers;
+use super::{Fault, FaultKind, coordinates};
+use crate::emulator::ir::{Callee, Instruction, Operation, Stop};
+use crate::emulator::simd::{LANES, Mask, first_lane};
+use barriers::{Arrival, Barriers};
+use calls::{Frames, ROOT};
+use meetings::Offers;
+use paths::{Path, Polls, State};
+
+/// About how many instructions a block runs before the others get a turn.
+const TURN: isize = 1 << 22;
+
+/// How a turn that ended in a yield went, from worst to best.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Headway {
+    /// It only saw again what it had seen before.
+    Stuck,
+    /// It worked, and then began to spin.
+    Waiting,
+    Working,
+}
+
+/// Lanes of a warp that an instruction stopped. It ran to its end for the others.
+struct Trap {
+    warp: usize,
+    lanes: Mask,
+    /// What the lowest of those lanes did.
+    kind: FaultKind,
+    addresses: Option<Box<[u64; LANES]>>,
+}
+
+/// One is reused for block after block.
+#[derive(Default)]
+pub struct Block {
+    /// The numbers of the gang's blocks, which lie in one row of the grid.
+    pub numbers: Range<u64>,
+    coordinates: [u32; 3],
+    /// Those of the function that is running.
+    registers: Registers,
+    frames: Frames,
+    memory: OwnMemory,
+    /// The running path. It has no threads when another must be chosen.
+    path: Path,
+    parked: Vec<Path>,
+    /// The op at which the running path may meet a parked one.
+    limit: usize,
+    /// A bit for each register that a parked thread may still read. Empty if there is none.
+    protected: Vec<u64>,
+    /// The threads that have not exited.
+    live: Lanes,
+    fuel: isize,
+    polls: Polls,
+    barriers: Barriers,
+    offers: Offers,
+    traps: Vec<Trap>,
+}
+
+// SAFETY: its pointers lead only to what it and its workspace own, and the two move together.
+unsafe impl Send for Block {}
+
+impl Block {
+    /// Readies a new or finished block for a launch.
+    pub fn prepare(&mut self, cx: &mut Context) {
+        let shared_bytes = cx.grid.shared_bytes * cx.space.gang.blocks;
+        self.memory.shared.resize(shared_bytes, 0);
+        self.frames
+            .switch_to(ROOT, &mut self.registers, &mut self.memory.frame);
+        self.enter_routine(0, 0, cx);
+        self.path.lanes = cx.space.everyone;
+        self.protected.clear();
+        self.run_prologue(cx);
+    }
+
+    /// About how much memory it holds.
+    pub fn bytes(&self) -> usize {
+        let memory = self.memory.shared.len() + LocalMemory::bytes(&self.memory.local);
+        memory + self.registers.bytes() + self.frames.bytes
+    }
+
+    pub fn start(&mut self, numbers: Range<u64>, coordinates: [u32; 3], cx: &mut Context) {
+        let (grid, blocks) = (cx.grid, (numbers.end - numbers.start) as usize);
+        (self.numbers, self.coordinates) = (numbers, coordinates);
+        self.memory.shared.fill(0);
+        self.barriers.reset();
+        self.live = match blocks == cx.space.gang.blocks {
+            true => cx.space.everyone,
+            false => Lanes::first(blocks * cx.space.gang.threads_per_block()),
+        };
+        self.path = Path::at_start(&self.live);
+        (self.limit, self.fuel) = (grid.code.ops.len(), TURN);
+        self.protected.clear();
+        self.frames
+            .switch_to(ROOT, &mut self.registers, &mut self.memory.frame);
+        self.memory.frame.end = grid.code.form().routines[0].frame_bytes;
+        for &(register, invariant) in &grid.block_invariants {
+            self.fill(register, invariant, cx);
+        }
+        cx.tell(|observer| observer.block_start(self.numbers.start));
+    }
+
+    /// Runs until each thread has finished, yielded or waits for one that has. None means finished.
+    pub fn run(&mut self, cx: &mut Context) -> Option<Headway> {
+        cx.forget_freed();
+        self.resume();
+        loop {
+            if !self.path.lanes.is_empty() {
+                self.follow_path(cx);
+            } else if self.live.is_empty() {
+                cx.tell(|observer| observer.block_end(self.numbers.start));
+                return None;
+            } else if !self.choose_path(cx) && !self.settle_barriers(cx) {
+                return Some(self.headway().unwrap_or_else(|| self.report_deadlock(cx)));
+            }
+        }
+    }
+
+    /// Runs the current path until it waits, ends or may have met another.
+    #[inline(never)]
+    fn follow_path(&mut self, cx: &mut Context) {
+        let (ops, mut pc) = (&cx.grid.code.ops[..], self.path.pc);
+        while pc < self.limit {
+            match &ops[pc] {
+                Op::Compute(op) => self.compute(op, cx),
+                &Op::Copy { result, source } => self.copy(result, source, cx),
+                Op::Transfer(op) => {
+                    self.path.pc = pc;
+                    self.transfer(op, cx);
+                    if !self.traps.is_empty() {
+                        return self.finish_op(cx);
+                    }
+                }
+                &Op::Branch { test, flip, target } => {
+                    let test = self.registers.at(test);
+                    let next = if test.pattern != PatternId::UNIFORM {
+                        self.branch((test.row, flip), pc, target, cx)
+                    } else if (test.row.base as Mask ^ flip) & 1 == 1 {
+                        self.jump(pc, target, cx)
+                    } else {
+                        Some(pc + 1)
+                    };
+                    let Some(next) = next else { return };
+                    pc = next;
+                    continue;
+                }
+                &Op::Jump(target) => {
+                    let Some(next) = self.jump(pc, target, cx) else {
+                        return;
+                    };
+                    pc = next;
+                    continue;
+                }
+                Op::SyncThreads => {
+                    self.path.pc = pc;
+                    if !self.sync_threads(cx) {
+                        return;
+                    }
+                }
+                Op::Exit => {
+                    self.path.pc = pc;
+                    return self.exit(cx);
+                }
+                Op::Steps(sites) => {
+                    let steps = self.steps(self.path.frame, sites.clone(), cx);
+                    cx.tell(|observer| observer.steps(&steps, &self.path.lanes));
+                }
+                Op::Other(instruction) => {
+                    self.path.pc = pc;
+                    if !self.other(instruction, cx) || !self.traps.is_empty() {
+                        return self.finish_op(cx);
+                    }
+                }
+            }
+            pc += 1;
+        }
+        self.park_all(pc, State::Ready);
+    }
+
+    /// Returns whether the running path may go straight on.
+    #[inline(never)]
+    fn other(&mut self, instruction: &Instruction, cx: &mut Context) -> bool {
+        match &instruction.operation {
+            &Operation::Fence(ordering, scope) => {
+                let _in_order = cx.grid.launch.memory.order();
+                let at = self.here(cx);
+                cx.tell(|observer| observer.fence(at, &self.path.lanes, ordering, scope));
+                self.polls.any = true;
+            }
+            Operation::Sleep => self.polls.any = true,
+            &Operation::Query(query) => self.query(query, instruction, cx),
+            &Operation::Alloca(align) => self.alloca(align, instruction, cx),
+            Operation::Vote => self.vote(instruction.inputs[0]),
+            Operation::Meet(_) => return self.meet(instruction, cx),
+            &Operation::Barrier { waits } => {
+                self.barrier(&instruction.inputs, waits, cx);
+                return false;
+            }
+            Operation::Call(call) => match call.callee {
+                Callee::Driver(function) => self.call_driver(function, call, cx),
+                _ => {
+                    self.call(call, instruction, cx);
+                    return false;
+                }
+            },
+            Operation::Return => {
+                self.return_to_caller(cx);
+                return false;
+            }
+            Operation::Switch(targets) => {
+                self.switch(instruction.inputs[0], targets, cx);
+                return false;
+            }
+            Operation::Stop(stop) => {
+                let kind = match stop.clone() {
+                    Stop::Trap => FaultKind::Trap,
+                    Stop::Unsupported(name) => FaultKind::Unsupported { name },
+                };
+                self.trap_all(&{ self.path.lanes }, &kind);
+            }
+            Operation::Copy
+            | Operation::Compute(_)
+            | Operation::Transfer(_)
+            | Operation::Jump(_)
+            | Operation::Exit => unreachable!("these have ops of their own"),
+        }
+        true
+    }
+
+    fn exit(&mut self, cx: &mut Context) {
+        if cx.observer.is_some() {
+            let at = self.here(cx);
+            cx.tell(|observer| observer.exit(at, &self.path.lanes));
+        }
+        if self.parked.is_empty() && self.path.frame == ROOT && self.barriers.are_closed() {
+            (self.live, self.path.lanes) = Default::default();
+        } else {
+            self.retire(&{ self.path.lanes }, cx);
+        }
+    }
+
+    /// Ends threads of the running path. Others may have been waiting only for them.
+    fn retire(&mut self, lanes: &Lanes, cx: &mut Context) {
+        self.live.remove(lanes);
+        self.path.lanes.remove(lanes);
+        self.frames.unwind(self.path.frame, lanes);
+        self.release_meetings(cx);
+    }
+
+    fn trap_all(&mut self, lanes: &Lanes, kind: &FaultKind) {
+        self.traps.extend(lanes.by_warp().map(|(warp, lanes)| Trap {
+            warp,
+            lanes,
+            kind: kind.clone(),
+            addresses: None,
+        }));
+    }
+
+    /// Stops a thread. Those of an instruction must come in order.
+    fn trap(&mut self, thread: usize, kind: impl FnOnce(&Self) -> FaultKind) -> &mut Trap {
+        let warp = thread / LANES;
+        if self.traps.last().is_none_or(|trap| trap.warp != warp) {
+            self.traps.push(Trap {
+                warp,
+                lanes: 0,
+                kind: kind(self),
+                addresses: None,
+            });
+        }
+        let last = self.traps.len() - 1;
+        self.traps[last].lanes |= 1 << (thread % LANES);
+        &mut self.traps[last]
+    }
+
+    /// Stops the threads that the current op trapped, and parks what is left of the path at the next.
+    #[inline(never)]
+    fn finish_op(&mut self, cx: &mut Context) {
+        if !self.traps.is_empty() {
+            let mut stopped = Lanes::default();
+            for trap in std::mem::take(&mut self.traps) {
+                if let Some(addresses) = &trap.addresses {
+                    cx.tell(|observer| observer.refused(addresses));
+                }
+                self.report(self.here(cx), (trap.warp, trap.lanes), trap.kind, cx);
+                stopped.add(&Lanes::of_warp(trap.warp, trap.lanes));
+            }
+            self.retire(&stopped, cx);
+        }
+        self.park_all(self.path.pc + 1, State::Ready);
+    }
+
+    #[inline]
+    fn steps<'a>(&self, frame: usize, sites: Range<usize>, cx: &Context<'a>) -> Steps<'a> {
+        Steps {
+            block: self.numbers.start,
+            sites,
+            caller: (frame != ROOT)
+                .then(|| self.users_call(frame, cx))
+                .flatten(),
+            all: &cx.grid.code.form().sites,
+        }
+    }
+
+    #[inline]
+    fn at<'a>(&self, frame: usize, pc: usize, cx: &Context<'a>) -> At<'a> {
+        self.steps(frame, 0..0, cx).at(cx.grid.code.site(pc))
+    }
+
+    #[inline]
+    fn here<'a>(&self, cx: &Context<'a>) -> At<'a> {
+        self.at(self.path.frame, self.path.pc, cx)
+    }
+
+    /// The block and the thread that a lane of the gang is.
+    fn identify(&self, lane: usize, cx: &Context) -> [[u32; 3]; 2] {
+        let ([x, y, z], gang) = (self.coordinates, cx.space.gang);
+        let (block, thread) = (
+            lane / gang.threads_per_block(),
+            lane % gang.threads_per_block(),
+        );
+        [
+            [x + block as u32, y, z],
+            coordinates(thread as u64, gang.block),
+        ]
+    }
+
+    fn report(&self, at: At, (warp, lanes): (usize, Mask), kind: FaultKind, cx: &mut Context) {
+        cx.tell(|observer| observer.fault(at, warp, lanes, &kind));
+        let [block, thread] = self.identify(warp * LANES + first_lane(lanes), cx);
+        cx.grid.record(Fault {
+            kind,
+            kernel: cx.grid.launch.kernel.name().into(),
+            location: at.location.cloned(),
+            block,
+            thread,
+            threads: lanes.count_ones().into(),
+            counted_all: false,
+        });
+    }
+
+    /// Feeds in everything that a spinning thread could be changing.
+    pub fn hash(&self, hasher: &mut impl Hasher) {
+        self.registers.hash(&self.live, hasher);
+        self.frames.hash(&self.live, hasher);
+        for path in &self.parked {
+            (path.pc, path.lanes, path.seen).hash(hasher);
+        }
+    }
+}

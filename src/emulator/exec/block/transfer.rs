@@ -1,0 +1,343 @@
+//! Loads, stores and atomics.
+//!
+//! An address with a pattern is checked by its two ends. Any other is checked in every lane, against
+//! one window after another, and a thread that is in none is stopped.
+
+use super::Block;
+use crate::emulator::exec::address::{Request, Window};
+use crate::emulator::exec::code::Transfer;
+use crate::emulator::exec::context::Context;
+use crate::emulator::exec::lanes::Lanes;
+use crate::emulator::exec::movers::{Move, Spread, Survey};
+use crate::emulator::exec::observer::Access;
+use crate::emulator::exec::pattern::PatternId;
+use crate::emulator::ir::{AccessKind, Addressing, Ordering, Row, Space};
+use crate::emulator::simd::{LANES, Mask, by_lane};
+
+/// How far a survey looks to each side of its first thread, so that offsets fit 32 bits.
+const SURVEY_REACH: u64 = 1 << 29;
+
+/// The addresses of an access, as an observer hears them.
+#[derive(Clone, Copy)]
+enum Offsets {
+    Pattern(PatternId),
+    /// In one of the workspace's rows of offsets.
+    Row(usize),
+}
+
+impl Transfer {
+    /// The address for a register's value.
+    #[inline(always)]
+    fn address(&self, value: u64) -> u64 {
+        match (
+            value.wrapping_add_signed(self.access.offset),
+            self.access.addressing,
+        ) {
+            (address, Addressing::Generic) => address,
+            (address, _) => (address as u32).into(),
+        }
+    }
+}
+
+impl Block {
+    #[inline(always)]
+    pub(super) fn transfer(&mut self, op: &Transfer, cx: &mut Context) {
+        if op.access.ordering != Ordering::Weak {
+            self.in_order(op, cx);
+        } else if !self.by_pattern(op, cx) {
+            self.by_survey(op, cx);
+        }
+    }
+
+    #[inline(never)]
+    fn in_order(&mut self, op: &Transfer, cx: &mut Context) {
+        let is_seen_by_others =
+            op.access.addressing == Addressing::Generic || cx.observer.is_some();
+        let _in_order = is_seen_by_others.then(|| cx.grid.launch.memory.order());
+        if !self.by_pattern(op, cx) {
+            self.by_survey(op, cx);
+        }
+        if op.polls {
+            let values = &op.values[..op.access.elements];
+            for slot in [op.address]
+                .iter()
+                .chain(values)
+                .map(|&it| self.registers.at(it))
+            {
+                match slot.pattern {
+                    PatternId::NONE => {
+                        let mix = |hash: u64, it| hash.rotate_left(7).wrapping_add(slot.get(it));
+                        self.polls.note(self.path.lanes.threads().fold(0, mix));
+                    }
+                    pattern => self.polls.note(slot.row.base ^ u64::from(pattern.0) << 48),
+                }
+            }
+        }
+    }
+
+    /// Returns false, having done nothing, unless every lane of the active warps is in one window.
+    #[inline(always)]
+    fn by_pattern(&mut self, op: &Transfer, cx: &mut Context) -> bool {
+        let slot = self.registers.at(op.address);
+        let (id, base) = (slot.pattern, op.address(slot.row.base));
+        if id == PatternId::NONE {
+            return false;
+        }
+        let first = op.address(slot.get(self.path.lanes.lowest()));
+        let Some(window) = cx.window(op.access.addressing, op.hint, first, &mut self.memory) else {
+            return false;
+        };
+        let (pattern, size) = (cx.space.patterns.get(id), u64::from(op.size));
+        let holds = |(least, greatest): (i32, i32)| {
+            let at = |offset: i32| base.wrapping_add_signed(offset.into());
+            window.holds(at(least), size) && window.holds(at(greatest), size)
+        };
+        if (base | pattern.bits as u64) & (size - 1) != 0
+            || !window.allows(op.access.kind)
+            || !(holds((pattern.least, pattern.greatest))
+                || holds(pattern.range_of(self.path.lanes.warps())))
+        {
+            return false;
+        }
+        let (host, placed) = (
+            window.pointer(base),
+            cx.space.patterns.sum(id, window.copies),
+        );
+        if placed == PatternId::UNIFORM && op.access.kind == AccessKind::Load {
+            self.load_scalars(op, host, cx);
+        } else {
+            let pattern = cx.space.patterns.get(placed);
+            let spread = Spread {
+                host,
+                offsets: pattern.offsets().as_ptr(),
+                adjacent: pattern.adjacent[op.size.trailing_zeros() as usize],
+                same: pattern.same,
+            };
+            self.perform(op, spread, window.space, None, cx);
+        }
+        if cx.observer.is_some() {
+            let addresses = (window.as_heard(base, &self.memory), Offsets::Pattern(id));
+            self.tell_access(op, window.space, addresses, (&self.path.lanes, 0), cx);
+        }
+        true
+    }
+
+    #[inline(always)]
+    fn load_scalars(&mut self, op: &Transfer, host: *mut u8, cx: &Context) {
+        for (element, &result) in op.values[..op.access.elements].iter().enumerate() {
+            // SAFETY: the bytes were checked.
+            let value = unsafe {
+                match op.element_bytes {
+                    4 => host.cast::<u32>().add(element).read_unaligned().into(),
+                    8 => host.cast::<u64>().add(element).read_unaligned(),
+                    2 => host.cast::<u16>().add(element).read_unaligned().into(),
+                    _ => host.add(element).read().into(),
+                }
+            };
+            self.write(result, value, PatternId::UNIFORM, cx);
+        }
+    }
+
+    /// Makes a checked access, for the running path or for a part of it.
+    #[inline(always)]
+    fn perform(
+        &mut self,
+        op: &Transfer,
+        spread: Spread,
+        space: Space,
+        part: Option<&Lanes>,
+        cx: &Context,
+    ) {
+        let lanes = part.map_or(&raw const self.path.lanes, std::ptr::from_ref);
+        let mut work = Move {
+            spread,
+            lanes,
+            sources: [std::ptr::null(); 4],
+            results: [cx.space.results[1].start(); 4],
+            space,
+        };
+        let (results, sources) = op.values[..op.value_count].split_at(op.result_count);
+        for (row, &source) in work.sources.iter_mut().zip(sources) {
+            *row = &self.registers.at(source).row;
+        }
+        let is_merged = |block: &Self, result| part.is_some() || block.is_protected(result);
+        for (index, &result) in results.iter().enumerate() {
+            work.results[index % 4] = match is_merged(self, result) {
+                true => cx.space.results[index % 4].start(),
+                false => self.registers.at(result).own,
+            };
+        }
+        // SAFETY: the spread was checked, and the form was verified.
+        unsafe { op.mover.run(&mut work) };
+        for (&result, words) in results.iter().zip(&work.results) {
+            match is_merged(self, result) {
+                true => self.merge(
+                    result,
+                    Row {
+                        base: 0,
+                        words: *words,
+                    },
+                    lanes,
+                    cx,
+                ),
+                false => self.registers.at_mut(result).set_own(),
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn by_survey(&mut self, op: &Transfer, cx: &mut Context) {
+        let (slot, mut rest) = (*self.registers.at(op.address), self.path.lanes);
+        // A request that spans shared arrays is heard as one, since it is one to the banks.
+        let (mut heard, mut shared) = (0, Lanes::default());
+        let mut is_first = true;
+        while !rest.is_empty() {
+            let (thread, was_first) = (rest.lowest(), std::mem::take(&mut is_first));
+            let request = Request {
+                addressing: op.access.addressing,
+                hint: op.hint,
+                kind: op.access.kind,
+                address: op.address(slot.get(thread)),
+                size: op.size,
+            };
+            let window = match cx.locate(request, &mut self.memory) {
+                Ok(window) => window,
+                Err(window) => {
+                    let first = thread - thread % LANES;
+                    let addresses = || Box::new(by_lane(|it| op.address(slot.get(first + it))));
+                    let trap = self.trap(thread, |_| cx.explain(request, window));
+                    trap.addresses.get_or_insert_with(addresses);
+                    rest.set(
+                        thread / LANES,
+                        rest.mask(thread / LANES) & !(1 << (thread % LANES)),
+                    );
+                    continue;
+                }
+            };
+            let (survey, start) = survey(op, (slot.row, &rest), (request.address, window), cx);
+            rest.remove(&survey.found);
+            let part = (!was_first || !rest.is_empty()).then_some(&survey.found);
+            self.perform(op, survey.spread, window.space, part, cx);
+            if cx.observer.is_none() {
+                continue;
+            }
+            let start = window.as_heard(start, &self.memory);
+            if window.space == Space::Shared && part.is_some() {
+                let [from, to] = [0, 1].map(|it| cx.space.offsets[it].start::<i32>());
+                for thread in survey.found.threads() {
+                    // SAFETY: both rows have every thread.
+                    unsafe { *to.add(thread) = *from.add(thread) + start as i32 };
+                }
+                shared.add(&survey.found);
+                continue;
+            }
+            let addresses = match slot.pattern {
+                PatternId::NONE => (start, Offsets::Row(0)),
+                id => {
+                    let offset = cx.space.patterns.get(id).offsets()[thread];
+                    let own = window.as_heard(request.address, &self.memory);
+                    (own.wrapping_sub(offset as u64), Offsets::Pattern(id))
+                }
+            };
+            self.tell_access(op, window.space, addresses, (&survey.found, heard), cx);
+            heard |= survey.found.warps();
+        }
+        if !shared.is_empty() {
+            self.tell_access(
+                op,
+                Space::Shared,
+                (0, Offsets::Row(1)),
+                (&shared, heard),
+                cx,
+            );
+        }
+    }
+
+    #[inline(never)]
+    fn tell_access(
+        &self,
+        op: &Transfer,
+        space: Space,
+        (base, offsets): (u64, Offsets),
+        (lanes, continues): (&Lanes, Mask),
+        cx: &mut Context,
+    ) {
+        if op.access.is_argument || matches!(space, Space::Local | Space::Param) {
+            return;
+        }
+        let (at, workspace) = (self.here(cx), &cx.space);
+        let count = workspace.offsets[0].bytes() / size_of::<i32>();
+        let (offsets, pattern) = match offsets {
+            Offsets::Pattern(id) => (
+                workspace.patterns.get(id).offsets(),
+                Some(workspace.patterns.get(id)),
+            ),
+            // SAFETY: the row has this many, and nothing writes it while the observer listens.
+            Offsets::Row(row) => unsafe {
+                (
+                    std::slice::from_raw_parts(workspace.offsets[row].start(), count),
+                    None,
+                )
+            },
+        };
+        let [a, b, c, d] = op.values;
+        let registers = &self.registers;
+        let access = Access {
+            kind: op.access.kind,
+            space,
+            allocation: (cx.recent[usize::from(op.hint)].allocation())
+                .filter(|_| space != Space::Shared),
+            lanes,
+            base,
+            offsets,
+            pattern,
+            size: op.size,
+            elements: op.access.elements,
+            is_float: !op.access.element.is_integer(),
+            ordering: op.access.ordering,
+            scope: op.access.scope,
+            continues,
+            values: [
+                registers.at(a),
+                registers.at(b),
+                registers.at(c),
+                registers.at(d),
+            ],
+            // SAFETY: as above.
+            updated: unsafe { std::slice::from_raw_parts(workspace.results[1].start(), count) },
+        };
+        if let Some(observer) = &mut cx.observer {
+            observer.access(at, &access);
+        }
+    }
+}
+
+/// Finds the threads that are in the window of a good address. Also returns the address of offset 0.
+#[inline(always)]
+fn survey(
+    op: &Transfer,
+    (addresses, wanted): (Row, &Lanes),
+    (good, window): (u64, Window),
+    cx: &Context,
+) -> (Survey, u64) {
+    let size = u64::from(op.size);
+    let start = good - ((good - window.base).min(SURVEY_REACH) & !(size - 1));
+    let mut survey = Survey {
+        addresses,
+        origin: start.wrapping_sub(op.access.offset as u64),
+        span: (window.base + window.len - size - start).min(2 * SURVEY_REACH) as u32,
+        size: op.size,
+        copies: cx.space.patterns.get(window.copies).offsets().as_ptr(),
+        wanted,
+        found: Lanes::default(),
+        spread: Spread {
+            host: window.pointer(start),
+            offsets: cx.space.offsets[0].start(),
+            adjacent: 0,
+            same: 0,
+        },
+    };
+    // SAFETY: every row has every warp, and the surveyor was chosen for the address's width.
+    unsafe { op.surveyor.run(&mut survey) };
+    (survey, start)
+}

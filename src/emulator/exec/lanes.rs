@@ -1,0 +1,113 @@
+//! A set of a block's threads.
+
+use crate::emulator::simd::{LANES, Mask, first_lane, lanes_of};
+
+/// Thread `t` is lane `t % 32` of warp `t / 32`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Lanes {
+    masks: [Mask; LANES],
+    /// Exactly those whose masks are not empty.
+    warps: Mask,
+}
+
+impl Lanes {
+    /// The first so many threads, of at most 1,024.
+    pub fn first(threads: usize) -> Self {
+        let mut lanes = Self::default();
+        for warp in 0..threads.div_ceil(LANES) {
+            let missing = ((warp + 1) * LANES).saturating_sub(threads);
+            lanes.set(warp, Mask::MAX >> missing);
+        }
+        lanes
+    }
+
+    pub fn of_warp(warp: usize, mask: Mask) -> Self {
+        let mut lanes = Self::default();
+        lanes.set(warp, mask);
+        lanes
+    }
+
+    /// The warps that have a thread in the set.
+    #[inline(always)]
+    pub fn warps(&self) -> Mask {
+        self.warps
+    }
+
+    #[inline(always)]
+    pub fn masks(&self) -> &[Mask; LANES] {
+        &self.masks
+    }
+
+    #[inline(always)]
+    pub fn mask(&self, warp: usize) -> Mask {
+        self.masks[warp % LANES]
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, warp: usize, mask: Mask) {
+        self.masks[warp % LANES] = mask;
+        self.warps = self.warps & !(1 << warp) | Mask::from(mask != 0) << warp;
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.warps == 0
+    }
+
+    pub fn count(&self) -> u32 {
+        self.by_warp().map(|(_, mask)| mask.count_ones()).sum()
+    }
+
+    /// The lowest thread of a set that is not empty.
+    #[inline(always)]
+    pub fn lowest(&self) -> usize {
+        let warp = first_lane(self.warps);
+        warp * LANES + first_lane(self.masks[warp])
+    }
+
+    /// The highest thread of a set that is not empty.
+    pub fn highest(&self) -> usize {
+        let warp = self.warps.ilog2() as usize;
+        warp * LANES + self.masks[warp].ilog2() as usize
+    }
+
+    /// Each warp that has a thread in the set, with its lanes.
+    #[inline(always)]
+    pub fn by_warp(&self) -> impl Iterator<Item = (usize, Mask)> + Clone {
+        lanes_of(self.warps).map(|warp| (warp, self.mask(warp)))
+    }
+
+    pub fn threads(&self) -> impl Iterator<Item = usize> {
+        (self.by_warp()).flat_map(|(warp, mask)| lanes_of(mask).map(move |it| warp * LANES + it))
+    }
+
+    #[inline]
+    pub fn add(&mut self, other: &Self) {
+        for warp in lanes_of(other.warps) {
+            self.masks[warp % LANES] |= other.mask(warp);
+        }
+        self.warps |= other.warps;
+    }
+
+    #[inline]
+    pub fn remove(&mut self, other: &Self) {
+        for warp in lanes_of(other.warps & self.warps) {
+            self.set(warp, self.mask(warp) & !other.mask(warp));
+        }
+    }
+
+    /// Removes and returns the lanes that `chosen` gives for each warp.
+    #[inline(always)]
+    pub fn take(&mut self, chosen: impl Fn(usize) -> Mask) -> Self {
+        let mut taken = Self::default();
+        let (mut gone, mut left) = (0, 0);
+        for warp in lanes_of(self.warps) {
+            let (mask, chosen) = (self.mask(warp), chosen(warp));
+            (taken.masks[warp % LANES], self.masks[warp % LANES]) = (mask & chosen, mask & !chosen);
+            gone |= Mask::from(mask & chosen != 0) << warp;
+            left |= Mask::from(mask & !chosen != 0) << warp;
+        }
+        (taken.warps, self.warps) = (gone, left);
+        taken
+    }
+}

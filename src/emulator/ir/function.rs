@@ -1,0 +1,242 @@
+//! A pure function of one thread's values, written once and compiled for scalars and for rows.
+
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use super::value::{Row, Value};
+use crate::emulator::ptx::{Type, Width};
+use crate::emulator::simd::{Compiled, Isa, LANES, Loop, Mask, Vectors, by_lane, lanes_of};
+
+#[derive(Clone)]
+pub struct Function {
+    pub rows: Compiled<Operands>,
+    pub scalar: Arc<dyn Fn(u64, u64, u64, u64) -> u64 + Send + Sync>,
+    pub law: Law,
+    /// The widths of its result and of each input.
+    pub signature: Arc<[Width]>,
+    /// For a step that only adapts an operand. The others go by their PTX instruction's name.
+    pub name: Option<&'static str>,
+}
+
+/// What a loop over rows works on. Each row has the warps in `warps`, and its function's width.
+pub struct Operands {
+    /// It may be the words of an input of the same width.
+    pub result: *mut u8,
+    /// Those that the function lacks are any valid row.
+    pub inputs: [*const Row; 4],
+    pub warps: Mask,
+    /// For each warp, the lanes that need a result. The others may get anything.
+    pub lanes: *const [Mask; LANES],
+}
+
+/// What is known of an integer function, so that a base plus a pattern can go through it whole.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Law {
+    Unknown,
+    Add,
+    Subtract,
+    /// Adding to its one input adds a multiple of that to the result.
+    Linear,
+    /// `a * b`, or `a * b + c`. With a sign, the factors are first extended to 64 bits.
+    Multiply(Option<Sign>),
+    ShiftLeft,
+    ShiftRight(Sign),
+    Divide(Sign),
+    Remainder(Sign),
+    Truncate,
+    Extend(Sign),
+    /// Each bit of the result follows from that bit of the two inputs.
+    Bitwise,
+    /// The lesser of two inputs, or the greater.
+    Extreme(Sign),
+    /// Whether one input is less than the other, or the opposite.
+    Order(Sign),
+    /// Whether two inputs are equal, or the opposite.
+    Equality,
+    /// The second input if the first is true, and else the third.
+    Select,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Sign {
+    Signed,
+    Unsigned,
+}
+
+impl Sign {
+    pub fn of(ty: Type) -> Self {
+        match ty.is_signed() {
+            true => Self::Signed,
+            false => Self::Unsigned,
+        }
+    }
+}
+
+impl Function {
+    /// It is run on idle lanes too, so it should be cheap, and must take any input.
+    pub fn vectorised<A: Value, B: Value, C: Value, D: Value, R: Value>(
+        vectors: Vectors,
+        arity: usize,
+        compute: impl Fn(A, B, C, D) -> R + Copy + Send + Sync + 'static,
+    ) -> Self {
+        let scalar = move |a, b, c, d| {
+            let (a, b) = (A::from_scalar(a), B::from_scalar(b));
+            compute(a, b, C::from_scalar(c), D::from_scalar(d)).to_scalar()
+        };
+        Self {
+            rows: vectors.compile(Map(compute, PhantomData)),
+            scalar: Arc::new(scalar),
+            law: Law::Unknown,
+            signature: [R::WIDTH, A::WIDTH, B::WIDTH, C::WIDTH, D::WIDTH][..=arity].into(),
+            name: None,
+        }
+    }
+
+    /// A function of predicates, which works on a warp's masks at once.
+    pub fn logical(
+        vectors: Vectors,
+        arity: usize,
+        combine: impl Fn(Mask, Mask, Mask) -> Mask + Copy + Send + Sync + 'static,
+    ) -> Self {
+        let scalar = move |a, b, c, _| (combine(a as Mask, b as Mask, c as Mask) & 1).into();
+        Self {
+            rows: vectors.compile(Logic(combine, arity)),
+            scalar: Arc::new(scalar),
+            law: Law::Unknown,
+            signature: vec![Width::Predicate; arity + 1].into(),
+            name: None,
+        }
+    }
+
+    /// A function that is called for each active lane, with each input extended from its type.
+    pub fn lanewise(
+        vectors: Vectors,
+        (result, inputs): (Width, &[Type]),
+        compute: Box<dyn Fn([u64; 4]) -> u64 + Send + Sync>,
+    ) -> Self {
+        let widths = inputs.iter().map(|ty| ty.width());
+        let (signature, types) = (
+            [result].into_iter().chain(widths).collect(),
+            inputs.to_vec(),
+        );
+        let kept = [1, u32::MAX.into(), u64::MAX][result as usize];
+        let scalar = Arc::new(move |a, b, c, d| {
+            let mut values = [a, b, c, d];
+            for (value, ty) in values.iter_mut().zip(&types) {
+                *value = ty.extend(*value);
+            }
+            compute(values) & kept
+        });
+        Self {
+            rows: vectors.compile(EachLane(Arc::clone(&signature), scalar.clone())),
+            scalar,
+            law: Law::Unknown,
+            signature,
+            name: None,
+        }
+    }
+
+    pub fn select(vectors: Vectors, width: Width) -> Self {
+        fn of<W: Value>(vectors: Vectors) -> Function {
+            Function::vectorised(vectors, 3, |test, a: W, b: W, ()| if test { a } else { b })
+        }
+        Self {
+            law: Law::Select,
+            ..match width {
+                Width::Predicate => Self::logical(vectors, 3, |test, a, b| test & a | !test & b),
+                Width::Narrow => of::<u32>(vectors),
+                Width::Wide => of::<u64>(vectors),
+            }
+        }
+    }
+
+    pub fn identity(vectors: Vectors, width: Width) -> Self {
+        match width {
+            Width::Predicate => Self::logical(vectors, 1, |a, _, _| a),
+            Width::Narrow => Self::vectorised(vectors, 1, |a: u32, (), (), ()| a),
+            Width::Wide => Self::vectorised(vectors, 1, |a: u64, (), (), ()| a),
+        }
+    }
+}
+
+struct Map<F, Signature>(F, PhantomData<Signature>);
+
+impl<F, A: Value, B: Value, C: Value, D: Value, R: Value> Loop<Operands> for Map<F, (A, B, C, D, R)>
+where
+    F: Fn(A, B, C, D) -> R + Copy + Send + Sync + 'static,
+{
+    #[inline(always)]
+    unsafe fn run<I: Isa>(&self, operands: &mut Operands) {
+        let (compute, result, [a, b, c, d]) = (self.0, operands.result, operands.inputs);
+        // SAFETY: the rows are as `Operands` says, and a warp is read whole before it is written.
+        unsafe {
+            let (a, b, c, d) = (*a, *b, *c, *d);
+            for warp in lanes_of(operands.warps) {
+                let (a, b) = (A::warp::<I>(a, warp), B::warp::<I>(b, warp));
+                let (c, d) = (C::warp::<I>(c, warp), D::warp::<I>(d, warp));
+                let words = by_lane(
+                    #[inline(always)]
+                    |lane| {
+                        let (a, b) = (A::lane(&a, lane), B::lane(&b, lane));
+                        compute(a, b, C::lane(&c, lane), D::lane(&d, lane)).to_word()
+                    },
+                );
+                R::store::<I>(result, warp, words);
+            }
+        }
+    }
+}
+
+struct Logic<F>(F, usize);
+
+impl<F: Fn(Mask, Mask, Mask) -> Mask + Copy + Send + Sync + 'static> Loop<Operands> for Logic<F> {
+    #[inline(always)]
+    unsafe fn run<I: Isa>(&self, operands: &mut Operands) {
+        let (combine, result) = (self.0, operands.result.cast::<Mask>());
+        // SAFETY: the rows are as `Operands` says.
+        unsafe {
+            let masks = |input: usize| {
+                (*operands.inputs[input.min(self.1 - 1)])
+                    .words
+                    .cast::<Mask>()
+            };
+            let (a, b, c) = (masks(0), masks(1), masks(2));
+            for warp in lanes_of(operands.warps) {
+                *result.add(warp) = combine(*a.add(warp), *b.add(warp), *c.add(warp));
+            }
+        }
+    }
+}
+
+struct EachLane(
+    Arc<[Width]>,
+    Arc<dyn Fn(u64, u64, u64, u64) -> u64 + Send + Sync>,
+);
+
+impl Loop<Operands> for EachLane {
+    #[inline(always)]
+    unsafe fn run<I: Isa>(&self, operands: &mut Operands) {
+        let (result, mut values) = (operands.result, [0; 4]);
+        // SAFETY: the rows are as `Operands` says.
+        unsafe {
+            for warp in lanes_of(operands.warps) {
+                let mut results = [0; LANES];
+                for lane in lanes_of((*operands.lanes)[warp]) {
+                    for (index, &width) in self.0[1..].iter().enumerate() {
+                        values[index] = (*operands.inputs[index]).get(width, warp * LANES + lane);
+                    }
+                    results[lane] = self.1(values[0], values[1], values[2], values[3]);
+                }
+                match self.0[0] {
+                    Width::Predicate => {
+                        bool::store::<I>(result, warp, by_lane(|it| (results[it] != 0).to_word()));
+                    }
+                    Width::Narrow => {
+                        u32::store::<I>(result, warp, by_lane(|it| results[it] as u32))
+                    }
+                    Width::Wide => u64::store::<I>(result, warp, results),
+                }
+            }
+        }
+    }
+}

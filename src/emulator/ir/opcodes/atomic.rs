@@ -1,0 +1,219 @@
+//! Atomics, and the barriers that live in shared memory.
+
+use std::sync::Arc;
+
+use super::access::{self, is_cache_hint, transfer};
+use super::half::each_half;
+use super::real::canonical;
+use crate::emulator::ir::float::{Format, Rounding};
+use crate::emulator::ir::lower::{Decoded, Decoder, Unsupported};
+use crate::emulator::ir::{self, AccessKind, Ordering, Register, Scope, Space, Transfer, Update};
+use crate::emulator::ptx::{Operand, Type, Width};
+
+#[derive(Clone, Copy, PartialEq, Eq, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Operation {
+    Add,
+    Min,
+    Max,
+    And,
+    Or,
+    Xor,
+    Inc,
+    Dec,
+    Exch,
+    Cas,
+}
+
+impl Operation {
+    #[inline(always)]
+    pub fn on_integers(self, ty: Type, old: u64, [b, c]: [u64; 2]) -> u64 {
+        let (was, given) = (ty.value(old), ty.value(b));
+        match self {
+            Self::Add => old.wrapping_add(b),
+            Self::Min => was.min(given) as u64,
+            Self::Max => was.max(given) as u64,
+            Self::And => old & b,
+            Self::Or => old | b,
+            Self::Xor => old ^ b,
+            Self::Inc if was >= given => 0,
+            Self::Inc => old + 1,
+            Self::Dec if was == 0 || was > given => b,
+            Self::Dec => old - 1,
+            Self::Exch => b,
+            Self::Cas if was == given => c,
+            Self::Cas => old,
+        }
+    }
+}
+
+#[inline(always)]
+fn add_floats(ty: Type, format: Format, old: u64, b: u64, space: Space) -> u64 {
+    match ty {
+        Type::F64 => (f64::from_bits(old) + f64::from_bits(b)).to_bits(),
+        Type::F32 => {
+            // Only the adder in front of global memory flushes subnormals.
+            let flush = |bits| {
+                if space == Space::Global {
+                    format.flush(bits)
+                } else {
+                    bits
+                }
+            };
+            let [old, b] = [old, b].map(|bits| f32::from_bits(flush(bits) as u32));
+            flush(canonical(old + b).to_bits().into())
+        }
+        _ => each_half(ty, [old, b], |[old, b]| {
+            let sum = format.decode(old).plus(format.decode(b), Rounding::Nearest);
+            format.encode(sum, Rounding::Nearest)
+        }),
+    }
+}
+
+pub fn atomic(d: &mut Decoder) -> Decoded {
+    d.ignore(|modifier| is_cache_hint(modifier) || modifier == "noftz");
+    let (operation, ty, space): (Operation, Type, _) = (d.required()?, d.required()?, d.choice());
+    d.require(matches!(ty.bits(), 16..=64))?;
+    let (result, address) = match d.opcode() {
+        "atom" => (d.operand(0)?, 1),
+        _ => (&Operand::Discard, 0),
+    };
+    let last = address + if operation == Operation::Cas { 2 } else { 1 };
+    let operands = [
+        d.source(d.operand(address + 1)?, ty.width())?,
+        d.source(d.operand(last)?, ty.width())?,
+    ];
+    let result = d.destination(result, ty)?;
+    let (mut transfer, base) = transfer(d, AccessKind::Atomic, space, d.operand(address)?, ty)?;
+    transfer.ordering = d.choice().unwrap_or(Ordering::Relaxed);
+    transfer.scope = d.choice().unwrap_or_default();
+    // The commonest have copies of their own, in which the choices are already made.
+    transfer.update = Some(match (Format::of(ty), operation, ty) {
+        (None, Operation::Add, _) => {
+            Arc::new(|old, b, c, _| Operation::Add.on_integers(Type::U64, old, [b, c]))
+        }
+        (None, ..) => Arc::new(move |old, b, c, _| operation.on_integers(ty, old, [b, c])),
+        (_, Operation::Add, Type::F32) => {
+            Arc::new(|old, b, _, space| add_floats(Type::F32, Format::SINGLE, old, b, space))
+        }
+        (Some(format), Operation::Add, _) => {
+            Arc::new(move |old, b, _, space| add_floats(ty, format, old, b, space))
+        }
+        _ => return Err(Unsupported::Instruction),
+    });
+    let inputs = [base, operands[0], operands[1]];
+    d.emit(ir::Operation::Transfer(transfer), &[result], &inputs);
+    Ok(())
+}
+
+/// An `mbarrier`'s word holds the arrivals still due, those due in each phase, and the phase.
+const COUNT_BITS: u32 = 20;
+const COUNT: u64 = (1 << COUNT_BITS) - 1;
+const PHASE: u64 = 1 << 63;
+
+fn barrier_access(
+    d: &mut Decoder,
+    kind: AccessKind,
+    address: usize,
+    ordering: Ordering,
+) -> Decoded<(Transfer, Register)> {
+    let space = d.choice();
+    d.flag("b64");
+    let (mut transfer, base) = transfer(d, kind, space, d.operand(address)?, Type::U64)?;
+    transfer.ordering = d.choice().unwrap_or(ordering);
+    transfer.scope = d.choice().unwrap_or(Scope::Block);
+    Ok((transfer, base))
+}
+
+/// Whether threads that arrive are due again in later phases.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum AfterArrival {
+    Stay,
+    Leave,
+}
+
+fn arrive(d: &mut Decoder, result: &Operand, address: usize, then: AfterArrival) -> Decoded {
+    let leaves = then == AfterArrival::Leave;
+    let count = d.source(
+        d.operands()
+            .get(address + 1)
+            .unwrap_or(&Operand::Integer(1)),
+        Width::Wide,
+    )?;
+    let (mut transfer, base) = barrier_access(d, AccessKind::Atomic, address, Ordering::Release)?;
+    let result = d.destination(result, Type::U64)?;
+    let update: Update = Arc::new(move |state, count, _, _| {
+        let expected = (state >> COUNT_BITS).wrapping_sub(if leaves { count } else { 0 }) & COUNT;
+        expected << COUNT_BITS
+            | match state.wrapping_sub(count) & COUNT {
+                0 => !state & PHASE | expected,
+                due => state & PHASE | due,
+            }
+    });
+    transfer.update = Some(update);
+    let inputs = [base, count, count];
+    d.emit(ir::Operation::Transfer(transfer), &[result], &inputs);
+    Ok(())
+}
+
+/// `cp.async.mbarrier.arrive`, whose copies are already done.
+pub fn arrive_after_copies(d: &mut Decoder) -> Decoded {
+    d.flag("arrive");
+    if d.flag("noinc") {
+        return arrive(d, &Operand::Discard, 0, AfterArrival::Stay);
+    }
+    // It would add one to the arrivals that are due, and then be that arrival.
+    barrier_access(d, AccessKind::Atomic, 0, Ordering::Release).map(drop)
+}
+
+pub fn memory_barrier(d: &mut Decoder) -> Decoded {
+    let steps = [
+        "init",
+        "inval",
+        "arrive",
+        "arrive_drop",
+        "test_wait",
+        "try_wait",
+        "pending_count",
+    ];
+    match d.one_of(&steps).ok_or(Unsupported::Instruction)? {
+        "init" => {
+            let (count, state) = (d.input(1)?, d.temporary());
+            d.map1(state, count, |count: u32| {
+                (u64::from(count) & COUNT) * (1 << COUNT_BITS | 1)
+            });
+            let transfer = barrier_access(d, AccessKind::Store, 0, Ordering::Weak)?;
+            access::emit(d, transfer, &[state.register()]);
+            Ok(())
+        }
+        "inval" => barrier_access(d, AccessKind::Store, 0, Ordering::Weak).map(drop),
+        "pending_count" => {
+            d.flag("b64");
+            d.unary(|state: u64| (state & COUNT) as u32)
+        }
+        step @ ("arrive" | "arrive_drop") => {
+            d.flag("noComplete");
+            let then = match step {
+                "arrive" => AfterArrival::Stay,
+                _ => AfterArrival::Leave,
+            };
+            arrive(d, d.operand(0)?, 1, then)
+        }
+        _ => test_phase(d),
+    }
+}
+
+fn test_phase(d: &mut Decoder) -> Decoded {
+    let shift = if d.flag("parity") { 63 } else { 0 };
+    let (state, awaited) = (
+        d.scratch(Width::Wide),
+        d.source(d.operand(2)?, Width::Wide)?,
+    );
+    let transfer = barrier_access(d, AccessKind::Load, 1, Ordering::Acquire)?;
+    access::emit(d, transfer, &[state]);
+    let result = d.predicate_destination(d.operand(0)?)?;
+    d.compare(result, [state, awaited], move |state: u64, awaited| {
+        (state ^ awaited << shift) & PHASE != 0
+    });
+    Ok(())
+}

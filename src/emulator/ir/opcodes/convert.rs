@@ -1,0 +1,227 @@
+//! `cvt`, between any two types.
+
+use super::real::canonical;
+use super::{with_float, with_integer};
+use crate::emulator::ir::float::{Exact, Format, Rounding};
+use crate::emulator::ir::lower::{Decoded, Decoder, Unsupported};
+use crate::emulator::ir::value::Reg;
+use crate::emulator::ir::{Law, Sign};
+use crate::emulator::ptx::Type::{self, Bf16, F16, F32, F64};
+use crate::emulator::ptx::Width;
+
+/// A rounding to a whole number.
+#[derive(Clone, Copy, PartialEq, Eq, strum::EnumString)]
+enum Whole {
+    #[strum(serialize = "rni")]
+    Nearest,
+    #[strum(serialize = "rzi")]
+    Zero,
+    #[strum(serialize = "rmi")]
+    Down,
+    #[strum(serialize = "rpi")]
+    Up,
+}
+
+impl Whole {
+    #[inline(always)]
+    fn round(self, value: f64) -> f64 {
+        match self {
+            Self::Nearest => value.round_ties_even(),
+            Self::Zero => value.trunc(),
+            Self::Down => value.floor(),
+            Self::Up => value.ceil(),
+        }
+    }
+}
+
+pub fn convert(d: &mut Decoder) -> Decoded {
+    if d.flag("pack") {
+        return pack(d);
+    }
+    let (to, from): (Type, Type) = (d.required()?, d.required()?);
+    let (flushes, saturates) = (d.flag("ftz"), d.flag("sat"));
+    d.flush_inputs = flushes && from == F32 && to != F16;
+    d.flush_output = flushes && to == F32;
+    match (Format::of(to), Format::of(from)) {
+        (None, None) if saturates => d.lanewise(to, [from], move |[a]| to.saturate(from.value(a))),
+        (None, None) => resize(d, to, from),
+        (None, Some(format)) => to_integer(d, to, from, format),
+        (Some(format), _) => {
+            d.saturate_output = saturates && to == F32;
+            let finish = Finish {
+                format,
+                rounding: d.choice().unwrap_or_default(),
+                saturates: saturates && to != F32,
+                rectifies: d.flag("relu"),
+                stays_finite: d.flag("satfinite"),
+            };
+            to_float(d, to, from, finish)
+        }
+    }
+}
+
+fn resize(d: &mut Decoder, to: Type, from: Type) -> Decoded {
+    d.require(to.is_integer() && from.is_integer())?;
+    d.extend_inputs = Some(from);
+    if to.width() == Width::Wide {
+        with_integer!(from, T => d.unary(|a: T| i128::from(a) as u64))?;
+        d.obeys(match from.width() {
+            Width::Wide => Law::Linear,
+            _ => Law::Extend(Sign::of(from)),
+        });
+        return Ok(());
+    }
+    let result = Reg::new(d.destination(d.operand(0)?, to)?);
+    if from.width() == Width::Wide && to.bits() == 32 {
+        let source = d.input(1)?;
+        d.map1(result, source, |a: u64| a as u32);
+        d.obeys(Law::Truncate);
+    } else {
+        // One extension is enough where the shorter type's also holds for the longer.
+        let is_plain = to.bits() <= from.bits() || to.bits() == 32;
+        d.extend_inputs = (!is_plain).then_some(from);
+        let source = d.input(1)?;
+        d.extend(
+            result,
+            source,
+            if is_plain && from.bits() < to.bits() {
+                from
+            } else {
+                to
+            },
+        );
+    }
+    Ok(())
+}
+
+fn to_integer(d: &mut Decoder, to: Type, from: Type, format: Format) -> Decoded {
+    let whole: Whole = d.required()?;
+    let for_nan = if from == F64 || to.bits() == 64 {
+        to.extend(1 << (to.bits() - 1))
+    } else {
+        0
+    };
+    if !matches!(from, F32 | F64) || to.bits() < 32 {
+        return d.lanewise(to, [from], move |[a]| match whole.round(format.widen(a)) {
+            value if value.is_nan() => for_nan,
+            value => to.saturate(value as i128),
+        });
+    }
+    let result = d.destination(d.operand(0)?, to)?;
+    with_float!(from, F => with_integer!(to, T => {
+        let source = d.input(1)?;
+        d.map1(
+            Reg::<T>::new(result),
+            source,
+            #[inline(always)]
+            move |a: F| if a.is_nan() { for_nan as T } else { whole.round(a as _) as T },
+        );
+    }));
+    Ok(())
+}
+
+/// How an exact value becomes a float.
+#[derive(Clone, Copy)]
+struct Finish {
+    format: Format,
+    rounding: Rounding,
+    saturates: bool,
+    rectifies: bool,
+    stays_finite: bool,
+}
+
+impl Finish {
+    fn is_plain(self) -> bool {
+        self.rounding == Rounding::Nearest
+            && !(self.saturates || self.rectifies || self.stays_finite)
+    }
+
+    fn apply(self, value: Exact) -> u64 {
+        let format = self.format;
+        let mut bits = format.encode(value, self.rounding);
+        if self.stays_finite && bits & !format.sign() == format.infinity() {
+            bits -= 1;
+        }
+        match bits {
+            _ if self.saturates => format.saturate(bits),
+            _ if self.rectifies => format.rectify(bits),
+            _ => bits,
+        }
+    }
+}
+
+fn to_float(d: &mut Decoder, to: Type, from: Type, finish: Finish) -> Decoded {
+    let whole: Option<Whole> = d.choice();
+    if finish.is_plain()
+        && let Some(emitted) = common(d, to, from, whole)
+    {
+        return emitted;
+    }
+    let exact = move |bits| match (Format::of(from), whole) {
+        (None, _) => Exact::integer(from.value(bits)),
+        (Some(format), None) => format.decode(bits),
+        (Some(format), Some(whole)) => {
+            Format::DOUBLE.decode(whole.round(format.widen(bits)).to_bits())
+        }
+    };
+    match to {
+        Type::F16x2 | Type::Bf16x2 => d.lanewise(to, [from; 2], move |[high, low]| {
+            finish.apply(exact(high)) << 16 | finish.apply(exact(low))
+        }),
+        Type::Tf32 => d.lanewise(to, [from], move |[a]| finish.apply(exact(a)) << 13),
+        _ => d.lanewise(to, [from], move |[a]| finish.apply(exact(a))),
+    }
+}
+
+/// The conversions that deserve a form that vectorises.
+fn common(d: &mut Decoder, to: Type, from: Type, whole: Option<Whole>) -> Option<Decoded> {
+    Some(match (to, from, whole) {
+        (F32, F32, Some(whole)) => d.unary(
+            #[inline(always)]
+            move |a: f32| canonical(whole.round(a.into()) as f32),
+        ),
+        (F64, F64, Some(whole)) => d.unary(
+            #[inline(always)]
+            move |a| whole.round(a),
+        ),
+        (_, _, Some(_)) => return None,
+        (F32, F32, _) => d.unary(canonical),
+        (F32, F64, _) => d.unary(|a: f64| a as f32),
+        (F64, F32, _) => d.unary(|a: f32| f64::from(a)),
+        (F32, F16, _) => d.unary(
+            #[inline(always)]
+            |a: u32| canonical(Format::HALF.widen(a.into()) as f32),
+        ),
+        (F32, Bf16, _) => d.unary(|a: u32| a << 16),
+        (F16, F32, _) => d.unary(
+            #[inline(always)]
+            |a: f32| Format::HALF.nearest(a.into()) as u32,
+        ),
+        (Bf16, F32, _) => d.unary(
+            #[inline(always)]
+            |a: f32| Format::BFLOAT.nearest(a.into()) as u32,
+        ),
+        (F32 | F64, ..) if from.is_integer() => {
+            d.extend_inputs = Some(from);
+            with_float!(to, F => with_integer!(from, T => d.unary(|a: T| a as F)))
+        }
+        _ => return None,
+    })
+}
+
+/// Saturates two integers, and packs them below what is left of a third.
+fn pack(d: &mut Decoder) -> Decoded {
+    let saturates = d.flag("sat");
+    let (to, from): (Type, Type) = (d.required()?, d.required()?);
+    d.require(saturates && from == Type::S32)?;
+    let field = move |raw| to.saturate(from.value(raw)) & ((1 << to.bits()) - 1);
+    match to.bits() {
+        16 => d.lanewise(Type::U32, [from; 2], move |[a, b]| {
+            field(a) << 16 | field(b)
+        }),
+        8 if d.flag("b32") => d.lanewise(Type::U32, [from; 3], move |[a, b, c]| {
+            c << 16 | field(a) << 8 | field(b)
+        }),
+        _ => Err(Unsupported::Instruction),
+    }
+}

@@ -1,0 +1,122 @@
+//! What each opcode does. A function here takes the modifiers that it knows, and emits
+//! instructions of the typed form.
+
+mod access;
+mod asynchronous;
+mod atomic;
+mod bits;
+mod compare;
+mod convert;
+mod copy;
+mod flow;
+mod half;
+mod integer;
+mod real;
+mod video;
+mod warp;
+
+use super::lower::{Decoded, Decoder, Unsupported};
+use crate::emulator::ptx::Type;
+
+type Lowering = fn(&mut Decoder) -> Decoded;
+
+const OPCODES: &[(&[&str], Lowering)] = &[
+    (
+        &["add", "sub", "mul", "mad", "fma", "div", "rem"],
+        arithmetic,
+    ),
+    (&["abs", "neg", "min", "max", "copysign", "sad"], arithmetic),
+    (&["rcp", "sqrt", "rsqrt"], arithmetic),
+    (&["sin", "cos", "lg2", "ex2", "tanh"], arithmetic),
+    (&["addc", "subc", "madc", "mul24", "mad24"], arithmetic),
+    (&["and", "or", "xor", "not"], bits::logic),
+    (&["shl", "shr"], bits::shift),
+    (&["popc", "clz", "brev", "bfind", "cnot", "fns"], bits::scan),
+    (&["bfe", "bfi", "bmsk", "szext", "shf"], bits::field),
+    (&["lop3"], bits::lookup),
+    (&["prmt"], bits::permute),
+    (&["setp"], compare::set_predicate),
+    (&["set"], compare::set),
+    (&["selp", "slct"], compare::select),
+    (&["testp"], compare::classify),
+    (&["cvt"], convert::convert),
+    (&["mov"], copy::mov),
+    (&["cvta"], copy::convert_address),
+    (&["isspacep"], copy::test_space),
+    (&["ld", "ldu"], access::load),
+    (&["st"], access::store),
+    (&["cp"], asynchronous::copy),
+    (&["fence", "membar"], access::fence),
+    (&["prefetch", "prefetchu"], access::cache_hint),
+    (&["applypriority", "createpolicy"], access::cache_hint),
+    (&["alloca", "stacksave", "stackrestore"], access::stack),
+    (&["atom", "red"], atomic::atomic),
+    (&["mbarrier"], atomic::memory_barrier),
+    (&["bra", "brx", "ret", "exit", "trap", "brkpt"], flow::jump),
+    (&["nanosleep"], flow::sleep),
+    (&["call"], flow::call),
+    (&["bar", "barrier"], warp::barrier),
+    (&["shfl"], warp::shuffle),
+    (&["vote"], warp::vote),
+    (&["match"], warp::matching),
+    (&["redux"], warp::reduce),
+    (&["activemask"], warp::active_mask),
+    (&["dp4a", "dp2a"], video::dot_product),
+    (&["vadd", "vadd2", "vadd4"], video::video),
+    (&["vsub", "vsub2", "vsub4"], video::video),
+    (&["vabsdiff", "vabsdiff2", "vabsdiff4"], video::video),
+    (&["vmin", "vmin2", "vmin4"], video::video),
+    (&["vmax", "vmax2", "vmax4"], video::video),
+    (&["vset", "vset2", "vset4"], video::video),
+    (&["vavrg2", "vavrg4", "vshl", "vshr"], video::video),
+];
+
+pub fn decode(d: &mut Decoder) -> Decoded {
+    let row = OPCODES.iter().find(|row| row.0.contains(&d.opcode()));
+    row.ok_or(Unsupported::Instruction)?.1(d)
+}
+
+fn arithmetic(d: &mut Decoder) -> Decoded {
+    match d.required()? {
+        ty @ (Type::F32 | Type::F64) => real::arithmetic(d, ty),
+        ty if ty.is_integer() => integer::arithmetic(d, ty),
+        ty => half::arithmetic(d, ty),
+    }
+}
+
+/// Evaluates `$body` with `$T` as the Rust type that holds an integer type. Short ones are extended.
+macro_rules! with_integer {
+    ($ty:expr, $T:ident => $body:expr) => {
+        match ($ty.bits() > 32, $ty.is_signed()) {
+            (false, false) => with_integer!(@ $T = u32, $body),
+            (false, true) => with_integer!(@ $T = i32, $body),
+            (true, false) => with_integer!(@ $T = u64, $body),
+            (true, true) => with_integer!(@ $T = i64, $body),
+        }
+    };
+    (@ $T:ident = $rust:ty, $body:expr) => {{
+        type $T = $rust;
+        $body
+    }};
+}
+
+/// As `with_integer`, where the sign makes no difference.
+macro_rules! with_word {
+    ($ty:expr, $T:ident => $body:expr) => {
+        match $ty.bits() > 32 {
+            false => $crate::emulator::ir::opcodes::with_integer!(@ $T = u32, $body),
+            true => $crate::emulator::ir::opcodes::with_integer!(@ $T = u64, $body),
+        }
+    };
+}
+
+macro_rules! with_float {
+    ($ty:expr, $T:ident => $body:expr) => {
+        match $ty.bits() > 32 {
+            false => $crate::emulator::ir::opcodes::with_integer!(@ $T = f32, $body),
+            true => $crate::emulator::ir::opcodes::with_integer!(@ $T = f64, $body),
+        }
+    };
+}
+
+use {with_float, with_integer, with_word};

@@ -1,0 +1,266 @@
+//! `f32` and `f64` arithmetic. An `.approx` form gets the correctly rounded result, or nearly so.
+
+use crate::emulator::ir::float::{Exact, Format, Rounding, sum_and_error};
+use crate::emulator::ir::lower::{Decoded, Decoder, Unsupported};
+use crate::emulator::ptx::Type;
+
+/// A GPU makes only one `f32` NaN, and it prints as `nan` where the host's prints as `-nan`.
+#[inline(always)]
+pub fn canonical(value: f32) -> f32 {
+    if value.is_nan() {
+        f32::from_bits(0x7fff_ffff)
+    } else {
+        value
+    }
+}
+
+pub fn arithmetic(d: &mut Decoder, ty: Type) -> Decoded {
+    let format = Format::of(ty).ok_or(Unsupported::Instruction)?;
+    let (rounding, flushes) = (d.choice().unwrap_or_default(), d.flag("ftz"));
+    let approximate = d.one_of(&["approx", "full"]);
+    if ty == Type::F32 {
+        (d.flush_inputs, d.flush_output, d.saturate_output) = (flushes, flushes, d.flag("sat"));
+    }
+    match (d.opcode(), ty) {
+        ("min" | "max", _) => extreme(d, ty),
+        ("rcp" | "rsqrt", Type::F64) if flushes => coarse_double(d),
+        ("div", Type::F32) if approximate == Some("approx") => d.binary(|a: f32, b: f32| {
+            // It multiplies by a reciprocal, which is flushed to zero if it is subnormal.
+            canonical(if b.abs() > 1.0 / f32::MIN_POSITIVE {
+                a * (0.0 * b.signum())
+            } else {
+                a / b
+            })
+        }),
+        ("mul" | "div" | "fma" | "mad", Type::F32) if flushes => match rounding {
+            Rounding::Nearest => single_flushed(d),
+            _ => exactly(d, ty, format, rounding, flushes),
+        },
+        (_, Type::F32) if rounding == Rounding::Nearest => single(d),
+        (_, Type::F64) if rounding == Rounding::Nearest => double(d),
+        ("fma" | "mad", Type::F32) => d.ternary(
+            #[inline(always)]
+            move |a, b, c| directed_fma(a, b, c, rounding),
+        ),
+        ("add", Type::F32) => d.binary(
+            #[inline(always)]
+            move |a, b| directed_fma(a, 1.0, b, rounding),
+        ),
+        _ => exactly(d, ty, format, rounding, flushes),
+    }
+}
+
+fn single(d: &mut Decoder) -> Decoded {
+    let opcode = d.opcode();
+    let mut function = |compute: fn(f32) -> f32| d.unary(move |a| canonical(compute(a)));
+    match opcode {
+        "sin" => function(f32::sin),
+        "cos" => function(f32::cos),
+        "lg2" => function(f32::log2),
+        "ex2" => function(f32::exp2),
+        "tanh" => function(f32::tanh),
+        "rsqrt" => d.unary(|a: f32| canonical((1.0 / f64::from(a).sqrt()) as f32)),
+        "add" => d.binary(|a: f32, b: f32| canonical(a + b)),
+        "sub" => d.binary(|a: f32, b: f32| canonical(a - b)),
+        "mul" => d.binary(|a: f32, b: f32| canonical(a * b)),
+        "div" => d.binary(|a: f32, b: f32| canonical(a / b)),
+        "fma" | "mad" => d.ternary(|a: f32, b, c| canonical(a.mul_add(b, c))),
+        "rcp" => d.unary(|a: f32| canonical(a.recip())),
+        "sqrt" => d.unary(|a: f32| canonical(a.sqrt())),
+        "abs" => d.unary(|a: f32| canonical(a.abs())),
+        "neg" => d.unary(|a: f32| canonical(-a)),
+        "copysign" => d.binary(|sign: f32, a: f32| a.copysign(sign)),
+        _ => Err(Unsupported::Instruction),
+    }
+}
+
+/// A result that only the coarse steps of subnormals would round up to a normal is flushed too.
+fn single_flushed(d: &mut Decoder) -> Decoded {
+    const LEAST: f64 = f32::MIN_POSITIVE as f64 * (1.0 - f32::EPSILON as f64 / 4.0);
+    let flushed = |result: f32, exact: f64| {
+        canonical(if exact.abs() < LEAST {
+            0f32.copysign(result)
+        } else {
+            result
+        })
+    };
+    let wide = f64::from;
+    match d.opcode() {
+        "mul" => d.binary(move |a: f32, b: f32| flushed(a * b, wide(a) * wide(b))),
+        "div" => d.binary(move |a: f32, b: f32| flushed(a / b, wide(a) / wide(b))),
+        _ => d.ternary(move |a: f32, b, c| flushed(a.mul_add(b, c), wide(a) * wide(b) + wide(c))),
+    }
+}
+
+fn double(d: &mut Decoder) -> Decoded {
+    match d.opcode() {
+        "add" => d.binary(|a: f64, b: f64| a + b),
+        "sub" => d.binary(|a: f64, b: f64| a - b),
+        "mul" => d.binary(|a: f64, b: f64| a * b),
+        "div" => d.binary(|a: f64, b: f64| a / b),
+        "fma" | "mad" => d.ternary(|a: f64, b, c| a.mul_add(b, c)),
+        "rcp" => d.unary(f64::recip),
+        "sqrt" => d.unary(f64::sqrt),
+        "rsqrt" => d.unary(|a: f64| a.sqrt().recip()),
+        "abs" => d.unary(f64::abs),
+        "neg" => d.unary(|a: f64| -a),
+        "copysign" => d.binary(|sign: f64, a: f64| a.copysign(sign)),
+        _ => Err(Unsupported::Instruction),
+    }
+}
+
+/// The first guess of a division or a root, which reads and writes only the upper word.
+fn coarse_double(d: &mut Decoder) -> Decoded {
+    let takes_root = d.opcode() == "rsqrt";
+    let coarse = |bits: u64| Format::DOUBLE.flush(bits & !0xffff_ffff);
+    d.unary(move |a: f64| {
+        let upper = f64::from_bits(coarse(a.to_bits()));
+        let result = if takes_root { upper.sqrt() } else { upper }.recip();
+        if result.is_nan() {
+            0x7fff_ffff << 32
+        } else {
+            coarse(result.to_bits())
+        }
+    })
+}
+
+/// `expf` and `logf` round this way, so it has a form that vectorises.
+#[inline(always)]
+fn directed_fma(a: f32, b: f32, c: f32, rounding: Rounding) -> f32 {
+    let (product, c) = (f64::from(a) * f64::from(b), f64::from(c));
+    let (sum, lost) = sum_and_error(product, c);
+    // Only rounding down makes -0 of numbers that cancel.
+    let sum = if rounding == Rounding::Down {
+        -(-product - c)
+    } else {
+        sum
+    };
+    let nearest = sum as f32;
+    let excess = (sum - f64::from(nearest)) + lost;
+    let negative = nearest.is_sign_negative();
+    let outwards = rounding
+        == if negative {
+            Rounding::Down
+        } else {
+            Rounding::Up
+        };
+    let excess = if negative { -excess } else { excess };
+    let step = i32::from(outwards && excess > 0.0) - i32::from(!outwards && excess < 0.0);
+    canonical(f32::from_bits(nearest.to_bits().wrapping_add_signed(step)))
+}
+
+fn exactly(
+    d: &mut Decoder,
+    ty: Type,
+    format: Format,
+    rounding: Rounding,
+    flushes: bool,
+) -> Decoded {
+    let (inputs, compute) = correctly_rounded(d.opcode(), format, rounding, flushes)?;
+    with_inputs(d, ty, inputs, compute)
+}
+
+/// Emits an op of one, two or three inputs. The inputs that it lacks are zero.
+pub fn with_inputs(
+    d: &mut Decoder,
+    ty: Type,
+    inputs: usize,
+    compute: impl Fn([u64; 3]) -> u64 + Send + Sync + 'static,
+) -> Decoded {
+    d.require(d.operands().len() == inputs + 1)?;
+    match inputs {
+        1 => d.lanewise(ty, [ty], move |[a]| compute([a, 0, 0])),
+        2 => d.lanewise(ty, [ty; 2], move |[a, b]| compute([a, b, 0])),
+        _ => d.lanewise(ty, [ty; 3], compute),
+    }
+}
+
+/// How many inputs an opcode has, and the function from their bits to its result's.
+pub fn correctly_rounded(
+    opcode: &str,
+    format: Format,
+    rounding: Rounding,
+    flushes: bool,
+) -> Decoded<(usize, impl Fn([u64; 3]) -> u64 + use<>)> {
+    let (inputs, operation) = exact_operation(opcode).ok_or(Unsupported::Instruction)?;
+    let encode = if flushes {
+        Format::encode_flushed
+    } else {
+        Format::encode
+    };
+    Ok((inputs, move |bits: [u64; 3]| {
+        let exact = operation(bits.map(|bits| format.decode(bits)), rounding);
+        encode(format, exact, rounding)
+    }))
+}
+
+type ExactOperation = fn([Exact; 3], Rounding) -> Exact;
+
+fn exact_operation(opcode: &str) -> Option<(usize, ExactOperation)> {
+    Some(match opcode {
+        "add" => (2, |[a, b, _], rounding| a.plus(b, rounding)),
+        "sub" => (2, |[a, b, _], rounding| {
+            a.plus(b.times(Exact::integer(-1)), rounding)
+        }),
+        "mul" => (2, |[a, b, _], _| a.times(b)),
+        "div" => (2, |[a, b, _], _| a.over(b)),
+        "fma" | "mad" => (3, |[a, b, c], rounding| a.times(b).plus(c, rounding)),
+        "rcp" => (1, |[a, ..], _| Exact::integer(1).over(a)),
+        "sqrt" => (1, |[a, ..], _| a.root()),
+        _ => return None,
+    })
+}
+
+/// How `min` and `max` choose, in any format.
+#[derive(Clone, Copy)]
+pub struct Extreme {
+    wants_larger: bool,
+    keeps_nan: bool,
+    /// Compares magnitudes, and gives the result the product of the signs.
+    by_magnitude: bool,
+}
+
+impl Extreme {
+    pub fn decode(d: &mut Decoder) -> Self {
+        Self {
+            wants_larger: d.opcode() == "max",
+            keeps_nan: d.flag("NaN"),
+            by_magnitude: d.flag("xorsign") && d.flag("abs"),
+        }
+    }
+
+    /// A number beats a NaN, and +0 is above -0.
+    #[inline(always)]
+    pub fn choose(self, format: Format, a: u64, b: u64) -> u64 {
+        let sign = format.sign();
+        let dropped = if self.by_magnitude { sign } else { 0 };
+        let (result_sign, a, b) = ((a ^ b) & dropped, a & !dropped, b & !dropped);
+        let rank = |bits: u64| {
+            if bits & sign == 0 {
+                bits as i64
+            } else {
+                !(bits ^ sign) as i64
+            }
+        };
+        let (a_is_nan, b_is_nan) = (format.is_nan(a), format.is_nan(b));
+        if a_is_nan && b_is_nan || self.keeps_nan && (a_is_nan || b_is_nan) {
+            return format.nan();
+        }
+        let takes_a = b_is_nan || !a_is_nan && (rank(a) > rank(b)) == self.wants_larger;
+        result_sign | if takes_a { a } else { b }
+    }
+}
+
+fn extreme(d: &mut Decoder, ty: Type) -> Decoded {
+    let extreme = Extreme::decode(d);
+    match ty {
+        Type::F32 => d.binary(
+            #[inline(always)]
+            move |a: u32, b: u32| extreme.choose(Format::SINGLE, a.into(), b.into()) as u32,
+        ),
+        _ => d.binary(
+            #[inline(always)]
+            move |a, b| extreme.choose(Format::DOUBLE, a, b),
+        ),
+    }
+}

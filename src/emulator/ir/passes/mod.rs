@@ -1,0 +1,58 @@
+//! Named passes over the typed form, and the analyses that they and others use.
+
+mod copies;
+mod dead;
+mod hoist;
+mod liveness;
+mod slots;
+mod variation;
+
+pub use liveness::{Liveness, RegisterSet};
+pub use variation::{Shape, Variation, Variations};
+
+use super::{Kernel, Routine};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Pass {
+    /// Makes the uses of a copy read its source.
+    PropagateCopies,
+    /// Moves arithmetic that is the same in every block to the kernel's prologue.
+    Hoist,
+    /// Drops arithmetic whose result nothing uses.
+    RemoveDeadCode,
+    /// Lets registers whose lives do not overlap share a number, so that they stay in the cache.
+    AllocateSlots,
+}
+
+impl Pass {
+    /// Hoisting leaves copies behind, and with them gone more can be hoisted.
+    pub const ALL: &[Self] = &[
+        Self::PropagateCopies,
+        Self::Hoist,
+        Self::PropagateCopies,
+        Self::Hoist,
+        Self::PropagateCopies,
+        Self::RemoveDeadCode,
+        Self::AllocateSlots,
+    ];
+
+    pub fn run(self, kernel: &mut Kernel) {
+        let routines = &mut kernel.routines;
+        match self {
+            Self::PropagateCopies => routines.iter_mut().for_each(copies::propagate),
+            Self::Hoist => hoist::hoist(&mut routines[0]),
+            Self::RemoveDeadCode => routines.iter_mut().for_each(dead::remove),
+            Self::AllocateSlots => routines.iter_mut().for_each(slots::allocate),
+        }
+        debug_assert_eq!(kernel.verify(), Ok(()), "after {self:?}");
+    }
+}
+
+/// How many instructions define each register.
+fn definitions(routine: &Routine) -> Vec<u32> {
+    let mut counts = vec![0; routine.registers.len()];
+    for result in routine.instructions().flat_map(|it| &it.results) {
+        counts[result.number()] += 1;
+    }
+    counts
+}

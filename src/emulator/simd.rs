@@ -1,0 +1,262 @@
+//! Loops over a warp's lanes, compiled for each vector width and chosen at run time.
+
+#[cfg(target_arch = "x86_64")]
+use std::arch::x86_64 as x86;
+use std::sync::Arc;
+
+pub const LANES: usize = 32;
+
+/// A set of a warp's lanes, or of a block's warps, with number 0 in the lowest bit.
+pub type Mask = u32;
+
+/// The numbers in a set, lowest first.
+#[inline(always)]
+pub fn lanes_of(mask: Mask) -> Members {
+    Members(mask)
+}
+
+#[derive(Clone)]
+pub struct Members(Mask);
+
+impl Iterator for Members {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        if self.0 == 0 {
+            return None;
+        }
+        let lane = self.0.trailing_zeros() as usize;
+        self.0 &= self.0 - 1;
+        Some(lane)
+    }
+}
+
+#[inline(always)]
+pub fn first_lane(mask: Mask) -> usize {
+    mask.trailing_zeros() as usize % LANES
+}
+
+/// A warp's worth of values. Unlike `array::from_fn`, this is always inlined.
+#[inline(always)]
+pub fn by_lane<W: Copy + Default>(value: impl Fn(usize) -> W) -> [W; LANES] {
+    let (mut row, mut lane) = ([W::default(); LANES], 0);
+    while lane < LANES {
+        row[lane] = value(lane);
+        lane += 1;
+    }
+    row
+}
+
+#[inline(always)]
+pub fn mask_where(test: impl Fn(usize) -> bool) -> Mask {
+    Baseline::signs(by_lane(|lane| u32::from(test(lane)).wrapping_neg()))
+}
+
+/// The vector instructions that loops may use.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Vectors(Level);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Level {
+    Baseline,
+    #[cfg(target_arch = "x86_64")]
+    Avx2,
+    #[cfg(target_arch = "x86_64")]
+    Avx512,
+}
+
+impl Vectors {
+    /// Those that this processor has, narrowest first.
+    pub fn available() -> Vec<Self> {
+        #[allow(unused_mut, reason = "only x86 has a choice")]
+        let mut all = vec![Self(Level::Baseline)];
+        #[cfg(target_arch = "x86_64")]
+        {
+            macro_rules! has {
+                ($($feature:tt)*) => { $(is_x86_feature_detected!($feature))&&* };
+            }
+            if has!("avx2" "fma" "bmi1" "bmi2" "lzcnt" "popcnt") {
+                all.push(Self(Level::Avx2));
+                // Processors from before VBMI2 lower their clocks for 512 bits.
+                if has!("avx512f" "avx512vl" "avx512bw" "avx512dq" "avx512cd" "avx512vbmi2") {
+                    all.push(Self(Level::Avx512));
+                }
+            }
+        }
+        all
+    }
+
+    pub fn widest() -> Self {
+        Self::available().pop().unwrap_or(Self(Level::Baseline))
+    }
+
+    pub fn compile<A, L: Loop<A>>(self, body: L) -> Compiled<A> {
+        macro_rules! entry {
+            ($isa:ty $(, $features:literal)?) => {{
+                $(#[target_feature(enable = $features)])?
+                unsafe fn entry<A, L: Loop<A>>(body: *const (), arguments: &mut A) {
+                    // SAFETY: `body` is the `L` that `Compiled` owns, and the rest is the caller's.
+                    unsafe { (*body.cast::<L>()).run::<$isa>(arguments) }
+                }
+                entry::<A, L> as unsafe fn(*const (), &mut A)
+            }};
+        }
+        let owner = Arc::new(body);
+        Compiled {
+            entry: match self.0 {
+                Level::Baseline => entry!(Baseline),
+                #[cfg(target_arch = "x86_64")]
+                Level::Avx2 => entry!(Avx2, "avx2,fma,bmi1,bmi2,lzcnt,popcnt"),
+                #[cfg(target_arch = "x86_64")]
+                Level::Avx512 => entry!(
+                    Avx512,
+                    "avx512f,avx512vl,avx512bw,avx512dq,avx512cd,bmi1,bmi2,lzcnt,popcnt"
+                ),
+            },
+            body: Arc::as_ptr(&owner).cast(),
+            owner,
+        }
+    }
+}
+
+/// Work that is worth vectorising.
+pub trait Loop<Arguments>: Send + Sync + 'static {
+    /// Mark it `#[inline(always)]`, and any closure in it too.
+    ///
+    /// # Safety
+    /// The arguments must be as their type describes.
+    unsafe fn run<I: Isa>(&self, arguments: &mut Arguments);
+}
+
+/// A [`Loop`], compiled for one width.
+pub struct Compiled<A> {
+    entry: unsafe fn(*const (), &mut A),
+    body: *const (),
+    owner: Arc<dyn Send + Sync>,
+}
+
+// SAFETY: `body` points into `owner`, which is both.
+unsafe impl<A> Send for Compiled<A> {}
+// SAFETY: as above.
+unsafe impl<A> Sync for Compiled<A> {}
+
+impl<A> Clone for Compiled<A> {
+    fn clone(&self) -> Self {
+        let owner = Arc::clone(&self.owner);
+        Self { owner, ..*self }
+    }
+}
+
+impl<A> Compiled<A> {
+    /// # Safety
+    /// As for [`Loop::run`].
+    #[inline(always)]
+    pub unsafe fn run(&self, arguments: &mut A) {
+        // SAFETY: a `Vectors` exists only for features that the processor has.
+        unsafe { (self.entry)(self.body, arguments) }
+    }
+}
+
+/// What the compiler does not vectorise well by itself.
+pub trait Isa {
+    /// The lanes whose words are all ones. The others' are zero.
+    fn signs(words: [u32; LANES]) -> Mask;
+
+    /// The opposite of `signs`.
+    #[inline(always)]
+    fn spread(mask: Mask) -> [u32; LANES] {
+        by_lane(|lane| u32::from(mask & 1 << lane != 0).wrapping_neg())
+    }
+
+    /// Each lane gets the value of the lane that the low five bits of its source name.
+    #[inline(always)]
+    fn permute(values: [u32; LANES], sources: [u32; LANES]) -> [u32; LANES] {
+        by_lane(|lane| values[sources[lane] as usize % LANES])
+    }
+}
+
+/// Reads a warp's words as vectors, or the reverse.
+#[cfg(target_arch = "x86_64")]
+macro_rules! cast {
+    ($value:expr, $from:ty => $to:ty) => {
+        std::mem::transmute::<$from, $to>($value)
+    };
+}
+
+struct Baseline;
+
+impl Isa for Baseline {
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    fn signs(words: [u32; LANES]) -> Mask {
+        // SAFETY: every x86-64 has SSE2.
+        unsafe {
+            let [a, b, c, d, e, f, g, h] = cast!(words, [u32; LANES] => [x86::__m128i; 8]);
+            let low = x86::_mm_packs_epi16(x86::_mm_packs_epi32(a, b), x86::_mm_packs_epi32(c, d));
+            let high = x86::_mm_packs_epi16(x86::_mm_packs_epi32(e, f), x86::_mm_packs_epi32(g, h));
+            (x86::_mm_movemask_epi8(low) | x86::_mm_movemask_epi8(high) << 16) as Mask
+        }
+    }
+
+    #[cfg(not(target_arch = "x86_64"))]
+    #[inline(always)]
+    fn signs(words: [u32; LANES]) -> Mask {
+        (0..LANES).fold(0, |mask, lane| mask | words[lane] & 1 << lane)
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+struct Avx2;
+
+#[cfg(target_arch = "x86_64")]
+impl Isa for Avx2 {
+    #[inline(always)]
+    fn signs(words: [u32; LANES]) -> Mask {
+        // SAFETY: only the entry that is compiled for AVX2 names this type.
+        unsafe {
+            let [a, b, c, d] = cast!(words, [u32; LANES] => [x86::__m256; 4]);
+            let low = x86::_mm256_movemask_ps(a) | x86::_mm256_movemask_ps(b) << 8;
+            let high = x86::_mm256_movemask_ps(c) | x86::_mm256_movemask_ps(d) << 8;
+            (low | high << 16) as Mask
+        }
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+struct Avx512;
+
+#[cfg(target_arch = "x86_64")]
+impl Isa for Avx512 {
+    #[inline(always)]
+    fn signs(words: [u32; LANES]) -> Mask {
+        // SAFETY: only the entry that is compiled for AVX-512 names this type.
+        unsafe {
+            let [low, high] = cast!(words, [u32; LANES] => [x86::__m512i; 2]);
+            Mask::from(x86::_mm512_movepi32_mask(low))
+                | Mask::from(x86::_mm512_movepi32_mask(high)) << 16
+        }
+    }
+
+    #[inline(always)]
+    fn spread(mask: Mask) -> [u32; LANES] {
+        // SAFETY: as above.
+        unsafe {
+            let low = x86::_mm512_movm_epi32(mask as u16);
+            let high = x86::_mm512_movm_epi32((mask >> 16) as u16);
+            cast!([low, high], [x86::__m512i; 2] => [u32; LANES])
+        }
+    }
+
+    #[inline(always)]
+    fn permute(values: [u32; LANES], sources: [u32; LANES]) -> [u32; LANES] {
+        // SAFETY: as above.
+        unsafe {
+            let [low, high] = cast!(values, [u32; LANES] => [x86::__m512i; 2]);
+            let [first, second] = cast!(sources, [u32; LANES] => [x86::__m512i; 2]);
+            let first = x86::_mm512_permutex2var_epi32(low, first, high);
+            let second = x86::_mm512_permutex2var_epi32(low, second, high);
+            cast!([first, second], [x86::__m512i; 2] => [u32; LANES])
+        }
+    }
+}
