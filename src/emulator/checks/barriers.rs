@@ -40,7 +40,7 @@ pub struct Barriers {
     ended: Option<(u32, u32)>,
     /// A thread that faults is excused, and so are those that it may have misled.
     faulted: bool,
-    /// The first arrival at the open barrier: its site, and its thread.
+    /// The lowest arrival at the open barrier: its site, and its thread.
     first: Option<(usize, u32)>,
     elsewhere: Option<(usize, u32)>,
     /// The last line at which memory was used, until the block's first barrier.
@@ -85,8 +85,13 @@ impl Barriers {
 
     pub fn arrive(&mut self, at: At, lanes: &Lanes) {
         let arrival = (at.site, lanes.lowest() as u32);
-        if self.first.get_or_insert(arrival).0 != at.site {
-            self.elsewhere.get_or_insert(arrival);
+        let first = self.first.get_or_insert(arrival);
+        let other = match arrival.1 < first.1 {
+            true => std::mem::replace(first, arrival),
+            false => arrival,
+        };
+        if other.0 != first.0 {
+            self.elsewhere.get_or_insert(other);
         }
     }
 
