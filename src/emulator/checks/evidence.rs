@@ -49,6 +49,7 @@ pub struct Evidence {
     pub unwritten: BTreeMap<u32, UnwrittenRead>,
     pub divergences: BTreeMap<usize, Divergence>,
     pub has_fences: bool,
+    pub values_mattered: bool,
 }
 
 impl Evidence {
@@ -71,6 +72,7 @@ impl Evidence {
     pub fn sighted(&mut self, sighting: Hazard, allocation: Option<&Allocation>, near: u64) {
         match sighting {
             Hazard::Peek(site) => _ = self.peeks.insert(site),
+            Hazard::SameValue => self.values_mattered = true,
             Hazard::Race {
                 earlier,
                 later,

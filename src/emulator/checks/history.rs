@@ -86,6 +86,8 @@ pub enum Hazard {
     },
     /// The plain read at this site looks ahead of its own atomic, as in a compare-and-swap loop.
     Peek(u32),
+    /// Two stores would have raced, had their values differed.
+    SameValue,
 }
 
 impl Record {
@@ -170,7 +172,7 @@ impl Record {
         match (old.kind, self.kind) {
             (AccessKind::Load, AccessKind::Load) => return None,
             (AccessKind::Store, AccessKind::Store) if old.fingerprint == self.fingerprint => {
-                return None;
+                return (self.first_unordered(old, both, clocks)).map(|_| Hazard::SameValue);
             }
             (AccessKind::Load, AccessKind::Atomic)
                 if self.is_same_thread(old, first)

@@ -14,7 +14,7 @@ mod piece;
 mod shared;
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 pub use checker::Checker;
@@ -57,6 +57,7 @@ impl Checks {
             reserved: reserved.map_or(0..0, span),
             clock: GridClock::default(),
             room: RecordBudget::default(),
+            values_mattered: AtomicBool::new(false),
         }
     }
 }
@@ -71,6 +72,7 @@ pub struct LaunchChecks<'a> {
     reserved: Range<u64>,
     clock: GridClock,
     room: RecordBudget,
+    values_mattered: AtomicBool,
 }
 
 impl LaunchChecks<'_> {
@@ -88,6 +90,11 @@ impl LaunchChecks<'_> {
         self.room.ran_out()
     }
 
+    /// After `findings`: whether the same accesses with other values could have raced.
+    pub fn values_mattered(&self) -> bool {
+        self.values_mattered.load(Relaxed)
+    }
+
     /// At most one of each kind for a line. The scene is made only if there is something to tell.
     pub fn findings<'s>(
         &self,
@@ -95,6 +102,8 @@ impl LaunchChecks<'_> {
         scene: impl Fn() -> &'s Scene,
     ) -> Vec<Finding> {
         let evidence: Vec<_> = checkers.into_iter().map(|it| it.evidence).collect();
+        let values_mattered = evidence.iter().any(|it| it.values_mattered);
+        self.values_mattered.store(values_mattered, Relaxed);
         explain::Case::new(self.launch, &evidence, &scene).findings()
     }
 }
