@@ -87,6 +87,11 @@ pub enum Signal {
     // Files.
     /// Shows a file in the editor, and opens it first if need be.
     Open(Location),
+    /// The user has chosen to see this buffer. One that merely comes next does not count.
+    BroughtUp(BufferId),
+    /// Opens a file and leaves the screen as it is. One `OpenedBehind` answers, on failure too.
+    OpenBehind(PathBuf),
+    OpenedBehind,
     /// Saves every changed buffer that has a file.
     SaveAll,
     Saved(BufferId),
@@ -137,8 +142,6 @@ pub enum Signal {
     PictureWanted(super::picture::PictureFocus),
 
     // Running.
-    /// The program's arguments, as the user typed them.
-    ArgumentsSet(String),
     /// The user's program started, as the leader of this process group.
     RunStarted(u32),
     RunEnded,
