@@ -35,6 +35,9 @@ pub struct Checker<'a> {
     /// By allocation id, so that the shared table is seldom locked.
     recent: [Option<Arc<Shadow>>; RECENT],
     pub(super) evidence: Evidence,
+    pub(super) touched: std::collections::HashMap<u64, super::Touched>,
+    pub(super) talks_with_host: bool,
+    pub(super) has_wide_fence: bool,
 }
 
 impl<'a> Checker<'a> {
@@ -44,6 +47,9 @@ impl<'a> Checker<'a> {
             blocks: PerBlock::default(),
             recent: Default::default(),
             evidence: Evidence::default(),
+            touched: Default::default(),
+            talks_with_host: false,
+            has_wide_fence: false,
         }
     }
 
@@ -156,6 +162,35 @@ impl Observer for Checker<'_> {
             return;
         }
         self.evidence.visit(at);
+        let strong = access.ordering != Ordering::Weak || access.kind == AccessKind::Atomic;
+        let releases = matches!(access.ordering, Ordering::Release | Ordering::AcqRel);
+        self.has_wide_fence |= releases && access.scope != Scope::Block;
+        if let Some(allocation) = access.allocation {
+            use super::Use;
+            self.talks_with_host |=
+                strong && access.scope == Scope::System && allocation.kind.host_visible();
+            let how = match (strong, access.kind == AccessKind::Load) {
+                (false, true) => Use::Read,
+                (false, false) => Use::Write,
+                (true, true) => Use::StrongRead,
+                (true, false) => Use::StrongWrite,
+            };
+            let touched = (self.touched.entry(allocation.id))
+                .or_insert_with(|| super::Touched::new(allocation));
+            if !touched.reaches.iter().any(|it| it.how == how) {
+                let bytes = allocation.address..allocation.address + allocation.size;
+                let (size, location) = (access.size, at.location.cloned());
+                touched.reaches.push(super::footprint::Reach {
+                    how,
+                    bytes,
+                    size,
+                    location,
+                });
+            }
+            for address in access.lanes.threads().map(|it| access.address(it)) {
+                touched.sets[how as usize].add(address..address + u64::from(access.size));
+            }
+        }
         WarpRequest::each(access).for_each(|request| self.request(at, &request));
     }
 
@@ -189,6 +224,7 @@ impl Observer for Checker<'_> {
     }
 
     fn fence(&mut self, at: At, _: &Lanes, _: Ordering, scope: Scope) {
+        self.has_wide_fence |= scope != Scope::Block;
         self.evidence.has_fences = true;
         (self.blocks.get(at.block).clocks).fence(scope, &self.launch_checks.clock);
     }

@@ -4,9 +4,11 @@
 //! `global` and `shared` memory. `explain` puts its `evidence` into words when the launch ends.
 
 mod barriers;
+mod bytes;
 mod checker;
 mod evidence;
 mod explain;
+mod footprint;
 mod global;
 mod history;
 mod order;
@@ -17,7 +19,9 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
+pub use bytes::ByteSet;
 pub use checker::Checker;
+pub use footprint::{Conflict, Footprint, Touched, Use};
 use global::{Shadow, Shadows};
 use history::RecordBudget;
 use order::GridClock;
@@ -93,6 +97,20 @@ impl LaunchChecks<'_> {
     /// After `findings`: whether the same accesses with other values could have raced.
     pub fn values_mattered(&self) -> bool {
         self.values_mattered.load(Relaxed)
+    }
+
+    /// What the launch used. Call it once, when the launch has ended.
+    pub fn footprint(&self, checkers: &mut [Checker]) -> Footprint {
+        let mut footprint = Footprint::default();
+        for checker in checkers {
+            checker
+                .touched
+                .drain()
+                .for_each(|(_, it)| footprint.add(it));
+            footprint.talks_with_host |= checker.talks_with_host;
+            footprint.has_wide_fence |= checker.has_wide_fence;
+        }
+        footprint
     }
 
     /// At most one of each kind for a line. The scene is made only if there is something to tell.

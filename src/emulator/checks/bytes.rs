@@ -1,0 +1,288 @@
+//! A set of one allocation's bytes. A page that is wholly in or out takes a few bits.
+
+use std::ops::Range;
+
+use crate::emulator::memory::Allocation;
+
+/// The bytes that one word of a set stands for.
+pub const WORD: u64 = 64;
+pub const PAGE: u64 = WORD * WORDS as u64;
+const WORDS: usize = 64;
+
+const EMPTY: u32 = 0;
+const FULL: u32 = u32::MAX;
+
+/// The words of a bitmap that these bits are in, each with its mask.
+#[inline(always)]
+pub fn words_of(bits: Range<u64>) -> impl Iterator<Item = (u64, u64)> {
+    let (first, last) = (bits.start / WORD, bits.end.wrapping_sub(1) / WORD);
+    let words = first..if bits.is_empty() { first } else { last + 1 };
+    words.map(move |word| {
+        let low = if word == first { bits.start % WORD } else { 0 };
+        let high = if word == last {
+            !(bits.end - 1) % WORD
+        } else {
+            0
+        };
+        (word, u64::MAX << low & u64::MAX >> high)
+    })
+}
+
+#[derive(Debug, Clone)]
+struct Partial {
+    words: [u64; WORDS],
+    full_words: usize,
+}
+
+/// Bytes are named by their addresses.
+#[derive(Debug, Clone)]
+pub struct ByteSet {
+    /// The bytes of the first and last pages that lie outside count as members, so that those fill.
+    bounds: Range<u64>,
+    first_page: u64,
+    /// [`EMPTY`], [`FULL`], or one more than an index of `partials`.
+    pages: Vec<u32>,
+    partials: Vec<Partial>,
+    spare: Vec<u32>,
+    /// A bit for each page.
+    full: Vec<u64>,
+    full_pages: usize,
+    /// No page outside these has a member.
+    used: Range<usize>,
+}
+
+impl ByteSet {
+    pub fn empty(allocation: &Allocation) -> Self {
+        let bounds = allocation.address..allocation.address + allocation.size;
+        Self {
+            first_page: bounds.start / PAGE,
+            bounds,
+            pages: Vec::new(),
+            partials: Vec::new(),
+            spare: Vec::new(),
+            full: Vec::new(),
+            full_pages: 0,
+            used: 0..0,
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.used.is_empty()
+    }
+
+    /// Whether it has every byte of the allocation.
+    #[inline(always)]
+    pub fn is_whole(&self) -> bool {
+        self.full_pages == self.pages.len() && !self.is_empty()
+    }
+
+    /// True only if it has all of these bytes. It looks at whole pages, and so is quick.
+    #[inline(always)]
+    pub(super) fn surely_has(&self, bytes: &Range<u64>) -> bool {
+        let pages =
+            bytes.start / PAGE - self.first_page..bytes.end.div_ceil(PAGE) - self.first_page;
+        let is_full = |(word, mask)| {
+            self.full
+                .get(word as usize)
+                .is_some_and(|it| mask & !it == 0)
+        };
+        self.is_whole() || words_of(pages).all(is_full)
+    }
+
+    /// The members among the bytes from `word * WORD`.
+    #[inline(always)]
+    pub(super) fn word(&self, word: u64) -> u64 {
+        let page = (word / WORDS as u64).wrapping_sub(self.first_page);
+        match self.pages.get(page as usize) {
+            None | Some(&EMPTY) => 0,
+            Some(&FULL) => u64::MAX,
+            Some(&slot) => self.partials[slot as usize - 1].words[word as usize % WORDS],
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn add_word(&mut self, word: u64, mask: u64) {
+        let page = (word / WORDS as u64 - self.first_page) as usize;
+        let slot = match self.pages.get(page) {
+            Some(&FULL) => return,
+            None | Some(&EMPTY) => self.open(page),
+            Some(&slot) => slot,
+        };
+        let partial = &mut self.partials[slot as usize - 1];
+        let bits = &mut partial.words[word as usize % WORDS];
+        partial.full_words += usize::from((*bits != u64::MAX) & (*bits | mask == u64::MAX));
+        *bits |= mask;
+        if partial.full_words == WORDS {
+            self.fill(page);
+        }
+    }
+
+    fn reach(&mut self, page: usize) {
+        if self.is_empty() {
+            let count = (self.bounds.end.div_ceil(PAGE) - self.first_page) as usize;
+            (self.pages, self.full) = (vec![EMPTY; count], vec![0; count.div_ceil(64)]);
+            self.used = page..page + 1;
+        }
+        self.used = self.used.start.min(page)..self.used.end.max(page + 1);
+    }
+
+    #[inline(never)]
+    fn open(&mut self, page: usize) -> u32 {
+        self.reach(page);
+        let (start, mut words) = (self.start_of(page), [0; WORDS]);
+        let inside = self.bounds.start.saturating_sub(start)..self.bounds.end - start;
+        let mut full_words = 0;
+        for (word, mask) in words_of(0..inside.start).chain(words_of(inside.end..PAGE)) {
+            words[word as usize] |= mask;
+            full_words += usize::from(mask == u64::MAX);
+        }
+        let partial = Partial { words, full_words };
+        self.pages[page] = match self.spare.pop() {
+            Some(slot) => {
+                self.partials[slot as usize - 1] = partial;
+                slot
+            }
+            None => {
+                self.partials.push(partial);
+                self.partials.len() as u32
+            }
+        };
+        self.pages[page]
+    }
+
+    #[inline(never)]
+    fn fill(&mut self, page: usize) {
+        self.reach(page);
+        match std::mem::replace(&mut self.pages[page], FULL) {
+            FULL => return,
+            EMPTY => {}
+            slot => self.spare.push(slot),
+        }
+        self.full[page / 64] |= 1 << (page % 64);
+        self.full_pages += 1;
+    }
+
+    fn start_of(&self, page: usize) -> u64 {
+        (self.first_page + page as u64) * PAGE
+    }
+
+    fn clip(&self, bytes: Range<u64>) -> Range<u64> {
+        bytes.start.max(self.bounds.start)..bytes.end.min(self.bounds.end)
+    }
+
+    /// Bytes outside the allocation are ignored.
+    pub fn add(&mut self, bytes: Range<u64>) {
+        let Range { mut start, end } = self.clip(bytes);
+        while start < end {
+            let next = (start + 1).next_multiple_of(PAGE).min(end);
+            match next - start {
+                PAGE => self.fill((start / PAGE - self.first_page) as usize),
+                _ => words_of(start..next).for_each(|(word, mask)| self.add_word(word, mask)),
+            }
+            start = next;
+        }
+    }
+
+    pub fn remove(&mut self, bytes: Range<u64>) {
+        for (word, mask) in words_of(self.clip(bytes)) {
+            if self.word(word) & mask == 0 {
+                continue;
+            }
+            let page = (word / WORDS as u64 - self.first_page) as usize;
+            if self.pages[page] == FULL {
+                let slot = self.open(page) as usize - 1;
+                (self.partials[slot].words, self.partials[slot].full_words) =
+                    ([u64::MAX; WORDS], WORDS);
+                self.full[page / 64] &= !(1 << (page % 64));
+                self.full_pages -= 1;
+            }
+            let partial = &mut self.partials[self.pages[page] as usize - 1];
+            let bits = &mut partial.words[word as usize % WORDS];
+            partial.full_words -= usize::from(*bits == u64::MAX);
+            *bits &= !mask;
+        }
+    }
+
+    /// Both sets are of the same allocation.
+    pub fn add_all(&mut self, other: &Self) {
+        for page in other.used.clone() {
+            match other.pages[page] {
+                EMPTY => {}
+                _ if self.pages.get(page) == Some(&FULL) => {}
+                FULL => self.fill(page),
+                slot => {
+                    let words =
+                        (self.start_of(page) / WORD..).zip(other.partials[slot as usize - 1].words);
+                    words.for_each(|(word, mask)| self.add_word(word, mask));
+                }
+            }
+        }
+    }
+
+    /// The first of these bytes that is in the set, or the first that is not.
+    fn first(&self, bytes: Range<u64>, is_member: bool) -> Option<u64> {
+        let Range { mut start, mut end } = self.clip(bytes);
+        let (dull, flip) = if is_member {
+            (EMPTY, 0)
+        } else {
+            (FULL, u64::MAX)
+        };
+        if is_member {
+            start = start.max(self.start_of(self.used.start));
+            end = end.min(self.start_of(self.used.end));
+        }
+        while start < end {
+            let next = (start + 1).next_multiple_of(PAGE).min(end);
+            if self.pages.get((start / PAGE - self.first_page) as usize) != Some(&dull) {
+                for (word, mask) in words_of(start..next) {
+                    let found = (self.word(word) ^ flip) & mask;
+                    if found != 0 {
+                        return Some(word * WORD + u64::from(found.trailing_zeros()));
+                    }
+                }
+            }
+            start = next;
+        }
+        None
+    }
+
+    pub fn first_in(&self, bytes: Range<u64>) -> Option<u64> {
+        self.first(bytes, true)
+    }
+
+    /// The first byte that is in both sets, which are of the same allocation.
+    pub fn first_common(&self, other: &Self) -> Option<u64> {
+        let pages = self.used.start.max(other.used.start)..self.used.end.min(other.used.end);
+        let pages = pages.filter(|&page| self.pages[page] != EMPTY && other.pages[page] != EMPTY);
+        let bytes = pages.map(|page| self.clip(self.start_of(page)..self.start_of(page + 1)));
+        bytes.flat_map(words_of).find_map(|(word, mask)| {
+            let both = self.word(word) & other.word(word) & mask;
+            (both != 0).then(|| word * WORD + u64::from(both.trailing_zeros()))
+        })
+    }
+
+    fn stretches(&self, bytes: Range<u64>, is_member: bool) -> impl Iterator<Item = Range<u64>> {
+        let mut rest = self.clip(bytes);
+        std::iter::from_fn(move || {
+            let start = self.first(rest.clone(), is_member)?;
+            rest.start = self.first(start..rest.end, !is_member).unwrap_or(rest.end);
+            Some(start..rest.start)
+        })
+    }
+
+    /// In order, and each as long as it can be.
+    pub fn ranges(&self) -> impl Iterator<Item = Range<u64>> {
+        self.stretches(self.bounds.clone(), true)
+    }
+
+    /// The parts of these bytes that are not in the set.
+    pub fn gaps(&self, bytes: Range<u64>) -> impl Iterator<Item = Range<u64>> {
+        self.stretches(bytes, false)
+    }
+}
+
+impl PartialEq for ByteSet {
+    fn eq(&self, other: &Self) -> bool {
+        self.ranges().eq(other.ranges())
+    }
+}
