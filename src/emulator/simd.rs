@@ -5,6 +5,8 @@ use std::arch::x86_64 as x86;
 use std::sync::Arc;
 
 pub const LANES: usize = 32;
+/// Memory is moved half a warp at a time, since blocks are often 16 wide.
+pub const HALF: usize = LANES / 2;
 
 /// A set of a warp's lanes, or of a block's warps, with number 0 in the lowest bit.
 pub type Mask = u32;
@@ -51,6 +53,16 @@ pub fn by_lane<W: Copy + Default>(value: impl Fn(usize) -> W) -> [W; LANES] {
 #[inline(always)]
 pub fn mask_where(test: impl Fn(usize) -> bool) -> Mask {
     Baseline::signs(by_lane(|lane| u32::from(test(lane)).wrapping_neg()))
+}
+
+/// Asks for the cache line at any address.
+#[inline(always)]
+pub fn prefetch(_address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 has SSE, and a prefetch never faults.
+    unsafe {
+        x86::_mm_prefetch::<{ x86::_MM_HINT_T1 }>(_address.cast());
+    }
 }
 
 /// The vector instructions that loops may use.
@@ -174,6 +186,25 @@ pub trait Isa {
     fn permute(values: [u32; LANES], sources: [u32; LANES]) -> [u32; LANES] {
         by_lane(|lane| values[sources[lane] as usize % LANES])
     }
+
+    /// Writes the values of the mask's lanes, and touches no other byte.
+    ///
+    /// # Safety
+    /// Those lanes' bytes must be writable.
+    #[inline(always)]
+    unsafe fn store_some<T: Copy>(to: *mut T, values: &[T; HALF], mask: u16) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            if mask == u16::MAX {
+                return to.cast::<[T; HALF]>().write_unaligned(*values);
+            }
+            for lane in lanes_of(mask.into()) {
+                // Hiding the values keeps the compiler from taking them apart for the case above too.
+                let value = std::hint::black_box(values)[lane];
+                to.wrapping_add(lane).write_unaligned(value);
+            }
+        }
+    }
 }
 
 /// Reads a warp's words as vectors, or the reverse.
@@ -184,7 +215,8 @@ macro_rules! cast {
     };
 }
 
-struct Baseline;
+/// What every processor has.
+pub struct Baseline;
 
 impl Isa for Baseline {
     #[cfg(target_arch = "x86_64")]
@@ -257,6 +289,25 @@ impl Isa for Avx512 {
             let first = x86::_mm512_permutex2var_epi32(low, first, high);
             let second = x86::_mm512_permutex2var_epi32(low, second, high);
             cast!([first, second], [x86::__m512i; 2] => [u32; LANES])
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn store_some<T: Copy>(to: *mut T, values: &[T; HALF], mask: u16) {
+        let from = values.as_ptr();
+        // SAFETY: as above. Each load is of the values' size, and the rest is the caller's promise.
+        unsafe {
+            let wide = |part: usize| from.cast::<x86::__m512i>().add(part).read_unaligned();
+            match size_of::<T>() {
+                1 => x86::_mm_mask_storeu_epi8(to.cast(), mask, x86::_mm_loadu_si128(from.cast())),
+                4 => x86::_mm512_mask_storeu_epi32(to.cast(), mask, wide(0)),
+                8 => {
+                    x86::_mm512_mask_storeu_epi64(to.cast(), mask as u8, wide(0));
+                    let upper = to.wrapping_add(8).cast();
+                    x86::_mm512_mask_storeu_epi64(upper, (mask >> 8) as u8, wide(1));
+                }
+                _ => Baseline::store_some(to, values, mask),
+            }
         }
     }
 }

@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use super::code::RECENT_SPANS;
 use super::context::{Context, Workspace};
+use super::movers::Spread;
 use super::pattern::PatternId;
 use super::{AccessKind, FaultKind, MemoryFault, Problem, Region, SharedArray, Space};
 use crate::emulator::ir::{ARRAY_SHIFT, Addressing, LOCAL_BASE, PARAM_BASE, SHARED_BASE};
 use crate::emulator::memory::{Allocation, BadAccess, Kind, Span};
+use crate::emulator::simd::Mask;
 
 /// The memory that belongs to one block.
 #[derive(Default)]
@@ -67,16 +68,21 @@ pub struct Window {
     /// Where each thread's own copy is, for local memory and a gang's shared memory.
     pub copies: PatternId,
     pub space: Space,
+    /// Its place among the recent allocations, if it is one.
+    pub recent: usize,
 }
 
 impl Window {
-    fn new(space: Space, base: u64, len: u64, host: *mut u8) -> Self {
+    pub const NONE: Self = Self::new(Space::Global, 0, 0, std::ptr::null_mut());
+
+    const fn new(space: Space, base: u64, len: u64, host: *mut u8) -> Self {
         Self {
             base,
             len,
             host,
             copies: PatternId::UNIFORM,
             space,
+            recent: 0,
         }
     }
 
@@ -108,24 +114,59 @@ impl Window {
     }
 }
 
-/// An allocation that was used lately, kept alive while its window is in use.
-pub struct Recent {
-    window: Window,
-    span: Option<Span>,
+/// What a transfer has learned: with this pattern, any aligned base in a range is good.
+#[derive(Clone, Copy)]
+pub struct Route {
+    pub epoch: u64,
+    pub pattern: PatternId,
+    /// Those for which it was checked.
+    pub warps: Mask,
+    /// The least good base, and how much greater one may be.
+    pub low: u64,
+    pub span: u64,
+    /// As it is for the least base.
+    pub spread: Spread,
+    /// Whether all threads have one address in the host's memory too.
+    pub is_scalar: bool,
+    /// All ones if the memory is too large for the cache, so that the next access is worth guessing.
+    pub guesses: u64,
+    pub latest: u64,
+    pub window: Window,
 }
 
-impl Default for Recent {
+impl Default for Route {
     fn default() -> Self {
         Self {
-            window: Window::new(Space::Global, 0, 0, std::ptr::null_mut()),
-            span: None,
+            epoch: 0,
+            pattern: PatternId::UNIFORM,
+            warps: 0,
+            low: 0,
+            span: 0,
+            spread: Spread::NONE,
+            is_scalar: false,
+            guesses: 0,
+            latest: 0,
+            window: Window::NONE,
         }
     }
 }
 
+/// How many allocations a worker keeps at hand.
+const RECENT: usize = 32;
+
+/// The allocations that a worker has used lately, kept alive while their windows are in use.
+#[derive(Default)]
+pub struct Recent {
+    /// With whether each has been read, and written.
+    windows: Vec<(Window, [bool; 2])>,
+    spans: Vec<Span>,
+    replaced: usize,
+}
+
 impl Recent {
-    pub fn allocation(&self) -> Option<&Allocation> {
-        self.span.as_ref().map(Span::allocation)
+    pub fn allocation(&self, window: &Window) -> Option<&Allocation> {
+        let is_allocated = matches!(window.space, Space::Global | Space::Constant);
+        is_allocated.then(|| self.spans[window.recent].allocation())
     }
 }
 
@@ -140,7 +181,6 @@ fn space_of(allocation: &Allocation) -> Space {
 #[derive(Clone, Copy)]
 pub struct Request {
     pub addressing: Addressing,
-    pub hint: u8,
     pub kind: AccessKind,
     pub address: u64,
     /// A power of two.
@@ -150,22 +190,18 @@ pub struct Request {
 impl Context<'_> {
     /// The window to check an address against. It may not hold it.
     #[inline(always)]
-    pub fn window(
-        &mut self,
-        addressing: Addressing,
-        hint: u8,
-        address: u64,
-        memory: &mut OwnMemory,
-    ) -> Option<Window> {
-        match addressing {
+    pub fn window(&mut self, request: Request, memory: &mut OwnMemory) -> Option<Window> {
+        let address = request.address;
+        match request.addressing {
             Addressing::Shared => self.shared_window(0, address, memory),
             Addressing::Local => Some(local_window(0, memory)),
             Addressing::Generic => {
-                let recent = self.recent[usize::from(hint) % RECENT_SPANS].window;
-                if address.wrapping_sub(recent.base) < recent.len {
-                    return Some(recent);
+                let writes = usize::from(request.kind != AccessKind::Load);
+                let mut recent = self.recent.windows.iter();
+                match recent.find(|(it, _)| address.wrapping_sub(it.base) < it.len) {
+                    Some(&(window, uses)) if uses[writes] => Some(window),
+                    known => self.look_up(request, known.map(|it| it.0), memory),
                 }
-                self.look_up(hint, address, memory)
             }
         }
     }
@@ -188,8 +224,13 @@ impl Context<'_> {
     }
 
     #[inline(never)]
-    fn look_up(&mut self, hint: u8, address: u64, memory: &mut OwnMemory) -> Option<Window> {
-        let launch = self.grid.launch;
+    fn look_up(
+        &mut self,
+        request: Request,
+        known: Option<Window>,
+        memory: &mut OwnMemory,
+    ) -> Option<Window> {
+        let (launch, address) = (self.grid.launch, request.address);
         match address & !0xffff_ffff {
             SHARED_BASE => self.shared_window(SHARED_BASE, address, memory),
             LOCAL_BASE => Some(local_window(LOCAL_BASE, memory)),
@@ -198,17 +239,41 @@ impl Context<'_> {
                 Some(Window::new(Space::Param, PARAM_BASE, len, host.cast_mut()))
             }
             _ => {
-                let span = launch.memory.span(address, 1).ok()?.whole();
-                let found = span.allocation();
-                let window = Window::new(space_of(found), found.address, found.size, span.as_ptr());
+                let window = known.or_else(|| self.remember(address))?;
+                let writes = request.kind != AccessKind::Load;
+                self.recent.windows[window.recent].1[usize::from(writes)] = true;
                 if let Some(meter) = launch.meter {
-                    meter.touch(found, hint % 2 == 1);
+                    meter.touch(self.recent.spans[window.recent].allocation(), writes);
                 }
-                let span = Some(span);
-                self.recent[usize::from(hint) % RECENT_SPANS] = Recent { window, span };
                 Some(window)
             }
         }
+    }
+
+    fn remember(&mut self, address: u64) -> Option<Window> {
+        let span = self.grid.launch.memory.span(address, 1).ok()?.whole();
+        let (found, recent) = (span.allocation(), &mut self.recent);
+        let mut window = Window::new(space_of(found), found.address, found.size, span.as_ptr());
+        window.recent = recent.spans.len();
+        if window.recent < RECENT {
+            recent.windows.push((window, [false; 2]));
+            recent.spans.push(span);
+        } else {
+            recent.replaced += 1;
+            window.recent = recent.replaced % RECENT;
+            recent.windows[window.recent] = (window, [false; 2]);
+            recent.spans[window.recent] = span;
+            self.space.epoch += 1;
+        }
+        Some(window)
+    }
+
+    /// A block is about to have a turn.
+    #[inline]
+    pub fn enter(&mut self, memory: &OwnMemory) {
+        let shared = memory.shared.as_ptr();
+        self.space.epoch += u64::from(std::mem::replace(&mut self.shared, shared) != shared);
+        self.forget_freed();
     }
 
     /// Forgets recent allocations if any allocation has been freed since they were found.
@@ -216,7 +281,8 @@ impl Context<'_> {
     pub fn forget_freed(&mut self) {
         let generation = self.grid.launch.memory.generation();
         if std::mem::replace(&mut self.generation, generation) != generation {
-            self.recent.fill_with(Recent::default);
+            self.recent = Recent::default();
+            self.space.epoch += 1;
         }
     }
 
@@ -228,7 +294,7 @@ impl Context<'_> {
         memory: &mut OwnMemory,
     ) -> Result<Window, Option<Window>> {
         let (address, size) = (request.address, u64::from(request.size));
-        match self.window(request.addressing, request.hint, address, memory) {
+        match self.window(request, memory) {
             Some(window)
                 if window.holds(address, size)
                     && address & (size - 1) == 0

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::movers::{self, Move, Survey};
 use crate::emulator::ir::passes::{Liveness, Pass, RegisterSet, Variations};
 use crate::emulator::ir::{self, Callee, DriverFunction, Function, Instruction, Invariant};
-use crate::emulator::ir::{AccessKind, Law, Operation, Ordering, Register, Routine};
+use crate::emulator::ir::{Law, Operation, Ordering, Register, Routine};
 use crate::emulator::ptx::Width;
 use crate::emulator::simd::{Compiled, Mask, Vectors};
 
@@ -26,9 +26,6 @@ impl Default for Options {
         }
     }
 }
-
-/// How many allocations a worker keeps at hand.
-pub const RECENT_SPANS: usize = 32;
 
 #[repr(u8)]
 pub enum Op {
@@ -72,8 +69,10 @@ pub struct Transfer {
     pub result_count: usize,
     pub size: u32,
     pub element_bytes: u32,
-    /// Which of the worker's recent allocations to try first. It is odd if the access writes.
-    pub hint: u8,
+    /// Its index among the kernel's transfers.
+    pub route: usize,
+    /// Whether it is a weak load or store of one element.
+    pub is_simple: bool,
     /// Whether the kernel looks at what it reads, and so may be waiting for another value.
     pub polls: bool,
     pub mover: Compiled<Move>,
@@ -135,6 +134,7 @@ pub struct Code {
     /// By width.
     pub selects: [Function; 3],
     pub copies: [Function; 3],
+    pub transfers: usize,
     pub prints: bool,
     /// Whether a thread may wait for memory to change.
     pub polls: bool,
@@ -157,6 +157,7 @@ impl Code {
             copies: widths.map(|width| Function::identity(vectors, width)),
             prints: (form.instructions())
                 .any(|it| matches!(&it.operation, Operation::Call(call) if call.callee == print)),
+            transfers: 0,
             polls: false,
         };
         for instruction in &form.routines[0].prologue {
@@ -302,6 +303,7 @@ impl Code {
         let mut values = it.results.iter().chain(&it.inputs[1..]).cycle();
         let polls = access.ordering != Ordering::Weak && is_used;
         self.polls |= polls;
+        self.transfers += 1;
         Transfer {
             access: access.clone(),
             address: it.inputs[0].index,
@@ -310,8 +312,10 @@ impl Code {
             result_count: it.results.len(),
             size: access.size(),
             element_bytes: access.element.bytes(),
-            hint: (2 * self.ops.len() % RECENT_SPANS) as u8
-                | u8::from(access.kind != AccessKind::Load),
+            route: self.transfers - 1,
+            is_simple: access.ordering == Ordering::Weak
+                && access.update.is_none()
+                && access.elements == 1,
             polls,
             mover: movers::mover(vectors, access),
             surveyor: movers::surveyor(vectors, it.inputs[0].width),

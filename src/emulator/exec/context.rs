@@ -1,7 +1,7 @@
 //! A worker's view of the launch, and what it keeps from one launch of a kernel to the next.
 
-use super::address::Recent;
-use super::code::RECENT_SPANS;
+use super::address::{Recent, Route};
+use super::code::Code;
 use super::grid::Grid;
 use super::lanes::Lanes;
 use super::laws::Memos;
@@ -39,6 +39,10 @@ pub struct Workspace {
     pub everyone: Lanes,
     pub patterns: Patterns,
     pub memos: Memos,
+    /// By transfer.
+    pub routes: Vec<Route>,
+    /// Changes whenever memory may have moved, which makes every route stale.
+    pub epoch: u64,
     specials: Vec<(Invariant, PatternId)>,
     /// Wide rows for results that must not yet overwrite a register.
     pub results: [Buffer; 4],
@@ -47,13 +51,15 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    pub fn new(gang: Gang, allowances: &[u8]) -> Self {
+    pub fn new(gang: Gang, code: &Code) -> Self {
         let row = |width| Buffer::new(row_bytes(width, gang.warps()));
         Self {
             gang,
             everyone: Lanes::first(gang.threads()),
             patterns: Patterns::new(gang.threads()),
-            memos: Memos::new(allowances),
+            memos: Memos::new(&code.allowances),
+            routes: vec![Route::default(); code.transfers],
+            epoch: 0,
             specials: Vec::new(),
             results: [Width::Wide; 4].map(row),
             offsets: [Width::Narrow; 2].map(row),
@@ -78,13 +84,17 @@ impl Workspace {
     }
 }
 
+// SAFETY: a stale route is never followed, and each launch starts a new epoch.
+unsafe impl Send for Workspace {}
+
 pub struct Context<'a> {
     pub grid: &'a Grid<'a>,
     pub space: Workspace,
     /// Where each thread's block has its shared memory, from the first block's.
     pub shared_copies: PatternId,
-    /// The allocation that each instruction used last, by its hint.
-    pub recent: [Recent; RECENT_SPANS],
+    pub recent: Recent,
+    /// The shared memory that routes lead to.
+    pub shared: *const u8,
     /// The generation of memory that `recent` is true for.
     pub generation: u64,
     pub observer: Option<&'a mut dyn Observer>,
@@ -101,11 +111,13 @@ impl<'a> Context<'a> {
             1 => PatternId::UNIFORM,
             _ => (space.patterns).of(|thread| (thread / each * grid.shared_bytes) as i32),
         };
+        space.epoch += 1;
         Self {
             grid,
             space,
             shared_copies,
-            recent: std::array::from_fn(|_| Recent::default()),
+            recent: Recent::default(),
+            shared: std::ptr::null(),
             generation: grid.launch.memory.generation(),
             observer,
         }

@@ -1,9 +1,10 @@
 //! A set of a block's threads.
 
-use crate::emulator::simd::{LANES, Mask, first_lane, lanes_of};
+use crate::emulator::simd::{Isa, LANES, Mask, by_lane, first_lane, lanes_of};
 
 /// Thread `t` is lane `t % 32` of warp `t / 32`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[repr(C)]
 pub struct Lanes {
     masks: [Mask; LANES],
     /// Exactly those whose masks are not empty.
@@ -81,11 +82,9 @@ impl Lanes {
         (self.by_warp()).flat_map(|(warp, mask)| lanes_of(mask).map(move |it| warp * LANES + it))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, other: &Self) {
-        for warp in lanes_of(other.warps) {
-            self.masks[warp % LANES] |= other.mask(warp);
-        }
+        self.masks = by_lane(|warp| self.masks[warp] | other.masks[warp]);
         self.warps |= other.warps;
     }
 
@@ -94,6 +93,14 @@ impl Lanes {
         for warp in lanes_of(other.warps & self.warps) {
             self.set(warp, self.mask(warp) & !other.mask(warp));
         }
+    }
+
+    /// The lanes for which a predicate's masks are true after the flip.
+    #[inline(always)]
+    pub fn select<I: Isa>(&self, masks: &[Mask; LANES], flip: Mask) -> Self {
+        let masks = by_lane(|warp| self.masks[warp] & (masks[warp] ^ flip));
+        let warps = I::signs(by_lane(|warp| Mask::from(masks[warp] != 0).wrapping_neg()));
+        Self { masks, warps }
     }
 
     /// Removes and returns the lanes that `chosen` gives for each warp.

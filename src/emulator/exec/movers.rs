@@ -7,10 +7,12 @@ use std::marker::PhantomData;
 use std::sync::atomic::{AtomicU16, AtomicU32, AtomicU64, Ordering::SeqCst};
 
 use super::lanes::Lanes;
-use super::pattern::HALF;
+use super::pattern::Pattern;
 use crate::emulator::ir::{self, AccessKind, Row, Scope, Space, Update, Value, Word};
 use crate::emulator::ptx::Width;
-use crate::emulator::simd::{Compiled, Isa, LANES, Loop, Mask, Vectors, by_lane, lanes_of};
+use crate::emulator::simd::{
+    Compiled, HALF, Isa, LANES, Loop, Mask, Vectors, by_lane, lanes_of, prefetch,
+};
 
 /// Where a checked access lies. Every lane of its warps has a good offset, idle or not.
 #[derive(Clone, Copy)]
@@ -21,6 +23,8 @@ pub struct Spread {
     pub adjacent: u64,
     /// The same, where all lanes are at one address.
     pub same: u64,
+    /// How much further on the next access is likely to be, or 0.
+    pub ahead: isize,
 }
 
 pub struct Move {
@@ -161,6 +165,7 @@ impl<T: Value, const N: usize> Load<T, N> {
     unsafe fn adjacent(spread: &Spread, results: &[*mut u8; 4], half: usize) {
         // SAFETY: the caller's promise.
         unsafe {
+            spread.look_ahead::<[T; N]>(half);
             let values = spread.at::<[[T; N]; HALF]>(half * HALF).read_unaligned();
             Self::fill(results, half, |lane, element| values[lane][element]);
         }
@@ -179,6 +184,37 @@ impl<T: Value, const N: usize> Load<T, N> {
 }
 
 impl Spread {
+    pub const NONE: Self = Self {
+        host: std::ptr::null_mut(),
+        offsets: std::ptr::null(),
+        adjacent: 0,
+        same: 0,
+        ahead: 0,
+    };
+
+    pub fn of(pattern: &Pattern, host: *mut u8, size: u32) -> Self {
+        Self {
+            host,
+            offsets: pattern.offsets().as_ptr(),
+            adjacent: pattern.adjacent[size.trailing_zeros() as usize],
+            same: pattern.same,
+            ahead: 0,
+        }
+    }
+
+    /// Asks for the lines that this half is likely to use next time.
+    ///
+    /// # Safety
+    /// The half must be in one of the warps that were checked.
+    #[inline(always)]
+    unsafe fn look_ahead<T>(&self, half: usize) {
+        if self.ahead != 0 {
+            // SAFETY: the caller's promise.
+            let next = unsafe { self.at::<u8>(half * HALF) }.wrapping_offset(self.ahead);
+            each!(line < size_of::<[T; HALF]>().div_ceil(64) => prefetch(next.wrapping_add(64 * line)));
+        }
+    }
+
     /// # Safety
     /// The thread must be in one of the warps that were checked.
     #[inline(always)]
@@ -247,28 +283,49 @@ impl<T: Value, const N: usize> Loop<Move> for Store<T, N> {
         unsafe {
             let mut rows = [*work.sources[0]; N];
             each!(element < N => rows[element] = *work.sources[element]);
-            for (warp, mask) in (*work.lanes).by_warp() {
-                let of_lane = |lane: usize| {
-                    let mut values = [T::from_scalar(0); N];
-                    each!(it < N => values[it] = T::lane(&T::warp::<I>(rows[it], warp), lane));
-                    values
-                };
-                let scatter = |lane: usize| {
-                    (spread.at::<[T; N]>(warp * LANES + lane)).write_unaligned(of_lane(lane));
-                };
-                for first in [0, HALF] {
-                    let (half, mask) = (2 * warp + first / HALF, mask >> first & 0xffff);
-                    if mask != 0xffff {
-                        lanes_of(mask).for_each(|lane| scatter(first + lane));
-                    } else if spread.adjacent >> half & 1 == 1 {
-                        let mut values = [[T::from_scalar(0); N]; HALF];
-                        each!(lane < HALF => values[lane] = of_lane(first + lane));
-                        (spread.at::<[[T; N]; HALF]>(half * HALF)).write_unaligned(values);
-                    } else {
-                        each!(lane < HALF => scatter(first + lane));
+            let lanes = &*work.lanes;
+            for warp in lanes_of(lanes.warps()) {
+                for half in [2 * warp, 2 * warp + 1] {
+                    let mask = (lanes.mask(warp) >> (half % 2 * HALF)) as u16;
+                    if spread.adjacent >> half & 1 == 0 {
+                        Self::scatter(&spread, &rows, half, mask);
+                        continue;
                     }
+                    if mask == 0 {
+                        continue;
+                    }
+                    let mut values = [[T::from_scalar(0); N]; HALF];
+                    each!(element < N => {
+                        let words = *rows[element].words.cast::<[T::Word; HALF]>().add(half);
+                        let base = T::Word::truncate(rows[element].base);
+                        each!(lane < HALF => values[lane][element] = T::from_word(words[lane].plus(base)));
+                    });
+                    spread.look_ahead::<[T; N]>(half);
+                    I::store_some(spread.at::<[T; N]>(half * HALF), &values, mask);
                 }
             }
+        }
+    }
+}
+
+impl<T: Value, const N: usize> Store<T, N> {
+    /// # Safety
+    /// As for `run`.
+    #[inline(always)]
+    unsafe fn scatter(spread: &Spread, rows: &[Row; N], half: usize, mask: u16) {
+        // SAFETY: the caller's promise.
+        let write = |lane: usize| unsafe {
+            let thread = half * HALF + lane;
+            let mut values = [T::from_scalar(0); N];
+            each!(it < N => values[it] = T::from_scalar(rows[it].get(T::WIDTH, thread)));
+            // Volatile, or the compiler would make a scatter, which is slower than this.
+            spread
+                .at::<Unaligned<[T; N]>>(thread)
+                .write_volatile(Unaligned(values));
+        };
+        match mask {
+            u16::MAX => each!(lane < HALF => write(lane)),
+            _ => lanes_of(mask.into()).for_each(write),
         }
     }
 }

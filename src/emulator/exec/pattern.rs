@@ -7,10 +7,8 @@ use foldhash::fast::FixedState;
 use super::rows::{Buffer, row_bytes};
 use crate::emulator::ir::{Row, Sign};
 use crate::emulator::ptx::Width;
-use crate::emulator::simd::{LANES, Mask, lanes_of};
+use crate::emulator::simd::{HALF, LANES, Mask, lanes_of};
 
-/// Memory is moved half a warp at a time, since blocks are often 16 wide.
-pub const HALF: usize = LANES / 2;
 /// Values that lie further apart are more likely hashes or floats than indexes.
 const REACH: i64 = 1 << 29;
 /// What a worker may spend on remembering patterns.

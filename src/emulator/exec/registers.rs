@@ -93,14 +93,19 @@ impl Registers {
         self.words.bytes() + size_of_val(&self.slots[..])
     }
 
+    /// `number` must be one of the routine's, as each in a verified form is.
     #[inline(always)]
     pub fn at(&self, number: u32) -> &Slot {
-        &self.slots[number as usize]
+        debug_assert!((number as usize) < self.slots.len());
+        // SAFETY: ops run only with the registers of their own routine.
+        unsafe { &*self.slots.as_ptr().add(number as usize) }
     }
 
     #[inline(always)]
     pub fn at_mut(&mut self, number: u32) -> &mut Slot {
-        &mut self.slots[number as usize]
+        debug_assert!((number as usize) < self.slots.len());
+        // SAFETY: as above.
+        unsafe { &mut *self.slots.as_mut_ptr().add(number as usize) }
     }
 
     #[inline(always)]

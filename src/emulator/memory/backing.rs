@@ -4,6 +4,7 @@ use std::alloc::Layout;
 use std::ptr::NonNull;
 
 const CACHE_LINE: usize = 64;
+const HUGE_PAGE: usize = 2 << 20;
 
 #[derive(Debug)]
 pub struct Backing {
@@ -31,6 +32,7 @@ impl Backing {
         let layout = Layout::from_size_align(padded, 1).ok()?;
         // SAFETY: the layout's size is not zero.
         let block = NonNull::new(unsafe { std::alloc::alloc_zeroed(layout) })?;
+        prefer_huge_pages(block.as_ptr(), padded);
         Some(Self {
             start: (block.as_ptr()).map_addr(|address| address.next_multiple_of(CACHE_LINE)),
             owner: Owner::Allocator(block, layout),
@@ -45,8 +47,10 @@ impl Backing {
             length,
             libc::PROT_READ | libc::PROT_WRITE,
         )?;
+        let start = pages.cast::<u8>().wrapping_add(margin as usize);
+        prefer_huge_pages(start, size as usize);
         Some(Self {
-            start: pages.cast::<u8>().wrapping_add(margin as usize),
+            start,
             owner: Owner::Mapping(pages, length),
         })
     }
@@ -68,6 +72,16 @@ impl Backing {
             return None;
         };
         map(pages, length, libc::PROT_NONE).map(|_| self)
+    }
+}
+
+/// A kernel that streams through small pages spends most of its time on their translation.
+fn prefer_huge_pages(start: *mut u8, length: usize) {
+    let skipped = start.align_offset(HUGE_PAGE);
+    let whole = length.saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+    if whole > 0 {
+        // SAFETY: the pages are ours, and this is only advice, which an old kernel refuses.
+        unsafe { libc::madvise(start.add(skipped).cast(), whole, libc::MADV_HUGEPAGE) };
     }
 }
 

@@ -57,7 +57,6 @@ impl Caller<'_, '_> {
     fn read(&mut self, address: u64, size: u32) -> Answer {
         let request = Request {
             addressing: Addressing::Generic,
-            hint: 0,
             kind: AccessKind::Load,
             address,
             size,

@@ -26,7 +26,7 @@ use super::pattern::PatternId;
 use super::registers::Registers;
 use super::{Fault, FaultKind, coordinates};
 use crate::emulator::ir::{Callee, Instruction, Operation, Stop};
-use crate::emulator::simd::{LANES, Mask, first_lane};
+use crate::emulator::simd::{Compiled, Isa, LANES, Loop, Mask, Vectors, first_lane};
 use barriers::{Arrival, Barriers};
 use calls::{Frames, ROOT};
 use meetings::Offers;
@@ -83,6 +83,26 @@ pub struct Block {
 // SAFETY: its pointers lead only to what it and its workspace own, and the two move together.
 unsafe impl Send for Block {}
 
+/// A block's turn, with the lifetime of its context hidden.
+pub struct Turn {
+    block: *mut Block,
+    cx: *mut Context<'static>,
+    headway: Option<Headway>,
+}
+
+/// The interpreter is compiled for each width too, since a set of threads is a vector.
+pub fn interpreter(vectors: Vectors) -> Compiled<Turn> {
+    struct Interpreter;
+    impl Loop<Turn> for Interpreter {
+        #[inline(always)]
+        unsafe fn run<I: Isa>(&self, turn: &mut Turn) {
+            // SAFETY: see `Block::run`.
+            turn.headway = unsafe { (*turn.block).take_turn::<I>(&mut *turn.cx) };
+        }
+    }
+    vectors.compile(Interpreter)
+}
+
 impl Block {
     /// Readies a new or finished block for a launch.
     pub fn prepare(&mut self, cx: &mut Context) {
@@ -124,12 +144,25 @@ impl Block {
     }
 
     /// Runs until each thread has finished, yielded or waits for one that has. None means finished.
-    pub fn run(&mut self, cx: &mut Context) -> Option<Headway> {
-        cx.forget_freed();
+    #[inline]
+    pub fn run(&mut self, interpreter: &Compiled<Turn>, cx: &mut Context) -> Option<Headway> {
+        cx.enter(&self.memory);
+        let mut turn = Turn {
+            block: self,
+            cx: std::ptr::from_mut(cx).cast(),
+            headway: None,
+        };
+        // SAFETY: both pointers are from unique references that outlive the call.
+        unsafe { interpreter.run(&mut turn) };
+        turn.headway
+    }
+
+    #[inline(always)]
+    fn take_turn<I: Isa>(&mut self, cx: &mut Context) -> Option<Headway> {
         self.resume();
         loop {
             if !self.path.lanes.is_empty() {
-                self.follow_path(cx);
+                self.follow_path::<I>(cx);
             } else if self.live.is_empty() {
                 cx.tell(|observer| observer.block_end(self.numbers.start));
                 return None;
@@ -140,8 +173,8 @@ impl Block {
     }
 
     /// Runs the current path until it waits, ends or may have met another.
-    #[inline(never)]
-    fn follow_path(&mut self, cx: &mut Context) {
+    #[inline(always)]
+    fn follow_path<I: Isa>(&mut self, cx: &mut Context) {
         let (ops, mut pc) = (&cx.grid.code.ops[..], self.path.pc);
         while pc < self.limit {
             match &ops[pc] {
@@ -157,7 +190,7 @@ impl Block {
                 &Op::Branch { test, flip, target } => {
                     let test = self.registers.at(test);
                     let next = if test.pattern != PatternId::UNIFORM {
-                        self.branch((test.row, flip), pc, target, cx)
+                        self.branch::<I>((test.row, flip), pc, target, cx)
                     } else if (test.row.base as Mask ^ flip) & 1 == 1 {
                         self.jump(pc, target, cx)
                     } else {
@@ -250,6 +283,7 @@ impl Block {
         true
     }
 
+    #[inline(always)]
     fn exit(&mut self, cx: &mut Context) {
         if cx.observer.is_some() {
             let at = self.here(cx);

@@ -7,7 +7,7 @@ use crate::emulator::exec::context::Context;
 use crate::emulator::exec::lanes::Lanes;
 use crate::emulator::exec::{FaultKind, Wait};
 use crate::emulator::ir::{Register, Row};
-use crate::emulator::simd::{LANES, Mask, lanes_of, mask_where};
+use crate::emulator::simd::{Isa, LANES, Mask, lanes_of, mask_where};
 
 /// A loop gives way if its polls see the same values this many times running.
 const SPIN_REPEATS: u32 = 3;
@@ -82,7 +82,7 @@ impl Polls {
 
 impl Block {
     /// Parks threads that have been taken from the running path.
-    #[inline]
+    #[inline(always)]
     pub(super) fn send(&mut self, lanes: &Lanes, frame: usize, pc: usize, state: State) {
         if lanes.is_empty() {
             return;
@@ -107,7 +107,7 @@ impl Block {
     }
 
     /// Parks what is left of the running path.
-    #[inline]
+    #[inline(always)]
     pub(super) fn park_all(&mut self, pc: usize, state: State) {
         let lanes = std::mem::take(&mut self.path.lanes);
         self.send(&lanes, self.path.frame, pc, state);
@@ -124,8 +124,8 @@ impl Block {
     }
 
     /// As `jump`, for the threads whose predicate is true after the flip.
-    #[inline(never)]
-    pub(super) fn branch(
+    #[inline(always)]
+    pub(super) fn branch<I: Isa>(
         &mut self,
         (test, flip): (Row, Mask),
         pc: usize,
@@ -134,22 +134,18 @@ impl Block {
     ) -> Option<usize> {
         // SAFETY: a predicate's row has a mask for every warp that a block can have.
         let masks = unsafe { &*test.words.cast::<[Mask; LANES]>() };
-        let (mut go, mut stay) = (0, 0);
-        for (warp, mask) in self.path.lanes.by_warp() {
-            go |= mask & (masks[warp % LANES] ^ flip);
-            stay |= mask & !(masks[warp % LANES] ^ flip);
-        }
-        if go == 0 {
+        let going = self.path.lanes.select::<I>(masks, flip);
+        if going.is_empty() {
             return Some(pc + 1);
         }
-        if stay != 0 {
+        let staying = self.path.lanes.select::<I>(masks, !flip);
+        if !staying.is_empty() {
             // Those who are left further on wait, so that the path is still the earliest.
-            let (later, flip) = if target > pc {
-                (target, flip)
-            } else {
-                (pc + 1, !flip)
+            let (later, waiting, running) = match target > pc {
+                true => (target, going, staying),
+                false => (pc + 1, staying, going),
             };
-            let waiting = self.path.lanes.take(|warp| masks[warp % LANES] ^ flip);
+            self.path.lanes = running;
             self.send(&waiting, self.path.frame, later, State::Ready);
             self.limit = self.limit.min(later);
             protect(&mut self.protected, cx.grid.code.live_before(later));
@@ -176,10 +172,15 @@ impl Block {
     }
 
     /// Makes the earliest ready path the running one, if there is any.
+    #[inline(always)]
     pub(super) fn choose_path(&mut self, cx: &Context) -> bool {
-        let ready = (self.parked.iter().enumerate()).filter(|(_, path)| path.state == State::Ready);
-        let earliest =
-            ready.min_by_key(|(_, path)| (Reverse(self.frames.depth(path.frame)), path.pc));
+        let mut earliest = None;
+        for (index, path) in self.parked.iter().enumerate() {
+            let place = (Reverse(self.frames.depth(path.frame)), path.pc);
+            if path.state == State::Ready && earliest.is_none_or(|(_, best)| place < best) {
+                earliest = Some((index, place));
+            }
+        }
         let Some((index, _)) = earliest else {
             return false;
         };

@@ -4,7 +4,7 @@
 //! one window after another, and a thread that is in none is stopped.
 
 use super::Block;
-use crate::emulator::exec::address::{Request, Window};
+use crate::emulator::exec::address::{Request, Route, Window};
 use crate::emulator::exec::code::Transfer;
 use crate::emulator::exec::context::Context;
 use crate::emulator::exec::lanes::Lanes;
@@ -16,6 +16,9 @@ use crate::emulator::simd::{LANES, Mask, by_lane};
 
 /// How far a survey looks to each side of its first thread, so that offsets fit 32 bits.
 const SURVEY_REACH: u64 = 1 << 29;
+
+/// An allocation larger than this is seldom in the cache.
+const LARGE_BYTES: u64 = 1 << 20;
 
 /// The addresses of an access, as an observer hears them.
 #[derive(Clone, Copy)]
@@ -37,24 +40,34 @@ impl Transfer {
             (address, _) => (address as u32).into(),
         }
     }
+
+    #[inline(always)]
+    fn request(&self, value: u64) -> Request {
+        Request {
+            addressing: self.access.addressing,
+            kind: self.access.kind,
+            address: self.address(value),
+            size: self.size,
+        }
+    }
 }
 
 impl Block {
     #[inline(always)]
     pub(super) fn transfer(&mut self, op: &Transfer, cx: &mut Context) {
-        if op.access.ordering != Ordering::Weak {
-            self.in_order(op, cx);
-        } else if !self.by_pattern(op, cx) {
+        if !op.is_simple {
+            self.general_transfer(op, cx);
+        } else if !self.by_pattern::<true>(op, cx) {
             self.by_survey(op, cx);
         }
     }
 
     #[inline(never)]
-    fn in_order(&mut self, op: &Transfer, cx: &mut Context) {
-        let is_seen_by_others =
-            op.access.addressing == Addressing::Generic || cx.observer.is_some();
-        let _in_order = is_seen_by_others.then(|| cx.grid.launch.memory.order());
-        if !self.by_pattern(op, cx) {
+    fn general_transfer(&mut self, op: &Transfer, cx: &mut Context) {
+        let is_seen = op.access.addressing == Addressing::Generic || cx.observer.is_some();
+        let is_ordered = op.access.ordering != Ordering::Weak || op.access.update.is_some();
+        let _in_order = (is_seen && is_ordered).then(|| cx.grid.launch.memory.order());
+        if !self.by_pattern::<false>(op, cx) {
             self.by_survey(op, cx);
         }
         if op.polls {
@@ -77,54 +90,101 @@ impl Block {
 
     /// Returns false, having done nothing, unless every lane of the active warps is in one window.
     #[inline(always)]
-    fn by_pattern(&mut self, op: &Transfer, cx: &mut Context) -> bool {
+    fn by_pattern<const SIMPLE: bool>(&mut self, op: &Transfer, cx: &mut Context) -> bool {
         let slot = self.registers.at(op.address);
-        let (id, base) = (slot.pattern, op.address(slot.row.base));
-        if id == PatternId::NONE {
+        let (id, base, route) = (slot.pattern, slot.row.base, &cx.space.routes[op.route]);
+        let distance = base.wrapping_sub(route.low);
+        let is_known = route.pattern == id
+            && route.epoch == cx.space.epoch
+            && distance <= route.span
+            && distance as u32 & (op.size - 1) == 0
+            && self.path.lanes.warps() & !route.warps == 0;
+        if !is_known && (id == PatternId::NONE || !self.find_route(op, cx)) {
             return false;
         }
-        let first = op.address(slot.get(self.path.lanes.lowest()));
-        let Some(window) = cx.window(op.access.addressing, op.hint, first, &mut self.memory) else {
-            return false;
-        };
-        let (pattern, size) = (cx.space.patterns.get(id), u64::from(op.size));
-        let holds = |(least, greatest): (i32, i32)| {
-            let at = |offset: i32| base.wrapping_add_signed(offset.into());
-            window.holds(at(least), size) && window.holds(at(greatest), size)
-        };
-        if (base | pattern.bits as u64) & (size - 1) != 0
-            || !window.allows(op.access.kind)
-            || !(holds((pattern.least, pattern.greatest))
-                || holds(pattern.range_of(self.path.lanes.warps())))
-        {
-            return false;
-        }
-        let (host, placed) = (
-            window.pointer(base),
-            cx.space.patterns.sum(id, window.copies),
-        );
-        if placed == PatternId::UNIFORM && op.access.kind == AccessKind::Load {
-            self.load_scalars(op, host, cx);
+        let route = &mut cx.space.routes[op.route];
+        let host = (route.spread.host).wrapping_add(base.wrapping_sub(route.low) as usize);
+        let ahead = base.wrapping_sub(std::mem::replace(&mut route.latest, base)) & route.guesses;
+        if route.is_scalar {
+            self.load_scalars::<SIMPLE>(op, host, cx);
         } else {
-            let pattern = cx.space.patterns.get(placed);
             let spread = Spread {
                 host,
-                offsets: pattern.offsets().as_ptr(),
-                adjacent: pattern.adjacent[op.size.trailing_zeros() as usize],
-                same: pattern.same,
+                ahead: ahead as isize,
+                ..route.spread
             };
-            self.perform(op, spread, window.space, None, cx);
+            let space = route.window.space;
+            self.perform::<SIMPLE>(op, spread, space, None, cx);
         }
         if cx.observer.is_some() {
-            let addresses = (window.as_heard(base, &self.memory), Offsets::Pattern(id));
-            self.tell_access(op, window.space, addresses, (&self.path.lanes, 0), cx);
+            let window = cx.space.routes[op.route].window;
+            let addresses = (
+                window.as_heard(op.address(base), &self.memory),
+                Offsets::Pattern(id),
+            );
+            self.tell_access(op, &window, addresses, (&self.path.lanes, 0), cx);
         }
         true
     }
 
+    #[inline(never)]
+    fn find_route(&mut self, op: &Transfer, cx: &mut Context) -> bool {
+        let slot = *self.registers.at(op.address);
+        let first = op.request(slot.get(self.path.lanes.lowest()));
+        let Some(window) = cx.window(first, &mut self.memory) else {
+            return false;
+        };
+        let (pattern, size) = (cx.space.patterns.get(slot.pattern), u64::from(op.size));
+        let base = op.address(slot.row.base);
+        if (base | pattern.bits as u64) & (size - 1) != 0 || !window.allows(op.access.kind) {
+            return false;
+        }
+        // How far the base may move down and up.
+        let room = |(least, greatest): (i32, i32)| {
+            let [low, high] = [least, greatest].map(|it| base.wrapping_add_signed(it.into()));
+            (window.holds(low, size) && window.holds(high, size)).then(|| {
+                (
+                    (low - window.base) & !(size - 1),
+                    window.base + window.len - size - high,
+                )
+            })
+        };
+        let (active, whole) = (
+            self.path.lanes.warps(),
+            room((pattern.least, pattern.greatest)),
+        );
+        let Some((down, up)) = whole.or_else(|| room(pattern.range_of(active))) else {
+            return false;
+        };
+        let placed = cx.space.patterns.sum(slot.pattern, window.copies);
+        let (pattern, route) = (
+            cx.space.patterns.get(placed),
+            &mut cx.space.routes[op.route],
+        );
+        *route = Route {
+            // The bounds of local memory change with every call.
+            epoch: if window.space == Space::Local {
+                0
+            } else {
+                cx.space.epoch
+            },
+            pattern: slot.pattern,
+            warps: if whole.is_some() { Mask::MAX } else { active },
+            low: slot.row.base.wrapping_sub(down),
+            span: down + up,
+            spread: Spread::of(pattern, window.pointer(base.wrapping_sub(down)), op.size),
+            is_scalar: placed == PatternId::UNIFORM && op.access.kind == AccessKind::Load,
+            guesses: u64::from(window.len > LARGE_BYTES).wrapping_neg(),
+            latest: route.latest,
+            window,
+        };
+        true
+    }
+
     #[inline(always)]
-    fn load_scalars(&mut self, op: &Transfer, host: *mut u8, cx: &Context) {
-        for (element, &result) in op.values[..op.access.elements].iter().enumerate() {
+    fn load_scalars<const SIMPLE: bool>(&mut self, op: &Transfer, host: *mut u8, cx: &Context) {
+        let elements = if SIMPLE { 1 } else { op.access.elements };
+        for (element, &result) in op.values[..elements].iter().enumerate() {
             // SAFETY: the bytes were checked.
             let value = unsafe {
                 match op.element_bytes {
@@ -140,7 +200,7 @@ impl Block {
 
     /// Makes a checked access, for the running path or for a part of it.
     #[inline(always)]
-    fn perform(
+    fn perform<const SIMPLE: bool>(
         &mut self,
         op: &Transfer,
         spread: Spread,
@@ -153,14 +213,31 @@ impl Block {
             spread,
             lanes,
             sources: [std::ptr::null(); 4],
-            results: [cx.space.results[1].start(); 4],
+            results: [std::ptr::null_mut(); 4],
             space,
         };
+        if SIMPLE && (op.result_count == 0 || !self.is_protected(op.values[0])) {
+            let slot = self.registers.at_mut(op.values[0]);
+            (work.sources[0], work.results[0]) = (&slot.row, slot.own);
+            // SAFETY: the spread was checked, and the form was verified.
+            unsafe { op.mover.run(&mut work) };
+            if op.result_count != 0 {
+                slot.set_own();
+            }
+        } else {
+            self.perform_any(op, &mut work, part.is_some(), cx);
+        }
+    }
+
+    #[inline(never)]
+    fn perform_any(&mut self, op: &Transfer, work: &mut Move, is_part: bool, cx: &Context) {
+        let lanes = work.lanes;
+        work.results[1] = cx.space.results[1].start();
         let (results, sources) = op.values[..op.value_count].split_at(op.result_count);
         for (row, &source) in work.sources.iter_mut().zip(sources) {
             *row = &self.registers.at(source).row;
         }
-        let is_merged = |block: &Self, result| part.is_some() || block.is_protected(result);
+        let is_merged = |block: &Self, result| is_part || block.is_protected(result);
         for (index, &result) in results.iter().enumerate() {
             work.results[index % 4] = match is_merged(self, result) {
                 true => cx.space.results[index % 4].start(),
@@ -168,7 +245,7 @@ impl Block {
             };
         }
         // SAFETY: the spread was checked, and the form was verified.
-        unsafe { op.mover.run(&mut work) };
+        unsafe { op.mover.run(work) };
         for (&result, words) in results.iter().zip(&work.results) {
             match is_merged(self, result) {
                 true => self.merge(
@@ -189,17 +266,11 @@ impl Block {
     fn by_survey(&mut self, op: &Transfer, cx: &mut Context) {
         let (slot, mut rest) = (*self.registers.at(op.address), self.path.lanes);
         // A request that spans shared arrays is heard as one, since it is one to the banks.
-        let (mut heard, mut shared) = (0, Lanes::default());
+        let (mut heard, mut shared) = (0, None);
         let mut is_first = true;
         while !rest.is_empty() {
             let (thread, was_first) = (rest.lowest(), std::mem::take(&mut is_first));
-            let request = Request {
-                addressing: op.access.addressing,
-                hint: op.hint,
-                kind: op.access.kind,
-                address: op.address(slot.get(thread)),
-                size: op.size,
-            };
+            let request = op.request(slot.get(thread));
             let window = match cx.locate(request, &mut self.memory) {
                 Ok(window) => window,
                 Err(window) => {
@@ -217,7 +288,7 @@ impl Block {
             let (survey, start) = survey(op, (slot.row, &rest), (request.address, window), cx);
             rest.remove(&survey.found);
             let part = (!was_first || !rest.is_empty()).then_some(&survey.found);
-            self.perform(op, survey.spread, window.space, part, cx);
+            self.perform::<false>(op, survey.spread, window.space, part, cx);
             if cx.observer.is_none() {
                 continue;
             }
@@ -228,7 +299,10 @@ impl Block {
                     // SAFETY: both rows have every thread.
                     unsafe { *to.add(thread) = *from.add(thread) + start as i32 };
                 }
-                shared.add(&survey.found);
+                shared
+                    .get_or_insert((window, survey.found))
+                    .1
+                    .add(&survey.found);
                 continue;
             }
             let addresses = match slot.pattern {
@@ -239,17 +313,11 @@ impl Block {
                     (own.wrapping_sub(offset as u64), Offsets::Pattern(id))
                 }
             };
-            self.tell_access(op, window.space, addresses, (&survey.found, heard), cx);
+            self.tell_access(op, &window, addresses, (&survey.found, heard), cx);
             heard |= survey.found.warps();
         }
-        if !shared.is_empty() {
-            self.tell_access(
-                op,
-                Space::Shared,
-                (0, Offsets::Row(1)),
-                (&shared, heard),
-                cx,
-            );
+        if let Some((window, shared)) = shared {
+            self.tell_access(op, &window, (0, Offsets::Row(1)), (&shared, heard), cx);
         }
     }
 
@@ -257,11 +325,12 @@ impl Block {
     fn tell_access(
         &self,
         op: &Transfer,
-        space: Space,
+        window: &Window,
         (base, offsets): (u64, Offsets),
         (lanes, continues): (&Lanes, Mask),
         cx: &mut Context,
     ) {
+        let space = window.space;
         if op.access.is_argument || matches!(space, Space::Local | Space::Param) {
             return;
         }
@@ -285,8 +354,7 @@ impl Block {
         let access = Access {
             kind: op.access.kind,
             space,
-            allocation: (cx.recent[usize::from(op.hint)].allocation())
-                .filter(|_| space != Space::Shared),
+            allocation: cx.recent.allocation(window),
             lanes,
             base,
             offsets,
@@ -333,8 +401,7 @@ fn survey(
         spread: Spread {
             host: window.pointer(start),
             offsets: cx.space.offsets[0].start(),
-            adjacent: 0,
-            same: 0,
+            ..Spread::NONE
         },
     };
     // SAFETY: every row has every warp, and the surveyor was chosen for the address's width.

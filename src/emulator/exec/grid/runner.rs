@@ -4,11 +4,11 @@ use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 
 use crate::emulator::exec::Launch;
-use crate::emulator::exec::block::Block;
+use crate::emulator::exec::block::{Block, Turn, interpreter};
 use crate::emulator::exec::code::Code;
 use crate::emulator::exec::context::{Gang, Workspace};
 use crate::emulator::ir::{Callee, DriverFunction, Instruction, Invariant, Operation, Query};
-use crate::emulator::simd::LANES;
+use crate::emulator::simd::{Compiled, LANES};
 use crate::locks::lock;
 
 /// About how many threads share the cost of starting an instruction, while their rows fit the cache.
@@ -32,6 +32,7 @@ pub type Kept = (Workspace, Option<Box<Block>>);
 
 pub struct Runner {
     pub code: Code,
+    pub interpreter: Compiled<Turn>,
     ganging: Ganging,
     /// Whether its last launch was long enough to be worth several threads from the start.
     pub was_slow: AtomicBool,
@@ -53,6 +54,7 @@ impl Runner {
         };
         Self {
             ganging: ganging.unwrap_or(Ganging::Never),
+            interpreter: interpreter(code.prepared.options.vectors),
             code,
             was_slow: AtomicBool::new(false),
             idle: Mutex::default(),
@@ -68,7 +70,8 @@ impl Runner {
             Ganging::ByWarps => threads.is_multiple_of(LANES),
             Ganging::ByThreads => true,
         };
-        let most = (GANG_THREADS / threads).min(GANG_SHARED_BYTES / shared);
+        let most = (std::env::var("GANG").map_or(GANG_THREADS, |it| it.parse().unwrap()) / threads)
+            .min(GANG_SHARED_BYTES / shared);
         let most = (most as u64)
             .min(launch.grid[0].into())
             .min(blocks_per_worker);
@@ -84,7 +87,7 @@ impl Runner {
             Some(index) => idle.swap_remove(index),
             None => {
                 idle.clear();
-                (Workspace::new(gang, &self.code.allowances), None)
+                (Workspace::new(gang, &self.code), None)
             }
         }
     }

@@ -26,7 +26,7 @@ const DEADLOCK_LOOKS: u32 = 8;
 /// Runs blocks until none is left, and calls `before_round` as it goes.
 pub fn work<'a, 'o: 'a>(
     grid: &'a Grid<'a>,
-    runner: &Runner,
+    runner: &'a Runner,
     observer: Option<&'a mut (dyn Observer + 'o)>,
     before_round: &mut dyn FnMut(),
 ) {
@@ -36,6 +36,7 @@ pub fn work<'a, 'o: 'a>(
     kept.iter_mut()
         .for_each(|block| block.prepare(&mut context));
     let mut worker = Worker {
+        runner,
         context,
         claimed: 0..0,
         next: [0; 3],
@@ -52,6 +53,7 @@ pub fn work<'a, 'o: 'a>(
 }
 
 struct Worker<'a> {
+    runner: &'a Runner,
     context: Context<'a>,
     claimed: Range<u64>,
     /// The coordinates of the first of those.
@@ -137,7 +139,7 @@ impl Worker<'_> {
     fn round(&mut self) -> Option<Headway> {
         let mut best = Some(Headway::Stuck);
         let finished = self.resident.extract_if(.., |block| {
-            let headway = block.run(&mut self.context);
+            let headway = block.run(&self.runner.interpreter, &mut self.context);
             best = best.zip(headway).map(|(best, headway)| best.max(headway));
             headway.is_none()
         });
