@@ -6,13 +6,17 @@ use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::{Position, Rect};
 
 use super::commands::Scope;
-use super::dialog::{Dialog, Outcome};
+use super::dialog::{Dialog, Outcome, PREVIEW_TIME};
 use super::layout::Layout;
+use super::workspace::Attention;
 use super::{
-    BufferId, Command, Context, Dock, Effect, Event, Features, Input, Key, Mouse, Pane, PaneInput,
-    Signal, Workspace, assembly, follow, output, problems, profile, shell, sweep, trace,
+    AfterCheck, BufferId, Command, Context, Dock, Effect, Event, Features, Input, Key, Mouse, Pane,
+    PaneInput, Signal, Timer, Workspace, assembly, follow, output, problems, profile, shell, sweep,
+    trace,
 };
 use crate::text::{self, Revision};
+
+const PREVIEW: Timer = Timer("dialog preview");
 
 pub struct State {
     pub workspace: Workspace,
@@ -43,6 +47,11 @@ impl State {
     pub fn update(&mut self, event: Event, now: Duration) -> Vec<Effect> {
         self.workspace.now = now;
         self.workspace.is_busy = self.features.is_busy();
+        let attention_after = attention_after(&event, &self.features, &self.workspace);
+        if attention_after.is_some() {
+            self.workspace.pending_dialogs.end_preview();
+            self.workspace.attention = Attention::Acting;
+        }
         let cx = Context::new(&mut self.workspace);
         let mut router = Router {
             features: &mut self.features,
@@ -54,7 +63,12 @@ impl State {
             router.route(event);
             self.announced.catch_up(&mut router.cx);
         }
-        router.cx.effects
+        let mut cx = router.cx;
+        cx.attention = attention_after.unwrap_or(cx.attention);
+        if cx.pending_dialogs.take_arrival() {
+            cx.after(PREVIEW, PREVIEW_TIME, shell::Event::PreviewEnded);
+        }
+        cx.effects
     }
 
     /// The first key that would run `command` right now.
@@ -64,25 +78,50 @@ impl State {
     }
 }
 
+/// Where the user's attention is once this event is handled, if the event is their doing.
+fn attention_after(event: &Event, features: &Features, workspace: &Workspace) -> Option<Attention> {
+    let command = match event {
+        Event::Input(Input::Resize(_)) => return None,
+        Event::Input(Input::Mouse(mouse)) if !matches!(mouse.kind, MouseEventKind::Down(_)) => {
+            return None;
+        }
+        Event::Input(_) | Event::Picked(_) if !workspace.dialogs.is_empty() => {
+            return Some(Attention::Waiting);
+        }
+        Event::Input(Input::Key(key)) => resolve(*key, features, workspace),
+        Event::Input(_) => None,
+        Event::Command(command) => Some(*command),
+        _ => return None,
+    };
+    Some(match command {
+        None | Some(Command::Editor(_)) => Attention::Elsewhere,
+        Some(_) => Attention::Waiting,
+    })
+}
+
 fn resolve(key: Key, features: &Features, workspace: &Workspace) -> Option<Command> {
     let mut candidates = workspace.keymap.candidates(key, workspace.layout.focused());
     candidates
         .find(|command| needs_copy(*command, workspace) || features.enabled(*command, workspace))
 }
 
-/// Whether a command builds the code on screen, and that is an instructor's.
-fn needs_copy(command: Command, workspace: &Workspace) -> bool {
+/// Whether a command builds the code on screen.
+fn builds(command: Command) -> bool {
     use output::Command::{Check, CheckOnGpu, Run, RunOnCpu, Submit};
-    workspace.layout.focused() == Pane::Class
-        && matches!(
-            command,
-            Command::Output(Run | RunOnCpu | Check | CheckOnGpu | Submit)
-                | Command::Problems(problems::Command::Build)
-                | Command::Trace(trace::Command::Trace)
-                | Command::Assembly(assembly::Command::Show)
-                | Command::Profiler(profile::Command::Profile)
-                | Command::Sweeper(sweep::Command::Sweep)
-        )
+    matches!(
+        command,
+        Command::Output(Run | RunOnCpu | Check | CheckOnGpu | Submit)
+            | Command::Problems(problems::Command::Build)
+            | Command::Trace(trace::Command::Trace)
+            | Command::Assembly(assembly::Command::Show)
+            | Command::Profiler(profile::Command::Profile | profile::Command::Again)
+            | Command::Sweeper(sweep::Command::Sweep)
+    )
+}
+
+/// Whether the code that a command would build is an instructor's.
+fn needs_copy(command: Command, workspace: &Workspace) -> bool {
+    workspace.layout.focused() == Pane::Class && builds(command)
 }
 
 struct Router<'a> {
@@ -111,6 +150,18 @@ impl Router<'_> {
         }
         if !self.features.enabled(command, &self.cx) {
             return;
+        }
+        if builds(command) {
+            if let Some(name) = self.cx.script_on_screen() {
+                return self.cx.warn(format!(
+                    "{name} is not CUDA or C++, so nothing was built or run."
+                ));
+            }
+            // A picture and assembly are worth having even of an exercise, which has no `main`.
+            let needs_main = !matches!(command, Command::Trace(_) | Command::Assembly(_));
+            if needs_main && self.cx.is_in_exercise() {
+                return self.cx.signal(Signal::ExerciseRun(AfterCheck::Judge));
+            }
         }
         let enabled = |command| self.features.enabled(command, &self.cx);
         let list: Option<Dialog> = match command {
