@@ -15,7 +15,7 @@ use tempfile::TempDir;
 
 use super::findings::source;
 use super::trace::TraceConfig;
-use super::{Finding, FindingKind};
+use super::{Finding, FindingKind, Progress};
 
 pub const EMULATION_NOTICE: &str = "Emulated on the CPU: timings are not a GPU's";
 /// The hidden subcommand that is the child.
@@ -158,6 +158,7 @@ impl EmulatedRun {
         };
         fs::write(config.folder.join(CONFIG), serde_json::to_vec(&config)?)?;
         fs::write(config.folder.join(RUNNING), "")?;
+        Progress::create(folder.path());
         Ok(Self { folder })
     }
 
@@ -173,6 +174,11 @@ impl EmulatedRun {
         command.arg(SUBCOMMAND).arg(self.folder.path());
         command.arg(library).arg("--");
         command
+    }
+
+    /// The launch that is running now, if one is. It reads a small file, so it can be asked often.
+    pub fn progress(&self) -> Option<Progress> {
+        Progress::read(self.folder.path())
     }
 
     /// Whether the program came to `exit` or the end of `main`, with every finding saved.

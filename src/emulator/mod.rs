@@ -8,9 +8,11 @@ pub mod findings;
 pub mod ir;
 pub mod memory;
 mod observing;
+mod progress;
 pub mod ptx;
 pub mod simd;
 pub mod trace;
 
 pub use child::{CheckLevel, EMULATION_NOTICE, EmulatedRun, EmulatorSettings, Report};
 pub use findings::{Finding, FindingKind};
+pub use progress::Progress;

@@ -172,6 +172,9 @@ impl<A> Compiled<A> {
 
 /// What the compiler does not vectorise well by itself.
 pub trait Isa {
+    /// Whether some lanes of a half can be loaded or stored as quickly as all.
+    const HAS_MASKS: bool = false;
+
     /// The lanes whose words are all ones. The others' are zero.
     fn signs(words: [u32; LANES]) -> Mask;
 
@@ -185,6 +188,18 @@ pub trait Isa {
     #[inline(always)]
     fn permute(values: [u32; LANES], sources: [u32; LANES]) -> [u32; LANES] {
         by_lane(|lane| values[sources[lane] as usize % LANES])
+    }
+
+    /// Reads the values of the mask's lanes, and touches no other byte.
+    ///
+    /// # Safety
+    /// Those lanes' bytes must be readable.
+    #[inline(always)]
+    unsafe fn load_some<T: Copy>(from: *const T, values: &mut [T; HALF], mask: u16) {
+        for lane in lanes_of(mask.into()) {
+            // SAFETY: the caller's promise.
+            values[lane] = unsafe { from.wrapping_add(lane).read_unaligned() };
+        }
     }
 
     /// Writes the values of the mask's lanes, and touches no other byte.
@@ -260,6 +275,35 @@ struct Avx512;
 
 #[cfg(target_arch = "x86_64")]
 impl Isa for Avx512 {
+    const HAS_MASKS: bool = true;
+
+    #[inline(always)]
+    unsafe fn load_some<T: Copy>(from: *const T, values: &mut [T; HALF], mask: u16) {
+        macro_rules! update {
+            ($load:ident, $part:literal, $mask:expr) => {{
+                let (to, from) = (
+                    values.as_mut_ptr().add(8 * $part),
+                    from.wrapping_add(8 * $part),
+                );
+                let loaded = x86::$load(std::ptr::read_unaligned(to.cast()), $mask, from.cast());
+                std::ptr::write_unaligned(to.cast(), loaded);
+            }};
+        }
+        // SAFETY: as below. Each vector is of the values' size, and the rest is the caller's promise.
+        unsafe {
+            match size_of::<T>() {
+                1 => update!(_mm_mask_loadu_epi8, 0, mask),
+                2 => update!(_mm256_mask_loadu_epi16, 0, mask),
+                4 => update!(_mm512_mask_loadu_epi32, 0, mask),
+                8 => {
+                    update!(_mm512_mask_loadu_epi64, 0, mask as u8);
+                    update!(_mm512_mask_loadu_epi64, 1, (mask >> 8) as u8);
+                }
+                _ => Baseline::load_some(from, values, mask),
+            }
+        }
+    }
+
     #[inline(always)]
     fn signs(words: [u32; LANES]) -> Mask {
         // SAFETY: only the entry that is compiled for AVX-512 names this type.

@@ -164,6 +164,7 @@ impl Side {
 
     /// A row of `width` bytes that the host is about to write.
     fn row_to_write(&self, y: u64, z: u64, width: u64) -> *mut u8 {
+        self.span.iter().for_each(Span::note_write);
         if let (Some(checks), Some(span)) = (&runtime().checks, &self.span) {
             let start = self.layout.address + self.layout.offset(0, y, z);
             checks.host_wrote(&runtime().memory, span.allocation(), start..start + width);

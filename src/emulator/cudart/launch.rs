@@ -9,10 +9,11 @@ use std::time::Duration;
 
 use super::entry::{Out, required};
 use super::error::{self, Code, FailedLaunch, Failure, Outcome};
+use super::repeats::Repeats;
 use super::stack::Stack;
 use super::streams::{self, Handle};
 use super::{allocate, device, function, give_up, output, report, runtime, signals, watch};
-use crate::emulator::exec::{Fault, FaultKind, Kernel, Launch, MULTIPROCESSORS, Problem};
+use crate::emulator::exec::{Fault, FaultKind, Kernel, Launch, MULTIPROCESSORS, Meter, Problem};
 use crate::emulator::findings::{Scene, bare_name};
 use crate::geometry::{Dim3, Shape, Violation};
 use crate::locks::lock;
@@ -150,8 +151,18 @@ fn start(host: u64, config: &Config, args: Arguments, residence: Residence) -> O
             failure.of_launch(FailedLaunch { kernel, chevrons })
         })?;
     let site = chevrons.unwrap_or_else(Stack::here);
-    let _turn = lock(&runtime().running);
-    signals::stoppable(|cancel| run(&kernel, config, &params, residence, &site, cancel));
+    let mut repeats = lock(&runtime().running);
+    signals::stoppable(|cancel| {
+        run(
+            &kernel,
+            config,
+            &params,
+            residence,
+            &site,
+            cancel,
+            &mut repeats,
+        )
+    });
     Ok(())
 }
 
@@ -207,7 +218,10 @@ fn run(
     residence: Residence,
     site: &Stack,
     cancel: &AtomicBool,
+    repeats: &mut Repeats,
 ) {
+    let progress = &runtime().progress;
+    let meter = Meter::new(progress.begin(kernel.name(), config.shape().grid.count()));
     let launch = Launch {
         kernel,
         memory: &runtime().memory,
@@ -219,10 +233,11 @@ fn run(
         only_block: None,
         cancel,
         deadlock_after: DEADLOCK_AFTER,
-        meter: None,
+        meter: Some(&meter),
         print: &|stream, text| output::print(site, stream, text),
     };
-    let (faults, verdict) = watch::run(&launch, site);
+    let (faults, verdict) = watch::run(&launch, site, repeats);
+    progress.end();
     if let Some(first) = faults.first() {
         error::stick(code_of(first));
         output::deliver();

@@ -37,6 +37,26 @@ impl Log {
         self.merge(finding, None);
     }
 
+    /// How often each finding has been made so far.
+    pub fn counts(&self) -> Vec<u64> {
+        self.rows.iter().map(|row| row.finding.count).collect()
+    }
+
+    /// Those that have been added since, once each.
+    pub fn added_since(&self, counts: &[u64]) -> Vec<Finding> {
+        let rows = self
+            .rows
+            .iter()
+            .zip(counts.iter().chain(std::iter::repeat(&0)));
+        let added = rows.filter(|(row, count)| row.cure.is_none() && row.finding.count > **count);
+        added
+            .map(|(row, _)| Finding {
+                count: 1,
+                ..row.finding.clone()
+            })
+            .collect()
+    }
+
     pub fn ignore(&mut self, error: Finding, cure: &'static str) -> IgnoredError {
         self.merge(error, Some(cure))
     }

@@ -17,6 +17,7 @@ mod log;
 mod output;
 mod properties;
 mod registry;
+mod repeats;
 mod signals;
 mod stack;
 mod stand_in;
@@ -30,6 +31,7 @@ use std::sync::{Mutex, OnceLock};
 use super::checks::Checks;
 use super::child::RunConfig;
 use super::memory::Memory;
+use super::progress::Publisher;
 use super::trace::record::Session;
 use super::{CheckLevel, Finding};
 use crate::locks::lock;
@@ -60,7 +62,8 @@ struct Runtime {
     checks: Option<Checks>,
     trace: Option<Mutex<Session>>,
     /// Held while a kernel runs: the launches of several host threads take turns.
-    running: Mutex<()>,
+    running: Mutex<repeats::Repeats>,
+    progress: Publisher,
 }
 
 impl Runtime {
@@ -68,6 +71,7 @@ impl Runtime {
         Self {
             memory: Memory::new(config.settings.memory_bytes()),
             log: Mutex::new(log::Log::new(&config.folder)),
+            progress: Publisher::open(&config.folder),
             workers: config.settings.workers(),
             checks: (config.check_level == CheckLevel::Full).then(Checks::default),
             // SAFETY: the parent opened these sockets for this process, and this runs once.

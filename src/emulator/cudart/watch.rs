@@ -2,10 +2,11 @@
 
 use std::cell::LazyCell;
 
+use super::repeats::{Checking, Ran, Repeats};
 use super::stack::Stack;
 use super::{allocate, report, runtime};
 use crate::emulator::checks::LaunchChecks;
-use crate::emulator::exec::{Fault, FaultKind, Launch};
+use crate::emulator::exec::{Fault, FaultKind, Launch, Meter};
 use crate::emulator::findings::Scene;
 use crate::emulator::observing::Both;
 use crate::emulator::trace;
@@ -14,7 +15,7 @@ use crate::emulator::{Finding, FindingKind};
 use crate::locks::lock;
 
 /// Reports what the checks find. The faults are the caller's to report.
-pub fn run(launch: &Launch, site: &Stack) -> (Vec<Fault>, Verdict) {
+pub fn run(launch: &Launch, site: &Stack, repeats: &mut Repeats) -> (Vec<Fault>, Verdict) {
     let runtime = runtime();
     let mut session = runtime.trace.as_ref().map(lock);
     let circumstances = || LaunchContext {
@@ -22,11 +23,31 @@ pub fn run(launch: &Launch, site: &Stack) -> (Vec<Fault>, Verdict) {
         name_of: allocate::describe,
     };
     let recording = (session.as_mut()).and_then(|session| session.begin(launch, circumstances));
-    let launch_checks = runtime.checks.as_ref().map(|checks| checks.open(launch));
-    let (faults, trace) = match (&launch_checks, &recording) {
-        (None, None) => (launch.run(runtime.workers), None),
-        _ => observe(launch, site, launch_checks.as_ref(), recording.as_ref()),
+    let (mut faults, mut trace) = (Vec::new(), None);
+    let mut run = |checking| {
+        let checks = runtime
+            .checks
+            .as_ref()
+            .filter(|_| checking == Checking::Needed);
+        let (launch_checks, counts) = (
+            checks.map(|it| it.open(launch)),
+            lock(&runtime.log).counts(),
+        );
+        (faults, trace) = match (&launch_checks, &recording) {
+            (None, None) => (launch.run(runtime.workers), None),
+            _ => observe(launch, site, launch_checks.as_ref(), recording.as_ref()),
+        };
+        Ran {
+            has_faults: !faults.is_empty(),
+            findings: lock(&runtime.log).added_since(&counts),
+            values_mattered: launch_checks.map(|it| it.values_mattered()),
+            touched: launch.meter.map(Meter::take_touched).unwrap_or_default(),
+        }
     };
+    match session {
+        Some(_) => drop(run(Checking::Needed)),
+        None => repeats.launch(launch, run).into_iter().for_each(report),
+    }
     let verdict = session.map_or(Verdict::Continue, |mut session| session.end(launch, trace));
     (faults, verdict)
 }

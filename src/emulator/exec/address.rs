@@ -242,8 +242,12 @@ impl Context<'_> {
                 let window = known.or_else(|| self.remember(address))?;
                 let writes = request.kind != AccessKind::Load;
                 self.recent.windows[window.recent].1[usize::from(writes)] = true;
+                let span = &self.recent.spans[window.recent];
+                if writes {
+                    span.note_write();
+                }
                 if let Some(meter) = launch.meter {
-                    meter.touch(self.recent.spans[window.recent].allocation(), writes);
+                    meter.touch(span.allocation(), writes);
                 }
                 Some(window)
             }

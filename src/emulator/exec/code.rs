@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::movers::{self, Move, Survey};
-use crate::emulator::ir::passes::{Liveness, Pass, RegisterSet, Variations};
+use crate::emulator::ir::passes::{Dependence, Liveness, Pass, RegisterSet, Variations};
 use crate::emulator::ir::{self, Callee, DriverFunction, Function, Instruction, Invariant};
 use crate::emulator::ir::{Law, Operation, Ordering, Register, Routine};
 use crate::emulator::ptx::Width;
@@ -55,6 +55,8 @@ pub struct Compute {
     pub result: u32,
     /// The first stands in for those that it lacks.
     pub inputs: [u32; 4],
+    /// What it adds to its result in place. If that is uniform, only the base need change.
+    pub addend: Option<u32>,
     pub memo: u32,
     pub width: Width,
     pub follows_patterns: bool,
@@ -85,21 +87,20 @@ pub struct Prepared {
     pub options: Options,
     /// By site, whether what it computes can be the same from block to block.
     recurs: Vec<bool>,
-    /// Whether a branch or an address may depend on what memory holds.
-    pub is_steered_by_data: bool,
+    pub dependence: Dependence,
 }
 
 impl Prepared {
     pub fn new(mut form: ir::Kernel, options: Options) -> Self {
         // The engine indexes rows on the strength of this.
         form.verify().expect("lowering makes a sound form");
-        let (mut recurs, mut is_steered_by_data) = (vec![false; form.sites.len()], false);
-        for routine in &form.routines {
-            let variations = Variations::of(routine);
+        let variations: Vec<_> = form.routines.iter().map(Variations::of).collect();
+        let dependence = Dependence::of(&form, &variations);
+        let mut recurs = vec![false; form.sites.len()];
+        for (routine, variations) in form.routines.iter().zip(&variations) {
             for instruction in routine.instructions() {
                 let mut each = instruction.uses().map(|it| variations.get(it));
                 recurs[instruction.site] = each.all(|it| !it.by_block && !it.by_data);
-                is_steered_by_data |= instruction.steering().any(|it| variations.get(it).by_data);
             }
         }
         if options.optimise {
@@ -109,7 +110,7 @@ impl Prepared {
             form,
             options,
             recurs,
-            is_steered_by_data,
+            dependence,
         }
     }
 }
@@ -292,6 +293,12 @@ impl Code {
             function: function.clone(),
             result: result.index,
             inputs: std::array::from_fn(|it| inputs.get(it).unwrap_or(&inputs[0]).index),
+            addend: match (function.law, &inputs[..]) {
+                _ if !self.prepared.options.optimise => None,
+                (Law::Add, &[a, b]) if a == result => Some(b.index),
+                (Law::Add, &[a, b]) if b == result => Some(a.index),
+                _ => None,
+            },
             memo: self.allowances.len() as u32 - 1,
             width: result.width,
             follows_patterns: self.prepared.options.optimise,

@@ -13,6 +13,7 @@ pub struct Meter<'a> {
 }
 
 /// An allocation that a launch used. An atomic counts only as writing.
+#[derive(PartialEq, Eq)]
 pub struct Touch {
     pub allocation: Allocation,
     pub is_read: bool,

@@ -23,6 +23,8 @@ pub struct Spread {
     pub adjacent: u64,
     /// The same, where all lanes are at one address.
     pub same: u64,
+    /// As a [`Pattern`] has them, or null.
+    pub runs: *const (i32, u16),
     /// How much further on the next access is likely to be, or 0.
     pub ahead: isize,
 }
@@ -189,6 +191,7 @@ impl Spread {
         offsets: std::ptr::null(),
         adjacent: 0,
         same: 0,
+        runs: std::ptr::null(),
         ahead: 0,
     };
 
@@ -198,8 +201,39 @@ impl Spread {
             offsets: pattern.offsets().as_ptr(),
             adjacent: pattern.adjacent[size.trailing_zeros() as usize],
             same: pattern.same,
+            runs: pattern.runs.as_ptr(),
             ahead: 0,
         }
+    }
+
+    /// Visits each run of adjacent lanes in a half: its lanes, and where lane 0 would be.
+    ///
+    /// # Safety
+    /// The half must have runs.
+    #[inline(always)]
+    unsafe fn by_runs<T>(&self, half: usize, mut visit: impl FnMut(u16, *mut T)) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let mut starts = u32::from((*self.runs.add(half)).1) | 1 << HALF;
+            while starts != 1 << HALF {
+                let (first, rest) = (starts.trailing_zeros() as usize, starts & (starts - 1));
+                let lanes = (rest & rest.wrapping_neg()) - (1 << first);
+                let start = self.at::<T>(half * HALF + first);
+                prefetch(start.cast::<u8>().wrapping_offset(self.ahead));
+                visit(lanes as u16, start.wrapping_sub(first));
+                starts = rest;
+            }
+        }
+    }
+
+    /// # Safety
+    /// The half must be in one of the warps that were checked.
+    #[inline(always)]
+    unsafe fn has_runs<I: Isa, T>(&self, half: usize) -> bool {
+        // SAFETY: the caller's promise.
+        I::HAS_MASKS
+            && !self.runs.is_null()
+            && unsafe { *self.runs.add(half) }.0 == size_of::<T>() as i32
     }
 
     /// Asks for the lines that this half is likely to use next time.
@@ -258,6 +292,14 @@ impl<T: Value, const N: usize> Loop<Move> for Load<T, N> {
                         Self::adjacent(&spread, &results, half);
                     } else if spread.same >> half & 1 == 1 {
                         Self::same(&spread, &results, half);
+                    } else if N == 1 && spread.has_runs::<I, T>(half) {
+                        let mut values = [T::from_scalar(0); HALF];
+                        spread.by_runs(
+                            half,
+                            #[inline(always)]
+                            |run, from| I::load_some(from, &mut values, run),
+                        );
+                        Self::fill(&results, half, |lane, _| values[lane]);
                     } else if mask == 0xffff {
                         each!(lane < HALF => gather(half * HALF + lane));
                     } else {
@@ -287,28 +329,74 @@ impl<T: Value, const N: usize> Loop<Move> for Store<T, N> {
             for warp in lanes_of(lanes.warps()) {
                 for half in [2 * warp, 2 * warp + 1] {
                     let mask = (lanes.mask(warp) >> (half % 2 * HALF)) as u16;
-                    if spread.adjacent >> half & 1 == 0 {
-                        Self::scatter(&spread, &rows, half, mask);
-                        continue;
-                    }
                     if mask == 0 {
                         continue;
                     }
-                    let mut values = [[T::from_scalar(0); N]; HALF];
-                    each!(element < N => {
-                        let words = *rows[element].words.cast::<[T::Word; HALF]>().add(half);
-                        let base = T::Word::truncate(rows[element].base);
-                        each!(lane < HALF => values[lane][element] = T::from_word(words[lane].plus(base)));
-                    });
-                    spread.look_ahead::<[T; N]>(half);
-                    I::store_some(spread.at::<[T; N]>(half * HALF), &values, mask);
+                    if spread.adjacent >> half & 1 == 1 {
+                        spread.look_ahead::<[T; N]>(half);
+                        I::store_some(
+                            spread.at(half * HALF),
+                            &Self::values::<I>(&rows, half),
+                            mask,
+                        );
+                    } else if N == 1 && spread.has_runs::<I, T>(half) {
+                        let values = Self::values::<I>(&rows, half);
+                        spread.by_runs(
+                            half,
+                            #[inline(always)]
+                            |run, to| I::store_some(to, &values, run & mask),
+                        );
+                    } else {
+                        Self::scatter(&spread, &rows, half, mask);
+                    }
                 }
             }
         }
     }
 }
 
+/// The lanes of two halves in turn.
+#[inline(always)]
+fn zip<I: Isa>(a: [u32; HALF], b: [u32; HALF]) -> [[u32; HALF]; 2] {
+    let sources = by_lane(|lane| (lane / 2 + lane % 2 * HALF) as u32);
+    // SAFETY: two halves are a warp.
+    unsafe {
+        let both = std::mem::transmute::<[[u32; HALF]; 2], [u32; LANES]>([a, b]);
+        std::mem::transmute(I::permute(both, sources))
+    }
+}
+
 impl<T: Value, const N: usize> Store<T, N> {
+    /// A half's values as they will lie in memory.
+    ///
+    /// # Safety
+    /// The rows must have this half.
+    #[inline(always)]
+    unsafe fn values<I: Isa>(rows: &[Row; N], half: usize) -> [[T; N]; HALF] {
+        let mut parts = [[T::from_scalar(0); HALF]; N];
+        each!(element < N => {
+            // SAFETY: the caller's promise.
+            let words = unsafe { *rows[element].words.cast::<[T::Word; HALF]>().add(half) };
+            let base = T::Word::truncate(rows[element].base);
+            each!(lane < HALF => parts[element][lane] = T::from_word(words[lane].plus(base)));
+        });
+        if I::HAS_MASKS && size_of::<T>() == 4 && N > 1 {
+            // SAFETY: a `T` is a `u32`, and each result has `N` of them for each lane.
+            unsafe {
+                let part = |element: usize| std::mem::transmute_copy(&parts[element % N]);
+                if N == 2 {
+                    return std::mem::transmute_copy(&zip::<I>(part(0), part(1)));
+                }
+                let (even, odd) = (zip::<I>(part(0), part(2)), zip::<I>(part(1), part(3)));
+                let all = [zip::<I>(even[0], odd[0]), zip::<I>(even[1], odd[1])];
+                return std::mem::transmute_copy(&all);
+            }
+        }
+        let mut values = [[T::from_scalar(0); N]; HALF];
+        each!(lane < HALF => each!(element < N => values[lane][element] = parts[element][lane]));
+        values
+    }
+
     /// # Safety
     /// As for `run`.
     #[inline(always)]

@@ -54,6 +54,8 @@ pub struct Pattern {
     pub(super) same: u64,
     /// The same for offsets that go up by 1, 2, 4, 8 and 16.
     pub(super) adjacent: [u64; 5],
+    /// For each half that is a few long runs of one step: that step, and the lanes that start them.
+    pub(super) runs: Vec<(i32, u16)>,
     ranges: Vec<(i32, i32)>,
     narrow: Buffer,
     wide: Buffer,
@@ -98,6 +100,7 @@ impl Pattern {
             bits: offsets.iter().fold(0, |bits, it| bits | it),
             same,
             adjacent,
+            runs: padded.chunks(HALF).map(runs_of).collect(),
             ranges: padded.chunks(LANES).map(range).collect(),
             narrow,
             wide,
@@ -139,6 +142,16 @@ impl Pattern {
         place.checked_add_signed(greatest << unused)?;
         Some([least, greatest].map(|it| base.wrapping_add_signed(it) << unused >> unused))
     }
+}
+
+fn runs_of(half: &[i32]) -> (i32, u16) {
+    let starts = |step: i32| {
+        let lanes = (1..HALF).filter(|&lane| half[lane] - half[lane - 1] != step);
+        (step, lanes.fold(1u16, |starts, lane| starts | 1 << lane))
+    };
+    let guesses = [1, 2, 3].map(|lane| starts(half[lane] - half[lane - 1]));
+    let few = guesses.into_iter().find(|it| it.1.count_ones() <= 4);
+    few.unwrap_or((0, 0))
 }
 
 fn layout_of(offsets: &[i32]) -> Layout {

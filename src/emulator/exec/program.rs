@@ -1,10 +1,12 @@
 //! Links modules into a program, and describes its kernels.
 
 use std::collections::HashMap;
+use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::code::{Code, Options, Prepared, Stepping};
 use super::grid::Runner;
+use crate::emulator::ir::passes::Dependence;
 use crate::emulator::ir::{self, ItemId, LinkError, Param, Symbol, Symbols};
 use crate::emulator::memory::{Allocation, Memory};
 use crate::emulator::ptx::{Function, Location, Module, StateSpace, Variable};
@@ -72,6 +74,14 @@ impl PartialEq for Kernel {
     }
 }
 
+impl Eq for Kernel {}
+
+impl Hash for Kernel {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        Arc::as_ptr(&self.0).hash(hasher);
+    }
+}
+
 impl Kernel {
     fn new(symbols: &Arc<Symbols>, id: ItemId, options: Options) -> Self {
         let function = symbols.function(id);
@@ -113,9 +123,8 @@ impl Kernel {
         &self.prepared().form
     }
 
-    /// Whether a branch or an address may depend on what memory holds.
-    pub fn is_steered_by_data(&self) -> bool {
-        self.prepared().is_steered_by_data
+    pub fn dependence(&self) -> Dependence {
+        self.prepared().dependence
     }
 
     pub(super) fn runner(&self, stepping: Stepping) -> &Runner {

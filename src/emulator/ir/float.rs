@@ -210,7 +210,7 @@ impl Format {
 }
 
 #[inline(always)]
-fn power_of_two(power: i32) -> f64 {
+pub fn power_of_two(power: i32) -> f64 {
     f64::from_bits(((power + 1023) as u64) << 52)
 }
 

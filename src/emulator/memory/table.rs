@@ -102,6 +102,7 @@ impl Table {
         let live = Live {
             allocation: allocation.clone(),
             backing,
+            version: 0.into(),
         };
         self.live.insert(address, Arc::new(live));
         allocation

@@ -40,6 +40,12 @@ impl Block {
             }
             if pattern != PatternId::NONE {
                 pattern = self.pattern_of(op, cx);
+            } else if let Some(addend) = op.addend
+                && self.registers.at(addend).is_uniform()
+                && !self.is_protected(op.result)
+            {
+                let base = (op.function.scalar)(a.row.base, b.row.base, 0, 0);
+                return self.registers.at_mut(op.result).row.base = base;
             }
             if pattern == PatternId::NONE {
                 let inputs = [
@@ -203,7 +209,7 @@ impl Block {
                 result: slot.own,
                 inputs: [&chosen, &row, &slot.row, &chosen],
                 warps: match slot.pattern {
-                    PatternId::NONE => (*lanes).warps(),
+                    PatternId::NONE if slot.row.base == 0 => (*lanes).warps(),
                     _ => self.live.warps(),
                 },
                 lanes: masks,

@@ -7,12 +7,12 @@ use crate::emulator::exec::Launch;
 use crate::emulator::exec::block::{Block, Turn, interpreter};
 use crate::emulator::exec::code::Code;
 use crate::emulator::exec::context::{Gang, Workspace};
+use crate::emulator::exec::rows::MAX_THREADS;
 use crate::emulator::ir::{Callee, DriverFunction, Instruction, Invariant, Operation, Query};
 use crate::emulator::simd::{Compiled, LANES};
 use crate::locks::lock;
 
-/// About how many threads share the cost of starting an instruction, while their rows fit the cache.
-const GANG_THREADS: usize = 256;
+/// A gang's shared memory should fit the cache.
 const GANG_SHARED_BYTES: usize = 32 << 10;
 /// A worker's state is kept only if it is smaller than this.
 const KEPT_BYTES: usize = 1 << 20;
@@ -70,8 +70,7 @@ impl Runner {
             Ganging::ByWarps => threads.is_multiple_of(LANES),
             Ganging::ByThreads => true,
         };
-        let most = (std::env::var("GANG").map_or(GANG_THREADS, |it| it.parse().unwrap()) / threads)
-            .min(GANG_SHARED_BYTES / shared);
+        let most = (MAX_THREADS / threads).min(GANG_SHARED_BYTES / shared);
         let most = (most as u64)
             .min(launch.grid[0].into())
             .min(blocks_per_worker);

@@ -1,11 +1,11 @@
 //! `cvt`, between any two types.
 
 use super::real::canonical;
-use super::{with_float, with_integer};
+use super::{with_constant, with_float, with_integer};
 use crate::emulator::ir::float::{Exact, Format, Rounding};
 use crate::emulator::ir::lower::{Decoded, Decoder, Unsupported};
 use crate::emulator::ir::value::Reg;
-use crate::emulator::ir::{Law, Sign};
+use crate::emulator::ir::{Law, Register, Sign};
 use crate::emulator::ptx::Type::{self, Bf16, F16, F32, F64};
 use crate::emulator::ptx::Width;
 
@@ -32,6 +32,19 @@ impl Whole {
             Self::Up => value.ceil(),
         }
     }
+}
+
+/// Rounds a float to a whole number of its own type.
+fn round(d: &mut Decoder, whole: Whole, result: Register, source: Register) -> Decoded {
+    with_constant!(WAY: Whole = whole, [Whole::Nearest, Whole::Zero, Whole::Down, Whole::Up] => {
+        match source.width {
+            Width::Wide => d.map1(Reg::new(result), Reg::new(source), |a| WAY.round(a)),
+            _ => d.map1(Reg::new(result), Reg::new(source), |a: f32| {
+                canonical(WAY.round(a.into()) as f32)
+            }),
+        }
+        Ok(())
+    }, else Err(Unsupported::Instruction))
 }
 
 pub fn convert(d: &mut Decoder) -> Decoded {
@@ -107,16 +120,26 @@ fn to_integer(d: &mut Decoder, to: Type, from: Type, format: Format) -> Decoded 
             value => to.saturate(value as i128),
         });
     }
+    let mut source = d.adjusted(d.operand(1)?, from.width())?;
+    if whole != Whole::Zero {
+        let rounded = d.scratch(from.width());
+        round(d, whole, rounded, std::mem::replace(&mut source, rounded))?;
+    }
     let result = d.destination(d.operand(0)?, to)?;
-    with_float!(from, F => with_integer!(to, T => {
-        let source = d.input(1)?;
-        d.map1(
-            Reg::<T>::new(result),
-            source,
-            #[inline(always)]
-            move |a: F| if a.is_nan() { for_nan as T } else { whole.round(a as _) as T },
-        );
-    }));
+    with_float!(from, F => with_integer!(to, T => d.map1(
+        Reg::<T>::new(result),
+        Reg::new(source),
+        #[inline(always)]
+        move |a: F| {
+            // The same as `a as T`, but in steps that vectorise.
+            let (is_low, is_high) = (a <= T::MIN as F, a >= T::MAX as F);
+            let inside = if is_low | is_high | a.is_nan() { 0.0 } else { a };
+            // SAFETY: it is a number between the type's least and greatest.
+            let whole = unsafe { inside.to_int_unchecked::<T>() };
+            let clamped = if is_low { T::MIN } else if is_high { T::MAX } else { whole };
+            if a.is_nan() { for_nan as T } else { clamped }
+        },
+    )));
     Ok(())
 }
 
@@ -152,10 +175,15 @@ impl Finish {
 
 fn to_float(d: &mut Decoder, to: Type, from: Type, finish: Finish) -> Decoded {
     let whole: Option<Whole> = d.choice();
-    if finish.is_plain()
-        && let Some(emitted) = common(d, to, from, whole)
-    {
-        return emitted;
+    match whole {
+        _ if !finish.is_plain() => {}
+        Some(whole) if to == from && matches!(to, F32 | F64) => {
+            let source = d.adjusted(d.operand(1)?, from.width())?;
+            let result = d.adjusted_output(to.width())?;
+            return round(d, whole, result, source);
+        }
+        None if let Some(emitted) = common(d, to, from) => return emitted,
+        _ => {}
     }
     let exact = move |bits| match (Format::of(from), whole) {
         (None, _) => Exact::integer(from.value(bits)),
@@ -174,34 +202,31 @@ fn to_float(d: &mut Decoder, to: Type, from: Type, finish: Finish) -> Decoded {
 }
 
 /// The conversions that deserve a form that vectorises.
-fn common(d: &mut Decoder, to: Type, from: Type, whole: Option<Whole>) -> Option<Decoded> {
-    Some(match (to, from, whole) {
-        (F32, F32, Some(whole)) => d.unary(
-            #[inline(always)]
-            move |a: f32| canonical(whole.round(a.into()) as f32),
-        ),
-        (F64, F64, Some(whole)) => d.unary(
-            #[inline(always)]
-            move |a| whole.round(a),
-        ),
-        (_, _, Some(_)) => return None,
-        (F32, F32, _) => d.unary(canonical),
-        (F32, F64, _) => d.unary(|a: f64| a as f32),
-        (F64, F32, _) => d.unary(|a: f32| f64::from(a)),
-        (F32, F16, _) => d.unary(
+fn common(d: &mut Decoder, to: Type, from: Type) -> Option<Decoded> {
+    Some(match (to, from) {
+        (F32, F32) => d.unary(canonical),
+        (F32, F64) => d.unary(|a: f64| a as f32),
+        (F64, F32) => d.unary(|a: f32| f64::from(a)),
+        (F32, F16) => d.unary(
             #[inline(always)]
             |a: u32| canonical(Format::HALF.widen(a.into()) as f32),
         ),
-        (F32, Bf16, _) => d.unary(|a: u32| a << 16),
-        (F16, F32, _) => d.unary(
+        (F32, Bf16) => d.unary(|a: u32| a << 16),
+        (F16, F32) => d.unary(
             #[inline(always)]
             |a: f32| Format::HALF.nearest(a.into()) as u32,
         ),
-        (Bf16, F32, _) => d.unary(
+        (Bf16, F32) => d.unary(
             #[inline(always)]
             |a: f32| Format::BFLOAT.nearest(a.into()) as u32,
         ),
-        (F32 | F64, ..) if from.is_integer() => {
+        (Type::F16x2, F32) => d.binary(
+            #[inline(always)]
+            |a: f32, b: f32| {
+                (Format::HALF.nearest(a.into()) << 16 | Format::HALF.nearest(b.into())) as u32
+            },
+        ),
+        (F32 | F64, _) if from.is_integer() => {
             d.extend_inputs = Some(from);
             with_float!(to, F => with_integer!(from, T => d.unary(|a: T| a as F)))
         }

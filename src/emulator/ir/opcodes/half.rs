@@ -96,7 +96,10 @@ fn operation(d: &mut Decoder, format: Format, flushes: bool) -> Decoded<(usize, 
         "tanh" => function(f64::tanh),
         "min" | "max" => {
             let extreme = Extreme::decode(d);
-            (2, Box::new(move |[a, b, _]| extreme.choose(format, a, b)))
+            (
+                2,
+                Box::new(move |[a, b, _]| extreme.choose_wide(format, a, b)),
+            )
         }
         opcode => {
             let (inputs, compute) = correctly_rounded(opcode, format, Rounding::Nearest, flushes)?;

@@ -119,4 +119,16 @@ macro_rules! with_float {
     };
 }
 
-use {with_float, with_integer, with_word};
+/// Evaluates `$body` with `$C` as a constant that equals `$value`, if it is one of these.
+///
+/// A choice that a function only captures is made again in every lane, and so stops vectorising.
+macro_rules! with_constant {
+    ($C:ident: $ty:ty = $value:expr, [$($choice:expr),*] => $body:expr, else $other:expr) => {
+        $(if $value == $choice {
+            const $C: $ty = $choice;
+            $body
+        } else)* { $other }
+    };
+}
+
+use {with_constant, with_float, with_integer, with_word};

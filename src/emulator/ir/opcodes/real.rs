@@ -1,5 +1,7 @@
 //! `f32` and `f64` arithmetic. An `.approx` form gets the correctly rounded result, or nearly so.
 
+use super::with_constant;
+use crate::emulator::ir::elementary::{exp2, log2};
 use crate::emulator::ir::float::{Exact, Format, Rounding, sum_and_error};
 use crate::emulator::ir::lower::{Decoded, Decoder, Unsupported};
 use crate::emulator::ptx::Type;
@@ -38,13 +40,14 @@ pub fn arithmetic(d: &mut Decoder, ty: Type) -> Decoded {
         },
         (_, Type::F32) if rounding == Rounding::Nearest => single(d),
         (_, Type::F64) if rounding == Rounding::Nearest => double(d),
-        ("fma" | "mad", Type::F32) => d.ternary(
-            #[inline(always)]
-            move |a, b, c| directed_fma(a, b, c, rounding),
-        ),
-        ("add", Type::F32) => d.binary(
-            #[inline(always)]
-            move |a, b| directed_fma(a, 1.0, b, rounding),
+        ("fma" | "mad" | "add", Type::F32) => with_constant!(
+            WAY: Rounding = rounding, [Rounding::Zero, Rounding::Down, Rounding::Up] => {
+                match d.opcode() {
+                    "add" => d.binary(#[inline(always)] |a, b| directed_fma(a, 1.0, b, WAY)),
+                    _ => d.ternary(#[inline(always)] |a, b, c| directed_fma(a, b, c, WAY)),
+                }
+            },
+            else Err(Unsupported::Instruction)
         ),
         _ => exactly(d, ty, format, rounding, flushes),
     }
@@ -56,9 +59,15 @@ fn single(d: &mut Decoder) -> Decoded {
     match opcode {
         "sin" => function(f32::sin),
         "cos" => function(f32::cos),
-        "lg2" => function(f32::log2),
-        "ex2" => function(f32::exp2),
         "tanh" => function(f32::tanh),
+        "lg2" => d.unary(
+            #[inline(always)]
+            |a| canonical(log2(a)),
+        ),
+        "ex2" => d.unary(
+            #[inline(always)]
+            |a| canonical(exp2(a)),
+        ),
         "rsqrt" => d.unary(|a: f32| canonical((1.0 / f64::from(a).sqrt()) as f32)),
         "add" => d.binary(|a: f32, b: f32| canonical(a + b)),
         "sub" => d.binary(|a: f32, b: f32| canonical(a - b)),
@@ -212,7 +221,7 @@ fn exact_operation(opcode: &str) -> Option<(usize, ExactOperation)> {
 }
 
 /// How `min` and `max` choose, in any format.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Extreme {
     wants_larger: bool,
     keeps_nan: bool,
@@ -229,38 +238,48 @@ impl Extreme {
         }
     }
 
-    /// A number beats a NaN, and +0 is above -0.
-    #[inline(always)]
-    pub fn choose(self, format: Format, a: u64, b: u64) -> u64 {
-        let sign = format.sign();
-        let dropped = if self.by_magnitude { sign } else { 0 };
-        let (result_sign, a, b) = ((a ^ b) & dropped, a & !dropped, b & !dropped);
-        let rank = |bits: u64| {
-            if bits & sign == 0 {
-                bits as i64
-            } else {
-                !(bits ^ sign) as i64
-            }
-        };
-        let (a_is_nan, b_is_nan) = (format.is_nan(a), format.is_nan(b));
-        if a_is_nan && b_is_nan || self.keeps_nan && (a_is_nan || b_is_nan) {
-            return format.nan();
-        }
-        let takes_a = b_is_nan || !a_is_nan && (rank(a) > rank(b)) == self.wants_larger;
-        result_sign | if takes_a { a } else { b }
-    }
+    const MIN: Self = Self {
+        wants_larger: false,
+        keeps_nan: false,
+        by_magnitude: false,
+    };
+    const MAX: Self = Self {
+        wants_larger: true,
+        ..Self::MIN
+    };
 }
+
+macro_rules! choose {
+    ($($name:ident: $word:ty),*) => {impl Extreme {$(
+        /// A number beats a NaN, and +0 is above -0.
+        #[inline(always)]
+        pub fn $name(self, format: Format, a: $word, b: $word) -> $word {
+            let (sign, infinity) = (format.sign() as $word, format.infinity() as $word);
+            let dropped = if self.by_magnitude { sign } else { 0 };
+            let (result_sign, a, b) = ((a ^ b) & dropped, a & !dropped, b & !dropped);
+            let rank = |bits: $word| if bits & sign == 0 { bits } else { !(bits ^ sign) }.cast_signed();
+            let (a_is_nan, b_is_nan) = (a & (sign - 1) > infinity, b & (sign - 1) > infinity);
+            let is_nan = a_is_nan & b_is_nan | self.keeps_nan & (a_is_nan | b_is_nan);
+            let takes_a = b_is_nan | !a_is_nan & ((rank(a) > rank(b)) == self.wants_larger);
+            let chosen = result_sign | if takes_a { a } else { b };
+            if is_nan { format.nan() as $word } else { chosen }
+        }
+    )*}};
+}
+choose!(choose: u32, choose_wide: u64);
 
 fn extreme(d: &mut Decoder, ty: Type) -> Decoded {
     let extreme = Extreme::decode(d);
-    match ty {
-        Type::F32 => d.binary(
+    if ty == Type::F64 {
+        return d.binary(
             #[inline(always)]
-            move |a: u32, b: u32| extreme.choose(Format::SINGLE, a.into(), b.into()) as u32,
-        ),
-        _ => d.binary(
-            #[inline(always)]
-            move |a, b| extreme.choose(Format::DOUBLE, a, b),
-        ),
+            move |a, b| extreme.choose_wide(Format::DOUBLE, a, b),
+        );
     }
+    with_constant!(
+        WAY: Extreme = extreme, [Extreme::MIN, Extreme::MAX] => {
+            d.binary(#[inline(always)] |a, b| WAY.choose(Format::SINGLE, a, b))
+        },
+        else d.binary(move |a, b| extreme.choose(Format::SINGLE, a, b))
+    )
 }

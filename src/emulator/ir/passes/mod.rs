@@ -2,11 +2,13 @@
 
 mod copies;
 mod dead;
+mod dependence;
 mod hoist;
 mod liveness;
 mod slots;
 mod variation;
 
+pub use dependence::Dependence;
 pub use liveness::{Liveness, RegisterSet};
 pub use variation::{Shape, Variation, Variations};
 

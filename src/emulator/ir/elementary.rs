@@ -1,0 +1,94 @@
+//! `2^x` and its inverse, in steps that vectorise and that give the same on every host.
+//!
+//! Each is a series in doubles, good to about eleven digits, and so nearly always correctly rounded.
+
+use std::f64::consts::{FRAC_1_SQRT_2, LN_2};
+
+use super::float::{low_bits, power_of_two};
+
+/// `terms[0] + terms[1] * x + ...`
+#[inline(always)]
+fn polynomial<const N: usize>(terms: [f64; N], x: f64) -> f64 {
+    let (mut sum, mut index) = (terms[N - 1], N - 1);
+    while index > 0 {
+        index -= 1;
+        sum = sum.mul_add(x, terms[index]);
+    }
+    sum
+}
+
+#[inline(always)]
+pub fn exp2(x: f32) -> f32 {
+    const TERMS: [f64; 10] = {
+        let (mut terms, mut n) = ([1.0; 10], 1);
+        while n < terms.len() {
+            terms[n] = terms[n - 1] * LN_2 / n as f64;
+            n += 1;
+        }
+        terms
+    };
+    // Past these the result is 0 or infinite. A NaN stays one.
+    let x = x.clamp(-160.0, 160.0);
+    let whole = x.round_ties_even();
+    let power = low_bits(whole.into()) as i16;
+    (polynomial(TERMS, (x - whole).into()) * power_of_two(power.into())) as f32
+}
+
+#[inline(always)]
+pub fn log2(x: f32) -> f32 {
+    const TERMS: [f64; 7] = {
+        let (mut terms, mut n) = ([0.0; 7], 0);
+        while n < terms.len() {
+            terms[n] = 2.0 / LN_2 / (2 * n + 1) as f64;
+            n += 1;
+        }
+        terms
+    };
+    // Split off a power of two that leaves between the square roots of a half and of two.
+    let bits = f64::from(x).to_bits();
+    let power = bits.wrapping_sub(FRAC_1_SQRT_2.to_bits()).cast_signed() >> 52;
+    let rest = f64::from_bits(bits.wrapping_sub((power << 52).cast_unsigned()));
+    let ratio = (rest - 1.0) / (rest + 1.0);
+    let result = polynomial(TERMS, ratio * ratio).mul_add(ratio, (power as i32).into()) as f32;
+    let at_edge = if x == 0.0 {
+        f32::NEG_INFINITY
+    } else if x > 0.0 {
+        x
+    } else {
+        f32::NAN
+    };
+    if x > 0.0 && x < f32::INFINITY {
+        result
+    } else {
+        at_edge
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn both_are_nearly_always_correctly_rounded() {
+        let inputs = (0..=u32::MAX).step_by(40_009).map(f32::from_bits);
+        let edges = [
+            0.0,
+            -0.0,
+            1.0,
+            128.0,
+            -149.0,
+            f32::INFINITY,
+            f32::NEG_INFINITY,
+        ];
+        let mut inexact = 0;
+        for x in inputs.chain(edges) {
+            let wide = f64::from(x);
+            for (ours, exact) in [(super::exp2(x), wide.exp2()), (super::log2(x), wide.log2())] {
+                if !(ours.is_nan() && exact.is_nan()) {
+                    let apart = ours.to_bits().abs_diff((exact as f32).to_bits());
+                    assert!(apart <= 1, "{x} gives {ours}, not {exact}");
+                    inexact += apart;
+                }
+            }
+        }
+        assert!(inexact < 5, "{inexact}");
+    }
+}
