@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::movers::{self, Move, Survey};
-use crate::emulator::ir::passes::{Liveness, Pass, RegisterSet, Variations};
+use crate::emulator::ir::passes::{Dependence, Liveness, Pass, RegisterSet, Variations};
 use crate::emulator::ir::{self, Callee, DriverFunction, Function, Instruction, Invariant};
-use crate::emulator::ir::{AccessKind, Law, Operation, Ordering, Register, Routine};
+use crate::emulator::ir::{Law, Operation, Ordering, Register, Routine};
 use crate::emulator::ptx::Width;
 use crate::emulator::simd::{Compiled, Mask, Vectors};
 
@@ -26,9 +26,6 @@ impl Default for Options {
         }
     }
 }
-
-/// How many allocations a worker keeps at hand.
-pub const RECENT_SPANS: usize = 32;
 
 #[repr(u8)]
 pub enum Op {
@@ -58,6 +55,8 @@ pub struct Compute {
     pub result: u32,
     /// The first stands in for those that it lacks.
     pub inputs: [u32; 4],
+    /// What it adds to its result in place. If that is uniform, only the base need change.
+    pub addend: Option<u32>,
     pub memo: u32,
     pub width: Width,
     pub follows_patterns: bool,
@@ -72,8 +71,10 @@ pub struct Transfer {
     pub result_count: usize,
     pub size: u32,
     pub element_bytes: u32,
-    /// Which of the worker's recent allocations to try first. It is odd if the access writes.
-    pub hint: u8,
+    /// Its index among the kernel's transfers.
+    pub route: usize,
+    /// Whether it is a weak load or store of one element.
+    pub is_simple: bool,
     /// Whether the kernel looks at what it reads, and so may be waiting for another value.
     pub polls: bool,
     pub mover: Compiled<Move>,
@@ -86,21 +87,20 @@ pub struct Prepared {
     pub options: Options,
     /// By site, whether what it computes can be the same from block to block.
     recurs: Vec<bool>,
-    /// Whether a branch or an address may depend on what memory holds.
-    pub is_steered_by_data: bool,
+    pub dependence: Dependence,
 }
 
 impl Prepared {
     pub fn new(mut form: ir::Kernel, options: Options) -> Self {
         // The engine indexes rows on the strength of this.
         form.verify().expect("lowering makes a sound form");
-        let (mut recurs, mut is_steered_by_data) = (vec![false; form.sites.len()], false);
-        for routine in &form.routines {
-            let variations = Variations::of(routine);
+        let variations: Vec<_> = form.routines.iter().map(Variations::of).collect();
+        let dependence = Dependence::of(&form, &variations);
+        let mut recurs = vec![false; form.sites.len()];
+        for (routine, variations) in form.routines.iter().zip(&variations) {
             for instruction in routine.instructions() {
                 let mut each = instruction.uses().map(|it| variations.get(it));
                 recurs[instruction.site] = each.all(|it| !it.by_block && !it.by_data);
-                is_steered_by_data |= instruction.steering().any(|it| variations.get(it).by_data);
             }
         }
         if options.optimise {
@@ -110,7 +110,7 @@ impl Prepared {
             form,
             options,
             recurs,
-            is_steered_by_data,
+            dependence,
         }
     }
 }
@@ -135,6 +135,7 @@ pub struct Code {
     /// By width.
     pub selects: [Function; 3],
     pub copies: [Function; 3],
+    pub transfers: usize,
     pub prints: bool,
     /// Whether a thread may wait for memory to change.
     pub polls: bool,
@@ -157,6 +158,7 @@ impl Code {
             copies: widths.map(|width| Function::identity(vectors, width)),
             prints: (form.instructions())
                 .any(|it| matches!(&it.operation, Operation::Call(call) if call.callee == print)),
+            transfers: 0,
             polls: false,
         };
         for instruction in &form.routines[0].prologue {
@@ -291,6 +293,12 @@ impl Code {
             function: function.clone(),
             result: result.index,
             inputs: std::array::from_fn(|it| inputs.get(it).unwrap_or(&inputs[0]).index),
+            addend: match (function.law, &inputs[..]) {
+                _ if !self.prepared.options.optimise => None,
+                (Law::Add, &[a, b]) if a == result => Some(b.index),
+                (Law::Add, &[a, b]) if b == result => Some(a.index),
+                _ => None,
+            },
             memo: self.allowances.len() as u32 - 1,
             width: result.width,
             follows_patterns: self.prepared.options.optimise,
@@ -302,6 +310,7 @@ impl Code {
         let mut values = it.results.iter().chain(&it.inputs[1..]).cycle();
         let polls = access.ordering != Ordering::Weak && is_used;
         self.polls |= polls;
+        self.transfers += 1;
         Transfer {
             access: access.clone(),
             address: it.inputs[0].index,
@@ -310,8 +319,10 @@ impl Code {
             result_count: it.results.len(),
             size: access.size(),
             element_bytes: access.element.bytes(),
-            hint: (2 * self.ops.len() % RECENT_SPANS) as u8
-                | u8::from(access.kind != AccessKind::Load),
+            route: self.transfers - 1,
+            is_simple: access.ordering == Ordering::Weak
+                && access.update.is_none()
+                && access.elements == 1,
             polls,
             mover: movers::mover(vectors, access),
             surveyor: movers::surveyor(vectors, it.inputs[0].width),
