@@ -44,6 +44,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     match args.json {
         true => json::print(&serde_json::json!({
             "findings": report.findings,
+            "warnings": report.warnings,
             "exit_code": ended.exit.code(),
             "complete": ended.is_whole(),
         }))?,
@@ -58,6 +59,10 @@ fn summary(ended: &Ended) -> String {
         0 if !ended.is_whole() => return "no verdict: the program did not run to its end".into(),
         0 => "no findings".into(),
         count => counted(count, "finding"),
+    };
+    let found = match ended.observed.report.warnings.len() {
+        0 => found,
+        count => format!("{found}, {}", counted(count, "warning")),
     };
     match ended.exit {
         _ if !ended.is_whole() => format!("{found}; the program did not run to its end"),

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use super::findings::source;
+use super::streams::Schedule;
 use super::trace::TraceConfig;
 use super::{Finding, FindingKind, Progress};
 
@@ -22,6 +23,7 @@ pub const EMULATION_NOTICE: &str = "Emulated on the CPU: timings are not a GPU's
 pub const SUBCOMMAND: &str = "emulate";
 
 const CONFIG: &str = "config.json";
+const SCHEDULE: &str = "schedule";
 const TEXTS: &str = "texts.json";
 /// Each process of the program has its own, since it may fork.
 const REPORT_ENDING: &str = "report";
@@ -71,12 +73,20 @@ pub enum CheckLevel {
     Full,
 }
 
+/// Whether a run writes down its tasks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Listing {
+    None,
+    Schedule,
+}
+
 /// What the parent asks of the child.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct RunConfig {
     pub settings: EmulatorSettings,
     pub check_level: CheckLevel,
     pub trace: Option<TraceConfig>,
+    pub lists_schedule: bool,
     #[serde(skip)]
     pub folder: PathBuf,
 }
@@ -91,6 +101,12 @@ impl RunConfig {
         Ok(Self { folder, ..config })
     }
 
+    /// It is only a picture, so the run goes on without it.
+    pub fn save_schedule(&self, schedule: &Schedule) {
+        let bytes = postcard::to_stdvec(schedule).unwrap_or_default();
+        fs::write(self.folder.join(SCHEDULE), bytes).ok();
+    }
+
     /// The parent takes nothing less for proof that all of the program was watched.
     pub fn mark_finished(&self) {
         fs::rename(self.folder.join(RUNNING), self.folder.join(FINISHED)).ok();
@@ -100,6 +116,8 @@ impl RunConfig {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Report {
     pub findings: Vec<Finding>,
+    /// These leave the verdict as it is.
+    pub warnings: Vec<Finding>,
     /// Explains the last error that the program noticed itself, if the program then failed.
     /// It is a note, not a finding: the program was right to check.
     pub noticed: Option<Finding>,
@@ -126,6 +144,9 @@ impl Report {
                 None => self.findings.push(finding),
             }
         }
+        if self.warnings.is_empty() {
+            self.warnings = other.warnings;
+        }
         self.noticed = self.noticed.take().or(other.noticed);
     }
 }
@@ -137,14 +158,27 @@ pub struct EmulatedRun {
 }
 
 impl EmulatedRun {
-    pub fn new(settings: &EmulatorSettings, check_level: CheckLevel) -> io::Result<Self> {
-        Self::traced(settings, check_level, None)
+    pub fn new(
+        settings: &EmulatorSettings,
+        check_level: CheckLevel,
+        listing: Listing,
+    ) -> io::Result<Self> {
+        Self::prepare(settings, check_level, None, listing)
     }
 
     pub(super) fn traced(
         settings: &EmulatorSettings,
         check_level: CheckLevel,
         trace: Option<TraceConfig>,
+    ) -> io::Result<Self> {
+        Self::prepare(settings, check_level, trace, Listing::None)
+    }
+
+    fn prepare(
+        settings: &EmulatorSettings,
+        check_level: CheckLevel,
+        trace: Option<TraceConfig>,
+        listing: Listing,
     ) -> io::Result<Self> {
         let folder = tempfile::Builder::new()
             .prefix("warpdeck-")
@@ -154,6 +188,7 @@ impl EmulatedRun {
             settings: settings.clone(),
             check_level,
             trace,
+            lists_schedule: listing == Listing::Schedule,
             folder: folder.path().to_owned(),
         };
         fs::write(config.folder.join(CONFIG), serde_json::to_vec(&config)?)?;
@@ -179,6 +214,10 @@ impl EmulatedRun {
     /// The launch that is running now, if one is. It reads a small file, so it can be asked often.
     pub fn progress(&self) -> Option<Progress> {
         Progress::read(self.folder.path())
+    }
+
+    pub fn schedule(&self) -> Option<Schedule> {
+        postcard::from_bytes(&fs::read(self.folder.path().join(SCHEDULE)).ok()?).ok()
     }
 
     /// Whether the program came to `exit` or the end of `main`, with every finding saved.

@@ -11,8 +11,9 @@ mod observing;
 mod progress;
 pub mod ptx;
 pub mod simd;
+pub mod streams;
 pub mod trace;
 
-pub use child::{CheckLevel, EMULATION_NOTICE, EmulatedRun, EmulatorSettings, Report};
+pub use child::{CheckLevel, EMULATION_NOTICE, EmulatedRun, EmulatorSettings, Listing, Report};
 pub use findings::{Finding, FindingKind};
 pub use progress::Progress;

@@ -9,15 +9,16 @@ use super::ncu::{self, Choice, NoCounters, Profile};
 use super::sanitizer;
 use crate::compile::{Builder, Error};
 use crate::emulator::findings::source::Texts;
+use crate::emulator::streams::Schedule;
 use crate::emulator::trace::{self, TraceOptions, Tracing};
-use crate::emulator::{CheckLevel, EmulatedRun, EmulatorSettings, Report};
+use crate::emulator::{CheckLevel, EmulatedRun, EmulatorSettings, Listing, Report};
 use crate::host::Exit;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Instrument {
     #[default]
     None,
-    /// Launches and failed calls on a GPU. The emulator sees failed calls in every run.
+    /// Launches and copies and, on a GPU, failed calls. The emulator sees those in every run.
     Recorder(Depth),
     /// The emulator's own checks on the CPU, and Compute Sanitizer on a GPU.
     Checks,
@@ -34,6 +35,7 @@ pub enum Measured {
     Launches(Result<Recording, Unrecorded>),
     Profile(Result<Vec<Profile>, NoCounters>),
     Trace(trace::Outcome),
+    Schedule(Schedule),
 }
 
 impl Measured {
@@ -120,13 +122,17 @@ impl Instrument {
         settings: &EmulatorSettings,
         texts: &Texts,
     ) -> io::Result<(Command, Attached)> {
+        let untraced = |level, listing| {
+            io::Result::Ok((EmulatedRun::new(settings, level, listing)?, None, None))
+        };
         let (run, tracing, sockets) = match self {
             Self::Trace(options) => {
                 let (tracing, run, sockets) = Tracing::new(settings, *options)?;
                 (run, Some(tracing), Some(sockets))
             }
-            Self::Checks => (EmulatedRun::new(settings, CheckLevel::Full)?, None, None),
-            _ => (EmulatedRun::new(settings, CheckLevel::Basic)?, None, None),
+            Self::Checks => untraced(CheckLevel::Full, Listing::Schedule)?,
+            Self::Recorder(Depth::List) => untraced(CheckLevel::Basic, Listing::Schedule)?,
+            _ => untraced(CheckLevel::Basic, Listing::None)?,
         };
         run.use_texts(texts)?;
         let mut command = run.command(library);
@@ -150,6 +156,7 @@ impl Attached {
         match self {
             Self::Nothing => {}
             Self::Emulator(run, _) => {
+                observed.measured = run.schedule().map_or(Measured::Nothing, Measured::Schedule);
                 (observed.report, observed.is_whole) =
                     (run.report(exit.code())?, run.has_finished())
             }

@@ -13,13 +13,15 @@ pub fn rows(report: &Report) -> Vec<Diagnostic> {
         ..Diagnostic::new(severity, finding.text())
     };
     let severity = |finding: &Finding| match finding.kind {
-        FindingKind::Leak | FindingKind::MissingSync => Severity::Warning,
+        FindingKind::Leak => Severity::Warning,
+        kind if kind.is_warning() => Severity::Warning,
         FindingKind::Stopped => Severity::Note,
         _ => Severity::Error,
     };
     let findings = report
         .findings
         .iter()
+        .chain(&report.warnings)
         .map(|finding| row(finding, severity(finding)));
     findings
         .chain(

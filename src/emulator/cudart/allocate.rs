@@ -1,60 +1,17 @@
-//! Allocating and freeing, and remembering where in the source each allocation was made.
+//! Allocating and freeing.
 
-use std::collections::{HashMap, VecDeque};
-use std::sync::Arc;
-
-use super::copy::{Extent, Pitched};
-use super::device::{self, known_flags};
 use super::entry::Out;
-use super::error::{self, Code, Failure, Outcome};
-use super::properties::PITCH_ALIGNMENT;
-use super::stack::Stack;
+use super::error::{self, Code, Failure, Outcome, known_flags};
+use super::layout::{Extent, PITCH_ALIGNMENT, Pitched};
+use super::origins::{describe, origin};
 use super::streams::{self, Handle};
-use super::{report, runtime};
-use crate::emulator::findings::{SourceLine, buffer_name};
+use super::work::{self, Work};
+use super::{device, report, runtime};
+use crate::emulator::checks::{Footprint, Use};
 use crate::emulator::memory::{Allocation, Kind};
+use crate::emulator::streams::{Operation, Traits};
 use crate::emulator::{Finding, FindingKind};
 use crate::locks::lock;
-
-/// So that a loop that allocates and frees does not grow without end.
-const FREED_REMEMBERED: usize = 4096;
-
-#[derive(Default)]
-pub struct Origins {
-    /// By allocation id.
-    made_at: HashMap<u64, Arc<Stack>>,
-    /// A million allocations come from a few places.
-    stacks: HashMap<Stack, Arc<Stack>>,
-    freed: VecDeque<u64>,
-}
-
-impl Origins {
-    fn add(&mut self, allocation: &Allocation) {
-        let stack = self.stacks.entry(Stack::here());
-        let stack = stack.or_insert_with_key(|stack| Arc::new(*stack));
-        self.made_at.insert(allocation.id, stack.clone());
-    }
-
-    fn retire(&mut self, allocation: &Allocation) {
-        self.freed.push_back(allocation.id);
-        if self.freed.len() > FREED_REMEMBERED
-            && let Some(oldest) = self.freed.pop_front()
-        {
-            self.made_at.remove(&oldest);
-        }
-    }
-}
-
-/// The line that made the allocation.
-pub fn origin(allocation: &Allocation) -> Option<SourceLine> {
-    let origins = lock(&runtime().origins);
-    origins.made_at.get(&allocation.id)?.line()
-}
-
-/// What the source calls the allocation.
-pub fn describe(allocation: &Allocation) -> String {
-    buffer_name(allocation, origin(allocation))
-}
 
 fn allocate(out: &Out<u64>, kind: Kind, size: u64) -> Outcome {
     out.set(0)?;
@@ -62,7 +19,12 @@ fn allocate(out: &Out<u64>, kind: Kind, size: u64) -> Outcome {
         return Ok(());
     }
     let memory = &runtime().memory;
-    let allocation = memory.allocate(kind, size).map_err(|_| {
+    let allocation = memory.allocate(kind, size).or_else(|_| {
+        // A stream may be about to free some.
+        runtime().device.hurry(&runtime().device.end_of_all());
+        memory.allocate(kind, size)
+    });
+    let allocation = allocation.map_err(|_| {
         let (total, used) = (memory.capacity() >> 20, memory.used() >> 20);
         Code::OUT_OF_MEMORY.because(format!(
             "it asked for {size} bytes, with {used} of the emulator's {total} MiB in use; \
@@ -136,22 +98,17 @@ fn releaser(kind: Kind) -> Option<&'static str> {
     }
 }
 
-fn release(address: u64, kinds: &[Kind]) -> Outcome {
-    if address == 0 {
-        return Ok(());
-    }
-    let memory = &runtime().memory;
-    let holder = (memory.nearest(address))
+/// The allocation that starts at `address`, if it may be freed as one of these kinds.
+fn to_release(address: u64, kinds: &[Kind]) -> Result<Allocation, Failure> {
+    let holder = (runtime().memory.nearest(address))
         .filter(|it| (it.address..it.address + it.size).contains(&address))
         .ok_or_else(|| Failure::invalid("that pointer did not come from CUDA"))?;
+    let is_freed = holder.freed || lock(&runtime().origins).is_being_freed(&holder);
     let problem = match releaser(holder.kind) {
-        _ if holder.freed => "was freed already".into(),
+        _ if is_freed => "was freed already".into(),
         None => "is a variable, which cannot be freed".into(),
         Some(right) if !kinds.contains(&holder.kind) => format!("needs {right}"),
-        Some(_) if memory.free(address).is_ok() => {
-            lock(&runtime().origins).retire(&holder);
-            return Ok(());
-        }
+        Some(_) if holder.address == address => return Ok(holder),
         Some(_) => format!(
             "starts {} bytes before that pointer",
             address - holder.address
@@ -160,18 +117,40 @@ fn release(address: u64, kinds: &[Kind]) -> Outcome {
     Err(Failure::invalid(format!("{} {problem}", describe(&holder))))
 }
 
+fn release_now(allocation: &Allocation) {
+    runtime().memory.free(allocation.address).ok();
+    lock(&runtime().origins).retire(allocation);
+}
+
+/// It waits for the whole device first.
+fn release(address: u64, kinds: &[Kind]) -> Outcome {
+    if address != 0 {
+        work::wait_for_all()?;
+        release_now(&to_release(address, kinds)?);
+    }
+    Ok(())
+}
+
 pub fn free(address: u64) -> Outcome {
-    device::synchronize()?;
     release(address, &[Kind::Device, Kind::Managed])
 }
 
 pub fn free_in_stream(address: u64, stream: Handle) -> Outcome {
-    streams::check(stream)?;
-    release(address, &[Kind::Device, Kind::Managed])
+    let queue = streams::queue(stream)?;
+    if address != 0 {
+        let allocation = to_release(address, &[Kind::Device])?;
+        lock(&runtime().origins).begin_free(&allocation);
+        let (freed, bytes) = (allocation.clone(), address..address + allocation.size);
+        Work::here(Operation::Free(allocation.size), queue).submit_using(
+            Traits::default(),
+            || Footprint::default().with(&allocation, Use::Write, [bytes]),
+            move || release_now(&freed),
+        );
+    }
+    Ok(())
 }
 
 pub fn free_pinned(address: u64) -> Outcome {
-    device::synchronize()?;
     release(address, &[Kind::Pinned])
 }
 
@@ -234,15 +213,6 @@ pub fn pointer_attributes(out: Out<PointerAttributes>, address: u64) -> Outcome 
     })
 }
 
-/// Prefetching and advice. They move nothing here, but are only for managed memory.
-pub fn advise(address: u64, size: u64) -> Outcome {
-    let span = runtime().memory.span(address, size);
-    match span.map(|span| span.allocation().kind) {
-        Ok(Kind::Managed | Kind::ManagedVariable) => Ok(()),
-        _ => Err(Failure::invalid("that range is not managed memory")),
-    }
-}
-
 pub fn info(free: Out<u64>, total: Out<u64>) -> Outcome {
     let memory = &runtime().memory;
     free.offer(memory.capacity().saturating_sub(memory.used()));
@@ -253,6 +223,11 @@ pub fn info(free: Out<u64>, total: Out<u64>) -> Outcome {
 /// Every pool is the device's memory itself, so any handle but null will do.
 pub fn pool(out: Out<u64>) -> Outcome {
     out.set(1)
+}
+
+pub fn pool_of(out: Out<u64>, device: i32) -> Outcome {
+    device::check(device)?;
+    pool(out)
 }
 
 pub fn report_leaks() {

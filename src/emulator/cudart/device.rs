@@ -1,10 +1,10 @@
-//! The one emulated device: choosing it, its limits and settings, waiting for it and resetting it.
+//! The one emulated device: choosing it, its limits and settings.
 
 use std::ffi::c_char;
 
 use super::entry::Out;
-use super::error::{self, Code, Failure, Outcome};
-use super::{allocate, output, runtime};
+use super::error::{Code, Failure, Outcome, known_flags};
+use super::{runtime, work};
 use crate::geometry::{Capability, Limits};
 use crate::locks::lock;
 
@@ -17,14 +17,14 @@ const HEAP_LIMIT: usize = 2;
 /// For a program with no device code to tell by.
 const NEWEST_TOOLKIT: i32 = 13_000;
 
-pub struct State {
+pub struct Settings {
     flags: u32,
     cache_preference: u32,
     /// By `cudaLimit`. Only the heap's has an effect, and the memory keeps that one.
     limits: [Option<u64>; 7],
 }
 
-impl Default for State {
+impl Default for Settings {
     fn default() -> Self {
         let (stack, printf, launches, fetch) = (Some(1024), Some(1 << 20), Some(2048), Some(64));
         Self {
@@ -84,29 +84,20 @@ pub fn peer_access(peer: i32) -> Outcome {
 }
 
 pub fn flags(out: Out<u32>) -> Outcome {
-    out.set(lock(&runtime().device).flags)
+    out.set(lock(&runtime().settings).flags)
 }
 
 pub fn set_flags(flags: u32) -> Outcome {
-    lock(&runtime().device).flags = known_flags(flags, 0xff)? | MAP_HOST;
+    lock(&runtime().settings).flags = known_flags(flags, 0xff)? | MAP_HOST;
     Ok(())
 }
 
-pub fn known_flags(flags: u32, known: u32) -> Result<u32, Failure> {
-    match flags & !known {
-        0 => Ok(flags),
-        unknown => Err(Failure::invalid(format!(
-            "{unknown:#x} is not one of its flags"
-        ))),
-    }
-}
-
 pub fn cache_preference(out: Out<u32>) -> Outcome {
-    out.set(lock(&runtime().device).cache_preference)
+    out.set(lock(&runtime().settings).cache_preference)
 }
 
 pub fn set_cache_preference(preference: u32) -> Outcome {
-    lock(&runtime().device).cache_preference = known_flags(preference, 3)?;
+    lock(&runtime().settings).cache_preference = known_flags(preference, 3)?;
     Ok(())
 }
 
@@ -115,7 +106,7 @@ pub fn bank_size(out: Out<u32>) -> Outcome {
     out.set(1)
 }
 
-fn stored_limit(state: &mut State, limit: u32) -> Result<&mut u64, Failure> {
+fn stored_limit(state: &mut Settings, limit: u32) -> Result<&mut u64, Failure> {
     let slot = state.limits.get_mut(limit as usize);
     let slot = slot.ok_or_else(|| Failure::invalid("there is no such limit"))?;
     let unsupported = || Code::UNSUPPORTED_LIMIT.because("that limit no longer exists");
@@ -125,33 +116,15 @@ fn stored_limit(state: &mut State, limit: u32) -> Result<&mut u64, Failure> {
 pub fn limit(out: Out<u64>, limit: u32) -> Outcome {
     out.set(match limit as usize {
         HEAP_LIMIT => runtime().memory.heap_limit(),
-        _ => *stored_limit(&mut lock(&runtime().device), limit)?,
+        _ => *stored_limit(&mut lock(&runtime().settings), limit)?,
     })
 }
 
 pub fn set_limit(limit: u32, value: u64) -> Outcome {
+    work::wait_for_all()?;
     match limit as usize {
         HEAP_LIMIT => runtime().memory.set_heap_limit(value),
-        _ => *stored_limit(&mut lock(&runtime().device), limit)? = value,
-    }
-    Ok(())
-}
-
-/// Waits for a kernel that another host thread may be running, and shows what kernels printed.
-pub fn synchronize() -> Outcome {
-    drop(lock(&runtime().running));
-    output::deliver();
-    Ok(())
-}
-
-pub fn reset() -> Outcome {
-    synchronize()?;
-    allocate::free_all();
-    *lock(&runtime().device) = State::default();
-    lock(&runtime().handles).clear();
-    lock(&runtime().registry).reload();
-    if error::sticky().is_some() {
-        error::stick(Code::DEVICE_UNAVAILABLE);
+        _ => *stored_limit(&mut lock(&runtime().settings), limit)? = value,
     }
     Ok(())
 }

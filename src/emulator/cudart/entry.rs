@@ -1,5 +1,6 @@
 //! Turns a Rust function that returns an `Outcome` into a C function that returns `cudaError_t`.
 
+use std::cell::Cell;
 use std::mem;
 
 use super::error::{self, Code, Failure, Outcome};
@@ -9,6 +10,17 @@ pub trait Entry {
     const NAME: &str;
     /// Whether it fails once a kernel has faulted.
     const USES_DEVICE: bool;
+    /// Whether the caller was compiled with a default stream for each host thread.
+    const IS_PER_THREAD: bool;
+}
+
+thread_local! {
+    static IS_PER_THREAD: Cell<bool> = const { Cell::new(false) };
+}
+
+/// As [`Entry::IS_PER_THREAD`], of the call under way.
+pub fn is_per_thread() -> bool {
+    IS_PER_THREAD.get()
 }
 
 pub trait Handler<Arguments> {
@@ -43,13 +55,17 @@ handlers! {
     (a: A, b: B, c: C, d: D, g: G)
     (a: A, b: B, c: C, d: D, g: G, h: H)
     (a: A, b: B, c: C, d: D, g: G, h: H, i: I)
+    (a: A, b: B, c: C, d: D, g: G, h: H, i: I, j: J)
 }
 
 fn call<E: Entry>(function: impl FnOnce() -> Outcome) -> Code {
-    if let Some(code) = error::sticky().filter(|_| E::USES_DEVICE) {
-        return error::repeat(code);
-    }
-    match function() {
+    IS_PER_THREAD.set(E::IS_PER_THREAD);
+    let allowed = if E::USES_DEVICE {
+        error::check_call()
+    } else {
+        Ok(())
+    };
+    match allowed.and_then(|()| function()) {
         Ok(()) => Code::SUCCESS,
         Err(failure) => error::fail(E::NAME, failure),
     }

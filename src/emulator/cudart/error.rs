@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicI32, Ordering};
 use super::log::IgnoredError;
 use super::runtime;
 use super::stack::Stack;
+use crate::emulator::streams::Device;
 use crate::emulator::{Finding, FindingKind};
 use crate::locks::lock;
 
@@ -30,6 +31,7 @@ impl Code {
     pub const UNSUPPORTED_LIMIT: Self = Self(215);
     pub const NO_PEER_ACCESS: Self = Self(217);
     pub const INVALID_HANDLE: Self = Self(400);
+    pub const NOT_READY: Self = Self(600);
     pub const ILLEGAL_ADDRESS: Self = Self(700);
     pub const LAUNCH_TIMEOUT: Self = Self(702);
     pub const ASSERT: Self = Self(710);
@@ -39,11 +41,21 @@ impl Code {
     pub const INVALID_PC: Self = Self(718);
     pub const LAUNCH_FAILURE: Self = Self(719);
     pub const COOPERATIVE_TOO_LARGE: Self = Self(720);
+    pub const NOT_PERMITTED: Self = Self(800);
 
     pub fn because(self, cause: impl Into<String>) -> Failure {
         Failure {
             code: self,
-            cause: cause.into(),
+            cause: Some(cause.into()),
+            launch: None,
+        }
+    }
+
+    /// An answer that is no mistake of this call's.
+    pub fn unexplained(self) -> Failure {
+        Failure {
+            code: self,
+            cause: None,
             launch: None,
         }
     }
@@ -75,7 +87,7 @@ pub type Outcome = Result<(), Failure>;
 /// An error for the program, and for its author the cause that CUDA does not give.
 pub struct Failure {
     code: Code,
-    cause: String,
+    cause: Option<String>,
     launch: Option<Box<FailedLaunch>>,
 }
 
@@ -120,14 +132,26 @@ pub fn stick(code: Code) {
     STICKY.store(code.0, Ordering::Relaxed);
 }
 
-/// Returns the sticky error once more. Its cause has been reported already.
-pub fn repeat(code: Code) -> Code {
-    LAST.set(Some(LastError {
-        code,
-        ignored: None,
-        from_launch: false,
-    }));
-    code
+/// Fails as every use of the device does after a fault, whose cause has been reported already.
+pub fn check_device() -> Outcome {
+    sticky().map_or(Ok(()), |code| Err(code.unexplained()))
+}
+
+/// As [`check_device`], for the start of a call.
+pub fn check_call() -> Outcome {
+    match Device::is_in_task() {
+        true => Err(Code::NOT_PERMITTED.because("a stream's host function may make no CUDA call")),
+        false => check_device(),
+    }
+}
+
+pub fn known_flags(flags: u32, known: u32) -> Result<u32, Failure> {
+    match flags & !known {
+        0 => Ok(flags),
+        unknown => Err(Failure::invalid(format!(
+            "{unknown:#x} is not one of its flags"
+        ))),
+    }
 }
 
 /// Records a failed call of `function`, as ignored if the source throws its result away.
@@ -137,10 +161,29 @@ pub fn fail(function: &str, failure: Failure) -> Code {
         cause,
         launch,
     } = failure;
-    let chevrons = launch.as_ref().and_then(|launch| launch.chevrons);
+    let from_launch = launch.is_some();
+    let ignored = cause.and_then(|cause| note(function, code, &cause, launch.as_deref()));
+    // To CUDA this is an answer, and no error to remember.
+    if code != Code::NOT_READY {
+        LAST.set(Some(LastError {
+            code,
+            ignored,
+            from_launch,
+        }));
+    }
+    code
+}
+
+fn note(
+    function: &str,
+    code: Code,
+    cause: &str,
+    launch: Option<&FailedLaunch>,
+) -> Option<IgnoredError> {
+    let chevrons = launch.and_then(|launch| launch.chevrons);
     let stack = chevrons.unwrap_or_else(Stack::here);
     let said = code.texts()[1].to_string_lossy();
-    let (finding, cure) = match launch.as_deref() {
+    let (finding, cure) = match launch {
         Some(FailedLaunch { kernel, .. }) => {
             let message = format!("{kernel} never ran: {cause} (CUDA says \"{said}\").");
             let finding = Finding::new(FindingKind::LaunchFailed, stack.line(), message);
@@ -155,18 +198,11 @@ pub fn fail(function: &str, failure: Failure) -> Code {
     };
     let discarded = chevrons.is_some() || stack.discards(function);
     let mut log = lock(&runtime().log);
-    let ignored = if discarded {
-        Some(log.ignore(finding, cure))
-    } else {
-        log.notice(finding);
-        None
-    };
-    LAST.set(Some(LastError {
-        code,
-        ignored,
-        from_launch: launch.is_some(),
-    }));
-    code
+    if discarded {
+        return Some(log.ignore(finding, cure));
+    }
+    log.notice(finding);
+    None
 }
 
 fn hand_over(last: Option<LastError>, function: &str) -> Code {

@@ -4,17 +4,22 @@ use std::cell::{Cell, RefCell};
 use std::ffi::c_int;
 use std::mem::ManuallyDrop;
 use std::ptr;
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use super::entry::{Out, required};
 use super::error::{self, Code, FailedLaunch, Failure, Outcome};
-use super::repeats::Repeats;
 use super::stack::Stack;
 use super::streams::{self, Handle};
-use super::{allocate, device, function, give_up, output, report, runtime, signals, watch};
+use super::work::{Queue, Work};
+use super::{
+    device, function, give_up, origins, output, reach, report, runtime, signals, timers, watch,
+};
+use crate::emulator::checks::Footprint;
 use crate::emulator::exec::{Fault, FaultKind, Kernel, Launch, MULTIPROCESSORS, Meter, Problem};
 use crate::emulator::findings::{Scene, bare_name};
+use crate::emulator::streams::{Goal, Mark, Operation, Traits, Waits};
 use crate::geometry::{Dim3, Shape, Violation};
 use crate::locks::lock;
 
@@ -144,30 +149,56 @@ pub fn extended(config: Option<&Config>, host: u64, args: Arguments) -> Outcome 
 fn start(host: u64, config: &Config, args: Arguments, residence: Residence) -> Outcome {
     let chevrons = CHEVRONS.take();
     let kernel = lock(&runtime().registry).kernel(host)?;
-    let params = validate(host, &kernel, config, residence)
-        .and_then(|()| args.pack(&kernel))
-        .map_err(|failure| {
+    let checked = validate(host, &kernel, config, residence);
+    let (queue, params) =
+        (checked.and_then(|queue| Ok((queue, args.pack(&kernel)?)))).map_err(|failure| {
             let kernel = bare_name(kernel.name());
             failure.of_launch(FailedLaunch { kernel, chevrons })
         })?;
-    let site = chevrons.unwrap_or_else(Stack::here);
-    let mut repeats = lock(&runtime().running);
-    signals::stoppable(|cancel| {
-        run(
-            &kernel,
-            config,
-            &params,
-            residence,
-            &site,
-            cancel,
-            &mut repeats,
-        )
+    let (site, symbol) = (
+        Arc::new(chevrons.unwrap_or_else(Stack::here)),
+        kernel.name().into(),
+    );
+    let traits = Traits {
+        waits: if kernel.polls() {
+            Waits::AndSaysSo
+        } else {
+            Waits::Never
+        },
+        reaches_host: reach::reaches_host(&params),
+    };
+    let work = Work {
+        operation: Operation::Launch(Arc::clone(&symbol), config.shape()),
+        queue,
+        site: Some(Arc::clone(&site)),
+    };
+    let queued = Queued {
+        kernel,
+        grid: config.grid,
+        block: config.block,
+        dynamic_shared: config.dynamic_shared as u32,
+        params,
+        residence,
+        site,
+    };
+    let mark = work.submit(traits, move |mark| {
+        signals::stoppable(|cancel| queued.run(mark, cancel))
     });
+    timers::launched(&mark, &symbol);
+    if traits.reaches_host && runtime().checks.is_some() {
+        runtime().device.hurry(&Goal::of([&mark]));
+    }
     Ok(())
 }
 
-fn validate(host: u64, kernel: &Kernel, config: &Config, residence: Residence) -> Outcome {
-    streams::check(config.stream)?;
+fn validate(
+    host: u64,
+    kernel: &Kernel,
+    config: &Config,
+    residence: Residence,
+) -> Result<Queue, Failure> {
+    error::check_call()?;
+    let queue = streams::queue(config.stream)?;
     let (shape, shared) = (config.shape(), config.dynamic_shared);
     let resources = function::resources(host, kernel);
     let legal = device::limits().check_launch(shape, &resources, shared);
@@ -193,7 +224,7 @@ fn validate(host: u64, kernel: &Kernel, config: &Config, residence: Residence) -
             return Err(Code::COOPERATIVE_TOO_LARGE.because(cause));
         }
     }
-    Ok(())
+    Ok(queue)
 }
 
 impl Arguments {
@@ -211,40 +242,53 @@ impl Arguments {
     }
 }
 
-fn run(
-    kernel: &Kernel,
-    config: &Config,
-    params: &[u8],
+/// A launch that waits in its stream.
+struct Queued {
+    kernel: Kernel,
+    grid: Dim,
+    block: Dim,
+    dynamic_shared: u32,
+    params: Vec<u8>,
     residence: Residence,
-    site: &Stack,
-    cancel: &AtomicBool,
-    repeats: &mut Repeats,
-) {
-    let progress = &runtime().progress;
-    let meter = Meter::new(progress.begin(kernel.name(), config.shape().grid.count()));
-    let launch = Launch {
-        kernel,
-        memory: &runtime().memory,
-        grid: config.grid.0,
-        block: config.block.0,
-        dynamic_shared: config.dynamic_shared as u32,
-        params,
-        cooperative: residence == Residence::Cooperative,
-        only_block: None,
-        cancel,
-        deadlock_after: DEADLOCK_AFTER,
-        meter: Some(&meter),
-        print: &|stream, text| output::print(site, stream, text),
-    };
-    let (faults, verdict) = watch::run(&launch, site, repeats);
-    progress.end();
-    if let Some(first) = faults.first() {
-        error::stick(code_of(first));
-        output::deliver();
-        let scene = Scene::new(kernel, params, site.line(), allocate::origin);
-        report_faults(&scene, &faults);
+    site: Arc<Stack>,
+}
+
+impl Queued {
+    fn run(&self, mark: &Arc<Mark>, cancel: &AtomicBool) -> Option<Arc<Footprint>> {
+        let Self {
+            kernel,
+            params,
+            site,
+            ..
+        } = self;
+        let progress = &runtime().progress;
+        let meter = Meter::new(progress.begin(kernel.name(), Dim3::from(self.grid.0).count()));
+        let launch = Launch {
+            kernel,
+            memory: &runtime().memory,
+            grid: self.grid.0,
+            block: self.block.0,
+            dynamic_shared: self.dynamic_shared,
+            params,
+            cooperative: self.residence == Residence::Cooperative,
+            only_block: None,
+            cancel,
+            deadlock_after: DEADLOCK_AFTER,
+            may_be_woken: &|| runtime().device.may_wake(mark),
+            meter: Some(&meter),
+            print: &|stream, text| output::print(site, stream, text),
+        };
+        let (faults, footprint, verdict) = watch::run(&launch, site);
+        progress.end();
+        if let Some(first) = faults.first() {
+            error::stick(code_of(first));
+            output::deliver();
+            let scene = Scene::new(kernel, params, site.line(), origins::origin);
+            report_faults(&scene, &faults);
+        }
+        watch::obey(verdict);
+        footprint
     }
-    watch::obey(verdict);
 }
 
 fn report_faults(scene: &Scene, faults: &[Fault]) {

@@ -6,6 +6,7 @@ use std::mem::{self, MaybeUninit};
 use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
 use std::sync::OnceLock;
+use std::sync::atomic::Ordering::SeqCst;
 use std::{fs, io, iter, ptr};
 
 use anyhow::Context;
@@ -13,9 +14,12 @@ use libloading::os::unix::{Library, RTLD_NOW};
 use object::{Object, ObjectSymbol};
 use regex::Regex;
 
-use super::{RUNTIME, Runtime, allocate, output, runtime, signals, stand_in, table};
+use super::{
+    RUNTIME, Runtime, allocate, hooks, output, runtime, signals, stack, stand_in, table, timers,
+};
 use crate::emulator::child::RunConfig;
 use crate::emulator::findings::demangle;
+use crate::emulator::streams::Device;
 use crate::emulator::{CheckLevel, Finding, FindingKind};
 
 /// How the functions of the CUDA runtime, the driver and NVIDIA's libraries begin.
@@ -59,12 +63,23 @@ static ARGV: OnceLock<Vec<CString>> = OnceLock::new();
 extern "C-unwind" fn run_main() {
     let main = open(&runtime().library);
     let main = main.unwrap_or_else(|error| super::give_up(link_failure(&error)));
+    if runtime().checks.is_some() {
+        hook(main);
+    }
     let args = ARGV.get().into_iter().flatten().cloned();
     let mut argv: Vec<_> = args.map(CString::into_raw).collect();
     let argc = argv.len() as c_int;
     argv.push(ptr::null_mut());
     // SAFETY: the arguments are what C promises `main`, and they are never freed.
     unsafe { libc::exit(main(argc, argv.leak().as_mut_ptr(), environ)) }
+}
+
+fn hook(main: Main) -> Option<()> {
+    let (library, base) = stack::object_at(main as usize)?;
+    let image = fs::read(library).ok()?;
+    // SAFETY: that is where this file is loaded, and `open` has bound every symbol.
+    unsafe { hooks::install(&object::File::parse(&*image).ok()?, base) };
+    Some(())
 }
 
 /// Goes on further down this thread's stack, but with a new call chain. An exception that the
@@ -114,6 +129,12 @@ extern "C" fn at_exit() {
     if std::process::id() != runtime().first_process {
         return super::flush();
     }
+    // On a GPU it might never run, but its faults are worth knowing.
+    runtime().is_exiting.store(true, SeqCst);
+    if !Device::is_in_task() {
+        runtime().device.finish(&runtime().device.end_of_all());
+    }
+    timers::program_ended();
     output::report_undelivered();
     if runtime().config.check_level == CheckLevel::Full {
         allocate::report_leaks();

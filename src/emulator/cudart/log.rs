@@ -100,8 +100,12 @@ impl Log {
 
     pub fn save(&mut self) {
         let standing = self.rows.iter().filter(|row| row.finding.count > 0);
+        let (warnings, findings) = standing
+            .map(Row::to_finding)
+            .partition(|it| it.kind.is_warning());
         let report = Report {
-            findings: standing.map(Row::to_finding).collect(),
+            findings,
+            warnings,
             noticed: self.noticed.clone(),
         };
         if report == self.saved {

@@ -1,37 +1,50 @@
 //! Our own CUDA runtime, and the process in which a user's program runs against it.
 //!
 //! The program is a shared library whose `cuda*` symbols are undefined. `loader` binds them to the
-//! functions in `table`, and calls its `main`. All work is done by the time that a call returns,
-//! which is one of the orders that streams allow.
+//! functions in `table`, and calls its `main`. A launch, a copy or a fill is checked at once, and
+//! then queued through `work` on one of the [streams](super::streams).
 
 mod allocate;
 mod copy;
 mod device;
 mod entry;
 mod error;
+mod events;
 mod fatbin;
 mod function;
+mod guards;
+mod hooks;
 mod launch;
+mod layout;
 mod loader;
 mod log;
+mod managed;
+mod origins;
 mod output;
 mod properties;
+mod reach;
 mod registry;
 mod repeats;
+mod reset;
 mod signals;
 mod stack;
 mod stand_in;
 mod streams;
 mod table;
+mod timers;
+mod transfer;
 mod watch;
+mod work;
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, OnceLock};
 
 use super::checks::Checks;
 use super::child::RunConfig;
 use super::memory::Memory;
 use super::progress::Publisher;
+use super::streams::Device;
 use super::trace::record::Session;
 use super::{CheckLevel, Finding};
 use crate::locks::lock;
@@ -52,8 +65,11 @@ struct Runtime {
     first_process: u32,
     workers: usize,
     memory: Memory,
-    origins: Mutex<allocate::Origins>,
-    device: Mutex<device::State>,
+    origins: Mutex<origins::Origins>,
+    settings: Mutex<device::Settings>,
+    device: Device,
+    records: work::Records,
+    is_exiting: AtomicBool,
     registry: Mutex<registry::Registry>,
     handles: Mutex<streams::Handles>,
     output: Mutex<output::Output>,
@@ -61,8 +77,7 @@ struct Runtime {
     log: Mutex<log::Log>,
     checks: Option<Checks>,
     trace: Option<Mutex<Session>>,
-    /// Held while a kernel runs: the launches of several host threads take turns.
-    running: Mutex<repeats::Repeats>,
+    repeats: Mutex<repeats::Repeats>,
     progress: Publisher,
 }
 
@@ -80,12 +95,15 @@ impl Runtime {
             library: library.to_owned(),
             first_process: std::process::id(),
             origins: Mutex::default(),
-            device: Mutex::default(),
+            settings: Mutex::default(),
+            device: Device::default(),
+            records: work::Records::default(),
+            is_exiting: AtomicBool::new(false),
             registry: Mutex::default(),
             handles: Mutex::default(),
             output: Mutex::default(),
             symbols: Mutex::default(),
-            running: Mutex::default(),
+            repeats: Mutex::default(),
         }
     }
 }
@@ -110,9 +128,16 @@ fn unsupported(what: &str) -> ! {
     give_up(Finding::unsupported(what, stack::Stack::here().line()))
 }
 
+fn save() {
+    lock(&runtime().log).save();
+    if runtime().config.lists_schedule {
+        runtime().config.save_schedule(&work::schedule());
+    }
+}
+
 /// Saves the report and writes out what the program has printed, before the process ends.
 fn flush() {
-    lock(&runtime().log).save();
+    save();
     output::deliver();
     // SAFETY: null means every open stream.
     unsafe { libc::fflush(std::ptr::null_mut()) };

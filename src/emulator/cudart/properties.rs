@@ -2,6 +2,7 @@
 
 use super::entry::Out;
 use super::error::{Failure, Outcome};
+use super::layout::PITCH_ALIGNMENT;
 use super::{device, runtime};
 use crate::emulator::exec::MULTIPROCESSORS;
 use crate::geometry::WARP_SIZE;
@@ -12,7 +13,6 @@ const IDENTITY_BYTES: usize = 256 + 16 + 8 + 4;
 const LAST_ATTRIBUTE: u32 = 147;
 /// `clock()` in a kernel counts at this rate.
 const CLOCK_KHZ: u32 = 1_000_000;
-pub const PITCH_ALIGNMENT: u32 = 512;
 
 /// A member of `cudaDeviceProp`, with the number of its `cudaDeviceAttr` and its value.
 #[derive(Clone, Copy)]

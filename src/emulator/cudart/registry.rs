@@ -118,6 +118,10 @@ impl Registry {
         })
     }
 
+    pub fn has_managed(&self) -> bool {
+        !self.managed.is_empty()
+    }
+
     fn bind_managed(&mut self) {
         for (symbol, pointer) in self.managed.clone() {
             if let Some(allocation) = self.allocation(symbol) {

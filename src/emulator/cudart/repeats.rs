@@ -5,11 +5,13 @@
 //! twin was clean, and this one will make the same accesses.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use foldhash::fast::FixedState;
 
 use crate::emulator::Finding;
+use crate::emulator::checks::Footprint;
 use crate::emulator::exec::{Kernel, Launch, Touch};
 use crate::emulator::memory::{Memory, Span};
 
@@ -43,6 +45,7 @@ struct Twin {
     /// For each of `touched`: a state in which the launch is known to change nothing.
     settled: Option<Vec<Mark>>,
     cleared: Option<Cleared>,
+    footprint: Option<Arc<Footprint>>,
 }
 
 /// When a twin of one that was checked, and was clean, is clean too.
@@ -55,6 +58,8 @@ enum Cleared {
 /// How a launch that ran came out.
 pub struct Ran {
     pub has_faults: bool,
+    /// None if it was not checked.
+    pub footprint: Option<Arc<Footprint>>,
     pub findings: Vec<Finding>,
     /// None if it was not checked. Else whether other values in its stores could have been a race.
     pub values_mattered: Option<bool>,
@@ -74,12 +79,16 @@ pub struct Repeats {
 }
 
 impl Repeats {
-    /// Calls `run` unless it need not. If it does not, returns what checking would have found again.
-    pub fn launch(&mut self, launch: &Launch, run: impl FnOnce(Checking) -> Ran) -> Vec<Finding> {
+    /// Calls `run` unless it need not. If it does not, returns what checking would have found
+    /// again. With that comes the launch's footprint, under a check.
+    pub fn launch(
+        &mut self,
+        launch: &Launch,
+        run: impl FnOnce(Checking) -> Ran,
+    ) -> (Vec<Finding>, Option<Arc<Footprint>>) {
         let (dependence, memory) = (launch.kernel.dependence(), launch.memory);
         if dependence.is_open || launch.cooperative {
-            run(Checking::Needed);
-            return Vec::new();
+            return (Vec::new(), run(Checking::Needed).footprint);
         }
         if self.twins.len() >= MOST_TWINS {
             *self = Self::default();
@@ -95,7 +104,7 @@ impl Repeats {
         if let Some((marks, spans)) = twin.settled.as_ref().zip(spans.as_ref())
             && are_current(marks, spans)
         {
-            return twin.findings.clone();
+            return (twin.findings.clone(), twin.footprint.clone());
         }
         self.copied_bytes -= copied_bytes(twin.settled.take().as_deref());
         let checking = match (&twin.cleared, &spans) {
@@ -125,7 +134,7 @@ impl Repeats {
         let spans = spans_of(&twin.touched, memory).filter(|_| !ran.has_faults);
         let Some(spans) = spans else {
             *twin = Twin::default();
-            return Vec::new();
+            return (Vec::new(), ran.footprint);
         };
         let changed_nothing = || {
             let mut all = twin.touched.iter().zip(before.iter().flatten().zip(&spans));
@@ -145,7 +154,8 @@ impl Repeats {
             };
         }
         twin.findings = ran.findings;
-        Vec::new()
+        twin.footprint = ran.footprint.or(twin.footprint.take());
+        (Vec::new(), twin.footprint.clone())
     }
 }
 

@@ -99,7 +99,7 @@ impl Symbols {
 }
 
 /// The loaded file that holds `address`, and where it is loaded.
-fn object_at(address: usize) -> Option<(&'static Path, usize)> {
+pub fn object_at(address: usize) -> Option<(&'static Path, usize)> {
     let mut info = MaybeUninit::<libc::Dl_info>::uninit();
     // SAFETY: `dladdr` takes any address and fills `info` on success. We unload no library.
     unsafe {

@@ -1,73 +1,115 @@
-//! Streams and events. Work is done when it is issued, so they have little to remember.
+//! The handles of streams and events, and what a program can ask of a stream.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::ffi::c_void;
-use std::time::Instant;
+use std::sync::Arc;
 
-use super::device::{self, known_flags};
-use super::entry::Out;
-use super::error::{Code, Failure, Outcome};
+use super::entry::{self, Out};
+use super::error::{self, Code, Failure, Outcome, known_flags};
 use super::runtime;
+use super::work::{self, Queue, Work};
+use crate::emulator::streams::{Blocking, Mark, Operation, StreamId};
 use crate::locks::lock;
 
-/// Null, `cudaStreamLegacy` and `cudaStreamPerThread` are the default streams.
-const LAST_DEFAULT_STREAM: u64 = 2;
 const HIGHEST_PRIORITY: i32 = -5;
-const DISABLE_TIMING: u32 = 2;
+const NON_BLOCKING: u32 = 1;
 
 #[repr(transparent)]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Handle(u64);
 
-#[derive(Clone, Copy, Default)]
+impl Handle {
+    /// The legacy stream or, in code that was compiled so, the thread's own.
+    pub const DEFAULT: Self = Self(0);
+    const LEGACY: Self = Self(1);
+    const PER_THREAD: Self = Self(2);
+}
+
+#[derive(Clone, Copy)]
 struct Stream {
+    queue: Queue,
     flags: u32,
     priority: i32,
 }
 
-#[derive(Clone, Copy)]
-struct Event {
-    flags: u32,
-    recorded: Option<Instant>,
+#[derive(Clone)]
+pub struct Event {
+    pub flags: u32,
+    pub recorded: Option<Arc<Mark>>,
 }
 
 #[derive(Default)]
 pub struct Handles {
     streams: HashMap<Handle, Stream>,
-    events: HashMap<Handle, Event>,
+    pub events: HashMap<Handle, Event>,
     issued: u64,
+    streams_made: u32,
+}
+
+thread_local! {
+    static OWN: Cell<Option<Queue>> = const { Cell::new(None) };
 }
 
 impl Handles {
     /// Never reused, so that a stale handle is caught.
-    fn issue(&mut self) -> Handle {
+    pub fn issue(&mut self) -> Handle {
         self.issued += 1;
         Handle(self.issued << 8)
     }
 
     pub fn clear(&mut self) {
-        self.streams.clear();
+        for (_, stream) in self.streams.drain() {
+            runtime().device.destroy_stream(stream.queue.id);
+        }
         self.events.clear();
+    }
+
+    fn new_queue(&mut self, blocking: Blocking) -> Queue {
+        self.streams_made = self.streams_made.saturating_add(1);
+        Queue {
+            id: runtime().device.create_stream(blocking),
+            number: self.streams_made,
+        }
     }
 }
 
-fn unknown(what: &str) -> Failure {
+pub fn unknown(what: &str) -> Failure {
     Code::INVALID_HANDLE.because(format!(
         "the {what} was never created, or has been destroyed"
     ))
 }
 
 fn stream(handle: Handle) -> Result<Stream, Failure> {
-    if handle.0 <= LAST_DEFAULT_STREAM {
-        return Ok(Stream::default());
-    }
-    let stream = lock(&runtime().handles).streams.get(&handle).copied();
-    stream.ok_or_else(|| unknown("stream"))
+    let queue = match handle {
+        Handle::DEFAULT if entry::is_per_thread() => own_queue(),
+        Handle::PER_THREAD => own_queue(),
+        Handle::DEFAULT | Handle::LEGACY => Queue {
+            id: StreamId::LEGACY,
+            number: 0,
+        },
+        _ => {
+            let stream = lock(&runtime().handles).streams.get(&handle).copied();
+            return stream.ok_or_else(|| unknown("stream"));
+        }
+    };
+    Ok(Stream {
+        queue,
+        flags: 0,
+        priority: 0,
+    })
 }
 
-fn event(handle: Handle) -> Result<Event, Failure> {
-    let event = lock(&runtime().handles).events.get(&handle).copied();
-    event.ok_or_else(|| unknown("event"))
+fn own_queue() -> Queue {
+    let queue = OWN
+        .get()
+        .unwrap_or_else(|| lock(&runtime().handles).new_queue(Blocking::Yes));
+    OWN.set(Some(queue));
+    queue
+}
+
+pub fn queue(handle: Handle) -> Result<Queue, Failure> {
+    Ok(stream(handle)?.queue)
 }
 
 pub fn check(handle: Handle) -> Outcome {
@@ -83,19 +125,27 @@ pub fn create_with_flags(out: Out<Handle>, flags: u32) -> Outcome {
 }
 
 pub fn create_with_priority(out: Out<Handle>, flags: u32, priority: i32) -> Outcome {
-    let stream = Stream {
-        flags: known_flags(flags, 1)?,
-        priority: priority.clamp(HIGHEST_PRIORITY, 0),
+    let blocking = match known_flags(flags, NON_BLOCKING)? {
+        NON_BLOCKING => Blocking::No,
+        _ => Blocking::Yes,
     };
     let mut handles = lock(&runtime().handles);
+    let stream = Stream {
+        queue: handles.new_queue(blocking),
+        flags,
+        priority: priority.clamp(HIGHEST_PRIORITY, 0),
+    };
     let handle = handles.issue();
     handles.streams.insert(handle, stream);
+    drop(handles);
     out.set(handle)
 }
 
 pub fn destroy(handle: Handle) -> Outcome {
     let removed = lock(&runtime().handles).streams.remove(&handle);
-    removed.map(drop).ok_or_else(|| unknown("stream"))
+    let stream = removed.ok_or_else(|| unknown("stream"))?;
+    runtime().device.destroy_stream(stream.queue.id);
+    Ok(())
 }
 
 pub fn flags(handle: Handle, out: Out<u32>) -> Outcome {
@@ -113,8 +163,7 @@ pub fn priority_range(least: Out<i32>, greatest: Out<i32>) -> Outcome {
 }
 
 pub fn id(handle: Handle, out: Out<u64>) -> Outcome {
-    check(handle)?;
-    out.set(handle.0)
+    out.set(queue(handle)?.number.into())
 }
 
 /// Its device, and its capture status: there is one device, and capturing is not supported.
@@ -124,77 +173,37 @@ pub fn always_zero(handle: Handle, out: Out<i32>) -> Outcome {
 }
 
 pub fn synchronize(handle: Handle) -> Outcome {
-    check(handle)?;
-    device::synchronize()
+    work::wait(&runtime().device.end_of(queue(handle)?.id))
 }
 
-pub fn wait_event(stream: Handle, waited_for: Handle) -> Outcome {
-    check(stream)?;
-    event(waited_for).map(drop)
-}
-
-fn no_function() -> Failure {
-    Failure::invalid("the function is null")
+pub fn query(handle: Handle) -> Outcome {
+    let end = runtime().device.end_of(queue(handle)?.id);
+    work::query(&end).unwrap_or(Err(Code::NOT_READY.unexplained()))
 }
 
 type HostFunction = extern "C" fn(*mut c_void);
 type Callback = extern "C" fn(Handle, Code, *mut c_void);
 
-pub fn call_host(stream: Handle, function: Option<HostFunction>, data: *mut c_void) -> Outcome {
-    synchronize(stream)?;
-    function.ok_or_else(no_function)?(data);
+fn submit_function(stream: Handle, call: Option<impl FnOnce() + Send + 'static>) -> Outcome {
+    let work = Work::here(Operation::HostFunction, queue(stream)?);
+    let call = call.ok_or_else(|| Failure::invalid("the function is null"))?;
+    work.submit_function(call);
     Ok(())
 }
 
-pub fn call_back(stream: Handle, callback: Option<Callback>, data: *mut c_void) -> Outcome {
-    synchronize(stream)?;
-    callback.ok_or_else(no_function)?(stream, Code::SUCCESS, data);
-    Ok(())
-}
-
-pub fn create_event(out: Out<Handle>) -> Outcome {
-    create_event_with_flags(out, 0)
-}
-
-pub fn create_event_with_flags(out: Out<Handle>, flags: u32) -> Outcome {
-    let event = Event {
-        flags: known_flags(flags, 7)?,
-        recorded: None,
-    };
-    let mut handles = lock(&runtime().handles);
-    let handle = handles.issue();
-    handles.events.insert(handle, event);
-    out.set(handle)
-}
-
-pub fn destroy_event(handle: Handle) -> Outcome {
-    let removed = lock(&runtime().handles).events.remove(&handle);
-    removed.map(drop).ok_or_else(|| unknown("event"))
-}
-
-pub fn record_event(handle: Handle, stream: Handle) -> Outcome {
-    check(stream)?;
-    let events = &mut lock(&runtime().handles).events;
-    let event = events.get_mut(&handle).ok_or_else(|| unknown("event"))?;
-    event.recorded = Some(Instant::now());
-    Ok(())
-}
-
-pub fn synchronize_event(handle: Handle) -> Outcome {
-    event(handle)?;
-    device::synchronize()
-}
-
-pub fn elapsed(milliseconds: Out<f32>, start: Handle, end: Handle) -> Outcome {
-    let time = |handle| match event(handle)? {
-        Event { flags, .. } if flags & DISABLE_TIMING != 0 => {
-            Err(Code::INVALID_HANDLE.because("an event was created with cudaEventDisableTiming"))
-        }
-        Event { recorded, .. } => {
-            recorded.ok_or_else(|| Code::INVALID_HANDLE.because("an event was never recorded"))
+pub fn call_host(stream: Handle, function: Option<HostFunction>, data: usize) -> Outcome {
+    let call = |function: HostFunction| {
+        move || {
+            if error::sticky().is_none() {
+                function(data as *mut c_void)
+            }
         }
     };
-    let (start, end) = (time(start)?, time(end)?);
-    // Each subtraction stops at zero, and CUDA gives a negative time for events out of order.
-    milliseconds.set(((end - start).as_secs_f32() - (start - end).as_secs_f32()) * 1000.0)
+    submit_function(stream, function.map(call))
+}
+
+pub fn call_back(stream: Handle, callback: Option<Callback>, data: usize) -> Outcome {
+    let status = || error::sticky().unwrap_or(Code::SUCCESS);
+    let call = |callback: Callback| move || callback(stream, status(), data as *mut c_void);
+    submit_function(stream, callback.map(call))
 }

@@ -4,7 +4,10 @@
 //! the caller sets them up and clears them away.
 
 use super::entry::{Entry, Handler};
-use super::{allocate, copy, device, error, function, launch, properties, registry, streams};
+use super::{
+    allocate, copy, device, error, events, function, launch, managed, properties, registry, reset,
+    streams, work,
+};
 
 /// The name as the program's source spells it, without what the headers' macros append.
 pub fn plain_name(symbol: &str) -> &str {
@@ -12,17 +15,21 @@ pub fn plain_name(symbol: &str) -> &str {
     suffixes.into_iter().fold(symbol, str::trim_end_matches)
 }
 
-/// Looks `$name` up among functions that return an `Outcome`.
+/// Looks `$symbol` up among functions that return an `Outcome`.
 macro_rules! wrapped {
-    ($name:expr, uses_device: $uses:literal, $($($cuda:literal)|+ => $ours:path,)*) => {
-        match $name {
+    ($symbol:expr, uses_device: $uses:literal, $($($cuda:literal)|+ => $ours:path,)*) => {
+        match plain_name($symbol) {
             $($($cuda => {
-                struct This;
-                impl Entry for This {
+                struct This<const PER_THREAD: bool>;
+                impl<const PER_THREAD: bool> Entry for This<PER_THREAD> {
                     const NAME: &str = $cuda;
                     const USES_DEVICE: bool = $uses;
+                    const IS_PER_THREAD: bool = PER_THREAD;
                 }
-                Some($ours.wrap::<This>())
+                Some(match $symbol.ends_with("_ptsz") || $symbol.ends_with("_ptds") {
+                    true => $ours.wrap::<This<true>>(),
+                    false => $ours.wrap::<This<false>>(),
+                })
             })+)*
             _ => None,
         }
@@ -33,9 +40,10 @@ pub fn find(symbol: &str) -> Option<usize> {
     let name = plain_name(symbol);
     (direct(name).map(|function| function as usize))
         .or_else(|| cuda12(symbol))
-        .or_else(|| without_device(name))
-        .or_else(|| memory(name))
-        .or_else(|| execution(name))
+        .or_else(|| without_device(symbol))
+        .or_else(|| memory(symbol))
+        .or_else(|| execution(symbol))
+        .or_else(|| launches(symbol))
 }
 
 /// Functions that have C's signature already.
@@ -63,13 +71,16 @@ fn direct(name: &str) -> Option<*const ()> {
 }
 
 fn cuda12(symbol: &str) -> Option<usize> {
-    wrapped! { symbol.strip_suffix("_v2")?, uses_device: false,
+    symbol.contains("_v2").then_some(())?;
+    wrapped! { symbol, uses_device: false,
+        "cudaMemPrefetchAsync" => managed::prefetch_to_location,
+        "cudaMemAdvise" => managed::advise_of_location,
         "cudaGetDeviceProperties" => properties::get_cuda12,
     }
 }
 
-fn without_device(name: &str) -> Option<usize> {
-    wrapped! { name, uses_device: false,
+fn without_device(symbol: &str) -> Option<usize> {
+    wrapped! { symbol, uses_device: false,
         "__cudaPopCallConfiguration" => launch::pop_config,
         "cudaGetDeviceCount" => device::count,
         "cudaGetDevice" | "cudaChooseDevice" => device::current,
@@ -81,12 +92,12 @@ fn without_device(name: &str) -> Option<usize> {
         "cudaGetDeviceFlags" => device::flags,
         "cudaSetDeviceFlags" => device::set_flags,
         "cudaDriverGetVersion" | "cudaRuntimeGetVersion" => device::version,
-        "cudaDeviceReset" | "cudaThreadExit" => device::reset,
+        "cudaDeviceReset" | "cudaThreadExit" => reset::device,
     }
 }
 
-fn memory(name: &str) -> Option<usize> {
-    wrapped! { name, uses_device: true,
+fn memory(symbol: &str) -> Option<usize> {
+    wrapped! { symbol, uses_device: true,
         "cudaMalloc" => allocate::device,
         "cudaMallocAsync" => allocate::in_stream,
         "cudaMallocFromPoolAsync" => allocate::from_pool,
@@ -103,32 +114,37 @@ fn memory(name: &str) -> Option<usize> {
         "cudaHostGetDevicePointer" => allocate::device_pointer,
         "cudaPointerGetAttributes" => allocate::pointer_attributes,
         "cudaMemGetInfo" => allocate::info,
-        "cudaMemPrefetchAsync" | "cudaMemAdvise" => allocate::advise,
-        "cudaDeviceGetDefaultMemPool" | "cudaDeviceGetMemPool" | "cudaMemPoolCreate"
-            => allocate::pool,
+        "cudaMemPrefetchAsync" => managed::prefetch,
+        "cudaMemAdvise" => managed::advise,
+        "cudaDeviceGetDefaultMemPool" | "cudaDeviceGetMemPool" => allocate::pool_of,
+        "cudaMemPoolCreate" => allocate::pool,
         "cudaDeviceSetMemPool" | "cudaMemPoolSetAttribute" | "cudaMemPoolTrimTo"
             | "cudaMemPoolDestroy" => device::hint,
         "cudaMemcpy" => copy::bytes,
-        "cudaMemcpyAsync" => copy::in_stream,
-        "cudaMemcpy2D" | "cudaMemcpy2DAsync" => copy::rectangle,
-        "cudaMemcpy3D" | "cudaMemcpy3DAsync" => copy::volume,
-        "cudaMemcpyPeer" | "cudaMemcpyPeerAsync" => copy::between_devices,
-        "cudaMemcpyToSymbol" | "cudaMemcpyToSymbolAsync" => copy::to_symbol,
-        "cudaMemcpyFromSymbol" | "cudaMemcpyFromSymbolAsync" => copy::from_symbol,
+        "cudaMemcpyAsync" => copy::bytes_in,
+        "cudaMemcpy2D" => copy::rectangle,
+        "cudaMemcpy2DAsync" => copy::rectangle_in,
+        "cudaMemcpy3D" => copy::volume,
+        "cudaMemcpy3DAsync" => copy::volume_in,
+        "cudaMemcpyPeer" => copy::between_devices,
+        "cudaMemcpyPeerAsync" => copy::between_devices_in,
+        "cudaMemcpyToSymbol" => copy::to_symbol,
+        "cudaMemcpyToSymbolAsync" => copy::to_symbol_in,
+        "cudaMemcpyFromSymbol" => copy::from_symbol,
+        "cudaMemcpyFromSymbolAsync" => copy::from_symbol_in,
         "cudaGetSymbolAddress" => copy::symbol_address,
         "cudaGetSymbolSize" => copy::symbol_size,
         "cudaMemset" => copy::fill,
-        "cudaMemsetAsync" => copy::fill_in_stream,
-        "cudaMemset2D" | "cudaMemset2DAsync" => copy::fill_2d,
-        "cudaMemset3D" | "cudaMemset3DAsync" => copy::fill_3d,
+        "cudaMemsetAsync" => copy::fill_in,
+        "cudaMemset2D" => copy::fill_2d,
+        "cudaMemset2DAsync" => copy::fill_2d_in,
+        "cudaMemset3D" => copy::fill_3d,
+        "cudaMemset3DAsync" => copy::fill_3d_in,
     }
 }
 
-fn execution(name: &str) -> Option<usize> {
-    wrapped! { name, uses_device: true,
-        "cudaLaunchKernel" | "__cudaLaunchKernel" => launch::plain,
-        "cudaLaunchCooperativeKernel" => launch::cooperative,
-        "cudaLaunchKernelExC" => launch::extended,
+fn execution(symbol: &str) -> Option<usize> {
+    wrapped! { symbol, uses_device: true,
         "cudaFuncGetAttributes" => function::attributes,
         "cudaFuncSetAttribute" => function::set_attribute,
         "cudaFuncSetCacheConfig" | "cudaFuncSetSharedMemConfig" => function::hint,
@@ -136,7 +152,7 @@ fn execution(name: &str) -> Option<usize> {
         "cudaOccupancyMaxActiveBlocksPerMultiprocessor"
             | "cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags" => function::occupancy,
         "cudaOccupancyAvailableDynamicSMemPerBlock" => function::spare_shared,
-        "cudaDeviceSynchronize" | "cudaThreadSynchronize" => device::synchronize,
+        "cudaDeviceSynchronize" | "cudaThreadSynchronize" => work::wait_for_all,
         "cudaDeviceGetLimit" | "cudaThreadGetLimit" => device::limit,
         "cudaDeviceSetLimit" | "cudaThreadSetLimit" => device::set_limit,
         "cudaDeviceGetCacheConfig" => device::cache_preference,
@@ -155,16 +171,27 @@ fn execution(name: &str) -> Option<usize> {
         "cudaStreamGetId" => streams::id,
         "cudaStreamGetDevice" | "cudaStreamIsCapturing" | "cudaStreamGetCaptureInfo"
             => streams::always_zero,
-        "cudaStreamSynchronize" | "cudaStreamQuery" => streams::synchronize,
+        "cudaStreamSynchronize" => streams::synchronize,
+        "cudaStreamQuery" => streams::query,
         "cudaStreamAttachMemAsync" | "cudaStreamSetAttribute" => streams::check,
-        "cudaStreamWaitEvent" => streams::wait_event,
+        "cudaStreamWaitEvent" => events::make_wait,
         "cudaLaunchHostFunc" => streams::call_host,
         "cudaStreamAddCallback" => streams::call_back,
-        "cudaEventCreate" => streams::create_event,
-        "cudaEventCreateWithFlags" => streams::create_event_with_flags,
-        "cudaEventDestroy" => streams::destroy_event,
-        "cudaEventRecord" | "cudaEventRecordWithFlags" => streams::record_event,
-        "cudaEventSynchronize" | "cudaEventQuery" => streams::synchronize_event,
-        "cudaEventElapsedTime" => streams::elapsed,
+        "cudaEventCreate" => events::create,
+        "cudaEventCreateWithFlags" => events::create_with_flags,
+        "cudaEventDestroy" => events::destroy,
+        "cudaEventRecord" | "cudaEventRecordWithFlags" => events::record,
+        "cudaEventSynchronize" => events::synchronize,
+        "cudaEventQuery" => events::query,
+        "cudaEventElapsedTime" => events::elapsed,
+    }
+}
+
+/// These check the device themselves, so that a refusal is told of the launch.
+fn launches(symbol: &str) -> Option<usize> {
+    wrapped! { symbol, uses_device: false,
+        "cudaLaunchKernel" | "__cudaLaunchKernel" => launch::plain,
+        "cudaLaunchCooperativeKernel" => launch::cooperative,
+        "cudaLaunchKernelExC" => launch::extended,
     }
 }

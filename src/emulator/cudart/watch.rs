@@ -1,11 +1,12 @@
 //! Runs a launch under whatever the parent asks for: checks, a trace, both or neither.
 
 use std::cell::LazyCell;
+use std::sync::Arc;
 
-use super::repeats::{Checking, Ran, Repeats};
+use super::repeats::{Checking, Ran};
 use super::stack::Stack;
-use super::{allocate, report, runtime};
-use crate::emulator::checks::LaunchChecks;
+use super::{origins, report, runtime};
+use crate::emulator::checks::{Footprint, LaunchChecks};
 use crate::emulator::exec::{Fault, FaultKind, Launch, Meter};
 use crate::emulator::findings::Scene;
 use crate::emulator::observing::Both;
@@ -15,12 +16,18 @@ use crate::emulator::{Finding, FindingKind};
 use crate::locks::lock;
 
 /// Reports what the checks find. The faults are the caller's to report.
-pub fn run(launch: &Launch, site: &Stack, repeats: &mut Repeats) -> (Vec<Fault>, Verdict) {
+pub fn run(launch: &Launch, site: &Stack) -> (Vec<Fault>, Option<Arc<Footprint>>, Verdict) {
     let runtime = runtime();
-    let mut session = runtime.trace.as_ref().map(lock);
+    // Either is taken only by a kernel that waits, perhaps for this one.
+    let mut session = runtime.trace.as_ref().and_then(|it| it.try_lock().ok());
+    let repeats = runtime
+        .repeats
+        .try_lock()
+        .ok()
+        .filter(|_| runtime.trace.is_none());
     let circumstances = || LaunchContext {
         launched_at: site.line(),
-        name_of: allocate::describe,
+        name_of: origins::describe,
     };
     let recording = (session.as_mut()).and_then(|session| session.begin(launch, circumstances));
     let (mut faults, mut trace) = (Vec::new(), None);
@@ -33,23 +40,29 @@ pub fn run(launch: &Launch, site: &Stack, repeats: &mut Repeats) -> (Vec<Fault>,
             checks.map(|it| it.open(launch)),
             lock(&runtime.log).counts(),
         );
-        (faults, trace) = match (&launch_checks, &recording) {
-            (None, None) => (launch.run(runtime.workers), None),
+        let footprint;
+        (faults, trace, footprint) = match (&launch_checks, &recording) {
+            (None, None) => (launch.run(runtime.workers), None, None),
             _ => observe(launch, site, launch_checks.as_ref(), recording.as_ref()),
         };
         Ran {
+            footprint: footprint.map(Arc::new),
             has_faults: !faults.is_empty(),
             findings: lock(&runtime.log).added_since(&counts),
             values_mattered: launch_checks.map(|it| it.values_mattered()),
             touched: launch.meter.map(Meter::take_touched).unwrap_or_default(),
         }
     };
-    match session {
-        Some(_) => drop(run(Checking::Needed)),
-        None => repeats.launch(launch, run).into_iter().for_each(report),
-    }
+    let footprint = match repeats {
+        None => run(Checking::Needed).footprint,
+        Some(mut repeats) => {
+            let (found_again, footprint) = repeats.launch(launch, run);
+            found_again.into_iter().for_each(report);
+            footprint
+        }
+    };
     let verdict = session.map_or(Verdict::Continue, |mut session| session.end(launch, trace));
-    (faults, verdict)
+    (faults, footprint, verdict)
 }
 
 fn observe(
@@ -57,7 +70,7 @@ fn observe(
     site: &Stack,
     launch_checks: Option<&LaunchChecks>,
     recording: Option<&Recording>,
-) -> (Vec<Fault>, Option<trace::Launch>) {
+) -> (Vec<Fault>, Option<trace::Launch>, Option<Footprint>) {
     let observer = |_| {
         Both(
             launch_checks.map(LaunchChecks::checker),
@@ -69,13 +82,15 @@ fn observe(
     let (checkers, recorders): (Vec<_>, Vec<_>) =
         observers.into_iter().map(|it| (it.0, it.1)).unzip();
     let scene =
-        LazyCell::new(|| Scene::new(launch.kernel, launch.params, site.line(), allocate::origin));
+        LazyCell::new(|| Scene::new(launch.kernel, launch.params, site.line(), origins::origin));
 
+    let mut checkers: Vec<_> = checkers.into_iter().flatten().collect();
+    let footprint = launch_checks.map(|it| it.footprint(&mut checkers));
     let mut findings: Vec<Finding> = Vec::new();
     // Work that the emulator left undone would look like the program's mistakes.
     let gave_up = (faults.iter()).any(|fault| matches!(fault.kind, FaultKind::Unsupported { .. }));
     if let Some(launch_checks) = launch_checks.filter(|_| !gave_up) {
-        findings = launch_checks.findings(checkers.into_iter().flatten().collect(), || &scene);
+        findings = launch_checks.findings(checkers, || &scene);
         findings.iter().cloned().for_each(report);
         if launch_checks.is_partial() {
             let kernel = &scene.kernel;
@@ -90,7 +105,7 @@ fn observe(
         findings.splice(..0, faults.iter().map(|fault| scene.explain(fault)));
         recording.finish(recorders.into_iter().flatten().collect(), &faults, findings)
     });
-    (faults, trace)
+    (faults, trace, footprint)
 }
 
 /// Ends the program after the launch that the user chose.

@@ -65,6 +65,8 @@ pub struct Launch<'a> {
     pub cancel: &'a AtomicBool,
     /// How long every thread must spin with nothing changing to count as a deadlock.
     pub deadlock_after: Duration,
+    /// Hears that threads spin for a while, and says whether something outside may yet end that.
+    pub may_be_woken: &'a (dyn Fn() -> bool + Sync),
     pub meter: Option<&'a Meter<'a>>,
     pub print: &'a (dyn Fn(Stream, &[u8]) + Sync),
 }

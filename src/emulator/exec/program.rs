@@ -133,6 +133,11 @@ impl Kernel {
     }
 
     /// The mangled name.
+    /// Whether it may spin until something else has written memory.
+    pub fn polls(&self) -> bool {
+        self.runner(Stepping::Silent).code.polls
+    }
+
     pub fn name(&self) -> &str {
         &self.function().name
     }

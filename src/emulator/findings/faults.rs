@@ -140,8 +140,7 @@ fn deadlock(wait: Wait) -> Words {
         ),
         Wait::Spin => (
             "loops, waiting for a change in memory that no thread can make",
-            "Is a lock never released, or a flag never set? (On the CPU, the host and other \
-             kernels wait for this one, so they cannot set it.)",
+            "Is a lock never released, or a flag never set?",
         ),
     };
     (FindingKind::Deadlock, format!("{deed}: a deadlock"), hint)

@@ -38,7 +38,7 @@ pub enum FindingKind {
     StackOverflow,
     BadCall,
     BadFree,
-    /// The program ended before a kernel's output was fetched.
+    /// The host used memory that pending work uses, or ended before a kernel's output was fetched.
     MissingSync,
     /// The host code crashed for a reason of its own.
     Crash,
@@ -50,6 +50,15 @@ pub enum FindingKind {
     Uninitialized,
     BarrierDivergence,
     Leak,
+    /// A clock timed a launch that was not waited for.
+    UnwaitedTimer,
+}
+
+impl FindingKind {
+    /// Whether a correct program may do this on purpose, so that it is no finding.
+    pub fn is_warning(self) -> bool {
+        matches!(self, Self::UnwaitedTimer)
+    }
 }
 
 /// A row of Problems, and of `warpdeck check --json`.

@@ -106,6 +106,7 @@ impl Machine {
             cooperative: false,
             only_block: None,
             cancel: &self.cancel,
+            may_be_woken: &|| false,
             deadlock_after: Duration::from_millis(100),
             meter: None,
             print: &|_, text| *self.printed.lock().unwrap() += &String::from_utf8_lossy(text),

@@ -222,6 +222,9 @@ impl Worker<'_> {
         if impatient && self.admit_more() {
             return self.end_stall();
         }
+        if waited > WAITING_PATIENCE && (launch.may_be_woken)() {
+            self.stall.iter_mut().for_each(|it| it.all_frozen_looks = 0);
+        }
         if look_again {
             self.look_for_deadlock(now);
         }

@@ -1,0 +1,87 @@
+//! Events: places in a stream, to wait for and to time.
+
+use std::sync::Arc;
+
+use super::entry::Out;
+use super::error::{Code, Failure, Outcome, known_flags};
+use super::streams::{Event, Handle, queue, unknown};
+use super::{runtime, timers, work};
+use crate::emulator::streams::Goal;
+use crate::locks::lock;
+
+const DISABLE_TIMING: u32 = 2;
+
+fn event(handle: Handle) -> Result<Event, Failure> {
+    let event = lock(&runtime().handles).events.get(&handle).cloned();
+    event.ok_or_else(|| unknown("event"))
+}
+
+pub fn create(out: Out<Handle>) -> Outcome {
+    create_with_flags(out, 0)
+}
+
+pub fn create_with_flags(out: Out<Handle>, flags: u32) -> Outcome {
+    let event = Event {
+        flags: known_flags(flags, 7)?,
+        recorded: None,
+    };
+    let mut handles = lock(&runtime().handles);
+    let handle = handles.issue();
+    handles.events.insert(handle, event);
+    drop(handles);
+    out.set(handle)
+}
+
+pub fn destroy(handle: Handle) -> Outcome {
+    let removed = lock(&runtime().handles).events.remove(&handle);
+    removed.map(drop).ok_or_else(|| unknown("event"))
+}
+
+pub fn record(handle: Handle, stream: Handle) -> Outcome {
+    let (queue, event) = (queue(stream)?, event(handle)?);
+    let recorded = Some(runtime().device.record(queue.id));
+    lock(&runtime().handles)
+        .events
+        .insert(handle, Event { recorded, ..event });
+    timers::event_recorded();
+    Ok(())
+}
+
+/// It waits for the event's latest record so far, and for nothing if there is none.
+pub fn make_wait(stream: Handle, handle: Handle, flags: u32) -> Outcome {
+    let (queue, event) = (queue(stream)?, event(handle)?);
+    known_flags(flags, 1)?;
+    if let Some(mark) = event.recorded {
+        runtime().device.make_wait(queue.id, mark);
+    }
+    Ok(())
+}
+
+pub fn synchronize(handle: Handle) -> Outcome {
+    work::wait(&Goal::of(&event(handle)?.recorded))
+}
+
+pub fn query(handle: Handle) -> Outcome {
+    work::query(&Goal::of(&event(handle)?.recorded)).unwrap_or(Err(Code::NOT_READY.unexplained()))
+}
+
+pub fn elapsed(milliseconds: Out<f32>, start: Handle, end: Handle) -> Outcome {
+    let mark = |handle| match event(handle)? {
+        Event { flags, .. } if flags & DISABLE_TIMING != 0 => {
+            Err(Code::INVALID_HANDLE.because("an event was created with cudaEventDisableTiming"))
+        }
+        Event { recorded, .. } => {
+            recorded.ok_or_else(|| Code::INVALID_HANDLE.because("an event was never recorded"))
+        }
+    };
+    let marks: [Arc<_>; 2] = [mark(start)?, mark(end)?];
+    let early = || {
+        Code::NOT_READY
+            .because("the event is not ready. Wait for it first, with cudaEventSynchronize")
+    };
+    work::query(&Goal::of(&marks)).ok_or_else(early)??;
+    let [start, end] = marks.map(|mark| mark.end.get().copied());
+    let (start, end) = start.zip(end).ok_or_else(early)?;
+    // Each subtraction stops at zero, and CUDA gives a negative time for events out of order.
+    milliseconds.set(((end - start).as_secs_f32() - (start - end).as_secs_f32()) * 1000.0)
+}

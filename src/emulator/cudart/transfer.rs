@@ -1,0 +1,276 @@
+//! Copies and fills: what is checked at the call, whether the host waits, and the work itself.
+
+use std::ptr;
+
+use super::error::{Code, Failure, Outcome};
+use super::layout::{Extent, Pitched};
+use super::origins::describe;
+use super::streams::{self, Handle};
+use super::work::{self, Work};
+use super::{reach, runtime};
+use crate::emulator::checks::{Footprint, Use};
+use crate::emulator::memory::{BadAccess, Kind, Span, is_device_address};
+use crate::emulator::streams::{Goal, Operation, Traits};
+use crate::locks::lock;
+
+/// The most pageable bytes that are set aside for a later copy. A larger copy is made at once.
+const MOST_STAGED: u64 = 1 << 20;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Timing {
+    /// In the default stream. The host waits for it, unless it all lies on the device.
+    Blocking,
+    In(Handle),
+}
+
+impl Timing {
+    fn stream(self) -> Handle {
+        match self {
+            Self::Blocking => Handle::DEFAULT,
+            Self::In(stream) => stream,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Home {
+    Device,
+    Managed,
+    Pinned,
+    Pageable,
+}
+
+/// `cudaMemcpyKind`.
+#[repr(transparent)]
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Direction(u32);
+
+impl Direction {
+    const HOST_TO_HOST: Self = Self(0);
+    pub const TO_DEVICE: Self = Self(1);
+    pub const TO_HOST: Self = Self(2);
+    pub const ON_DEVICE: Self = Self(3);
+    pub const INFERRED: Self = Self(4);
+
+    /// What the destination and the source must be. With unified addressing, the side that is
+    /// called the host may be any memory.
+    fn demands(self) -> Result<(PointerKind, PointerKind), Failure> {
+        match self {
+            Self::HOST_TO_HOST | Self::INFERRED => Ok((PointerKind::Any, PointerKind::Any)),
+            Self::TO_DEVICE => Ok((PointerKind::Device, PointerKind::Any)),
+            Self::TO_HOST => Ok((PointerKind::Any, PointerKind::Device)),
+            Self::ON_DEVICE => Ok((PointerKind::Device, PointerKind::Device)),
+            Self(other) => Err(Code::INVALID_DIRECTION.because(format!("{other} is no direction"))),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum PointerKind {
+    Any,
+    Device,
+}
+
+/// One side of a copy, checked for the whole extent.
+#[derive(Clone)]
+struct Side {
+    layout: Pitched,
+    /// `None` for the host's own memory, whose bounds we cannot know.
+    span: Option<Span>,
+}
+
+impl Side {
+    fn new(
+        role: &str,
+        layout: Pitched,
+        extent: Extent,
+        demand: PointerKind,
+    ) -> Result<Self, Failure> {
+        let address = layout.address;
+        let length = layout.offset(extent.width, extent.height - 1, extent.depth - 1);
+        let memory = &runtime().memory;
+        let known = is_device_address(address) || memory.find(address).is_some();
+        let problem = match memory.span(address, length) {
+            Ok(span) if lock(&runtime().origins).is_being_freed(span.allocation()) => {
+                format!("is {}, which was freed", describe(span.allocation()))
+            }
+            Ok(span) => {
+                let span = Some(span);
+                return Ok(Self { layout, span });
+            }
+            Err(BadAccess::Null) => "is null, or was never set".into(),
+            Err(BadAccess::Freed(freed)) => {
+                format!("is {}, which was freed", describe(&freed))
+            }
+            Err(BadAccess::OutOfBounds(Some(near))) if known => format!(
+                "is {}, which has {} bytes, and {length} are needed from byte {}",
+                describe(&near),
+                near.size,
+                address.wrapping_sub(near.address) as i64
+            ),
+            Err(_) if known => "is outside every allocation".into(),
+            Err(_) if demand == PointerKind::Device => {
+                "must be on the device, and it is host memory. Are the arguments or the direction \
+                 the wrong way round?"
+                    .into()
+            }
+            Err(_) => return Ok(Self { layout, span: None }),
+        };
+        Err(Failure::invalid(format!("the {role} {problem}")))
+    }
+
+    fn home(&self) -> Home {
+        match self.span.as_ref().map(|span| span.allocation().kind) {
+            None => Home::Pageable,
+            Some(Kind::Pinned | Kind::Registered) => Home::Pinned,
+            Some(Kind::Managed | Kind::ManagedVariable) => Home::Managed,
+            Some(_) => Home::Device,
+        }
+    }
+
+    fn add_to(&self, footprint: Footprint, how: Use, extent: Extent) -> Footprint {
+        let starts = extent
+            .rows()
+            .map(|(y, z)| self.layout.address + self.layout.offset(0, y, z));
+        match &self.span {
+            Some(span) => footprint.with(
+                span.allocation(),
+                how,
+                starts.map(|it| it..it + extent.width),
+            ),
+            None => footprint,
+        }
+    }
+
+    /// A row of `width` bytes that the host is about to write.
+    fn row_to_write(&self, y: u64, z: u64, width: u64) -> *mut u8 {
+        self.span.iter().for_each(Span::note_write);
+        if let (Some(checks), Some(span)) = (&runtime().checks, &self.span) {
+            let start = self.layout.address + self.layout.offset(0, y, z);
+            checks.host_wrote(&runtime().memory, span.allocation(), start..start + width);
+        }
+        self.row(y, z)
+    }
+
+    fn row(&self, y: u64, z: u64) -> *mut u8 {
+        let host = self.layout.address as *mut u8;
+        let start = self.span.as_ref().map_or(host, Span::as_ptr);
+        start.wrapping_add(self.layout.offset(0, y, z) as usize)
+    }
+}
+
+fn check_pitch(layout: Pitched, extent: Extent, code: Code) -> Outcome {
+    let (pitch, width) = (layout.pitch, extent.width);
+    if width > pitch {
+        return Err(code.because(format!(
+            "a row of {width} bytes is wider than the pitch, {pitch}"
+        )));
+    }
+    Ok(())
+}
+
+pub fn copy(
+    to: Pitched,
+    from: Pitched,
+    extent: Extent,
+    direction: Direction,
+    timing: Timing,
+) -> Outcome {
+    use Home::{Device, Managed, Pageable, Pinned};
+    let queue = streams::queue(timing.stream())?;
+    let (to_demand, from_demand) = direction.demands()?;
+    if extent.is_empty() {
+        return Ok(());
+    }
+    check_pitch(to, extent, Code::INVALID_PITCH)?;
+    check_pitch(from, extent, Code::INVALID_PITCH)?;
+    let to = Side::new("destination", to, extent, to_demand)?;
+    let mut from = Side::new("source", from, extent, from_demand)?;
+    let (homes, bytes) = ((from.home(), to.home()), extent.bytes());
+    let operation = match homes {
+        (Pinned | Pageable, Pinned | Pageable) => Operation::CopyOnHost(bytes),
+        (Pinned | Pageable, Device | Managed) => Operation::CopyToDevice(bytes),
+        (Device | Managed, Pinned | Pageable) => Operation::CopyToHost(bytes),
+        (Device | Managed, Device | Managed) => Operation::CopyOnDevice(bytes),
+    };
+    let host_waits = match timing {
+        Timing::Blocking => homes != (Device, Device),
+        Timing::In(_) => matches!(homes, (_, Pageable) | (Pinned | Pageable, Pinned)),
+    };
+    // The program may change pageable memory as soon as the call returns.
+    let is_borrowed = homes.0 == Pageable && !host_waits;
+    let staged = (is_borrowed && bytes <= MOST_STAGED).then(|| stage(&mut from, extent));
+    let is_borrowed = is_borrowed && staged.is_none();
+    let traits = Traits {
+        reaches_host: matches!(homes.1, Managed | Pinned),
+        ..Traits::default()
+    };
+    let ends = (to.clone(), from.clone());
+    let footprint = || {
+        ends.0.add_to(
+            ends.1.add_to(Footprint::default(), Use::Read, extent),
+            Use::Write,
+            extent,
+        )
+    };
+    if homes.1 == Device && homes.0 != Device {
+        reach::note_upload(from.row(0, 0), extent.width);
+    }
+    let mark = Work::here(operation, queue).submit_using(traits, footprint, move || {
+        for (y, z) in extent.rows() {
+            let (width, source) = (extent.width, from.row(y, z));
+            // SAFETY: CUDA's memory is checked and kept alive. The host's is the program's promise.
+            unsafe { ptr::copy(source, to.row_to_write(y, z, width), width as usize) };
+        }
+        drop(staged);
+    });
+    if is_borrowed {
+        runtime().device.finish(&Goal::of([&mark]));
+    }
+    match host_waits {
+        true => work::wait(&Goal::of([&mark])),
+        false => Ok(()),
+    }
+}
+
+/// Points `source` at a copy of its rows, which lives as long as the result.
+fn stage(source: &mut Side, extent: Extent) -> Vec<u8> {
+    let mut bytes: Vec<u8> = Vec::with_capacity(extent.bytes() as usize);
+    for (y, z) in extent.rows() {
+        // SAFETY: the program's promise.
+        bytes
+            .extend(unsafe { std::slice::from_raw_parts(source.row(y, z), extent.width as usize) });
+    }
+    source.layout = Pitched {
+        height: extent.height,
+        ..Pitched::flat(bytes.as_ptr().expose_provenance() as u64, extent.width)
+    };
+    bytes
+}
+
+pub fn fill(layout: Pitched, value: i32, extent: Extent, timing: Timing) -> Outcome {
+    let queue = streams::queue(timing.stream())?;
+    if extent.is_empty() {
+        return Ok(());
+    }
+    check_pitch(layout, extent, Code::INVALID_VALUE)?;
+    let to = Side::new("destination", layout, extent, PointerKind::Device)?;
+    let traits = Traits {
+        reaches_host: to.home() != Home::Device,
+        ..Traits::default()
+    };
+    let end = to.clone();
+    let footprint = || end.add_to(Footprint::default(), Use::Write, extent);
+    let work = Work::here(Operation::Fill(extent.bytes()), queue);
+    let mark = work.submit_using(traits, footprint, move || {
+        for (y, z) in extent.rows() {
+            let row = to.row_to_write(y, z, extent.width);
+            // SAFETY: CUDA's memory, which is checked and kept alive.
+            unsafe { ptr::write_bytes(row, value as u8, extent.width as usize) };
+        }
+    });
+    match timing == Timing::Blocking && traits.reaches_host {
+        true => work::wait(&Goal::of([&mark])),
+        false => Ok(()),
+    }
+}

@@ -1,0 +1,278 @@
+//! Gives a task to a stream and waits for it, with all that watches: the checks and the schedule.
+
+use std::fmt;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Arc, Mutex};
+
+use super::error::{self, Outcome};
+use super::origins::describe;
+use super::stack::Stack;
+use super::{guards, output, report, runtime};
+use crate::emulator::checks::{Footprint, Use};
+use crate::emulator::streams::{
+    Entry, Goal, History, Mark, Operation, Race, Schedule, StreamId, Task, Traits, Waits,
+};
+use crate::emulator::{Finding, FindingKind};
+use crate::locks::lock;
+
+const MOST_LISTED: usize = 10_000;
+
+#[derive(Clone, Copy)]
+pub struct Queue {
+    pub id: StreamId,
+    /// As [`Entry::stream`].
+    pub number: u32,
+}
+
+/// A task as its user knows it.
+#[derive(Clone)]
+pub struct Work {
+    pub operation: Operation,
+    pub queue: Queue,
+    /// Where the program gave it, if anything may ask.
+    pub site: Option<Arc<Stack>>,
+}
+
+#[derive(Default)]
+pub struct Records {
+    history: Mutex<History<Work>>,
+    listing: Mutex<Listing>,
+}
+
+/// Lines are looked up only at the end.
+#[derive(Default)]
+struct Listing {
+    given: Vec<(Work, Arc<Mark>, Option<Stack>)>,
+    count: u64,
+}
+
+impl Work {
+    pub fn here(operation: Operation, queue: Queue) -> Self {
+        let is_watched = runtime().checks.is_some() || runtime().config.lists_schedule;
+        Self {
+            operation,
+            queue,
+            site: is_watched.then(|| Stack::here().into()),
+        }
+    }
+
+    /// For a task that knows beforehand which bytes it will use. `footprint` is asked only in a check.
+    pub fn submit_using(
+        self,
+        traits: Traits,
+        footprint: impl FnOnce() -> Footprint,
+        run: impl FnOnce() + Send + 'static,
+    ) -> Arc<Mark> {
+        let footprint = runtime().checks.as_ref().map(|_| Arc::new(footprint()));
+        let (work, used) = (self.clone(), footprint.clone());
+        let mark = self.give(traits, move |_| {
+            error::sticky().is_none().then(run)?;
+            used
+        });
+        if let Some(footprint) = footprint {
+            guards::add(&mark, work.warning(), &footprint);
+        }
+        mark
+    }
+
+    /// For a kernel, which tells which bytes it has used if it was checked.
+    pub fn submit(
+        self,
+        traits: Traits,
+        run: impl FnOnce(&Arc<Mark>) -> Option<Arc<Footprint>> + Send + 'static,
+    ) -> Arc<Mark> {
+        let work = self.clone();
+        self.give(traits, move |mark| {
+            let footprint = error::sticky().is_none().then(|| run(mark))??;
+            match footprint.talks_with_host {
+                true => concede(mark),
+                false => guards::add(mark, work.warning(), &footprint),
+            }
+            Some(footprint)
+        })
+    }
+
+    /// For the program's own function, which runs even after a fault, but not once `main` has
+    /// returned and its data may be gone.
+    pub fn submit_function(self, run: impl FnOnce() + Send + 'static) {
+        let traits = Traits {
+            waits: Waits::Silently,
+            reaches_host: true,
+        };
+        self.give(traits, move |mark| {
+            concede(mark);
+            if !runtime().is_exiting.load(SeqCst) {
+                output::deliver();
+                run();
+            }
+            None
+        });
+    }
+
+    fn give(
+        self,
+        traits: Traits,
+        run: impl FnOnce(&Arc<Mark>) -> Option<Arc<Footprint>> + Send + 'static,
+    ) -> Arc<Mark> {
+        let (runtime, stream, work) = (runtime(), self.queue.id, self.clone());
+        let run = Box::new(move |mark: &Arc<Mark>| {
+            let _lifted = guards::lift();
+            if let Some(footprint) = run(mark) {
+                work.look_for_races(mark, &footprint);
+            }
+        });
+        let mark = runtime.device.submit(stream, Task { traits, run });
+        if runtime.config.lists_schedule {
+            let mut listing = lock(&runtime.records.listing);
+            listing.count += 1;
+            if mark.serial < MOST_LISTED as u64 {
+                listing.given.push((self, Arc::clone(&mark), None));
+            }
+        }
+        mark
+    }
+
+    fn look_for_races(self, mark: &Arc<Mark>, footprint: &Arc<Footprint>) {
+        let settled = runtime().device.settled();
+        let races = lock(&runtime().records.history).add(mark, footprint, self.clone(), &settled);
+        for Race {
+            other,
+            mark: others_mark,
+            conflict,
+        } in races
+        {
+            let Some(touched) = footprint.of(conflict.allocation) else {
+                continue;
+            };
+            let mut both = [
+                (mark, &self, conflict.ours),
+                (&others_mark, &other, conflict.theirs),
+            ];
+            both.sort_by_key(|(mark, ..)| mark.serial);
+            let [(_, first, first_use), (_, second, second_use)] = both;
+            let name = describe(&touched.allocation);
+            let message = format!(
+                "{} in {} {} byte {} of {name}, and {first} in {} {} it, in no fixed order: a race. \
+                 No event and no wait of the host's lies between them.",
+                second.subject(),
+                second.queue,
+                second.verb(second_use),
+                conflict.address - touched.allocation.address,
+                first.queue,
+                first.verb(first_use),
+            );
+            report(second.finding(FindingKind::Race, message));
+        }
+    }
+
+    fn finding(&self, kind: FindingKind, message: String) -> Finding {
+        let finding = Finding::new(kind, self.site.as_ref().and_then(|it| it.line()), message);
+        match self.operation {
+            Operation::Launch(..) => finding.in_kernel(&self.operation.to_string()),
+            _ => finding,
+        }
+    }
+
+    fn subject(&self) -> String {
+        match self.operation {
+            Operation::Launch(..) => self.operation.to_string(),
+            _ => format!("the {}", self.operation),
+        }
+    }
+
+    fn verb(&self, how: Use) -> &'static str {
+        match self.operation {
+            Operation::Free(_) => "freed",
+            _ if how.writes() => "wrote",
+            _ => "read",
+        }
+    }
+
+    /// What is said if the host uses its bytes too early.
+    fn warning(self) -> guards::Describe {
+        Arc::new(move |how: Use| {
+            let line = self.site.as_ref().and_then(|it| it.line());
+            let line = line.map(|at| format!(" ({at})")).unwrap_or_default();
+            let (name, way) = (&self.operation, if how.writes() { "into" } else { "from" });
+            match name {
+                Operation::Launch(..) if how.writes() => {
+                    format!("while {name}{line}, a kernel that writes it, was pending")
+                }
+                Operation::Launch(..) => {
+                    format!("while {name}{line}, a kernel that reads it, was pending")
+                }
+                Operation::Fill(_) => format!("before the memset of it{line} was waited for"),
+                _ => format!("before the copy {way} it{line} was waited for"),
+            }
+        })
+    }
+}
+
+impl fmt::Display for Work {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.subject())?;
+        let line = self.site.as_ref().and_then(|it| it.line());
+        line.map_or(Ok(()), |at| write!(out, " ({at})"))
+    }
+}
+
+impl fmt::Display for Queue {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.number {
+            0 => out.write_str("the default stream"),
+            number => write!(out, "stream {number}"),
+        }
+    }
+}
+
+/// This task can tell the host that all before it is done, in a way that we do not see.
+fn concede(mark: &Mark) {
+    runtime().device.concede(mark);
+    guards::retire();
+}
+
+/// The host waits. It gets the error of a kernel that has faulted.
+pub fn wait(goal: &Goal) -> Outcome {
+    arrive(&runtime().device.wait(goal))
+}
+
+/// `None` until `goal` is reached, and then as [`wait`].
+pub fn query(goal: &Goal) -> Option<Outcome> {
+    let tasks = runtime().device.query(goal);
+    let faulted = || error::sticky().map(|_| Vec::new());
+    Some(arrive(&tasks.or_else(faulted)?))
+}
+
+pub fn wait_for_all() -> Outcome {
+    wait(&runtime().device.end_of_all())
+}
+
+fn arrive(tasks: &[u64]) -> Outcome {
+    guards::retire();
+    output::deliver();
+    if runtime().config.lists_schedule && tasks.iter().any(|&it| it < MOST_LISTED as u64) {
+        let (here, mut listing) = (Stack::here(), lock(&runtime().records.listing));
+        for task in tasks {
+            let entry = listing.given.iter_mut().rfind(|it| it.1.serial == *task);
+            entry.into_iter().for_each(|it| it.2 = Some(here));
+        }
+    }
+    error::check_device()
+}
+
+pub fn schedule() -> Schedule {
+    let mut listing = lock(&runtime().records.listing);
+    listing.given.sort_by_key(|it| it.1.serial);
+    let entry = |(work, mark, wait): &(Work, Arc<Mark>, Option<Stack>)| Entry {
+        operation: work.operation.clone(),
+        at: work.site.as_ref().and_then(|it| it.line()),
+        stream: work.queue.number,
+        step: mark.step,
+        waits_for: mark.waits_for.iter().map(|&it| it as usize).collect(),
+        awaited_at: wait.and_then(|it| it.line()),
+    };
+    Schedule {
+        entries: listing.given.iter().map(entry).collect(),
+        count: listing.count,
+    }
+}

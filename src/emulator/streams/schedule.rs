@@ -1,0 +1,58 @@
+//! A run's tasks, their streams and the waits between them. It has no times: they would be the emulator's.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::emulator::findings::{SourceLine, bare_name};
+use crate::geometry::Shape;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Operation {
+    /// With the kernel's symbol.
+    Launch(std::sync::Arc<str>, Shape),
+    /// These have their bytes.
+    CopyToDevice(u64),
+    CopyToHost(u64),
+    CopyOnDevice(u64),
+    CopyOnHost(u64),
+    Fill(u64),
+    Free(u64),
+    HostFunction,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    pub operation: Operation,
+    pub at: Option<SourceLine>,
+    /// From 1 in the order of their creation, and 0 for the legacy default stream.
+    pub stream: u32,
+    /// From 1. Tasks of one step may run at the same time.
+    pub step: u64,
+    /// The entries of other streams that it waits for.
+    pub waits_for: Vec<usize>,
+    /// Where the host waited for it. That is given only for the last that a wait took in.
+    pub awaited_at: Option<SourceLine>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Schedule {
+    /// The first ones, in the order that the program gave them.
+    pub entries: Vec<Entry>,
+    pub count: u64,
+}
+
+impl fmt::Display for Operation {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Launch(symbol, _) => return out.write_str(&bare_name(symbol)),
+            Self::CopyToDevice(_) => "copy to GPU",
+            Self::CopyToHost(_) => "copy to host",
+            Self::CopyOnDevice(_) => "copy on GPU",
+            Self::CopyOnHost(_) => "copy on host",
+            Self::Fill(_) => "memset",
+            Self::Free(_) => "free",
+            Self::HostFunction => "host function",
+        })
+    }
+}
