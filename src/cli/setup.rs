@@ -31,7 +31,8 @@ pub struct Consent {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let folders = Folders::of_user();
     let are_tools = args.components.iter().all(|part| part.stands_alone());
-    if are_tools && !args.components.is_empty() && has_other_compiler(&folders) {
+    let needs_no_compiler = args.components == [Component::Cmake] || has_other_compiler(&folders);
+    if are_tools && !args.components.is_empty() && needs_no_compiler {
         offer(&folders, &args.components, args.consent)?;
         writeln!(
             io::stdout(),

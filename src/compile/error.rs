@@ -52,7 +52,7 @@ pub enum Error {
         needed_mb: u64,
         free_mb: u64,
     },
-    #[error("pip could not install NVIDIA's wheels. {advice}\npip said: {said}")]
+    #[error("pip could not install the wheels. {advice}\npip said: {said}")]
     Pip { advice: &'static str, said: String },
     #[error("cannot write in {}: {cause}. Make room there, or set XDG_CACHE_HOME to a folder that you can write in", folder.display())]
     NoCache { folder: PathBuf, cause: io::Error },
@@ -65,6 +65,17 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether a full disk or quota is the cause.
+    pub(super) fn is_for_want_of_room(&self) -> bool {
+        let (Self::NoCache { cause, .. } | Self::Io { cause, .. }) = self else {
+            return false;
+        };
+        matches!(
+            cause.kind(),
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded
+        )
+    }
+
     /// For `map_err`.
     pub(crate) fn no_cache(folder: &Path) -> impl FnOnce(io::Error) -> Self + use<> {
         let folder = folder.to_owned();

@@ -4,21 +4,33 @@
 
 pub mod assembly;
 mod build;
+mod component;
 mod diagnostics;
 mod error;
+mod paths;
 mod project;
 mod settings;
 pub mod setup;
 mod toolkit;
 mod usage;
 
-pub use build::{Arch, Build, BuildRequest, Builder, Define, Outcome, Overlays, Target, is_source};
-pub(crate) use build::{HOST_NOTE, include_folders};
+pub use build::{
+    Arch, Build, BuildRequest, Builder, Coverage, Define, Overlays, Target, is_source,
+};
+pub(crate) use build::{HOST_NOTE, include_folders, without_architectures};
+pub use component::Component;
 pub use diagnostics::{Culprit, Diagnostic, Note, Severity, explain_output};
 pub use error::Error;
 pub(crate) use project::flags_of;
 pub use project::{FileWatch, Root};
 pub use settings::BuildSettings;
-pub use setup::Component;
 pub use toolkit::Toolkit;
 pub use usage::KernelUsage;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Built,
+    Cached,
+    Failed,
+}

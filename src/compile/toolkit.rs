@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{BuildSettings, Component, Error, setup};
+use super::{BuildSettings, Component, Error, component};
 use crate::folders::Folders;
 use crate::host::Environment;
 
@@ -28,7 +28,7 @@ impl Toolkit {
         let program = |path: &Path| environment.which(path);
         let below = |root: &Path| program(&root.join("bin/nvcc"));
         let named_by = |variable| below(Path::new(environment.get(variable)?));
-        let ours = setup::root(folders);
+        let ours = component::root(folders);
         let nvcc = match &settings.nvcc {
             Some(path) => program(path)
                 .or_else(|| below(path))

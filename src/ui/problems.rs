@@ -10,8 +10,8 @@ use crate::app::layout::{split_columns, split_rows};
 use crate::app::problems::{Command, Event, Installing, Problems, Row, Verdict, View};
 use crate::app::severity::appearance;
 use crate::app::{Location, Pane, Workspace, files, shell};
-use crate::compile::Severity;
 use crate::compile::setup::Progress;
+use crate::compile::{Coverage, Severity};
 use crate::text::Position;
 use crate::theme::Role;
 use crate::words::counted;
@@ -33,7 +33,8 @@ pub fn header(problems: &Problems, _workspace: &Workspace) -> Header {
         .as_ref()
         .and_then(|report| match report.verdict {
             _ if problems.view != View::List => Some(("raw log".to_owned(), Role::Muted)),
-            Verdict::Checked => Some(("✓ checked".to_owned(), Role::Success)),
+            Verdict::Checked(Coverage::Whole) => Some(("✓ checked".to_owned(), Role::Success)),
+            Verdict::Checked(_) => Some(("▲ partly checked".to_owned(), Role::Warning)),
             Verdict::Built(took) => Some((
                 format!("✓ built in {:.1} s", took.as_secs_f32()),
                 Role::Success,
@@ -73,7 +74,19 @@ fn draw_empty(problems: &Problems, workspace: &Workspace, area: Rect, canvas: &m
             ),
         ),
         Some(Verdict::Refused(why)) => (Role::Error, format!("✗ {why}\n{build} tries again.")),
-        Some(Verdict::Checked) => (
+        Some(Verdict::Checked(Coverage::HeaderAlone)) => (
+            Role::Muted,
+            "No source includes this header, so it was compiled alone. Its templates are checked \
+             only once a source uses them."
+                .to_owned(),
+        ),
+        Some(Verdict::Checked(Coverage::SomeIncluders { checked, all })) => (
+            Role::Muted,
+            format!(
+                "No problems in the nearest {checked} of the {all} sources that include this file."
+            ),
+        ),
+        Some(Verdict::Checked(Coverage::Whole)) => (
             Role::Muted,
             format!("No problems. {build} builds the whole program."),
         ),

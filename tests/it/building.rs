@@ -8,7 +8,8 @@ use std::process::Command;
 use warpdeck::compile::{Arch, Build, BuildRequest, Builder, Error, Outcome, Target};
 use warpdeck::host::{Cancel, Priority};
 
-use crate::support::toolkit::{builder, toolkit};
+use crate::support::pty::{BINARY, Home};
+use crate::support::toolkit::{builder, path_with_nvcc, toolkit};
 
 const GPU: Target = Target::Gpu(Arch::Sm(80));
 
@@ -219,4 +220,84 @@ fn a_library_is_linked_for_its_header_and_found_when_the_program_runs() {
 
     let build = check(&builder, &BuildRequest::new(source, GPU), Outcome::Built);
     assert_eq!(output_of(&build), "42");
+}
+
+#[test]
+fn a_library_or_header_that_a_variable_finds_is_a_miss_when_it_changes_or_is_hidden() {
+    let home = tempfile::tempdir().unwrap();
+    let at = |name: &str| home.path().join(name);
+    let library = |folder: &str, value: u32| {
+        write(
+            &at(folder).join("v.cpp"),
+            &format!("int value() {{ return {value}; }}"),
+        );
+        let mut shell = Command::new("sh");
+        shell.args(["-ec", "g++ -c v.cpp; ar rcs libvalue.a v.o"]);
+        assert!(shell.current_dir(at(folder)).status().unwrap().success());
+    };
+    let mut builder = builder(home.path());
+    let both = std::env::join_paths([at("first"), at("second")]).unwrap();
+    builder.environment = builder
+        .environment
+        .with("LIBRARY_PATH", &both)
+        .with("CPATH", &both);
+    builder.settings.flags = ["-lvalue", "-include", "forced.h"].map(String::from).into();
+    write(&at("forced.h"), "#include \"inner.h\"\n");
+    write(&at("inner.h"), "#define HUNDREDS 100\n");
+    write(&at("second/tens.h"), "#define TENS 10\n");
+    let main = "#include <cstdio>\n#include <tens.h>\nint value();\n\
+                int main() { printf(\"%d\", HUNDREDS + TENS + value()); }";
+    write(&at("a.cpp"), main);
+    let request = BuildRequest::new(at("a.cpp"), GPU);
+    let prints = |outcome, text| assert_eq!(output_of(&check(&builder, &request, outcome)), text);
+
+    library("second", 1);
+    prints(Outcome::Built, "111");
+    prints(Outcome::Cached, "111");
+    library("second", 2);
+    prints(Outcome::Built, "112");
+    library("first", 3);
+    prints(Outcome::Built, "113");
+    write(&at("first/tens.h"), "#define TENS 20\n");
+    prints(Outcome::Built, "123");
+    write(&at("inner.h"), "#define HUNDREDS 200\n");
+    prints(Outcome::Built, "223");
+}
+
+#[test]
+#[ignore = "needs root, to mount"]
+fn servers_on_a_full_disk_the_cache_evicts_before_it_fails() {
+    let home = Home::new().with("PATH", path_with_nvcc());
+    home.write(
+        "a.cu",
+        "__global__ void k() {}\nint main() { k<<<1, 1>>>(); return N; }\n",
+    );
+    let script = r#"mkdir .cache; mount -t tmpfs -o size=40m none .cache
+        "$0" build a.cu -DN=1
+        head -c 20m /dev/zero > "$(echo .cache/warpdeck/builds/*)/large"
+        cat /dev/zero > .cache/other || true
+        "$0" build a.cu -DN=2
+        rm -r .cache/warpdeck/builds/*; cat /dev/zero >> .cache/other || true
+        "$0" build a.cu -DN=3"#;
+    let arguments = ["--mount", "sh", "-ec", script, BINARY];
+    let output = home.command("unshare", &arguments).output().unwrap();
+    let said = String::from_utf8(output.stderr).unwrap();
+    assert_eq!(
+        (said.matches("Built: ").count(), output.status.code()),
+        (2, Some(2)),
+        "{said}"
+    );
+    assert!(said.contains("Make room there"), "{said}");
+}
+
+#[test]
+fn a_warning_about_an_option_is_given_no_place_in_the_code() {
+    let home = tempfile::tempdir().unwrap();
+    let mut builder = builder(home.path());
+    let warning = "nvcc warning : Cannot find valid GPU for '-arch=native', default arch is used";
+    wrap_nvcc(&mut builder, home.path(), &format!("echo \"{warning}\""));
+    write(&home.path().join("a.cu"), "int native;\n");
+    let request = BuildRequest::new(home.path().join("a.cu"), Target::Check(Arch::Portable));
+    let rows = check(&builder, &request, Outcome::Built).diagnostics;
+    assert_eq!(Vec::from_iter(rows.into_iter().map(|row| row.file)), [None]);
 }

@@ -6,9 +6,11 @@ use std::time::Duration;
 use warpdeck::app::problems::{self, Event, Failure, Order};
 use warpdeck::app::{Effect, Origin, Signal, output};
 use warpdeck::compile::setup::{Plan, Progress};
-use warpdeck::compile::{Arch, Build, Component, Diagnostic, Note, Outcome, Severity, Target};
+use warpdeck::compile::{
+    Arch, Build, Component, Coverage, Diagnostic, Note, Outcome, Severity, Target,
+};
 use warpdeck::folders::Folders;
-use warpdeck::host::Priority;
+use warpdeck::host::{On, Priority};
 use warpdeck::text::{Document, Position};
 
 use crate::support::ide::Ide;
@@ -66,6 +68,7 @@ fn finish(ide: &mut Ide, order: Option<Order>, diagnostics: Vec<Diagnostic>) {
         command: "cd /project && nvcc add.cu -o add".into(),
         cuda_version: Some("13.0".into()),
         project: None,
+        coverage: Coverage::Whole,
         elapsed: Duration::from_millis(2900),
     };
     ide.send(Event::Finished(order.unwrap().id, Ok(build)));
@@ -139,7 +142,7 @@ fn rows_and_marks_follow_edits_made_during_the_build_and_after() {
     ide.keys("\n").pass(PAUSE);
     check(&mut ide, &[]);
     finish(&mut ide, order, found());
-    check(&mut ide, &["niced Check(Portable)"]);
+    check(&mut ide, &["niced Check(Sm(80))"]);
     ide.shows("add.cu:4:11").keys("\n").shows("add.cu:5:11");
     assert_eq!(document(&ide).annotations(4..5).len(), 2);
 }
@@ -164,10 +167,10 @@ fn the_log_and_the_command_are_a_key_away() {
 fn a_pause_checks_then_builds_ahead_and_typing_cancels_both() {
     let mut ide = ide();
     check(ide.pass(PAUSE), &[]);
-    let stale = check(ide.keys("x").pass(PAUSE), &["niced Check(Portable)"]);
+    let stale = check(ide.keys("x").pass(PAUSE), &["niced Check(Sm(80))"]);
     let order = check(
         ide.keys("y").pass(PAUSE),
-        &["StopBuild", "niced Check(Portable)"],
+        &["StopBuild", "niced Check(Sm(80))"],
     );
     assert!(
         order.as_ref().unwrap().unsaved[0]
@@ -182,7 +185,7 @@ fn a_pause_checks_then_builds_ahead_and_typing_cancels_both() {
     check(&mut ide, &["niced Emulator"]);
     check(
         ide.send(Signal::SettingsChanged),
-        &["StopBuild", "niced Check(Portable)"],
+        &["StopBuild", "niced Check(Sm(80))"],
     );
     check(ide.keys("z"), &["StopBuild"]);
     check(ide.palette("Turn checking").pass(PAUSE), &[]);
@@ -198,7 +201,7 @@ fn a_run_takes_over_the_build_ahead_which_alone_keeps_quiet_about_linking() {
     };
     for run in [false, true] {
         let mut ide = ide();
-        let order = check(ide.keys("x").pass(PAUSE), &["niced Check(Portable)"]);
+        let order = check(ide.keys("x").pass(PAUSE), &["niced Check(Sm(80))"]);
         finish(&mut ide, order, Vec::new());
         let ahead = check(&mut ide, &["niced Emulator"]);
         if run {
@@ -257,7 +260,7 @@ fn a_missing_compiler_is_offered_on_one_key_but_never_while_typing() {
         )
     };
     let mut ide = ide();
-    let order = check(ide.keys("x").pass(PAUSE), &["niced Check(Portable)"]);
+    let order = check(ide.keys("x").pass(PAUSE), &["niced Check(Sm(80))"]);
     ide.send(missing(order))
         .lacks("MB to download")
         .shows("F7 offers to install it");
@@ -316,4 +319,61 @@ fn a_finding_is_listed_once_and_goes_when_mended_code_is_run_in_any_way() {
     assert_eq!(report("", Origin::Trace, &[]), 1);
     assert_eq!(report("", Origin::Trace, &[finding]), 1);
     assert_eq!(report("// mended", Origin::Run, &[]), 0);
+}
+
+fn live(files: &[(&str, &str)], open: &str) -> (tempfile::TempDir, Ide) {
+    let home = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        let path = home.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+    let mut ide = Ide::new(100, 24).live(home.path(), builder(home.path()).environment, &[open]);
+    ide.wait_until(|ide| ide.state.workspace.buffers.active().is_some());
+    (home, ide)
+}
+
+const TEMPLATE: &str = "template <class T> __global__ void k(T* a) { a[0] = a[0] % 2; }\n";
+
+#[test]
+fn a_header_is_checked_through_each_source_that_includes_it_from_any_folder() {
+    let user = |kind| format!("#include \"k.cuh\"\nint main() {{ k<{kind}><<<1, 1>>>(0); }}\n");
+    let files = [
+        ("include/k.cuh", TEMPLATE),
+        ("src/a.cu", &user("int")),
+        ("src/b.cu", &user("float")),
+    ];
+    let (_home, mut ide) = live(&files, "include/k.cuh");
+    ide.keys(" ").wait_for("k.cuh:1:").shows("integral");
+}
+
+#[test]
+fn a_header_that_nothing_includes_is_not_called_checked() {
+    let (_home, mut ide) = live(&[("k.cuh", TEMPLATE)], "k.cuh");
+    ide.keys(" ")
+        .wait_for("▲ partly checked")
+        .shows("No source includes this header");
+    ide.draws_at_every_size();
+}
+
+#[test]
+fn a_check_is_for_the_architecture_that_will_run() {
+    for (on, sm, expected) in [
+        (On::Auto, 0, "niced Check(Sm(80))"),
+        (On::Cpu, 90, "niced Check(Sm(80))"),
+        (On::Slurm, 90, "niced Check(Sm(90))"),
+        (On::Slurm, 0, "niced Check(Portable)"),
+    ] {
+        let mut ide = ide();
+        let settings = &mut ide.state.workspace.settings;
+        (settings.run.on, settings.scheduler.sm) = (on, sm);
+        check(ide.keys("x").pass(PAUSE), &[expected]);
+    }
+    let source = "__global__ void k(int* a) { *a = __reduce_add_sync(~0u, *a); }\nint main() {}\n";
+    let (_home, mut ide) = live(&[("a.cu", source)], "a.cu");
+    ide.state.workspace.settings.build.build_ahead = false;
+    ide.keys(" ").wait_for("✓ checked");
+    ide.keys("<f7>")
+        .wait_for("✓ built")
+        .shows("this needs sm_80");
 }

@@ -1,6 +1,6 @@
 //! The offer to install what a build found missing.
 
-use super::jobs::{PendingBuild, answer};
+use super::builds::{PendingBuild, answer};
 use super::{Effect, Event, Failure, Problems, Report, Verdict, View};
 use crate::app::dialog::Choice;
 use crate::app::{Context, Pane, Signal, Tools};
@@ -23,10 +23,14 @@ impl Installing {
 }
 
 pub(super) fn question(component: Component, plan: &Plan, yes: &str) -> Choice {
+    let packages = match component {
+        Component::Cmake => "Kitware's own package".to_owned(),
+        _ => format!("NVIDIA's own CUDA {CUDA_VERSION} packages"),
+    };
     let question = Choice::new(format!("Install {}?", component.title()))
         .text(format!(
-            "It is needed, and was not found. warpdeck can install NVIDIA's own \
-             CUDA {CUDA_VERSION} packages for you alone, with no root."
+            "It is needed, and was not found. warpdeck can install {packages} for you alone, \
+             with no root."
         ))
         .text("")
         .text(format!("{}.", plan.cost()));
@@ -51,10 +55,10 @@ impl Problems {
         &mut self,
         component: Component,
         plan: &Plan,
-        job: PendingBuild,
+        pending: PendingBuild,
         cx: &mut Context,
     ) {
-        self.parked = Some(job);
+        self.waiting = Some(pending);
         self.report = Some(Report::without_build(Verdict::Missing(component)));
         self.view = View::List;
         if self.installing.is_some() {
@@ -80,7 +84,7 @@ impl Problems {
         cx.signal(Signal::SettingsChanged);
         cx.signal(Signal::ChangeSettings(change));
         (cx.tools, self.report) = (Tools::Loading, None);
-        self.resume_parked(cx);
+        self.resume_waiting(cx);
     }
 
     pub(super) fn show_progress(&mut self, progress: Progress) {
@@ -94,10 +98,10 @@ impl Problems {
         match result {
             Ok(()) => {
                 self.report = None;
-                if self.parked.is_none() {
+                if self.waiting.is_none() {
                     cx.inform("Installed. Try again now.");
                 }
-                self.resume_parked(cx);
+                self.resume_waiting(cx);
             }
             Err(Failure::Other(why)) => {
                 cx.error(format!("Not installed: {why}"));
@@ -105,12 +109,12 @@ impl Problems {
             }
             Err(_) => cx.inform("Stopped. Nothing was installed."),
         }
-        self.abandon_parked(cx);
+        self.abandon_waiting(cx);
     }
 
-    pub(super) fn abandon_parked(&mut self, cx: &mut Context) {
-        if let Some(job) = self.parked.take() {
-            answer(job.purpose, None, cx);
+    pub(super) fn abandon_waiting(&mut self, cx: &mut Context) {
+        if let Some(pending) = self.waiting.take() {
+            answer(pending.purpose, None, cx);
         }
     }
 }

@@ -1,20 +1,20 @@
 //! Building what is on screen, checking it while the user types, and the list of what was found.
 
+mod builds;
 mod install;
-mod jobs;
 mod list;
-mod outside;
 mod project;
 mod report;
+mod watching;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub use builds::{BuildId, Failure, Order, Purpose};
 pub use install::Installing;
-pub use jobs::{BuildId, Failure, Order, Purpose};
 pub use list::{List, Row};
-pub use outside::Watch;
 pub use report::{Report, Verdict};
+pub use watching::Watch;
 
 use super::commands::commands;
 use super::severity::appearance;
@@ -23,12 +23,12 @@ use super::{
     Timer, Workspace,
 };
 use crate::compile::setup::{Plan, Progress};
-use crate::compile::{Build, Component, Severity};
+use crate::compile::{Build, Component, Coverage, Severity};
 use crate::host::Environment;
 use crate::settings::{Change, Layer};
 use crate::text::Revision;
 use crate::theme::Role;
-use jobs::PendingBuild;
+use builds::PendingBuild;
 
 const PAUSE_TIMER: Timer = Timer("pause in typing");
 const PAUSE: Duration = Duration::from_millis(600);
@@ -93,14 +93,14 @@ pub struct Problems {
     /// The last build or check that ended.
     pub report: Option<Report>,
     pub installing: Option<Installing>,
-    job: Option<PendingBuild>,
-    jobs_started: u64,
+    running: Option<PendingBuild>,
+    builds_started: u64,
     /// A pause in typing came while a job that the user asked for was running.
-    check_owed: bool,
+    check_is_due: bool,
     /// The job that waits for an installation, a save or the user's answer.
-    parked: Option<PendingBuild>,
+    waiting: Option<PendingBuild>,
     awaited_save: Option<PathBuf>,
-    outside: outside::Outside,
+    watching: watching::Watching,
 }
 
 impl Feature for Problems {
@@ -147,7 +147,7 @@ impl Feature for Problems {
                 cx.ask(install::question(component, &plan, "Install"))
             }
             Event::ModuleChosen(name) => self.load_module(name, cx),
-            Event::Declined => self.abandon_parked(cx),
+            Event::Declined => self.abandon_waiting(cx),
             Event::Chosen(name) => self.choose(name, cx),
             Event::NotSaved => self.give_up_saving(cx),
             Event::Changed(files) => self.changed_outside(files, cx),
@@ -191,7 +191,7 @@ impl Feature for Problems {
             }
             Signal::Activated => self.activated(cx),
             Signal::Attached(files) => {
-                self.outside.named = files.first().cloned().or(self.outside.named.take());
+                self.watching.named = files.first().cloned().or(self.watching.named.take());
                 self.watch_if_wanted(cx);
             }
             Signal::Detached | Signal::LayoutChanged => self.watch_if_wanted(cx),
@@ -223,9 +223,9 @@ impl Feature for Problems {
     fn is_busy(&self) -> bool {
         self.installing.is_some()
             || self
-                .job
+                .running
                 .as_ref()
-                .is_some_and(|job| job.purpose.was_asked_for())
+                .is_some_and(|pending| pending.purpose.was_asked_for())
     }
 }
 
@@ -235,7 +235,7 @@ impl Problems {
         let only_checked = self
             .report
             .iter()
-            .all(|report| matches!(report.verdict, Verdict::Checked));
+            .all(|report| matches!(report.verdict, Verdict::Checked(Coverage::Whole)));
         only_checked
             && self.list.rows().is_empty()
             && self.installing.is_none()
@@ -247,7 +247,7 @@ impl Problems {
         if let Some(installing) = &self.installing {
             return Some(format!("installing {}%", installing.percent()));
         }
-        match self.job.as_ref()?.purpose {
+        match self.running.as_ref()?.purpose {
             Purpose::Check => Some("checking…".to_owned()),
             Purpose::Ahead => None,
             Purpose::Build | Purpose::For(_) => Some("building…".to_owned()),
@@ -266,7 +266,7 @@ impl Problems {
             self.stop_background(cx);
             match cx.layout.has_editor() {
                 true => cx.after(PAUSE_TIMER, PAUSE, Event::Paused),
-                false => outside::settle(cx),
+                false => watching::settle(cx),
             }
         }
     }

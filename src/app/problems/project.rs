@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::jobs::PendingBuild;
+use super::builds::PendingBuild;
 use super::{Event, Problems};
 use crate::app::dialog::{Item, Picker};
 use crate::app::{Context, Signal, Timer};
@@ -13,8 +13,13 @@ const SAVE_TIMER: Timer = Timer("save before a build");
 const SAVE_PATIENCE: Duration = Duration::from_secs(10);
 
 impl Problems {
-    pub(super) fn ask_which(&mut self, names: Vec<String>, job: PendingBuild, cx: &mut Context) {
-        self.parked = Some(job);
+    pub(super) fn ask_which(
+        &mut self,
+        names: Vec<String>,
+        pending: PendingBuild,
+        cx: &mut Context,
+    ) {
+        self.waiting = Some(pending);
         let item = |name: String| Item::new(name.clone(), "", Event::Chosen(name));
         let items = names.into_iter().map(item).collect();
         cx.ask(Picker::new("Which program?", items).on_cancel(Event::Declined));
@@ -24,7 +29,7 @@ impl Problems {
         let change = Change::new(Layer::Project, "build").set("target", name.as_str());
         cx.settings.build.target = Some(name);
         cx.signal(Signal::ChangeSettings(change));
-        self.resume_parked(cx);
+        self.resume_waiting(cx);
     }
 
     pub(super) fn choose_again(&mut self, cx: &mut Context) {
@@ -32,8 +37,8 @@ impl Problems {
         self.build_on_request(cx);
     }
 
-    pub(super) fn save_first(&mut self, file: PathBuf, job: PendingBuild, cx: &mut Context) {
-        (self.parked, self.awaited_save) = (Some(job), Some(file));
+    pub(super) fn save_first(&mut self, file: PathBuf, pending: PendingBuild, cx: &mut Context) {
+        (self.waiting, self.awaited_save) = (Some(pending), Some(file));
         cx.signal(Signal::SaveAll);
         cx.after(SAVE_TIMER, SAVE_PATIENCE, Event::NotSaved);
         self.resume_if_saved(cx);
@@ -47,7 +52,7 @@ impl Problems {
         };
         if self.awaited_save.take_if(is_saved).is_some() {
             cx.stop_timer(SAVE_TIMER);
-            self.resume_parked(cx);
+            self.resume_waiting(cx);
         }
     }
 
@@ -58,13 +63,13 @@ impl Problems {
                 cx.shorten(&file).display()
             );
             cx.error(message);
-            self.abandon_parked(cx);
+            self.abandon_waiting(cx);
         }
     }
 
-    pub(super) fn resume_parked(&mut self, cx: &mut Context) {
-        if let Some(job) = self.parked.take() {
-            self.start(job.purpose, job.target, job.file, cx);
+    pub(super) fn resume_waiting(&mut self, cx: &mut Context) {
+        if let Some(pending) = self.waiting.take() {
+            self.start(pending.purpose, pending.target, pending.file, cx);
         }
     }
 }

@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
-use super::jobs::PendingBuild;
-use crate::compile::{Arch, Build, Component, Outcome, Target};
+use crate::compile::{Arch, Build, Component, Coverage, Outcome, Target};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Verdict {
-    Checked,
+    Checked(Coverage),
     Built(Duration),
     UpToDate,
     Failed,
@@ -25,14 +24,14 @@ pub struct Report {
 }
 
 impl Report {
-    pub(super) fn of_build(job: &PendingBuild, build: &Build) -> Self {
-        let verdict = match (build.outcome, job.target) {
+    pub(super) fn of_build(target: Target, build: &Build) -> Self {
+        let verdict = match (build.outcome, target) {
             (Outcome::Failed, _) => Verdict::Failed,
-            (_, Target::Check(_)) => Verdict::Checked,
+            (_, Target::Check(_)) => Verdict::Checked(build.coverage),
             (Outcome::Built, _) => Verdict::Built(build.elapsed),
             (Outcome::Cached, _) => Verdict::UpToDate,
         };
-        let arch = match job.target {
+        let arch = match target {
             Target::Gpu(Arch::Sm(sm)) | Target::Check(Arch::Sm(sm)) => format!(" sm_{sm}"),
             _ => String::new(),
         };

@@ -4,13 +4,14 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
+use crate::compile::Error;
 use crate::folders::{Folders, create_private};
 
 /// Part of every key, so that a new format never reads an old entry.
@@ -20,6 +21,10 @@ const RECORD: &str = ".record.json";
 const IN_USE: Duration = Duration::from_secs(20);
 /// A folder with no record is a build in progress or, after this long, one that was killed.
 const ABANDONED: Duration = Duration::from_secs(3600);
+/// Bytes. With less room than this, even a message about the code may come of a file cut short.
+const ROOM_TO_FAIL: usize = 1 << 20;
+/// Bytes. With less room than this, a failure that points at no line says nothing about the code.
+const ROOM_TO_BUILD: usize = 8 << 20;
 
 #[derive(Serialize, Deserialize)]
 pub struct Record {
@@ -39,6 +44,37 @@ pub fn hash_file(path: &Path) -> Option<String> {
             .finalize()
             .to_string(),
     )
+}
+
+/// Which builds go when the disk is full.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Eviction {
+    Unused,
+    /// Even those that may be about to run.
+    All,
+}
+
+/// After a tool has failed: an error if a full disk, and not the code, may be why.
+pub fn require_room(folder: &Path, log: &str) -> Result<(), Error> {
+    let complaints = [
+        ("No space left on device", io::ErrorKind::StorageFull),
+        ("Disk quota exceeded", io::ErrorKind::QuotaExceeded),
+    ];
+    let said = complaints
+        .into_iter()
+        .find(|(words, _)| log.contains(words));
+    // nvcc often blames whichever of its steps came first, and has cleared up by now.
+    let has_place = log.contains("undefined reference")
+        || log.contains("): error")
+        || log.contains(": error: ") && log.contains(" | ");
+    let wanted = if has_place {
+        ROOM_TO_FAIL
+    } else {
+        ROOM_TO_BUILD
+    };
+    let tried = || tempfile::tempfile_in(folder)?.write_all(&vec![0; wanted]);
+    said.map_or_else(tried, |(_, kind)| Err(kind.into()))
+        .map_err(Error::no_cache(folder))
 }
 
 pub struct Cache {
@@ -92,13 +128,17 @@ impl Cache {
                 fs::rename(file.path(), entry.join(file.file_name()))?;
             }
         }
-        self.trim();
+        self.trim(self.limit, Eviction::Unused);
         Ok(())
+    }
+
+    pub fn evict(&self, eviction: Eviction) {
+        self.trim(0, eviction);
     }
 
     /// Removes the least recently used entries past the limit. Another instance may be doing the
     /// same, so what has vanished is no error.
-    fn trim(&self) {
+    fn trim(&self, limit: u64, eviction: Eviction) {
         let age = |path: &Path| {
             Some(
                 path.metadata()
@@ -125,7 +165,7 @@ impl Cache {
             total += files
                 .filter_map(|file| Some(file.metadata().ok()?.len()))
                 .sum::<u64>();
-            if total > self.limit && unused > IN_USE {
+            if total > limit && (unused > IN_USE || eviction == Eviction::All) {
                 let _ = fs::remove_dir_all(folder);
             }
         }

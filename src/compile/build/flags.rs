@@ -3,6 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use super::Define;
+use crate::host::Environment;
+
+const SYSTEM_LIBRARIES: [&str; 4] = [
+    "/usr/local/lib",
+    "/usr/local/lib64",
+    "/usr/lib",
+    "/usr/lib64",
+];
 
 /// The values of an option, whether written `-Ia`, `-I a`, `-I=a,b` or `--include-path=a`.
 fn values<'a>(flags: &'a [String], short: &str, long: &str) -> Vec<&'a str> {
@@ -29,22 +37,114 @@ pub fn include_folders(flags: &[String], folder: &Path) -> Vec<PathBuf> {
         .collect()
 }
 
-/// The files that the flags bring into a build: objects, further sources and libraries.
-pub fn inputs(flags: &[String], folder: &Path) -> Vec<PathBuf> {
-    let named = flags.iter().filter_map(|flag| flag.rsplit('=').next());
-    let mut paths: Vec<PathBuf> = named.map(|name| folder.join(name)).collect();
-    for library_folder in values(flags, "-L", "--library-path") {
-        for name in values(flags, "-l", "--library") {
-            let library = |kind| {
-                folder
-                    .join(library_folder)
-                    .join(format!("lib{name}.{kind}"))
-            };
-            paths.extend(["a", "so"].map(library));
+/// Every word that a tool may come to read, whichever of nvcc's options it is wrapped in.
+fn unwrapped(flags: &[String]) -> Vec<String> {
+    let words = flags.iter().flat_map(|flag| {
+        let is_wrapped =
+            flag.starts_with("-X") || flag.starts_with("-Wl,") || flag.starts_with("--");
+        let parts = flag.split(move |c| c == ',' || is_wrapped && c == ' ');
+        let values = parts.flat_map(|part| [Some(part), part.split_once('=').map(|it| it.1)]);
+        values
+            .flatten()
+            .chain([flag.as_str()].into_iter().filter(|it| it.contains(',')))
+    });
+    words
+        .map(|word| word.trim_matches(['"', '@']).to_owned())
+        .collect()
+}
+
+fn folders_in(environment: &Environment, name: &str) -> Vec<PathBuf> {
+    let list = environment.get(name).into_iter();
+    list.flat_map(std::env::split_paths).collect()
+}
+
+/// The flags, and those that nvcc takes from its variables.
+fn with_variables(flags: &[String], environment: &Environment) -> Vec<String> {
+    let variables = ["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"].map(|name| environment.get(name));
+    let more = variables
+        .into_iter()
+        .flatten()
+        .flat_map(|it| shlex::split(&it.to_string_lossy()));
+    flags.iter().cloned().chain(more.flatten()).collect()
+}
+
+/// The files that the flags may bring into a build: objects, further sources, and each library
+/// of the right name wherever the linker looks.
+pub fn inputs(flags: &[String], folder: &Path, environment: &Environment) -> Vec<PathBuf> {
+    let flags = with_variables(flags, environment);
+    let words = unwrapped(&flags);
+    let mut paths: Vec<PathBuf> = words.iter().map(|name| folder.join(name)).collect();
+    let of = |short, long| [values(&flags, short, long), values(&words, short, long)].concat();
+    let mut folders = Vec::from_iter(of("-L", "--library-path").into_iter().map(PathBuf::from));
+    folders.extend(folders_in(environment, "LIBRARY_PATH"));
+    let multiarch = format!("/usr/lib/{}-linux-gnu", std::env::consts::ARCH);
+    folders.extend(
+        SYSTEM_LIBRARIES
+            .into_iter()
+            .chain([&*multiarch])
+            .map(PathBuf::from),
+    );
+    for name in of("-l", "--library") {
+        let files = match name.strip_prefix(':') {
+            Some(file) => vec![file.to_owned()],
+            None => vec![format!("lib{name}.a"), format!("lib{name}.so")],
+        };
+        for library_folder in &folders {
+            paths.extend(
+                files
+                    .iter()
+                    .map(|file| folder.join(library_folder).join(file)),
+            );
         }
     }
     paths.retain(|path| path.is_file());
     paths
+}
+
+/// Where gcc looks for headers, besides the `-I` folders that we follow and its own.
+pub fn other_include_folders(
+    flags: &[String],
+    folder: &Path,
+    environment: &Environment,
+) -> Vec<PathBuf> {
+    let words = unwrapped(&with_variables(flags, environment));
+    let options = [
+        ("-I", "--include-path"),
+        ("-isystem", "--system-include"),
+        ("-iquote", "-idirafter"),
+    ];
+    let named = options
+        .iter()
+        .flat_map(|(short, long)| values(&words, short, long));
+    let variables = ["CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH"];
+    let listed = variables
+        .iter()
+        .flat_map(|name| folders_in(environment, name));
+    let folders = named
+        .map(PathBuf::from)
+        .chain(listed)
+        .chain(["/usr/local/include".into()]);
+    folders.map(|it| folder.join(it)).collect()
+}
+
+/// The headers that `-include` names, which gcc's `-H` leaves out.
+pub fn forced_headers(flags: &[String], folder: &Path, environment: &Environment) -> Vec<PathBuf> {
+    let words = unwrapped(&with_variables(flags, environment));
+    let folders = [
+        vec![folder.to_owned()],
+        other_include_folders(flags, folder, environment),
+    ]
+    .concat();
+    let find = |name: &str| {
+        folders
+            .iter()
+            .map(|it| it.join(name))
+            .find(|it| it.is_file())
+    };
+    values(&words, "-include", "--pre-include")
+        .into_iter()
+        .filter_map(find)
+        .collect()
 }
 
 pub fn define(Define { name, value }: &Define) -> String {

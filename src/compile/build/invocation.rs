@@ -8,22 +8,11 @@ use std::time::SystemTime;
 
 use super::cache::{self, Record};
 use super::sources::{Sources, is_source};
-use super::{BuildRequest, Builder, Stage, Target, flags, libraries, shadow, tidy};
+use super::{BuildRequest, Builder, Stage, Target, flags, libraries, shadow};
+use crate::compile::paths::tidy;
 use crate::compile::{Error, Toolkit};
 use crate::folders::create_private;
 use crate::host::{Cancel, process};
-
-/// Variables that change what nvcc or gcc makes.
-const SIGNIFICANT_VARIABLES: [&str; 8] = [
-    "NVCC_APPEND_FLAGS",
-    "NVCC_PREPEND_FLAGS",
-    "NVCC_CCBIN",
-    "CPATH",
-    "CPLUS_INCLUDE_PATH",
-    "C_INCLUDE_PATH",
-    "LIBRARY_PATH",
-    "LD_RUN_PATH",
-];
 
 pub struct Invocation<'a> {
     builder: &'a Builder,
@@ -67,19 +56,23 @@ impl<'a> Invocation<'a> {
 
     /// Unsaved text has the key that it will have once saved, which is what lets us build ahead.
     pub fn key(&self) -> String {
-        let Builder {
-            settings,
-            environment,
-            ..
-        } = self.builder;
-        let host = settings.host_compiler.as_deref().map(Path::as_os_str);
-        let host = host
-            .or(environment.get("NVCC_CCBIN"))
-            .unwrap_or("g++".as_ref());
-        let mut tools = vec![self.toolkit.nvcc().to_owned()];
-        tools.extend(environment.which(host));
-        tools.extend(flags::inputs(&self.users_flags, &self.request.folder));
-        let stamps: Vec<_> = tools.iter().map(|path| (path, stamp(path))).collect();
+        let (flags, folder) = (&self.users_flags, &self.request.folder);
+        let environment = &self.builder.environment;
+        // A header that appears in one of these comes before the one that was read last time.
+        let folders = flags::other_include_folders(flags, folder, environment);
+        let outside = self.sources.outside_headers();
+        let mut headers: Vec<_> = outside
+            .flat_map(|name| folders.iter().map(move |it| it.join(name)))
+            .collect();
+        let forced = BuildRequest {
+            sources: flags::forced_headers(flags, folder, environment),
+            ..self.request.clone()
+        };
+        if !forced.sources.is_empty() {
+            headers.extend(self.builder.files_read(&forced));
+        }
+        let hash = |path: &PathBuf| path.is_file().then(|| cache::hash_file(path));
+        let headers: Vec<_> = headers.iter().filter_map(hash).collect();
         let files: Vec<_> = self
             .sources
             .files
@@ -87,14 +80,9 @@ impl<'a> Invocation<'a> {
             .map(|file| (&file.path, blake3::hash(&file.bytes)))
             .collect();
         let everything = (
-            (
-                cache::FORMAT,
-                self.request.target,
-                self.arguments(&[]),
-                self.link_flags(),
-            ),
-            (&self.request.folder, &self.request.sources, files, stamps),
-            SIGNIFICANT_VARIABLES.map(|name| environment.get(name)),
+            (self.request.target, self.arguments(&[]), self.link_flags()),
+            (folder, &self.request.sources, files, headers),
+            self.builder.tools_key(&self.toolkit, flags, folder),
         );
         blake3::hash(format!("{everything:?}").as_bytes()).to_hex()[..32].to_owned()
     }
@@ -149,8 +137,8 @@ impl<'a> Invocation<'a> {
         let inputs_held_still = self.sources.unchanged_on_disk()
             && !headers
                 .iter()
-                .filter_map(|header| stamp(header))
-                .any(|(_, changed)| (started..SystemTime::now()).contains(&changed));
+                .filter_map(|header| header.metadata().ok()?.modified().ok())
+                .any(|changed| (started..SystemTime::now()).contains(&changed));
         let headers = headers
             .into_iter()
             .map(|header| (cache::hash_file(&header), header));
@@ -222,7 +210,8 @@ impl<'a> Invocation<'a> {
     /// Whether a change to `header` would leave the key as it is.
     fn is_unaccounted(&self, header: &Path, scratch: &Path) -> bool {
         !header.starts_with(scratch)
-            && !header.starts_with(self.toolkit.root())
+            // A distribution's toolkit shares its folder with everything else.
+            && (!header.starts_with(self.toolkit.root()) || self.toolkit.root() == Path::new("/usr"))
             && header.to_str().is_some()
             && !self.sources.files.iter().any(|file| file.path == header)
     }
@@ -288,11 +277,6 @@ pub fn shell_line(folder: &Path, words: impl IntoIterator<Item = impl AsRef<OsSt
     };
     let words: Vec<String> = words.into_iter().map(|word| quote(word.as_ref())).collect();
     format!("cd {} && {}", quote(folder.as_os_str()), words.join(" "))
-}
-
-fn stamp(path: &Path) -> Option<(u64, SystemTime)> {
-    let metadata = path.metadata().ok()?;
-    Some((metadata.len(), metadata.modified().ok()?))
 }
 
 pub fn architectures(listing: &str) -> Vec<u32> {

@@ -7,9 +7,9 @@ use std::time::Instant;
 use super::cache::{self, Cache, Record};
 use super::invocation::{architectures, artifact_in, shell_line};
 use super::sources::Sources;
-use super::{Build, BuildRequest, Builder, Outcome, Stage, flags};
-use crate::compile::Error;
+use super::{Build, BuildRequest, Builder, Coverage, Stage, require_room};
 use crate::compile::diagnostics::{self, Texts};
+use crate::compile::{Error, Outcome};
 use crate::folders::create_private;
 use crate::host::{Cancel, process};
 
@@ -32,17 +32,9 @@ impl Builder {
         let started = Instant::now();
         let toolkit = self.toolkit()?;
         let users = [self.users_flags(request), link.flags.clone()].concat();
-        let mut inputs = flags::inputs(&users, &request.folder);
-        inputs.extend(link.inputs.iter().cloned());
-        let hashes: Vec<_> = inputs.iter().map(|file| cache::hash_file(file)).collect();
-        let everything = (
-            cache::FORMAT,
-            link.name,
-            request.target,
-            &users,
-            hashes,
-            &toolkit,
-        );
+        let hashes: Vec<_> = link.inputs.iter().map(|it| cache::hash_file(it)).collect();
+        let tools = self.tools_key(&toolkit, &users, &request.folder);
+        let everything = (link.name, request.target, &users, hashes, tools);
         let key = &blake3::hash(format!("{everything:?}").as_bytes()).to_hex()[..32];
         let cache = Cache::new(&self.folders, self.settings.cache_mb);
         let artifact = |folder: &Path| artifact_in(folder, link.name, request.target, Stage::Whole);
@@ -54,7 +46,7 @@ impl Builder {
         let (outcome, record) = match found {
             Some(record) => (Outcome::Cached, record),
             None => {
-                let unwritable = || Error::io("write in", &cache.folder);
+                let unwritable = || Error::no_cache(&cache.folder);
                 let scratch = cache.scratch().map_err(unwritable())?;
                 let made = scratch.path().join("made");
                 create_private(&made).map_err(unwritable())?;
@@ -89,6 +81,7 @@ impl Builder {
                     cache.store(key, &made, &record).map_err(unwritable())?;
                     (Outcome::Built, record)
                 } else {
+                    require_room(&cache.folder, &record.log)?;
                     (Outcome::Failed, record)
                 }
             }
@@ -107,6 +100,7 @@ impl Builder {
             command: record.command,
             cuda_version: None,
             project: None,
+            coverage: Coverage::Whole,
             elapsed: started.elapsed(),
         })
     }

@@ -16,7 +16,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
-use cache::{Cache, Record};
+pub(super) use cache::require_room;
+use cache::{Cache, Eviction, Record};
 pub(super) use flags::escape;
 pub(crate) use flags::include_folders;
 pub(crate) use host::HOST_NOTE;
@@ -24,19 +25,31 @@ use invocation::Invocation;
 pub(super) use invocation::{architectures, shell_line};
 pub(super) use link::Link;
 pub(super) use request::Stage;
-pub use request::{Build, BuildRequest, Define, Outcome, Overlays};
+pub use request::{Build, BuildRequest, Coverage, Define, Overlays};
 use sources::Sources;
 pub use sources::is_source;
-pub(super) use sources::tidy;
+pub(crate) use target::without_architectures;
 pub use target::{Arch, Target};
 
 use super::diagnostics::{self, Texts};
-use super::{BuildSettings, Error, Toolkit, project};
+use super::{BuildSettings, Error, Outcome, Toolkit};
 use crate::folders::Folders;
 use crate::host::{Cancel, Environment};
+use crate::text::storage::Stamp;
 
-/// Bytes. With less room than this, a failed build says nothing about the code.
-const ROOM_TO_FAIL: usize = 1 << 20;
+/// Variables that change what nvcc, gcc or ld makes.
+const SIGNIFICANT_VARIABLES: [&str; 10] = [
+    "NVCC_APPEND_FLAGS",
+    "NVCC_PREPEND_FLAGS",
+    "NVCC_CCBIN",
+    "CPATH",
+    "CPLUS_INCLUDE_PATH",
+    "C_INCLUDE_PATH",
+    "LIBRARY_PATH",
+    "LD_RUN_PATH",
+    "COMPILER_PATH",
+    "GCC_EXEC_PREFIX",
+];
 
 /// How many of a folder's files are looked at for a word.
 const MOST_SEARCHED: usize = 5000;
@@ -54,19 +67,34 @@ impl Builder {
         Toolkit::find(&self.settings, &self.environment, &self.folders)
     }
 
-    /// Code that does not compile is a [`Build`] too, with [`Outcome::Failed`].
-    pub fn build(&self, request: &BuildRequest, cancel: &Cancel) -> Result<Build, Error> {
-        let build = project::build(self, request, cancel)?;
-        let Some((builder, note)) = self.with_fitting_host(&build) else {
-            return Ok(build);
-        };
-        let mut build = project::build(&builder, request, cancel)?;
-        build.diagnostics.push(note);
-        Ok(build)
-    }
-
     /// One run of nvcc on the sources that are named, whatever lies around them.
     pub fn build_exactly(&self, request: &BuildRequest, cancel: &Cancel) -> Result<Build, Error> {
+        self.making_room(|_| (), || self.build_in_room(request, cancel))
+    }
+
+    /// Does `work`, and on a full disk again after each eviction. `free` makes further room.
+    pub(super) fn making_room(
+        &self,
+        free: impl Fn(&Folders),
+        work: impl Fn() -> Result<Build, Error>,
+    ) -> Result<Build, Error> {
+        let mut built = work();
+        for eviction in [Eviction::Unused, Eviction::All] {
+            if built.as_ref().is_err_and(Error::is_for_want_of_room) {
+                Cache::new(&self.folders, self.settings.cache_mb).evict(eviction);
+                free(&self.folders);
+                built = work();
+            }
+        }
+        built
+    }
+
+    /// It evicts nothing, since earlier parts of the same program may be in the cache.
+    pub(super) fn build_in_room(
+        &self,
+        request: &BuildRequest,
+        cancel: &Cancel,
+    ) -> Result<Build, Error> {
         let started = Instant::now();
         let invocation = Invocation::new(self, request)?;
         let cache = Cache::new(&self.folders, self.settings.cache_mb);
@@ -111,6 +139,7 @@ impl Builder {
             command,
             cuda_version,
             project: None,
+            coverage: Coverage::Whole,
             elapsed: started.elapsed(),
         })
     }
@@ -161,15 +190,47 @@ impl Builder {
         beside.or_else(|| self.environment.which(name))
     }
 
-    fn users_flags(&self, request: &BuildRequest) -> Vec<String> {
+    pub(super) fn users_flags(&self, request: &BuildRequest) -> Vec<String> {
         let given = self.settings.flags.iter().chain(&request.flags).cloned();
         given
             .chain(request.defines.iter().map(flags::define))
             .collect()
     }
 
-    pub(super) fn flag_inputs(&self, request: &BuildRequest) -> Vec<PathBuf> {
-        flags::inputs(&self.users_flags(request), &request.folder)
+    pub(super) fn flag_inputs(&self, flags: &[String], folder: &Path) -> Vec<PathBuf> {
+        flags::inputs(flags, folder, &self.environment)
+    }
+
+    /// The sources and every header but the system's and the toolkit's, wherever the flags or the
+    /// variables lead.
+    pub(super) fn files_read(&self, request: &BuildRequest) -> Vec<PathBuf> {
+        let (users, folder) = (self.users_flags(request), &request.folder);
+        let mut folders = flags::other_include_folders(&users, folder, &self.environment);
+        let toolkit = self.toolkit().ok();
+        folders.retain(|it| {
+            !toolkit
+                .as_ref()
+                .is_some_and(|kit| it.starts_with(kit.root()))
+        });
+        let mut request = request.clone();
+        (request.sources).extend(flags::forced_headers(&users, folder, &self.environment));
+        let files = Sources::read(&request, &folders)
+            .into_iter()
+            .flat_map(|it| it.files);
+        files.map(|file| file.path).collect()
+    }
+
+    /// The compilers, the variables that steer them and the files that the flags name: what any
+    /// key has to hold besides the sources.
+    fn tools_key(&self, toolkit: &Toolkit, flags: &[String], folder: &Path) -> String {
+        let host = self.settings.host_compiler.as_deref().map(Path::as_os_str);
+        let host = host.or(self.environment.get("NVCC_CCBIN"));
+        let mut files = vec![toolkit.nvcc().to_owned()];
+        files.extend(self.environment.which(host.unwrap_or("g++".as_ref())));
+        files.extend(self.flag_inputs(flags, folder));
+        let stamps: Vec<_> = files.iter().map(|it| (it, Stamp::at(it))).collect();
+        let variables = SIGNIFICANT_VARIABLES.map(|name| self.environment.get(name));
+        format!("{} {stamps:?} {variables:?}", cache::FORMAT)
     }
 
     fn host_flags(&self) -> Vec<OsString> {
@@ -205,9 +266,7 @@ fn compile(
     let scratch = cache.scratch().map_err(Error::no_cache(&cache.folder))?;
     let compiled = invocation.run(scratch.path(), cancel)?;
     let Some(made) = compiled.made else {
-        // On a full disk nvcc blames whichever of its steps came first.
-        std::fs::write(scratch.path().join("room"), vec![0; ROOM_TO_FAIL])
-            .map_err(Error::no_cache(&cache.folder))?;
+        require_room(&cache.folder, &compiled.record.log)?;
         return Ok((Outcome::Failed, compiled.record, None));
     };
     if !compiled.inputs_held_still {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Target;
-use crate::compile::Diagnostic;
+use crate::compile::{Diagnostic, Outcome, Severity};
 use crate::host::Priority;
 
 /// Text to compile in place of what a file holds. The file need not exist.
@@ -14,7 +14,7 @@ pub type Overlays = BTreeMap<PathBuf, Arc<str>>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct BuildRequest {
-    /// Absolute paths. Several are linked as they are, and the program is named after the first.
+    /// Absolute paths. Several are linked together, each with its project's flags if it has any.
     /// One, which may be a folder, stands for the program that it is a part of.
     pub sources: Vec<PathBuf>,
     /// Where nvcc runs, so what relative paths in the flags mean.
@@ -80,12 +80,17 @@ impl std::str::FromStr for Define {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Outcome {
-    Built,
-    Cached,
-    Failed,
+/// How much of a file's use a check has compiled.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Coverage {
+    #[default]
+    Whole,
+    /// No source includes it, so its templates were not instantiated.
+    HeaderAlone,
+    SomeIncluders {
+        checked: usize,
+        all: usize,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -102,10 +107,47 @@ pub struct Build {
     pub cuda_version: Option<String>,
     /// The folder of its Makefile or CMakeLists.txt.
     pub project: Option<PathBuf>,
+    pub coverage: Coverage,
     pub elapsed: Duration,
 }
 
 impl Build {
+    /// Two builds as one, which makes what the second does.
+    pub fn followed_by(mut self, next: Self) -> Self {
+        self.add_diagnostics(next.diagnostics);
+        let outcome = match (self.outcome, next.outcome) {
+            (Outcome::Failed, _) | (_, Outcome::Failed) => Outcome::Failed,
+            (Outcome::Cached, Outcome::Cached) => Outcome::Cached,
+            _ => Outcome::Built,
+        };
+        Self {
+            outcome,
+            artifact: next.artifact.filter(|_| outcome != Outcome::Failed),
+            log: self.log + &next.log,
+            command: format!("{} && {}", self.command, next.command),
+            elapsed: self.elapsed + next.elapsed,
+            ..self
+        }
+    }
+
+    /// Each once, although a header's warning comes from each source that includes it.
+    pub(in crate::compile) fn add_diagnostics(
+        &mut self,
+        rows: impl IntoIterator<Item = Diagnostic>,
+    ) {
+        for row in rows {
+            if !self.diagnostics.contains(&row) {
+                self.diagnostics.push(row);
+            }
+        }
+    }
+
+    pub(in crate::compile) fn errors(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.diagnostics
+            .iter()
+            .filter(|row| row.severity == Severity::Error)
+    }
+
     /// Whether it failed for want of a function's body, which another file may hold.
     pub fn lacks_definitions(&self) -> bool {
         let starts = [

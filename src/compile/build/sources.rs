@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 use std::fs;
 use std::ops::Range;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
 use super::{BuildRequest, Overlays};
 use crate::compile::Error;
+use crate::compile::paths::{identity, tidy};
 
 const LIMIT_MB: u64 = 64;
 const BOM: &[u8] = b"\xEF\xBB\xBF";
@@ -178,22 +179,4 @@ fn read(path: &Path) -> Result<Vec<u8>, Error> {
 
 fn without_bom(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix(BOM).unwrap_or(bytes)
-}
-
-/// The same for every path to one file, whether or not it has been saved yet.
-fn identity(path: &Path) -> PathBuf {
-    let unsaved = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
-    path.canonicalize()
-        .ok()
-        .or_else(unsaved)
-        .unwrap_or_else(|| path.to_owned())
-}
-
-/// `path` without `.` and `..`.
-pub fn tidy(path: &Path) -> PathBuf {
-    if path.components().any(|part| part == Component::ParentDir) {
-        identity(path)
-    } else {
-        path.components().collect()
-    }
 }

@@ -2,10 +2,13 @@
 
 use std::fmt;
 
+use crate::compile::{Diagnostic, Severity};
 use crate::gpu::Snapshot;
 
 /// With the oldest one's PTX, these run on every GPU from Volta on.
 const PORTABLE: [u32; 6] = [70, 75, 80, 90, 100, 120];
+/// The architecture that the emulator's code is compiled for.
+const EMULATED: u32 = 80;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
@@ -28,6 +31,8 @@ pub enum Arch {
 }
 
 impl Arch {
+    pub const OF_EMULATOR: Self = Self::Sm(EMULATED);
+
     /// That of the GPU which a program would get, if there is one.
     pub fn for_gpus(gpus: Option<&Snapshot>) -> Self {
         let capability = gpus.and_then(|gpus| gpus.in_use().ok()?.capability);
@@ -94,6 +99,30 @@ impl fmt::Display for Arch {
 }
 
 impl Target {
+    /// A portable build starts from an architecture older than the emulator's. If its log suggests
+    /// that the code needs more: the target to try next, and a note that says so.
+    pub(in crate::compile) fn with_newer_features(self, log: &str) -> Option<(Self, Diagnostic)> {
+        let target = match self {
+            Self::Gpu(Arch::Portable) => Self::Gpu(Arch::OF_EMULATOR),
+            Self::Check(Arch::Portable) => Self::Check(Arch::OF_EMULATOR),
+            _ => return None,
+        };
+        let signs = [
+            "identifier \"__",
+            ".target",
+            "sm_80",
+            "nvcuda::",
+            "wmma::",
+            "bfloat16",
+        ];
+        let errors = || log.lines().filter(|line| line.contains("error"));
+        let note = format!("this needs sm_{EMULATED}, so it was not built for older GPUs");
+        (signs
+            .iter()
+            .any(|sign| errors().any(|line| line.contains(sign))))
+        .then(|| (target, Diagnostic::new(Severity::Note, note)))
+    }
+
     /// Our flags for this target, then those of the user's that apply to it.
     pub(super) fn flags(self, users: &[String], known: &[u32]) -> Vec<String> {
         let others = without_architectures(users);
@@ -147,13 +176,13 @@ fn emulator_flags(users: &[String]) -> Vec<String> {
         "-G",
         "--device-debug",
     ];
-    let mut flags = words(
+    let mut flags = words(&format!(
         // A tail call would hide the line that made it. With -Bsymbolic, as in an executable, the
         // program's own `index` or `random` is not the C library's.
-        "-arch=compute_80 -lineinfo -no-compress -cudart none --no-device-link -shared \
+        "-arch=compute_{EMULATED} -lineinfo -no-compress -cudart none --no-device-link -shared \
          -Xcompiler -g1,-fPIC,-fno-semantic-interposition,-fno-optimize-sibling-calls \
          -Xlinker -Bsymbolic",
-    );
+    ));
     let mut users = users.iter();
     while let Some(flag) = users.next() {
         if flag.ends_with("-cudart") {
@@ -181,7 +210,7 @@ fn first_architecture(flags: &[String]) -> Option<u32> {
     })
 }
 
-fn without_architectures(flags: &[String]) -> Vec<String> {
+pub fn without_architectures(flags: &[String]) -> Vec<String> {
     const NAMES: [&str; 6] = [
         "-arch",
         "-code",

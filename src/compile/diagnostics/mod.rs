@@ -12,7 +12,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 pub use explain::explain_output;
-pub(super) use folder::Folder;
+use folder::Folder;
 use serde::{Deserialize, Serialize};
 pub(super) use texts::Texts;
 
@@ -108,7 +108,10 @@ pub(super) fn read(log: &str, mut texts: Texts, outcome: Outcome) -> Vec<Diagnos
     let messages = parse::messages(log, &texts);
     let mut rows: Vec<_> = messages
         .into_iter()
-        .map(|message| locate::place(message, &mut texts))
+        .map(|message| match is_about_option(&message.diagnostic) {
+            true => message.diagnostic,
+            false => locate::place(message, &mut texts),
+        })
         .collect();
     drop_repeats(&mut rows);
     if outcome == Outcome::Failed && !rows.iter().any(|row| row.severity == Severity::Error) {
@@ -122,6 +125,14 @@ pub(super) fn read(log: &str, mut texts: Texts, outcome: Outcome) -> Vec<Diagnos
         row.explanation = explain::explain_diagnostic(&row.message).map(str::to_owned);
     }
     rows
+}
+
+/// The `native` of `'-arch=native'` is no name to look for in the code.
+fn is_about_option(row: &Diagnostic) -> bool {
+    row.line.is_none()
+        && ["'-", "architecture '", "option '"]
+            .iter()
+            .any(|it| row.message.contains(it))
 }
 
 /// nvcc reads a file once for the host and once for each architecture. It also reports a host

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use crate::compile::build::tidy;
+use crate::compile::paths::tidy;
 use crate::words::with_line_feeds;
 
 pub struct Texts {

@@ -21,12 +21,12 @@ struct Part {
 }
 
 impl Part {
-    fn read(job: Resolver, request: &BuildRequest, source: &Path) -> Result<Self, Error> {
+    fn read(resolver: Resolver, request: &BuildRequest, source: &Path) -> Result<Self, Error> {
         let request = BuildRequest {
             sources: vec![source.to_owned()],
             ..request.clone()
         };
-        let files = job.builder.read_sources(&request)?.files;
+        let files = resolver.builder.read_sources(&request)?.files;
         let mut symbols = Symbols::default();
         files.iter().for_each(|file| symbols.read(&file.bytes));
         Ok(Self {
@@ -48,18 +48,24 @@ impl Part {
     }
 }
 
-pub fn build(job: Resolver) -> Result<Build, Error> {
-    job.builder.build_exactly(&resolve(job)?, job.cancel)
+pub fn build(resolver: Resolver) -> Result<Build, Error> {
+    if resolver.request.sources.len() > 1 {
+        return resolver
+            .builder
+            .build_in_room(resolver.request, resolver.cancel);
+    }
+    resolver
+        .builder
+        .build_in_room(&resolve(resolver)?, resolver.cancel)
 }
 
 /// Until its build system has run, a project's headers are looked for in the usual places.
-pub fn guess_within(job: Resolver, root: &Root) -> Result<Build, Error> {
-    let mut request = job.request.clone();
-    let folders = HEADER_FOLDERS.into_iter().chain(["src", "common", "."]);
-    request.flags.extend(include_flags(&root.folder, folders));
+pub fn guess_within(resolver: Resolver, root: &Root) -> Result<Build, Error> {
+    let mut request = resolver.request.clone();
+    request.flags.extend(guessed_include_flags(root));
     let mut build = build(Resolver {
         request: &request,
-        ..job
+        ..resolver
     })?;
     for row in &mut build.diagnostics {
         if row.message.ends_with("No such file or directory") {
@@ -69,6 +75,18 @@ pub fn guess_within(job: Resolver, root: &Root) -> Result<Build, Error> {
         }
     }
     Ok(build)
+}
+
+fn guessed_include_flags(root: &Root) -> Vec<String> {
+    let folders = HEADER_FOLDERS.into_iter().chain(["src", "common", "."]);
+    include_flags(&root.folder, folders)
+}
+
+/// Those that a check of `source` has, where no build system has given any.
+pub fn usual_include_flags(source: &Path) -> Vec<String> {
+    let roots = Root::all_above(source);
+    let guessed = roots.first().map(guessed_include_flags).unwrap_or_default();
+    [guessed, include_flags(top_folder(source), HEADER_FOLDERS)].concat()
 }
 
 fn include_flags<'a>(folder: &Path, names: impl IntoIterator<Item = &'a str>) -> Vec<String> {
@@ -82,11 +100,11 @@ fn include_flags<'a>(folder: &Path, names: impl IntoIterator<Item = &'a str>) ->
 }
 
 /// The request that names every source of the program.
-pub fn resolve(job: Resolver) -> Result<BuildRequest, Error> {
-    let folder = top_folder(job.path);
-    let mut request = job.request.clone();
+pub fn resolve(resolver: Resolver) -> Result<BuildRequest, Error> {
+    let folder = top_folder(resolver.path);
+    let mut request = resolver.request.clone();
     request.flags.extend(include_flags(folder, HEADER_FOLDERS));
-    let named = (!job.path.is_dir()).then(|| Part::read(job, &request, job.path));
+    let named = (!resolver.path.is_dir()).then(|| Part::read(resolver, &request, resolver.path));
     let named = named.transpose()?;
     let is_check = matches!(request.target, Target::Check(_));
     let is_enough = |it: &Part| it.symbols.has_main() && (is_check || it.is_self_contained());
@@ -94,25 +112,29 @@ pub fn resolve(job: Resolver) -> Result<BuildRequest, Error> {
         return Ok(request);
     }
 
-    let parts = parts_near(job, &request, folder, named);
+    let parts = parts_near(resolver, &request, folder, named);
     let is_wanted = |program: &Vec<&Part>| {
-        let has_path = |part: &&Part| part.files.iter().any(|file| file.starts_with(job.path));
+        let has_path = |part: &&Part| {
+            part.files
+                .iter()
+                .any(|file| file.starts_with(resolver.path))
+        };
         program.iter().any(has_path)
     };
     let mut mains: Vec<&Part> = parts.iter().filter(|it| it.symbols.has_main()).collect();
-    if mains.iter().any(|main| main.source == job.path) {
-        mains.retain(|main| main.source == job.path);
+    if mains.iter().any(|main| main.source == resolver.path) {
+        mains.retain(|main| main.source == resolver.path);
     }
     let programs = mains.into_iter().map(|main| program(main, &parts));
     let name = |program: Vec<_>| (name_of(program[0], folder), program);
-    let Some(program) = job.choose(programs.filter(is_wanted).map(name).collect())? else {
-        return match job.path.is_dir() {
-            true => Err(Error::NoProgram(job.path.to_owned())),
+    let Some(program) = resolver.choose(programs.filter(is_wanted).map(name).collect())? else {
+        return match resolver.path.is_dir() {
+            true => Err(Error::NoProgram(resolver.path.to_owned())),
             false => Ok(request),
         };
     };
     let is_compiled =
-        |part: &&&Part| !is_check || part.files.iter().any(|it| it.starts_with(job.path));
+        |part: &&&Part| !is_check || part.files.iter().any(|it| it.starts_with(resolver.path));
     let sources = program
         .iter()
         .filter(is_compiled)
@@ -127,7 +149,7 @@ pub fn resolve(job: Resolver) -> Result<BuildRequest, Error> {
 }
 
 /// The folder of the path or, for a file in `src` or `include`, the one above.
-fn top_folder(path: &Path) -> &Path {
+pub fn top_folder(path: &Path) -> &Path {
     let folder = path.parent().filter(|_| !path.is_dir()).unwrap_or(path);
     let is_inner = |name: &&str| folder != path && folder.ends_with(name);
     let is_inner = SOURCE_FOLDERS.iter().chain(&HEADER_FOLDERS).any(is_inner);
@@ -140,7 +162,7 @@ fn name_of(main: &Part, folder: &Path) -> String {
 }
 
 fn parts_near(
-    job: Resolver,
+    resolver: Resolver,
     request: &BuildRequest,
     folder: &Path,
     named: Option<Part>,
@@ -160,11 +182,12 @@ fn parts_near(
         );
     }
     // One that the flags name is in the build already.
-    let in_flags = job.builder.flag_inputs(request);
-    sources.retain(|source| source != job.path && !in_flags.contains(source));
+    let in_flags =
+        (resolver.builder).flag_inputs(&resolver.builder.users_flags(request), &request.folder);
+    sources.retain(|source| source != resolver.path && !in_flags.contains(source));
     let others = sources
         .iter()
-        .filter_map(|source| Part::read(job, request, source).ok());
+        .filter_map(|source| Part::read(resolver, request, source).ok());
     named
         .into_iter()
         .filter(|it| is_source(&it.source))

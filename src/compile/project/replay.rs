@@ -4,9 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Resolver;
-use super::recipe::{Program, Unit};
+use super::recipe::{Product, Program, Unit};
 use crate::compile::build::{Link, Stage};
-use crate::compile::{Build, Builder, Error, Outcome, Target, Toolkit};
+use crate::compile::{Build, Builder, Error, Target, Toolkit};
 use crate::folders::create_private;
 use crate::host::Environment;
 
@@ -15,35 +15,41 @@ const RUNTIME: [&str; 3] = ["cudart", "cudart_static", "cudadevrt"];
 /// The emulator has to find `main` and load the code at any address, whatever the project asks.
 const LOADABLE: &str = "-Xcompiler=-fPIC,-fvisibility=default";
 
-pub fn build(job: Resolver, program: &Program) -> Result<Build, Error> {
-    if let Target::Check(_) | Target::Assembly(_) = job.request.target {
-        return one_file(job, program);
+pub fn build(resolver: Resolver, program: &Program) -> Result<Build, Error> {
+    if let Target::Check(_) | Target::Assembly(_) = resolver.request.target {
+        return one_file(resolver, program);
     }
     let mut parts = Vec::new();
     for unit in &program.units {
-        let mut request = unit.request(job.request);
+        let mut request = unit.request(resolver.request);
         request.stage = Stage::Object;
         request.flags.push(LOADABLE.into());
-        parts.push(job.builder.build_exactly(&request, job.cancel)?);
+        parts.push(resolver.builder.build_in_room(&request, resolver.cancel)?);
     }
     let objects: Option<Vec<_>> = parts.iter().map(|part| part.artifact.clone()).collect();
-    if let Some(objects) = objects {
-        parts.push(link(job, program, objects)?);
+    let is_linked =
+        program.product != Product::Library || resolver.request.target == Target::Emulator;
+    if let Some(objects) = objects.filter(|_| is_linked) {
+        parts.push(link(resolver, program, objects)?);
     }
     let whole = parts.into_iter().reduce(Build::followed_by);
-    whole.ok_or_else(|| Error::NoProgram(job.path.to_owned()))
+    let whole = whole.map(|it| Build {
+        artifact: it.artifact.filter(|_| is_linked),
+        ..it
+    });
+    whole.ok_or_else(|| Error::NoProgram(resolver.path.to_owned()))
 }
 
 /// Compiles only the file that was named, with the flags that it has in the program.
-fn one_file(job: Resolver, program: &Program) -> Result<Build, Error> {
+fn one_file(resolver: Resolver, program: &Program) -> Result<Build, Error> {
     let mut units = program.units.iter();
-    let unit = units.clone().find(|unit| unit.source == job.path);
-    let unit = unit.or_else(|| units.find(|unit| unit.reads(job, job.path)));
+    let unit = units.clone().find(|unit| unit.source == resolver.path);
+    let unit = unit.or_else(|| units.find(|unit| unit.reads(resolver, resolver.path)));
     let mut request = unit
-        .ok_or_else(|| Error::NoProgram(job.path.to_owned()))?
-        .request(job.request);
+        .ok_or_else(|| Error::NoProgram(resolver.path.to_owned()))?
+        .request(resolver.request);
     if let Target::Assembly(_) = request.target {
-        request.sources.clone_from(&job.request.sources);
+        request.sources.clone_from(&resolver.request.sources);
     }
     // Every file is read as CUDA here, and C's standards do not apply to that.
     let is_for_host = |flag: &str| flag.starts_with("-x=") || flag.starts_with("-Xcompiler=-std=");
@@ -55,14 +61,16 @@ fn one_file(job: Resolver, program: &Program) -> Result<Build, Error> {
     });
     request.flags.retain(|flag| !is_for_host(flag));
     request.flags.extend(standard);
-    job.builder.build_exactly(&request, job.cancel)
+    resolver.builder.build_in_room(&request, resolver.cancel)
 }
 
-fn link(job: Resolver, program: &Program, mut inputs: Vec<PathBuf>) -> Result<Build, Error> {
-    let toolkit = job.builder.toolkit()?;
+fn link(resolver: Resolver, program: &Program, mut inputs: Vec<PathBuf>) -> Result<Build, Error> {
+    let toolkit = resolver.builder.toolkit()?;
     let mut libraries = program.libraries.clone();
     let mut folders = program.library_folders.clone();
     for file in &program.ready_made {
+        let generated = program.units.first().and_then(|it| it.generated_file(file));
+        let file = generated.as_ref().unwrap_or(file);
         match nvidia_library(file) {
             Some(name) => libraries.push(name.to_owned()),
             // What is neither there nor made is device code that was linked beforehand.
@@ -95,17 +103,17 @@ fn link(job: Resolver, program: &Program, mut inputs: Vec<PathBuf>) -> Result<Bu
     let is_relocatable = all_flags().any(|flag| flag == "-rdc=true");
     flags.extend(is_relocatable.then(|| "-rdc=true".into()));
     let builder = Builder {
-        environment: linking_environment(job.builder, &toolkit)?,
-        ..job.builder.clone()
+        environment: linking_environment(resolver.builder, &toolkit)?,
+        ..resolver.builder.clone()
     };
-    let read = |unit: &Unit| builder.read_sources(&unit.request(job.request));
+    let read = |unit: &Unit| builder.read_sources(&unit.request(resolver.request));
     let link = Link {
         name: program.output.file_name().unwrap_or_default().as_ref(),
         sources: program.units.iter().map(read).collect::<Result<_, _>>()?,
         inputs,
         flags,
     };
-    builder.link(&link, job.request, job.cancel)
+    builder.link(&link, resolver.request, resolver.cancel)
 }
 
 /// `cublas`, for `/any/where/libcublas.so.13`.
@@ -145,7 +153,7 @@ pub fn linking_environment(builder: &Builder, toolkit: &Toolkit) -> Result<Envir
         .cache
         .join("libraries")
         .join(&hash.to_hex()[..16]);
-    create_private(&links).map_err(Error::io("create", &links))?;
+    create_private(&links).map_err(Error::no_cache(&links))?;
     for entry in fs::read_dir(&libraries).into_iter().flatten().flatten() {
         if let Some((name, _)) = entry.file_name().to_string_lossy().split_once(".so.") {
             // It fails where the link is there already.
@@ -165,30 +173,5 @@ pub fn extended(environment: Environment, name: &str, more: &[PathBuf]) -> Envir
     match std::env::join_paths(old.chain(more.iter().cloned())) {
         Ok(joined) => environment.with(name, joined),
         Err(_) => environment,
-    }
-}
-
-impl Build {
-    /// Two builds as one, which makes what the second does.
-    pub fn followed_by(mut self, next: Self) -> Self {
-        for row in next.diagnostics {
-            // A header's warning comes from each source that includes it.
-            if !self.diagnostics.contains(&row) {
-                self.diagnostics.push(row);
-            }
-        }
-        let outcome = match (self.outcome, next.outcome) {
-            (Outcome::Failed, _) | (_, Outcome::Failed) => Outcome::Failed,
-            (Outcome::Cached, Outcome::Cached) => Outcome::Cached,
-            _ => Outcome::Built,
-        };
-        Self {
-            outcome,
-            artifact: next.artifact.filter(|_| outcome != Outcome::Failed),
-            log: self.log + &next.log,
-            command: format!("{} && {}", self.command, next.command),
-            elapsed: self.elapsed + next.elapsed,
-            ..self
-        }
     }
 }

@@ -85,6 +85,41 @@ impl Root {
             || fs::read(self.file()).is_ok_and(|text| COMPILING.is_match(&text))
     }
 
+    /// Whether its text names `path`, or has a pattern for it. That is all there is to go by when
+    /// it cannot be run.
+    pub(super) fn names(&self, path: &Path) -> bool {
+        let stem = regex::escape(&path.file_stem().unwrap_or_default().to_string_lossy());
+        let ending = regex::escape(&path.extension().unwrap_or_default().to_string_lossy());
+        let mut folders = path
+            .ancestors()
+            .skip(1)
+            .take_while(|it| it.starts_with(&self.folder));
+        let is_named_in = |folder: &Path| {
+            let within = path.parent().and_then(|it| it.strip_prefix(folder).ok());
+            let within = regex::escape(&within.unwrap_or(folder).to_string_lossy());
+            let start = match within.as_str() {
+                "" => r"(^|[\s:(\x22]|\./|[)}]/)".to_owned(),
+                "src" => r"(src|[)}])/".to_owned(),
+                other => format!("{other}/"),
+            };
+            let names = format!(
+                r"(?m)^[^#\n]*(\b{stem}(\.o|\.{ending}|/|\s|:|\)|$)|{start}[*%]\.{ending}\b)"
+            );
+            let names = Regex::new(&names);
+            let files = folder
+                .read_dir()
+                .into_iter()
+                .flatten()
+                .flatten()
+                .map(|it| it.path());
+            let mut texts = files
+                .filter(|it| Self::is_build_file(it))
+                .flat_map(fs::read);
+            texts.any(|text| names.as_ref().is_ok_and(|names| names.is_match(&text)))
+        };
+        path == self.folder || folders.any(is_named_in)
+    }
+
     pub(super) fn file(&self) -> PathBuf {
         self.folder.join(match self.kind {
             Kind::Make(name) => name,

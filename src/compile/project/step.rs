@@ -1,9 +1,9 @@
 //! Reading one command of nvcc, gcc or ar: what it takes, what it makes, and the flags to keep.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::compile::build::{escape, is_source, tidy};
+use crate::compile::build::{escape, is_source};
+use crate::compile::paths::tidy;
 
 /// Options whose value is the next word.
 const VALUED: &str = "-o --output-file -I -D -U -L -l -x --x -isystem -iquote -idirafter -include \
@@ -21,8 +21,8 @@ const DROPPED: &str = "-MD -MMD -MP -MF -MT -MQ --dependency-output -odir --outp
 /// Options with which a compiler makes nothing that goes into a program.
 const NO_CODE: &str = "-E -S -M -MM --generate-dependencies -ptx --ptx -cubin --cubin -fatbin \
     --fatbin -dlink --device-link --version";
-/// Words that may come before a compiler's name.
-const PREFIXES: &str = "ccache sccache time env exec nice if then else do {";
+/// What CMake may put before a compiler's name.
+const LAUNCHERS: &str = "ccache sccache distcc";
 
 fn among(list: &str, word: &str) -> bool {
     list.split(' ').any(|known| known == word)
@@ -77,27 +77,45 @@ pub struct Step {
 
 /// The words from the tool's name on, if it is one that builds.
 fn from_tool(words: &[String]) -> Option<(Tool, &[String])> {
-    let is_prefix = |word: &String| {
-        word.contains('=') || among(PREFIXES, word.rsplit('/').next().unwrap_or_default())
-    };
-    let start = words.iter().position(|word| !is_prefix(word))?;
+    let is_launcher = |word: &String| among(LAUNCHERS, word.rsplit('/').next().unwrap_or_default());
+    let start = words.iter().position(|word| !is_launcher(word))?;
     Some((Tool::of(&words[start])?, &words[start + 1..]))
 }
 
+pub fn is_compiler(word: &str) -> bool {
+    !word.starts_with('-') && Tool::of(word).is_some_and(|tool| tool != Tool::Archiver)
+}
+
 impl Step {
-    pub fn is_one(words: &[String]) -> bool {
-        from_tool(words).is_some()
+    /// Each file that it makes, with the sources that go into it.
+    pub fn made(&self) -> Vec<(PathBuf, &[PathBuf])> {
+        let object_of = |source: &PathBuf| {
+            let name = Path::new(source.file_name().unwrap_or_default());
+            self.folder.join(name.with_extension("o"))
+        };
+        match (&self.output, self.makes) {
+            (Some(output), _) => vec![(output.clone(), &self.sources)],
+            (None, Makes::Object) => (self.sources.chunks(1))
+                .map(|one| (object_of(&one[0]), one))
+                .collect(),
+            (None, _) => vec![(self.folder.join("a.out"), &self.sources)],
+        }
+    }
+
+    pub fn outputs(&self) -> Vec<PathBuf> {
+        self.made().into_iter().map(|(file, _)| file).collect()
     }
 
     pub fn read(words: &[String], folder: &Path) -> Option<Self> {
         let (tool, words) = from_tool(words)?;
-        let words = with_option_files(words, folder);
         let mut step = Self {
             folder: folder.to_owned(),
             ..Self::default()
         };
         if tool == Tool::Archiver {
-            let mut files = words.iter().filter(|word| is_binary(word));
+            let mut files = words
+                .iter()
+                .filter(|word| is_binary(word) && !word.starts_with('-'));
             step.output = Some(step.path(files.next()?));
             step.inputs = files.map(|file| step.path(file)).collect();
             step.makes = Makes::Library;
@@ -198,13 +216,17 @@ fn parted(word: &str) -> (&str, Option<&str>) {
     }
 }
 
-fn is_binary(word: &str) -> bool {
+pub fn is_binary(word: &str) -> bool {
     let endings = [".o", ".obj", ".cuo", ".cu_o", ".a", ".so"];
     endings.iter().any(|ending| word.ends_with(ending)) || word.contains(".so.")
 }
 
 /// Puts the words of each `@file` and `--options-file` in its place.
-fn with_option_files(words: &[String], folder: &Path) -> Vec<String> {
+pub fn with_option_files(
+    words: &[String],
+    folder: &Path,
+    read: impl Fn(&Path) -> Option<String>,
+) -> Vec<String> {
     let mut all = Vec::new();
     let mut words = words.iter().map(String::as_str);
     while let Some(word) = words.next() {
@@ -212,7 +234,7 @@ fn with_option_files(words: &[String], folder: &Path) -> Vec<String> {
             "-optf" | "--options-file" => words.next(),
             _ => word.strip_prefix('@'),
         };
-        match file.map(|file| fs::read_to_string(folder.join(file))) {
+        match file.map(|file| read(&tidy(&folder.join(file)))) {
             Some(text) => all.extend(shlex::split(&text.unwrap_or_default()).unwrap_or_default()),
             None => all.push(word.to_owned()),
         }

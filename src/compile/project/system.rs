@@ -1,173 +1,122 @@
-//! Running a project's own build system.
+//! A project's folder in our cache, and the commands and variables of its build system.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::LazyLock;
 use std::time::Duration;
 
-use regex::Regex;
-
-use super::recipe::{self, Program, Recipe};
+use super::recipe::{self, Program};
 use super::root::Kind;
-use super::shell::{self, Line};
-use super::step::Step;
-use super::{Resolver, Root, cmake, make, replay};
-use crate::compile::build::shell_line;
+use super::{Resolver, Root, replay};
+use crate::compile::build::{architectures, shell_line};
 use crate::compile::diagnostics::{self, Texts};
-use crate::compile::{Build, Diagnostic, Error, Outcome, Severity, Target, Toolkit};
-use crate::folders::create_private;
+use crate::compile::{
+    Arch, Build, Component, Coverage, Error, Outcome, Target, Toolkit, component,
+};
+use crate::folders::{Folders, create_private};
 use crate::host::Environment;
 use crate::host::process::{self, Finished};
-use crate::text::storage::Stamp;
 
 /// How many projects keep their folder in the cache.
 const KEPT: usize = 12;
+const TOOLCHAIN: &str = "CMAKE_TOOLCHAIN_FILE";
 const LOCK_RETRY: Duration = Duration::from_millis(100);
 
-/// A failure that comes from the machine that a project was written on, not from its code.
-static OUTDATED: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(concat!(
-        r"(?i)unsupported gpu architecture '\w+'|value '\w+' is not defined for option 'gpu-\w+'",
-        r"|[^\s:]*nvcc: (no such file or directory|(command )?not found)",
-    ))
-    .expect("a valid pattern")
-});
-
-pub enum Reading {
-    Recipe(Recipe),
-    Failed(Build),
-}
-
 pub struct System<'a> {
-    pub job: Resolver<'a>,
+    pub resolver: Resolver<'a>,
     pub root: &'a Root,
     pub toolkit: Toolkit,
     /// Ours, in the cache.
     pub folder: PathBuf,
-    environment: Environment,
+    pub environment: Environment,
+    /// The newest that the toolkit has and that the GPU runs, if one is known.
+    pub gpu_architecture: Option<u32>,
     /// Two builds in one folder would spoil each other's files.
     _lock: File,
 }
 
 impl<'a> System<'a> {
-    pub fn open(job: Resolver<'a>, root: &'a Root) -> Result<Self, Error> {
-        let toolkit = job.builder.toolkit()?;
-        let folder = recipe::folder_for(&job.builder.folders, root);
+    pub fn open(resolver: Resolver<'a>, root: &'a Root) -> Result<Self, Error> {
+        let toolkit = resolver.builder.toolkit()?;
+        let folder = recipe::folder_for(&resolver.builder.folders, root);
         let lock = create_private(&folder)
             .and_then(|()| File::create(folder.join("lock")))
-            .map_err(Error::io("write in", &folder))?;
+            .map_err(Error::no_cache(&folder))?;
         // Some file systems have no locks, and a build goes ahead without one.
         while let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            job.cancel.check()?;
+            resolver.cancel.check()?;
             std::thread::sleep(LOCK_RETRY);
         }
-        forget_oldest(&folder);
-        Ok(Self {
-            environment: environment(job, &toolkit)?,
-            job,
+        forget_all_but(&resolver.builder.folders, KEPT);
+        let mut system = Self {
+            environment: environment(resolver, &toolkit)?,
+            gpu_architecture: None,
+            resolver,
             root,
             toolkit,
-            folder,
+            folder: folder.canonicalize().unwrap_or(folder),
             _lock: lock,
-        })
-    }
-
-    pub fn read(&self) -> Result<Reading, Error> {
-        let reading = match self.root.kind {
-            Kind::Make(makefile) => make::read(self, makefile),
-            Kind::Cmake => cmake::read(self),
-        }?;
-        if let Reading::Recipe(recipe) = &reading {
-            recipe.remember(&self.job.builder.folders, self.root);
-        }
-        Ok(reading)
-    }
-
-    pub fn build(&self, program: &Program, recipe: &Recipe) -> Result<Build, Error> {
-        let request = self.job.request;
-        // A build system would not notice that the flags had changed.
-        let is_plain = request.flags.is_empty() && request.defines.is_empty();
-        let mut build = match request.target {
-            Target::Gpu(_) if is_plain && !program.is_run_by_goal => {
-                self.build_or_replay(program)?
-            }
-            _ => replay::build(self.job, program)?,
         };
-        build.diagnostics.extend(recipe.remarks.iter().cloned());
-        Ok(build)
+        system.prepare_for_cmake()?;
+        Ok(system)
     }
 
-    fn build_or_replay(&self, program: &Program) -> Result<Build, Error> {
-        let before = Stamp::at(&program.output);
-        let mut build = self.build_goal(program)?;
-        let after = Stamp::at(&program.output);
-        if build.outcome != Outcome::Failed && after.is_some() {
-            build.artifact = Some(program.output.clone());
-            if before == after {
-                build.outcome = Outcome::Cached;
-            }
-            return Ok(build);
-        }
-        let why = match OUTDATED.find(&build.log) {
-            _ if build.outcome != Outcome::Failed => format!("it left no {}", program.name),
-            Some(found) => found.as_str().to_owned(),
-            None => return Ok(build),
-        };
-        let mut build = replay::build(self.job, program)?;
-        build.diagnostics.push(Diagnostic {
-            file: Some(self.root.file()),
-            explanation: Some(
-                "Its commands were run again in warpdeck's cache, with this machine's nvcc and GPU."
-                    .into(),
-            ),
-            ..Diagnostic::new(
-                Severity::Warning,
-                format!("this does not build here as it is written: {why}"),
-            )
-        });
-        Ok(build)
+    pub fn cmake_overrides(&self) -> PathBuf {
+        let sm = self.gpu_architecture.unwrap_or_default();
+        self.folder.join(format!("overrides-{sm}.cmake"))
     }
 
-    /// For a Makefile whose commands we cannot follow: runs it, and looks for what it made.
-    pub fn build_blindly(&self) -> Result<Option<Build>, Error> {
-        if self.job.request.target == Target::Emulator {
-            return Ok(None);
+    /// Writes the overrides for this toolkit and GPU. A Makefile may start CMake too.
+    fn prepare_for_cmake(&mut self) -> Result<(), Error> {
+        let nvcc = self.toolkit.nvcc();
+        let mut list = self.environment.command(nvcc);
+        list.arg("--list-gpu-arch");
+        let mut known = architectures(&self.run(list)?.output);
+        known.sort_unstable();
+        if let Target::Gpu(Arch::Sm(sm)) = self.resolver.request.target {
+            self.gpu_architecture = known.iter().copied().rfind(|known| *known <= sm);
         }
-        let mut build = self.build_goal(&Program::default())?;
-        if build.outcome != Outcome::Failed {
-            build.artifact = self.job.choose(make::executables(&self.root.folder))?;
-        }
-        Ok(Some(build))
-    }
-
-    fn build_goal(&self, program: &Program) -> Result<Build, Error> {
-        self.job.require_saved(self.root, |_| true)?;
-        let mut command = match self.root.kind {
-            Kind::Make(_) => make::command(self)?,
-            Kind::Cmake => cmake::build_command(self)?,
-        };
-        command.args(&program.goal);
-        // These come first, so that the project's own -g wins.
-        let mut flags = OsString::from("-Xcompiler -g1 -Xptxas -v ");
-        let is_debug = |flag: &String| flag == "-G" || flag == "--device-debug";
-        if !program.units.iter().flat_map(|it| &it.flags).any(is_debug) {
-            flags.push("-lineinfo ");
-        }
-        flags.push(
-            self.environment
-                .get("NVCC_PREPEND_FLAGS")
-                .unwrap_or_default(),
+        let architecture = self.gpu_architecture.or(known.first().copied());
+        let known: Vec<String> = known.iter().map(u32::to_string).collect();
+        let text = format!(
+            "set(WARPDECK_NVCC [==[{}]==])\nset(WARPDECK_KNOWN {})\nset(WARPDECK_ARCHITECTURE {})\n{}",
+            nvcc.display(),
+            known.join(" "),
+            architecture.unwrap_or_default(),
+            include_str!("overrides.cmake")
         );
-        command.env("NVCC_PREPEND_FLAGS", flags);
-        let shown = self.show(&command);
-        let finished = self.run(command)?;
-        Ok(self.conclude(shown, finished, program))
+        let file = self.cmake_overrides();
+        if fs::read_to_string(&file).ok().as_ref() != Some(&text) {
+            fs::write(&file, text).map_err(Error::no_cache(&self.folder))?;
+        }
+        Ok(())
+    }
+
+    /// Gives the overrides to a Makefile's CMake. Only for the sandbox, since CMake notes a
+    /// toolchain file in its build folder.
+    pub fn override_inner_cmake(&self, command: &mut Command) {
+        if self.root.kind != Kind::Cmake && self.environment.get(TOOLCHAIN).is_none() {
+            command.env(TOOLCHAIN, self.cmake_overrides());
+        }
+    }
+
+    /// Whether a Makefile failed for want of CMake.
+    pub fn lacks_cmake(&self, log: &str) -> bool {
+        let complaints = [
+            "cmake: No such file",
+            "cmake: not found",
+            "cmake: command not found",
+        ];
+        let is_named = |it: &&str| log.to_lowercase().contains(&it.to_lowercase());
+        self.environment.which("cmake").is_none() && complaints.iter().any(is_named)
     }
 
     pub fn command(&self, tool: &'static str) -> Result<Command, Error> {
-        let program = self.environment.which(tool).ok_or(Error::NoTool(tool))?;
+        let program = self.environment.which(tool).ok_or(match tool {
+            "cmake" => Error::Missing(Component::Cmake),
+            _ => Error::NoTool(tool),
+        })?;
         let mut command = self.environment.command(program);
         // The parser reads English, and a make that started us has nothing to say to this one.
         command.current_dir(&self.root.folder).env("LC_ALL", "C");
@@ -178,8 +127,8 @@ impl<'a> System<'a> {
     pub fn run(&self, command: Command) -> Result<Finished, Error> {
         Ok(process::run(
             command,
-            self.job.request.priority,
-            self.job.cancel,
+            self.resolver.request.priority,
+            self.resolver.cancel,
         )?)
     }
 
@@ -198,7 +147,7 @@ impl<'a> System<'a> {
         };
         let Resolver {
             builder, request, ..
-        } = self.job;
+        } = self.resolver;
         let read = |unit: &recipe::Unit| builder.read_sources(&unit.request(request)).ok();
         let sources: Vec<_> = program.units.iter().filter_map(read).collect();
         let files = sources.iter().flat_map(|sources| &sources.files);
@@ -212,41 +161,15 @@ impl<'a> System<'a> {
             command,
             cuda_version: None,
             project: Some(self.root.folder.clone()),
+            coverage: Coverage::Whole,
             elapsed: Duration::ZERO,
         }
-    }
-
-    /// The steps in one line for the shell.
-    pub fn steps(&self, script: &str, folder: &Path) -> Result<Vec<Step>, Error> {
-        let mut steps = Vec::new();
-        for line in shell::commands(script, folder) {
-            let mut words = shlex::split(&line.text).unwrap_or_default();
-            if Step::is_one(&words) && line.text.contains(['*', '?', '$', '`', '~']) {
-                words = self.expand(&line)?;
-            }
-            steps.extend(Step::read(&words, &line.folder));
-        }
-        Ok(steps)
-    }
-
-    /// Has the shell fill in patterns, variables and `pkg-config` calls.
-    fn expand(&self, line: &Line) -> Result<Vec<String>, Error> {
-        let mut shell = self.command("sh")?;
-        if line.folder.is_dir() {
-            shell.current_dir(&line.folder);
-        }
-        shell.args([
-            "-c",
-            &format!(r"exec 2>/dev/null; printf '%s\0' {}", line.text),
-        ]);
-        let words = self.run(shell)?.output;
-        Ok(words.split_terminator('\0').map(str::to_owned).collect())
     }
 }
 
 /// The user's variables, and what lets a build system find the toolkit wherever that is.
-fn environment(job: Resolver, toolkit: &Toolkit) -> Result<Environment, Error> {
-    let builder = job.builder;
+fn environment(resolver: Resolver, toolkit: &Toolkit) -> Result<Environment, Error> {
+    let builder = resolver.builder;
     let mut environment = replay::linking_environment(builder, toolkit)?;
     let root = toolkit.root();
     if environment.which("nvcc").as_deref() != Some(toolkit.nvcc()) {
@@ -255,6 +178,10 @@ fn environment(job: Resolver, toolkit: &Toolkit) -> Result<Environment, Error> {
         environment = path
             .into_iter()
             .fold(environment, |it, path| it.with("PATH", path));
+    }
+    if environment.which("cmake").is_none() && Component::Cmake.is_installed(&builder.folders) {
+        let ours = component::cmake_folder(&component::root(&builder.folders));
+        environment = replay::extended(environment, "PATH", &[ours.join("bin")]);
     }
     // Among the system's own headers, it would upset their order.
     if root != Path::new("/usr") {
@@ -265,6 +192,8 @@ fn environment(job: Resolver, toolkit: &Toolkit) -> Result<Environment, Error> {
         ("CUDA_HOME", Some(root)),
         ("CUDA_PATH", Some(root)),
         ("NVCC_CCBIN", host),
+        // CMake 4 refuses a project that asks for a version before this.
+        ("CMAKE_POLICY_VERSION_MINIMUM", Some("3.5".as_ref())),
     ];
     for (name, value) in defaults {
         if let (None, Some(value)) = (environment.get(name), value) {
@@ -274,8 +203,9 @@ fn environment(job: Resolver, toolkit: &Toolkit) -> Result<Environment, Error> {
     Ok(environment)
 }
 
-fn forget_oldest(newest: &Path) {
-    let all = newest.parent().and_then(|parent| parent.read_dir().ok());
+/// Removes the folders of all but the projects built last, and those being built now.
+pub fn forget_all_but(folders: &Folders, kept: usize) {
+    let all = folders.cache.join("projects").read_dir();
     let used = |folder: PathBuf| {
         Some((
             folder.join("lock").metadata().ok()?.modified().ok()?,
@@ -289,7 +219,13 @@ fn forget_oldest(newest: &Path) {
         .map(|entry| entry.path());
     let mut folders: Vec<_> = folders.filter_map(used).collect();
     folders.sort();
-    for (_, folder) in folders.iter().rev().skip(KEPT) {
-        let _ = fs::remove_dir_all(folder);
+    for (_, folder) in folders.iter().rev().skip(kept) {
+        let lock = File::options().write(true).open(folder.join("lock"));
+        if !matches!(
+            lock.as_ref().map(File::try_lock),
+            Ok(Err(TryLockError::WouldBlock))
+        ) {
+            let _ = fs::remove_dir_all(folder);
+        }
     }
 }

@@ -111,7 +111,7 @@ impl Changes {
         let mut files = BTreeSet::new();
         if let [path] = &request.sources[..] {
             let cancel = &Cancel::default();
-            let job = Resolver {
+            let resolver = Resolver {
                 builder,
                 request,
                 cancel,
@@ -122,13 +122,13 @@ impl Changes {
             if let Some(folder) = whole.or(path.is_dir().then_some(path)) {
                 files.extend(code_under(folder));
             }
-            let recipe = root.and_then(|root| Recipe::remembered(&builder.folders, &root));
+            let recipe = root.map(|root| Recipe::remembered(&builder.folders, &root));
             let units = recipe
                 .iter()
                 .flat_map(|it| &it.programs)
                 .flat_map(|it| &it.units);
             requests.extend(units.map(|unit| unit.request(request)));
-            requests.extend(loose::resolve(job));
+            requests.extend(loose::resolve(resolver));
         }
         let sources = requests
             .iter()

@@ -1,9 +1,8 @@
-//! Installs NVIDIA's wheels under the user's data folder, with no root.
+//! Installs NVIDIA's and Kitware's wheels under the user's data folder, with no root.
 //!
 //! One run at a time holds a lock. pip fills a staging folder, whole files are renamed out of it,
 //! and a receipt is written last, so an interrupted run leaves nothing that counts as installed.
 
-mod components;
 mod pip;
 
 use std::fs::{self, File, TryLockError};
@@ -12,10 +11,9 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use components::Wheel;
-pub use components::{CUDA_VERSION, Component};
-
 use super::Error;
+use super::component::Wheel;
+pub use super::component::{CUDA_VERSION, Component, cmake_folder, root};
 use crate::folders::{Folders, create_private};
 use crate::host::modules::{self, Family};
 use crate::host::{Cancel, Environment};
@@ -23,11 +21,6 @@ use crate::host::{Cancel, Environment};
 const MB: u64 = 1_000_000;
 /// How often progress is measured, and a held lock tried again.
 const TICK: Duration = Duration::from_millis(200);
-
-/// Where the toolkit is, or will be.
-pub fn root(folders: &Folders) -> PathBuf {
-    folders.data.join(format!("cuda-{CUDA_VERSION}"))
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Progress {

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::mpsc::{self, RecvTimeoutError};
 
-use super::{MB, Plan, Progress, TICK};
+use super::{MB, Plan, Progress, TICK, cmake_folder};
 use crate::compile::Error;
+use crate::folders::create_private;
 use crate::host::process::{self, Finished};
 use crate::host::{Cancel, Environment, Priority};
 
@@ -36,11 +37,15 @@ pub fn unpack(
     .env("PIP_REQUIRE_VIRTUALENV", "0")
     .env("PIP_DISABLE_PIP_VERSION_CHECK", "1");
     let finished = run_measured(pip, staging, plan.peak_mb(), cancel, report)?;
-    if finished.status.success() {
-        Ok(target.join("nvidia/cu13"))
-    } else {
-        Err(failure(&finished.output))
+    if !finished.status.success() {
+        return Err(failure(&finished.output));
     }
+    let (toolkit, cmake) = (target.join("nvidia/cu13"), target.join("cmake/data"));
+    create_private(&toolkit).map_err(Error::io("create", &toolkit))?;
+    if cmake.exists() {
+        fs::rename(&cmake, cmake_folder(&toolkit)).map_err(Error::io("move", &cmake))?;
+    }
+    Ok(toolkit)
 }
 
 fn find(environment: &Environment, folder: &Path, cancel: &Cancel) -> Result<Command, Error> {

@@ -1,7 +1,5 @@
 //! Runs builds and installations.
 
-use std::path::{Path, PathBuf};
-
 use super::{Host, Worker};
 use crate::app::problems::{Effect, Event, Failure, Order, Watch};
 use crate::compile::setup::{self, Plan};
@@ -9,9 +7,6 @@ use crate::compile::{Build, BuildRequest, Builder, Error, FileWatch, Target, is_
 use crate::folders::Folders;
 use crate::host::{Cancel, Environment, Priority};
 use crate::runtime::stoppable::Stoppable;
-
-/// How many of a header's neighbours are searched for one that includes it.
-const MOST_NEIGHBOURS: usize = 200;
 
 #[derive(Default)]
 pub struct Problems {
@@ -99,33 +94,13 @@ fn build(order: Order, folders: &Folders, cancel: &Cancel) -> Result<Build, Erro
         .into_iter()
         .map(|(path, text)| (path, text.to_string().into()))
         .collect();
-    if !is_source(&order.file) && !order.file.is_dir() {
-        let candidates = order
-            .open_sources
-            .into_iter()
-            .chain(neighbours(&order.file));
-        let mut requests = candidates.map(|source| BuildRequest {
-            sources: vec![source],
-            ..request.clone()
-        });
-        if let Some(including) = requests.find(|request| builder.includes(request, &order.file)) {
-            return builder.build(&including, cancel);
+    // A check goes through every source that includes a header, and a build takes one.
+    if !is_source(&order.file) && !order.file.is_dir() && !matches!(order.target, Target::Check(_))
+    {
+        let includers = builder.includers(&request, &order.file, &order.open_sources);
+        if let Some(source) = includers.into_iter().next() {
+            request.sources = vec![source];
         }
     }
     builder.build(&request, cancel)
-}
-
-fn neighbours(header: &Path) -> Vec<PathBuf> {
-    let entries = header
-        .parent()
-        .and_then(|folder| folder.read_dir().ok())
-        .into_iter()
-        .flatten();
-    let paths = entries.flatten().map(|entry| entry.path());
-    let mut sources: Vec<_> = paths
-        .filter(|path| is_source(path))
-        .take(MOST_NEIGHBOURS)
-        .collect();
-    sources.sort();
-    sources
 }

@@ -2,7 +2,7 @@
 
 use super::{home, printing};
 
-/// Make leaves this mark whenever it so much as reads the Makefile.
+/// Make leaves this mark whenever it so much as reads the Makefile in its own folder.
 const MARKING: &str = "$(shell touch make-ran)\n";
 
 #[test]

@@ -1,4 +1,4 @@
-use super::{COURSE, check, files_in, home, printing};
+use super::{COURSE, check, files_in, home, printing, printing_value, shell};
 
 const FROM_ANOTHER_MACHINE: &str = "\
 NVCC = /no/such/cuda/bin/nvcc
@@ -26,11 +26,13 @@ fn the_cpu_run_rebuilds_an_old_makefiles_program_and_leaves_its_folder_alone() {
     let before = files_in(&home.path().join("lab"));
     check(&home, "run lab --on cpu", 0, "42\n");
     check(&home, "check lab/include/lab.h --on cpu", 0, "no findings");
+    assert_eq!(files_in(&home.path().join("lab")), before);
 
     home.write(
         "lab/Makefile",
         FROM_ANOTHER_MACHINE.replace("THREADS=1", "THREADS=2"),
     );
+    let before = files_in(&home.path().join("lab"));
     check(
         &home,
         "check lab/src/main.cpp --on cpu",
@@ -157,17 +159,6 @@ fn faults_of_the_makefile_are_shown_at_its_lines() {
 }
 
 #[test]
-fn a_makefile_that_hides_its_commands_still_builds() {
-    let home = home(&[
-        ("Makefile", "all:\n\tsh compile.sh\n"),
-        ("compile.sh", "cc a.c -o made"),
-        ("a.c", &printing("hi")),
-    ]);
-    check(&home, "build lab", 0, "/lab/made\n");
-    check(&home, "run lab --on cpu", 0, "hi\n");
-}
-
-#[test]
 fn the_makefile_of_a_report_further_up_is_not_run() {
     let home = home(&[
         ("Makefile", "$(shell touch ran)\nreport.pdf: report.tex\n"),
@@ -175,4 +166,137 @@ fn the_makefile_of_a_report_further_up_is_not_run() {
     ]);
     check(&home, "run lab/code/a.c --on cpu", 0, "hi\n");
     assert!(!home.path().join("lab/ran").exists());
+}
+
+#[test]
+fn a_broken_makefile_blocks_only_the_files_that_it_names() {
+    for broken in ["    cc main.c\n", "\tfalse\n", "include absent.mk\n"] {
+        let home = home(&[
+            (
+                "Makefile",
+                &format!("app: main.c $(wildcard src/*.c) # cc\n{broken}"),
+            ),
+            ("main.c", &printing("main")),
+            ("src/part.c", &printing("part")),
+            ("scratch/try.c", &printing("try")),
+        ]);
+        check(&home, "run lab/scratch/try.c --on cpu", 0, "try\n");
+        check(
+            &home,
+            "build lab/scratch/try.c",
+            0,
+            "Makefile: note: this was not used",
+        );
+        check(&home, "run lab/main.c --on cpu", 1, "error: ");
+        check(&home, "run lab/src/part.c --on cpu", 1, "error: ");
+    }
+}
+
+#[test]
+fn a_shared_library_is_built_by_its_makefile() {
+    let home = home(&[
+        (
+            "Makefile",
+            "libk.so: k.cu\n\tnvcc -DN=1 -shared -Xcompiler -fPIC $< -o $@\n",
+        ),
+        ("k.cu", "int k() { return N; }\n"),
+    ]);
+    check(
+        &home,
+        "run lab/k.cu --on cpu",
+        2,
+        "builds the library libk.so",
+    );
+    assert!(!home.path().join("lab/libk.so").exists());
+    check(&home, "build lab/k.cu", 0, "Built");
+    assert!(home.path().join("lab/libk.so").exists());
+    check(&home, "build lab", 0, "Up to date");
+}
+
+#[test]
+fn a_file_that_only_another_goal_links_gets_that_goal_and_its_flags() {
+    let makefile = "CC = cc -DVALUE=$(N)\nhelp:\n\t@echo usage\n\
+        one: N = 1\none: one.o\n\t$(CC) $^ -o $@\n\
+        fresh:\n\trm -f results\n\tcc -DVALUE=2 two.c -o two\n\
+        tidy: three.c\n\trm three.c\n\
+        %: %.cpp\n\tg++ -DVALUE=4 $< -o $@\n";
+    let source = printing_value("<stddef.h>");
+    let home = home(&[
+        ("Makefile", makefile),
+        ("results", "precious"),
+        ("one.c", &source),
+        ("two.c", &source),
+        ("three.c", &printing("loose")),
+        ("four.cpp", &source),
+    ]);
+    check(&home, "run lab/one.c --on cpu", 0, "is 1\n");
+    check(&home, "run lab/two.c --on cpu", 0, "is 2\n");
+    check(&home, "run lab/three.c --on cpu", 0, "loose\n");
+    check(&home, "run lab/four.cpp --on cpu", 0, "is 4\n");
+    check(&home, "run lab --target fresh --on cpu", 0, "is 2\n");
+    check(&home, "build lab/two.c", 0, "Built");
+    check(&home, "build lab", 0, "Built");
+    assert_eq!(home.read("lab/results"), "precious");
+}
+
+#[test]
+fn a_header_library_or_flag_that_no_rule_names_does_not_leave_the_gpus_program_old() {
+    let home = home(&[
+        ("Makefile", "app: app.c\n\tcc app.c -lvalue -o app\n"),
+        ("app.c", &printing_value("\"value.h\"")),
+        ("value.h", "int value(void);\n#define VALUE value()\n"),
+    ]);
+    let libraries = home.path().join("libraries");
+    let home = home.with("LIBRARY_PATH", libraries);
+    let library = |value: u32| {
+        home.write(
+            "libraries/v.c",
+            format!("int value(void) {{ return {value}; }}"),
+        );
+        shell(
+            &home,
+            "cd libraries; cc -fPIC -c v.c; ar rcs libvalue.a v.o",
+        );
+    };
+    let built_prints = |said: &str, value: u32| {
+        check(&home, "build lab", 0, said);
+        let json = home.output(&["build", "lab", "--json"]).stdout;
+        let json: serde_json::Value = serde_json::from_slice(&json).unwrap();
+        shell(&home, &format!("{} | grep 'is {value}'", json["program"]));
+        check(&home, "run lab --on cpu", 0, &format!("is {value}\n"));
+    };
+    library(1);
+    built_prints("/lab/app\n", 1);
+    library(2);
+    built_prints("libvalue.a has changed", 2);
+    home.write("lab/value.h", "#define VALUE 3\n");
+    built_prints("value.h has changed", 3);
+    home.write("lab/app.c", printing_value("<stddef.h>"));
+    let makefile = |value: u32| format!("app: app.c\n\tcc app.c -DVALUE={value} -o app\n");
+    home.write("lab/Makefile", makefile(4));
+    built_prints("/lab/app\n", 4);
+    home.write("lab/Makefile", makefile(5));
+    built_prints("app.c have changed", 5);
+}
+
+#[test]
+fn sources_that_are_named_together_keep_the_makefiles_flags() {
+    let part = |value| format!("int part(void) {{ return BASE + {value}; }}");
+    let home = home(&[
+        (
+            "Makefile",
+            "app: main.c part.c\n\tcc -DBASE=10 '-DVALUE=part()' $^ -o $@\n",
+        ),
+        ("main.c", &printing_value("\"part.h\"")),
+        ("part.h", "int part(void);"),
+        ("part.c", &part(1)),
+        ("solution.c", &part(2)),
+    ]);
+    check(&home, "run lab/main.c lab/part.c --on cpu", 0, "is 11\n");
+    check(
+        &home,
+        "run lab/main.c lab/solution.c --on cpu",
+        0,
+        "is 12\n",
+    );
 }

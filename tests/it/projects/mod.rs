@@ -1,12 +1,15 @@
 //! Makefile, CMake and loose projects, with real make, cmake, nvcc and g++.
 
 mod cmake;
+mod harmless;
 mod ide;
 mod loose;
 mod make;
 mod panes;
+mod see_through;
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use crate::support::pty::Home;
@@ -59,9 +62,45 @@ fn check(home: &Home, arguments: &str, code: i32, expected: &str) -> String {
     text
 }
 
-fn files_in(folder: &Path) -> BTreeSet<PathBuf> {
+/// Each entry's mode, time, number of links, and bytes or target.
+fn files_in(folder: &Path) -> BTreeMap<PathBuf, String> {
     let walk = ignore::WalkBuilder::new(folder)
         .standard_filters(false)
         .build();
-    walk.map(|entry| entry.unwrap().into_path()).collect()
+    let describe = |path: PathBuf| {
+        let it = path.symlink_metadata().unwrap();
+        let hash = std::fs::read(&path)
+            .ok()
+            .filter(|_| it.is_file())
+            .map(|bytes| blake3::hash(&bytes));
+        let all = (
+            it.mode(),
+            it.modified().unwrap(),
+            it.nlink(),
+            hash,
+            path.read_link().ok(),
+        );
+        (path, format!("{all:?}"))
+    };
+    walk.map(|entry| describe(entry.unwrap().into_path()))
+        .collect()
+}
+
+fn executable(home: &Home, name: &str, text: &str) {
+    let mode = std::os::unix::fs::PermissionsExt::from_mode(0o755);
+    std::fs::set_permissions(home.write(name, text), mode).unwrap();
+}
+
+/// Runs a shell command as the user would.
+#[track_caller]
+fn shell(home: &Home, script: &str) {
+    let output = home.command("sh", &["-ec", script]).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+}
+
+/// It prints what `VALUE` is after this header.
+fn printing_value(header: &str) -> String {
+    format!(
+        "#include <stdio.h>\n#include {header}\nint main() {{ printf(\"is %d\\n\", VALUE); }}\n"
+    )
 }

@@ -1,7 +1,7 @@
-//! A real nvcc for tests: the machine's own, or one that `setup` installs once for this user.
+//! A real nvcc and CMake for tests: the machine's own, or one that `setup` installs once for this user.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
@@ -15,19 +15,36 @@ pub fn toolkit() -> &'static Toolkit {
         let find = || Toolkit::find(&BuildSettings::default(), &environment, &folders);
         find()
             .or_else(|_| {
-                let compiler = [Component::Compiler];
-                setup::install(
-                    &folders,
-                    &compiler,
-                    &environment,
-                    &Cancel::default(),
-                    &mut |_| {},
-                )?;
+                install(Component::Compiler);
                 find()
             })
             .unwrap_or_else(|error| panic!("this test needs nvcc: {error}"))
     });
     &TOOLKIT
+}
+
+fn install(component: Component) {
+    let (folders, environment) = (Folders::of_user(), Environment::current());
+    setup::install(
+        &folders,
+        &[component],
+        &environment,
+        &Cancel::default(),
+        &mut drop,
+    )
+    .unwrap_or_else(|error| panic!("this test needs {}: {error}", component.title()));
+}
+
+/// The folder of the CMake that `setup` installs.
+pub fn pinned_cmake() -> PathBuf {
+    install(Component::Cmake);
+    setup::cmake_folder(&setup::root(&Folders::of_user())).join("bin")
+}
+
+/// The folder of the machine's own CMake, or else of that one.
+pub fn cmake() -> PathBuf {
+    let own = Environment::current().which("cmake");
+    own.map_or_else(pinned_cmake, |own| own.parent().unwrap().to_owned())
 }
 
 /// `PATH` with the toolkit first, for a process whose home is a scratch folder.

@@ -8,9 +8,10 @@ use crate::app::{Context, Origin, Pane, Signal, Tools, Workspace};
 use crate::compile::setup::Plan;
 use crate::compile::{
     Arch, Build, BuildSettings, Component, KernelUsage, Outcome, Target, is_source,
+    without_architectures,
 };
 use crate::host::scheduler::JobMode;
-use crate::host::{Environment, Priority};
+use crate::host::{Environment, On, Priority};
 use crate::run::execution::Place;
 use crate::text::{Language, Snapshot};
 
@@ -39,7 +40,7 @@ impl Purpose {
 #[derive(Debug)]
 pub struct Order {
     pub id: BuildId,
-    /// The file on screen, or the folder. For a header, a source that includes it is built.
+    /// The file on screen, or the folder. A header stands for the sources that include it.
     pub file: PathBuf,
     /// The open sources, the most recently used first.
     pub open_sources: Vec<PathBuf>,
@@ -80,16 +81,19 @@ impl Problems {
     pub(super) fn request(&mut self, purpose: Purpose, target: Target, cx: &mut Context) {
         let file = path_to_build(cx);
         if let Target::Gpu(_) | Target::Emulator = target {
-            self.outside.last_target = Some(target);
+            self.watching.last_target = Some(target);
         }
         cx.stop_timer(PAUSE_TIMER);
-        self.check_owed = false;
+        self.check_is_due = false;
         let revisions = Revisions::now(cx);
-        match &mut self.job {
+        match &mut self.running {
             // That very build is under way, so take it over rather than start again.
-            Some(job) if (job.target, &job.file, &job.revisions) == (target, &file, &revisions) => {
-                if purpose != Purpose::Build || !job.purpose.was_asked_for() {
-                    answer(std::mem::replace(&mut job.purpose, purpose), None, cx);
+            Some(pending)
+                if (pending.target, &pending.file, &pending.revisions)
+                    == (target, &file, &revisions) =>
+            {
+                if purpose != Purpose::Build || !pending.purpose.was_asked_for() {
+                    answer(std::mem::replace(&mut pending.purpose, purpose), None, cx);
                 }
             }
             _ => self.start(purpose, target, file, cx),
@@ -101,14 +105,14 @@ impl Problems {
             .buffers
             .active()
             .is_some_and(|buffer| Language::of(buffer.path.as_deref()) == Language::Cuda);
-        let wanted = cx.settings.build.auto_check && on_code && self.parked.is_none();
-        self.check_owed = wanted
+        let wanted = cx.settings.build.auto_check && on_code && self.waiting.is_none();
+        self.check_is_due = wanted
             && self
-                .job
+                .running
                 .as_ref()
-                .is_some_and(|job| job.purpose.was_asked_for());
-        if let Some(file) = file_to_build(cx).filter(|_| wanted && !self.check_owed) {
-            self.start(Purpose::Check, Target::Check(arch(cx)), file, cx);
+                .is_some_and(|pending| pending.purpose.was_asked_for());
+        if let Some(file) = file_to_build(cx).filter(|_| wanted && !self.check_is_due) {
+            self.start(Purpose::Check, Target::Check(run_arch(cx)), file, cx);
         }
     }
 
@@ -119,50 +123,53 @@ impl Problems {
         file: PathBuf,
         cx: &mut Context,
     ) {
-        for replaced in [self.job.take(), self.parked.take()].into_iter().flatten() {
+        for replaced in [self.running.take(), self.waiting.take()]
+            .into_iter()
+            .flatten()
+        {
             answer(replaced.purpose, None, cx);
         }
         self.awaited_save = None;
-        self.jobs_started += 1;
-        let job = PendingBuild {
-            id: BuildId(self.jobs_started),
+        self.builds_started += 1;
+        let pending = PendingBuild {
+            id: BuildId(self.builds_started),
             purpose,
             target,
             file,
             revisions: Revisions::now(cx),
         };
         if cx.tools != Tools::Loading {
-            let order = job.order(cx);
+            let order = pending.order(cx);
             cx.effect(Effect::Build(order.into()));
         }
-        self.job = Some(job);
+        self.running = Some(pending);
     }
 
     /// Starts what waited for the modules, or was being built with others.
     pub(super) fn tools_ready(&mut self, cx: &mut Context) {
-        match self.job.take() {
-            Some(job) => self.start(job.purpose, job.target, job.file, cx),
+        match self.running.take() {
+            Some(pending) => self.start(pending.purpose, pending.target, pending.file, cx),
             None => self.check(cx),
         }
     }
 
     pub(super) fn stop(&mut self, cx: &mut Context) {
-        self.stop_job_if(|_| true, cx);
+        self.stop_running_if(|_| true, cx);
         if self.installing.is_some() {
             cx.effect(Effect::StopInstall);
         }
     }
 
     pub(super) fn stop_background(&mut self, cx: &mut Context) {
-        self.stop_job_if(|purpose| !purpose.was_asked_for(), cx);
+        self.stop_running_if(|purpose| !purpose.was_asked_for(), cx);
     }
 
     /// The flags may have changed, or checking may now be off.
     pub(super) fn restart_background(&mut self, cx: &mut Context) {
         if self
-            .job
+            .running
             .as_ref()
-            .is_some_and(|job| !job.purpose.was_asked_for())
+            .is_some_and(|pending| !pending.purpose.was_asked_for())
         {
             self.stop_background(cx);
             self.check(cx);
@@ -171,17 +178,17 @@ impl Problems {
 
     /// This gets no answer, which the feature could mistake for that of its next request.
     pub(super) fn withdraw(&mut self, origin: Origin, cx: &mut Context) {
-        let is_theirs = |job: &mut PendingBuild| job.purpose == Purpose::For(origin);
-        self.parked.take_if(is_theirs);
-        if self.job.take_if(is_theirs).is_some() {
+        let is_theirs = |pending: &mut PendingBuild| pending.purpose == Purpose::For(origin);
+        self.waiting.take_if(is_theirs);
+        if self.running.take_if(is_theirs).is_some() {
             cx.effect(Effect::StopBuild);
         }
     }
 
-    fn stop_job_if(&mut self, condition: impl Fn(Purpose) -> bool, cx: &mut Context) {
-        if let Some(job) = self.job.take_if(|job| condition(job.purpose)) {
+    fn stop_running_if(&mut self, condition: impl Fn(Purpose) -> bool, cx: &mut Context) {
+        if let Some(pending) = self.running.take_if(|pending| condition(pending.purpose)) {
             cx.effect(Effect::StopBuild);
-            answer(job.purpose, None, cx);
+            answer(pending.purpose, None, cx);
         }
     }
 
@@ -191,75 +198,82 @@ impl Problems {
         result: Result<Build, Failure>,
         cx: &mut Context,
     ) {
-        let Some(job) = self.job.take_if(|job| job.id == id) else {
+        let Some(pending) = self.running.take_if(|pending| pending.id == id) else {
             return;
         };
         match result {
-            Ok(build) => self.built(job, build, cx),
-            Err(failure) => self.failed(job, failure, cx),
+            Ok(build) => self.built(pending, build, cx),
+            Err(failure) => self.failed(pending, failure, cx),
         }
-        if self.check_owed {
+        if self.check_is_due {
             self.check(cx);
         }
     }
 
-    fn built(&mut self, job: PendingBuild, build: Build, cx: &mut Context) {
+    fn built(&mut self, pending: PendingBuild, build: Build, cx: &mut Context) {
         // Nobody asked to link a file that has no `main` yet, or that is one of several.
-        if job.purpose == Purpose::Ahead && build.lacks_definitions() {
+        if pending.purpose == Purpose::Ahead && build.lacks_definitions() {
             return;
         }
-        if let Target::Gpu(_) | Target::Assembly(_) = job.target {
+        if let Target::Gpu(_) | Target::Assembly(_) = pending.target {
             let kernels = KernelUsage::read(&build.log);
-            cx.signal(Signal::KernelsBuilt(job.file.clone(), kernels));
+            cx.signal(Signal::KernelsBuilt(pending.file.clone(), kernels));
         }
-        let report = Report::of_build(&job, &build);
+        let report = Report::of_build(pending.target, &build);
         let failed = build.outcome == Outcome::Failed;
-        if job.purpose == Purpose::Build || failed && job.purpose.was_asked_for() {
+        if pending.purpose == Purpose::Build || failed && pending.purpose.was_asked_for() {
             self.view = View::List;
             cx.layout.show(Pane::Problems);
         }
-        if let Purpose::For(origin) = job.purpose {
-            self.list.note_build(origin, job.revisions.clone());
+        if let Purpose::For(origin) = pending.purpose {
+            self.list.note_build(origin, pending.revisions.clone());
         }
         self.list
-            .replace_compiled(build.diagnostics.clone(), job.revisions, cx);
-        if job.purpose != Purpose::Ahead || failed {
+            .replace_compiled(build.diagnostics.clone(), pending.revisions, cx);
+        if pending.purpose != Purpose::Ahead || failed {
             self.report = Some(report);
         }
         // Only the user starts a build system.
         let is_loose = build.project.is_none();
-        if job.purpose == Purpose::Check && !failed && is_loose && cx.settings.build.build_ahead {
-            self.start(Purpose::Ahead, run_target(cx), job.file, cx);
+        if pending.purpose == Purpose::Check && !failed && is_loose && cx.settings.build.build_ahead
+        {
+            self.start(Purpose::Ahead, run_target(cx), pending.file, cx);
         }
-        answer(job.purpose, Some(build), cx);
+        answer(pending.purpose, Some(build), cx);
     }
 
-    fn failed(&mut self, job: PendingBuild, failure: Failure, cx: &mut Context) {
+    fn failed(&mut self, pending: PendingBuild, failure: Failure, cx: &mut Context) {
         let verdict = match failure {
-            Failure::Missing(component, plan) if job.purpose.was_asked_for() => {
-                return self.offer(component, &plan, job, cx);
+            Failure::Missing(component, plan) if pending.purpose.was_asked_for() => {
+                return self.offer(component, &plan, pending, cx);
             }
-            _ if job.purpose == Purpose::Ahead => return,
-            Failure::WhichProgram(names) => return self.ask_which(names, job, cx),
-            Failure::Unsaved(file) => return self.save_first(file, job, cx),
-            Failure::Cancelled => return answer(job.purpose, None, cx),
+            _ if pending.purpose == Purpose::Ahead => return,
+            Failure::WhichProgram(names) => return self.ask_which(names, pending, cx),
+            Failure::Unsaved(file) => return self.save_first(file, pending, cx),
+            Failure::Cancelled => return answer(pending.purpose, None, cx),
             Failure::Missing(component, _) => Verdict::Missing(component),
             Failure::Other(why) => {
-                if job.purpose.was_asked_for() {
+                if pending.purpose.was_asked_for() {
                     cx.error(format!("Cannot build: {why}"));
                 }
                 Verdict::Refused(why)
             }
         };
-        self.list.replace_compiled(Vec::new(), job.revisions, cx);
+        self.list
+            .replace_compiled(Vec::new(), pending.revisions, cx);
         self.report = Some(Report::without_build(verdict));
         self.view = View::List;
-        answer(job.purpose, None, cx);
+        answer(pending.purpose, None, cx);
     }
 }
 
 impl PendingBuild {
     fn order(&self, workspace: &Workspace) -> Order {
+        let mut settings = workspace.settings.build.clone();
+        // A build for the emulator leaves these out, so its check has to.
+        if matches!(self.target, Target::Check(_)) && run_target(workspace) == Target::Emulator {
+            settings.flags = without_architectures(&settings.flags);
+        }
         Order {
             id: self.id,
             file: self.file.clone(),
@@ -276,7 +290,7 @@ impl PendingBuild {
             } else {
                 Priority::Background
             },
-            settings: workspace.settings.build.clone(),
+            settings,
             environment: workspace.environment().clone(),
         }
     }
@@ -309,10 +323,19 @@ fn arch(workspace: &Workspace) -> Arch {
 
 /// What running the program would ask for.
 fn run_target(workspace: &Workspace) -> Target {
-    job_target(workspace).unwrap_or(match arch(workspace) {
-        Arch::Portable => Target::Emulator,
-        arch => Target::Gpu(arch),
+    let on = workspace.settings.run.on(&workspace.login.environment);
+    job_target(workspace).unwrap_or(match (on, arch(workspace)) {
+        (On::Cpu, _) | (On::Auto, Arch::Portable) => Target::Emulator,
+        (_, arch) => Target::Gpu(arch),
     })
+}
+
+/// A check is for the architecture that will run, since each has intrinsics of its own.
+fn run_arch(workspace: &Workspace) -> Arch {
+    match run_target(workspace) {
+        Target::Gpu(arch) => arch,
+        _ => Arch::OF_EMULATOR,
+    }
 }
 
 fn job_target(workspace: &Workspace) -> Option<Target> {

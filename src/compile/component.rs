@@ -6,6 +6,16 @@ use crate::folders::Folders;
 
 pub const CUDA_VERSION: &str = "13.0";
 
+/// Where the toolkit is, or will be.
+pub fn root(folders: &Folders) -> PathBuf {
+    folders.data.join(format!("cuda-{CUDA_VERSION}"))
+}
+
+/// CMake stays out of the toolkit's `bin`, where it would come before the machine's own.
+pub fn cmake_folder(root: &Path) -> PathBuf {
+    root.join("cmake")
+}
+
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, strum::Display, strum::VariantArray,
 )]
@@ -21,6 +31,7 @@ pub enum Component {
     Sanitizer,
     Cupti,
     BinaryTools,
+    Cmake,
 }
 
 impl Component {
@@ -36,16 +47,20 @@ impl Component {
             Self::Sanitizer => "Compute Sanitizer",
             Self::Cupti => "CUPTI",
             Self::BinaryTools => "NVIDIA's disassembler (cuobjdump, nvdisasm)",
+            Self::Cmake => "CMake",
         }
     }
 
     /// Whether it serves any toolkit. A library serves only the compiler that is installed with it.
     pub fn stands_alone(self) -> bool {
-        matches!(self, Self::Sanitizer | Self::Cupti | Self::BinaryTools)
+        matches!(
+            self,
+            Self::Sanitizer | Self::Cupti | Self::BinaryTools | Self::Cmake
+        )
     }
 
     pub fn is_installed(self, folders: &Folders) -> bool {
-        let root = super::root(folders);
+        let root = root(folders);
         self.wheels()
             .iter()
             .all(|wheel| wheel.receipt(&root).exists())
@@ -63,6 +78,7 @@ impl Component {
             Self::Sanitizer => &[SANITIZER],
             Self::Cupti => &[CUPTI],
             Self::BinaryTools => &[CUOBJDUMP, NVDISASM],
+            Self::Cmake => &[CMAKE],
         }
     }
 }
@@ -110,3 +126,5 @@ const CUPTI: Wheel = wheel("nvidia-cuda-cupti==13.0.85", 11, 46);
 // These two first became wheels after 13.0. They read what older compilers write.
 const CUOBJDUMP: Wheel = wheel("nvidia-cuda-cuobjdump==13.2.51", 1, 1);
 const NVDISASM: Wheel = wheel("nvidia-cuda-nvdisasm==13.2.51", 5, 6);
+// Kitware's own.
+const CMAKE: Wheel = wheel("cmake==4.5.2", 32, 79);

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::jobs::{self, Purpose};
+use super::builds::{self, Purpose};
 use super::{Effect, Event, Problems};
 use crate::app::{Context, Location, Signal, Timer};
 use crate::compile::{BuildSettings, Target};
@@ -14,7 +14,7 @@ const TIMER: Timer = Timer("change outside");
 const SETTLE: Duration = Duration::from_millis(300);
 
 #[derive(Default)]
-pub(super) struct Outside {
+pub(super) struct Watching {
     /// The file that warpdeck was opened on.
     pub named: Option<PathBuf>,
     /// That of the last build which the user asked for.
@@ -26,10 +26,10 @@ impl Problems {
     /// Watches while the editor is hidden and somebody is there to see the result.
     pub(super) fn watch_if_wanted(&mut self, cx: &mut Context) {
         let wanted = cx.attached && !cx.layout.has_editor();
-        if std::mem::replace(&mut self.outside.is_watching, wanted) == wanted {
+        if std::mem::replace(&mut self.watching.is_watching, wanted) == wanted {
             return;
         }
-        let path = self.outside.named.as_ref().unwrap_or(&cx.folder);
+        let path = self.watching.named.as_ref().unwrap_or(&cx.folder);
         let watch = wanted.then(|| Watch {
             path: path.clone(),
             project: cx.folder.clone(),
@@ -52,12 +52,12 @@ impl Problems {
 
     pub(super) fn settled(&mut self, cx: &mut Context) {
         let is_wanted_by_another =
-            |job: &jobs::PendingBuild| matches!(job.purpose, Purpose::For(_));
-        if self.parked.is_some() || self.job.as_ref().is_some_and(is_wanted_by_another) {
+            |pending: &builds::PendingBuild| matches!(pending.purpose, Purpose::For(_));
+        if self.waiting.is_some() || self.running.as_ref().is_some_and(is_wanted_by_another) {
             return;
         }
-        match self.outside.last_target {
-            Some(target) => self.start(Purpose::Build, target, jobs::path_to_build(cx), cx),
+        match self.watching.last_target {
+            Some(target) => self.start(Purpose::Build, target, builds::path_to_build(cx), cx),
             None => self.check(cx),
         }
     }
