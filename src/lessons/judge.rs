@@ -7,7 +7,6 @@ use std::io;
 use std::path::Path;
 
 use super::budget::{Bound, Budget};
-use super::checker::missing_function;
 use super::events::{Case, Events, Mismatch};
 use super::trial::{MOST_LAUNCHES, Setup, Trial};
 use super::{Focus, KnownLaunch, Picture, Status, Verdict};
@@ -15,6 +14,8 @@ use crate::emulator::findings::who;
 use crate::emulator::trace::{Detail, Launch};
 use crate::emulator::{Finding, FindingKind};
 use crate::geometry::ThreadId;
+use crate::host::Exit;
+use crate::run::Ending;
 use crate::words::counted;
 
 pub struct Judge<'a> {
@@ -122,9 +123,9 @@ impl Judge<'_> {
 
     /// What is wrong with the run as a whole, if anything.
     fn ending(&self, trial: &Trial, events: &Events) -> Option<Verdict> {
-        let report = &trial.outcome.report;
-        if trial.outcome.stopped {
-            let seconds = self.setup.time_limit.as_secs();
+        let report = &trial.ended.observed.report;
+        if trial.ended.ending != Ending::ByItself {
+            let seconds = self.setup.time_limit.duration().as_secs();
             let message =
                 format!("It was still running after {seconds} s. Is there a loop that never ends?");
             let place = report
@@ -147,12 +148,12 @@ impl Judge<'_> {
                 format!("CUDA reported: {error}."),
             ));
         }
-        let why = if !events.ended || !trial.outcome.status.success() {
+        let why = if !events.ended || !trial.ended.is_whole() || trial.ended.exit != Exit::SUCCESS {
             format!(
                 "The program ended before the checker had finished ({}).",
-                trial.outcome.status
+                trial.ended.exit
             )
-        } else if trial.outcome.launches > MOST_LAUNCHES {
+        } else if trial.ended.observed.measured.trace().launches > MOST_LAUNCHES {
             format!("It makes more than {MOST_LAUNCHES} launches. Let one launch do many elements.")
         } else if trial.launches.len() != events.cases.len() + 1 {
             "Its launches do not match the checker's cases.".to_owned()
@@ -294,4 +295,12 @@ fn faulty_exercise(why: &str) -> Verdict {
         Status::Error,
         format!("The exercise's check.cu is at fault: {why}."),
     )
+}
+
+pub(super) fn missing_function(complaint: &str) -> Verdict {
+    let complaint = complaint.split(". ").next().unwrap_or(complaint);
+    let message = format!(
+        "A function is missing ({complaint}). Keep the name and the parameters that the starter has."
+    );
+    Verdict::new(Status::CompileError, message)
 }

@@ -6,23 +6,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::JobMode;
+use super::folder::{EXIT, GPUS, STARTED, VARIABLES};
 
 /// Writes the GPUs' figures to a file until its parent ends.
 pub const REPORTER_SUBCOMMAND: &str = "report-gpus";
 
-// The files of a job's folder.
-pub const SCRIPT: &str = "job.sh";
-/// Apart from the script, and removed once read, since an environment may hold secrets.
-pub const VARIABLES: &str = "variables";
-/// The node's name and the job's number, from the moment that it starts.
-pub const STARTED: &str = "started";
-/// The number of a batch job, from the moment that it is submitted.
-pub const NUMBER: &str = "number";
-pub const GPUS: &str = "gpus";
-pub const EXIT: &str = "exit";
-pub const OUTPUT: &str = "output.txt";
-/// A folder for the program. It stays as long as the job's, for the sake of its line table.
-pub const PROGRAM: &str = "program";
+/// Runs a command, and then ends whatever that left behind.
+pub const SUPERVISOR_SUBCOMMAND: &str = "supervise";
 
 /// Variables that describe the login node or belong to the scheduler.
 const LEFT_BEHIND: [&str; 14] = [
@@ -140,7 +130,9 @@ pub fn running(
 ) -> Script {
     // Ctrl+C is the program's alone, so that its end is still written down.
     let start = Script::default()
-        .code("#!/bin/sh\ntrap : INT\nwarpdeck_job=")
+        .code("#!/bin/sh\ntrap : INT\nwarpdeck=")
+        .word(std::env::current_exe().unwrap_or_default())
+        .code("\nwarpdeck_job=")
         .word(folder)
         .code(&format!(
             r#"
@@ -151,7 +143,13 @@ echo "$(/bin/uname -n) ${{SLURM_JOB_ID:-$JOB_ID}}" >"$warpdeck_job/{STARTED}"
         ))
         .parameters(command, snapshot);
     let run = |script: Script| {
-        let script = script.code("cd ");
+        // Not every site's scheduler finds a process that has left the job's session.
+        let script = script.code(&format!(
+            r#"if "$warpdeck" {SUPERVISOR_SUBCOMMAND} 2>/dev/null; then
+    set -- "$warpdeck" {SUPERVISOR_SUBCOMMAND} -- "$@"
+fi
+cd "#
+        ));
         script
             .word(command.get_current_dir().unwrap_or(folder))
             .code(&format!(
@@ -165,8 +163,8 @@ echo $warpdeck_status >"$warpdeck_job/{EXIT}"
         return run(start.code(LINE_BY_LINE)).code("exit $warpdeck_status\n");
     }
     // A node that cannot run our binary still runs the job.
-    let reporting = start.word(std::env::current_exe().unwrap_or_default()).code(&format!(
-        " {REPORTER_SUBCOMMAND} \"$warpdeck_job/{GPUS}\" >/dev/null 2>&1 &\nwarpdeck_reporter=$!\n"
+    let reporting = start.code(&format!(
+        "\"$warpdeck\" {REPORTER_SUBCOMMAND} \"$warpdeck_job/{GPUS}\" >/dev/null 2>&1 &\nwarpdeck_reporter=$!\n"
     ));
     // A program with no driver ends before the first report. The script itself ends with 0, or srun
     // would add an error of its own to the program's output.
