@@ -20,6 +20,7 @@ use crate::compile::paths::below;
 use crate::compile::{Build, Component, Diagnostic, Error, Severity};
 use crate::folders::create_private;
 use crate::host::process::Finished;
+use crate::text::Language;
 use crate::text::storage::write_private;
 
 const FILE: &str = "run-v1.json";
@@ -122,8 +123,10 @@ pub fn learn(system: &System, script: &Script) -> Result<Learned, Error> {
             };
             continue;
         }
+        // A program that ran and generated no code is one of the user's after all.
+        let is_code = |(real, _): &(PathBuf, _)| Language::of(Some(real)) == Language::Cuda;
         for program in &mut recipe.programs {
-            if run.needed.contains(&program.output) {
+            if run.needed.contains(&program.output) && written.iter().any(is_code) {
                 program.product = Product::Tool;
             }
         }
@@ -267,7 +270,7 @@ fn step_of(system: &System, sandbox: &Sandbox, call: &Call) -> Option<Step> {
     })
 }
 
-/// The files of each program with no kernel that the build ran before it had finished compiling.
+/// The files of each host program that the build ran before it had finished compiling.
 fn generators(
     system: &System,
     journal: &Journal,
@@ -289,7 +292,7 @@ fn generators(
             if call.goal.is_none() {
                 program.product = Product::Tool;
             }
-            if !has_kernel(system, program) {
+            if !uses_gpu(system, program) {
                 files.extend(program.parts.iter().cloned());
             }
         }
@@ -297,15 +300,27 @@ fn generators(
     files
 }
 
-fn has_kernel(system: &System, program: &Program) -> bool {
+/// A generator in C may print such words, so they count only in CUDA's own files.
+fn uses_gpu(system: &System, program: &Program) -> bool {
     let resolver = system.resolver;
-    let requests = program
-        .units
-        .iter()
-        .map(|unit| unit.request(resolver.request));
-    let sources = requests.flat_map(|request| resolver.builder.read_sources(&request));
-    let mut files = sources.flat_map(|sources| sources.files);
-    files.any(|file| String::from_utf8_lossy(&file.bytes).contains("__global__"))
+    program.units.iter().any(|unit| {
+        let request = unit.request(resolver.request);
+        let Ok(sources) = resolver.builder.read_sources(&request) else {
+            return false;
+        };
+        let is_cudas = |name: &str| {
+            ["cuda", "cublas", "thrust/"]
+                .iter()
+                .any(|it| name.starts_with(it))
+        };
+        let mut texts = sources
+            .files
+            .iter()
+            .map(|it| String::from_utf8_lossy(&it.bytes));
+        sources.outside_headers().any(is_cudas)
+            || unit.source.extension() == Some("cu".as_ref())
+                && texts.any(|text| text.contains("<<<") || text.contains("cudaMalloc"))
+    })
 }
 
 fn refusal(program: &Path) -> Diagnostic {

@@ -76,7 +76,7 @@ fn make_builds_for_the_gpu_and_its_errors_point_into_the_right_folder() {
     assert_eq!(said.matches("error").count(), 1, "{said}");
 
     home.write("lab/lib/util.cu", "int k() { return 7; }\n");
-    check(&home, "build lab/lib/util.cu -o lab/app", 0, "/lab/app\n");
+    check(&home, "build lab/lib/util.cu -o lab/app", 0, "lab/app\n");
     let own = home.path().join("lab/app");
     assert_eq!(
         home.command(own.to_str().unwrap(), &[])

@@ -121,3 +121,11 @@ fn a_tool_that_lies_in_the_project_and_a_stamp_file_do_not_stop_it() {
     shell(&home, "cd lab; cp /bin/echo tool; make; rm value.h");
     check(&home, "run lab --on cpu", 0, "is 5\n");
 }
+
+#[test]
+fn programs_that_a_goal_runs_in_turn_are_still_a_choice() {
+    let makefile = "all:\n\tcc a.c -o a && ./a\n\tcc b.c -o b && ./b\n";
+    let source = super::printing("ran");
+    let home = home(&[("Makefile", makefile), ("a.c", &source), ("b.c", &source)]);
+    check(&home, "run lab --on cpu", 2, "several programs: a, b");
+}

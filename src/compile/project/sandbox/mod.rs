@@ -12,8 +12,11 @@ use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, ExitStatus};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
 
 pub use copy::{Programs, is_program};
 pub use journal::{Call, Event, Journal};
@@ -25,8 +28,8 @@ use crate::compile::Error;
 use crate::compile::build::require_room;
 use crate::compile::paths::below;
 use crate::folders::create_private;
-use crate::host::process::Finished;
-use crate::host::{TimeLimit, deadline};
+use crate::host::process::{self, Finished};
+use crate::host::{Cancel, Priority, TimeLimit};
 
 const LIBRARY: &str = concat!(
     include_str!("paths.c"),
@@ -39,6 +42,8 @@ const STUB_MARK: &str = "#warpdeck-stub:";
 const PATIENCE: TimeLimit = TimeLimit::minutes(5);
 /// For a project that does not even name the file.
 const SHORT_PATIENCE: TimeLimit = TimeLimit::minutes(1);
+/// How often the time and the cancel are looked at.
+const TICK: Duration = Duration::from_millis(50);
 /// The copy of the project, and the stand-ins for files outside it. Below each are whole paths.
 const TREES: [&str; 2] = ["copy", "outside"];
 
@@ -134,21 +139,12 @@ impl<'a> Sandbox<'a> {
         if let Some(ruleset) = &self.ruleset {
             ruleset.confine(&mut command);
         }
-        let cancel = self.system.resolver.cancel;
         let limit = match self.system.root.names(self.system.resolver.path) {
             true => PATIENCE,
             false => SHORT_PATIENCE,
         };
-        let run = |clock: deadline::Clock| {
-            clock.start();
-            self.system.run(command)
-        };
-        let (finished, reached) = deadline::within(Some(limit), |it| cancel.signal(it), run);
-        let mut finished = finished?;
+        let mut finished = run_within(limit, command, self.system.resolver.cancel)?;
         finished.output = self.with_real_paths(&finished.output);
-        finished.output.extend(reached.map(|limit| {
-            format!("warpdeck: error: the build system was still running after {limit}\n")
-        }));
         Ok(finished)
     }
 
@@ -243,6 +239,31 @@ impl Drop for Sandbox<'_> {
     }
 }
 
+/// A command that outlasts the limit ends as one that was killed, and says why.
+fn run_within(limit: TimeLimit, command: Command, cancel: &Cancel) -> Result<Finished, Error> {
+    let (stop, end) = (&Cancel::default(), Instant::now() + limit.duration());
+    let (running, ended) = mpsc::channel::<()>();
+    let finished = std::thread::scope(|scope| {
+        scope.spawn(move || {
+            while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+                if cancel.check().is_err() || Instant::now() > end {
+                    return stop.cancel();
+                }
+            }
+        });
+        let _running = running;
+        process::run(command, Priority::Normal, stop)
+    });
+    cancel.check()?;
+    match finished {
+        Err(process::Error::Cancelled) => Ok(Finished {
+            status: ExitStatus::from_raw(libc::SIGKILL),
+            output: format!("warpdeck: error: the build system was still running after {limit}\n"),
+        }),
+        finished => Ok(finished?),
+    }
+}
+
 /// Removes a file or a tree, even one that a recipe has made read-only. It follows no link.
 pub fn remove(path: &Path) {
     if fs::remove_file(path).is_err() && fs::remove_dir_all(path).is_err() && !path.is_symlink() {
@@ -298,4 +319,18 @@ fn with_plain_path(library: PathBuf) -> io::Result<(PathBuf, Option<TempDir>)> {
     let link = folder.path().join("watch.so");
     symlink(library, &link)?;
     Ok((link, Some(folder)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_goal_that_never_ends_is_stopped_and_says_so() {
+        let mut sleep = Command::new("sleep");
+        sleep.arg("600");
+        let finished = run_within("1s".parse().unwrap(), sleep, &Cancel::default()).unwrap();
+        assert_eq!(finished.status.code(), None);
+        assert!(finished.output.contains("still running after 1s"));
+    }
 }
