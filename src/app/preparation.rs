@@ -116,8 +116,8 @@ impl Preparation {
             (Signal::Built(whose, build), Phase::Building(origin, place, context))
                 if whose == origin =>
             {
-                let step = match build.as_ref().map(|it| (&it.artifact, &it.project)) {
-                    Some((Some(artifact), project)) => {
+                let step = match build.as_ref().map(|it| (&it.artifact, &it.folder)) {
+                    Some((Some(artifact), folder)) => {
                         // A module may have been loaded meanwhile, to give the build its compiler.
                         let context = RunContext {
                             environment: cx.environment().clone(),
@@ -126,7 +126,7 @@ impl Preparation {
                         let place = place.clone();
                         Step::Built(
                             context
-                                .request(place, artifact.clone(), project.clone())
+                                .request(place, artifact.clone(), folder.clone())
                                 .into(),
                         )
                     }

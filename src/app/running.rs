@@ -65,7 +65,7 @@ impl Workspace {
         let file = self.code().next().and_then(|buffer| buffer.path.as_deref());
         let beside = file.and_then(Path::parent).unwrap_or(&self.folder);
         let text = |buffer: &Buffer| (self.path_of(buffer), buffer.document.snapshot());
-        let start_in = StartIn::ProjectOr(beside.to_owned());
+        let start_in = StartIn::OwnOr(beside.to_owned());
         RunContext {
             arguments: self.arguments.clone(),
             texts: self.code().map(text).collect(),

@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use super::{BufferId, Command, Event, Key};
 use crate::compile::{Build, Component, Diagnostic, KernelUsage, Target};
+use crate::emulator::Progress;
+use crate::emulator::streams::Schedule;
 use crate::geometry::Shape;
 use crate::lessons::KnownLaunch;
 use crate::run::launches::{Recording, Unrecorded};
@@ -153,6 +155,10 @@ pub enum Signal {
     RunRemark(String),
     /// What the run that just ended did on the GPU. With nothing if no recorder watched it.
     Recorded(Option<Result<Arc<Recording>, Unrecorded>>),
+    /// In place of `Recorded`, for a run on the CPU.
+    Scheduled(Arc<Schedule>),
+    /// How far a long run on the CPU has got, whoever started it.
+    Emulating(Option<Progress>),
     ProfileWanted(Choice),
 }
 

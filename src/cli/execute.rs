@@ -110,11 +110,7 @@ impl Runnable {
         let build = self.program.build(place.target())?;
         print_diagnostics(&mut io::stderr(), &build.diagnostics)?;
         match build.artifact {
-            Some(artifact) => Ok(Some(self.context()?.request(
-                place,
-                artifact,
-                build.project,
-            ))),
+            Some(artifact) => Ok(Some(self.context()?.request(place, artifact, build.folder))),
             None if build.outcome == Outcome::Failed => Ok(None),
             None => Err(Error::NothingMade.into()),
         }

@@ -1,17 +1,18 @@
 //! A run on our own terminal, and the exit code that it comes to.
 
-use std::io;
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::time::{Duration, Instant};
 
 use nix::sys::signal::Signal;
 use nix::sys::termios::{SetArg, tcgetattr, tcsetattr};
 use nix::unistd::{getpgrp, tcgetpgrp};
 
 use super::{FAILED, interrupts, say};
-use crate::emulator::EMULATION_NOTICE;
 use crate::emulator::trace::Launch;
+use crate::emulator::{EMULATION_NOTICE, Progress};
 use crate::folders::Folders;
 use crate::host::scheduler::{JobUpdate, QueueState};
 use crate::host::{Cancel, Exit};
@@ -58,7 +59,9 @@ pub fn run(
         };
         let execution = Execution::start(request, &Folders::of_user(), io)?;
         is_on_terminal.store(!in_job, SeqCst);
+        let mut show = progress_lines();
         execution.wait(&cancel, &mut |update| match update {
+            Update::Progress(progress) => show(progress),
             Update::Launched(launch) => launched(*launch),
             Update::Job(JobUpdate::QueueState(QueueState::Running { .. }) | JobUpdate::Gpus(_)) => {
             }
@@ -86,6 +89,19 @@ pub fn run(
         }
     }
     Ok(ended)
+}
+
+/// Whole lines, now and then: the program writes to the same terminal, and would tear a bar.
+pub fn progress_lines() -> impl FnMut(Option<Progress>) {
+    const EVERY: Duration = Duration::from_secs(5);
+    let mut said: Option<Instant> = None;
+    move |progress| {
+        let is_due = said.is_none_or(|then| then.elapsed() >= EVERY) && io::stderr().is_terminal();
+        if let Some(progress) = progress.filter(|_| is_due) {
+            say(progress);
+            said = Some(Instant::now());
+        }
+    }
 }
 
 /// The program's exit code or, as in a shell, 128 plus the signal that ended it, which is named.

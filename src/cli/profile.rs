@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::emulate::print_report;
 use super::execute::{Runnable, Where};
+use super::foreground::progress_lines;
 use super::{interrupts, print_sheet, say};
 use crate::folders::Folders;
 use crate::host::Exit;
@@ -136,6 +137,14 @@ fn print_timings(
 fn counts(what: &Runnable, extent: Extent) -> anyhow::Result<Counts> {
     let request = what.built(what.context()?.cpu())?.context(NO_PROGRAM)?;
     say("counting memory traffic on the CPU");
-    let count = |cancel: &_| profile::count(request, extent, &Folders::of_user(), cancel);
+    let count = |cancel: &_| {
+        profile::count(
+            request,
+            extent,
+            &Folders::of_user(),
+            cancel,
+            &mut progress_lines(),
+        )
+    };
     Ok(interrupts::cancellable(count)?)
 }

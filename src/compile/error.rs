@@ -2,7 +2,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::Component;
-use crate::host::{TimeLimit, process};
+use crate::host::process;
 
 /// Why a tool could not do its job. Errors in the user's code are diagnostics instead.
 #[derive(Debug, thiserror::Error)]
@@ -12,8 +12,6 @@ pub enum Error {
     Missing(Component),
     #[error("stopped")]
     Cancelled,
-    #[error("{}", .0.reached())]
-    TimeUp(TimeLimit),
     /// In words that name the cause and the fix.
     #[error("{0}")]
     Refused(String),

@@ -1,10 +1,12 @@
 //! Reading C++ without a compiler: the one lexer, and statements.
 
 pub mod declarators;
+mod includes;
 mod lexer;
 pub mod statements;
 pub mod stretch;
 mod tokens;
 
+pub use includes::included_names;
 pub use lexer::{Kind, Lexeme, lexemes};
 pub use tokens::{Token, is_name, is_number, tokens, without};

@@ -1,5 +1,6 @@
 //! How far the running launch has got, in a page that the child maps and its parent reads.
 
+use std::fmt;
 use std::fs::{self, File};
 use std::num::NonZeroUsize;
 use std::path::Path;
@@ -20,7 +21,8 @@ pub struct Progress {
     pub kernel: String,
     pub blocks_done: u64,
     pub blocks: u64,
-    pub started: SystemTime,
+    /// By how long the blocks that are done have taken.
+    pub time_left: Option<Duration>,
 }
 
 #[repr(C)]
@@ -35,13 +37,6 @@ struct Page {
 }
 
 impl Progress {
-    /// If the blocks that are left take as long as those that are done.
-    pub fn time_left(&self, now: SystemTime) -> Option<Duration> {
-        let share = self.blocks.saturating_sub(self.blocks_done) as f64 / self.blocks_done as f64;
-        let so_far = now.duration_since(self.started).ok()?;
-        Duration::try_from_secs_f64(so_far.as_secs_f64() * share).ok()
-    }
-
     /// Its bytes are really written, so that a full disk cannot fail the child later.
     pub(super) fn create(folder: &Path) {
         fs::write(folder.join(FILE), [0; size_of::<Page>()]).ok();
@@ -59,13 +54,35 @@ impl Progress {
         if turn % 2 == 0 || read()?.0[0] != turn {
             return None;
         }
+        let so_far = SystemTime::UNIX_EPOCH
+            .elapsed()
+            .ok()?
+            .saturating_sub(Duration::from_micros(started));
+        let share_left = blocks.saturating_sub(blocks_done) as f64 / blocks_done as f64;
         Some(Self {
             launch: turn.div_ceil(2),
             kernel: bare_name(str::from_utf8(name.get(..length as usize)?).ok()?),
             blocks_done: blocks_done.min(blocks),
             blocks,
-            started: SystemTime::UNIX_EPOCH.checked_add(Duration::from_micros(started))?,
+            time_left: Duration::try_from_secs_f64(so_far.as_secs_f64() * share_left).ok(),
         })
+    }
+}
+
+/// `launch 3, scale: 40% of blocks, 12 s left`.
+impl fmt::Display for Progress {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let percent = u128::from(self.blocks_done) * 100 / u128::from(self.blocks.max(1));
+        write!(
+            out,
+            "launch {}, {:.24}: {percent}% of blocks",
+            self.launch, self.kernel
+        )?;
+        match self.time_left.map(|left| left.as_secs().saturating_add(1)) {
+            None => Ok(()),
+            Some(seconds @ ..120) => write!(out, ", {seconds} s left"),
+            Some(seconds) => write!(out, ", {} min left", seconds / 60),
+        }
     }
 }
 

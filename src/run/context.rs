@@ -34,8 +34,8 @@ pub struct RunContext {
 pub enum StartIn {
     /// As from a shell, where the user's relative paths mean that folder.
     Folder(PathBuf),
-    /// That of its Makefile or CMakeLists.txt, and this for a program that has neither.
-    ProjectOr(PathBuf),
+    /// The folder of its project or its source, and this if its build names none.
+    OwnOr(PathBuf),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -103,11 +103,11 @@ impl RunContext {
         }
     }
 
-    /// A run that nothing watches. `project` is the folder of the build system that made `artifact`.
-    pub fn request(self, place: Place, artifact: PathBuf, project: Option<PathBuf>) -> RunRequest {
+    /// A run that nothing watches. `own` is the folder that the build of `artifact` names.
+    pub fn request(self, place: Place, artifact: PathBuf, own: Option<PathBuf>) -> RunRequest {
         let folder = match &self.start_in {
             StartIn::Folder(folder) => folder.clone(),
-            StartIn::ProjectOr(folder) => project.unwrap_or_else(|| folder.clone()),
+            StartIn::OwnOr(folder) => own.unwrap_or_else(|| folder.clone()),
         };
         RunRequest {
             context: self,

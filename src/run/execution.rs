@@ -15,11 +15,15 @@ use super::place::Place;
 use super::start::{Io, Started, start};
 use crate::compile::Error;
 use crate::emulator::trace::{self, Launch, Tracing};
-use crate::emulator::{Finding, FindingKind};
+use crate::emulator::{Finding, FindingKind, Progress};
 use crate::folders::Folders;
 use crate::host::scheduler::{Job, JobMode, JobUpdate, QueueState};
 use crate::host::{Cancel, Child, Exit, Stopping, TimeLimit, process};
 use crate::locks::lock;
+
+/// How long a run lasts before its progress is told, and how often after that.
+const LONG_RUN: Duration = Duration::from_secs(2);
+const PROGRESS_EVERY: Duration = Duration::from_secs(1);
 
 /// Dropping it ends whatever is left of the run, and cancels its job.
 pub struct Execution {
@@ -36,6 +40,8 @@ pub enum Update {
     Job(JobUpdate),
     /// Of a trace.
     Launched(Box<Launch>),
+    /// How far the emulator has got, in a long run. With nothing once no kernel runs.
+    Progress(Option<Progress>),
 }
 
 enum Message {
@@ -212,32 +218,46 @@ impl Execution {
         mut running_since: Option<Instant>,
         tell: &mut dyn FnMut(Update),
     ) -> (Exit, Option<trace::Outcome>, Option<TimeLimit>) {
-        let mut reached = None;
-        loop {
-            let limit = self.time_limit.filter(|_| reached.is_none());
-            let left = (limit.zip(running_since))
-                .map(|(limit, since)| limit.duration().saturating_sub(since.elapsed()));
-            let message = match left {
-                Some(Duration::ZERO) => Err(RecvTimeoutError::Timeout),
-                left => messages.recv_timeout(left.unwrap_or(Duration::MAX)),
-            };
-            match message {
-                Ok(Message::Exited(exit, traced)) => return (exit, traced, reached),
+        let (mut reached, mut is_progress_shown) = (None, false);
+        let mut look_at = self.attached.emulator().map(|_| Instant::now() + LONG_RUN);
+        let (exit, traced) = loop {
+            let (now, limit) = (
+                Instant::now(),
+                self.time_limit.filter(|_| reached.is_none()),
+            );
+            let mut stop_at = limit
+                .zip(running_since)
+                .map(|(limit, since)| since + limit.duration());
+            if stop_at.take_if(|at| *at <= now).is_some() {
+                reached = limit;
+                self.stopping.apply(self.child.control());
+            }
+            if let Some(at) = look_at.as_mut().filter(|at| **at <= now) {
+                *at = now + PROGRESS_EVERY;
+                let progress = self.attached.emulator().and_then(|run| run.progress());
+                if std::mem::replace(&mut is_progress_shown, progress.is_some())
+                    || is_progress_shown
+                {
+                    tell(Update::Progress(progress));
+                }
+            }
+            let next = stop_at.into_iter().chain(look_at).min();
+            match messages.recv_timeout(next.map_or(Duration::MAX, |at| at - now)) {
+                Ok(Message::Exited(exit, traced)) => break (exit, traced),
                 Ok(Message::Update(update)) => {
                     if let Update::Job(JobUpdate::QueueState(QueueState::Running { .. })) = update {
                         running_since.get_or_insert_with(Instant::now);
                     }
                     tell(update);
                 }
-                Err(RecvTimeoutError::Timeout) => {
-                    reached = limit;
-                    self.stopping.apply(self.child.control());
-                }
-                Err(RecvTimeoutError::Disconnected) => {
-                    return (Exit::Signal(libc::SIGKILL), None, reached);
-                }
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => break (Exit::Signal(libc::SIGKILL), None),
             }
+        };
+        if is_progress_shown {
+            tell(Update::Progress(None));
         }
+        (exit, traced, reached)
     }
 
     fn conclude(

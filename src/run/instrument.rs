@@ -151,6 +151,13 @@ impl Attached {
         }
     }
 
+    pub fn emulator(&self) -> Option<&EmulatedRun> {
+        match self {
+            Self::Emulator(run, _) => Some(run),
+            _ => None,
+        }
+    }
+
     pub fn read(&self, exit: Exit) -> io::Result<Observed> {
         let mut observed = Observed::default();
         match self {

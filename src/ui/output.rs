@@ -130,6 +130,7 @@ pub fn header(output: &Output, workspace: &Workspace) -> Header {
         run,
         scrollback,
         arguments,
+        ..
     } = output;
     let muted = |text: String| (text, Role::Muted);
     let place = muted(format!("on {}", run.place_name));

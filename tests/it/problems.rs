@@ -68,6 +68,7 @@ fn finish(ide: &mut Ide, order: Option<Order>, diagnostics: Vec<Diagnostic>) {
         command: "cd /project && nvcc add.cu -o add".into(),
         cuda_version: Some("13.0".into()),
         project: None,
+        folder: None,
         coverage: Coverage::Whole,
         elapsed: Duration::from_millis(2900),
     };

@@ -8,7 +8,7 @@ use super::Dialog;
 
 /// Long enough for a frame to cross a slow link, be noticed, and for a key typed just before
 /// that to come back.
-pub const PREVIEW_TIME: Duration = Duration::from_millis(2500);
+pub const PREVIEW_TIME: Duration = Duration::from_millis(1500);
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Stage {

@@ -1,4 +1,4 @@
-//! The Launches pane: what the last run did on the GPU.
+//! The Launches pane: what the last run did on the GPU, or in the emulator's streams.
 
 use std::convert::Infallible;
 use std::num::NonZeroU32;
@@ -7,9 +7,10 @@ use std::sync::Arc;
 use super::commands::commands;
 use super::{Context, Feature, Location, Pane, PaneInput, Scroll, Signal, Workspace};
 use crate::compile::Component;
-use crate::emulator::findings::SourceLine;
+use crate::emulator::findings::{SourceLine, bare_name};
+use crate::emulator::streams::{Entry, Operation, Schedule};
 use crate::geometry::Shape;
-use crate::run::launches::{Kernel, Recording, Refused, Unrecorded, Work, units};
+use crate::run::launches::{Recording, Refused, Unrecorded, Work, units};
 use crate::run::ncu::Choice;
 use crate::settings::{Change, Layer};
 use crate::text::Position;
@@ -43,6 +44,7 @@ pub enum View {
 pub enum Row<'a> {
     Refused(&'a Refused),
     Work(usize, &'a Work),
+    Emulated(usize, &'a Entry),
 }
 
 pub fn rows(recording: &Recording) -> usize {
@@ -61,16 +63,21 @@ impl<'a> Row<'a> {
         match self {
             Self::Refused(launch) => launch.at.as_ref(),
             Self::Work(_, work) => work.at.as_deref(),
+            Self::Emulated(_, entry) => entry.at.as_ref(),
         }
     }
 
-    fn launch(self) -> Option<(&'a Kernel, Shape)> {
+    /// With its kernel's bare name.
+    fn launch(self) -> Option<(String, Shape)> {
         match self {
-            Self::Refused(launch) => Some((&launch.kernel, launch.shape)),
-            Self::Work(_, work) => work
-                .launch
-                .as_ref()
-                .map(|(kernel, shape)| (&**kernel, *shape)),
+            Self::Refused(launch) => Some((launch.kernel.name.clone(), launch.shape)),
+            Self::Work(_, work) => {
+                (work.launch.as_ref()).map(|(kernel, shape)| (kernel.name.clone(), *shape))
+            }
+            Self::Emulated(_, entry) => match &entry.operation {
+                Operation::Launch(symbol, shape) => Some((bare_name(symbol), *shape)),
+                _ => None,
+            },
         }
     }
 }
@@ -78,6 +85,8 @@ impl<'a> Row<'a> {
 #[derive(Default)]
 pub struct Launches {
     pub last: Option<Result<Arc<Recording>, Unrecorded>>,
+    /// In place of `last`, after a run on the CPU.
+    pub schedule: Option<Arc<Schedule>>,
     pub view: View,
     pub selected: usize,
     /// The overview's first line in view.
@@ -126,12 +135,10 @@ impl Feature for Launches {
     }
 
     fn input(&mut self, pane: Pane, input: &PaneInput, cx: &mut Context) {
-        let (moved, Some(recording)) = (cx.rows_moved(pane, input), self.recording()) else {
-            return;
-        };
+        let moved = cx.rows_moved(pane, input);
         match self.view {
             View::List if moved != 0 => {
-                let last = rows(recording).saturating_sub(1);
+                let last = self.row_count().saturating_sub(1);
                 self.select(self.selected.saturating_add_signed(moved).min(last), cx);
             }
             View::List => {}
@@ -140,9 +147,12 @@ impl Feature for Launches {
     }
 
     fn signal(&mut self, signal: &Signal, cx: &mut Context) {
-        let Signal::Recorded(launches) = signal else {
-            return;
+        let launches = match signal {
+            Signal::Recorded(launches) => launches,
+            Signal::Scheduled(schedule) => return self.scheduled(schedule, cx),
+            _ => return,
         };
+        self.schedule = None;
         let was_unrecorded = matches!(self.last, Some(Err(_)));
         (self.last, self.selected, self.top) = (launches.clone(), 0, Scroll::default());
         let key = cx.keymap.hint(Command::Show);
@@ -165,14 +175,41 @@ impl Launches {
         self.last.as_ref()?.as_deref().ok()
     }
 
+    pub fn row_count(&self) -> usize {
+        let emulated = self.schedule.as_ref().map(|it| it.entries.len());
+        emulated.or(self.recording().map(rows)).unwrap_or(0)
+    }
+
+    pub fn row_at(&self, index: usize) -> Option<Row<'_>> {
+        match &self.schedule {
+            Some(schedule) => Some(Row::Emulated(index, schedule.entries.get(index)?)),
+            None => Row::at(self.recording()?, index),
+        }
+    }
+
     fn row(&self) -> Option<Row<'_>> {
-        Row::at(self.recording()?, self.selected)
+        self.row_at(self.selected)
+    }
+
+    fn scheduled(&mut self, schedule: &Arc<Schedule>, cx: &mut Context) {
+        (self.last, self.schedule) = (None, Some(Arc::clone(schedule)));
+        (self.selected, self.top) = Default::default();
+        if schedule
+            .entries
+            .iter()
+            .any(|it| it.stream != schedule.entries[0].stream)
+        {
+            let key = cx.keymap.hint(Command::Show);
+            cx.signal(Signal::RunRemark(format!(
+                "{key} shows its streams, and the waits between them."
+            )));
+        }
     }
 
     pub fn selected_work(&self) -> Option<&Work> {
         match self.row()? {
             Row::Work(_, work) => Some(work),
-            Row::Refused(_) => None,
+            Row::Refused(_) | Row::Emulated(..) => None,
         }
     }
 
@@ -186,7 +223,7 @@ impl Launches {
 
     fn show_shape(&self, cx: &mut Context) {
         if let Some((kernel, shape)) = self.row().and_then(Row::launch) {
-            cx.signal(Signal::ShowLaunch(kernel.name.clone(), shape));
+            cx.signal(Signal::ShowLaunch(kernel, shape));
         }
     }
 

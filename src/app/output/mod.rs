@@ -15,6 +15,7 @@ use super::dialog::{Field, Prompt};
 use super::preparation::{IfFull, Where};
 use super::scrollback::{Direction, Scrollback};
 use super::{Context, Feature, Origin, Pane, PaneInput, Signal, StatusItem, Workspace, shell};
+use crate::emulator::Progress;
 use crate::host::scheduler::JobUpdate;
 use crate::host::transcript::Transcript;
 use crate::run::launches::Depth;
@@ -80,6 +81,7 @@ pub struct Output {
     pub scrollback: Scrollback,
     /// As the user typed them, to be split as a shell would.
     pub arguments: String,
+    progress: Option<Progress>,
 }
 
 impl Feature for Output {
@@ -192,6 +194,7 @@ impl Feature for Output {
                 (self.run.phase, self.scrollback) = Default::default();
                 cx.signal(Signal::Found(Origin::Run, Vec::new()));
             }
+            Signal::Emulating(progress) => self.progress.clone_from(progress),
             Signal::Attached(_) => self.run.keep_time(cx),
             Signal::LayoutChanged
                 if self.run.is_running() && cx.layout.area(Pane::Output).is_some() =>
@@ -205,10 +208,12 @@ impl Feature for Output {
 
     fn status(&self, workspace: &Workspace) -> Vec<StatusItem> {
         let item = |how| StatusItem::new(format!("input wanted: {how}"), Role::Warning, 97);
-        self.how_to_answer(workspace)
-            .map(item)
-            .into_iter()
-            .collect()
+        let progress = |it: &Progress| StatusItem::new(it.to_string(), Role::Accent, 88);
+        let items = [
+            self.how_to_answer(workspace).map(item),
+            self.progress.as_ref().map(progress),
+        ];
+        items.into_iter().flatten().collect()
     }
 
     fn is_busy(&self) -> bool {

@@ -10,7 +10,7 @@ use crate::emulator::EMULATION_NOTICE;
 use crate::gpu::Unavailable;
 use crate::host::Exit;
 use crate::host::scheduler::{JobMode, QueueState, gpu_advice};
-use crate::run::{self, Ended, Ending, Instrument, Place, RunRequest};
+use crate::run::{self, Ended, Ending, Instrument, Measured, Place, RunRequest};
 use crate::theme::Role;
 
 const CLOCK: Timer = Timer("output clock");
@@ -245,8 +245,12 @@ impl Output {
         }
         self.run.phase = Phase::Over(role, verdict);
         cx.signal(Signal::Found(Origin::Run, run::rows(report)));
-        let recording = ended.observed.measured.launches();
-        cx.signal(Signal::Recorded(recording.map(|it| it.map(Into::into))));
+        match ended.observed.measured {
+            Measured::Schedule(schedule) => cx.signal(Signal::Scheduled(schedule.into())),
+            other => cx.signal(Signal::Recorded(
+                other.launches().map(|it| it.map(Into::into)),
+            )),
+        }
     }
 }
 

@@ -179,7 +179,9 @@ impl Problems {
     /// This gets no answer, which the feature could mistake for that of its next request.
     pub(super) fn withdraw(&mut self, origin: Origin, cx: &mut Context) {
         let is_theirs = |pending: &mut PendingBuild| pending.purpose == Purpose::For(origin);
-        self.waiting.take_if(is_theirs);
+        if self.waiting.take_if(is_theirs).is_some() {
+            cx.pending_dialogs.withdraw(super::WHICH_PROGRAM);
+        }
         if self.running.take_if(is_theirs).is_some() {
             cx.effect(Effect::StopBuild);
         }

@@ -19,8 +19,8 @@ pub use watching::Watch;
 use super::commands::commands;
 use super::severity::appearance;
 use super::{
-    AfterCheck, Buffer, BufferId, Context, Feature, Location, Pane, PaneInput, Signal, StatusItem,
-    Timer, Workspace,
+    Buffer, BufferId, Context, Feature, Location, Pane, PaneInput, Signal, StatusItem, Timer,
+    Workspace,
 };
 use crate::compile::setup::{Plan, Progress};
 use crate::compile::{Build, Component, Coverage, Severity};
@@ -30,6 +30,7 @@ use crate::text::Revision;
 use crate::theme::Role;
 use builds::PendingBuild;
 
+const WHICH_PROGRAM: &str = "Which program?";
 const PAUSE_TIMER: Timer = Timer("pause in typing");
 const PAUSE: Duration = Duration::from_millis(600);
 
@@ -109,9 +110,6 @@ impl Feature for Problems {
 
     fn command(&mut self, command: Command, cx: &mut Context) {
         match command {
-            Command::Build if cx.is_in_exercise() => {
-                cx.signal(Signal::ExerciseRun(AfterCheck::Judge))
-            }
             Command::Build => self.build_on_request(cx),
             Command::Stop => self.stop(cx),
             Command::Next => self.step(1, cx),

@@ -22,7 +22,7 @@ impl Problems {
         self.waiting = Some(pending);
         let item = |name: String| Item::new(name.clone(), "", Event::Chosen(name));
         let items = names.into_iter().map(item).collect();
-        cx.ask(Picker::new("Which program?", items).on_cancel(Event::Declined));
+        cx.ask(Picker::new(super::WHICH_PROGRAM, items).on_cancel(Event::Declined));
     }
 
     pub(super) fn choose(&mut self, name: String, cx: &mut Context) {

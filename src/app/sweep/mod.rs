@@ -186,10 +186,12 @@ impl Sweeper {
     }
 
     fn order(&self, plan: Plan, place: Place, workspace: &Workspace) -> Order {
-        let mut build = BuildRequest::new(
-            workspace.source().unwrap_or(&workspace.folder),
-            place.target(),
-        );
+        let file = workspace
+            .code()
+            .next()
+            .map(|buffer| workspace.path_of(buffer));
+        let mut build =
+            BuildRequest::new(file.as_ref().unwrap_or(&workspace.folder), place.target());
         build.folder.clone_from(&workspace.folder);
         Order {
             id: self.id,

@@ -100,6 +100,7 @@ impl Builder {
             command: record.command,
             cuda_version: None,
             project: None,
+            folder: None,
             coverage: Coverage::Whole,
             elapsed: started.elapsed(),
         })

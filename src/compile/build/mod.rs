@@ -139,6 +139,7 @@ impl Builder {
             command,
             cuda_version,
             project: None,
+            folder: None,
             coverage: Coverage::Whole,
             elapsed: started.elapsed(),
         })

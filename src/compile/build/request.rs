@@ -107,6 +107,8 @@ pub struct Build {
     pub cuda_version: Option<String>,
     /// The folder of its Makefile or CMakeLists.txt.
     pub project: Option<PathBuf>,
+    /// Where its program looks for data: the project's folder, or else that of its source.
+    pub folder: Option<PathBuf>,
     pub coverage: Coverage,
     pub elapsed: Duration,
 }

@@ -4,21 +4,14 @@ use std::collections::HashMap;
 use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
-
-use regex::bytes::Regex;
 
 use super::{BuildRequest, Overlays};
 use crate::compile::Error;
 use crate::compile::paths::{identity, tidy};
+use crate::cxx::included_names;
 
 const LIMIT_MB: u64 = 64;
 const BOM: &[u8] = b"\xEF\xBB\xBF";
-
-static INCLUDE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?mR-u)^[ \t]*#[ \t]*include[ \t]*("[^"\n]+"|<[^>\n]+>)"#)
-        .expect("a valid pattern")
-});
 
 /// Whether nvcc compiles a file of this name by itself, as it does not a header.
 pub fn is_source(path: &Path) -> bool {
@@ -131,11 +124,8 @@ impl Reader<'_> {
 
     fn follow_includes(&mut self, place: usize) -> Result<Vec<Include>, Error> {
         let SourceFile { path, bytes, .. } = &self.files[place];
-        let found: Vec<_> = INCLUDE
-            .captures_iter(bytes)
-            .filter_map(|captures| captures.get(1))
-            .map(|quoted| {
-                let span = quoted.range();
+        let found: Vec<_> = included_names(bytes)
+            .map(|span| {
                 let name =
                     String::from_utf8_lossy(&bytes[span.start + 1..span.end - 1]).into_owned();
                 let beside = path.parent().filter(|_| bytes[span.start] == b'"');

@@ -81,6 +81,9 @@ impl Builder {
                 build = newer;
             }
         }
+        let source = request.sources.first().map(PathBuf::as_path);
+        let beside = source.and_then(|it| if it.is_dir() { Some(it) } else { it.parent() });
+        build.folder = build.project.clone().or(beside.map(Path::to_owned));
         build.elapsed = started.elapsed();
         Ok(build)
     }
@@ -88,6 +91,17 @@ impl Builder {
     fn build_making_room(&self, request: &BuildRequest, cancel: &Cancel) -> Result<Build, Error> {
         let forget_projects = |folders: &_| system::forget_all_but(folders, 0);
         self.making_room(forget_projects, || resolve(self, request, cancel))
+    }
+
+    /// Makes a request for a header one for a source that includes it, an open one if it can.
+    pub fn go_to_source(&self, request: &mut BuildRequest, open: &[PathBuf]) {
+        if let [file] = &request.sources[..]
+            && !super::is_source(file)
+            && !file.is_dir()
+            && let Some(source) = self.includers(request, file, open).into_iter().next()
+        {
+            request.sources = vec![source];
+        }
     }
 
     /// The sources that include `header`, those in `preferred` first and then the nearest.

@@ -161,6 +161,7 @@ impl<'a> System<'a> {
             command,
             cuda_version: None,
             project: Some(self.root.folder.clone()),
+            folder: None,
             coverage: Coverage::Whole,
             elapsed: Duration::ZERO,
         }

@@ -42,6 +42,20 @@ pub struct Schedule {
     pub count: u64,
 }
 
+impl Operation {
+    pub fn bytes(&self) -> Option<u64> {
+        match *self {
+            Self::Launch(..) | Self::HostFunction => None,
+            Self::CopyToDevice(bytes)
+            | Self::CopyToHost(bytes)
+            | Self::CopyOnDevice(bytes)
+            | Self::CopyOnHost(bytes)
+            | Self::Fill(bytes)
+            | Self::Free(bytes) => Some(bytes),
+        }
+    }
+}
+
 impl fmt::Display for Operation {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(match self {

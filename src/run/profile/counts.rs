@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::compile::Error;
 use crate::emulator::trace::{Counters, Detail, Launch, TraceOptions, TraceSettings};
-use crate::emulator::{CheckLevel, Report};
+use crate::emulator::{CheckLevel, Progress, Report};
 use crate::folders::Folders;
 use crate::geometry::Shape;
 use crate::host::{Cancel, Exit};
@@ -85,12 +85,13 @@ pub fn count(
     extent: Extent,
     folders: &Folders,
     cancel: &Cancel,
+    show: &mut dyn FnMut(Option<Progress>),
 ) -> Result<Counts, Error> {
     let (request, mut launches) = (request.watched_by(extent.instrument()), Vec::new());
-    let (ended, _) = Execution::capture(&request, folders, cancel, &mut |update| {
-        if let Update::Launched(launch) = update {
-            launches.push((*launch).into());
-        }
+    let (ended, _) = Execution::capture(&request, folders, cancel, &mut |update| match update {
+        Update::Launched(launch) => launches.push((*launch).into()),
+        Update::Progress(progress) => show(progress),
+        Update::Job(_) => {}
     })?;
     Ok(Counts::new(launches, &ended))
 }

@@ -36,7 +36,7 @@ pub struct Sweep {
 #[derive(Clone)]
 struct Program {
     artifact: PathBuf,
-    project: Option<PathBuf>,
+    folder: Option<PathBuf>,
 }
 
 impl Sweep {
@@ -172,7 +172,7 @@ impl Sweep {
         fs::copy(artifact, path).map_err(Error::io("write", path))?;
         Ok(Ok(Program {
             artifact: path.to_owned(),
-            project: build.project.clone(),
+            folder: build.folder.clone(),
         }))
     }
 
@@ -184,8 +184,8 @@ impl Sweep {
     ) -> Result<VariantState, Error> {
         let mut context = self.context.clone();
         context.arguments = self.plan.arguments(variant, &context.arguments);
-        let Program { artifact, project } = program.clone();
-        let request = context.request(self.place.clone(), artifact, project);
+        let Program { artifact, folder } = program.clone();
+        let request = context.request(self.place.clone(), artifact, folder);
         let request = request.watched_by(Instrument::Recorder(Depth::Totals));
         let (run, output) = Execution::capture(&request, &self.folders, cancel, &mut drop)?;
         if let Ending::TimeUp(limit) = run.ending {

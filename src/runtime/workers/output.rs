@@ -97,10 +97,10 @@ impl PtyRun {
         let is_muted = || matches!(request.place, Place::Job(_)) && self.cancel.check().is_err();
         let print = |transcript| host.send(Event::Printed(id, transcript));
         let wait = || {
-            execution.wait(&self.cancel, &mut |update| {
-                if let Update::Job(update) = update {
-                    host.send(Event::JobUpdated(id, update));
-                }
+            execution.wait(&self.cancel, &mut |update| match update {
+                Update::Job(update) => host.send(Event::JobUpdated(id, update)),
+                Update::Progress(progress) => host.send(Signal::Emulating(progress)),
+                Update::Launched(_) => {}
             })
         };
         pty.follow(scrollback, is_muted, print, wait)

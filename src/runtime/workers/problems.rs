@@ -3,7 +3,7 @@
 use super::{Host, Worker};
 use crate::app::problems::{Effect, Event, Failure, Order, Watch};
 use crate::compile::setup::{self, Plan};
-use crate::compile::{Build, BuildRequest, Builder, Error, FileWatch, Target, is_source};
+use crate::compile::{Build, BuildRequest, Builder, Error, FileWatch, Target};
 use crate::folders::Folders;
 use crate::host::{Cancel, Environment, Priority};
 use crate::runtime::stoppable::Stoppable;
@@ -95,12 +95,8 @@ fn build(order: Order, folders: &Folders, cancel: &Cancel) -> Result<Build, Erro
         .map(|(path, text)| (path, text.to_string().into()))
         .collect();
     // A check goes through every source that includes a header, and a build takes one.
-    if !is_source(&order.file) && !order.file.is_dir() && !matches!(order.target, Target::Check(_))
-    {
-        let includers = builder.includers(&request, &order.file, &order.open_sources);
-        if let Some(source) = includers.into_iter().next() {
-            request.sources = vec![source];
-        }
+    if !matches!(order.target, Target::Check(_)) {
+        builder.go_to_source(&mut request, &order.open_sources);
     }
     builder.build(&request, cancel)
 }

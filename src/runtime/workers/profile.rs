@@ -1,6 +1,7 @@
 //! Runs the profiler, and the emulator in its place.
 
 use super::{Host, Worker};
+use crate::app::Signal;
 use crate::app::profile::{Effect, Event};
 use crate::run::profile;
 use crate::runtime::stoppable::Stoppable;
@@ -29,7 +30,8 @@ impl Worker for Profiler {
                 Event::Measured(id, measured.map_err(|error| error.to_string()))
             }),
             Effect::Count(id, request, extent) => self.0.start(host, move |host, cancel| {
-                let counts = profile::count(*request, extent, &host.folders, cancel);
+                let show = &mut |progress| host.send(Signal::Emulating(progress));
+                let counts = profile::count(*request, extent, &host.folders, cancel, show);
                 Event::Counted(id, counts.map(Box::new).map_err(|error| error.to_string()))
             }),
             Effect::Stop => self.0.stop(),

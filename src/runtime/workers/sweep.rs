@@ -46,6 +46,10 @@ fn sweep(order: Order, host: &Host, cancel: &Cancel) -> Event {
         .into_iter()
         .map(|(path, text)| (path, text.to_string().into()))
         .collect();
+    let open: Vec<_> = context.texts.iter().map(|(path, _)| path.clone()).collect();
+    context
+        .builder(&host.folders)
+        .go_to_source(&mut build, &open);
     let show = &mut |results: &Results| host.send(Event::Progressed(id, results.clone().into()));
     let ended = Sweep {
         plan,

@@ -10,6 +10,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::UNIX_EPOCH;
 
 use super::{Host, Worker};
+use crate::app::Signal;
 use crate::app::trace::{
     BlockAnalysis, Effect, Event, Export, Format, InputUse, Order, Outcome, Recorded,
 };
@@ -108,11 +109,13 @@ impl TracedRun {
             Execution::piped(&order.request, &host.folders, input.try_clone()?.into())?;
         let execution = self.execution.get_or_init(|| execution);
         let (ended, printed) =
-            execution.wait_reading(|| tail(output), &self.cancel, &mut |update| {
-                if let Update::Launched(launch) = update {
+            execution.wait_reading(|| tail(output), &self.cancel, &mut |update| match update {
+                Update::Launched(launch) => {
                     let recorded = Recorded::new(*launch, Arc::clone(&order.code));
                     host.send(Event::Launched(order.id, recorded.into()));
                 }
+                Update::Progress(progress) => host.send(Signal::Emulating(progress)),
+                Update::Job(_) => {}
             });
         let fed = match order.input.is_empty() {
             _ if input.metadata()?.accessed()? == UNIX_EPOCH => InputUse::Unasked,

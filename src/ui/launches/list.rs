@@ -1,14 +1,15 @@
 //! A row for each launch and copy.
 
-use std::ops::Range;
-
+use super::schedule::stream_name;
 use crate::app::launches::Row;
-use crate::run::launches::{Recording, Work, units};
+use crate::emulator::streams::Operation;
+use crate::run::launches::{Work, units};
 use crate::theme::Role;
 use crate::ui::Sheet;
 use crate::ui::sheet::{column, widest};
 
 const HEADINGS: [&str; 6] = ["#", "what", "shape or size", "line", "GPU time", "rate"];
+const EMULATED_HEADINGS: [&str; 6] = ["#", "what", "shape or size", "line", "stream", "order"];
 const WHAT: usize = 1;
 const LINE: usize = 3;
 const TIME: usize = 4;
@@ -19,15 +20,20 @@ type Cells = [String; HEADINGS.len()];
 pub struct Columns {
     rows: Vec<(Cells, Role)>,
     widths: [usize; HEADINGS.len()],
+    has_figures: bool,
 }
 
 impl Columns {
-    pub fn fitting(recording: &Recording, shown: Range<usize>, width: u16) -> Self {
-        let rows = shown
-            .filter_map(|index| Row::at(recording, index))
-            .map(cells);
-        let rows: Vec<_> = std::iter::once((HEADINGS.map(str::to_owned), Role::Muted))
-            .chain(rows)
+    pub fn fitting<'a>(rows: impl Iterator<Item = Row<'a>>, width: u16) -> Self {
+        let mut rows = rows.peekable();
+        let is_emulated = matches!(rows.peek(), Some(Row::Emulated(..)));
+        let headings = if is_emulated {
+            EMULATED_HEADINGS
+        } else {
+            HEADINGS
+        };
+        let rows: Vec<_> = std::iter::once((headings.map(str::to_owned), Role::Muted))
+            .chain(rows.map(cells))
             .collect();
         let mut widths = std::array::from_fn(|at| widest(rows.iter().map(|(cells, _)| &cells[at])));
         for shrinks in [WHAT, LINE] {
@@ -35,12 +41,17 @@ impl Columns {
             let over = (used - 2).saturating_sub(width.into());
             widths[shrinks] -= over.min(widths[shrinks].saturating_sub(NARROWEST));
         }
-        Self { rows, widths }
+        Self {
+            rows,
+            widths,
+            has_figures: !is_emulated,
+        }
     }
 
     pub fn write(&self, sheet: &mut Sheet) {
         for (cells, role) in &self.rows {
             let cell = |(at, (text, &width)): (usize, (&String, &usize))| match at {
+                1.. if !self.has_figures => (column(text, width), *role),
                 0 | TIME => (format!("{text:>width$}  "), *role),
                 _ if at > TIME => (format!("{text:>width$}"), *role),
                 _ => (column(text, width), *role),
@@ -73,6 +84,31 @@ fn cells(row: Row) -> (Cells, Role) {
                     times.unwrap_or_default(),
                 ],
                 Role::Error,
+            )
+        }
+        Row::Emulated(index, entry) => {
+            let (size, role) = match (&entry.operation, entry.operation.bytes()) {
+                (Operation::Launch(_, shape), _) => (shape.to_string(), Role::Strong),
+                (_, bytes) => (bytes.map(units::size).unwrap_or_default(), Role::Text),
+            };
+            let others: Vec<_> = entry
+                .waits_for
+                .iter()
+                .map(|it| (it + 1).to_string())
+                .collect();
+            let after = (!others.is_empty()).then(|| format!("after {}", others.join(", ")));
+            let awaited =
+                (entry.awaited_at.as_ref()).map(|at| format!("host waits, line {}", at.line));
+            let order = Vec::from_iter(after.into_iter().chain(awaited)).join("; ");
+            let (number, what) = ((index + 1).to_string(), entry.operation.to_string());
+            let line = entry
+                .at
+                .as_ref()
+                .map(|at| at.line.to_string())
+                .unwrap_or_default();
+            (
+                [number, what, size, line, stream_name(entry.stream), order],
+                role,
             )
         }
         Row::Work(index, work) => {

@@ -2,15 +2,16 @@
 
 mod list;
 mod overview;
+mod schedule;
 
 use ratatui::layout::Rect;
 
 pub(super) use overview::totals;
 
 use super::{Canvas, Header, Sheet, text};
-use crate::app::launches::{Command, Event, Launches, View, rows};
+use crate::app::launches::{Command, Event, Launches, Row, View, rows};
 use crate::app::layout::split_rows;
-use crate::app::{Workspace, output, profile};
+use crate::app::{Workspace, output};
 use crate::run::launches::{Recording, Unrecorded, units};
 use crate::theme::Role;
 use list::Columns;
@@ -20,7 +21,14 @@ const LEAST_LIST: u16 = 6;
 
 pub fn header(launches: &Launches) -> Header {
     let Some(recording) = launches.recording() else {
-        return Header::default();
+        let emulated = launches
+            .schedule
+            .iter()
+            .map(|_| ("on the CPU: order, not time".to_owned(), Role::Muted));
+        return Header {
+            badge: None,
+            detail: emulated.collect(),
+        };
     };
     let badge = (!recording.refused.is_empty()).then(|| ("✗".to_owned(), Role::Error));
     let time = format!("{} on the GPU", units::time(recording.duration_ns()));
@@ -31,27 +39,35 @@ pub fn header(launches: &Launches) -> Header {
 }
 
 pub fn draw(launches: &Launches, workspace: &Workspace, area: Rect, canvas: &mut Canvas) {
-    let Some(recording) = launches.recording() else {
-        return canvas.hint(area, &absence(launches, workspace));
-    };
     let mut overview = Sheet::inside(area);
-    overview::all(recording, launches.selected_work(), &mut overview);
-    if launches.view == View::Overview || rows(recording) == 0 {
+    match (&launches.schedule, launches.recording()) {
+        (Some(emulated), _) => schedule::lanes(emulated, launches.selected, &mut overview),
+        (None, Some(recording)) => {
+            overview::all(recording, launches.selected_work(), &mut overview)
+        }
+        (None, None) => return canvas.hint(area, &absence(launches, workspace)),
+    }
+    if launches.view == View::Overview || launches.row_count() == 0 {
         return overview.draw_scrolled(&launches.top, area, canvas);
     }
     let height = u16::try_from(overview.lines.len() + 1).unwrap_or(u16::MAX);
     let fits = area.height.saturating_sub(height) >= LEAST_LIST;
     let (above, below) = split_rows(area, if fits { height } else { 0 });
     overview.draw(above, canvas);
-    draw_list(recording, launches.selected, below, canvas);
+    draw_list(launches, below, canvas);
 }
 
-fn draw_list(recording: &Recording, selected: usize, area: Rect, canvas: &mut Canvas) {
+fn draw_list(launches: &Launches, area: Rect, canvas: &mut Canvas) {
+    let selected = launches.selected;
     let body = split_rows(area, 1).1;
     let first = text::first_visible(selected, body.height);
-    let shown = first..rows(recording).min(first + usize::from(body.height));
+    let shown = first..launches.row_count().min(first + usize::from(body.height));
     let mut sheet = Sheet::inside(area);
-    Columns::fitting(recording, shown.clone(), sheet.width).write(&mut sheet);
+    Columns::fitting(
+        shown.clone().filter_map(|it| launches.row_at(it)),
+        sheet.width,
+    )
+    .write(&mut sheet);
     sheet.draw(area, canvas);
     for (row, index) in body.rows().zip(shown) {
         canvas.on_click(row, move || Event::Clicked(index));
@@ -79,10 +95,9 @@ fn absence(launches: &Launches, workspace: &Workspace) -> String {
             )
         }
         _ => format!(
-            "{} runs the program. A run on a GPU lists its launches and copies here, with their \
-             times. With no GPU, {} lists the launches with the emulator's counts.",
+            "{} runs the program, and lists its launches and copies here: with their times on a GPU, \
+             and with their streams and waits on the CPU.",
             keymap.hint(output::Command::Run),
-            keymap.hint(profile::Command::Profile)
         ),
     }
 }
@@ -91,7 +106,11 @@ fn absence(launches: &Launches, workspace: &Workspace) -> String {
 pub fn report(recording: &Recording, most: usize, sheet: &mut Sheet) {
     let shown = rows(recording).min(most);
     if shown > 0 {
-        Columns::fitting(recording, 0..shown, sheet.width).write(sheet);
+        Columns::fitting(
+            (0..shown).filter_map(|it| Row::at(recording, it)),
+            sheet.width,
+        )
+        .write(sheet);
     }
     if let hidden @ 1.. = rows(recording) - shown {
         sheet.paragraph(

@@ -2,6 +2,8 @@
 
 mod faults;
 mod programs;
+mod progress;
+mod streams;
 
 use std::fs;
 use std::path::{Path, PathBuf};
