@@ -64,8 +64,10 @@ extern "C-unwind" fn stand_between<const N: usize>(
     let real = unsafe { std::mem::transmute::<usize, Function>(REAL[N].load(Relaxed)) };
     let _lifted = match HOOKS[N].1 {
         Hook::Clock => {
+            // Finding the line is slow, and must not be timed.
+            let result = real(a, b, c, d, e);
             timers::clock_read();
-            None
+            return result;
         }
         Hook::Transfer(how, buffer) => {
             let (address, size) = buffer([a, b, c, d, e]);

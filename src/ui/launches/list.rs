@@ -13,6 +13,7 @@ const EMULATED_HEADINGS: [&str; 6] = ["#", "what", "shape or size", "line", "str
 const WHAT: usize = 1;
 const LINE: usize = 3;
 const TIME: usize = 4;
+const ORDER: usize = 5;
 const NARROWEST: usize = 10;
 
 type Cells = [String; HEADINGS.len()];
@@ -51,6 +52,7 @@ impl Columns {
     pub fn write(&self, sheet: &mut Sheet) {
         for (cells, role) in &self.rows {
             let cell = |(at, (text, &width)): (usize, (&String, &usize))| match at {
+                ORDER if !self.has_figures => (text.clone(), *role),
                 1.. if !self.has_figures => (column(text, width), *role),
                 0 | TIME => (format!("{text:>width$}  "), *role),
                 _ if at > TIME => (format!("{text:>width$}"), *role),
@@ -98,7 +100,7 @@ fn cells(row: Row) -> (Cells, Role) {
                 .collect();
             let after = (!others.is_empty()).then(|| format!("after {}", others.join(", ")));
             let awaited =
-                (entry.awaited_at.as_ref()).map(|at| format!("host waits, line {}", at.line));
+                (entry.awaited_at.as_ref()).map(|at| format!("host waits at {}", at.line));
             let order = Vec::from_iter(after.into_iter().chain(awaited)).join("; ");
             let (number, what) = ((index + 1).to_string(), entry.operation.to_string());
             let line = entry

@@ -18,6 +18,8 @@ use list::Columns;
 
 /// The overview stands above the list where it leaves the list this many rows.
 const LEAST_LIST: u16 = 6;
+/// The same for a CPU run, whose lanes say more than its list.
+const LEAST_EMULATED_LIST: u16 = 3;
 
 pub fn header(launches: &Launches) -> Header {
     let Some(recording) = launches.recording() else {
@@ -51,7 +53,12 @@ pub fn draw(launches: &Launches, workspace: &Workspace, area: Rect, canvas: &mut
         return overview.draw_scrolled(&launches.top, area, canvas);
     }
     let height = u16::try_from(overview.lines.len() + 1).unwrap_or(u16::MAX);
-    let fits = area.height.saturating_sub(height) >= LEAST_LIST;
+    let least = if launches.schedule.is_some() {
+        LEAST_EMULATED_LIST
+    } else {
+        LEAST_LIST
+    };
+    let fits = area.height.saturating_sub(height) >= least;
     let (above, below) = split_rows(area, if fits { height } else { 0 });
     overview.draw(above, canvas);
     draw_list(launches, below, canvas);

@@ -78,7 +78,7 @@ pub(super) fn lanes(schedule: &Schedule, selected: usize, sheet: &mut Sheet) {
         sheet.paragraph(format!("… and {more} more streams"), Role::Muted);
     }
     let key =
-        format!("One column may overlap.  {WAIT} waits for a stream  {HOST_WAIT} the host waits");
+        format!("{WAIT} waits for a stream  {HOST_WAIT} the host waits  one column: may overlap");
     sheet.paragraph(key, Role::Muted);
     if schedule.count > entries.len() as u64 {
         let (all, listed) = (schedule.count, entries.len());

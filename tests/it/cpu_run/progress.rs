@@ -4,7 +4,7 @@ use crate::support::pty::{BINARY, Home, Pty};
 use crate::support::toolkit::path_with_nvcc;
 
 const LONG: &str = "#include <cstdio>
-__global__ void grind(float* v) { for (int i = 0; i < 2000; ++i) v[threadIdx.x] = sinf(v[threadIdx.x] + i); }
+__global__ void grind(float* v) { for (int i = 0; i < 20; ++i) v[threadIdx.x] = sinf(v[threadIdx.x] + i); }
 int main() { float* v; cudaMalloc(&v, 128); grind<<<1, 1>>>(v); grind<<<2000000000, 32>>>(v); cudaDeviceSynchronize(); }
 ";
 

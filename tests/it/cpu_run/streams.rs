@@ -203,7 +203,11 @@ fn the_launches_pane_shows_the_streams_and_their_waits() {
     ide.palette("Run on the CPU")
         .wait_for("shows its streams")
         .keys("<alt+7>");
-    let screen = ide.wait_for("waits for a stream").screen();
+    let screen = ide
+        .wait_for("waits for a stream")
+        .keys("<end>")
+        .wait_for("›5")
+        .screen();
     let row = |start| {
         screen
             .lines()
@@ -214,9 +218,6 @@ fn the_launches_pane_shows_the_streams_and_their_waits() {
         row("4  add").contains("stream 2") && row("4  add").contains("after 3"),
         "{screen}"
     );
-    assert!(
-        row("5  copy to host").contains("host waits, line"),
-        "{screen}"
-    );
+    assert!(row("5  copy to host").contains("host waits at"), "{screen}");
     assert!(row("┄ 4█").contains("stream 2"), "{screen}");
 }
