@@ -54,8 +54,7 @@ pub struct Pattern {
     pub(super) same: u64,
     /// The same for offsets that go up by 1, 2, 4, 8 and 16.
     pub(super) adjacent: [u64; 5],
-    /// For each half that is a few long runs of one step: that step, and the lanes that start them.
-    pub(super) runs: Vec<(i32, u16)>,
+    pub(super) halves: Vec<Half>,
     ranges: Vec<(i32, i32)>,
     narrow: Buffer,
     wide: Buffer,
@@ -100,7 +99,7 @@ impl Pattern {
             bits: offsets.iter().fold(0, |bits, it| bits | it),
             same,
             adjacent,
-            runs: padded.chunks(HALF).map(runs_of).collect(),
+            halves: padded.chunks(HALF).map(Half::of).collect(),
             ranges: padded.chunks(LANES).map(range).collect(),
             narrow,
             wide,
@@ -144,14 +143,52 @@ impl Pattern {
     }
 }
 
-fn runs_of(half: &[i32]) -> (i32, u16) {
-    let starts = |step: i32| {
-        let lanes = (1..HALF).filter(|&lane| half[lane] - half[lane - 1] != step);
-        (step, lanes.fold(1u16, |starts, lane| starts | 1 << lane))
-    };
-    let guesses = [1, 2, 3].map(|lane| starts(half[lane] - half[lane - 1]));
-    let few = guesses.into_iter().find(|it| it.1.count_ones() <= 4);
-    few.unwrap_or((0, 0))
+/// What is regular in half a warp's offsets, short of their being adjacent or equal.
+#[derive(Clone, Copy)]
+pub struct Half {
+    /// If it is a few runs of one step: that step, and the lanes that start a run. Else both are 0.
+    pub step: i32,
+    pub starts: u16,
+    pub least: i32,
+    /// If all are within 64 words of the least, a bit for each word that is used. Else 0.
+    pub words: u64,
+    /// The same for bytes.
+    pub bytes: u64,
+    /// The lane at each of those words, if no two lanes share one.
+    pub owners: Option<[u8; 64]>,
+}
+
+impl Half {
+    fn of(offsets: &[i32]) -> Self {
+        let runs = |step: i32| {
+            let lanes = (1..HALF).filter(|&lane| offsets[lane] - offsets[lane - 1] != step);
+            (step, lanes.fold(1u16, |starts, lane| starts | 1 << lane))
+        };
+        let mut guesses = (1..4).map(|lane| runs(offsets[lane] - offsets[lane - 1]));
+        let (step, starts) = guesses.find(|it| it.1.count_ones() <= 4).unwrap_or((0, 0));
+        let least = offsets.iter().fold(i32::MAX, |least, &it| least.min(it));
+        let used = |unit: u32| {
+            let mut places = offsets
+                .iter()
+                .map(|it| 1u64.checked_shl((it - least) as u32 / unit));
+            places
+                .try_fold(0, |all, place| Some(all | place?))
+                .unwrap_or(0)
+        };
+        let owners = (used(4).count_ones() as usize == HALF).then(|| {
+            let mut owners = [0; 64];
+            (0..HALF).for_each(|lane| owners[(offsets[lane] - least) as usize / 4] = lane as u8);
+            owners
+        });
+        Self {
+            step,
+            starts,
+            least,
+            words: used(4),
+            bytes: used(1),
+            owners,
+        }
+    }
 }
 
 fn layout_of(offsets: &[i32]) -> Layout {
@@ -213,7 +250,7 @@ impl Patterns {
     pub fn of(&mut self, offset: impl Fn(usize) -> i32) -> PatternId {
         let known = self.numbers.entry((0..self.threads).map(offset).collect());
         *known.or_insert_with_key(|offsets| {
-            self.bytes += 16 * offsets.len() + size_of::<Pattern>();
+            self.bytes += 24 * offsets.len() + size_of::<Pattern>();
             self.all.push(Pattern::new(self.all.len(), offsets));
             PatternId(self.all.len() as u32 - 1)
         })

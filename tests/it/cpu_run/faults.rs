@@ -10,7 +10,7 @@ use super::{data, on_cpu, stderr, stdout};
 
 const MISTAKES: &str = "emulator/mistakes.cu";
 
-fn findings(file: &str, argument: &str) -> Vec<Value> {
+pub fn findings(file: &str, argument: &str) -> Vec<Value> {
     let mut command = on_cpu("check", &data(file));
     let output = command.args(["--json", "--", argument]).output().unwrap();
     let document: Value =

@@ -2,6 +2,7 @@
 
 mod faults;
 mod programs;
+mod repeats;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -6,7 +6,9 @@ mod forms;
 mod memory;
 mod observing;
 mod operands;
+mod passes;
 mod programs;
+mod random;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -14,7 +16,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use warpdeck::emulator::exec::{Fault, Launch, Program};
+use warpdeck::emulator::exec::{Fault, Launch, Options, Program};
 use warpdeck::emulator::memory::{Kind, Memory};
 use warpdeck::emulator::ptx::{self, Module};
 
@@ -66,9 +68,13 @@ struct Machine {
 
 impl Machine {
     fn new(modules: &[Arc<Module>]) -> Self {
+        Self::with(modules, Options::default())
+    }
+
+    fn with(modules: &[Arc<Module>], options: Options) -> Self {
         let memory = Memory::new(1 << 30);
         Self {
-            program: Program::link(modules, &memory).unwrap(),
+            program: Program::link_with(modules, &memory, options).unwrap(),
             memory,
             cancel: AtomicBool::new(false),
             printed: Mutex::default(),

@@ -12,8 +12,8 @@ use crate::emulator::ir::{Callee, DriverFunction, Instruction, Invariant, Operat
 use crate::emulator::simd::{Compiled, LANES};
 use crate::locks::lock;
 
-/// A gang's shared memory should fit the cache.
-const GANG_SHARED_BYTES: usize = 32 << 10;
+/// A gang's shared memory should fit the cache, and so should its rows and its local memory.
+const CACHED_BYTES: usize = 32 << 10;
 /// A worker's state is kept only if it is smaller than this.
 const KEPT_BYTES: usize = 1 << 20;
 
@@ -34,6 +34,8 @@ pub struct Runner {
     pub code: Code,
     pub interpreter: Compiled<Turn>,
     ganging: Ganging,
+    /// How many threads should share the cost of starting each instruction.
+    gang_threads: usize,
     /// Whether its last launch was long enough to be worth several threads from the start.
     pub was_slow: AtomicBool,
     idle: Mutex<Vec<Kept>>,
@@ -52,7 +54,15 @@ impl Runner {
             true => None,
             false => form.instructions().map(ganging_of).min(),
         };
+        let kernel = &form.routines[0];
+        let bytes_each =
+            4 * (kernel.registers.len() - kernel.fixed().count()) + kernel.frame_bytes as usize;
         Self {
+            gang_threads: if bytes_each * MAX_THREADS > 2 * CACHED_BYTES {
+                MAX_THREADS / 2
+            } else {
+                MAX_THREADS
+            },
             ganging: ganging.unwrap_or(Ganging::Never),
             interpreter: interpreter(code.prepared.options.vectors),
             code,
@@ -70,7 +80,7 @@ impl Runner {
             Ganging::ByWarps => threads.is_multiple_of(LANES),
             Ganging::ByThreads => true,
         };
-        let most = (MAX_THREADS / threads).min(GANG_SHARED_BYTES / shared);
+        let most = (self.gang_threads / threads).min(CACHED_BYTES / shared);
         let most = (most as u64)
             .min(launch.grid[0].into())
             .min(blocks_per_worker);

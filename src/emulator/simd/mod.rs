@@ -1,7 +1,9 @@
 //! Loops over a warp's lanes, compiled for each vector width and chosen at run time.
 
 #[cfg(target_arch = "x86_64")]
-use std::arch::x86_64 as x86;
+mod x86;
+
+use std::mem::MaybeUninit;
 use std::sync::Arc;
 
 pub const LANES: usize = 32;
@@ -61,7 +63,7 @@ pub fn prefetch(_address: *const u8) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 has SSE, and a prefetch never faults.
     unsafe {
-        x86::_mm_prefetch::<{ x86::_MM_HINT_T1 }>(_address.cast());
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
     }
 }
 
@@ -91,7 +93,8 @@ impl Vectors {
             if has!("avx2" "fma" "bmi1" "bmi2" "lzcnt" "popcnt") {
                 all.push(Self(Level::Avx2));
                 // Processors from before VBMI2 lower their clocks for 512 bits.
-                if has!("avx512f" "avx512vl" "avx512bw" "avx512dq" "avx512cd" "avx512vbmi2") {
+                if has!("avx512f" "avx512vl" "avx512bw" "avx512dq" "avx512cd" "avx512vbmi" "avx512vbmi2")
+                {
                     all.push(Self(Level::Avx512));
                 }
             }
@@ -119,11 +122,11 @@ impl Vectors {
             entry: match self.0 {
                 Level::Baseline => entry!(Baseline),
                 #[cfg(target_arch = "x86_64")]
-                Level::Avx2 => entry!(Avx2, "avx2,fma,bmi1,bmi2,lzcnt,popcnt"),
+                Level::Avx2 => entry!(x86::Avx2, "avx2,fma,bmi1,bmi2,lzcnt,popcnt"),
                 #[cfg(target_arch = "x86_64")]
                 Level::Avx512 => entry!(
-                    Avx512,
-                    "avx512f,avx512vl,avx512bw,avx512dq,avx512cd,bmi1,bmi2,lzcnt,popcnt"
+                    x86::Avx512,
+                    "avx512f,avx512vl,avx512bw,avx512dq,avx512cd,avx512vbmi,bmi1,bmi2,lzcnt,popcnt"
                 ),
             },
             body: Arc::as_ptr(&owner).cast(),
@@ -190,6 +193,17 @@ pub trait Isa {
         by_lane(|lane| values[sources[lane] as usize % LANES])
     }
 
+    /// Lists the mask's lanes, each plus `first`, at the start of `list`. Returns how many there are.
+    #[inline(always)]
+    fn pack(mask: u16, first: u32, list: &mut [MaybeUninit<u32>; HALF]) -> usize {
+        let mut count = 0;
+        for lane in lanes_of(mask.into()) {
+            list[count % HALF].write(first + lane as u32);
+            count += 1;
+        }
+        count
+    }
+
     /// Reads the values of the mask's lanes, and touches no other byte.
     ///
     /// # Safety
@@ -200,6 +214,16 @@ pub trait Isa {
             // SAFETY: the caller's promise.
             values[lane] = unsafe { from.wrapping_add(lane).read_unaligned() };
         }
+    }
+
+    /// The byte that each lane's source names, of those in a mask. Touches no other byte.
+    ///
+    /// # Safety
+    /// The mask's bytes must be readable, and include each source.
+    #[inline(always)]
+    unsafe fn pick_bytes(from: *const u8, _mask: u64, sources: [u32; HALF]) -> [u32; HALF] {
+        // SAFETY: the caller's promise.
+        sources.map(|source| unsafe { *from.add(source as usize) }.into())
     }
 
     /// Writes the values of the mask's lanes, and touches no other byte.
@@ -222,14 +246,6 @@ pub trait Isa {
     }
 }
 
-/// Reads a warp's words as vectors, or the reverse.
-#[cfg(target_arch = "x86_64")]
-macro_rules! cast {
-    ($value:expr, $from:ty => $to:ty) => {
-        std::mem::transmute::<$from, $to>($value)
-    };
-}
-
 /// What every processor has.
 pub struct Baseline;
 
@@ -237,121 +253,12 @@ impl Isa for Baseline {
     #[cfg(target_arch = "x86_64")]
     #[inline(always)]
     fn signs(words: [u32; LANES]) -> Mask {
-        // SAFETY: every x86-64 has SSE2.
-        unsafe {
-            let [a, b, c, d, e, f, g, h] = cast!(words, [u32; LANES] => [x86::__m128i; 8]);
-            let low = x86::_mm_packs_epi16(x86::_mm_packs_epi32(a, b), x86::_mm_packs_epi32(c, d));
-            let high = x86::_mm_packs_epi16(x86::_mm_packs_epi32(e, f), x86::_mm_packs_epi32(g, h));
-            (x86::_mm_movemask_epi8(low) | x86::_mm_movemask_epi8(high) << 16) as Mask
-        }
+        x86::signs(words)
     }
 
     #[cfg(not(target_arch = "x86_64"))]
     #[inline(always)]
     fn signs(words: [u32; LANES]) -> Mask {
         (0..LANES).fold(0, |mask, lane| mask | words[lane] & 1 << lane)
-    }
-}
-
-#[cfg(target_arch = "x86_64")]
-struct Avx2;
-
-#[cfg(target_arch = "x86_64")]
-impl Isa for Avx2 {
-    #[inline(always)]
-    fn signs(words: [u32; LANES]) -> Mask {
-        // SAFETY: only the entry that is compiled for AVX2 names this type.
-        unsafe {
-            let [a, b, c, d] = cast!(words, [u32; LANES] => [x86::__m256; 4]);
-            let low = x86::_mm256_movemask_ps(a) | x86::_mm256_movemask_ps(b) << 8;
-            let high = x86::_mm256_movemask_ps(c) | x86::_mm256_movemask_ps(d) << 8;
-            (low | high << 16) as Mask
-        }
-    }
-}
-
-#[cfg(target_arch = "x86_64")]
-struct Avx512;
-
-#[cfg(target_arch = "x86_64")]
-impl Isa for Avx512 {
-    const HAS_MASKS: bool = true;
-
-    #[inline(always)]
-    unsafe fn load_some<T: Copy>(from: *const T, values: &mut [T; HALF], mask: u16) {
-        macro_rules! update {
-            ($load:ident, $part:literal, $mask:expr) => {{
-                let (to, from) = (
-                    values.as_mut_ptr().add(8 * $part),
-                    from.wrapping_add(8 * $part),
-                );
-                let loaded = x86::$load(std::ptr::read_unaligned(to.cast()), $mask, from.cast());
-                std::ptr::write_unaligned(to.cast(), loaded);
-            }};
-        }
-        // SAFETY: as below. Each vector is of the values' size, and the rest is the caller's promise.
-        unsafe {
-            match size_of::<T>() {
-                1 => update!(_mm_mask_loadu_epi8, 0, mask),
-                2 => update!(_mm256_mask_loadu_epi16, 0, mask),
-                4 => update!(_mm512_mask_loadu_epi32, 0, mask),
-                8 => {
-                    update!(_mm512_mask_loadu_epi64, 0, mask as u8);
-                    update!(_mm512_mask_loadu_epi64, 1, (mask >> 8) as u8);
-                }
-                _ => Baseline::load_some(from, values, mask),
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn signs(words: [u32; LANES]) -> Mask {
-        // SAFETY: only the entry that is compiled for AVX-512 names this type.
-        unsafe {
-            let [low, high] = cast!(words, [u32; LANES] => [x86::__m512i; 2]);
-            Mask::from(x86::_mm512_movepi32_mask(low))
-                | Mask::from(x86::_mm512_movepi32_mask(high)) << 16
-        }
-    }
-
-    #[inline(always)]
-    fn spread(mask: Mask) -> [u32; LANES] {
-        // SAFETY: as above.
-        unsafe {
-            let low = x86::_mm512_movm_epi32(mask as u16);
-            let high = x86::_mm512_movm_epi32((mask >> 16) as u16);
-            cast!([low, high], [x86::__m512i; 2] => [u32; LANES])
-        }
-    }
-
-    #[inline(always)]
-    fn permute(values: [u32; LANES], sources: [u32; LANES]) -> [u32; LANES] {
-        // SAFETY: as above.
-        unsafe {
-            let [low, high] = cast!(values, [u32; LANES] => [x86::__m512i; 2]);
-            let [first, second] = cast!(sources, [u32; LANES] => [x86::__m512i; 2]);
-            let first = x86::_mm512_permutex2var_epi32(low, first, high);
-            let second = x86::_mm512_permutex2var_epi32(low, second, high);
-            cast!([first, second], [x86::__m512i; 2] => [u32; LANES])
-        }
-    }
-
-    #[inline(always)]
-    unsafe fn store_some<T: Copy>(to: *mut T, values: &[T; HALF], mask: u16) {
-        let from = values.as_ptr();
-        // SAFETY: as above. Each load is of the values' size, and the rest is the caller's promise.
-        unsafe {
-            let wide = |part: usize| from.cast::<x86::__m512i>().add(part).read_unaligned();
-            match size_of::<T>() {
-                1 => x86::_mm_mask_storeu_epi8(to.cast(), mask, x86::_mm_loadu_si128(from.cast())),
-                4 => x86::_mm512_mask_storeu_epi32(to.cast(), mask, wide(0)),
-                8 => {
-                    x86::_mm512_mask_storeu_epi64(to.cast(), mask as u8, wide(0));
-                    let upper = to.wrapping_add(8).cast();
-                    x86::_mm512_mask_storeu_epi64(upper, (mask >> 8) as u8, wide(1));
-                }
-                _ => Baseline::store_some(to, values, mask),
-            }
-        }
     }
 }

@@ -1,0 +1,218 @@
+//! The loops that move values between rows and memory, and the one that checks their addresses.
+//!
+//! A racy kernel races on the host too: it reads stale or torn values, as on a GPU, but never bytes
+//! that were not checked.
+
+/// Runs `$body` with `$lane` as each number below `$count`, in a loop that is quick unoptimised too.
+macro_rules! each {
+    ($lane:ident < $count:expr => $body:expr) => {{
+        let mut $lane = 0;
+        while $lane < $count {
+            $body;
+            $lane += 1;
+        }
+    }};
+}
+
+mod atomic;
+mod load;
+mod store;
+mod survey;
+
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+
+use super::lanes::Lanes;
+use super::pattern::{Half, Pattern};
+use super::rows::MAX_THREADS;
+use crate::emulator::ir::{self, AccessKind, Row, Scope, Space, Value};
+use crate::emulator::simd::{Compiled, HALF, Isa, Vectors, prefetch};
+use atomic::Atomic;
+use load::Load;
+use store::Store;
+pub use survey::{Survey, surveyor};
+
+/// Where a checked access lies. Every lane of its warps has a good offset, idle or not.
+#[derive(Clone, Copy)]
+pub struct Spread {
+    pub host: *mut u8,
+    pub offsets: *const i32,
+    /// A bit for each half of a warp in which each lane is just after the last.
+    pub adjacent: u64,
+    /// The same, where all lanes are at one address.
+    pub same: u64,
+    /// As a [`Pattern`] has them, or null.
+    pub halves: *const Half,
+    /// How much further on the next access is likely to be, or 0.
+    pub ahead: isize,
+}
+
+pub struct Move {
+    pub spread: Spread,
+    pub lanes: *const Lanes,
+    /// What a store writes, or an atomic's operands.
+    pub sources: [*const Row; 4],
+    /// The rows that a load fills. An atomic puts old values in the first, and new in the wide second.
+    pub results: [*mut u8; 4],
+    pub space: Space,
+}
+
+pub fn mover(vectors: Vectors, access: &ir::Transfer) -> Compiled<Move> {
+    fn of<T: Value, const N: usize>(vectors: Vectors, kind: AccessKind) -> Compiled<Move> {
+        match kind {
+            AccessKind::Load => vectors.compile(Load::<T, N>(PhantomData)),
+            _ => vectors.compile(Store::<T, N>(PhantomData)),
+        }
+    }
+    if let Some(update) = access.update.clone() {
+        let is_for_host = access.scope == Scope::System;
+        return match access.element.bytes() {
+            2 => vectors.compile(Atomic::<u16>(update, is_for_host, PhantomData)),
+            4 => vectors.compile(Atomic::<u32>(update, is_for_host, PhantomData)),
+            _ => vectors.compile(Atomic::<u64>(update, is_for_host, PhantomData)),
+        };
+    }
+    let compile = match (access.element.bytes(), access.elements) {
+        (1, 1) => of::<u8, 1>,
+        (1, 2) => of::<u8, 2>,
+        (1, _) => of::<u8, 4>,
+        (2, 1) => of::<u16, 1>,
+        (2, 2) => of::<u16, 2>,
+        (2, _) => of::<u16, 4>,
+        (4, 1) => of::<u32, 1>,
+        (4, 2) => of::<u32, 2>,
+        (4, _) => of::<u32, 4>,
+        (_, 1) => of::<u64, 1>,
+        (_, _) => of::<u64, 2>,
+    };
+    compile(vectors, access.kind)
+}
+
+impl Spread {
+    pub const NONE: Self = Self {
+        host: std::ptr::null_mut(),
+        offsets: std::ptr::null(),
+        adjacent: 0,
+        same: 0,
+        halves: std::ptr::null(),
+        ahead: 0,
+    };
+
+    pub fn of(pattern: &Pattern, host: *mut u8, size: u32) -> Self {
+        Self {
+            host,
+            offsets: pattern.offsets().as_ptr(),
+            adjacent: pattern.adjacent[size.trailing_zeros() as usize],
+            same: pattern.same,
+            halves: pattern.halves.as_ptr(),
+            ahead: 0,
+        }
+    }
+
+    /// Visits each run of adjacent lanes in a half: its lanes, and where lane 0 would be.
+    ///
+    /// # Safety
+    /// The half must have runs.
+    #[inline(always)]
+    unsafe fn by_runs<T>(&self, half: usize, mut visit: impl FnMut(u16, *mut T)) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let mut starts = u32::from((*self.halves.add(half)).starts) | 1 << HALF;
+            while starts != 1 << HALF {
+                let (first, rest) = (starts.trailing_zeros() as usize, starts & (starts - 1));
+                let lanes = (rest & rest.wrapping_neg()) - (1 << first);
+                let start = self.at::<T>(half * HALF + first);
+                prefetch(start.cast::<u8>().wrapping_offset(self.ahead));
+                visit(lanes as u16, start.wrapping_sub(first));
+                starts = rest;
+            }
+        }
+    }
+
+    /// # Safety
+    /// The half must be in one of the warps that were checked.
+    #[inline(always)]
+    unsafe fn has_runs<I: Isa, T>(&self, half: usize) -> bool {
+        // SAFETY: the caller's promise.
+        I::HAS_MASKS
+            && !self.halves.is_null()
+            && unsafe { *self.halves.add(half) }.step == size_of::<T>() as i32
+    }
+
+    /// For a half whose lanes are at different words near each other.
+    ///
+    /// # Safety
+    /// As for `has_runs`.
+    #[inline(always)]
+    unsafe fn owners<I: Isa, T>(&self, half: usize) -> Option<(&Half, &[u8; 64])> {
+        if !I::HAS_MASKS || size_of::<T>() != 4 || self.halves.is_null() {
+            return None;
+        }
+        // SAFETY: the caller's promise.
+        let shape = unsafe { &*self.halves.add(half) };
+        Some((shape, shape.owners.as_ref()?))
+    }
+
+    /// Asks for the lines that this half is likely to use next time.
+    ///
+    /// # Safety
+    /// The half must be in one of the warps that were checked.
+    #[inline(always)]
+    unsafe fn look_ahead<T>(&self, half: usize) {
+        if self.ahead != 0 {
+            // SAFETY: the caller's promise.
+            let next = unsafe { self.at::<u8>(half * HALF) }.wrapping_offset(self.ahead);
+            each!(line < size_of::<[T; HALF]>().div_ceil(64) => prefetch(next.wrapping_add(64 * line)));
+        }
+    }
+
+    /// # Safety
+    /// The thread must be in one of the warps that were checked.
+    #[inline(always)]
+    unsafe fn at<T>(&self, thread: usize) -> *mut T {
+        // SAFETY: the caller's promise.
+        let offset = unsafe { *self.offsets.add(thread) };
+        self.host.wrapping_offset(offset as isize).cast()
+    }
+}
+
+#[derive(Clone, Copy)]
+#[repr(C, packed)]
+struct Unaligned<T>(T);
+
+/// Scattered threads, packed so that one loop serves them however few each warp has.
+struct Packed {
+    threads: [MaybeUninit<u32>; MAX_THREADS],
+    count: usize,
+}
+
+impl Packed {
+    #[inline(always)]
+    fn new() -> Self {
+        Self {
+            threads: [MaybeUninit::uninit(); MAX_THREADS],
+            count: 0,
+        }
+    }
+
+    /// Halves must come in order.
+    #[inline(always)]
+    fn add<I: Isa>(&mut self, half: usize, mask: u16) {
+        if let Some(room) = self.threads[self.count..].first_chunk_mut() {
+            self.count += I::pack(mask, (half * HALF) as u32, room);
+        }
+    }
+
+    #[inline(always)]
+    fn drain(&mut self, mut visit: impl FnMut(usize)) {
+        let count = std::mem::take(&mut self.count);
+        // SAFETY: `add` wrote this many. Volatile, or the compiler would make slow gathers of the loop.
+        each!(index < count => visit(unsafe { self.threads.as_ptr().cast::<u32>().add(index).read_volatile() } as usize));
+    }
+}
+
+/// The lanes of a half.
+#[inline(always)]
+fn mask_of(lanes: &Lanes, half: usize) -> u16 {
+    (lanes.mask(half / 2) >> (half % 2 * HALF)) as u16
+}

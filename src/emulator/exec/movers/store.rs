@@ -1,0 +1,137 @@
+//! Stores. Where threads write the same bytes, the highest is last.
+
+use std::marker::PhantomData;
+
+use super::{Move, Packed, Unaligned, mask_of};
+use crate::emulator::ir::{Row, Value, Word};
+use crate::emulator::simd::{HALF, Isa, LANES, Loop, by_lane, lanes_of};
+
+pub struct Store<T, const N: usize>(pub PhantomData<T>);
+
+impl<T: Value, const N: usize> Loop<Move> for Store<T, N> {
+    #[inline(always)]
+    unsafe fn run<I: Isa>(&self, work: &mut Move) {
+        let spread = work.spread;
+        // SAFETY: each lane was checked, its bytes are writable, and the rows have it.
+        unsafe {
+            let (lanes, mut rows) = (&*work.lanes, [*work.sources[0]; N]);
+            each!(element < N => rows[element] = *work.sources[element]);
+            if spread.adjacent == u64::MAX {
+                for warp in lanes_of(lanes.warps()) {
+                    each!(side < 2 => {
+                        let half = 2 * warp + side;
+                        spread.look_ahead::<[T; N]>(half);
+                        let values = Self::values::<I>(&rows, half);
+                        I::store_some(spread.at(half * HALF), &values, mask_of(lanes, half));
+                    });
+                }
+                return;
+            }
+            let scatter = |thread: usize| {
+                let mut values = [T::from_scalar(0); N];
+                each!(it < N => values[it] = T::from_scalar(rows[it].get(T::WIDTH, thread)));
+                // Volatile, or the compiler would make a scatter, which is slower than this.
+                (spread.at::<Unaligned<[T; N]>>(thread)).write_volatile(Unaligned(values));
+            };
+            let mut scattered = Packed::new();
+            for warp in lanes_of(lanes.warps()) {
+                each!(side < 2 => {
+                    let (half, mask) = (2 * warp + side, mask_of(lanes, 2 * warp + side));
+                    if spread.adjacent >> half & 1 == 1 {
+                        scattered.drain(scatter);
+                        spread.look_ahead::<[T; N]>(half);
+                        I::store_some(spread.at(half * HALF), &Self::values::<I>(&rows, half), mask);
+                    } else if N == 1 && spread.has_runs::<I, T>(half) {
+                        scattered.drain(scatter);
+                        let values = Self::values::<I>(&rows, half);
+                        spread.by_runs(half, #[inline(always)] |run, to| {
+                            I::store_some(to, &values, run & mask);
+                        });
+                    } else if let Some((shape, owners)) = spread.owners::<I, [T; N]>(half).filter(|_| N == 1) {
+                        scattered.drain(scatter);
+                        spread.look_ahead::<[u32; 2]>(half);
+                        let to = spread.host.wrapping_offset(shape.least as isize).cast::<u32>();
+                        let values = Self::values::<I>(&rows, half);
+                        let values = values.as_ptr().cast::<[u32; HALF]>().read_unaligned();
+                        let owners = owners.as_chunks().0;
+                        place::<I>((to, shape.words as u32), &owners[0], values, mask);
+                        if shape.words >> LANES != 0 {
+                            place::<I>((to.wrapping_add(LANES), (shape.words >> LANES) as u32), &owners[1], values, mask);
+                        }
+                    } else if scattered.count == 0 && lanes.mask(warp) == u32::MAX {
+                        each!(lane < HALF => scatter(half * HALF + lane));
+                    } else {
+                        scattered.add::<I>(half, mask);
+                    }
+                });
+            }
+            scattered.drain(scatter);
+        }
+    }
+}
+
+/// Writes each of these words whose owner is in the mask.
+///
+/// # Safety
+/// Those words must be writable.
+#[inline(always)]
+unsafe fn place<I: Isa>(
+    (to, words): (*mut u32, u32),
+    owners: &[u8; LANES],
+    values: [u32; HALF],
+    mask: u16,
+) {
+    let owners = by_lane(|word| u32::from(owners[word]));
+    let words = words & I::signs(I::permute(I::spread(mask.into()), owners));
+    // SAFETY: two halves are a warp, and the rest is the caller's promise.
+    unsafe {
+        let values = std::mem::transmute::<[[u32; HALF]; 2], [u32; LANES]>([values; 2]);
+        let [low, high] =
+            std::mem::transmute::<[u32; LANES], [[u32; HALF]; 2]>(I::permute(values, owners));
+        I::store_some(to, &low, words as u16);
+        I::store_some(to.wrapping_add(HALF), &high, (words >> HALF) as u16);
+    }
+}
+
+/// The lanes of two halves in turn.
+#[inline(always)]
+fn zip<I: Isa>(a: [u32; HALF], b: [u32; HALF]) -> [[u32; HALF]; 2] {
+    let sources = by_lane(|lane| (lane / 2 + lane % 2 * HALF) as u32);
+    // SAFETY: two halves are a warp.
+    unsafe {
+        let both = std::mem::transmute::<[[u32; HALF]; 2], [u32; LANES]>([a, b]);
+        std::mem::transmute(I::permute(both, sources))
+    }
+}
+
+impl<T: Value, const N: usize> Store<T, N> {
+    /// A half's values as they will lie in memory.
+    ///
+    /// # Safety
+    /// The rows must have this half.
+    #[inline(always)]
+    unsafe fn values<I: Isa>(rows: &[Row; N], half: usize) -> [[T; N]; HALF] {
+        let mut parts = [[T::from_scalar(0); HALF]; N];
+        each!(element < N => {
+            // SAFETY: the caller's promise.
+            let words = unsafe { *rows[element].words.cast::<[T::Word; HALF]>().add(half) };
+            let base = T::Word::truncate(rows[element].base);
+            each!(lane < HALF => parts[element][lane] = T::from_word(words[lane].plus(base)));
+        });
+        if I::HAS_MASKS && size_of::<T>() == 4 && N > 1 {
+            // SAFETY: a `T` is a `u32`, and each result has `N` of them for each lane.
+            unsafe {
+                let part = |element: usize| std::mem::transmute_copy(&parts[element % N]);
+                if N == 2 {
+                    return std::mem::transmute_copy(&zip::<I>(part(0), part(1)));
+                }
+                let (even, odd) = (zip::<I>(part(0), part(2)), zip::<I>(part(1), part(3)));
+                let all = [zip::<I>(even[0], odd[0]), zip::<I>(even[1], odd[1])];
+                return std::mem::transmute_copy(&all);
+            }
+        }
+        let mut values = [[T::from_scalar(0); N]; HALF];
+        each!(lane < HALF => each!(element < N => values[lane][element] = parts[element][lane]));
+        values
+    }
+}

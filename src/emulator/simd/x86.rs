@@ -1,0 +1,147 @@
+//! The vector instructions of x86-64.
+
+use std::arch::x86_64 as x86;
+use std::mem::MaybeUninit;
+
+use super::{Baseline, HALF, Isa, LANES, Mask};
+
+/// Reads a warp's words as vectors, or the reverse.
+macro_rules! cast {
+    ($value:expr, $from:ty => $to:ty) => {
+        std::mem::transmute::<$from, $to>($value)
+    };
+}
+
+#[inline(always)]
+pub fn signs(words: [u32; LANES]) -> Mask {
+    // SAFETY: every x86-64 has SSE2.
+    unsafe {
+        let [a, b, c, d, e, f, g, h] = cast!(words, [u32; LANES] => [x86::__m128i; 8]);
+        let low = x86::_mm_packs_epi16(x86::_mm_packs_epi32(a, b), x86::_mm_packs_epi32(c, d));
+        let high = x86::_mm_packs_epi16(x86::_mm_packs_epi32(e, f), x86::_mm_packs_epi32(g, h));
+        (x86::_mm_movemask_epi8(low) | x86::_mm_movemask_epi8(high) << 16) as Mask
+    }
+}
+
+pub struct Avx2;
+
+impl Isa for Avx2 {
+    #[inline(always)]
+    fn signs(words: [u32; LANES]) -> Mask {
+        // SAFETY: only the entry that is compiled for AVX2 names this type.
+        unsafe {
+            let [a, b, c, d] = cast!(words, [u32; LANES] => [x86::__m256; 4]);
+            let low = x86::_mm256_movemask_ps(a) | x86::_mm256_movemask_ps(b) << 8;
+            let high = x86::_mm256_movemask_ps(c) | x86::_mm256_movemask_ps(d) << 8;
+            (low | high << 16) as Mask
+        }
+    }
+}
+
+pub struct Avx512;
+
+impl Isa for Avx512 {
+    const HAS_MASKS: bool = true;
+
+    #[inline(always)]
+    unsafe fn pick_bytes(from: *const u8, mask: u64, sources: [u32; HALF]) -> [u32; HALF] {
+        // SAFETY: as below, and the rest is the caller's promise.
+        unsafe {
+            let bytes = x86::_mm512_maskz_loadu_epi8(mask, from.cast());
+            let sources = cast!(sources, [u32; HALF] => x86::__m512i);
+            let picked = x86::_mm512_maskz_permutexvar_epi8(u64::MAX / 15, sources, bytes);
+            cast!(picked, x86::__m512i => [u32; HALF])
+        }
+    }
+
+    #[inline(always)]
+    fn pack(mask: u16, first: u32, list: &mut [MaybeUninit<u32>; HALF]) -> usize {
+        // SAFETY: as below. The list has room for a vector.
+        unsafe {
+            let lanes =
+                x86::_mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+            let all = x86::_mm512_add_epi32(lanes, x86::_mm512_set1_epi32(first as i32));
+            let packed = x86::_mm512_mask_compress_epi32(all, mask, all);
+            x86::_mm512_storeu_si512(list.as_mut_ptr().cast(), packed);
+        }
+        mask.count_ones() as usize
+    }
+
+    #[inline(always)]
+    unsafe fn load_some<T: Copy>(from: *const T, values: &mut [T; HALF], mask: u16) {
+        macro_rules! update {
+            ($load:ident, $part:literal, $mask:expr) => {{
+                let (to, from) = (
+                    values.as_mut_ptr().add(8 * $part),
+                    from.wrapping_add(8 * $part),
+                );
+                let loaded = x86::$load(std::ptr::read_unaligned(to.cast()), $mask, from.cast());
+                std::ptr::write_unaligned(to.cast(), loaded);
+            }};
+        }
+        // SAFETY: as below. Each vector is of the values' size, and the rest is the caller's promise.
+        unsafe {
+            match size_of::<T>() {
+                1 => update!(_mm_mask_loadu_epi8, 0, mask),
+                2 => update!(_mm256_mask_loadu_epi16, 0, mask),
+                4 => update!(_mm512_mask_loadu_epi32, 0, mask),
+                8 => {
+                    update!(_mm512_mask_loadu_epi64, 0, mask as u8);
+                    update!(_mm512_mask_loadu_epi64, 1, (mask >> 8) as u8);
+                }
+                _ => Baseline::load_some(from, values, mask),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn signs(words: [u32; LANES]) -> Mask {
+        // SAFETY: only the entry that is compiled for AVX-512 names this type.
+        unsafe {
+            let [low, high] = cast!(words, [u32; LANES] => [x86::__m512i; 2]);
+            Mask::from(x86::_mm512_movepi32_mask(low))
+                | Mask::from(x86::_mm512_movepi32_mask(high)) << 16
+        }
+    }
+
+    #[inline(always)]
+    fn spread(mask: Mask) -> [u32; LANES] {
+        // SAFETY: as above.
+        unsafe {
+            let low = x86::_mm512_movm_epi32(mask as u16);
+            let high = x86::_mm512_movm_epi32((mask >> 16) as u16);
+            cast!([low, high], [x86::__m512i; 2] => [u32; LANES])
+        }
+    }
+
+    #[inline(always)]
+    fn permute(values: [u32; LANES], sources: [u32; LANES]) -> [u32; LANES] {
+        // SAFETY: as above.
+        unsafe {
+            let [low, high] = cast!(values, [u32; LANES] => [x86::__m512i; 2]);
+            let [first, second] = cast!(sources, [u32; LANES] => [x86::__m512i; 2]);
+            let first = x86::_mm512_permutex2var_epi32(low, first, high);
+            let second = x86::_mm512_permutex2var_epi32(low, second, high);
+            cast!([first, second], [x86::__m512i; 2] => [u32; LANES])
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn store_some<T: Copy>(to: *mut T, values: &[T; HALF], mask: u16) {
+        let from = values.as_ptr();
+        // SAFETY: as above. Each load is of the values' size, and the rest is the caller's promise.
+        unsafe {
+            let wide = |part: usize| from.cast::<x86::__m512i>().add(part).read_unaligned();
+            match size_of::<T>() {
+                1 => x86::_mm_mask_storeu_epi8(to.cast(), mask, x86::_mm_loadu_si128(from.cast())),
+                4 => x86::_mm512_mask_storeu_epi32(to.cast(), mask, wide(0)),
+                8 => {
+                    x86::_mm512_mask_storeu_epi64(to.cast(), mask as u8, wide(0));
+                    let upper = to.wrapping_add(8).cast();
+                    x86::_mm512_mask_storeu_epi64(upper, (mask >> 8) as u8, wide(1));
+                }
+                _ => Baseline::store_some(to, values, mask),
+            }
+        }
+    }
+}
