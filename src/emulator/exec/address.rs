@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::context::{Context, Workspace};
+use super::context::Context;
+use super::local::LocalMemory;
 use super::movers::Spread;
 use super::pattern::PatternId;
 use super::{AccessKind, FaultKind, MemoryFault, Problem, Region, SharedArray, Space};
@@ -19,46 +20,6 @@ pub struct OwnMemory {
     pub frame: Range<u32>,
 }
 
-/// The stacks of a block's threads, one after another.
-#[derive(Default)]
-pub struct LocalMemory {
-    bytes: Vec<u8>,
-    stride: usize,
-    copies: PatternId,
-}
-
-impl LocalMemory {
-    pub fn reserve(&mut self, bytes_each: u32, space: &mut Workspace) {
-        if bytes_each as usize <= self.stride {
-            return;
-        }
-        // An odd number of 16 bytes spreads the stacks over the cache.
-        let stride = (bytes_each as usize)
-            .max(self.stride * 5 / 4)
-            .next_multiple_of(32)
-            + 16;
-        let mut bytes = vec![0; stride * space.gang.threads()];
-        for thread in 0..space.gang.threads() {
-            bytes[thread * stride..][..self.stride].copy_from_slice(self.stack(thread));
-        }
-        let copies = space.patterns.of(|thread| (thread * stride) as i32);
-        *self = Self {
-            bytes,
-            stride,
-            copies,
-        };
-    }
-
-    #[inline]
-    pub fn stack(&mut self, thread: usize) -> &mut [u8] {
-        &mut self.bytes[thread * self.stride..][..self.stride]
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.bytes.len()
-    }
-}
-
 /// Addresses whose bytes lie together on the host.
 #[derive(Clone, Copy)]
 pub struct Window {
@@ -67,6 +28,8 @@ pub struct Window {
     host: *mut u8,
     /// Where each thread's own copy is, for local memory and a gang's shared memory.
     pub copies: PatternId,
+    /// How far each word is from the last on the host. Only in local memory is that more than 4.
+    pub pitch: u32,
     pub space: Space,
     /// Its place among the recent allocations, if it is one.
     pub recent: usize,
@@ -81,6 +44,7 @@ impl Window {
             len,
             host,
             copies: PatternId::UNIFORM,
+            pitch: 4,
             space,
             recent: 0,
         }
@@ -96,10 +60,11 @@ impl Window {
         size <= self.len && address.wrapping_sub(self.base) <= self.len - size
     }
 
-    /// Valid for as many bytes as the window [`holds`](Self::holds) at that address.
+    /// Valid for as many bytes as the window [`holds`](Self::holds) at that address, by its pitch.
     #[inline(always)]
     pub fn pointer(&self, address: u64) -> *mut u8 {
-        (self.host).wrapping_add(address.wrapping_sub(self.base) as usize)
+        let offset = address.wrapping_sub(self.base) as usize;
+        (self.host).wrapping_add((offset / 4).wrapping_mul(self.pitch as usize) | offset % 4)
     }
 
     /// An address as observers know it.
@@ -128,7 +93,7 @@ pub struct Route {
     pub spread: Spread,
     /// Whether all threads have one address in the host's memory too.
     pub is_scalar: bool,
-    /// All ones if the memory is too large for the cache, so that the next access is worth guessing.
+    /// All ones for a load from memory that is too large for the cache, whose next is worth guessing.
     pub guesses: u64,
     pub latest: u64,
     pub window: Window,
@@ -370,9 +335,9 @@ impl Context<'_> {
 #[inline(always)]
 fn local_window(base: u64, memory: &mut OwnMemory) -> Window {
     let local = &mut memory.local;
-    let len = local.stride.min(memory.frame.end as usize) as u64;
     Window {
         copies: local.copies,
-        ..Window::new(Space::Local, base, len, local.bytes.as_mut_ptr())
+        pitch: local.pitch as u32,
+        ..Window::new(Space::Local, base, memory.frame.end.into(), local.start())
     }
 }

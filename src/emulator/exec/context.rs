@@ -5,6 +5,7 @@ use super::code::Code;
 use super::grid::Grid;
 use super::lanes::Lanes;
 use super::laws::Memos;
+use super::local::Stage;
 use super::pattern::{PatternId, Patterns};
 use super::rows::{Buffer, row_bytes};
 use super::{Observer, coordinates};
@@ -48,6 +49,8 @@ pub struct Workspace {
     pub results: [Buffer; 4],
     /// Narrow rows for the offsets of an access.
     pub offsets: [Buffer; 2],
+    /// Made when it is first needed.
+    pub stage: Option<Stage>,
 }
 
 impl Workspace {
@@ -60,6 +63,7 @@ impl Workspace {
             memos: Memos::new(&code.allowances),
             routes: vec![Route::default(); code.transfers],
             epoch: 0,
+            stage: None,
             specials: Vec::new(),
             results: [Width::Wide; 4].map(row),
             offsets: [Width::Narrow; 2].map(row),

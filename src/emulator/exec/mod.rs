@@ -12,6 +12,7 @@ mod fault;
 mod grid;
 mod lanes;
 mod laws;
+mod local;
 mod meter;
 mod movers;
 mod observer;

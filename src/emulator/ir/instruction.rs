@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::function::{Function, Operands};
+use super::update::Cells;
 use super::value::{Predicate, Register};
 use crate::emulator::ptx::{StateSpace, Type};
 use crate::emulator::simd::{Compiled, LANES, Mask};
@@ -61,11 +62,8 @@ pub struct Transfer {
     pub scope: Scope,
     /// Whether it only passes an argument or a result, which observers do not hear.
     pub is_argument: bool,
-    pub update: Option<Update>,
+    pub update: Option<Compiled<Cells>>,
 }
-
-/// An atomic's new value, from the old one and the thread's two operands.
-pub type Update = Arc<dyn Fn(u64, u64, u64, Space) -> u64 + Send + Sync>;
 
 /// How an instruction's address is read. Global and constant addresses are generic ones.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

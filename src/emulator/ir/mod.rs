@@ -14,6 +14,7 @@ pub mod passes;
 mod shared;
 mod symbols;
 mod text;
+mod update;
 mod value;
 mod verify;
 
@@ -24,12 +25,13 @@ use std::sync::Arc;
 pub use function::{Function, Law, Operands, Sign};
 pub use instruction::{
     AccessKind, Addressing, Call, Callee, Clock, DriverFunction, Exchange, Instruction,
-    MemoryEffect, Operation, Ordering, Query, Scope, Space, Stop, Transfer, Update,
+    MemoryEffect, Operation, Ordering, Query, Scope, Space, Stop, Transfer,
 };
 pub use invariant::Invariant;
 pub use lower::lower;
 pub use shared::{ARRAY_SHIFT, RESERVED_SHARED_BYTES, SharedArray, SharedLayout};
 pub use symbols::{ItemId, LinkError, Symbol, Symbols};
+pub use update::Cells;
 pub use value::{Predicate, Register, Row, Value, Word};
 pub use verify::Malformed;
 

@@ -262,3 +262,8 @@ impl Isa for Baseline {
         (0..LANES).fold(0, |mask, lane| mask | words[lane] & 1 << lane)
     }
 }
+
+/// Lets a volatile access be at any address.
+#[derive(Clone, Copy)]
+#[repr(C, packed)]
+pub struct Unaligned<T>(pub T);

@@ -195,6 +195,18 @@ impl Author {
                 let address = self.address(array, last);
                 emit!(self, "st.{space}.u32 [{address}], {value};");
             }
+            11 => {
+                // Eight bytes at once, which local memory keeps as two words.
+                let [place, address, low, high] = ["%r", "%d", "%r", "%r"].map(|it| self.name(it));
+                let (other, index) = (self.value(), self.operand());
+                emit!(
+                    self,
+                    "and.b32 {place}, {index}, 3; mad.wide.u32 {address}, {place}, 8, %own;"
+                );
+                emit!(self, "ld.local.v2.u32 {{{low}, {high}}}, [{address}];");
+                emit!(self, "st.local.v2.u32 [{address}], {{{value}, {other}}};");
+                emit!(self, "mad.lo.s32 {variable}, {low}, 3, {high};");
+            }
             8 if depth == 0 => emit!(self, "bar.sync 0;"),
             9 => {
                 let address = self.address("%sums", 15);
@@ -341,7 +353,7 @@ fn the_passes_change_nothing_that_a_random_kernel_does() {
         faulty += u64::from(!plain.1.is_empty());
     }
     assert!(
-        (KERNELS / 20..KERNELS * 3 / 4).contains(&faulty),
+        (KERNELS / 20..KERNELS * 9 / 10).contains(&faulty),
         "{faulty}"
     );
 }

@@ -115,7 +115,11 @@ impl Block {
             frames.bytes += self.registers.bytes();
         }
         self.memory.frame = start..start + routine.frame_bytes;
-        (self.memory.local).reserve(self.memory.frame.end, &mut cx.space);
+        (self.memory.local).reserve(
+            self.memory.frame.end,
+            cx.space.gang.warps(),
+            &mut cx.space.patterns,
+        );
         for &(register, invariant) in &routine.invariants {
             self.fill(register, invariant, cx);
         }
@@ -187,20 +191,8 @@ impl Block {
     /// Copies each range of one frame to its partner in another, given where the frames start.
     fn pass(&mut self, lanes: &Lanes, from: (u32, &[Range<u32>]), to: (u32, &[Range<u32>])) {
         for (source, target) in from.1.iter().zip(to.1) {
-            let length = source.len().min(target.len());
-            let (source, target) = (
-                (from.0 + source.start) as usize,
-                (to.0 + target.start) as usize,
-            );
-            for thread in lanes.threads() {
-                let stack = self.memory.local.stack(thread);
-                // A length that the compiler knows saves a call.
-                match length {
-                    4 => stack.copy_within(source..source + 4, target),
-                    8 => stack.copy_within(source..source + 8, target),
-                    _ => stack.copy_within(source..source + length, target),
-                }
-            }
+            let (start, length) = (from.0 + source.start, source.len().min(target.len()) as u32);
+            (self.memory.local).copy(lanes, start..start + length, to.0 + target.start);
         }
     }
 

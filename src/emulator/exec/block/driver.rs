@@ -18,15 +18,14 @@ struct Caller<'a, 'c> {
 
 impl Block {
     pub(super) fn call_driver(&mut self, function: DriverFunction, call: &Call, cx: &mut Context) {
-        let frame = self.memory.frame.start as usize;
-        let bytes = |range: &Range<u32>| {
-            let start = frame + range.start as usize;
-            start..start + range.len().min(8)
-        };
+        let frame = self.memory.frame.start;
+        let bytes = |range: &Range<u32>| frame + range.start..frame + range.end;
         for thread in self.path.lanes.threads().collect::<Vec<_>>() {
             let mut values = [[0; 8]; 4];
             for (value, range) in values.iter_mut().zip(call.arguments.iter().map(bytes)) {
-                value[..range.len()].copy_from_slice(&self.memory.local.stack(thread)[range]);
+                for (byte, address) in value.iter_mut().zip(range) {
+                    *byte = *self.memory.local.byte(thread, address);
+                }
             }
             let (block, cx) = (&mut *self, &mut *cx);
             let (mut caller, values) =
@@ -40,8 +39,9 @@ impl Block {
             match answer {
                 Ok(result) => {
                     for range in call.results.iter().map(bytes) {
-                        let result = &result.to_le_bytes()[..range.len()];
-                        self.memory.local.stack(thread)[range].copy_from_slice(result);
+                        for (byte, address) in result.to_le_bytes().into_iter().zip(range) {
+                            *self.memory.local.byte(thread, address) = byte;
+                        }
                     }
                 }
                 Err(kind) => _ = self.trap(thread, |_| kind),
@@ -64,10 +64,11 @@ impl Caller<'_, '_> {
         let window = self.cx.locate(request, &mut self.block.memory);
         let window = window.map_err(|window| self.cx.explain(request, window))?;
         let copy = self.cx.space.patterns.get(window.copies).offsets()[self.thread];
-        let (from, mut bytes) = (window.pointer(address).wrapping_add(copy as usize), [0; 8]);
-        // SAFETY: the window holds these bytes.
-        unsafe { from.copy_to_nonoverlapping(bytes.as_mut_ptr(), size.min(8) as usize) };
-        Ok(u64::from_le_bytes(bytes))
+        let bytes = (address..address + u64::from(size)).rev().map(|address| {
+            // SAFETY: the window holds this byte.
+            unsafe { *window.pointer(address).wrapping_add(copy as usize) }
+        });
+        Ok(bytes.fold(0, |value, byte| value << 8 | u64::from(byte)))
     }
 
     fn string(&mut self, address: u64) -> Result<String, FaultKind> {

@@ -12,12 +12,13 @@ mod driver;
 mod meetings;
 mod paths;
 mod queries;
+mod scattered;
 mod transfer;
 
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
-use super::address::{LocalMemory, OwnMemory};
+use super::address::OwnMemory;
 use super::code::Op;
 use super::context::Context;
 use super::lanes::Lanes;
@@ -118,7 +119,7 @@ impl Block {
 
     /// About how much memory it holds.
     pub fn bytes(&self) -> usize {
-        let memory = self.memory.shared.len() + LocalMemory::bytes(&self.memory.local);
+        let memory = self.memory.shared.len() + self.memory.local.bytes();
         memory + self.registers.bytes() + self.frames.bytes
     }
 

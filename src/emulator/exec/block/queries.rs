@@ -92,7 +92,9 @@ impl Block {
             return self.trap_all(&{ self.path.lanes }, &FaultKind::StackOverflow);
         }
         self.memory.frame.end = end as u32;
-        self.memory.local.reserve(end as u32, &mut cx.space);
+        self.memory
+            .local
+            .reserve(end as u32, cx.space.gang.warps(), &mut cx.space.patterns);
         self.write(
             result.index,
             cut(start, result.width),

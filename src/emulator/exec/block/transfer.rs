@@ -1,28 +1,26 @@
 //! Loads, stores and atomics.
 //!
-//! An address with a pattern is checked by its two ends. Any other is checked in every lane, against
-//! one window after another, and a thread that is in none is stopped.
+//! An address with a pattern is checked by its two ends, and the range of bases that are good is
+//! kept as the instruction's route. Any other is left to `scattered`.
 
 use super::Block;
 use crate::emulator::exec::address::{Request, Route, Window};
 use crate::emulator::exec::code::Transfer;
 use crate::emulator::exec::context::Context;
 use crate::emulator::exec::lanes::Lanes;
-use crate::emulator::exec::movers::{Move, Spread, Survey};
+use crate::emulator::exec::local::Stage;
+use crate::emulator::exec::movers::{Move, Spread};
 use crate::emulator::exec::observer::Access;
 use crate::emulator::exec::pattern::PatternId;
 use crate::emulator::ir::{AccessKind, Addressing, Ordering, Row, Space};
-use crate::emulator::simd::{LANES, Mask, by_lane};
-
-/// How far a survey looks to each side of its first thread, so that offsets fit 32 bits.
-const SURVEY_REACH: u64 = 1 << 29;
+use crate::emulator::simd::Mask;
 
 /// An allocation larger than this is seldom in the cache.
 const LARGE_BYTES: u64 = 1 << 20;
 
 /// The addresses of an access, as an observer hears them.
 #[derive(Clone, Copy)]
-enum Offsets {
+pub enum Offsets {
     Pattern(PatternId),
     /// In one of the workspace's rows of offsets.
     Row(usize),
@@ -31,7 +29,7 @@ enum Offsets {
 impl Transfer {
     /// The address for a register's value.
     #[inline(always)]
-    fn address(&self, value: u64) -> u64 {
+    pub(super) fn address(&self, value: u64) -> u64 {
         match (
             value.wrapping_add_signed(self.access.offset),
             self.access.addressing,
@@ -42,7 +40,7 @@ impl Transfer {
     }
 
     #[inline(always)]
-    fn request(&self, value: u64) -> Request {
+    pub(super) fn request(&self, value: u64) -> Request {
         Request {
             addressing: self.access.addressing,
             kind: self.access.kind,
@@ -139,6 +137,9 @@ impl Block {
         if (base | pattern.bits as u64) & (size - 1) != 0 || !window.allows(op.access.kind) {
             return false;
         }
+        if window.space == Space::Local && !slot.is_uniform() {
+            return false;
+        }
         // How far the base may move down and up.
         let room = |(least, greatest): (i32, i32)| {
             let [low, high] = [least, greatest].map(|it| base.wrapping_add_signed(it.into()));
@@ -156,6 +157,10 @@ impl Block {
         let Some((down, up)) = whole.or_else(|| room(pattern.range_of(active))) else {
             return false;
         };
+        let (down, up, step) = match window.space {
+            Space::Local => (0, 0, op.size.min(4)),
+            _ => (down, up, op.size),
+        };
         let placed = cx.space.patterns.sum(slot.pattern, window.copies);
         let (pattern, route) = (
             cx.space.patterns.get(placed),
@@ -172,9 +177,12 @@ impl Block {
             warps: if whole.is_some() { Mask::MAX } else { active },
             low: slot.row.base.wrapping_sub(down),
             span: down + up,
-            spread: Spread::of(pattern, window.pointer(base.wrapping_sub(down)), op.size),
-            is_scalar: placed == PatternId::UNIFORM && op.access.kind == AccessKind::Load,
-            guesses: u64::from(window.len > LARGE_BYTES).wrapping_neg(),
+            spread: Spread::of(pattern, window.pointer(base.wrapping_sub(down)), step),
+            is_scalar: placed == PatternId::UNIFORM
+                && op.access.kind == AccessKind::Load
+                && step == op.size,
+            guesses: u64::from(window.len > LARGE_BYTES && op.access.kind == AccessKind::Load)
+                .wrapping_neg(),
             latest: route.latest,
             window,
         };
@@ -200,14 +208,17 @@ impl Block {
 
     /// Makes a checked access, for the running path or for a part of it.
     #[inline(always)]
-    fn perform<const SIMPLE: bool>(
+    pub(super) fn perform<const SIMPLE: bool>(
         &mut self,
         op: &Transfer,
         spread: Spread,
         space: Space,
         part: Option<&Lanes>,
-        cx: &Context,
+        cx: &mut Context,
     ) {
+        if space == Space::Local && op.size > 4 {
+            return self.perform_by_words(op, spread, part, cx);
+        }
         let lanes = part.map_or(&raw const self.path.lanes, std::ptr::from_ref);
         let mut work = Move {
             spread,
@@ -227,6 +238,36 @@ impl Block {
         } else {
             self.perform_any(op, &mut work, part.is_some(), cx);
         }
+    }
+
+    #[inline(never)]
+    fn perform_by_words(
+        &mut self,
+        op: &Transfer,
+        spread: Spread,
+        part: Option<&Lanes>,
+        cx: &mut Context,
+    ) {
+        let (vectors, space) = (cx.grid.code.prepared.options.vectors, &mut cx.space);
+        let stage = space.stage.take();
+        let stage =
+            stage.unwrap_or_else(|| Stage::new(vectors, space.gang.warps(), &mut space.patterns));
+        let (local, lanes) = (
+            (spread, self.memory.local.pitch),
+            *part.unwrap_or(&self.path.lanes),
+        );
+        let staged = stage.spread(op.size, &space.patterns);
+        // SAFETY: all of each thread's bytes were checked.
+        let exchange = |kind| unsafe { stage.exchange(kind, local, (staged, op.size), &lanes) };
+        if op.access.kind != AccessKind::Store {
+            exchange(AccessKind::Load);
+        }
+        // Unlike local memory, the stage has each thread's bytes together.
+        self.perform::<false>(op, staged, Space::Param, part, cx);
+        if op.access.kind != AccessKind::Load {
+            exchange(AccessKind::Store);
+        }
+        cx.space.stage = Some(stage);
     }
 
     #[inline(never)]
@@ -263,66 +304,7 @@ impl Block {
     }
 
     #[inline(never)]
-    fn by_survey(&mut self, op: &Transfer, cx: &mut Context) {
-        let (slot, mut rest) = (*self.registers.at(op.address), self.path.lanes);
-        // A request that spans shared arrays is heard as one, since it is one to the banks.
-        let (mut heard, mut shared) = (0, None);
-        let mut is_first = true;
-        while !rest.is_empty() {
-            let (thread, was_first) = (rest.lowest(), std::mem::take(&mut is_first));
-            let request = op.request(slot.get(thread));
-            let window = match cx.locate(request, &mut self.memory) {
-                Ok(window) => window,
-                Err(window) => {
-                    let first = thread - thread % LANES;
-                    let addresses = || Box::new(by_lane(|it| op.address(slot.get(first + it))));
-                    let trap = self.trap(thread, |_| cx.explain(request, window));
-                    trap.addresses.get_or_insert_with(addresses);
-                    rest.set(
-                        thread / LANES,
-                        rest.mask(thread / LANES) & !(1 << (thread % LANES)),
-                    );
-                    continue;
-                }
-            };
-            let (survey, start) = survey(op, (slot.row, &rest), (request.address, window), cx);
-            rest.remove(&survey.found);
-            let part = (!was_first || !rest.is_empty()).then_some(&survey.found);
-            self.perform::<false>(op, survey.spread, window.space, part, cx);
-            if cx.observer.is_none() {
-                continue;
-            }
-            let start = window.as_heard(start, &self.memory);
-            if window.space == Space::Shared && part.is_some() {
-                let [from, to] = [0, 1].map(|it| cx.space.offsets[it].start::<i32>());
-                for thread in survey.found.threads() {
-                    // SAFETY: both rows have every thread.
-                    unsafe { *to.add(thread) = *from.add(thread) + start as i32 };
-                }
-                shared
-                    .get_or_insert((window, survey.found))
-                    .1
-                    .add(&survey.found);
-                continue;
-            }
-            let addresses = match slot.pattern {
-                PatternId::NONE => (start, Offsets::Row(0)),
-                id => {
-                    let offset = cx.space.patterns.get(id).offsets()[thread];
-                    let own = window.as_heard(request.address, &self.memory);
-                    (own.wrapping_sub(offset as u64), Offsets::Pattern(id))
-                }
-            };
-            self.tell_access(op, &window, addresses, (&survey.found, heard), cx);
-            heard |= survey.found.warps();
-        }
-        if let Some((window, shared)) = shared {
-            self.tell_access(op, &window, (0, Offsets::Row(1)), (&shared, heard), cx);
-        }
-    }
-
-    #[inline(never)]
-    fn tell_access(
+    pub(super) fn tell_access(
         &self,
         op: &Transfer,
         window: &Window,
@@ -378,33 +360,4 @@ impl Block {
             observer.access(at, &access);
         }
     }
-}
-
-/// Finds the threads that are in the window of a good address. Also returns the address of offset 0.
-#[inline(always)]
-fn survey(
-    op: &Transfer,
-    (addresses, wanted): (Row, &Lanes),
-    (good, window): (u64, Window),
-    cx: &Context,
-) -> (Survey, u64) {
-    let size = u64::from(op.size);
-    let start = good - ((good - window.base).min(SURVEY_REACH) & !(size - 1));
-    let mut survey = Survey {
-        addresses,
-        origin: start.wrapping_sub(op.access.offset as u64),
-        span: (window.base + window.len - size - start).min(2 * SURVEY_REACH) as u32,
-        size: op.size,
-        copies: cx.space.patterns.get(window.copies).offsets().as_ptr(),
-        wanted,
-        found: Lanes::default(),
-        spread: Spread {
-            host: window.pointer(start),
-            offsets: cx.space.offsets[0].start(),
-            ..Spread::NONE
-        },
-    };
-    // SAFETY: every row has every warp, and the surveyor was chosen for the address's width.
-    unsafe { op.surveyor.run(&mut survey) };
-    (survey, start)
 }

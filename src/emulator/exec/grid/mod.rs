@@ -24,6 +24,8 @@ use worker::work;
 
 /// How long the calling thread works before it starts others, which costs more than a small launch.
 const ALONE: Duration = Duration::from_micros(250);
+/// A launch with this many threads starts them at once, unless the kernel has proved quick.
+const MANY_THREADS: u64 = 2048;
 /// A launch this small that prints runs on one worker, so that its lines come in order.
 const ORDERLY_PRINTING_THREADS: u64 = 16_384;
 const PRINTED_ASSERTIONS: u64 = 256;
@@ -87,11 +89,13 @@ pub fn run(
     let gang = runner.gang(launch, count / workers.len() as u64, workers[0].is_some());
     let grid = Grid::new(launch, (code, gang), blocks, workers.len(), workspace);
     let started = Instant::now();
+    let is_slow =
+        runner.was_slow.load(Relaxed) && count.saturating_mul(threads.into()) >= MANY_THREADS;
     std::thread::scope(|scope| {
         let mut workers = workers.into_iter();
         let (own, grid) = (workers.next().flatten(), &grid);
         work(grid, runner, own, &mut || {
-            if workers.len() > 0 && (runner.was_slow.load(Relaxed) || started.elapsed() > ALONE) {
+            if workers.len() > 0 && (is_slow || started.elapsed() > ALONE) {
                 for observer in workers.by_ref() {
                     // At a limit on threads, those that did start do all of the work.
                     let helper = move || work(grid, runner, observer, &mut || ());
@@ -100,9 +104,7 @@ pub fn run(
             }
         });
     });
-    runner
-        .was_slow
-        .store(started.elapsed() > 20 * ALONE, Relaxed);
+    runner.was_slow.store(started.elapsed() > ALONE, Relaxed);
     if workspace != 0 {
         launch.memory.free(workspace).ok();
     }

@@ -8,7 +8,7 @@ use crate::emulator::exec::block::{Block, Turn, interpreter};
 use crate::emulator::exec::code::Code;
 use crate::emulator::exec::context::{Gang, Workspace};
 use crate::emulator::exec::rows::MAX_THREADS;
-use crate::emulator::ir::{Callee, DriverFunction, Instruction, Invariant, Operation, Query};
+use crate::emulator::ir::{self, Callee, DriverFunction, Instruction, Invariant, Operation, Query};
 use crate::emulator::simd::{Compiled, LANES};
 use crate::locks::lock;
 
@@ -36,7 +36,7 @@ pub struct Runner {
     ganging: Ganging,
     /// How many threads should share the cost of starting each instruction.
     gang_threads: usize,
-    /// Whether its last launch was long enough to be worth several threads from the start.
+    /// False if its last launch was too short to be worth several threads from the start.
     pub was_slow: AtomicBool,
     idle: Mutex<Vec<Kept>>,
 }
@@ -54,19 +54,12 @@ impl Runner {
             true => None,
             false => form.instructions().map(ganging_of).min(),
         };
-        let kernel = &form.routines[0];
-        let bytes_each =
-            4 * (kernel.registers.len() - kernel.fixed().count()) + kernel.frame_bytes as usize;
         Self {
-            gang_threads: if bytes_each * MAX_THREADS > 2 * CACHED_BYTES {
-                MAX_THREADS / 2
-            } else {
-                MAX_THREADS
-            },
+            gang_threads: gang_threads(form),
             ganging: ganging.unwrap_or(Ganging::Never),
             interpreter: interpreter(code.prepared.options.vectors),
             code,
-            was_slow: AtomicBool::new(false),
+            was_slow: AtomicBool::new(true),
             idle: Mutex::default(),
         }
     }
@@ -105,6 +98,18 @@ impl Runner {
         if space.patterns.bytes() + block.as_ref().map_or(0, |it| it.bytes()) < KEPT_BYTES {
             lock(&self.idle).push((space, block));
         }
+    }
+}
+
+/// Fewer where each thread has much memory, or may recurse.
+fn gang_threads(form: &ir::Kernel) -> usize {
+    let kernel = &form.routines[0];
+    let rows = kernel.registers.len() - kernel.fixed().count();
+    match 4 * rows + kernel.frame_bytes as usize {
+        bytes if bytes > 4096 => LANES,
+        _ if form.routines.len() > 1 => MAX_THREADS / 4,
+        bytes if bytes * MAX_THREADS > 2 * CACHED_BYTES => MAX_THREADS / 2,
+        _ => MAX_THREADS,
     }
 }
 

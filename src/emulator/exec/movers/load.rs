@@ -2,9 +2,9 @@
 
 use std::marker::PhantomData;
 
-use super::{Move, Packed, Spread, Unaligned, mask_of};
+use super::{Move, Packed, Spread, mask_of};
 use crate::emulator::ir::Value;
-use crate::emulator::simd::{HALF, Isa, LANES, Loop, by_lane, lanes_of};
+use crate::emulator::simd::{HALF, Isa, LANES, Loop, Unaligned, by_lane, lanes_of};
 
 pub struct Load<T, const N: usize>(pub PhantomData<T>);
 

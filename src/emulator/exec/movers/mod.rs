@@ -14,7 +14,6 @@ macro_rules! each {
     }};
 }
 
-mod atomic;
 mod load;
 mod store;
 mod survey;
@@ -25,9 +24,8 @@ use std::mem::MaybeUninit;
 use super::lanes::Lanes;
 use super::pattern::{Half, Pattern};
 use super::rows::MAX_THREADS;
-use crate::emulator::ir::{self, AccessKind, Row, Scope, Space, Value};
-use crate::emulator::simd::{Compiled, HALF, Isa, Vectors, prefetch};
-use atomic::Atomic;
+use crate::emulator::ir::{self, AccessKind, Cells, Row, Scope, Space, Value};
+use crate::emulator::simd::{Compiled, HALF, Isa, Loop, Vectors, prefetch};
 use load::Load;
 use store::Store;
 pub use survey::{Survey, surveyor};
@@ -58,21 +56,31 @@ pub struct Move {
 }
 
 pub fn mover(vectors: Vectors, access: &ir::Transfer) -> Compiled<Move> {
+    match access.update.clone() {
+        Some(update) => vectors.compile(Atomic(update, access.scope)),
+        None => plain_mover(
+            vectors,
+            access.kind,
+            access.element.bytes(),
+            access.elements,
+        ),
+    }
+}
+
+/// A load or a store of so many elements of so many bytes.
+pub fn plain_mover(
+    vectors: Vectors,
+    kind: AccessKind,
+    bytes: u32,
+    elements: usize,
+) -> Compiled<Move> {
     fn of<T: Value, const N: usize>(vectors: Vectors, kind: AccessKind) -> Compiled<Move> {
         match kind {
             AccessKind::Load => vectors.compile(Load::<T, N>(PhantomData)),
             _ => vectors.compile(Store::<T, N>(PhantomData)),
         }
     }
-    if let Some(update) = access.update.clone() {
-        let is_for_host = access.scope == Scope::System;
-        return match access.element.bytes() {
-            2 => vectors.compile(Atomic::<u16>(update, is_for_host, PhantomData)),
-            4 => vectors.compile(Atomic::<u32>(update, is_for_host, PhantomData)),
-            _ => vectors.compile(Atomic::<u64>(update, is_for_host, PhantomData)),
-        };
-    }
-    let compile = match (access.element.bytes(), access.elements) {
+    let compile = match (bytes, elements) {
         (1, 1) => of::<u8, 1>,
         (1, 2) => of::<u8, 2>,
         (1, _) => of::<u8, 4>,
@@ -85,7 +93,7 @@ pub fn mover(vectors: Vectors, access: &ir::Transfer) -> Compiled<Move> {
         (_, 1) => of::<u64, 1>,
         (_, _) => of::<u64, 2>,
     };
-    compile(vectors, access.kind)
+    compile(vectors, kind)
 }
 
 impl Spread {
@@ -176,9 +184,28 @@ impl Spread {
     }
 }
 
-#[derive(Clone, Copy)]
-#[repr(C, packed)]
-struct Unaligned<T>(T);
+/// Hands an access over to its atomic's own loop.
+struct Atomic(Compiled<Cells>, Scope);
+
+impl Loop<Move> for Atomic {
+    #[inline(always)]
+    unsafe fn run<I: Isa>(&self, work: &mut Move) {
+        // SAFETY: a `Move` promises what `Cells` needs. Global bytes are as aligned as their addresses.
+        unsafe {
+            self.0.run(&mut Cells {
+                host: work.spread.host,
+                offsets: work.spread.offsets,
+                warps: (*work.lanes).warps(),
+                lanes: (*work.lanes).masks(),
+                operands: [work.sources[0], work.sources[1]],
+                olds: work.results[0],
+                news: work.results[1].cast(),
+                space: work.space,
+                is_shared_with_host: self.1 == Scope::System && work.space == Space::Global,
+            });
+        }
+    }
+}
 
 /// Scattered threads, packed so that one loop serves them however few each warp has.
 struct Packed {

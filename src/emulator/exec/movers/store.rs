@@ -2,9 +2,9 @@
 
 use std::marker::PhantomData;
 
-use super::{Move, Packed, Unaligned, mask_of};
+use super::{Move, Packed, mask_of};
 use crate::emulator::ir::{Row, Value, Word};
-use crate::emulator::simd::{HALF, Isa, LANES, Loop, by_lane, lanes_of};
+use crate::emulator::simd::{HALF, Isa, LANES, Loop, Unaligned, by_lane, lanes_of};
 
 pub struct Store<T, const N: usize>(pub PhantomData<T>);
 
@@ -20,7 +20,6 @@ impl<T: Value, const N: usize> Loop<Move> for Store<T, N> {
                 for warp in lanes_of(lanes.warps()) {
                     each!(side < 2 => {
                         let half = 2 * warp + side;
-                        spread.look_ahead::<[T; N]>(half);
                         let values = Self::values::<I>(&rows, half);
                         I::store_some(spread.at(half * HALF), &values, mask_of(lanes, half));
                     });
@@ -39,7 +38,6 @@ impl<T: Value, const N: usize> Loop<Move> for Store<T, N> {
                     let (half, mask) = (2 * warp + side, mask_of(lanes, 2 * warp + side));
                     if spread.adjacent >> half & 1 == 1 {
                         scattered.drain(scatter);
-                        spread.look_ahead::<[T; N]>(half);
                         I::store_some(spread.at(half * HALF), &Self::values::<I>(&rows, half), mask);
                     } else if N == 1 && spread.has_runs::<I, T>(half) {
                         scattered.drain(scatter);
@@ -49,7 +47,6 @@ impl<T: Value, const N: usize> Loop<Move> for Store<T, N> {
                         });
                     } else if let Some((shape, owners)) = spread.owners::<I, [T; N]>(half).filter(|_| N == 1) {
                         scattered.drain(scatter);
-                        spread.look_ahead::<[u32; 2]>(half);
                         let to = spread.host.wrapping_offset(shape.least as isize).cast::<u32>();
                         let values = Self::values::<I>(&rows, half);
                         let values = values.as_ptr().cast::<[u32; HALF]>().read_unaligned();

@@ -14,6 +14,8 @@ pub struct Survey {
     pub origin: u64,
     pub span: u32,
     pub size: u32,
+    /// How far each word is from the last on the host.
+    pub pitch: u32,
     /// Added to each lane's offset, for memory of which lanes have their own copies.
     pub copies: *const i32,
     pub wanted: *const Lanes,
@@ -35,6 +37,8 @@ impl<W: Word> Loop<Survey> for Surveyor<W> {
     #[inline(always)]
     unsafe fn run<I: Isa>(&self, survey: &mut Survey) {
         let (span, size, copies) = (W::truncate(survey.span.into()), survey.size, survey.copies);
+        let pitch = survey.pitch;
+        let step = if pitch == 4 { size } else { size.min(4) };
         let addresses = Row {
             base: survey.addresses.base.wrapping_sub(survey.origin),
             ..survey.addresses
@@ -49,16 +53,20 @@ impl<W: Word> Loop<Survey> for Surveyor<W> {
                 let low = by_lane(|lane| W::lane(&distances, lane).into() as u32);
                 let is_near = by_lane(|lane| (W::lane(&distances, lane) <= span).to_word());
                 let is_aligned = by_lane(|lane| (low[lane] & (size - 1) == 0).to_word());
+                let placed = match pitch {
+                    4 => low,
+                    _ => by_lane(|lane| (low[lane] / 4).wrapping_mul(pitch) | low[lane] % 4),
+                };
                 good[warp] = I::signs(is_near) & I::signs(is_aligned);
                 let (kept, copies) = (
                     I::spread(good[warp]),
                     &*copies.cast::<[u32; LANES]>().add(warp),
                 );
                 *offsets.add(warp) =
-                    by_lane(|lane| low[lane].wrapping_add(copies[lane]) & kept[lane]);
+                    by_lane(|lane| placed[lane].wrapping_add(copies[lane]) & kept[lane]);
             }
             // If the compiler can see the steps or the leaders, it treats lane 0 apart, and badly.
-            let steps = std::hint::black_box(by_lane(|lane| (lane % HALF) as u32 * size));
+            let steps = std::hint::black_box(by_lane(|lane| (lane % HALF) as u32 * step));
             for warp in lanes_of(wanted.warps()) {
                 let found = &*offsets.add(warp);
                 let leaders = [0, HALF].map(|lane| (&raw const found[lane]).read_volatile());

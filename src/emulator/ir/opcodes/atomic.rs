@@ -1,13 +1,11 @@
 //! Atomics, and the barriers that live in shared memory.
 
-use std::sync::Arc;
-
 use super::access::{self, is_cache_hint, transfer};
 use super::half::each_half;
 use super::real::canonical;
 use crate::emulator::ir::float::{Format, Rounding};
 use crate::emulator::ir::lower::{Decoded, Decoder, Unsupported};
-use crate::emulator::ir::{self, AccessKind, Ordering, Register, Scope, Space, Transfer, Update};
+use crate::emulator::ir::{self, AccessKind, Ordering, Register, Scope, Space, Transfer, update};
 use crate::emulator::ptx::{Operand, Type, Width};
 
 #[derive(Clone, Copy, PartialEq, Eq, strum::EnumString)]
@@ -87,19 +85,25 @@ pub fn atomic(d: &mut Decoder) -> Decoded {
     let (mut transfer, base) = transfer(d, AccessKind::Atomic, space, d.operand(address)?, ty)?;
     transfer.ordering = d.choice().unwrap_or(Ordering::Relaxed);
     transfer.scope = d.choice().unwrap_or_default();
-    // The commonest have copies of their own, in which the choices are already made.
-    transfer.update = Some(match (Format::of(ty), operation, ty) {
-        (None, Operation::Add, _) => {
-            Arc::new(|old, b, c, _| Operation::Add.on_integers(Type::U64, old, [b, c]))
+    let (format, vectors) = (Format::of(ty), d.vectors());
+    d.require(format.is_none() || operation == Operation::Add)?;
+    let any = move |old, operands: [u64; 2], space| match format {
+        None => operation.on_integers(ty, old, operands),
+        Some(format) => add_floats(ty, format, old, operands[0], space),
+    };
+    // The commonest have loops of their own, in which the choices are already made.
+    transfer.update = Some(match (operation, ty) {
+        (Operation::Add, Type::U32 | Type::S32) => {
+            update::compile::<u32>(vectors, |old, operands, _| {
+                Operation::Add.on_integers(Type::U32, old, operands)
+            })
         }
-        (None, ..) => Arc::new(move |old, b, c, _| operation.on_integers(ty, old, [b, c])),
-        (_, Operation::Add, Type::F32) => {
-            Arc::new(|old, b, _, space| add_floats(Type::F32, Format::SINGLE, old, b, space))
-        }
-        (Some(format), Operation::Add, _) => {
-            Arc::new(move |old, b, _, space| add_floats(ty, format, old, b, space))
-        }
-        _ => return Err(Unsupported::Instruction),
+        (Operation::Add, Type::F32) => update::compile::<u32>(vectors, |old, [b, _], space| {
+            add_floats(Type::F32, Format::SINGLE, old, b, space)
+        }),
+        _ if ty.bits() == 16 => update::compile::<u16>(vectors, any),
+        _ if ty.bits() == 32 => update::compile::<u32>(vectors, any),
+        _ => update::compile::<u64>(vectors, any),
     });
     let inputs = [base, operands[0], operands[1]];
     d.emit(ir::Operation::Transfer(transfer), &[result], &inputs);
@@ -142,7 +146,7 @@ fn arrive(d: &mut Decoder, result: &Operand, address: usize, then: AfterArrival)
     )?;
     let (mut transfer, base) = barrier_access(d, AccessKind::Atomic, address, Ordering::Release)?;
     let result = d.destination(result, Type::U64)?;
-    let update: Update = Arc::new(move |state, count, _, _| {
+    let update = update::compile::<u64>(d.vectors(), move |state, [count, _], _| {
         let expected = (state >> COUNT_BITS).wrapping_sub(if leaves { count } else { 0 }) & COUNT;
         expected << COUNT_BITS
             | match state.wrapping_sub(count) & COUNT {
