@@ -1,155 +1,19 @@
 //! Turns an address in any space into host bytes, or into the reason why it has none.
 
-use std::ops::Range;
-
 use super::context::Context;
-use super::local::LocalMemory;
-use super::movers::Spread;
-use super::pattern::PatternId;
+use super::window::{OwnMemory, Recent, Request, Window};
 use super::{AccessKind, FaultKind, MemoryFault, Problem, Region, SharedArray, Space};
 use crate::emulator::ir::{ARRAY_SHIFT, Addressing, LOCAL_BASE, PARAM_BASE, SHARED_BASE};
-use crate::emulator::memory::{Allocation, BadAccess, Kind, Span};
-use crate::emulator::simd::Mask;
-
-/// The memory that belongs to one block.
-#[derive(Default)]
-pub struct OwnMemory {
-    pub shared: Vec<u8>,
-    pub local: LocalMemory,
-    /// The running function's bytes of each thread's local memory.
-    pub frame: Range<u32>,
-}
-
-/// Addresses whose bytes lie together on the host.
-#[derive(Clone, Copy)]
-pub struct Window {
-    pub base: u64,
-    pub len: u64,
-    host: *mut u8,
-    /// Where each thread's own copy is, for local memory and a gang's shared memory.
-    pub copies: PatternId,
-    /// How far each word is from the last on the host. Only in local memory is that more than 4.
-    pub pitch: u32,
-    pub space: Space,
-    /// Its place among the recent allocations, if it is one.
-    pub recent: usize,
-}
-
-impl Window {
-    pub const NONE: Self = Self::new(Space::Global, 0, 0, std::ptr::null_mut());
-
-    const fn new(space: Space, base: u64, len: u64, host: *mut u8) -> Self {
-        Self {
-            base,
-            len,
-            host,
-            copies: PatternId::UNIFORM,
-            pitch: 4,
-            space,
-            recent: 0,
-        }
-    }
-
-    #[inline(always)]
-    pub fn allows(&self, kind: AccessKind) -> bool {
-        kind == AccessKind::Load || !matches!(self.space, Space::Constant | Space::Param)
-    }
-
-    #[inline(always)]
-    pub fn holds(&self, address: u64, size: u64) -> bool {
-        size <= self.len && address.wrapping_sub(self.base) <= self.len - size
-    }
-
-    /// Valid for as many bytes as the window [`holds`](Self::holds) at that address, by its pitch.
-    #[inline(always)]
-    pub fn pointer(&self, address: u64) -> *mut u8 {
-        let offset = address.wrapping_sub(self.base) as usize;
-        (self.host).wrapping_add((offset / 4).wrapping_mul(self.pitch as usize) | offset % 4)
-    }
-
-    /// An address as observers know it.
-    #[inline]
-    pub fn as_heard(&self, address: u64, memory: &OwnMemory) -> u64 {
-        match self.space {
-            Space::Shared => {
-                (self.pointer(address).addr()).wrapping_sub(memory.shared.as_ptr().addr()) as u64
-            }
-            _ => address,
-        }
-    }
-}
-
-/// What a transfer has learned: with this pattern, any aligned base in a range is good.
-#[derive(Clone, Copy)]
-pub struct Route {
-    pub epoch: u64,
-    pub pattern: PatternId,
-    /// Those for which it was checked.
-    pub warps: Mask,
-    /// The least good base, and how much greater one may be.
-    pub low: u64,
-    pub span: u64,
-    /// As it is for the least base.
-    pub spread: Spread,
-    /// Whether all threads have one address in the host's memory too.
-    pub is_scalar: bool,
-    /// All ones for a load from memory that is too large for the cache, whose next is worth guessing.
-    pub guesses: u64,
-    pub latest: u64,
-    pub window: Window,
-}
-
-impl Default for Route {
-    fn default() -> Self {
-        Self {
-            epoch: 0,
-            pattern: PatternId::UNIFORM,
-            warps: 0,
-            low: 0,
-            span: 0,
-            spread: Spread::NONE,
-            is_scalar: false,
-            guesses: 0,
-            latest: 0,
-            window: Window::NONE,
-        }
-    }
-}
+use crate::emulator::memory::{Allocation, BadAccess, Kind};
 
 /// How many allocations a worker keeps at hand.
 const RECENT: usize = 32;
-
-/// The allocations that a worker has used lately, kept alive while their windows are in use.
-#[derive(Default)]
-pub struct Recent {
-    /// With whether each has been read, and written.
-    windows: Vec<(Window, [bool; 2])>,
-    spans: Vec<Span>,
-    replaced: usize,
-}
-
-impl Recent {
-    pub fn allocation(&self, window: &Window) -> Option<&Allocation> {
-        let is_allocated = matches!(window.space, Space::Global | Space::Constant);
-        is_allocated.then(|| self.spans[window.recent].allocation())
-    }
-}
 
 fn space_of(allocation: &Allocation) -> Space {
     match allocation.kind {
         Kind::Constant => Space::Constant,
         _ => Space::Global,
     }
-}
-
-/// One thread's access.
-#[derive(Clone, Copy)]
-pub struct Request {
-    pub addressing: Addressing,
-    pub kind: AccessKind,
-    pub address: u64,
-    /// A power of two.
-    pub size: u32,
 }
 
 impl Context<'_> {

@@ -1,38 +1,17 @@
 //! A worker's view of the launch, and what it keeps from one launch of a kernel to the next.
 
-use super::address::{Recent, Route};
 use super::code::Code;
-use super::grid::Grid;
+use super::grid::{Gang, Grid};
 use super::lanes::Lanes;
 use super::laws::Memos;
 use super::local::Stage;
 use super::pattern::{PatternId, Patterns};
 use super::rows::{Buffer, row_bytes};
+use super::window::{Recent, Route};
 use super::{Observer, coordinates};
 use crate::emulator::ir::Invariant;
 use crate::emulator::ptx::Width;
 use crate::emulator::simd::LANES;
-
-/// The threads that run together: so many blocks of this shape, one after another.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Gang {
-    pub block: [u32; 3],
-    pub blocks: usize,
-}
-
-impl Gang {
-    pub fn threads_per_block(&self) -> usize {
-        self.block.iter().product::<u32>() as usize
-    }
-
-    pub fn threads(&self) -> usize {
-        self.blocks * self.threads_per_block()
-    }
-
-    pub fn warps(&self) -> usize {
-        self.threads().div_ceil(LANES)
-    }
-}
 
 /// What suits any launch of one kernel with one gang.
 pub struct Workspace {

@@ -1,6 +1,6 @@
 //! The emulated GPU: runs a kernel's typed form a whole block at a time.
 //!
-//! `program` links, and `code` flattens the form. `grid` spreads blocks over threads, and `block`
+//! `program` links, and `code` flattens the form. `workers` spread blocks over threads, and `block`
 //! runs one. `registers` hold uniform values, `pattern`s or `rows`, and `laws` carry a pattern
 //! through arithmetic. `address` checks accesses, and `movers` make them.
 
@@ -21,6 +21,8 @@ mod printf;
 mod program;
 mod registers;
 mod rows;
+mod window;
+mod workers;
 
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
@@ -74,7 +76,7 @@ impl Launch<'_> {
     /// Runs to the end on at most `workers` threads. The faults are merged by line, earliest first.
     pub fn run(&self, workers: usize) -> Vec<Fault> {
         let unobserved = (0..workers.max(1)).map(|_| None);
-        grid::run(
+        workers::run(
             self,
             self.kernel.runner(Stepping::Silent),
             unobserved.collect(),
@@ -89,7 +91,7 @@ impl Launch<'_> {
         };
         let observers = observers.iter_mut();
         let observers = observers.map(|observer| Some(observer as &mut dyn Observer));
-        grid::run(self, self.kernel.runner(stepping), observers.collect())
+        workers::run(self, self.kernel.runner(stepping), observers.collect())
     }
 
     /// The kernel's `__shared__` arrays as this launch lays them out, the dynamic one included.

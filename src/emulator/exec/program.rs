@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::code::{Code, Options, Prepared, Stepping};
-use super::grid::Runner;
+use super::workers::Runner;
 use crate::emulator::ir::passes::Dependence;
 use crate::emulator::ir::{self, ItemId, LinkError, Param, Symbol, Symbols};
 use crate::emulator::memory::{Allocation, Memory};
@@ -111,7 +111,7 @@ impl Kernel {
     /// Its typed form, before any pass.
     pub fn lower(&self) -> ir::Kernel {
         let data = &self.0;
-        ir::lower(&data.symbols, data.id, &data.params, data.options.vectors)
+        ir::Kernel::lower(&data.symbols, data.id, &data.params, data.options.vectors)
     }
 
     pub(super) fn prepared(&self) -> &Arc<Prepared> {

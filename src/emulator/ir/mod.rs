@@ -28,7 +28,6 @@ pub use instruction::{
     MemoryEffect, Operation, Ordering, Query, Scope, Space, Stop, Transfer,
 };
 pub use invariant::Invariant;
-pub use lower::lower;
 pub use shared::{ARRAY_SHIFT, RESERVED_SHARED_BYTES, SharedArray, SharedLayout};
 pub use symbols::{ItemId, LinkError, Symbol, Symbols};
 pub use update::Cells;
@@ -36,6 +35,7 @@ pub use value::{Predicate, Register, Row, Value, Word};
 pub use verify::Malformed;
 
 use super::ptx::{Location, Width};
+use super::simd::Vectors;
 
 /// Where each space starts among generic addresses. Each has 4 GiB.
 pub const SHARED_BASE: u64 = 0x1000 << 32;
@@ -105,6 +105,10 @@ pub struct Param {
 }
 
 impl Kernel {
+    pub fn lower(symbols: &Symbols, id: ItemId, arguments: &[Param], vectors: Vectors) -> Self {
+        lower::lower(symbols, id, arguments, vectors, opcodes::decode)
+    }
+
     /// All but those of the prologue.
     pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
         self.routines.iter().flat_map(Routine::instructions)

@@ -1,21 +1,13 @@
 //! A block's barriers. A warp arrives at one when all of its threads that are left have.
 
 use super::Block;
-use super::paths::State;
+use super::paths::{Arrival, State};
 use crate::emulator::exec::context::Context;
 use crate::emulator::exec::lanes::Lanes;
 use crate::emulator::ir::Register;
 use crate::emulator::simd::{LANES, Mask, first_lane, lanes_of, mask_where};
 
 const BARRIERS: usize = 16;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Arrival {
-    barrier: u32,
-    /// None waits for every warp that has not exited.
-    threads: Option<u32>,
-    waits: bool,
-}
 
 const SYNC_THREADS: Arrival = Arrival {
     barrier: 0,

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::Block;
-use crate::emulator::exec::address::Request;
 use crate::emulator::exec::context::Context;
+use crate::emulator::exec::window::Request;
 use crate::emulator::exec::{FaultKind, Stream, printf};
 use crate::emulator::ir::{AccessKind, Addressing, Call, DriverFunction};
 use crate::emulator::memory::{FreeError, Kind};

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Arrival, Block, Headway, TURN};
+use super::{Block, Headway, TURN};
 use crate::emulator::exec::context::Context;
 use crate::emulator::exec::lanes::Lanes;
 use crate::emulator::exec::{FaultKind, Wait};
@@ -46,6 +46,14 @@ pub enum State {
     Syncing,
     /// At a barrier op.
     Arrived(Arrival),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Arrival {
+    pub barrier: u32,
+    /// None waits for every warp that has not exited.
+    pub threads: Option<u32>,
+    pub waits: bool,
 }
 
 impl State {

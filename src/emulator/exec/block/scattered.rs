@@ -3,12 +3,12 @@
 
 use super::Block;
 use super::transfer::Offsets;
-use crate::emulator::exec::address::Window;
 use crate::emulator::exec::code::Transfer;
 use crate::emulator::exec::context::Context;
 use crate::emulator::exec::lanes::Lanes;
 use crate::emulator::exec::movers::{Spread, Survey};
 use crate::emulator::exec::pattern::PatternId;
+use crate::emulator::exec::window::Window;
 use crate::emulator::ir::{Row, Space};
 use crate::emulator::simd::{LANES, by_lane};
 

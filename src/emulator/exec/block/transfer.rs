@@ -4,7 +4,6 @@
 //! kept as the instruction's route. Any other is left to `scattered`.
 
 use super::Block;
-use crate::emulator::exec::address::{Request, Route, Window};
 use crate::emulator::exec::code::Transfer;
 use crate::emulator::exec::context::Context;
 use crate::emulator::exec::lanes::Lanes;
@@ -12,6 +11,7 @@ use crate::emulator::exec::local::Stage;
 use crate::emulator::exec::movers::{Move, Spread};
 use crate::emulator::exec::observer::Access;
 use crate::emulator::exec::pattern::PatternId;
+use crate::emulator::exec::window::{Request, Route, Window};
 use crate::emulator::ir::{AccessKind, Addressing, Ordering, Row, Space};
 use crate::emulator::simd::Mask;
 

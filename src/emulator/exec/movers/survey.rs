@@ -55,7 +55,7 @@ impl<W: Word> Loop<Survey> for Surveyor<W> {
                 let is_aligned = by_lane(|lane| (low[lane] & (size - 1) == 0).to_word());
                 let placed = match pitch {
                     4 => low,
-                    _ => by_lane(|lane| (low[lane] / 4).wrapping_mul(pitch) | low[lane] % 4),
+                    _ => by_lane(|lane| (low[lane] / 4).wrapping_mul(pitch) | (low[lane] % 4)),
                 };
                 good[warp] = I::signs(is_near) & I::signs(is_aligned);
                 let (kept, copies) = (

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use super::{Scope, Unit};
 use crate::emulator::ir::{Callee, Instruction, Operation, Predicate, Register, Site};
-use crate::emulator::ir::{Stop, Symbol, opcodes};
+use crate::emulator::ir::{Stop, Symbol};
 use crate::emulator::ptx::{self, Operand, Type, Width};
 use crate::emulator::simd::Vectors;
 
@@ -80,7 +80,7 @@ impl<'s> Decoder<'_, '_, 's> {
         if let Some(guard) = &self.instruction.guard {
             self.guard = Some(self.predicate_of(guard)?);
         }
-        opcodes::decode(self)?;
+        (self.unit.opcodes)(self)?;
         for (operation, result, input) in std::mem::take(&mut self.afterwards) {
             self.emit(operation, &[result], &[input]);
         }

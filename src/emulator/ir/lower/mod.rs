@@ -14,11 +14,15 @@ use crate::emulator::ptx::{Function, Operand, StateSpace, Width};
 use crate::emulator::simd::Vectors;
 pub use decoder::{Decoded, Decoder, Unsupported};
 
+/// Turns one instruction into the typed form.
+pub type Lowering = fn(&mut Decoder) -> Decoded;
+
 /// What all the functions of one kernel share while they are lowered.
 struct Unit<'a> {
     symbols: &'a Symbols,
     arguments: &'a [Param],
     vectors: Vectors,
+    opcodes: Lowering,
     kernel: Kernel,
     /// The function of each routine. Those past `kernel.routines` are still to be lowered.
     functions: Vec<ItemId>,
@@ -40,11 +44,18 @@ struct Scope<'a> {
     shared_addresses: HashMap<usize, u32>,
 }
 
-pub fn lower(symbols: &Symbols, id: ItemId, arguments: &[Param], vectors: Vectors) -> Kernel {
+pub fn lower(
+    symbols: &Symbols,
+    id: ItemId,
+    arguments: &[Param],
+    vectors: Vectors,
+    opcodes: Lowering,
+) -> Kernel {
     let mut unit = Unit {
         symbols,
         arguments,
         vectors,
+        opcodes,
         kernel: Kernel::default(),
         functions: vec![id],
         has_pointer_targets: false,

@@ -15,10 +15,8 @@ mod real;
 mod video;
 mod warp;
 
-use super::lower::{Decoded, Decoder, Unsupported};
+use super::lower::{Decoded, Decoder, Lowering, Unsupported};
 use crate::emulator::ptx::Type;
-
-type Lowering = fn(&mut Decoder) -> Decoded;
 
 const OPCODES: &[(&[&str], Lowering)] = &[
     (

@@ -1,34 +1,43 @@
-//! Spreads a launch's blocks over worker threads.
-
-mod runner;
-mod worker;
+//! A launch while it runs.
 
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{Mutex, OnceLock, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::code::Code;
-use super::context::Gang;
 use super::fault::FaultLog;
 use super::{
-    BLOCKS_PER_MULTIPROCESSOR, Fault, Launch, MULTIPROCESSORS, Observer, SharedArray,
+    BLOCKS_PER_MULTIPROCESSOR, Fault, Launch, MULTIPROCESSORS, SharedArray,
     THREADS_PER_MULTIPROCESSOR,
 };
 use crate::emulator::ir::{Invariant, Register};
-use crate::emulator::memory::Kind;
+use crate::emulator::simd::LANES;
 use crate::locks::lock;
-pub use runner::Runner;
-use worker::work;
 
-/// How long the calling thread works before it starts others, which costs more than a small launch.
-const ALONE: Duration = Duration::from_micros(250);
-/// A launch with this many threads starts them at once, unless the kernel has proved quick.
-const MANY_THREADS: u64 = 2048;
-/// A launch this small that prints runs on one worker, so that its lines come in order.
-const ORDERLY_PRINTING_THREADS: u64 = 16_384;
 const PRINTED_ASSERTIONS: u64 = 256;
+
+/// The threads that run together: so many blocks of this shape, one after another.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Gang {
+    pub block: [u32; 3],
+    pub blocks: usize,
+}
+
+impl Gang {
+    pub fn threads_per_block(&self) -> usize {
+        self.block.iter().product::<u32>() as usize
+    }
+
+    pub fn threads(&self) -> usize {
+        self.blocks * self.threads_per_block()
+    }
+
+    pub fn warps(&self) -> usize {
+        self.threads().div_ceil(LANES)
+    }
+}
 
 /// What the workers of one launch share.
 pub struct Grid<'a> {
@@ -37,7 +46,7 @@ pub struct Grid<'a> {
     pub shared: Vec<SharedArray>,
     /// Those of one block, rounded up to keep the next aligned.
     pub shared_bytes: usize,
-    gang: Gang,
+    pub gang: Gang,
     /// The kernel's invariants that must be filled again for each block.
     pub block_invariants: Vec<(Register, Invariant)>,
     /// The address of a cooperative grid's barrier, or 0.
@@ -45,75 +54,26 @@ pub struct Grid<'a> {
     blocks: Range<u64>,
     /// How many blocks a worker claims at once, and how many it may hold.
     batch: u64,
-    resident_limit: usize,
+    pub resident_limit: usize,
     halted: AtomicBool,
-    cut_short: AtomicBool,
-    first_fault: OnceLock<Instant>,
+    pub cut_short: AtomicBool,
+    pub first_fault: OnceLock<Instant>,
     /// Boxed to keep what workers write off the cache lines that they read.
-    tallies: Box<Tallies>,
+    pub tallies: Box<Tallies>,
 }
 
 #[derive(Default)]
 #[repr(align(128))]
-struct Tallies {
+pub struct Tallies {
     claimed: AtomicU64,
     /// The workers that have neither finished nor found all of their threads frozen.
-    moving: AtomicUsize,
+    pub moving: AtomicUsize,
     faults: Mutex<FaultLog>,
     failed_assertions: AtomicU64,
 }
 
-pub fn run(
-    launch: &Launch,
-    runner: &Runner,
-    mut workers: Vec<Option<&mut dyn Observer>>,
-) -> Vec<Fault> {
-    let code = &runner.code;
-    let [x, y, z] = launch.grid.map(u64::from);
-    let blocks = match launch.only_block.map(|block| block.map(u64::from)) {
-        Some([bx, by, bz]) => (bz * y + by) * x + bx..(bz * y + by) * x + bx + 1,
-        None => 0..x * y * z,
-    };
-    let (count, threads) = (blocks.end - blocks.start, launch.threads_per_block());
-    let in_order = code.prints && count.saturating_mul(threads.into()) <= ORDERLY_PRINTING_THREADS;
-    workers.truncate(if in_order { 1 } else { count as usize });
-    if workers.is_empty() || threads == 0 {
-        return Vec::new();
-    }
-    let workspace = launch
-        .cooperative
-        .then(|| launch.memory.allocate(Kind::Variable, 8).ok());
-    let workspace = workspace
-        .flatten()
-        .map_or(0, |allocation| allocation.address);
-    let gang = runner.gang(launch, count / workers.len() as u64, workers[0].is_some());
-    let grid = Grid::new(launch, (code, gang), blocks, workers.len(), workspace);
-    let started = Instant::now();
-    let is_slow =
-        runner.was_slow.load(Relaxed) && count.saturating_mul(threads.into()) >= MANY_THREADS;
-    std::thread::scope(|scope| {
-        let mut workers = workers.into_iter();
-        let (own, grid) = (workers.next().flatten(), &grid);
-        work(grid, runner, own, &mut || {
-            if workers.len() > 0 && (is_slow || started.elapsed() > ALONE) {
-                for observer in workers.by_ref() {
-                    // At a limit on threads, those that did start do all of the work.
-                    let helper = move || work(grid, runner, observer, &mut || ());
-                    std::thread::Builder::new().spawn_scoped(scope, helper).ok();
-                }
-            }
-        });
-    });
-    runner.was_slow.store(started.elapsed() > ALONE, Relaxed);
-    if workspace != 0 {
-        launch.memory.free(workspace).ok();
-    }
-    let faults = grid.tallies.faults.into_inner();
-    (faults.unwrap_or_else(PoisonError::into_inner)).finish(!grid.cut_short.into_inner())
-}
-
 impl<'a> Grid<'a> {
-    fn new(
+    pub fn new(
         launch: &'a Launch,
         (code, gang): (&'a Code, Gang),
         blocks: Range<u64>,
@@ -179,7 +139,12 @@ impl<'a> Grid<'a> {
         self.blocks.end - self.blocks.start
     }
 
-    fn claim(&self) -> Range<u64> {
+    pub fn into_faults(self) -> Vec<Fault> {
+        let faults = self.tallies.faults.into_inner();
+        (faults.unwrap_or_else(PoisonError::into_inner)).finish(!self.cut_short.into_inner())
+    }
+
+    pub fn claim(&self) -> Range<u64> {
         let start = self.tallies.claimed.fetch_add(self.batch, Relaxed);
         start..(start + self.batch).min(self.blocks.end)
     }

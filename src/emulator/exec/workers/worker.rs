@@ -8,9 +8,10 @@ use std::ops::Range;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::time::{Duration, Instant};
 
-use super::{Grid, Runner};
+use super::runner::Runner;
 use crate::emulator::exec::block::{Block, Headway};
 use crate::emulator::exec::context::Context;
+use crate::emulator::exec::grid::Grid;
 use crate::emulator::exec::{Fault, FaultKind, Observer, Wait, coordinates};
 
 /// How long the other threads run on after a fault, to be counted.

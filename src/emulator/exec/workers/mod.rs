@@ -1,0 +1,68 @@
+//! Spreads a launch's blocks over worker threads.
+
+mod runner;
+mod worker;
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use super::grid::Grid;
+use super::{Fault, Launch, Observer};
+use crate::emulator::memory::Kind;
+pub use runner::Runner;
+use worker::work;
+
+/// How long the calling thread works before it starts others, which costs more than a small launch.
+const ALONE: Duration = Duration::from_micros(250);
+/// A launch with this many threads starts them at once, unless the kernel has proved quick.
+const MANY_THREADS: u64 = 2048;
+/// A launch this small that prints runs on one worker, so that its lines come in order.
+const ORDERLY_PRINTING_THREADS: u64 = 16_384;
+
+pub fn run(
+    launch: &Launch,
+    runner: &Runner,
+    mut workers: Vec<Option<&mut dyn Observer>>,
+) -> Vec<Fault> {
+    let code = &runner.code;
+    let [x, y, z] = launch.grid.map(u64::from);
+    let blocks = match launch.only_block.map(|block| block.map(u64::from)) {
+        Some([bx, by, bz]) => (bz * y + by) * x + bx..(bz * y + by) * x + bx + 1,
+        None => 0..x * y * z,
+    };
+    let (count, threads) = (blocks.end - blocks.start, launch.threads_per_block());
+    let in_order = code.prints && count.saturating_mul(threads.into()) <= ORDERLY_PRINTING_THREADS;
+    workers.truncate(if in_order { 1 } else { count as usize });
+    if workers.is_empty() || threads == 0 {
+        return Vec::new();
+    }
+    let workspace = launch
+        .cooperative
+        .then(|| launch.memory.allocate(Kind::Variable, 8).ok());
+    let workspace = workspace
+        .flatten()
+        .map_or(0, |allocation| allocation.address);
+    let gang = runner.gang(launch, count / workers.len() as u64, workers[0].is_some());
+    let grid = Grid::new(launch, (code, gang), blocks, workers.len(), workspace);
+    let started = Instant::now();
+    let is_slow =
+        runner.was_slow.load(Relaxed) && count.saturating_mul(threads.into()) >= MANY_THREADS;
+    std::thread::scope(|scope| {
+        let mut workers = workers.into_iter();
+        let (own, grid) = (workers.next().flatten(), &grid);
+        work(grid, runner, own, &mut || {
+            if workers.len() > 0 && (is_slow || started.elapsed() > ALONE) {
+                for observer in workers.by_ref() {
+                    // At a limit on threads, those that did start do all of the work.
+                    let helper = move || work(grid, runner, observer, &mut || ());
+                    std::thread::Builder::new().spawn_scoped(scope, helper).ok();
+                }
+            }
+        });
+    });
+    runner.was_slow.store(started.elapsed() > ALONE, Relaxed);
+    if workspace != 0 {
+        launch.memory.free(workspace).ok();
+    }
+    grid.into_faults()
+}
