@@ -51,11 +51,22 @@ pub fn derive(op: &Compute, inputs: [&Slot; 4], patterns: &Patterns) -> Derived 
             bounds(a, sign).map_or(NO_PATTERN, |range| divided(op.function.law, a, range, b))
         }
         Law::Bitwise if other.is_uniform() => {
-            // Bits above those in which the threads differ, or above all of the other's, move all alike.
-            let differing =
-                bounds(varied, Sign::Unsigned).map_or(u64::MAX, |[low, high]| low ^ high);
-            let mask = u64::MAX.unbounded_shr(differing.min(other.row.base).leading_zeros());
-            Derived::By([varied.row.base & mask, other.row.base & mask, 0, 0])
+            let range = bounds(varied, Sign::Unsigned);
+            let differing = range.map_or(u64::MAX, |[low, high]| low ^ high);
+            let (low_bits, by) = (
+                |it: u64| u64::MAX.unbounded_shr(it.leading_zeros()),
+                other.row.base,
+            );
+            // What becomes of the bits in which the threads differ.
+            let changing = low_bits(differing);
+            match apply(changing, by).wrapping_sub(apply(0, by)) {
+                0 => UNIFORM,
+                kept if kept == changing => Derived::Pattern(varied.pattern),
+                // Bits above those, or above all of the other's, move every thread alike.
+                _ => {
+                    Derived::By([varied.row.base, by, 0, 0].map(|it| it & changing & low_bits(by)))
+                }
+            }
         }
         Law::Extreme(sign) if other.is_uniform() => {
             let Some(range) = bounds(varied, sign) else {
