@@ -284,10 +284,7 @@ impl Judge<'_> {
 
 /// Untidiness is forgiven, and a stop is the time limit's doing.
 fn is_failure(finding: &Finding) -> bool {
-    !matches!(
-        finding.kind,
-        FindingKind::Leak | FindingKind::MissingSync | FindingKind::Stopped
-    )
+    !matches!(finding.kind, FindingKind::Leak | FindingKind::Stopped)
 }
 
 fn faulty_exercise(why: &str) -> Verdict {

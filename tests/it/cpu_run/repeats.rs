@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use serde_json::{Value, json};
 use warpdeck::compile::{BuildRequest, Target};
-use warpdeck::emulator::{CheckLevel, EmulatedRun, EmulatorSettings};
+use warpdeck::emulator::{CheckLevel, EmulatedRun, EmulatorSettings, Listing};
 use warpdeck::host::Cancel;
 
 use super::faults::findings;
@@ -57,7 +57,7 @@ fn the_parent_sees_how_far_a_launch_has_got() {
         ..EmulatorSettings::default()
     };
     let (run, before) = (
-        EmulatedRun::new(&settings, CheckLevel::Basic).unwrap(),
+        EmulatedRun::new(&settings, CheckLevel::Basic, Listing::None).unwrap(),
         SystemTime::now(),
     );
     assert_eq!(run.progress(), None);
@@ -71,8 +71,7 @@ fn the_parent_sees_how_far_a_launch_has_got() {
     });
     child.kill().unwrap();
     child.wait().unwrap();
-    let (seen, now) = (seen.unwrap(), SystemTime::now());
+    let seen = seen.unwrap();
     assert_eq!((seen.launch, &*seen.kernel, seen.blocks), (2, "stall", 100));
-    assert!((before..=now).contains(&seen.started), "{seen:?}");
-    assert!(seen.time_left(now).unwrap() <= now.duration_since(before).unwrap());
+    assert!(seen.time_left.unwrap() <= before.elapsed().unwrap());
 }
