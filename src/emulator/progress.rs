@@ -70,19 +70,23 @@ impl Progress {
 }
 
 /// `launch 3, scale: 40% of blocks, 12 s left`.
+impl Progress {
+    /// Without the kernel's name, so that it fits a narrow footer.
+    pub fn brief(&self) -> String {
+        let percent = u128::from(self.blocks_done) * 100 / u128::from(self.blocks.max(1));
+        let left = match self.time_left.map(|left| left.as_secs().saturating_add(1)) {
+            None => String::new(),
+            Some(seconds @ ..120) => format!(", {seconds} s left"),
+            Some(seconds @ ..7200) => format!(", {} min left", seconds / 60),
+            Some(seconds) => format!(", {} h left", seconds / 3600),
+        };
+        format!("launch {}: {percent}% of blocks{left}", self.launch)
+    }
+}
+
 impl fmt::Display for Progress {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let percent = u128::from(self.blocks_done) * 100 / u128::from(self.blocks.max(1));
-        write!(
-            out,
-            "launch {}, {:.24}: {percent}% of blocks",
-            self.launch, self.kernel
-        )?;
-        match self.time_left.map(|left| left.as_secs().saturating_add(1)) {
-            None => Ok(()),
-            Some(seconds @ ..120) => write!(out, ", {seconds} s left"),
-            Some(seconds) => write!(out, ", {} min left", seconds / 60),
-        }
+        write!(out, "{:.24}, {}", self.kernel, self.brief())
     }
 }
 

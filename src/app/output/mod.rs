@@ -208,9 +208,11 @@ impl Feature for Output {
 
     fn status(&self, workspace: &Workspace) -> Vec<StatusItem> {
         let item = |how| StatusItem::new(format!("input wanted: {how}"), Role::Warning, 97);
-        let progress = |it: &Progress| StatusItem::new(it.to_string(), Role::Accent, 88);
+        let kernel = |it: &Progress| StatusItem::new(it.kernel.to_string(), Role::Accent, 80);
+        let progress = |it: &Progress| StatusItem::new(it.brief(), Role::Accent, 96);
         let items = [
             self.how_to_answer(workspace).map(item),
+            self.progress.as_ref().map(kernel),
             self.progress.as_ref().map(progress),
         ];
         items.into_iter().flatten().collect()

@@ -99,8 +99,10 @@ fn cells(row: Row) -> (Cells, Role) {
                 .map(|it| (it + 1).to_string())
                 .collect();
             let after = (!others.is_empty()).then(|| format!("after {}", others.join(", ")));
-            let awaited =
-                (entry.awaited_at.as_ref()).map(|at| format!("host waits at {}", at.line));
+            let awaited = entry.awaited_at.as_ref().map(|at| match entry.at.as_ref() {
+                Some(own) if own == at => "host waits".to_owned(),
+                _ => format!("host waits at {}", at.line),
+            });
             let order = Vec::from_iter(after.into_iter().chain(awaited)).join("; ");
             let (number, what) = ((index + 1).to_string(), entry.operation.to_string());
             let line = entry

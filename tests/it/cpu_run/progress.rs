@@ -18,13 +18,13 @@ fn on_a_terminal_and_in_the_ide() {
         24,
     );
     terminal
-        .wait_for("launch 2, grind: 0% of blocks")
-        .wait_for("min left");
+        .wait_for("grind, launch 2: 0% of blocks")
+        .wait_for(" left");
     terminal.keys("<ctrl+c>").exit_code();
     let mut ide = home.open(&["long.cu"]);
     ide.wait_for("#include")
         .palette("Run on the CPU")
-        .wait_for("launch 2, grind: 0% of blocks");
+        .wait_for("launch 2: 0% of blocks");
     ide.keys("<ctrl+k>").wait_for("stopped after");
     assert!(!ide.screen().contains("of blocks"));
 }

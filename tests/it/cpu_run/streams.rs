@@ -205,7 +205,7 @@ fn the_launches_pane_shows_the_streams_and_their_waits() {
         .keys("<alt+7>");
     let screen = ide
         .wait_for("waits for a stream")
-        .keys("<end>")
+        .keys("<down><down><down><down>")
         .wait_for("›5")
         .screen();
     let row = |start| {
@@ -218,6 +218,10 @@ fn the_launches_pane_shows_the_streams_and_their_waits() {
         row("4  add").contains("stream 2") && row("4  add").contains("after 3"),
         "{screen}"
     );
-    assert!(row("5  copy to host").contains("host waits at"), "{screen}");
+    assert!(
+        row("5  copy to host").contains("after 4; host waits"),
+        "{screen}"
+    );
+    assert!(row("2  memset").contains("host waits at 72"), "{screen}");
     assert!(row("┄ 4█").contains("stream 2"), "{screen}");
 }
