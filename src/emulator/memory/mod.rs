@@ -140,6 +140,18 @@ impl Memory {
         })
     }
 
+    /// From the first live byte that the host can use too, to the last.
+    pub fn host_span(&self) -> Range<u64> {
+        let table = self.read();
+        let low = table.live.range(..DEVICE_ADDRESSES.start);
+        let mut visible = low.chain(table.live.range(DEVICE_ADDRESSES.end..));
+        let first = visible.next();
+        match (first, visible.next_back().or(first)) {
+            (Some((start, _)), Some((last, live))) => *start..last + live.allocation.size,
+            _ => 0..0,
+        }
+    }
+
     /// Every live allocation, oldest first.
     pub fn live(&self) -> Vec<Allocation> {
         let table = self.read();

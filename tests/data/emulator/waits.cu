@@ -98,6 +98,13 @@ int main(int argc, char** argv) {
     through<<<1, 1>>>((int**)a);
     if (waits) cudaStreamSynchronize(0);
     printf("%d\n", *pinned);  // [table]
+  } else if (is("long_table")) {
+    std::vector<int*> table(N / 2);
+    table.back() = pinned;
+    cudaMemcpy(a, table.data(), BYTES, cudaMemcpyHostToDevice);
+    through<<<1, 1>>>((int**)a + N / 2 - 1);
+    if (waits) cudaStreamSynchronize(0);
+    printf("%d\n", *pinned);  // [long_table]
   } else if (is("registered")) {
     std::vector<int> lent(N);
     cudaHostRegister(lent.data(), BYTES, 0);

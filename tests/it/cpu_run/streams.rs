@@ -109,6 +109,7 @@ fn the_hosts_early_use_is_found_at_its_line() {
         ("managed", "read *managed while count (waits.cu:"),
         ("repeated", "byte 124 of managed while fill"),
         ("table", "*pinned while through"),
+        ("long_table", "*pinned while through"),
         ("registered", "byte 10000 of"),
         ("file", "read *pinned before the copy into it"),
         ("thread", "byte 4 of pinned"),
