@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Recorded;
 use super::timeline::{self, Moment};
 use crate::emulator::trace::{
-    Access, BlockTrace, Event, Line, Operation, Place, SECTOR_BYTES, Traffic, each_lane,
+    Access, BlockTrace, Event, Issue, Line, Operation, Place, Traffic, each_lane,
 };
 use crate::geometry::WARP_SIZE;
 
@@ -24,22 +24,20 @@ impl Memory {
         }
     }
 
-    fn holds(self, place: Place) -> bool {
-        matches!(
-            (self, place),
-            (Self::Global, Place::Global(_)) | (Self::Shared, Place::Shared)
-        )
+    /// Whether the hardware makes a request of this memory for an access.
+    fn serves(self, access: &Access) -> bool {
+        access.issue != Issue::Absorbed
+            && matches!(
+                (self, access.place),
+                (Self::Global, Place::Global(_)) | (Self::Shared, Place::Shared)
+            )
     }
 
-    /// A request's sectors or wavefronts, and how many would do.
-    pub fn cost(self, access: &Access) -> (u32, u32) {
-        let request = access.request();
+    /// What one request costs.
+    pub fn cost(self, access: &Access) -> Traffic {
         match self {
-            Self::Global => (
-                request.sectors(),
-                request.bytes().div_ceil(SECTOR_BYTES as u32),
-            ),
-            Self::Shared => (request.wavefronts(), request.ideal_wavefronts()),
+            Self::Global => access.request().in_sectors(),
+            Self::Shared => access.request().in_wavefronts(),
         }
     }
 }
@@ -127,12 +125,11 @@ impl BlockAnalysis {
             let Some(access) = step.access() else {
                 continue;
             };
-            let (taken, ideal) = match access.place {
-                Place::Global(_) => Memory::Global.cost(access),
-                Place::Shared => Memory::Shared.cost(access),
-                Place::Constant(_) => (0, 0),
-            };
-            self.facts[index].1 = taken.saturating_sub(ideal);
+            let mut memories = [Memory::Global, Memory::Shared].into_iter();
+            let cost = memories
+                .find(|it| it.serves(access))
+                .map(|it| it.cost(access));
+            self.facts[index].1 = cost.map_or(0, |it| it.worst.saturating_sub(it.worst_ideal));
             self.by_warp[step.warp as usize].push(index);
             if access.place == Place::Shared && access.operation != Operation::Load {
                 self.shared_writes.push(index);
@@ -189,12 +186,12 @@ impl BlockAnalysis {
 
     pub fn requests(&self, memory: Memory, warp: u32, line: Option<usize>) -> Vec<Logged<'_>> {
         let own = self.of_warp(warp, line);
-        own.filter(|it| memory.holds(it.access.place)).collect()
+        own.filter(|it| memory.serves(it.access)).collect()
     }
 
     /// The warp that made the most wasteful request.
     pub fn worst_warp(&self, memory: Memory, line: Option<usize>) -> Option<u32> {
-        let all = self.all(line).filter(|it| memory.holds(it.access.place));
+        let all = self.all(line).filter(|it| memory.serves(it.access));
         all.min_by_key(|it| !it.waste).map(|it| it.warp)
     }
 
@@ -210,7 +207,7 @@ impl BlockAnalysis {
     pub fn parts(&self, line: usize, warp: u32, threads: u32) -> Vec<Part> {
         let own = (warp * WARP_SIZE) as usize..((warp + 1) * WARP_SIZE).min(threads) as usize;
         let counts = self.trace.lines.get(line).and_then(Option::as_ref);
-        // An unrolled loop is several copies of the line, and the counts are of one copy.
+        // Where the source did not tell the copies of an unrolled line apart, barriers may.
         let rounds = self.rounds_at(line, warp);
         let runs = |thread: usize| {
             counts

@@ -202,5 +202,8 @@ fn line_rows(launch: &Launch) -> Vec<String> {
             .map(|note| format!("  {:>1$}  {2}", "^", widths[0], note.text));
         std::iter::once(row.collect()).chain(notes)
     });
-    shown.collect()
+    let [loads, stores] = [sum[0], sum[1]].map(|it| it.cache_lines);
+    let cache_lines =
+        (loads + stores > 0).then(|| format!("  128-byte lines: {loads} loaded, {stores} stored"));
+    shown.chain(cache_lines).collect()
 }

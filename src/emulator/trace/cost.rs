@@ -1,60 +1,102 @@
 //! What a warp's request costs: sectors of global memory, or passes through the shared banks.
 
-use super::{Lanes, Operation, each_lane};
+use super::{Lanes, Operation, Traffic, each_lane};
+use crate::emulator::simd::{LANES, by_lane};
 
 pub const SECTOR_BYTES: u64 = 32;
+/// A line of the cache, which is four sectors.
+pub const LINE_BYTES: u64 = 128;
 pub const BANKS: u64 = 32;
 pub const BANK_BYTES: u64 = 4;
 
 /// One memory instruction of one warp.
 #[derive(Clone, Copy)]
-pub struct Request<'a> {
+pub struct Request {
     pub operation: Operation,
     pub lanes: Lanes,
     /// The bytes that each lane moves: a power of two, to which its address is aligned.
     pub size: u32,
-    pub addresses: &'a [u64; 32],
+    /// The low half of each, which is enough to tell a buffer's apart.
+    pub addresses: [u32; LANES],
 }
 
-impl Request<'_> {
-    /// The bytes asked for. Those that several lanes share count once.
-    pub fn bytes(&self) -> u32 {
-        self.distinct(self.size.into()) * self.size
-    }
+/// By lane: the least exclusive-or of its address with an earlier lane's, and 0 if it is idle.
+/// A lane is the first in its aligned piece of memory if this is at least the size of the piece.
+struct Gaps([u32; LANES]);
 
-    pub fn sectors(&self) -> u32 {
-        self.distinct(SECTOR_BYTES)
+impl Gaps {
+    #[inline(always)]
+    fn pieces(&self, bytes: u64) -> u32 {
+        (self.0.iter()).fold(0, |count, &gap| count + u32::from(gap >= bytes as u32))
     }
+}
 
-    /// How many aligned pieces of this size hold the start of a lane's access.
-    fn distinct(&self, piece: u64) -> u32 {
-        let (mut seen, mut count, mut highest) = ([0; 32], 0, None);
-        for lane in each_lane(self.lanes) {
-            let number = self.addresses[lane] >> piece.trailing_zeros();
-            if Some(number) > highest || Some(number) < highest && !seen[..count].contains(&number)
-            {
-                seen[count] = number;
-                count += 1;
-                highest = highest.max(Some(number));
-            }
+// These are inlined so that they take on the vector width of the recorder's loop.
+impl Request {
+    /// What it costs in global memory.
+    #[inline(always)]
+    pub fn in_sectors(&self) -> Traffic {
+        let gaps = self.gaps(self.lanes);
+        let bytes = gaps.pieces(self.size.into()) * self.size;
+        let ideal = bytes.div_ceil(SECTOR_BYTES as u32);
+        Traffic {
+            cache_lines: gaps.pieces(LINE_BYTES).into(),
+            bytes: bytes.into(),
+            ..Traffic::of_request(gaps.pieces(SECTOR_BYTES), ideal)
         }
-        count as u32
     }
 
-    pub fn wavefronts(&self) -> u32 {
-        self.schedule().1
+    /// What it costs in shared memory. With no conflict, each phase takes one wavefront.
+    #[inline(always)]
+    pub fn in_wavefronts(&self) -> Traffic {
+        let (word, slots) = self.word();
+        let (mut wavefronts, mut ideal) = (0, 0);
+        for phase in self.phases() {
+            let gaps = self.gaps(phase);
+            ideal += 1;
+            if gaps.pieces(BANKS * BANK_BYTES) == 1 {
+                wavefronts += 1;
+                continue;
+            }
+            let mut queues = [0u8; BANKS as usize];
+            for (address, gap) in self.addresses.iter().zip(gaps.0) {
+                let slot = (address >> word & (slots - 1)) as usize % BANKS as usize;
+                queues[slot] += u8::from(gap >> word != 0);
+            }
+            wavefronts += u32::from(queues.into_iter().fold(0, u8::max));
+        }
+        Traffic::of_request(wavefronts, ideal)
     }
 
-    /// The wavefronts that the same lanes would take with no bank conflict.
-    pub fn ideal_wavefronts(&self) -> u32 {
-        self.phases().count() as u32
+    #[inline(always)]
+    fn gaps(&self, lanes: Lanes) -> Gaps {
+        const ALL_THEN_NONE: [[u32; LANES]; 2] = [[u32::MAX; LANES], [0; LANES]];
+        let (own, masks) = (&self.addresses, ALL_THEN_NONE.as_flattened());
+        let mut previous = [0; LANES];
+        previous[1..].copy_from_slice(&own[..LANES - 1]);
+        let falls = (0..LANES).fold(0, |falls, it| falls | u32::from(own[it] < previous[it]));
+        if lanes == Lanes::MAX && falls == 0 {
+            return Gaps(by_lane(|it| own[it] ^ previous[it] | masks[LANES - 1 + it]));
+        }
+        let mut gaps = by_lane(|lane| (lanes >> lane & 1).wrapping_neg());
+        for earlier in each_lane(lanes) {
+            let (address, not_later) = (own[earlier], &masks[LANES - 1 - earlier..][..LANES]);
+            gaps = by_lane(|it| gaps[it].min(own[it] ^ address | not_later[it]));
+        }
+        Gaps(gaps)
+    }
+
+    /// The logarithm of the bytes that a lane takes of the banks, and how many such fit in a pass.
+    #[inline(always)]
+    fn word(&self) -> (u32, u32) {
+        let word = self.size.max(BANK_BYTES as u32).trailing_zeros();
+        (word, (BANKS * BANK_BYTES) as u32 >> word)
     }
 
     /// The wavefront that serves each active lane, from 0, and how many there are.
-    pub fn schedule(&self) -> ([u8; 32], u32) {
-        let (mut served_in, mut total) = ([0; 32], 0);
-        let width = BANK_BYTES.max(self.size.into()).trailing_zeros();
-        let slots = (BANKS * BANK_BYTES) >> width;
+    pub fn schedule(&self) -> ([u8; LANES], u32) {
+        let (mut served_in, mut total) = ([0; LANES], 0);
+        let (width, slots) = self.word();
         for phase in self.phases() {
             // The first lane to ask for each different word, by bank.
             let mut queues: [Lanes; BANKS as usize] = [0; _];
@@ -78,16 +120,17 @@ impl Request<'_> {
     }
 
     /// The groups of lanes that the banks take one after another: 128 bytes' worth each.
+    #[inline(always)]
     fn phases(&self) -> impl Iterator<Item = Lanes> {
-        let mut group = (128 / self.size).min(32);
+        let mut group = self.word().1;
         if group < 32
             && self.operation == Operation::Load
-            && [1, 2].map(|by| self.pairs_agree(by)).contains(&true)
+            && (self.pairs_agree(1) || self.pairs_agree(2))
         {
             group *= 2;
         }
         let (lanes, first) = (self.lanes, Lanes::MAX >> (32 - group));
-        let groups = (0..32 / group).map(move |index| lanes & first << (index * group));
+        let groups = (0..32 >> group.ilog2()).map(move |index| lanes & first << (index * group));
         groups.filter(|&lanes| lanes != 0)
     }
 

@@ -1,18 +1,21 @@
 //! What each launch's threads did, for the pictures, the exercises and `warpdeck trace`.
 //!
 //! `model` is plain data. In the emulator's process `record` fills it in, with names and types
-//! from `describe`. It travels by `wire` to `tracing`, which is the parent's side.
+//! from `describe`, and costs from `cost` and `merging`. It travels by `wire` to `tracing`, which is
+//! the parent's side.
 
 mod cost;
 mod describe;
+mod merging;
 mod model;
 mod notes;
 pub(super) mod record;
 mod tracing;
 mod wire;
 
-pub use cost::{BANK_BYTES, BANKS, Request, SECTOR_BYTES};
+pub use cost::{BANK_BYTES, BANKS, LINE_BYTES, Request, SECTOR_BYTES};
 pub(super) use describe::Description;
+pub use merging::Merges;
 pub use model::*;
 pub use notes::{Note, Topic};
 pub use tracing::{Outcome, ReplayError, Tracing};

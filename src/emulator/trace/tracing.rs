@@ -70,7 +70,7 @@ pub enum ReplayError {
 
 impl Tracing {
     /// The name of the processes that are kept for replays, and so outlast the program.
-    pub const REPLAYER: &str = "warpdeck-replay";
+    pub const REPLAYER: &str = wire::REPLAYER;
 
     pub fn new(
         settings: &EmulatorSettings,

@@ -11,6 +11,9 @@ use super::{BlockTrace, Launch, Provenance};
 use crate::emulator::CheckLevel;
 use crate::emulator::findings::SourceLine;
 
+/// The name of the processes that are kept for replays, and so outlast the program.
+pub const REPLAYER: &str = "warpdeck-replay";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct TraceSettings {

@@ -2,7 +2,7 @@
 
 use ratatui::layout::Rect;
 
-use super::request::{Columns, RequestView, letter};
+use super::request::{Columns, RequestView, action, letter};
 use super::sheet::{Picture, Sheet, note, put};
 use crate::app::trace::{BlockAnalysis, Logged, Memory};
 use crate::emulator::trace::{Access, BANK_BYTES, BANKS, Lanes, Operation, each_lane};
@@ -20,11 +20,12 @@ fn bank(address: u64) -> usize {
 }
 
 fn passes(access: &Access) -> Vec<Pass> {
-    let (served_in, count) = access.request().schedule();
+    let request = access.request();
+    let (served_in, count) = request.schedule();
     let mut passes = vec![Pass::default(); count as usize];
     for lane in each_lane(access.lanes) {
-        for byte in (0..access.size).step_by(BANK_BYTES as usize) {
-            let bank = bank(access.addresses[lane].wrapping_add(byte.into()));
+        for byte in (0..request.size).step_by(BANK_BYTES as usize) {
+            let bank = bank(request.addresses[lane].wrapping_add(byte).into());
             passes[usize::from(served_in[lane])][bank] |= 1 << lane;
         }
     }
@@ -105,7 +106,8 @@ impl<'a> Picture<'a> {
 }
 
 fn verdict(access: &Access, passes: &[Pass]) -> Vec<Note> {
-    let (taken, ideal) = Memory::Shared.cost(access);
+    let (cost, size) = (Memory::Shared.cost(access), access.request().size);
+    let (taken, ideal) = (cost.worst, cost.worst_ideal);
     let verdict = match taken {
         _ if taken > ideal => {
             let (ways, text) = (
@@ -127,10 +129,7 @@ fn verdict(access: &Access, passes: &[Pass]) -> Vec<Note> {
         ),
         _ => note(
             90,
-            format!(
-                "✓ No bank conflict: {}-byte accesses need {taken} passes.",
-                access.size
-            ),
+            format!("✓ No bank conflict: {size}-byte accesses need {taken} passes."),
             Role::Success,
         ),
     };
@@ -143,5 +142,13 @@ fn verdict(access: &Access, passes: &[Pass]) -> Vec<Note> {
         };
         note(85, format!("{BROADCAST} {text}"), Role::Text)
     });
-    [verdict].into_iter().chain(sharing).collect()
+    let merging = (size > access.size).then(|| {
+        let verb = action(access.operation);
+        let text = format!("The compiler merges neighbouring {verb}: {size} bytes a lane.");
+        note(87, text, Role::Text)
+    });
+    [Some(verdict), merging, sharing]
+        .into_iter()
+        .flatten()
+        .collect()
 }

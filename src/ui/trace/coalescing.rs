@@ -8,7 +8,7 @@ use super::request::{RequestView, letter};
 use super::sheet::{Picture, Sheet, note};
 use super::words;
 use crate::app::trace::{Logged, Memory};
-use crate::emulator::trace::{Access, Lanes, SECTOR_BYTES, each_lane};
+use crate::emulator::trace::{Access, LINE_BYTES, Lanes, SECTOR_BYTES, each_lane};
 use crate::theme::Role;
 use crate::ui::notes::Note;
 use crate::ui::text::counted;
@@ -227,8 +227,9 @@ fn draw_frame(cell: Rect, canvas: &mut Canvas) -> u16 {
 }
 
 fn verdict(access: &Access) -> Vec<Note> {
-    let (sectors, ideal) = Memory::Global.cost(access);
-    let (used, moved) = (access.request().bytes(), sectors * SECTOR_BYTES as u32);
+    let cost = Memory::Global.cost(access);
+    let (sectors, ideal) = (cost.worst, cost.worst_ideal);
+    let (used, moved) = (cost.bytes as u32, sectors * SECTOR_BYTES as u32);
     let taken = counted(sectors.into(), "sector");
     let (verdict, role) = match sectors > ideal {
         true => (format!("▲ {taken}, where {ideal} would do"), Role::Warning),
@@ -243,5 +244,11 @@ fn verdict(access: &Access) -> Vec<Note> {
             (format!("{used} of {moved} bytes used"), Role::Text),
         ],
     );
-    vec![note(90, verdict, role), share]
+    let lines = counted(cost.cache_lines.into(), "line");
+    let lines = note(
+        82,
+        format!("It touches {lines} of {LINE_BYTES} bytes."),
+        Role::Text,
+    );
+    vec![note(90, verdict, role), share, lines]
 }

@@ -1,6 +1,12 @@
-//! The names and types of a kernel's parameters and shared arrays, from its source and its symbol.
+//! What is known of a kernel before it runs, such as the names and types of its parameters and arrays.
 
+mod statements;
 mod types;
+mod unrolling;
+
+pub use unrolling::Unrolling;
+
+use std::collections::HashMap;
 
 use crate::emulator::exec::{self, Access, Param};
 use crate::emulator::findings::source::{self, Declarations, Declared};
@@ -8,7 +14,7 @@ use crate::emulator::findings::{
     SourceLine, bare_name, demangle, parameter_name, parameter_types, users_line,
 };
 use crate::emulator::memory::Allocation;
-use crate::emulator::trace::{Argument, Buffer, ElementType, Pointee, Scalar, SharedArray};
+use crate::emulator::trace::{Argument, Buffer, ElementType, Merges, Pointee, Scalar, SharedArray};
 
 /// The largest extent that is tried for a name whose value the source does not give.
 const LARGEST_GUESS: u32 = 1024;
@@ -20,6 +26,8 @@ pub struct Description {
     pub defined_at: Option<SourceLine>,
     pub parameters: Vec<Parameter>,
     pub shared: Vec<SharedArray>,
+    pub merges: Merges,
+    pub unrolling: Unrolling,
     source: Option<Declarations>,
 }
 
@@ -89,12 +97,15 @@ impl Description {
     pub fn of(launch: &exec::Launch) -> Self {
         let mangled = launch.kernel.name();
         let defined_at = users_line(launch.kernel.location().as_ref());
+        let form = launch.kernel.lower();
         let mut description = Self {
             kernel: bare_name(mangled),
             signature: demangle(mangled),
             parameters: parameters(launch.kernel, defined_at.as_ref()),
             source: defined_at.as_ref().and_then(Declarations::around),
             shared: Vec::new(),
+            merges: Merges::of(&form),
+            unrolling: Unrolling::default(),
             defined_at,
         };
         let arrays = launch.shared_arrays();
@@ -103,7 +114,17 @@ impl Description {
             .map(|it| description.shared_array(it))
             .collect();
         description.shared.sort_by_key(|array| array.offset);
+        let sizes = description.element_sizes();
+        description.unrolling = Unrolling::of(&form, |name| sizes.get(name).copied());
         description
+    }
+
+    /// By the name of each shared variable, and of each parameter that is a pointer.
+    fn element_sizes(&self) -> HashMap<String, u32> {
+        let pointers = (self.parameters.iter())
+            .filter_map(|it| Some((it.name.clone(), self.resolve(it.pointee()?)?.bytes)));
+        let shared = (self.shared.iter()).map(|it| (it.name.clone(), it.element.bytes));
+        pointers.chain(shared).collect()
     }
 
     /// The first parameter that points into an allocation, and its value.

@@ -82,7 +82,29 @@ pub enum Place {
     Shared,
 }
 
-/// One request. Where its lanes fell in several buffers, there is one for each.
+/// What ptxas makes of an access, which differs from the PTX only in shared memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Issue {
+    #[default]
+    AsWritten,
+    /// Each lane moves `size` bytes, from `before` bytes before its address, for later accesses too.
+    Widened { before: u8, size: u8 },
+    /// An earlier request has moved its bytes, so it makes none.
+    Absorbed,
+}
+
+impl Issue {
+    /// How far before its address a lane's request starts, and its size, for an access of this size.
+    #[inline]
+    pub fn reach(self, size: u32) -> (u32, u32) {
+        match self {
+            Self::Widened { before, size } => (before.into(), size.into()),
+            _ => (0, size),
+        }
+    }
+}
+
+/// One warp's access. Where its lanes fell in several buffers, there is one for each.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Access {
     pub operation: Operation,
@@ -92,6 +114,7 @@ pub struct Access {
     pub size: u32,
     /// By lane. In shared memory they are offsets into the block's.
     pub addresses: [u64; 32],
+    pub issue: Issue,
     /// These lanes were out of range, so nothing moved and there are no values.
     pub refused: bool,
     /// `size` bytes for each lane: what it read or wrote, or what its atomic left.
@@ -120,12 +143,13 @@ impl Access {
     }
 
     /// For its sectors or wavefronts.
-    pub fn request(&self) -> Request<'_> {
+    pub fn request(&self) -> Request {
+        let (before, size) = self.issue.reach(self.size);
         Request {
             operation: self.operation,
             lanes: self.lanes,
-            size: self.size,
-            addresses: &self.addresses,
+            size,
+            addresses: self.addresses.map(|it| (it as u32).wrapping_sub(before)),
         }
     }
 

@@ -148,6 +148,41 @@ impl Runs {
 }
 
 impl Run {
+    pub fn single(start: u32, thread: u32, several: bool) -> Self {
+        Self {
+            start,
+            length: 1,
+            thread,
+            step: 0,
+            several,
+        }
+    }
+
+    /// Takes in `next` if that carries this run on, or repeats some of it. Returns whether it did.
+    #[inline]
+    pub fn extend(&mut self, next: Self) -> bool {
+        let within = next.start.wrapping_sub(self.start);
+        if within > self.length || next.several != self.several {
+            return false;
+        }
+        let step = match (self.length, within) {
+            (1, 0) => next.step,
+            (1, _) => next.thread.cast_signed() - self.thread.cast_signed(),
+            _ => self.step,
+        };
+        let longer = Self {
+            length: self.length.max(within + next.length),
+            step,
+            ..*self
+        };
+        let fits = longer.thread_at(within) == i64::from(next.thread)
+            && (next.length == 1 || next.step == step);
+        if fits {
+            *self = longer;
+        }
+        fits
+    }
+
     /// The thread of the element this far into the run.
     pub fn thread_at(&self, within: u32) -> i64 {
         i64::from(self.thread) + i64::from(self.step) * i64::from(within)

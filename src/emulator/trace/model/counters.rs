@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::emulator::findings::SourceLine;
 
-/// The eight counters that Nsight Compute also has. Atomics are in none of them.
+/// The counters that Nsight Compute also has. Atomics are in none of them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Counters {
     pub global_load_requests: u64,
@@ -17,6 +17,9 @@ pub struct Counters {
     pub shared_load_wavefronts: u64,
     pub shared_store_requests: u64,
     pub shared_store_wavefronts: u64,
+    /// The 128-byte lines that each request touched, summed.
+    pub global_load_lines: u64,
+    pub global_store_lines: u64,
 }
 
 /// Requests of one kind. A transaction is a sector of global memory or a wavefront of shared.
@@ -26,7 +29,9 @@ pub struct Traffic {
     pub transactions: u64,
     /// The transactions that the same bytes would take if they lay side by side.
     pub ideal: u64,
-    /// The bytes asked for. Those that several lanes of a request share count once.
+    /// In global memory, the 128-byte lines that each request touched.
+    pub cache_lines: u64,
+    /// In global memory, the bytes asked for. Those that several lanes of a request share count once.
     pub bytes: u64,
     /// The transactions of the most wasteful request, and its ideal.
     pub worst: u32,
@@ -37,8 +42,9 @@ pub struct Traffic {
 
 /// One line of the source, over the whole launch.
 ///
-/// A line is several instructions. `executions`, `active_lanes` and `divergent` count its writes
-/// or, failing that, its divergent loads, or else the one instruction that diverged or ran most.
+/// A line is several instructions. `executions`, `active_lanes` and `divergent` count a write of
+/// it or, failing that, a divergent load, or else the instruction that diverged or ran most. Each
+/// copy that unrolling made of that statement counts too.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Line {
     /// None for code that the compiler gave no line.
@@ -67,6 +73,8 @@ impl Counters {
             sum.global_load_sectors += line.global_loads.transactions;
             sum.global_store_requests += line.global_stores.requests;
             sum.global_store_sectors += line.global_stores.transactions;
+            sum.global_load_lines += line.global_loads.cache_lines;
+            sum.global_store_lines += line.global_stores.cache_lines;
             sum.shared_load_requests += line.shared_loads.requests;
             sum.shared_load_wavefronts += line.shared_loads.transactions;
             sum.shared_store_requests += line.shared_stores.requests;
@@ -82,7 +90,22 @@ impl Line {
     }
 }
 
+impl Traffic {
+    #[inline(always)]
+    pub fn of_request(transactions: u32, ideal: u32) -> Self {
+        Self {
+            requests: 1,
+            transactions: transactions.into(),
+            ideal: ideal.into(),
+            worst: transactions,
+            worst_ideal: ideal,
+            ..Self::default()
+        }
+    }
+}
+
 impl AddAssign for Traffic {
+    #[inline(always)]
     fn add_assign(&mut self, other: Self) {
         // Of equals the lowest block wins, so that the answer does not depend on the workers.
         let rank = |it: &Self| (it.worst - it.worst_ideal, it.worst, !it.worst_block);
@@ -93,6 +116,7 @@ impl AddAssign for Traffic {
         self.requests += other.requests;
         self.transactions += other.transactions;
         self.ideal += other.ideal;
+        self.cache_lines += other.cache_lines;
         self.bytes += other.bytes;
     }
 }

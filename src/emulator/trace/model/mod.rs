@@ -6,7 +6,9 @@ mod counters;
 mod launch;
 mod value;
 
-pub use block::{Access, BlockTrace, Event, LineThreads, Operation, Place, Provenance, Step};
+pub use block::{
+    Access, BlockTrace, Event, Issue, LineThreads, Operation, Place, Provenance, Step,
+};
 pub use buffer::{Buffer, ElementState, Run, Runs, SharedArray, StrayAccess, Totals, Touch};
 pub use counters::{Counters, Line, Traffic};
 pub use launch::{Argument, Ending, Launch, Pointee};

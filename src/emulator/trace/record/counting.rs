@@ -1,138 +1,108 @@
-//! The observer that covers the whole launch: counts by line, and who touched which element.
+//! The observer that covers the whole launch: counts by instruction, and who touched which element.
 
 use std::collections::BTreeMap;
-use std::ops::AddAssign;
-use std::sync::Arc;
+use std::collections::btree_map::Entry;
 
-use super::elements::Table;
-use super::recording::Recording;
+use super::buffers::Buffers;
+use super::lines::{Reached, Tallies};
+use super::marks::Marks;
+use super::shapes::Shapes;
 use super::sites::Sites;
 use crate::emulator::exec::{
     Access, AccessKind, At, FaultKind, LANES, Lanes, Mask, Observer, Ordering, Space, Steps,
     lanes_of,
 };
 use crate::emulator::findings::SourceLine;
-use crate::emulator::observing::{WarpRequest, warp_lanes};
-use crate::emulator::trace::{BANK_BYTES, Line, Operation, Request, SECTOR_BYTES, Traffic};
+use crate::emulator::memory::Allocation;
+use crate::emulator::trace::{Issue, Merges, Operation, Traffic};
 
-const RECENT: usize = 16;
-
-#[derive(Clone, Copy, Default)]
-struct Tally {
-    executions: u64,
-    active_lanes: u64,
-    divergent: u64,
-    /// Global and then shared, by [`Operation`].
-    traffic: [[Traffic; 3]; 2],
-}
+/// A shape that has come this often is worth the making of its footprint.
+const OFTEN: u64 = 16;
 
 pub struct Counter<'a> {
-    recording: &'a Recording<'a>,
+    buffers: &'a Buffers<'a>,
+    merges: &'a Merges,
     threads: u32,
+    all_lanes: Lanes,
     sites: Sites,
-    /// By the number of the site.
-    tallies: Vec<Tally>,
-    latest: Vec<Option<CostedRequest>>,
-    /// By allocation id. None is for one that is not listed.
-    recent: [Option<(u64, Option<Arc<Table>>)>; RECENT],
+    /// By the number of the stretch.
+    reached: Vec<Reached>,
+    /// By the number of the site: global and then shared, by [`Operation`].
+    traffic: Vec<[[Traffic; 3]; 2]>,
+    shapes: Shapes,
+    /// With the id of each allocation. None is for one that is not listed.
+    marks: Vec<(u64, Option<Marks>)>,
     /// Those of the fault that is about to be heard.
     refused: [u64; LANES],
+    polled: bool,
+}
+
+/// What all of a launch's workers counted.
+#[derive(Default)]
+pub struct Counted {
+    pub tallies: Tallies,
+    /// By the id of the allocation.
+    pub marks: BTreeMap<u64, Marks>,
     /// Whether a block may have learned something from another by an atomic or volatile read.
     pub polled: bool,
 }
 
 impl<'a> Counter<'a> {
-    pub fn new(recording: &'a Recording<'a>) -> Self {
+    pub fn new(
+        buffers: &'a Buffers<'a>,
+        merges: &'a Merges,
+        threads: u32,
+        launched_at: Option<&SourceLine>,
+    ) -> Self {
         Self {
-            recording,
-            threads: recording.launch.threads_per_block(),
-            sites: Sites::new(recording.circumstances.launched_at.as_ref()),
-            tallies: Vec::new(),
-            latest: Vec::new(),
-            recent: Default::default(),
+            buffers,
+            merges,
+            threads,
+            all_lanes: Lanes::first(threads as usize),
+            sites: Sites::new(launched_at),
+            reached: Vec::new(),
+            traffic: Vec::new(),
+            shapes: Shapes::new(),
+            marks: Vec::new(),
             refused: [0; LANES],
             polled: false,
         }
     }
 
+    fn first_thread(&self, at: At) -> u64 {
+        at.block * u64::from(self.threads)
+    }
+
+    /// An index into `marks`.
     #[inline]
-    fn tally(&mut self, at: At) -> &mut Tally {
-        let number = self.sites.number(at);
-        if self.tallies.len() <= number {
-            self.tallies.resize(number + 1, Tally::default());
+    fn marks_of(&mut self, allocation: &Allocation, access: &Access) -> usize {
+        let found = self.marks.binary_search_by_key(&allocation.id, |it| it.0);
+        found.unwrap_or_else(|place| {
+            let table = self.buffers.table(allocation, Some(access));
+            let marks = table.map(|it| Marks::new(it.extent, self.buffers.detail));
+            self.marks.insert(place, (allocation.id, marks));
+            place
+        })
+    }
+
+    pub fn add_to(self, all: &mut Counted) {
+        let sites = &self.sites;
+        for (stretch, &reached) in sites.stretches.iter().zip(&self.reached) {
+            for &site in stretch {
+                all.tallies.of(sites, site).reached += reached;
+            }
         }
-        &mut self.tallies[number]
-    }
-
-    fn first_thread(&self, at: At, warp: usize) -> u64 {
-        at.block * u64::from(self.threads) + (warp * LANES) as u64
-    }
-
-    fn count(&mut self, at: At, access: &WarpRequest) {
-        let number = self.sites.number(at);
-        if self.latest.len() <= number {
-            self.latest.resize_with(number + 1, || None);
+        for (site, traffic) in self.traffic.iter().enumerate() {
+            all.tallies.of(sites, site).add_traffic(traffic);
         }
-        let latest = &mut self.latest[number];
-        latest.take_if(|it| !it.is_like(access));
-        let cost = latest
-            .get_or_insert_with(|| CostedRequest::new(access))
-            .cost;
-        let (space, operation) = (access.space == Space::Shared, Operation::from(access.kind));
-        self.tally(at).traffic[usize::from(space)][operation as usize] += Traffic {
-            requests: (!access.continues >> access.warp & 1).into(),
-            worst_block: at.block,
-            ..cost
-        };
-    }
-}
-
-/// An instruction's latest request. Its next is mostly the same but further along, at the same cost.
-struct CostedRequest {
-    space: Space,
-    lanes: Mask,
-    addresses: [u64; LANES],
-    cost: Traffic,
-}
-
-impl CostedRequest {
-    fn new(access: &WarpRequest) -> Self {
-        let request = Request {
-            operation: Operation::from(access.kind),
-            lanes: access.lanes,
-            size: access.size,
-            addresses: &access.addresses,
-        };
-        let bytes = request.bytes();
-        let (transactions, ideal) = match access.space {
-            Space::Shared => (request.wavefronts(), request.ideal_wavefronts()),
-            _ => (request.sectors(), bytes.div_ceil(SECTOR_BYTES as u32)),
-        };
-        Self {
-            space: access.space,
-            lanes: access.lanes,
-            addresses: access.addresses,
-            cost: Traffic {
-                transactions: transactions.into(),
-                ideal: ideal.into(),
-                bytes: bytes.into(),
-                worst: transactions,
-                worst_ideal: ideal,
-                ..Traffic::default()
-            },
+        for (id, marks) in self.marks {
+            match (all.marks.entry(id), marks) {
+                (_, None) => {}
+                (Entry::Occupied(known), Some(marks)) => known.into_mut().absorb(marks),
+                (Entry::Vacant(place), Some(marks)) => drop(place.insert(marks)),
+            }
         }
-    }
-
-    fn is_like(&self, access: &WarpRequest) -> bool {
-        let moved = |lane: usize| access.addresses[lane].wrapping_sub(self.addresses[lane]);
-        let shift = moved(access.lanes.trailing_zeros() as usize);
-        let unit = match access.space {
-            Space::Shared => BANK_BYTES.max(access.size.into()),
-            _ => SECTOR_BYTES,
-        };
-        (self.space, self.lanes) == (access.space, access.lanes)
-            && shift & (unit - 1) == 0
-            && (0..LANES).fold(0, |others, lane| others | (moved(lane) ^ shift)) == 0
+        all.polled |= self.polled;
     }
 }
 
@@ -142,38 +112,50 @@ impl Observer for Counter<'_> {
     }
 
     fn steps(&mut self, steps: &Steps, lanes: &Lanes) {
-        let is_divergent =
-            |&(warp, mask): &(usize, Mask)| mask != warp_lanes(self.threads, warp as u32);
-        let (divergent, active) = (lanes.by_warp().filter(is_divergent).count(), lanes.count());
-        for at in steps.each() {
-            let tally = self.tally(at);
-            tally.executions += u64::from(lanes.warps().count_ones());
-            tally.active_lanes += u64::from(active);
-            tally.divergent += divergent as u64;
+        let stretch = self.sites.stretch(steps);
+        if self.reached.len() <= stretch {
+            self.reached.resize(stretch + 1, Reached::default());
+        }
+        let reached = &mut self.reached[stretch];
+        if *lanes == self.all_lanes {
+            reached.executions += u64::from(self.threads.div_ceil(LANES as u32));
+            reached.active_lanes += u64::from(self.threads);
+            return;
+        }
+        for (warp, mask) in lanes.by_warp() {
+            reached.executions += 1;
+            reached.active_lanes += u64::from(mask.count_ones());
+            reached.divergent += u64::from(mask != self.all_lanes.mask(warp));
         }
     }
 
     fn access(&mut self, at: At, access: &Access) {
-        if matches!(access.space, Space::Global | Space::Shared) {
-            WarpRequest::each(access).for_each(|request| self.count(at, &request));
-        }
-        let Some(allocation) = access.allocation else {
+        let issue = self.merges.at(at.site);
+        if issue == Issue::Absorbed {
             return;
-        };
-        self.polled |= access.kind != AccessKind::Store && access.ordering != Ordering::Weak;
-        let first_thread = self.first_thread(at, 0);
-        let recent = &mut self.recent[allocation.id as usize % RECENT];
-        recent.take_if(|(id, _)| *id != allocation.id);
-        let look_up = || {
-            (
-                allocation.id,
-                self.recording.table(allocation, Some(access)),
-            )
-        };
-        if let (_, Some(table)) = recent.get_or_insert_with(look_up) {
-            for request in WarpRequest::each(access) {
-                table.touch(first_thread + (request.warp * LANES) as u64, &request);
+        }
+        let (site, first_thread) = (self.sites.number(at), self.first_thread(at) as u32);
+        let marks = access.allocation.map(|it| self.marks_of(it, access));
+        let (mut cost, shape) = self.shapes.cost(site, access, issue);
+        if access.space != Space::Constant {
+            if access.continues != 0 {
+                cost.requests -= u64::from((access.continues & access.lanes.warps()).count_ones());
             }
+            cost.worst_block = at.block;
+            if self.traffic.len() <= site {
+                self.traffic.resize(site + 1, Default::default());
+            }
+            let space = usize::from(access.space == Space::Shared);
+            self.traffic[site][space][Operation::from(access.kind) as usize] += cost;
+        }
+        let Some(marks) = marks else { return };
+        self.polled |= access.kind != AccessKind::Store && access.ordering != Ordering::Weak;
+        match (&mut self.marks[marks].1, shape) {
+            (None, _) => {}
+            (Some(marks), Some(shape)) if shape.uses >= OFTEN => {
+                self.shapes.bytes += marks.stamp(access, first_thread, &mut shape.footprints);
+            }
+            (Some(marks), _) => marks.mark(access, first_thread),
         }
     }
 
@@ -184,95 +166,13 @@ impl Observer for Counter<'_> {
     fn fault(&mut self, at: At, warp: usize, lanes: Mask, kind: &FaultKind) {
         let FaultKind::Memory(bad) = kind else { return };
         let allocation = bad.region.as_ref().and_then(|it| it.allocation.as_ref());
-        let Some(table) = allocation.and_then(|it| self.recording.table(it, None)) else {
+        let Some(table) = allocation.and_then(|it| self.buffers.table(it, None)) else {
             return;
         };
         let line = self.sites.line(at);
         for lane in lanes_of(lanes) {
-            let by = (
-                self.first_thread(at, warp) + lane as u64,
-                &self.sites.lines[line],
-            );
-            table.stray(self.refused[lane], bad, by);
+            let thread = self.first_thread(at) + (warp * LANES + lane) as u64;
+            table.stray(self.refused[lane], bad, (thread, &self.sites.lines[line]));
         }
-    }
-}
-
-/// Every line that any worker met, in order.
-pub fn lines(counters: &[Counter]) -> Vec<Line> {
-    let mut by_line: BTreeMap<&Option<SourceLine>, BTreeMap<usize, Tally>> = BTreeMap::new();
-    for counter in counters {
-        for (site, tally) in counter.sites.sites.iter().zip(&counter.tallies) {
-            let line = by_line.entry(&counter.sites.lines[site.line]).or_default();
-            *line.entry(site.instruction).or_default() += tally;
-        }
-    }
-    let lines = by_line.into_iter();
-    lines
-        .map(|(at, tallies)| line(at.clone(), &tallies))
-        .collect()
-}
-
-impl AddAssign<&Tally> for Tally {
-    fn add_assign(&mut self, other: &Self) {
-        self.executions += other.executions;
-        self.active_lanes += other.active_lanes;
-        self.divergent += other.divergent;
-        for (sum, more) in
-            (self.traffic.as_flattened_mut().iter_mut()).zip(other.traffic.as_flattened())
-        {
-            *sum += *more;
-        }
-    }
-}
-
-fn total<'a>(tallies: impl Iterator<Item = &'a Tally>) -> Tally {
-    let mut sum = Tally::default();
-    tallies.for_each(|tally| sum += tally);
-    sum
-}
-
-/// The instructions that stand for a line. Its accesses cover every copy of an unrolled loop.
-fn telling(tallies: &BTreeMap<usize, Tally>) -> Tally {
-    let doing = |operations: &[Operation]| {
-        let does =
-            |space: &[Traffic; 3]| operations.iter().any(|&it| space[it as usize].requests > 0);
-        total(tallies.values().filter(|it| it.traffic.iter().any(does)))
-    };
-    let (writes, loads) = (
-        doing(&[Operation::Store, Operation::Atomic]),
-        doing(&[Operation::Load]),
-    );
-    if writes.executions > 0 {
-        return writes;
-    }
-    if loads.divergent > 0 {
-        return loads;
-    }
-    let instructions = tallies.values().copied();
-    instructions
-        .max_by_key(|it| (it.divergent, it.executions))
-        .unwrap_or_default()
-}
-
-fn line(at: Option<SourceLine>, tallies: &BTreeMap<usize, Tally>) -> Line {
-    let all = total(tallies.values());
-    let [
-        [global_loads, global_stores, global_atomics],
-        [shared_loads, shared_stores, shared_atomics],
-    ] = all.traffic;
-    let telling = telling(tallies);
-    Line {
-        at,
-        executions: telling.executions,
-        active_lanes: telling.active_lanes,
-        divergent: telling.divergent,
-        instructions: all.executions,
-        global_loads,
-        global_stores,
-        global_atomics,
-        shared_loads,
-        shared_stores,
-        shared_atomics,
     }
 }

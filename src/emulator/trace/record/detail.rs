@@ -1,45 +1,38 @@
 //! The observer that writes down everything that some blocks do.
 
-use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use foldhash::fast::FixedState;
 
 use super::budget::{self, Budget};
 use super::sites::Sites;
+use super::threads::ThreadCounts;
 use crate::emulator::exec::{
     self, AccessKind, At, FaultKind, LANES, Lanes, Mask, Observer, Problem, Space, Steps, lanes_of,
 };
 use crate::emulator::findings::SourceLine;
-use crate::emulator::observing::{PerBlock, WarpRequest, warp_lanes};
 use crate::emulator::trace::wire::Numbering;
 use crate::emulator::trace::{
-    Access, BlockTrace, Event, LineThreads, Operation, Place, Provenance, Step,
+    Access, BlockTrace, Description, Event, Issue, Operation, Place, Provenance, Step,
 };
 
 /// Which blocks to write down.
 #[derive(Clone, Copy)]
 pub struct Wanted<'a> {
     /// This one is kept even if its budget cuts it short.
-    pub chief: (u64, &'a Budget),
+    pub focus: (u64, &'a Budget),
     /// Others are kept while they fit whole.
     pub others: &'a Budget,
-    /// Set when the chief has ended.
+    /// Set when the focus has ended.
     pub done: &'a AtomicBool,
-}
-
-/// How often a warp's lanes ran one instruction.
-#[derive(Clone, Default)]
-struct Runs {
-    reached: Mask,
-    whole: u32,
-    partial: Option<Box<[u32; LANES]>>,
 }
 
 #[derive(Default)]
 struct Draft {
     /// Until the end a step's line is the worker's own number, and a buffer is named by its address.
     steps: Vec<Step>,
-    /// By site, and then by warp.
-    runs: Vec<Runs>,
+    counts: ThreadCounts,
     cut_short: bool,
     /// The line and the lanes of each warp's latest step since the last barrier.
     latest: [(usize, Mask); LANES],
@@ -47,10 +40,12 @@ struct Draft {
 
 pub struct DetailRecorder<'a> {
     wanted: Wanted<'a>,
-    threads: u32,
+    description: &'a Description,
+    all_lanes: Lanes,
     shared: Vec<exec::SharedArray>,
     sites: Sites,
-    drafts: PerBlock<Option<Draft>>,
+    /// By block, for those that are being written down.
+    drafts: HashMap<u64, Draft, FixedState>,
     written: Vec<BlockTrace>,
     refused: [u64; LANES],
     /// The line of the latest arrival at a barrier, and its warp.
@@ -60,43 +55,38 @@ pub struct DetailRecorder<'a> {
 impl<'a> DetailRecorder<'a> {
     pub fn new(
         launch: &exec::Launch,
+        description: &'a Description,
         launched_at: Option<&SourceLine>,
         wanted: Wanted<'a>,
     ) -> Self {
         Self {
             wanted,
-            threads: launch.threads_per_block(),
+            description,
+            all_lanes: Lanes::first(launch.threads_per_block() as usize),
             shared: launch.shared_arrays(),
             sites: Sites::new(launched_at),
-            drafts: PerBlock::default(),
+            drafts: HashMap::default(),
             written: Vec::new(),
             refused: [0; LANES],
             arrival: (0, 0),
         }
     }
 
-    fn warps(&self) -> usize {
-        (self.threads as usize).div_ceil(LANES)
-    }
-
     fn budget(&self, block: u64) -> &'a Budget {
-        match self.wanted.chief {
-            (chief, budget) if chief == block => budget,
+        match self.wanted.focus {
+            (focus, budget) if focus == block => budget,
             _ => self.wanted.others,
         }
     }
 
     #[inline]
-    fn is_writing(&mut self, block: u64) -> bool {
-        self.drafts
-            .get(block)
-            .as_ref()
-            .is_some_and(|it| !it.cut_short)
+    fn is_writing(&self, block: u64) -> bool {
+        self.drafts.get(&block).is_some_and(|it| !it.cut_short)
     }
 
     fn push(&mut self, block: u64, step: Step) {
         let fits = self.budget(block).take(step.bytes());
-        match self.drafts.get(block) {
+        match self.drafts.get_mut(&block) {
             Some(draft) if fits => {
                 draft.latest[step.warp as usize] = (step.line, step.lanes);
                 if matches!(step.event, Event::Release { .. }) {
@@ -104,86 +94,56 @@ impl<'a> DetailRecorder<'a> {
                 }
                 draft.steps.push(step);
             }
-            Some(draft) if block == self.wanted.chief.0 => draft.cut_short = true,
-            draft => *draft = None,
+            Some(draft) if block == self.wanted.focus.0 => draft.cut_short = true,
+            _ => drop(self.drafts.remove(&block)),
         }
     }
 
+    /// Writes a step for each of these warps, for as long as there is room.
     #[inline]
-    fn note(&mut self, at: At, (warp, lanes): (usize, Mask), event: impl FnOnce() -> Event) {
-        if self.is_writing(at.block) {
-            let (warp, line, event) = (warp as u32, self.sites.line(at), event());
-            self.push(
-                at.block,
-                Step {
-                    warp,
-                    lanes,
-                    line,
-                    event,
-                },
-            );
+    fn note(
+        &mut self,
+        at: At,
+        warps: impl IntoIterator<Item = (usize, Mask)>,
+        event: impl Fn(usize, Mask) -> Event,
+    ) {
+        for (warp, lanes) in warps {
+            if !self.is_writing(at.block) {
+                return;
+            }
+            let step = Step {
+                warp: warp as u32,
+                lanes,
+                line: self.sites.line(at),
+                event: event(warp, lanes),
+            };
+            self.push(at.block, step);
         }
     }
 
-    fn count(&mut self, at: At, (warp, lanes): (usize, Mask)) {
-        let (site, warps) = (self.sites.number(at), self.warps());
-        let (line, whole) = (
-            self.sites.sites[site].line,
-            warp_lanes(self.threads, warp as u32),
-        );
-        let Some(draft) = self.drafts.get(at.block) else {
-            return;
-        };
-        if draft.runs.len() < (site + 1) * warps {
-            draft.runs.resize((site + 1) * warps, Runs::default());
-        }
-        let runs = &mut draft.runs[site * warps + warp];
-        runs.reached |= lanes;
-        if lanes == whole {
-            runs.whole = runs.whole.saturating_add(1);
-        } else {
-            let counts = runs.partial.get_or_insert_default();
-            lanes_of(lanes).for_each(|lane| counts[lane] = counts[lane].saturating_add(1));
-        }
-        let latest = draft.latest.get(warp).copied();
-        if at.location.is_some() && latest != Some((line, lanes)) {
-            self.note(at, (warp, lanes), || Event::Enter);
-        }
-    }
-
-    fn line_threads(&self, runs: &[Runs]) -> Vec<Option<LineThreads>> {
-        let mut by_line = vec![Vec::new(); self.sites.lines.len()];
-        for (site, warps) in self.sites.sites.iter().zip(runs.chunks(self.warps())) {
-            if warps.iter().any(|it| it.reached != 0) {
-                by_line[site.line].push(warps);
+    /// Notes each warp that comes to a new line, or whose lanes have changed.
+    fn note_entries(&mut self, steps: &Steps, lanes: &Lanes) {
+        let mut previous = None;
+        for at in steps.each().filter(|it| it.location.is_some()) {
+            let line = self.sites.line(at);
+            if previous.replace(line) != Some(line)
+                && let Some(draft) = self.drafts.get(&at.block)
+            {
+                let mut new = *lanes;
+                let new = new.take(
+                    |warp| match draft.latest[warp] == (line, lanes.mask(warp)) {
+                        true => 0,
+                        false => Mask::MAX,
+                    },
+                );
+                self.note(at, new.by_warp(), |_, _| Event::Enter);
             }
         }
-        by_line.iter().map(|sites| self.threads_of(sites)).collect()
-    }
-
-    fn threads_of(&self, sites: &[&[Runs]]) -> Option<LineThreads> {
-        let narrowest = sites.iter().min_by_key(|warps| {
-            let threads: u32 = warps.iter().map(|it| it.reached.count_ones()).sum();
-            let most = |it: &Runs| it.count(it.reached.trailing_zeros() as usize % LANES);
-            (threads, Reverse(warps.iter().map(most).max()))
-        })?;
-        let of_warp = |warp: usize| sites.iter().map(move |warps| &warps[warp]);
-        let diverged =
-            (0..self.warps()).filter(|&warp| of_warp(warp).any(|it| it.partial.is_some()));
-        Some(LineThreads {
-            runs: (0..self.threads as usize)
-                .map(|it| narrowest[it / LANES].count(it % LANES))
-                .collect(),
-            reached: (0..self.warps())
-                .map(|warp| of_warp(warp).fold(0, |all, it| all | it.reached))
-                .collect(),
-            divergent: diverged.fold(0, |warps, warp| warps | 1 << warp),
-        })
     }
 
     /// The blocks that were kept, with their lines and buffers numbered as the launch has them.
     pub fn finish(mut self, numbering: &Numbering, provenance: Provenance) -> Vec<BlockTrace> {
-        for block in self.drafts.unfinished() {
+        for block in Vec::from_iter(self.drafts.keys().copied()) {
             self.block_end(block);
         }
         let lines = self.sites.lines.iter();
@@ -215,13 +175,6 @@ impl<'a> DetailRecorder<'a> {
     }
 }
 
-impl Runs {
-    fn count(&self, lane: usize) -> u32 {
-        self.whole
-            .saturating_add(self.partial.as_ref().map_or(0, |counts| counts[lane]))
-    }
-}
-
 fn place(space: Space, buffer: Option<u64>) -> Option<Place> {
     let buffer = buffer.map(|address| address as usize);
     match space {
@@ -232,28 +185,35 @@ fn place(space: Space, buffer: Option<u64>) -> Option<Place> {
     }
 }
 
-fn copy_of(access: &WarpRequest, place: Place) -> Access {
+fn copy_of(
+    access: &exec::Access,
+    (warp, lanes): (usize, Mask),
+    place: Place,
+    issue: Issue,
+) -> Access {
+    let thread = |lane: usize| warp * LANES + lane;
     let (size, each) = (access.size as usize, access.size as usize / access.elements);
     let pack = |value: &dyn Fn(usize, usize) -> u64| {
         let mut bytes = vec![0; size * LANES];
-        for lane in lanes_of(access.lanes) {
+        for lane in lanes_of(lanes) {
             for (element, part) in bytes[lane * size..][..size].chunks_mut(each).enumerate() {
                 part.copy_from_slice(&value(lane, element).to_le_bytes()[..each]);
             }
         }
         bytes
     };
-    let moved = pack(&|lane, element| access.value(lane, element));
+    let moved = pack(&|lane, element| access.value(thread(lane), element));
     let (values, previous) = match access.kind {
-        AccessKind::Atomic => (pack(&|lane, _| access.updated(lane)), moved),
+        AccessKind::Atomic => (pack(&|lane, _| access.updated(thread(lane))), moved),
         _ => (moved, Vec::new()),
     };
     Access {
         operation: Operation::from(access.kind),
         place,
-        lanes: access.lanes,
+        lanes,
         size: access.size,
-        addresses: of_lanes(access.lanes, |lane| access.addresses[lane]),
+        addresses: of_lanes(lanes, |lane| access.address(thread(lane))),
+        issue,
         refused: false,
         values,
         previous,
@@ -273,17 +233,20 @@ fn of_lanes(lanes: Mask, address: impl Fn(usize) -> u64) -> [u64; LANES] {
 
 impl Observer for DetailRecorder<'_> {
     fn block_start(&mut self, block: u64) {
-        let draft = (!self.budget(block).is_spent()).then(Draft::default);
-        *self.drafts.start(block, || None) = draft;
+        if !self.budget(block).is_spent() {
+            self.drafts.insert(block, Draft::default());
+        }
     }
 
     fn block_end(&mut self, block: u64) {
-        let Some(mut draft) = self.drafts.end(block).take() else {
+        let Some(mut draft) = self.drafts.remove(&block) else {
             return;
         };
-        let (lines, is_chief) = (self.line_threads(&draft.runs), block == self.wanted.chief.0);
-        self.wanted.done.fetch_or(is_chief, Relaxed);
-        if is_chief || self.wanted.others.take(budget::of_lines(&lines)) {
+        let lines =
+            (draft.counts).by_line(&self.sites, &self.description.unrolling, &self.all_lanes);
+        let is_focus = block == self.wanted.focus.0;
+        self.wanted.done.fetch_or(is_focus, Relaxed);
+        if is_focus || self.wanted.others.take(budget::of_lines(&lines)) {
             // Between barriers, a reader follows one warp after another.
             let ends_phase = |step: &Step| matches!(step.event, Event::Release { .. });
             for phase in draft.steps.split_mut(ends_phase) {
@@ -305,9 +268,10 @@ impl Observer for DetailRecorder<'_> {
     }
 
     fn steps(&mut self, steps: &Steps, lanes: &Lanes) {
-        if self.drafts.get(steps.block).is_some() {
-            for at in steps.each() {
-                lanes.by_warp().for_each(|warp| self.count(at, warp));
+        if let Some(draft) = self.drafts.get_mut(&steps.block) {
+            (draft.counts).add(self.sites.stretch(steps), lanes, &self.all_lanes);
+            if !draft.cut_short {
+                self.note_entries(steps, lanes);
             }
         }
     }
@@ -316,23 +280,24 @@ impl Observer for DetailRecorder<'_> {
         if self.is_writing(at.block)
             && let Some(place) = place(access.space, access.allocation.map(|it| it.address))
         {
-            for request in WarpRequest::each(access) {
-                self.note(at, (request.warp, request.lanes), || {
-                    Event::Access(Box::new(copy_of(&request, place)))
-                });
-            }
+            let issue = self.description.merges.at(at.site);
+            self.note(at, access.lanes.by_warp(), |warp, lanes| {
+                Event::Access(Box::new(copy_of(access, (warp, lanes), place, issue)))
+            });
         }
     }
 
     fn barrier_arrive(&mut self, at: At, lanes: &Lanes, _: u32) {
-        self.arrival = (self.sites.line(at), lanes.warps().ilog2());
-        (lanes.by_warp()).for_each(|warp| self.note(at, warp, || Event::Arrive));
+        if self.is_writing(at.block) {
+            self.arrival = (self.sites.line(at), lanes.warps().ilog2());
+            self.note(at, lanes.by_warp(), |_, _| Event::Arrive);
+        }
     }
 
     fn barrier_release(&mut self, block: u64, _: u32, warps: u32) {
         if self.is_writing(block) {
             let (line, warp) = self.arrival;
-            let (lanes, event) = (warp_lanes(self.threads, warp), Event::Release { warps });
+            let (lanes, event) = (self.all_lanes.mask(warp as usize), Event::Release { warps });
             self.push(
                 block,
                 Step {
@@ -346,11 +311,11 @@ impl Observer for DetailRecorder<'_> {
     }
 
     fn warp_sync(&mut self, at: At, lanes: &Lanes) {
-        (lanes.by_warp()).for_each(|warp| self.note(at, warp, || Event::WarpSync));
+        self.note(at, lanes.by_warp(), |_, _| Event::WarpSync);
     }
 
     fn exit(&mut self, at: At, lanes: &Lanes) {
-        (lanes.by_warp()).for_each(|warp| self.note(at, warp, || Event::Exit));
+        self.note(at, lanes.by_warp(), |_, _| Event::Exit);
     }
 
     fn refused(&mut self, addresses: &[u64; LANES]) {
@@ -374,12 +339,15 @@ impl Observer for DetailRecorder<'_> {
                 lanes,
                 size: bad.size,
                 addresses: of_lanes(lanes, |lane| self.refused[lane].wrapping_add(shift)),
+                issue: Issue::AsWritten,
                 refused: true,
                 values: Vec::new(),
                 previous: Vec::new(),
             };
-            self.note(at, (warp, lanes), || Event::Access(Box::new(access)));
+            self.note(at, [(warp, lanes)], |_, _| {
+                Event::Access(Box::new(access.clone()))
+            });
         }
-        self.note(at, (warp, lanes), || Event::Fault);
+        self.note(at, [(warp, lanes)], |_, _| Event::Fault);
     }
 }

@@ -4,6 +4,7 @@
 //! that the launch saw. It shares that memory with the program until the program changes it. Each
 //! replay runs in a further copy, which leaves the first as it was.
 
+use std::ffi::CString;
 use std::fs;
 use std::os::fd::{AsFd, AsRawFd, RawFd};
 use std::os::unix::net::UnixStream;
@@ -19,34 +20,37 @@ use super::budget::Budget;
 use super::detail::{DetailRecorder, Wanted};
 use crate::emulator::exec::{Launch, coordinates};
 use crate::emulator::findings::SourceLine;
-use crate::emulator::trace::Provenance;
 use crate::emulator::trace::wire::{self, Answer, Numbering, ReplayRequest};
+use crate::emulator::trace::{Description, Provenance};
 
 /// Once dropped it lives on, until the parent closes its socket.
-pub struct Frozen(Pid);
+pub struct FrozenCopy(Pid);
 
 struct Replayer<'a> {
     launch: &'a Launch<'a>,
+    description: &'a Description,
     launched_at: Option<&'a SourceLine>,
     socket: &'a UnixStream,
     block_bytes: u64,
 }
 
-impl Frozen {
+impl FrozenCopy {
     /// None if no more processes can be had.
-    pub fn now(
+    pub fn fork(
         launch: &Launch,
+        description: &Description,
         launched_at: Option<&SourceLine>,
         socket: &UnixStream,
         block_bytes: u64,
     ) -> Option<Self> {
         let replayer = Replayer {
             launch,
+            description,
             launched_at,
             socket,
             block_bytes,
         };
-        in_a_copy(|| replayer.serve()).map(Self)
+        in_a_fork(|| replayer.serve()).map(Self)
     }
 
     pub fn discard(self) {
@@ -55,7 +59,7 @@ impl Frozen {
     }
 }
 
-fn in_a_copy(work: impl FnOnce()) -> Option<Pid> {
+fn in_a_fork(work: impl FnOnce()) -> Option<Pid> {
     // SAFETY: no worker runs between launches. The copy uses only the engine and the allocator,
     // which the C library makes safe to use after a fork, and it ends without running destructors.
     unsafe {
@@ -81,14 +85,14 @@ fn reap(child: Pid) -> bool {
 
 impl Replayer<'_> {
     fn serve(&self) {
-        leave_the_program(self.socket.as_raw_fd());
+        detach(self.socket.as_raw_fd());
         while let Some(request) = wire::receive(self.socket) {
             if let ReplayRequest::Replay {
                 block,
                 provenance,
                 numbering,
             } = request
-                && !in_a_copy(|| self.replay(block, provenance, &numbering)).is_some_and(reap)
+                && !in_a_fork(|| self.replay(block, provenance, &numbering)).is_some_and(reap)
             {
                 return;
             }
@@ -118,12 +122,18 @@ impl Replayer<'_> {
             ..*self.launch
         };
         let wanted = Wanted {
-            chief: (block, &Budget::new(self.block_bytes)),
+            focus: (block, &Budget::new(self.block_bytes)),
             others: &Budget::new(0),
             done: &STOP,
         };
-        // On one worker the blocks take the same order in every replay.
-        let mut recorders = [DetailRecorder::new(&launch, self.launched_at, wanted)];
+        // One worker runs on this thread, as it must: a fork has none of the program's others.
+        // It also gives the blocks the same order in every replay.
+        let mut recorders = [DetailRecorder::new(
+            &launch,
+            self.description,
+            self.launched_at,
+            wanted,
+        )];
         if exists {
             launch.run_observed(&mut recorders);
         }
@@ -137,9 +147,11 @@ impl Replayer<'_> {
 }
 
 /// Lets go of the program's terminal, files and signal handlers, so that nobody waits for the copy.
-fn leave_the_program(keep: RawFd) {
+fn detach(keep: RawFd) {
     unistd::setsid().ok();
-    nix::sys::prctl::set_name(c"warpdeck-replay").ok();
+    if let Ok(name) = CString::new(wire::REPLAYER) {
+        nix::sys::prctl::set_name(&name).ok();
+    }
     std::env::set_current_dir("/").ok();
     for kind in Signal::iterator() {
         // SAFETY: the default action runs no code of ours.

@@ -1,12 +1,19 @@
 //! The child's side of a trace: decides what each launch may keep, and sends it to the parent.
 
+mod bits;
 mod budget;
+mod buffers;
 mod counting;
 mod detail;
 mod elements;
 mod frozen;
+mod lines;
+mod marks;
 mod recording;
+mod shapes;
 mod sites;
+mod threads;
+mod touches;
 
 use std::collections::{HashMap, HashSet};
 use std::os::fd::{FromRawFd, RawFd};
@@ -16,7 +23,7 @@ use std::sync::Arc;
 use nix::fcntl::{FcntlArg, FdFlag, fcntl};
 
 use budget::Allowance;
-use frozen::Frozen;
+use frozen::FrozenCopy;
 pub use recording::{LaunchContext, Recording};
 
 use super::wire::{self, Detail, TraceConfig, TraceMessage, TraceOptions};
@@ -24,7 +31,7 @@ use super::{Description, Launch};
 use crate::emulator::exec;
 
 /// How many launches of a kernel are listed past the limit, and how many can be replayed.
-const FEW: u64 = 4;
+const LAUNCHES_PER_KERNEL: u64 = 4;
 /// Frozen copies may pin this many times the cap on detail, should the program overwrite it all.
 const PINNED_FACTOR: u64 = 4;
 
@@ -49,7 +56,7 @@ pub struct Session {
     /// Half of the cap is for launches at large, and half for the chosen one and for replays.
     bytes_left: u64,
     pinned: u64,
-    frozen: Option<Frozen>,
+    frozen: Option<FrozenCopy>,
 }
 
 /// Whether the program goes on after a launch.
@@ -61,7 +68,7 @@ pub enum Verdict {
 
 impl Session {
     /// # Safety
-    /// The job's descriptors must be open sockets that nothing else owns.
+    /// The configuration's descriptors must be open sockets that nothing else owns.
     pub unsafe fn new(config: &TraceConfig) -> Self {
         let adopt = |&descriptor: &RawFd| {
             // SAFETY: the caller's promise.
@@ -89,14 +96,17 @@ impl Session {
     pub fn begin<'a>(
         &mut self,
         launch: &'a exec::Launch<'a>,
-        circumstances: impl FnOnce() -> LaunchContext,
+        context: impl FnOnce() -> LaunchContext,
     ) -> Option<Recording<'a>> {
         let (is_chosen, cap) = (self.is_chosen(), self.options.settings.detail_bytes());
         let kernel = self
             .kernels
             .entry(launch.kernel.name().to_owned())
             .or_default();
-        if self.number >= self.options.settings.launches && kernel.listed >= FEW && !is_chosen {
+        if self.number >= self.options.settings.launches
+            && kernel.listed >= LAUNCHES_PER_KERNEL
+            && !is_chosen
+        {
             return None;
         }
         kernel.listed += 1;
@@ -104,15 +114,15 @@ impl Session {
         let description = description
             .or_insert_with(|| Arc::new(Description::of(launch)))
             .clone();
-        let circumstances = circumstances();
-        let deserves_copy = kernel.frozen < FEW
+        let context = context();
+        let deserves_copy = kernel.frozen < LAUNCHES_PER_KERNEL
             && !kernel.small.contains(&[launch.grid, launch.block])
             && (self.pinned == 0 || self.pinned + launch.memory.used() <= PINNED_FACTOR * cap)
             // The last slot waits for the chosen launch.
             && self.slots.len() > usize::from(self.options.stop_after.is_some());
         if let Some((_, socket)) = self.slots.last().filter(|_| deserves_copy || is_chosen) {
-            let launched_at = circumstances.launched_at.as_ref();
-            self.frozen = Frozen::now(launch, launched_at, socket, cap / 8);
+            let launched_at = context.launched_at.as_ref();
+            self.frozen = FrozenCopy::fork(launch, &description, launched_at, socket, cap / 8);
         }
         let allowance = Allowance::out_of(match self.options.detail {
             Detail::Counters => 0,
@@ -123,22 +133,22 @@ impl Session {
             self.number,
             launch,
             description,
-            circumstances,
+            context,
             allowance,
-            cap,
+            self.options,
         ))
     }
 
     pub fn end(&mut self, launch: &exec::Launch, trace: Option<Launch>) -> Verdict {
-        let news = trace.map_or(TraceMessage::Unlisted, |mut trace| {
+        let message = trace.map_or(TraceMessage::Unlisted, |mut trace| {
             self.bytes_left = self.bytes_left.saturating_sub(budget::spent_on(&trace));
-            let slot = self.settle_copy(launch, &trace);
+            let slot = self.keep_copy_if_needed(launch, &trace);
             trace.replayable = slot.is_some();
             let launch = Box::new(trace);
             TraceMessage::Listed { launch, slot }
         });
-        let is_heard = wire::send(&self.channel, &news).is_ok();
-        if self.is_chosen() || !is_heard {
+        let is_sent = wire::send(&self.channel, &message).is_ok();
+        if self.is_chosen() || !is_sent {
             wire::send(&self.channel, &TraceMessage::Stopping).ok();
             return Verdict::Stop;
         }
@@ -147,7 +157,7 @@ impl Session {
     }
 
     /// Keeps the frozen copy if some block's detail is missing, and returns its slot.
-    fn settle_copy(&mut self, launch: &exec::Launch, trace: &Launch) -> Option<usize> {
+    fn keep_copy_if_needed(&mut self, launch: &exec::Launch, trace: &Launch) -> Option<usize> {
         let kernel = self.kernels.get_mut(launch.kernel.name())?;
         let whole = trace.blocks.iter().filter(|block| !block.cut_short).count();
         if whole as u64 == trace.shape.grid.count() {

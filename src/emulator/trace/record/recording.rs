@@ -1,24 +1,21 @@
 //! The recording of one launch, which its workers share.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use super::budget::Allowance;
-use super::counting::{self, Counter};
+use super::buffers::Buffers;
+use super::counting::{Counted, Counter};
 use super::detail::{DetailRecorder, Wanted};
-use super::elements::{MOST_THREADS, Table};
+use super::touches::MOST_THREADS;
 use crate::emulator::Finding;
-use crate::emulator::exec::{self, Access, Fault, FaultKind};
+use crate::emulator::exec::{self, Fault, FaultKind};
 use crate::emulator::findings::SourceLine;
 use crate::emulator::memory::Allocation;
 use crate::emulator::observing::Both;
 use crate::emulator::trace::wire::Numbering;
-use crate::emulator::trace::{Buffer, Counters, Description, Ending, Launch, Provenance, Run};
+use crate::emulator::trace::{Counters, Description, Ending, Launch, Provenance, TraceOptions};
 use crate::geometry::Shape;
-use crate::locks::lock;
-
-/// Besides those that arguments point into.
-const MOST_BUFFERS: usize = 32;
 
 /// What only the runtime knows.
 pub struct LaunchContext {
@@ -29,14 +26,11 @@ pub struct LaunchContext {
 
 pub struct Recording<'a> {
     number: u64,
-    pub(super) launch: &'a exec::Launch<'a>,
+    launch: &'a exec::Launch<'a>,
     description: Arc<Description>,
-    pub(super) circumstances: LaunchContext,
+    context: LaunchContext,
     allowance: Allowance,
-    /// How many elements of a buffer are followed.
-    element_limit: u64,
-    tables: Mutex<Vec<Arc<Table>>>,
-    more_buffers: AtomicBool,
+    buffers: Buffers<'a>,
     first_block_done: AtomicBool,
 }
 
@@ -47,24 +41,21 @@ impl<'a> Recording<'a> {
         number: u64,
         launch: &'a exec::Launch<'a>,
         description: Arc<Description>,
-        circumstances: LaunchContext,
+        context: LaunchContext,
         allowance: Allowance,
-        cap: u64,
+        options: TraceOptions,
     ) -> Self {
-        let can_be_numbered = shape(launch).threads() <= MOST_THREADS.into();
+        let element_limit = match shape(launch).threads() <= MOST_THREADS.into() {
+            true => MOST_THREADS.min(options.settings.detail_bytes() / 8),
+            false => 0,
+        };
         Self {
             number,
             launch,
+            buffers: Buffers::new(launch, description.clone(), options.detail, element_limit),
             description,
-            circumstances,
+            context,
             allowance,
-            element_limit: if can_be_numbered {
-                MOST_THREADS.min(cap / 8)
-            } else {
-                0
-            },
-            tables: Mutex::default(),
-            more_buffers: AtomicBool::new(false),
             first_block_done: AtomicBool::new(false),
         }
     }
@@ -72,88 +63,18 @@ impl<'a> Recording<'a> {
     /// An observer for one worker.
     pub fn recorder(&self) -> Recorder<'_> {
         let wanted = Wanted {
-            chief: (0, &self.allowance.first_block),
+            focus: (0, &self.allowance.first_block),
             others: &self.allowance.other_blocks,
             done: &self.first_block_done,
         };
-        let recorder =
-            || DetailRecorder::new(self.launch, self.circumstances.launched_at.as_ref(), wanted);
-        Both(
-            Some(Counter::new(self)),
-            (self.allowance.elements > 0).then(recorder),
-        )
-    }
-
-    pub(super) fn table(
-        &self,
-        allocation: &Allocation,
-        access: Option<&Access>,
-    ) -> Option<Arc<Table>> {
-        let mut tables = lock(&self.tables);
-        if let Some(table) = tables.iter().find(|it| it.allocation.id == allocation.id) {
-            return Some(Arc::clone(table));
-        }
-        let params = self.launch.params;
-        if tables.len() >= MOST_BUFFERS
-            && self.description.pointer_into(allocation, params).is_none()
-        {
-            self.more_buffers.store(true, Relaxed);
-            return None;
-        }
-        let element = self.description.element(allocation, params, access);
-        tables.push(Arc::new(Table::new(
-            allocation,
-            element,
-            self.element_limit,
-        )));
-        tables.last().cloned()
-    }
-
-    /// Those of the arguments, touched or not, and then the others by age.
-    fn ordered_tables(&self) -> Vec<Arc<Table>> {
-        let parameters = self.description.parameters.iter();
-        let pointers: Vec<_> = parameters
-            .filter_map(|it| it.address(self.launch.params))
-            .collect();
-        for allocation in pointers
-            .iter()
-            .filter_map(|&it| self.launch.memory.find(it))
-        {
-            self.table(&allocation, None);
-        }
-        let mut tables = std::mem::take(&mut *lock(&self.tables));
-        tables.sort_by_key(|table| {
-            let argument = pointers
-                .iter()
-                .position(|&it| table.allocation.distance(it) == 0);
-            (argument.unwrap_or(usize::MAX), table.allocation.id)
-        });
-        tables
-    }
-
-    /// Also whether blocks may have passed data to each other through them.
-    fn buffers(&self, lines: &[Option<SourceLine>]) -> (Vec<Buffer>, bool) {
-        let tables = self.ordered_tables();
-        let mut room = self.allowance.elements as usize / size_of::<Run>();
-        let mut interact = self.element_limit == 0;
-        let each = tables.iter().enumerate().map(|(index, table)| {
-            let allocation = &table.allocation;
-            let name = match self
-                .description
-                .pointer_into(allocation, self.launch.params)
-            {
-                Some((parameter, address)) => (parameter.name.clone(), address),
-                None => ((self.circumstances.name_of)(allocation), allocation.address),
-            };
-            let (totals, crosses) = table.totals(self.launch.threads_per_block());
-            interact |= crosses;
-            let mut share = room / (tables.len() - index);
-            room -= share;
-            let buffer = table.buffer(name, totals, lines, &mut share);
-            room += share;
-            buffer
-        });
-        (each.collect(), interact)
+        let (launch, description) = (self.launch, &*self.description);
+        let (threads, launched_at) = (
+            launch.threads_per_block(),
+            self.context.launched_at.as_ref(),
+        );
+        let counter = Counter::new(&self.buffers, &description.merges, threads, launched_at);
+        let recorder = || DetailRecorder::new(launch, description, launched_at, wanted);
+        Both(Some(counter), (self.allowance.elements > 0).then(recorder))
     }
 
     pub fn finish(
@@ -164,31 +85,32 @@ impl<'a> Recording<'a> {
     ) -> Launch {
         let (counters, recorders): (Vec<_>, Vec<_>) =
             recorders.into_iter().map(|it| (it.0, it.1)).unzip();
-        let counters: Vec<_> = counters.into_iter().flatten().collect();
-        let lines = counting::lines(&counters);
-        let (buffers, interact) =
-            self.buffers(&lines.iter().map(|it| it.at.clone()).collect::<Vec<_>>());
-        let (description, more_buffers) = (&self.description, self.more_buffers.load(Relaxed));
+        let (description, mut counted) = (&self.description, Counted::default());
+        (counters.into_iter().flatten()).for_each(|it| it.add_to(&mut counted));
+        let lines = counted.tallies.into_lines(&description.unrolling);
+        let places: Vec<_> = lines.iter().map(|it| it.at.clone()).collect();
+        let (name_of, room) = (self.context.name_of, self.allowance.elements);
+        let (buffers, interact) = self.buffers.finish(counted.marks, name_of, &places, room);
         let parameters = description.parameters.iter();
         let mut launch = Launch {
             number: self.number,
             kernel: description.kernel.clone(),
             signature: description.signature.clone(),
             defined_at: description.defined_at.clone(),
-            launched_at: self.circumstances.launched_at.clone(),
+            launched_at: self.context.launched_at.clone(),
             shape: shape(self.launch),
             dynamic_shared: self.launch.dynamic_shared,
             arguments: parameters
                 .map(|it| it.argument(self.launch.params, &buffers))
                 .collect(),
             buffers,
-            more_buffers,
+            more_buffers: self.buffers.has_more(),
             shared: description.shared.clone(),
             counters: Counters::of(&lines),
             lines,
             blocks: Vec::new(),
             replayable: false,
-            blocks_interact: interact || more_buffers || counters.iter().any(|it| it.polled),
+            blocks_interact: interact || counted.polled,
             findings,
             ending: ending(faults),
         };

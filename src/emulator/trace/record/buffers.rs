@@ -1,0 +1,125 @@
+//! The buffers that one launch uses, which its workers list together.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+
+use super::elements::Table;
+use super::marks::Marks;
+use crate::emulator::exec::{Access, Launch};
+use crate::emulator::findings::SourceLine;
+use crate::emulator::memory::Allocation;
+use crate::emulator::trace::{Buffer, Description, Detail, Run};
+use crate::locks::lock;
+
+/// Besides those that arguments point into.
+const MOST_BUFFERS: usize = 32;
+
+pub struct Buffers<'a> {
+    launch: &'a Launch<'a>,
+    description: Arc<Description>,
+    pub detail: Detail,
+    /// How many elements of each are followed.
+    element_limit: u64,
+    tables: Mutex<Vec<Arc<Table>>>,
+    has_more: AtomicBool,
+}
+
+impl<'a> Buffers<'a> {
+    pub fn new(
+        launch: &'a Launch<'a>,
+        description: Arc<Description>,
+        detail: Detail,
+        element_limit: u64,
+    ) -> Self {
+        Self {
+            launch,
+            description,
+            detail,
+            element_limit,
+            tables: Mutex::default(),
+            has_more: AtomicBool::new(false),
+        }
+    }
+
+    /// Whether the kernel touched some that are not listed.
+    pub fn has_more(&self) -> bool {
+        self.has_more.load(Relaxed)
+    }
+
+    /// None if the list is full.
+    pub fn table(&self, allocation: &Allocation, access: Option<&Access>) -> Option<Arc<Table>> {
+        let mut tables = lock(&self.tables);
+        if let Some(table) = tables.iter().find(|it| it.allocation.id == allocation.id) {
+            return Some(Arc::clone(table));
+        }
+        let params = self.launch.params;
+        if tables.len() >= MOST_BUFFERS
+            && self.description.pointer_into(allocation, params).is_none()
+        {
+            self.has_more.store(true, Relaxed);
+            return None;
+        }
+        let element = self.description.element(allocation, params, access);
+        tables.push(Arc::new(Table::new(
+            allocation,
+            element,
+            self.element_limit,
+        )));
+        tables.last().cloned()
+    }
+
+    /// Those of the arguments, touched or not, and then the others by age.
+    fn ordered_tables(&self) -> Vec<Arc<Table>> {
+        let parameters = self.description.parameters.iter();
+        let pointers: Vec<_> = parameters
+            .filter_map(|it| it.address(self.launch.params))
+            .collect();
+        for allocation in pointers
+            .iter()
+            .filter_map(|&it| self.launch.memory.find(it))
+        {
+            self.table(&allocation, None);
+        }
+        let mut tables = std::mem::take(&mut *lock(&self.tables));
+        tables.sort_by_key(|table| {
+            let argument = pointers
+                .iter()
+                .position(|&it| table.allocation.distance(it) == 0);
+            (argument.unwrap_or(usize::MAX), table.allocation.id)
+        });
+        tables
+    }
+
+    /// Also whether blocks may have passed data to each other through them. `marks` are by the
+    /// allocation's id, and `bytes` is the room for who touched each element.
+    pub fn finish(
+        &self,
+        mut marks: BTreeMap<u64, Marks>,
+        name_of: fn(&Allocation) -> String,
+        lines: &[Option<SourceLine>],
+        bytes: u64,
+    ) -> (Vec<Buffer>, bool) {
+        let tables = self.ordered_tables();
+        let mut room = bytes as usize / size_of::<Run>();
+        let mut interact = self.element_limit == 0 || self.has_more();
+        let each = tables.iter().enumerate().map(|(index, table)| {
+            let allocation = &table.allocation;
+            let name = match (self.description).pointer_into(allocation, self.launch.params) {
+                Some((parameter, address)) => (parameter.name.clone(), address),
+                None => (name_of(allocation), allocation.address),
+            };
+            let marks = (marks.remove(&allocation.id))
+                .unwrap_or_else(|| Marks::new(table.extent, self.detail));
+            let mut share = room / (tables.len() - index);
+            room -= share;
+            let buffer = table.buffer(name, &marks, lines, &mut share);
+            room += share;
+            let is_in_place = buffer.totals.read > 0 && buffer.totals.written > 0;
+            interact |= is_in_place
+                && (!table.is_whole() || marks.crosses_blocks(self.launch.threads_per_block()));
+            buffer
+        });
+        (each.collect(), interact)
+    }
+}
