@@ -14,6 +14,7 @@ pub mod passes;
 mod shared;
 mod symbols;
 mod text;
+mod update;
 mod value;
 mod verify;
 
@@ -24,16 +25,17 @@ use std::sync::Arc;
 pub use function::{Function, Law, Operands, Sign};
 pub use instruction::{
     AccessKind, Addressing, Call, Callee, Clock, DriverFunction, Exchange, Instruction,
-    MemoryEffect, Operation, Ordering, Query, Scope, Space, Stop, Transfer, Update,
+    MemoryEffect, Operation, Ordering, Query, Scope, Space, Stop, Transfer,
 };
 pub use invariant::Invariant;
-pub use lower::lower;
 pub use shared::{ARRAY_SHIFT, RESERVED_SHARED_BYTES, SharedArray, SharedLayout};
 pub use symbols::{ItemId, LinkError, Symbol, Symbols};
+pub use update::Cells;
 pub use value::{Predicate, Register, Row, Value, Word};
 pub use verify::Malformed;
 
 use super::ptx::{Location, Width};
+use super::simd::Vectors;
 
 /// Where each space starts among generic addresses. Each has 4 GiB.
 pub const SHARED_BASE: u64 = 0x1000 << 32;
@@ -103,6 +105,10 @@ pub struct Param {
 }
 
 impl Kernel {
+    pub fn lower(symbols: &Symbols, id: ItemId, arguments: &[Param], vectors: Vectors) -> Self {
+        lower::lower(symbols, id, arguments, vectors, opcodes::decode)
+    }
+
     /// All but those of the prologue.
     pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
         self.routines.iter().flat_map(Routine::instructions)

@@ -6,14 +6,15 @@ use std::sync::atomic::AtomicBool;
 use crate::emulator::exec::Launch;
 use crate::emulator::exec::block::{Block, Turn, interpreter};
 use crate::emulator::exec::code::Code;
-use crate::emulator::exec::context::{Gang, Workspace};
+use crate::emulator::exec::context::Workspace;
+use crate::emulator::exec::grid::Gang;
 use crate::emulator::exec::rows::MAX_THREADS;
-use crate::emulator::ir::{Callee, DriverFunction, Instruction, Invariant, Operation, Query};
+use crate::emulator::ir::{self, Callee, DriverFunction, Instruction, Invariant, Operation, Query};
 use crate::emulator::simd::{Compiled, LANES};
 use crate::locks::lock;
 
-/// A gang's shared memory should fit the cache.
-const GANG_SHARED_BYTES: usize = 32 << 10;
+/// A gang's shared memory should fit the cache, and so should its rows and its local memory.
+const CACHED_BYTES: usize = 32 << 10;
 /// A worker's state is kept only if it is smaller than this.
 const KEPT_BYTES: usize = 1 << 20;
 
@@ -34,7 +35,9 @@ pub struct Runner {
     pub code: Code,
     pub interpreter: Compiled<Turn>,
     ganging: Ganging,
-    /// Whether its last launch was long enough to be worth several threads from the start.
+    /// How many threads should share the cost of starting each instruction.
+    gang_threads: usize,
+    /// False if its last launch was too short to be worth several threads from the start.
     pub was_slow: AtomicBool,
     idle: Mutex<Vec<Kept>>,
 }
@@ -53,10 +56,11 @@ impl Runner {
             false => form.instructions().map(ganging_of).min(),
         };
         Self {
+            gang_threads: gang_threads(form),
             ganging: ganging.unwrap_or(Ganging::Never),
             interpreter: interpreter(code.prepared.options.vectors),
             code,
-            was_slow: AtomicBool::new(false),
+            was_slow: AtomicBool::new(true),
             idle: Mutex::default(),
         }
     }
@@ -70,7 +74,7 @@ impl Runner {
             Ganging::ByWarps => threads.is_multiple_of(LANES),
             Ganging::ByThreads => true,
         };
-        let most = (MAX_THREADS / threads).min(GANG_SHARED_BYTES / shared);
+        let most = (self.gang_threads / threads).min(CACHED_BYTES / shared);
         let most = (most as u64)
             .min(launch.grid[0].into())
             .min(blocks_per_worker);
@@ -95,6 +99,18 @@ impl Runner {
         if space.patterns.bytes() + block.as_ref().map_or(0, |it| it.bytes()) < KEPT_BYTES {
             lock(&self.idle).push((space, block));
         }
+    }
+}
+
+/// Fewer where each thread has much memory, or may recurse.
+fn gang_threads(form: &ir::Kernel) -> usize {
+    let kernel = &form.routines[0];
+    let rows = kernel.registers.len() - kernel.fixed().count();
+    match 4 * rows + kernel.frame_bytes as usize {
+        bytes if bytes > 4096 => LANES,
+        _ if form.routines.len() > 1 => MAX_THREADS / 4,
+        bytes if bytes * MAX_THREADS > 2 * CACHED_BYTES => MAX_THREADS / 2,
+        _ => MAX_THREADS,
     }
 }
 
