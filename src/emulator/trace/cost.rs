@@ -9,6 +9,18 @@ pub const LINE_BYTES: u64 = 128;
 pub const BANKS: u64 = 32;
 pub const BANK_BYTES: u64 = 4;
 
+/// For each lane, a row that has all bits in that lane and in those before it.
+static UP_TO: [[u32; LANES]; LANES] = {
+    let (mut rows, mut cell) = ([[0; LANES]; LANES], 0);
+    while cell < LANES * LANES {
+        if cell % LANES <= cell / LANES {
+            rows[cell / LANES][cell % LANES] = u32::MAX;
+        }
+        cell += 1;
+    }
+    rows
+};
+
 /// One memory instruction of one warp.
 #[derive(Clone, Copy)]
 pub struct Request {
@@ -70,17 +82,15 @@ impl Request {
 
     #[inline(always)]
     fn gaps(&self, lanes: Lanes) -> Gaps {
-        const ALL_THEN_NONE: [[u32; LANES]; 2] = [[u32::MAX; LANES], [0; LANES]];
-        let (own, masks) = (&self.addresses, ALL_THEN_NONE.as_flattened());
-        let mut previous = [0; LANES];
-        previous[1..].copy_from_slice(&own[..LANES - 1]);
+        let own = &self.addresses;
+        let previous = by_lane(|lane| own[lane.saturating_sub(1)]);
         let falls = (0..LANES).fold(0, |falls, it| falls | u32::from(own[it] < previous[it]));
         if lanes == Lanes::MAX && falls == 0 {
-            return Gaps(by_lane(|it| own[it] ^ previous[it] | masks[LANES - 1 + it]));
+            return Gaps(by_lane(|it| own[it] ^ previous[it] | UP_TO[0][it]));
         }
         let mut gaps = by_lane(|lane| (lanes >> lane & 1).wrapping_neg());
         for earlier in each_lane(lanes) {
-            let (address, not_later) = (own[earlier], &masks[LANES - 1 - earlier..][..LANES]);
+            let (address, not_later) = (own[earlier % LANES], &UP_TO[earlier % LANES]);
             gaps = by_lane(|it| gaps[it].min(own[it] ^ address | not_later[it]));
         }
         Gaps(gaps)

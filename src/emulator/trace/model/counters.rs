@@ -102,21 +102,27 @@ impl Traffic {
             ..Self::default()
         }
     }
-}
 
-impl AddAssign for Traffic {
+    /// Adds requests whose worst was made in this block.
     #[inline(always)]
-    fn add_assign(&mut self, other: Self) {
+    pub fn add_in_block(&mut self, other: &Self, block: u64) {
         // Of equals the lowest block wins, so that the answer does not depend on the workers.
-        let rank = |it: &Self| (it.worst - it.worst_ideal, it.worst, !it.worst_block);
-        if rank(&other) > rank(self) {
+        let rank = |it: &Self, block: u64| (it.worst - it.worst_ideal, it.worst, !block);
+        if rank(other, block) > rank(self, self.worst_block) {
             (self.worst, self.worst_ideal) = (other.worst, other.worst_ideal);
-            self.worst_block = other.worst_block;
+            self.worst_block = block;
         }
         self.requests += other.requests;
         self.transactions += other.transactions;
         self.ideal += other.ideal;
         self.cache_lines += other.cache_lines;
         self.bytes += other.bytes;
+    }
+}
+
+impl AddAssign for Traffic {
+    #[inline(always)]
+    fn add_assign(&mut self, other: Self) {
+        self.add_in_block(&other, other.worst_block);
     }
 }

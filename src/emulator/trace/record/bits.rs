@@ -1,7 +1,7 @@
 //! A set of a buffer's elements, a bit for each.
 
 /// It grows as far as its highest element.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Bits(Vec<u64>);
 
 /// Some elements, counted from the lowest, in a form that is quick to add at any place.
@@ -12,39 +12,58 @@ impl Stencil {
     /// They must come in order.
     pub fn push(&mut self, element: u32) {
         match self.0.last_mut() {
-            Some((word, bits)) if *word == element / 64 => *bits |= 1 << (element % 64),
-            _ => self.0.push((element / 64, 1 << (element % 64))),
+            Some((first, bits)) if element - *first < 64 => *bits |= 1 << (element - *first),
+            _ => self.0.push((element, 1)),
         }
     }
 }
 
 impl Bits {
-    #[inline]
-    fn words(&mut self, count: usize) -> &mut [u64] {
-        if self.0.len() < count {
-            self.0.resize(count.next_multiple_of(64), 0);
+    /// The word that holds an element, and the next.
+    #[inline(always)]
+    fn words(&mut self, element: u32) -> &mut [u64] {
+        let word = element as usize / 64;
+        if self.0.len() < word + 2 {
+            self.grow(word + 2);
         }
-        &mut self.0
+        &mut self.0[word..word + 2]
     }
 
-    #[inline]
-    pub fn insert(&mut self, element: usize) {
-        self.words(element / 64 + 1)[element / 64] |= 1 << (element % 64);
+    #[cold]
+    fn grow(&mut self, words: usize) {
+        self.0.resize(words.next_multiple_of(64), 0);
+    }
+
+    #[inline(always)]
+    pub fn insert(&mut self, element: u32) {
+        self.words(element)[0] |= 1 << (element % 64);
     }
 
     /// Adds the elements from `first` on for which `bits` has a bit.
-    #[inline]
-    pub fn insert_word(&mut self, first: usize, bits: u64) {
-        let (words, moved) = (self.words(first / 64 + 2), u128::from(bits) << (first % 64));
-        words[first / 64] |= moved as u64;
-        words[first / 64 + 1] |= (moved >> 64) as u64;
+    #[inline(always)]
+    pub fn insert_word(&mut self, first: u32, bits: u64) {
+        let (words, moved) = (self.words(first), u128::from(bits) << (first % 64));
+        words[0] |= moved as u64;
+        if moved >> 64 != 0 {
+            words[1] |= (moved >> 64) as u64;
+        }
+    }
+
+    /// Whether it has any of the same.
+    #[inline(always)]
+    pub fn meets_word(&mut self, first: u32, bits: u64) -> bool {
+        let (words, moved) = (self.words(first), u128::from(bits) << (first % 64));
+        words[0] & moved as u64 | words[1] & (moved >> 64) as u64 != 0
     }
 
     #[inline]
-    pub fn insert_stencil(&mut self, first: usize, stencil: &Stencil) {
-        for &(word, bits) in &stencil.0 {
-            self.insert_word(first + word as usize * 64, bits);
-        }
+    pub fn insert_stencil(&mut self, first: u32, stencil: &Stencil) {
+        (stencil.0.iter()).for_each(|&(further, bits)| self.insert_word(first + further, bits));
+    }
+
+    #[inline]
+    pub fn meets(&mut self, first: u32, stencil: &Stencil) -> bool {
+        (stencil.0.iter()).any(|&(further, bits)| self.meets_word(first + further, bits))
     }
 
     pub fn absorb(&mut self, mut other: Self) {
@@ -54,12 +73,21 @@ impl Bits {
         (self.0.iter_mut().zip(other.0)).for_each(|(own, more)| *own |= more);
     }
 
-    pub fn count(&self) -> u64 {
-        self.0.iter().map(|it| u64::from(it.count_ones())).sum()
+    pub fn without(mut self, other: &Self) -> Self {
+        (self.0.iter_mut().zip(&other.0)).for_each(|(own, less)| *own &= !less);
+        self
     }
 
-    pub fn count_in_common(&self, other: &Self) -> u64 {
+    pub fn in_common(&self, other: &Self) -> Self {
         let common = self.0.iter().zip(&other.0).map(|(a, b)| a & b);
-        common.map(|it| u64::from(it.count_ones())).sum()
+        let length = common
+            .clone()
+            .rposition(|it| it != 0)
+            .map_or(0, |it| it + 1);
+        Self(common.take(length).collect())
+    }
+
+    pub fn count(&self) -> u64 {
+        self.0.iter().map(|it| u64::from(it.count_ones())).sum()
     }
 }

@@ -95,7 +95,7 @@ impl<'a> Buffers<'a> {
     /// allocation's id, and `bytes` is the room for who touched each element.
     pub fn finish(
         &self,
-        mut marks: BTreeMap<u64, Marks>,
+        mut marks: BTreeMap<u64, Vec<Marks>>,
         name_of: fn(&Allocation) -> String,
         lines: &[Option<SourceLine>],
         bytes: u64,
@@ -109,15 +109,16 @@ impl<'a> Buffers<'a> {
                 Some((parameter, address)) => (parameter.name.clone(), address),
                 None => (name_of(allocation), allocation.address),
             };
-            let marks = (marks.remove(&allocation.id))
-                .unwrap_or_else(|| Marks::new(table.extent, self.detail));
+            let mut all = Marks::new(table.extent, self.detail);
+            let own = marks.remove(&allocation.id).unwrap_or_default();
+            own.into_iter().for_each(|it| all.absorb(it));
             let mut share = room / (tables.len() - index);
             room -= share;
-            let buffer = table.buffer(name, &marks, lines, &mut share);
+            let buffer = table.buffer(name, &all, lines, &mut share);
             room += share;
             let is_in_place = buffer.totals.read > 0 && buffer.totals.written > 0;
             interact |= is_in_place
-                && (!table.is_whole() || marks.crosses_blocks(self.launch.threads_per_block()));
+                && (!table.is_whole() || all.crosses_blocks(self.launch.threads_per_block()));
             buffer
         });
         (each.collect(), interact)

@@ -1,12 +1,11 @@
 //! The observer that covers the whole launch: counts by instruction, and who touched which element.
 
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
 
 use super::buffers::Buffers;
 use super::lines::{Reached, Tallies};
 use super::marks::Marks;
-use super::shapes::Shapes;
+use super::shapes::{Shapes, are_same};
 use super::sites::Sites;
 use crate::emulator::exec::{
     Access, AccessKind, At, FaultKind, LANES, Lanes, Mask, Observer, Ordering, Space, Steps,
@@ -34,6 +33,7 @@ pub struct Counter<'a> {
     marks: Vec<(u64, Option<Marks>)>,
     /// Those of the fault that is about to be heard.
     refused: [u64; LANES],
+    unfinished_blocks: usize,
     polled: bool,
 }
 
@@ -41,8 +41,8 @@ pub struct Counter<'a> {
 #[derive(Default)]
 pub struct Counted {
     pub tallies: Tallies,
-    /// By the id of the allocation.
-    pub marks: BTreeMap<u64, Marks>,
+    /// Each worker's, by the id of the allocation.
+    pub marks: BTreeMap<u64, Vec<Marks>>,
     /// Whether a block may have learned something from another by an atomic or volatile read.
     pub polled: bool,
 }
@@ -62,9 +62,10 @@ impl<'a> Counter<'a> {
             sites: Sites::new(launched_at),
             reached: Vec::new(),
             traffic: Vec::new(),
-            shapes: Shapes::new(),
+            shapes: Shapes::new(threads),
             marks: Vec::new(),
             refused: [0; LANES],
+            unfinished_blocks: 0,
             polled: false,
         }
     }
@@ -96,11 +97,7 @@ impl<'a> Counter<'a> {
             all.tallies.of(sites, site).add_traffic(traffic);
         }
         for (id, marks) in self.marks {
-            match (all.marks.entry(id), marks) {
-                (_, None) => {}
-                (Entry::Occupied(known), Some(marks)) => known.into_mut().absorb(marks),
-                (Entry::Vacant(place), Some(marks)) => drop(place.insert(marks)),
-            }
+            all.marks.entry(id).or_default().extend(marks);
         }
         all.polled |= self.polled;
     }
@@ -111,13 +108,25 @@ impl Observer for Counter<'_> {
         true
     }
 
+    fn block_start(&mut self, _: u64) {
+        self.unfinished_blocks += 1;
+    }
+
+    fn block_end(&mut self, _: u64) {
+        self.unfinished_blocks -= 1;
+        if self.unfinished_blocks == 0 {
+            let all = self.marks.iter_mut().filter_map(|it| it.1.as_mut());
+            all.for_each(Marks::end_blocks);
+        }
+    }
+
     fn steps(&mut self, steps: &Steps, lanes: &Lanes) {
         let stretch = self.sites.stretch(steps);
         if self.reached.len() <= stretch {
             self.reached.resize(stretch + 1, Reached::default());
         }
         let reached = &mut self.reached[stretch];
-        if *lanes == self.all_lanes {
+        if are_same(lanes, &self.all_lanes) {
             reached.executions += u64::from(self.threads.div_ceil(LANES as u32));
             reached.active_lanes += u64::from(self.threads);
             return;
@@ -136,17 +145,17 @@ impl Observer for Counter<'_> {
         }
         let (site, first_thread) = (self.sites.number(at), self.first_thread(at) as u32);
         let marks = access.allocation.map(|it| self.marks_of(it, access));
-        let (mut cost, shape) = self.shapes.cost(site, access, issue);
-        if access.space != Space::Constant {
-            if access.continues != 0 {
-                cost.requests -= u64::from((access.continues & access.lanes.warps()).count_ones());
-            }
-            cost.worst_block = at.block;
-            if self.traffic.len() <= site {
-                self.traffic.resize(site + 1, Default::default());
-            }
-            let space = usize::from(access.space == Space::Shared);
-            self.traffic[site][space][Operation::from(access.kind) as usize] += cost;
+        if self.traffic.len() <= site {
+            self.traffic.resize(site + 1, Default::default());
+        }
+        let space = usize::from(access.space == Space::Shared);
+        let sum = match access.space {
+            Space::Constant => &mut Traffic::default(),
+            _ => &mut self.traffic[site][space][Operation::from(access.kind) as usize],
+        };
+        let shape = self.shapes.add_cost(sum, (site, at.block), access, issue);
+        if access.continues != 0 {
+            sum.requests -= u64::from((access.continues & access.lanes.warps()).count_ones());
         }
         let Some(marks) = marks else { return };
         self.polled |= access.kind != AccessKind::Store && access.ordering != Ordering::Weak;

@@ -2,7 +2,8 @@
 
 use std::sync::Mutex;
 
-use super::marks::{Extent, Marks};
+use super::footprint::Extent;
+use super::marks::Marks;
 use crate::emulator::exec::MemoryFault;
 use crate::emulator::findings::SourceLine;
 use crate::emulator::memory::Allocation;

@@ -1,160 +1,11 @@
-//! What one worker's blocks read and wrote of one buffer.
+//! What blocks read and wrote of one buffer.
 
-use super::bits::{Bits, Stencil};
-use super::touches::Touches;
-use crate::emulator::exec::{Access, AccessKind, LANES, Mask, lanes_of};
-use crate::emulator::trace::{Detail, Run, Runs, Totals};
+use std::sync::Arc;
 
-/// How a buffer's addresses are cut into elements, and how many of them are followed.
-#[derive(Clone, Copy)]
-pub struct Extent {
-    pub address: u64,
-    pub element_bytes: u32,
-    pub covered: usize,
-}
-
-impl Extent {
-    /// The element that holds a byte of the buffer, and the byte's place in it.
-    #[inline]
-    fn split(self, byte: i64) -> (i64, u32) {
-        let bytes = i64::from(self.element_bytes);
-        match self.element_bytes.is_power_of_two() {
-            true => (byte >> bytes.trailing_zeros(), (byte & (bytes - 1)) as u32),
-            false => (byte.div_euclid(bytes), byte.rem_euclid(bytes) as u32),
-        }
-    }
-
-    /// The elements that a thread touches, if its access is based on this byte.
-    #[inline]
-    fn elements(self, base: i64, access: &Access, thread: usize) -> std::ops::Range<i64> {
-        let byte = base + i64::from(access.offsets[thread]);
-        self.split(byte).0..self.split(byte + i64::from(access.size) - 1).0 + 1
-    }
-}
-
-/// The elements that a block's access touches, wherever its base may be.
-pub struct Footprint {
-    /// The size of an element, and the base's place in one.
-    fit: (u32, u32),
-    /// From the base's element to the lowest, from which the rest count.
-    lowest: i64,
-    span: usize,
-    stencil: Stencil,
-    /// Their threads count from the block's first.
-    runs: Vec<Run>,
-}
-
-impl Footprint {
-    fn new(extent: Extent, phase: u32, access: &Access) -> Self {
-        let each =
-            |thread| (extent.elements(phase.into(), access, thread)).map(move |it| (it, thread));
-        let mut touches: Vec<_> = access.lanes.threads().flat_map(each).collect();
-        touches.sort_unstable();
-        let mut footprint = Self {
-            fit: (extent.element_bytes, phase),
-            lowest: touches[0].0,
-            span: (touches[touches.len() - 1].0 - touches[0].0) as usize + 1,
-            stencil: Stencil::default(),
-            runs: Vec::new(),
-        };
-        for same in touches.chunk_by(|a, b| a.0 == b.0) {
-            let element = (same[0].0 - footprint.lowest) as u32;
-            let run = Run::single(element, same[0].1 as u32, same.len() > 1);
-            footprint.stencil.push(element);
-            if !footprint
-                .runs
-                .last_mut()
-                .is_some_and(|last| last.extend(run))
-            {
-                footprint.runs.push(run);
-            }
-        }
-        footprint
-    }
-
-    /// At most the memory that it takes.
-    pub fn bytes(&self) -> usize {
-        size_of::<Self>() + 2 * size_of_val(&self.runs[..])
-    }
-}
-
-/// The reads, or the writes.
-#[derive(Default)]
-struct Side {
-    elements: Bits,
-    /// None if it does not matter who touched them.
-    threads: Option<Touches>,
-}
-
-impl Side {
-    #[inline]
-    fn stamp(&mut self, footprint: &Footprint, element: usize, thread: u32) {
-        self.elements.insert_stencil(element, &footprint.stencil);
-        if let Some(threads) = &mut self.threads {
-            for &run in &footprint.runs {
-                threads.mark(Run {
-                    start: run.start + element as u32,
-                    thread: run.thread + thread,
-                    ..run
-                });
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn mark_one(&mut self, element: usize, thread: u32) {
-        self.elements.insert(element);
-        if let Some(threads) = &mut self.threads {
-            threads.mark_one(element, thread);
-        }
-    }
-
-    fn mark_each(&mut self, extent: Extent, access: &Access, first_thread: u32) {
-        let base = access.base.wrapping_sub(extent.address).cast_signed();
-        let (bytes, shift) = (extent.element_bytes, extent.element_bytes.trailing_zeros());
-        if !bytes.is_power_of_two() || bytes < access.size {
-            for thread in access.lanes.threads() {
-                let elements = extent.elements(base, access, thread);
-                for element in elements.start as usize..extent.covered.min(elements.end as usize) {
-                    self.mark_one(element, first_thread + thread as u32);
-                }
-            }
-            return;
-        }
-        let element = |offset: i32| ((base + i64::from(offset)) >> shift) as usize;
-        let (rows, _) = access.offsets.as_chunks::<LANES>();
-        for (warp, lanes) in access.lanes.by_warp() {
-            let (offsets, thread) = (&rows[warp], first_thread + (warp * LANES) as u32);
-            let in_line = |lane: usize| offsets[0].wrapping_add((lane as i32) << shift);
-            let strays = (0..LANES).fold(0, |all, lane| all | offsets[lane] ^ in_line(lane));
-            let first = element(offsets[0]);
-            if lanes == Mask::MAX && strays == 0 && first + LANES <= extent.covered {
-                self.elements.insert_word(first, lanes.into());
-                if let Some(threads) = &mut self.threads {
-                    threads.mark(Run {
-                        length: LANES as u32,
-                        step: 1,
-                        ..Run::single(first as u32, thread, false)
-                    });
-                }
-                continue;
-            }
-            for lane in lanes_of(lanes) {
-                let element = element(offsets[lane % LANES]);
-                if element < extent.covered {
-                    self.mark_one(element, thread + lane as u32);
-                }
-            }
-        }
-    }
-
-    fn absorb(&mut self, other: Self) {
-        self.elements.absorb(other.elements);
-        if let Some((own, more)) = self.threads.as_mut().zip(other.threads) {
-            own.absorb(more);
-        }
-    }
-}
+use super::footprint::{Extent, Footprint};
+use super::side::Side;
+use crate::emulator::exec::{Access, AccessKind, LANES, lanes_of};
+use crate::emulator::trace::{Detail, Runs, Totals};
 
 pub struct Marks {
     extent: Extent,
@@ -163,42 +14,35 @@ pub struct Marks {
 }
 
 impl Marks {
-    /// Writers are always told apart, to count the elements that have several.
     pub fn new(extent: Extent, detail: Detail) -> Self {
-        let side = |with_threads: bool| Side {
-            elements: Bits::default(),
-            threads: with_threads.then(Touches::default),
+        let (reads, writes) = match detail {
+            Detail::Counters => (Side::default(), Side::with_sharing()),
+            Detail::Blocks => (Side::with_threads(), Side::with_threads()),
         };
         Self {
             extent,
-            reads: side(detail == Detail::Blocks),
-            writes: side(true),
-        }
-    }
-
-    #[inline]
-    fn sides(&mut self, kind: AccessKind, mut mark: impl FnMut(&mut Side)) {
-        if kind != AccessKind::Store {
-            mark(&mut self.reads);
-        }
-        if kind != AccessKind::Load {
-            mark(&mut self.writes);
+            reads,
+            writes,
         }
     }
 
     /// `first_thread` is the number of the block's thread 0.
     pub fn mark(&mut self, access: &Access, first_thread: u32) {
-        let extent = self.extent;
-        self.sides(access.kind, |it| it.mark_each(extent, access, first_thread));
+        if access.kind != AccessKind::Store {
+            mark_each(&mut self.reads, self.extent, access, first_thread);
+        }
+        if access.kind != AccessKind::Load {
+            mark_each(&mut self.writes, self.extent, access, first_thread);
+        }
     }
 
-    /// The same, for an access of the shape that `known` belongs to. Returns the bytes that it adds to them.
+    /// The same, given the footprints of the access's shape. Returns the bytes that it adds to them.
     #[inline]
     pub fn stamp(
         &mut self,
         access: &Access,
         first_thread: u32,
-        known: &mut Vec<Footprint>,
+        known: &mut Vec<Arc<Footprint>>,
     ) -> usize {
         let extent = self.extent;
         let (base, phase) = extent.split(access.base.wrapping_sub(extent.address).cast_signed());
@@ -207,19 +51,30 @@ impl Marks {
         let index = found.unwrap_or_else(|| {
             let footprint = Footprint::new(extent, phase, access);
             added = footprint.bytes();
-            known.push(footprint);
+            known.push(Arc::new(footprint));
             known.len() - 1
         });
         let (footprint, first) = (&known[index], (base + known[index].lowest) as usize);
         if first + footprint.span <= extent.covered {
-            self.sides(access.kind, |it| it.stamp(footprint, first, first_thread));
+            if access.kind != AccessKind::Store {
+                self.reads.stamp(footprint, first as u32, first_thread);
+            }
+            if access.kind != AccessKind::Load {
+                self.writes.stamp(footprint, first as u32, first_thread);
+            }
         } else if first < extent.covered {
             self.mark(access, first_thread);
         }
         added
     }
 
-    /// Takes in another worker's.
+    /// Every block that this worker has started has ended.
+    #[inline]
+    pub fn end_blocks(&mut self) {
+        self.writes.end_blocks();
+    }
+
+    /// Takes in a worker's. What follows is for marks that are made up in this way.
     pub fn absorb(&mut self, other: Self) {
         self.reads.absorb(other.reads);
         self.writes.absorb(other.writes);
@@ -230,37 +85,57 @@ impl Marks {
         let (covered, read, written) = (self.extent.covered as u64, reads.count(), writes.count());
         Totals {
             covered,
-            untouched: covered + reads.count_in_common(writes) - read - written,
+            untouched: covered + reads.in_common(writes).count() - read - written,
             read,
             written,
-            multiply_written: (self.writes.threads.as_ref()).map_or(0, Touches::count_shared),
+            multiply_written: self.writes.count_shared(),
         }
     }
 
     /// Whether an element may have been read by another block than wrote it.
     pub fn crosses_blocks(&self, threads_per_block: u32) -> bool {
-        match self
-            .reads
-            .threads
-            .as_ref()
-            .zip(self.writes.threads.as_ref())
-        {
-            Some((reads, writes)) => reads.differs_in_block(writes, threads_per_block),
-            None => self.reads.elements.count_in_common(&self.writes.elements) > 0,
-        }
+        let both = self.reads.touches().zip(self.writes.touches());
+        both.is_none_or(|(reads, writes)| reads.differs_in_block(writes, threads_per_block))
     }
 
     /// At most `room` runs, which it then lessens.
     pub fn readers(&self, room: &mut usize) -> Runs {
-        self.runs(&self.reads, room)
+        self.reads.runs(self.extent.covered, room)
     }
 
     pub fn writers(&self, room: &mut usize) -> Runs {
-        self.runs(&self.writes, room)
+        self.writes.runs(self.extent.covered, room)
     }
+}
 
-    fn runs(&self, side: &Side, room: &mut usize) -> Runs {
-        let runs = |threads: &Touches| threads.runs(self.extent.covered, room);
-        side.threads.as_ref().map(runs).unwrap_or_default()
+fn mark_each(side: &mut Side, extent: Extent, access: &Access, first_thread: u32) {
+    let base = access.base.wrapping_sub(extent.address).cast_signed();
+    let (bytes, shift) = (extent.element_bytes, extent.element_bytes.trailing_zeros());
+    if !bytes.is_power_of_two() || bytes < access.size {
+        for thread in access.lanes.threads() {
+            let elements = extent.elements(base, access, thread);
+            for element in elements.start..elements.end.min(extent.covered as i64) {
+                side.mark_row(element as u32, first_thread + thread as u32, 1);
+            }
+        }
+        return;
+    }
+    let element = |offset: i32| ((base + i64::from(offset)) >> shift) as usize;
+    let (rows, _) = access.offsets.as_chunks::<LANES>();
+    for (warp, lanes) in access.lanes.by_warp() {
+        let (offsets, thread) = (&rows[warp], first_thread + (warp * LANES) as u32);
+        let in_line = |lane: usize| offsets[0].wrapping_add((lane as i32) << shift);
+        let strays = (0..LANES).fold(0, |all, lane| all | offsets[lane] ^ in_line(lane));
+        let first = element(offsets[0]);
+        if strays == 0 && first.saturating_add(LANES) <= extent.covered {
+            side.mark_row(first as u32, thread, lanes);
+            continue;
+        }
+        for lane in lanes_of(lanes) {
+            let element = element(offsets[lane % LANES]);
+            if element < extent.covered {
+                side.mark_row(element as u32, thread + lane as u32, 1);
+            }
+        }
     }
 }

@@ -1,16 +1,20 @@
 //! Remembers what a block's access costs, since it mostly comes again with only its base changed.
 
 use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
 
 use foldhash::fast::FixedState;
 
-use super::marks::Footprint;
+use super::footprint::Footprint;
 use crate::emulator::exec::{Access, AccessKind, LANES, Lanes, Space};
 use crate::emulator::simd::{Compiled, Isa, Loop, Vectors, by_lane};
 use crate::emulator::trace::{BANK_BYTES, Issue, LINE_BYTES, Operation, Request, Traffic};
 
 /// What one worker may spend on shapes before it forgets them all.
 const BUDGET_BYTES: usize = 4 << 20;
+/// A site whose shapes are new this much oftener than known has lanes that follow the data.
+const MOST_NOVELTY: u32 = 256;
 
 /// Accesses with equal keys differ only in their bases.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -21,7 +25,7 @@ struct Key {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Form {
-    pattern: usize,
+    pattern: Option<usize>,
     space: Space,
     kind: AccessKind,
     size: u32,
@@ -33,86 +37,118 @@ pub struct Shape {
     pub uses: u64,
     /// By the base's alignment.
     costs: Vec<Option<Traffic>>,
-    pub footprints: Vec<Footprint>,
+    pub footprints: Vec<Arc<Footprint>>,
+}
+
+/// What is remembered of one site.
+#[derive(Clone, Copy, Default)]
+struct History {
+    /// A guess at the number of its next shape.
+    latest: usize,
+    /// It rises with each new shape, and falls with each that was known.
+    novelty: u32,
 }
 
 pub struct Shapes {
     all: Vec<Shape>,
     numbers: HashMap<Key, usize, FixedState>,
-    /// By site: a guess at the number of its next shape.
-    latest: Vec<usize>,
+    sites: Vec<History>,
+    all_lanes: Lanes,
     /// Roughly the memory that they take.
     pub bytes: usize,
     costing: Compiled<Costing>,
 }
 
-/// A request, whether it is for shared memory, and the sum to add its cost to.
-struct Costing(Request, bool, Traffic);
+/// A block's access as it is issued, and its cost once that is worked out.
+struct Costing {
+    form: Form,
+    base: u32,
+    lanes: *const Lanes,
+    /// For each of those warps.
+    offsets: *const [i32; LANES],
+    cost: Traffic,
+}
 
-struct AddCost;
+struct EachWarp;
 
-impl Loop<Costing> for AddCost {
+impl Loop<Costing> for EachWarp {
     #[inline(always)]
-    unsafe fn run<I: Isa>(&self, Costing(request, is_shared, sum): &mut Costing) {
-        *sum += match is_shared {
-            true => request.in_wavefronts(),
-            false => request.in_sectors(),
-        };
+    unsafe fn run<I: Isa>(&self, work: &mut Costing) {
+        let (form, base, mut cost) = (work.form, work.base, Traffic::default());
+        // SAFETY: the pointers are as `Costing` says.
+        for (warp, lanes) in unsafe { &*work.lanes }.by_warp() {
+            // SAFETY: as above.
+            let offsets = unsafe { &*work.offsets.add(warp) };
+            let request = Request {
+                operation: Operation::from(form.kind),
+                lanes,
+                size: form.size,
+                addresses: by_lane(|lane| base.wrapping_add_signed(offsets[lane])),
+            };
+            cost += match form.space {
+                Space::Shared => request.in_wavefronts(),
+                _ => request.in_sectors(),
+            };
+        }
+        work.cost = cost;
     }
 }
 
+/// Quicker than `==`, which calls the C library to compare all 32 warps.
+#[inline(always)]
+pub fn are_same(a: &Lanes, b: &Lanes) -> bool {
+    let differ = |warps: Range<usize>| warps.fold(0, |all, it| all | a.mask(it) ^ b.mask(it)) != 0;
+    a.warps() == b.warps() && !differ(0..8) && (a.warps() >> 8 == 0 || !differ(8..LANES))
+}
+
 impl Shapes {
-    pub fn new() -> Self {
+    pub fn new(threads: u32) -> Self {
         Self {
             all: Vec::new(),
             numbers: HashMap::default(),
-            latest: Vec::new(),
+            sites: Vec::new(),
+            all_lanes: Lanes::first(threads as usize),
             bytes: 0,
-            costing: Vectors::widest().compile(AddCost),
+            costing: Vectors::widest().compile(EachWarp),
         }
     }
 
-    /// What the access costs as it is issued, and its shape if it has a pattern.
-    #[inline]
-    pub fn cost(
+    /// Adds what the access costs as it is issued, and returns its shape if that is remembered.
+    #[inline(always)]
+    pub fn add_cost(
         &mut self,
-        site: usize,
+        sum: &mut Traffic,
+        (site, block): (usize, u64),
         access: &Access,
         issue: Issue,
-    ) -> (Traffic, Option<&mut Shape>) {
+    ) -> Option<&mut Shape> {
         let (before, size) = issue.reach(access.size);
         let base = (access.base as u32).wrapping_sub(before);
-        let Some(pattern) = access.pattern else {
-            return (each_warp(&self.costing, access, base, size), None);
-        };
         let form = Form {
-            pattern: pattern.number,
+            pattern: access.pattern.map(|it| it.number),
             space: access.space,
             kind: access.kind,
             size,
         };
-        let is_it = |it: &Shape| it.key.form == form && it.key.lanes == *access.lanes;
-        let number = match self.latest.get(site) {
-            Some(&number) if self.all.get(number).is_some_and(is_it) => number,
-            _ => self.look_up(site, form, access.lanes),
+        let Some(number) = self.find(site, form, access.lanes) else {
+            sum.add_in_block(&self.cost_of_rare(site, form, base, access), block);
+            return None;
         };
-        // Moving every lane by a word only turns the banks round.
-        let period = match access.space {
-            Space::Shared => BANK_BYTES,
-            _ => LINE_BYTES,
-        };
-        let alignment = ((base & (period as u32 - 1)) >> size.trailing_zeros()) as usize;
-        let shape = &mut self.all[number];
-        if shape.costs.len() <= alignment {
-            self.bytes += (alignment + 1 - shape.costs.len()) * size_of::<Option<Traffic>>();
-            shape.costs.resize(alignment + 1, None);
+        sum.add_in_block(self.cost_of(number, base, access.offsets), block);
+        self.all[number].uses += 1;
+        Some(&mut self.all[number])
+    }
+
+    /// None if it has no pattern, or if the site's lanes seem never to come again.
+    #[inline(always)]
+    fn find(&mut self, site: usize, form: Form, lanes: &Lanes) -> Option<usize> {
+        form.pattern?;
+        let is_it = |it: &Shape| it.key.form == form && are_same(&it.key.lanes, lanes);
+        match self.sites.get(site) {
+            Some(it) if self.all.get(it.latest).is_some_and(is_it) => Some(it.latest),
+            Some(it) if it.novelty > MOST_NOVELTY && !are_same(lanes, &self.all_lanes) => None,
+            _ => Some(self.look_up(site, form, lanes)),
         }
-        shape.uses += 1;
-        let work_out = || each_warp(&self.costing, access, base, size);
-        (
-            *shape.costs[alignment].get_or_insert_with(work_out),
-            Some(shape),
-        )
     }
 
     #[inline(never)]
@@ -122,7 +158,13 @@ impl Shapes {
             self.numbers.clear();
             self.bytes = 0;
         }
-        let number = *(self.numbers.entry(Key { form, lanes })).or_insert_with_key(|key| {
+        (self.sites).resize(self.sites.len().max(site + 1), History::default());
+        let history = &mut self.sites[site];
+        if history.novelty <= MOST_NOVELTY {
+            history.novelty = history.novelty.saturating_sub(1);
+        }
+        history.latest = *(self.numbers.entry(Key { form, lanes })).or_insert_with_key(|key| {
+            history.novelty = history.novelty.saturating_add(2);
             self.bytes += 2 * size_of::<Shape>();
             self.all.push(Shape {
                 key: key.clone(),
@@ -132,27 +174,63 @@ impl Shapes {
             });
             self.all.len() - 1
         });
-        self.latest.resize(self.latest.len().max(site + 1), 0);
-        self.latest[site] = number;
-        number
+        history.latest
+    }
+
+    #[inline(always)]
+    fn cost_of(&mut self, number: usize, base: u32, offsets: &[i32]) -> &Traffic {
+        let Shape { key, costs, .. } = &mut self.all[number];
+        // Moving every lane by a word only turns the banks round.
+        let period = match key.form.space {
+            Space::Shared => BANK_BYTES,
+            _ => LINE_BYTES,
+        };
+        let alignment = ((base & (period as u32 - 1)) >> key.form.size.trailing_zeros()) as usize;
+        if costs.len() <= alignment {
+            self.bytes += (alignment + 1 - costs.len()) * size_of::<Option<Traffic>>();
+            costs.resize(alignment + 1, None);
+        }
+        let work_out = || each_warp(&self.costing, key.form, base, &key.lanes, offsets);
+        costs[alignment].get_or_insert_with(work_out)
+    }
+
+    #[inline(never)]
+    fn cost_of_rare(&mut self, site: usize, form: Form, base: u32, access: &Access) -> Traffic {
+        let all_lanes = self.all_lanes;
+        if form.space == Space::Shared
+            && let Some(number) = self.find(site, form, &all_lanes)
+            // If every whole warp takes one wavefront, so does any part of one.
+            && self.cost_of(number, base, access.offsets).worst == 1
+        {
+            let warps = u64::from(access.lanes.warps().count_ones());
+            return Traffic {
+                requests: warps,
+                transactions: warps,
+                ideal: warps,
+                ..Traffic::of_request(1, 1)
+            };
+        }
+        each_warp(&self.costing, form, base, access.lanes, access.offsets)
     }
 }
 
 #[inline(never)]
-fn each_warp(costing: &Compiled<Costing>, access: &Access, base: u32, size: u32) -> Traffic {
-    let request = Request {
-        operation: Operation::from(access.kind),
-        lanes: 0,
-        size,
-        addresses: [0; LANES],
+fn each_warp(
+    costing: &Compiled<Costing>,
+    form: Form,
+    base: u32,
+    lanes: &Lanes,
+    offsets: &[i32],
+) -> Traffic {
+    assert!(lanes.highest() < offsets.len() && offsets.len().is_multiple_of(LANES));
+    let mut work = Costing {
+        form,
+        base,
+        lanes,
+        offsets: offsets.as_ptr().cast(),
+        cost: Traffic::default(),
     };
-    let mut work = Costing(request, access.space == Space::Shared, Traffic::default());
-    let (rows, _) = access.offsets.as_chunks::<LANES>();
-    for (warp, lanes) in access.lanes.by_warp() {
-        work.0.lanes = lanes;
-        work.0.addresses = by_lane(|lane| base.wrapping_add_signed(rows[warp][lane]));
-        // SAFETY: the loop asks nothing of its arguments.
-        unsafe { costing.run(&mut work) };
-    }
-    work.2
+    // SAFETY: the offsets were just checked.
+    unsafe { costing.run(&mut work) };
+    work.cost
 }

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use super::bits::Bits;
+use crate::emulator::simd::{LANES, Mask, lanes_of, mask_where};
 use crate::emulator::trace::{Run, Runs};
 
 const PAGE: usize = 1024;
@@ -109,14 +111,25 @@ impl Touches {
         }
     }
 
-    #[inline]
-    pub fn mark_one(&mut self, element: usize, thread: u32) {
-        match self.0.get_mut(element / PAGE) {
-            Some(Page::Cells(cells)) => {
-                let cell = &mut cells[element % PAGE];
-                *cell = joined(*cell, thread + 1);
+    /// For each of `lanes`, that many threads past `thread` touches that many elements past `element`.
+    #[inline(always)]
+    pub fn mark_row(&mut self, element: u32, thread: u32, lanes: Mask) {
+        if lanes == Mask::MAX {
+            return self.mark(Run {
+                length: Mask::BITS,
+                step: 1,
+                ..Run::single(element, thread, false)
+            });
+        }
+        for lane in lanes_of(lanes) {
+            let (element, thread) = (element as usize + lane, thread + lane as u32);
+            match self.0.get_mut(element / PAGE) {
+                Some(Page::Cells(cells)) => {
+                    let cell = &mut cells[element % PAGE];
+                    *cell = joined(*cell, thread + 1);
+                }
+                _ => self.mark(Run::single(element as u32, thread, false)),
             }
-            _ => self.mark(Run::single(element as u32, thread, false)),
         }
     }
 
@@ -127,14 +140,17 @@ impl Touches {
         (self.0.iter_mut().zip(other.0)).for_each(|(own, more)| own.absorb(more));
     }
 
-    /// How many elements more than one thread touched.
-    pub fn count_shared(&self) -> u64 {
-        let each = self.0.iter().map(|page| match page {
-            Page::Run(run) if run.several => run.length,
-            Page::Cells(cells) => cells.iter().map(|it| it / SEVERAL).sum(),
-            _ => 0,
-        });
-        each.map(u64::from).sum()
+    /// Adds the elements that several threads touched.
+    pub fn add_shared_to(&self, shared: &mut Bits) {
+        for (first, page) in (0..).step_by(PAGE).zip(&self.0) {
+            if matches!(page, Page::Cells(_) | Page::Run(Run { several: true, .. })) {
+                let cells = page.cells();
+                let (rows, _) = cells.as_chunks::<LANES>();
+                for (first, row) in (first..).step_by(LANES).zip(rows) {
+                    shared.insert_word(first, mask_where(|it| row[it] >= SEVERAL).into());
+                }
+            }
+        }
     }
 
     /// Whether some element may have been touched by one block here, and by another in `other`.
