@@ -1,5 +1,8 @@
 //! Traces of real programs: the subcommand against the hardware's counters, and what the panes get.
 
+mod counters;
+mod merging;
+
 use std::fs;
 use std::path::Path;
 use std::sync::LazyLock;
@@ -48,65 +51,12 @@ fn subcommand(file: &str, arguments: &[&str]) -> String {
     stdout(&output).to_owned()
 }
 
-/// The launches whose counters differ from the recorded ones, each with the columns that do.
-fn differences(name: &str) -> Vec<String> {
-    let document: Value =
-        serde_json::from_str(&subcommand(&format!("hardware/{name}.cu"), &["--json"])).unwrap();
-    let recorded = fs::read_to_string(data(&format!("hardware/{name}.counters.tsv"))).unwrap();
-    let rows: Vec<Vec<_>> = recorded
-        .lines()
-        .map(|row| row.split('\t').collect())
-        .collect();
-    let launches = document["launches"].as_array().unwrap();
-    assert_eq!(launches.len(), rows.len() - 1);
-    let mut differences = Vec::new();
-    for (launch, row) in launches.iter().zip(&rows[1..]) {
-        assert_eq!(launch["kernel"], row[0]);
-        for (column, theirs) in rows[0].iter().zip(row).skip(1) {
-            let ours = launch["counters"][column].to_string();
-            if ours != *theirs {
-                differences.push(format!("{} {column} {ours}, not {theirs}", row[0]));
-            }
-        }
-    }
-    differences
-}
-
-#[test]
-fn counters_equal_the_hardwares() {
-    assert_eq!(differences("access_patterns"), [""; 0]);
-}
-
-#[test]
-fn counters_of_wide_and_partial_accesses_differ_only_as_documented() {
-    let documented = [
-        "tree shared_load_requests 25, not 129",
-        "tree shared_store_requests 20, not 72",
-        "joined_loads shared_load_requests 4, not 1",
-        "joined_loads shared_load_wavefronts 4, not 2",
-    ];
-    assert_eq!(differences("more_patterns"), documented);
-}
-
 #[test]
 fn the_table_has_notes_and_cures() {
     insta::assert_snapshot!(subcommand(
         "hardware/access_patterns.cu",
         &["--stop-after", "8"]
     ));
-}
-
-#[test]
-fn an_unrolled_loops_line_counts_every_round() {
-    let json = subcommand("../../samples/reduction.cu", &["--json"]);
-    let document: Value = serde_json::from_str(&json).unwrap();
-    let lines = document["launches"][0]["lines"].as_array().unwrap().iter();
-    let notes = lines.filter_map(|line| line["notes"][0]["text"].as_str());
-    // 255 additions by 12 warps in each block, and then one thread's atomic.
-    assert_eq!(
-        Vec::from_iter(notes),
-        ["21 of 32 lanes active on average", "1 of 32 lanes active"]
-    );
 }
 
 #[test]
@@ -139,7 +89,16 @@ struct Traced {
 }
 
 fn trace(scene: &str, options: TraceOptions, heard: impl Fn(&TracedRun)) -> Traced {
-    let request = BuildRequest::new(data(SCENES), Target::Emulator);
+    trace_file(SCENES, scene, options, heard)
+}
+
+fn trace_file(
+    file: &str,
+    scene: &str,
+    options: TraceOptions,
+    heard: impl Fn(&TracedRun),
+) -> Traced {
+    let request = BuildRequest::new(data(file), Target::Emulator);
     let build = builder(home()).build(&request, &Cancel::default()).unwrap();
     let printed = tempfile::NamedTempFile::new().unwrap();
     let run = TracedRun::start(

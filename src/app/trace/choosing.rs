@@ -59,7 +59,7 @@ impl Trace {
                     .and_then(|line| old.launch().lines[line].at.as_ref());
                 subject.line = at.and_then(|at| recorded.launch.line_at(&at.file, at.line));
             }
-            Target::Launch => scene.lead_cursor(cx),
+            Target::Launch => scene.move_cursor(cx),
             Target::Thread(id) => {
                 subject.select(id);
                 subject.follow_thread(subject.buffer);
@@ -71,7 +71,7 @@ impl Trace {
             Target::Line(_) => {}
             Target::Moment(moment) => {
                 subject.set_moment(moment);
-                scene.lead_cursor_in_time(cx);
+                scene.move_cursor_in_time(cx);
             }
         }
         if old.launch().number != launch {
@@ -81,21 +81,21 @@ impl Trace {
 
     pub(super) fn toggle_comparison(&mut self, cx: &mut Context) {
         let Some(scene) = &mut self.scene else { return };
-        if scene.rival.take().is_some() {
+        if scene.compared.take().is_some() {
             return;
         }
         let number = scene.subject.launch().number;
         let others = self.launches.iter().filter(|it| it.launch.number != number);
         match others.collect::<Vec<_>>()[..] {
             [only] => self.compare(only.launch.number, cx),
-            ref others => cx.ask(questions::rival(others)),
+            ref others => cx.ask(questions::compared(others)),
         }
     }
 
     pub(super) fn compare(&mut self, launch: u64, cx: &mut Context) {
         if let (Some(recorded), Some(scene)) = (self.find(&Which::Number(launch)), &mut self.scene)
         {
-            scene.rival = Some(scene.subject.carried_to(recorded));
+            scene.compared = Some(scene.subject.in_launch(recorded));
             let is_narrow = cx
                 .layout
                 .area(Pane::Trace)
@@ -107,27 +107,27 @@ impl Trace {
     }
 
     /// Runs nothing: with no trace of this code, the aim waits for the user to ask for one.
-    pub(super) fn aim_at(&mut self, aim: PictureFocus, cx: &mut Context) {
+    pub(super) fn request_focus(&mut self, aim: PictureFocus, cx: &mut Context) {
         let is_there = aim.launch.as_ref().is_none_or(|it| self.find(it).is_some());
         self.aim = Some(aim);
         cx.layout.show(Pane::Trace);
         if is_there && self.is_current(cx) {
-            self.take_aim(cx);
+            self.apply_wanted_focus(cx);
         }
     }
 
-    pub(super) fn take_aim(&mut self, cx: &mut Context) {
+    pub(super) fn apply_wanted_focus(&mut self, cx: &mut Context) {
         let Some(aim) = self.aim.take() else { return };
-        let [launch, rival] = [&aim.launch, &aim.versus].map(|it| self.find(it.as_ref()?));
+        let [launch, compared] = [&aim.launch, &aim.versus].map(|it| self.find(it.as_ref()?));
         let Some(scene) = &mut self.scene else { return };
-        scene.rival = None;
+        scene.compared = None;
         match launch {
             Some(launch) => scene.show(&launch),
             None if aim.launch.is_some() => return cx.warn("The trace did not reach that launch."),
             None => {}
         }
         scene.aim(&aim, cx);
-        scene.rival = rival.map(|it| scene.subject.carried_to(it));
+        scene.compared = compared.map(|it| scene.subject.in_launch(it));
         self.annotate(cx);
     }
 }

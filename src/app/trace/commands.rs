@@ -140,14 +140,14 @@ impl Trace {
             (_, Some(step)) if scene.view == View::Launches => self.step_launch(step, cx),
             (_, Some(step)) => {
                 scene.step(step);
-                scene.lead_cursor_in_time(cx);
+                scene.move_cursor_in_time(cx);
             }
             (Command::NextLine, _) => scene.go_to_line(scene.neighbouring_line(1), cx),
             (Command::PreviousLine, _) => scene.go_to_line(scene.neighbouring_line(-1), cx),
             (Command::OtherSide, _) => {
-                if let Some(rival) = &mut scene.rival {
-                    std::mem::swap(rival, &mut scene.subject);
-                    scene.lead_cursor(cx);
+                if let Some(compared) = &mut scene.compared {
+                    std::mem::swap(compared, &mut scene.subject);
+                    scene.move_cursor(cx);
                 }
             }
             (Command::Jump, _) => cx.ask(questions::destination(&scene.subject)),
@@ -172,7 +172,7 @@ impl Trace {
         match command {
             Command::Open => view == View::Launches || has_data && scene.zoom == Zoom::Whole,
             Command::Back | Command::Jump | Command::NextThread => view != View::Launches,
-            Command::Play => view == View::Time && scene.subject.study().is_some(),
+            Command::Play => view == View::Time && scene.subject.analysis().is_some(),
             Command::NextLine | Command::Whole => !matches!(view, View::Launches | View::Time),
             Command::NextRequest | Command::PreviousRequest => view.memory().is_some(),
             Command::NextBlock => view != View::Launches && launch.shape.grid.count() > 1,
@@ -180,7 +180,7 @@ impl Trace {
             Command::NextFlaw => view.memory().is_some(),
             Command::NextBuffer | Command::Colour | Command::Width => has_data,
             Command::NextLaunch | Command::Compare => self.launches.len() > 1,
-            Command::OtherSide => scene.rival.is_some(),
+            Command::OtherSide => scene.compared.is_some(),
             _ => true,
         }
     }

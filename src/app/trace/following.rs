@@ -50,22 +50,22 @@ impl Scene {
         if self.view == View::Time {
             self.subject.seek_line();
         }
-        self.lead_cursor(cx);
+        self.move_cursor(cx);
     }
 
-    pub(super) fn lead_cursor_in_time(&mut self, cx: &mut Context) {
+    pub(super) fn move_cursor_in_time(&mut self, cx: &mut Context) {
         let subject = &mut self.subject;
         let now = subject
-            .study()
+            .analysis()
             .and_then(|it| it.moments.get(subject.moment));
         if let Some(line) = now.map(|it| it.line).filter(|_| self.view == View::Time) {
             subject.set_line(Some(line));
-            self.lead_cursor(cx);
+            self.move_cursor(cx);
         }
     }
 
     /// Takes the editor's cursor to the selected line, or else to the kernel, if its file is open.
-    pub(super) fn lead_cursor(&self, cx: &mut Context) {
+    pub(super) fn move_cursor(&self, cx: &mut Context) {
         let (launch, code) = (self.subject.launch(), &self.subject.recorded.code);
         let at = match self.subject.line {
             Some(line) => &launch.lines[line].at,
@@ -109,8 +109,8 @@ impl Trace {
         let (Some(scene), Some(spot)) = (&mut self.scene, self.followed) else {
             return;
         };
-        let shown = std::iter::once(&scene.subject).chain(&scene.rival);
-        let others = firsts(&self.launches).filter(|_| scene.rival.is_none());
+        let shown = std::iter::once(&scene.subject).chain(&scene.compared);
+        let others = first_launches(&self.launches).filter(|_| scene.compared.is_none());
         let candidates = shown.map(|it| &it.recorded).chain(others);
         let covering = { candidates }.find(|it| it.covers(spot, cx)).cloned();
         if let Some(recorded) = covering {
@@ -128,7 +128,10 @@ impl Trace {
         let explained = cursor(cx).filter(|_| cx.layout.focused() == Pane::Editor);
         let shown = self.scene.iter().map(|it| &it.subject.recorded);
         let (mut notes, mut noted) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
-        for recorded in shown.chain(firsts(&self.launches)).filter(|_| !cx.in_demo) {
+        for recorded in shown
+            .chain(first_launches(&self.launches))
+            .filter(|_| !cx.in_demo)
+        {
             for line in &recorded.launch.lines {
                 let spot = recorded.spot(line.at.as_ref(), cx);
                 let Some(spot) = spot.filter(|it| noted.insert(*it)) else {
@@ -160,7 +163,7 @@ impl Trace {
 }
 
 /// The first launch from each place in the host's code, of each kernel.
-fn firsts(launches: &[Arc<Recorded>]) -> impl Iterator<Item = &Arc<Recorded>> {
+fn first_launches(launches: &[Arc<Recorded>]) -> impl Iterator<Item = &Arc<Recorded>> {
     let mut seen = BTreeSet::new();
     launches.iter().filter(move |it| {
         let site = it.launch.launched_at.as_ref().map(|at| at.line);

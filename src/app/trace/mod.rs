@@ -1,5 +1,6 @@
 //! The Trace pane: runs the program in the emulator, and shows what each launch's threads did.
 
+mod analysis;
 mod choosing;
 mod code;
 mod commands;
@@ -9,7 +10,6 @@ mod questions;
 mod recorded;
 mod running;
 mod scene;
-mod study;
 mod subject;
 mod timeline;
 
@@ -18,6 +18,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use super::picture::{PictureFocus, Program, Request, View, Which};
+pub use analysis::{BlockAnalysis, LoggedAccess, Memory, Part};
 pub use choosing::COLUMNS_FOR_TWO;
 pub use code::Code;
 pub use commands::{COMMANDS, Command};
@@ -26,7 +27,6 @@ pub use recorded::{Recorded, Stretches};
 pub use running::{InputUse, Order, Outcome, Phase, Run, RunId};
 use scene::Move;
 pub use scene::{Paint, Scene, Scope, Zoom};
-pub use study::{BlockAnalysis, Logged, Memory, Part};
 pub use subject::{Detail, Subject, buffer_of};
 pub use timeline::Moment;
 
@@ -125,7 +125,9 @@ impl Feature for Trace {
             Event::Launched(id, recorded) if id == self.run.id => self.launched(recorded, cx),
             Event::Ended(id, outcome) if id == self.run.id => self.ended(outcome, cx),
             Event::Launched(..) | Event::Ended(..) => {}
-            Event::Studied(recorded, block, study) => self.studied(&recorded, block, &study),
+            Event::Studied(recorded, block, analysis) => {
+                self.set_analysis(&recorded, block, &analysis)
+            }
             Event::Paused => self.paused(cx),
             Event::Tick => self.play_on(cx),
             Event::Picked(launch, target) => self.pick(launch, target, cx),
@@ -170,7 +172,7 @@ impl Feature for Trace {
         self.advance(step, cx);
         match signal {
             Signal::TraceWanted(request) => self.begin(request.clone(), cx),
-            Signal::PictureWanted(aim) => self.aim_at(aim.clone(), cx),
+            Signal::PictureWanted(aim) => self.request_focus(aim.clone(), cx),
             Signal::RunInput(program, input) => self.note_input(*program, input.clone(), cx),
             Signal::BuildWanted(..) => Self::yield_to_build(cx),
             Signal::Activated => self.build_if_opened(cx),
@@ -222,18 +224,18 @@ impl Trace {
         cx.effect(Effect::Analyse(blocks));
     }
 
-    fn studied(
+    fn set_analysis(
         &mut self,
         recorded: &Arc<Recorded>,
         block: u64,
-        study: &Result<Arc<BlockAnalysis>, String>,
+        analysis: &Result<Arc<BlockAnalysis>, String>,
     ) {
         let subjects = self.scene.iter_mut().flat_map(Scene::subjects_mut);
         for subject in
             subjects.filter(|it| Arc::ptr_eq(&it.recorded, recorded) && it.block == block)
         {
-            match study {
-                Ok(study) => subject.studied(Arc::clone(study)),
+            match analysis {
+                Ok(analysis) => subject.set_analysis(Arc::clone(analysis)),
                 Err(why) => subject.detail = Detail::Missing(why.clone()),
             }
         }
@@ -241,10 +243,10 @@ impl Trace {
 
     fn is_at_end(scene: &Scene) -> bool {
         let is_done = |it: &Subject| {
-            it.study()
-                .is_none_or(|study| it.moment + 1 >= study.moments.len())
+            it.analysis()
+                .is_none_or(|analysis| it.moment + 1 >= analysis.moments.len())
         };
-        is_done(&scene.subject) && scene.rival.as_ref().is_none_or(is_done)
+        is_done(&scene.subject) && scene.compared.as_ref().is_none_or(is_done)
     }
 
     fn toggle_play(&mut self, cx: &mut Context) {
@@ -252,7 +254,7 @@ impl Trace {
         if let Some(scene) = self.scene.as_mut().filter(|_| self.is_playing) {
             if Self::is_at_end(scene) {
                 scene.step(Move::First);
-                scene.lead_cursor_in_time(cx);
+                scene.move_cursor_in_time(cx);
             }
             cx.after(PLAY_TIMER, PLAY_STEP, Event::Tick);
         }
@@ -266,7 +268,7 @@ impl Trace {
             return;
         };
         scene.step(Move::Across(1));
-        scene.lead_cursor_in_time(cx);
+        scene.move_cursor_in_time(cx);
         self.is_playing = !Self::is_at_end(scene);
         if self.is_playing {
             cx.after(PLAY_TIMER, PLAY_STEP, Event::Tick);

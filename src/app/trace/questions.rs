@@ -124,7 +124,7 @@ pub(super) fn export(scene: &Scene) -> Prompt {
         .with_hint(".svg is a picture, and .txt is plain text.")
 }
 
-pub(super) fn rival(others: &[&Arc<Recorded>]) -> Picker {
+pub(super) fn compared(others: &[&Arc<Recorded>]) -> Picker {
     let item = |other: &&Arc<Recorded>| {
         let launch = &other.launch;
         let label = format!("{} {}", launch.number + 1, launch.kernel);

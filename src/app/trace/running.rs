@@ -240,7 +240,7 @@ impl Trace {
         for subject in scene.subjects_mut() {
             let (old, new) = (subject.launch(), &recorded.launch);
             if (old.number, &old.kernel) == (new.number, &new.kernel) {
-                *subject = subject.carried_to(Arc::clone(&recorded));
+                *subject = subject.in_launch(Arc::clone(&recorded));
                 is_carried = true;
             }
         }
@@ -255,7 +255,7 @@ impl Trace {
         match (&mut self.scene, self.launches.first()) {
             (Some(scene), Some(first)) => {
                 let is_stale = |it: &Recorded| !Arc::ptr_eq(&it.code, &first.code);
-                scene.rival.take_if(|it| is_stale(&it.recorded));
+                scene.compared.take_if(|it| is_stale(&it.recorded));
                 if is_stale(&scene.subject.recorded) {
                     let kernel = &scene.subject.launch().kernel;
                     let same = self.launches.iter().find(|it| it.launch.kernel == *kernel);
@@ -265,7 +265,7 @@ impl Trace {
             }
             _ => self.scene = None,
         }
-        self.take_aim(cx);
+        self.apply_wanted_focus(cx);
         self.annotate(cx);
         self.report(cx);
     }

@@ -50,7 +50,7 @@ pub struct Scene {
     /// The launch that the keys act on.
     pub subject: Subject,
     /// One that is shown beside it.
-    pub rival: Option<Subject>,
+    pub compared: Option<Subject>,
 }
 
 pub(super) fn stepped(from: u64, by: i64, count: u64) -> u64 {
@@ -68,7 +68,7 @@ impl Scene {
                 _ => Paint::Block,
             },
             subject: Subject::new(recorded),
-            rival: None,
+            compared: None,
         }
     }
 
@@ -81,17 +81,17 @@ impl Scene {
     }
 
     pub(super) fn subjects_mut(&mut self) -> impl Iterator<Item = &mut Subject> {
-        std::iter::once(&mut self.subject).chain(&mut self.rival)
+        std::iter::once(&mut self.subject).chain(&mut self.compared)
     }
 
-    /// Makes a launch the subject. If it was the rival, the two change places.
+    /// Makes a launch the subject. If it was the compared one, the two change places.
     pub(super) fn show(&mut self, recorded: &Arc<Recorded>) {
-        match &mut self.rival {
+        match &mut self.compared {
             _ if Arc::ptr_eq(&self.subject.recorded, recorded) => {}
-            Some(rival) if Arc::ptr_eq(&rival.recorded, recorded) => {
-                std::mem::swap(rival, &mut self.subject)
+            Some(compared) if Arc::ptr_eq(&compared.recorded, recorded) => {
+                std::mem::swap(compared, &mut self.subject)
             }
-            _ => self.subject = self.subject.carried_to(Arc::clone(recorded)),
+            _ => self.subject = self.subject.in_launch(Arc::clone(recorded)),
         }
     }
 
@@ -151,11 +151,11 @@ impl Scene {
 
     fn step_time(&mut self, step: Move) {
         for subject in self.subjects_mut() {
-            let Some(study) = subject.study() else {
+            let Some(analysis) = subject.analysis() else {
                 continue;
             };
-            let is_barrier = |moment: &usize| study.moments[*moment].is_barrier;
-            let (now, end) = (subject.moment, study.moments.len());
+            let is_barrier = |moment: &usize| analysis.moments[*moment].is_barrier;
+            let (now, end) = (subject.moment, analysis.moments.len());
             subject.set_moment(match step {
                 Move::Across(by) | Move::LeapAcross(by) => now.saturating_add_signed(by as isize),
                 Move::Down(..0) | Move::LeapDown(..0) => (0..now).rfind(is_barrier).unwrap_or(0),
@@ -193,7 +193,10 @@ impl Scene {
             .filter(|it| it.requests > 0)
             .max_by_key(|it| it.worst - it.worst_ideal);
         subject.set_block(worst.map_or(subject.block, |it| it.worst_block));
-        if let Some(warp) = subject.study().and_then(|it| it.worst_warp(memory, line)) {
+        if let Some(warp) = subject
+            .analysis()
+            .and_then(|it| it.worst_warp(memory, line))
+        {
             (subject.thread, subject.request) = (warp * WARP_SIZE, None);
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{BlockAnalysis, Logged, Memory, Recorded, View};
+use super::{BlockAnalysis, LoggedAccess, Memory, Recorded, View};
 use crate::emulator::trace::{Buffer, Launch, Line, Operation, Place};
 use crate::geometry::{ThreadId, WARP_SIZE};
 
@@ -83,12 +83,12 @@ impl Subject {
             request: None,
             widths: BTreeMap::new(),
         };
-        subject.study_if_quick();
+        subject.analyse_if_quick();
         subject
     }
 
     /// The same selection in another launch, as far as it fits.
-    pub(super) fn carried_to(&self, recorded: Arc<Recorded>) -> Self {
+    pub(super) fn in_launch(&self, recorded: Arc<Recorded>) -> Self {
         let mut new = Self::new(recorded);
         new.widths.clone_from(&self.widths);
         if self.launch().kernel == new.launch().kernel {
@@ -109,9 +109,9 @@ impl Subject {
         &self.recorded.launch
     }
 
-    pub fn study(&self) -> Option<&BlockAnalysis> {
+    pub fn analysis(&self) -> Option<&BlockAnalysis> {
         match &self.detail {
-            Detail::Ready(study) => Some(study),
+            Detail::Ready(analysis) => Some(analysis),
             _ => None,
         }
     }
@@ -170,12 +170,12 @@ impl Subject {
     }
 
     /// The warp's requests, and which of them is selected.
-    pub fn requests(&self, memory: Memory, line: Option<usize>) -> (Vec<Logged<'_>>, usize) {
+    pub fn requests(&self, memory: Memory, line: Option<usize>) -> (Vec<LoggedAccess<'_>>, usize) {
         let all = self
-            .study()
+            .analysis()
             .map(|it| it.requests(memory, self.warp(), line));
         let all = all.unwrap_or_default();
-        let rank = |it: &Logged| (!it.waste, it.access.operation == Operation::Load);
+        let rank = |it: &LoggedAccess| (!it.waste, it.access.operation == Operation::Load);
         let worst = || (0..all.len()).min_by_key(|&index| rank(&all[index]));
         let chosen = self.request.or_else(worst).unwrap_or(0);
         let chosen = chosen.min(all.len().saturating_sub(1));
@@ -192,27 +192,27 @@ impl Subject {
         let block = block.min(self.launch().shape.grid.count() - 1);
         if block != self.block {
             (self.block, self.detail) = (block, Detail::Wanted);
-            self.study_if_quick();
+            self.analyse_if_quick();
         }
     }
 
-    fn study_if_quick(&mut self) {
+    fn analyse_if_quick(&mut self) {
         let kept = self.launch().block(self.block);
         if let Some(trace) = kept.filter(|it| it.steps.len() <= QUICK_STEPS && !it.cut_short) {
-            self.studied(Arc::new(BlockAnalysis::new(
+            self.set_analysis(Arc::new(BlockAnalysis::new(
                 &self.recorded,
                 Arc::clone(trace),
             )));
         }
     }
 
-    pub(super) fn studied(&mut self, study: Arc<BlockAnalysis>) {
-        self.detail = Detail::Ready(study);
+    pub(super) fn set_analysis(&mut self, analysis: Arc<BlockAnalysis>) {
+        self.detail = Detail::Ready(analysis);
         self.set_moment(self.moment);
     }
 
     pub(super) fn set_moment(&mut self, moment: usize) {
-        let last = self.study().map(|it| it.moments.len().saturating_sub(1));
+        let last = self.analysis().map(|it| it.moments.len().saturating_sub(1));
         self.moment = moment.min(last.unwrap_or(moment));
     }
 
@@ -224,7 +224,7 @@ impl Subject {
 
     /// Goes to the nearest moment of the selected line.
     pub(super) fn seek_line(&mut self) {
-        let moments = self.study().map_or(&[][..], |it| &it.moments);
+        let moments = self.analysis().map_or(&[][..], |it| &it.moments);
         let own = (0..moments.len()).filter(|&it| Some(moments[it].line) == self.line);
         let nearest = own.min_by_key(|it| it.abs_diff(self.moment));
         self.moment = nearest.unwrap_or(self.moment);
@@ -250,8 +250,8 @@ impl Subject {
 
     /// Selects the thread's first element in this buffer, if it has one there.
     pub(super) fn follow_thread(&mut self, buffer: usize) -> bool {
-        let first = self.study().and_then(|study| {
-            let own = study.of_thread(self.thread, None);
+        let first = self.analysis().and_then(|analysis| {
+            let own = analysis.of_thread(self.thread, None);
             let mut own = own.map(|it| it.access).filter(|it| !it.refused);
             let access = own.find(|it| buffer_of(it.place) == Some(buffer))?;
             let element = self.launch().buffers[buffer].element_at(access.addresses[self.lane()]);

@@ -40,7 +40,10 @@ pub(super) fn moments(steps: &[Step], warps: usize) -> Vec<Moment> {
     let (mut moments, mut first) = (Vec::new(), 0);
     let rounds = steps.split_inclusive(|step| matches!(step.event, Event::Release { .. }));
     for (round, steps) in rounds.enumerate() {
-        let mut queues: Vec<_> = visits(steps, first, warps).into_iter().map(tidy).collect();
+        let mut queues: Vec<_> = visits(steps, first, warps)
+            .into_iter()
+            .map(without_shuffled_visits)
+            .collect();
         moments.extend(std::iter::from_fn(|| next_moment(&mut queues, round)));
         first += steps.len();
     }
@@ -68,7 +71,7 @@ fn visits(steps: &[Step], first: usize, warps: usize) -> Vec<Vec<Visit>> {
 }
 
 /// The compiler shuffles the arithmetic of neighbouring lines. Drops the visits that only show that.
-fn tidy(visits: Vec<Visit>) -> VecDeque<Visit> {
+fn without_shuffled_visits(visits: Vec<Visit>) -> VecDeque<Visit> {
     let eventful = visits.iter().filter(|it| it.is_eventful());
     let eventful: BTreeSet<usize> = eventful.map(|it| it.line).collect();
     let (mut kept, mut seen) = (VecDeque::new(), BTreeSet::new());

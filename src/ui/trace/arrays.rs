@@ -4,7 +4,7 @@ use ratatui::layout::{Rect, Size};
 use ratatui::style::Style;
 
 use super::sheet::{Picture, put};
-use crate::app::trace::{BlockAnalysis, Logged};
+use crate::app::trace::{BlockAnalysis, LoggedAccess};
 use crate::emulator::trace::{Operation, Place, SharedArray};
 use crate::theme::Role;
 use crate::ui::lattice::{CellSize, Lattice, Tile};
@@ -61,7 +61,7 @@ pub(super) fn length(array: &SharedArray) -> usize {
 /// The use that these requests make of each element of an array. `own` is a thread to single out.
 pub(super) fn uses<'a>(
     array: &SharedArray,
-    requests: impl Iterator<Item = Logged<'a>>,
+    requests: impl Iterator<Item = LoggedAccess<'a>>,
     own: Option<u32>,
 ) -> Vec<Use> {
     let mut uses = vec![Use::None; length(array)];
@@ -107,9 +107,9 @@ impl Picture<'_> {
     /// The arrays after a moment, side by side if they fit. With little room, those in use come first.
     pub fn draw_arrays(
         self,
-        study: &BlockAnalysis,
+        analysis: &BlockAnalysis,
         moment: usize,
-        requests: &[Logged],
+        requests: &[LoggedAccess],
         area: Rect,
         canvas: &mut Canvas,
     ) -> u16 {
@@ -120,7 +120,7 @@ impl Picture<'_> {
             .map(|it| it.offset + it.bytes)
             .max()
             .unwrap_or(0);
-        let memory = study.shared_after(moment, size as usize);
+        let memory = analysis.shared_after(moment, size as usize);
         let with_uses = |array| {
             (
                 array,

@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 
 use super::request::{Columns, RequestView, action, letter};
 use super::sheet::{Picture, Sheet, note, put};
-use crate::app::trace::{BlockAnalysis, Logged, Memory};
+use crate::app::trace::{BlockAnalysis, LoggedAccess, Memory};
 use crate::emulator::trace::{Access, BANK_BYTES, BANKS, Lanes, Operation, each_lane};
 use crate::theme::Role;
 use crate::ui::Canvas;
@@ -33,7 +33,7 @@ fn passes(access: &Access) -> Vec<Pass> {
 }
 
 impl<'a> Picture<'a> {
-    pub fn banks(self, study: &'a BlockAnalysis) -> Sheet<'a> {
+    pub fn banks(self, analysis: &'a BlockAnalysis) -> Sheet<'a> {
         let headed = match self.request(Memory::Shared) {
             Ok(headed) => headed,
             Err(sheet) => return sheet,
@@ -53,7 +53,7 @@ impl<'a> Picture<'a> {
         };
         let in_arrays = move |area: Rect, canvas: &mut Canvas| match area.height {
             ..6 => 0,
-            _ => self.draw_arrays(study, request.moment, &[request], area, canvas),
+            _ => self.draw_arrays(analysis, request.moment, &[request], area, canvas),
         };
         let mut sheet = self.request_sheet(headed, view);
         sheet.extras.push(Box::new(in_arrays));
@@ -62,7 +62,7 @@ impl<'a> Picture<'a> {
 
     fn draw_passes(
         self,
-        request: &Logged,
+        request: &LoggedAccess,
         passes: &[Pass],
         area: Rect,
         canvas: &mut Canvas,

@@ -7,7 +7,7 @@ use ratatui::layout::Rect;
 use super::request::{RequestView, letter};
 use super::sheet::{Picture, Sheet, note};
 use super::words;
-use crate::app::trace::{Logged, Memory};
+use crate::app::trace::{LoggedAccess, Memory};
 use crate::emulator::trace::{Access, LINE_BYTES, Lanes, SECTOR_BYTES, each_lane};
 use crate::theme::Role;
 use crate::ui::notes::Note;
@@ -104,7 +104,7 @@ impl<'a> Picture<'a> {
 
     fn draw_sectors(
         self,
-        request: &Logged,
+        request: &LoggedAccess,
         sectors: &Sectors,
         area: Rect,
         canvas: &mut Canvas,
@@ -187,7 +187,7 @@ impl<'a> Picture<'a> {
 
     fn draw_word(
         self,
-        request: &Logged,
+        request: &LoggedAccess,
         word: Word,
         sector: usize,
         cell: Rect,

@@ -6,7 +6,7 @@ use super::legend::{MULTIPLE, OWN, UNTOUCHED};
 use super::map::Focus;
 use super::sheet::{Picture, Sheet, note, put};
 use super::words;
-use crate::app::trace::{Logged, Paint, Target, Zoom, buffer_of};
+use crate::app::trace::{LoggedAccess, Paint, Target, Zoom, buffer_of};
 use crate::emulator::trace::{Buffer, ElementState, Operation, Touch};
 use crate::geometry::WARP_SIZE;
 use crate::theme::Role;
@@ -21,13 +21,13 @@ const MOST_LISTED: usize = 4;
 
 impl<'a> Picture<'a> {
     pub fn data(self) -> Sheet<'a> {
-        let study = self.subject.study();
-        let in_buffer = |it: &Logged| buffer_of(it.access.place).is_some();
-        let own = study
+        let analysis = self.subject.analysis();
+        let in_buffer = |it: &LoggedAccess| buffer_of(it.access.place).is_some();
+        let own = analysis
             .iter()
             .flat_map(|it| it.of_thread(self.subject.thread, self.line));
         let own: Vec<_> = own.filter(in_buffer).collect();
-        let only = study
+        let only = analysis
             .filter(|_| self.line.is_some())
             .map(|it| it.all(self.line).filter(in_buffer));
         let only: Option<Vec<_>> = only.map(|all| all.take(MOST_PAINTED + 1).collect());
@@ -123,11 +123,16 @@ impl<'a> Picture<'a> {
         1 + viewport.height()
     }
 
-    fn data_notes(self, buffer: &Buffer, own: &[Logged], only: Option<&[Logged]>) -> Vec<Note> {
+    fn data_notes(
+        self,
+        buffer: &Buffer,
+        own: &[LoggedAccess],
+        only: Option<&[LoggedAccess]>,
+    ) -> Vec<Note> {
         let mut notes = self.element_notes(buffer);
         let name = format!("{OWN} {} ", words::thread(self.launch, self.subject.id()));
-        if self.subject.study().is_some() {
-            notes.push(self.deeds(85, name, own));
+        if self.subject.analysis().is_some() {
+            notes.push(self.accesses_note(85, name, own));
         }
         let is_in_sight = |it: &&Buffer| {
             self.scene.zoom == Zoom::Whole || it.address == buffer.address || it.stray_count > 0
@@ -149,7 +154,7 @@ impl<'a> Picture<'a> {
     }
 
     /// What the selected thread read and wrote in these requests, the first few of each.
-    pub fn deeds(self, rank: u8, name: String, requests: &[Logged]) -> Note {
+    pub fn accesses_note(self, rank: u8, name: String, requests: &[LoggedAccess]) -> Note {
         let mut pieces = vec![(name, Role::Strong)];
         for operation in [Operation::Load, Operation::Store, Operation::Atomic] {
             let all = requests
@@ -219,12 +224,12 @@ impl<'a> Picture<'a> {
         });
         [Note::new(90, pieces)]
             .into_iter()
-            .chain(self.sharers(buffer))
+            .chain(self.other_threads_note(buffer))
             .collect()
     }
 
     /// The threads of this block that touched the selected element, if several did.
-    fn sharers(self, buffer: &Buffer) -> Option<Note> {
+    fn other_threads_note(self, buffer: &Buffer) -> Option<Note> {
         let element = self.subject.element;
         [&buffer.writers, &buffer.readers]
             .iter()
@@ -234,7 +239,7 @@ impl<'a> Picture<'a> {
         let mut touched = vec![false; self.subject.threads() as usize];
         for request in self
             .subject
-            .study()?
+            .analysis()?
             .all(None)
             .filter(|it| buffer_of(it.access.place) == Some(self.subject.buffer))
         {

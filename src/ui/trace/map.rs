@@ -7,7 +7,7 @@ use ratatui::style::Style;
 
 use super::legend::{ELSEWHERE, MULTIPLE, OWN, READ, UNTOUCHED, WRITTEN};
 use super::sheet::{Picture, put};
-use crate::app::trace::{Logged, Paint, Stretches, Target, buffer_of};
+use crate::app::trace::{LoggedAccess, Paint, Stretches, Target, buffer_of};
 use crate::emulator::trace::{Buffer, ElementState, Operation, Touch};
 use crate::geometry::WARP_SIZE;
 use crate::theme::Role;
@@ -105,9 +105,9 @@ impl Scale {
 #[derive(Clone, Copy)]
 pub(super) struct Focus<'a> {
     /// The selected block's requests to show. With none, it shows the whole launch.
-    pub only: Option<&'a [Logged<'a>]>,
+    pub only: Option<&'a [LoggedAccess<'a>]>,
     /// The selected thread's requests.
-    pub own: &'a [Logged<'a>],
+    pub own: &'a [LoggedAccess<'a>],
     /// A buffer's index, and an element.
     pub selected: Option<(usize, u64)>,
 }
@@ -126,10 +126,11 @@ impl<'a> Picture<'a> {
         key: impl Fn(u64) -> K,
     ) -> Marks<K> {
         let buffer = &self.launch.buffers[index];
-        let gather = |requests: &[Logged], only: Option<u32>| {
+        let gather = |requests: &[LoggedAccess], only: Option<u32>| {
             let mut marks = HashMap::new();
-            let inside =
-                |it: &&Logged| buffer_of(it.access.place) == Some(index) && !it.access.refused;
+            let inside = |it: &&LoggedAccess| {
+                buffer_of(it.access.place) == Some(index) && !it.access.refused
+            };
             for request in requests.iter().filter(inside) {
                 let access = request.access;
                 for (thread, lane) in request

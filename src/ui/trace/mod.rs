@@ -48,7 +48,11 @@ pub fn draw(trace: &Trace, workspace: &Workspace, area: Rect, canvas: &mut Canva
     let is_waiting = trace.aim.is_some() && !trace.is_current(workspace);
     let Some(scene) = trace.scene.as_ref().filter(|_| !is_waiting) else {
         let rest = draw_caption(trace, area.inner(Margin::new(1, 0)), canvas);
-        canvas.paragraph(rest, &absence(trace, workspace), canvas.style(Role::Muted));
+        canvas.paragraph(
+            rest,
+            &why_no_picture(trace, workspace),
+            canvas.style(Role::Muted),
+        );
         return;
     };
     let (tabs, body) = split_rows(area.inner(Margin::new(1, 0)), 1);
@@ -96,7 +100,7 @@ pub fn export(scene: &Scene, size: Size, theme: &Theme) -> Buffer {
 
 fn draw_scene(scene: &Scene, audience: Audience, area: Rect, canvas: &mut Canvas) {
     let drawn = [Drawn::default(), Drawn::default()];
-    let Some(rival) = &scene.rival else {
+    let Some(compared) = &scene.compared else {
         let picture = Picture::new(scene, &scene.subject, audience, &drawn[0]);
         let area = match audience.keymap {
             None => picture.draw_name(area, canvas),
@@ -104,7 +108,7 @@ fn draw_scene(scene: &Scene, audience: Audience, area: Rect, canvas: &mut Canvas
         };
         return picture.draw(area, canvas);
     };
-    let mut both = [&scene.subject, rival];
+    let mut both = [&scene.subject, compared];
     both.sort_by_key(|it| it.launch().number);
     if scene.view == View::Launches {
         return launches::draw_comparison(both.map(|it| it.launch()), area, canvas);
@@ -169,7 +173,7 @@ pub fn header(trace: &Trace, workspace: &Workspace) -> Header {
 }
 
 /// Why there is no picture, and what to press.
-fn absence(trace: &Trace, workspace: &Workspace) -> String {
+fn why_no_picture(trace: &Trace, workspace: &Workspace) -> String {
     let key = |command: Command| workspace.keymap.hint(command);
     let (start, stop) = (key(Command::Trace), key(Command::Stop));
     match (

@@ -6,7 +6,7 @@ use ratatui::style::Style;
 use super::sheet::{Drawing, Picture, Sheet, note, put};
 use super::threads::{LANES_WIDTH, lane_x};
 use super::words;
-use crate::app::trace::{Command, Logged, Memory};
+use crate::app::trace::{Command, LoggedAccess, Memory};
 use crate::emulator::trace::{Lanes, Operation, Topic};
 use crate::geometry::WARP_SIZE;
 use crate::theme::Role;
@@ -105,7 +105,7 @@ pub(super) fn action(operation: Operation) -> &'static str {
 
 impl<'a> Picture<'a> {
     /// The selected request with its heading or, if the warp made none, the sheet that says so.
-    pub fn request(self, memory: Memory) -> Result<(Logged<'a>, Vec<Piece>), Sheet<'a>> {
+    pub fn request(self, memory: Memory) -> Result<(LoggedAccess<'a>, Vec<Piece>), Sheet<'a>> {
         let (all, chosen) = self.subject.requests(memory, self.line);
         let Some(&request) = all.get(chosen) else {
             return Err(self.no_request(memory));
@@ -149,7 +149,7 @@ impl<'a> Picture<'a> {
                     self.subject.warp()
                 );
                 let advice = self.advice(85, &[(Command::NextFlaw, "goes to a warp that did")]);
-                [note(90, text, Role::Text), self.whereabouts(70)]
+                [note(90, text, Role::Text), self.selected_thread_note(70)]
                     .into_iter()
                     .chain(advice)
                     .collect()
@@ -167,7 +167,7 @@ impl<'a> Picture<'a> {
     /// A request's lanes by group, over the view's own picture of those groups.
     pub fn request_sheet(
         self,
-        (request, heading): (Logged<'a>, Vec<Piece>),
+        (request, heading): (LoggedAccess<'a>, Vec<Piece>),
         view: RequestView<'a>,
     ) -> Sheet<'a> {
         let (name, topic) = match view.memory {
@@ -195,7 +195,7 @@ impl<'a> Picture<'a> {
     }
 
     /// Selects the thread of a request's first lane among these, on a click.
-    pub fn pick_lane(self, request: &Logged, lanes: Lanes, cell: Rect, canvas: &mut Canvas) {
+    pub fn pick_lane(self, request: &LoggedAccess, lanes: Lanes, cell: Rect, canvas: &mut Canvas) {
         if lanes != 0 {
             let thread = request.warp * WARP_SIZE + lanes.trailing_zeros();
             self.on_click(cell, self.thread_target(thread), canvas);
@@ -217,7 +217,7 @@ impl<'a> Picture<'a> {
     /// Under each lane, the `name`d group that it is in. Gives the rows left.
     fn draw_lanes(
         self,
-        request: &Logged,
+        request: &LoggedAccess,
         name: &str,
         groups: &Groups,
         area: Rect,
@@ -259,7 +259,7 @@ impl<'a> Picture<'a> {
     }
 
     /// What the selected lane did in a request, and `place` says where.
-    fn lane_note(self, request: &Logged, place: String) -> Note {
+    fn lane_note(self, request: &LoggedAccess, place: String) -> Note {
         let (lane, access) = (self.subject.lane(), request.access);
         let pieces = match access.lanes >> lane & 1 {
             0 => vec!["took no part".to_owned()],

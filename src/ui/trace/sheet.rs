@@ -97,14 +97,14 @@ impl<'a> Picture<'a> {
     }
 
     pub fn draw(self, area: Rect, canvas: &mut Canvas) {
-        let mut sheet = match (self.scene.view, self.subject.study()) {
+        let mut sheet = match (self.scene.view, self.subject.analysis()) {
             (View::Launches, _) => self.summary(),
             (View::Data, _) => self.data(),
             (_, None) => self.without_detail(),
-            (View::Threads, Some(study)) => self.threads(study),
+            (View::Threads, Some(analysis)) => self.threads(analysis),
             (View::Coalescing, Some(_)) => self.coalescing(),
-            (View::Shared, Some(study)) => self.banks(study),
-            (View::Time, Some(study)) => self.time(study),
+            (View::Shared, Some(analysis)) => self.banks(analysis),
+            (View::Time, Some(analysis)) => self.time(analysis),
         };
         sheet.notes.extend(self.caveats());
         let has_maps = match self.scene.view {
@@ -119,7 +119,7 @@ impl<'a> Picture<'a> {
     /// The launch's name, for when the pane's header cannot give it. Gives the rows under it.
     pub fn draw_name(self, area: Rect, canvas: &mut Canvas) -> Rect {
         let is_active =
-            self.scene.rival.is_some() && std::ptr::eq(self.subject, &self.scene.subject);
+            self.scene.compared.is_some() && std::ptr::eq(self.subject, &self.scene.subject);
         let name = match is_active && self.audience.keymap.is_some() {
             true => (format!("▸ {}", words::launch(self.launch)), Role::Accent),
             false => (words::launch(self.launch), Role::Strong),
@@ -197,7 +197,7 @@ impl<'a> Picture<'a> {
     }
 
     /// `Thread 5, block (1,0)`, with its warp and lane.
-    pub fn whereabouts(self, rank: u8) -> Note {
+    pub fn selected_thread_note(self, rank: u8) -> Note {
         let subject = self.subject;
         let place = format!("warp {}, lane {}", subject.warp(), subject.lane());
         let name = format!("▣ {}: ", words::thread(self.launch, subject.id()));
@@ -205,7 +205,7 @@ impl<'a> Picture<'a> {
     }
 
     fn without_detail(self) -> Sheet<'a> {
-        self.only_notes(vec![self.whereabouts(50)])
+        self.only_notes(vec![self.selected_thread_note(50)])
     }
 
     pub fn only_notes(self, notes: Vec<Note>) -> Sheet<'a> {
@@ -241,7 +241,7 @@ impl<'a> Picture<'a> {
                     &[(Command::StopAfter, "traces again as far as this launch")],
                 ));
             }
-            Detail::Ready(study) => notes.extend(Self::provenance(study, warning)),
+            Detail::Ready(analysis) => notes.extend(Self::provenance(analysis, warning)),
         }
         notes
     }
@@ -258,9 +258,9 @@ impl<'a> Picture<'a> {
         Some(note(92, format!("✗ {}", found.message), Role::Error))
     }
 
-    fn provenance(study: &BlockAnalysis, warning: impl Fn(&str) -> Note) -> Option<Note> {
-        match study.trace.provenance {
-            _ if study.trace.cut_short => Some(warning(
+    fn provenance(analysis: &BlockAnalysis, warning: impl Fn(&str) -> Note) -> Option<Note> {
+        match analysis.trace.provenance {
+            _ if analysis.trace.cut_short => Some(warning(
                 "Cut short at the memory cap: only the block's first steps are kept.",
             )),
             Provenance::Recorded => None,

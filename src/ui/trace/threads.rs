@@ -65,9 +65,10 @@ fn tile(part: Part, warp: u32, shows_counts: bool, canvas: &Canvas) -> Tile {
 }
 
 impl<'a> Picture<'a> {
-    pub fn threads(self, study: &'a BlockAnalysis) -> Sheet<'a> {
-        let by_line =
-            Box::new(move |area, canvas: &mut Canvas| self.draw_warp_by_line(study, area, canvas));
+    pub fn threads(self, analysis: &'a BlockAnalysis) -> Sheet<'a> {
+        let by_line = Box::new(move |area, canvas: &mut Canvas| {
+            self.draw_warp_by_line(analysis, area, canvas)
+        });
         let Some(line) = self.line else {
             let key = [
                 (RAN, "ran"),
@@ -77,7 +78,7 @@ impl<'a> Picture<'a> {
             ];
             let mut notes = vec![
                 legend(70, key),
-                self.whereabouts(80),
+                self.selected_thread_note(80),
                 note(
                     50,
                     "A digit counts runs, + is over 9, and ▲ marks a warp that diverged.",
@@ -94,13 +95,13 @@ impl<'a> Picture<'a> {
         };
         let warps = 0..self.launch.shape.warps_per_block() as u32;
         let parts: Vec<_> = warps
-            .map(|warp| study.parts(line, warp, self.subject.threads()))
+            .map(|warp| analysis.parts(line, warp, self.subject.threads()))
             .collect();
         Sheet {
             title: self.scope(),
-            notes: self.thread_notes(study, line, &parts.concat()),
+            notes: self.thread_notes(analysis, line, &parts.concat()),
             picture: Box::new(move |area, canvas| {
-                self.draw_warps(study, line, &parts, area, canvas)
+                self.draw_warps(analysis, line, &parts, area, canvas)
             }),
             extras: vec![by_line],
         }
@@ -108,7 +109,7 @@ impl<'a> Picture<'a> {
 
     fn draw_warps(
         self,
-        study: &BlockAnalysis,
+        analysis: &BlockAnalysis,
         line: usize,
         parts: &[Vec<Part>],
         area: Rect,
@@ -136,7 +137,7 @@ impl<'a> Picture<'a> {
                 .draw(viewport.size, cell, canvas);
                 self.on_click(cell, self.thread_target(thread), canvas);
             }
-            if lane + 1 == viewport.columns.end && study.diverged(line, warp) {
+            if lane + 1 == viewport.columns.end && analysis.diverged(line, warp) {
                 let word = if area.right() >= cell.right() + 13 {
                     " diverged"
                 } else {
@@ -163,7 +164,7 @@ impl<'a> Picture<'a> {
         }
     }
 
-    fn draw_warp_by_line(self, study: &BlockAnalysis, area: Rect, canvas: &mut Canvas) -> u16 {
+    fn draw_warp_by_line(self, analysis: &BlockAnalysis, area: Rect, canvas: &mut Canvas) -> u16 {
         let warp = self.subject.warp();
         let heading = [
             (format!("Warp {warp}"), Role::Strong),
@@ -175,7 +176,7 @@ impl<'a> Picture<'a> {
             area,
             canvas,
             |line, row, canvas| {
-                let parts = study.parts(line, warp, self.subject.threads());
+                let parts = analysis.parts(line, warp, self.subject.threads());
                 let shows_counts = is_uneven(parts.iter());
                 for (lane, &part) in parts.iter().enumerate() {
                     let (tile, x) = (tile(part, warp, shows_counts, canvas), lane_x(row.x, lane));
@@ -184,7 +185,7 @@ impl<'a> Picture<'a> {
                         canvas.restyle(Rect::new(x, row.y, 1, 1), canvas.style(Role::Selection));
                     }
                 }
-                let sign = if study.diverged(line, warp) {
+                let sign = if analysis.diverged(line, warp) {
                     "▲"
                 } else {
                     " "
@@ -204,7 +205,7 @@ impl<'a> Picture<'a> {
         )
     }
 
-    fn thread_notes(self, study: &BlockAnalysis, line: usize, parts: &[Part]) -> Vec<Note> {
+    fn thread_notes(self, analysis: &BlockAnalysis, line: usize, parts: &[Part]) -> Vec<Note> {
         let count = |kind: Part| parts.iter().filter(|it| **it == kind).count();
         let ran = parts.iter().filter_map(runs);
         let (glyph, how_often) = match (ran.clone().min(), ran.clone().max()) {
@@ -230,7 +231,7 @@ impl<'a> Picture<'a> {
         let warps = 0..self.launch.shape.warps_per_block() as u32;
         let diverged = warps
             .clone()
-            .filter(|warp| study.diverged(line, *warp))
+            .filter(|warp| analysis.diverged(line, *warp))
             .count();
         let mut notes = vec![
             Note::new(
@@ -251,7 +252,7 @@ impl<'a> Picture<'a> {
                     Role::Warning,
                 ),
             },
-            self.whereabouts(80),
+            self.selected_thread_note(80),
             note(55, own, Role::Text),
         ];
         let all = &self.launch.lines[line];

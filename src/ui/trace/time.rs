@@ -10,7 +10,7 @@ use super::map::Focus;
 use super::sheet::{Picture, Sheet, note, put};
 use super::words;
 use crate::app::layout::split_rows;
-use crate::app::trace::{BlockAnalysis, Command, Logged, Moment, Target, buffer_of};
+use crate::app::trace::{BlockAnalysis, Command, LoggedAccess, Moment, Target, buffer_of};
 use crate::emulator::trace::SharedArray;
 use crate::theme::Role;
 use crate::ui::Canvas;
@@ -26,13 +26,13 @@ fn active(moment: &Moment) -> u32 {
 }
 
 impl<'a> Picture<'a> {
-    pub fn time(self, study: &'a BlockAnalysis) -> Sheet<'a> {
+    pub fn time(self, analysis: &'a BlockAnalysis) -> Sheet<'a> {
         let now = self.subject.moment;
-        let Some(moment) = study.moments.get(now) else {
+        let Some(moment) = analysis.moments.get(now) else {
             return self.only_notes(vec![note(90, "This block took no step.", Role::Text)]);
         };
         let (count, all) = (active(moment), self.subject.threads());
-        let own: Vec<_> = study
+        let own: Vec<_> = analysis
             .of_thread(self.subject.thread, None)
             .filter(|it| it.moment == now)
             .collect();
@@ -51,7 +51,7 @@ impl<'a> Picture<'a> {
         }];
         let takes_part = moment.lanes[self.subject.warp() as usize] >> self.subject.lane() & 1 == 1;
         notes.push(match takes_part {
-            true => self.deeds(if own.is_empty() { 45 } else { 92 }, name, &own),
+            true => self.accesses_note(if own.is_empty() { 45 } else { 92 }, name, &own),
             false => note(75, format!("{name}sits it out"), Role::Muted),
         });
         let has_shared = !self.launch.shared.is_empty();
@@ -66,12 +66,12 @@ impl<'a> Picture<'a> {
         notes.extend(self.advice(if now == 0 { 85 } else { 30 }, &keys));
         let globals = move |area: Rect, canvas: &mut Canvas| match area.height {
             ..6 if has_shared => 0,
-            _ => self.draw_recent_globals(study, area, canvas),
+            _ => self.draw_recent_globals(analysis, area, canvas),
         };
         let picture = move |area: Rect, canvas: &mut Canvas| {
-            let rest = self.draw_track(study, area, canvas);
+            let rest = self.draw_track(analysis, area, canvas);
             let used = match has_shared {
-                true => self.draw_shared(study, rest, canvas),
+                true => self.draw_shared(analysis, rest, canvas),
                 false => globals(rest, canvas),
             };
             rest.y - area.y + used
@@ -89,8 +89,8 @@ impl<'a> Picture<'a> {
     }
 
     /// The block's whole life on one row, with its barriers. Gives the rows left.
-    fn draw_track(self, study: &BlockAnalysis, area: Rect, canvas: &mut Canvas) -> Rect {
-        let (now, count) = (self.subject.moment, study.moments.len());
+    fn draw_track(self, analysis: &BlockAnalysis, area: Rect, canvas: &mut Canvas) -> Rect {
+        let (now, count) = (self.subject.moment, analysis.moments.len());
         let label = format!("step {:>1$}/{count} ", now + 1, count.to_string().len());
         let left = canvas.text(area.x, area.y, &label, canvas.style(Role::Text));
         let room = usize::from(area.right().saturating_sub(left));
@@ -104,7 +104,7 @@ impl<'a> Picture<'a> {
             let own = first..((cell + 1) * count).div_ceil(cells).min(count);
             let is_past = own.start <= now;
             let (glyph, role) = match (
-                study.moments[own.clone()].iter().any(|it| it.is_barrier),
+                analysis.moments[own.clone()].iter().any(|it| it.is_barrier),
                 is_past,
             ) {
                 _ if own.contains(&now) => ("●", Role::Strong),
@@ -119,18 +119,18 @@ impl<'a> Picture<'a> {
         split_rows(area, 1 + u16::from(area.height > 20)).1
     }
 
-    fn draw_shared(self, study: &BlockAnalysis, area: Rect, canvas: &mut Canvas) -> u16 {
+    fn draw_shared(self, analysis: &BlockAnalysis, area: Rect, canvas: &mut Canvas) -> u16 {
         let now = self.subject.moment;
         // A barrier shows what it waits for: the last thing that was done before it.
-        let is_busy = |moment: &usize| !study.moments[*moment].accesses.is_empty();
+        let is_busy = |moment: &usize| !analysis.moments[*moment].accesses.is_empty();
         let round = (0..=now)
             .rev()
-            .take_while(|it| study.moments[*it].round == study.moments[now].round);
+            .take_while(|it| analysis.moments[*it].round == analysis.moments[now].round);
         let shown = round
             .take(RECALLED)
             .find(is_busy)
-            .filter(|_| study.moments[now].is_barrier);
-        let requests: Vec<_> = study
+            .filter(|_| analysis.moments[now].is_barrier);
+        let requests: Vec<_> = analysis
             .during(shown.unwrap_or(now))
             .take(MOST_PAINTED * 4)
             .collect();
@@ -141,7 +141,7 @@ impl<'a> Picture<'a> {
             .filter(|it| it.dimensions.len() < 2);
         let history = flat
             .max_by_key(|it| it.bytes)
-            .map_or(0, |array| self.draw_history(study, array, area, canvas));
+            .map_or(0, |array| self.draw_history(analysis, array, area, canvas));
         let rest = split_rows(
             area,
             history + u16::from(history > 0 && area.height > history + 5),
@@ -149,24 +149,24 @@ impl<'a> Picture<'a> {
         .1;
         match rest.height {
             ..2 => history,
-            _ => rest.y - area.y + self.draw_arrays(study, now, &requests, rest, canvas),
+            _ => rest.y - area.y + self.draw_arrays(analysis, now, &requests, rest, canvas),
         }
     }
 
     /// A row for each step that writes to an array, so that a reduction draws its own tree.
     fn draw_history(
         self,
-        study: &BlockAnalysis,
+        analysis: &BlockAnalysis,
         array: &SharedArray,
         area: Rect,
         canvas: &mut Canvas,
     ) -> u16 {
-        let inside = |request: &Logged| {
+        let inside = |request: &LoggedAccess| {
             let address =
                 request.access.addresses[request.access.lanes.trailing_zeros() as usize % 32];
             self.launch.shared_array_at(address) == Some(array)
         };
-        let all: BTreeSet<usize> = study
+        let all: BTreeSet<usize> = analysis
             .shared_writes()
             .filter(inside)
             .map(|it| it.moment)
@@ -207,7 +207,7 @@ impl<'a> Picture<'a> {
                 canvas.style(Role::Accent),
             );
             let uses = match moment <= self.subject.moment {
-                true => arrays::uses(array, study.during(moment).take(MOST_PAINTED), None),
+                true => arrays::uses(array, analysis.during(moment).take(MOST_PAINTED), None),
                 false => vec![Use::None; arrays::length(array)],
             };
             for cell in uses.chunks(each) {
@@ -217,7 +217,7 @@ impl<'a> Picture<'a> {
             }
             if moment <= self.subject.moment {
                 let (threads, role) = (
-                    active(&study.moments[moment]),
+                    active(&analysis.moments[moment]),
                     if is_latest { Role::Strong } else { Role::Muted },
                 );
                 canvas.text(
@@ -233,12 +233,13 @@ impl<'a> Picture<'a> {
     }
 
     /// Where in each buffer the block was last at work, which is where its tiles came from.
-    fn draw_recent_globals(self, study: &BlockAnalysis, area: Rect, canvas: &mut Canvas) -> u16 {
+    fn draw_recent_globals(self, analysis: &BlockAnalysis, area: Rect, canvas: &mut Canvas) -> u16 {
         let (mut seen, mut requests) = (BTreeSet::new(), Vec::new());
         for moment in (0..=self.subject.moment).rev().take(RECALLED) {
-            let is_new =
-                |it: &Logged| buffer_of(it.access.place).is_some_and(|it| !seen.contains(&it));
-            let new: Vec<_> = study
+            let is_new = |it: &LoggedAccess| {
+                buffer_of(it.access.place).is_some_and(|it| !seen.contains(&it))
+            };
+            let new: Vec<_> = analysis
                 .during(moment)
                 .filter(is_new)
                 .take(MOST_PAINTED)

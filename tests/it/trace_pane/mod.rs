@@ -102,7 +102,7 @@ impl Traced {
                 }
                 Effect::Trace(trace::Effect::Start(order)) => self.run(&order),
                 Effect::Trace(trace::Effect::Analyse(blocks)) => {
-                    blocks.into_iter().for_each(|it| self.study(it))
+                    blocks.into_iter().for_each(|it| self.analyse(it))
                 }
                 _ => {}
             }
@@ -152,17 +152,17 @@ impl Traced {
         self.tracing = Some(tracing);
     }
 
-    fn study(&mut self, (recorded, block): (Arc<Recorded>, u64)) {
+    fn analyse(&mut self, (recorded, block): (Arc<Recorded>, u64)) {
         let trace =
             self.tracing
                 .as_ref()
                 .unwrap()
                 .block(&recorded.launch, block, &AtomicBool::new(false));
-        let study = trace.map(|it| BlockAnalysis::new(&recorded, it).into());
+        let analysis = trace.map(|it| BlockAnalysis::new(&recorded, it).into());
         self.ide.send(trace::Event::Studied(
             recorded,
             block,
-            study.map_err(|it| it.to_string()),
+            analysis.map_err(|it| it.to_string()),
         ));
     }
 

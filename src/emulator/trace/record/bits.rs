@@ -6,9 +6,9 @@ pub struct Bits(Vec<u64>);
 
 /// Some elements, counted from the lowest, in a form that is quick to add at any place.
 #[derive(Default)]
-pub struct Stencil(Vec<(u32, u64)>);
+pub struct ElementMask(Vec<(u32, u64)>);
 
-impl Stencil {
+impl ElementMask {
     /// They must come in order.
     pub fn push(&mut self, element: u32) {
         match self.0.last_mut() {
@@ -57,13 +57,13 @@ impl Bits {
     }
 
     #[inline]
-    pub fn insert_stencil(&mut self, first: u32, stencil: &Stencil) {
-        (stencil.0.iter()).for_each(|&(further, bits)| self.insert_word(first + further, bits));
+    pub fn insert_mask(&mut self, first: u32, mask: &ElementMask) {
+        (mask.0.iter()).for_each(|&(further, bits)| self.insert_word(first + further, bits));
     }
 
     #[inline]
-    pub fn meets(&mut self, first: u32, stencil: &Stencil) -> bool {
-        (stencil.0.iter()).any(|&(further, bits)| self.meets_word(first + further, bits))
+    pub fn meets(&mut self, first: u32, mask: &ElementMask) -> bool {
+        (mask.0.iter()).any(|&(further, bits)| self.meets_word(first + further, bits))
     }
 
     pub fn absorb(&mut self, mut other: Self) {

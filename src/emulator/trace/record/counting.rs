@@ -127,13 +127,17 @@ impl Observer for Counter<'_> {
         }
         let reached = &mut self.reached[stretch];
         if are_same(lanes, &self.all_lanes) {
-            reached.executions += u64::from(self.threads.div_ceil(LANES as u32));
-            reached.active_lanes += u64::from(self.threads);
+            let last = lanes.highest() as u64;
+            reached.executions += last / LANES as u64 + 1;
+            reached.active_lanes += last + 1;
             return;
         }
         for (warp, mask) in lanes.by_warp() {
             reached.executions += 1;
-            reached.active_lanes += u64::from(mask.count_ones());
+            reached.active_lanes += match mask {
+                Mask::MAX => LANES as u64,
+                _ => mask.count_ones().into(),
+            };
             reached.divergent += u64::from(mask != self.all_lanes.mask(warp));
         }
     }
@@ -162,7 +166,8 @@ impl Observer for Counter<'_> {
         match (&mut self.marks[marks].1, shape) {
             (None, _) => {}
             (Some(marks), Some(shape)) if shape.uses >= OFTEN => {
-                self.shapes.bytes += marks.stamp(access, first_thread, &mut shape.footprints);
+                self.shapes.bytes +=
+                    marks.mark_footprint(access, first_thread, &mut shape.footprints);
             }
             (Some(marks), _) => marks.mark(access, first_thread),
         }

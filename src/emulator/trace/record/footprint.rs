@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::bits::Stencil;
+use super::bits::ElementMask;
 use crate::emulator::exec::Access;
 use crate::emulator::trace::Run;
 
@@ -40,7 +40,7 @@ pub struct Footprint {
     /// From the base's element to the lowest, from which the rest count.
     pub lowest: i64,
     pub span: usize,
-    pub stencil: Stencil,
+    pub mask: ElementMask,
     /// Their threads count from the block's first.
     pub runs: Vec<Run>,
     /// Whether several threads touch one element.
@@ -57,7 +57,7 @@ impl Footprint {
             fit: (extent.element_bytes, phase),
             lowest: touches[0].0,
             span: (touches[touches.len() - 1].0 - touches[0].0) as usize + 1,
-            stencil: Stencil::default(),
+            mask: ElementMask::default(),
             runs: Vec::new(),
             is_shared: false,
         };
@@ -65,7 +65,7 @@ impl Footprint {
             let element = (same[0].0 - footprint.lowest) as u32;
             let run = Run::single(element, same[0].1 as u32, same.len() > 1);
             footprint.is_shared |= run.several;
-            footprint.stencil.push(element);
+            footprint.mask.push(element);
             if !footprint
                 .runs
                 .last_mut()

@@ -2,22 +2,22 @@
 
 use std::sync::Arc;
 
+use super::accessed::Accessed;
 use super::footprint::{Extent, Footprint};
-use super::side::Side;
 use crate::emulator::exec::{Access, AccessKind, LANES, lanes_of};
 use crate::emulator::trace::{Detail, Runs, Totals};
 
 pub struct Marks {
     extent: Extent,
-    reads: Side,
-    writes: Side,
+    reads: Accessed,
+    writes: Accessed,
 }
 
 impl Marks {
     pub fn new(extent: Extent, detail: Detail) -> Self {
         let (reads, writes) = match detail {
-            Detail::Counters => (Side::default(), Side::with_sharing()),
-            Detail::Blocks => (Side::with_threads(), Side::with_threads()),
+            Detail::Counters => (Accessed::default(), Accessed::with_sharing()),
+            Detail::Blocks => (Accessed::with_threads(), Accessed::with_threads()),
         };
         Self {
             extent,
@@ -38,7 +38,7 @@ impl Marks {
 
     /// The same, given the footprints of the access's shape. Returns the bytes that it adds to them.
     #[inline]
-    pub fn stamp(
+    pub fn mark_footprint(
         &mut self,
         access: &Access,
         first_thread: u32,
@@ -57,10 +57,12 @@ impl Marks {
         let (footprint, first) = (&known[index], (base + known[index].lowest) as usize);
         if first + footprint.span <= extent.covered {
             if access.kind != AccessKind::Store {
-                self.reads.stamp(footprint, first as u32, first_thread);
+                self.reads
+                    .mark_footprint(footprint, first as u32, first_thread);
             }
             if access.kind != AccessKind::Load {
-                self.writes.stamp(footprint, first as u32, first_thread);
+                self.writes
+                    .mark_footprint(footprint, first as u32, first_thread);
             }
         } else if first < extent.covered {
             self.mark(access, first_thread);
@@ -108,14 +110,14 @@ impl Marks {
     }
 }
 
-fn mark_each(side: &mut Side, extent: Extent, access: &Access, first_thread: u32) {
+fn mark_each(accessed: &mut Accessed, extent: Extent, access: &Access, first_thread: u32) {
     let base = access.base.wrapping_sub(extent.address).cast_signed();
     let (bytes, shift) = (extent.element_bytes, extent.element_bytes.trailing_zeros());
     if !bytes.is_power_of_two() || bytes < access.size {
         for thread in access.lanes.threads() {
             let elements = extent.elements(base, access, thread);
             for element in elements.start..elements.end.min(extent.covered as i64) {
-                side.mark_row(element as u32, first_thread + thread as u32, 1);
+                accessed.mark_row(element as u32, first_thread + thread as u32, 1);
             }
         }
         return;
@@ -128,13 +130,13 @@ fn mark_each(side: &mut Side, extent: Extent, access: &Access, first_thread: u32
         let strays = (0..LANES).fold(0, |all, lane| all | offsets[lane] ^ in_line(lane));
         let first = element(offsets[0]);
         if strays == 0 && first.saturating_add(LANES) <= extent.covered {
-            side.mark_row(first as u32, thread, lanes);
+            accessed.mark_row(first as u32, thread, lanes);
             continue;
         }
         for lane in lanes_of(lanes) {
             let element = element(offsets[lane % LANES]);
             if element < extent.covered {
-                side.mark_row(element as u32, thread + lane as u32, 1);
+                accessed.mark_row(element as u32, thread + lane as u32, 1);
             }
         }
     }

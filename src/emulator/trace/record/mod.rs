@@ -1,5 +1,6 @@
 //! The child's side of a trace: decides what each launch may keep, and sends it to the parent.
 
+mod accessed;
 mod bits;
 mod budget;
 mod buffers;
@@ -12,7 +13,6 @@ mod lines;
 mod marks;
 mod recording;
 mod shapes;
-mod side;
 mod sites;
 mod threads;
 mod touches;

@@ -14,7 +14,7 @@ use crate::emulator::trace::{BANK_BYTES, Issue, LINE_BYTES, Operation, Request, 
 /// What one worker may spend on shapes before it forgets them all.
 const BUDGET_BYTES: usize = 4 << 20;
 /// A site whose shapes are new this much oftener than known has lanes that follow the data.
-const MOST_NOVELTY: u32 = 256;
+const MOST_MISSES: u32 = 256;
 
 /// Accesses with equal keys differ only in their bases.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -33,6 +33,8 @@ struct Form {
 
 pub struct Shape {
     key: Key,
+    /// The number of the shape that came after it last time, as in the next turn of a loop.
+    next: usize,
     /// How often it has come.
     pub uses: u64,
     /// By the base's alignment.
@@ -43,10 +45,10 @@ pub struct Shape {
 /// What is remembered of one site.
 #[derive(Clone, Copy, Default)]
 struct History {
-    /// A guess at the number of its next shape.
+    /// The number of its latest shape.
     latest: usize,
     /// It rises with each new shape, and falls with each that was known.
-    novelty: u32,
+    misses: u32,
 }
 
 pub struct Shapes {
@@ -144,11 +146,21 @@ impl Shapes {
     fn find(&mut self, site: usize, form: Form, lanes: &Lanes) -> Option<usize> {
         form.pattern?;
         let is_it = |it: &Shape| it.key.form == form && are_same(&it.key.lanes, lanes);
-        match self.sites.get(site) {
-            Some(it) if self.all.get(it.latest).is_some_and(is_it) => Some(it.latest),
-            Some(it) if it.novelty > MOST_NOVELTY && !are_same(lanes, &self.all_lanes) => None,
-            _ => Some(self.look_up(site, form, lanes)),
+        if let Some(history) = self.sites.get_mut(site)
+            && let Some(latest) = self.all.get(history.latest)
+        {
+            if is_it(latest) {
+                return Some(history.latest);
+            }
+            if history.misses > MOST_MISSES && !are_same(lanes, &self.all_lanes) {
+                return None;
+            }
+            if is_it(&self.all[latest.next]) {
+                history.latest = latest.next;
+                return Some(history.latest);
+            }
         }
+        Some(self.look_up(site, form, lanes))
     }
 
     #[inline(never)]
@@ -160,21 +172,26 @@ impl Shapes {
         }
         (self.sites).resize(self.sites.len().max(site + 1), History::default());
         let history = &mut self.sites[site];
-        if history.novelty <= MOST_NOVELTY {
-            history.novelty = history.novelty.saturating_sub(1);
+        if history.misses <= MOST_MISSES {
+            history.misses = history.misses.saturating_sub(1);
         }
-        history.latest = *(self.numbers.entry(Key { form, lanes })).or_insert_with_key(|key| {
-            history.novelty = history.novelty.saturating_add(2);
+        let number = *(self.numbers.entry(Key { form, lanes })).or_insert_with_key(|key| {
+            history.misses = history.misses.saturating_add(2);
             self.bytes += 2 * size_of::<Shape>();
             self.all.push(Shape {
                 key: key.clone(),
+                next: 0,
                 uses: 0,
                 costs: Vec::new(),
                 footprints: Vec::new(),
             });
             self.all.len() - 1
         });
-        history.latest
+        if let Some(previous) = self.all.get_mut(history.latest) {
+            previous.next = number;
+        }
+        history.latest = number;
+        number
     }
 
     #[inline(always)]

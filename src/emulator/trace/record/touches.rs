@@ -26,11 +26,9 @@ pub struct Touches(Vec<Page>);
 
 #[inline(always)]
 fn joined(old: u32, new: u32) -> u32 {
-    let (first, second) = (
-        (old & !SEVERAL).cast_signed(),
-        (new & !SEVERAL).cast_signed(),
-    );
-    match first == 0 || second == 0 || first == second {
+    // Signed numbers, because only those can be compared in every vector unit.
+    let [first, second] = [old & !SEVERAL, new & !SEVERAL].map(u32::cast_signed);
+    match (first == 0) | (second == 0) | (first == second) {
         true => old | new,
         false => first.min(second).cast_unsigned() | SEVERAL,
     }
@@ -53,14 +51,14 @@ impl Page {
             Self::Untouched => *self = Self::Run(run),
             Self::Run(own) => {
                 if !own.extend(run) {
-                    self.spell_out(run);
+                    self.expand(run);
                 }
             }
         }
     }
 
     #[cold]
-    fn spell_out(&mut self, run: Run) {
+    fn expand(&mut self, run: Run) {
         let mut cells = self.cells().into_owned();
         mark_cells(&mut cells, run);
         *self = Self::Cells(cells.into());

@@ -44,7 +44,7 @@ impl Memory {
 
 /// One request, with where and when it was made.
 #[derive(Clone, Copy, Debug)]
-pub struct Logged<'a> {
+pub struct LoggedAccess<'a> {
     pub access: &'a Access,
     pub warp: u32,
     pub line: usize,
@@ -53,7 +53,7 @@ pub struct Logged<'a> {
     pub waste: u32,
 }
 
-impl Logged<'_> {
+impl LoggedAccess<'_> {
     /// The threads that took part, by number in the block, with their lanes.
     pub fn threads(&self) -> impl Iterator<Item = (u32, usize)> + use<> {
         let first = self.warp * WARP_SIZE;
@@ -99,7 +99,7 @@ impl BlockAnalysis {
         let may_return = |line: &Line| line.at.as_ref().is_none_or(|at| code.may_return(at));
         let warps = launch.shape.warps_per_block() as usize;
         let moments = timeline::moments(&trace.steps, warps);
-        let mut study = Self {
+        let mut analysis = Self {
             facts: vec![(0, 0); trace.steps.len()],
             by_warp: vec![Vec::new(); warps],
             shared_writes: Vec::new(),
@@ -110,8 +110,8 @@ impl BlockAnalysis {
             moments,
             trace,
         };
-        study.index();
-        study
+        analysis.index();
+        analysis
     }
 
     fn index(&mut self) {
@@ -137,9 +137,9 @@ impl BlockAnalysis {
         }
     }
 
-    fn logged(&self, index: usize) -> Option<Logged<'_>> {
+    fn logged(&self, index: usize) -> Option<LoggedAccess<'_>> {
         let (step, (moment, waste)) = (&self.trace.steps[index], self.facts[index]);
-        Some(Logged {
+        Some(LoggedAccess {
             access: step.access()?,
             warp: step.warp,
             line: step.line,
@@ -151,26 +151,30 @@ impl BlockAnalysis {
     fn each<'a>(
         &'a self,
         steps: &'a [usize],
-    ) -> impl DoubleEndedIterator<Item = Logged<'a>> + Clone {
+    ) -> impl DoubleEndedIterator<Item = LoggedAccess<'a>> + Clone {
         steps.iter().filter_map(|&step| self.logged(step))
     }
 
     /// Every request at a line, or in the whole kernel.
-    pub fn all(&self, line: Option<usize>) -> impl Iterator<Item = Logged<'_>> + Clone {
+    pub fn all(&self, line: Option<usize>) -> impl Iterator<Item = LoggedAccess<'_>> + Clone {
         let steps = self.trace.steps.iter().enumerate();
         let steps = steps.filter(move |(_, step)| line.is_none_or(|line| step.line == line));
         steps.filter_map(|(index, _)| self.logged(index))
     }
 
-    pub fn during(&self, moment: usize) -> impl Iterator<Item = Logged<'_>> + Clone {
+    pub fn during(&self, moment: usize) -> impl Iterator<Item = LoggedAccess<'_>> + Clone {
         self.each(self.moments.get(moment).map_or(&[], |it| &it.accesses))
     }
 
-    pub fn shared_writes(&self) -> impl DoubleEndedIterator<Item = Logged<'_>> {
+    pub fn shared_writes(&self) -> impl DoubleEndedIterator<Item = LoggedAccess<'_>> {
         self.each(&self.shared_writes)
     }
 
-    fn of_warp(&self, warp: u32, line: Option<usize>) -> impl Iterator<Item = Logged<'_>> + Clone {
+    fn of_warp(
+        &self,
+        warp: u32,
+        line: Option<usize>,
+    ) -> impl Iterator<Item = LoggedAccess<'_>> + Clone {
         let own = self.each(&self.by_warp[warp as usize]);
         own.filter(move |it| line.is_none_or(|line| it.line == line))
     }
@@ -179,12 +183,17 @@ impl BlockAnalysis {
         &self,
         thread: u32,
         line: Option<usize>,
-    ) -> impl Iterator<Item = Logged<'_>> + Clone {
+    ) -> impl Iterator<Item = LoggedAccess<'_>> + Clone {
         let own = self.of_warp(thread / WARP_SIZE, line);
         own.filter(move |it| it.access.lanes >> (thread % WARP_SIZE) & 1 == 1)
     }
 
-    pub fn requests(&self, memory: Memory, warp: u32, line: Option<usize>) -> Vec<Logged<'_>> {
+    pub fn requests(
+        &self,
+        memory: Memory,
+        warp: u32,
+        line: Option<usize>,
+    ) -> Vec<LoggedAccess<'_>> {
         let own = self.of_warp(warp, line);
         own.filter(|it| memory.serves(it.access)).collect()
     }

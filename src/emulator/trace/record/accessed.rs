@@ -15,7 +15,7 @@ const LONGEST_LOG: usize = 1 << 16;
 
 enum Entry {
     /// With its first element, and its block's first thread.
-    Stamp(Arc<Footprint>, u32, u32),
+    Footprint(Arc<Footprint>, u32, u32),
     /// Some of 32 elements from the first, by as many threads from the second.
     Row(u32, u32, u32),
 }
@@ -30,7 +30,7 @@ enum Threads {
 }
 
 #[derive(Default)]
-pub struct Side {
+pub struct Accessed {
     pub elements: Bits,
     threads: Threads,
     /// What blocks touched that had ended before threads were kept. It is not in `elements`.
@@ -39,7 +39,7 @@ pub struct Side {
     shared: Bits,
 }
 
-impl Side {
+impl Accessed {
     /// One that can say who touched each element.
     pub fn with_threads() -> Self {
         Self::new(Threads::Kept(Touches::default()))
@@ -59,19 +59,17 @@ impl Side {
 
     /// `thread` is the block's first.
     #[inline]
-    pub fn stamp(&mut self, footprint: &Arc<Footprint>, element: u32, thread: u32) {
+    pub fn mark_footprint(&mut self, footprint: &Arc<Footprint>, element: u32, thread: u32) {
         if let Threads::Logged(log) = &mut self.threads {
-            let stencil = &footprint.stencil;
-            if footprint.is_shared
-                || log.len() > LONGEST_LOG
-                || self.elements.meets(element, stencil)
+            let mask = &footprint.mask;
+            if footprint.is_shared || log.len() > LONGEST_LOG || self.elements.meets(element, mask)
             {
                 self.keep_threads();
             } else {
-                log.push(Entry::Stamp(Arc::clone(footprint), element, thread));
+                log.push(Entry::Footprint(Arc::clone(footprint), element, thread));
             }
         }
-        self.elements.insert_stencil(element, &footprint.stencil);
+        self.elements.insert_mask(element, &footprint.mask);
         if let Threads::Kept(touches) = &mut self.threads {
             for &run in &footprint.runs {
                 touches.mark(Run {
@@ -118,14 +116,16 @@ impl Side {
         };
         for entry in log {
             match entry {
-                Entry::Stamp(footprint, element, thread) => self.stamp(&footprint, element, thread),
+                Entry::Footprint(footprint, element, thread) => {
+                    self.mark_footprint(&footprint, element, thread)
+                }
                 Entry::Row(element, thread, lanes) => self.mark_row(element, thread, lanes),
             }
         }
         self.earlier = before.elements.without(&self.elements);
     }
 
-    /// Takes in a worker's. Only a side that is made up in this way has its whole counts.
+    /// Takes in a worker's. Only one that is made up in this way has its whole counts.
     pub fn absorb(&mut self, other: Self) {
         for more in [other.elements, other.earlier] {
             self.shared.absorb(self.elements.in_common(&more));
