@@ -16,7 +16,7 @@ use crate::ui::{Canvas, text};
 
 const WORDS: usize = 8;
 const WORD_BYTES: u64 = SECTOR_BYTES / WORDS as u64;
-const BAR: u32 = 16;
+const BAR: u32 = 8;
 
 /// Four bytes of a sector.
 #[derive(Clone, Copy, Default)]
@@ -244,11 +244,7 @@ fn verdict(access: &Access) -> Vec<Note> {
             (format!("{used} of {moved} bytes used"), Role::Text),
         ],
     );
-    let lines = counted(cost.cache_lines.into(), "line");
-    let lines = note(
-        82,
-        format!("It touches {lines} of {LINE_BYTES} bytes."),
-        Role::Text,
-    );
+    let lines = counted(cost.cache_lines.into(), "cache line");
+    let lines = note(82, format!("In {lines} of {LINE_BYTES} bytes"), Role::Text);
     vec![note(90, verdict, role), share, lines]
 }

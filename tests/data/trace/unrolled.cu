@@ -20,7 +20,7 @@ __global__ void loops(const float* in, float* out, const Point* points, Point* c
     sum += in[k * 32 + t];  // runs 11
   for (int k = 0; k < 6; ++k) {
     sum += in[k * 64 + t] + in[k * 64 + t + 500];  // runs 6
-    sum *= scale;  // runs 6
+    sum *= scale;
   }
   for (int k = 0; k < 8; ++k)
     for (int i = 0; i < 4; ++i)

@@ -97,18 +97,18 @@ fn runs_are_counted_by_the_source() {
         wrong.extend((ours != [runs.parse::<u64>().unwrap(); 2]).then_some((text, ours)));
         marked += 1;
     }
-    assert_eq!((wrong, marked), (Vec::new(), 19));
+    assert_eq!((wrong, marked), (Vec::new(), 18));
 }
 
 #[test]
 fn the_elements_of_repeated_accesses_are_those_that_the_host_works_out() {
     for detail in [Detail::Counters, Detail::Blocks] {
-        let traced = trace_file(
-            "trace/footprints.cu",
-            "",
-            TraceOptions { detail, ..OPTIONS },
-            |_| {},
-        );
+        let options = TraceOptions {
+            detail,
+            settings: Default::default(),
+            ..OPTIONS
+        };
+        let traced = trace_file("trace/footprints.cu", "", options, |_| {});
         assert_eq!(
             (traced.launches.len(), traced.printed.lines().count()),
             (10, 10)

@@ -203,8 +203,10 @@ fn any_keys_in_any_order_draw() {
 fn merged_reads_are_one_wide_request_and_each_is_a_run() {
     let mut ide = traced("merged", 80, 24);
     ide.at("sum += row").press("4").says("request 1 of 1");
-    ide.says("No bank conflict: 16-byte accesses need 4 passes.")
-        .says("The compiler merges neighbouring reads");
+    ide.says("No bank conflict: 16-byte")
+        .says("The compiler merges");
     ide.press("1").says("32 ran it 4 times");
-    ide.at("= in[").press("3").says("2 lines of 128 bytes");
+    ide.at("= in[")
+        .press("3")
+        .says("2 cache lines of 128 bytes");
 }

@@ -1,20 +1,42 @@
-//! What each statement of a source file does, each time that it runs.
+//! What each line of a source file does, each time that it runs.
+
+use std::collections::BTreeMap;
 
 use crate::cxx::{self, Token, is_name, is_number};
 
-/// A statement, or the heading of an `if` or a loop.
+/// What some statements do. A count of zero also stands for one that the text does not give.
 #[derive(Default)]
-pub struct Statement<'a> {
-    /// The line and the column of its first token, both from 1.
-    pub start: (u32, u32),
-    /// Whether it is in a loop, or in a function that a loop may call.
+pub struct Operations<'a> {
+    /// Whether they are in a loop, or in a function that a loop may call.
     pub may_repeat: bool,
     pub reads: Vec<Operand<'a>>,
     pub writes: Vec<Operand<'a>>,
-    /// Its `+`, `-`, `*` and `/` outside subscripts. None if a call or a cast may hide more.
-    pub operators: Option<u32>,
-    /// Its atomics, barriers, shuffles and votes.
+    /// Each `+` and `-` outside subscripts, and each `*` and `/`.
+    pub additions: u32,
+    pub products: u32,
+    /// Whether a call or a cast may hide more arithmetic.
+    pub hides_arithmetic: bool,
+    /// Atomics, barriers, shuffles and votes.
     pub intrinsics: u32,
+    /// Whether a condition reads memory, and so for more threads than run the rest.
+    pub tests_memory: bool,
+}
+
+impl Operations<'_> {
+    fn add(&mut self, other: Self) {
+        self.reads.extend(other.reads);
+        self.writes.extend(other.writes);
+        self.additions += other.additions;
+        self.products += other.products;
+        self.hides_arithmetic |= other.hides_arithmetic;
+        self.intrinsics += other.intrinsics;
+    }
+
+    /// A statement follows on the same line as this condition.
+    fn guard(&mut self) {
+        self.tests_memory |= (self.reads.iter()).any(|it| !matches!(it, Operand::Variable(_)));
+        self.hides_arithmetic |= self.additions + self.products > 0;
+    }
 }
 
 /// Something that may be in memory.
@@ -27,8 +49,8 @@ pub enum Operand<'a> {
     Variable(&'a str),
 }
 
-/// In order.
-pub fn statements(text: &str) -> Vec<Statement<'_>> {
+/// By the line, from 1, on which the statements start.
+pub fn by_line(text: &str) -> BTreeMap<u32, Operations<'_>> {
     let directives = cxx::lexemes(text.as_bytes()).filter(|it| it.in_directive);
     let directives: Vec<_> = directives.map(|it| it.span.start).collect();
     let is_code = |it: &Token| it.text != "\n" && directives.binary_search(&it.offset).is_err();
@@ -36,19 +58,23 @@ pub fn statements(text: &str) -> Vec<Statement<'_>> {
     let words: Vec<_> = tokens.iter().map(|it| it.text).collect();
     // For each open brace, and for the next statement: whether it may repeat.
     let (mut blocks, mut repeats) = (Vec::new(), false);
-    let (mut all, mut start) = (Vec::new(), 0);
+    let (mut all, mut start) = (BTreeMap::<_, Operations>::new(), 0);
+    let mut follows_condition = false;
     while let Some(first) = tokens.get(start) {
         let own = &words[start..][..length(&words[start..])];
         repeats |= own.iter().any(|it| matches!(*it, "for" | "while" | "do"));
-        let line_start = text[..first.offset].rfind('\n').map_or(0, |it| it + 1);
-        all.push(Statement {
-            start: (
-                first.line as u32 + 1,
-                (first.offset - line_start) as u32 + 1,
-            ),
-            may_repeat: repeats,
-            ..operations(own)
-        });
+        let line = all.entry(first.line as u32 + 1).or_default();
+        line.may_repeat |= repeats;
+        if follows_condition && own != ["{"] {
+            line.guard();
+        }
+        if !own.contains(&"for") {
+            line.add(operations(own));
+        }
+        follows_condition = own
+            .iter()
+            .any(|it| matches!(*it, "if" | "while" | "switch"))
+            || follows_condition && own == ["{"];
         match own[own.len() - 1] {
             "{" => {
                 repeats |= own.contains(&"__device__");
@@ -93,11 +119,11 @@ fn past_brackets(words: &[&str], from: usize) -> usize {
     words.len()
 }
 
-fn operations<'a>(words: &[&'a str]) -> Statement<'a> {
+fn operations<'a>(words: &[&'a str]) -> Operations<'a> {
     let word = |at: usize| words.get(at).copied().unwrap_or_default();
     let ends_value = |it: &str| is_name(it) || is_number(it) || matches!(it, ")" | "]");
-    let mut found = Statement::default();
-    let (mut operators, mut is_plain, mut subscripts) = (0, true, 0usize);
+    let mut found = Operations::default();
+    let mut subscripts = 0usize;
     for (at, &own) in words.iter().enumerate() {
         let before = word(at.wrapping_sub(1));
         let follows_value = ends_value(before) && before != "return";
@@ -124,18 +150,22 @@ fn operations<'a>(words: &[&'a str]) -> Statement<'a> {
                 Operand::Part
             }
             "+" | "-" | "*" | "/" if !follows_value => continue,
-            "+" | "-" | "*" | "/" | "+=" | "-=" | "*=" | "/=" | "++" | "--" => {
-                operators += u32::from(subscripts == 0);
+            "+" | "-" | "+=" | "-=" | "++" | "--" => {
+                found.additions += u32::from(subscripts == 0);
+                continue;
+            }
+            "*" | "/" | "*=" | "/=" => {
+                found.products += u32::from(subscripts == 0);
                 continue;
             }
             _ if !is_name(own) || matches!(before, "." | "->") => continue,
             "int" | "unsigned" if subscripts > 0 => {
-                is_plain = false;
+                found.hides_arithmetic = true;
                 continue;
             }
             "if" | "for" | "while" | "return" | "float" | "double" => continue,
             _ if word(end) == "(" => {
-                is_plain = false;
+                found.hides_arithmetic = true;
                 let is_intrinsic = own.starts_with("atomic") || own.contains("sync");
                 found.intrinsics += u32::from(is_intrinsic);
                 if own.contains(char::is_lowercase) {
@@ -166,6 +196,5 @@ fn operations<'a>(words: &[&'a str]) -> Statement<'a> {
             found.reads.push(operand);
         }
     }
-    found.operators = is_plain.then_some(operators);
     found
 }

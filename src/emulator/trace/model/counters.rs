@@ -44,7 +44,7 @@ pub struct Traffic {
 ///
 /// A line is several instructions. `executions`, `active_lanes` and `divergent` count a write of
 /// it or, failing that, a divergent load, or else the instruction that diverged or ran most. Each
-/// copy that unrolling made of that statement counts too.
+/// copy that unrolling made of the line counts too.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Line {
     /// None for code that the compiler gave no line.
