@@ -58,14 +58,13 @@ pub fn derive(op: &Compute, inputs: [&Slot; 4], patterns: &Patterns) -> Derived 
                 other.row.base,
             );
             // What becomes of the bits in which the threads differ.
-            let changing = low_bits(differing);
+            let (below, step) = (low_bits(differing), patterns.get(varied.pattern).bits);
+            let changing = below & u64::MAX.unbounded_shl(step.trailing_zeros());
             match apply(changing, by).wrapping_sub(apply(0, by)) {
                 0 => UNIFORM,
                 kept if kept == changing => Derived::Pattern(varied.pattern),
                 // Bits above those, or above all of the other's, move every thread alike.
-                _ => {
-                    Derived::By([varied.row.base, by, 0, 0].map(|it| it & changing & low_bits(by)))
-                }
+                _ => Derived::By([varied.row.base, by, 0, 0].map(|it| it & below & low_bits(by))),
             }
         }
         Law::Extreme(sign) if other.is_uniform() => {
