@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Recorded;
 use super::timeline::{self, Moment};
 use crate::emulator::trace::{
-    Access, BlockTrace, Event, Line, Operation, Place, SECTOR_BYTES, Traffic, each_lane,
+    Access, BlockTrace, Event, Issue, Line, Operation, Place, Traffic, each_lane,
 };
 use crate::geometry::WARP_SIZE;
 
@@ -24,29 +24,27 @@ impl Memory {
         }
     }
 
-    fn holds(self, place: Place) -> bool {
-        matches!(
-            (self, place),
-            (Self::Global, Place::Global(_)) | (Self::Shared, Place::Shared)
-        )
+    /// Whether the hardware makes a request of this memory for an access.
+    fn serves(self, access: &Access) -> bool {
+        access.issue != Issue::Absorbed
+            && matches!(
+                (self, access.place),
+                (Self::Global, Place::Global(_)) | (Self::Shared, Place::Shared)
+            )
     }
 
-    /// A request's sectors or wavefronts, and how many would do.
-    pub fn cost(self, access: &Access) -> (u32, u32) {
-        let request = access.request();
+    /// What one request costs.
+    pub fn cost(self, access: &Access) -> Traffic {
         match self {
-            Self::Global => (
-                request.sectors(),
-                request.bytes().div_ceil(SECTOR_BYTES as u32),
-            ),
-            Self::Shared => (request.wavefronts(), request.ideal_wavefronts()),
+            Self::Global => access.request().in_sectors(),
+            Self::Shared => access.request().in_wavefronts(),
         }
     }
 }
 
 /// One request, with where and when it was made.
 #[derive(Clone, Copy, Debug)]
-pub struct Logged<'a> {
+pub struct LoggedAccess<'a> {
     pub access: &'a Access,
     pub warp: u32,
     pub line: usize,
@@ -55,7 +53,7 @@ pub struct Logged<'a> {
     pub waste: u32,
 }
 
-impl Logged<'_> {
+impl LoggedAccess<'_> {
     /// The threads that took part, by number in the block, with their lanes.
     pub fn threads(&self) -> impl Iterator<Item = (u32, usize)> + use<> {
         let first = self.warp * WARP_SIZE;
@@ -101,7 +99,7 @@ impl BlockAnalysis {
         let may_return = |line: &Line| line.at.as_ref().is_none_or(|at| code.may_return(at));
         let warps = launch.shape.warps_per_block() as usize;
         let moments = timeline::moments(&trace.steps, warps);
-        let mut study = Self {
+        let mut analysis = Self {
             facts: vec![(0, 0); trace.steps.len()],
             by_warp: vec![Vec::new(); warps],
             shared_writes: Vec::new(),
@@ -112,8 +110,8 @@ impl BlockAnalysis {
             moments,
             trace,
         };
-        study.index();
-        study
+        analysis.index();
+        analysis
     }
 
     fn index(&mut self) {
@@ -127,12 +125,11 @@ impl BlockAnalysis {
             let Some(access) = step.access() else {
                 continue;
             };
-            let (taken, ideal) = match access.place {
-                Place::Global(_) => Memory::Global.cost(access),
-                Place::Shared => Memory::Shared.cost(access),
-                Place::Constant(_) => (0, 0),
-            };
-            self.facts[index].1 = taken.saturating_sub(ideal);
+            let mut memories = [Memory::Global, Memory::Shared].into_iter();
+            let cost = memories
+                .find(|it| it.serves(access))
+                .map(|it| it.cost(access));
+            self.facts[index].1 = cost.map_or(0, |it| it.worst.saturating_sub(it.worst_ideal));
             self.by_warp[step.warp as usize].push(index);
             if access.place == Place::Shared && access.operation != Operation::Load {
                 self.shared_writes.push(index);
@@ -140,9 +137,9 @@ impl BlockAnalysis {
         }
     }
 
-    fn logged(&self, index: usize) -> Option<Logged<'_>> {
+    fn logged(&self, index: usize) -> Option<LoggedAccess<'_>> {
         let (step, (moment, waste)) = (&self.trace.steps[index], self.facts[index]);
-        Some(Logged {
+        Some(LoggedAccess {
             access: step.access()?,
             warp: step.warp,
             line: step.line,
@@ -154,26 +151,30 @@ impl BlockAnalysis {
     fn each<'a>(
         &'a self,
         steps: &'a [usize],
-    ) -> impl DoubleEndedIterator<Item = Logged<'a>> + Clone {
+    ) -> impl DoubleEndedIterator<Item = LoggedAccess<'a>> + Clone {
         steps.iter().filter_map(|&step| self.logged(step))
     }
 
     /// Every request at a line, or in the whole kernel.
-    pub fn all(&self, line: Option<usize>) -> impl Iterator<Item = Logged<'_>> + Clone {
+    pub fn all(&self, line: Option<usize>) -> impl Iterator<Item = LoggedAccess<'_>> + Clone {
         let steps = self.trace.steps.iter().enumerate();
         let steps = steps.filter(move |(_, step)| line.is_none_or(|line| step.line == line));
         steps.filter_map(|(index, _)| self.logged(index))
     }
 
-    pub fn during(&self, moment: usize) -> impl Iterator<Item = Logged<'_>> + Clone {
+    pub fn during(&self, moment: usize) -> impl Iterator<Item = LoggedAccess<'_>> + Clone {
         self.each(self.moments.get(moment).map_or(&[], |it| &it.accesses))
     }
 
-    pub fn shared_writes(&self) -> impl DoubleEndedIterator<Item = Logged<'_>> {
+    pub fn shared_writes(&self) -> impl DoubleEndedIterator<Item = LoggedAccess<'_>> {
         self.each(&self.shared_writes)
     }
 
-    fn of_warp(&self, warp: u32, line: Option<usize>) -> impl Iterator<Item = Logged<'_>> + Clone {
+    fn of_warp(
+        &self,
+        warp: u32,
+        line: Option<usize>,
+    ) -> impl Iterator<Item = LoggedAccess<'_>> + Clone {
         let own = self.each(&self.by_warp[warp as usize]);
         own.filter(move |it| line.is_none_or(|line| it.line == line))
     }
@@ -182,19 +183,24 @@ impl BlockAnalysis {
         &self,
         thread: u32,
         line: Option<usize>,
-    ) -> impl Iterator<Item = Logged<'_>> + Clone {
+    ) -> impl Iterator<Item = LoggedAccess<'_>> + Clone {
         let own = self.of_warp(thread / WARP_SIZE, line);
         own.filter(move |it| it.access.lanes >> (thread % WARP_SIZE) & 1 == 1)
     }
 
-    pub fn requests(&self, memory: Memory, warp: u32, line: Option<usize>) -> Vec<Logged<'_>> {
+    pub fn requests(
+        &self,
+        memory: Memory,
+        warp: u32,
+        line: Option<usize>,
+    ) -> Vec<LoggedAccess<'_>> {
         let own = self.of_warp(warp, line);
-        own.filter(|it| memory.holds(it.access.place)).collect()
+        own.filter(|it| memory.serves(it.access)).collect()
     }
 
     /// The warp that made the most wasteful request.
     pub fn worst_warp(&self, memory: Memory, line: Option<usize>) -> Option<u32> {
-        let all = self.all(line).filter(|it| memory.holds(it.access.place));
+        let all = self.all(line).filter(|it| memory.serves(it.access));
         all.min_by_key(|it| !it.waste).map(|it| it.warp)
     }
 
@@ -210,7 +216,7 @@ impl BlockAnalysis {
     pub fn parts(&self, line: usize, warp: u32, threads: u32) -> Vec<Part> {
         let own = (warp * WARP_SIZE) as usize..((warp + 1) * WARP_SIZE).min(threads) as usize;
         let counts = self.trace.lines.get(line).and_then(Option::as_ref);
-        // An unrolled loop is several copies of the line, and the counts are of one copy.
+        // Where the source did not tell the copies of an unrolled line apart, barriers may.
         let rounds = self.rounds_at(line, warp);
         let runs = |thread: usize| {
             counts
