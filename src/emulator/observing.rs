@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::exec::{Access, At, FaultKind, LANES, Lanes, Mask, Observer, Ordering, Scope, Steps};
+use super::exec::{EarlyRead, Glance, Stray};
 use super::simd::by_lane;
 
 /// The lanes of a warp that are threads at all, in a block of this many.
@@ -32,11 +33,24 @@ impl<A: Observer, B: Observer> Observer for Both<A, B> {
         self.0.as_ref().is_some_and(A::wants_steps) || self.1.as_ref().is_some_and(B::wants_steps)
     }
 
+    #[inline]
+    fn skim(&mut self, load: &Glance) -> bool {
+        match self {
+            Self(Some(first), None) => first.skim(load),
+            Self(None, Some(second)) => second.skim(load),
+            _ => false,
+        }
+    }
+
     tell_both! {
         block_start(block: u64)
         block_end(block: u64)
         steps(steps: &Steps, lanes: &Lanes)
+        before_store(at: At, access: &Access)
         access(at: At, access: &Access)
+        copy_completes(at: At, access: &Access)
+        early_read(at: At, read: EarlyRead)
+        stray_used(at: At, thread: usize, stray: Stray)
         barrier_arrive(at: At, lanes: &Lanes, barrier: u32)
         barrier_release(block: u64, barrier: u32, warps: Mask)
         warp_sync(at: At, lanes: &Lanes)
@@ -87,18 +101,19 @@ impl<'a> std::ops::Deref for WarpRequest<'a> {
 /// Usually there is one such block, and its state is reused for the next.
 pub struct PerBlock<T> {
     states: Vec<T>,
+    /// The block that was last asked for and its slot, and the slots of the others.
+    latest: Option<(u64, usize)>,
     slots: HashMap<u64, usize>,
     free: Vec<usize>,
-    latest: (u64, usize),
 }
 
 impl<T> Default for PerBlock<T> {
     fn default() -> Self {
         Self {
             states: Vec::new(),
+            latest: None,
             slots: HashMap::new(),
             free: Vec::new(),
-            latest: (0, 0),
         }
     }
 }
@@ -110,27 +125,50 @@ impl<T> PerBlock<T> {
             self.states.push(new());
             self.states.len() - 1
         });
-        self.slots.insert(block, slot);
-        self.latest = (block, slot);
+        self.turn_to(block, slot);
         &mut self.states[slot]
     }
 
-    #[inline]
-    pub fn get(&mut self, block: u64) -> &mut T {
-        if self.latest.0 != block {
-            self.latest = (block, self.slots[&block]);
+    fn turn_to(&mut self, block: u64, slot: usize) {
+        if let Some((other, slot)) = self.latest.replace((block, slot)) {
+            self.slots.insert(other, slot);
         }
-        &mut self.states[self.latest.1]
+    }
+
+    #[inline(always)]
+    fn slot(&mut self, block: u64) -> usize {
+        match self.latest {
+            Some((latest, slot)) if latest == block => slot,
+            _ => self.switch(block),
+        }
+    }
+
+    #[cold]
+    fn switch(&mut self, block: u64) -> usize {
+        let slot = self.slots.remove(&block).expect("the block has started");
+        self.turn_to(block, slot);
+        slot
+    }
+
+    #[inline(always)]
+    pub fn get(&mut self, block: u64) -> &mut T {
+        let slot = self.slot(block);
+        &mut self.states[slot]
     }
 
     pub fn end(&mut self, block: u64) -> &mut T {
-        self.get(block);
-        self.free.extend(self.slots.remove(&block));
-        &mut self.states[self.latest.1]
+        let slot = self.slot(block);
+        self.latest = None;
+        self.free.push(slot);
+        &mut self.states[slot]
     }
 
     /// The blocks that never ended, because the launch was cut short.
     pub fn unfinished(&self) -> Vec<u64> {
-        self.slots.keys().copied().collect()
+        self.slots
+            .keys()
+            .copied()
+            .chain(self.latest.map(|it| it.0))
+            .collect()
     }
 }

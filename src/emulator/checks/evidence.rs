@@ -3,10 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::barriers::Divergence;
-use super::history::{Hazard, Party, WarpAccess};
-use super::order::Within;
-use super::piece::LINE;
-use crate::emulator::exec::At;
+use super::footprint::Use;
+use super::order::{Time, Within};
+use crate::emulator::exec::{AccessKind, At, EarlyRead, Stray};
 use crate::emulator::memory::Allocation;
 use crate::emulator::ptx::Location;
 
@@ -28,11 +27,51 @@ impl Spot {
     }
 }
 
+/// A block's memory instruction, but for where it went.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Deed {
+    pub time: Time,
+    pub block: u32,
+    pub site: u32,
+    pub how: Use,
+    pub kind: AccessKind,
+    pub size: u8,
+}
+
+/// One thread's part in a mistake.
+#[derive(Clone, Copy)]
+pub struct Party {
+    pub block: u32,
+    pub thread: u32,
+    pub site: u32,
+    pub kind: AccessKind,
+    /// Atomic or volatile.
+    pub strong: bool,
+}
+
+impl Party {
+    pub fn new(deed: &Deed, thread: usize) -> Self {
+        Self {
+            block: deed.block,
+            thread: thread as u32,
+            site: deed.site,
+            kind: deed.kind,
+            strong: deed.how.is_strong(),
+        }
+    }
+
+    pub fn rank(&self) -> (u32, u32) {
+        (self.block, self.thread)
+    }
+}
+
 pub struct Race {
     pub earlier: Party,
     pub later: Party,
     pub within: Within,
     pub spot: Spot,
+    /// Whether the later thread met others between the two, though not the earlier one.
+    pub met_others: bool,
 }
 
 pub struct UnwrittenRead {
@@ -40,25 +79,50 @@ pub struct UnwrittenRead {
     pub spot: Spot,
 }
 
+/// Where a value that came from a lane that was not there reached memory or a branch.
+pub struct StrayUse {
+    pub block: u64,
+    pub thread: usize,
+    pub site: usize,
+    pub stray: Stray,
+}
+
 #[derive(Default)]
 pub struct Evidence {
     /// By site.
     locations: Vec<Option<Location>>,
     pub races: BTreeMap<(u32, u32), Race>,
+    /// The plain reads that look ahead of their own threads' atomics.
     pub peeks: BTreeSet<u32>,
     pub unwritten: BTreeMap<u32, UnwrittenRead>,
     pub divergences: BTreeMap<usize, Divergence>,
-    pub has_fences: bool,
-    pub values_mattered: bool,
+    /// By the read's site, with its block.
+    pub early_reads: BTreeMap<u32, (u64, EarlyRead)>,
+    /// By the shuffle's site.
+    pub strays: BTreeMap<usize, StrayUse>,
+    /// To global memory.
+    pub has_strong_write: bool,
+    pub has_wide_fence: bool,
+    /// How many stores were let off because they repeated a value.
+    pub echoes: u64,
 }
 
 impl Evidence {
-    /// Remembers where a site is.
-    #[inline]
-    pub fn visit(&mut self, at: At) {
-        if self.locations.len() <= at.site {
-            self.locations.resize(at.site + 1, None);
+    pub fn new(sites: usize) -> Self {
+        Self {
+            locations: vec![None; sites],
+            ..Self::default()
         }
+    }
+
+    /// Whether no access has raced, been let off, or read what was unwritten.
+    pub fn is_empty(&self) -> bool {
+        self.races.is_empty() && self.unwritten.is_empty() && self.echoes == 0
+    }
+
+    /// Remembers where a site is.
+    #[inline(always)]
+    pub fn visit(&mut self, at: At) {
         if self.locations[at.site].is_none() {
             self.locations[at.site] = at.location.cloned();
         }
@@ -68,48 +132,36 @@ impl Evidence {
         self.locations.get(site)?.as_ref()
     }
 
-    /// `near` is any address in the line where it was seen.
-    pub fn sighted(&mut self, sighting: Hazard, allocation: Option<&Allocation>, near: u64) {
-        match sighting {
-            Hazard::Peek(site) => _ = self.peeks.insert(site),
-            Hazard::SameValue => self.values_mattered = true,
-            Hazard::Race {
-                earlier,
-                later,
-                within,
-                byte,
-            } => {
-                // The widest race decides the cure.
-                let sites = (earlier.site, later.site);
-                if self
-                    .races
-                    .get(&sites)
-                    .is_none_or(|known| known.within < within)
-                {
-                    let spot = Spot::new(allocation, near - near % LINE + u64::from(byte));
-                    self.races.insert(
-                        sites,
-                        Race {
-                            earlier,
-                            later,
-                            within,
-                            spot,
-                        },
-                    );
-                }
-            }
+    /// Keeps the widest, which decides the cure.
+    pub fn race(
+        &mut self,
+        [earlier, later]: [Party; 2],
+        within: Within,
+        details: impl FnOnce() -> (Spot, bool),
+    ) {
+        let sites = (earlier.site, later.site);
+        if self
+            .races
+            .get(&sites)
+            .is_none_or(|known| known.within < within)
+        {
+            let (spot, met_others) = details();
+            self.races.insert(
+                sites,
+                Race {
+                    earlier,
+                    later,
+                    within,
+                    spot,
+                    met_others,
+                },
+            );
         }
     }
 
     /// Keeps the lowest thread, as NVIDIA's sanitizer lists it first.
-    pub fn unwritten(&mut self, deed: WarpAccess, lane: usize, spot: impl FnOnce() -> Spot) {
-        let reader = Party {
-            block: deed.block,
-            thread: u32::from(deed.warp) * 32 + lane as u32,
-            site: deed.site,
-            kind: deed.kind,
-            strong: deed.strong,
-        };
+    pub fn unwritten(&mut self, deed: &Deed, thread: usize, spot: impl FnOnce() -> Spot) {
+        let reader = Party::new(deed, thread);
         let is_later = |known: &UnwrittenRead| known.reader.rank() > reader.rank();
         if self.unwritten.get(&deed.site).is_none_or(is_later) {
             let spot = spot();

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::bytes::ByteSet;
+use crate::emulator::exec::{AccessKind, Ordering};
 use crate::emulator::memory::Allocation;
 use crate::emulator::ptx::Location;
 
@@ -19,6 +20,16 @@ pub enum Use {
 
 impl Use {
     pub const ALL: [Self; 4] = [Self::Write, Self::StrongWrite, Self::Read, Self::StrongRead];
+
+    #[inline(always)]
+    pub(super) fn of(kind: AccessKind, ordering: Ordering) -> Self {
+        match (kind, ordering) {
+            (AccessKind::Load, Ordering::Weak) => Self::Read,
+            (AccessKind::Load, _) => Self::StrongRead,
+            (AccessKind::Store, Ordering::Weak) => Self::Write,
+            _ => Self::StrongWrite,
+        }
+    }
 
     pub fn writes(self) -> bool {
         matches!(self, Self::Write | Self::StrongWrite)
@@ -38,10 +49,12 @@ impl Use {
 /// An instruction, and addresses outside which it used nothing.
 #[derive(Debug, Clone)]
 pub(super) struct Reach {
+    pub site: usize,
     pub how: Use,
     pub bytes: Range<u64>,
-    /// What each thread moved.
+    /// What each thread moved, and how far apart neighbouring threads were, or 0.
     pub size: u32,
+    pub stride: u32,
     pub location: Option<Location>,
 }
 

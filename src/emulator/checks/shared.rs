@@ -1,111 +1,386 @@
-//! What is remembered of one block's shared memory.
+//! One block's shared memory.
+//!
+//! Between two barriers its accesses are only listed. Nearly always another block has already had
+//! the same list judged, and then that is all. Otherwise the list is replayed into cells.
 
-use super::evidence::{Evidence, Spot};
-use super::history::{History, Moment, Record, RecordBudget, WarpAccess};
-use super::order::Clocks;
-use super::piece::{LINE, each_piece};
-use crate::emulator::exec::{AccessKind, LANES, Mask, lanes_of};
-use crate::emulator::observing::WarpRequest;
+use super::bytes::words_of;
+use super::cells::{Cells, Echoes, Judge};
+use super::evidence::{Deed, Evidence, Spot};
+use super::footprint::Use;
+use super::shape::{Place, Shapes};
+use super::verdicts::{Keys, Verdicts, Written, mix_lanes, summary};
+use crate::emulator::exec::{Access, AccessKind, Lanes};
 
-const MOST_PUT_OFF: usize = 2048;
+/// A list that holds more than this is judged at once.
+const LIST_BYTES: usize = 1 << 20;
+/// How far back a store looks for the load that it answers.
+const LOOK_BACK: usize = 8;
 
-/// A read that cannot have raced with anything yet.
-struct DeferredRead {
-    deed: WarpAccess,
-    size: u32,
-    lanes: Mask,
-    offsets: [u32; LANES],
+#[derive(Clone, Copy)]
+enum Threads {
+    Shape(usize),
+    /// Some of a shape's: these of the list's sets of lanes.
+    Part {
+        shape: usize,
+        lanes: usize,
+    },
+    /// These of the list's sets of lanes, with its offsets from this one on.
+    Scattered {
+        lanes: usize,
+        offsets: usize,
+    },
 }
 
+struct Entry {
+    deed: Deed,
+    base: u64,
+    threads: Threads,
+    /// For a store, where thread 0's bytes are or would be in the list's values.
+    values: usize,
+}
+
+/// The accesses since the last barrier that have not been judged.
 #[derive(Default)]
+struct List {
+    entries: Vec<Entry>,
+    lanes: Vec<Lanes>,
+    offsets: Vec<i32>,
+    values: Vec<u8>,
+}
+
+impl List {
+    #[inline(always)]
+    fn clear(&mut self) {
+        self.entries.clear();
+        self.lanes.clear();
+        self.offsets.clear();
+        self.values.clear();
+    }
+
+    fn places<'a>(
+        &self,
+        entry: &Entry,
+        shapes: &'a Shapes,
+        spare: &'a mut Vec<Place>,
+    ) -> &'a [Place] {
+        spare.clear();
+        match entry.threads {
+            Threads::Shape(shape) if entry.deed.kind == AccessKind::Store => {
+                return &shapes.get(shape).places;
+            }
+            Threads::Shape(shape) => return &shapes.get(shape).witnesses,
+            Threads::Part { shape, lanes } => {
+                let is_in = |it: &&Place| {
+                    self.lanes[lanes].mask(usize::from(it.0) / 32) >> (it.0 % 32) & 1 == 1
+                };
+                spare.extend(shapes.get(shape).places.iter().filter(is_in));
+            }
+            Threads::Scattered { lanes, offsets } => {
+                (self.lanes[lanes].threads())
+                    .for_each(|it| spare.push((it as u16, self.offsets[offsets + it])));
+            }
+        }
+        spare
+    }
+}
+
 pub struct SharedShadow {
-    written: Vec<bool>,
-    /// Whether all of them were at the last barrier.
-    all_written: bool,
-    lines: Vec<History>,
-    /// Changes at each barrier of the whole block, before which nothing can race any more.
-    era: u64,
-    /// Many eras hold only reads. They go into `lines` only if a write follows.
-    put_off: Vec<DeferredRead>,
-    has_writes: bool,
+    list: List,
+    keys: Keys,
+    /// False once there is a scattered access, or part of the list has been judged.
+    has_key: bool,
+    is_partly_judged: bool,
+    /// A bit for each [`Use`] since the last barrier.
+    uses: u8,
+    written: Written,
+    cells: Cells,
+    /// What the judged stores left.
+    contents: Vec<u8>,
+    spare: Vec<Place>,
 }
 
 impl SharedShadow {
-    pub fn start(&mut self, bytes: usize) {
-        self.all_written = false;
-        self.written.clear();
-        self.written.resize(bytes, false);
-        (self.lines).resize_with(bytes.div_ceil(LINE as usize), History::default);
-        self.new_era();
+    pub fn new(verdicts: &Verdicts) -> Self {
+        Self {
+            list: List::default(),
+            keys: Keys::default(),
+            has_key: true,
+            is_partly_judged: false,
+            uses: 0,
+            written: Written::default(),
+            cells: Cells::new(0, verdicts.bytes),
+            contents: vec![0; verdicts.bytes],
+            spare: Vec::new(),
+        }
     }
 
-    pub fn block_barrier(&mut self) {
-        if self.has_writes && !self.all_written {
-            let is_full = |bytes: &[bool]| bytes.iter().fold(true, |all, it| all & it);
-            self.all_written = self.written.chunks(LINE as usize).all(is_full);
-        }
-        self.new_era();
+    #[inline]
+    pub fn start(&mut self, verdicts: &Verdicts) {
+        self.enter(&verdicts.states[0]);
+        self.restart();
     }
 
-    fn new_era(&mut self) {
-        self.era += 1;
-        self.put_off.clear();
-        self.has_writes = false;
+    #[inline(always)]
+    fn enter(&mut self, state: &Written) {
+        if self.written.digest != state.digest {
+            self.written = state.clone();
+        }
     }
 
-    pub fn access(
-        &mut self,
-        deed: WarpAccess,
-        access: &WarpRequest,
-        (clocks, room): (&Clocks, &RecordBudget),
-        evidence: &mut Evidence,
-    ) {
-        if access.kind != AccessKind::Store && !self.all_written {
-            self.look_for_unwritten(deed, access, evidence);
-        }
-        self.has_writes |= access.kind != AccessKind::Load;
-        if !self.has_writes && self.put_off.len() < MOST_PUT_OFF {
-            return self.put_off.push(DeferredRead {
-                deed,
-                size: access.size,
-                lanes: access.lanes,
-                offsets: std::array::from_fn(|lane| access.addresses[lane] as u32),
-            });
-        }
-        let era = self.era;
-        let moment = Moment { era, clocks, room };
-        for read in self.put_off.drain(..) {
-            let request = (AccessKind::Load, read.size, read.lanes);
-            each_piece(request, &read.offsets.map(u64::from), |piece| {
-                let history = &mut self.lines[(piece.address / LINE) as usize];
-                history.add(Record::new(read.deed, piece, 0), &moment, drop);
-            });
-        }
-        each_piece(
-            (access.kind, access.size, access.lanes),
-            &access.addresses,
-            |piece| {
-                if access.kind != AccessKind::Load && !self.all_written {
-                    let length = piece.lanes * piece.size as usize;
-                    self.written[piece.address as usize..][..length].fill(true);
+    #[inline(always)]
+    fn restart(&mut self) {
+        self.list.clear();
+        (self.keys.wide, self.keys.narrowing) = (self.written.digest, 0);
+        (self.has_key, self.is_partly_judged, self.uses) = (true, false, 0);
+    }
+
+    /// The shape of a recent load of the same elements by more threads, as in a sort's exchange.
+    #[inline(always)]
+    fn answered_load(&self, access: &Access, shapes: &Shapes) -> Option<usize> {
+        let pattern = access.pattern?.number;
+        let recent = self.list.entries.iter().rev().take(LOOK_BACK);
+        let mut loads = recent.filter(|it| it.deed.how == Use::Read && it.base == access.base);
+        loads.find_map(|load| {
+            let Threads::Shape(number) = load.threads else {
+                return None;
+            };
+            let shape = shapes.get(number);
+            let has_more = || {
+                access
+                    .lanes
+                    .by_warp()
+                    .all(|(warp, mask)| mask & !shape.lanes.mask(warp) == 0)
+                    && shape.lanes != *access.lanes
+            };
+            ((shape.pattern, shape.size) == (pattern, access.size) && has_more()).then_some(number)
+        })
+    }
+
+    /// Returns whether the list is now too long to keep.
+    #[inline(always)]
+    pub fn add(&mut self, deed: Deed, access: &Access, shapes: &mut Shapes) -> bool {
+        let is_store = deed.kind == AccessKind::Store;
+        let answered = is_store
+            .then(|| self.answered_load(access, shapes))
+            .flatten();
+        let (list, lanes) = (&mut self.list, access.lanes);
+        let shape = match answered {
+            None => shapes.of(deed.site as usize, access),
+            known => known,
+        };
+        self.keys
+            .add(summary(&deed, shape.unwrap_or(0), access.base));
+        let threads = match shape {
+            Some(shape) if answered.is_none() => Threads::Shape(shape),
+            Some(shape) => {
+                self.keys.narrowing = mix_lanes(self.keys.narrowing ^ self.keys.wide, lanes);
+                list.lanes.push(*lanes);
+                Threads::Part {
+                    shape,
+                    lanes: list.lanes.len() - 1,
                 }
-                let record = Record::new(deed, piece, piece.fingerprint(access));
-                let history = &mut self.lines[(piece.address / LINE) as usize];
-                history.add(record, &moment, |seen| {
-                    evidence.sighted(seen, None, piece.address)
-                });
+            }
+            None => {
+                let offsets = list.offsets.len();
+                self.has_key = false;
+                list.lanes.push(*lanes);
+                list.offsets
+                    .extend_from_slice(&access.offsets[..=lanes.highest()]);
+                Threads::Scattered {
+                    lanes: list.lanes.len() - 1,
+                    offsets,
+                }
+            }
+        };
+        let (base, values) = (access.base, list.values.len());
+        if is_store {
+            access.append_values(&mut list.values);
+        }
+        self.uses |= 1 << deed.how as u8;
+        list.entries.push(Entry {
+            deed,
+            base,
+            threads,
+            values,
+        });
+        size_of_val(&list.entries[..]) + size_of_val(&list.offsets[..]) + list.values.len()
+            > LIST_BYTES
+    }
+
+    /// The same for a plain load that has a shape.
+    #[inline(always)]
+    pub fn add_load(&mut self, deed: Deed, shape: usize, base: u64) -> bool {
+        self.keys.add(summary(&deed, shape, base));
+        self.uses |= 1 << Use::Read as u8;
+        let threads = Threads::Shape(shape);
+        self.list.entries.push(Entry {
+            deed,
+            base,
+            threads,
+            values: 0,
+        });
+        size_of_val(&self.list.entries[..]) > LIST_BYTES
+    }
+
+    #[inline]
+    pub fn warp_sync(&mut self, lanes: &Lanes) {
+        // A meeting before any access orders nothing.
+        if self.uses != 0 {
+            self.keys.add(mix_lanes(u64::MAX, lanes));
+        }
+    }
+
+    /// Judges the list so far, before something changes what its threads know.
+    pub fn catch_up(&mut self, shapes: &Shapes, judge: &mut Judge) {
+        self.has_key = false;
+        if !self.list.entries.is_empty() {
+            self.is_partly_judged = true;
+            self.replay(shapes, judge);
+            self.list.clear();
+        }
+    }
+
+    /// The block has come to a barrier, or to its end.
+    #[inline(always)]
+    pub fn settle(&mut self, shapes: &Shapes, verdicts: &mut Verdicts, judge: &mut Judge) {
+        if !self.list.entries.is_empty() {
+            let has_wide_key = self.has_key && self.keys.narrowing != 0;
+            if has_wide_key && self.is_clean_widened(shapes, verdicts, judge) {
+            } else if let Some(&state) = verdicts
+                .judged
+                .get(&self.keys.exact())
+                .filter(|_| self.has_key)
+            {
+                self.enter(&verdicts.states[state]);
+            } else {
+                self.judge_anew(shapes, verdicts, judge);
+            }
+        }
+        self.restart();
+    }
+
+    #[inline(never)]
+    fn judge_anew(&mut self, shapes: &Shapes, verdicts: &mut Verdicts, judge: &mut Judge) {
+        let echoes = judge.evidence.echoes;
+        let used = || {
+            Use::ALL
+                .into_iter()
+                .filter(|&it| self.uses >> it as u8 & 1 == 1)
+        };
+        match self.is_partly_judged || used().any(|a| used().any(|b| a.conflicts_with(b))) {
+            true => self.replay(shapes, judge),
+            false => self.follow_writes(shapes, judge.evidence),
+        }
+        // With other values, stores that agreed here might not.
+        if self.has_key
+            && judge.evidence.echoes == echoes
+            && verdicts.has_room()
+            && let Some(state) = verdicts.number(&self.written)
+        {
+            verdicts.judged.insert(self.keys.exact(), state);
+        }
+    }
+
+    /// Whether the list is sure to be clean and to write nothing new, whichever threads stored.
+    fn is_clean_widened(
+        &mut self,
+        shapes: &Shapes,
+        verdicts: &mut Verdicts,
+        judge: &Judge,
+    ) -> bool {
+        let known = verdicts.widened.get(&self.keys.wide).copied();
+        if known.is_some() || !verdicts.has_room() {
+            return known == Some(true);
+        }
+        let mut trial = Self::new(verdicts);
+        (trial.written, trial.list.values) =
+            (self.written.clone(), vec![0; size_of::<[u128; 1024]>()]);
+        trial
+            .list
+            .entries
+            .extend(self.list.entries.iter().map(|entry| {
+                let threads = match entry.threads {
+                    Threads::Part { shape, .. } => Threads::Shape(shape),
+                    threads => threads,
+                };
+                Entry {
+                    threads,
+                    values: 0,
+                    ..*entry
+                }
+            }));
+        let (mut echoes, mut evidence) = (Echoes::default(), Evidence::default());
+        trial.replay(
+            shapes,
+            &mut Judge {
+                echoes: &mut echoes,
+                evidence: &mut evidence,
+                ..*judge
             },
         );
+        let is_clean = evidence.is_empty() && trial.written.digest == self.written.digest;
+        verdicts.widened.insert(self.keys.wide, is_clean);
+        is_clean
     }
 
-    fn look_for_unwritten(&self, deed: WarpAccess, access: &WarpRequest, evidence: &mut Evidence) {
-        let at = |lane: usize| access.addresses[lane] as usize;
-        let is_unwritten = |&lane: &usize| {
-            !self.written[at(lane)]
-                && !self.written[at(lane)..][..access.size as usize].contains(&true)
-        };
-        if let Some(lane) = lanes_of(access.lanes).find(is_unwritten) {
-            evidence.unwritten(deed, lane, || Spot::new(None, access.addresses[lane]));
+    /// Looks for reads of unwritten bytes, and notes those that the list writes.
+    fn follow_writes(&mut self, shapes: &Shapes, evidence: &mut Evidence) {
+        if self.written.is_whole {
+            return;
+        }
+        let mut words = self.written.words.to_vec();
+        for entry @ Entry { deed, base, .. } in &self.list.entries {
+            if let Threads::Shape(shape) = entry.threads {
+                let mut used = shapes.get(shape).words(*base);
+                if deed.kind == AccessKind::Store {
+                    used.for_each(|(word, mask)| words[word as usize] |= mask);
+                    continue;
+                } else if used.all(|(word, mask)| mask & !words[word as usize] == 0) {
+                    continue;
+                }
+            }
+            for &(thread, offset) in self.list.places(entry, shapes, &mut self.spare) {
+                let address = base.wrapping_add_signed(offset.into());
+                let bytes = || words_of(address..address + u64::from(deed.size));
+                if deed.kind != AccessKind::Store
+                    && bytes().all(|(word, mask)| words[word as usize] & mask == 0)
+                {
+                    evidence.unwritten(deed, thread.into(), || Spot::new(None, address));
+                }
+                if deed.how.writes() {
+                    bytes().for_each(|(word, mask)| words[word as usize] |= mask);
+                }
+            }
+        }
+        if *words != *self.written.words {
+            self.written = Written::new(&words);
+        }
+    }
+
+    fn replay(&mut self, shapes: &Shapes, judge: &mut Judge) {
+        self.follow_writes(shapes, judge.evidence);
+        for entry @ Entry { deed, base, .. } in &self.list.entries {
+            let size = usize::from(deed.size);
+            let places = self.list.places(entry, shapes, &mut self.spare).iter();
+            let places = places.map(|&(thread, offset)| {
+                (
+                    usize::from(thread),
+                    base.wrapping_add_signed(offset.into()) as usize,
+                )
+            });
+            if deed.kind != AccessKind::Store {
+                places.for_each(|(thread, at)| self.cells.visit(deed, thread, at, [&[]; 2], judge));
+                continue;
+            }
+            for (thread, at) in places {
+                let new = &self.list.values[entry.values + thread * size..][..size];
+                self.cells
+                    .visit(deed, thread, at, [&self.contents[at..][..size], new], judge);
+                match *new {
+                    [a, b, c, d] => self.contents[at..][..4].copy_from_slice(&[a, b, c, d]),
+                    _ => self.contents[at..][..size].copy_from_slice(new),
+                }
+            }
         }
     }
 }

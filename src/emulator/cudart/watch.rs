@@ -2,19 +2,20 @@
 
 use std::cell::LazyCell;
 
+use super::repeats::{Checking, Ran, Repeats};
 use super::stack::Stack;
 use super::{allocate, report, runtime};
+use crate::emulator::Finding;
 use crate::emulator::checks::LaunchChecks;
-use crate::emulator::exec::{Fault, FaultKind, Launch};
+use crate::emulator::exec::{Fault, FaultKind, Launch, Meter};
 use crate::emulator::findings::Scene;
 use crate::emulator::observing::Both;
 use crate::emulator::trace;
 use crate::emulator::trace::record::{LaunchContext, Recording, Verdict};
-use crate::emulator::{Finding, FindingKind};
 use crate::locks::lock;
 
 /// Reports what the checks find. The faults are the caller's to report.
-pub fn run(launch: &Launch, site: &Stack) -> (Vec<Fault>, Verdict) {
+pub fn run(launch: &Launch, site: &Stack, repeats: &mut Repeats) -> (Vec<Fault>, Verdict) {
     let runtime = runtime();
     let mut session = runtime.trace.as_ref().map(lock);
     let circumstances = || LaunchContext {
@@ -22,11 +23,31 @@ pub fn run(launch: &Launch, site: &Stack) -> (Vec<Fault>, Verdict) {
         name_of: allocate::describe,
     };
     let recording = (session.as_mut()).and_then(|session| session.begin(launch, circumstances));
-    let launch_checks = runtime.checks.as_ref().map(|checks| checks.open(launch));
-    let (faults, trace) = match (&launch_checks, &recording) {
-        (None, None) => (launch.run(runtime.workers), None),
-        _ => observe(launch, site, launch_checks.as_ref(), recording.as_ref()),
+    let (mut faults, mut trace) = (Vec::new(), None);
+    let mut run = |checking| {
+        let checks = runtime
+            .checks
+            .as_ref()
+            .filter(|_| checking == Checking::Needed);
+        let (launch_checks, counts) = (
+            checks.map(|it| it.open(launch)),
+            lock(&runtime.log).counts(),
+        );
+        (faults, trace) = match (&launch_checks, &recording) {
+            (None, None) => (launch.run(runtime.workers), None),
+            _ => observe(launch, site, launch_checks.as_ref(), recording.as_ref()),
+        };
+        Ran {
+            has_faults: !faults.is_empty(),
+            findings: lock(&runtime.log).added_since(&counts),
+            values_mattered: launch_checks.map(|it| it.values_mattered()),
+            touched: launch.meter.map(Meter::take_touched).unwrap_or_default(),
+        }
     };
+    match session {
+        Some(_) => drop(run(Checking::Needed)),
+        None => repeats.launch(launch, run).into_iter().for_each(report),
+    }
     let verdict = session.map_or(Verdict::Continue, |mut session| session.end(launch, trace));
     (faults, verdict)
 }
@@ -50,20 +71,14 @@ fn observe(
     let scene =
         LazyCell::new(|| Scene::new(launch.kernel, launch.params, site.line(), allocate::origin));
 
+    let mut checkers: Vec<_> = checkers.into_iter().flatten().collect();
+    let _footprint = launch_checks.map(|it| it.footprint(&mut checkers));
     let mut findings: Vec<Finding> = Vec::new();
     // Work that the emulator left undone would look like the program's mistakes.
     let gave_up = (faults.iter()).any(|fault| matches!(fault.kind, FaultKind::Unsupported { .. }));
     if let Some(launch_checks) = launch_checks.filter(|_| !gave_up) {
-        findings = launch_checks.findings(checkers.into_iter().flatten().collect(), || &scene);
+        findings = launch_checks.findings(checkers, || &scene);
         findings.iter().cloned().for_each(report);
-        if launch_checks.is_partial() {
-            let kernel = &scene.kernel;
-            let message = format!(
-                "{kernel} touched too much scattered memory to remember, so a race may have been \
-                 missed. Try a smaller input."
-            );
-            report(Finding::new(FindingKind::Unsupported, site.line(), message));
-        }
     }
     let trace = recording.map(|recording| {
         findings.splice(..0, faults.iter().map(|fault| scene.explain(fault)));

@@ -1,133 +1,13 @@
 //! Turns an address in any space into host bytes, or into the reason why it has none.
 
-use std::ops::Range;
-
-use super::code::RECENT_SPANS;
-use super::context::{Context, Workspace};
-use super::pattern::PatternId;
+use super::context::Context;
+use super::window::{OwnMemory, Recent, Request, Window};
 use super::{AccessKind, FaultKind, MemoryFault, Problem, Region, SharedArray, Space};
 use crate::emulator::ir::{ARRAY_SHIFT, Addressing, LOCAL_BASE, PARAM_BASE, SHARED_BASE};
-use crate::emulator::memory::{Allocation, BadAccess, Kind, Span};
+use crate::emulator::memory::{Allocation, BadAccess, Kind};
 
-/// The memory that belongs to one block.
-#[derive(Default)]
-pub struct OwnMemory {
-    pub shared: Vec<u8>,
-    pub local: LocalMemory,
-    /// The running function's bytes of each thread's local memory.
-    pub frame: Range<u32>,
-}
-
-/// The stacks of a block's threads, one after another.
-#[derive(Default)]
-pub struct LocalMemory {
-    bytes: Vec<u8>,
-    stride: usize,
-    copies: PatternId,
-}
-
-impl LocalMemory {
-    pub fn reserve(&mut self, bytes_each: u32, space: &mut Workspace) {
-        if bytes_each as usize <= self.stride {
-            return;
-        }
-        // An odd number of 16 bytes spreads the stacks over the cache.
-        let stride = (bytes_each as usize)
-            .max(self.stride * 5 / 4)
-            .next_multiple_of(32)
-            + 16;
-        let mut bytes = vec![0; stride * space.gang.threads()];
-        for thread in 0..space.gang.threads() {
-            bytes[thread * stride..][..self.stride].copy_from_slice(self.stack(thread));
-        }
-        let copies = space.patterns.of(|thread| (thread * stride) as i32);
-        *self = Self {
-            bytes,
-            stride,
-            copies,
-        };
-    }
-
-    #[inline]
-    pub fn stack(&mut self, thread: usize) -> &mut [u8] {
-        &mut self.bytes[thread * self.stride..][..self.stride]
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.bytes.len()
-    }
-}
-
-/// Addresses whose bytes lie together on the host.
-#[derive(Clone, Copy)]
-pub struct Window {
-    pub base: u64,
-    pub len: u64,
-    host: *mut u8,
-    /// Where each thread's own copy is, for local memory and a gang's shared memory.
-    pub copies: PatternId,
-    pub space: Space,
-}
-
-impl Window {
-    fn new(space: Space, base: u64, len: u64, host: *mut u8) -> Self {
-        Self {
-            base,
-            len,
-            host,
-            copies: PatternId::UNIFORM,
-            space,
-        }
-    }
-
-    #[inline(always)]
-    pub fn allows(&self, kind: AccessKind) -> bool {
-        kind == AccessKind::Load || !matches!(self.space, Space::Constant | Space::Param)
-    }
-
-    #[inline(always)]
-    pub fn holds(&self, address: u64, size: u64) -> bool {
-        size <= self.len && address.wrapping_sub(self.base) <= self.len - size
-    }
-
-    /// Valid for as many bytes as the window [`holds`](Self::holds) at that address.
-    #[inline(always)]
-    pub fn pointer(&self, address: u64) -> *mut u8 {
-        (self.host).wrapping_add(address.wrapping_sub(self.base) as usize)
-    }
-
-    /// An address as observers know it.
-    #[inline]
-    pub fn as_heard(&self, address: u64, memory: &OwnMemory) -> u64 {
-        match self.space {
-            Space::Shared => {
-                (self.pointer(address).addr()).wrapping_sub(memory.shared.as_ptr().addr()) as u64
-            }
-            _ => address,
-        }
-    }
-}
-
-/// An allocation that was used lately, kept alive while its window is in use.
-pub struct Recent {
-    window: Window,
-    span: Option<Span>,
-}
-
-impl Default for Recent {
-    fn default() -> Self {
-        Self {
-            window: Window::new(Space::Global, 0, 0, std::ptr::null_mut()),
-            span: None,
-        }
-    }
-}
-
-impl Recent {
-    pub fn allocation(&self) -> Option<&Allocation> {
-        self.span.as_ref().map(Span::allocation)
-    }
-}
+/// How many allocations a worker keeps at hand.
+const RECENT: usize = 32;
 
 fn space_of(allocation: &Allocation) -> Space {
     match allocation.kind {
@@ -136,36 +16,21 @@ fn space_of(allocation: &Allocation) -> Space {
     }
 }
 
-/// One thread's access.
-#[derive(Clone, Copy)]
-pub struct Request {
-    pub addressing: Addressing,
-    pub hint: u8,
-    pub kind: AccessKind,
-    pub address: u64,
-    /// A power of two.
-    pub size: u32,
-}
-
 impl Context<'_> {
     /// The window to check an address against. It may not hold it.
     #[inline(always)]
-    pub fn window(
-        &mut self,
-        addressing: Addressing,
-        hint: u8,
-        address: u64,
-        memory: &mut OwnMemory,
-    ) -> Option<Window> {
-        match addressing {
+    pub fn window(&mut self, request: Request, memory: &mut OwnMemory) -> Option<Window> {
+        let address = request.address;
+        match request.addressing {
             Addressing::Shared => self.shared_window(0, address, memory),
             Addressing::Local => Some(local_window(0, memory)),
             Addressing::Generic => {
-                let recent = self.recent[usize::from(hint) % RECENT_SPANS].window;
-                if address.wrapping_sub(recent.base) < recent.len {
-                    return Some(recent);
+                let writes = usize::from(request.kind != AccessKind::Load);
+                let mut recent = self.recent.windows.iter();
+                match recent.find(|(it, _)| address.wrapping_sub(it.base) < it.len) {
+                    Some(&(window, uses)) if uses[writes] => Some(window),
+                    known => self.look_up(request, known.map(|it| it.0), memory),
                 }
-                self.look_up(hint, address, memory)
             }
         }
     }
@@ -188,8 +53,13 @@ impl Context<'_> {
     }
 
     #[inline(never)]
-    fn look_up(&mut self, hint: u8, address: u64, memory: &mut OwnMemory) -> Option<Window> {
-        let launch = self.grid.launch;
+    fn look_up(
+        &mut self,
+        request: Request,
+        known: Option<Window>,
+        memory: &mut OwnMemory,
+    ) -> Option<Window> {
+        let (launch, address) = (self.grid.launch, request.address);
         match address & !0xffff_ffff {
             SHARED_BASE => self.shared_window(SHARED_BASE, address, memory),
             LOCAL_BASE => Some(local_window(LOCAL_BASE, memory)),
@@ -198,17 +68,45 @@ impl Context<'_> {
                 Some(Window::new(Space::Param, PARAM_BASE, len, host.cast_mut()))
             }
             _ => {
-                let span = launch.memory.span(address, 1).ok()?.whole();
-                let found = span.allocation();
-                let window = Window::new(space_of(found), found.address, found.size, span.as_ptr());
-                if let Some(meter) = launch.meter {
-                    meter.touch(found, hint % 2 == 1);
+                let window = known.or_else(|| self.remember(address))?;
+                let writes = request.kind != AccessKind::Load;
+                self.recent.windows[window.recent].1[usize::from(writes)] = true;
+                let span = &self.recent.spans[window.recent];
+                if writes {
+                    span.note_write();
                 }
-                let span = Some(span);
-                self.recent[usize::from(hint) % RECENT_SPANS] = Recent { window, span };
+                if let Some(meter) = launch.meter {
+                    meter.touch(span.allocation(), writes);
+                }
                 Some(window)
             }
         }
+    }
+
+    fn remember(&mut self, address: u64) -> Option<Window> {
+        let span = self.grid.launch.memory.span(address, 1).ok()?.whole();
+        let (found, recent) = (span.allocation(), &mut self.recent);
+        let mut window = Window::new(space_of(found), found.address, found.size, span.as_ptr());
+        window.recent = recent.spans.len();
+        if window.recent < RECENT {
+            recent.windows.push((window, [false; 2]));
+            recent.spans.push(span);
+        } else {
+            recent.replaced += 1;
+            window.recent = recent.replaced % RECENT;
+            recent.windows[window.recent] = (window, [false; 2]);
+            recent.spans[window.recent] = span;
+            self.space.epoch += 1;
+        }
+        Some(window)
+    }
+
+    /// A block is about to have a turn.
+    #[inline]
+    pub fn enter(&mut self, memory: &OwnMemory) {
+        let shared = memory.shared.as_ptr();
+        self.space.epoch += u64::from(std::mem::replace(&mut self.shared, shared) != shared);
+        self.forget_freed();
     }
 
     /// Forgets recent allocations if any allocation has been freed since they were found.
@@ -216,7 +114,8 @@ impl Context<'_> {
     pub fn forget_freed(&mut self) {
         let generation = self.grid.launch.memory.generation();
         if std::mem::replace(&mut self.generation, generation) != generation {
-            self.recent.fill_with(Recent::default);
+            self.recent = Recent::default();
+            self.space.epoch += 1;
         }
     }
 
@@ -228,7 +127,7 @@ impl Context<'_> {
         memory: &mut OwnMemory,
     ) -> Result<Window, Option<Window>> {
         let (address, size) = (request.address, u64::from(request.size));
-        match self.window(request.addressing, request.hint, address, memory) {
+        match self.window(request, memory) {
             Some(window)
                 if window.holds(address, size)
                     && address & (size - 1) == 0
@@ -300,9 +199,9 @@ impl Context<'_> {
 #[inline(always)]
 fn local_window(base: u64, memory: &mut OwnMemory) -> Window {
     let local = &mut memory.local;
-    let len = local.stride.min(memory.frame.end as usize) as u64;
     Window {
         copies: local.copies,
-        ..Window::new(Space::Local, base, len, local.bytes.as_mut_ptr())
+        pitch: local.pitch as u32,
+        ..Window::new(Space::Local, base, memory.frame.end.into(), local.start())
     }
 }

@@ -7,10 +7,8 @@ use foldhash::fast::FixedState;
 use super::rows::{Buffer, row_bytes};
 use crate::emulator::ir::{Row, Sign};
 use crate::emulator::ptx::Width;
-use crate::emulator::simd::{LANES, Mask, lanes_of};
+use crate::emulator::simd::{HALF, LANES, Mask, lanes_of};
 
-/// Memory is moved half a warp at a time, since blocks are often 16 wide.
-pub const HALF: usize = LANES / 2;
 /// Values that lie further apart are more likely hashes or floats than indexes.
 const REACH: i64 = 1 << 29;
 /// What a worker may spend on remembering patterns.
@@ -56,6 +54,7 @@ pub struct Pattern {
     pub(super) same: u64,
     /// The same for offsets that go up by 1, 2, 4, 8 and 16.
     pub(super) adjacent: [u64; 5],
+    pub(super) halves: Vec<Half>,
     ranges: Vec<(i32, i32)>,
     narrow: Buffer,
     wide: Buffer,
@@ -100,6 +99,7 @@ impl Pattern {
             bits: offsets.iter().fold(0, |bits, it| bits | it),
             same,
             adjacent,
+            halves: padded.chunks(HALF).map(Half::of).collect(),
             ranges: padded.chunks(LANES).map(range).collect(),
             narrow,
             wide,
@@ -140,6 +140,54 @@ impl Pattern {
         place.checked_add_signed(least << unused)?;
         place.checked_add_signed(greatest << unused)?;
         Some([least, greatest].map(|it| base.wrapping_add_signed(it) << unused >> unused))
+    }
+}
+
+/// What is regular in half a warp's offsets, short of their being adjacent or equal.
+#[derive(Clone, Copy)]
+pub struct Half {
+    /// If it is a few runs of one step: that step, and the lanes that start a run. Else both are 0.
+    pub step: i32,
+    pub starts: u16,
+    pub least: i32,
+    /// If all are within 64 words of the least, a bit for each word that is used. Else 0.
+    pub words: u64,
+    /// The same for bytes.
+    pub bytes: u64,
+    /// The lane at each of those words, if no two lanes share one.
+    pub owners: Option<[u8; 64]>,
+}
+
+impl Half {
+    fn of(offsets: &[i32]) -> Self {
+        let runs = |step: i32| {
+            let lanes = (1..HALF).filter(|&lane| offsets[lane] - offsets[lane - 1] != step);
+            (step, lanes.fold(1u16, |starts, lane| starts | 1 << lane))
+        };
+        let mut guesses = (1..4).map(|lane| runs(offsets[lane] - offsets[lane - 1]));
+        let (step, starts) = guesses.find(|it| it.1.count_ones() <= 4).unwrap_or((0, 0));
+        let least = offsets.iter().fold(i32::MAX, |least, &it| least.min(it));
+        let used = |unit: u32| {
+            let mut places = offsets
+                .iter()
+                .map(|it| 1u64.checked_shl((it - least) as u32 / unit));
+            places
+                .try_fold(0, |all, place| Some(all | place?))
+                .unwrap_or(0)
+        };
+        let owners = (used(4).count_ones() as usize == HALF).then(|| {
+            let mut owners = [0; 64];
+            (0..HALF).for_each(|lane| owners[(offsets[lane] - least) as usize / 4] = lane as u8);
+            owners
+        });
+        Self {
+            step,
+            starts,
+            least,
+            words: used(4),
+            bytes: used(1),
+            owners,
+        }
     }
 }
 
@@ -202,7 +250,7 @@ impl Patterns {
     pub fn of(&mut self, offset: impl Fn(usize) -> i32) -> PatternId {
         let known = self.numbers.entry((0..self.threads).map(offset).collect());
         *known.or_insert_with_key(|offsets| {
-            self.bytes += 16 * offsets.len() + size_of::<Pattern>();
+            self.bytes += 24 * offsets.len() + size_of::<Pattern>();
             self.all.push(Pattern::new(self.all.len(), offsets));
             PatternId(self.all.len() as u32 - 1)
         })

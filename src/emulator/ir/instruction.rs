@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::function::{Function, Operands};
+use super::update::Cells;
 use super::value::{Predicate, Register};
 use crate::emulator::ptx::{StateSpace, Type};
 use crate::emulator::simd::{Compiled, LANES, Mask};
@@ -27,6 +28,8 @@ pub enum Operation {
     Transfer(Transfer),
     Fence(Ordering, Scope),
     Sleep,
+    /// What becomes of asynchronous copies. Its input, if it has one, is an `mbarrier`'s address.
+    Copies(CopyStep),
     Query(Query),
     /// Takes as many bytes of the stack as its input says, at this alignment.
     Alloca(u64),
@@ -61,11 +64,22 @@ pub struct Transfer {
     pub scope: Scope,
     /// Whether it only passes an argument or a result, which observers do not hear.
     pub is_argument: bool,
-    pub update: Option<Update>,
+    /// Whether it is the store of a `cp.async`, which lands when it is waited for.
+    pub is_async: bool,
+    pub update: Option<Compiled<Cells>>,
 }
 
-/// An atomic's new value, from the old one and the thread's two operands.
-pub type Update = Arc<dyn Fn(u64, u64, u64, Space) -> u64 + Send + Sync>;
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum CopyStep {
+    /// Closes a group of the thread's copies.
+    Commit,
+    /// Waits for all of its groups but the latest so many.
+    Wait(u32),
+    /// Makes a barrier wait for its copies so far. This and the next have an offset for the address.
+    Entrust(i64),
+    /// The thread is about to ask whether a barrier has opened.
+    Test(i64),
+}
 
 /// How an instruction's address is read. Global and constant addresses are generic ones.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -220,7 +234,9 @@ impl Operation {
                 MemoryEffect::Access(transfer.kind, transfer.addressing)
             }
             Self::Transfer(_) | Self::Call(_) | Self::Alloca(_) => MemoryEffect::Unknown,
-            Self::Fence(..) | Self::Barrier { .. } | Self::Meet(_) => MemoryEffect::Orders,
+            Self::Fence(..) | Self::Barrier { .. } | Self::Meet(_) | Self::Copies(_) => {
+                MemoryEffect::Orders
+            }
             _ => MemoryEffect::None,
         }
     }

@@ -3,6 +3,7 @@
 //! `symbols` links modules. `lower` turns PTX into this form, with one function of `opcodes` for
 //! each opcode. `passes` analyse and improve it, `verify` checks it, and `text` prints it.
 
+mod elementary;
 mod float;
 mod function;
 mod instruction;
@@ -13,6 +14,7 @@ pub mod passes;
 mod shared;
 mod symbols;
 mod text;
+mod update;
 mod value;
 mod verify;
 
@@ -22,17 +24,18 @@ use std::sync::Arc;
 
 pub use function::{Function, Law, Operands, Sign};
 pub use instruction::{
-    AccessKind, Addressing, Call, Callee, Clock, DriverFunction, Exchange, Instruction,
-    MemoryEffect, Operation, Ordering, Query, Scope, Space, Stop, Transfer, Update,
+    AccessKind, Addressing, Call, Callee, Clock, CopyStep, DriverFunction, Exchange, Instruction,
+    MemoryEffect, Operation, Ordering, Query, Scope, Space, Stop, Transfer,
 };
 pub use invariant::Invariant;
-pub use lower::lower;
 pub use shared::{ARRAY_SHIFT, RESERVED_SHARED_BYTES, SharedArray, SharedLayout};
 pub use symbols::{ItemId, LinkError, Symbol, Symbols};
+pub use update::Cells;
 pub use value::{Predicate, Register, Row, Value, Word};
 pub use verify::Malformed;
 
 use super::ptx::{Location, Width};
+use super::simd::Vectors;
 
 /// Where each space starts among generic addresses. Each has 4 GiB.
 pub const SHARED_BASE: u64 = 0x1000 << 32;
@@ -102,6 +105,10 @@ pub struct Param {
 }
 
 impl Kernel {
+    pub fn lower(symbols: &Symbols, id: ItemId, arguments: &[Param], vectors: Vectors) -> Self {
+        lower::lower(symbols, id, arguments, vectors, opcodes::decode)
+    }
+
     /// All but those of the prologue.
     pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
         self.routines.iter().flat_map(Routine::instructions)

@@ -97,6 +97,9 @@ impl Block {
             cx.space.results[1].start::<u8>(),
         );
         if let Exchange::Shuffle(shuffle) = exchange {
+            if cx.observer.is_some() {
+                self.follow_shuffle(instruction, meeting.present, |it| meeting.members(it), cx);
+            }
             let sources = &raw const self.registers.of(instruction.inputs[2]).row;
             let inputs = [&raw const meeting.offers.0, sources, sources, sources];
             if self.path.lanes == *meeting.present {

@@ -8,29 +8,35 @@
 mod barriers;
 mod calls;
 mod compute;
+mod copies;
 mod driver;
 mod meetings;
 mod paths;
 mod queries;
+mod scattered;
+mod strays;
+mod telling;
 mod transfer;
 
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
-use super::address::{LocalMemory, OwnMemory};
 use super::code::Op;
 use super::context::Context;
 use super::lanes::Lanes;
 use super::observer::{At, Steps};
 use super::pattern::PatternId;
 use super::registers::Registers;
+use super::window::OwnMemory;
 use super::{Fault, FaultKind, coordinates};
 use crate::emulator::ir::{Callee, Instruction, Operation, Stop};
-use crate::emulator::simd::{LANES, Mask, first_lane};
-use barriers::{Arrival, Barriers};
+use crate::emulator::simd::{Compiled, Isa, LANES, Loop, Mask, Vectors, first_lane};
+use barriers::Barriers;
 use calls::{Frames, ROOT};
+use copies::Flights;
 use meetings::Offers;
 use paths::{Path, Polls, State};
+use strays::Taint;
 
 /// About how many instructions a block runs before the others get a turn.
 const TURN: isize = 1 << 22;
@@ -77,11 +83,33 @@ pub struct Block {
     polls: Polls,
     barriers: Barriers,
     offers: Offers,
+    flights: Flights,
+    taints: Vec<Taint>,
     traps: Vec<Trap>,
 }
 
 // SAFETY: its pointers lead only to what it and its workspace own, and the two move together.
 unsafe impl Send for Block {}
+
+/// A block's turn, with the lifetime of its context hidden.
+pub struct Turn {
+    block: *mut Block,
+    cx: *mut Context<'static>,
+    headway: Option<Headway>,
+}
+
+/// The interpreter is compiled for each width too, since a set of threads is a vector.
+pub fn interpreter(vectors: Vectors) -> Compiled<Turn> {
+    struct Interpreter;
+    impl Loop<Turn> for Interpreter {
+        #[inline(always)]
+        unsafe fn run<I: Isa>(&self, turn: &mut Turn) {
+            // SAFETY: see `Block::run`.
+            turn.headway = unsafe { (*turn.block).take_turn::<I>(&mut *turn.cx) };
+        }
+    }
+    vectors.compile(Interpreter)
+}
 
 impl Block {
     /// Readies a new or finished block for a launch.
@@ -98,7 +126,7 @@ impl Block {
 
     /// About how much memory it holds.
     pub fn bytes(&self) -> usize {
-        let memory = self.memory.shared.len() + LocalMemory::bytes(&self.memory.local);
+        let memory = self.memory.shared.len() + self.memory.local.bytes();
         memory + self.registers.bytes() + self.frames.bytes
     }
 
@@ -107,6 +135,8 @@ impl Block {
         (self.numbers, self.coordinates) = (numbers, coordinates);
         self.memory.shared.fill(0);
         self.barriers.reset();
+        self.flights.clear();
+        self.taints.clear();
         self.live = match blocks == cx.space.gang.blocks {
             true => cx.space.everyone,
             false => Lanes::first(blocks * cx.space.gang.threads_per_block()),
@@ -124,12 +154,25 @@ impl Block {
     }
 
     /// Runs until each thread has finished, yielded or waits for one that has. None means finished.
-    pub fn run(&mut self, cx: &mut Context) -> Option<Headway> {
-        cx.forget_freed();
+    #[inline]
+    pub fn run(&mut self, interpreter: &Compiled<Turn>, cx: &mut Context) -> Option<Headway> {
+        cx.enter(&self.memory);
+        let mut turn = Turn {
+            block: self,
+            cx: std::ptr::from_mut(cx).cast(),
+            headway: None,
+        };
+        // SAFETY: both pointers are from unique references that outlive the call.
+        unsafe { interpreter.run(&mut turn) };
+        turn.headway
+    }
+
+    #[inline(always)]
+    fn take_turn<I: Isa>(&mut self, cx: &mut Context) -> Option<Headway> {
         self.resume();
         loop {
             if !self.path.lanes.is_empty() {
-                self.follow_path(cx);
+                self.follow_path::<I>(cx);
             } else if self.live.is_empty() {
                 cx.tell(|observer| observer.block_end(self.numbers.start));
                 return None;
@@ -140,10 +183,13 @@ impl Block {
     }
 
     /// Runs the current path until it waits, ends or may have met another.
-    #[inline(never)]
-    fn follow_path(&mut self, cx: &mut Context) {
+    #[inline(always)]
+    fn follow_path<I: Isa>(&mut self, cx: &mut Context) {
         let (ops, mut pc) = (&cx.grid.code.ops[..], self.path.pc);
         while pc < self.limit {
+            if !self.taints.is_empty() {
+                self.follow_taints(pc, cx);
+            }
             match &ops[pc] {
                 Op::Compute(op) => self.compute(op, cx),
                 &Op::Copy { result, source } => self.copy(result, source, cx),
@@ -157,7 +203,7 @@ impl Block {
                 &Op::Branch { test, flip, target } => {
                     let test = self.registers.at(test);
                     let next = if test.pattern != PatternId::UNIFORM {
-                        self.branch((test.row, flip), pc, target, cx)
+                        self.branch::<I>((test.row, flip), pc, target, cx)
                     } else if (test.row.base as Mask ^ flip) & 1 == 1 {
                         self.jump(pc, target, cx)
                     } else {
@@ -210,6 +256,7 @@ impl Block {
                 cx.tell(|observer| observer.fence(at, &self.path.lanes, ordering, scope));
                 self.polls.any = true;
             }
+            &Operation::Copies(step) => self.copy_step(step, instruction, cx),
             Operation::Sleep => self.polls.any = true,
             &Operation::Query(query) => self.query(query, instruction, cx),
             &Operation::Alloca(align) => self.alloca(align, instruction, cx),
@@ -250,6 +297,7 @@ impl Block {
         true
     }
 
+    #[inline(always)]
     fn exit(&mut self, cx: &mut Context) {
         if cx.observer.is_some() {
             let at = self.here(cx);

@@ -1,34 +1,27 @@
 //! Loads, stores and atomics.
 //!
-//! An address with a pattern is checked by its two ends. Any other is checked in every lane, against
-//! one window after another, and a thread that is in none is stopped.
+//! An address with a pattern is checked by its two ends, and the range of bases that are good is
+//! kept as the instruction's route. Any other is left to `scattered`.
 
 use super::Block;
-use crate::emulator::exec::address::{Request, Window};
+use super::telling::Offsets;
 use crate::emulator::exec::code::Transfer;
 use crate::emulator::exec::context::Context;
 use crate::emulator::exec::lanes::Lanes;
-use crate::emulator::exec::movers::{Move, Spread, Survey};
-use crate::emulator::exec::observer::Access;
+use crate::emulator::exec::local::Stage;
+use crate::emulator::exec::movers::{Move, Spread};
 use crate::emulator::exec::pattern::PatternId;
+use crate::emulator::exec::window::{Request, Route};
 use crate::emulator::ir::{AccessKind, Addressing, Ordering, Row, Space};
-use crate::emulator::simd::{LANES, Mask, by_lane};
+use crate::emulator::simd::Mask;
 
-/// How far a survey looks to each side of its first thread, so that offsets fit 32 bits.
-const SURVEY_REACH: u64 = 1 << 29;
-
-/// The addresses of an access, as an observer hears them.
-#[derive(Clone, Copy)]
-enum Offsets {
-    Pattern(PatternId),
-    /// In one of the workspace's rows of offsets.
-    Row(usize),
-}
+/// An allocation larger than this is seldom in the cache.
+const LARGE_BYTES: u64 = 1 << 20;
 
 impl Transfer {
     /// The address for a register's value.
     #[inline(always)]
-    fn address(&self, value: u64) -> u64 {
+    pub(super) fn address(&self, value: u64) -> u64 {
         match (
             value.wrapping_add_signed(self.access.offset),
             self.access.addressing,
@@ -37,24 +30,37 @@ impl Transfer {
             (address, _) => (address as u32).into(),
         }
     }
+
+    #[inline(always)]
+    pub(super) fn request(&self, value: u64) -> Request {
+        Request {
+            addressing: self.access.addressing,
+            kind: self.access.kind,
+            address: self.address(value),
+            size: self.size,
+        }
+    }
 }
 
 impl Block {
     #[inline(always)]
     pub(super) fn transfer(&mut self, op: &Transfer, cx: &mut Context) {
-        if op.access.ordering != Ordering::Weak {
-            self.in_order(op, cx);
-        } else if !self.by_pattern(op, cx) {
+        if !op.is_simple {
+            self.general_transfer(op, cx);
+        } else if !self.by_pattern::<true>(op, cx) {
             self.by_survey(op, cx);
         }
     }
 
     #[inline(never)]
-    fn in_order(&mut self, op: &Transfer, cx: &mut Context) {
-        let is_seen_by_others =
-            op.access.addressing == Addressing::Generic || cx.observer.is_some();
-        let _in_order = is_seen_by_others.then(|| cx.grid.launch.memory.order());
-        if !self.by_pattern(op, cx) {
+    fn general_transfer(&mut self, op: &Transfer, cx: &mut Context) {
+        if op.access.is_async {
+            return self.start_copy(op, cx);
+        }
+        let is_seen = op.access.addressing == Addressing::Generic || cx.observer.is_some();
+        let is_ordered = op.access.ordering != Ordering::Weak || op.access.update.is_some();
+        let _in_order = (is_seen && is_ordered).then(|| cx.grid.launch.memory.order());
+        if !self.by_pattern::<false>(op, cx) {
             self.by_survey(op, cx);
         }
         if op.polls {
@@ -77,54 +83,123 @@ impl Block {
 
     /// Returns false, having done nothing, unless every lane of the active warps is in one window.
     #[inline(always)]
-    fn by_pattern(&mut self, op: &Transfer, cx: &mut Context) -> bool {
+    pub(super) fn by_pattern<const SIMPLE: bool>(
+        &mut self,
+        op: &Transfer,
+        cx: &mut Context,
+    ) -> bool {
         let slot = self.registers.at(op.address);
-        let (id, base) = (slot.pattern, op.address(slot.row.base));
-        if id == PatternId::NONE {
+        let (id, base, route) = (slot.pattern, slot.row.base, &cx.space.routes[op.route]);
+        let distance = base.wrapping_sub(route.low);
+        let is_known = route.pattern == id
+            && route.epoch == cx.space.epoch
+            && distance <= route.span
+            && distance as u32 & (op.size - 1) == 0
+            && self.path.lanes.warps() & !route.warps == 0;
+        if !is_known && (id == PatternId::NONE || !self.find_route(op, cx)) {
             return false;
         }
-        let first = op.address(slot.get(self.path.lanes.lowest()));
-        let Some(window) = cx.window(op.access.addressing, op.hint, first, &mut self.memory) else {
-            return false;
-        };
-        let (pattern, size) = (cx.space.patterns.get(id), u64::from(op.size));
-        let holds = |(least, greatest): (i32, i32)| {
-            let at = |offset: i32| base.wrapping_add_signed(offset.into());
-            window.holds(at(least), size) && window.holds(at(greatest), size)
-        };
-        if (base | pattern.bits as u64) & (size - 1) != 0
-            || !window.allows(op.access.kind)
-            || !(holds((pattern.least, pattern.greatest))
-                || holds(pattern.range_of(self.path.lanes.warps())))
+        if cx.observer.is_some()
+            && op.access.kind == AccessKind::Store
+            && cx.space.routes[op.route].window.space == Space::Global
         {
-            return false;
+            let window = cx.space.routes[op.route].window;
+            let addresses = (op.address(base), Offsets::Pattern(id));
+            self.tell_before_store(op, &window, addresses, &self.path.lanes, cx);
         }
-        let (host, placed) = (
-            window.pointer(base),
-            cx.space.patterns.sum(id, window.copies),
-        );
-        if placed == PatternId::UNIFORM && op.access.kind == AccessKind::Load {
-            self.load_scalars(op, host, cx);
+        let route = &mut cx.space.routes[op.route];
+        let host = (route.spread.host).wrapping_add(base.wrapping_sub(route.low) as usize);
+        let ahead = base.wrapping_sub(std::mem::replace(&mut route.latest, base)) & route.guesses;
+        if route.is_scalar {
+            self.load_scalars::<SIMPLE>(op, host, cx);
         } else {
-            let pattern = cx.space.patterns.get(placed);
             let spread = Spread {
                 host,
-                offsets: pattern.offsets().as_ptr(),
-                adjacent: pattern.adjacent[op.size.trailing_zeros() as usize],
-                same: pattern.same,
+                ahead: ahead as isize,
+                ..route.spread
             };
-            self.perform(op, spread, window.space, None, cx);
+            let space = route.window.space;
+            self.perform::<SIMPLE>(op, spread, space, None, cx);
         }
-        if cx.observer.is_some() {
-            let addresses = (window.as_heard(base, &self.memory), Offsets::Pattern(id));
-            self.tell_access(op, window.space, addresses, (&self.path.lanes, 0), cx);
+        if cx.observer.is_some() && !self.tell_gist(op, (base, id), cx) {
+            let window = cx.space.routes[op.route].window;
+            let addresses = (
+                window.as_heard(op.address(base), &self.memory),
+                Offsets::Pattern(id),
+            );
+            self.tell_access(op, &window, addresses, (&self.path.lanes, 0), cx);
         }
         true
     }
 
+    #[inline(never)]
+    fn find_route(&mut self, op: &Transfer, cx: &mut Context) -> bool {
+        let slot = *self.registers.at(op.address);
+        let first = op.request(slot.get(self.path.lanes.lowest()));
+        let Some(window) = cx.window(first, &mut self.memory) else {
+            return false;
+        };
+        let (pattern, size) = (cx.space.patterns.get(slot.pattern), u64::from(op.size));
+        let base = op.address(slot.row.base);
+        if (base | pattern.bits as u64) & (size - 1) != 0 || !window.allows(op.access.kind) {
+            return false;
+        }
+        if window.space == Space::Local && !slot.is_uniform() {
+            return false;
+        }
+        // How far the base may move down and up.
+        let room = |(least, greatest): (i32, i32)| {
+            let [low, high] = [least, greatest].map(|it| base.wrapping_add_signed(it.into()));
+            (window.holds(low, size) && window.holds(high, size)).then(|| {
+                (
+                    (low - window.base) & !(size - 1),
+                    window.base + window.len - size - high,
+                )
+            })
+        };
+        let (active, whole) = (
+            self.path.lanes.warps(),
+            room((pattern.least, pattern.greatest)),
+        );
+        let Some((down, up)) = whole.or_else(|| room(pattern.range_of(active))) else {
+            return false;
+        };
+        let (down, up, step) = match window.space {
+            Space::Local => (0, 0, op.size.min(4)),
+            _ => (down, up, op.size),
+        };
+        let placed = cx.space.patterns.sum(slot.pattern, window.copies);
+        let (pattern, route) = (
+            cx.space.patterns.get(placed),
+            &mut cx.space.routes[op.route],
+        );
+        *route = Route {
+            // The bounds of local memory change with every call.
+            epoch: if window.space == Space::Local {
+                0
+            } else {
+                cx.space.epoch
+            },
+            pattern: slot.pattern,
+            warps: if whole.is_some() { Mask::MAX } else { active },
+            low: slot.row.base.wrapping_sub(down),
+            span: down + up,
+            spread: Spread::of(pattern, window.pointer(base.wrapping_sub(down)), step),
+            is_scalar: placed == PatternId::UNIFORM
+                && op.access.kind == AccessKind::Load
+                && step == op.size,
+            guesses: u64::from(window.len > LARGE_BYTES && op.access.kind == AccessKind::Load)
+                .wrapping_neg(),
+            latest: route.latest,
+            window,
+        };
+        true
+    }
+
     #[inline(always)]
-    fn load_scalars(&mut self, op: &Transfer, host: *mut u8, cx: &Context) {
-        for (element, &result) in op.values[..op.access.elements].iter().enumerate() {
+    fn load_scalars<const SIMPLE: bool>(&mut self, op: &Transfer, host: *mut u8, cx: &Context) {
+        let elements = if SIMPLE { 1 } else { op.access.elements };
+        for (element, &result) in op.values[..elements].iter().enumerate() {
             // SAFETY: the bytes were checked.
             let value = unsafe {
                 match op.element_bytes {
@@ -140,27 +215,77 @@ impl Block {
 
     /// Makes a checked access, for the running path or for a part of it.
     #[inline(always)]
-    fn perform(
+    pub(super) fn perform<const SIMPLE: bool>(
         &mut self,
         op: &Transfer,
         spread: Spread,
         space: Space,
         part: Option<&Lanes>,
-        cx: &Context,
+        cx: &mut Context,
     ) {
+        if space == Space::Local && op.size > 4 {
+            return self.perform_by_words(op, spread, part, cx);
+        }
         let lanes = part.map_or(&raw const self.path.lanes, std::ptr::from_ref);
         let mut work = Move {
             spread,
             lanes,
             sources: [std::ptr::null(); 4],
-            results: [cx.space.results[1].start(); 4],
+            results: [std::ptr::null_mut(); 4],
             space,
         };
+        if SIMPLE && (op.result_count == 0 || !self.is_protected(op.values[0])) {
+            let slot = self.registers.at_mut(op.values[0]);
+            (work.sources[0], work.results[0]) = (&slot.row, slot.own);
+            // SAFETY: the spread was checked, and the form was verified.
+            unsafe { op.mover.run(&mut work) };
+            if op.result_count != 0 {
+                slot.set_own();
+            }
+        } else {
+            self.perform_any(op, &mut work, part.is_some(), cx);
+        }
+    }
+
+    #[inline(never)]
+    fn perform_by_words(
+        &mut self,
+        op: &Transfer,
+        spread: Spread,
+        part: Option<&Lanes>,
+        cx: &mut Context,
+    ) {
+        let (vectors, space) = (cx.grid.code.prepared.options.vectors, &mut cx.space);
+        let stage = space.stage.take();
+        let stage =
+            stage.unwrap_or_else(|| Stage::new(vectors, space.gang.warps(), &mut space.patterns));
+        let (local, lanes) = (
+            (spread, self.memory.local.pitch),
+            *part.unwrap_or(&self.path.lanes),
+        );
+        let staged = stage.spread(op.size, &space.patterns);
+        // SAFETY: all of each thread's bytes were checked.
+        let exchange = |kind| unsafe { stage.exchange(kind, local, (staged, op.size), &lanes) };
+        if op.access.kind != AccessKind::Store {
+            exchange(AccessKind::Load);
+        }
+        // Unlike local memory, the stage has each thread's bytes together.
+        self.perform::<false>(op, staged, Space::Param, part, cx);
+        if op.access.kind != AccessKind::Load {
+            exchange(AccessKind::Store);
+        }
+        cx.space.stage = Some(stage);
+    }
+
+    #[inline(never)]
+    fn perform_any(&mut self, op: &Transfer, work: &mut Move, is_part: bool, cx: &Context) {
+        let lanes = work.lanes;
+        work.results[1] = cx.space.results[1].start();
         let (results, sources) = op.values[..op.value_count].split_at(op.result_count);
         for (row, &source) in work.sources.iter_mut().zip(sources) {
             *row = &self.registers.at(source).row;
         }
-        let is_merged = |block: &Self, result| part.is_some() || block.is_protected(result);
+        let is_merged = |block: &Self, result| is_part || block.is_protected(result);
         for (index, &result) in results.iter().enumerate() {
             work.results[index % 4] = match is_merged(self, result) {
                 true => cx.space.results[index % 4].start(),
@@ -168,7 +293,7 @@ impl Block {
             };
         }
         // SAFETY: the spread was checked, and the form was verified.
-        unsafe { op.mover.run(&mut work) };
+        unsafe { op.mover.run(work) };
         for (&result, words) in results.iter().zip(&work.results) {
             match is_merged(self, result) {
                 true => self.merge(
@@ -184,160 +309,4 @@ impl Block {
             }
         }
     }
-
-    #[inline(never)]
-    fn by_survey(&mut self, op: &Transfer, cx: &mut Context) {
-        let (slot, mut rest) = (*self.registers.at(op.address), self.path.lanes);
-        // A request that spans shared arrays is heard as one, since it is one to the banks.
-        let (mut heard, mut shared) = (0, Lanes::default());
-        let mut is_first = true;
-        while !rest.is_empty() {
-            let (thread, was_first) = (rest.lowest(), std::mem::take(&mut is_first));
-            let request = Request {
-                addressing: op.access.addressing,
-                hint: op.hint,
-                kind: op.access.kind,
-                address: op.address(slot.get(thread)),
-                size: op.size,
-            };
-            let window = match cx.locate(request, &mut self.memory) {
-                Ok(window) => window,
-                Err(window) => {
-                    let first = thread - thread % LANES;
-                    let addresses = || Box::new(by_lane(|it| op.address(slot.get(first + it))));
-                    let trap = self.trap(thread, |_| cx.explain(request, window));
-                    trap.addresses.get_or_insert_with(addresses);
-                    rest.set(
-                        thread / LANES,
-                        rest.mask(thread / LANES) & !(1 << (thread % LANES)),
-                    );
-                    continue;
-                }
-            };
-            let (survey, start) = survey(op, (slot.row, &rest), (request.address, window), cx);
-            rest.remove(&survey.found);
-            let part = (!was_first || !rest.is_empty()).then_some(&survey.found);
-            self.perform(op, survey.spread, window.space, part, cx);
-            if cx.observer.is_none() {
-                continue;
-            }
-            let start = window.as_heard(start, &self.memory);
-            if window.space == Space::Shared && part.is_some() {
-                let [from, to] = [0, 1].map(|it| cx.space.offsets[it].start::<i32>());
-                for thread in survey.found.threads() {
-                    // SAFETY: both rows have every thread.
-                    unsafe { *to.add(thread) = *from.add(thread) + start as i32 };
-                }
-                shared.add(&survey.found);
-                continue;
-            }
-            let addresses = match slot.pattern {
-                PatternId::NONE => (start, Offsets::Row(0)),
-                id => {
-                    let offset = cx.space.patterns.get(id).offsets()[thread];
-                    let own = window.as_heard(request.address, &self.memory);
-                    (own.wrapping_sub(offset as u64), Offsets::Pattern(id))
-                }
-            };
-            self.tell_access(op, window.space, addresses, (&survey.found, heard), cx);
-            heard |= survey.found.warps();
-        }
-        if !shared.is_empty() {
-            self.tell_access(
-                op,
-                Space::Shared,
-                (0, Offsets::Row(1)),
-                (&shared, heard),
-                cx,
-            );
-        }
-    }
-
-    #[inline(never)]
-    fn tell_access(
-        &self,
-        op: &Transfer,
-        space: Space,
-        (base, offsets): (u64, Offsets),
-        (lanes, continues): (&Lanes, Mask),
-        cx: &mut Context,
-    ) {
-        if op.access.is_argument || matches!(space, Space::Local | Space::Param) {
-            return;
-        }
-        let (at, workspace) = (self.here(cx), &cx.space);
-        let count = workspace.offsets[0].bytes() / size_of::<i32>();
-        let (offsets, pattern) = match offsets {
-            Offsets::Pattern(id) => (
-                workspace.patterns.get(id).offsets(),
-                Some(workspace.patterns.get(id)),
-            ),
-            // SAFETY: the row has this many, and nothing writes it while the observer listens.
-            Offsets::Row(row) => unsafe {
-                (
-                    std::slice::from_raw_parts(workspace.offsets[row].start(), count),
-                    None,
-                )
-            },
-        };
-        let [a, b, c, d] = op.values;
-        let registers = &self.registers;
-        let access = Access {
-            kind: op.access.kind,
-            space,
-            allocation: (cx.recent[usize::from(op.hint)].allocation())
-                .filter(|_| space != Space::Shared),
-            lanes,
-            base,
-            offsets,
-            pattern,
-            size: op.size,
-            elements: op.access.elements,
-            is_float: !op.access.element.is_integer(),
-            ordering: op.access.ordering,
-            scope: op.access.scope,
-            continues,
-            values: [
-                registers.at(a),
-                registers.at(b),
-                registers.at(c),
-                registers.at(d),
-            ],
-            // SAFETY: as above.
-            updated: unsafe { std::slice::from_raw_parts(workspace.results[1].start(), count) },
-        };
-        if let Some(observer) = &mut cx.observer {
-            observer.access(at, &access);
-        }
-    }
-}
-
-/// Finds the threads that are in the window of a good address. Also returns the address of offset 0.
-#[inline(always)]
-fn survey(
-    op: &Transfer,
-    (addresses, wanted): (Row, &Lanes),
-    (good, window): (u64, Window),
-    cx: &Context,
-) -> (Survey, u64) {
-    let size = u64::from(op.size);
-    let start = good - ((good - window.base).min(SURVEY_REACH) & !(size - 1));
-    let mut survey = Survey {
-        addresses,
-        origin: start.wrapping_sub(op.access.offset as u64),
-        span: (window.base + window.len - size - start).min(2 * SURVEY_REACH) as u32,
-        size: op.size,
-        copies: cx.space.patterns.get(window.copies).offsets().as_ptr(),
-        wanted,
-        found: Lanes::default(),
-        spread: Spread {
-            host: window.pointer(start),
-            offsets: cx.space.offsets[0].start(),
-            adjacent: 0,
-            same: 0,
-        },
-    };
-    // SAFETY: every row has every warp, and the surveyor was chosen for the address's width.
-    unsafe { op.surveyor.run(&mut survey) };
-    (survey, start)
 }

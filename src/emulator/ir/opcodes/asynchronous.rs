@@ -4,16 +4,23 @@ use super::access::{emit, is_cache_hint, transfer};
 use super::atomic;
 use crate::emulator::ir::lower::{Decoded, Decoder, Unsupported};
 use crate::emulator::ir::value::Reg;
-use crate::emulator::ir::{AccessKind, Operation, Predicate, Register, Transfer};
+use crate::emulator::ir::{AccessKind, CopyStep, Operation, Predicate, Register, Transfer};
 use crate::emulator::ptx::{Operand, Type, Width};
 
-/// The copy is made at once, so there is never anything to wait for.
+/// The source is read at once, and the store lands when it is waited for.
 pub fn copy(d: &mut Decoder) -> Decoded {
     let is_async = d.flag("async");
     d.require(is_async)?;
-    if d.one_of(&["commit_group", "wait_group", "wait_all"])
-        .is_some()
-    {
+    if let Some(name) = d.one_of(&["commit_group", "wait_group", "wait_all"]) {
+        let steps = match (name, d.operands()) {
+            ("commit_group", []) => vec![CopyStep::Commit],
+            ("wait_all", []) => vec![CopyStep::Commit, CopyStep::Wait(0)],
+            ("wait_group", &[Operand::Integer(pending)]) => vec![CopyStep::Wait(pending as u32)],
+            _ => return Err(Unsupported::Instruction),
+        };
+        for step in steps {
+            d.emit(Operation::Copies(step), &[], &[]);
+        }
         return Ok(());
     }
     if d.flag("mbarrier") {
@@ -26,7 +33,8 @@ pub fn copy(d: &mut Decoder) -> Decoded {
         return Err(Unsupported::Instruction);
     };
     let from = transfer(d, AccessKind::Load, from_space, d.operand(1)?, Type::U32)?;
-    let to = transfer(d, AccessKind::Store, to_space, d.operand(0)?, Type::U32)?;
+    let mut to = transfer(d, AccessKind::Store, to_space, d.operand(0)?, Type::U32)?;
+    to.0.is_async = true;
     let values: Vec<Register> = (0..size / 4).map(|_| d.scratch(Width::Narrow)).collect();
     match d.operands()[..d.operands().len() - usize::from(has_policy)].get(3) {
         Some(limit) if *limit != Operand::Integer(size) => load_some(d, from, &values, limit)?,

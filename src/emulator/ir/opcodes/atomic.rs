@@ -1,13 +1,13 @@
 //! Atomics, and the barriers that live in shared memory.
 
-use std::sync::Arc;
-
 use super::access::{self, is_cache_hint, transfer};
 use super::half::each_half;
 use super::real::canonical;
 use crate::emulator::ir::float::{Format, Rounding};
 use crate::emulator::ir::lower::{Decoded, Decoder, Unsupported};
-use crate::emulator::ir::{self, AccessKind, Ordering, Register, Scope, Space, Transfer, Update};
+use crate::emulator::ir::{
+    self, AccessKind, CopyStep, Ordering, Register, Scope, Space, Transfer, update,
+};
 use crate::emulator::ptx::{Operand, Type, Width};
 
 #[derive(Clone, Copy, PartialEq, Eq, strum::EnumString)]
@@ -87,19 +87,25 @@ pub fn atomic(d: &mut Decoder) -> Decoded {
     let (mut transfer, base) = transfer(d, AccessKind::Atomic, space, d.operand(address)?, ty)?;
     transfer.ordering = d.choice().unwrap_or(Ordering::Relaxed);
     transfer.scope = d.choice().unwrap_or_default();
-    // The commonest have copies of their own, in which the choices are already made.
-    transfer.update = Some(match (Format::of(ty), operation, ty) {
-        (None, Operation::Add, _) => {
-            Arc::new(|old, b, c, _| Operation::Add.on_integers(Type::U64, old, [b, c]))
+    let (format, vectors) = (Format::of(ty), d.vectors());
+    d.require(format.is_none() || operation == Operation::Add)?;
+    let any = move |old, operands: [u64; 2], space| match format {
+        None => operation.on_integers(ty, old, operands),
+        Some(format) => add_floats(ty, format, old, operands[0], space),
+    };
+    // The commonest have loops of their own, in which the choices are already made.
+    transfer.update = Some(match (operation, ty) {
+        (Operation::Add, Type::U32 | Type::S32) => {
+            update::compile::<u32>(vectors, |old, operands, _| {
+                Operation::Add.on_integers(Type::U32, old, operands)
+            })
         }
-        (None, ..) => Arc::new(move |old, b, c, _| operation.on_integers(ty, old, [b, c])),
-        (_, Operation::Add, Type::F32) => {
-            Arc::new(|old, b, _, space| add_floats(Type::F32, Format::SINGLE, old, b, space))
-        }
-        (Some(format), Operation::Add, _) => {
-            Arc::new(move |old, b, _, space| add_floats(ty, format, old, b, space))
-        }
-        _ => return Err(Unsupported::Instruction),
+        (Operation::Add, Type::F32) => update::compile::<u32>(vectors, |old, [b, _], space| {
+            add_floats(Type::F32, Format::SINGLE, old, b, space)
+        }),
+        _ if ty.bits() == 16 => update::compile::<u16>(vectors, any),
+        _ if ty.bits() == 32 => update::compile::<u32>(vectors, any),
+        _ => update::compile::<u64>(vectors, any),
     });
     let inputs = [base, operands[0], operands[1]];
     d.emit(ir::Operation::Transfer(transfer), &[result], &inputs);
@@ -133,16 +139,26 @@ enum AfterArrival {
 }
 
 fn arrive(d: &mut Decoder, result: &Operand, address: usize, then: AfterArrival) -> Decoded {
-    let leaves = then == AfterArrival::Leave;
     let count = d.source(
         d.operands()
             .get(address + 1)
             .unwrap_or(&Operand::Integer(1)),
         Width::Wide,
     )?;
-    let (mut transfer, base) = barrier_access(d, AccessKind::Atomic, address, Ordering::Release)?;
+    let access = barrier_access(d, AccessKind::Atomic, address, Ordering::Release)?;
+    count_arrivals(d, access, result, count, then)
+}
+
+fn count_arrivals(
+    d: &mut Decoder,
+    (mut transfer, base): (Transfer, Register),
+    result: &Operand,
+    count: Register,
+    then: AfterArrival,
+) -> Decoded {
+    let leaves = then == AfterArrival::Leave;
     let result = d.destination(result, Type::U64)?;
-    let update: Update = Arc::new(move |state, count, _, _| {
+    let update = update::compile::<u64>(d.vectors(), move |state, [count, _], _| {
         let expected = (state >> COUNT_BITS).wrapping_sub(if leaves { count } else { 0 }) & COUNT;
         expected << COUNT_BITS
             | match state.wrapping_sub(count) & COUNT {
@@ -156,14 +172,25 @@ fn arrive(d: &mut Decoder, result: &Operand, address: usize, then: AfterArrival)
     Ok(())
 }
 
-/// `cp.async.mbarrier.arrive`, whose copies are already done.
+/// `cp.async.mbarrier.arrive`. The copies land when the barrier is tested, so the arrival need not wait.
 pub fn arrive_after_copies(d: &mut Decoder) -> Decoded {
     d.flag("arrive");
-    if d.flag("noinc") {
-        return arrive(d, &Operand::Discard, 0, AfterArrival::Stay);
-    }
-    // It would add one to the arrivals that are due, and then be that arrival.
-    barrier_access(d, AccessKind::Atomic, 0, Ordering::Release).map(drop)
+    let (transfer, base) = barrier_access(d, AccessKind::Atomic, 0, Ordering::Release)?;
+    d.emit(
+        ir::Operation::Copies(CopyStep::Entrust(transfer.offset)),
+        &[],
+        &[base],
+    );
+    // Without `noinc` it adds one to the arrivals that are due, and then is that arrival.
+    let counts = d.flag("noinc");
+    let count = d.constant(u64::from(counts)).register();
+    count_arrivals(
+        d,
+        (transfer, base),
+        &Operand::Discard,
+        count,
+        AfterArrival::Stay,
+    )
 }
 
 pub fn memory_barrier(d: &mut Decoder) -> Decoded {
@@ -210,6 +237,11 @@ fn test_phase(d: &mut Decoder) -> Decoded {
         d.source(d.operand(2)?, Width::Wide)?,
     );
     let transfer = barrier_access(d, AccessKind::Load, 1, Ordering::Acquire)?;
+    d.emit(
+        ir::Operation::Copies(CopyStep::Test(transfer.0.offset)),
+        &[],
+        &[transfer.1],
+    );
     access::emit(d, transfer, &[state]);
     let result = d.predicate_destination(d.operand(0)?)?;
     d.compare(result, [state, awaited], move |state: u64, awaited| {

@@ -1,10 +1,14 @@
 //! Loops over a warp's lanes, compiled for each vector width and chosen at run time.
 
 #[cfg(target_arch = "x86_64")]
-use std::arch::x86_64 as x86;
+mod x86;
+
+use std::mem::MaybeUninit;
 use std::sync::Arc;
 
 pub const LANES: usize = 32;
+/// Memory is moved half a warp at a time, since blocks are often 16 wide.
+pub const HALF: usize = LANES / 2;
 
 /// A set of a warp's lanes, or of a block's warps, with number 0 in the lowest bit.
 pub type Mask = u32;
@@ -53,6 +57,16 @@ pub fn mask_where(test: impl Fn(usize) -> bool) -> Mask {
     Baseline::signs(by_lane(|lane| u32::from(test(lane)).wrapping_neg()))
 }
 
+/// Asks for the cache line at any address.
+#[inline(always)]
+pub fn prefetch(_address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 has SSE, and a prefetch never faults.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
+    }
+}
+
 /// The vector instructions that loops may use.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Vectors(Level);
@@ -79,7 +93,8 @@ impl Vectors {
             if has!("avx2" "fma" "bmi1" "bmi2" "lzcnt" "popcnt") {
                 all.push(Self(Level::Avx2));
                 // Processors from before VBMI2 lower their clocks for 512 bits.
-                if has!("avx512f" "avx512vl" "avx512bw" "avx512dq" "avx512cd" "avx512vbmi2") {
+                if has!("avx512f" "avx512vl" "avx512bw" "avx512dq" "avx512cd" "avx512vbmi" "avx512vbmi2")
+                {
                     all.push(Self(Level::Avx512));
                 }
             }
@@ -107,11 +122,11 @@ impl Vectors {
             entry: match self.0 {
                 Level::Baseline => entry!(Baseline),
                 #[cfg(target_arch = "x86_64")]
-                Level::Avx2 => entry!(Avx2, "avx2,fma,bmi1,bmi2,lzcnt,popcnt"),
+                Level::Avx2 => entry!(x86::Avx2, "avx2,fma,bmi1,bmi2,lzcnt,popcnt"),
                 #[cfg(target_arch = "x86_64")]
                 Level::Avx512 => entry!(
-                    Avx512,
-                    "avx512f,avx512vl,avx512bw,avx512dq,avx512cd,bmi1,bmi2,lzcnt,popcnt"
+                    x86::Avx512,
+                    "avx512f,avx512vl,avx512bw,avx512dq,avx512cd,avx512vbmi,bmi1,bmi2,lzcnt,popcnt"
                 ),
             },
             body: Arc::as_ptr(&owner).cast(),
@@ -160,6 +175,9 @@ impl<A> Compiled<A> {
 
 /// What the compiler does not vectorise well by itself.
 pub trait Isa {
+    /// Whether some lanes of a half can be loaded or stored as quickly as all.
+    const HAS_MASKS: bool = false;
+
     /// The lanes whose words are all ones. The others' are zero.
     fn signs(words: [u32; LANES]) -> Mask;
 
@@ -174,29 +192,68 @@ pub trait Isa {
     fn permute(values: [u32; LANES], sources: [u32; LANES]) -> [u32; LANES] {
         by_lane(|lane| values[sources[lane] as usize % LANES])
     }
+
+    /// Lists the mask's lanes, each plus `first`, at the start of `list`. Returns how many there are.
+    #[inline(always)]
+    fn pack(mask: u16, first: u32, list: &mut [MaybeUninit<u32>; HALF]) -> usize {
+        let mut count = 0;
+        for lane in lanes_of(mask.into()) {
+            list[count % HALF].write(first + lane as u32);
+            count += 1;
+        }
+        count
+    }
+
+    /// Reads the values of the mask's lanes, and touches no other byte.
+    ///
+    /// # Safety
+    /// Those lanes' bytes must be readable.
+    #[inline(always)]
+    unsafe fn load_some<T: Copy>(from: *const T, values: &mut [T; HALF], mask: u16) {
+        for lane in lanes_of(mask.into()) {
+            // SAFETY: the caller's promise.
+            values[lane] = unsafe { from.wrapping_add(lane).read_unaligned() };
+        }
+    }
+
+    /// The byte that each lane's source names, of those in a mask. Touches no other byte.
+    ///
+    /// # Safety
+    /// The mask's bytes must be readable, and include each source.
+    #[inline(always)]
+    unsafe fn pick_bytes(from: *const u8, _mask: u64, sources: [u32; HALF]) -> [u32; HALF] {
+        // SAFETY: the caller's promise.
+        sources.map(|source| unsafe { *from.add(source as usize) }.into())
+    }
+
+    /// Writes the values of the mask's lanes, and touches no other byte.
+    ///
+    /// # Safety
+    /// Those lanes' bytes must be writable.
+    #[inline(always)]
+    unsafe fn store_some<T: Copy>(to: *mut T, values: &[T; HALF], mask: u16) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            if mask == u16::MAX {
+                return to.cast::<[T; HALF]>().write_unaligned(*values);
+            }
+            for lane in lanes_of(mask.into()) {
+                // Hiding the values keeps the compiler from taking them apart for the case above too.
+                let value = std::hint::black_box(values)[lane];
+                to.wrapping_add(lane).write_unaligned(value);
+            }
+        }
+    }
 }
 
-/// Reads a warp's words as vectors, or the reverse.
-#[cfg(target_arch = "x86_64")]
-macro_rules! cast {
-    ($value:expr, $from:ty => $to:ty) => {
-        std::mem::transmute::<$from, $to>($value)
-    };
-}
-
-struct Baseline;
+/// What every processor has.
+pub struct Baseline;
 
 impl Isa for Baseline {
     #[cfg(target_arch = "x86_64")]
     #[inline(always)]
     fn signs(words: [u32; LANES]) -> Mask {
-        // SAFETY: every x86-64 has SSE2.
-        unsafe {
-            let [a, b, c, d, e, f, g, h] = cast!(words, [u32; LANES] => [x86::__m128i; 8]);
-            let low = x86::_mm_packs_epi16(x86::_mm_packs_epi32(a, b), x86::_mm_packs_epi32(c, d));
-            let high = x86::_mm_packs_epi16(x86::_mm_packs_epi32(e, f), x86::_mm_packs_epi32(g, h));
-            (x86::_mm_movemask_epi8(low) | x86::_mm_movemask_epi8(high) << 16) as Mask
-        }
+        x86::signs(words)
     }
 
     #[cfg(not(target_arch = "x86_64"))]
@@ -206,57 +263,7 @@ impl Isa for Baseline {
     }
 }
 
-#[cfg(target_arch = "x86_64")]
-struct Avx2;
-
-#[cfg(target_arch = "x86_64")]
-impl Isa for Avx2 {
-    #[inline(always)]
-    fn signs(words: [u32; LANES]) -> Mask {
-        // SAFETY: only the entry that is compiled for AVX2 names this type.
-        unsafe {
-            let [a, b, c, d] = cast!(words, [u32; LANES] => [x86::__m256; 4]);
-            let low = x86::_mm256_movemask_ps(a) | x86::_mm256_movemask_ps(b) << 8;
-            let high = x86::_mm256_movemask_ps(c) | x86::_mm256_movemask_ps(d) << 8;
-            (low | high << 16) as Mask
-        }
-    }
-}
-
-#[cfg(target_arch = "x86_64")]
-struct Avx512;
-
-#[cfg(target_arch = "x86_64")]
-impl Isa for Avx512 {
-    #[inline(always)]
-    fn signs(words: [u32; LANES]) -> Mask {
-        // SAFETY: only the entry that is compiled for AVX-512 names this type.
-        unsafe {
-            let [low, high] = cast!(words, [u32; LANES] => [x86::__m512i; 2]);
-            Mask::from(x86::_mm512_movepi32_mask(low))
-                | Mask::from(x86::_mm512_movepi32_mask(high)) << 16
-        }
-    }
-
-    #[inline(always)]
-    fn spread(mask: Mask) -> [u32; LANES] {
-        // SAFETY: as above.
-        unsafe {
-            let low = x86::_mm512_movm_epi32(mask as u16);
-            let high = x86::_mm512_movm_epi32((mask >> 16) as u16);
-            cast!([low, high], [x86::__m512i; 2] => [u32; LANES])
-        }
-    }
-
-    #[inline(always)]
-    fn permute(values: [u32; LANES], sources: [u32; LANES]) -> [u32; LANES] {
-        // SAFETY: as above.
-        unsafe {
-            let [low, high] = cast!(values, [u32; LANES] => [x86::__m512i; 2]);
-            let [first, second] = cast!(sources, [u32; LANES] => [x86::__m512i; 2]);
-            let first = x86::_mm512_permutex2var_epi32(low, first, high);
-            let second = x86::_mm512_permutex2var_epi32(low, second, high);
-            cast!([first, second], [x86::__m512i; 2] => [u32; LANES])
-        }
-    }
-}
+/// Lets a volatile access be at any address.
+#[derive(Clone, Copy)]
+#[repr(C, packed)]
+pub struct Unaligned<T>(pub T);

@@ -4,16 +4,17 @@ use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 
 use crate::emulator::exec::Launch;
-use crate::emulator::exec::block::Block;
+use crate::emulator::exec::block::{Block, Turn, interpreter};
 use crate::emulator::exec::code::Code;
-use crate::emulator::exec::context::{Gang, Workspace};
-use crate::emulator::ir::{Callee, DriverFunction, Instruction, Invariant, Operation, Query};
-use crate::emulator::simd::LANES;
+use crate::emulator::exec::context::Workspace;
+use crate::emulator::exec::grid::Gang;
+use crate::emulator::exec::rows::MAX_THREADS;
+use crate::emulator::ir::{self, Callee, DriverFunction, Instruction, Invariant, Operation, Query};
+use crate::emulator::simd::{Compiled, LANES};
 use crate::locks::lock;
 
-/// About how many threads share the cost of starting an instruction, while their rows fit the cache.
-const GANG_THREADS: usize = 256;
-const GANG_SHARED_BYTES: usize = 32 << 10;
+/// A gang's shared memory should fit the cache, and so should its rows and its local memory.
+const CACHED_BYTES: usize = 32 << 10;
 /// A worker's state is kept only if it is smaller than this.
 const KEPT_BYTES: usize = 1 << 20;
 
@@ -32,8 +33,11 @@ pub type Kept = (Workspace, Option<Box<Block>>);
 
 pub struct Runner {
     pub code: Code,
+    pub interpreter: Compiled<Turn>,
     ganging: Ganging,
-    /// Whether its last launch was long enough to be worth several threads from the start.
+    /// How many threads should share the cost of starting each instruction.
+    gang_threads: usize,
+    /// False if its last launch was too short to be worth several threads from the start.
     pub was_slow: AtomicBool,
     idle: Mutex<Vec<Kept>>,
 }
@@ -52,9 +56,11 @@ impl Runner {
             false => form.instructions().map(ganging_of).min(),
         };
         Self {
+            gang_threads: gang_threads(form),
             ganging: ganging.unwrap_or(Ganging::Never),
+            interpreter: interpreter(code.prepared.options.vectors),
             code,
-            was_slow: AtomicBool::new(false),
+            was_slow: AtomicBool::new(true),
             idle: Mutex::default(),
         }
     }
@@ -68,7 +74,7 @@ impl Runner {
             Ganging::ByWarps => threads.is_multiple_of(LANES),
             Ganging::ByThreads => true,
         };
-        let most = (GANG_THREADS / threads).min(GANG_SHARED_BYTES / shared);
+        let most = (self.gang_threads / threads).min(CACHED_BYTES / shared);
         let most = (most as u64)
             .min(launch.grid[0].into())
             .min(blocks_per_worker);
@@ -84,7 +90,7 @@ impl Runner {
             Some(index) => idle.swap_remove(index),
             None => {
                 idle.clear();
-                (Workspace::new(gang, &self.code.allowances), None)
+                (Workspace::new(gang, &self.code), None)
             }
         }
     }
@@ -96,6 +102,18 @@ impl Runner {
     }
 }
 
+/// Fewer where each thread has much memory, or may recurse.
+fn gang_threads(form: &ir::Kernel) -> usize {
+    let kernel = &form.routines[0];
+    let rows = kernel.registers.len() - kernel.fixed().count();
+    match 4 * rows + kernel.frame_bytes as usize {
+        bytes if bytes > 4096 => LANES,
+        _ if form.routines.len() > 1 => MAX_THREADS / 4,
+        bytes if bytes * MAX_THREADS > 2 * CACHED_BYTES => MAX_THREADS / 2,
+        _ => MAX_THREADS,
+    }
+}
+
 fn ganging_of(instruction: &Instruction) -> Ganging {
     match &instruction.operation {
         // Lines are printed block by block.
@@ -103,6 +121,7 @@ fn ganging_of(instruction: &Instruction) -> Ganging {
             Ganging::Never
         }
         Operation::Vote => Ganging::Never,
+        Operation::Transfer(it) if it.is_async => Ganging::Never,
         Operation::Meet(_) | Operation::Query(Query::ActiveMask) => Ganging::ByWarps,
         _ => Ganging::ByThreads,
     }
