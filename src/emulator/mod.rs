@@ -1,6 +1,6 @@
 //! Runs a CUDA program on the CPU: its PTX, behind our own CUDA runtime.
 
-mod checks;
+pub mod checks;
 pub mod child;
 pub mod cudart;
 pub mod exec;

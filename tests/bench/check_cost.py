@@ -1,77 +1,65 @@
 #!/usr/bin/env python3
-"""What `check` and `trace` cost beside a plain CPU run: check_cost.py WARPDECK [ROUNDS]"""
+"""What `check` costs beside a plain CPU run: check_cost.py WARPDECK [KERNELS.cuh ...]
+
+The kernels are written and timed as for emulator.py. Each launch gets a new output buffer, so all are checked.
+"""
 
 import math
-import os
-import re
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-WAYS = {"run": ["run", "--on", "cpu"], "check": ["check", "--on", "cpu"], "trace": ["trace"]}
-MANY_BLOCKS = """
+from emulator import HERE, cuda_program, emulate
+
+CLEAR = "cudaMemset(buffers[2], 0, bytes);"
+SCATTERED = """
 #include <cstdio>
-#include <cstdlib>
+#include <ctime>
 #include <sys/resource.h>
-__global__ void count(unsigned* total) {
-  __shared__ unsigned row[32];
-  row[threadIdx.x] = 1;
-  __syncthreads();
-  __threadfence();
-  if (threadIdx.x == 0) atomicAdd(total, row[31]);
+const unsigned COUNT = 20000000;
+__global__ void scatter(unsigned* v) {
+  unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < COUNT) v[i * 2654435761ull % COUNT] = i;
 }
-int main(int, char** argv) {
-  unsigned* total;
-  cudaMalloc(&total, sizeof *total);
-  cudaMemset(total, 0, sizeof *total);
-  count<<<atoi(argv[1]), 32>>>(total);
-  cudaFree(total);
+int main() {
+  unsigned* v;
+  cudaMalloc(&v, COUNT * sizeof *v);
+  scatter<<<COUNT / 256 + 1, 256>>>(v);
+  cudaFree(v);
   rusage usage;
   getrusage(RUSAGE_SELF, &usage);
-  printf("peak %ld\\n", usage.ru_maxrss);
+  printf("scatter %g %ld\\n", double(clock()) / CLOCKS_PER_SEC, usage.ru_maxrss / 1024);
 }
 """
 
 
-def output(way, source, *arguments):
-    command = [sys.argv[1], *WAYS[way], source, "--", *arguments]
-    environment = os.environ | {"NVCC_APPEND_FLAGS": "-O2"}
-    ended = subprocess.run(command, env=environment, capture_output=True, text=True)
-    # The exit code says little: `check` rightly finds that throughput.cu frees nothing.
-    return ended.stdout or sys.exit(ended.stderr)
+def both_ways(text: str) -> list[dict[str, list[float]]]:
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder, "kernels.cu")
+        source.write_text(text)
+        return [emulate(sys.argv[1], way, source, 2) for way in ("run", "check")]
 
 
-def times(folder):
-    # CPU time, summed over the workers, hardly depends on what else the machine is doing.
-    text = Path(__file__).with_name("throughput.cu").read_text()
-    text, starts = re.subn(r"auto start = .*", "auto start = clock();", text)
-    text, ends = re.subn(r"best = fmin.*", "best = fmin(best, (clock() - start) * 1e3 / CLOCKS_PER_SEC);", text)
-    assert starts == ends == 1
-    source = folder / "throughput.cu"
-    source.write_text(text)
-    best = {way: {} for way in WAYS}
-    for _ in range(int(sys.argv[2]) if len(sys.argv) > 2 else 3):
-        for way in WAYS:
-            text = output(way, source)
-            for kernel, ms in re.findall(r"^(\w+) +kernel +([\d.]+) ms", text, re.M):
-                best[way][kernel] = min(float(ms), best[way].get(kernel, math.inf))
-    plain = best["run"]
-    for way, ms in best.items():
-        each = "  ".join(f"{name} {ms[name]:.0f} ms ({ms[name] / plain[name]:.1f}x)" for name in ms)
-        print(f"{way:5}  {each}  all {sum(ms.values()) / sum(plain.values()):.1f}x")
+def mean(ratios: list[float]) -> float:
+    return math.prod(ratios) ** (1 / len(ratios))
 
 
-def memory(folder):
-    source = folder / "many_blocks.cu"
-    source.write_text(MANY_BLOCKS)
-    output("run", source, "1")  # The compiler's memory would count as the program's.
-    for way in WAYS:
-        for blocks in ("1000", "1000000"):
-            peak = int(re.search(r"peak (\d+)", output(way, source, blocks))[1])
-            print(f"{way:5}  {blocks:>7} blocks  {peak / 1024:.0f} MiB")
+def main() -> None:
+    every = []
+    for kernels in [*map(Path, sys.argv[2:])] or [*sorted(HERE.glob("kernels/*.cuh")), HERE / "checked.cuh"]:
+        text = cuda_program(kernels.read_text())
+        assert CLEAR in text
+        run, check = both_ways(text.replace(CLEAR, f"cudaFree(buffers[2]), cudaMalloc(&buffers[2], bytes), {CLEAR}"))
+        ratios = {name: check[name][0] / run[name][0] for name in run}
+        print(f"\n{kernels.name:18} {'run ms':>8} {'check':>8}")
+        for name, ratio in ratios.items():
+            print(f"{name:18} {run[name][0] * 1e3:8.1f} {ratio:8.1f}")
+        print(f"{'geometric mean':27} {mean([*ratios.values()]):8.2f}")
+        every += ratios.values()
+    print(f"\n{f'all {len(every)}':27} {mean(every):8.2f}")
+    seconds, peak = both_ways(SCATTERED)[1]["scatter"]
+    print(f"20 million scattered stores under check: {seconds:.1f} s, {peak:.0f} MiB")
 
 
-with tempfile.TemporaryDirectory() as name:
-    times(Path(name))
-    memory(Path(name))
+if __name__ == "__main__":
+    main()

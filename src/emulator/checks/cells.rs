@@ -287,10 +287,10 @@ impl Cells {
                 if company.is_empty() {
                     *company = vec![Stamp::default(); count];
                 }
-                // The first writer is no echo, so its block can learn of its store only from here.
-                let stays = how == Use::Write
+                // Until the first writer's block stores here again, only this tells it of that store.
+                let stays = (how, within) == (Use::Write, Within::Grid)
                     && old.bits >> within as u32 & 1 == 1
-                    && (within == Within::Grid) == (company[cell].block != new.block);
+                    && company[cell].block != new.block;
                 if !stays {
                     company[cell] = old;
                 }
@@ -340,6 +340,12 @@ impl Cells {
                 }
                 if is_same && how.writes() && old.bits & ATOMIC == 0 {
                     is_echo = true;
+                    // The first writer may be about to lose its place.
+                    if old.block == new.block
+                        && (latest.bits & COMPANY == 0 || latest.block != new.block)
+                    {
+                        judge.echo(old.moment(), address);
+                    }
                 } else {
                     judge.race((old, how), (new, deed.how), address);
                 }

@@ -221,7 +221,7 @@ impl Buffers {
                 .lanes
                 .threads()
                 .map(|it| (it as u16, access.offsets[it]));
-            pages.warm(access.lanes.threads().map(|it| access.address(it)));
+
             return pages.add_each(&visit, places, judge);
         };
         match &shape.runs {

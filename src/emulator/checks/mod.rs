@@ -2,7 +2,7 @@
 //!
 //! `checker` hears a worker's events and keeps `order`'s clocks. It gives each access a `shape`, and
 //! passes it to `shared` or to `global`, which keeps the `footprint` and, where `origins` allow a
-//! race, `pages`. Both prove most accesses clean whole, and leave the rest to `cells`. `explain`
+//! race, `pages`, each a `log` at first. Both prove most accesses clean whole, and leave the rest to `cells`. `explain`
 //! puts the `evidence` into words when the launch ends. `written` lasts from launch to launch, and
 //! `unwritten` judges what a copy brings to the host.
 
@@ -14,6 +14,8 @@ mod evidence;
 mod explain;
 mod footprint;
 mod global;
+mod latch;
+mod log;
 mod order;
 mod origins;
 mod pages;

@@ -114,4 +114,3 @@ impl Keys {
 pub fn summary(deed: &Deed, shape: usize, base: u64) -> u64 {
     u64::from(deed.site) << 44 ^ (shape as u64) << 22 ^ base & 0x3f_ffff
 }
-

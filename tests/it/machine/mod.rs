@@ -8,6 +8,7 @@ mod observing;
 mod operands;
 mod passes;
 mod programs;
+mod races;
 mod random;
 
 use std::path::{Path, PathBuf};

@@ -1,0 +1,204 @@
+//! The checker's verdict on random kernels is that of comparing every pair of accesses.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use fastrand::Rng;
+use warpdeck::emulator::checks::{Checks, Footprint, Use};
+use warpdeck::emulator::exec::Options;
+use warpdeck::emulator::findings::Scene;
+use warpdeck::emulator::{Finding, FindingKind, ptx};
+
+use super::Machine;
+
+const BYTES: u32 = 16384;
+
+/// Thread `t` of block `b` uses element `(t ^ flip) / share * step + b * pitch + first`.
+struct Access {
+    is_shared: bool,
+    is_store: bool,
+    size: u32,
+    formula: [u32; 5],
+    /// Only threads with these bits of their number clear run it.
+    guard: u32,
+}
+
+enum Step {
+    Access(Access),
+    Barrier,
+    /// Each group of so many lanes meets.
+    Meet(u32),
+}
+
+impl Access {
+    fn offset(&self, block: u32, thread: u32) -> u32 {
+        let [flip, share, step, pitch, first] = self.formula;
+        ((thread ^ flip) / share * step + block * pitch + first) * self.size
+    }
+}
+
+fn steps(rng: &mut Rng, threads: u32) -> Vec<Step> {
+    let (size, step) = ([1, 4, 4, 8][rng.usize(..4)], rng.u32(1..4));
+    let usual = [0, 1, step, threads * step, rng.u32(..600)];
+    let one = |_| match rng.u32(..8) {
+        0 | 1 => Step::Barrier,
+        2 => Step::Meet(4 << rng.u32(..4)),
+        _ => {
+            let (mut formula, is_shared) = (usual, rng.bool());
+            match rng.u32(..9) {
+                0 | 1 => formula[0] = 1 << rng.u32(..6),
+                2 => formula[1] = 1 << rng.u32(..6),
+                3 => formula[2] = rng.u32(..4),
+                4 => formula[4] += rng.u32(..3) * [1, threads][rng.usize(..2)],
+                _ => {}
+            }
+            formula[3] *= u32::from(!is_shared);
+            Step::Access(Access {
+                is_shared,
+                is_store: rng.bool(),
+                size: if rng.u32(..12) == 0 { 2 } else { size },
+                formula,
+                guard: [0, 0, 0, 1, 6, 48][rng.usize(..6)],
+            })
+        }
+    };
+    (0..7).map(one).collect()
+}
+
+/// Each thread stores bytes that no other does.
+fn kernel(steps: &[Step]) -> String {
+    let each = (1..).zip(steps).map(|(line, step)| {
+        let code = match step {
+            Step::Barrier => "bar.sync 0;".into(),
+            Step::Meet(lanes) => format!(
+                "and.b32 %i, %t, {}; shl.b32 %i, {}, %i; bar.warp.sync %i;",
+                32 - lanes,
+                u32::MAX >> (32 - lanes)
+            ),
+            Step::Access(it) => {
+                let ([flip, share, step, pitch, first], size) = (it.formula, it.size);
+                let (space, base) = [("global", "%data"), ("shared", "%tile")][usize::from(it.is_shared)];
+                let [stored, loaded] = if size == 8 { ["%v", "%w"] } else { ["%u", "%i"] };
+                let access = match it.is_store {
+                    true => format!("st.{space}.u{} [%a], {stored}", 8 * size),
+                    false => format!("ld.{space}.u{} {loaded}, [%a]", 8 * size),
+                };
+                format!(
+                    "xor.b32 %i, %t, {flip}; div.u32 %i, %i, {share}; mad.lo.u32 %i, %i, {step}, {first};
+                    mad.lo.u32 %i, %b, {pitch}, %i; mad.wide.u32 %a, %i, {size}, {base};
+                    and.b32 %i, %t, {}; setp.eq.u32 %p, %i, 0; @%p {access};",
+                    it.guard
+                )
+            }
+        };
+        format!(".loc 1 {line} 0\n{code}\n")
+    });
+    format!(
+        ".version 8.0
+        .entry random(.param .u64 data) {{
+        .reg .b32 %t, %b, %i, %u; .reg .b64 %data, %tile, %a, %v, %w; .reg .pred %p;
+        .shared .align 8 .b8 tile[{BYTES}];
+        ld.param.u64 %data, [data]; mov.u64 %tile, tile; mov.u32 %t, %tid.x; mov.u32 %b, %ctaid.x;
+        mad.lo.u32 %u, %b, 64, %t; mul.lo.u32 %u, %u, 0x01010101; mov.b64 %v, {{%u, %u}};
+        {} ret; }}
+        .file 1 \"/random.cu\"",
+        each.collect::<String>()
+    )
+}
+
+/// By space and byte, each step, block and thread that uses it, and whether it stores.
+type Uses = BTreeMap<(bool, u32), Vec<(usize, u32, u32, bool)>>;
+
+fn uses(steps: &[Step], [blocks, threads]: [u32; 2]) -> Uses {
+    let mut uses = Uses::new();
+    for (number, step) in steps.iter().enumerate() {
+        let Step::Access(it) = step else { continue };
+        for (block, thread) in (0..blocks * threads).map(|it| (it / threads, it % threads)) {
+            for byte in (0..it.size).filter(|_| thread & it.guard == 0) {
+                let users = uses.entry((it.is_shared, it.offset(block, thread) + byte));
+                users
+                    .or_default()
+                    .push((number, block, thread, it.is_store));
+            }
+        }
+    }
+    uses
+}
+
+/// The later line of each pair that races.
+fn racing_lines(steps: &[Step], uses: &Uses) -> BTreeSet<u32> {
+    let mut lines = BTreeSet::new();
+    for (&(is_shared, _), users) in uses {
+        for (a, b) in (0..users.len()).flat_map(|b| (0..b).map(move |a| (users[a], users[b]))) {
+            let joins = |step: &Step| match step {
+                Step::Meet(lanes) => a.2 / lanes == b.2 / lanes,
+                step => matches!(step, Step::Barrier),
+            };
+            let is_safe = match a.1 == b.1 {
+                true => a.2 == b.2 || steps[a.0..b.0].iter().any(joins),
+                false => is_shared,
+            };
+            lines.extend(((a.3 || b.3) && !is_safe).then_some(b.0 as u32 + 1));
+        }
+    }
+    lines
+}
+
+fn check(text: &str, shape: [u32; 2], optimise: bool) -> (Vec<Finding>, Footprint) {
+    let options = Options {
+        optimise,
+        ..Options::default()
+    };
+    let machine = Machine::with(&[Arc::new(ptx::parse(text).unwrap())], options);
+    let data = machine.allocate(BYTES.into());
+    machine.launch("random", shape, &[data], |launch| {
+        let checks = Checks::default();
+        let open = checks.open(&launch);
+        let mut checkers = vec![open.checker()];
+        assert!(launch.run_observed(&mut checkers).is_empty(), "{text}");
+        let footprint = open.footprint(&mut checkers);
+        let scene = Scene::new(launch.kernel, launch.params, None, |_| None);
+        (open.findings(checkers, || &scene), footprint)
+    })
+}
+
+#[test]
+fn random_kernels_get_exact_verdicts_and_footprints_with_the_passes_on_and_off() {
+    let mut racy = 0;
+    for seed in 0..300 {
+        let mut rng = Rng::with_seed(seed);
+        let shape = [rng.u32(1..5), [32, 64][rng.usize(..2)]];
+        let steps = steps(&mut rng, shape[1]);
+        let (text, uses) = (kernel(&steps), uses(&steps, shape));
+        let (findings, footprint) = check(&text, shape, true);
+        let places = |all: &[Finding]| Vec::from_iter(all.iter().map(|it| (it.kind, it.line)));
+        let (plain, plain_footprint) = check(&text, shape, false);
+        assert_eq!(places(&findings), places(&plain), "seed {seed}:\n{text}");
+        assert!(footprint == plain_footprint, "seed {seed}:\n{text}");
+
+        let races = findings.iter().filter(|it| it.kind == FindingKind::Race);
+        let (found, lines) = (
+            BTreeSet::from_iter(races.filter_map(|it| it.line)),
+            racing_lines(&steps, &uses),
+        );
+        assert!(
+            found.is_subset(&lines) && found.is_empty() == lines.is_empty(),
+            "seed {seed}: {found:?} {lines:?}\n{text}"
+        );
+        racy += usize::from(!found.is_empty());
+
+        for how in [Use::Read, Use::Write] {
+            let global = uses
+                .iter()
+                .filter(|(at, users)| !at.0 && users.iter().any(|it| it.3 == how.writes()));
+            let noted = footprint.allocations().flat_map(|it| {
+                (it.bytes(how).ranges().flatten()).map(|address| address - it.allocation.address)
+            });
+            assert!(
+                noted.eq(global.map(|(at, _)| u64::from(at.1))),
+                "seed {seed}:\n{text}"
+            );
+        }
+    }
+    assert!((60..240).contains(&racy), "{racy}");
+}
