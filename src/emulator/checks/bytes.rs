@@ -30,8 +30,47 @@ pub fn words_of(bits: Range<u64>) -> impl Iterator<Item = (u64, u64)> {
 
 #[derive(Debug, Clone)]
 struct Partial {
+    /// A bit for each word that is full, whatever `words` says.
+    full: u64,
     words: [u64; WORDS],
-    full_words: usize,
+}
+
+impl Partial {
+    #[inline(always)]
+    fn word(&self, index: usize) -> u64 {
+        self.words[index] | (self.full >> index & 1).wrapping_neg()
+    }
+
+    /// Returns whether the word is now full.
+    #[inline(always)]
+    fn add(&mut self, index: usize, mask: u64) -> bool {
+        self.words[index] |= mask;
+        let is_full = self.words[index] == u64::MAX;
+        if is_full {
+            self.full |= 1 << index;
+        }
+        is_full
+    }
+
+    /// These bytes of the page, of which there are some.
+    #[inline(always)]
+    fn add_range(&mut self, bytes: Range<u64>) {
+        let (first, last) = (
+            (bytes.start / WORD) as usize % WORDS,
+            ((bytes.end - 1) / WORD) as usize % WORDS,
+        );
+        let (low, high) = (
+            u64::MAX << (bytes.start % WORD),
+            u64::MAX >> (!(bytes.end - 1) % WORD),
+        );
+        if first == last {
+            self.add(first, low & high);
+        } else {
+            self.full |= (1 << last) - (2 << first);
+            self.add(first, low);
+            self.add(last, high);
+        }
+    }
 }
 
 /// Bytes are named by their addresses.
@@ -79,14 +118,22 @@ impl ByteSet {
     /// True only if it has all of these bytes. It looks at whole pages, and so is quick.
     #[inline(always)]
     pub(super) fn surely_has(&self, bytes: &Range<u64>) -> bool {
-        let pages =
-            bytes.start / PAGE - self.first_page..bytes.end.div_ceil(PAGE) - self.first_page;
-        let is_full = |(word, mask)| {
+        let (first, last) = (
+            bytes.start / PAGE - self.first_page,
+            (bytes.end - 1) / PAGE - self.first_page,
+        );
+        let is_full = |(word, mask): (u64, u64)| {
             self.full
                 .get(word as usize)
                 .is_some_and(|it| mask & !it == 0)
         };
-        self.is_whole() || words_of(pages).all(is_full)
+        match first / 64 == last / 64 {
+            true => is_full((
+                first / 64,
+                u64::MAX << (first % 64) & u64::MAX >> (!last % 64),
+            )),
+            false => self.is_whole() || words_of(first..last + 1).all(is_full),
+        }
     }
 
     /// The members among the bytes from `word * WORD`.
@@ -96,24 +143,48 @@ impl ByteSet {
         match self.pages.get(page as usize) {
             None | Some(&EMPTY) => 0,
             Some(&FULL) => u64::MAX,
-            Some(&slot) => self.partials[slot as usize - 1].words[word as usize % WORDS],
+            Some(&slot) => self.partials[slot as usize - 1].word(word as usize % WORDS),
         }
+    }
+
+    /// None if the page is full.
+    #[inline(always)]
+    fn partial(&mut self, page: usize) -> Option<&mut Partial> {
+        let slot = match self.pages.get(page) {
+            Some(&FULL) => return None,
+            None | Some(&EMPTY) => self.open(page),
+            Some(&slot) => slot,
+        };
+        Some(&mut self.partials[slot as usize - 1])
     }
 
     #[inline(always)]
     pub(super) fn add_word(&mut self, word: u64, mask: u64) {
         let page = (word / WORDS as u64 - self.first_page) as usize;
-        let slot = match self.pages.get(page) {
-            Some(&FULL) => return,
-            None | Some(&EMPTY) => self.open(page),
-            Some(&slot) => slot,
-        };
-        let partial = &mut self.partials[slot as usize - 1];
-        let bits = &mut partial.words[word as usize % WORDS];
-        partial.full_words += usize::from((*bits != u64::MAX) & (*bits | mask == u64::MAX));
-        *bits |= mask;
-        if partial.full_words == WORDS {
+        if let Some(partial) = self.partial(page)
+            && partial.add(word as usize % WORDS, mask)
+            && partial.full == u64::MAX
+        {
             self.fill(page);
+        }
+    }
+
+    /// These bytes are all in the allocation.
+    #[inline(always)]
+    pub(super) fn add_inside(&mut self, Range { mut start, end }: Range<u64>) {
+        while start < end {
+            let (next, page) = (
+                (start | (PAGE - 1)) + 1,
+                (start / PAGE - self.first_page) as usize,
+            );
+            let fills = |it: &mut Partial| {
+                it.add_range(start..next.min(end));
+                it.full == u64::MAX
+            };
+            if next.min(end) - start == PAGE || self.partial(page).is_some_and(fills) {
+                self.fill(page);
+            }
+            start = next;
         }
     }
 
@@ -129,14 +200,18 @@ impl ByteSet {
     #[inline(never)]
     fn open(&mut self, page: usize) -> u32 {
         self.reach(page);
-        let (start, mut words) = (self.start_of(page), [0; WORDS]);
-        let inside = self.bounds.start.saturating_sub(start)..self.bounds.end - start;
-        let mut full_words = 0;
-        for (word, mask) in words_of(0..inside.start).chain(words_of(inside.end..PAGE)) {
-            words[word as usize] |= mask;
-            full_words += usize::from(mask == u64::MAX);
-        }
-        let partial = Partial { words, full_words };
+        let (start, mut partial) = (
+            self.start_of(page),
+            Partial {
+                full: 0,
+                words: [0; WORDS],
+            },
+        );
+        let outside = [
+            0..self.bounds.start.saturating_sub(start),
+            self.bounds.end - start..PAGE,
+        ];
+        (outside.into_iter().filter(|it| !it.is_empty())).for_each(|it| partial.add_range(it));
         self.pages[page] = match self.spare.pop() {
             Some(slot) => {
                 self.partials[slot as usize - 1] = partial;
@@ -172,15 +247,7 @@ impl ByteSet {
 
     /// Bytes outside the allocation are ignored.
     pub fn add(&mut self, bytes: Range<u64>) {
-        let Range { mut start, end } = self.clip(bytes);
-        while start < end {
-            let next = (start + 1).next_multiple_of(PAGE).min(end);
-            match next - start {
-                PAGE => self.fill((start / PAGE - self.first_page) as usize),
-                _ => words_of(start..next).for_each(|(word, mask)| self.add_word(word, mask)),
-            }
-            start = next;
-        }
+        self.add_inside(self.clip(bytes));
     }
 
     pub fn remove(&mut self, bytes: Range<u64>) {
@@ -191,15 +258,14 @@ impl ByteSet {
             let page = (word / WORDS as u64 - self.first_page) as usize;
             if self.pages[page] == FULL {
                 let slot = self.open(page) as usize - 1;
-                (self.partials[slot].words, self.partials[slot].full_words) =
-                    ([u64::MAX; WORDS], WORDS);
+                self.partials[slot].full = u64::MAX;
                 self.full[page / 64] &= !(1 << (page % 64));
                 self.full_pages -= 1;
             }
             let partial = &mut self.partials[self.pages[page] as usize - 1];
-            let bits = &mut partial.words[word as usize % WORDS];
-            partial.full_words -= usize::from(*bits == u64::MAX);
-            *bits &= !mask;
+            let index = word as usize % WORDS;
+            partial.words[index] = partial.word(index) & !mask;
+            partial.full &= !(1 << index);
         }
     }
 
@@ -210,11 +276,8 @@ impl ByteSet {
                 EMPTY => {}
                 _ if self.pages.get(page) == Some(&FULL) => {}
                 FULL => self.fill(page),
-                slot => {
-                    let words =
-                        (self.start_of(page) / WORD..).zip(other.partials[slot as usize - 1].words);
-                    words.for_each(|(word, mask)| self.add_word(word, mask));
-                }
+                _ => (self.start_of(page) / WORD..self.start_of(page + 1) / WORD)
+                    .for_each(|word| self.add_word(word, other.word(word))),
             }
         }
     }

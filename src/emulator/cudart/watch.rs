@@ -12,7 +12,6 @@ use crate::emulator::findings::Scene;
 use crate::emulator::observing::Both;
 use crate::emulator::trace;
 use crate::emulator::trace::record::{LaunchContext, Recording, Verdict};
-use crate::emulator::{Finding, FindingKind};
 use crate::locks::lock;
 
 /// Reports what the checks find. The faults are the caller's to report.
@@ -92,14 +91,6 @@ fn observe(
     if let Some(launch_checks) = launch_checks.filter(|_| !gave_up) {
         findings = launch_checks.findings(checkers, || &scene);
         findings.iter().cloned().for_each(report);
-        if launch_checks.is_partial() {
-            let kernel = &scene.kernel;
-            let message = format!(
-                "{kernel} touched too much scattered memory to remember, so a race may have been \
-                 missed. Try a smaller input."
-            );
-            report(Finding::new(FindingKind::Unsupported, site.line(), message));
-        }
     }
     let trace = recording.map(|recording| {
         findings.splice(..0, faults.iter().map(|fault| scene.explain(fault)));

@@ -8,7 +8,7 @@ use super::registers::Slot;
 use super::{AccessKind, FaultKind, Ordering, Scope, Space};
 use crate::emulator::ir::Site;
 use crate::emulator::memory::Allocation;
-use crate::emulator::ptx::Location;
+use crate::emulator::ptx::{Location, Width};
 use crate::emulator::simd::{LANES, Mask};
 
 /// Hears what one worker thread does, in the order that it does it.
@@ -28,8 +28,20 @@ pub trait Observer: Send {
     /// These threads reach these instructions together, whether or not a guard lets them run each.
     /// Only the last can cause another event, and that is heard afterwards.
     fn steps(&mut self, _steps: &Steps, _lanes: &Lanes) {}
+    /// The gist of a plain load that has a pattern. True spares the making of its `access`.
+    fn skim(&mut self, _load: &Glance) -> bool {
+        false
+    }
+    /// A store to global memory is also heard just before it is made.
+    fn before_store(&mut self, _at: At, _access: &Access) {}
     /// Heard just after the access, for global, constant and shared memory.
     fn access(&mut self, _at: At, _access: &Access) {}
+    /// The store of a `cp.async`, which was heard when it began, is waited for or left to a barrier.
+    fn copy_completes(&mut self, _at: At, _access: &Access) {}
+    /// The access just heard read bytes that a `cp.async` has yet to bring.
+    fn early_read(&mut self, _at: At, _read: EarlyRead) {}
+    /// What a thread worked out from a shuffle's undefined result reaches memory or a branch.
+    fn stray_used(&mut self, _at: At, _thread: usize, _stray: Stray) {}
     /// Threads may arrive in several groups, and at different instructions.
     fn barrier_arrive(&mut self, _at: At, _lanes: &Lanes, _barrier: u32) {}
     /// `warps` has a bit for each warp of the block that took part.
@@ -51,6 +63,43 @@ pub struct At<'a> {
     pub site: usize,
     /// In a library function that was not inlined, this is the user's call.
     pub location: Option<&'a Location>,
+}
+
+/// The parts of an [`At`] and an [`Access`] that cost nothing to find.
+pub struct Glance<'a> {
+    pub block: u64,
+    pub site: usize,
+    pub space: Space,
+    pub lanes: &'a Lanes,
+    pub base: u64,
+    /// Its [`Pattern::number`].
+    pub pattern: usize,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct EarlyRead {
+    pub thread: usize,
+    pub address: u64,
+    /// The thread that began the copy, and where.
+    pub copier: usize,
+    pub site: usize,
+}
+
+/// A shuffle in which a thread read a lane that was not there.
+#[derive(Debug, Clone, Copy)]
+pub struct Stray {
+    pub site: usize,
+    pub thread: usize,
+    pub lane: usize,
+    pub absence: Absence,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Absence {
+    Exited,
+    OutsideMask,
+    /// The block's last warp is not full.
+    BeyondBlock,
 }
 
 /// Instructions that follow each other. Two stretches of a kernel are equal, or do not overlap.
@@ -122,6 +171,41 @@ impl Access<'_> {
         assert!(thread < self.offsets.len());
         let unused = 64 - self.size / self.elements as u32 * 8;
         self.values[element].get(thread) << unused >> unused
+    }
+
+    /// Appends the bytes of each thread up to the highest, as they lie in memory. Idle ones get any.
+    #[inline]
+    pub fn append_values(&self, bytes: &mut Vec<u8>) {
+        let (threads, size, start) = (self.lanes.highest() + 1, self.size as usize, bytes.len());
+        let (first, each) = (self.values[0], size / self.elements);
+        if size == 4 && self.elements == 1 && first.width == Width::Narrow {
+            // SAFETY: a narrow row has a word for each thread.
+            let words =
+                unsafe { std::slice::from_raw_parts(first.row.words.cast::<u32>(), threads) };
+            let base = first.row.base as u32;
+            bytes.reserve(threads * size);
+            let places = bytes.spare_capacity_mut().as_mut_ptr().cast::<u32>();
+            // SAFETY: there is room for this many, and all are written.
+            return unsafe {
+                for (thread, word) in words.iter().enumerate() {
+                    places.add(thread).write_unaligned(word.wrapping_add(base));
+                }
+                bytes.set_len(start + threads * size);
+            };
+        }
+        bytes.resize(start + threads * size, 0);
+        for (element, slot) in self.values[..self.elements].iter().enumerate() {
+            let places = bytes[start + element * each..].chunks_mut(size);
+            let values = places
+                .enumerate()
+                .map(|(thread, place)| (place, slot.get(thread).to_le_bytes()));
+            match each {
+                1 => values.for_each(|(place, value)| place[0] = value[0]),
+                2 => values.for_each(|(place, value)| place[..2].copy_from_slice(&value[..2])),
+                4 => values.for_each(|(place, value)| place[..4].copy_from_slice(&value[..4])),
+                _ => values.for_each(|(place, value)| place[..8].copy_from_slice(&value)),
+            }
+        }
     }
 
     /// True only if all threads have the same values. They may have, even if it is false.

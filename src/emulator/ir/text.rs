@@ -130,6 +130,7 @@ impl Kernel {
             Operation::Stop(Stop::Unsupported(name)) => format!("unsupported {name}"),
             Operation::Fence(..)
             | Operation::Sleep
+            | Operation::Copies(_)
             | Operation::Alloca(_)
             | Operation::Barrier { .. }
             | Operation::Stop(Stop::Trap) => own.into(),

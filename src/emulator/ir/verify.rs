@@ -105,6 +105,7 @@ impl Kernel {
             | (Operation::Barrier { .. }, [], [Narrow] | [Narrow, Narrow])
             | (Operation::Meet(None) | Operation::Switch(_), [], [Narrow])
             | (Operation::Meet(Some(_)), [Narrow], [Narrow, _])
+            | (Operation::Copies(_), [], [] | [_])
             | (Operation::Fence(..) | Operation::Sleep | Operation::Jump(_), [], [])
             | (Operation::Return | Operation::Exit | Operation::Stop(_), [], []) => true,
             _ => false,

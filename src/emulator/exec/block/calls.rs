@@ -193,6 +193,7 @@ impl Block {
         for (source, target) in from.1.iter().zip(to.1) {
             let (start, length) = (from.0 + source.start, source.len().min(target.len()) as u32);
             (self.memory.local).copy(lanes, start..start + length, to.0 + target.start);
+            self.follow_argument(lanes, start..start + length, to.0 + target.start);
         }
     }
 

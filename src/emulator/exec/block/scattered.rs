@@ -2,14 +2,14 @@
 //! thread that is in none is stopped.
 
 use super::Block;
-use super::transfer::Offsets;
+use super::telling::Offsets;
 use crate::emulator::exec::code::Transfer;
 use crate::emulator::exec::context::Context;
 use crate::emulator::exec::lanes::Lanes;
 use crate::emulator::exec::movers::{Spread, Survey};
 use crate::emulator::exec::pattern::PatternId;
 use crate::emulator::exec::window::Window;
-use crate::emulator::ir::{Row, Space};
+use crate::emulator::ir::{AccessKind, Row, Space};
 use crate::emulator::simd::{LANES, by_lane};
 
 /// How far a survey looks to each side of its first thread, so that offsets fit 32 bits.
@@ -42,11 +42,22 @@ impl Block {
             let (survey, start) = survey(op, (slot.row, &rest), (request.address, window), cx);
             rest.remove(&survey.found);
             let part = (!was_first || !rest.is_empty()).then_some(&survey.found);
+            let start = window.as_heard(start, &self.memory);
+            let addresses = match slot.pattern {
+                PatternId::NONE => (start, Offsets::Row(0)),
+                id => {
+                    let offset = cx.space.patterns.get(id).offsets()[thread];
+                    let own = window.as_heard(request.address, &self.memory);
+                    (own.wrapping_sub(offset as u64), Offsets::Pattern(id))
+                }
+            };
+            if cx.observer.is_some() && op.access.kind == AccessKind::Store {
+                self.tell_before_store(op, &window, addresses, &survey.found, cx);
+            }
             self.perform::<false>(op, survey.spread, window.space, part, cx);
             if cx.observer.is_none() {
                 continue;
             }
-            let start = window.as_heard(start, &self.memory);
             if window.space == Space::Shared && part.is_some() {
                 let [from, to] = [0, 1].map(|it| cx.space.offsets[it].start::<i32>());
                 for thread in survey.found.threads() {
@@ -59,14 +70,6 @@ impl Block {
                     .add(&survey.found);
                 continue;
             }
-            let addresses = match slot.pattern {
-                PatternId::NONE => (start, Offsets::Row(0)),
-                id => {
-                    let offset = cx.space.patterns.get(id).offsets()[thread];
-                    let own = window.as_heard(request.address, &self.memory);
-                    (own.wrapping_sub(offset as u64), Offsets::Pattern(id))
-                }
-            };
             self.tell_access(op, &window, addresses, (&survey.found, heard), cx);
             heard |= survey.found.warps();
         }

@@ -4,27 +4,19 @@
 //! kept as the instruction's route. Any other is left to `scattered`.
 
 use super::Block;
+use super::telling::Offsets;
 use crate::emulator::exec::code::Transfer;
 use crate::emulator::exec::context::Context;
 use crate::emulator::exec::lanes::Lanes;
 use crate::emulator::exec::local::Stage;
 use crate::emulator::exec::movers::{Move, Spread};
-use crate::emulator::exec::observer::Access;
 use crate::emulator::exec::pattern::PatternId;
-use crate::emulator::exec::window::{Request, Route, Window};
+use crate::emulator::exec::window::{Request, Route};
 use crate::emulator::ir::{AccessKind, Addressing, Ordering, Row, Space};
 use crate::emulator::simd::Mask;
 
 /// An allocation larger than this is seldom in the cache.
 const LARGE_BYTES: u64 = 1 << 20;
-
-/// The addresses of an access, as an observer hears them.
-#[derive(Clone, Copy)]
-pub enum Offsets {
-    Pattern(PatternId),
-    /// In one of the workspace's rows of offsets.
-    Row(usize),
-}
 
 impl Transfer {
     /// The address for a register's value.
@@ -62,6 +54,9 @@ impl Block {
 
     #[inline(never)]
     fn general_transfer(&mut self, op: &Transfer, cx: &mut Context) {
+        if op.access.is_async {
+            return self.start_copy(op, cx);
+        }
         let is_seen = op.access.addressing == Addressing::Generic || cx.observer.is_some();
         let is_ordered = op.access.ordering != Ordering::Weak || op.access.update.is_some();
         let _in_order = (is_seen && is_ordered).then(|| cx.grid.launch.memory.order());
@@ -88,7 +83,11 @@ impl Block {
 
     /// Returns false, having done nothing, unless every lane of the active warps is in one window.
     #[inline(always)]
-    fn by_pattern<const SIMPLE: bool>(&mut self, op: &Transfer, cx: &mut Context) -> bool {
+    pub(super) fn by_pattern<const SIMPLE: bool>(
+        &mut self,
+        op: &Transfer,
+        cx: &mut Context,
+    ) -> bool {
         let slot = self.registers.at(op.address);
         let (id, base, route) = (slot.pattern, slot.row.base, &cx.space.routes[op.route]);
         let distance = base.wrapping_sub(route.low);
@@ -99,6 +98,14 @@ impl Block {
             && self.path.lanes.warps() & !route.warps == 0;
         if !is_known && (id == PatternId::NONE || !self.find_route(op, cx)) {
             return false;
+        }
+        if cx.observer.is_some()
+            && op.access.kind == AccessKind::Store
+            && cx.space.routes[op.route].window.space == Space::Global
+        {
+            let window = cx.space.routes[op.route].window;
+            let addresses = (op.address(base), Offsets::Pattern(id));
+            self.tell_before_store(op, &window, addresses, &self.path.lanes, cx);
         }
         let route = &mut cx.space.routes[op.route];
         let host = (route.spread.host).wrapping_add(base.wrapping_sub(route.low) as usize);
@@ -114,7 +121,7 @@ impl Block {
             let space = route.window.space;
             self.perform::<SIMPLE>(op, spread, space, None, cx);
         }
-        if cx.observer.is_some() {
+        if cx.observer.is_some() && !self.tell_gist(op, (base, id), cx) {
             let window = cx.space.routes[op.route].window;
             let addresses = (
                 window.as_heard(op.address(base), &self.memory),
@@ -300,64 +307,6 @@ impl Block {
                 ),
                 false => self.registers.at_mut(result).set_own(),
             }
-        }
-    }
-
-    #[inline(never)]
-    pub(super) fn tell_access(
-        &self,
-        op: &Transfer,
-        window: &Window,
-        (base, offsets): (u64, Offsets),
-        (lanes, continues): (&Lanes, Mask),
-        cx: &mut Context,
-    ) {
-        let space = window.space;
-        if op.access.is_argument || matches!(space, Space::Local | Space::Param) {
-            return;
-        }
-        let (at, workspace) = (self.here(cx), &cx.space);
-        let count = workspace.offsets[0].bytes() / size_of::<i32>();
-        let (offsets, pattern) = match offsets {
-            Offsets::Pattern(id) => (
-                workspace.patterns.get(id).offsets(),
-                Some(workspace.patterns.get(id)),
-            ),
-            // SAFETY: the row has this many, and nothing writes it while the observer listens.
-            Offsets::Row(row) => unsafe {
-                (
-                    std::slice::from_raw_parts(workspace.offsets[row].start(), count),
-                    None,
-                )
-            },
-        };
-        let [a, b, c, d] = op.values;
-        let registers = &self.registers;
-        let access = Access {
-            kind: op.access.kind,
-            space,
-            allocation: cx.recent.allocation(window),
-            lanes,
-            base,
-            offsets,
-            pattern,
-            size: op.size,
-            elements: op.access.elements,
-            is_float: !op.access.element.is_integer(),
-            ordering: op.access.ordering,
-            scope: op.access.scope,
-            continues,
-            values: [
-                registers.at(a),
-                registers.at(b),
-                registers.at(c),
-                registers.at(d),
-            ],
-            // SAFETY: as above.
-            updated: unsafe { std::slice::from_raw_parts(workspace.results[1].start(), count) },
-        };
-        if let Some(observer) = &mut cx.observer {
-            observer.access(at, &access);
         }
     }
 }

@@ -121,6 +121,7 @@ fn ganging_of(instruction: &Instruction) -> Ganging {
             Ganging::Never
         }
         Operation::Vote => Ganging::Never,
+        Operation::Transfer(it) if it.is_async => Ganging::Never,
         Operation::Meet(_) | Operation::Query(Query::ActiveMask) => Ganging::ByWarps,
         _ => Ganging::ByThreads,
     }

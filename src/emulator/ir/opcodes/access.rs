@@ -46,6 +46,7 @@ pub fn transfer(
         ordering: Ordering::Weak,
         scope: Scope::default(),
         is_argument: space == Some(StateSpace::Param),
+        is_async: false,
         update: None,
     };
     Ok((transfer, d.source(base, width)?))

@@ -1,0 +1,146 @@
+//! Tells an observer of an access.
+
+use super::Block;
+use crate::emulator::exec::code::Transfer;
+use crate::emulator::exec::context::{Context, Workspace};
+use crate::emulator::exec::lanes::Lanes;
+use crate::emulator::exec::observer::{Access, Glance};
+use crate::emulator::exec::pattern::PatternId;
+use crate::emulator::exec::window::{Recent, Window};
+use crate::emulator::ir::{AccessKind, Ordering, Space};
+use crate::emulator::simd::Mask;
+
+/// The addresses of an access, as an observer hears them.
+#[derive(Clone, Copy)]
+pub enum Offsets {
+    Pattern(PatternId),
+    /// In one of the workspace's rows of offsets.
+    Row(usize),
+}
+
+impl Block {
+    /// For an access that has just taken its route. Returns whether the observer needs no more.
+    #[inline(always)]
+    pub(super) fn tell_gist(
+        &self,
+        op: &Transfer,
+        (base, pattern): (u64, PatternId),
+        cx: &mut Context,
+    ) -> bool {
+        let window = &cx.space.routes[op.route].window;
+        if matches!(window.space, Space::Local | Space::Param) {
+            return true;
+        }
+        let is_plain = op.access.kind == AccessKind::Load && op.access.ordering == Ordering::Weak;
+        is_plain && self.flights.is_empty() && {
+            let load = Glance {
+                block: self.numbers.start,
+                site: cx.grid.code.site(self.path.pc),
+                space: window.space,
+                lanes: &self.path.lanes,
+                base: window.as_heard(op.address(base), &self.memory),
+                pattern: pattern.0 as usize,
+            };
+            cx.observer.as_mut().is_some_and(|it| it.skim(&load))
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn tell_before_store(
+        &self,
+        op: &Transfer,
+        window: &Window,
+        addresses: (u64, Offsets),
+        lanes: &Lanes,
+        cx: &mut Context,
+    ) {
+        if window.space == Space::Global {
+            let (at, access) = (
+                self.here(cx),
+                self.access(op, window, addresses, (lanes, 0), (&cx.space, &cx.recent)),
+            );
+            if let Some(observer) = &mut cx.observer {
+                observer.before_store(at, &access);
+            }
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn tell_access(
+        &self,
+        op: &Transfer,
+        window: &Window,
+        addresses: (u64, Offsets),
+        lanes: (&Lanes, Mask),
+        cx: &mut Context,
+    ) {
+        if op.access.is_argument || matches!(window.space, Space::Local | Space::Param) {
+            return;
+        }
+        let (at, access) = (
+            self.here(cx),
+            self.access(op, window, addresses, lanes, (&cx.space, &cx.recent)),
+        );
+        let may_be_early = !self.flights.is_empty()
+            && access.space == Space::Shared
+            && access.kind != AccessKind::Store;
+        let early = may_be_early
+            .then(|| self.flights.early_read(&access, cx))
+            .flatten();
+        if let Some(observer) = &mut cx.observer {
+            observer.access(at, &access);
+            if let Some(early) = early {
+                observer.early_read(at, early);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn access<'a>(
+        &'a self,
+        op: &Transfer,
+        window: &Window,
+        (base, offsets): (u64, Offsets),
+        (lanes, continues): (&'a Lanes, Mask),
+        (workspace, recent): (&'a Workspace, &'a Recent),
+    ) -> Access<'a> {
+        let count = workspace.offsets[0].bytes() / size_of::<i32>();
+        let (offsets, pattern) = match offsets {
+            Offsets::Pattern(id) => {
+                let pattern = workspace.patterns.get(id);
+                (pattern.offsets(), Some(pattern))
+            }
+            // SAFETY: the row has this many, and nothing writes it while the observer listens.
+            Offsets::Row(row) => unsafe {
+                (
+                    std::slice::from_raw_parts(workspace.offsets[row].start(), count),
+                    None,
+                )
+            },
+        };
+        let ([a, b, c, d], registers) = (op.values, &self.registers);
+        Access {
+            kind: op.access.kind,
+            space: window.space,
+            allocation: recent.allocation(window),
+            lanes,
+            base,
+            offsets,
+            pattern,
+            size: op.size,
+            elements: op.access.elements,
+            is_float: !op.access.element.is_integer(),
+            ordering: op.access.ordering,
+            scope: op.access.scope,
+            continues,
+            values: [
+                registers.at(a),
+                registers.at(b),
+                registers.at(c),
+                registers.at(d),
+            ],
+            // SAFETY: as above.
+            updated: unsafe { std::slice::from_raw_parts(workspace.results[1].start(), count) },
+        }
+    }
+}
