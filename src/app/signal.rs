@@ -96,6 +96,8 @@ pub enum Signal {
     OpenedBehind,
     /// Saves every changed buffer that has a file.
     SaveAll,
+    /// Saves a buffer that has a file, in UTF-8 from now on.
+    SaveAsUtf8(BufferId),
     Saved(BufferId),
 
     // Building.

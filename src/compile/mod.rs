@@ -19,7 +19,7 @@ pub use build::{
 };
 pub(crate) use build::{HOST_NOTE, include_folders, without_architectures};
 pub use component::Component;
-pub use diagnostics::{Culprit, Diagnostic, Note, Severity, explain_output};
+pub use diagnostics::{Culprit, Diagnostic, Fix, Note, Severity, explain_output};
 pub use error::Error;
 pub(crate) use project::flags_of;
 pub use project::{FileWatch, Root};

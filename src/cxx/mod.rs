@@ -3,6 +3,7 @@
 pub mod declarators;
 mod includes;
 mod lexer;
+pub mod slips;
 pub mod statements;
 pub mod stretch;
 mod tokens;

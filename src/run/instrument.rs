@@ -71,7 +71,8 @@ pub(super) enum Attached {
     Emulator(EmulatedRun, Option<Tracing>),
     /// Each of these three writes in its folder.
     Recorder(PathBuf, Result<Depth, Unrecorded>),
-    Sanitizer(PathBuf),
+    /// With the program.
+    Sanitizer(PathBuf, PathBuf),
     Profiler(PathBuf),
 }
 
@@ -105,7 +106,7 @@ impl Instrument {
                 let started = recorder::attach(&mut command, builder, &folder);
                 Attached::Recorder(folder, started.map(|()| *depth))
             }
-            Self::Checks => Attached::Sanitizer(folder),
+            Self::Checks => Attached::Sanitizer(folder, program.into()),
             Self::Profiler(..) => {
                 // ncu writes its numbers as the locale has them.
                 command.env("LC_ALL", "C");
@@ -167,8 +168,8 @@ impl Attached {
                 (observed.report, observed.is_whole) =
                     (run.report(exit.code())?, run.has_finished())
             }
-            Self::Sanitizer(folder) => {
-                (observed.report, observed.is_whole) = sanitizer::read(folder, exit)?
+            Self::Sanitizer(folder, program) => {
+                (observed.report, observed.is_whole) = sanitizer::read(folder, program, exit)?
             }
             Self::Profiler(folder) => observed.measured = Measured::Profile(ncu::read(folder)),
             Self::Recorder(folder, started) => {

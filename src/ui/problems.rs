@@ -275,6 +275,10 @@ fn open_out(
             .clone()
             .map(|words| (words, Role::Info, None)),
     );
+    paragraphs.extend(diagnostic.fix.as_ref().map(|fix| {
+        let key = workspace.keymap.hint(Command::Fix);
+        (format!("{key} {}.", fix.promise()), Role::Accent, None)
+    }));
     paragraphs.extend(
         diagnostic
             .notes

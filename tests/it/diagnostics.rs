@@ -252,3 +252,70 @@ fn run_time_failures_are_explained_and_other_lines_are_not() {
     }
     assert_eq!(explain_output("PASS: 1024 threads, no error"), None);
 }
+
+#[test]
+fn a_miscounted_launch_is_one_row() {
+    let source = "__global__ void k() {}\nvoid a() { k‸<1, 32>(); }\nvoid b() { k‸<<1, 32>>(); }\n\
+                  void c() { k‸<<<<1, 32>>>>(); }\nvoid d() { k << <1, ‸nope >> > (); }";
+    let three = "error: a launch takes three angle brackets";
+    check(
+        CHECK,
+        &[],
+        &[("a.cu", source)],
+        &[three, three, three, "error: identifier"],
+    );
+}
+
+#[test]
+fn pasted_characters_are_one_row() {
+    let source = "// “prose”\nint f(const char*);\nint a = f(‸“ready”);\nint b = 2 − 1;";
+    let rows = check(
+        CHECK,
+        &[],
+        &[("a.cu", source)],
+        &["error: “ stands for \", and the file has 2 more"],
+    );
+    assert!(explanation(&rows[0]).contains("curly quotes"));
+}
+
+#[test]
+fn what_cuda_13_removed_is_explained_and_the_advice_compiles() {
+    let fields = [
+        "clockRate",
+        "memoryClockRate",
+        "deviceOverlap",
+        "kernelExecTimeoutEnabled",
+        "computeMode",
+        "maxTexture1DLinear",
+        "singleToDoublePrecisionPerfRatio",
+    ];
+    let functions = [
+        "Synchronize",
+        "Exit",
+        "GetLimit",
+        "SetLimit",
+        "GetCacheConfig",
+        "SetCacheConfig",
+    ];
+    let uses = (fields.iter().map(|it| format!("(void)p.‸{it};\n")))
+        .chain(functions.iter().map(|it| format!("‸cudaThread{it}();\n")));
+    let source = format!("void f(cudaDeviceProp p) {{\n{}}}", String::from_iter(uses));
+    let rows = check(CHECK, &[], &[("a.cu", &source)], &["error: "; 13]);
+    let heirs = rows.iter().map(|row| {
+        let (start, heir) = explanation(row).split_once(". Use ").unwrap();
+        assert!(start.starts_with("CUDA 13 removed"));
+        format!("(void){};\n", heir.trim_end_matches('.'))
+    });
+    let source = format!(
+        "void f(int value, int device) {{\n{}}}",
+        String::from_iter(heirs)
+    );
+    check(CHECK, &["-w"], &[("a.cu", &source)], &[]);
+
+    let prefetch = "void f(int* p) { cudaMemPrefetchAsync(p, 4, ‸0); }";
+    let rows = check(CHECK, &[], &[("a.cu", prefetch)], &["error: "]);
+    assert!(
+        explanation(&rows[0]).contains("cudaMemLocationTypeDevice"),
+        "{rows:?}"
+    );
+}

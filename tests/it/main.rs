@@ -15,6 +15,7 @@ mod doctor;
 mod editor;
 mod files;
 mod first_program;
+mod fixes;
 mod fuzz;
 mod geometry;
 mod gpu_pane;

@@ -170,6 +170,12 @@ impl Feature for Files {
                 self.request(Effect::Open(path.clone(), None, Placement::Behind), cx)
             }
             Signal::SaveAll => self.save_all(cx),
+            Signal::SaveAsUtf8(id) => {
+                if let Some(record) = self.records.get_mut(id) {
+                    record.format = Format::default();
+                }
+                self.save(*id, AfterSave::Stay, cx);
+            }
             Signal::Activated if self.records.is_empty() => {
                 cx.effect(Effect::ListStartFiles(cx.folder.clone()))
             }

@@ -1,6 +1,7 @@
 //! Building what is on screen, checking it while the user types, and the list of what was found.
 
 mod builds;
+mod fixing;
 mod install;
 mod list;
 mod project;
@@ -39,6 +40,7 @@ commands! {
     Stop => "stop_build", "Stop building or installing", Global, ["shift+f7", "alt+shift+b"], Footer("Stop build", 55);
     Next => "next_problem", "Go to the next problem", Global, ["f8", "alt+n"], Footer("Next problem", 75);
     Previous => "previous_problem", "Go to the previous problem", Global, ["shift+f8", "alt+p"], Palette;
+    Fix => "fix_problem", "Apply the fix that a problem offers", Global, ["ctrl+u", "alt+enter"], Footer("Fix", 90);
     Log => "build_log", "Show the build's command and raw log, or the list", Global, ["alt+l"], Footer("Log", 30);
     ChooseProgram => "choose_program", "Build, and ask again which program", Global, [], Palette;
     AutoCheck => "toggle_auto_check", "Turn checking while you type on or off", Global, [], Palette;
@@ -101,6 +103,7 @@ pub struct Problems {
     /// The job that waits for an installation, a save or the user's answer.
     waiting: Option<PendingBuild>,
     awaited_save: Option<PathBuf>,
+    opening_to_fix: Option<PathBuf>,
     watching: watching::Watching,
 }
 
@@ -114,6 +117,7 @@ impl Feature for Problems {
             Command::Stop => self.stop(cx),
             Command::Next => self.step(1, cx),
             Command::Previous => self.step(-1, cx),
+            Command::Fix => _ = self.fix(cx),
             Command::Log => self.toggle_log(cx),
             Command::ChooseProgram => self.choose_again(cx),
             Command::AutoCheck => toggle_auto_check(cx),
@@ -129,6 +133,7 @@ impl Feature for Problems {
             Command::ChooseProgram => workspace.settings.build.target.is_some(),
             Command::Stop => self.is_busy(),
             Command::Next | Command::Previous => has_rows,
+            Command::Fix => self.fixable().is_some(),
             Command::Visit => has_rows && self.view == View::List,
             Command::Log | Command::CopyCommand => self.command_line().is_some(),
             Command::Copy => has_rows || self.view != View::List,
@@ -187,6 +192,7 @@ impl Feature for Problems {
                 self.list.follow_first_save(*id, cx);
                 self.resume_if_saved(cx);
             }
+            Signal::BroughtUp(_) => self.fix_if_opened(cx),
             Signal::Activated => self.activated(cx),
             Signal::Attached(files) => {
                 self.watching.named = files.first().cloned().or(self.watching.named.take());

@@ -144,7 +144,9 @@ impl Target {
             .concat(),
             Self::Emulator => emulator_flags(&others),
             Self::Assembly(sm) => [
-                words(&format!("-arch=sm_{sm} -cubin -lineinfo -res-usage")),
+                words(&format!(
+                    "-arch=sm_{sm} -cubin -lineinfo -res-usage --keep-device-functions"
+                )),
                 others,
             ]
             .concat(),
@@ -178,9 +180,10 @@ fn emulator_flags(users: &[String]) -> Vec<String> {
     ];
     let mut flags = words(&format!(
         // A tail call would hide the line that made it. With -Bsymbolic, as in an executable, the
-        // program's own `index` or `random` is not the C library's.
-        "-arch=compute_{EMULATED} -lineinfo -no-compress -cudart none --no-device-link -shared \
-         -Xcompiler -g1,-fPIC,-fno-semantic-interposition,-fno-optimize-sibling-calls \
+        // program's own `index` or `random` is not the C library's. The machine code is never run:
+        // ptxas is there to count registers and to refuse what a GPU would. -g sizes local variables.
+        "-arch=sm_{EMULATED} -lineinfo -no-compress -cudart none --no-device-link -shared \
+         -Xcompiler -g,-fPIC,-fno-semantic-interposition,-fno-optimize-sibling-calls \
          -Xlinker -Bsymbolic",
     ));
     let mut users = users.iter();

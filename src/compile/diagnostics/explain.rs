@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use regex::RegexSet;
 
+use super::removed;
+
 /// A pattern and its explanation. The first match counts.
 type Table = [(&'static str, &'static str)];
 
@@ -57,6 +59,30 @@ const COMPILER: &Table = &[
         "A program may have 64 KB of __constant__ memory. Put the larger data in global memory.",
     ),
     (
+        r"uses too much parameter space|Formal parameter space overflowed",
+        "A kernel's arguments are over the limit on their size. Put the data in device memory, and pass a pointer.",
+    ),
+    (
+        r"requires \.target sm_\d+|not supported on \.target",
+        "The GPU that this build is for lacks that instruction. On the CPU that GPU is sm_80.",
+    ),
+    (
+        r#"convert from "int" to "cudaMemLocation""#,
+        "Since CUDA 13 this takes a cudaMemLocation in place of a device's number: {cudaMemLocationTypeDevice, device}. cudaMemPrefetchAsync then takes flags, 0, before the stream.",
+    ),
+    (
+        r#"^texture is not a template|identifier "cuda(Bind|Unbind)(Texture|Surface)\w*" is undefined"#,
+        "CUDA 12 removed texture and surface references. Use cudaCreateTextureObject or cudaCreateSurfaceObject.",
+    ),
+    (
+        r#"__host__ function\("cudaDeviceSynchronize"#,
+        "Since CUDA 12 a kernel cannot wait for the kernels that it launches. Launch what follows into cudaStreamTailLaunch.",
+    ),
+    (
+        r"^nvToolsExt\.h: No such file",
+        "This CUDA toolkit has no such header. Include <nvtx3/nvToolsExt.h>, which needs no library.",
+    ),
+    (
         r"^(cublas|cufft|curand|cusparse|cusolver|npp)\w*\.h: No such file",
         "This CUDA toolkit lacks that library. Load a full CUDA module, or run `warpdeck setup` for it and use that toolkit's nvcc.",
     ),
@@ -105,8 +131,8 @@ const COMPILER: &Table = &[
         "The built-ins are spelt threadIdx, blockIdx, blockDim and gridDim.",
     ),
     (
-        r#"identifier "(cudaThreadSynchronize|__shfl|__shfl_(up|down|xor)|__ballot|__any|__all)" is undefined"#,
-        "CUDA has dropped this. Use cudaDeviceSynchronize, or the warp function that ends in _sync.",
+        r#"identifier "(__shfl|__shfl_(up|down|xor)|__ballot|__any|__all)" is undefined"#,
+        "CUDA has dropped this. Use the warp function that ends in _sync, which takes a mask first.",
     ),
     (
         r"'(threadIdx|blockIdx|blockDim|__global__)' (was not declared|does not name)",
@@ -266,9 +292,12 @@ pub fn explain_output(line: &str) -> Option<&'static str> {
     EXPLAINER.explain(line)
 }
 
-pub fn explain_diagnostic(message: &str) -> Option<&'static str> {
+pub fn explain_diagnostic(message: &str) -> Option<String> {
     static EXPLAINER: LazyLock<Explainer> = LazyLock::new(|| Explainer::new(COMPILER));
-    EXPLAINER
-        .explain(message)
-        .or_else(|| explain_output(message))
+    let known = || {
+        EXPLAINER
+            .explain(message)
+            .or_else(|| explain_output(message))
+    };
+    removed::explain(message).or_else(|| known().map(str::to_owned))
 }

@@ -23,7 +23,9 @@ pub fn place(
     let subject = SUBJECT
         .captures(&diagnostic.message)
         .map(|found| found[1].to_owned());
-    if diagnostic.line.is_none() {
+    if diagnostic.message.contains("too much global constant data") {
+        find_constant(&mut diagnostic, texts);
+    } else if diagnostic.line.is_none() {
         find_by_name(&mut diagnostic, subject.as_deref(), texts);
     } else if move_out_of_library(&mut diagnostic, texts) {
         pointer = Pointer::None;
@@ -64,6 +66,14 @@ fn find_by_name(diagnostic: &mut Diagnostic, name: Option<&str>, texts: &Texts) 
         line.contains(name) && (column::of_name(line, name, 0).is_some() || line.contains("asm"))
     };
     if let Some((file, number, _)) = texts.own_lines().find(mentions) {
+        (diagnostic.file, diagnostic.line) = (Some(file.to_owned()), Some(number));
+    }
+}
+
+/// ptxas names no variable, since it is their sum that is too large. The row goes to the last array.
+fn find_constant(diagnostic: &mut Diagnostic, texts: &Texts) {
+    let is_array = |line: &str| line.contains("__constant__") && line.contains('[');
+    if let Some((file, number, _)) = texts.own_lines().filter(|(.., line)| is_array(line)).last() {
         (diagnostic.file, diagnostic.line) = (Some(file.to_owned()), Some(number));
     }
 }

@@ -5,6 +5,8 @@ mod explain;
 mod folder;
 mod locate;
 mod parse;
+mod removed;
+mod slips;
 mod texts;
 
 use std::collections::HashSet;
@@ -47,6 +49,28 @@ pub struct Diagnostic {
     /// The thread that a run's finding is about.
     #[serde(skip)]
     pub culprit: Option<Culprit>,
+    #[serde(skip)]
+    pub fix: Option<Fix>,
+}
+
+/// A repair of the row's file that needs no judgement.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fix {
+    PlainCharacters,
+    /// In the launches of these kernels.
+    Chevrons(Vec<crate::cxx::slips::Kernel>),
+    Utf8,
+}
+
+impl Fix {
+    /// Words to follow the name of its key.
+    pub fn promise(&self) -> &'static str {
+        match self {
+            Self::PlainCharacters => "replaces them all",
+            Self::Chevrons(_) => "corrects it",
+            Self::Utf8 => "converts the file",
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -76,6 +100,7 @@ impl Diagnostic {
             notes: Vec::new(),
             explanation: None,
             culprit: None,
+            fix: None,
         }
     }
 
@@ -105,6 +130,9 @@ impl fmt::Display for Diagnostic {
 
 /// The rows for a build's log. A failed build always has an error among them.
 pub(super) fn read(log: &str, mut texts: Texts, outcome: Outcome) -> Vec<Diagnostic> {
+    if let Some(row) = slips::encoding_row(&texts).filter(|_| outcome == Outcome::Failed) {
+        return vec![row];
+    }
     let messages = parse::messages(log, &texts);
     let mut rows: Vec<_> = messages
         .into_iter()
@@ -122,7 +150,10 @@ pub(super) fn read(log: &str, mut texts: Texts, outcome: Outcome) -> Vec<Diagnos
         ));
     }
     for row in &mut rows {
-        row.explanation = explain::explain_diagnostic(&row.message).map(str::to_owned);
+        row.explanation = explain::explain_diagnostic(&row.message);
+    }
+    if outcome == Outcome::Failed {
+        slips::replace_errors(&mut rows, &texts);
     }
     rows
 }

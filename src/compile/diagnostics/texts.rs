@@ -10,6 +10,8 @@ pub struct Texts {
     folder: PathBuf,
     /// The user's files, sources first.
     own: Vec<PathBuf>,
+    /// The first two bytes of each, which tell UTF-16.
+    starts: Vec<[u8; 2]>,
     lines: HashMap<PathBuf, Vec<String>>,
 }
 
@@ -23,12 +25,19 @@ fn split(bytes: &[u8]) -> Vec<String> {
 impl Texts {
     /// `own` is the user's files as they were compiled. Others are read when needed.
     pub fn new<'a>(folder: &Path, own: impl Iterator<Item = (&'a Path, &'a [u8])>) -> Self {
-        let (own, lines) = own
+        let files = Vec::from_iter(own);
+        let starts = files
+            .iter()
+            .map(|(_, bytes)| bytes.first_chunk().copied().unwrap_or_default());
+        let (own, lines) = files
+            .iter()
+            .copied()
             .map(|(path, bytes)| (path.to_owned(), (path.to_owned(), split(bytes))))
             .unzip();
         Self {
             folder: folder.to_owned(),
             own,
+            starts: starts.collect(),
             lines,
         }
     }
@@ -49,6 +58,14 @@ impl Texts {
 
     pub fn is_own(&self, path: &Path) -> bool {
         self.own.iter().any(|own| own == path)
+    }
+
+    pub fn starts(&self) -> impl Iterator<Item = (&Path, [u8; 2])> {
+        (self.own.iter().map(PathBuf::as_path)).zip(self.starts.iter().copied())
+    }
+
+    pub fn own_texts(&self) -> impl Iterator<Item = (&Path, String)> {
+        (self.own.iter()).map(|path| (path.as_path(), self.lines[path].join("\n")))
     }
 
     /// Every line of the user's files, with its file and its number.

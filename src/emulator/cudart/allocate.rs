@@ -3,7 +3,7 @@
 use super::entry::Out;
 use super::error::{self, Code, Failure, Outcome, known_flags};
 use super::layout::{Extent, PITCH_ALIGNMENT, Pitched};
-use super::origins::{describe, origin};
+use super::origins::{self, Release, describe, origin};
 use super::streams::{self, Handle};
 use super::work::{self, Work};
 use super::{device, report, runtime};
@@ -14,6 +14,10 @@ use crate::emulator::{Finding, FindingKind};
 use crate::locks::lock;
 
 fn allocate(out: &Out<u64>, kind: Kind, size: u64) -> Outcome {
+    allocate_rows(out, kind, size, None)
+}
+
+fn allocate_rows(out: &Out<u64>, kind: Kind, size: u64, pitch: Option<u64>) -> Outcome {
     out.set(0)?;
     if size == 0 {
         return Ok(());
@@ -31,7 +35,7 @@ fn allocate(out: &Out<u64>, kind: Kind, size: u64) -> Outcome {
              the setting emulator.memory_mb gives it more"
         ))
     })?;
-    lock(&runtime().origins).add(&allocation);
+    lock(&runtime().origins).add(&allocation, pitch);
     out.set(allocation.address)
 }
 
@@ -72,7 +76,8 @@ fn pitch_of(width: u64) -> u64 {
 
 pub fn pitched(out: Out<u64>, pitch: Out<u64>, width: u64, height: u64) -> Outcome {
     pitch.set(pitch_of(width))?;
-    device(out, pitch_of(width).saturating_mul(height))
+    let size = pitch_of(width).saturating_mul(height);
+    allocate_rows(&out, Kind::Device, size, Some(pitch_of(width)))
 }
 
 pub fn volume(out: Out<Pitched>, extent: Extent) -> Outcome {
@@ -84,7 +89,12 @@ pub fn volume(out: Out<Pitched>, extent: Extent) -> Outcome {
         height: extent.height,
     })?;
     let rows = extent.height.saturating_mul(extent.depth);
-    device(out.cast(), pitch.saturating_mul(rows))
+    allocate_rows(
+        &out.cast(),
+        Kind::Device,
+        pitch.saturating_mul(rows),
+        Some(pitch),
+    )
 }
 
 /// The function that undoes an allocation of this kind.
@@ -105,7 +115,7 @@ fn to_release(address: u64, kinds: &[Kind]) -> Result<Allocation, Failure> {
         .ok_or_else(|| Failure::invalid("that pointer did not come from CUDA"))?;
     let is_freed = holder.freed || lock(&runtime().origins).is_being_freed(&holder);
     let problem = match releaser(holder.kind) {
-        _ if is_freed => "was freed already".into(),
+        _ if is_freed => format!("was freed already{}", origins::release(&holder)),
         None => "is a variable, which cannot be freed".into(),
         Some(right) if !kinds.contains(&holder.kind) => format!("needs {right}"),
         Some(_) if holder.address == address => return Ok(holder),
@@ -126,7 +136,9 @@ fn release_now(allocation: &Allocation) {
 fn release(address: u64, kinds: &[Kind]) -> Outcome {
     if address != 0 {
         work::wait_for_all()?;
-        release_now(&to_release(address, kinds)?);
+        let allocation = to_release(address, kinds)?;
+        lock(&runtime().origins).begin_free(&allocation, Release::Free);
+        release_now(&allocation);
     }
     Ok(())
 }
@@ -139,7 +151,7 @@ pub fn free_in_stream(address: u64, stream: Handle) -> Outcome {
     let queue = streams::queue(stream)?;
     if address != 0 {
         let allocation = to_release(address, &[Kind::Device])?;
-        lock(&runtime().origins).begin_free(&allocation);
+        lock(&runtime().origins).begin_free(&allocation, Release::Free);
         let (freed, bytes) = (allocation.clone(), address..address + allocation.size);
         Work::here(Operation::Free(allocation.size), queue).submit_using(
             Traits::default(),
@@ -156,7 +168,8 @@ pub fn free_pinned(address: u64) -> Outcome {
 
 pub fn free_all() {
     for allocation in runtime().memory.live() {
-        runtime().memory.free(allocation.address).ok();
+        lock(&runtime().origins).begin_free(&allocation, Release::Reset);
+        release_now(&allocation);
     }
 }
 
@@ -168,7 +181,7 @@ pub fn register(address: u64, size: u64, flags: u32) -> Outcome {
     // SAFETY: the program promises that the range is its own until it unregisters it.
     let allocation = unsafe { runtime().memory.register(address, size) }
         .map_err(|_| Code::ALREADY_REGISTERED.because("CUDA knows that memory already"))?;
-    lock(&runtime().origins).add(&allocation);
+    lock(&runtime().origins).add(&allocation, None);
     Ok(())
 }
 
@@ -240,7 +253,7 @@ pub fn report_leaks() {
             && allocation.kind != Kind::Registered
         {
             let (name, size) = (describe(&allocation), allocation.size);
-            let message = format!("{name} ({size} bytes) is never freed. Is a {releaser} missing?");
+            let message = format!("{name} ({size} bytes) is never freed with {releaser}.");
             report(Finding::new(
                 FindingKind::Leak,
                 origin(&allocation),

@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicI32, Ordering};
 use super::log::IgnoredError;
 use super::runtime;
 use super::stack::Stack;
+use crate::emulator::findings::Fate;
 use crate::emulator::streams::Device;
 use crate::emulator::{Finding, FindingKind};
 use crate::locks::lock;
@@ -33,6 +34,7 @@ impl Code {
     pub const INVALID_HANDLE: Self = Self(400);
     pub const NOT_READY: Self = Self(600);
     pub const ILLEGAL_ADDRESS: Self = Self(700);
+    pub const OUT_OF_RESOURCES: Self = Self(701);
     pub const LAUNCH_TIMEOUT: Self = Self(702);
     pub const ASSERT: Self = Self(710);
     pub const ALREADY_REGISTERED: Self = Self(712);
@@ -47,6 +49,7 @@ impl Code {
         Failure {
             code: self,
             cause: Some(cause.into()),
+            advice: None,
             launch: None,
         }
     }
@@ -56,6 +59,7 @@ impl Code {
         Failure {
             code: self,
             cause: None,
+            advice: None,
             launch: None,
         }
     }
@@ -88,6 +92,8 @@ pub type Outcome = Result<(), Failure>;
 pub struct Failure {
     code: Code,
     cause: Option<String>,
+    /// Whole sentences, where there is evidence of what to change.
+    advice: Option<String>,
     launch: Option<Box<FailedLaunch>>,
 }
 
@@ -100,6 +106,11 @@ pub struct FailedLaunch {
 impl Failure {
     pub fn invalid(cause: impl Into<String>) -> Self {
         Code::INVALID_VALUE.because(cause)
+    }
+
+    pub fn advising(self, advice: Option<impl Into<String>>) -> Self {
+        let advice = advice.map(Into::into);
+        Self { advice, ..self }
     }
 
     pub fn of_launch(self, launch: FailedLaunch) -> Self {
@@ -154,15 +165,21 @@ pub fn known_flags(flags: u32, known: u32) -> Result<u32, Failure> {
     }
 }
 
-/// Records a failed call of `function`, as ignored if the source throws its result away.
+/// Records a failed call of `function`, as ignored if the program throws its result away.
 pub fn fail(function: &str, failure: Failure) -> Code {
     let Failure {
         code,
         cause,
+        advice,
         launch,
     } = failure;
     let from_launch = launch.is_some();
-    let ignored = cause.and_then(|cause| note(function, code, &cause, launch.as_deref()));
+    let ignored = cause.and_then(|cause| {
+        let said = code.texts()[1].to_string_lossy();
+        let advice = advice.map(|it| format!(" {it}")).unwrap_or_default();
+        let why = format!("{cause} (CUDA says \"{said}\").{advice}");
+        note(function, &why, launch.as_deref())
+    });
     // To CUDA this is an answer, and no error to remember.
     if code != Code::NOT_READY {
         LAST.set(Some(LastError {
@@ -174,29 +191,23 @@ pub fn fail(function: &str, failure: Failure) -> Code {
     code
 }
 
-fn note(
-    function: &str,
-    code: Code,
-    cause: &str,
-    launch: Option<&FailedLaunch>,
-) -> Option<IgnoredError> {
+fn note(function: &str, why: &str, launch: Option<&FailedLaunch>) -> Option<IgnoredError> {
     let chevrons = launch.and_then(|launch| launch.chevrons);
     let stack = chevrons.unwrap_or_else(Stack::here);
-    let said = code.texts()[1].to_string_lossy();
     let (finding, cure) = match launch {
         Some(FailedLaunch { kernel, .. }) => {
-            let message = format!("{kernel} never ran: {cause} (CUDA says \"{said}\").");
+            let message = format!("{kernel} never ran: {why}");
             let finding = Finding::new(FindingKind::LaunchFailed, stack.line(), message);
             let cure = "call cudaGetLastError() after each launch";
             (finding.in_kernel(kernel), cure)
         }
         None => {
-            let message = format!("{function} failed: {cause} (CUDA says \"{said}\").");
+            let message = format!("{function} failed: {why}");
             let finding = Finding::new(FindingKind::CallFailed, stack.line(), message);
             (finding, "check what each call returns")
         }
     };
-    let discarded = chevrons.is_some() || stack.discards(function);
+    let discarded = chevrons.is_some() || stack.fate(function) != Fate::Used;
     let mut log = lock(&runtime().log);
     if discarded {
         return Some(log.ignore(finding, cure));
@@ -209,10 +220,8 @@ fn hand_over(last: Option<LastError>, function: &str) -> Code {
     let Some(last) = last else {
         return Code::SUCCESS;
     };
-    // A bare `cudaGetLastError();` is how a program clears an error that it expects from a call.
-    // After a launch it is a check that was left unfinished.
     if let Some(ticket) = last.ignored
-        && !(last.from_launch && Stack::here().discards(function))
+        && Stack::here().fate(function).settles(last.from_launch)
     {
         lock(&runtime().log).pardon(ticket);
     }

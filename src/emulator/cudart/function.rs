@@ -36,9 +36,10 @@ fn preferences(host: u64) -> Preferences {
     registry.preferences.get(&host).copied().unwrap_or_default()
 }
 
-/// Registers are counted only when PTX is compiled for a GPU, so here they limit nothing.
 pub fn resources(host: u64, kernel: &Kernel) -> Resources {
+    let registers = lock(&runtime().registry).registers(host);
     Resources {
+        registers,
         static_shared: kernel.static_shared(),
         dynamic_shared_opt_in: preferences(host).dynamic_shared,
         ..Resources::default()
@@ -52,12 +53,13 @@ pub fn resident_blocks(resources: &Resources, threads: u32, dynamic_shared: u64)
 pub fn attributes(out: Out<Attributes>, host: u64) -> Outcome {
     let (kernel, limits) = (kernel(host)?, device::limits());
     let resources = resources(host, &kernel);
+    let most = limits.max_block_threads(resources.registers);
     let max_shared = limits.max_block_shared(&resources);
     out.set(Attributes {
         shared: resources.static_shared.into(),
         constant: kernel.constant_bytes(),
         local: kernel.local_bytes(),
-        max_threads: kernel.max_threads().unwrap_or(limits.threads_per_block),
+        max_threads: kernel.max_threads().map_or(most, |bound| bound.min(most)),
         registers: resources.registers,
         ptx_version: limits.capability.sm(),
         binary_version: limits.capability.sm(),

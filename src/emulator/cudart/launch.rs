@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use super::entry::{Out, required};
 use super::error::{self, Code, FailedLaunch, Failure, Outcome};
+use super::evidence::Evidence;
 use super::stack::Stack;
 use super::streams::{self, Handle};
 use super::work::{Queue, Work};
@@ -18,7 +19,7 @@ use super::{
 };
 use crate::emulator::checks::Footprint;
 use crate::emulator::exec::{Fault, FaultKind, Kernel, Launch, MULTIPROCESSORS, Meter, Problem};
-use crate::emulator::findings::{Scene, bare_name};
+use crate::emulator::findings::{Scene, bare_name, swapped_launch};
 use crate::emulator::streams::{Goal, Mark, Operation, Traits, Waits};
 use crate::geometry::{Dim3, Shape, Violation};
 use crate::locks::lock;
@@ -200,18 +201,27 @@ fn validate(
     error::check_call()?;
     let queue = streams::queue(config.stream)?;
     let (shape, shared) = (config.shape(), config.dynamic_shared);
-    let resources = function::resources(host, kernel);
-    let legal = device::limits().check_launch(shape, &resources, shared);
-    legal.map_err(|violation| match violation {
-        Violation::SharedMemory { .. } => Failure::invalid(violation.to_string()),
-        _ if device::toolkit_version() >= 13_000 => Failure::invalid(violation.to_string()),
-        _ => Code::INVALID_CONFIGURATION.because(violation.to_string()),
-    })?;
     let threads = shape.block.count() as u32;
-    if let Some(bound) = kernel.max_threads().filter(|&bound| threads > bound) {
+    let is_legal_shape = device::limits().check_shape(shape).is_ok();
+    if let Some(bound) = kernel
+        .max_threads()
+        .filter(|&bound| threads > bound && is_legal_shape)
+    {
         let cause = format!("{threads} threads a block is over its __launch_bounds__ of {bound}");
         return Err(Failure::invalid(cause));
     }
+    let resources = function::resources(host, kernel);
+    let legal = device::limits().check_launch(shape, &resources, shared);
+    let advice = swapped_launch(&device::limits(), shape);
+    legal.map_err(|violation| {
+        let code = match violation {
+            Violation::Registers { .. } => Code::OUT_OF_RESOURCES,
+            Violation::SharedMemory { .. } => Code::INVALID_VALUE,
+            _ if device::toolkit_version() >= 13_000 => Code::INVALID_VALUE,
+            _ => Code::INVALID_CONFIGURATION,
+        };
+        code.because(violation.to_string()).advising(advice)
+    })?;
     if let Some(block) = kernel.required_block().filter(|&it| it != config.block.0) {
         let cause = format!("it was compiled for blocks of {}", Dim3::from(block));
         return Err(Failure::invalid(cause));
@@ -284,7 +294,7 @@ impl Queued {
             error::stick(code_of(first));
             output::deliver();
             let scene = Scene::new(kernel, params, site.line(), origins::origin);
-            report_faults(&scene, &faults);
+            report_faults(&scene.with_evidence(&launch, &Evidence), &faults);
         }
         watch::obey(verdict);
         footprint

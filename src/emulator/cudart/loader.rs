@@ -15,12 +15,12 @@ use object::{Object, ObjectSymbol};
 use regex::Regex;
 
 use super::{
-    RUNTIME, Runtime, allocate, hooks, output, runtime, signals, stack, stand_in, table, timers,
+    RUNTIME, Runtime, allocate, hooks, linking, output, runtime, signals, stack, stand_in, table,
+    timers,
 };
+use crate::emulator::CheckLevel;
 use crate::emulator::child::RunConfig;
-use crate::emulator::findings::demangle;
 use crate::emulator::streams::Device;
-use crate::emulator::{CheckLevel, Finding, FindingKind};
 
 /// How the functions of the CUDA runtime, the driver and NVIDIA's libraries begin.
 const NVIDIA: &str = "^(__cuda|cuda[A-Z]|cu[A-Z]|cublas|cudnn|cufft|cupti|curand|cusolver|cusparse\
@@ -62,7 +62,8 @@ static ARGV: OnceLock<Vec<CString>> = OnceLock::new();
 
 extern "C-unwind" fn run_main() {
     let main = open(&runtime().library);
-    let main = main.unwrap_or_else(|error| super::give_up(link_failure(&error)));
+    let main =
+        main.unwrap_or_else(|error| super::give_up(linking::failure_on_host(&error.to_string())));
     if runtime().checks.is_some() {
         hook(main);
     }
@@ -109,19 +110,6 @@ fn open(library: &Path) -> Result<Main, libloading::Error> {
         program.into_raw();
         Ok(main)
     }
-}
-
-/// A shared library links even with functions missing, so this is where they come to light.
-fn link_failure(error: &libloading::Error) -> Finding {
-    let error = error.to_string();
-    let message = match error.split_once("undefined symbol: ") {
-        Some((_, symbol)) => format!(
-            "undefined reference to {}. Is the file or library that defines it missing?",
-            demangle(symbol)
-        ),
-        None => format!("cannot load the program: {error}"),
-    };
-    Finding::new(FindingKind::LinkFailed, None, message)
 }
 
 extern "C" fn at_exit() {

@@ -2,15 +2,16 @@
 
 use std::collections::HashMap;
 use std::ffi::{CStr, c_char, c_int, c_void};
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::entry::Out;
 use super::error::{Code, Failure};
-use super::fatbin::Wrapper;
+use super::fatbin::{self, Wrapper};
 use super::stack::Stack;
-use super::{give_up, runtime, unsupported};
+use super::{give_up, heap, linking, runtime, unsupported};
 use crate::emulator::exec::{Kernel, Program};
-use crate::emulator::findings::demangle;
+use crate::emulator::findings::{bare_name, demangle};
 use crate::emulator::memory::{Allocation, Kind};
 use crate::emulator::{Finding, FindingKind, ptx};
 use crate::locks::lock;
@@ -22,6 +23,8 @@ pub struct Handle(usize);
 
 struct File {
     ptx: Option<&'static str>,
+    /// As ptxas counted them for sm_80.
+    registers: HashMap<&'static str, u32>,
     linkage: Linkage,
     /// Its program and its index there. Made on first use, like CUDA's lazy loading.
     linked: Option<(Arc<Program>, usize)>,
@@ -53,6 +56,7 @@ pub struct Registry {
     files: Vec<File>,
     kernels: HashMap<u64, Symbol>,
     variables: HashMap<u64, Symbol>,
+    twins: Vec<(Range<u64>, &'static str)>,
     /// With the address of the host's pointer to each.
     managed: Vec<(Symbol, usize)>,
     pub preferences: HashMap<u64, Preferences>,
@@ -60,8 +64,11 @@ pub struct Registry {
 
 impl Registry {
     fn add(&mut self, wrapper: &Wrapper, linkage: Linkage) -> Handle {
+        // This comes before the constructors of the program's own globals.
+        heap::watch();
         self.files.push(File {
             ptx: wrapper.ptx(),
+            registers: (wrapper.cubin().and_then(fatbin::registers)).unwrap_or_default(),
             linkage,
             linked: None,
         });
@@ -81,6 +88,12 @@ impl Registry {
 
     fn link(&mut self, group: &[usize]) {
         let modules: Vec<_> = group.iter().map(|&i| self.files[i].parse()).collect();
+        if self.files[group[0]].linkage == Linkage::Relocatable {
+            let texts = Vec::from_iter(group.iter().filter_map(|&i| self.files[i].ptx));
+            if let Some(finding) = linking::undefined_on_device(&modules, &texts) {
+                give_up(finding);
+            }
+        }
         let program = Program::link(&modules, &runtime().memory).unwrap_or_else(|error| {
             let (at, message) = (Stack::here().line(), error.to_string());
             give_up(Finding::new(FindingKind::LinkFailed, at, message))
@@ -99,6 +112,20 @@ impl Registry {
             let name = demangle(symbol.name);
             unsupported(&format!("{name}, which has no device code for sm_80"))
         }))
+    }
+
+    pub fn registers(&self, host: u64) -> u32 {
+        let count = |it: &Symbol| self.files[it.file.0].registers.get(it.name).copied();
+        self.kernels.get(&host).and_then(count).unwrap_or(0)
+    }
+
+    /// The name of the variable whose twin on the host holds this address.
+    pub fn twin_at(&self, address: u64) -> Option<String> {
+        let (_, name) = self
+            .twins
+            .iter()
+            .find(|(twin, _)| twin.contains(&address))?;
+        Some(bare_name(name))
     }
 
     fn allocation(&mut self, symbol: Symbol) -> Option<Allocation> {
@@ -182,9 +209,17 @@ pub extern "C" fn register_kernel(file: Handle, host: u64, _: *const c_void, nam
     kernels.entry(host).or_insert(symbol(file, name));
 }
 
-pub extern "C" fn register_variable(file: Handle, host: u64, _: u64, name: *const c_char) {
-    let variables = &mut lock(&runtime().registry).variables;
-    variables.entry(host).or_insert(symbol(file, name));
+pub extern "C" fn register_variable(
+    file: Handle,
+    host: u64,
+    _: u64,
+    name: *const c_char,
+    _is_extern: c_int,
+    size: u64,
+) {
+    let (mut registry, symbol) = (lock(&runtime().registry), symbol(file, name));
+    registry.variables.entry(host).or_insert(symbol);
+    registry.twins.push((host..host + size, symbol.name));
 }
 
 pub extern "C" fn register_managed(file: Handle, pointer: usize, _: u64, name: *const c_char) {

@@ -4,12 +4,12 @@ use std::ptr;
 
 use super::error::{Code, Failure, Outcome};
 use super::layout::{Extent, Pitched};
-use super::origins::describe;
+use super::origins::{describe, release};
 use super::streams::{self, Handle};
 use super::work::{self, Work};
-use super::{reach, runtime};
+use super::{reach, runtime, sizes};
 use crate::emulator::checks::{Footprint, Use};
-use crate::emulator::memory::{BadAccess, Kind, Span, is_device_address};
+use crate::emulator::memory::{Allocation, BadAccess, Kind, Span, is_device_address};
 use crate::emulator::streams::{Goal, Operation, Traits};
 use crate::locks::lock;
 
@@ -75,48 +75,64 @@ enum PointerKind {
 #[derive(Clone)]
 struct Side {
     layout: Pitched,
-    /// `None` for the host's own memory, whose bounds we cannot know.
+    /// `None` for the host's own memory.
     span: Option<Span>,
 }
 
+fn is_being_freed(allocation: &Allocation) -> bool {
+    lock(&runtime().origins).is_being_freed(allocation)
+}
+
 impl Side {
+    /// `opposite` is the other side's address if the direction calls that the host, and else 0.
     fn new(
         role: &str,
         layout: Pitched,
         extent: Extent,
         demand: PointerKind,
+        opposite: u64,
     ) -> Result<Self, Failure> {
         let address = layout.address;
         let length = layout.offset(extent.width, extent.height - 1, extent.depth - 1);
         let memory = &runtime().memory;
         let known = is_device_address(address) || memory.find(address).is_some();
+        let freed =
+            |it: &Allocation| format!("is {}, which was freed{}", describe(it), release(it));
+        let mut advice = None;
         let problem = match memory.span(address, length) {
-            Ok(span) if lock(&runtime().origins).is_being_freed(span.allocation()) => {
-                format!("is {}, which was freed", describe(span.allocation()))
-            }
+            Ok(span) if is_being_freed(span.allocation()) => freed(span.allocation()),
             Ok(span) => {
                 let span = Some(span);
                 return Ok(Self { layout, span });
             }
             Err(BadAccess::Null) => "is null, or was never set".into(),
-            Err(BadAccess::Freed(freed)) => {
-                format!("is {}, which was freed", describe(&freed))
+            Err(BadAccess::Freed(allocation)) => freed(&allocation),
+            Err(BadAccess::OutOfBounds(Some(near))) if known => {
+                advice = sizes::too_small(&near, length);
+                format!(
+                    "is {}, which has {} bytes, and {length} are needed from byte {}",
+                    describe(&near),
+                    near.size,
+                    address.wrapping_sub(near.address) as i64
+                )
             }
-            Err(BadAccess::OutOfBounds(Some(near))) if known => format!(
-                "is {}, which has {} bytes, and {length} are needed from byte {}",
-                describe(&near),
-                near.size,
-                address.wrapping_sub(near.address) as i64
-            ),
             Err(_) if known => "is outside every allocation".into(),
             Err(_) if demand == PointerKind::Device => {
-                "must be on the device, and it is host memory. Are the arguments or the direction \
-                 the wrong way round?"
-                    .into()
+                let twin = lock(&runtime().registry).twin_at(address);
+                advice = twin.map(|name| {
+                    format!(
+                        "This is the host's address of {name}. Use cudaMemcpyToSymbol, \
+                         cudaMemcpyFromSymbol or cudaGetSymbolAddress."
+                    )
+                });
+                if advice.is_none() && is_device_address(opposite) {
+                    advice = Some("The other side is on the device, so the arguments or the direction are the wrong way round.".into());
+                }
+                "must be on the device, and it is host memory".into()
             }
             Err(_) => return Ok(Self { layout, span: None }),
         };
-        Err(Failure::invalid(format!("the {role} {problem}")))
+        Err(Failure::invalid(format!("the {role} {problem}")).advising(advice))
     }
 
     fn home(&self) -> Home {
@@ -172,7 +188,7 @@ fn check_pitch(layout: Pitched, extent: Extent, code: Code) -> Outcome {
 pub fn copy(
     to: Pitched,
     from: Pitched,
-    extent: Extent,
+    mut extent: Extent,
     direction: Direction,
     timing: Timing,
 ) -> Outcome {
@@ -184,8 +200,27 @@ pub fn copy(
     }
     check_pitch(to, extent, Code::INVALID_PITCH)?;
     check_pitch(from, extent, Code::INVALID_PITCH)?;
-    let to = Side::new("destination", to, extent, to_demand)?;
-    let mut from = Side::new("source", from, extent, from_demand)?;
+    let as_host = |side: Pitched, demand| match demand {
+        PointerKind::Any => side.address,
+        PointerKind::Device => 0,
+    };
+    let opposites = (as_host(from, from_demand), as_host(to, to_demand));
+    let to = Side::new("destination", to, extent, to_demand, opposites.0)?;
+    let mut from = Side::new("source", from, extent, from_demand, opposites.1)?;
+    if runtime().checks.is_some() {
+        if from.span.is_none() {
+            sizes::check_host(from.layout, extent, Use::Read);
+        }
+        if to.span.is_none() {
+            extent = sizes::check_host(to.layout, extent, Use::Write);
+        }
+        let ends =
+            [&to, &from].map(|side| Some((side.span.as_ref()?.allocation(), side.layout.address)));
+        sizes::check_count(ends.into_iter().flatten(), extent, "cudaMemcpy");
+        if extent.is_empty() {
+            return Ok(());
+        }
+    }
     let (homes, bytes) = ((from.home(), to.home()), extent.bytes());
     let operation = match homes {
         (Pinned | Pageable, Pinned | Pageable) => Operation::CopyOnHost(bytes),
@@ -254,7 +289,11 @@ pub fn fill(layout: Pitched, value: i32, extent: Extent, timing: Timing) -> Outc
         return Ok(());
     }
     check_pitch(layout, extent, Code::INVALID_VALUE)?;
-    let to = Side::new("destination", layout, extent, PointerKind::Device)?;
+    let to = Side::new("destination", layout, extent, PointerKind::Device, 0)?;
+    if let Some(span) = to.span.as_ref().filter(|_| runtime().checks.is_some()) {
+        sizes::check_count([(span.allocation(), layout.address)], extent, "cudaMemset");
+        sizes::check_fill(span.allocation(), value);
+    }
     let traits = Traits {
         reaches_host: to.home() != Home::Device,
         ..Traits::default()

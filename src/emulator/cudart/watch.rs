@@ -3,6 +3,7 @@
 use std::cell::LazyCell;
 use std::sync::Arc;
 
+use super::evidence::Evidence;
 use super::repeats::{Checking, Ran};
 use super::stack::Stack;
 use super::{origins, report, runtime};
@@ -81,8 +82,10 @@ fn observe(
     let faults = launch.run_observed(&mut observers);
     let (checkers, recorders): (Vec<_>, Vec<_>) =
         observers.into_iter().map(|it| (it.0, it.1)).unzip();
-    let scene =
-        LazyCell::new(|| Scene::new(launch.kernel, launch.params, site.line(), origins::origin));
+    let scene = LazyCell::new(|| {
+        Scene::new(launch.kernel, launch.params, site.line(), origins::origin)
+            .with_evidence(launch, &Evidence)
+    });
 
     let mut checkers: Vec<_> = checkers.into_iter().flatten().collect();
     let footprint = launch_checks.map(|it| it.footprint(&mut checkers));

@@ -1,9 +1,10 @@
 //! The words for each of the engine's faults.
 
 use super::names::demangle;
-use super::{Finding, FindingKind, Scene, SourceLine};
-use crate::emulator::exec::{AccessKind, Fault, FaultKind, MemoryFault, Problem, Space, Wait};
+use super::{Element, Finding, FindingKind, Scene, SourceLine};
+use crate::emulator::exec::{AccessKind, Fault, FaultKind, MemoryFault, Problem, Wait};
 use crate::emulator::memory::FreeError;
+use crate::words::counted;
 
 /// `thread (62,0,0) of block (1,0,0)`.
 pub fn who([bx, by, bz]: [u32; 3], [x, y, z]: [u32; 3]) -> String {
@@ -19,8 +20,8 @@ pub fn verb(access: AccessKind) -> &'static str {
     }
 }
 
-/// The kind, what the thread did, and a question or advice that points to the usual cause.
-type Words = (FindingKind, String, &'static str);
+/// The kind, what the thread did, and the cause if there is evidence of it.
+type Words = (FindingKind, String, Option<String>);
 
 impl Scene {
     pub fn explain(&self, fault: &Fault) -> Finding {
@@ -38,20 +39,19 @@ impl Scene {
             FaultKind::BadFree { error, .. } => bad_free(error),
             FaultKind::Assert { expression } => {
                 let deed = format!("failed the assertion `{expression}`");
-                (FindingKind::Assertion, deed, "")
+                (FindingKind::Assertion, deed, None)
             }
-            FaultKind::Trap => (FindingKind::Trap, "aborted the kernel".into(), ""),
-            FaultKind::StackOverflow => (
-                FindingKind::StackOverflow,
-                "ran out of stack".into(),
-                "Does the recursion ever end?",
-            ),
+            FaultKind::Trap => (FindingKind::Trap, "aborted the kernel".into(), None),
+            FaultKind::StackOverflow => (FindingKind::StackOverflow, "ran out of stack".into(), None),
             FaultKind::BadCall { address } => (
                 FindingKind::BadCall,
                 format!("called {address:#x}, which is not a device function"),
-                "Was the function pointer, or the object with virtual functions, made on the host?",
+                (self.host.is_some_and(|host| host.is_code(*address))).then(|| {
+                    "It is an address in the host's code. Take a function's address in device code.".into()
+                }),
             ),
         };
+        let hint = hint.unwrap_or_default();
         let others = match (fault.threads, fault.counted_all) {
             (..=1, _) => String::new(),
             (threads, true) => format!(" {threads} threads did this."),
@@ -65,85 +65,80 @@ impl Scene {
 
     fn bad_access(&self, bad: &MemoryFault, at: Option<&SourceLine>) -> Words {
         let (verb, address) = (verb(bad.access), bad.address);
+        let overrun = |it: &Element| match it.buffer.contains(' ') {
+            // A description does not bear repeating as a name does.
+            true => format!("{verb} {it}, which has {}", it.capacity()),
+            false => format!("{verb} {it}; {} has {}", it.buffer, it.capacity()),
+        };
+        // Such an address is far from its own buffer, and may be near any other.
+        if matches!(bad.problem, Problem::OutOfBounds | Problem::HostPointer)
+            && let Some((allocation, pointer, cause)) = self.wrapped_index(address)
+        {
+            let deed = overrun(&Element::through(pointer, &allocation.into(), address));
+            return (FindingKind::OutOfBounds, deed, Some(cause));
+        }
         let element = (bad.region.as_ref()).map(|region| self.element(region, address, at));
         let place = (element.as_ref()).map_or(format!("address {address:#x}"), ToString::to_string);
-        let through = |what: &str| match self.pointer_below(address) {
+        let through = |pointer: Option<&str>, what: &str| match pointer {
             Some(name) => format!("{verb} through {name}, which is {what}"),
             None => format!("{verb} through {what}"),
         };
         match bad.problem {
             Problem::OutOfBounds => {
-                let deed = match &element {
-                    // A description does not bear repeating as a name does.
-                    Some(it) if it.buffer.contains(' ') => {
-                        format!("{verb} {place}, which has {}", it.capacity())
-                    }
-                    Some(it) => format!("{verb} {place}; {} has {}", it.buffer, it.capacity()),
-                    None => format!("{verb} {place}, which is outside every allocation"),
-                };
-                (FindingKind::OutOfBounds, deed, bounds_hint(bad))
+                let nowhere = format!("{verb} {place}, which is outside every allocation");
+                let deed = element.as_ref().map_or(nowhere, overrun);
+                (FindingKind::OutOfBounds, deed, self.overrun_cause(bad, at))
             }
             Problem::Misaligned => {
-                let (size, place) = (
-                    bad.size,
-                    element.map_or(place, |it| it.in_bytes().to_string()),
-                );
-                (
-                    FindingKind::Misaligned,
-                    format!("{verb} {size} bytes at {place}, which is not a multiple of {size}"),
-                    "Was the pointer cast to a wider type?",
-                )
+                let size = u64::from(bad.size);
+                let cast = element.as_ref().and_then(|it| {
+                    let (name, own) = (&it.buffer, it.size().filter(|own| *own < size)?);
+                    let own = counted(own, "byte");
+                    Some(format!(
+                        "An element of {name} has {own}, so it was cast to a wider type."
+                    ))
+                });
+                let place = element.map_or(place, |it| it.in_bytes().to_string());
+                let deed =
+                    format!("{verb} {size} bytes at {place}, which is not a multiple of {size}");
+                (FindingKind::Misaligned, deed, cast)
             }
-            Problem::Freed => (
-                FindingKind::UseAfterFree,
-                format!("{verb} {place} after it was freed"),
-                "Does the free come too early?",
-            ),
-            Problem::Null => (
-                FindingKind::OutOfBounds,
-                through("a null pointer"),
-                "Is its cudaMalloc missing, or did it fail?",
-            ),
-            Problem::HostPointer => (
-                FindingKind::HostPointer,
-                through("a pointer to host memory"),
-                "A kernel needs memory from cudaMalloc or cudaMallocManaged.",
-            ),
-            Problem::ReadOnly => (
-                FindingKind::ReadOnly,
-                format!("{verb} {place}, which a kernel may only read"),
-                "",
-            ),
+            Problem::Freed => {
+                let freed = bad.region.as_ref().and_then(|it| it.allocation.as_ref());
+                let release = self.host.zip(freed).map(|(host, it)| host.release(it));
+                let deed = format!(
+                    "{verb} {place} after it was freed{}",
+                    release.unwrap_or_default()
+                );
+                (FindingKind::UseAfterFree, deed, None)
+            }
+            Problem::Null => {
+                let deed = through(self.pointer_below(address), "a null pointer");
+                (FindingKind::OutOfBounds, deed, None)
+            }
+            Problem::HostPointer => {
+                let rule = "A kernel needs memory from cudaMalloc or cudaMallocManaged.";
+                let cause = self
+                    .host_pointer_cause(address)
+                    .unwrap_or_else(|| rule.into());
+                let deed = through(self.pointer_below(address), "a pointer to host memory");
+                (FindingKind::HostPointer, deed, Some(cause))
+            }
+            Problem::ReadOnly => {
+                let deed = format!("{verb} {place}, which a kernel may only read");
+                (FindingKind::ReadOnly, deed, None)
+            }
         }
-    }
-}
-
-fn bounds_hint(bad: &MemoryFault) -> &'static str {
-    match &bad.region {
-        Some(region) if bad.space == Space::Shared && region.size == 0 => {
-            "Its size in bytes must be the third value in <<< >>>."
-        }
-        Some(_) => "Is a bounds check missing?",
-        None => "Was the pointer ever set?",
     }
 }
 
 fn deadlock(wait: Wait) -> Words {
-    let (deed, hint) = match wait {
-        Wait::Barrier => (
-            "waits at a barrier that other threads never reach",
-            "Is it inside an if or a loop that only some threads run?",
-        ),
-        Wait::WarpSync => (
-            "waits for threads of its warp that never come",
-            "Does the mask name exactly the threads that run this line?",
-        ),
-        Wait::Spin => (
-            "loops, waiting for a change in memory that no thread can make",
-            "Is a lock never released, or a flag never set?",
-        ),
+    let deed = match wait {
+        Wait::Barrier => "waits at a barrier that other threads never reach",
+        Wait::WarpSync => "waits for threads that its mask names, and that never come",
+        Wait::Spin => "loops, waiting for a change in memory that no thread can make",
     };
-    (FindingKind::Deadlock, format!("{deed}: a deadlock"), hint)
+    (FindingKind::Deadlock, format!("{deed}: a deadlock"), None)
 }
 
 fn bad_free(error: &FreeError) -> Words {
@@ -152,5 +147,5 @@ fn bad_free(error: &FreeError) -> Words {
         FreeError::Interior(_) => "a pointer into the middle of a buffer",
         FreeError::Unknown => "a pointer that no kernel got from malloc or new",
     };
-    (FindingKind::BadFree, format!("freed {what}"), "")
+    (FindingKind::BadFree, format!("freed {what}"), None)
 }

@@ -1,7 +1,17 @@
 //! What a run found wrong with a program, in a beginner's words.
 
+macro_rules! regex {
+    ($pattern:literal) => {
+        LazyLock::new(|| Regex::new($pattern).expect("a valid pattern"))
+    };
+}
+
+mod binary;
+mod causes;
 mod faults;
+mod locals;
 mod names;
+mod results;
 mod scene;
 pub mod source;
 mod tables;
@@ -11,12 +21,17 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::memory::Allocation;
+
+pub use causes::swapped_launch;
 pub use faults::{verb, who};
+pub(super) use locals::Locals;
 pub use names::{bare_name, buffer_name, demangle};
 pub(super) use names::{parameter_name, parameter_types, type_size};
+pub use results::Fate;
 pub(super) use scene::users_line;
 pub use scene::{Element, Scene};
-pub use tables::users_frames;
+pub use tables::{Frame, Tables};
 
 /// The names in snake case are the `kind` of `warpdeck check --json`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -52,12 +67,19 @@ pub enum FindingKind {
     Leak,
     /// A clock timed a launch that was not waited for.
     UnwaitedTimer,
+    /// `cudaMemset` was given a value for elements, and sets bytes.
+    MemsetValue,
+    /// A copy or a fill was given a count of elements, and takes bytes.
+    CountNotBytes,
 }
 
 impl FindingKind {
     /// Whether a correct program may do this on purpose, so that it is no finding.
     pub fn is_warning(self) -> bool {
-        matches!(self, Self::UnwaitedTimer)
+        matches!(
+            self,
+            Self::UnwaitedTimer | Self::MemsetValue | Self::CountNotBytes
+        )
     }
 }
 
@@ -75,6 +97,24 @@ pub struct Finding {
     pub message: String,
     /// How many launches or calls were merged into this finding. The message is the first one's.
     pub count: u64,
+}
+
+/// What the runtime knows, and the engine does not.
+pub trait Host {
+    /// The live allocation that holds the address.
+    fn allocation(&self, address: u64) -> Option<Allocation>;
+    /// Its first bytes, if it is large.
+    fn contents(&self, allocation: &Allocation) -> Vec<u8>;
+    /// Bytes from row to row, if it came from `cudaMallocPitch`.
+    fn pitch(&self, allocation: &Allocation) -> Option<u64>;
+    /// Words to follow "it was freed": where, and why there.
+    fn release(&self, allocation: &Allocation) -> String;
+    /// The `__device__` or `__constant__` variable that the host knows by this address.
+    fn variable(&self, address: u64) -> Option<String>;
+    /// Whether this is the host's table of a class's virtual functions.
+    fn is_class_table(&self, address: u64) -> bool;
+    /// Whether this is in one of the program's host functions.
+    fn is_code(&self, address: u64) -> bool;
 }
 
 /// A line of the user's source.

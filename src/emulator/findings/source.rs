@@ -11,15 +11,14 @@ use super::SourceLine;
 use crate::cxx::{self, Kind, Lexeme};
 use crate::words::with_line_feeds;
 
-macro_rules! regex {
-    ($pattern:literal) => {
-        LazyLock::new(|| Regex::new($pattern).expect("a valid pattern"))
-    };
-}
-
 mod declarations;
+mod evidence;
 
 pub use declarations::{Declarations, Declared, returns_before, with_sole_name};
+pub use evidence::{
+    arguments, body_up_to, casts_to_void, fills_aggregate, is_count, is_floating, may_use_sizeof,
+    pointee, statement,
+};
 
 /// A file with its comments, literals and directives blanked out, and where one line lies in it.
 struct Code {
@@ -101,7 +100,7 @@ impl Code {
 
     fn declaration(&self, variable: &str) -> Option<Declaration> {
         let pattern = format!(
-            r"([\w\s]+[\s*]+)(?:\w+\s*(?:\[[^\]]*\]\s*)+,\s*)*{}\s*\[[^\]]*\](\s*\[)?",
+            r"([\w\s]+[\s*]+)(?:\w+\s*(?:\[[^\]]*\]\s*)+,\s*)*{}\s*((?:\[[^\]]*\]\s*)+)",
             escape(variable)
         );
         let pattern = Regex::new(&pattern).ok()?;
@@ -109,7 +108,7 @@ impl Code {
         let found = found.filter(|found| found[1].contains("__")).last()?;
         Some(Declaration {
             element: found[1].to_owned(),
-            nested: found.get(2).is_some(),
+            extents: extents(&found[2]),
         })
     }
 }
@@ -140,7 +139,7 @@ pub fn list(text: &str) -> Vec<String> {
     items
 }
 
-/// Whether the line calls `function` and nothing ever looks at the result.
+/// Whether the line itself calls `function`, and no text of the file looks at the result.
 pub fn discards(at: &SourceLine, function: &str) -> bool {
     Code::around(at).and_then(|code| code.discards(function)) == Some(true)
 }
@@ -154,8 +153,14 @@ pub fn parameters(at: &SourceLine, kernel: &str) -> Option<Vec<String>> {
 pub struct Declaration {
     /// The words before its name.
     pub element: String,
-    /// Whether it has more than one dimension.
-    pub nested: bool,
+    pub extents: Vec<String>,
+}
+
+/// What stands in each pair of brackets.
+pub fn extents(declarator: &str) -> Vec<String> {
+    let each = declarator.split('[').skip(1);
+    each.map(|it| it.trim().trim_end_matches(']').to_owned())
+        .collect()
 }
 
 /// The nearest one above a line that uses it.

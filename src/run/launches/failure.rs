@@ -3,13 +3,13 @@
 use super::{Kernel, units};
 use crate::compile::explain_output;
 use crate::emulator::cudart::error_text;
-use crate::emulator::findings::{SourceLine, source};
+use crate::emulator::findings::{Fate, SourceLine, swapped_launch};
 use crate::emulator::{Finding, FindingKind, Report};
 use crate::geometry::{Limits, Shape};
 use crate::host::Exit;
-use crate::words::with_line_feeds;
 
 const INVALID_VALUE: i32 = 1;
+const OUT_OF_MEMORY: i32 = 2;
 const INVALID_CONFIGURATION: i32 = 9;
 const OUT_OF_RESOURCES: i32 = 701;
 
@@ -24,9 +24,11 @@ pub struct Failure {
     pub shape: Option<(Shape, u64)>,
     /// What an allocation asked for.
     pub bytes: Option<u64>,
-    /// How often the program asked for this error afterwards, and where it last did.
-    pub fetched: u64,
-    pub fetched_at: Option<SourceLine>,
+    /// Of the call's result. None if that is unknown, or if it is a launch with `<<< >>>`.
+    pub fate: Option<Fate>,
+    /// Whether the program asked for this error afterwards, and what it last did with the answer.
+    pub is_fetched: bool,
+    pub fate_when_fetched: Option<Fate>,
 }
 
 impl Failure {
@@ -43,7 +45,13 @@ impl Failure {
     pub fn cause(&self) -> String {
         self.known_cause().unwrap_or_else(|| {
             let said = error_text(self.code);
-            let advice = explain_output(&said).map(|advice| format!(". {advice}"));
+            // These have many causes, and nothing here tells which.
+            let is_vague = matches!(
+                self.code,
+                INVALID_VALUE | OUT_OF_MEMORY | INVALID_CONFIGURATION
+            );
+            let advice = explain_output(&said).filter(|_| !is_vague);
+            let advice = advice.map(|advice| format!(". {advice}"));
             let advice = advice.unwrap_or_default();
             format!("CUDA says \"{said}\"{}", advice.trim_end_matches('.'))
         })
@@ -89,44 +97,38 @@ impl Failure {
             let message = format!("{}{size} failed: {cause}.", self.function);
             (FindingKind::CallFailed, message)
         };
-        let hint = self
-            .is_sticky()
-            .then_some(" A check finds the faulting line.");
+        let swapped = (self.shape).and_then(|(shape, _)| swapped_launch(&Limits::default(), shape));
+        let hint = match self.code {
+            _ if self.is_sticky() => Some("A check finds the faulting line."),
+            OUT_OF_MEMORY => {
+                Some("`warpdeck gpus` shows how much is free, and who holds the rest.")
+            }
+            _ => swapped,
+        };
+        let hint = hint.map(|it| format!(" {it}"));
         Finding {
             kernel: self.kernel.as_ref().map(|kernel| kernel.name.clone()),
             count: self.count,
-            ..Finding::new(kind, self.at.clone(), message + hint.unwrap_or_default())
+            ..Finding::new(kind, self.at.clone(), message + &hint.unwrap_or_default())
         }
     }
 
     fn handling(&self) -> ErrorHandling {
-        let discards = |at: &Option<SourceLine>, function: &str| {
-            at.as_ref().map(|at| source::discards(at, function))
-        };
-        // A bare `cudaGetLastError();` clears an error that was expected of a call. After a launch
-        // it is a check that was left unfinished.
-        let unfinished =
-            self.is_launch() && discards(&self.fetched_at, "cudaGetLastError") == Some(true);
-        if self.fetched > 0 && !unfinished {
+        let is_launch = self.is_launch();
+        if self.is_fetched
+            && self
+                .fate_when_fetched
+                .is_none_or(|it| it.settles(is_launch))
+        {
             return ErrorHandling::Noticed;
         }
-        if self.is_launch() && self.at.as_ref().is_none_or(has_no_result) {
-            return ErrorHandling::Ignored("call cudaGetLastError() after each launch");
-        }
-        match discards(&self.at, &self.function) {
-            Some(true) => ErrorHandling::Ignored("check what each call returns"),
-            Some(false) => ErrorHandling::Noticed,
+        match self.fate {
+            Some(Fate::Used) => ErrorHandling::Noticed,
+            _ if is_launch => ErrorHandling::Ignored("call cudaGetLastError() after each launch"),
+            Some(_) => ErrorHandling::Ignored("check what each call returns"),
             None => ErrorHandling::Unknown,
         }
     }
-}
-
-/// Whether the launch at this line is written with `<<< >>>`, and not as a call.
-fn has_no_result(at: &SourceLine) -> bool {
-    let text = std::fs::read(&at.file).unwrap_or_default();
-    let text = with_line_feeds(&String::from_utf8_lossy(&text));
-    let line = text.lines().nth(at.line.saturating_sub(1) as usize);
-    !line.is_some_and(|line| line.contains("cudaLaunch"))
 }
 
 enum ErrorHandling {

@@ -1,13 +1,10 @@
 //! From a recorded stack to the user's line.
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
-
-use addr2line::Loader;
+use std::path::Path;
 
 use super::Kernel;
 use super::format::Stack;
-use crate::emulator::findings::{SourceLine, bare_name, users_frames};
+use crate::emulator::findings::{Fate, Frame, SourceLine, Tables, bare_name};
 
 /// What lies between the recorder and whoever called the runtime.
 const PLUMBING: [&str; 3] = ["libcupti.", "libcuda.", "libcudart."];
@@ -38,17 +35,20 @@ pub fn calling_line(
     frames.next().map(|(_, line)| line)
 }
 
-/// Each file's line table, read when it is first needed.
-#[derive(Default)]
-pub struct Tables(HashMap<PathBuf, Option<Loader>>);
+fn own(stack: &Stack) -> impl Iterator<Item = &Frame> {
+    (stack.iter()).filter(|(file, _)| !is_one_of(&NVIDIAS, file) && !is_one_of(&SYSTEMS, file))
+}
 
-impl Tables {
-    pub fn line(&mut self, stack: &Stack, kernel: Option<&Kernel>) -> Option<SourceLine> {
-        let own = |file: &Path| !is_one_of(&NVIDIAS, file) && !is_one_of(&SYSTEMS, file);
-        let frames = (stack.iter().filter(|(file, _)| own(file))).flat_map(|(file, address)| {
-            let table = (self.0.entry(file.clone())).or_insert_with(|| Loader::new(file).ok());
-            (table.as_ref()).map_or_else(Vec::new, |table| users_frames(table, *address))
-        });
-        calling_line(frames, kernel)
+pub fn line(tables: &mut Tables, stack: &Stack, kernel: Option<&Kernel>) -> Option<SourceLine> {
+    let frames = own(stack).flat_map(|(file, address)| tables.users_functions(file, *address));
+    calling_line(frames, kernel)
+}
+
+/// What becomes of the result of this call. None for a launch with `<<< >>>`, which has none.
+pub fn fate(tables: &mut Tables, stack: &Stack, function: &str) -> Option<Fate> {
+    let mut frames = own(stack).flat_map(|(file, address)| tables.functions(file, *address));
+    if frames.any(|(function, _)| function.contains("__device_stub")) {
+        return None;
     }
+    Fate::of_call(&Vec::from_iter(own(stack).cloned()), function, tables)
 }

@@ -8,9 +8,10 @@ use std::sync::Arc;
 
 use super::failure::{self, Failure};
 use super::format::{self, Entry, Summary};
-use super::lines::{self, Tables};
+use super::lines;
 use super::{Kernel, Kind, Recording, Refused, Total, Unrecorded, Work};
 use crate::emulator::Report;
+use crate::emulator::findings::Tables;
 use crate::host::Exit;
 
 /// Each process lists this many, and so does the whole run.
@@ -116,12 +117,17 @@ impl Reader {
                 .to_owned(),
             code: failure.code,
             count: failure.count,
-            at: self.tables.line(&failure.stack, kernel.as_ref()),
+            at: lines::line(&mut self.tables, &failure.stack, kernel.as_ref()),
+            fate: lines::fate(&mut self.tables, &failure.stack, function),
             kernel,
             shape: failure.launch.map(|launch| (launch.shape, launch.shared)),
             bytes: failure.bytes,
-            fetched: failure.fetched,
-            fetched_at: self.tables.line(&failure.fetched_at, None),
+            is_fetched: failure.fetched > 0,
+            fate_when_fetched: lines::fate(
+                &mut self.tables,
+                &failure.fetched_at,
+                "cudaGetLastError",
+            ),
         });
     }
 
@@ -142,7 +148,7 @@ impl Reader {
             let kernel = self.kernel(work.kind, &work.symbol);
             let at = lines.entry(work.site).or_insert_with(|| {
                 let stack = sites.get(work.site?)?;
-                self.tables.line(stack, kernel.as_deref()).map(Arc::new)
+                lines::line(&mut self.tables, stack, kernel.as_deref()).map(Arc::new)
             });
             self.recording.work.push(Work {
                 kind: work.kind,

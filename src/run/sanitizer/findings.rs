@@ -1,12 +1,14 @@
 //! The sanitizer's records in a beginner's words, merged by kind and line.
 
+use std::collections::HashMap;
 use std::io::{self, BufRead};
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
 use super::log::{self, Frame, Record, number, pattern, triple};
-use crate::emulator::findings::{SourceLine, who};
+use crate::emulator::findings::{Fate, SourceLine, Tables, source, who};
 use crate::emulator::{Finding, FindingKind, Report};
 use crate::host::Exit;
 use crate::run::launches::Kernel;
@@ -24,6 +26,7 @@ patterns! {
     THREAD = r"^by thread \((.*?)\) in block \((.*?)\)";
     ACCESS = r"^(Invalid|Uninitialized) __(\w+)__ (?:memory )?(\w+) of size (\S+)";
     NEAREST = r"^and is (\S+) bytes (after|before) the nearest allocation at \S+ of size (\S+)";
+    ADDRESS = r"^(?:Access (?:to|at)|Address) 0x([0-9a-f]+)";
     CALL = r"^Program hit (\w+) \(error (\d+)\).* call to (\w+)";
     HAZARD_BLOCK = r"hazard detected.* in block \((.*?)\)";
     HAZARD_THREAD = r"^\w+ Thread \((.*?)\)";
@@ -41,9 +44,21 @@ pub struct Findings {
     /// Whether the first tool's log has ended. The others repeat its failed calls.
     past_first_log: bool,
     trouble: Option<String>,
+    /// The program that was checked.
+    program: PathBuf,
+    tables: Tables,
+    /// By the lines of a call's stack.
+    fates: HashMap<Vec<SourceLine>, Fate>,
 }
 
 impl Findings {
+    pub fn of(program: PathBuf) -> Self {
+        Self {
+            program,
+            ..Self::default()
+        }
+    }
+
     /// Takes one tool's log, and says whether it is whole.
     pub fn read(&mut self, log: impl BufRead) -> io::Result<bool> {
         let mut ended = false;
@@ -129,15 +144,42 @@ impl Findings {
             let first = callers.next().filter(|_| callers.next().is_some());
             failure.kernel = first.map(|frame| Kernel::of_signature(&frame.function));
         }
+        failure.fate = self.fate(function, &frames);
         let lined = frames
             .into_iter()
             .filter_map(|it| Some((it.function, it.line?)));
         failure.at = calling_line(lined, failure.kernel.as_ref());
+        let is_chevrons = |at| source::statement(at).is_none_or(|it| !it.contains("cudaLaunch"));
+        if failure.is_launch() && failure.at.as_ref().is_none_or(is_chevrons) {
+            failure.fate = None;
+        }
         if !function.contains("LastError") {
             self.failures.push(failure);
         } else if let Some(last) = self.failures.last_mut().filter(|last| last.code == code) {
-            (last.fetched, last.fetched_at) = (1, failure.at);
+            (last.is_fetched, last.fate_when_fetched) = (true, failure.fate);
         }
+    }
+
+    /// The log has lines and no addresses, so each call is looked up in the program.
+    fn fate(&mut self, function: &str, frames: &[Frame]) -> Option<Fate> {
+        let lines = Vec::from_iter(frames.iter().filter_map(|it| it.line.clone()));
+        let first = lines.first()?.clone();
+        let fate = self.fates.entry(lines).or_insert_with(|| {
+            let callers = frames
+                .iter()
+                .map(|it| Kernel::of_signature(&it.function).name);
+            let callees = std::iter::once(function.to_owned()).chain(callers);
+            let calls = frames
+                .iter()
+                .zip(callees)
+                .skip_while(|(it, _)| it.line.is_none());
+            let stack = calls.map_while(|(frame, callee)| {
+                (self.tables).call_on(&self.program, frame.line.as_ref()?, &callee)
+            });
+            Fate::of_call(&Vec::from_iter(stack), function, &mut self.tables)
+                .unwrap_or_else(|| Fate::of_line(&first, function))
+        });
+        Some(*fate)
     }
 
     /// Gives a race that has been reported the thread of one of its hazards.
@@ -186,8 +228,8 @@ fn races(record: &Record) -> Vec<Finding> {
     let race = |line: &String| {
         let frame = Frame::after_at(line).filter(|_| line.starts_with("and "))?;
         let message = format!(
-            "Threads {} shared memory here while others {} it{other}, with no barrier in between. \
-             Is a __syncthreads() missing?",
+            "Threads {} shared memory here while others {} it{other}, with no __syncthreads() \
+             in between.",
             verb(line),
             verb(&record.headline)
         );
@@ -262,6 +304,10 @@ fn place(record: &Record, fault: &str, space: &str) -> (FindingKind, String) {
             number(size)?,
         ))
     });
+    let address = record
+        .find(&ADDRESS)
+        .and_then(|[it]| u64::from_str_radix(it, 16).ok());
+    let is_null = space == "global" && address.is_some_and(|it| it < NEAR);
     let place = match nearest {
         // The sanitizer counts from the last byte.
         Some((..=1, "after", size)) => format!("just past the end of a buffer of {size} bytes"),
@@ -274,9 +320,8 @@ fn place(record: &Record, fault: &str, space: &str) -> (FindingKind, String) {
         Some((distance, _, size)) => {
             format!("at {distance} bytes before the start of a buffer of {size} bytes")
         }
-        None if space == "global" => {
-            "outside every buffer, as through a null, freed or host pointer".into()
-        }
+        None if is_null => "outside every buffer, through a null pointer".into(),
+        None if space == "global" => "outside every buffer".into(),
         None => format!("outside its {space} memory"),
     };
     (FindingKind::OutOfBounds, place)

@@ -40,8 +40,8 @@ pub(super) fn prefix(sanitizer: &Path, folder: &Path) -> Vec<OsString> {
 }
 
 /// With whether every tool came to its end. It fails if one could not do its work.
-pub(super) fn read(folder: &Path, exit: Exit) -> io::Result<(Report, bool)> {
-    let mut findings = Findings::default();
+pub(super) fn read(folder: &Path, program: &Path, exit: Exit) -> io::Result<(Report, bool)> {
+    let mut findings = Findings::of(program.to_owned());
     let mut is_whole = true;
     let was_stopped = matches!(exit, Exit::Signal(_) | Exit::Code(130 | 143));
     for name in TOOLS.into_iter().chain(["hazards"]) {

@@ -79,7 +79,8 @@ fn a_plain_run_reports_an_overrun_on_stderr() {
     let output = on_cpu("run", &data("hardware/faults.cu")).output().unwrap();
     assert_eq!(stdout(&output), "cudaErrorIllegalAddress\n");
     let row = "faults.cu:8: error: thread (62,0,0) of block (1,0,0) wrote out[126]; out has 126 \
-               elements. 2 threads did this. Is a bounds check missing?\n";
+               elements. 2 threads did this. The launch has 128 threads, and nothing tests the \
+               index. Is a bounds check missing?\n";
     assert!(stderr(&output).ends_with(row), "{}", stderr(&output));
 }
 
@@ -95,11 +96,7 @@ fn bad_accesses_use_the_sources_names() {
         "out_of_bounds",
         "read weights[8]; weights has 8 elements",
     );
-    check(
-        "tile",
-        "out_of_bounds",
-        "wrote element 32 of tile; tile has 32",
-    );
+    check("tile", "out_of_bounds", "wrote tile[4][0]; tile has 4 by 8");
     check("dynamic", "out_of_bounds", "third value in <<< >>>");
     check("null", "out_of_bounds", "values, which is a null pointer");
     check(

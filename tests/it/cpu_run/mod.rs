@@ -1,5 +1,6 @@
 //! `run --on cpu` and `check --on cpu`: the real binary, on programs that real nvcc builds.
 
+pub mod advice;
 mod cases;
 mod faults;
 mod programs;

@@ -7,6 +7,7 @@ use warpdeck::host::Exit;
 use warpdeck::run::launches::{self, Kind};
 
 use super::{Machine, recorded};
+use crate::cpu_run::advice::{ignored_lines, marked};
 
 const TOO_MANY: &str =
     "add: 3000 threads a block is over this GPU's limit of 1024: the kernel never ran.";
@@ -145,4 +146,38 @@ fn a_makefiles_program_is_recorded_and_swept() {
     machine
         .run("sweep lab --arg 0,512 --repeats 1")
         .check(0, "Fastest: 512.");
+}
+
+#[test]
+fn an_error_is_ignored_if_the_compiled_code_never_uses_it() {
+    let machine = Machine::new();
+    for name in ["dropped.cu", "dropped.cuh"] {
+        fs::copy(
+            super::data("data/emulator").join(name),
+            machine.home.path().join(name),
+        )
+        .unwrap();
+    }
+    for flags in ["-DNDEBUG", "-DNDEBUG -O2"] {
+        let output = machine
+            .command("run dropped.cu")
+            .env("NVCC_PREPEND_FLAGS", flags)
+            .output();
+        let said = String::from_utf8(output.unwrap().stderr).unwrap();
+        assert_eq!(
+            ignored_lines(&said),
+            marked("emulator/dropped.cu", "lost"),
+            "{flags}: {said}"
+        );
+    }
+}
+
+#[test]
+fn a_grid_and_a_block_that_were_swapped_are_named() {
+    let machine = Machine::new();
+    let source = "__global__ void k() {}\nint main() { k<<<256, 4000>>>(); }";
+    fs::write(machine.home.path().join("a.cu"), source).unwrap();
+    machine
+        .run("run a.cu")
+        .check(0, "would be legal the other way round");
 }

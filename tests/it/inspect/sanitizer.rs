@@ -196,3 +196,37 @@ fn every_tool_runs_with_the_same_input_and_a_tool_that_fails_is_no_clean_run() {
     machine.gpus.describe(super::DRIVER);
     machine.run("check add.cu --on gpu").check(2, "--on cpu");
 }
+
+#[test]
+fn a_call_in_the_log_is_judged_by_the_programs_code() {
+    let machine = Machine::new();
+    for name in ["dropped.cu", "dropped.cuh"] {
+        let from = super::data("data/emulator").join(name);
+        std::fs::copy(from, machine.home.path().join(name)).unwrap();
+    }
+    let call = |frames: &[(&str, u32)]| {
+        let frames = (frames.iter()).map(|(name, line)| {
+            format!("=========         Host Frame: {name} in dropped.cu:{line} [0x1]\n")
+        });
+        let headline = "========= Program hit cudaErrorMemoryAllocation (error 2) due to \
+                        \"out of memory\" on CUDA API call to cudaMalloc.\n";
+        format!("{headline}{}=========\n", String::from_iter(frames))
+    };
+    let log = [
+        call(&[("returned_and_dropped()", 18), ("main", 28)]),
+        call(&[("returned_and_used()", 19), ("main", 43)]),
+        call(&[("main", 24)]),
+        call(&[("main", 41)]),
+    ];
+    let script = format!(
+        "cat <<'E'\n{}========= ERROR SUMMARY: 4 errors\nE\ntrue",
+        log.concat()
+    );
+    machine.fake_tool("compute-sanitizer", &sanitizer(&script));
+    let said = machine.run("check dropped.cu --on gpu").stdout;
+    assert_eq!(
+        crate::cpu_run::advice::ignored_lines(&said),
+        [18, 24],
+        "{said}"
+    );
+}

@@ -44,7 +44,7 @@ exercises! {
         r"wrong: out\[0\] should be -?\d+, but no thread wrote it",
         r"wrong: out\[1\] should be -?\d+, but no thread wrote it";
     guard:
-        r"fault 3: .*28 threads did this. Is a bounds check missing",
+        r"fault 3: .*28 threads did this. .*Is a bounds check missing",
         r"fault 4: thread \(100,0,0\) .* read in\[100\]";
     blocks:
         r"wrong: c\[32\] should be -?\d+, but no thread wrote it",

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::{Code, SourceLine, list};
+use super::{Code, SourceLine, extents, list};
 use crate::geometry::source::whole_number;
 
 /// How many times a constant may be defined by way of another.
@@ -103,7 +103,7 @@ pub fn returns_before(heading: &SourceLine, line: &SourceLine) -> Option<bool> {
 
 impl Code {
     /// Between the braces of the function whose definition starts at the line.
-    fn body(&self) -> Option<Range<usize>> {
+    pub(super) fn body(&self) -> Option<Range<usize>> {
         let start = self.line.start + self.text[self.line.start..].find('{')? + 1;
         let mut depth = 1;
         let length = self.text[start..].find(|character| {
@@ -129,13 +129,10 @@ fn declarators(statement: &str) -> Option<Vec<Declared>> {
         let item = item.replace('«', "<<").replace('»', ">>");
         let (_, [before, name, brackets]) = DECLARATOR.captures(item.trim())?.extract();
         let base = base.get_or_insert_with(|| before.replace('*', " "));
-        let extents = brackets.split('[').skip(1);
         Some(Declared {
             name: name.to_owned(),
             element: format!("{base}{}", "*".repeat(before.matches('*').count())),
-            extents: extents
-                .map(|it| it.trim().trim_end_matches(']').to_owned())
-                .collect(),
+            extents: extents(brackets),
         })
     });
     each.collect()
