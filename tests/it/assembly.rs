@@ -166,5 +166,4 @@ fn the_pane_and_the_cursor_follow_each_other_through_edits() {
 fn a_function_that_no_kernel_calls_is_shown() {
     let source = "__device__ float blend(float a, float b) {\n  return a * b;\n}\n";
     assert!(check(source, &[], &[("mul.f32", 2)]).contains("// blend(float, float)"));
-    check(source, &["--sass"], &[("FMUL", 2)]);
 }

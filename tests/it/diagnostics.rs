@@ -312,7 +312,7 @@ fn what_cuda_13_removed_is_explained_and_the_advice_compiles() {
     );
     check(CHECK, &["-w"], &[("a.cu", &source)], &[]);
 
-    let prefetch = "void f(int* p) { cudaMemPrefetchAsync(p, 4, ‸0); }";
+    let prefetch = "void f(int* p) { cudaMemPrefetchAsync(p, 4, ‸0, 0); }";
     let rows = check(CHECK, &[], &[("a.cu", prefetch)], &["error: "]);
     assert!(
         explanation(&rows[0]).contains("cudaMemLocationTypeDevice"),

@@ -57,7 +57,7 @@ impl Problems {
             }
             Fix::Chevrons(_) => {
                 buffer.document.apply(edits.collect());
-                cx.inform("Each launch has three angle brackets now.");
+                cx.inform("Corrected the brackets.");
             }
         }
         let is_fixed = |row: &Row| {

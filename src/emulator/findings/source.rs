@@ -31,18 +31,15 @@ struct Code {
 pub type Texts = Vec<(std::ffi::OsString, String)>;
 pub static TEXTS: std::sync::OnceLock<Texts> = std::sync::OnceLock::new();
 
+fn text_of(file: &std::path::Path) -> Option<String> {
+    let unsaved = TEXTS.get().into_iter().flatten().find(|(path, _)| *path == file);
+    let saved = || Some(String::from_utf8_lossy(&fs::read(file).ok()?).into_owned());
+    unsaved.map(|(_, text)| text.clone()).or_else(saved)
+}
+
 impl Code {
     fn around(at: &SourceLine) -> Option<Self> {
-        if let Some((_, text)) = TEXTS
-            .get()
-            .into_iter()
-            .flatten()
-            .find(|(path, _)| *path == at.file)
-        {
-            return Self::new(text, at.line);
-        }
-        let bytes = fs::read(&at.file).ok()?;
-        Self::new(&String::from_utf8_lossy(&bytes), at.line)
+        Self::new(&text_of(&at.file)?, at.line)
     }
 
     fn new(text: &str, line: u32) -> Option<Self> {

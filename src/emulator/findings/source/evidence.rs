@@ -4,11 +4,35 @@ use std::sync::LazyLock;
 
 use regex::{Regex, escape};
 
-use super::{Code, SourceLine};
+use super::{Code, SourceLine, text_of};
 use crate::cxx::stretch::{Stretch, leaves};
-use crate::cxx::{is_name, tokens};
+use crate::cxx::{included_names, is_name, tokens};
+
+/// Where a project's headers usually are, from the folder of a file that includes them.
+const HEADER_FOLDERS: [&str; 6] = [".", "include", "../include", "..", "common", "../common"];
+const MOST_HEADERS: usize = 32;
 
 impl Code {
+    /// With the text of the user's headers added to `with_macros`, as far as they can be found.
+    fn with_headers(at: &SourceLine) -> Option<Self> {
+        let mut code = Self::around(at)?;
+        let (mut files, mut next) = (vec![at.file.clone()], 0);
+        while let Some(file) = files.get(next).filter(|_| next < MOST_HEADERS).cloned() {
+            let text = text_of(&file).unwrap_or_default();
+            for span in included_names(text.as_bytes()) {
+                let name = &text[span.start + 1..span.end - 1];
+                let places = HEADER_FOLDERS.map(|folder| file.with_file_name(folder).join(name));
+                let header = places.iter().find(|it| it.is_file()).and_then(|it| it.canonicalize().ok());
+                files.extend(header.filter(|it| !files.contains(it)));
+            }
+            if let Some(header) = Self::new(&text, 1).filter(|_| next > 0) {
+                code.with_macros.extend(["\n", &header.with_macros]);
+            }
+            next += 1;
+        }
+        Some(code)
+    }
+
     /// The statements that the line is a part of.
     fn statement(&self) -> &str {
         let ends = [';', '{', '}'];
@@ -20,7 +44,7 @@ impl Code {
         &self.text[start..rest.map_or(self.line.end, |at| last + at + 1)]
     }
 
-    /// The text, then the values that its names are given above it, as macros or as variables.
+    /// The text, then the values that its names are given, as macros or as variables.
     fn expanded(&self, text: &str) -> String {
         static DEFINITION: LazyLock<Regex> =
             regex!(r"#\s*define\s+([[:word:]]+)((?:.*\\\n)*.*)|([[:word:]]+)\s*\*?=([^=;][^;,]*)");
@@ -43,9 +67,11 @@ impl Code {
 
     fn arguments(&self, function: &str) -> Option<Vec<String>> {
         let statement = self.statement();
-        let mut calls = statement.match_indices(function);
-        let (start, _) = calls.next().filter(|_| calls.next().is_none())?;
-        let rest = &statement[start + statement[start..].find('(')?..];
+        let lists = statement.match_indices(function).map(|(start, _)| {
+            statement[start..].trim_start_matches(char::is_alphanumeric).trim_start()
+        });
+        let mut lists = lists.filter(|rest| rest.starts_with('('));
+        let rest = lists.next().filter(|_| lists.next().is_none())?;
         let leaves = leaves(rest);
         let list = Stretch::new(rest, &leaves).take_item().inside();
         Some(list.split(",").map(|it| it.text().to_owned()).collect())
@@ -79,12 +105,12 @@ pub fn casts_to_void(at: &SourceLine) -> bool {
 pub fn fills_aggregate(at: &SourceLine) -> bool {
     static FILL: LazyLock<Regex> =
         regex!(r"(?:\]|\.[[:word:]]+)\s*=[^=]|\{[^;{}]*\([^;{}]*\}|=\s*\{");
-    Code::around(at).is_some_and(|code| FILL.is_match(&code.expanded(code.statement())))
+    Code::with_headers(at).is_some_and(|code| FILL.is_match(&code.expanded(code.statement())))
 }
 
 /// Whether a size on this line may have been worked out with `sizeof`. It may if the text is gone.
 pub fn may_use_sizeof(at: &SourceLine) -> bool {
-    Code::around(at).is_none_or(|code| code.expanded(code.statement()).contains("sizeof"))
+    Code::with_headers(at).is_none_or(|code| code.expanded(code.statement()).contains("sizeof"))
 }
 
 /// Whether the file multiplies this very expression by a `sizeof`, and so takes it for a count.
