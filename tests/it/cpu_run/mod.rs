@@ -5,6 +5,7 @@ mod cases;
 mod faults;
 mod programs;
 mod progress;
+mod repeats;
 mod streams;
 
 use std::fs;

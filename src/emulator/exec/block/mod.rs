@@ -12,22 +12,23 @@ mod driver;
 mod meetings;
 mod paths;
 mod queries;
+mod scattered;
 mod transfer;
 
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
-use super::address::{LocalMemory, OwnMemory};
 use super::code::Op;
 use super::context::Context;
 use super::lanes::Lanes;
 use super::observer::{At, Steps};
 use super::pattern::PatternId;
 use super::registers::Registers;
+use super::window::OwnMemory;
 use super::{Fault, FaultKind, coordinates};
 use crate::emulator::ir::{Callee, Instruction, Operation, Stop};
 use crate::emulator::simd::{Compiled, Isa, LANES, Loop, Mask, Vectors, first_lane};
-use barriers::{Arrival, Barriers};
+use barriers::Barriers;
 use calls::{Frames, ROOT};
 use meetings::Offers;
 use paths::{Path, Polls, State};
@@ -118,7 +119,7 @@ impl Block {
 
     /// About how much memory it holds.
     pub fn bytes(&self) -> usize {
-        let memory = self.memory.shared.len() + LocalMemory::bytes(&self.memory.local);
+        let memory = self.memory.shared.len() + self.memory.local.bytes();
         memory + self.registers.bytes() + self.frames.bytes
     }
 
