@@ -49,6 +49,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (lines, mut last_line) = (text.lines().collect::<Vec<_>>(), None);
     let mut out = io::BufWriter::new(io::stdout().lock());
     writeln!(out, "// {language} for sm_{sm}")?;
+    if rows.is_empty() {
+        writeln!(out, "// {}", assembly::NO_CODE)?;
+    }
     for row in rows {
         let shown = match &row {
             Row::Function(symbol) => {

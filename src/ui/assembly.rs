@@ -7,7 +7,7 @@ use super::{Canvas, Header};
 use crate::app::Workspace;
 use crate::app::assembly::{Assembly, Command, Event, HEADING_ROWS};
 use crate::app::layout::split_rows;
-use crate::compile::assembly::{Row, usage_text};
+use crate::compile::assembly::{NO_CODE, Row, usage_text};
 use crate::emulator::findings::demangle;
 use crate::text::TokenKind;
 use crate::theme::Role;
@@ -89,9 +89,7 @@ fn hint(assembly: &Assembly, workspace: &Workspace) -> String {
     match (&assembly.building, &assembly.trouble, &assembly.compiled) {
         (Some(_), ..) => "Compiling…".to_owned(),
         (None, Some(trouble), _) => trouble.clone(),
-        (None, None, Some(_)) => {
-            "This file has no device code. A template is compiled only where it is used.".to_owned()
-        }
+        (None, None, Some(_)) => NO_CODE.to_owned(),
         (None, None, None) => format!(
             "{} compiles this file, and shows its PTX and SASS. It needs no GPU.",
             workspace.keymap.hint(Command::Show)

@@ -13,6 +13,10 @@ use crate::host::{Cancel, Priority, process};
 /// For a machine with no GPU to take the architecture from.
 pub const USUAL_SM: u32 = 80;
 
+/// Why a listing may be empty.
+pub const NO_CODE: &str = "This file has no device code to show. A template, a static or an inline \
+    function is compiled only where it is used, and SASS has only what a kernel calls.";
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "UPPERCASE")]
 pub enum Language {

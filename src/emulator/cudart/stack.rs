@@ -131,7 +131,6 @@ pub fn local_at(address: u64) -> Option<Variable> {
     let Symbols { tables, locals, .. } = &mut *lock(&runtime().symbols);
     let all = locals
         .at(&tables.binary(&runtime().library)?.image, code)
-        .iter()
         .map(|local| {
             let start = base.wrapping_add_signed(local.offset);
             Variable {

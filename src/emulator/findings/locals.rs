@@ -1,6 +1,7 @@
 //! The size of a host function's local variables, from its debug tables.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use gimli::{AttributeValue, EndianSlice, LittleEndian, Operation, UnitOffset, constants as dw};
 use object::{Object, ObjectSection};
@@ -20,18 +21,36 @@ pub struct Local {
     pub size: u64,
 }
 
-/// Remembers the variables that are in scope at each address.
+/// A function or a block.
+struct Scope {
+    code: Vec<Range<u64>>,
+    /// Where its function counts from, as [`Local::offset`].
+    base: i64,
+    locals: Vec<Local>,
+}
+
+/// The tables are read when they are first needed.
 #[derive(Default)]
-pub struct Locals(HashMap<u64, Vec<Local>>);
+pub struct Locals {
+    scopes: Option<Vec<Scope>>,
+    /// The places in `scopes` of those around each address that has been asked about.
+    around: HashMap<u64, Vec<usize>>,
+}
 
 impl Locals {
-    pub fn at(&mut self, image: &[u8], address: u64) -> &[Local] {
-        let entry = self.0.entry(address);
-        entry.or_insert_with(|| read(image, address).unwrap_or_default())
+    /// The variables that are in scope at an address of this file's code.
+    pub fn at(&mut self, image: &[u8], address: u64) -> impl Iterator<Item = &Local> {
+        let scopes = &*self
+            .scopes
+            .get_or_insert_with(|| read(image).unwrap_or_default());
+        let covers = |place: &usize| scopes[*place].code.iter().any(|it| it.contains(&address));
+        let around = (self.around.entry(address))
+            .or_insert_with(|| (0..scopes.len()).filter(covers).collect());
+        around.iter().flat_map(|place| &scopes[*place].locals)
     }
 }
 
-fn read(image: &[u8], address: u64) -> Option<Vec<Local>> {
+fn read(image: &[u8]) -> Option<Vec<Scope>> {
     let file = object::File::parse(image).ok()?;
     let section = |id: gimli::SectionId| {
         let data = file
@@ -40,44 +59,45 @@ fn read(image: &[u8], address: u64) -> Option<Vec<Local>> {
         gimli::Result::Ok(Reader::new(data.unwrap_or_default(), LittleEndian))
     };
     let dwarf = gimli::Dwarf::load(section).ok()?;
-    let (mut headers, mut found) = (dwarf.units(), Vec::new());
+    let (mut headers, mut found) = (dwarf.units(), Vec::<Scope>::new());
     while let Some(header) = headers.next().ok()? {
         let unit = dwarf.unit(header).ok()?;
         let unit = unit.unit_ref(&dwarf);
         let mut entries = unit.entries();
-        // The depth of each scope around the entry, with its frame's base if the address is in it.
-        let (mut depth, mut scopes) = (0, Vec::<(isize, Option<i64>)>::new());
+        // The depth of each scope around the entry, and its place in `found` if it has a frame.
+        let (mut depth, mut open) = (0, Vec::<(isize, Option<usize>)>::new());
         while let Some((step, entry)) = entries.next_dfs().ok()? {
             depth += step;
-            while scopes.pop_if(|(outer, _)| *outer >= depth).is_some() {}
-            let base = scopes.last().and_then(|(_, base)| *base);
-            let is_here = || covers(unit, entry, address) == Some(true);
-            match entry.tag() {
-                dw::DW_TAG_compile_unit if !is_here() => break,
-                dw::DW_TAG_subprogram => {
-                    scopes.push((depth, frame_base(unit, entry).filter(|_| is_here())));
+            while open.pop_if(|(outer, _)| *outer >= depth).is_some() {}
+            let scope = open.last().and_then(|(_, place)| found.get_mut((*place)?));
+            let base = match (entry.tag(), scope) {
+                (dw::DW_TAG_subprogram, _) => frame_base(unit, entry),
+                (dw::DW_TAG_lexical_block | dw::DW_TAG_inlined_subroutine, scope) => {
+                    scope.map(|it| it.base)
                 }
-                dw::DW_TAG_lexical_block | dw::DW_TAG_inlined_subroutine => {
-                    scopes.push((depth, base.filter(|_| is_here())));
+                (dw::DW_TAG_variable | dw::DW_TAG_formal_parameter, Some(scope)) => {
+                    scope.locals.extend(local(unit, entry, scope.base));
+                    continue;
                 }
-                dw::DW_TAG_variable | dw::DW_TAG_formal_parameter => {
-                    found.extend(base.and_then(|base| local(unit, entry, base)));
-                }
-                _ => {}
-            }
+                _ => continue,
+            };
+            open.push((depth, base.map(|_| found.len())));
+            found.extend(base.map(|base| Scope {
+                code: code(unit, entry).unwrap_or_default(),
+                base,
+                locals: Vec::new(),
+            }));
         }
     }
     Some(found)
 }
 
-fn covers<'a>(unit: Unit<'_, 'a>, entry: &Entry<'_, 'a>, address: u64) -> Option<bool> {
-    let mut ranges = unit.die_ranges(entry).ok()?;
+fn code<'a>(unit: Unit<'_, 'a>, entry: &Entry<'_, 'a>) -> Option<Vec<Range<u64>>> {
+    let (mut ranges, mut code) = (unit.die_ranges(entry).ok()?, Vec::new());
     while let Some(gimli::Range { begin, end }) = ranges.next().ok()? {
-        if (begin..end).contains(&address) {
-            return Some(true);
-        }
+        code.push(begin..end);
     }
-    Some(false)
+    Some(code)
 }
 
 fn sole_operation<'a>(

@@ -32,7 +32,11 @@ pub type Texts = Vec<(std::ffi::OsString, String)>;
 pub static TEXTS: std::sync::OnceLock<Texts> = std::sync::OnceLock::new();
 
 fn text_of(file: &std::path::Path) -> Option<String> {
-    let unsaved = TEXTS.get().into_iter().flatten().find(|(path, _)| *path == file);
+    let unsaved = TEXTS
+        .get()
+        .into_iter()
+        .flatten()
+        .find(|(path, _)| *path == file);
     let saved = || Some(String::from_utf8_lossy(&fs::read(file).ok()?).into_owned());
     unsaved.map(|(_, text)| text.clone()).or_else(saved)
 }

@@ -7,7 +7,7 @@ mod flow;
 use std::path::Path;
 
 use super::tables::{Frame, Tables, is_users};
-use super::{SourceLine, source};
+use super::{SourceLine, bare_name, source};
 use flow::{Flow, Follower};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,6 +65,12 @@ fn passes_results_on(header: &Path) -> bool {
     name.to_string_lossy().starts_with("cuda_runtime")
 }
 
+/// A destructor, or the body of a `std::thread`. Their callers may be out of sight.
+fn is_void(symbol: &str) -> bool {
+    let name = bare_name(symbol);
+    name.starts_with('~') || name == "_M_run"
+}
+
 /// Follows the result up the stack for as long as it is returned.
 fn is_dropped(stack: &[Frame], tables: &mut Tables) -> Option<bool> {
     for (file, address) in stack {
@@ -72,7 +78,8 @@ fn is_dropped(stack: &[Frame], tables: &mut Tables) -> Option<bool> {
             break;
         }
         let lines = tables.users_functions(file, *address);
-        let mut follower = Follower::new(tables.binary(file)?);
+        let binary = tables.binary(file)?;
+        let mut follower = Follower::new(binary);
         let flow = follower.after_call(address + 1)?;
         let is_kept = |(_, at): &(String, SourceLine)| {
             source::casts_to_void(at) || follower.has_stored && source::fills_aggregate(at)
@@ -81,6 +88,7 @@ fn is_dropped(stack: &[Frame], tables: &mut Tables) -> Option<bool> {
             _ if lines.iter().any(is_kept) => break,
             Flow::Used => break,
             Flow::Dropped => return Some(true),
+            Flow::Returned if is_void(&binary.function_at(*address)?.name) => return Some(true),
             Flow::Returned => {}
         }
     }

@@ -22,7 +22,10 @@ impl Code {
             for span in included_names(text.as_bytes()) {
                 let name = &text[span.start + 1..span.end - 1];
                 let places = HEADER_FOLDERS.map(|folder| file.with_file_name(folder).join(name));
-                let header = places.iter().find(|it| it.is_file()).and_then(|it| it.canonicalize().ok());
+                let header = places
+                    .iter()
+                    .find(|it| it.is_file())
+                    .and_then(|it| it.canonicalize().ok());
                 files.extend(header.filter(|it| !files.contains(it)));
             }
             if let Some(header) = Self::new(&text, 1).filter(|_| next > 0) {
@@ -68,7 +71,9 @@ impl Code {
     fn arguments(&self, function: &str) -> Option<Vec<String>> {
         let statement = self.statement();
         let lists = statement.match_indices(function).map(|(start, _)| {
-            statement[start..].trim_start_matches(char::is_alphanumeric).trim_start()
+            statement[start..]
+                .trim_start_matches(char::is_alphanumeric)
+                .trim_start()
         });
         let mut lists = lists.filter(|rest| rest.starts_with('('));
         let rest = lists.next().filter(|_| lists.next().is_none())?;
