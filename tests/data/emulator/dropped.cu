@@ -17,7 +17,7 @@ __attribute__((noinline)) void show(const cudaError_t& error) { printf("%d\n", e
 __attribute__((noinline)) void count() { last = cudaError_t(last + 1); }
 cudaError_t returned_and_dropped() { return cudaMalloc(&p, HUGE_SIZE); }  // [lost]
 cudaError_t returned_and_used() { return cudaMalloc(&p, HUGE_SIZE + 1); }
-void in_a_thread() { RUN(cudaMalloc(&p, HUGE_SIZE + 2)); }  // [lost]
+void in_a_thread() { RUN(cudaMalloc(&p, HUGE_SIZE + 2)); asm volatile(""); }  // [lost]
 
 int main(int argc, char**) {
   RUN(cudaMalloc(&p, HUGE_SIZE));              // [lost]

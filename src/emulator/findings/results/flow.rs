@@ -92,8 +92,7 @@ impl<'a> Follower<'a> {
                 }
                 // A `switch`, which may go to any instruction.
                 FlowControl::IndirectBranch => {
-                    copies.registers.iter().all(|it| *it == RAX).then_some(())?;
-                    copies.registers.clear();
+                    copies.registers.is_empty().then_some(())?;
                     next = (self
                         .binary
                         .instructions(&function.addresses)
