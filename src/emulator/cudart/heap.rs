@@ -115,12 +115,9 @@ pub fn watch() {
             let mut files = Vec::from_iter(inside.into_iter().filter_map(stack::object_at));
             files.dedup();
             for (path, base) in files {
+                let image = fs::read(path).unwrap_or_default();
                 // SAFETY: that is where this file is loaded.
-                if fs::read(path)
-                    .ok()
-                    .and_then(|image| unsafe { redirect(&image, base) })
-                    .is_none()
-                {
+                if unsafe { redirect(&image, base) }.is_none() {
                     HAS_LOST_TRACK.store(true, Relaxed);
                 }
             }

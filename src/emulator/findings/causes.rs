@@ -7,6 +7,7 @@ use regex::Regex;
 use super::names::type_size;
 use super::scene::{Parameter, Scene};
 use super::{SourceLine, source};
+use crate::cxx::tokens;
 use crate::emulator::exec::{MemoryFault, Region, Space};
 use crate::emulator::memory::{Allocation, is_device_address};
 use crate::geometry::{Limits, Shape, Violation, WARP_SIZE};
@@ -84,7 +85,7 @@ impl Scene {
         let (index, count) = element.index_and_count()?;
         (element.type_name.as_deref())
             .and_then(|it| self.count_for_bytes(bad, region, it))
-            .or_else(|| self.guard_cause(index, count, code?))
+            .or_else(|| self.guard_cause(&element.buffer, index, count, code?))
     }
 
     /// The allocation has as many bytes as it should have elements.
@@ -151,28 +152,53 @@ impl Scene {
         }
     }
 
-    /// `code` is the kernel up to the access.
-    fn guard_cause(&self, index: u64, count: u64, code: &str) -> Option<String> {
+    /// `code` is the kernel up to the end of the access's line.
+    fn guard_cause(&self, buffer: &str, index: u64, count: u64, code: &str) -> Option<String> {
         static TEST: LazyLock<Regex> = regex!(r"(?-u:\b)(?:if|for|while|min|assert)\s*\(|[?%]");
-        static COMPARISON: LazyLock<Regex> = regex!(r"[^<>-](<=?|>=?)\s*([[:word:]]+)\s*[);&|?]");
         let (_, all) = self.threads()?;
-        if !TEST.is_match(code) {
-            return (all > count && index < all).then(|| {
+        let is_spare_thread = all > count && index < all;
+        if !TEST.is_match(code) && code.contains("threadIdx") {
+            return is_spare_thread.then(|| {
                 format!(
                     "The launch has {all} threads, and nothing tests the index. Is a bounds check missing?"
                 )
             });
         }
-        COMPARISON.captures_iter(code).find_map(|found| {
-            let (_, [sign, name]) = found.extract();
-            let limit = self.integers().find(|it| it.name == name)?.value;
+        // A test tells something only if it is of the very variable that is the index.
+        let words = Vec::from_iter(tokens(code).map(|it| it.text));
+        let line = words.split(|it| *it == "\n").rfind(|it| !it.is_empty())?;
+        let mut accesses = line.windows(4).filter(|it| it[..2] == [buffer, "["]);
+        let variable = accesses.next().filter(|it| it[3] == "]")?[2];
+        accesses
+            .all(|it| it[2..] == [variable, "]"])
+            .then_some(())?;
+        let is_sign = |word: &str| matches!(word, "<" | "<=" | ">" | ">=");
+        let is_tested =
+            |pair: &[&str]| pair.contains(&variable) && pair.iter().any(|it| is_sign(it));
+        let sets_from_thread = |statement: &&[&str]| {
+            statement.windows(2).any(|it| it == [variable, "="]) && statement.contains(&"threadIdx")
+        };
+        let setting = words.split(|it| *it == ";").find(sets_from_thread);
+        let is_clamped = |it: &[&str]| it.iter().any(|it| matches!(*it, "%" | "&" | "min" | "?"));
+        if !words.windows(2).any(is_tested) && setting.is_some_and(|it| !is_clamped(it)) {
+            return Some(format!(
+                "Nothing tests {variable}. Is a bounds check missing?"
+            ));
+        }
+        let mut tests = words
+            .windows(4)
+            .filter(|it| it[0] == variable && is_sign(it[1]));
+        tests.find_map(|test| {
+            let (sign, name) = (test[1], test[2]);
+            let is_whole = matches!(test[3], ")" | ";" | "&&" | "||" | "?");
+            let limit = self.integers().find(|it| is_whole && it.name == name)?.value;
             match sign {
                 "<=" | ">" if index == count && limit == count => Some(format!(
                     "{name} is {limit}, and the test `{sign} {name}` lets an index of {limit} through."
                 )),
-                "<" | ">=" if index < limit => Some(format!(
-                    "The kernel tests against {name}, which is {limit}."
-                )),
+                "<" | ">=" if index < limit => {
+                    Some(format!("The kernel tests {variable} against {name}, which is {limit}."))
+                }
                 _ => None,
             }
         })

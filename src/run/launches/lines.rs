@@ -50,5 +50,6 @@ pub fn fate(tables: &mut Tables, stack: &Stack, function: &str) -> Option<Fate> 
     if frames.any(|(function, _)| function.contains("__device_stub")) {
         return None;
     }
-    Fate::of_call(&Vec::from_iter(own(stack).cloned()), function, tables)
+    let first = stack.iter().position(|it| Some(it) == own(stack).next())?;
+    Fate::of_call(&stack[first..], function, tables)
 }

@@ -90,7 +90,7 @@ fn an_overrun_is_explained_by_its_index() {
     for (mistake, ending) in [
         (
             "guarded",
-            "did this. The kernel tests against n, which is 1200.",
+            "did this. The kernel tests i against n, which is 1200.",
         ),
         ("one_past", "the test `<= n` lets an index of 1000 through."),
         (

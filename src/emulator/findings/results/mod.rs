@@ -75,7 +75,9 @@ fn is_void(symbol: &str) -> bool {
 fn is_dropped(stack: &[Frame], tables: &mut Tables) -> Option<bool> {
     for (file, address) in stack {
         if tables.functions(file, *address).is_empty() {
-            break;
+            // The C++ library calls a program only to start a thread.
+            let name = file.file_name().unwrap_or_default();
+            return Some(name.to_string_lossy().starts_with("libstdc++"));
         }
         let lines = tables.users_functions(file, *address);
         let binary = tables.binary(file)?;
