@@ -42,7 +42,12 @@ impl<A: Observer, B: Observer> Observer for Both<A, B> {
         }
     }
 
+    fn takes_gangs(&self) -> bool {
+        self.0.as_ref().is_none_or(A::takes_gangs) && self.1.as_ref().is_none_or(B::takes_gangs)
+    }
+
     tell_both! {
+        gang_size(threads: usize)
         block_start(block: u64)
         block_end(block: u64)
         steps(steps: &Steps, lanes: &Lanes)

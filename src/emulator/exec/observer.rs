@@ -22,6 +22,13 @@ pub trait Observer: Send {
     fn wants_steps(&self) -> bool {
         false
     }
+    /// Whether several blocks of whole warps may be heard as one larger block, with the number of
+    /// the first, which is quicker. Asked once for a launch.
+    fn takes_gangs(&self) -> bool {
+        false
+    }
+    /// The most threads that will be heard as one block.
+    fn gang_size(&mut self, _threads: usize) {}
     /// Blocks are numbered with `x` counting fastest.
     fn block_start(&mut self, _block: u64) {}
     fn block_end(&mut self, _block: u64) {}

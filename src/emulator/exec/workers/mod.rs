@@ -42,7 +42,10 @@ pub fn run(
     let workspace = workspace
         .flatten()
         .map_or(0, |allocation| allocation.address);
-    let gang = runner.gang(launch, count / workers.len() as u64, workers[0].is_some());
+    let has_whole_warps = threads.is_multiple_of(super::LANES as u32);
+    let is_apart = (workers[0].as_ref()).is_some_and(|it| !has_whole_warps || !it.takes_gangs());
+    let gang = runner.gang(launch, count / workers.len() as u64, is_apart);
+    (workers.iter_mut().flatten()).for_each(|it| it.gang_size(gang.threads()));
     let grid = Grid::new(launch, (code, gang), blocks, workers.len(), workspace);
     let started = Instant::now();
     let is_slow =

@@ -65,11 +65,11 @@ impl Runner {
         }
     }
 
-    pub fn gang(&self, launch: &Launch, blocks_per_worker: u64, is_observed: bool) -> Gang {
+    pub fn gang(&self, launch: &Launch, blocks_per_worker: u64, is_apart: bool) -> Gang {
         let threads = launch.threads_per_block() as usize;
         let shared = (launch.kernel.static_shared() + launch.dynamic_shared).max(1) as usize;
         let may = match self.ganging {
-            _ if is_observed || launch.cooperative => false,
+            _ if is_apart || launch.cooperative => false,
             Ganging::Never => false,
             Ganging::ByWarps => threads.is_multiple_of(LANES),
             Ganging::ByThreads => true,

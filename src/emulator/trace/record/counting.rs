@@ -13,7 +13,7 @@ use crate::emulator::exec::{
 };
 use crate::emulator::findings::SourceLine;
 use crate::emulator::memory::Allocation;
-use crate::emulator::trace::{Issue, Merges, Operation, Traffic};
+use crate::emulator::trace::{Detail, Issue, Merges, Operation, Traffic};
 
 /// A shape that has come this often is worth the making of its footprint.
 const OFTEN: u64 = 16;
@@ -106,6 +106,16 @@ impl<'a> Counter<'a> {
 impl Observer for Counter<'_> {
     fn wants_steps(&self) -> bool {
         true
+    }
+
+    /// The pictures go to the very block that made the worst request.
+    fn takes_gangs(&self) -> bool {
+        self.buffers.detail == Detail::Counters
+    }
+
+    fn gang_size(&mut self, threads: usize) {
+        self.all_lanes = Lanes::first(threads);
+        self.shapes = Shapes::new(threads as u32);
     }
 
     fn block_start(&mut self, _: u64) {
