@@ -16,7 +16,7 @@ use tempfile::TempDir;
 use super::findings::source;
 use super::streams::Schedule;
 use super::trace::TraceConfig;
-use super::{Finding, FindingKind, Progress};
+use super::{CheckLevel, Finding, FindingKind, Progress};
 
 pub const EMULATION_NOTICE: &str = "Emulated on the CPU: timings are not a GPU's";
 /// The hidden subcommand that is the child.
@@ -62,15 +62,6 @@ impl EmulatorSettings {
     pub fn memory_bytes(&self) -> u64 {
         self.memory_mb.saturating_mul(1 << 20)
     }
-}
-
-/// How closely a run is watched.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum CheckLevel {
-    /// Bad accesses, ignored errors and deadlocks.
-    Basic,
-    /// Also races, reads of unwritten memory, divergent barriers and leaks.
-    Full,
 }
 
 /// Whether a run writes down its tasks.

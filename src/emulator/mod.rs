@@ -13,7 +13,19 @@ pub mod ptx;
 pub mod simd;
 pub mod streams;
 pub mod trace;
+pub mod tracing;
 
-pub use child::{CheckLevel, EMULATION_NOTICE, EmulatedRun, EmulatorSettings, Listing, Report};
+use serde::{Deserialize, Serialize};
+
+pub use child::{EMULATION_NOTICE, EmulatedRun, EmulatorSettings, Listing, Report};
 pub use findings::{Finding, FindingKind};
 pub use progress::Progress;
+
+/// How closely a run is watched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum CheckLevel {
+    /// Bad accesses, ignored errors and deadlocks.
+    Basic,
+    /// Also races, reads of unwritten memory, divergent barriers and leaks.
+    Full,
+}

@@ -14,7 +14,8 @@ use super::instrument::{Attached, Measured, Observed};
 use super::place::Place;
 use super::start::{Io, Started, start};
 use crate::compile::Error;
-use crate::emulator::trace::{self, Launch, Tracing};
+use crate::emulator::trace::Launch;
+use crate::emulator::tracing::{self, Tracing};
 use crate::emulator::{Finding, FindingKind, Progress};
 use crate::folders::Folders;
 use crate::host::scheduler::{Job, JobMode, JobUpdate, QueueState};
@@ -46,7 +47,7 @@ pub enum Update {
 
 enum Message {
     Update(Update),
-    Exited(Exit, Option<trace::Outcome>),
+    Exited(Exit, Option<tracing::Outcome>),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -217,7 +218,7 @@ impl Execution {
         messages: Receiver<Message>,
         mut running_since: Option<Instant>,
         tell: &mut dyn FnMut(Update),
-    ) -> (Exit, Option<trace::Outcome>, Option<TimeLimit>) {
+    ) -> (Exit, Option<tracing::Outcome>, Option<TimeLimit>) {
         let (mut reached, mut is_progress_shown) = (None, false);
         let mut look_at = self.attached.emulator().map(|_| Instant::now() + LONG_RUN);
         let (exit, traced) = loop {

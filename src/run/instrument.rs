@@ -46,10 +46,10 @@ impl Measured {
         }
     }
 
-    pub fn trace(&self) -> trace::Outcome {
+    pub fn trace(&self) -> tracing::Outcome {
         match self {
             Self::Trace(outcome) => *outcome,
-            _ => trace::Outcome::default(),
+            _ => tracing::Outcome::default(),
         }
     }
 }

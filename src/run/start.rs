@@ -10,7 +10,7 @@ use super::instrument::Attached;
 use super::place::Place;
 use super::scratch::scratch;
 use crate::compile::Error;
-use crate::emulator::trace::Tracing;
+use crate::emulator::tracing::Tracing;
 use crate::folders::{Folders, create_private};
 use crate::host::pty::Pty;
 use crate::host::scheduler::{Job, Streams};

@@ -10,11 +10,11 @@ use std::sync::atomic::AtomicBool;
 
 use serde_json::{Value, json};
 use warpdeck::compile::{BuildRequest, Target};
-use warpdeck::emulator::trace::Outcome;
 use warpdeck::emulator::trace::{
     Access, BlockTrace, Detail, ElementState, Ending, Event, Launch, Operation, Place, Provenance,
-    ReplayError, Step, Totals, Touch, TraceOptions, TraceSettings,
+    Step, Totals, Touch, TraceOptions, TraceSettings,
 };
+use warpdeck::emulator::tracing::{Outcome, ReplayError};
 use warpdeck::emulator::{CheckLevel, FindingKind};
 use warpdeck::host::Cancel;
 use warpdeck::host::Exit;

@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::is_shown;
-use crate::emulator::trace::{Launch, Outcome};
+use crate::emulator::trace::Launch;
+use crate::emulator::tracing::Outcome;
 use crate::run::Ended;
 
 pub fn document(launches: &[Launch], outcome: Outcome, ended: &Ended) -> Value {

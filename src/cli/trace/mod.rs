@@ -12,7 +12,8 @@ use super::execute::Runnable;
 use super::foreground::{self, Printing};
 use super::say;
 use crate::emulator::CheckLevel;
-use crate::emulator::trace::{Detail, Launch, Line, Outcome, TraceOptions};
+use crate::emulator::trace::{Detail, Launch, Line, TraceOptions};
+use crate::emulator::tracing::Outcome;
 use crate::run::{Ending, Instrument};
 use crate::words::without_controls;
 

@@ -1,7 +1,7 @@
 //! What each launch's threads did, for the pictures, the exercises and `warpdeck trace`.
 //!
 //! `model` is plain data. In the emulator's process `record` fills it in, with names and types
-//! from `describe`, and costs from `cost` and `merging`. It travels by `wire` to `tracing`, which is
+//! from `describe`, and costs from `cost` and `merging`. It travels by `wire` to `emulator::tracing`, which is
 //! the parent's side.
 
 mod cost;
@@ -10,13 +10,11 @@ mod merging;
 mod model;
 mod notes;
 pub(super) mod record;
-mod tracing;
-mod wire;
+pub(super) mod wire;
 
 pub use cost::{BANK_BYTES, BANKS, LINE_BYTES, Request, SECTOR_BYTES};
 pub(super) use describe::Description;
 pub use merging::Merges;
 pub use model::*;
 pub use notes::{Note, Topic};
-pub use tracing::{Outcome, ReplayError, Tracing};
 pub use wire::{Detail, TraceConfig, TraceOptions, TraceSettings};

@@ -14,7 +14,7 @@ use crate::app::Signal;
 use crate::app::trace::{
     BlockAnalysis, Effect, Event, Export, Format, InputUse, Order, Outcome, Recorded,
 };
-use crate::emulator::trace::ReplayError;
+use crate::emulator::tracing::ReplayError;
 use crate::folders::write_new;
 use crate::host::Cancel;
 use crate::run::{Execution, Update};

@@ -6,7 +6,8 @@ use std::path::Path;
 use std::process::Command;
 
 use warpdeck::emulator::findings::source::Texts;
-use warpdeck::emulator::trace::{Launch, TraceOptions, Tracing};
+use warpdeck::emulator::trace::{Launch, TraceOptions};
+use warpdeck::emulator::tracing::Tracing;
 use warpdeck::emulator::{EmulatedRun, EmulatorSettings};
 use warpdeck::host::{Child, Group, Priority};
 use warpdeck::run::{Ended, Ending, Measured, Observed};

@@ -12,10 +12,10 @@ use std::sync::{Arc, Mutex};
 use nix::fcntl::{FcntlArg, FdFlag, fcntl};
 use nix::poll::{PollFd, PollFlags, poll};
 
-use super::wire::{
+use super::trace::wire::{
     self, Answer, Detail, Numbering, ReplayRequest, TraceConfig, TraceMessage, TraceOptions,
 };
-use super::{BlockTrace, Launch, Provenance};
+use super::trace::{BlockTrace, Launch, Provenance};
 use crate::emulator::{EmulatedRun, EmulatorSettings};
 use crate::locks::lock;
 
