@@ -169,7 +169,7 @@ fn a_launch_has_the_sources_names_and_types() {
         .map(|it| format!("{} {}{:?}", it.element.name, it.name, it.dimensions));
     assert_eq!(
         Vec::from_iter(shared),
-        ["float square[8, 8]", "float tile[4, 9]"]
+        ["float tile[4, 9]", "float square[8, 8]"]
     );
     assert_eq!(SMALL[1].buffers[0].element.bytes, 12);
 }
@@ -234,8 +234,8 @@ fn a_block_has_its_steps_masks_and_values() {
 
     let mut shared = vec![None; 512];
     accesses(block).for_each(|access| access.apply(&mut shared));
-    assert_eq!(launch.shared[1].label(296), "tile[1][1]");
-    assert_eq!(shared[296..300], 41f32.to_le_bytes().map(Some));
+    assert_eq!(launch.shared[0].label(40), "tile[1][1]");
+    assert_eq!(shared[40..44], 41f32.to_le_bytes().map(Some));
     let last = accesses(block).last().unwrap();
     assert_eq!(
         (last.operation, last.place, last.lanes),

@@ -10,7 +10,7 @@ use warpdeck::emulator::trace::{Issue, Merges};
 const START: &str =
     ".version 8.0\n.entry k() { .reg .b32 %t, %a, %b, %s, %x; .reg .b64 %d; .reg .pred %p;
     .shared .align 4 .b8 s[1028]; .shared .align 4 .b8 odd[1024];
-    mov.u32 %t, %tid.x; mov.u32 %s, s; mad.lo.s32 %a, %t, 16, %s; setp.eq.s32 %p, %t, 0;";
+    mov.u32 %x, odd; mov.u32 %t, %tid.x; mov.u32 %s, s; mad.lo.s32 %a, %t, 16, %s; setp.eq.s32 %p, %t, 0;";
 
 /// `L8` is a load of the word at `%a+8`, and `S%b+4` a store at `%b+4`. In `expected`, `L16@0` is
 /// a load of 16 bytes at offset 0.

@@ -116,6 +116,12 @@ impl Unit<'_> {
             results: results.to_vec(),
             ..Routine::default()
         };
+        // ptxas lays them out in the order that they are declared.
+        let variables = function.variables.iter().enumerate();
+        let shared = variables.filter(|(_, it)| it.space == StateSpace::Shared);
+        let shared_addresses = shared
+            .map(|(index, it)| (index, self.kernel.shared.add(&it.name, it.size, it.align)))
+            .collect();
         let mut scope = Scope {
             module: id.module,
             function,
@@ -123,7 +129,7 @@ impl Unit<'_> {
             invariants: HashMap::new(),
             carry: None,
             frame,
-            shared_addresses: HashMap::new(),
+            shared_addresses,
         };
         let first_site = self.kernel.sites.len();
         let body = (function.body.iter())

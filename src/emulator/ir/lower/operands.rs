@@ -250,12 +250,9 @@ impl Decoder<'_, '_, '_> {
             StateSpace::Local | StateSpace::Param => {
                 Ok(Invariant::Frame(self.scope.frame[index].start))
             }
-            StateSpace::Shared => {
-                let address = self.scope.shared_addresses.entry(index).or_insert_with(|| {
-                    (self.unit.kernel.shared).add(&variable.name, variable.size, variable.align)
-                });
-                Ok(Invariant::Constant((*address).into()))
-            }
+            StateSpace::Shared => Ok(Invariant::Constant(
+                self.scope.shared_addresses[&index].into(),
+            )),
             StateSpace::Global | StateSpace::Const => Err(Unsupported::Name(variable.name.clone())),
         }
     }
