@@ -10,7 +10,8 @@ use super::sanitizer;
 use crate::compile::{Builder, Error};
 use crate::emulator::findings::source::Texts;
 use crate::emulator::streams::Schedule;
-use crate::emulator::trace::{self, TraceOptions, Tracing};
+use crate::emulator::trace::TraceOptions;
+use crate::emulator::tracing::{self, Tracing};
 use crate::emulator::{CheckLevel, EmulatedRun, EmulatorSettings, Listing, Report};
 use crate::host::Exit;
 
@@ -34,7 +35,7 @@ pub enum Measured {
     Nothing,
     Launches(Result<Recording, Unrecorded>),
     Profile(Result<Vec<Profile>, NoCounters>),
-    Trace(trace::Outcome),
+    Trace(tracing::Outcome),
     Schedule(Schedule),
 }
 

@@ -49,3 +49,4 @@ mod support;
 mod text;
 mod trace;
 mod trace_pane;
+mod unwritten;

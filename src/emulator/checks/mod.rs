@@ -65,13 +65,14 @@ impl Checks {
     }
 
     /// Bytes have been copied between these addresses on the device. The unwritten ones stay so.
+    /// Says whether there were any.
     pub fn copied(
         &self,
         memory: &Memory,
         to: (&Allocation, u64),
         from: (&Allocation, u64),
         length: u64,
-    ) {
+    ) -> bool {
         let mut states = lock(&self.states);
         let source = states.of(memory, from.0);
         let gaps: Vec<_> = source.written.gaps(from.1..from.1 + length).collect();
@@ -80,12 +81,14 @@ impl Checks {
         if let Some(written) = state.unfinished() {
             written.add(to.1..to.1 + length);
         }
-        if !gaps.is_empty() && !to.0.kind.host_visible() {
+        let has_gaps = !gaps.is_empty();
+        if has_gaps {
             let (written, moved) = (Arc::make_mut(&mut state.written), |it| it - from.1 + to.1);
             gaps.into_iter()
                 .for_each(|gap| written.remove(moved(gap.start)..moved(gap.end)));
             state.author = author;
         }
+        has_gaps
     }
 
     /// What is wrong, if anything, with bringing these rows of addresses to the host.

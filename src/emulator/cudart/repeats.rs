@@ -6,6 +6,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use foldhash::fast::FixedState;
@@ -20,6 +21,13 @@ const MOST_TWINS: usize = 1024;
 const MOST_COPIED_BYTES: u64 = 64 << 20;
 /// A copy is made only if the launch took longer than copying at this rate would.
 const BYTES_PER_SECOND: f64 = 2e9;
+
+static IS_OUTDATED: AtomicBool = AtomicBool::new(false);
+
+/// Written memory has become unwritten, so a clean launch proves nothing about its twins.
+pub fn forget() {
+    IS_OUTDATED.store(true, Relaxed);
+}
 
 #[derive(PartialEq, Eq, Hash)]
 struct Key {
@@ -90,7 +98,7 @@ impl Repeats {
         if dependence.is_open || launch.cooperative {
             return (Vec::new(), run(Checking::Needed).footprint);
         }
-        if self.twins.len() >= MOST_TWINS {
+        if self.twins.len() >= MOST_TWINS || IS_OUTDATED.swap(false, Relaxed) {
             *self = Self::default();
         }
         let twin = self.twins.entry(Key {

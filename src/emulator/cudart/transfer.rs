@@ -1,13 +1,15 @@
 //! Copies and fills: what is checked at the call, whether the host waits, and the work itself.
 
+use std::ops::Range;
 use std::ptr;
 
 use super::error::{Code, Failure, Outcome};
 use super::layout::{Extent, Pitched};
 use super::origins::{describe, release};
+use super::stack::Stack;
 use super::streams::{self, Handle};
 use super::work::{self, Work};
-use super::{reach, runtime, sizes};
+use super::{reach, repeats, report, runtime, sizes};
 use crate::emulator::checks::{Footprint, Use};
 use crate::emulator::memory::{Allocation, BadAccess, Kind, Span, is_device_address};
 use crate::emulator::streams::{Goal, Operation, Traits};
@@ -144,27 +146,33 @@ impl Side {
         }
     }
 
+    fn rows(&self, extent: Extent) -> impl Iterator<Item = Range<u64>> {
+        let starts =
+            (extent.rows()).map(|(y, z)| self.layout.address + self.layout.offset(0, y, z));
+        starts.map(move |start| start..start + extent.width)
+    }
+
+    fn allocation(&self) -> Option<&Allocation> {
+        self.span.as_ref().map(Span::allocation)
+    }
+
     fn add_to(&self, footprint: Footprint, how: Use, extent: Extent) -> Footprint {
-        let starts = extent
-            .rows()
-            .map(|(y, z)| self.layout.address + self.layout.offset(0, y, z));
-        match &self.span {
-            Some(span) => footprint.with(
-                span.allocation(),
-                how,
-                starts.map(|it| it..it + extent.width),
-            ),
+        match self.allocation() {
+            Some(allocation) => footprint.with(allocation, how, self.rows(extent)),
             None => footprint,
         }
     }
 
-    /// A row of `width` bytes that the host is about to write.
-    fn row_to_write(&self, y: u64, z: u64, width: u64) -> *mut u8 {
-        self.span.iter().for_each(Span::note_write);
-        if let (Some(checks), Some(span)) = (&runtime().checks, &self.span) {
-            let start = self.layout.address + self.layout.offset(0, y, z);
-            checks.host_wrote(&runtime().memory, span.allocation(), start..start + width);
+    fn mark_written(&self, extent: Extent) {
+        if let Some((checks, allocation)) = runtime().checks.as_ref().zip(self.allocation()) {
+            self.rows(extent)
+                .for_each(|row| checks.host_wrote(&runtime().memory, allocation, row));
         }
+    }
+
+    /// A row that the host is about to write.
+    fn row_to_write(&self, y: u64, z: u64) -> *mut u8 {
+        self.span.iter().for_each(Span::note_write);
         self.row(y, z)
     }
 
@@ -183,6 +191,31 @@ fn check_pitch(layout: Pitched, extent: Extent, code: Code) -> Outcome {
         )));
     }
     Ok(())
+}
+
+/// Unwritten bytes stay so on the device, and are reported when they leave it.
+fn follow_unwritten(to: &Side, from: &Side, extent: Extent, site: Option<&Stack>) {
+    let memory = &runtime().memory;
+    let Some((checks, source)) = runtime().checks.as_ref().zip(from.allocation()) else {
+        return to.mark_written(extent);
+    };
+    if let Some(target) = to.allocation().filter(|it| !it.kind.host_visible()) {
+        for (to, from) in to.rows(extent).zip(from.rows(extent)) {
+            if checks.copied(
+                memory,
+                (target, to.start),
+                (source, from.start),
+                extent.width,
+            ) {
+                repeats::forget();
+            }
+        }
+        return;
+    }
+    to.mark_written(extent);
+    if let Some(unwritten) = checks.unwritten(memory, source, from.rows(extent)) {
+        report(unwritten.finding(site.and_then(Stack::line), &describe(source)));
+    }
 }
 
 pub fn copy(
@@ -214,8 +247,7 @@ pub fn copy(
         if to.span.is_none() {
             extent = sizes::check_host(to.layout, extent, Use::Write);
         }
-        let ends =
-            [&to, &from].map(|side| Some((side.span.as_ref()?.allocation(), side.layout.address)));
+        let ends = [&to, &from].map(|side| Some((side.allocation()?, side.layout.address)));
         sizes::check_count(ends.into_iter().flatten(), extent, "cudaMemcpy");
         if extent.is_empty() {
             return Ok(());
@@ -251,11 +283,14 @@ pub fn copy(
     if homes.1 == Device && homes.0 != Device {
         reach::note_upload(from.row(0, 0), extent.width);
     }
-    let mark = Work::here(operation, queue).submit_using(traits, footprint, move || {
+    let work = Work::here(operation, queue);
+    let site = work.site.clone();
+    let mark = work.submit_using(traits, footprint, move || {
+        follow_unwritten(&to, &from, extent, site.as_deref());
         for (y, z) in extent.rows() {
             let (width, source) = (extent.width, from.row(y, z));
             // SAFETY: CUDA's memory is checked and kept alive. The host's is the program's promise.
-            unsafe { ptr::copy(source, to.row_to_write(y, z, width), width as usize) };
+            unsafe { ptr::copy(source, to.row_to_write(y, z), width as usize) };
         }
         drop(staged);
     });
@@ -302,8 +337,9 @@ pub fn fill(layout: Pitched, value: i32, extent: Extent, timing: Timing) -> Outc
     let footprint = || end.add_to(Footprint::default(), Use::Write, extent);
     let work = Work::here(Operation::Fill(extent.bytes()), queue);
     let mark = work.submit_using(traits, footprint, move || {
+        to.mark_written(extent);
         for (y, z) in extent.rows() {
-            let row = to.row_to_write(y, z, extent.width);
+            let row = to.row_to_write(y, z);
             // SAFETY: CUDA's memory, which is checked and kept alive.
             unsafe { ptr::write_bytes(row, value as u8, extent.width as usize) };
         }

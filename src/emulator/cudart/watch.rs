@@ -7,6 +7,7 @@ use super::evidence::Evidence;
 use super::repeats::{Checking, Ran};
 use super::stack::Stack;
 use super::{origins, report, runtime};
+use crate::emulator::Finding;
 use crate::emulator::checks::{Footprint, LaunchChecks};
 use crate::emulator::exec::{Fault, FaultKind, Launch, Meter};
 use crate::emulator::findings::Scene;

@@ -83,7 +83,7 @@ exercises! {
         r"over_budget 6: 256 global store sectors .* budget is 96",
         r"wrong: out\[1\] should be \d+, but thread \(1,0,0\)";
     bank_conflicts:
-        r"over_budget 12: 992 bank conflicts",
+        r"over_budget 12: 224 bank conflicts",
         r"over_budget 13: 32 bank conflicts";
     matmul:
         r"wrong: c\[0\] should be -?\d+, but no thread wrote it",
