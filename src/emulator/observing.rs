@@ -4,12 +4,6 @@ use std::collections::HashMap;
 
 use super::exec::{Access, At, FaultKind, LANES, Lanes, Mask, Observer, Ordering, Scope, Steps};
 use super::exec::{EarlyRead, Glance, Stray};
-use super::simd::by_lane;
-
-/// The lanes of a warp that are threads at all, in a block of this many.
-pub fn warp_lanes(threads: u32, warp: u32) -> Mask {
-    Mask::MAX >> (32 * (warp + 1)).saturating_sub(threads)
-}
 
 /// Two observers, either of which may be missing, as one.
 pub struct Both<A, B>(pub Option<A>, pub Option<B>);
@@ -63,41 +57,6 @@ impl<A: Observer, B: Observer> Observer for Both<A, B> {
         exit(at: At, lanes: &Lanes)
         fault(at: At, warp: usize, lanes: Mask, kind: &FaultKind)
         refused(addresses: &[u64; LANES])
-    }
-}
-
-/// One warp's part of an access.
-pub struct WarpRequest<'a> {
-    whole: &'a Access<'a>,
-    pub warp: usize,
-    pub lanes: Mask,
-    pub addresses: [u64; LANES],
-}
-
-impl<'a> WarpRequest<'a> {
-    pub fn each(whole: &'a Access<'a>) -> impl Iterator<Item = Self> {
-        whole.lanes.by_warp().map(move |(warp, lanes)| Self {
-            whole,
-            warp,
-            lanes,
-            addresses: by_lane(|lane| whole.address(warp * LANES + lane)),
-        })
-    }
-
-    pub fn value(&self, lane: usize, element: usize) -> u64 {
-        self.whole.value(self.warp * LANES + lane, element)
-    }
-
-    pub fn updated(&self, lane: usize) -> u64 {
-        self.whole.updated(self.warp * LANES + lane)
-    }
-}
-
-impl<'a> std::ops::Deref for WarpRequest<'a> {
-    type Target = Access<'a>;
-
-    fn deref(&self) -> &Access<'a> {
-        self.whole
     }
 }
 
