@@ -1,7 +1,6 @@
 //! Whether all of a block's threads come to the same `__syncthreads()`.
 
 use crate::emulator::exec::{At, Lanes, Mask};
-use crate::emulator::observing::warp_lanes;
 use crate::emulator::ptx::Location;
 
 /// A thread at a barrier.
@@ -33,11 +32,10 @@ pub struct Divergence {
 
 #[derive(Default)]
 pub struct Barriers {
-    /// For each warp, the lanes that have not ended.
-    live: Vec<Mask>,
-    threads: u32,
-    /// The lowest thread that has ended, and how many have.
-    ended: Option<(u32, u32)>,
+    everyone: Lanes,
+    /// The threads that have not ended.
+    live: Lanes,
+    has_ended: bool,
     /// A thread that faults is excused, and so are those that it may have misled.
     faulted: bool,
     /// The lowest arrival at the open barrier: its site, and its thread.
@@ -48,41 +46,43 @@ pub struct Barriers {
 }
 
 impl Barriers {
-    pub fn start(&mut self, threads: u32) {
-        let mut live = std::mem::take(&mut self.live);
-        live.clear();
-        live.extend((0..threads.div_ceil(32)).map(|warp| warp_lanes(threads, warp)));
-        *self = Self {
-            live,
-            threads,
-            furthest_line: Some(0),
+    pub fn new(threads: u32) -> Self {
+        Self {
+            everyone: Lanes::first(threads as usize),
             ..Self::default()
-        };
-    }
-
-    #[inline]
-    pub fn access(&mut self, at: At) {
-        if let (Some(furthest), Some(location)) = (&mut self.furthest_line, at.location) {
-            *furthest = location.line.max(*furthest);
         }
     }
 
-    pub fn exit(&mut self, warp: usize, lanes: Mask) {
-        self.live[warp] &= !lanes;
-        let (first, count) = self.ended.get_or_insert((self.threads, 0));
-        *first = (32 * warp as u32 + lanes.trailing_zeros()).min(*first);
-        *count += lanes.count_ones();
+    #[inline]
+    pub fn start(&mut self) {
+        (self.live, self.has_ended, self.faulted) = (self.everyone, false, false);
+        (self.first, self.elsewhere, self.furthest_line) = (None, None, Some(0));
+    }
+
+    #[inline]
+    pub fn access(&mut self, line: u32) {
+        if let Some(furthest) = &mut self.furthest_line {
+            *furthest = line.max(*furthest);
+        }
+    }
+
+    #[inline]
+    pub fn exit(&mut self, lanes: &Lanes) {
+        self.live.remove(lanes);
+        self.has_ended = true;
     }
 
     pub fn fault(&mut self, warp: usize, lanes: Mask) {
         self.faulted = true;
-        self.exit(warp, lanes);
+        self.exit(&Lanes::of_warp(warp, lanes));
     }
 
+    #[inline]
     pub fn has_faulted(&self) -> bool {
         self.faulted
     }
 
+    #[inline]
     pub fn arrive(&mut self, at: At, lanes: &Lanes) {
         let arrival = (at.site, lanes.lowest() as u32);
         let first = self.first.get_or_insert(arrival);
@@ -96,11 +96,13 @@ impl Barriers {
     }
 
     /// Whether these warps are all that are left.
+    #[inline]
     pub fn are_everyone(&self, warps: u32) -> bool {
-        (self.live.iter().enumerate()).all(|(warp, &lanes)| lanes == 0 || warps >> warp & 1 == 1)
+        self.live.warps() & !warps == 0
     }
 
     /// Closes the barrier. Returns its site and what was wrong, if anything.
+    #[inline]
     pub fn release(
         &mut self,
         (block, warps): (u64, u32),
@@ -109,18 +111,18 @@ impl Barriers {
         let (first, elsewhere) = (self.first.take(), self.elsewhere.take());
         let furthest_line = self.furthest_line.take();
         let (site, thread) = first?;
-        if self.faulted || elsewhere.is_none() && self.ended.is_none() || !self.are_everyone(warps)
-        {
+        if self.faulted || elsewhere.is_none() && !self.has_ended || !self.are_everyone(warps) {
             return None;
         }
-        let location = locate(site);
+        let (location, mut ended) = (locate(site), self.everyone);
+        ended.remove(&self.live);
         // The compiler may have made two copies of one barrier.
         let other = elsewhere.map(|(site, thread)| (locate(site), thread));
         let dissent = match other.filter(|(other, _)| *other != location) {
             Some((location, thread)) => BarrierMismatch::Elsewhere(Waiter { thread, location }),
-            None => self.ended.map(|(first, count)| BarrierMismatch::Absent {
-                first,
-                count,
+            None => (!ended.is_empty()).then(|| BarrierMismatch::Absent {
+                first: ended.lowest() as u32,
+                count: ended.count(),
                 went_on: location
                     .as_ref()
                     .is_some_and(|it| furthest_line > Some(it.line)),

@@ -1,139 +1,221 @@
 //! The observer that one worker runs.
 
-use std::sync::Arc;
-
 use super::LaunchChecks;
 use super::barriers::Barriers;
-use super::evidence::{Evidence, Spot};
-use super::global::Shadow;
-use super::history::{Moment, Record, WarpAccess};
-use super::order::Clocks;
-use super::piece::each_piece;
+use super::cells::{Echoes, Judge};
+use super::evidence::{Deed, Evidence, StrayUse};
+use super::footprint::Use;
+use super::global::Buffers;
+use super::order::{Clocks, GridClock};
+use super::shape::Shapes;
 use super::shared::SharedShadow;
+use super::verdicts::Verdicts;
 use crate::emulator::exec::{
-    Access, AccessKind, At, FaultKind, Lanes, Mask, Observer, Ordering, Scope, Space, lanes_of,
+    Access, AccessKind, At, EarlyRead, FaultKind, Glance, LANES, Lanes, Mask, Observer, Ordering,
+    Scope, Space, Stray,
 };
-use crate::emulator::memory::{Allocation, Kind};
-use crate::emulator::observing::{PerBlock, WarpRequest};
+use crate::emulator::memory::Kind;
+use crate::emulator::observing::PerBlock;
 
 /// The barrier of `__syncthreads()`. Others are meant for only some of a block's threads.
 const WHOLE_BLOCK: u32 = 0;
 /// The bit of its counter that the last block to reach `grid.sync()` flips.
 const GRID_OPEN: u64 = 1 << 31;
-const RECENT: usize = 16;
 
-#[derive(Default)]
+/// What an instruction's last plain load was, so that the next can be skimmed.
+#[derive(Clone, Copy)]
+struct Load {
+    space: Space,
+    size: u32,
+    line: u32,
+}
+
 struct Block {
     clocks: Clocks,
     shared: SharedShadow,
     barriers: Barriers,
+    echoes: Echoes,
+}
+
+impl Block {
+    /// Its shared memory, and the judge of that.
+    #[inline(always)]
+    fn shared<'a>(
+        &'a mut self,
+        grid: &'a GridClock,
+        evidence: &'a mut Evidence,
+    ) -> (&'a mut SharedShadow, Judge<'a>) {
+        let judge = Judge {
+            clocks: &self.clocks,
+            grid,
+            echoes: &mut self.echoes,
+            evidence,
+            allocation: None,
+            since: self.clocks.last_barrier(),
+        };
+        (&mut self.shared, judge)
+    }
 }
 
 pub struct Checker<'a> {
-    launch_checks: &'a LaunchChecks<'a>,
+    launch: &'a LaunchChecks<'a>,
     blocks: PerBlock<Block>,
-    /// By allocation id, so that the shared table is seldom locked.
-    recent: [Option<Arc<Shadow>>; RECENT],
+    shapes: Shapes,
+    /// By site.
+    loads: Vec<Option<Load>>,
+    verdicts: Verdicts,
+    pub(super) buffers: Buffers,
     pub(super) evidence: Evidence,
-    pub(super) touched: std::collections::HashMap<u64, super::Touched>,
     pub(super) talks_with_host: bool,
-    pub(super) has_wide_fence: bool,
 }
 
 impl<'a> Checker<'a> {
-    pub(super) fn new(launch_checks: &'a LaunchChecks<'a>) -> Self {
+    pub(super) fn new(launch: &'a LaunchChecks<'a>) -> Self {
+        let sites = launch.launch.kernel.form().sites.len();
         Self {
-            launch_checks,
+            launch,
             blocks: PerBlock::default(),
-            recent: Default::default(),
-            evidence: Evidence::default(),
-            touched: Default::default(),
+            shapes: Shapes::new(sites),
+            loads: vec![None; sites],
+            verdicts: Verdicts::new(launch.shared_bytes, &launch.arrays),
+            buffers: Buffers::new(sites),
+            evidence: Evidence::new(sites),
             talks_with_host: false,
-            has_wide_fence: false,
         }
     }
 
-    fn global(&mut self, at: At, deed: WarpAccess, access: &WarpRequest, allocation: &Allocation) {
-        let recent = &mut self.recent[allocation.id as usize % RECENT];
-        recent.take_if(|shadow| shadow.allocation.id != allocation.id);
-        let shadow = recent.get_or_insert_with(|| self.launch_checks.shadow(allocation));
-        let moment = Moment {
-            era: self.launch_checks.number,
-            clocks: &self.blocks.get(at.block).clocks,
-            room: &self.launch_checks.room,
-        };
-        let may_be_unwritten = access.kind != AccessKind::Store && !shadow.is_all_written();
-        let evidence = &mut self.evidence;
-        each_piece(
-            (access.kind, access.size, access.lanes),
-            &access.addresses,
-            |piece| {
-                let record = Record::new(deed, piece, piece.fingerprint(access));
-                let mut line = shadow.line(piece.address);
-                if may_be_unwritten
-                    && piece.bytes() & !line.written != 0
-                    && let Some((lane, address)) = piece.first_outside(line.written)
-                {
-                    evidence.unwritten(deed, lane, || Spot::new(Some(allocation), address));
-                }
-                if access.kind != AccessKind::Load {
-                    line.written |= piece.bytes();
-                }
-                let seen = |seen| evidence.sighted(seen, Some(allocation), piece.address);
-                line.history.add(record, &moment, seen);
-            },
-        );
+    pub(super) fn finish(mut self) -> Evidence {
+        self.blocks
+            .unfinished()
+            .into_iter()
+            .for_each(|block| self.catch_up(block));
+        self.evidence
     }
 
-    fn request(&mut self, at: At, access: &WarpRequest) {
-        // The toolkit's headers keep their own barriers in a corner of shared memory.
-        let first = access.addresses[access.lanes.trailing_zeros() as usize];
-        let is_toolkits =
-            access.space == Space::Shared && self.launch_checks.reserved.contains(&first);
-        let strong = access.ordering != Ordering::Weak || access.kind == AccessKind::Atomic;
-        if strong {
-            self.synchronise(at, access, is_toolkits);
+    #[inline(never)]
+    fn catch_up(&mut self, block: u64) {
+        let (shared, mut judge) = self
+            .blocks
+            .get(block)
+            .shared(&self.launch.clock, &mut self.evidence);
+        shared.catch_up(&self.shapes, &mut judge);
+    }
+
+    #[inline(always)]
+    fn settle(&mut self, block: u64) {
+        let (shared, mut judge) = self
+            .blocks
+            .get(block)
+            .shared(&self.launch.clock, &mut self.evidence);
+        shared.settle(&self.shapes, &mut self.verdicts, &mut judge);
+    }
+
+    /// The toolkit's headers keep their own barriers in a corner of shared memory.
+    #[inline(always)]
+    fn is_toolkits(&self, access: &Access) -> bool {
+        let reserved = &self.launch.reserved;
+        !reserved.is_empty()
+            && access.space == Space::Shared
+            && reserved.contains(&access.address(access.lanes.lowest()))
+    }
+
+    #[inline(always)]
+    fn hear(&mut self, at: At, access: &Access) {
+        self.evidence.visit(at);
+        let how = Use::of(access.kind, access.ordering);
+        if how.is_strong() {
+            self.synchronise(at, access);
+        }
+        if self.is_toolkits(access) {
+            return;
         }
         let block = self.blocks.get(at.block);
-        block.barriers.access(at);
-        let deed = WarpAccess {
+        let deed = Deed {
             time: block.clocks.now,
             block: at.block as u32,
             site: at.site as u32,
-            warp: access.warp as u8,
+            how,
             kind: access.kind,
-            strong,
+            size: access.size as u8,
         };
-        if let Some(allocation) = access.allocation {
-            self.global(at, deed, access, allocation);
-        } else if !is_toolkits && !block.barriers.has_faulted() {
-            let circumstances = (&block.clocks, &self.launch_checks.room);
-            (block.shared).access(deed, access, circumstances, &mut self.evidence);
+        let line = at
+            .location
+            .filter(|_| access.space != Space::Constant)
+            .map_or(0, |it| it.line);
+        block.barriers.access(line);
+        if how == Use::Read {
+            let may_be_toolkits = access.space == Space::Shared && !self.launch.reserved.is_empty();
+            self.loads[at.site] = (!may_be_toolkits).then_some(Load {
+                space: access.space,
+                size: access.size,
+                line,
+            });
+        }
+        if access.space == Space::Shared {
+            if !block.barriers.has_faulted() && block.shared.add(deed, access, &mut self.shapes) {
+                self.catch_up(at.block);
+            }
+            return;
+        }
+        let shaped = (
+            access,
+            self.shapes
+                .of(at.site, access)
+                .map(|it| self.shapes.get(it)),
+        );
+        if let Some(buffer) =
+            self.buffers
+                .note((at, &deed), shaped, self.launch, &mut self.evidence)
+        {
+            let judge = block.shared(&self.launch.clock, &mut self.evidence).1;
+            let mut judge = Judge {
+                allocation: access.allocation,
+                since: 1,
+                ..judge
+            };
+            self.buffers.judge(buffer, deed, shaped, &mut judge);
         }
     }
 
     /// What an atomic or volatile access tells its threads, and those that later read it.
-    fn synchronise(&mut self, at: At, access: &WarpRequest, is_toolkits: bool) {
-        let (clocks, grid) = (
-            &mut self.blocks.get(at.block).clocks,
-            &self.launch_checks.clock,
+    #[inline(never)]
+    fn synchronise(&mut self, at: At, access: &Access) {
+        let is_visible = access.allocation.is_some_and(|it| it.kind.host_visible());
+        self.talks_with_host |= is_visible && access.scope == Scope::System;
+        let (reads, writes) = (
+            access.kind != AccessKind::Store,
+            access.kind != AccessKind::Load,
         );
-        let writes = access.kind != AccessKind::Load;
+        self.evidence.has_strong_write |= writes && access.space == Space::Global;
         if writes && matches!(access.ordering, Ordering::Release | Ordering::AcqRel) {
-            self.evidence.has_fences = true;
-            clocks.fence(access.scope, grid);
-        } else if writes && is_toolkits {
-            clocks.fence(Scope::Block, grid);
+            self.fence(at, access.lanes, access.ordering, access.scope);
+        } else if writes && self.is_toolkits(access) {
+            self.fence(at, access.lanes, access.ordering, Scope::Block);
         }
-        for lane in lanes_of(access.lanes) {
-            let global = (access.space == Space::Global).then_some(access.addresses[lane]);
-            if access.kind != AccessKind::Store {
-                clocks.acquire(access.warp, lane, global, grid);
+        let grid = &self.launch.clock;
+        if !self.blocks.get(at.block).clocks.has_fences(grid) {
+            return;
+        }
+        if reads {
+            self.catch_up(at.block);
+        }
+        let clocks = &mut self.blocks.get(at.block).clocks;
+        if writes {
+            clocks.release(access.lanes.warps(), grid);
+        }
+        for thread in access.lanes.threads() {
+            let global = (access.space == Space::Global).then(|| access.address(thread));
+            if reads {
+                clocks.acquire(thread, global, grid);
             }
-            if !is_grid_barrier(access) && writes {
-                clocks.publish(global, grid);
-            } else if writes && (access.value(lane, 0) ^ access.updated(lane)) & GRID_OPEN != 0 {
-                grid.open_barrier(access.addresses[lane]);
+            match global.filter(|_| writes) {
+                Some(address) if !is_grid_barrier(access) => clocks.publish(address, grid),
+                Some(address)
+                    if (access.value(thread, 0) ^ access.updated(thread)) & GRID_OPEN != 0 =>
+                {
+                    grid.open_barrier(address);
+                }
+                _ => {}
             }
         }
     }
@@ -146,52 +228,95 @@ fn is_grid_barrier(access: &Access) -> bool {
 
 impl Observer for Checker<'_> {
     fn block_start(&mut self, block: u64) {
-        let state = self.blocks.start(block, Block::default);
-        let threads = self.launch_checks.launch.threads_per_block();
-        (state.clocks).start(threads.div_ceil(32) as usize, &self.launch_checks.clock);
-        state.shared.start(self.launch_checks.shared_bytes);
-        state.barriers.start(threads);
+        let threads = self.launch.launch.threads_per_block();
+        let state = self.blocks.start(block, || Block {
+            clocks: Clocks::default(),
+            shared: SharedShadow::new(&self.verdicts),
+            barriers: Barriers::new(threads),
+            echoes: Echoes::default(),
+        });
+        state.clocks.start(
+            block as u32,
+            (threads as usize).div_ceil(LANES),
+            &self.launch.clock,
+        );
+        state.shared.start(&self.verdicts);
+        state.barriers.start();
+        state.echoes.clear();
     }
 
     fn block_end(&mut self, block: u64) {
+        self.settle(block);
         self.blocks.end(block);
     }
 
+    #[inline]
+    fn skim(&mut self, load: &Glance) -> bool {
+        let Some(Load { size, line, .. }) =
+            self.loads[load.site].filter(|it| it.space == load.space)
+        else {
+            return false;
+        };
+        let Some(shape) = self
+            .shapes
+            .expected(load.site, (load.pattern, size, load.lanes))
+        else {
+            return false;
+        };
+        let block = self.blocks.get(load.block);
+        block.barriers.access(line);
+        if load.space != Space::Shared {
+            return self
+                .buffers
+                .skim(load.site, self.shapes.get(shape), load.base);
+        }
+        let deed = Deed {
+            time: block.clocks.now,
+            block: load.block as u32,
+            site: load.site as u32,
+            how: Use::Read,
+            kind: AccessKind::Load,
+            size: size as u8,
+        };
+        if !block.barriers.has_faulted() && block.shared.add_load(deed, shape, load.base) {
+            self.catch_up(load.block);
+        }
+        true
+    }
+
+    fn before_store(&mut self, at: At, access: &Access) {
+        self.hear(at, access);
+    }
+
     fn access(&mut self, at: At, access: &Access) {
-        if !matches!(access.space, Space::Global | Space::Shared) {
-            return;
+        if access.kind != AccessKind::Store || access.space != Space::Global {
+            self.hear(at, access);
         }
-        self.evidence.visit(at);
-        let strong = access.ordering != Ordering::Weak || access.kind == AccessKind::Atomic;
-        let releases = matches!(access.ordering, Ordering::Release | Ordering::AcqRel);
-        self.has_wide_fence |= releases && access.scope != Scope::Block;
-        if let Some(allocation) = access.allocation {
-            use super::Use;
-            self.talks_with_host |=
-                strong && access.scope == Scope::System && allocation.kind.host_visible();
-            let how = match (strong, access.kind == AccessKind::Load) {
-                (false, true) => Use::Read,
-                (false, false) => Use::Write,
-                (true, true) => Use::StrongRead,
-                (true, false) => Use::StrongWrite,
-            };
-            let touched = (self.touched.entry(allocation.id))
-                .or_insert_with(|| super::Touched::new(allocation));
-            if !touched.reaches.iter().any(|it| it.how == how) {
-                let bytes = allocation.address..allocation.address + allocation.size;
-                let (size, location) = (access.size, at.location.cloned());
-                touched.reaches.push(super::footprint::Reach {
-                    how,
-                    bytes,
-                    size,
-                    location,
-                });
-            }
-            for address in access.lanes.threads().map(|it| access.address(it)) {
-                touched.sets[how as usize].add(address..address + u64::from(access.size));
-            }
+    }
+
+    fn copy_completes(&mut self, at: At, access: &Access) {
+        self.hear(at, access);
+    }
+
+    fn early_read(&mut self, at: At, read: EarlyRead) {
+        self.evidence
+            .early_reads
+            .entry(at.site as u32)
+            .or_insert((at.block, read));
+    }
+
+    fn stray_used(&mut self, at: At, thread: usize, stray: Stray) {
+        // Threads that a fault has stopped are missing through no mistake of the shuffle's.
+        if !self.blocks.get(at.block).barriers.has_faulted() {
+            self.evidence.visit(at);
+            let (block, site) = (at.block, at.site);
+            self.evidence.strays.entry(stray.site).or_insert(StrayUse {
+                block,
+                thread,
+                site,
+                stray,
+            });
         }
-        WarpRequest::each(access).for_each(|request| self.request(at, &request));
     }
 
     fn barrier_arrive(&mut self, at: At, lanes: &Lanes, barrier: u32) {
@@ -202,37 +327,42 @@ impl Observer for Checker<'_> {
     }
 
     fn barrier_release(&mut self, block: u64, barrier: u32, warps: u32) {
-        let state = self.blocks.get(block);
-        if state.barriers.are_everyone(warps) {
-            state.clocks.block_barrier();
-            state.shared.block_barrier();
+        if self.blocks.get(block).barriers.are_everyone(warps) {
+            self.settle(block);
+            self.blocks.get(block).clocks.block_barrier();
         } else {
-            state.clocks.barrier_among(warps);
+            self.catch_up(block);
+            self.blocks.get(block).clocks.barrier_among(warps);
         }
         let locate = |site| self.evidence.location(site).cloned();
         if barrier == WHOLE_BLOCK
-            && let Some((site, divergence)) = state.barriers.release((block, warps), locate)
+            && let Some((site, divergence)) = self
+                .blocks
+                .get(block)
+                .barriers
+                .release((block, warps), locate)
         {
             self.evidence.divergences.entry(site).or_insert(divergence);
         }
     }
 
     fn warp_sync(&mut self, at: At, lanes: &Lanes) {
-        for (warp, lanes) in lanes.by_warp() {
-            self.blocks.get(at.block).clocks.warp_sync(warp, lanes);
+        self.evidence.visit(at);
+        if self.blocks.get(at.block).clocks.is_about_to_change() {
+            self.catch_up(at.block);
         }
+        let block = self.blocks.get(at.block);
+        block.clocks.warp_sync(lanes);
+        block.shared.warp_sync(lanes);
     }
 
     fn fence(&mut self, at: At, _: &Lanes, _: Ordering, scope: Scope) {
-        self.has_wide_fence |= scope != Scope::Block;
-        self.evidence.has_fences = true;
-        (self.blocks.get(at.block).clocks).fence(scope, &self.launch_checks.clock);
+        self.evidence.has_wide_fence |= scope != Scope::Block;
+        (self.blocks.get(at.block).clocks).fence(scope, &self.launch.clock);
     }
 
     fn exit(&mut self, at: At, lanes: &Lanes) {
-        for (warp, lanes) in lanes.by_warp() {
-            self.blocks.get(at.block).barriers.exit(warp, lanes);
-        }
+        self.blocks.get(at.block).barriers.exit(lanes);
     }
 
     fn fault(&mut self, at: At, warp: usize, lanes: Mask, _: &FaultKind) {

@@ -3,11 +3,11 @@
 use std::cmp::Reverse;
 
 use super::barriers::{BarrierMismatch, Divergence};
-use super::evidence::{Evidence, Race, Spot, UnwrittenRead};
-use super::history::Party;
+use super::evidence::{Evidence, Party, Race, Spot, StrayUse, UnwrittenRead};
 use super::order::Within;
-use crate::emulator::exec::{AccessKind, Launch, Region, coordinates};
-use crate::emulator::findings::{Scene, SourceLine, source, verb, who};
+use crate::emulator::exec::{Absence, AccessKind, EarlyRead, Launch, Region, coordinates};
+use crate::emulator::findings::{Scene, SourceLine, source, users_line, verb, who};
+use crate::emulator::memory::Kind;
 use crate::emulator::ptx::Location;
 use crate::emulator::trace::Description;
 use crate::emulator::{Finding, FindingKind};
@@ -36,7 +36,14 @@ impl<'a, 's> Case<'a, 's> {
         let mut divergences: Vec<_> = all().flat_map(|it| it.divergences.values()).collect();
         divergences.sort_by_key(|it| it.block);
         let mut races: Vec<_> = all().flat_map(|it| it.races.values()).collect();
-        races.retain(|race| self.counts(race));
+        let mut early: Vec<_> = all().flat_map(|it| &it.early_reads).collect();
+        early.sort_by_key(|(_, (block, read))| (*block, read.thread));
+        let mut strays: Vec<_> = all().flat_map(|it| it.strays.values()).collect();
+        strays.sort_by_key(|it| (it.block, it.thread));
+        let is_unwaited = |party: Party| early.iter().any(|it| *it.0 == party.site);
+        races.retain(|race| {
+            self.counts(race) && !is_unwaited(race.earlier) && !is_unwaited(race.later)
+        });
         // Two writes say more about a lost update than the read before them does.
         races.sort_by_key(|it| {
             (
@@ -57,6 +64,12 @@ impl<'a, 's> Case<'a, 's> {
 
         let mut findings: Vec<Finding> = Vec::new();
         let worded = (divergences.into_iter().filter_map(|it| self.divergence(it)))
+            .chain(
+                early
+                    .iter()
+                    .filter_map(|(site, (block, read))| self.early_read(**site, *block, read)),
+            )
+            .chain(strays.into_iter().filter_map(|it| self.stray(it)))
             .chain(races.into_iter().map(|it| self.race(it)))
             .chain(unwritten.into_iter().map(|it| self.unwritten(it)));
         for finding in worded {
@@ -69,7 +82,16 @@ impl<'a, 's> Case<'a, 's> {
     }
 
     fn location(&self, party: Party) -> Option<&Location> {
-        (self.evidence.iter()).find_map(|it| it.location(party.site as usize))
+        self.location_of(party.site as usize)
+    }
+
+    fn location_of(&self, site: usize) -> Option<&Location> {
+        self.evidence.iter().find_map(|it| it.location(site))
+    }
+
+    /// None in a library's kernel.
+    fn users_line(&self, site: usize) -> Option<SourceLine> {
+        users_line(self.location_of(site))
     }
 
     fn line(&self, party: Party) -> Option<SourceLine> {
@@ -151,25 +173,57 @@ impl<'a, 's> Case<'a, 's> {
 
     fn cure(&self, race: &Race, same_line: bool) -> &'static str {
         let (a, b) = (race.earlier, race.later);
+        let any = |fact: &dyn Fn(&Evidence) -> bool| self.evidence.iter().any(fact);
         let both_write = a.kind != AccessKind::Load && b.kind != AccessKind::Load;
-        let updates = |evidence: &Evidence| {
-            let writer = if a.kind == AccessKind::Load { b } else { a }.site;
-            evidence.races.contains_key(&(writer, writer))
-        };
-        let has_fences = self.evidence.iter().any(|it| it.has_fences);
+        let writer = if a.kind == AccessKind::Load { b } else { a };
+        let is_rewritten =
+            both_write || any(&|it| it.races.contains_key(&(writer.site, writer.site)));
+        let is_update = any(&|it| {
+            let mut others = it
+                .races
+                .values()
+                .flat_map(|it| [[it.earlier, it.later], [it.later, it.earlier]]);
+            others.any(|[read, write]| {
+                write.site == writer.site
+                    && read.kind == AccessKind::Load
+                    && self.line(read) == self.line(write)
+            })
+        });
+        // It looks at what its atomic or volatile reads give.
+        let has_flags = any(&|it| it.has_strong_write) && self.launch.kernel.dependence().is_open;
         match race.within {
-            _ if same_line && (both_write || self.evidence.iter().any(updates)) => {
-                "Should each thread have an element of its own, or use an atomic such as atomicAdd?"
+            Within::Grid
+                if has_flags
+                    && !any(&|it| it.has_wide_fence)
+                    && !(same_line && both_write && !is_update) =>
+            {
+                "The kernel runs no __threadfence(), and without one a flag or a lock orders nothing between blocks."
             }
-            Within::Grid if has_fences => {
-                "Is a __threadfence() missing between the write and the flag or lock that guards it?"
+            _ if same_line && is_rewritten && is_update => {
+                "An update can be lost: use an atomic such as atomicAdd, or give each thread an element of its own."
+            }
+            Within::Grid if same_line && both_write && a.thread == b.thread => {
+                "They store different values, and differ only in their block: should each block have an element of its own?"
+            }
+            _ if same_line && both_write => {
+                "They store different values: should each thread have an element of its own?"
+            }
+            Within::Grid if self.launch.cooperative => "No grid.sync() came between them.",
+            Within::Grid if has_flags => {
+                "No __threadfence() and flag join these two: the earlier thread must run the fence, or reach a barrier, before the flag is written."
             }
             Within::Grid => {
                 "Blocks run in any order, and __syncthreads() joins only one: use another buffer \
-                 or another launch, or put __threadfence() before a flag or an unlock."
+                 or another launch."
             }
             _ if same_line => "Read into a variable, call __syncthreads(), and then write.",
+            Within::Block if race.met_others => {
+                "They are in different warps, and only a warp met between them. Is a __syncthreads() missing?"
+            }
             Within::Block => "Is a __syncthreads() missing between them?",
+            Within::Warp if race.met_others => {
+                "Some lanes met between them, but no mask held both threads."
+            }
             Within::Warp => {
                 "Even one warp's threads can drift apart: is a __syncwarp() or __syncthreads() \
                  missing between them?"
@@ -177,9 +231,56 @@ impl<'a, 's> Case<'a, 's> {
         }
     }
 
+    fn early_read(&self, site: u32, block: u64, read: &EarlyRead) -> Option<Finding> {
+        let at = self.users_line(site as usize)?;
+        let copier = match read.copier == read.thread {
+            true => "it".into(),
+            false => self.who(block, read.copier as u32),
+        };
+        let deed = format!(
+            "read {} too soon: {copier} began an asynchronous copy into it{}, and nothing has waited for that copy.",
+            self.element(&Spot::new(None, read.address), Some(&at)),
+            on(self.users_line(read.site).as_ref(), Some(&at)),
+        );
+        Some(self.finding(
+            FindingKind::Race,
+            Some(at),
+            (block, read.thread as u32),
+            &deed,
+        ))
+    }
+
+    fn stray(&self, used: &StrayUse) -> Option<Finding> {
+        let (stray, at) = (used.stray, self.users_line(used.stray.site)?);
+        let why = match stray.absence {
+            Absence::Exited => "had exited".into(),
+            Absence::OutsideMask => "is not in its mask".into(),
+            Absence::BeyondBlock => format!(
+                "a block of {} threads does not have",
+                self.launch.threads_per_block()
+            ),
+        };
+        let user = match used.thread == stray.thread {
+            true => "the thread".into(),
+            false => self.who(used.block, used.thread as u32),
+        };
+        let deed = format!(
+            "shuffled from lane {}, which {why}. That value is undefined, and {user} used it{}.",
+            stray.lane,
+            on(self.users_line(used.site).as_ref(), Some(&at)),
+        );
+        Some(self.finding(
+            FindingKind::AbsentLane,
+            Some(at),
+            (used.block, stray.thread as u32),
+            &deed,
+        ))
+    }
+
     fn unwritten(&self, UnwrittenRead { reader, spot }: &UnwrittenRead) -> Finding {
         let at = self.line(*reader);
-        let hint = match spot.allocation {
+        let hint = match &spot.allocation {
+            Some(it) if it.kind == Kind::Heap => "A kernel's malloc and new do not clear memory.",
             Some(_) => "Is a cudaMemcpy or cudaMemset missing, or too short?",
             None => {
                 "Shared memory starts out as garbage: does every element that is read get a value?"

@@ -1,98 +1,304 @@
-//! What is remembered of global memory: which bytes were ever written, and this launch's accesses.
+//! One worker's accesses to global memory.
+//!
+//! Each is added to the footprint. Only those to an allocation that the launch may race on go on
+//! to its pages.
 
 use std::collections::HashMap;
-use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::sync::Arc;
 
-use super::history::History;
-use super::piece::{Bytes, LINE, bytes};
-use crate::emulator::memory::{Allocation, Kind, Memory};
-use crate::locks::lock;
+use foldhash::fast::FixedState;
 
-const PAGE_LINES: u64 = 64;
-/// With fewer shadows than this, each new one prompts a search for those of freed memory.
-const FEW: usize = 64;
+use super::LaunchChecks;
+use super::bytes::{ByteSet, WORD};
+use super::cells::Judge;
+use super::evidence::{Deed, Evidence, Spot};
+use super::footprint::{Reach, Touched, Use};
+use super::pages::{Pages, Visit};
+use super::shape::{Run, Shape, runs_of};
+use super::written::is_live;
+use crate::emulator::exec::{Access, AccessKind, At, LANES, Layout, lanes_of};
+use crate::emulator::memory::Allocation;
 
-#[derive(Default)]
-pub struct Line {
-    pub written: Bytes,
-    pub history: History,
+/// With more buffers than this, those that the kernel has freed are dropped now and then.
+const MANY: usize = 256;
+
+struct Buffer {
+    touched: Touched,
+    /// The bytes that had been written when the worker first used it.
+    written: Arc<ByteSet>,
+    pages: Option<Arc<Pages>>,
 }
 
-type Page = Box<[Mutex<Line>]>;
-
-/// The lines of one allocation. A page of them is made when it is first touched.
-pub struct Shadow {
-    pub allocation: Allocation,
-    all_written: AtomicBool,
-    lines: Range<u64>,
-    pages: Vec<OnceLock<Page>>,
-}
-
-impl Shadow {
-    fn new(allocation: &Allocation) -> Self {
-        let lines =
-            allocation.address / LINE..(allocation.address + allocation.size).div_ceil(LINE);
-        let pages = (lines.end - lines.start).div_ceil(PAGE_LINES);
-        // Variables start at zero, and the host writes its own kinds of memory unseen.
-        let starts_unwritten = matches!(allocation.kind, Kind::Device | Kind::Heap);
-        Self {
-            allocation: allocation.clone(),
-            all_written: AtomicBool::new(!starts_unwritten),
-            pages: (0..pages).map(|_| OnceLock::new()).collect(),
-            lines,
-        }
-    }
-
-    pub fn is_all_written(&self) -> bool {
-        self.all_written.load(Relaxed)
-    }
-
-    #[inline]
-    pub fn line(&self, address: u64) -> MutexGuard<'_, Line> {
-        let index = address / LINE - self.lines.start;
-        let page = self.pages[(index / PAGE_LINES) as usize].get_or_init(|| {
-            let left = self.lines.end - self.lines.start - index / PAGE_LINES * PAGE_LINES;
-            (0..left.min(PAGE_LINES))
-                .map(|_| Mutex::default())
-                .collect()
-        });
-        lock(&page[(index % PAGE_LINES) as usize])
-    }
-
-    pub fn mark_written(&self, mut addresses: Range<u64>) {
-        if addresses.end - addresses.start == self.allocation.size {
-            self.all_written.store(true, Relaxed);
-        }
-        while !addresses.is_empty() && !self.is_all_written() {
-            let first = addresses.start % LINE;
-            let count = (LINE - first).min(addresses.end - addresses.start);
-            self.line(addresses.start).written |= bytes(first, count);
-            addresses.start += count;
-        }
-    }
+/// The allocation that an instruction used last, with its buffer and its place among its reaches.
+#[derive(Clone, Copy)]
+struct Recent {
+    id: u64,
+    buffer: usize,
+    reach: usize,
 }
 
 #[derive(Default)]
-pub struct Shadows {
-    by_id: HashMap<u64, Arc<Shadow>>,
+pub struct Buffers {
+    all: Vec<Buffer>,
+    by_id: HashMap<u64, usize, FixedState>,
     after_last_sweep: usize,
+    /// By site, for a load and for any other access.
+    recent: Vec<[Option<Recent>; 2]>,
+    runs: Vec<Run>,
+    values: Vec<u8>,
 }
 
-impl Shadows {
-    pub fn of(&mut self, allocation: &Allocation, memory: &Memory) -> Arc<Shadow> {
-        if let Some(shadow) = self.by_id.get(&allocation.id) {
-            return Arc::clone(shadow);
+#[inline(always)]
+fn word_of(address: u64, size: u32) -> (u64, u64) {
+    (address / WORD, ((1 << size) - 1) << (address % WORD))
+}
+
+impl Buffers {
+    pub fn new(sites: usize) -> Self {
+        Self {
+            recent: vec![[None; 2]; sites],
+            ..Self::default()
         }
-        if self.by_id.len() < FEW || self.by_id.len() > 2 * self.after_last_sweep {
-            let is_live =
-                |it: &Allocation| memory.find(it.address).is_some_and(|now| now.id == it.id);
-            self.by_id.retain(|_, shadow| is_live(&shadow.allocation));
-            self.after_last_sweep = self.by_id.len();
+    }
+
+    pub fn take(&mut self) -> impl Iterator<Item = Touched> {
+        std::mem::take(self).all.into_iter().map(|it| it.touched)
+    }
+
+    #[inline(never)]
+    fn look_up(
+        &mut self,
+        (at, how): (At, Use),
+        access: &Access,
+        allocation: &Allocation,
+        launch: &LaunchChecks,
+    ) -> Recent {
+        if self.all.len() > MANY + 2 * self.after_last_sweep {
+            self.all
+                .retain(|it| is_live(&it.touched.allocation, launch.launch.memory));
+            self.by_id = self
+                .all
+                .iter()
+                .map(|it| it.touched.allocation.id)
+                .zip(0..)
+                .collect();
+            self.after_last_sweep = self.all.len();
+            self.recent.fill([None; 2]);
         }
-        let shadow = Arc::new(Shadow::new(allocation));
-        self.by_id.insert(allocation.id, Arc::clone(&shadow));
-        shadow
+        let number = *self.by_id.entry(allocation.id).or_insert_with(|| {
+            let written = launch.checks.written(launch.launch.memory, allocation);
+            // Another worker's store may be what makes a read here a good one.
+            let is_watched = launch.intentions.may_race_on(allocation)
+                || !written.is_whole() && launch.intentions.may_store_to(allocation);
+            let pages = is_watched.then(|| launch.pages(allocation)).flatten();
+            self.all.push(Buffer {
+                touched: Touched::new(allocation),
+                written,
+                pages,
+            });
+            self.all.len() - 1
+        });
+        let Buffer { touched, pages, .. } = &mut self.all[number];
+        let known = touched
+            .reaches
+            .iter()
+            .position(|it| (it.site, it.how) == (at.site, how));
+        let reach = known.unwrap_or_else(|| {
+            // A pointer that was put together from pieces can come as a surprise.
+            if pages.is_none() && !launch.intentions.may(allocation, how) {
+                *pages = launch.pages(allocation);
+            }
+            let stride = match access.pattern.map(|it| it.layout) {
+                Some(Layout::Linear { step } | Layout::Rows { step, .. }) => step.unsigned_abs(),
+                _ => 0,
+            };
+            let first = access.address(access.lanes.lowest());
+            touched.reaches.push(Reach {
+                site: at.site,
+                how,
+                bytes: first..first,
+                size: access.size,
+                stride,
+                location: at.location.cloned(),
+            });
+            touched.reaches.len() - 1
+        });
+        let recent = Recent {
+            id: allocation.id,
+            buffer: number,
+            reach,
+        };
+        self.recent[at.site][usize::from(how.writes())] = Some(recent);
+        recent
+    }
+
+    /// Adds an access to the footprint, and returns its buffer if races must be looked for.
+    #[inline(always)]
+    pub fn note(
+        &mut self,
+        (at, deed): (At, &Deed),
+        (access, shape): (&Access, Option<&Shape>),
+        launch: &LaunchChecks,
+        evidence: &mut Evidence,
+    ) -> Option<usize> {
+        let allocation = access.allocation?;
+        let recent = match self.recent[at.site][usize::from(deed.how.writes())] {
+            Some(recent) if recent.id == allocation.id => recent,
+            _ => self.look_up((at, deed.how), access, allocation, launch),
+        };
+        let buffer = &mut self.all[recent.buffer];
+        let bytes = match shape {
+            Some(shape) => shape.reach(access.base),
+            None => allocation.address..allocation.address + allocation.size,
+        };
+        if deed.kind != AccessKind::Store && !buffer.written.is_whole() {
+            buffer.look_for_unwritten(deed, (access, shape), launch, evidence);
+        }
+        let set = &mut buffer.touched.sets[deed.how as usize];
+        match shape {
+            Some(shape) => shape.add_to(set, access.base),
+            None if set.is_whole() => {}
+            None => add_scattered(set, access),
+        }
+        let reach = &mut buffer.touched.reaches[recent.reach].bytes;
+        *reach = reach.start.min(bytes.start)..reach.end.max(bytes.end);
+        buffer.pages.is_some().then_some(recent.buffer)
+    }
+
+    /// Adds a plain load to the footprint, if it is like its instruction's last and needs no more.
+    #[inline(always)]
+    pub fn skim(&mut self, site: usize, shape: &Shape, base: u64) -> bool {
+        let Some(recent) = self.recent[site][0] else {
+            return false;
+        };
+        let (
+            Buffer {
+                touched,
+                written,
+                pages,
+            },
+            bytes,
+        ) = (&mut self.all[recent.buffer], shape.reach(base));
+        if pages.is_some()
+            || bytes.start.wrapping_sub(touched.allocation.address) >= touched.allocation.size
+            || !(written.is_whole() || written.surely_has(&bytes))
+        {
+            return false;
+        }
+        shape.add_to(&mut touched.sets[Use::Read as usize], base);
+        let reach = &mut touched.reaches[recent.reach].bytes;
+        *reach = reach.start.min(bytes.start)..reach.end.max(bytes.end);
+        true
+    }
+
+    /// Looks for the races of an access that `note` has had.
+    pub fn judge(
+        &mut self,
+        buffer: usize,
+        deed: Deed,
+        (access, shape): (&Access, Option<&Shape>),
+        judge: &mut Judge,
+    ) {
+        let Some(pages) = &self.all[buffer].pages else {
+            return;
+        };
+        let is_store = deed.kind == AccessKind::Store;
+        self.values.clear();
+        if is_store {
+            access.append_values(&mut self.values);
+        }
+        let visit = Visit {
+            deed,
+            base: access.base,
+            values: &self.values,
+        };
+        let Some(shape) = shape else {
+            runs_of(access, &mut self.runs);
+            if access.pattern.is_some() || 3 * self.runs.len() < access.lanes.count() as usize + 3 {
+                return pages.add_runs(&visit, &self.runs, judge);
+            }
+            let places = access
+                .lanes
+                .threads()
+                .map(|it| (it as u16, access.offsets[it]));
+
+            return pages.add_each(&visit, places, judge);
+        };
+        match &shape.runs {
+            Some(runs) => pages.add_runs(&visit, runs, judge),
+            None if is_store => pages.add_each(&visit, shape.places.iter().copied(), judge),
+            None => pages.add_each(&visit, shape.witnesses.iter().copied(), judge),
+        }
+    }
+}
+
+#[inline(never)]
+fn add_scattered(set: &mut ByteSet, access: &Access) {
+    let (base, size) = (access.base, access.size);
+    for (warp, lanes) in access.lanes.by_warp() {
+        let offsets = &access.offsets[warp * LANES..][..LANES];
+        let words = lanes_of(lanes)
+            .map(|lane| word_of(base.wrapping_add_signed(offsets[lane % LANES].into()), size));
+        if access.pattern.is_none() {
+            for (word, mask) in words {
+                set.add_word(word, mask);
+            }
+            continue;
+        }
+        // Neighbouring threads mostly share a word.
+        let (word, mask) = words
+            .reduce(|(word, mask), next| {
+                if next.0 == word {
+                    return (word, mask | next.1);
+                }
+                set.add_word(word, mask);
+                next
+            })
+            .expect("the warp has a lane");
+        set.add_word(word, mask);
+    }
+}
+
+impl Buffer {
+    #[inline(never)]
+    fn look_for_unwritten(
+        &self,
+        deed: &Deed,
+        (access, shape): (&Access, Option<&Shape>),
+        launch: &LaunchChecks,
+        evidence: &mut Evidence,
+    ) {
+        let [plain, strong] = [Use::Write, Use::StrongWrite].map(|it| self.touched.bytes(it));
+        let written = |word| self.written.word(word) | plain.word(word) | strong.word(word);
+        let is_clean = shape.is_some_and(|shape| {
+            self.written.surely_has(&shape.reach(access.base))
+                || shape
+                    .words(access.base)
+                    .all(|(word, mask)| mask & !written(word) == 0)
+        });
+        if is_clean
+            || evidence
+                .unwritten
+                .get(&deed.site)
+                .is_some_and(|it| it.reader.block < deed.block)
+        {
+            return;
+        }
+        let (allocation, mut latest) = (&self.touched.allocation, None);
+        let is_unwritten = |&thread: &usize| {
+            let (address, size) = (access.address(thread), access.size);
+            let (word, mask) = word_of(address, size);
+            written(word) & mask == 0 && {
+                let (written, open) = latest
+                    .get_or_insert_with(|| launch.checks.latest(launch.launch.memory, allocation));
+                written.word(word) & mask == 0
+                    && !open.iter().any(|it| it.is_written(address, size))
+            }
+        };
+        if let Some(thread) = access.lanes.threads().find(is_unwritten) {
+            evidence.unwritten(deed, thread, || {
+                Spot::new(Some(allocation), access.address(thread))
+            });
+        }
     }
 }

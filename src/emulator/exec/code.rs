@@ -322,6 +322,7 @@ impl Code {
             route: self.transfers - 1,
             is_simple: access.ordering == Ordering::Weak
                 && access.update.is_none()
+                && !access.is_async
                 && access.elements == 1,
             polls,
             mover: movers::mover(vectors, access),

@@ -64,6 +64,8 @@ pub enum FindingKind {
     Race,
     Uninitialized,
     BarrierDivergence,
+    /// A shuffle's value came from a lane that was not there, and was used.
+    AbsentLane,
     Leak,
     /// A clock timed a launch that was not waited for.
     UnwaitedTimer,

@@ -24,7 +24,7 @@ use std::sync::Arc;
 
 pub use function::{Function, Law, Operands, Sign};
 pub use instruction::{
-    AccessKind, Addressing, Call, Callee, Clock, DriverFunction, Exchange, Instruction,
+    AccessKind, Addressing, Call, Callee, Clock, CopyStep, DriverFunction, Exchange, Instruction,
     MemoryEffect, Operation, Ordering, Query, Scope, Space, Stop, Transfer,
 };
 pub use invariant::Invariant;

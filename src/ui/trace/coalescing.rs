@@ -7,8 +7,8 @@ use ratatui::layout::Rect;
 use super::request::{RequestView, letter};
 use super::sheet::{Picture, Sheet, note};
 use super::words;
-use crate::app::trace::{Logged, Memory};
-use crate::emulator::trace::{Access, Lanes, SECTOR_BYTES, each_lane};
+use crate::app::trace::{LoggedAccess, Memory};
+use crate::emulator::trace::{Access, LINE_BYTES, Lanes, SECTOR_BYTES, each_lane};
 use crate::theme::Role;
 use crate::ui::notes::Note;
 use crate::ui::text::counted;
@@ -16,7 +16,7 @@ use crate::ui::{Canvas, text};
 
 const WORDS: usize = 8;
 const WORD_BYTES: u64 = SECTOR_BYTES / WORDS as u64;
-const BAR: u32 = 16;
+const BAR: u32 = 8;
 
 /// Four bytes of a sector.
 #[derive(Clone, Copy, Default)]
@@ -104,7 +104,7 @@ impl<'a> Picture<'a> {
 
     fn draw_sectors(
         self,
-        request: &Logged,
+        request: &LoggedAccess,
         sectors: &Sectors,
         area: Rect,
         canvas: &mut Canvas,
@@ -187,7 +187,7 @@ impl<'a> Picture<'a> {
 
     fn draw_word(
         self,
-        request: &Logged,
+        request: &LoggedAccess,
         word: Word,
         sector: usize,
         cell: Rect,
@@ -227,8 +227,9 @@ fn draw_frame(cell: Rect, canvas: &mut Canvas) -> u16 {
 }
 
 fn verdict(access: &Access) -> Vec<Note> {
-    let (sectors, ideal) = Memory::Global.cost(access);
-    let (used, moved) = (access.request().bytes(), sectors * SECTOR_BYTES as u32);
+    let cost = Memory::Global.cost(access);
+    let (sectors, ideal) = (cost.worst, cost.worst_ideal);
+    let (used, moved) = (cost.bytes as u32, sectors * SECTOR_BYTES as u32);
     let taken = counted(sectors.into(), "sector");
     let (verdict, role) = match sectors > ideal {
         true => (format!("▲ {taken}, where {ideal} would do"), Role::Warning),
@@ -243,5 +244,7 @@ fn verdict(access: &Access) -> Vec<Note> {
             (format!("{used} of {moved} bytes used"), Role::Text),
         ],
     );
-    vec![note(90, verdict, role), share]
+    let lines = counted(cost.cache_lines.into(), "cache line");
+    let lines = note(82, format!("In {lines} of {LINE_BYTES} bytes"), Role::Text);
+    vec![note(90, verdict, role), share, lines]
 }

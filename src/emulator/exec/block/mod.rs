@@ -8,11 +8,14 @@
 mod barriers;
 mod calls;
 mod compute;
+mod copies;
 mod driver;
 mod meetings;
 mod paths;
 mod queries;
 mod scattered;
+mod strays;
+mod telling;
 mod transfer;
 
 use std::hash::{Hash, Hasher};
@@ -30,8 +33,10 @@ use crate::emulator::ir::{Callee, Instruction, Operation, Stop};
 use crate::emulator::simd::{Compiled, Isa, LANES, Loop, Mask, Vectors, first_lane};
 use barriers::Barriers;
 use calls::{Frames, ROOT};
+use copies::Flights;
 use meetings::Offers;
 use paths::{Path, Polls, State};
+use strays::Taint;
 
 /// About how many instructions a block runs before the others get a turn.
 const TURN: isize = 1 << 22;
@@ -78,6 +83,8 @@ pub struct Block {
     polls: Polls,
     barriers: Barriers,
     offers: Offers,
+    flights: Flights,
+    taints: Vec<Taint>,
     traps: Vec<Trap>,
 }
 
@@ -128,6 +135,8 @@ impl Block {
         (self.numbers, self.coordinates) = (numbers, coordinates);
         self.memory.shared.fill(0);
         self.barriers.reset();
+        self.flights.clear();
+        self.taints.clear();
         self.live = match blocks == cx.space.gang.blocks {
             true => cx.space.everyone,
             false => Lanes::first(blocks * cx.space.gang.threads_per_block()),
@@ -178,6 +187,9 @@ impl Block {
     fn follow_path<I: Isa>(&mut self, cx: &mut Context) {
         let (ops, mut pc) = (&cx.grid.code.ops[..], self.path.pc);
         while pc < self.limit {
+            if !self.taints.is_empty() {
+                self.follow_taints(pc, cx);
+            }
             match &ops[pc] {
                 Op::Compute(op) => self.compute(op, cx),
                 &Op::Copy { result, source } => self.copy(result, source, cx),
@@ -244,6 +256,7 @@ impl Block {
                 cx.tell(|observer| observer.fence(at, &self.path.lanes, ordering, scope));
                 self.polls.any = true;
             }
+            &Operation::Copies(step) => self.copy_step(step, instruction, cx),
             Operation::Sleep => self.polls.any = true,
             &Operation::Query(query) => self.query(query, instruction, cx),
             &Operation::Alloca(align) => self.alloca(align, instruction, cx),

@@ -5,7 +5,9 @@ use super::half::each_half;
 use super::real::canonical;
 use crate::emulator::ir::float::{Format, Rounding};
 use crate::emulator::ir::lower::{Decoded, Decoder, Unsupported};
-use crate::emulator::ir::{self, AccessKind, Ordering, Register, Scope, Space, Transfer, update};
+use crate::emulator::ir::{
+    self, AccessKind, CopyStep, Ordering, Register, Scope, Space, Transfer, update,
+};
 use crate::emulator::ptx::{Operand, Type, Width};
 
 #[derive(Clone, Copy, PartialEq, Eq, strum::EnumString)]
@@ -137,14 +139,24 @@ enum AfterArrival {
 }
 
 fn arrive(d: &mut Decoder, result: &Operand, address: usize, then: AfterArrival) -> Decoded {
-    let leaves = then == AfterArrival::Leave;
     let count = d.source(
         d.operands()
             .get(address + 1)
             .unwrap_or(&Operand::Integer(1)),
         Width::Wide,
     )?;
-    let (mut transfer, base) = barrier_access(d, AccessKind::Atomic, address, Ordering::Release)?;
+    let access = barrier_access(d, AccessKind::Atomic, address, Ordering::Release)?;
+    count_arrivals(d, access, result, count, then)
+}
+
+fn count_arrivals(
+    d: &mut Decoder,
+    (mut transfer, base): (Transfer, Register),
+    result: &Operand,
+    count: Register,
+    then: AfterArrival,
+) -> Decoded {
+    let leaves = then == AfterArrival::Leave;
     let result = d.destination(result, Type::U64)?;
     let update = update::compile::<u64>(d.vectors(), move |state, [count, _], _| {
         let expected = (state >> COUNT_BITS).wrapping_sub(if leaves { count } else { 0 }) & COUNT;
@@ -160,14 +172,25 @@ fn arrive(d: &mut Decoder, result: &Operand, address: usize, then: AfterArrival)
     Ok(())
 }
 
-/// `cp.async.mbarrier.arrive`, whose copies are already done.
+/// `cp.async.mbarrier.arrive`. The copies land when the barrier is tested, so the arrival need not wait.
 pub fn arrive_after_copies(d: &mut Decoder) -> Decoded {
     d.flag("arrive");
-    if d.flag("noinc") {
-        return arrive(d, &Operand::Discard, 0, AfterArrival::Stay);
-    }
-    // It would add one to the arrivals that are due, and then be that arrival.
-    barrier_access(d, AccessKind::Atomic, 0, Ordering::Release).map(drop)
+    let (transfer, base) = barrier_access(d, AccessKind::Atomic, 0, Ordering::Release)?;
+    d.emit(
+        ir::Operation::Copies(CopyStep::Entrust(transfer.offset)),
+        &[],
+        &[base],
+    );
+    // Without `noinc` it adds one to the arrivals that are due, and then is that arrival.
+    let counts = d.flag("noinc");
+    let count = d.constant(u64::from(counts)).register();
+    count_arrivals(
+        d,
+        (transfer, base),
+        &Operand::Discard,
+        count,
+        AfterArrival::Stay,
+    )
 }
 
 pub fn memory_barrier(d: &mut Decoder) -> Decoded {
@@ -214,6 +237,11 @@ fn test_phase(d: &mut Decoder) -> Decoded {
         d.source(d.operand(2)?, Width::Wide)?,
     );
     let transfer = barrier_access(d, AccessKind::Load, 1, Ordering::Acquire)?;
+    d.emit(
+        ir::Operation::Copies(CopyStep::Test(transfer.0.offset)),
+        &[],
+        &[transfer.1],
+    );
     access::emit(d, transfer, &[state]);
     let result = d.predicate_destination(d.operand(0)?)?;
     d.compare(result, [state, awaited], move |state: u64, awaited| {

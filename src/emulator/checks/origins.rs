@@ -1,0 +1,200 @@
+//! Where a kernel's pointers come from, which tells before it runs what it cannot race on.
+
+use std::collections::HashSet;
+
+use super::footprint::Use;
+use crate::emulator::exec::{AccessKind, Launch};
+use crate::emulator::ir::{self, Addressing, Instruction, Invariant, Operation, Routine};
+use crate::emulator::memory::Allocation;
+use crate::emulator::ptx::Width;
+
+/// A bit for each root that a value may have been worked out from.
+type Roots = u128;
+/// It was loaded, or comes from a root that there was no bit left for.
+const ANYWHERE: Roots = 1 << 127;
+/// It depends on what memory holds.
+const DATA: Roots = 1 << 126;
+const SPACES: [u64; 3] = [ir::SHARED_BASE, ir::LOCAL_BASE, ir::PARAM_BASE];
+
+/// A kind of instruction that may use global memory.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Reference {
+    how: Use,
+    kind: AccessKind,
+    roots: Roots,
+}
+
+#[derive(Default)]
+pub struct Origins {
+    /// The arguments and constants that are wide enough to be addresses.
+    roots: Vec<Invariant>,
+    references: HashSet<Reference>,
+}
+
+impl Origins {
+    pub fn of(kernel: &ir::Kernel) -> Self {
+        let mut origins = Self::default();
+        kernel.routines.iter().for_each(|it| origins.follow(it));
+        origins
+    }
+
+    fn root(&mut self, invariant: Invariant) -> Roots {
+        match invariant {
+            Invariant::Argument { .. } | Invariant::Constant(0x1_0000_0000..0x1_0000_0000_0000) => {
+            }
+            Invariant::GridWorkspace(_) => return ANYWHERE,
+            _ => return 0,
+        }
+        if !self.roots.contains(&invariant) && self.roots.len() < DATA.ilog2() as usize {
+            self.roots.push(invariant);
+        }
+        (self.roots.iter().position(|it| *it == invariant)).map_or(ANYWHERE, |it| 1 << it)
+    }
+
+    fn follow(&mut self, routine: &Routine) {
+        let mut entry = vec![0; routine.registers.len()];
+        for &(register, invariant) in routine
+            .invariants
+            .iter()
+            .filter(|it| it.0.width == Width::Wide)
+        {
+            entry[register.number()] = self.root(invariant);
+        }
+        routine.prologue.iter().for_each(|it| step(it, &mut entry));
+        let mut starts = vec![None; routine.blocks.len()];
+        let mut arrivals = vec![(0, entry)];
+        while let Some((number, mut state)) = arrivals.pop() {
+            let Some(start) = starts.get_mut(number) else {
+                continue;
+            };
+            (state.iter_mut().zip(start.iter().flatten())).for_each(|(it, known)| *it |= known);
+            if start
+                .replace(state.clone())
+                .is_some_and(|known| known == state)
+            {
+                continue;
+            }
+            routine.blocks[number]
+                .instructions
+                .iter()
+                .for_each(|it| step(it, &mut state));
+            arrivals.extend(routine.successors(number).map(|next| (next, state.clone())));
+            // The earliest block goes first, so that most are visited once for each way in.
+            arrivals.sort_by_key(|it| std::cmp::Reverse(it.0));
+        }
+        for (block, mut state) in routine
+            .blocks
+            .iter()
+            .zip(starts)
+            .filter_map(|(a, b)| Some((a, b?)))
+        {
+            for instruction in &block.instructions {
+                if let Operation::Transfer(access) = &instruction.operation
+                    && access.addressing == Addressing::Generic
+                    && !access.is_argument
+                {
+                    self.references.insert(Reference {
+                        how: Use::of(access.kind, access.ordering),
+                        kind: access.kind,
+                        roots: state[instruction.inputs[0].number()],
+                    });
+                }
+                step(instruction, &mut state);
+            }
+        }
+    }
+
+    pub fn for_launch(&self, launch: &Launch) -> Intentions {
+        let address = |root: &Invariant| match *root {
+            Invariant::Argument { offset, .. } => {
+                let bytes = launch
+                    .params
+                    .get(offset as usize..)
+                    .and_then(|it| it.first_chunk());
+                bytes.map_or(0, |it| u64::from_le_bytes(*it))
+            }
+            Invariant::Constant(value) => value,
+            _ => 0,
+        };
+        let (mut targets, mut pointers) = (Vec::new(), 0);
+        for (address, bit) in self.roots.iter().map(address).zip((0..).map(|it| 1 << it)) {
+            if SPACES.contains(&(address >> 32 << 32)) {
+                pointers |= bit;
+            } else if let Some(allocation) = launch.memory.nearest(address) {
+                pointers |= bit;
+                targets.push((allocation.id, bit));
+            }
+        }
+        let references = self.references.iter().map(|&it| match it.roots & pointers {
+            0 => Reference {
+                roots: it.roots | ANYWHERE,
+                ..it
+            },
+            _ => it,
+        });
+        Intentions {
+            references: references.collect(),
+            targets,
+        }
+    }
+}
+
+fn step(instruction: &Instruction, state: &mut [Roots]) {
+    let inputs = instruction
+        .inputs
+        .iter()
+        .fold(0, |all, it| all | state[it.number()]);
+    for result in &instruction.results {
+        let roots = match (&instruction.operation, result.width) {
+            (Operation::Transfer(_), Width::Wide) => ANYWHERE | DATA,
+            (Operation::Transfer(_), _) => DATA,
+            (_, Width::Predicate) => inputs & DATA,
+            _ => inputs,
+        };
+        let kept = instruction.guard.map_or(0, |_| state[result.number()]);
+        state[result.number()] = roots | kept;
+    }
+}
+
+/// What one launch may do to each allocation.
+pub struct Intentions {
+    references: Vec<Reference>,
+    /// An allocation's id, and a root that points into it.
+    targets: Vec<(u64, Roots)>,
+}
+
+impl Intentions {
+    fn references(
+        &self,
+        allocation: &Allocation,
+        more: Roots,
+    ) -> impl Iterator<Item = &Reference> + Clone {
+        let own = self.targets.iter().filter(|it| it.0 == allocation.id);
+        let roots = own.fold(more, |all, it| all | it.1);
+        self.references
+            .iter()
+            .filter(move |it| it.roots & roots != 0)
+    }
+
+    pub fn may(&self, allocation: &Allocation, how: Use) -> bool {
+        self.references(allocation, ANYWHERE)
+            .any(|it| it.how == how)
+    }
+
+    pub fn may_race_on(&self, allocation: &Allocation) -> bool {
+        let uses = Use::ALL.into_iter().filter(|&it| self.may(allocation, it));
+        uses.clone()
+            .any(|a| uses.clone().any(|b| a.conflicts_with(b)))
+    }
+
+    pub fn may_store_to(&self, allocation: &Allocation) -> bool {
+        self.references(allocation, ANYWHERE)
+            .any(|it| it.kind == AccessKind::Store)
+    }
+
+    /// Whether data decides which of its elements are written, as in a compaction.
+    pub fn scatters_to(&self, allocation: &Allocation) -> bool {
+        self.references(allocation, 0)
+            .any(|it| it.how.writes() && it.roots & DATA != 0)
+    }
+}
