@@ -7,11 +7,12 @@ use std::cell::Cell;
 use std::ffi::c_void;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, Mutex};
 
+use super::imports::PAGE;
 use super::origins::describe;
 use super::stack::Stack;
-use super::{report, runtime};
+use super::{blocks, report, runtime};
 use crate::emulator::checks::{Footprint, Touched, Use};
 use crate::emulator::memory::Kind;
 use crate::emulator::streams::Mark;
@@ -56,8 +57,6 @@ static GUARDS: Mutex<Guards> = Mutex::new(Guards {
 });
 /// Spares the lock where nothing was ever guarded.
 static IS_USED: AtomicBool = AtomicBool::new(false);
-// SAFETY: it takes no pointers.
-static PAGE: LazyLock<u64> = LazyLock::new(|| unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u64);
 
 thread_local! {
     /// The pages that this thread has opened for a step. One instruction can need several.
@@ -247,9 +246,11 @@ impl Guards {
 fn pages_of(touched: &Touched) -> Pages {
     let (allocation, page) = (&touched.allocation, *PAGE);
     let (start, end) = (allocation.address, allocation.address + allocation.size);
-    // The ends of registered memory share their pages with the program's other data, and with ours.
+    // The ends of registered memory may share their pages with other data, and even with ours.
     let (least, most) = match allocation.kind {
-        Kind::Registered => (start.next_multiple_of(page), end - end % page),
+        Kind::Registered if !blocks::is_alone(&(start..end)) => {
+            (start.next_multiple_of(page), end - end % page)
+        }
         _ => (0, u64::MAX),
     };
     let mut pages = Pages::new();

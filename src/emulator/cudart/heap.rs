@@ -1,96 +1,115 @@
-//! Under a check, knows the size of each block that the program has from `malloc` or `new`.
+//! Under a check, stands between the program and `malloc`, to learn the size of each block.
+//!
+//! A program that calls `cudaHostRegister` gets blocks in pages of their own, which can be guarded whole.
 
-use std::collections::BTreeMap;
 use std::ffi::{c_int, c_void};
-use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, Once};
-use std::{fs, thread};
+use std::fs;
+use std::sync::Once;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
-use object::{Object, ObjectSymbol, ObjectSymbolTable, RelocationTarget};
+use super::imports::{self, PAGE};
+use super::{blocks, guards, runtime, stack};
+use crate::emulator::checks::Use;
 
-use super::{runtime, stack};
+/// Each wastes up to two pages.
+const MOST_SMALL_BLOCKS_ALONE: u32 = 10_000;
 
-/// A signal handler or a forked child may find the lock held for good.
-const MOST_TRIES: usize = 100_000;
+static MAY_REGISTER: AtomicBool = AtomicBool::new(false);
+static SMALL_BLOCKS_ALONE: AtomicU32 = AtomicU32::new(0);
 
-/// The size of each block, by its start.
-static BLOCKS: Mutex<BTreeMap<u64, u64>> = Mutex::new(BTreeMap::new());
-static HAS_LOST_TRACK: AtomicBool = AtomicBool::new(false);
+/// The size in whole pages, if this block is to have pages of its own.
+fn paged(size: usize) -> Option<usize> {
+    let count = |count| (count < MOST_SMALL_BLOCKS_ALONE).then_some(count + 1);
+    let is_alone = MAY_REGISTER.load(Relaxed)
+        && (size as u64 >= *PAGE
+            || (SMALL_BLOCKS_ALONE.fetch_update(Relaxed, Relaxed, count)).is_ok());
+    (size.checked_next_multiple_of(*PAGE as usize)).filter(|_| is_alone)
+}
 
-fn blocks() -> Option<MutexGuard<'static, BTreeMap<u64, u64>>> {
-    for _ in (0..MOST_TRIES).take_while(|_| !HAS_LOST_TRACK.load(Relaxed)) {
-        match BLOCKS.try_lock() {
-            Ok(blocks) => return Some(blocks),
-            Err(_) => thread::yield_now(),
-        }
+/// Giving a block back writes to it, and the allocator must meet no guard.
+fn release(block: *mut c_void) {
+    let (start, size) = (block as u64, blocks::remove(block));
+    if let Some(size) = size.filter(|_| MAY_REGISTER.load(Relaxed)) {
+        guards::check(start..start + size, Use::Write);
     }
-    HAS_LOST_TRACK.store(true, Relaxed);
-    None
-}
-
-pub fn block_at(address: u64) -> Option<Range<u64>> {
-    let (&start, &size) = blocks()?.range(..=address).next_back()?;
-    Some(start..start + size).filter(|block| block.contains(&address))
-}
-
-fn add(block: *mut c_void, size: usize) -> *mut c_void {
-    if let Some(mut blocks) = blocks().filter(|_| !block.is_null()) {
-        let (start, end) = (block as u64, block as u64 + size as u64);
-        // Another library may have freed what was here.
-        while let Some((&old, &length)) = blocks.range(..end).next_back()
-            && (old + length > start || old == start)
-        {
-            blocks.remove(&old);
-        }
-        blocks.insert(start, size as u64);
-    }
-    block
-}
-
-fn remove(block: *mut c_void) {
-    blocks().map(|mut blocks| blocks.remove(&(block as u64)));
 }
 
 unsafe extern "C" fn malloc(size: usize) -> *mut c_void {
     // SAFETY: the caller's own call, passed on.
-    add(unsafe { libc::malloc(size) }, size)
+    let block = unsafe {
+        match paged(size) {
+            Some(room) => libc::memalign(*PAGE as usize, room),
+            None => libc::malloc(size),
+        }
+    };
+    blocks::add(block, size)
 }
 
-unsafe extern "C" fn calloc(count: usize, size: usize) -> *mut c_void {
-    // SAFETY: as above.
-    add(
-        unsafe { libc::calloc(count, size) },
-        count.saturating_mul(size),
-    )
+unsafe extern "C" fn calloc(count: usize, each: usize) -> *mut c_void {
+    let size = count.saturating_mul(each);
+    // SAFETY: as above. A block that is not null has that size.
+    unsafe {
+        if !MAY_REGISTER.load(Relaxed) {
+            return blocks::add(libc::calloc(count, each), size);
+        }
+        let block = malloc(size);
+        if !block.is_null() {
+            block.write_bytes(0, size);
+        }
+        block
+    }
 }
 
 unsafe extern "C" fn realloc(block: *mut c_void, size: usize) -> *mut c_void {
-    remove(block);
+    release(block);
     // SAFETY: as above.
-    add(unsafe { libc::realloc(block, size) }, size)
+    blocks::add(unsafe { libc::realloc(block, size) }, size)
+}
+
+/// The alignment and the size to ask for.
+fn aligned(alignment: usize, size: usize) -> (usize, usize) {
+    match paged(size).filter(|_| alignment.is_power_of_two()) {
+        Some(room) => (alignment.max(*PAGE as usize), room),
+        None => (alignment, size),
+    }
 }
 
 unsafe extern "C" fn aligned_alloc(alignment: usize, size: usize) -> *mut c_void {
+    let (alignment, room) = aligned(alignment, size);
     // SAFETY: as above.
-    add(unsafe { libc::memalign(alignment, size) }, size)
+    blocks::add(unsafe { libc::memalign(alignment, room) }, size)
 }
 
 unsafe extern "C" fn posix_memalign(out: *mut *mut c_void, alignment: usize, size: usize) -> c_int {
+    let (alignment, room) = aligned(alignment, size);
     // SAFETY: as above.
     unsafe {
-        let error = libc::posix_memalign(out, alignment, size);
+        let error = libc::posix_memalign(out, alignment, room);
         if error == 0 {
-            add(*out, size);
+            blocks::add(*out, size);
         }
         error
     }
 }
 
 unsafe extern "C" fn free(block: *mut c_void) {
-    remove(block);
+    release(block);
     // SAFETY: as above.
     unsafe { libc::free(block) }
+}
+
+fn ours(name: &str) -> Option<usize> {
+    MAY_REGISTER.fetch_or(name == "cudaHostRegister", Relaxed);
+    let function = match name {
+        "malloc" => malloc as *const (),
+        "calloc" => calloc as _,
+        "realloc" => realloc as _,
+        "aligned_alloc" => aligned_alloc as _,
+        "posix_memalign" => posix_memalign as _,
+        "free" => free as _,
+        _ => return None,
+    };
+    Some(function as usize)
 }
 
 /// Starts to watch, once the program is loaded. `new` and `delete` call `malloc` and `free`.
@@ -115,42 +134,11 @@ pub fn watch() {
             let mut files = Vec::from_iter(inside.into_iter().filter_map(stack::object_at));
             files.dedup();
             for (path, base) in files {
-                let image = fs::read(path).unwrap_or_default();
-                // SAFETY: that is where this file is loaded.
-                if unsafe { redirect(&image, base) }.is_none() {
-                    HAS_LOST_TRACK.store(true, Relaxed);
+                // SAFETY: that is where this file is loaded, and ours have the types of C's.
+                if unsafe { imports::redirect(path, base, |name, _| ours(name)) }.is_none() {
+                    blocks::lose_track();
                 }
             }
         });
     }
-}
-
-/// # Safety
-/// `image` must be loaded at `base`.
-unsafe fn redirect(image: &[u8], base: usize) -> Option<()> {
-    let file = object::File::parse(image).ok()?;
-    let symbols = file.dynamic_symbol_table()?;
-    for (offset, relocation) in file.dynamic_relocations()? {
-        let RelocationTarget::Symbol(index) = relocation.target() else {
-            continue;
-        };
-        let ours = match symbols.symbol_by_index(index).ok()?.name().ok()? {
-            "malloc" => malloc as *const (),
-            "calloc" => calloc as _,
-            "realloc" => realloc as _,
-            "aligned_alloc" => aligned_alloc as _,
-            "posix_memalign" => posix_memalign as _,
-            "free" => free as _,
-            _ => continue,
-        };
-        let slot = base + offset as usize;
-        // SAFETY: the slot is the loaded file's, and is for the address of a function of this type.
-        unsafe {
-            let page = slot - slot % libc::sysconf(libc::_SC_PAGESIZE) as usize;
-            let access = libc::PROT_READ | libc::PROT_WRITE;
-            (libc::mprotect(page as *mut c_void, 1, access) == 0).then_some(())?;
-            (slot as *mut *const ()).write(ours);
-        }
-    }
-    Some(())
 }

@@ -3,12 +3,9 @@
 //! A clock may be timing a launch that nobody waited for. And a system call that is given protected
 //! pages fails where an instruction would fault, so reads and writes of files are checked beforehand.
 
-use std::ffi::c_void;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use object::{Object, ObjectSymbol, ObjectSymbolTable, RelocationTarget};
-
-use super::{guards, timers};
+use super::{guards, imports, stack, timers};
 use crate::emulator::checks::Use;
 
 type Arguments = [usize; 5];
@@ -81,35 +78,17 @@ extern "C-unwind" fn stand_between<const N: usize>(
     real(a, b, c, d, e)
 }
 
-/// Points the program's own calls of these functions at us.
-///
-/// # Safety
-/// `image` must be loaded at `base`, with all of its symbols bound.
-pub unsafe fn install(image: &object::File, base: usize) {
-    let symbols = image.dynamic_symbol_table();
-    for (offset, relocation) in image.dynamic_relocations().into_iter().flatten() {
-        let RelocationTarget::Symbol(index) = relocation.target() else {
-            continue;
-        };
-        let symbol = symbols
-            .as_ref()
-            .and_then(|it| it.symbol_by_index(index).ok());
-        let name = symbol
-            .filter(|it| it.is_undefined())
-            .and_then(|it| it.name().ok());
-        let Some(number) = HOOKS.iter().position(|it| Some(it.0) == name) else {
-            continue;
-        };
-        let slot = base + offset as usize;
-        // SAFETY: the slot is the loaded program's, and holds the address of the real function.
-        unsafe {
-            let page = slot - slot % libc::sysconf(libc::_SC_PAGESIZE) as usize;
-            if libc::mprotect(page as *mut c_void, 1, libc::PROT_READ | libc::PROT_WRITE) == 0 {
-                REAL[number].store(
-                    (slot as *mut usize).replace(HOOKS[number].2 as usize),
-                    Relaxed,
-                );
-            }
-        }
-    }
+/// Points the calls of the file that holds `main` at us. All of its symbols must be bound.
+pub fn install(main: usize) -> Option<()> {
+    let (program, base) = stack::object_at(main)?;
+    let ours = |name: &str, real| {
+        let number = HOOKS.iter().position(|it| it.0 == name)?;
+        let is_its_own = stack::in_program(real).is_some();
+        (!is_its_own).then(|| {
+            REAL[number].store(real, Relaxed);
+            HOOKS[number].2 as usize
+        })
+    };
+    // SAFETY: that is where the file is loaded, and a hook passes its arguments on as they are.
+    unsafe { imports::redirect(program, base, ours) }
 }

@@ -15,7 +15,7 @@ use object::{Object, ObjectSymbol};
 use regex::Regex;
 
 use super::{
-    RUNTIME, Runtime, allocate, hooks, linking, output, runtime, signals, stack, stand_in, table,
+    RUNTIME, Runtime, allocate, hooks, linking, output, runtime, signals, stand_in, table,
     timers,
 };
 use crate::emulator::CheckLevel;
@@ -65,7 +65,7 @@ extern "C-unwind" fn run_main() {
     let main =
         main.unwrap_or_else(|error| super::give_up(linking::failure_on_host(&error.to_string())));
     if runtime().checks.is_some() {
-        hook(main);
+        hooks::install(main as usize);
     }
     let args = ARGV.get().into_iter().flatten().cloned();
     let mut argv: Vec<_> = args.map(CString::into_raw).collect();
@@ -73,14 +73,6 @@ extern "C-unwind" fn run_main() {
     argv.push(ptr::null_mut());
     // SAFETY: the arguments are what C promises `main`, and they are never freed.
     unsafe { libc::exit(main(argc, argv.leak().as_mut_ptr(), environ)) }
-}
-
-fn hook(main: Main) -> Option<()> {
-    let (library, base) = stack::object_at(main as usize)?;
-    let image = fs::read(library).ok()?;
-    // SAFETY: that is where this file is loaded, and `open` has bound every symbol.
-    unsafe { hooks::install(&object::File::parse(&*image).ok()?, base) };
-    Some(())
 }
 
 /// Goes on further down this thread's stack, but with a new call chain. An exception that the

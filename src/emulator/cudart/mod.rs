@@ -5,6 +5,7 @@
 //! then queued through `work` on one of the [streams](super::streams).
 
 mod allocate;
+mod blocks;
 mod copy;
 mod device;
 mod entry;
@@ -16,6 +17,7 @@ mod function;
 mod guards;
 mod heap;
 mod hooks;
+mod imports;
 mod launch;
 mod layout;
 mod linking;

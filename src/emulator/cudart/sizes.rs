@@ -6,7 +6,7 @@ use std::sync::{LazyLock, Mutex};
 use super::layout::{Extent, Pitched};
 use super::origins::{describe, origin};
 use super::stack::{self, Stack, Variable};
-use super::{heap, report};
+use super::{blocks, report};
 use crate::emulator::checks::Use;
 use crate::emulator::findings::{SourceLine, source, type_size};
 use crate::emulator::memory::Allocation;
@@ -37,7 +37,7 @@ pub fn too_small(allocation: &Allocation, needed: u64) -> Option<String> {
 pub fn check_host(layout: Pitched, extent: Extent, how: Use) -> Extent {
     let address = layout.address;
     let length = layout.offset(extent.width, extent.height - 1, extent.depth - 1);
-    let block = heap::block_at(address).map(|addresses| Variable {
+    let block = blocks::at(address).map(|addresses| Variable {
         name: String::new(),
         addresses,
     });

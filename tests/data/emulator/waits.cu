@@ -110,9 +110,23 @@ int main(int argc, char** argv) {
     cudaHostRegister(lent.data(), BYTES, 0);
     cudaMemcpyAsync(lent.data(), a, BYTES, cudaMemcpyDeviceToHost, one);
     if (waits) cudaStreamSynchronize(one);
-    int* middle = &lent[N / 2];
-    printf("%d\n", *middle);  // [registered]
+    int* last = &lent[N - 1];
+    printf("%d\n", *last);  // [registered]
     cudaHostUnregister(lent.data());
+  } else if (is("small_registered")) {
+    int *lent = (int*)calloc(1, sizeof(int)), *neighbour = (int*)malloc(sizeof(int));
+    cudaHostRegister(lent, sizeof(int), 0);
+    cudaMemcpyAsync(lent, a, sizeof(int), cudaMemcpyDeviceToHost, one);
+    *neighbour = 1;
+    if (waits) cudaStreamSynchronize(one);
+    printf("%d\n", *lent + *neighbour);  // [small_registered]
+    cudaHostUnregister(lent), free(lent), free(neighbour);
+  } else if (is("freed_registered")) {
+    void* lent = malloc(BYTES);
+    cudaHostRegister(lent, BYTES, 0);
+    cudaMemcpyAsync(a, lent, BYTES, cudaMemcpyHostToDevice, one);
+    if (waits) cudaHostUnregister(lent);
+    free(lent);  // [freed_registered]
   } else if (is("file")) {
     std::ifstream zeros("/dev/zero");
     FILE* sink = fopen("/dev/null", "w");
