@@ -15,8 +15,7 @@ use object::{Object, ObjectSymbol};
 use regex::Regex;
 
 use super::{
-    RUNTIME, Runtime, allocate, hooks, linking, output, runtime, signals, stand_in, table,
-    timers,
+    RUNTIME, Runtime, allocate, hooks, linking, output, runtime, signals, stand_in, table, timers,
 };
 use crate::emulator::CheckLevel;
 use crate::emulator::child::RunConfig;

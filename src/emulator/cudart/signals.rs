@@ -153,7 +153,10 @@ fn explain_crash(address: u64) -> (FindingKind, String) {
     match name.zip(nearest) {
         Some((name, allocation)) if allocation.freed => (
             FindingKind::UseAfterFree,
-            format!("host code used {name} after it was freed."),
+            format!(
+                "host code used {name} after it was freed{}.",
+                origins::release(&allocation)
+            ),
         ),
         _ if address < NULL_PAGE => (
             FindingKind::Crash,
@@ -161,10 +164,7 @@ fn explain_crash(address: u64) -> (FindingKind, String) {
         ),
         _ => (
             FindingKind::Crash,
-            format!(
-                "host code crashed at address {address:#x}. Is an index out of range, or is a \
-                 local array too large for the stack?"
-            ),
+            format!("host code crashed at address {address:#x}."),
         ),
     }
 }

@@ -72,3 +72,49 @@ fn missing_waits() {
         &["no wait", "only the launch call"],
     );
 }
+
+#[test]
+fn sizes_and_unwritten_memory() {
+    let words = [
+        "elements 768 to 999 reached the host unwritten",
+        "768 threads for 1000",
+    ];
+    check("rounds_down", Some("0"), "uninitialized", &words);
+    let words = ["8 bytes were copied into answer, which has 4"];
+    check("sizeof_pointer", None, "out_of_bounds", &words);
+    let words = ["cudaMemset sets bytes", "not 1.0f"];
+    check("memset_float", Some("2.36943e-38"), "memset_value", &words);
+    let words = ["has 1000 bytes and n is 1000", "`* sizeof(float)` missing"];
+    check("count_not_bytes", None, "out_of_bounds", &words);
+}
+
+#[test]
+fn launches_lanes_and_indices() {
+    check(
+        "exited_lane",
+        None,
+        "absent_lane",
+        &["which had exited", "used it"],
+    );
+    let words = ["3907 threads a block", "legal the other way round"];
+    check("swapped_launch", None, "launch_failed", &words);
+    check(
+        "index_overflow",
+        None,
+        "out_of_bounds",
+        &["overflowed an int"],
+    );
+}
+
+#[test]
+fn pointers() {
+    let words = ["the host's address of table", "cudaGetSymbolAddress"];
+    check("symbol_pointer", None, "host_pointer", &words);
+    let words = ["rows is on the device, but the pointers in it are the host's"];
+    check("host_rows", None, "host_pointer", &words);
+    let words = [
+        "mistakes.cu:33 by the destructor",
+        "the copy that the launch at mistakes.cu:109",
+    ];
+    check("shallow_copy", None, "use_after_free", &words);
+}
