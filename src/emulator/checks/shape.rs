@@ -129,6 +129,9 @@ pub fn runs_of(access: &Access, runs: &mut Vec<Run>) {
     }
 }
 
+/// Words of a bitmap of bytes, counted from that of a base, each with its mask.
+type Words = Box<[(i32, u64)]>;
+
 pub struct Shape {
     pub pattern: usize,
     pub size: u32,
@@ -143,8 +146,8 @@ pub struct Shape {
     pub runs: Option<Vec<Run>>,
     /// The stretches of bytes that it uses, unless they are too short to be worth it.
     spans: Option<Vec<Range<i32>>>,
-    /// By the base's place in a word: the words that it uses, from the base's, and their bytes.
-    words: [OnceLock<Box<[(i32, u64)]>>; WORD as usize],
+    /// By the base's place in a word.
+    words: [OnceLock<Words>; WORD as usize],
 }
 
 impl Shape {
@@ -225,7 +228,7 @@ impl Shape {
     }
 
     #[inline(never)]
-    fn find_words(&self, skew: u64) -> Box<[(i32, u64)]> {
+    fn find_words(&self, skew: u64) -> Words {
         let offsets = self.witnesses.iter().map(|it| it.1 + skew as i32);
         let bytes = offsets
             .flat_map(|it| [it, it + self.size as i32 - 1].map(|end| (it, end >> WORD.ilog2())));
