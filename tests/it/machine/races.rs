@@ -199,6 +199,28 @@ fn random_kernels_get_exact_verdicts_and_footprints_with_the_passes_on_and_off()
                 "seed {seed}:\n{text}"
             );
         }
+        for touched in footprint.allocations() {
+            let (allocation, start) = (&touched.allocation, rng.u32(..5000));
+            let address = |offset: u32| allocation.address + u64::from(offset);
+            let (range, how) = (
+                address(start)..address(start + 700),
+                [Use::Read, Use::Write][rng.usize(..2)],
+            );
+            let mut inside = uses.range((false, start)..(false, start + 700));
+            let first = inside.find(|(_, users)| how.writes() || users.iter().any(|it| it.3));
+            let copy = Footprint::default().with(allocation, how, [range.clone()]);
+            let conflict = footprint.first_conflict(&copy);
+            assert_eq!(
+                conflict.map(|it| it.address),
+                first.map(|(at, _)| address(at.1)),
+                "seed {seed}"
+            );
+            assert_eq!(
+                conflict,
+                footprint.first_conflict_in(allocation.id, range, how),
+                "seed {seed}"
+            );
+        }
     }
     assert!((60..240).contains(&racy), "{racy}");
 }
