@@ -1,5 +1,6 @@
 //! `cp.async`, whose bytes reach shared memory as late as they may: when they are waited for.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -79,13 +80,22 @@ impl Flights {
 
     /// The lowest thread of an access to shared memory that reads what has not landed.
     pub fn early_read(&self, access: &Access, cx: &Context) -> Option<EarlyRead> {
-        let at = |offset: i32| access.base.wrapping_add_signed(offset.into()) as i64;
         let size = access.size as usize;
-        let is_near = |it: &&Flight| {
-            access.pattern.is_none_or(|pattern| {
-                at(pattern.least) < it.cargo.reach.end as i64
-                    && (it.cargo.reach.start as i64) < at(pattern.greatest) + size as i64
+        let meets = |flight: &Flight, (least, greatest): (i32, i32)| {
+            let [low, high] =
+                [least, greatest].map(|it| access.base.wrapping_add_signed(it.into()) as i64);
+            low < flight.cargo.reach.end as i64
+                && (flight.cargo.reach.start as i64) < high + size as i64
+        };
+        let exact = LazyCell::new(|| {
+            let offsets = access.lanes.threads().map(|it| access.offsets[it]);
+            offsets.fold((i32::MAX, i32::MIN), |all, it| {
+                (all.0.min(it), all.1.max(it))
             })
+        });
+        let is_near = |flight: &&Flight| {
+            (access.pattern).is_none_or(|it| meets(flight, (it.least, it.greatest)))
+                && meets(flight, *exact)
         };
         self.0
             .iter()
