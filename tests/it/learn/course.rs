@@ -48,7 +48,7 @@ exercises! {
         r"fault 4: thread \(100,0,0\) .* read in\[100\]";
     blocks:
         r"wrong: c\[32\] should be -?\d+, but no thread wrote it",
-        r"race 4: .* wrote c\[\d+\]";
+        r"wrong: c\[44\] should be -?\d+, but no thread wrote it";
     launch:
         r"wrong: data\[256\] should be -?\d+, but no thread wrote it",
         r"wrong: data\[256\] should be -?\d+, but no thread wrote it";
