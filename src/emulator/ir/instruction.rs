@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::Space;
 use super::function::{Function, Operands};
 use super::update::Cells;
 use super::value::{Predicate, Register};
@@ -95,17 +96,6 @@ pub enum AccessKind {
     Load,
     Store,
     Atomic,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-// A full word, because the interpreter stalls on reloading a byte that it has just stored.
-#[repr(usize)]
-pub enum Space {
-    Global,
-    Shared,
-    Local,
-    Constant,
-    Param,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, strum::EnumString)]

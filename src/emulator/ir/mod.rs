@@ -25,7 +25,7 @@ use std::sync::Arc;
 pub use function::{Function, Law, Operands, Sign};
 pub use instruction::{
     AccessKind, Addressing, Call, Callee, Clock, CopyStep, DriverFunction, Exchange, Instruction,
-    MemoryEffect, Operation, Ordering, Query, Scope, Space, Stop, Transfer,
+    MemoryEffect, Operation, Ordering, Query, Scope, Stop, Transfer,
 };
 pub use invariant::Invariant;
 pub use shared::{ARRAY_SHIFT, RESERVED_SHARED_BYTES, SharedArray, SharedLayout};
@@ -49,6 +49,17 @@ pub const MAX_STACK_BYTES: u32 = 512 << 10;
 /// With [`THREADS_PER_MULTIPROCESSOR`], how many threads can wait for each other, as on an H100.
 pub const MULTIPROCESSORS: u32 = 132;
 pub const THREADS_PER_MULTIPROCESSOR: u32 = 2048;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+// A full word, because the interpreter stalls on reloading a byte that it has just stored.
+#[repr(usize)]
+pub enum Space {
+    Global,
+    Shared,
+    Local,
+    Constant,
+    Param,
+}
 
 /// A kernel, with every function that it can call.
 #[derive(Clone, Default)]

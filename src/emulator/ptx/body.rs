@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use super::lexer::{Lexer, Parsed, Token};
-use super::{Function, Instruction, Linkage, Operand, Position, SourceMap, Type, declarations};
+use super::variables::variables;
+use super::{Function, Instruction, Linkage, Operand, Position, SourceMap, Type};
 
 #[derive(Default)]
 struct Scope<'a> {
@@ -54,7 +55,7 @@ pub fn parse(lexer: &mut Lexer, function: &mut Function, sources: &mut SourceMap
 impl<'a> Body<'a, '_> {
     fn statement(&mut self, lexer: &mut Lexer<'a>, sources: &mut SourceMap) -> Parsed<()> {
         if let Some(space) = lexer.directive() {
-            for variable in declarations::variables(lexer, Linkage::Private, space)? {
+            for variable in variables(lexer, Linkage::Private, space)? {
                 let operand = Operand::Variable(self.function.variables.len());
                 let names = &mut self.scopes[self.scope].names;
                 names.insert(variable.name.clone(), operand);

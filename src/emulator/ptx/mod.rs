@@ -8,6 +8,7 @@ mod declarations;
 mod lexer;
 mod location;
 mod syntax;
+mod variables;
 
 pub use declarations::parse;
 pub use location::{Location, is_library_header};
