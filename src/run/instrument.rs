@@ -9,15 +9,17 @@ use super::ncu::{self, Choice, NoCounters, Profile};
 use super::sanitizer;
 use crate::compile::{Builder, Error};
 use crate::emulator::findings::source::Texts;
-use crate::emulator::trace::{self, TraceOptions, Tracing};
-use crate::emulator::{CheckLevel, EmulatedRun, EmulatorSettings, Report};
+use crate::emulator::streams::Schedule;
+use crate::emulator::trace::TraceOptions;
+use crate::emulator::tracing::{self, Tracing};
+use crate::emulator::{CheckLevel, EmulatedRun, EmulatorSettings, Listing, Report};
 use crate::host::Exit;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Instrument {
     #[default]
     None,
-    /// Launches and failed calls on a GPU. The emulator sees failed calls in every run.
+    /// Launches and copies and, on a GPU, failed calls. The emulator sees those in every run.
     Recorder(Depth),
     /// The emulator's own checks on the CPU, and Compute Sanitizer on a GPU.
     Checks,
@@ -33,7 +35,8 @@ pub enum Measured {
     Nothing,
     Launches(Result<Recording, Unrecorded>),
     Profile(Result<Vec<Profile>, NoCounters>),
-    Trace(trace::Outcome),
+    Trace(tracing::Outcome),
+    Schedule(Schedule),
 }
 
 impl Measured {
@@ -44,10 +47,10 @@ impl Measured {
         }
     }
 
-    pub fn trace(&self) -> trace::Outcome {
+    pub fn trace(&self) -> tracing::Outcome {
         match self {
             Self::Trace(outcome) => *outcome,
-            _ => trace::Outcome::default(),
+            _ => tracing::Outcome::default(),
         }
     }
 }
@@ -69,7 +72,8 @@ pub(super) enum Attached {
     Emulator(EmulatedRun, Option<Tracing>),
     /// Each of these three writes in its folder.
     Recorder(PathBuf, Result<Depth, Unrecorded>),
-    Sanitizer(PathBuf),
+    /// With the program.
+    Sanitizer(PathBuf, PathBuf),
     Profiler(PathBuf),
 }
 
@@ -103,7 +107,7 @@ impl Instrument {
                 let started = recorder::attach(&mut command, builder, &folder);
                 Attached::Recorder(folder, started.map(|()| *depth))
             }
-            Self::Checks => Attached::Sanitizer(folder),
+            Self::Checks => Attached::Sanitizer(folder, program.into()),
             Self::Profiler(..) => {
                 // ncu writes its numbers as the locale has them.
                 command.env("LC_ALL", "C");
@@ -120,13 +124,17 @@ impl Instrument {
         settings: &EmulatorSettings,
         texts: &Texts,
     ) -> io::Result<(Command, Attached)> {
+        let untraced = |level, listing| {
+            io::Result::Ok((EmulatedRun::new(settings, level, listing)?, None, None))
+        };
         let (run, tracing, sockets) = match self {
             Self::Trace(options) => {
                 let (tracing, run, sockets) = Tracing::new(settings, *options)?;
                 (run, Some(tracing), Some(sockets))
             }
-            Self::Checks => (EmulatedRun::new(settings, CheckLevel::Full)?, None, None),
-            _ => (EmulatedRun::new(settings, CheckLevel::Basic)?, None, None),
+            Self::Checks => untraced(CheckLevel::Full, Listing::Schedule)?,
+            Self::Recorder(Depth::List) => untraced(CheckLevel::Basic, Listing::Schedule)?,
+            _ => untraced(CheckLevel::Basic, Listing::None)?,
         };
         run.use_texts(texts)?;
         let mut command = run.command(library);
@@ -145,16 +153,24 @@ impl Attached {
         }
     }
 
+    pub fn emulator(&self) -> Option<&EmulatedRun> {
+        match self {
+            Self::Emulator(run, _) => Some(run),
+            _ => None,
+        }
+    }
+
     pub fn read(&self, exit: Exit) -> io::Result<Observed> {
         let mut observed = Observed::default();
         match self {
             Self::Nothing => {}
             Self::Emulator(run, _) => {
+                observed.measured = run.schedule().map_or(Measured::Nothing, Measured::Schedule);
                 (observed.report, observed.is_whole) =
                     (run.report(exit.code())?, run.has_finished())
             }
-            Self::Sanitizer(folder) => {
-                (observed.report, observed.is_whole) = sanitizer::read(folder, exit)?
+            Self::Sanitizer(folder, program) => {
+                (observed.report, observed.is_whole) = sanitizer::read(folder, program, exit)?
             }
             Self::Profiler(folder) => observed.measured = Measured::Profile(ncu::read(folder)),
             Self::Recorder(folder, started) => {

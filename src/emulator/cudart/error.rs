@@ -9,6 +9,8 @@ use std::sync::atomic::{AtomicI32, Ordering};
 use super::log::IgnoredError;
 use super::runtime;
 use super::stack::Stack;
+use crate::emulator::findings::Fate;
+use crate::emulator::streams::Device;
 use crate::emulator::{Finding, FindingKind};
 use crate::locks::lock;
 
@@ -30,7 +32,9 @@ impl Code {
     pub const UNSUPPORTED_LIMIT: Self = Self(215);
     pub const NO_PEER_ACCESS: Self = Self(217);
     pub const INVALID_HANDLE: Self = Self(400);
+    pub const NOT_READY: Self = Self(600);
     pub const ILLEGAL_ADDRESS: Self = Self(700);
+    pub const OUT_OF_RESOURCES: Self = Self(701);
     pub const LAUNCH_TIMEOUT: Self = Self(702);
     pub const ASSERT: Self = Self(710);
     pub const ALREADY_REGISTERED: Self = Self(712);
@@ -39,11 +43,23 @@ impl Code {
     pub const INVALID_PC: Self = Self(718);
     pub const LAUNCH_FAILURE: Self = Self(719);
     pub const COOPERATIVE_TOO_LARGE: Self = Self(720);
+    pub const NOT_PERMITTED: Self = Self(800);
 
     pub fn because(self, cause: impl Into<String>) -> Failure {
         Failure {
             code: self,
-            cause: cause.into(),
+            cause: Some(cause.into()),
+            advice: None,
+            launch: None,
+        }
+    }
+
+    /// An answer that is no mistake of this call's.
+    pub fn unexplained(self) -> Failure {
+        Failure {
+            code: self,
+            cause: None,
+            advice: None,
             launch: None,
         }
     }
@@ -75,7 +91,9 @@ pub type Outcome = Result<(), Failure>;
 /// An error for the program, and for its author the cause that CUDA does not give.
 pub struct Failure {
     code: Code,
-    cause: String,
+    cause: Option<String>,
+    /// Whole sentences, where there is evidence of what to change.
+    advice: Option<String>,
     launch: Option<Box<FailedLaunch>>,
 }
 
@@ -88,6 +106,11 @@ pub struct FailedLaunch {
 impl Failure {
     pub fn invalid(cause: impl Into<String>) -> Self {
         Code::INVALID_VALUE.because(cause)
+    }
+
+    pub fn advising(self, advice: Option<impl Into<String>>) -> Self {
+        let advice = advice.map(Into::into);
+        Self { advice, ..self }
     }
 
     pub fn of_launch(self, launch: FailedLaunch) -> Self {
@@ -120,63 +143,85 @@ pub fn stick(code: Code) {
     STICKY.store(code.0, Ordering::Relaxed);
 }
 
-/// Returns the sticky error once more. Its cause has been reported already.
-pub fn repeat(code: Code) -> Code {
-    LAST.set(Some(LastError {
-        code,
-        ignored: None,
-        from_launch: false,
-    }));
-    code
+/// Fails as every use of the device does after a fault, whose cause has been reported already.
+pub fn check_device() -> Outcome {
+    sticky().map_or(Ok(()), |code| Err(code.unexplained()))
 }
 
-/// Records a failed call of `function`, as ignored if the source throws its result away.
+/// As [`check_device`], for the start of a call.
+pub fn check_call() -> Outcome {
+    match Device::is_in_task() {
+        true => Err(Code::NOT_PERMITTED.because("a stream's host function may make no CUDA call")),
+        false => check_device(),
+    }
+}
+
+pub fn known_flags(flags: u32, known: u32) -> Result<u32, Failure> {
+    match flags & !known {
+        0 => Ok(flags),
+        unknown => Err(Failure::invalid(format!(
+            "{unknown:#x} is not one of its flags"
+        ))),
+    }
+}
+
+/// Records a failed call of `function`, as ignored if the program throws its result away.
 pub fn fail(function: &str, failure: Failure) -> Code {
     let Failure {
         code,
         cause,
+        advice,
         launch,
     } = failure;
-    let chevrons = launch.as_ref().and_then(|launch| launch.chevrons);
+    let from_launch = launch.is_some();
+    let ignored = cause.and_then(|cause| {
+        let said = code.texts()[1].to_string_lossy();
+        let advice = advice.map(|it| format!(" {it}")).unwrap_or_default();
+        let why = format!("{cause} (CUDA says \"{said}\").{advice}");
+        note(function, &why, launch.as_deref())
+    });
+    // To CUDA this is an answer, and no error to remember.
+    if code != Code::NOT_READY {
+        LAST.set(Some(LastError {
+            code,
+            ignored,
+            from_launch,
+        }));
+    }
+    code
+}
+
+fn note(function: &str, why: &str, launch: Option<&FailedLaunch>) -> Option<IgnoredError> {
+    let chevrons = launch.and_then(|launch| launch.chevrons);
     let stack = chevrons.unwrap_or_else(Stack::here);
-    let said = code.texts()[1].to_string_lossy();
-    let (finding, cure) = match launch.as_deref() {
+    let (finding, cure) = match launch {
         Some(FailedLaunch { kernel, .. }) => {
-            let message = format!("{kernel} never ran: {cause} (CUDA says \"{said}\").");
+            let message = format!("{kernel} never ran: {why}");
             let finding = Finding::new(FindingKind::LaunchFailed, stack.line(), message);
             let cure = "call cudaGetLastError() after each launch";
             (finding.in_kernel(kernel), cure)
         }
         None => {
-            let message = format!("{function} failed: {cause} (CUDA says \"{said}\").");
+            let message = format!("{function} failed: {why}");
             let finding = Finding::new(FindingKind::CallFailed, stack.line(), message);
             (finding, "check what each call returns")
         }
     };
-    let discarded = chevrons.is_some() || stack.discards(function);
+    let discarded = chevrons.is_some() || stack.fate(function) != Fate::Used;
     let mut log = lock(&runtime().log);
-    let ignored = if discarded {
-        Some(log.ignore(finding, cure))
-    } else {
-        log.notice(finding);
-        None
-    };
-    LAST.set(Some(LastError {
-        code,
-        ignored,
-        from_launch: launch.is_some(),
-    }));
-    code
+    if discarded {
+        return Some(log.ignore(finding, cure));
+    }
+    log.notice(finding);
+    None
 }
 
 fn hand_over(last: Option<LastError>, function: &str) -> Code {
     let Some(last) = last else {
         return Code::SUCCESS;
     };
-    // A bare `cudaGetLastError();` is how a program clears an error that it expects from a call.
-    // After a launch it is a check that was left unfinished.
     if let Some(ticket) = last.ignored
-        && !(last.from_launch && Stack::here().discards(function))
+        && Stack::here().fate(function).settles(last.from_launch)
     {
         lock(&runtime().log).pardon(ticket);
     }

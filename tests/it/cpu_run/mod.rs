@@ -1,8 +1,12 @@
 //! `run --on cpu` and `check --on cpu`: the real binary, on programs that real nvcc builds.
 
+pub mod advice;
+mod cases;
 mod faults;
 mod programs;
+mod progress;
 mod repeats;
+mod streams;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -12,10 +12,10 @@ use std::sync::{Arc, Mutex};
 use nix::fcntl::{FcntlArg, FdFlag, fcntl};
 use nix::poll::{PollFd, PollFlags, poll};
 
-use super::wire::{
+use super::trace::wire::{
     self, Answer, Detail, Numbering, ReplayRequest, TraceConfig, TraceMessage, TraceOptions,
 };
-use super::{BlockTrace, Launch, Provenance};
+use super::trace::{BlockTrace, Launch, Provenance};
 use crate::emulator::{EmulatedRun, EmulatorSettings};
 use crate::locks::lock;
 
@@ -70,7 +70,7 @@ pub enum ReplayError {
 
 impl Tracing {
     /// The name of the processes that are kept for replays, and so outlast the program.
-    pub const REPLAYER: &str = "warpdeck-replay";
+    pub const REPLAYER: &str = wire::REPLAYER;
 
     pub fn new(
         settings: &EmulatorSettings,
