@@ -51,15 +51,15 @@ impl Stamp {
         }
     }
 
-    fn party(self, how: Use) -> Party {
+    fn party(self, how: Use, who: Moment) -> Party {
         let kind = match how.writes() {
             _ if self.bits & ATOMIC != 0 => AccessKind::Atomic,
             true => AccessKind::Store,
             false => AccessKind::Load,
         };
         Party {
-            block: self.block,
-            thread: self.moment().thread as u32,
+            block: who.block,
+            thread: who.thread as u32,
             site: self.site,
             kind,
             strong: how.is_strong(),
@@ -99,8 +99,9 @@ impl Judge<'_> {
     }
 
     fn race(&mut self, earlier: (Stamp, Use), later: (Stamp, Use), address: u64) {
-        let parties = [earlier, later].map(|(stamp, how)| stamp.party(how));
-        let within = later.0.moment().within(earlier.0.moment());
+        let [old, new] = [earlier, later].map(|it| self.grid.unganged(it.0.moment()));
+        let parties = [earlier.0.party(earlier.1, old), later.0.party(later.1, new)];
+        let within = new.within(old);
         let met_others = || {
             self.clocks
                 .met_anyone(later.0.moment(), earlier.0.moment().time)
@@ -215,10 +216,23 @@ impl Cells {
         cells.any(|cell| writes.iter().any(|it| it.latest(cell, 1).is_some()))
     }
 
+    /// Before a plain write: whatever races with the older accesses will race with that.
+    #[inline(always)]
+    fn forget(&mut self, cell: usize) {
+        for layer in &mut self.layers {
+            if let Some(old) = layer.latest.get_mut(cell) {
+                *old = Stamp::default();
+            }
+        }
+    }
+
     /// Adds an access that is known to race with none before it.
     pub fn place(&mut self, deed: &Deed, thread: usize, offset: usize) {
         let new = Stamp::new(deed, thread);
         for cell in self.cells(deed, offset) {
+            if deed.how == Use::Write {
+                self.forget(cell);
+            }
             self.keep(deed.how, cell, new, 1, |old| {
                 old.moment().is_same_thread(new.moment())
             });
@@ -253,12 +267,7 @@ impl Cells {
                 self.examine(deed, new, cell, is_same, judge)
             };
             if deed.how == Use::Write && !is_echo {
-                // Whatever races with the older accesses now races with this one.
-                for layer in &mut self.layers {
-                    if let Some(old) = layer.latest.get_mut(cell) {
-                        *old = Stamp::default();
-                    }
-                }
+                self.forget(cell);
             }
             self.keep(deed.how, cell, new, judge.since, |old| {
                 judge.follows(new, old)

@@ -227,6 +227,15 @@ fn is_grid_barrier(access: &Access) -> bool {
 }
 
 impl Observer for Checker<'_> {
+    /// Where nothing orders two warps, it makes no odds whether they are of one block.
+    fn takes_gangs(&self) -> bool {
+        self.launch.shared_bytes == 0 && !self.launch.intentions.orders_warps
+    }
+
+    fn takes_shared_warps(&self) -> bool {
+        true
+    }
+
     fn block_start(&mut self, block: u64) {
         let threads = self.launch.launch.threads_per_block();
         let state = self.blocks.start(block, || Block {

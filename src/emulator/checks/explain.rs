@@ -111,6 +111,9 @@ impl<'a, 's> Case<'a, 's> {
     }
 
     fn coordinates(&self, block: u64, thread: u32) -> ([u32; 3], [u32; 3]) {
+        // In a gang, threads are counted from the first block's.
+        let each = self.launch.threads_per_block();
+        let (block, thread) = (block + u64::from(thread / each), thread % each);
         let block = coordinates(block, self.launch.grid);
         (block, coordinates(thread.into(), self.launch.block))
     }

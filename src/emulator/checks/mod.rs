@@ -145,7 +145,10 @@ impl Checks {
                 .map(span)
                 .collect(),
             reserved: reserved.map_or(0..0, span),
-            clock: GridClock::new(launch.grid.into_iter().map(u64::from).product()),
+            clock: GridClock::new(
+                launch.grid.into_iter().map(u64::from).product(),
+                launch.threads_per_block() as usize,
+            ),
             values_mattered: AtomicBool::new(false),
         }
     }

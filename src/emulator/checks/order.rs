@@ -64,6 +64,7 @@ struct Tables {
 /// What blocks tell each other. The engine runs fences and atomics one at a time.
 pub struct GridClock {
     blocks: u64,
+    threads_per_block: usize,
     latest_fence: AtomicU64,
     /// Made at the first fence.
     tables: OnceLock<Tables>,
@@ -87,11 +88,21 @@ fn raise(time: &AtomicU64, to: Time) {
 }
 
 impl GridClock {
-    pub fn new(blocks: u64) -> Self {
+    pub fn new(blocks: u64, threads_per_block: usize) -> Self {
         Self {
             blocks,
+            threads_per_block,
             latest_fence: AtomicU64::new(0),
             tables: OnceLock::new(),
+        }
+    }
+
+    /// A gang is heard as one block. This gives a thread its own block, and its number there.
+    pub fn unganged(&self, moment: Moment) -> Moment {
+        Moment {
+            block: moment.block + (moment.thread / self.threads_per_block) as u32,
+            thread: moment.thread % self.threads_per_block,
+            ..moment
         }
     }
 

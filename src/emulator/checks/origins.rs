@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::footprint::Use;
 use crate::emulator::exec::{AccessKind, Launch};
-use crate::emulator::ir::{self, Addressing, Instruction, Invariant, Operation, Routine};
+use crate::emulator::ir::{self, Addressing, Instruction, Invariant, Operation, Ordering, Routine};
 use crate::emulator::memory::Allocation;
 use crate::emulator::ptx::Width;
 
@@ -29,11 +29,21 @@ pub struct Origins {
     /// The arguments and constants that are wide enough to be addresses.
     roots: Vec<Invariant>,
     references: HashSet<Reference>,
+    orders_warps: bool,
 }
 
 impl Origins {
     pub fn of(kernel: &ir::Kernel) -> Self {
-        let mut origins = Self::default();
+        let orders_warps = kernel.instructions().any(|it| match &it.operation {
+            Operation::Transfer(access) => {
+                matches!(access.ordering, Ordering::Release | Ordering::AcqRel)
+            }
+            other => matches!(other, Operation::Barrier { .. } | Operation::Fence(..)),
+        });
+        let mut origins = Self {
+            orders_warps,
+            ..Self::default()
+        };
         kernel.routines.iter().for_each(|it| origins.follow(it));
         origins
     }
@@ -133,6 +143,7 @@ impl Origins {
             _ => it,
         });
         Intentions {
+            orders_warps: self.orders_warps,
             references: references.collect(),
             targets,
         }
@@ -158,6 +169,8 @@ fn step(instruction: &Instruction, state: &mut [Roots]) {
 
 /// What one launch may do to each allocation.
 pub struct Intentions {
+    /// Whether it has a barrier, a fence or a release.
+    pub orders_warps: bool,
     references: Vec<Reference>,
     /// An allocation's id, and a root that points into it.
     targets: Vec<(u64, Roots)>,

@@ -27,6 +27,10 @@ pub trait Observer: Send {
     fn takes_gangs(&self) -> bool {
         false
     }
+    /// Whether such blocks may even share a warp.
+    fn takes_shared_warps(&self) -> bool {
+        false
+    }
     /// The most threads that will be heard as one block.
     fn gang_size(&mut self, _threads: usize) {}
     /// Blocks are numbered with `x` counting fastest.

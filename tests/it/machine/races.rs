@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use warpdeck::emulator::checks::{Checks, Footprint, Use};
-use warpdeck::emulator::exec::Options;
+use warpdeck::emulator::exec::{Launch, Options};
 use warpdeck::emulator::findings::Scene;
 use warpdeck::emulator::{Finding, FindingKind, ptx};
 
@@ -40,11 +40,13 @@ impl Access {
 fn steps(rng: &mut Rng, threads: u32) -> Vec<Step> {
     let (size, step) = ([1, 4, 4, 8][rng.usize(..4)], rng.u32(1..4));
     let usual = [0, 1, step, threads * step, rng.u32(..600)];
+    // Without barriers and shared memory, small blocks are heard in gangs.
+    let is_bare = rng.u32(..3) == 0;
     let one = |_| match rng.u32(..8) {
-        0 | 1 => Step::Barrier,
+        0 | 1 if !is_bare => Step::Barrier,
         2 => Step::Meet(4 << rng.u32(..4)),
         _ => {
-            let (mut formula, is_shared) = (usual, rng.bool());
+            let (mut formula, is_shared) = (usual, rng.bool() && !is_bare);
             match rng.u32(..9) {
                 0 | 1 => formula[0] = 1 << rng.u32(..6),
                 2 => formula[1] = 1 << rng.u32(..6),
@@ -78,13 +80,14 @@ fn kernel(steps: &[Step]) -> String {
             Step::Access(it) => {
                 let ([flip, share, step, pitch, first], size) = (it.formula, it.size);
                 let (space, base) = [("global", "%data"), ("shared", "%tile")][usize::from(it.is_shared)];
-                let [stored, loaded] = if size == 8 { ["%v", "%w"] } else { ["%u", "%i"] };
+                let start = if it.is_shared { "mov.u64 %tile, tile;" } else { "" };
+ let [stored, loaded] = if size == 8 { ["%v", "%w"] } else { ["%u", "%i"] };
                 let access = match it.is_store {
                     true => format!("st.{space}.u{} [%a], {stored}", 8 * size),
                     false => format!("ld.{space}.u{} {loaded}, [%a]", 8 * size),
                 };
                 format!(
-                    "xor.b32 %i, %t, {flip}; div.u32 %i, %i, {share}; mad.lo.u32 %i, %i, {step}, {first};
+                    "{start} xor.b32 %i, %t, {flip}; div.u32 %i, %i, {share}; mad.lo.u32 %i, %i, {step}, {first};
                     mad.lo.u32 %i, %b, {pitch}, %i; mad.wide.u32 %a, %i, {size}, {base};
                     and.b32 %i, %t, {}; setp.eq.u32 %p, %i, 0; @%p {access};",
                     it.guard
@@ -93,12 +96,16 @@ fn kernel(steps: &[Step]) -> String {
         };
         format!(".loc 1 {line} 0\n{code}\n")
     });
+    let has_tile = steps
+        .iter()
+        .any(|it| matches!(it, Step::Access(it) if it.is_shared));
+    let tile = format!(".shared .align 8 .b8 tile[{BYTES}];").repeat(has_tile.into());
     format!(
         ".version 8.0
         .entry random(.param .u64 data) {{
         .reg .b32 %t, %b, %i, %u; .reg .b64 %data, %tile, %a, %v, %w; .reg .pred %p;
-        .shared .align 8 .b8 tile[{BYTES}];
-        ld.param.u64 %data, [data]; mov.u64 %tile, tile; mov.u32 %t, %tid.x; mov.u32 %b, %ctaid.x;
+        {tile}
+        ld.param.u64 %data, [data]; mov.u32 %t, %tid.x; mov.u32 %b, %ctaid.x;
         mad.lo.u32 %u, %b, 64, %t; mul.lo.u32 %u, %u, 0x01010101; mov.b64 %v, {{%u, %u}};
         {} ret; }}
         .file 1 \"/random.cu\"",
@@ -152,6 +159,10 @@ fn check(text: &str, shape: [u32; 2], optimise: bool) -> (Vec<Finding>, Footprin
     let machine = Machine::with(&[Arc::new(ptx::parse(text).unwrap())], options);
     let data = machine.allocate(BYTES.into());
     machine.launch("random", shape, &[data], |launch| {
+        let launch = Launch {
+            dynamic_shared: 0,
+            ..launch
+        };
         let checks = Checks::default();
         let open = checks.open(&launch);
         let mut checkers = vec![open.checker()];
@@ -173,19 +184,21 @@ fn random_kernels_get_exact_verdicts_and_footprints_with_the_passes_on_and_off()
         let (findings, footprint) = check(&text, shape, true);
         let places = |all: &[Finding]| Vec::from_iter(all.iter().map(|it| (it.kind, it.line)));
         let (plain, plain_footprint) = check(&text, shape, false);
-        assert_eq!(places(&findings), places(&plain), "seed {seed}:\n{text}");
+        let lines = racing_lines(&steps, &uses);
+        // What else a race between blocks leads to depends on their order, which gangs change.
+        let is_ganged = shape[0] > 1 && !text.contains("bar.sync") && !text.contains(".shared");
+        if lines.is_empty() || !is_ganged {
+            assert_eq!(places(&findings), places(&plain), "seed {seed}:\n{text}");
+        }
         assert!(footprint == plain_footprint, "seed {seed}:\n{text}");
 
-        let races = findings.iter().filter(|it| it.kind == FindingKind::Race);
-        let (found, lines) = (
-            BTreeSet::from_iter(races.filter_map(|it| it.line)),
-            racing_lines(&steps, &uses),
-        );
-        assert!(
-            found.is_subset(&lines) && found.is_empty() == lines.is_empty(),
-            "seed {seed}: {found:?} {lines:?}\n{text}"
-        );
-        racy += usize::from(!found.is_empty());
+        for findings in [&findings, &plain] {
+            let races = findings.iter().filter(|it| it.kind == FindingKind::Race);
+            let found = BTreeSet::from_iter(races.filter_map(|it| it.line));
+            let is_right = found.is_subset(&lines) && found.is_empty() == lines.is_empty();
+            assert!(is_right, "seed {seed}: {found:?} {lines:?}\n{text}");
+        }
+        racy += usize::from(!lines.is_empty());
 
         for how in [Use::Read, Use::Write] {
             let global = uses
