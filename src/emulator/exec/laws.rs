@@ -139,28 +139,47 @@ impl Key {
     }
 }
 
-struct Latest {
+/// A key of one instruction's, and what it gave.
+#[derive(Clone, Copy)]
+struct Entry {
     key: Key,
     pattern: PatternId,
+    /// The entry that followed it last time. In a loop it will again, which saves hashing the key.
+    next: u32,
+}
+
+struct Latest {
+    entry: u32,
     credit: i32,
 }
 
 /// The patterns that a worker has found, by instruction and key.
 pub struct Memos {
     latest: Vec<Latest>,
-    all: HashMap<(u32, Key), PatternId, FixedState>,
+    /// They start with one for each instruction, that no key matches.
+    entries: Vec<Entry>,
+    all: HashMap<(u32, Key), u32, FixedState>,
 }
 
 impl Memos {
     /// `allowances` says how many keys each instruction may try before any has to come again.
     pub fn new(allowances: &[u8]) -> Self {
-        let latest = allowances.iter().map(|&allowance| Latest {
-            key: Key::default(),
-            pattern: PatternId::NONE,
-            credit: i32::from(allowance) * MISS,
+        let each = (0..).zip(allowances).map(|(entry, &allowance)| {
+            let (key, pattern, credit) =
+                (Key::default(), PatternId::NONE, i32::from(allowance) * MISS);
+            (
+                Latest { entry, credit },
+                Entry {
+                    key,
+                    pattern,
+                    next: entry,
+                },
+            )
         });
+        let (latest, entries) = each.unzip();
         Self {
-            latest: latest.collect(),
+            latest,
+            entries,
             all: HashMap::default(),
         }
     }
@@ -169,15 +188,21 @@ impl Memos {
     #[inline(always)]
     pub fn recall(&mut self, memo: u32, key: Key) -> Option<PatternId> {
         let latest = &mut self.latest[memo as usize];
-        if !latest.key.is(&key) {
-            if latest.credit <= 0 {
-                latest.credit += 1;
-                return Some(PatternId::NONE);
-            }
-            (latest.pattern, latest.key) = (*self.all.get(&(memo, key))?, key);
-            latest.credit = MOST_CREDIT.min(latest.credit + HIT);
+        let last = &self.entries[latest.entry as usize];
+        if last.key.is(&key) {
+            return Some(last.pattern);
         }
-        Some(latest.pattern)
+        if latest.credit <= 0 {
+            latest.credit += 1;
+            return Some(PatternId::NONE);
+        }
+        let mut next = last.next;
+        if !self.entries[next as usize].key.is(&key) {
+            next = *self.all.get(&(memo, key))?;
+            self.entries[latest.entry as usize].next = next;
+        }
+        (latest.entry, latest.credit) = (next, MOST_CREDIT.min(latest.credit + HIT));
+        Some(self.entries[next as usize].pattern)
     }
 
     pub fn learn(
@@ -187,13 +212,14 @@ impl Memos {
         find: impl FnOnce(&mut Patterns) -> PatternId,
     ) -> PatternId {
         let latest = &mut self.latest[memo as usize];
-        if !patterns.spend(2 * size_of::<Key>()) {
+        if !patterns.spend(3 * size_of::<Key>()) {
             latest.credit = i32::MIN;
             return PatternId::NONE;
         }
-        (latest.key, latest.pattern) = (key, find(patterns));
-        latest.credit -= MISS;
-        self.all.insert((memo, key), latest.pattern);
-        latest.pattern
+        let (pattern, next) = (find(patterns), self.entries.len() as u32);
+        self.entries.push(Entry { key, pattern, next });
+        self.all.insert((memo, key), next);
+        (latest.entry, latest.credit) = (next, latest.credit - MISS);
+        pattern
     }
 }

@@ -1,6 +1,7 @@
 //! Fixed patterns over a block's threads. Each is stored once, and classified once.
 
 use std::collections::HashMap;
+use std::slice::from_raw_parts;
 
 use foldhash::fast::FixedState;
 
@@ -54,6 +55,10 @@ pub struct Pattern {
     pub(super) same: u64,
     /// The same for offsets that go up by 1, 2, 4, 8 and 16.
     pub(super) adjacent: [u64; 5],
+    /// The same for offsets that do so in a few runs.
+    pub(super) runs: [u64; 5],
+    /// The same for halves that have their `bytes`, and their `words`.
+    pub(super) near: [u64; 2],
     pub(super) halves: Vec<Half>,
     ranges: Vec<(i32, i32)>,
     narrow: Buffer,
@@ -76,15 +81,12 @@ impl Pattern {
                 *wide.start::<i64>().add(lane) = offset.into();
             }
         }
-        let (mut same, mut adjacent) = (u64::MAX, [u64::MAX; 5]);
-        for (number, half) in padded.chunks(HALF).enumerate() {
-            let step = half[1] - half[0];
-            let step = (half.windows(2).all(|it| it[1] - it[0] == step)).then_some(step);
-            same &= !(u64::from(step != Some(0)) << number);
-            for (shift, halves) in adjacent.iter_mut().enumerate() {
-                *halves &= !(u64::from(step != Some(1 << shift)) << number);
-            }
-        }
+        let halves: Vec<_> = padded.as_chunks().0.iter().map(Half::of).collect();
+        // Halves past the last have every bit, so that one test finds a pattern that is all alike.
+        let those = |test: &dyn Fn(&Half) -> bool| {
+            (halves.iter().rev()).fold(u64::MAX, |all, it| all << 1 | u64::from(test(it)))
+        };
+        let steps = [1, 2, 4, 8, 16];
         let range = |offsets: &[i32]| {
             (offsets.iter()).fold((i32::MAX, i32::MIN), |all, &it| {
                 (all.0.min(it), all.1.max(it))
@@ -97,9 +99,11 @@ impl Pattern {
             least,
             greatest,
             bits: offsets.iter().fold(0, |bits, it| bits | it),
-            same,
-            adjacent,
-            halves: padded.chunks(HALF).map(Half::of).collect(),
+            same: those(&|it| (it.step, it.starts) == (0, 1)),
+            adjacent: steps.map(|step| those(&|it| (it.step, it.starts) == (step, 1))),
+            runs: steps.map(|step| those(&|it| it.step == step)),
+            near: [those(&|it| it.bytes != 0), those(&|it| it.words != 0)],
+            halves,
             ranges: padded.chunks(LANES).map(range).collect(),
             narrow,
             wide,
@@ -110,7 +114,7 @@ impl Pattern {
     #[inline(always)]
     pub fn offsets(&self) -> &[i32] {
         // SAFETY: `new` filled the buffer, and nothing writes it afterwards.
-        unsafe { std::slice::from_raw_parts(self.narrow.start(), self.narrow.bytes() / 4) }
+        unsafe { from_raw_parts(self.narrow.start(), self.narrow.bytes() / 4) }
     }
 
     /// The least and the greatest offset in some warps.
@@ -144,7 +148,6 @@ impl Pattern {
 }
 
 /// What is regular in half a warp's offsets, short of their being adjacent or equal.
-#[derive(Clone, Copy)]
 pub struct Half {
     /// If it is a few runs of one step: that step, and the lanes that start a run. Else both are 0.
     pub step: i32,
@@ -154,29 +157,32 @@ pub struct Half {
     pub words: u64,
     /// The same for bytes.
     pub bytes: u64,
-    /// The lane at each of those words, if no two lanes share one.
-    pub owners: Option<[u8; 64]>,
+    /// The lane at each of those words, if they are not adjacent and no two lanes share one.
+    pub owners: Option<Box<[u8; 64]>>,
 }
 
 impl Half {
-    fn of(offsets: &[i32]) -> Self {
+    fn of(offsets: &[i32; HALF]) -> Self {
         let runs = |step: i32| {
-            let lanes = (1..HALF).filter(|&lane| offsets[lane] - offsets[lane - 1] != step);
-            (step, lanes.fold(1u16, |starts, lane| starts | 1 << lane))
+            let starts = |lane: usize| u16::from(offsets[lane] - offsets[lane - 1] != step) << lane;
+            (step, (1..HALF).map(starts).fold(1, |all, it| all | it))
         };
         let mut guesses = (1..4).map(|lane| runs(offsets[lane] - offsets[lane - 1]));
         let (step, starts) = guesses.find(|it| it.1.count_ones() <= 4).unwrap_or((0, 0));
         let least = offsets.iter().fold(i32::MAX, |least, &it| least.min(it));
+        let greatest = offsets
+            .iter()
+            .fold(i32::MIN, |greatest, &it| greatest.max(it));
         let used = |unit: u32| {
-            let mut places = offsets
-                .iter()
-                .map(|it| 1u64.checked_shl((it - least) as u32 / unit));
-            places
-                .try_fold(0, |all, place| Some(all | place?))
-                .unwrap_or(0)
+            let place = |offset: i32| (offset - least) as u32 / unit;
+            match place(greatest) {
+                ..64 => offsets.iter().fold(0u64, |all, &it| all | 1 << place(it)),
+                _ => 0,
+            }
         };
-        let owners = (used(4).count_ones() as usize == HALF).then(|| {
-            let mut owners = [0; 64];
+        let words = used(4);
+        let owners = (words.count_ones() as usize == HALF && (step, starts) != (4, 1)).then(|| {
+            let mut owners = Box::new([0; 64]);
             (0..HALF).for_each(|lane| owners[(offsets[lane] - least) as usize / 4] = lane as u8);
             owners
         });
@@ -184,7 +190,7 @@ impl Half {
             step,
             starts,
             least,
-            words: used(4),
+            words,
             bytes: used(1),
             owners,
         }
@@ -248,8 +254,11 @@ impl Patterns {
 
     /// The pattern of a function that gives 0 for thread 0, and offsets within 2 GiB of each other.
     pub fn of(&mut self, offset: impl Fn(usize) -> i32) -> PatternId {
-        let known = self.numbers.entry((0..self.threads).map(offset).collect());
-        *known.or_insert_with_key(|offsets| {
+        self.intern((0..self.threads).map(offset).collect())
+    }
+
+    fn intern(&mut self, offsets: Vec<i32>) -> PatternId {
+        *self.numbers.entry(offsets).or_insert_with_key(|offsets| {
             self.bytes += 24 * offsets.len() + size_of::<Pattern>();
             self.all.push(Pattern::new(self.all.len(), offsets));
             PatternId(self.all.len() as u32 - 1)
@@ -261,18 +270,25 @@ impl Patterns {
     /// # Safety
     /// The row must be of this width, and have every thread.
     pub unsafe fn of_row(&mut self, row: Row, width: Width) -> PatternId {
-        let offset = |thread| {
-            // SAFETY: the caller's promise.
-            let apart = unsafe { row.get(width, thread).wrapping_sub(row.get(width, 0)) };
+        /// How far each word is from the first, if all are within reach.
+        fn apart<W: Copy>(words: &[W], from: impl Fn(W, W) -> i64) -> Option<Vec<i32>> {
+            let offsets = words.iter().map(|&it| from(it, words[0]));
+            let spans = offsets.clone().map(|it| it.wrapping_add(REACH) as u64);
+            (spans.fold(0, |bits, it| bits | it) < 2 * REACH as u64)
+                .then(|| offsets.map(|it| it as i32).collect())
+        }
+        let (words, threads) = (row.words, self.threads);
+        // SAFETY: the caller's promise.
+        let offsets = unsafe {
             match width {
-                Width::Wide => apart as i64,
-                _ => (apart as i32).into(),
+                Width::Wide => apart(from_raw_parts(words.cast(), threads), i64::wrapping_sub),
+                Width::Narrow => apart(from_raw_parts(words.cast(), threads), |a: i32, b| {
+                    a.wrapping_sub(b).into()
+                }),
+                Width::Predicate => None,
             }
         };
-        match (0..self.threads).all(|it| (-REACH..REACH).contains(&offset(it))) {
-            true => self.of(|thread| offset(thread) as i32),
-            false => PatternId::NONE,
-        }
+        offsets.map_or(PatternId::NONE, |it| self.intern(it))
     }
 
     #[inline]

@@ -91,7 +91,7 @@ pub struct Route {
     pub spread: Spread,
     /// Whether all threads have one address in the host's memory too.
     pub is_scalar: bool,
-    /// All ones for a load from memory that is too large for the cache, whose next is worth guessing.
+    /// All ones for memory that is too large for the cache, where the next access is worth guessing.
     pub guesses: u64,
     pub latest: u64,
     pub window: Window,

@@ -112,24 +112,35 @@ impl Function {
     pub fn lanewise(
         vectors: Vectors,
         (result, inputs): (Width, &[Type]),
-        compute: Box<dyn Fn([u64; 4]) -> u64 + Send + Sync>,
+        compute: impl Fn([u64; 4]) -> u64 + Send + Sync + 'static,
     ) -> Self {
         let widths = inputs.iter().map(|ty| ty.width());
-        let (signature, types) = (
-            [result].into_iter().chain(widths).collect(),
-            inputs.to_vec(),
+        let signature = [result].into_iter().chain(widths).collect();
+        let (compute, types) = (Arc::new(compute), inputs.to_vec());
+        let (shared, kept) = (
+            Arc::clone(&compute),
+            [1, u32::MAX.into(), u64::MAX][result as usize],
         );
-        let kept = [1, u32::MAX.into(), u64::MAX][result as usize];
-        let scalar = Arc::new(move |a, b, c, d| {
-            let mut values = [a, b, c, d];
-            for (value, ty) in values.iter_mut().zip(&types) {
-                *value = ty.extend(*value);
-            }
-            compute(values) & kept
-        });
+        let each = Box::new(
+            move |[a, b, c, d]: &[WarpValues; 4], lanes, results: &mut WarpValues| {
+                for lane in lanes_of(lanes) {
+                    results[lane] = shared([a[lane], b[lane], c[lane], d[lane]]) & kept;
+                }
+            },
+        );
         Self {
-            rows: vectors.compile(EachLane(Arc::clone(&signature), scalar.clone())),
-            scalar,
+            rows: vectors.compile(EachLane {
+                result,
+                inputs: types.clone(),
+                each,
+            }),
+            scalar: Arc::new(move |a, b, c, d| {
+                let mut values = [a, b, c, d];
+                for (value, ty) in values.iter_mut().zip(&types) {
+                    *value = ty.extend(*value);
+                }
+                compute(values) & kept
+            }),
             law: Law::Unknown,
             signature,
             name: None,
@@ -208,26 +219,34 @@ impl<F: Fn(Mask, Mask, Mask) -> Mask + Copy + Send + Sync + 'static> Loop<Operan
     }
 }
 
-struct EachLane(
-    Arc<[Width]>,
-    Arc<dyn Fn(u64, u64, u64, u64) -> u64 + Send + Sync>,
-);
+type WarpValues = [u64; LANES];
+/// Fills some lanes of a warp's results from its inputs.
+type EachOf = dyn Fn(&[WarpValues; 4], Mask, &mut WarpValues) + Send + Sync;
+
+struct EachLane {
+    result: Width,
+    inputs: Vec<Type>,
+    each: Box<EachOf>,
+}
 
 impl Loop<Operands> for EachLane {
     #[inline(always)]
     unsafe fn run<I: Isa>(&self, operands: &mut Operands) {
-        let (result, mut values) = (operands.result, [0; 4]);
+        let (result, mut values, mut results) = (operands.result, [[0; LANES]; 4], [0; LANES]);
         // SAFETY: the rows are as `Operands` says.
         unsafe {
             for warp in lanes_of(operands.warps) {
-                let mut results = [0; LANES];
-                for lane in lanes_of((*operands.lanes)[warp]) {
-                    for (index, &width) in self.0[1..].iter().enumerate() {
-                        values[index] = (*operands.inputs[index]).get(width, warp * LANES + lane);
-                    }
-                    results[lane] = self.1(values[0], values[1], values[2], values[3]);
+                for ((values, &ty), row) in values.iter_mut().zip(&self.inputs).zip(operands.inputs)
+                {
+                    let raw = match ty.width() {
+                        Width::Predicate => scalars::<I, bool>(*row, warp),
+                        Width::Narrow => scalars::<I, u32>(*row, warp),
+                        Width::Wide => scalars::<I, u64>(*row, warp),
+                    };
+                    *values = by_lane(|lane| ty.extend(raw[lane]));
                 }
-                match self.0[0] {
+                (self.each)(&values, (*operands.lanes)[warp], &mut results);
+                match self.result {
                     Width::Predicate => {
                         bool::store::<I>(result, warp, by_lane(|it| (results[it] != 0).to_word()));
                     }
@@ -239,4 +258,13 @@ impl Loop<Operands> for EachLane {
             }
         }
     }
+}
+
+/// # Safety
+/// The row must be of the type's width, and have this warp.
+#[inline(always)]
+unsafe fn scalars<I: Isa, T: Value>(row: Row, warp: usize) -> WarpValues {
+    // SAFETY: the caller's promise.
+    let words = unsafe { T::warp::<I>(row, warp) };
+    by_lane(|lane| T::lane(&words, lane).to_scalar())
 }

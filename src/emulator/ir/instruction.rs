@@ -3,7 +3,6 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::Space;
 use super::function::{Function, Operands};
 use super::update::Cells;
 use super::value::{Predicate, Register};

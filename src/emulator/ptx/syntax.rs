@@ -184,6 +184,7 @@ pub enum Type {
 }
 
 impl Type {
+    #[inline(always)]
     pub fn bits(self) -> u32 {
         match self {
             Self::Pred => 1,
@@ -207,6 +208,7 @@ impl Type {
         }
     }
 
+    #[inline(always)]
     pub fn is_signed(self) -> bool {
         matches!(self, Self::S8 | Self::S16 | Self::S32 | Self::S64)
     }
@@ -216,6 +218,7 @@ impl Type {
     }
 
     /// The low bits of `raw` that this type holds, with their sign extended if it has one.
+    #[inline(always)]
     pub fn extend(self, raw: u64) -> u64 {
         let unused = 64u32.saturating_sub(self.bits());
         if self.is_signed() {
@@ -226,6 +229,7 @@ impl Type {
     }
 
     /// The number that `raw` stands for in this integer type.
+    #[inline(always)]
     pub fn value(self, raw: u64) -> i128 {
         if self.is_signed() {
             i128::from(self.extend(raw) as i64)
@@ -235,6 +239,7 @@ impl Type {
     }
 
     /// The nearest number that this integer type holds.
+    #[inline(always)]
     pub fn saturate(self, value: i128) -> u64 {
         let magnitude = 1i128 << (self.bits() - u32::from(self.is_signed()));
         let lowest = if self.is_signed() { -magnitude } else { 0 };

@@ -193,6 +193,20 @@ pub trait Isa {
         by_lane(|lane| values[sources[lane] as usize % LANES])
     }
 
+    /// For three tests, zero if every word passes: that it is the first plus its step, that it is the
+    /// first, and that it is less than `reach`, a power of two, above the first.
+    #[inline(always)]
+    fn strides(words: &[u32; HALF], steps: &[u32; HALF], reach: u32) -> [u16; 3] {
+        let (mut strays, mut moves) = (0, 0);
+        // If the compiler can see the leader, it treats lane 0 apart, and badly.
+        let leader = std::hint::black_box(words[0]);
+        for (word, step) in words.iter().zip(steps) {
+            strays |= word.wrapping_sub(leader) ^ step;
+            moves |= word.wrapping_sub(leader);
+        }
+        [strays != 0, moves != 0, moves >= reach].map(u16::from)
+    }
+
     /// Lists the mask's lanes, each plus `first`, at the start of `list`. Returns how many there are.
     #[inline(always)]
     fn pack(mask: u16, first: u32, list: &mut [MaybeUninit<u32>; HALF]) -> usize {
@@ -216,14 +230,22 @@ pub trait Isa {
         }
     }
 
-    /// The byte that each lane's source names, of those in a mask. Touches no other byte.
+    /// The one or two aligned bytes at each lane's source, of those in a mask. Touches no other byte.
     ///
     /// # Safety
-    /// The mask's bytes must be readable, and include each source.
+    /// The mask's bytes must be readable, and include each of those.
     #[inline(always)]
-    unsafe fn pick_bytes(from: *const u8, _mask: u64, sources: [u32; HALF]) -> [u32; HALF] {
-        // SAFETY: the caller's promise.
-        sources.map(|source| unsafe { *from.add(source as usize) }.into())
+    unsafe fn pick_bytes(
+        from: *const u8,
+        _mask: u64,
+        sources: [u32; HALF],
+        count: usize,
+    ) -> [u32; HALF] {
+        sources.map(|source| {
+            // SAFETY: the caller's promise.
+            let byte = |it: usize| u32::from(unsafe { *from.add(source as usize + it) });
+            (0..count).map(|it| byte(it) << (8 * it)).sum()
+        })
     }
 
     /// Writes the values of the mask's lanes, and touches no other byte.

@@ -44,13 +44,40 @@ impl Isa for Avx512 {
     const HAS_MASKS: bool = true;
 
     #[inline(always)]
-    unsafe fn pick_bytes(from: *const u8, mask: u64, sources: [u32; HALF]) -> [u32; HALF] {
+    unsafe fn pick_bytes(
+        from: *const u8,
+        mask: u64,
+        sources: [u32; HALF],
+        count: usize,
+    ) -> [u32; HALF] {
         // SAFETY: as below, and the rest is the caller's promise.
         unsafe {
             let bytes = x86::_mm512_maskz_loadu_epi8(mask, from.cast());
             let sources = cast!(sources, [u32; HALF] => x86::__m512i);
-            let picked = x86::_mm512_maskz_permutexvar_epi8(u64::MAX / 15, sources, bytes);
+            let picked = match count {
+                1 => x86::_mm512_maskz_permutexvar_epi8(u64::MAX / 15, sources, bytes),
+                _ => x86::_mm512_maskz_permutexvar_epi16(
+                    u32::MAX / 3,
+                    x86::_mm512_srli_epi32::<1>(sources),
+                    bytes,
+                ),
+            };
             cast!(picked, x86::__m512i => [u32; HALF])
+        }
+    }
+
+    #[inline(always)]
+    fn strides(words: &[u32; HALF], steps: &[u32; HALF], reach: u32) -> [u16; 3] {
+        // SAFETY: as below.
+        unsafe {
+            let words = cast!(*words, [u32; HALF] => x86::__m512i);
+            let leader = x86::_mm512_broadcastd_epi32(x86::_mm512_castsi512_si128(words));
+            let apart = x86::_mm512_sub_epi32(words, leader);
+            [
+                x86::_mm512_cmpneq_epi32_mask(apart, cast!(*steps, [u32; HALF] => x86::__m512i)),
+                x86::_mm512_test_epi32_mask(apart, apart),
+                x86::_mm512_cmpge_epu32_mask(apart, x86::_mm512_set1_epi32(reach as i32)),
+            ]
         }
     }
 
@@ -134,11 +161,23 @@ impl Isa for Avx512 {
             let wide = |part: usize| from.cast::<x86::__m512i>().add(part).read_unaligned();
             match size_of::<T>() {
                 1 => x86::_mm_mask_storeu_epi8(to.cast(), mask, x86::_mm_loadu_si128(from.cast())),
+                2 => x86::_mm256_mask_storeu_epi16(
+                    to.cast(),
+                    mask,
+                    x86::_mm256_loadu_si256(from.cast()),
+                ),
                 4 => x86::_mm512_mask_storeu_epi32(to.cast(), mask, wide(0)),
                 8 => {
                     x86::_mm512_mask_storeu_epi64(to.cast(), mask as u8, wide(0));
                     let upper = to.wrapping_add(8).cast();
                     x86::_mm512_mask_storeu_epi64(upper, (mask >> 8) as u8, wide(1));
+                }
+                16 => {
+                    let pairs = x86::_pdep_u32(mask.into(), u32::MAX / 3) * 3;
+                    for part in 0..4 {
+                        let (to, mask) = (to.wrapping_add(4 * part), pairs >> (8 * part));
+                        x86::_mm512_mask_storeu_epi64(to.cast(), mask as u8, wide(part));
+                    }
                 }
                 _ => Baseline::store_some(to, values, mask),
             }

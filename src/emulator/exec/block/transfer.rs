@@ -188,8 +188,7 @@ impl Block {
             is_scalar: placed == PatternId::UNIFORM
                 && op.access.kind == AccessKind::Load
                 && step == op.size,
-            guesses: u64::from(window.len > LARGE_BYTES && op.access.kind == AccessKind::Load)
-                .wrapping_neg(),
+            guesses: u64::from(window.len > LARGE_BYTES).wrapping_neg(),
             latest: route.latest,
             window,
         };
@@ -223,9 +222,6 @@ impl Block {
         part: Option<&Lanes>,
         cx: &mut Context,
     ) {
-        if space == Space::Local && op.size > 4 {
-            return self.perform_by_words(op, spread, part, cx);
-        }
         let lanes = part.map_or(&raw const self.path.lanes, std::ptr::from_ref);
         let mut work = Move {
             spread,
@@ -234,7 +230,9 @@ impl Block {
             results: [std::ptr::null_mut(); 4],
             space,
         };
-        if SIMPLE && (op.result_count == 0 || !self.is_protected(op.values[0])) {
+        if space == Space::Local && op.size > 4 {
+            self.perform_by_words(op, &work.spread, part, cx);
+        } else if SIMPLE && (op.result_count == 0 || !self.is_protected(op.values[0])) {
             let slot = self.registers.at_mut(op.values[0]);
             (work.sources[0], work.results[0]) = (&slot.row, slot.own);
             // SAFETY: the spread was checked, and the form was verified.
@@ -251,7 +249,7 @@ impl Block {
     fn perform_by_words(
         &mut self,
         op: &Transfer,
-        spread: Spread,
+        &spread: &Spread,
         part: Option<&Lanes>,
         cx: &mut Context,
     ) {

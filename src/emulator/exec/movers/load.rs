@@ -3,8 +3,9 @@
 use std::marker::PhantomData;
 
 use super::{Move, Packed, Spread, mask_of};
+use crate::emulator::exec::pattern::Half;
 use crate::emulator::ir::Value;
-use crate::emulator::simd::{HALF, Isa, LANES, Loop, Unaligned, by_lane, lanes_of};
+use crate::emulator::simd::{HALF, Isa, LANES, Loop, Mask, Unaligned, by_lane, lanes_of};
 
 pub struct Load<T, const N: usize>(pub PhantomData<T>);
 
@@ -44,43 +45,57 @@ impl<T: Value, const N: usize> Load<T, N> {
         }
     }
 
-    /// Loads the words that a half uses, and picks each lane's. Returns false if they are far apart.
+    /// Loads the words from a half's first on, and picks each lane's.
     ///
     /// # Safety
-    /// As for `fill`.
+    /// As for `fill`, and the half must be close.
     #[inline(always)]
-    unsafe fn near<I: Isa>(spread: &Spread, results: &[*mut u8; 4], half: usize) -> bool {
-        if !I::HAS_MASKS || N > 1 || !matches!(size_of::<T>(), 1 | 4) || spread.halves.is_null() {
-            return false;
-        }
-        // SAFETY: only words that some lane uses are read.
+    unsafe fn close<I: Isa>(spread: &Spread, results: &[*mut u8; 4], half: usize) {
+        // SAFETY: the caller's promise.
         unsafe {
-            let shape = &*spread.halves.add(half);
-            if 0 == if size_of::<T>() == 1 {
-                shape.bytes
-            } else {
-                shape.words
-            } {
-                return false;
-            }
-            let from = (spread.host.wrapping_offset(shape.least as isize)).cast::<u32>();
             let offsets = &*spread.offsets.cast::<[i32; HALF]>().add(half);
-            if size_of::<T>() == 1 {
+            // Volatile, or the compiler treats lane 0 apart, and badly.
+            let first = (&raw const offsets[0]).read_volatile();
+            let words = spread
+                .host
+                .wrapping_offset(first as isize)
+                .cast::<[u32; LANES]>();
+            let sources = by_lane(|lane| (offsets[lane % HALF] - first) as u32 / 4);
+            let values = I::permute(words.read_unaligned(), sources);
+            Self::fill(results, half, |lane, _| T::from_scalar(values[lane].into()));
+        }
+    }
+
+    /// Loads the words or bytes that a half uses, and picks each lane's.
+    ///
+    /// # Safety
+    /// As for `fill`, and the half must be near.
+    #[inline(always)]
+    unsafe fn near<I: Isa>(spread: &Spread, results: &[*mut u8; 4], half: usize) {
+        // SAFETY: only what some lane uses is read.
+        unsafe {
+            let offsets = &*spread.offsets.cast::<[i32; HALF]>().add(half);
+            let &Half {
+                least,
+                words,
+                bytes,
+                ..
+            } = &*spread.halves.add(half);
+            let from = (spread.host.wrapping_offset(least as isize)).cast::<u32>();
+            if size_of::<T>() < 4 {
                 let mut sources = [0; HALF];
-                each!(lane < HALF => sources[lane] = (offsets[lane] - shape.least) as u32);
-                let values = I::pick_bytes(from.cast(), shape.bytes, sources);
+                each!(lane < HALF => sources[lane] = (offsets[lane] - least) as u32);
+                let used = bytes | bytes << (size_of::<T>() - 1);
+                let values = I::pick_bytes(from.cast(), used, sources, size_of::<T>());
                 spread.look_ahead::<u8>(half);
                 *results[0].cast::<[u32; HALF]>().add(half) = values;
-                return true;
+                return;
             }
-            let sources = by_lane(|lane| (offsets[lane % HALF] - shape.least) as u32 / 4);
-            let mut values = pick::<I>(from, shape.words as u32, sources);
-            if shape.words >> LANES != 0 {
-                let more = pick::<I>(
-                    from.wrapping_add(LANES),
-                    (shape.words >> LANES) as u32,
-                    sources,
-                );
+            let sources = by_lane(|lane| (offsets[lane % HALF] - least) as u32 / 4);
+            let mut values = pick::<I>(from, words as u32, sources);
+            spread.look_ahead::<[u32; 2]>(half);
+            if words >> LANES != 0 {
+                let more = pick::<I>(from.wrapping_add(LANES), (words >> LANES) as u32, sources);
                 values = by_lane(|lane| {
                     if sources[lane] < 32 {
                         values[lane]
@@ -89,10 +104,35 @@ impl<T: Value, const N: usize> Load<T, N> {
                     }
                 });
             }
-            spread.look_ahead::<[u32; 2]>(half);
             Self::fill(results, half, |lane, _| T::from_scalar(values[lane].into()));
         }
-        true
+    }
+}
+
+/// A set of a block's halves.
+struct Halves(u64);
+
+impl Halves {
+    /// Both halves of each warp.
+    #[inline(always)]
+    fn of(warps: Mask) -> Self {
+        let mut bits = u64::from(warps);
+        each!(step < 5 => {
+            let by = 16 >> step;
+            bits = (bits | bits << by) & (u64::MAX / ((1 << by) + 1));
+        });
+        Self(bits * 3)
+    }
+
+    /// Visits those that are also in `which`, and removes them.
+    #[inline(always)]
+    fn take(&mut self, which: u64, mut visit: impl FnMut(usize)) {
+        let mut rest = self.0 & which;
+        self.0 &= !which;
+        while rest != 0 {
+            visit(rest.trailing_zeros() as usize);
+            rest &= rest - 1;
+        }
     }
 }
 
@@ -142,28 +182,56 @@ impl<T: Value, const N: usize> Loop<Move> for Load<T, N> {
                 let values = spread.at::<Unaligned<[T; N]>>(thread).read_volatile().0;
                 each!(it < N => *results[it].cast::<T::Word>().add(thread) = values[it].to_word());
             };
-            let mut scattered = Packed::new();
-            for warp in lanes_of(lanes.warps()) {
-                each!(side < 2 => {
-                    let half = 2 * warp + side;
-                    if spread.adjacent >> half & 1 == 1 {
-                        Self::adjacent(&spread, &results, half);
-                    } else if spread.same >> half & 1 == 1 {
-                        Self::same(&spread, &results, half);
-                    } else if Self::near::<I>(&spread, &results, half) {
-                    } else if N == 1 && spread.has_runs::<I, T>(half) {
+            // One loop for each kind of half leaves the processor no branch to guess wrong.
+            let mut rest = Halves::of(lanes.warps());
+            rest.take(
+                spread.adjacent,
+                #[inline(always)]
+                |half| Self::adjacent(&spread, &results, half),
+            );
+            rest.take(
+                spread.same,
+                #[inline(always)]
+                |half| Self::same(&spread, &results, half),
+            );
+            if I::HAS_MASKS && N == 1 {
+                if size_of::<T>() == 4 {
+                    rest.take(
+                        spread.close,
+                        #[inline(always)]
+                        |half| Self::close::<I>(&spread, &results, half),
+                    );
+                }
+                if size_of::<T>() <= 4 {
+                    rest.take(
+                        spread.near,
+                        #[inline(always)]
+                        |half| Self::near::<I>(&spread, &results, half),
+                    );
+                }
+                rest.take(
+                    spread.runs,
+                    #[inline(always)]
+                    |half| {
                         let mut values = [T::from_scalar(0); HALF];
-                        spread.by_runs(half, #[inline(always)] |run, from| {
-                            I::load_some(from, &mut values, run);
-                        });
+                        spread.by_runs(
+                            half,
+                            #[inline(always)]
+                            |run, from| I::load_some(from, &mut values, run),
+                        );
                         Self::fill(&results, half, |lane, _| values[lane]);
-                    } else if lanes.mask(warp) == u32::MAX {
-                        each!(lane < HALF => gather(half * HALF + lane));
-                    } else {
-                        scattered.add::<I>(half, mask_of(lanes, half));
-                    }
-                });
+                    },
+                );
             }
+            let mut scattered = Packed::new();
+            rest.take(
+                u64::MAX,
+                #[inline(always)]
+                |half| match mask_of(lanes, half) {
+                    u16::MAX => each!(lane < HALF => gather(half * HALF + lane)),
+                    mask => scattered.add::<I>(half, mask),
+                },
+            );
             scattered.drain(gather);
         }
     }

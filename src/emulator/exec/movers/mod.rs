@@ -30,6 +30,9 @@ use load::Load;
 use store::Store;
 pub use survey::{Survey, surveyor};
 
+/// As many bytes as one permutation can pick words from.
+const CLOSE_BYTES: u32 = 128;
+
 /// Where a checked access lies. Every lane of its warps has a good offset, idle or not.
 #[derive(Clone, Copy)]
 pub struct Spread {
@@ -39,6 +42,12 @@ pub struct Spread {
     pub adjacent: u64,
     /// The same, where all lanes are at one address.
     pub same: u64,
+    /// The same, where all are in [`CLOSE_BYTES`] from the first, and all of those are in bounds.
+    pub close: u64,
+    /// The same, where the half's shape has its `words`, or for smaller values its `bytes`.
+    pub near: u64,
+    /// The same, where it has runs of adjacent lanes.
+    pub runs: u64,
     /// As a [`Pattern`] has them, or null.
     pub halves: *const Half,
     /// How much further on the next access is likely to be, or 0.
@@ -104,6 +113,9 @@ impl Spread {
         same: 0,
         halves: std::ptr::null(),
         ahead: 0,
+        close: 0,
+        near: 0,
+        runs: 0,
     };
 
     pub fn of(pattern: &Pattern, host: *mut u8, size: u32) -> Self {
@@ -112,8 +124,10 @@ impl Spread {
             offsets: pattern.offsets().as_ptr(),
             adjacent: pattern.adjacent[size.trailing_zeros() as usize],
             same: pattern.same,
+            near: pattern.near[usize::from(size >= 4)],
+            runs: pattern.runs[size.trailing_zeros() as usize],
             halves: pattern.halves.as_ptr(),
-            ahead: 0,
+            ..Self::NONE
         }
     }
 
@@ -137,20 +151,10 @@ impl Spread {
         }
     }
 
-    /// # Safety
-    /// The half must be in one of the warps that were checked.
-    #[inline(always)]
-    unsafe fn has_runs<I: Isa, T>(&self, half: usize) -> bool {
-        // SAFETY: the caller's promise.
-        I::HAS_MASKS
-            && !self.halves.is_null()
-            && unsafe { *self.halves.add(half) }.step == size_of::<T>() as i32
-    }
-
     /// For a half whose lanes are at different words near each other.
     ///
     /// # Safety
-    /// As for `has_runs`.
+    /// The half must be in one of the warps that were checked.
     #[inline(always)]
     unsafe fn owners<I: Isa, T>(&self, half: usize) -> Option<(&Half, &[u8; 64])> {
         if !I::HAS_MASKS || size_of::<T>() != 4 || self.halves.is_null() {
@@ -158,7 +162,7 @@ impl Spread {
         }
         // SAFETY: the caller's promise.
         let shape = unsafe { &*self.halves.add(half) };
-        Some((shape, shape.owners.as_ref()?))
+        Some((shape, shape.owners.as_deref()?))
     }
 
     /// Asks for the lines that this half is likely to use next time.

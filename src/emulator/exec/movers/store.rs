@@ -21,6 +21,7 @@ impl<T: Value, const N: usize> Loop<Move> for Store<T, N> {
                     each!(side < 2 => {
                         let half = 2 * warp + side;
                         let values = Self::values::<I>(&rows, half);
+                        spread.look_ahead::<[T; N]>(half);
                         I::store_some(spread.at(half * HALF), &values, mask_of(lanes, half));
                     });
                 }
@@ -38,8 +39,9 @@ impl<T: Value, const N: usize> Loop<Move> for Store<T, N> {
                     let (half, mask) = (2 * warp + side, mask_of(lanes, 2 * warp + side));
                     if spread.adjacent >> half & 1 == 1 {
                         scattered.drain(scatter);
+                        spread.look_ahead::<[T; N]>(half);
                         I::store_some(spread.at(half * HALF), &Self::values::<I>(&rows, half), mask);
-                    } else if N == 1 && spread.has_runs::<I, T>(half) {
+                    } else if N == 1 && I::HAS_MASKS && spread.runs >> half & 1 == 1 {
                         scattered.drain(scatter);
                         let values = Self::values::<I>(&rows, half);
                         spread.by_runs(half, #[inline(always)] |run, to| {
@@ -50,6 +52,7 @@ impl<T: Value, const N: usize> Loop<Move> for Store<T, N> {
                         let to = spread.host.wrapping_offset(shape.least as isize).cast::<u32>();
                         let values = Self::values::<I>(&rows, half);
                         let values = values.as_ptr().cast::<[u32; HALF]>().read_unaligned();
+                        spread.look_ahead::<[u32; 2]>(half);
                         let owners = owners.as_chunks().0;
                         place::<I>((to, shape.words as u32), &owners[0], values, mask);
                         if shape.words >> LANES != 0 {

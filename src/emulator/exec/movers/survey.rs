@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::Spread;
+use super::{CLOSE_BYTES, Spread};
 use crate::emulator::exec::lanes::Lanes;
 use crate::emulator::ir::{Row, Value, Word};
 use crate::emulator::ptx::Width;
@@ -37,14 +37,15 @@ impl<W: Word> Loop<Survey> for Surveyor<W> {
     #[inline(always)]
     unsafe fn run<I: Isa>(&self, survey: &mut Survey) {
         let (span, size, copies) = (W::truncate(survey.span.into()), survey.size, survey.copies);
-        let pitch = survey.pitch;
+        let (pitch, room) = (survey.pitch, survey.span.saturating_sub(CLOSE_BYTES));
         let step = if pitch == 4 { size } else { size.min(4) };
         let addresses = Row {
             base: survey.addresses.base.wrapping_sub(survey.origin),
             ..survey.addresses
         };
         let offsets = survey.spread.offsets.cast::<[u32; LANES]>().cast_mut();
-        let [mut good, mut follows, mut stays] = [[u32::MAX; LANES]; 3];
+        let mut good = [u32::MAX; LANES];
+        let mut failures = [[0; 2 * LANES]; 3];
         // SAFETY: the rows have every warp of the block.
         unsafe {
             let wanted = &*survey.wanted;
@@ -65,28 +66,30 @@ impl<W: Word> Loop<Survey> for Surveyor<W> {
                 *offsets.add(warp) =
                     by_lane(|lane| placed[lane].wrapping_add(copies[lane]) & kept[lane]);
             }
-            // If the compiler can see the steps or the leaders, it treats lane 0 apart, and badly.
-            let steps = std::hint::black_box(by_lane(|lane| (lane % HALF) as u32 * step));
+            // If the compiler can see the steps, it treats lane 0 apart, and badly.
+            let steps = std::hint::black_box(std::array::from_fn(|lane| lane as u32 * step));
             for warp in lanes_of(wanted.warps()) {
-                let found = &*offsets.add(warp);
-                let leaders = [0, HALF].map(|lane| (&raw const found[lane]).read_volatile());
-                let apart = by_lane(|lane| found[lane].wrapping_sub(leaders[lane / HALF]));
-                follows[warp] = I::signs(by_lane(|lane| (apart[lane] == steps[lane]).to_word()));
-                stays[warp] = I::signs(by_lane(|lane| (apart[lane] == 0).to_word()));
+                each!(side < 2 => {
+                    let half = 2 * warp + side;
+                    let found = &*offsets.cast::<[u32; HALF]>().add(half);
+                    let [strays, moves, is_far] = I::strides(found, &steps, CLOSE_BYTES);
+                    (failures[0][half], failures[1][half]) = (strays, moves);
+                    failures[2][half] = is_far | u16::from((&raw const found[0]).read_volatile() >= room);
+                });
             }
             survey.found = wanted.select::<I>(&good, 0);
         }
-        survey.spread.adjacent = whole_halves::<I>(follows);
-        survey.spread.same = whole_halves::<I>(stays);
+        let spread = &mut survey.spread;
+        spread.adjacent = zeros::<I>(&failures[0]);
+        spread.same = zeros::<I>(&failures[1]);
+        spread.close = zeros::<I>(&failures[2]);
     }
 }
 
-/// A bit for each half of each mask that has all of its lanes.
+/// A bit for each half whose number is zero.
 #[inline(always)]
-fn whole_halves<I: Isa>(masks: [u32; LANES]) -> u64 {
-    // SAFETY: any bits are both. The host is little-endian, as a GPU is.
-    let halves = unsafe { std::mem::transmute::<[u32; LANES], [[u16; LANES]; 2]>(masks) };
-    let low = I::signs(by_lane(|half| (halves[0][half] == u16::MAX).to_word()));
-    let high = I::signs(by_lane(|half| (halves[1][half] == u16::MAX).to_word()));
+fn zeros<I: Isa>(halves: &[u16; 2 * LANES]) -> u64 {
+    let low = I::signs(by_lane(|half| (halves[half] == 0).to_word()));
+    let high = I::signs(by_lane(|half| (halves[LANES + half] == 0).to_word()));
     u64::from(high) << LANES | u64::from(low)
 }

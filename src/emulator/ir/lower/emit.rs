@@ -185,8 +185,7 @@ impl Decoder<'_, '_, '_> {
             _ => self.destination(self.operand(0)?, output)?,
         };
         let compute = move |values: [u64; 4]| compute(std::array::from_fn(|index| values[index]));
-        let function =
-            Function::lanewise(self.vectors(), (result.width, &inputs), Box::new(compute));
+        let function = Function::lanewise(self.vectors(), (result.width, &inputs), compute);
         self.compute(function, result, &sources);
         Ok(())
     }

@@ -27,6 +27,16 @@ pub fn arithmetic(d: &mut Decoder, ty: Type) -> Decoded {
     if is_plain && matches!(d.opcode(), "add" | "sub" | "mul" | "fma") {
         return as_fma(d, ty, format);
     }
+    if is_plain && matches!(d.opcode(), "min" | "max") {
+        let (extreme, kept) = (Extreme::decode(d), u32::MAX >> (32 - ty.bits()));
+        return d.binary(
+            #[inline(always)]
+            move |a: u32, b: u32| {
+                let low = extreme.choose(format, a & 0xffff, b & 0xffff);
+                (extreme.choose(format, a >> 16, b >> 16) << 16 | low) & kept
+            },
+        );
+    }
     let (inputs, operation) = operation(d, format, flushes)?;
     let flush = move |bits| if flushes { format.flush(bits) } else { bits };
     let compute = move |inputs: [u64; 3]| match flush(operation(inputs.map(flush))) {

@@ -1,6 +1,6 @@
 //! Integer arithmetic.
 
-use super::{with_integer, with_word};
+use super::{with_constant, with_integer, with_word};
 use crate::emulator::ir::float::low_bits;
 use crate::emulator::ir::lower::{Decoded, Decoder, Unsupported};
 use crate::emulator::ir::{Function, Law, Operation, Register, Sign};
@@ -90,6 +90,7 @@ division!(u32, i32 => |a, b| low_bits((f64::from(a) / f64::from(b)).trunc()) as 
 division!(u64, i64 => |a, b| a.wrapping_div(b));
 
 /// The low or the high half of a product.
+#[inline(always)]
 fn product(ty: Type, part: Part, a: u64, b: u64) -> u64 {
     let whole = ty.value(a).wrapping_mul(ty.value(b));
     (whole >> if part == Part::Hi { ty.bits() } else { 0 }) as u64
@@ -104,7 +105,15 @@ fn multiply(d: &mut Decoder, ty: Type) -> Decoded {
         }
         (Part::Hi, Type::U32, false) => d.binary(|a, b| (unsigned_product(a, b) >> 32) as u32),
         (Part::Hi, Type::S32, false) => d.binary(|a, b| (signed_product(a, b) >> 32) as u32),
-        (Part::Hi, _, false) => d.lanewise(ty, [ty; 2], move |[a, b]| product(ty, part, a, b)),
+        (Part::Hi, _, false) => with_constant!(
+            TY: Type = ty, [Type::U64, Type::S64] => d.binary(|a, b| product(TY, Part::Hi, a, b)),
+            else with_constant!(
+                TY: Type = ty, [Type::U16, Type::S16] => {
+                    d.binary(|a: u32, b: u32| product(TY, Part::Hi, a.into(), b.into()) as u32)
+                },
+                else Err(Unsupported::Instruction)
+            )
+        ),
         (Part::Hi, _, true) => d.lanewise(ty, [ty; 3], move |[a, b, c]| {
             product(ty, part, a, b).wrapping_add(c)
         }),
@@ -193,7 +202,7 @@ fn with_carry(d: &mut Decoder, ty: Type, sets_carry: bool) -> Decoded {
     let count = 3 + usize::from(takes_carry);
     let (inputs, types) = ([a, b, addend, flag], [ty, ty, ty, Type::Pred]);
     let step = |d: &mut Decoder, result: Register, shift: u32| {
-        let compute = Box::new(move |values| (sum(values) >> shift) as u64);
+        let compute = move |values| (sum(values) >> shift) as u64;
         let function = Function::lanewise(d.vectors(), (result.width, &types[..count]), compute);
         d.compute(function, result, &inputs[..count]);
     };

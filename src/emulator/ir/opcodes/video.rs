@@ -1,5 +1,6 @@
 //! Dot products and the video instructions, which work on the bytes or halves of a word.
 
+use super::with_constant;
 use crate::emulator::ir::lower::{Decoded, Decoder, Unsupported};
 use crate::emulator::ptx::Type;
 
@@ -20,17 +21,24 @@ fn part(ty: Type, word: u64, index: u32) -> i128 {
 
 pub fn dot_product(d: &mut Decoder) -> Decoded {
     let count = if d.opcode() == "dp4a" { 4 } else { 2 };
-    let skipped = if d.one_of(&["lo", "hi"]) == Some("hi") {
+    let skipped = if d.one_of(&["lo", "hi"]) == Some("hi") && count == 2 {
         2
     } else {
         0
     };
     let (a_type, b_type) = (part_type(d.required()?, count), part_type(d.required()?, 4));
-    d.lanewise(Type::U32, [Type::U32; 3], move |[a, b, c]| {
-        let terms =
-            (0..count).map(|index| part(a_type, a, index) * part(b_type, b, index + skipped));
-        c.wrapping_add(terms.sum::<i128>() as u64)
-    })
+    let sign = |ty: Type| u32::from(ty.is_signed()) << (ty.bits() - 1);
+    let (a_sign, b_sign) = (sign(a_type), sign(b_type));
+    let field = |word: u32, bits: u32, index: u32, sign: u32| {
+        (word >> (index * bits) & ((1 << bits) - 1) ^ sign).wrapping_sub(sign)
+    };
+    with_constant!(COUNT: u32 = count, [2, 4] => d.ternary(#[inline(always)] move |a, b, mut sum: u32| {
+        for index in 0..COUNT {
+            let factor = field(b, 8, index + skipped, b_sign);
+            sum = sum.wrapping_add(field(a, 32 / COUNT, index, a_sign).wrapping_mul(factor));
+        }
+        sum
+    }), else Err(Unsupported::Instruction))
 }
 
 fn operation(d: &mut Decoder, name: &str) -> Option<fn(i128, i128) -> i128> {

@@ -54,7 +54,7 @@ fn voting_barrier(d: &mut Decoder) -> Decoded {
     };
     let result = d.destination(result, ty)?;
     let signature = (result.width, &[Type::U32; 2][..]);
-    let function = Function::lanewise(d.vectors(), signature, Box::new(outcome));
+    let function = Function::lanewise(d.vectors(), signature, outcome);
     d.compute(function, result, &[ayes, voters]);
     Ok(())
 }
