@@ -42,7 +42,7 @@ pub enum InputUse {
 #[derive(Debug)]
 pub struct Outcome {
     pub exit: Exit,
-    pub report: Report,
+    pub report: Box<Report>,
     /// All of them, listed or not.
     pub launches: u64,
     pub was_stopped: bool,
@@ -56,7 +56,7 @@ impl Outcome {
         let traced = ended.observed.measured.trace();
         Self {
             exit: ended.exit,
-            report: ended.observed.report,
+            report: Box::new(ended.observed.report),
             launches: traced.launches,
             was_stopped: traced.stopped || ended.ending != Ending::ByItself,
             printed,

@@ -284,10 +284,8 @@ impl<'a, 's> Case<'a, 's> {
         let at = self.line(*reader);
         let hint = match &spot.allocation {
             Some(it) if it.kind == Kind::Heap => "A kernel's malloc and new do not clear memory.",
-            Some(_) => "Is a cudaMemcpy or cudaMemset missing, or too short?",
-            None => {
-                "Shared memory starts out as garbage: does every element that is read get a value?"
-            }
+            Some(_) => "cudaMalloc does not clear memory.",
+            None => "Shared memory starts out as garbage.",
         };
         let (verb, element) = (verb(reader.kind), self.element(spot, at.as_ref()));
         let deed = format!("{verb} {element}, which nothing has written. {hint}");

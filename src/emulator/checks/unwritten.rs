@@ -1,6 +1,6 @@
 //! Decides whether unwritten bytes that reach the host are a mistake, and words the finding.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -190,7 +190,20 @@ impl Gaps<'_> {
         let is_one_for_each_block = elements == author.blocks()
             && author.threads() > elements
             && 2 * self.written <= self.size;
-        author.is_selective && elements != author.threads() || is_one_for_each_block
+        author.is_selective && elements != author.threads()
+            || is_one_for_each_block
+            || self.are_ragged()
+    }
+
+    /// Whether each thread has room for a list, and the lists came out short and uneven.
+    fn are_ragged(&self) -> bool {
+        // A launch that is too small leaves two lengths: of the rows' ends, and of the last rows.
+        let lengths: HashSet<_> = self.gaps.iter().map(length).collect();
+        let one_each = self.author.threads().saturating_mul(self.author.size);
+        lengths.len() > 2
+            && self.written > one_each
+            && self.size.is_multiple_of(one_each)
+            && 2 * self.written <= self.size
     }
 }
 

@@ -43,9 +43,11 @@ pub struct Traits {
     pub reaches_host: bool,
 }
 
+type Run = dyn FnOnce(&Arc<Mark>) + Send;
+
 pub struct Task {
     pub traits: Traits,
-    pub run: Box<dyn FnOnce(&Arc<Mark>) + Send>,
+    pub run: Box<Run>,
 }
 
 #[derive(Default)]

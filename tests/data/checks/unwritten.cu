@@ -23,6 +23,12 @@ __global__ void block_totals(float* totals) {
   if (threadIdx.x == 0) totals[blockIdx.x] = 1;
 }
 
+__global__ void list_divisors(float* lists) {
+  float* next = lists + 16 * threadIdx.x;
+  for (int d = 1; d <= threadIdx.x + 1; d++)
+    if ((threadIdx.x + 1) % d == 0) *next++ = d;
+}
+
 std::vector<void*> buffers;
 
 template <class T = float> T* fresh(size_t count) {
@@ -71,5 +77,7 @@ int main() {
   cudaMemcpy(host, v, 256, out);
   block_totals<<<4, 64>>>(v = fresh(256));
   cudaMemcpy(host, v, 1024, out);
+  list_divisors<<<1, 32>>>(v = fresh(512));
+  cudaMemcpy(host, v, 2048, out);
   for (void* buffer : buffers) cudaFree(buffer);
 }
