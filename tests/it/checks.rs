@@ -137,7 +137,7 @@ fn a_race_names_both_threads_both_lines_and_the_cure() {
 fn an_unwritten_read_names_the_first_thread_and_element() {
     check(
         "half_copied",
-        &["thread (40,0,0) of block (0,0,0) read in[40]", "cudaMemcpy"],
+        &["thread (40,0,0) of block (0,0,0) read in[40]", "cudaMalloc"],
     );
     check(
         "shared_never_zeroed",

@@ -236,8 +236,8 @@ fn was_accepted(ide: &Ide) -> bool {
 
 #[test]
 fn a_dialog_that_comes_by_itself_leaves_keys_and_pastes_to_the_text() {
-    // Two seconds are a second of lag each way.
-    for (before, typed, pause) in [("x", "x", 600), ("<left>", "", 600), ("<f7>", "", 2)] {
+    // The second after F7 is a slow link's round trip.
+    for (before, typed, pause) in [("x", "x", 600), ("<left>", "", 600), ("<f7>", "", 1)] {
         let mut ide = asked_after(before);
         ide.lacks("[y]")
             .draws_at_every_size()

@@ -1,6 +1,6 @@
-// Wrong: with rows of 34, lanes that are 16 apart still share a bank.
+// Wrong: an extra row moves nothing. It is each row that must be longer.
 __global__ void row_sums(const float* in, float* sums, int rows) {
-  __shared__ float tile[32][34];
+  __shared__ float tile[33][32];
   int t = threadIdx.x, first = blockIdx.x * 32;
   // The warp copies one row at a time, which is coalesced.
   for (int r = 0; r < 32 && first + r < rows; r++) {

@@ -222,7 +222,8 @@ impl<'a> Picture<'a> {
             ElementState::Unknown => Some(("is past what was kept".to_owned(), Role::Warning)),
             _ => None,
         });
-        [Note::new(90, pieces)]
+        // Above a finding, which may be long, and is in Problems too.
+        [Note::new(93, pieces)]
             .into_iter()
             .chain(self.other_threads_note(buffer))
             .collect()

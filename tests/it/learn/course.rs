@@ -84,7 +84,7 @@ exercises! {
         r"wrong: out\[1\] should be \d+, but thread \(1,0,0\)";
     bank_conflicts:
         r"over_budget 12: 224 bank conflicts",
-        r"over_budget 13: 32 bank conflicts";
+        r"over_budget 13: 224 bank conflicts";
     matmul:
         r"wrong: c\[0\] should be -?\d+, but no thread wrote it",
         r"wrong: c\[0\] should be \d+, but thread \(0,0,0\)";
