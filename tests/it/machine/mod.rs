@@ -1,5 +1,6 @@
 //! The emulated GPU on its own: PTX in, memory and faults out, with no CUDA runtime around it.
 
+mod accesses;
 mod differential;
 mod faults;
 mod forms;

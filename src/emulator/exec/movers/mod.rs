@@ -1,7 +1,7 @@
 //! The loops that move values between rows and memory, and the one that checks their addresses.
 //!
 //! A racy kernel races on the host too: it reads stale or torn values, as on a GPU, but never bytes
-//! that were not checked.
+//! outside the window that was checked.
 
 /// Runs `$body` with `$lane` as each number below `$count`, in a loop that is quick unoptimised too.
 macro_rules! each {

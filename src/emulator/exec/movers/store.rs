@@ -82,7 +82,10 @@ unsafe fn place<I: Isa>(
     mask: u16,
 ) {
     let owners = by_lane(|word| u32::from(owners[word]));
-    let words = words & I::signs(I::permute(I::spread(mask.into()), owners));
+    let words = match mask {
+        u16::MAX => words,
+        _ => words & I::signs(I::permute(I::spread(mask.into()), owners)),
+    };
     // SAFETY: two halves are a warp, and the rest is the caller's promise.
     unsafe {
         let values = std::mem::transmute::<[[u32; HALF]; 2], [u32; LANES]>([values; 2]);

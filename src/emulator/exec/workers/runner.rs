@@ -109,9 +109,20 @@ fn gang_threads(form: &ir::Kernel) -> usize {
     match 4 * rows + kernel.frame_bytes as usize {
         bytes if bytes > 4096 => LANES,
         _ if form.routines.len() > 1 => MAX_THREADS / 4,
-        bytes if bytes * MAX_THREADS > 2 * CACHED_BYTES => MAX_THREADS / 2,
+        bytes if bytes * MAX_THREADS > 2 * CACHED_BYTES || only_streams(form) => MAX_THREADS / 2,
         _ => MAX_THREADS,
     }
+}
+
+/// Whether it does little but pass through a few arrays. A smaller gang then keeps what it fetches
+/// ahead from pushing its rows out of the cache.
+fn only_streams(form: &ir::Kernel) -> bool {
+    let sizes = form.instructions().filter_map(|it| match &it.operation {
+        Operation::Transfer(access) => Some(access.size() as usize),
+        _ => None,
+    });
+    let (transfers, bytes) = sizes.fold((0, 0), |all, size| (all.0 + 1, all.1 + size));
+    transfers <= 4 && 2 * form.instructions().count() <= 3 * bytes
 }
 
 fn ganging_of(instruction: &Instruction) -> Ganging {

@@ -1,6 +1,6 @@
 //! Logic, shifts and bit fields.
 
-use super::with_word;
+use super::{with_constant, with_word};
 use crate::emulator::ir::lower::{Decoded, Decoder, Unsupported};
 use crate::emulator::ir::value::Reg;
 use crate::emulator::ir::{Function, Law, Sign};
@@ -125,13 +125,14 @@ pub fn field(d: &mut Decoder) -> Decoded {
         }),
         _ => {
             let is_left = d.one_of(&["l", "r"]).ok_or(Unsupported::Instruction)? == "l";
-            d.ternary(move |low: u32, high: u32, amount: u32| {
-                let (both, amount) = (
-                    u64::from(high) << 32 | u64::from(low),
-                    limited(amount.into()),
-                );
-                (both >> if is_left { 32 - amount } else { amount }) as u32
-            })
+            let kept = if clamps { u32::MAX } else { 31 };
+            with_constant!(LEFT: bool = is_left, [true, false] => {
+                d.ternary(move |low: u32, high: u32, amount: u32| {
+                    let amount = (amount & kept).min(32);
+                    let right = if LEFT { 32 - amount } else { amount };
+                    low.unbounded_shr(right) | high.unbounded_shl(32 - right)
+                })
+            }, else Err(Unsupported::Instruction))
         }
     }
 }

@@ -132,11 +132,12 @@ fn to_integer(d: &mut Decoder, to: Type, from: Type, format: Format) -> Decoded 
         #[inline(always)]
         move |a: F| {
             // The same as `a as T`, but in steps that vectorise.
-            let (is_low, is_high) = (a <= T::MIN as F, a >= T::MAX as F);
-            let inside = if is_low | is_high | a.is_nan() { 0.0 } else { a };
+            let (least, greatest) = (T::MIN as F, (T::MAX as F).next_down());
+            let above = if a > least { a } else { least };
+            let inside = if above < greatest { above } else { greatest };
             // SAFETY: it is a number between the type's least and greatest.
             let whole = unsafe { inside.to_int_unchecked::<T>() };
-            let clamped = if is_low { T::MIN } else if is_high { T::MAX } else { whole };
+            let clamped = if a > greatest { T::MAX } else { whole };
             if a.is_nan() { for_nan as T } else { clamped }
         },
     )));
@@ -226,8 +227,16 @@ fn common(d: &mut Decoder, to: Type, from: Type) -> Option<Decoded> {
                 (Format::HALF.nearest(a.into()) << 16 | Format::HALF.nearest(b.into())) as u32
             },
         ),
+        (F32 | F64, _) if from.is_integer() && from.bits() < 32 => {
+            let unused = 32 - from.bits();
+            let kept = if from.is_signed() {
+                -1
+            } else {
+                (1 << from.bits()) - 1
+            };
+            with_float!(to, F => d.unary(move |a: i32| (a << unused >> unused & kept) as F))
+        }
         (F32 | F64, _) if from.is_integer() => {
-            d.extend_inputs = Some(from);
             with_float!(to, F => with_integer!(from, T => d.unary(|a: T| a as F)))
         }
         _ => return None,
