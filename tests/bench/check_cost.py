@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""What `check` costs beside a plain CPU run: check_cost.py WARPDECK [KERNELS.cuh ...]
+"""What `check` and `trace` cost beside a plain CPU run: check_cost.py WARPDECK [KERNELS.cuh ...]
 
 The kernels are written and timed as for emulator.py. Each launch gets a new output buffer, so all are checked.
 """
@@ -33,15 +33,15 @@ int main() {
 """
 
 
-def both_ways(text: str) -> list[dict[str, list[float]]]:
+def each_way(text: str, *ways: str) -> list[dict[str, list[float]]]:
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "kernels.cu")
         source.write_text(text)
-        return [emulate(sys.argv[1], way, source, 2) for way in ("run", "check")]
+        return [emulate(sys.argv[1], way, source, 2) for way in ways]
 
 
-def mean(ratios: list[float]) -> float:
-    return math.prod(ratios) ** (1 / len(ratios))
+def print_means(title: str, rows: list[tuple[float, float]]) -> None:
+    print(f"{title:27}" + "".join(f" {math.prod(column) ** (1 / len(rows)):8.2f}" for column in zip(*rows)))
 
 
 def main() -> None:
@@ -49,15 +49,17 @@ def main() -> None:
     for kernels in [*map(Path, sys.argv[2:])] or [*sorted(HERE.glob("kernels/*.cuh")), HERE / "checked.cuh"]:
         text = cuda_program(kernels.read_text())
         assert CLEAR in text
-        run, check = both_ways(text.replace(CLEAR, f"cudaFree(buffers[2]), cudaMalloc(&buffers[2], bytes), {CLEAR}"))
-        ratios = {name: check[name][0] / run[name][0] for name in run}
-        print(f"\n{kernels.name:18} {'run ms':>8} {'check':>8}")
-        for name, ratio in ratios.items():
-            print(f"{name:18} {run[name][0] * 1e3:8.1f} {ratio:8.1f}")
-        print(f"{'geometric mean':27} {mean([*ratios.values()]):8.2f}")
-        every += ratios.values()
-    print(f"\n{f'all {len(every)}':27} {mean(every):8.2f}")
-    seconds, peak = both_ways(SCATTERED)[1]["scatter"]
+        text = text.replace(CLEAR, f"cudaFree(buffers[2]), cudaMalloc(&buffers[2], bytes), {CLEAR}")
+        run, check, trace = each_way(text, "run", "check", "trace")
+        rows = {name: (check[name][0] / cpu, trace[name][0] / cpu) for name, (cpu, *_) in run.items()}
+        print(f"\n{kernels.name:18} {'run ms':>8} {'check':>8} {'trace':>8}")
+        for name, (checked, traced) in rows.items():
+            print(f"{name:18} {run[name][0] * 1e3:8.1f} {checked:8.1f} {traced:8.1f}")
+        print_means("geometric mean", [*rows.values()])
+        every += rows.values()
+    print()
+    print_means(f"all {len(every)}", every)
+    seconds, peak = each_way(SCATTERED, "check")[0]["scatter"]
     print(f"20 million scattered stores under check: {seconds:.1f} s, {peak:.0f} MiB")
 
 

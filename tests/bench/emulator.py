@@ -103,7 +103,8 @@ def emulate(binary: str, way: str, source: Path, workers: int) -> dict[str, list
         Path(config, "warpdeck").mkdir()
         Path(config, "warpdeck/settings.toml").write_text(f"[emulator]\nworkers = {workers}\n")
         environment = os.environ | {"XDG_CONFIG_HOME": config, "NVCC_APPEND_FLAGS": "-O2"}
-        done = subprocess.run([binary, way, source, "--on", "cpu"], env=environment, capture_output=True, text=True)
+        place = [] if way == "trace" else ["--on", "cpu"]
+        done = subprocess.run([binary, way, source, *place], env=environment, capture_output=True, text=True)
     if done.returncode:
         sys.exit(done.stdout + done.stderr)
     rows = re.findall(r"^(\w+)((?: [-+.\de]+)+)$", done.stdout, re.M)

@@ -1,6 +1,6 @@
 //! Decides whether unwritten bytes that reach the host are a mistake, and words the finding.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -197,11 +197,11 @@ impl Gaps<'_> {
 
     /// Whether each thread has room for a list, and the lists came out short and uneven.
     fn are_ragged(&self) -> bool {
-        // A launch that is too small leaves two lengths: of the rows' ends, and of the last rows.
-        let lengths: HashSet<_> = self.gaps.iter().map(length).collect();
         let one_each = self.author.threads().saturating_mul(self.author.size);
-        lengths.len() > 2
+        // Where a launch is too small, its threads all write as much, or leave one gap at the end.
+        self.gaps.len() > 1
             && self.written > one_each
+            && !self.written.is_multiple_of(one_each)
             && self.size.is_multiple_of(one_each)
             && 2 * self.written <= self.size
     }
