@@ -5,7 +5,7 @@
 __device__ int bias;
 
 __global__ void add_bias(const int* in, int* out) { out[threadIdx.x] = in[threadIdx.x] + bias; }
-__global__ void increment(int* counts) { ++counts[threadIdx.x]; }
+__global__ void increment(int* counts) { ++counts[threadIdx.x]; }  // INCREMENTS
 __global__ void tally(int* counts) { atomicAdd(counts, 1); }
 __global__ void climb(int* counts) { counts[threadIdx.x] = min(counts[threadIdx.x] + 1, 5); }
 __global__ void scatter(const int* places, int* out) { out[places[threadIdx.x]] = threadIdx.x; }  // SCATTERS
@@ -73,8 +73,10 @@ int main(int, char** argv) {
   else if (is("endless")) increment<<<1, 32>>>(in), stall<<<100, 1024>>>(in);
   else
     for (int launch = 1; launch <= 510; ++launch) {
-      if (launch == 500) set(in, 7, is("bounds") ? 32 : 8);
-      if (is("values")) agree<<<1, 32>>>(in, out);
+      if (launch == 500 && is("unwritten")) cudaMemcpy(in, out, 128, cudaMemcpyDeviceToDevice);
+      else if (launch == 500) set(in, 7, is("bounds") ? 32 : 8);
+      if (is("unwritten")) increment<<<1, 32>>>(in);
+      else if (is("values")) agree<<<1, 32>>>(in, out);
       else if (is("always")) clash<<<1, 32>>>(out);
       else scatter<<<1, 32>>>(in, out);
     }

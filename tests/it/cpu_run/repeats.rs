@@ -35,6 +35,7 @@ fn a_fault_that_first_appears_in_launch_500_is_found() {
         ("bounds", "out_of_bounds", "SCATTERS", 1),
         ("places", "race", "SCATTERS", 11),
         ("values", "race", "AGREES", 11),
+        ("unwritten", "uninitialized", "INCREMENTS", 1),
         ("always", "race", "CLASHES", 510),
     ] {
         let line = source.lines().position(|it| it.contains(marker)).unwrap() + 1;
