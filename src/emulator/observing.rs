@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::exec::{Access, At, FaultKind, LANES, Lanes, Mask, Observer, Ordering, Scope, Steps};
-use super::exec::{EarlyRead, Glance, Stray};
+use super::exec::{EarlyRead, Glance, LocalAccess, Stray};
 
 /// Two observers, either of which may be missing, as one.
 pub struct Both<A, B>(pub Option<A>, pub Option<B>);
@@ -52,6 +52,7 @@ impl<A: Observer, B: Observer> Observer for Both<A, B> {
         steps(steps: &Steps, lanes: &Lanes)
         before_store(at: At, access: &Access)
         access(at: At, access: &Access)
+        local_access(at: At, access: &LocalAccess)
         copy_completes(at: At, access: &Access)
         early_read(at: At, read: EarlyRead)
         stray_used(at: At, thread: usize, stray: Stray)

@@ -140,6 +140,10 @@ fn an_unwritten_read_names_the_first_thread_and_element() {
         &["thread (40,0,0) of block (0,0,0) read in[40]", "cudaMalloc"],
     );
     check(
+        "local_half_zeroed",
+        &["local array that it has not written"],
+    );
+    check(
         "shared_never_zeroed",
         &["atomically updated total, which nothing has written"],
     );

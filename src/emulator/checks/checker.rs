@@ -6,13 +6,14 @@ use super::cells::{Echoes, Judge};
 use super::evidence::{Deed, Evidence, StrayUse};
 use super::footprint::Use;
 use super::global::Buffers;
+use super::locals::Locals;
 use super::order::{Clocks, GridClock};
 use super::shape::Shapes;
 use super::shared::SharedShadow;
 use super::verdicts::Verdicts;
 use crate::emulator::exec::{
-    Access, AccessKind, At, EarlyRead, FaultKind, Glance, LANES, Lanes, Mask, Observer, Ordering,
-    Scope, Space, Stray,
+    Access, AccessKind, At, EarlyRead, FaultKind, Glance, LANES, Lanes, LocalAccess, Mask,
+    Observer, Ordering, Scope, Space, Stray,
 };
 use crate::emulator::memory::Kind;
 use crate::emulator::observing::PerBlock;
@@ -35,6 +36,7 @@ struct Block {
     shared: SharedShadow,
     barriers: Barriers,
     echoes: Echoes,
+    locals: Locals,
 }
 
 impl Block {
@@ -243,6 +245,7 @@ impl Observer for Checker<'_> {
             shared: SharedShadow::new(&self.verdicts),
             barriers: Barriers::new(threads),
             echoes: Echoes::default(),
+            locals: Locals::default(),
         });
         state.clocks.start(
             block as u32,
@@ -252,6 +255,7 @@ impl Observer for Checker<'_> {
         state.shared.start(&self.verdicts);
         state.barriers.start();
         state.echoes.clear();
+        state.locals.clear();
     }
 
     fn block_end(&mut self, block: u64) {
@@ -300,6 +304,13 @@ impl Observer for Checker<'_> {
     fn access(&mut self, at: At, access: &Access) {
         if access.kind != AccessKind::Store || access.space != Space::Global {
             self.hear(at, access);
+        }
+    }
+
+    fn local_access(&mut self, at: At, access: &LocalAccess) {
+        if let Some(thread) = self.blocks.get(at.block).locals.note(access) {
+            self.evidence.visit(at);
+            (self.evidence.unwritten_locals.entry(at.site)).or_insert((at.block, thread as u32));
         }
     }
 

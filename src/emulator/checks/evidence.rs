@@ -95,6 +95,8 @@ pub struct Evidence {
     /// The plain reads that look ahead of their own threads' atomics.
     pub peeks: BTreeSet<u32>,
     pub unwritten: BTreeMap<u32, UnwrittenRead>,
+    /// By site, the block and the thread.
+    pub unwritten_locals: BTreeMap<usize, (u64, u32)>,
     pub divergences: BTreeMap<usize, Divergence>,
     /// By the read's site, with its block.
     pub early_reads: BTreeMap<u32, (u64, EarlyRead)>,

@@ -40,6 +40,8 @@ impl<'a, 's> Case<'a, 's> {
         early.sort_by_key(|(_, (block, read))| (*block, read.thread));
         let mut strays: Vec<_> = all().flat_map(|it| it.strays.values()).collect();
         strays.sort_by_key(|it| (it.block, it.thread));
+        let mut locals: Vec<_> = all().flat_map(|it| &it.unwritten_locals).collect();
+        locals.sort_by_key(|it| it.1);
         let is_unwaited = |party: Party| early.iter().any(|it| *it.0 == party.site);
         races.retain(|race| {
             self.counts(race) && !is_unwaited(race.earlier) && !is_unwaited(race.later)
@@ -70,6 +72,11 @@ impl<'a, 's> Case<'a, 's> {
                     .filter_map(|(site, (block, read))| self.early_read(**site, *block, read)),
             )
             .chain(strays.into_iter().filter_map(|it| self.stray(it)))
+            .chain(
+                locals
+                    .into_iter()
+                    .filter_map(|(site, by)| self.unwritten_local(*site, *by)),
+            )
             .chain(races.into_iter().map(|it| self.race(it)))
             .chain(unwritten.into_iter().map(|it| self.unwritten(it)));
         for finding in worded {
@@ -291,6 +298,12 @@ impl<'a, 's> Case<'a, 's> {
         let deed = format!("{verb} {element}, which nothing has written. {hint}");
         let by = (reader.block.into(), reader.thread);
         self.finding(FindingKind::Uninitialized, at, by, &deed)
+    }
+
+    fn unwritten_local(&self, site: usize, by: (u64, u32)) -> Option<Finding> {
+        self.location_of(site).filter(|it| !it.in_library)?;
+        let deed = "read an element of a local array that it has not written. Such an array starts out as garbage.";
+        Some(self.finding(FindingKind::Uninitialized, self.users_line(site), by, deed))
     }
 
     fn divergence(&self, divergence: &Divergence) -> Option<Finding> {

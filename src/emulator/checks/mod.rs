@@ -15,6 +15,7 @@ mod explain;
 mod footprint;
 mod global;
 mod latch;
+mod locals;
 mod log;
 mod order;
 mod origins;

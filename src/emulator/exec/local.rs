@@ -37,6 +37,11 @@ impl LocalMemory {
         self.bytes.as_mut_ptr()
     }
 
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.bytes.is_empty()
+    }
+
     pub fn bytes(&self) -> usize {
         self.bytes.len()
     }

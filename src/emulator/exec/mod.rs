@@ -32,7 +32,7 @@ use code::Stepping;
 pub use fault::{Fault, FaultKind, MemoryFault, Problem, Region, Wait};
 pub use lanes::Lanes;
 pub use meter::{Meter, Touch};
-pub use observer::{Absence, Access, At, EarlyRead, Glance, Observer, Steps, Stray};
+pub use observer::{Absence, Access, At, EarlyRead, Glance, LocalAccess, Observer, Steps, Stray};
 pub use pattern::{Layout, Pattern};
 pub use program::{Kernel, Program};
 

@@ -47,6 +47,8 @@ pub trait Observer: Send {
     fn before_store(&mut self, _at: At, _access: &Access) {}
     /// Heard just after the access, for global, constant and shared memory.
     fn access(&mut self, _at: At, _access: &Access) {}
+    /// Heard just before the access, and only in a kernel that calls no function.
+    fn local_access(&mut self, _at: At, _access: &LocalAccess) {}
     /// The store of a `cp.async`, which was heard when it began, is waited for or left to a barrier.
     fn copy_completes(&mut self, _at: At, _access: &Access) {}
     /// The access just heard read bytes that a `cp.async` has yet to bring.
@@ -85,6 +87,17 @@ pub struct Glance<'a> {
     pub base: u64,
     /// Its [`Pattern::number`].
     pub pattern: usize,
+}
+
+/// A block's memory instruction that may use the threads' own frames.
+pub struct LocalAccess<'a> {
+    pub kind: AccessKind,
+    pub size: u32,
+    pub lanes: &'a Lanes,
+    /// Whether all threads are sure to have one address.
+    pub is_uniform: bool,
+    /// Where in its frame a thread's bytes start, if they are there.
+    pub offset: &'a dyn Fn(usize) -> Option<u32>,
 }
 
 #[derive(Debug, Clone, Copy)]

@@ -166,6 +166,14 @@ __global__ void with_a_group(const int* in) {
   assert(row[199 - threadIdx.x] == 199 - threadIdx.x);
 }
 
+__global__ void local_counts_and_stack(const int* in, int* out) {
+  int counts[16] = {}, stack[32], top = 0;
+  for (int i = 0; i < threadIdx.x % 32; ++i) ++counts[in[i] * threadIdx.x % 16], stack[top++] = in[i];
+  int sum = 0;
+  while (top) sum = 3 * sum + counts[stack[--top] % 16];
+  out[blockIdx.x * blockDim.x + threadIdx.x] = sum;
+}
+
 int main() {
   int ramp[256], *in, *out, *data;
   unsigned* done;
@@ -190,6 +198,7 @@ int main() {
   with_a_barrier<<<3, 64>>>(in);
   with_a_pipeline<<<3, 64>>>(in);
   producers_and_consumers<<<3, 64>>>(in);
+  local_counts_and_stack<<<90, 50>>>(in, out);
   with_a_group<<<3, 64>>>(in);
   printf("%s\n", cudaGetErrorName(cudaDeviceSynchronize()));
   for (void* buffer : std::initializer_list<void*>{in, out, data, done}) cudaFree(buffer);

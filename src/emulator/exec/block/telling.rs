@@ -4,10 +4,10 @@ use super::Block;
 use crate::emulator::exec::code::Transfer;
 use crate::emulator::exec::context::{Context, Workspace};
 use crate::emulator::exec::lanes::Lanes;
-use crate::emulator::exec::observer::{Access, Glance};
+use crate::emulator::exec::observer::{Access, Glance, LocalAccess};
 use crate::emulator::exec::pattern::PatternId;
 use crate::emulator::exec::window::{Recent, Window};
-use crate::emulator::ir::{AccessKind, Ordering, Space};
+use crate::emulator::ir::{AccessKind, Addressing, LOCAL_BASE, Ordering, Space};
 use crate::emulator::simd::Mask;
 
 /// The addresses of an access, as an observer hears them.
@@ -42,6 +42,34 @@ impl Block {
                 pattern: pattern.0 as usize,
             };
             cx.observer.as_mut().is_some_and(|it| it.skim(&load))
+        }
+    }
+
+    /// A call fills its callee's frame with no instruction, so then there is nothing true to tell.
+    #[inline(never)]
+    pub(super) fn tell_local(&self, op: &Transfer, cx: &mut Context) {
+        let [kernel] = &cx.grid.launch.kernel.form().routines[..] else {
+            return;
+        };
+        let base = match op.access.addressing {
+            Addressing::Local => 0,
+            Addressing::Generic => LOCAL_BASE,
+            _ => return,
+        };
+        let (slot, at) = (self.registers.at(op.address), self.here(cx));
+        let offset = |thread| {
+            let offset = op.address(slot.get(thread)).wrapping_sub(base);
+            (offset < kernel.frame_bytes.into()).then_some(offset as u32)
+        };
+        let access = LocalAccess {
+            kind: op.access.kind,
+            size: op.size,
+            lanes: &self.path.lanes,
+            is_uniform: slot.is_uniform(),
+            offset: &offset,
+        };
+        if let Some(observer) = &mut cx.observer {
+            observer.local_access(at, &access);
         }
     }
 

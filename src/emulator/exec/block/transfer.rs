@@ -45,6 +45,9 @@ impl Transfer {
 impl Block {
     #[inline(always)]
     pub(super) fn transfer(&mut self, op: &Transfer, cx: &mut Context) {
+        if cx.observer.is_some() && !self.memory.local.is_empty() {
+            self.tell_local(op, cx);
+        }
         if !op.is_simple {
             self.general_transfer(op, cx);
         } else if !self.by_pattern::<true>(op, cx) {
