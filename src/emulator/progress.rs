@@ -69,9 +69,8 @@ impl Progress {
     }
 }
 
-/// `launch 3, scale: 40% of blocks, 12 s left`.
 impl Progress {
-    /// Without the kernel's name, so that it fits a narrow footer.
+    /// `launch 3: 40% of blocks, 12 s left`. With no kernel's name, it fits a narrow footer.
     pub fn brief(&self) -> String {
         let percent = u128::from(self.blocks_done) * 100 / u128::from(self.blocks.max(1));
         let left = match self.time_left.map(|left| left.as_secs().saturating_add(1)) {

@@ -1,6 +1,6 @@
 //! Which words of their local arrays a block's threads have written.
 
-use crate::emulator::exec::{AccessKind, LANES, Lanes, LocalAccess};
+use crate::emulator::exec::{AccessKind, Lanes, LocalAccess};
 
 const WORD: u32 = 4;
 
@@ -26,8 +26,7 @@ impl Locals {
             (AccessKind::Load, true) => {}
             (AccessKind::Load, false) => {
                 let has = |thread: usize, word: usize| {
-                    (self.0.get(word))
-                        .is_some_and(|it| it.mask(thread / LANES) >> (thread % LANES) & 1 == 1)
+                    (self.0.get(word)).is_some_and(|it| it.has(thread))
                 };
                 let unwritten = threads.find(|&(thread, at)| !words(at).any(|it| has(thread, it)));
                 return unwritten.map(|it| it.0);
@@ -35,10 +34,7 @@ impl Locals {
             (_, true) => words(threads.next()?.1).for_each(|it| self.writers(it).add(access.lanes)),
             (_, false) => {
                 for (thread, offset) in threads {
-                    for word in words(offset) {
-                        let (writers, warp) = (self.writers(word), thread / LANES);
-                        writers.set(warp, writers.mask(warp) | 1 << (thread % LANES));
-                    }
+                    words(offset).for_each(|it| self.writers(it).insert(thread));
                 }
             }
         }

@@ -55,6 +55,17 @@ impl Lanes {
         self.warps == 0
     }
 
+    #[inline(always)]
+    pub fn has(&self, thread: usize) -> bool {
+        self.mask(thread / LANES) >> (thread % LANES) & 1 == 1
+    }
+
+    #[inline(always)]
+    pub fn insert(&mut self, thread: usize) {
+        let warp = thread / LANES;
+        self.set(warp, self.mask(warp) | 1 << (thread % LANES));
+    }
+
     pub fn count(&self) -> u32 {
         self.by_warp().map(|(_, mask)| mask.count_ones()).sum()
     }

@@ -142,10 +142,7 @@ impl Block {
                 && window.space == Space::Shared
             {
                 let start = window.as_heard(request.address, &self.memory) as usize;
-                lanes.set(
-                    thread / LANES,
-                    lanes.mask(thread / LANES) | 1 << (thread % LANES),
-                );
+                lanes.insert(thread);
                 old.extend_from_slice(&self.memory.shared[start..][..size]);
                 reach = reach.start.min(start)..reach.end.max(start + size);
                 offsets[thread] = start as i32;

@@ -33,10 +33,6 @@ pub struct Taint {
     origin: Stray,
 }
 
-fn has(lanes: &Lanes, thread: usize) -> bool {
-    lanes.mask(thread / LANES) >> (thread % LANES) & 1 == 1
-}
-
 impl Block {
     fn register(&self, number: u32) -> Place {
         let frame = self.path.frame;
@@ -56,7 +52,7 @@ impl Block {
         let offers: Vec<_> = self
             .taints
             .iter()
-            .filter(|it| it.place == offer && has(&self.path.lanes, it.thread))
+            .filter(|it| it.place == offer && self.path.lanes.has(it.thread))
             .copied()
             .collect();
         let sources = *self.registers.of(shuffle.inputs[2]);
@@ -74,7 +70,7 @@ impl Block {
                     _ if source == thread => None,
                     _ if source >= cx.space.gang.threads() => Some(Absence::BeyondBlock),
                     false => Some(Absence::OutsideMask),
-                    true => (!has(present, source)).then_some(Absence::Exited),
+                    true => (!present.has(source)).then_some(Absence::Exited),
                 };
                 let stray = absence.map(|absence| Stray {
                     site: shuffle.site,
@@ -96,7 +92,7 @@ impl Block {
     /// Follows bytes of local memory that a call passes on.
     pub(super) fn follow_argument(&mut self, lanes: &Lanes, from: Range<u32>, to: u32) {
         let within = |it: &Taint, start: u32| match it.place {
-            Place::Local(address) if has(lanes, it.thread) => address
+            Place::Local(address) if lanes.has(it.thread) => address
                 .checked_sub(start)
                 .filter(|&it| it < from.len() as u32),
             _ => None,
@@ -126,7 +122,7 @@ impl Block {
         let (mut own, mut used) = (Vec::new(), Vec::new());
         for taint in self
             .taints
-            .extract_if(.., |it| has(&lanes, it.thread))
+            .extract_if(.., |it| lanes.has(it.thread))
             .collect::<Vec<_>>()
         {
             let is_dead = matches!(taint.place, Place::Register { frame, number }
