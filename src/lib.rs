@@ -3,6 +3,7 @@
 //! `docs/architecture.md` is the map, and gives the order in which modules may import each other.
 
 pub mod app;
+pub mod arrays;
 pub mod clangd;
 pub mod cli;
 pub mod compile;

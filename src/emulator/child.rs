@@ -13,6 +13,7 @@ use std::{io, process, thread};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
+use super::capture::{Taken, Wanted};
 use super::findings::source;
 use super::streams::Schedule;
 use super::trace::TraceConfig;
@@ -24,6 +25,8 @@ pub const SUBCOMMAND: &str = "emulate";
 
 const CONFIG: &str = "config.json";
 const SCHEDULE: &str = "schedule";
+const WANTED: &str = "wanted.json";
+const TAKEN: &str = "taken";
 const TEXTS: &str = "texts.json";
 /// Each process of the program has its own, since it may fork.
 const REPORT_ENDING: &str = "report";
@@ -96,6 +99,16 @@ impl RunConfig {
     pub fn save_schedule(&self, schedule: &Schedule) {
         let bytes = postcard::to_stdvec(schedule).unwrap_or_default();
         fs::write(self.folder.join(SCHEDULE), bytes).ok();
+    }
+
+    /// The launch that the parent wants captured, if any.
+    pub fn wanted(&self) -> Option<Wanted> {
+        serde_json::from_slice(&fs::read(self.folder.join(WANTED)).ok()?).ok()
+    }
+
+    pub fn save_taken(&self, taken: &Taken) -> io::Result<()> {
+        let bytes = postcard::to_stdvec(taken).map_err(io::Error::other)?;
+        fs::write(self.folder.join(TAKEN), bytes)
     }
 
     /// The parent takes nothing less for proof that all of the program was watched.
@@ -191,6 +204,16 @@ impl EmulatedRun {
     /// Has names and types read from these texts, in place of their files.
     pub fn use_texts(&self, texts: &source::Texts) -> io::Result<()> {
         fs::write(self.folder.path().join(TEXTS), serde_json::to_vec(texts)?)
+    }
+
+    /// Has that launch captured, and the program ended after it.
+    pub fn capture(&self, wanted: &Wanted) -> io::Result<()> {
+        fs::write(self.folder.path().join(WANTED), serde_json::to_vec(wanted)?)
+    }
+
+    /// What came of [`Self::capture`]. None if the child could not say.
+    pub fn taken(&self) -> Option<Taken> {
+        postcard::from_bytes(&fs::read(self.folder.path().join(TAKEN)).ok()?).ok()
     }
 
     /// What runs `library`, a build for the emulator. The program's own arguments go after it.

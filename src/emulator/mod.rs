@@ -1,5 +1,6 @@
 //! Runs a CUDA program on the CPU: its PTX, behind our own CUDA runtime.
 
+pub mod capture;
 pub mod checks;
 pub mod child;
 pub mod cudart;

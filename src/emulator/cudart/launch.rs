@@ -15,7 +15,8 @@ use super::stack::Stack;
 use super::streams::{self, Handle};
 use super::work::{Queue, Work};
 use super::{
-    device, function, give_up, origins, output, reach, report, runtime, signals, timers, watch,
+    capture, device, function, give_up, origins, output, reach, report, runtime, signals, timers,
+    watch,
 };
 use crate::emulator::checks::Footprint;
 use crate::emulator::exec::{Fault, FaultKind, Kernel, Launch, MULTIPROCESSORS, Meter, Problem};
@@ -174,6 +175,7 @@ fn start(host: u64, config: &Config, args: Arguments, residence: Residence) -> O
         site: Some(Arc::clone(&site)),
     };
     let queued = Queued {
+        capture: capture::begin(host, &kernel, &site),
         kernel,
         grid: config.grid,
         block: config.block,
@@ -254,6 +256,7 @@ impl Arguments {
 
 /// A launch that waits in its stream.
 struct Queued {
+    capture: Option<capture::Chosen>,
     kernel: Kernel,
     grid: Dim,
     block: Dim,
@@ -288,6 +291,7 @@ impl Queued {
             meter: Some(&meter),
             print: &|stream, text| output::print(site, stream, text),
         };
+        let copied = self.capture.as_ref().map(|it| it.copy(&launch));
         let (faults, footprint, verdict) = watch::run(&launch, site);
         progress.end();
         if let Some(first) = faults.first() {
@@ -295,6 +299,9 @@ impl Queued {
             output::deliver();
             let scene = Scene::new(kernel, params, site.line(), origins::origin);
             report_faults(&scene.with_evidence(&launch, &Evidence), &faults);
+        }
+        if let Some(copied) = copied {
+            capture::finish(copied, &faults);
         }
         watch::obey(verdict);
         footprint

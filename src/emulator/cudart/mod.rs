@@ -6,6 +6,7 @@
 
 mod allocate;
 mod blocks;
+mod capture;
 mod copy;
 mod device;
 mod entry;
@@ -85,6 +86,7 @@ struct Runtime {
     trace: Option<Mutex<Session>>,
     repeats: Mutex<repeats::Repeats>,
     progress: Publisher,
+    capture: Option<capture::Search>,
 }
 
 impl Runtime {
@@ -97,6 +99,7 @@ impl Runtime {
             checks: (config.check_level == CheckLevel::Full).then(Checks::default),
             // SAFETY: the parent opened these sockets for this process, and this runs once.
             trace: (config.trace.as_ref()).map(|config| unsafe { Session::new(config) }.into()),
+            capture: config.wanted().map(capture::Search::new),
             config,
             library: library.to_owned(),
             first_process: std::process::id(),
@@ -136,6 +139,10 @@ fn unsupported(what: &str) -> ! {
 
 fn save() {
     lock(&runtime().log).save();
+    runtime()
+        .capture
+        .iter()
+        .for_each(capture::Search::save_miss);
     if runtime().config.lists_schedule {
         runtime().config.save_schedule(&work::schedule());
     }

@@ -145,6 +145,18 @@ impl Registry {
         })
     }
 
+    /// The PTX of a kernel's file, and the program's variables that are in it.
+    pub fn surroundings(&mut self, host: u64) -> Option<(&'static str, Vec<Allocation>)> {
+        let file = self.kernels.get(&host)?.file;
+        let managed = self.managed.iter().map(|(symbol, _)| symbol);
+        let mut symbols = Vec::from_iter(self.variables.values().chain(managed).copied());
+        symbols.retain(|symbol| symbol.file.0 == file.0);
+        symbols.sort_by_key(|symbol| symbol.name);
+        let variables = symbols.into_iter().filter_map(|it| self.allocation(it));
+        let variables = variables.collect();
+        Some((self.files[file.0].ptx?, variables))
+    }
+
     pub fn has_managed(&self) -> bool {
         !self.managed.is_empty()
     }

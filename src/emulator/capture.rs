@@ -1,0 +1,126 @@
+//! One launch as it was found in a running program, on a GPU or in the emulator.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::findings::{bare_name, demangle};
+use crate::arrays::Element;
+use crate::geometry::Shape;
+
+/// The memory that a capture holds unless the user agrees to more.
+pub const LIMIT_MB: u64 = 256;
+
+/// Which launch to take.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Wanted {
+    /// Its name, with or without its scope and template arguments, or its symbol.
+    pub kernel: String,
+    /// Among the launches of that kernel, from 1.
+    pub nth: u64,
+    /// On the sum of the regions' sizes.
+    pub limit_bytes: u64,
+}
+
+impl Wanted {
+    pub fn names(&self, symbol: &str) -> bool {
+        let squeezed = |text: &str| text.replace(' ', "");
+        let (wanted, signature) = (squeezed(&self.kernel), demangle(symbol));
+        let whole = squeezed(signature.strip_prefix("void ").unwrap_or(&signature));
+        let is_whole_name = |(at, _): (usize, &str)| {
+            let (before, after) = (&whole[..at], &whole[at + wanted.len()..]);
+            let is_outermost = before.matches('<').count() == before.matches('>').count()
+                && before.matches('(').count() == before.matches(')').count();
+            (before.is_empty() || before.ends_with("::") && is_outermost)
+                && (after.is_empty() || after.starts_with(['<', '(']))
+        };
+        [symbol, &bare_name(symbol)].contains(&self.kernel.as_str())
+            || whole.match_indices(&wanted).any(is_whole_name)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Taken {
+    Whole(Box<Capture>),
+    /// It is past the limit, and nothing was copied.
+    TooLarge {
+        bytes: u64,
+    },
+    /// The program ended first, after so many launches of that kernel. `kernels` names all that ran.
+    Missed {
+        launches: u64,
+        kernels: Vec<String>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Capture {
+    /// The kernel's name in the PTX.
+    pub symbol: String,
+    pub ptx: String,
+    /// The file that was compiled. With none, the PTX's line table is asked.
+    pub source: Option<PathBuf>,
+    /// Flags that it was compiled with, and that its project does not give.
+    pub flags: Vec<String>,
+    pub shape: Shape,
+    pub shared_bytes: u32,
+    pub is_cooperative: bool,
+    /// The bytes of each. Pointers are known by the regions that they point into.
+    pub arguments: Vec<Vec<u8>>,
+    /// They do not overlap.
+    pub regions: Vec<Region>,
+}
+
+/// Memory that the launch can reach.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Region {
+    pub address: u64,
+    /// The symbol of the `__device__` or `__constant__` variable that it is.
+    pub variable: Option<String>,
+    /// Its type, if known. The kernel's signature comes before this.
+    pub element: Option<Element>,
+    pub before: Vec<u8>,
+    /// None if the launch did not get to its end.
+    pub after: Option<Vec<u8>>,
+}
+
+/// Whether a kernel, or a function that it might call, names a variable of its PTX.
+pub fn may_use(ptx: &str, kernel: &str, variable: &str) -> bool {
+    let is_name = |c: char| c.is_alphanumeric() || "_$".contains(c);
+    let (mut is_other_kernel, mut mentions) = (false, 0);
+    for line in ptx.lines() {
+        let words = || line.split(|c| !is_name(c));
+        if line.contains(".entry ") {
+            is_other_kernel = !words().any(|word| word == kernel);
+        } else if line.starts_with('}') || line.starts_with(';') {
+            is_other_kernel = false;
+        } else if !is_other_kernel && line.contains(variable) && !line.contains("//") {
+            mentions += words().filter(|word| *word == variable).count();
+        }
+    }
+    // The first is its declaration.
+    mentions > 1
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_kernel_is_named_with_as_much_detail_as_the_user_likes() {
+        let names = |kernel: &str| {
+            let wanted = Wanted {
+                kernel: kernel.into(),
+                nth: 1,
+                limit_bytes: 0,
+            };
+            wanted.names("_ZN2ns3sumIfLi4EEEvPT_")
+        };
+        for right in ["sum", "ns::sum", "sum<float,4>", "ns::sum<float, 4>"] {
+            assert!(names(right), "{right}");
+        }
+        for wrong in ["um", "su", "ns", "float", "sum<int, 4>", "other::sum"] {
+            assert!(!names(wrong), "{wrong}");
+        }
+    }
+}
