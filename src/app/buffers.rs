@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::text::Document;
+use crate::text::{Document, Position, Selection};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct BufferId(u32);
@@ -30,6 +30,18 @@ pub struct Buffer {
 }
 
 impl Buffer {
+    pub fn cursor(&self) -> Position {
+        self.document.cursor()
+    }
+
+    pub fn selection(&self) -> Selection {
+        self.document.selection()
+    }
+
+    pub fn set_cursor(&mut self, position: Position) {
+        self.document.set_cursor(position);
+    }
+
     pub fn name(&self) -> String {
         match self.path.as_deref().and_then(Path::file_name) {
             Some(name) => name.to_string_lossy().into_owned(),
@@ -69,6 +81,14 @@ impl Buffers {
     pub fn activate(&mut self, id: BufferId) {
         if let Some(index) = self.open.iter().position(|buffer| buffer.id == id) {
             self.open[..=index].rotate_right(1);
+        }
+    }
+
+    /// Goes to a place as a jump, from which the user can go back.
+    pub fn jump_to(&mut self, id: BufferId, position: Position) {
+        self.activate(id);
+        if let Some(buffer) = self.get_mut(id) {
+            buffer.set_cursor(position);
         }
     }
 

@@ -70,6 +70,8 @@ pub enum Signal {
     /// Another buffer, or none, is now the active one.
     Activated,
     CursorMoved,
+    /// A click left of this line's number, in the active buffer.
+    GutterClicked(usize),
     /// While presenting: this key is about to run this command.
     Pressed(Key, Command),
     /// Scrolls these lines of the active buffer into the middle of the editor.

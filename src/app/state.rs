@@ -284,9 +284,7 @@ impl Announced {
                 .iter()
                 .map(|buffer| (buffer.id, buffer.document.revision()))
                 .collect(),
-            cursor: buffers
-                .active()
-                .map(|buffer| (buffer.id, buffer.document.cursor())),
+            cursor: buffers.active().map(|buffer| (buffer.id, buffer.cursor())),
             layout: workspace.layout.clone(),
         }
     }

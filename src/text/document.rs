@@ -139,6 +139,11 @@ impl Document {
         self.annotations.insert(layer, annotations);
     }
 
+    /// A layer as it was given, in the same order, on the lines where its text now is.
+    pub fn layer(&self, layer: Layer) -> &[Annotation] {
+        self.annotations.get(&layer).map_or(&[], Vec::as_slice)
+    }
+
     /// Those on some lines, by line and then the most pressing first.
     pub fn annotations(&self, lines: Range<usize>) -> Vec<&Annotation> {
         let all = self.annotations.values().flatten();

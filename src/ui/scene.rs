@@ -110,14 +110,12 @@ fn stage(
     }: &State,
     picture: Option<Pane>,
 ) -> Stage {
-    let document = workspace.buffers.active().map(|buffer| &buffer.document);
+    let buffer = workspace.buffers.active();
     Stage {
-        anchor: document
-            .map(|document| document.position(document.selection().anchor))
+        anchor: buffer
+            .map(|it| it.document.position(it.selection().anchor))
             .unwrap_or_default(),
-        cursor: document
-            .map(|document| document.cursor())
-            .unwrap_or_default(),
+        cursor: buffer.map(Buffer::cursor).unwrap_or_default(),
         spotlight: features
             .present
             .spotlight(workspace)

@@ -132,17 +132,7 @@ fn the_pane_and_the_cursor_follow_each_other_through_edits() {
             .find_map(|line| Some(line.split_once("│▸")?.1.trim().to_owned()))
             .unwrap_or_default()
     };
-    let cursor = |ide: &Ide| {
-        ide.state
-            .workspace
-            .buffers
-            .active()
-            .unwrap()
-            .document
-            .cursor()
-            .line
-            + 1
-    };
+    let cursor = |ide: &Ide| ide.state.workspace.buffers.active().unwrap().cursor().line + 1;
     ide.wait_for("__global__")
         .keys("<ctrl+g>6\n<alt+m>")
         .wait_for("PTX sm_80")

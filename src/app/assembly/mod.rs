@@ -264,7 +264,7 @@ impl Assembly {
             .and_then(|line| self.line_now(line, cx))
             && let Some(buffer) = cx.buffers.active_mut()
         {
-            buffer.document.set_cursor(Position::new(line, 0));
+            buffer.set_cursor(Position::new(line, 0));
         }
     }
 
@@ -275,7 +275,7 @@ impl Assembly {
         let cursor = workspace
             .buffers
             .active()
-            .map(|buffer| buffer.document.cursor().line);
+            .map(|buffer| buffer.cursor().line);
         let mut lines: BTreeSet<usize> = self.rows.iter().filter_map(Row::line).collect();
         lines.retain(|line| self.line_now(*line, workspace) == cursor);
         self.linked = lines;

@@ -21,7 +21,7 @@ impl Pending {
                 .is_some_and(|buffer| buffer.document.revision() == *revision)
         });
         let in_place = cx.buffers.active().is_some_and(|buffer| {
-            (buffer.id, buffer.document.cursor()) == (self.revisions[0].0, self.cursor)
+            (buffer.id, buffer.cursor()) == (self.revisions[0].0, self.cursor)
         });
         match answer {
             Ok(Answer::Renaming(renaming)) if unchanged => {

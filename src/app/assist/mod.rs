@@ -84,9 +84,9 @@ impl Feature for Assist {
         let Some(buffer) = cx.buffers.active() else {
             return;
         };
-        let document = &buffer.document;
+        let (document, head) = (&buffer.document, buffer.selection().head);
         match command {
-            Command::Explain => match document.explanation() {
+            Command::Explain => match document.explanation(head) {
                 Some(ours) => cx.inform(ours),
                 None => self.ask(Question::Hover, AskedBy::User, cx),
             },
@@ -94,7 +94,7 @@ impl Feature for Assist {
             Command::Definition => self.ask(Question::Definition, AskedBy::User, cx),
             Command::References => self.ask(Question::References, AskedBy::User, cx),
             Command::Rename => {
-                let field = Field::suggesting(&document.word_at_cursor());
+                let field = Field::suggesting(&document.name_at(head));
                 cx.ask(
                     Prompt::new("The new name", |name| {
                         Ok(Event::NameChosen(name.trim().to_owned()))
@@ -181,11 +181,11 @@ impl Assist {
             return;
         };
         let buffers = || cx.buffers.iter().filter(is_code);
-        let cursor = active.document.cursor();
+        let cursor = active.cursor();
         let query = Query {
             question: question.clone(),
             at: cursor,
-            word: active.document.word_at_cursor(),
+            word: active.document.name_at(active.selection().head),
             files: buffers()
                 .map(|buffer| (cx.path_of(buffer), buffer.document.snapshot()))
                 .collect(),
@@ -213,14 +213,14 @@ impl Assist {
     }
 
     fn help_unasked(&mut self, cx: &mut Context) {
-        let Some(Buffer { document, .. }) = cx.buffers.active().filter(|_| self.pending.is_none())
-        else {
+        let Some(buffer) = cx.buffers.active().filter(|_| self.pending.is_none()) else {
             return;
         };
-        let before: String = document
-            .line(document.cursor().line)
+        let before: String = buffer
+            .document
+            .line(buffer.cursor().line)
             .chars()
-            .take(document.cursor().column)
+            .take(buffer.cursor().column)
             .collect();
         let member = before
             .strip_suffix('.')

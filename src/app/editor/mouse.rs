@@ -8,7 +8,7 @@ use ratatui::layout::Position;
 
 use super::Editor;
 use super::editing::with_document;
-use crate::app::{Context, Mouse, PaneInput, Workspace};
+use crate::app::{Context, Mouse, PaneInput, Signal, Workspace};
 use crate::text::{Document, Selection};
 
 /// The longest gap between the clicks of a double or triple click.
@@ -72,6 +72,12 @@ impl Editor {
             .filter(|frame| mouse.row < frame.text.height.into())?;
         if let Some(index) = self.completion_under(mouse, cx) {
             self.completions.accept_at(index, cx);
+            return None;
+        }
+        if mouse.column == 0 && frame.gutter > 0 {
+            let offset = self.offset_under(mouse, cx)?;
+            let line = cx.buffers.active()?.document.position(offset).line;
+            cx.signal(Signal::GutterClicked(line));
             return None;
         }
         let cell = (mouse.column, mouse.row);

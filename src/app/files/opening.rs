@@ -213,10 +213,10 @@ fn origin(leftover: &DraftInfo) -> String {
 }
 
 fn show_at(id: BufferId, position: Option<Position>, cx: &mut Context) {
-    show(id, cx);
-    if let (Some(buffer), Some(position)) = (cx.buffers.get_mut(id), position) {
-        buffer.document.set_cursor(position);
+    if let Some(position) = position {
+        cx.buffers.jump_to(id, position);
     }
+    show(id, cx);
 }
 
 /// Text with a flaw is locked, since saving it would destroy the bytes that could not be read.

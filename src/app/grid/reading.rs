@@ -86,7 +86,7 @@ impl Reading {
     /// behind the text are not trusted.
     pub fn follow_cursor(&mut self, workspace: &Workspace) -> Option<()> {
         let outline = self.up_to_date(workspace)?;
-        let line = workspace.buffers.active()?.document.cursor().line;
+        let line = workspace.buffers.active()?.cursor().line;
         let launch = outline.launch_at(line, self.launch)?;
         let accesses = &outline.launches()[launch].body.accesses;
         let kept = Some(self.access).filter(|&it| launch == self.launch && it < accesses.len());

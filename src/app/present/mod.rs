@@ -149,7 +149,7 @@ impl Present {
     /// The lines to light up: those selected, or else the demo's, or the cursor's once it leaves them.
     pub fn spotlight(&self, workspace: &Workspace) -> Option<RangeInclusive<usize>> {
         let buffer = workspace.buffers.active()?;
-        let selected = buffer.document.selection().range();
+        let selected = buffer.selection().range();
         if workspace.presenting && !selected.is_empty() {
             return Some(
                 buffer.document.position(selected.start).line
@@ -157,7 +157,7 @@ impl Present {
             );
         }
         let lines = self.demo.as_ref()?.lines_in(buffer)?;
-        let cursor = buffer.document.cursor().line;
+        let cursor = buffer.cursor().line;
         Some(if lines.contains(&cursor) {
             lines
         } else {

@@ -151,6 +151,6 @@ pub(super) fn aim(line: usize, cx: &mut Context) {
             .chars()
             .take_while(|c| c.is_whitespace())
             .count();
-        buffer.document.set_cursor(Position::new(line, indent));
+        buffer.set_cursor(Position::new(line, indent));
     }
 }

@@ -149,12 +149,8 @@ impl List {
             return;
         };
         if let Some(id) = row.buffer(cx).map(|buffer| buffer.id) {
-            cx.buffers.activate(id);
+            cx.buffers.jump_to(id, position);
             cx.signal(Signal::BroughtUp(id));
-            cx.buffers
-                .active_mut()
-                .into_iter()
-                .for_each(|buffer| buffer.document.set_cursor(position));
             cx.layout.focus(Pane::Editor);
         } else if let Some(path) = row.diagnostic.file.clone() {
             cx.signal(Signal::Open(Location {

@@ -200,20 +200,17 @@ impl Search {
                 position: Some(*position),
             }));
         };
-        cx.buffers.activate(id);
+        cx.buffers.jump_to(id, *position);
         cx.signal(Signal::BroughtUp(id));
         cx.layout.focus(Pane::Editor);
-        if let Some(buffer) = cx.buffers.active_mut() {
-            buffer.document.set_cursor(*position);
-        }
     }
 }
 
 fn selected_text(workspace: &Workspace) -> Option<String> {
     const LONGEST: usize = 200;
-    let document = &workspace.buffers.active()?.document;
-    let range = document.selection().range();
+    let buffer = workspace.buffers.active()?;
+    let range = buffer.selection().range();
     (1..=LONGEST)
         .contains(&range.len())
-        .then(|| document.text().slice(range).to_string())
+        .then(|| buffer.document.text().slice(range).to_string())
 }

@@ -15,7 +15,7 @@ pub(super) type Spot = (BufferId, usize);
 
 fn cursor(workspace: &Workspace) -> Option<Spot> {
     let buffer = workspace.buffers.active()?;
-    Some((buffer.id, buffer.document.cursor().line))
+    Some((buffer.id, buffer.cursor().line))
 }
 
 impl Recorded {
@@ -77,13 +77,14 @@ impl Scene {
         };
         if cursor(cx) != Some((id, line)) {
             cx.buffers.activate(id);
-            if let Some(Buffer { document, .. }) = cx.buffers.active_mut() {
-                let indent = document
+            if let Some(buffer) = cx.buffers.active_mut() {
+                let indent = buffer
+                    .document
                     .line(line)
                     .chars()
                     .take_while(|it| it.is_whitespace())
                     .count();
-                document.set_cursor(Position::new(line, indent));
+                buffer.set_cursor(Position::new(line, indent));
             }
         }
     }

@@ -8,17 +8,20 @@ use crate::text::motion::is_word;
 const GLOSSARY: &str = include_str!("glossary.txt");
 
 impl Document {
-    pub fn word_at_cursor(&self) -> String {
-        let from_start = self.text().chars_at(self.completion_prefix().start);
+    /// The name that `offset` is in or just after.
+    pub fn name_at(&self, offset: usize) -> String {
+        let from_start = self
+            .text()
+            .chars_at(self.completion_prefix_at(offset).start);
         from_start.take_while(|&c| is_word(c)).collect()
     }
 
-    /// What the name at the cursor means, if it is one of CUDA's. In `threadIdx.x` either half will do.
-    pub fn explanation(&self) -> Option<String> {
-        let word = self.word_at_cursor();
+    /// What the name at `offset` means, if it is one of CUDA's. In `threadIdx.x` either half will do.
+    pub fn explanation(&self, offset: usize) -> Option<String> {
+        let word = self.name_at(offset);
         let mut before = self
             .text()
-            .chars_at(self.completion_prefix().start)
+            .chars_at(self.completion_prefix_at(offset).start)
             .reversed();
         let owner = (matches!(&*word, "x" | "y" | "z") && before.next() == Some('.')).then(|| {
             let backwards: Vec<char> = before.take_while(|&c| is_word(c)).collect();

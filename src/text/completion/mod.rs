@@ -39,7 +39,10 @@ fn rank(word: &str, typed: &str) -> Option<u8> {
 impl Document {
     /// The part of a word that lies before the cursor.
     pub fn completion_prefix(&self) -> Range<usize> {
-        let head = self.selection().head;
+        self.completion_prefix_at(self.selection().head)
+    }
+
+    fn completion_prefix_at(&self, head: usize) -> Range<usize> {
         let before = self.text().chars_at(head).reversed();
         head - before.take_while(|&c| is_word(c)).count()..head
     }

@@ -19,6 +19,12 @@ pub(super) fn look(kind: AnnotationKind) -> (&'static str, Role) {
         AnnotationKind::Error => ("✗", Role::Error),
         AnnotationKind::Warning => ("▲", Role::Warning),
         AnnotationKind::Note => ("›", Role::Info),
+        AnnotationKind::Stopped => ("▶", Role::Key),
+        AnnotationKind::Breakpoint => ("●", Role::Error),
+        AnnotationKind::Value => ("·", Role::Accent),
+        AnnotationKind::Added => ("+", Role::Success),
+        AnnotationKind::Changed => ("~", Role::Warning),
+        AnnotationKind::Removed => ("▁", Role::Error),
     }
 }
 

@@ -6,9 +6,7 @@ use ratatui::layout::{Position, Rect};
 use ratatui::style::Style;
 
 use crate::app::viewport::Viewport;
-use crate::text::{
-    self, Annotation, AnnotationKind, Document, EditorSettings, Glyph, Glyphs, Matches, Shape,
-};
+use crate::text::{self, Annotation, Document, EditorSettings, Glyph, Glyphs, Matches, Shape};
 use crate::theme::Role;
 use crate::ui::Canvas;
 
@@ -121,10 +119,7 @@ impl<'a> Code<'a> {
         canvas: &Canvas,
     ) -> Vec<Overlay> {
         let (document, rope) = (self.document, self.document.text());
-        let problems = annotations
-            .iter()
-            .rev()
-            .filter(|it| it.kind != AnnotationKind::Note);
+        let problems = annotations.iter().rev().filter(|it| it.kind.is_problem());
         let underlines = problems.filter_map(|it| {
             let word = document.word_at(document.offset(text::Position::new(it.line, it.column?)));
             Some((

@@ -15,7 +15,7 @@ use crate::app::Workspace;
 use crate::app::editor::Editor;
 use crate::app::layout::{split_columns, split_rows};
 use crate::app::viewport::{Frame, Viewport};
-use crate::text::{Annotation, Document, EditorSettings, Matches};
+use crate::text::{Annotation, AnnotationKind, Document, EditorSettings, Matches};
 use crate::theme::Role;
 
 /// What stands out from the rest of the code.
@@ -73,7 +73,7 @@ pub(super) fn draw_text(
             continue;
         }
         let (gutter, text) = split_columns(row, frame.gutter);
-        let here: Vec<&Annotation> = annotations
+        let mut here: Vec<&Annotation> = annotations
             .iter()
             .copied()
             .filter(|it| it.line == line)
@@ -89,6 +89,7 @@ pub(super) fn draw_text(
             gutter,
             canvas,
         );
+        here.retain(|it| !it.message.is_empty());
         let drawn = canvas.clipped(text, |canvas| code.draw(line, &here, text, canvas));
         let whole = annotations::draw_beside(&here, text, drawn.columns, canvas);
         if line == cursor_line {
@@ -114,9 +115,16 @@ fn draw_gutter(
     let Some(digits) = usize::from(area.width).checked_sub(2) else {
         return;
     };
-    if let Some(annotation) = annotations.first() {
-        let (sign, role) = annotations::look(annotation.kind);
-        canvas.text(area.x, area.y, sign, canvas.style(role));
+    // The most pressing is drawn last, over the others.
+    for kind in annotations.iter().rev().map(|it| it.kind) {
+        let x = match kind {
+            AnnotationKind::Value => continue,
+            _ if kind.is_change() => area.right() - 1,
+            _ => area.x,
+        };
+        let (sign, role) = annotations::look(kind);
+        canvas.clear(Rect::new(x, area.y, 1, 1), role);
+        canvas.text(x, area.y, sign, canvas.style(role));
     }
     if let Some((number, role)) = number {
         canvas.text(

@@ -75,14 +75,14 @@ impl Traced {
             .position(|it| it.contains(text))
             .expect(text);
         let buffer = self.ide.state.workspace.buffers.active_mut().unwrap();
-        buffer.document.set_cursor(Position::new(line, 0));
+        buffer.set_cursor(Position::new(line, 0));
         self.ide.send(warpdeck::app::Signal::CursorMoved);
         self.work()
     }
 
     fn cursor_line(&self) -> String {
-        let document = &self.ide.state.workspace.buffers.active().unwrap().document;
-        document.line(document.cursor().line).trim().to_owned()
+        let buffer = self.ide.state.workspace.buffers.active().unwrap();
+        buffer.document.line(buffer.cursor().line).trim().to_owned()
     }
 
     fn work(&mut self) -> &mut Self {
