@@ -144,7 +144,7 @@ macro_rules! features {
             pub fn status(&self, workspace: &Workspace) -> Vec<StatusItem> {
                 // A class covers the user's own files, and so what is said of them.
                 if workspace.layout.focused() == Pane::Class {
-                    let items = [self.shell.status(workspace), self.share.status(workspace), self.follow.status(workspace), self.cluster.status(workspace)];
+                    let items = [self.workbench.status(workspace), self.share.status(workspace), self.follow.status(workspace), self.cluster.status(workspace)];
                     return items.into_iter().flatten().collect();
                 }
                 [$(self.$module.status(workspace)),*].into_iter().flatten().collect()

@@ -37,10 +37,10 @@ pub mod problems;
 pub mod profile;
 pub mod search;
 pub mod share;
-pub mod shell;
 pub mod sweep;
 pub mod trace;
 pub mod tree;
+pub mod workbench;
 
 pub use buffers::{Access, Buffer, BufferId, Buffers};
 pub use commands::Key;
@@ -54,7 +54,7 @@ pub use state::State;
 pub use workspace::{Holding, JobGpus, Login, Notice, Tools, Workspace};
 
 feature::features! {
-    shell: Shell, [];
+    workbench: Workbench, [];
     share: Share, [];
     follow: Follow, [Class];
     present: Present, [];

@@ -5,14 +5,14 @@ use std::time::Duration;
 use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::{Position, Rect};
 
-use super::commands::Scope;
-use super::dialog::{Dialog, Outcome, PREVIEW_TIME};
+use super::commands::{Scope, Stroke};
+use super::dialog::{Dialog, Menu, Outcome, PREVIEW_TIME};
 use super::layout::Layout;
 use super::workspace::Attention;
 use super::{
     AfterCheck, BufferId, Command, Context, Dock, Effect, Event, Features, Input, Key, Mouse, Pane,
-    PaneInput, Signal, Timer, Workspace, assembly, follow, output, problems, profile, shell, sweep,
-    trace,
+    PaneInput, Signal, Timer, Workspace, assembly, follow, output, problems, profile, sweep, trace,
+    workbench,
 };
 use crate::text::{self, Revision};
 
@@ -66,15 +66,28 @@ impl State {
         let mut cx = router.cx;
         cx.attention = attention_after.unwrap_or(cx.attention);
         if cx.pending_dialogs.take_arrival() {
-            cx.after(PREVIEW, PREVIEW_TIME, shell::Event::PreviewEnded);
+            cx.after(PREVIEW, PREVIEW_TIME, workbench::Event::PreviewEnded);
         }
         cx.effects
     }
 
-    /// The first key that would run `command` right now.
-    pub fn working_key(&self, command: Command) -> Option<Key> {
-        let mut keys = self.workspace.keymap.keys(command);
-        keys.find(|key| resolve(*key, &self.features, &self.workspace) == Some(command))
+    /// The first keys that would run `command` right now, of those that the terminal passes on.
+    pub fn working_keys(&self, command: Command) -> Option<Vec<Key>> {
+        let Self {
+            features,
+            workspace,
+            ..
+        } = self;
+        if !is_enabled(command, features, workspace) {
+            return None;
+        }
+        workspace
+            .keymap
+            .usable_ways(command)
+            .find(|keys| match keys[..] {
+                [key] => resolve(key, features, workspace) == Some(command),
+                _ => true,
+            })
     }
 }
 
@@ -101,8 +114,11 @@ fn attention_after(event: &Event, features: &Features, workspace: &Workspace) ->
 
 fn resolve(key: Key, features: &Features, workspace: &Workspace) -> Option<Command> {
     let mut candidates = workspace.keymap.candidates(key, workspace.layout.focused());
-    candidates
-        .find(|command| needs_copy(*command, workspace) || features.enabled(*command, workspace))
+    candidates.find(|command| is_enabled(*command, features, workspace))
+}
+
+fn is_enabled(command: Command, features: &Features, workspace: &Workspace) -> bool {
+    needs_copy(command, workspace) || features.enabled(command, workspace)
 }
 
 /// Whether a command builds the code on screen.
@@ -165,10 +181,13 @@ impl Router<'_> {
         }
         let enabled = |command| self.features.enabled(command, &self.cx);
         let list: Option<Dialog> = match command {
-            Command::Shell(shell::Command::Palette) => {
-                Some(shell::palette(&self.cx, enabled).into())
+            Command::Workbench(workbench::Command::Palette) => {
+                Some(workbench::palette(&self.cx, enabled).into())
             }
-            Command::Shell(shell::Command::Help) => Some(shell::help(&self.cx, enabled).into()),
+            Command::Workbench(workbench::Command::Help) => {
+                Some(workbench::help(&self.cx, enabled).into())
+            }
+            Command::Workbench(workbench::Command::Leader) => self.menu(Stroke::Leader),
             _ => None,
         };
         self.cx.dialogs.extend(list);
@@ -199,9 +218,20 @@ impl Router<'_> {
                     .signal(&Signal::Pressed(key, command), &mut self.cx);
             }
             self.command(command);
+        } else if let PaneInput::Key(key) = input
+            && let Some(menu) = self.menu(Stroke::Key(key))
+        {
+            self.cx.dialogs.push_back(menu);
         } else {
             self.pane_input(self.cx.layout.focused(), &input);
         }
+    }
+
+    /// The keys that may follow `first`, if it starts any sequence.
+    fn menu(&self, first: Stroke) -> Option<Dialog> {
+        let enabled = |command| is_enabled(command, self.features, &self.cx);
+        let keys = self.cx.keymap.continuations(first, &enabled)?;
+        Some(Dialog::Menu(Menu::new(keys)))
     }
 
     /// With no buffer open, the editor's pane shows the start page.

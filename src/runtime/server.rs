@@ -20,7 +20,7 @@ use super::link::{Arrival, Link};
 use super::timers::{Timers, wait_until};
 use super::viewer::Viewer;
 use super::{Host, Workers};
-use crate::app::{Effect, Event, Input, Login, Signal, State, Workspace, files, share, shell};
+use crate::app::{Effect, Event, Input, Login, Signal, State, Workspace, files, share, workbench};
 use crate::folders::Folders;
 use crate::session::protocol::{
     self, Description, DetachReason, Hello, Opening, ToClient, ToSession,
@@ -119,7 +119,7 @@ impl Server {
         let loaded = settings::load(&self.host.folders, &hello.opening.folder, Trust::IfAccepted);
         let mut listener = Listener::new(Registration::new(&self.host.folders, &hello.opening))?;
         self.guarded(|server| {
-            server.update(shell::Event::SettingsLoaded(loaded.into()));
+            server.update(workbench::Event::SettingsLoaded(loaded.into()));
             server.attach(first, hello);
         });
         if let Err(error) = listener.listen() {
@@ -232,6 +232,7 @@ impl Server {
                 events.into_iter().for_each(|event| self.update(event));
             }
             (Some(ToSession::Drawn), Some(viewer)) => viewer.frame_written(),
+            (Some(ToSession::HasSideMargins), Some(viewer)) => viewer.use_side_margins(),
             (Some(ToSession::Resumed), Some(viewer)) => viewer.forget_screen(),
             (None, Some(_)) => self.detach(DetachReason::Detached),
             // A terminal that has been replaced has no more say.

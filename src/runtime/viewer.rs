@@ -75,6 +75,10 @@ impl Viewer {
         self.hurry();
     }
 
+    pub(super) fn use_side_margins(&mut self) {
+        self.terminal.has_side_margins = true;
+    }
+
     pub(super) fn frame_written(&mut self) {
         self.in_flight = false;
     }

@@ -8,11 +8,13 @@ use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, bail};
-use crossterm::event::{self, Event};
+use crossterm::event::Event;
+use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::signal::{self, SigSet, Signal};
 use nix::sys::signalfd::SignalFd;
 
+use super::decode::{Decoded, Decoder};
 use super::protocol::{self, DetachReason, Hello, Opening, ToClient, ToSession};
 use super::tty::{self, Tty};
 use crate::app::Intent;
@@ -63,10 +65,14 @@ impl Uplink {
         tty::leave();
         let _ = signal::raise(Signal::SIGSTOP);
         let _ = tty::enter();
+        self.send_size();
+        self.send(&ToSession::Resumed);
+    }
+
+    fn send_size(&self) {
         if let Ok((columns, rows)) = crossterm::terminal::size() {
             self.send(&ToSession::Input(Event::Resize(columns, rows)));
         }
-        self.send(&ToSession::Resumed);
     }
 }
 
@@ -83,6 +89,7 @@ pub fn attach(
         Signal::SIGQUIT,
         Signal::SIGHUP,
         Signal::SIGTSTP,
+        Signal::SIGWINCH,
     ]);
     signals.thread_block()?;
     let signals = SignalFd::new(&signals)?;
@@ -97,9 +104,7 @@ pub fn attach(
 
     let keys = uplink.clone();
     std::thread::spawn(move || {
-        while let Ok(event) = event::read() {
-            keys.send(&ToSession::Input(event));
-        }
+        pass_keys_on(&keys);
         exit_on(Signal::SIGHUP);
     });
     let resumes = uplink.clone();
@@ -118,6 +123,32 @@ pub fn attach(
         }
     }
     Ok(None)
+}
+
+/// Returns once the terminal is gone.
+fn pass_keys_on(uplink: &Uplink) {
+    let (terminal, mut decoder, mut chunk) = (io::stdin(), Decoder::default(), [0; 4096]);
+    loop {
+        let patience = decoder
+            .patience()
+            .and_then(|it| PollTimeout::try_from(it).ok());
+        let mut watched = [PollFd::new(terminal.as_fd(), PollFlags::POLLIN)];
+        let decoded = match poll(&mut watched, patience.unwrap_or(PollTimeout::NONE)) {
+            Ok(0) => decoder.give_up(),
+            Ok(_) => match nix::unistd::read(&terminal, &mut chunk) {
+                Ok(length @ 1..) => decoder.feed(&chunk[..length]),
+                Err(Errno::EINTR | Errno::EAGAIN) => continue,
+                _ => return,
+            },
+            Err(_) => continue,
+        };
+        for each in decoded {
+            uplink.send(&match each {
+                Decoded::Input(event) => ToSession::Input(event),
+                Decoded::HasSideMargins => ToSession::HasSideMargins,
+            });
+        }
+    }
 }
 
 /// Waits for a signal, or for a terminal that hangs up without sending one.
@@ -141,6 +172,7 @@ fn watch_for_the_end(signals: &SignalFd, uplink: &Uplink) {
             .map(|info| Signal::try_from(info.ssi_signo as i32))
         {
             Some(Ok(Signal::SIGTSTP)) => uplink.suspend(),
+            Some(Ok(Signal::SIGWINCH)) => uplink.send_size(),
             Some(Ok(signal)) => exit_on(signal),
             _ => {}
         }

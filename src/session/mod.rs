@@ -3,6 +3,7 @@
 
 pub mod classroom;
 pub mod client;
+pub mod decode;
 pub mod protocol;
 pub mod registry;
 pub mod screen;

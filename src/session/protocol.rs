@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::app::Intent;
 use crate::host::Environment;
 
-/// Raise this with any change to the types below.
+/// Raise this with any change to the types below that an older peer would be sent.
 pub const VERSION: u32 = 1;
 /// Room for a paste of the largest file that the editor opens.
 pub const LONGEST_MESSAGE: usize = 256 << 20;
@@ -26,6 +26,8 @@ pub enum ToSession {
     /// The terminal is ours again, and blank.
     Resumed,
     Describe,
+    /// The terminal's answer to a question in a frame, so a session that never asks never gets it.
+    HasSideMargins,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -21,6 +21,8 @@ pub struct Terminal {
     pub glyphs: Glyphs,
     pub erase: Erase,
     pub mouse: bool,
+    /// It has said that it can scroll a part of its width.
+    pub has_side_margins: bool,
 }
 
 impl Terminal {
@@ -30,6 +32,7 @@ impl Terminal {
         glyphs: Glyphs::Unicode,
         erase: Erase::DefaultBackground,
         mouse: false,
+        has_side_margins: false,
     };
 
     pub fn of(environment: &Environment) -> Self {
@@ -73,6 +76,7 @@ impl Terminal {
                 Erase::CurrentBackground
             },
             mouse: true,
+            has_side_margins: false,
         }
     }
 

@@ -5,14 +5,14 @@ use ratatui::layout::{Margin, Position, Rect};
 use ratatui::style::Style;
 use ratatui::text::Span;
 
-use super::{Canvas, text};
+use super::{Canvas, menu, text};
 use crate::app::dialog::{Choice, Dialog, Field, Paragraph, Picker, Prompt};
 use crate::app::layout::{split_columns, split_rows};
-use crate::app::{Event, Input, Key, Workspace, shell};
+use crate::app::{Event, Input, Key, Workspace, workbench};
 use crate::theme::Role;
 
 const WIDTH: u16 = 80;
-const KEYS_WIDTH: usize = 23;
+const KEYS_WIDTH: usize = 28;
 const PICKER_ROWS: usize = 14;
 /// The border and a space, on each side.
 const PADDING: Margin = Margin::new(2, 1);
@@ -20,6 +20,7 @@ const PADDING: Margin = Margin::new(2, 1);
 pub(super) fn draw(dialog: &Dialog, screen: Rect, canvas: &mut Canvas) {
     match dialog {
         Dialog::Choice(choice) => draw_choice(choice, screen, canvas),
+        Dialog::Menu(open) => menu::draw(open, screen, canvas),
         Dialog::Picker(picker) => draw_picker(picker, screen, canvas),
         Dialog::Prompt(prompt) => draw_prompt(prompt, screen, canvas),
     }
@@ -46,9 +47,10 @@ pub(super) fn draw_preview(workspace: &Workspace, canvas: &mut Canvas) {
                 .flat_map(|item| wrapped(&plain(&item.label)))
                 .collect()
         }
+        Dialog::Menu(_) => Vec::new(),
         Dialog::Prompt(prompt) => wrapped(&plain(&prompt.hint)),
     };
-    let key = workspace.keymap.hint(shell::Command::Answer);
+    let key = workspace.keymap.hint(workbench::Command::Answer);
     let keys = format!("Opens in a moment, or with {key}. Keys still go to your text");
     let inside = frame(dialog.title(), &keys, lines.len(), screen, canvas);
     for (row, line) in inside.rows().zip(lines) {
@@ -56,7 +58,7 @@ pub(super) fn draw_preview(workspace: &Workspace, canvas: &mut Canvas) {
     }
     let outside = inside.outer(PADDING);
     canvas.cursor = canvas.cursor.filter(|cursor| !outside.contains(*cursor));
-    canvas.on_click(outside, || Event::from(shell::Command::Answer));
+    canvas.on_click(outside, || Event::from(workbench::Command::Answer));
 }
 
 fn inner_width(screen: Rect) -> u16 {

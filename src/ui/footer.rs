@@ -7,7 +7,7 @@ use ratatui::text::Span;
 use super::{Canvas, dialog, text};
 use crate::app::commands::{Listing, Scope, table};
 use crate::app::layout::split_rows;
-use crate::app::{Command, Event, Notice, State};
+use crate::app::{Command, Event, Key, Notice, State};
 use crate::theme::Role;
 
 const GAP: usize = 2;
@@ -72,7 +72,12 @@ fn pieces(state: &State, canvas: &Canvas) -> Vec<Piece> {
             let Listing::Footer(label, rank) = spec.listing else {
                 return None;
             };
-            let key = canvas.span(state.working_key(command)?.short(), Role::Key);
+            let keys: Vec<_> = state
+                .working_keys(command)?
+                .into_iter()
+                .map(Key::short)
+                .collect();
+            let key = canvas.span(keys.join(" "), Role::Key);
             Some(Piece {
                 spans: vec![key, Span::raw(format!(" {label}"))],
                 rank,
@@ -80,9 +85,9 @@ fn pieces(state: &State, canvas: &Canvas) -> Vec<Piece> {
             })
         })
         .collect();
-    // The shell's keys are always there, so they keep the right edge; the others lead, best first.
+    // The workbench's keys are always there, so they keep the right edge; the others lead, best first.
     keys.sort_by_key(|piece| match piece.command {
-        Some(Command::Shell(_)) => (1, piece.rank),
+        Some(Command::Workbench(_)) => (1, piece.rank),
         _ => (0, u8::MAX - piece.rank),
     });
     status.chain(keys).collect()

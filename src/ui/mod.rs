@@ -6,6 +6,7 @@ mod dialog;
 pub mod echo;
 mod footer;
 mod lattice;
+mod menu;
 mod notes;
 pub mod scene;
 mod sheet;
@@ -37,7 +38,7 @@ pub use canvas::{Canvas, Frame};
 pub use chrome::Header;
 pub use sheet::Sheet;
 
-use crate::app::{Pane, State, shell};
+use crate::app::{Pane, State, workbench};
 
 pub fn render(state: &State) -> Frame {
     let workspace = &state.workspace;
@@ -46,7 +47,7 @@ pub fn render(state: &State) -> Frame {
         layout: &workspace.layout,
         title: &|pane| pane.title().to_owned(),
         header: &|pane| header(pane, state),
-        on_click: |pane| shell::Event::Focus(pane).into(),
+        on_click: |pane| workbench::Event::Focus(pane).into(),
     };
     for slot in workspace.layout.slots() {
         chrome.draw(&slot, &mut canvas);
@@ -90,7 +91,7 @@ fn draw_pane(pane: Pane, state: &State, area: Rect, canvas: &mut Canvas) {
         }
         Pane::Class => follow::draw(&features.follow, workspace, area, canvas),
         Pane::Problems
-            if features.shell.is_first_start
+            if features.workbench.is_first_start
                 && workspace.layout.has_editor()
                 && features.problems.is_blank() =>
         {

@@ -8,7 +8,7 @@ use super::{Canvas, Header, text};
 use crate::app::layout::split_rows;
 use crate::app::output::{Command, Output, Phase};
 use crate::app::scrollback::{Row, Scrollback, text_area};
-use crate::app::{Pane, Workspace, shell};
+use crate::app::{Pane, Workspace, workbench};
 use crate::host::transcript::{Colour, Pen};
 use crate::theme::Role;
 
@@ -158,7 +158,7 @@ pub fn header(output: &Output, workspace: &Workspace) -> Header {
             if workspace.layout.focused() != Pane::Output {
                 detail.push(muted(format!(
                     "· {} to type",
-                    workspace.keymap.hint(shell::Command::ShowOutput)
+                    workspace.keymap.hint(workbench::Command::ShowOutput)
                 )));
             }
             (Some(("▶", Role::Accent)), detail)

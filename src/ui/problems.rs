@@ -9,7 +9,7 @@ use super::{Canvas, Header, text};
 use crate::app::layout::{split_columns, split_rows};
 use crate::app::problems::{Command, Event, Installing, Problems, Row, Verdict, View};
 use crate::app::severity::appearance;
-use crate::app::{Location, Pane, Workspace, files, shell};
+use crate::app::{Location, Pane, Workspace, files, workbench};
 use crate::compile::setup::Progress;
 use crate::compile::{Coverage, Severity};
 use crate::text::Position;
@@ -98,7 +98,7 @@ fn draw_empty(problems: &Problems, workspace: &Workspace, area: Rect, canvas: &m
             Role::Muted,
             format!(
                 "Save a file in your editor, and its errors are listed here. {build} builds. {} brings back the editor.",
-                workspace.keymap.hint(shell::Command::ShowEditor)
+                workspace.keymap.hint(workbench::Command::ShowEditor)
             ),
         ),
         None if workspace.buffers.active().is_none() => (

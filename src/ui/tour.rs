@@ -4,7 +4,7 @@ use ratatui::layout::{Margin, Rect};
 use ratatui::text::Span;
 
 use super::Canvas;
-use crate::app::{Command, Workspace, output, problems, shell, trace};
+use crate::app::{Command, Workspace, output, problems, trace, workbench};
 use crate::theme::Role;
 
 pub(super) fn draw(workspace: &Workspace, area: Rect, canvas: &mut Canvas) {
@@ -23,12 +23,18 @@ pub(super) fn draw(workspace: &Workspace, area: Rect, canvas: &mut Canvas) {
         ),
         (trace::Command::Trace.into(), "draws which thread did what."),
         (
-            shell::Command::Palette.into(),
-            "finds any command. New to CUDA? Try \"learn\".",
+            workbench::Command::Leader.into(),
+            "opens the menu. New to CUDA? Choose Learn there.",
         ),
     ];
-    for (row, (command, does)) in area.inner(Margin::new(1, 0)).rows().zip(stops) {
-        let key = canvas.span(format!("{:<7}", workspace.keymap.hint(command)), Role::Key);
+    let keys = stops.map(|(command, _)| workspace.keymap.hint(command));
+    let width = keys.iter().map(String::len).max().unwrap_or(0) + 1;
+    for (row, (key, (_, does))) in area
+        .inner(Margin::new(1, 0))
+        .rows()
+        .zip(keys.iter().zip(stops))
+    {
+        let key = canvas.span(format!("{key:<width$}"), Role::Key);
         canvas.line(row, &[key, Span::raw(does)]);
     }
 }

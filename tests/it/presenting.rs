@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use warpdeck::app::{Effect, Pane, output, present, shell};
+use warpdeck::app::{Effect, Pane, output, present, workbench};
 use warpdeck::demo::{self, Demo};
 use warpdeck::folders::Folders;
 use warpdeck::host::Environment;
@@ -64,7 +64,7 @@ fn one_key_leaves_the_code_and_one_pane_in_high_contrast() {
             .collect::<Vec<_>>()
     };
     assert_eq!(shown(ide.keys("<f10>")), [Pane::Grid, Pane::Editor]);
-    let theme = |effect: &Effect| matches!(effect, Effect::Shell(shell::Effect::LoadTheme(name, _)) if name == "high-contrast");
+    let theme = |effect: &Effect| matches!(effect, Effect::Workbench(workbench::Effect::LoadTheme(name, _)) if name == "high-contrast");
     assert!(ide.effects.iter().any(theme));
     assert_eq!(
         shown(ide.keys("<alt+3>").resize(80, 24)),

@@ -21,6 +21,7 @@ const XTERM: Terminal = Terminal {
     glyphs: Glyphs::Unicode,
     erase: Erase::CurrentBackground,
     mouse: true,
+    has_side_margins: false,
 };
 const WORDS: [&str; 7] = ["kernel", "x", " ", "            ", "漢字", "e\u{301}", "│"];
 

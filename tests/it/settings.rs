@@ -6,7 +6,7 @@ use std::path::Path;
 
 use nix::unistd::User;
 use ratatui::style::Color;
-use warpdeck::app::{Effect, shell};
+use warpdeck::app::{Effect, workbench};
 use warpdeck::folders::Folders;
 use warpdeck::settings::{self, Change, Layer, Loaded, Trust};
 use warpdeck::text::TokenKind;
@@ -107,12 +107,12 @@ fn the_ide_shows_what_it_asks_consent_for() {
     let home = Home::new();
     home.write(PROJECT, "[build]\nnvcc = \"./run-me\"\n");
     let mut ide = Ide::new(80, 24);
-    ide.send(shell::Event::SettingsLoaded(load(&home).into()))
+    ide.send(workbench::Event::SettingsLoaded(load(&home).into()))
         .shows("nvcc = \"./run-me\"")
         .keys("<alt+?>y");
     assert!(matches!(
         ide.effects.last(),
-        Some(Effect::Shell(shell::Effect::Trust(..)))
+        Some(Effect::Workbench(workbench::Effect::Trust(..)))
     ));
 }
 
@@ -293,7 +293,7 @@ fn keys_are_rebound_and_a_wrong_binding_names_its_line() {
     let mut ide = Ide::new(120, 40).with_file("a.cu", "");
     let loaded =
         with_user_file("[keys]\nrun = \"Ctrl + G\"\nrunn = \"f2\"\nhelp = [\"hyper+x\"]\n");
-    ide.send(shell::Event::SettingsLoaded(loaded.into()));
+    ide.send(workbench::Event::SettingsLoaded(loaded.into()));
     ide.shows("settings.toml:3")
         .shows("settings.toml:4")
         .shows("^G Run")

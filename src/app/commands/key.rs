@@ -43,8 +43,11 @@ impl Key {
             KeyCode::BackTab => (KeyCode::Tab, modifiers | shift),
             // PuTTY's Backspace.
             KeyCode::Char('h') if modifiers == control => (KeyCode::Backspace, KeyModifiers::NONE),
-            // Ctrl+/ and Ctrl+7 are the same byte.
-            KeyCode::Char('7') if modifiers == control => (KeyCode::Char('/'), control),
+            // Each of these digits is the same byte as a sign.
+            KeyCode::Char(digit @ '4'..='7') if modifiers == control => {
+                let sign = ['\\', ']', '^', '/'][digit as usize - '4' as usize];
+                (KeyCode::Char(sign), control)
+            }
             KeyCode::Char(letter) if modifiers.contains(shift) => (
                 KeyCode::Char(letter.to_ascii_uppercase()),
                 modifiers - shift,
@@ -86,7 +89,7 @@ impl From<Key> for KeyEvent {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("\"{0}\" is not a key; write it like \"ctrl+s\", \"alt+enter\" or \"f5\"")]
+#[error("\"{0}\" is not a key; write it like \"ctrl+s\", \"f5\" or \"leader f o\"")]
 pub struct UnknownKey(String);
 
 impl FromStr for Key {

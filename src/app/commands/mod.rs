@@ -3,12 +3,18 @@
 //! Each feature writes its own rows with [`commands!`]; [`table`] is all of them together.
 
 mod key;
+mod keyboard;
 mod keymap;
+pub mod menu;
+mod sequence;
 
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
 pub use key::Key;
-pub use keymap::Keymap;
+pub use keyboard::Keyboard;
+pub use keymap::{Continuation, Continuations, Keymap, Next};
+pub use sequence::Stroke;
 
 use crate::app::{Command, Pane};
 
@@ -64,10 +70,17 @@ pub fn table() -> &'static [(Command, Spec)] {
     &TABLE
 }
 
+/// The command with this name in the settings.
+pub fn named(name: &str) -> Option<Command> {
+    let row = table().iter().find(|(_, spec)| spec.name == name);
+    row.map(|(command, _)| *command)
+}
+
 impl Command {
     pub fn spec(self) -> &'static Spec {
-        let row = table().iter().find(|(command, _)| *command == self);
-        &row.expect("`commands!` gives every command a row").1
+        static SPECS: LazyLock<HashMap<Command, &Spec>> =
+            LazyLock::new(|| table().iter().map(|(it, spec)| (*it, spec)).collect());
+        SPECS[&self]
     }
 }
 

@@ -2,12 +2,14 @@
 
 mod choice;
 mod field;
+mod menu;
 mod pending;
 mod picker;
 mod prompt;
 
 pub use choice::{Answer, Choice, Paragraph};
 pub use field::Field;
+pub use menu::Menu;
 pub use pending::{PREVIEW_TIME, PendingDialogs};
 pub use picker::{Item, Picker};
 pub use prompt::Prompt;
@@ -16,6 +18,7 @@ use crate::app::{Event, PaneInput};
 
 pub enum Dialog {
     Choice(Choice),
+    Menu(Menu),
     Picker(Picker),
     Prompt(Prompt),
 }
@@ -31,6 +34,7 @@ impl Dialog {
     pub fn title(&self) -> &str {
         match self {
             Self::Choice(choice) => &choice.title,
+            Self::Menu(menu) => &menu.shown.title,
             Self::Picker(picker) => &picker.title,
             Self::Prompt(prompt) => &prompt.title,
         }
@@ -39,6 +43,7 @@ impl Dialog {
     pub(super) fn input(&mut self, input: &PaneInput) -> Outcome {
         match self {
             Self::Choice(choice) => choice.input(input),
+            Self::Menu(menu) => menu.input(input),
             Self::Picker(picker) => picker.input(input),
             Self::Prompt(prompt) => prompt.input(input),
         }

@@ -53,8 +53,8 @@ commands! {
     Right => "right", "Move right", In(Editor), ["right"], KeysOnly;
     Up => "up", "Move up", In(Editor), ["up"], KeysOnly;
     Down => "down", "Move down", In(Editor), ["down"], KeysOnly;
-    WordLeft => "word_left", "Move a word left", In(Editor), ["ctrl+left", "alt+left"], KeysOnly;
-    WordRight => "word_right", "Move a word right", In(Editor), ["ctrl+right", "alt+right"], KeysOnly;
+    WordLeft => "word_left", "Move a word left", In(Editor), ["ctrl+left", "alt+left", "alt+b"], KeysOnly;
+    WordRight => "word_right", "Move a word right", In(Editor), ["ctrl+right", "alt+right", "alt+f"], KeysOnly;
     LineStart => "line_start", "Move to the start of the line", In(Editor), ["home"], KeysOnly;
     LineEnd => "line_end", "Move to the end of the line", In(Editor), ["end"], KeysOnly;
     PageUp => "page_up", "Move a page up", In(Editor), ["pageup"], KeysOnly;

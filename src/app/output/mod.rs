@@ -14,7 +14,7 @@ use super::commands::commands;
 use super::dialog::{Field, Prompt};
 use super::preparation::{IfFull, Where};
 use super::scrollback::{Direction, Scrollback};
-use super::{Context, Feature, Origin, Pane, PaneInput, Signal, StatusItem, Workspace, shell};
+use super::{Context, Feature, Origin, Pane, PaneInput, Signal, StatusItem, Workspace, workbench};
 use crate::emulator::Progress;
 use crate::host::scheduler::JobUpdate;
 use crate::host::transcript::Transcript;
@@ -230,7 +230,7 @@ impl Output {
             Pane::Output => "type, then Enter".to_owned(),
             _ => format!(
                 "{} to type",
-                workspace.keymap.hint(shell::Command::ShowOutput)
+                workspace.keymap.hint(workbench::Command::ShowOutput)
             ),
         };
         (self.run.is_running() && self.run.is_reading).then(how)

@@ -36,7 +36,7 @@ const PAUSE_TIMER: Timer = Timer("pause in typing");
 const PAUSE: Duration = Duration::from_millis(600);
 
 commands! {
-    Build => "build", "Build", Global, ["f7", "alt+b"], Footer("Build", 65);
+    Build => "build", "Build", Global, ["f7"], Footer("Build", 65);
     Stop => "stop_build", "Stop building or installing", Global, ["shift+f7", "alt+shift+b"], Footer("Stop build", 55);
     Next => "next_problem", "Go to the next problem", Global, ["f8", "alt+n"], Footer("Next problem", 75);
     Previous => "previous_problem", "Go to the previous problem", Global, ["shift+f8", "alt+p"], Palette;

@@ -14,10 +14,10 @@ const PAUSE: Duration = Duration::from_millis(200);
 pub const MOST_HITS: usize = 1000;
 
 commands! {
-    Show => "search_project", "Search every file of the project", Global, ["alt+f"], Palette;
+    Show => "search_project", "Search every file of the project", Global, [], Palette;
     Visit => "search_visit", "Go to this match", In(Pane::Search), ["enter"], Footer("Go to", 80);
     MatchCase => "search_match_case", "Search: match case", In(Pane::Search), ["alt+c"], Footer("Case", 62);
-    WholeWord => "search_whole_word", "Search: whole words only", In(Pane::Search), ["alt+d"], Footer("Word", 61);
+    WholeWord => "search_whole_word", "Search: whole words only", In(Pane::Search), ["alt+w"], Footer("Word", 61);
     Regex => "search_regex", "Search: regular expression", In(Pane::Search), ["alt+x"], Footer("Regex", 60);
 }
 

@@ -18,10 +18,10 @@ mod problems;
 mod profile;
 mod search;
 mod share;
-mod shell;
 mod sweep;
 mod trace;
 mod tree;
+mod workbench;
 
 pub use doctor::examine;
 
@@ -62,7 +62,7 @@ macro_rules! workers {
 
 workers! {
     files: Files;
-    shell: Shell;
+    workbench: Workbench;
     share: Share;
     follow: Follow;
     present: Present;

@@ -15,7 +15,7 @@ use super::{Canvas, Header};
 use crate::app::commands::Keymap;
 use crate::app::grid::{Absence, Command, Event, Grid, Level, Obstacle, Scene};
 use crate::app::layout::{split_columns, split_rows};
-use crate::app::{Pane, Workspace, shell};
+use crate::app::{Pane, Workspace, workbench};
 use crate::geometry::expr::Fault;
 use crate::geometry::source::MAX_BYTES;
 use crate::theme::Role;
@@ -91,7 +91,7 @@ fn press(command: Command, workspace: &Workspace) -> String {
         Pane::Grid => format!("Press {key}"),
         _ => format!(
             "Press {}, then {key},",
-            workspace.keymap.hint(shell::Command::ShowGrid)
+            workspace.keymap.hint(workbench::Command::ShowGrid)
         ),
     }
 }

@@ -72,14 +72,14 @@ fn the_search_reads_unsaved_text_and_files_as_they_are_really_saved() {
     ide.keys("<ctrl+a>// tiles");
     check(
         &mut ide,
-        "<alt+f>tile",
+        "<ctrl+\\>/tile",
         "2 found",
         &["a.cu:0:3", "sub/b c.cuh:1:13"],
     );
     ide.draws_at_every_size();
-    check(&mut ide, "<alt+d>", "1 found", &["sub/b c.cuh:1:13"]);
+    check(&mut ide, "<alt+w>", "1 found", &["sub/b c.cuh:1:13"]);
     ide.keys("<enter>").wait_for("2:14");
-    check(&mut ide, "<alt+f><alt+x>(", "unclosed group", &[]);
+    check(&mut ide, "<ctrl+\\>/<alt+x>(", "unclosed group", &[]);
 }
 
 #[test]
@@ -89,7 +89,7 @@ fn the_search_stops_at_its_limits_and_says_so() {
     home.write("huge.txt", vec![b'x'; 5 << 20]);
     home.write("many.txt", "x\n".repeat(1500));
     let mut ide = open(&home, "a.cu");
-    ide.keys("<alt+f>x")
+    ide.keys("<ctrl+\\>/x")
         .pass(PAUSE)
         .wait_for("stopped at 1000")
         .shows("(1 too large)");

@@ -45,13 +45,16 @@ pub fn help(workspace: &Workspace, enabled: impl Fn(Command) -> bool) -> Choice 
         Scope::Global => 1,
     });
     let palette = workspace.keymap.hint(super::Command::Palette);
-    let mut help = Choice::new("Help").text(format!("{palette} finds any command by its name."));
+    let leader = workspace.keymap.hint(super::Command::Leader);
+    let mut help = Choice::new("Help").text(format!(
+        "{leader} opens a menu of letters. {palette} finds any command by its name."
+    ));
     for scope in scopes {
         let mut rows: Vec<_> = table()
             .iter()
             .filter(|(_, spec)| spec.scope == scope)
             .collect();
-        rows.retain(|(command, _)| workspace.keymap.keys(*command).next().is_some());
+        rows.retain(|(command, _)| workspace.keymap.ways(*command).next().is_some());
         rows.sort_by_key(|(command, spec)| match spec.listing {
             Listing::Footer(_, rank) if enabled(*command) => (0, u8::MAX - rank),
             Listing::Footer(..) | Listing::Palette => (1, 0),

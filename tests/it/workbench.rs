@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::fmt::Write;
 use std::time::Duration;
 
-use crossterm::event::{KeyCode, KeyModifiers, MouseButton, MouseEventKind};
+use crossterm::event::{KeyCode, MouseButton, MouseEventKind};
 use ratatui::layout::Rect;
 use warpdeck::app::commands::{Keymap, Scope, table};
 use warpdeck::app::dialog::Choice;
-use warpdeck::app::{Effect, Input, Key, Pane, Presence, shell};
+use warpdeck::app::{Effect, Input, Key, Pane, Presence, workbench};
 
 use crate::support::ide::Ide;
 
@@ -30,18 +30,7 @@ fn every_row_of_the_table_is_well_formed() {
             spec.name
         );
         let keys: Vec<Key> = spec.keys.iter().map(|key| key.parse().unwrap()).collect();
-        let is_function = |key: &Key| matches!(key.code, KeyCode::F(_));
-        let is_twin = |key: &Key| {
-            !is_function(key)
-                && key
-                    .modifiers
-                    .intersects(KeyModifiers::CONTROL | KeyModifiers::ALT)
-        };
-        assert!(
-            !keys.iter().any(is_function) || keys.iter().any(is_twin),
-            "{} needs a Ctrl or Alt key",
-            spec.name
-        );
+        assert!(!keys.iter().any(|key| matches!(key.code, KeyCode::F(13..))));
         for taken in ["ctrl+b", "ctrl+^", "ctrl+6", "ctrl+i", "ctrl+m"] {
             assert!(
                 !spec.keys.contains(&taken),
@@ -76,7 +65,8 @@ fn no_two_features_share_a_global_key() {
 fn the_docs_key_table_is_the_command_table() {
     let keymap = Keymap::default();
     let mut page = "# Keys\n\n<!-- Written from the command table by `UPDATE_DOCS=1 cargo test key_table`. -->\n\n\
-                    A command with no key is in the palette (Ctrl+P). Its name is what [the settings](settings.md) bind.\n"
+                    Every command is in the palette (Ctrl+P). `Ctrl+\\ r` is [the leader](terminals.md) and then r.\n\
+ A name is what [the settings](settings.md) bind.\n"
         .to_owned();
     for scope in Scope::all().filter(|scope| table().iter().any(|(_, spec)| spec.scope == *scope)) {
         writeln!(
@@ -225,13 +215,13 @@ fn asked_after(keys: &str) -> Ide {
     };
     let mut ide = Ide::new(80, 24).with_file("a.cu", "");
     ide.keys(keys)
-        .send(shell::Event::SettingsLoaded(loaded.into()));
+        .send(workbench::Event::SettingsLoaded(loaded.into()));
     ide
 }
 
 fn was_accepted(ide: &Ide) -> bool {
     let mut effects = ide.effects.iter();
-    effects.any(|it| matches!(it, Effect::Shell(shell::Effect::Trust(..))))
+    effects.any(|it| matches!(it, Effect::Workbench(workbench::Effect::Trust(..))))
 }
 
 #[test]

@@ -19,7 +19,8 @@ pub(super) struct Preferences {
 impl Preferences {
     pub(super) fn apply(&mut self, loaded: Loaded, cx: &mut Context) {
         let (keymap, key_problems) = Keymap::with(&loaded.keys);
-        cx.keymap = keymap;
+        let keyboard = std::mem::replace(&mut cx.keymap, keymap).keyboard;
+        cx.keymap.keyboard = keyboard;
         cx.settings = loaded.settings;
         for problem in loaded.problems.iter().chain(&key_problems) {
             cx.warn(problem.to_string());

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 pub(super) use lists::{help, palette};
 
-use super::commands::commands;
+use super::commands::{Keyboard, commands};
 use super::dialog::{Item, Picker};
 use super::layout::Resize;
 use super::workspace::Attention;
@@ -17,8 +17,9 @@ use crate::settings::{Change, Loaded, Withheld};
 use crate::theme::{ColourDepth, Role, Theme};
 
 commands! {
-    Palette => "palette", "Find a command", Global, ["ctrl+p"], Footer("Commands", 90);
-    Help => "help", "Help: every key", Global, ["f1", "alt+h"], Footer("Help", 95);
+    Leader => "leader", "Menu: every action by a letter", Global, ["ctrl+\\"], Footer("Menu", 96);
+    Palette => "palette", "Find a command", Global, ["ctrl+p"], Footer("Commands", 60);
+    Help => "help", "Help: every key", Global, ["f1", "alt+h"], Footer("Help", 90);
     Answer => "answer", "Answer the question in the footer", Global, ["alt+?"], Footer("Answer", 254);
     NextPane => "next_pane", "Go to the next pane", Global, ["f6", "alt+o"], Footer("Pane", 35);
     PreviousPane => "previous_pane", "Go to the previous pane", Global, ["shift+f6", "alt+shift+o"], Palette;
@@ -70,12 +71,12 @@ pub enum Effect {
 }
 
 #[derive(Default)]
-pub struct Shell {
+pub struct Workbench {
     preferences: preferences::Preferences,
     pub is_first_start: bool,
 }
 
-impl Feature for Shell {
+impl Feature for Workbench {
     type Command = Command;
     type Event = Event;
 
@@ -83,7 +84,7 @@ impl Feature for Shell {
         let focused = cx.layout.focused();
         match command {
             // The router opens these, since only the router sees every feature.
-            Command::Palette | Command::Help => {}
+            Command::Leader | Command::Palette | Command::Help => {}
             Command::Answer => cx.open_pending_dialog(),
             Command::NextPane => cx.layout.cycle(1),
             Command::PreviousPane => cx.layout.cycle(-1),
@@ -160,6 +161,7 @@ impl Feature for Shell {
         match signal {
             Signal::Attached(_) => {
                 cx.attention = Attention::Waiting;
+                cx.keymap.keyboard = Keyboard::of(&cx.login.environment);
                 cx.effect(Effect::NoteStart);
             }
             Signal::Detached => {

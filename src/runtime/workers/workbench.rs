@@ -3,18 +3,18 @@
 use std::path::Path;
 
 use super::{Host, Worker};
-use crate::app::shell::{Effect, Event};
+use crate::app::workbench::{Effect, Event};
 use crate::runtime::lane::Lane;
 use crate::settings::{self, Trust};
 use crate::text::storage::write_transient;
 use crate::theme;
 
 #[derive(Default)]
-pub struct Shell {
+pub struct Workbench {
     lane: Lane,
 }
 
-impl Worker for Shell {
+impl Worker for Workbench {
     type Effect = Effect;
 
     fn perform(&mut self, effect: Effect, host: &Host) {
