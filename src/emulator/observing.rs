@@ -60,6 +60,7 @@ impl<A: Observer, B: Observer> Observer for Both<A, B> {
         barrier_release(block: u64, barrier: u32, warps: Mask)
         warp_sync(at: At, lanes: &Lanes)
         fence(at: At, lanes: &Lanes, ordering: Ordering, scope: Scope)
+        printed(at: At, thread: usize, text: &[u8])
         exit(at: At, lanes: &Lanes)
         fault(at: At, warp: usize, lanes: Mask, kind: &FaultKind)
         refused(addresses: &[u64; LANES])

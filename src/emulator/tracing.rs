@@ -1,7 +1,7 @@
 //! The parent's side of a traced run. Its functions block, and suit a worker thread.
 
 use std::collections::HashMap;
-use std::io;
+use std::io::{self, Read};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
@@ -15,12 +15,14 @@ use nix::poll::{PollFd, PollFlags, poll};
 use super::trace::wire::{
     self, Answer, Detail, Numbering, ReplayRequest, TraceConfig, TraceMessage, TraceOptions,
 };
-use super::trace::{BlockTrace, Launch, Provenance};
+use super::trace::{BlockTrace, Buffer, Kept, Launch, Pieces, Provenance, When};
 use crate::emulator::{EmulatedRun, EmulatorSettings};
 use crate::locks::lock;
 
 /// The most launches of one run that can be replayed. Each holds a sleeping process.
 const SLOTS: usize = 16;
+/// Two for each launch whose memory is too large to copy. Each holds a sleeping process too.
+const READERS: usize = 24;
 /// How soon a cancelled replay is noticed.
 const CANCEL_MS: u8 = 25;
 
@@ -28,6 +30,7 @@ const CANCEL_MS: u8 = 25;
 pub struct Tracing {
     channel: UnixStream,
     slots: Vec<Mutex<UnixStream>>,
+    readers: Vec<Mutex<UnixStream>>,
     slot_by_launch: Mutex<HashMap<u64, usize>>,
 }
 
@@ -76,24 +79,25 @@ impl Tracing {
         settings: &EmulatorSettings,
         options: TraceOptions,
     ) -> io::Result<(Self, EmulatedRun, ChildSockets)> {
-        let count = if options.detail == Detail::Blocks {
-            SLOTS
-        } else {
-            0
+        let pairs = |count| -> io::Result<(Vec<_>, Vec<_>)> {
+            let wanted = (0..count).filter(|_| options.detail == Detail::Blocks);
+            wanted.map(|_| UnixStream::pair()).collect()
         };
-        let pairs = (0..count).map(|_| UnixStream::pair());
-        let (slots, mut theirs): (Vec<_>, Vec<_>) = pairs.collect::<io::Result<_>>()?;
+        let ((slots, mut theirs), (readers, their_readers)) = (pairs(SLOTS)?, pairs(READERS)?);
         let (channel, their_channel) = UnixStream::pair()?;
         let config = TraceConfig {
             options,
             channel: their_channel.as_raw_fd(),
             slots: theirs.iter().map(AsRawFd::as_raw_fd).collect(),
+            readers: their_readers.iter().map(AsRawFd::as_raw_fd).collect(),
         };
         theirs.push(their_channel);
+        theirs.extend(their_readers);
         let run = EmulatedRun::traced(settings, options.check_level, Some(config))?;
         let tracing = Self {
             channel,
             slots: slots.into_iter().map(Mutex::new).collect(),
+            readers: readers.into_iter().map(Mutex::new).collect(),
             slot_by_launch: Mutex::default(),
         };
         Ok((tracing, run, ChildSockets(theirs)))
@@ -114,6 +118,24 @@ impl Tracing {
             }
         }
         outcome
+    }
+
+    /// Some of what a buffer held.
+    pub fn read(
+        &self,
+        buffer: &Buffer,
+        when: When,
+        pieces: Pieces,
+    ) -> Result<Vec<u8>, ReplayError> {
+        let Kept::Frozen(readers) = buffer.contents.kept else {
+            let copy = buffer.contents.copy(when).ok_or(ReplayError::NotKept)?;
+            return Ok(pieces.gather(copy));
+        };
+        let mut socket = lock(&self.readers[readers[when as usize]]);
+        let mut bytes = vec![0; (pieces.length * pieces.count) as usize];
+        let sent = wire::send(&socket, &(buffer.address, pieces));
+        let read = sent.and_then(|()| socket.read_exact(&mut bytes));
+        read.map(|()| bytes).map_err(|_| ReplayError::Lost)
     }
 
     /// A block's detail: what was kept of it, or else a replay. It works while the program runs.

@@ -166,7 +166,7 @@ impl Subject {
         let given = self.widths.get(&self.launch().buffers[buffer].name);
         given
             .copied()
-            .unwrap_or(self.recorded.surveys[buffer].width)
+            .unwrap_or(self.recorded.surveys[buffer].matrix.map(|it| it.width))
     }
 
     /// The warp's requests, and which of them is selected.

@@ -13,6 +13,7 @@ use super::{reach, repeats, report, runtime, sizes};
 use crate::emulator::checks::{Footprint, Use};
 use crate::emulator::memory::{Allocation, BadAccess, Kind, Span, is_device_address};
 use crate::emulator::streams::{Goal, Operation, Traits};
+use crate::emulator::trace::record;
 use crate::locks::lock;
 
 /// The most pageable bytes that are set aside for a later copy. A larger copy is made at once.
@@ -171,8 +172,14 @@ impl Side {
     }
 
     /// A row that the host is about to write.
-    fn row_to_write(&self, y: u64, z: u64) -> *mut u8 {
-        self.span.iter().for_each(Span::note_write);
+    fn row_to_write(&self, y: u64, z: u64, width: u64) -> *mut u8 {
+        if let Some(span) = &self.span {
+            if runtime().trace.is_some() {
+                let start = self.layout.address + self.layout.offset(0, y, z);
+                record::host_writes(span, start..start + width);
+            }
+            span.note_write();
+        }
         self.row(y, z)
     }
 
@@ -290,7 +297,7 @@ pub fn copy(
         for (y, z) in extent.rows() {
             let (width, source) = (extent.width, from.row(y, z));
             // SAFETY: CUDA's memory is checked and kept alive. The host's is the program's promise.
-            unsafe { ptr::copy(source, to.row_to_write(y, z), width as usize) };
+            unsafe { ptr::copy(source, to.row_to_write(y, z, width), width as usize) };
         }
         drop(staged);
     });
@@ -339,7 +346,7 @@ pub fn fill(layout: Pitched, value: i32, extent: Extent, timing: Timing) -> Outc
     let mark = work.submit_using(traits, footprint, move || {
         to.mark_written(extent);
         for (y, z) in extent.rows() {
-            let row = to.row_to_write(y, z);
+            let row = to.row_to_write(y, z, extent.width);
             // SAFETY: CUDA's memory, which is checked and kept alive.
             unsafe { ptr::write_bytes(row, value as u8, extent.width as usize) };
         }

@@ -62,6 +62,8 @@ pub trait Observer: Send {
     /// In each warp, these lanes met at a `__syncwarp`, a shuffle, a vote or the like.
     fn warp_sync(&mut self, _at: At, _lanes: &Lanes) {}
     fn fence(&mut self, _at: At, _lanes: &Lanes, _ordering: Ordering, _scope: Scope) {}
+    /// A thread has called `printf`.
+    fn printed(&mut self, _at: At, _thread: usize, _text: &[u8]) {}
     fn exit(&mut self, _at: At, _lanes: &Lanes) {}
     /// These lanes of one warp stop here. `kind` describes the lowest.
     fn fault(&mut self, _at: At, _warp: usize, _lanes: Mask, _kind: &FaultKind) {}

@@ -6,6 +6,7 @@
 
 mod cost;
 mod describe;
+mod matrix;
 mod merging;
 mod model;
 mod notes;
@@ -14,6 +15,7 @@ pub(super) mod wire;
 
 pub use cost::{BANK_BYTES, BANKS, LINE_BYTES, Request, SECTOR_BYTES};
 pub(super) use describe::Description;
+pub use matrix::Matrix;
 pub use merging::Merges;
 pub use model::*;
 pub use notes::{Note, Topic};

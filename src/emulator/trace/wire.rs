@@ -62,6 +62,8 @@ pub struct TraceConfig {
     pub channel: RawFd,
     /// One for each frozen copy of the process. Each carries [`ReplayRequest`] and [`Answer`].
     pub slots: Vec<RawFd>,
+    /// One for each copy that is kept for the contents of its memory.
+    pub readers: Vec<RawFd>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -88,6 +88,8 @@ impl Caller<'_, '_> {
             &mut text,
         )?;
         (self.cx.grid.launch.print)(Stream::Stdout, &text);
+        let (at, thread) = (self.block.here(self.cx), self.thread);
+        self.cx.tell(|observer| observer.printed(at, thread, &text));
         Ok(used.into())
     }
 

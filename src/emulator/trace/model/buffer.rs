@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ElementType, Operation};
+use super::{Contents, ElementType, Operation};
 
 /// A whole allocation in global or constant memory. Elements count from its start.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,6 +22,7 @@ pub struct Buffer {
     pub strays: Vec<StrayAccess>,
     /// How many there were in all.
     pub stray_count: u64,
+    pub contents: Contents,
 }
 
 /// How many of a buffer's first `covered` elements are in each state. They are all of them unless

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{BlockTrace, Buffer, Counters, Line, SharedArray};
+use super::{BlockTrace, Buffer, Counters, Line, Printed, SharedArray};
 use crate::emulator::Finding;
 use crate::emulator::findings::SourceLine;
 use crate::geometry::{Shape, ThreadId};
@@ -39,6 +39,7 @@ pub struct Launch {
     pub blocks_interact: bool,
     /// Its faults and, if checks were asked for, its races and the like.
     pub findings: Vec<Finding>,
+    pub printed: Printed,
     pub ending: Ending,
 }
 

@@ -2,6 +2,7 @@
 
 mod block;
 mod buffer;
+mod contents;
 mod counters;
 mod launch;
 mod value;
@@ -10,6 +11,7 @@ pub use block::{
     Access, BlockTrace, Event, Issue, LineThreads, Operation, Place, Provenance, Step,
 };
 pub use buffer::{Buffer, ElementState, Run, Runs, SharedArray, StrayAccess, Totals, Touch};
+pub use contents::{Contents, Kept, Pieces, Print, Printed, When};
 pub use counters::{Counters, Line, Traffic};
 pub use launch::{Argument, Ending, Launch, Pointee};
 pub use value::{ElementType, Scalar};

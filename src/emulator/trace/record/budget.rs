@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
-use crate::emulator::trace::{BlockTrace, Launch, LineThreads, Run, Step};
+use crate::emulator::trace::{BlockTrace, Launch, LineThreads, Print, Run, Step};
 
 /// More blocks than this would delay the first picture, and a replay is quick.
 const OTHER_BLOCKS: u64 = 4 << 20;
@@ -27,6 +27,8 @@ impl Budget {
 
 pub struct Allowance {
     pub elements: u64,
+    pub contents: u64,
+    pub printed: u64,
     pub first_block: Budget,
     pub other_blocks: Budget,
 }
@@ -35,6 +37,8 @@ impl Allowance {
     pub fn out_of(bytes: u64) -> Self {
         Self {
             elements: bytes / 2,
+            contents: bytes / 16,
+            printed: bytes / 16,
             first_block: Budget::new(bytes / 8),
             other_blocks: Budget::new(OTHER_BLOCKS.min(bytes / 16)),
         }
@@ -57,5 +61,8 @@ pub fn spent_on(launch: &Launch) -> u64 {
     let block =
         |it: &BlockTrace| of_lines(&it.lines) + it.steps.iter().map(Step::bytes).sum::<usize>();
     let blocks = launch.blocks.iter().map(|it| block(it));
-    (runs.sum::<usize>() * size_of::<Run>() + blocks.sum::<usize>()) as u64
+    let contents = launch.buffers.iter().map(|it| it.contents.bytes());
+    let printed = launch.printed.calls.iter().map(Print::bytes);
+    let others = blocks.chain(contents).chain(printed);
+    (runs.sum::<usize>() * size_of::<Run>() + others.sum::<usize>()) as u64
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::buffers::Buffers;
 use super::lines::{Reached, Tallies};
 use super::marks::Marks;
+use super::printing::Printing;
 use super::shapes::{Shapes, are_same};
 use super::sites::Sites;
 use crate::emulator::exec::{
@@ -33,6 +34,7 @@ pub struct Counter<'a> {
     marks: Vec<(u64, Option<Marks>)>,
     /// Those of the fault that is about to be heard.
     refused: [u64; LANES],
+    printing: Printing,
     unfinished_blocks: usize,
     polled: bool,
 }
@@ -45,6 +47,8 @@ pub struct Counted {
     pub marks: BTreeMap<u64, Vec<Marks>>,
     /// Whether a block may have learned something from another by an atomic or volatile read.
     pub polled: bool,
+    /// Each worker's, with its lines.
+    pub printing: Vec<(Printing, Vec<Option<SourceLine>>)>,
 }
 
 impl<'a> Counter<'a> {
@@ -53,6 +57,7 @@ impl<'a> Counter<'a> {
         merges: &'a Merges,
         threads: u32,
         launched_at: Option<&SourceLine>,
+        printing: Printing,
     ) -> Self {
         Self {
             buffers,
@@ -65,6 +70,7 @@ impl<'a> Counter<'a> {
             shapes: Shapes::new(threads),
             marks: Vec::new(),
             refused: [0; LANES],
+            printing,
             unfinished_blocks: 0,
             polled: false,
         }
@@ -100,6 +106,7 @@ impl<'a> Counter<'a> {
             all.marks.entry(id).or_default().extend(marks);
         }
         all.polled |= self.polled;
+        all.printing.push((self.printing, self.sites.lines));
     }
 }
 
@@ -181,6 +188,11 @@ impl Observer for Counter<'_> {
             }
             (Some(marks), _) => marks.mark(access, first_thread),
         }
+    }
+
+    fn printed(&mut self, at: At, thread: usize, text: &[u8]) {
+        let (thread, line) = (self.first_thread(at) + thread as u64, self.sites.line(at));
+        self.printing.add(thread, line, text);
     }
 
     fn refused(&mut self, addresses: &[u64; LANES]) {

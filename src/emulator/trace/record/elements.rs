@@ -7,7 +7,7 @@ use super::marks::Marks;
 use crate::emulator::exec::MemoryFault;
 use crate::emulator::findings::SourceLine;
 use crate::emulator::memory::Allocation;
-use crate::emulator::trace::{Buffer, ElementType, Operation, StrayAccess};
+use crate::emulator::trace::{Buffer, Contents, ElementType, Operation, StrayAccess};
 use crate::locks::lock;
 
 const MOST_STRAYS: usize = 1024;
@@ -108,6 +108,7 @@ impl Table {
             totals: marks.totals(),
             strays: lowest.collect(),
             stray_count: strays.count,
+            contents: Contents::default(),
         }
     }
 }

@@ -59,7 +59,7 @@ impl FrozenCopy {
     }
 }
 
-fn in_a_fork(work: impl FnOnce()) -> Option<Pid> {
+pub(super) fn in_a_fork(work: impl FnOnce()) -> Option<Pid> {
     // SAFETY: no worker runs between launches. The copy uses only the engine and the allocator,
     // which the C library makes safe to use after a fork, and it ends without running destructors.
     unsafe {
@@ -147,7 +147,7 @@ impl Replayer<'_> {
 }
 
 /// Lets go of the program's terminal, files and signal handlers, so that nobody waits for the copy.
-fn detach(keep: RawFd) {
+pub(super) fn detach(keep: RawFd) {
     unistd::setsid().ok();
     if let Ok(name) = CString::new(wire::REPLAYER) {
         nix::sys::prctl::set_name(&name).ok();

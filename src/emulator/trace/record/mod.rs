@@ -4,6 +4,7 @@ mod accessed;
 mod bits;
 mod budget;
 mod buffers;
+mod contents;
 mod counting;
 mod detail;
 mod elements;
@@ -11,11 +12,13 @@ mod footprint;
 mod frozen;
 mod lines;
 mod marks;
+mod printing;
 mod recording;
 mod shapes;
 mod sites;
 mod threads;
 mod touches;
+mod unwritten;
 
 use std::collections::{HashMap, HashSet};
 use std::os::fd::{FromRawFd, RawFd};
@@ -25,8 +28,10 @@ use std::sync::Arc;
 use nix::fcntl::{FcntlArg, FdFlag, fcntl};
 
 use budget::Allowance;
+use contents::{Before, Keeper};
 use frozen::FrozenCopy;
 pub use recording::{LaunchContext, Recording};
+pub use unwritten::host_writes;
 
 use super::wire::{self, Detail, TraceConfig, TraceMessage, TraceOptions};
 use super::{Description, Launch};
@@ -59,6 +64,8 @@ pub struct Session {
     bytes_left: u64,
     pinned: u64,
     frozen: Option<FrozenCopy>,
+    keeper: Keeper,
+    before: Option<Before>,
 }
 
 /// Whether the program goes on after a launch.
@@ -87,6 +94,12 @@ impl Session {
             bytes_left: config.options.settings.detail_bytes() / 2,
             pinned: 0,
             frozen: None,
+            keeper: Keeper::new(
+                config.readers.iter().map(adopt).collect(),
+                PINNED_FACTOR * config.options.settings.detail_bytes(),
+                config.options.stop_after.is_some(),
+            ),
+            before: None,
         }
     }
 
@@ -131,6 +144,8 @@ impl Session {
             Detail::Blocks if is_chosen => cap / 2,
             Detail::Blocks => self.bytes_left,
         });
+        self.before = (self.options.detail == Detail::Blocks)
+            .then(|| self.keeper.begin(launch, allowance.contents, is_chosen));
         Some(Recording::new(
             self.number,
             launch,
@@ -143,6 +158,9 @@ impl Session {
 
     pub fn end(&mut self, launch: &exec::Launch, trace: Option<Launch>) -> Verdict {
         let message = trace.map_or(TraceMessage::Unlisted, |mut trace| {
+            if let Some(before) = self.before.take() {
+                self.keeper.end(before, launch.memory, &mut trace.buffers);
+            }
             self.bytes_left = self.bytes_left.saturating_sub(budget::spent_on(&trace));
             let slot = self.keep_copy_if_needed(launch, &trace);
             trace.replayable = slot.is_some();

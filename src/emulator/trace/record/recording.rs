@@ -7,6 +7,7 @@ use super::budget::Allowance;
 use super::buffers::Buffers;
 use super::counting::{Counted, Counter};
 use super::detail::{DetailRecorder, Wanted};
+use super::printing::Printing;
 use super::touches::MOST_THREADS;
 use crate::emulator::Finding;
 use crate::emulator::exec::{self, Fault, FaultKind};
@@ -72,7 +73,8 @@ impl<'a> Recording<'a> {
             launch.threads_per_block(),
             self.context.launched_at.as_ref(),
         );
-        let counter = Counter::new(&self.buffers, &description.merges, threads, launched_at);
+        let (merges, printing) = (&description.merges, Printing::new(self.allowance.printed));
+        let counter = Counter::new(&self.buffers, merges, threads, launched_at, printing);
         let recorder = || DetailRecorder::new(launch, description, launched_at, wanted);
         Both(Some(counter), (self.allowance.elements > 0).then(recorder))
     }
@@ -91,6 +93,8 @@ impl<'a> Recording<'a> {
         let places: Vec<_> = lines.iter().map(|it| it.at.clone()).collect();
         let (name_of, room) = (self.context.name_of, self.allowance.elements);
         let (buffers, interact) = self.buffers.finish(counted.marks, name_of, &places, room);
+        let threads = self.launch.threads_per_block().into();
+        let printed = Printing::join(counted.printing, &places, (threads, self.allowance.printed));
         let parameters = description.parameters.iter();
         let mut launch = Launch {
             number: self.number,
@@ -112,6 +116,7 @@ impl<'a> Recording<'a> {
             replayable: false,
             blocks_interact: interact || counted.polled,
             findings,
+            printed,
             ending: ending(faults),
         };
         let numbering = Numbering::of(&launch);
