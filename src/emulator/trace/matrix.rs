@@ -54,7 +54,7 @@ impl Matrix {
             let found = whole.iter().find(|it| Some(it.1.width) == stride);
             found.map(|it| it.1)
         };
-        // A loop that strides by the block or the grid says nothing of rows.
+        // A loop that strides by the block or the grid says little of rows.
         let launched = [
             shape.block.count(),
             shape.block.count() * shape.grid.count(),
@@ -73,6 +73,7 @@ impl Matrix {
             .or_else(|| whole_at(turn))
             .or_else(multiple)
             .or_else(named)
+            .or_else(|| whole_at(strides.turn))
             .or_else(|| whole_at(strides.blocks))
             .or_else(|| whole.first().map(|it| it.1));
 
