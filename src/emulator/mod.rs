@@ -4,6 +4,7 @@ pub mod capture;
 pub mod checks;
 pub mod child;
 pub mod cudart;
+pub mod debug;
 pub mod exec;
 pub mod findings;
 pub mod ir;
