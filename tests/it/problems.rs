@@ -70,6 +70,7 @@ fn finish(ide: &mut Ide, order: Option<Order>, diagnostics: Vec<Diagnostic>) {
         project: None,
         folder: None,
         coverage: Coverage::Whole,
+        units: Vec::new(),
         elapsed: Duration::from_millis(2900),
     };
     ide.send(Event::Finished(order.unwrap().id, Ok(build)));

@@ -32,7 +32,7 @@ pub struct Compiled {
 impl<'a> Invocation<'a> {
     pub fn new(builder: &'a Builder, request: &'a BuildRequest) -> Result<Self, Error> {
         let sources = builder.read_sources(request)?;
-        let is_check = matches!(request.target, Target::Check(_) | Target::Assembly(_));
+        let is_check = request.target.is_of_one_file();
         if let Some(path) = request
             .sources
             .iter()
@@ -168,9 +168,7 @@ impl<'a> Invocation<'a> {
             arguments.push("-c".into());
         }
         let is_cuda = |path: &PathBuf| path.extension() == Some("cu".as_ref());
-        if matches!(self.request.target, Target::Check(_) | Target::Assembly(_))
-            && !self.request.sources.iter().all(is_cuda)
-        {
+        if self.request.target.is_of_one_file() && !self.request.sources.iter().all(is_cuda) {
             arguments.push("-x=cu".into());
         }
         arguments.extend(
@@ -189,7 +187,7 @@ impl<'a> Invocation<'a> {
             Target::Gpu(_) => {
                 libraries::link_flags(&self.sources, &self.toolkit, &self.users_flags)
             }
-            Target::Emulator | Target::Check(_) | Target::Assembly(_) => Vec::new(),
+            _ => Vec::new(),
         }
     }
 
@@ -255,6 +253,7 @@ pub fn artifact_in(
     match (target, stage) {
         (Target::Check(_), _) => None,
         (Target::Assembly(_), _) => Some(folder.join(name + ".cubin")),
+        (Target::DebugPtx, _) => Some(folder.join(name + ".ptx")),
         (_, Stage::Object) => Some(folder.join(name + ".o")),
         (Target::Gpu(_), Stage::Whole) => Some(folder.join(name)),
         (Target::Emulator, Stage::Whole) => Some(folder.join(name + ".so")),

@@ -102,6 +102,7 @@ impl Builder {
             project: None,
             folder: None,
             coverage: Coverage::Whole,
+            units: Vec::new(),
             elapsed: started.elapsed(),
         })
     }

@@ -1,6 +1,7 @@
 //! One run of nvcc, or its remembered result.
 
 mod cache;
+mod debug;
 mod flags;
 mod host;
 mod invocation;
@@ -141,6 +142,7 @@ impl Builder {
             project: None,
             folder: None,
             coverage: Coverage::Whole,
+            units: vec![request.clone()],
             elapsed: started.elapsed(),
         })
     }

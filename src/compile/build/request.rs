@@ -110,6 +110,8 @@ pub struct Build {
     /// Where its program looks for data: the project's folder, or else that of its source.
     pub folder: Option<PathBuf>,
     pub coverage: Coverage,
+    /// The runs of nvcc that compiled its sources, unless a build system made them.
+    pub units: Vec<BuildRequest>,
     pub elapsed: Duration,
 }
 
@@ -127,6 +129,7 @@ impl Build {
             artifact: next.artifact.filter(|_| outcome != Outcome::Failed),
             log: self.log + &next.log,
             command: format!("{} && {}", self.command, next.command),
+            units: [self.units, next.units].concat(),
             elapsed: self.elapsed + next.elapsed,
             ..self
         }

@@ -20,6 +20,8 @@ pub enum Target {
     Check(Arch),
     /// One file's machine code for this compute capability, with its PTX beside it.
     Assembly(u32),
+    /// One file's PTX for the debugger, with tables of its variables.
+    DebugPtx,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -99,6 +101,11 @@ impl fmt::Display for Arch {
 }
 
 impl Target {
+    /// Whether it compiles one file as CUDA, whatever its name, and links nothing.
+    pub(super) fn is_of_one_file(self) -> bool {
+        matches!(self, Self::Check(_) | Self::Assembly(_) | Self::DebugPtx)
+    }
+
     /// A portable build starts from an architecture older than the emulator's. If its log suggests
     /// that the code needs more: the target to try next, and a note that says so.
     pub(in crate::compile) fn with_newer_features(self, log: &str) -> Option<(Self, Diagnostic)> {
@@ -143,6 +150,14 @@ impl Target {
             ]
             .concat(),
             Self::Emulator => emulator_flags(&others),
+            // With -G alone, nvcc still moves variables to registers and drops some of them.
+            Self::DebugPtx => [
+                words(&format!(
+                    "-arch=sm_{EMULATED} -ptx -G -Xcicc -disable-allopts -w"
+                )),
+                for_the_emulator(&others),
+            ]
+            .concat(),
             Self::Assembly(sm) => [
                 words(&format!(
                     "-arch=sm_{sm} -cubin -lineinfo -res-usage --keep-device-functions"
@@ -161,6 +176,18 @@ impl Target {
 
 /// Ours, then those of the user's that do not undo them.
 fn emulator_flags(users: &[String]) -> Vec<String> {
+    let ours = words(&format!(
+        // A tail call would hide the line that made it. With -Bsymbolic, as in an executable, the
+        // program's own `index` or `random` is not the C library's. The machine code is never run:
+        // ptxas is there to count registers and to refuse what a GPU would. -g sizes local variables.
+        "-arch=sm_{EMULATED} -lineinfo -no-compress -cudart none --no-device-link -shared \
+         -Xcompiler -g,-fPIC,-fno-semantic-interposition,-fno-optimize-sibling-calls \
+         -Xlinker -Bsymbolic",
+    ));
+    [ours, for_the_emulator(users)].concat()
+}
+
+fn for_the_emulator(users: &[String]) -> Vec<String> {
     // The emulator answers for NVIDIA's libraries, so they need not be installed.
     const DROPPED: [&str; 14] = [
         "-lcuda",
@@ -178,15 +205,7 @@ fn emulator_flags(users: &[String]) -> Vec<String> {
         "-G",
         "--device-debug",
     ];
-    let mut flags = words(&format!(
-        // A tail call would hide the line that made it. With -Bsymbolic, as in an executable, the
-        // program's own `index` or `random` is not the C library's. The machine code is never run:
-        // ptxas is there to count registers and to refuse what a GPU would. -g sizes local variables.
-        "-arch=sm_{EMULATED} -lineinfo -no-compress -cudart none --no-device-link -shared \
-         -Xcompiler -g,-fPIC,-fno-semantic-interposition,-fno-optimize-sibling-calls \
-         -Xlinker -Bsymbolic",
-    ));
-    let mut users = users.iter();
+    let (mut flags, mut users) = (Vec::new(), users.iter());
     while let Some(flag) = users.next() {
         if flag.ends_with("-cudart") {
             users.next();

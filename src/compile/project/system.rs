@@ -163,6 +163,7 @@ impl<'a> System<'a> {
             project: Some(self.root.folder.clone()),
             folder: None,
             coverage: Coverage::Whole,
+            units: Vec::new(),
             elapsed: Duration::ZERO,
         }
     }

@@ -25,8 +25,12 @@ struct Body<'a, 'f> {
     branches: Vec<(usize, usize)>,
 }
 
-/// Parses from just after the opening brace.
-pub fn parse(lexer: &mut Lexer, function: &mut Function, sources: &mut SourceMap) -> Parsed<()> {
+/// Parses from just after the opening brace. Returns the index of the instruction at each label.
+pub fn parse<'a>(
+    lexer: &mut Lexer<'a>,
+    function: &mut Function,
+    sources: &mut SourceMap,
+) -> Parsed<impl Iterator<Item = (&'a str, usize)> + use<'a>> {
     let mut scope = Scope::default();
     for (index, variable) in function.variables.iter().enumerate() {
         let name = variable.name.clone();
@@ -47,7 +51,7 @@ pub fn parse(lexer: &mut Lexer, function: &mut Function, sources: &mut SourceMap
         } else {
             body.push(None, "ret", Vec::new());
             body.resolve_branches();
-            return Ok(());
+            return Ok(body.scopes.into_iter().flat_map(|scope| scope.labels));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::lexer::{Lexer, Parsed, Token, unescape};
 use super::variables::{parameters, variables};
-use super::{Function, Linkage, Module, body};
+use super::{DebugSections, Function, Linkage, Module, body};
 
 pub fn parse(text: &str) -> Parsed<Module> {
     let mut lexer = Lexer::new(text);
@@ -22,8 +22,19 @@ pub fn parse(text: &str) -> Parsed<Module> {
 
 fn directive(lexer: &mut Lexer, linkage: Linkage, module: &mut Module) -> Parsed<()> {
     match lexer.token {
-        Token::Directive("version" | "target" | "address_size") => lexer.skip_text("\n"),
-        Token::Directive("section") => lexer.skip_text("}"),
+        Token::Directive("version" | "address_size") => lexer.skip_text("\n"),
+        Token::Directive("target") => {
+            lexer.advance();
+            while let Token::Word(_) | Token::Mark(b',') = lexer.token {
+                if lexer.advance() == Token::Word("debug") {
+                    module.debug = Some(DebugSections::default());
+                }
+            }
+        }
+        Token::Directive("section") => match &mut module.debug {
+            Some(debug) => debug.parse(lexer)?,
+            None => lexer.skip_text("}"),
+        },
         Token::Directive("pragma") => lexer.skip_statement(),
         Token::Directive("entry" | "func") => function(lexer, linkage, module)?,
         Token::Directive("file") => {
@@ -77,7 +88,10 @@ fn function(lexer: &mut Lexer, linkage: Linkage, module: &mut Module) -> Parsed<
             _ => {}
         }
     }
-    body::parse(lexer, &mut function, &mut module.sources)?;
+    let labels = body::parse(lexer, &mut function, &mut module.sources)?;
+    if let Some(debug) = &mut module.debug {
+        debug.add_function(&function.name, labels);
+    }
     module.functions.push(function);
     Ok(())
 }

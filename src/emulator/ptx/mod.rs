@@ -7,12 +7,14 @@ mod body;
 mod declarations;
 mod lexer;
 mod location;
+mod sections;
 mod syntax;
 mod variables;
 
 pub use declarations::parse;
 pub use location::{Location, is_library_header};
 pub(super) use location::{Position, SourceMap};
+pub(super) use sections::{DebugSections, Target};
 pub use syntax::Module;
 pub(super) use syntax::{
     Function, Initializer, Instruction, Linkage, Operand, StateSpace, Type, Variable, Width,

@@ -1,6 +1,6 @@
 //! What the parser produces.
 
-use super::{Position, SourceMap};
+use super::{DebugSections, Position, SourceMap};
 
 /// One translation unit's PTX.
 #[derive(Debug, Default)]
@@ -11,6 +11,8 @@ pub struct Module {
     /// Second names of functions, each with the name that it stands for.
     pub(in crate::emulator) aliases: Vec<(String, String)>,
     pub(in crate::emulator) sources: SourceMap,
+    /// Only of code that was built with `-G`.
+    pub(in crate::emulator) debug: Option<DebugSections>,
 }
 
 #[derive(Debug, Default)]

@@ -68,11 +68,11 @@ impl Type {
         (step.wrapping_add(half) & (self.modulus() - 1)) - half
     }
 
-    pub(super) fn promoted(self) -> Self {
+    pub fn promoted(self) -> Self {
         self.max(Self::Int)
     }
 
-    pub(super) fn common(self, other: Self) -> Self {
+    pub fn common(self, other: Self) -> Self {
         self.max(other).promoted()
     }
 }
@@ -93,7 +93,7 @@ pub enum UnaryOp {
 }
 
 impl UnaryOp {
-    pub(super) fn result(self, operand: Type) -> Type {
+    pub fn result(self, operand: Type) -> Type {
         match self {
             Self::Not => Type::Bool,
             Self::Negate | Self::Complement => operand.promoted(),
@@ -165,19 +165,19 @@ impl BinaryOp {
         })
     }
 
-    pub(super) fn is_test(self) -> bool {
+    pub fn is_test(self) -> bool {
         matches!(self.precedence(), Some(1 | 2 | 6 | 7))
     }
 
     /// The types that the two operands are converted to.
-    pub(super) fn operands(self, left: Type, right: Type) -> (Type, Type) {
+    pub fn operands(self, left: Type, right: Type) -> (Type, Type) {
         match self {
             Self::Shl | Self::Shr => (left.promoted(), right.promoted()),
             _ => (left.common(right), left.common(right)),
         }
     }
 
-    pub(super) fn result(self, left: Type, right: Type) -> Type {
+    pub fn result(self, left: Type, right: Type) -> Type {
         if self.is_test() {
             Type::Bool
         } else {
@@ -186,7 +186,7 @@ impl BinaryOp {
     }
 
     /// The result before it is wrapped into `ty`, the left operand's type.
-    pub(super) fn on_integers(self, ty: Type, a: i128, b: i128) -> Result<i128, Fault> {
+    pub fn on_integers(self, ty: Type, a: i128, b: i128) -> Result<i128, Fault> {
         Ok(match self {
             Self::Mul => a.wrapping_mul(b),
             Self::Div => a.checked_div(b).ok_or(Fault::DivisionByZero)?,
@@ -204,7 +204,7 @@ impl BinaryOp {
         })
     }
 
-    pub(super) fn on_reals(self, a: f64, b: f64) -> Result<f64, Fault> {
+    pub fn on_reals(self, a: f64, b: f64) -> Result<f64, Fault> {
         Ok(match self {
             Self::Mul => a * b,
             Self::Div if b == 0.0 => return Err(Fault::DivisionByZero),
@@ -276,7 +276,7 @@ impl Value {
         }
     }
 
-    pub(super) fn as_real(self) -> f64 {
+    pub fn as_real(self) -> f64 {
         match self {
             Self::Integer(_, number) => number as f64,
             Self::Real(_, number) => number,

@@ -9,13 +9,13 @@ mod expressions;
 mod flow;
 mod function;
 mod launches;
-mod literal;
+pub mod literal;
 mod preprocess;
 mod reader;
-mod syntax;
+pub mod syntax;
+pub mod types;
 
-mod types;
-
+pub use preprocess::preprocess;
 use reader::Reader;
 pub use syntax::SyntaxError;
 
@@ -52,7 +52,7 @@ impl Outline {
         if text.len() > MAX_BYTES {
             return Self::default();
         }
-        let text = preprocess::preprocess(text, headers);
+        let text = preprocess(text, headers);
         let leaves = stretch::leaves(&text);
         let mut reader = Reader::default();
         reader.gather(stretch::Stretch::new(&text, &leaves));
