@@ -47,6 +47,7 @@ impl<A: Observer, B: Observer> Observer for Both<A, B> {
 
     tell_both! {
         gang_size(threads: usize)
+        short_gang(block: u64, lanes: &Lanes)
         block_start(block: u64)
         block_end(block: u64)
         steps(steps: &Steps, lanes: &Lanes)

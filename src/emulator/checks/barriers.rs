@@ -46,16 +46,10 @@ pub struct Barriers {
 }
 
 impl Barriers {
-    pub fn new(threads: u32) -> Self {
-        Self {
-            everyone: Lanes::first(threads as usize),
-            ..Self::default()
-        }
-    }
-
     #[inline]
-    pub fn start(&mut self) {
-        (self.live, self.has_ended, self.faulted) = (self.everyone, false, false);
+    pub fn start(&mut self, everyone: &Lanes) {
+        (self.everyone, self.live) = (*everyone, *everyone);
+        (self.has_ended, self.faulted) = (false, false);
         (self.first, self.elsewhere, self.furthest_line) = (None, None, Some(0));
     }
 

@@ -32,6 +32,8 @@ pub fn words_of(bits: Range<u64>) -> impl Iterator<Item = (u64, u64)> {
 struct Partial {
     /// A bit for each word that is full, whatever `words` says.
     full: u64,
+    /// The same for each that has had a member.
+    begun: u64,
     words: [u64; WORDS],
 }
 
@@ -41,20 +43,19 @@ impl Partial {
         self.words[index] | (self.full >> index & 1).wrapping_neg()
     }
 
-    /// Returns whether the word is now full.
+    /// Like each way of adding, it returns whether some of the bytes were there already.
     #[inline(always)]
     fn add(&mut self, index: usize, mask: u64) -> bool {
+        let had = self.word(index) & mask != 0;
         self.words[index] |= mask;
-        let is_full = self.words[index] == u64::MAX;
-        if is_full {
-            self.full |= 1 << index;
-        }
-        is_full
+        self.full |= u64::from(self.words[index] == u64::MAX) << index;
+        self.begun |= 1 << index;
+        had
     }
 
     /// These bytes of the page, of which there are some.
     #[inline(always)]
-    fn add_range(&mut self, bytes: Range<u64>) {
+    fn add_range(&mut self, bytes: Range<u64>) -> bool {
         let (first, last) = (
             (bytes.start / WORD) as usize % WORDS,
             ((bytes.end - 1) / WORD) as usize % WORDS,
@@ -64,12 +65,12 @@ impl Partial {
             u64::MAX >> (!(bytes.end - 1) % WORD),
         );
         if first == last {
-            self.add(first, low & high);
-        } else {
-            self.full |= (1 << last) - (2 << first);
-            self.add(first, low);
-            self.add(last, high);
+            return self.add(first, low & high);
         }
+        let between = (1 << last) - (2 << first);
+        let had = self.begun & between != 0;
+        (self.full, self.begun) = (self.full | between, self.begun | between);
+        had | self.add(first, low) | self.add(last, high)
     }
 }
 
@@ -159,33 +160,42 @@ impl ByteSet {
     }
 
     #[inline(always)]
-    pub(super) fn add_word(&mut self, word: u64, mask: u64) {
-        let page = (word / WORDS as u64 - self.first_page) as usize;
-        if let Some(partial) = self.partial(page)
-            && partial.add(word as usize % WORDS, mask)
-            && partial.full == u64::MAX
-        {
+    fn add_in_page(&mut self, page: usize, add: impl FnOnce(&mut Partial) -> bool) -> bool {
+        let Some(partial) = self.partial(page) else {
+            return true;
+        };
+        let had = add(partial);
+        if partial.full == u64::MAX {
             self.fill(page);
         }
+        had
     }
 
-    /// These bytes are all in the allocation.
+    /// Returns whether some of the bytes were there already.
     #[inline(always)]
-    pub(super) fn add_inside(&mut self, Range { mut start, end }: Range<u64>) {
+    pub(super) fn add_word(&mut self, word: u64, mask: u64) -> bool {
+        let page = (word / WORDS as u64 - self.first_page) as usize;
+        self.add_in_page(page, |it| it.add(word as usize % WORDS, mask))
+    }
+
+    /// The same for bytes that are all in the allocation.
+    #[inline(always)]
+    pub(super) fn add_inside(&mut self, Range { mut start, end }: Range<u64>) -> bool {
+        let mut had = false;
         while start < end {
             let (next, page) = (
                 (start | (PAGE - 1)) + 1,
                 (start / PAGE - self.first_page) as usize,
             );
-            let fills = |it: &mut Partial| {
-                it.add_range(start..next.min(end));
-                it.full == u64::MAX
-            };
-            if next.min(end) - start == PAGE || self.partial(page).is_some_and(fills) {
+            if next.min(end) - start == PAGE {
+                had |= self.pages.get(page).is_some_and(|&it| it != EMPTY);
                 self.fill(page);
+            } else {
+                had |= self.add_in_page(page, |it| it.add_range(start..next.min(end)));
             }
             start = next;
         }
+        had
     }
 
     fn reach(&mut self, page: usize) {
@@ -204,6 +214,7 @@ impl ByteSet {
             self.start_of(page),
             Partial {
                 full: 0,
+                begun: 0,
                 words: [0; WORDS],
             },
         );
@@ -211,7 +222,7 @@ impl ByteSet {
             0..self.bounds.start.saturating_sub(start),
             self.bounds.end - start..PAGE,
         ];
-        (outside.into_iter().filter(|it| !it.is_empty())).for_each(|it| partial.add_range(it));
+        (outside.into_iter().filter(|it| !it.is_empty())).for_each(|it| _ = partial.add_range(it));
         self.pages[page] = match self.spare.pop() {
             Some(slot) => {
                 self.partials[slot as usize - 1] = partial;
@@ -258,7 +269,7 @@ impl ByteSet {
             let page = (word / WORDS as u64 - self.first_page) as usize;
             if self.pages[page] == FULL {
                 let slot = self.open(page) as usize - 1;
-                self.partials[slot].full = u64::MAX;
+                (self.partials[slot].full, self.partials[slot].begun) = (u64::MAX, u64::MAX);
                 self.full[page / 64] &= !(1 << (page % 64));
                 self.full_pages -= 1;
             }
@@ -277,7 +288,7 @@ impl ByteSet {
                 _ if self.pages.get(page) == Some(&FULL) => {}
                 FULL => self.fill(page),
                 _ => (self.start_of(page) / WORD..self.start_of(page + 1) / WORD)
-                    .for_each(|word| self.add_word(word, other.word(word))),
+                    .for_each(|word| _ = self.add_word(word, other.word(word))),
             }
         }
     }

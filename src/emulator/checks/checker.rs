@@ -1,7 +1,6 @@
 //! The observer that one worker runs.
 
-use super::LaunchChecks;
-use super::barriers::Barriers;
+use super::barriers::{BarrierMismatch, Barriers};
 use super::cells::{Echoes, Judge};
 use super::evidence::{Deed, Evidence, StrayUse};
 use super::footprint::Use;
@@ -11,6 +10,7 @@ use super::order::{Clocks, GridClock};
 use super::shape::Shapes;
 use super::shared::SharedShadow;
 use super::verdicts::Verdicts;
+use super::{LaunchChecks, Rigour};
 use crate::emulator::exec::{
     Access, AccessKind, At, EarlyRead, FaultKind, Glance, LANES, Lanes, LocalAccess, Mask,
     Observer, Ordering, Scope, Space, Stray,
@@ -62,6 +62,8 @@ impl Block {
 pub struct Checker<'a> {
     launch: &'a LaunchChecks<'a>,
     blocks: PerBlock<Block>,
+    /// The threads of a whole gang.
+    everyone: Lanes,
     shapes: Shapes,
     /// By site.
     loads: Vec<Option<Load>>,
@@ -69,6 +71,7 @@ pub struct Checker<'a> {
     pub(super) buffers: Buffers,
     pub(super) evidence: Evidence,
     pub(super) talks_with_host: bool,
+    has_diverged: bool,
 }
 
 impl<'a> Checker<'a> {
@@ -77,13 +80,20 @@ impl<'a> Checker<'a> {
         Self {
             launch,
             blocks: PerBlock::default(),
+            everyone: Lanes::first(launch.launch.threads_per_block() as usize),
             shapes: Shapes::new(sites),
             loads: vec![None; sites],
-            verdicts: Verdicts::new(launch.shared_bytes, &launch.arrays),
+            verdicts: Verdicts::new(launch.shared_bytes, &launch.arrays, 1),
             buffers: Buffers::new(sites),
             evidence: Evidence::new(sites),
             talks_with_host: false,
+            has_diverged: false,
         }
+    }
+
+    /// Whether a screening can no longer prove the launch clean.
+    pub(super) fn has_doubt(&self) -> bool {
+        self.buffers.has_doubt || self.has_diverged || !self.evidence.is_empty()
     }
 
     pub(super) fn finish(mut self) -> Evidence {
@@ -159,6 +169,9 @@ impl<'a> Checker<'a> {
             }
             return;
         }
+        if (access.allocation).is_some_and(|it| self.buffers.ignores(at.site, how, it.address)) {
+            return;
+        }
         let shaped = (
             access,
             self.shapes
@@ -231,7 +244,24 @@ fn is_grid_barrier(access: &Access) -> bool {
 impl Observer for Checker<'_> {
     /// Where nothing orders two warps, it makes no odds whether they are of one block.
     fn takes_gangs(&self) -> bool {
-        self.launch.shared_bytes == 0 && !self.launch.intentions.orders_warps
+        let (launch, intentions) = (self.launch, &self.launch.intentions);
+        launch.rigour == Rigour::Screening
+            || launch.shared_bytes == 0 && !intentions.has_barrier && !intentions.has_fence
+    }
+
+    fn gang_size(&mut self, threads: usize) {
+        let launch = self.launch;
+        let blocks = threads / launch.launch.threads_per_block() as usize;
+        self.everyone = Lanes::first(threads);
+        self.verdicts = Verdicts::new(launch.shared_bytes, &launch.arrays, blocks);
+    }
+
+    fn short_gang(&mut self, block: u64, lanes: &Lanes) {
+        self.blocks.get(block).barriers.start(lanes);
+    }
+
+    fn has_heard_enough(&self) -> bool {
+        self.launch.rigour == Rigour::Screening && self.has_doubt()
     }
 
     fn takes_shared_warps(&self) -> bool {
@@ -242,8 +272,8 @@ impl Observer for Checker<'_> {
         let threads = self.launch.launch.threads_per_block();
         let state = self.blocks.start(block, || Block {
             clocks: Clocks::default(),
-            shared: SharedShadow::new(&self.verdicts),
-            barriers: Barriers::new(threads),
+            shared: SharedShadow::new(&self.verdicts, self.launch.rigour),
+            barriers: Barriers::default(),
             echoes: Echoes::default(),
             locals: Locals::default(),
         });
@@ -253,7 +283,7 @@ impl Observer for Checker<'_> {
             &self.launch.clock,
         );
         state.shared.start(&self.verdicts);
-        state.barriers.start();
+        state.barriers.start(&self.everyone);
         state.echoes.clear();
         state.locals.clear();
     }
@@ -270,18 +300,19 @@ impl Observer for Checker<'_> {
         else {
             return false;
         };
+        let block = self.blocks.get(load.block);
+        block.barriers.access(line);
+        if load.space != Space::Shared && self.buffers.ignores(load.site, Use::Read, load.origin) {
+            return true;
+        }
         let Some(shape) = self
             .shapes
             .expected(load.site, (load.pattern, size, load.lanes))
         else {
             return false;
         };
-        let block = self.blocks.get(load.block);
-        block.barriers.access(line);
         if load.space != Space::Shared {
-            return self
-                .buffers
-                .skim(load.site, self.shapes.get(shape), load.base);
+            return self.buffers.skim(load, self.shapes.get(shape));
         }
         let deed = Deed {
             time: block.clocks.now,
@@ -362,6 +393,9 @@ impl Observer for Checker<'_> {
                 .barriers
                 .release((block, warps), locate)
         {
+            // Whether threads that simply returned may skip it depends on the barrier alone.
+            let has_returned = matches!(divergence.dissent, BarrierMismatch::Absent { went_on: false, .. });
+            self.has_diverged |= !has_returned;
             self.evidence.divergences.entry(site).or_insert(divergence);
         }
     }

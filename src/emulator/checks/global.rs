@@ -1,6 +1,6 @@
 //! One worker's accesses to global memory.
 //!
-//! Each is added to the footprint. Only those to an allocation that the launch may race on go on
+//! Each is added to the footprint, if anything will ask. Only those to an allocation that the launch may race on go on
 //! to its pages.
 
 use std::collections::HashMap;
@@ -8,15 +8,16 @@ use std::sync::Arc;
 
 use foldhash::fast::FixedState;
 
-use super::LaunchChecks;
-use super::bytes::{ByteSet, WORD};
+use super::bytes::ByteSet;
 use super::cells::Judge;
 use super::evidence::{Deed, Evidence, Spot};
 use super::footprint::{Reach, Touched, Use};
 use super::pages::{Pages, Visit};
+use super::scattered::{self, word_of};
 use super::shape::{Run, Shape, runs_of};
 use super::written::is_live;
-use crate::emulator::exec::{Access, AccessKind, At, LANES, Layout, lanes_of};
+use super::{LaunchChecks, Overlap, Rigour};
+use crate::emulator::exec::{Access, AccessKind, At, Glance, Layout};
 use crate::emulator::memory::Allocation;
 
 /// With more buffers than this, those that the kernel has freed are dropped now and then.
@@ -35,6 +36,21 @@ struct Recent {
     id: u64,
     buffer: usize,
     reach: usize,
+    /// The allocation's address.
+    origin: u64,
+    need: Need,
+}
+
+/// What must be done with an instruction's accesses to one allocation.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Need {
+    Nothing,
+    /// Races and unwritten bytes are looked for.
+    Judging,
+    /// They also go into the footprint.
+    Listing,
+    /// They must also be new to it.
+    Uniqueness,
 }
 
 #[derive(Default)]
@@ -46,11 +62,8 @@ pub struct Buffers {
     recent: Vec<[Option<Recent>; 2]>,
     runs: Vec<Run>,
     values: Vec<u8>,
-}
-
-#[inline(always)]
-fn word_of(address: u64, size: u32) -> (u64, u64) {
-    (address / WORD, ((1 << size) - 1) << (address % WORD))
+    /// A screening has met what only pages can judge.
+    pub has_doubt: bool,
 }
 
 impl Buffers {
@@ -62,7 +75,9 @@ impl Buffers {
     }
 
     pub fn take(&mut self) -> impl Iterator<Item = Touched> {
-        std::mem::take(self).all.into_iter().map(|it| it.touched)
+        self.by_id.clear();
+        self.recent.fill([None; 2]);
+        std::mem::take(&mut self.all).into_iter().map(|it| it.touched)
     }
 
     #[inline(never)]
@@ -85,11 +100,13 @@ impl Buffers {
             self.after_last_sweep = self.all.len();
             self.recent.fill([None; 2]);
         }
+        let is_screening = launch.rigour == Rigour::Screening;
         let number = *self.by_id.entry(allocation.id).or_insert_with(|| {
             let written = launch.checks.written(launch.launch.memory, allocation);
             // Another worker's store may be what makes a read here a good one.
             let is_watched = launch.intentions.may_race_on(allocation)
                 || !written.is_whole() && launch.intentions.may_store_to(allocation);
+            let is_watched = is_watched && !is_screening;
             let pages = is_watched.then(|| launch.pages(allocation)).flatten();
             self.all.push(Buffer {
                 touched: Touched::new(allocation),
@@ -98,7 +115,7 @@ impl Buffers {
             });
             self.all.len() - 1
         });
-        let Buffer { touched, pages, .. } = &mut self.all[number];
+        let Buffer { touched, written, pages } = &mut self.all[number];
         let known = touched
             .reaches
             .iter()
@@ -107,6 +124,8 @@ impl Buffers {
             // A pointer that was put together from pieces can come as a surprise.
             if pages.is_none() && !launch.intentions.may(allocation, how) {
                 *pages = launch.pages(allocation);
+                self.has_doubt |= is_screening;
+                self.recent.fill([None; 2]);
             }
             let stride = match access.pattern.map(|it| it.layout) {
                 Some(Layout::Linear { step } | Layout::Rows { step, .. }) => step.unsigned_abs(),
@@ -123,13 +142,30 @@ impl Buffers {
             });
             touched.reaches.len() - 1
         });
+        let is_private = launch.overlap == Overlap::Impossible && !allocation.kind.host_visible();
+        let need = match (written.is_whole(), how) {
+            (_, Use::Write) if is_screening => Need::Uniqueness,
+            _ if !is_private => Need::Listing,
+            (true, _) if pages.is_none() => Need::Nothing,
+            (false, Use::Write | Use::StrongWrite) => Need::Listing,
+            _ => Need::Judging,
+        };
         let recent = Recent {
+            origin: allocation.address,
+            need,
             id: allocation.id,
             buffer: number,
             reach,
         };
         self.recent[at.site][usize::from(how.writes())] = Some(recent);
         recent
+    }
+
+    /// Whether this instruction's accesses to the allocation at this address need no hearing.
+    #[inline(always)]
+    pub fn ignores(&self, site: usize, how: Use, origin: u64) -> bool {
+        (self.recent[site][usize::from(how.writes())])
+            .is_some_and(|it| (it.origin, it.need) == (origin, Need::Nothing))
     }
 
     /// Adds an access to the footprint, and returns its buffer if races must be looked for.
@@ -155,11 +191,12 @@ impl Buffers {
             buffer.look_for_unwritten(deed, (access, shape), launch, evidence);
         }
         let set = &mut buffer.touched.sets[deed.how as usize];
-        match shape {
+        let has_repeated = match shape {
+            _ if matches!(recent.need, Need::Nothing | Need::Judging) => false,
             Some(shape) => shape.add_to(set, access.base),
-            None if set.is_whole() => {}
-            None => add_scattered(set, access),
-        }
+            None => set.is_whole() || scattered::add(set, access),
+        };
+        self.has_doubt |= has_repeated && recent.need == Need::Uniqueness;
         let reach = &mut buffer.touched.reaches[recent.reach].bytes;
         *reach = reach.start.min(bytes.start)..reach.end.max(bytes.end);
         buffer.pages.is_some().then_some(recent.buffer)
@@ -167,8 +204,8 @@ impl Buffers {
 
     /// Adds a plain load to the footprint, if it is like its instruction's last and needs no more.
     #[inline(always)]
-    pub fn skim(&mut self, site: usize, shape: &Shape, base: u64) -> bool {
-        let Some(recent) = self.recent[site][0] else {
+    pub fn skim(&mut self, load: &Glance, shape: &Shape) -> bool {
+        let Some(recent) = self.recent[load.site][0].filter(|it| it.origin == load.origin) else {
             return false;
         };
         let (
@@ -178,14 +215,15 @@ impl Buffers {
                 pages,
             },
             bytes,
-        ) = (&mut self.all[recent.buffer], shape.reach(base));
+        ) = (&mut self.all[recent.buffer], shape.reach(load.base));
         if pages.is_some()
-            || bytes.start.wrapping_sub(touched.allocation.address) >= touched.allocation.size
             || !(written.is_whole() || written.surely_has(&bytes))
         {
             return false;
         }
-        shape.add_to(&mut touched.sets[Use::Read as usize], base);
+        if recent.need == Need::Listing {
+            shape.add_to(&mut touched.sets[Use::Read as usize], load.base);
+        }
         let reach = &mut touched.reaches[recent.reach].bytes;
         *reach = reach.start.min(bytes.start)..reach.end.max(bytes.end);
         true
@@ -229,33 +267,6 @@ impl Buffers {
             None if is_store => pages.add_each(&visit, shape.places.iter().copied(), judge),
             None => pages.add_each(&visit, shape.witnesses.iter().copied(), judge),
         }
-    }
-}
-
-#[inline(never)]
-fn add_scattered(set: &mut ByteSet, access: &Access) {
-    let (base, size) = (access.base, access.size);
-    for (warp, lanes) in access.lanes.by_warp() {
-        let offsets = &access.offsets[warp * LANES..][..LANES];
-        let words = lanes_of(lanes)
-            .map(|lane| word_of(base.wrapping_add_signed(offsets[lane % LANES].into()), size));
-        if access.pattern.is_none() {
-            for (word, mask) in words {
-                set.add_word(word, mask);
-            }
-            continue;
-        }
-        // Neighbouring threads mostly share a word.
-        let (word, mask) = words
-            .reduce(|(word, mask), next| {
-                if next.0 == word {
-                    return (word, mask | next.1);
-                }
-                set.add_word(word, mask);
-                next
-            })
-            .expect("the warp has a lane");
-        set.add_word(word, mask);
     }
 }
 

@@ -4,7 +4,7 @@
 //! passes it to `shared` or to `global`, which keeps the `footprint` and, where `origins` allow a
 //! race, `pages`, each a `log` at first. Both prove most accesses clean whole, and leave the rest to `cells`. `explain`
 //! puts the `evidence` into words when the launch ends. `written` lasts from launch to launch, and
-//! `unwritten` judges what a copy brings to the host.
+//! `unwritten` judges what a copy brings to the host. `screen` spares most clean launches the pages.
 
 mod barriers;
 mod bytes;
@@ -20,13 +20,15 @@ mod log;
 mod order;
 mod origins;
 mod pages;
+mod scattered;
+mod screen;
 mod shape;
 mod shared;
 mod unwritten;
 mod verdicts;
 mod written;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
@@ -39,6 +41,7 @@ pub use footprint::{Conflict, Footprint, Touched, Use};
 use order::GridClock;
 use origins::{Intentions, Origins};
 use pages::Pages;
+pub use screen::Screened;
 use unwritten::Author;
 pub use unwritten::Unwritten;
 use written::States;
@@ -54,7 +57,23 @@ use crate::locks::lock;
 pub struct Checks {
     states: Mutex<States>,
     origins: Mutex<HashMap<Kernel, Origins, FixedState>>,
+    /// The kernels that a screening has failed to prove clean, and so is not tried on again.
+    doubted: Mutex<HashSet<Kernel, FixedState>>,
     launches: AtomicU64,
+}
+
+/// Whether a task of another stream can be in no fixed order with a launch.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Overlap {
+    Possible,
+    /// Its footprint may then leave out memory that only the device can use.
+    Impossible,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Rigour {
+    Exact,
+    Screening,
 }
 
 impl Checks {
@@ -127,7 +146,7 @@ impl Checks {
         )
     }
 
-    pub fn open<'a>(&'a self, launch: &'a Launch) -> LaunchChecks<'a> {
+    pub fn open<'a>(&'a self, launch: &'a Launch, overlap: Overlap) -> LaunchChecks<'a> {
         let arrays = launch.shared_arrays();
         let span = |array: &SharedArray| array.offset.into()..u64::from(array.offset + array.size);
         let reserved = arrays.iter().find(|array| array.name.is_none());
@@ -139,6 +158,8 @@ impl Checks {
             launch,
             number: self.launches.fetch_add(1, Relaxed),
             intentions,
+            overlap,
+            rigour: Rigour::Exact,
             shared_bytes: arrays.iter().map(|it| span(it).end).max().unwrap_or(0) as usize,
             arrays: arrays
                 .iter()
@@ -161,6 +182,8 @@ pub struct LaunchChecks<'a> {
     launch: &'a Launch<'a>,
     number: u64,
     intentions: Intentions,
+    overlap: Overlap,
+    rigour: Rigour,
     shared_bytes: usize,
     /// The user's bytes of shared memory, and the toolkit's own.
     arrays: Vec<Range<u64>>,
@@ -195,7 +218,7 @@ impl LaunchChecks<'_> {
 
     /// What the launch used. Call it once when the launch has ended: what it wrote then counts.
     pub fn footprint(&self, checkers: &mut [Checker]) -> Footprint {
-        let (mut footprint, memory) = (Footprint::default(), self.launch.memory);
+        let mut footprint = Footprint::default();
         // Held from before the pages go, so that another launch finds the writes in one or the other.
         let mut states = lock(&self.checks.states);
         for checker in checkers {
@@ -203,7 +226,12 @@ impl LaunchChecks<'_> {
             footprint.talks_with_host |= checker.talks_with_host;
             footprint.has_wide_fence |= checker.evidence.has_wide_fence;
         }
-        let words = self.launch.params.as_chunks().0.iter();
+        self.record(&footprint, &mut states);
+        footprint
+    }
+
+    fn record(&self, footprint: &Footprint, states: &mut States) {
+        let (words, memory) = (self.launch.params.as_chunks().0.iter(), self.launch.memory);
         let given: Vec<_> = words
             .filter_map(|&it| memory.find(u64::from_ne_bytes(it)))
             .collect();
@@ -228,7 +256,6 @@ impl LaunchChecks<'_> {
                 state.author = Some(author);
             }
         }
-        footprint
     }
 
     /// After `findings`: whether the same accesses with other values could have raced.

@@ -29,19 +29,22 @@ pub struct Origins {
     /// The arguments and constants that are wide enough to be addresses.
     roots: Vec<Invariant>,
     references: HashSet<Reference>,
-    orders_warps: bool,
+    has_barrier: bool,
+    has_fence: bool,
 }
 
 impl Origins {
     pub fn of(kernel: &ir::Kernel) -> Self {
-        let orders_warps = kernel.instructions().any(|it| match &it.operation {
+        let has_barrier = (kernel.instructions()).any(|it| matches!(it.operation, Operation::Barrier { .. }));
+        let has_fence = kernel.instructions().any(|it| match &it.operation {
             Operation::Transfer(access) => {
                 matches!(access.ordering, Ordering::Release | Ordering::AcqRel)
             }
-            other => matches!(other, Operation::Barrier { .. } | Operation::Fence(..)),
+            other => matches!(other, Operation::Fence(..)),
         });
         let mut origins = Self {
-            orders_warps,
+            has_barrier,
+            has_fence,
             ..Self::default()
         };
         kernel.routines.iter().for_each(|it| origins.follow(it));
@@ -126,24 +129,31 @@ impl Origins {
             Invariant::Constant(value) => value,
             _ => 0,
         };
-        let (mut targets, mut pointers) = (Vec::new(), 0);
+        let (mut targets, mut pointers, mut leaps) = (Vec::new(), 0, 0);
         for (address, bit) in self.roots.iter().map(address).zip((0..).map(|it| 1 << it)) {
             if SPACES.contains(&(address >> 32 << 32)) {
                 pointers |= bit;
             } else if let Some(allocation) = launch.memory.nearest(address) {
                 pointers |= bit;
-                targets.push((allocation.id, bit));
+                targets.push((allocation, bit));
+            } else if i32::try_from(address as i64).is_err() {
+                leaps |= bit;
             }
         }
-        let references = self.references.iter().map(|&it| match it.roots & pointers {
-            0 => Reference {
+        // So large an offset may be the distance from one allocation to another.
+        let arguments = self.roots.iter().rev().map(|it| matches!(it, Invariant::Argument { .. }));
+        let leaps = leaps & arguments.fold(0, |all, it| all << 1 | Roots::from(it));
+        let is_astray = |it: Reference| it.roots & pointers == 0 || it.roots & leaps != 0;
+        let references = self.references.iter().map(|&it| match is_astray(it) {
+            true => Reference {
                 roots: it.roots | ANYWHERE,
                 ..it
             },
-            _ => it,
+            false => it,
         });
         Intentions {
-            orders_warps: self.orders_warps,
+            has_barrier: self.has_barrier,
+            has_fence: self.has_fence,
             references: references.collect(),
             targets,
         }
@@ -169,11 +179,12 @@ fn step(instruction: &Instruction, state: &mut [Roots]) {
 
 /// What one launch may do to each allocation.
 pub struct Intentions {
-    /// Whether it has a barrier, a fence or a release.
-    pub orders_warps: bool,
+    pub has_barrier: bool,
+    /// Or a release.
+    pub has_fence: bool,
     references: Vec<Reference>,
-    /// An allocation's id, and a root that points into it.
-    targets: Vec<(u64, Roots)>,
+    /// An allocation, and a root that points into it.
+    targets: Vec<(Allocation, Roots)>,
 }
 
 impl Intentions {
@@ -182,7 +193,7 @@ impl Intentions {
         allocation: &Allocation,
         more: Roots,
     ) -> impl Iterator<Item = &Reference> + Clone {
-        let own = self.targets.iter().filter(|it| it.0 == allocation.id);
+        let own = self.targets.iter().filter(|it| it.0.id == allocation.id);
         let roots = own.fold(more, |all, it| all | it.1);
         self.references
             .iter()
@@ -203,6 +214,29 @@ impl Intentions {
     pub fn may_store_to(&self, allocation: &Allocation) -> bool {
         self.references(allocation, ANYWHERE)
             .any(|it| it.kind == AccessKind::Store)
+    }
+
+    /// The allocations that atomics update. None unless each allocation has one kind of access,
+    /// so that with those put back, a second run reads what the first did.
+    pub fn updated_if_repeatable(&self) -> Option<Vec<&Allocation>> {
+        let mut writes = self.references.iter().filter(|it| it.how.writes());
+        if writes.any(|it| it.roots & ANYWHERE != 0) {
+            return None;
+        }
+        let mut updated = Vec::new();
+        for (allocation, _) in &self.targets {
+            let mut kinds = (self.references(allocation, ANYWHERE)).map(|it| (it.kind, it.how));
+            let first = kinds.next();
+            if kinds.any(|it| Some(it) != first) {
+                return None;
+            }
+            match first {
+                Some((AccessKind::Atomic, _)) => updated.push(allocation),
+                Some((AccessKind::Store, Use::StrongWrite)) => return None,
+                _ => {}
+            }
+        }
+        Some(updated)
     }
 
     /// Whether data decides which of its elements are written, as in a compaction.

@@ -195,26 +195,26 @@ impl Shape {
         at(self.reach.start)..at(self.reach.end)
     }
 
-    /// Adds the bytes that it uses from this base.
+    /// Adds the bytes that it uses from this base. Returns whether one was there, or came twice.
     #[inline(always)]
-    pub fn add_to(&self, set: &mut ByteSet, base: u64) {
-        if !set.surely_has(&self.reach(base)) {
-            self.add_each_to(set, base);
-        }
+    pub fn add_to(&self, set: &mut ByteSet, base: u64) -> bool {
+        set.surely_has(&self.reach(base)) || self.add_each_to(set, base) || self.runs.is_none()
     }
 
     #[inline(never)]
-    fn add_each_to(&self, set: &mut ByteSet, base: u64) {
+    fn add_each_to(&self, set: &mut ByteSet, base: u64) -> bool {
         let at = |offset: i32| base.wrapping_add_signed(offset.into());
+        let mut had = false;
         if let Some(spans) = &self.spans {
             for span in spans {
-                set.add_inside(at(span.start)..at(span.end));
+                had |= set.add_inside(at(span.start)..at(span.end));
             }
         } else {
             for (word, mask) in self.words(base) {
-                set.add_word(word, mask);
+                had |= set.add_word(word, mask);
             }
         }
+        had
     }
 
     /// The words of a bitmap of bytes that it uses from this base, each with its mask.

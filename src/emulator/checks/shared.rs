@@ -3,6 +3,7 @@
 //! Between two barriers its accesses are only listed. Nearly always another block has already had
 //! the same list judged, and then that is all. Otherwise the list is replayed into cells.
 
+use super::Rigour;
 use super::bytes::words_of;
 use super::cells::{Cells, Echoes, Judge};
 use super::evidence::{Deed, Evidence, Spot};
@@ -35,8 +36,8 @@ struct Entry {
     deed: Deed,
     base: u64,
     threads: Threads,
-    /// For a store, where thread 0's bytes are or would be in the list's values.
-    values: usize,
+    /// For a store whose bytes are kept, where thread 0's are or would be in the list's values.
+    values: Option<usize>,
 }
 
 /// The accesses since the last barrier that have not been judged.
@@ -85,6 +86,7 @@ impl List {
 }
 
 pub struct SharedShadow {
+    rigour: Rigour,
     list: List,
     keys: Keys,
     /// False once there is a scattered access, or part of the list has been judged.
@@ -100,8 +102,9 @@ pub struct SharedShadow {
 }
 
 impl SharedShadow {
-    pub fn new(verdicts: &Verdicts) -> Self {
+    pub fn new(verdicts: &Verdicts, rigour: Rigour) -> Self {
         Self {
+            rigour,
             list: List::default(),
             keys: Keys::default(),
             has_key: true,
@@ -145,13 +148,7 @@ impl SharedShadow {
                 return None;
             };
             let shape = shapes.get(number);
-            let has_more = || {
-                access
-                    .lanes
-                    .by_warp()
-                    .all(|(warp, mask)| mask & !shape.lanes.mask(warp) == 0)
-                    && shape.lanes != *access.lanes
-            };
+            let has_more = || shape.lanes.has_all(access.lanes) && !access.lanes.has_all(&shape.lanes);
             ((shape.pattern, shape.size) == (pattern, access.size) && has_more()).then_some(number)
         })
     }
@@ -192,8 +189,9 @@ impl SharedShadow {
                 }
             }
         };
-        let (base, values) = (access.base, list.values.len());
-        if is_store {
+        let keeps_values = is_store && self.rigour == Rigour::Exact;
+        let (base, values) = (access.base, keeps_values.then_some(list.values.len()));
+        if keeps_values {
             access.append_values(&mut list.values);
         }
         self.uses |= 1 << deed.how as u8;
@@ -217,7 +215,7 @@ impl SharedShadow {
             deed,
             base,
             threads,
-            values: 0,
+            values: None,
         });
         size_of_val(&self.list.entries[..]) > LIST_BYTES
     }
@@ -292,9 +290,8 @@ impl SharedShadow {
         if known.is_some() || !verdicts.has_room() {
             return known == Some(true);
         }
-        let mut trial = Self::new(verdicts);
-        (trial.written, trial.list.values) =
-            (self.written.clone(), vec![0; size_of::<[u128; 1024]>()]);
+        let mut trial = Self::new(verdicts, self.rigour);
+        trial.written = self.written.clone();
         trial
             .list
             .entries
@@ -305,7 +302,7 @@ impl SharedShadow {
                 };
                 Entry {
                     threads,
-                    values: 0,
+                    values: None,
                     ..*entry
                 }
             }));
@@ -373,7 +370,8 @@ impl SharedShadow {
                 continue;
             }
             for (thread, at) in places {
-                let new = &self.list.values[entry.values + thread * size..][..size];
+                let kept = entry.values.map(|it| &self.list.values[it + thread * size..]);
+                let new = &kept.unwrap_or(&[0; 32])[..size];
                 self.cells
                     .visit(deed, thread, at, [&self.contents[at..][..size], new], judge);
                 match *new {

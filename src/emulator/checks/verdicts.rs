@@ -9,7 +9,7 @@ use foldhash::fast::FixedState;
 
 use super::bytes::{WORD, words_of};
 use super::evidence::Deed;
-use crate::emulator::exec::Lanes;
+use crate::emulator::exec::{Lanes, SHARED_ALIGNMENT};
 
 /// What a worker may spend on verdicts.
 const VERDICT_BYTES: usize = 4 << 20;
@@ -61,13 +61,14 @@ pub struct Verdicts {
 }
 
 impl Verdicts {
-    /// `arrays` are the bytes that start unwritten.
-    pub fn new(bytes: usize, arrays: &[Range<u64>]) -> Self {
-        let mut words = vec![u64::MAX; bytes.div_ceil(WORD as usize)];
+    /// For a gang of so many blocks, each with these bytes, of which `arrays` start unwritten.
+    pub fn new(bytes: usize, arrays: &[Range<u64>], blocks: usize) -> Self {
+        let mut words = vec![u64::MAX; bytes.next_multiple_of(SHARED_ALIGNMENT) / WORD as usize];
         (arrays.iter().cloned().flat_map(words_of))
             .for_each(|(word, mask)| words[word as usize] &= !mask);
+        let words = words.repeat(blocks);
         Self {
-            bytes,
+            bytes: words.len() * WORD as usize,
             states: vec![Written::new(&words)],
             numbers: HashMap::default(),
             judged: HashMap::default(),

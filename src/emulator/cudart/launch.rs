@@ -5,23 +5,22 @@ use std::ffi::c_int;
 use std::mem::ManuallyDrop;
 use std::ptr;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::Duration;
 
 use super::entry::{Out, required};
 use super::error::{self, Code, FailedLaunch, Failure, Outcome};
-use super::evidence::Evidence;
 use super::stack::Stack;
 use super::streams::{self, Handle};
 use super::work::{Queue, Work};
 use super::{
-    capture, device, function, give_up, origins, output, reach, report, runtime, signals, timers,
+    capture, device, function, give_up, output, reach, report, runtime, signals, timers,
     watch,
 };
-use crate::emulator::checks::Footprint;
+use crate::emulator::checks::{Footprint, Overlap};
 use crate::emulator::exec::{Fault, FaultKind, Kernel, Launch, MULTIPROCESSORS, Meter, Problem};
 use crate::emulator::findings::{Scene, bare_name, swapped_launch};
-use crate::emulator::streams::{Goal, Mark, Operation, Traits, Waits};
+use crate::emulator::streams::{Goal, Mark, Operation, StreamId, Traits, Waits};
 use crate::geometry::{Dim3, Shape, Violation};
 use crate::locks::lock;
 
@@ -182,6 +181,10 @@ fn start(host: u64, config: &Config, args: Arguments, residence: Residence) -> O
         dynamic_shared: config.dynamic_shared as u32,
         params,
         residence,
+        overlap: match queue.id == StreamId::LEGACY && !runtime().may_unblock_streams.load(SeqCst) {
+            true => Overlap::Impossible,
+            false => Overlap::Possible,
+        },
         site,
     };
     let mark = work.submit(traits, move |mark| {
@@ -263,6 +266,7 @@ struct Queued {
     dynamic_shared: u32,
     params: Vec<u8>,
     residence: Residence,
+    overlap: Overlap,
     site: Arc<Stack>,
 }
 
@@ -292,13 +296,12 @@ impl Queued {
             print: &|stream, text| output::print(site, stream, text),
         };
         let copied = self.capture.as_ref().map(|it| it.copy(&launch));
-        let (faults, footprint, verdict) = watch::run(&launch, site);
+        let (faults, footprint, verdict) = watch::run(&launch, self.overlap, site);
         progress.end();
         if let Some(first) = faults.first() {
             error::stick(code_of(first));
             output::deliver();
-            let scene = Scene::new(kernel, params, site.line(), origins::origin);
-            report_faults(&scene.with_evidence(&launch, &Evidence), &faults);
+            report_faults(&watch::scene(&launch, site), &faults);
         }
         if let Some(copied) = copied {
             capture::finish(copied, &faults);

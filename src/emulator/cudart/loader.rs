@@ -139,6 +139,8 @@ fn bindings(image: &[u8]) -> anyhow::Result<Vec<(&str, usize)>> {
         bindings.push((name, address));
     }
     MISSING.get_or_init(|| missing);
+    let takes_flags = |it: &(&str, usize)| it.0.starts_with("cudaStreamCreateWith");
+    (runtime().may_unblock_streams).store(bindings.iter().any(takes_flags), SeqCst);
     Ok(bindings)
 }
 

@@ -77,6 +77,8 @@ struct Runtime {
     device: Device,
     records: work::Records,
     is_exiting: AtomicBool,
+    /// Whether the program can make a stream that is in no order with the legacy one.
+    may_unblock_streams: AtomicBool,
     registry: Mutex<registry::Registry>,
     handles: Mutex<streams::Handles>,
     output: Mutex<output::Output>,
@@ -108,6 +110,7 @@ impl Runtime {
             device: Device::default(),
             records: work::Records::default(),
             is_exiting: AtomicBool::new(false),
+            may_unblock_streams: AtomicBool::new(true),
             registry: Mutex::default(),
             handles: Mutex::default(),
             output: Mutex::default(),

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use foldhash::fast::FixedState;
 
 use crate::emulator::Finding;
-use crate::emulator::checks::Footprint;
+use crate::emulator::checks::{Footprint, Overlap};
 use crate::emulator::exec::{Kernel, Launch, Touch};
 use crate::emulator::memory::{Memory, Span};
 
@@ -35,6 +35,8 @@ struct Key {
     shape: [[u32; 3]; 2],
     dynamic_shared: u32,
     params: Vec<u8>,
+    /// It decides how much a footprint leaves out.
+    overlap: Overlap,
 }
 
 /// What an allocation held at some moment.
@@ -92,6 +94,7 @@ impl Repeats {
     pub fn launch(
         &mut self,
         launch: &Launch,
+        overlap: Overlap,
         run: impl FnOnce(Checking) -> Ran,
     ) -> (Vec<Finding>, Option<Arc<Footprint>>) {
         let (dependence, memory) = (launch.kernel.dependence(), launch.memory);
@@ -106,6 +109,7 @@ impl Repeats {
             shape: [launch.grid, launch.block],
             dynamic_shared: launch.dynamic_shared,
             params: launch.params.to_vec(),
+            overlap,
         });
         let twin = twin.or_default();
         let spans = spans_of(&twin.touched, memory);

@@ -8,7 +8,7 @@ use super::repeats::{Checking, Ran};
 use super::stack::Stack;
 use super::{origins, report, runtime};
 use crate::emulator::Finding;
-use crate::emulator::checks::{Footprint, LaunchChecks};
+use crate::emulator::checks::{Footprint, LaunchChecks, Overlap};
 use crate::emulator::exec::{Fault, FaultKind, Launch, Meter};
 use crate::emulator::findings::Scene;
 use crate::emulator::observing::Both;
@@ -17,7 +17,7 @@ use crate::emulator::trace::record::{LaunchContext, Recording, Verdict};
 use crate::locks::lock;
 
 /// Reports what the checks find. The faults are the caller's to report.
-pub fn run(launch: &Launch, site: &Stack) -> (Vec<Fault>, Option<Arc<Footprint>>, Verdict) {
+pub fn run(launch: &Launch, overlap: Overlap, site: &Stack) -> (Vec<Fault>, Option<Arc<Footprint>>, Verdict) {
     let runtime = runtime();
     // Either is taken only by a kernel that waits, perhaps for this one.
     let mut session = runtime.trace.as_ref().and_then(|it| it.try_lock().ok());
@@ -37,27 +37,28 @@ pub fn run(launch: &Launch, site: &Stack) -> (Vec<Fault>, Option<Arc<Footprint>>
             .checks
             .as_ref()
             .filter(|_| checking == Checking::Needed);
-        let (launch_checks, counts) = (
-            checks.map(|it| it.open(launch)),
-            lock(&runtime.log).counts(),
-        );
+        let (counts, scene) = (lock(&runtime.log).counts(), LazyCell::new(|| scene(launch, site)));
+        let screened = (checks.filter(|_| recording.is_none()))
+            .and_then(|it| it.screen(launch, (runtime.workers, overlap), || &scene));
+        let exact = (checks.filter(|_| screened.is_none())).map(|it| it.open(launch, overlap));
         let footprint;
-        (faults, trace, footprint) = match (&launch_checks, &recording) {
-            (None, None) => (launch.run(runtime.workers), None, None),
-            _ => observe(launch, site, launch_checks.as_ref(), recording.as_ref()),
+        (faults, trace, footprint) = match (screened, &exact, &recording) {
+            (Some(screened), ..) => (screened.faults, None, Some(screened.footprint)),
+            (None, None, None) => (launch.run(runtime.workers), None, None),
+            _ => observe(launch, || &scene, exact.as_ref(), recording.as_ref()),
         };
         Ran {
             footprint: footprint.map(Arc::new),
             has_faults: !faults.is_empty(),
             findings: lock(&runtime.log).added_since(&counts),
-            values_mattered: launch_checks.map(|it| it.values_mattered()),
+            values_mattered: checks.map(|_| exact.is_some_and(|it| it.values_mattered())),
             touched: launch.meter.map(Meter::take_touched).unwrap_or_default(),
         }
     };
     let footprint = match repeats {
         None => run(Checking::Needed).footprint,
         Some(mut repeats) => {
-            let (found_again, footprint) = repeats.launch(launch, run);
+            let (found_again, footprint) = repeats.launch(launch, overlap, run);
             found_again.into_iter().for_each(report);
             footprint
         }
@@ -66,9 +67,14 @@ pub fn run(launch: &Launch, site: &Stack) -> (Vec<Fault>, Option<Arc<Footprint>>
     (faults, footprint, verdict)
 }
 
-fn observe(
+pub fn scene(launch: &Launch, site: &Stack) -> Scene {
+    Scene::new(launch.kernel, launch.params, site.line(), origins::origin)
+        .with_evidence(launch, &Evidence)
+}
+
+fn observe<'s>(
     launch: &Launch,
-    site: &Stack,
+    scene: impl Fn() -> &'s Scene,
     launch_checks: Option<&LaunchChecks>,
     recording: Option<&Recording>,
 ) -> (Vec<Fault>, Option<trace::Launch>, Option<Footprint>) {
@@ -82,22 +88,17 @@ fn observe(
     let faults = launch.run_observed(&mut observers);
     let (checkers, recorders): (Vec<_>, Vec<_>) =
         observers.into_iter().map(|it| (it.0, it.1)).unzip();
-    let scene = LazyCell::new(|| {
-        Scene::new(launch.kernel, launch.params, site.line(), origins::origin)
-            .with_evidence(launch, &Evidence)
-    });
-
     let mut checkers: Vec<_> = checkers.into_iter().flatten().collect();
     let footprint = launch_checks.map(|it| it.footprint(&mut checkers));
     let mut findings: Vec<Finding> = Vec::new();
     // Work that the emulator left undone would look like the program's mistakes.
     let gave_up = (faults.iter()).any(|fault| matches!(fault.kind, FaultKind::Unsupported { .. }));
     if let Some(launch_checks) = launch_checks.filter(|_| !gave_up) {
-        findings = launch_checks.findings(checkers, || &scene);
+        findings = launch_checks.findings(checkers, &scene);
         findings.iter().cloned().for_each(report);
     }
     let trace = recording.map(|recording| {
-        findings.splice(..0, faults.iter().map(|fault| scene.explain(fault)));
+        findings.splice(..0, faults.iter().map(|fault| scene().explain(fault)));
         recording.finish(recorders.into_iter().flatten().collect(), &faults, findings)
     });
     (faults, trace, footprint)

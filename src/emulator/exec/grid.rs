@@ -9,7 +9,7 @@ use std::time::Instant;
 use super::code::Code;
 use super::fault::FaultLog;
 use super::{
-    BLOCKS_PER_MULTIPROCESSOR, Fault, Launch, MULTIPROCESSORS, SharedArray,
+    BLOCKS_PER_MULTIPROCESSOR, Fault, Launch, MULTIPROCESSORS, SHARED_ALIGNMENT, SharedArray,
     THREADS_PER_MULTIPROCESSOR,
 };
 use crate::emulator::ir::{Invariant, Register};
@@ -93,7 +93,7 @@ impl<'a> Grid<'a> {
         Self {
             launch,
             code,
-            shared_bytes: ends.max().unwrap_or(0).next_multiple_of(64) as usize,
+            shared_bytes: (ends.max().unwrap_or(0) as usize).next_multiple_of(SHARED_ALIGNMENT),
             shared,
             gang,
             block_invariants: invariants
@@ -122,10 +122,14 @@ impl<'a> Grid<'a> {
         self.halted.load(Relaxed) || self.launch.cancel.load(Relaxed)
     }
 
+    pub fn halt(&self) {
+        self.halted.store(true, Relaxed);
+    }
+
     pub fn record(&self, fault: Fault) {
         self.first_fault.get_or_init(Instant::now);
         if !fault.kind.stops_only_its_thread() {
-            self.halted.store(true, Relaxed);
+            self.halt();
         }
         lock(&self.tallies.faults).add(fault);
     }

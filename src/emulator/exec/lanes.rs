@@ -61,6 +61,12 @@ impl Lanes {
     }
 
     #[inline(always)]
+    pub fn has_all(&self, other: &Self) -> bool {
+        let missing = self.masks.iter().zip(&other.masks).map(|(ours, its)| its & !ours);
+        missing.fold(0, |all, it| all | it) == 0
+    }
+
+    #[inline(always)]
     pub fn insert(&mut self, thread: usize) {
         let warp = thread / LANES;
         self.set(warp, self.mask(warp) | 1 << (thread % LANES));

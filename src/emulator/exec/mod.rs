@@ -42,6 +42,8 @@ use super::memory::Memory;
 pub use super::simd::{LANES, Mask, lanes_of};
 
 pub const BLOCKS_PER_MULTIPROCESSOR: u32 = 32;
+/// In a gang, each block's shared memory starts at the next multiple of this.
+pub const SHARED_ALIGNMENT: usize = 64;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Stream {

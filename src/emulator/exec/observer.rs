@@ -33,6 +33,12 @@ pub trait Observer: Send {
     }
     /// The most threads that will be heard as one block.
     fn gang_size(&mut self, _threads: usize) {}
+    /// The gang that has just started has only these threads.
+    fn short_gang(&mut self, _block: u64, _lanes: &Lanes) {}
+    /// Asked between blocks' turns. True cuts the launch short.
+    fn has_heard_enough(&self) -> bool {
+        false
+    }
     /// Blocks are numbered with `x` counting fastest.
     fn block_start(&mut self, _block: u64) {}
     fn block_end(&mut self, _block: u64) {}
@@ -87,6 +93,8 @@ pub struct Glance<'a> {
     pub space: Space,
     pub lanes: &'a Lanes,
     pub base: u64,
+    /// In global and constant memory, the address of the allocation.
+    pub origin: u64,
     /// Its [`Pattern::number`].
     pub pattern: usize,
 }
@@ -96,6 +104,7 @@ pub struct LocalAccess<'a> {
     pub kind: AccessKind,
     pub size: u32,
     pub lanes: &'a Lanes,
+    pub frame_bytes: u32,
     /// Whether all threads are sure to have one address.
     pub is_uniform: bool,
     /// Where in its frame a thread's bytes start, if they are there.

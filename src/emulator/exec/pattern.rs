@@ -117,6 +117,12 @@ impl Pattern {
         unsafe { from_raw_parts(self.narrow.start(), self.narrow.bytes() / 4) }
     }
 
+    /// Whether each half of this warp has its elements of this size one after another.
+    #[inline(always)]
+    pub fn is_adjacent(&self, warp: usize, size: u32) -> bool {
+        self.adjacent[size.trailing_zeros() as usize] >> (2 * warp) & 3 == 3
+    }
+
     /// The least and the greatest offset in some warps.
     pub fn range_of(&self, warps: Mask) -> (i32, i32) {
         let ranges = lanes_of(warps).map(|warp| self.ranges[warp]);

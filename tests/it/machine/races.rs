@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use fastrand::Rng;
-use warpdeck::emulator::checks::{Checks, Footprint, Use};
+use warpdeck::emulator::checks::{Checks, Footprint, Overlap, Use};
 use warpdeck::emulator::exec::{Launch, Options};
 use warpdeck::emulator::findings::Scene;
 use warpdeck::emulator::{Finding, FindingKind, ptx};
@@ -164,13 +164,49 @@ fn check(text: &str, shape: [u32; 2], optimise: bool) -> (Vec<Finding>, Footprin
             ..launch
         };
         let checks = Checks::default();
-        let open = checks.open(&launch);
+        let open = checks.open(&launch, Overlap::Possible);
         let mut checkers = vec![open.checker()];
         assert!(launch.run_observed(&mut checkers).is_empty(), "{text}");
         let footprint = open.footprint(&mut checkers);
         let scene = Scene::new(launch.kernel, launch.params, None, |_| None);
         (open.findings(checkers, || &scene), footprint)
     })
+}
+
+#[test]
+fn a_screening_passes_just_the_random_kernels_that_are_clean() {
+    let (mut passed, mut doubted) = (0, 0);
+    for seed in 0..400 {
+        let mut rng = Rng::with_seed(seed);
+        let shape = [rng.u32(1..6), [32, 64][rng.usize(..2)]];
+        let mut steps = steps(&mut rng, shape[1]);
+        // It takes only kernels that load nothing that they store.
+        let mut has_store = false;
+        steps.retain(|step| match step {
+            Step::Access(it) if it.is_shared => it.is_store || seed % 4 == 0,
+            Step::Access(it) => it.is_store && (!std::mem::replace(&mut has_store, true) || seed % 3 == 0),
+            _ => true,
+        });
+        let text = kernel(&steps);
+        let (findings, exact) = check(&text, shape, true);
+        let machine = Machine::with(&[Arc::new(ptx::parse(&text).unwrap())], Options::default());
+        let data = machine.allocate(BYTES.into());
+        let screened = machine.launch("random", shape, &[data], |launch| {
+            let launch = Launch { dynamic_shared: 0, ..launch };
+            let scene = Scene::new(launch.kernel, launch.params, None, |_| None);
+            Checks::default().screen(&launch, (2, Overlap::Possible), || &scene)
+        });
+        let stores_twice = (uses(&steps, shape).iter()).any(|(at, users)| !at.0 && users.len() > 1);
+        assert_eq!(screened.is_some(), findings.is_empty() && !stores_twice, "seed {seed}:\n{text}");
+        match screened {
+            Some(screened) => {
+                assert!(screened.footprint == exact, "seed {seed}:\n{text}");
+                passed += 1;
+            }
+            None => doubted += 1,
+        }
+    }
+    assert!(passed > 60 && doubted > 60, "{passed} {doubted}");
 }
 
 #[test]

@@ -151,6 +151,9 @@ impl Block {
             self.fill(register, invariant, cx);
         }
         cx.tell(|observer| observer.block_start(self.numbers.start));
+        if blocks < cx.space.gang.blocks {
+            cx.tell(|observer| observer.short_gang(self.numbers.start, &self.live));
+        }
     }
 
     /// Runs until each thread has finished, yielded or waits for one that has. None means finished.

@@ -39,6 +39,7 @@ impl Block {
                 space: window.space,
                 lanes: &self.path.lanes,
                 base: window.as_heard(op.address(base), &self.memory),
+                origin: window.base,
                 pattern: pattern.0 as usize,
             };
             cx.observer.as_mut().is_some_and(|it| it.skim(&load))
@@ -65,6 +66,7 @@ impl Block {
             kind: op.access.kind,
             size: op.size,
             lanes: &self.path.lanes,
+            frame_bytes: kernel.frame_bytes,
             is_uniform: slot.is_uniform(),
             offset: &offset,
         };
