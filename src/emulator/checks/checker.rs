@@ -394,7 +394,10 @@ impl Observer for Checker<'_> {
                 .release((block, warps), locate)
         {
             // Whether threads that simply returned may skip it depends on the barrier alone.
-            let has_returned = matches!(divergence.dissent, BarrierMismatch::Absent { went_on: false, .. });
+            let has_returned = matches!(
+                divergence.dissent,
+                BarrierMismatch::Absent { went_on: false, .. }
+            );
             self.has_diverged |= !has_returned;
             self.evidence.divergences.entry(site).or_insert(divergence);
         }

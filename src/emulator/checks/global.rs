@@ -77,7 +77,9 @@ impl Buffers {
     pub fn take(&mut self) -> impl Iterator<Item = Touched> {
         self.by_id.clear();
         self.recent.fill([None; 2]);
-        std::mem::take(&mut self.all).into_iter().map(|it| it.touched)
+        std::mem::take(&mut self.all)
+            .into_iter()
+            .map(|it| it.touched)
     }
 
     #[inline(never)]
@@ -115,7 +117,11 @@ impl Buffers {
             });
             self.all.len() - 1
         });
-        let Buffer { touched, written, pages } = &mut self.all[number];
+        let Buffer {
+            touched,
+            written,
+            pages,
+        } = &mut self.all[number];
         let known = touched
             .reaches
             .iter()
@@ -216,9 +222,7 @@ impl Buffers {
             },
             bytes,
         ) = (&mut self.all[recent.buffer], shape.reach(load.base));
-        if pages.is_some()
-            || !(written.is_whole() || written.surely_has(&bytes))
-        {
+        if pages.is_some() || !(written.is_whole() || written.surely_has(&bytes)) {
             return false;
         }
         if recent.need == Need::Listing {

@@ -59,7 +59,8 @@ impl Locals {
 
     fn writers_of_all(&self, access: &LocalAccess) -> Lanes {
         let mut words = (0..access.frame_bytes.div_ceil(WORD) as usize).rev();
-        match words.all(|word| (self.writers.get(word)).is_some_and(|it| it.has_all(access.lanes))) {
+        match words.all(|word| (self.writers.get(word)).is_some_and(|it| it.has_all(access.lanes)))
+        {
             true => *access.lanes,
             false => self.finished,
         }

@@ -35,7 +35,8 @@ pub struct Origins {
 
 impl Origins {
     pub fn of(kernel: &ir::Kernel) -> Self {
-        let has_barrier = (kernel.instructions()).any(|it| matches!(it.operation, Operation::Barrier { .. }));
+        let has_barrier =
+            (kernel.instructions()).any(|it| matches!(it.operation, Operation::Barrier { .. }));
         let has_fence = kernel.instructions().any(|it| match &it.operation {
             Operation::Transfer(access) => {
                 matches!(access.ordering, Ordering::Release | Ordering::AcqRel)
@@ -141,7 +142,11 @@ impl Origins {
             }
         }
         // So large an offset may be the distance from one allocation to another.
-        let arguments = self.roots.iter().rev().map(|it| matches!(it, Invariant::Argument { .. }));
+        let arguments = self
+            .roots
+            .iter()
+            .rev()
+            .map(|it| matches!(it, Invariant::Argument { .. }));
         let leaps = leaps & arguments.fold(0, |all, it| all << 1 | Roots::from(it));
         let is_astray = |it: Reference| it.roots & pointers == 0 || it.roots & leaps != 0;
         let references = self.references.iter().map(|&it| match is_astray(it) {

@@ -148,7 +148,8 @@ impl SharedShadow {
                 return None;
             };
             let shape = shapes.get(number);
-            let has_more = || shape.lanes.has_all(access.lanes) && !access.lanes.has_all(&shape.lanes);
+            let has_more =
+                || shape.lanes.has_all(access.lanes) && !access.lanes.has_all(&shape.lanes);
             ((shape.pattern, shape.size) == (pattern, access.size) && has_more()).then_some(number)
         })
     }
@@ -370,7 +371,9 @@ impl SharedShadow {
                 continue;
             }
             for (thread, at) in places {
-                let kept = entry.values.map(|it| &self.list.values[it + thread * size..]);
+                let kept = entry
+                    .values
+                    .map(|it| &self.list.values[it + thread * size..]);
                 let new = &kept.unwrap_or(&[0; 32])[..size];
                 self.cells
                     .visit(deed, thread, at, [&self.contents[at..][..size], new], judge);

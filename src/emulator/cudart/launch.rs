@@ -14,8 +14,7 @@ use super::stack::Stack;
 use super::streams::{self, Handle};
 use super::work::{Queue, Work};
 use super::{
-    capture, device, function, give_up, output, reach, report, runtime, signals, timers,
-    watch,
+    capture, device, function, give_up, output, reach, report, runtime, signals, timers, watch,
 };
 use crate::emulator::checks::{Footprint, Overlap};
 use crate::emulator::exec::{Fault, FaultKind, Kernel, Launch, MULTIPROCESSORS, Meter, Problem};

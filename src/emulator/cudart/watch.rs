@@ -17,7 +17,11 @@ use crate::emulator::trace::record::{LaunchContext, Recording, Verdict};
 use crate::locks::lock;
 
 /// Reports what the checks find. The faults are the caller's to report.
-pub fn run(launch: &Launch, overlap: Overlap, site: &Stack) -> (Vec<Fault>, Option<Arc<Footprint>>, Verdict) {
+pub fn run(
+    launch: &Launch,
+    overlap: Overlap,
+    site: &Stack,
+) -> (Vec<Fault>, Option<Arc<Footprint>>, Verdict) {
     let runtime = runtime();
     // Either is taken only by a kernel that waits, perhaps for this one.
     let mut session = runtime.trace.as_ref().and_then(|it| it.try_lock().ok());
@@ -37,7 +41,10 @@ pub fn run(launch: &Launch, overlap: Overlap, site: &Stack) -> (Vec<Fault>, Opti
             .checks
             .as_ref()
             .filter(|_| checking == Checking::Needed);
-        let (counts, scene) = (lock(&runtime.log).counts(), LazyCell::new(|| scene(launch, site)));
+        let (counts, scene) = (
+            lock(&runtime.log).counts(),
+            LazyCell::new(|| scene(launch, site)),
+        );
         let screened = (checks.filter(|_| recording.is_none()))
             .and_then(|it| it.screen(launch, (runtime.workers, overlap), || &scene));
         let exact = (checks.filter(|_| screened.is_none())).map(|it| it.open(launch, overlap));

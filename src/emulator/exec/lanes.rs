@@ -62,7 +62,11 @@ impl Lanes {
 
     #[inline(always)]
     pub fn has_all(&self, other: &Self) -> bool {
-        let missing = self.masks.iter().zip(&other.masks).map(|(ours, its)| its & !ours);
+        let missing = self
+            .masks
+            .iter()
+            .zip(&other.masks)
+            .map(|(ours, its)| its & !ours);
         missing.fold(0, |all, it| all | it) == 0
     }
 

@@ -8,7 +8,7 @@ use foldhash::fast::FixedState;
 use super::rows::{Buffer, row_bytes};
 use crate::emulator::ir::{Row, Sign};
 use crate::emulator::ptx::Width;
-use crate::emulator::simd::{HALF, LANES, Mask, lanes_of};
+use crate::emulator::simd::{CACHE_LINE, HALF, LANES, Mask, lanes_of};
 
 /// Values that lie further apart are more likely hashes or floats than indexes.
 const REACH: i64 = 1 << 29;
@@ -59,7 +59,8 @@ pub struct Pattern {
     pub(super) runs: [u64; 5],
     /// The same for halves that have their `bytes`, and their `words`.
     pub(super) near: [u64; 2],
-    pub(super) halves: Vec<Half>,
+    /// Boxed, since routes point to it.
+    pub(super) grain: Box<Grain>,
     ranges: Vec<(i32, i32)>,
     narrow: Buffer,
     wide: Buffer,
@@ -93,6 +94,14 @@ impl Pattern {
             })
         };
         let (least, greatest) = range(offsets);
+        let is_like_first =
+            |half: &[i32]| (half.iter().zip(&padded)).all(|(it, first)| it - half[0] == *first);
+        let mut lines = offsets.to_vec();
+        lines.sort_unstable();
+        lines.dedup_by_key(|it| it.div_euclid(CACHE_LINE as i32));
+        if 4 * lines.len() > offsets.len() {
+            lines = Vec::new();
+        }
         Self {
             number,
             layout: layout_of(offsets),
@@ -103,7 +112,11 @@ impl Pattern {
             adjacent: steps.map(|step| those(&|it| (it.step, it.starts) == (step, 1))),
             runs: steps.map(|step| those(&|it| it.step == step)),
             near: [those(&|it| it.bytes != 0), those(&|it| it.words != 0)],
-            halves,
+            grain: Box::new(Grain {
+                is_periodic: padded.chunks(HALF).all(is_like_first),
+                halves,
+                lines,
+            }),
             ranges: padded.chunks(LANES).map(range).collect(),
             narrow,
             wide,
@@ -151,6 +164,15 @@ impl Pattern {
         place.checked_add_signed(greatest << unused)?;
         Some([least, greatest].map(|it| base.wrapping_add_signed(it) << unused >> unused))
     }
+}
+
+/// What the movers need of a pattern that is neither adjacent nor all alike.
+pub struct Grain {
+    pub halves: Vec<Half>,
+    /// Whether each half is the first one moved along.
+    pub is_periodic: bool,
+    /// An offset in each cache line that it uses, unless hardly any threads share one.
+    pub lines: Vec<i32>,
 }
 
 /// What is regular in half a warp's offsets, short of their being adjacent or equal.

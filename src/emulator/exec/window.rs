@@ -82,6 +82,8 @@ impl Window {
 pub struct Route {
     pub epoch: u64,
     pub pattern: PatternId,
+    /// The same, with each thread moved to its own copy of the window.
+    pub placed: PatternId,
     /// Those for which it was checked.
     pub warps: Mask,
     /// The least good base, and how much greater one may be.
@@ -102,6 +104,7 @@ impl Default for Route {
         Self {
             epoch: 0,
             pattern: PatternId::UNIFORM,
+            placed: PatternId::UNIFORM,
             warps: 0,
             low: 0,
             span: 0,

@@ -3,7 +3,8 @@
 use std::alloc::Layout;
 use std::ptr::NonNull;
 
-const CACHE_LINE: usize = 64;
+use crate::emulator::simd::CACHE_LINE;
+
 const HUGE_PAGE: usize = 2 << 20;
 
 #[derive(Debug)]

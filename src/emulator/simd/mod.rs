@@ -9,6 +9,7 @@ use std::sync::Arc;
 pub const LANES: usize = 32;
 /// Memory is moved half a warp at a time, since blocks are often 16 wide.
 pub const HALF: usize = LANES / 2;
+pub const CACHE_LINE: usize = 64;
 
 /// A set of a warp's lanes, or of a block's warps, with number 0 in the lowest bit.
 pub type Mask = u32;

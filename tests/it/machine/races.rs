@@ -184,7 +184,9 @@ fn a_screening_passes_just_the_random_kernels_that_are_clean() {
         let mut has_store = false;
         steps.retain(|step| match step {
             Step::Access(it) if it.is_shared => it.is_store || seed % 4 == 0,
-            Step::Access(it) => it.is_store && (!std::mem::replace(&mut has_store, true) || seed % 3 == 0),
+            Step::Access(it) => {
+                it.is_store && (!std::mem::replace(&mut has_store, true) || seed % 3 == 0)
+            }
             _ => true,
         });
         let text = kernel(&steps);
@@ -192,12 +194,19 @@ fn a_screening_passes_just_the_random_kernels_that_are_clean() {
         let machine = Machine::with(&[Arc::new(ptx::parse(&text).unwrap())], Options::default());
         let data = machine.allocate(BYTES.into());
         let screened = machine.launch("random", shape, &[data], |launch| {
-            let launch = Launch { dynamic_shared: 0, ..launch };
+            let launch = Launch {
+                dynamic_shared: 0,
+                ..launch
+            };
             let scene = Scene::new(launch.kernel, launch.params, None, |_| None);
             Checks::default().screen(&launch, (2, Overlap::Possible), || &scene)
         });
         let stores_twice = (uses(&steps, shape).iter()).any(|(at, users)| !at.0 && users.len() > 1);
-        assert_eq!(screened.is_some(), findings.is_empty() && !stores_twice, "seed {seed}:\n{text}");
+        assert_eq!(
+            screened.is_some(),
+            findings.is_empty() && !stores_twice,
+            "seed {seed}:\n{text}"
+        );
         match screened {
             Some(screened) => {
                 assert!(screened.footprint == exact, "seed {seed}:\n{text}");

@@ -45,10 +45,12 @@ impl Block {
             let start = window.as_heard(start, &self.memory);
             let addresses = match slot.pattern {
                 PatternId::NONE => (start, Offsets::Row(0)),
+                _ if cx.observer.is_none() => (start, Offsets::Row(0)),
                 id => {
                     let offset = cx.space.patterns.get(id).offsets()[thread];
                     let own = window.as_heard(request.address, &self.memory);
-                    (own.wrapping_sub(offset as u64), Offsets::Pattern(id))
+                    let placed = cx.space.patterns.sum(id, window.copies);
+                    (own.wrapping_sub(offset as u64), Offsets::Pattern(placed))
                 }
             };
             if cx.observer.is_some() && op.access.kind == AccessKind::Store {

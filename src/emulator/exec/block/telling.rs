@@ -6,7 +6,7 @@ use crate::emulator::exec::context::{Context, Workspace};
 use crate::emulator::exec::lanes::Lanes;
 use crate::emulator::exec::observer::{Access, Glance, LocalAccess};
 use crate::emulator::exec::pattern::PatternId;
-use crate::emulator::exec::window::{Recent, Window};
+use crate::emulator::exec::window::{Recent, Route, Window};
 use crate::emulator::ir::{AccessKind, Addressing, LOCAL_BASE, Ordering, Space};
 use crate::emulator::simd::Mask;
 
@@ -21,13 +21,8 @@ pub enum Offsets {
 impl Block {
     /// For an access that has just taken its route. Returns whether the observer needs no more.
     #[inline(always)]
-    pub(super) fn tell_gist(
-        &self,
-        op: &Transfer,
-        (base, pattern): (u64, PatternId),
-        cx: &mut Context,
-    ) -> bool {
-        let window = &cx.space.routes[op.route].window;
+    pub(super) fn tell_gist(&self, op: &Transfer, base: u64, cx: &mut Context) -> bool {
+        let Route { window, placed, .. } = &cx.space.routes[op.route];
         if matches!(window.space, Space::Local | Space::Param) {
             return true;
         }
@@ -40,7 +35,7 @@ impl Block {
                 lanes: &self.path.lanes,
                 base: window.as_heard(op.address(base), &self.memory),
                 origin: window.base,
-                pattern: pattern.0 as usize,
+                pattern: placed.0 as usize,
             };
             cx.observer.as_mut().is_some_and(|it| it.skim(&load))
         }

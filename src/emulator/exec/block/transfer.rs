@@ -124,11 +124,11 @@ impl Block {
             let space = route.window.space;
             self.perform::<SIMPLE>(op, spread, space, None, cx);
         }
-        if cx.observer.is_some() && !self.tell_gist(op, (base, id), cx) {
-            let window = cx.space.routes[op.route].window;
+        if cx.observer.is_some() && !self.tell_gist(op, base, cx) {
+            let Route { window, placed, .. } = cx.space.routes[op.route];
             let addresses = (
                 window.as_heard(op.address(base), &self.memory),
-                Offsets::Pattern(id),
+                Offsets::Pattern(placed),
             );
             self.tell_access(op, &window, addresses, (&self.path.lanes, 0), cx);
         }
@@ -184,6 +184,7 @@ impl Block {
                 cx.space.epoch
             },
             pattern: slot.pattern,
+            placed,
             warps: if whole.is_some() { Mask::MAX } else { active },
             low: slot.row.base.wrapping_sub(down),
             span: down + up,

@@ -3,7 +3,6 @@
 use std::marker::PhantomData;
 
 use super::{Move, Packed, Spread, mask_of};
-use crate::emulator::exec::pattern::Half;
 use crate::emulator::ir::Value;
 use crate::emulator::simd::{HALF, Isa, LANES, Loop, Mask, Unaligned, by_lane, lanes_of};
 
@@ -69,33 +68,28 @@ impl<T: Value, const N: usize> Load<T, N> {
     /// Loads the words or bytes that a half uses, and picks each lane's.
     ///
     /// # Safety
-    /// As for `fill`, and the half must be near.
+    /// As for `fill`, and the half must be near, and placed as `near` says.
     #[inline(always)]
-    unsafe fn near<I: Isa>(spread: &Spread, results: &[*mut u8; 4], half: usize) {
+    unsafe fn near<I: Isa>(spread: &Spread, results: &[*mut u8; 4], half: usize, near: &Near) {
+        let &Near {
+            lead,
+            used,
+            sources,
+        } = near;
         // SAFETY: only what some lane uses is read.
         unsafe {
-            let offsets = &*spread.offsets.cast::<[i32; HALF]>().add(half);
-            let &Half {
-                least,
-                words,
-                bytes,
-                ..
-            } = &*spread.halves.add(half);
-            let from = (spread.host.wrapping_offset(least as isize)).cast::<u32>();
+            let from = spread.at::<u8>(half * HALF).wrapping_sub(lead);
             if size_of::<T>() < 4 {
-                let mut sources = [0; HALF];
-                each!(lane < HALF => sources[lane] = (offsets[lane] - least) as u32);
-                let used = bytes | bytes << (size_of::<T>() - 1);
-                let values = I::pick_bytes(from.cast(), used, sources, size_of::<T>());
+                let values = I::pick_bytes(from, used, sources, size_of::<T>());
                 spread.look_ahead::<u8>(half);
                 *results[0].cast::<[u32; HALF]>().add(half) = values;
                 return;
             }
-            let sources = by_lane(|lane| (offsets[lane % HALF] - least) as u32 / 4);
-            let mut values = pick::<I>(from, words as u32, sources);
+            let (from, sources) = (from.cast::<u32>(), by_lane(|lane| sources[lane % HALF] / 4));
+            let mut values = pick::<I>(from, used as u32, sources);
             spread.look_ahead::<[u32; 2]>(half);
-            if words >> LANES != 0 {
-                let more = pick::<I>(from.wrapping_add(LANES), (words >> LANES) as u32, sources);
+            if used >> LANES != 0 {
+                let more = pick::<I>(from.wrapping_add(LANES), (used >> LANES) as u32, sources);
                 values = by_lane(|lane| {
                     if sources[lane] < 32 {
                         values[lane]
@@ -105,6 +99,41 @@ impl<T: Value, const N: usize> Load<T, N> {
                 });
             }
             Self::fill(results, half, |lane, _| T::from_scalar(values[lane].into()));
+        }
+    }
+}
+
+/// Where the lanes of a near half are, from the lowest.
+struct Near {
+    /// That of its first lane.
+    lead: usize,
+    /// A bit for each word or, for smaller values, each byte.
+    used: u64,
+    sources: [u32; HALF],
+}
+
+impl Near {
+    /// # Safety
+    /// The half must be near.
+    #[inline(always)]
+    unsafe fn of<T>(spread: &Spread, half: usize) -> Self {
+        // SAFETY: the caller's promise.
+        let (offsets, shape) = unsafe {
+            (
+                &*spread.offsets.cast::<[i32; HALF]>().add(half),
+                spread.half(half),
+            )
+        };
+        let mut sources = [0; HALF];
+        each!(lane < HALF => sources[lane] = (offsets[lane] - shape.least) as u32);
+        Self {
+            // SAFETY: it is a reference. Volatile, or the compiler treats lane 0 apart, and badly.
+            lead: (unsafe { (&raw const offsets[0]).read_volatile() } - shape.least) as usize,
+            used: match size_of::<T>() {
+                size @ ..4 => shape.bytes | shape.bytes << (size - 1),
+                _ => shape.words,
+            },
+            sources,
         }
     }
 }
@@ -177,6 +206,18 @@ impl<T: Value, const N: usize> Loop<Move> for Load<T, N> {
                 }
                 return;
             }
+            if I::HAS_MASKS
+                && N == 1
+                && size_of::<T>() <= 4
+                && spread.near & 1 == 1
+                && spread.is_periodic()
+            {
+                let near = Near::of::<T>(&spread, 0);
+                for warp in lanes_of(lanes.warps()) {
+                    each!(side < 2 => Self::near::<I>(&spread, &results, 2 * warp + side, &near));
+                }
+                return;
+            }
             let gather = |thread: usize| {
                 // Volatile, or the compiler would make a gather, which is slower than this.
                 let values = spread.at::<Unaligned<[T; N]>>(thread).read_volatile().0;
@@ -206,7 +247,9 @@ impl<T: Value, const N: usize> Loop<Move> for Load<T, N> {
                     rest.take(
                         spread.near,
                         #[inline(always)]
-                        |half| Self::near::<I>(&spread, &results, half),
+                        |half| {
+                            Self::near::<I>(&spread, &results, half, &Near::of::<T>(&spread, half))
+                        },
                     );
                 }
                 rest.take(
@@ -222,6 +265,9 @@ impl<T: Value, const N: usize> Loop<Move> for Load<T, N> {
                         Self::fill(&results, half, |lane, _| values[lane]);
                     },
                 );
+            }
+            if rest.0 != 0 {
+                spread.look_ahead_for_all();
             }
             let mut scattered = Packed::new();
             rest.take(

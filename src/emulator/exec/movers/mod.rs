@@ -22,10 +22,10 @@ use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
 use super::lanes::Lanes;
-use super::pattern::{Half, Pattern};
+use super::pattern::{Grain, Half, Pattern};
 use super::rows::MAX_THREADS;
 use crate::emulator::ir::{self, AccessKind, Cells, Row, Scope, Space, Value};
-use crate::emulator::simd::{Compiled, HALF, Isa, Loop, Vectors, prefetch};
+use crate::emulator::simd::{CACHE_LINE, Compiled, HALF, Isa, Loop, Vectors, prefetch};
 use load::Load;
 use store::Store;
 pub use survey::{Survey, surveyor};
@@ -48,8 +48,8 @@ pub struct Spread {
     pub near: u64,
     /// The same, where it has runs of adjacent lanes.
     pub runs: u64,
-    /// As a [`Pattern`] has them, or null.
-    pub halves: *const Half,
+    /// Its pattern's, or null.
+    pub grain: *const Grain,
     /// How much further on the next access is likely to be, or 0.
     pub ahead: isize,
 }
@@ -111,7 +111,7 @@ impl Spread {
         offsets: std::ptr::null(),
         adjacent: 0,
         same: 0,
-        halves: std::ptr::null(),
+        grain: std::ptr::null(),
         ahead: 0,
         close: 0,
         near: 0,
@@ -126,8 +126,34 @@ impl Spread {
             same: pattern.same,
             near: pattern.near[usize::from(size >= 4)],
             runs: pattern.runs[size.trailing_zeros() as usize],
-            halves: pattern.halves.as_ptr(),
+            grain: &raw const *pattern.grain,
             ..Self::NONE
+        }
+    }
+
+    /// # Safety
+    /// It must have a pattern, and that this half.
+    #[inline(always)]
+    unsafe fn half(&self, half: usize) -> &Half {
+        // SAFETY: the caller's promise.
+        unsafe { (&(*self.grain).halves).get_unchecked(half) }
+    }
+
+    /// Whether each half is the first one moved along.
+    #[inline(always)]
+    fn is_periodic(&self) -> bool {
+        // SAFETY: a pattern outlives the spreads that are made of it.
+        unsafe { self.grain.as_ref() }.is_some_and(|it| it.is_periodic)
+    }
+
+    /// Asks for all the lines that a scattered access is likely to use next time.
+    #[inline(always)]
+    fn look_ahead_for_all(&self) {
+        // SAFETY: as above.
+        let grain = unsafe { self.grain.as_ref() };
+        if let Some(grain) = grain.filter(|_| self.ahead.unsigned_abs() >= CACHE_LINE) {
+            let next = self.host.wrapping_offset(self.ahead);
+            each!(line < grain.lines.len() => prefetch(next.wrapping_offset(grain.lines[line] as isize)));
         }
     }
 
@@ -139,7 +165,7 @@ impl Spread {
     unsafe fn by_runs<T>(&self, half: usize, mut visit: impl FnMut(u16, *mut T)) {
         // SAFETY: the caller's promise.
         unsafe {
-            let mut starts = u32::from((*self.halves.add(half)).starts) | 1 << HALF;
+            let mut starts = u32::from(self.half(half).starts) | 1 << HALF;
             while starts != 1 << HALF {
                 let (first, rest) = (starts.trailing_zeros() as usize, starts & (starts - 1));
                 let lanes = (rest & rest.wrapping_neg()) - (1 << first);
@@ -157,11 +183,11 @@ impl Spread {
     /// The half must be in one of the warps that were checked.
     #[inline(always)]
     unsafe fn owners<I: Isa, T>(&self, half: usize) -> Option<(&Half, &[u8; 64])> {
-        if !I::HAS_MASKS || size_of::<T>() != 4 || self.halves.is_null() {
+        if !I::HAS_MASKS || size_of::<T>() != 4 || self.grain.is_null() {
             return None;
         }
         // SAFETY: the caller's promise.
-        let shape = unsafe { &*self.halves.add(half) };
+        let shape = unsafe { self.half(half) };
         Some((shape, shape.owners.as_deref()?))
     }
 
@@ -174,7 +200,7 @@ impl Spread {
         if self.ahead != 0 {
             // SAFETY: the caller's promise.
             let next = unsafe { self.at::<u8>(half * HALF) }.wrapping_offset(self.ahead);
-            each!(line < size_of::<[T; HALF]>().div_ceil(64) => prefetch(next.wrapping_add(64 * line)));
+            each!(line < size_of::<[T; HALF]>().div_ceil(CACHE_LINE) => prefetch(next.wrapping_add(CACHE_LINE * line)));
         }
     }
 

@@ -2,7 +2,9 @@
 
 use std::marker::PhantomData;
 
-use super::{Move, Packed, mask_of};
+use super::{Move, Packed, Spread, mask_of};
+use crate::emulator::exec::lanes::Lanes;
+use crate::emulator::exec::pattern::Half;
 use crate::emulator::ir::{Row, Value, Word};
 use crate::emulator::simd::{HALF, Isa, LANES, Loop, Unaligned, by_lane, lanes_of};
 
@@ -27,6 +29,17 @@ impl<T: Value, const N: usize> Loop<Move> for Store<T, N> {
                 }
                 return;
             }
+            let first = spread.owners::<I, [T; N]>(0).filter(|_| N == 1);
+            if let Some(shape) = first.filter(|_| spread.is_periodic()) {
+                let owners = Owners::of(shape, 0);
+                for warp in lanes_of(lanes.warps()) {
+                    each!(side < 2 => Self::place::<I>(&spread, &rows, (lanes, 2 * warp + side), &owners));
+                }
+                return;
+            }
+            if first.is_none() && (spread.adjacent | spread.runs) & 1 == 0 {
+                spread.look_ahead_for_all();
+            }
             let scatter = |thread: usize| {
                 let mut values = [T::from_scalar(0); N];
                 each!(it < N => values[it] = T::from_scalar(rows[it].get(T::WIDTH, thread)));
@@ -47,17 +60,10 @@ impl<T: Value, const N: usize> Loop<Move> for Store<T, N> {
                         spread.by_runs(half, #[inline(always)] |run, to| {
                             I::store_some(to, &values, run & mask);
                         });
-                    } else if let Some((shape, owners)) = spread.owners::<I, [T; N]>(half).filter(|_| N == 1) {
+                    } else if let Some(shape) = spread.owners::<I, [T; N]>(half).filter(|_| N == 1) {
                         scattered.drain(scatter);
-                        let to = spread.host.wrapping_offset(shape.least as isize).cast::<u32>();
-                        let values = Self::values::<I>(&rows, half);
-                        let values = values.as_ptr().cast::<[u32; HALF]>().read_unaligned();
-                        spread.look_ahead::<[u32; 2]>(half);
-                        let owners = owners.as_chunks().0;
-                        place::<I>((to, shape.words as u32), &owners[0], values, mask);
-                        if shape.words >> LANES != 0 {
-                            place::<I>((to.wrapping_add(LANES), (shape.words >> LANES) as u32), &owners[1], values, mask);
-                        }
+                        let owners = Owners::of(shape, *spread.offsets.add(half * HALF));
+                        Self::place::<I>(&spread, &rows, (lanes, half), &owners);
                     } else if scattered.count == 0 && lanes.mask(warp) == u32::MAX {
                         each!(lane < HALF => scatter(half * HALF + lane));
                     } else {
@@ -70,6 +76,29 @@ impl<T: Value, const N: usize> Loop<Move> for Store<T, N> {
     }
 }
 
+/// Which lane of a half has each of the words from its lowest on.
+struct Owners {
+    /// How far its first lane is from the lowest, in bytes.
+    lead: usize,
+    words: u64,
+    lanes: [[u32; LANES]; 2],
+}
+
+impl Owners {
+    /// `first` is the offset of the half's first lane.
+    #[inline(always)]
+    fn of((shape, lanes): (&Half, &[u8; 64]), first: i32) -> Self {
+        Self {
+            lead: (first - shape.least) as usize,
+            words: shape.words,
+            lanes: [
+                by_lane(|it| lanes[it].into()),
+                by_lane(|it| lanes[LANES + it].into()),
+            ],
+        }
+    }
+}
+
 /// Writes each of these words whose owner is in the mask.
 ///
 /// # Safety
@@ -77,11 +106,10 @@ impl<T: Value, const N: usize> Loop<Move> for Store<T, N> {
 #[inline(always)]
 unsafe fn place<I: Isa>(
     (to, words): (*mut u32, u32),
-    owners: &[u8; LANES],
+    owners: [u32; LANES],
     values: [u32; HALF],
     mask: u16,
 ) {
-    let owners = by_lane(|word| u32::from(owners[word]));
     let words = match mask {
         u16::MAX => words,
         _ => words & I::signs(I::permute(I::spread(mask.into()), owners)),
@@ -92,7 +120,9 @@ unsafe fn place<I: Isa>(
         let [low, high] =
             std::mem::transmute::<[u32; LANES], [[u32; HALF]; 2]>(I::permute(values, owners));
         I::store_some(to, &low, words as u16);
-        I::store_some(to.wrapping_add(HALF), &high, (words >> HALF) as u16);
+        if words >> HALF != 0 {
+            I::store_some(to.wrapping_add(HALF), &high, (words >> HALF) as u16);
+        }
     }
 }
 
@@ -108,6 +138,35 @@ fn zip<I: Isa>(a: [u32; HALF], b: [u32; HALF]) -> [[u32; HALF]; 2] {
 }
 
 impl<T: Value, const N: usize> Store<T, N> {
+    /// Stores a half whose lanes are at different words near each other.
+    ///
+    /// # Safety
+    /// The half must have been checked, and be placed as `owners` says.
+    #[inline(always)]
+    unsafe fn place<I: Isa>(
+        spread: &Spread,
+        rows: &[Row; N],
+        (lanes, half): (&Lanes, usize),
+        owners: &Owners,
+    ) {
+        let (mask, words) = (mask_of(lanes, half), owners.words);
+        // SAFETY: the caller's promise. Only values of four bytes have owners.
+        unsafe {
+            let to = spread
+                .at::<u8>(half * HALF)
+                .wrapping_sub(owners.lead)
+                .cast::<u32>();
+            let values = Self::values::<I>(rows, half);
+            let values = values.as_ptr().cast::<[u32; HALF]>().read_unaligned();
+            spread.look_ahead::<[u32; 2]>(half);
+            place::<I>((to, words as u32), owners.lanes[0], values, mask);
+            if words >> LANES != 0 {
+                let rest = (to.wrapping_add(LANES), (words >> LANES) as u32);
+                place::<I>(rest, owners.lanes[1], values, mask);
+            }
+        }
+    }
+
     /// A half's values as they will lie in memory.
     ///
     /// # Safety

@@ -5,6 +5,7 @@ use crate::emulator::ir::lower::{Decoded, Decoder, Unsupported};
 use crate::emulator::ir::value::Reg;
 use crate::emulator::ir::{Function, Law, Sign};
 use crate::emulator::ptx::Type::{self, U32};
+use crate::emulator::ptx::Width;
 
 pub fn logic(d: &mut Decoder) -> Decoded {
     let ty: Type = d.required()?;
@@ -35,14 +36,23 @@ pub fn shift(d: &mut Decoder) -> Decoded {
     let amount: Reg<u32> = d.input(2)?;
     let is_left = d.opcode() == "shl";
     d.extend_inputs = (!is_left).then_some(ty);
+    // An amount that is written out need not be read and compared in each lane.
+    let written = d.operand(2)?.bits(Width::Narrow).map(|it| it as u32);
     with_word!(ty, T => {
         let (inputs, result) = ((d.input::<T>(1)?, amount), d.output::<T>()?);
-        if is_left {
-            d.map2(result, inputs, T::unbounded_shl);
-        } else if ty.is_signed() {
-            d.map2(result, inputs, |a, by| (a.cast_signed() >> by.min(T::BITS - 1)) as T);
-        } else {
-            d.map2(result, inputs, T::unbounded_shr);
+        macro_rules! shift_by {
+            ($shift:expr) => {
+                match written.filter(|&by| by < T::BITS) {
+                    Some(by) => d.map2(result, inputs, move |a, _| $shift(a, by % T::BITS)),
+                    None => d.map2(result, inputs, $shift),
+                }
+            };
+        }
+        let signed = |a: T, by: u32| (a.cast_signed() >> by.min(T::BITS - 1)) as T;
+        match (is_left, ty.is_signed()) {
+            (true, _) => shift_by!(T::unbounded_shl),
+            (false, true) => shift_by!(signed),
+            (false, false) => shift_by!(T::unbounded_shr),
         }
     });
     d.obeys(match is_left {
