@@ -5,6 +5,7 @@ pub mod checks;
 pub mod child;
 pub mod cudart;
 pub mod debug;
+pub mod estimate;
 pub mod exec;
 pub mod findings;
 pub mod ir;

@@ -29,6 +29,7 @@ const OPTIONS: TraceOptions = TraceOptions {
     settings: TraceSettings {
         detail_mb: 4,
         launches: 20,
+        estimate_for: None,
     },
     check_level: CheckLevel::Basic,
     stop_after: None,

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::is_shown;
+use crate::emulator::estimate::Estimate;
 use crate::emulator::trace::Launch;
 use crate::emulator::tracing::Outcome;
 use crate::run::Ended;
@@ -43,7 +44,7 @@ fn launch_json(launch: &Launch) -> Value {
             "notes": it.notes(),
         })
     });
-    json!({
+    let mut document = json!({
         "number": launch.number + 1,
         "kernel": launch.kernel,
         "file": launch.launched_at.as_ref().map(|at| at.file.to_string_lossy()),
@@ -58,5 +59,22 @@ fn launch_json(launch: &Launch) -> Value {
         "more_buffers": launch.more_buffers,
         "shared": shared.collect::<Value>(),
         "lines": lines.collect::<Value>(),
+    });
+    if let Some(estimate) = &launch.estimate {
+        document["estimate"] = estimate_json(estimate);
+    }
+    document
+}
+
+pub fn estimate_json(estimate: &Estimate) -> Value {
+    let limits = (estimate.limits.iter())
+        .map(|(bound, ns)| json!({ "bound": bound, "ns": ns.round() as u64 }));
+    json!({
+        "gpu": estimate.gpu,
+        "ns": estimate.ns.round() as u64,
+        "bound": estimate.bound,
+        "validated": estimate.gpu.is_validated(),
+        "limits": limits.collect::<Value>(),
+        "work": estimate.work,
     })
 }

@@ -12,7 +12,8 @@ use super::execute::Runnable;
 use super::foreground::{self, Printing};
 use super::say;
 use crate::emulator::CheckLevel;
-use crate::emulator::trace::{Detail, Launch, Line, TraceOptions};
+use crate::emulator::estimate::Card;
+use crate::emulator::trace::{Detail, Launch, Line, TraceOptions, TraceSettings};
 use crate::emulator::tracing::Outcome;
 use crate::run::{Ending, Instrument};
 use crate::words::without_controls;
@@ -30,11 +31,18 @@ pub struct Args {
     /// End the program after its Nth launch
     #[arg(long, value_name = "N")]
     stop_after: Option<NonZeroU64>,
+    /// Estimate each launch's time on this GPU, such as h100, a100, t4 or rtx4090
+    #[arg(long = "for", value_name = "GPU")]
+    gpu: Option<Card>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let settings = args.what.program.settings().trace;
     let options = TraceOptions {
-        settings: args.what.program.settings().trace,
+        settings: TraceSettings {
+            estimate_for: args.gpu.or(settings.estimate_for),
+            ..settings
+        },
         check_level: if args.check {
             CheckLevel::Full
         } else {

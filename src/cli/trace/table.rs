@@ -112,6 +112,7 @@ fn details(launch: &Launch) -> Vec<String> {
         }
     }
     rows.extend(line_rows(launch));
+    rows.extend((launch.estimate.iter()).map(|it| format!("  {}", it.sentence())));
     rows
 }
 

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{BlockTrace, Launch, Provenance};
 use crate::emulator::CheckLevel;
+use crate::emulator::estimate::Card;
 use crate::emulator::findings::SourceLine;
 
 /// The name of the processes that are kept for replays, and so outlast the program.
@@ -21,6 +22,8 @@ pub struct TraceSettings {
     pub detail_mb: u64,
     /// How many launches are listed. After them only a kernel's first few are.
     pub launches: u64,
+    /// The GPU whose times are estimated. The pictures have an H100's unless this names another.
+    pub estimate_for: Option<Card>,
 }
 
 impl Default for TraceSettings {
@@ -28,6 +31,7 @@ impl Default for TraceSettings {
         Self {
             detail_mb: 256,
             launches: 1000,
+            estimate_for: None,
         }
     }
 }

@@ -195,6 +195,7 @@ impl<'a> Picture<'a> {
             each(sectors, loads + stores)
         );
         notes.push(note(50, traffic, Role::Muted));
+        notes.extend((launch.estimate.iter()).map(|it| note(82, it.sentence(), Role::Text)));
         let picture = move |area, canvas: &mut Canvas| {
             let focus = Focus {
                 only: None,
@@ -250,5 +251,24 @@ pub(super) fn draw_comparison(both: [&Launch; 2], area: Rect, canvas: &mut Canva
             rest,
             canvas,
         );
+    }
+    if let [Some(left), Some(right)] = both.map(|it| it.estimate.as_ref()) {
+        let times = each(left.ns.max(right.ns) as u64, left.ns.min(right.ns) as u64);
+        let change: Piece = match right.ns / left.ns {
+            ..0.9 => (format!("  {times}× faster"), Role::Success),
+            1.1.. => (format!("  {times}× slower"), Role::Warning),
+            _ => (String::new(), Role::Text),
+        };
+        let label = (format!("{:16}", "estimated time"), Role::Muted);
+        let times = [left, right].map(|it| column(it.time(), Role::Text));
+        rest = put(&[&[label], &times[..], &[change]].concat(), rest, canvas);
+        let [gpu, left, right] = [&left.gpu.label(), left.bound.words(), right.bound.words()];
+        let bounds = match left == right {
+            true => format!("On {gpu}, both would be bound by {left}."),
+            false => {
+                format!("On {gpu}, the first would be bound by {left}, and the second by {right}.")
+            }
+        };
+        canvas.paragraph(rest, &bounds, canvas.style(Role::Muted));
     }
 }

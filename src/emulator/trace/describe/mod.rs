@@ -7,7 +7,9 @@ mod unrolling;
 pub use unrolling::Unrolling;
 
 use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
 
+use crate::emulator::estimate::MachineCode;
 use crate::emulator::exec::{self, Access, Param};
 use crate::emulator::findings::source::{self, Declarations, Declared};
 use crate::emulator::findings::{
@@ -28,6 +30,8 @@ pub struct Description {
     pub shared: Vec<SharedArray>,
     pub merges: Merges,
     pub unrolling: Unrolling,
+    /// Made for the first estimate.
+    pub machine_code: OnceLock<Arc<MachineCode>>,
     source: Option<Declarations>,
 }
 
@@ -106,6 +110,7 @@ impl Description {
             shared: Vec::new(),
             merges: Merges::of(&form),
             unrolling: Unrolling::default(),
+            machine_code: OnceLock::new(),
             defined_at,
         };
         let arrays = launch.shared_arrays();

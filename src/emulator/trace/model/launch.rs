@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{BlockTrace, Buffer, Counters, Line, Printed, SharedArray};
 use crate::emulator::Finding;
+use crate::emulator::estimate::Estimate;
 use crate::emulator::findings::SourceLine;
 use crate::geometry::{Shape, ThreadId};
 
@@ -41,6 +42,8 @@ pub struct Launch {
     pub findings: Vec<Finding>,
     pub printed: Printed,
     pub ending: Ending,
+    /// If one was asked for, and the launch finished.
+    pub estimate: Option<Estimate>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

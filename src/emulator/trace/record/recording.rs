@@ -10,12 +10,15 @@ use super::detail::{DetailRecorder, Wanted};
 use super::printing::Printing;
 use super::touches::MOST_THREADS;
 use crate::emulator::Finding;
+use crate::emulator::estimate::{Card, MachineCode, Sampler, SharedTraffic, Survey};
 use crate::emulator::exec::{self, Fault, FaultKind};
 use crate::emulator::findings::SourceLine;
 use crate::emulator::memory::Allocation;
 use crate::emulator::observing::Both;
 use crate::emulator::trace::wire::Numbering;
-use crate::emulator::trace::{Counters, Description, Ending, Launch, Provenance, TraceOptions};
+use crate::emulator::trace::{
+    Counters, Description, Detail, Ending, Launch, Line, Provenance, TraceOptions,
+};
 use crate::geometry::Shape;
 
 /// What only the runtime knows.
@@ -33,9 +36,10 @@ pub struct Recording<'a> {
     allowance: Allowance,
     buffers: Buffers<'a>,
     first_block_done: AtomicBool,
+    survey: Option<Survey>,
 }
 
-pub type Recorder<'a> = Both<Counter<'a>, DetailRecorder<'a>>;
+pub type Recorder<'a> = Both<Counter<'a>, Both<DetailRecorder<'a>, Sampler<'a>>>;
 
 impl<'a> Recording<'a> {
     pub(super) fn new(
@@ -50,7 +54,17 @@ impl<'a> Recording<'a> {
             true => MOST_THREADS.min(options.settings.detail_bytes() / 8),
             false => 0,
         };
+        let shown = (options.detail == Detail::Blocks).then(Card::default);
+        let survey = options.settings.estimate_for.or(shown).map(|gpu| {
+            let guess = || Arc::new(MachineCode::guess(launch.kernel));
+            Survey::new(
+                launch,
+                description.machine_code.get_or_init(guess).clone(),
+                gpu,
+            )
+        });
         Self {
+            survey,
             number,
             launch,
             buffers: Buffers::new(launch, description.clone(), options.detail, element_limit),
@@ -76,7 +90,9 @@ impl<'a> Recording<'a> {
         let (merges, printing) = (&description.merges, Printing::new(self.allowance.printed));
         let counter = Counter::new(&self.buffers, merges, threads, launched_at, printing);
         let recorder = || DetailRecorder::new(launch, description, launched_at, wanted);
-        Both(Some(counter), (self.allowance.elements > 0).then(recorder))
+        let recorder = (self.allowance.elements > 0).then(recorder);
+        let sampler = self.survey.as_ref().map(Survey::sampler);
+        Both(Some(counter), Some(Both(recorder, sampler)))
     }
 
     pub fn finish(
@@ -87,6 +103,11 @@ impl<'a> Recording<'a> {
     ) -> Launch {
         let (counters, recorders): (Vec<_>, Vec<_>) =
             recorders.into_iter().map(|it| (it.0, it.1)).unzip();
+        let (recorders, samplers): (Vec<_>, Vec<_>) = recorders
+            .into_iter()
+            .flatten()
+            .map(|it| (it.0, it.1))
+            .unzip();
         let (description, mut counted) = (&self.description, Counted::default());
         (counters.into_iter().flatten()).for_each(|it| it.add_to(&mut counted));
         let lines = counted.tallies.into_lines(&description.unrolling);
@@ -96,7 +117,11 @@ impl<'a> Recording<'a> {
         let threads = self.launch.threads_per_block().into();
         let printed = Printing::join(counted.printing, &places, (threads, self.allowance.printed));
         let parameters = description.parameters.iter();
+        let survey = self.survey.as_ref().filter(|_| faults.is_empty());
+        let estimate =
+            survey.map(|it| it.finish(samplers.into_iter().flatten(), shared_traffic(&lines)));
         let mut launch = Launch {
+            estimate,
             number: self.number,
             kernel: description.kernel.clone(),
             signature: description.signature.clone(),
@@ -127,6 +152,19 @@ impl<'a> Recording<'a> {
         launch.blocks = blocks.map(Arc::new).collect();
         launch.blocks.sort_by_key(|it| it.block);
         launch
+    }
+}
+
+fn shared_traffic(lines: &[Line]) -> SharedTraffic {
+    let all = || {
+        lines
+            .iter()
+            .flat_map(|it| [it.shared_loads, it.shared_stores])
+    };
+    SharedTraffic {
+        requests: all().map(|it| it.requests).sum(),
+        wavefronts: all().map(|it| it.transactions).sum(),
+        ideal: all().map(|it| it.ideal).sum(),
     }
 }
 

@@ -1,0 +1,119 @@
+//! What a launch asks of each part of a GPU.
+
+use serde::{Deserialize, Serialize};
+
+/// Counts are for the whole launch, and instructions are those of warps.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Work {
+    pub blocks: u64,
+    pub warps_per_block: u32,
+    /// How many blocks fit on a multiprocessor.
+    pub resident_blocks: u32,
+    /// The busiest block's instructions, over the mean.
+    pub heaviest_block: f64,
+    /// The longest block's chain of dependences, over the mean.
+    pub longest_block: f64,
+    pub instructions: Pipes,
+    /// Of the mean block.
+    pub chain: Chain,
+    /// Passes through the L1 cache for global and local memory.
+    pub l1_wavefronts: f64,
+    pub shared_wavefronts: f64,
+    /// Those of them that conflicts added.
+    pub conflict_wavefronts: f64,
+    /// The different addresses that warps ask of constant memory, past one a request.
+    pub constant_replays: f64,
+    pub l2_reads: Transfers,
+    pub l2_writes: Transfers,
+    /// Sectors that are written only in part.
+    pub partial_writes: f64,
+    pub atomics: Atomics,
+    /// The bytes of global memory that are read, and that are written.
+    pub read_bytes: f64,
+    pub written_bytes: f64,
+    /// Those that are either.
+    pub footprint: f64,
+    /// Sectors that leave a multiprocessor for addresses that data chose.
+    pub scattered_sectors: f64,
+    /// Arithmetic of threads on `float` and on `double`. A multiply-add counts twice.
+    pub float_operations: f64,
+    pub double_operations: f64,
+}
+
+/// Machine instructions, in all and by the unit that runs them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Pipes {
+    pub issued: f64,
+    pub float: f64,
+    pub integer: f64,
+    pub double: f64,
+    pub special: f64,
+    pub shuffles: f64,
+    pub barriers: f64,
+}
+
+/// What a warp waits for, one thing after another.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Chain {
+    pub arithmetic_cycles: f64,
+    pub shared_loads: f64,
+    pub l1_hits: f64,
+    pub l1_misses: f64,
+    pub barriers: f64,
+    pub branches: f64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Transfers {
+    pub lines: f64,
+    pub sectors: f64,
+}
+
+/// Lanes that want one address take a turn each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Atomics {
+    /// In global memory, summed over lines and over sectors.
+    pub turns: Transfers,
+    /// Those of the line, and of the sector, that has most.
+    pub hottest: Transfers,
+    pub shared_requests: f64,
+    pub shared_turns: f64,
+    /// Types that shared memory has no atomic for go round a compare-and-swap loop.
+    pub looped_requests: f64,
+    pub looped_turns: f64,
+    /// Those turns, each times the warps of its block that wanted the same address at that point.
+    pub looped_rivalry: f64,
+}
+
+impl Pipes {
+    pub fn add(&mut self, other: &Self, times: f64) {
+        self.issued += other.issued * times;
+        self.float += other.float * times;
+        self.integer += other.integer * times;
+        self.double += other.double * times;
+        self.special += other.special * times;
+        self.shuffles += other.shuffles * times;
+        self.barriers += other.barriers * times;
+    }
+}
+
+impl Chain {
+    pub fn add(&mut self, other: &Self, times: f64) {
+        self.arithmetic_cycles += other.arithmetic_cycles * times;
+        self.shared_loads += other.shared_loads * times;
+        self.l1_hits += other.l1_hits * times;
+        self.l1_misses += other.l1_misses * times;
+        self.barriers += other.barriers * times;
+        self.branches += other.branches * times;
+    }
+
+    /// If every miss finds its data in the L2 cache.
+    pub fn cycles(&self) -> f64 {
+        self.arithmetic_cycles
+            + 28. * self.shared_loads
+            + 38. * self.l1_hits
+            + 280. * self.l1_misses
+            + 25. * self.barriers
+            + 14. * self.branches
+    }
+}
