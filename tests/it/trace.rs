@@ -338,6 +338,7 @@ fn a_summary_that_is_cut_short_says_so() {
     let settings = TraceSettings {
         detail_mb: 0,
         launches: 1,
+        estimate_for: None,
     };
     let launches = trace(
         "small",
