@@ -46,6 +46,8 @@ pub enum Op {
     Exit,
     /// Tells the observer that these sites are being run.
     Steps(Range<usize>),
+    /// Shows the observer the registers before this instruction.
+    Probe(Box<Instruction>),
     /// What is rare enough to run straight from the typed form. Its targets are ops.
     Other(Box<Instruction>),
 }
@@ -119,6 +121,7 @@ impl Prepared {
 pub enum Stepping {
     Silent,
     Announced,
+    Probed,
 }
 
 pub struct Code {
@@ -192,7 +195,9 @@ impl Code {
     }
 
     pub fn is_empty_loop(&self, body: Range<usize>) -> bool {
-        self.ops[body].iter().all(|op| matches!(op, Op::Steps(_)))
+        self.ops[body]
+            .iter()
+            .all(|op| matches!(op, Op::Steps(_) | Op::Probe(_)))
     }
 
     fn add_routine(&mut self, routine: &Routine, stepping: Stepping) {
@@ -218,6 +223,9 @@ impl Code {
                 if !instruction.operation.is_pure() && unheard.contains(&instruction.site) {
                     self.push(Op::Steps(unheard.start..instruction.site + 1), &place);
                     unheard.start = instruction.site + 1;
+                }
+                if stepping == Stepping::Probed {
+                    self.push(Op::Probe(Box::new(instruction.clone())), &place);
                 }
                 self.add_instruction(instruction, routine, is_used, &place);
                 jumps.extend(

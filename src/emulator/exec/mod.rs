@@ -18,6 +18,7 @@ mod movers;
 mod observer;
 mod pattern;
 mod printf;
+mod probe;
 mod program;
 mod registers;
 mod rows;
@@ -34,6 +35,7 @@ pub use lanes::Lanes;
 pub use meter::{Meter, Touch};
 pub use observer::{Absence, Access, At, EarlyRead, Glance, LocalAccess, Observer, Steps, Stray};
 pub use pattern::{Layout, Pattern};
+pub use probe::{Caller, Probe};
 pub use program::{Kernel, Program};
 
 pub use super::ir::{AccessKind, LinkError, Ordering, Param, Scope, SharedArray, Space};
@@ -88,6 +90,7 @@ impl Launch<'_> {
     /// As [`Self::run`], with at most one thread for each observer.
     pub fn run_observed(&self, observers: &mut [impl Observer]) -> Vec<Fault> {
         let stepping = match observers.iter().any(Observer::wants_steps) {
+            _ if observers.iter().any(Observer::wants_probes) => Stepping::Probed,
             true => Stepping::Announced,
             false => Stepping::Silent,
         };

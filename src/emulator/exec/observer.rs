@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::lanes::Lanes;
 use super::pattern::Pattern;
+use super::probe::Probe;
 use super::registers::Slot;
 use super::{AccessKind, FaultKind, Ordering, Scope, Space};
 use crate::emulator::ir::Site;
@@ -20,6 +21,10 @@ use crate::emulator::simd::{LANES, Mask};
 pub trait Observer: Send {
     /// Whether to hear `steps`, which slows the kernel. Asked once for a launch.
     fn wants_steps(&self) -> bool {
+        false
+    }
+    /// Whether to hear `probe` in place of `steps`, which is slower still. Asked once for a launch.
+    fn wants_probes(&self) -> bool {
         false
     }
     /// Whether several blocks of whole warps may be heard as one larger block, with the number of
@@ -39,6 +44,8 @@ pub trait Observer: Send {
     /// These threads reach these instructions together, whether or not a guard lets them run each.
     /// Only the last can cause another event, and that is heard afterwards.
     fn steps(&mut self, _steps: &Steps, _lanes: &Lanes) {}
+    /// Heard just before each instruction of the typed form.
+    fn probe(&mut self, _probe: &Probe) {}
     /// The gist of a plain load that has a pattern. True spares the making of its `access`.
     fn skim(&mut self, _load: &Glance) -> bool {
         false

@@ -29,11 +29,15 @@ impl Program {
         memory: &Memory,
         options: Options,
     ) -> Result<Self, LinkError> {
-        Ok(Self {
-            symbols: Arc::new(Symbols::link(modules, memory)?),
+        Ok(Self::of(Symbols::link(modules, memory)?, options))
+    }
+
+    pub fn of(symbols: Symbols, options: Options) -> Self {
+        Self {
+            symbols: Arc::new(symbols),
             options,
             kernels: Mutex::default(),
-        })
+        }
     }
 
     pub fn kernel(&self, module: usize, name: &str) -> Option<Kernel> {
@@ -65,7 +69,7 @@ struct KernelData {
     options: Options,
     prepared: OnceLock<Arc<Prepared>>,
     /// By [`Stepping`].
-    runners: [OnceLock<Runner>; 2],
+    runners: [OnceLock<Runner>; 3],
 }
 
 impl PartialEq for Kernel {
@@ -106,6 +110,11 @@ impl Kernel {
 
     fn function(&self) -> &Function {
         self.0.symbols.function(self.0.id)
+    }
+
+    /// Its program's names, and its own place among them.
+    pub fn symbols(&self) -> (&Symbols, ItemId) {
+        (&self.0.symbols, self.0.id)
     }
 
     /// Its typed form, before any pass.

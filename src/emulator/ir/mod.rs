@@ -98,6 +98,8 @@ pub struct Routine {
     /// Byte ranges of its frame.
     pub params: Vec<Range<u32>>,
     pub results: Vec<Range<u32>>,
+    /// Those of each of its function's variables, which are none if that lives elsewhere.
+    pub variables: Vec<Range<u32>>,
 }
 
 /// Only its last instruction may jump. Threads that do not, go on to the next block.

@@ -34,6 +34,9 @@ pub enum Symbol {
     Shared(ItemId),
 }
 
+/// Gives the memory that a variable of the module with this number already has.
+type Kept<'a> = &'a dyn Fn(usize, &Variable) -> Option<Allocation>;
+
 pub struct Symbols {
     pub modules: Vec<Arc<Module>>,
     /// What each module defines.
@@ -44,16 +47,25 @@ pub struct Symbols {
 impl Symbols {
     /// Allocates and initialises the modules' variables. An undefined name faults when it is reached.
     pub fn link(modules: &[Arc<Module>], memory: &Memory) -> Result<Self, LinkError> {
+        Self::link_keeping(modules, memory, &|_, _| None)
+    }
+
+    /// As [`Self::link`], but a variable for which `kept` has memory is that memory, as it is.
+    pub(in crate::emulator) fn link_keeping(
+        modules: &[Arc<Module>],
+        memory: &Memory,
+        kept: Kept,
+    ) -> Result<Self, LinkError> {
         let mut symbols = Self {
             modules: modules.to_vec(),
             own: vec![HashMap::new(); modules.len()],
             exported: HashMap::new(),
         };
         for (number, module) in modules.iter().enumerate() {
-            symbols.define_module(number, module, memory)?;
+            symbols.define_module(number, module, memory, kept)?;
         }
         for (number, module) in modules.iter().enumerate() {
-            for variable in &module.variables {
+            for variable in (module.variables.iter()).filter(|it| kept(number, it).is_none()) {
                 symbols.initialise(number, variable, memory);
             }
         }
@@ -88,6 +100,7 @@ impl Symbols {
         number: usize,
         module: &Module,
         memory: &Memory,
+        kept: Kept,
     ) -> Result<(), LinkError> {
         let id = |index| ItemId {
             module: number,
@@ -112,7 +125,9 @@ impl Symbols {
                 (StateSpace::Shared, Linkage::Extern) if variable.size > 0 => continue,
                 (StateSpace::Shared, _) => Symbol::Shared(id(index)),
                 (_, Linkage::Extern) => continue,
-                _ => Symbol::Allocated(allocate(variable, memory)?),
+                _ => Symbol::Allocated(
+                    kept(number, variable).map_or_else(|| allocate(variable, memory), Ok)?,
+                ),
             };
             self.define(number, &variable.name, variable.linkage, symbol);
         }

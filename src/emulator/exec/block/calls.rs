@@ -9,6 +9,7 @@ use crate::emulator::exec::FaultKind;
 use crate::emulator::exec::code::Op;
 use crate::emulator::exec::context::Context;
 use crate::emulator::exec::lanes::Lanes;
+use crate::emulator::exec::probe::{Caller, Probe};
 use crate::emulator::exec::registers::Registers;
 use crate::emulator::ir::{Call, Callee, Instruction, MAX_STACK_BYTES, Operation};
 use crate::emulator::ptx::Location;
@@ -195,6 +196,31 @@ impl Block {
             (self.memory.local).copy(lanes, start..start + length, to.0 + target.start);
             self.follow_argument(lanes, start..start + length, to.0 + target.start);
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(super) fn probe(&self, instruction: &Instruction, cx: &mut Context) {
+        let (code, frames) = (cx.grid.code, &self.frames.frames);
+        let callers = || {
+            let calls =
+                std::iter::successors(frames[self.path.frame].caller, |it| frames[it.0].caller);
+            let each = calls.map(|(frame, op)| Caller {
+                site: code.site(op),
+                frame_start: frames[frame].bytes.start,
+            });
+            each.collect()
+        };
+        let probe = Probe {
+            block: self.numbers.start,
+            instruction,
+            lanes: &self.path.lanes,
+            frame: self.memory.frame.clone(),
+            depth: self.frames.depth(self.path.frame) as usize,
+            callers: &callers,
+            registers: &self.registers,
+        };
+        cx.tell(|observer| observer.probe(&probe));
     }
 
     /// The innermost of the calls that led to a frame which is in the user's own code.

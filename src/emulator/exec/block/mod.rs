@@ -234,6 +234,7 @@ impl Block {
                     let steps = self.steps(self.path.frame, sites.clone(), cx);
                     cx.tell(|observer| observer.steps(&steps, &self.path.lanes));
                 }
+                Op::Probe(instruction) => self.probe(instruction, cx),
                 Op::Other(instruction) => {
                     self.path.pc = pc;
                     if !self.other(instruction, cx) || !self.traps.is_empty() {

@@ -116,7 +116,7 @@ impl Block {
             self.path.lanes,
             cx.grid.code.live_before(pc),
         );
-        if matches!(op, Op::Steps(_)) {
+        if matches!(op, Op::Steps(_) | Op::Probe(_)) {
             return;
         }
         let (mut own, mut used) = (Vec::new(), Vec::new());
@@ -169,7 +169,7 @@ impl Block {
             &Op::Branch { test, .. } => (false, is(test)),
             Op::Transfer(op) => return self.carry_through_memory(op, taint, reaches),
             Op::Exit => (true, false),
-            Op::Jump(_) | Op::SyncThreads | Op::Steps(_) => (false, false),
+            Op::Jump(_) | Op::SyncThreads | Op::Steps(_) | Op::Probe(_) => (false, false),
             Op::Other(it) => {
                 let is_input = it.inputs.iter().any(|it| is(it.index));
                 let (flows, is_used) = match &it.operation {

@@ -114,6 +114,7 @@ impl Unit<'_> {
             frame_align,
             params: params[..function.param_count].to_vec(),
             results: results.to_vec(),
+            variables: frame.clone(),
             ..Routine::default()
         };
         // ptxas lays them out in the order that they are declared.
