@@ -6,7 +6,7 @@ use super::scene::{Move, stepped};
 use super::{
     Paint, Phase, PictureFocus, Recorded, Scene, Target, Trace, View, Which, Zoom, questions,
 };
-use crate::app::{Context, Pane, Workspace};
+use crate::app::{Context, Pane, Workspace, traced};
 
 /// Two pictures need this many columns to stand side by side.
 pub const COLUMNS_FOR_TWO: u16 = 76;
@@ -20,10 +20,7 @@ impl Trace {
     }
 
     fn find(&self, which: &Which) -> Option<Arc<Recorded>> {
-        let named = self.launches.iter().filter(|it| which.names(&it.launch));
-        named
-            .min_by_key(|it| it.launch.findings.is_empty())
-            .cloned()
+        traced::find(&self.launches, which).cloned()
     }
 
     pub(super) fn step_launch(&mut self, step: Move, cx: &mut Context) {
@@ -137,7 +134,7 @@ impl Scene {
         let subject = &mut self.subject;
         let element = aim.element.as_ref();
         if let Some((buffer, element)) =
-            element.and_then(|(name, index)| subject.element_named(name, *index))
+            element.and_then(|(name, index)| subject.launch().element_named(name, *index))
         {
             subject.pick_element(buffer, element);
             self.zoom = Zoom::Close;

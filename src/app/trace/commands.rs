@@ -3,9 +3,10 @@
 use strum::IntoEnumIterator;
 
 use super::scene::Move;
-use super::{Paint, Request, Scene, Scope as Extent, Trace, View, Zoom, questions};
+use super::{Paint, Request, Scene, Scope as Extent, Trace, View, Which, Zoom, questions};
 use crate::app::commands::commands;
-use crate::app::{Context, Feature, Pane, Workspace};
+use crate::app::traced::{DebugFocus, DebugTarget};
+use crate::app::{Context, Feature, Pane, Signal, Workspace};
 
 commands! {
     Trace => "trace", "Trace: run on the CPU, and draw what the threads did", Global, ["f9", "alt+t"], Footer("Trace", 68);
@@ -21,6 +22,8 @@ commands! {
     Coalescing => "trace_coalescing", "Trace: Coalescing, lanes against sectors", In(Pane::Trace), ["3"], Palette;
     Shared => "trace_shared", "Trace: Shared memory, lanes against banks", In(Pane::Trace), ["4"], Palette;
     Time => "trace_time", "Trace: Time, step through a block", In(Pane::Trace), ["5"], Palette;
+    Debug => "trace_debug", "Trace: debug this thread, with its values", In(Pane::Trace), ["d"], Footer("Debug", 89);
+    Printed => "trace_printed", "Trace: what the kernels printed", In(Pane::Trace), ["p"], Footer("Printed", 89);
     Play => "trace_play", "Trace: play the block's steps, or pause", In(Pane::Trace), ["space"], Footer("Play", 88);
     NextLine => "trace_next_line", "Trace: the kernel's next line", In(Pane::Trace), ["."], Footer("Line", 86);
     PreviousLine => "trace_previous_line", "Trace: the line before", In(Pane::Trace), [","], KeysOnly;
@@ -150,6 +153,7 @@ impl Trace {
                     scene.move_cursor(cx);
                 }
             }
+            (Command::Debug | Command::Printed, _) => cx.signal(Signal::DebugWanted(scene.debug_focus(command))),
             (Command::Jump, _) => cx.ask(questions::destination(&scene.subject)),
             (Command::Width, _) => cx.ask(questions::row_width(&scene.subject)),
             (Command::Export, _) => cx.ask(questions::export(scene)),
@@ -181,6 +185,7 @@ impl Trace {
             Command::NextBuffer | Command::Colour | Command::Width => has_data,
             Command::NextLaunch | Command::Compare => self.launches.len() > 1,
             Command::OtherSide => scene.compared.is_some(),
+            Command::Printed => self.launches.iter().any(|it| it.launch.printed.total > 0),
             _ => true,
         }
     }
@@ -192,6 +197,22 @@ impl Scene {
         self.subjects_mut().for_each(|it| it.request = None);
         if view == View::Time {
             self.subject.seek_line();
+        }
+    }
+
+    /// The selection, for the debugger. From the Data view that is an element.
+    fn debug_focus(&self, command: Command) -> DebugFocus {
+        let subject = &self.subject;
+        let buffer = subject.selected_buffer().filter(|_| self.view == View::Data);
+        DebugFocus {
+            launch: Some(Which::Number(subject.launch().number)),
+            thread: Some(subject.id()),
+            target: match buffer {
+                _ if command == Command::Printed => DebugTarget::Printed,
+                Some(it) => DebugTarget::Element(it.name.clone(), subject.element.saturating_sub(it.origin)),
+                None => DebugTarget::Cursor,
+            },
+            watches: Vec::new(),
         }
     }
 

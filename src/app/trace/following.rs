@@ -4,19 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::{Recorded, Scene, Scope, Trace, View};
-use crate::app::{Buffer, BufferId, Context, Pane, Workspace};
+use crate::app::traced::{Spot, cursor};
+use crate::app::{Buffer, Context, Pane, Workspace};
 use crate::emulator::findings::SourceLine;
-use crate::text::{Annotation, AnnotationKind, Layer, Position};
+use crate::text::{Annotation, AnnotationKind, Layer};
 
 const LAYER: Layer = Layer("trace");
-
-/// A buffer, and a line in it.
-pub(super) type Spot = (BufferId, usize);
-
-fn cursor(workspace: &Workspace) -> Option<Spot> {
-    let buffer = workspace.buffers.active()?;
-    Some((buffer.id, buffer.cursor().line))
-}
 
 impl Recorded {
     fn spot(&self, at: Option<&SourceLine>, workspace: &Workspace) -> Option<Spot> {
@@ -71,22 +64,9 @@ impl Scene {
             Some(line) => &launch.lines[line].at,
             None => &launch.defined_at,
         };
-        let Some((id, Position { line, .. })) = at.as_ref().and_then(|at| code.locate(at, cx))
-        else {
-            return;
-        };
-        if cursor(cx) != Some((id, line)) {
-            cx.buffers.activate(id);
-            if let Some(buffer) = cx.buffers.active_mut() {
-                let indent = buffer
-                    .document
-                    .line(line)
-                    .chars()
-                    .take_while(|it| it.is_whitespace())
-                    .count();
-                buffer.set_cursor(Position::new(line, indent));
-            }
-        }
+        if let Some(at) = at {
+ code.move_cursor(at, cx);
+ }
     }
 }
 

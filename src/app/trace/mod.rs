@@ -2,36 +2,35 @@
 
 mod analysis;
 mod choosing;
-mod code;
 mod commands;
 mod following;
 mod input;
 mod questions;
-mod recorded;
 mod running;
 mod scene;
 mod subject;
 mod timeline;
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 pub use super::picture::{PictureFocus, Program, Request, View, Which};
+pub use super::traced::{Code, Recorded, Stretches};
 pub use analysis::{BlockAnalysis, LoggedAccess, Memory, Part};
 pub use choosing::COLUMNS_FOR_TWO;
-pub use code::Code;
 pub use commands::{COMMANDS, Command};
 use ratatui::layout::Size;
-pub use recorded::{Recorded, Stretches};
 pub use running::{InputUse, Order, Outcome, Phase, Run, RunId};
 use scene::Move;
 pub use scene::{Paint, Scene, Scope, Zoom};
 pub use subject::{Detail, Subject, buffer_of};
 pub use timeline::Moment;
 
+use super::traced::{Replayer, Spot, Status, Traced};
 use super::{BufferId, Context, Feature, Pane, PaneInput, Signal, StatusItem, Timer, Workspace};
 use crate::geometry::ThreadId;
+use crate::run::Execution;
 use crate::theme::{Role, Theme};
 
 const PLAY_TIMER: Timer = Timer("trace playback");
@@ -67,6 +66,7 @@ pub struct Export {
 
 #[derive(Debug)]
 pub enum Event {
+    Started(RunId, Weak<Execution>),
     Launched(RunId, Arc<Recorded>),
     Ended(RunId, Result<Outcome, String>),
     /// A launch's block.
@@ -104,7 +104,9 @@ pub struct Trace {
     pub is_playing: bool,
     /// What was last typed to the program in this buffer.
     input: Option<(BufferId, String)>,
-    followed: Option<following::Spot>,
+    followed: Option<Spot>,
+    /// What the other features last heard.
+    announced: Traced,
 }
 
 impl Feature for Trace {
@@ -114,6 +116,7 @@ impl Feature for Trace {
     fn command(&mut self, command: Command, cx: &mut Context) {
         self.run(command, cx);
         self.fetch_detail(cx);
+        self.announce(cx);
     }
 
     fn enabled(&self, command: Command, workspace: &Workspace) -> bool {
@@ -122,9 +125,10 @@ impl Feature for Trace {
 
     fn event(&mut self, event: Event, cx: &mut Context) {
         match event {
+            Event::Started(id, execution) if id == self.run.id => self.run.started(execution),
             Event::Launched(id, recorded) if id == self.run.id => self.launched(recorded, cx),
             Event::Ended(id, outcome) if id == self.run.id => self.ended(outcome, cx),
-            Event::Launched(..) | Event::Ended(..) => {}
+            Event::Started(..) | Event::Launched(..) | Event::Ended(..) => {}
             Event::Studied(recorded, block, analysis) => {
                 self.set_analysis(&recorded, block, &analysis)
             }
@@ -157,6 +161,7 @@ impl Feature for Trace {
             }
         }
         self.fetch_detail(cx);
+        self.announce(cx);
     }
 
     fn input(&mut self, _pane: Pane, input: &PaneInput, cx: &mut Context) {
@@ -188,6 +193,7 @@ impl Feature for Trace {
             _ => {}
         }
         self.fetch_detail(cx);
+        self.announce(cx);
     }
 
     fn status(&self, _workspace: &Workspace) -> Vec<StatusItem> {
@@ -203,6 +209,27 @@ impl Feature for Trace {
 }
 
 impl Trace {
+    /// Tells the other features of any change in the trace.
+    fn announce(&mut self, cx: &mut Context) {
+        let status = match &self.run.phase {
+            Phase::Idle => Status::Idle,
+            Phase::Opening(_) | Phase::Building => Status::Building,
+            Phase::Running => Status::Running,
+            Phase::Over(outcome) => Status::Over(outcome.printed.clone()),
+            Phase::Failed(why) => Status::Failed(why.clone()),
+        };
+        let (old, replayer) = (&self.announced, &self.run.replayer);
+        let pointer = |it: &Option<Arc<Replayer>>| it.as_ref().map(Arc::as_ptr);
+        let is_same = old.status == status
+            && pointer(&old.replayer) == pointer(replayer)
+            && (old.launches.iter().map(Arc::as_ptr)).eq(self.launches.iter().map(Arc::as_ptr));
+        if !is_same {
+            let (launches, replayer) = (self.launches.clone(), replayer.clone());
+            self.announced = Traced { status, launches, replayer };
+            cx.signal(Signal::Traced(self.announced.clone()));
+        }
+    }
+
     /// Asks for the selected blocks' detail, once someone can see it.
     fn fetch_detail(&mut self, cx: &mut Context) {
         let Some(scene) = &mut self.scene else { return };

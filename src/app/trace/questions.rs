@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::{Event, Format, Recorded, Scene, Subject, Target};
 use crate::app::dialog::{Field, Item, Picker, Prompt};
+use crate::app::traced::{element_named, thread_named};
 use crate::geometry::source::whole_number;
-use crate::geometry::{Dim3, ThreadId};
 
 fn number(text: &str) -> Option<u64> {
     whole_number(text.trim()).ok()?.try_into().ok()
@@ -38,57 +38,15 @@ pub(super) fn destination(subject: &Subject) -> Prompt {
     let hint = format!("Such as: block 3,1 thread 5{}", example.unwrap_or_default());
     let subject = subject.clone();
     let accept = move |text: &str| {
-        let target = match text
-            .trim()
-            .strip_suffix(']')
-            .and_then(|it| it.split_once('['))
-        {
-            Some((name, index)) => element(&subject, name.trim(), index)?,
-            None => Target::Thread(thread(&subject, text)?),
+        let launch = subject.launch();
+        let element = element_named(text, launch)?;
+        let target = match element.and_then(|(name, index)| launch.element_named(&name, index)) {
+            Some((buffer, element)) => Target::Element(buffer, element),
+            None => Target::Thread(thread_named(text, launch.shape, subject.id())?),
         };
-        Ok(Event::Picked(subject.launch().number, target))
+        Ok(Event::Picked(launch.number, target))
     };
     Prompt::new("Go to", accept).with_hint(hint)
-}
-
-fn element(subject: &Subject, name: &str, index: &str) -> Result<Target, String> {
-    let count = |buffer: usize| subject.launch().buffers[buffer].elements();
-    let found = number(index).and_then(|index| subject.element_named(name, index));
-    match (subject.buffer_named(name), found) {
-        (None, _) => Err(format!("This launch has no buffer called {name}.")),
-        (_, Some((buffer, element))) if element < count(buffer) => {
-            Ok(Target::Element(buffer, element))
-        }
-        (Some(buffer), _) => Err(format!("{name} has {} elements, from 0.", count(buffer))),
-    }
-}
-
-/// `block 3,1 thread 5`, or either half. One number counts through all of them, x first.
-fn thread(subject: &Subject, text: &str) -> Result<ThreadId, String> {
-    let (shape, now) = (subject.launch().shape, subject.id());
-    let text = text.to_lowercase();
-    let (block, thread) = text.split_once("thread").unwrap_or((&text, ""));
-    let place = |text: &str, extent: Dim3, now: Dim3, noun: &str| {
-        let text = text.trim_matches([' ', ',']);
-        let at = match number(text) {
-            _ if text.is_empty() => Some(now),
-            Some(linear) => (linear < extent.count()).then(|| extent.at(linear)),
-            None => Dim3::parse(text, 0)
-                .ok()
-                .filter(|at| extent.clamp(*at) == *at),
-        };
-        let last = extent.at(extent.count() - 1).label(extent.rank());
-        at.ok_or_else(|| format!("The {noun}s go from 0 to {last}."))
-    };
-    Ok(ThreadId {
-        block: place(
-            block.trim().trim_start_matches("block"),
-            shape.grid,
-            now.block,
-            "block",
-        )?,
-        thread: place(thread, shape.block, now.thread, "thread")?,
-    })
 }
 
 pub(super) fn row_width(subject: &Subject) -> Prompt {

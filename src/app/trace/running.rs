@@ -1,19 +1,20 @@
 //! The steps from the Trace key to the program's end.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use super::{
     Code, Command, Effect, Event, PictureFocus, Program, Recorded, Request, Scene, Trace, View,
 };
 use crate::app::preparation::{Goal, Preparation, Step, Where};
+use crate::app::traced::Replayer;
 use crate::app::{AfterCheck, BufferId, Context, Location, Notice, Origin, Pane, Signal, Timer};
 use crate::compile::is_source;
 use crate::emulator::trace::{Detail, TraceOptions};
 use crate::emulator::{CheckLevel, Report};
 use crate::host::Exit;
-use crate::run::{self, Ended, Ending, Instrument, RunRequest};
+use crate::run::{self, Ended, Ending, Execution, Instrument, RunRequest};
 
 const PAUSE_TIMER: Timer = Timer("live trace");
 /// Shorter than the pause before a check, whose work this build does too.
@@ -85,12 +86,19 @@ pub struct Run {
     pub(super) id: RunId,
     pub(super) code: Arc<Code>,
     pub(super) preparation: Preparation,
+    pub(super) replayer: Option<Arc<Replayer>>,
     request: Request,
     /// It was started by a pause in typing.
     is_quiet: bool,
 }
 
 impl Run {
+    pub(super) fn started(&mut self, execution: Weak<Execution>) {
+        if let Some(old) = &self.replayer {
+            self.replayer = Some(Arc::new(Replayer { execution, ..Replayer::clone(old) }));
+        }
+    }
+
     pub fn caption(&self) -> Option<&Notice> {
         self.request.caption.as_ref()
     }
@@ -222,6 +230,11 @@ impl Trace {
             input,
             code: Arc::clone(&run.code),
         };
+        run.replayer = Some(Arc::new(Replayer {
+            execution: Weak::new(),
+            request: order.request.clone(),
+            input: order.input.clone(),
+        }));
         self.launches.clear();
         cx.signal(Signal::Found(Origin::Trace, Vec::new()));
         cx.effect(Effect::Start(order.into()));

@@ -96,7 +96,7 @@ impl Subject {
         }
         let same = self
             .selected_buffer()
-            .and_then(|it| new.buffer_named(&it.name));
+            .and_then(|it| new.launch().buffer_named(&it.name));
         if let Some(buffer) = same {
             new.place(buffer, self.element);
         }
@@ -138,27 +138,6 @@ impl Subject {
 
     pub fn selected_buffer(&self) -> Option<&Buffer> {
         self.launch().buffers.get(self.buffer)
-    }
-
-    /// By the name of any parameter that points into it.
-    pub(super) fn buffer_named(&self, name: &str) -> Option<usize> {
-        let launch = self.launch();
-        let argument = launch.arguments.iter().find(|it| it.name == name);
-        let pointed = argument.and_then(|it| Some(it.pointee?.buffer));
-        pointed.or_else(|| launch.buffers.iter().position(|it| it.name == name))
-    }
-
-    /// The buffer and element that the kernel calls `name[index]`.
-    pub(super) fn element_named(&self, name: &str, index: u64) -> Option<(usize, u64)> {
-        let (launch, number) = (self.launch(), self.buffer_named(name)?);
-        let (buffer, mut arguments) = (&launch.buffers[number], launch.arguments.iter());
-        let pointee = arguments
-            .find(|it| it.name == name)
-            .and_then(|it| it.pointee);
-        let origin = pointee.map_or(buffer.origin, |it| {
-            it.offset / u64::from(buffer.element.bytes)
-        });
-        Some((number, origin.saturating_add(index)))
     }
 
     /// The elements in a row of a buffer, unless it is a strip.

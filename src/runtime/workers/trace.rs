@@ -38,7 +38,7 @@ pub struct Trace {
 
 #[derive(Default)]
 struct TracedRun {
-    execution: OnceLock<Execution>,
+    execution: OnceLock<Arc<Execution>>,
     cancel: Cancel,
 }
 
@@ -107,7 +107,8 @@ impl TracedRun {
         let input = unread_file(&order.input)?;
         let (execution, output) =
             Execution::piped(&order.request, &host.folders, input.try_clone()?.into())?;
-        let execution = self.execution.get_or_init(|| execution);
+        let execution = self.execution.get_or_init(|| execution.into());
+        host.send(Event::Started(order.id, Arc::downgrade(execution)));
         let (ended, printed) =
             execution.wait_reading(|| tail(output), &self.cancel, &mut |update| match update {
                 Update::Launched(launch) => {
@@ -135,7 +136,7 @@ impl TracedRun {
         cancel: &AtomicBool,
     ) -> Result<Arc<BlockAnalysis>, ReplayError> {
         let tracing = (self.execution.get())
-            .and_then(Execution::tracing)
+            .and_then(|it| it.tracing())
             .ok_or(ReplayError::Lost)?;
         let trace = tracing.block(&recorded.launch, block, cancel)?;
         Ok(BlockAnalysis::new(recorded, trace).into())

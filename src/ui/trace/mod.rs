@@ -12,7 +12,7 @@ mod request;
 mod sheet;
 mod threads;
 mod time;
-mod words;
+pub(super) mod words;
 
 use legend::Drawn;
 use ratatui::buffer::Buffer;

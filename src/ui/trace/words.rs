@@ -4,11 +4,11 @@ use crate::app::trace::buffer_of;
 use crate::emulator::trace::{Access, ElementType, Launch, Operation, Place, Scalar};
 use crate::geometry::ThreadId;
 
-pub(super) fn launch(launch: &Launch) -> String {
+pub(in crate::ui) fn launch(launch: &Launch) -> String {
     format!("{}{}", launch.kernel, launch.shape)
 }
 
-pub(super) fn thread(launch: &Launch, id: ThreadId) -> String {
+pub(in crate::ui) fn thread(launch: &Launch, id: ThreadId) -> String {
     let (thread, block) = (
         id.thread.label(launch.shape.block.rank()),
         id.block.label(launch.shape.grid.rank()),

@@ -99,6 +99,24 @@ impl Launch {
         }
     }
 
+    /// By the name of any parameter that points into it.
+    pub fn buffer_named(&self, name: &str) -> Option<usize> {
+        self.element_named(name, 0).map(|it| it.0)
+    }
+
+    /// The buffer and element that the kernel calls `name[index]`.
+    pub fn element_named(&self, name: &str, index: u64) -> Option<(usize, u64)> {
+        let argument = self.arguments.iter().find(|it| it.name == name);
+        let (buffer, origin) = match argument.and_then(|it| it.pointee) {
+            Some(Pointee { buffer, offset }) => (buffer, offset / u64::from(self.buffers[buffer].element.bytes)),
+            None => {
+                let buffer = self.buffers.iter().position(|it| it.name == name)?;
+                (buffer, self.buffers[buffer].origin)
+            }
+        };
+        Some((buffer, origin.saturating_add(index)))
+    }
+
     /// The shared array that holds a byte of the block's shared memory.
     pub fn shared_array_at(&self, offset: u64) -> Option<&SharedArray> {
         self.shared.iter().find(|array| array.holds(offset))

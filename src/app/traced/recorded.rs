@@ -1,9 +1,11 @@
 //! A launch, with what is worked out about it once, off the event loop.
 
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::Code;
+use crate::emulator::findings::SourceLine;
 use crate::emulator::trace::{Buffer, Launch, Matrix, Run};
 
 #[derive(Debug)]
@@ -63,6 +65,20 @@ impl Recorded {
             code,
             surveys,
         }
+    }
+
+    /// Whether this file was on screen when it was traced, or has some of its kernel.
+    pub fn is_of(&self, path: &Path) -> bool {
+        let mut lines = self.launch.lines.iter().flat_map(|it| &it.at);
+        self.code.main() == Some(path) || lines.any(|at| at.file == path)
+    }
+
+    /// Whether a line lies between the kernel's heading and the last of its lines that ran.
+    pub fn surrounds(&self, at: &SourceLine) -> bool {
+        let mut lines = self.launch.lines.iter().flat_map(|it| &it.at);
+        let heading = self.launch.defined_at.as_ref();
+        heading.is_some_and(|it| it.file == at.file && it.line <= at.line)
+            && lines.any(|it| it.file == at.file && at.line <= it.line)
     }
 }
 

@@ -8,6 +8,14 @@ use crate::app::{Buffer, BufferId, Workspace};
 use crate::emulator::findings::SourceLine;
 use crate::text::{Position, Revision, Snapshot};
 
+/// A buffer, and a line in it.
+pub type Spot = (BufferId, usize);
+
+pub fn cursor(workspace: &Workspace) -> Option<Spot> {
+    let buffer = workspace.buffers.active()?;
+    Some((buffer.id, buffer.cursor().line))
+}
+
 #[derive(Debug, Default)]
 pub struct Code {
     /// The most recently used comes first.
@@ -62,6 +70,32 @@ impl Code {
         let (buffer, since) = seen.or_else(opened_since)?;
         let then = Position::new(at.line.saturating_sub(1) as usize, 0);
         Some((buffer.id, buffer.document.map_position(then, since)))
+    }
+
+    /// The line that has become this one. A line that was typed since has none.
+    pub fn line_at(&self, (id, line): Spot, workspace: &Workspace) -> Option<SourceLine> {
+        let file = workspace.path_of(workspace.buffers.get(id)?);
+        let at = |index: usize| SourceLine { file: file.clone(), line: index as u32 + 1 };
+        let seen = self.files.iter().find(|it| it.0 == id);
+        let others = 0..seen.map_or(0, |it| it.2.text.len_lines());
+        let mut candidates = std::iter::once(line).chain(others).map(at);
+        candidates.find(|at| self.locate(at, workspace).is_some_and(|(_, now)| now.line == line))
+    }
+
+    /// Takes the editor's cursor to a line, and returns whether its file is open.
+    pub fn move_cursor(&self, at: &SourceLine, workspace: &mut Workspace) -> bool {
+        let Some((id, Position { line, .. })) = self.locate(at, workspace) else {
+            return false;
+        };
+        if cursor(workspace) != Some((id, line)) {
+            workspace.buffers.activate(id);
+            if let Some(buffer) = workspace.buffers.active_mut() {
+                let line = line.min(buffer.document.line_count() - 1);
+                let indent = buffer.document.line(line).chars().take_while(|it| it.is_whitespace()).count();
+                buffer.set_cursor(Position::new(line, indent));
+            }
+        }
+        true
     }
 
     pub fn is_edited(&self, workspace: &Workspace) -> bool {
