@@ -24,6 +24,8 @@
 #include <string>
 #include <vector>
 
+#include "json.h"
+
 namespace {
 
 const size_t LISTED = 10000;  // Later launches and copies only add to the totals.
@@ -33,9 +35,7 @@ const int DEPTH = 48;
 const size_t BUFFER_BYTES = 256 << 10;
 const unsigned SECONDS_BETWEEN_SAVES = 1;
 
-using std::string;
 using Stack = std::vector<void*>;
-using Lock = std::lock_guard<std::mutex>;
 
 struct Total {
   uint64_t count, nanoseconds, bytes;
@@ -67,36 +67,6 @@ Recording* recording;
 // The failure that cudaGetLastError would return to this thread.
 thread_local int last_failure = -1;
 
-struct KeepErrno {
-  int saved = errno;
-  ~KeepErrno() { errno = saved; }
-};
-
-string quoted(const string& text) {
-  string json = "\"";
-  for (unsigned char c : text) {
-    char escape[8];
-    snprintf(escape, sizeof escape, "\\u%04x", c);
-    json += c < ' ' || c == '"' || c == '\\' ? string(escape) : string(1, c);
-  }
-  return json + '"';
-}
-
-string field(const char* name, const string& json) { return ",\"" + string(name) + "\":" + json; }
-string field(const char* name, uint64_t number) { return field(name, std::to_string(number)); }
-string object(const string& fields) { return "{" + fields.substr(1) + "}"; }
-string array(const string& items) { return "[" + items.substr(!items.empty()) + "]"; }
-
-string triple(dim3 size) {
-  return "[" + std::to_string(size.x) + "," + std::to_string(size.y) + "," +
-         std::to_string(size.z) + "]";
-}
-
-string launch_fields(dim3 grid, dim3 block, size_t shared) {
-  return field("shape", object(field("grid", triple(grid)) + field("block", triple(block)))) +
-         field("shared", shared);
-}
-
 Stack stack_here() {
   void* frames[DEPTH];
   return Stack(frames, frames + backtrace(frames, DEPTH));
@@ -117,15 +87,6 @@ string frames(const Stack& stack) {
              std::to_string((uintptr_t)address - 1 - file->l_addr) + "]";
   }
   return array(items);
-}
-
-bool write_all(int file, const string& text) {
-  for (size_t done = 0; done < text.size();) {
-    ssize_t written = write(file, text.data() + done, text.size() - done);
-    if (written < 0 && errno != EINTR) return false;
-    done += std::max<ssize_t>(written, 0);
-  }
-  return true;
 }
 
 string summary(const Recording& r) {
@@ -155,19 +116,13 @@ void save(Recording& r) {
   if (!write_all(r.log, r.unwritten)) r.trouble = strerror(errno);
   r.unwritten.clear();
   r.changed = false;
-  string draft = r.name + ".new";
-  int file = open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-  if (file < 0) return;
-  bool whole = write_all(file, summary(r));
-  if (close(file) == 0 && whole) rename(draft.c_str(), (r.name + ".sum").c_str());
+  replace_file(r.name + ".sum", summary(r));
 }
 
 void save_soon(Recording& r) {
   r.changed = true;
   if (r.ended || r.prompt_saves++ < MOST_PROMPT_SAVES) save(r);
 }
-
-bool starts(const char* text, const char* start) { return !strncmp(text, start, strlen(start)); }
 
 bool gives_work(const char* function) {
   return strstr(function, "Launch") || starts(function, "cudaMemcpy") ||
