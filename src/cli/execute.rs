@@ -1,7 +1,7 @@
 //! The command line's way through the pipeline: it asks and waits on the terminal.
 
 use std::ffi::OsString;
-use std::io;
+use std::{io, path};
 use std::time::Duration;
 
 use anyhow::bail;
@@ -13,17 +13,22 @@ use crate::compile::{Error, Outcome};
 use crate::emulator::trace::Launch;
 use crate::folders::Folders;
 use crate::host::On;
+use crate::host::python::is_script;
 use crate::host::scheduler::{JobMode, gpu_advice, held_job};
-use crate::run::{Ended, Instrument, Place, Placement, RunContext, RunRequest, StartIn};
+use crate::run::{CommandKind, UserCommand, Ended, Instrument, Place, Placement, RunContext, RunRequest, StartIn};
 
 const LOOK_EVERY: Duration = Duration::from_secs(3);
 
 /// What to run.
 #[derive(clap::Args)]
 #[group(skip)]
+#[command(mut_arg("sources", |it| it.required(false).required_unless_present("command").help("A folder, a file of a project, several sources to link, a launch file or a Python file")))]
 pub struct Runnable {
     #[command(flatten)]
     pub program: Program,
+    /// A command line for sh, in place of PATH
+    #[arg(long, value_name = "TEXT", conflicts_with_all = ["sources", "target", "defines"])]
+    command: Option<String>,
     /// The program's own arguments
     #[arg(last = true, value_name = "ARGS")]
     arguments: Vec<OsString>,
@@ -105,8 +110,26 @@ impl Runnable {
         })
     }
 
+    /// What runs, if that is not a program for us to build.
+    pub fn command(&self) -> anyhow::Result<Option<UserCommand>> {
+        let kind = match (&self.command, &self.program.sources[..]) {
+            (Some(text), _) if text.trim().is_empty() => bail!("--command is empty"),
+            (Some(text), _) => CommandKind::Shell(text.clone()),
+            (None, [script]) if is_script(script) => CommandKind::Python(path::absolute(script)?),
+            (None, [script, ..]) if is_script(script) => {
+                bail!("a Python file's own arguments go after --")
+            }
+            (None, _) => return Ok(None),
+        };
+        let project = self.program.folder().to_owned();
+        Ok(Some(UserCommand { kind, project }))
+    }
+
     /// Builds it for `place`, with the diagnostics on stderr. `None` means that it has errors.
     pub fn built(&self, place: Place) -> anyhow::Result<Option<RunRequest>> {
+        if let Some(command) = self.command()? {
+            return Ok(Some(self.context()?.command(place, command)));
+        }
         let build = self.program.build(place.target())?;
         print_diagnostics(&mut io::stderr(), &build.diagnostics)?;
         match build.artifact {

@@ -12,8 +12,8 @@ use super::foreground::{self, Printing};
 use super::print_sheet;
 use crate::host::Exit;
 use crate::host::scheduler::JobMode;
-use crate::run::Instrument;
-use crate::run::launches::{self, Depth, Recording, units};
+use crate::run::{Instrument, check_cupti};
+use crate::run::launches::{Depth, Recording, units};
 use crate::run::profile::{Counts, Extent};
 use crate::ui;
 
@@ -34,11 +34,13 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let what = &args.what;
     let place = args.at.place(what, JobMode::Interactive)?;
-    let instrument = if place.is_cpu() {
+    let instrument = if place.is_cpu() && what.command()?.is_none() {
         Extent::Whole.instrument()
+    } else if place.is_cpu() {
+        Instrument::Recorder(Depth::List)
     } else {
         what.program
-            .with_tools(|builder, _| launches::check_cupti(builder))?;
+            .with_tools(|builder, _| check_cupti(builder))?;
         Instrument::Recorder(Depth::List)
     };
     let (printing, mut counted) = (Printing::beside_json(args.json), Vec::new());
@@ -74,6 +76,7 @@ pub fn document(recording: &Recording) -> Value {
         json!({
             "kind": work.kind,
             "kernel": launch.map(|(kernel, _)| &kernel.name),
+            "own": work.is_own(),
             "grid": launch.map(|(_, shape)| shape.grid),
             "block": launch.map(|(_, shape)| shape.block),
             "file": at.map(|at| at.file.to_string_lossy()),
@@ -90,6 +93,7 @@ pub fn document(recording: &Recording) -> Value {
         json!({
             "kind": total.kind,
             "kernel": total.kernel.as_ref().map(|kernel| &kernel.name),
+            "own": total.is_own(),
             "count": total.count,
             "duration_ns": total.duration_ns,
             "bytes": total.kernel.is_none().then_some(total.bytes),

@@ -14,6 +14,7 @@ use super::{interrupts, print_sheet, say};
 use crate::folders::Folders;
 use crate::host::Exit;
 use crate::host::scheduler::JobMode;
+use crate::run::NEEDS_GPU;
 use crate::run::ncu::{Choice, NoCounters};
 use crate::run::profile::{self, Compared, Counts, Extent};
 use crate::ui;
@@ -47,6 +48,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         json,
     } = &args;
     let place = at.place(what, JobMode::Interactive)?;
+    let is_command = what.command()?.is_some();
+    anyhow::ensure!(!(is_command && place.is_cpu()), NEEDS_GPU);
     let mut document = json!({"profiles": [], "no_counters": "there is no GPU", "timings": null});
     let mut on_gpu = None;
     if !place.is_cpu() {
@@ -76,6 +79,13 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             Err(why) => why,
         };
         print_timings(&why, profiled.timings.as_ref(), *json, &mut document)?;
+    }
+    if is_command {
+        if *json {
+            document["emulated"] = Value::Null;
+            super::json::print(&document)?;
+        }
+        return Ok(on_gpu.unwrap_or_default());
     }
     let extent = on_gpu.map_or(Extent::Whole, |_| Extent::CountedLaunches);
     let counts = counts(what, extent)?;

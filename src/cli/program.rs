@@ -104,11 +104,17 @@ impl Program {
 
     fn project(&self) -> &Project {
         self.project
-            .get_or_init(|| Project::of(&self.sources[0]).into())
+            .get_or_init(|| Project::of(self.source()).into())
     }
 
+    /// For a command line, that is the working folder.
     pub fn source(&self) -> &Path {
-        &self.sources[0]
+        self.sources.first().map_or(".".as_ref(), PathBuf::as_path)
+    }
+
+    /// The project's.
+    pub fn folder(&self) -> &Path {
+        &self.project().folder
     }
 
     pub fn defines(&self) -> &[Define] {
@@ -116,7 +122,10 @@ impl Program {
     }
 
     pub fn request(&self, target: Target) -> io::Result<BuildRequest> {
-        let mut request = BuildRequest::new(&self.sources[0], target);
+        if self.sources.is_empty() {
+            return Err(io::Error::other("this needs a PATH, and takes no --command"));
+        }
+        let mut request = BuildRequest::new(self.source(), target);
         request.sources = self
             .sources
             .iter()

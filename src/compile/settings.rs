@@ -10,6 +10,8 @@ pub struct BuildSettings {
     pub nvcc: Option<PathBuf>,
     /// Given to nvcc as `-ccbin`.
     pub host_compiler: Option<PathBuf>,
+    /// An interpreter or an environment's folder, for Python files and for PyTorch's headers.
+    pub python: Option<PathBuf>,
     /// One argument each. An `-arch` or `-gencode` here replaces ours.
     pub flags: Vec<String>,
     /// Look for errors after a pause in typing.
@@ -28,6 +30,7 @@ impl Default for BuildSettings {
         Self {
             nvcc: None,
             host_compiler: None,
+            python: None,
             flags: Vec::new(),
             auto_check: true,
             build_ahead: true,

@@ -11,6 +11,7 @@ mod limit;
 pub mod modules;
 pub mod process;
 pub mod pty;
+pub mod python;
 pub mod scheduler;
 mod settings;
 mod supervisor;

@@ -8,6 +8,8 @@ use super::{Environment, TimeLimit};
 #[serde(default, deny_unknown_fields)]
 pub struct RunSettings {
     pub on: On,
+    /// For `sh`: what the IDE runs, in place of a Python file or code that has no `main`.
+    pub command: Option<String>,
     /// A program is stopped after this long, here or in a job. Batch jobs have only the scheduler's.
     pub time_limit: Option<TimeLimit>,
 }

@@ -4,6 +4,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use super::command::{Executable, UserCommand};
 use super::instrument::Instrument;
 use super::place::{Place, Placement};
 use crate::compile::{BuildSettings, Builder};
@@ -42,8 +43,7 @@ pub enum StartIn {
 pub struct RunRequest {
     pub context: RunContext,
     pub place: Place,
-    /// What the build for that place made.
-    pub artifact: PathBuf,
+    pub executable: Executable,
     pub folder: PathBuf,
     pub instrument: Instrument,
 }
@@ -105,6 +105,15 @@ impl RunContext {
 
     /// A run that nothing watches. `own` is the folder that the build of `artifact` names.
     pub fn request(self, place: Place, artifact: PathBuf, own: Option<PathBuf>) -> RunRequest {
+        self.request_of(Executable::Built(artifact), place, own)
+    }
+
+    pub fn command(self, place: Place, command: UserCommand) -> RunRequest {
+        let folder = command.folder().to_owned();
+        self.request_of(Executable::Command(command), place, Some(folder))
+    }
+
+    fn request_of(self, executable: Executable, place: Place, own: Option<PathBuf>) -> RunRequest {
         let folder = match &self.start_in {
             StartIn::Folder(folder) => folder.clone(),
             StartIn::OwnOr(folder) => own.unwrap_or_else(|| folder.clone()),
@@ -112,7 +121,7 @@ impl RunContext {
         RunRequest {
             context: self,
             place,
-            artifact,
+            executable,
             folder,
             instrument: Instrument::None,
         }

@@ -108,7 +108,7 @@ impl Execution {
         folders: &Folders,
         input: Stdio,
     ) -> Result<(Self, PipeReader), Error> {
-        let (reader, writer) = io::pipe().map_err(Error::io("run", &request.artifact))?;
+        let (reader, writer) = io::pipe().map_err(Error::io("run", request.executable.path()))?;
         Ok((
             Self::start(request, folders, Io::Piped(input, writer))?,
             reader,

@@ -1,13 +1,17 @@
 //! What watches a program while it runs. Only one can at a time.
 
-use std::io;
+use std::ffi::OsString;
+use std::{fs, io};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::launches::{self, Depth, LaunchSettings, Recording, Unrecorded, recorder};
+use super::capture::{self, Caches};
+use super::injected::{self, Library};
+use super::launches::{self, Depth, LaunchSettings, OwnKernels, Recording, Unrecorded};
 use super::ncu::{self, Choice, NoCounters, Profile};
 use super::sanitizer;
-use crate::compile::{Builder, Error};
+use crate::compile::{Builder, Diagnostic, Error};
+use crate::emulator::capture::{Taken, Wanted};
 use crate::emulator::findings::source::Texts;
 use crate::emulator::streams::Schedule;
 use crate::emulator::trace::TraceOptions;
@@ -27,6 +31,8 @@ pub enum Instrument {
     Profiler(PathBuf, Choice),
     /// On the CPU.
     Trace(TraceOptions),
+    /// The program ends after that launch.
+    Capture(Wanted),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -37,6 +43,7 @@ pub enum Measured {
     Profile(Result<Vec<Profile>, NoCounters>),
     Trace(tracing::Outcome),
     Schedule(Schedule),
+    Capture(Taken),
 }
 
 impl Measured {
@@ -64,16 +71,35 @@ pub struct Observed {
     pub is_whole: bool,
     /// In words, that a job's node had no GPU for the program.
     pub no_gpu: Option<String>,
+    /// The tracebacks and compilers' errors in a command's output, once whoever has that has read it.
+    pub printed: Vec<Diagnostic>,
+}
+
+/// What an instrument is put on.
+pub(super) enum Subject {
+    Program(PathBuf),
+    /// Its words.
+    Command(Vec<OsString>, OwnKernels),
+}
+
+impl Subject {
+    fn own_kernels(&self) -> Option<&OwnKernels> {
+        match self {
+            Self::Program(_) => None,
+            Self::Command(_, own) => Some(own),
+        }
+    }
 }
 
 /// An instrument that is ready for its run.
 pub(super) enum Attached {
     Nothing,
     Emulator(EmulatedRun, Option<Tracing>),
-    /// Each of these three writes in its folder.
-    Recorder(PathBuf, Result<Depth, Unrecorded>),
-    /// With the program.
-    Sanitizer(PathBuf, PathBuf),
+    Unrecorded(Unrecorded),
+    /// Each of these four writes in its folder.
+    Recorder(PathBuf, Depth, Subject),
+    Sanitizer(PathBuf, Subject),
+    Capturer(PathBuf, Caches),
     Profiler(PathBuf),
 }
 
@@ -86,31 +112,58 @@ impl Instrument {
         }
     }
 
-    /// The command that runs `program` on a GPU. A compute node must see `folder`.
+    /// The command that runs `subject` on a GPU. A compute node must see `folder`.
     pub(super) fn on_gpu(
         &self,
-        program: &Path,
+        subject: Subject,
         folder: PathBuf,
         builder: &Builder,
     ) -> Result<(Command, Attached), Error> {
+        let own = subject.own_kernels();
         let mut words = match self {
-            Self::None | Self::Recorder(_) | Self::Trace(_) => Vec::new(),
             Self::Checks => sanitizer::prefix(&sanitizer::find(builder)?, &folder),
-            Self::Profiler(tool, choice) => ncu::prefix(tool, choice, &folder),
+            Self::Profiler(tool, choice) => ncu::prefix(tool, choice, own, &folder),
+            _ => Vec::new(),
         };
-        words.push(program.into());
+        match &subject {
+            Subject::Program(program) => words.push(program.into()),
+            Subject::Command(its_own, _) => {
+                // Older versions of both tools follow no child by themselves.
+                if !words.is_empty() {
+                    words.extend(["--target-processes".into(), "all".into()]);
+                }
+                words.extend_from_slice(its_own);
+            }
+        }
         let mut command = builder.environment.command(&words[0]);
         command.args(&words[1..]);
         let attached = match self {
             Self::None | Self::Trace(_) => Attached::Nothing,
             Self::Recorder(depth) => {
-                let started = recorder::attach(&mut command, builder, &folder);
-                Attached::Recorder(folder, started.map(|()| *depth))
+                if let Some(own) = own {
+                    let (file, names) = (folder.join("own"), Vec::from_iter(own.names()));
+                    fs::write(&file, names.join("\n")).map_err(Error::io("write", &file))?;
+                }
+                match injected::attach(Library::Recorder, &mut command, builder, &folder) {
+                    Ok(()) => Attached::Recorder(folder, *depth, subject),
+                    Err(why) => Attached::Unrecorded(why),
+                }
             }
-            Self::Checks => Attached::Sanitizer(folder, program.into()),
+            Self::Capture(wanted) => {
+                let caches = capture::attach(&mut command, wanted, builder, &folder)?;
+                Attached::Capturer(folder, caches)
+            }
+            Self::Checks => {
+                // Each tensor is then an allocation, whose bounds the sanitizer knows.
+                command.env("PYTORCH_NO_CUDA_MEMORY_CACHING", "1");
+                Attached::Sanitizer(folder, subject)
+            }
             Self::Profiler(..) => {
                 // ncu writes its numbers as the locale has them.
                 command.env("LC_ALL", "C");
+                if own.is_some() {
+                    command.env("PYTHONUTF8", "1");
+                }
                 Attached::Profiler(folder)
             }
         };
@@ -137,6 +190,9 @@ impl Instrument {
             _ => untraced(CheckLevel::Basic, Listing::None)?,
         };
         run.use_texts(texts)?;
+        if let Self::Capture(wanted) = self {
+            run.capture(wanted)?;
+        }
         let mut command = run.command(library);
         if let Some(sockets) = sockets {
             sockets.give_to(&mut command);
@@ -165,16 +221,28 @@ impl Attached {
         match self {
             Self::Nothing => {}
             Self::Emulator(run, _) => {
-                observed.measured = run.schedule().map_or(Measured::Nothing, Measured::Schedule);
+                let schedule = || run.schedule().map(Measured::Schedule);
+                let taken = run.taken().map(Measured::Capture);
+                observed.measured = taken.or_else(schedule).unwrap_or_default();
                 (observed.report, observed.is_whole) =
                     (run.report(exit.code())?, run.has_finished())
             }
-            Self::Sanitizer(folder, program) => {
+            Self::Unrecorded(why) => observed.measured = Measured::Launches(Err(why.clone())),
+            Self::Sanitizer(folder, Subject::Program(program)) => {
                 (observed.report, observed.is_whole) = sanitizer::read(folder, program, exit)?
             }
+            Self::Sanitizer(folder, Subject::Command(_, own)) => {
+                (observed.report, observed.is_whole) = sanitizer::read_commands(folder, own, exit)?
+            }
+            Self::Capturer(folder, caches) => {
+                observed.measured = Measured::Capture(capture::read(folder, caches)?)
+            }
             Self::Profiler(folder) => observed.measured = Measured::Profile(ncu::read(folder)),
-            Self::Recorder(folder, started) => {
-                let read = (started.clone()).and_then(|depth| launches::read(folder, depth, exit));
+            Self::Recorder(folder, depth, subject) => {
+                let read = match subject.own_kernels() {
+                    Some(own) => launches::read_commands(folder, own, *depth, exit),
+                    None => launches::read(folder, *depth, exit),
+                };
                 observed.measured = Measured::Launches(read.map(|(recording, report)| {
                     (observed.report, observed.is_whole) = (report, !recording.cut_short);
                     recording

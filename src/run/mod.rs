@@ -4,8 +4,11 @@
 //! place into a [`RunRequest`]. An [`Execution`] starts that under its [`Instrument`], keeps the time
 //! limit, obeys a cancel and tells how it [`Ended`]. Profiles and sweeps are series of such runs.
 
+pub mod capture;
+mod command;
 mod context;
 mod execution;
+mod injected;
 mod instrument;
 pub mod launches;
 pub mod ncu;
@@ -17,8 +20,10 @@ mod scratch;
 mod start;
 pub mod sweep;
 
+pub use command::{CommandKind, Executable, NEEDS_GPU, NOT_EMULATED, UserCommand};
 pub use context::{RunContext, RunRequest, StartIn};
 pub use execution::{Ended, Ending, Execution, Update};
+pub use injected::check_cupti;
 pub use instrument::{Instrument, Measured, Observed};
 pub use place::{LocalGpu, Place, Placement};
 pub use rows::rows;

@@ -5,8 +5,10 @@ use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 
+use super::command::{Executable, NEEDS_GPU};
 use super::context::RunRequest;
-use super::instrument::Attached;
+use super::instrument::{Attached, Instrument, Subject};
+use super::launches::{OwnKernels, Unrecorded};
 use super::place::Place;
 use super::scratch::scratch;
 use crate::compile::Error;
@@ -37,7 +39,7 @@ pub(super) struct Started {
 pub(super) fn start(request: &RunRequest, folders: &Folders, io: Io) -> Result<Started, Error> {
     let RunRequest {
         context,
-        artifact,
+        executable,
         folder,
         instrument,
         ..
@@ -48,23 +50,48 @@ pub(super) fn start(request: &RunRequest, folders: &Folders, io: Io) -> Result<S
             "the folder {folder} no longer exists"
         )));
     }
-    let builder = context.builder(folders);
+    let mut builder = context.builder(folders);
+    let mut subject = match executable {
+        Executable::Built(program) => Subject::Program(program.clone()),
+        Executable::Command(command) => {
+            let words;
+            (words, builder.environment) = command.prepare(context, folders)?;
+            let own = match (&request.place, instrument) {
+                (Place::Cpu(_), _) | (_, Instrument::None) => OwnKernels::default(),
+                _ => OwnKernels::find(&command.project, command.script()),
+            };
+            Subject::Command(words, own)
+        }
+    };
     let (mut job, mut own_folder) = (None, None);
-    let (mut command, attached) = match &request.place {
-        Place::Gpu(gpu) => {
+    let (mut command, attached) = match (&request.place, &mut subject) {
+        (Place::Gpu(gpu), _) => {
             let made = scratch(folders).map_err(Error::no_cache(&folders.cache))?;
             let made = own_folder.insert(made).path().to_owned();
-            let (mut command, attached) = instrument.on_gpu(artifact, made, &builder)?;
+            let (mut command, attached) = instrument.on_gpu(subject, made, &builder)?;
             command.envs(gpu.uuid.iter().map(|uuid| ("CUDA_VISIBLE_DEVICES", uuid)));
             (command, attached)
         }
-        Place::Job(wanted) => {
+        (Place::Job(wanted), _) => {
             let job = job.insert(Job::new(wanted, &context.environment, folders).map_err(no_job)?);
             create_private(&job.observations()).map_err(no_job)?;
-            let program = job.carry(artifact).map_err(no_job)?;
-            instrument.on_gpu(&program, job.observations(), &builder)?
+            if let Subject::Program(program) = &mut subject {
+                *program = job.carry(program).map_err(no_job)?;
+            }
+            instrument.on_gpu(subject, job.observations(), &builder)?
         }
-        Place::Cpu(settings) => {
+        (Place::Cpu(_), Subject::Command(words, _)) => {
+            let attached = match instrument {
+                Instrument::None => Attached::Nothing,
+                Instrument::Recorder(_) => Attached::Unrecorded(Unrecorded::NoGpu),
+                _ => return Err(Error::Refused(NEEDS_GPU.to_owned())),
+            };
+            let mut command = builder.environment.command(&words[0]);
+            // There may be GPUs here that are full, or not the user's to use.
+            command.args(&words[1..]).env("CUDA_VISIBLE_DEVICES", "");
+            (command, attached)
+        }
+        (Place::Cpu(settings), Subject::Program(artifact)) => {
             let texts = context.texts.iter();
             let texts = texts.map(|(path, text)| (path.into(), text.to_string()));
             let (mut command, attached) = instrument

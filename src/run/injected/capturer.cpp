@@ -5,7 +5,6 @@
 // kernel seen, and `count` a byte for each launch of the wanted one, by any process. The launch
 // itself goes in `launch`.
 #include <cupti.h>
-#include <cxxabi.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -13,6 +12,7 @@
 
 #include "images.h"
 #include "memory.h"
+#include "names.h"
 
 namespace {
 
@@ -22,6 +22,7 @@ struct Launch {
   unsigned shared;
   CUstream stream;
   void **arguments, **extra;
+  bool is_cooperative;
 };
 
 struct Capture {
@@ -39,33 +40,6 @@ struct Capture {
 // Never destroyed: the runtime still calls back while the process exits.
 Capture* capture;
 thread_local bool is_in_callback, is_capturing;
-
-// With no parameters or return type, and no spaces: `ns::scale<float>`.
-string label_of(const string& symbol) {
-  char* demangled = symbol[0] == '_' ? abi::__cxa_demangle(symbol.c_str(), 0, 0, 0) : nullptr;
-  if (!demangled) return symbol;
-  string label = demangled, anonymous = "(anonymous namespace)::";
-  free(demangled);
-  size_t end = label.size();
-  for (int depth = 0; end > 0;) {
-    char c = label[--end];
-    depth += (c == ')') - (c == '(');
-    if (c == '(' && depth == 0) break;
-  }
-  label.resize(end);
-  if (starts(label.c_str(), "void ")) label.erase(0, strlen("void "));
-  for (size_t at; (at = label.find(anonymous)) != string::npos;) label.erase(at, anonymous.size());
-  label.erase(std::remove(label.begin(), label.end(), ' '), label.end());
-  return label;
-}
-
-// The scope and the template arguments may each be left out.
-bool is_named(const string& symbol, const string& wanted) {
-  string label = "::" + label_of(symbol), name = "::" + wanted;
-  if (wanted.find('<') == string::npos) label = label.substr(0, label.find('<'));
-  return symbol == wanted ||
-         (label.size() >= name.size() && label.substr(label.size() - name.size()) == name);
-}
 
 // Returns the file's new length.
 uint64_t append(const char* name, const string& text) {
@@ -182,7 +156,10 @@ void before_launch(Launch launch, const string& symbol) {
   capture->saved[0] = reach.buffers;
   if (total_size(reach.segments) <= capture->limit) capture->saved[1] = reach.segments;
   save_memory("before");
+  int sm = 0;
+  driver("cuFuncGetAttribute", &sm, CU_FUNC_ATTRIBUTE_BINARY_VERSION, launch.function);
   capture->fields = field("symbol", quoted(symbol)) + field("file", quoted(image.file)) +
+                    field("sm", sm) + field("is_cooperative", launch.is_cooperative ? "true" : "false") +
                     field("launch", object(launch_fields(launch.grid, launch.block, launch.shared))) +
                     field("arguments", array(arguments)) + field("variables", variables) +
                     field("buffers", ranges_json(capture->saved[0])) +
@@ -206,7 +183,11 @@ bool read_launch(const CUpti_CallbackData& call, Launch& launch) {
     if (!asked.config) return false;
     auto& c = *asked.config;
     launch = {asked.f, {c.gridDimX, c.gridDimY, c.gridDimZ}, {c.blockDimX, c.blockDimY, c.blockDimZ},
-              c.sharedMemBytes, c.hStream, asked.kernelParams, asked.extra};
+              c.sharedMemBytes, c.hStream, asked.kernelParams, asked.extra, false};
+    for (unsigned index = 0; index < c.numAttrs; index++) {
+      auto& attribute = c.attrs[index];
+      launch.is_cooperative |= attribute.id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE && attribute.value.cooperative;
+    }
     return true;
 #endif
   }
@@ -218,7 +199,7 @@ bool read_launch(const CUpti_CallbackData& call, Launch& launch) {
   }
   auto& p = *(const cuLaunchKernel_params*)call.functionParams;
   launch = {p.f, {p.gridDimX, p.gridDimY, p.gridDimZ}, {p.blockDimX, p.blockDimY, p.blockDimZ},
-            p.sharedMemBytes, p.hStream, p.kernelParams, is_plain ? p.extra : nullptr};
+            p.sharedMemBytes, p.hStream, p.kernelParams, is_plain ? p.extra : nullptr, !is_plain};
   return true;
 }
 

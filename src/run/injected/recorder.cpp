@@ -3,7 +3,7 @@
 //
 // Each process writes two files of JSON in $WARPDECK_RECORDING, which format.rs reads. NAME.log
 // grows by a line for each of the first launches and copies. NAME.sum holds the totals and the
-// failures, and is replaced whole, since the process may be killed at any time.
+// failures. The kernels that the file `own` names, one a line, have a list of their own.
 #include <cupti.h>
 #include <dlfcn.h>
 #include <errno.h>
@@ -19,12 +19,15 @@
 
 #include <algorithm>
 #include <atomic>
+#include <fstream>
 #include <map>
 #include <mutex>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "json.h"
+#include "names.h"
 
 namespace {
 
@@ -59,7 +62,9 @@ struct Recording {
   std::map<uint32_t, size_t> site_of_call;
   std::map<std::pair<string, string>, Total> totals;
   std::vector<Failure> failures;
-  uint64_t listed = 0, dropped = 0, first = UINT64_MAX, last = 0;
+  std::set<string> own_names;
+  std::map<string, bool> is_own;
+  uint64_t listed[2] = {}, dropped = 0, first = UINT64_MAX, last = 0;
 };
 
 // Never destroyed: the runtime still calls back while the process exits.
@@ -218,6 +223,14 @@ void CUPTIAPI on_call(void*, CUpti_CallbackDomain domain, CUpti_CallbackId, cons
   }
 }
 
+// A training run's libraries would fill the list long before its own kernels have all run.
+bool is_own(Recording& r, const char* symbol) {
+  if (r.own_names.empty()) return false;
+  auto known = r.is_own.emplace(symbol, false);
+  if (known.second) known.first->second = r.own_names.count(bare_name(symbol));
+  return known.first->second;
+}
+
 template <class Work, class Fields>
 void note_work(Recording& r, const Work& work, const char* kind, const char* symbol, uint64_t bytes,
                Fields more) {
@@ -230,7 +243,7 @@ void note_work(Recording& r, const Work& work, const char* kind, const char* sym
   total = {total.count + 1, total.nanoseconds + (work.end - work.start), total.bytes + bytes};
   r.first = std::min<uint64_t>(r.first, work.start);
   r.last = std::max<uint64_t>(r.last, work.end);
-  if (r.listed++ >= LISTED) return;
+  if (r.listed[is_own(r, symbol)]++ >= LISTED) return;
   auto site = r.site_of_call.find(work.correlationId);
   string fields = field("kind", quoted(kind)) + field("symbol", quoted(symbol)) +
                   field("start", work.start) + field("end", work.end) +
@@ -360,6 +373,8 @@ extern "C" int InitializeInjection() {
   Recording& r = *(recording = new Recording);
   r.log = file;
   r.name = log.substr(0, log.size() - strlen(".log"));
+  std::ifstream own(string(folder) + "/own");
+  for (string name; own >> name;) r.own_names.insert(name);
   if (CUptiResult result = listen()) {
     const char* name = "an unknown error";
     cuptiGetResultString(result, &name);

@@ -5,21 +5,23 @@ use std::path::Path;
 use super::Kernel;
 use super::format::Stack;
 use crate::emulator::findings::{Fate, Frame, SourceLine, Tables, bare_name};
+use crate::host::python::is_installed;
 
 /// What lies between the recorder and whoever called the runtime.
 const PLUMBING: [&str; 3] = ["libcupti.", "libcuda.", "libcudart."];
 const NVIDIAS: [&str; 4] = ["libcu", "libnv", "libnpp", "libnccl"];
-const SYSTEMS: [&str; 4] = ["libc.", "libc-", "libstdc++.", "libpthread"];
+const PYTORCHS: [&str; 2] = ["libtorch", "libc10"];
+const SYSTEMS: [&str; 7] = ["libc.", "libc-", "libstdc++.", "libpthread", "libffi", "libpython", "python3"];
 
 fn is_one_of(names: &[&str], file: &Path) -> bool {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     names.iter().any(|start| name.starts_with(start))
 }
 
-/// Whether one of NVIDIA's libraries made the call, which sees to its own errors.
+/// Whether a library of NVIDIA's or of PyTorch's made the call, which sees to its own errors.
 pub fn is_a_librarys_own(stack: &Stack) -> bool {
     let caller = stack.iter().find(|(file, _)| !is_one_of(&PLUMBING, file));
-    caller.is_some_and(|(file, _)| is_one_of(&NVIDIAS, file))
+    caller.is_some_and(|(file, _)| is_one_of(&NVIDIAS, file) || is_one_of(&PYTORCHS, file))
 }
 
 /// The first line that is not in the function which nvcc makes to launch `kernel`. That function
@@ -29,14 +31,14 @@ pub fn calling_line(
     kernel: Option<&Kernel>,
 ) -> Option<SourceLine> {
     let mut frames = (frames.into_iter())
-        .filter(|(function, _)| !function.contains("__device_stub"))
+        .filter(|(function, at)| !function.contains("__device_stub") && !is_installed(&at.file))
         .peekable();
     frames.next_if(|(function, _)| kernel.is_some_and(|it| it.name == bare_name(function)));
     frames.next().map(|(_, line)| line)
 }
 
 fn own(stack: &Stack) -> impl Iterator<Item = &Frame> {
-    (stack.iter()).filter(|(file, _)| !is_one_of(&NVIDIAS, file) && !is_one_of(&SYSTEMS, file))
+    (stack.iter()).filter(|(file, _)| !is_one_of(&NVIDIAS, file) && !is_one_of(&SYSTEMS, file) && !is_installed(file))
 }
 
 pub fn line(tables: &mut Tables, stack: &Stack, kernel: Option<&Kernel>) -> Option<SourceLine> {

@@ -1,21 +1,34 @@
 //! What a program did on the GPU: its launches and copies, and the calls that failed.
 
 pub(super) mod failure;
-mod format;
+pub(super) mod format;
 pub(super) mod lines;
+mod own;
 mod read;
-pub(super) mod recorder;
 pub mod units;
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub use read::{Depth, read};
-pub use recorder::{Unrecorded, check_cupti};
+pub use own::OwnKernels;
+pub use read::{Depth, read, read_commands};
 
 use crate::emulator::findings::{SourceLine, demangle};
 use crate::geometry::Shape;
+
+/// Why a run has no recording.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unrecorded {
+    #[error("this toolkit lacks CUPTI, which `warpdeck setup cupti` installs")]
+    NoCupti,
+    #[error("CUDA_INJECTION64_PATH already names another tool")]
+    Occupied,
+    #[error("a command's launches are recorded only on a GPU")]
+    NoGpu,
+    #[error("the recorder failed: {0}")]
+    Failed(String),
+}
 
 /// The `[launches]` section.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -56,11 +69,18 @@ pub struct Kernel {
     pub name: String,
     /// With them, as in `scale<float>`.
     pub label: String,
+    /// As the driver knows it. A tool that gives a signature gives none.
+    pub symbol: Option<String>,
+    /// Whether a command's project defines it, and not a library.
+    pub is_own: bool,
 }
 
 impl Kernel {
     pub fn of_symbol(symbol: &str) -> Self {
-        Self::of_signature(&demangle(symbol))
+        Self {
+            symbol: Some(symbol.to_owned()),
+            ..Self::of_signature(&demangle(symbol))
+        }
     }
 
     /// From `void ns::scale<float>(float*)`, as NVIDIA's tools print it.
@@ -75,6 +95,8 @@ impl Kernel {
         Self {
             name: crate::emulator::findings::bare_name(label),
             label: label.replace("(anonymous namespace)::", ""),
+            symbol: None,
+            is_own: false,
         }
     }
 }
@@ -98,6 +120,10 @@ impl Work {
         label(self.kind, self.launch.as_ref().map(|(kernel, _)| &**kernel))
     }
 
+    pub fn is_own(&self) -> bool {
+        self.launch.as_ref().is_some_and(|(it, _)| it.is_own)
+    }
+
     pub fn end_ns(&self) -> u64 {
         self.start_ns.saturating_add(self.duration_ns)
     }
@@ -117,6 +143,10 @@ impl Total {
     pub fn label(&self) -> String {
         label(self.kind, self.kernel.as_deref())
     }
+
+    pub fn is_own(&self) -> bool {
+        self.kernel.as_ref().is_some_and(|it| it.is_own)
+    }
 }
 
 fn label(kind: Kind, kernel: Option<&Kernel>) -> String {
@@ -135,10 +165,10 @@ pub struct Refused {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Recording {
-    /// The first ten thousand, by their start.
+    /// The first ten thousand, by their start. A command's own launches come before them.
     pub work: Vec<Work>,
     pub refused: Vec<Refused>,
-    /// Of all the work, listed or not. The longest comes first.
+    /// Of all the work, listed or not. A command's own come first, and then the longest.
     pub totals: Vec<Total>,
     /// From the start of the first work to the end of the last.
     pub span_ns: u64,

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::failure::{self, Failure};
 use super::format::{self, Entry, Summary};
 use super::lines;
-use super::{Kernel, Kind, Recording, Refused, Total, Unrecorded, Work};
+use super::{Kernel, Kind, OwnKernels, Recording, Refused, Total, Unrecorded, Work};
 use crate::emulator::Report;
 use crate::emulator::findings::Tables;
 use crate::host::Exit;
@@ -26,7 +26,29 @@ pub enum Depth {
 
 /// A folder that no process wrote in is a run that never used CUDA.
 pub fn read(folder: &Path, depth: Depth, exit: Exit) -> Result<(Recording, Report), Unrecorded> {
-    let mut reader = Reader::default();
+    gather(Reader::default(), folder, depth, exit)
+}
+
+/// Of a command, most of whose work and failed calls are its libraries'.
+pub fn read_commands(
+    folder: &Path,
+    own: &OwnKernels,
+    depth: Depth,
+    exit: Exit,
+) -> Result<(Recording, Report), Unrecorded> {
+    let reader = Reader {
+        own: Some(own),
+        ..Reader::default()
+    };
+    gather(reader, folder, depth, exit)
+}
+
+fn gather(
+    mut reader: Reader,
+    folder: &Path,
+    depth: Depth,
+    exit: Exit,
+) -> Result<(Recording, Report), Unrecorded> {
     let unreadable = |error: io::Error| Unrecorded::Failed(error.to_string());
     for entry in fs::read_dir(folder).map_err(unreadable)? {
         let log = entry.map_err(unreadable)?.path();
@@ -38,7 +60,8 @@ pub fn read(folder: &Path, depth: Depth, exit: Exit) -> Result<(Recording, Repor
 }
 
 #[derive(Default)]
-struct Reader {
+struct Reader<'a> {
+    own: Option<&'a OwnKernels>,
     recording: Recording,
     failures: Vec<Failure>,
     span: Option<(u64, u64)>,
@@ -46,7 +69,7 @@ struct Reader {
     tables: Tables,
 }
 
-impl Reader {
+impl Reader<'_> {
     fn process(&mut self, log: &Path, depth: Depth) -> io::Result<()> {
         let summary = match fs::read(log.with_extension("sum")) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
@@ -56,7 +79,7 @@ impl Reader {
             bytes => serde_json::from_str(&String::from_utf8_lossy(&bytes?))?,
         };
         self.summary(summary)?;
-        if depth == Depth::List && self.recording.work.len() < LISTED {
+        if depth == Depth::List && (self.own.is_some() || self.recording.work.len() < LISTED) {
             self.log(&String::from_utf8_lossy(&fs::read(log)?));
         }
         Ok(())
@@ -110,6 +133,8 @@ impl Reader {
         let symbol = failure.symbol.filter(|symbol| !symbol.is_empty());
         let kernel = symbol.as_deref().map(Kernel::of_symbol);
         let function = failure.function.trim_start_matches('_');
+        let at = lines::line(&mut self.tables, &failure.stack, kernel.as_ref());
+        let at = at.or_else(|| self.own?.definition(kernel.as_ref()?).cloned());
         self.failures.push(Failure {
             function: function
                 .trim_end_matches("_ptsz")
@@ -117,7 +142,7 @@ impl Reader {
                 .to_owned(),
             code: failure.code,
             count: failure.count,
-            at: lines::line(&mut self.tables, &failure.stack, kernel.as_ref()),
+            at,
             fate: lines::fate(&mut self.tables, &failure.stack, function),
             kernel,
             shape: failure.launch.map(|launch| (launch.shape, launch.shared)),
@@ -150,10 +175,12 @@ impl Reader {
                 let stack = sites.get(work.site?)?;
                 lines::line(&mut self.tables, stack, kernel.as_deref()).map(Arc::new)
             });
+            let defined = || Some(Arc::new(self.own?.definition(kernel.as_ref()?)?.clone()));
+            let at = at.clone().or_else(defined);
             self.recording.work.push(Work {
                 kind: work.kind,
                 launch: kernel.zip(work.launch.map(|launch| launch.shape)),
-                at: at.clone(),
+                at,
                 start_ns: work.start,
                 duration_ns: work.end.saturating_sub(work.start),
                 device: work.device,
@@ -166,7 +193,11 @@ impl Reader {
     fn kernel(&mut self, kind: Kind, symbol: &str) -> Option<Arc<Kernel>> {
         (kind == Kind::Kernel).then(|| {
             let known = self.kernels.entry(symbol.to_owned());
-            Arc::clone(known.or_insert_with(|| Kernel::of_symbol(symbol).into()))
+            Arc::clone(known.or_insert_with(|| {
+                let kernel = Kernel::of_symbol(symbol);
+                let is_own = self.own.is_some_and(|it| it.definition(&kernel).is_some());
+                Kernel { is_own, ..kernel }.into()
+            }))
         })
     }
 
@@ -174,12 +205,14 @@ impl Reader {
         let mut recording = self.recording;
         let (first, last) = self.span.unwrap_or_default();
         recording.span_ns = last.saturating_sub(first);
-        recording.work.sort_by_key(|work| work.start_ns);
-        recording.work.truncate(LISTED);
+        recording.work.sort_by_key(|work| (!work.is_own(), work.start_ns));
+        let own = recording.work.partition_point(Work::is_own);
+        recording.work.truncate(own + LISTED);
+        recording.work.drain(own.min(LISTED)..own);
         for work in &mut recording.work {
             work.start_ns = work.start_ns.saturating_sub(first);
         }
-        (recording.totals).sort_by_key(|total| std::cmp::Reverse(total.duration_ns));
+        (recording.totals).sort_by_key(|total| (!total.is_own(), std::cmp::Reverse(total.duration_ns)));
         let refused = self.failures.iter().filter_map(|failure| {
             Some(Refused {
                 kernel: failure.kernel.clone()?,

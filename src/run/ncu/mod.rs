@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 pub use table::read as read_table;
 
+use super::launches::OwnKernels;
 use crate::compile::Builder;
 use crate::geometry::Shape;
 
@@ -142,11 +143,15 @@ pub(super) fn find(builder: &Builder) -> Option<PathBuf> {
 }
 
 /// The words that go before the program and its arguments.
-pub(super) fn prefix(ncu: &Path, choice: &Choice, folder: &Path) -> Vec<OsString> {
+pub(super) fn prefix(ncu: &Path, choice: &Choice, own: Option<&OwnKernels>, folder: &Path) -> Vec<OsString> {
     // Locking the clocks would slow everyone else who is on the GPU.
     let options = "--csv --print-units base --clock-control none --section SpeedOfLight \
                    --section LaunchStats --section Occupancy --section MemoryWorkloadAnalysis";
-    let name = (choice.kernel.as_ref()).map(|name| format!("regex:^{}$", regex::escape(name)));
+    // A command's libraries have hundreds of kernels, each of which would be replayed many times.
+    let own = own.map(|it| Vec::from_iter(it.names()).join("|"));
+    let own = own.filter(|it| !it.is_empty()).map(|it| format!("({it})"));
+    let name = choice.kernel.as_deref().map(regex::escape).or(own);
+    let name = name.map(|name| format!("regex:^{name}$"));
     let launches = format!("::{}:{}", name.unwrap_or_default(), choice.launch);
     // ncu gives % a meaning in the name of its log.
     let log = folder.join(LOG).to_string_lossy().replace('%', "%%");

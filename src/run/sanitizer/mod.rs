@@ -10,9 +10,11 @@ use std::path::{Path, PathBuf};
 
 pub use findings::Findings;
 
+use super::launches::OwnKernels;
 use crate::compile::{Builder, Component, Error, setup};
-use crate::emulator::Report;
+use crate::emulator::{FindingKind, Report};
 use crate::host::Exit;
+use crate::host::python::is_installed;
 
 const PASSES: &str = include_str!("passes.sh");
 const TOOLS: [&str; 4] = ["memcheck", "racecheck", "initcheck", "synccheck"];
@@ -62,5 +64,30 @@ pub(super) fn read(folder: &Path, program: &Path, exit: Exit) -> io::Result<(Rep
             trouble.trim_end_matches('.')
         ))
     })?;
+    Ok((report, is_whole))
+}
+
+/// Leaves out what a command's libraries do on purpose: they keep their memory to the end, try calls
+/// that may fail, and read padding that nobody wrote.
+pub(super) fn read_commands(
+    folder: &Path,
+    own: &OwnKernels,
+    exit: Exit,
+) -> io::Result<(Report, bool)> {
+    let (mut report, is_whole) = read(folder, "".as_ref(), exit)?;
+    report.findings.retain_mut(|finding| {
+        let defined = finding.kernel.as_deref().and_then(|name| own.named(name));
+        let has_line = finding.file.as_deref().is_some_and(|it| !is_installed(it) && it.exists());
+        if let Some(at) = defined.filter(|_| !has_line) {
+            (finding.file, finding.line) = (Some(at.file.clone()), Some(at.line));
+        }
+        match finding.kind {
+            FindingKind::Leak => false,
+            FindingKind::CallFailed | FindingKind::Race | FindingKind::Uninitialized => {
+                has_line || defined.is_some()
+            }
+            _ => true,
+        }
+    });
     Ok((report, is_whole))
 }

@@ -1,27 +1,53 @@
-//! Compiles the recorder with the user's own toolkit, and has the driver load it.
+//! Compiles the libraries that watch a process with the user's own toolkit, and has the driver load one.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use super::launches::Unrecorded;
 use crate::compile::{
     Arch, BuildRequest, Builder, Component, Error, Severity, Target, Toolkit, setup,
 };
 use crate::folders::create_private;
 use crate::host::Cancel;
 
-const SOURCE: &str = include_str!("recorder.cpp");
 const INJECTION: &str = "CUDA_INJECTION64_PATH";
 
-/// Why a run has no recording.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Unrecorded {
-    #[error("this toolkit lacks CUPTI, which `warpdeck setup cupti` installs")]
-    NoCupti,
-    #[error("{INJECTION} already names another tool")]
-    Occupied,
-    #[error("the recorder failed: {0}")]
-    Failed(String),
+macro_rules! sources {
+    ($($name:literal),*) => { &[$(($name, include_str!($name))),*] };
+}
+
+#[derive(Clone, Copy, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub(super) enum Library {
+    Recorder,
+    Capturer,
+}
+
+impl Library {
+    /// The one to compile comes first.
+    fn sources(self) -> &'static [(&'static str, &'static str)] {
+        match self {
+            Self::Recorder => sources!["recorder.cpp", "json.h", "names.h"],
+            Self::Capturer => sources![
+                "capturer.cpp",
+                "driver.h",
+                "images.h",
+                "json.h",
+                "memory.h",
+                "names.h",
+                "tensors.h"
+            ],
+        }
+    }
+
+    /// It names the folder to write in.
+    fn variable(self) -> &'static str {
+        match self {
+            Self::Recorder => "WARPDECK_RECORDING",
+            Self::Capturer => "WARPDECK_CAPTURE",
+        }
+    }
 }
 
 struct Cupti {
@@ -89,8 +115,8 @@ pub fn check_cupti(builder: &Builder) -> Result<(), Error> {
     cupti.map(drop).ok_or(Error::Missing(Component::Cupti))
 }
 
-/// Makes `command` record into `folder`.
-pub fn attach(command: &mut Command, builder: &Builder, folder: &Path) -> Result<(), Unrecorded> {
+/// Makes `command` load the library, which writes in `folder`.
+pub(super) fn attach(which: Library, command: &mut Command, builder: &Builder, folder: &Path) -> Result<(), Unrecorded> {
     if builder
         .environment
         .get(INJECTION)
@@ -101,30 +127,30 @@ pub fn attach(command: &mut Command, builder: &Builder, folder: &Path) -> Result
     let failed = |error: Error| Unrecorded::Failed(error.to_string());
     let toolkit = builder.toolkit().map_err(failed)?;
     let cupti = Cupti::find(builder, toolkit.root()).ok_or(Unrecorded::NoCupti)?;
-    let built = kept(builder, &toolkit, &cupti)?;
+    let built = kept(which, builder, &toolkit, &cupti)?;
     // A compute node may not see the cache.
-    let library = folder.join("recorder.so");
+    let library = folder.join(format!("{which}.so"));
     fs::copy(built, &library).map_err(|error| failed(Error::io("write", &library)(error)))?;
     command
         .env(INJECTION, library)
-        .env("WARPDECK_RECORDING", folder);
+        .env(which.variable(), folder);
     Ok(())
 }
 
 /// Even a hit in the build cache checks every header, which is too slow for each run.
-fn kept(builder: &Builder, toolkit: &Toolkit, cupti: &Cupti) -> Result<PathBuf, Unrecorded> {
+fn kept(which: Library, builder: &Builder, toolkit: &Toolkit, cupti: &Cupti) -> Result<PathBuf, Unrecorded> {
     let host = (
         &builder.settings.host_compiler,
         builder.environment.which("g++"),
     );
     let inputs = format!(
         "{:?}",
-        (toolkit.nvcc(), host, cupti.library.canonicalize().ok())
+        (toolkit.nvcc(), host, cupti.library.canonicalize().ok(), which.sources())
     );
-    let key = blake3::hash((inputs + SOURCE).as_bytes()).to_hex();
-    let library = builder.folders.cache.join(format!("recorder-{key:.16}.so"));
+    let key = blake3::hash(inputs.as_bytes()).to_hex();
+    let library = builder.folders.cache.join(format!("{which}-{key:.16}.so"));
     if !library.exists() {
-        let built = build(builder, cupti)?;
+        let built = build(which, builder, cupti)?;
         let keep = || {
             let draft = tempfile::NamedTempFile::new_in(&builder.folders.cache)?;
             fs::copy(built, &draft)?;
@@ -135,7 +161,7 @@ fn kept(builder: &Builder, toolkit: &Toolkit, cupti: &Cupti) -> Result<PathBuf, 
     Ok(library)
 }
 
-fn build(builder: &Builder, cupti: &Cupti) -> Result<PathBuf, Unrecorded> {
+fn build(which: Library, builder: &Builder, cupti: &Cupti) -> Result<PathBuf, Unrecorded> {
     let failed = |why: &dyn ToString| Unrecorded::Failed(why.to_string());
     let mut builder = builder.clone();
     builder
@@ -143,9 +169,10 @@ fn build(builder: &Builder, cupti: &Cupti) -> Result<PathBuf, Unrecorded> {
         .flags
         .retain(|flag| flag.contains("allow-unsupported-compiler"));
     create_private(&builder.folders.cache).map_err(|error| failed(&error))?;
-    let source = builder.folders.cache.join("recorder.cpp");
-    let mut request = BuildRequest::new(&source, Target::Gpu(Arch::Portable));
-    request.overlays.insert(source, SOURCE.into());
+    let path = |name| builder.folders.cache.join(name);
+    let sources = which.sources();
+    let mut request = BuildRequest::new(path(sources[0].0), Target::Gpu(Arch::Portable));
+    request.overlays = (sources.iter().map(|&(name, text)| (path(name), text.into()))).collect();
     request.flags = cupti.flags().ok_or(Unrecorded::NoCupti)?;
     let build = builder.build(&request, &Cancel::default());
     let build = build.map_err(|error| failed(&error))?;
