@@ -8,10 +8,12 @@ use super::{Context, Event, Holding, Origin, Signal, Timer, Tools};
 use crate::gpu::Unavailable;
 use crate::host::On;
 use crate::host::scheduler::JobMode;
-use crate::run::{Place, Placement, RunContext, RunRequest};
+use crate::run::{Place, Placement, RunContext, RunRequest, UserCommand};
 
 const NO_ROOM: &str = "No GPU has room for your program";
 const LOOK_AGAIN: Timer = Timer("waiting for a GPU");
+const SAVES: Timer = Timer("saves before a command");
+const SAVE_PATIENCE: Duration = Duration::from_secs(10);
 const LOOK_EVERY: Duration = Duration::from_secs(3);
 
 /// Where the user asked for the program to run.
@@ -56,7 +58,7 @@ pub enum Step {
 }
 
 #[derive(Default)]
-pub struct Preparation(Phase);
+pub struct Preparation(Phase, Option<UserCommand>);
 
 #[derive(Default)]
 enum Phase {
@@ -64,6 +66,8 @@ enum Phase {
     Idle,
     Placing(Goal, Crowding),
     Building(Origin, Place, Box<RunContext>),
+    /// A command is not built, and reads its files from the disk.
+    Saving(Box<RunRequest>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -95,14 +99,22 @@ impl Preparation {
     pub fn begin(&mut self, goal: Goal, cx: &mut Context) -> Option<Step> {
         self.abandon(cx);
         self.0 = Phase::Placing(goal, Crowding::Unread);
+        // The emulator takes the code on screen, whatever command would call it.
+        let is_for_emulator = goal.wanted == Where::Cpu && cx.script_on_screen().is_none();
+        self.1 = (cx.command_to_run()).filter(|_| goal.build_for.is_some() && !is_for_emulator);
         self.place(cx)
+    }
+
+    /// What is being prepared, or was last, if that is not a program to build.
+    pub fn command(&self) -> Option<&UserCommand> {
+        self.1.as_ref()
     }
 
     pub fn abandon(&mut self, cx: &mut Context) {
         match std::mem::take(&mut self.0) {
             Phase::Building(origin, ..) => cx.signal(Signal::BuildUnwanted(origin)),
             Phase::Placing(_, Crowding::Asking) => cx.pending_dialogs.withdraw(NO_ROOM),
-            Phase::Placing(..) | Phase::Idle => {}
+            Phase::Placing(..) | Phase::Saving(_) | Phase::Idle => {}
         }
     }
 
@@ -133,6 +145,19 @@ impl Preparation {
                     Some((None, _)) => Step::HasErrors,
                     None => Step::Abandoned,
                 };
+                self.finish(step)
+            }
+            (Signal::SaveAll | Signal::Saved(_) | Signal::SavesOverdue, Phase::Saving(request)) => {
+                let mut changed = cx.buffers.iter().filter(|it| it.document.is_modified());
+                let step = match changed.find(|it| it.path.is_some()).map(|it| it.name()) {
+                    None => Step::Built(request.clone()),
+                    Some(name) if matches!(signal, Signal::SavesOverdue) => {
+                        cx.error(format!("Nothing was run, because {name} is not saved."));
+                        Step::Abandoned
+                    }
+                    Some(_) => return None,
+                };
+                cx.stop_timer(SAVES);
                 self.finish(step)
             }
             _ => None,
@@ -194,12 +219,17 @@ impl Preparation {
             // A GPU has come free by itself.
             cx.pending_dialogs.withdraw(NO_ROOM);
         }
-        self.0 = match goal.build_for {
-            Some(origin) => {
+        self.0 = match (goal.build_for, self.1.clone()) {
+            (_, Some(command)) => {
+                cx.signal(Signal::SaveAll);
+                cx.after(SAVES, SAVE_PATIENCE, Signal::SavesOverdue);
+                Phase::Saving(context.command(place.clone(), command).into())
+            }
+            (Some(origin), None) => {
                 cx.signal(Signal::BuildWanted(origin, place.target()));
                 Phase::Building(origin, place.clone(), context.into())
             }
-            None => Phase::Idle,
+            (None, None) => Phase::Idle,
         };
         Some(Step::Placed(place, no_gpu))
     }

@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use super::preparation::Preparation;
 use super::{Buffer, Holding, Pane, PaneInput, Workspace};
 use crate::compile::is_source;
+use crate::compile::torch::is_extension;
+use crate::host::python::is_script;
 use crate::host::scheduler::{JobMode, QueueState};
-use crate::run::{RunContext, StartIn};
+use crate::run::{CommandKind, RunContext, StartIn, UserCommand};
 use crate::text::{Language, Snapshot, is_other_program};
 
 impl Workspace {
@@ -33,6 +35,34 @@ impl Workspace {
         let path = buffer.path.as_deref()?;
         let names_interpreter = buffer.document.text().chars().take(2).eq("#!".chars());
         (is_other_program(path) || names_interpreter).then(|| buffer.name())
+    }
+
+    /// What Run means, if that is not a program to build: the project's command, the Python file on
+    /// screen, or the open Python file that calls the code on screen.
+    pub fn command_to_run(&self) -> Option<UserCommand> {
+        let is_python = |buffer: &&Buffer| buffer.path.as_deref().is_some_and(is_script);
+        let is_code = |buffer: &&Buffer| Language::of(buffer.path.as_deref()) == Language::Cuda;
+        let is_launch = |buffer: &&Buffer| buffer.name().ends_with(".launch.toml");
+        let mut buffers = self.buffers.iter();
+        let shown = buffers.find(|it| is_python(it) || is_code(it) || is_launch(it));
+        let text = |buffer: &Buffer| buffer.document.text().to_string();
+        let code = shown.filter(is_code).map(|it| (it.name(), text(it)));
+        if shown.is_some_and(|it| is_launch(&it)) || code.iter().any(|it| has_main(&it.1)) {
+            return None;
+        }
+        let is_its_caller = |script: &&Buffer| {
+            (code.iter()).all(|(name, code)| is_extension(code) || text(script).contains(name))
+        };
+        let set = self.settings.run.command.as_ref();
+        let kind = match set.filter(|text| !text.trim().is_empty()) {
+            Some(text) => CommandKind::Shell(text.clone()),
+            None => {
+                let mut scripts = self.buffers.iter().filter(is_python);
+                CommandKind::Python(scripts.find(is_its_caller)?.path.clone()?)
+            }
+        };
+        let project = self.folder.clone();
+        Some(UserCommand { kind, project })
     }
 
     /// The texts that differ from their files. Buffers with no file share a name.
@@ -97,4 +127,9 @@ impl Workspace {
             .map_or(1, |area| area.height.max(2) - 1);
         input.rows_moved(page as isize)
     }
+}
+
+fn has_main(code: &str) -> bool {
+    let words = Vec::from_iter(crate::cxx::tokens(code).map(|token| token.text));
+    words.windows(2).any(|pair| pair == ["main", "("])
 }

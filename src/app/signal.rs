@@ -101,6 +101,8 @@ pub enum Signal {
     /// Saves a buffer that has a file, in UTF-8 from now on.
     SaveAsUtf8(BufferId),
     Saved(BufferId),
+    /// A command has waited long enough for its files to be saved.
+    SavesOverdue,
 
     // Building.
     /// Builds what is on screen. `Built` answers.

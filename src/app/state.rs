@@ -14,6 +14,7 @@ use super::{
     PaneInput, Signal, Timer, Workspace, assembly, follow, output, problems, profile, sweep, trace,
     workbench,
 };
+use crate::host::python::is_script;
 use crate::text::{self, Revision};
 
 const PREVIEW: Timer = Timer("dialog preview");
@@ -135,6 +136,25 @@ fn builds(command: Command) -> bool {
     )
 }
 
+/// Why a command that builds does nothing, with a program in another language on screen.
+fn refusal(command: Command, workspace: &Workspace) -> Option<String> {
+    let name = workspace.script_on_screen()?;
+    let is_python = is_script(name.as_ref());
+    let runs_commands = matches!(command, Command::Output(_) | Command::Profiler(_));
+    match (
+        is_python || workspace.settings.run.command.is_some(),
+        runs_commands,
+    ) {
+        (true, true) => None,
+        _ if is_python => Some(format!(
+            "{name} is not CUDA or C++. Run it on a GPU, and capture a launch in Launches."
+        )),
+        _ => Some(format!(
+            "{name} is not CUDA or C++, so nothing was built or run."
+        )),
+    }
+}
+
 /// Whether the code that a command would build is an instructor's.
 fn needs_copy(command: Command, workspace: &Workspace) -> bool {
     workspace.layout.focused() == Pane::Class && builds(command)
@@ -168,10 +188,8 @@ impl Router<'_> {
             return;
         }
         if builds(command) {
-            if let Some(name) = self.cx.script_on_screen() {
-                return self.cx.warn(format!(
-                    "{name} is not CUDA or C++, so nothing was built or run."
-                ));
+            if let Some(why) = refusal(command, &self.cx) {
+                return self.cx.warn(why);
             }
             // A picture and assembly are worth having even of an exercise, which has no `main`.
             let needs_main = !matches!(command, Command::Trace(_) | Command::Assembly(_));

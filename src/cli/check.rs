@@ -11,7 +11,7 @@ use super::foreground::{self, Printing};
 use super::{json, say};
 use crate::host::scheduler::JobMode;
 use crate::host::{Exit, On};
-use crate::run::{Ended, Instrument, sanitizer};
+use crate::run::{Ended, Instrument, NEEDS_GPU, sanitizer};
 use crate::words::counted;
 
 #[derive(clap::Args)]
@@ -29,9 +29,11 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let what = &args.what;
     let place = match args.at.on {
-        On::Auto | On::Cpu => what.context()?.cpu(),
-        On::Gpu | On::Slurm | On::Sge => {
+        On::Auto if what.command()?.is_none() => what.context()?.cpu(),
+        On::Cpu => what.context()?.cpu(),
+        On::Auto | On::Gpu | On::Slurm | On::Sge => {
             let place = args.at.place(what, JobMode::Interactive)?;
+            anyhow::ensure!(!place.is_cpu(), NEEDS_GPU);
             what.program
                 .with_tools(|builder, _| sanitizer::find(builder))?;
             place

@@ -1,8 +1,8 @@
 //! The command line's way through the pipeline: it asks and waits on the terminal.
 
 use std::ffi::OsString;
-use std::{io, path};
 use std::time::Duration;
+use std::{io, path};
 
 use anyhow::bail;
 
@@ -15,7 +15,9 @@ use crate::folders::Folders;
 use crate::host::On;
 use crate::host::python::is_script;
 use crate::host::scheduler::{JobMode, gpu_advice, held_job};
-use crate::run::{CommandKind, UserCommand, Ended, Instrument, Place, Placement, RunContext, RunRequest, StartIn};
+use crate::run::{
+    CommandKind, Ended, Instrument, Place, Placement, RunContext, RunRequest, StartIn, UserCommand,
+};
 
 const LOOK_EVERY: Duration = Duration::from_secs(3);
 

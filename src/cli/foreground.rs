@@ -16,7 +16,9 @@ use crate::emulator::{EMULATION_NOTICE, Progress};
 use crate::folders::Folders;
 use crate::host::scheduler::{JobUpdate, QueueState};
 use crate::host::{Cancel, Exit};
-use crate::run::{Ended, Ending, Execution, Instrument, Io, Place, RunRequest, Update};
+use crate::run::{
+    Ended, Ending, Executable, Execution, Instrument, Io, NOT_EMULATED, Place, RunRequest, Update,
+};
 
 /// Where the program's own output goes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,8 +40,11 @@ pub fn run(
     printing: Printing,
     launched: &mut dyn FnMut(Launch),
 ) -> anyhow::Result<Ended> {
-    if request.place.is_cpu() {
-        say(EMULATION_NOTICE);
+    match request.executable {
+        _ if !request.place.is_cpu() => {}
+        Executable::Built(_) => say(EMULATION_NOTICE),
+        Executable::Command(_) if request.instrument.needs_kernels() => {}
+        Executable::Command(_) => say(NOT_EMULATED),
     }
     let in_job = matches!(request.place, Place::Job(_));
     let modes = tcgetattr(io::stdin()).ok().filter(|_| in_job);

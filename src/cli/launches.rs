@@ -12,9 +12,9 @@ use super::foreground::{self, Printing};
 use super::print_sheet;
 use crate::host::Exit;
 use crate::host::scheduler::JobMode;
-use crate::run::{Instrument, check_cupti};
 use crate::run::launches::{Depth, Recording, units};
 use crate::run::profile::{Counts, Extent};
+use crate::run::{Instrument, check_cupti};
 use crate::ui;
 
 #[derive(clap::Args)]
@@ -39,8 +39,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     } else if place.is_cpu() {
         Instrument::Recorder(Depth::List)
     } else {
-        what.program
-            .with_tools(|builder, _| check_cupti(builder))?;
+        what.program.with_tools(|builder, _| check_cupti(builder))?;
         Instrument::Recorder(Depth::List)
     };
     let (printing, mut counted) = (Printing::beside_json(args.json), Vec::new());

@@ -123,7 +123,9 @@ impl Program {
 
     pub fn request(&self, target: Target) -> io::Result<BuildRequest> {
         if self.sources.is_empty() {
-            return Err(io::Error::other("this needs a PATH, and takes no --command"));
+            return Err(io::Error::other(
+                "this needs a PATH, and takes no --command",
+            ));
         }
         let mut request = BuildRequest::new(self.source(), target);
         request.sources = self

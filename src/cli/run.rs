@@ -10,7 +10,7 @@ use super::say;
 use crate::host::Exit;
 use crate::host::scheduler::JobMode;
 use crate::run::Instrument;
-use crate::run::launches::Depth;
+use crate::run::launches::{Depth, Unrecorded};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -47,7 +47,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         return Ok(ExitCode::FAILURE);
     };
     print_report(&mut io::stderr(), &ended.observed.report)?;
-    if let Some(Err(why)) = ended.observed.measured.clone().launches() {
+    if let Some(Err(why)) = ended.observed.measured.clone().launches()
+        && why != Unrecorded::NoGpu
+    {
         say(format!("a failed launch would go unnoticed: {why}"));
     }
     if args.batch && ended.exit == Exit::SUCCESS {

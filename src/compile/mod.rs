@@ -12,6 +12,7 @@ mod project;
 mod settings;
 pub mod setup;
 mod toolkit;
+pub mod torch;
 mod usage;
 
 pub use build::{
@@ -19,7 +20,7 @@ pub use build::{
 };
 pub(crate) use build::{HOST_NOTE, include_folders, without_architectures};
 pub use component::Component;
-pub use diagnostics::{Culprit, Diagnostic, Fix, Note, Severity, explain_output};
+pub use diagnostics::{Culprit, Diagnostic, Fix, Note, Severity, explain_output, read_printed};
 pub use error::Error;
 pub(crate) use project::flags_of;
 pub use project::{FileWatch, Root};

@@ -56,7 +56,11 @@ impl Python {
                 is_projects: true,
             })
         };
-        let on_path = || ["python3", "python"].iter().find_map(|it| environment.which(it));
+        let on_path = || {
+            ["python3", "python"]
+                .iter()
+                .find_map(|it| environment.which(it))
+        };
         (active("VIRTUAL_ENV"))
             .or_else(|| active("CONDA_PREFIX").filter(|_| !is_base))
             .map(users)

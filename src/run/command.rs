@@ -125,7 +125,9 @@ pub(super) fn flags_with(environment: &Environment, variable: &str, ours: &str) 
 impl fmt::Display for UserCommand {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.kind {
-            CommandKind::Python(script) => script.file_name().unwrap_or_default().display().fmt(out),
+            CommandKind::Python(script) => {
+                script.file_name().unwrap_or_default().display().fmt(out)
+            }
             CommandKind::Shell(text) => write!(out, "`{text}`"),
         }
     }

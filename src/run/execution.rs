@@ -13,7 +13,7 @@ use super::context::RunRequest;
 use super::instrument::{Attached, Measured, Observed};
 use super::place::Place;
 use super::start::{Io, Started, start};
-use crate::compile::Error;
+use crate::compile::{Error, Severity, read_printed};
 use crate::emulator::trace::Launch;
 use crate::emulator::tracing::{self, Tracing};
 use crate::emulator::{Finding, FindingKind, Progress};
@@ -72,6 +72,20 @@ impl Ended {
     /// findings" mean anything.
     pub fn is_whole(&self) -> bool {
         self.ending == Ending::ByItself && self.exit.code().is_some() && self.observed.is_whole
+    }
+
+    /// Finds the errors in what a command printed. One that succeeded has dealt with its own.
+    pub fn read_output<'a>(
+        &mut self,
+        request: &RunRequest,
+        lines: impl DoubleEndedIterator<Item = &'a str>,
+    ) {
+        if request.executable.command().is_some() && self.ending == Ending::ByItself {
+            self.observed.printed = read_printed(lines, &request.folder);
+            if self.exit == Exit::SUCCESS {
+                (self.observed.printed).retain(|row| row.severity != Severity::Error);
+            }
+        }
     }
 }
 
@@ -132,7 +146,11 @@ impl Execution {
             (Err(error), Some(words)) if matches!(request.place, Place::Job(_)) => Err(
                 Error::Refused(format!("{error}. The last words were: {words}")),
             ),
-            (ended, _) => Ok((ended?, output)),
+            (ended, _) => {
+                let mut ended = ended?;
+                ended.read_output(request, output.lines());
+                Ok((ended, output))
+            }
         }
     }
 

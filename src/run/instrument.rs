@@ -1,9 +1,9 @@
 //! What watches a program while it runs. Only one can at a time.
 
 use std::ffi::OsString;
-use std::{fs, io};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{fs, io};
 
 use super::capture::{self, Caches};
 use super::injected::{self, Library};
@@ -110,6 +110,11 @@ impl Instrument {
             true => Self::Recorder(depth),
             false => Self::None,
         }
+    }
+
+    /// Whether a run is of no use if it cannot see the kernels.
+    pub fn needs_kernels(&self) -> bool {
+        !matches!(self, Self::None | Self::Recorder(_))
     }
 
     /// The command that runs `subject` on a GPU. A compute node must see `folder`.

@@ -83,8 +83,10 @@ pub(super) fn start(request: &RunRequest, folders: &Folders, io: Io) -> Result<S
         (Place::Cpu(_), Subject::Command(words, _)) => {
             let attached = match instrument {
                 Instrument::None => Attached::Nothing,
-                Instrument::Recorder(_) => Attached::Unrecorded(Unrecorded::NoGpu),
-                _ => return Err(Error::Refused(NEEDS_GPU.to_owned())),
+                _ if instrument.needs_kernels() => {
+                    return Err(Error::Refused(NEEDS_GPU.to_owned()));
+                }
+                _ => Attached::Unrecorded(Unrecorded::NoGpu),
             };
             let mut command = builder.environment.command(&words[0]);
             // There may be GPUs here that are full, or not the user's to use.

@@ -161,6 +161,7 @@ impl Feature for Launches {
                 let time = units::time(recording.duration_ns());
                 format!("{time} on the GPU. {key} lists the launches and copies.")
             }
+            Some(Err(Unrecorded::NoGpu)) => return,
             Some(Err(why)) if !was_unrecorded => {
                 format!("A failed launch would go unnoticed: {why}.")
             }

@@ -97,6 +97,9 @@ impl Feature for Output {
             ),
             Command::Submit => self.begin(Where::Batch, usual(cx), cx),
             Command::RunOnCpu => self.begin(Where::Cpu, usual(cx), cx),
+            Command::Check if cx.script_on_screen().is_some() => {
+                self.begin(Where::Gpu, Instrument::Checks, cx)
+            }
             Command::Check => self.begin(Where::Cpu, Instrument::Checks, cx),
             Command::CheckOnGpu => self.begin(Where::Gpu, Instrument::Checks, cx),
             Command::Stop => self.stop(cx),

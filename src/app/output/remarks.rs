@@ -5,8 +5,8 @@ use std::path::Path;
 
 use super::{Command, Output};
 use crate::app::Workspace;
-use crate::compile::{explain_output, is_source};
-use crate::run::{Ended, Instrument, Place};
+use crate::compile::{Severity, explain_output, is_source};
+use crate::run::{Ended, Instrument, Place, UserCommand};
 use crate::theme::Role;
 use crate::words::counted;
 
@@ -38,6 +38,14 @@ impl Output {
         self.scrollback.introduce(Role::Info, text);
     }
 
+    /// The same for a command.
+    pub(super) fn name_command(&mut self, command: &UserCommand, workspace: &Workspace) {
+        let shown = workspace.buffers.active().and_then(|it| it.path.as_deref());
+        if shown.is_none() || shown != command.script() {
+            (self.scrollback).introduce(Role::Info, format!("This runs {command}."));
+        }
+    }
+
     pub(super) fn explain(&mut self, ended: &Ended, workspace: &Workspace) {
         let report = &ended.observed.report;
         // A finding says more than a guess from the program's own words.
@@ -45,6 +53,11 @@ impl Output {
             let all = counted(report.findings.len(), "finding");
             let text = format!("✗ {all} in Problems. {}", first.text_with_line());
             return self.scrollback.remark(Role::Error, text);
+        }
+        let printed = ended.observed.printed.iter();
+        if let errors @ 1.. = printed.filter(|it| it.severity == Severity::Error).count() {
+            let text = format!("✗ {} in Problems.", counted(errors, "error"));
+            self.scrollback.remark(Role::Error, text);
         }
         let lines = self.scrollback.transcript.lines().rev();
         let explanations: BTreeSet<_> = (lines.take(EXPLAINED_LINES))

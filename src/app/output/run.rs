@@ -10,7 +10,9 @@ use crate::emulator::EMULATION_NOTICE;
 use crate::gpu::Unavailable;
 use crate::host::Exit;
 use crate::host::scheduler::{JobMode, QueueState, gpu_advice};
-use crate::run::{self, Ended, Ending, Instrument, Measured, Place, RunRequest};
+use crate::run::{
+    self, Ended, Ending, Executable, Instrument, Measured, NOT_EMULATED, Place, RunRequest,
+};
 use crate::theme::Role;
 
 const CLOCK: Timer = Timer("output clock");
@@ -141,6 +143,11 @@ impl Output {
             introduce(Role::Muted, format!("No GPU is usable: {why}."));
         }
         match &place {
+            Place::Cpu(_) if self.run.preparation.command().is_some() => {
+                if !self.run.instrument.needs_kernels() {
+                    introduce(Role::Warning, format!("{NOT_EMULATED}."))
+                }
+            }
             Place::Cpu(_) => introduce(Role::Warning, format!("{EMULATION_NOTICE}.")),
             Place::Job(job)
                 if job.mode == JobMode::Batch && workspace.holding != Holding::Nothing =>
@@ -155,7 +162,10 @@ impl Output {
     }
 
     fn start(&mut self, request: RunRequest, cx: &mut Context) {
-        self.name_program(&request.artifact, cx);
+        match &request.executable {
+            Executable::Built(artifact) => self.name_program(artifact, cx),
+            Executable::Command(command) => self.name_command(command, cx),
+        }
         self.begin_job(&request.place, cx);
         self.run.phase = Phase::Starting;
         cx.layout.show(Pane::Output);
@@ -244,7 +254,8 @@ impl Output {
                 .remark(Role::Warning, format!("▲ No GPU: {why}."));
         }
         self.run.phase = Phase::Over(role, verdict);
-        cx.signal(Signal::Found(Origin::Run, run::rows(report)));
+        let rows = [run::rows(report), ended.observed.printed].concat();
+        cx.signal(Signal::Found(Origin::Run, rows));
         match ended.observed.measured {
             Measured::Schedule(schedule) => cx.signal(Signal::Scheduled(schedule.into())),
             other => cx.signal(Signal::Recorded(

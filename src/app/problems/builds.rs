@@ -236,7 +236,7 @@ impl Problems {
             self.report = Some(report);
         }
         // Only the user starts a build system.
-        let is_loose = build.project.is_none();
+        let is_loose = build.project.is_none() && !build.command.contains("-DTORCH_");
         if pending.purpose == Purpose::Check && !failed && is_loose && cx.settings.build.build_ahead
         {
             self.start(Purpose::Ahead, run_target(cx), pending.file, cx);

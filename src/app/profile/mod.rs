@@ -11,7 +11,7 @@ use crate::emulator::Report;
 use crate::host::Exit;
 use crate::run::ncu::{Choice, NoCounters};
 use crate::run::profile::{Compared, Counts, Extent, Profiled, Timings};
-use crate::run::{self, RunRequest};
+use crate::run::{self, Executable, NEEDS_GPU, RunRequest};
 
 commands! {
     Profile => "profile", "Profile: what limits each kernel", Global, ["f11", "alt+i"], Footer("Profile", 15);
@@ -72,6 +72,8 @@ pub struct Profiler {
     preparation: Preparation,
     id: RunId,
     source: PathBuf,
+    /// The emulator cannot stand in for the profiler then.
+    is_command: bool,
 }
 
 impl Feature for Profiler {
@@ -149,7 +151,10 @@ impl Profiler {
 
     fn begin(&mut self, cx: &mut Context) {
         self.stop(cx);
-        let source = cx.source().unwrap_or(&cx.folder).to_owned();
+        let command = cx.command_to_run().map(Executable::Command);
+        self.is_command = command.is_some();
+        let source = command.as_ref().map(Executable::path).or(cx.source());
+        let source = source.unwrap_or(&cx.folder).to_owned();
         // Another file has other kernels.
         if std::mem::replace(&mut self.source, source) != self.source {
             self.choice = Choice::default();
@@ -191,6 +196,9 @@ impl Profiler {
             Some(Step::HasErrors | Step::Abandoned) => {
                 self.give_up("The program was not built".to_owned())
             }
+            Some(Step::Built(request)) if request.place.is_cpu() && self.is_command => {
+                self.give_up(format!("Not profiled: {NEEDS_GPU}"))
+            }
             Some(Step::Built(request)) if request.place.is_cpu() => {
                 let extent = match self.shown.no_counters {
                     Some(_) => Extent::CountedLaunches,
@@ -221,6 +229,9 @@ impl Profiler {
         self.shown
             .troubles
             .extend(profiled.no_gpu.map(|it| format!("No GPU: {it}")));
+        if !profiled.printed.is_empty() {
+            cx.signal(Signal::Found(Origin::Profile, profiled.printed));
+        }
         self.found(&profiled.report, cx);
         (self.shown.profiles, self.shown.timings) = (compared, profiled.timings);
         self.shown.no_counters = profiled.counters.err();
@@ -229,6 +240,7 @@ impl Profiler {
             .no_counters
             .as_ref()
             .is_some_and(NoCounters::has_stand_ins)
+            && !self.is_command
         {
             self.prepare(Where::Cpu, cx);
         }

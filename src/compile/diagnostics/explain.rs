@@ -11,6 +11,10 @@ type Table = [(&'static str, &'static str)];
 
 const COMPILER: &Table = &[
     (
+        r"^(torch|ATen|c10)/\S+: No such file",
+        "Your Python has no PyTorch. Activate its environment before you start warpdeck, or name it as python under [build] in the settings.",
+    ),
+    (
         r"^missing separator",
         "In a Makefile, a line of commands starts with a tab, not with spaces.",
     ),

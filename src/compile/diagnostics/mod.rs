@@ -5,9 +5,11 @@ mod explain;
 mod folder;
 mod locate;
 mod parse;
+mod printed;
 mod removed;
 mod slips;
 mod texts;
+mod traceback;
 
 use std::collections::HashSet;
 use std::fmt;
@@ -15,6 +17,7 @@ use std::path::PathBuf;
 
 pub use explain::explain_output;
 use folder::Folder;
+pub use printed::read_printed;
 use serde::{Deserialize, Serialize};
 pub(super) use texts::Texts;
 

@@ -19,7 +19,10 @@ pub fn ptx(image: &[u8], saved: &Saved, caches: &Caches) -> Option<String> {
         let text = text.trim_end_matches('\0');
         let is_it = |rest: &str| rest.trim_start().starts_with('(');
         let entry = format!(".entry {}", saved.symbol);
-        text.split(&entry).skip(1).any(is_it).then(|| text.to_owned())
+        text.split(&entry)
+            .skip(1)
+            .any(is_it)
+            .then(|| text.to_owned())
     };
     if fatbin::is_fatbin(image) {
         let mut all = fatbin::ptx_in(image);

@@ -22,7 +22,9 @@ pub fn ptx_in(image: &[u8]) -> Vec<(u32, Vec<u8>)> {
     });
     entries
         .filter(|(header, _)| number(header, 0, 2) == Some(PTX))
-        .filter_map(|(header, payload)| Some((number(header, 28, 4)? as u32, text(header, payload)?)))
+        .filter_map(|(header, payload)| {
+            Some((number(header, 28, 4)? as u32, text(header, payload)?))
+        })
         .collect()
 }
 

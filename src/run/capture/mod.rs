@@ -84,13 +84,20 @@ fn whole(folder: &Path, saved: Saved, caches: &Caches) -> io::Result<Capture> {
     let ptx = code::ptx(&image, &saved, caches).ok_or_else(|| no_ptx(&saved))?;
     let region = |kind: &str, range: &Range| {
         let bytes = |when| fs::read(folder.join(format!("launch/{kind}{}.{when}", range.address)));
-        let variable = saved.variables.iter().find(|it| it.address == range.address);
+        let variable = saved
+            .variables
+            .iter()
+            .find(|it| it.address == range.address);
         io::Result::Ok(Region {
             address: range.address,
             variable: variable.map(|it| it.name.clone()),
             element: None,
             before: bytes("before")?,
-            after: saved.failure.is_none().then(|| bytes("after")).transpose()?,
+            after: saved
+                .failure
+                .is_none()
+                .then(|| bytes("after"))
+                .transpose()?,
         })
     };
     let regions = saved.buffers.iter().map(|range| region("buffer", range));

@@ -116,7 +116,12 @@ pub fn check_cupti(builder: &Builder) -> Result<(), Error> {
 }
 
 /// Makes `command` load the library, which writes in `folder`.
-pub(super) fn attach(which: Library, command: &mut Command, builder: &Builder, folder: &Path) -> Result<(), Unrecorded> {
+pub(super) fn attach(
+    which: Library,
+    command: &mut Command,
+    builder: &Builder,
+    folder: &Path,
+) -> Result<(), Unrecorded> {
     if builder
         .environment
         .get(INJECTION)
@@ -138,14 +143,24 @@ pub(super) fn attach(which: Library, command: &mut Command, builder: &Builder, f
 }
 
 /// Even a hit in the build cache checks every header, which is too slow for each run.
-fn kept(which: Library, builder: &Builder, toolkit: &Toolkit, cupti: &Cupti) -> Result<PathBuf, Unrecorded> {
+fn kept(
+    which: Library,
+    builder: &Builder,
+    toolkit: &Toolkit,
+    cupti: &Cupti,
+) -> Result<PathBuf, Unrecorded> {
     let host = (
         &builder.settings.host_compiler,
         builder.environment.which("g++"),
     );
     let inputs = format!(
         "{:?}",
-        (toolkit.nvcc(), host, cupti.library.canonicalize().ok(), which.sources())
+        (
+            toolkit.nvcc(),
+            host,
+            cupti.library.canonicalize().ok(),
+            which.sources()
+        )
     );
     let key = blake3::hash(inputs.as_bytes()).to_hex();
     let library = builder.folders.cache.join(format!("{which}-{key:.16}.so"));
@@ -172,7 +187,10 @@ fn build(which: Library, builder: &Builder, cupti: &Cupti) -> Result<PathBuf, Un
     let path = |name| builder.folders.cache.join(name);
     let sources = which.sources();
     let mut request = BuildRequest::new(path(sources[0].0), Target::Gpu(Arch::Portable));
-    request.overlays = (sources.iter().map(|&(name, text)| (path(name), text.into()))).collect();
+    request.overlays = (sources
+        .iter()
+        .map(|&(name, text)| (path(name), text.into())))
+    .collect();
     request.flags = cupti.flags().ok_or(Unrecorded::NoCupti)?;
     let build = builder.build(&request, &Cancel::default());
     let build = build.map_err(|error| failed(&error))?;

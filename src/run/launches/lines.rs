@@ -11,7 +11,15 @@ use crate::host::python::is_installed;
 const PLUMBING: [&str; 3] = ["libcupti.", "libcuda.", "libcudart."];
 const NVIDIAS: [&str; 4] = ["libcu", "libnv", "libnpp", "libnccl"];
 const PYTORCHS: [&str; 2] = ["libtorch", "libc10"];
-const SYSTEMS: [&str; 7] = ["libc.", "libc-", "libstdc++.", "libpthread", "libffi", "libpython", "python3"];
+const SYSTEMS: [&str; 7] = [
+    "libc.",
+    "libc-",
+    "libstdc++.",
+    "libpthread",
+    "libffi",
+    "libpython",
+    "python3",
+];
 
 fn is_one_of(names: &[&str], file: &Path) -> bool {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
@@ -38,7 +46,9 @@ pub fn calling_line(
 }
 
 fn own(stack: &Stack) -> impl Iterator<Item = &Frame> {
-    (stack.iter()).filter(|(file, _)| !is_one_of(&NVIDIAS, file) && !is_one_of(&SYSTEMS, file) && !is_installed(file))
+    (stack.iter()).filter(|(file, _)| {
+        !is_one_of(&NVIDIAS, file) && !is_one_of(&SYSTEMS, file) && !is_installed(file)
+    })
 }
 
 pub fn line(tables: &mut Tables, stack: &Stack, kernel: Option<&Kernel>) -> Option<SourceLine> {

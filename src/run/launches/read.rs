@@ -205,14 +205,17 @@ impl Reader<'_> {
         let mut recording = self.recording;
         let (first, last) = self.span.unwrap_or_default();
         recording.span_ns = last.saturating_sub(first);
-        recording.work.sort_by_key(|work| (!work.is_own(), work.start_ns));
+        recording
+            .work
+            .sort_by_key(|work| (!work.is_own(), work.start_ns));
         let own = recording.work.partition_point(Work::is_own);
         recording.work.truncate(own + LISTED);
         recording.work.drain(own.min(LISTED)..own);
         for work in &mut recording.work {
             work.start_ns = work.start_ns.saturating_sub(first);
         }
-        (recording.totals).sort_by_key(|total| (!total.is_own(), std::cmp::Reverse(total.duration_ns)));
+        (recording.totals)
+            .sort_by_key(|total| (!total.is_own(), std::cmp::Reverse(total.duration_ns)));
         let refused = self.failures.iter().filter_map(|failure| {
             Some(Refused {
                 kernel: failure.kernel.clone()?,

@@ -143,7 +143,12 @@ pub(super) fn find(builder: &Builder) -> Option<PathBuf> {
 }
 
 /// The words that go before the program and its arguments.
-pub(super) fn prefix(ncu: &Path, choice: &Choice, own: Option<&OwnKernels>, folder: &Path) -> Vec<OsString> {
+pub(super) fn prefix(
+    ncu: &Path,
+    choice: &Choice,
+    own: Option<&OwnKernels>,
+    folder: &Path,
+) -> Vec<OsString> {
     // Locking the clocks would slow everyone else who is on the GPU.
     let options = "--csv --print-units base --clock-control none --section SpeedOfLight \
                    --section LaunchStats --section Occupancy --section MemoryWorkloadAnalysis";

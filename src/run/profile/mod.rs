@@ -9,7 +9,7 @@ pub use history::{Compared, compare};
 use super::launches::{Depth, Recording, Unrecorded};
 use super::ncu::{self, Choice, NoCounters, Profile};
 use super::{Ending, Execution, Instrument, Measured, RunRequest};
-use crate::compile::Error;
+use crate::compile::{Diagnostic, Error};
 use crate::emulator::Report;
 use crate::folders::Folders;
 use crate::host::{Cancel, Exit};
@@ -25,6 +25,8 @@ pub struct Profiled {
     pub exit: Exit,
     /// What the program printed.
     pub output: String,
+    /// The errors in that, if it is a command.
+    pub printed: Vec<Diagnostic>,
     /// In words, that a job's node had no GPU for the program.
     pub no_gpu: Option<String>,
 }
@@ -53,6 +55,7 @@ pub fn run(
                     counters: Ok(profiles),
                     timings: None,
                     report: observed.report,
+                    printed: observed.printed,
                     exit,
                     output,
                     no_gpu: None,
@@ -67,6 +70,7 @@ pub fn run(
         counters: Err(why),
         timings: observed.measured.launches(),
         report: observed.report,
+        printed: observed.printed,
         exit,
         output,
         no_gpu: observed.no_gpu,

@@ -77,7 +77,10 @@ pub(super) fn read_commands(
     let (mut report, is_whole) = read(folder, "".as_ref(), exit)?;
     report.findings.retain_mut(|finding| {
         let defined = finding.kernel.as_deref().and_then(|name| own.named(name));
-        let has_line = finding.file.as_deref().is_some_and(|it| !is_installed(it) && it.exists());
+        let has_line = finding
+            .file
+            .as_deref()
+            .is_some_and(|it| !is_installed(it) && it.exists());
         if let Some(at) = defined.filter(|_| !has_line) {
             (finding.file, finding.line) = (Some(at.file.clone()), Some(at.line));
         }

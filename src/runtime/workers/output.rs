@@ -1,6 +1,6 @@
 //! Runs the user's program in a pty.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::{Host, Worker};
 use crate::app::Signal;
@@ -8,6 +8,8 @@ use crate::app::output::{Effect, Event, RunId};
 use crate::compile::Error;
 use crate::host::Cancel;
 use crate::host::pty::{self, Pty};
+use crate::host::transcript::Transcript;
+use crate::locks::lock;
 use crate::run::{Ended, Execution, Io, Place, RunRequest, Update};
 use crate::runtime::Lane;
 
@@ -88,14 +90,18 @@ impl PtyRun {
         scrollback: usize,
         host: &Host,
     ) -> Result<Ended, Error> {
-        let no_terminal = || Error::io("open a terminal for", &request.artifact);
+        let no_terminal = || Error::io("open a terminal for", request.executable.path());
         let pty = Pty::open(size).map_err(no_terminal())?;
         let execution = Execution::start(request, &host.folders, Io::Pty(&pty))?;
         let (pty, process) = self.started.get_or_init(|| (pty, execution.process_id()));
         host.send(Event::Started(id, *process));
         // A scheduler's client reports being stopped as an error.
         let is_muted = || matches!(request.place, Place::Job(_)) && self.cancel.check().is_err();
-        let print = |transcript| host.send(Event::Printed(id, transcript));
+        let output = Mutex::new(Transcript::default());
+        let print = |transcript: Transcript| {
+            lock(&output).clone_from(&transcript);
+            host.send(Event::Printed(id, transcript))
+        };
         let wait = || {
             execution.wait(&self.cancel, &mut |update| match update {
                 Update::Job(update) => host.send(Event::JobUpdated(id, update)),
@@ -103,7 +109,9 @@ impl PtyRun {
                 Update::Launched(_) => {}
             })
         };
-        pty.follow(scrollback, is_muted, print, wait)
-            .map_err(no_terminal())?
+        let ended = pty.follow(scrollback, is_muted, print, wait);
+        let mut ended = ended.map_err(no_terminal())??;
+        ended.read_output(request, lock(&output).lines().map(|line| line.text));
+        Ok(ended)
     }
 }

@@ -40,7 +40,7 @@ fn what_fails_unnoticed_is_reported_at_its_line() {
 
     let many = machine.run("launches mistakes.cu --json -- many").json();
     assert_eq!(many["work"].as_array().unwrap().len(), 10_000);
-    let total = json!({"kind": "kernel", "kernel": "add", "count": 30_000, "duration_ns": 30_000_000, "bytes": null});
+    let total = json!({"kind": "kernel", "kernel": "add", "own": false, "count": 30_000, "duration_ns": 30_000_000, "bytes": null});
     assert_eq!(many["totals"], json!([total]));
     assert_eq!(
         (&many["work"][9_999]["line"], &many["work"][0]["block"]),

@@ -81,6 +81,7 @@ fn a_profile_fits_a_small_screen() {
         before: Some(before),
     }];
     let profiled = Profiled {
+        printed: Vec::new(),
         no_gpu: None,
         counters: Ok(profiles),
         timings: None,

@@ -86,7 +86,7 @@ fn json_is_one_document_on_failure_too() {
 
 #[test]
 fn a_program_in_another_language_does_not_run_the_file_before() {
-    for (name, text) in [("train.py", "print(1)\n"), ("job", "#!/bin/sh\n")] {
+    for (name, text) in [("train.jl", "print(1)\n"), ("job", "#!/bin/sh\n")] {
         let mut ide = Ide::new(80, 24).with_file("a.cu", "").with_file(name, text);
         ide.effects.clear();
         for key in ["<f5>", "<f4>", "<f7>", "<f9>", "<f11>", "<f12>"] {

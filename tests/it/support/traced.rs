@@ -65,6 +65,7 @@ impl TracedRun {
             ending: Ending::ByItself,
             elapsed: Default::default(),
             observed: Observed {
+                printed: Vec::new(),
                 report: self.run.report(exit.code()).unwrap(),
                 measured: Measured::Trace(traced),
                 is_whole: self.run.has_finished(),
