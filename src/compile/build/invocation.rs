@@ -7,10 +7,10 @@ use std::process::Command;
 use std::time::SystemTime;
 
 use super::cache::{self, Record};
-use super::sources::{Sources, is_source};
+use super::sources::{SourceFile, Sources, is_source};
 use super::{BuildRequest, Builder, Stage, Target, flags, libraries, shadow};
 use crate::compile::paths::tidy;
-use crate::compile::{Error, Toolkit};
+use crate::compile::{Error, Toolkit, torch};
 use crate::folders::create_private;
 use crate::host::{Cancel, process};
 
@@ -44,7 +44,15 @@ impl<'a> Invocation<'a> {
                 false => Error::NotSource(path.clone()),
             });
         }
-        let (toolkit, users_flags) = (builder.toolkit()?, builder.users_flags(request));
+        let (toolkit, mut users_flags) = (builder.toolkit()?, builder.users_flags(request));
+        let is_extension = |file: &&SourceFile| {
+            (file.includes.iter()).any(|it| it.file.is_none() && torch::is_header(&it.name))
+        };
+        if let Some(file) = sources.files.iter().find(is_extension) {
+            let (settings, environment) = (&builder.settings, &builder.environment);
+            let torchs = torch::flags(&file.path, &users_flags, settings, environment);
+            users_flags.splice(..0, torchs);
+        }
         Ok(Self {
             builder,
             request,

@@ -134,7 +134,7 @@ impl Traced {
             .map(|(path, text)| (path.into(), text.to_string()))
             .collect();
         let tracing = TracedRun::start_with_texts(
-            &request.executable.path(),
+            request.executable.path(),
             &request.context.arguments,
             options,
             &texts,
