@@ -4,6 +4,7 @@ mod buffers;
 pub mod commands;
 mod context;
 pub mod dialog;
+mod empty;
 mod feature;
 mod input;
 pub mod layout;

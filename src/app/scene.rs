@@ -38,7 +38,7 @@ pub enum Part {
 
 /// A viewer's panes before any picture comes. The Grid's place then holds it, whatever its pane.
 pub fn viewers_layout() -> Layout {
-    Layout::of(&[Pane::Editor, Pane::Problems, Pane::Output])
+    Layout::mirror(&[Pane::Editor, Pane::Problems, Pane::Output])
 }
 
 /// Where the instructor is pointing.

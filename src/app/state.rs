@@ -7,6 +7,7 @@ use ratatui::layout::{Position, Rect};
 
 use super::commands::{Scope, Stroke};
 use super::dialog::{Dialog, Menu, Outcome, PREVIEW_TIME};
+use super::empty::is_empty;
 use super::layout::Layout;
 use super::workspace::Attention;
 use super::{
@@ -61,6 +62,7 @@ impl State {
         router.cx.send(event);
         while let Some(event) = router.cx.queue.pop_front() {
             router.route(event);
+            router.put_empty_panes_away();
             self.announced.catch_up(&mut router.cx);
         }
         let mut cx = router.cx;
@@ -157,6 +159,13 @@ impl Router<'_> {
                 _ => Outcome::Open,
             }),
             other => self.features.event(other, &mut self.cx),
+        }
+    }
+
+    fn put_empty_panes_away(&mut self) {
+        for pane in Pane::all() {
+            let is_empty = is_empty(pane, self.features, &self.cx);
+            self.cx.layout.set_empty(pane, is_empty);
         }
     }
 

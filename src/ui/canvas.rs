@@ -18,6 +18,7 @@ pub struct Frame {
     pub cells: Buffer,
     pub cursor: Option<Position>,
     clicks: Vec<Click>,
+    cut: Vec<String>,
 }
 
 impl Frame {
@@ -44,6 +45,8 @@ pub struct Canvas<'a> {
     cells: Buffer,
     clip: Rect,
     clicks: Vec<Click>,
+    /// Each text that did not fit, whole.
+    pub(super) cut: Vec<String>,
 }
 
 impl<'a> Canvas<'a> {
@@ -55,6 +58,7 @@ impl<'a> Canvas<'a> {
             cells: Buffer::filled(clip, blank_cell(theme)),
             clip,
             clicks: Vec::new(),
+            cut: Vec::new(),
         }
     }
 
@@ -66,6 +70,7 @@ impl<'a> Canvas<'a> {
             clip: frame.cells.area,
             cells: frame.cells,
             clicks: frame.clicks,
+            cut: frame.cut,
         }
     }
 
@@ -77,6 +82,7 @@ impl<'a> Canvas<'a> {
             cells: self.cells,
             cursor,
             clicks: self.clicks,
+            cut: self.cut,
         }
     }
 
@@ -159,6 +165,14 @@ impl<'a> Canvas<'a> {
                 1,
                 Style::new(),
             );
+            self.note_cut(area, spans.iter().map(|span| &*span.content).collect());
+        }
+    }
+
+    /// Keeps a text that `area` shows only a part of, for the command that shows the rest.
+    pub fn note_cut(&mut self, area: Rect, text: String) {
+        if self.reaches(area) && !self.cut.contains(&text) {
+            self.cut.push(text);
         }
     }
 
@@ -167,6 +181,11 @@ impl<'a> Canvas<'a> {
         let lines = text::wrap(text, area.width);
         for (row, line) in area.rows().zip(&lines) {
             self.line(row, &[Span::styled(*line, style)]);
+        }
+        if lines.len() > area.height.into() && !area.is_empty() {
+            let corner = Position::new(area.right() - 1, area.bottom() - 1);
+            self.glyph(corner, "…", 1, style);
+            self.note_cut(area, text.to_owned());
         }
         crate::app::layout::split_rows(area, lines.len().try_into().unwrap_or(u16::MAX)).1
     }

@@ -20,9 +20,20 @@ const PADDING: Margin = Margin::new(2, 1);
 pub(super) fn draw(dialog: &Dialog, screen: Rect, canvas: &mut Canvas) {
     match dialog {
         Dialog::Choice(choice) => draw_choice(choice, screen, canvas),
+        Dialog::InFull(choice) => draw_choice(&in_full(choice, canvas), screen, canvas),
         Dialog::Menu(open) => menu::draw(open, screen, canvas),
         Dialog::Picker(picker) => draw_picker(picker, screen, canvas),
         Dialog::Prompt(prompt) => draw_prompt(prompt, screen, canvas),
+    }
+}
+
+fn in_full(empty: &Choice, canvas: &Canvas) -> Choice {
+    let texts = canvas.cut.iter().map(|text| text.trim());
+    let mut choice = texts.fold(Choice::new(&empty.title), Choice::text);
+    choice.top = empty.top.min(canvas.cut.len().saturating_sub(1));
+    match canvas.cut.is_empty() {
+        true => choice.styled(Role::Muted, "Nothing on screen is cut short."),
+        false => choice,
     }
 }
 
@@ -47,7 +58,7 @@ pub(super) fn draw_preview(workspace: &Workspace, canvas: &mut Canvas) {
                 .flat_map(|item| wrapped(&plain(&item.label)))
                 .collect()
         }
-        Dialog::Menu(_) => Vec::new(),
+        Dialog::Menu(_) | Dialog::InFull(_) => Vec::new(),
         Dialog::Prompt(prompt) => wrapped(&plain(&prompt.hint)),
     };
     let key = workspace.keymap.hint(workbench::Command::Answer);

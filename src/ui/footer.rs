@@ -7,7 +7,7 @@ use ratatui::text::Span;
 use super::{Canvas, dialog, text};
 use crate::app::commands::{Listing, Scope, table};
 use crate::app::layout::split_rows;
-use crate::app::{Command, Event, Key, Notice, State};
+use crate::app::{Command, Event, Key, Notice, State, workbench};
 use crate::theme::Role;
 
 const GAP: usize = 2;
@@ -72,6 +72,9 @@ fn pieces(state: &State, canvas: &Canvas) -> Vec<Piece> {
             let Listing::Footer(label, rank) = spec.listing else {
                 return None;
             };
+            if command == workbench::Command::InFull.into() && canvas.cut.is_empty() {
+                return None;
+            }
             let keys: Vec<_> = state
                 .working_keys(command)?
                 .into_iter()
@@ -120,7 +123,7 @@ fn draw_notices(notices: &[Notice], above: Rect, canvas: &mut Canvas) {
             lines.push([canvas.span(sign, notice.role), canvas.span(line, role)]);
         }
     }
-    let rows = lines.len().min(usize::from(above.height / 2).max(1)) as u16;
+    let rows = lines.len().min(usize::from(above.height)) as u16;
     let area = split_rows(above, above.height.saturating_sub(rows)).1;
     canvas.clear(area, Role::Panel);
     canvas.cursor = canvas.cursor.filter(|cursor| !area.contains(*cursor));

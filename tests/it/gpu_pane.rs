@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use warpdeck::app::{Dock, Effect, Pane, Signal, gpus};
+use warpdeck::app::{Effect, Pane, Signal, gpus};
 use warpdeck::gpu::*;
 
 use crate::support::fake_gpus::FakeGpus;
@@ -208,19 +208,4 @@ fn the_editor_carries_on_while_the_driver_hangs() {
     gpus.describe("cuda=1\nused=2048 util=99");
     pty.wait_for("99%").wait_for("2.0 / 79.6 GiB");
     assert_eq!(gpus.count("retain"), 0, "no context was ever opened");
-}
-
-#[test]
-fn with_no_driver_the_pane_leaves_its_rows_to_the_picture_until_it_is_resized() {
-    let mut ide = Ide::new(120, 40);
-    let rows = |ide: &Ide| ide.state.workspace.layout.area(Pane::Gpus).unwrap().height;
-    assert_eq!(rows(&ide), 12);
-    ide.send(gpus::Event::Read(Box::new(Err(Unavailable::NoDriver))));
-    assert_eq!(rows(&ide), 5);
-    assert!(ide.screen().contains("to ask again."));
-    ide.state
-        .workspace
-        .layout
-        .drag_edge(Dock::Corner, (100, 29).into());
-    assert_eq!(rows(&ide), 9);
 }

@@ -144,7 +144,7 @@ fn a_pin_counts_where_its_gpu_is_and_a_set_variable_is_left_alone() {
 
 #[test]
 fn the_pane_shows_the_choice_pins_it_and_follows_a_new_logins_variable() {
-    let mut ide = Ide::new(120, 40);
+    let mut ide = Ide::new(135, 40);
     let two = || machine([gpu(100, 40), gpu(0, 0)]);
     read(&mut ide, two())
         .shows("Runs on GPU 1: the freest")

@@ -76,7 +76,7 @@ fn check(name: &str, mut ide: Ide) {
 
 #[test]
 fn every_level_at_every_usual_size() {
-    check("beside_the_editor", open(ADD, 120, 20));
+    check("beside_the_editor", open(ADD, 135, 20));
     check("under_the_editor", open(ADD, 80, 19));
     let mut zoomed = playground(160, 50);
     zoomed.keys("prow-major\n");
@@ -216,7 +216,7 @@ fn the_largest_grid_needs_no_worker_and_an_irregular_one_gets_it() {
 
 #[test]
 fn another_feature_can_hand_over_a_shape() {
-    let mut ide = open(ADD, 120, 40);
+    let mut ide = open(ADD, 135, 40);
     let (grid, block) = (Dim3::line(2), Dim3::line(64));
     ide.send(Signal::ShowLaunch("add".into(), Shape { grid, block }));
     ide.shows("add<<<2, 64>>>")

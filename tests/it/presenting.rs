@@ -72,7 +72,7 @@ fn one_key_leaves_the_code_and_one_pane_in_high_contrast() {
     );
     assert_eq!(
         shown(ide.draws_at_every_size().resize(120, 40).keys("<f10>")).len(),
-        4
+        3
     );
 }
 
@@ -246,7 +246,7 @@ fn only_the_first_start_shows_the_tour() {
     let start = || Ide::new(80, 24).live(home.path(), Environment::default(), &[]);
     start()
         .wait_for("F5     runs your program")
-        .shows("Ctrl+P finds any command");
+        .shows("Ctrl+\\ opens the menu");
     // The worker answers in order, so this comes after the tour would have.
     start()
         .palette("Choose a theme")

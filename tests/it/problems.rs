@@ -305,7 +305,6 @@ fn real_nvcc_checks_an_unsaved_header_through_the_source_that_includes_it() {
     ide.lacks("identifier \"N\"")
         .keys("<f8><delete>2<f7>")
         .wait_for("✓ built in")
-        .shows("No problems")
         .lacks("-o ")
         .keys("<alt+l>")
         .shows("$ ");

@@ -8,7 +8,9 @@ use crossterm::event::{KeyCode, MouseButton, MouseEventKind};
 use ratatui::layout::Rect;
 use warpdeck::app::commands::{Keymap, Scope, table};
 use warpdeck::app::dialog::Choice;
-use warpdeck::app::{Effect, Input, Key, Pane, Presence, workbench};
+use warpdeck::app::{Dock, Effect, Input, Key, Pane, Presence, gpus, workbench};
+
+use warpdeck::gpu::Unavailable;
 
 use crate::support::ide::Ide;
 
@@ -110,22 +112,70 @@ fn code_starts_on_the_top_row_and_the_footer_shows_keys_that_work() {
         .shows("Esc Editor");
 }
 
+/// With something to show in every standing pane.
+fn full(width: u16, height: u16) -> Ide {
+    let mut ide = ide(width, height);
+    ide.state.workspace.gpus = Some(Err(Unavailable::Hung));
+    ide.keys("<f5>");
+    ide
+}
+
+#[test]
+fn a_line_of_80_columns_fits_whole_beside_any_pane_from_87_columns_up() {
+    let line = format!("// {}!", "x".repeat(76));
+    for width in [87, 100, 119, 120, 133, 134, 160, 200] {
+        for pane in Pane::all().filter(|it| !matches!(it.home(), Dock::Whole | Dock::Left)) {
+            let mut ide = full(width, 40).with_file("b.cu", &format!("{line}\n").repeat(300));
+            ide.state.workspace.layout.focus(pane);
+            assert!(!area(ide.shows(&line), pane).unwrap().is_empty());
+        }
+    }
+    full(120, 40)
+        .with_file("b.cu", &line)
+        .keys("<alt+9>")
+        .shows(&line);
+}
+
 #[test]
 fn a_narrow_screen_has_tabs_and_a_wide_one_has_every_pane() {
-    let mut ide = ide(80, 24);
+    let mut ide = full(80, 24);
     assert_eq!(area(&ide, Pane::Grid), None);
     ide.click_on("Grid");
     assert_eq!(area(&ide, Pane::Grid), Some(Rect::new(0, 11, 80, 12)));
     ide.resize(120, 40);
-    assert_eq!(area(&ide, Pane::Editor), Some(Rect::new(0, 0, 72, 28)));
-    assert_eq!(area(&ide, Pane::Grid), Some(Rect::new(73, 1, 47, 25)));
-    assert_eq!(area(&ide, Pane::Gpus), Some(Rect::new(73, 27, 47, 12)));
+    assert_eq!(area(&ide, Pane::Editor), Some(Rect::new(0, 0, 87, 28)));
+    assert_eq!(area(&ide, Pane::Grid), Some(Rect::new(88, 1, 32, 25)));
+    assert_eq!(area(&ide, Pane::Gpus), Some(Rect::new(88, 27, 32, 12)));
+}
+
+#[test]
+fn a_pane_with_nothing_to_show_takes_no_room_until_it_is_asked_for() {
+    for (width, height) in [(80, 24), (120, 40)] {
+        let mut ide = Ide::new(width, height).with_file("notes.txt", "");
+        ide.send(gpus::Event::Read(Err(Unavailable::NoDriver).into()));
+        let all_but_tabs = Some(Rect::new(0, 0, width, height - 2));
+        assert_eq!(area(ide.lacks("GPUs"), Pane::Editor), all_but_tabs);
+        ide.keys("<alt+5>").shows("NVIDIA driver");
+        ide.keys("<alt+3>").shows("builds and runs").lacks("GPUs");
+        assert_eq!(area(ide.keys("<esc>"), Pane::Editor), all_but_tabs);
+    }
+}
+
+#[test]
+fn what_is_cut_short_can_be_read_in_full() {
+    let mut ide = ide(80, 24);
+    ide.lacks("In full").keys("<alt+a>");
+    ide.keys(&format!("{} the_end\n", "word ".repeat(20)));
+    ide.keys("<alt+3>").lacks("the_end").shows("^\\ . In full");
+    ide.keys("<ctrl+\\>.")
+        .shows("the_end")
+        .draws_at_every_size();
 }
 
 #[test]
 fn any_pane_can_be_zoomed_hidden_and_resized() {
     for pane in Pane::all().filter(|pane| pane.presence() == Presence::Always) {
-        let mut ide = ide(120, 40);
+        let mut ide = full(120, 40);
         ide.state.workspace.layout.focus(pane);
         let before = area(&ide, pane).unwrap();
         assert!(
@@ -149,7 +199,7 @@ fn the_last_pane_stays() {
 #[test]
 fn dragging_a_rule_moves_it() {
     let mut ide = ide(120, 40);
-    ide.mouse(MouseEventKind::Down(MouseButton::Left), 72, 5)
+    ide.mouse(MouseEventKind::Down(MouseButton::Left), 87, 5)
         .mouse(MouseEventKind::Drag(MouseButton::Left), 60, 5);
     assert_eq!(area(&ide, Pane::Editor).unwrap().width, 60);
 }

@@ -16,6 +16,7 @@ pub const LETTERS: &[(&str, &str, &str)] = &[
     ("z", "zoom", "Zoom"),
     ("/", "search_project", "Search the project"),
     ("a", "answer", "Answer"),
+    (".", "read_in_full", "Read the rest"),
     ("h", "help", "Help"),
     ("q", "quit", "Quit"),
     ("Q", "detach", "Detach"),

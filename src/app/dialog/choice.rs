@@ -92,6 +92,10 @@ impl Choice {
     }
 
     pub(super) fn input(&mut self, input: &PaneInput) -> Outcome {
+        self.input_with(input, self.body.len())
+    }
+
+    pub(super) fn input_with(&mut self, input: &PaneInput, paragraphs: usize) -> Outcome {
         if let PaneInput::Key(key) = input {
             let typed = key.typed().map(|letter| letter.to_ascii_lowercase());
             if let Some(answer) = self
@@ -106,7 +110,7 @@ impl Choice {
             }
         }
         let top = self.top.saturating_add_signed(input.rows_moved(PAGE));
-        self.top = top.min(self.body.len().saturating_sub(1));
+        self.top = top.min(paragraphs.saturating_sub(1));
         Outcome::Open
     }
 }

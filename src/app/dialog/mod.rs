@@ -18,6 +18,8 @@ use crate::app::{Event, PaneInput};
 
 pub enum Dialog {
     Choice(Choice),
+    /// The texts that the panes had to cut short. Only the view knows them, so it has no body.
+    InFull(Choice),
     Menu(Menu),
     Picker(Picker),
     Prompt(Prompt),
@@ -33,7 +35,7 @@ pub(super) enum Outcome {
 impl Dialog {
     pub fn title(&self) -> &str {
         match self {
-            Self::Choice(choice) => &choice.title,
+            Self::Choice(choice) | Self::InFull(choice) => &choice.title,
             Self::Menu(menu) => &menu.shown.title,
             Self::Picker(picker) => &picker.title,
             Self::Prompt(prompt) => &prompt.title,
@@ -43,6 +45,7 @@ impl Dialog {
     pub(super) fn input(&mut self, input: &PaneInput) -> Outcome {
         match self {
             Self::Choice(choice) => choice.input(input),
+            Self::InFull(choice) => choice.input_with(input, usize::MAX),
             Self::Menu(menu) => menu.input(input),
             Self::Picker(picker) => picker.input(input),
             Self::Prompt(prompt) => prompt.input(input),

@@ -11,7 +11,6 @@ pub use history::{History, Sample};
 pub use peak::Peak;
 
 use super::commands::commands;
-use super::layout::Corner;
 use super::{Context, Feature, Pane, PaneInput, Signal, StatusItem, Workspace};
 use crate::gpu::{Gpu, Reading, Snapshot, Source, Unavailable};
 use crate::theme::Role;
@@ -73,7 +72,6 @@ impl Gpus {
 
     /// The histories are of one machine at a time.
     fn follow_job(&mut self, cx: &mut Context) {
-        fit_pane(cx);
         let in_job = cx.job_gpus.is_some();
         if std::mem::replace(&mut self.shows_job, in_job) != in_job {
             (self.histories, self.selected) = Default::default();
@@ -126,7 +124,6 @@ impl Gpus {
             }
         }
         cx.gpus = Some(reading);
-        fit_pane(cx);
         cx.signal(Signal::GpusRead);
     }
 
@@ -262,12 +259,4 @@ fn gpu_in_use(reading: &Reading) -> Result<u32, Unavailable> {
 fn idle_interval(snapshot: &Snapshot) -> Duration {
     Duration::from_millis(400 * snapshot.gpus.len() as u64)
         .clamp(Duration::from_secs(1), Duration::from_secs(3))
-}
-
-fn fit_pane(workspace: &mut Workspace) {
-    let corner = match (&workspace.gpus, &workspace.job_gpus) {
-        (Some(Err(Unavailable::NoDriver)), None) => Corner::Brief,
-        _ => Corner::Share,
-    };
-    workspace.layout.set_corner(corner);
 }

@@ -15,7 +15,7 @@ pub use reading::Absence;
 use reading::{Reading, Version};
 pub use scene::{Hardware, Obstacle, Scene, Subject};
 
-use super::{BufferId, Context, Feature, Pane, PaneInput, Signal, Workspace};
+use super::{Buffer, BufferId, Context, Feature, Pane, PaneInput, Signal, Workspace};
 use crate::compile::KernelUsage;
 use crate::geometry::expr::{Answer, Answers, Fault, Unknown};
 use crate::geometry::ownership::{Effort, Ownership};
@@ -23,6 +23,7 @@ use crate::geometry::playground::Playground;
 use crate::geometry::source::Outline;
 use crate::geometry::{Limits, Resources, Shape};
 use crate::lessons::KnownLaunch;
+use crate::text::Language;
 use crate::text::Snapshot;
 
 #[derive(Debug)]
@@ -178,6 +179,16 @@ impl Grid {
         matches!(self.outcome, Some(Err(Obstacle::Illegal(_))))
             && (workspace.layout.area(Pane::Grid).is_some()
                 || self.reading.up_to_date(workspace).is_some())
+    }
+
+    /// Whether it has no launch to draw, and nobody has asked for the playground.
+    pub fn is_empty(&self, workspace: &Workspace) -> bool {
+        let is_code = |buffer: &Buffer| Language::of(buffer.path.as_deref()) == Language::Cuda;
+        match self.absence(workspace) {
+            _ if self.wants_playground => false,
+            Some(Absence::Unread) => !workspace.buffers.active().is_some_and(is_code),
+            absence => absence.is_some(),
+        }
     }
 
     pub fn absence(&self, workspace: &Workspace) -> Option<Absence> {

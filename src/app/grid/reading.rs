@@ -33,7 +33,7 @@ pub(super) struct Reading {
 
 impl Reading {
     pub fn after_pause(cx: &mut Context) {
-        if cx.layout.area(Pane::Grid).is_some() {
+        if cx.layout.is_wanted(Pane::Grid) {
             cx.after(PAUSE, PAUSE_LENGTH, Event::Paused);
         }
     }
@@ -45,8 +45,7 @@ impl Reading {
             return;
         };
         let version = (buffer.id, buffer.document.revision());
-        if cx.layout.area(Pane::Grid).is_some() && self.requested.replace(version) != Some(version)
-        {
+        if cx.layout.is_wanted(Pane::Grid) && self.requested.replace(version) != Some(version) {
             let effect = Effect::Read(buffer.id, buffer.document.snapshot(), buffer.path.clone());
             cx.effect(effect);
         }

@@ -8,18 +8,26 @@ use std::collections::BTreeSet;
 use ratatui::layout::Size;
 use unicode_width::UnicodeWidthStr;
 
-pub use slots::{Corner, Resize, Slot};
+pub use slots::{Resize, Slot};
 pub use split::{split_columns, split_rows};
 
 use self::slots::Shares;
 use super::pane::{Dock, Pane, Presence};
 
-/// Below this width the side docks fold into the bottom one, as tabs.
+/// A line of 80 columns, with the gutter and the cursor.
+const CODE_COLUMNS: u16 = 87;
+/// Where a picture matters as much as the code, they stand side by side from this width.
 const WIDE: u16 = 100;
+/// The least that a side pane needs, with its rule. With less it is a tab of the bottom dock.
+const GLANCE_COLUMNS: u16 = 32;
+const PICTURE_COLUMNS: u16 = 47;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Arrangement {
+    /// The code comes first.
     Desk,
+    /// What a class sees of its instructor's screen.
+    Mirror,
     /// The code and one other pane.
     Projector,
 }
@@ -30,10 +38,10 @@ pub struct Layout {
     /// The panes that have a tab, the one shown last at the front.
     recent: Vec<Pane>,
     hidden: BTreeSet<Pane>,
+    empty: BTreeSet<Pane>,
     focus: Pane,
     zoomed: bool,
     shares: Shares,
-    corner: Corner,
     arrangement: Arrangement,
     caption_columns: usize,
 }
@@ -46,21 +54,22 @@ impl Default for Layout {
                 .filter(|pane| pane.presence() == Presence::Always)
                 .collect(),
             hidden: BTreeSet::new(),
+            empty: BTreeSet::new(),
             focus: Pane::Editor,
             zoomed: false,
             arrangement: Arrangement::Desk,
             caption_columns: 0,
             shares: Shares::default(),
-            corner: Corner::Share,
         }
     }
 }
 
 impl Layout {
-    /// A layout of these panes alone.
-    pub fn of(panes: &[Pane]) -> Self {
+    /// A class's view, of these panes alone.
+    pub fn mirror(panes: &[Pane]) -> Self {
         Self {
             recent: panes.to_vec(),
+            arrangement: Arrangement::Mirror,
             ..Self::default()
         }
     }
@@ -79,6 +88,21 @@ impl Layout {
         (self.arrangement, self.zoomed) = (arrangement, false);
         self.hidden.clear();
         picture.into_iter().for_each(|pane| self.raise(pane));
+    }
+
+    /// An empty pane takes room only while it has the focus. The bottom dock keeps its tabs.
+    pub fn set_empty(&mut self, pane: Pane, is_empty: bool) {
+        match is_empty {
+            true => self.empty.insert(pane),
+            false => self.empty.remove(&pane),
+        };
+    }
+
+    /// Whether a pane is on screen, or would be if it had anything to show.
+    pub fn is_wanted(&self, pane: Pane) -> bool {
+        let mut filled = self.clone();
+        filled.set_empty(pane, false);
+        filled.area(pane).is_some()
     }
 
     /// Makes room above the footer for a caption, or with an empty one gives it back.
@@ -162,7 +186,7 @@ impl Layout {
         let mut left = self
             .recent
             .iter()
-            .filter(|open| !self.hidden.contains(open));
+            .filter(|open| !self.hidden.contains(open) && before.has_tab(**open));
         match left
             .clone()
             .find(|open| **open == Pane::Editor)
@@ -176,9 +200,7 @@ impl Layout {
 
     /// Moves the focus `steps` panes along, hidden ones included. A zoomed view stays zoomed.
     pub fn cycle(&mut self, steps: isize) {
-        let open: Vec<Pane> = Pane::all()
-            .filter(|pane| self.recent.contains(pane))
-            .collect();
+        let open: Vec<Pane> = Pane::all().filter(|pane| self.has_tab(*pane)).collect();
         let at = open
             .iter()
             .position(|pane| *pane == self.focus)
@@ -188,32 +210,64 @@ impl Layout {
     }
 
     fn dock_of(&self, pane: Pane) -> Dock {
-        match (pane.home(), self.arrangement, self.size.width >= WIDE) {
-            (home @ (Dock::Main | Dock::Whole), ..) => home,
-            (_, Arrangement::Projector, true) => Dock::Side,
-            (_, Arrangement::Projector, false) | (Dock::Side | Dock::Corner, _, false) => {
-                Dock::Bottom
-            }
-            (home, ..) => home,
+        match (pane.home(), self.arrangement) {
+            (home @ (Dock::Main | Dock::Whole), _) => home,
+            (_, Arrangement::Projector) if self.size.width >= WIDE => Dock::Side,
+            (_, Arrangement::Projector) => Dock::Bottom,
+            (Dock::Side | Dock::Corner, _) if !self.fits_beside(pane) => Dock::Bottom,
+            (home, _) => home,
         }
+    }
+
+    fn puts_code_first(&self) -> bool {
+        self.arrangement == Arrangement::Desk && self.has_editor()
+    }
+
+    fn fits_beside(&self, pane: Pane) -> bool {
+        match pane {
+            _ if !self.puts_code_first() => self.size.width >= WIDE,
+            Pane::Grid | Pane::Gpus => self.spare_columns() >= GLANCE_COLUMNS,
+            _ => self.spare_columns() >= PICTURE_COLUMNS,
+        }
+    }
+
+    /// What the file tree and the code leave of the width.
+    fn spare_columns(&self) -> u16 {
+        let has_tree = self.recent.iter().any(|pane| pane.home() == Dock::Left);
+        let tree = if has_tree { self.left_columns() } else { 0 };
+        self.size.width.saturating_sub(tree + CODE_COLUMNS)
+    }
+
+    fn is_put_away(&self, pane: Pane) -> bool {
+        self.empty.contains(&pane) && pane != self.focus && self.arrangement == Arrangement::Desk
+    }
+
+    /// With no GPU, not even a tab says so.
+    fn has_tab(&self, pane: Pane) -> bool {
+        self.recent.contains(&pane) && !(pane.home() == Dock::Corner && self.is_put_away(pane))
     }
 
     fn tabs(&self, dock: Dock) -> Vec<Pane> {
         Pane::all()
-            .filter(|pane| self.recent.contains(pane) && self.dock_of(*pane) == dock)
+            .filter(|pane| self.has_tab(*pane) && self.dock_of(*pane) == dock)
             .collect()
     }
 
     fn shown(&self, dock: Dock) -> Option<Pane> {
         let mut panes = std::iter::once(&self.focus).chain(&self.recent).copied();
         panes.find(|pane| {
-            self.dock_of(*pane) == dock && self.recent.contains(pane) && !self.hidden.contains(pane)
+            let takes_room = dock == Dock::Bottom || !self.is_put_away(*pane);
+            self.dock_of(*pane) == dock
+                && self.has_tab(*pane)
+                && !self.hidden.contains(pane)
+                && takes_room
         })
     }
 
     fn raise(&mut self, pane: Pane) {
         self.recent.retain(|open| *open != pane);
         self.recent.insert(0, pane);
+        self.hidden.remove(&pane);
         for tab in self.tabs(self.dock_of(pane)) {
             self.hidden.remove(&tab);
         }

@@ -7,8 +7,7 @@ use crate::app::{Dock, Pane};
 
 const STEP_PERCENT: i16 = 5;
 const MOST_CAPTION_ROWS: usize = 3;
-/// The row of tabs, and a few lines of words.
-const BRIEF_ROWS: u16 = 6;
+const USUAL_SIDE: u16 = 40;
 
 /// One dock as it stands on screen.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,19 +28,11 @@ pub enum Resize {
     Shrink,
 }
 
-/// How much of the side the corner dock takes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Corner {
-    Share,
-    /// It has only a few words to show, so the picture above it gets the rest.
-    Brief,
-}
-
 /// Each dock's share of the screen, in percent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Shares {
     left: u16,
-    side: u16,
+    side: Option<u16>,
     corner: u16,
     bottom: u16,
     /// The bottom dock while it shows a picture folded in from the side, which needs more rows.
@@ -52,7 +43,7 @@ impl Default for Shares {
     fn default() -> Self {
         Self {
             left: 22,
-            side: 40,
+            side: None,
             corner: 34,
             bottom: 30,
             bottom_picture: 57,
@@ -61,10 +52,6 @@ impl Default for Shares {
 }
 
 impl Layout {
-    pub fn set_corner(&mut self, corner: Corner) {
-        self.corner = corner;
-    }
-
     pub fn resize_focused(&mut self, resize: Resize) {
         let step = match resize {
             Resize::Grow => STEP_PERCENT,
@@ -148,37 +135,40 @@ impl Layout {
             rest = right;
         }
         if side {
-            let width = part(rest.width, share(self.shares.side, middle));
+            let width = match middle {
+                true => self.side_columns(rest.width),
+                false => rest.width,
+            };
             let (left, right) = split_columns(rest, rest.width - width);
             let (rule, area) = split_columns(right, middle.into());
             slots.extend(self.stack(
                 [Dock::Side, Dock::Corner],
-                self.corner_rows(area),
+                part(area.height, self.shares.corner),
                 area,
                 rule,
             ));
             rest = left;
         }
-        let bottom = if self.bottom_shows_picture() {
-            self.shares.bottom_picture
-        } else {
-            self.shares.bottom
+        let bottom_rows = match self.shown(Dock::Bottom) {
+            Some(pane) if self.is_put_away(pane) => rest.height.min(1),
+            _ if self.bottom_shows_picture() => part(rest.height, self.shares.bottom_picture),
+            _ => part(rest.height, self.shares.bottom),
         };
-        slots.extend(self.stack(
-            [Dock::Main, Dock::Bottom],
-            part(rest.height, bottom),
-            rest,
-            none,
-        ));
+        slots.extend(self.stack([Dock::Main, Dock::Bottom], bottom_rows, rest, none));
         slots
     }
 
-    /// A size that the user has chosen stands.
-    fn corner_rows(&self, side: Rect) -> u16 {
-        let rows = part(side.height, self.shares.corner);
-        match self.corner {
-            Corner::Brief if self.shares.corner == Shares::default().corner => rows.min(BRIEF_ROWS),
-            _ => rows,
+    pub(super) fn left_columns(&self) -> u16 {
+        part(self.size.width, self.shares.left)
+    }
+
+    /// A size that the user has chosen stands, even where it cuts into the code.
+    fn side_columns(&self, beside_tree: u16) -> u16 {
+        let usual = part(beside_tree, USUAL_SIDE);
+        match self.shares.side {
+            Some(chosen) => part(beside_tree, chosen),
+            None if self.puts_code_first() => usual.min(self.spare_columns()),
+            None => usual,
         }
     }
 
@@ -211,7 +201,7 @@ impl Layout {
             dock,
             pane,
             tabs: match self.arrangement {
-                Arrangement::Desk => self.tabs(dock),
+                Arrangement::Desk | Arrangement::Mirror => self.tabs(dock),
                 Arrangement::Projector => vec![pane],
             },
             header,
@@ -226,10 +216,12 @@ impl Layout {
     }
 
     fn set_share(&mut self, dock: Dock, change: impl FnOnce(u16) -> u16) {
+        let width = u32::from(self.size.width.max(1));
+        let side = (u32::from(self.side_columns(self.size.width)) * 100).div_ceil(width);
         let share = match dock {
             Dock::Main | Dock::Whole => return,
             Dock::Left => &mut self.shares.left,
-            Dock::Side => &mut self.shares.side,
+            Dock::Side => self.shares.side.get_or_insert(side as u16),
             Dock::Corner => &mut self.shares.corner,
             Dock::Bottom if self.bottom_shows_picture() => &mut self.shares.bottom_picture,
             Dock::Bottom => &mut self.shares.bottom,

@@ -246,6 +246,20 @@ impl Problems {
             && self.view == View::List
     }
 
+    /// Whether the pane would only say that all is well, which its row of tabs says too.
+    pub fn is_clear(&self) -> bool {
+        let is_well = |report: &Report| {
+            matches!(
+                report.verdict,
+                Verdict::Checked(Coverage::Whole) | Verdict::Built(_) | Verdict::UpToDate
+            )
+        };
+        self.report.iter().all(is_well)
+            && self.list.rows().is_empty()
+            && self.installing.is_none()
+            && self.view == View::List
+    }
+
     /// What is under way, in a word or two.
     pub fn activity(&self) -> Option<String> {
         if let Some(installing) = &self.installing {

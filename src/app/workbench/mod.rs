@@ -8,7 +8,7 @@ use std::path::PathBuf;
 pub(super) use lists::{help, palette};
 
 use super::commands::{Keyboard, commands};
-use super::dialog::{Item, Picker};
+use super::dialog::{Choice, Dialog, Item, Picker};
 use super::layout::Resize;
 use super::workspace::Attention;
 use super::{Context, Feature, Intent, Location, Pane, Signal, StatusItem, Workspace};
@@ -18,7 +18,7 @@ use crate::theme::{ColourDepth, Role, Theme};
 
 commands! {
     Leader => "leader", "Menu: every action by a letter", Global, ["ctrl+\\"], Footer("Menu", 96);
-    Palette => "palette", "Find a command", Global, ["ctrl+p"], Footer("Commands", 60);
+    Palette => "palette", "Find a command", Global, ["ctrl+p"], Footer("Commands", 50);
     Help => "help", "Help: every key", Global, ["f1", "alt+h"], Footer("Help", 90);
     Answer => "answer", "Answer the question in the footer", Global, ["alt+?"], Footer("Answer", 254);
     NextPane => "next_pane", "Go to the next pane", Global, ["f6", "alt+o"], Footer("Pane", 35);
@@ -31,6 +31,7 @@ commands! {
     ShowGrid => "show_grid", "Show Grid: the launch's threads", Global, ["alt+4"], Palette;
     ShowGpus => "show_gpus", "Show GPUs", Global, ["alt+5"], Palette;
     Zoom => "zoom", "Zoom this pane to the whole screen, or back", Global, ["alt+z"], Footer("Zoom", 25);
+    InFull => "read_in_full", "Read in full what is cut short on screen", Global, [], Footer("In full", 66);
     Hide => "hide_pane", "Hide this pane", Global, ["alt+w"], Palette;
     Grow => "grow_pane", "Make this pane larger", Global, ["alt+="], Palette;
     Shrink => "shrink_pane", "Make this pane smaller", Global, ["alt+-"], Palette;
@@ -98,6 +99,7 @@ impl Feature for Workbench {
             Command::ShowGrid => cx.layout.focus(Pane::Grid),
             Command::ShowGpus => cx.layout.focus(Pane::Gpus),
             Command::Zoom => cx.layout.toggle_zoom(),
+            Command::InFull => cx.ask(Dialog::InFull(Choice::new("In full"))),
             Command::Hide => cx.layout.hide(focused),
             Command::Grow => cx.layout.resize_focused(Resize::Grow),
             Command::Shrink => cx.layout.resize_focused(Resize::Shrink),

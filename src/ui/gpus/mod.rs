@@ -13,6 +13,7 @@ use crate::app::layout::split_rows;
 use crate::gpu::{Gpu, Reason, Snapshot, Source, Unavailable};
 use crate::host::scheduler::{gpu_advice, node_advice};
 use crate::theme::Role;
+use crate::ui::text;
 
 pub fn draw(gpus: &Gpus, workspace: &Workspace, area: Rect, canvas: &mut Canvas) {
     let area = area.inner(Margin::new(1, 0));
@@ -29,6 +30,13 @@ pub fn draw(gpus: &Gpus, workspace: &Workspace, area: Rect, canvas: &mut Canvas)
         Some(Ok(snapshot)) => {
             let mut notes = notes(gpus, snapshot, &refresh);
             notes.extend(choice_note(snapshot, workspace));
+            let notes: Vec<_> = (notes.iter())
+                .flat_map(|(role, note)| {
+                    text::wrap(note, area.width)
+                        .into_iter()
+                        .map(|line| (*role, line))
+                })
+                .collect();
             let spare = area
                 .height
                 .saturating_sub(snapshot.gpus.len().max(card::LEAST_ROWS) as u16);

@@ -9,8 +9,10 @@ use crate::gpu::{Gpu, Memory, Process, figure};
 use crate::theme::Role;
 use crate::ui::{Canvas, text};
 
-/// The index, utilization, memory, temperature, power and the mark of one's own.
-const FIXED_WIDTH: u16 = 2 + 5 + 9 + 5 + 5 + 4;
+/// The index, utilization, memory and the mark of one's own.
+const FIXED_WIDTH: u16 = 2 + 5 + 9 + 4;
+/// Of the temperature, and of the power. A narrow pane has them only for the selected GPU.
+const SENSOR_WIDTH: u16 = 5;
 const NARROWEST_GRAPH: u16 = 6;
 
 pub fn draw(gpus: &Gpus, all: &[Gpu], area: Rect, canvas: &mut Canvas) {
@@ -53,7 +55,13 @@ fn draw_selected(gpus: &Gpus, gpu: &Gpu, area: Rect, canvas: &mut Canvas) {
 }
 
 fn draw_row(gpu: &Gpu, history: Option<&History>, row: Rect, canvas: &mut Canvas) {
-    let flexible = row.width.saturating_sub(FIXED_WIDTH + NARROWEST_GRAPH);
+    let spare = row.width.saturating_sub(FIXED_WIDTH + NARROWEST_GRAPH);
+    let sensor_width = if spare < 2 * SENSOR_WIDTH {
+        0
+    } else {
+        SENSOR_WIDTH
+    };
+    let flexible = spare - 2 * sensor_width;
     let name_width = flexible.min(8) + (flexible.saturating_sub(8) / 3).min(12);
     let bar_width = Some((flexible - name_width) / 2)
         .filter(|width| *width > 3)
@@ -96,12 +104,12 @@ fn draw_row(gpu: &Gpu, history: Option<&History>, row: Rect, canvas: &mut Canvas
         role,
     );
     put(
-        take(5),
+        take(sensor_width),
         format!("{:>5}", figure(gpu.temperature_celsius, "°C")),
         role,
     );
     put(
-        take(5),
+        take(sensor_width),
         format!("{:>5}", figure(gpu.power_watts, "W")),
         role,
     );

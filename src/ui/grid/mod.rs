@@ -24,6 +24,10 @@ use crate::theme::Role;
 const ROOMY: u16 = 15;
 /// From this height up, the array is drawn under the other pictures.
 const TALL: u16 = 34;
+/// What the header needs besides the launch.
+const TAB_COLUMNS: usize = 11;
+/// From this width up, the levels have spaces between them.
+const SPACED_LEVELS: u16 = 37;
 /// Notes of a lower rank get only the rows that the pictures leave.
 const ESSENTIAL: u8 = 50;
 
@@ -71,7 +75,13 @@ pub fn header(grid: &Grid, workspace: &Workspace) -> Header {
         Some(Absence::TooLarge) => Some(format!("file over {} MiB:", MAX_BYTES >> 20)),
         _ => subject.shape.map(|_| "reshaped".to_owned()),
     };
-    let title = (format!("{}{shape}", subject.launch.kernel), Role::Strong);
+    let whole = format!("{}{shape}", subject.launch.kernel);
+    let wanted = whole.len() + remark.as_ref().map_or(0, |it| it.len() + 1) + TAB_COLUMNS;
+    let area = workspace.layout.area(Pane::Grid);
+    let title = match area.is_some_and(|area| wanted > area.width.into()) {
+        true => (shape, Role::Strong),
+        false => (whole, Role::Strong),
+    };
     Header {
         badge: grid
             .is_illegal(workspace)
@@ -184,6 +194,7 @@ impl<'a> View<'a> {
     fn draw_tabs(&self, row: Rect, canvas: &mut Canvas) {
         let levels =
             Level::iter().filter(|it| *it != Level::Data || self.scene.ownership.is_some());
+        let pad = if row.width < SPACED_LEVELS { "" } else { " " };
         levels.fold(row.x, |x, level| {
             let x = match level {
                 Level::Grid => x,
@@ -192,7 +203,12 @@ impl<'a> View<'a> {
             };
             let end = match level == self.level {
                 true => canvas.text(x, row.y, &format!("[{level}]"), canvas.style(Role::Accent)),
-                false => canvas.text(x, row.y, &format!(" {level} "), canvas.style(Role::Muted)),
+                false => canvas.text(
+                    x,
+                    row.y,
+                    &format!("{pad}{level}{pad}"),
+                    canvas.style(Role::Muted),
+                ),
             };
             canvas.on_click(Rect::new(x, row.y, end - x, 1), move || {
                 Event::Zoomed(level)
