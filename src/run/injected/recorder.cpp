@@ -3,7 +3,7 @@
 //
 // Each process writes two files of JSON in $WARPDECK_RECORDING, which format.rs reads. NAME.log
 // grows by a line for each of the first launches and copies. NAME.sum holds the totals and the
-// failures, and is replaced whole, since the process may be killed at any time.
+// failures. The kernels that the file `own` names, one a line, have a list of their own.
 #include <cupti.h>
 #include <dlfcn.h>
 #include <errno.h>
@@ -19,10 +19,15 @@
 
 #include <algorithm>
 #include <atomic>
+#include <fstream>
 #include <map>
 #include <mutex>
+#include <set>
 #include <string>
 #include <vector>
+
+#include "json.h"
+#include "names.h"
 
 namespace {
 
@@ -33,9 +38,7 @@ const int DEPTH = 48;
 const size_t BUFFER_BYTES = 256 << 10;
 const unsigned SECONDS_BETWEEN_SAVES = 1;
 
-using std::string;
 using Stack = std::vector<void*>;
-using Lock = std::lock_guard<std::mutex>;
 
 struct Total {
   uint64_t count, nanoseconds, bytes;
@@ -59,43 +62,15 @@ struct Recording {
   std::map<uint32_t, size_t> site_of_call;
   std::map<std::pair<string, string>, Total> totals;
   std::vector<Failure> failures;
-  uint64_t listed = 0, dropped = 0, first = UINT64_MAX, last = 0;
+  std::set<string> own_names;
+  std::map<string, bool> is_own;
+  uint64_t listed[2] = {}, dropped = 0, first = UINT64_MAX, last = 0;
 };
 
 // Never destroyed: the runtime still calls back while the process exits.
 Recording* recording;
 // The failure that cudaGetLastError would return to this thread.
 thread_local int last_failure = -1;
-
-struct KeepErrno {
-  int saved = errno;
-  ~KeepErrno() { errno = saved; }
-};
-
-string quoted(const string& text) {
-  string json = "\"";
-  for (unsigned char c : text) {
-    char escape[8];
-    snprintf(escape, sizeof escape, "\\u%04x", c);
-    json += c < ' ' || c == '"' || c == '\\' ? string(escape) : string(1, c);
-  }
-  return json + '"';
-}
-
-string field(const char* name, const string& json) { return ",\"" + string(name) + "\":" + json; }
-string field(const char* name, uint64_t number) { return field(name, std::to_string(number)); }
-string object(const string& fields) { return "{" + fields.substr(1) + "}"; }
-string array(const string& items) { return "[" + items.substr(!items.empty()) + "]"; }
-
-string triple(dim3 size) {
-  return "[" + std::to_string(size.x) + "," + std::to_string(size.y) + "," +
-         std::to_string(size.z) + "]";
-}
-
-string launch_fields(dim3 grid, dim3 block, size_t shared) {
-  return field("shape", object(field("grid", triple(grid)) + field("block", triple(block)))) +
-         field("shared", shared);
-}
 
 Stack stack_here() {
   void* frames[DEPTH];
@@ -117,15 +92,6 @@ string frames(const Stack& stack) {
              std::to_string((uintptr_t)address - 1 - file->l_addr) + "]";
   }
   return array(items);
-}
-
-bool write_all(int file, const string& text) {
-  for (size_t done = 0; done < text.size();) {
-    ssize_t written = write(file, text.data() + done, text.size() - done);
-    if (written < 0 && errno != EINTR) return false;
-    done += std::max<ssize_t>(written, 0);
-  }
-  return true;
 }
 
 string summary(const Recording& r) {
@@ -155,19 +121,13 @@ void save(Recording& r) {
   if (!write_all(r.log, r.unwritten)) r.trouble = strerror(errno);
   r.unwritten.clear();
   r.changed = false;
-  string draft = r.name + ".new";
-  int file = open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-  if (file < 0) return;
-  bool whole = write_all(file, summary(r));
-  if (close(file) == 0 && whole) rename(draft.c_str(), (r.name + ".sum").c_str());
+  replace_file(r.name + ".sum", summary(r));
 }
 
 void save_soon(Recording& r) {
   r.changed = true;
   if (r.ended || r.prompt_saves++ < MOST_PROMPT_SAVES) save(r);
 }
-
-bool starts(const char* text, const char* start) { return !strncmp(text, start, strlen(start)); }
 
 bool gives_work(const char* function) {
   return strstr(function, "Launch") || starts(function, "cudaMemcpy") ||
@@ -263,6 +223,14 @@ void CUPTIAPI on_call(void*, CUpti_CallbackDomain domain, CUpti_CallbackId, cons
   }
 }
 
+// A training run's libraries would fill the list long before its own kernels have all run.
+bool is_own(Recording& r, const char* symbol) {
+  if (r.own_names.empty()) return false;
+  auto known = r.is_own.emplace(symbol, false);
+  if (known.second) known.first->second = r.own_names.count(bare_name(symbol));
+  return known.first->second;
+}
+
 template <class Work, class Fields>
 void note_work(Recording& r, const Work& work, const char* kind, const char* symbol, uint64_t bytes,
                Fields more) {
@@ -275,7 +243,7 @@ void note_work(Recording& r, const Work& work, const char* kind, const char* sym
   total = {total.count + 1, total.nanoseconds + (work.end - work.start), total.bytes + bytes};
   r.first = std::min<uint64_t>(r.first, work.start);
   r.last = std::max<uint64_t>(r.last, work.end);
-  if (r.listed++ >= LISTED) return;
+  if (r.listed[is_own(r, symbol)]++ >= LISTED) return;
   auto site = r.site_of_call.find(work.correlationId);
   string fields = field("kind", quoted(kind)) + field("symbol", quoted(symbol)) +
                   field("start", work.start) + field("end", work.end) +
@@ -405,6 +373,8 @@ extern "C" int InitializeInjection() {
   Recording& r = *(recording = new Recording);
   r.log = file;
   r.name = log.substr(0, log.size() - strlen(".log"));
+  std::ifstream own(string(folder) + "/own");
+  for (string name; own >> name;) r.own_names.insert(name);
   if (CUptiResult result = listen()) {
     const char* name = "an unknown error";
     cuptiGetResultString(result, &name);
