@@ -18,12 +18,14 @@ pub mod scrollback;
 pub mod severity;
 mod signal;
 mod state;
+pub mod traced;
 pub mod viewport;
 mod workspace;
 
 pub mod assembly;
 pub mod assist;
 pub mod cluster;
+pub mod debug;
 pub mod doctor;
 pub mod editor;
 pub mod files;
@@ -70,6 +72,7 @@ feature::features! {
     output: Output, [Output];
     grid: Grid, [Grid];
     trace: Trace, [Trace];
+    debug: Debugger, [Debug];
     learn: Learn, [Learn];
     gpus: Gpus, [Gpus];
     launches: Launches, [Launches];

@@ -148,6 +148,10 @@ pub enum Signal {
     TraceWanted(super::picture::Request),
     /// Shows a part of the trace that is there. It runs nothing.
     PictureWanted(super::picture::PictureFocus),
+    /// The trace has begun, grown or ended.
+    Traced(super::traced::Traced),
+    /// Opens the debugger at a place. If this code has no trace, that runs the program.
+    DebugWanted(super::traced::DebugFocus),
 
     // Running.
     /// The user's program started, as the leader of this process group.

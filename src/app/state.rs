@@ -12,8 +12,8 @@ use super::layout::Layout;
 use super::workspace::Attention;
 use super::{
     AfterCheck, BufferId, Command, Context, Dock, Effect, Event, Features, Input, Key, Mouse, Pane,
-    PaneInput, Signal, Timer, Workspace, assembly, follow, output, problems, profile, sweep, trace,
-    workbench,
+    PaneInput, Signal, Timer, Workspace, assembly, debug, follow, output, problems, profile, sweep,
+    trace, workbench,
 };
 use crate::host::python::is_script;
 use crate::text::{self, Revision};
@@ -132,6 +132,9 @@ fn builds(command: Command) -> bool {
         Command::Output(Run | RunOnCpu | Check | CheckOnGpu | Submit)
             | Command::Problems(problems::Command::Build)
             | Command::Trace(trace::Command::Trace)
+            | Command::Debugger(
+                debug::Command::Debug | debug::Command::OpenBuffers | debug::Command::OpenPrinted
+            )
             | Command::Assembly(assembly::Command::Show)
             | Command::Profiler(profile::Command::Profile | profile::Command::Again)
             | Command::Sweeper(sweep::Command::Sweep)
@@ -201,7 +204,10 @@ impl Router<'_> {
                 return self.cx.warn(why);
             }
             // A picture and assembly are worth having even of an exercise, which has no `main`.
-            let needs_main = !matches!(command, Command::Trace(_) | Command::Assembly(_));
+            let needs_main = !matches!(
+                command,
+                Command::Trace(_) | Command::Debugger(_) | Command::Assembly(_)
+            );
             if needs_main && self.cx.is_in_exercise() {
                 return self.cx.signal(Signal::ExerciseRun(AfterCheck::Judge));
             }

@@ -9,7 +9,7 @@ use ratatui::style::{Color, Style};
 use strum::{EnumCount, IntoEnumIterator};
 
 pub use catalogue::{DEFAULT, HIGH_CONTRAST, load, names};
-pub use portable::Look;
+pub use portable::{Look, exact_colour};
 
 use crate::text::TokenKind;
 

@@ -12,6 +12,13 @@ use super::{Role, SERIES, Theme};
 enum Swatch {
     ForegroundOf(u8),
     BackgroundOf(u8),
+    /// A picture's own colour, which no theme changes.
+    Exact([u8; 3]),
+}
+
+/// A colour that reaches a viewer as it is. Those with no red stand for swatches.
+pub fn exact_colour([red, green, blue]: [u8; 3]) -> Color {
+    Color::Rgb(red.max(1), green, blue)
 }
 
 /// A cell's style, in terms that any theme can fill in.
@@ -27,6 +34,7 @@ impl Swatch {
         match self {
             Self::ForegroundOf(number) => Color::Rgb(0, 0, number),
             Self::BackgroundOf(number) => Color::Rgb(0, 1, number),
+            Self::Exact(colour) => exact_colour(colour),
         }
     }
 
@@ -34,6 +42,7 @@ impl Swatch {
         match colour {
             Color::Rgb(0, 0, number) => Some(Self::ForegroundOf(number)),
             Color::Rgb(0, 1, number) => Some(Self::BackgroundOf(number)),
+            Color::Rgb(red, green, blue) => Some(Self::Exact([red, green, blue])),
             _ => None,
         }
     }
@@ -82,6 +91,7 @@ impl Theme {
                 Some(Swatch::BackgroundOf(number)) => {
                     (self.numbered(number).bg, self.numbered(number).add_modifier)
                 }
+                Some(exact @ Swatch::Exact(_)) => (Some(exact.colour()), Modifier::empty()),
                 None => (None, Modifier::empty()),
             });
         Style {

@@ -15,6 +15,7 @@ pub mod text;
 mod tour;
 
 mod assembly;
+mod debug;
 mod doctor;
 mod editor;
 mod follow;
@@ -108,6 +109,7 @@ fn draw_pane(pane: Pane, state: &State, area: Rect, canvas: &mut Canvas) {
         Pane::Sweep => sweep::draw(&features.sweep, workspace, area, canvas),
         Pane::Doctor => doctor::draw(&features.doctor, area, canvas),
         Pane::Trace => trace::draw(&features.trace, workspace, area, canvas),
+        Pane::Debug => debug::draw(&features.debug, workspace, area, canvas),
         Pane::Learn => learn::draw(&features.learn, workspace, area, canvas),
         Pane::Gpus => gpus::draw(&features.gpus, workspace, area, canvas),
     }
@@ -132,6 +134,7 @@ fn header(pane: Pane, state: &State) -> Header {
         Pane::Sweep => sweep::header(&features.sweep),
         Pane::Doctor => Header::default(),
         Pane::Trace => trace::header(&features.trace, workspace),
+        Pane::Debug => debug::header(&features.debug, workspace),
         Pane::Learn => learn::header(&features.learn),
         Pane::Gpus => gpus::header(&features.gpus, workspace),
     }

@@ -2,8 +2,12 @@
 
 use std::cmp::Reverse;
 
+use ratatui::layout::Rect;
+use ratatui::text::Span;
+
+use crate::app::layout::split_rows;
 use crate::theme::Role;
-use crate::ui::text;
+use crate::ui::{Canvas, text};
 
 const INDENT: &str = "  ";
 
@@ -82,4 +86,32 @@ pub(super) fn fit(notes: &[Note], width: u16, height: u16) -> Vec<Content> {
         }
     }
     laid_out.concat()
+}
+
+fn spans(pieces: &[Piece], canvas: &Canvas) -> Vec<Span<'static>> {
+    pieces
+        .iter()
+        .map(|(text, role)| canvas.span(text, *role))
+        .collect()
+}
+
+/// Draws pieces on the first row of `area`, and gives the rows under it.
+pub(super) fn put(pieces: &[Piece], area: Rect, canvas: &mut Canvas) -> Rect {
+    let (row, rest) = split_rows(area, 1);
+    canvas.line(row, &spans(pieces, canvas));
+    rest
+}
+
+pub(super) fn draw_notes(notes: &[Note], area: Rect, canvas: &mut Canvas) -> u16 {
+    let rows = fit(notes, area.width, area.height);
+    for (content, row) in rows.iter().zip(area.rows()) {
+        if let Content::Text(pieces) = content {
+            put(pieces, row, canvas);
+        }
+    }
+    rows.len() as u16
+}
+
+pub(super) fn note(rank: u8, text: impl Into<String>, role: Role) -> Note {
+    Note::new(rank, [(text.into(), role)])
 }

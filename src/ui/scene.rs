@@ -51,7 +51,7 @@ pub fn compose(state: &State) -> Vec<Part> {
     parts.into_iter().flatten().collect()
 }
 
-/// The Grid draws the active buffer. These two keep their picture when another comes up.
+/// The Grid draws the active buffer. These keep their picture when another comes up.
 fn is_of_shared_code(
     pane: Pane,
     State {
@@ -67,6 +67,13 @@ fn is_of_shared_code(
             let drawn = scene.and_then(|scene| scene.subject.recorded.code.main());
             share.covers_build(Origin::Trace)
                 && drawn.is_none_or(|path| share.covers_file(path, workspace))
+        }
+        Pane::Debug => {
+            let debug = &features.debug;
+            let drawn = (debug.selection.as_ref()).and_then(|it| it.recorded.code.main());
+            let stopped = debug.values.shown.as_ref().map(|it| it.at().file.as_path());
+            share.covers_build(Origin::Trace)
+                && (drawn.into_iter().chain(stopped)).all(|path| share.covers_file(path, workspace))
         }
         Pane::Assembly => {
             let assembly = &features.assembly;

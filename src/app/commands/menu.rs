@@ -93,6 +93,13 @@ pub const LETTERS: &[(&str, &str, &str)] = &[
     ("m T", "stop_trace", "Stop tracing"),
     ("m P", "stop_profile", "Stop profiling"),
     ("m S", "stop_sweep", "Stop the sweep"),
+    // Debug.
+    ("d d", "debug", "Values at this line"),
+    ("d b", "toggle_breakpoint", "Breakpoint"),
+    ("d i", "breakpoint_condition", "Breakpoint, if"),
+    ("d x", "clear_breakpoints", "No breakpoints"),
+    ("d a", "debug_buffers", "Buffers"),
+    ("d p", "debug_printed", "Printed lines"),
     // Learn.
     ("l l", "learn", "The course"),
     ("l c", "learn_check", "Check my solution"),

@@ -16,11 +16,20 @@ impl Debugger {
     pub(super) fn open(&mut self, aim: DebugFocus, cx: &mut Context) {
         let is_under_way = matches!(self.traced.status, Status::Building | Status::Running);
         let program = cx.code().next().map(|it| cx.path_of(it));
-        let is_of_it = |it: &Selection| program.as_deref().is_none_or(|path| it.recorded.is_of(path));
-        let launch = aim.launch.as_ref().map(|it| traced::find(&self.traced.launches, it));
+        let is_of_it = |it: &Selection| {
+            program
+                .as_deref()
+                .is_none_or(|path| it.recorded.is_of(path))
+        };
+        let launch = aim
+            .launch
+            .as_ref()
+            .map(|it| traced::find(&self.traced.launches, it));
         // Only the checks can tell which launch had a finding.
         let is_unchecked = aim.target == DebugTarget::Finding
-            && launch.flatten().is_none_or(|it| it.launch.findings.is_empty());
+            && launch
+                .flatten()
+                .is_none_or(|it| it.launch.findings.is_empty());
         let is_ready = !self.is_old(cx) && self.current().is_some_and(is_of_it) && !is_unchecked;
         let check_level = match aim.target {
             DebugTarget::Finding => CheckLevel::Full,
@@ -31,13 +40,19 @@ impl Debugger {
         if is_ready {
             self.apply_aim(cx);
         } else if !is_under_way {
-            cx.signal(Signal::TraceWanted(Request { check_level, ..Request::default() }));
+            cx.signal(Signal::TraceWanted(Request {
+                check_level,
+                ..Request::default()
+            }));
         }
     }
 
     /// Traces again, and comes back to the same place.
     pub(super) fn again(&mut self, cx: &mut Context) {
-        self.aim = Some(DebugFocus { target: DebugTarget::Same, ..DebugFocus::default() });
+        self.aim = Some(DebugFocus {
+            target: DebugTarget::Same,
+            ..DebugFocus::default()
+        });
         cx.signal(Signal::TraceWanted(Request::default()));
     }
 
@@ -69,8 +84,12 @@ impl Debugger {
     fn carry_selection(&mut self) {
         let (all, old) = (&self.traced.launches, self.selection.as_ref());
         let is_over = matches!(self.traced.status, Status::Over(_));
-        let alike = || all.iter().filter(|it| old.is_some_and(|old| old.launch().kernel == it.launch.kernel));
-        let same = alike().find(|it| old.is_some_and(|old| old.launch().number == it.launch.number));
+        let alike = || {
+            all.iter()
+                .filter(|it| old.is_some_and(|old| old.launch().kernel == it.launch.kernel))
+        };
+        let same =
+            alike().find(|it| old.is_some_and(|old| old.launch().number == it.launch.number));
         let kept = same.or(alike().next().filter(|_| is_over)).zip(old);
         if let Some((recorded, old)) = kept {
             self.selection = Some(Selection::new(recorded, old.id()));
@@ -85,7 +104,10 @@ impl Debugger {
         let (Some(aim), Some(now)) = (self.aim.take(), self.current().cloned()) else {
             return;
         };
-        let recorded = match aim.launch.map(|it| traced::find(&self.traced.launches, &it)) {
+        let recorded = match aim
+            .launch
+            .map(|it| traced::find(&self.traced.launches, &it))
+        {
             Some(None) => return cx.warn("The trace did not reach that launch."),
             found => found.flatten().unwrap_or(&now.recorded).clone(),
         };
@@ -94,7 +116,10 @@ impl Debugger {
             self.values.anchor = None;
         }
         self.selection = Some(selection);
-        aim.watches.into_iter().rev().for_each(|it| self.values.watch(it));
+        aim.watches
+            .into_iter()
+            .rev()
+            .for_each(|it| self.values.watch(it));
         match aim.target {
             DebugTarget::Same => {}
             DebugTarget::Cursor => (self.view, self.values.followed) = (View::Values, None),
@@ -117,11 +142,15 @@ impl Debugger {
     }
 
     pub(super) fn pick(&mut self, target: Target, cx: &mut Context) {
-        let Some(selection) = &mut self.selection else { return };
+        let Some(selection) = &mut self.selection else {
+            return;
+        };
         match target {
             Target::Thread(id) => *selection = Selection::new(&selection.recorded, id),
             Target::Value(name, thread) => {
-                selection.thread = thread.unwrap_or(selection.thread).min(selection.threads() - 1);
+                selection.thread = thread
+                    .unwrap_or(selection.thread)
+                    .min(selection.threads() - 1);
                 self.values.row = name;
             }
             Target::Frame(frame) => {
@@ -134,7 +163,8 @@ impl Debugger {
                 }
             }
             Target::Element(name, index) => {
-                self.buffers.select_element(&selection.recorded, &name, index);
+                self.buffers
+                    .select_element(&selection.recorded, &name, index);
                 self.show(View::Buffers, cx);
             }
             Target::Stage(stage) => self.buffers.set_stage(stage),
@@ -151,7 +181,9 @@ impl Debugger {
     }
 
     pub(super) fn step_launch(&mut self, by: isize) {
-        let (Some(now), all) = (self.current(), &self.traced.launches) else { return };
+        let (Some(now), all) = (self.current(), &self.traced.launches) else {
+            return;
+        };
         let place = all.partition_point(|it| it.launch.number < now.launch().number);
         if let Some(next) = place.checked_add_signed(by).and_then(|it| all.get(it)) {
             self.selection = Some(Selection::new(next, now.id()));
@@ -168,8 +200,12 @@ impl Debugger {
 
     pub(super) fn find_writer(&mut self, cx: &mut Context) {
         let subject = match (self.view, self.source(), &self.selection) {
-            (View::Buffers, Some(source), _) => Some(buffers::subject(&source, self.buffers.selected(source.layout))),
-            (_, _, Some(selection)) => (self.values.selected_row()).and_then(|row| self.values.subject(&row.name, selection.thread)),
+            (View::Buffers, Some(source), _) => Some(buffers::subject(
+                &source,
+                self.buffers.selected(source.layout),
+            )),
+            (_, _, Some(selection)) => (self.values.selected_row())
+                .and_then(|row| self.values.subject(&row.name, selection.thread)),
             _ => None,
         };
         if let Some(subject) = subject {

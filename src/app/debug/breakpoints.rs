@@ -34,7 +34,12 @@ pub(super) fn toggle(line: usize, cx: &mut Context) {
     let Some(buffer) = cx.buffers.active().filter(|_| is_in_code(cx)) else {
         return;
     };
-    match buffer.document.layer(LAYER).iter().any(|it| it.line == line) {
+    match buffer
+        .document
+        .layer(LAYER)
+        .iter()
+        .any(|it| it.line == line)
+    {
         true => replace(buffer.id, line, None, cx),
         false => set(buffer.id, line, "", cx),
     }
@@ -52,7 +57,9 @@ pub(super) fn clear(cx: &mut Context) {
 }
 
 pub(super) fn exist(workspace: &Workspace) -> bool {
-    workspace.code().any(|it| !it.document.layer(LAYER).is_empty())
+    workspace
+        .code()
+        .any(|it| !it.document.layer(LAYER).is_empty())
 }
 
 pub(super) fn condition_at_cursor(workspace: &Workspace) -> Option<&str> {

@@ -61,7 +61,9 @@ impl Buffers {
     /// None if the launch has no buffer.
     pub fn source(&self, recorded: &Arc<Recorded>) -> Option<Source> {
         let all = &recorded.launch.buffers;
-        let named = all.iter().position(|it| Some(&it.name) == self.name.as_ref());
+        let named = all
+            .iter()
+            .position(|it| Some(&it.name) == self.name.as_ref());
         let written = || all.iter().position(|it| it.totals.written > 0);
         let index = named.or_else(written).unwrap_or(0);
         let buffer = all.get(index)?;
@@ -116,7 +118,12 @@ impl Buffers {
     }
 
     /// Asks for whatever the view lacks.
-    pub(super) fn fetch(&mut self, source: Source, replayer: Option<&Arc<Replayer>>, cx: &mut Context) {
+    pub(super) fn fetch(
+        &mut self,
+        source: Source,
+        replayer: Option<&Arc<Replayer>>,
+        cx: &mut Context,
+    ) {
         let layout = source.layout;
         let width = match (self.form(layout), layout.columns) {
             (Form::Plot, _) | (Form::Numbers, None) => layout.count.max(1),
@@ -125,7 +132,11 @@ impl Buffers {
         let region = Region::around(self.selected(layout), width, layout.count);
         let asked = self.asked.replace((source.clone(), region));
         if asked != self.asked {
-            cx.effect(Effect::ReadWindow(source.clone(), region, replayer.cloned()));
+            cx.effect(Effect::ReadWindow(
+                source.clone(),
+                region,
+                replayer.cloned(),
+            ));
         }
         if asked.is_none_or(|it| it.0 != source) {
             cx.effect(Effect::ReadOverview(source, replayer.cloned()));
@@ -137,7 +148,12 @@ impl Buffers {
     }
 
     /// Selects the element that the kernel calls `name[index]`. Returns whether there is such a buffer.
-    pub(super) fn select_element(&mut self, recorded: &Arc<Recorded>, name: &str, index: u64) -> bool {
+    pub(super) fn select_element(
+        &mut self,
+        recorded: &Arc<Recorded>,
+        name: &str,
+        index: u64,
+    ) -> bool {
         let Some((buffer, element)) = recorded.launch.element_named(name, index) else {
             return false;
         };
@@ -187,7 +203,11 @@ impl Buffers {
 
     pub(super) fn next_flaw(&self, source: &Source) -> Option<u64> {
         let (flaws, now) = (&self.overview(source)?.flaws, self.selected(source.layout));
-        flaws.iter().find(|it| **it > now).or(flaws.first()).copied()
+        flaws
+            .iter()
+            .find(|it| **it > now)
+            .or(flaws.first())
+            .copied()
     }
 
     /// The selected number if it is a NaN or an infinity, or else the first that is.

@@ -132,7 +132,10 @@ impl View {
 
 impl Debugger {
     pub(super) fn run(&mut self, command: Command, cx: &mut Context) {
-        let aim = |target| DebugFocus { target, ..DebugFocus::default() };
+        let aim = |target| DebugFocus {
+            target,
+            ..DebugFocus::default()
+        };
         if let Some(view) = command.view(self.view) {
             return self.show(view, cx);
         }
@@ -144,7 +147,9 @@ impl Debugger {
             (Command::OpenBuffers, _) => self.open(aim(DebugTarget::Buffers), cx),
             (Command::OpenPrinted, _) => self.open(aim(DebugTarget::Printed), cx),
             (Command::Again, _) => self.again(cx),
-            (Command::Breakpoint | Command::BreakHere, Some((_, line))) => breakpoints::toggle(line, cx),
+            (Command::Breakpoint | Command::BreakHere, Some((_, line))) => {
+                breakpoints::toggle(line, cx)
+            }
             (Command::Condition | Command::BreakIf, Some(spot)) => {
                 let now = breakpoints::condition_at_cursor(cx).unwrap_or_default();
                 let prompt = prompts::condition(spot, now);
@@ -169,7 +174,9 @@ impl Debugger {
     }
 
     fn run_on_selection(&mut self, command: Command, cx: &mut Context) {
-        let Some(selection) = &mut self.selection else { return };
+        let Some(selection) = &mut self.selection else {
+            return;
+        };
         match command {
             Command::NextThread => selection.step_thread(1),
             Command::PreviousThread => selection.step_thread(-1),
@@ -206,13 +213,17 @@ impl Debugger {
                 let all = breakpoints::all(&it.recorded.code, cx);
                 Motion::Resume(direction, Stride::Breakpoints(all))
             }),
-            _ => (command.step()).map(|(direction, stride)| Motion::Go(Go::Step(direction, stride))),
+            _ => {
+                (command.step()).map(|(direction, stride)| Motion::Go(Go::Step(direction, stride)))
+            }
         };
         motion.into_iter().for_each(|it| self.go(it, cx));
     }
 
     fn run_in_buffers(&mut self, command: Command, cx: &mut Context) {
-        let (Some(source), buffers) = (self.source(), &mut self.buffers) else { return };
+        let (Some(source), buffers) = (self.source(), &mut self.buffers) else {
+            return;
+        };
         match command {
             Command::Form => buffers.next_form(source.layout),
             Command::NextArray => buffers.next_buffer(&source),
@@ -220,10 +231,13 @@ impl Debugger {
             Command::Closer => buffers.is_close ^= true,
             Command::NextFlaw => {
                 let next = buffers.next_flaw(&source);
-                next.into_iter().for_each(|it| buffers.select(&source.buffer().name, it));
+                next.into_iter()
+                    .for_each(|it| buffers.select(&source.buffer().name, it));
             }
             Command::Layout => cx.ask(prompts::layout(&source)),
-            Command::Save if buffers.form(source.layout) == Form::Image => cx.ask(prompts::save(&source, "png")),
+            Command::Save if buffers.form(source.layout) == Form::Image => {
+                cx.ask(prompts::save(&source, "png"))
+            }
             Command::Save => cx.ask(prompts::save(&source, "npy")),
             _ => {}
         }
@@ -231,16 +245,27 @@ impl Debugger {
 
     fn step(&mut self, step: Move, cx: &mut Context) {
         let source = self.source();
-        let Some(selection) = &mut self.selection else { return };
+        let Some(selection) = &mut self.selection else {
+            return;
+        };
         match (self.view, step) {
             (View::Buffers, _) => {
-                let width = cx.layout.area(Pane::Debug).map_or(0, |it| it.width.saturating_sub(2));
-                source.into_iter().for_each(|it| self.buffers.step(step, it.layout, width));
+                let width = cx
+                    .layout
+                    .area(Pane::Debug)
+                    .map_or(0, |it| it.width.saturating_sub(2));
+                source
+                    .into_iter()
+                    .for_each(|it| self.buffers.step(step, it.layout, width));
             }
             (_, Move::Across(by)) => selection.step_thread(by),
             (View::Printed, _) => self.printed.step(step),
-            (_, Move::Down(by)) if self.values.form == ValuesForm::Table => self.values.step_row(by),
-            (_, Move::Down(by)) => selection.step_thread(by * i64::from(self.values.across(selection))),
+            (_, Move::Down(by)) if self.values.form == ValuesForm::Table => {
+                self.values.step_row(by)
+            }
+            (_, Move::Down(by)) => {
+                selection.step_thread(by * i64::from(self.values.across(selection)))
+            }
             (_, Move::LeapAcross(by)) => selection.step_thread(by * 8),
             (_, Move::LeapDown(by)) => selection.step_thread(by * i64::from(WARP_SIZE)),
             (_, Move::First) => self.go(Motion::Go(Go::Start), cx),
@@ -251,13 +276,18 @@ impl Debugger {
     pub(super) fn can_run(&self, command: Command, workspace: &Workspace) -> bool {
         use Command as C;
         let selection = match (command, &self.selection) {
-            (C::Debug | C::OpenBuffers | C::OpenPrinted | C::Again, _) => return workspace.buffers.active().is_some(),
+            (C::Debug | C::OpenBuffers | C::OpenPrinted | C::Again, _) => {
+                return workspace.buffers.active().is_some();
+            }
             (C::Breakpoint | C::Condition, _) => return breakpoints::is_in_code(workspace),
             (C::ClearBreakpoints, _) => return breakpoints::exist(workspace),
             (_, None) => return false,
             (_, Some(selection)) => selection,
         };
-        let (values, source) = (&self.values, self.source().filter(|_| self.view == View::Buffers));
+        let (values, source) = (
+            &self.values,
+            self.source().filter(|_| self.view == View::Buffers),
+        );
         let shown = values.shown.as_ref().filter(|_| self.view == View::Values);
         let has_values = shown.is_some();
         match command {
@@ -269,10 +299,17 @@ impl Debugger {
             C::Caller => shown.is_some_and(|it| values.frame + 1 < it.stop.stack.len()),
             C::Callee => has_values && values.frame > 0,
             C::Unwatch => has_values && values.selected_watch().is_some(),
-            C::Members => has_values && values.selected_column().is_some_and(|it| !it.members.is_empty()),
+            C::Members => {
+                has_values
+                    && values
+                        .selected_column()
+                        .is_some_and(|it| !it.members.is_empty())
+            }
             C::Return => has_values && !values.history.is_empty(),
             C::Origin => self.non_finite().is_some(),
-            C::Writer | C::Form => source.is_some() || has_values && values.selected_column().is_some(),
+            C::Writer | C::Form => {
+                source.is_some() || has_values && values.selected_column().is_some()
+            }
             C::NextArray if has_values => values.form != ValuesForm::Table,
             C::NextArray => source.is_some() && selection.launch().buffers.len() > 1,
             C::Stage | C::Layout | C::Save => source.is_some(),
@@ -281,7 +318,9 @@ impl Debugger {
             C::GoToPrint => self.view == View::Printed && self.printed.count() > 0,
             C::Filter => self.view == View::Printed,
             C::NextThread | C::PreviousThread => self.view != View::Buffers,
-            C::NextBlock | C::PreviousBlock => self.view != View::Buffers && selection.launch().shape.grid.count() > 1,
+            C::NextBlock | C::PreviousBlock => {
+                self.view != View::Buffers && selection.launch().shape.grid.count() > 1
+            }
             C::NextLaunch | C::PreviousLaunch => self.traced.launches.len() > 1,
             _ => has_values || command.step().is_none(),
         }
@@ -290,10 +329,23 @@ impl Debugger {
 
 /// To the next line that is not blank.
 fn move_cursor_by(by: isize, cx: &mut Context) {
-    let Some(buffer) = cx.buffers.active_mut() else { return };
+    let Some(buffer) = cx.buffers.active_mut() else {
+        return;
+    };
     let lines = std::iter::successors(Some(buffer.cursor().line), |it| it.checked_add_signed(by));
-    let lines = lines.skip(1).take_while(|it| *it < buffer.document.line_count());
-    let starts = |line| Some(Position::new(line, buffer.document.line(line).chars().position(|it| !it.is_whitespace())?));
+    let lines = lines
+        .skip(1)
+        .take_while(|it| *it < buffer.document.line_count());
+    let starts = |line| {
+        Some(Position::new(
+            line,
+            buffer
+                .document
+                .line(line)
+                .chars()
+                .position(|it| !it.is_whitespace())?,
+        ))
+    };
     if let Some(position) = { lines }.find_map(starts) {
         buffer.set_cursor(position);
     }

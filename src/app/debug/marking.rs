@@ -20,7 +20,8 @@ impl Debugger {
     pub(super) fn mark(&self, cx: &mut Context) {
         let is_seen = self.view == View::Values && cx.layout.area(Pane::Debug).is_some();
         let shown = self.values.shown.as_deref().filter(|_| is_seen);
-        let place = shown.and_then(|it| Some((it, it.selection.recorded.code.locate(it.at(), cx)?)));
+        let place =
+            shown.and_then(|it| Some((it, it.selection.recorded.code.locate(it.at(), cx)?)));
         let is_old = shown.is_some_and(|it| it.selection.recorded.code.is_edited(cx));
         for buffer in cx.buffers.iter_mut() {
             let (document, mut marks) = (&mut buffer.document, Vec::new());
@@ -34,7 +35,9 @@ impl Debugger {
 
     /// Takes the editor's cursor to the line on screen.
     pub(super) fn move_cursor(&mut self, cx: &mut Context) {
-        let Some(shown) = &self.values.shown else { return };
+        let Some(shown) = &self.values.shown else {
+            return;
+        };
         let code = &shown.selection.recorded.code;
         let is_there = code.move_cursor(shown.at(), cx);
         if !std::mem::take(&mut self.values.is_opening) && !is_there {
@@ -53,16 +56,29 @@ impl Debugger {
 }
 
 /// Each variable stands beside the stopped line if that uses it, or else beside its last assignment.
-fn beside(shown: &Shown, stopped: usize, document: &Document) -> impl Iterator<Item = Annotation> + use<> {
-    let variables = shown.rows.iter().filter(|it| matches!(it.kind, RowKind::Variable | RowKind::Watch));
+fn beside(
+    shown: &Shown,
+    stopped: usize,
+    document: &Document,
+) -> impl Iterator<Item = Annotation> + use<> {
+    let variables = shown
+        .rows
+        .iter()
+        .filter(|it| matches!(it.kind, RowKind::Variable | RowKind::Watch));
     let values = variables.filter_map(|row| {
-        let value = row.column.as_ref().ok()?.get(shown.selection.thread as usize)?;
+        let value = row
+            .column
+            .as_ref()
+            .ok()?
+            .get(shown.selection.thread as usize)?;
         let text = value.to_string();
-        let is_brief = !matches!(value, Value::Pointer(..) | Value::Unwritten) && text.chars().count() <= LONGEST;
+        let is_brief = !matches!(value, Value::Pointer(..) | Value::Unwritten)
+            && text.chars().count() <= LONGEST;
         is_brief.then_some((row.name.as_str(), text))
     });
     let (mut left, mut marks): (BTreeMap<_, _>, Vec<_>) = (values.collect(), Vec::new());
-    for line in (stopped.saturating_sub(MOST_LINES)..=stopped.min(document.line_count() - 1)).rev() {
+    for line in (stopped.saturating_sub(MOST_LINES)..=stopped.min(document.line_count() - 1)).rev()
+    {
         let text = document.line(line);
         if left.is_empty() || line < stopped && text.starts_with('}') {
             break;
@@ -72,7 +88,10 @@ fn beside(shown: &Shown, stopped: usize, document: &Document) -> impl Iterator<I
         let own = names.filter(|&(_, is_set)| is_set != (line == stopped));
         let each = own.filter_map(|(name, _)| Some(format!("{name} = {}", left.remove(name)?)));
         let message = each.collect::<Vec<_>>().join(", ");
-        marks.push(Annotation { message, ..Annotation::mark(line, AnnotationKind::Value) });
+        marks.push(Annotation {
+            message,
+            ..Annotation::mark(line, AnnotationKind::Value)
+        });
     }
     marks.into_iter().filter(|it| !it.message.is_empty())
 }

@@ -185,7 +185,8 @@ impl Debugger {
 
     /// Whether the code has changed since what is on screen ran.
     pub fn is_old(&self, workspace: &Workspace) -> bool {
-        self.current().is_none_or(|it| it.recorded.code.is_edited(workspace))
+        self.current()
+            .is_none_or(|it| it.recorded.code.is_edited(workspace))
     }
 
     pub fn source(&self) -> Option<Source> {
@@ -200,7 +201,10 @@ impl Debugger {
         };
         match (self.view, self.source()) {
             (View::Values, _) => self.fetch_values(&selection, cx),
-            (View::Buffers, Some(source)) => self.buffers.fetch(source, self.traced.replayer.as_ref(), cx),
+            (View::Buffers, Some(source)) => {
+                self.buffers
+                    .fetch(source, self.traced.replayer.as_ref(), cx)
+            }
             (View::Buffers, None) => {}
             (View::Printed, _) => self.printed.list(&self.traced.launches, &selection),
         }

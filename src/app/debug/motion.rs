@@ -55,7 +55,11 @@ impl Debugger {
             if matches!(self.values.pending, Some(Motion::Peek(_))) {
                 self.values.pending = None;
             }
-            self.values.push(if is_host_code { Motion::Refresh } else { Motion::Peek(at) });
+            self.values.push(if is_host_code {
+                Motion::Refresh
+            } else {
+                Motion::Peek(at)
+            });
         }
         if self.values.asked.as_ref() != Some(selection) {
             self.values.push(Motion::Refresh);
@@ -87,12 +91,21 @@ impl Debugger {
     fn search(&self, motion: &Motion, selection: &Selection, workspace: &Workspace) -> Search {
         let shown = self.values.shown.as_deref();
         let here = shown.filter(|it| it.selection.is_in_block_of(selection));
-        let position = here.map(|it| Position { thread: selection.thread, ..it.stop.position });
+        let position = here.map(|it| Position {
+            thread: selection.thread,
+            ..it.stop.position
+        });
         let from = position.unwrap_or(start(selection));
         let stay = Attempt::new(from, Go::Stay);
         let anchor = self.values.anchor.as_ref();
         let line = |selection: &Selection, at: &SourceLine, hit| {
-            Attempt::new(start(selection), Go::Line { at: at.clone(), hit })
+            Attempt::new(
+                start(selection),
+                Go::Line {
+                    at: at.clone(),
+                    hit,
+                },
+            )
         };
         Search::Attempts(match motion {
             Motion::Writer(subject) => return Search::Writer(subject.clone()),
@@ -106,12 +119,18 @@ impl Debugger {
                     let at = selection.recorded.code.line_at((id, now.line), workspace)?;
                     Some(line(selection, &at, it.stop.hit.max(1)))
                 });
-                let same = same.filter(|_| shown.is_some_and(|it| it.selection.launch().kernel == selection.launch().kernel));
-                same.into_iter().chain([Attempt::new(from, Go::Start)]).collect()
+                let same = same.filter(|_| {
+                    shown
+                        .is_some_and(|it| it.selection.launch().kernel == selection.launch().kernel)
+                });
+                same.into_iter()
+                    .chain([Attempt::new(from, Go::Start)])
+                    .collect()
             }
             Motion::Peek(at) => {
                 let owner = self.selection_for(at).unwrap_or(selection.clone());
-                let near = anchor.filter(|it| (it.0.launch, it.0.block) == (owner.launch().number, owner.block));
+                let near = anchor
+                    .filter(|it| (it.0.launch, it.0.block) == (owner.launch().number, owner.block));
                 let near = near.map(|(anchor, own)| {
                     let step = |direction| Go::Step(direction, Stride::Line(at.clone()));
                     let go = match at.cmp(own) {
@@ -119,33 +138,70 @@ impl Debugger {
                         std::cmp::Ordering::Equal => Go::Stay,
                         std::cmp::Ordering::Greater => step(Direction::Forward),
                     };
-                    Attempt::new(Position { thread: owner.thread, ..*anchor }, go)
+                    Attempt::new(
+                        Position {
+                            thread: owner.thread,
+                            ..*anchor
+                        },
+                        go,
+                    )
                 });
                 let has_run = owner.launch().line_at(&at.file, at.line).is_some();
-                let first = (shown.is_none() && !has_run).then(|| Attempt::new(start(&owner), Go::Start));
-                near.into_iter().chain([line(&owner, at, 1)]).chain(first).collect()
+                let first =
+                    (shown.is_none() && !has_run).then(|| Attempt::new(start(&owner), Go::Start));
+                near.into_iter()
+                    .chain([line(&owner, at, 1)])
+                    .chain(first)
+                    .collect()
             }
             Motion::Resume(direction, stride) => {
                 let step = |from| Attempt::new(from, Go::Step(*direction, stride.clone()));
-                let own = anchor.map(|it| match (it.0.launch, it.0.block) == (from.launch, from.block) {
-                    true => Position { thread: from.thread, ..it.0 },
-                    false => it.0,
-                });
-                let first = self.traced.launches.first().map_or(from, |it| start(&Selection::first(it)));
+                let own =
+                    anchor.map(
+                        |it| match (it.0.launch, it.0.block) == (from.launch, from.block) {
+                            true => Position {
+                                thread: from.thread,
+                                ..it.0
+                            },
+                            false => it.0,
+                        },
+                    );
+                let first = self
+                    .traced
+                    .launches
+                    .first()
+                    .map_or(from, |it| start(&Selection::first(it)));
                 match (stride, direction, own) {
-                    (Stride::Breakpoints(_), Direction::Forward, None) => vec![step(first), stay.saying(NO_HIT)],
-                    (Stride::Breakpoints(_), Direction::Forward, Some(own)) => {
-                        vec![step(own), step(first).saying(WENT_ROUND), stay.saying(NO_HIT)]
+                    (Stride::Breakpoints(_), Direction::Forward, None) => {
+                        vec![step(first), stay.saying(NO_HIT)]
                     }
-                    (Stride::Breakpoints(_), ..) => vec![step(own.unwrap_or(from)), stay.saying(NO_EARLIER_HIT)],
-                    (_, Direction::Forward, _) => vec![step(own.unwrap_or(from)), stay.saying(NO_LATER_RUN)],
-                    (_, Direction::Backward, _) => vec![step(own.unwrap_or(from)), stay.saying(NO_EARLIER_RUN)],
+                    (Stride::Breakpoints(_), Direction::Forward, Some(own)) => {
+                        vec![
+                            step(own),
+                            step(first).saying(WENT_ROUND),
+                            stay.saying(NO_HIT),
+                        ]
+                    }
+                    (Stride::Breakpoints(_), ..) => {
+                        vec![step(own.unwrap_or(from)), stay.saying(NO_EARLIER_HIT)]
+                    }
+                    (_, Direction::Forward, _) => {
+                        vec![step(own.unwrap_or(from)), stay.saying(NO_LATER_RUN)]
+                    }
+                    (_, Direction::Backward, _) => {
+                        vec![step(own.unwrap_or(from)), stay.saying(NO_EARLIER_RUN)]
+                    }
                 }
             }
         })
     }
 
-    pub(super) fn answered(&mut self, id: QuestionId, answer: Result<Answer, String>, cx: &mut Context) {
+    pub(super) fn answered(
+        &mut self,
+        id: QuestionId,
+        answer: Result<Answer, String>,
+        cx: &mut Context,
+    ) {
         let Some(motion) = self.values.pending.take_if(|_| id == self.values.question) else {
             return;
         };
@@ -159,23 +215,43 @@ impl Debugger {
                 return self.values.remarks = vec![notice(Role::Error)(why)];
             }
         };
-        if !matches!(motion, Motion::Refresh) || self.values.remarks.iter().any(|it| it.role == Role::Error) {
+        if !matches!(motion, Motion::Refresh)
+            || self.values.remarks.iter().any(|it| it.role == Role::Error)
+        {
             self.values.remarks = remarks.into_iter().map(notice(Role::Info)).collect();
         }
         let Some((stop, rows)) = place else { return };
-        let Position { launch, block, thread, .. } = stop.position;
-        let Some(recorded) = traced::find(&self.traced.launches, &Which::Number(launch)).cloned() else {
-            let text = format!("That is in launch {}, past those that [trace] launches lists.", launch + 1);
+        let Position {
+            launch,
+            block,
+            thread,
+            ..
+        } = stop.position;
+        let Some(recorded) = traced::find(&self.traced.launches, &Which::Number(launch)).cloned()
+        else {
+            let text = format!(
+                "That is in launch {}, past those that [trace] launches lists.",
+                launch + 1
+            );
             return self.values.remarks.push(notice(Role::Warning)(text));
         };
-        let (selection, values) = (Selection { recorded, block, thread }, &mut self.values);
+        let (selection, values) = (
+            Selection {
+                recorded,
+                block,
+                thread,
+            },
+            &mut self.values,
+        );
         // The user may have picked another thread since.
         if !matches!(motion, Motion::Refresh) || values.asked == self.selection {
             self.selection = Some(selection.clone());
         }
         values.asked = Some(selection.clone());
         let old = values.shown.take();
-        let is_elsewhere = old.as_ref().is_none_or(|it| !it.selection.is_in_block_of(&selection));
+        let is_elsewhere = old
+            .as_ref()
+            .is_none_or(|it| !it.selection.is_in_block_of(&selection));
         match motion {
             Motion::Peek(_) => {}
             Motion::Refresh if !is_elsewhere || values.anchor.is_none() => {}
@@ -183,13 +259,22 @@ impl Debugger {
         }
         if let Some(old) = old.as_ref().filter(|_| motion.is_search()) {
             values.history.push(old.stop.position);
-            values.history.drain(..values.history.len().saturating_sub(MOST_JUMPS));
+            values
+                .history
+                .drain(..values.history.len().saturating_sub(MOST_JUMPS));
         }
-        let shown = Shown { selection, frame: values.frame, stop, rows };
+        let shown = Shown {
+            selection,
+            frame: values.frame,
+            stop,
+            rows,
+        };
         let leads_cursor = match motion {
             Motion::Peek(_) => old.is_none(),
             // Someone who is typing keeps their cursor.
-            Motion::Refresh => cx.layout.focused() == Pane::Debug && old.is_none_or(|it| it.at() != shown.at()),
+            Motion::Refresh => {
+                cx.layout.focused() == Pane::Debug && old.is_none_or(|it| it.at() != shown.at())
+            }
             _ => true,
         };
         values.shown = Some(shown.into());

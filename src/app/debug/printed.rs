@@ -111,6 +111,9 @@ impl Printed {
         let (recorded, call) = self.row(self.selected)?;
         let earlier = &recorded.launch.printed.calls[..self.rows[self.selected].1 as usize];
         let own = earlier.iter().filter(|it| it.thread == call.thread).count();
-        Some((Selection::new(recorded, recorded.launch.thread(call.thread)), own as u32))
+        Some((
+            Selection::new(recorded, recorded.launch.thread(call.thread)),
+            own as u32,
+        ))
     }
 }

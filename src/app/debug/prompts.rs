@@ -12,7 +12,8 @@ pub(super) fn watch() -> Prompt {
         "" => Err("Type an expression.".to_owned()),
         text => Ok(Event::WatchGiven(text.to_owned())),
     };
-    Prompt::new("Show for every thread", accept).with_hint("An expression, such as in[i - 1] * 2 or threadIdx.x.")
+    Prompt::new("Show for every thread", accept)
+        .with_hint("An expression, such as in[i - 1] * 2 or threadIdx.x.")
 }
 
 pub(super) fn condition((id, line): Spot, now: &str) -> Prompt {
@@ -23,7 +24,11 @@ pub(super) fn condition((id, line): Spot, now: &str) -> Prompt {
 }
 
 pub(super) fn destination(selection: &Selection) -> Prompt {
-    let example = selection.launch().buffers.first().map(|it| format!(", or {}[12]", it.name));
+    let example = selection
+        .launch()
+        .buffers
+        .first()
+        .map(|it| format!(", or {}[12]", it.name));
     let hint = format!("Such as: block 3,1 thread 5{}", example.unwrap_or_default());
     let selection = selection.clone();
     let accept = move |text: &str| {
@@ -37,12 +42,20 @@ pub(super) fn destination(selection: &Selection) -> Prompt {
 }
 
 pub(super) fn layout(source: &Source) -> Prompt {
-    let (name, bytes, now) = (source.buffer().name.clone(), source.buffer().bytes, source.layout);
+    let (name, bytes, now) = (
+        source.buffer().name.clone(),
+        source.buffer().bytes,
+        source.layout,
+    );
     let title = format!("The type and shape of {name}");
     let accept = move |text: &str| {
         // A type alone, or a shape alone, is kept with the other half.
         let given = now.changed(text, bytes)?.to_string();
-        let given = if text.trim().is_empty() { String::new() } else { given };
+        let given = if text.trim().is_empty() {
+            String::new()
+        } else {
+            given
+        };
         Ok(Event::LayoutGiven(name.clone(), given))
     };
     Prompt::new(title, accept)
@@ -51,7 +64,10 @@ pub(super) fn layout(source: &Source) -> Prompt {
 }
 
 pub(super) fn save(source: &Source, ending: &str) -> Prompt {
-    let name = source.buffer().name.replace(|it: char| !it.is_alphanumeric(), "_");
+    let name = source
+        .buffer()
+        .name
+        .replace(|it: char| !it.is_alphanumeric(), "_");
     let suggestion = format!("{name}-{}.{ending}", source.stage);
     let source = source.clone();
     let accept = move |text: &str| {

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use super::reading;
 use crate::app::traced::Code;
-use crate::emulator::debug::{Column, DebugError, Go, Position, Query, Reason, Stop, Stride, Subject};
+use crate::emulator::debug::{
+    Column, DebugError, Go, Position, Query, Reason, Stop, Stride, Subject,
+};
 
 /// How deep structures and arrays can be opened.
 const DEEPEST: usize = 6;
@@ -68,11 +70,18 @@ pub type Ask<'a> = &'a mut dyn FnMut(&Query) -> Result<Stop, DebugError>;
 
 impl Attempt {
     pub fn new(from: Position, go: Go) -> Self {
-        Self { from, go, remark: None }
+        Self {
+            from,
+            go,
+            remark: None,
+        }
     }
 
     pub(super) fn saying(self, remark: &'static str) -> Self {
-        Self { remark: Some(remark), ..self }
+        Self {
+            remark: Some(remark),
+            ..self
+        }
     }
 
     fn has_arrived(&self, stop: &Stop) -> bool {
@@ -92,7 +101,11 @@ impl Question {
                 Ok(stop) if is_last || attempt.has_arrived(&stop) => stop,
                 Ok(_) => continue,
                 // A bad condition is worth hearing of. A line with no code has a fallback.
-                Err(DebugError::Refused(_)) if !is_last && !matches!(attempt.go, Go::Step(_, Stride::Breakpoints(_))) => continue,
+                Err(DebugError::Refused(_))
+                    if !is_last && !matches!(attempt.go, Go::Step(_, Stride::Breakpoints(_))) =>
+                {
+                    continue;
+                }
                 Err(error) => return Err(error),
             };
             let rows = self.rows(&stop, ask)?;
@@ -101,11 +114,19 @@ impl Question {
                 remarks: Vec::from_iter(attempt.remark.map(str::to_owned)),
             });
         }
-        Ok(Answer { place: None, remarks: Vec::new() })
+        Ok(Answer {
+            place: None,
+            remarks: Vec::new(),
+        })
     }
 
     fn query(&self, from: Position, go: Go, expressions: Vec<String>) -> Query {
-        Query { from, go, frame: self.frame, expressions }
+        Query {
+            from,
+            go,
+            frame: self.frame,
+            expressions,
+        }
     }
 
     /// The user's expressions, the line's, and then the variables, the latest first.
@@ -119,31 +140,50 @@ impl Question {
         let mut names = self.watches.clone();
         let of_line = reading::expressions(&self.code.text(at).unwrap_or_default());
         let is_variable = |name: &String| stop.variables.iter().any(|it| it.name == *name);
-        names.extend(of_line.into_iter().filter(|it| !self.watches.contains(it) && !is_variable(it)));
+        names.extend(
+            of_line
+                .into_iter()
+                .filter(|it| !self.watches.contains(it) && !is_variable(it)),
+        );
         let mut rows = Vec::new();
         for (name, column) in evaluate(names)? {
             let kind = match self.watches.contains(&name) {
                 true => RowKind::Watch,
                 false => RowKind::OfLine,
             };
-            rows.extend((kind == RowKind::Watch || column.is_ok()).then_some(Row { name, kind, column }));
+            rows.extend((kind == RowKind::Watch || column.is_ok()).then_some(Row {
+                name,
+                kind,
+                column,
+            }));
         }
         let variables = stop.variables.iter().rev();
         for column in variables.filter(|it| !self.watches.contains(&it.name)) {
             // An inner variable hides an outer one of the same name.
             if rows.iter().all(|it| it.name != column.name) {
                 let (name, column) = (column.name.clone(), Ok(column.clone()));
-                rows.push(Row { name, kind: RowKind::Variable, column });
+                rows.push(Row {
+                    name,
+                    kind: RowKind::Variable,
+                    column,
+                });
             }
         }
         let mut next = 0;
         while let Some(row) = rows.get(next) {
             next += 1;
             let depth = row.depth() + 1;
-            if let (Ok(column), true) = (&row.column, self.opened.contains(&row.name) && depth <= DEEPEST) {
+            if let (Ok(column), true) = (
+                &row.column,
+                self.opened.contains(&row.name) && depth <= DEEPEST,
+            ) {
                 let mut members = column.members.clone();
                 members.retain(|name| rows.iter().all(|it| it.name != *name));
-                let member = |(name, column)| Row { name, kind: RowKind::Member(depth), column };
+                let member = |(name, column)| Row {
+                    name,
+                    kind: RowKind::Member(depth),
+                    column,
+                };
                 rows.splice(next..next, evaluate(members)?.into_iter().map(member));
             }
         }

@@ -27,9 +27,12 @@ pub(super) fn expressions(line: &str) -> Vec<String> {
     for (index, token) in tokens.iter().enumerate() {
         let before = text(index.wrapping_sub(1));
         let is_declared = cxx::is_name(before) && !BEFORE_A_USE.contains(&before);
-        let is_whole = cxx::is_name(token.text) && !is_declared && ![".", "->", "::"].contains(&before);
+        let is_whole =
+            cxx::is_name(token.text) && !is_declared && ![".", "->", "::"].contains(&before);
         let span = match token.text {
-            "if" | "while" if text(index + 1) == "(" => closing(&tokens, index + 1).map(|end| index + 2..end),
+            "if" | "while" if text(index + 1) == "(" => {
+                closing(&tokens, index + 1).map(|end| index + 2..end)
+            }
             _ if is_whole => {
                 let (mut end, mut is_element) = (index + 1, false);
                 loop {
@@ -55,7 +58,8 @@ pub(super) fn expressions(line: &str) -> Vec<String> {
 pub(super) fn names(line: &str) -> Vec<(&str, bool)> {
     let tokens: Vec<&str> = cxx::tokens(line).map(|it| it.text).collect();
     let text = |index: usize| tokens.get(index).copied().unwrap_or_default();
-    let own = (0..tokens.len()).filter(|&it| cxx::is_name(text(it)) && ![".", "->"].contains(&text(it.wrapping_sub(1))));
+    let own = (0..tokens.len())
+        .filter(|&it| cxx::is_name(text(it)) && ![".", "->"].contains(&text(it.wrapping_sub(1))));
     let each = own.map(|index| {
         let (before, after) = (text(index.wrapping_sub(1)), text(index + 1));
         let is_assigned = after.ends_with('=') && !["==", "!=", "<=", ">="].contains(&after);
@@ -76,6 +80,9 @@ mod tests {
             expressions("if (t > f(2)) p[i].x = s[t - at[0]] + q.a[1] + p[i].x; // b[0]"),
             ["t > f(2)", "p[i].x", "s[t - at[0]]", "at[0]", "q.a[1]"]
         );
-        assert_eq!(expressions("float row[4] = {in[0]}; while () a[1"), ["in[0]"]);
+        assert_eq!(
+            expressions("float row[4] = {in[0]}; while () a[1"),
+            ["in[0]"]
+        );
     }
 }

@@ -69,6 +69,7 @@ impl Selection {
     }
 
     pub(super) fn step_block(&mut self, by: i64) {
-        self.block = (self.block.saturating_add_signed(by)).min(self.launch().shape.grid.count() - 1);
+        self.block =
+            (self.block.saturating_add_signed(by)).min(self.launch().shape.grid.count() - 1);
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
-use super::question::{QuestionId, Row, RowKind};
 use super::Selection;
+use super::question::{QuestionId, Row, RowKind};
 use crate::app::Notice;
 use crate::app::traced::Spot;
 use crate::emulator::debug::{Column, Direction, Go, Position, Stop, Stride, Subject, Value};
@@ -75,7 +75,10 @@ pub struct Values {
 impl Shown {
     /// The line of the chosen call.
     pub fn at(&self) -> &SourceLine {
-        self.stop.stack.get(self.frame).map_or(&self.stop.at, |it| &it.at)
+        self.stop
+            .stack
+            .get(self.frame)
+            .map_or(&self.stop.at, |it| &it.at)
     }
 }
 
@@ -87,7 +90,9 @@ impl Motion {
 }
 
 fn is_non_finite(value: Option<&Value>) -> bool {
-    value.and_then(Value::number).is_some_and(|it| !it.is_finite())
+    value
+        .and_then(Value::number)
+        .is_some_and(|it| !it.is_finite())
 }
 
 impl Values {
@@ -108,9 +113,15 @@ impl Values {
     /// The threads in a row of the block's picture. Numbers leave no room for a whole warp.
     pub fn across(&self, selection: &Selection) -> u32 {
         let is_short = |it: &Value| matches!(it, Value::Bool(_)) || it.to_string().len() <= 3;
-        let mut all = self.selected_column().into_iter().flat_map(Column::each).flatten();
+        let mut all = self
+            .selected_column()
+            .into_iter()
+            .flat_map(Column::each)
+            .flatten();
         match self.form == ValuesForm::Numbers && selection.launch().shape.block.rank() == 1 {
-            true => selection.row_length().min(if all.all(is_short) { 16 } else { 8 }),
+            true => selection
+                .row_length()
+                .min(if all.all(is_short) { 16 } else { 8 }),
             false => selection.row_length(),
         }
     }
@@ -130,7 +141,9 @@ impl Values {
     pub(super) fn push(&mut self, motion: Motion) {
         match (self.queue.back(), &motion) {
             (Some(_), Motion::Refresh) => return,
-            (Some(Motion::Refresh), _) | (Some(Motion::Peek(_)), Motion::Peek(_)) => _ = self.queue.pop_back(),
+            (Some(Motion::Refresh), _) | (Some(Motion::Peek(_)), Motion::Peek(_)) => {
+                _ = self.queue.pop_back()
+            }
             _ => {}
         }
         if self.queue.len() < MOST_QUEUED {
@@ -147,7 +160,10 @@ impl Values {
     pub(super) fn step_row(&mut self, by: i64) {
         let rows = self.shown.as_ref().map_or(&[][..], |it| &it.rows);
         let next = self.selected().saturating_add_signed(by as isize);
-        if let Some(row) = rows.get(next).or(rows.first().filter(|_| self.form != ValuesForm::Table)) {
+        if let Some(row) = rows
+            .get(next)
+            .or(rows.first().filter(|_| self.form != ValuesForm::Table))
+        {
             self.row.clone_from(&row.name);
         }
     }
@@ -190,7 +206,10 @@ impl Values {
 
     /// A NaN or an infinity, as its row's name and its thread: the selected ones' if they have one.
     pub(super) fn non_finite(&self, thread: u32) -> Option<(&str, u32)> {
-        let rows = self.selected_row().into_iter().chain(&self.shown.as_ref()?.rows);
+        let rows = self
+            .selected_row()
+            .into_iter()
+            .chain(&self.shown.as_ref()?.rows);
         { rows }.find_map(|row| {
             let column = row.column.as_ref().ok()?;
             let first = || column.each().position(is_non_finite).map(|it| it as u32);
@@ -203,7 +222,10 @@ impl Values {
     pub(super) fn subject(&self, text: &str, thread: u32) -> Option<Subject> {
         let shown = self.shown.as_ref()?;
         Some(Subject::Expression {
-            at: Position { thread, ..shown.stop.position },
+            at: Position {
+                thread,
+                ..shown.stop.position
+            },
             frame: shown.frame,
             text: text.to_owned(),
         })

@@ -5,8 +5,9 @@ use std::path::Path;
 use std::rc::Rc;
 
 use crate::app::picture::{PictureFocus, Which};
+use crate::app::traced::{DebugFocus, DebugTarget};
 use crate::app::{Buffer, BufferId, Context, Location, Origin, Pane, Signal, Workspace, severity};
-use crate::compile::{Diagnostic, Severity};
+use crate::compile::{Culprit, Diagnostic, Severity};
 use crate::text::{Annotation, Layer, Position, Revision};
 
 const LAYER: Layer = Layer("problems");
@@ -156,6 +157,23 @@ impl List {
             cx.signal(Signal::Open(Location {
                 path,
                 position: Some(position),
+            }));
+        }
+    }
+
+    /// The thread of the selected row, if it is a finding that has one.
+    pub(super) fn culprit(&self) -> Option<&Culprit> {
+        self.rows.get(self.selected())?.diagnostic.culprit.as_ref()
+    }
+
+    pub(super) fn debug_thread(&mut self, cx: &mut Context) {
+        if let Some(culprit) = self.culprit().cloned() {
+            self.visit(cx);
+            cx.signal(Signal::DebugWanted(DebugFocus {
+                launch: Some(Which::Kernel(culprit.kernel)),
+                thread: Some(culprit.thread),
+                target: DebugTarget::Finding,
+                watches: Vec::new(),
             }));
         }
     }

@@ -45,6 +45,7 @@ commands! {
     ChooseProgram => "choose_program", "Build, and ask again which program", Global, [], Palette;
     AutoCheck => "toggle_auto_check", "Turn checking while you type on or off", Global, [], Palette;
     Visit => "visit_problem", "Go to this problem", In(Pane::Problems), ["enter"], Footer("Go to", 80);
+    Debug => "debug_problem", "Open the debugger at this finding's thread", In(Pane::Problems), ["d"], Footer("Debug", 88);
     CopyCommand => "copy_build_command", "Copy the build command", In(Pane::Problems), ["c"], Footer("Copy command", 60);
     Copy => "copy_problem", "Copy this problem, or the log", In(Pane::Problems), ["ctrl+c"], Palette;
 }
@@ -122,6 +123,7 @@ impl Feature for Problems {
             Command::ChooseProgram => self.choose_again(cx),
             Command::AutoCheck => toggle_auto_check(cx),
             Command::Visit => self.open_row(cx),
+            Command::Debug => self.list.debug_thread(cx),
             Command::CopyCommand => self.copy_command(cx),
             Command::Copy => self.copy(cx),
         }
@@ -135,6 +137,7 @@ impl Feature for Problems {
             Command::Next | Command::Previous => has_rows,
             Command::Fix => self.fixable().is_some(),
             Command::Visit => has_rows && self.view == View::List,
+            Command::Debug => self.view == View::List && self.list.culprit().is_some(),
             Command::Log | Command::CopyCommand => self.command_line().is_some(),
             Command::Copy => has_rows || self.view != View::List,
             Command::Build | Command::AutoCheck => true,

@@ -153,7 +153,9 @@ impl Trace {
                     scene.move_cursor(cx);
                 }
             }
-            (Command::Debug | Command::Printed, _) => cx.signal(Signal::DebugWanted(scene.debug_focus(command))),
+            (Command::Debug | Command::Printed, _) => {
+                cx.signal(Signal::DebugWanted(scene.debug_focus(command)))
+            }
             (Command::Jump, _) => cx.ask(questions::destination(&scene.subject)),
             (Command::Width, _) => cx.ask(questions::row_width(&scene.subject)),
             (Command::Export, _) => cx.ask(questions::export(scene)),
@@ -203,13 +205,17 @@ impl Scene {
     /// The selection, for the debugger. From the Data view that is an element.
     fn debug_focus(&self, command: Command) -> DebugFocus {
         let subject = &self.subject;
-        let buffer = subject.selected_buffer().filter(|_| self.view == View::Data);
+        let buffer = subject
+            .selected_buffer()
+            .filter(|_| self.view == View::Data);
         DebugFocus {
             launch: Some(Which::Number(subject.launch().number)),
             thread: Some(subject.id()),
             target: match buffer {
                 _ if command == Command::Printed => DebugTarget::Printed,
-                Some(it) => DebugTarget::Element(it.name.clone(), subject.element.saturating_sub(it.origin)),
+                Some(it) => {
+                    DebugTarget::Element(it.name.clone(), subject.element.saturating_sub(it.origin))
+                }
                 None => DebugTarget::Cursor,
             },
             watches: Vec::new(),

@@ -65,8 +65,8 @@ impl Scene {
             None => &launch.defined_at,
         };
         if let Some(at) = at {
- code.move_cursor(at, cx);
- }
+            code.move_cursor(at, cx);
+        }
     }
 }
 

@@ -225,7 +225,11 @@ impl Trace {
             && (old.launches.iter().map(Arc::as_ptr)).eq(self.launches.iter().map(Arc::as_ptr));
         if !is_same {
             let (launches, replayer) = (self.launches.clone(), replayer.clone());
-            self.announced = Traced { status, launches, replayer };
+            self.announced = Traced {
+                status,
+                launches,
+                replayer,
+            };
             cx.signal(Signal::Traced(self.announced.clone()));
         }
     }

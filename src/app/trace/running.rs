@@ -95,7 +95,10 @@ pub struct Run {
 impl Run {
     pub(super) fn started(&mut self, execution: Weak<Execution>) {
         if let Some(old) = &self.replayer {
-            self.replayer = Some(Arc::new(Replayer { execution, ..Replayer::clone(old) }));
+            self.replayer = Some(Arc::new(Replayer {
+                execution,
+                ..Replayer::clone(old)
+            }));
         }
     }
 

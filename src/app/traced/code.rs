@@ -75,11 +75,17 @@ impl Code {
     /// The line that has become this one. A line that was typed since has none.
     pub fn line_at(&self, (id, line): Spot, workspace: &Workspace) -> Option<SourceLine> {
         let file = workspace.path_of(workspace.buffers.get(id)?);
-        let at = |index: usize| SourceLine { file: file.clone(), line: index as u32 + 1 };
+        let at = |index: usize| SourceLine {
+            file: file.clone(),
+            line: index as u32 + 1,
+        };
         let seen = self.files.iter().find(|it| it.0 == id);
         let others = 0..seen.map_or(0, |it| it.2.text.len_lines());
         let mut candidates = std::iter::once(line).chain(others).map(at);
-        candidates.find(|at| self.locate(at, workspace).is_some_and(|(_, now)| now.line == line))
+        candidates.find(|at| {
+            self.locate(at, workspace)
+                .is_some_and(|(_, now)| now.line == line)
+        })
     }
 
     /// Takes the editor's cursor to a line, and returns whether its file is open.
@@ -91,7 +97,12 @@ impl Code {
             workspace.buffers.activate(id);
             if let Some(buffer) = workspace.buffers.active_mut() {
                 let line = line.min(buffer.document.line_count() - 1);
-                let indent = buffer.document.line(line).chars().take_while(|it| it.is_whitespace()).count();
+                let indent = buffer
+                    .document
+                    .line(line)
+                    .chars()
+                    .take_while(|it| it.is_whitespace())
+                    .count();
                 buffer.set_cursor(Position::new(line, indent));
             }
         }

@@ -57,14 +57,21 @@ pub fn thread_named(text: &str, shape: Shape, now: ThreadId) -> Result<ThreadId,
 
 /// `out[130]`, as a parameter's name and an index. None if the text has no such form.
 pub fn element_named(text: &str, launch: &Launch) -> Result<Option<(String, u64)>, String> {
-    let Some((name, index)) = text.trim().strip_suffix(']').and_then(|it| it.split_once('[')) else {
+    let Some((name, index)) = text
+        .trim()
+        .strip_suffix(']')
+        .and_then(|it| it.split_once('['))
+    else {
         return Ok(None);
     };
     let name = name.trim();
     let (buffer, first) = (launch.element_named(name, 0))
         .ok_or_else(|| format!("This launch has no buffer called {name}."))?;
     let count = launch.buffers[buffer].elements() - first;
-    match whole_number(index.trim()).ok().and_then(|it| it.try_into().ok()) {
+    match whole_number(index.trim())
+        .ok()
+        .and_then(|it| it.try_into().ok())
+    {
         Some(index) if index < count => Ok(Some((name.to_owned(), index))),
         _ => Err(format!("{name} has {count} elements, from 0.")),
     }

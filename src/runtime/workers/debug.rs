@@ -3,17 +3,15 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, Mutex};
 
 use super::{Host, Worker};
 use crate::app::debug::contents::{self, Overview, SavedAs, Source, Thoroughness, Window};
-use crate::app::debug::{Answer, Attempt, Effect, Event, Question, Search};
+use crate::app::debug::{Effect, Event};
 use crate::app::traced::Replayer;
-use crate::emulator::debug::{DebugError, Go};
 use crate::emulator::trace::{Buffer, Kept, Pieces, When};
 use crate::emulator::tracing::ReplayError;
-use crate::locks::lock;
 use crate::runtime::Lane;
 
 #[derive(Default)]
@@ -49,7 +47,10 @@ impl Worker for Debugger {
     fn perform(&mut self, effect: Effect, host: &Host) {
         let host = host.clone();
         match effect {
-            Effect::Ask(id, ..) => host.send(Event::Answered(id, Err("not yet".into()))),
+            Effect::Ask(id, ..) => host.send(Event::Answered(
+                id,
+                Err("This build has no engine for values.".into()),
+            )),
             Effect::Cancel => self.questions.cancel(),
             Effect::Release => {
                 self.overviews.cancel();
@@ -58,13 +59,22 @@ impl Worker for Debugger {
             Effect::ReadOverview(source, replayer) => self.overviews.start(move |cancel| {
                 let passes = [Thoroughness::Sampled, Thoroughness::Exact];
                 for pass in &passes[usize::from(source.layout.count <= Overview::QUICK)..] {
-                    let overview = Overview::read(&source, *pass, &reader(replayer.as_deref(), cancel));
-                    send(overview.map(|it| Event::Surveyed(it.into())), &source, &host);
+                    let overview =
+                        Overview::read(&source, *pass, &reader(replayer.as_deref(), cancel));
+                    send(
+                        overview.map(|it| Event::Surveyed(it.into())),
+                        &source,
+                        &host,
+                    );
                 }
             }),
             Effect::ReadWindow(source, region, replayer) => self.windows.start(move |cancel| {
                 let window = Window::read(&source, region, &reader(replayer.as_deref(), cancel));
-                send(window.map(|it| Event::WindowRead(it.into())), &source, &host);
+                send(
+                    window.map(|it| Event::WindowRead(it.into())),
+                    &source,
+                    &host,
+                );
             }),
             Effect::Save(source, path, format, replayer) => self.saves.queue(move || {
                 let result = save(&source, &path, format, replayer.as_deref());
@@ -112,8 +122,16 @@ fn reader<'a>(
     }
 }
 
-fn save(source: &Source, path: &Path, format: SavedAs, replayer: Option<&Replayer>) -> io::Result<()> {
-    let (mut out, go_on) = (BufWriter::new(File::create_new(path)?), AtomicBool::new(false));
+fn save(
+    source: &Source,
+    path: &Path,
+    format: SavedAs,
+    replayer: Option<&Replayer>,
+) -> io::Result<()> {
+    let (mut out, go_on) = (
+        BufWriter::new(File::create_new(path)?),
+        AtomicBool::new(false),
+    );
     let written = contents::save(source, format, &mut out, &reader(replayer, &go_on));
     // Half a file would pass for the buffer.
     (written.and_then(|()| out.flush())).inspect_err(|_| drop(fs::remove_file(path)))

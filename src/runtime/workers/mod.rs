@@ -4,6 +4,7 @@
 mod assembly;
 mod assist;
 mod cluster;
+mod debug;
 mod doctor;
 mod editor;
 mod files;
@@ -75,6 +76,7 @@ workers! {
     output: Output;
     grid: Grid;
     trace: Trace;
+    debug: Debugger;
     learn: Learn;
     gpus: Gpus;
     cluster: Cluster;

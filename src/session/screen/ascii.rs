@@ -1,6 +1,6 @@
 //! ASCII stand-ins for the glyphs that the views use. Glyphs that differ in meaning stay different.
 
-const STAND_INS: [(&str, char); 26] = [
+const STAND_INS: [(&str, char); 28] = [
     ("─━╌┄–—−", '-'),
     ("┌┐└┘├┤┬┴┼╭╮╰╯┏┓┗┛±", '+'),
     ("‖│┃┆╎▏▕▌▐", '|'),
@@ -27,6 +27,8 @@ const STAND_INS: [(&str, char); 26] = [
     ("…≈", '~'),
     ("÷", '/'),
     ("µ", 'u'),
+    ("∞", '8'),
+    ("▀", '"'),
 ];
 
 pub(super) fn stand_in(symbol: &str) -> char {
@@ -35,6 +37,7 @@ pub(super) fn stand_in(symbol: &str) -> char {
     };
     match STAND_INS.iter().find(|(glyphs, _)| glyphs.contains(first)) {
         Some((_, ascii)) => *ascii,
+        None if ('\u{2801}'..='\u{28ff}').contains(&first) => '*',
         // A letter under a combining accent.
         None if first.is_ascii_graphic() => first,
         None => '?',

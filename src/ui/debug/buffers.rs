@@ -12,14 +12,19 @@ use crate::app::debug::{Command, Form, Target, number_width, numbers_across};
 use crate::app::layout::split_rows;
 use crate::emulator::trace::Contents;
 use crate::theme::Role;
+use crate::ui::Canvas;
 use crate::ui::notes::{Note, Piece, note};
 use crate::ui::text::{self, grouped};
-use crate::ui::Canvas;
 
 fn sample(sample: Option<Sample>, width: usize) -> Piece {
     match sample {
-        Some(Sample::Number(number, exact)) => (numbers::shortened(&exact, Some(number), width), numbers::role(Some(number))),
-        Some(Sample::Unwritten) if width > numbers::BRIEF => ("unwritten".to_owned(), Role::Warning),
+        Some(Sample::Number(number, exact)) => (
+            numbers::shortened(&exact, Some(number), width),
+            numbers::role(Some(number)),
+        ),
+        Some(Sample::Unwritten) if width > numbers::BRIEF => {
+            ("unwritten".to_owned(), Role::Warning)
+        }
         Some(Sample::Unwritten) => ("?".to_owned(), Role::Warning),
         None => ("…".to_owned(), Role::Muted),
     }
@@ -28,24 +33,47 @@ fn sample(sample: Option<Sample>, width: usize) -> Piece {
 impl Page<'_> {
     pub(super) fn buffers(self, top: Rect, area: Rect, canvas: &mut Canvas) {
         let (state, Some(source)) = (&self.debugger.buffers, self.debugger.source()) else {
-            canvas.paragraph(area, "This launch used no buffer.", canvas.style(Role::Muted));
+            canvas.paragraph(
+                area,
+                "This launch used no buffer.",
+                canvas.style(Role::Muted),
+            );
             return;
         };
         let (layout, form) = (source.layout, state.form(source.layout));
-        let stages = Stage::iter().map(|it| (it.to_string(), it == source.stage, Target::Stage(it)));
+        let stages =
+            Stage::iter().map(|it| (it.to_string(), it == source.stage, Target::Stage(it)));
         draw_choices_right(stages.collect(), top, canvas);
         let (title, body) = split_rows(area, 1);
         let rest = self.draw_names(&source, title, canvas);
         let shape = (layout.to_string(), Role::Muted);
-        put_right(&[vec![shape.clone(), (format!(", as {}", form_name(form)), Role::Muted)], vec![shape]], rest, canvas);
+        put_right(
+            &[
+                vec![
+                    shape.clone(),
+                    (format!(", as {}", form_name(form)), Role::Muted),
+                ],
+                vec![shape],
+            ],
+            rest,
+            canvas,
+        );
 
         let (overview, window) = (state.overview(&source), state.window(&source));
         let mut notes = Vec::from_iter(self.staleness());
         notes.extend(window.map(|it| self.element_note(it)));
         notes.extend(match (state.failure(&source), overview) {
-            (Some(why), _) => vec![note(URGENT, format!("▲ No contents: {why}."), Role::Warning)],
+            (Some(why), _) => vec![note(
+                URGENT,
+                format!("▲ No contents: {why}."),
+                Role::Warning,
+            )],
             (None, Some(all)) if all.thoroughness == Thoroughness::Exact => total_notes(all),
-            (None, Some(_)) => vec![note(70, "This is a sample. Reading all of it…", Role::Accent)],
+            (None, Some(_)) => vec![note(
+                70,
+                "This is a sample. Reading all of it…",
+                Role::Accent,
+            )],
             (None, None) => vec![note(70, "Reading…", Role::Accent)],
         });
         let keys = [
@@ -56,22 +84,43 @@ impl Page<'_> {
             (Command::Jump, "go to"),
         ];
         notes.push(self.advice(10, &keys));
-        draw_over_notes(&notes, body, canvas, |area, canvas| match (form, window, overview) {
-            (Form::Numbers, Some(window), _) => self.draw_numbers(window, area, canvas),
-            (Form::Numbers, None, _) | (.., None) => 0,
-            (Form::Plot, _, Some(all)) => self.draw_plot(all, window.filter(|_| state.is_close), area, canvas),
-            (_, _, Some(all)) => self.draw_map(all, window.filter(|_| state.is_close), area, canvas),
+        draw_over_notes(&notes, body, canvas, |area, canvas| {
+            match (form, window, overview) {
+                (Form::Numbers, Some(window), _) => self.draw_numbers(window, area, canvas),
+                (Form::Numbers, None, _) | (.., None) => 0,
+                (Form::Plot, _, Some(all)) => {
+                    self.draw_plot(all, window.filter(|_| state.is_close), area, canvas)
+                }
+                (_, _, Some(all)) => {
+                    self.draw_map(all, window.filter(|_| state.is_close), area, canvas)
+                }
+            }
         });
     }
 
     /// The launch's buffers, from as near the first as leaves the selected one in sight.
     fn draw_names(self, source: &Source, row: Rect, canvas: &mut Canvas) -> Rect {
         let all = &source.recorded.launch.buffers;
-        let width = |range: std::ops::Range<usize>| all[range].iter().map(|it| text::width(&it.name) + 2).sum::<usize>();
+        let width = |range: std::ops::Range<usize>| {
+            all[range]
+                .iter()
+                .map(|it| text::width(&it.name) + 2)
+                .sum::<usize>()
+        };
         let room = usize::from(row.width / 2);
-        let first = (0..source.index).find(|&it| width(it..source.index + 1) <= room).unwrap_or(source.index);
-        let end = (source.index + 1..=all.len()).rfind(|&it| width(first..it) <= room).unwrap_or(source.index + 1);
-        let names = (first..end).map(|it| (all[it].name.clone(), it == source.index, Target::Element(all[it].name.clone(), 0)));
+        let first = (0..source.index)
+            .find(|&it| width(it..source.index + 1) <= room)
+            .unwrap_or(source.index);
+        let end = (source.index + 1..=all.len())
+            .rfind(|&it| width(first..it) <= room)
+            .unwrap_or(source.index + 1);
+        let names = (first..end).map(|it| {
+            (
+                all[it].name.clone(),
+                it == source.index,
+                Target::Element(all[it].name.clone(), 0),
+            )
+        });
         draw_choices(names, row, canvas)
     }
 
@@ -88,7 +137,9 @@ impl Page<'_> {
             false => vec![words("went from "), before, words(" to "), after],
         });
         let pixel = selected / layout.channels;
-        let place = layout.columns.map(|columns| format!("  row {}, column {}", pixel / columns, pixel % columns));
+        let place = layout
+            .columns
+            .map(|columns| format!("  row {}, column {}", pixel / columns, pixel % columns));
         pieces.extend(place.map(|it| (it, Role::Muted)));
         Note::new(80, pieces)
     }
@@ -102,9 +153,20 @@ impl Page<'_> {
             columns,
             selected: self.debugger.buffers.selected(layout),
             cell_width: number_width(layout.element),
-            row_label: &|row| if is_strip { row * columns / layout.channels } else { row }.to_string(),
+            row_label: &|row| {
+                if is_strip {
+                    row * columns / layout.channels
+                } else {
+                    row
+                }
+                .to_string()
+            },
             column_label: &|column| match column % layout.channels {
-                0 => format!("{}{}", if is_strip { "+" } else { "" }, column / layout.channels),
+                0 => format!(
+                    "{}{}",
+                    if is_strip { "+" } else { "" },
+                    column / layout.channels
+                ),
                 _ => String::new(),
             },
             cell: &|number, width| sample(window.get(number, window.source.stage), width),
@@ -113,7 +175,13 @@ impl Page<'_> {
         grid.draw(area, canvas)
     }
 
-    fn draw_plot(self, all: &Overview, close: Option<&Window>, area: Rect, canvas: &mut Canvas) -> u16 {
+    fn draw_plot(
+        self,
+        all: &Overview,
+        close: Option<&Window>,
+        area: Rect,
+        canvas: &mut Canvas,
+    ) -> u16 {
         let layout = all.source.layout;
         let selected = self.debugger.buffers.selected(layout);
         let Some(window) = close else {
@@ -128,7 +196,9 @@ impl Page<'_> {
         let shown = around(selected, layout.count, 2 * u64::from(area.width));
         let count = (shown.end - shown.start) as usize;
         let plot = Plot {
-            points: &Raster::from_fn(1, count, |_, point| window.tally(shown.start + point as u64, 1)),
+            points: &Raster::from_fn(1, count, |_, point| {
+                window.tally(shown.start + point as u64, 1)
+            }),
             selected: (selected - shown.start) as usize,
             start: &|point| shown.start + point as u64,
             last: shown.end.saturating_sub(1),
@@ -136,20 +206,45 @@ impl Page<'_> {
         plot.draw(area, canvas)
     }
 
-    fn draw_map(self, all: &Overview, close: Option<&Window>, area: Rect, canvas: &mut Canvas) -> u16 {
+    fn draw_map(
+        self,
+        all: &Overview,
+        close: Option<&Window>,
+        area: Rect,
+        canvas: &mut Canvas,
+    ) -> u16 {
         let (layout, state) = (all.source.layout, &self.debugger.buffers);
         let (selected, width) = (state.selected(layout), layout.folded());
         let number = |row: u64, column: u64| (row * width + column) * layout.channels;
         let pixel = selected / layout.channels;
-        let rows = around(pixel / width, layout.rows(), area.height.saturating_sub(1).max(1).into());
+        let rows = around(
+            pixel / width,
+            layout.rows(),
+            area.height.saturating_sub(1).max(1).into(),
+        );
         let columns = around(pixel % width, width, (area.width / 2).max(1).into());
         let near = close.map(|window| {
-            let (height, width) = ((rows.end - rows.start) as usize, (columns.end - columns.start) as usize);
-            let cell = |row, column| window.tally(number(rows.start + row as u64, columns.start + column as u64), layout.channels);
+            let (height, width) = (
+                (rows.end - rows.start) as usize,
+                (columns.end - columns.start) as usize,
+            );
+            let cell = |row, column| {
+                window.tally(
+                    number(rows.start + row as u64, columns.start + column as u64),
+                    layout.channels,
+                )
+            };
             Raster::from_fn(height, width, cell)
         });
         let (first, cell, place) = match close {
-            Some(_) => ((rows.start, columns.start), (1, 1), ((pixel / width - rows.start) as usize, (pixel % width - columns.start) as usize)),
+            Some(_) => (
+                (rows.start, columns.start),
+                (1, 1),
+                (
+                    (pixel / width - rows.start) as usize,
+                    (pixel % width - columns.start) as usize,
+                ),
+            ),
             None => ((0, 0), all.cell, all.place(selected)),
         };
         let map = Map {
@@ -166,7 +261,12 @@ impl Page<'_> {
             has_colours: self.has_colours(),
             selected: place,
             nothing: " ",
-            target: &|row, column| Target::Number(number(first.0 + row as u64 * cell.0, first.1 + column as u64 * cell.1)),
+            target: &|row, column| {
+                Target::Number(number(
+                    first.0 + row as u64 * cell.0,
+                    first.1 + column as u64 * cell.1,
+                ))
+            },
         };
         map.draw_with_scale(area, canvas)
     }
@@ -185,11 +285,23 @@ fn total_notes(Overview { source, total, .. }: &Overview) -> Vec<Note> {
     let mut pieces = numbers::summary(total);
     if source.stage == Stage::Difference {
         let changed = total.finite - total.zeros + total.nans + total.infinities;
-        let text = format!("{} of {} changed  ", grouped(changed.into()), grouped(source.layout.count.into()));
+        let text = format!(
+            "{} of {} changed  ",
+            grouped(changed.into()),
+            grouped(source.layout.count.into())
+        );
         pieces.insert(0, (text, Role::Strong));
     }
     let unwritten = &source.buffer().contents.unwritten[source.stage.when() as usize];
     let is_cut = unwritten.len() >= Contents::MOST_RANGES;
-    let caveat = is_cut.then(|| note(60, "▲ Only the first gaps of unwritten elements are marked.", Role::Warning));
-    std::iter::once(Note::new(70, pieces)).chain(caveat).collect()
+    let caveat = is_cut.then(|| {
+        note(
+            60,
+            "▲ Only the first gaps of unwritten elements are marked.",
+            Role::Warning,
+        )
+    });
+    std::iter::once(Note::new(70, pieces))
+        .chain(caveat)
+        .collect()
 }

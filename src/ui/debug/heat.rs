@@ -28,11 +28,11 @@ const SCALE_STEPS: u16 = 12;
 pub(super) enum Paint {
     Heat,
     Image {
- channels: u64,
- is_real: bool,
- /// How much wider than high a cell of the raster is.
- aspect: f64,
- },
+        channels: u64,
+        is_real: bool,
+        /// How much wider than high a cell of the raster is.
+        aspect: f64,
+    },
 }
 
 pub(super) struct Map<'a> {
@@ -51,7 +51,8 @@ pub(super) struct Map<'a> {
 fn heat(share: f64) -> Color {
     let place = share * (RAMP.len() - 1) as f64;
     let (low, high) = (RAMP[place.floor() as usize], RAMP[place.ceil() as usize]);
-    let [red, green, blue] = [0, 1, 2].map(|it| (low[it] + (high[it] - low[it]) * place.fract()) as u8);
+    let [red, green, blue] =
+        [0, 1, 2].map(|it| (low[it] + (high[it] - low[it]) * place.fract()) as u8);
     Color::Rgb(red, green, blue)
 }
 
@@ -63,7 +64,9 @@ fn shade(share: f64) -> &'static str {
 pub(super) fn flaw(tally: &Tally) -> Option<(&'static str, Role)> {
     match tally {
         Tally { nans: 1.., .. } => Some(("✗", Role::Error)),
-        Tally { infinities: 1.., .. } => Some(("∞", Role::Warning)),
+        Tally {
+            infinities: 1.., ..
+        } => Some(("∞", Role::Warning)),
         Tally { unwritten: 1.., .. } => Some(("?", Role::Warning)),
         _ => None,
     }
@@ -90,7 +93,9 @@ impl Map<'_> {
                 let (columns, rows) = (columns as f64 * aspect, rows as f64);
                 let scale = (width as f64 / columns).min(height as f64 / rows);
                 let scale = if scale > 1.0 { scale.floor() } else { scale };
-                [columns, rows].map(|it| ((it * scale).round() as usize).max(1)).into()
+                [columns, rows]
+                    .map(|it| ((it * scale).round() as usize).max(1))
+                    .into()
             }
         }
     }
@@ -98,12 +103,17 @@ impl Map<'_> {
     /// A colour, and how light it is.
     fn pixel(&self, tally: &Tally) -> Option<(Color, f64)> {
         let mean = tally.mean()?;
-        let Paint::Image { channels, is_real, .. } = self.paint else {
+        let Paint::Image {
+            channels, is_real, ..
+        } = self.paint
+        else {
             let share = self.total.share(mean);
             return Some((heat(share), share));
         };
         let pixels = tally.finite as f64 / channels as f64;
-        let levels = tally.sums.map(|sum| f64::from(self.total.level(sum / pixels, is_real)));
+        let levels = tally
+            .sums
+            .map(|sum| f64::from(self.total.level(sum / pixels, is_real)));
         let (colour, opacity) = match channels {
             1 => ([levels[0]; 3], 1.0),
             2 => ([levels[0]; 3], levels[1] / 255.0),
@@ -127,7 +137,9 @@ impl Map<'_> {
             let halves = [top, top + 1].map(|it| covered(it, height, raster.rows));
             for (x, column) in (area.x..).zip(0..width) {
                 let (at, columns) = (Position::new(x, y), covered(column, width, raster.columns));
-                let tallies = halves.clone().map(|rows| raster.within(rows, columns.clone()));
+                let tallies = halves
+                    .clone()
+                    .map(|rows| raster.within(rows, columns.clone()));
                 let is_selected = columns.contains(&self.selected.1)
                     && (halves[0].start..halves[1].end).contains(&self.selected.0);
                 let (symbol, style) = self.look(tallies, is_selected, canvas);
@@ -139,7 +151,12 @@ impl Map<'_> {
         height.div_ceil(2) as u16
     }
 
-    fn look(&self, [upper, lower]: [Tally; 2], is_selected: bool, canvas: &Canvas) -> (&str, Style) {
+    fn look(
+        &self,
+        [upper, lower]: [Tally; 2],
+        is_selected: bool,
+        canvas: &Canvas,
+    ) -> (&str, Style) {
         let mut both = upper;
         both.add(&lower);
         let pixel = self.pixel(&both);
@@ -155,7 +172,9 @@ impl Map<'_> {
             _ if is_selected => ("◆", canvas.style(Role::Strong)),
             (None, ..) => (self.nothing, canvas.style(Role::Muted)),
             (Some((_, light)), ..) if !self.has_colours => (shade(light), canvas.style(Role::Text)),
-            (_, Some((upper, _)), Some((lower, _))) if upper == lower => (" ", Style::new().bg(upper)),
+            (_, Some((upper, _)), Some((lower, _))) if upper == lower => {
+                (" ", Style::new().bg(upper))
+            }
             (_, Some((upper, _)), Some((lower, _))) => ("▄", Style::new().fg(lower).bg(upper)),
             (Some((colour, _)), Some(_), None) => ("▀", Style::new().fg(colour)),
             (Some((colour, _)), None, _) => ("▄", Style::new().fg(colour)),
@@ -164,8 +183,16 @@ impl Map<'_> {
 
     /// The map and, under a heat map, which colour is which number. Gives the rows that they took.
     pub fn draw_with_scale(&self, area: Rect, canvas: &mut Canvas) -> u16 {
-        let has_scale = matches!(self.paint, Paint::Heat) && self.total.least < self.total.greatest && area.height > 2;
-        let used = self.draw(Rect { height: area.height - u16::from(has_scale), ..area }, canvas);
+        let has_scale = matches!(self.paint, Paint::Heat)
+            && self.total.least < self.total.greatest
+            && area.height > 2;
+        let used = self.draw(
+            Rect {
+                height: area.height - u16::from(has_scale),
+                ..area
+            },
+            canvas,
+        );
         if has_scale {
             let (y, muted) = (area.y + used, canvas.style(Role::Muted));
             let start = canvas.text(area.x, y, &format!("{} ", brief(self.total.least)), muted);
@@ -177,7 +204,12 @@ impl Map<'_> {
                 };
                 canvas.glyph(Position::new(start + step, y), symbol, 1, style);
             }
-            canvas.text(start + SCALE_STEPS + 1, y, &brief(self.total.greatest), muted);
+            canvas.text(
+                start + SCALE_STEPS + 1,
+                y,
+                &brief(self.total.greatest),
+                muted,
+            );
         }
         used + u16::from(has_scale)
     }

@@ -26,7 +26,11 @@ pub fn draw(debugger: &Debugger, workspace: &Workspace, area: Rect, canvas: &mut
     let Some(selection) = &debugger.selection else {
         return canvas.hint(area, &why_empty(debugger, workspace));
     };
-    let page = Page { debugger, workspace, selection };
+    let page = Page {
+        debugger,
+        workspace,
+        selection,
+    };
     let (top, body) = split_rows(area.inner(Margin::new(1, 0)), 1);
     let tabs = View::iter().map(|view| (view.to_string(), view == debugger.view, view.command()));
     let rest = page::draw_choices(tabs, top, canvas);
@@ -43,12 +47,16 @@ pub fn header(debugger: &Debugger, workspace: &Workspace) -> Header {
         Status::Running => Some(("running…", Role::Accent)),
         _ if debugger.selection.is_none() => None,
         Status::Failed(_) => Some(("✗ old", Role::Error)),
-        _ => debugger.is_old(workspace).then_some(("▲ old", Role::Warning)),
+        _ => debugger
+            .is_old(workspace)
+            .then_some(("▲ old", Role::Warning)),
     };
     let name = debugger.selection.iter().flat_map(|it| {
         let number = (format!("#{}", it.launch().number + 1), Role::Muted);
         let number = Some(number).filter(|_| debugger.traced.launches.len() > 1);
-        number.into_iter().chain([(words::launch(it.launch()), Role::Strong)])
+        number
+            .into_iter()
+            .chain([(words::launch(it.launch()), Role::Strong)])
     });
     Header {
         badge: badge.map(|(text, role)| (text.to_owned(), role)),
@@ -57,12 +65,19 @@ pub fn header(debugger: &Debugger, workspace: &Workspace) -> Header {
 }
 
 fn why_empty(debugger: &Debugger, workspace: &Workspace) -> String {
-    let (start, stop) = (workspace.keymap.hint(Command::Again), workspace.keymap.hint(Tracing::Stop));
+    let (start, stop) = (
+        workspace.keymap.hint(Command::Again),
+        workspace.keymap.hint(Tracing::Stop),
+    );
     match &debugger.traced.status {
-        Status::Idle => format!("Press {start} here to run the program on the CPU, and see every thread's values."),
+        Status::Idle => format!(
+            "Press {start} here to run the program on the CPU, and see every thread's values."
+        ),
         Status::Building => format!("Building for the CPU. {stop} stops it."),
         Status::Running => format!("Running on the CPU. {stop} stops it, and keeps what it did."),
         Status::Failed(why) => format!("There is nothing to debug: {why}. {start} tries again."),
-        Status::Over(printed) => format!("The program launched no kernel. {start} runs it again.\n\n{printed}"),
+        Status::Over(printed) => {
+            format!("The program launched no kernel. {start} runs it again.\n\n{printed}")
+        }
     }
 }

@@ -7,9 +7,9 @@ use ratatui::layout::Rect;
 use crate::app::debug::contents::Tally;
 use crate::app::debug::{Event, Target};
 use crate::theme::Role;
+use crate::ui::Canvas;
 use crate::ui::notes::Piece;
 use crate::ui::text::{self, grouped};
-use crate::ui::Canvas;
 
 /// The columns of a number in a sentence.
 pub(super) const BRIEF: usize = 9;
@@ -25,12 +25,22 @@ pub(super) fn shortened(exact: &str, number: Option<f64>, width: usize) -> Strin
         let scaled = (0..width).rev().map(|digits| format!("{number:.digits$e}"));
         plain.chain(scaled).find(|it| it.len() <= width)
     });
-    rounded.unwrap_or_else(|| exact.chars().take(width.saturating_sub(1)).chain(['…']).collect())
+    rounded.unwrap_or_else(|| {
+        exact
+            .chars()
+            .take(width.saturating_sub(1))
+            .chain(['…'])
+            .collect()
+    })
 }
 
 pub(super) fn brief(number: f64) -> String {
     let (wide, narrow) = (format!("{number:?}"), format!("{:?}", number as f32));
-    let exact = if f64::from(number as f32) == number && number.fract() != 0.0 { narrow } else { wide };
+    let exact = if f64::from(number as f32) == number && number.fract() != 0.0 {
+        narrow
+    } else {
+        wide
+    };
     shortened(exact.trim_end_matches(".0"), Some(number), BRIEF)
 }
 
@@ -50,19 +60,31 @@ pub(super) fn summary(all: &Tally) -> Vec<Piece> {
         (all.unwritten, "?", "unwritten", Role::Warning),
     ];
     let flaws = flaws.into_iter().filter(|it| it.0 > 0);
-    let flaws = flaws.map(|(count, sign, word, role)| (format!("{sign} {} {word}  ", grouped(count.into())), role));
+    let flaws = flaws.map(|(count, sign, word, role)| {
+        (format!("{sign} {} {word}  ", grouped(count.into())), role)
+    });
     let range = match all.mean() {
         None => Vec::new(),
-        Some(_) if all.least == all.greatest => vec![(if all.has_flaws() { "the rest" } else { "all" }, all.least)],
-        Some(mean) => vec![("least", all.least), ("greatest", all.greatest), ("mean", mean)],
+        Some(_) if all.least == all.greatest => {
+            vec![(if all.has_flaws() { "the rest" } else { "all" }, all.least)]
+        }
+        Some(mean) => vec![
+            ("least", all.least),
+            ("greatest", all.greatest),
+            ("mean", mean),
+        ],
     };
-    let range = range.into_iter().map(|(word, number)| (format!("{word} {}  ", brief(number)), Role::Text));
+    let range = range
+        .into_iter()
+        .map(|(word, number)| (format!("{word} {}  ", brief(number)), Role::Text));
     flaws.chain(range).collect()
 }
 
 /// As many of `count` as there is room for, with the selected one near their middle.
 pub(super) fn around(selected: u64, count: u64, room: u64) -> Range<u64> {
-    let first = selected.saturating_sub(room / 2).min(count.saturating_sub(room));
+    let first = selected
+        .saturating_sub(room / 2)
+        .min(count.saturating_sub(room));
     first..count.min(first + room)
 }
 
@@ -82,7 +104,10 @@ pub(super) struct Grid<'a> {
 
 /// One cell, at the right of its room.
 pub(super) fn draw_cell((text, role): &Piece, is_selected: bool, area: Rect, canvas: &mut Canvas) {
-    let x = area.right().saturating_sub(text::width(text) as u16).max(area.x);
+    let x = area
+        .right()
+        .saturating_sub(text::width(text) as u16)
+        .max(area.x);
     canvas.text(x, area.y, text, canvas.style(*role));
     if is_selected {
         let own = Rect::new(area.x + 1, area.y, area.width.saturating_sub(1), 1);
@@ -105,11 +130,23 @@ impl Grid<'_> {
         };
         let label = |text, is_own| (text, if is_own { Role::Accent } else { Role::Muted });
         for own in columns.clone() {
-            draw_cell(&label((self.column_label)(own), own == column), false, place(area.y, own), canvas);
+            draw_cell(
+                &label((self.column_label)(own), own == column),
+                false,
+                place(area.y, own),
+                canvas,
+            );
         }
         for (y, own) in (area.y + 1..).zip(rows.clone()) {
-            draw_cell(&label((self.row_label)(own), own == row), false, Rect::new(area.x, y, labels, 1), canvas);
-            let cells = columns.clone().map(|column| (place(y, column), own * self.columns + column));
+            draw_cell(
+                &label((self.row_label)(own), own == row),
+                false,
+                Rect::new(area.x, y, labels, 1),
+                canvas,
+            );
+            let cells = columns
+                .clone()
+                .map(|column| (place(y, column), own * self.columns + column));
             for (place, number) in cells.filter(|it| it.1 < self.count) {
                 let piece = (self.cell)(number, usize::from(self.cell_width) - 1);
                 draw_cell(&piece, number == self.selected, place, canvas);
@@ -128,7 +165,24 @@ mod tests {
     #[test]
     fn a_shortened_number_keeps_its_size() {
         let short = |exact: &str| shortened(exact, exact.parse().ok(), 7);
-        let all = ["1234567", "123456789", "0.123456789", "-0.000012345", "1.23456e30", "{x=1, y=2}"];
-        assert_eq!(all.map(short), ["1234567", "1.235e8", "0.12346", "-1.2e-5", "1.23e30", "{x=1, …"]);
+        let all = [
+            "1234567",
+            "123456789",
+            "0.123456789",
+            "-0.000012345",
+            "1.23456e30",
+            "{x=1, y=2}",
+        ];
+        assert_eq!(
+            all.map(short),
+            [
+                "1234567",
+                "1.235e8",
+                "0.12346",
+                "-1.2e-5",
+                "1.23e30",
+                "{x=1, …"
+            ]
+        );
     }
 }

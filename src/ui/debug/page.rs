@@ -27,8 +27,12 @@ pub(super) fn draw_choices<E: Into<Event> + 'static + Clone>(
             true => (format!("[{name}]"), Role::Accent),
             false => (format!(" {name} "), Role::Muted),
         };
-        let end = canvas.clipped(row, |canvas| canvas.text(x, row.y, &label, canvas.style(role)));
-        canvas.on_click(Rect::new(x, row.y, end - x, row.height), move || event.clone());
+        let end = canvas.clipped(row, |canvas| {
+            canvas.text(x, row.y, &label, canvas.style(role))
+        });
+        canvas.on_click(Rect::new(x, row.y, end - x, row.height), move || {
+            event.clone()
+        });
         end
     });
     split_columns(row, end - row.x + 1).1
@@ -38,7 +42,11 @@ pub(super) fn draw_choices<E: Into<Event> + 'static + Clone>(
 pub(super) fn put_right(versions: &[Vec<Piece>], row: Rect, canvas: &mut Canvas) {
     let width = |pieces: &[Piece]| pieces.iter().map(|it| text::width(&it.0)).sum::<usize>();
     if let Some(pieces) = versions.iter().find(|it| width(it) <= row.width.into()) {
-        put(pieces, split_columns(row, row.width - width(pieces) as u16).1, canvas);
+        put(
+            pieces,
+            split_columns(row, row.width - width(pieces) as u16).1,
+            canvas,
+        );
     }
 }
 
@@ -53,14 +61,23 @@ pub(super) fn draw_over_notes(
     // An answer to the user's question is worth more rows than a legend is.
     let urgent = Vec::from_iter(notes.iter().filter(|it| it.rank >= URGENT).cloned());
     let urgent = notes::fit(&urgent, area.width, area.height * 2 / 3).len() as u16;
-    let share = (area.height / 4).max(2).max(urgent + 1).min(area.height * 2 / 3);
+    let share = (area.height / 4)
+        .max(2)
+        .max(urgent + 1)
+        .min(area.height * 2 / 3);
     let wanted = notes::fit(notes, area.width, share).len() as u16;
     let room = split_rows(area, area.height - wanted).0;
     let used = match room.is_empty() {
         true => 0,
-        false => canvas.clipped(room, |canvas| picture(room, canvas)).min(room.height),
+        false => canvas
+            .clipped(room, |canvas| picture(room, canvas))
+            .min(room.height),
     };
-    let rest = split_rows(area, used + u16::from(used > 0 && used + wanted + 1 < area.height)).1;
+    let rest = split_rows(
+        area,
+        used + u16::from(used > 0 && used + wanted + 1 < area.height),
+    )
+    .1;
     split_rows(rest, draw_notes(notes, rest, canvas)).1
 }
 
@@ -72,7 +89,10 @@ impl Page<'_> {
     pub fn advice(self, rank: u8, keys: &[(Command, &str)]) -> Note {
         let entry = |&(command, does): &(Command, &str)| {
             let key = self.workspace.keymap.hint(command);
-            [(format!("{key} "), Role::Key), (format!("{does}  "), Role::Muted)]
+            [
+                (format!("{key} "), Role::Key),
+                (format!("{does}  "), Role::Muted),
+            ]
         };
         Note::new(rank, keys.iter().flat_map(entry))
     }
@@ -92,8 +112,16 @@ impl Page<'_> {
 }
 
 /// Each of the choices if they fit, or else the chosen one, at the right of a row.
-pub(super) fn draw_choices_right(mut all: Vec<(String, bool, Target)>, row: Rect, canvas: &mut Canvas) {
-    let width = |all: &[(String, bool, Target)]| all.iter().map(|it| text::width(&it.0) as u16 + 2).sum::<u16>();
+pub(super) fn draw_choices_right(
+    mut all: Vec<(String, bool, Target)>,
+    row: Rect,
+    canvas: &mut Canvas,
+) {
+    let width = |all: &[(String, bool, Target)]| {
+        all.iter()
+            .map(|it| text::width(&it.0) as u16 + 2)
+            .sum::<u16>()
+    };
     if width(&all) > row.width {
         all.retain(|it| it.1);
     }

@@ -28,27 +28,42 @@ impl Plot<'_> {
     /// Gives the rows that it took.
     pub fn draw(&self, area: Rect, canvas: &mut Canvas) -> u16 {
         let (total, count) = (self.points.total(), self.points.columns);
-        let ends = [total.greatest, total.least].map(|it| if it.is_finite() { brief(it) } else { String::new() });
+        let ends = [total.greatest, total.least].map(|it| {
+            if it.is_finite() {
+                brief(it)
+            } else {
+                String::new()
+            }
+        });
         let (upper, rest) = split_rows(area, area.height.min(TALLEST).saturating_sub(1));
         let (labels, field) = split_columns(upper, ends[0].len().max(ends[1].len()) as u16 + 1);
         if field.is_empty() || count == 0 {
             return 0;
         }
         for (text, y) in ends.into_iter().zip([labels.y, labels.bottom() - 1]) {
-            draw_cell(&(text, Role::Muted), false, Rect::new(labels.x, y, labels.width - 1, 1), canvas);
+            draw_cell(
+                &(text, Role::Muted),
+                false,
+                Rect::new(labels.x, y, labels.width - 1, 1),
+                canvas,
+            );
         }
         let (width, height) = (usize::from(field.width), usize::from(field.height));
-        let depth = |number| ((1.0 - total.share(number)) * (4 * height - 1) as f64).round() as usize;
+        let depth =
+            |number| ((1.0 - total.share(number)) * (4 * height - 1) as f64).round() as usize;
         let mut before: Option<(usize, usize)> = None;
         for (x, column) in (field.x..).zip(0..width) {
             let (mut cells, points) = (vec![0; height], covered(column, width, count));
             for (side, bits) in DOTS.iter().enumerate() {
-                let own = self.points.within(0..1, covered(2 * column + side, 2 * width, count));
+                let own = self
+                    .points
+                    .within(0..1, covered(2 * column + side, 2 * width, count));
                 let span = (own.finite > 0).then(|| (depth(own.greatest), depth(own.least)));
                 if let Some((top, bottom)) = span {
                     // It reaches to the column before, so that the line is whole.
                     let (high, low) = before.unwrap_or((top, bottom));
-                    (top.min(low + 1)..=bottom.max(high.saturating_sub(1))).for_each(|dot| cells[dot / 4] |= bits[dot % 4]);
+                    (top.min(low + 1)..=bottom.max(high.saturating_sub(1)))
+                        .for_each(|dot| cells[dot / 4] |= bits[dot % 4]);
                 }
                 before = span;
             }
@@ -67,7 +82,12 @@ impl Plot<'_> {
             canvas.on_click(strip, move || Event::Picked(Target::Number(first)));
         }
         let axis = Rect::new(field.x, rest.y, field.width, 1);
-        canvas.text(axis.x, axis.y, &(self.start)(0).to_string(), canvas.style(Role::Muted));
+        canvas.text(
+            axis.x,
+            axis.y,
+            &(self.start)(0).to_string(),
+            canvas.style(Role::Muted),
+        );
         draw_cell(&(self.last.to_string(), Role::Muted), false, axis, canvas);
         field.height + 1
     }

@@ -30,7 +30,10 @@ fn exact(value: Option<&Value>) -> Piece {
 
 fn cell(value: Option<&Value>, width: usize) -> Piece {
     let (text, role) = exact(value);
-    (numbers::shortened(&text, value.and_then(Value::number), width), role)
+    (
+        numbers::shortened(&text, value.and_then(Value::number), width),
+        role,
+    )
 }
 
 pub(super) fn tally(value: Option<&Value>) -> Tally {
@@ -51,7 +54,11 @@ impl Page<'_> {
     /// Gives the rows that it took.
     pub(super) fn draw_table(self, shown: &Shown, area: Rect, canvas: &mut Canvas) -> u16 {
         let (values, selected) = (&self.debugger.values, self.selection.thread);
-        let visible = around(values.selected() as u64, shown.rows.len() as u64, area.height.saturating_sub(1).into());
+        let visible = around(
+            values.selected() as u64,
+            shown.rows.len() as u64,
+            area.height.saturating_sub(1).into(),
+        );
         let rows = &shown.rows[visible.start as usize..visible.end as usize];
         let name = |row: &Row| {
             let has_members = row.column.as_ref().is_ok_and(|it| !it.members.is_empty());
@@ -62,22 +69,43 @@ impl Page<'_> {
             };
             format!("{}{}{sign}", " ".repeat(row.depth()), row.name)
         };
-        let names = shown.rows.iter().map(|it| text::width(&name(it))).max().unwrap_or(0);
+        let names = shown
+            .rows
+            .iter()
+            .map(|it| text::width(&name(it)))
+            .max()
+            .unwrap_or(0);
         let names = (names.max("thread".len()) as u16 + 1).min(area.width * 2 / 5);
 
         // Sized for the whole block, so that the columns stand still as the selection moves.
         let shape = shown.selection.launch().shape.block;
         let label = |thread: u64| shape.at(thread).label(shape.rank()).replace(['(', ')'], "");
-        let varying = shown.rows.iter().filter_map(|it| it.column.as_ref().ok()).filter(|it| common(it).is_none());
-        let widths = varying.flat_map(Column::each).map(|it| text::width(&exact(it).0));
-        let widest = { widths }.try_fold(0, |most, it| (it < WIDEST_IN_TABLE).then_some(it.max(most)));
-        let width = widest.unwrap_or(WIDEST_IN_TABLE).max(label(shape.count() - 1).len());
+        let varying = shown
+            .rows
+            .iter()
+            .filter_map(|it| it.column.as_ref().ok())
+            .filter(|it| common(it).is_none());
+        let widths = varying
+            .flat_map(Column::each)
+            .map(|it| text::width(&exact(it).0));
+        let widest =
+            { widths }.try_fold(0, |most, it| (it < WIDEST_IN_TABLE).then_some(it.max(most)));
+        let width = widest
+            .unwrap_or(WIDEST_IN_TABLE)
+            .max(label(shape.count() - 1).len());
         let (heading, body) = split_rows(area, 1);
         let (corner, top) = split_columns(heading, names);
-        let threads = around(selected.into(), shape.count(), (top.width / (width as u16 + 1)).into());
+        let threads = around(
+            selected.into(),
+            shape.count(),
+            (top.width / (width as u16 + 1)).into(),
+        );
         let places = |y: u16| {
             let xs = (top.x..).step_by(width + 1);
-            threads.clone().zip(xs).map(move |(thread, x)| (thread as u32, Rect::new(x, y, width as u16 + 1, 1)))
+            threads
+                .clone()
+                .zip(xs)
+                .map(move |(thread, x)| (thread as u32, Rect::new(x, y, width as u16 + 1, 1)))
         };
         let more = match (visible.start > 0, visible.end < shown.rows.len() as u64) {
             (false, false) => "",
@@ -85,10 +113,26 @@ impl Page<'_> {
             (false, true) => " ↓",
             (true, true) => " ↑↓",
         };
-        put(&[("thread".to_owned(), Role::Muted), (more.to_owned(), Role::Accent)], corner, canvas);
+        put(
+            &[
+                ("thread".to_owned(), Role::Muted),
+                (more.to_owned(), Role::Accent),
+            ],
+            corner,
+            canvas,
+        );
         for (thread, place) in places(top.y) {
-            let role = if thread == selected { Role::Accent } else { Role::Muted };
-            draw_cell(&(label(thread.into()), role), thread == selected, place, canvas);
+            let role = if thread == selected {
+                Role::Accent
+            } else {
+                Role::Muted
+            };
+            draw_cell(
+                &(label(thread.into()), role),
+                thread == selected,
+                place,
+                canvas,
+            );
         }
         for ((index, row), line) in (visible.start as usize..).zip(rows).zip(body.rows()) {
             let (left, right) = split_columns(line, names);
@@ -105,11 +149,23 @@ impl Page<'_> {
                 Err(why) => _ = put(&[(format!(" ✗ {why}"), Role::Muted)], right, canvas),
                 Ok((_, Some(value))) => {
                     let (text, role) = (value.to_string(), exact(Some(value)).1);
-                    put(&[(format!(" {text:>width$}"), role), (" in all".to_owned(), Role::Muted)], right, canvas);
+                    put(
+                        &[
+                            (format!(" {text:>width$}"), role),
+                            (" in all".to_owned(), Role::Muted),
+                        ],
+                        right,
+                        canvas,
+                    );
                 }
                 Ok((column, None)) => {
                     for (thread, place) in places(line.y) {
-                        draw_cell(&cell(column.get(thread as usize), width), thread == selected, place, canvas);
+                        draw_cell(
+                            &cell(column.get(thread as usize), width),
+                            thread == selected,
+                            place,
+                            canvas,
+                        );
                         on_click(row, Some(thread), place, canvas);
                     }
                 }
@@ -118,11 +174,29 @@ impl Page<'_> {
         1 + rows.len() as u16
     }
 
-    pub(super) fn draw_block_numbers(self, shown: &Shown, column: &Column, area: Rect, canvas: &mut Canvas) -> u16 {
+    pub(super) fn draw_block_numbers(
+        self,
+        shown: &Shown,
+        column: &Column,
+        area: Rect,
+        canvas: &mut Canvas,
+    ) -> u16 {
         let block = shown.selection.launch().shape.block;
-        let widest = column.each().map(|it| text::width(&exact(it).0)).max().unwrap_or(1);
+        let widest = column
+            .each()
+            .map(|it| text::width(&exact(it).0))
+            .max()
+            .unwrap_or(1);
         let is_number = column.each().flatten().all(|it| it.number().is_some());
-        let width = widest.clamp(3, if is_number { WIDEST_IN_TABLE } else { WIDEST_IN_BLOCK }) as u16 + 1;
+        let width = widest.clamp(
+            3,
+            if is_number {
+                WIDEST_IN_TABLE
+            } else {
+                WIDEST_IN_BLOCK
+            },
+        ) as u16
+            + 1;
         let columns = u64::from(self.debugger.values.across(&shown.selection));
         let grid = Grid {
             count: block.count(),
@@ -141,8 +215,17 @@ impl Page<'_> {
         grid.draw(area, canvas)
     }
 
-    pub(super) fn draw_block_heat(self, shown: &Shown, column: &Column, area: Rect, canvas: &mut Canvas) -> u16 {
-        let (length, selected) = (shown.selection.row_length() as usize, self.selection.thread as usize);
+    pub(super) fn draw_block_heat(
+        self,
+        shown: &Shown,
+        column: &Column,
+        area: Rect,
+        canvas: &mut Canvas,
+    ) -> u16 {
+        let (length, selected) = (
+            shown.selection.row_length() as usize,
+            self.selection.thread as usize,
+        );
         let rows = (shown.selection.threads() as usize).div_ceil(length);
         let raster = Raster::from_fn(rows, length, |row, x| tally(column.get(row * length + x)));
         let map = Map {
@@ -160,5 +243,7 @@ impl Page<'_> {
 
 fn on_click(row: &Row, thread: Option<u32>, area: Rect, canvas: &mut Canvas) {
     let name = row.name.clone();
-    canvas.on_click(area, move || Event::Picked(Target::Value(name.clone(), thread)));
+    canvas.on_click(area, move || {
+        Event::Picked(Target::Value(name.clone(), thread))
+    });
 }

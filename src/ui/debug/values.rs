@@ -23,7 +23,11 @@ impl Page<'_> {
         self.draw_thread(top, canvas);
         let mut notes = self.remarks();
         let Some(shown) = values.shown.as_deref() else {
-            notes.extend(values.is_waiting().then(|| note(50, "Compiling the kernel with its variables…", Role::Accent)));
+            notes.extend(
+                values
+                    .is_waiting()
+                    .then(|| note(50, "Compiling the kernel with its variables…", Role::Accent)),
+            );
             draw_notes(&notes, area, canvas);
             return;
         };
@@ -33,15 +37,28 @@ impl Page<'_> {
         notes.extend(self.value_note());
         notes.extend(self.keys());
         let column = values.selected_column();
-        let rest = draw_over_notes(&notes, body, canvas, |area, canvas| match (values.form, column) {
-            (ValuesForm::Numbers, Some(column)) => self.draw_block_numbers(shown, column, area, canvas),
-            (ValuesForm::Heat, Some(column)) => self.draw_block_heat(shown, column, area, canvas),
-            _ => self.draw_table(shown, area, canvas),
+        let rest = draw_over_notes(&notes, body, canvas, |area, canvas| {
+            match (values.form, column) {
+                (ValuesForm::Numbers, Some(column)) => {
+                    self.draw_block_numbers(shown, column, area, canvas)
+                }
+                (ValuesForm::Heat, Some(column)) => {
+                    self.draw_block_heat(shown, column, area, canvas)
+                }
+                _ => self.draw_table(shown, area, canvas),
+            }
         });
         let rest = draw_stack(shown, split_rows(rest, 1).1, canvas);
-        let is_varied = |it: &&Column| !it.is_uniform() && it.each().flatten().any(|it| it.number().is_some());
-        if let Some(column) = column.filter(is_varied).filter(|_| values.form == ValuesForm::Table && rest.height >= ROWS_FOR_HEAT) {
-            let heading = [(column.name.clone(), Role::Strong), (" over the block".to_owned(), Role::Muted)];
+        let is_varied =
+            |it: &&Column| !it.is_uniform() && it.each().flatten().any(|it| it.number().is_some());
+        if let Some(column) = column
+            .filter(is_varied)
+            .filter(|_| values.form == ValuesForm::Table && rest.height >= ROWS_FOR_HEAT)
+        {
+            let heading = [
+                (column.name.clone(), Role::Strong),
+                (" over the block".to_owned(), Role::Muted),
+            ];
             let room = put(&heading, rest, canvas);
             self.draw_block_heat(shown, column, room, canvas);
         }
@@ -50,16 +67,35 @@ impl Page<'_> {
     fn draw_thread(self, row: Rect, canvas: &mut Canvas) {
         let (launch, id) = (self.selection.launch(), self.selection.id());
         let name = (words::thread(launch, id), Role::Strong);
-        let warp = (format!(", warp {}", launch.shape.warp(id.thread)), Role::Muted);
-        let block = (format!("block {}", id.block.label(launch.shape.grid.rank())), Role::Strong);
-        put_right(&[vec![name.clone(), warp], vec![name], vec![block]], row, canvas);
+        let warp = (
+            format!(", warp {}", launch.shape.warp(id.thread)),
+            Role::Muted,
+        );
+        let block = (
+            format!("block {}", id.block.label(launch.shape.grid.rank())),
+            Role::Strong,
+        );
+        put_right(
+            &[vec![name.clone(), warp], vec![name], vec![block]],
+            row,
+            canvas,
+        );
     }
 
     /// `▶ Line 12 is next, for the 2nd of 4 times`, and how many threads are there.
     fn draw_title(self, shown: &Shown, row: Rect, canvas: &mut Canvas) {
         let (stop, at) = (&shown.stop, shown.at());
-        let is_own = shown.selection.launch().defined_at.as_ref().is_some_and(|it| it.file == at.file);
-        let place = if is_own { format!("line {}", at.line) } else { at.to_string() };
+        let is_own = shown
+            .selection
+            .launch()
+            .defined_at
+            .as_ref()
+            .is_some_and(|it| it.file == at.file);
+        let place = if is_own {
+            format!("line {}", at.line)
+        } else {
+            at.to_string()
+        };
         let lead = match stop.reason {
             _ if shown.frame > 0 => "In the call at",
             Reason::Fault(_) => "Fault at",
@@ -74,17 +110,31 @@ impl Page<'_> {
         });
         if let Some(call) = stop.stack.get(shown.frame).filter(|_| stop.stack.len() > 1) {
             let depth = stop.stack.len() - 1 - shown.frame;
-            let depth = if depth > 1 { format!(", {depth} calls deep") } else { String::new() };
+            let depth = if depth > 1 {
+                format!(", {depth} calls deep")
+            } else {
+                String::new()
+            };
             pieces.push((format!(" in {}{depth}", call.function), Role::Text));
         }
         put(&pieces, row, canvas);
         let used: usize = pieces.iter().map(|it| text::width(&it.0)).sum();
-        let (here, all) = (stop.present.iter().filter(|it| **it).count(), stop.present.len());
+        let (here, all) = (
+            stop.present.iter().filter(|it| **it).count(),
+            stop.present.len(),
+        );
         let counts = match here == all {
             true => [format!("all {all} threads are here"), format!("all {all}")],
-            false => [format!("{here} of {all} threads are here"), format!("{here} of {all}")],
+            false => [
+                format!("{here} of {all} threads are here"),
+                format!("{here} of {all}"),
+            ],
         };
-        put_right(&counts.map(|it| vec![(it, Role::Muted)]), split_columns(row, used as u16 + 2).1, canvas);
+        put_right(
+            &counts.map(|it| vec![(it, Role::Muted)]),
+            split_columns(row, used as u16 + 2).1,
+            canvas,
+        );
     }
 
     fn remarks(self) -> Vec<Note> {
@@ -107,12 +157,21 @@ impl Page<'_> {
         let id = self.selection.id();
         let own = (Some(id.block.into()), Some(id.thread.into()));
         let mut all = self.selection.launch().findings.iter();
-        let found = all.find(|it| (it.block, it.thread) == own && it.line == Some(shown.stop.at.line));
+        let found =
+            all.find(|it| (it.block, it.thread) == own && it.line == Some(shown.stop.at.line));
         match (found, &shown.stop.reason) {
             (Some(found), _) => Some(note(URGENT, format!("✗ {}", found.message), Role::Error)),
             (_, Reason::Fault(why)) => Some(note(URGENT, format!("✗ {why}"), Role::Error)),
-            (_, Reason::End) => Some(note(URGENT, "› This is the thread's last line.", Role::Info)),
-            (_, Reason::Start) => Some(note(URGENT, "› This is the thread's first line.", Role::Info)),
+            (_, Reason::End) => Some(note(
+                URGENT,
+                "› This is the thread's last line.",
+                Role::Info,
+            )),
+            (_, Reason::Start) => Some(note(
+                URGENT,
+                "› This is the thread's first line.",
+                Role::Info,
+            )),
             _ => None,
         }
     }
@@ -122,7 +181,13 @@ impl Page<'_> {
         let row = self.debugger.values.selected_row()?;
         let column = match &row.column {
             Ok(column) => column,
-            Err(why) => return Some(note(URGENT, format!("✗ {}: {why}", row.name), Role::Warning)),
+            Err(why) => {
+                return Some(note(
+                    URGENT,
+                    format!("✗ {}: {why}", row.name),
+                    Role::Warning,
+                ));
+            }
         };
         let value: Piece = match column.get(self.selection.thread as usize) {
             None => (": this thread is not at the line  ".to_owned(), Role::Muted),
@@ -132,14 +197,37 @@ impl Page<'_> {
         };
         let mut all = Tally::default();
         column.each().for_each(|it| all.add(&tally(it)));
-        let is_truth = column.each().flatten().any(|it| matches!(it, Value::Bool(_)));
+        let is_truth = column
+            .each()
+            .flatten()
+            .any(|it| matches!(it, Value::Bool(_)));
         let summary = match is_truth {
-            true => vec![(format!("true in {} of {}", all.finite - all.zeros, all.finite), Role::Text)],
+            true => vec![(
+                format!("true in {} of {}", all.finite - all.zeros, all.finite),
+                Role::Text,
+            )],
             false if column.is_uniform() => Vec::new(),
             false => numbers::summary(&all),
         };
-        let name = [(format!("{} ", column.type_name), Role::Muted), (row.name.clone(), Role::Strong), value];
-        Some(Note::new(80, name.into_iter().chain(summary.into_iter().map(|(text, role)| (text, if role == Role::Text { Role::Muted } else { role })))))
+        let name = [
+            (format!("{} ", column.type_name), Role::Muted),
+            (row.name.clone(), Role::Strong),
+            value,
+        ];
+        Some(Note::new(
+            80,
+            name.into_iter()
+                .chain(summary.into_iter().map(|(text, role)| {
+                    (
+                        text,
+                        if role == Role::Text {
+                            Role::Muted
+                        } else {
+                            role
+                        },
+                    )
+                })),
+        ))
     }
 
     fn keys(self) -> [Note; 2] {
@@ -153,7 +241,10 @@ impl Page<'_> {
             (Command::Watch, "expression"),
             (Command::Jump, "go to"),
         ];
-        [self.advice(20, &steps), note(10, "A step's capital letter goes backwards.", Role::Muted)]
+        [
+            self.advice(20, &steps),
+            note(10, "A step's capital letter goes backwards.", Role::Muted),
+        ]
     }
 }
 
@@ -166,9 +257,20 @@ fn draw_stack(shown: &Shown, area: Rect, canvas: &mut Canvas) -> Rect {
     let body = put(&[("Call stack".to_owned(), Role::Strong)], area, canvas);
     let visible = numbers::around(shown.frame as u64, stack.len() as u64, body.height.into());
     for (frame, row) in (visible.start as usize..visible.end as usize).zip(body.rows()) {
-        let (sign, role) = if frame == shown.frame { ("▸", Role::Accent) } else { (" ", Role::Text) };
+        let (sign, role) = if frame == shown.frame {
+            ("▸", Role::Accent)
+        } else {
+            (" ", Role::Text)
+        };
         let call = &stack[frame];
-        put(&[(format!("{sign} {}  ", call.function), role), (call.at.to_string(), Role::Muted)], row, canvas);
+        put(
+            &[
+                (format!("{sign} {}  ", call.function), role),
+                (call.at.to_string(), Role::Muted),
+            ],
+            row,
+            canvas,
+        );
         canvas.on_click(row, move || Event::Picked(Target::Frame(frame)));
     }
     split_rows(body, (visible.end - visible.start) as u16 + 1).1

@@ -72,7 +72,12 @@ pub(super) fn draw_list(
         Role::Warning => note(95, format!("▲ {}", it.text), it.role),
         role => note(60, it.text, role),
     });
-    let remarks = [input, failed_launch(trace), printing(trace, workspace), remark];
+    let remarks = [
+        input,
+        failed_launch(trace),
+        printing(trace, workspace),
+        remark,
+    ];
     let used = draw_notes(&Vec::from_iter(remarks.into_iter().flatten()), rest, canvas);
     split_rows(rest, used + u16::from(area.height > 14)).1
 }
@@ -85,9 +90,22 @@ fn arguments(launch: &Launch) -> impl Iterator<Item = String> {
 }
 
 fn printing(trace: &Trace, workspace: &Workspace) -> Option<Note> {
-    let calls: u64 = trace.launches.iter().map(|it| it.launch.printed.total).sum();
-    let (times, key) = (counted(calls.into(), "time"), workspace.keymap.hint(Command::Printed));
-    (calls > 0).then(|| note(70, format!("› Kernels called printf {times}. {key} shows what they printed."), Role::Info))
+    let calls: u64 = trace
+        .launches
+        .iter()
+        .map(|it| it.launch.printed.total)
+        .sum();
+    let (times, key) = (
+        counted(calls.into(), "time"),
+        workspace.keymap.hint(Command::Printed),
+    );
+    (calls > 0).then(|| {
+        note(
+            70,
+            format!("› Kernels called printf {times}. {key} shows what they printed."),
+            Role::Info,
+        )
+    })
 }
 
 /// The first launch that is missing from the list because it was refused.

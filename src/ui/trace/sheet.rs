@@ -1,7 +1,6 @@
 //! What every view shares: a title, a picture, notes on it, and more if there is room.
 
 use ratatui::layout::Rect;
-use ratatui::text::Span;
 
 use super::legend::Drawn;
 use super::{Audience, words};
@@ -13,7 +12,8 @@ use crate::emulator::trace::{Ending, Launch, Provenance};
 use crate::geometry::ThreadId;
 use crate::theme::Role;
 use crate::ui::Canvas;
-use crate::ui::notes::{self, Content, Note, Piece};
+use crate::ui::notes::{self, Note, Piece};
+pub(super) use crate::ui::notes::{draw_notes, note, put};
 
 /// From this height up, there is a blank row under the title.
 const SPACIOUS: u16 = 27;
@@ -40,34 +40,6 @@ pub(super) struct Picture<'a> {
     pub line: Option<usize>,
     pub audience: Audience<'a>,
     pub drawn: &'a Drawn,
-}
-
-pub(super) fn spans(pieces: &[Piece], canvas: &Canvas) -> Vec<Span<'static>> {
-    pieces
-        .iter()
-        .map(|(text, role)| canvas.span(text, *role))
-        .collect()
-}
-
-/// Draws pieces on the first row of `area`, and gives the rows under it.
-pub(super) fn put(pieces: &[Piece], area: Rect, canvas: &mut Canvas) -> Rect {
-    let (row, rest) = split_rows(area, 1);
-    canvas.line(row, &spans(pieces, canvas));
-    rest
-}
-
-pub(super) fn draw_notes(notes: &[Note], area: Rect, canvas: &mut Canvas) -> u16 {
-    let rows = notes::fit(notes, area.width, area.height);
-    for (content, row) in rows.iter().zip(area.rows()) {
-        if let Content::Text(pieces) = content {
-            put(pieces, row, canvas);
-        }
-    }
-    rows.len() as u16
-}
-
-pub(super) fn note(rank: u8, text: impl Into<String>, role: Role) -> Note {
-    Note::new(rank, [(text.into(), role)])
 }
 
 fn draw_within(drawing: &Drawing, area: Rect, canvas: &mut Canvas) -> u16 {

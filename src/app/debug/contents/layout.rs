@@ -38,14 +38,25 @@ impl Layout {
             None => (Some(parts), 1),
         };
         let count = buffer.bytes / element.bytes() as u64;
-        Self { element, count, columns, channels }
+        Self {
+            element,
+            count,
+            columns,
+            channels,
+        }
     }
 
     /// Reads `float 480x640x3`, or either half. `*` is as many rows as it takes.
     pub fn changed(self, text: &str, bytes: u64) -> Result<Self, String> {
-        let starts_shape = |word: &str| word.starts_with(|it: char| it.is_ascii_digit() || it == '*');
+        let starts_shape =
+            |word: &str| word.starts_with(|it: char| it.is_ascii_digit() || it == '*');
         let words: Vec<&str> = text.split_whitespace().collect();
-        let (name, shape) = words.split_at(words.iter().position(|it| starts_shape(it)).unwrap_or(words.len()));
+        let (name, shape) = words.split_at(
+            words
+                .iter()
+                .position(|it| starts_shape(it))
+                .unwrap_or(words.len()),
+        );
         let element = match name.join(" ") {
             name if name.is_empty() => self.element,
             name => name.parse().map_err(|_| {
@@ -57,13 +68,18 @@ impl Layout {
             return Err(format!("Its {bytes} bytes do not hold one {element}."));
         }
         let shape = shape.join(" ");
-        let extents = shape.split(['x', 'X', '×', ',', ' ']).filter(|it| !it.is_empty());
+        let extents = shape
+            .split(['x', 'X', '×', ',', ' '])
+            .filter(|it| !it.is_empty());
         let extent = |(place, text): (usize, &str)| match whole_number(text) {
             _ if (place, text) == (0, "*") => Ok(None),
             Ok(number @ 1..) => Ok(Some(u64::try_from(number).unwrap_or(u64::MAX))),
-            _ => Err(format!("{text} is no size. A shape is like 480x640 or *x640x3.")),
+            _ => Err(format!(
+                "{text} is no size. A shape is like 480x640 or *x640x3."
+            )),
         };
-        let extents: Vec<Option<u64>> = extents.enumerate().map(extent).collect::<Result<_, _>>()?;
+        let extents: Vec<Option<u64>> =
+            extents.enumerate().map(extent).collect::<Result<_, _>>()?;
         let (columns, channels) = match extents[..] {
             [] | [_] => (None, 1),
             [_, columns] => (columns, 1),
@@ -73,8 +89,18 @@ impl Layout {
         let given = (extents.iter().flatten()).fold(1u64, |all, it| all.saturating_mul(*it));
         match extents.first() {
             _ if given > count => Err(format!("It holds only {count} of {element}.")),
-            Some(Some(_)) => Ok(Self { element, count: given, columns, channels }),
-            _ => Ok(Self { element, count, columns, channels }),
+            Some(Some(_)) => Ok(Self {
+                element,
+                count: given,
+                columns,
+                channels,
+            }),
+            _ => Ok(Self {
+                element,
+                count,
+                columns,
+                channels,
+            }),
         }
     }
 
@@ -94,7 +120,10 @@ impl Layout {
 
     /// As NumPy would give it. It is flat if the last row is short.
     pub fn extents(self) -> Vec<u64> {
-        let inner = self.columns.into_iter().chain(Some(self.channels).filter(|it| *it > 1));
+        let inner = self
+            .columns
+            .into_iter()
+            .chain(Some(self.channels).filter(|it| *it > 1));
         let row: u64 = inner.clone().product();
         match self.count.is_multiple_of(row) {
             true => std::iter::once(self.count / row).chain(inner).collect(),
@@ -111,7 +140,9 @@ impl fmt::Display for Layout {
                 1 => write!(f, "*×{columns}"),
                 channels => write!(f, "*×{columns}×{channels}"),
             },
-            (_, extents) => f.write_str(&Vec::from_iter(extents.iter().map(u64::to_string)).join("×")),
+            (_, extents) => {
+                f.write_str(&Vec::from_iter(extents.iter().map(u64::to_string)).join("×"))
+            }
         }
     }
 }

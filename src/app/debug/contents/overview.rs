@@ -42,12 +42,18 @@ impl Overview {
     /// With more numbers than this, a sample is worth showing first.
     pub const QUICK: u64 = 1 << 21;
 
-    pub fn read(source: &Source, thoroughness: Thoroughness, read: Reader) -> Result<Self, ReplayError> {
+    pub fn read(
+        source: &Source,
+        thoroughness: Thoroughness,
+        read: Reader,
+    ) -> Result<Self, ReplayError> {
         let layout = source.layout;
         let (rows, columns, channels) = (layout.rows(), layout.folded(), layout.channels);
         let cell = (rows.div_ceil(MOST_SIDE).max(1), columns.div_ceil(MOST_SIDE));
         let point = layout.count.div_ceil(MOST_POINTS).max(1);
-        let empty = |rows: u64, columns: u64| Raster::from_fn(rows as usize, columns as usize, |_, _| Tally::default());
+        let empty = |rows: u64, columns: u64| {
+            Raster::from_fn(rows as usize, columns as usize, |_, _| Tally::default())
+        };
         let mut overview = Self {
             source: source.clone(),
             thoroughness,
@@ -84,19 +90,30 @@ impl Overview {
 
     /// The cell of the picture that holds a number.
     pub fn place(&self, number: u64) -> (usize, usize) {
-        let (pixel, columns) = (number / self.source.layout.channels, self.source.layout.folded());
-        ((pixel / columns / self.cell.0) as usize, (pixel % columns / self.cell.1) as usize)
+        let (pixel, columns) = (
+            number / self.source.layout.channels,
+            self.source.layout.folded(),
+        );
+        (
+            (pixel / columns / self.cell.0) as usize,
+            (pixel % columns / self.cell.1) as usize,
+        )
     }
 
     /// Cuts the numbers wherever a cell, a point or a stretch of unwritten ones ends.
     fn add(&mut self, first: u64, numbers: &[f64]) {
         let layout = self.source.layout;
-        let (width, cell) = (layout.folded() * layout.channels, self.cell.1 * layout.channels);
+        let (width, cell) = (
+            layout.folded() * layout.channels,
+            self.cell.1 * layout.channels,
+        );
         let (mut start, last) = (first, layout.count.min(first + numbers.len() as u64));
         while start < last {
             let (row, column) = (start / width, start % width);
             let cell_end = row * width + width.min((column / cell + 1) * cell);
-            let end = last.min(cell_end).min((start / self.point + 1) * self.point);
+            let end = last
+                .min(cell_end)
+                .min((start / self.point + 1) * self.point);
             let (end, tally) = match self.source.unwritten_from(start, self.source.stage.when()) {
                 Some(hole) if hole.start <= start => {
                     let end = end.min(hole.end);
@@ -109,7 +126,8 @@ impl Overview {
                     (end, self.tally(start, own))
                 }
             };
-            let place = (row / self.cell.0) as usize * self.picture.columns + (column / cell) as usize;
+            let place =
+                (row / self.cell.0) as usize * self.picture.columns + (column / cell) as usize;
             self.picture.cells[place].add(&tally);
             self.plot.cells[(start / self.point) as usize].add(&tally);
             start = end;

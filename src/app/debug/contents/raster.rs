@@ -38,22 +38,37 @@ impl Tally {
         for &number in numbers {
             if number.is_finite() {
                 tally.sums[channel % 4] += number;
-                tally.least = if number < tally.least { number } else { tally.least };
-                tally.greatest = if number > tally.greatest { number } else { tally.greatest };
+                tally.least = if number < tally.least {
+                    number
+                } else {
+                    tally.least
+                };
+                tally.greatest = if number > tally.greatest {
+                    number
+                } else {
+                    tally.greatest
+                };
                 tally.zeros += u64::from(number == 0.0);
             } else if number.is_nan() {
                 tally.nans += 1;
             } else {
                 tally.infinities += 1;
             }
-            channel = if channel + 1 == channels { 0 } else { channel + 1 };
+            channel = if channel + 1 == channels {
+                0
+            } else {
+                channel + 1
+            };
         }
         tally.finite = numbers.len() as u64 - tally.nans - tally.infinities;
         tally
     }
 
     pub fn of_unwritten(unwritten: u64) -> Self {
-        Self { unwritten, ..Self::default() }
+        Self {
+            unwritten,
+            ..Self::default()
+        }
     }
 
     pub fn add(&mut self, other: &Self) {
@@ -103,8 +118,14 @@ pub struct Raster {
 
 impl Raster {
     pub fn from_fn(rows: usize, columns: usize, cell: impl Fn(usize, usize) -> Tally) -> Self {
-        let cells = (0..rows * columns).map(|it| cell(it / columns, it % columns)).collect();
-        Self { rows, columns, cells }
+        let cells = (0..rows * columns)
+            .map(|it| cell(it / columns, it % columns))
+            .collect();
+        Self {
+            rows,
+            columns,
+            cells,
+        }
     }
 
     pub fn within(&self, rows: Range<usize>, columns: Range<usize>) -> Tally {

@@ -35,8 +35,13 @@ pub fn save(source: &Source, format: SavedAs, out: impl Write, read: Reader) -> 
     let numbers = |pieces| source.numbers(pieces, read).map_err(io::Error::other);
     if format == SavedAs::Npy {
         let bytes = |pieces| match source.stage {
-            Stage::Difference => Ok(numbers(pieces)?.into_iter().flat_map(f64::to_le_bytes).collect()),
-            stage => source.bytes(stage.when(), pieces, read).map_err(io::Error::other),
+            Stage::Difference => Ok(numbers(pieces)?
+                .into_iter()
+                .flat_map(f64::to_le_bytes)
+                .collect()),
+            stage => source
+                .bytes(stage.when(), pieces, read)
+                .map_err(io::Error::other),
         };
         let element = match source.stage {
             Stage::Difference => Element::F64,
@@ -47,7 +52,9 @@ pub fn save(source: &Source, format: SavedAs, out: impl Write, read: Reader) -> 
     }
     let (columns, rows) = (layout.folded(), layout.rows());
     if layout.count > MOST_LEVELS {
-        return Err(io::Error::other("it is too large for a PNG, and .npy takes any size"));
+        return Err(io::Error::other(
+            "it is too large for a PNG, and .npy takes any size",
+        ));
     }
     let overview = Overview::read(source, Thoroughness::Exact, read).map_err(io::Error::other)?;
     let mut levels = Vec::new();
@@ -56,5 +63,11 @@ pub fn save(source: &Source, format: SavedAs, out: impl Write, read: Reader) -> 
         levels.extend(numbers(pieces)?.into_iter().map(level));
     }
     levels.resize((rows * columns * layout.channels) as usize, 0);
-    arrays::write_png(out, columns as u32, rows as u32, layout.channels as u8, &levels)
+    arrays::write_png(
+        out,
+        columns as u32,
+        rows as u32,
+        layout.channels as u8,
+        &levels,
+    )
 }

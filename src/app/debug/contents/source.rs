@@ -73,7 +73,10 @@ impl Source {
 
     /// The first stretch of unwritten numbers that ends after this one.
     pub fn unwritten_from(&self, number: u64, when: When) -> Option<Range<u64>> {
-        let (all, size) = (&self.buffer().contents.unwritten[when as usize], self.size());
+        let (all, size) = (
+            &self.buffer().contents.unwritten[when as usize],
+            self.size(),
+        );
         let next = all.get(all.partition_point(|it| it.end.div_ceil(size) <= number))?;
         Some(next.start / size..next.end.div_ceil(size))
     }
@@ -90,20 +93,32 @@ impl Source {
     }
 
     pub fn numbers(&self, pieces: Pieces, read: Reader) -> Result<Vec<f64>, ReplayError> {
-        let (element, bytes) = (self.layout.element, self.bytes(self.stage.when(), pieces, read)?);
+        let (element, bytes) = (
+            self.layout.element,
+            self.bytes(self.stage.when(), pieces, read)?,
+        );
         if self.stage == Stage::Difference {
             let before = self.bytes(When::Before, pieces, read)?;
-            let pairs = before.chunks(element.bytes()).zip(bytes.chunks(element.bytes()));
+            let pairs = before
+                .chunks(element.bytes())
+                .zip(bytes.chunks(element.bytes()));
             return Ok(match before == bytes {
                 true => vec![0.0; pairs.len()],
-                false => pairs.map(|(old, new)| difference(element, old, new)).collect(),
+                false => pairs
+                    .map(|(old, new)| difference(element, old, new))
+                    .collect(),
             });
         }
         Ok(match element {
             // The commonest get loops of their own.
-            Element::F32 => (bytes.as_chunks().0.iter()).map(|it| f32::from_le_bytes(*it).into()).collect(),
+            Element::F32 => (bytes.as_chunks().0.iter())
+                .map(|it| f32::from_le_bytes(*it).into())
+                .collect(),
             Element::U8 => bytes.into_iter().map(f64::from).collect(),
-            _ => bytes.chunks(element.bytes()).map(|it| element.get(it).real()).collect(),
+            _ => bytes
+                .chunks(element.bytes())
+                .map(|it| element.get(it).real())
+                .collect(),
         })
     }
 }

@@ -40,8 +40,16 @@ impl Region {
             (first, (5 * tile).min(all.saturating_sub(first)))
         };
         let down = along(number / width, TILE.0, rows);
-        let across = along(number % width, if rows == 1 { FLAT_TILE } else { TILE.1 }, width);
-        Self { width, first: (down.0, across.0), extent: (down.1, across.1) }
+        let across = along(
+            number % width,
+            if rows == 1 { FLAT_TILE } else { TILE.1 },
+            width,
+        );
+        Self {
+            width,
+            first: (down.0, across.0),
+            extent: (down.1, across.1),
+        }
     }
 }
 
@@ -55,13 +63,24 @@ impl Window {
         };
         let side = |when| source.bytes(when, pieces, read);
         let bytes = [side(When::Before)?, side(When::After)?];
-        Ok(Self { source: source.clone(), region, bytes })
+        Ok(Self {
+            source: source.clone(),
+            region,
+            bytes,
+        })
     }
 
     /// None outside the region.
     fn place(&self, number: u64) -> Option<usize> {
-        let Region { width, first, extent } = self.region;
-        let (row, column) = ((number / width).checked_sub(first.0)?, (number % width).checked_sub(first.1)?);
+        let Region {
+            width,
+            first,
+            extent,
+        } = self.region;
+        let (row, column) = (
+            (number / width).checked_sub(first.0)?,
+            (number % width).checked_sub(first.1)?,
+        );
         let is_inside = row < extent.0 && column < extent.1 && number < self.source.layout.count;
         is_inside.then(|| ((row * extent.1 + column) * self.source.size()) as usize)
     }
@@ -71,11 +90,14 @@ impl Window {
         let (place, element) = (self.place(number)?, self.source.layout.element);
         let [before, after] = self.bytes.each_ref().map(|it| &it[place..]);
         let hole = self.source.unwritten_from(number, stage.when());
-        Some(hole.is_none_or(|it| number < it.start).then(|| match stage {
-            Stage::Before => element.get(before).real(),
-            Stage::After => element.get(after).real(),
-            Stage::Difference => difference(element, before, after),
-        }))
+        Some(
+            hole.is_none_or(|it| number < it.start)
+                .then(|| match stage {
+                    Stage::Before => element.get(before).real(),
+                    Stage::After => element.get(after).real(),
+                    Stage::Difference => difference(element, before, after),
+                }),
+        )
     }
 
     pub fn get(&self, number: u64, stage: Stage) -> Option<Sample> {
@@ -85,11 +107,16 @@ impl Window {
         let element = self.source.layout.element;
         let text = match stage {
             _ if value.is_nan() => "nan".to_owned(),
-            Stage::Difference if element.is_real() && element.bytes() < 8 => format!("{:?}", value as f32),
+            Stage::Difference if element.is_real() && element.bytes() < 8 => {
+                format!("{:?}", value as f32)
+            }
             Stage::Difference => format!("{value:?}"),
             _ => element.show(&self.bytes[stage.when() as usize][self.place(number)?..]),
         };
-        Some(Sample::Number(value, text.trim_end_matches(".0").to_owned()))
+        Some(Sample::Number(
+            value,
+            text.trim_end_matches(".0").to_owned(),
+        ))
     }
 
     /// Of `channels` numbers from this one on.

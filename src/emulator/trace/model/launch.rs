@@ -108,7 +108,10 @@ impl Launch {
     pub fn element_named(&self, name: &str, index: u64) -> Option<(usize, u64)> {
         let argument = self.arguments.iter().find(|it| it.name == name);
         let (buffer, origin) = match argument.and_then(|it| it.pointee) {
-            Some(Pointee { buffer, offset }) => (buffer, offset / u64::from(self.buffers[buffer].element.bytes)),
+            Some(Pointee { buffer, offset }) => (
+                buffer,
+                offset / u64::from(self.buffers[buffer].element.bytes),
+            ),
             None => {
                 let buffer = self.buffers.iter().position(|it| it.name == name)?;
                 (buffer, self.buffers[buffer].origin)
