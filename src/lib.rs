@@ -15,6 +15,7 @@ pub mod folders;
 pub mod geometry;
 pub mod gpu;
 pub mod host;
+pub mod launch;
 pub mod lessons;
 pub mod locks;
 pub mod run;

@@ -5,8 +5,11 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use clap::Parser;
+
 use super::program::print_diagnostics;
 use crate::emulator::{Report, cudart};
+use crate::launch::{self, Plan, PlayOptions};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -17,6 +20,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    if Plan::is_in(&args.library) {
+        let options = PlayOptions::parse_from(args.arguments);
+        match launch::play_on_cpu(&args.folder, &args.library, &options)? {}
+    }
     match cudart::host(&args.folder, &args.library, args.arguments)? {}
 }
 

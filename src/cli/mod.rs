@@ -20,6 +20,7 @@ mod new;
 mod node;
 mod open;
 mod outputs;
+mod play;
 mod profile;
 mod program;
 mod run;
@@ -68,6 +69,8 @@ enum Subcommand {
     Sweep(sweep::Args),
     #[command(name = crate::emulator::child::SUBCOMMAND, hide = true)]
     Emulate(emulate::Args),
+    #[command(name = crate::launch::PLAY_SUBCOMMAND, hide = true)]
+    Play(play::Args),
     /// Start a file from a sample, or list the samples
     New(new::Args),
     /// Show every GPU's memory, utilization and processes
@@ -188,6 +191,7 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Some(Subcommand::Profile(args)) => profile::run(args),
         Some(Subcommand::Sweep(args)) => sweep::run(args),
         Some(Subcommand::Emulate(args)) => emulate::run(args),
+        Some(Subcommand::Play(args)) => play::run(args),
         Some(Subcommand::New(args)) => new::run(args),
         Some(Subcommand::Grid(args)) => grid::run(*args),
         Some(Subcommand::Gpus(args)) => gpus::run(args),

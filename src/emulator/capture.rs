@@ -24,19 +24,26 @@ pub struct Wanted {
 
 impl Wanted {
     pub fn names(&self, symbol: &str) -> bool {
-        let squeezed = |text: &str| text.replace(' ', "");
-        let (wanted, signature) = (squeezed(&self.kernel), demangle(symbol));
-        let whole = squeezed(signature.strip_prefix("void ").unwrap_or(&signature));
-        let is_whole_name = |(at, _): (usize, &str)| {
-            let (before, after) = (&whole[..at], &whole[at + wanted.len()..]);
-            let is_outermost = before.matches('<').count() == before.matches('>').count()
-                && before.matches('(').count() == before.matches(')').count();
-            (before.is_empty() || before.ends_with("::") && is_outermost)
-                && (after.is_empty() || after.starts_with(['<', '(']))
-        };
-        [symbol, &bare_name(symbol)].contains(&self.kernel.as_str())
-            || whole.match_indices(&wanted).any(is_whole_name)
+        is_name_of(&self.kernel, symbol)
     }
+}
+
+/// Whether a user may mean `symbol` by `name`.
+pub fn is_name_of(name: &str, symbol: &str) -> bool {
+    let squeezed = |text: &str| text.replace(' ', "");
+    let (wanted, signature) = (
+        squeezed(name),
+        demangle(symbol).replace("(anonymous namespace)::", ""),
+    );
+    let whole = squeezed(signature.strip_prefix("void ").unwrap_or(&signature));
+    let is_whole_name = |(at, _): (usize, &str)| {
+        let (before, after) = (&whole[..at], &whole[at + wanted.len()..]);
+        let is_outermost = before.matches('<').count() == before.matches('>').count()
+            && before.matches('(').count() == before.matches(')').count();
+        (before.is_empty() || before.ends_with("::") && is_outermost)
+            && (after.is_empty() || after.starts_with(['<', '(']))
+    };
+    [symbol, &bare_name(symbol)].contains(&name) || whole.match_indices(&wanted).any(is_whole_name)
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

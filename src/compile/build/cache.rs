@@ -26,7 +26,7 @@ const ROOM_TO_FAIL: usize = 1 << 20;
 /// Bytes. With less room than this, a failure that points at no line says nothing about the code.
 const ROOM_TO_BUILD: usize = 8 << 20;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Record {
     pub log: String,
     pub command: String,

@@ -13,6 +13,9 @@ mod sources;
 mod target;
 
 use std::ffi::OsString;
+use std::fs::File;
+use std::io::Write;
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
@@ -34,7 +37,7 @@ pub use target::{Arch, Target};
 
 use super::diagnostics::{self, Texts};
 use super::{BuildSettings, Error, Outcome, Toolkit};
-use crate::folders::Folders;
+use crate::folders::{Folders, create_private};
 use crate::host::{Cancel, Environment};
 use crate::text::storage::Stamp;
 
@@ -147,6 +150,28 @@ impl Builder {
         })
     }
 
+    /// Puts a program that no compiler made in the cache, and gives its path.
+    pub fn keep_program(&self, name: &str, bytes: &[u8]) -> Result<PathBuf, Error> {
+        let cache = Cache::new(&self.folders, self.settings.cache_mb);
+        let key = blake3::hash(bytes).to_hex()[..32].to_owned();
+        let name = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+        let name = format!("{name:.64}.launch");
+        let store = || {
+            let scratch = cache.scratch()?;
+            let made = scratch.path().join("made");
+            create_private(&made)?;
+            let mut options = File::options();
+            options.write(true).create(true).mode(0o700);
+            options.open(made.join(&name))?.write_all(bytes)?;
+            cache.store(&key, &made, &Record::default())
+        };
+        let program = cache.entry(&key).join(&name);
+        if cache.look_up(&key).is_none() || !program.exists() {
+            store().map_err(Error::no_cache(&cache.folder))?;
+        }
+        Ok(program)
+    }
+
     /// Whether one of the request's sources includes `header`, directly or not.
     pub fn includes(&self, request: &BuildRequest, header: &Path) -> bool {
         let sources = self.read_sources(request);
@@ -206,7 +231,7 @@ impl Builder {
 
     /// The sources and every header but the system's and the toolkit's, wherever the flags or the
     /// variables lead.
-    pub(super) fn files_read(&self, request: &BuildRequest) -> Vec<PathBuf> {
+    pub fn files_read(&self, request: &BuildRequest) -> Vec<PathBuf> {
         let (users, folder) = (self.users_flags(request), &request.folder);
         let mut folders = flags::other_include_folders(&users, folder, &self.environment);
         let toolkit = self.toolkit().ok();

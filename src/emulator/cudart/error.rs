@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicI32, Ordering};
 use super::log::IgnoredError;
 use super::runtime;
 use super::stack::Stack;
-use crate::emulator::findings::Fate;
+use crate::emulator::findings::{Fate, SourceLine};
 use crate::emulator::streams::Device;
 use crate::emulator::{Finding, FindingKind};
 use crate::locks::lock;
@@ -116,6 +116,13 @@ impl Failure {
     pub fn of_launch(self, launch: FailedLaunch) -> Self {
         let launch = Some(Box::new(launch));
         Self { launch, ..self }
+    }
+
+    /// For a launch that no program looks after. None if its cause has been reported already.
+    pub fn into_finding(self, at: Option<SourceLine>) -> Option<Finding> {
+        let (kernel, cause) = (self.launch?.kernel, self.cause?);
+        let message = format!("{kernel} never ran: {cause}.");
+        Some(Finding::new(FindingKind::LaunchFailed, at, message).in_kernel(&kernel))
     }
 }
 

@@ -8,7 +8,7 @@ use crate::emulator::exec::Kernel;
 use crate::geometry::{Occupancy, Resources};
 use crate::locks::lock;
 
-const MAX_DYNAMIC_SHARED: i32 = 8;
+pub const MAX_DYNAMIC_SHARED: i32 = 8;
 const CARVEOUT: i32 = 9;
 
 /// `cudaFuncAttributes`, as far as every toolkit has it.

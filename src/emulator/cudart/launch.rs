@@ -148,6 +148,28 @@ pub fn extended(config: Option<&Config>, host: u64, args: Arguments) -> Outcome 
     start(host, config, args, residence)
 }
 
+/// For a caller in Rust. Each argument has the size of its parameter.
+pub fn direct(
+    host: u64,
+    shape: Shape,
+    shared: u32,
+    is_cooperative: bool,
+    arguments: &[Vec<u8>],
+) -> Outcome {
+    let (grid, block) = (Dim(shape.grid.into()), Dim(shape.block.into()));
+    let config = Config::new(grid, block, shared.into(), Handle::DEFAULT);
+    let residence = match is_cooperative {
+        true => Residence::Cooperative,
+        false => Residence::Any,
+    };
+    let kernel = lock(&runtime().registry).kernel(host)?;
+    if !(kernel.params().iter().map(|it| it.size)).eq(arguments.iter().map(Vec::len)) {
+        super::unsupported("this kernel's parameters");
+    }
+    let pointers = Vec::from_iter(arguments.iter().map(|it| it.as_ptr()));
+    start(host, &config, Arguments(pointers.as_ptr()), residence)
+}
+
 fn start(host: u64, config: &Config, args: Arguments, residence: Residence) -> Outcome {
     let chevrons = CHEVRONS.take();
     let kernel = lock(&runtime().registry).kernel(host)?;

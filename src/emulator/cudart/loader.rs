@@ -103,7 +103,7 @@ fn open(library: &Path) -> Result<Main, libloading::Error> {
     }
 }
 
-extern "C" fn at_exit() {
+pub extern "C" fn at_exit() {
     // A forked copy has neither the program's allocations to free nor its end to tell of.
     if std::process::id() != runtime().first_process {
         return super::flush();

@@ -16,6 +16,7 @@ mod evidence;
 mod fatbin;
 mod function;
 mod guards;
+mod guest;
 mod heap;
 mod hooks;
 mod imports;
@@ -49,6 +50,7 @@ use std::sync::{Mutex, OnceLock};
 
 use super::checks::Checks;
 use super::child::RunConfig;
+use super::findings::SourceLine;
 use super::memory::Memory;
 use super::progress::Publisher;
 use super::streams::Device;
@@ -56,7 +58,9 @@ use super::trace::record::Session;
 use super::{CheckLevel, Finding};
 use crate::locks::lock;
 
+pub use device::limits;
 pub use error::error_text;
+pub use guest::{Guest, Reported};
 pub use loader::host;
 
 /// The exit code of a program that the emulator could not run to its end.
@@ -69,6 +73,8 @@ struct Runtime {
     config: RunConfig,
     /// The user's program.
     library: PathBuf,
+    /// For a launch file, the line that stands for all host code.
+    site: Option<SourceLine>,
     first_process: u32,
     workers: usize,
     memory: Memory,
@@ -102,6 +108,7 @@ impl Runtime {
             capture: config.wanted().map(capture::Search::new),
             config,
             library: library.to_owned(),
+            site: None,
             first_process: std::process::id(),
             origins: Mutex::default(),
             settings: Mutex::default(),

@@ -75,6 +75,30 @@ impl Registry {
         Handle(self.files.len() - 1)
     }
 
+    /// A kernel that no program announces, to be known by `host`.
+    pub fn add_kernel(
+        &mut self,
+        host: u64,
+        ptx: &'static str,
+        cubin: Option<&'static [u8]>,
+        name: &'static str,
+    ) {
+        let file = Handle(self.files.len());
+        self.files.push(File {
+            ptx: Some(ptx),
+            registers: cubin.and_then(fatbin::registers).unwrap_or_default(),
+            linkage: Linkage::Alone,
+            linked: None,
+        });
+        self.kernels.insert(host, Symbol { file, name });
+    }
+
+    /// A variable of the file that a kernel is in.
+    pub fn beside_kernel(&mut self, host: u64, name: &str) -> Option<Allocation> {
+        let (program, module) = self.program(self.kernels.get(&host)?.file);
+        program.variable(module, name)
+    }
+
     fn program(&mut self, Handle(index): Handle) -> (Arc<Program>, usize) {
         if self.files[index].linked.is_none() {
             let relocatable = |index: usize| self.files[index].linkage == Linkage::Relocatable;

@@ -64,7 +64,8 @@ impl Stack {
     pub fn line(&self) -> Option<SourceLine> {
         let mut symbols = lock(&runtime().symbols);
         let frames = &self.frames[..self.len];
-        frames.iter().find_map(|&address| symbols.line(address))
+        let own = || frames.iter().find_map(|&address| symbols.line(address));
+        runtime().site.clone().or_else(own)
     }
 
     /// The user's functions, innermost first, each with its line.

@@ -26,8 +26,8 @@ use super::memory::Allocation;
 pub use causes::swapped_launch;
 pub use faults::{verb, who};
 pub(super) use locals::Locals;
-pub use names::{bare_name, buffer_name, demangle};
-pub(super) use names::{parameter_name, parameter_types, type_size};
+pub use names::{bare_name, buffer_name, demangle, parameter_types};
+pub(super) use names::{parameter_name, type_size};
 pub use results::Fate;
 pub(super) use scene::users_line;
 pub use scene::{Element, Scene};
@@ -67,6 +67,8 @@ pub enum FindingKind {
     /// A shuffle's value came from a lane that was not there, and was used.
     AbsentLane,
     Leak,
+    /// A launch file's buffer is not as it expects.
+    WrongResult,
     /// A clock timed a launch that was not waited for.
     UnwaitedTimer,
     /// `cudaMemset` was given a value for elements, and sets bytes.

@@ -155,11 +155,11 @@ pub fn users_line(location: Option<&Location>) -> Option<SourceLine> {
 }
 
 fn parameters(kernel: &Kernel, params: &[u8]) -> Option<Vec<Parameter>> {
-    let heading = users_line(kernel.location().as_ref())?;
-    let written = source::parameters(&heading, &bare_name(kernel.name()))?;
-    if written.len() != kernel.params().len() {
-        return None;
-    }
+    let (heading, name) = (
+        users_line(kernel.location().as_ref()),
+        bare_name(kernel.name()),
+    );
+    let written = source::parameters(heading.as_ref(), &name, kernel.params().len())?;
     let types = parameter_types(kernel.name()).unwrap_or_else(|| written.clone());
     let all = kernel.params().iter().zip(&written).zip(&types);
     let parameters = all.filter_map(|((param, written), type_name)| {

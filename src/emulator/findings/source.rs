@@ -31,6 +31,9 @@ struct Code {
 pub type Texts = Vec<(std::ffi::OsString, String)>;
 pub static TEXTS: std::sync::OnceLock<Texts> = std::sync::OnceLock::new();
 
+/// A launch file's own declarations of its kernel's parameters.
+pub static PARAMETERS: std::sync::OnceLock<Vec<String>> = std::sync::OnceLock::new();
+
 fn text_of(file: &std::path::Path) -> Option<String> {
     let unsaved = TEXTS
         .get()
@@ -145,9 +148,11 @@ pub fn discards(at: &SourceLine, function: &str) -> bool {
     Code::around(at).and_then(|code| code.discards(function)) == Some(true)
 }
 
-/// The text of each parameter of the kernel whose definition starts at this line.
-pub fn parameters(at: &SourceLine, kernel: &str) -> Option<Vec<String>> {
-    Code::around(at)?.parameters(kernel)
+/// The text of each of the `count` parameters of the kernel whose definition starts at this line.
+pub fn parameters(at: Option<&SourceLine>, kernel: &str, count: usize) -> Option<Vec<String>> {
+    let written = || Code::around(at?)?.parameters(kernel);
+    let fits = |all: &Vec<String>| all.len() == count;
+    (written().filter(fits)).or_else(|| PARAMETERS.get().cloned().filter(fits))
 }
 
 /// An array in shared, constant or global memory.

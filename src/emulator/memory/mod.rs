@@ -68,7 +68,7 @@ impl Memory {
         self.allocate_named(kind, size, None)
     }
 
-    pub(super) fn allocate_named(
+    pub fn allocate_named(
         &self,
         kind: Kind,
         size: u64,

@@ -18,6 +18,7 @@ use crate::compile::{Build, BuildRequest, Component, Error, Severity};
 use crate::folders::Folders;
 use crate::gpu;
 use crate::host::{Cancel, Exit};
+use crate::launch;
 
 /// Other people use the machine too.
 const MOST_BUILDS_AT_ONCE: usize = 4;
@@ -62,7 +63,7 @@ impl Sweep {
                     show(&results);
                     let row = &mut results.rows[index];
                     if let Some(program) = program.as_ref().filter(|_| !row.has_failed()) {
-                        let standing = self.time(program, &row.variant, cancel)?;
+                        let standing = self.time(program, &row.variant, stage, cancel)?;
                         count(row, standing, stage);
                     }
                     results.progress.0 += 1;
@@ -77,12 +78,12 @@ impl Sweep {
     /// A misspelt macro would make every variant the same program.
     fn check_macros(&self) -> Result<(), Error> {
         let varied = self.plan.axes().iter().filter(|axis| axis.values.len() > 1);
+        let builder = self.context.builder(&self.folders);
+        let device = launch::device_request(&builder, &self.build);
         for axis in varied {
             if let Parameter::Macro(name) = &axis.knob
-                && !self
-                    .context
-                    .builder(&self.folders)
-                    .mentions(&self.build, name)
+                && !builder.mentions(&self.build, name)
+                && !device.iter().any(|it| builder.mentions(it, name))
             {
                 return Err(Error::Refused(format!("the source never uses {name}")));
             }
@@ -138,7 +139,7 @@ impl Sweep {
     ) -> Vec<Result<Build, Error>> {
         let builder = &self.context.builder(&self.folders);
         std::thread::scope(|scope| {
-            let start = |request| scope.spawn(move || builder.build(&request, cancel));
+            let start = |request| scope.spawn(move || launch::build(builder, &request, cancel));
             let threads: Vec<_> = requests.map(start).collect();
             let ended = threads.into_iter().map(|thread| thread.join());
             ended
@@ -180,11 +181,17 @@ impl Sweep {
         &self,
         program: &Program,
         variant: &Variant,
+        stage: Stage,
         cancel: &Cancel,
     ) -> Result<VariantState, Error> {
         let mut context = self.context.clone();
         context.arguments = self.plan.arguments(variant, &context.arguments);
         let Program { artifact, folder } = program.clone();
+        // A kernel that gives a launch file's expected results runs to warm up, and is not timed.
+        let is_timed = stage == Stage::Running && !matches!(self.place, Place::Cpu(..));
+        if is_timed && launch::Plan::is_in(&artifact) {
+            context.arguments.push("--unchecked".into());
+        }
         let request = context.request(self.place.clone(), artifact, folder);
         let request = request.watched_by(Instrument::Recorder(Depth::Totals));
         let (run, output) = Execution::capture(&request, &self.folders, cancel, &mut drop)?;

@@ -6,6 +6,7 @@ use crate::compile::setup::{self, Plan};
 use crate::compile::{Build, BuildRequest, Builder, Error, FileWatch, Target};
 use crate::folders::Folders;
 use crate::host::{Cancel, Environment, Priority};
+use crate::launch;
 use crate::runtime::stoppable::Stoppable;
 
 #[derive(Default)]
@@ -95,8 +96,8 @@ fn build(order: Order, folders: &Folders, cancel: &Cancel) -> Result<Build, Erro
         .map(|(path, text)| (path, text.to_string().into()))
         .collect();
     // A check goes through every source that includes a header, and a build takes one.
-    if !matches!(order.target, Target::Check(_)) {
+    if !matches!(order.target, Target::Check(_)) && !launch::is_launch_file(&order.file) {
         builder.go_to_source(&mut request, &order.open_sources);
     }
-    builder.build(&request, cancel)
+    launch::build(&builder, &request, cancel)
 }

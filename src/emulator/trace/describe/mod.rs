@@ -221,9 +221,7 @@ impl Description {
 fn parameters(kernel: &exec::Kernel, defined_at: Option<&SourceLine>) -> Vec<Parameter> {
     let places = kernel.params();
     let fits = |all: &Vec<String>| all.len() == places.len();
-    let written = defined_at.and_then(|at| source::parameters(at, &bare_name(kernel.name())));
-    let written = written
-        .filter(fits)
+    let written = source::parameters(defined_at, &bare_name(kernel.name()), places.len())
         .unwrap_or_else(|| vec![String::new(); places.len()]);
     let resolved = parameter_types(kernel.name()).filter(fits);
     let each = places.iter().zip(written).enumerate();

@@ -1,0 +1,198 @@
+//! A plan from a source: its device code alone is compiled, so it needs no `main` and no libraries.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::choice::choose;
+use super::probe::{Probe, field_names};
+use super::{Failure, from_ptx};
+use crate::compile::{Arch, Build, BuildRequest, Builder, Outcome, Severity, Target, flags_of};
+use crate::host::Cancel;
+use crate::launch::bind::names_in;
+use crate::launch::file::{LaunchFile, text_of};
+use crate::launch::headings::Headings;
+use crate::launch::plan::{Parameter, Plan};
+use crate::launch::types::Type;
+use crate::launch::{Mistake, entries};
+
+const LIMIT_MB: u64 = 64;
+/// The oldest that every toolkit compiles for, and the emulator's.
+const OLDEST: u32 = 75;
+const USUAL: u32 = 80;
+
+/// A source that is ready to be compiled.
+pub struct Probed {
+    pub request: BuildRequest,
+    probe: Probe,
+    names: Vec<Option<String>>,
+}
+
+/// The headings of a source and of the user's headers that it includes, and all their text.
+pub fn read_headings(builder: &Builder, request: &BuildRequest) -> (Headings, String) {
+    let mut request = request.clone();
+    if let Some((folder, flags)) = flags_of(builder, &request.sources[0]) {
+        request.folder = folder;
+        request.flags.extend(flags);
+    }
+    let (mut headings, mut all) = (Headings::default(), String::new());
+    for path in builder.files_read(&request) {
+        let text = text_of(&path, &request.overlays, LIMIT_MB).unwrap_or_default();
+        headings.add(&text);
+        all += &text;
+    }
+    (headings, all)
+}
+
+impl Probed {
+    pub fn new(
+        builder: &Builder,
+        request: &BuildRequest,
+        file: &LaunchFile,
+        source: &Path,
+    ) -> Result<Self, Mistake> {
+        let text = text_of(source, &request.overlays, LIMIT_MB).map_err(|cause| {
+            file.mistake(
+                file.code_line,
+                format!("cannot read {}: {cause}", source.display()),
+            )
+        })?;
+        let mut request = request.clone();
+        request.sources = vec![source.to_owned()];
+        super::add_flags(file, &mut request)?;
+        let (headings, all) = read_headings(builder, &request);
+        let choice = choose(file, &headings, |word| {
+            all.contains(word) || all.contains("##")
+        })?;
+        let parameters = choice.heading.iter().flat_map(|it| &it.parameters);
+        let written: String = parameters.map(|it| &*it.written).collect();
+        let is_named = |it: &&(String, _)| !it.0.starts_with("_Z");
+        let variables = file.variables.0.iter().filter(is_named);
+        let probe = Probe {
+            scope: choice
+                .heading
+                .map(|it| it.scope.clone())
+                .unwrap_or_default(),
+            kernel: choice.address,
+            fields: field_names(&headings, &(written + &file.kernel)),
+            variables: variables.map(|it| (it.0.clone(), it.1.line)).collect(),
+            constants: names_in(file),
+        };
+        let text = text + &probe.text(file);
+        request.overlays.insert(source.to_owned(), text.into());
+        Ok(Self {
+            request,
+            probe,
+            names: choice.heading.map(|it| it.names()).unwrap_or_default(),
+        })
+    }
+
+    pub fn compile(
+        &self,
+        builder: &Builder,
+        file: &LaunchFile,
+        cancel: &Cancel,
+    ) -> Result<Build, Failure> {
+        let sm = match self.request.target {
+            Target::Gpu(Arch::Portable) | Target::Check(Arch::Portable) => OLDEST,
+            Target::Gpu(Arch::Sm(sm)) | Target::Check(Arch::Sm(sm)) | Target::Assembly(sm) => sm,
+            _ => USUAL,
+        };
+        let compile = |sm| {
+            let mut request = self.request.clone();
+            request.target = Target::Assembly(sm);
+            builder.build(&request, cancel)
+        };
+        let mut build = compile(sm)?;
+        // The driver compiles PTX for a GPU that is newer than the toolkit.
+        let is_too_new = sm > USUAL && build.log.contains("nsupported gpu architecture");
+        let may_need_more = sm == OLDEST && self.request.target == Target::Gpu(Arch::Portable);
+        if build.outcome == Outcome::Failed && (is_too_new || may_need_more) {
+            build = compile(USUAL)?;
+        }
+        tidy(&mut build, file);
+        Ok(build)
+    }
+
+    pub fn plan(self, file: &LaunchFile, cubin: &Path) -> Result<Plan, Failure> {
+        let lost = |cause| file.mistake(file.code_line, format!("the build is gone: {cause}"));
+        let ptx = std::fs::read_to_string(cubin.with_extension("ptx")).map_err(lost)?;
+        let no_kernel = || {
+            let message = format!(
+                "{} is not a __global__ function of this source",
+                file.kernel
+            );
+            file.mistake(file.kernel_line, message)
+        };
+        let answers = self.probe.answers(&ptx).ok_or_else(no_kernel)?;
+        let entries = entries::entries(&ptx);
+        let entry = entries.iter().find(|it| it.symbol == answers.symbol);
+        let declared = &entry.ok_or_else(no_kernel)?.parameters;
+        let names = Some(self.names).filter(|it| it.len() == declared.len());
+        let names = names.unwrap_or_else(|| vec![None; declared.len()]);
+        let types = answers.parameters.into_iter().zip(declared);
+        // Only its name tells a library's own half from any other two bytes.
+        let types = types.map(|(probed, named)| match named {
+            Type::Number(_) if matches!(probed, Type::Record(..)) => named.clone(),
+            Type::Pointer(to) if matches!(**to, Type::Number(_)) => named.clone(),
+            _ => probed,
+        });
+        let parameters = names.into_iter().zip(types);
+        let parameters = parameters
+            .map(|(name, of)| Parameter { name, of })
+            .collect();
+        let typed = self.probe.variables.into_iter().map(|it| it.0);
+        let variables = from_ptx::variables(
+            file,
+            &ptx,
+            BTreeMap::from_iter(typed.zip(answers.variables)),
+        )?;
+        let constants = self.probe.constants.into_iter().map(|it| it.0);
+        Ok(Plan {
+            file: file.clone(),
+            cubin: Some(std::fs::read(cubin).map_err(lost)?),
+            symbol: answers.symbol,
+            parameters,
+            variables,
+            constants: constants.zip(answers.constants).collect(),
+            references: Vec::new(),
+            ptx,
+        })
+    }
+}
+
+/// Leaves out what the compiler said of the lines that we added, unless the file is to blame.
+fn tidy(build: &mut Build, file: &LaunchFile) {
+    let mut rows = std::mem::take(&mut build.diagnostics);
+    rows.retain(|row| !row.message.contains("#pragma once in main file"));
+    let (ours, mut rows): (Vec<_>, Vec<_>) =
+        (rows.into_iter()).partition(|row| row.file.as_ref() == Some(&file.path));
+    let is_error = |row: &crate::compile::Diagnostic| row.severity == Severity::Error;
+    if !rows.iter().any(is_error) {
+        // The first is the cause of the rest.
+        rows.extend(ours.into_iter().find(is_error).map(|row| {
+            let line = row.line.unwrap_or(file.kernel_line);
+            let mut owner = None;
+            for (name, value) in file.values() {
+                value.walk(name, &mut |_, it| {
+                    owner = owner.or((it.line == line).then_some(name))
+                });
+            }
+            let message = match owner {
+                Some(name) => format!("{name}: {}", row.message),
+                None if row.message.contains("warpdeck_") || row.message.contains("\"auto\"") => {
+                    format!(
+                        "{} is no one kernel: check its template arguments",
+                        file.kernel
+                    )
+                }
+                None => format!("kernel {}: {}", file.kernel, row.message),
+            };
+            file.mistake(owner.map_or(file.kernel_line, |_| line), message)
+                .into()
+        }));
+    }
+    for row in &mut rows {
+        row.notes.retain(|note| !note.message.contains("warpdeck_"));
+    }
+    build.diagnostics = rows;
+}
