@@ -2,6 +2,7 @@
 
 mod asm;
 mod build;
+mod capture;
 mod check;
 mod classroom;
 mod doctor;
@@ -63,6 +64,8 @@ enum Subcommand {
     Trace(trace::Args),
     /// Run a program and list its launches and copies, with their times on the GPU
     Launches(launches::Args),
+    /// Save one launch of a program as a launch file, with its inputs and results
+    Capture(capture::Args),
     /// Measure what limits each kernel, with Nsight Compute
     Profile(profile::Args),
     /// Time a program for each value of a macro or an argument
@@ -188,6 +191,7 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Some(Subcommand::Check(args)) => check::run(args),
         Some(Subcommand::Trace(args)) => trace::run(args),
         Some(Subcommand::Launches(args)) => launches::run(args),
+        Some(Subcommand::Capture(args)) => capture::run(args),
         Some(Subcommand::Profile(args)) => profile::run(args),
         Some(Subcommand::Sweep(args)) => sweep::run(args),
         Some(Subcommand::Emulate(args)) => emulate::run(args),

@@ -13,6 +13,7 @@ use crate::compile::{Build, BuildRequest, Builder, Define, Diagnostic, Error, Ro
 use crate::folders::Folders;
 use crate::gpu;
 use crate::host::{Cancel, Environment, modules};
+use crate::launch;
 use crate::settings::{self, Change, Layer, PROJECT_FILE, Settings, Trust, Withheld};
 use crate::words::without_controls;
 
@@ -187,7 +188,7 @@ impl Program {
     }
 
     fn build_request(&self, request: &BuildRequest) -> anyhow::Result<Build> {
-        self.with_tools(|builder, cancel| builder.build(request, cancel))
+        self.with_tools(|builder, cancel| launch::build(builder, request, cancel))
     }
 
     /// The one source file, for a subcommand that is about a file and not a program.
@@ -223,11 +224,11 @@ fn programs_to_choose_from(built: &anyhow::Result<Build>) -> Option<&[String]> {
     }
 }
 
-fn can_ask() -> bool {
+pub fn can_ask() -> bool {
     io::stdin().is_terminal() && io::stderr().is_terminal()
 }
 
-fn read_answer() -> io::Result<String> {
+pub fn read_answer() -> io::Result<String> {
     let line = io::stdin().lock().lines().next().transpose()?;
     Ok(line.unwrap_or_default())
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::findings::{bare_name, demangle};
 use crate::arrays::Element;
 use crate::geometry::Shape;
+use crate::words::counted;
 
 /// The memory that a capture holds unless the user agrees to more.
 pub const LIMIT_MB: u64 = 256;
@@ -26,6 +27,32 @@ impl Wanted {
     pub fn names(&self, symbol: &str) -> bool {
         is_name_of(&self.kernel, symbol)
     }
+
+    /// Words for a [`Taken::Missed`].
+    pub fn why_missed(&self, launches: u64, kernels: &[String]) -> String {
+        let kernel = bare_name(&self.kernel);
+        match (launches, kernels) {
+            (0, []) => "the program ended before it launched any kernel".into(),
+            (0, _) => {
+                let (some, more) = kernels.split_at(kernels.len().min(20));
+                let more = if more.is_empty() { "" } else { " and more" };
+                format!(
+                    "the program never launched {}, only {}{more}",
+                    self.kernel,
+                    some.join(", ")
+                )
+            }
+            _ => format!(
+                "the program ended after {} of {kernel}",
+                counted(launches, "run")
+            ),
+        }
+    }
+}
+
+/// Such as `0.3 MB`, rounded up.
+pub fn megabytes(bytes: u64) -> String {
+    format!("{} MB", bytes.div_ceil(100_000) as f64 / 10.0)
 }
 
 /// Whether a user may mean `symbol` by `name`.

@@ -1,5 +1,6 @@
 //! Copies the launch that the parent asked for, and ends the program after it.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
@@ -8,7 +9,7 @@ use super::{give_up, runtime};
 use crate::emulator::capture::{Capture, Region, Taken, Wanted, may_use};
 use crate::emulator::exec::{Fault, Kernel, Launch};
 use crate::emulator::findings::{bare_name, users_line};
-use crate::emulator::memory::Allocation;
+use crate::emulator::memory::{Allocation, Kind};
 use crate::emulator::{Finding, FindingKind};
 use crate::geometry::Shape;
 use crate::locks::lock;
@@ -80,22 +81,31 @@ impl Chosen {
         let arguments =
             Vec::from_iter(params.map(|it| launch.params[it.offset..][..it.size].to_vec()));
         let mut reached = self.variables.clone();
-        arguments.iter().for_each(|it| follow(it, &mut reached));
-        let mut regions = Vec::new();
-        while let Some(allocation) = reached.get(regions.len()).cloned() {
-            let bytes = reached.iter().map(|it| it.size).sum();
-            if bytes > self.limit_bytes {
-                end_with(&Taken::TooLarge { bytes });
-            }
+        let mut known = HashSet::from_iter(reached.iter().map(|it| it.id));
+        arguments
+            .iter()
+            .for_each(|it| follow(it, &mut reached, &mut known));
+        let (mut regions, mut bytes, mut followed) = (Vec::new(), 0, 0);
+        while let Some(allocation) = reached.get(followed).cloned() {
             let before = contents(allocation.address, allocation.size).unwrap_or_default();
-            follow(&before, &mut reached);
-            regions.push(Region {
-                address: allocation.address,
-                variable: allocation.name.as_deref().map(str::to_owned),
-                element: None,
-                before,
-                after: None,
-            });
+            follow(&before, &mut reached, &mut known);
+            (bytes, followed) = (bytes + allocation.size, followed + 1);
+            regions.extend((bytes <= self.limit_bytes).then(|| {
+                Region {
+                    address: allocation.address,
+                    variable: allocation
+                        .name
+                        .as_deref()
+                        .filter(|_| allocation.kind != Kind::Device)
+                        .map(str::to_owned),
+                    element: None,
+                    before,
+                    after: None,
+                }
+            }));
+        }
+        if bytes > self.limit_bytes {
+            end_with(&Taken::TooLarge { bytes });
         }
         let capture = Box::new(Capture {
             symbol: launch.kernel.name().into(),
@@ -130,10 +140,9 @@ pub fn finish(mut capture: Box<Capture>, faults: &[Fault]) -> ! {
 }
 
 /// Adds the allocations that words of `bytes` point into, or just past.
-fn follow(bytes: &[u8], reached: &mut Vec<Allocation>) {
+fn follow(bytes: &[u8], reached: &mut Vec<Allocation>, known: &mut HashSet<u64>) {
     const PLAUSIBLE: std::ops::Range<u64> = 1 << 32..1 << 48;
     let words = bytes.as_chunks().0.iter().map(|it| u64::from_le_bytes(*it));
-    let mut known: std::collections::HashSet<u64> = reached.iter().map(|it| it.id).collect();
     for word in words.filter(|word| PLAUSIBLE.contains(word)) {
         let memory = &runtime().memory;
         let found = memory.find(word).or_else(|| memory.find(word - 1));

@@ -163,7 +163,15 @@ impl Probed {
 /// Leaves out what the compiler said of the lines that we added, unless the file is to blame.
 fn tidy(build: &mut Build, file: &LaunchFile) {
     let mut rows = std::mem::take(&mut build.diagnostics);
-    rows.retain(|row| !row.message.contains("#pragma once in main file"));
+    // These come of compiling a header by itself, for one of its kernels.
+    let harmless = [
+        "#pragma once in main file",
+        "was declared but never referenced",
+    ];
+    let is_harmless = |message: &str| {
+        !message.starts_with("variable") && harmless.iter().any(|it| message.contains(it))
+    };
+    rows.retain(|row| !is_harmless(&row.message));
     let (ours, mut rows): (Vec<_>, Vec<_>) =
         (rows.into_iter()).partition(|row| row.file.as_ref() == Some(&file.path));
     let is_error = |row: &crate::compile::Diagnostic| row.severity == Severity::Error;
