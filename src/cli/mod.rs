@@ -2,6 +2,7 @@
 
 mod asm;
 mod build;
+mod capture;
 mod check;
 mod classroom;
 mod doctor;
@@ -20,6 +21,7 @@ mod new;
 mod node;
 mod open;
 mod outputs;
+mod play;
 mod profile;
 mod program;
 mod run;
@@ -62,12 +64,16 @@ enum Subcommand {
     Trace(trace::Args),
     /// Run a program and list its launches and copies, with their times on the GPU
     Launches(launches::Args),
+    /// Save one launch of a program as a launch file, with its inputs and results
+    Capture(capture::Args),
     /// Measure what limits each kernel, with Nsight Compute
     Profile(profile::Args),
     /// Time a program for each value of a macro or an argument
     Sweep(sweep::Args),
     #[command(name = crate::emulator::child::SUBCOMMAND, hide = true)]
     Emulate(emulate::Args),
+    #[command(name = crate::launch::PLAY_SUBCOMMAND, hide = true)]
+    Play(play::Args),
     /// Start a file from a sample, or list the samples
     New(new::Args),
     /// Show every GPU's memory, utilization and processes
@@ -185,9 +191,11 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Some(Subcommand::Check(args)) => check::run(args),
         Some(Subcommand::Trace(args)) => trace::run(args),
         Some(Subcommand::Launches(args)) => launches::run(args),
+        Some(Subcommand::Capture(args)) => capture::run(args),
         Some(Subcommand::Profile(args)) => profile::run(args),
         Some(Subcommand::Sweep(args)) => sweep::run(args),
         Some(Subcommand::Emulate(args)) => emulate::run(args),
+        Some(Subcommand::Play(args)) => play::run(args),
         Some(Subcommand::New(args)) => new::run(args),
         Some(Subcommand::Grid(args)) => grid::run(*args),
         Some(Subcommand::Gpus(args)) => gpus::run(args),
