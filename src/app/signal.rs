@@ -101,6 +101,8 @@ pub enum Signal {
     /// Saves a buffer that has a file, in UTF-8 from now on.
     SaveAsUtf8(BufferId),
     Saved(BufferId),
+    /// A command has waited long enough for its files to be saved.
+    SavesOverdue,
 
     // Building.
     /// Builds what is on screen. `Built` answers.
@@ -146,6 +148,10 @@ pub enum Signal {
     TraceWanted(super::picture::Request),
     /// Shows a part of the trace that is there. It runs nothing.
     PictureWanted(super::picture::PictureFocus),
+    /// The trace has begun, grown or ended.
+    Traced(super::traced::Traced),
+    /// Opens the debugger at a place. If this code has no trace, that runs the program.
+    DebugWanted(super::traced::DebugFocus),
 
     // Running.
     /// The user's program started, as the leader of this process group.

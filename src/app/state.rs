@@ -7,13 +7,15 @@ use ratatui::layout::{Position, Rect};
 
 use super::commands::{Scope, Stroke};
 use super::dialog::{Dialog, Menu, Outcome, PREVIEW_TIME};
+use super::empty::is_empty;
 use super::layout::Layout;
 use super::workspace::Attention;
 use super::{
     AfterCheck, BufferId, Command, Context, Dock, Effect, Event, Features, Input, Key, Mouse, Pane,
-    PaneInput, Signal, Timer, Workspace, assembly, follow, output, problems, profile, sweep, trace,
-    workbench,
+    PaneInput, Signal, Timer, Workspace, assembly, debug, follow, output, problems, profile, sweep,
+    trace, workbench,
 };
+use crate::host::python::is_script;
 use crate::text::{self, Revision};
 
 const PREVIEW: Timer = Timer("dialog preview");
@@ -61,6 +63,7 @@ impl State {
         router.cx.send(event);
         while let Some(event) = router.cx.queue.pop_front() {
             router.route(event);
+            router.put_empty_panes_away();
             self.announced.catch_up(&mut router.cx);
         }
         let mut cx = router.cx;
@@ -129,10 +132,32 @@ fn builds(command: Command) -> bool {
         Command::Output(Run | RunOnCpu | Check | CheckOnGpu | Submit)
             | Command::Problems(problems::Command::Build)
             | Command::Trace(trace::Command::Trace)
+            | Command::Debugger(
+                debug::Command::Debug | debug::Command::OpenBuffers | debug::Command::OpenPrinted
+            )
             | Command::Assembly(assembly::Command::Show)
             | Command::Profiler(profile::Command::Profile | profile::Command::Again)
             | Command::Sweeper(sweep::Command::Sweep)
     )
+}
+
+/// Why a command that builds does nothing, with a program in another language on screen.
+fn refusal(command: Command, workspace: &Workspace) -> Option<String> {
+    let name = workspace.script_on_screen()?;
+    let is_python = is_script(name.as_ref());
+    let runs_commands = matches!(command, Command::Output(_) | Command::Profiler(_));
+    match (
+        is_python || workspace.settings.run.command.is_some(),
+        runs_commands,
+    ) {
+        (true, true) => None,
+        _ if is_python => Some(format!(
+            "{name} is not CUDA or C++. Run it on a GPU, and capture a launch in Launches."
+        )),
+        _ => Some(format!(
+            "{name} is not CUDA or C++, so nothing was built or run."
+        )),
+    }
 }
 
 /// Whether the code that a command would build is an instructor's.
@@ -160,6 +185,13 @@ impl Router<'_> {
         }
     }
 
+    fn put_empty_panes_away(&mut self) {
+        for pane in Pane::all() {
+            let is_empty = is_empty(pane, self.features, &self.cx);
+            self.cx.layout.set_empty(pane, is_empty);
+        }
+    }
+
     fn command(&mut self, command: Command) {
         if needs_copy(command, &self.cx) {
             return self.cx.send(follow::Event::CopyWanted(command));
@@ -168,13 +200,14 @@ impl Router<'_> {
             return;
         }
         if builds(command) {
-            if let Some(name) = self.cx.script_on_screen() {
-                return self.cx.warn(format!(
-                    "{name} is not CUDA or C++, so nothing was built or run."
-                ));
+            if let Some(why) = refusal(command, &self.cx) {
+                return self.cx.warn(why);
             }
             // A picture and assembly are worth having even of an exercise, which has no `main`.
-            let needs_main = !matches!(command, Command::Trace(_) | Command::Assembly(_));
+            let needs_main = !matches!(
+                command,
+                Command::Trace(_) | Command::Debugger(_) | Command::Assembly(_)
+            );
             if needs_main && self.cx.is_in_exercise() {
                 return self.cx.signal(Signal::ExerciseRun(AfterCheck::Judge));
             }

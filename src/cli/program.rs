@@ -13,6 +13,7 @@ use crate::compile::{Build, BuildRequest, Builder, Define, Diagnostic, Error, Ro
 use crate::folders::Folders;
 use crate::gpu;
 use crate::host::{Cancel, Environment, modules};
+use crate::launch;
 use crate::settings::{self, Change, Layer, PROJECT_FILE, Settings, Trust, Withheld};
 use crate::words::without_controls;
 
@@ -104,11 +105,17 @@ impl Program {
 
     fn project(&self) -> &Project {
         self.project
-            .get_or_init(|| Project::of(&self.sources[0]).into())
+            .get_or_init(|| Project::of(self.source()).into())
     }
 
+    /// For a command line, that is the working folder.
     pub fn source(&self) -> &Path {
-        &self.sources[0]
+        self.sources.first().map_or(".".as_ref(), PathBuf::as_path)
+    }
+
+    /// The project's.
+    pub fn folder(&self) -> &Path {
+        &self.project().folder
     }
 
     pub fn defines(&self) -> &[Define] {
@@ -116,7 +123,12 @@ impl Program {
     }
 
     pub fn request(&self, target: Target) -> io::Result<BuildRequest> {
-        let mut request = BuildRequest::new(&self.sources[0], target);
+        if self.sources.is_empty() {
+            return Err(io::Error::other(
+                "this needs a PATH, and takes no --command",
+            ));
+        }
+        let mut request = BuildRequest::new(self.source(), target);
         request.sources = self
             .sources
             .iter()
@@ -176,7 +188,7 @@ impl Program {
     }
 
     fn build_request(&self, request: &BuildRequest) -> anyhow::Result<Build> {
-        self.with_tools(|builder, cancel| builder.build(request, cancel))
+        self.with_tools(|builder, cancel| launch::build(builder, request, cancel))
     }
 
     /// The one source file, for a subcommand that is about a file and not a program.
@@ -212,11 +224,11 @@ fn programs_to_choose_from(built: &anyhow::Result<Build>) -> Option<&[String]> {
     }
 }
 
-fn can_ask() -> bool {
+pub fn can_ask() -> bool {
     io::stdin().is_terminal() && io::stderr().is_terminal()
 }
 
-fn read_answer() -> io::Result<String> {
+pub fn read_answer() -> io::Result<String> {
     let line = io::stdin().lock().lines().next().transpose()?;
     Ok(line.unwrap_or_default())
 }

@@ -7,7 +7,9 @@ mod unrolling;
 pub use unrolling::Unrolling;
 
 use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
 
+use crate::emulator::estimate::MachineCode;
 use crate::emulator::exec::{self, Access, Param};
 use crate::emulator::findings::source::{self, Declarations, Declared};
 use crate::emulator::findings::{
@@ -28,6 +30,8 @@ pub struct Description {
     pub shared: Vec<SharedArray>,
     pub merges: Merges,
     pub unrolling: Unrolling,
+    /// Made for the first estimate.
+    pub machine_code: OnceLock<Arc<MachineCode>>,
     source: Option<Declarations>,
 }
 
@@ -106,6 +110,7 @@ impl Description {
             shared: Vec::new(),
             merges: Merges::of(&form),
             unrolling: Unrolling::default(),
+            machine_code: OnceLock::new(),
             defined_at,
         };
         let arrays = launch.shared_arrays();
@@ -216,9 +221,7 @@ impl Description {
 fn parameters(kernel: &exec::Kernel, defined_at: Option<&SourceLine>) -> Vec<Parameter> {
     let places = kernel.params();
     let fits = |all: &Vec<String>| all.len() == places.len();
-    let written = defined_at.and_then(|at| source::parameters(at, &bare_name(kernel.name())));
-    let written = written
-        .filter(fits)
+    let written = source::parameters(defined_at, &bare_name(kernel.name()), places.len())
         .unwrap_or_else(|| vec![String::new(); places.len()]);
     let resolved = parameter_types(kernel.name()).filter(fits);
     let each = places.iter().zip(written).enumerate();

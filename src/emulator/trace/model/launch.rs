@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{BlockTrace, Buffer, Counters, Line, Printed, SharedArray};
 use crate::emulator::Finding;
+use crate::emulator::estimate::Estimate;
 use crate::emulator::findings::SourceLine;
 use crate::geometry::{Shape, ThreadId};
 
@@ -41,6 +42,8 @@ pub struct Launch {
     pub findings: Vec<Finding>,
     pub printed: Printed,
     pub ending: Ending,
+    /// If one was asked for, and the launch finished.
+    pub estimate: Option<Estimate>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -94,6 +97,27 @@ impl Launch {
             block: self.shape.grid.at(number / each),
             thread: self.shape.block.at(number % each),
         }
+    }
+
+    /// By the name of any parameter that points into it.
+    pub fn buffer_named(&self, name: &str) -> Option<usize> {
+        self.element_named(name, 0).map(|it| it.0)
+    }
+
+    /// The buffer and element that the kernel calls `name[index]`.
+    pub fn element_named(&self, name: &str, index: u64) -> Option<(usize, u64)> {
+        let argument = self.arguments.iter().find(|it| it.name == name);
+        let (buffer, origin) = match argument.and_then(|it| it.pointee) {
+            Some(Pointee { buffer, offset }) => (
+                buffer,
+                offset / u64::from(self.buffers[buffer].element.bytes),
+            ),
+            None => {
+                let buffer = self.buffers.iter().position(|it| it.name == name)?;
+                (buffer, self.buffers[buffer].origin)
+            }
+        };
+        Some((buffer, origin.saturating_add(index)))
     }
 
     /// The shared array that holds a byte of the block's shared memory.
