@@ -7,6 +7,8 @@ use crate::cxx::{Lexeme, lexemes};
 
 /// How far apart two brackets may be, in characters.
 const REACH: usize = 50_000;
+/// Most partners are this near, and finding those must not slow a key.
+const NEAR: usize = 1000;
 
 pub(super) fn closer(opener: char) -> Option<char> {
     match opener {
@@ -18,8 +20,11 @@ pub(super) fn closer(opener: char) -> Option<char> {
 }
 
 /// Each bracket of the code near `offset`, with its byte in the rope.
-fn brackets_near(text: &Rope, offset: usize) -> impl Iterator<Item = (usize, char)> {
-    let (window, start) = lines::around(text, offset, REACH);
+fn brackets_near(text: &Rope, offset: usize, reach: usize) -> impl Iterator<Item = (usize, char)> {
+    // From the start of a line, so that the window does not open inside a string.
+    let edge = offset.saturating_sub(reach);
+    let margin = edge - text.line_to_char(text.char_to_line(edge));
+    let (window, start) = lines::around(text, offset, reach + margin.min(reach));
     let start = text.char_to_byte(start);
     let bracket = |lexeme: Lexeme| {
         let first = char::from(window.as_bytes()[lexeme.span.start]);
@@ -51,10 +56,14 @@ impl Open {
 
 fn partner(text: &Rope, offset: usize) -> Option<usize> {
     text.get_char(offset).filter(|&c| is_bracket(c))?;
+    partner_within(text, offset, NEAR).or_else(|| partner_within(text, offset, REACH))
+}
+
+fn partner_within(text: &Rope, offset: usize, reach: usize) -> Option<usize> {
     let wanted = text.char_to_byte(offset);
     let mut open = Open::default();
     let found =
-        brackets_near(text, offset).find_map(|(byte, bracket)| match open.feed(byte, bracket)? {
+        brackets_near(text, offset, reach).find_map(|(byte, bracket)| match open.feed(byte, bracket)? {
             opener if opener == wanted => Some(byte),
             opener => (byte == wanted).then_some(opener),
         });
@@ -65,7 +74,7 @@ fn partner(text: &Rope, offset: usize) -> Option<usize> {
 pub(super) fn block_heading(text: &Rope, offset: usize) -> Option<usize> {
     let end = text.char_to_byte(offset);
     let mut open = Open::default();
-    for (byte, bracket) in brackets_near(text, offset).take_while(|&(byte, _)| byte < end) {
+    for (byte, bracket) in brackets_near(text, offset, REACH).take_while(|&(byte, _)| byte < end) {
         open.feed(byte, bracket);
     }
     let brace = text.byte_to_char(open.feed(end, '}')?);
@@ -77,9 +86,8 @@ pub(super) fn block_heading(text: &Rope, offset: usize) -> Option<usize> {
 }
 
 impl Document {
-    /// The offsets of the bracket under the cursor, or else just before it, and of its partner.
-    pub fn matching_brackets(&self) -> Option<[usize; 2]> {
-        let head = self.selection().head;
+    /// The offsets of the bracket at `head`, or else just before it, and of its partner.
+    pub fn matching_brackets(&self, head: usize) -> Option<[usize; 2]> {
         let mut sides = [Some(head), head.checked_sub(1)].into_iter().flatten();
         sides.find_map(|offset| Some([offset, partner(self.text(), offset)?]))
     }

@@ -33,18 +33,40 @@ pub struct Glyph<'a> {
 /// The graphemes of one line, laid out from its start.
 #[derive(Clone, Debug)]
 pub struct Glyphs<'a> {
-    line: &'a str,
+    /// The line from byte `skipped` on.
+    text: &'a str,
+    skipped: usize,
     tab_width: usize,
     at: Stop,
 }
 
 impl<'a> Glyphs<'a> {
     pub fn new(line: &'a str, tab_width: NonZeroU8) -> Self {
+        Self::from_stop(line, Stop::default(), tab_width)
+    }
+
+    /// For the part of a line that begins at `start`.
+    pub fn from_stop(text: &'a str, start: Stop, tab_width: NonZeroU8) -> Self {
         Self {
-            line,
+            text,
+            skipped: start.byte,
             tab_width: tab_width.get().into(),
-            at: Stop::default(),
+            at: start,
         }
+    }
+
+    /// Where the next glyph starts.
+    pub fn stop(&self) -> Stop {
+        self.at
+    }
+
+    fn rest(&self) -> &'a str {
+        &self.text[self.at.byte - self.skipped..]
+    }
+
+    /// Moves to the glyph that holds a byte, or to the end of the line.
+    pub fn seek_byte(&mut self, byte: usize) -> Stop {
+        self.seek(byte, |stop| stop.byte)
     }
 
     /// Moves to the glyph that covers a cell, or to the end of the line.
@@ -58,6 +80,7 @@ impl<'a> Glyphs<'a> {
     }
 
     fn seek(&mut self, target: usize, measure: impl Fn(Stop) -> usize) -> Stop {
+        self.skip_ascii(target.saturating_sub(measure(self.at)));
         loop {
             self.skip_plain(|stop| measure(stop) <= target);
             let before = self.at;
@@ -68,10 +91,23 @@ impl<'a> Glyphs<'a> {
         }
     }
 
+    /// Passes up to `most` characters at once, as far as each is one byte and one cell.
+    fn skip_ascii(&mut self, most: usize) {
+        const CHUNK: usize = 16;
+        let rest = self.rest().as_bytes();
+        let is_plain = |chunk: &&[u8]| chunk.iter().fold(true, |all, it| all & matches!(it, b' '..=b'~'));
+        let plain = rest[..most.min(rest.len())].chunks(CHUNK).take_while(is_plain);
+        // The last may carry a combining mark.
+        let count = plain.map(<[u8]>::len).sum::<usize>().saturating_sub(1);
+        self.at.byte += count;
+        self.at.character += count;
+        self.at.cell += count;
+    }
+
     /// Passes common characters without segmenting them, which keeps a line of a megabyte quick.
     fn skip_plain(&mut self, within: impl Fn(Stop) -> bool) {
         let mut next = self.at;
-        for character in self.line[self.at.byte..].chars() {
+        for character in self.rest().chars() {
             let Some(width) = plain_width(character).filter(|_| within(next)) else {
                 return;
             };
@@ -89,7 +125,7 @@ impl<'a> Iterator for Glyphs<'a> {
 
     fn next(&mut self) -> Option<Glyph<'a>> {
         let start = self.at;
-        let rest = &self.line[start.byte..];
+        let rest = self.rest();
         let grapheme = match rest.as_bytes() {
             [..0x80, ..0x80, ..] => &rest[..1],
             _ => rest.graphemes(true).next()?,

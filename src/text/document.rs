@@ -1,4 +1,4 @@
-//! A text with its selection and undo history. It has no path and does no I/O.
+//! A text with its undo history. It has no cursor and no path, and does no I/O.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -9,7 +9,7 @@ use ropey::Rope;
 use super::annotations::{Annotation, Layer, Layers};
 use super::history::{self, Change, History, Step};
 use super::revisions::Log;
-use super::{Edit, EditKind, LineEnding, Position, Revision, Selection, diff, lines};
+use super::{Edit, EditKind, LineEnding, Position, Revision, Selections, diff, lines};
 
 /// The text at one revision. Taking one costs nothing, whatever the size.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,19 +25,17 @@ impl fmt::Display for Snapshot {
 }
 
 /// The rope holds the file's own line endings, so saving is writing the rope.
-/// The selection never ends inside a CRLF or a grapheme.
 #[derive(Clone, Debug)]
 pub struct Document {
     text: Rope,
     line_ending: LineEnding,
-    selection: Selection,
-    /// The display column that vertical moves aim for.
-    pub(super) goal_column: Option<usize>,
     pub(super) history: History,
     log: Log,
     /// The origin of the text that is on disk.
     saved: Option<Revision>,
     annotations: Layers,
+    /// Counts the changes to the layers.
+    annotated: usize,
 }
 
 impl Default for Document {
@@ -52,12 +50,11 @@ impl Document {
         Self {
             line_ending: LineEnding::prevailing(&text),
             text,
-            selection: Selection::default(),
-            goal_column: None,
             history: History::default(),
             log: Log::default(),
             saved: Some(Revision::default()),
             annotations: Layers::new(),
+            annotated: 0,
         }
     }
 
@@ -91,8 +88,13 @@ impl Document {
         self.text.slice(lines::content(&self.text, line)).into()
     }
 
+    /// The revision that first had the present text: an earlier one, after an undo or a redo.
+    pub fn origin(&self) -> Revision {
+        self.log.origin(self.revision())
+    }
+
     pub fn is_modified(&self) -> bool {
-        self.saved != Some(self.log.origin(self.revision()))
+        self.saved != Some(self.origin())
     }
 
     /// Notes that the text of `revision` is what the file now holds.
@@ -126,6 +128,10 @@ impl Document {
         self.log.map(position, since)
     }
 
+    pub fn map_offset(&self, offset: usize, since: Revision) -> usize {
+        self.log.map_offset(offset, since)
+    }
+
     /// Every line above this one is as it was at revision `since`.
     pub fn first_changed_line(&self, since: Revision) -> Option<usize> {
         self.log.first_changed_line(since)
@@ -136,7 +142,15 @@ impl Document {
         for annotation in &mut annotations {
             annotation.follow(|position| self.map_position(position, since));
         }
-        self.annotations.insert(layer, annotations);
+        if self.layer(layer) != annotations {
+            self.annotations.insert(layer, annotations);
+            self.annotated += 1;
+        }
+    }
+
+    /// Grows whenever a layer is replaced by a different one.
+    pub fn times_annotated(&self) -> usize {
+        self.annotated
     }
 
     /// A layer as it was given, in the same order, on the lines where its text now is.
@@ -152,85 +166,42 @@ impl Document {
         found
     }
 
-    pub fn selection(&self) -> Selection {
-        self.selection
-    }
-
-    pub fn selected_text(&self) -> String {
-        self.text.slice(self.selection.range()).to_string()
-    }
-
-    pub fn cursor(&self) -> Position {
-        self.position(self.selection.head)
-    }
-
-    pub fn cursor_byte(&self) -> usize {
-        self.text.char_to_byte(self.selection.head)
-    }
-
-    pub fn set_cursor(&mut self, position: Position) {
-        self.select(Selection::caret(self.offset(position)));
-    }
-
-    pub fn select(&mut self, selection: Selection) {
-        self.history.seal();
-        self.place(selection);
-    }
-
-    fn place(&mut self, Selection { anchor, head }: Selection) {
-        let snap = |offset| lines::floor_boundary(&self.text, offset);
-        self.selection = Selection::new(snap(anchor), snap(head));
-        self.goal_column = None;
-    }
-
-    /// Puts `text`, just as it is, in place of the selection.
-    pub fn insert(&mut self, text: &str) {
-        self.replace(Edit::new(self.selection.range(), text), EditKind::Single);
-    }
-
-    /// Makes one edit and leaves the cursor after it.
-    pub fn replace(&mut self, edit: Edit, kind: EditKind) {
-        let end = edit.range.start + edit.text.chars().count();
-        self.change(vec![edit], kind, |_| Selection::caret(end));
-    }
-
-    /// Makes edits, which are in order and do not overlap, as one step. The selection follows them.
+    /// Makes edits, which are in order and do not overlap, as one step. Every view follows them.
     pub fn apply(&mut self, edits: Vec<Edit>) {
-        let since = self.revision();
-        let ends = [self.selection.anchor, self.selection.head].map(|end| self.position(end));
-        self.change(edits, EditKind::Single, |document| {
-            let [anchor, head] = ends.map(|end| document.offset(document.map_position(end, since)));
-            Selection::new(anchor, head)
-        });
+        self.change(edits, EditKind::Single);
     }
 
-    /// Replaces the whole text as one step. The cursor and marks stay with the lines that remain.
+    /// Replaces the whole text as one step. Cursors and marks stay with the lines that remain.
     pub fn replace_text(&mut self, text: &str) {
         self.apply(diff::edits(&self.text, text));
         self.line_ending = LineEnding::prevailing(&self.text);
     }
 
-    /// Makes edits, and then selects what `select` finds in the changed document.
-    pub(super) fn change(
+    /// Makes edits, in the undo step that `kind` chooses. Returns whether they changed anything.
+    pub fn change(&mut self, edits: Vec<Edit>, kind: EditKind) -> bool {
+        self.change_from(None, edits, kind)
+    }
+
+    /// Undoing the change brings back `selections`.
+    pub(super) fn change_from(
         &mut self,
+        selections: Option<Selections>,
         mut edits: Change,
         kind: EditKind,
-        select: impl FnOnce(&Self) -> Selection,
-    ) {
+    ) -> bool {
         edits.retain(|edit| self.text.slice(edit.range.clone()) != edit.text);
         if edits.is_empty() {
-            return self.select(select(self));
+            return false;
         }
-        let (selection, origin) = (self.selection, self.log.origin(self.revision()));
-        let changes = vec![self.make(&edits)];
-        self.place(select(self));
+        let origin = self.origin();
         let step = Step {
-            changes,
-            selection,
-            return_selection: self.selection,
+            changes: vec![self.make(&edits)],
+            selections,
+            return_selections: None,
             origin,
         };
         self.history.record(step, kind);
+        true
     }
 
     fn make(&mut self, change: &[Edit]) -> Change {
@@ -257,15 +228,15 @@ impl Document {
 
     /// Takes a step and returns the step back.
     fn take(&mut self, step: Step) -> Step {
-        let origin = self.log.origin(self.revision());
+        let origin = self.origin();
         let changes = step.changes.iter().rev().map(|c| self.make(c)).collect();
         self.log.returned_to(step.origin);
         self.line_ending = LineEnding::prevailing(&self.text);
-        self.select(step.selection);
+        self.history.seal();
         Step {
             changes,
-            selection: step.return_selection,
-            return_selection: step.selection,
+            selections: step.return_selections,
+            return_selections: step.selections,
             origin,
         }
     }

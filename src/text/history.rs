@@ -2,7 +2,7 @@
 
 use ropey::Rope;
 
-use super::{Edit, Revision, Selection};
+use super::{Edit, Revision, Selections};
 
 /// Decides which changes share an undo step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,6 +13,8 @@ pub enum EditKind {
     Deleting,
     /// Is a step of its own.
     Single,
+    /// Joins the last step, whatever that was.
+    Joined,
 }
 
 /// Edits made at once: in order, not overlapping, and all in the offsets of the text before them.
@@ -40,10 +42,10 @@ pub(super) fn apply(text: &mut Rope, change: &[Edit]) -> Change {
 pub(super) struct Step {
     /// To be made last first.
     pub changes: Vec<Change>,
-    /// The selection once the step is taken.
-    pub selection: Selection,
-    /// The selection once the step is taken back.
-    pub return_selection: Selection,
+    /// The selections once the step is taken. None for a change that no view made.
+    pub selections: Option<Selections>,
+    /// The selections once the step is taken back.
+    pub return_selections: Option<Selections>,
     /// The revision that first had the text to which the step leads.
     pub origin: Revision,
 }
@@ -58,15 +60,23 @@ pub(super) struct History {
 
 impl History {
     pub fn record(&mut self, mut step: Step, kind: EditKind) {
+        let joins = self.open == Some(kind) || kind == EditKind::Joined && self.redo.is_empty();
         self.redo.clear();
         match self.undo.last_mut() {
-            Some(last) if self.open == Some(kind) => {
+            Some(last) if joins => {
                 last.changes.append(&mut step.changes);
-                last.return_selection = step.return_selection;
+                last.return_selections = None;
             }
             _ => self.undo.push(step),
         }
         self.open = (kind != EditKind::Single).then_some(kind);
+    }
+
+    /// Notes where the last change left the selections.
+    pub fn conclude(&mut self, selections: Selections) {
+        if let Some(last) = self.undo.last_mut() {
+            last.return_selections = Some(selections);
+        }
     }
 
     /// Makes the next change begin a new step.

@@ -14,6 +14,14 @@ pub(super) enum Indent {
 
 impl Indent {
     pub fn of(document: &Document, settings: &EditorSettings) -> Self {
+        Self::shown_by(document).unwrap_or(match settings.indent_with_tabs {
+            true => Self::Tab,
+            false => Self::Spaces(settings.indent_width.get().into()),
+        })
+    }
+
+    /// The file's own habit, if it shows one.
+    pub fn shown_by(document: &Document) -> Option<Self> {
         let (sample, _) = lines::around(document.text(), 0, SAMPLED_CHARACTERS);
         let code = sample.lines().filter(|line| !line.trim().is_empty());
         let mut tabs = 0;
@@ -31,9 +39,8 @@ impl Indent {
         }
         let width = (0..steps.len()).rev().max_by_key(|&width| steps[width]);
         match width.filter(|&width| steps[width] > tabs) {
-            Some(width) => Self::Spaces(width),
-            None if tabs > 0 || settings.indent_with_tabs => Self::Tab,
-            None => Self::Spaces(settings.indent_width.get().into()),
+            Some(width) => Some(Self::Spaces(width)),
+            None => (tabs > 0).then_some(Self::Tab),
         }
     }
 

@@ -1,9 +1,9 @@
-//! Edits to the whole lines that the selection touches.
+//! Edits to the whole lines that the selections touch.
 
 use std::ops::Range;
 
 use super::indent::Indent;
-use super::{Document, Edit, EditKind, EditorSettings, Language, Position, Selection, lines};
+use super::{Document, Edit, EditKind, Editing, EditorSettings, Language, Position, lines};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
@@ -11,18 +11,27 @@ pub enum Direction {
     Forward,
 }
 
-impl Document {
-    /// A selection that ends at the start of a line leaves that line out.
-    fn selected_lines(&self) -> Range<usize> {
-        let range = self.selection().range();
-        let last = range.end.saturating_sub(1).max(range.start);
-        self.position(range.start).line..self.position(last).line + 1
+impl Editing<'_> {
+    /// Runs of lines, in order and apart. A selection that ends at the start of a line leaves that
+    /// line out.
+    pub(super) fn selected_lines(&self) -> Vec<Range<usize>> {
+        let mut runs: Vec<Range<usize>> = Vec::new();
+        for range in self.selections().all().iter().map(|it| it.range()) {
+            let last = range.end.saturating_sub(1).max(range.start);
+            let lines = self.position(range.start).line..self.position(last).line + 1;
+            match runs.last_mut() {
+                Some(run) if lines.start <= run.end => run.end = lines.end,
+                _ => runs.push(lines),
+            }
+        }
+        runs
     }
 
     /// Makes the edit that `edit` gives for each selected line, from its start and its text.
     fn edit_lines(&mut self, edit: impl Fn(usize, &str) -> Option<Edit>) {
         let edit_line = |line| edit(self.text().line_to_char(line), &self.line(line));
-        self.apply(self.selected_lines().filter_map(edit_line).collect());
+        let lines = self.selected_lines().into_iter().flatten();
+        self.apply(lines.filter_map(edit_line).collect());
     }
 
     pub(super) fn indent_lines(&mut self, settings: &EditorSettings) {
@@ -43,7 +52,7 @@ impl Document {
     /// Comments the lines out, or back in if all of them are comments.
     pub fn toggle_comment(&mut self, language: Language) {
         let comment = language.comment();
-        let texts = self.selected_lines().map(|line| self.line(line));
+        let texts = self.selected_lines().into_iter().flatten().map(|line| self.line(line));
         let code = texts.filter(|line| !line.trim().is_empty());
         let (margins, commented): (Vec<_>, Vec<_>) = code
             .map(|line| {
@@ -70,63 +79,68 @@ impl Document {
     }
 
     pub fn delete_lines(&mut self) {
-        let lines = self.selected_lines();
-        let [start, end] = [lines.start, lines.end].map(|line| self.text().line_to_char(line));
-        self.replace(Edit::new(start..end, ""), EditKind::Single);
+        let start = |line| self.text().line_to_char(line);
+        let runs = self.selected_lines().into_iter();
+        self.apply(runs.map(|run| Edit::new(start(run.start)..start(run.end), "")).collect());
     }
 
-    /// Copies the lines below themselves. The selection goes with the copy.
+    /// Copies the lines below themselves. The selections go with the copies.
     pub fn duplicate_lines(&mut self) {
-        let selected = self.selected_lines();
-        let start = self.text().line_to_char(selected.start);
-        let end = lines::content(self.text(), selected.end - 1).end;
-        let copy = self.text().slice(start..end);
-        let copy = format!("{}{copy}", self.line_ending().as_str());
-        self.change_lines(vec![Edit::new(end..end, copy)], selected.len() as isize);
+        let (mut edits, mut distances, mut added) = (Vec::new(), Vec::new(), 0);
+        for run in self.selected_lines() {
+            let start = self.text().line_to_char(run.start);
+            let end = lines::content(self.text(), run.end - 1).end;
+            let copy = self.text().slice(start..end);
+            edits.push(Edit::new(end..end, format!("{}{copy}", self.line_ending().as_str())));
+            added += run.len() as isize;
+            distances.push((run.start, added));
+        }
+        self.change_lines(edits, |line| distances[distances.partition_point(|it| it.0 <= line) - 1].1);
     }
 
-    /// Swaps the lines with their neighbour, by moving the neighbour so that their marks stay on them.
     pub fn move_lines(&mut self, direction: Direction) {
-        let (text, selected) = (self.text(), self.selected_lines());
-        let start = text.line_to_char(selected.start);
-        let last_ending = lines::ending(text, selected.end - 1);
-        let end = last_ending.start;
-        match direction {
-            Direction::Backward if selected.start > 0 => {
-                let above = lines::content(text, selected.start - 1);
-                let moved = format!(
-                    "{}{}",
-                    text.slice(above.end..start),
-                    text.slice(above.clone())
-                );
-                let edits = vec![
-                    Edit::new(above.start..start, ""),
-                    Edit::new(end..end, moved),
-                ];
-                self.change_lines(edits, -1);
-            }
-            Direction::Forward if last_ending.end < text.len_chars() => {
-                let below = lines::content(text, selected.end);
-                let moved = format!("{}{}", text.slice(below.clone()), text.slice(last_ending));
-                let edits = vec![
-                    Edit::new(start..start, moved),
-                    Edit::new(end..below.end, ""),
-                ];
-                self.change_lines(edits, 1);
-            }
-            _ => {}
+        let runs = self.selected_lines().into_iter();
+        let swaps: Option<Vec<_>> = runs.map(|run| self.swap(run, direction)).collect();
+        if let Some(swaps) = swaps {
+            let distance = if direction == Direction::Forward { 1 } else { -1 };
+            self.change_lines(swaps.concat(), |_| distance);
         }
     }
 
-    /// Makes edits and moves the selection down by `distance` lines.
-    fn change_lines(&mut self, edits: Vec<Edit>, distance: isize) {
-        let Selection { anchor, head } = self.selection();
-        let [anchor, head] = [anchor, head].map(|end| {
-            let Position { line, column } = self.position(end);
-            Position::new(line.saturating_add_signed(distance), column)
+    /// Makes edits, and moves each selection down by the `distance` for its first line.
+    fn change_lines(&mut self, edits: Vec<Edit>, distance: impl Fn(usize) -> isize) {
+        let (old, before) = (self.text().clone(), self.selections().clone());
+        self.change(edits, EditKind::Single, |editing| {
+            before.map(|selection| {
+                let distance = distance(old.char_to_line(selection.range().start));
+                selection.map(|end| {
+                    let Position { line, column } = Position::at(&old, end);
+                    editing.offset(Position::new(line.saturating_add_signed(distance), column))
+                })
+            })
         });
-        self.change(edits, EditKind::Single, |document| {
-            Selection::new(document.offset(anchor), document.offset(head))
-        });
+    }
+}
+
+impl Document {
+    /// Swaps lines with their neighbour, by moving the neighbour so that their marks stay on them.
+    fn swap(&self, run: Range<usize>, direction: Direction) -> Option<[Edit; 2]> {
+        let text = self.text();
+        let start = text.line_to_char(run.start);
+        let last_ending = lines::ending(text, run.end - 1);
+        let end = last_ending.start;
+        match direction {
+            Direction::Backward if run.start > 0 => {
+                let above = lines::content(text, run.start - 1);
+                let moved = format!("{}{}", text.slice(above.end..start), text.slice(above.clone()));
+                Some([Edit::new(above.start..start, ""), Edit::new(end..end, moved)])
+            }
+            Direction::Forward if last_ending.end < text.len_chars() => {
+                let below = lines::content(text, run.end);
+                let moved = format!("{}{}", text.slice(below.clone()), text.slice(last_ending));
+                Some([Edit::new(start..start, moved), Edit::new(end..below.end, "")])
+            }
+            _ => None,
+        }
     }
 }

@@ -1,9 +1,9 @@
-//! Moving the cursor and growing the selection.
+//! Moving the cursors and growing the selections.
 
 use std::num::NonZeroU8;
 use std::ops::Range;
 
-use super::{Document, Glyphs, Position, Selection, lines};
+use super::{Document, Editing, Glyphs, Position, Selection, Selections, Wrap, lines};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Motion {
@@ -11,8 +11,8 @@ pub enum Motion {
     Right,
     WordLeft,
     WordRight,
-    /// Down, or up if negative, towards the goal column.
-    Lines(isize),
+    /// Down the screen, or up if negative, towards the goal column.
+    Rows(isize),
     /// To the first character that is not blank, and from there to the margin.
     LineStart,
     LineEnd,
@@ -62,26 +62,43 @@ fn word_length(characters: impl Iterator<Item = char>) -> usize {
     characters.map(class).take_while(continues).count()
 }
 
-impl Document {
-    pub fn move_cursor(&mut self, motion: Motion, anchor: Anchor, tab_width: NonZeroU8) {
-        let selection = self.selection();
-        let collapses = anchor == Anchor::Follows && !selection.is_empty();
-        let head = match motion {
-            Motion::Left if collapses => selection.range().start,
-            Motion::Right if collapses => selection.range().end,
-            _ => self.target(motion, tab_width),
-        };
-        let goal = matches!(motion, Motion::Lines(_)).then(|| self.goal(tab_width));
-        self.select(match anchor {
-            Anchor::Follows => Selection::caret(head),
-            Anchor::Stays => Selection::new(selection.anchor, head),
+impl Editing<'_> {
+    pub fn move_cursor(&mut self, motion: Motion, anchor: Anchor, wrap: Wrap) {
+        let mut goals = Vec::new();
+        let moved = self.selections().all().iter().enumerate().map(|(index, selection)| {
+            let collapses = anchor == Anchor::Follows && !selection.is_empty();
+            let head = match motion {
+                Motion::Left if collapses => selection.range().start,
+                Motion::Right if collapses => selection.range().end,
+                Motion::Rows(count) => {
+                    let goal = self.goal(index, wrap);
+                    goals.push(goal);
+                    self.rows_away(selection.head, count, goal, wrap)
+                }
+                _ => self.target(selection.head, motion, wrap),
+            };
+            match anchor {
+                Anchor::Follows => Selection::caret(head),
+                Anchor::Stays => Selection::new(selection.anchor, head),
+            }
         });
-        self.goal_column = goal;
+        self.select(Selections::new(moved.collect(), self.selections().primary_index()));
+        if goals.len() == self.selections().all().len() {
+            self.cursors.goals = goals;
+        }
     }
 
-    /// The offset to which a motion takes the cursor.
-    pub(super) fn target(&self, motion: Motion, tab_width: NonZeroU8) -> usize {
-        let (text, head, line) = (self.text(), self.selection().head, self.cursor().line);
+    /// The screen column that a selection's vertical moves aim for.
+    pub(super) fn goal(&self, index: usize, wrap: Wrap) -> usize {
+        let here = || self.screen_column(self.selections().all()[index].head, wrap);
+        self.cursors.goals.get(index).copied().unwrap_or_else(here)
+    }
+}
+
+impl Document {
+    /// The offset to which a motion takes a cursor at `head`.
+    pub(super) fn target(&self, head: usize, motion: Motion, wrap: Wrap) -> usize {
+        let (text, line) = (self.text(), self.position(head).line);
         let left = || lines::previous_boundary(text, head);
         let right = || lines::next_boundary(text, head);
         match motion {
@@ -95,14 +112,7 @@ impl Document {
                 let end = head + word_length(text.chars_at(head));
                 lines::floor_boundary(text, end).max(right())
             }
-            Motion::Lines(count) => {
-                let last = self.line_count() - 1;
-                match line.saturating_add_signed(count).min(last) {
-                    same if same == line && count < 0 => 0,
-                    same if same == line => text.len_chars(),
-                    other => self.offset_at_cell(other, self.goal(tab_width), tab_width),
-                }
-            }
+            Motion::Rows(count) => self.rows_away(head, count, self.screen_column(head, wrap), wrap),
             Motion::LineStart => {
                 let margin = text.line_to_char(line);
                 let code = margin + lines::indentation(&self.line(line)).len();
@@ -114,9 +124,34 @@ impl Document {
         }
     }
 
-    fn goal(&self, tab_width: NonZeroU8) -> usize {
-        let here = || self.cell(self.cursor(), tab_width);
-        self.goal_column.unwrap_or_else(here)
+    fn screen_column(&self, offset: usize, wrap: Wrap) -> usize {
+        let Position { line, column } = self.position(offset);
+        let line = self.line(line);
+        wrap.breaks(&line).column_of(&line, column, wrap)
+    }
+
+    /// From the first row it goes to the start of the text, and from the last to the end.
+    fn rows_away(&self, offset: usize, count: isize, goal: usize, wrap: Wrap) -> usize {
+        let Position { mut line, column } = self.position(offset);
+        let mut breaks = wrap.breaks(&self.line(line));
+        let from = (line, breaks.row_of(column));
+        let mut row = (from.1 as isize).saturating_add(count);
+        while row < 0 && line > 0 {
+            line -= 1;
+            breaks = wrap.breaks(&self.line(line));
+            row += breaks.rows() as isize;
+        }
+        while row >= breaks.rows() as isize && line + 1 < self.line_count() {
+            row -= breaks.rows() as isize;
+            line += 1;
+            breaks = wrap.breaks(&self.line(line));
+        }
+        let row = (row.max(0) as usize).min(breaks.rows() - 1);
+        match count {
+            ..0 if (line, row) == from => 0,
+            1.. if (line, row) == from => self.text().len_chars(),
+            _ => self.offset(Position::new(line, breaks.character_at(&self.line(line), row, goal, wrap))),
+        }
     }
 
     /// The display column of a position.

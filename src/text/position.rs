@@ -46,6 +46,11 @@ impl Selection {
         self.anchor.min(self.head)..self.anchor.max(self.head)
     }
 
+    pub(super) fn map(self, end: impl Fn(usize) -> usize) -> Self {
+        let head = end(self.head);
+        Self::new(if self.is_empty() { head } else { end(self.anchor) }, head)
+    }
+
     pub fn is_empty(self) -> bool {
         self.anchor == self.head
     }

@@ -15,6 +15,8 @@ pub struct Revision(usize);
 struct Shift {
     old: Range<Position>,
     new: Range<Position>,
+    old_offsets: Range<usize>,
+    new_offsets: Range<usize>,
 }
 
 impl Shift {
@@ -31,6 +33,14 @@ impl Shift {
             carry(self.old.end, self.new.end)
         } else {
             carry(self.old.start, self.new.start).min(self.new.end)
+        }
+    }
+
+    fn map_offset(&self, offset: usize) -> usize {
+        let (old, new) = (&self.old_offsets, &self.new_offsets);
+        match offset.checked_sub(old.end) {
+            Some(beyond) => new.end + beyond,
+            None => (new.start + offset - old.start).min(new.end),
         }
     }
 }
@@ -65,6 +75,8 @@ impl Log {
         let shifts = old.1.iter().zip(new.1).map(|(forward, back)| Shift {
             old: span(old.0, forward),
             new: span(new.0, back),
+            old_offsets: forward.range.clone(),
+            new_offsets: back.range.clone(),
         });
         self.0.push(Entry {
             shifts: shifts.collect(),
@@ -83,6 +95,13 @@ impl Log {
         self.0.iter().skip(since.0).fold(position, |at, entry| {
             let passed = entry.shifts.partition_point(|shift| shift.old.start <= at);
             entry.shifts[..passed].last().map_or(at, |s| s.map(at))
+        })
+    }
+
+    pub fn map_offset(&self, offset: usize, since: Revision) -> usize {
+        self.0.iter().skip(since.0).fold(offset, |at, Entry { shifts, .. }| {
+            let passed = shifts.partition_point(|shift| shift.old_offsets.start <= at);
+            shifts[..passed].last().map_or(at, |s| s.map_offset(at))
         })
     }
 

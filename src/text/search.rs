@@ -5,7 +5,7 @@ use std::ops::Range;
 use regex::{Captures, Regex, RegexBuilder};
 use unicode_segmentation::GraphemeCursor;
 
-use super::{Direction, Document, Edit, EditKind};
+use super::{Direction, Document, Edit, EditKind, Editing, Selection};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct SearchOptions {
@@ -59,7 +59,7 @@ impl Query {
     }
 
     /// Replaces the match that is selected. Returns whether one was.
-    pub fn replace_selected(&self, document: &mut Document, replacement: &str) -> bool {
+    pub fn replace_selected(&self, document: &mut Editing, replacement: &str) -> bool {
         let (haystack, selected) = (SearchText::new(document), document.selection().range());
         let start = haystack.byte(document.text().char_to_byte(selected.start));
         let captures = self.regex.captures_at(&haystack.text, start);
@@ -177,6 +177,10 @@ impl Matches {
         self.0.len()
     }
 
+    pub fn selections(&self, document: &Document) -> Vec<Selection> {
+        self.0.iter().map(|found| characters(document, found).into()).collect()
+    }
+
     /// Those that touch a range of bytes.
     pub fn touching(&self, bytes: Range<usize>) -> &[Range<usize>] {
         let rest = &self.0[self.0.partition_point(|found| found.end <= bytes.start)..];
@@ -190,31 +194,31 @@ impl Matches {
     }
 
     /// The index of the match that is selected.
-    pub fn selected(&self, document: &Document) -> Option<usize> {
-        let selection = document.selection().range();
+    pub fn selected(&self, document: &Document, selection: Selection) -> Option<usize> {
+        let selection = selection.range();
         let index = self.before(document, selection.start);
         (characters(document, self.0.get(index)?) == selection).then_some(index)
     }
 
     /// Selects the first match from `offset` on, going round the end. Returns whether there is one.
-    pub fn select_from(&self, document: &mut Document, offset: usize) -> bool {
+    pub fn select_from(&self, document: &mut Editing, offset: usize) -> bool {
         self.select(document, self.before(document, offset))
     }
 
     /// Selects the match after or before the selection, going round the end.
-    pub fn select_next(&self, document: &mut Document, direction: Direction) -> bool {
+    pub fn select_next(&self, document: &mut Editing, direction: Direction) -> bool {
         let here = self.before(document, document.selection().range().start);
         let index = match direction {
-            Direction::Forward => here + usize::from(self.selected(document).is_some()),
+            Direction::Forward => here + usize::from(self.selected(document, document.selection()).is_some()),
             Direction::Backward => (here + self.count()).saturating_sub(1),
         };
         self.select(document, index)
     }
 
-    fn select(&self, document: &mut Document, index: usize) -> bool {
+    fn select(&self, document: &mut Editing, index: usize) -> bool {
         let found = index.checked_rem(self.count()).map(|index| &self.0[index]);
         found
-            .map(|found| document.select(characters(document, found).into()))
+            .map(|found| document.select(Selection::from(characters(document, found))))
             .is_some()
     }
 }

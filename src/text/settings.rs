@@ -16,6 +16,10 @@ pub struct EditorSettings {
     pub line_numbers: bool,
     /// Offer completions after a pause in typing, as well as on request.
     pub auto_complete: bool,
+    /// Break long lines into rows, in place of scrolling sideways.
+    pub wrap: bool,
+    /// Type the closing bracket or quote along with the opening one.
+    pub auto_close: bool,
 }
 
 impl Default for EditorSettings {
@@ -27,6 +31,8 @@ impl Default for EditorSettings {
             indent_with_tabs: false,
             line_numbers: true,
             auto_complete: true,
+            wrap: true,
+            auto_close: true,
         }
     }
 }

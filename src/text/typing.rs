@@ -1,145 +1,277 @@
-//! Edits at the cursor: typing, deleting, cutting and pasting.
+//! Edits at the cursors: typing, new lines and deleting.
+//!
+//! The indentation that Enter makes is an offer. Blanks typed straight after it take its place,
+//! and from then on the user indents, until a cursor moves.
 
+use super::cursors::{Indenter, Margin, Pair};
+use super::editing::Replacement;
 use super::indent::Indent;
 use super::motion::is_word;
-use super::{Document, Edit, EditKind, EditorSettings, Motion, Selection, brackets, lines};
+use super::{
+    Document, Edit, EditKind, Editing, EditorSettings, Language, Motion, Selection, Wrap, brackets,
+    lines,
+};
+use crate::cxx::{Kind, lexemes};
 
-/// Text that was cut or copied, with LF line endings.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Clip {
-    Span(String),
-    /// Taken with nothing selected. It is pasted above the cursor's line.
-    Line(String),
+/// The line without the comment and the blanks that end it.
+fn code_of(line: &str) -> &str {
+    let code = lexemes(line.as_bytes()).filter(|it| !matches!(it.kind, Kind::Space | Kind::Comment));
+    &line[..code.last().map_or(0, |it| it.span.end)]
 }
 
-impl Clip {
-    /// Text that a terminal pasted. Terminals send a line break as CR.
-    pub fn from_terminal(text: &str) -> Self {
-        Self::Span(text.replace("\r\n", "\n").replace('\r', "\n"))
-    }
+/// Whether the lines after this code stand a level deeper.
+fn opens_level(code: &str) -> bool {
+    let code = code.trim_start();
+    let is_flat = code.starts_with("namespace") || code.starts_with("extern \"C\" {");
+    !is_flat && code.ends_with(['(', '[', '{']) || is_access_label(code)
+}
 
-    pub fn text(&self) -> &str {
-        let (Self::Span(text) | Self::Line(text)) = self;
-        text
-    }
+fn is_access_label(code: &str) -> bool {
+    matches!(code.trim_start(), "public:" | "protected:" | "private:")
 }
 
 impl Document {
-    /// The text between the start of the line and the selection.
-    fn before_selection(&self) -> String {
-        let start = self.selection().range().start;
-        self.text().slice(self.line_at(start).start..start).into()
+    /// The text between the start of its line and `offset`.
+    fn line_before(&self, offset: usize) -> String {
+        self.text().slice(self.line_at(offset).start..offset).into()
+    }
+
+    /// The start of the line, if only blanks lie between it and `offset`.
+    fn margin_start(&self, offset: usize) -> Option<usize> {
+        let before = self.text().chars_at(offset).reversed();
+        let start = offset - before.take_while(|c| matches!(c, ' ' | '\t')).count();
+        (start == self.line_at(offset).start).then_some(start)
+    }
+
+    fn indentation_at(&self, offset: usize) -> String {
+        lines::indentation(&self.line(self.position(offset).line)).to_owned()
+    }
+
+    /// That of the statement that opened the block around `offset`.
+    fn block_indentation(&self, offset: usize) -> Option<String> {
+        brackets::block_heading(self.text(), offset).map(|at| self.indentation_at(at))
+    }
+
+    /// Whether the line above `offset` leaves a statement or a comment unfinished.
+    fn continues_above(&self, offset: usize) -> bool {
+        let above = self.position(offset).line.checked_sub(1);
+        let above = above.map(|line| self.line(line)).unwrap_or_default();
+        let (line, code) = (above.trim(), code_of(&above).trim());
+        let is_finished = match code {
+            _ if line.ends_with("*/") => true,
+            "" => !line.starts_with("/*"),
+            _ => code.ends_with([';', '{', '}', ':', '(', '[']),
+        };
+        !is_finished
+    }
+}
+
+impl Editing<'_> {
+    fn indents(&self) -> bool {
+        matches!(self.cursors.indenter, Indenter::Editor | Indenter::Aligned(_))
+    }
+
+    /// Notes that keys come faster than anyone types. If they bring their own indentation they are
+    /// a paste, and nothing is added to them from here on.
+    pub fn suspect_paste(&mut self) {
+        if self.cursors.margin == Margin::Typed || self.cursors.indenter == Indenter::User {
+            self.begin_paste();
+        }
+    }
+
+    pub fn begin_paste(&mut self) {
+        self.cursors.indenter = Indenter::Paste;
+        self.drop_pairs(|_, _| true);
+    }
+
+    pub fn end_paste(&mut self) {
+        if self.cursors.indenter == Indenter::Paste {
+            (self.cursors.indenter, self.cursors.margin) = (Indenter::Editor, Margin::Old);
+        }
     }
 
     /// Types a character. Undo takes typing back a word at a time.
-    pub fn type_character(&mut self, character: char) {
-        let range = self.selection().range();
-        let previous = self.text().chars_at(range.start).prev();
-        if character == ' ' && previous.is_some_and(|c| is_word(c) || c.is_ascii_punctuation()) {
-            self.history.seal();
+    pub fn type_character(&mut self, typed: char, settings: &EditorSettings, language: Language) {
+        let start = self.selection().range().start;
+        let previous = self.text().chars_at(start).prev();
+        if typed == ' ' && previous.is_some_and(|c| is_word(c) || c.is_ascii_punctuation()) {
+            self.document.history.seal();
         }
-        let closing = (character == '}').then(|| self.closing_brace()).flatten();
-        let edit = closing.unwrap_or_else(|| Edit::new(range, character));
-        self.replace(edit, EditKind::Typing);
+        match (typed, self.cursors.margin) {
+            (' ' | '\t', _) => return self.type_blank(&typed.to_string()),
+            ('#', Margin::Offered) if language == Language::Cuda && self.indents() => {
+                self.cursors.indenter = Indenter::Aligned(self.line_before(start));
+                return self.replace_margins("#", Margin::Old);
+            }
+            (_, Margin::Offered) => self.cursors.margin = Margin::Old,
+            _ => {}
+        }
+        let closes = settings.auto_close && self.cursors.indenter != Indenter::Paste;
+        let closed_at = |it: &Selection| self.pair_closed_by(typed, it.head).filter(|_| it.is_empty());
+        let closed: Vec<_> = self.selections().all().iter().map(closed_at).collect();
+        let gone: Vec<_> = closed.iter().flatten().map(|pair| pair.close).collect();
+        self.cursors.pairs.retain(|pair| gone.binary_search(&pair.close).is_err());
+        let (mut closed, mut opened) = (closed.into_iter(), Vec::new());
+        self.replace_each(EditKind::Typing, |editing, selection| {
+            let (head, is_bare, pair) = (selection.head, selection.is_empty(), closed.next().flatten());
+            let opens = closes && is_bare && pair.is_none();
+            let closer = opens.then(|| editing.closer_for(typed, head, language)).flatten();
+            opened.push(closer.is_some());
+            let mut edit = editing.character_edit(typed, selection, pair);
+            edit.text.extend(closer);
+            let after_cursor = usize::from(closer.is_some());
+            Replacement { edit, after_cursor }
+        });
+        let cursors = &mut *self.cursors;
+        let heads = cursors.selections.all().iter().map(|it| it.head);
+        let new = heads.zip(opened).filter(|&(head, opened)| opened && head > 0);
+        cursors.pairs.extend(new.map(|(close, _)| Pair { open: close - 1, close }));
+        cursors.pairs.sort_by_key(|pair| pair.close);
     }
 
-    /// A `}` that begins a line lines up with the statement that opened the block.
-    fn closing_brace(&self) -> Option<Edit> {
-        let (range, before) = (self.selection().range(), self.before_selection());
-        if lines::indentation(&before) != before {
-            return None;
+    /// A closer that begins a line lines up with what opened it, and so does `public:`.
+    fn character_edit(&self, typed: char, selection: Selection, closed: Option<Pair>) -> Edit {
+        let start = selection.range().start;
+        let end = closed.map_or(selection.range().end, |pair| pair.close + 1);
+        let lined_up = || match (typed, self.margin_start(start)) {
+            ('}', Some(line)) => Some((line, self.block_indentation(start)?)),
+            (')' | ']', Some(line)) => Some((line, self.indentation_at(closed?.open))),
+            (':', None) => {
+                let before = self.line_before(start);
+                is_access_label(&format!("{before}:")).then_some(())?;
+                let text = self.block_indentation(start)? + before.trim_start();
+                Some((self.line_at(start).start, text))
+            }
+            _ => None,
+        };
+        let (start, mut text) = self.indents().then(lined_up).flatten().unwrap_or((start, String::new()));
+        text.push(typed);
+        Edit::new(start..end, text)
+    }
+
+    fn type_blank(&mut self, blank: &str) {
+        let head = self.selection().range().start;
+        if self.cursors.margin == Margin::Offered {
+            let offered = self.line_before(head);
+            if self.indents() && self.continues_above(head) {
+                if self.cursors.indenter == Indenter::Editor {
+                    self.cursors.indenter = Indenter::Aligned(offered);
+                }
+            } else if self.indents() && !offered.is_empty() {
+                self.cursors.indenter = Indenter::User;
+            }
+            return self.replace_margins(blank, Margin::Typed);
         }
-        let statement = brackets::block_heading(self.text(), range.start)?;
-        let line = self.line(self.position(statement).line);
-        let text = format!("{}}}", lines::indentation(&line));
-        Some(Edit::new(range.start - before.len()..range.end, text))
+        if self.line_at(head).start == head {
+            self.cursors.margin = Margin::Typed;
+        }
+        self.replace_each(EditKind::Typing, |_, it| Edit::new(it.range(), blank).into());
+    }
+
+    fn replace_margins(&mut self, text: &str, margin: Margin) {
+        self.replace_each(EditKind::Typing, |editing, Selection { head, .. }| {
+            Edit::new(editing.margin_start(head).unwrap_or(head)..head, text).into()
+        });
+        self.cursors.margin = margin;
     }
 
     /// Breaks the line and indents the new one: a level deeper, after an opening bracket.
     pub fn break_line(&mut self, settings: &EditorSettings) {
-        let (range, before) = (self.selection().range(), self.before_selection());
-        let margin = format!(
-            "{}{}",
-            self.line_ending().as_str(),
-            lines::indentation(&before)
-        );
-        let code = before.trim_end_matches([' ', '\t']);
-        let blanks = self.text().chars_at(range.end);
-        let end = range.end + blanks.take_while(|c| matches!(c, ' ' | '\t')).count();
+        self.document.history.seal();
+        self.drop_ended_pairs();
+        let step = Indent::of(self, settings).step_from(0);
+        self.replace_each(EditKind::Typing, |editing, it| editing.line_break(it, &step));
+        let line = self.cursor().line.saturating_sub(1);
+        if matches!(self.cursors.indenter, Indenter::Aligned(_)) && !self.line(line).ends_with(',') {
+            self.cursors.indenter = Indenter::Editor;
+        }
+        self.cursors.margin = Margin::Offered;
+    }
+
+    fn line_break(&self, selection: Selection, step: &str) -> Replacement {
+        let (mut range, ending) = (selection.range(), self.line_ending().as_str());
+        if self.cursors.indenter == Indenter::Paste {
+            return Edit::new(range, ending).into();
+        }
+        let before = self.line_before(range.start);
+        let (code, written) = (code_of(&before), before.trim_end_matches([' ', '\t']));
+        let margin = match &self.cursors.indenter {
+            Indenter::Aligned(margin) if !before.ends_with(',') => margin,
+            _ => lines::indentation(&before),
+        };
+        let after = self.text().chars_at(range.end);
+        let rest = range.end + after.take_while(|c| matches!(c, ' ' | '\t')).count();
+        let next = self.text().get_char(rest);
+        let is_pending = self.cursors.pair_around(rest).is_some_and(|it| it.close == rest);
+        let splits = !is_pending && next.is_some_and(|c| !matches!(c, '\r' | '\n'));
+        // Blanks that end a line stay if the user typed them there.
+        if splits || written.is_empty() && self.cursors.margin != Margin::Typed {
+            range.start -= before.len() - written.len();
+        }
         // In the indentation, the line moves down whole.
-        let end = if code.is_empty() { range.end } else { end };
-        let start = range.start - (before.len() - code.len());
+        if !written.is_empty() {
+            range.end = rest;
+        }
+        let mut text = ending.to_owned();
+        if self.indents() {
+            text += margin;
+            text += if opens_level(code) { step } else { "" };
+        }
+        let cursor = text.len();
         let closer = code.chars().next_back().and_then(brackets::closer);
-        let mut text = margin.clone();
-        if closer.is_some() {
-            text += &Indent::of(self, settings).step_from(0);
+        if closer.is_some() && closer == next {
+            text = format!("{text}{ending}{margin}");
         }
-        let cursor = Selection::caret(start + text.len());
-        if closer.is_some() && closer == self.text().get_char(end) {
-            text += &margin;
+        Replacement {
+            after_cursor: text.len() - cursor,
+            edit: Edit::new(range, text),
         }
-        self.history.seal();
-        self.change(vec![Edit::new(start..end, text)], EditKind::Typing, |_| {
-            cursor
-        });
     }
 
     /// Indents the selected lines, or else types up to the next level.
     pub fn tab(&mut self, settings: &EditorSettings) {
-        if !self.selection().is_empty() {
+        if self.selections().all().iter().any(|it| !it.is_empty()) {
             return self.indent_lines(settings);
         }
-        let cell = self.cell(self.cursor(), settings.tab_width);
-        let step = Indent::of(self, settings).step_from(cell);
-        self.replace(Edit::new(self.selection().range(), step), EditKind::Typing);
+        let indent = Indent::of(self, settings);
+        let (line, is_offered) = (self.cursor().line, self.cursors.margin == Margin::Offered);
+        // Enter has already gone a level deeper there, so this Tab is the user's own indentation.
+        let is_own = is_offered && line > 0 && opens_level(code_of(&self.line(line - 1)));
+        let takes_tabs = || Indent::shown_by(self).is_none_or(|it| it == Indent::Tab);
+        if self.cursors.indenter == Indenter::Paste || (is_own || !self.indents()) && takes_tabs() {
+            return self.type_blank("\t");
+        }
+        let is_at_start = self.cursor().column == 0;
+        self.replace_each(EditKind::Typing, |editing, it| {
+            let cell = editing.cell(editing.position(it.head), settings.tab_width);
+            Edit::new(it.range(), indent.step_from(cell)).into()
+        });
+        if is_offered || is_at_start {
+            self.cursors.margin = if is_at_start { Margin::Typed } else { Margin::Old };
+        }
     }
 
-    /// Deletes the selection, or else as far as `motion` would go.
-    /// In the indentation, a step left is a level.
+    /// Deletes each selection, or else as far as `motion` would go. In the indentation, a step
+    /// left is a level, and between a new pair it takes both halves.
     pub fn delete(&mut self, motion: Motion, settings: &EditorSettings) {
-        let head = self.selection().head;
-        if !self.selection().is_empty() {
+        if self.selections().all().iter().any(|it| !it.is_empty()) {
             return self.insert("");
         }
-        let before = self.before_selection();
-        let in_margin = !before.is_empty() && lines::indentation(&before) == before;
-        let target = match motion {
-            Motion::Left if in_margin => {
-                head - Indent::of(self, settings).step_back(&before, settings)
-            }
-            _ => self.target(motion, settings.tab_width),
-        };
-        let range = Selection::new(head, target).range();
-        self.replace(Edit::new(range, ""), EditKind::Deleting);
-    }
-
-    /// The selection, or else the cursor's line.
-    pub fn copy(&self) -> Clip {
-        if self.selection().is_empty() {
-            Clip::Line(format!("{}\n", self.line(self.cursor().line)))
-        } else {
-            Clip::Span(self.selected_text().replace("\r\n", "\n"))
-        }
-    }
-
-    pub fn cut(&mut self) -> Clip {
-        let clip = self.copy();
-        match clip {
-            Clip::Line(_) => self.delete_lines(),
-            Clip::Span(_) => self.insert(""),
-        }
-        clip
-    }
-
-    /// Pastes with no change but to the line endings, which become the file's.
-    pub fn paste(&mut self, clip: &Clip) {
-        let text = clip.text().replace('\n', self.line_ending().as_str());
-        match clip {
-            Clip::Line(_) if self.selection().is_empty() => {
-                let start = self.line_at(self.selection().head).start;
-                self.apply(vec![Edit::new(start..start, text)]);
-            }
-            _ => self.insert(&text),
-        }
+        let mut indent = None;
+        self.replace_each(EditKind::Deleting, |editing, Selection { head, .. }| {
+            let margin = editing.margin_start(head).filter(|&start| start < head);
+            let range = match (motion, editing.cursors.pair_around(head), margin) {
+                (Motion::Left, Some(Pair { open, close }), _) if open + 1 == close => open..close + 1,
+                (Motion::Left, _, Some(_)) => {
+                    let indent = indent.get_or_insert_with(|| Indent::of(editing, settings));
+                    head - indent.step_back(&editing.line_before(head), settings)..head
+                }
+                _ => {
+                    let target = editing.target(head, motion, Wrap::off(settings.tab_width));
+                    Selection::new(head, target).range()
+                }
+            };
+            Edit::new(range, "").into()
+        });
     }
 }

@@ -12,7 +12,7 @@ impl Document {
     pub fn name_at(&self, offset: usize) -> String {
         let from_start = self
             .text()
-            .chars_at(self.completion_prefix_at(offset).start);
+            .chars_at(self.completion_prefix(offset).start);
         from_start.take_while(|&c| is_word(c)).collect()
     }
 
@@ -21,7 +21,7 @@ impl Document {
         let word = self.name_at(offset);
         let mut before = self
             .text()
-            .chars_at(self.completion_prefix_at(offset).start)
+            .chars_at(self.completion_prefix(offset).start)
             .reversed();
         let owner = (matches!(&*word, "x" | "y" | "z") && before.next() == Some('.')).then(|| {
             let backwards: Vec<char> = before.take_while(|&c| is_word(c)).collect();

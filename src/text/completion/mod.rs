@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::motion::is_word;
-use super::{Document, Edit, EditKind, lines};
+use super::{Document, Edit, EditKind, Editing, lines};
 
 /// A name a line, then its parameters or what it is.
 const VOCABULARY: &str = include_str!("vocabulary.txt");
@@ -37,20 +37,16 @@ fn rank(word: &str, typed: &str) -> Option<u8> {
 }
 
 impl Document {
-    /// The part of a word that lies before the cursor.
-    pub fn completion_prefix(&self) -> Range<usize> {
-        self.completion_prefix_at(self.selection().head)
-    }
-
-    fn completion_prefix_at(&self, head: usize) -> Range<usize> {
+    /// The part of a word that lies before `head`.
+    pub fn completion_prefix(&self, head: usize) -> Range<usize> {
         let before = self.text().chars_at(head).reversed();
         head - before.take_while(|&c| is_word(c)).count()..head
     }
 
     /// The words that hold the prefix, best first: those that start with it, and of those the
     /// nearest in the file.
-    pub fn completions(&self) -> Vec<Completion> {
-        let (text, prefix) = (self.text(), self.completion_prefix());
+    pub fn completions(&self, head: usize) -> Vec<Completion> {
+        let (text, prefix) = (self.text(), self.completion_prefix(head));
         let typed = text.slice(prefix.clone()).to_string();
         let (window, start) = lines::around(text, prefix.start, REACH);
         let here = text.slice(start..prefix.start).len_bytes();
@@ -82,9 +78,12 @@ impl Document {
         };
         ranked.into_iter().take(MOST).map(complete).collect()
     }
+}
 
+impl Editing<'_> {
     pub fn complete(&mut self, completion: &Completion) {
-        let edit = Edit::new(self.completion_prefix(), &completion.word);
-        self.replace(edit, EditKind::Single);
+        self.replace_each(EditKind::Single, |editing, it| {
+            Edit::new(editing.completion_prefix(it.head), &completion.word).into()
+        });
     }
 }
