@@ -1,8 +1,11 @@
 //! Runs a CUDA program on the CPU: its PTX, behind our own CUDA runtime.
 
+pub mod capture;
 pub mod checks;
 pub mod child;
 pub mod cudart;
+pub mod debug;
+pub mod estimate;
 pub mod exec;
 pub mod findings;
 pub mod ir;

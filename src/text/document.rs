@@ -88,6 +88,20 @@ impl Document {
         self.text.slice(lines::content(&self.text, line)).into()
     }
 
+    /// The lines from `line` on, without their endings.
+    pub fn lines_from(&self, line: usize) -> impl Iterator<Item = Cow<'_, str>> {
+        self.text.lines_at(line.min(self.line_count())).map(|line| {
+            let length = |text: &str| match text.strip_suffix('\n') {
+                Some(text) => text.strip_suffix('\r').unwrap_or(text).len(),
+                None => text.len(),
+            };
+            match line.as_str() {
+                Some(text) => Cow::Borrowed(&text[..length(text)]),
+                None => lines::without_ending(line).into(),
+            }
+        })
+    }
+
     /// The revision that first had the present text: an earlier one, after an undo or a redo.
     pub fn origin(&self) -> Revision {
         self.log.origin(self.revision())

@@ -148,7 +148,7 @@ impl Document {
         }
         let row = (row.max(0) as usize).min(breaks.rows() - 1);
         match count {
-            ..0 if (line, row) == from => 0,
+            ..=-1 if (line, row) == from => 0,
             1.. if (line, row) == from => self.text().len_chars(),
             _ => self.offset(Position::new(line, breaks.character_at(&self.line(line), row, goal, wrap))),
         }

@@ -70,7 +70,7 @@ impl Query {
     }
 
     /// Replaces every match as one step, and returns how many there were.
-    pub fn replace_all(&self, document: &mut Document, replacement: &str) -> usize {
+    pub fn replace_all(&self, document: &mut Editing, replacement: &str) -> usize {
         let haystack = SearchText::new(document);
         let found = self.regex.captures_iter(&haystack.text);
         let edit = |found| self.edit(document, &haystack, &found, replacement);

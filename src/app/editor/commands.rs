@@ -26,7 +26,33 @@ commands! {
     GoToLine => "go_to_line", "Go to a line", In(Editor), ["ctrl+g"], Palette;
     GoToKernel => "go_to_kernel", "Go to a kernel", In(Editor), ["alt+k"], Palette;
     GoToBracket => "go_to_bracket", "Go to the matching bracket", In(Editor), ["alt+j"], Palette;
+    GoBack => "go_back", "Go back to where the last jump began", In(Editor), ["alt+shift+z", "ctrl+alt+left"], Palette;
+    GoForward => "go_forward", "Go forward again", In(Editor), ["alt+shift+x", "ctrl+alt+right"], Palette;
+    ReadNotes => "read_notes", "Read this line's notes in full", In(Editor), [], Palette;
+    ToggleWrap => "toggle_wrap", "Wrap long lines, or scroll sideways", In(Editor), [], Palette;
     Complete => "complete", "Complete the word", In(Editor), ["ctrl+space", "alt+/"], Palette;
+
+    SplitRight => "split_right", "Split: side by side", In(Editor), ["alt+shift+v"], Palette;
+    SplitDown => "split_down", "Split: one above the other", In(Editor), [], Palette;
+    NextSplit => "next_split", "Split: go to the next", In(Editor), ["ctrl+]"], Footer("Other split", 45);
+    PreviousSplit => "previous_split", "Split: go to the previous", In(Editor), [], Palette;
+    CloseSplit => "close_split", "Split: close this one", In(Editor), [], Palette;
+    OnlySplit => "only_split", "Split: close the others", In(Editor), [], Palette;
+    FocusLeft => "split_at_left", "Split: go left", In(Editor), [], Palette;
+    FocusRight => "split_at_right", "Split: go right", In(Editor), [], Palette;
+    FocusUp => "split_above", "Split: go up", In(Editor), [], Palette;
+    FocusDown => "split_below", "Split: go down", In(Editor), [], Palette;
+    SplitWider => "split_wider", "Split: wider", In(Editor), [], Palette;
+    SplitNarrower => "split_narrower", "Split: narrower", In(Editor), [], Palette;
+    SplitTaller => "split_taller", "Split: taller", In(Editor), [], Palette;
+    SplitShorter => "split_shorter", "Split: shorter", In(Editor), [], Palette;
+    EvenSplits => "even_splits", "Split: make all the same size", In(Editor), [], Palette;
+
+    AddNextMatch => "add_next_match", "Cursors: add one at the next match", In(Editor), ["alt+x"], Palette;
+    SelectAllMatches => "select_all_matches", "Cursors: put one at every match", In(Editor), ["alt+shift+a"], Palette;
+    AddCursorAbove => "add_cursor_above", "Cursors: add one above", In(Editor), ["alt+shift+up", "ctrl+alt+up"], Palette;
+    AddCursorBelow => "add_cursor_below", "Cursors: add one below", In(Editor), ["alt+shift+down", "ctrl+alt+down"], Palette;
+    OneCursor => "one_cursor", "Cursors: keep only one", In(Editor), ["esc"], Footer("One cursor", 94);
 
     Undo => "undo", "Undo", In(Editor), ["ctrl+z"], Footer("Undo", 20);
     Redo => "redo", "Redo", In(Editor), ["ctrl+y"], Palette;
@@ -53,8 +79,8 @@ commands! {
     Right => "right", "Move right", In(Editor), ["right"], KeysOnly;
     Up => "up", "Move up", In(Editor), ["up"], KeysOnly;
     Down => "down", "Move down", In(Editor), ["down"], KeysOnly;
-    WordLeft => "word_left", "Move a word left", In(Editor), ["ctrl+left", "alt+left"], KeysOnly;
-    WordRight => "word_right", "Move a word right", In(Editor), ["ctrl+right", "alt+right"], KeysOnly;
+    WordLeft => "word_left", "Move a word left", In(Editor), ["ctrl+left", "alt+left", "alt+b"], KeysOnly;
+    WordRight => "word_right", "Move a word right", In(Editor), ["ctrl+right", "alt+right", "alt+f"], KeysOnly;
     LineStart => "line_start", "Move to the start of the line", In(Editor), ["home"], KeysOnly;
     LineEnd => "line_end", "Move to the end of the line", In(Editor), ["end"], KeysOnly;
     PageUp => "page_up", "Move a page up", In(Editor), ["pageup"], KeysOnly;

@@ -2,21 +2,21 @@
 
 use super::{Command, Editor};
 use crate::app::{Access, Context, PaneInput, Workspace};
-use crate::text::{Anchor, Clip, Direction, Document, EditorSettings, Language, Motion, Selection};
+use crate::text::{Anchor, Clip, Direction, Editing, EditorSettings, Language, Motion, NoCursor, Selection, Wrap};
 
 /// Acts on the active buffer in a way that leaves its text alone.
 pub(super) fn with_document<T>(
     workspace: &mut Workspace,
-    act: impl FnOnce(&mut Document, &EditorSettings) -> T,
+    act: impl FnOnce(&mut Editing, &EditorSettings) -> T,
 ) -> Option<T> {
     let buffer = workspace.buffers.active_mut()?;
-    Some(act(&mut buffer.document, &workspace.settings.editor))
+    Some(act(&mut buffer.edit(), &workspace.settings.editor))
 }
 
 /// Changes the active buffer, or says why it may not be changed.
 pub(super) fn edit<T>(
     workspace: &mut Workspace,
-    act: impl FnOnce(&mut Document, &EditorSettings) -> T,
+    act: impl FnOnce(&mut Editing, &EditorSettings) -> T,
 ) -> Option<T> {
     if let Access::ReadOnly(reason) = &workspace.buffers.active()?.access {
         workspace.warn(reason.clone());
@@ -25,19 +25,23 @@ pub(super) fn edit<T>(
     with_document(workspace, act)
 }
 
+pub(super) fn language(workspace: &Workspace) -> Language {
+    Language::of(workspace.buffers.active().and_then(|it| it.path.as_deref()))
+}
+
 fn motion(command: Command, page: isize) -> Option<(Motion, Anchor)> {
     use Command::*;
     let moves = [
         (Left, SelectLeft, Motion::Left),
         (Right, SelectRight, Motion::Right),
-        (Up, SelectUp, Motion::Lines(-1)),
-        (Down, SelectDown, Motion::Lines(1)),
+        (Up, SelectUp, Motion::Rows(-1)),
+        (Down, SelectDown, Motion::Rows(1)),
         (WordLeft, SelectWordLeft, Motion::WordLeft),
         (WordRight, SelectWordRight, Motion::WordRight),
         (LineStart, SelectLineStart, Motion::LineStart),
         (LineEnd, SelectLineEnd, Motion::LineEnd),
-        (PageUp, SelectPageUp, Motion::Lines(-page)),
-        (PageDown, SelectPageDown, Motion::Lines(page)),
+        (PageUp, SelectPageUp, Motion::Rows(-page)),
+        (PageDown, SelectPageDown, Motion::Rows(page)),
         (TextStart, SelectTextStart, Motion::TextStart),
         (TextEnd, SelectTextEnd, Motion::TextEnd),
     ];
@@ -49,32 +53,42 @@ fn motion(command: Command, page: isize) -> Option<(Motion, Anchor)> {
 
 impl Editor {
     pub(super) fn text_command(&mut self, command: Command, cx: &mut Context) {
-        let rows = self.frame(cx).map_or(0, |frame| frame.text.height);
+        let (frame, split) = (self.frame(cx), cx.buffers.focused_split());
+        let rows = frame.map_or(0, |frame| frame.text.height);
+        let wrap = frame.map_or(Wrap::off(cx.settings.editor.tab_width), |frame| frame.wrap);
         // A page keeps one line of the last in sight.
         let page = (rows as isize - 1).max(1);
         match command {
-            Command::PageUp | Command::SelectPageUp => self.scroll(-page, 0, cx),
-            Command::PageDown | Command::SelectPageDown => self.scroll(page, 0, cx),
+            Command::PageUp | Command::SelectPageUp => self.scroll(split, -page, 0, cx),
+            Command::PageDown | Command::SelectPageDown => self.scroll(split, page, 0, cx),
             _ => {}
         }
         if let Some((motion, anchor)) = motion(command, page) {
-            with_document(cx, |document, settings| {
-                document.move_cursor(motion, anchor, settings.tab_width);
-            });
+            if matches!(command, Command::TextStart | Command::TextEnd) {
+                cx.buffers.mark_jump();
+            }
+            with_document(cx, |document, _| document.move_cursor(motion, anchor, wrap));
             return;
         }
         match command {
             Command::SelectAll => select(cx, |it| Selection::new(0, it.text().len_chars())),
-            Command::Deselect => select(cx, |it| Selection::caret(it.selection().head)),
+            Command::AddNextMatch => add_cursors(cx, |it| it.add_next_match()),
+            Command::SelectAllMatches => add_cursors(cx, |it| it.select_all_matches()),
+            Command::AddCursorAbove => add_to_column(Direction::Backward, cx),
+            Command::AddCursorBelow => add_to_column(Direction::Forward, cx),
+            Command::OneCursor | Command::Deselect => select(cx, |it| Selection::caret(it.selection().head)),
             Command::Copy => self.copy(with_document(cx, |document, _| document.copy()), cx),
             Command::Cut => self.copy(edit(cx, |document, _| document.cut()), cx),
             Command::Paste => self.paste(cx),
-            Command::Undo => step_in_history(cx, Document::undo, "Nothing to undo."),
-            Command::Redo => step_in_history(cx, Document::redo, "Nothing to redo."),
+            Command::Undo => step_in_history(cx, |it| it.undo(), "Nothing to undo."),
+            Command::Redo => step_in_history(cx, |it| it.redo(), "Nothing to redo."),
             _ => {
-                let path = cx.buffers.active().and_then(|it| it.path.as_deref());
-                let language = Language::of(path);
+                let (now, language) = (cx.now, language(cx));
                 edit(cx, |document, settings| {
+                    match command {
+                        Command::NewLine | Command::Indent => self.pace.note_key(now, document),
+                        _ => document.end_paste(),
+                    }
                     change(command, document, settings, language)
                 });
             }
@@ -105,13 +119,23 @@ impl Editor {
     }
 }
 
-fn select(workspace: &mut Workspace, selection: fn(&Document) -> Selection) {
+fn select(workspace: &mut Workspace, selection: fn(&Editing) -> Selection) {
     with_document(workspace, |document, _| {
         document.select(selection(document))
     });
 }
 
-fn step_in_history(workspace: &mut Workspace, step: fn(&mut Document) -> bool, at_end: &str) {
+pub(super) fn add_cursors(workspace: &mut Workspace, add: impl FnOnce(&mut Editing) -> Result<(), NoCursor>) {
+    if let Some(Err(refusal)) = with_document(workspace, |document, _| add(document)) {
+        workspace.inform(refusal.to_string());
+    }
+}
+
+fn add_to_column(direction: Direction, workspace: &mut Workspace) {
+    with_document(workspace, |document, settings| document.add_cursor(direction, settings.tab_width));
+}
+
+fn step_in_history(workspace: &mut Workspace, step: fn(&mut Editing) -> bool, at_end: &str) {
     if edit(workspace, |document, _| step(document)) == Some(false) {
         workspace.inform(at_end);
     }
@@ -119,7 +143,7 @@ fn step_in_history(workspace: &mut Workspace, step: fn(&mut Document) -> bool, a
 
 fn change(
     command: Command,
-    document: &mut Document,
+    document: &mut Editing,
     settings: &EditorSettings,
     language: Language,
 ) {

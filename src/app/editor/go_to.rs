@@ -1,11 +1,11 @@
-//! Jumps to a line, a kernel or a bracket.
+//! Jumps to a line, a kernel or a bracket, and back.
 
 use super::editing::with_document;
 use super::{Command, Effect, Event};
 use crate::app::dialog::{Dialog, Item, Picker, Prompt};
 use crate::app::{Context, Workspace};
 use crate::geometry::source::MAX_BYTES;
-use crate::text::{Position, Selection};
+use crate::text::{Direction, Position, Selection};
 
 const KERNEL_PICKER: &str = "Go to a kernel";
 
@@ -67,12 +67,19 @@ pub(super) fn offer_kernels(kernels: Vec<(String, usize)>, workspace: &mut Works
 }
 
 pub(super) fn bracket(workspace: &mut Workspace) {
-    let jumped = with_document(workspace, |document, _| {
-        let [_, partner] = document.matching_brackets()?;
-        document.select(Selection::caret(partner));
-        Some(())
-    });
-    if jumped.flatten().is_none() {
-        workspace.inform("The cursor is not at a bracket that has a partner.");
+    let active = workspace.buffers.active();
+    let Some([_, partner]) = active.and_then(|it| it.document.matching_brackets(it.selection().head)) else {
+        return workspace.inform("The cursor is not at a bracket that has a partner.");
+    };
+    workspace.buffers.mark_jump();
+    with_document(workspace, |document, _| document.select(Selection::caret(partner)));
+}
+
+pub(super) fn retrace(direction: Direction, workspace: &mut Workspace) {
+    if !workspace.buffers.retrace(direction) {
+        workspace.inform(match direction {
+            Direction::Backward => "No jump led here.",
+            Direction::Forward => "There is nothing further forward.",
+        });
     }
 }

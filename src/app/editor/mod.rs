@@ -5,20 +5,27 @@ mod completion;
 mod editing;
 mod find;
 mod go_to;
+mod highlighting;
 mod mouse;
+mod pace;
 mod popup;
-
-use std::collections::HashMap;
+mod regions;
+mod splits;
 
 pub use commands::{COMMANDS, Command};
 pub use find::{Bar, Search};
 pub use popup::Popup;
+pub use regions::{Region, Regions};
 
 use self::completion::Completions;
-use super::viewport::{Frame, Viewport};
+use self::highlighting::Grammars;
+use super::viewport::{Frame, View};
+use crate::settings::{Change, Layer};
+use crate::app::dialog::Choice;
+use crate::app::SplitId;
 use super::{Buffer, BufferId, Context, Feature, Pane, PaneInput, Signal, StatusItem, Workspace};
 use crate::text::{
-    Clip, Direction, Grammar, Language, LineEnding, Position, Revision, Selection, Snapshot,
+    Clip, Direction, Document, Grammar, Language, LineEnding, Position, Revision, Selection, Snapshot,
 };
 use crate::theme::Role;
 
@@ -31,6 +38,7 @@ pub enum Event {
     /// The name and line of each kernel.
     KernelsListed(Vec<(String, usize)>),
     GoTo(Position),
+    FileClicked(BufferId),
 }
 
 #[derive(Debug, PartialEq)]
@@ -39,31 +47,21 @@ pub enum Effect {
     ListKernels(Snapshot),
 }
 
-/// The grammar loads beside the first frame, which does not wait for it.
-#[derive(Default)]
-enum GrammarState {
-    #[default]
-    Unwanted,
-    Loading,
-    Ready(Box<Grammar>),
-}
-
 /// A buffer's text and selection at one moment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct EditState(BufferId, Revision, Selection);
 
 impl EditState {
     fn of(buffer: &Buffer) -> Self {
-        let document = &buffer.document;
-        Self(buffer.id, document.revision(), document.selection())
+Self(buffer.id, buffer.document.revision(), buffer.selection())
     }
 }
 
 #[derive(Default)]
 pub struct Editor {
     pub search: Search,
-    viewports: HashMap<BufferId, Viewport>,
-    grammar: GrammarState,
+    grammars: Grammars,
+    pace: pace::Pace,
     completions: Completions,
     pointer: mouse::Pointer,
     /// What this pane last copied. The shared clipboard does not know a whole line from a span.
@@ -99,8 +97,17 @@ impl Feature for Editor {
             GoToLine => go_to::ask_for_line(cx),
             GoToKernel => go_to::ask_for_kernel(cx),
             GoToBracket => go_to::bracket(cx),
-            ScrollUp => return self.scroll(-1, 0, cx),
-            ScrollDown => return self.scroll(1, 0, cx),
+            GoBack => go_to::retrace(Backward, cx),
+            GoForward => go_to::retrace(Forward, cx),
+            SelectAllMatches if self.search.bar().is_some() => self.search.select_all(cx),
+            ScrollUp => return self.scroll(cx.buffers.focused_split(), -1, 0, cx),
+            ScrollDown => return self.scroll(cx.buffers.focused_split(), 1, 0, cx),
+            ToggleWrap => toggle_wrap(cx),
+            ReadNotes => read_notes(cx),
+            SplitRight | SplitDown | CloseSplit | OnlySplit | NextSplit | PreviousSplit | FocusLeft | FocusRight | FocusUp | FocusDown | SplitWider | SplitNarrower | SplitTaller | SplitShorter | EvenSplits => {
+                self.dismiss();
+                self.split_command(command, cx);
+            }
             _ => self.text_command(command, cx),
         }
         if command == DeleteLeft {
@@ -124,7 +131,11 @@ impl Feature for Editor {
             MatchBelow | MatchAbove | OtherField | MatchCase | WholeWord | Regex => bar.is_some(),
             Find | Replace | FindNext | FindPrevious | GoToLine | GoToKernel => true,
             Undo | Redo | Copy | Paste | PageUp | PageDown | ScrollUp | ScrollDown => true,
-            Deselect => !buffer.document.selection().is_empty(),
+            GoBack | GoForward | ToggleWrap | SelectAllMatches | SplitRight | SplitDown => true,
+            CloseSplit | OnlySplit | NextSplit | PreviousSplit | FocusLeft | FocusRight | FocusUp | FocusDown | SplitWider | SplitNarrower | SplitTaller | SplitShorter | EvenSplits => workspace.buffers.splits().are_many(),
+            ReadNotes => self.cuts_notes(workspace),
+            OneCursor => cursor_count(buffer) > 1,
+            Deselect => !buffer.selection().is_empty(),
             // The rest leave their keys to the find bar's fields.
             _ => bar.is_none(),
         }
@@ -132,23 +143,20 @@ impl Feature for Editor {
 
     fn event(&mut self, event: Event, cx: &mut Context) {
         match event {
-            Event::GrammarLoaded(grammar) => self.grammar = GrammarState::Ready(grammar),
-            Event::Paused if self.search.bar().is_none() => {
-                let viewport = cx
-                    .buffers
-                    .active()
-                    .and_then(|it| self.viewports.get(&it.id));
-                if let Some(viewport) = viewport {
-                    self.completions.paused(&viewport.highlighter, cx);
-                }
-            }
+            Event::GrammarLoaded(grammar) => self.grammars.loaded(grammar),
+            Event::Paused if self.search.bar().is_none() => self.completions.paused(cx),
             Event::Paused => {}
             Event::FieldClicked(field) => self.search.focus(field),
             Event::KernelsListed(kernels) => go_to::offer_kernels(kernels, cx),
             Event::GoTo(position) => {
                 self.dismiss();
+                cx.buffers.mark_jump();
                 editing::with_document(cx, |document, _| document.set_cursor(position));
                 self.reveal_cursor(cx);
+            }
+            Event::FileClicked(id) => {
+                cx.buffers.activate(id);
+                cx.signal(Signal::BroughtUp(id));
             }
         }
         self.catch_up(cx);
@@ -163,7 +171,11 @@ impl Feature for Editor {
             }
             PaneInput::Key(key) => {
                 let Some(character) = key.typed() else { return };
-                editing::edit(cx, |document, _| document.type_character(character));
+                let (now, language) = (cx.now, editing::language(cx));
+                editing::edit(cx, |document, settings| {
+                    self.pace.note_key(now, document);
+                    document.type_character(character, settings, language);
+                });
                 self.completions.typed(cx);
             }
         }
@@ -174,8 +186,7 @@ impl Feature for Editor {
         match signal {
             Signal::Activated => {
                 self.dismiss();
-                self.viewports.retain(|id, _| cx.buffers.get(*id).is_some());
-                self.want_grammar(cx);
+                self.grammars.want(cx);
                 self.reveal_cursor(cx);
             }
             Signal::CursorMoved | Signal::LayoutChanged | Signal::SettingsChanged => {
@@ -184,27 +195,26 @@ impl Feature for Editor {
             Signal::Edited(_) | Signal::Saved(_) => self.catch_up(cx),
             Signal::CompletionsFound(found) => self.completions.offer(found, cx),
             Signal::Reveal(lines) => {
-                if let Some((buffer, frame)) = cx.buffers.active().zip(self.frame(cx)) {
-                    self.viewports
-                        .entry(buffer.id)
-                        .or_default()
-                        .centre(lines, frame);
-                }
-                self.catch_up(cx);
+                self.with_view(cx.buffers.focused_split(), cx, |view, document, frame| {
+                    view.viewport.centre(lines, document, frame);
+                });
             }
             _ => {}
         }
     }
 
     fn status(&self, workspace: &Workspace) -> Vec<StatusItem> {
-        let Some(Buffer { document, .. }) = workspace.buffers.active() else {
+        let Some(buffer) = workspace.buffers.active() else {
             return Vec::new();
         };
-        let Position { line, column } = document.cursor();
+        let Position { line, column } = buffer.cursor();
         // Padded, so that the rest of the footer stays put as the cursor moves along a line.
         let place = format!("{}:{:<2}", line + 1, column + 1);
         let mut items = vec![StatusItem::new(place, Role::Muted, 80)];
-        if document.line_ending() == LineEnding::CrLf {
+        if let count @ 2.. = cursor_count(buffer) {
+            items.push(StatusItem::new(format!("{count} cursors"), Role::Accent, 95));
+        }
+        if buffer.document.line_ending() == LineEnding::CrLf {
             items.push(StatusItem::new("CRLF", Role::Muted, 20));
         }
         items
@@ -216,67 +226,82 @@ impl Editor {
         self.completions.popup()
     }
 
-    pub fn viewport(&self, buffer: BufferId) -> Option<&Viewport> {
-        self.viewports.get(&buffer)
-    }
-
-    pub fn frame(&self, workspace: &Workspace) -> Option<Frame> {
-        let size = workspace.layout.area(Pane::Editor)?.as_size();
-        let document = &workspace.buffers.active()?.document;
-        let settings = &workspace.settings.editor;
-        Some(Frame::new(
-            size,
-            document,
-            settings,
-            self.search.bar().map_or(0, Bar::rows),
-        ))
-    }
-
     fn dismiss(&mut self) {
         self.completions.close();
         self.search.close();
     }
 
-    fn want_grammar(&mut self, cx: &mut Context) {
-        if matches!(self.grammar, GrammarState::Unwanted) && cx.buffers.active().is_some() {
-            self.grammar = GrammarState::Loading;
-            cx.effect(Effect::LoadGrammar);
-        }
+    /// Whether the cursor's line has more to say than shows beside it and under it.
+    fn cuts_notes(&self, workspace: &Workspace) -> bool {
+        workspace.buffers.active().zip(self.frame(workspace)).is_some_and(|(buffer, frame)| {
+            let (rows, line) = (buffer.view.viewport.rows(&buffer.document, frame), buffer.cursor().line);
+            let mut messages = rows.iter().filter(|row| row.line == line).flat_map(|row| &row.message);
+            messages.any(|message| message.is_cut)
+        })
     }
 
-    fn scroll(&mut self, rows: isize, columns: isize, workspace: &Workspace) {
-        if let Some(buffer) = workspace.buffers.active() {
-            let viewport = self.viewports.entry(buffer.id).or_default();
-            viewport.top = viewport.top.saturating_add_signed(rows);
-            viewport.left = viewport.left.saturating_add_signed(columns);
-        }
-        self.catch_up(workspace);
+    fn scroll(&mut self, split: SplitId, rows: isize, columns: isize, workspace: &mut Workspace) {
+        self.with_view(split, workspace, |view, document, frame| {
+            view.viewport.scroll(rows, columns, document, frame);
+        });
     }
 
-    fn reveal_cursor(&mut self, workspace: &Workspace) {
-        if let Some((buffer, frame)) = workspace.buffers.active().zip(self.frame(workspace)) {
-            let viewport = self.viewports.entry(buffer.id).or_default();
-            viewport.reveal(&buffer.document, frame, &workspace.settings.editor);
-        }
-        self.catch_up(workspace);
+    fn reveal_cursor(&mut self, workspace: &mut Workspace) {
+        self.with_view(workspace.buffers.focused_split(), workspace, View::reveal_cursor);
     }
 
-    /// Brings all that the view reads into line with the active buffer.
-    fn catch_up(&mut self, workspace: &Workspace) {
-        let Some((buffer, frame)) = workspace.buffers.active().zip(self.frame(workspace)) else {
+    fn catch_up(&mut self, workspace: &mut Workspace) {
+        self.with_view(workspace.buffers.focused_split(), workspace, |_, _, _| {});
+    }
+
+    /// Acts on one split's view, and brings all that is drawn into line with the buffers.
+    fn with_view(
+        &mut self,
+        target: SplitId,
+        workspace: &mut Workspace,
+        act: impl Fn(&mut View, &Document, Frame),
+    ) {
+        let Some((buffer, regions)) = workspace.buffers.active().zip(self.regions(workspace)) else {
             return;
         };
         self.completions.close_if_stale(buffer, workspace);
         self.search.catch_up(buffer);
-        let viewport = self.viewports.entry(buffer.id).or_default();
-        let lines = viewport.fit(&buffer.document, frame);
-        match (&self.grammar, Language::of(buffer.path.as_deref())) {
-            (GrammarState::Ready(grammar), Language::Cuda) => {
-                viewport
-                    .highlighter
-                    .update(grammar, &buffer.document, lines);
+        for Region { split, frame, .. } in regions.splits {
+            let Some(buffer) = workspace.buffers.in_split_mut(split) else {
+                continue;
+            };
+            let language = Language::of(buffer.path.as_deref());
+            let (document, view) = buffer.view_in_mut(split);
+            view.cursors.catch_up(document);
+            if split == target {
+                act(view, document, frame);
             }
-            _ => viewport.highlighter = Default::default(),
+            let viewport = &mut view.viewport;
+            viewport.fit(document, frame);
+            // As many lines as could show, since notes under them may go at any time.
+            let lines = viewport.top()..viewport.top() + usize::from(frame.text.height);
+            self.grammars.highlight(&mut viewport.highlighter, document, language, lines);
         }
+    }
+}
+
+fn cursor_count(buffer: &Buffer) -> usize {
+    buffer.view.cursors.selections(&buffer.document).all().len()
+}
+
+fn toggle_wrap(cx: &mut Context) {
+    let on = !cx.settings.editor.wrap;
+    cx.settings.editor.wrap = on;
+    cx.signal(Signal::ChangeSettings(Change::new(Layer::User, "editor").set("wrap", on)));
+    cx.inform(if on { "Long lines wrap." } else { "Long lines scroll sideways." });
+}
+
+fn read_notes(workspace: &mut Workspace) {
+    if let Some(buffer) = workspace.buffers.active() {
+        let line = buffer.cursor().line;
+        let annotations = buffer.document.annotations(line..line + 1);
+        let paragraphs = annotations.into_iter().flat_map(|it| it.message.lines());
+        let notes = paragraphs.fold(Choice::new(format!("Line {}", line + 1)), Choice::text);
+        workspace.ask(notes);
     }
 }
