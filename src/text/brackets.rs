@@ -62,11 +62,12 @@ fn partner(text: &Rope, offset: usize) -> Option<usize> {
 fn partner_within(text: &Rope, offset: usize, reach: usize) -> Option<usize> {
     let wanted = text.char_to_byte(offset);
     let mut open = Open::default();
-    let found =
-        brackets_near(text, offset, reach).find_map(|(byte, bracket)| match open.feed(byte, bracket)? {
+    let found = brackets_near(text, offset, reach).find_map(|(byte, bracket)| {
+        match open.feed(byte, bracket)? {
             opener if opener == wanted => Some(byte),
             opener => (byte == wanted).then_some(opener),
-        });
+        }
+    });
     found.map(|byte| text.byte_to_char(byte))
 }
 

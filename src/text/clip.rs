@@ -46,8 +46,14 @@ impl Editing<'_> {
             let lines = self.selected_lines().into_iter().flatten();
             return Clip::Line(lines.map(|line| format!("{}\n", self.line(line))).collect());
         }
-        let parts = self.selections().all().iter().map(|it| self.text().slice(it.range()));
-        let parts: Vec<_> = parts.map(|it| it.to_string().replace("\r\n", "\n")).collect();
+        let parts = self
+            .selections()
+            .all()
+            .iter()
+            .map(|it| self.text().slice(it.range()));
+        let parts: Vec<_> = parts
+            .map(|it| it.to_string().replace("\r\n", "\n"))
+            .collect();
         match self.selections().are_many() {
             true => Clip::Parts(parts.join("\n"), parts),
             false => Clip::Span(parts.concat()),
@@ -68,13 +74,21 @@ impl Editing<'_> {
         let ending = self.line_ending().as_str();
         let parts = clip.shared_among(self.selections().all().len());
         let mut parts = parts.into_iter().flatten();
-        let mut next = || parts.next().as_deref().unwrap_or(clip.text()).replace('\n', ending);
+        let mut next = || {
+            parts
+                .next()
+                .as_deref()
+                .unwrap_or(clip.text())
+                .replace('\n', ending)
+        };
         if matches!(clip, Clip::Line(_)) && self.selects_nothing() {
             let lines = self.selected_lines().into_iter().flatten();
             let starts = lines.map(|line| self.text().line_to_char(line));
             self.apply(starts.map(|at| Edit::new(at..at, next())).collect());
         } else {
-            self.replace_each(EditKind::Single, |_, it| Edit::new(it.range(), next()).into());
+            self.replace_each(EditKind::Single, |_, it| {
+                Edit::new(it.range(), next()).into()
+            });
         }
     }
 }

@@ -95,8 +95,14 @@ impl<'a> Glyphs<'a> {
     fn skip_ascii(&mut self, most: usize) {
         const CHUNK: usize = 16;
         let rest = self.rest().as_bytes();
-        let is_plain = |chunk: &&[u8]| chunk.iter().fold(true, |all, it| all & matches!(it, b' '..=b'~'));
-        let plain = rest[..most.min(rest.len())].chunks(CHUNK).take_while(is_plain);
+        let is_plain = |chunk: &&[u8]| {
+            chunk
+                .iter()
+                .fold(true, |all, it| all & matches!(it, b' '..=b'~'))
+        };
+        let plain = rest[..most.min(rest.len())]
+            .chunks(CHUNK)
+            .take_while(is_plain);
         // The last may carry a combining mark.
         let count = plain.map(<[u8]>::len).sum::<usize>().saturating_sub(1);
         self.at.byte += count;

@@ -102,7 +102,10 @@ impl<'a> Editing<'a> {
         // Where the last edit ends, in the old text and in the new.
         let (mut old_end, mut new_end) = (0, 0);
         for &selection in self.selections().all() {
-            let Replacement { mut edit, after_cursor } = replacement(self, selection);
+            let Replacement {
+                mut edit,
+                after_cursor,
+            } = replacement(self, selection);
             // Two cursors in one word both reach for its start.
             edit.range = edit.range.start.max(old_end)..edit.range.end.max(old_end);
             new_end += edit.range.start - old_end + edit.text.chars().count();

@@ -52,7 +52,11 @@ impl Editing<'_> {
     /// Comments the lines out, or back in if all of them are comments.
     pub fn toggle_comment(&mut self, language: Language) {
         let comment = language.comment();
-        let texts = self.selected_lines().into_iter().flatten().map(|line| self.line(line));
+        let texts = self
+            .selected_lines()
+            .into_iter()
+            .flatten()
+            .map(|line| self.line(line));
         let code = texts.filter(|line| !line.trim().is_empty());
         let (margins, commented): (Vec<_>, Vec<_>) = code
             .map(|line| {
@@ -81,7 +85,10 @@ impl Editing<'_> {
     pub fn delete_lines(&mut self) {
         let start = |line| self.text().line_to_char(line);
         let runs = self.selected_lines().into_iter();
-        self.apply(runs.map(|run| Edit::new(start(run.start)..start(run.end), "")).collect());
+        self.apply(
+            runs.map(|run| Edit::new(start(run.start)..start(run.end), ""))
+                .collect(),
+        );
     }
 
     /// Copies the lines below themselves. The selections go with the copies.
@@ -91,18 +98,27 @@ impl Editing<'_> {
             let start = self.text().line_to_char(run.start);
             let end = lines::content(self.text(), run.end - 1).end;
             let copy = self.text().slice(start..end);
-            edits.push(Edit::new(end..end, format!("{}{copy}", self.line_ending().as_str())));
+            edits.push(Edit::new(
+                end..end,
+                format!("{}{copy}", self.line_ending().as_str()),
+            ));
             added += run.len() as isize;
             distances.push((run.start, added));
         }
-        self.change_lines(edits, |line| distances[distances.partition_point(|it| it.0 <= line) - 1].1);
+        self.change_lines(edits, |line| {
+            distances[distances.partition_point(|it| it.0 <= line) - 1].1
+        });
     }
 
     pub fn move_lines(&mut self, direction: Direction) {
         let runs = self.selected_lines().into_iter();
         let swaps: Option<Vec<_>> = runs.map(|run| self.swap(run, direction)).collect();
         if let Some(swaps) = swaps {
-            let distance = if direction == Direction::Forward { 1 } else { -1 };
+            let distance = if direction == Direction::Forward {
+                1
+            } else {
+                -1
+            };
             self.change_lines(swaps.concat(), |_| distance);
         }
     }
@@ -132,13 +148,23 @@ impl Document {
         match direction {
             Direction::Backward if run.start > 0 => {
                 let above = lines::content(text, run.start - 1);
-                let moved = format!("{}{}", text.slice(above.end..start), text.slice(above.clone()));
-                Some([Edit::new(above.start..start, ""), Edit::new(end..end, moved)])
+                let moved = format!(
+                    "{}{}",
+                    text.slice(above.end..start),
+                    text.slice(above.clone())
+                );
+                Some([
+                    Edit::new(above.start..start, ""),
+                    Edit::new(end..end, moved),
+                ])
             }
             Direction::Forward if last_ending.end < text.len_chars() => {
                 let below = lines::content(text, run.end);
                 let moved = format!("{}{}", text.slice(below.clone()), text.slice(last_ending));
-                Some([Edit::new(start..start, moved), Edit::new(end..below.end, "")])
+                Some([
+                    Edit::new(start..start, moved),
+                    Edit::new(end..below.end, ""),
+                ])
             }
             _ => None,
         }

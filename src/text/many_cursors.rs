@@ -30,7 +30,9 @@ impl Editing<'_> {
             }
             false => self.selection().range(),
         };
-        Some(range).filter(|it| !it.is_empty()).ok_or(NoCursor::NothingToMatch)
+        Some(range)
+            .filter(|it| !it.is_empty())
+            .ok_or(NoCursor::NothingToMatch)
     }
 
     fn is_whole_word(&self, range: &Range<usize>) -> bool {
@@ -43,9 +45,14 @@ impl Editing<'_> {
     fn occurrences(&self, sought: Range<usize>) -> Vec<Selection> {
         let (rope, is_word) = (self.text(), self.is_whole_word(&sought));
         let (text, wanted) = (rope.to_string(), rope.slice(sought.clone()).to_string());
-        let starts = text.match_indices(&wanted).map(|(byte, _)| rope.byte_to_char(byte));
+        let starts = text
+            .match_indices(&wanted)
+            .map(|(byte, _)| rope.byte_to_char(byte));
         let found = starts.map(|start| start..start + sought.len());
-        found.filter(|it| !is_word || self.is_whole_word(it)).map(Selection::from).collect()
+        found
+            .filter(|it| !is_word || self.is_whole_word(it))
+            .map(Selection::from)
+            .collect()
     }
 
     /// Selects the word at the cursor, and from then on adds the next match, going round the end.
@@ -59,9 +66,13 @@ impl Editing<'_> {
             found.rotate_left(passed);
             let is_free = |it: &Selection| {
                 let near = self.selections().touching(it.anchor, it.head).iter();
-                near.map(|near| near.range()).all(|near| near.end <= it.anchor || near.start >= it.head)
+                near.map(|near| near.range())
+                    .all(|near| near.end <= it.anchor || near.start >= it.head)
             };
-            found.into_iter().find(is_free).ok_or(NoCursor::NoMoreMatches)?
+            found
+                .into_iter()
+                .find(is_free)
+                .ok_or(NoCursor::NoMoreMatches)?
         };
         self.select(self.selections().with(next));
         Ok(())
@@ -85,7 +96,10 @@ impl Editing<'_> {
 
     /// Grows a column of cursors by a line, or takes back the last one if it grew the other way.
     pub fn add_cursor(&mut self, direction: Direction, tab_width: NonZeroU8) {
-        let (mut all, primary) = (self.selections().all().to_vec(), self.selections().primary_index());
+        let (mut all, primary) = (
+            self.selections().all().to_vec(),
+            self.selections().primary_index(),
+        );
         let goal = self.goal(primary, Wrap::off(tab_width));
         let Some(line) = (match direction {
             Direction::Backward => self.cursor().line.checked_sub(1),
@@ -104,15 +118,24 @@ impl Editing<'_> {
     }
 
     /// Selects the same display columns of each line, from one corner to the other.
-    pub fn select_column(&mut self, from: (usize, usize), to: (usize, usize), tab_width: NonZeroU8) {
+    pub fn select_column(
+        &mut self,
+        from: (usize, usize),
+        to: (usize, usize),
+        tab_width: NonZeroU8,
+    ) {
         let last = self.line_count() - 1;
         let (first, current) = (from.0.min(last), to.0.min(last));
         let lines = first.min(current)..=first.max(current);
         let primary = current - lines.start();
         let across = |line| {
-            let [anchor, head] = [from.1, to.1].map(|cell| self.offset_at_cell(line, cell, tab_width));
+            let [anchor, head] =
+                [from.1, to.1].map(|cell| self.offset_at_cell(line, cell, tab_width));
             Selection::new(anchor, head)
         };
-        self.select(Selections::new(lines.take(MOST_CURSORS).map(across).collect(), primary));
+        self.select(Selections::new(
+            lines.take(MOST_CURSORS).map(across).collect(),
+            primary,
+        ));
     }
 }

@@ -65,24 +65,32 @@ fn word_length(characters: impl Iterator<Item = char>) -> usize {
 impl Editing<'_> {
     pub fn move_cursor(&mut self, motion: Motion, anchor: Anchor, wrap: Wrap) {
         let mut goals = Vec::new();
-        let moved = self.selections().all().iter().enumerate().map(|(index, selection)| {
-            let collapses = anchor == Anchor::Follows && !selection.is_empty();
-            let head = match motion {
-                Motion::Left if collapses => selection.range().start,
-                Motion::Right if collapses => selection.range().end,
-                Motion::Rows(count) => {
-                    let goal = self.goal(index, wrap);
-                    goals.push(goal);
-                    self.rows_away(selection.head, count, goal, wrap)
+        let moved = self
+            .selections()
+            .all()
+            .iter()
+            .enumerate()
+            .map(|(index, selection)| {
+                let collapses = anchor == Anchor::Follows && !selection.is_empty();
+                let head = match motion {
+                    Motion::Left if collapses => selection.range().start,
+                    Motion::Right if collapses => selection.range().end,
+                    Motion::Rows(count) => {
+                        let goal = self.goal(index, wrap);
+                        goals.push(goal);
+                        self.rows_away(selection.head, count, goal, wrap)
+                    }
+                    _ => self.target(selection.head, motion, wrap),
+                };
+                match anchor {
+                    Anchor::Follows => Selection::caret(head),
+                    Anchor::Stays => Selection::new(selection.anchor, head),
                 }
-                _ => self.target(selection.head, motion, wrap),
-            };
-            match anchor {
-                Anchor::Follows => Selection::caret(head),
-                Anchor::Stays => Selection::new(selection.anchor, head),
-            }
-        });
-        self.select(Selections::new(moved.collect(), self.selections().primary_index()));
+            });
+        self.select(Selections::new(
+            moved.collect(),
+            self.selections().primary_index(),
+        ));
         if goals.len() == self.selections().all().len() {
             self.cursors.goals = goals;
         }
@@ -112,7 +120,9 @@ impl Document {
                 let end = head + word_length(text.chars_at(head));
                 lines::floor_boundary(text, end).max(right())
             }
-            Motion::Rows(count) => self.rows_away(head, count, self.screen_column(head, wrap), wrap),
+            Motion::Rows(count) => {
+                self.rows_away(head, count, self.screen_column(head, wrap), wrap)
+            }
             Motion::LineStart => {
                 let margin = text.line_to_char(line);
                 let code = margin + lines::indentation(&self.line(line)).len();
@@ -150,7 +160,10 @@ impl Document {
         match count {
             ..=-1 if (line, row) == from => 0,
             1.. if (line, row) == from => self.text().len_chars(),
-            _ => self.offset(Position::new(line, breaks.character_at(&self.line(line), row, goal, wrap))),
+            _ => self.offset(Position::new(
+                line,
+                breaks.character_at(&self.line(line), row, goal, wrap),
+            )),
         }
     }
 

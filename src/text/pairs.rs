@@ -22,12 +22,15 @@ impl Document {
             Language::Cuda => self.line_at(offset.saturating_sub(REACH)).start,
             _ => line,
         };
-        let before = self.text().slice(from.max(offset.saturating_sub(2 * REACH))..offset);
+        let before = self
+            .text()
+            .slice(from.max(offset.saturating_sub(2 * REACH))..offset);
         // The lexer takes an apostrophe for a quote only if a second one follows.
         let (text, end) = (format!("{before} '"), before.len_bytes());
         let here = lexemes(text.as_bytes()).find(|it| it.span.end > end);
-        here.is_some_and(|it| it.span.start < end && matches!(it.kind, Kind::Comment | Kind::Literal))
-            || language != Language::Cuda && text.contains(language.comment())
+        here.is_some_and(|it| {
+            it.span.start < end && matches!(it.kind, Kind::Comment | Kind::Literal)
+        }) || language != Language::Cuda && text.contains(language.comment())
     }
 
     fn is_escaped(&self, offset: usize) -> bool {
@@ -45,13 +48,19 @@ impl Document {
 
 impl Editing<'_> {
     /// What to type along with `opener` at `offset`.
-    pub(super) fn closer_for(&self, opener: char, offset: usize, language: Language) -> Option<char> {
+    pub(super) fn closer_for(
+        &self,
+        opener: char,
+        offset: usize,
+        language: Language,
+    ) -> Option<char> {
         let closer = closing(opener)?;
         let next = self.text().get_char(offset);
         let has_room = next.is_none_or(|c| c.is_whitespace() || ")]};,".contains(c));
         let previous = self.text().chars_at(offset).prev();
         let is_joined = is_quote(opener) && previous.is_some_and(|c| is_word(c) || c == opener);
-        (has_room && !is_joined && !self.is_in_comment_or_literal(offset, language)).then_some(closer)
+        (has_room && !is_joined && !self.is_in_comment_or_literal(offset, language))
+            .then_some(closer)
     }
 
     /// The pair that `typed` closes at `offset`, where only blanks lie before its closer.
@@ -71,7 +80,8 @@ impl Editing<'_> {
         let ended: Vec<_> = all.map(|it| self.ended_from(it.head)..it.head).collect();
         self.drop_pairs(|document, pair| {
             let range = ended.get(ended.partition_point(|it| it.end <= pair.open));
-            is_quote(document.text().char(pair.open)) || range.is_some_and(|it| it.contains(&pair.open))
+            is_quote(document.text().char(pair.open))
+                || range.is_some_and(|it| it.contains(&pair.open))
         });
     }
 
@@ -81,7 +91,9 @@ impl Editing<'_> {
             return head;
         }
         let line = self.position(head).line;
-        let joined = (0..line).rev().take_while(|&above| self.line(above).ends_with('\\'));
+        let joined = (0..line)
+            .rev()
+            .take_while(|&above| self.line(above).ends_with('\\'));
         let first = joined.last().unwrap_or(line);
         let first = match self.directive(first).as_deref() {
             None => return head,
@@ -107,8 +119,11 @@ impl Editing<'_> {
 
     /// Deletes the chosen pairs' closers, each with the line break that was made for it.
     pub(super) fn drop_pairs(&mut self, chosen: impl Fn(&Document, Pair) -> bool) {
-        let (dropped, kept): (Vec<_>, Vec<_>) =
-            self.cursors.pairs.iter().partition(|&&pair| chosen(self, pair));
+        let (dropped, kept): (Vec<_>, Vec<_>) = self
+            .cursors
+            .pairs
+            .iter()
+            .partition(|&&pair| chosen(self, pair));
         if dropped.is_empty() {
             return;
         }

@@ -48,7 +48,14 @@ impl Selection {
 
     pub(super) fn map(self, end: impl Fn(usize) -> usize) -> Self {
         let head = end(self.head);
-        Self::new(if self.is_empty() { head } else { end(self.anchor) }, head)
+        Self::new(
+            if self.is_empty() {
+                head
+            } else {
+                end(self.anchor)
+            },
+            head,
+        )
     }
 
     pub fn is_empty(self) -> bool {

@@ -99,10 +99,13 @@ impl Log {
     }
 
     pub fn map_offset(&self, offset: usize, since: Revision) -> usize {
-        self.0.iter().skip(since.0).fold(offset, |at, Entry { shifts, .. }| {
-            let passed = shifts.partition_point(|shift| shift.old_offsets.start <= at);
-            shifts[..passed].last().map_or(at, |s| s.map_offset(at))
-        })
+        self.0
+            .iter()
+            .skip(since.0)
+            .fold(offset, |at, Entry { shifts, .. }| {
+                let passed = shifts.partition_point(|shift| shift.old_offsets.start <= at);
+                shifts[..passed].last().map_or(at, |s| s.map_offset(at))
+            })
     }
 
     pub fn first_changed_line(&self, since: Revision) -> Option<usize> {

@@ -178,7 +178,10 @@ impl Matches {
     }
 
     pub fn selections(&self, document: &Document) -> Vec<Selection> {
-        self.0.iter().map(|found| characters(document, found).into()).collect()
+        self.0
+            .iter()
+            .map(|found| characters(document, found).into())
+            .collect()
     }
 
     /// Those that touch a range of bytes.
@@ -209,7 +212,9 @@ impl Matches {
     pub fn select_next(&self, document: &mut Editing, direction: Direction) -> bool {
         let here = self.before(document, document.selection().range().start);
         let index = match direction {
-            Direction::Forward => here + usize::from(self.selected(document, document.selection()).is_some()),
+            Direction::Forward => {
+                here + usize::from(self.selected(document, document.selection()).is_some())
+            }
             Direction::Backward => (here + self.count()).saturating_sub(1),
         };
         self.select(document, index)

@@ -69,7 +69,10 @@ impl Selections {
     }
 
     pub fn map(&self, change: impl FnMut(Selection) -> Selection) -> Self {
-        Self::new(self.ranges.iter().copied().map(change).collect(), self.primary)
+        Self::new(
+            self.ranges.iter().copied().map(change).collect(),
+            self.primary,
+        )
     }
 
     /// Those that reach into `start..=end`.

@@ -15,7 +15,8 @@ use crate::cxx::{Kind, lexemes};
 
 /// The line without the comment and the blanks that end it.
 fn code_of(line: &str) -> &str {
-    let code = lexemes(line.as_bytes()).filter(|it| !matches!(it.kind, Kind::Space | Kind::Comment));
+    let code =
+        lexemes(line.as_bytes()).filter(|it| !matches!(it.kind, Kind::Space | Kind::Comment));
     &line[..code.last().map_or(0, |it| it.span.end)]
 }
 
@@ -68,7 +69,10 @@ impl Document {
 
 impl Editing<'_> {
     fn indents(&self) -> bool {
-        matches!(self.cursors.indenter, Indenter::Editor | Indenter::Aligned(_))
+        matches!(
+            self.cursors.indenter,
+            Indenter::Editor | Indenter::Aligned(_)
+        )
     }
 
     /// Notes that keys come faster than anyone types. If they bring their own indentation they are
@@ -107,15 +111,26 @@ impl Editing<'_> {
             _ => {}
         }
         let closes = settings.auto_close && self.cursors.indenter != Indenter::Paste;
-        let closed_at = |it: &Selection| self.pair_closed_by(typed, it.head).filter(|_| it.is_empty());
+        let closed_at = |it: &Selection| {
+            self.pair_closed_by(typed, it.head)
+                .filter(|_| it.is_empty())
+        };
         let closed: Vec<_> = self.selections().all().iter().map(closed_at).collect();
         let gone: Vec<_> = closed.iter().flatten().map(|pair| pair.close).collect();
-        self.cursors.pairs.retain(|pair| gone.binary_search(&pair.close).is_err());
+        self.cursors
+            .pairs
+            .retain(|pair| gone.binary_search(&pair.close).is_err());
         let (mut closed, mut opened) = (closed.into_iter(), Vec::new());
         self.replace_each(EditKind::Typing, |editing, selection| {
-            let (head, is_bare, pair) = (selection.head, selection.is_empty(), closed.next().flatten());
+            let (head, is_bare, pair) = (
+                selection.head,
+                selection.is_empty(),
+                closed.next().flatten(),
+            );
             let opens = closes && is_bare && pair.is_none();
-            let closer = opens.then(|| editing.closer_for(typed, head, language)).flatten();
+            let closer = opens
+                .then(|| editing.closer_for(typed, head, language))
+                .flatten();
             opened.push(closer.is_some());
             let mut edit = editing.character_edit(typed, selection, pair);
             edit.text.extend(closer);
@@ -124,8 +139,13 @@ impl Editing<'_> {
         });
         let cursors = &mut *self.cursors;
         let heads = cursors.selections.all().iter().map(|it| it.head);
-        let new = heads.zip(opened).filter(|&(head, opened)| opened && head > 0);
-        cursors.pairs.extend(new.map(|(close, _)| Pair { open: close - 1, close }));
+        let new = heads
+            .zip(opened)
+            .filter(|&(head, opened)| opened && head > 0);
+        cursors.pairs.extend(new.map(|(close, _)| Pair {
+            open: close - 1,
+            close,
+        }));
         cursors.pairs.sort_by_key(|pair| pair.close);
     }
 
@@ -144,7 +164,11 @@ impl Editing<'_> {
             }
             _ => None,
         };
-        let (start, mut text) = self.indents().then(lined_up).flatten().unwrap_or((start, String::new()));
+        let (start, mut text) = self
+            .indents()
+            .then(lined_up)
+            .flatten()
+            .unwrap_or((start, String::new()));
         text.push(typed);
         Edit::new(start..end, text)
     }
@@ -165,7 +189,9 @@ impl Editing<'_> {
         if self.line_at(head).start == head {
             self.cursors.margin = Margin::Typed;
         }
-        self.replace_each(EditKind::Typing, |_, it| Edit::new(it.range(), blank).into());
+        self.replace_each(EditKind::Typing, |_, it| {
+            Edit::new(it.range(), blank).into()
+        });
     }
 
     fn replace_margins(&mut self, text: &str, margin: Margin) {
@@ -180,9 +206,12 @@ impl Editing<'_> {
         self.document.history.seal();
         self.drop_ended_pairs();
         let step = Indent::of(self, settings).step_from(0);
-        self.replace_each(EditKind::Typing, |editing, it| editing.line_break(it, &step));
+        self.replace_each(EditKind::Typing, |editing, it| {
+            editing.line_break(it, &step)
+        });
         let line = self.cursor().line.saturating_sub(1);
-        if matches!(self.cursors.indenter, Indenter::Aligned(_)) && !self.line(line).ends_with(',') {
+        if matches!(self.cursors.indenter, Indenter::Aligned(_)) && !self.line(line).ends_with(',')
+        {
             self.cursors.indenter = Indenter::Editor;
         }
         self.cursors.margin = Margin::Offered;
@@ -202,7 +231,10 @@ impl Editing<'_> {
         let after = self.text().chars_at(range.end);
         let rest = range.end + after.take_while(|c| matches!(c, ' ' | '\t')).count();
         let next = self.text().get_char(rest);
-        let is_pending = self.cursors.pair_around(rest).is_some_and(|it| it.close == rest);
+        let is_pending = self
+            .cursors
+            .pair_around(rest)
+            .is_some_and(|it| it.close == rest);
         let splits = !is_pending && next.is_some_and(|c| !matches!(c, '\r' | '\n'));
         // Blanks that end a line stay if the user typed them there.
         if splits || written.is_empty() && self.cursors.margin != Margin::Typed {
@@ -247,7 +279,11 @@ impl Editing<'_> {
             Edit::new(it.range(), indent.step_from(cell)).into()
         });
         if is_offered || is_at_start {
-            self.cursors.margin = if is_at_start { Margin::Typed } else { Margin::Old };
+            self.cursors.margin = if is_at_start {
+                Margin::Typed
+            } else {
+                Margin::Old
+            };
         }
     }
 
@@ -261,7 +297,9 @@ impl Editing<'_> {
         self.replace_each(EditKind::Deleting, |editing, Selection { head, .. }| {
             let margin = editing.margin_start(head).filter(|&start| start < head);
             let range = match (motion, editing.cursors.pair_around(head), margin) {
-                (Motion::Left, Some(Pair { open, close }), _) if open + 1 == close => open..close + 1,
+                (Motion::Left, Some(Pair { open, close }), _) if open + 1 == close => {
+                    open..close + 1
+                }
                 (Motion::Left, _, Some(_)) => {
                     let indent = indent.get_or_insert_with(|| Indent::of(editing, settings));
                     head - indent.step_back(&editing.line_before(head), settings)..head

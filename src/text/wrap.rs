@@ -84,7 +84,8 @@ impl Breaks {
     pub fn column_of(&self, line: &str, character: usize, wrap: Wrap) -> usize {
         let row = self.row_of(character);
         let start = self.stops[row];
-        let stop = Glyphs::from_stop(&line[start.byte..], start, wrap.tab_width).seek_character(character);
+        let stop =
+            Glyphs::from_stop(&line[start.byte..], start, wrap.tab_width).seek_character(character);
         self.margin(row) + stop.cell - start.cell
     }
 
@@ -92,7 +93,9 @@ impl Breaks {
     pub fn character_at(&self, line: &str, row: usize, column: usize, wrap: Wrap) -> usize {
         let Range { start, end } = self.span(row);
         let last = end.cell.saturating_sub(usize::from(row + 1 < self.rows()));
-        let cell = start.cell.saturating_add(column.saturating_sub(self.margin(row)));
+        let cell = start
+            .cell
+            .saturating_add(column.saturating_sub(self.margin(row)));
         let mut glyphs = Glyphs::from_stop(&line[start.byte..], start, wrap.tab_width);
         glyphs.seek_cell(cell.min(last)).character
     }

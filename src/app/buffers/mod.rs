@@ -74,9 +74,13 @@ impl Buffer {
     /// A split that has not shown this buffer yet starts where the last one was.
     fn enter(&mut self, split: SplitId) {
         if split != self.split {
-            let view = self.other_views.remove(&split).unwrap_or_else(|| self.view.clone());
+            let view = self
+                .other_views
+                .remove(&split)
+                .unwrap_or_else(|| self.view.clone());
             let left = std::mem::replace(&mut self.view, view);
-            self.other_views.insert(std::mem::replace(&mut self.split, split), left);
+            self.other_views
+                .insert(std::mem::replace(&mut self.split, split), left);
         }
     }
 
@@ -198,11 +202,14 @@ impl Buffers {
             Some(buffer.document.map_position(place.position, place.revision))
         };
         let is_elsewhere = |place: &Place| {
-            now(place).is_some_and(|at| (place.buffer, at.line) != (here.buffer, here.position.line))
+            now(place)
+                .is_some_and(|at| (place.buffer, at.line) != (here.buffer, here.position.line))
         };
         let place = self.jumps.step(direction, here, is_elsewhere);
         let found = place.and_then(|place| Some((place.buffer, now(&place)?)));
-        found.map(|(id, position)| self.go_to(id, position)).is_some()
+        found
+            .map(|(id, position)| self.go_to(id, position))
+            .is_some()
     }
 
     pub fn splits(&self) -> &Splits {
@@ -250,7 +257,11 @@ impl Buffers {
             return;
         };
         self.shown.remove(&split);
-        self.focus_split(if split == self.focused { neighbour } else { self.focused });
+        self.focus_split(if split == self.focused {
+            neighbour
+        } else {
+            self.focused
+        });
         for buffer in &mut self.open {
             // Whatever features do to its cursor must show in a split that is left.
             let showing = self.shown.iter().find(|(_, id)| **id == buffer.id);

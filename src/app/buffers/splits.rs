@@ -91,7 +91,9 @@ impl Pair {
     fn bounded(&self, wanted: u16, room: u16) -> u16 {
         let (least, gap) = (self.axis.least(), self.axis.gap());
         let need = |side: &Splits| side.across(self.axis) as u16 * (least + gap) - gap;
-        wanted.max(need(&self.sides[0])).min(room.saturating_sub(need(&self.sides[1])))
+        wanted
+            .max(need(&self.sides[0]))
+            .min(room.saturating_sub(need(&self.sides[1])))
     }
 
     fn set_first(&mut self, wanted: u16, area: Rect) {
@@ -103,7 +105,10 @@ impl Pair {
 impl Splits {
     /// From left to right and from top to bottom.
     pub fn ids(&self) -> Vec<SplitId> {
-        self.areas(Rect::default()).into_iter().map(|(id, _)| id).collect()
+        self.areas(Rect::default())
+            .into_iter()
+            .map(|(id, _)| id)
+            .collect()
     }
 
     pub fn are_many(&self) -> bool {
@@ -130,7 +135,12 @@ impl Splits {
             axis,
             area: axis.cut(axis.cut(area, axis.extent(first)).1, 1).0,
         };
-        [vec![own], pair.sides[0].edges(first), pair.sides[1].edges(second)].concat()
+        [
+            vec![own],
+            pair.sides[0].edges(first),
+            pair.sides[1].edges(second),
+        ]
+        .concat()
     }
 
     fn first(&self) -> SplitId {
@@ -144,7 +154,11 @@ impl Splits {
     fn across(&self, axis: Axis) -> u32 {
         let Self::Two(pair) = self else { return 1 };
         let [first, second] = pair.sides.each_ref().map(|side| side.across(axis));
-        if pair.axis == axis { first + second } else { first.max(second) }
+        if pair.axis == axis {
+            first + second
+        } else {
+            first.max(second)
+        }
     }
 
     /// Puts `new` after `at`.
@@ -155,7 +169,10 @@ impl Splits {
                 *self = Self::Two(Box::new(Pair { axis, share, sides }));
             }
             Self::One(_) => {}
-            Self::Two(pair) => pair.sides.iter_mut().for_each(|side| side.divide(at, axis, new)),
+            Self::Two(pair) => pair
+                .sides
+                .iter_mut()
+                .for_each(|side| side.divide(at, axis, new)),
         }
     }
 
@@ -166,7 +183,11 @@ impl Splits {
             return pair.sides.iter_mut().find_map(|side| side.remove(id));
         };
         *self = std::mem::take(&mut pair.sides[1 - gone]);
-        if gone == 0 { Some(self.first()) } else { self.ids().pop() }
+        if gone == 0 {
+            Some(self.first())
+        } else {
+            self.ids().pop()
+        }
     }
 
     /// Gives a split more cells along an axis, or fewer. Returns whether it has a neighbour there.
@@ -178,7 +199,11 @@ impl Splits {
             return true;
         }
         if pair.axis == axis {
-            let cells = if side == 0 { cells } else { cells.saturating_neg() };
+            let cells = if side == 0 {
+                cells
+            } else {
+                cells.saturating_neg()
+            };
             pair.set_first(axis.extent(areas[0]).saturating_add_signed(cells), area);
         }
         pair.axis == axis

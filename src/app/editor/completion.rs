@@ -88,7 +88,10 @@ impl Completions {
     /// Narrows or widens an open list to the word as it now is.
     pub fn refresh(&mut self, workspace: &Workspace) {
         if let Some((popup, buffer)) = self.popup.take().zip(workspace.buffers.active())
-            && !buffer.document.completion_prefix(buffer.selection().head).is_empty()
+            && !buffer
+                .document
+                .completion_prefix(buffer.selection().head)
+                .is_empty()
         {
             self.open(buffer, popup.chosen);
         } else {
@@ -102,7 +105,11 @@ impl Completions {
             && self.popup.is_none()
             && cx.settings.editor.auto_complete
             && Language::of(buffer.path.as_deref()) == Language::Cuda
-            && buffer.document.completion_prefix(buffer.selection().head).len() >= SHORTEST_PREFIX
+            && buffer
+                .document
+                .completion_prefix(buffer.selection().head)
+                .len()
+                >= SHORTEST_PREFIX
         {
             self.moment = Some(EditState::of(buffer));
             cx.after(TIMER, PAUSE, Event::Paused);
@@ -116,8 +123,13 @@ impl Completions {
             return;
         };
         let (document, line) = (&buffer.document, buffer.cursor().line);
-        let byte = document.text().char_to_byte(buffer.selection().head) - document.text().line_to_byte(line);
-        let kind = buffer.view.viewport.highlighter.kind_at(line, byte.saturating_sub(1));
+        let byte = document.text().char_to_byte(buffer.selection().head)
+            - document.text().line_to_byte(line);
+        let kind = buffer
+            .view
+            .viewport
+            .highlighter
+            .kind_at(line, byte.saturating_sub(1));
         // In prose, or after a word that is already whole, a list would only be in the way.
         if !matches!(
             kind,

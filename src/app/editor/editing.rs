@@ -2,7 +2,9 @@
 
 use super::{Command, Editor};
 use crate::app::{Access, Context, PaneInput, Workspace};
-use crate::text::{Anchor, Clip, Direction, Editing, EditorSettings, Language, Motion, NoCursor, Selection, Wrap};
+use crate::text::{
+    Anchor, Clip, Direction, Editing, EditorSettings, Language, Motion, NoCursor, Selection, Wrap,
+};
 
 /// Acts on the active buffer in a way that leaves its text alone.
 pub(super) fn with_document<T>(
@@ -76,7 +78,9 @@ impl Editor {
             Command::SelectAllMatches => add_cursors(cx, |it| it.select_all_matches()),
             Command::AddCursorAbove => add_to_column(Direction::Backward, cx),
             Command::AddCursorBelow => add_to_column(Direction::Forward, cx),
-            Command::OneCursor | Command::Deselect => select(cx, |it| Selection::caret(it.selection().head)),
+            Command::OneCursor | Command::Deselect => {
+                select(cx, |it| Selection::caret(it.selection().head))
+            }
             Command::Copy => self.copy(with_document(cx, |document, _| document.copy()), cx),
             Command::Cut => self.copy(edit(cx, |document, _| document.cut()), cx),
             Command::Paste => self.paste(cx),
@@ -125,14 +129,19 @@ fn select(workspace: &mut Workspace, selection: fn(&Editing) -> Selection) {
     });
 }
 
-pub(super) fn add_cursors(workspace: &mut Workspace, add: impl FnOnce(&mut Editing) -> Result<(), NoCursor>) {
+pub(super) fn add_cursors(
+    workspace: &mut Workspace,
+    add: impl FnOnce(&mut Editing) -> Result<(), NoCursor>,
+) {
     if let Some(Err(refusal)) = with_document(workspace, |document, _| add(document)) {
         workspace.inform(refusal.to_string());
     }
 }
 
 fn add_to_column(direction: Direction, workspace: &mut Workspace) {
-    with_document(workspace, |document, settings| document.add_cursor(direction, settings.tab_width));
+    with_document(workspace, |document, settings| {
+        document.add_cursor(direction, settings.tab_width)
+    });
 }
 
 fn step_in_history(workspace: &mut Workspace, step: fn(&mut Editing) -> bool, at_end: &str) {
@@ -141,12 +150,7 @@ fn step_in_history(workspace: &mut Workspace, step: fn(&mut Editing) -> bool, at
     }
 }
 
-fn change(
-    command: Command,
-    document: &mut Editing,
-    settings: &EditorSettings,
-    language: Language,
-) {
+fn change(command: Command, document: &mut Editing, settings: &EditorSettings, language: Language) {
     match command {
         Command::NewLine => document.break_line(settings),
         Command::Indent => document.tab(settings),

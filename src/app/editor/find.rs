@@ -1,8 +1,9 @@
 //! The find and replace bar.
 
 use super::editing::{add_cursors, edit, with_document};
+use crate::app::buffers::Place;
 use crate::app::dialog::Field;
-use crate::app::{Buffer, BufferId, PaneInput, Place, Workspace};
+use crate::app::{Buffer, BufferId, PaneInput, Workspace};
 use crate::text::{Direction, Matches, PatternError, Query, Revision, SearchOptions, Selection};
 
 /// A longer selection is not taken as the text to find.
@@ -61,7 +62,8 @@ impl Search {
         }
         let selection = buffer.selection().range();
         let short = (1..=LONGEST_SUGGESTION).contains(&selection.len());
-        let selected = (short && self.bar.is_none()).then(|| buffer.document.text().slice(selection.clone()).to_string());
+        let selected = (short && self.bar.is_none())
+            .then(|| buffer.document.text().slice(selection.clone()).to_string());
         let pattern = match selected.filter(|text| !text.contains(char::is_control)) {
             // What the last search found is still selected: its pattern says more.
             _ if self.is_on_match(workspace) => self.pattern.text().to_owned(),
@@ -77,13 +79,13 @@ impl Search {
     }
 
     fn is_on_match(&self, workspace: &Workspace) -> bool {
-        workspace
-            .buffers
-            .active()
-            .is_some_and(|buffer| {
-                self.searched == Some((buffer.id, buffer.document.revision()))
-                    && self.matches.selected(&buffer.document, buffer.selection()).is_some()
-            })
+        workspace.buffers.active().is_some_and(|buffer| {
+            self.searched == Some((buffer.id, buffer.document.revision()))
+                && self
+                    .matches
+                    .selected(&buffer.document, buffer.selection())
+                    .is_some()
+        })
     }
 
     pub(super) fn close(&mut self) {
@@ -158,7 +160,10 @@ impl Search {
 
     /// Closes the bar, and leaves a cursor at every match.
     pub(super) fn select_all(&mut self, workspace: &mut Workspace) {
-        if self.matches().is_some_and(|it| it.is_ok_and(|it| it.count() > 0)) {
+        if self
+            .matches()
+            .is_some_and(|it| it.is_ok_and(|it| it.count() > 0))
+        {
             add_cursors(workspace, |it| it.select_many(self.matches.selections(it)));
             self.close();
         }

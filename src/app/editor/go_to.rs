@@ -68,11 +68,15 @@ pub(super) fn offer_kernels(kernels: Vec<(String, usize)>, workspace: &mut Works
 
 pub(super) fn bracket(workspace: &mut Workspace) {
     let active = workspace.buffers.active();
-    let Some([_, partner]) = active.and_then(|it| it.document.matching_brackets(it.selection().head)) else {
+    let Some([_, partner]) =
+        active.and_then(|it| it.document.matching_brackets(it.selection().head))
+    else {
         return workspace.inform("The cursor is not at a bracket that has a partner.");
     };
     workspace.buffers.mark_jump();
-    with_document(workspace, |document, _| document.select(Selection::caret(partner)));
+    with_document(workspace, |document, _| {
+        document.select(Selection::caret(partner))
+    });
 }
 
 pub(super) fn retrace(direction: Direction, workspace: &mut Workspace) {

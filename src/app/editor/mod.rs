@@ -19,13 +19,14 @@ pub use regions::{Region, Regions};
 
 use self::completion::Completions;
 use self::highlighting::Grammars;
+use super::buffers::SplitId;
+use super::dialog::Choice;
 use super::viewport::{Frame, View};
-use crate::settings::{Change, Layer};
-use crate::app::dialog::Choice;
-use crate::app::SplitId;
 use super::{Buffer, BufferId, Context, Feature, Pane, PaneInput, Signal, StatusItem, Workspace};
+use crate::settings::{Change, Layer};
 use crate::text::{
-    Clip, Direction, Document, Grammar, Language, LineEnding, Position, Revision, Selection, Snapshot,
+    Clip, Direction, Document, Grammar, Language, LineEnding, Position, Revision, Selection,
+    Snapshot,
 };
 use crate::theme::Role;
 
@@ -53,7 +54,7 @@ struct EditState(BufferId, Revision, Selection);
 
 impl EditState {
     fn of(buffer: &Buffer) -> Self {
-Self(buffer.id, buffer.document.revision(), buffer.selection())
+        Self(buffer.id, buffer.document.revision(), buffer.selection())
     }
 }
 
@@ -104,7 +105,9 @@ impl Feature for Editor {
             ScrollDown => return self.scroll(cx.buffers.focused_split(), 1, 0, cx),
             ToggleWrap => toggle_wrap(cx),
             ReadNotes => read_notes(cx),
-            SplitRight | SplitDown | CloseSplit | OnlySplit | NextSplit | PreviousSplit | FocusLeft | FocusRight | FocusUp | FocusDown | SplitWider | SplitNarrower | SplitTaller | SplitShorter | EvenSplits => {
+            SplitRight | SplitDown | CloseSplit | OnlySplit | NextSplit | PreviousSplit
+            | FocusLeft | FocusRight | FocusUp | FocusDown | SplitWider | SplitNarrower
+            | SplitTaller | SplitShorter | EvenSplits => {
                 self.dismiss();
                 self.split_command(command, cx);
             }
@@ -132,7 +135,9 @@ impl Feature for Editor {
             Find | Replace | FindNext | FindPrevious | GoToLine | GoToKernel => true,
             Undo | Redo | Copy | Paste | PageUp | PageDown | ScrollUp | ScrollDown => true,
             GoBack | GoForward | ToggleWrap | SelectAllMatches | SplitRight | SplitDown => true,
-            CloseSplit | OnlySplit | NextSplit | PreviousSplit | FocusLeft | FocusRight | FocusUp | FocusDown | SplitWider | SplitNarrower | SplitTaller | SplitShorter | EvenSplits => workspace.buffers.splits().are_many(),
+            CloseSplit | OnlySplit | NextSplit | PreviousSplit | FocusLeft | FocusRight
+            | FocusUp | FocusDown | SplitWider | SplitNarrower | SplitTaller | SplitShorter
+            | EvenSplits => workspace.buffers.splits().are_many(),
             ReadNotes => self.cuts_notes(workspace),
             OneCursor => cursor_count(buffer) > 1,
             Deselect => !buffer.selection().is_empty(),
@@ -212,7 +217,11 @@ impl Feature for Editor {
         let place = format!("{}:{:<2}", line + 1, column + 1);
         let mut items = vec![StatusItem::new(place, Role::Muted, 80)];
         if let count @ 2.. = cursor_count(buffer) {
-            items.push(StatusItem::new(format!("{count} cursors"), Role::Accent, 95));
+            items.push(StatusItem::new(
+                format!("{count} cursors"),
+                Role::Accent,
+                95,
+            ));
         }
         if buffer.document.line_ending() == LineEnding::CrLf {
             items.push(StatusItem::new("CRLF", Role::Muted, 20));
@@ -233,11 +242,21 @@ impl Editor {
 
     /// Whether the cursor's line has more to say than shows beside it and under it.
     fn cuts_notes(&self, workspace: &Workspace) -> bool {
-        workspace.buffers.active().zip(self.frame(workspace)).is_some_and(|(buffer, frame)| {
-            let (rows, line) = (buffer.view.viewport.rows(&buffer.document, frame), buffer.cursor().line);
-            let mut messages = rows.iter().filter(|row| row.line == line).flat_map(|row| &row.message);
-            messages.any(|message| message.is_cut)
-        })
+        workspace
+            .buffers
+            .active()
+            .zip(self.frame(workspace))
+            .is_some_and(|(buffer, frame)| {
+                let (rows, line) = (
+                    buffer.view.viewport.rows(&buffer.document, frame),
+                    buffer.cursor().line,
+                );
+                let mut messages = rows
+                    .iter()
+                    .filter(|row| row.line == line)
+                    .flat_map(|row| &row.message);
+                messages.any(|message| message.is_cut)
+            })
     }
 
     fn scroll(&mut self, split: SplitId, rows: isize, columns: isize, workspace: &mut Workspace) {
@@ -247,7 +266,11 @@ impl Editor {
     }
 
     fn reveal_cursor(&mut self, workspace: &mut Workspace) {
-        self.with_view(workspace.buffers.focused_split(), workspace, View::reveal_cursor);
+        self.with_view(
+            workspace.buffers.focused_split(),
+            workspace,
+            View::reveal_cursor,
+        );
     }
 
     fn catch_up(&mut self, workspace: &mut Workspace) {
@@ -261,7 +284,8 @@ impl Editor {
         workspace: &mut Workspace,
         act: impl Fn(&mut View, &Document, Frame),
     ) {
-        let Some((buffer, regions)) = workspace.buffers.active().zip(self.regions(workspace)) else {
+        let Some((buffer, regions)) = workspace.buffers.active().zip(self.regions(workspace))
+        else {
             return;
         };
         self.completions.close_if_stale(buffer, workspace);
@@ -280,7 +304,8 @@ impl Editor {
             viewport.fit(document, frame);
             // As many lines as could show, since notes under them may go at any time.
             let lines = viewport.top()..viewport.top() + usize::from(frame.text.height);
-            self.grammars.highlight(&mut viewport.highlighter, document, language, lines);
+            self.grammars
+                .highlight(&mut viewport.highlighter, document, language, lines);
         }
     }
 }
@@ -292,8 +317,14 @@ fn cursor_count(buffer: &Buffer) -> usize {
 fn toggle_wrap(cx: &mut Context) {
     let on = !cx.settings.editor.wrap;
     cx.settings.editor.wrap = on;
-    cx.signal(Signal::ChangeSettings(Change::new(Layer::User, "editor").set("wrap", on)));
-    cx.inform(if on { "Long lines wrap." } else { "Long lines scroll sideways." });
+    cx.signal(Signal::ChangeSettings(
+        Change::new(Layer::User, "editor").set("wrap", on),
+    ));
+    cx.inform(if on {
+        "Long lines wrap."
+    } else {
+        "Long lines scroll sideways."
+    });
 }
 
 fn read_notes(workspace: &mut Workspace) {

@@ -6,9 +6,10 @@ use std::time::Duration;
 use crossterm::event::{KeyModifiers, MouseButton, MouseEventKind};
 use ratatui::layout::Position;
 
-use super::{Editor, Region};
 use super::editing::with_document;
-use crate::app::{Context, Edge, Mouse, Pane, PaneInput, Signal, Workspace};
+use super::{Editor, Region};
+use crate::app::buffers::Edge;
+use crate::app::{Context, Mouse, Pane, PaneInput, Signal, Workspace};
 use crate::text::{Document, Selection};
 
 /// The longest gap between the clicks of a double or triple click.
@@ -94,7 +95,10 @@ impl Editor {
         }
         let Some(region) = region.filter(|region| region.body.contains(at)) else {
             self.catch_up(cx);
-            let edge = regions.edges.into_iter().find(|edge| edge.area.contains(at));
+            let edge = regions
+                .edges
+                .into_iter()
+                .find(|edge| edge.area.contains(at));
             return edge.map(Held::Edge);
         };
         let (offset, column) = (self.offset_under(mouse, cx)?, at.x - region.body.x);
@@ -104,9 +108,14 @@ impl Editor {
             cx.signal(Signal::GutterClicked(line));
             return None;
         }
-        if mouse.modifiers.intersects(KeyModifiers::ALT | KeyModifiers::CONTROL) {
+        if mouse
+            .modifiers
+            .intersects(KeyModifiers::ALT | KeyModifiers::CONTROL)
+        {
             let (line, cell) = self.corner_under(mouse, cx)?;
-            with_document(cx, |it, _| it.select(it.selections().with(Selection::caret(offset))));
+            with_document(cx, |it, _| {
+                it.select(it.selections().with(Selection::caret(offset)))
+            });
             self.dismiss();
             return Some(Held::Column(line, cell));
         }
@@ -155,7 +164,9 @@ impl Editor {
             }
             Held::Column(line, cell) => {
                 let to = self.corner_under(mouse, cx)?;
-                with_document(cx, |it, settings| it.select_column((line, cell), to, settings.tab_width));
+                with_document(cx, |it, settings| {
+                    it.select_column((line, cell), to, settings.tab_width)
+                });
             }
             Held::Edge(edge) => {
                 let room = self.regions(cx)?.room;
@@ -180,17 +191,33 @@ impl Editor {
     }
 
     fn offset_under(&self, mouse: Mouse, workspace: &Workspace) -> Option<usize> {
-        let (buffer, Region { body, frame, .. }) = (workspace.buffers.active()?, self.region(workspace)?);
-        let (column, row) = (mouse.column - i32::from(body.x + frame.gutter), mouse.row - i32::from(body.y));
-        Some(buffer.view.viewport.offset_at(column, row, &buffer.document, frame))
+        let (buffer, Region { body, frame, .. }) =
+            (workspace.buffers.active()?, self.region(workspace)?);
+        let (column, row) = (
+            mouse.column - i32::from(body.x + frame.gutter),
+            mouse.row - i32::from(body.y),
+        );
+        Some(
+            buffer
+                .view
+                .viewport
+                .offset_at(column, row, &buffer.document, frame),
+        )
     }
 
     /// The line under the pointer, and its display column, which may lie past the line's end.
     fn corner_under(&self, mouse: Mouse, workspace: &Workspace) -> Option<(usize, usize)> {
-        let (buffer, Region { body, frame, .. }) = (workspace.buffers.active()?, self.region(workspace)?);
-        let (document, column) = (&buffer.document, mouse.column - i32::from(body.x + frame.gutter));
+        let (buffer, Region { body, frame, .. }) =
+            (workspace.buffers.active()?, self.region(workspace)?);
+        let (document, column) = (
+            &buffer.document,
+            mouse.column - i32::from(body.x + frame.gutter),
+        );
         let position = document.position(self.offset_under(mouse, workspace)?);
         let pointed = buffer.view.viewport.cell_at(column, document, frame);
-        Some((position.line, document.cell(position, frame.wrap.tab_width).max(pointed)))
+        Some((
+            position.line,
+            document.cell(position, frame.wrap.tab_width).max(pointed),
+        ))
     }
 }

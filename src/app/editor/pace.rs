@@ -21,7 +21,11 @@ impl Pace {
     /// To be called before each key that goes into the text.
     pub fn note_key(&mut self, now: Duration, editing: &mut Editing) {
         let gap = now.saturating_sub(std::mem::replace(&mut self.last_key, now));
-        self.keys_together = if gap < PASTED_GAP { self.keys_together + 1 } else { 1 };
+        self.keys_together = if gap < PASTED_GAP {
+            self.keys_together + 1
+        } else {
+            1
+        };
         if gap >= PAUSE {
             editing.end_paste();
         } else if self.keys_together >= PASTED_KEYS {

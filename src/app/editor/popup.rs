@@ -50,8 +50,13 @@ impl Editor {
         let (popup, region) = (self.popup()?, self.region(workspace)?);
         let (buffer, room) = (workspace.buffers.active()?, self.regions(workspace)?.room);
         let (document, cursor) = (&buffer.document, buffer.cursor());
-        let (row, column) = buffer.view.viewport.locate(cursor, document, region.frame)?;
-        let word = document.text().slice(document.completion_prefix(buffer.selection().head));
+        let (row, column) = buffer
+            .view
+            .viewport
+            .locate(cursor, document, region.frame)?;
+        let word = document
+            .text()
+            .slice(document.completion_prefix(buffer.selection().head));
         let y = region.body.y + row as u16;
         let (above, below) = (y - room.y, room.bottom().checked_sub(y + 1)?);
         let height = (popup.items.len().min(MOST_ROWS) as u16).min(above.max(below));
@@ -59,6 +64,11 @@ impl Editor {
         let width = popup.columns(height).min(room.width.into()) as u16;
         let x = usize::from(region.body.x + region.frame.gutter) + column;
         let x = x.saturating_sub(word.to_string().width() + MARKER_COLUMNS) as u16;
-        Some(Rect::new(x.clamp(room.x, room.right() - width), y, width, height))
+        Some(Rect::new(
+            x.clamp(room.x, room.right() - width),
+            y,
+            width,
+            height,
+        ))
     }
 }

@@ -3,9 +3,10 @@
 use ratatui::layout::{Position, Rect};
 
 use super::{Bar, Editor};
+use crate::app::buffers::{Axis, Edge, SplitId, Splits};
 use crate::app::layout::split_rows;
 use crate::app::viewport::Frame;
-use crate::app::{Axis, Edge, Pane, SplitId, Splits, Workspace};
+use crate::app::{Pane, Workspace};
 
 /// A pane with fewer rows keeps them all for the code.
 const ROWS_FOR_FILES: u16 = 6;
@@ -40,17 +41,32 @@ impl Region {
 }
 
 impl Regions {
+    /// What parts the splits that stand side by side.
+    pub fn rules(&self) -> impl Iterator<Item = Rect> {
+        self.edges
+            .iter()
+            .filter(|it| it.axis == Axis::SideBySide)
+            .map(|it| it.area)
+    }
+
     pub fn of(&self, split: SplitId) -> Option<Region> {
         self.splits.iter().find(|it| it.split == split).copied()
     }
 
     pub fn at(&self, cell: Position) -> Option<Region> {
-        self.splits.iter().find(|it| it.area().contains(cell)).copied()
+        self.splits
+            .iter()
+            .find(|it| it.area().contains(cell))
+            .copied()
     }
 }
 
 pub(super) fn all_fit(splits: &Splits, room: Rect) -> bool {
-    let fits = |area: Rect| [Axis::SideBySide, Axis::Stacked].iter().all(|it| it.extent(area) >= it.least());
+    let fits = |area: Rect| {
+        [Axis::SideBySide, Axis::Stacked]
+            .iter()
+            .all(|it| it.extent(area) >= it.least())
+    };
     splits.areas(room).into_iter().all(|(_, area)| fits(area))
 }
 
@@ -69,7 +85,12 @@ impl Editor {
             let (title, body) = split_rows(area, splits.are_many().into());
             let document = &buffers.in_split(split)?.document;
             let frame = Frame::new(body.as_size(), document, &workspace.settings.editor);
-            Some(Region { split, title, body, frame })
+            Some(Region {
+                split,
+                title,
+                body,
+                frame,
+            })
         };
         Some(Regions {
             files,
@@ -82,7 +103,8 @@ impl Editor {
 
     /// The focused split's.
     pub fn region(&self, workspace: &Workspace) -> Option<Region> {
-        self.regions(workspace)?.of(workspace.buffers.focused_split())
+        self.regions(workspace)?
+            .of(workspace.buffers.focused_split())
     }
 
     pub fn frame(&self, workspace: &Workspace) -> Option<Frame> {

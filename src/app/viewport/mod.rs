@@ -102,7 +102,11 @@ impl Viewport {
             times_annotated: document.times_annotated(),
             frame,
             top: self.top,
-            left: if frame.wrap.columns.is_some() { 0 } else { self.left },
+            left: if frame.wrap.columns.is_some() {
+                0
+            } else {
+                self.left
+            },
         }
     }
 
@@ -125,8 +129,13 @@ impl Viewport {
 
     /// Keeps the same code on screen when lines come or go above it.
     fn follow_edits(&mut self, document: &Document) {
-        let Some(laid) = &mut self.laid_for else { return };
-        if document.first_changed_line(laid.revision).is_some_and(|line| line < self.top.line) {
+        let Some(laid) = &mut self.laid_for else {
+            return;
+        };
+        if document
+            .first_changed_line(laid.revision)
+            .is_some_and(|line| line < self.top.line)
+        {
             let top = Position::new(self.top.line, 0);
             self.top.line = document.map_position(top, laid.revision).line;
             // Followed once. No text has a row there, so the rows are laid out anew.
@@ -155,7 +164,10 @@ impl Viewport {
     pub fn scroll(&mut self, rows: isize, columns: isize, document: &Document, frame: Frame) {
         self.follow_edits(document);
         self.top = self.map(document, frame).step(self.top, rows);
-        self.left = self.inputs(document, frame).left.saturating_add_signed(columns);
+        self.left = self
+            .inputs(document, frame)
+            .left
+            .saturating_add_signed(columns);
         self.fit(document, frame);
     }
 
@@ -163,7 +175,10 @@ impl Viewport {
     pub fn centre(&mut self, lines: &RangeInclusive<usize>, document: &Document, frame: Frame) {
         self.set_top(*lines.start(), document);
         let map = self.map(document, frame);
-        let heights = lines.clone().take(frame.text.height.into()).map(|line| map.height(line));
+        let heights = lines
+            .clone()
+            .take(frame.text.height.into())
+            .map(|line| map.height(line));
         let spare = usize::from(frame.text.height).saturating_sub(heights.sum());
         self.scroll(-((spare / 2) as isize), 0, document, frame);
     }
@@ -173,9 +188,15 @@ impl Viewport {
             // Sideways it goes in large steps, since each one redraws every line.
             let cell = document.cell(cursor, frame.wrap.tab_width);
             let columns = usize::from(frame.text.width).max(1);
-            let resized = self.laid_for.is_none_or(|it| it.frame.text.width != frame.text.width);
+            let resized = self
+                .laid_for
+                .is_none_or(|it| it.frame.text.width != frame.text.width);
             if resized || !(self.left..self.left + columns).contains(&cell) {
-                self.left = if cell < columns { 0 } else { cell - columns * 2 / 3 };
+                self.left = if cell < columns {
+                    0
+                } else {
+                    cell - columns * 2 / 3
+                };
             }
         }
         self.fit(document, frame);
@@ -200,7 +221,8 @@ impl Viewport {
         let RowId { line, row: index } = map.step(self.top, row);
         let text = document.line(line);
         let breaks = frame.wrap.breaks(&text);
-        let is_below = index >= breaks.rows() || row > self.rows(document, frame).len() as isize - 1 && self.ends(document, frame);
+        let is_below = index >= breaks.rows()
+            || row > self.rows(document, frame).len() as isize - 1 && self.ends(document, frame);
         let cell = match is_below {
             true => usize::MAX,
             false => self.cell_at(column, document, frame),
@@ -217,11 +239,18 @@ impl Viewport {
     /// A screen column of the text, plus what is scrolled away at its left.
     pub fn cell_at(&self, column: i32, document: &Document, frame: Frame) -> usize {
         let column = column.clamp(-1, frame.text.width.into()) as isize;
-        self.inputs(document, frame).left.saturating_add_signed(column)
+        self.inputs(document, frame)
+            .left
+            .saturating_add_signed(column)
     }
 
     /// The row and column on screen, counted from the text's corner, of a position that shows.
-    pub fn locate(&self, position: Position, document: &Document, frame: Frame) -> Option<(usize, usize)> {
+    pub fn locate(
+        &self,
+        position: Position,
+        document: &Document,
+        frame: Frame,
+    ) -> Option<(usize, usize)> {
         let rows = self.rows(document, frame);
         let row = rows.iter().position(|row| row.holds(position))?;
         let Piece { margin, origin, .. } = rows[row].code.as_ref()?;

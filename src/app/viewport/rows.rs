@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use super::Frame;
-use crate::text::{Annotation, AnnotationKind, Breaks, Document, Glyphs, Position, Stop, Wrap, printable};
+use crate::text::{
+    Annotation, AnnotationKind, Breaks, Document, Glyphs, Position, Stop, Wrap, printable,
+};
 
 /// A message starts at a multiple of this, so that it does not move at each typed character.
 const ALIGNMENT: usize = 8;
@@ -56,9 +58,14 @@ impl Row {
     /// Whether a cursor at `position` is in this row.
     pub fn holds(&self, position: Position) -> bool {
         let piece = self.code.as_ref().filter(|_| self.line == position.line);
-        piece.is_some_and(|Piece { span, ends_line, .. }| {
-            (span.start.character..span.end.character + usize::from(*ends_line)).contains(&position.column)
-        })
+        piece.is_some_and(
+            |Piece {
+                 span, ends_line, ..
+             }| {
+                (span.start.character..span.end.character + usize::from(*ends_line))
+                    .contains(&position.column)
+            },
+        )
     }
 }
 
@@ -81,7 +88,12 @@ impl<'a> RowMap<'a> {
     pub fn new(document: &'a Document, frame: Frame, left: usize) -> Self {
         let mut annotations = document.annotations(0..usize::MAX);
         annotations.retain(|it| !it.message.is_empty());
-        Self { document, frame, left, annotations }
+        Self {
+            document,
+            frame,
+            left,
+            annotations,
+        }
     }
 
     fn width(&self) -> usize {
@@ -98,12 +110,19 @@ impl<'a> RowMap<'a> {
         let end = (breaks.margin(last) + span.end.cell - span.start.cell).saturating_sub(self.left);
         let (mut beside, mut under) = (self.beside(here, end), Vec::new());
         if self.frame.wrap.columns.is_some() && beside.as_ref().is_some_and(|it| it.is_cut) {
-            let (others, notes) = here.split_at(here.partition_point(|it| it.kind < AnnotationKind::Note));
+            let (others, notes) =
+                here.split_at(here.partition_point(|it| it.kind < AnnotationKind::Note));
             let indent = text.len() - text.trim_start().len();
-            let indent = Glyphs::new(text, self.frame.wrap.tab_width).seek_byte(indent).cell;
+            let indent = Glyphs::new(text, self.frame.wrap.tab_width)
+                .seek_byte(indent)
+                .cell;
             (beside, under) = (self.beside(others, end), self.under(notes, indent));
         }
-        Laid { breaks, beside, under }
+        Laid {
+            breaks,
+            beside,
+            under,
+        }
     }
 
     fn beside(&self, annotations: &[&Annotation], code_columns: usize) -> Option<Message> {
@@ -112,10 +131,19 @@ impl<'a> RowMap<'a> {
         if !others.is_empty() {
             text += &format!(" (+{})", others.len());
         }
-        let width = SIGN_COLUMNS + Glyphs::new(&text, self.frame.wrap.tab_width).seek_byte(text.len()).cell;
-        let (near, aligned) = (code_columns + 2, (code_columns + 2).next_multiple_of(ALIGNMENT));
+        let width = SIGN_COLUMNS
+            + Glyphs::new(&text, self.frame.wrap.tab_width)
+                .seek_byte(text.len())
+                .cell;
+        let (near, aligned) = (
+            code_columns + 2,
+            (code_columns + 2).next_multiple_of(ALIGNMENT),
+        );
         // It stands nearer the code, if only then does it fit.
-        let latest = self.width().checked_sub(width).filter(|&latest| latest >= near);
+        let latest = self
+            .width()
+            .checked_sub(width)
+            .filter(|&latest| latest >= near);
         Some(Message {
             kind: first.kind,
             column: latest.map_or(aligned, |latest| latest.min(aligned)),
@@ -128,7 +156,11 @@ impl<'a> RowMap<'a> {
     fn under(&self, notes: &[&Annotation], indent: usize) -> Vec<Message> {
         let column = (indent + 2).min(self.width() / 4);
         let wrap = Wrap {
-            columns: Some(self.width().saturating_sub(column + SIGN_COLUMNS + 1).max(1)),
+            columns: Some(
+                self.width()
+                    .saturating_sub(column + SIGN_COLUMNS + 1)
+                    .max(1),
+            ),
             ..self.frame.wrap
         };
         let rows_of = |note: &&Annotation| {
@@ -138,11 +170,17 @@ impl<'a> RowMap<'a> {
                 kind,
                 column,
                 has_sign: row == 0,
-                text: text[breaks.span(row).start.byte..breaks.span(row).end.byte].trim_end().to_owned(),
+                text: text[breaks.span(row).start.byte..breaks.span(row).end.byte]
+                    .trim_end()
+                    .to_owned(),
                 is_cut: false,
             })
         };
-        let mut rows: Vec<_> = notes.iter().flat_map(rows_of).take(MOST_NOTE_ROWS + 1).collect();
+        let mut rows: Vec<_> = notes
+            .iter()
+            .flat_map(rows_of)
+            .take(MOST_NOTE_ROWS + 1)
+            .collect();
         if rows.len() > MOST_NOTE_ROWS {
             rows.pop();
             rows[MOST_NOTE_ROWS - 1].text.push('…');
@@ -157,7 +195,11 @@ impl<'a> RowMap<'a> {
     }
 
     pub fn row_of(&self, Position { line, column }: Position) -> RowId {
-        let row = self.frame.wrap.breaks(&self.document.line(line)).row_of(column);
+        let row = self
+            .frame
+            .wrap
+            .breaks(&self.document.line(line))
+            .row_of(column);
         RowId { line, row }
     }
 
@@ -185,15 +227,31 @@ impl<'a> RowMap<'a> {
         let most = usize::from(self.frame.text.height);
         let mut rows = Vec::with_capacity(most);
         for (line, text) in (top.line..).zip(self.document.lines_from(top.line)) {
-            let Laid { breaks, mut beside, under } = self.lay(line, &text);
+            let Laid {
+                breaks,
+                mut beside,
+                under,
+            } = self.lay(line, &text);
             let (pieces, height) = (breaks.rows(), breaks.rows() + under.len());
-            let first = if line == top.line { top.row.min(height - 1) } else { 0 };
+            let first = if line == top.line {
+                top.row.min(height - 1)
+            } else {
+                0
+            };
             for index in (first..height).take(most - rows.len()) {
                 let (code, message) = match index.checked_sub(pieces) {
-                    None => (Some(self.piece(&text, &breaks, index)), beside.take_if(|_| index + 1 == pieces)),
+                    None => (
+                        Some(self.piece(&text, &breaks, index)),
+                        beside.take_if(|_| index + 1 == pieces),
+                    ),
                     Some(note) => (None, Some(under[note].clone())),
                 };
-                rows.push(Row { line, index, code, message });
+                rows.push(Row {
+                    line,
+                    index,
+                    code,
+                    message,
+                });
             }
             if rows.len() == most {
                 break;

@@ -10,9 +10,7 @@ const GLOSSARY: &str = include_str!("glossary.txt");
 impl Document {
     /// The name that `offset` is in or just after.
     pub fn name_at(&self, offset: usize) -> String {
-        let from_start = self
-            .text()
-            .chars_at(self.completion_prefix(offset).start);
+        let from_start = self.text().chars_at(self.completion_prefix(offset).start);
         from_start.take_while(|&c| is_word(c)).collect()
     }
 

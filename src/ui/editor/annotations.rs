@@ -3,8 +3,8 @@
 use ratatui::layout::{Margin, Rect};
 use ratatui::text::Span;
 
-use crate::app::layout::{split_columns, split_rows};
 use crate::app::editor::Command;
+use crate::app::layout::{split_columns, split_rows};
 use crate::app::viewport::{Message, SIGN_COLUMNS};
 use crate::text::{Annotation, AnnotationKind};
 use crate::theme::Role;
@@ -64,7 +64,10 @@ pub(super) fn draw_in_full(
     let is_cut = lines.len() > rows.into();
     if is_cut && rows > 1 {
         let way = "More: \"read notes\" in the palette";
-        lines[usize::from(rows) - 1] = [canvas.span("… ", Role::Muted), canvas.span(way, Role::Muted)];
+        lines[usize::from(rows) - 1] = [
+            canvas.span("… ", Role::Muted),
+            canvas.span(way, Role::Muted),
+        ];
     }
     let bottom = split_rows(body, body.height - rows).1;
     let area = if cursor_row < bottom.y {

@@ -25,23 +25,57 @@ pub(super) struct Code<'a> {
 type Overlay = (Range<usize>, Style);
 
 impl<'a> Code<'a> {
-    pub fn new(document: &'a Document, view: &'a View, frame: Frame, matches: Option<&'a Matches>, is_focused: bool) -> Self {
-        let (selections, cursor) = (view.cursors.selections(document), view.cursors.offset(document));
+    pub fn new(
+        document: &'a Document,
+        view: &'a View,
+        frame: Frame,
+        matches: Option<&'a Matches>,
+        is_focused: bool,
+    ) -> Self {
+        let (selections, cursor) = (
+            view.cursors.selections(document),
+            view.cursors.offset(document),
+        );
         let shows_brackets = is_focused && selections.primary().is_empty();
-        let brackets = shows_brackets.then(|| document.matching_brackets(cursor)).flatten();
-        Self { document, view, frame, selections, cursor, matches, brackets }
+        let brackets = shows_brackets
+            .then(|| document.matching_brackets(cursor))
+            .flatten();
+        Self {
+            document,
+            view,
+            frame,
+            selections,
+            cursor,
+            matches,
+            brackets,
+        }
     }
 
     /// Returns the screen column of the cursor, if it shows in this row.
-    pub fn draw(&self, row: &Row, annotations: &[&Annotation], area: Rect, canvas: &mut Canvas) -> Option<u16> {
-        let &Piece { ref span, margin, origin, ends_line } = row.code.as_ref()?;
+    pub fn draw(
+        &self,
+        row: &Row,
+        annotations: &[&Annotation],
+        area: Rect,
+        canvas: &mut Canvas,
+    ) -> Option<u16> {
+        let &Piece {
+            ref span,
+            margin,
+            origin,
+            ends_line,
+        } = row.code.as_ref()?;
         let (rope, last) = (self.document.text(), span.end);
         let start = rope.line_to_char(row.line);
         let shown = start + span.start.character..start + last.character;
         let text = Cow::from(rope.slice(shown.clone()));
         let overlays = self.overlays(shown.clone(), annotations, canvas);
         let right = origin + usize::from(area.width).saturating_sub(margin);
-        let column = |cell: usize| (origin..right).contains(&cell).then(|| area.x + (margin + cell - origin) as u16);
+        let column = |cell: usize| {
+            (origin..right)
+                .contains(&cell)
+                .then(|| area.x + (margin + cell - origin) as u16)
+        };
         let style_at = |offset: usize, base: Style| {
             let over = overlays.iter().filter(|(range, _)| range.contains(&offset));
             over.fold(base, |style, (_, over)| style.patch(*over))
@@ -49,13 +83,20 @@ impl<'a> Code<'a> {
         let mut tokens = self.view.viewport.highlighter.spans(row.line);
         let mut cursor = None;
         for glyph in Glyphs::from_stop(&text, span.start, self.frame.wrap.tab_width) {
-            while tokens.first().is_some_and(|it| it.bytes.end <= glyph.start.byte) {
+            while tokens
+                .first()
+                .is_some_and(|it| it.bytes.end <= glyph.start.byte)
+            {
                 tokens = &tokens[1..];
             }
-            let token = tokens.first().filter(|it| it.bytes.start <= glyph.start.byte);
+            let token = tokens
+                .first()
+                .filter(|it| it.bytes.start <= glyph.start.byte);
             let base = match glyph.shape {
                 Shape::Placeholder(_) => canvas.style(Role::Warning).reversed(),
-                _ => canvas.theme.token(token.map(|it| it.kind).unwrap_or_default()),
+                _ => canvas
+                    .theme
+                    .token(token.map(|it| it.kind).unwrap_or_default()),
             };
             let offset = start + glyph.start.character;
             if offset == self.cursor {
@@ -70,7 +111,11 @@ impl<'a> Code<'a> {
         } else if let Some(x) = column(last.cell).filter(|_| ends_line) {
             // The line's ending can be selected too, and have a cursor.
             let at = Rect::new(x, area.y, 1, 1);
-            for (_, style) in self.selected(shown.end..shown.end, canvas).iter().filter(|it| it.0.contains(&shown.end)) {
+            for (_, style) in self
+                .selected(shown.end..shown.end, canvas)
+                .iter()
+                .filter(|it| it.0.contains(&shown.end))
+            {
                 canvas.restyle(at, Style { fg: None, ..*style });
             }
             cursor = cursor.or((shown.end == self.cursor).then_some(x));
@@ -82,10 +127,20 @@ impl<'a> Code<'a> {
     fn selected(&self, shown: Range<usize>, canvas: &Canvas) -> Vec<Overlay> {
         let near = self.selections.touching(shown.start, shown.end).iter();
         // Not every token's colour can be read on the selection's.
-        let style = || canvas.style(Role::Text).patch(canvas.style(Role::Selection));
-        let ranges = near.clone().filter(|it| !it.is_empty()).map(|it| (it.range(), style()));
-        let carets = near.filter(|it| it.is_empty() && self.selections.are_many() && it.head != self.cursor);
-        ranges.chain(carets.map(|it| (it.head..it.head + 1, Style::new().reversed()))).collect()
+        let style = || {
+            canvas
+                .style(Role::Text)
+                .patch(canvas.style(Role::Selection))
+        };
+        let ranges = near
+            .clone()
+            .filter(|it| !it.is_empty())
+            .map(|it| (it.range(), style()));
+        let carets =
+            near.filter(|it| it.is_empty() && self.selections.are_many() && it.head != self.cursor);
+        ranges
+            .chain(carets.map(|it| (it.head..it.head + 1, Style::new().reversed())))
+            .collect()
     }
 
     /// What lies over the characters that are `shown`, lowest first.
@@ -107,15 +162,25 @@ impl<'a> Code<'a> {
             ))
         });
         let bytes = || rope.char_to_byte(shown.start)..rope.char_to_byte(shown.end);
-        let matches = self.matches.map_or(&[][..], |matches| matches.touching(bytes()));
+        let matches = self
+            .matches
+            .map_or(&[][..], |matches| matches.touching(bytes()));
         let matches = (matches.iter())
             .map(|found| rope.byte_to_char(found.start)..rope.byte_to_char(found.end))
             .filter(|found| *found != self.selections.primary().range())
             .map(|found| (found, canvas.style(Role::Match)));
-        let brackets = self.brackets.into_iter().flatten().filter(|at| shown.contains(at));
+        let brackets = self
+            .brackets
+            .into_iter()
+            .flatten()
+            .filter(|at| shown.contains(at));
         let brackets = brackets.map(|at| (at..at + 1, canvas.style(Role::MatchingBracket)));
         let selected = self.selected(shown.clone(), canvas);
-        underlines.chain(matches).chain(brackets).chain(selected).collect()
+        underlines
+            .chain(matches)
+            .chain(brackets)
+            .chain(selected)
+            .collect()
     }
 }
 

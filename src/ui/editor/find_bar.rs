@@ -3,10 +3,10 @@
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 
-use crate::app::{Buffer, Workspace};
 use crate::app::dialog::Field;
 use crate::app::editor::{Bar, Command, Event, Search};
 use crate::app::layout::{split_columns, split_rows};
+use crate::app::{Buffer, Workspace};
 use crate::theme::Role;
 use crate::ui::{Canvas, text};
 
@@ -61,7 +61,10 @@ fn tally(search: &Search, buffer: &Buffer, canvas: &Canvas) -> Span<'static> {
     match search.matches() {
         None => Span::default(),
         Some(Err(error)) => canvas.span(format!("✗ {error}"), Role::Error),
-        Some(Ok(matches)) => match (matches.selected(&buffer.document, buffer.selection()), matches.count()) {
+        Some(Ok(matches)) => match (
+            matches.selected(&buffer.document, buffer.selection()),
+            matches.count(),
+        ) {
             (_, 0) => canvas.span("no match", Role::Warning),
             (Some(index), count) => Span::raw(format!("{} of {count}", index + 1)),
             (None, count) => Span::raw(format!("{count} found")),

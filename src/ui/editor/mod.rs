@@ -12,10 +12,10 @@ use ratatui::layout::{Position, Rect};
 
 use self::code::Code;
 use super::{Canvas, present};
+use crate::app::Workspace;
 use crate::app::editor::Editor;
 use crate::app::layout::split_columns;
 use crate::app::viewport::{Frame, Row, View};
-use crate::app::{Axis, Workspace};
 use crate::text::{Annotation, AnnotationKind, Document, EditorSettings, Matches};
 use crate::theme::Role;
 
@@ -37,10 +37,8 @@ pub fn draw(
         return;
     };
     files::draw_line(&workspace.buffers, regions.files, canvas);
-    for edge in regions.edges.iter().filter(|it| it.axis == Axis::SideBySide) {
-        for at in edge.area.positions() {
-            canvas.glyph(at, "│", 1, canvas.style(Role::Border));
-        }
+    for at in regions.rules().flat_map(Rect::positions) {
+        canvas.glyph(at, "│", 1, canvas.style(Role::Border));
     }
     for region in &regions.splits {
         let Some(buffer) = workspace.buffers.in_split(region.split) else {
@@ -55,7 +53,15 @@ pub fn draw(
             is_focused,
         };
         let (view, settings) = (buffer.view_in(region.split), &workspace.settings.editor);
-        draw_text(&buffer.document, view, region.frame, settings, emphasis, region.body, canvas);
+        draw_text(
+            &buffer.document,
+            view,
+            region.frame,
+            settings,
+            emphasis,
+            region.body,
+            canvas,
+        );
     }
     if let Some((popup, place)) = editor.popup().zip(editor.popup_area(workspace)) {
         completion::draw(popup, place, canvas);
@@ -95,7 +101,13 @@ pub(super) fn draw_text(
             true => Role::Strong,
             false => Role::LineNumber,
         };
-        draw_gutter(row, settings.line_numbers.then_some(role), on(row.line), gutter, canvas);
+        draw_gutter(
+            row,
+            settings.line_numbers.then_some(role),
+            on(row.line),
+            gutter,
+            canvas,
+        );
         let x = canvas.clipped(text, |canvas| code.draw(row, on(row.line), text, canvas));
         cursor = cursor.or(x.map(|x| Position::new(x, place.y)));
         if let Some(message) = &row.message {
@@ -114,7 +126,13 @@ pub(super) fn draw_text(
 }
 
 /// `number` is the role of the line's number, where that shows.
-fn draw_gutter(row: &Row, number: Option<Role>, annotations: &[&Annotation], area: Rect, canvas: &mut Canvas) {
+fn draw_gutter(
+    row: &Row,
+    number: Option<Role>,
+    annotations: &[&Annotation],
+    area: Rect,
+    canvas: &mut Canvas,
+) {
     let Some(digits) = area.width.checked_sub(2).filter(|_| row.code.is_some()) else {
         return;
     };
@@ -137,7 +155,11 @@ fn draw_gutter(row: &Row, number: Option<Role>, annotations: &[&Annotation], are
     if let Some(role) = number.filter(|_| row.index == 0) {
         let (mut rest, style) = (row.line + 1, canvas.style(role));
         for x in (area.x + 1..=area.x + digits).rev() {
-            let digit = if rest == 0 { " " } else { &"0123456789"[rest % 10..][..1] };
+            let digit = if rest == 0 {
+                " "
+            } else {
+                &"0123456789"[rest % 10..][..1]
+            };
             canvas.glyph(Position::new(x, area.y), digit, 1, style);
             rest /= 10;
         }

@@ -88,6 +88,7 @@ fn the_selection_brackets_and_matches_are_marked() {
 #[test]
 fn a_long_line_scrolls_sideways() {
     let mut ide = editor(&format!("start{}end\nshort", "漢".repeat(100)));
+    ide.palette("Wrap long lines");
     ide.shows("›")
         .lacks("end")
         .keys("<end>")

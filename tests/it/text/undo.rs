@@ -3,11 +3,11 @@ use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use unicode_segmentation::UnicodeSegmentation;
 use warpdeck::text::{
-    Anchor, Clip, Direction, Document, EditorSettings, Language, Motion, Position, Query,
-    SearchOptions, Selection,
+    Anchor, Clip, Cursors, Direction, Document, Edit, EditKind, Editing, EditorSettings, Language,
+    Motion, Position, Query, SearchOptions, Selection, Wrap,
 };
 
-use super::{marked, marks};
+use super::{marked, marks, type_text};
 
 const PIECES: &[&str] = &[
     "a",
@@ -37,8 +37,8 @@ const MOTIONS: &[Motion] = &[
     Motion::Right,
     Motion::WordLeft,
     Motion::WordRight,
-    Motion::Lines(1),
-    Motion::Lines(-2),
+    Motion::Rows(1),
+    Motion::Rows(-2),
     Motion::LineStart,
     Motion::LineEnd,
     Motion::TextStart,
@@ -60,7 +60,7 @@ struct Operation {
 }
 
 fn operation() -> impl Strategy<Value = Operation> {
-    (0..20u8, text(), select(MOTIONS), [0..60usize, 0..60]).prop_map(
+    (0..31u8, text(), select(MOTIONS), [0..60usize, 0..60]).prop_map(
         |(kind, text, motion, numbers)| Operation {
             kind,
             text,
@@ -70,9 +70,14 @@ fn operation() -> impl Strategy<Value = Operation> {
     )
 }
 
-fn perform(document: &mut Document, operation: &Operation) {
+fn perform(whole: &mut Document, cursors: &mut Cursors, operation: &Operation) {
+    let document = &mut Editing::new(whole, cursors);
     let (text, motion, [a, b]) = (&operation.text, operation.motion, operation.numbers);
     let settings = EditorSettings::default();
+    let wrap = Wrap {
+        tab_width: settings.tab_width,
+        columns: Some(b % 8).filter(|&columns| columns > 0),
+    };
     let query = || {
         let options = SearchOptions {
             regex: true,
@@ -82,12 +87,14 @@ fn perform(document: &mut Document, operation: &Operation) {
         Query::new(PATTERNS[a % PATTERNS.len()], options).unwrap()
     };
     match operation.kind {
-        0 => text.chars().for_each(|c| document.type_character(c)),
+        0 => text
+            .chars()
+            .for_each(|c| document.type_character(c, &settings, Language::Cuda)),
         1 => document.break_line(&settings),
         2 => document.tab(&settings),
         3 => document.delete(motion, &settings),
-        4 => document.move_cursor(motion, Anchor::Follows, settings.tab_width),
-        5 => document.move_cursor(motion, Anchor::Stays, settings.tab_width),
+        4 => document.move_cursor(motion, Anchor::Follows, wrap),
+        5 => document.move_cursor(motion, Anchor::Stays, wrap),
         6 => document.select(Selection::new(a, b)),
         7 => document.paste(&Clip::from_terminal(text)),
         8 => document.paste(&document.copy()),
@@ -99,18 +106,25 @@ fn perform(document: &mut Document, operation: &Operation) {
         14 => document.move_lines(Direction::Backward),
         15 => drop(query().replace_all(document, "$1x")),
         16 => {
-            document.replace_text(text);
-            assert_eq!(document.text(), text);
+            whole.replace_text(text);
+            assert_eq!(whole.text(), text);
         }
-        17 => document.select(document.word_at(document.selection().head).into()),
+        17 => document.select(Selection::from(document.word_at(document.selection().head))),
         18 => drop(document.undo()),
+        19 => drop(document.add_next_match()),
+        20 => drop(document.select_all_matches()),
+        21 => document.add_cursor(Direction::Forward, settings.tab_width),
+        22..25 => document.select(document.selections().with(Selection::new(a, a + b % 3))),
+        25 => document.select_column((a % 4, b % 9), (b % 4, a % 9), settings.tab_width),
+        26 => document.begin_paste(),
+        27..30 => type_text(document, text),
         _ => drop(document.redo()),
     }
 }
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 200,
+        cases: 500,
         rng_seed: RngSeed::Fixed(2),
         failure_persistence: None,
         ..ProptestConfig::default()
@@ -122,11 +136,15 @@ proptest! {
         operations in prop::collection::vec(operation(), 1..20),
     ) {
         let mut document = Document::new(&original);
+        let mut views = [Cursors::default(), Cursors::default()];
         for operation in &operations {
-            perform(&mut document, operation);
-            let (text, cursor) = (document.text().to_string(), document.cursor_byte());
-            let mut starts = text.grapheme_indices(true).map(|(start, _)| start);
-            prop_assert!(cursor == text.len() || starts.any(|start| start == cursor));
+            perform(&mut document, &mut views[usize::from(operation.numbers[1] > 50)], operation);
+            let text = document.text().to_string();
+            let starts: Vec<_> = text.grapheme_indices(true).map(|(start, _)| start).collect();
+            for selection in views.iter().flat_map(|it| it.selections(&document).all().to_vec()) {
+                let cursor = document.text().char_to_byte(selection.head);
+                prop_assert!(cursor == text.len() || starts.contains(&cursor));
+            }
             prop_assert!(document.is_modified() || text == original);
         }
         let edited = document.text().clone();
@@ -141,7 +159,7 @@ proptest! {
 #[test]
 fn typing_is_undone_a_word_at_a_time() {
     let mut document = marked("⟦old‸");
-    "int  x;".chars().for_each(|c| document.type_character(c));
+    type_text(&mut document, "int  x;");
     (0..2).for_each(|_| document.delete(Motion::Left, &EditorSettings::default()));
     for expected in ["int  x;‸", "int‸", "⟦old‸"] {
         document.undo();
@@ -152,9 +170,9 @@ fn typing_is_undone_a_word_at_a_time() {
 #[test]
 fn only_the_saved_text_is_clean() {
     let mut document = Document::new("");
-    document.type_character('a');
+    document.change(vec![Edit::new(0..0, "a")], EditKind::Typing);
     let saving = document.revision();
-    document.insert("b");
+    document.apply(vec![Edit::new(1..1, "b")]);
     document.mark_saved(saving);
     assert!(document.is_modified());
     document.undo();
