@@ -108,6 +108,10 @@ fn failed_build() -> Ide {
     ide
 }
 
+fn cursor(ide: &Ide) -> Position {
+    ide.state.workspace.buffers.active().unwrap().cursor()
+}
+
 fn document(ide: &Ide) -> &Document {
     &ide.state.workspace.buffers.active().unwrap().document
 }
@@ -117,23 +121,11 @@ fn f8_goes_through_errors_and_then_warnings() {
     let mut ide = failed_build();
     insta::assert_snapshot!(ide.panes());
     for (line, column) in [(2, 10), (2, 12), (1, 6), (2, 10)] {
-        assert_eq!(
-            document(ide.keys("<f8>")).cursor(),
-            Position::new(line, column)
-        );
+        assert_eq!(cursor(ide.keys("<f8>")), Position::new(line, column));
     }
-    assert_eq!(
-        document(ide.keys("<shift+f8>")).cursor(),
-        Position::new(1, 6)
-    );
-    assert_eq!(
-        document(ide.click_on("add.cu:3:13")).cursor(),
-        Position::new(2, 12)
-    );
-    assert_eq!(
-        document(ide.keys("<alt+2><up>\n")).cursor(),
-        Position::new(2, 10)
-    );
+    assert_eq!(cursor(ide.keys("<shift+f8>")), Position::new(1, 6));
+    assert_eq!(cursor(ide.click_on("add.cu:3:13")), Position::new(2, 12));
+    assert_eq!(cursor(ide.keys("<alt+2><up>\n")), Position::new(2, 10));
     ide.draws_at_every_size();
 }
 

@@ -28,7 +28,6 @@ commands! {
     GoToBracket => "go_to_bracket", "Go to the matching bracket", In(Editor), ["alt+j"], Palette;
     GoBack => "go_back", "Go back to where the last jump began", In(Editor), ["alt+shift+z", "ctrl+alt+left"], Palette;
     GoForward => "go_forward", "Go forward again", In(Editor), ["alt+shift+x", "ctrl+alt+right"], Palette;
-    ReadNotes => "read_notes", "Read this line's notes in full", In(Editor), [], Palette;
     ToggleWrap => "toggle_wrap", "Wrap long lines, or scroll sideways", In(Editor), [], Palette;
     Complete => "complete", "Complete the word", In(Editor), ["ctrl+space", "alt+/"], Palette;
 

@@ -20,7 +20,6 @@ pub use regions::{Region, Regions};
 use self::completion::Completions;
 use self::highlighting::Grammars;
 use super::buffers::SplitId;
-use super::dialog::Choice;
 use super::viewport::{Frame, View};
 use super::{Buffer, BufferId, Context, Feature, Pane, PaneInput, Signal, StatusItem, Workspace};
 use crate::settings::{Change, Layer};
@@ -104,7 +103,6 @@ impl Feature for Editor {
             ScrollUp => return self.scroll(cx.buffers.focused_split(), -1, 0, cx),
             ScrollDown => return self.scroll(cx.buffers.focused_split(), 1, 0, cx),
             ToggleWrap => toggle_wrap(cx),
-            ReadNotes => read_notes(cx),
             SplitRight | SplitDown | CloseSplit | OnlySplit | NextSplit | PreviousSplit
             | FocusLeft | FocusRight | FocusUp | FocusDown | SplitWider | SplitNarrower
             | SplitTaller | SplitShorter | EvenSplits => {
@@ -138,7 +136,6 @@ impl Feature for Editor {
             CloseSplit | OnlySplit | NextSplit | PreviousSplit | FocusLeft | FocusRight
             | FocusUp | FocusDown | SplitWider | SplitNarrower | SplitTaller | SplitShorter
             | EvenSplits => workspace.buffers.splits().are_many(),
-            ReadNotes => self.cuts_notes(workspace),
             OneCursor => cursor_count(buffer) > 1,
             Deselect => !buffer.selection().is_empty(),
             // The rest leave their keys to the find bar's fields.
@@ -240,25 +237,6 @@ impl Editor {
         self.search.close();
     }
 
-    /// Whether the cursor's line has more to say than shows beside it and under it.
-    fn cuts_notes(&self, workspace: &Workspace) -> bool {
-        workspace
-            .buffers
-            .active()
-            .zip(self.frame(workspace))
-            .is_some_and(|(buffer, frame)| {
-                let (rows, line) = (
-                    buffer.view.viewport.rows(&buffer.document, frame),
-                    buffer.cursor().line,
-                );
-                let mut messages = rows
-                    .iter()
-                    .filter(|row| row.line == line)
-                    .flat_map(|row| &row.message);
-                messages.any(|message| message.is_cut)
-            })
-    }
-
     fn scroll(&mut self, split: SplitId, rows: isize, columns: isize, workspace: &mut Workspace) {
         self.with_view(split, workspace, |view, document, frame| {
             view.viewport.scroll(rows, columns, document, frame);
@@ -325,14 +303,4 @@ fn toggle_wrap(cx: &mut Context) {
     } else {
         "Long lines scroll sideways."
     });
-}
-
-fn read_notes(workspace: &mut Workspace) {
-    if let Some(buffer) = workspace.buffers.active() {
-        let line = buffer.cursor().line;
-        let annotations = buffer.document.annotations(line..line + 1);
-        let paragraphs = annotations.into_iter().flat_map(|it| it.message.lines());
-        let notes = paragraphs.fold(Choice::new(format!("Line {}", line + 1)), Choice::text);
-        workspace.ask(notes);
-    }
 }

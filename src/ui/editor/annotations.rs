@@ -3,7 +3,6 @@
 use ratatui::layout::{Margin, Rect};
 use ratatui::text::Span;
 
-use crate::app::editor::Command;
 use crate::app::layout::{split_columns, split_rows};
 use crate::app::viewport::{Message, SIGN_COLUMNS};
 use crate::text::{Annotation, AnnotationKind};
@@ -12,7 +11,7 @@ use crate::ui::{Canvas, text};
 
 /// With less room than this beside the code, a message that does not fit is left out.
 const SHORTEST: u16 = 10;
-const MOST_ROWS: usize = 8;
+const MOST_ROWS: usize = 6;
 
 pub(super) fn look(kind: AnnotationKind) -> (&'static str, Role) {
     match kind {
@@ -61,13 +60,12 @@ pub(super) fn draw_in_full(
         }
     }
     let rows = (lines.len().min(MOST_ROWS) as u16).min(body.height.saturating_sub(1) / 2);
-    let is_cut = lines.len() > rows.into();
-    if is_cut && rows > 1 {
-        let way = "More: \"read notes\" in the palette";
-        lines[usize::from(rows) - 1] = [
-            canvas.span("… ", Role::Muted),
-            canvas.span(way, Role::Muted),
-        ];
+    if let Some([_, last]) = lines
+        .get_mut(usize::from(rows).saturating_sub(1)..)
+        .filter(|it| it.len() > 1)
+        .map(|it| &mut it[0])
+    {
+        last.content.to_mut().push('…');
     }
     let bottom = split_rows(body, body.height - rows).1;
     let area = if cursor_row < bottom.y {
@@ -76,9 +74,6 @@ pub(super) fn draw_in_full(
         split_rows(body, rows).0
     };
     canvas.clear(area, Role::Panel);
-    if is_cut {
-        canvas.on_click(area, || Command::ReadNotes);
-    }
     for (row, line) in area.inner(Margin::new(1, 0)).rows().zip(&lines) {
         canvas.line(row, line);
     }

@@ -112,6 +112,14 @@ pub(super) fn draw_text(
         cursor = cursor.or(x.map(|x| Position::new(x, place.y)));
         if let Some(message) = &row.message {
             annotations::draw_message(message, text, canvas);
+            if message.is_cut {
+                for annotation in on(row.line).iter().filter(|it| !it.message.is_empty()) {
+                    canvas.note_cut(
+                        text,
+                        format!("Line {}: {}", row.line + 1, annotation.message),
+                    );
+                }
+            }
         }
     }
     if let Some(lines) = emphasis.spotlight {
