@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::findings::{bare_name, demangle};
 use crate::arrays::Element;
 use crate::geometry::Shape;
+use crate::words::counted;
 
 /// The memory that a capture holds unless the user agrees to more.
 pub const LIMIT_MB: u64 = 256;
@@ -24,19 +25,52 @@ pub struct Wanted {
 
 impl Wanted {
     pub fn names(&self, symbol: &str) -> bool {
-        let squeezed = |text: &str| text.replace(' ', "");
-        let (wanted, signature) = (squeezed(&self.kernel), demangle(symbol));
-        let whole = squeezed(signature.strip_prefix("void ").unwrap_or(&signature));
-        let is_whole_name = |(at, _): (usize, &str)| {
-            let (before, after) = (&whole[..at], &whole[at + wanted.len()..]);
-            let is_outermost = before.matches('<').count() == before.matches('>').count()
-                && before.matches('(').count() == before.matches(')').count();
-            (before.is_empty() || before.ends_with("::") && is_outermost)
-                && (after.is_empty() || after.starts_with(['<', '(']))
-        };
-        [symbol, &bare_name(symbol)].contains(&self.kernel.as_str())
-            || whole.match_indices(&wanted).any(is_whole_name)
+        is_name_of(&self.kernel, symbol)
     }
+
+    /// Words for a [`Taken::Missed`].
+    pub fn why_missed(&self, launches: u64, kernels: &[String]) -> String {
+        let kernel = bare_name(&self.kernel);
+        match (launches, kernels) {
+            (0, []) => "the program ended before it launched any kernel".into(),
+            (0, _) => {
+                let (some, more) = kernels.split_at(kernels.len().min(20));
+                let more = if more.is_empty() { "" } else { " and more" };
+                format!(
+                    "the program never launched {}, only {}{more}",
+                    self.kernel,
+                    some.join(", ")
+                )
+            }
+            _ => format!(
+                "the program ended after {} of {kernel}",
+                counted(launches, "run")
+            ),
+        }
+    }
+}
+
+/// Such as `0.3 MB`, rounded up.
+pub fn megabytes(bytes: u64) -> String {
+    format!("{} MB", bytes.div_ceil(100_000) as f64 / 10.0)
+}
+
+/// Whether a user may mean `symbol` by `name`.
+pub fn is_name_of(name: &str, symbol: &str) -> bool {
+    let squeezed = |text: &str| text.replace(' ', "");
+    let (wanted, signature) = (
+        squeezed(name),
+        demangle(symbol).replace("(anonymous namespace)::", ""),
+    );
+    let whole = squeezed(signature.strip_prefix("void ").unwrap_or(&signature));
+    let is_whole_name = |(at, _): (usize, &str)| {
+        let (before, after) = (&whole[..at], &whole[at + wanted.len()..]);
+        let is_outermost = before.matches('<').count() == before.matches('>').count()
+            && before.matches('(').count() == before.matches(')').count();
+        (before.is_empty() || before.ends_with("::") && is_outermost)
+            && (after.is_empty() || after.starts_with(['<', '(']))
+    };
+    [symbol, &bare_name(symbol)].contains(&name) || whole.match_indices(&wanted).any(is_whole_name)
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
