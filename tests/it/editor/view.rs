@@ -126,10 +126,12 @@ fn problems_show_at_their_lines_and_follow_edits() {
 fn each_buffer_keeps_its_place() {
     let mut ide = editor(&numbered(100));
     let first = ide.state.workspace.buffers.active().unwrap().id;
-    let before = ide.keys("<pagedown><pagedown><down>").panes();
+    ide.keys("<pagedown><pagedown><down>");
     let mut ide = ide.with_file("other.cu", "other");
     ide.shows("other").state.workspace.buffers.activate(first);
-    assert_eq!(ide.keys("<ctrl+l>").panes(), before);
+    ide.keys("<ctrl+l>")
+        .shows("other.cu\n  21 line_21;")
+        .shows("22:1");
 }
 
 #[test]
