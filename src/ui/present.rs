@@ -10,14 +10,14 @@ use crate::app::layout::{split_columns, split_rows};
 use crate::app::present::Pressed;
 use crate::theme::Role;
 
-/// Marks `lines` with a bar, and dims the rest of the code in `area`, which starts at line `top`.
+/// Marks `lines` with a bar, and dims the rest of the code in `area`, whose rows have the lines `shown`.
 pub(super) fn draw_spotlight(
     lines: &RangeInclusive<usize>,
-    top: usize,
+    shown: impl Iterator<Item = usize>,
     area: Rect,
     canvas: &mut Canvas,
 ) {
-    for (row, line) in area.rows().zip(top..) {
+    for (row, line) in area.rows().zip(shown) {
         if !lines.contains(&line) {
             canvas.restyle(
                 row,

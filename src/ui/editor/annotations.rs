@@ -1,18 +1,17 @@
-//! The messages of problems and notes. They take no rows of their own, so the code never jumps.
+//! The messages of problems and notes.
 
 use ratatui::layout::{Margin, Rect};
 use ratatui::text::Span;
 
 use crate::app::layout::{split_columns, split_rows};
+use crate::app::viewport::{Message, SIGN_COLUMNS};
 use crate::text::{Annotation, AnnotationKind};
 use crate::theme::Role;
 use crate::ui::{Canvas, text};
 
-/// A message starts at a multiple of this, so that it does not move at each typed character.
-const ALIGNMENT: u16 = 8;
-/// With less room than this beside the code, a message is left out.
+/// With less room than this beside the code, a message that does not fit is left out.
 const SHORTEST: u16 = 10;
-const MOST_ROWS: usize = 4;
+const MOST_ROWS: usize = 6;
 
 pub(super) fn look(kind: AnnotationKind) -> (&'static str, Role) {
     match kind {
@@ -28,29 +27,18 @@ pub(super) fn look(kind: AnnotationKind) -> (&'static str, Role) {
     }
 }
 
-/// Draws a line's first message after its code. Returns whether that says all there is.
-pub(super) fn draw_beside(
-    annotations: &[&Annotation],
-    row: Rect,
-    code_columns: u16,
-    canvas: &mut Canvas,
-) -> bool {
-    let [first, others @ ..] = annotations else {
-        return true;
+/// One that does not fit ends after a whole word.
+pub(super) fn draw_message(message: &Message, row: Rect, canvas: &mut Canvas) {
+    let (sign, role) = look(message.kind);
+    let sign = if message.has_sign { sign } else { " " };
+    let room = split_columns(row, message.column.try_into().unwrap_or(u16::MAX)).1;
+    let columns = room.width.saturating_sub(SIGN_COLUMNS as u16);
+    let text = match text::width(&message.text) <= columns.into() {
+        true => format!("{sign} {}", message.text),
+        false if room.width < SHORTEST => return,
+        false => format!("{sign} {}…", text::wrap(&message.text, columns - 1)[0]),
     };
-    let (sign, role) = look(first.kind);
-    let more = match others.len() {
-        0 => String::new(),
-        count => format!(" (+{count})"),
-    };
-    let message = [canvas.span(format!("{sign} {}{more}", first.message), role)];
-    let start = code_columns.saturating_add(2 + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    let room = split_columns(row, start).1;
-    let fits = text::spans_width(&message) <= room.width.into();
-    if fits || room.width >= SHORTEST {
-        canvas.line(room, &message);
-    }
-    fits && others.is_empty()
+    canvas.line(room, &[canvas.span(text, role)]);
 }
 
 /// Draws the messages of the cursor's line whole, at an edge of the pane away from that line.
@@ -61,7 +49,7 @@ pub(super) fn draw_in_full(
     canvas: &mut Canvas,
 ) {
     let mut lines = Vec::new();
-    for annotation in annotations.iter().take(MOST_ROWS) {
+    for annotation in annotations.iter().filter(|it| !it.message.is_empty()) {
         let (sign, role) = look(annotation.kind);
         let signs = std::iter::once(sign).chain(std::iter::repeat(" "));
         for (line, sign) in text::wrap(&annotation.message, body.width.saturating_sub(4))
@@ -72,6 +60,13 @@ pub(super) fn draw_in_full(
         }
     }
     let rows = (lines.len().min(MOST_ROWS) as u16).min(body.height.saturating_sub(1) / 2);
+    if let Some([_, last]) = lines
+        .get_mut(usize::from(rows).saturating_sub(1)..)
+        .filter(|it| it.len() > 1)
+        .map(|it| &mut it[0])
+    {
+        last.content.to_mut().push('…');
+    }
     let bottom = split_rows(body, body.height - rows).1;
     let area = if cursor_row < bottom.y {
         bottom

@@ -7,7 +7,7 @@ mod mouse;
 mod random;
 mod view;
 
-use warpdeck::text::Document;
+use warpdeck::text::{Document, Editing};
 
 use crate::support::ide::Ide;
 
@@ -22,6 +22,15 @@ const GUTTER: u16 = 5;
 
 fn document(ide: &mut Ide) -> &mut Document {
     &mut ide.state.workspace.buffers.active_mut().unwrap().document
+}
+
+/// The active buffer's text, with its cursors and selections marked.
+fn marks(ide: &mut Ide) -> String {
+    crate::text::marks(&editing(ide))
+}
+
+fn editing(ide: &mut Ide) -> Editing<'_> {
+    ide.state.workspace.buffers.active_mut().unwrap().edit()
 }
 
 fn numbered(lines: usize) -> String {

@@ -1,6 +1,6 @@
 use std::sync::LazyLock;
 
-use warpdeck::text::{Document, Grammar, Highlighter, Position, Span, TokenKind};
+use warpdeck::text::{Document, Edit, Grammar, Highlighter, Position, Span, TokenKind};
 
 static GRAMMAR: LazyLock<Grammar> = LazyLock::new(Grammar::load);
 
@@ -78,8 +78,8 @@ fn a_very_long_line_stays_plain() {
 fn an_edit_above_the_screen_reaches_it() {
     let mut document = Document::new(&"int a;\n".repeat(300));
     let mut highlighter = highlighted(&document, 290..295);
-    document.set_cursor(Position::new(3, 0));
-    document.insert("/*");
+    let at = document.offset(Position::new(3, 0));
+    document.apply(vec![Edit::new(at..at, "/*")]);
     highlighter.update(&GRAMMAR, &document, 290..295);
     assert_eq!(highlighter.kind_at(292, 0), TokenKind::Comment);
     document.undo();

@@ -6,24 +6,51 @@ mod highlight;
 mod search;
 mod undo;
 
-use warpdeck::text::{Document, Selection};
+use warpdeck::text::{Document, Editing, EditorSettings, Language, Selection, Selections};
 
-/// A document from text in which `‸` is the cursor and `⟦` the other end of the selection.
-fn marked(text: &str) -> Document {
-    let find = |mark, other| text.replace(other, "").chars().position(|c| c == mark);
-    let head = find('‸', '⟦').unwrap_or(0);
-    let mut document = Document::new(&text.replace(['‸', '⟦'], ""));
-    document.select(Selection::new(find('⟦', '‸').unwrap_or(head), head));
-    document
+/// A view of text in which `‸` is a cursor and `⟦` the other end of its selection.
+fn marked(text: &str) -> Editing<'static> {
+    let find = |mark, other| -> Vec<usize> {
+        let text = text.replace(other, "");
+        let found = text.chars().enumerate().filter(|(_, c)| *c == mark);
+        found
+            .enumerate()
+            .map(|(earlier, (at, _))| at - earlier)
+            .collect()
+    };
+    let (heads, anchors) = (find('‸', '⟦'), find('⟦', '‸'));
+    let ranges = heads.iter().zip(anchors.iter().chain(&heads));
+    let document = Box::leak(Box::new(Document::new(&text.replace(['‸', '⟦'], ""))));
+    let mut editing = Editing::new(document, Box::leak(Box::default()));
+    editing.select(Selections::new(
+        ranges
+            .map(|(&head, &anchor)| Selection::new(anchor, head))
+            .collect(),
+        0,
+    ));
+    editing
 }
 
 /// The reverse of [`marked`].
-pub fn marks(document: &Document) -> String {
-    let Selection { anchor, head } = document.selection();
-    let mut text = document.text().clone();
-    text.insert_char(head, '‸');
-    if anchor != head {
-        text.insert_char(anchor + usize::from(anchor > head), '⟦');
+pub fn marks(editing: &Editing) -> String {
+    let mut text = editing.text().clone();
+    for &Selection { anchor, head } in editing.selections().all().iter().rev() {
+        text.insert_char(head, '‸');
+        if anchor != head {
+            text.insert_char(anchor + usize::from(anchor > head), '⟦');
+        }
     }
     text.into()
+}
+
+/// Types text, in which a newline is Enter and a tab is Tab.
+fn type_text(editing: &mut Editing, text: &str) {
+    let settings = EditorSettings::default();
+    for character in text.chars() {
+        match character {
+            '\n' => editing.break_line(&settings),
+            '\t' => editing.tab(&settings),
+            _ => editing.type_character(character, &settings, Language::Cuda),
+        }
+    }
 }
