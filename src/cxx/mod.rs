@@ -1,6 +1,7 @@
 //! Reading C++ without a compiler: the one lexer, and statements.
 
 pub mod declarators;
+pub mod excerpt;
 mod includes;
 mod lexer;
 pub mod slips;

@@ -75,6 +75,11 @@ impl Editing<'_> {
         )
     }
 
+    /// Whether the user types their own indentation, and with Tab.
+    pub fn is_typing_tabs(&self) -> bool {
+        !self.indents() && Indent::shown_by(self) == Some(Indent::Tab)
+    }
+
     /// Notes that keys come faster than anyone types. If they bring their own indentation they are
     /// a paste, and nothing is added to them from here on.
     pub fn suspect_paste(&mut self) {

@@ -209,7 +209,7 @@ fn a_student_with_the_instructors_size_gets_the_same_picture_and_its_title() {
 }
 
 #[test]
-fn a_narrow_student_scrolls_sideways_no_more_than_the_cursor_needs() {
+fn a_narrow_student_wraps_or_scrolls_sideways_no_more_than_the_cursor_needs() {
     let mut instructor =
         sharing(Ide::new(200, 40).with_file("a.cu", &format!("\n{}", "0123456789".repeat(11))));
     let (mut ide, deliver) = student(80, 24);
@@ -217,6 +217,9 @@ fn a_narrow_student_scrolls_sideways_no_more_than_the_cursor_needs() {
         &mut ide,
         scene::compose(&instructor.keys("<ctrl+end>").state),
     );
+    ide.shows(&format!("0123\n     456789{}", "0123456789".repeat(3)));
+    ide.state.workspace.settings.editor.wrap = false;
+    deliver(&mut ide, scene::compose(&instructor.state));
     ide.shows(&format!("2‹6789{}", "0123456789".repeat(7)));
     deliver(
         &mut ide,

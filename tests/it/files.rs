@@ -145,7 +145,7 @@ fn the_picker_finds_files_even_when_the_typing_outruns_the_listing() {
         .wait_for("link.cu")
         .keys("link\n")
         .wait_for("first")
-        .shows("+1 open");
+        .shows(" a.cu  reduce.cu");
     ide.keys("<ctrl+e>\n")
         .shows("second")
         .keys("<alt+.>")

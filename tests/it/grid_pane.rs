@@ -31,7 +31,7 @@ int main() {
 fn work(ide: &mut Ide) -> usize {
     let effects = std::mem::take(&mut ide.effects).into_iter();
     let events = effects.filter_map(|effect| match effect {
-        app::Effect::Grid(Effect::Read(buffer, text, _)) => Some(Event::Read(
+        app::Effect::Grid(Effect::Read(buffer, text, ..)) => Some(Event::Read(
             (buffer, text.revision),
             Outline::read(&text.to_string()),
         )),

@@ -116,7 +116,15 @@ impl Completions {
         }
     }
 
-    pub fn paused(&mut self, workspace: &Workspace) {
+    pub fn paused(&mut self, workspace: &mut Workspace) {
+        // The list would take a Tab that is meant for the text.
+        if workspace
+            .buffers
+            .active_mut()
+            .is_some_and(|it| it.edit().is_typing_tabs())
+        {
+            return;
+        }
         let still =
             |buffer: &&Buffer| self.popup.is_none() && self.moment == Some(EditState::of(buffer));
         let Some(buffer) = workspace.buffers.active().filter(still) else {

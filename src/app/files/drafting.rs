@@ -10,6 +10,8 @@ use crate::text::storage::{Draft, SaveError};
 const TIMER: Timer = Timer("files.drafts");
 /// From the first edit, not the last, so that steady typing does not put it off.
 const DELAY: Duration = Duration::from_millis(400);
+/// A large file is written less often: a millisecond later for each kilobyte, up to this.
+const LONGEST_DELAY: Duration = Duration::from_secs(3);
 const RETRY: Timer = Timer("files.drafts.retry");
 /// Doubles with each failure in a row, up to a minute or so.
 const FIRST_RETRY: Duration = Duration::from_secs(1);
@@ -61,9 +63,15 @@ impl Files {
                 .get(&buffer.id)
                 .is_some_and(|it| it.is_behind(buffer))
         };
-        if !self.drafts.is_timed && cx.buffers.iter().any(is_behind) {
+        let sizes = cx
+            .buffers
+            .iter()
+            .filter(|it| is_behind(it))
+            .map(|it| it.document.text().len_bytes());
+        if let Some(bytes) = sizes.min().filter(|_| !self.drafts.is_timed) {
             self.drafts.is_timed = true;
-            cx.after(TIMER, DELAY, Event::DraftsDue);
+            let delay = Duration::from_micros(bytes as u64).clamp(DELAY, LONGEST_DELAY);
+            cx.after(TIMER, delay, Event::DraftsDue);
         }
     }
 

@@ -204,13 +204,6 @@ impl Feature for Files {
             OnDisk::Deleted(_) => warn("deleted on disk"),
             OnDisk::AsRead => {}
         }
-        if self.records.len() > 1 {
-            items.push(StatusItem::new(
-                format!("+{} open", self.records.len() - 1),
-                Role::Muted,
-                40,
-            ));
-        }
         if record.format != Format::default() {
             items.push(StatusItem::new(record.format.to_string(), Role::Muted, 20));
         }

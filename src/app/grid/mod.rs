@@ -44,7 +44,8 @@ pub enum Event {
 #[derive(Debug)]
 pub enum Effect {
     /// Headers are looked for beside the path.
-    Read(BufferId, Snapshot, Option<PathBuf>),
+    /// With the cursor's line: of a long file, only what bears on that is read.
+    Read(BufferId, Snapshot, Option<PathBuf>, usize),
     /// Works out, for the scene with this number, what was too much work to do at once.
     Count(u64, Box<Subject>, Shape),
 }
@@ -142,6 +143,7 @@ impl Feature for Grid {
                     self.refresh(cx);
                 }
             }
+            Signal::CursorMoved if self.reading.is_out_of_reach(cx) => Reading::after_pause(cx),
             Signal::CursorMoved if self.follow_cursor(cx) => self.refresh(cx),
             Signal::KernelsBuilt(file, kernels) if !kernels.is_empty() => {
                 self.built.insert(file.clone(), kernels.clone());

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::{Effect, Event};
 use crate::app::{BufferId, Context, Pane, Timer, Workspace};
+use crate::cxx::excerpt::{NEAR_LINES, WHOLE_BYTES};
 use crate::geometry::launch::Launch;
 use crate::geometry::source::{MAX_BYTES, Outline};
 use crate::text::Revision;
@@ -26,6 +27,8 @@ pub enum Absence {
 #[derive(Default)]
 pub(super) struct Reading {
     requested: Option<Version>,
+    /// The line around which that was read.
+    centre: usize,
     outlines: BTreeMap<BufferId, (Revision, Outline)>,
     pub launch: usize,
     pub access: usize,
@@ -45,10 +48,20 @@ impl Reading {
             return;
         };
         let version = (buffer.id, buffer.document.revision());
-        if cx.layout.is_wanted(Pane::Grid) && self.requested.replace(version) != Some(version) {
-            let effect = Effect::Read(buffer.id, buffer.document.snapshot(), buffer.path.clone());
-            cx.effect(effect);
+        let is_stale = self.requested != Some(version) || self.is_out_of_reach(cx);
+        if cx.layout.is_wanted(Pane::Grid) && is_stale {
+            (self.requested, self.centre) = (Some(version), buffer.cursor().line);
+            let (snapshot, path) = (buffer.document.snapshot(), buffer.path.clone());
+            cx.effect(Effect::Read(version.0, snapshot, path, self.centre));
         }
+    }
+
+    /// Whether the cursor is leaving the part of a long file that was read.
+    pub fn is_out_of_reach(&self, workspace: &Workspace) -> bool {
+        workspace.buffers.active().is_some_and(|buffer| {
+            buffer.document.text().len_bytes() > WHOLE_BYTES
+                && buffer.cursor().line.abs_diff(self.centre) > NEAR_LINES / 2
+        })
     }
 
     /// For when a header may have changed.

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::{Host, Worker};
 use crate::app::grid::{Effect, Event};
+use crate::cxx::excerpt;
 use crate::geometry::ownership::Effort;
 use crate::geometry::source::{MAX_BYTES, Outline};
 use crate::host::guest::{give_way, return_freed_memory};
@@ -22,10 +23,15 @@ impl Worker for Grid {
     fn perform(&mut self, effect: Effect, host: &Host) {
         let host = host.clone();
         match effect {
-            Effect::Read(buffer, snapshot, path) => self.reading.replace(move || {
+            Effect::Read(buffer, snapshot, path, line) => self.reading.replace(move || {
                 give_way();
                 let headers = |name: &str| header(&path.as_ref()?.parent()?.join(name));
-                let outline = Outline::read_with(&snapshot.to_string(), &headers);
+                let outline = match snapshot.text.len_bytes() {
+                    ..=MAX_BYTES => {
+                        Outline::read_with(&excerpt::around(&snapshot.text, line), &headers)
+                    }
+                    _ => Outline::default(),
+                };
                 host.send(Event::Read((buffer, snapshot.revision), outline));
                 return_freed_memory();
             }),

@@ -15,7 +15,8 @@ use std::time::SystemTime;
 use ropey::Rope;
 use serde::{Deserialize, Serialize};
 
-use super::{Digest, Encoding, Format, SpareFolder, write_private};
+use super::private::write_private_pieces;
+use super::{Digest, Encoding, Format, SpareFolder};
 
 const VERSION: u32 = 1;
 const EXTENSION: &str = "draft";
@@ -136,6 +137,10 @@ struct Writer {
     started: Option<u64>,
 }
 
+fn contents<'a>(header: &'a [u8], draft: &'a Draft) -> impl Iterator<Item = &'a [u8]> {
+    std::iter::once(header).chain(draft.text.chunks().map(str::as_bytes))
+}
+
 /// When a live process started, in clock ticks since boot.
 fn start_time(pid: u32) -> Option<u64> {
     let stat = fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
@@ -176,9 +181,14 @@ impl Drafts {
     /// After a failure the draft is in the spare folder, if that has room. `/tmp` does not last, so
     /// it is still a failure.
     pub fn write(&self, id: &DraftId, draft: Draft) -> io::Result<()> {
-        let (name, bytes) = (Path::new(&id.0), self.encode(draft, None)?);
-        self.write_home(name, &bytes)
-            .inspect_err(|_| drop(self.spare.write(name, &bytes)))
+        let (name, header) = (Path::new(&id.0), self.header(&draft, None)?);
+        let pieces = || contents(&header, &draft);
+        self.write_home(name, pieces()).inspect_err(|_| {
+            drop(
+                self.spare
+                    .write(name, &pieces().collect::<Vec<_>>().concat()),
+            )
+        })
     }
 
     /// Keeps both texts of a write in place. For so short a time, either folder will do.
@@ -190,12 +200,16 @@ impl Drafts {
         old: &[u8],
     ) -> io::Result<()> {
         let write = |name: &Path, bytes: &[u8]| {
-            self.write_home(name, bytes)
+            self.write_home(name, [bytes])
                 .or_else(|error| self.spare.write(name, bytes).map_err(|_| error))
         };
         let journal = id.journal();
         write(&journal.old_bytes(), old)?;
-        write(journal.0.as_ref(), &self.encode(draft, Some(file))?)
+        let header = self.header(&draft, Some(file))?;
+        write(
+            journal.0.as_ref(),
+            &contents(&header, &draft).collect::<Vec<_>>().concat(),
+        )
     }
 
     pub(super) fn remove_journal(&self, id: &DraftId) {
@@ -207,8 +221,12 @@ impl Drafts {
             .find_map(|folder| fs::read(folder.join(journal.old_bytes())).ok())
     }
 
-    fn write_home(&self, name: &Path, bytes: &[u8]) -> io::Result<()> {
-        write_private(&self.folder.join(name), bytes)?;
+    fn write_home<'a>(
+        &self,
+        name: &Path,
+        pieces: impl IntoIterator<Item = &'a [u8]>,
+    ) -> io::Result<()> {
+        write_private_pieces(&self.folder.join(name), pieces)?;
         self.spare.remove(name);
         Ok(())
     }
@@ -218,20 +236,19 @@ impl Drafts {
         self.spare.existing().into_iter().chain([&*self.folder])
     }
 
-    fn encode(&self, draft: Draft, overwrites: Option<FileId>) -> io::Result<Vec<u8>> {
+    fn header(&self, draft: &Draft, overwrites: Option<FileId>) -> io::Result<Vec<u8>> {
         let mut bytes = serde_json::to_vec(&Header {
             version: VERSION,
             writer: self.writer.clone(),
             written: SystemTime::now(),
-            path: draft.path.map(StoredPath::new),
-            name: draft.name,
+            path: draft.path.clone().map(StoredPath::new),
+            name: draft.name.clone(),
             base: draft.base,
             encoding: draft.format.encoding.name().into(),
             has_bom: draft.format.has_bom,
             overwrites,
         })?;
         bytes.push(b'\n');
-        draft.text.write_to(&mut bytes)?;
         Ok(bytes)
     }
 

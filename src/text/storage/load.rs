@@ -1,5 +1,6 @@
 //! Reading a file as text, or refusing it quickly.
 
+use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -52,12 +53,12 @@ impl From<io::Error> for LoadError {
 
 pub fn load(path: &Path, encoding: Option<&'static Encoding>) -> Result<Loaded, LoadError> {
     // Before opening, since opening a pipe waits for a writer.
-    match fs::metadata(path)? {
+    let size = match fs::metadata(path)? {
         it if it.is_dir() => return Err(LoadError::Folder),
         it if !it.is_file() => return Err(LoadError::Special),
         it if it.len() > MAX_SIZE => return Err(LoadError::TooLarge(it.len())),
-        _ => {}
-    }
+        it => it.len(),
+    };
     let mut file = File::open(path)?.take(MAX_SIZE + 1);
     let mut bytes = Vec::new();
     file.by_ref().take(SNIFFED).read_to_end(&mut bytes)?;
@@ -65,15 +66,24 @@ pub fn load(path: &Path, encoding: Option<&'static Encoding>) -> Result<Loaded, 
     if !format.is_utf16() && bytes.contains(&0) {
         return Err(LoadError::Binary);
     }
+    bytes.reserve_exact(size.saturating_sub(SNIFFED) as usize + 1);
     file.read_to_end(&mut bytes)?;
     if file.limit() == 0 {
         return Err(LoadError::TooLarge(MAX_SIZE + 1));
     }
     let (text, flaw) = format.decode(&bytes);
+    let digest = Digest::of(&bytes);
+    let text = match text {
+        // Most files are their own text, and a copy of a large one would double the memory.
+        Cow::Borrowed(text) if text.len() == bytes.len() => {
+            String::from_utf8(bytes).map_err(io::Error::other)?
+        }
+        text => text.into_owned(),
+    };
     Ok(Loaded {
-        text: text.into_owned(),
+        text,
         format,
-        digest: Digest::of(&bytes),
+        digest,
         flaw,
     })
 }

@@ -1,7 +1,7 @@
 //! Writing warpdeck's own files.
 
 use std::fs::{self, DirBuilder};
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
@@ -12,7 +12,15 @@ use crate::folders::create_private;
 
 /// Replaces the file at once with one that only its owner can read, making its folder if need be.
 pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let new = beside(path, bytes)?;
+    write_private_pieces(path, [bytes])
+}
+
+/// As [`write_private`], for contents that are too large to be worth joining.
+pub(super) fn write_private_pieces<'a>(
+    path: &Path,
+    pieces: impl IntoIterator<Item = &'a [u8]>,
+) -> io::Result<()> {
+    let new = beside(path, pieces)?;
     new.as_file().sync_data()?;
     new.persist(path)?;
     Ok(())
@@ -20,16 +28,21 @@ pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
 
 /// As [`write_private`], without waiting for the disk: for what a power cut may as well take.
 pub fn write_transient(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    beside(path, bytes)?.persist(path)?;
+    beside(path, [bytes])?.persist(path)?;
     Ok(())
 }
 
-fn beside(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+fn beside<'a>(
+    path: &Path,
+    pieces: impl IntoIterator<Item = &'a [u8]>,
+) -> io::Result<NamedTempFile> {
     let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
     create_private(folder)?;
-    let mut new = NamedTempFile::new_in(folder)?;
-    new.write_all(bytes)?;
-    Ok(new)
+    let mut new = BufWriter::with_capacity(64 << 10, NamedTempFile::new_in(folder)?);
+    pieces
+        .into_iter()
+        .try_for_each(|piece| new.write_all(piece))?;
+    Ok(new.into_inner()?)
 }
 
 /// Makes a folder that is ours alone, where others may have taken the name first.

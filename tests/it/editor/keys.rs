@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use warpdeck::app::{Access, Effect, Input};
 use warpdeck::host::Environment;
 
@@ -64,6 +66,56 @@ fn a_terminal_paste_is_one_step_and_keeps_its_indentation() {
     ide.keys("<end>").input(Input::Paste("{\r  a;\r}".into()));
     assert_eq!(ide.text(), "    {\n  a;\n}");
     assert_eq!(ide.keys("<ctrl+z>").text(), "    ");
+}
+
+/// As a terminal sends them, a gap apart.
+fn send_keys(ide: &mut Ide, text: &str, gap: Duration) {
+    for character in text.chars() {
+        let key = match character {
+            '\t' => "<tab>".to_owned(),
+            _ => character.to_string(),
+        };
+        ide.keys(&key).pass(gap);
+    }
+}
+
+#[test]
+fn a_paste_with_no_brackets_comes_out_as_it_is() {
+    for text in [
+        "if (a) {\n    b;\n        c;\n}\n",
+        "    first(line);\nsecond;\n",
+        "for (;;) {\n  half(of, (a\n",
+        "\tint a;\t// tabs\n\t\tb;\n",
+    ] {
+        let mut ide = editor("{\n    a;\n}\n");
+        send_keys(ide.keys("<ctrl+end>"), text, Duration::ZERO);
+        assert_eq!(ide.text(), format!("{{\n    a;\n}}\n{text}"));
+    }
+    let mut ide = editor("");
+    ide.keys("    pasted();").pass(Duration::from_secs(1));
+    assert_eq!(marks(ide.keys("\nf(")), "    pasted();\n    f(‸)");
+}
+
+#[test]
+fn a_slow_typist_loses_no_key_to_the_completions() {
+    let program = "int counter;\n#define A count\nvoid f() {\n\tcount\t= thread\n\t\t+ 1;\n}\n";
+    for program in [program, warpdeck::samples::ALL[0].source] {
+        let mut ide = editor("");
+        send_keys(&mut ide, program, Duration::from_millis(600));
+        assert_eq!(ide.text(), program);
+    }
+}
+
+#[test]
+fn cursors_come_from_matches_the_find_bar_and_columns() {
+    check("n + nn + n", "<alt+x><alt+x>m", "m‸ + nn + m‸");
+    check(
+        "a1 b a2",
+        "<ctrl+f><alt+x>a.<alt+shift+a><right>;",
+        "a1;‸ b a2;‸",
+    );
+    check("a\nb\nc", "<alt+shift+down><end>;<esc>!", "a;\nb;!‸\nc");
+    editor("a a a").keys("<alt+shift+a>").shows("3 cursors");
 }
 
 #[test]

@@ -2,10 +2,13 @@
 
 mod completion;
 mod find;
+mod jumps;
 mod keys;
 mod mouse;
 mod random;
+mod splits;
 mod view;
+mod wrap;
 
 use warpdeck::text::{Document, Editing};
 

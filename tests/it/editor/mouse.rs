@@ -2,6 +2,8 @@ use std::time::Duration;
 
 use crossterm::event::MouseButton::Left;
 use crossterm::event::MouseEventKind::{Down, Drag, ScrollDown};
+use crossterm::event::{KeyModifiers, MouseEvent};
+use warpdeck::app::Input;
 
 use super::{GUTTER, editor, marks, numbered};
 use crate::support::ide::Ide;
@@ -60,6 +62,32 @@ fn dragging_selects_by_the_unit_of_the_click() {
         text,
         |ide| ide.mouse(Down(Left), 1, 0).mouse(Drag(Left), 1, 1),
         "⟦ab cd\nef gh\n‸ij",
+    );
+}
+
+#[test]
+fn with_alt_a_click_adds_a_cursor_and_a_drag_selects_a_column() {
+    let with_alt = |kind, column, row| {
+        let modifiers = KeyModifiers::ALT;
+        Input::Mouse(MouseEvent {
+            kind,
+            column: GUTTER + column,
+            row,
+            modifiers,
+        })
+    };
+    check(
+        "abc\nabc",
+        |ide| ide.input(with_alt(Down(Left), 2, 1)),
+        "‸abc\nab‸c",
+    );
+    check(
+        "abcd\nabcd\nab",
+        |ide| {
+            ide.input(with_alt(Down(Left), 1, 0))
+                .input(with_alt(Drag(Left), 3, 2))
+        },
+        "a⟦bc‸d\na⟦bc‸d\na⟦b‸",
     );
 }
 

@@ -1,9 +1,12 @@
 //! The text module by itself, with no screen.
 
 mod columns;
+mod cursors;
 mod editing;
+mod excerpt;
 mod highlight;
 mod search;
+mod typing;
 mod undo;
 
 use warpdeck::text::{Document, Editing, EditorSettings, Language, Selection, Selections};
