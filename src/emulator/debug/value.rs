@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 pub enum Value {
     Bool(bool),
     Integer(i128),
-    Char(i16),
     /// The bits of an `f32`, so that a NaN equals itself. A half or a bfloat16 is widened to one.
     Float(u32),
     Double(u64),
@@ -31,7 +30,6 @@ impl Value {
         Some(match *self {
             Self::Bool(truth) => truth.into(),
             Self::Integer(number) | Self::Named(number, _) => number as f64,
-            Self::Char(number) => number.into(),
             Self::Float(bits) => f32::from_bits(bits).into(),
             Self::Double(bits) => f64::from_bits(bits),
             _ => return None,
@@ -51,7 +49,6 @@ impl fmt::Display for Value {
         match self {
             Self::Bool(truth) => write!(f, "{truth}"),
             Self::Integer(number) => write!(f, "{number}"),
-            Self::Char(number) => write!(f, "{number}"),
             &Self::Float(bits) => {
                 let number = f32::from_bits(bits);
                 real(number.into(), &format!("{number:?}"), f)
