@@ -13,6 +13,7 @@ pub mod memory;
 mod observing;
 mod progress;
 pub mod ptx;
+mod relink;
 pub mod simd;
 pub mod streams;
 pub mod trace;

@@ -58,7 +58,9 @@ pub fn relink(old: &Kernel, texts: &[&str], memory: &Memory) -> Result<Relinked,
     }
     taken[id.module].ok_or_else(|| RelinkError::NoKernel(name.clone()))?;
 
-    let kept: Vec<_> = (0..modules.len()).map(|it| variables(symbols, it)).collect();
+    let kept: Vec<_> = (0..modules.len())
+        .map(|it| variables(symbols, it))
+        .collect();
     let memory_of = |module: usize, variable: &Variable| {
         let found = kept[module].get(&lasting_name(&variable.name))?;
         (found.size == variable.size).then(|| found.clone())
@@ -90,7 +92,9 @@ fn features(module: &Module) -> HashSet<String> {
     let variables = module.variables.iter().map(|it| &it.name);
     let names = functions.chain(variables.filter(|it| is_users(it)));
     let places = (module.functions.iter()).filter_map(|it| module.sources.locate(it.position?));
-    let files = places.filter(|it| !it.in_library).map(|it| it.file.to_string());
+    let files = places
+        .filter(|it| !it.in_library)
+        .map(|it| it.file.to_string());
     names.map(|it| lasting_name(it)).chain(files).collect()
 }
 
@@ -113,7 +117,9 @@ fn variables(symbols: &Symbols, module: usize) -> HashMap<String, super::memory:
 /// Gives each function the index that it had. One that is gone leaves a gap.
 fn keep_addresses(functions: &mut Vec<Function>, old: &[Function]) {
     let places = old.iter().enumerate();
-    let mut places: HashMap<_, _> = places.map(|(at, it)| (lasting_name(&it.name), at)).collect();
+    let mut places: HashMap<_, _> = places
+        .map(|(at, it)| (lasting_name(&it.name), at))
+        .collect();
     let gaps = old.iter().map(|_| Function::default()).collect();
     for function in std::mem::replace(functions, gaps) {
         match places.remove(&lasting_name(&function.name)) {

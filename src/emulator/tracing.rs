@@ -2,18 +2,19 @@
 
 use std::collections::HashMap;
 use std::io::{self, Read};
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
+use std::ops::Range;
+use std::os::fd::AsRawFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use nix::fcntl::{FcntlArg, FdFlag, fcntl};
-use nix::poll::{PollFd, PollFlags, poll};
 
 use super::trace::wire::{
-    self, Answer, Detail, Numbering, ReplayRequest, TraceConfig, TraceMessage, TraceOptions,
+    self, Answer, Detail, Numbering, Paused, ReplayRequest, TraceConfig, TraceMessage,
+    TraceOptions, is_readable,
 };
 use super::trace::{BlockTrace, Buffer, Kept, Launch, Pieces, Provenance, When};
 use crate::emulator::{EmulatedRun, EmulatorSettings};
@@ -31,7 +32,39 @@ pub struct Tracing {
     channel: UnixStream,
     slots: Vec<Mutex<UnixStream>>,
     readers: Vec<Mutex<UnixStream>>,
-    slot_by_launch: Mutex<HashMap<u64, usize>>,
+    /// Each listed launch, with its slot if it has one.
+    listed: Mutex<HashMap<u64, (Summary, Option<usize>)>>,
+    launches_in_all: OnceLock<u64>,
+}
+
+/// What the debugger needs of a launch's trace.
+#[derive(Clone)]
+pub(super) struct Summary {
+    pub kernel: String,
+    pub signature: String,
+    pub blocks_interact: bool,
+    /// The addresses of the buffers that it may have written. None if that could be any.
+    written: Option<Vec<Range<u64>>>,
+}
+
+impl Summary {
+    fn of(launch: &Launch) -> Self {
+        let is_written = |it: &&Buffer| {
+            it.totals.written + it.totals.multiply_written > 0 || it.totals.covered < it.elements()
+        };
+        let written = launch.buffers.iter().filter(is_written);
+        let written = written.map(|it| it.address..it.address + it.bytes);
+        Self {
+            kernel: launch.kernel.clone(),
+            signature: launch.signature.clone(),
+            blocks_interact: launch.blocks_interact,
+            written: (!launch.more_buffers).then(|| written.collect()),
+        }
+    }
+
+    pub fn may_write(&self, address: u64) -> bool {
+        (self.written.as_ref()).is_none_or(|all| all.iter().any(|it| it.contains(&address)))
+    }
 }
 
 /// The child's ends of the sockets.
@@ -80,10 +113,14 @@ impl Tracing {
         options: TraceOptions,
     ) -> io::Result<(Self, EmulatedRun, ChildSockets)> {
         let pairs = |count| -> io::Result<(Vec<_>, Vec<_>)> {
-            let wanted = (0..count).filter(|_| options.detail == Detail::Blocks);
-            wanted.map(|_| UnixStream::pair()).collect()
+            (0..count).map(|_| UnixStream::pair()).collect()
         };
-        let ((slots, mut theirs), (readers, their_readers)) = (pairs(SLOTS)?, pairs(READERS)?);
+        let (slots, readers) = match options.detail {
+            Detail::Counters => (0, 0),
+            Detail::Blocks => (SLOTS, READERS),
+            Detail::Paused => (1, 0),
+        };
+        let ((slots, mut theirs), (readers, their_readers)) = (pairs(slots)?, pairs(readers)?);
         let (channel, their_channel) = UnixStream::pair()?;
         let config = TraceConfig {
             options,
@@ -98,7 +135,8 @@ impl Tracing {
             channel,
             slots: slots.into_iter().map(Mutex::new).collect(),
             readers: readers.into_iter().map(Mutex::new).collect(),
-            slot_by_launch: Mutex::default(),
+            listed: Mutex::default(),
+            launches_in_all: OnceLock::new(),
         };
         Ok((tracing, run, ChildSockets(theirs)))
     }
@@ -109,7 +147,7 @@ impl Tracing {
         while let Some(message) = wire::receive(&self.channel) {
             match message {
                 TraceMessage::Listed { launch, slot } => {
-                    lock(&self.slot_by_launch).extend(slot.map(|slot| (launch.number, slot)));
+                    lock(&self.listed).insert(launch.number, (Summary::of(&launch), slot));
                     outcome.launches += 1;
                     listed(*launch);
                 }
@@ -117,7 +155,56 @@ impl Tracing {
                 TraceMessage::Stopping => outcome.stopped = true,
             }
         }
+        if !outcome.stopped {
+            self.launches_in_all.set(outcome.launches).ok();
+        }
         outcome
+    }
+
+    /// Known once the program has ended, unless `stop_after` ended it.
+    pub(super) fn launches_in_all(&self) -> Option<u64> {
+        self.launches_in_all.get().copied()
+    }
+
+    pub(super) fn summary(&self, launch: u64) -> Option<Summary> {
+        lock(&self.listed).get(&launch).map(|it| it.0.clone())
+    }
+
+    /// The socket of a launch's frozen copy, which is then ready to read a request.
+    fn copy_of(&self, launch: u64) -> Result<MutexGuard<'_, UnixStream>, ReplayError> {
+        let slot = lock(&self.listed).get(&launch).and_then(|it| it.1);
+        let socket = lock(&self.slots[slot.ok_or(ReplayError::NotKept)?]);
+        // An abandoned replay may still be answering, and would not read until it had.
+        while is_readable(&socket, 0) {
+            wire::receive::<Answer>(&socket).ok_or(ReplayError::Lost)?;
+        }
+        Ok(socket)
+    }
+
+    /// The socket of a new copy that serves the debugger at this launch, until that is closed.
+    pub(super) fn debug(&self, launch: u64) -> Result<UnixStream, ReplayError> {
+        debug(&*self.copy_of(launch)?)
+    }
+
+    /// As [`Self::debug`], at the launch before which the program has paused.
+    pub(super) fn debug_paused(&self) -> Result<UnixStream, ReplayError> {
+        debug(&*self.gate()?)
+    }
+
+    fn gate(&self) -> Result<MutexGuard<'_, UnixStream>, ReplayError> {
+        self.slots.first().map(lock).ok_or(ReplayError::Lost)
+    }
+
+    /// Waits until the program pauses. None if it has ended instead.
+    pub(super) fn paused(&self, cancel: &AtomicBool) -> Result<Option<Paused>, ReplayError> {
+        let gate = self.gate()?;
+        wait_for(&gate, cancel).map(|()| wire::receive(&gate))
+    }
+
+    pub(super) fn proceed(&self) {
+        self.gate()
+            .map(|it| wire::send(&it, &ReplayRequest::Proceed))
+            .ok();
     }
 
     /// Some of what a buffer held.
@@ -145,15 +232,14 @@ impl Tracing {
         block: u64,
         cancel: &AtomicBool,
     ) -> Result<Arc<BlockTrace>, ReplayError> {
-        let slot = lock(&self.slot_by_launch).get(&launch.number).copied();
         // A replay has more room than the first recording had.
         if let Some(kept) = launch
             .block(block)
-            .filter(|it| !it.cut_short || slot.is_none())
+            .filter(|it| !it.cut_short || !launch.replayable)
         {
             return Ok(Arc::clone(kept));
         }
-        let socket = lock(&self.slots[slot.ok_or(ReplayError::NotKept)?]);
+        let socket = self.copy_of(launch.number)?;
         let request = ReplayRequest::Replay {
             block,
             provenance: match launch.blocks_interact {
@@ -162,17 +248,11 @@ impl Tracing {
             },
             numbering: Numbering::of(launch),
         };
-        // An abandoned replay may still be answering, and would not read until it had.
-        while is_readable(socket.as_fd(), 0) {
-            wire::receive::<Answer>(&socket).ok_or(ReplayError::Lost)?;
-        }
         wire::send(&socket, &request).map_err(|_| ReplayError::Lost)?;
-        while !cancel.load(Relaxed) {
-            if is_readable(socket.as_fd(), CANCEL_MS) {
-                let answer: Answer = wire::receive(&socket).ok_or(ReplayError::Lost)?;
-                if answer.block == block {
-                    return answer.trace.map(Arc::new).ok_or(ReplayError::NeverRan);
-                }
+        while wait_for(&socket, cancel).is_ok() {
+            let answer: Answer = wire::receive(&socket).ok_or(ReplayError::Lost)?;
+            if answer.block == block {
+                return answer.trace.map(Arc::new).ok_or(ReplayError::NeverRan);
             }
         }
         wire::send(&socket, &ReplayRequest::Nothing).ok();
@@ -180,6 +260,17 @@ impl Tracing {
     }
 }
 
-fn is_readable(socket: BorrowedFd, wait_ms: u8) -> bool {
-    poll(&mut [PollFd::new(socket, PollFlags::POLLIN)], wait_ms) == Ok(1)
+fn debug(socket: &UnixStream) -> Result<UnixStream, ReplayError> {
+    let sent = wire::send(socket, &ReplayRequest::Debug);
+    (sent.and_then(|()| wire::send_socket(socket))).map_err(|_| ReplayError::Lost)
+}
+
+/// Until it has something to read, or is closed.
+pub(super) fn wait_for(socket: &UnixStream, cancel: &AtomicBool) -> Result<(), ReplayError> {
+    while !cancel.load(Relaxed) {
+        if is_readable(socket, CANCEL_MS) {
+            return Ok(());
+        }
+    }
+    Err(ReplayError::Cancelled)
 }

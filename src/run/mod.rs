@@ -7,6 +7,7 @@
 pub mod capture;
 mod command;
 mod context;
+mod debugging;
 mod execution;
 mod injected;
 mod instrument;
@@ -22,6 +23,7 @@ pub mod sweep;
 
 pub use command::{CommandKind, Executable, NEEDS_GPU, NOT_EMULATED, UserCommand};
 pub use context::{RunContext, RunRequest, StartIn};
+pub use debugging::{debugger, paused};
 pub use execution::{Ended, Ending, Execution, Update};
 pub use injected::check_cupti;
 pub use instrument::{Instrument, Measured, Observed};

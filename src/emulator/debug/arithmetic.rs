@@ -64,14 +64,24 @@ impl Arithmetic {
     pub fn of(name: &str) -> Self {
         let types = Vec::from_iter(name.split('.').filter_map(|it| it.parse::<Type>().ok()));
         let opcode = name.split('.').next().unwrap_or_default();
-        let only_moves = ["mov", "selp", "slct", "ld", "st", "shfl", "atom", "red", "setp", "set"].contains(&opcode);
+        let only_moves = [
+            "mov", "selp", "slct", "ld", "st", "shfl", "atom", "red", "setp", "set",
+        ]
+        .contains(&opcode);
         let input = types.last().copied().and_then(Real::of);
         Self {
-            result: types.first().copied().and_then(Real::of).filter(|_| !only_moves),
+            result: types
+                .first()
+                .copied()
+                .and_then(Real::of)
+                .filter(|_| !only_moves),
             input,
             keeps_bits: match opcode {
                 "cvt" => input.is_none(),
-                _ => ["mov", "prmt", "and", "or", "xor", "shl", "shr", "lop3", "slct"].contains(&opcode),
+                _ => [
+                    "mov", "prmt", "and", "or", "xor", "shl", "shr", "lop3", "slct",
+                ]
+                .contains(&opcode),
             },
         }
     }
@@ -82,7 +92,9 @@ pub fn looks_spoiled(bits: u64, bytes: usize, as_halves: bool) -> bool {
     let has = |width: usize, exponent: u64| {
         (0..bytes / width).any(|part| bits >> (8 * width * part) & exponent == exponent)
     };
-    has(8, 0x7ff << 52) || has(4, 0xff << 23) || as_halves && (has(2, 0x1f << 10) || has(2, 0xff << 7))
+    has(8, 0x7ff << 52)
+        || has(4, 0xff << 23)
+        || as_halves && (has(2, 0x1f << 10) || has(2, 0xff << 7))
 }
 
 pub fn show(number: f64) -> String {

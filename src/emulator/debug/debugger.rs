@@ -55,12 +55,24 @@ impl Debugger {
         if stop.reason != Reason::NoHit || all.is_empty() {
             return Ok(stop);
         }
-        let (mut sieve, mut launch) = (Sieve::new(all.iter().map(|it| it.at.clone())), query.from.launch);
+        let (mut sieve, mut launch) = (
+            Sieve::new(all.iter().map(|it| it.at.clone())),
+            query.from.launch,
+        );
         while let Some(next) = self.next_with(&mut sieve, launch, *direction, cancel)? {
             launch = next;
-            if let Some(from) = ask!(self, launch, Question::Hit(all.clone(), *direction), cancel => Hit) {
+            if let Some(from) =
+                ask!(self, launch, Question::Hit(all.clone(), *direction), cancel => Hit)
+            {
                 let (go, reason) = (Go::Stay, Reason::Breakpoint);
-                let stop = self.ask(&Query { from, go, ..query.clone() }, cancel)?;
+                let stop = self.ask(
+                    &Query {
+                        from,
+                        go,
+                        ..query.clone()
+                    },
+                    cancel,
+                )?;
                 return Ok(Stop { reason, ..stop });
             }
         }
@@ -68,17 +80,26 @@ impl Debugger {
     }
 
     /// Whether a launch's kernel has code for the lines. None if there is no such launch.
-    fn has_lines(&mut self, sieve: &mut Sieve, launch: u64, cancel: &AtomicBool) -> Result<Option<bool>, DebugError> {
+    fn has_lines(
+        &mut self,
+        sieve: &mut Sieve,
+        launch: u64,
+        cancel: &AtomicBool,
+    ) -> Result<Option<bool>, DebugError> {
         let Some(kernel) = self.launches.kernel(launch, cancel)? else {
             return Ok(None);
         };
         if !sieve.kernels.contains_key(&kernel) {
-            let has = match self.launches.ask(launch, Question::HasLines(sieve.lines.clone()), cancel) {
-                Ok(answer) => matches!(answer, Answer::HasLines(true)),
-                // It is of a library that was built already.
-                Err(DebugError::Refused(_)) => false,
-                Err(error) => return Err(error),
-            };
+            let has =
+                match self
+                    .launches
+                    .ask(launch, Question::HasLines(sieve.lines.clone()), cancel)
+                {
+                    Ok(answer) => matches!(answer, Answer::HasLines(true)),
+                    // It is of a library that was built already.
+                    Err(DebugError::Refused(_)) => false,
+                    Err(error) => return Err(error),
+                };
             sieve.kernels.insert(kernel.clone(), has);
         }
         Ok(Some(sieve.kernels[&kernel]))
@@ -91,7 +112,11 @@ impl Debugger {
         direction: Direction,
         cancel: &AtomicBool,
     ) -> Result<Option<u64>, DebugError> {
-        let step = if direction == Direction::Forward { 1 } else { -1 };
+        let step = if direction == Direction::Forward {
+            1
+        } else {
+            -1
+        };
         while let Some(next) = launch.checked_add_signed(step)
             && let Some(has) = self.has_lines(sieve, next, cancel)?
         {
@@ -146,7 +171,11 @@ impl Debugger {
     }
 
     /// The first is the birth. Any others are what was made of it on the way to the subject.
-    pub fn origin(&mut self, subject: &Subject, cancel: &AtomicBool) -> Result<Vec<Cause>, DebugError> {
+    pub fn origin(
+        &mut self,
+        subject: &Subject,
+        cancel: &AtomicBool,
+    ) -> Result<Vec<Cause>, DebugError> {
         self.history(subject, Question::Origin, cancel)
     }
 
@@ -157,11 +186,26 @@ impl Debugger {
         cancel: &AtomicBool,
     ) -> Result<Vec<Cause>, DebugError> {
         let (mut launch, naming, until) = match *subject {
-            Subject::Expression { at, frame, ref text } => {
-                (at.launch, Question::Cell(at, frame, text.clone()), Until::Moment(at))
-            }
-            Subject::Element { launch, side, address, scalar } => {
-                let until = if side == Side::Before { Until::Start } else { Until::End(None) };
+            Subject::Expression {
+                at,
+                frame,
+                ref text,
+            } => (
+                at.launch,
+                Question::Cell(at, frame, text.clone()),
+                Until::Moment(at),
+            ),
+            Subject::Element {
+                launch,
+                side,
+                address,
+                scalar,
+            } => {
+                let until = if side == Side::Before {
+                    Until::Start
+                } else {
+                    Until::End(None)
+                };
                 (launch, Question::Element(address, scalar), until)
             }
         };
@@ -173,7 +217,11 @@ impl Debugger {
             let Some((cell, found)) = history.earlier else {
                 return Ok(causes);
             };
-            let may_write = |it: &u64| self.launches.summary(*it).is_none_or(|it| it.may_write(cell.address));
+            let may_write = |it: &u64| {
+                self.launches
+                    .summary(*it)
+                    .is_none_or(|it| it.may_write(cell.address))
+            };
             let Some(earlier) = (0..launch).rev().find(may_write) else {
                 let value = cell.scalar.map(|it| format!(" = {}", it.show(&found)));
                 let text = format!(
@@ -181,10 +229,22 @@ impl Debugger {
                     cell.name,
                     value.filter(|_| !found.is_empty()).unwrap_or_default()
                 );
-                causes.insert(0, Cause { text, position: None });
+                causes.insert(
+                    0,
+                    Cause {
+                        text,
+                        position: None,
+                    },
+                );
                 return Ok(causes);
             };
-            (launch, inquiry) = (earlier, Inquiry { cell, until: Until::End(Some(found)) });
+            (launch, inquiry) = (
+                earlier,
+                Inquiry {
+                    cell,
+                    until: Until::End(Some(found)),
+                },
+            );
         }
     }
 }

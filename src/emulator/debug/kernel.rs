@@ -77,14 +77,21 @@ impl DebugKernel {
         let mut given: Vec<Option<DebugUnit>> = code.units.into_iter().map(Some).collect();
         let mut units = Vec::new();
         for (module, text) in kernel.symbols().0.modules.iter().zip(linked.texts) {
-            units.push(match module.debug.as_ref().zip(text.and_then(|it| given[it].take())) {
-                Some((sections, unit)) => Unit {
-                    tables: Tables::read(sections)
-                        .map_err(|error| refuse(format!("its debug tables are unsound: {error}")))?,
-                    sources: Sources::new(unit.files, &unit.defines),
+            units.push(
+                match module
+                    .debug
+                    .as_ref()
+                    .zip(text.and_then(|it| given[it].take()))
+                {
+                    Some((sections, unit)) => Unit {
+                        tables: Tables::read(sections).map_err(|error| {
+                            refuse(format!("its debug tables are unsound: {error}"))
+                        })?,
+                        sources: Sources::new(unit.files, &unit.defines),
+                    },
+                    None => Unit::default(),
                 },
-                None => Unit::default(),
-            });
+            );
         }
         let mut loaded = Self {
             shared: kernel.form().shared.for_launch(launch.dynamic_shared),
@@ -117,7 +124,10 @@ impl DebugKernel {
             }
             let mut places = roles.iter().filter_map(|it| it.at.as_ref());
             let lines = places.next().map(|first| {
-                let last = places.filter(|it| it.file == first.file).map(|it| it.line).max();
+                let last = places
+                    .filter(|it| it.file == first.file)
+                    .map(|it| it.line)
+                    .max();
                 (first.clone(), first.line..=last.unwrap_or(first.line))
             });
             self.routines.push(Routine { id, lines });
@@ -162,7 +172,8 @@ impl DebugKernel {
         let around = self.routines.iter().filter_map(|it| it.lines.as_ref());
         let around = around.filter(|it| files.contains(&&it.0.file) && it.1.contains(&at.line));
         let last = around.map(|it| *it.1.end()).min().unwrap_or(at.line);
-        let is_near = |it: &SourceLine| files.contains(&&it.file) && (at.line..=last).contains(&it.line);
+        let is_near =
+            |it: &SourceLine| files.contains(&&it.file) && (at.line..=last).contains(&it.line);
         let near = (FIRST_LINE..).zip(&self.lines).filter(|it| is_near(it.1));
         near.min_by_key(|it| it.1.line).map(|it| it.0)
     }
@@ -182,7 +193,8 @@ impl DebugKernel {
 
     pub fn function_name(&self, routine: usize) -> String {
         let bare = || bare_name(&self.syntax(routine).name);
-        self.function(routine).map_or_else(bare, |it| it.name.clone())
+        self.function(routine)
+            .map_or_else(bare, |it| it.name.clone())
     }
 
     /// Of a variable that a routine can see. None for one that the launch has no memory for.
@@ -193,8 +205,14 @@ impl DebugKernel {
             bytes,
         };
         let shared = |is_it: &dyn Fn(&str) -> bool| {
-            let array = self.shared.iter().find(|it| it.name.as_deref().is_some_and(is_it))?;
-            Some(fixed(SHARED_BASE + u64::from(array.address), array.size.into()))
+            let array = self
+                .shared
+                .iter()
+                .find(|it| it.name.as_deref().is_some_and(is_it))?;
+            Some(fixed(
+                SHARED_BASE + u64::from(array.address),
+                array.size.into(),
+            ))
         };
         if let Some(index) = function.variables.iter().position(|it| it.name == *name) {
             return match function.variables[index].space {

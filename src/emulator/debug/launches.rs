@@ -6,13 +6,13 @@
 use std::collections::VecDeque;
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
 
 use super::model::{DebugCode, DebugError};
 use super::wire::{Answer, Company, Opening, Question, Reply, Request};
 use crate::emulator::trace::TraceSettings;
 use crate::emulator::trace::wire::{self, Paused};
-use crate::emulator::tracing::{CANCEL_MS, ReplayError, Summary, Tracing};
+use crate::emulator::tracing::{ReplayError, Summary, Tracing, wait_for};
 
 /// The most launches that are held at once. Each is a sleeping process.
 const MOST_SESSIONS: u64 = 8;
@@ -91,7 +91,11 @@ impl Launches {
     }
 
     /// A name that tells a launch's kernel from the others. None if the program ends before it.
-    pub fn kernel(&mut self, launch: u64, cancel: &AtomicBool) -> Result<Option<String>, DebugError> {
+    pub fn kernel(
+        &mut self,
+        launch: u64,
+        cancel: &AtomicBool,
+    ) -> Result<Option<String>, DebugError> {
         match self.summary(launch) {
             Some(summary) => Ok(Some(summary.signature)),
             None => Ok(self.pause_at(launch, cancel)?.map(|it| it.symbol)),
@@ -104,7 +108,8 @@ impl Launches {
         }
         // Whoever has to go back once is likely to go back further.
         let goes_back = self.active.is_some_and(|it| it > launch);
-        self.paused.take_if(|it| it.1.as_ref().is_none_or(|at| at.number > launch));
+        self.paused
+            .take_if(|it| it.1.as_ref().is_none_or(|at| at.number > launch));
         let (run, mut at) = match self.paused.take() {
             Some(paused) => paused,
             None => ((self.start)().map_err(DebugError::Refused)?, None),
@@ -135,7 +140,11 @@ impl Launches {
             self.sessions.pop_front();
         }
         let is_open = false;
-        self.sessions.push_back(Session { launch, socket, is_open });
+        self.sessions.push_back(Session {
+            launch,
+            socket,
+            is_open,
+        });
     }
 
     /// Makes the launch's session the last.
@@ -150,16 +159,22 @@ impl Launches {
             _ => {
                 let Some(at) = self.pause_at(launch, cancel)? else {
                     let count = crate::words::counted(self.count().unwrap_or(0), "kernel");
-                    let why = format!("there is no launch {}: the program launches {count}", launch + 1);
+                    let why = format!(
+                        "there is no launch {}: the program launches {count}",
+                        launch + 1
+                    );
                     return Err(DebugError::Refused(why));
                 };
                 let summary = self.summary(launch);
-                if summary.is_some_and(|it| it.kernel != crate::emulator::findings::bare_name(&at.symbol)) {
+                if summary
+                    .is_some_and(|it| it.kernel != crate::emulator::findings::bare_name(&at.symbol))
+                {
                     let why = "the program made other launches when it was run again, so this one cannot be reached";
                     return Err(DebugError::Refused(why.into()));
                 }
                 let room = PINNED_FACTOR * self.settings.detail_bytes() / at.bytes.max(1);
-                self.sessions.drain(..self.sessions.len().saturating_sub(room as usize));
+                self.sessions
+                    .drain(..self.sessions.len().saturating_sub(room as usize));
                 let tracing = self.paused.as_ref().and_then(|it| it.0.tracing());
                 tracing.ok_or(DebugError::Lost)?.debug_paused()?
             }
@@ -168,7 +183,12 @@ impl Launches {
         Ok(())
     }
 
-    pub fn ask(&mut self, launch: u64, question: Question, cancel: &AtomicBool) -> Result<Answer, DebugError> {
+    pub fn ask(
+        &mut self,
+        launch: u64,
+        question: Question,
+        cancel: &AtomicBool,
+    ) -> Result<Answer, DebugError> {
         self.reach(launch, cancel)?;
         let former = self.active.replace(launch).filter(|&it| it != launch);
         if let Some(session) = self.sessions.iter().find(|it| Some(it.launch) == former) {
@@ -197,14 +217,17 @@ impl Launches {
     }
 }
 
-fn exchange(socket: &UnixStream, number: u64, question: Question, cancel: &AtomicBool) -> Result<Answer, DebugError> {
+fn exchange(
+    socket: &UnixStream,
+    number: u64,
+    question: Question,
+    cancel: &AtomicBool,
+) -> Result<Answer, DebugError> {
     wire::send(socket, &Request::Ask(number, question)).map_err(|_| DebugError::Lost)?;
-    while !cancel.load(Relaxed) {
-        if wire::is_readable(socket, CANCEL_MS) {
-            let reply: Reply = wire::receive(socket).ok_or(DebugError::Lost)?;
-            if reply.0 == number {
-                return reply.1;
-            }
+    while wait_for(socket, cancel).is_ok() {
+        let reply: Reply = wire::receive(socket).ok_or(DebugError::Lost)?;
+        if reply.0 == number {
+            return reply.1;
         }
     }
     wire::send(socket, &Request::Nothing).ok();

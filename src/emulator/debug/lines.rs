@@ -35,8 +35,25 @@ fn is_plain_jump(instruction: &Instruction) -> bool {
 /// Whether no pass may move or drop it.
 fn has_effect(instruction: &Instruction) -> bool {
     const OPCODES: [&str; 19] = [
-        "ld", "st", "atom", "red", "cp", "call", "ret", "exit", "trap", "bra", "brx", "bar",
-        "barrier", "mbarrier", "membar", "fence", "shfl", "vote", "nanosleep",
+        "ld",
+        "st",
+        "atom",
+        "red",
+        "cp",
+        "call",
+        "ret",
+        "exit",
+        "trap",
+        "bra",
+        "brx",
+        "bar",
+        "barrier",
+        "mbarrier",
+        "membar",
+        "fence",
+        "shfl",
+        "vote",
+        "nanosleep",
     ];
     OPCODES.contains(&instruction.opcode()) && !is_plain_jump(instruction)
 }
@@ -51,7 +68,7 @@ pub fn roles(function: &Function, module: &Module) -> Vec<Role> {
         ..Role::default()
     };
     let mut roles: Vec<_> = locations.iter().map(role).collect();
-    let mut joins = HashSet::new();
+    let mut joins = HashSet::<usize>::new();
     for (from, instruction) in body.iter().enumerate() {
         let forward = targets(instruction).iter().filter(|&&to| to > from);
         joins.extend(forward.filter(|&&to| roles[to].at != roles[from].at));
@@ -62,7 +79,8 @@ pub fn roles(function: &Function, module: &Module) -> Vec<Role> {
         if is_fresh(index) {
             (has_worked, is_inherited) = (false, false);
         }
-        is_inherited |= joins.contains(&index) && !is_fresh(index) && (has_worked || returns(body, index));
+        is_inherited |=
+            joins.contains(&index) && !is_fresh(index) && (has_worked || returns(body, index));
         // The column of a function's opening, where it stores its parameters, is 0.
         let is_opening = locations[index].as_ref().is_none_or(|it| it.column == 0);
         if has_effect(instruction) && !is_inherited && !is_opening {
@@ -109,7 +127,10 @@ pub fn find_line(code: &DebugCode, wanted: &SourceLine) -> Result<SourceLine, De
             files.entry(at.file).or_default().insert(at.line);
         }
     }
-    let ending = wanted.file.components().filter(|it| *it != Component::CurDir);
+    let ending = wanted
+        .file
+        .components()
+        .filter(|it| *it != Component::CurDir);
     let ending: PathBuf = ending.collect();
     let mut found = Vec::from_iter(files.iter().filter(|it| is_same_file(it.0, &wanted.file)));
     if found.is_empty() {

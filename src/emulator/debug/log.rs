@@ -70,11 +70,15 @@ impl<'a> LocalStore<'a> {
         if transfer.kind != AccessKind::Store || transfer.is_argument {
             return None;
         }
-        let stack = LOCAL_BASE..=LOCAL_BASE + u64::from(probe.frame.end) - u64::from(transfer.size());
+        let stack =
+            LOCAL_BASE..=LOCAL_BASE + u64::from(probe.frame.end) - u64::from(transfer.size());
         let is_own = |thread: &usize| stack.contains(&address_of(probe, transfer, *thread));
         let (active, mut lanes) = (probe.active(), Lanes::default());
         if !probe.is_uniform(0) {
-            active.threads().filter(is_own).for_each(|it| lanes.insert(it));
+            active
+                .threads()
+                .filter(is_own)
+                .for_each(|it| lanes.insert(it));
         } else if is_own(&probe.lanes.lowest()) {
             lanes = active;
         }
@@ -130,11 +134,14 @@ impl<'a> Logger<'a> {
             if !matches!(call.callee, crate::emulator::ir::Callee::Driver(_)) && instruction.guard.is_none());
         // The threads that have called are the deepest, and so the next to run.
         if std::mem::replace(&mut self.was_call, calls)
-            && self.kernel.routines[sites[instruction.site].routine].lines.is_some()
+            && self.kernel.routines[sites[instruction.site].routine]
+                .lines
+                .is_some()
             && probe.depth > 0
         {
             log.work += probe.lanes.count() as usize;
-            log.events.push(Event::Enter(*probe.lanes, probe.frame.clone()));
+            log.events
+                .push(Event::Enter(*probe.lanes, probe.frame.clone()));
         }
         if let Some(halt) = self.tracker.probe(probe) {
             log.add_halt(halt);
@@ -175,7 +182,9 @@ impl Log {
         self.add(
             (*access.lanes, access.size),
             (base, Some(|thread: usize| access.offsets[thread])),
-            (are_alike, |thread, bytes| append_stored(access, thread, bytes)),
+            (are_alike, |thread, bytes| {
+                append_stored(access, thread, bytes)
+            }),
         );
     }
 
@@ -187,7 +196,9 @@ impl Log {
     ) {
         let offsets = offset.map(|offset| {
             let start = self.data.len();
-            lanes.threads().for_each(|it| self.data.extend(offset(it).to_le_bytes()));
+            lanes
+                .threads()
+                .for_each(|it| self.data.extend(offset(it).to_le_bytes()));
             start
         });
         let values = self.data.len();

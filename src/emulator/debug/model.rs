@@ -224,7 +224,6 @@ pub struct Cause {
 /// Expressions as each thread of a block sees them at one of its own runs of a line.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TableQuery {
-    /// Its file may be only the end of a path.
     pub at: SourceLine,
     /// None is the first that reaches the line.
     pub launch: Option<u64>,

@@ -10,7 +10,11 @@ use crate::emulator::findings::{SourceLine, bare_name};
 
 pub enum Moved {
     /// Within the block.
-    To { time: Time, thread: usize, reason: Reason },
+    To {
+        time: Time,
+        thread: usize,
+        reason: Reason,
+    },
     Elsewhere(Position, Reason),
 }
 
@@ -29,7 +33,11 @@ impl Mover<'_, '_> {
 
     fn to(&self, time: Time, reason: Reason) -> Outcome {
         let thread = self.thread();
-        Ok(Moved::To { time, thread, reason })
+        Ok(Moved::To {
+            time,
+            thread,
+            reason,
+        })
     }
 
     fn now(&mut self) -> Result<Time, DebugError> {
@@ -55,14 +63,24 @@ impl Mover<'_, '_> {
             Go::Line { at, hit } => self.line(at, *hit),
             Go::Step(direction, stride) => self.step(*direction, stride),
             &Go::Printed(number) => match printed(self.replay, self.from, number)? {
-                Some(moment) => Ok(Moved::Elsewhere(Position { moment, ..self.from }, Reason::Arrived)),
-                None => Err(DebugError::Refused("the thread did not print that in the replay".into())),
+                Some(moment) => Ok(Moved::Elsewhere(
+                    Position {
+                        moment,
+                        ..self.from
+                    },
+                    Reason::Arrived,
+                )),
+                None => Err(DebugError::Refused(
+                    "the thread did not print that in the replay".into(),
+                )),
             },
             Go::Finding(at) => {
                 let faults = |it: &Halt| it.mark == FAULT && it.lanes.has(thread);
                 match (self.timeline.find(0, Direction::Forward, faults)?, at) {
                     (Some(time), _) => self.to(time, Reason::Arrived),
-                    (None, Some(at)) if self.replay.kernel.mark_at(at).is_some() => self.line(at, 1),
+                    (None, Some(at)) if self.replay.kernel.mark_at(at).is_some() => {
+                        self.line(at, 1)
+                    }
                     (None, _) => self.go(&Go::End),
                 }
             }
@@ -92,29 +110,50 @@ impl Mover<'_, '_> {
             )));
         };
         let (own, threads) = (self.thread(), self.replay.threads());
-        let moment = |thread: usize, hit| Moment { thread: thread as u32, mark, hit };
+        let moment = |thread: usize, hit| Moment {
+            thread: thread as u32,
+            mark,
+            hit,
+        };
         if let Some(time) = self.timeline.time_of(moment(own, hit.max(1)))? {
             return self.to(time, Reason::Arrived);
         }
         self.timeline.end()?;
-        let totals = Vec::from_iter((0..threads).map(|it| self.timeline.total(mark, it).unwrap_or(0)));
-        let nearest = (0..threads).filter(|&it| totals[it] > 0).min_by_key(|it| it.abs_diff(own));
+        let totals =
+            Vec::from_iter((0..threads).map(|it| self.timeline.total(mark, it).unwrap_or(0)));
+        let nearest = (0..threads)
+            .filter(|&it| totals[it] > 0)
+            .min_by_key(|it| it.abs_diff(own));
         if let Some(thread) = nearest
-            && let Some(time) = self.timeline.time_of(moment(thread, hit.clamp(1, totals[thread])))?
+            && let Some(time) = self
+                .timeline
+                .time_of(moment(thread, hit.clamp(1, totals[thread])))?
         {
             let reason = Reason::Arrived;
-            return Ok(Moved::To { time, thread, reason });
+            return Ok(Moved::To {
+                time,
+                thread,
+                reason,
+            });
         }
         let (at, condition) = (at.clone(), None);
         let wanted = [Breakpoint { at, condition }];
         for direction in [Direction::Backward, Direction::Forward] {
             if let Some(found) = self.in_other_blocks(&wanted, direction)? {
-                let moment = Moment { hit: 1, ..found.moment };
-                return Ok(Moved::Elsewhere(Position { moment, ..found }, Reason::Arrived));
+                let moment = Moment {
+                    hit: 1,
+                    ..found.moment
+                };
+                return Ok(Moved::Elsewhere(
+                    Position { moment, ..found },
+                    Reason::Arrived,
+                ));
             }
         }
         let at = &wanted[0].at;
-        Err(DebugError::Refused(format!("no thread of this launch of {kernel} runs {at}")))
+        Err(DebugError::Refused(format!(
+            "no thread of this launch of {kernel} runs {at}"
+        )))
     }
 
     fn in_other_blocks(
@@ -161,16 +200,28 @@ impl Mover<'_, '_> {
     }
 
     fn run_to(&mut self, all: &[Breakpoint], direction: Direction, next: Option<Time>) -> Outcome {
-        let (mut breakpoints, block, own) = (Breakpoints::new(self.replay, all), self.from.block, self.thread());
+        let (mut breakpoints, block, own) = (
+            Breakpoints::new(self.replay, all),
+            self.from.block,
+            self.thread(),
+        );
         // Before the block's start, its first line is still to come.
         let is_before = direction == Direction::Forward && self.from.moment == Moment::default();
-        if let Some(next) = if is_before { Some(0) } else { next }.filter(|_| !breakpoints.is_empty()) {
+        if let Some(next) =
+            if is_before { Some(0) } else { next }.filter(|_| !breakpoints.is_empty())
+        {
             let visit = |time, halt: &Halt, state: &_| {
-                Ok(breakpoints.hit((block, halt, state), own)?.map(|thread| (time, thread)))
+                Ok(breakpoints
+                    .hit((block, halt, state), own)?
+                    .map(|thread| (time, thread)))
             };
             if let Some((time, thread)) = self.timeline.scan(next, direction, visit)? {
                 let reason = Reason::Breakpoint;
-                return Ok(Moved::To { time, thread, reason });
+                return Ok(Moved::To {
+                    time,
+                    thread,
+                    reason,
+                });
             }
         }
         match self.in_other_blocks(all, direction)? {

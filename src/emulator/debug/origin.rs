@@ -25,7 +25,10 @@ pub fn history(replay: &Replay, labels: &Labels, inquiry: Inquiry) -> Result<His
     let (mut cell, mut causes) = (inquiry.cell, Vec::new());
     cell.require_spoiled(cell.value)?;
     if matches!(inquiry.until, Until::Moment(_)) && cell.value.is_none() {
-        let why = format!("{} is not one number that has been written: ask of one that is a NaN or an infinity", cell.name);
+        let why = format!(
+            "{} is not one number that has been written: ask of one that is a NaN or an infinity",
+            cell.name
+        );
         return Err(DebugError::Refused(why));
     }
     let mut next = match &inquiry.until {
@@ -35,12 +38,15 @@ pub fn history(replay: &Replay, labels: &Labels, inquiry: Inquiry) -> Result<His
             let found = found.as_deref();
             match last_write(replay, &cell, None, (Counting::Spoiling, None))? {
                 None => return check(unwritten(replay, cell, found)),
-                Some(write) if found.is_some() && write.number(&cell).is_some_and(f64::is_finite) => {
+                Some(write)
+                    if found.is_some() && write.number(&cell).is_some_and(f64::is_finite) =>
+                {
                     return Ok(overwritten(replay, &cell));
                 }
                 Some(write) => {
- cell.require_spoiled(write.number(&cell))?;
- Some((write.block, None)) }
+                    cell.require_spoiled(write.number(&cell))?;
+                    Some((write.block, None))
+                }
             }
         }
     };
@@ -49,17 +55,30 @@ pub fn history(replay: &Replay, labels: &Labels, inquiry: Inquiry) -> Result<His
         causes.splice(..0, story.causes);
         let Some(from) = story.from else {
             if causes.is_empty() {
-                return Ok(told(format!("no arithmetic made {}: its bits were put together by integer operations", cell.name)));
+                return Ok(told(format!(
+                    "no arithmetic made {}: its bits were put together by integer operations",
+                    cell.name
+                )));
             }
-            return Ok(History { causes, earlier: None });
+            return Ok(History {
+                causes,
+                earlier: None,
+            });
         };
         cell = from;
         let start = Some((block, Some(Moment::default())));
         let write = last_write(replay, &cell, start, (Counting::Spoiling, None))?;
         next = write.map(|it| (it.block, None)).filter(|it| it.0 < block);
     }
-    let history = History { causes, ..unwritten(replay, cell, None) };
-    if history.causes.is_empty() { check(history) } else { Ok(history) }
+    let history = History {
+        causes,
+        ..unwritten(replay, cell, None)
+    };
+    if history.causes.is_empty() {
+        check(history)
+    } else {
+        Ok(history)
+    }
 }
 
 /// Refuses to look further back for a value that is finite.
@@ -89,11 +108,22 @@ struct Follower<'a> {
     taints: Taints<'a>,
 }
 
-fn follow(replay: &Replay, labels: &Labels, cell: &Cell, (block, until): (u64, Option<Moment>)) -> Story {
+fn follow(
+    replay: &Replay,
+    labels: &Labels,
+    cell: &Cell,
+    (block, until): (u64, Option<Moment>),
+) -> Story {
     let taints = Taints::new(&replay.kernel, replay.threads());
-    let mut follower = Follower { block, until, taints };
+    let mut follower = Follower {
+        block,
+        until,
+        taints,
+    };
     replay.run(block..block + 1, &mut follower);
-    let latest = follower.taints.in_memory(cell.address, cell.bytes as usize, cell.thread as usize);
+    let latest = follower
+        .taints
+        .in_memory(cell.address, cell.bytes as usize, cell.thread as usize);
     let mut story = Story {
         causes: Vec::new(),
         from: (latest.is_none() && cell.is_global()).then(|| cell.clone()),
@@ -103,8 +133,12 @@ fn follow(replay: &Replay, labels: &Labels, cell: &Cell, (block, until): (u64, O
         match birth.deed {
             Deed::Loaded(address, bytes) => story.from = Some(source(labels, cell, address, bytes)),
             // It was put there on purpose, so what was made of it matters more.
-            Deed::Assigned if birth.moment.hit == 0 => story.causes.extend(told("a value that is not finite was an argument of the launch".into()).causes),
-            Deed::Assigned => story.causes.push(cause("a constant that is not finite was used")),
+            Deed::Assigned if birth.moment.hit == 0 => story.causes.extend(
+                told("a value that is not finite was an argument of the launch".into()).causes,
+            ),
+            Deed::Assigned => story
+                .causes
+                .push(cause("a constant that is not finite was used")),
             _ => story.causes.insert(0, cause(&deed(replay, birth))),
         }
     }
@@ -123,7 +157,9 @@ fn source(labels: &Labels, asked: &Cell, mut address: u64, bytes: usize) -> Cell
     };
     let scalar = scalar.unwrap_or(Scalar::Float(bytes as u8));
     Cell {
-        name: labels.element(address).unwrap_or_else(|| "the value".into()),
+        name: labels
+            .element(address)
+            .unwrap_or_else(|| "the value".into()),
         address,
         bytes: scalar.bytes() as u32,
         scalar: Some(scalar),
@@ -141,11 +177,17 @@ fn deed(replay: &Replay, birth: &Birth) -> String {
         Deed::Called(routine, arguments) if arguments.is_empty() => kernel.function_name(*routine),
         Deed::Called(routine, arguments) => {
             let arguments = Vec::from_iter(arguments.iter().map(|&it| show(it)));
-            format!("{}({})", kernel.function_name(*routine), arguments.join(", "))
+            format!(
+                "{}({})",
+                kernel.function_name(*routine),
+                arguments.join(", ")
+            )
         }
         _ => "an atomic".into(),
     };
-    let value = birth.value.map_or_else(|| "a value that is not finite".into(), show);
+    let value = birth
+        .value
+        .map_or_else(|| "a value that is not finite".into(), show);
     format!("{what} made {value}")
 }
 

@@ -14,7 +14,9 @@ use serde::de::DeserializeOwned;
 use super::kernel::DebugKernel;
 use super::model::DebugError;
 use super::wire::Company;
-use crate::emulator::exec::{At, Fault, FaultKind, Kernel, LANES, Lanes, Launch, Observer, coordinates};
+use crate::emulator::exec::{
+    At, Fault, FaultKind, Kernel, LANES, Lanes, Launch, Observer, coordinates,
+};
 use crate::emulator::findings::Scene;
 use crate::emulator::trace::record::{in_a_fork, reap};
 use crate::emulator::trace::wire;
@@ -81,7 +83,8 @@ impl Replay<'_> {
 
     /// Waits until a copy has something to say.
     pub fn wait(&self, forked: &Forked) -> Result<(), DebugError> {
-        let mut both = [self.parent, &forked.socket].map(|it| PollFd::new(it.as_fd(), PollFlags::POLLIN));
+        let mut both =
+            [self.parent, &forked.socket].map(|it| PollFd::new(it.as_fd(), PollFlags::POLLIN));
         while poll(&mut both, PollTimeout::NONE).is_err() {}
         self.go_on()
     }
@@ -176,4 +179,3 @@ impl<O: Observer> Observer for Unprobed<'_, O> {
         self.0.access(at, access);
     }
 }
-

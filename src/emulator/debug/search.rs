@@ -22,7 +22,9 @@ pub struct Breakpoints<'a> {
 
 impl<'a> Breakpoints<'a> {
     pub fn new(replay: &'a Replay<'a>, all: &'a [Breakpoint]) -> Self {
-        let marked = all.iter().filter_map(|it| Some((replay.kernel.mark_at(&it.at)?, it)));
+        let marked = all
+            .iter()
+            .filter_map(|it| Some((replay.kernel.mark_at(&it.at)?, it)));
         Self {
             replay,
             marks: marked.collect(),
@@ -45,7 +47,12 @@ impl<'a> Breakpoints<'a> {
             kernel: &replay.kernel,
             site: frame.site,
         };
-        for (place, (_, breakpoint)) in self.marks.iter().enumerate().filter(|it| it.1.0 == halt.mark) {
+        for (place, (_, breakpoint)) in self
+            .marks
+            .iter()
+            .enumerate()
+            .filter(|it| it.1.0 == halt.mark)
+        {
             let own = Some(preferred).filter(|&it| halt.lanes.has(it));
             let mut threads = own.into_iter().chain(halt.lanes.threads());
             let Some(text) = &breakpoint.condition else {
@@ -53,12 +60,18 @@ impl<'a> Breakpoints<'a> {
             };
             let key = (place, frame.site);
             if let std::collections::hash_map::Entry::Vacant(entry) = self.conditions.entry(key) {
-                let condition = compile(text, scope).and_then(|it| match it.is_number(scope.types()) {
-                    true => Ok(it),
-                    false => Err("it is not a number or a comparison, such as `i == 999`".into()),
-                });
+                let condition =
+                    compile(text, scope).and_then(|it| match it.is_number(scope.types()) {
+                        true => Ok(it),
+                        false => {
+                            Err("it is not a number or a comparison, such as `i == 999`".into())
+                        }
+                    });
                 entry.insert(condition.map_err(|why| {
-                    DebugError::Refused(format!("the condition `{text}` at {}: {why}", breakpoint.at))
+                    DebugError::Refused(format!(
+                        "the condition `{text}` at {}: {why}",
+                        breakpoint.at
+                    ))
                 })?);
             }
             let view = View {
@@ -122,7 +135,7 @@ struct Searcher<'a> {
     breakpoints: Breakpoints<'a>,
     blocks: Range<u64>,
     direction: Direction,
-    running: HashMap<u64, (Logger<'a>, State), >,
+    running: HashMap<u64, (Logger<'a>, State)>,
     log: Log,
     found: Result<Option<Position>, DebugError>,
 }
@@ -132,7 +145,11 @@ impl Searcher<'_> {
         let Some((_, state)) = self.running.get_mut(&block) else {
             return;
         };
-        let needs_memory = self.breakpoints.marks.iter().any(|it| it.1.condition.is_some());
+        let needs_memory = self
+            .breakpoints
+            .marks
+            .iter()
+            .any(|it| it.1.condition.is_some());
         for event in self.log.events.drain(..) {
             let Event::Halt(halt) = &event else {
                 needs_memory.then(|| state.apply(&event, &self.log.data));
@@ -171,7 +188,8 @@ impl Observer for Searcher<'_> {
         let (kernel, threads) = (&self.replay.kernel, self.replay.threads());
         if self.blocks.contains(&block) {
             let state = State::new(kernel.marks(), threads);
-            self.running.insert(block, (Logger::new(kernel, threads), state));
+            self.running
+                .insert(block, (Logger::new(kernel, threads), state));
         }
     }
 

@@ -95,7 +95,9 @@ impl<'a> Server<'a> {
             Question::Table(query) => Answer::Table(self.table(&query)?),
             Question::Cell(at, frame, text) => Answer::Cell(self.cell(at, frame, text)?),
             Question::Element(address, scalar) => Answer::Cell(Cell {
-                name: labels.element(address).unwrap_or_else(|| "the element".into()),
+                name: labels
+                    .element(address)
+                    .unwrap_or_else(|| "the element".into()),
                 address,
                 bytes: scalar.bytes() as u32,
                 scalar: Some(scalar),
@@ -116,7 +118,11 @@ impl<'a> Server<'a> {
     }
 
     /// Returns the position's time, and why it is there.
-    fn go(&mut self, mut from: Position, go: &super::Go) -> Result<(Position, Time, Reason), DebugError> {
+    fn go(
+        &mut self,
+        mut from: Position,
+        go: &super::Go,
+    ) -> Result<(Position, Time, Reason), DebugError> {
         let (replay, shape) = (self.replay, self.replay.shape());
         if from.block >= shape.grid.count() || u64::from(from.thread) >= shape.block.count() {
             return refuse(format!(
@@ -126,19 +132,34 @@ impl<'a> Server<'a> {
             ));
         }
         let timeline = self.timeline(from.block)?;
-        match (Mover { replay, timeline, from }).go(go)? {
-            Moved::To { time, thread, reason } => {
+        match (Mover {
+            replay,
+            timeline,
+            from,
+        })
+        .go(go)?
+        {
+            Moved::To {
+                time,
+                thread,
+                reason,
+            } => {
                 from.thread = thread as u32;
                 Ok((from, time, reason))
             }
-            Moved::Elsewhere(position, reason) => {
-                self.go(position, &super::Go::Stay).map(|it| (it.0, it.1, reason))
-            }
+            Moved::Elsewhere(position, reason) => self
+                .go(position, &super::Go::Stay)
+                .map(|it| (it.0, it.1, reason)),
         }
     }
 
     /// Also returns the user's calls.
-    fn scene(&mut self, block: u64, time: Time, frame: usize) -> Result<(Scene, Vec<Call>), DebugError> {
+    fn scene(
+        &mut self,
+        block: u64,
+        time: Time,
+        frame: usize,
+    ) -> Result<(Scene, Vec<Call>), DebugError> {
         let (halt, state) = self.timeline(block)?.at(time)?.ok_or(DebugError::Lost)?;
         let kernel = &self.replay.kernel;
         let call = |frame: &Frame| {
@@ -147,8 +168,19 @@ impl<'a> Server<'a> {
             Some((*frame, Call { function, at }))
         };
         let (frames, stack): (Vec<_>, _) = halt.frames.iter().filter_map(call).unzip();
-        let frame = *frames.get(frame).or(frames.last()).ok_or(DebugError::Lost)?;
-        Ok((Scene { halt, state, block, frame }, stack))
+        let frame = *frames
+            .get(frame)
+            .or(frames.last())
+            .ok_or(DebugError::Lost)?;
+        Ok((
+            Scene {
+                halt,
+                state,
+                block,
+                frame,
+            },
+            stack,
+        ))
     }
 
     fn scope(&self, frame: Frame) -> Scope<'a> {
@@ -179,7 +211,10 @@ impl<'a> Server<'a> {
 
     fn column(&self, scene: &Scene, text: &str) -> Result<Column, String> {
         let expression = compile(text, self.scope(scene.frame))?;
-        let (view, mut column) = (self.view(scene.block, scene.frame, &scene.state), self.empty_column(text));
+        let (view, mut column) = (
+            self.view(scene.block, scene.frame, &scene.state),
+            self.empty_column(text),
+        );
         column.type_name = expression.type_name(view.types);
         column.members = expression.members(text, view.types);
         for thread in scene.halt.lanes.threads() {
@@ -192,24 +227,44 @@ impl<'a> Server<'a> {
         let (mut position, time, reason) = self.go(query.from, &query.go)?;
         let (scene, stack) = self.scene(position.block, time, query.frame)?;
         let (halt, own) = (&scene.halt, position.thread as usize);
-        let thread = if halt.lanes.has(own) { own } else { halt.lanes.lowest() };
+        let thread = if halt.lanes.has(own) {
+            own
+        } else {
+            halt.lanes.lowest()
+        };
         position.moment = Moment {
             thread: thread as u32,
             mark: halt.mark,
             hit: scene.state.hits(halt.mark, thread),
         };
         // A fault or the kernel's end is a part of its line's run.
-        let line = self.replay.kernel.mark_at(&stack[0].at).unwrap_or(halt.mark);
+        let line = self
+            .replay
+            .kernel
+            .mark_at(&stack[0].at)
+            .unwrap_or(halt.mark);
         let names = self.scope(scene.frame).names().into_iter();
         Ok(Stop {
             position,
             reason: halt.fault.clone().map_or(reason, Reason::Fault),
             at: stack[0].at.clone(),
-            present: (0..self.replay.threads()).map(|it| halt.lanes.has(it)).collect(),
-            hit: if thread == own { scene.state.hits(line, own).max(1) } else { 0 },
+            present: (0..self.replay.threads())
+                .map(|it| halt.lanes.has(it))
+                .collect(),
+            hit: if thread == own {
+                scene.state.hits(line, own).max(1)
+            } else {
+                0
+            },
             stack,
-            variables: names.filter_map(|it| self.column(&scene, it).ok()).collect(),
-            expressions: query.expressions.iter().map(|it| self.column(&scene, it)).collect(),
+            variables: names
+                .filter_map(|it| self.column(&scene, it).ok())
+                .collect(),
+            expressions: query
+                .expressions
+                .iter()
+                .map(|it| self.column(&scene, it))
+                .collect(),
             hits: self.timeline(position.block)?.total(line, own),
         })
     }
@@ -218,7 +273,14 @@ impl<'a> Server<'a> {
         let (replay, shape) = (self.replay, self.replay.shape());
         let name = bare_name(replay.launch.kernel.name());
         if shape.grid.clamp(query.block) != query.block {
-            let (rank, last) = (shape.grid.rank().max(if query.block.z > 0 { 3 } else { 1 + usize::from(query.block.y > 0) }), shape.grid.at(shape.grid.count() - 1));
+            let (rank, last) = (
+                shape.grid.rank().max(if query.block.z > 0 {
+                    3
+                } else {
+                    1 + usize::from(query.block.y > 0)
+                }),
+                shape.grid.at(shape.grid.count() - 1),
+            );
             let written = |it: crate::geometry::Dim3| it.label(rank).replace(['(', ')'], "");
             return refuse(format!(
                 "launch {} of {name} has no block {}: its blocks go from {} to {}",
@@ -233,7 +295,11 @@ impl<'a> Server<'a> {
             kernel: name,
             launch: replay.number,
             shape,
-            columns: query.expressions.iter().map(|it| self.empty_column(it)).collect(),
+            columns: query
+                .expressions
+                .iter()
+                .map(|it| self.empty_column(it))
+                .collect(),
             most_hits: 0,
             fault: None,
         };
@@ -241,7 +307,13 @@ impl<'a> Server<'a> {
             return Ok(table);
         };
         let mut compiled = HashMap::new();
-        for (site, _) in replay.kernel.sites.iter().enumerate().filter(|it| it.1.mark == Some(mark)) {
+        for (site, _) in replay
+            .kernel
+            .sites
+            .iter()
+            .enumerate()
+            .filter(|it| it.1.mark == Some(mark))
+        {
             let scope = self.scope(Frame { site, start: 0 });
             let each = query.expressions.iter().map(|text| {
                 compile(text, scope).map_err(|why| format!("cannot show `{text}`: {why}"))
@@ -249,14 +321,24 @@ impl<'a> Server<'a> {
             compiled.insert(site, Vec::from_iter(each));
         }
         for index in 0..query.expressions.len() {
-            let results = || compiled.iter().map(|(site, all): (_, &Vec<Result<Expression, _>>)| (site, &all[index]));
+            let results = || {
+                compiled
+                    .iter()
+                    .map(|(site, all): (_, &Vec<Result<Expression, _>>)| (site, &all[index]))
+            };
             if let Some((_, Err(why))) = results().min_by_key(|(site, it)| (it.is_err(), **site)) {
                 return refuse(why.clone());
             }
         }
-        let (mut timeline, mut left) = (Timeline::start(replay, block, self.room)?, replay.threads());
+        let (mut timeline, mut left) =
+            (Timeline::start(replay, block, self.room)?, replay.threads());
         timeline.scan(0, Direction::Forward, |_, halt, state| {
-            if halt.mark == FAULT && halt.lanes.threads().any(|it| state.hits(mark, it) < query.hit) {
+            if halt.mark == FAULT
+                && halt
+                    .lanes
+                    .threads()
+                    .any(|it| state.hits(mark, it) < query.hit)
+            {
                 table.fault = table.fault.take().or(halt.fault.clone());
             }
             if halt.mark != mark {
@@ -270,9 +352,16 @@ impl<'a> Server<'a> {
                     continue;
                 }
                 left -= 1;
-                for (column, expression) in table.columns.iter_mut().zip(&compiled[&halt.frames[0].site]) {
+                for (column, expression) in table
+                    .columns
+                    .iter_mut()
+                    .zip(&compiled[&halt.frames[0].site])
+                {
                     let value = expression.as_ref().map(|it| it.value(&view, thread, WHOLE));
-                    column.set(thread, value.unwrap_or_else(|_| super::Value::Unreadable("not in scope".into())));
+                    column.set(
+                        thread,
+                        value.unwrap_or_else(|_| super::Value::Unreadable("not in scope".into())),
+                    );
                 }
             }
             Ok((left == 0).then_some(()))
@@ -288,9 +377,18 @@ impl<'a> Server<'a> {
         }
         let expression = compile(&text, self.scope(scene.frame)).map_err(DebugError::Refused)?;
         let view = self.view(at.block, scene.frame, &scene.state);
-        let address = match (expression.address(&view, thread), expression.value(&view, thread, 1)) {
-            (None, _) => return refuse(format!("`{text}` is worked out, not stored: ask of a variable or an element in it")),
-            (Some(Err(why)), _) | (_, why @ super::Value::Unreadable(_)) => return refuse(format!("`{text}` has no value here: {why}")),
+        let address = match (
+            expression.address(&view, thread),
+            expression.value(&view, thread, 1),
+        ) {
+            (None, _) => {
+                return refuse(format!(
+                    "`{text}` is worked out, not stored: ask of a variable or an element in it"
+                ));
+            }
+            (Some(Err(why)), _) | (_, why @ super::Value::Unreadable(_)) => {
+                return refuse(format!("`{text}` has no value here: {why}"));
+            }
             (Some(Ok(address)), _) => address,
         };
         let bytes = view.types.bytes(&expression.ty).min(u32::MAX.into());
@@ -303,7 +401,11 @@ impl<'a> Server<'a> {
         };
         let is_element = text.trim_end().ends_with(']') && scalar.is_some();
         Ok(Cell {
-            name: self.labels.element(address).filter(|_| is_element).unwrap_or(text),
+            name: self
+                .labels
+                .element(address)
+                .filter(|_| is_element)
+                .unwrap_or(text),
             address,
             bytes: bytes as u32,
             scalar,

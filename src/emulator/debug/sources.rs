@@ -1,8 +1,8 @@
 //! What the debug tables leave out, read from the source: macros, constants and template parameters.
 
-use std::sync::OnceLock;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use super::lines::is_same_file;
 use crate::cxx::{Token, is_name, tokens};
@@ -34,8 +34,13 @@ impl Sources {
             let (name, value) = define.split_once('=').unwrap_or((define, "1"));
             format!("#define {name} {value}\n")
         };
-        let defines = defines.iter().map(String::as_str).chain(["__CUDA_ARCH__=800"]);
-        let files = files.into_iter().map(|(path, text)| (path, with_line_feeds(&text)));
+        let defines = defines
+            .iter()
+            .map(String::as_str)
+            .chain(["__CUDA_ARCH__=800"]);
+        let files = files
+            .into_iter()
+            .map(|(path, text)| (path, with_line_feeds(&text)));
         Self {
             files: files.collect(),
             defines: defines.map(directive).collect(),
@@ -46,7 +51,10 @@ impl Sources {
     fn preprocessed(&self, ending: &str) -> String {
         let header = |name: &str| {
             let name = Path::new(name);
-            let ending: PathBuf = name.iter().skip_while(|it| *it == ".." || *it == ".").collect();
+            let ending: PathBuf = name
+                .iter()
+                .skip_while(|it| *it == ".." || *it == ".")
+                .collect();
             let found = self.files.iter().find(|it| it.0.ends_with(&ending));
             found.map(|it| it.1.clone())
         };
@@ -62,13 +70,18 @@ impl Sources {
 
     /// One that is declared outside any function. A name with two values has none.
     pub fn constant(&self, name: &str) -> Option<&Constant> {
-        let all = self.constants.get_or_init(|| constants(&self.preprocessed("")));
+        let all = self
+            .constants
+            .get_or_init(|| constants(&self.preprocessed("")));
         all.get(name)?.as_ref()
     }
 
     /// Each parameter of the template whose heading is here, with its argument in `name`.
     pub fn template_arguments(&self, heading: &SourceLine, name: &str) -> Vec<(String, String)> {
-        let file = self.files.iter().find(|it| is_same_file(&it.0, &heading.file));
+        let file = self
+            .files
+            .iter()
+            .find(|it| is_same_file(&it.0, &heading.file));
         let arguments = name.find('<').map(|at| code(&name[at..]));
         let (Some((_, text)), Some(arguments)) = (file, arguments) else {
             return Vec::new();
@@ -80,9 +93,13 @@ impl Sources {
         };
         let names = list(&all[start + 1..]).into_iter().map(|parameter| {
             let declarator = parameter.iter().take_while(|it| it.text != "=");
-            declarator.last().map_or_else(String::new, |it| it.text.to_owned())
+            declarator
+                .last()
+                .map_or_else(String::new, |it| it.text.to_owned())
         });
-        names.zip(list(&arguments).into_iter().map(joined)).collect()
+        names
+            .zip(list(&arguments).into_iter().map(joined))
+            .collect()
     }
 }
 
@@ -121,7 +138,9 @@ fn constants(text: &str) -> HashMap<String, Option<Constant>> {
     let mut define = |name: &str, type_name: &str, value: String| {
         let type_name = type_name.to_owned();
         let constant = Some(Constant { type_name, value });
-        let known = found.entry(name.to_owned()).or_insert_with(|| constant.clone());
+        let known = found
+            .entry(name.to_owned())
+            .or_insert_with(|| constant.clone());
         known.take_if(|it| Some(&*it) != constant.as_ref());
     };
     let (mut start, mut next) = (0, 0);
@@ -146,7 +165,8 @@ fn constants(text: &str) -> HashMap<String, Option<Constant>> {
             "{" if has(")") || has("=") => {
                 let mut depth = 1;
                 while depth > 0 && next < words.len() {
-                    depth += i32::from(words[next].text == "{") - i32::from(words[next].text == "}");
+                    depth +=
+                        i32::from(words[next].text == "{") - i32::from(words[next].text == "}");
                     next += 1;
                 }
             }

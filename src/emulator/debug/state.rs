@@ -39,8 +39,15 @@ impl Page {
         let mut at = range.start;
         while at < range.end {
             let count = (64 - at % 64).min(range.end - at);
-            let (bits, word) = (u64::MAX >> (64 - count) << (at % 64), &mut self.written[at / 64]);
-            *word = if is_written { *word | bits } else { *word & !bits };
+            let (bits, word) = (
+                u64::MAX >> (64 - count) << (at % 64),
+                &mut self.written[at / 64],
+            );
+            *word = if is_written {
+                *word | bits
+            } else {
+                *word & !bits
+            };
             at += count;
         }
     }
@@ -102,7 +109,10 @@ impl State {
             if latest.0 != number {
                 latest = (number, self.pages.get(&number));
             }
-            if let Some(page) = latest.1.filter(|it| it.written[within / 64] >> (within % 64) & 1 == 1) {
+            if let Some(page) = latest
+                .1
+                .filter(|it| it.written[within / 64] >> (within % 64) & 1 == 1)
+            {
                 *byte = page.bytes[within];
                 count += 1;
             }
@@ -124,7 +134,11 @@ impl State {
 
     fn store(&mut self, store: &Store, data: &[u8]) {
         let size = store.size as usize;
-        let piece = if is_local(store.base) { size.min(4) } else { size };
+        let piece = if is_local(store.base) {
+            size.min(4)
+        } else {
+            size
+        };
         let stride = if store.are_alike { 0 } else { size };
         let offsets = store.offsets.map(|start| data[start..].as_chunks().0);
         let mut run = Run::default();
@@ -138,7 +152,8 @@ impl State {
                     run.start = place;
                     run.bytes.clear();
                 }
-                run.bytes.extend(&data[store.values + rank * stride + part..][..piece]);
+                run.bytes
+                    .extend(&data[store.values + rank * stride + part..][..piece]);
             }
         }
         self.write(&run);

@@ -82,7 +82,10 @@ fn entries(sections: &DebugSections) -> gimli::Result<(HashMap<usize, Entry>, Ve
     let section = |name| Reader::new(sections.section(name), LittleEndian);
     let (mut all, mut order) = (HashMap::<usize, Entry>::new(), Vec::new());
     // ptxas is left to make the line table, so there is no whole unit to load.
-    let Some(header) = gimli::DebugInfo::from(section(".debug_info")).units().next()? else {
+    let Some(header) = gimli::DebugInfo::from(section(".debug_info"))
+        .units()
+        .next()?
+    else {
         return Ok((all, order));
     };
     let abbreviations = header.abbreviations(&section(".debug_abbrev").into())?;
@@ -112,7 +115,9 @@ fn entries(sections: &DebugSections) -> gimli::Result<(HashMap<usize, Entry>, Ve
                 }
                 (name, AttributeValue::Addr(it)) => drop(entry.numbers.insert(name, it.into())),
                 (name, AttributeValue::Sdata(it)) => drop(entry.numbers.insert(name, it.into())),
-                (name, raw) => entry.numbers.extend(raw.udata_value().map(|it| (name, it.into()))),
+                (name, raw) => entry
+                    .numbers
+                    .extend(raw.udata_value().map(|it| (name, it.into()))),
             }
         }
         parents.truncate(parents.len().saturating_add_signed(step - 1));
@@ -127,7 +132,10 @@ fn entries(sections: &DebugSections) -> gimli::Result<(HashMap<usize, Entry>, Ve
     Ok((all, order))
 }
 
-fn location(expression: gimli::Expression<Reader>, encoding: gimli::Encoding) -> Option<(u64, u64)> {
+fn location(
+    expression: gimli::Expression<Reader>,
+    encoding: gimli::Encoding,
+) -> Option<(u64, u64)> {
     let (mut operations, mut found) = (expression.operations(encoding), (0, 0));
     while let Some(operation) = operations.next().ok()? {
         match operation {
@@ -204,7 +212,10 @@ impl<'a> Builder<'a> {
         let mut own: Vec<_> = own.map(|it| self.variable(it, scope.clone())).collect();
         own.sort_by_key(|it| it.line);
         found.extend(own.into_iter().filter(|it| !it.name.is_empty()));
-        for inner in self.children(block).filter(|it| it.is(dw::DW_TAG_lexical_block)) {
+        for inner in self
+            .children(block)
+            .filter(|it| it.is(dw::DW_TAG_lexical_block))
+        {
             let scope = self.code(inner).map_or(scope.clone(), |it| it.1);
             self.gather(inner, scope, found);
         }
@@ -241,7 +252,9 @@ impl<'a> Builder<'a> {
             }
             (dw::DW_TAG_array_type, _) => {
                 let counts = self.children(entry).map(|it| {
-                    let last = it.number(dw::DW_AT_upper_bound).map(|it| it.wrapping_add(1));
+                    let last = it
+                        .number(dw::DW_AT_upper_bound)
+                        .map(|it| it.wrapping_add(1));
                     it.number(dw::DW_AT_count).or(last).unwrap_or(0)
                 });
                 let wrap = |ty, count| Type::Array(Box::new(ty), count);
@@ -310,7 +323,12 @@ impl<'a> Builder<'a> {
     }
 
     fn enumeration(&mut self, entry: &'a Entry, bytes: u64) -> Type {
-        let value = |it: &Entry| Some((bare_name(&it.name), *it.numbers.get(&dw::DW_AT_const_value)?));
+        let value = |it: &Entry| {
+            Some((
+                bare_name(&it.name),
+                *it.numbers.get(&dw::DW_AT_const_value)?,
+            ))
+        };
         let values: Vec<_> = self.children(entry).filter_map(value).collect();
         let signed = integer(bytes, true);
         let is_signed = values.iter().all(|it| signed.holds(it.1));

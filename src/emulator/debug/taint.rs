@@ -85,7 +85,9 @@ impl<'a> Taints<'a> {
     }
 
     fn input(&self, probe: &Probe, index: usize, thread: usize) -> Taint {
-        let row = self.registers.get(&(probe.depth, probe.instruction.inputs[index].index))?;
+        let row = self
+            .registers
+            .get(&(probe.depth, probe.instruction.inputs[index].index))?;
         row.get(thread)?.clone()
     }
 
@@ -94,7 +96,9 @@ impl<'a> Taints<'a> {
         match (self.registers.get_mut(&key), taint) {
             (Some(row), taint) => row[thread] = taint,
             (None, None) => {}
-            (None, taint) => self.registers.entry(key).or_insert(vec![None; threads])[thread] = taint,
+            (None, taint) => {
+                self.registers.entry(key).or_insert(vec![None; threads])[thread] = taint
+            }
         }
     }
 
@@ -103,24 +107,37 @@ impl<'a> Taints<'a> {
         let (call, moment) = (&self.calls[thread], self.tracker.statement(thread));
         let deed = match (call.routine, deed) {
             (Some(routine), deed) if !matches!(deed, Deed::Loaded(..)) => {
-                let is_own = |it: &Arc<Birth>| it.moment == moment && matches!(it.deed, Deed::Called(..));
+                let is_own =
+                    |it: &Arc<Birth>| it.moment == moment && matches!(it.deed, Deed::Called(..));
                 parent = parent.filter(|it| !is_own(it)).or(call.parent.clone());
                 Deed::Called(routine, call.arguments.clone())
             }
             (_, deed) => deed,
         };
-        Some(Arc::new(Birth { deed, value, thread, moment, parent }))
+        Some(Arc::new(Birth {
+            deed,
+            value,
+            thread,
+            moment,
+            parent,
+        }))
     }
 
     pub fn probe(&mut self, probe: &Probe) {
         let (instruction, lanes) = (probe.instruction, probe.active());
         let result = instruction.results.first().map(|&it| (probe.depth, it));
         let is_clean = |it: &Register| !self.registers.contains_key(&(probe.depth, it.index));
-        let is_clean = instruction.inputs.iter().chain(&instruction.results).all(is_clean);
+        let is_clean = instruction
+            .inputs
+            .iter()
+            .chain(&instruction.results)
+            .all(is_clean);
         let is_real = self.arithmetic[instruction.site].result.is_some();
         match (&instruction.operation, result) {
             (Operation::Transfer(transfer), _) => {
-                lanes.threads().for_each(|it| self.transfer(probe, transfer, it));
+                lanes
+                    .threads()
+                    .for_each(|it| self.transfer(probe, transfer, it));
                 (self.transfer.0, self.transfer.1) = (probe.depth, instruction.results.clone());
             }
             (Operation::Call(call), _) => lanes.threads().for_each(|it| self.call(probe, call, it)),
@@ -155,33 +172,62 @@ impl<'a> Taints<'a> {
             return taint(2 - (probe.input(0, thread) & 1) as usize);
         }
         let Some(real) = arithmetic.result.filter(|_| function.name.is_none()) else {
-            return (0..count).filter(|_| arithmetic.keeps_bits || function.name.is_some()).find_map(taint);
+            return (0..count)
+                .filter(|_| arithmetic.keeps_bits || function.name.is_some())
+                .find_map(taint);
         };
-        let inputs: [u64; 4] = std::array::from_fn(|it| if it < count { probe.input(it, thread) } else { 0 });
-        let value = real.worst((function.scalar)(inputs[0], inputs[1], inputs[2], inputs[3]));
+        let inputs: [u64; 4] = std::array::from_fn(|it| {
+            if it < count {
+                probe.input(it, thread)
+            } else {
+                0
+            }
+        });
+        let value = real.worst((function.scalar)(
+            inputs[0], inputs[1], inputs[2], inputs[3],
+        ));
         if value.is_finite() {
             return None;
         }
-        let operands = inputs.map(|bits| arithmetic.input.map_or(bits as i32 as f64, |it: Real| it.worst(bits)));
+        let operands = inputs.map(|bits| {
+            arithmetic
+                .input
+                .map_or(bits as i32 as f64, |it: Real| it.worst(bits))
+        });
         let spoiled = (0..count).filter(|&it| !operands[it].is_finite());
         let parents = spoiled.filter_map(|it| Some((operands[it].is_nan(), taint(it)?)));
         match parents.min_by_key(|it| !it.0) {
             Some((was_nan, parent)) if was_nan == value.is_nan() => Some(parent),
-            parent => self.birth(thread, Deed::Computed(site, operands, count), Some(value), parent.map(|it| it.1)),
+            parent => self.birth(
+                thread,
+                Deed::Computed(site, operands, count),
+                Some(value),
+                parent.map(|it| it.1),
+            ),
         }
     }
 
     fn transfer(&mut self, probe: &Probe, transfer: &Transfer, thread: usize) {
-        let (start, size) = (address_of(probe, transfer, thread), transfer.element.bytes() as usize);
+        let (start, size) = (
+            address_of(probe, transfer, thread),
+            transfer.element.bytes() as usize,
+        );
         for element in 0..transfer.elements {
             let address = start.wrapping_add((element * size) as u64);
             if let Some(&result) = probe.instruction.results.get(element) {
-                self.set((probe.depth, result), thread, self.in_memory(address, size, thread));
+                self.set(
+                    (probe.depth, result),
+                    thread,
+                    self.in_memory(address, size, thread),
+                );
             }
             if transfer.kind == AccessKind::Load {
                 continue;
             }
-            let (bits, mut taint) = (probe.input(1 + element, thread), self.input(probe, 1 + element, thread));
+            let (bits, mut taint) = (
+                probe.input(1 + element, thread),
+                self.input(probe, 1 + element, thread),
+            );
             if taint.is_none() && looks_spoiled(bits, size, self.has_halves) {
                 taint = self.birth(thread, Deed::Assigned, None, None);
             }
@@ -190,10 +236,15 @@ impl<'a> Taints<'a> {
                 continue;
             }
             let real = self.arithmetic[probe.instruction.site].input;
-            if let (Some(real), true, None) = (real, transfer.is_argument, self.calls[thread].routine) {
+            if let (Some(real), true, None) =
+                (real, transfer.is_argument, self.calls[thread].routine)
+            {
                 let (call, value) = (&mut self.calls[thread], real.worst(bits));
                 call.arguments.push(value);
-                call.parent = call.parent.take().or(taint.clone().filter(|_| !value.is_finite()));
+                call.parent = call
+                    .parent
+                    .take()
+                    .or(taint.clone().filter(|_| !value.is_finite()));
             }
             self.set_memory(address, size, thread, &taint);
         }
@@ -205,22 +256,35 @@ impl<'a> Taints<'a> {
         let (depth, results) = (self.transfer.0, self.transfer.1.clone());
         let size = access.size as usize / access.elements;
         let is_global = access.space != Space::Shared;
-        for thread in access.lanes.threads().filter(|_| access.kind != AccessKind::Store) {
+        for thread in access
+            .lanes
+            .threads()
+            .filter(|_| access.kind != AccessKind::Store)
+        {
             let (start, operand) = self.transfer.2[thread].clone();
             for element in 0..access.elements {
-                let (address, found) = (start + (element * size) as u64, access.value(thread, element));
+                let (address, found) = (
+                    start + (element * size) as u64,
+                    access.value(thread, element),
+                );
                 let is_new = is_global && looks_spoiled(found, size, self.has_halves);
                 if is_new && self.in_memory(address, size, thread).is_none() {
                     let taint = self.birth(thread, Deed::Loaded(address, size), None, None);
                     self.set_memory(address, size, thread, &taint);
-                    results.get(element).into_iter().for_each(|&it| self.set((depth, it), thread, taint.clone()));
+                    results
+                        .get(element)
+                        .into_iter()
+                        .for_each(|&it| self.set((depth, it), thread, taint.clone()));
                 }
             }
             if access.kind != AccessKind::Atomic {
                 continue;
             }
             let (before, after) = (access.value(thread, 0), access.updated(thread));
-            let taint = match self.arithmetic[site].input.map(|it| [before, after].map(|bits| it.worst(bits))) {
+            let taint = match self.arithmetic[site]
+                .input
+                .map(|it| [before, after].map(|bits| it.worst(bits)))
+            {
                 _ if before == after => continue,
                 None => operand,
                 Some([_, after]) if after.is_finite() => None,
@@ -246,7 +310,10 @@ impl<'a> Taints<'a> {
         let (kernel, form) = (self.kernel, self.kernel.kernel.form());
         let routine = match call.callee {
             Callee::Routine(routine) => Some(routine),
-            Callee::Pointer => form.routines_by_address.get(&probe.input(0, thread)).copied(),
+            Callee::Pointer => form
+                .routines_by_address
+                .get(&probe.input(0, thread))
+                .copied(),
             Callee::Driver(_) => None,
         };
         let is_library = |it: usize| kernel.routines[it].lines.is_none();
@@ -256,7 +323,10 @@ impl<'a> Taints<'a> {
             self.calls[thread].routine = routine;
         }
         if let Some(callee) = routine.map(|it| &form.routines[it]) {
-            let (own, start) = (probe.frame.start, probe.frame.end.next_multiple_of(callee.frame_align));
+            let (own, start) = (
+                probe.frame.start,
+                probe.frame.end.next_multiple_of(callee.frame_align),
+            );
             self.copy(thread, (own, &call.arguments), (start, &callee.params));
             let results = call.results.iter().map(|it| own + it.start..own + it.end);
             self.returns[thread].push(results.collect());
@@ -264,9 +334,19 @@ impl<'a> Taints<'a> {
     }
 
     fn leave(&mut self, probe: &Probe, thread: usize) {
-        let (kernel, routine) = (self.kernel, self.kernel.sites[probe.instruction.site].routine);
-        let (own, theirs) = (&kernel.kernel.form().routines[routine].results, self.returns[thread].pop());
-        self.copy(thread, (probe.frame.start, own), (0, &theirs.unwrap_or_default()));
+        let (kernel, routine) = (
+            self.kernel,
+            self.kernel.sites[probe.instruction.site].routine,
+        );
+        let (own, theirs) = (
+            &kernel.kernel.form().routines[routine].results,
+            self.returns[thread].pop(),
+        );
+        self.copy(
+            thread,
+            (probe.frame.start, own),
+            (0, &theirs.unwrap_or_default()),
+        );
         if self.calls[thread].routine.is_none_or(|it| it == routine) {
             self.calls[thread] = LibraryCall::default();
         }

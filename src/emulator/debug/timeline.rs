@@ -84,9 +84,14 @@ impl<'a> Timeline<'a> {
         (engine.socket.read_exact(&mut log.data)).map_err(|_| DebugError::Lost)?;
         let halts = log.halts().count() as Time;
         let start = (halts > 0).then(|| self.head.clone());
-        log.events.iter().for_each(|it| self.head.apply(it, &log.data));
+        log.events
+            .iter()
+            .for_each(|it| self.head.apply(it, &log.data));
         if let Some(start) = start {
-            let (times, bytes) = (self.next..self.next + halts, log.bytes() + start.own_bytes());
+            let (times, bytes) = (
+                self.next..self.next + halts,
+                log.bytes() + start.own_bytes(),
+            );
             (self.next, self.bytes) = (times.end, self.bytes + bytes);
             self.parts.push_back(Part {
                 start,
@@ -125,7 +130,12 @@ impl<'a> Timeline<'a> {
     }
 
     pub fn halt(&mut self, time: Time) -> Found<Halt> {
-        let own = |part: &Part| part.log.halts().nth((time - part.times.start) as usize).cloned();
+        let own = |part: &Part| {
+            part.log
+                .halts()
+                .nth((time - part.times.start) as usize)
+                .cloned()
+        };
         Ok(self.part(time)?.and_then(own))
     }
 
@@ -251,7 +261,10 @@ impl Recorder<'_> {
     fn send(&mut self) {
         let log = std::mem::take(&mut self.log);
         let sent = wire::send(self.socket, &Some((&log, log.data.len())));
-        if sent.and_then(|()| self.socket.write_all(&log.data)).is_err() {
+        if sent
+            .and_then(|()| self.socket.write_all(&log.data))
+            .is_err()
+        {
             replay::stop();
         }
     }
@@ -264,7 +277,8 @@ impl Recorder<'_> {
 
     fn end_fault(&mut self) {
         let fault = self.fault.take();
-        let halt = fault.and_then(|(site, lanes, words)| self.logger.tracker.fault(site, lanes, words));
+        let halt =
+            fault.and_then(|(site, lanes, words)| self.logger.tracker.fault(site, lanes, words));
         halt.into_iter().for_each(|it| self.log.add_halt(it));
     }
 }

@@ -87,7 +87,10 @@ impl<'a> Tracker<'a> {
         match instruction.operation {
             Operation::Call(_) => self.change(depth + 1, probe.lanes, |_| Visit::default()),
             Operation::Jump(_) if site.role.repeats_line => {
-                self.change(depth, &probe.active(), |it| Visit { is_over: true, ..it });
+                self.change(depth, &probe.active(), |it| Visit {
+                    is_over: true,
+                    ..it
+                });
                 self.line = None;
             }
             Operation::Exit if halt.is_none() && site.role.at.is_some() => {
@@ -100,7 +103,9 @@ impl<'a> Tracker<'a> {
 
     fn change(&mut self, depth: usize, lanes: &Lanes, change: impl Fn(Visit) -> Visit) {
         if let Some(visits) = self.visits.get_mut(depth).filter(|it| !it.is_empty()) {
-            lanes.threads().for_each(|it| visits[it] = change(visits[it]));
+            lanes
+                .threads()
+                .for_each(|it| visits[it] = change(visits[it]));
         }
     }
 

@@ -9,7 +9,9 @@ pub enum Type {
     Half,
     BFloat,
     /// `__int128`, which can be shown but not computed with.
-    Wide { is_signed: bool },
+    Wide {
+        is_signed: bool,
+    },
     Pointer(Box<Type>),
     Reference(Box<Type>),
     /// With no count, if its declaration gives none.

@@ -41,7 +41,8 @@ struct Watcher<'a> {
 
 impl Cell {
     pub fn is_global(&self) -> bool {
-        !is_local(self.address) && ![SHARED_BASE, PARAM_BASE].contains(&(self.address & !0xffff_ffff))
+        !is_local(self.address)
+            && ![SHARED_BASE, PARAM_BASE].contains(&(self.address & !0xffff_ffff))
     }
 
     /// What it held before the launch. It is empty if the cell was not there.
@@ -131,7 +132,9 @@ pub fn unwritten(replay: &Replay, cell: Cell, found: Option<&[u8]>) -> History {
 
 pub fn overwritten(replay: &Replay, cell: &Cell) -> History {
     let (name, launch) = (&cell.name, replay.number + 1);
-    told(format!("{name} came from the host or from a library's call, after launch {launch}"))
+    told(format!(
+        "{name} came from the host or from a library's call, after launch {launch}"
+    ))
 }
 
 impl Write {
@@ -178,7 +181,11 @@ pub fn history(replay: &Replay, Inquiry { cell, until }: Inquiry) -> Result<Hist
     }
     let value = cell.scalar.zip(write.value.as_ref());
     let value = value.map(|(scalar, bytes)| format!(" = {}", scalar.show(bytes)));
-    let verb = if write.is_atomic { "left by an atomic" } else { "written" };
+    let verb = if write.is_atomic {
+        "left by an atomic"
+    } else {
+        "written"
+    };
     let deed = format!("{}{} was {verb}", cell.name, value.unwrap_or_default());
     Ok(History {
         causes: vec![replay.cause(&deed, write.block, write.thread, moment)],
@@ -203,7 +210,12 @@ impl Watcher<'_> {
             is_atomic,
         };
         // Of stores that race, the one that won when the program ran.
-        if write.explains(self.expected) || self.latest.as_ref().is_none_or(|it| !it.explains(self.expected)) {
+        if write.explains(self.expected)
+            || self
+                .latest
+                .as_ref()
+                .is_none_or(|it| !it.explains(self.expected))
+        {
             self.latest = Some(write);
         }
     }
@@ -215,7 +227,8 @@ impl Observer for Watcher<'_> {
     }
 
     fn probe(&mut self, probe: &Probe) {
-        let Some((_, tracker, until)) = self.followed.as_mut().filter(|it| it.0 == probe.block) else {
+        let Some((_, tracker, until)) = self.followed.as_mut().filter(|it| it.0 == probe.block)
+        else {
             return;
         };
         if let (Some(halt), Some(until)) = (tracker.probe(probe), *until)
@@ -237,8 +250,12 @@ impl Observer for Watcher<'_> {
 
     fn access(&mut self, at: At, access: &Access) {
         let is_its_memory = match access.space {
-            Space::Shared => !self.cell.is_global() && self.followed.as_ref().is_some_and(|it| it.0 == at.block),
-            _ => access.allocation.is_some_and(|it| it.distance(self.heard) == 0),
+            Space::Shared => {
+                !self.cell.is_global() && self.followed.as_ref().is_some_and(|it| it.0 == at.block)
+            }
+            _ => access
+                .allocation
+                .is_some_and(|it| it.distance(self.heard) == 0),
         };
         if access.kind == AccessKind::Load || !is_its_memory || replay::is_stopped() {
             return;
@@ -250,14 +267,29 @@ impl Observer for Watcher<'_> {
                 append_stored(access, thread, &mut bytes);
                 let found = &access.value(thread, 0).to_le_bytes()[..bytes.len().min(8)];
                 let class = |bytes| self.cell.number(bytes).map(f64::classify);
-                if !(is_atomic && self.counting == Counting::Spoiling && class(found).is_some() && class(found) == class(&bytes)) {
-                    self.note((at.block, thread), access.address(thread), &bytes, is_atomic);
+                if !(is_atomic
+                    && self.counting == Counting::Spoiling
+                    && class(found).is_some()
+                    && class(found) == class(&bytes))
+                {
+                    self.note(
+                        (at.block, thread),
+                        access.address(thread),
+                        &bytes,
+                        is_atomic,
+                    );
                 }
             }
         }
     }
 
-    fn fault(&mut self, at: At, warp: usize, lanes: crate::emulator::exec::Mask, _: &crate::emulator::exec::FaultKind) {
+    fn fault(
+        &mut self,
+        at: At,
+        warp: usize,
+        lanes: crate::emulator::exec::Mask,
+        _: &crate::emulator::exec::FaultKind,
+    ) {
         if let Some((block, _, Some(until))) = self.followed {
             (block == at.block && until.is_fault_of(warp, lanes)).then(replay::stop);
         }

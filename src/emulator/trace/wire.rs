@@ -1,9 +1,11 @@
 //! What passes between a traced program and its parent, over sockets that the child inherits.
 
-use std::io::{self, Read, Write};
-use std::os::fd::RawFd;
+use std::io::{self, IoSlice, IoSliceMut, Read, Write};
+use std::os::fd::{AsFd, AsRawFd, FromRawFd, RawFd};
 use std::os::unix::net::UnixStream;
 
+use nix::poll::{PollFd, PollFlags, poll};
+use nix::sys::socket::{ControlMessage, ControlMessageOwned, MsgFlags, recvmsg, sendmsg};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -37,7 +39,7 @@ impl Default for TraceSettings {
 }
 
 impl TraceSettings {
-    pub(super) fn detail_bytes(self) -> u64 {
+    pub(in crate::emulator) fn detail_bytes(self) -> u64 {
         self.detail_mb.min(1 << 20) << 20
     }
 }
@@ -48,6 +50,8 @@ pub enum Detail {
     Counters,
     /// Also who touched each element, and what any block did.
     Blocks,
+    /// Nothing is recorded. The program waits before each launch, for the debugger.
+    Paused,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -107,7 +111,20 @@ pub enum ReplayRequest {
         provenance: Provenance,
         numbering: Numbering,
     },
+    /// Has a further copy serve the debugger, on the socket that follows.
+    Debug,
+    /// Lets a paused program run its launch.
+    Proceed,
     Nothing,
+}
+
+/// What a paused program says before each launch.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Paused {
+    pub number: u64,
+    pub symbol: String,
+    /// The device memory that is in use.
+    pub bytes: u64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -132,4 +149,46 @@ pub fn receive<T: DeserializeOwned>(mut socket: &UnixStream) -> Option<T> {
         .read_to_end(&mut bytes)
         .ok()?;
     postcard::from_bytes(&bytes).ok()
+}
+
+/// Sends one end of a new pair of sockets, and returns the other.
+pub fn send_socket(socket: &UnixStream) -> io::Result<UnixStream> {
+    let (ours, theirs) = UnixStream::pair()?;
+    let descriptors = [theirs.as_raw_fd()];
+    let (byte, rights) = (
+        [IoSlice::new(&[0])],
+        [ControlMessage::ScmRights(&descriptors)],
+    );
+    sendmsg::<()>(
+        socket.as_raw_fd(),
+        &byte,
+        &rights,
+        MsgFlags::MSG_NOSIGNAL,
+        None,
+    )?;
+    Ok(ours)
+}
+
+pub fn receive_socket(socket: &UnixStream) -> Option<UnixStream> {
+    let (mut byte, mut space) = ([0], nix::cmsg_space!(RawFd));
+    let (parts, flags) = (
+        &mut [IoSliceMut::new(&mut byte)],
+        MsgFlags::MSG_CMSG_CLOEXEC,
+    );
+    let message = recvmsg::<()>(socket.as_raw_fd(), parts, Some(&mut space), flags).ok()?;
+    match message.cmsgs().ok()?.next()? {
+        // SAFETY: the kernel has just made this descriptor for us.
+        ControlMessageOwned::ScmRights(all) => {
+            Some(unsafe { UnixStream::from_raw_fd(*all.first()?) })
+        }
+        _ => None,
+    }
+}
+
+/// Whether it has something to read, or has been closed, within so long.
+pub fn is_readable(socket: &UnixStream, wait_ms: u8) -> bool {
+    poll(
+        &mut [PollFd::new(socket.as_fd(), PollFlags::POLLIN)],
+        wait_ms,
+    ) == Ok(1)
 }

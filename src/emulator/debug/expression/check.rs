@@ -20,20 +20,26 @@ struct Checker<'a> {
 pub fn compile(text: &str, scope: Scope) -> Checked<Expression> {
     let check = |text: &str| {
         let (depth, constants) = (0, 0);
-        Checker { scope, depth, constants }.text(text)
+        Checker {
+            scope,
+            depth,
+            constants,
+        }
+        .text(text)
     };
     // Few expressions have a macro, and finding those takes the whole source.
     check(text).or_else(|why| match scope.unit().sources.expand(text) {
-        Some(expanded) if !expanded.split_whitespace().eq(text.split_whitespace()) => check(&expanded),
+        Some(expanded) if !expanded.split_whitespace().eq(text.split_whitespace()) => {
+            check(&expanded)
+        }
         _ => Err(why),
     })
 }
 
 impl Checker<'_> {
     fn text(&mut self, text: &str) -> Checked<Expression> {
-        let syntax = syntax::parse(text).map_err(|error| {
-            format!("{error}. Write a C expression, such as `i` or `a[i] > 0`")
-        })?;
+        let syntax = syntax::parse(text)
+            .map_err(|error| format!("{error}. Write a C expression, such as `i` or `a[i] > 0`"))?;
         self.check(&syntax)
     }
 
@@ -53,9 +59,11 @@ impl Checker<'_> {
             }
             Written::Dereference(base) => self.element(base, Node::address(0)),
             Written::Address(object) => match self.check(object)? {
-                Expression { node, ty, form: Form::Stored(None) } => {
-                    Ok(Expression::computed(node, ty.pointer()))
-                }
+                Expression {
+                    node,
+                    ty,
+                    form: Form::Stored(None),
+                } => Ok(Expression::computed(node, ty.pointer())),
                 _ => Err(format!("`{}` has no address", object.text)),
             },
             Written::Cast(name, operand) => {
@@ -70,14 +78,25 @@ impl Checker<'_> {
                 Ok(Expression::number(Node::address(bytes), ADDRESS))
             }
             &Written::Unary(op, ref operand) => match self.number(operand)? {
-                (_, ty) if op == UnaryOp::Complement && ty.is_real() => Err("`~` takes an integer".into()),
-                (node, ty) => Ok(Expression::number(Node::Unary(op, node.into()), op.result(ty))),
+                (_, ty) if op == UnaryOp::Complement && ty.is_real() => {
+                    Err("`~` takes an integer".into())
+                }
+                (node, ty) => Ok(Expression::number(
+                    Node::Unary(op, node.into()),
+                    op.result(ty),
+                )),
             },
             Written::Binary(op, left, right) => self.binary(*op, left, right),
             Written::Conditional(test, then, otherwise) => {
-                let (test, then, otherwise) = (self.number(test)?.0, self.value(then)?, self.value(otherwise)?);
+                let (test, then, otherwise) = (
+                    self.number(test)?.0,
+                    self.value(then)?,
+                    self.value(otherwise)?,
+                );
                 let ty = match (&then.0.ty, &otherwise.0.ty) {
-                    (pointer @ Type::Pointer(_), _) | (_, pointer @ Type::Pointer(_)) => pointer.clone(),
+                    (pointer @ Type::Pointer(_), _) | (_, pointer @ Type::Pointer(_)) => {
+                        pointer.clone()
+                    }
                     (a, b) if a == b => a.clone(),
                     _ => Type::Number(then.1.common(otherwise.1)),
                 };
@@ -103,12 +122,20 @@ impl Checker<'_> {
         };
         (self.depth, self.constants) = (self.depth + 1, self.constants + 1);
         if self.depth > DEEPEST_CONSTANT || self.constants > MOST_CONSTANTS {
-            return Err(format!("`{name}` is defined through too many other constants"));
+            return Err(format!(
+                "`{name}` is defined through too many other constants"
+            ));
         }
         let found = self.text(&text);
         self.depth -= 1;
-        let found = found.map_err(|_| format!("`{name}` is `{text}`, which is not a value that can be worked out"))?;
-        match self.scope.named_type(&type_name).filter(|_| found.form == Form::Computed) {
+        let found = found.map_err(|_| {
+            format!("`{name}` is `{text}`, which is not a value that can be worked out")
+        })?;
+        match self
+            .scope
+            .named_type(&type_name)
+            .filter(|_| found.form == Form::Computed)
+        {
             Some(ty) => self.convert(found.node, ty),
             None => Ok(found),
         }
@@ -124,7 +151,9 @@ impl Checker<'_> {
     fn value(&mut self, syntax: &Syntax) -> Checked<(Expression, Number)> {
         let (Expression { node, ty, form }, types) = (self.check(syntax)?, self.scope.types());
         let (node, ty) = match (form, ty) {
-            (Form::Extent(_), _) => return Err(format!("`{0}` needs an axis: try `{0}.x`", syntax.text)),
+            (Form::Extent(_), _) => {
+                return Err(format!("`{0}` needs an axis: try `{0}.x`", syntax.text));
+            }
             (_, Type::Array(element, _)) => (node, Type::Pointer(element)),
             (Form::Stored(bits), ty) => (Node::Load(node.into(), ty.clone(), bits), ty),
             (Form::Computed, ty) => (node, ty),
@@ -145,18 +174,28 @@ impl Checker<'_> {
             return String::new();
         };
         let members = self.scope.types().records[record].members.iter();
-        format!(". Its members are {}", Vec::from_iter(members.map(|it| &*it.name)).join(", "))
+        format!(
+            ". Its members are {}",
+            Vec::from_iter(members.map(|it| &*it.name)).join(", ")
+        )
     }
 
     fn convert(&self, node: Node, ty: Type) -> Checked<Expression> {
         let types = self.scope.types();
         let number = types.number(&ty).ok_or_else(|| {
-            format!("a number cannot be made a {0}. To see memory as one, write *({0}*)p", types.name(&ty))
+            format!(
+                "a number cannot be made a {0}. To see memory as one, write *({0}*)p",
+                types.name(&ty)
+            )
         })?;
         let node = Node::Convert(number, node.into());
         let rounded: functions::Compute = match ty {
-            Type::Half => |it| Scalar::real(Number::Float, half::f16::from_f64(it[0].as_real()).into()),
-            Type::BFloat => |it| Scalar::real(Number::Float, half::bf16::from_f64(it[0].as_real()).into()),
+            Type::Half => {
+                |it| Scalar::real(Number::Float, half::f16::from_f64(it[0].as_real()).into())
+            }
+            Type::BFloat => {
+                |it| Scalar::real(Number::Float, half::bf16::from_f64(it[0].as_real()).into())
+            }
             _ => return Ok(Expression::computed(node, ty)),
         };
         Ok(Expression::computed(Node::Call(rounded, vec![node]), ty))
@@ -166,18 +205,31 @@ impl Checker<'_> {
         let (found, types, text) = (self.check(object)?, self.scope.types(), object.text);
         match (found.form, &found.ty) {
             (Form::Extent(builtin), _) => {
-                let axis: Axis = name.parse().map_err(|_| format!("`{text}` has x, y and z"))?;
-                Ok(Expression::number(Node::Builtin(builtin, axis), Number::Unsigned))
+                let axis: Axis = name
+                    .parse()
+                    .map_err(|_| format!("`{text}` has x, y and z"))?;
+                Ok(Expression::number(
+                    Node::Builtin(builtin, axis),
+                    Number::Unsigned,
+                ))
             }
             (_, &Type::Record(record)) => {
-                let member = types.records[record].members.iter().rfind(|it| it.name == name);
+                let member = types.records[record]
+                    .members
+                    .iter()
+                    .rfind(|it| it.name == name);
                 let lacks = || format!("`{text}` has no `{name}`{}", self.members_of(&found.ty));
                 Ok(Scope::member(found.node.clone(), member.ok_or_else(lacks)?))
             }
-            (_, Type::Pointer(target) | Type::Array(target, _)) if matches!(**target, Type::Record(_)) => {
+            (_, Type::Pointer(target) | Type::Array(target, _))
+                if matches!(**target, Type::Record(_)) =>
+            {
                 Err(format!("`{text}` holds an address: try `{text}[0].{name}`"))
             }
-            (_, ty) => Err(format!("`{text}` is a {}, which has no members", types.name(ty))),
+            (_, ty) => Err(format!(
+                "`{text}` is a {}, which has no members",
+                types.name(ty)
+            )),
         }
     }
 
@@ -191,13 +243,18 @@ impl Checker<'_> {
         }
         let (address, element, count) = match (found.form, found.ty) {
             (_, Type::Pointer(target)) if *target == Type::Void => {
-                return Err(format!("`{0}` points to no type: try `((float*){0})[0]`", base.text));
+                return Err(format!(
+                    "`{0}` points to no type: try `((float*){0})[0]`",
+                    base.text
+                ));
             }
             (_, Type::Array(element, count)) => (found.node, element, count),
             (Form::Computed, Type::Pointer(element)) => (found.node, element, 0),
-            (_, Type::Pointer(element)) => {
-                (Node::Load(found.node.into(), Type::Number(ADDRESS), None), element, 0)
-            }
+            (_, Type::Pointer(element)) => (
+                Node::Load(found.node.into(), Type::Number(ADDRESS), None),
+                element,
+                0,
+            ),
             (_, ty) => {
                 let why = format!("`{}` is not an array or a pointer", base.text);
                 return Err(why + &self.members_of(&ty));
@@ -229,9 +286,11 @@ impl Checker<'_> {
             }
             (Add, Type::Pointer(target), _) if !has_real => moved(a, b.node, size(target)),
             (Add, _, Type::Pointer(target)) if !has_real => moved(b, a.node, size(target)),
-            (Sub, Type::Pointer(target), _) if !has_real => {
-                moved(a, Node::Unary(UnaryOp::Negate, long(b.node).into()), size(target))
-            }
+            (Sub, Type::Pointer(target), _) if !has_real => moved(
+                a,
+                Node::Unary(UnaryOp::Negate, long(b.node).into()),
+                size(target),
+            ),
             _ => {
                 let node = Node::Binary(op, Box::new([a.node, b.node]));
                 Ok(Expression::number(node, op.result(first, second)))
@@ -263,14 +322,21 @@ impl Checker<'_> {
         if let Some(ty) = cast.filter(|_| arguments.len() == 1) {
             return self.convert(arguments.remove(0).0, ty);
         }
-        let common = arguments.iter().fold(Number::Int, |all, it| all.common(it.1));
+        let common = arguments
+            .iter()
+            .fold(Number::Int, |all, it| all.common(it.1));
         let function = functions::find(name, common).ok_or_else(refusal)?;
         if arguments.len() != function.arity {
             let count = crate::words::counted(function.arity, "argument");
             return Err(format!("`{name}` takes {count}"));
         }
-        let converted = arguments.into_iter().map(|it| Node::Convert(function.argument, it.0.into()));
-        Ok(Expression::number(Node::Call(function.compute, converted.collect()), function.result))
+        let converted = arguments
+            .into_iter()
+            .map(|it| Node::Convert(function.argument, it.0.into()));
+        Ok(Expression::number(
+            Node::Call(function.compute, converted.collect()),
+            function.result,
+        ))
     }
 }
 
@@ -280,7 +346,11 @@ fn character(text: &str) -> Checked<Expression> {
         b"'\\t'" => b'\t',
         b"'\\0'" => 0,
         &[b'\'', code, b'\''] | &[b'\'', b'\\', code @ (b'\\' | b'\''), b'\''] => code,
-        _ => return Err(format!("{text} is not a number. Compare one character, as in s[0] == 'a'")),
+        _ => {
+            return Err(format!(
+                "{text} is not a number. Compare one character, as in s[0] == 'a'"
+            ));
+        }
     };
     Ok(Expression::constant(Scalar::new(Number::Char, code.into())))
 }

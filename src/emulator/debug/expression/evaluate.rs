@@ -23,12 +23,23 @@ struct Thread<'a> {
 impl Expression {
     /// Of its arrays it reads `most` numbers at most.
     pub fn value(&self, view: &View, thread: usize, mut most: usize) -> Value {
-        let thread = Thread { view, number: thread };
+        let thread = Thread {
+            view,
+            number: thread,
+        };
         let value = match self.form {
-            Form::Computed => thread.work(&self.node).map(|it| thread.present(it, &self.ty)),
-            Form::Stored(bits) => (thread.address(&self.node)).and_then(|it| thread.read(it, &self.ty, bits, &mut most)),
+            Form::Computed => thread
+                .work(&self.node)
+                .map(|it| thread.present(it, &self.ty)),
+            Form::Stored(bits) => (thread.address(&self.node))
+                .and_then(|it| thread.read(it, &self.ty, bits, &mut most)),
             Form::Extent(builtin) => {
-                let field = |it: Axis| (it.to_string(), Value::Integer(thread.builtin(builtin, it).into()));
+                let field = |it: Axis| {
+                    (
+                        it.to_string(),
+                        Value::Integer(thread.builtin(builtin, it).into()),
+                    )
+                };
                 Ok(Value::Fields(Axis::ALL.map(field).into()))
             }
         };
@@ -42,9 +53,14 @@ impl Expression {
 
     /// One that has no value does not hold.
     pub fn holds(&self, view: &View, thread: usize) -> bool {
-        let thread = Thread { view, number: thread };
+        let thread = Thread {
+            view,
+            number: thread,
+        };
         let value = match self.form {
-            Form::Stored(bits) => thread.address(&self.node).and_then(|it| thread.load(it, &self.ty, bits)),
+            Form::Stored(bits) => thread
+                .address(&self.node)
+                .and_then(|it| thread.load(it, &self.ty, bits)),
             _ => thread.work(&self.node),
         };
         value.is_ok_and(Scalar::is_true)
@@ -52,7 +68,10 @@ impl Expression {
 
     /// None unless it is in memory.
     pub fn address(&self, view: &View, thread: usize) -> Option<Worked<u64>> {
-        let thread = Thread { view, number: thread };
+        let thread = Thread {
+            view,
+            number: thread,
+        };
         matches!(self.form, Form::Stored(_)).then(|| thread.address(&self.node))
     }
 
@@ -65,8 +84,14 @@ impl Expression {
 
     /// Expressions for its parts, given its own text.
     pub fn members(&self, text: &str, types: &Types) -> Vec<String> {
-        let is_plain = text.chars().all(|it| it.is_alphanumeric() || "_.[]".contains(it));
-        let text = if is_plain { text.to_owned() } else { format!("({text})") };
+        let is_plain = text
+            .chars()
+            .all(|it| it.is_alphanumeric() || "_.[]".contains(it));
+        let text = if is_plain {
+            text.to_owned()
+        } else {
+            format!("({text})")
+        };
         let elements = |count: u64| (0..count).map(|it| format!("{text}[{it}]")).collect();
         match (self.form, &self.ty) {
             (Form::Extent(_), _) => Axis::ALL.map(|it| format!("{text}.{it}")).into(),
@@ -92,7 +117,9 @@ fn binary(op: BinaryOp, a: Scalar, b: Scalar) -> Result<Scalar, Fault> {
     let ((left, right), result) = (op.operands(a.ty(), b.ty()), op.result(a.ty(), b.ty()));
     Ok(match (convert(a, left), convert(b, right)) {
         // Here an infinity is an answer.
-        (Scalar::Real(_, a), Scalar::Real(_, b)) if op == BinaryOp::Div => Scalar::real(result, a / b),
+        (Scalar::Real(_, a), Scalar::Real(_, b)) if op == BinaryOp::Div => {
+            Scalar::real(result, a / b)
+        }
         (Scalar::Real(_, a), Scalar::Real(_, b)) => Scalar::real(result, op.on_reals(a, b)?),
         (a, b) => Scalar::new(result, op.on_integers(left, a.integer(), b.integer())?),
     })
@@ -118,7 +145,9 @@ impl Thread<'_> {
         let address = |it: u64| Scalar::new(ADDRESS, it.into());
         Ok(match node {
             &Node::Constant(value) => value,
-            &Node::Builtin(builtin, axis) => Scalar::new(Number::Unsigned, self.builtin(builtin, axis).into()),
+            &Node::Builtin(builtin, axis) => {
+                Scalar::new(Number::Unsigned, self.builtin(builtin, axis).into())
+            }
             Node::Frame(offset) => address(LOCAL_BASE + u64::from(self.view.frame_start) + offset),
             Node::Load(from, ty, bits) => self.load(self.address(from)?, ty, *bits)?,
             &Node::Element(ref parts, bytes, count) => {
@@ -132,21 +161,34 @@ impl Thread<'_> {
             Node::Unary(op, operand) => match (op, self.work(operand)?) {
                 (UnaryOp::Not, value) => (!value.is_true()).into(),
                 (_, Scalar::Real(ty, number)) => Scalar::Real(ty, -number),
-                (UnaryOp::Complement, Scalar::Integer(ty, number)) => Scalar::new(ty.promoted(), !number),
+                (UnaryOp::Complement, Scalar::Integer(ty, number)) => {
+                    Scalar::new(ty.promoted(), !number)
+                }
                 (_, Scalar::Integer(ty, number)) => Scalar::new(ty.promoted(), -number),
             },
             Node::Binary(op, operands) => match (op, self.work(&operands[0])?) {
-                (BinaryOp::And, left) => (left.is_true() && self.work(&operands[1])?.is_true()).into(),
-                (BinaryOp::Or, left) => (left.is_true() || self.work(&operands[1])?.is_true()).into(),
-                (&op, left) => binary(op, left, self.work(&operands[1])?).map_err(|fault| match fault {
-                    Fault::Shift => unreadable("shift out of range"),
-                    other => unreadable(&other.to_string()),
-                })?,
+                (BinaryOp::And, left) => {
+                    (left.is_true() && self.work(&operands[1])?.is_true()).into()
+                }
+                (BinaryOp::Or, left) => {
+                    (left.is_true() || self.work(&operands[1])?.is_true()).into()
+                }
+                (&op, left) => {
+                    binary(op, left, self.work(&operands[1])?).map_err(|fault| match fault {
+                        Fault::Shift => unreadable("shift out of range"),
+                        other => unreadable(&other.to_string()),
+                    })?
+                }
             },
-            Node::Conditional(parts) => self.work(&parts[2 - usize::from(self.work(&parts[0])?.is_true())])?,
-            Node::Call(compute, arguments) => {
-                compute(&arguments.iter().map(|it| self.work(it)).collect::<Worked<Vec<_>>>()?)
+            Node::Conditional(parts) => {
+                self.work(&parts[2 - usize::from(self.work(&parts[0])?.is_true())])?
             }
+            Node::Call(compute, arguments) => compute(
+                &arguments
+                    .iter()
+                    .map(|it| self.work(it))
+                    .collect::<Worked<Vec<_>>>()?,
+            ),
             Node::Missing(why) => return Err(unreadable(why)),
         })
     }
@@ -158,7 +200,11 @@ impl Thread<'_> {
     }
 
     fn load(&self, address: u64, ty: &Type, field: Option<Bits>) -> Worked<Scalar> {
-        let number = self.view.types.number(ty).ok_or_else(|| unreadable("no value"))?;
+        let number = self
+            .view
+            .types
+            .number(ty)
+            .ok_or_else(|| unreadable("no value"))?;
         let bits = self.bits(address, ty)?;
         Ok(match (ty, number, field) {
             (Type::Half, ..) => Scalar::Real(number, half::f16::from_bits(bits as u16).into()),
@@ -168,10 +214,13 @@ impl Thread<'_> {
             (.., None) => Scalar::new(number, bits as i128),
             (.., Some(Bits { shift, count })) => {
                 let top = bits >> shift << (128 - count);
-                Scalar::new(number, match number.holds(-1) {
-                    true => top as i128 >> (128 - count),
-                    false => (top >> (128 - count)) as i128,
-                })
+                Scalar::new(
+                    number,
+                    match number.holds(-1) {
+                        true => top as i128 >> (128 - count),
+                        false => (top >> (128 - count)) as i128,
+                    },
+                )
             }
         })
     }
@@ -179,7 +228,8 @@ impl Thread<'_> {
     fn read(&self, address: u64, ty: &Type, bits: Option<Bits>, most: &mut usize) -> Worked<Value> {
         let types = self.view.types;
         let part = |offset: u64, ty, bits, most: &mut usize| {
-            (self.read(address.wrapping_add(offset), ty, bits, most)).unwrap_or_else(|instead| instead)
+            (self.read(address.wrapping_add(offset), ty, bits, most))
+                .unwrap_or_else(|instead| instead)
         };
         let (value, parts) = match ty {
             Type::Array(element, count) => {
@@ -194,12 +244,19 @@ impl Thread<'_> {
             }
             &Type::Record(record) => {
                 let members = types.records[record].members.iter();
-                let fields = Vec::from_iter(members.map(|it| (it.name.clone(), part(it.offset, &it.ty, it.bits, most))));
+                let fields = Vec::from_iter(
+                    members.map(|it| (it.name.clone(), part(it.offset, &it.ty, it.bits, most))),
+                );
                 let parts = alike(fields.iter().map(|it| &it.1));
                 (Value::Fields(fields), parts)
             }
             Type::Reference(target) if types.number(target).is_some() => {
-                return self.read(self.load(address, ty, None)?.integer() as u64, target, None, most);
+                return self.read(
+                    self.load(address, ty, None)?.integer() as u64,
+                    target,
+                    None,
+                    most,
+                );
             }
             &Type::Wide { is_signed } => match self.bits(address, ty)? as i128 {
                 bits @ ..0 if !is_signed => (Value::Unreadable((bits as u128).to_string()), None),
@@ -223,7 +280,9 @@ impl Thread<'_> {
             (&Type::Enumeration(index), Scalar::Integer(_, number)) => {
                 let mut values = self.view.types.enumerations[index].values.iter();
                 let name = values.find(|it| it.1 == number);
-                name.map_or(Value::Integer(number), |it| Value::Named(number, it.0.clone()))
+                name.map_or(Value::Integer(number), |it| {
+                    Value::Named(number, it.0.clone())
+                })
             }
             (_, Scalar::Integer(Number::Bool, number)) => Value::Bool(number != 0),
             (_, Scalar::Integer(_, number)) => Value::Integer(number),
@@ -235,6 +294,8 @@ impl Thread<'_> {
 
 /// The one reason for which none of a whole's parts has a value, which then stands for the whole.
 fn alike<'a>(mut parts: impl Iterator<Item = &'a Value>) -> Option<Value> {
-    let first = parts.next().filter(|it| matches!(it, Value::Unwritten | Value::Unreadable(_)))?;
+    let first = parts
+        .next()
+        .filter(|it| matches!(it, Value::Unwritten | Value::Unreadable(_)))?;
     parts.all(|it| it == first).then(|| first.clone())
 }

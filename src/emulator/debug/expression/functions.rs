@@ -85,8 +85,12 @@ pub fn find(name: &str, common: Number) -> Option<Function> {
             Scalar::real(Number::Float, f32::from_bits(it[0].integer() as u32).into())
         }),
         "abs" if !common.is_real() => whole(1, |it| Scalar::new(it[0].ty(), it[0].integer().abs())),
-        "min" if !common.is_real() => whole(2, |it| it[usize::from(it[1].integer() < it[0].integer())]),
-        "max" if !common.is_real() => whole(2, |it| it[usize::from(it[1].integer() > it[0].integer())]),
+        "min" if !common.is_real() => {
+            whole(2, |it| it[usize::from(it[1].integer() < it[0].integer())])
+        }
+        "max" if !common.is_real() => {
+            whole(2, |it| it[usize::from(it[1].integer() > it[0].integer())])
+        }
         name => match name.strip_suffix('f').and_then(of_reals) {
             Some(single) => function(Number::Float, Number::Float, single),
             None if common.is_real() => function(common, common, of_reals(name)?),

@@ -45,7 +45,8 @@ impl<'a> Scope<'a> {
     /// A later one hides an earlier one of its name.
     fn locals(self) -> impl DoubleEndedIterator<Item = &'a Variable> {
         let (index, line) = (self.kernel.sites[self.site].index, self.line());
-        let is_seen = move |it: &&Variable| it.is_parameter || it.scope.contains(&index) && it.line <= line;
+        let is_seen =
+            move |it: &&Variable| it.is_parameter || it.scope.contains(&index) && it.line <= line;
         self.all_locals().iter().filter(is_seen)
     }
 
@@ -77,7 +78,9 @@ impl<'a> Scope<'a> {
             matches!(it.ty, Type::Array(_, 0)) && self.kernel.storage(self.routine(), it).is_some()
         });
         let dynamic = Vec::from_iter(dynamic);
-        let is_here = |it: &&Variable| dynamic.len() == 1 && it.line <= self.line() || so_far.contains(&it.line);
+        let is_here = |it: &&Variable| {
+            dynamic.len() == 1 && it.line <= self.line() || so_far.contains(&it.line)
+        };
         for variable in dynamic.iter().copied().filter(is_here) {
             if !names.contains(&&*variable.name) {
                 names.push(&variable.name);
@@ -122,7 +125,10 @@ impl<'a> Scope<'a> {
         let local = || self.locals().rfind(|it| it.name == name);
         let member = || {
             let (object, members) = self.members()?;
-            Some(Self::member(object, members.iter().rfind(|it| it.name == name)?))
+            Some(Self::member(
+                object,
+                members.iter().rfind(|it| it.name == name)?,
+            ))
         };
         if let Some(found) = local().map(|it| self.variable(it)).or_else(member) {
             return Ok(Meaning::Known(found));
@@ -141,10 +147,18 @@ impl<'a> Scope<'a> {
             Some(Expression { form, ..whole })
         };
         let enumerator = || {
-            tables.types.enumerations.iter().enumerate().find_map(|(index, it)| {
-                let value = Scalar::new(it.number, it.values.iter().find(|it| it.0 == name)?.1);
-                Some(Expression::computed(Node::Constant(value), Type::Enumeration(index)))
-            })
+            tables
+                .types
+                .enumerations
+                .iter()
+                .enumerate()
+                .find_map(|(index, it)| {
+                    let value = Scalar::new(it.number, it.values.iter().find(|it| it.0 == name)?.1);
+                    Some(Expression::computed(
+                        Node::Constant(value),
+                        Type::Enumeration(index),
+                    ))
+                })
         };
         if let Some(found) = builtin().or_else(global).or_else(enumerator) {
             return Ok(Meaning::Known(found));
@@ -160,9 +174,14 @@ impl<'a> Scope<'a> {
     fn why_unknown(self, name: &str) -> String {
         let (line, names) = (self.line(), self.names());
         let declared = self.all_locals().iter().filter(|it| it.name == name);
-        let why = match declared.map(|it| it.line).min_by_key(|it| it.abs_diff(line)) {
+        let why = match declared
+            .map(|it| it.line)
+            .min_by_key(|it| it.abs_diff(line))
+        {
             Some(later) if later > line => format!("`{name}` is not declared until line {later}"),
-            Some(earlier) => format!("`{name}`, from line {earlier}, is out of scope at line {line}"),
+            Some(earlier) => {
+                format!("`{name}`, from line {earlier}, is out of scope at line {line}")
+            }
             None => format!("there is no `{name}` at line {line}"),
         };
         match names.is_empty() {
@@ -179,7 +198,13 @@ impl<'a> Scope<'a> {
         }
         let plain = types::plain(name);
         let known = |name: &str| {
-            let own = || self.unit().tables.named_types.get(name.rsplit(' ').next()?).cloned();
+            let own = || {
+                self.unit()
+                    .tables
+                    .named_types
+                    .get(name.rsplit(' ').next()?)
+                    .cloned()
+            };
             match name {
                 "void" => Some(Type::Void),
                 "half" | "__half" => Some(Type::Half),

@@ -31,7 +31,11 @@ impl View<'_> {
         let outside = || unreadable("out of bounds");
         let own = match address & !0xffff_ffff {
             LOCAL_BASE => address,
-            SHARED_BASE => self.replay.kernel.shared_place(address, length as u64).ok_or_else(outside)?,
+            SHARED_BASE => self
+                .replay
+                .kernel
+                .shared_place(address, length as u64)
+                .ok_or_else(outside)?,
             PARAM_BASE => {
                 let given = launch.params.get(address as u32 as usize..);
                 bytes.copy_from_slice(given.and_then(|it| it.get(..length)).ok_or_else(outside)?);
@@ -41,7 +45,8 @@ impl View<'_> {
                 let span = launch.memory.span(address, length as u64);
                 span.iter().for_each(|it| it.read(bytes));
                 // What the block itself has allocated is only in its log.
-                let is_known = address < 1 << 48 && self.state.read(address, thread, bytes) == length;
+                let is_known =
+                    address < 1 << 48 && self.state.read(address, thread, bytes) == length;
                 return match span.err().filter(|_| !is_known) {
                     None => Ok(()),
                     Some(BadAccess::OutOfBounds(_)) => Err(outside()),
@@ -64,7 +69,8 @@ impl DebugKernel {
         let number = (address as u32 >> ARRAY_SHIFT).checked_sub(1)?;
         let array = self.shared.get(number as usize)?;
         let within = u64::from((address as u32).checked_sub(array.address)?);
-        (within + length <= array.size.into()).then(|| SHARED_BASE + u64::from(array.offset) + within)
+        (within + length <= array.size.into())
+            .then(|| SHARED_BASE + u64::from(array.offset) + within)
     }
 }
 
@@ -127,7 +133,10 @@ impl Labels {
     pub fn element(&self, address: u64) -> Option<String> {
         let holders = self.0.iter().filter(|it| it.bytes.contains(&address));
         let region = holders.min_by_key(|it| address.wrapping_sub(it.origin))?;
-        let (mut name, mut rest) = (region.name.clone(), address.wrapping_sub(region.origin) as i64);
+        let (mut name, mut rest) = (
+            region.name.clone(),
+            address.wrapping_sub(region.origin) as i64,
+        );
         for &stride in &region.strides {
             name += &format!("[{}]", rest.div_euclid(stride as i64));
             rest = rest.rem_euclid(stride as i64);

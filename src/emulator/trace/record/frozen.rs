@@ -12,54 +12,75 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
-use nix::sys::signal::{SigHandler, Signal, kill, signal};
-use nix::sys::wait::{WaitStatus, waitpid};
+use nix::sys::signal::{SigHandler, Signal, signal};
+use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
 use nix::unistd::{self, ForkResult, Pid};
 
 use super::budget::Budget;
 use super::detail::{DetailRecorder, Wanted};
 use crate::emulator::exec::{Launch, coordinates};
 use crate::emulator::findings::SourceLine;
-use crate::emulator::trace::wire::{self, Answer, Numbering, ReplayRequest};
+use crate::emulator::trace::wire::{self, Answer, Numbering, Paused, ReplayRequest};
 use crate::emulator::trace::{Description, Provenance};
 
-/// Once dropped it lives on, until the parent closes its socket.
-pub struct FrozenCopy(Pid);
+/// Answers the debugger about a launch that has yet to run, until the socket is closed.
+pub type ServeDebugger = fn(&Launch, &UnixStream);
 
-struct Replayer<'a> {
-    launch: &'a Launch<'a>,
-    description: &'a Description,
-    launched_at: Option<&'a SourceLine>,
-    socket: &'a UnixStream,
-    block_bytes: u64,
+pub struct Replayer<'a> {
+    pub launch: &'a Launch<'a>,
+    pub description: &'a Description,
+    pub launched_at: Option<&'a SourceLine>,
+    pub socket: &'a UnixStream,
+    pub block_bytes: u64,
 }
 
-impl FrozenCopy {
-    /// None if no more processes can be had.
-    pub fn fork(
-        launch: &Launch,
-        description: &Description,
-        launched_at: Option<&SourceLine>,
-        socket: &UnixStream,
-        block_bytes: u64,
-    ) -> Option<Self> {
-        let replayer = Replayer {
-            launch,
-            description,
-            launched_at,
-            socket,
-            block_bytes,
+/// The further copies that serve the debugger.
+pub struct Debuggers {
+    serve: ServeDebugger,
+    running: Vec<Pid>,
+}
+
+impl Debuggers {
+    pub fn new(serve: ServeDebugger) -> Self {
+        let running = Vec::new();
+        Self { serve, running }
+    }
+
+    /// Starts one on the socket that comes next.
+    fn start(&mut self, launch: &Launch, from: &UnixStream) {
+        let is_alive =
+            |it: &Pid| waitpid(*it, Some(WaitPidFlag::WNOHANG)) == Ok(WaitStatus::StillAlive);
+        self.running.retain(is_alive);
+        if let Some(socket) = wire::receive_socket(from) {
+            let serve = || {
+                detach(socket.as_raw_fd());
+                (self.serve)(launch, &socket);
+            };
+            let started = in_a_fork(serve);
+            self.running.extend(started);
+        }
+    }
+
+    /// Holds the program itself before a launch. Returns whether it may go on.
+    pub fn pause(&mut self, number: u64, launch: &Launch, socket: &UnixStream) -> bool {
+        let paused = Paused {
+            number,
+            symbol: launch.kernel.name().to_owned(),
+            bytes: launch.memory.used(),
         };
-        in_a_fork(|| replayer.serve()).map(Self)
-    }
-
-    pub fn discard(self) {
-        kill(self.0, Signal::SIGKILL).ok();
-        reap(self.0);
+        wire::send(socket, &paused).ok();
+        while let Some(request) = wire::receive(socket) {
+            match request {
+                ReplayRequest::Debug => self.start(launch, socket),
+                ReplayRequest::Proceed => return true,
+                _ => {}
+            }
+        }
+        false
     }
 }
 
-pub(super) fn in_a_fork(work: impl FnOnce()) -> Option<Pid> {
+pub fn in_a_fork(work: impl FnOnce()) -> Option<Pid> {
     // SAFETY: no worker runs between launches. The copy uses only the engine and the allocator,
     // which the C library makes safe to use after a fork, and it ends without running destructors.
     unsafe {
@@ -74,7 +95,7 @@ pub(super) fn in_a_fork(work: impl FnOnce()) -> Option<Pid> {
 }
 
 /// Whether it ended well.
-fn reap(child: Pid) -> bool {
+pub fn reap(child: Pid) -> bool {
     loop {
         match waitpid(child, None) {
             Err(Errno::EINTR) => {}
@@ -84,17 +105,26 @@ fn reap(child: Pid) -> bool {
 }
 
 impl Replayer<'_> {
-    fn serve(&self) {
+    /// The copy lives until the parent closes its socket. False if no more processes can be had.
+    pub fn fork(&self, debuggers: &mut Debuggers) -> bool {
+        in_a_fork(|| self.serve(debuggers)).is_some()
+    }
+
+    fn serve(&self, debuggers: &mut Debuggers) {
         detach(self.socket.as_raw_fd());
         while let Some(request) = wire::receive(self.socket) {
-            if let ReplayRequest::Replay {
-                block,
-                provenance,
-                numbering,
-            } = request
-                && !in_a_fork(|| self.replay(block, provenance, &numbering)).is_some_and(reap)
-            {
-                return;
+            match request {
+                ReplayRequest::Replay {
+                    block,
+                    provenance,
+                    numbering,
+                } => {
+                    if !in_a_fork(|| self.replay(block, provenance, &numbering)).is_some_and(reap) {
+                        return;
+                    }
+                }
+                ReplayRequest::Debug => debuggers.start(self.launch, self.socket),
+                ReplayRequest::Proceed | ReplayRequest::Nothing => {}
             }
         }
     }

@@ -20,7 +20,7 @@ mod threads;
 mod touches;
 mod unwritten;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::os::fd::{FromRawFd, RawFd};
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
@@ -29,7 +29,8 @@ use nix::fcntl::{FcntlArg, FdFlag, fcntl};
 
 use budget::Allowance;
 use contents::{Before, Keeper};
-use frozen::FrozenCopy;
+use frozen::{Debuggers, Replayer, ServeDebugger};
+pub use frozen::{in_a_fork, reap};
 pub use recording::{LaunchContext, Recording};
 pub use unwritten::host_writes;
 
@@ -48,8 +49,6 @@ struct KernelState {
     frozen: u64,
     /// By dynamic shared memory.
     descriptions: HashMap<u32, Arc<Description>>,
-    /// The grids and blocks at which all of its detail fitted, so that no copy was needed.
-    small: HashSet<[[u32; 3]; 2]>,
 }
 
 pub struct Session {
@@ -63,7 +62,9 @@ pub struct Session {
     /// Half of the cap is for launches at large, and half for the chosen one and for replays.
     bytes_left: u64,
     pinned: u64,
-    frozen: Option<FrozenCopy>,
+    /// That of the launch under way, if it has a frozen copy.
+    slot: Option<usize>,
+    debuggers: Debuggers,
     keeper: Keeper,
     before: Option<Before>,
 }
@@ -78,7 +79,7 @@ pub enum Verdict {
 impl Session {
     /// # Safety
     /// The configuration's descriptors must be open sockets that nothing else owns.
-    pub unsafe fn new(config: &TraceConfig) -> Self {
+    pub unsafe fn new(config: &TraceConfig, serve_debugger: ServeDebugger) -> Self {
         let adopt = |&descriptor: &RawFd| {
             // SAFETY: the caller's promise.
             let socket = unsafe { UnixStream::from_raw_fd(descriptor) };
@@ -93,7 +94,8 @@ impl Session {
             number: 0,
             bytes_left: config.options.settings.detail_bytes() / 2,
             pinned: 0,
-            frozen: None,
+            slot: None,
+            debuggers: Debuggers::new(serve_debugger),
             keeper: Keeper::new(
                 config.readers.iter().map(adopt).collect(),
                 PINNED_FACTOR * config.options.settings.detail_bytes(),
@@ -113,6 +115,13 @@ impl Session {
         launch: &'a exec::Launch<'a>,
         context: impl FnOnce() -> LaunchContext,
     ) -> Option<Recording<'a>> {
+        if let (Detail::Paused, [(_, socket)]) = (self.options.detail, &self.slots[..]) {
+            if !self.debuggers.pause(self.number, launch, socket) {
+                // SAFETY: it takes no pointers.
+                unsafe { libc::_exit(0) }
+            }
+            return None;
+        }
         let (is_chosen, cap) = (self.is_chosen(), self.options.settings.detail_bytes());
         let kernel = self
             .kernels
@@ -131,16 +140,25 @@ impl Session {
             .clone();
         let context = context();
         let deserves_copy = kernel.frozen < LAUNCHES_PER_KERNEL
-            && !kernel.small.contains(&[launch.grid, launch.block])
             && (self.pinned == 0 || self.pinned + launch.memory.used() <= PINNED_FACTOR * cap)
             // The last slot waits for the chosen launch.
             && self.slots.len() > usize::from(self.options.stop_after.is_some());
         if let Some((_, socket)) = self.slots.last().filter(|_| deserves_copy || is_chosen) {
-            let launched_at = context.launched_at.as_ref();
-            self.frozen = FrozenCopy::fork(launch, &description, launched_at, socket, cap / 8);
+            let replayer = Replayer {
+                launch,
+                description: &description,
+                launched_at: context.launched_at.as_ref(),
+                socket,
+                block_bytes: cap / 8,
+            };
+            if replayer.fork(&mut self.debuggers) {
+                self.slot = self.slots.pop().map(|(slot, _)| slot);
+                self.pinned += launch.memory.used();
+                kernel.frozen += 1;
+            }
         }
         let allowance = Allowance::out_of(match self.options.detail {
-            Detail::Counters => 0,
+            Detail::Counters | Detail::Paused => 0,
             Detail::Blocks if is_chosen => cap / 2,
             Detail::Blocks => self.bytes_left,
         });
@@ -162,33 +180,19 @@ impl Session {
                 self.keeper.end(before, launch.memory, &mut trace.buffers);
             }
             self.bytes_left = self.bytes_left.saturating_sub(budget::spent_on(&trace));
-            let slot = self.keep_copy_if_needed(launch, &trace);
+            let slot = self.slot.take();
             trace.replayable = slot.is_some();
             let launch = Box::new(trace);
             TraceMessage::Listed { launch, slot }
         });
-        let is_sent = wire::send(&self.channel, &message).is_ok();
+        // Nobody need listen to a paused program.
+        let is_sent =
+            self.options.detail == Detail::Paused || wire::send(&self.channel, &message).is_ok();
         if self.is_chosen() || !is_sent {
             wire::send(&self.channel, &TraceMessage::Stopping).ok();
             return Verdict::Stop;
         }
         self.number += 1;
         Verdict::Continue
-    }
-
-    /// Keeps the frozen copy if some block's detail is missing, and returns its slot.
-    fn keep_copy_if_needed(&mut self, launch: &exec::Launch, trace: &Launch) -> Option<usize> {
-        let kernel = self.kernels.get_mut(launch.kernel.name())?;
-        let whole = trace.blocks.iter().filter(|block| !block.cut_short).count();
-        if whole as u64 == trace.shape.grid.count() {
-            kernel.small.insert([launch.grid, launch.block]);
-            self.frozen.take()?.discard();
-            return None;
-        }
-        kernel.small.remove(&[launch.grid, launch.block]);
-        self.frozen.take()?;
-        kernel.frozen += 1;
-        self.pinned += launch.memory.used();
-        self.slots.pop().map(|(slot, _)| slot)
     }
 }
