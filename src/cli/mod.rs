@@ -5,6 +5,7 @@ mod build;
 mod capture;
 mod check;
 mod classroom;
+mod debug;
 mod doctor;
 mod emulate;
 mod execute;
@@ -62,6 +63,8 @@ enum Subcommand {
     Check(check::Args),
     /// Run a program on the CPU and count what each launch's threads did
     Trace(trace::Args),
+    /// Run a program on the CPU and show values at a kernel's line, for every thread of a block
+    Debug(debug::Args),
     /// Run a program and list its launches and copies, with their times on the GPU
     Launches(launches::Args),
     /// Save one launch of a program as a launch file, with its inputs and results
@@ -189,6 +192,7 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Some(Subcommand::Build(args)) => build::run(args),
         Some(Subcommand::Run(args)) => run::run(args),
         Some(Subcommand::Check(args)) => check::run(args),
+        Some(Subcommand::Debug(args)) => debug::run(args),
         Some(Subcommand::Trace(args)) => trace::run(args),
         Some(Subcommand::Launches(args)) => launches::run(args),
         Some(Subcommand::Capture(args)) => capture::run(args),

@@ -16,7 +16,7 @@ pub struct Marks {
 impl Marks {
     pub fn new(extent: Extent, detail: Detail) -> Self {
         let (reads, writes) = match detail {
-            Detail::Counters => (Accessed::default(), Accessed::with_sharing()),
+            Detail::Counters | Detail::Paused => (Accessed::default(), Accessed::with_sharing()),
             Detail::Blocks => (Accessed::with_threads(), Accessed::with_threads()),
         };
         Self {

@@ -1,0 +1,97 @@
+#!/usr/bin/env python3
+"""debug_values.py [RECORDING]: reads the values of tests/data/debug/kernels.cu with cuda-gdb.
+
+It writes them to RECORDING or, with none, checks that they are the ones that are recorded.
+`cargo test` compares the recorded values with those of `warpdeck debug`.
+"""
+import json
+import re
+import struct
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+DATA = Path(__file__).resolve().parent.parent / "data" / "debug"
+SOURCE = DATA / "kernels.cu"
+THREAD = re.compile(r"^\*?\s*\((\d+),(\d+),(\d+)\)\s+\((\d+),(\d+),(\d+)\)", re.M)
+
+
+class Gdb:
+    def __init__(self, program):
+        self.process = subprocess.Popen(
+            ["cuda-gdb", "-q", "-nx", program], text=True,
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        for setting in ["prompt", "confirm off", "width 0", "height 0", "cuda coalescing off",
+                        "print repeats unlimited", "print elements unlimited",
+                        "breakpoint pending on"]:
+            self.ask("set " + setting)
+
+    def ask(self, command):
+        self.process.stdin.write(command + "\necho \\n@done\\n\n")
+        self.process.stdin.flush()
+        return "".join(iter(lambda: self.process.stdout.readline() or "@done\n", "@done\n"))
+
+
+def numbers(expression, printed):
+    """The numbers in what gdb printed, in order, as text. None if it has no value."""
+    found = re.match(r"\$\d+ = (.*)", printed.strip(), re.S)
+    if not found or "optimized out" in printed or "unavailable" in printed:
+        print(f"no value for {expression}: {printed.strip()}")
+        return None
+
+    def widened(match):
+        bits = int(match[1])
+        if "bfloat" in expression:
+            return repr(struct.unpack("<f", struct.pack("<I", bits << 16))[0])
+        return repr(struct.unpack("<e", struct.pack("<H", bits))[0])
+
+    text = re.sub(r"^(\(.*?&.*?\) )?@0x[0-9a-f]+: ", "", found[1])
+    text = re.sub(r"\{__x = (\d+)\}", widened, text)
+    text = re.sub(r"-?nan\(0x[0-9a-f]+\)", "nan", text)
+    text = re.sub(r" '[^,}]*'|\w+ = ", "", text).replace("true", "1").replace("false", "0")
+    return " ".join(re.findall(r"[^\s,{}]+", text))
+
+
+def read(program, line, block, expressions):
+    """For each thread that runs the line: its values at each run, in order."""
+    gdb, runs = Gdb(program), {}
+    gdb.ask(f"break {SOURCE.name}:{line}")
+    stopped = gdb.ask("run")
+    while "Breakpoint" in stopped and "exited" not in stopped:
+        listing = gdb.ask("info cuda threads breakpoint all")
+        for found in THREAD.findall(listing):
+            if [int(it) for it in found[:3]] == block:
+                thread = ",".join(found[3:])
+                gdb.ask(f"cuda block ({','.join(found[:3])}) thread ({thread})")
+                values = [numbers(it, gdb.ask("print " + it)) for it in expressions]
+                # A warp may still be at the breakpoint when the next one stops there.
+                if runs.setdefault(thread, [])[-1:] != [values]:
+                    runs[thread].append(values)
+        stopped = gdb.ask("continue")
+    gdb.process.communicate("quit\n")
+    print(f"line {line}: {len(runs)} threads", "" if runs else stopped, flush=True)
+    return {"line": line, "block": block, "expressions": expressions,
+            "threads": dict(sorted(runs.items()))}
+
+
+def main():
+    probes = []
+    for line, text in enumerate(SOURCE.read_text().splitlines(), 1):
+        if found := re.search(r"// print ([\d,]+): (.*)", text):
+            block = [int(it) for it in (found[1] + ",0,0").split(",")[:3]]
+            probes.append((line, block, found[2].split("; ")))
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(5) as pool:
+        program = f"{folder}/kernels"
+        subprocess.run(["nvcc", "-G", "-g", "-arch=native", SOURCE, "-o", program], check=True)
+        each = pool.map(lambda probe: read(program, *probe), probes)
+        lines = (json.dumps(it, separators=(",", ":")) + "\n" for it in each)
+        if len(sys.argv) > 1:
+            with open(sys.argv[1], "w", buffering=1) as recording:
+                recording.writelines(lines)
+        elif "".join(lines) != (DATA / "kernels.recorded.jsonl").read_text():
+            sys.exit("cuda-gdb reads other values than those that are recorded")
+
+
+main()
