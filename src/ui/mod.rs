@@ -88,7 +88,7 @@ fn draw_pane(pane: Pane, state: &State, area: Rect, canvas: &mut Canvas) {
         }
         Pane::Editor => {
             let spotlight = features.present.spotlight(workspace);
-            editor::draw(&features.editor, spotlight, workspace, area, canvas)
+            editor::draw(&features.editor, spotlight, workspace, canvas)
         }
         Pane::Class => follow::draw(&features.follow, workspace, area, canvas),
         Pane::Problems

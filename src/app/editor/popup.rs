@@ -45,31 +45,29 @@ impl Popup {
 }
 
 impl Editor {
-    /// Counted from the pane's corner: under the word or else over it, and lined up with it.
+    /// Under the word or else over it, and lined up with it.
     pub fn popup_area(&self, workspace: &Workspace) -> Option<Rect> {
-        let (popup, frame, buffer) = (
-            self.popup()?,
-            self.frame(workspace)?,
-            workspace.buffers.active()?,
-        );
-        let (viewport, document) = (self.viewport(buffer.id)?, &buffer.document);
-        let word = document.position(document.completion_prefix().start);
-        let above = u16::try_from(word.line.checked_sub(viewport.top)?).ok()?;
-        let below = frame.text.height.checked_sub(above)?.checked_sub(1)?;
+        let (popup, region) = (self.popup()?, self.region(workspace)?);
+        let (buffer, room) = (workspace.buffers.active()?, self.regions(workspace)?.room);
+        let (document, cursor) = (&buffer.document, buffer.cursor());
+        let (row, column) = buffer
+            .view
+            .viewport
+            .locate(cursor, document, region.frame)?;
+        let word = document
+            .text()
+            .slice(document.completion_prefix(buffer.selection().head));
+        let y = region.body.y + row as u16;
+        let (above, below) = (y - room.y, room.bottom().checked_sub(y + 1)?);
         let height = (popup.items.len().min(MOST_ROWS) as u16).min(above.max(below));
-        let y = if height <= below {
-            above + 1
-        } else {
-            above - height
-        };
-        let pane = usize::from(frame.gutter + frame.text.width);
-        let width = popup.columns(height).min(pane);
-        let cell = document.cell(word, workspace.settings.editor.tab_width);
-        let x = (usize::from(frame.gutter) + cell).saturating_sub(viewport.left + MARKER_COLUMNS);
+        let y = if height <= below { y + 1 } else { y - height };
+        let width = popup.columns(height).min(room.width.into()) as u16;
+        let x = usize::from(region.body.x + region.frame.gutter) + column;
+        let x = x.saturating_sub(word.to_string().width() + MARKER_COLUMNS) as u16;
         Some(Rect::new(
-            x.min(pane - width) as u16,
+            x.clamp(room.x, room.right() - width),
             y,
-            width as u16,
+            width,
             height,
         ))
     }
