@@ -89,7 +89,7 @@ impl RunConfig {
     pub fn read(folder: &Path) -> io::Result<Self> {
         let config = serde_json::from_slice(&fs::read(folder.join(CONFIG))?)?;
         if let Ok(texts) = fs::read(folder.join(TEXTS)) {
-            source::TEXTS.set(serde_json::from_slice(&texts)?).ok();
+            source::use_texts(serde_json::from_slice(&texts)?);
         }
         let folder = folder.to_owned();
         Ok(Self { folder, ..config })

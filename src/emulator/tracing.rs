@@ -13,8 +13,8 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use nix::fcntl::{FcntlArg, FdFlag, fcntl};
 
 use super::trace::wire::{
-    self, Answer, Detail, Numbering, Paused, ReplayRequest, TraceConfig, TraceMessage,
-    TraceOptions, is_readable,
+    self, Answer, Detail, Edit, Numbering, Paused, ReplayRequest, Retraced, TraceConfig,
+    TraceMessage, TraceOptions, is_readable,
 };
 use super::trace::{BlockTrace, Buffer, Kept, Launch, Pieces, Provenance, When};
 use crate::emulator::{EmulatedRun, EmulatorSettings};
@@ -100,6 +100,8 @@ pub enum ReplayError {
     Lost,
     #[error("this block could not be replayed: the launch ends before it runs")]
     NeverRan,
+    #[error("the edited code has no kernel with this launch's name and parameters")]
+    Unfit,
     #[error("the replay was cancelled")]
     Cancelled,
 }
@@ -179,6 +181,26 @@ impl Tracing {
             wire::receive::<Answer>(&socket).ok_or(ReplayError::Lost)?;
         }
         Ok(socket)
+    }
+
+    /// Runs a kept launch again in an edited kernel. Its replays and its debugger then use that
+    /// too, even if this is cancelled. No later launch is changed.
+    pub fn retrace(
+        &self,
+        launch: u64,
+        edit: &Edit,
+        cancel: &AtomicBool,
+    ) -> Result<Launch, ReplayError> {
+        let (copy, request) = (self.copy_of(launch)?, ReplayRequest::Retrace(edit.clone()));
+        let socket = wire::send(&copy, &request).and_then(|()| wire::send_socket(&copy));
+        let socket = socket.map_err(|_| ReplayError::Lost)?;
+        wait_for(&socket, cancel)?;
+        let traced: Retraced = wire::receive(&socket).ok_or(ReplayError::Lost)?;
+        let traced = traced.ok_or(ReplayError::Unfit)?;
+        lock(&self.listed)
+            .entry(launch)
+            .and_modify(|it| it.0 = Summary::of(&traced));
+        Ok(traced)
     }
 
     /// The socket of a new copy that serves the debugger at this launch, until that is closed.

@@ -106,7 +106,8 @@ impl Runtime {
             workers: config.settings.workers(),
             checks: (config.check_level == CheckLevel::Full).then(Checks::default),
             // SAFETY: the parent opened these sockets for this process, and this runs once.
-            trace: (config.trace.as_ref()).map(|config| unsafe { Session::new(config) }.into()),
+            trace: (config.trace.as_ref())
+                .map(|config| unsafe { Session::new(config, watch::SERVICES) }.into()),
             capture: config.wanted().map(capture::Search::new),
             config,
             library: library.to_owned(),

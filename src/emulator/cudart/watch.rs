@@ -10,10 +10,10 @@ use super::{origins, report, runtime};
 use crate::emulator::Finding;
 use crate::emulator::checks::{Footprint, LaunchChecks, Overlap};
 use crate::emulator::exec::{Fault, FaultKind, Launch, Meter};
-use crate::emulator::findings::Scene;
+use crate::emulator::findings::{Scene, SourceLine};
 use crate::emulator::observing::Both;
 use crate::emulator::trace;
-use crate::emulator::trace::record::{LaunchContext, Recording, Verdict};
+use crate::emulator::trace::record::{LaunchContext, Recording, Services, Verdict};
 use crate::locks::lock;
 
 /// Reports what the checks find. The faults are the caller's to report.
@@ -52,7 +52,12 @@ pub fn run(
         (faults, trace, footprint) = match (screened, &exact, &recording) {
             (Some(screened), ..) => (screened.faults, None, Some(screened.footprint)),
             (None, None, None) => (launch.run(runtime.workers), None, None),
-            _ => observe(launch, || &scene, exact.as_ref(), recording.as_ref()),
+            _ => observe(
+                launch,
+                (|| &scene, report),
+                exact.as_ref(),
+                recording.as_ref(),
+            ),
         };
         Ran {
             footprint: footprint.map(Arc::new),
@@ -74,14 +79,34 @@ pub fn run(
     (faults, footprint, verdict)
 }
 
+pub const SERVICES: Services = Services {
+    debug: crate::emulator::debug::serve,
+    trace: trace_again,
+};
+
 pub fn scene(launch: &Launch, site: &Stack) -> Scene {
-    Scene::new(launch.kernel, launch.params, site.line(), origins::origin)
+    scene_at(launch, site.line())
+}
+
+fn scene_at(launch: &Launch, launched_at: Option<SourceLine>) -> Scene {
+    Scene::new(launch.kernel, launch.params, launched_at, origins::origin)
         .with_evidence(launch, &Evidence)
+}
+
+fn trace_again(
+    launch: &Launch,
+    recording: &Recording,
+    launched_at: Option<SourceLine>,
+) -> Option<trace::Launch> {
+    let scene = LazyCell::new(|| scene_at(launch, launched_at));
+    let checks = runtime().checks.as_ref();
+    let checks = checks.map(|it| it.open(launch, Overlap::Impossible));
+    observe(launch, (|| &scene, drop), checks.as_ref(), Some(recording)).1
 }
 
 fn observe<'s>(
     launch: &Launch,
-    scene: impl Fn() -> &'s Scene,
+    (scene, report): (impl Fn() -> &'s Scene, fn(Finding)),
     launch_checks: Option<&LaunchChecks>,
     recording: Option<&Recording>,
 ) -> (Vec<Fault>, Option<trace::Launch>, Option<Footprint>) {

@@ -9,6 +9,7 @@ use regex::{Regex, escape};
 
 use super::SourceLine;
 use crate::cxx::{self, Kind, Lexeme};
+use crate::locks::lock;
 use crate::words::with_line_feeds;
 
 mod declarations;
@@ -29,17 +30,19 @@ struct Code {
 
 /// What was compiled in place of these files, such as an editor's unsaved text.
 pub type Texts = Vec<(std::ffi::OsString, String)>;
-pub static TEXTS: std::sync::OnceLock<Texts> = std::sync::OnceLock::new();
+static TEXTS: std::sync::Mutex<Texts> = std::sync::Mutex::new(Vec::new());
+
+pub fn use_texts(texts: Texts) {
+    *lock(&TEXTS) = texts;
+}
 
 /// A launch file's own declarations of its kernel's parameters.
 pub static PARAMETERS: std::sync::OnceLock<Vec<String>> = std::sync::OnceLock::new();
 
-fn text_of(file: &std::path::Path) -> Option<String> {
-    let unsaved = TEXTS
-        .get()
-        .into_iter()
-        .flatten()
-        .find(|(path, _)| *path == file);
+/// A file's text as it was compiled.
+pub fn text_of(file: &std::path::Path) -> Option<String> {
+    let texts = lock(&TEXTS);
+    let unsaved = texts.iter().find(|(path, _)| *path == file);
     let saved = || Some(String::from_utf8_lossy(&fs::read(file).ok()?).into_owned());
     unsaved.map(|(_, text)| text.clone()).or_else(saved)
 }

@@ -53,10 +53,6 @@ impl SourceMap {
         self.files.insert(number, file);
     }
 
-    pub fn file(&self, number: u32) -> Option<&Arc<str>> {
-        self.files.get(&number).map(|(path, _)| path)
-    }
-
     /// `inlined_at` names only the direct caller, whose own caller is in the latest `.loc` for it.
     pub fn add(&mut self, point: Point, inlined_at: Option<Point>) -> Position {
         let caller = inlined_at.map(|caller| match self.latest.get(&caller) {

@@ -19,4 +19,4 @@ pub use matrix::Matrix;
 pub use merging::Merges;
 pub use model::*;
 pub use notes::{Note, Topic};
-pub use wire::{Detail, TraceConfig, TraceOptions, TraceSettings};
+pub use wire::{Detail, Edit, TraceConfig, TraceOptions, TraceSettings};

@@ -13,6 +13,7 @@ use super::{BlockTrace, Launch, Provenance};
 use crate::emulator::CheckLevel;
 use crate::emulator::estimate::Card;
 use crate::emulator::findings::SourceLine;
+use crate::emulator::findings::source::Texts;
 
 /// The name of the processes that are kept for replays, and so outlast the program.
 pub const REPLAYER: &str = "warpdeck-replay";
@@ -113,10 +114,25 @@ pub enum ReplayRequest {
     },
     /// Has a further copy serve the debugger, on the socket that follows.
     Debug,
+    /// Runs the whole launch in other code, which later requests then use too. Its answer is a
+    /// [`Retraced`], on the socket that follows.
+    Retrace(Edit),
     /// Lets a paused program run its launch.
     Proceed,
     Nothing,
 }
+
+/// A kernel's new code.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Edit {
+    /// That of each file which was compiled again. One of them has the kernel.
+    pub ptx: Vec<String>,
+    /// The unsaved texts that it was compiled from.
+    pub texts: Texts,
+}
+
+/// None if the new code cannot stand in for the old.
+pub type Retraced = Option<Launch>;
 
 /// What a paused program says before each launch.
 #[derive(Clone, Serialize, Deserialize)]

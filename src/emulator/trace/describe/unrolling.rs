@@ -5,10 +5,9 @@
 //! drops some of that work but seldom adds any, so the highest count is the best.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::Path;
 
 use super::statements::{Operand, Operations, by_line};
-use crate::emulator::findings::source::TEXTS;
+use crate::emulator::findings::source::text_of;
 use crate::emulator::ir::{AccessKind, Addressing, Instruction, Kernel, Operation};
 
 #[derive(Clone, Copy)]
@@ -97,13 +96,6 @@ impl Unrolling {
             .map_or(&[][..], |&it| &self.copies[it]);
         let best = others.iter().max_by_key(|it| it.runs(&count));
         (best.filter(|it| it.runs(&count) > count(site)).cloned()).unwrap_or(alone)
-    }
-}
-
-fn text_of(file: &Path) -> Option<String> {
-    match TEXTS.get().into_iter().flatten().find(|it| it.0 == file) {
-        Some((_, text)) => Some(text.clone()),
-        None => Some(String::from_utf8_lossy(&std::fs::read(file).ok()?).into_owned()),
     }
 }
 

@@ -10,7 +10,7 @@ use std::os::fd::AsRawFd;
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 
-use super::frozen::{detach, in_a_fork};
+use super::forks::{detach, in_a_fork};
 use super::unwritten;
 use crate::emulator::exec;
 use crate::emulator::memory::{Memory, Span};

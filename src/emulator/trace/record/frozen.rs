@@ -4,46 +4,59 @@
 //! that the launch saw. It shares that memory with the program until the program changes it. Each
 //! replay runs in a further copy, which leaves the first as it was.
 
-use std::ffi::CString;
-use std::fs;
-use std::os::fd::{AsFd, AsRawFd, RawFd};
+use std::os::fd::{AsFd, AsRawFd};
 use std::os::unix::net::UnixStream;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
-use nix::sys::signal::{SigHandler, Signal, signal};
 use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
-use nix::unistd::{self, ForkResult, Pid};
+use nix::unistd::Pid;
 
-use super::budget::Budget;
+use super::budget::{Allowance, Budget};
+use super::contents::Keeper;
 use super::detail::{DetailRecorder, Wanted};
+use super::forks::{detach, in_a_fork, reap};
+use super::recording::{LaunchContext, Recording};
 use crate::emulator::exec::{Launch, coordinates};
-use crate::emulator::findings::SourceLine;
-use crate::emulator::trace::wire::{self, Answer, Numbering, Paused, ReplayRequest};
-use crate::emulator::trace::{Description, Provenance};
+use crate::emulator::findings::{SourceLine, source};
+use crate::emulator::relink::relink;
+use crate::emulator::trace::wire::{self, Answer, Numbering, Paused, ReplayRequest, Retraced};
+use crate::emulator::trace::{self, Description, Provenance, TraceOptions};
 
-/// Answers the debugger about a launch that has yet to run, until the socket is closed.
-pub type ServeDebugger = fn(&Launch, &UnixStream);
+/// Both are set only in the short-lived process of one replay.
+static STOP: AtomicBool = AtomicBool::new(false);
+static ABANDONED: AtomicBool = AtomicBool::new(false);
+
+/// What a copy needs of the runtime.
+#[derive(Clone, Copy)]
+pub struct Services {
+    /// Answers the debugger about a launch that has yet to run, until the socket is closed.
+    pub debug: fn(&Launch, &UnixStream),
+    /// Runs a launch under a recording and the checks, and reports nothing.
+    pub trace: fn(&Launch, &Recording, Option<SourceLine>) -> Option<trace::Launch>,
+}
 
 pub struct Replayer<'a> {
     pub launch: &'a Launch<'a>,
-    pub description: &'a Description,
-    pub launched_at: Option<&'a SourceLine>,
+    pub number: u64,
+    pub description: Arc<Description>,
+    pub context: &'a LaunchContext,
+    pub options: TraceOptions,
     pub socket: &'a UnixStream,
-    pub block_bytes: u64,
 }
 
 /// The further copies that serve the debugger.
 pub struct Debuggers {
-    serve: ServeDebugger,
+    services: Services,
     running: Vec<Pid>,
 }
 
 impl Debuggers {
-    pub fn new(serve: ServeDebugger) -> Self {
+    pub fn new(services: Services) -> Self {
         let running = Vec::new();
-        Self { serve, running }
+        Self { services, running }
     }
 
     /// Starts one on the socket that comes next.
@@ -54,7 +67,7 @@ impl Debuggers {
         if let Some(socket) = wire::receive_socket(from) {
             let serve = || {
                 detach(socket.as_raw_fd());
-                (self.serve)(launch, &socket);
+                (self.services.debug)(launch, &socket);
             };
             let started = in_a_fork(serve);
             self.running.extend(started);
@@ -80,30 +93,6 @@ impl Debuggers {
     }
 }
 
-pub fn in_a_fork(work: impl FnOnce()) -> Option<Pid> {
-    // SAFETY: no worker runs between launches. The copy uses only the engine and the allocator,
-    // which the C library makes safe to use after a fork, and it ends without running destructors.
-    unsafe {
-        match unistd::fork().ok()? {
-            ForkResult::Parent { child } => Some(child),
-            ForkResult::Child => {
-                let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work));
-                libc::_exit(outcome.is_err().into())
-            }
-        }
-    }
-}
-
-/// Whether it ended well.
-pub fn reap(child: Pid) -> bool {
-    loop {
-        match waitpid(child, None) {
-            Err(Errno::EINTR) => {}
-            status => return matches!(status, Ok(WaitStatus::Exited(_, 0))),
-        }
-    }
-}
-
 impl Replayer<'_> {
     /// The copy lives until the parent closes its socket. False if no more processes can be had.
     pub fn fork(&self, debuggers: &mut Debuggers) -> bool {
@@ -112,47 +101,97 @@ impl Replayer<'_> {
 
     fn serve(&self, debuggers: &mut Debuggers) {
         detach(self.socket.as_raw_fd());
+        let (mut kernel, mut description) = (self.launch.kernel.clone(), self.description.clone());
         while let Some(request) = wire::receive(self.socket) {
+            let mut asker = None;
+            if let ReplayRequest::Retrace(edit) = &request {
+                let Some(socket) = wire::receive_socket(self.socket) else {
+                    return;
+                };
+                let texts = Vec::from_iter(edit.ptx.iter().map(String::as_str));
+                match relink(&kernel, &texts, self.launch.memory) {
+                    Ok(linked) => {
+                        source::use_texts(edit.texts.clone());
+                        (kernel, asker) = (linked.kernel, Some(socket));
+                    }
+                    Err(_) => drop(wire::send(&socket, &Retraced::None)),
+                }
+            }
+            let launch = &Launch {
+                kernel: &kernel,
+                cancel: &STOP,
+                may_be_woken: &|| false,
+                meter: None,
+                print: &|_, _| {},
+                ..*self.launch
+            };
+            if asker.is_some() {
+                description = Arc::new(Description::of(launch));
+            }
+            let description = Arc::clone(&description);
+            let current = Replayer {
+                launch,
+                description,
+                ..*self
+            };
             match request {
                 ReplayRequest::Replay {
                     block,
                     provenance,
                     numbering,
                 } => {
-                    if !in_a_fork(|| self.replay(block, provenance, &numbering)).is_some_and(reap) {
+                    if !in_a_fork(|| current.replay(block, provenance, &numbering))
+                        .is_some_and(reap)
+                    {
                         return;
                     }
                 }
-                ReplayRequest::Debug => debuggers.start(self.launch, self.socket),
+                ReplayRequest::Debug => debuggers.start(launch, self.socket),
+                ReplayRequest::Retrace(_) => {
+                    let retrace =
+                        |socket| in_a_fork(|| current.retrace(&socket, debuggers.services));
+                    asker.and_then(retrace).map(reap);
+                }
                 ReplayRequest::Proceed | ReplayRequest::Nothing => {}
             }
         }
     }
 
-    fn replay(&self, block: u64, provenance: Provenance, numbering: &Numbering) {
-        // Both belong to this short-lived process alone.
-        static STOP: AtomicBool = AtomicBool::new(false);
-        static ABANDONED: AtomicBool = AtomicBool::new(false);
-        if let Ok(socket) = self.socket.try_clone() {
-            let watch = move || {
-                let waiting = &mut [PollFd::new(socket.as_fd(), PollFlags::POLLIN)];
-                while poll(waiting, PollTimeout::NONE) == Err(Errno::EINTR) {}
-                ABANDONED.store(true, Relaxed);
-                STOP.store(true, Relaxed);
-            };
-            std::thread::Builder::new().spawn(watch).ok();
+    fn retrace(&self, socket: &UnixStream, services: Services) {
+        stop_at_word_from(socket);
+        let allowance = Allowance::out_of(self.options.settings.detail_bytes() / 2);
+        let mut keeper = Keeper::new(Vec::new(), 0, false);
+        let before = keeper.begin(self.launch, allowance.contents, false);
+        let (description, context) = (Arc::clone(&self.description), self.context.clone());
+        let recording = Recording::new(
+            self.number,
+            self.launch,
+            description,
+            context,
+            allowance,
+            self.options,
+        );
+        let mut trace = (services.trace)(self.launch, &recording, self.context.launched_at.clone());
+        if let Some(trace) = &mut trace {
+            keeper.end(before, self.launch.memory, &mut trace.buffers);
+            trace.replayable = true;
         }
+        wire::send(socket, &trace).ok();
+    }
+
+    fn replay(&self, block: u64, provenance: Provenance, numbering: &Numbering) {
+        stop_at_word_from(self.socket);
         let exists = block < self.launch.grid.iter().map(|&it| u64::from(it)).product();
         let is_alone = provenance == Provenance::Replayed;
         let launch = Launch {
             only_block: is_alone.then(|| coordinates(block, self.launch.grid)),
-            cancel: &STOP,
-            meter: None,
-            print: &|_, _| {},
             ..*self.launch
         };
         let wanted = Wanted {
-            focus: (block, &Budget::new(self.block_bytes)),
+            focus: (
+                block,
+                &Budget::new(self.options.settings.detail_bytes() / 8),
+            ),
             others: &Budget::new(0),
             done: &STOP,
         };
@@ -160,8 +199,8 @@ impl Replayer<'_> {
         // It also gives the blocks the same order in every replay.
         let mut recorders = [DetailRecorder::new(
             &launch,
-            self.description,
-            self.launched_at,
+            &self.description,
+            self.context.launched_at.as_ref(),
             wanted,
         )];
         if exists {
@@ -176,26 +215,15 @@ impl Replayer<'_> {
     }
 }
 
-/// Lets go of the program's terminal, files and signal handlers, so that nobody waits for the copy.
-pub(super) fn detach(keep: RawFd) {
-    unistd::setsid().ok();
-    if let Ok(name) = CString::new(wire::REPLAYER) {
-        nix::sys::prctl::set_name(&name).ok();
-    }
-    std::env::set_current_dir("/").ok();
-    for kind in Signal::iterator() {
-        // SAFETY: the default action runs no code of ours.
-        unsafe { signal(kind, SigHandler::SigDfl) }.ok();
-    }
-    let open = fs::read_dir("/proc/self/fd")
-        .into_iter()
-        .flatten()
-        .flatten();
-    let open: Vec<RawFd> = open
-        .filter_map(|it| it.file_name().to_str()?.parse().ok())
-        .collect();
-    for descriptor in open.into_iter().filter(|&it| it != keep) {
-        // SAFETY: their owners belong to the program, to which this process never returns.
-        unsafe { libc::close(descriptor) };
+/// Abandons this process's one run once the socket has something to read, or is closed.
+fn stop_at_word_from(socket: &UnixStream) {
+    if let Ok(socket) = socket.try_clone() {
+        let watch = move || {
+            let waiting = &mut [PollFd::new(socket.as_fd(), PollFlags::POLLIN)];
+            while poll(waiting, PollTimeout::NONE) == Err(Errno::EINTR) {}
+            ABANDONED.store(true, Relaxed);
+            STOP.store(true, Relaxed);
+        };
+        std::thread::Builder::new().spawn(watch).ok();
     }
 }

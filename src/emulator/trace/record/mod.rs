@@ -9,6 +9,7 @@ mod counting;
 mod detail;
 mod elements;
 mod footprint;
+mod forks;
 mod frozen;
 mod lines;
 mod marks;
@@ -29,8 +30,9 @@ use nix::fcntl::{FcntlArg, FdFlag, fcntl};
 
 use budget::Allowance;
 use contents::{Before, Keeper};
-use frozen::{Debuggers, Replayer, ServeDebugger};
-pub use frozen::{in_a_fork, reap};
+pub use forks::{in_a_fork, reap};
+pub use frozen::Services;
+use frozen::{Debuggers, Replayer};
 pub use recording::{LaunchContext, Recording};
 pub use unwritten::host_writes;
 
@@ -79,7 +81,7 @@ pub enum Verdict {
 impl Session {
     /// # Safety
     /// The configuration's descriptors must be open sockets that nothing else owns.
-    pub unsafe fn new(config: &TraceConfig, serve_debugger: ServeDebugger) -> Self {
+    pub unsafe fn new(config: &TraceConfig, services: Services) -> Self {
         let adopt = |&descriptor: &RawFd| {
             // SAFETY: the caller's promise.
             let socket = unsafe { UnixStream::from_raw_fd(descriptor) };
@@ -95,7 +97,7 @@ impl Session {
             bytes_left: config.options.settings.detail_bytes() / 2,
             pinned: 0,
             slot: None,
-            debuggers: Debuggers::new(serve_debugger),
+            debuggers: Debuggers::new(services),
             keeper: Keeper::new(
                 config.readers.iter().map(adopt).collect(),
                 PINNED_FACTOR * config.options.settings.detail_bytes(),
@@ -146,10 +148,11 @@ impl Session {
         if let Some((_, socket)) = self.slots.last().filter(|_| deserves_copy || is_chosen) {
             let replayer = Replayer {
                 launch,
-                description: &description,
-                launched_at: context.launched_at.as_ref(),
+                number: self.number,
+                description: Arc::clone(&description),
+                context: &context,
+                options: self.options,
                 socket,
-                block_bytes: cap / 8,
             };
             if replayer.fork(&mut self.debuggers) {
                 self.slot = self.slots.pop().map(|(slot, _)| slot);

@@ -22,6 +22,7 @@ use crate::emulator::trace::{
 use crate::geometry::Shape;
 
 /// What only the runtime knows.
+#[derive(Clone)]
 pub struct LaunchContext {
     pub launched_at: Option<SourceLine>,
     /// What the host's code calls an allocation.
