@@ -39,6 +39,42 @@ pub const ALL: &[Sample] = samples! {
     "cublas": "A matrix product from NVIDIA's library",
 };
 
+/// A sample of several files, which `new` writes as a folder.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Project {
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub files: &'static [(&'static str, &'static str)],
+}
+
+pub const PROJECTS: &[Project] = &[Project {
+    name: "torch_extension",
+    summary: "A kernel that PyTorch calls, from an edit to the debugger",
+    files: &[
+        (
+            "softmax.cu",
+            include_str!("../samples/torch_extension/softmax.cu"),
+        ),
+        (
+            "train.py",
+            include_str!("../samples/torch_extension/train.py"),
+        ),
+    ],
+}];
+
+impl Project {
+    pub fn find(name: &str) -> Option<&'static Self> {
+        let name = name.replace('-', "_");
+        (PROJECTS.iter()).find(|it| it.name.eq_ignore_ascii_case(&name))
+    }
+
+    /// Fails with `AlreadyExists` rather than write in a folder that is there.
+    pub fn write_to(&self, folder: &Path) -> io::Result<()> {
+        std::fs::create_dir(folder)?;
+        (self.files.iter()).try_for_each(|(name, text)| write_new(&folder.join(name), text))
+    }
+}
+
 /// The sample called `name`, which may be written as a file name or with hyphens.
 pub fn find(name: &str) -> Option<&'static Sample> {
     let name = name.trim_end_matches(".cu").replace('-', "_");

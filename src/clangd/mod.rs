@@ -17,7 +17,7 @@ use serde::Deserialize;
 use server::Server;
 use uses::Search;
 
-use crate::compile::Builder;
+use crate::compile::{Builder, torch};
 use crate::host::Environment;
 use crate::text::{Completion, Position, Snapshot};
 
@@ -191,6 +191,10 @@ fn flags(builder: &Builder, query: &Query) -> Vec<String> {
             })
             .cloned(),
     );
+    if let Some((path, _)) = file.filter(|(_, text)| torch::is_extension(&text.to_string())) {
+        let torchs = torch::flags(path, users, &builder.settings, &builder.environment);
+        flags.extend(torchs.into_iter().filter(|flag| !flag.starts_with("--")));
+    }
     flags
 }
 

@@ -21,6 +21,16 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         writeln!(io::stdout(), "{}", listing())?;
         return Ok(ExitCode::SUCCESS);
     };
+    if let Some(project) = samples::Project::find(&name) {
+        let folder = match args.path {
+            Some(parent) if parent.is_dir() => parent.join(project.name),
+            path => path.unwrap_or(project.name.into()),
+        };
+        (project.write_to(&folder))
+            .with_context(|| format!("cannot make the folder {}", folder.display()))?;
+        writeln!(io::stdout(), "{}", folder.display())?;
+        return Ok(ExitCode::SUCCESS);
+    }
     let sample = samples::find(&name)
         .with_context(|| format!("no sample is called {name:?}. There are:\n{}", listing()))?;
     let path = match args.path {
@@ -41,9 +51,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 fn listing() -> String {
-    let rows: Vec<_> = samples::ALL
-        .iter()
-        .map(|sample| format!("{:<16}{}", sample.name, sample.summary))
+    let files = samples::ALL.iter().map(|it| (it.name, it.summary));
+    let rows: Vec<_> = files
+        .chain(samples::PROJECTS.iter().map(|it| (it.name, it.summary)))
+        .map(|(name, summary)| format!("{name:<17}{summary}"))
         .collect();
     rows.join("\n")
 }

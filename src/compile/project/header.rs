@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 
 use super::symbols::Symbols;
 use super::{Resolver, Root, loose};
-use crate::compile::{Build, BuildRequest, Coverage, Error, Outcome, is_source};
+use crate::compile::{
+    Build, BuildRequest, Coverage, Diagnostic, Error, Outcome, Severity, is_source, torch,
+};
 
 /// How many includers one check compiles.
 const MOST_CHECKED: usize = 12;
@@ -16,6 +18,9 @@ const MOST_ENTRIES: usize = 10_000;
 const DEPTH: usize = 5;
 
 pub fn check(resolver: Resolver) -> Result<Build, Error> {
+    if let Some(failed) = kernels_errors(resolver)? {
+        return Ok(failed);
+    }
     let includers = match may_be_included(resolver) {
         true => includers(resolver, &[]),
         false => Vec::new(),
@@ -50,6 +55,38 @@ pub fn check(resolver: Resolver) -> Result<Build, Error> {
     };
     let build = whole.map_or_else(|| resolver.build_from_memory(), Ok)?;
     Ok(Build { coverage, ..build })
+}
+
+/// A mistake in an extension's kernels is found in a second, and not after PyTorch's headers.
+fn kernels_errors(resolver: Resolver) -> Result<Option<Build>, Error> {
+    let (path, mut request) = (resolver.path, resolver.request.clone());
+    let sources = resolver.builder.read_sources(&request).ok();
+    let file = sources.as_ref().and_then(|it| it.named().first());
+    let text = file.map(|it| String::from_utf8_lossy(&it.bytes));
+    let Some(kernels) = text.as_ref().and_then(|it| torch::kernels_alone(it, "")) else {
+        return Ok(None);
+    };
+    request.overlays.insert(path.to_owned(), kernels.into());
+    let request = &request;
+    let mut build = Resolver {
+        request,
+        ..resolver
+    }
+    .build_from_memory()?;
+    // A macro or a function that is undefined here may be PyTorch's.
+    let is_sure = |row: &Diagnostic| {
+        let name = row.message.split('"').nth(1).unwrap_or_default();
+        let text = text.as_deref().unwrap_or_default();
+        row.file.as_deref() == Some(path)
+            && !(row.message.contains("undefined") && text.contains(&format!("{name}(")))
+            && !(row.message.contains("undefined") && name.contains(char::is_uppercase))
+            && !row.message.contains("has no member")
+    };
+    let are_all_sure = build.errors().all(is_sure);
+    build
+        .diagnostics
+        .retain(|row| row.severity == Severity::Error);
+    Ok((build.outcome == Outcome::Failed && are_all_sure).then_some(build))
 }
 
 /// A source with no `main` may be included as a header is.

@@ -25,6 +25,9 @@ impl<'a> Reader<'a> {
     }
 
     pub fn call(&mut self, callee: &Syntax, arguments: &[Syntax], text: &str) -> Operand {
+        if let Some(value) = self.tensor_call(callee, arguments) {
+            return value;
+        }
         let Form::Name(name, template) = &callee.form else {
             self.operand(callee);
             return self.call_unknown("", arguments, text);
@@ -165,7 +168,7 @@ impl<'a> Reader<'a> {
             (_, _, [operand]) if let Ok(op) = name.parse::<UnaryOp>() => {
                 return number(Expr::Unary(op, Arc::new(self.number(operand))));
             }
-            ("ceil_div", _, [a, b]) => {
+            ("ceil_div" | "ATenCeilDiv", _, [a, b]) => {
                 let (a, b) = (self.number(a), self.number(b));
                 let sum = Expr::binary(BinaryOp::Add, a, b.clone());
                 let rounded_up = Expr::binary(BinaryOp::Sub, sum, Expr::int(1));

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::function::Function;
 use super::reader::{Array, Operand, Pointer, Reader, Target, unknown_extent};
 use super::syntax::{self, Form};
+use super::tensors::is_measure;
 use super::types;
 use crate::cxx::declarators::{Declaration, Declarator};
 use crate::cxx::is_name;
@@ -151,7 +152,11 @@ impl<'a> Reader<'a> {
             return;
         }
         let initializer = declared.declarator.value.or(parameters);
+        let is_size = |it: Stretch| syntax::parse(it.text()).is_ok_and(|it| is_measure(&it));
+        let may_be = |it: &Stretch| it.text().contains("size") || it.text().contains("numel");
+        self.naming = (initializer.filter(may_be).is_some_and(is_size)).then_some(declared.name);
         let arguments = initializer.map(|it| self.initializer(it));
+        self.naming = None;
         let bytes = self.bytes(declared, arguments.as_deref());
         let value = match (arguments, declared.element()) {
             (_, Some(element)) if !declared.declarator.sizes.is_empty() => {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::declarations::construct_extent;
 use super::reader::{Operand, Place, Pointer, Reader, Target};
 use super::syntax::{self, Form, Syntax};
+use super::tensors::sizes_of;
 use super::{ExpressionError, literal, types};
 use crate::cxx::stretch::Stretch;
 use crate::geometry::Axis;
@@ -73,6 +74,11 @@ impl<'a> Reader<'a> {
             Form::Launch(kernel, configuration, arguments) => {
                 self.launch(kernel, configuration, arguments);
                 self.opaque(text)
+            }
+            Form::Subscript(sizes, axis)
+                if let Some(tensor) = sizes_of(sizes).filter(|_| self.on_host()) =>
+            {
+                self.size(tensor, axis).unwrap_or_else(|| self.opaque(text))
             }
             Form::Subscript(..) | Form::Dereference(_) => {
                 self.touch(syntax, Mode::Read);

@@ -49,6 +49,7 @@ impl<'a> Reader<'a> {
                 self.enter(&function, &[], Vec::new(), |_, _, value| value);
             }
             self.slots.clone_from(&globals);
+            self.tensors.clear();
         }
     }
 
@@ -150,6 +151,16 @@ impl<'a> Reader<'a> {
             Target::Untracked => return None,
             Target::Array(array) => return Some(array.length.clone()),
             Target::Allocation(bytes) => bytes,
+            Target::Tensor(name, its_own) => {
+                let count = self.elements(name)?;
+                return Some(match its_own.zip(types::size(element)) {
+                    Some((from, to)) if from != to => {
+                        let bytes = Expr::binary(BinaryOp::Mul, count, Expr::int(from.into()));
+                        Expr::binary(BinaryOp::Div, bytes, Expr::int(to.into()))
+                    }
+                    _ => count,
+                });
+            }
         };
         let element = types::size(element).map_or(&*pointer.element, |_| element);
         let size = self.size_of(element);

@@ -13,6 +13,7 @@ pub mod literal;
 mod preprocess;
 mod reader;
 pub mod syntax;
+mod tensors;
 pub mod types;
 
 pub use preprocess::preprocess;

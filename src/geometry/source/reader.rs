@@ -1,6 +1,6 @@
 //! The reader's state: what each name stands for, and what it takes to get where it is.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -31,8 +31,18 @@ pub enum Target {
     Untracked,
     /// Host code's view: this many bytes of device memory.
     Allocation(Expr),
+    /// Host code's view: the data of this tensor, with the size of an element if that is known.
+    Tensor(Rc<str>, Option<u32>),
     /// A kernel's view.
     Array(Rc<Array>),
+}
+
+/// What the code has said or asked of a tensor's shape.
+#[derive(Default)]
+pub struct Tensor {
+    pub count: Option<Expr>,
+    pub sizes: BTreeMap<i128, Expr>,
+    pub rank: Option<i128>,
 }
 
 #[derive(PartialEq)]
@@ -140,6 +150,9 @@ pub struct Reader<'a> {
     pub rehearsing: bool,
     pub launches: Vec<Launch>,
     pub shared_opt_ins: HashMap<String, Expr>,
+    pub tensors: HashMap<String, Tensor>,
+    /// The variable that is being declared as one size of a tensor.
+    pub naming: Option<&'a str>,
     /// The first expression that had to be left opaque.
     pub unfollowed: Option<ExpressionError>,
     pub serial: usize,

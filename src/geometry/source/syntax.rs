@@ -21,6 +21,7 @@ pub enum Form<'a> {
     Text,
     /// Without its namespaces, and with the text of each template argument.
     Name(&'a str, Vec<&'a str>),
+    /// A member function's name has its template arguments.
     Member(Child<'a>, &'a str),
     Call(Child<'a>, Vec<Syntax<'a>>),
     /// The kernel, what is between the chevrons, and the arguments.
@@ -254,7 +255,7 @@ impl<'a> Parser<'a> {
                     self.expect("(")?;
                     Form::Launch(left.into(), configuration, self.list(")")?)
                 }
-                "." => Form::Member(left.into(), self.name()?),
+                "." => Form::Member(left.into(), self.member()?),
                 "->" => {
                     let (text, form) = (left.text, Form::Dereference(left.into()));
                     Form::Member(Syntax { text, form }.into(), self.name()?)
@@ -276,6 +277,14 @@ impl<'a> Parser<'a> {
         } else {
             Err(self.expected("a name"))
         }
+    }
+
+    fn member(&mut self) -> Parsed<&'a str> {
+        self.eat("template");
+        let start = self.next;
+        self.name()?;
+        self.template_arguments();
+        Ok(self.text_of(start..self.next))
     }
 
     fn primary(&mut self) -> Parsed<Syntax<'a>> {

@@ -368,3 +368,63 @@ fn a_file_that_is_being_typed_is_read_as_far_as_it_goes() {
         assert_eq!(Outline::read(&text).kernels().len(), 1, "{opener}");
     }
 }
+
+/// `host` is the body of an extension's function of the tensors `x` and `w`.
+fn check_extension(host: &str, answers: &[(&str, i128)], expected: &str) {
+    let text = format!(
+        "#include <torch/extension.h>\n{ADD}\
+         template <class T> __global__ void wide(T *a) {{ a[threadIdx.x] = a[0]; }}\n\
+         torch::Tensor f(const torch::Tensor& x, at::Tensor w) {{\n{host}\n}}\n\
+         PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {{ m.def(\"f\", &f); }}"
+    );
+    let outline = Outline::read(&text);
+    let launch = &outline.launches()[0];
+    let access = launch.body.accesses.last();
+    let mut asked = Vec::from_iter(launch.unknowns(access).into_iter().map(|it| it.name));
+    asked.sort();
+    assert_eq!(
+        asked,
+        Vec::from_iter(answers.iter().map(|it| it.0)),
+        "{host}"
+    );
+    let answer = |&(name, value): &(&str, i128)| (name.to_owned(), Answer::Number(value));
+    let answers = Answers::from_iter(answers.iter().map(answer));
+    let length = Context::host(&answers).uniform(&access.unwrap().length);
+    let shape = launch.shape(&answers).unwrap();
+    assert_eq!(format!("{shape} [{}]", length.unwrap()), expected, "{host}");
+}
+
+#[test]
+fn tensors_give_their_sizes_to_shapes_and_arrays() {
+    check_extension(
+        "auto y = torch::empty_like(x); const int n = x.numel();
+         add<<<(n + 255) / 256, 256>>>(y.data_ptr<float>(), x.contiguous().data_ptr<float>(), n);",
+        &[("n", 1000)],
+        "<<<4, 256>>> [1000]",
+    );
+    check_extension(
+        "add<<<(x.numel() + 63) / 64, 64, 0, at::cuda::getCurrentCUDAStream()>>>(
+           (float*)x.data_ptr(), w.const_data_ptr<float>(), x.numel());",
+        &[("x.numel()", 100)],
+        "<<<2, 64>>> [100]",
+    );
+    check_extension(
+        "int rows = x.size(0), k = x.sizes()[1]; auto columns = static_cast<int>(w.size(1));
+         auto y = torch::zeros({rows, columns}, x.options());
+         add<<<y.size(0), y.size(-1)>>>(y.mutable_data_ptr<float>(), x.data_ptr<float>(), y.numel());",
+        &[("columns", 7), ("rows", 3)],
+        "<<<3, 7>>> [21]",
+    );
+    check_extension(
+        "AT_DISPATCH_FLOATING_TYPES(x.scalar_type(), \"f\", ([&] {
+           wide<scalar_t><<<x.size(0), x.size(1)>>>(x.template data_ptr<scalar_t>());
+         }));",
+        &[("x.size(0)", 5), ("x.size(1)", 32)],
+        "<<<5, 32>>> [160]",
+    );
+    check_extension(
+        "int n = x.numel(); wide<float4><<<1, n / 4>>>(reinterpret_cast<float4*>(x.data_ptr<float>()));",
+        &[("n", 64)],
+        "<<<1, 16>>> [16]",
+    );
+}

@@ -1,10 +1,13 @@
 //! The flags that PyTorch compiles an extension with, found from the user's own interpreter.
 
+mod kernels;
+
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+pub use kernels::kernels_alone;
 use regex::Regex;
 
 use super::BuildSettings;
