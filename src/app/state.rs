@@ -7,12 +7,13 @@ use ratatui::layout::{Position, Rect};
 
 use super::commands::{Scope, Stroke};
 use super::dialog::{Dialog, Menu, Outcome, PREVIEW_TIME};
+use super::empty::is_empty;
 use super::layout::Layout;
 use super::workspace::Attention;
 use super::{
     AfterCheck, BufferId, Command, Context, Dock, Effect, Event, Features, Input, Key, Mouse, Pane,
-    PaneInput, Signal, Timer, Workspace, assembly, follow, output, problems, profile, sweep, trace,
-    workbench,
+    PaneInput, Signal, Timer, Workspace, assembly, debug, follow, output, problems, profile, sweep,
+    trace, workbench,
 };
 use crate::host::python::is_script;
 use crate::text::{self, Revision};
@@ -62,6 +63,7 @@ impl State {
         router.cx.send(event);
         while let Some(event) = router.cx.queue.pop_front() {
             router.route(event);
+            router.put_empty_panes_away();
             self.announced.catch_up(&mut router.cx);
         }
         let mut cx = router.cx;
@@ -130,6 +132,9 @@ fn builds(command: Command) -> bool {
         Command::Output(Run | RunOnCpu | Check | CheckOnGpu | Submit)
             | Command::Problems(problems::Command::Build)
             | Command::Trace(trace::Command::Trace)
+            | Command::Debugger(
+                debug::Command::Debug | debug::Command::OpenBuffers | debug::Command::OpenPrinted
+            )
             | Command::Assembly(assembly::Command::Show)
             | Command::Profiler(profile::Command::Profile | profile::Command::Again)
             | Command::Sweeper(sweep::Command::Sweep)
@@ -180,6 +185,13 @@ impl Router<'_> {
         }
     }
 
+    fn put_empty_panes_away(&mut self) {
+        for pane in Pane::all() {
+            let is_empty = is_empty(pane, self.features, &self.cx);
+            self.cx.layout.set_empty(pane, is_empty);
+        }
+    }
+
     fn command(&mut self, command: Command) {
         if needs_copy(command, &self.cx) {
             return self.cx.send(follow::Event::CopyWanted(command));
@@ -192,7 +204,10 @@ impl Router<'_> {
                 return self.cx.warn(why);
             }
             // A picture and assembly are worth having even of an exercise, which has no `main`.
-            let needs_main = !matches!(command, Command::Trace(_) | Command::Assembly(_));
+            let needs_main = !matches!(
+                command,
+                Command::Trace(_) | Command::Debugger(_) | Command::Assembly(_)
+            );
             if needs_main && self.cx.is_in_exercise() {
                 return self.cx.signal(Signal::ExerciseRun(AfterCheck::Judge));
             }
