@@ -26,7 +26,32 @@ commands! {
     GoToLine => "go_to_line", "Go to a line", In(Editor), ["ctrl+g"], Palette;
     GoToKernel => "go_to_kernel", "Go to a kernel", In(Editor), ["alt+k"], Palette;
     GoToBracket => "go_to_bracket", "Go to the matching bracket", In(Editor), ["alt+j"], Palette;
+    GoBack => "go_back", "Go back to where the last jump began", In(Editor), ["alt+shift+z", "ctrl+alt+left"], Palette;
+    GoForward => "go_forward", "Go forward again", In(Editor), ["alt+shift+x", "ctrl+alt+right"], Palette;
+    ToggleWrap => "toggle_wrap", "Wrap long lines, or scroll sideways", In(Editor), [], Palette;
     Complete => "complete", "Complete the word", In(Editor), ["ctrl+space", "alt+/"], Palette;
+
+    SplitRight => "split_right", "Split: side by side", In(Editor), ["alt+shift+v"], Palette;
+    SplitDown => "split_down", "Split: one above the other", In(Editor), [], Palette;
+    NextSplit => "next_split", "Split: go to the next", In(Editor), ["ctrl+]"], Footer("Other split", 45);
+    PreviousSplit => "previous_split", "Split: go to the previous", In(Editor), [], Palette;
+    CloseSplit => "close_split", "Split: close this one", In(Editor), [], Palette;
+    OnlySplit => "only_split", "Split: close the others", In(Editor), [], Palette;
+    FocusLeft => "split_at_left", "Split: go left", In(Editor), [], Palette;
+    FocusRight => "split_at_right", "Split: go right", In(Editor), [], Palette;
+    FocusUp => "split_above", "Split: go up", In(Editor), [], Palette;
+    FocusDown => "split_below", "Split: go down", In(Editor), [], Palette;
+    SplitWider => "split_wider", "Split: wider", In(Editor), [], Palette;
+    SplitNarrower => "split_narrower", "Split: narrower", In(Editor), [], Palette;
+    SplitTaller => "split_taller", "Split: taller", In(Editor), [], Palette;
+    SplitShorter => "split_shorter", "Split: shorter", In(Editor), [], Palette;
+    EvenSplits => "even_splits", "Split: make all the same size", In(Editor), [], Palette;
+
+    AddNextMatch => "add_next_match", "Cursors: add one at the next match", In(Editor), ["alt+x"], Palette;
+    SelectAllMatches => "select_all_matches", "Cursors: put one at every match", In(Editor), ["alt+shift+a"], Palette;
+    AddCursorAbove => "add_cursor_above", "Cursors: add one above", In(Editor), ["alt+shift+up", "ctrl+alt+up"], Palette;
+    AddCursorBelow => "add_cursor_below", "Cursors: add one below", In(Editor), ["alt+shift+down", "ctrl+alt+down"], Palette;
+    OneCursor => "one_cursor", "Cursors: keep only one", In(Editor), ["esc"], Footer("One cursor", 94);
 
     Undo => "undo", "Undo", In(Editor), ["ctrl+z"], Footer("Undo", 20);
     Redo => "redo", "Redo", In(Editor), ["ctrl+y"], Palette;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::editing::edit;
 use super::{EditState, Event, Popup};
 use crate::app::{Buffer, Context, Pane, Timer, Workspace};
-use crate::text::{Completion, Highlighter, Language, TokenKind};
+use crate::text::{Completion, Language, TokenKind};
 
 const TIMER: Timer = Timer("completion");
 const PAUSE: Duration = Duration::from_millis(500);
@@ -38,15 +38,15 @@ impl Completions {
     }
 
     fn open(&mut self, buffer: &Buffer, chosen: bool) {
-        let document = &buffer.document;
+        let (document, head) = (&buffer.document, buffer.selection().head);
         let typed = document
             .text()
-            .slice(document.completion_prefix())
+            .slice(document.completion_prefix(head))
             .to_string();
         self.offered
             .retain(|item| item.word.to_lowercase().contains(&typed.to_lowercase()));
         let mut items = if self.offered.is_empty() {
-            document.completions()
+            document.completions(head)
         } else {
             self.offered.clone()
         };
@@ -88,7 +88,10 @@ impl Completions {
     /// Narrows or widens an open list to the word as it now is.
     pub fn refresh(&mut self, workspace: &Workspace) {
         if let Some((popup, buffer)) = self.popup.take().zip(workspace.buffers.active())
-            && !buffer.document.completion_prefix().is_empty()
+            && !buffer
+                .document
+                .completion_prefix(buffer.selection().head)
+                .is_empty()
         {
             self.open(buffer, popup.chosen);
         } else {
@@ -102,22 +105,31 @@ impl Completions {
             && self.popup.is_none()
             && cx.settings.editor.auto_complete
             && Language::of(buffer.path.as_deref()) == Language::Cuda
-            && buffer.document.completion_prefix().len() >= SHORTEST_PREFIX
+            && buffer
+                .document
+                .completion_prefix(buffer.selection().head)
+                .len()
+                >= SHORTEST_PREFIX
         {
             self.moment = Some(EditState::of(buffer));
             cx.after(TIMER, PAUSE, Event::Paused);
         }
     }
 
-    pub fn paused(&mut self, highlighter: &Highlighter, workspace: &Workspace) {
+    pub fn paused(&mut self, workspace: &Workspace) {
         let still =
             |buffer: &&Buffer| self.popup.is_none() && self.moment == Some(EditState::of(buffer));
         let Some(buffer) = workspace.buffers.active().filter(still) else {
             return;
         };
-        let (document, line) = (&buffer.document, buffer.document.cursor().line);
-        let byte = document.cursor_byte() - document.text().line_to_byte(line);
-        let kind = highlighter.kind_at(line, byte.saturating_sub(1));
+        let (document, line) = (&buffer.document, buffer.cursor().line);
+        let byte = document.text().char_to_byte(buffer.selection().head)
+            - document.text().line_to_byte(line);
+        let kind = buffer
+            .view
+            .viewport
+            .highlighter
+            .kind_at(line, byte.saturating_sub(1));
         // In prose, or after a word that is already whole, a list would only be in the way.
         if !matches!(
             kind,

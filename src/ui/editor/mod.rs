@@ -1,8 +1,9 @@
-//! The editor pane: gutter, code, notes on lines, completions and the find bar.
+//! The editor pane: open files, splits, gutter, code, notes on lines, completions and the find bar.
 
 mod annotations;
 mod code;
 mod completion;
+mod files;
 mod find_bar;
 
 use std::ops::RangeInclusive;
@@ -13,8 +14,8 @@ use self::code::Code;
 use super::{Canvas, present};
 use crate::app::Workspace;
 use crate::app::editor::Editor;
-use crate::app::layout::{split_columns, split_rows};
-use crate::app::viewport::{Frame, Viewport};
+use crate::app::layout::split_columns;
+use crate::app::viewport::{Frame, Row, View};
 use crate::text::{Annotation, AnnotationKind, Document, EditorSettings, Matches};
 use crate::theme::Role;
 
@@ -22,116 +23,153 @@ use crate::theme::Role;
 pub(super) struct Emphasis<'a> {
     pub matches: Option<&'a Matches>,
     pub spotlight: Option<RangeInclusive<usize>>,
+    /// Whether the view has the cursor.
+    pub is_focused: bool,
 }
 
 pub fn draw(
     editor: &Editor,
     spotlight: Option<RangeInclusive<usize>>,
     workspace: &Workspace,
-    area: Rect,
     canvas: &mut Canvas,
 ) {
-    let Some((buffer, frame)) = workspace.buffers.active().zip(editor.frame(workspace)) else {
+    let Some((active, regions)) = workspace.buffers.active().zip(editor.regions(workspace)) else {
         return;
     };
-    let Some(viewport) = editor.viewport(buffer.id) else {
-        return;
-    };
-    let (document, settings) = (&buffer.document, &workspace.settings.editor);
-    let matches = editor.search.matches().and_then(Result::ok);
-    let emphasis = Emphasis { matches, spotlight };
-    draw_text(document, viewport, frame, settings, emphasis, area, canvas);
-    if let Some((popup, place)) = editor.popup().zip(editor.popup_area(workspace)) {
-        let place = Rect {
-            x: area.x + place.x,
-            y: area.y + place.y,
-            ..place
+    files::draw_line(&workspace.buffers, regions.files, canvas);
+    for at in regions.rules().flat_map(Rect::positions) {
+        canvas.glyph(at, "│", 1, canvas.style(Role::Border));
+    }
+    for region in &regions.splits {
+        let Some(buffer) = workspace.buffers.in_split(region.split) else {
+            continue;
         };
+        let is_focused = region.split == workspace.buffers.focused_split();
+        files::draw_title(buffer, is_focused, &workspace.buffers, region.title, canvas);
+        let matches = editor.search.matches().and_then(Result::ok);
+        let emphasis = Emphasis {
+            matches: matches.filter(|_| buffer.id == active.id),
+            spotlight: spotlight.clone().filter(|_| is_focused),
+            is_focused,
+        };
+        let (view, settings) = (buffer.view_in(region.split), &workspace.settings.editor);
+        draw_text(
+            &buffer.document,
+            view,
+            region.frame,
+            settings,
+            emphasis,
+            region.body,
+            canvas,
+        );
+    }
+    if let Some((popup, place)) = editor.popup().zip(editor.popup_area(workspace)) {
         completion::draw(popup, place, canvas);
     }
-    let bar = split_rows(area, frame.text.height).1;
-    find_bar::draw(&editor.search, document, workspace, bar, canvas);
+    find_bar::draw(&editor.search, active, workspace, regions.bar, canvas);
 }
 
 /// The gutter, the code and the notes on its lines.
 pub(super) fn draw_text(
     document: &Document,
-    viewport: &Viewport,
+    view: &View,
     frame: Frame,
     settings: &EditorSettings,
-    Emphasis { matches, spotlight }: Emphasis,
+    emphasis: Emphasis,
     area: Rect,
     canvas: &mut Canvas,
 ) {
-    let body = split_rows(area, frame.text.height).0;
-    let code = Code::new(document, viewport, settings, matches);
-    let annotations = document.annotations(viewport.lines(frame));
-    let cursor_line = document.cursor().line;
-    let (mut cursor, mut cut_short) = (None, None);
-    for (row, line) in body.rows().zip(viewport.top..document.line_count()) {
-        if !canvas.reaches(row) {
+    if !canvas.reaches(area) {
+        return;
+    }
+    let rows = view.viewport.rows(document, frame);
+    let code = Code::new(document, view, frame, emphasis.matches, emphasis.is_focused);
+    let annotations = document.annotations(view.viewport.lines(document, frame));
+    let on = |line: usize| {
+        let rest = &annotations[annotations.partition_point(|it| it.line < line)..];
+        &rest[..rest.partition_point(|it| it.line == line)]
+    };
+    let cursor_line = view.cursors.position(document).line;
+    let (mut cursor, mut is_cut) = (None, false);
+    for (place, row) in area.rows().zip(rows.iter()) {
+        is_cut |= row.line == cursor_line && row.message.as_ref().is_some_and(|it| it.is_cut);
+        if !canvas.reaches(place) {
             continue;
         }
-        let (gutter, text) = split_columns(row, frame.gutter);
-        let mut here: Vec<&Annotation> = annotations
-            .iter()
-            .copied()
-            .filter(|it| it.line == line)
-            .collect();
-        let role = if line == cursor_line {
-            Role::Strong
-        } else {
-            Role::LineNumber
+        let (gutter, text) = split_columns(place, frame.gutter);
+        let role = match row.line == cursor_line && emphasis.is_focused {
+            true => Role::Strong,
+            false => Role::LineNumber,
         };
         draw_gutter(
-            settings.line_numbers.then_some((line + 1, role)),
-            &here,
+            row,
+            settings.line_numbers.then_some(role),
+            on(row.line),
             gutter,
             canvas,
         );
-        here.retain(|it| !it.message.is_empty());
-        let drawn = canvas.clipped(text, |canvas| code.draw(line, &here, text, canvas));
-        let whole = annotations::draw_beside(&here, text, drawn.columns, canvas);
-        if line == cursor_line {
-            cursor = drawn.cursor.map(|x| Position::new(x, row.y));
-            cut_short = (!whole).then_some((here, row.y));
+        let x = canvas.clipped(text, |canvas| code.draw(row, on(row.line), text, canvas));
+        cursor = cursor.or(x.map(|x| Position::new(x, place.y)));
+        if let Some(message) = &row.message {
+            annotations::draw_message(message, text, canvas);
+            if message.is_cut {
+                for annotation in on(row.line).iter().filter(|it| !it.message.is_empty()) {
+                    canvas.note_cut(
+                        text,
+                        format!("Line {}: {}", row.line + 1, annotation.message),
+                    );
+                }
+            }
         }
     }
-    if let Some(lines) = spotlight {
-        present::draw_spotlight(&lines, viewport.top, body, canvas);
+    if let Some(lines) = emphasis.spotlight {
+        present::draw_spotlight(&lines, rows.iter().map(|row| row.line), area, canvas);
     }
-    canvas.cursor = cursor;
-    if let Some((here, y)) = cut_short {
-        annotations::draw_in_full(&here, body, y, canvas);
+    if emphasis.is_focused {
+        canvas.cursor = cursor;
+        if let Some(cursor) = cursor.filter(|_| is_cut) {
+            annotations::draw_in_full(on(cursor_line), area, cursor.y, canvas);
+        }
     }
 }
 
+/// `number` is the role of the line's number, where that shows.
 fn draw_gutter(
-    number: Option<(usize, Role)>,
+    row: &Row,
+    number: Option<Role>,
     annotations: &[&Annotation],
     area: Rect,
     canvas: &mut Canvas,
 ) {
-    let Some(digits) = usize::from(area.width).checked_sub(2) else {
+    let Some(digits) = area.width.checked_sub(2).filter(|_| row.code.is_some()) else {
         return;
     };
-    // The most pressing is drawn last, over the others.
+    let (mut sign, mut change) = (None, None);
+    // The most pressing comes last, and stays.
     for kind in annotations.iter().rev().map(|it| it.kind) {
-        let x = match kind {
-            AnnotationKind::Value => continue,
-            _ if kind.is_change() => area.right() - 1,
-            _ => area.x,
-        };
-        let (sign, role) = annotations::look(kind);
-        canvas.clear(Rect::new(x, area.y, 1, 1), role);
-        canvas.text(x, area.y, sign, canvas.style(role));
+        match kind {
+            AnnotationKind::Value => {}
+            AnnotationKind::Added | AnnotationKind::Changed => change = Some(kind),
+            _ if row.index > 0 => {}
+            AnnotationKind::Removed => change = Some(kind),
+            _ => sign = Some(kind),
+        }
     }
-    if let Some((number, role)) = number {
-        canvas.text(
-            area.x + 1,
-            area.y,
-            &format!("{number:>digits$}"),
-            canvas.style(role),
-        );
+    for (kind, x) in [(sign, area.x), (change, area.right() - 1)] {
+        if let Some((sign, role)) = kind.map(annotations::look) {
+            canvas.text(x, area.y, sign, canvas.style(role));
+        }
+    }
+    if let Some(role) = number.filter(|_| row.index == 0) {
+        let (mut rest, style) = (row.line + 1, canvas.style(role));
+        for x in (area.x + 1..=area.x + digits).rev() {
+            let digit = if rest == 0 {
+                " "
+            } else {
+                &"0123456789"[rest % 10..][..1]
+            };
+            canvas.glyph(Position::new(x, area.y), digit, 1, style);
+            rest /= 10;
+        }
     }
 }

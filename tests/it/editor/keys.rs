@@ -1,13 +1,12 @@
 use warpdeck::app::{Access, Effect, Input};
 use warpdeck::host::Environment;
 
-use super::{document, editor, numbered};
+use super::{editor, marks, numbered};
 use crate::support::ide::Ide;
-use crate::text::marks;
 
 #[track_caller]
 fn check(before: &str, keys: &str, after: &str) {
-    assert_eq!(marks(document(editor(before).keys(keys))), after);
+    assert_eq!(marks(editor(before).keys(keys)), after);
 }
 
 #[test]
