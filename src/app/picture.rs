@@ -1,10 +1,12 @@
 //! How a feature asks the Trace pane for a picture.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::Notice;
+use crate::compile::Build;
 use crate::emulator::CheckLevel;
 use crate::emulator::trace::Launch;
 use crate::geometry::ThreadId;
@@ -61,7 +63,7 @@ pub enum Program {
     /// It is opened first.
     File(PathBuf),
     /// A build for the emulator.
-    Built(PathBuf),
+    Built(Arc<Build>),
 }
 
 /// What to select. Whatever is None stays as it is.

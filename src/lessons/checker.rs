@@ -60,6 +60,7 @@ impl Checker {
         let setup = Setup {
             builder: &self.builder,
             emulator: &self.emulator,
+            build: &build,
             artifact,
             time_limit: exercise.time_limit,
             cancel,

@@ -274,7 +274,7 @@ impl Judge<'_> {
 
     fn picture(&self, case_run: &CaseRun, launch: usize, focus: Focus) -> Picture {
         Picture {
-            artifact: self.setup.artifact.to_owned(),
+            build: self.setup.build.clone().into(),
             arguments: self.arguments(case_run),
             launch: launch as u64,
             focus,

@@ -5,7 +5,7 @@ use std::io::{self, BufReader, PipeReader, Read};
 use std::path::Path;
 use std::process::Stdio;
 
-use crate::compile::Builder;
+use crate::compile::{Build, Builder};
 use crate::emulator::trace::{Detail, Launch, TraceOptions, TraceSettings};
 use crate::emulator::{CheckLevel, EmulatorSettings};
 use crate::host::{Cancel, TimeLimit};
@@ -31,6 +31,7 @@ pub struct Trial {
 pub struct Setup<'a> {
     pub builder: &'a Builder,
     pub emulator: &'a EmulatorSettings,
+    pub build: &'a Build,
     pub artifact: &'a Path,
     pub time_limit: TimeLimit,
     pub cancel: &'a Cancel,

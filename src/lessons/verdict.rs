@@ -1,8 +1,8 @@
 //! What the checker says of a solution.
 
-use std::path::PathBuf;
+use std::sync::Arc;
 
-use crate::compile::Diagnostic;
+use crate::compile::{Build, Diagnostic};
 use crate::geometry::{Shape, ThreadId};
 
 /// The names in snake case are the `status` of `warpdeck learn check --json`.
@@ -61,8 +61,8 @@ pub struct KnownLaunch {
 /// How to see a case again.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Picture {
-    /// A build for the emulator.
-    pub artifact: PathBuf,
+    /// For the emulator.
+    pub build: Arc<Build>,
     /// They run the case alone, on the same inputs.
     pub arguments: Vec<String>,
     /// Among that case's launches, from 0.

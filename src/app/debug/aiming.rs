@@ -168,7 +168,6 @@ impl Debugger {
                 self.show(View::Buffers, cx);
             }
             Target::Stage(stage) => self.buffers.set_stage(stage),
-            Target::Form(form) => self.buffers.set_form(form),
             Target::Filter(filter) => self.printed.filter = filter,
             Target::Print(row) if row == self.printed.selected => self.go_to_print(cx),
             Target::Print(row) => self.printed.selected = row,

@@ -30,8 +30,8 @@ pub struct Buffers {
     /// None for the first that the launch wrote.
     name: Option<String>,
     stage: Stage,
-    /// None for the one that suits the buffer.
-    form: Option<Form>,
+    /// Those that the user chose, by the buffer's name.
+    forms: BTreeMap<String, Form>,
     /// Counts numbers from the buffer's start.
     selected: u64,
     /// A cell for each pixel, around the selected one.
@@ -78,8 +78,9 @@ impl Buffers {
         })
     }
 
-    pub fn form(&self, layout: Layout) -> Form {
-        match (self.form, layout.columns) {
+    pub fn form(&self, source: &Source) -> Form {
+        let (chosen, layout) = (self.forms.get(&source.buffer().name), source.layout);
+        match (chosen.copied(), layout.columns) {
             (Some(form), columns) if form != Form::Image || columns.is_some() => form,
             _ if layout.count <= FEW => Form::Numbers,
             (_, Some(_)) if layout.element == Element::U8 || layout.channels >= 3 => Form::Image,
@@ -125,7 +126,7 @@ impl Buffers {
         cx: &mut Context,
     ) {
         let layout = source.layout;
-        let width = match (self.form(layout), layout.columns) {
+        let width = match (self.form(&source), layout.columns) {
             (Form::Plot, _) | (Form::Numbers, None) => layout.count.max(1),
             _ => layout.folded() * layout.channels,
         };
@@ -175,8 +176,8 @@ impl Buffers {
         self.stage = stage;
     }
 
-    pub(super) fn set_form(&mut self, form: Form) {
-        self.form = Some(form);
+    fn set_form(&mut self, source: &Source, form: Form) {
+        self.forms.insert(source.buffer().name.clone(), form);
     }
 
     pub(super) fn next_buffer(&mut self, source: &Source) {
@@ -192,13 +193,16 @@ impl Buffers {
         };
     }
 
-    pub(super) fn next_form(&mut self, layout: Layout) {
-        self.set_form(match self.form(layout) {
-            Form::Numbers => Form::Heat,
-            Form::Heat => Form::Plot,
-            Form::Plot if layout.columns.is_some() => Form::Image,
-            Form::Plot | Form::Image => Form::Numbers,
-        });
+    pub(super) fn next_form(&mut self, source: &Source) {
+        self.set_form(
+            source,
+            match self.form(source) {
+                Form::Numbers => Form::Heat,
+                Form::Heat => Form::Plot,
+                Form::Plot if source.layout.columns.is_some() => Form::Image,
+                Form::Plot | Form::Image => Form::Numbers,
+            },
+        );
     }
 
     pub(super) fn next_flaw(&self, source: &Source) -> Option<u64> {
@@ -219,8 +223,9 @@ impl Buffers {
         }
     }
 
-    pub(super) fn step(&mut self, step: Move, layout: Layout, pane_width: u16) {
-        let (form, now) = (self.form(layout), self.selected(layout));
+    pub(super) fn step(&mut self, step: Move, source: &Source, pane_width: u16) {
+        let layout = source.layout;
+        let (form, now) = (self.form(source), self.selected(layout));
         let (across, row) = match form {
             Form::Numbers => (1, numbers_across(layout, pane_width)),
             Form::Plot => (1, layout.count.div_ceil(pane_width.max(1).into())),

@@ -225,7 +225,7 @@ impl Debugger {
             return;
         };
         match command {
-            Command::Form => buffers.next_form(source.layout),
+            Command::Form => buffers.next_form(&source),
             Command::NextArray => buffers.next_buffer(&source),
             Command::Stage => buffers.next_stage(),
             Command::Closer => buffers.is_close ^= true,
@@ -235,7 +235,7 @@ impl Debugger {
                     .for_each(|it| buffers.select(&source.buffer().name, it));
             }
             Command::Layout => cx.ask(prompts::layout(&source)),
-            Command::Save if buffers.form(source.layout) == Form::Image => {
+            Command::Save if buffers.form(&source) == Form::Image => {
                 cx.ask(prompts::save(&source, "png"))
             }
             Command::Save => cx.ask(prompts::save(&source, "npy")),
@@ -256,7 +256,7 @@ impl Debugger {
                     .map_or(0, |it| it.width.saturating_sub(2));
                 source
                     .into_iter()
-                    .for_each(|it| self.buffers.step(step, it.layout, width));
+                    .for_each(|it| self.buffers.step(step, &it, width));
             }
             (_, Move::Across(by)) => selection.step_thread(by),
             (View::Printed, _) => self.printed.step(step),
@@ -313,7 +313,7 @@ impl Debugger {
             C::NextArray if has_values => values.form != ValuesForm::Table,
             C::NextArray => source.is_some() && selection.launch().buffers.len() > 1,
             C::Stage | C::Layout | C::Save => source.is_some(),
-            C::Closer => source.is_some_and(|it| self.buffers.form(it.layout) != Form::Numbers),
+            C::Closer => source.is_some_and(|it| self.buffers.form(&it) != Form::Numbers),
             C::NextFlaw => source.is_some_and(|it| self.buffers.next_flaw(&it).is_some()),
             C::GoToPrint => self.view == View::Printed && self.printed.count() > 0,
             C::Filter => self.view == View::Printed,

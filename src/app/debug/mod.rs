@@ -61,7 +61,6 @@ pub enum Target {
     /// A parameter's name, and an index.
     Element(String, u64),
     Stage(Stage),
-    Form(Form),
     Filter(Filter),
     Print(usize),
 }

@@ -232,7 +232,7 @@ impl Course {
             Focus::Threads => View::Threads,
             Focus::Whole => View::Launches,
         });
-        let (program, arguments) = (Program::Built(picture.artifact), Some(picture.arguments));
+        let (program, arguments) = (Program::Built(picture.build), Some(picture.arguments));
         cx.signal(Signal::TraceWanted(Request {
             program,
             arguments,

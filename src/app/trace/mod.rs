@@ -28,7 +28,9 @@ pub use subject::{Detail, Subject, buffer_of};
 pub use timeline::Moment;
 
 use super::traced::{Replayer, Spot, Status, Traced};
-use super::{BufferId, Context, Feature, Pane, PaneInput, Signal, StatusItem, Timer, Workspace};
+use super::{
+    BufferId, Context, Feature, Origin, Pane, PaneInput, Signal, StatusItem, Timer, Workspace,
+};
 use crate::geometry::ThreadId;
 use crate::run::Execution;
 use crate::theme::{Role, Theme};
@@ -173,6 +175,9 @@ impl Feature for Trace {
     }
 
     fn signal(&mut self, signal: &Signal, cx: &mut Context) {
+        if let Signal::Built(Origin::Trace, build) = signal {
+            self.run.build = build.clone().map(Arc::new);
+        }
         let step = self.run.preparation.signal(signal, cx);
         self.advance(step, cx);
         match signal {

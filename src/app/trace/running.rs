@@ -10,7 +10,7 @@ use super::{
 use crate::app::preparation::{Goal, Preparation, Step, Where};
 use crate::app::traced::Replayer;
 use crate::app::{AfterCheck, BufferId, Context, Location, Notice, Origin, Pane, Signal, Timer};
-use crate::compile::is_source;
+use crate::compile::{Build, is_source};
 use crate::emulator::trace::{Detail, TraceOptions};
 use crate::emulator::{CheckLevel, Report};
 use crate::host::Exit;
@@ -87,6 +87,8 @@ pub struct Run {
     pub(super) code: Arc<Code>,
     pub(super) preparation: Preparation,
     pub(super) replayer: Option<Arc<Replayer>>,
+    /// That of the program that runs, or is about to.
+    pub(super) build: Option<Arc<Build>>,
     request: Request,
     /// It was started by a pause in typing.
     is_quiet: bool,
@@ -197,7 +199,10 @@ impl Trace {
         match step {
             Some(Step::Placed(place, _)) => {
                 self.read_code(cx);
-                if let Program::Built(artifact) = self.run.request.program.clone() {
+                if let Program::Built(build) = self.run.request.program.clone()
+                    && let Some(artifact) = build.artifact.clone()
+                {
+                    self.run.build = Some(build);
                     self.start(cx.run_context().request(place, artifact, None), cx);
                 }
             }
@@ -233,11 +238,14 @@ impl Trace {
             input,
             code: Arc::clone(&run.code),
         };
-        run.replayer = Some(Arc::new(Replayer {
-            execution: Weak::new(),
-            request: order.request.clone(),
-            input: order.input.clone(),
-        }));
+        run.replayer = run.build.clone().map(|build| {
+            Arc::new(Replayer {
+                execution: Weak::new(),
+                build,
+                request: order.request.clone(),
+                input: order.input.clone(),
+            })
+        });
         self.launches.clear();
         cx.signal(Signal::Found(Origin::Trace, Vec::new()));
         cx.effect(Effect::Start(order.into()));

@@ -11,6 +11,7 @@ pub use focus::{DebugFocus, DebugTarget, element_named, thread_named};
 pub use recorded::{Recorded, Stretches};
 
 use super::picture::Which;
+use crate::compile::Build;
 use crate::run::{Execution, RunRequest};
 
 #[derive(Clone, Debug, Default)]
@@ -36,6 +37,7 @@ pub enum Status {
 #[derive(Clone, Debug)]
 pub struct Replayer {
     pub execution: Weak<Execution>,
+    pub build: Arc<Build>,
     pub request: RunRequest,
     pub input: String,
 }

@@ -5,16 +5,18 @@ use strum::IntoEnumIterator;
 
 use super::heat::{Map, Paint};
 use super::numbers::{self, Grid, around};
-use super::page::{Page, URGENT, draw_choices, draw_choices_right, draw_over_notes, put_right};
+use super::page::{Page, URGENT, draw_choices, draw_over_notes, put_right};
 use super::plot::Plot;
 use crate::app::debug::contents::{Overview, Raster, Sample, Source, Stage, Thoroughness, Window};
 use crate::app::debug::{Command, Form, Target, number_width, numbers_across};
-use crate::app::layout::split_rows;
+use crate::app::layout::{split_columns, split_rows};
 use crate::emulator::trace::Contents;
 use crate::theme::Role;
 use crate::ui::Canvas;
-use crate::ui::notes::{Note, Piece, note};
+use crate::ui::notes::{Note, Piece, draw_notes, note};
 use crate::ui::text::{self, grouped};
+
+const NOTES_BESIDE: u16 = 38;
 
 fn sample(sample: Option<Sample>, width: usize) -> Piece {
     match sample {
@@ -22,7 +24,7 @@ fn sample(sample: Option<Sample>, width: usize) -> Piece {
             numbers::shortened(&exact, Some(number), width),
             numbers::role(Some(number)),
         ),
-        Some(Sample::Unwritten) if width > numbers::BRIEF => {
+        Some(Sample::Unwritten) if width >= "unwritten".len() => {
             ("unwritten".to_owned(), Role::Warning)
         }
         Some(Sample::Unwritten) => ("?".to_owned(), Role::Warning),
@@ -40,21 +42,27 @@ impl Page<'_> {
             );
             return;
         };
-        let (layout, form) = (source.layout, state.form(source.layout));
+        let (layout, form) = (source.layout, state.form(&source));
         let stages =
             Stage::iter().map(|it| (it.to_string(), it == source.stage, Target::Stage(it)));
-        draw_choices_right(stages.collect(), top, canvas);
+        self.draw_options(Command::Stage, stages.collect(), top, canvas);
         let (title, body) = split_rows(area, 1);
         let rest = self.draw_names(&source, title, canvas);
-        let shape = (layout.to_string(), Role::Muted);
+        let shape = vec![
+            self.key(Command::Layout),
+            (format!("{layout}  "), Role::Muted),
+        ];
+        let zoom = if state.is_close && form != Form::Numbers {
+            ", close up"
+        } else {
+            ""
+        };
+        let shown_as = vec![
+            self.key(Command::Form),
+            (format!("{}{zoom}", form_name(form)), Role::Muted),
+        ];
         put_right(
-            &[
-                vec![
-                    shape.clone(),
-                    (format!(", as {}", form_name(form)), Role::Muted),
-                ],
-                vec![shape],
-            ],
+            &[[&shape[..], &shown_as].concat(), shape, shown_as],
             rest,
             canvas,
         );
@@ -77,25 +85,28 @@ impl Page<'_> {
             (None, None) => vec![note(70, "Reading…", Role::Accent)],
         });
         let keys = [
-            (Command::Stage, "before, after"),
-            (Command::Form, "form"),
-            (Command::Layout, "type, shape"),
+            (Command::Closer, "zoom"),
+            (Command::NextFlaw, "next flaw"),
             (Command::Save, "save"),
+            (Command::NextLaunch, "launch"),
             (Command::Jump, "go to"),
         ];
         notes.push(self.advice(10, &keys));
-        draw_over_notes(&notes, body, canvas, |area, canvas| {
-            match (form, window, overview) {
-                (Form::Numbers, Some(window), _) => self.draw_numbers(window, area, canvas),
-                (Form::Numbers, None, _) | (.., None) => 0,
-                (Form::Plot, _, Some(all)) => {
-                    self.draw_plot(all, window.filter(|_| state.is_close), area, canvas)
-                }
-                (_, _, Some(all)) => {
-                    self.draw_map(all, window.filter(|_| state.is_close), area, canvas)
-                }
-            }
-        });
+        let close = window.filter(|_| state.is_close);
+        let picture = |area, canvas: &mut Canvas| match (form, window, overview) {
+            (Form::Numbers, Some(window), _) => self.draw_numbers(window, area, canvas),
+            (Form::Numbers, None, _) | (.., None) => 0,
+            (Form::Plot, _, Some(all)) => self.draw_plot(all, close, area, canvas),
+            (_, _, Some(all)) => self.draw_map(all, close, area, canvas),
+        };
+        // An image keeps its proportions, so in a low pane it needs the rows and not the columns.
+        if form == Form::Image && body.width >= 3 * body.height + NOTES_BESIDE {
+            let (left, right) = split_columns(body, body.width - NOTES_BESIDE);
+            picture(split_columns(left, left.width.saturating_sub(2)).0, canvas);
+            draw_notes(&notes, right, canvas);
+        } else {
+            draw_over_notes(&notes, body, canvas, picture);
+        }
     }
 
     /// The launch's buffers, from as near the first as leaves the selected one in sight.
@@ -250,7 +261,7 @@ impl Page<'_> {
         let map = Map {
             raster: near.as_ref().unwrap_or(&all.picture),
             total: &all.total,
-            paint: match state.form(layout) {
+            paint: match state.form(&all.source) {
                 Form::Image => Paint::Image {
                     channels: layout.channels,
                     is_real: layout.element.is_real(),
@@ -275,9 +286,9 @@ impl Page<'_> {
 fn form_name(form: Form) -> &'static str {
     match form {
         Form::Numbers => "numbers",
-        Form::Heat => "a heat map",
-        Form::Plot => "a plot",
-        Form::Image => "an image",
+        Form::Heat => "heat map",
+        Form::Plot => "plot",
+        Form::Image => "image",
     }
 }
 

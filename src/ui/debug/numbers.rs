@@ -11,8 +11,8 @@ use crate::ui::Canvas;
 use crate::ui::notes::Piece;
 use crate::ui::text::{self, grouped};
 
-/// The columns of a number in a sentence.
-pub(super) const BRIEF: usize = 9;
+/// The columns of a number in a sentence. A whole one may have a few more.
+const BRIEF: usize = 7;
 
 /// `exact` if that fits, and else the number with fewer digits.
 pub(super) fn shortened(exact: &str, number: Option<f64>, width: usize) -> String {
@@ -41,7 +41,15 @@ pub(super) fn brief(number: f64) -> String {
     } else {
         wide
     };
-    shortened(exact.trim_end_matches(".0"), Some(number), BRIEF)
+    shortened(
+        exact.trim_end_matches(".0"),
+        Some(number),
+        if number.fract() == 0.0 {
+            BRIEF + 3
+        } else {
+            BRIEF
+        },
+    )
 }
 
 pub(super) fn role(number: Option<f64>) -> Role {

@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 
 use crate::app::debug::{Command, Debugger, Selection, Target};
 use crate::app::layout::{split_columns, split_rows};
-use crate::app::{Event, Workspace};
+use crate::app::{Event, Feature, Workspace};
 use crate::theme::{ColourDepth, Role};
 use crate::ui::notes::{self, Note, Piece, draw_notes, put};
 use crate::ui::{Canvas, text};
@@ -85,16 +85,47 @@ pub(super) fn draw_over_notes(
 pub(super) const URGENT: u8 = 90;
 
 impl Page<'_> {
-    /// What some keys do.
+    /// What some keys do, of those that work now.
     pub fn advice(self, rank: u8, keys: &[(Command, &str)]) -> Note {
         let entry = |&(command, does): &(Command, &str)| {
-            let key = self.workspace.keymap.hint(command);
-            [
-                (format!("{key} "), Role::Key),
-                (format!("{does}  "), Role::Muted),
-            ]
+            [self.key(command), (format!("{does}  "), Role::Muted)]
         };
-        Note::new(rank, keys.iter().flat_map(entry))
+        Note::new(
+            rank,
+            keys.iter()
+                .filter(|it| self.debugger.enabled(it.0, self.workspace))
+                .flat_map(entry),
+        )
+    }
+
+    /// A command's key, before what it changes.
+    pub fn key(self, command: Command) -> Piece {
+        (
+            format!("{} ", self.workspace.keymap.hint(command)),
+            Role::Key,
+        )
+    }
+
+    /// At the right of a row: the key that goes through some options, and all or only the chosen one.
+    pub fn draw_options(
+        self,
+        command: Command,
+        mut all: Vec<(String, bool, Target)>,
+        row: Rect,
+        canvas: &mut Canvas,
+    ) {
+        let key = self.key(command);
+        let width = |all: &[(String, bool, Target)]| {
+            let names = all.iter().map(|it| text::width(&it.0) + 2);
+            (text::width(&key.0) + names.sum::<usize>()) as u16
+        };
+        if width(&all) > row.width {
+            all.retain(|it| it.1);
+        }
+        let room = split_columns(row, row.width.saturating_sub(width(&all))).1;
+        let rest = split_columns(room, text::width(&key.0) as u16).1;
+        put(&[key], room, canvas);
+        draw_choices(all.into_iter(), rest, canvas);
     }
 
     /// With fewer colours, shades stand in for them.
@@ -109,22 +140,4 @@ impl Page<'_> {
         let is_edited = self.selection.recorded.code.is_edited(self.workspace);
         is_edited.then(|| notes::note(URGENT, text, Role::Warning))
     }
-}
-
-/// Each of the choices if they fit, or else the chosen one, at the right of a row.
-pub(super) fn draw_choices_right(
-    mut all: Vec<(String, bool, Target)>,
-    row: Rect,
-    canvas: &mut Canvas,
-) {
-    let width = |all: &[(String, bool, Target)]| {
-        all.iter()
-            .map(|it| text::width(&it.0) as u16 + 2)
-            .sum::<u16>()
-    };
-    if width(&all) > row.width {
-        all.retain(|it| it.1);
-    }
-    let room = split_columns(row, row.width.saturating_sub(width(&all))).1;
-    draw_choices(all.into_iter(), room, canvas);
 }

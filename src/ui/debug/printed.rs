@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 use strum::IntoEnumIterator;
 
 use super::numbers::around;
-use super::page::{Page, URGENT, draw_choices_right, draw_over_notes};
+use super::page::{Page, URGENT, draw_over_notes};
 use crate::app::debug::{Command, Event, Filter, Target};
 use crate::app::layout::split_rows;
 use crate::app::traced::{Recorded, Status};
@@ -21,7 +21,7 @@ impl Page<'_> {
         let list = &self.debugger.printed;
         let filters =
             Filter::iter().map(|it| (it.to_string(), it == list.filter, Target::Filter(it)));
-        draw_choices_right(filters.collect(), top, canvas);
+        self.draw_options(Command::Filter, filters.collect(), top, canvas);
         let mut notes = Vec::from_iter(self.staleness());
         let lines = counted(list.count() as u128, "call");
         notes.push(note(
