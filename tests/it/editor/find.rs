@@ -1,10 +1,9 @@
-use super::{document, editor};
-use crate::text::marks;
+use super::{editor, marks};
 
 #[track_caller]
 fn check(before: &str, keys: &str, shown: &str, after: &str) {
     let mut ide = editor(before);
-    assert_eq!(marks(document(ide.keys(keys).shows(shown))), after);
+    assert_eq!(marks(ide.keys(keys).shows(shown)), after);
 }
 
 #[test]

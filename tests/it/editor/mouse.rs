@@ -3,13 +3,12 @@ use std::time::Duration;
 use crossterm::event::MouseButton::Left;
 use crossterm::event::MouseEventKind::{Down, Drag, ScrollDown};
 
-use super::{GUTTER, document, editor, numbered};
+use super::{GUTTER, editor, marks, numbered};
 use crate::support::ide::Ide;
-use crate::text::marks;
 
 #[track_caller]
 fn check(before: &str, gesture: impl Fn(&mut Ide) -> &mut Ide, after: &str) {
-    assert_eq!(marks(document(gesture(&mut editor(before)))), after);
+    assert_eq!(marks(gesture(&mut editor(before))), after);
 }
 
 #[test]
