@@ -28,6 +28,7 @@ pub enum Origin {
     Assembly,
     Profile,
     Trace,
+    Capture,
 }
 
 /// What follows an exercise's check.
@@ -117,6 +118,14 @@ pub enum Signal {
     /// Replaces the rows that this origin has in Problems.
     Found(Origin, Vec<Diagnostic>),
 
+    // Launch files.
+    /// A build waits for the launch file of a kernel that no program launches. `LaunchMade` answers.
+    LaunchWanted(Box<crate::launch::Draft>),
+    /// With whether there now is one.
+    LaunchMade(bool),
+    /// Saves a launch of the last run: its kernel, its number among that kernel's, and where it ran.
+    CaptureWanted(String, u64, super::preparation::Where),
+
     // GPUs.
     /// Asks for a fresh reading, even while the pane is hidden. `GpusRead` answers.
     GpusWanted,
@@ -148,6 +157,10 @@ pub enum Signal {
     TraceWanted(super::picture::Request),
     /// Shows a part of the trace that is there. It runs nothing.
     PictureWanted(super::picture::PictureFocus),
+    /// The trace has begun, grown or ended.
+    Traced(super::traced::Traced),
+    /// Opens the debugger at a place. If this code has no trace, that runs the program.
+    DebugWanted(super::traced::DebugFocus),
 
     // Running.
     /// The user's program started, as the leader of this process group.

@@ -4,12 +4,14 @@ use std::path::PathBuf;
 
 use super::{Effect, Event};
 use crate::app::dialog::Choice;
-use crate::app::picture::{Program, Request};
+use crate::app::picture::Request;
 use crate::app::preparation::{Goal, IfFull, Preparation, Step, Where};
-use crate::app::{Context, Origin, Signal};
+use crate::app::traced::DebugFocus;
+use crate::app::{Context, Location, Origin, Signal};
 use crate::emulator::capture::{LIMIT_MB, Wanted, megabytes};
-use crate::emulator::findings::bare_name;
+use crate::emulator::findings::{SourceLine, bare_name};
 use crate::run::RunRequest;
+use crate::text::Position;
 
 #[derive(Debug)]
 pub struct Order {
@@ -21,7 +23,8 @@ pub struct Order {
 
 #[derive(Debug)]
 pub enum Captured {
-    Saved { path: PathBuf, has_source: bool },
+    /// With where the kernel is, if it has a source.
+    Saved(PathBuf, Option<SourceLine>),
     TooLarge(u64),
 }
 
@@ -34,8 +37,8 @@ pub struct Capturing {
     id: u32,
     /// What was typed to the last run, which must go the same way again.
     input: String,
-    /// The capture that is being opened.
-    opening: Option<PathBuf>,
+    /// The capture and its kernel, while they are being opened. The last comes first.
+    opening: Vec<Location>,
 }
 
 impl Capturing {
@@ -58,8 +61,9 @@ impl Capturing {
             Signal::RunInput(_, input) => self.input.clone_from(input),
             Signal::BroughtUp(id) => {
                 let shown = cx.buffers.get(*id).and_then(|it| it.path.as_ref());
-                if self.opening.take_if(|it| Some(&*it) == shown).is_some() {
-                    show(cx);
+                match self.opening.pop_if(|it| Some(&it.path) == shown) {
+                    Some(_) => self.open_next(cx),
+                    None => self.opening.clear(),
                 }
             }
             other => {
@@ -75,7 +79,9 @@ impl Capturing {
             return;
         };
         let (nth, kernel) = (wanted.nth, bare_name(&wanted.kernel));
-        cx.inform(format!("Running the program again, as far as launch {nth} of {kernel}."));
+        cx.inform(format!(
+            "Running the program again, as far as launch {nth} of {kernel}."
+        ));
         let goal = Goal {
             wanted: *place,
             build_for: Some(Origin::Capture),
@@ -91,7 +97,9 @@ impl Capturing {
     }
 
     pub fn allow(&mut self, bytes: u64, cx: &mut Context) {
-        self.wanted.iter_mut().for_each(|it| it.0.limit_bytes = bytes);
+        self.wanted
+            .iter_mut()
+            .for_each(|it| it.0.limit_bytes = bytes);
         self.begin(cx);
     }
 
@@ -114,7 +122,9 @@ impl Capturing {
                     input: self.input.clone(),
                 })));
             }
-            (Some(Step::NoGpu(why)), _) => cx.error(format!("Nothing was captured. No GPU is usable: {why}.")),
+            (Some(Step::NoGpu(why)), _) => {
+                cx.error(format!("Nothing was captured. No GPU is usable: {why}."))
+            }
             _ => {}
         }
     }
@@ -135,23 +145,31 @@ impl Capturing {
                 let question = Choice::new("That launch is large").text(text);
                 cx.ask(question.answer('s', "Save it all the same", Event::Allowed(bytes)));
             }
-            Ok(Captured::Saved { path, has_source }) => {
+            Ok(Captured::Saved(path, kernel)) => {
                 let name = cx.shorten(&path).display().to_string();
-                cx.inform(match has_source {
+                cx.inform(match kernel.is_some() {
                     true => format!("Saved {name}. While it is open, it runs with your edits."),
                     false => format!("Saved {name}. It has no source, so it replays the PTX."),
                 });
-                self.opening = Some(path.clone());
-                super::open(path, cx);
+                let kernel = kernel.map(|at| Location {
+                    path: at.file,
+                    position: Some(Position::new(at.line.saturating_sub(1) as usize, 0)),
+                });
+                let position = None;
+                self.opening = kernel
+                    .into_iter()
+                    .chain([Location { path, position }])
+                    .collect();
+                self.open_next(cx);
             }
         }
     }
-}
 
-/// Of the launch file on screen.
-fn show(cx: &mut Context) {
-    cx.signal(Signal::TraceWanted(Request {
-        program: Program::OnScreen,
-        ..Request::default()
-    }));
+    fn open_next(&self, cx: &mut Context) {
+        if let Some(location) = self.opening.last() {
+            return cx.signal(Signal::Open(location.clone()));
+        }
+        cx.signal(Signal::TraceWanted(Request::default()));
+        cx.signal(Signal::DebugWanted(DebugFocus::default()));
+    }
 }

@@ -38,7 +38,10 @@ pub fn form(draft: Draft, purpose: Purpose) -> Form {
     let entries = entries.collect();
     let name = draft.path.file_name().unwrap_or_default().display();
     let (title, action) = match purpose {
-        Purpose::Run => (format!("{} has no main. Launch it with", draft.kernel), "runs"),
+        Purpose::Run => (
+            format!("{} has no main. Launch it with", draft.kernel),
+            "runs",
+        ),
         Purpose::Edit => (format!("A new {name}"), "saves"),
     };
     let reviewed = draft.clone();
@@ -51,7 +54,10 @@ pub fn form(draft: Draft, purpose: Purpose) -> Form {
 }
 
 pub fn saved(path: PathBuf, saved: Result<(), String>, purpose: Purpose, cx: &mut Context) {
-    let (name, key) = (cx.shorten(&path).display().to_string(), cx.keymap.hint(Command::Edit));
+    let (name, key) = (
+        cx.shorten(&path).display().to_string(),
+        cx.keymap.hint(Command::Edit),
+    );
     cx.signal(Signal::LaunchMade(saved.is_ok()));
     match (saved, purpose) {
         (Err(why), _) => cx.error(format!("Cannot save {name}: {why}.")),

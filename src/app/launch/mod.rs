@@ -18,7 +18,7 @@ pub use capturing::{Captured, Order};
 
 commands! {
     Edit => "edit_launch", "Launch this kernel by itself: make its launch file, or open it", Global, [], Palette;
-    Stop => "stop_capture", "Stop capturing", Global, ["shift+f5"], Footer("Stop capture", 88);
+    Stop => "stop_capture", "Stop capturing", Global, ["ctrl+k"], Footer("Stop capture", 88);
 }
 
 /// Why a launch file is made.
@@ -45,7 +45,11 @@ pub enum Event {
 #[derive(Debug)]
 pub enum Effect {
     /// For the kernel at this line of the request's source.
-    Find(Box<(BuildRequest, RunContext)>, Vec<(PathBuf, Snapshot)>, usize),
+    Find(
+        Box<(BuildRequest, RunContext)>,
+        Vec<(PathBuf, Snapshot)>,
+        usize,
+    ),
     /// Never over a file that exists.
     Save(PathBuf, String, Purpose),
     Capture(Box<Order>),
@@ -93,16 +97,21 @@ impl Feature for Launch {
 
     fn signal(&mut self, signal: &Signal, cx: &mut Context) {
         match signal {
-            Signal::LaunchWanted(draft) => cx.ask_as_requested(form::form((**draft).clone(), Purpose::Run)),
+            Signal::LaunchWanted(draft) => {
+                cx.ask_as_requested(form::form((**draft).clone(), Purpose::Run))
+            }
             other => self.capturing.signal(other, cx),
         }
     }
 
     fn status(&self, workspace: &Workspace) -> Vec<StatusItem> {
         // On a launch file itself, it goes without saying.
-        let behind = workspace.launch_to_run().filter(|it| Some(it.id) != workspace.buffers.active().map(|it| it.id));
+        let behind = workspace
+            .launch_to_run()
+            .filter(|it| Some(it.id) != workspace.buffers.active().map(|it| it.id));
         let items = [
-            self.is_busy().then(|| StatusItem::new("capturing…", Role::Accent, 85)),
+            self.is_busy()
+                .then(|| StatusItem::new("capturing…", Role::Accent, 85)),
             behind.map(|it| StatusItem::new(format!("runs {}", it.name()), Role::Accent, 79)),
         ];
         items.into_iter().flatten().collect()

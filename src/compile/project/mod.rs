@@ -93,6 +93,20 @@ impl Builder {
         self.making_room(forget_projects, || resolve(self, request, cancel))
     }
 
+    /// Whether a `main` leads to the request's file, as far as is known without a build.
+    pub fn has_program(&self, request: &BuildRequest) -> bool {
+        let Some(path) = request.sources.first() else {
+            return false;
+        };
+        let resolver = Resolver {
+            builder: self,
+            request,
+            cancel: &Cancel::default(),
+            path,
+        };
+        header::has_program(resolver)
+    }
+
     /// Makes a request for a header one for a source that includes it, an open one if it can.
     pub fn go_to_source(&self, request: &mut BuildRequest, open: &[PathBuf]) {
         if let [file] = &request.sources[..]

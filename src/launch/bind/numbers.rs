@@ -1,5 +1,6 @@
 //! The arithmetic that a launch file may have in place of a number, as in `"(n + 255) / 256"`.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -51,7 +52,28 @@ pub fn is_null(text: &str) -> bool {
 }
 
 pub fn number(plan: &Plan, value: &Value) -> Result<Number, String> {
-    evaluate(plan, value, 0)
+    let known = Known {
+        file: &plan.file,
+        constants: Some(&plan.constants),
+    };
+    evaluate(known, value, 0)
+}
+
+/// From the file alone, with no compiler and no arrays to ask.
+pub fn number_in(file: &LaunchFile, value: &Value) -> Option<Number> {
+    let known = Known {
+        file,
+        constants: None,
+    };
+    evaluate(known, value, 0).ok()
+}
+
+/// What arithmetic can name.
+#[derive(Clone, Copy)]
+struct Known<'a> {
+    file: &'a LaunchFile,
+    /// None where nothing may be read from the disk either.
+    constants: Option<&'a BTreeMap<String, Number>>,
 }
 
 /// One that is whole, and in `range`.
@@ -71,7 +93,7 @@ pub fn whole(
     }
 }
 
-fn evaluate(plan: &Plan, value: &Value, depth: usize) -> Result<Number, String> {
+fn evaluate(known: Known, value: &Value, depth: usize) -> Result<Number, String> {
     let text = match &value.data {
         Data::Number(number) => return Ok(*number),
         Data::Flag(flag) => return Ok(Number::Whole((*flag).into())),
@@ -82,7 +104,7 @@ fn evaluate(plan: &Plan, value: &Value, depth: usize) -> Result<Number, String> 
     };
     let (mut filled, mut copied) = (String::new(), 0);
     for name in NAME.find_iter(text) {
-        let number = match named(plan, name.as_str(), depth)? {
+        let number = match named(known, name.as_str(), depth)? {
             Some(number) if name.len() == text.len() => return Ok(number),
             Some(Number::Whole(whole)) => format!("({whole}L)"),
             Some(real) => format!("({real})"),
@@ -98,8 +120,8 @@ fn evaluate(plan: &Plan, value: &Value, depth: usize) -> Result<Number, String> 
 }
 
 /// None for a word of the arithmetic's own.
-fn named(plan: &Plan, name: &str, depth: usize) -> Result<Option<Number>, String> {
-    if let Some(constant) = plan.constants.get(name) {
+fn named(known: Known, name: &str, depth: usize) -> Result<Option<Number>, String> {
+    if let Some(constant) = known.constants.and_then(|it| it.get(name)) {
         return Ok(Some(*constant));
     }
     if BUILT_IN.contains(&name) || name.starts_with("sizeof") {
@@ -108,7 +130,7 @@ fn named(plan: &Plan, name: &str, depth: usize) -> Result<Option<Number>, String
     let unknown = || format!("{name} is not a number that the launch file has");
     let mut parts = name.split('.');
     let first = parts.next().unwrap_or_default();
-    let found = plan.file.values().filter(|it| it.0 == first).last();
+    let found = known.file.values().filter(|it| it.0 == first).last();
     let mut value = found.ok_or_else(unknown)?.1;
     for part in parts {
         let table = value.table();
@@ -118,8 +140,9 @@ fn named(plan: &Plan, name: &str, depth: usize) -> Result<Option<Number>, String
                 let file = table
                     .get("file")
                     .and_then(Value::text)
+                    .filter(|_| known.constants.is_some())
                     .ok_or_else(unknown)?;
-                let header = Header::read(&plan.file.beside(file));
+                let header = Header::read(&known.file.beside(file));
                 let header = header.map_err(|cause| format!("cannot read {file}: {cause}"))?;
                 let extent = match part {
                     "count" => Some(header.count()),
@@ -138,5 +161,5 @@ fn named(plan: &Plan, name: &str, depth: usize) -> Result<Option<Number>, String
             }
         };
     }
-    evaluate(plan, value, depth + 1).map(Some)
+    evaluate(known, value, depth + 1).map(Some)
 }

@@ -4,7 +4,7 @@
 //! that fits both.
 
 use crate::geometry::expr::{Answer, Answers, Context, Expr, Fault, Moment};
-use crate::geometry::launch::{Access, Launch, Mode, Site};
+use crate::geometry::launch::{Access, Body, Launch, Mode, Site};
 use crate::geometry::ownership::{Effort, Ownership};
 use crate::geometry::{Axis, Dim3, Shape, ThreadId};
 
@@ -34,7 +34,9 @@ pub struct Blocks {
 }
 
 pub struct Reach<'a> {
-    pub launch: &'a Launch,
+    /// None if the kernel could not be read, and then the body is empty.
+    pub launch: Option<&'a Launch>,
+    pub body: &'a Body,
     pub block: Dim3,
     pub sizes: Vec<Size>,
     /// The other whole numbers.
@@ -64,13 +66,23 @@ fn products(sizes: &[Size]) -> Vec<Product> {
 
 impl Reach<'_> {
     fn answers(&self, trial: usize) -> Answers {
-        let sizes = self.sizes.iter().map(|it| (it.name.clone(), it.trials[trial]));
+        let sizes = self
+            .sizes
+            .iter()
+            .map(|it| (it.name.clone(), it.trials[trial]));
         let all = sizes.chain(self.fixed.iter().cloned());
-        all.map(|(name, value)| (name, Answer::Number(value))).collect()
+        all.map(|(name, value)| (name, Answer::Number(value)))
+            .collect()
     }
 
     /// For a thread that is `blocks` and `threads` along one axis of a grid with no end.
-    fn value(&self, expr: &Expr, answers: &Answers, axis: Axis, [blocks, threads]: [u32; 2]) -> Result<i128, Fault> {
+    fn value(
+        &self,
+        expr: &Expr,
+        answers: &Answers,
+        axis: Axis,
+        [blocks, threads]: [u32; 2],
+    ) -> Result<i128, Fault> {
         let (mut grid, mut thread) = (Dim3::ONE, ThreadId::default());
         (grid[axis], thread.block[axis], thread.thread[axis]) = (blocks + 1, blocks, threads);
         let shape = Shape {
@@ -88,7 +100,7 @@ impl Reach<'_> {
     /// moves by one from thread to thread too.
     pub fn step(&self, axis: Axis) -> Option<(i128, bool)> {
         let answers = self.answers(0);
-        let variables = self.launch.body.variables.iter().map(|it| &it.definition);
+        let variables = self.body.variables.iter().map(|it| &it.definition);
         let indices = self.sites().map(|it| &it.1.index);
         let mut steps = variables.chain(indices).filter_map(|expr| {
             let at = |place| self.value(expr, &answers, axis, place).ok();
@@ -96,7 +108,14 @@ impl Reach<'_> {
             (next > origin).then_some((next - origin, at([0, 1])? - origin == 1))
         });
         let first = steps.next()?;
-        Some(steps.find(|it| !first.1 && *it == (first.0.max(2), true) || first == (1, false) && it.1 && it.0 <= 1024 && self.is_constant(it.0)).unwrap_or(first))
+        Some(
+            steps
+                .find(|it| {
+                    !first.1 && *it == (first.0.max(2), true)
+                        || first == (1, false) && it.1 && it.0 <= 1024 && self.is_constant(it.0)
+                })
+                .unwrap_or(first),
+        )
     }
 
     fn is_constant(&self, value: i128) -> bool {
@@ -104,7 +123,7 @@ impl Reach<'_> {
     }
 
     fn sites(&self) -> impl Iterator<Item = (&Access, &Site)> {
-        let accesses = self.launch.body.accesses.iter();
+        let accesses = self.body.accesses.iter();
         accesses.flat_map(|access| access.sites.iter().map(move |site| (access, site)))
     }
 
@@ -114,11 +133,16 @@ impl Reach<'_> {
         let bound = |site: &Site| {
             let holds = |it: &&Expr, block| self.value(it, &answers, axis, [block, 0]) != Ok(0);
             // Another axis's guard may refuse its first thread, as at a stencil's border.
-            let own = site.conditions.iter().filter(|it| (0..3).any(|block| holds(it, block)));
+            let own = site
+                .conditions
+                .iter()
+                .filter(|it| (0..3).any(|block| holds(it, block)));
             let own = Vec::from_iter(own);
             let passes = |block| own.iter().all(|it| holds(it, block));
             let mut low = (0..3).rev().find(|block| passes(*block))?;
-            let mut high = std::iter::successors(Some(4), |it| Some(it * 2)).take_while(|it| *it <= MOST_BLOCKS).find(|it| !passes(*it))?;
+            let mut high = std::iter::successors(Some(4), |it| Some(it * 2))
+                .take_while(|it| *it <= MOST_BLOCKS)
+                .find(|it| !passes(*it))?;
             while high - low > 1 {
                 let middle = low.midpoint(high);
                 *if passes(middle) { &mut low } else { &mut high } = middle;
@@ -126,8 +150,13 @@ impl Reach<'_> {
             Some(i128::from(high))
         };
         let most = |is_read| {
-            let sites = self.sites().filter(|it| (it.0.mode == Mode::Read) == is_read);
-            sites.filter_map(|it| bound(it.1)).filter(|blocks| *blocks > 1).max()
+            let sites = self
+                .sites()
+                .filter(|it| (it.0.mode == Mode::Read) == is_read);
+            sites
+                .filter_map(|it| bound(it.1))
+                .filter(|blocks| *blocks > 1)
+                .max()
         };
         most(false).or_else(|| most(true))
     }
@@ -136,7 +165,9 @@ impl Reach<'_> {
         let total = product.names.join(" * ");
         let formula = match each {
             1 => total,
-            _ if each == i128::from(self.block[axis]) => format!("({total} + block.{axis} - 1) / block.{axis}"),
+            _ if each == i128::from(self.block[axis]) => {
+                format!("({total} + block.{axis} - 1) / block.{axis}")
+            }
             _ => format!("({total} + {}) / {each}", each - 1),
         };
         Blocks {
@@ -156,7 +187,11 @@ impl Reach<'_> {
             (per_block.into_iter().chain(step)).map(move |each| self.blocks(axis, product, each))
         });
         // A guard such as `i < n - 1` may want one block less.
-        let miss = |it: &Blocks| (0..2).map(|trial| (it.trials[trial] - wanted[trial]).abs()).max();
+        let miss = |it: &Blocks| {
+            (0..2)
+                .map(|trial| (it.trials[trial] - wanted[trial]).abs())
+                .max()
+        };
         candidates.filter(|it| miss(it) <= Some(1)).min_by_key(miss)
     }
 
@@ -166,14 +201,22 @@ impl Reach<'_> {
             names: vec![size.name.clone()],
             trials: size.trials,
         };
-        let step = self.step(axis).map(|it| it.0).filter(|it| self.is_constant(*it));
+        let step = self
+            .step(axis)
+            .map(|it| it.0)
+            .filter(|it| self.is_constant(*it));
         self.blocks(axis, &product, step.unwrap_or(1))
     }
 
     /// Whether an index or a guard depends on this parameter.
     pub fn uses(&self, name: &str) -> bool {
-        let mut accesses = self.launch.body.accesses.iter();
-        accesses.any(|it| self.launch.unknowns(Some(it)).iter().any(|it| it.name == name))
+        let mut accesses = self.body.accesses.iter();
+        let unknowns = |access| {
+            self.launch
+                .iter()
+                .flat_map(move |it| it.unknowns(Some(access)))
+        };
+        accesses.any(|it| unknowns(it).any(|it| it.name == name))
     }
 
     /// The fewest elements that cover what the grid reaches of an array. None if that is not known.
@@ -187,7 +230,7 @@ impl Reach<'_> {
                 grid: extent,
                 block: self.block,
             };
-            let accesses = self.launch.body.accesses.iter().filter(|it| it.array == array);
+            let accesses = self.body.accesses.iter().filter(|it| it.array == array);
             let each = accesses.map(|access| {
                 let ownership = Ownership::of(access, Context { shape, answers }, Effort::Thorough);
                 ownership.doubt().is_none().then(|| ownership.extent())
@@ -203,19 +246,35 @@ impl Reach<'_> {
             name: format!("grid.{axis}"),
             trials: blocks.trials,
         }));
-        let small = self.fixed.iter().filter(|it| it.1 > 1).map(|(name, value)| (name.clone(), *value));
+        let small = self
+            .fixed
+            .iter()
+            .filter(|it| it.1 > 1)
+            .map(|(name, value)| (name.clone(), *value));
         let sides = Axis::ALL.map(|axis| (format!("block.{axis}"), self.block[axis].into()));
         let numbers = [2, 3, 4, 8].map(|it| (it.to_string(), it));
-        let multiples = [(String::new(), 1)].into_iter().chain(small).chain(sides).chain(numbers);
+        let multiples = [(String::new(), 1)]
+            .into_iter()
+            .chain(small)
+            .chain(sides)
+            .chain(numbers);
         let multiples = Vec::from_iter(multiples);
         let candidates = products(&factors).into_iter().skip(1).flat_map(|product| {
             multiples.iter().filter_map(move |(name, times)| {
                 let over = [0, 1].map(|trial| product.trials[trial] * times - wanted[trial]);
-                let names = product.names.iter().chain(Some(name).filter(|it| !it.is_empty()));
+                let names = product
+                    .names
+                    .iter()
+                    .chain(Some(name).filter(|it| !it.is_empty()));
                 let formula = Vec::from_iter(names.map(String::as_str)).join(" * ");
                 match over {
-                    [short @ -64..0, same] if short == same => Some((0, format!("{formula} + {}", -short))),
-                    [0.., 0..] => Some(((over[0] * 50 / wanted[0].max(1)).max(over[1] * 50 / wanted[1].max(1)), formula)),
+                    [short @ -64..0, same] if short == same => {
+                        Some((0, format!("{formula} + {}", -short)))
+                    }
+                    [a, b] if a.min(b) >= 0 => Some((
+                        (over[0] * 50 / wanted[0].max(1)).max(over[1] * 50 / wanted[1].max(1)),
+                        formula,
+                    )),
                     _ => None,
                 }
             })

@@ -49,7 +49,9 @@ impl RowKind {
             Self::Template => "A template argument, in C++",
             Self::Extent => "X, or X, Y, or X, Y, Z. Arithmetic on the other rows will do",
             Self::SharedBytes => "The bytes of extern __shared__ memory in a block",
-            Self::Pointer => "zeros COUNT, random COUNT, range COUNT, a .npy or image file, or null",
+            Self::Pointer => {
+                "zeros COUNT, random COUNT, range COUNT, a .npy or image file, or null"
+            }
             Self::Value => "A number, arithmetic, [1, 2] for a vector, or { field = 1 }",
         }
     }
@@ -74,11 +76,15 @@ impl Row {
             RowKind::Template => Vec::new(),
             RowKind::Extent => {
                 let leaves = leaves(text);
-                let ends = Stretch::new(text, &leaves).split(",").map(|it| it.text().len());
+                let ends = Stretch::new(text, &leaves)
+                    .split(",")
+                    .map(|it| it.text().len());
                 let mut rest = text;
                 let take = |length| {
                     let part;
-                    (part, rest) = rest.trim_start_matches([',', ' ']).split_at_checked(length)?;
+                    (part, rest) = rest
+                        .trim_start_matches([',', ' '])
+                        .split_at_checked(length)?;
                     Some(part)
                 };
                 ends.map_while(take).collect()
@@ -102,7 +108,9 @@ impl Row {
         }
         if text.starts_with(['{', '[', '"']) && self.kind != RowKind::Template {
             let parsed = text.parse::<toml_edit::Value>();
-            return parsed.map(|_| text.into()).map_err(|why| format!("{}: {}", self.name, why.message()));
+            return parsed
+                .map(|_| text.into())
+                .map_err(|why| format!("{}: {}", self.name, why.message()));
         }
         Ok(match (self.kind, self.fill()) {
             (RowKind::Template, _) => text.into(),
@@ -115,7 +123,9 @@ impl Row {
             (RowKind::Pointer, None) if Format::of(text.as_ref()).is_some() => {
                 format!("{{ file = {} }}", quoted(text))
             }
-            (RowKind::Pointer, None) => return Err(format!("{}: give {}", self.name, self.kind.hint())),
+            (RowKind::Pointer, None) => {
+                return Err(format!("{}: give {}", self.name, self.kind.hint()));
+            }
             (RowKind::SharedBytes | RowKind::Value, _) => number(text),
         })
     }
@@ -135,7 +145,11 @@ impl Draft {
             }
         }
         let template = Some(format!("<{}>", template.join(", "))).filter(|_| !template.is_empty());
-        let kernel = [Some(&self.kernel), template.as_ref(), self.signature.as_ref()];
+        let kernel = [
+            Some(&self.kernel),
+            template.as_ref(),
+            self.signature.as_ref(),
+        ];
         let kernel: String = kernel.into_iter().flatten().map(String::as_str).collect();
         Ok(format!(
             "version = {VERSION}\nsource = {}\nkernel = {}\n{shape}\n\
@@ -148,13 +162,20 @@ impl Draft {
 
     /// What each row's arithmetic comes to, where it has any and needs no file or compiler.
     pub fn results(&self) -> Vec<Option<String>> {
-        let file = self.to_toml().ok().and_then(|it| LaunchFile::parse(&self.path, &it).ok());
+        let file = self
+            .to_toml()
+            .ok()
+            .and_then(|it| LaunchFile::parse(&self.path, &it).ok());
         let result = |row: &Row| {
             let amounts = row.amounts();
-            let each = amounts.iter().map(|it| number_in(file.as_ref()?, &Value::typed(it, 1)));
+            let each = amounts
+                .iter()
+                .map(|it| number_in(file.as_ref()?, &Value::typed(it, 1)));
             let numbers = each.collect::<Option<Vec<Number>>>()?;
             let shown = Vec::from_iter(numbers.iter().map(Number::to_string));
-            let is_plain = amounts.iter().all(|it| it.parse::<f64>().is_ok() || it.parse::<bool>().is_ok());
+            let is_plain = amounts
+                .iter()
+                .all(|it| it.parse::<f64>().is_ok() || it.parse::<bool>().is_ok());
             (!is_plain).then(|| shown.join(", "))
         };
         self.rows.iter().map(result).collect()

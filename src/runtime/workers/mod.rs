@@ -4,12 +4,14 @@
 mod assembly;
 mod assist;
 mod cluster;
+mod debug;
 mod doctor;
 mod editor;
 mod files;
 mod follow;
 mod gpus;
 mod grid;
+mod launch;
 mod launches;
 mod learn;
 mod output;
@@ -75,9 +77,11 @@ workers! {
     output: Output;
     grid: Grid;
     trace: Trace;
+    debug: Debugger;
     learn: Learn;
     gpus: Gpus;
     cluster: Cluster;
+    launch: Launch;
     launches: Launches;
     profile: Profiler;
     sweep: Sweeper;
