@@ -75,8 +75,9 @@ fn draw_code(mirror: &Mirror, workspace: &Workspace, area: Rect, canvas: &mut Ca
         return;
     };
     // The gutter's last column says that the lines start out of sight.
-    if mirror.viewport.left > 0 && frame.gutter > 0 {
-        let lines = mirror.viewport.top..mirror.document.line_count();
+    let viewport = &mirror.view.viewport;
+    if viewport.left > 0 && frame.gutter > 0 {
+        let lines = viewport.top()..mirror.document.line_count();
         for (row, _) in area.rows().zip(lines) {
             canvas.text(
                 row.x + frame.gutter - 1,
@@ -88,11 +89,12 @@ fn draw_code(mirror: &Mirror, workspace: &Workspace, area: Rect, canvas: &mut Ca
     }
     editor::draw_text(
         &mirror.document,
-        &mirror.viewport,
+        &mirror.view,
         frame,
         &workspace.settings.editor,
         editor::Emphasis {
             matches: None,
+            is_focused: true,
             spotlight: mirror.stage.spotlight.map(|(first, last)| first..=last),
         },
         area,

@@ -1,6 +1,7 @@
 //! The find and replace bar.
 
-use super::editing::{edit, with_document};
+use super::editing::{add_cursors, edit, with_document};
+use crate::app::buffers::Place;
 use crate::app::dialog::Field;
 use crate::app::{Buffer, BufferId, PaneInput, Workspace};
 use crate::text::{Direction, Matches, PatternError, Query, Revision, SearchOptions, Selection};
@@ -37,6 +38,8 @@ pub struct Search {
     searched: Option<(BufferId, Revision)>,
     /// The offset from which typing in the pattern searches.
     origin: usize,
+    /// Where the bar was opened, until the search first leaves it.
+    opened_at: Option<Place>,
 }
 
 impl Search {
@@ -51,12 +54,16 @@ impl Search {
     }
 
     pub(super) fn open(&mut self, bar: Bar, workspace: &Workspace) {
-        let Some(Buffer { document, .. }) = workspace.buffers.active() else {
+        let Some(buffer) = workspace.buffers.active() else {
             return;
         };
-        let selection = document.selection().range();
+        if self.bar.is_none() {
+            self.opened_at = Some(buffer.place());
+        }
+        let selection = buffer.selection().range();
         let short = (1..=LONGEST_SUGGESTION).contains(&selection.len());
-        let selected = (short && self.bar.is_none()).then(|| document.selected_text());
+        let selected = (short && self.bar.is_none())
+            .then(|| buffer.document.text().slice(selection.clone()).to_string());
         let pattern = match selected.filter(|text| !text.contains(char::is_control)) {
             // What the last search found is still selected: its pattern says more.
             _ if self.is_on_match(workspace) => self.pattern.text().to_owned(),
@@ -72,13 +79,13 @@ impl Search {
     }
 
     fn is_on_match(&self, workspace: &Workspace) -> bool {
-        workspace
-            .buffers
-            .active()
-            .is_some_and(|Buffer { id, document, .. }| {
-                self.searched == Some((*id, document.revision()))
-                    && self.matches.selected(document).is_some()
-            })
+        workspace.buffers.active().is_some_and(|buffer| {
+            self.searched == Some((buffer.id, buffer.document.revision()))
+                && self
+                    .matches
+                    .selected(&buffer.document, buffer.selection())
+                    .is_some()
+        })
     }
 
     pub(super) fn close(&mut self) {
@@ -138,8 +145,27 @@ impl Search {
         };
         self.search(buffer);
         let offset = offset.min(buffer.document.text().len_chars());
-        if !self.matches.select_from(&mut buffer.document, offset) {
-            buffer.document.select(Selection::caret(offset));
+        if !self.matches.select_from(&mut buffer.edit(), offset) {
+            buffer.edit().select(Selection::caret(offset));
+        }
+        self.note_jump(workspace);
+    }
+
+    /// All that is found while the bar is open counts as one jump.
+    fn note_jump(&mut self, workspace: &mut Workspace) {
+        if let Some(place) = self.opened_at.take() {
+            workspace.buffers.note_jump_from(place);
+        }
+    }
+
+    /// Closes the bar, and leaves a cursor at every match.
+    pub(super) fn select_all(&mut self, workspace: &mut Workspace) {
+        if self
+            .matches()
+            .is_some_and(|it| it.is_ok_and(|it| it.count() > 0))
+        {
+            add_cursors(workspace, |it| it.select_many(self.matches.selections(it)));
+            self.close();
         }
     }
 
@@ -171,8 +197,12 @@ impl Search {
             return;
         };
         self.search(buffer);
-        let found = self.matches.select_next(&mut buffer.document, direction);
-        self.origin = buffer.document.selection().range().start;
+        if self.bar.is_none() {
+            self.opened_at = Some(buffer.place());
+        }
+        let found = self.matches.select_next(&mut buffer.edit(), direction);
+        self.origin = buffer.selection().range().start;
+        self.note_jump(workspace);
         if !found && self.bar.is_none() {
             workspace.inform(format!("No match for \"{}\".", self.pattern.text()));
         }
