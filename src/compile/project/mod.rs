@@ -5,6 +5,7 @@ mod header;
 mod inputs;
 mod learn;
 mod loose;
+mod mains;
 mod make;
 mod own_build;
 mod recipe;
@@ -104,7 +105,7 @@ impl Builder {
             cancel: &Cancel::default(),
             path,
         };
-        header::has_program(resolver)
+        mains::has_program(resolver)
     }
 
     /// Makes a request for a header one for a source that includes it, an open one if it can.
