@@ -28,6 +28,7 @@ pub enum Origin {
     Assembly,
     Profile,
     Trace,
+    Capture,
 }
 
 /// What follows an exercise's check.
@@ -116,6 +117,14 @@ pub enum Signal {
     KernelsBuilt(PathBuf, Vec<KernelUsage>),
     /// Replaces the rows that this origin has in Problems.
     Found(Origin, Vec<Diagnostic>),
+
+    // Launch files.
+    /// A build waits for the launch file of a kernel that no program launches. `LaunchMade` answers.
+    LaunchWanted(Box<crate::launch::Draft>),
+    /// With whether there now is one.
+    LaunchMade(bool),
+    /// Saves a launch of the last run: its kernel, its number among that kernel's, and where it ran.
+    CaptureWanted(String, u64, super::preparation::Where),
 
     // GPUs.
     /// Asks for a fresh reading, even while the pane is hidden. `GpusRead` answers.

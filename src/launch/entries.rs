@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::types::Type;
 use crate::arrays::Element;
-use crate::emulator::findings::{demangle, parameter_types};
+use crate::emulator::findings::{SourceLine, demangle, parameter_types};
 
 macro_rules! regex {
     ($pattern:literal) => {
@@ -101,6 +101,19 @@ pub fn split_parameters(signature: &str) -> (&str, &str) {
     });
     let opening = opening.filter(|_| signature.ends_with(')'));
     signature.split_at(opening.unwrap_or(signature.len()))
+}
+
+/// Where its line table says that a kernel's definition starts.
+pub fn definition(ptx: &str, symbol: &str) -> Option<SourceLine> {
+    let symbol = regex::escape(symbol);
+    let start =
+        format!(r"\.entry\s+{symbol}\s*\([^)]*\)[^;{{]*\{{[^}}]*?\.loc\s+([0-9]+)\s+([0-9]+)");
+    let (_, [file, line]) = Regex::new(&start).ok()?.captures(ptx)?.extract();
+    let named = Regex::new(&format!(r#"\.file\s+{file}\s+"([^"]+)""#)).ok()?;
+    Some(SourceLine {
+        file: named.captures(ptx)?[1].into(),
+        line: line.parse().ok()?,
+    })
 }
 
 /// The files that its line table names.
