@@ -44,6 +44,8 @@ pub struct Order {
     pub id: RunId,
     pub plan: Plan,
     pub build: BuildRequest,
+    /// The cursor's, which chooses among kernels that have no program.
+    pub line: usize,
     pub unsaved: Vec<(PathBuf, Snapshot)>,
     pub place: Place,
     pub context: RunContext,
@@ -105,7 +107,11 @@ impl Feature for Sweeper {
 
     fn enabled(&self, command: Command, workspace: &Workspace) -> bool {
         match command {
-            Command::Sweep => workspace.source().is_some(),
+            Command::Sweep => workspace
+                .code()
+                .next()
+                .or(workspace.launch_to_run())
+                .is_some(),
             Command::Show => true,
             Command::Stop => self.is_running(),
             Command::Copy | Command::Save => self.results.is_some() && !self.is_running(),
@@ -186,17 +192,13 @@ impl Sweeper {
     }
 
     fn order(&self, plan: Plan, place: Place, workspace: &Workspace) -> Order {
-        let file = workspace
-            .code()
-            .next()
-            .map(|buffer| workspace.path_of(buffer));
-        let mut build =
-            BuildRequest::new(file.as_ref().unwrap_or(&workspace.folder), place.target());
+        let mut build = BuildRequest::new(workspace.path_to_run(), place.target());
         build.folder.clone_from(&workspace.folder);
         Order {
             id: self.id,
             plan,
             build,
+            line: workspace.code().next().map_or(0, |it| it.cursor().line),
             // Saving them may not have finished.
             unsaved: workspace.unsaved().rev().collect(),
             place,

@@ -4,7 +4,7 @@ mod buffers;
 mod numbers;
 mod values;
 
-pub use numbers::names_in;
+pub use numbers::{is_null, names_in, number_in};
 
 use super::Mistake;
 use super::file::{Data, Value};

@@ -6,7 +6,7 @@ use crate::compile::setup::{self, Plan};
 use crate::compile::{Build, BuildRequest, Builder, Error, FileWatch, Target};
 use crate::folders::Folders;
 use crate::host::{Cancel, Environment, Priority};
-use crate::launch;
+use crate::launch::{self, KernelLaunch};
 use crate::runtime::stoppable::Stoppable;
 
 #[derive(Default)]
@@ -25,7 +25,7 @@ impl Worker for Problems {
                 let (id, priority, environment) =
                     (order.id, order.priority, order.environment.clone());
                 let built = build(*order, &host.folders, cancel);
-                let built = built.map_err(|error| match failure(error, &host.folders) {
+                let built = built.map_err(|failure| match failure {
                     Failure::Missing(part, plan) if priority == Priority::Normal => {
                         Failure::Missing(part, plan.or_module(&environment))
                     }
@@ -81,7 +81,7 @@ fn failure(error: Error, folders: &Folders) -> Failure {
     }
 }
 
-fn build(order: Order, folders: &Folders, cancel: &Cancel) -> Result<Build, Error> {
+fn build(order: Order, folders: &Folders, cancel: &Cancel) -> Result<Build, Failure> {
     let builder = Builder {
         settings: order.settings,
         environment: order.environment,
@@ -95,9 +95,17 @@ fn build(order: Order, folders: &Folders, cancel: &Cancel) -> Result<Build, Erro
         .into_iter()
         .map(|(path, text)| (path, text.to_string().into()))
         .collect();
+    match order
+        .kernel_line
+        .and_then(|line| KernelLaunch::if_alone(&builder, &request, line))
+    {
+        Some(KernelLaunch::Saved(path)) => request.sources = vec![path],
+        Some(KernelLaunch::Guessed(draft)) => return Err(Failure::NoLaunch(draft)),
+        None => {}
+    }
     // A check goes through every source that includes a header, and a build takes one.
-    if !matches!(order.target, Target::Check(_)) && !launch::is_launch_file(&order.file) {
+    if !matches!(order.target, Target::Check(_)) && !launch::is_launch_file(&request.sources[0]) {
         builder.go_to_source(&mut request, &order.open_sources);
     }
-    launch::build(&builder, &request, cancel)
+    launch::build(&builder, &request, cancel).map_err(|error| failure(error, folders))
 }

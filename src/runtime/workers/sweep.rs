@@ -6,6 +6,7 @@ use crate::app::sweep::{Effect, Event, Order};
 use crate::compile::Error;
 use crate::folders::write_new;
 use crate::host::Cancel;
+use crate::launch::KernelLaunch;
 use crate::run::sweep::{Results, Sweep};
 use crate::runtime::stoppable::Stoppable;
 
@@ -38,6 +39,7 @@ fn sweep(order: Order, host: &Host, cancel: &Cancel) -> Event {
         id,
         plan,
         mut build,
+        line,
         unsaved,
         place,
         context,
@@ -47,9 +49,18 @@ fn sweep(order: Order, host: &Host, cancel: &Cancel) -> Event {
         .map(|(path, text)| (path, text.to_string().into()))
         .collect();
     let open: Vec<_> = context.texts.iter().map(|(path, _)| path.clone()).collect();
-    context
-        .builder(&host.folders)
-        .go_to_source(&mut build, &open);
+    let builder = context.builder(&host.folders);
+    match KernelLaunch::if_alone(&builder, &build, line) {
+        Some(KernelLaunch::Saved(path)) => build.sources = vec![path],
+        Some(KernelLaunch::Guessed(draft)) => {
+            let why = format!(
+                "{} has no main. Run it once, to make its launch file",
+                draft.kernel
+            );
+            return Event::Ended(id, Err(why));
+        }
+        None => builder.go_to_source(&mut build, &open),
+    }
     let show = &mut |results: &Results| host.send(Event::Progressed(id, results.clone().into()));
     let ended = Sweep {
         plan,
