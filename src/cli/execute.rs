@@ -25,6 +25,8 @@ const LOOK_EVERY: Duration = Duration::from_secs(3);
 #[derive(clap::Args)]
 #[group(skip)]
 #[command(mut_arg("sources", |it| it.required(false).required_unless_present("command").help("A folder, a file of a project, several sources to link, a launch file or a Python file")))]
+// Changing an argument moves it to the end, where this one must be.
+#[command(mut_arg("arguments", |it| it))]
 pub struct Runnable {
     #[command(flatten)]
     pub program: Program,
