@@ -1,0 +1,209 @@
+//! Undo. The document holds the text's history; this adds where Vim leaves the cursor and the marks.
+
+use std::ops::Range;
+
+use ropey::Rope;
+
+use super::state::{Span, Step};
+use super::{Engine, Outcome, Place, Way, ensure};
+
+impl Engine<'_> {
+    /// Makes the next change a step of its own.
+    pub(super) fn close_step(&mut self) {
+        self.local.step_is_open = false;
+    }
+
+    /// Says that a command is about to work on these lines. It is a step even if it changes nothing.
+    pub(super) fn keep_for_undo(&mut self, lines: Range<usize>) {
+        self.note_span(lines.clone(), lines.len());
+    }
+
+    pub(super) fn keep_own_line(&mut self) {
+        self.keep_for_undo(self.cursor.line..self.cursor.line + 1);
+    }
+
+    pub(super) fn note_change(&mut self, old: Range<usize>, new: usize, byte: usize) {
+        let is_first = !self.local.step_is_open || !self.step_has_edits();
+        let kept = self.local.line_before.as_ref().map(|(at, _)| at.line);
+        if old.len() != 1 || new != 1 {
+            self.local.line_before = None;
+        } else if kept != Some(old.start) {
+            let own = self.cursor.line == old.start;
+            let place = Place::new(old.start, if own { self.cursor.byte } else { 0 });
+            self.local.line_before = Some((place, self.line(old.start).to_string()));
+        }
+        self.note_changed_place(Place::new(old.start, byte), is_first);
+        self.note_span(old, new);
+    }
+
+    fn note_span(&mut self, old: Range<usize>, new: usize) {
+        let (origin, marks) = (self.document.origin(), self.named_marks());
+        let local = &mut self.local;
+        if !std::mem::replace(&mut local.step_is_open, true) {
+            local.undone.clear();
+            local.done.push(Step {
+                before: origin,
+                after: origin,
+                cursor: self.cursor,
+                spans: Vec::new(),
+                marks,
+                selection: local.selection,
+            });
+        }
+        let Some(step) = local.done.last_mut() else {
+            return;
+        };
+        match step.spans.last_mut() {
+            Some(last) if last.first <= old.start && old.end <= last.first + last.new => {
+                last.new = last.new + new - old.len();
+            }
+            _ => step.spans.push(Span {
+                first: old.start,
+                old: old.len(),
+                new,
+            }),
+        }
+    }
+
+    pub(super) fn step_has_edits(&self) -> bool {
+        let last = self.local.done.last();
+        last.is_some_and(|step| step.before != step.after)
+    }
+
+    pub(super) fn note_edit(&mut self) {
+        if let Some(step) = self.local.done.last_mut() {
+            step.after = self.document.origin();
+        }
+    }
+
+    fn named_marks(&self) -> Vec<(char, Place)> {
+        let marks = self.local.marks.range('a'..='z');
+        marks.map(|(&name, &place)| (name, place)).collect()
+    }
+
+    /// Undoes backward, and redoes forward.
+    pub(super) fn travel(&mut self, way: Way, count: usize) -> Outcome {
+        let count = if self.local.step_is_open { 1 } else { count };
+        self.close_step();
+        self.local.goal = None;
+        for done in 0..count {
+            if !self.take_step(way) {
+                if done == 0 {
+                    self.inform(match way {
+                        Way::Backward => "Already at the oldest change.",
+                        Way::Forward => "Already at the newest change.",
+                    });
+                }
+                return ensure(false);
+            }
+        }
+        Ok(())
+    }
+
+    fn take_step(&mut self, way: Way) -> bool {
+        let (origin, since) = (self.document.origin(), self.document.revision());
+        let old = self.document.text().clone();
+        let step = match way {
+            Way::Backward => self.local.done.pop_if(|step| step.after == origin),
+            Way::Forward => self.local.undone.pop_if(|step| step.before == origin),
+        };
+        let mut take = || match way {
+            Way::Backward => self.document.undo(),
+            Way::Forward => self.document.redo(),
+        };
+        let Some(mut step) = step else {
+            // A change that was not made with these keys, such as formatting.
+            let taken = take();
+            self.cache.take();
+            self.follow_edits(since);
+            if let Some(line) = self.document.first_changed_line(since) {
+                self.cursor = self.within(Place::new(line, 0));
+                self.go_to_text();
+            }
+            return taken;
+        };
+        if step.before != step.after {
+            take();
+        }
+        let goal = if way == Way::Backward { step.before } else { step.after };
+        // Saving in the middle of an insertion cuts the document's step in two.
+        while self.document.origin() != goal
+            && match way {
+                Way::Backward => self.document.undo(),
+                Way::Forward => self.document.redo(),
+            }
+        {}
+        self.cache.take();
+        self.restore(&mut step, &old);
+        match way {
+            Way::Backward => self.local.undone.push(step),
+            Way::Forward => self.local.done.push(step),
+        }
+        true
+    }
+
+    /// Puts back the marks and the cursor, and turns the step round for the way back.
+    fn restore(&mut self, step: &mut Step, old: &Rope) {
+        self.mark_jump();
+        let (marks, selection) = (self.named_marks(), self.local.selection);
+        step.spans.reverse();
+        let (mut landing, mut changed): (Option<usize>, Option<Range<usize>>) = (None, None);
+        let last = step.spans.len().saturating_sub(1);
+        for (index, span) in step.spans.iter_mut().enumerate() {
+            std::mem::swap(&mut span.old, &mut span.new);
+            let Span { first, new, .. } = *span;
+            if landing.is_none_or(|line| first < line) {
+                let text = self.document.text();
+                let is_same = |&line: &usize| old.get_line(line) == text.get_line(line);
+                let same = (first..first + new.min(span.old)).take_while(is_same).count();
+                if (first..=first + new + 1).contains(&(step.cursor.line + 1)) {
+                    landing = Some(step.cursor.line);
+                } else if same < new {
+                    landing = Some(first + same);
+                } else if landing.is_none() && index == last {
+                    landing = Some(first);
+                }
+            }
+            if span.old != new {
+                self.move_marks(first..first + span.old, new);
+            }
+            self.local.marks.insert('.', Place::new(first, 0));
+            let all = changed.unwrap_or(first..first);
+            changed = Some(all.start.min(first)..all.end.max(first + new.max(1) - 1));
+        }
+        if let Some(lines) = changed {
+            let [start, end] = [lines.start, lines.end].map(|it| self.within(Place::new(it, 0)));
+            self.mark_change(start, end);
+        }
+        self.local.marks.extend(std::mem::replace(&mut step.marks, marks));
+        if step.selection.is_some() {
+            self.local.selection = std::mem::replace(&mut step.selection, selection);
+        }
+        let mut line = landing.unwrap_or(self.cursor.line);
+        if line == step.cursor.line + 1 {
+            line -= 1;
+        }
+        self.cursor = self.within(Place::new(line, 0));
+        if line == step.cursor.line && line <= self.last_line() {
+            self.cursor = self.within(step.cursor);
+        } else if line <= self.last_line() {
+            self.go_to_goal();
+        }
+        self.local.goal = None;
+    }
+
+    /// `U`.
+    pub(super) fn undo_line(&mut self) -> Outcome {
+        self.local.goal = None;
+        let kept = self.local.line_before.clone();
+        let (place, text) = kept.ok_or(super::Failed)?;
+        ensure(place.line <= self.last_line())?;
+        let now = self.line(place.line).to_string();
+        self.set_line(place.line, &text);
+        let own = self.cursor.line == place.line;
+        let back = if own { self.cursor } else { place };
+        self.local.line_before = Some((back, now));
+        self.cursor = self.within(place);
+        Ok(())
+    }
+}
