@@ -32,7 +32,7 @@ pub fn draw(state: &State, last: Frame) -> Option<(Frame, [u16; 2])> {
     canvas.clipped(row, |canvas| {
         canvas.blank();
         let spotlight = state.features.present.spotlight(workspace);
-        editor::draw(&state.features.editor, spotlight, workspace, area, canvas);
+        editor::draw(&state.features.editor, spotlight, workspace, canvas);
     });
     canvas.clipped(footer, |canvas| {
         canvas.forget_clicks();

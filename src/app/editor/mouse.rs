@@ -6,9 +6,10 @@ use std::time::Duration;
 use crossterm::event::{KeyModifiers, MouseButton, MouseEventKind};
 use ratatui::layout::Position;
 
-use super::Editor;
 use super::editing::with_document;
-use crate::app::{Context, Mouse, PaneInput, Signal, Workspace};
+use super::{Editor, Region};
+use crate::app::buffers::Edge;
+use crate::app::{Context, Mouse, Pane, PaneInput, Signal, Workspace};
 use crate::text::{Document, Selection};
 
 /// The longest gap between the clicks of a double or triple click.
@@ -42,43 +43,81 @@ struct Press {
     origin: usize,
 }
 
+/// What a drag does.
+#[derive(Clone, Copy)]
+enum Held {
+    Text,
+    /// Selects a column, from this line and display column.
+    Column(usize, usize),
+    Edge(Edge),
+}
+
 #[derive(Default)]
 pub(super) struct Pointer {
     last: Option<Press>,
-    held: bool,
+    held: Option<Held>,
+}
+
+/// The screen's cell under the pointer.
+fn cell_of(mouse: Mouse) -> Position {
+    Position::new(mouse.column.max(0) as u16, mouse.row.max(0) as u16)
 }
 
 impl Editor {
-    pub(super) fn mouse(&mut self, mouse: Mouse, cx: &mut Context) {
+    pub(super) fn mouse(&mut self, mut mouse: Mouse, cx: &mut Context) {
+        let pane = cx.layout.area(Pane::Editor).unwrap_or_default();
+        mouse.column += i32::from(pane.x);
+        mouse.row += i32::from(pane.y);
+        let under = self.regions(cx).and_then(|it| it.at(cell_of(mouse)));
+        let split = under.map_or(cx.buffers.focused_split(), |region| region.split);
         match mouse.kind {
-            MouseEventKind::Down(MouseButton::Left) => {
-                self.pointer.held = self.press(mouse, cx).is_some()
-            }
-            MouseEventKind::Up(MouseButton::Left) => self.pointer.held = false,
-            MouseEventKind::Drag(MouseButton::Left) if self.pointer.held => self.drag(mouse, cx),
-            MouseEventKind::ScrollLeft => self.scroll(0, -WHEEL_COLUMNS, cx),
-            MouseEventKind::ScrollRight => self.scroll(0, WHEEL_COLUMNS, cx),
+            MouseEventKind::Down(MouseButton::Left) => self.pointer.held = self.press(mouse, cx),
+            MouseEventKind::Up(MouseButton::Left) => self.pointer.held = None,
+            MouseEventKind::Drag(MouseButton::Left) => _ = self.drag(mouse, cx),
+            MouseEventKind::ScrollLeft => self.scroll(split, 0, -WHEEL_COLUMNS, cx),
+            MouseEventKind::ScrollRight => self.scroll(split, 0, WHEEL_COLUMNS, cx),
             MouseEventKind::ScrollUp | MouseEventKind::ScrollDown => {
-                self.scroll(PaneInput::Mouse(mouse).rows_moved(0), 0, cx);
+                self.scroll(split, PaneInput::Mouse(mouse).rows_moved(0), 0, cx);
             }
             _ => {}
         }
     }
 
-    /// Nothing, unless the press is on the text or the gutter.
-    fn press(&mut self, mouse: Mouse, cx: &mut Context) -> Option<()> {
-        let frame = self
-            .frame(cx)
-            .filter(|frame| mouse.row < frame.text.height.into())?;
-        if let Some(index) = self.completion_under(mouse, cx) {
+    fn press(&mut self, mouse: Mouse, cx: &mut Context) -> Option<Held> {
+        let (regions, at) = (self.regions(cx)?, cell_of(mouse));
+        if let Some(index) = self.completion_under(at, cx) {
             self.completions.accept_at(index, cx);
             return None;
         }
-        if mouse.column == 0 && frame.gutter > 0 {
-            let offset = self.offset_under(mouse, cx)?;
-            let line = cx.buffers.active()?.document.position(offset).line;
+        let region = regions.at(at);
+        if let Some(region) = region {
+            cx.buffers.focus_split(region.split);
+        }
+        let Some(region) = region.filter(|region| region.body.contains(at)) else {
+            self.catch_up(cx);
+            let edge = regions
+                .edges
+                .into_iter()
+                .find(|edge| edge.area.contains(at));
+            return edge.map(Held::Edge);
+        };
+        let (offset, column) = (self.offset_under(mouse, cx)?, at.x - region.body.x);
+        let buffer = cx.buffers.active()?;
+        if column == 0 && region.frame.gutter > 0 {
+            let line = buffer.document.position(offset).line;
             cx.signal(Signal::GutterClicked(line));
             return None;
+        }
+        if mouse
+            .modifiers
+            .intersects(KeyModifiers::ALT | KeyModifiers::CONTROL)
+        {
+            let (line, cell) = self.corner_under(mouse, cx)?;
+            with_document(cx, |it, _| {
+                it.select(it.selections().with(Selection::caret(offset)))
+            });
+            self.dismiss();
+            return Some(Held::Column(line, cell));
         }
         let cell = (mouse.column, mouse.row);
         let again = self
@@ -86,14 +125,13 @@ impl Editor {
             .last
             .filter(|last| last.cell == cell && cx.now.saturating_sub(last.time) <= REPEAT);
         let unit = match again.map(|last| last.unit) {
-            _ if mouse.column < frame.gutter.into() => Unit::Line,
+            _ if column < region.frame.gutter => Unit::Line,
             Some(Unit::Character) => Unit::Word,
             Some(Unit::Word) => Unit::Line,
             Some(Unit::Line) | None => Unit::Character,
         };
-        let offset = self.offset_under(mouse, cx)?;
         let origin = match mouse.modifiers.contains(KeyModifiers::SHIFT) {
-            true => cx.buffers.active()?.document.selection().anchor,
+            true => buffer.selection().anchor,
             false => offset,
         };
         let press = Press {
@@ -105,27 +143,38 @@ impl Editor {
         self.pointer.last = Some(press);
         self.dismiss();
         self.select_to(press, offset, cx);
-        Some(())
+        Some(Held::Text)
     }
 
-    fn completion_under(&self, mouse: Mouse, workspace: &Workspace) -> Option<usize> {
+    fn completion_under(&self, at: Position, workspace: &Workspace) -> Option<usize> {
         let area = self.popup_area(workspace)?;
-        let at = Position::new(mouse.column.try_into().ok()?, mouse.row.try_into().ok()?);
         let row = area.contains(at).then(|| usize::from(at.y - area.y))?;
         Some(self.popup()?.shown(area.height).start + row)
     }
 
-    fn drag(&mut self, mut mouse: Mouse, cx: &mut Context) {
-        let Some(press) = self.pointer.last else {
-            return;
-        };
-        // The pane starts on the top row of the screen, so the pointer cannot go above it.
-        if mouse.row == 0 && press.cell.1 > 0 {
-            mouse.row = -1;
+    fn drag(&mut self, mut mouse: Mouse, cx: &mut Context) -> Option<()> {
+        match self.pointer.held? {
+            Held::Text => {
+                let press = self.pointer.last?;
+                // The pointer cannot go above the top row of the screen.
+                if mouse.row == 0 && press.cell.1 > 0 {
+                    mouse.row = -1;
+                }
+                self.select_to(press, self.offset_under(mouse, cx)?, cx);
+            }
+            Held::Column(line, cell) => {
+                let to = self.corner_under(mouse, cx)?;
+                with_document(cx, |it, settings| {
+                    it.select_column((line, cell), to, settings.tab_width)
+                });
+            }
+            Held::Edge(edge) => {
+                let room = self.regions(cx)?.room;
+                cx.buffers.splits_mut().drag(edge, cell_of(mouse), room);
+            }
         }
-        if let Some(offset) = self.offset_under(mouse, cx) {
-            self.select_to(press, offset, cx);
-        }
+        self.reveal_cursor(cx);
+        Some(())
     }
 
     fn select_to(&mut self, press: Press, offset: usize, cx: &mut Context) {
@@ -141,23 +190,34 @@ impl Editor {
         self.reveal_cursor(cx);
     }
 
-    /// Outside the pane it reaches one cell past the edge, so that a drag scrolls gently.
     fn offset_under(&self, mouse: Mouse, workspace: &Workspace) -> Option<usize> {
-        let (buffer, frame) = (workspace.buffers.active()?, self.frame(workspace)?);
-        let viewport = self.viewport(buffer.id)?;
-        let from = |start: usize, cells: i32, size: u16| {
-            start.saturating_add_signed(cells.clamp(-1, size.into()) as isize)
-        };
-        let line = from(viewport.top, mouse.row, frame.text.height);
-        let cell = from(
-            viewport.left,
-            mouse.column - i32::from(frame.gutter),
-            frame.text.width,
+        let (buffer, Region { body, frame, .. }) =
+            (workspace.buffers.active()?, self.region(workspace)?);
+        let (column, row) = (
+            mouse.column - i32::from(body.x + frame.gutter),
+            mouse.row - i32::from(body.y),
         );
         Some(
             buffer
-                .document
-                .offset_at_cell(line, cell, workspace.settings.editor.tab_width),
+                .view
+                .viewport
+                .offset_at(column, row, &buffer.document, frame),
         )
+    }
+
+    /// The line under the pointer, and its display column, which may lie past the line's end.
+    fn corner_under(&self, mouse: Mouse, workspace: &Workspace) -> Option<(usize, usize)> {
+        let (buffer, Region { body, frame, .. }) =
+            (workspace.buffers.active()?, self.region(workspace)?);
+        let (document, column) = (
+            &buffer.document,
+            mouse.column - i32::from(body.x + frame.gutter),
+        );
+        let position = document.position(self.offset_under(mouse, workspace)?);
+        let pointed = buffer.view.viewport.cell_at(column, document, frame);
+        Some((
+            position.line,
+            document.cell(position, frame.wrap.tab_width).max(pointed),
+        ))
     }
 }

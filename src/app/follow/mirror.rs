@@ -6,9 +6,9 @@ use crate::app::layout::Layout;
 use crate::app::scene::{Part, Picture, Problem, Stage, viewers_layout};
 use crate::app::scrollback::Scrollback;
 use crate::app::severity::{appearance, mark};
-use crate::app::viewport::{Frame, Viewport};
+use crate::app::viewport::{Frame, View};
 use crate::app::{Pane, PaneInput, Workspace};
-use crate::text::{Annotation, Document, EditorSettings, Grammar, Layer, Selection};
+use crate::text::{Annotation, Document, Editing, Grammar, Layer, Selection};
 use crate::theme::Role;
 
 pub struct Mirror {
@@ -16,13 +16,15 @@ pub struct Mirror {
     pub layout: Layout,
     pub name: String,
     pub document: Document,
-    pub viewport: Viewport,
+    pub view: View,
     pub stage: Stage,
     pub problems: Scrollback,
     pub problem_count: usize,
     pub output: Scrollback,
     pub picture: Option<Picture>,
     scrolled_away: bool,
+    /// The rows by which the code is yet to scroll.
+    scroll: isize,
     /// The caption and the frame for which the spotlight was last put in the middle.
     centred: Option<(String, Frame)>,
 }
@@ -33,13 +35,14 @@ impl Default for Mirror {
             layout: viewers_layout(),
             name: String::new(),
             document: Document::default(),
-            viewport: Viewport::default(),
+            view: View::default(),
             stage: Stage::default(),
             problems: Scrollback::default(),
             problem_count: 0,
             output: Scrollback::default(),
             picture: None,
             scrolled_away: false,
+            scroll: 0,
             centred: None,
         }
     }
@@ -55,7 +58,6 @@ impl Mirror {
             self.layout.area(Pane::Editor)?.as_size(),
             &self.document,
             &workspace.settings.editor,
-            0,
         ))
     }
 
@@ -105,7 +107,7 @@ impl Mirror {
         let moved = input.rows_moved(area.height.max(2) as isize - 1);
         self.scrolled_away |= moved != 0;
         match pane {
-            Pane::Editor => self.viewport.top = self.viewport.top.saturating_add_signed(moved),
+            Pane::Editor => self.scroll += moved,
             Pane::Problems => self.problems.scroll(moved, area),
             Pane::Output => self.output.scroll(moved, area),
             _ => {}
@@ -119,10 +121,8 @@ impl Mirror {
             self.show_instructors_panes();
         }
         let Stage { anchor, cursor, .. } = self.stage;
-        self.document.select(Selection {
-            anchor: self.document.offset(anchor),
-            head: self.document.offset(cursor),
-        });
+        let selection = Selection::new(self.document.offset(anchor), self.document.offset(cursor));
+        Editing::new(&mut self.document, &mut self.view.cursors).select(selection);
         if !self.scrolled_away {
             self.problems
                 .scroll_to_top(self.layout.area(Pane::Problems).unwrap_or_default());
@@ -130,34 +130,36 @@ impl Mirror {
         let Some(frame) = self.frame(workspace) else {
             return;
         };
-        match self.scrolled_away {
-            true => self.viewport.left = 0,
-            false => self.keep_up(frame, &workspace.settings.editor),
+        if self.scrolled_away {
+            self.view.viewport.left = 0;
+        } else {
+            self.keep_up(frame);
         }
-        let lines = self.viewport.fit(&self.document, frame);
+        let viewport = &mut self.view.viewport;
+        viewport.scroll(std::mem::take(&mut self.scroll), 0, &self.document, frame);
         if let Some(grammar) = grammar {
-            self.viewport
-                .highlighter
-                .update(grammar, &self.document, lines);
+            let lines = viewport.lines(&self.document, frame);
+            viewport.highlighter.update(grammar, &self.document, lines);
         }
     }
 
     /// Scrolls to the spotlight and the cursor.
-    fn keep_up(&mut self, frame: Frame, settings: &EditorSettings) {
+    fn keep_up(&mut self, frame: Frame) {
+        let (document, view) = (&self.document, &mut self.view);
         let now = Some((self.stage.caption.clone(), frame));
         let is_new = std::mem::replace(&mut self.centred, now) != self.centred;
-        let shown = self.viewport.lines(frame);
+        let shown = view.viewport.lines(document, frame);
         if let Some((first, last)) = self.stage.spotlight
             && (is_new || !shown.contains(&first) || !shown.contains(&last))
         {
-            self.viewport.centre(&(first..=last), frame);
+            view.viewport.centre(&(first..=last), document, frame);
         }
-        self.viewport.reveal(&self.document, frame, settings);
-        // The instructor's screen may be wider, and show all of the line: hide the least of it.
-        let cell = self
-            .document
-            .cell(self.document.cursor(), settings.tab_width);
-        self.viewport.left = (cell + 1).saturating_sub(frame.text.width.into());
+        view.reveal_cursor(document, frame);
+        if frame.wrap.columns.is_none() {
+            // The instructor's screen may be wider, and show all of the line: hide the least of it.
+            let cell = document.cell(view.cursors.position(document), frame.wrap.tab_width);
+            view.viewport.left = (cell + 1).saturating_sub(frame.text.width.into());
+        }
     }
 
     fn close_picture(&mut self) {

@@ -1,28 +1,24 @@
-//! One line of code: its tokens, with matches, brackets, problems and the selection over them.
+//! One row of code: its tokens, with matches, brackets, problems and the selections over them.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use ratatui::layout::{Position, Rect};
 use ratatui::style::Style;
 
-use crate::app::viewport::Viewport;
-use crate::text::{self, Annotation, Document, EditorSettings, Glyph, Glyphs, Matches, Shape};
+use crate::app::viewport::{Frame, Piece, Row, View};
+use crate::text::{self, Annotation, Document, Glyph, Glyphs, Matches, Selections, Shape};
 use crate::theme::Role;
 use crate::ui::Canvas;
 
 pub(super) struct Code<'a> {
     document: &'a Document,
-    viewport: &'a Viewport,
-    settings: &'a EditorSettings,
+    view: &'a View,
+    frame: Frame,
+    selections: Cow<'a, Selections>,
+    cursor: usize,
     matches: Option<&'a Matches>,
     brackets: Option<[usize; 2]>,
-}
-
-pub(super) struct Drawn {
-    /// How many columns of the row the code takes.
-    pub columns: u16,
-    /// The screen column of the cursor, if it shows on this line.
-    pub cursor: Option<u16>,
 }
 
 /// A style for a range of the document's characters.
@@ -31,84 +27,120 @@ type Overlay = (Range<usize>, Style);
 impl<'a> Code<'a> {
     pub fn new(
         document: &'a Document,
-        viewport: &'a Viewport,
-        settings: &'a EditorSettings,
+        view: &'a View,
+        frame: Frame,
         matches: Option<&'a Matches>,
+        is_focused: bool,
     ) -> Self {
-        let brackets = document
-            .selection()
-            .is_empty()
-            .then(|| document.matching_brackets())
+        let (selections, cursor) = (
+            view.cursors.selections(document),
+            view.cursors.offset(document),
+        );
+        let shows_brackets = is_focused && selections.primary().is_empty();
+        let brackets = shows_brackets
+            .then(|| document.matching_brackets(cursor))
             .flatten();
         Self {
             document,
-            viewport,
-            settings,
+            view,
+            frame,
+            selections,
+            cursor,
             matches,
             brackets,
         }
     }
 
+    /// Returns the screen column of the cursor, if it shows in this row.
     pub fn draw(
         &self,
-        line: usize,
+        row: &Row,
         annotations: &[&Annotation],
-        row: Rect,
+        area: Rect,
         canvas: &mut Canvas,
-    ) -> Drawn {
-        let (left, text) = (self.viewport.left, self.document.line(line));
-        let right = left + usize::from(row.width);
-        let mut glyphs = Glyphs::new(&text, self.settings.tab_width);
-        let first = glyphs.seek_cell(left);
-        let shown: Vec<Glyph> = glyphs
-            .take_while(|glyph| glyph.start.cell < right)
-            .collect();
-        let last = shown.last().map_or(first, |glyph| glyph.end);
-        let start = self.document.text().line_to_char(line);
-        let overlays = self.overlays(
-            start + first.character..start + last.character,
-            annotations,
-            canvas,
-        );
+    ) -> Option<u16> {
+        let &Piece {
+            ref span,
+            margin,
+            origin,
+            ends_line,
+        } = row.code.as_ref()?;
+        let (rope, last) = (self.document.text(), span.end);
+        let start = rope.line_to_char(row.line);
+        let shown = start + span.start.character..start + last.character;
+        let text = Cow::from(rope.slice(shown.clone()));
+        let overlays = self.overlays(shown.clone(), annotations, canvas);
+        let right = origin + usize::from(area.width).saturating_sub(margin);
         let column = |cell: usize| {
-            (left..right)
+            (origin..right)
                 .contains(&cell)
-                .then(|| row.x + (cell - left) as u16)
+                .then(|| area.x + (margin + cell - origin) as u16)
         };
-        for glyph in &shown {
+        let style_at = |offset: usize, base: Style| {
+            let over = overlays.iter().filter(|(range, _)| range.contains(&offset));
+            over.fold(base, |style, (_, over)| style.patch(*over))
+        };
+        let mut tokens = self.view.viewport.highlighter.spans(row.line);
+        let mut cursor = None;
+        for glyph in Glyphs::from_stop(&text, span.start, self.frame.wrap.tab_width) {
+            while tokens
+                .first()
+                .is_some_and(|it| it.bytes.end <= glyph.start.byte)
+            {
+                tokens = &tokens[1..];
+            }
+            let token = tokens
+                .first()
+                .filter(|it| it.bytes.start <= glyph.start.byte);
             let base = match glyph.shape {
                 Shape::Placeholder(_) => canvas.style(Role::Warning).reversed(),
                 _ => canvas
                     .theme
-                    .token(self.viewport.highlighter.kind_at(line, glyph.start.byte)),
+                    .token(token.map(|it| it.kind).unwrap_or_default()),
             };
-            let over = overlays
+            let offset = start + glyph.start.character;
+            if offset == self.cursor {
+                cursor = column(glyph.start.cell);
+            }
+            draw_glyph(&glyph, column, area.y, style_at(offset, base), canvas);
+        }
+        if self.frame.wrap.columns.is_none() && (!ends_line || last.cell > right) {
+            let edge = area.right().saturating_sub(1);
+            canvas.clear(Rect::new(edge, area.y, 1, 1), Role::Muted);
+            canvas.text(edge, area.y, "›", Style::new());
+        } else if let Some(x) = column(last.cell).filter(|_| ends_line) {
+            // The line's ending can be selected too, and have a cursor.
+            let at = Rect::new(x, area.y, 1, 1);
+            for (_, style) in self
+                .selected(shown.end..shown.end, canvas)
                 .iter()
-                .filter(|(range, _)| range.contains(&(start + glyph.start.character)));
-            draw_glyph(
-                glyph,
-                column,
-                row.y,
-                over.fold(base, |style, (_, over)| style.patch(*over)),
-                canvas,
-            );
+                .filter(|it| it.0.contains(&shown.end))
+            {
+                canvas.restyle(at, Style { fg: None, ..*style });
+            }
+            cursor = cursor.or((shown.end == self.cursor).then_some(x));
         }
-        let selection = self.document.selection();
-        if last.byte < text.len() || last.cell > right {
-            canvas.clear(Rect::new(row.right() - 1, row.y, 1, 1), Role::Muted);
-            canvas.text(row.right() - 1, row.y, "›", Style::new());
-        } else if let Some(x) = column(last.cell)
-            && selection.range().contains(&(start + last.character))
-        {
-            // The line's ending is selected too.
-            canvas.restyle(Rect::new(x, row.y, 1, 1), canvas.style(Role::Selection));
-        }
-        let mut stops = shown.iter().map(|glyph| glyph.start).chain([last]);
-        let cursor = stops.find(|stop| start + stop.character == selection.head);
-        Drawn {
-            columns: (last.cell.clamp(left, right) - left) as u16,
-            cursor: cursor.and_then(|stop| column(stop.cell)),
-        }
+        cursor
+    }
+
+    /// The selections that reach into `shown`, and the cursors that are not the terminal's own.
+    fn selected(&self, shown: Range<usize>, canvas: &Canvas) -> Vec<Overlay> {
+        let near = self.selections.touching(shown.start, shown.end).iter();
+        // Not every token's colour can be read on the selection's.
+        let style = || {
+            canvas
+                .style(Role::Text)
+                .patch(canvas.style(Role::Selection))
+        };
+        let ranges = near
+            .clone()
+            .filter(|it| !it.is_empty())
+            .map(|it| (it.range(), style()));
+        let carets =
+            near.filter(|it| it.is_empty() && self.selections.are_many() && it.head != self.cursor);
+        ranges
+            .chain(carets.map(|it| (it.head..it.head + 1, Style::new().reversed())))
+            .collect()
     }
 
     /// What lies over the characters that are `shown`, lowest first.
@@ -129,32 +161,25 @@ impl<'a> Code<'a> {
                     .underlined(),
             ))
         });
-        let bytes = rope.char_to_byte(shown.start)..rope.char_to_byte(shown.end);
+        let bytes = || rope.char_to_byte(shown.start)..rope.char_to_byte(shown.end);
         let matches = self
             .matches
-            .map_or(&[][..], |matches| matches.touching(bytes))
-            .iter();
-        let matches =
-            matches.map(|found| rope.byte_to_char(found.start)..rope.byte_to_char(found.end));
-        let selection = document.selection().range();
-        let matches = matches
-            .filter(|found| *found != selection)
+            .map_or(&[][..], |matches| matches.touching(bytes()));
+        let matches = (matches.iter())
+            .map(|found| rope.byte_to_char(found.start)..rope.byte_to_char(found.end))
+            .filter(|found| *found != self.selections.primary().range())
             .map(|found| (found, canvas.style(Role::Match)));
-        let brackets = self.brackets.into_iter().flatten();
+        let brackets = self
+            .brackets
+            .into_iter()
+            .flatten()
+            .filter(|at| shown.contains(at));
         let brackets = brackets.map(|at| (at..at + 1, canvas.style(Role::MatchingBracket)));
-        // Not every token's colour can be read on the selection's.
-        let plain = Style {
-            fg: canvas.style(Role::Text).fg,
-            ..Style::new()
-        };
-        let selected = (
-            selection.clone(),
-            plain.patch(canvas.style(Role::Selection)),
-        );
+        let selected = self.selected(shown.clone(), canvas);
         underlines
             .chain(matches)
             .chain(brackets)
-            .chain([selected])
+            .chain(selected)
             .collect()
     }
 }

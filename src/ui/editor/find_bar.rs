@@ -3,11 +3,10 @@
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 
-use crate::app::Workspace;
 use crate::app::dialog::Field;
 use crate::app::editor::{Bar, Command, Event, Search};
 use crate::app::layout::{split_columns, split_rows};
-use crate::text::Document;
+use crate::app::{Buffer, Workspace};
 use crate::theme::Role;
 use crate::ui::{Canvas, text};
 
@@ -15,7 +14,7 @@ const LABEL_COLUMNS: u16 = 9;
 
 pub(super) fn draw(
     search: &Search,
-    document: &Document,
+    buffer: &Buffer,
     workspace: &Workspace,
     area: Rect,
     canvas: &mut Canvas,
@@ -24,7 +23,7 @@ pub(super) fn draw(
     canvas.clear(area, Role::Panel);
     let (fields, switches) = split_rows(area, bar.rows() - 1);
     let (pattern, replacement) = split_rows(fields, 1);
-    let tally = [tally(search, document, canvas)];
+    let tally = [tally(search, buffer, canvas)];
     let tally_columns = (text::spans_width(&tally) + 1).min((pattern.width / 2).into()) as u16;
     let (pattern, rest) = split_columns(pattern, pattern.width - tally_columns);
     canvas.line(rest, &tally);
@@ -58,11 +57,14 @@ fn draw_field(label: &str, field: &Field, row: Rect, focused: bool, canvas: &mut
     }
 }
 
-fn tally(search: &Search, document: &Document, canvas: &Canvas) -> Span<'static> {
+fn tally(search: &Search, buffer: &Buffer, canvas: &Canvas) -> Span<'static> {
     match search.matches() {
         None => Span::default(),
         Some(Err(error)) => canvas.span(format!("✗ {error}"), Role::Error),
-        Some(Ok(matches)) => match (matches.selected(document), matches.count()) {
+        Some(Ok(matches)) => match (
+            matches.selected(&buffer.document, buffer.selection()),
+            matches.count(),
+        ) {
             (_, 0) => canvas.span("no match", Role::Warning),
             (Some(index), count) => Span::raw(format!("{} of {count}", index + 1)),
             (None, count) => Span::raw(format!("{count} found")),

@@ -1,12 +1,14 @@
 use warpdeck::text::Direction::{Backward, Forward};
 use warpdeck::text::Motion::*;
-use warpdeck::text::{Anchor, Clip, Document, EditorSettings, Language, Motion, Position};
+use warpdeck::text::{
+    Anchor, Clip, Cursors, Document, Editing, EditorSettings, Language, Motion, Position, Wrap,
+};
 
-use super::{marked, marks};
+use super::{marked, marks, type_text};
 
 /// Checks an operation, and that a CRLF file gives the same result in its own endings.
 #[track_caller]
-fn check(before: &str, operation: impl Fn(&mut Document), after: &str) {
+fn check(before: &str, operation: impl Fn(&mut Editing), after: &str) {
     let endings: &[&str] = match before.contains('\n') && !before.contains('\r') {
         true => &["\n", "\r\n"],
         false => &["\n"],
@@ -22,28 +24,19 @@ fn settings() -> EditorSettings {
     EditorSettings::default()
 }
 
-fn moves(motions: &[Motion]) -> impl Fn(&mut Document) {
+fn moves(motions: &[Motion]) -> impl Fn(&mut Editing) {
     move |document| {
         for &motion in motions {
-            document.move_cursor(motion, Anchor::Follows, settings().tab_width);
+            document.move_cursor(motion, Anchor::Follows, Wrap::off(settings().tab_width));
         }
     }
 }
 
-/// Types text, in which a newline is Enter.
-fn types(text: &str) -> impl Fn(&mut Document) {
-    move |document| {
-        for character in text.chars() {
-            match character {
-                '\n' => document.break_line(&settings()),
-                '\t' => document.tab(&settings()),
-                _ => document.type_character(character),
-            }
-        }
-    }
+fn types(text: &str) -> impl Fn(&mut Editing) {
+    move |editing| type_text(editing, text)
 }
 
-fn deletes(motion: Motion) -> impl Fn(&mut Document) {
+fn deletes(motion: Motion) -> impl Fn(&mut Editing) {
     move |document| document.delete(motion, &settings())
 }
 
@@ -65,10 +58,10 @@ fn word_moves_stop_at_punctuation_and_line_ends() {
 
 #[test]
 fn vertical_moves_keep_their_display_column() {
-    let down = [Lines(1); 2];
+    let down = [Rows(1); 2];
     check("abcde‸f\nx\n\t漢字", moves(&down), "abcdef\nx\n\t‸漢字");
     check("\t漢‸\n\nabcdefgh", moves(&down), "\t漢\n\nabcdef‸gh");
-    check("a‸b\ncd", moves(&[Lines(40)]), "ab\nc‸d");
+    check("a‸b\ncd", moves(&[Rows(40)]), "ab\nc‸d");
     check("a‸b\ncd", moves(&down), "ab\ncd‸");
 }
 
@@ -118,15 +111,15 @@ fn lines_move_and_duplicate_without_touching_the_final_newline() {
     check("a\nb‸", |d| d.move_lines(Backward), "b‸\na");
     check("⟦a\nb‸\nc", |d| d.move_lines(Forward), "c\n⟦a\nb‸");
     check("a\nb‸\n", |d| d.move_lines(Forward), "a\nb‸\n");
-    check("a\nb‸c", Document::duplicate_lines, "a\nbc\nb‸c");
-    check("⟦a\n‸b", Document::duplicate_lines, "a\n⟦a\n‸b");
+    check("a\nb‸c", |d| d.duplicate_lines(), "a\nbc\nb‸c");
+    check("⟦a\n‸b", |d| d.duplicate_lines(), "a\n⟦a\n‸b");
 }
 
 #[test]
 fn pasting_changes_only_line_endings() {
-    let paste = |d: &mut Document| d.paste(&Clip::from_terminal("{\r\tx\r\n}"));
+    let paste = |d: &mut Editing| d.paste(&Clip::from_terminal("{\r\tx\r\n}"));
     check("  ‸\n", paste, "  {\n\tx\n}‸\n");
-    let move_down = |d: &mut Document| {
+    let move_down = |d: &mut Editing| {
         let line = d.cut();
         d.set_cursor(Position::new(1, 1));
         d.paste(&line);
@@ -141,8 +134,8 @@ fn mixed_endings_stay_and_new_lines_take_the_commonest() {
 
 #[test]
 fn brackets_in_comments_and_literals_do_not_count() {
-    let jump = |d: &mut Document| {
-        if let Some([_, partner]) = d.matching_brackets() {
+    let jump = |d: &mut Editing| {
+        if let Some([_, partner]) = d.matching_brackets(d.selection().head) {
             d.set_cursor(d.position(partner));
         }
     };
@@ -155,7 +148,7 @@ fn brackets_in_comments_and_literals_do_not_count() {
 
 #[test]
 fn completion_prefers_near_words_then_cuda() {
-    let first = |d: &mut Document| d.complete(&d.completions()[0]);
+    let first = |d: &mut Editing| d.complete(&d.completions(d.selection().head)[0]);
     check("thrice\nthrust thr‸", first, "thrice\nthrust thrust‸");
     check("thr‸", first, "threadIdx‸");
     check("syncthr‸", first, "__syncthreads‸");
@@ -164,10 +157,20 @@ fn completion_prefers_near_words_then_cuda() {
 
 #[test]
 fn replacing_the_text_keeps_the_cursor_with_its_code() {
-    let replace = |text: &'static str| {
-        move |d: &mut Document| d.replace_text(&text.replace('\n', d.line_ending().as_str()))
+    let cursor_after = |text: &str, cursor: Position, new: &str| {
+        let (mut document, mut cursors) = (Document::new(text), Cursors::default());
+        Editing::new(&mut document, &mut cursors).set_cursor(cursor);
+        document.replace_text(new);
+        marks(&Editing::new(&mut document, &mut cursors))
     };
-    check("a\nb‸c\n", replace("new\na\nbc\nd"), "new\na\nb‸c\nd");
-    check("{\nb‸c\n}", replace("{\n    bc\n}"), "{\n    b‸c\n}");
-    check("a\nb\nc‸", replace("x"), "x‸");
+    let at = Position::new(1, 1);
+    assert_eq!(
+        cursor_after("a\nbc\n", at, "new\na\nbc\nd"),
+        "new\na\nb‸c\nd"
+    );
+    assert_eq!(
+        cursor_after("{\r\nbc\r\n}", at, "{\r\n    bc\r\n}"),
+        "{\r\n    b‸c\r\n}"
+    );
+    assert_eq!(cursor_after("a\nb\nc", Position::new(2, 1), "x"), "x‸");
 }
