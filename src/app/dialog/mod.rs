@@ -2,6 +2,7 @@
 
 mod choice;
 mod field;
+mod form;
 mod menu;
 mod pending;
 mod picker;
@@ -9,6 +10,7 @@ mod prompt;
 
 pub use choice::{Answer, Choice, Paragraph};
 pub use field::Field;
+pub use form::{Entry, Form};
 pub use menu::Menu;
 pub use pending::{PREVIEW_TIME, PendingDialogs};
 pub use picker::{Item, Picker};
@@ -20,6 +22,7 @@ pub enum Dialog {
     Choice(Choice),
     /// The texts that the panes had to cut short. Only the view knows them, so it has no body.
     InFull(Choice),
+    Form(Form),
     Menu(Menu),
     Picker(Picker),
     Prompt(Prompt),
@@ -36,6 +39,7 @@ impl Dialog {
     pub fn title(&self) -> &str {
         match self {
             Self::Choice(choice) | Self::InFull(choice) => &choice.title,
+            Self::Form(form) => &form.title,
             Self::Menu(menu) => &menu.shown.title,
             Self::Picker(picker) => &picker.title,
             Self::Prompt(prompt) => &prompt.title,
@@ -46,6 +50,7 @@ impl Dialog {
         match self {
             Self::Choice(choice) => choice.input(input),
             Self::InFull(choice) => choice.input_with(input, usize::MAX),
+            Self::Form(form) => form.input(input),
             Self::Menu(menu) => menu.input(input),
             Self::Picker(picker) => picker.input(input),
             Self::Prompt(prompt) => prompt.input(input),
@@ -56,6 +61,12 @@ impl Dialog {
 impl From<Choice> for Dialog {
     fn from(choice: Choice) -> Self {
         Self::Choice(choice)
+    }
+}
+
+impl From<Form> for Dialog {
+    fn from(form: Form) -> Self {
+        Self::Form(form)
     }
 }
 
