@@ -12,27 +12,56 @@ const OTHER_PROGRAMS: [&str; 22] = [
     "java", "js", "ts", "lua", "pl", "f", "f90", "cuf", "hip",
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Language {
     /// CUDA, C and C++, which share a grammar.
     Cuda,
-    /// Makefiles, scripts, settings and the rest.
+    Python,
+    CMake,
+    Make,
+    Shell,
+    Toml,
+    Markdown,
+    Ptx,
+    /// Data, notes and the rest.
     Other,
 }
 
 impl Language {
     /// Text that has no file yet is taken for CUDA.
     pub fn of(path: Option<&Path>) -> Self {
-        match path.is_none_or(|path| ends_in(path, &C_FAMILY)) {
-            true => Self::Cuda,
-            false => Self::Other,
+        let Some(path) = path.filter(|path| !ends_in(path, &C_FAMILY)) else {
+            return Self::Cuda;
+        };
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let name = name.to_ascii_lowercase();
+        match name.rsplit_once('.').unwrap_or((&name, "")) {
+            (_, "py" | "pyi" | "pyx") => Self::Python,
+            (_, "cmake") | ("cmakelists", "txt") => Self::CMake,
+            (_, "sh" | "bash" | "zsh" | "sbatch" | "slurm" | "pbs") => Self::Shell,
+            ("", "bashrc" | "bash_profile" | "profile" | "zshrc") => Self::Shell,
+            (_, "toml") => Self::Toml,
+            (_, "md" | "markdown") => Self::Markdown,
+            (_, "ptx") => Self::Ptx,
+            (_, "mk" | "mak" | "make") | ("makefile" | "gnumakefile", _) => Self::Make,
+            _ => Self::Other,
         }
     }
 
-    pub(super) fn comment(self) -> &'static str {
+    /// What starts a comment.
+    pub fn comment(self) -> &'static str {
         match self {
-            Self::Cuda => "//",
-            Self::Other => "#",
+            Self::Cuda | Self::Ptx => "//",
+            Self::Markdown => "<!--",
+            _ => "#",
+        }
+    }
+
+    /// What ends one, where the end of the line does not.
+    pub fn comment_end(self) -> &'static str {
+        match self {
+            Self::Markdown => "-->",
+            _ => "",
         }
     }
 }

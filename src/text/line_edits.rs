@@ -51,7 +51,7 @@ impl Editing<'_> {
 
     /// Comments the lines out, or back in if all of them are comments.
     pub fn toggle_comment(&mut self, language: Language) {
-        let comment = language.comment();
+        let (comment, ending) = (language.comment(), language.comment_end());
         let texts = self
             .selected_lines()
             .into_iter()
@@ -67,7 +67,23 @@ impl Editing<'_> {
         let Some(margin) = margins.into_iter().min() else {
             return;
         };
-        if commented.contains(&false) {
+        if !ending.is_empty() {
+            self.edit_lines(|start, line| {
+                let code = line.get(margin..).filter(|code| !code.trim().is_empty())?;
+                let inner = code
+                    .trim()
+                    .strip_prefix(comment)
+                    .map(|it| it.trim_end_matches(ending));
+                let text = match inner.filter(|_| !commented.contains(&false)) {
+                    Some(inner) => inner.strip_prefix(' ').unwrap_or(inner).trim_end().into(),
+                    None => format!("{comment} {code} {ending}"),
+                };
+                Some(Edit::new(
+                    start + margin..start + line.chars().count(),
+                    text,
+                ))
+            });
+        } else if commented.contains(&false) {
             self.edit_lines(|start, line| {
                 let at = start + margin;
                 (!line.trim().is_empty()).then(|| Edit::new(at..at, format!("{comment} ")))

@@ -27,6 +27,7 @@ mod settings;
 pub mod storage;
 mod token;
 mod typing;
+pub mod vim;
 mod wrap;
 
 pub use annotations::{Annotation, AnnotationKind, Layer};
@@ -37,7 +38,7 @@ pub use cursors::Cursors;
 pub use document::{Document, Snapshot};
 pub use edit::Edit;
 pub use editing::Editing;
-pub use highlight::{Grammar, Highlighter, Span};
+pub use highlight::{Grammar, Grammars, Highlighter, Span};
 pub use history::EditKind;
 pub use language::{Language, is_other_program};
 pub use line_edits::Direction;

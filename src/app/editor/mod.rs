@@ -18,14 +18,14 @@ pub use popup::Popup;
 pub use regions::{Region, Regions};
 
 use self::completion::Completions;
-use self::highlighting::Grammars;
+
 use super::buffers::SplitId;
 use super::viewport::{Frame, View};
 use super::{Buffer, BufferId, Context, Feature, Pane, PaneInput, Signal, StatusItem, Workspace};
 use crate::settings::{Change, Layer};
 use crate::text::{
-    Clip, Direction, Document, Grammar, Language, LineEnding, Position, Revision, Selection,
-    Snapshot,
+    Clip, Direction, Document, Grammar, Grammars, Language, LineEnding, Position, Revision,
+    Selection, Snapshot,
 };
 use crate::theme::Role;
 
@@ -43,7 +43,7 @@ pub enum Event {
 
 #[derive(Debug, PartialEq)]
 pub enum Effect {
-    LoadGrammar,
+    LoadGrammar(Language),
     ListKernels(Snapshot),
 }
 
@@ -188,13 +188,17 @@ impl Feature for Editor {
         match signal {
             Signal::Activated => {
                 self.dismiss();
-                self.grammars.want(cx);
+                highlighting::want(&mut self.grammars, cx);
                 self.reveal_cursor(cx);
             }
             Signal::CursorMoved | Signal::LayoutChanged | Signal::SettingsChanged => {
                 self.reveal_cursor(cx);
             }
-            Signal::Edited(_) | Signal::Saved(_) => self.catch_up(cx),
+            Signal::Edited(_) => self.catch_up(cx),
+            Signal::Saved(_) => {
+                highlighting::want(&mut self.grammars, cx);
+                self.catch_up(cx);
+            }
             Signal::CompletionsFound(found) => self.completions.offer(found, cx),
             Signal::Reveal(lines) => {
                 self.with_view(cx.buffers.focused_split(), cx, |view, document, frame| {

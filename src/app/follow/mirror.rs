@@ -8,7 +8,7 @@ use crate::app::scrollback::Scrollback;
 use crate::app::severity::{appearance, mark};
 use crate::app::viewport::{Frame, View};
 use crate::app::{Pane, PaneInput, Workspace};
-use crate::text::{Annotation, Document, Editing, Grammar, Layer, Selection};
+use crate::text::{Annotation, Document, Editing, Grammars, Language, Layer, Selection};
 use crate::theme::Role;
 
 pub struct Mirror {
@@ -114,7 +114,12 @@ impl Mirror {
         }
     }
 
-    pub(super) fn catch_up(&mut self, workspace: &Workspace, grammar: Option<&Grammar>) {
+    pub(super) fn language(&self) -> Language {
+        Language::of(Some(self.name.as_ref()))
+    }
+
+    pub(super) fn catch_up(&mut self, workspace: &Workspace, grammars: &Grammars) {
+        let language = self.language();
         self.layout.set_size(workspace.layout.size());
         self.layout.set_caption(&self.stage.caption);
         if self.is_following() && !self.layout.is_zoomed() {
@@ -137,10 +142,8 @@ impl Mirror {
         }
         let viewport = &mut self.view.viewport;
         viewport.scroll(std::mem::take(&mut self.scroll), 0, &self.document, frame);
-        if let Some(grammar) = grammar {
-            let lines = viewport.lines(&self.document, frame);
-            viewport.highlighter.update(grammar, &self.document, lines);
-        }
+        let lines = viewport.lines(&self.document, frame);
+        grammars.highlight(&mut viewport.highlighter, &self.document, language, lines);
     }
 
     /// Scrolls to the spotlight and the cursor.

@@ -13,7 +13,7 @@ use super::dialog::{Field, Prompt};
 use super::scene::Part;
 use super::{Context, Feature, Intent, Pane, PaneInput, Signal, StatusItem, Timer, Workspace};
 use crate::app;
-use crate::text::Grammar;
+use crate::text::{Grammar, Grammars, Language};
 use crate::theme::Role;
 
 const RETRY: Timer = Timer("rejoin the class");
@@ -50,7 +50,7 @@ pub enum Event {
 pub enum Effect {
     Connect(Attempt, String),
     Disconnect,
-    LoadGrammar,
+    LoadGrammar(Language),
     /// `name` is the instructor's, and only a suggestion.
     SaveCopy {
         folder: PathBuf,
@@ -78,7 +78,7 @@ pub struct Class {
 pub struct Follow {
     pub class: Option<Class>,
     attempt: Attempt,
-    grammar: Option<Box<Grammar>>,
+    grammars: Grammars,
     copying: copy::Copying,
 }
 
@@ -125,7 +125,7 @@ impl Feature for Follow {
     fn event(&mut self, event: Event, cx: &mut Context) {
         match (event, &mut self.class) {
             (Event::Named(instructor), _) => self.join(instructor, cx),
-            (Event::GrammarLoaded(grammar), _) => self.grammar = Some(grammar),
+            (Event::GrammarLoaded(grammar), _) => self.grammars.loaded(grammar),
             (Event::CopySaved(Ok(path)), _) => self.copying.open("Saved your copy as", path, cx),
             (Event::CopyWanted(command), Some(class)) => {
                 self.copying.take(&class.mirror, Some(command), cx)
@@ -220,9 +220,7 @@ impl Follow {
             trouble: None,
             mirror: Mirror::default(),
         });
-        if self.grammar.is_none() {
-            cx.effect(Effect::LoadGrammar);
-        }
+
         self.connect(cx);
         cx.layout.focus(Pane::Class);
         self.catch_up(cx);
@@ -235,9 +233,13 @@ impl Follow {
         }
     }
 
-    fn catch_up(&mut self, workspace: &Workspace) {
+    fn catch_up(&mut self, cx: &mut Context) {
         if let Some(class) = &mut self.class {
-            class.mirror.catch_up(workspace, self.grammar.as_deref());
+            let language = class.mirror.language();
+            if self.grammars.want(language) {
+                cx.effect(Effect::LoadGrammar(language));
+            }
+            class.mirror.catch_up(cx, &self.grammars);
         }
     }
 }

@@ -13,7 +13,7 @@ impl Worker for Editor {
 
     fn perform(&mut self, effect: Effect, host: &Host) {
         host.spawn(move |_| match effect {
-            Effect::LoadGrammar => Event::GrammarLoaded(Box::new(Grammar::load())),
+            Effect::LoadGrammar(language) => Event::GrammarLoaded(Grammar::load(language).into()),
             Effect::ListKernels(source) => {
                 let outline = Outline::read(&source.to_string());
                 let kernels = outline.kernels().iter();

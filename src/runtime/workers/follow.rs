@@ -40,7 +40,9 @@ impl Worker for Follow {
                 });
             }
             Effect::Disconnect => self.finish(),
-            Effect::LoadGrammar => host.spawn(|_| Event::GrammarLoaded(Grammar::load().into())),
+            Effect::LoadGrammar(language) => {
+                host.spawn(move |_| Event::GrammarLoaded(Grammar::load(language).into()));
+            }
             Effect::SaveCopy { folder, name, text } => host.spawn(move |_| {
                 let saved = save_copy(&folder, &name, &text);
                 Event::CopySaved(

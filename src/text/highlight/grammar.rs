@@ -1,4 +1,4 @@
-//! The CUDA grammar, and the parsing of one line with it.
+//! The grammars, and the parsing of one line with one. They are small, and each loads by itself.
 
 use std::fmt;
 use std::ops::Range;
@@ -8,7 +8,7 @@ use syntect::parsing::{
     ParseState, Scope, ScopeStack, SyntaxDefinition, SyntaxSet, SyntaxSetBuilder,
 };
 
-use crate::text::TokenKind;
+use crate::text::{Language, TokenKind};
 
 /// The first prefix that fits a scope gives its kind.
 const KINDS: [(&str, TokenKind); 12] = [
@@ -48,6 +48,7 @@ impl State {
 }
 
 pub struct Grammar {
+    pub(super) language: Language,
     syntaxes: SyntaxSet,
     kinds: [(Scope, TokenKind); KINDS.len()],
 }
@@ -60,18 +61,60 @@ impl fmt::Debug for Grammar {
 
 impl Grammar {
     /// Takes milliseconds, so it belongs off the path to the first frame.
-    pub fn load() -> Self {
+    pub fn load(language: Language) -> Self {
         const TESTED: &str = "the built-in grammar is valid";
-        let source = include_str!("cuda.sublime-syntax");
+        let source = match language {
+            Language::Cuda => include_str!("cuda.sublime-syntax"),
+            Language::Python => include_str!("python.sublime-syntax"),
+            Language::CMake => include_str!("cmake.sublime-syntax"),
+            Language::Make => include_str!("make.sublime-syntax"),
+            Language::Shell => include_str!("shell.sublime-syntax"),
+            Language::Toml => include_str!("toml.sublime-syntax"),
+            Language::Markdown => include_str!("markdown.sublime-syntax"),
+            Language::Ptx => include_str!("ptx.sublime-syntax"),
+            Language::Other => "{scope: text.plain, contexts: {main: []}}",
+        };
         let mut syntaxes = SyntaxSetBuilder::new();
         syntaxes.add(SyntaxDefinition::load_from_str(source, true, None).expect(TESTED));
         let grammar = Self {
+            language,
             syntaxes: syntaxes.build(),
             kinds: KINDS.map(|(prefix, kind)| (Scope::new(prefix).expect(TESTED), kind)),
         };
         // Patterns compile on first use: let that be now, and not at a key.
         grammar.parse("a /* b */ \"c\" // d", &mut grammar.start());
         grammar
+    }
+
+    /// Whether a line may open a comment or a string that goes on in the next.
+    pub(super) fn may_open(&self, line: &str) -> bool {
+        let openers: &[&str] = match self.language {
+            Language::Cuda if line.ends_with('\\') => &["\"", "/"],
+            Language::Cuda | Language::Ptx => &["/*", "R\""],
+            Language::Python | Language::Toml => &["\"\"\"", "'''"],
+            Language::CMake => &["[[", "[="],
+            Language::Shell => &["<<"],
+            Language::Markdown => &["```", "~~~", "<!--"],
+            Language::Make | Language::Other => &[],
+        };
+        openers.iter().any(|opener| line.contains(opener))
+    }
+
+    /// Whether a line may close one.
+    pub(super) fn may_close(&self, line: &str) -> bool {
+        match self.language {
+            Language::Cuda | Language::Ptx => line.contains("*/") || line.contains('"'),
+            Language::Shell | Language::CMake => true,
+            _ => self.may_open(line) || line.contains("-->"),
+        }
+    }
+
+    /// Whether what closes may look like what opens, so that only counting from the top tells.
+    pub(super) fn has_twin_quotes(&self) -> bool {
+        matches!(
+            self.language,
+            Language::Python | Language::Toml | Language::Markdown
+        )
     }
 
     pub(super) fn start(&self) -> State {

@@ -3,7 +3,7 @@
 mod grammar;
 
 use std::borrow::Cow;
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use ropey::RopeSlice;
 pub use grammar::{Grammar, Span};
 
 use self::grammar::State;
-use super::{Document, Revision, TokenKind, lines};
+use super::{Document, Language, Revision, TokenKind, lines};
 
 /// A line with more characters than this stays plain.
 const LONGEST_LINE: usize = 2000;
@@ -20,6 +20,37 @@ const LONGEST_LINE: usize = 2000;
 const LOOK_BACK_LINES: usize = 2000;
 /// The look ends sooner, after this many lines that may open one.
 const LOOK_BACK_OPENERS: usize = 8;
+/// How far it goes where quotes must be counted.
+const COUNTED_LINES: usize = 10_000;
+
+/// The grammars that have been asked for. One that is still loading has no value.
+#[derive(Debug, Default)]
+pub struct Grammars(HashMap<Language, Option<Box<Grammar>>>);
+
+impl Grammars {
+    /// Returns whether the caller is to load it: the first time, for a language that has one.
+    pub fn want(&mut self, language: Language) -> bool {
+        let is_new = language != Language::Other && !self.0.contains_key(&language);
+        is_new && self.0.insert(language, None).is_none()
+    }
+
+    pub fn loaded(&mut self, grammar: Box<Grammar>) {
+        self.0.insert(grammar.language, Some(grammar));
+    }
+
+    pub fn highlight(
+        &self,
+        highlighter: &mut Highlighter,
+        document: &Document,
+        language: Language,
+        lines: Range<usize>,
+    ) {
+        match self.0.get(&language) {
+            Some(Some(grammar)) => highlighter.update(grammar, document, lines),
+            _ => *highlighter = Highlighter::default(),
+        }
+    }
+}
 
 #[derive(Clone, Debug)]
 struct Line {
@@ -51,6 +82,7 @@ impl Line {
 /// Holds the spans of one run of lines of one document.
 #[derive(Clone, Debug, Default)]
 pub struct Highlighter {
+    language: Option<Language>,
     revision: Revision,
     first: usize,
     lines: Vec<Line>,
@@ -59,6 +91,9 @@ pub struct Highlighter {
 impl Highlighter {
     /// Makes `wanted` the lines held. Only those whose text or starting state is new are parsed.
     pub fn update(&mut self, grammar: &Grammar, document: &Document, wanted: Range<usize>) {
+        if self.language.replace(grammar.language) != self.language {
+            self.lines.clear();
+        }
         let wanted = wanted.start..wanted.end.min(document.line_count());
         let held = self.first..self.first + self.lines.len();
         if (self.revision == document.revision() && held == wanted) || wanted.is_empty() {
@@ -113,18 +148,18 @@ fn parsed_text(line: RopeSlice<'_>) -> Cow<'_, str> {
 
 /// Finds the state at the start of `line` from the few lines above it that can change the state.
 fn state_before(grammar: &Grammar, document: &Document, line: usize) -> State {
-    let continues = |text: &str| text.ends_with('\\');
-    let may_open = |text: &str| {
-        text.contains("/*") || text.contains("R\"") || continues(text) && text.contains(['"', '/'])
+    let (most_lines, most_openers) = match grammar.has_twin_quotes() {
+        true => (COUNTED_LINES, usize::MAX),
+        false => (LOOK_BACK_LINES, LOOK_BACK_OPENERS),
     };
     let above = document.text().lines_at(line).reversed();
-    let above = above.take(LOOK_BACK_LINES);
+    let above = above.take(most_lines);
     let above = above.filter(|text| text.len_chars() <= LONGEST_LINE);
     let (mut texts, mut openers) = (Vec::new(), 0);
     for text in above.map(Cow::from) {
-        openers += usize::from(may_open(text.trim_end_matches(['\r', '\n'])));
+        openers += usize::from(grammar.may_open(text.trim_end_matches(['\r', '\n'])));
         texts.push(text);
-        if openers == LOOK_BACK_OPENERS {
+        if openers == most_openers {
             break;
         }
     }
@@ -133,13 +168,13 @@ fn state_before(grammar: &Grammar, document: &Document, line: usize) -> State {
     for text in texts.iter().rev() {
         let text = text.trim_end_matches(['\r', '\n']);
         let matters = match state.is_inside() {
-            true => continued || text.contains("*/") || text.contains('"'),
-            false => may_open(text),
+            true => continued || grammar.may_close(text),
+            false => grammar.may_open(text),
         };
         if matters {
             grammar.parse(text, &mut state);
         }
-        continued = continues(text);
+        continued = text.ends_with('\\');
     }
     state
 }

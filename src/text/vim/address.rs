@@ -39,7 +39,11 @@ pub(super) fn sign(rest: &mut &str, among: &str) -> Option<char> {
 impl Engine<'_> {
     pub(super) fn addresses(&mut self, rest: &mut &str) -> Outcome<Addresses> {
         let own = self.cursor.line + 1;
-        let mut range = Addresses { first: own, last: own, given: 0 };
+        let mut range = Addresses {
+            first: own,
+            last: own,
+            given: 0,
+        };
         loop {
             *rest = rest.trim_start();
             let address = self.address(rest)?;
@@ -50,7 +54,9 @@ impl Engine<'_> {
             }
             *rest = rest.trim_start();
             match sign(rest, ",;") {
-                Some(';') => self.cursor = self.within(Place::new(range.last.max(1) - 1, self.cursor.byte)),
+                Some(';') => {
+                    self.cursor = self.within(Place::new(range.last.max(1) - 1, self.cursor.byte))
+                }
                 Some(_) => {}
                 None if range.given == 1 => {
                     (range.first, range.given) = (range.last, address.is_some().into());
@@ -95,7 +101,10 @@ impl Engine<'_> {
         let (source, after) = pattern::split(rest, delimiter);
         *rest = after.unwrap_or_default();
         let pattern = self.use_pattern(&source, None)?;
-        let line = from.checked_sub(1).unwrap_or(usize::MAX).min(self.last_line());
+        let line = from
+            .checked_sub(1)
+            .unwrap_or(usize::MAX)
+            .min(self.last_line());
         let (way, start) = match delimiter {
             '/' => (Way::Forward, self.end_of(line)),
             _ => (Way::Backward, Place::new(line, 0)),

@@ -27,7 +27,11 @@ impl Engine<'_> {
                 (&mut cut.after, block.end..usize::MAX),
             ];
             for (part, span) in parts {
-                match span.end.min(cells.end).saturating_sub(span.start.max(cells.start)) {
+                match span
+                    .end
+                    .min(cells.end)
+                    .saturating_sub(span.start.max(cells.start))
+                {
                     shared if shared == cells.len() => *part += &text[bytes.clone()],
                     shared => *part += &line::spaces(shared),
                 }
@@ -61,12 +65,19 @@ impl Engine<'_> {
         let width = line::width(&with.to_string(), 1);
         for number in region.lines().rev() {
             let cut = self.cut(number, &region.cells);
-            let cells = cut.width.min(region.cells.end).saturating_sub(region.cells.start);
+            let cells = cut
+                .width
+                .min(region.cells.end)
+                .saturating_sub(region.cells.start);
             if cells > 0 && with == key::ENTER {
                 self.set_line(number, &cut.before);
                 self.insert_lines(number + 1, &[cut.after]);
             } else if cells > 0 {
-                let padding = if cut.after.is_empty() { 0 } else { cells % width };
+                let padding = if cut.after.is_empty() {
+                    0
+                } else {
+                    cells % width
+                };
                 let filling = with.to_string().repeat(cells / width) + &line::spaces(padding);
                 self.set_line(number, &[cut.before, filling, cut.after].concat());
             }
@@ -85,7 +96,10 @@ impl Engine<'_> {
         let (start, blanks) = match way {
             Way::Forward => {
                 let start = text[..at].trim_end_matches(line::BLANKS).len();
-                (start, self.vim.options.blanks(column(start), column(end) + cells))
+                (
+                    start,
+                    self.vim.options.blanks(column(start), column(end) + cells),
+                )
             }
             Way::Backward => {
                 let target = column(end).saturating_sub(cells).max(edge.min(column(end)));
@@ -99,7 +113,11 @@ impl Engine<'_> {
     /// `I` and `A` on a selection.
     pub(super) fn insert_beside(&mut self, region: &Region, appends: bool, count: usize) {
         let (first, home) = (region.start.line, Some(region.start));
-        let mut cell = if appends { region.cells.end } else { region.cells.start };
+        let mut cell = if appends {
+            region.cells.end
+        } else {
+            region.cells.start
+        };
         match (region.extent, appends) {
             (Extent::Block, true) if region.to_line_ends => {
                 (self.cursor, cell) = (self.end_of(first), usize::MAX);
@@ -116,7 +134,11 @@ impl Engine<'_> {
             (_, false) => {}
             (_, true) => {
                 let (end, text) = (region.end, self.line(region.end.line));
-                let from = if region.lines().len() == 1 { self.cells(region.start).start } else { 0 };
+                let from = if region.lines().len() == 1 {
+                    self.cells(region.start).start
+                } else {
+                    0
+                };
                 self.cursor = Place::new(end.line, end.byte.min(line::last(&text)));
                 if !region.to_line_ends && self.cells(end).end - 1 != from {
                     self.cursor.byte = line::next(&text, self.cursor.byte);

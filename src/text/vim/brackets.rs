@@ -28,9 +28,14 @@ struct Scan {
 /// Whether each string in the line ends in it. Otherwise its quotes mean nothing.
 fn has_whole_strings(text: &str) -> bool {
     let bytes = text.as_bytes();
-    let is_constant = |at: usize| at > 0 && bytes[at - 1] == b'\'' && bytes.get(at + 1) == Some(&b'\'');
+    let is_constant =
+        |at: usize| at > 0 && bytes[at - 1] == b'\'' && bytes.get(at + 1) == Some(&b'\'');
     let quotes = text.match_indices('"').map(|(at, _)| at);
-    quotes.filter(|&at| !is_constant(at) && !line::is_escaped(text, at)).count() % 2 == 0
+    quotes
+        .filter(|&at| !is_constant(at) && !line::is_escaped(text, at))
+        .count()
+        % 2
+        == 0
 }
 
 /// The other end of a character constant that has a quote at `at`.
@@ -48,7 +53,9 @@ fn past_constant(text: &str, at: usize, way: Way) -> Option<usize> {
 fn directive(text: &str) -> Option<&str> {
     let rest = text.trim_start_matches(line::BLANKS).strip_prefix('#')?;
     let rest = rest.trim_start_matches(line::BLANKS);
-    ["if", "el", "endif"].into_iter().find(|name| rest.starts_with(name))
+    ["if", "el", "endif"]
+        .into_iter()
+        .find(|name| rest.starts_with(name))
 }
 
 impl Engine<'_> {
@@ -88,12 +95,15 @@ impl Engine<'_> {
 
     /// The nearest such bracket of a pair that surrounds a place.
     pub(super) fn unmatched(&self, from: Place, wanted: char, minds_quotes: bool) -> Option<Place> {
-        self.scan(from, Scan {
-            wanted,
-            way: partner_of(wanted)?.1.reversed(),
-            minds_quotes,
-            escaped: false,
-        })
+        self.scan(
+            from,
+            Scan {
+                wanted,
+                way: partner_of(wanted)?.1.reversed(),
+                minds_quotes,
+                escaped: false,
+            },
+        )
     }
 
     /// Where `%` goes: it knows brackets, `/*` and `*/`, and `#if`, `#else` and `#endif`.
@@ -125,7 +135,10 @@ impl Engine<'_> {
             minds_quotes: true,
             escaped: line::is_escaped(&text, from + at),
         };
-        Some((self.scan(Place::new(line, from + at), scan)?, Reach::Inclusive))
+        Some((
+            self.scan(Place::new(line, from + at), scan)?,
+            Reach::Inclusive,
+        ))
     }
 
     fn comment_end(&self, from: usize) -> Option<Place> {
@@ -141,7 +154,11 @@ impl Engine<'_> {
         let mut found = None;
         for number in (0..=self.cursor.line).rev() {
             let text = self.line(number);
-            let text = &text[..if number == self.cursor.line { before } else { text.len() }];
+            let text = &text[..if number == self.cursor.line {
+                before
+            } else {
+                text.len()
+            }];
             let earlier = text.rfind("*/").map(|at| at + 2);
             let from = earlier.unwrap_or(0);
             let start = text[from..].find("/*");
@@ -160,7 +177,11 @@ impl Engine<'_> {
             true => Box::new((0..own).rev()),
             false => Box::new(own + 1..self.line_count()),
         };
-        let (nested, closing) = if backward { ("endif", "if") } else { ("if", "endif") };
+        let (nested, closing) = if backward {
+            ("endif", "if")
+        } else {
+            ("if", "endif")
+        };
         let mut depth = 0;
         for number in lines {
             let text = self.line(number);
@@ -181,7 +202,12 @@ impl Engine<'_> {
     }
 
     /// The pair that is `count` levels out from a place, or else as many pairs further on.
-    fn surrounding(&self, from: Place, (open, close): (char, char), count: usize) -> Option<(Place, Place)> {
+    fn surrounding(
+        &self,
+        from: Place,
+        (open, close): (char, char),
+        count: usize,
+    ) -> Option<(Place, Place)> {
         let way = match self.unmatched(from, open, false) {
             Some(_) => Way::Backward,
             None => Way::Forward,
@@ -209,7 +235,10 @@ impl Engine<'_> {
         let mut from = old_start;
         if anchor == self.cursor {
             self.mark_jump();
-            while pair.0 == '{' && self.is_in_margin(from) && self.step(&mut from) == Stepped::Within {}
+            while pair.0 == '{'
+                && self.is_in_margin(from)
+                && self.step(&mut from) == Stepped::Within
+            {}
             from.byte += usize::from(self.at(from) == Some(pair.0));
         }
         let (mut start, mut end) = self.surrounding(from, pair, count).ok_or(Failed)?;

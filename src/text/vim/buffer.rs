@@ -38,7 +38,10 @@ impl Engine<'_> {
         let mut cache = self.cache.borrow_mut();
         match &*cache {
             Some((cached, text)) if *cached == number => text.clone(),
-            _ => cache.insert((number, self.document.line(number).into())).1.clone(),
+            _ => cache
+                .insert((number, self.document.line(number).into()))
+                .1
+                .clone(),
         }
     }
 
@@ -168,7 +171,10 @@ impl Engine<'_> {
     }
 
     pub(super) fn splice_line(&mut self, line: usize, bytes: Range<usize>, text: &str) -> Place {
-        self.splice(Place::new(line, bytes.start)..Place::new(line, bytes.end), text)
+        self.splice(
+            Place::new(line, bytes.start)..Place::new(line, bytes.end),
+            text,
+        )
     }
 
     /// Changes only the part that differs, so that what points into the rest stays in place.
@@ -202,7 +208,10 @@ impl Engine<'_> {
         self.note_change(lines.clone(), left, 0);
         self.end_last_line();
         let text = self.document.text();
-        self.edit(text.line_to_char(lines.start)..text.line_to_char(lines.end), "");
+        self.edit(
+            text.line_to_char(lines.start)..text.line_to_char(lines.end),
+            "",
+        );
         self.move_marks(lines, 0);
     }
 

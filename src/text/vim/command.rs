@@ -142,18 +142,28 @@ pub(super) enum Motion {
     WordStart(Way, Word),
     WordEnd(Way, Word),
     Find(Find),
-    FindAgain { reversed: bool },
+    FindAgain {
+        reversed: bool,
+    },
     Partner,
     Unmatched(char),
     Sentence(Way),
     Paragraph(Way),
     /// To a line that starts with this brace.
     Section(Way, char),
-    Mark { name: char, extent: Extent },
+    Mark {
+        name: char,
+        extent: Extent,
+    },
     /// With what was typed at the prompt, once it has been.
     Search(Way, Option<String>),
-    SearchAgain { reversed: bool },
-    SearchWord { way: Way, whole: bool },
+    SearchAgain {
+        reversed: bool,
+    },
+    SearchWord {
+        way: Way,
+        whole: bool,
+    },
     Screen(Height),
 }
 

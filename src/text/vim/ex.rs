@@ -126,8 +126,15 @@ impl Engine<'_> {
     /// Obeys the first command of a line, and returns the others.
     fn ex_command<'t>(&mut self, mut rest: &'t str) -> Outcome<&'t str> {
         let mut range = self.addresses(&mut rest)?;
-        let letters = rest.len() - rest.trim_start_matches(|it: char| it.is_ascii_alphabetic()).len();
-        let (word, mut rest) = rest.split_at(if letters > 0 { letters } else { line::next(rest, 0) });
+        let letters = rest.len()
+            - rest
+                .trim_start_matches(|it: char| it.is_ascii_alphabetic())
+                .len();
+        let (word, mut rest) = rest.split_at(if letters > 0 {
+            letters
+        } else {
+            line::next(rest, 0)
+        });
         if matches!(word, "" | "|") {
             if range.given > 0 {
                 self.mark_jump();
@@ -135,37 +142,59 @@ impl Engine<'_> {
             }
             return Ok(rest);
         }
-        let fits = |(full, least, _): &&(&str, usize, Name)| word.len() >= *least && full.starts_with(word);
+        let fits = |(full, least, _): &&(&str, usize, Name)| {
+            word.len() >= *least && full.starts_with(word)
+        };
         let Some(&(.., name)) = NAMES.iter().find(fits) else {
             return self.complain(format!("There is no command :{word}."));
         };
-        let force = !matches!(name, Name::Substitute | Name::Shell) && address::sign(&mut rest, "!").is_some();
+        let force = !matches!(name, Name::Substitute | Name::Shell)
+            && address::sign(&mut rest, "!").is_some();
         if range.first.max(range.last) > self.line_count() {
             return self.complain("The range is outside the file.");
         }
         if range.first > range.last {
             return self.complain("The range is backwards.");
         }
-        if range.given == 0 && matches!(name, Name::Global | Name::Vglobal | Name::Sort | Name::Retab) {
+        if range.given == 0
+            && matches!(
+                name,
+                Name::Global | Name::Vglobal | Name::Sort | Name::Retab
+            )
+        {
             (range.first, range.last) = (1, self.line_count());
         }
         match name {
             Name::Substitute => return self.substitute(range, rest, word == "&"),
-            Name::Global | Name::Vglobal => self.global(range.lines(), rest, name == Name::Global && !force)?,
+            Name::Global | Name::Vglobal => {
+                self.global(range.lines(), rest, name == Name::Global && !force)?
+            }
             Name::Normal => self.normal(range, rest.trim_start())?,
-            Name::Shell => self.shell(rest, (range.given > 0).then(|| Destination::Replace(range.lines())))?,
+            Name::Shell => self.shell(
+                rest,
+                (range.given > 0).then(|| Destination::Replace(range.lines())),
+            )?,
             Name::Read if force || rest.trim_start().starts_with('!') => {
                 let command = rest.trim_start().trim_start_matches('!');
                 self.shell(command, Some(Destination::Below(range.last)))?;
             }
             Name::Read => {
                 let quoted = rest.trim().replace('\'', r"'\''");
-                self.run_shell(format!("cat -- '{quoted}'"), Some(Destination::Below(range.last)));
+                self.run_shell(
+                    format!("cat -- '{quoted}'"),
+                    Some(Destination::Below(range.last)),
+                );
             }
             Name::Silent => {
                 let (heard, outcome) = (self.requests.len(), self.ex(rest));
-                let said = self.requests.split_off(heard.min(self.requests.len())).into_iter();
-                let is_heard = |it: &Request| !matches!(it, Request::Inform(_)) && !(force && matches!(it, Request::Complain(_)));
+                let said = self
+                    .requests
+                    .split_off(heard.min(self.requests.len()))
+                    .into_iter();
+                let is_heard = |it: &Request| {
+                    !matches!(it, Request::Inform(_))
+                        && !(force && matches!(it, Request::Complain(_)))
+                };
                 self.requests.extend(said.filter(is_heard));
                 outcome.or_else(|failed| force.then_some(()).ok_or(failed))?;
             }
@@ -179,17 +208,29 @@ impl Engine<'_> {
     }
 
     /// A command whose argument ends at a `|`.
-    fn plain_command(&mut self, name: Name, mut range: Addresses, force: bool, mut rest: &str) -> Outcome {
+    fn plain_command(
+        &mut self,
+        name: Name,
+        mut range: Addresses,
+        force: bool,
+        mut rest: &str,
+    ) -> Outcome {
         let register = match name {
             Name::Delete | Name::Yank | Name::Put => {
-                let name = rest.chars().next().filter(|it| name == Name::Put || !it.is_ascii_digit());
+                let name = rest
+                    .chars()
+                    .next()
+                    .filter(|it| name == Name::Put || !it.is_ascii_digit());
                 rest = rest[name.map_or(0, char::len_utf8)..].trim_start();
                 name
             }
             _ => None,
         };
         let mut levels = 1;
-        if matches!(name, Name::Delete | Name::Yank | Name::Join | Name::Shift(_)) {
+        if matches!(
+            name,
+            Name::Delete | Name::Yank | Name::Join | Name::Shift(_)
+        ) {
             while matches!(name, Name::Shift(_)) && address::sign(&mut rest, "<>").is_some() {
                 levels += 1;
             }
@@ -224,7 +265,9 @@ impl Engine<'_> {
                 self.put_below(range.last.saturating_sub(force.into()), register)?;
             }
             Name::Move | Name::Copy => match self.address(&mut rest)? {
-                Some(below) if below <= self.line_count() && name == Name::Move => self.move_lines(lines, below)?,
+                Some(below) if below <= self.line_count() && name == Name::Move => {
+                    self.move_lines(lines, below)?
+                }
                 Some(below) if below <= self.line_count() => self.copy_lines(lines, below),
                 _ => return self.complain("That needs the line to go below."),
             },
@@ -232,13 +275,22 @@ impl Engine<'_> {
                 self.cursor.line = lines.start;
                 let count = if range.given < 2 { 2 } else { lines.len() };
                 if count > 1 && lines.start + count <= self.line_count() {
-                    self.join(count, if force { Spacing::AsItIs } else { Spacing::OneSpace });
+                    self.join(
+                        count,
+                        if force {
+                            Spacing::AsItIs
+                        } else {
+                            Spacing::OneSpace
+                        },
+                    );
                     self.go_to_text();
                 }
             }
             Name::Sort => self.sort(lines, rest, force)?,
             Name::Retab => self.retab(lines),
-            Name::Mark => self.set_mark(rest.parse().unwrap_or(' '), Place::new(lines.end - 1, 0))?,
+            Name::Mark => {
+                self.set_mark(rest.parse().unwrap_or(' '), Place::new(lines.end - 1, 0))?
+            }
             Name::Print => self.print(lines),
             Name::Travel(way) => drop(self.travel(way, 1)),
             Name::NoHighlight => self.vim.memory.highlighting = false,
@@ -251,13 +303,18 @@ impl Engine<'_> {
             }
             Name::Registers => self.list_registers(),
             Name::Marks => {
-                let row = |(name, at): (&char, &Place)| format!("{name} {:>6}  {}", at.line + 1, self.line(at.line).trim());
+                let row = |(name, at): (&char, &Place)| {
+                    format!("{name} {:>6}  {}", at.line + 1, self.line(at.line).trim())
+                };
                 let rows = self.local.marks.iter().map(row).collect();
                 self.requests.push(Request::List("Marks", rows));
             }
             Name::NextFile(way) => self.requests.push(Request::NextFile(way)),
             Name::Problem(way) => self.requests.push(Request::Problem(way)),
-            Name::Editor(Verb::Write) if range.given > 0 && lines.len() < self.line_count() || rest.starts_with(['!', '>']) => {
+            Name::Editor(Verb::Write)
+                if range.given > 0 && lines.len() < self.line_count()
+                    || rest.starts_with(['!', '>']) =>
+            {
                 return self.complain("Only a whole file can be written, and only to a file.");
             }
             Name::Editor(verb) => self.ask_editor(verb, force, rest),
@@ -281,7 +338,11 @@ impl Engine<'_> {
 
     fn ask_editor(&mut self, verb: Verb, force: bool, argument: &str) {
         let argument = self.expand(argument, None).replace("\\ ", " ");
-        self.requests.push(Request::Ex(ExRequest { verb, force, argument }));
+        self.requests.push(Request::Ex(ExRequest {
+            verb,
+            force,
+            argument,
+        }));
     }
 
     /// Puts the file's name for `%`, with Vim's `:r`, `:h` and `:t`. For the shell it is quoted.
@@ -298,19 +359,29 @@ impl Engine<'_> {
                 path = match &rest[..2] {
                     ":r" => path.with_extension(""),
                     ":t" => path.file_name().unwrap_or_default().into(),
-                    _ => path.parent().filter(|it| *it != "").unwrap_or(".".as_ref()).into(),
+                    _ => path
+                        .parent()
+                        .filter(|it| *it != "")
+                        .unwrap_or(".".as_ref())
+                        .into(),
                 };
                 rest = after;
             }
             let path = path.to_string_lossy();
-            expanded.extend([before, &quote.map_or_else(|| path.to_string(), |quote| quote(&path))]);
+            expanded.extend([
+                before,
+                &quote.map_or_else(|| path.to_string(), |quote| quote(&path)),
+            ]);
         }
         expanded + rest
     }
 
     fn shell(&mut self, command: &str, destination: Option<Destination>) -> Outcome {
         let quote = |name: &str| shlex::try_quote(name).unwrap_or_default().into_owned();
-        let command = match (command.trim().strip_prefix('!'), &self.vim.memory.shell_command) {
+        let command = match (
+            command.trim().strip_prefix('!'),
+            &self.vim.memory.shell_command,
+        ) {
             (Some(more), Some(last)) => format!("{last}{more}"),
             _ => self.expand(command.trim(), Some(quote)),
         };

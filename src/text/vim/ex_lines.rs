@@ -26,7 +26,11 @@ impl Engine<'_> {
         let is_chosen = |&line: &usize| finder.find(Place::new(line, 0)).is_some() == wanted;
         // Inside another :g, it only tests the line that that one is on.
         if self.visiting.is_some() {
-            return if is_chosen(&self.cursor.line) { self.ex(command) } else { Ok(()) };
+            return if is_chosen(&self.cursor.line) {
+                self.ex(command)
+            } else {
+                Ok(())
+            };
         }
         let chosen: Vec<usize> = lines.rev().filter(is_chosen).collect();
         if chosen.is_empty() {
@@ -63,7 +67,6 @@ impl Engine<'_> {
 
     /// `below` counts from 1, here and in the two that follow.
     pub(super) fn put_below(&mut self, below: usize, name: Option<char>) -> Outcome {
-        
         let lines = self.register(name)?.lines;
         self.put_lines(below, &lines, PutStyle::Plain, 1);
         self.cursor.line = below + lines.len() - 1;
@@ -90,7 +93,11 @@ impl Engine<'_> {
             });
             self.delete_lines(from..from + count);
         }
-        let first = if below >= lines.end { below - count } else { below };
+        let first = if below >= lines.end {
+            below - count
+        } else {
+            below
+        };
         self.end_at(first..first + count);
         Ok(())
     }
@@ -107,12 +114,24 @@ impl Engine<'_> {
         if lines.len() < 2 {
             return Ok(());
         }
-        let folded = |text: &String| if flags.contains('i') { text.to_lowercase() } else { text.clone() };
+        let folded = |text: &String| {
+            if flags.contains('i') {
+                text.to_lowercase()
+            } else {
+                text.clone()
+            }
+        };
         let number = |text: &String| {
             let start = text.find(|it: char| it.is_ascii_digit())?;
-            let digits = text[start..].split(|it: char| !it.is_ascii_digit()).next()?;
+            let digits = text[start..]
+                .split(|it: char| !it.is_ascii_digit())
+                .next()?;
             let value = digits.parse().unwrap_or(i64::MAX);
-            Some(if text[..start].ends_with('-') { -value } else { value })
+            Some(if text[..start].ends_with('-') {
+                -value
+            } else {
+                value
+            })
         };
         let mut sorted = self.lines(lines.clone());
         match flags.contains('n') {
@@ -140,11 +159,16 @@ impl Engine<'_> {
             let run = |run: &[(Range<usize>, Range<usize>)]| {
                 let (first, last) = (&run[0], &run[run.len() - 1]);
                 match &text[first.0.start..last.0.end] {
-                    blanks if blanks.contains('\t') => self.vim.options.blanks(first.1.start, last.1.end),
+                    blanks if blanks.contains('\t') => {
+                        self.vim.options.blanks(first.1.start, last.1.end)
+                    }
                     other => other.to_owned(),
                 }
             };
-            let new: String = parts.chunk_by(|a, b| is_blank(&a.0) == is_blank(&b.0)).map(run).collect();
+            let new: String = parts
+                .chunk_by(|a, b| is_blank(&a.0) == is_blank(&b.0))
+                .map(run)
+                .collect();
             if new != *text {
                 self.set_line(number, &new);
             }
@@ -152,8 +176,12 @@ impl Engine<'_> {
     }
 
     pub(super) fn print(&mut self, lines: Range<usize>) {
-        for number in lines.clone().take(MOST_PRINTED.saturating_sub(self.printed.len())) {
-            self.printed.push(format!("{:>5}  {}", number + 1, self.line(number)));
+        for number in lines
+            .clone()
+            .take(MOST_PRINTED.saturating_sub(self.printed.len()))
+        {
+            self.printed
+                .push(format!("{:>5}  {}", number + 1, self.line(number)));
         }
         self.go_to_line(lines.end - 1);
     }

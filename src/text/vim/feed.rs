@@ -6,7 +6,8 @@ use super::key::{self, Key};
 use super::parse::{Parser, Stop};
 use super::state::{Input, Register, Selected};
 use super::{
-    Document, Engine, Extent, Failed, FileId, Mode, Outcome, Output, Place, Request, Vim, Window, ensure,
+    Document, Engine, Extent, Failed, FileId, Mode, Outcome, Output, Place, Request, Vim, Window,
+    ensure,
 };
 
 /// The most keys that one typed key may lead to. It ends a macro that calls itself for ever.
@@ -120,7 +121,11 @@ impl Engine<'_> {
     /// Takes over a selection that was made by other means, such as the mouse.
     pub fn select(&mut self, anchor: usize, head: usize) {
         let (mut anchor, mut head) = (self.place(anchor), self.place(head));
-        self.step_back(if anchor < head { &mut head } else { &mut anchor });
+        self.step_back(if anchor < head {
+            &mut head
+        } else {
+            &mut anchor
+        });
         let extent = Extent::Characters;
         self.vim.reset();
         self.vim.selected = Some(Selected { extent, anchor });
@@ -154,7 +159,8 @@ impl Engine<'_> {
 
     pub fn finish(mut self) -> Output {
         if !self.printed.is_empty() {
-            self.requests.push(Request::List("Lines", std::mem::take(&mut self.printed)));
+            self.requests
+                .push(Request::List("Lines", std::mem::take(&mut self.printed)));
         }
         let output = Output {
             cursor: self.offset(self.cursor),

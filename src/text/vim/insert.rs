@@ -75,7 +75,9 @@ impl Engine<'_> {
             let after_colon = number > 0 && self.line(number - 1).trim_end().ends_with(':');
             let cells = match self.vim.options.is_c() {
                 true => self.c_indent(number),
-                false => self.indent(number) + usize::from(after_colon) * self.vim.options.shift_width,
+                false => {
+                    self.indent(number) + usize::from(after_colon) * self.vim.options.shift_width
+                }
             };
             self.indent_own_line(cells);
         }
@@ -224,8 +226,7 @@ impl Engine<'_> {
 
     /// Goes back to Insert mode once the command after Ctrl+O is done.
     pub(super) fn return_to_insert(&mut self) {
-        let is_done = matches!(self.vim.input, Input::Command)
-            && self.vim.selected.is_none();
+        let is_done = matches!(self.vim.input, Input::Command) && self.vim.selected.is_none();
         let Some(ended) = self.vim.memory.suspended.take_if(|_| is_done) else {
             return;
         };

@@ -114,7 +114,9 @@ impl Engine<'_> {
             DELETE => self.erase_ahead()?,
             CTRL_T => self.indent_own_line((self.indent(self.cursor.line) / level + 1) * level),
             CTRL_D => {
-                self.indent_own_line(self.indent(self.cursor.line).saturating_sub(1) / level * level);
+                self.indent_own_line(
+                    self.indent(self.cursor.line).saturating_sub(1) / level * level,
+                );
             }
             _ if key.is_control() || is_special(key) => {}
             _ => {
@@ -147,7 +149,11 @@ impl Engine<'_> {
     fn type_tab(&mut self) {
         let (text, options) = (self.own_line(), &self.vim.options);
         let in_margin = self.cursor.byte <= line::margin(&text);
-        let step = if in_margin { options.shift_width } else { options.tab_stop };
+        let step = if in_margin {
+            options.shift_width
+        } else {
+            options.tab_stop
+        };
         if !options.expand_tab && step == options.tab_stop {
             return self.type_text("\t");
         }
@@ -176,7 +182,10 @@ impl Engine<'_> {
         self.cursor = self.splice_line(line, start..byte + dropped, &format!("\n{margin}"));
         self.move_marks(line + 1..line + 1, 1);
         self.map_marks(|place| match place.line == line && place.byte >= byte {
-            true => Place::new(line + 1, (place.byte + margin.len()).saturating_sub(byte + dropped)),
+            true => Place::new(
+                line + 1,
+                (place.byte + margin.len()).saturating_sub(byte + dropped),
+            ),
             false => place,
         });
         self.indent_smartly();
@@ -216,7 +225,8 @@ impl Engine<'_> {
                 let word = before.trim_end_matches(line::BLANKS);
                 let class = line::at(word, line::last(word)).map(Class::of);
                 let mut stop = word.len();
-                while stop > 0 && line::at(word, line::previous(word, stop)).map(Class::of) == class {
+                while stop > 0 && line::at(word, line::previous(word, stop)).map(Class::of) == class
+                {
                     stop = line::previous(word, stop);
                 }
                 stop
@@ -231,7 +241,10 @@ impl Engine<'_> {
             }
             _ => line::previous(&text, byte),
         };
-        if matches!(key, CTRL_W | CTRL_U) && start.line == line && (stop..byte).contains(&start.byte) {
+        if matches!(key, CTRL_W | CTRL_U)
+            && start.line == line
+            && (stop..byte).contains(&start.byte)
+        {
             stop = start.byte;
         }
         while self.insertion().replaces && self.cursor.byte > stop {
@@ -271,7 +284,11 @@ impl Engine<'_> {
                     let is_plain = !key.is_control() || matches!(key, TAB | CTRL_J);
                     (!is_plain).then_some(CTRL_V).into_iter().chain([key])
                 };
-                self.register(Some(name))?.text().chars().flat_map(quote).collect()
+                self.register(Some(name))?
+                    .text()
+                    .chars()
+                    .flat_map(quote)
+                    .collect()
             }
         };
         self.spend(keys.len())?;
@@ -281,7 +298,10 @@ impl Engine<'_> {
 
     /// Ctrl+E and Ctrl+Y: the character below or above the cursor.
     fn copy_neighbour(&mut self, below: bool) -> Outcome {
-        let number = self.cursor.line.checked_add_signed(if below { 1 } else { -1 });
+        let number = self
+            .cursor
+            .line
+            .checked_add_signed(if below { 1 } else { -1 });
         let text = self.line(number.ok_or(Failed)?);
         let byte = line::byte_at_cell(&text, self.cells(self.cursor).start, self.tab());
         self.retype(&[CTRL_V, line::at(&text, byte).ok_or(Failed)?]);
@@ -316,9 +336,14 @@ impl Engine<'_> {
         let below = self.lines(own + 1..self.line_count().min(own + COMPLETION_REACH));
         let above = self.lines(own.saturating_sub(COMPLETION_REACH)..own);
         let others = below.iter().chain(&above).map(String::as_str);
-        let texts = [after.trim_start_matches(line::is_word)].into_iter().chain(others).chain([before]);
+        let texts = [after.trim_start_matches(line::is_word)]
+            .into_iter()
+            .chain(others)
+            .chain([before]);
         let words = texts.flat_map(|text| text.split(|it| !line::is_word(it)));
-        let mut words: Vec<_> = words.filter(|it| it.starts_with(typed) && *it != typed).collect();
+        let mut words: Vec<_> = words
+            .filter(|it| it.starts_with(typed) && *it != typed)
+            .collect();
         let turn = |words: &mut Vec<&str>| {
             if way == Way::Backward {
                 words.reverse();
@@ -344,7 +369,10 @@ impl Engine<'_> {
     fn insert_as_it_is(&mut self, text: &str) {
         let start = self.cursor;
         self.cursor = self.splice(start..start, text);
-        self.move_marks(start.line + 1..start.line + 1, self.cursor.line - start.line);
+        self.move_marks(
+            start.line + 1..start.line + 1,
+            self.cursor.line - start.line,
+        );
         self.insertion().auto_indented = false;
         self.local.goal = None;
     }
@@ -355,8 +383,16 @@ impl Engine<'_> {
         match self.vim.input {
             Input::Prompt(_) => self.type_in_prompt(text.lines().next().unwrap_or_default()),
             Input::Insert => {
-                let quote = |key| if key == '\n' { vec![PASTED_BREAK] } else { vec![CTRL_V, key] };
-                text.chars().flat_map(quote).for_each(|key| self.note_typing(key));
+                let quote = |key| {
+                    if key == '\n' {
+                        vec![PASTED_BREAK]
+                    } else {
+                        vec![CTRL_V, key]
+                    }
+                };
+                text.chars()
+                    .flat_map(quote)
+                    .for_each(|key| self.note_typing(key));
                 self.insert_as_it_is(text);
             }
             Input::Command => {

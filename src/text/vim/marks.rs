@@ -95,7 +95,11 @@ impl Engine<'_> {
     /// A jump that went nowhere leaves the `'` mark as it was.
     pub(super) fn settle_context(&mut self) {
         if let Some(before) = self.local.previous_context.take()
-            && self.local.marks.get(&'\'').is_none_or(|it| *it == self.cursor)
+            && self
+                .local
+                .marks
+                .get(&'\'')
+                .is_none_or(|it| *it == self.cursor)
         {
             self.local.marks.insert('\'', before);
         }
@@ -199,17 +203,27 @@ impl Engine<'_> {
             }
             matches!(name, '[' | ']' | '.') || follow(&mut place.line)
         });
-        self.local.previous_context.take_if(|it| !follow(&mut it.line));
+        self.local
+            .previous_context
+            .take_if(|it| !follow(&mut it.line));
         for place in self.other_places() {
             place.line = moved(place.line).unwrap_or(old.start);
         }
-        if let Some(change) = self.local.marks.get(&'.').zip(self.local.changes.last_mut()) {
+        if let Some(change) = self
+            .local
+            .marks
+            .get(&'.')
+            .zip(self.local.changes.last_mut())
+        {
             *change.1 = *change.0;
         }
         if let Some(lines) = &mut self.visiting {
             // They are in falling order, so that only those from the change on need be seen.
             let affected = lines.partition_point(|&line| line >= old.start);
-            let kept: Vec<_> = lines[..affected].iter().filter_map(|&it| moved(it)).collect();
+            let kept: Vec<_> = lines[..affected]
+                .iter()
+                .filter_map(|&it| moved(it))
+                .collect();
             lines.splice(..affected, kept);
         }
     }
@@ -226,13 +240,20 @@ impl Engine<'_> {
     pub(super) fn map_marks(&mut self, map: impl Fn(Place) -> Place) {
         self.other_places().for_each(|place| *place = map(*place));
         let marks = self.local.marks.values_mut();
-        marks.chain(&mut self.local.previous_context).for_each(|place| *place = map(*place));
+        marks
+            .chain(&mut self.local.previous_context)
+            .for_each(|place| *place = map(*place));
     }
 
     /// Follows edits that were made by other means than these keys.
     pub(super) fn follow_edits(&mut self, since: Revision) {
         let mut places: Vec<Place> = self.other_places().map(|place| *place).collect();
-        places.extend(self.local.marks.values().chain(&self.local.previous_context));
+        places.extend(
+            self.local
+                .marks
+                .values()
+                .chain(&self.local.previous_context),
+        );
         let moved = |place: Place| {
             let position = Position::new(place.line, place.byte);
             let to = self.document.map_position(position, since);

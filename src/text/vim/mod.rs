@@ -136,7 +136,10 @@ pub enum Request {
     /// Runs a command of the shell, and shows what it prints.
     Shell(String),
     /// Runs one whose output goes into the text. Keys wait until [`Engine::filter_ended`].
-    Filter { command: String, input: String },
+    Filter {
+        command: String,
+        input: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -27,7 +27,9 @@ impl Engine<'_> {
             Motion::Screen(height) => return Ok(self.jump_to_line(self.line_at(height, times))),
             Motion::LineEnd => {
                 self.local.goal = Some(LINE_END);
-                return self.go_lines(Way::Forward, times - 1).map(|()| Reach::Inclusive);
+                return self
+                    .go_lines(Way::Forward, times - 1)
+                    .map(|()| Reach::Inclusive);
             }
             Motion::Column => {
                 self.local.goal = Some(times - 1);
@@ -92,7 +94,11 @@ impl Engine<'_> {
             }
             Motion::FindAgain { reversed } => {
                 let mut find = self.vim.memory.find.ok_or(Failed)?;
-                find.way = if reversed { find.way.reversed() } else { find.way };
+                find.way = if reversed {
+                    find.way.reversed()
+                } else {
+                    find.way
+                };
                 self.find(find, times, find.stops_short && times == 1)?
             }
             Motion::Partner => {
@@ -259,7 +265,8 @@ impl Engine<'_> {
                     if operating && has_text && reach == Reach::Exclusive {
                         reach = Reach::Inclusive;
                     } else {
-                        (self.cursor, reach) = (Place::new(self.cursor.line + 1, 0), Reach::Exclusive);
+                        (self.cursor, reach) =
+                            (Place::new(self.cursor.line + 1, 0), Reach::Exclusive);
                     }
                 }
                 _ if operating && has_text => return Ok(Reach::Inclusive),

@@ -28,9 +28,19 @@ impl Engine<'_> {
             Action::OtherEnd => self.other_end(),
             Action::OtherCorner => self.other_corner(),
             Action::Insert(entry) => {
-                let again = if *entry == Entry::LastPlace { Entry::Before } else { *entry };
+                let again = if *entry == Entry::LastPlace {
+                    Entry::Before
+                } else {
+                    *entry
+                };
                 let action = Action::Insert(again);
-                self.remember(&Command { action, ..command.clone() }, None);
+                self.remember(
+                    &Command {
+                        action,
+                        ..command.clone()
+                    },
+                    None,
+                );
                 self.enter(*entry, times);
             }
             Action::ReplaceCharacters(with) => self.replace_characters(*with, &command)?,
@@ -39,7 +49,13 @@ impl Engine<'_> {
                 let lines = times.max(2).min(self.line_count() - self.cursor.line);
                 ensure(lines > 1 || times > 2)?;
                 let count = Some(lines);
-                self.remember(&Command { count, ..command.clone() }, None);
+                self.remember(
+                    &Command {
+                        count,
+                        ..command.clone()
+                    },
+                    None,
+                );
                 self.join(lines, *spacing);
             }
             Action::Put(put) if self.vim.selected.is_some() => self.put_over(*put, &command)?,
@@ -108,7 +124,9 @@ impl Engine<'_> {
                     Extent::Lines => Place::new(selected.anchor.line, 0),
                     _ => selected.anchor,
                 };
-                let corner = self.selected_region().filter(|it| it.extent == Extent::Block);
+                let corner = self
+                    .selected_region()
+                    .filter(|it| it.extent == Extent::Block);
                 self.end_visual();
                 self.cursor = corner.map_or(self.cursor.min(start), |it| it.start);
                 self.local.goal = None;

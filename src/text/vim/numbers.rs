@@ -17,14 +17,27 @@ fn prefixed(text: &[u8], at: usize) -> Option<u32> {
 /// Where the number under or after the cursor starts.
 fn number_near(text: &[u8], byte: usize) -> Option<usize> {
     for radix in [16, 2] {
-        let is_digit = |at: &usize| text.get(*at).is_some_and(|&it| char::from(it).is_digit(radix));
+        let is_digit = |at: &usize| {
+            text.get(*at)
+                .is_some_and(|&it| char::from(it).is_digit(radix))
+        };
         let sign = (1..=byte).rfind(|at| !is_digit(at));
-        if let Some(start) = sign.map(|at| at - 1).filter(|&at| prefixed(text, at) == Some(radix)) {
+        if let Some(start) = sign
+            .map(|at| at - 1)
+            .filter(|&at| prefixed(text, at) == Some(radix))
+        {
             return Some(start);
         }
     }
     let digit = (byte..text.len()).find(|&at| text[at].is_ascii_digit())?;
-    Some(digit - text[..digit].iter().rev().take_while(|it| it.is_ascii_digit()).count())
+    Some(
+        digit
+            - text[..digit]
+                .iter()
+                .rev()
+                .take_while(|it| it.is_ascii_digit())
+                .count(),
+    )
 }
 
 /// The number that starts at `start` with `amount` added, and the bytes that it replaces.
@@ -37,10 +50,17 @@ fn added(text: &str, start: usize, earliest: usize, amount: i128) -> (Range<usiz
     let value = i128::from(u64::from_str_radix(digits, radix.unwrap_or(10)).unwrap_or(u64::MAX));
     let Some(radix) = radix else {
         let negative = start > earliest && text[..start].ends_with('-');
-        let sum = if negative { amount - value } else { amount + value };
+        let sum = if negative {
+            amount - value
+        } else {
+            amount + value
+        };
         let width = if digits.starts_with('0') { width } else { 0 };
         let sign = if sum < 0 { "-" } else { "" };
-        return (start - usize::from(negative)..end, format!("{sign}{:0width$}", sum.abs()));
+        return (
+            start - usize::from(negative)..end,
+            format!("{sign}{:0width$}", sum.abs()),
+        );
     };
     let sum = (value + amount) as u64;
     let last_letter = text[start..end].chars().rfind(char::is_ascii_alphabetic);

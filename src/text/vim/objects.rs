@@ -38,19 +38,28 @@ impl Quotes<'_> {
 
     /// The string that has `byte` in it, counting from the start of the line.
     fn string_at(self, byte: usize) -> Option<(usize, usize)> {
-        let mut strings =
-            std::iter::successors(self.string_from(0), |(_, close)| self.string_from(close + 1));
-        strings.find(|&(_, close)| byte <= close).filter(|&(open, _)| open <= byte)
+        let mut strings = std::iter::successors(self.string_from(0), |(_, close)| {
+            self.string_from(close + 1)
+        });
+        strings
+            .find(|&(_, close)| byte <= close)
+            .filter(|&(open, _)| open <= byte)
     }
 
     /// The string that a selection grows to, from a quote at its moving end.
     fn string_beyond(self, byte: usize, forward: bool) -> Option<(usize, usize)> {
         if forward {
             let open = self.opening_from(byte + 1)?;
-            return Some(self.closing_from(open + 1).map_or((byte, open), |close| (open, close)));
+            return Some(
+                self.closing_from(open + 1)
+                    .map_or((byte, open), |close| (open, close)),
+            );
         }
         let close = self.before(byte)?;
-        Some(self.before(close).map_or((close, byte), |open| (open, close)))
+        Some(
+            self.before(close)
+                .map_or((close, byte), |open| (open, close)),
+        )
     }
 }
 
@@ -86,7 +95,9 @@ impl Engine<'_> {
         let holds_quote = !is_empty && (low..=high).any(|byte| quotes.is_at(byte));
         let string = match (is_empty, quotes.is_at(byte)) {
             (false, true) => quotes.string_beyond(byte, forward),
-            (false, false) if forward => quotes.opening_from(byte).and_then(|at| quotes.string_at(at)),
+            (false, false) if forward => quotes
+                .opening_from(byte)
+                .and_then(|at| quotes.string_at(at)),
             (false, false) => quotes.string_at(quotes.before(byte).unwrap_or(0)),
             (true, true) => quotes.string_at(byte),
             (true, false) => quotes.string_from(quotes.before(byte).unwrap_or(0)),
@@ -104,7 +115,11 @@ impl Engine<'_> {
         if self.vim.selected.is_none() {
             let is_at_end = end == text.len();
             self.cursor.byte = if is_at_end { close } else { end };
-            let reach = if is_at_end { Reach::Inclusive } else { Reach::Exclusive };
+            let reach = if is_at_end {
+                Reach::Inclusive
+            } else {
+                Reach::Exclusive
+            };
             return Ok((Place::new(line, start), reach));
         }
         let last = line::previous(&text, end);
@@ -118,7 +133,11 @@ impl Engine<'_> {
             false => (anchor.byte, start),
         };
         self.cursor.byte = cursor;
-        if self.vim.selected.is_some_and(|it| it.extent == Extent::Lines) {
+        if self
+            .vim
+            .selected
+            .is_some_and(|it| it.extent == Extent::Lines)
+        {
             self.set_extent(Extent::Characters);
         }
         Ok((Place::new(line, anchor), Reach::Inclusive))

@@ -31,7 +31,10 @@ impl Engine<'_> {
             operator,
             Operator::Shift(_) | Operator::Reindent | Operator::Join(_) | Operator::Filter
         ) || matches!(operator, Operator::Format { .. } | Operator::Comment);
-        if region.was_selected && region.extent == Extent::Characters && self.at(region.end).is_none() {
+        if region.was_selected
+            && region.extent == Extent::Characters
+            && self.at(region.end).is_none()
+        {
             region.inclusive = false;
             if !takes_lines && region.end.line < self.last_line() {
                 region.end = Place::new(region.end.line + 1, 0);
@@ -44,7 +47,10 @@ impl Engine<'_> {
         let ended_at_line_start = self.pull_back_end(&mut region);
         self.cursor = region.start;
         let aimed = self.local.goal.take().unwrap_or(goal);
-        let writes = matches!(operator, Operator::Delete | Operator::Change | Operator::Yank);
+        let writes = matches!(
+            operator,
+            Operator::Delete | Operator::Change | Operator::Yank
+        );
         ensure(!writes || Self::is_writable(command.register))?;
         match operator {
             Operator::Delete | Operator::Change if is_empty => {
@@ -140,7 +146,10 @@ impl Engine<'_> {
         let (extent, inclusive) = match (forced, reach) {
             (Some(Extent::Block), _) => {
                 let extent = Extent::Block;
-                self.vim.selected = Some(Selected { extent, anchor: start });
+                self.vim.selected = Some(Selected {
+                    extent,
+                    anchor: start,
+                });
                 return self.take_selection(None);
             }
             (Some(Extent::Lines), _) | (None, Reach::Lines) => (Extent::Lines, false),
@@ -212,7 +221,10 @@ impl Engine<'_> {
         Register {
             extent: region.extent,
             lines,
-            width: region.cells.len().saturating_sub(region.to_line_ends.into()),
+            width: region
+                .cells
+                .len()
+                .saturating_sub(region.to_line_ends.into()),
         }
     }
 
@@ -220,7 +232,10 @@ impl Engine<'_> {
         self.store_yank(register, self.text_of(region));
         match region.extent {
             Extent::Lines => {
-                self.mark_change(Place::new(region.start.line, 0), self.end_of(region.end.line));
+                self.mark_change(
+                    Place::new(region.start.line, 0),
+                    self.end_of(region.end.line),
+                );
             }
             _ => {
                 let mut end = region.end;

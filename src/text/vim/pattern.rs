@@ -63,7 +63,8 @@ impl Pattern {
             source: source.into(),
             spans_lines: translator.spans_lines,
             in_selection: translator.in_selection,
-            regex: regex.map_err(|_| format!("{source} is not a pattern that can be used here."))?,
+            regex: regex
+                .map_err(|_| format!("{source} is not a pattern that can be used here."))?,
             groups: translator.groups,
         })
     }
@@ -194,10 +195,22 @@ impl Translator<'_> {
             '^' | '$' => Magic::No,
             '.' | '*' | '[' | '~' => Magic::Yes,
             '(' | ')' | '|' | '+' | '?' | '=' | '{' | '@' | '<' | '>' | '%' | '&' => Magic::Very,
-            _ => return Some((next, escaped && (next.is_ascii_alphanumeric() || next == '_'))),
+            _ => {
+                return Some((
+                    next,
+                    escaped && (next.is_ascii_alphanumeric() || next == '_'),
+                ));
+            }
         };
         let is_anchor = special_from == Magic::No && magic == Magic::VeryNo;
-        Some((next, if is_anchor { escaped } else { (magic >= special_from) != escaped }))
+        Some((
+            next,
+            if is_anchor {
+                escaped
+            } else {
+                (magic >= special_from) != escaped
+            },
+        ))
     }
 
     fn push(&mut self, atom: &str) {
@@ -236,13 +249,20 @@ impl Translator<'_> {
             '.' => self.push("."),
             '*' | '+' | '?' | '=' | '{' | '@' => self.quantify(next)?,
             '[' => self.collection(false),
-            '~' => self.push(&format!("(?:{})", self.replacement.chars().map(literal).collect::<String>())),
+            '~' => self.push(&format!(
+                "(?:{})",
+                self.replacement.chars().map(literal).collect::<String>()
+            )),
             '(' => {
                 self.groups.push(Group::Numbered);
                 self.open_group("(");
             }
             ')' => {
-                self.atom = Some(self.open.pop().ok_or("The pattern has a \\) with no \\(.")?);
+                self.atom = Some(
+                    self.open
+                        .pop()
+                        .ok_or("The pattern has a \\) with no \\(.")?,
+                );
                 self.out += ")";
             }
             '|' => (self.out, self.atom) = (std::mem::take(&mut self.out) + "|", None),
@@ -255,9 +275,16 @@ impl Translator<'_> {
             'z' if self.takes('s') => self.mark(Group::Start),
             'z' if self.takes('e') => self.mark(Group::End),
             '1'..='9' => {
-                let numbered = (1..).zip(&self.groups).filter(|(_, it)| **it == Group::Numbered);
-                let index = numbered.map(|(index, _)| index).nth(next as usize - '1' as usize);
-                self.push(&format!(r"(?:\{})", index.ok_or("The pattern has no such group.")?));
+                let numbered = (1..)
+                    .zip(&self.groups)
+                    .filter(|(_, it)| **it == Group::Numbered);
+                let index = numbered
+                    .map(|(index, _)| index)
+                    .nth(next as usize - '1' as usize);
+                self.push(&format!(
+                    r"(?:\{})",
+                    index.ok_or("The pattern has no such group.")?
+                ));
             }
             'c' | 'C' => self.ignore_case = next == 'c',
             'v' => self.magic = Magic::Very,
@@ -294,7 +321,11 @@ impl Translator<'_> {
     }
 
     fn class(&mut self, letter: char, with_break: bool) -> Result<(), String> {
-        let line_break = if with_break == letter.is_lowercase() { r"\n" } else { "" };
+        let line_break = if with_break == letter.is_lowercase() {
+            r"\n"
+        } else {
+            ""
+        };
         let atom = match (letter, class(letter), control(letter)) {
             ('a'..='z', Some(members), _) => format!("(?-i:[{members}{line_break}])"),
             (_, Some(members), _) => format!("(?-i:[^{members}{line_break}])"),
@@ -303,7 +334,9 @@ impl Translator<'_> {
             ('K' | 'I', ..) => r"[^\W0-9]".into(),
             ('f', ..) => r"[\w/.+,#$%~=-]".into(),
             ('p', ..) => ".".into(),
-            ('%' | '&' | 'z' | '_', ..) => return Err(format!("This use of \\{letter} is not supported.")),
+            ('%' | '&' | 'z' | '_', ..) => {
+                return Err(format!("This use of \\{letter} is not supported."));
+            }
             _ => literal(letter),
         };
         self.push(&atom);
@@ -327,7 +360,9 @@ impl Translator<'_> {
                     set += &format!("[{name}:]");
                     members = after.chars();
                 }
-                ('\\', Some(escaped)) if control(escaped).is_some() || "\\]^-".contains(escaped) => {
+                ('\\', Some(escaped))
+                    if control(escaped).is_some() || "\\]^-".contains(escaped) =>
+                {
                     self.spans_lines |= escaped == 'n';
                     set += &literal(control(escaped).unwrap_or(escaped));
                     members.next();
@@ -337,11 +372,16 @@ impl Translator<'_> {
             }
         }
         let line_break = if with_break != inverted { r"\n" } else { "" };
-        self.push(&format!("[{}{set}{line_break}]", if inverted { "^" } else { "" }));
+        self.push(&format!(
+            "[{}{set}{line_break}]",
+            if inverted { "^" } else { "" }
+        ));
     }
 
     fn quantify(&mut self, sign: char) -> Result<(), String> {
-        let start = self.atom.ok_or_else(|| format!("In the pattern, {sign} follows nothing."))?;
+        let start = self
+            .atom
+            .ok_or_else(|| format!("In the pattern, {sign} follows nothing."))?;
         let (before, after) = match sign {
             '=' => ("(?:", ")?".into()),
             '{' => ("(?:", format!("){}", self.bounds()?)),
@@ -363,7 +403,8 @@ impl Translator<'_> {
     /// What follows `\{`.
     fn bounds(&mut self) -> Result<String, String> {
         let lazy = if self.takes('-') { "?" } else { "" };
-        let inside = std::iter::from_fn(|| self.rest.next_if(|it| it.is_ascii_digit() || *it == ','));
+        let inside =
+            std::iter::from_fn(|| self.rest.next_if(|it| it.is_ascii_digit() || *it == ','));
         let inside: String = inside.collect();
         self.takes('\\');
         if !self.takes('}') {

@@ -16,7 +16,8 @@ impl Vim {
             Input::Prompt(it) => Some((format!("{}{}", it.sign, it.text), it.cursor + 1)),
             Input::Confirm(asking) => {
                 let with = spell(asking.matches.front()?.1.chars());
-                let question = format!("Replace with \"{with}\"? y yes, n no, a all, l last, q quit ");
+                let question =
+                    format!("Replace with \"{with}\"? y yes, n no, a all, l last, q quit ");
                 Some((question.clone(), question.len()))
             }
             _ => None,
@@ -38,12 +39,17 @@ impl Prompt {
     fn word_start(&self) -> usize {
         let before = self.text[..self.cursor].trim_end();
         let class = before.chars().next_back().map(Class::of);
-        before.trim_end_matches(|it| Some(Class::of(it)) == class).len()
+        before
+            .trim_end_matches(|it| Some(Class::of(it)) == class)
+            .len()
     }
 
     /// Shows the next line of the history that begins with what was typed.
     fn recall(&mut self, history: &[String], way: Way) {
-        let (at, typed) = self.recalled.take().unwrap_or((history.len(), self.text.clone()));
+        let (at, typed) = self
+            .recalled
+            .take()
+            .unwrap_or((history.len(), self.text.clone()));
         let fits = |&index: &usize| history[index].starts_with(&typed);
         let at = match way {
             Way::Backward => (0..at).rfind(fits).unwrap_or(at),
@@ -97,12 +103,16 @@ impl Engine<'_> {
             }
             (None, ENTER | CTRL_J) => return self.close_prompt(true),
             (None, ESC | CTRL_C) => return self.close_prompt(false),
-            (None, BACKSPACE | CTRL_H | DELETE) if prompt.text.is_empty() => return self.close_prompt(false),
+            (None, BACKSPACE | CTRL_H | DELETE) if prompt.text.is_empty() => {
+                return self.close_prompt(false);
+            }
             (None, CTRL_R | CTRL_V) => prompt.prefix = Some(key),
             (None, DELETE) if prompt.cursor < prompt.text.len() => {
                 prompt.text.remove(prompt.cursor);
             }
-            (None, BACKSPACE | CTRL_H | DELETE) => prompt.erase_to(line::previous(&prompt.text, prompt.cursor)),
+            (None, BACKSPACE | CTRL_H | DELETE) => {
+                prompt.erase_to(line::previous(&prompt.text, prompt.cursor))
+            }
             (None, CTRL_W) => prompt.erase_to(prompt.word_start()),
             (None, CTRL_U) => prompt.erase_to(0),
             (None, LEFT) => prompt.cursor = line::previous(&prompt.text, prompt.cursor),
@@ -112,7 +122,14 @@ impl Engine<'_> {
             (None, END | CTRL_E) => prompt.cursor = prompt.text.len(),
             (None, UP | CTRL_P | DOWN | CTRL_N) => {
                 prompt.recalled = recalled;
-                prompt.recall(history, if matches!(key, UP | CTRL_P) { Way::Backward } else { Way::Forward });
+                prompt.recall(
+                    history,
+                    if matches!(key, UP | CTRL_P) {
+                        Way::Backward
+                    } else {
+                        Way::Forward
+                    },
+                );
             }
             (None, _) if is_special(key) => {}
             (None, _) => self.type_in_prompt(&key.to_string()),
@@ -125,13 +142,27 @@ impl Engine<'_> {
 
     /// Shows where the search that is being typed would lead.
     fn preview_search(&mut self) {
-        let Input::Prompt(prompt @ Prompt { sign: '/' | '?', .. }) = &self.vim.input else {
+        let Input::Prompt(
+            prompt @ Prompt {
+                sign: '/' | '?', ..
+            },
+        ) = &self.vim.input
+        else {
             return;
         };
         let (source, _) = pattern::split(&prompt.text, prompt.sign);
-        let pattern = self.compile(&source, None).ok().filter(|_| !source.is_empty());
-        let way = if prompt.sign == '/' { Way::Forward } else { Way::Backward };
-        let found = pattern.as_ref().and_then(|it| Finder::new(self, it).next(self.cursor, way, |it| it.start));
+        let pattern = self
+            .compile(&source, None)
+            .ok()
+            .filter(|_| !source.is_empty());
+        let way = if prompt.sign == '/' {
+            Way::Forward
+        } else {
+            Way::Backward
+        };
+        let found = pattern
+            .as_ref()
+            .and_then(|it| Finder::new(self, it).next(self.cursor, way, |it| it.start));
         self.window.top = prompt.top;
         self.show_line(found.map_or(self.cursor.line, |(places, _)| places.start.line));
         if let Input::Prompt(prompt) = &mut self.vim.input {
@@ -149,7 +180,8 @@ impl Engine<'_> {
             _ if !enters => Ok(()),
             Some(mut command) => {
                 if let Action::Move(Motion::Search(_, typed))
-                | Action::Operate(_, Target::Motion(Motion::Search(_, typed)), _) = &mut command.action
+                | Action::Operate(_, Target::Motion(Motion::Search(_, typed)), _) =
+                    &mut command.action
                 {
                     *typed = Some(text.clone());
                 }
@@ -158,7 +190,11 @@ impl Engine<'_> {
             None => self.ex(&text),
         };
         let memory = &mut self.vim.memory;
-        let history = if is_command { &mut memory.commands } else { &mut memory.searches };
+        let history = if is_command {
+            &mut memory.commands
+        } else {
+            &mut memory.searches
+        };
         if !text.is_empty() && enters {
             history.retain(|it| *it != text);
             history.push(text);

@@ -144,11 +144,20 @@ impl Engine<'_> {
     }
 
     /// `is` and `as`. Leaves the cursor on the object's end, and returns its start.
-    pub(super) fn sentence_object(&mut self, around: bool, count: usize) -> Outcome<(Place, Reach)> {
+    pub(super) fn sentence_object(
+        &mut self,
+        around: bool,
+        count: usize,
+    ) -> Outcome<(Place, Reach)> {
         let (mut start, count) = (self.cursor, count.min(self.document.text().len_chars() + 1));
         let parts = if around { count * 2 } else { count };
         self.go_sentences(Way::Forward);
-        if let Some(anchor) = self.vim.selected.map(|it| it.anchor).filter(|it| *it != start) {
+        if let Some(anchor) = self
+            .vim
+            .selected
+            .map(|it| it.anchor)
+            .filter(|it| *it != start)
+        {
             return Ok(self.extend_by_sentences(start, anchor, around, parts));
         }
         let mut text = start;
@@ -186,11 +195,24 @@ impl Engine<'_> {
         }
         let at_end = self.advance(&mut end) == Stepped::Nowhere;
         self.cursor = end;
-        Ok((start, if at_end { Reach::Inclusive } else { Reach::Exclusive }))
+        Ok((
+            start,
+            if at_end {
+                Reach::Inclusive
+            } else {
+                Reach::Exclusive
+            },
+        ))
     }
 
     /// The cursor is on the sentence after `from`, the selection's moving end.
-    fn extend_by_sentences(&mut self, from: Place, anchor: Place, around: bool, parts: usize) -> (Place, Reach) {
+    fn extend_by_sentences(
+        &mut self,
+        from: Place,
+        anchor: Place,
+        around: bool,
+        parts: usize,
+    ) -> (Place, Reach) {
         let mut beside = from;
         if from >= anchor {
             self.advance(&mut beside);
@@ -238,7 +260,10 @@ impl Engine<'_> {
     ) -> Outcome<Reach> {
         let (mut line, last) = (self.cursor.line, self.last_line());
         let is_boundary = |line| match brace {
-            Some(brace) => self.line(line).starts_with(brace) || takes_close && self.line(line).starts_with('}'),
+            Some(brace) => {
+                self.line(line).starts_with(brace)
+                    || takes_close && self.line(line).starts_with('}')
+            }
             None => self.is_empty_line(line),
         };
         for left in (0..count).rev() {
@@ -270,7 +295,10 @@ impl Engine<'_> {
     /// The far end of the run of text lines, or of blank lines, that a line is in.
     fn end_of_run(&self, mut line: usize, way: Way) -> usize {
         let is_white = self.is_white_line(line);
-        while let Some(next) = self.neighbour(line, way).filter(|&it| self.is_white_line(it) == is_white) {
+        while let Some(next) = self
+            .neighbour(line, way)
+            .filter(|&it| self.is_white_line(it) == is_white)
+        {
             line = next;
         }
         line
@@ -288,7 +316,11 @@ impl Engine<'_> {
     }
 
     /// `ip` and `ap`. Leaves the cursor on the object's end, and returns its start.
-    pub(super) fn paragraph_object(&mut self, around: bool, count: usize) -> Outcome<(Place, Reach)> {
+    pub(super) fn paragraph_object(
+        &mut self,
+        around: bool,
+        count: usize,
+    ) -> Outcome<(Place, Reach)> {
         let (own, selected) = (self.cursor.line, self.vim.selected);
         if let Some(selected) = selected.filter(|it| it.anchor.line != own) {
             return self.extend_by_paragraphs(own, selected.anchor, around, count);
@@ -327,7 +359,11 @@ impl Engine<'_> {
         around: bool,
         count: usize,
     ) -> Outcome<(Place, Reach)> {
-        let way = if line < anchor.line { Way::Backward } else { Way::Forward };
+        let way = if line < anchor.line {
+            Way::Backward
+        } else {
+            Way::Forward
+        };
         let grown = (0..count).try_for_each(|_| {
             line = self.next_run(line, way)?;
             line = self.next_run(line, way).filter(|_| around).unwrap_or(line);

@@ -59,14 +59,23 @@ impl Engine<'_> {
         };
     }
 
-    pub(super) fn put_lines(&mut self, before: usize, lines: &[String], style: PutStyle, count: usize) {
+    pub(super) fn put_lines(
+        &mut self,
+        before: usize,
+        lines: &[String],
+        style: PutStyle,
+        count: usize,
+    ) {
         let mut lines: Vec<String> = (0..count).flat_map(|_| lines).cloned().collect();
         if style == PutStyle::Reindented {
             self.fit_indentation(&mut lines);
         }
         self.insert_lines(before, &lines);
         let last = before + lines.len().max(1) - 1;
-        self.mark_change(Place::new(before, 0), Place::new(last, line::last(&self.line(last))));
+        self.mark_change(
+            Place::new(before, 0),
+            Place::new(last, line::last(&self.line(last))),
+        );
         if style == PutStyle::CursorAfter {
             self.cursor = self.within(Place::new(last + 1, 0));
         } else {
@@ -78,7 +87,10 @@ impl Engine<'_> {
     /// Shifts lines together, so that the first is indented as the cursor's is.
     fn fit_indentation(&self, lines: &mut [String]) {
         let first = lines.iter().find(|it| !it.is_empty());
-        let (from, to) = (first.map_or(0, |it| self.indent_of(it)), self.indent(self.cursor.line));
+        let (from, to) = (
+            first.map_or(0, |it| self.indent_of(it)),
+            self.indent(self.cursor.line),
+        );
         for text in lines.iter_mut().filter(|it| !it.is_empty()) {
             let indent = (self.indent_of(text) + to).saturating_sub(from);
             text.replace_range(..line::margin(text), &self.vim.options.blanks(0, indent));
@@ -111,7 +123,11 @@ impl Engine<'_> {
             self.set_line(number, &(cut.before + &cut.after));
         }
         self.mark_change(start, Place::new(end.line, end.byte.saturating_sub(1)));
-        self.cursor = if put.style == PutStyle::CursorAfter { end } else { start };
+        self.cursor = if put.style == PutStyle::CursorAfter {
+            end
+        } else {
+            start
+        };
     }
 
     /// Puts a register in place of the selection. `P` leaves the registers as they are.
@@ -140,7 +156,9 @@ impl Engine<'_> {
             }
             (Extent::Block, Extent::Lines) => {
                 let before = match put.way {
-                    Way::Forward => self.local.selection.map_or(start.line, |it| it.cursor.line) + 1,
+                    Way::Forward => {
+                        self.local.selection.map_or(start.line, |it| it.cursor.line) + 1
+                    }
                     Way::Backward => start.line,
                 };
                 self.put_lines(before, &register.lines, put.style, count);
@@ -150,7 +168,11 @@ impl Engine<'_> {
                 self.put_on_each(selected.lines(), start, &text, put.style);
             }
             _ => {
-                let way = if self.cursor.byte < start.byte { Way::Forward } else { Way::Backward };
+                let way = if self.cursor.byte < start.byte {
+                    Way::Forward
+                } else {
+                    Way::Backward
+                };
                 self.put(&register, Put { way, ..put }, count)?;
             }
         }
@@ -168,7 +190,13 @@ impl Engine<'_> {
     }
 
     /// Puts text at one display column of each line that reaches it.
-    fn put_on_each(&mut self, lines: std::ops::Range<usize>, start: Place, text: &str, style: PutStyle) {
+    fn put_on_each(
+        &mut self,
+        lines: std::ops::Range<usize>,
+        start: Place,
+        text: &str,
+        style: PutStyle,
+    ) {
         let cell = self.cells(start).start;
         for number in lines {
             let own = self.line(number);

@@ -22,7 +22,11 @@ impl Register {
     }
 
     pub fn text(&self) -> String {
-        let ending = if self.extent == Extent::Lines { "\n" } else { "" };
+        let ending = if self.extent == Extent::Lines {
+            "\n"
+        } else {
+            ""
+        };
         self.lines.join("\n") + ending
     }
 
@@ -64,7 +68,10 @@ impl Engine<'_> {
             '*' => stored(CLIPBOARD),
             '_' => Some(Register::from_text("")),
             '%' => Some(Register::from_text(self.name)),
-            '/' => memory.pattern.as_ref().map(|it| Register::from_text(&it.source)),
+            '/' => memory
+                .pattern
+                .as_ref()
+                .map(|it| Register::from_text(&it.source)),
             ':' => memory.commands.last().map(|it| Register::from_text(it)),
             '.' => Some(Register::from_text(&typed_text(&memory.inserted))),
             _ => stored(name.to_ascii_lowercase()),

@@ -18,7 +18,9 @@ fn recase(character: char, case: Case) -> char {
     let changed = match (case, character) {
         (Case::Rot13, 'a'..='z') => rotate(b'a'),
         (Case::Rot13, 'A'..='Z') => rotate(b'A'),
-        (Case::Upper | Case::Toggle, _) if character.is_lowercase() => only(character.to_uppercase()),
+        (Case::Upper | Case::Toggle, _) if character.is_lowercase() => {
+            only(character.to_uppercase())
+        }
         (Case::Lower | Case::Toggle, _) => only(character.to_lowercase()),
         _ => None,
     };
@@ -34,14 +36,20 @@ impl Engine<'_> {
             Extent::Characters => {
                 let (start, end) = (self.within(region.start), self.end_after(region));
                 let start = if number == start.line { start.byte } else { 0 };
-                start..if number == end.line { end.byte.max(start) } else { text.len() }
+                start..if number == end.line {
+                    end.byte.max(start)
+                } else {
+                    text.len()
+                }
             }
             Extent::Block => {
                 let block = &region.cells;
                 let inside = line::layout(&text, self.tab())
                     .filter(|(_, cells)| block.start <= cells.start && cells.end <= block.end);
                 let bytes = inside.map(|(bytes, _)| bytes);
-                bytes.reduce(|all, next| all.start..next.end).unwrap_or(0..0)
+                bytes
+                    .reduce(|all, next| all.start..next.end)
+                    .unwrap_or(0..0)
             }
         }
     }
@@ -56,7 +64,10 @@ impl Engine<'_> {
             }
         }
         let end = self.bytes_in(region, region.end.line).end;
-        let end = Place::new(region.end.line, line::previous(&self.line(region.end.line), end));
+        let end = Place::new(
+            region.end.line,
+            line::previous(&self.line(region.end.line), end),
+        );
         match region.extent {
             Extent::Lines => self.mark_change(Place::new(region.start.line, 0), end),
             _ => self.mark_change(region.start, end),
@@ -64,7 +75,9 @@ impl Engine<'_> {
     }
 
     pub(super) fn change_case(&mut self, region: &Region, case: Case) {
-        self.rewrite(region, |text| text.chars().map(|it| recase(it, case)).collect());
+        self.rewrite(region, |text| {
+            text.chars().map(|it| recase(it, case)).collect()
+        });
     }
 
     /// `r` on a selection.
@@ -74,7 +87,14 @@ impl Engine<'_> {
         }
         if region.extent == Extent::Block {
             self.keep_for_undo(region.lines());
-            return self.fill_block(region, if with == key::CTRL_J { key::ENTER } else { with });
+            return self.fill_block(
+                region,
+                if with == key::CTRL_J {
+                    key::ENTER
+                } else {
+                    with
+                },
+            );
         }
         let with = if with == key::CTRL_J { '\0' } else { with };
         self.rewrite(region, |text| line::layout(text, 1).map(|_| with).collect());
@@ -90,7 +110,13 @@ impl Engine<'_> {
         }
     }
 
-    pub(super) fn shift(&mut self, region: &Region, way: Way, count: usize, goal: usize) -> Outcome {
+    pub(super) fn shift(
+        &mut self,
+        region: &Region,
+        way: Way,
+        count: usize,
+        goal: usize,
+    ) -> Outcome {
         let cells = count * self.vim.options.shift_width;
         self.afford(count, self.vim.options.shift_width * region.lines().len())?;
         self.keep_for_undo(region.lines());
@@ -136,7 +162,10 @@ impl Engine<'_> {
             let spaced = spacing == Spacing::OneSpace
                 && !(rest.is_empty() || rest.starts_with(')') || seam.byte == 0)
                 && !ending.is_some_and(line::is_blank);
-            let end = self.splice(seam..Place::new(first + 1, dropped), if spaced { " " } else { "" });
+            let end = self.splice(
+                seam..Place::new(first + 1, dropped),
+                if spaced { " " } else { "" },
+            );
             self.join_marks(end, dropped);
             ending = rest.chars().next_back();
         }
@@ -154,13 +183,18 @@ impl Engine<'_> {
     fn leader_at(&self, text: &str, byte: usize) -> Option<&'static str> {
         self.vim.options.leaders().iter().find_map(|leader| {
             let (sign, is_first) = (leader.trim_end(), byte <= line::margin(text));
-            let after = text[byte..].strip_prefix(sign).filter(|_| sign != "*" || is_first)?;
+            let after = text[byte..]
+                .strip_prefix(sign)
+                .filter(|_| sign != "*" || is_first)?;
             (sign == *leader || after.chars().next().is_none_or(line::is_blank)).then_some(sign)
         })
     }
 
     fn ends_in_comment(&self, text: &str) -> bool {
-        let last = text.char_indices().rev().find_map(|(byte, _)| self.leader_at(text, byte));
+        let last = text
+            .char_indices()
+            .rev()
+            .find_map(|(byte, _)| self.leader_at(text, byte));
         last.is_some_and(|sign| sign != "*/")
     }
 
@@ -184,7 +218,11 @@ impl Engine<'_> {
                     if row.len() == leader.len() {
                         gap = "";
                     } else if !line::is_white(piece) && line::width(&wider, self.tab()) > width {
-                        new.push(std::mem::replace(&mut row, leader.into()).trim_end().to_owned());
+                        new.push(
+                            std::mem::replace(&mut row, leader.into())
+                                .trim_end()
+                                .to_owned(),
+                        );
                         gap = "";
                     }
                     row.extend([std::mem::take(&mut gap), piece]);
@@ -210,12 +248,19 @@ impl Engine<'_> {
             if !is_out {
                 let code = text.get(margin.len()..).filter(|it| !line::is_white(it));
                 let parts = [open, code.unwrap_or_default(), close].into_iter();
-                return margin.to_owned() + &parts.filter(|it| !it.is_empty()).collect::<Vec<_>>().join(" ");
+                return margin.to_owned()
+                    + &parts
+                        .filter(|it| !it.is_empty())
+                        .collect::<Vec<_>>()
+                        .join(" ");
             }
             let (margin, code) = text.split_at(line::margin(text));
             let code = code.strip_prefix(open).unwrap_or(code);
             let code = code.strip_prefix(' ').unwrap_or(code);
-            let inner = code.trim_end().strip_suffix(close).filter(|_| !close.is_empty());
+            let inner = code
+                .trim_end()
+                .strip_suffix(close)
+                .filter(|_| !close.is_empty());
             match inner.map_or(code, str::trim_end) {
                 "" => String::new(),
                 code => format!("{margin}{code}"),

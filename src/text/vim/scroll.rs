@@ -29,7 +29,10 @@ impl Engine<'_> {
     }
 
     fn bottom(&self) -> usize {
-        self.fitting(self.window.top.min(self.last_line())..self.line_count(), self.height())
+        self.fitting(
+            self.window.top.min(self.last_line())..self.line_count(),
+            self.height(),
+        )
     }
 
     /// The top line that puts `line` so many rows down.
@@ -40,9 +43,14 @@ impl Engine<'_> {
     /// Scrolls as little as shows a line, or centres it if it is far off.
     pub(super) fn show_line(&mut self, line: usize) {
         let (top, height) = (self.window.top, self.height());
-        let centred = |rows| self.top_for(line, rows).min(self.top_for(self.last_line(), height));
+        let centred = |rows| {
+            self.top_for(line, rows)
+                .min(self.top_for(self.last_line(), height))
+        };
         self.window.top = match line.checked_sub(top) {
-            None if top - line >= (height / 2).saturating_sub(1).max(2) => centred(height.div_ceil(2)),
+            None if top - line >= (height / 2).saturating_sub(1).max(2) => {
+                centred(height.div_ceil(2))
+            }
             None => line,
             Some(below) if below == 0 || line <= self.bottom() => top,
             Some(below) if below > height + height / 2 => centred(height / 2 + 1),
@@ -81,12 +89,28 @@ impl Engine<'_> {
                 moved(line, way, lines).clamp(self.window.top, self.bottom())
             }
             Scroll::Page(way) => {
-                let shows_end = if way == Way::Forward { self.bottom() == last } else { top == last };
-                let shown = if self.bottom() == last { height } else { self.bottom() + 1 - top };
-                let page = if shows_end { height } else { shown.saturating_sub(OVERLAP).max(1) };
+                let shows_end = if way == Way::Forward {
+                    self.bottom() == last
+                } else {
+                    top == last
+                };
+                let shown = if self.bottom() == last {
+                    height
+                } else {
+                    self.bottom() + 1 - top
+                };
+                let page = if shows_end {
+                    height
+                } else {
+                    shown.saturating_sub(OVERLAP).max(1)
+                };
                 self.window.top = moved(top, way, times * page);
                 ensure(self.window.top != top)?;
-                if way == Way::Forward { self.window.top } else { self.bottom() }
+                if way == Way::Forward {
+                    self.window.top
+                } else {
+                    self.bottom()
+                }
             }
             Scroll::Cursor { to, to_text } => {
                 if let Some(number) = count.filter(|number| number - 1 != line) {
@@ -116,8 +140,15 @@ impl Engine<'_> {
             return self.go_lines(way, count);
         };
         let (goal, own) = (self.goal(), self.cells(self.cursor).start);
-        let column = if goal == LINE_END { width - 1 } else { goal % width };
-        let (mut line, mut row) = (self.cursor.line, (own / width).min(self.rows_of(self.cursor.line) - 1));
+        let column = if goal == LINE_END {
+            width - 1
+        } else {
+            goal % width
+        };
+        let (mut line, mut row) = (
+            self.cursor.line,
+            (own / width).min(self.rows_of(self.cursor.line) - 1),
+        );
         let arrived = (0..count).all(|_| {
             (line, row) = match way {
                 Way::Forward if row + 1 < self.rows_of(line) => (line, row + 1),
@@ -130,7 +161,11 @@ impl Engine<'_> {
         });
         self.cursor.line = line;
         self.go_to_cell(row * width + column);
-        self.local.goal = Some(if goal == LINE_END { goal } else { row * width + column });
+        self.local.goal = Some(if goal == LINE_END {
+            goal
+        } else {
+            row * width + column
+        });
         ensure(arrived)
     }
 
@@ -139,6 +174,10 @@ impl Engine<'_> {
         let width = self.window.wrap.unwrap_or(LINE_END);
         let start = self.cells(self.cursor).start / width * width;
         self.go_to_cell(if to_end { start + width - 1 } else { start });
-        if to_end { Reach::Inclusive } else { Reach::Exclusive }
+        if to_end {
+            Reach::Inclusive
+        } else {
+            Reach::Exclusive
+        }
     }
 }

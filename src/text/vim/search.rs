@@ -39,7 +39,12 @@ impl<'a> Finder<'a> {
             (text, starts)
         });
         let last = RefCell::default();
-        Self { engine, pattern, whole, last }
+        Self {
+            engine,
+            pattern,
+            whole,
+            last,
+        }
     }
 
     /// The first match that starts in a line, from a place on.
@@ -62,19 +67,31 @@ impl<'a> Finder<'a> {
             let Found { bytes, groups } = self.pattern.find(&text, from.byte)?;
             let places = Place::new(from.line, bytes.start)..Place::new(from.line, bytes.end);
             let text = text[bytes].into();
-            return Some(Match { places, text, groups });
+            return Some(Match {
+                places,
+                text,
+                groups,
+            });
         };
         let at = starts[from.line] + from.byte;
         let mut last = self.last.borrow_mut();
-        last.take_if(|(began, found)| at < *began || found.as_ref().is_some_and(|it| it.bytes.start < at));
+        last.take_if(|(began, found)| {
+            at < *began || found.as_ref().is_some_and(|it| it.bytes.start < at)
+        });
         let (_, found) = last.get_or_insert_with(|| (at, self.pattern.find(text, at)));
-        let Found { bytes, groups } = found.clone().filter(|it| it.bytes.start < starts[from.line + 1])?;
+        let Found { bytes, groups } = found
+            .clone()
+            .filter(|it| it.bytes.start < starts[from.line + 1])?;
         let place = |byte| {
             let line = starts.partition_point(|&start| start <= byte) - 1;
             Place::new(line, byte - starts[line])
         };
         let places = place(bytes.start)..place(bytes.end);
-        Some(Match { places, text: text[bytes].into(), groups })
+        Some(Match {
+            places,
+            text: text[bytes].into(),
+            groups,
+        })
     }
 
     /// Where to look for the match after this one, if its line has more.
@@ -84,12 +101,15 @@ impl<'a> Finder<'a> {
             true => line::next(&text, found.end.byte),
             false => found.end.byte,
         };
-        (found.end.line == found.start.line && byte < text.len()).then_some(Place::new(found.end.line, byte))
+        (found.end.line == found.start.line && byte < text.len())
+            .then_some(Place::new(found.end.line, byte))
     }
 
     fn in_line(&self, line: usize) -> impl Iterator<Item = Range<Place>> {
         let find = |from| Some(self.find(from)?.places);
-        std::iter::successors(find(Place::new(line, 0)), move |last| find(self.after(last)?))
+        std::iter::successors(find(Place::new(line, 0)), move |last| {
+            find(self.after(last)?)
+        })
     }
 
     /// The nearest match whose `landing` lies beyond a place, and whether that took going round.
@@ -102,13 +122,18 @@ impl<'a> Finder<'a> {
         let (count, wraps) = (self.engine.line_count(), self.engine.vim.options.wrap_scan);
         (0..=count).find_map(|distance| {
             let (line, wrapped) = match way {
-                Way::Forward => ((from.line + distance) % count, from.line + distance >= count),
+                Way::Forward => (
+                    (from.line + distance) % count,
+                    from.line + distance >= count,
+                ),
                 Way::Backward => ((from.line + count - distance) % count, distance > from.line),
             };
             let mut all = (wraps || !wrapped).then(|| self.in_line(line))?;
             let found = match way {
                 Way::Forward => all.find(|it| distance > 0 || landing(it) > from),
-                Way::Backward => all.take_while(|it| distance > 0 || landing(it) < from).last(),
+                Way::Backward => all
+                    .take_while(|it| distance > 0 || landing(it) < from)
+                    .last(),
             };
             Some((found?, wrapped))
         })
@@ -151,7 +176,11 @@ fn offset(text: &str) -> Offset {
 }
 
 impl Engine<'_> {
-    pub(super) fn compile(&self, source: &str, ignore_case: Option<bool>) -> Result<Rc<Pattern>, String> {
+    pub(super) fn compile(
+        &self,
+        source: &str,
+        ignore_case: Option<bool>,
+    ) -> Result<Rc<Pattern>, String> {
         let (options, memory) = (&self.vim.options, &self.vim.memory);
         let source = match (source, &memory.pattern) {
             ("", Some(last)) => &last.source,
@@ -160,12 +189,23 @@ impl Engine<'_> {
         };
         let is_exact = options.smart_case && pattern::has_capital(source);
         let ignore_case = ignore_case.unwrap_or(options.ignore_case && !is_exact);
-        Pattern::new(source, ignore_case, memory.replacement.as_deref().unwrap_or_default()).map(Rc::new)
+        Pattern::new(
+            source,
+            ignore_case,
+            memory.replacement.as_deref().unwrap_or_default(),
+        )
+        .map(Rc::new)
     }
 
     /// Makes this the pattern that `n` finds. An empty one stands for the last.
-    pub(super) fn use_pattern(&mut self, source: &str, ignore_case: Option<bool>) -> Outcome<Rc<Pattern>> {
-        let pattern = self.compile(source, ignore_case).or_else(|why| self.complain(why))?;
+    pub(super) fn use_pattern(
+        &mut self,
+        source: &str,
+        ignore_case: Option<bool>,
+    ) -> Outcome<Rc<Pattern>> {
+        let pattern = self
+            .compile(source, ignore_case)
+            .or_else(|why| self.complain(why))?;
         self.vim.memory.pattern = Some(pattern.clone());
         self.vim.memory.highlighting = true;
         Ok(pattern)
@@ -183,7 +223,11 @@ impl Engine<'_> {
     }
 
     pub(super) fn search_again(&mut self, reversed: bool, count: usize) -> Outcome<Reach> {
-        let (way, offset) = self.vim.memory.search.unwrap_or((Way::Forward, Offset::None));
+        let (way, offset) = self
+            .vim
+            .memory
+            .search
+            .unwrap_or((Way::Forward, Offset::None));
         let way = if reversed { way.reversed() } else { way };
         let (pattern, from) = (self.use_pattern("", None)?, self.cursor);
         let reach = self.go_to_match(&pattern, way, offset, count)?;
@@ -210,7 +254,13 @@ impl Engine<'_> {
         self.within(end)
     }
 
-    fn go_to_match(&mut self, pattern: &Pattern, way: Way, offset: Offset, count: usize) -> Outcome<Reach> {
+    fn go_to_match(
+        &mut self,
+        pattern: &Pattern,
+        way: Way,
+        offset: Offset,
+        count: usize,
+    ) -> Outcome<Reach> {
         let (to_end, by) = match offset {
             Offset::End(by) => (true, by),
             Offset::Start(by) => (false, by),
@@ -225,10 +275,13 @@ impl Engine<'_> {
             place => place,
         };
         let finder = Finder::new(self, pattern);
-        let found = (0..count.min(MOST_SEARCHES)).try_fold((self.shifted(self.cursor, -by), false), |(from, went_round), _| {
-            let (found, wrapped) = finder.next(from, way, seen)?;
-            Some((landing(&found), went_round || wrapped))
-        });
+        let found = (0..count.min(MOST_SEARCHES)).try_fold(
+            (self.shifted(self.cursor, -by), false),
+            |(from, went_round), _| {
+                let (found, wrapped) = finder.next(from, way, seen)?;
+                Some((landing(&found), went_round || wrapped))
+            },
+        );
         let Some((place, went_round)) = found else {
             return self.complain(format!("Pattern not found: {}", pattern.source));
         };
@@ -254,7 +307,11 @@ impl Engine<'_> {
     pub(super) fn word_near_cursor(&self) -> Option<Range<usize>> {
         let (text, byte) = (self.own_line(), self.cursor.byte);
         let class = |at| line::at(&text, at).map_or(Class::Blank, Class::of);
-        let places = || std::iter::successors(Some(byte), |&at| (at < text.len()).then(|| line::next(&text, at)));
+        let places = || {
+            std::iter::successors(Some(byte), |&at| {
+                (at < text.len()).then(|| line::next(&text, at))
+            })
+        };
         let first = places().find(|&at| class(at).is_word());
         let first = first.or_else(|| places().find(|&at| class(at) != Class::Blank))?;
         let mut start = first;
@@ -269,7 +326,13 @@ impl Engine<'_> {
             return self.complain("There is no word under the cursor.");
         };
         let word = &self.own_line()[bytes.clone()];
-        let escape = |it| "/.*~[^$\\".contains(it).then_some('\\').into_iter().chain([it]);
+        let escape = |it| {
+            "/.*~[^$\\"
+                .contains(it)
+                .then_some('\\')
+                .into_iter()
+                .chain([it])
+        };
         let source = match whole && word.starts_with(line::is_word) {
             true => format!(r"\<{word}\>"),
             false => word.chars().flat_map(escape).collect(),
@@ -278,7 +341,10 @@ impl Engine<'_> {
         let context = self.local.marks.get(&'\'').copied();
         let reach = self.search_for(&source, way, count);
         self.local.marks.extend(context.map(|place| ('\'', place)));
-        self.vim.memory.jumps.pop_if(|_| reach.is_ok() && self.visiting.is_none());
+        self.vim
+            .memory
+            .jumps
+            .pop_if(|_| reach.is_ok() && self.visiting.is_none());
         self.vim.memory.jump = self.vim.memory.jumps.len();
         reach
     }
@@ -287,7 +353,10 @@ impl Engine<'_> {
     pub(super) fn search_selection(&mut self, way: Way, count: usize) -> Outcome {
         let region = self.selected_region().ok_or(Failed)?;
         let row = |number| self.line(number)[self.bytes_in(&region, number)].replace('\\', r"\\");
-        let source = format!(r"\V{}", region.lines().map(row).collect::<Vec<_>>().join(r"\n"));
+        let source = format!(
+            r"\V{}",
+            region.lines().map(row).collect::<Vec<_>>().join(r"\n")
+        );
         if source == r"\V" {
             self.end_visual();
             return Err(Failed);
@@ -297,7 +366,8 @@ impl Engine<'_> {
         self.end_visual();
         self.keep_on_text();
         self.local.goal = None;
-        self.search_for(&source, way, count + usize::from(is_inside)).map(drop)
+        self.search_for(&source, way, count + usize::from(is_inside))
+            .map(drop)
     }
 
     fn search_for(&mut self, source: &str, way: Way, count: usize) -> Outcome<Reach> {
@@ -311,14 +381,24 @@ impl Engine<'_> {
     pub(super) fn select_match(&mut self, way: Way, count: usize) -> Outcome {
         let pattern = self.use_pattern("", None)?;
         let (finder, cursor) = (Finder::new(self, &pattern), self.cursor);
-        let far_end = |it: &Range<Place>| if way == Way::Forward { self.last_of(it) } else { it.start };
+        let far_end = |it: &Range<Place>| {
+            if way == Way::Forward {
+                self.last_of(it)
+            } else {
+                it.start
+            }
+        };
         let is_here = |it: &Range<Place>| (it.start..=self.last_of(it)).contains(&cursor);
         let here = finder.in_line(cursor.line).find(is_here);
         let here = here.filter(|it| self.vim.selected.is_none() || far_end(it) != cursor);
         let next = |from| Some(finder.next(from, way, far_end)?.0);
         let mut all = std::iter::successors(here.or_else(|| next(cursor)), |it| next(far_end(it)));
         let found = all.nth(count.min(MOST_SEARCHES) - 1).ok_or(Failed)?;
-        let near_end = if way == Way::Forward { found.start } else { self.last_of(&found) };
+        let near_end = if way == Way::Forward {
+            found.start
+        } else {
+            self.last_of(&found)
+        };
         let cursor = far_end(&found);
         drop(all);
         self.vim.selected = Some(Selected {
@@ -338,7 +418,8 @@ impl Engine<'_> {
                     Extent::Characters => (start..=end).contains(&place),
                     Extent::Lines => true,
                     Extent::Block => {
-                        own >= one.start.min(other.start) && (own < one.end.max(other.end) || it.goal == super::LINE_END)
+                        own >= one.start.min(other.start)
+                            && (own < one.end.max(other.end) || it.goal == super::LINE_END)
                     }
                 }
         })

@@ -13,11 +13,15 @@ impl Substitution {
     /// Where the next match now is.
     pub fn next_match(&self) -> Option<Range<Place>> {
         let now = |place: Place| match self.shift {
-            Some((old, new)) if place.line == old.line => Place::new(new.line, new.byte + place.byte - old.byte),
+            Some((old, new)) if place.line == old.line => {
+                Place::new(new.line, new.byte + place.byte - old.byte)
+            }
             Some((old, new)) => Place::new(place.line - old.line + new.line, place.byte),
             None => place,
         };
-        self.matches.front().map(|(places, _)| now(places.start)..now(places.end))
+        self.matches
+            .front()
+            .map(|(places, _)| now(places.start)..now(places.end))
     }
 }
 
@@ -30,9 +34,11 @@ fn expand(replacement: &str, found: &Match) -> String {
         let escaped = (first == '\\').then(|| rest.next()).flatten();
         let piece = match (first, escaped) {
             ('&', _) | (_, Some('0')) => found.text.clone(),
-            (_, Some(digit @ '1'..='9')) => {
-                found.groups.get(digit as usize - '1' as usize).cloned().unwrap_or_default()
-            }
+            (_, Some(digit @ '1'..='9')) => found
+                .groups
+                .get(digit as usize - '1' as usize)
+                .cloned()
+                .unwrap_or_default(),
             ('\r', _) | (_, Some('r')) => "\n".into(),
             (_, Some('n')) => "\0".into(),
             (_, Some('t')) => "\t".into(),
@@ -66,7 +72,12 @@ fn split_at_bare(text: &str, wanted: char) -> Option<(&str, &str)> {
 
 impl Engine<'_> {
     /// Returns the commands that follow a `|`. With no pattern, or as `:&`, it repeats the last.
-    pub(super) fn substitute<'t>(&mut self, mut range: Addresses, rest: &'t str, repeats: bool) -> Outcome<&'t str> {
+    pub(super) fn substitute<'t>(
+        &mut self,
+        mut range: Addresses,
+        rest: &'t str,
+        repeats: bool,
+    ) -> Outcome<&'t str> {
         let mut rest = rest.trim_start();
         let is_delimiter = |it: &char| !repeats && !it.is_alphanumeric() && !"\\\"|&".contains(*it);
         let delimiter = rest.chars().next().filter(is_delimiter);
@@ -88,12 +99,16 @@ impl Engine<'_> {
         rest = rest.trim_start();
         self.take_count(&mut range, &mut rest)?;
         let others = match rest.trim_start().strip_prefix('|') {
-            None if !rest.trim().is_empty() => return self.complain(format!(":s cannot end with {rest}.")),
+            None if !rest.trim().is_empty() => {
+                return self.complain(format!(":s cannot end with {rest}."));
+            }
             others => others.unwrap_or_default(),
         };
         let pattern = match delimiter {
             Some(_) => self.use_pattern(&source, flags.ignore_case)?,
-            None => self.compile(&source, flags.ignore_case).or_else(|why| self.complain(why))?,
+            None => self
+                .compile(&source, flags.ignore_case)
+                .or_else(|why| self.complain(why))?,
         };
         self.vim.memory.substituted = Some(pattern.clone());
         let mut substitution = self.substitution(&pattern, range.lines(), flags.every);
@@ -161,13 +176,21 @@ impl Engine<'_> {
                 _ if end.line > start.line => end,
                 Some(next) if every => next,
                 // An empty match may still follow at the end of the line, as of `$`.
-                None if every && start < end && end.byte == self.line(end.line).len() && from != end => end,
+                None if every
+                    && start < end
+                    && end.byte == self.line(end.line).len()
+                    && from != end =>
+                {
+                    end
+                }
                 _ => next_line,
             };
             // The last line's break stays.
             end = end.min(self.end_of(self.last_line()));
             if start < end || last_end != Some(start) || found.places.end > end {
-                substitution.matches.push_back((start..end, expand(replacement, &found)));
+                substitution
+                    .matches
+                    .push_back((start..end, expand(replacement, &found)));
             }
             last_end = Some(end);
         }
@@ -176,12 +199,18 @@ impl Engine<'_> {
 
     /// Returns whether a match was left.
     fn replace_next(&mut self, substitution: &mut Substitution) -> bool {
-        let Some((now, (old, text))) = substitution.next_match().zip(substitution.matches.pop_front()) else {
+        let Some((now, (old, text))) = substitution
+            .next_match()
+            .zip(substitution.matches.pop_front())
+        else {
             return false;
         };
         self.cursor = Place::new(now.start.line, 0);
         let end = self.splice(now.clone(), &text);
-        self.move_marks(now.start.line + 1..now.end.line + 1, end.line - now.start.line);
+        self.move_marks(
+            now.start.line + 1..now.end.line + 1,
+            end.line - now.start.line,
+        );
         substitution.shift = Some((old.end, end));
         substitution.made += 1;
         self.cursor.line = end.line;

@@ -125,7 +125,11 @@ impl Engine<'_> {
         if step.before != step.after {
             take();
         }
-        let goal = if way == Way::Backward { step.before } else { step.after };
+        let goal = if way == Way::Backward {
+            step.before
+        } else {
+            step.after
+        };
         // Saving in the middle of an insertion cuts the document's step in two.
         while self.document.origin() != goal
             && match way {
@@ -155,7 +159,9 @@ impl Engine<'_> {
             if landing.is_none_or(|line| first < line) {
                 let text = self.document.text();
                 let is_same = |&line: &usize| old.get_line(line) == text.get_line(line);
-                let same = (first..first + new.min(span.old)).take_while(is_same).count();
+                let same = (first..first + new.min(span.old))
+                    .take_while(is_same)
+                    .count();
                 if (first..=first + new + 1).contains(&(step.cursor.line + 1)) {
                     landing = Some(step.cursor.line);
                 } else if same < new {
@@ -175,7 +181,9 @@ impl Engine<'_> {
             let [start, end] = [lines.start, lines.end].map(|it| self.within(Place::new(it, 0)));
             self.mark_change(start, end);
         }
-        self.local.marks.extend(std::mem::replace(&mut step.marks, marks));
+        self.local
+            .marks
+            .extend(std::mem::replace(&mut step.marks, marks));
         if step.selection.is_some() {
             self.local.selection = std::mem::replace(&mut step.selection, selection);
         }

@@ -50,7 +50,14 @@ impl Engine<'_> {
         }
     }
 
-    fn select_size(&mut self, Size { extent, lines, cells }: Size) {
+    fn select_size(
+        &mut self,
+        Size {
+            extent,
+            lines,
+            cells,
+        }: Size,
+    ) {
         let (anchor, from) = (self.cursor, self.cells(self.cursor).start);
         self.vim.selected = Some(Selected { extent, anchor });
         self.cursor.line = self.last_line().min(anchor.line + lines - 1);
@@ -103,11 +110,16 @@ impl Engine<'_> {
     }
 
     pub(super) fn other_corner(&mut self) {
-        let Some(Selected { extent: Extent::Block, anchor }) = self.vim.selected else {
+        let Some(Selected {
+            extent: Extent::Block,
+            anchor,
+        }) = self.vim.selected
+        else {
             return self.other_end();
         };
         let (cells, cursor) = (self.cells_between(anchor, self.cursor), self.cursor);
-        let at = |line, cell| Place::new(line, line::byte_at_cell(&self.line(line), cell, self.tab()));
+        let at =
+            |line, cell| Place::new(line, line::byte_at_cell(&self.line(line), cell, self.tab()));
         let mut ends = [cells.start, cells.end - 1];
         if at(cursor.line, ends[1]) == cursor {
             ends.reverse();
@@ -148,7 +160,10 @@ impl Engine<'_> {
     }
 
     fn set_cells(&self, region: &mut Region, cells: Range<usize>) {
-        for (place, cell) in [(&mut region.start, cells.start), (&mut region.end, cells.end - 1)] {
+        for (place, cell) in [
+            (&mut region.start, cells.start),
+            (&mut region.end, cells.end - 1),
+        ] {
             place.byte = line::byte_at_cell(&self.line(place.line), cell, self.tab());
         }
         region.cells = cells;
@@ -163,7 +178,11 @@ impl Engine<'_> {
             region.start = start;
             if size.extent == Extent::Block {
                 let from = self.cells(start).start;
-                let end = if region.to_line_ends { region.cells.end } else { from + size.cells };
+                let end = if region.to_line_ends {
+                    region.cells.end
+                } else {
+                    from + size.cells
+                };
                 self.set_cells(&mut region, from..end.max(from + 1));
             }
             self.vim.selected = None;
@@ -202,7 +221,8 @@ impl Engine<'_> {
                 Place::new(start.line, 0)..end
             }
             Extent::Block => {
-                let is_near = |line: &usize| line.abs_diff(self.cursor.line) <= 4 * self.window.height;
+                let is_near =
+                    |line: &usize| line.abs_diff(self.cursor.line) <= 4 * self.window.height;
                 let row = |number| {
                     let text = self.line(number);
                     let at = |cell| line::byte_at_cell(&text, cell, self.tab());

@@ -71,14 +71,21 @@ impl Engine<'_> {
         let count = count.min(self.document.text().len_chars() + 1);
         let arrived = (0..count).all(|done| match to_end {
             false if done > 0 && self.cursor == text_end && text_end.byte > 0 => true,
-            true => self.on_to_word_end(word, Ending {
-                may_stay: changes && done == 0,
-                ..Ending::default()
-            }),
+            true => self.on_to_word_end(
+                word,
+                Ending {
+                    may_stay: changes && done == 0,
+                    ..Ending::default()
+                },
+            ),
             false => self.on_to_word_start(word, operator.is_some() && done + 1 == count),
         });
         self.local.goal = None;
-        let mut reach = if to_end { Reach::Inclusive } else { Reach::Exclusive };
+        let mut reach = if to_end {
+            Reach::Inclusive
+        } else {
+            Reach::Exclusive
+        };
         if start < self.cursor {
             reach = self.step_off_line_end(reach);
         }
@@ -230,7 +237,9 @@ impl Engine<'_> {
             }
         }
         // With no blanks after the word, `aw` takes those before it, unless they are indentation.
-        if takes_blanks && (!self.is_on_blank() || self.cursor.byte == 0 && reach != Reach::Inclusive) {
+        if takes_blanks
+            && (!self.is_on_blank() || self.cursor.byte == 0 && reach != Reach::Inclusive)
+        {
             let end = std::mem::replace(&mut self.cursor, start);
             if self.left_in_line() {
                 self.back_in_line(word);
@@ -240,7 +249,11 @@ impl Engine<'_> {
             }
             self.cursor = end;
         }
-        if self.vim.selected.is_some_and(|it| it.extent == Extent::Lines) {
+        if self
+            .vim
+            .selected
+            .is_some_and(|it| it.extent == Extent::Lines)
+        {
             self.set_extent(Extent::Characters);
         }
         Ok((start, reach))

@@ -11,7 +11,9 @@ const PAUSE: Duration = Duration::from_secs(1);
 #[track_caller]
 fn check(first: &str, rest: &str, expected: &str) {
     let mut ide = editor("");
-    ide.send(Event::GrammarLoaded(Box::new(Grammar::load())));
+    ide.send(Event::GrammarLoaded(Box::new(Grammar::load(
+        warpdeck::text::Language::Cuda,
+    ))));
     assert_eq!(ide.keys(first).pass(PAUSE).keys(rest).text(), expected);
 }
 

@@ -17,7 +17,9 @@ const STEPS: usize = 1000;
 fn any_input_draws_and_is_undone() {
     let original = "__global__ void f(int* a) {\r\n\ta[0] = 1; // 漢字\u{1b}\r}\n".repeat(4);
     let mut ide = editor(&original);
-    ide.send(Event::GrammarLoaded(Box::new(Grammar::load())));
+    ide.send(Event::GrammarLoaded(Box::new(Grammar::load(
+        warpdeck::text::Language::Cuda,
+    ))));
     let mut random = fastrand::Rng::with_seed(2);
     for _ in 0..STEPS {
         let (x, y) = (random.u16(1..40), random.u16(1..12));

@@ -54,7 +54,7 @@ fn text_shows_before_the_grammar_is_loaded() {
     assert!(
         ide.effects
             .iter()
-            .any(|it| matches!(it, Effect::Editor(editor::Effect::LoadGrammar)))
+            .any(|it| matches!(it, Effect::Editor(editor::Effect::LoadGrammar(_))))
     );
     let theme = &ide.state.workspace.theme;
     assert!(
@@ -64,7 +64,9 @@ fn text_shows_before_the_grammar_is_loaded() {
             .contains(Modifier::BOLD)
     );
     check(ide.shows("__global__"), Modifier::BOLD, "");
-    ide.send(editor::Event::GrammarLoaded(Box::new(Grammar::load())));
+    ide.send(editor::Event::GrammarLoaded(Box::new(Grammar::load(
+        warpdeck::text::Language::Cuda,
+    ))));
     check(&ide, Modifier::BOLD, "__global__");
     check(ide.keys("/*"), Modifier::BOLD, "");
 }

@@ -1,8 +1,8 @@
 use std::sync::LazyLock;
 
-use warpdeck::text::{Document, Edit, Grammar, Highlighter, Position, Span, TokenKind};
+use warpdeck::text::{Document, Edit, Grammar, Highlighter, Language, Position, Span, TokenKind};
 
-static GRAMMAR: LazyLock<Grammar> = LazyLock::new(Grammar::load);
+static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar::load(Language::Cuda));
 
 fn highlighted(document: &Document, lines: std::ops::Range<usize>) -> Highlighter {
     let mut highlighter = Highlighter::default();
@@ -10,9 +10,14 @@ fn highlighted(document: &Document, lines: std::ops::Range<usize>) -> Highlighte
     highlighter
 }
 
-/// Checks the last line's spans, reached both from the top and by a jump.
 #[track_caller]
 fn check(source: &str, expected: &str) {
+    check_in(&GRAMMAR, source, expected);
+}
+
+/// Checks the last line's spans, reached both from the top and by a jump.
+#[track_caller]
+fn check_in(grammar: &Grammar, source: &str, expected: &str) {
     let document = Document::new(source);
     let last = document.line_count() - 1;
     let line = document.line(last);
@@ -21,7 +26,8 @@ fn check(source: &str, expected: &str) {
         format!("{}:{text}", span.kind)
     };
     for first in [0, last] {
-        let highlighter = highlighted(&document, first..last + 1);
+        let mut highlighter = Highlighter::default();
+        highlighter.update(grammar, &document, first..last + 1);
         let spans: Vec<_> = highlighter.spans(last).iter().map(show).collect();
         assert_eq!(spans.join(" "), expected);
     }
@@ -95,5 +101,103 @@ fn every_word_that_completion_offers_is_highlighted() {
         let kind = highlighter.kind_at(line, 0);
         let known = !matches!(kind, TokenKind::Plain | TokenKind::Function);
         assert!(known, "{}", document.line(line));
+    }
+}
+
+#[test]
+fn a_file_s_name_chooses_its_grammar() {
+    let docstrings = "\"\"\"\na\n\"\"\"\n".repeat(20);
+    let (open, closed) = (format!("{docstrings}'''\nif"), format!("{docstrings}if"));
+    let files: [(&str, &[(&str, &str)]); 8] = [
+        (
+            "Train.PY",
+            &[
+                (
+                    "def f(x): return 'a#' # b",
+                    "keyword:def function:f keyword:return string:'a#' comment:# b",
+                ),
+                ("@torch.compile", "preprocessor:@torch.compile"),
+                (
+                    "print(None, information, 1e-3)",
+                    "function:print number:None number:1e-3",
+                ),
+                (&open, "string:if"),
+                (&closed, "keyword:if"),
+            ],
+        ),
+        (
+            "CMakeLists.txt",
+            &[
+                ("if(A_B) # c", "keyword:if qualifier:A_B comment:# c"),
+                (
+                    "set(x \"a${B}\" 3.18)",
+                    "function:set string:\"a builtin:${B} string:\" number:3.18",
+                ),
+                ("#[[\nset(a)", "comment:set(a)"),
+            ],
+        ),
+        (
+            "Makefile",
+            &[
+                ("NVCC ?= nvcc # c", "type:NVCC operator:?= comment:# c"),
+                ("%.o: %.cu", "function:%.o operator::"),
+                (
+                    "\t$(NVCC) -o $@ $(shell pwd)",
+                    "builtin:$(NVCC) builtin:$@ runtime-call:shell",
+                ),
+            ],
+        ),
+        (
+            "job.sbatch",
+            &[
+                ("#SBATCH --gres=gpu:1", "preprocessor:#SBATCH --gres=gpu:1"),
+                (
+                    "for i in a#b $#; do # c",
+                    "keyword:for keyword:in builtin:$# keyword:do comment:# c",
+                ),
+                ("cat <<EOF\nif x", "string:if x"),
+                ("cat <<'EOF'\r\nx\r\nEOF\r\nif x", "keyword:if"),
+            ],
+        ),
+        (
+            "a.launch.toml",
+            &[
+                ("[arguments] # c", "keyword:[arguments] comment:# c"),
+                (
+                    "in = { n = 1e-5, f = \"a\" }",
+                    "type:in operator:= type:n operator:= number:1e-5 type:f operator:= string:\"a\"",
+                ),
+            ],
+        ),
+        (
+            "README.md",
+            &[
+                ("## Title", "keyword:## Title"),
+                (
+                    "- `a` [b](c)",
+                    "operator:-  string:`a` function:[b] comment:(c)",
+                ),
+                ("```sh\n# no title", "string:# no title"),
+                ("```\n```\n# Title", "keyword:# Title"),
+            ],
+        ),
+        (
+            "a.ptx",
+            &[
+                (
+                    "\tmov.u32 %r1, %tid.x; // c",
+                    "keyword:mov type:.u32 builtin:%tid.x comment:// c",
+                ),
+                ("@%p1 bra $L__BB0_2;", "preprocessor:@%p1  keyword:bra"),
+                ("$L__BB0_2:", "function:$L__BB0_2"),
+            ],
+        ),
+        ("notes.txt", &[("if # a", "")]),
+    ];
+    for (name, cases) in files {
+        let grammar = Grammar::load(Language::of(Some(name.as_ref())));
+        for (source, expected) in cases {
+            check_in(&grammar, source, expected);
+        }
     }
 }
