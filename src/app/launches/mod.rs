@@ -5,6 +5,7 @@ use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use super::commands::commands;
+use super::preparation::Where;
 use super::{Context, Feature, Location, Pane, PaneInput, Scroll, Signal, Workspace};
 use crate::compile::Component;
 use crate::emulator::findings::{SourceLine, bare_name};
@@ -20,6 +21,7 @@ commands! {
     Visit => "launches_visit", "Go to this launch's line, and show its shape", In(Pane::Launches), ["enter"], Footer("Go to", 82);
     Switch => "launches_view", "Show the timeline and totals, or the list", In(Pane::Launches), ["t"], Footer("Timeline", 81);
     Profile => "launches_profile", "Profile this launch", In(Pane::Launches), ["p"], Footer("Profile", 66);
+    Capture => "launches_capture", "Save this launch as a launch file, and debug it", In(Pane::Launches), ["c"], Footer("Capture", 80);
     Record => "launches_record", "Turn the recording of launches on or off", In(Pane::Launches), ["r"], Palette;
     Install => "launches_install", "Install CUPTI, which records launches", In(Pane::Launches), ["i"], Footer("Install", 82);
 }
@@ -67,6 +69,21 @@ impl<'a> Row<'a> {
         }
     }
 
+    /// That of a launch that ran.
+    fn symbol(self) -> Option<&'a str> {
+        match self {
+            Self::Refused(_) => None,
+            Self::Work(_, work) => {
+                let kernel = &work.launch.as_ref()?.0;
+                Some(kernel.symbol.as_ref().unwrap_or(&kernel.label))
+            }
+            Self::Emulated(_, entry) => match &entry.operation {
+                Operation::Launch(symbol, _) => Some(symbol),
+                _ => None,
+            },
+        }
+    }
+
     /// With its kernel's bare name.
     fn launch(self) -> Option<(String, Shape)> {
         match self {
@@ -109,6 +126,7 @@ impl Feature for Launches {
                 .choice()
                 .into_iter()
                 .for_each(|it| cx.signal(Signal::ProfileWanted(it))),
+            Command::Capture => self.capture().into_iter().for_each(|it| cx.signal(it)),
             Command::Record => toggle_recording(cx),
             Command::Install => cx.signal(Signal::InstallWanted(Component::Cupti)),
         }
@@ -123,6 +141,7 @@ impl Feature for Launches {
             Command::Profile => {
                 in_list && self.selected_work().is_some_and(|it| it.launch.is_some())
             }
+            Command::Capture => in_list && self.row().and_then(Row::symbol).is_some(),
             Command::Install => matches!(self.last, Some(Err(Unrecorded::NoCupti))),
         }
     }
@@ -237,6 +256,29 @@ impl Launches {
             }));
         }
         self.show_shape(cx);
+    }
+
+    fn capture(&self) -> Option<Signal> {
+        let (row, symbol) = (self.row()?, self.row()?.symbol()?);
+        let is_same = |row: &Row| row.symbol() == Some(symbol);
+        let (nth, place) = match row {
+            Row::Work(index, _) => {
+                let all = self.recording()?.work[..=index].iter();
+                (
+                    all.map(|it| Row::Work(0, it)).filter(is_same).count(),
+                    Where::Gpu,
+                )
+            }
+            Row::Emulated(index, _) => {
+                let all = self.schedule.as_ref()?.entries[..=index].iter();
+                (
+                    all.map(|it| Row::Emulated(0, it)).filter(is_same).count(),
+                    Where::Cpu,
+                )
+            }
+            Row::Refused(_) => return None,
+        };
+        Some(Signal::CaptureWanted(symbol.into(), nth as u64, place))
     }
 
     /// The selected launch, counted among those of its kernel.

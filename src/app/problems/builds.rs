@@ -12,6 +12,7 @@ use crate::compile::{
 };
 use crate::host::scheduler::JobMode;
 use crate::host::{Environment, On, Priority};
+use crate::launch::{Draft, is_launch_file};
 use crate::run::Place;
 use crate::text::{Language, Snapshot};
 
@@ -31,6 +32,10 @@ pub enum Purpose {
 }
 
 impl Purpose {
+    fn is_run(self) -> bool {
+        matches!(self, Self::For(origin) if !matches!(origin, Origin::Assembly | Origin::Learn))
+    }
+
     pub fn was_asked_for(self) -> bool {
         matches!(self, Self::Build | Self::For(_))
     }
@@ -44,6 +49,8 @@ pub struct Order {
     pub file: PathBuf,
     /// The open sources, the most recently used first.
     pub open_sources: Vec<PathBuf>,
+    /// For a run, the cursor's line. If no program has the file, the kernel there is launched alone.
+    pub kernel_line: Option<usize>,
     pub unsaved: Vec<(PathBuf, Snapshot)>,
     pub project: PathBuf,
     pub target: Target,
@@ -58,6 +65,8 @@ pub enum Failure {
     Cancelled,
     WhichProgram(Vec<String>),
     Unsaved(PathBuf),
+    /// The kernel has neither a program nor a launch file.
+    NoLaunch(Box<Draft>),
     Other(String),
 }
 
@@ -67,6 +76,8 @@ pub(super) struct PendingBuild {
     pub target: Target,
     pub file: PathBuf,
     revisions: Revisions,
+    /// It is of a file with no `main`, for which a run may need a launch file.
+    may_lack_program: bool,
 }
 
 impl Problems {
@@ -79,7 +90,10 @@ impl Problems {
     }
 
     pub(super) fn request(&mut self, purpose: Purpose, target: Target, cx: &mut Context) {
-        let file = path_to_build(cx);
+        let file = match target {
+            Target::Assembly(_) => file_to_build(cx).unwrap_or_else(|| cx.path_to_run()),
+            _ => cx.path_to_run(),
+        };
         if let Target::Gpu(_) | Target::Emulator = target {
             self.watching.last_target = Some(target);
         }
@@ -89,8 +103,9 @@ impl Problems {
         match &mut self.running {
             // That very build is under way, so take it over rather than start again.
             Some(pending)
-                if (pending.target, &pending.file, &pending.revisions)
-                    == (target, &file, &revisions) =>
+                if !pending.may_lack_program
+                    && (pending.target, &pending.file, &pending.revisions)
+                        == (target, &file, &revisions) =>
             {
                 if purpose != Purpose::Build || !pending.purpose.was_asked_for() {
                     answer(std::mem::replace(&mut pending.purpose, purpose), None, cx);
@@ -105,13 +120,19 @@ impl Problems {
             .buffers
             .active()
             .is_some_and(|buffer| Language::of(buffer.path.as_deref()) == Language::Cuda);
-        let wanted = cx.settings.build.auto_check && on_code && self.waiting.is_none();
+        let shown = cx.buffers.active().and_then(|it| it.path.clone());
+        let launch = shown.filter(|it| is_launch_file(it));
+        let wanted =
+            cx.settings.build.auto_check && (on_code || launch.is_some()) && self.waiting.is_none();
         self.check_is_due = wanted
             && self
                 .running
                 .as_ref()
                 .is_some_and(|pending| pending.purpose.was_asked_for());
-        if let Some(file) = file_to_build(cx).filter(|_| wanted && !self.check_is_due) {
+        if let Some(file) = launch
+            .or_else(|| file_to_build(cx))
+            .filter(|_| wanted && !self.check_is_due)
+        {
             self.start(Purpose::Check, Target::Check(run_arch(cx)), file, cx);
         }
     }
@@ -135,6 +156,11 @@ impl Problems {
             id: BuildId(self.builds_started),
             purpose,
             target,
+            may_lack_program: !purpose.is_run()
+                && cx
+                    .code()
+                    .next()
+                    .is_some_and(|it| !it.document.text().to_string().contains("main")),
             file,
             revisions: Revisions::now(cx),
         };
@@ -252,6 +278,10 @@ impl Problems {
             _ if pending.purpose == Purpose::Ahead => return,
             Failure::WhichProgram(names) => return self.ask_which(names, pending, cx),
             Failure::Unsaved(file) => return self.save_first(file, pending, cx),
+            Failure::NoLaunch(draft) => {
+                self.waiting = Some(pending);
+                return cx.signal(Signal::LaunchWanted(draft));
+            }
             Failure::Cancelled => return answer(pending.purpose, None, cx),
             Failure::Missing(component, _) => Verdict::Missing(component),
             Failure::Other(why) => {
@@ -283,6 +313,8 @@ impl PendingBuild {
                 .map(|buffer| workspace.path_of(buffer))
                 .filter(|path| is_source(path))
                 .collect(),
+            kernel_line: (workspace.code().next().filter(|_| self.purpose.is_run()))
+                .map(|it| it.cursor().line),
             // Of those that share a name, the last is the one compiled.
             unsaved: workspace.unsaved().rev().collect(),
             project: workspace.folder.clone(),
@@ -307,11 +339,6 @@ pub(super) fn answer(purpose: Purpose, build: Option<Build>, cx: &mut Context) {
 /// The code that is on screen or, from behind a settings or data file, was last.
 fn file_to_build(workspace: &Workspace) -> Option<PathBuf> {
     Some(workspace.path_of(workspace.code().next()?))
-}
-
-/// With no code open, that is the folder.
-pub(super) fn path_to_build(workspace: &Workspace) -> PathBuf {
-    file_to_build(workspace).unwrap_or_else(|| workspace.folder.clone())
 }
 
 fn arch(workspace: &Workspace) -> Arch {

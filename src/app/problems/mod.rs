@@ -190,6 +190,8 @@ impl Feature for Problems {
             }
             Signal::BuildUnwanted(origin) => self.withdraw(*origin, cx),
             Signal::Found(origin, found) => self.list.replace_findings(*origin, found.clone(), cx),
+            Signal::LaunchMade(true) => self.resume_waiting(cx),
+            Signal::LaunchMade(false) => self.abandon_waiting(cx),
             Signal::ToolsReady => self.tools_ready(cx),
             Signal::Saved(id) => {
                 self.list.follow_first_save(*id, cx);

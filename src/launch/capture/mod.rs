@@ -12,6 +12,7 @@ use kernel::Kernel;
 use regions::{Regions, toml_number};
 
 use super::build::is_allowed_flag;
+use super::entries::definition;
 use super::file::VERSION;
 use super::types::Type;
 use super::{ENDING, is_launch_file};
@@ -106,6 +107,16 @@ fn describe(
     let mut text = format!(
         "{OPENING} What the launch left in memory is expected of it.\nversion = {VERSION}\n"
     );
+    // The IDE runs an open launch file in place of any source that it names.
+    let defined = definition(&capture.ptx, &capture.symbol);
+    if let Some(at) = defined.filter(|it| {
+        kernel
+            .source
+            .as_ref()
+            .is_some_and(|source| *source != it.file)
+    }) {
+        text += &format!("# The kernel is at {}.\n", at.to_string().escape_debug());
+    }
     let mut line = |key: &str, value: String| text.push_str(&format!("{key} = {value}\n"));
     if let Some(source) = &kernel.source {
         line("source", quoted(&relative(source, path).to_string_lossy()));
