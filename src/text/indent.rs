@@ -27,7 +27,7 @@ impl Indent {
         let mut tabs = 0;
         let mut steps = [0; 9];
         let mut opener: Option<&str> = None;
-        // Only the line after a `{` counts: others may be aligned with something above.
+        // Only the line after a `{` or a `:` counts: others may be aligned with something above.
         for line in code {
             let indentation = lines::indentation(line);
             match opener.and_then(|outer| indentation.strip_prefix(outer)) {
@@ -35,7 +35,7 @@ impl Indent {
                 Some(step) if (2..steps.len()).contains(&step.len()) => steps[step.len()] += 1,
                 _ => {}
             }
-            opener = line.trim_end().ends_with('{').then_some(indentation);
+            opener = line.trim_end().ends_with(['{', ':']).then_some(indentation);
         }
         let width = (0..steps.len()).rev().max_by_key(|&width| steps[width]);
         match width.filter(|&width| steps[width] > tabs) {

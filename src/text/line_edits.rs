@@ -34,8 +34,11 @@ impl Editing<'_> {
         self.apply(lines.filter_map(edit_line).collect());
     }
 
-    pub(super) fn indent_lines(&mut self, settings: &EditorSettings) {
-        let step = Indent::of(self, settings).step_from(0);
+    pub(super) fn indent_lines(&mut self, settings: &EditorSettings, language: Language) {
+        let step = match language {
+            Language::Make => Indent::Tab.step_from(0),
+            _ => Indent::of(self, settings).step_from(0),
+        };
         self.edit_lines(|start, line| (!line.is_empty()).then(|| Edit::new(start..start, &step)));
     }
 

@@ -14,6 +14,7 @@ mod highlight;
 mod history;
 mod indent;
 mod language;
+mod levels;
 mod line_edits;
 mod lines;
 mod many_cursors;

@@ -33,6 +33,16 @@ impl Document {
         }) || language != Language::Cuda && text.contains(language.comment())
     }
 
+    fn is_in_long_string(&self, offset: usize) -> bool {
+        let before = self
+            .text()
+            .slice(offset.saturating_sub(16 * REACH)..offset)
+            .to_string();
+        ["\"\"\"", "'''"]
+            .iter()
+            .any(|quotes| before.matches(quotes).count() % 2 == 1)
+    }
+
     fn is_escaped(&self, offset: usize) -> bool {
         let before = self.text().chars_at(offset).reversed();
         before.take_while(|&c| c == '\\').count() % 2 == 1
@@ -54,7 +64,9 @@ impl Editing<'_> {
         offset: usize,
         language: Language,
     ) -> Option<char> {
-        let closer = closing(opener)?;
+        // In prose a bracket is often left open, and nothing there tells when.
+        let is_prose = matches!(language, Language::Markdown | Language::Other);
+        let closer = closing(opener).filter(|_| !is_prose)?;
         let next = self.text().get_char(offset);
         let has_room = next.is_none_or(|c| c.is_whitespace() || ")]};,".contains(c));
         let previous = self.text().chars_at(offset).prev();
@@ -75,9 +87,12 @@ impl Editing<'_> {
 
     /// Before a line break, takes back the closers that the next lines will not have: a quote's,
     /// a macro's, and those of the other branch of an `#if`.
-    pub(super) fn drop_ended_pairs(&mut self) {
+    pub(super) fn drop_ended_pairs(&mut self, language: Language) {
         let all = self.selections().all().iter();
-        let ended: Vec<_> = all.map(|it| self.ended_from(it.head)..it.head).collect();
+        let ended: Vec<_> = all
+            .filter(|_| language == Language::Cuda)
+            .map(|it| self.ended_from(it.head)..it.head)
+            .collect();
         self.drop_pairs(|document, pair| {
             let range = ended.get(ended.partition_point(|it| it.end <= pair.open));
             is_quote(document.text().char(pair.open))

@@ -3,33 +3,17 @@
 //! The indentation that Enter makes is an offer. Blanks typed straight after it take its place,
 //! and from then on the user indents, until a cursor moves.
 
+use std::borrow::Cow;
+
 use super::cursors::{Indenter, Margin, Pair};
 use super::editing::Replacement;
 use super::indent::Indent;
+use super::levels::is_access_label;
 use super::motion::is_word;
 use super::{
     Document, Edit, EditKind, Editing, EditorSettings, Language, Motion, Selection, Wrap, brackets,
     lines,
 };
-use crate::cxx::{Kind, lexemes};
-
-/// The line without the comment and the blanks that end it.
-fn code_of(line: &str) -> &str {
-    let code =
-        lexemes(line.as_bytes()).filter(|it| !matches!(it.kind, Kind::Space | Kind::Comment));
-    &line[..code.last().map_or(0, |it| it.span.end)]
-}
-
-/// Whether the lines after this code stand a level deeper.
-fn opens_level(code: &str) -> bool {
-    let code = code.trim_start();
-    let is_flat = code.starts_with("namespace") || code.starts_with("extern \"C\" {");
-    !is_flat && code.ends_with(['(', '[', '{']) || is_access_label(code)
-}
-
-fn is_access_label(code: &str) -> bool {
-    matches!(code.trim_start(), "public:" | "protected:" | "private:")
-}
 
 impl Document {
     /// The text between the start of its line and `offset`.
@@ -53,17 +37,9 @@ impl Document {
         brackets::block_heading(self.text(), offset).map(|at| self.indentation_at(at))
     }
 
-    /// Whether the line above `offset` leaves a statement or a comment unfinished.
-    fn continues_above(&self, offset: usize) -> bool {
+    fn line_above(&self, offset: usize) -> Cow<'_, str> {
         let above = self.position(offset).line.checked_sub(1);
-        let above = above.map(|line| self.line(line)).unwrap_or_default();
-        let (line, code) = (above.trim(), code_of(&above).trim());
-        let is_finished = match code {
-            _ if line.ends_with("*/") => true,
-            "" => !line.starts_with("/*"),
-            _ => code.ends_with([';', '{', '}', ':', '(', '[']),
-        };
-        !is_finished
+        above.map(|line| self.line(line)).unwrap_or_default()
     }
 }
 
@@ -107,7 +83,7 @@ impl Editing<'_> {
             self.document.history.seal();
         }
         match (typed, self.cursors.margin) {
-            (' ' | '\t', _) => return self.type_blank(&typed.to_string()),
+            (' ' | '\t', _) => return self.type_blank(&typed.to_string(), language),
             ('#', Margin::Offered) if language == Language::Cuda && self.indents() => {
                 self.cursors.indenter = Indenter::Aligned(self.line_before(start));
                 return self.replace_margins("#", Margin::Old);
@@ -178,11 +154,11 @@ impl Editing<'_> {
         Edit::new(start..end, text)
     }
 
-    fn type_blank(&mut self, blank: &str) {
+    fn type_blank(&mut self, blank: &str, language: Language) {
         let head = self.selection().range().start;
         if self.cursors.margin == Margin::Offered {
             let offered = self.line_before(head);
-            if self.indents() && self.continues_above(head) {
+            if self.indents() && language.is_unfinished(&self.line_above(head)) {
                 if self.cursors.indenter == Indenter::Editor {
                     self.cursors.indenter = Indenter::Aligned(offered);
                 }
@@ -207,12 +183,12 @@ impl Editing<'_> {
     }
 
     /// Breaks the line and indents the new one: a level deeper, after an opening bracket.
-    pub fn break_line(&mut self, settings: &EditorSettings) {
+    pub fn break_line(&mut self, settings: &EditorSettings, language: Language) {
         self.document.history.seal();
-        self.drop_ended_pairs();
+        self.drop_ended_pairs(language);
         let step = Indent::of(self, settings).step_from(0);
         self.replace_each(EditKind::Typing, |editing, it| {
-            editing.line_break(it, &step)
+            editing.line_break(it, &step, language)
         });
         let line = self.cursor().line.saturating_sub(1);
         if matches!(self.cursors.indenter, Indenter::Aligned(_)) && !self.line(line).ends_with(',')
@@ -222,13 +198,16 @@ impl Editing<'_> {
         self.cursors.margin = Margin::Offered;
     }
 
-    fn line_break(&self, selection: Selection, step: &str) -> Replacement {
+    fn line_break(&self, selection: Selection, step: &str, language: Language) -> Replacement {
         let (mut range, ending) = (selection.range(), self.line_ending().as_str());
         if self.cursors.indenter == Indenter::Paste {
             return Edit::new(range, ending).into();
         }
         let before = self.line_before(range.start);
-        let (code, written) = (code_of(&before), before.trim_end_matches([' ', '\t']));
+        let (code, written) = (
+            language.code_of(&before),
+            before.trim_end_matches([' ', '\t']),
+        );
         let margin = match &self.cursors.indenter {
             Indenter::Aligned(margin) if !before.ends_with(',') => margin,
             _ => lines::indentation(&before),
@@ -250,9 +229,10 @@ impl Editing<'_> {
             range.end = rest;
         }
         let mut text = ending.to_owned();
-        if self.indents() {
+        // In a Makefile a tab would make the line a part of the recipe.
+        if self.indents() && language != Language::Make {
             text += margin;
-            text += if opens_level(code) { step } else { "" };
+            text += if language.opens_level(code) { step } else { "" };
         }
         let cursor = text.len();
         let closer = code.chars().next_back().and_then(brackets::closer);
@@ -266,17 +246,18 @@ impl Editing<'_> {
     }
 
     /// Indents the selected lines, or else types up to the next level.
-    pub fn tab(&mut self, settings: &EditorSettings) {
+    pub fn tab(&mut self, settings: &EditorSettings, language: Language) {
         if self.selections().all().iter().any(|it| !it.is_empty()) {
-            return self.indent_lines(settings);
+            return self.indent_lines(settings, language);
         }
         let indent = Indent::of(self, settings);
-        let (line, is_offered) = (self.cursor().line, self.cursors.margin == Margin::Offered);
+        let is_offered = self.cursors.margin == Margin::Offered;
         // Enter has already gone a level deeper there, so this Tab is the user's own indentation.
-        let is_own = is_offered && line > 0 && opens_level(code_of(&self.line(line - 1)));
+        let is_own = is_offered && language.opens_level(&self.line_above(self.selection().head));
         let takes_tabs = || Indent::shown_by(self).is_none_or(|it| it == Indent::Tab);
-        if self.cursors.indenter == Indenter::Paste || (is_own || !self.indents()) && takes_tabs() {
-            return self.type_blank("\t");
+        let is_literal = self.cursors.indenter == Indenter::Paste || language == Language::Make;
+        if is_literal || (is_own || !self.indents()) && takes_tabs() {
+            return self.type_blank("\t", language);
         }
         let is_at_start = self.cursor().column == 0;
         self.replace_each(EditKind::Typing, |editing, it| {

@@ -152,8 +152,8 @@ fn step_in_history(workspace: &mut Workspace, step: fn(&mut Editing) -> bool, at
 
 fn change(command: Command, document: &mut Editing, settings: &EditorSettings, language: Language) {
     match command {
-        Command::NewLine => document.break_line(settings),
-        Command::Indent => document.tab(settings),
+        Command::NewLine => document.break_line(settings, language),
+        Command::Indent => document.tab(settings, language),
         Command::Unindent => document.unindent_lines(settings),
         Command::Comment => document.toggle_comment(language),
         Command::Duplicate => document.duplicate_lines(),

@@ -48,12 +48,16 @@ pub fn marks(editing: &Editing) -> String {
 
 /// Types text, in which a newline is Enter and a tab is Tab.
 fn type_text(editing: &mut Editing, text: &str) {
+    type_in(Language::Cuda, editing, text);
+}
+
+fn type_in(language: Language, editing: &mut Editing, text: &str) {
     let settings = EditorSettings::default();
     for character in text.chars() {
         match character {
-            '\n' => editing.break_line(&settings),
-            '\t' => editing.tab(&settings),
-            _ => editing.type_character(character, &settings, Language::Cuda),
+            '\n' => editing.break_line(&settings, language),
+            '\t' => editing.tab(&settings, language),
+            _ => editing.type_character(character, &settings, language),
         }
     }
 }

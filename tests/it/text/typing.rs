@@ -1,9 +1,9 @@
 //! Closing brackets, and indentation that is typed.
 
 use warpdeck::samples;
-use warpdeck::text::{EditorSettings, Motion};
+use warpdeck::text::{EditorSettings, Language, Motion};
 
-use super::{marked, marks, type_text};
+use super::{marked, marks, type_in, type_text};
 
 #[track_caller]
 fn check(before: &str, typed: &str, after: &str) {
@@ -108,4 +108,38 @@ fn so_are_programs_in_other_styles() {
     ] {
         check_exact(program);
     }
+}
+
+#[test]
+fn and_programs_in_other_languages() {
+    let python = "def f(a,\n      b):  # it's (\n    \"\"\"In [0, n).\n\n    1) a :(\n    \"\"\"\n    return f'{a // b}'\nf(1,\n  2)\n";
+    for (language, program) in [
+        (Language::Python, python),
+        (
+            Language::Make,
+            "all: a\na: a.cu\n\tnvcc $(FLAGS) $<\nclean:\n\trm a\n",
+        ),
+        (
+            Language::Shell,
+            "for a in \"$@\"; do\n  case $a in\n    x) echo ${#a};;\n  esac\ndone\n",
+        ),
+        (Language::CMake, "if(A)\n  set(B\n    \"c\")\nendif()\n"),
+        (Language::Toml, "[a]\nb = [\n  'c',\n]\n"),
+        (Language::Markdown, "It's in [0, n) :(\n"),
+    ] {
+        let mut editing = marked("");
+        type_in(language, &mut editing, program);
+        assert_eq!(editing.text().to_string(), program);
+    }
+}
+
+#[test]
+fn python_goes_a_level_deeper_after_a_colon() {
+    let mut editing = marked("if a:\n  b\n‸");
+    type_in(
+        Language::Python,
+        &mut editing,
+        "for i in c[n // 2:]:  # half\nd",
+    );
+    assert!(marks(&editing).ends_with("# half\n  d‸"));
 }

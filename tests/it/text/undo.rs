@@ -74,6 +74,7 @@ fn perform(whole: &mut Document, cursors: &mut Cursors, operation: &Operation) {
     let document = &mut Editing::new(whole, cursors);
     let (text, motion, [a, b]) = (&operation.text, operation.motion, operation.numbers);
     let settings = EditorSettings::default();
+    let language = [Language::Cuda, Language::Python, Language::Make][a % 3];
     let wrap = Wrap {
         tab_width: settings.tab_width,
         columns: Some(b % 8).filter(|&columns| columns > 0),
@@ -89,9 +90,9 @@ fn perform(whole: &mut Document, cursors: &mut Cursors, operation: &Operation) {
     match operation.kind {
         0 => text
             .chars()
-            .for_each(|c| document.type_character(c, &settings, Language::Cuda)),
-        1 => document.break_line(&settings),
-        2 => document.tab(&settings),
+            .for_each(|c| document.type_character(c, &settings, language)),
+        1 => document.break_line(&settings, language),
+        2 => document.tab(&settings, language),
         3 => document.delete(motion, &settings),
         4 => document.move_cursor(motion, Anchor::Follows, wrap),
         5 => document.move_cursor(motion, Anchor::Stays, wrap),

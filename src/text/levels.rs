@@ -1,0 +1,45 @@
+//! What a line says about the indentation of the next.
+
+use super::Language;
+use crate::cxx::{Kind, lexemes};
+
+impl Language {
+    /// The line without the comment and the blanks that end it.
+    pub(super) fn code_of(self, line: &str) -> &str {
+        let marker = (self != Self::Cuda).then(|| self.comment());
+        let code = lexemes(line.as_bytes())
+            .take_while(|it| marker.is_none_or(|marker| !line[it.span.start..].starts_with(marker)))
+            .filter(|it| it.kind != Kind::Space && (it.kind != Kind::Comment || marker.is_some()));
+        line[..code.last().map_or(0, |it| it.span.end)].trim_end()
+    }
+
+    /// Whether the lines after this one stand a level deeper.
+    pub(super) fn opens_level(self, line: &str) -> bool {
+        let code = self.code_of(line).trim_start();
+        let last_word = code.rsplit([' ', ';']).next().unwrap_or_default();
+        match self {
+            Self::Cuda if code.starts_with("namespace") || code == "extern \"C\" {" => false,
+            Self::Cuda if is_access_label(code) => true,
+            Self::Python if code.ends_with(':') => true,
+            Self::Shell if matches!(last_word, "then" | "do" | "else" | "in") => true,
+            _ => code.ends_with(['(', '[', '{']),
+        }
+    }
+
+    /// Whether the next line goes on with a statement or a comment of this one.
+    pub(super) fn is_unfinished(self, line: &str) -> bool {
+        let code = self.code_of(line).trim_start();
+        match self {
+            Self::Markdown | Self::Other => false,
+            Self::Cuda if line.trim_end().ends_with("*/") => false,
+            Self::Cuda if code.is_empty() => line.trim_start().starts_with("/*"),
+            Self::Cuda => !code.ends_with([';', '{', '}', ':', '(', '[']),
+            _ if code.ends_with([',', '\\']) => true,
+            _ => !self.opens_level(line) && code.matches('(').count() > code.matches(')').count(),
+        }
+    }
+}
+
+pub(super) fn is_access_label(code: &str) -> bool {
+    matches!(code.trim_start(), "public:" | "protected:" | "private:")
+}
