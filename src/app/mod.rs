@@ -40,6 +40,7 @@ pub mod problems;
 pub mod profile;
 pub mod search;
 pub mod share;
+pub mod shell;
 pub mod sweep;
 pub mod trace;
 pub mod tree;
@@ -78,5 +79,6 @@ feature::features! {
     launches: Launches, [Launches];
     profile: Profiler, [Profile];
     sweep: Sweeper, [Sweep];
+    shell: Shell, [Shell];
     doctor: Doctor, [Doctor];
 }

@@ -47,6 +47,7 @@ pub enum Pane {
     Sweep,
     Doctor,
     Learn,
+    Shell,
 }
 
 /// Whether a pane has a tab from the start, or only once it has been asked for.
@@ -72,6 +73,7 @@ impl Pane {
             Self::Launches => ("Launches", Dock::Bottom, Presence::OnDemand),
             Self::Profile => ("Profile", Dock::Bottom, Presence::OnDemand),
             Self::Sweep => ("Sweep", Dock::Bottom, Presence::OnDemand),
+            Self::Shell => ("Shell", Dock::Bottom, Presence::OnDemand),
             Self::Doctor => ("Doctor", Dock::Whole, Presence::OnDemand),
             Self::Trace => ("Trace", Dock::Side, Presence::OnDemand),
             Self::Debug => ("Debug", Dock::Side, Presence::OnDemand),

@@ -226,7 +226,11 @@ impl Preparation {
                 Phase::Saving(context.command(place.clone(), command).into())
             }
             (Some(origin), None) => {
-                cx.signal(Signal::BuildWanted(origin, place.target()));
+                let target = match origin {
+                    Origin::Gdb => place.target().for_cuda_gdb(),
+                    _ => place.target(),
+                };
+                cx.signal(Signal::BuildWanted(origin, target));
                 Phase::Building(origin, place.clone(), context.into())
             }
             (None, None) => Phase::Idle,

@@ -105,6 +105,17 @@ impl Workspace {
         }
     }
 
+    /// Where a path that a tool has printed may start from.
+    pub fn folders_in_use(&self) -> Vec<PathBuf> {
+        let files = self
+            .buffers
+            .iter()
+            .filter_map(|it| it.path.as_deref()?.parent());
+        let mut folders = Vec::from_iter(files.chain([&*self.folder]).map(Path::to_owned));
+        folders.dedup();
+        folders
+    }
+
     /// What a run waits for in a scheduler's queue, if it waits for an allocation to be held.
     pub fn awaited_hold(&self, preparation: &Preparation) -> Option<&QueueState> {
         match &self.holding {

@@ -86,7 +86,7 @@ impl Picture {
     pub fn fitting(&self, room: Size) -> Option<&Drawing> {
         let cells = |drawing: &&Drawing| usize::from(drawing.width) * drawing.rows.len();
         let fits = |drawing: &&Drawing| {
-            drawing.width <= room.width && drawing.rows.len() <= room.height.into()
+            drawing.width <= room.width && drawing.rows.len() <= usize::from(room.height)
         };
         self.drawings
             .iter()

@@ -13,6 +13,8 @@ use super::{Mouse, PaneInput};
 use crate::host::transcript::{Line, Pen, Transcript};
 use crate::theme::Role;
 
+const MOST_SEARCHED_LINES: usize = 5000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
     Up,
@@ -156,6 +158,35 @@ impl Scrollback {
             }
             _ => {}
         }
+    }
+
+    /// The line and the byte under a click that has selected nothing.
+    pub fn clicked(&self, input: &PaneInput, pane: Rect) -> Option<(String, usize)> {
+        let mouse = match input {
+            PaneInput::Mouse(mouse) if mouse.kind == MouseEventKind::Up(MouseButton::Left) => mouse,
+            _ => return None,
+        };
+        let rows = self.rows(pane);
+        let row = rows.get(usize::try_from(mouse.row).ok()?)?;
+        let text = self.line(row.number).0.text;
+        let mut end = i32::from(text_area(pane).x - pane.x);
+        let mut graphemes = text[row.bytes.clone()].grapheme_indices(true);
+        let (offset, _) = graphemes.find(|(_, grapheme)| {
+            end += grapheme.width().max(1) as i32;
+            end > mouse.column
+        })?;
+        (self.selection.is_none()).then(|| (text.to_owned(), row.bytes.start + offset))
+    }
+
+    /// The selected lines, or else those from the bottom of the view up.
+    pub fn lines_up(&self, pane: Rect) -> Vec<String> {
+        let Range { start, end } = self.numbers();
+        let bottom = self.rows(pane).last().map_or(end, |row| row.number + 1);
+        let numbers = self
+            .selection()
+            .map_or(start..bottom, |it| *it.start()..it.end() + 1);
+        let numbers = numbers.rev().take(MOST_SEARCHED_LINES);
+        numbers.map(|it| self.line(it).0.text.to_owned()).collect()
     }
 
     pub fn extend_selection(&mut self, direction: Direction, pane: Rect) {

@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{BufferId, Command, Event, Key};
+use super::{BufferId, Command, Event, Key, Pane};
 use crate::compile::{Build, Component, Diagnostic, KernelUsage, Target};
 use crate::emulator::Progress;
 use crate::emulator::streams::Schedule;
 use crate::geometry::Shape;
+use crate::host::links::Link;
 use crate::lessons::KnownLaunch;
 use crate::run::launches::{Recording, Unrecorded};
 use crate::run::ncu::Choice;
@@ -28,6 +29,7 @@ pub enum Origin {
     Assembly,
     Profile,
     Trace,
+    Gdb,
 }
 
 /// What follows an exercise's check.
@@ -103,6 +105,10 @@ pub enum Signal {
     Saved(BufferId),
     /// A command has waited long enough for its files to be saved.
     SavesOverdue,
+
+    /// Asks for the places in files that this pane's text names. `LinksFound` answers.
+    LinksWanted(Pane),
+    LinksFound(Vec<Link>),
 
     // Building.
     /// Builds what is on screen. `Built` answers.

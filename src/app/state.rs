@@ -12,8 +12,8 @@ use super::layout::Layout;
 use super::workspace::Attention;
 use super::{
     AfterCheck, BufferId, Command, Context, Dock, Effect, Event, Features, Input, Key, Mouse, Pane,
-    PaneInput, Signal, Timer, Workspace, assembly, debug, follow, output, problems, profile, sweep,
-    trace, workbench,
+    PaneInput, Signal, Timer, Workspace, assembly, debug, files, follow, output, problems, profile,
+    shell, sweep, trace, workbench,
 };
 use crate::host::python::is_script;
 use crate::text::{self, Revision};
@@ -116,7 +116,14 @@ fn attention_after(event: &Event, features: &Features, workspace: &Workspace) ->
 }
 
 fn resolve(key: Key, features: &Features, workspace: &Workspace) -> Option<Command> {
-    let mut candidates = workspace.keymap.candidates(key, workspace.layout.focused());
+    let focus = workspace.layout.focused();
+    // The shell gets every key but the leader.
+    let is_heard = |command: &Command| {
+        focus != Pane::Shell
+            || command.spec().scope != Scope::Global
+            || *command == workbench::Command::Leader.into()
+    };
+    let mut candidates = workspace.keymap.candidates(key, focus).filter(is_heard);
     candidates.find(|command| is_enabled(*command, features, workspace))
 }
 
@@ -136,6 +143,7 @@ fn builds(command: Command) -> bool {
                 debug::Command::Debug | debug::Command::OpenBuffers | debug::Command::OpenPrinted
             )
             | Command::Assembly(assembly::Command::Show)
+            | Command::Shell(shell::Command::Gdb)
             | Command::Profiler(profile::Command::Profile | profile::Command::Again)
             | Command::Sweeper(sweep::Command::Sweep)
     )
@@ -212,6 +220,14 @@ impl Router<'_> {
                 return self.cx.signal(Signal::ExerciseRun(AfterCheck::Judge));
             }
         }
+        if command == files::Command::Quit.into()
+            && let Some(question) = self
+                .features
+                .shell
+                .question_before(files::Event::Quit.into())
+        {
+            return self.cx.ask(question);
+        }
         let enabled = |command| self.features.enabled(command, &self.cx);
         let list: Option<Dialog> = match command {
             Command::Workbench(workbench::Command::Palette) => {
@@ -252,6 +268,7 @@ impl Router<'_> {
             }
             self.command(command);
         } else if let PaneInput::Key(key) = input
+            && self.cx.layout.focused() != Pane::Shell
             && let Some(menu) = self.menu(Stroke::Key(key))
         {
             self.cx.dialogs.push_back(menu);

@@ -3,11 +3,13 @@
 mod ask;
 mod cancel;
 mod child;
+pub mod console;
 mod environment;
 mod error;
 mod exit;
 pub mod guest;
 mod limit;
+pub mod links;
 pub mod modules;
 pub mod process;
 pub mod pty;

@@ -10,13 +10,14 @@ use std::time::{Duration, Instant};
 use nix::fcntl::OFlag;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::pty::{Winsize, grantpt, posix_openpt, ptsname_r, unlockpt};
+use nix::sys::termios::{InputFlags, SetArg, tcgetattr, tcsetattr};
 
 use super::transcript::{Recorder, Transcript};
 
 /// However fast the program prints, its output is passed on no more often than this.
 const REPORT_EVERY: Duration = Duration::from_millis(33);
 /// More than a pty holds. What still comes after the program's end is some other process's.
-const LAST_READS: usize = 64;
+pub(super) const LAST_READS: usize = 64;
 
 pub struct Pty {
     master: File,
@@ -41,12 +42,26 @@ impl Pty {
         let mut options = File::options();
         options.read(true).write(true).custom_flags(libc::O_NOCTTY);
         let terminal = options.open(&self.name)?;
+        // So that Backspace takes back a whole character.
+        let mut modes = tcgetattr(&terminal)?;
+        modes.input_flags |= InputFlags::IUTF8;
+        tcsetattr(&terminal, SetArg::TCSANOW, &modes)?;
         command
             .env("TERM", "xterm-256color")
             .stdin(terminal.try_clone()?)
             .stdout(terminal.try_clone()?)
             .stderr(terminal);
         Ok(())
+    }
+
+    pub(super) fn master(&self) -> &File {
+        &self.master
+    }
+
+    /// The process group that the terminal's keys reach.
+    pub(super) fn foreground(&self) -> Option<u32> {
+        let group = nix::unistd::tcgetpgrp(&self.master).ok()?;
+        group.as_raw().try_into().ok()
     }
 
     /// Types at the program. It blocks while the program does not read.

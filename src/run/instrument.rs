@@ -1,5 +1,7 @@
 //! What watches a program while it runs. Only one can at a time.
 
+mod gdb;
+
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -33,6 +35,8 @@ pub enum Instrument {
     Trace(TraceOptions),
     /// The program ends after that launch.
     Capture(Wanted),
+    /// On a GPU: cuda-gdb, stopped at this line, which counts from 1.
+    Gdb { file: PathBuf, line: usize },
 }
 
 #[derive(Clone, Debug, Default)]
@@ -128,6 +132,7 @@ impl Instrument {
         let mut words = match self {
             Self::Checks => sanitizer::prefix(&sanitizer::find(builder)?, &folder),
             Self::Profiler(tool, choice) => ncu::prefix(tool, choice, own, &folder),
+            Self::Gdb { file, line } => gdb::prefix(file, *line, builder)?,
             _ => Vec::new(),
         };
         match &subject {
@@ -143,7 +148,7 @@ impl Instrument {
         let mut command = builder.environment.command(&words[0]);
         command.args(&words[1..]);
         let attached = match self {
-            Self::None | Self::Trace(_) => Attached::Nothing,
+            Self::None | Self::Trace(_) | Self::Gdb { .. } => Attached::Nothing,
             Self::Recorder(depth) => {
                 if let Some(own) = own {
                     let (file, names) = (folder.join("own"), Vec::from_iter(own.names()));

@@ -28,6 +28,7 @@ pub(super) struct Viewer {
     typed_at: Option<Instant>,
     /// A frame has been sent and not yet written. Changes meanwhile fold into the next one.
     in_flight: bool,
+    is_hurried: bool,
     copied: Option<String>,
 }
 
@@ -43,6 +44,7 @@ impl Viewer {
             due: Some(now),
             typed_at: None,
             in_flight: false,
+            is_hurried: false,
             copied: None,
         }
     }
@@ -68,6 +70,7 @@ impl Viewer {
 
     fn hurry(&mut self) {
         (self.due, self.typed_at) = (Some(Instant::now()), None);
+        self.is_hurried = true;
     }
 
     pub(super) fn forget_screen(&mut self) {
@@ -115,8 +118,15 @@ impl Viewer {
     }
 
     fn draw_whole(&mut self, state: &State, terminal: Terminal) -> String {
-        (self.due, self.drawn_at) = (None, Instant::now());
-        self.screen
-            .update(self.frame.insert(ui::render(state)), terminal)
+        let now = Instant::now();
+        let was_hurried = std::mem::take(&mut self.is_hurried);
+        self.due = None;
+        let bytes = (self.screen).update(self.frame.insert(ui::render(state)), terminal);
+        // A key for the shell changes nothing by itself, and its echo is not to wait a frame.
+        self.drawn_at = match was_hurried && bytes.is_empty() {
+            true => now - FRAME_TIME,
+            false => now,
+        };
+        bytes
     }
 }

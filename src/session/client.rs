@@ -19,6 +19,7 @@ use super::protocol::{self, DetachReason, Hello, Opening, ToClient, ToSession};
 use super::tty::{self, Tty};
 use crate::app::Intent;
 use crate::host::Environment;
+use crate::host::console::INSIDE;
 use crate::locks::lock;
 
 /// The hidden subcommand that is a session. Its first client is its standard input.
@@ -28,6 +29,11 @@ pub fn require_terminal() -> anyhow::Result<()> {
     const INSTEAD: &str = "`warpdeck build`, `run` and `check` work without one";
     if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
         bail!("the IDE needs a terminal; over ssh, add -t. {INSTEAD}");
+    }
+    if std::env::var_os(INSIDE).is_some() {
+        bail!(
+            "this shell is inside the IDE already. Ctrl+\\ f o opens a file there. For a second IDE, unset {INSIDE}"
+        );
     }
     if std::env::var_os("TERM").is_none_or(|term| term.is_empty() || term == "dumb") {
         bail!(

@@ -182,7 +182,7 @@ impl<'a> Canvas<'a> {
         for (row, line) in area.rows().zip(&lines) {
             self.line(row, &[Span::styled(*line, style)]);
         }
-        if lines.len() > area.height.into() && !area.is_empty() {
+        if lines.len() > usize::from(area.height) && !area.is_empty() {
             let corner = Position::new(area.right() - 1, area.bottom() - 1);
             self.glyph(corner, "…", 1, style);
             self.note_cut(area, text.to_owned());

@@ -28,6 +28,7 @@ mod present;
 mod problems;
 pub mod profile;
 mod search;
+mod shell;
 mod start;
 pub mod sweep;
 pub mod trace;
@@ -107,6 +108,7 @@ fn draw_pane(pane: Pane, state: &State, area: Rect, canvas: &mut Canvas) {
         Pane::Launches => launches::draw(&features.launches, workspace, area, canvas),
         Pane::Profile => profile::draw(&features.profile, workspace, area, canvas),
         Pane::Sweep => sweep::draw(&features.sweep, workspace, area, canvas),
+        Pane::Shell => shell::draw(&features.shell, area, canvas),
         Pane::Doctor => doctor::draw(&features.doctor, area, canvas),
         Pane::Trace => trace::draw(&features.trace, workspace, area, canvas),
         Pane::Debug => debug::draw(&features.debug, workspace, area, canvas),
@@ -132,6 +134,7 @@ fn header(pane: Pane, state: &State) -> Header {
         Pane::Launches => launches::header(&features.launches),
         Pane::Profile => profile::header(&features.profile, workspace),
         Pane::Sweep => sweep::header(&features.sweep),
+        Pane::Shell => shell::header(&features.shell),
         Pane::Doctor => Header::default(),
         Pane::Trace => trace::header(&features.trace, workspace),
         Pane::Debug => debug::header(&features.debug, workspace),

@@ -47,12 +47,12 @@ impl Note {
         };
         let (mut rows, mut row, mut used) = (Vec::new(), Vec::new(), 0);
         for (piece, role) in pieces {
-            let parts = match text::width(piece) <= width.into() {
+            let parts = match text::width(piece) <= usize::from(width) {
                 true => vec![piece.as_str()],
                 false => piece.split_inclusive(' ').collect(),
             };
             for mut part in parts {
-                if used > INDENT.len() && used + text::width(part.trim_end()) > width.into() {
+                if used > INDENT.len() && used + text::width(part.trim_end()) > usize::from(width) {
                     rows.push(trimmed(std::mem::take(&mut row)));
                     row.push((INDENT.to_owned(), Role::Text));
                     (used, part) = (INDENT.len(), part.trim_start());

@@ -44,7 +44,7 @@ fn fits_beside(words: &str, scrollback: &Scrollback, area: Rect) -> bool {
     scrollback.rows(area).pop().is_some_and(|row| {
         let (line, ours) = scrollback.line(row.number);
         let used = text::width(&line.text[row.bytes]) + text::width(words);
-        ours.is_none() && used < text_area(area).width.into()
+        ours.is_none() && used < usize::from(text_area(area).width)
     })
 }
 

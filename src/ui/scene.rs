@@ -36,6 +36,7 @@ pub fn compose(state: &State) -> Vec<Part> {
     let picture = panes
         .find(|pane| pane.home() == Dock::Side)
         .filter(|pane| is_shared && is_of_shared_code(*pane, state));
+    let picture = share.shows_shell.then_some(Pane::Shell).or(picture);
     let output = layout
         .area(Pane::Output)
         .filter(|_| share.covers_build(Origin::Run))

@@ -109,6 +109,8 @@ impl Keymap {
             let mut commands = branch.values.iter().copied();
             let usable = commands.clone().find(|command| enabled(*command));
             let (label, is_enabled, next) = match usable.or(commands.next()) {
+                // Another pane's own keys would only be in the way.
+                Some(command) if usable.is_none() && is_of_a_side_pane(command) => return None,
                 Some(command) => (label(command), usable.is_some(), Next::Command(command)),
                 None => {
                     let group = GROUPS.iter().find(|(letter, _)| {
@@ -188,6 +190,10 @@ impl Keymap {
         let found = self.ways(command).find(|keys| keys.len() > 1);
         found.map_or_else(|| self.hint(command), |keys| spell(&keys))
     }
+}
+
+fn is_of_a_side_pane(command: Command) -> bool {
+    ![Scope::Global, Scope::In(Pane::Editor)].contains(&command.spec().scope)
 }
 
 fn spell(keys: &[Key]) -> String {

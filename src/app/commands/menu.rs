@@ -12,6 +12,11 @@ pub const LETTERS: &[(&str, &str, &str)] = &[
     ("n", "next_problem", "Next problem"),
     ("p", "previous_problem", "Previous problem"),
     ("e", "show_editor", "Editor"),
+    ("s", "shell", "Shell"),
+    ("j", "open_link", "Open a file:line"),
+    ("[", "shell_browse", "Scroll the shell"),
+    ("]", "shell_paste", "Paste in the shell"),
+    ("leader", "shell_send_leader", "Send this key"),
     ("o", "next_pane", "Next pane"),
     ("z", "zoom", "Zoom"),
     ("/", "search_project", "Search the project"),
@@ -121,6 +126,7 @@ pub const LETTERS: &[(&str, &str, &str)] = &[
     ("d x", "clear_breakpoints", "No breakpoints"),
     ("d a", "debug_buffers", "Buffers"),
     ("d p", "debug_printed", "Printed lines"),
+    ("d G", "cuda_gdb", "cuda-gdb, from here"),
     // Learn.
     ("l l", "learn", "The course"),
     ("l c", "learn_check", "Check my solution"),
@@ -129,6 +135,7 @@ pub const LETTERS: &[(&str, &str, &str)] = &[
     // Class.
     ("i s", "share", "Share"),
     ("i f", "share_file", "Show this file"),
+    ("i t", "share_shell", "Show the shell"),
     ("i k", "stop_sharing", "Stop sharing"),
     ("i w", "watch", "Watch"),
     ("i b", "back_to_class", "Back to the class"),

@@ -35,7 +35,7 @@ pub(super) struct Shares {
     side: Option<u16>,
     corner: u16,
     bottom: u16,
-    /// The bottom dock while it shows a picture folded in from the side, which needs more rows.
+    /// The bottom dock while it shows the shell, or a picture folded in from the side: these need more rows.
     bottom_picture: u16,
 }
 
@@ -212,7 +212,7 @@ impl Layout {
 
     fn bottom_shows_picture(&self) -> bool {
         self.shown(Dock::Bottom)
-            .is_some_and(|pane| pane.home() == Dock::Side)
+            .is_some_and(|pane| pane.home() == Dock::Side || pane == Pane::Shell)
     }
 
     fn set_share(&mut self, dock: Dock, change: impl FnOnce(u16) -> u16) {

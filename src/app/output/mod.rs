@@ -5,6 +5,7 @@ mod keyboard;
 mod remarks;
 mod run;
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use regex::Regex;
@@ -33,6 +34,7 @@ commands! {
     Arguments => "arguments", "Set the program's arguments", Global, ["alt+a"], Palette;
     Interrupt => "output_interrupt", "Interrupt the program", In(Pane::Output), ["ctrl+c"], KeysOnly;
     Copy => "output_copy", "Copy the selected lines, or all", In(Pane::Output), ["ctrl+c"], Footer("Copy", 55);
+    OpenLink => "output_open", "Open a file:line that the output names", In(Pane::Output), ["enter"], Footer("Open", 54);
     Find => "output_find", "Find in the output", In(Pane::Output), ["ctrl+f"], Footer("Find", 58);
     FindEarlier => "output_find_earlier", "Find the match before", In(Pane::Output), ["f3", "alt+up"], Footer("Earlier", 78);
     FindLater => "output_find_later", "Find the match after", In(Pane::Output), ["shift+f3", "alt+down"], Palette;
@@ -73,6 +75,8 @@ pub enum Effect {
     /// `Looked` answers.
     Look(RunId),
     Resize((u16, u16)),
+    /// In these lines, or only at this byte of the first. Paths start from one of the folders.
+    FindLinks(Vec<String>, Option<usize>, Vec<PathBuf>),
 }
 
 #[derive(Default)]
@@ -110,6 +114,7 @@ impl Feature for Output {
                 cx.inform(format!("Copied {}.", counted(text.lines().count(), "line")));
                 cx.copy(text);
             }
+            Command::OpenLink => self.find_links(cx),
             Command::Find => cx.ask(find_prompt()),
             Command::FindEarlier => self.find(Direction::Up, cx),
             Command::FindLater => self.find(Direction::Down, cx),
@@ -131,6 +136,7 @@ impl Feature for Output {
             Command::Stop => self.is_busy(),
             Command::Interrupt => self.run.is_running() && self.scrollback.selection().is_none(),
             Command::FindEarlier | Command::FindLater => self.scrollback.search.is_some(),
+            Command::OpenLink => !self.run.is_running() && !self.scrollback.numbers().is_empty(),
             Command::Follow => !self.scrollback.is_following(),
             Command::Copy
             | Command::Find
@@ -182,9 +188,14 @@ impl Feature for Output {
     fn input(&mut self, _pane: Pane, input: &PaneInput, cx: &mut Context) {
         match keyboard::typed(input).filter(|_| self.run.is_running()) {
             Some(text) => self.type_in(text, cx),
-            None => self
-                .scrollback
-                .input(input, cx.layout.area(Pane::Output).unwrap_or_default()),
+            None => {
+                let area = cx.layout.area(Pane::Output).unwrap_or_default();
+                if let Some((line, byte)) = self.scrollback.clicked(input, area) {
+                    let folders = self.folders(cx);
+                    cx.effect(Effect::FindLinks(vec![line], Some(byte), folders));
+                }
+                self.scrollback.input(input, area)
+            }
         }
     }
 
@@ -197,6 +208,7 @@ impl Feature for Output {
                 (self.run.phase, self.scrollback) = Default::default();
                 cx.signal(Signal::Found(Origin::Run, Vec::new()));
             }
+            Signal::LinksWanted(Pane::Output) => self.find_links(cx),
             Signal::Emulating(progress) => self.progress.clone_from(progress),
             Signal::Attached(_) => self.run.keep_time(cx),
             Signal::LayoutChanged
@@ -237,6 +249,17 @@ impl Output {
             ),
         };
         (self.run.is_running() && self.run.is_reading).then(how)
+    }
+
+    fn folders(&self, workspace: &Workspace) -> Vec<PathBuf> {
+        let own = self.run.folder.iter().cloned();
+        own.chain(workspace.folders_in_use()).collect()
+    }
+
+    fn find_links(&self, cx: &mut Context) {
+        let area = cx.layout.area(Pane::Output).unwrap_or_default();
+        let (lines, folders) = (self.scrollback.lines_up(area), self.folders(cx));
+        cx.effect(Effect::FindLinks(lines, None, folders));
     }
 
     fn find(&mut self, direction: Direction, cx: &mut Context) {

@@ -1,5 +1,6 @@
 //! The steps from the Run key to the program's end.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use super::{Command, Effect, Event, Output, elapsed_text, keyboard};
@@ -49,6 +50,7 @@ pub struct Run {
     pub preparation: Preparation,
     pub(super) instrument: Instrument,
     pub(super) place: Option<Place>,
+    pub(super) folder: Option<PathBuf>,
     /// The code that was on screen, or last had been.
     pub(super) program: Option<BufferId>,
     /// What has been typed to it so far.
@@ -168,6 +170,7 @@ impl Output {
         }
         self.begin_job(&request.place, cx);
         self.run.phase = Phase::Starting;
+        self.run.folder = Some(request.folder.clone());
         cx.layout.show(Pane::Output);
         let (size, scrollback) = (terminal_size(cx), cx.settings.output.scrollback);
         cx.effect(Effect::Start {

@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use super::commands::commands;
 use super::dialog::{Field, Prompt};
 use super::scene::Part;
-use super::{BufferId, Context, Feature, Origin, Signal, StatusItem, Workspace};
+use super::{BufferId, Context, Feature, Origin, Pane, Signal, StatusItem, Workspace};
 use crate::theme::Role;
 
 commands! {
     Start => "share", "Share: let others on this server watch", Global, [], Palette;
     ShowFile => "share_file", "Show this file to the class", Global, ["alt+shift+w"], Footer("Show the class", 252);
+    ShowShell => "share_shell", "Show the shell to the class, while it is on screen", Global, [], Palette;
     Stop => "stop_sharing", "Stop sharing", Global, [], Palette;
 }
 
@@ -52,6 +53,7 @@ pub struct Share {
     sources: BTreeMap<Origin, BTreeSet<BufferId>>,
     /// Whether the output comes from a run that began while sharing was on.
     pub saw_run_start: bool,
+    pub shows_shell: bool,
 }
 
 impl Share {
@@ -112,6 +114,7 @@ impl Share {
     fn pause(&mut self) {
         (self.is_paused, self.saw_run_start) = (true, false);
         self.shown.clear();
+        self.shows_shell = false;
     }
 }
 
@@ -123,6 +126,10 @@ impl Feature for Share {
         match command {
             Command::Start => cx.ask(audience_prompt(&self.audience)),
             Command::ShowFile => self.show_active(cx),
+            Command::ShowShell => {
+                self.shows_shell = true;
+                cx.layout.focus(Pane::Shell);
+            }
             Command::Stop => {
                 self.viewers = None;
                 self.pause();
@@ -136,6 +143,7 @@ impl Feature for Share {
         match command {
             Command::Start => !self.is_on(),
             Command::ShowFile => self.is_on() && self.is_paused || self.hides_active(workspace),
+            Command::ShowShell => self.is_on() && !self.is_paused && !self.shows_shell,
             Command::Stop => self.is_on(),
         }
     }
@@ -175,6 +183,7 @@ impl Feature for Share {
             }
             Signal::RunStarted(_) => self.saw_run_start = is_live && self.covers_build(Origin::Run),
             Signal::BroughtUp(id) if is_live => self.show(*id, cx),
+            Signal::LayoutChanged => self.shows_shell &= cx.layout.area(Pane::Shell).is_some(),
             Signal::Detached => self.pause(),
             Signal::Attached(_) if self.is_on() && self.is_paused => {
                 let key = cx.keymap.hint(Command::ShowFile);
@@ -189,6 +198,7 @@ impl Feature for Share {
     fn status(&self, workspace: &Workspace) -> Vec<StatusItem> {
         let text = self.viewers.map(|count| match self.is_paused {
             true => format!("‖ sharing paused, {count} waiting"),
+            false if self.shows_shell => format!("◉ sharing the shell, {count} watching"),
             false if self.hides_active(workspace) => format!("○ file not shared, {count} watching"),
             false => format!("◉ sharing, {count} watching"),
         });

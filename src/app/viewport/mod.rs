@@ -233,7 +233,7 @@ impl Viewport {
 
     /// Whether the text ends above the last row.
     fn ends(&self, document: &Document, frame: Frame) -> bool {
-        self.rows(document, frame).len() < frame.text.height.into()
+        self.rows(document, frame).len() < usize::from(frame.text.height)
     }
 
     /// A screen column of the text, plus what is scrolled away at its left.

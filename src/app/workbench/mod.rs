@@ -1,5 +1,6 @@
 //! The frame around the panes: focus, zoom, the palette, the help, themes and settings.
 
+mod links;
 mod lists;
 mod preferences;
 
@@ -32,6 +33,7 @@ commands! {
     ShowGpus => "show_gpus", "Show GPUs", Global, ["alt+5"], Palette;
     Zoom => "zoom", "Zoom this pane to the whole screen, or back", Global, ["alt+z"], Footer("Zoom", 25);
     InFull => "read_in_full", "Read in full what is cut short on screen", Global, [], Footer("In full", 66);
+    OpenLink => "open_link", "Open a file:line that the shell or the program printed", Global, [], Palette;
     Hide => "hide_pane", "Hide this pane", Global, ["alt+w"], Palette;
     Grow => "grow_pane", "Make this pane larger", Global, ["alt+="], Palette;
     Shrink => "shrink_pane", "Make this pane smaller", Global, ["alt+-"], Palette;
@@ -100,6 +102,7 @@ impl Feature for Workbench {
             Command::ShowGpus => cx.layout.focus(Pane::Gpus),
             Command::Zoom => cx.layout.toggle_zoom(),
             Command::InFull => cx.ask(Dialog::InFull(Choice::new("In full"))),
+            Command::OpenLink => links::ask_for(cx),
             Command::Hide => cx.layout.hide(focused),
             Command::Grow => cx.layout.resize_focused(Resize::Grow),
             Command::Shrink => cx.layout.resize_focused(Resize::Shrink),
@@ -170,6 +173,7 @@ impl Feature for Workbench {
                 cx.pending_dialogs.end_preview();
                 cx.attention = Attention::Elsewhere;
             }
+            Signal::LinksFound(found) => links::offer(found, cx),
             Signal::Intended(Intent::NoEditor) => cx.layout.remove_editor(),
             _ => {}
         }

@@ -192,7 +192,7 @@ impl<'a> Invocation<'a> {
     fn link_flags(&self) -> Vec<String> {
         match self.request.target {
             _ if self.request.stage == Stage::Object => Vec::new(),
-            Target::Gpu(_) => {
+            Target::Gpu(_) | Target::GpuDebug(_) => {
                 libraries::link_flags(&self.sources, &self.toolkit, &self.users_flags)
             }
             _ => Vec::new(),
@@ -263,7 +263,7 @@ pub fn artifact_in(
         (Target::Assembly(_), _) => Some(folder.join(name + ".cubin")),
         (Target::DebugPtx, _) => Some(folder.join(name + ".ptx")),
         (_, Stage::Object) => Some(folder.join(name + ".o")),
-        (Target::Gpu(_), Stage::Whole) => Some(folder.join(name)),
+        (Target::Gpu(_) | Target::GpuDebug(_), Stage::Whole) => Some(folder.join(name)),
         (Target::Emulator, Stage::Whole) => Some(folder.join(name + ".so")),
     }
 }

@@ -14,6 +14,8 @@ const EMULATED: u32 = 80;
 pub enum Target {
     /// A program.
     Gpu(Arch),
+    /// A program for cuda-gdb.
+    GpuDebug(Arch),
     /// A shared object with readable PTX and no CUDA runtime, for the emulator to load.
     Emulator,
     /// Nothing but diagnostics, soon. Those of ptxas, gcc and the linkers need a whole build.
@@ -106,11 +108,19 @@ impl Target {
         matches!(self, Self::Check(_) | Self::Assembly(_) | Self::DebugPtx)
     }
 
+    pub fn for_cuda_gdb(self) -> Self {
+        match self {
+            Self::Gpu(arch) => Self::GpuDebug(arch),
+            other => other,
+        }
+    }
+
     /// A portable build starts from an architecture older than the emulator's. If its log suggests
     /// that the code needs more: the target to try next, and a note that says so.
     pub(in crate::compile) fn with_newer_features(self, log: &str) -> Option<(Self, Diagnostic)> {
         let target = match self {
             Self::Gpu(Arch::Portable) => Self::Gpu(Arch::OF_EMULATOR),
+            Self::GpuDebug(Arch::Portable) => Self::GpuDebug(Arch::OF_EMULATOR),
             Self::Check(Arch::Portable) => Self::Check(Arch::OF_EMULATOR),
             _ => return None,
         };
@@ -149,6 +159,22 @@ impl Target {
                 users.to_vec(),
             ]
             .concat(),
+            Self::GpuDebug(gpu) => {
+                let optimises = |flag: &&String| {
+                    flag.starts_with("-O")
+                        || flag.starts_with("-Xcompiler=-O")
+                        || *flag == "-lineinfo"
+                };
+                // After `-Xptxas` and the like, a level is that flag's value and has to stay.
+                let kept = users.iter().enumerate().filter(|(at, flag)| {
+                    !optimises(flag)
+                        || users[..*at]
+                            .last()
+                            .is_some_and(|it| it.starts_with("-X") && !it.contains('='))
+                });
+                let kept = kept.map(|(_, flag)| if flag.starts_with("-O") { "-O0" } else { flag });
+                [arch(gpu), words("-G -g"), kept.map(str::to_owned).collect()].concat()
+            }
             Self::Emulator => emulator_flags(&others),
             // With -G alone, nvcc still moves variables to registers and drops some of them.
             Self::DebugPtx => [

@@ -89,7 +89,7 @@ impl Entry {
             _ => return false,
         };
         let apart = (other.run.offset - self.run.offset).rem_euclid(step.into());
-        apart >= self.deed.size.into() && apart + i32::from(other.deed.size) <= step.into()
+        apart >= i32::from(self.deed.size) && apart + i32::from(other.deed.size) <= i32::from(step)
     }
 
     /// True only if each byte that they have in common is used by one thread.

@@ -19,6 +19,7 @@ mod problems;
 mod profile;
 mod search;
 mod share;
+mod shell;
 mod sweep;
 mod trace;
 mod tree;
@@ -83,5 +84,6 @@ workers! {
     launches: Launches;
     profile: Profiler;
     sweep: Sweeper;
+    shell: Shell;
     doctor: Doctor;
 }

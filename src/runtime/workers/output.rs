@@ -7,6 +7,7 @@ use crate::app::Signal;
 use crate::app::output::{Effect, Event, RunId};
 use crate::compile::Error;
 use crate::host::Cancel;
+use crate::host::links;
 use crate::host::pty::{self, Pty};
 use crate::host::transcript::Transcript;
 use crate::locks::lock;
@@ -21,6 +22,7 @@ pub struct Output {
     /// Apart from the runs, since a write blocks while the program does not read.
     typing: Lane,
     looks: Lane,
+    links: Lane,
 }
 
 #[derive(Default)]
@@ -62,6 +64,15 @@ impl Worker for Output {
                     .inspect(|(pty, _)| pty.send(text.as_bytes()));
             }),
             Effect::Resize(size) => drop(run.started.get().inspect(|(pty, _)| pty.resize(size))),
+            Effect::FindLinks(lines, byte, folders) => self.links.replace(move || {
+                let found = match byte.zip(lines.first()) {
+                    Some((byte, line)) => links::at(line, byte, &folders).map(|it| vec![it]),
+                    None => Some(links::all(&lines, &folders)),
+                };
+                found
+                    .into_iter()
+                    .for_each(|it| host.send(Signal::LinksFound(it)));
+            }),
             Effect::Look(id) => self.looks.replace(move || {
                 let is_reading = run.started.get().is_some_and(|it| pty::is_reading(it.1));
                 host.send(Event::Looked(id, is_reading));

@@ -41,7 +41,10 @@ pub(super) fn draw_choices<E: Into<Event> + 'static + Clone>(
 /// The first of these that fits, at the right of a row.
 pub(super) fn put_right(versions: &[Vec<Piece>], row: Rect, canvas: &mut Canvas) {
     let width = |pieces: &[Piece]| pieces.iter().map(|it| text::width(&it.0)).sum::<usize>();
-    if let Some(pieces) = versions.iter().find(|it| width(it) <= row.width.into()) {
+    if let Some(pieces) = versions
+        .iter()
+        .find(|it| width(it) <= usize::from(row.width))
+    {
         put(
             pieces,
             split_columns(row, row.width - width(pieces) as u16).1,

@@ -38,7 +38,8 @@ impl Page<'_> {
         }
         // The row has room for only the start of a long text.
         let whole = list.row(list.selected).map(|it| it.1.text.trim_end());
-        let is_cut = |it: &&str| it.contains('\n') || text::width(it) + 30 > area.width.into();
+        let is_cut =
+            |it: &&str| it.contains('\n') || text::width(it) + 30 > usize::from(area.width);
         let whole = whole
             .filter(is_cut)
             .into_iter()

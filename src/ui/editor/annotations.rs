@@ -33,7 +33,7 @@ pub(super) fn draw_message(message: &Message, row: Rect, canvas: &mut Canvas) {
     let sign = if message.has_sign { sign } else { " " };
     let room = split_columns(row, message.column.try_into().unwrap_or(u16::MAX)).1;
     let columns = room.width.saturating_sub(SIGN_COLUMNS as u16);
-    let text = match text::width(&message.text) <= columns.into() {
+    let text = match text::width(&message.text) <= usize::from(columns) {
         true => format!("{sign} {}", message.text),
         false if room.width < SHORTEST => return,
         false => format!("{sign} {}…", text::wrap(&message.text, columns - 1)[0]),

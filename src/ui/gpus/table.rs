@@ -16,7 +16,7 @@ const SENSOR_WIDTH: u16 = 5;
 const NARROWEST_GRAPH: u16 = 6;
 
 pub fn draw(gpus: &Gpus, all: &[Gpu], area: Rect, canvas: &mut Canvas) {
-    let is_cut = all.len() > area.height.into() && area.height > 1;
+    let is_cut = all.len() > usize::from(area.height) && area.height > 1;
     let (list, rest) = split_rows(
         area,
         (all.len() as u16).min(area.height - u16::from(is_cut)),

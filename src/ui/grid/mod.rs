@@ -78,7 +78,7 @@ pub fn header(grid: &Grid, workspace: &Workspace) -> Header {
     let whole = format!("{}{shape}", subject.launch.kernel);
     let wanted = whole.len() + remark.as_ref().map_or(0, |it| it.len() + 1) + TAB_COLUMNS;
     let area = workspace.layout.area(Pane::Grid);
-    let title = match area.is_some_and(|area| wanted > area.width.into()) {
+    let title = match area.is_some_and(|area| wanted > usize::from(area.width)) {
         true => (shape, Role::Strong),
         false => (whole, Role::Strong),
     };

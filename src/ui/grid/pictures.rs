@@ -393,7 +393,7 @@ impl View<'_> {
         let mut spans = vec![canvas.span(title, role)];
         for (glyph, meaning) in legend {
             let entry = format!("  {}", format!("{glyph} {}", meaning.as_ref()).trim_start());
-            if text::spans_width(&spans) + text::width(&entry) > area.width.into() {
+            if text::spans_width(&spans) + text::width(&entry) > usize::from(area.width) {
                 break;
             }
             spans.push(canvas.span(entry, Role::Muted));

@@ -70,7 +70,7 @@ impl<'a> Picture<'a> {
         let columns = Columns::across(area);
         columns.draw_ruler("bank", area, canvas);
         let body = put(&[], area, canvas);
-        let is_cut = passes.len() > body.height.into();
+        let is_cut = passes.len() > usize::from(body.height);
         let shown = passes
             .len()
             .min(body.height.saturating_sub(is_cut.into()).into());

@@ -31,7 +31,7 @@ impl Picture<'_> {
         }
         let body = put(heading, area, canvas);
         let selected = lines.iter().position(|it| Some(*it) == self.subject.line);
-        let is_cut = lines.len() > body.height.into();
+        let is_cut = lines.len() > usize::from(body.height);
         let rows = body.height - u16::from(is_cut);
         let shown = &lines[text::first_visible(selected.unwrap_or(0), rows)..];
         let shown = &shown[..shown.len().min(rows.into())];
