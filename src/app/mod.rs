@@ -32,6 +32,7 @@ pub mod files;
 pub mod follow;
 pub mod gpus;
 pub mod grid;
+pub mod launch;
 pub mod launches;
 pub mod learn;
 pub mod output;
@@ -76,6 +77,7 @@ feature::features! {
     debug: Debugger, [Debug];
     learn: Learn, [Learn];
     gpus: Gpus, [Gpus];
+    launch: Launch, [];
     launches: Launches, [Launches];
     profile: Profiler, [Profile];
     sweep: Sweeper, [Sweep];

@@ -6,7 +6,7 @@ use ratatui::style::Style;
 use ratatui::text::Span;
 
 use super::{Canvas, menu, text};
-use crate::app::dialog::{Choice, Dialog, Field, Paragraph, Picker, Prompt};
+use crate::app::dialog::{Choice, Dialog, Entry, Field, Form, Paragraph, Picker, Prompt};
 use crate::app::layout::{split_columns, split_rows};
 use crate::app::{Event, Input, Key, Workspace, workbench};
 use crate::theme::Role;
@@ -21,6 +21,7 @@ pub(super) fn draw(dialog: &Dialog, screen: Rect, canvas: &mut Canvas) {
     match dialog {
         Dialog::Choice(choice) => draw_choice(choice, screen, canvas),
         Dialog::InFull(choice) => draw_choice(&in_full(choice, canvas), screen, canvas),
+        Dialog::Form(form) => draw_form(form, screen, canvas),
         Dialog::Menu(open) => menu::draw(open, screen, canvas),
         Dialog::Picker(picker) => draw_picker(picker, screen, canvas),
         Dialog::Prompt(prompt) => draw_prompt(prompt, screen, canvas),
@@ -58,7 +59,7 @@ pub(super) fn draw_preview(workspace: &Workspace, canvas: &mut Canvas) {
                 .flat_map(|item| wrapped(&plain(&item.label)))
                 .collect()
         }
-        Dialog::Menu(_) | Dialog::InFull(_) => Vec::new(),
+        Dialog::Form(_) | Dialog::Menu(_) | Dialog::InFull(_) => Vec::new(),
         Dialog::Prompt(prompt) => wrapped(&plain(&prompt.hint)),
     };
     let key = workspace.keymap.hint(workbench::Command::Answer);
@@ -132,6 +133,60 @@ fn draw_prompt(prompt: &Prompt, screen: Rect, canvas: &mut Canvas) {
     let (row, rest) = split_rows(inside, 1);
     draw_query(&prompt.field, row, canvas);
     canvas.paragraph(rest, &note, canvas.style(role));
+}
+
+fn draw_form(form: &Form, screen: Rect, canvas: &mut Canvas) {
+    let hint = form.entries.get(form.selected).map_or("", |it| &it.hint);
+    let (note, role) = match &form.refusal {
+        Some(refusal) => (format!("✗ {refusal}"), Role::Error),
+        None => (hint.to_owned(), Role::Muted),
+    };
+    let note_rows = 1 + text::wrap(&note, inner_width(screen)).len();
+    let keys = format!("Enter {}, Up and Down choose, Esc cancels", form.action);
+    let inside = frame(
+        &form.title,
+        &keys,
+        form.entries.len() + note_rows,
+        screen,
+        canvas,
+    );
+    let (list, below) = split_rows(
+        inside,
+        inside.height.saturating_sub(note_rows as u16).max(1),
+    );
+    canvas.paragraph(split_rows(below, 1).1, &note, canvas.style(role));
+    let widest = |width: fn(&Entry) -> usize, most: u16| {
+        (form.entries.iter().map(width).max().unwrap_or(0) as u16 + 2).min(most)
+    };
+    let labels = widest(|it| text::width(&it.label), inside.width / 4);
+    let details = widest(|it| text::width(&it.detail), inside.width / 4);
+    let first = text::first_visible(form.selected, list.height);
+    for (row, (index, entry)) in list.rows().zip(form.entries.iter().enumerate().skip(first)) {
+        let is_selected = index == form.selected;
+        let (marker, rest) = split_columns(row, 2);
+        let (label, rest) = split_columns(rest, labels);
+        let (detail, rest) = split_columns(rest, details);
+        canvas.line(
+            marker,
+            &[canvas.span(if is_selected { "▸" } else { "" }, Role::Accent)],
+        );
+        canvas.line(label, &[canvas.span(&entry.label, Role::Strong)]);
+        let detail = split_columns(detail, details.saturating_sub(1)).0;
+        canvas.line(detail, &[canvas.span(&entry.detail, Role::Muted)]);
+        let result = entry
+            .result
+            .as_ref()
+            .map(|it| format!(" = {it}"))
+            .unwrap_or_default();
+        let room = rest.width.saturating_sub(text::width(&result) as u16);
+        let (field, after) = split_columns(rest, room);
+        canvas.line(after, &[canvas.span(result, Role::Muted)]);
+        match is_selected {
+            true => canvas.cursor = canvas.field(field, &entry.field),
+            false => canvas.line(field, &[Span::raw(entry.field.text())]),
+        }
+        canvas.on_click(row, move || Event::Picked(index));
+    }
 }
 
 fn draw_picker(picker: &Picker, screen: Rect, canvas: &mut Canvas) {

@@ -11,6 +11,7 @@ mod files;
 mod follow;
 mod gpus;
 mod grid;
+mod launch;
 mod launches;
 mod learn;
 mod output;
@@ -81,6 +82,7 @@ workers! {
     learn: Learn;
     gpus: Gpus;
     cluster: Cluster;
+    launch: Launch;
     launches: Launches;
     profile: Profiler;
     sweep: Sweeper;
