@@ -190,7 +190,7 @@ fn registers_limit_a_block_and_occupancy() {
         .unwrap();
     let (registers, rest) = stdout(&output).split_once(' ').unwrap();
     assert!(
-        (97..=128).contains(&registers.parse().unwrap()),
+        (97..=128).contains(&registers.parse::<usize>().unwrap()),
         "{registers}"
     );
     assert_eq!(rest, "512 4 0\n");
