@@ -36,6 +36,7 @@ pub const ALL: &[Sample] = samples! {
     "reduction": "Sum an array as a tree, with barriers",
     "histogram": "Count with atomics",
     "streams": "Overlap copies and kernels, and time them",
+    "kernel_alone": "Kernels with no main: a form launches them",
     "cublas": "A matrix product from NVIDIA's library",
 };
 
@@ -90,6 +91,10 @@ impl Sample {
     /// Whether it calls one of NVIDIA's libraries, and so runs only on a GPU.
     pub fn needs_library(&self) -> bool {
         self.source.contains("#include <cublas")
+    }
+
+    pub fn has_main(&self) -> bool {
+        self.source.contains("int main(")
     }
 
     /// Saves a copy. Fails with `AlreadyExists` rather than replace a file.

@@ -5,9 +5,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, anyhow, bail};
 
-use super::devices::{Device, Engine};
+use super::devices::{Device, Engine, Faulted, Writer};
 use super::loaded::Loaded;
 use super::plan::Plan;
 use super::setup::{Expected, Setup};
@@ -15,6 +15,7 @@ use super::verify::{Difference, Tolerance};
 use crate::emulator::cudart::{Guest, Reported};
 use crate::emulator::findings::{self, SourceLine};
 use crate::emulator::{EmulatorSettings, Finding, FindingKind};
+use crate::geometry::Violation;
 use crate::words::{counted, without_controls};
 
 /// How long the CPU may take to find the thread that wrote a GPU's wrong element.
@@ -54,7 +55,7 @@ impl PlayOptions {
 }
 
 /// Plays it on `device`, and gives a finding for each buffer that is not as expected. `open` loads
-/// a kernel that gives expected results.
+/// a kernel that gives expected results. On a GPU there is no `emulator`.
 pub fn play<D: Device, R: Device>(
     (plan, setup): (&Plan, &Setup),
     options: &PlayOptions,
@@ -63,7 +64,12 @@ pub fn play<D: Device, R: Device>(
     emulator: Option<&EmulatorSettings>,
 ) -> anyhow::Result<Vec<Finding>> {
     let mut loaded = Loaded::new(device, setup)?;
-    loaded.launch().with_context(|| plan.kernel())?;
+    match loaded.launch().with_context(|| plan.kernel()) {
+        Err(error) if emulator.is_none() => {
+            return Ok(vec![explain_failure((plan, setup), error)?]);
+        }
+        launched => launched?,
+    }
     if options.unchecked {
         return Ok(Vec::new());
     }
@@ -141,7 +147,32 @@ fn name_of(path: &Path) -> std::ffi::os_str::Display<'_> {
     path.file_name().unwrap_or_default().display()
 }
 
-/// Runs the launch again in the emulator, to see who writes the wrong element.
+/// Runs the launch again in the emulator, and gives who writes a byte of a buffer.
+fn replay(
+    (plan, setup): (&Plan, &Setup),
+    watched: Option<(usize, u64)>,
+    emulator: Option<&EmulatorSettings>,
+) -> anyhow::Result<Option<Writer>> {
+    let engine = Engine::new(plan, &emulator.cloned().unwrap_or_default())?;
+    let again = Loaded::new(engine, setup)?;
+    let address = watched.map_or(0, |(buffer, offset)| again.addresses[buffer] + offset);
+    let patience = emulator.map_or(PATIENCE, |_| Duration::MAX);
+    (again.device).writer(setup, &again.arguments, address, patience)
+}
+
+/// A GPU tells neither the line nor the parameter, and the emulator may.
+fn explain_failure(launch: (&Plan, &Setup), error: anyhow::Error) -> anyhow::Result<Finding> {
+    let Err(cause) = replay(launch, None, None) else {
+        return Err(error);
+    };
+    if cause.is::<Violation>() {
+        bail!("{error:#} ({cause})");
+    }
+    let Faulted(mut finding) = cause.downcast().map_err(|_| anyhow!("{error:#}"))?;
+    finding.message = format!("{error:#}. In a replay on the CPU, {}", finding.message);
+    Ok(finding)
+}
+
 fn explain(
     (plan, setup): (&Plan, &Setup),
     index: usize,
@@ -156,19 +187,8 @@ fn explain(
         expected,
         count,
     } = difference;
-    let (buffer, patience) = (
-        &setup.buffers[index],
-        emulator.map_or(PATIENCE, |_| Duration::MAX),
-    );
-    let writer = Engine::new(plan, &emulator.cloned().unwrap_or_default()).and_then(|engine| {
-        let again = Loaded::new(engine, setup)?;
-        (again.device).writer(
-            setup,
-            &again.arguments,
-            again.addresses[index] + offset,
-            patience,
-        )
-    });
+    let buffer = &setup.buffers[index];
+    let writer = replay((plan, setup), Some((index, *offset)), emulator);
     let mut finding = Finding::new(FindingKind::WrongResult, None, "").in_kernel(&plan.kernel());
     let mut at = SourceLine {
         file: plan.file.path.clone(),
@@ -188,12 +208,15 @@ fn explain(
             }
         }
         Ok(None) => "No thread wrote it".into(),
-        Err(error) => format!(
-            "Its thread is not known ({})",
-            error.to_string().trim_end_matches('.')
-        ),
+        Err(error) => match error.downcast() {
+            Ok(Faulted(fault)) => format!(
+                "The launch faults: {}",
+                fault.text_with_line().trim_end_matches('.')
+            ),
+            Err(error) => format!("Its thread is not known ({error})"),
+        },
     };
-    let replayed = emulator.map_or(", in a replay on the CPU", |_| "");
+    let replayed = emulator.map_or(" (seen in a replay on the CPU)", |_| "");
     let differ = if *count == 1 { "differs" } else { "differ" };
     let all = counted(buffer.count(), "element");
     Finding {

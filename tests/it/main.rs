@@ -26,6 +26,7 @@ mod grid_pane;
 mod hostile_machines;
 mod inspect;
 mod keyboards;
+mod launch;
 mod learn;
 mod machine;
 mod output;

@@ -1,6 +1,7 @@
 //! Gives each value of a launch file the type of its parameter. Every mistake names what it is in.
 
 mod buffers;
+mod files;
 mod numbers;
 mod values;
 
@@ -107,6 +108,7 @@ impl<'a> Binder<'a> {
             };
             return Err(file.mistake(*line, format!("{name}: {why}")));
         }
+        self.refuse_overwriting()?;
         let shared = file.shared_bytes.as_ref();
         let shared = shared.map(|it| self.whole("shared_bytes", it, u32::MAX.into()));
         Ok(Setup {

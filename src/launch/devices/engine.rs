@@ -13,7 +13,7 @@ use crate::emulator::exec::{
 };
 use crate::emulator::findings::{Scene, SourceLine};
 use crate::emulator::memory::{Kind, Memory, Span};
-use crate::emulator::{EmulatorSettings, cudart, ptx};
+use crate::emulator::{EmulatorSettings, Finding, cudart, ptx};
 use crate::geometry::{Resources, ThreadId};
 use crate::launch::plan::Plan;
 use crate::launch::setup::Setup;
@@ -26,6 +26,10 @@ pub struct Engine {
     kernel: Kernel,
     workers: usize,
 }
+
+#[derive(Debug, thiserror::Error)]
+#[error("{}", .0.text_with_line())]
+pub struct Faulted(pub Finding);
 
 /// A thread that stored to an address, and where.
 pub struct Writer {
@@ -90,7 +94,7 @@ impl Engine {
             _ if cancel.load(Relaxed) => bail!("it takes too long on the CPU"),
             Some(fault) => {
                 let scene = Scene::new(&self.kernel, &params, None, |_| None);
-                bail!(scene.explain(fault).text_with_line())
+                bail!(Faulted(scene.explain(fault)))
             }
             None => Ok(()),
         }

@@ -97,8 +97,7 @@ impl Gpu {
     }
 
     fn wait(&self) -> anyhow::Result<()> {
-        call!(self.driver, "cuCtxSynchronize")
-            .context("it failed on the GPU (`warpdeck check` finds the line)")
+        call!(self.driver, "cuCtxSynchronize").context("it failed on the GPU")
     }
 
     /// Launches it `count` times in a row, and gives the time between events before and after.

@@ -4,7 +4,7 @@ mod engine;
 mod gpu;
 mod guest;
 
-pub use engine::Engine;
+pub use engine::{Engine, Faulted, Writer};
 pub use gpu::Gpu;
 
 use super::setup::Setup;

@@ -1,15 +1,17 @@
 //! A launch for a kernel that has none, guessed from its source for the user to amend.
 
+mod kernel;
 mod parameters;
 mod reach;
 mod rows;
+mod shape;
 
 use std::path::{Path, PathBuf};
 
 use super::headings::{Heading, Headings};
 use super::{ENDING, LaunchFile, is_launch_file};
 use crate::compile::{BuildRequest, Builder};
-use parameters::Guesser;
+use kernel::Guesser;
 pub use rows::{Draft, Row, RowKind};
 
 /// How many of a folder's launch files are read.

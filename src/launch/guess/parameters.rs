@@ -1,16 +1,15 @@
-//! A value for each template argument, each part of the shape and each parameter.
+//! A value for each of a kernel's parameters, and the rows of its form.
 
-use regex::{Regex, escape};
+use regex::escape;
 
-use super::reach::{Blocks, Reach, Size};
+use super::kernel::{Guesser, captured, matches};
+use super::reach::{Reach, Size};
 use super::rows::{Row, RowKind};
 use crate::arrays::Element;
 use crate::cxx;
-use crate::geometry::expr::{Answers, Context};
-use crate::geometry::launch::{Body, Launch, Mode};
-use crate::geometry::source::{Headers, Outline};
+use crate::geometry::launch::{Body, Mode};
 use crate::geometry::{Axis, Dim3};
-use crate::launch::headings::{Heading, Headings, Parameter};
+use crate::launch::headings::{Parameter, Record};
 use crate::launch::types::Type;
 
 /// Whole numbers that are not the size of an array, by words in their names.
@@ -44,131 +43,7 @@ const MANY_TRIALS: [[i128; 2]; 7] = [
     [89, 97],
 ];
 
-pub struct Guesser<'a> {
-    heading: &'a Heading,
-    all: &'a Headings,
-    /// Each template parameter's name and argument.
-    template: Vec<(String, String)>,
-    /// The kernel with those, and no arguments.
-    launch: Option<Launch>,
-    /// What the source's own launch of it has, if that is plain.
-    own_block: Option<Dim3>,
-    rank: usize,
-    /// The source, for its constants.
-    text: &'a str,
-    headers: Headers<'a>,
-}
-
-fn matches(pattern: &str, text: &str) -> bool {
-    Regex::new(&format!("(?i-u){pattern}")).is_ok_and(|it| it.is_match(text))
-}
-
-fn captured<'t>(pattern: &str, text: &'t str) -> Option<&'t str> {
-    Some(Regex::new(pattern).ok()?.captures(text)?.get(1)?.as_str())
-}
-
-impl<'a> Guesser<'a> {
-    pub fn new(
-        text: &'a str,
-        heading: &'a Heading,
-        all: &'a Headings,
-        headers: Headers<'a>,
-    ) -> Self {
-        let uses = |axis| matches(&format!(r"(thread|block)Idx\s*\.\s*{axis}"), &heading.body);
-        let is_flat = !matches(r"threadIdx\s*\.\s*[yz]", &heading.body);
-        let template = heading.template.iter().enumerate().map(|(index, it)| {
-            let name = it.name.clone().unwrap_or(format!("<{}>", index + 1));
-            let usual = match it.written.split(' ').next() {
-                Some("typename" | "class") if matches("ind|idx", &name) => "int",
-                Some("typename" | "class") => "float",
-                Some("bool") => "true",
-                _ if matches("block|threads", &name) && is_flat => "256",
-                _ if matches("block|tile|^b[mnk]$|size|dim", &name) => "16",
-                _ => "4",
-            };
-            (name, it.default.clone().unwrap_or(usual.into()))
-        });
-        let mut guesser = Self {
-            heading,
-            all,
-            template: template.collect(),
-            launch: None,
-            own_block: None,
-            rank: ["y", "z"].iter().rposition(uses).map_or(1, |last| last + 2),
-            text,
-            headers,
-        };
-        let launches = guesser.launches("1");
-        let (ours, own) = launches
-            .into_iter()
-            .partition::<Vec<_>, _>(|it| guesser.is_ours(it));
-        let none = Answers::new();
-        let side = |expr| {
-            u32::try_from(Context::host(&none).uniform(expr).ok()?)
-                .ok()
-                .filter(|it| *it > 0)
-        };
-        guesser.own_block = own.iter().find_map(|it| {
-            Some(Dim3::new(
-                side(&it.block[0])?,
-                side(&it.block[1])?,
-                side(&it.block[2])?,
-            ))
-        });
-        guesser.launch = ours.into_iter().next();
-        guesser
-    }
-
-    /// The source's launches of the kernel, and one of our own with this block.
-    fn launches(&self, block: &str) -> Vec<Launch> {
-        let arguments = Vec::from_iter(self.template.iter().map(|it| &*it.1)).join(", ");
-        let arguments = if arguments.is_empty() {
-            arguments
-        } else {
-            format!("<{arguments}>")
-        };
-        let name = &self.heading.name;
-        let given = Vec::from_iter(
-            self.heading
-                .parameters
-                .iter()
-                .map(|it| it.name.as_deref().unwrap_or("0")),
-        )
-        .join(", ");
-        let text = format!(
-            "{}\nvoid warpdeck_guess() {{ {name}{arguments}<<<1, {block}>>>({given}); }}",
-            self.text
-        );
-        let mut launches = Outline::read_with(&text, self.headers).launches().to_vec();
-        launches.retain(|it| it.kernel == *name && !it.statements.is_empty());
-        launches
-    }
-
-    fn is_ours(&self, launch: &Launch) -> bool {
-        (launch.statements.iter()).any(|lines| *lines.start() >= self.text.split('\n').count())
-    }
-
-    /// The value of arithmetic on the source's constants and the template's arguments.
-    fn constant(&self, arithmetic: &str) -> Option<u32> {
-        let launches = self.launches(&self.instantiated(arithmetic));
-        let ours = launches.iter().find(|it| self.is_ours(it))?;
-        u32::try_from(
-            Context::host(&Answers::new())
-                .uniform(&ours.block[0])
-                .ok()?,
-        )
-        .ok()
-    }
-
-    fn instantiated(&self, text: &str) -> String {
-        let each = cxx::tokens(text).map(|token| {
-            let argument = self.template.iter().find(|it| it.0 == token.text);
-            let space = if token.spaced { " " } else { "" };
-            format!("{space}{}", argument.map_or(token.text, |it| &it.1))
-        });
-        each.collect()
-    }
-
+impl Guesser<'_> {
     fn type_of(&self, parameter: &Parameter) -> (String, Option<Type>) {
         let name = self.instantiated(&parameter.type_name());
         let name = name
@@ -223,77 +98,6 @@ impl<'a> Guesser<'a> {
             (Size { name, trials }, value)
         });
         (each.collect(), fixed)
-    }
-
-    fn block(&self, reach: &mut Reach) -> Dim3 {
-        let body = &self.heading.body;
-        let uses = |axis: Axis| matches(&format!(r"threadIdx\s*\.\s*{axis}"), body);
-        let usual = match (uses(Axis::Y), uses(Axis::Z)) {
-            (_, true) => Dim3::new(8, 8, 4),
-            (true, _) => Dim3::new(16, 16, 1),
-            _ if !uses(Axis::X) && body.contains("blockIdx") => Dim3::ONE,
-            _ => Dim3::line(256),
-        };
-        // No constant is mistaken for the size of this block.
-        reach.block = Dim3::new(7, 7, 7);
-        let shared = |axis: Axis| {
-            let extents = captured(r"__shared__[^;\[]*\[([^;=,]*)\]", body)?;
-            let extents = Vec::from_iter(extents.rsplit("]["));
-            let is_tile = extents.len() == usual.rank()
-                && !body.contains("blockDim.x)")
-                && !body.contains("+= blockDim");
-            let size = self.constant(extents.get(axis as usize).filter(|_| is_tile)?)?;
-            // A tile's padding is no thread's.
-            Some(1 << size.checked_ilog2()?).filter(|it| *it >= 64 || usual.rank() > 1)
-        };
-        let sides = Axis::ALL.map(|axis| match reach.step(axis) {
-            _ if !uses(axis) => usual[axis],
-            Some((step @ 2..=1024, true)) if step % 7 != 0 => step as u32,
-            _ => shared(axis).unwrap_or(usual[axis]),
-        });
-        let guessed = Some(Dim3::from(sides)).filter(|it| it.count() <= 1024);
-        let heading = self
-            .text
-            .lines()
-            .skip(*self.heading.lines.start())
-            .take(3)
-            .collect::<String>();
-        let bound =
-            captured(r"__launch_bounds__\s*\(([^,)]*)", &heading).and_then(|it| self.constant(it));
-        let block = self.own_block.or(guessed).unwrap_or(usual);
-        bound
-            .filter(|it| u64::from(*it) < block.count() && block.rank() == 1)
-            .map_or(block, Dim3::line)
-    }
-
-    fn grid(&self, reach: &Reach) -> Vec<Blocks> {
-        let mut unused = Vec::from_iter(reach.sizes.iter().filter(|it| !reach.uses(&it.name)));
-        let each = Axis::ALL.into_iter().take(self.rank).map(|axis| {
-            let is_used = matches(&format!(r"blockIdx\s*\.\s*{axis}"), &self.heading.body);
-            let is_hidden = self.rank == 1 && !self.heading.body.contains("threadIdx");
-            let number = |blocks: i128| Blocks {
-                formula: blocks.to_string(),
-                trials: [blocks; 2],
-            };
-            let by_threads = reach.step(axis).is_none_or(|(step, _)| {
-                step > 1 && reach.sizes.iter().all(|it| step % it.trials[0] != 0)
-            });
-            let nearest = reach
-                .sizes
-                .iter()
-                .rev()
-                .nth(axis as usize)
-                .or(reach.sizes.first());
-            match reach.grid_by_guard(axis) {
-                Some(blocks) => blocks,
-                None if !is_used && !is_hidden => number(1),
-                None => match unused.pop().or(nearest.filter(|_| by_threads)) {
-                    Some(size) => reach.grid_for(axis, size),
-                    None => number(4),
-                },
-            }
-        });
-        each.collect()
     }
 
     pub fn rows(&self) -> Vec<Row> {
@@ -448,9 +252,7 @@ impl<'a> Guesser<'a> {
             );
         }
         let (type_name, of) = self.type_of(parameter);
-        let is_it = |record: &&crate::launch::headings::Record| {
-            cxx::tokens(&type_name).any(|it| it.text == record.name)
-        };
+        let is_it = |record: &&Record| cxx::tokens(&type_name).any(|it| it.text == record.name);
         match (
             of,
             self.all.records.iter().find(is_it).filter(|_| depth < 4),
