@@ -2,6 +2,7 @@
 
 mod contents;
 mod counters;
+mod estimate;
 mod merging;
 
 use std::fs;

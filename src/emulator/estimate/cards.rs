@@ -19,6 +19,14 @@ pub struct Sheet {
     pub l2_kib: u32,
 }
 
+/// Bytes and operations in a nanosecond.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Peaks {
+    pub memory: f64,
+    pub float: f64,
+    pub double: f64,
+}
+
 const fn sheet(key: &'static str, name: &'static str, rates: [u32; 5]) -> Sheet {
     let [sm, multiprocessors, mhz, memory_gb_per_s, l2_kib] = rates;
     Sheet {
@@ -65,6 +73,19 @@ impl Card {
         (0..SHEETS.len()).map(Self)
     }
 
+    /// The one that is most like a real GPU.
+    pub fn nearest(sm: u32, multiprocessors: u32, memory_gb_per_s: u32) -> Self {
+        let distance = |it: &Self| {
+            let it = it.sheet();
+            (
+                it.sm.abs_diff(sm),
+                it.multiprocessors.abs_diff(multiprocessors),
+                it.memory_gb_per_s.abs_diff(memory_gb_per_s),
+            )
+        };
+        Self::all().min_by_key(distance).unwrap_or_default()
+    }
+
     pub fn sheet(self) -> &'static Sheet {
         &SHEETS[self.0]
     }
@@ -90,7 +111,7 @@ impl Sheet {
     /// The `float` multiply-adds that a multiprocessor does in a cycle.
     pub fn float_lanes(&self) -> u32 {
         match self.sm {
-            ..=60 | 70..=80 => 64,
+            60 | 70..=80 => 64,
             _ => 128,
         }
     }
@@ -99,7 +120,17 @@ impl Sheet {
         match self.sm {
             60 | 70 | 80 => 32,
             90 | 100 => 64,
+            ..70 => 4,
             _ => 2,
+        }
+    }
+
+    pub fn peaks(&self) -> Peaks {
+        let each_lane = 2. * f64::from(self.multiprocessors) * f64::from(self.mhz) / 1000.;
+        Peaks {
+            memory: self.memory_gb_per_s.into(),
+            float: each_lane * f64::from(self.float_lanes()),
+            double: each_lane * f64::from(self.double_lanes()),
         }
     }
 

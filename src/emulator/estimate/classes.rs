@@ -2,6 +2,9 @@
 
 use super::work::Pipes;
 
+/// How many times more ptxas unrolls a loop that nvcc has unrolled.
+pub const UNROLLING: usize = 4;
+
 #[derive(Clone, Copy, Default)]
 pub struct Cost {
     pub pipes: Pipes,
@@ -9,7 +12,10 @@ pub struct Cost {
     pub cycles: f64,
     pub float_operations: f64,
     pub double_operations: f64,
-    pub local_wavefronts: f64,
+    /// Whether it closes a loop that ptxas unrolls.
+    pub is_unrolled: bool,
+    /// Whether it tests for a rare case, so that nothing later can start before it ends.
+    pub branches: bool,
 }
 
 /// `[float, integer, double, special]`, which are all issued.
@@ -60,23 +66,23 @@ pub fn cost(name: &str, has_constant: bool) -> Cost {
             cost
         }
         "shfl" | "match" | "redux" => {
-            let mut cost = issued(1., 24.);
+            let mut cost = issued(1., 25.);
             cost.pipes.shuffles = 1.;
             cost
         }
         "cvt" => conversion(name, is_real, is_double),
-        "div" if is_double => mix([3., 3., 8., 1.], 125.),
-        "rcp" | "sqrt" | "rsqrt" if is_double && !has("ftz") => mix([3., 4., 8., 1.], 100.),
+        "div" if is_double => mix([4., 6., 12., 2.], 125.),
+        "rcp" | "sqrt" | "rsqrt" if is_double && !has("ftz") => mix([4., 6., 12., 2.], 95.),
         "div" if is_real && is_quick => mix([3., 0., 0., 1.], 36.),
-        "div" if is_real => mix([7., 2., 0., 1.5], 58.),
+        "div" if is_real => mix([8., 5., 0., 2.], 58.),
         "rcp" | "sqrt" if !is_quick => mix([6., 3., 0., 1.], 54.),
         "rcp" | "sqrt" | "rsqrt" | "ex2" | "lg2" if !has("ftz") => mix([2., 1., 0., 1.], 36.),
         "rcp" | "sqrt" | "rsqrt" | "ex2" | "lg2" | "tanh" => mix([0., 0., 0., 1.], 19.),
         "sin" | "cos" => mix([1., 0., 0., 1.], 23.),
         "div" | "rem" if has_constant && is_wide => mix([6., 8., 0., 0.], 40.),
         "div" | "rem" if has_constant => mix([2., 3., 0., 0.], 20.),
-        "div" | "rem" if is_wide => mix([35., 45., 0., 3.], 300.),
-        "div" | "rem" => mix([7., 11., 0., 2.], 100.),
+        "div" | "rem" if is_wide => mix([45., 60., 0., 3.], 320.),
+        "div" | "rem" => mix([8., 12., 0., 2.], 105.),
         "popc" | "clz" | "bfind" | "brev" => mix([0., 0., 0., 1.], 18.),
         // These become modifiers of the instruction that uses them.
         "neg" | "abs" if is_real => issued(0., 0.),
@@ -94,6 +100,7 @@ pub fn cost(name: &str, has_constant: bool) -> Cost {
         "add" | "sub" | "shl" => mix([0.3, 0.45, 0., 0.], 4.),
         _ => mix([0., 1., 0., 0.], 4.5),
     };
+    cost.branches = is_real && !is_quick && ["div", "rcp", "sqrt"].contains(&opcode);
     let operations = match opcode {
         "fma" | "mad" => 2.,
         "add" | "sub" | "mul" | "div" => 1.,

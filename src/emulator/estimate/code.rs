@@ -2,12 +2,16 @@
 
 use std::collections::HashMap;
 
-use super::classes::{self, Cost};
+use super::classes::{self, Cost, UNROLLING};
 use super::sampler::AtomicForm;
+
 use crate::emulator::exec::{self, AccessKind};
 use crate::emulator::ir::passes::{Liveness, Pass, Shape, Variations};
-use crate::emulator::ir::{Addressing, Instruction, Invariant, Kernel, Operation, Routine};
+use crate::emulator::ir::{Instruction, Invariant, Kernel, Operation, Routine};
 use crate::emulator::ptx::Width;
+
+/// ptxas leaves a loop with more instructions as it is.
+const LONGEST_UNROLLED: usize = 64;
 
 pub struct MachineCode {
     pub(super) kernel: Kernel,
@@ -54,11 +58,6 @@ fn classify(kernel: &Kernel, routine: &Routine, costs: &mut [Cost], atomics: &mu
             continue;
         };
         let is_uniform = variations.get(instruction.inputs[0]).shape == Shape::Uniform;
-        if transfer.addressing == Addressing::Local && !transfer.is_argument {
-            // Threads' words are interleaved, so different indices lie in different lines.
-            let words = f64::from(transfer.size().div_ceil(4));
-            costs[site].local_wavefronts = words * if is_uniform { 1. } else { 4. };
-        }
         if transfer.kind != AccessKind::Atomic {
             continue;
         }
@@ -67,16 +66,41 @@ fn classify(kernel: &Kernel, routine: &Routine, costs: &mut [Cost], atomics: &mu
         let is_wide = transfer.size() > 4;
         atomics[site] = match () {
             () if swaps => AtomicForm::Plain,
-            () if is_real => AtomicForm::Looped,
-            () if is_uniform && !name.contains(".inc") && !name.contains(".dec") => {
+            () if is_real => AtomicForm::Real,
+            () if is_uniform
+                && (!is_wide || constant(instruction, 1).is_some())
+                && !name.contains(".inc")
+                && !name.contains(".dec") =>
+            {
                 AtomicForm::Combined
             }
-            () if is_wide => AtomicForm::Looped,
+            () if is_wide => AtomicForm::Wide,
             () if name.contains(".add") && constant(instruction, 1) == Some(1) => {
                 AtomicForm::Increment
             }
             () => AtomicForm::Plain,
         };
+    }
+    // It unrolls a loop of one block that counts an `int` by a constant, which saves the counting.
+    for (number, block) in routine.blocks.iter().enumerate() {
+        let [.., count, test, jump] = &block.instructions[..] else {
+            continue;
+        };
+        let is_counted = &*kernel.sites[count.site].name == "add.s32"
+            && count.results.first() == count.inputs.first()
+            && constant(count, 1).is_some_and(|step| (step as i32).unsigned_abs() > 1)
+            && count.results.iter().all(|it| test.inputs.contains(it));
+        if is_counted
+            && jump.operation.targets() == [number]
+            && block.sites.len() <= LONGEST_UNROLLED
+        {
+            costs[jump.site].is_unrolled = true;
+            for instruction in [count, test, jump] {
+                let cost = &mut costs[instruction.site];
+                let each = std::mem::take(&mut cost.pipes);
+                cost.pipes.add(&each, 1. / UNROLLING as f64);
+            }
+        }
     }
 }
 

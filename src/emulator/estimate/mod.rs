@@ -10,6 +10,7 @@ mod classes;
 mod code;
 mod model;
 mod path;
+mod reasons;
 mod requests;
 mod sampler;
 mod survey;
@@ -17,7 +18,7 @@ mod work;
 
 use serde::{Deserialize, Serialize};
 
-pub use cards::{Card, Sheet};
+pub use cards::{Card, Peaks, Sheet};
 pub use code::MachineCode;
 pub use sampler::Sampler;
 pub use survey::{SharedTraffic, Survey};
@@ -43,6 +44,8 @@ pub enum Bound {
     L1,
     SharedMemory,
     BankConflicts,
+    ConstantMemory,
+    Barriers,
     Atomics,
     Arithmetic,
     DoublePrecision,
@@ -62,6 +65,8 @@ impl Bound {
             Self::L1 => "requests to the L1 cache",
             Self::SharedMemory => "shared memory",
             Self::BankConflicts => "bank conflicts",
+            Self::ConstantMemory => "scattered reads of constant memory",
+            Self::Barriers => "barriers",
             Self::Atomics => "atomics",
             Self::Arithmetic => "instructions",
             Self::DoublePrecision => "double precision",
@@ -74,10 +79,10 @@ impl Bound {
 }
 
 impl Estimate {
-    /// Such as `H100 estimate: 12 µs, bound by bank conflicts`.
+    /// Such as `Estimate for H100: 12 µs, bound by bank conflicts`.
     pub fn sentence(&self) -> String {
         format!(
-            "{} estimate: {}, bound by {}",
+            "Estimate for {}: {}, bound by {}",
             self.gpu.label(),
             self.time(),
             self.bound.words()

@@ -3,12 +3,14 @@
 //! ptxas orders a basic block's instructions as their dependences allow, so its independent loads
 //! wait together. A warp does not run ahead past a branch, but stalls only where it uses a result.
 
-use super::classes::Cost;
+use super::classes::{Cost, UNROLLING};
 use super::work::Chain;
 use crate::emulator::ir::{AccessKind, BasicBlock, Instruction, Kernel, Operation, Routine, Space};
 
 /// A warp issues an instruction about this often.
 const ISSUE_CYCLES: f64 = 1.6;
+
+const RETRY_CYCLES: f64 = 70.;
 
 /// What is known of a PTX instruction once the launch has run.
 #[derive(Clone, Copy, Default)]
@@ -21,6 +23,8 @@ pub struct Facts {
     pub miss_rate: f64,
     /// The passes of a request, past the first.
     pub replays: f64,
+    /// The turns of a loop round a compare-and-swap.
+    pub retries: f64,
     /// Whether it reads what the kernel does not write.
     pub is_read_only: bool,
 }
@@ -62,10 +66,20 @@ fn add_routine(routine: &Routine, facts: &[Facts], sum: &mut Chain) {
     (routine.instructions().flat_map(Instruction::uses)).for_each(|it| is_used[it.number()] = true);
     let blocks = routine.blocks.iter().enumerate();
     let mut ran = blocks.filter(|it| turns(it.1) > 0.).peekable();
+    let mut entries = 0.;
     while let Some((number, block)) = ran.next() {
         let start = timeline.now;
         let loops = routine.successors(number).any(|next| next <= number);
-        let copies = copies(routine, number);
+        let is_unrolled = block
+            .instructions
+            .last()
+            .is_some_and(|it| facts[it.site].cost.is_unrolled);
+        let copies = if is_unrolled && turns(block) >= UNROLLING as f64 * entries {
+            UNROLLING
+        } else {
+            1
+        };
+        entries = if loops { entries } else { turns(block) };
         timeline.run(block, copies, &is_used);
         // A wait must not be charged to code that runs more often than the load did.
         if loops
@@ -81,31 +95,22 @@ fn add_routine(routine: &Routine, facts: &[Facts], sum: &mut Chain) {
     }
 }
 
-/// ptxas unrolls about half of the short loops that nvcc has unrolled four times, and by four more.
-fn copies(routine: &Routine, number: usize) -> usize {
-    let instructions = &routine.blocks[number].instructions;
-    let loads = instructions.iter().filter(|it| {
-        matches!(&it.operation, Operation::Transfer(transfer) if transfer.kind == AccessKind::Load)
-    });
-    let is_loop = routine.successors(number).any(|next| next == number);
-    match is_loop && (4..=16).contains(&loads.count()) {
-        true => 2,
-        false => 1,
-    }
-}
-
 impl Timeline<'_> {
     fn run(&mut self, block: &BasicBlock, copies: usize, is_used: &[bool]) {
         // Nothing moves up past a barrier, nor a load past a store to its space.
         let (mut floor, mut stored) = (self.now, [self.now; 2]);
         let (mut last_issue, mut issuing) = (self.now, self.now);
-        let (mut site, mut branches) = (usize::MAX, 0.);
-        for instruction in (0..copies).flat_map(|_| &block.instructions) {
+        let mut branches = 0.;
+        let mut all = (0..copies).flat_map(|_| &block.instructions).peekable();
+        while let Some(instruction) = all.next() {
             let facts = &self.facts[instruction.site];
             let inputs = instruction.uses().map(|it| self.ready[it.number()]);
             let mut start = inputs.fold(floor, later);
             let mut wait = Chain::default();
-            if std::mem::replace(&mut site, instruction.site) != site {
+            // One PTX instruction may have become several.
+            if matches!(instruction.operation, Operation::Meet(_))
+                || all.peek().is_none_or(|it| it.site != instruction.site)
+            {
                 wait.arithmetic_cycles = facts.cost.cycles;
                 issuing.arithmetic_cycles += ISSUE_CYCLES * facts.cost.pipes.issued + facts.replays;
             }
@@ -119,6 +124,7 @@ impl Timeline<'_> {
                         *stored = start;
                     }
                     wait.arithmetic_cycles += 2. * facts.replays;
+                    issuing.arithmetic_cycles += RETRY_CYCLES * facts.retries;
                     match facts.space {
                         Some(Space::Shared | Space::Constant) => wait.shared_loads = 1.,
                         Some(Space::Param) => {}
@@ -140,6 +146,9 @@ impl Timeline<'_> {
             }
             last_issue = later(last_issue, start);
             start.add(&wait, 1.);
+            if facts.cost.branches {
+                floor = later(floor, start);
+            }
             for result in instruction.results.iter().filter(|it| is_used[it.number()]) {
                 self.ready[result.number()] = start;
                 self.all_ready = later(self.all_ready, start);

@@ -1,9 +1,11 @@
 //! What one warp's addresses cost in the caches and in the atomic units.
 
-use crate::emulator::exec::{Access, LANES, Mask, lanes_of};
+use crate::emulator::exec::{Access, LANES, LocalAccess, Mask, lanes_of};
 
 pub const SECTOR: u64 = 32;
 pub const LINE: u64 = 128;
+/// What lies together in one slice of the L2 cache.
+pub const SLICE: u64 = 512;
 const BANKS: usize = 32;
 /// The L1 cache looks up this many lines in a cycle.
 const TAGS_PER_CYCLE: u32 = 4;
@@ -17,16 +19,32 @@ pub struct Addresses {
 
 impl Addresses {
     pub fn of(access: &Access, warp: usize, lanes: Mask) -> Self {
+        Self::new(
+            lanes_of(lanes).map(|lane| access.address(warp * LANES + lane)),
+            access.size,
+        )
+    }
+
+    /// One word of each lane's. A warp's frames are interleaved word by word.
+    pub fn in_frames(access: &LocalAccess, warp: usize, lanes: Mask, word: u32) -> Self {
+        let address = |lane: usize| {
+            let row = (access.offset)(warp * LANES + lane)? / 4 + word;
+            Some((1 << 60) + ((warp as u64) << 32) + u64::from(row) * LINE + lane as u64 * 4)
+        };
+        Self::new(lanes_of(lanes).filter_map(address), 4)
+    }
+
+    fn new(addresses: impl Iterator<Item = u64>, size: u32) -> Self {
         let (mut sorted, mut count) = ([0; LANES], 0);
-        for lane in lanes_of(lanes) {
-            sorted[count] = access.address(warp * LANES + lane);
+        for address in addresses {
+            sorted[count] = address;
             count += 1;
         }
         sorted[..count].sort_unstable();
         Self {
             sorted,
             count,
-            size: access.size.into(),
+            size: size.into(),
         }
     }
 

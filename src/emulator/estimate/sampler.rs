@@ -6,8 +6,10 @@ use std::collections::HashMap;
 use foldhash::fast::FixedState;
 
 use super::cache::Cache;
-use super::requests::{Addresses, LINE, SECTOR, turns};
-use crate::emulator::exec::{Access, AccessKind, At, Lanes, Observer, Ordering, Space, Steps};
+use super::requests::{Addresses, SECTOR, SLICE, turns};
+use crate::emulator::exec::{
+    Access, AccessKind, At, Lanes, LocalAccess, Observer, Ordering, Space, Steps,
+};
 use crate::emulator::observing::PerBlock;
 
 /// A launch with more blocks is cut into this many runs of them, and one of each is followed.
@@ -33,8 +35,15 @@ pub enum AtomicForm {
     Combined,
     /// In shared memory, lanes that add 1 to one word are counted in one pass.
     Increment,
-    /// In shared memory, it is a loop round a compare-and-swap.
-    Looped,
+    /// In shared memory, these two are loops round a compare-and-swap.
+    Real,
+    Wide,
+}
+
+impl AtomicForm {
+    pub fn loops(self) -> bool {
+        matches!(self, Self::Real | Self::Wide)
+    }
 }
 
 /// How often some instructions ran.
@@ -57,8 +66,9 @@ pub struct Seen {
     pub followed: u64,
     pub scattered: u64,
     pub wavefronts: u64,
-    /// What goes on to the L2 cache.
+    /// Requests that wait for the L2 cache, if only because another warp's has just missed.
     pub misses: u64,
+    /// What goes on to the L2 cache.
     pub lines: u64,
     pub sectors: u64,
     pub partial_sectors: u64,
@@ -72,7 +82,7 @@ pub struct Span {
     pub high: u64,
 }
 
-/// The turns that atomics took at a line or a sector.
+/// The turns that atomics took at a slice or a sector.
 #[derive(Clone, Copy)]
 pub struct Heat {
     pub turns: u64,
@@ -125,6 +135,16 @@ impl Plan {
             _ => start + (run.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 24) % (end - start),
         };
         u128::from(block) == chosen
+    }
+}
+
+impl Block {
+    fn follows(&mut self, site: usize, requests: u64) -> bool {
+        let left = self
+            .requests_left
+            .get_mut(site)
+            .filter(|it| self.is_sampled && **it > 0);
+        left.map(|it| *it = it.saturating_sub(requests)).is_some()
     }
 }
 
@@ -181,6 +201,34 @@ impl Observer for Sampler<'_> {
         block.length += length;
     }
 
+    fn local_access(&mut self, at: At, access: &LocalAccess) {
+        if (access.offset)(access.lanes.lowest()).is_none() {
+            return;
+        }
+        let words = access.size.div_ceil(4);
+        let requests = u64::from(access.lanes.warps().count_ones() * words);
+        let (block, seen) = (self.blocks.get(at.block), &mut self.sample.seen[at.site]);
+        seen.requests += requests;
+        seen.kind = Some((Space::Local, access.kind));
+        if !block.follows(at.site, requests) {
+            return;
+        }
+        seen.followed += requests;
+        let before = seen.sectors;
+        for (warp, lanes) in access.lanes.by_warp() {
+            for word in 0..words {
+                let addresses = Addresses::in_frames(access, warp, lanes, word);
+                plain(
+                    seen,
+                    (access.kind, Ordering::Weak),
+                    &addresses,
+                    &mut block.cache,
+                );
+            }
+        }
+        seen.misses += requests * u64::from(seen.sectors > before);
+    }
+
     fn access(&mut self, at: At, access: &Access) {
         let requests = u64::from((access.lanes.warps() & !access.continues).count_ones());
         let (block, sample) = (self.blocks.get(at.block), &mut self.sample);
@@ -197,41 +245,50 @@ impl Observer for Sampler<'_> {
             ends.into_iter()
                 .for_each(|it| sample.reach(allocation.id, it));
         }
-        let (seen, left) = (&mut sample.seen[at.site], &mut block.requests_left[at.site]);
-        if *left == 0 {
+        if !block.follows(at.site, requests) {
             return;
         }
-        *left = left.saturating_sub(requests);
+        let seen = &mut sample.seen[at.site];
         seen.followed += requests;
         let form = self.plan.atomics[at.site];
         if access.space == Space::Shared {
             return shared_atomic(seen, access, form);
         }
+        let before = seen.sectors;
         for (warp, lanes) in access.lanes.by_warp() {
             let addresses = Addresses::of(access, warp, lanes);
             let seen = &mut sample.seen[at.site];
             match (access.space, access.kind) {
                 (Space::Global, AccessKind::Atomic) => sample.atomic(at, &addresses, form),
-                (Space::Global, _) => plain(seen, access, &addresses, &mut block.cache),
+                (Space::Global, kind) => {
+                    plain(seen, (kind, access.ordering), &addresses, &mut block.cache)
+                }
                 _ => seen.wavefronts += addresses.pieces(1).count() as u64,
             }
         }
-        sample.seen[at.site].scattered += requests * u64::from(access.pattern.is_none());
+        let seen = &mut sample.seen[at.site];
+        seen.misses += requests * u64::from(seen.sectors > before);
+        seen.scattered += requests * u64::from(access.pattern.is_none());
     }
 }
 
-fn plain(seen: &mut Seen, access: &Access, addresses: &Addresses, cache: &mut Cache) {
-    let is_store = access.kind == AccessKind::Store;
+fn plain(
+    seen: &mut Seen,
+    (kind, ordering): (AccessKind, Ordering),
+    addresses: &Addresses,
+    cache: &mut Cache,
+) {
+    let is_store = kind == AccessKind::Store;
     // Stores always go through, as do loads that must see what other blocks wrote.
-    let goes_through = is_store || access.ordering != Ordering::Weak;
-    let before = seen.lines;
+    let goes_through = is_store || ordering != Ordering::Weak;
+
     for (line, wanted) in addresses.lines() {
         let missing = cache.touch(line, wanted);
         let sectors = if goes_through { wanted } else { missing };
         seen.lines += u64::from(sectors != 0);
         seen.sectors += u64::from(sectors.count_ones());
     }
-    seen.misses += u64::from(seen.lines > before);
+
     seen.wavefronts += u64::from(addresses.wavefronts());
     if is_store {
         seen.partial_sectors += addresses.partial_sectors() as u64;
@@ -244,9 +301,9 @@ fn shared_atomic(seen: &mut Seen, access: &Access, form: AtomicForm) {
         let addresses = Addresses::of(access, warp, lanes);
         seen.wavefronts += u64::from(match form {
             AtomicForm::Combined | AtomicForm::Increment => addresses.wavefronts_in_banks(),
-            AtomicForm::Plain | AtomicForm::Looped => addresses.atomic_wavefronts(),
+            _ => addresses.atomic_wavefronts(),
         });
-        if form == AtomicForm::Looped {
+        if form.loops() {
             all.extend_from_slice(addresses.all());
         }
     }
@@ -270,23 +327,21 @@ impl Sample {
     }
 
     fn atomic(&mut self, at: At, addresses: &Addresses, form: AtomicForm) {
-        for size in [LINE, SECTOR] {
-            for piece in addresses.pieces(size) {
-                let turns = match form {
-                    AtomicForm::Combined => 1,
-                    _ => turns(piece).into(),
-                };
-                let only_block = Some(at.block);
-                self.warm((size, piece[0] / size), Heat { turns, only_block });
-                let seen = &mut self.seen[at.site];
-                *(if size == LINE {
-                    &mut seen.lines
+        for sector in addresses.pieces(SECTOR) {
+            let heat = Heat {
+                turns: if form == AtomicForm::Combined {
+                    1
                 } else {
-                    &mut seen.sectors
-                }) += turns;
+                    turns(sector).into()
+                },
+                only_block: Some(at.block),
+            };
+            self.warm((SLICE, sector[0] / SLICE), heat);
+            if form == AtomicForm::Real {
+                self.warm((SECTOR, sector[0] / SECTOR), heat);
             }
+            self.seen[at.site].sectors += heat.turns;
         }
-        self.seen[at.site].misses += 1;
     }
 
     /// Adds another worker's.

@@ -7,7 +7,7 @@ use super::cards::Card;
 use super::code::MachineCode;
 use super::path::{self, Facts};
 use super::requests::{LINE, SECTOR};
-use super::sampler::{AtomicForm, Plan, Sample, Sampler, Seen};
+use super::sampler::{Plan, Sample, Sampler, Seen};
 use super::work::Work;
 use super::{Estimate, model};
 use crate::emulator::exec::{self, AccessKind, Space};
@@ -126,7 +126,7 @@ impl Survey {
                 facts[site].cost = cost;
                 facts[site].turns = runs.turns as f64 / blocks;
                 facts[site].is_read_only = self.code.kernel.sites[site].name.contains(".nc.");
-                work.l1_wavefronts += cost.local_wavefronts * runs.warps as f64;
+
                 weight += runs.warps as f64;
                 length += runs.turns as f64;
             }
@@ -149,10 +149,9 @@ impl Survey {
         let mut flows: BTreeMap<u64, Flow> = BTreeMap::new();
         for (_, seen) in followed() {
             if let Some((Space::Global, kind)) = seen.kind {
-                let (flow, sectors) = (
-                    flows.entry(seen.allocation).or_default(),
-                    whole(seen, seen.sectors),
-                );
+                // Memory moves two sectors at least.
+                let sectors = whole(seen, seen.sectors.max(2 * seen.lines));
+                let flow = flows.entry(seen.allocation).or_default();
                 flow.read += if kind == AccessKind::Store {
                     0.
                 } else {
@@ -197,16 +196,21 @@ impl Survey {
                     }
                     &mut work.l2_reads
                 }
-                Some((Space::Global, AccessKind::Store)) => &mut work.l2_writes,
-                Some((Space::Global, AccessKind::Atomic)) => &mut work.atomics.turns,
-                Some((Space::Shared, _)) if self.plan.atomics[site] == AtomicForm::Looped => {
-                    work.atomics.looped_requests += requests;
+                Some((Space::Local, AccessKind::Load)) => &mut work.l2_reads,
+                Some((Space::Global | Space::Local, AccessKind::Store)) => &mut work.l2_writes,
+                Some((Space::Global, AccessKind::Atomic)) => {
+                    work.atomics.turns += all(seen.sectors);
+                    work.scattered_sectors += all(seen.sectors) * all(seen.scattered) / requests;
+                    continue;
+                }
+                Some((Space::Shared, _)) if self.plan.atomics[site].loops() => {
+                    facts.retries = wavefronts / requests;
+
                     work.atomics.looped_turns += wavefronts;
                     work.atomics.looped_rivalry += all(seen.rivalry);
                     continue;
                 }
                 Some((Space::Shared, _)) => {
-                    work.atomics.shared_requests += requests;
                     work.atomics.shared_turns += wavefronts;
                     continue;
                 }
@@ -239,11 +243,9 @@ impl Survey {
                 None if sample.heat.len() <= 16 => turns * scale,
                 None => turns + steady * (scale - 1.),
             };
-            let hottest = &mut work.atomics.hottest;
-            let hottest = if size == LINE {
-                &mut hottest.lines
-            } else {
-                &mut hottest.sectors
+            let hottest = match size {
+                SECTOR => &mut work.atomics.hottest_sum,
+                _ => &mut work.atomics.hottest_slice,
             };
             *hottest = hottest.max(whole);
         }

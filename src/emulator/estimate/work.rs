@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+/// A load that the L2 cache serves, while others are under way.
+pub const MISS_CYCLES: f64 = 310.;
+
 /// Counts are for the whole launch, and instructions are those of warps.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Work {
@@ -72,14 +75,15 @@ pub struct Transfers {
 /// Lanes that want one address take a turn each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Atomics {
-    /// In global memory, summed over lines and over sectors.
-    pub turns: Transfers,
-    /// Those of the line, and of the sector, that has most.
-    pub hottest: Transfers,
-    pub shared_requests: f64,
+    /// In global memory, summed over the sectors of each request.
+    pub turns: f64,
+    /// Those at the busiest 512 bytes, which one slice of the L2 cache serves.
+    pub hottest_slice: f64,
+    /// Those on floating point at the busiest sector, where each waits for the last one's sum.
+    pub hottest_sum: f64,
+    /// Passes through shared memory.
     pub shared_turns: f64,
     /// Types that shared memory has no atomic for go round a compare-and-swap loop.
-    pub looped_requests: f64,
     pub looped_turns: f64,
     /// Those turns, each times the warps of its block that wanted the same address at that point.
     pub looped_rivalry: f64,
@@ -107,13 +111,17 @@ impl Chain {
         self.branches += other.branches * times;
     }
 
-    /// If every miss finds its data in the L2 cache.
+    /// For a small block, if every miss finds its data in the L2 cache.
     pub fn cycles(&self) -> f64 {
+        self.cycles_with(MISS_CYCLES, 3.)
+    }
+
+    pub fn cycles_with(&self, miss: f64, warps: f64) -> f64 {
         self.arithmetic_cycles
-            + 28. * self.shared_loads
-            + 38. * self.l1_hits
-            + 280. * self.l1_misses
-            + 25. * self.barriers
-            + 14. * self.branches
+            + 23. * self.shared_loads
+            + 34. * self.l1_hits
+            + miss * self.l1_misses
+            + (14. + 2. * warps) * self.barriers
+            + 16. * self.branches
     }
 }

@@ -1,234 +1,231 @@
-// Other kernels of the same families. Their times were first looked at once the model was fixed.
+// Kernels that had no part in the model. Their times were first looked at once it was fixed.
 #include "timing.cuh"
 
-template <class T> __global__ void flip_flat(const T* in, T* out, int rows, int columns) {
-    int i = THREAD;
-    if (i < rows * columns) out[i % columns * rows + i / columns] = in[i];
+#define INDEX int(blockIdx.x * blockDim.x + threadIdx.x)
+#define ROW int(blockIdx.y * blockDim.y + threadIdx.y)
+
+template <class T> __global__ void turn(const T* in, T* out, int n, int each) {
+    for (int j = 0, y = ROW * each; j < each; j++, y++) out[INDEX * n + y] = in[y * n + INDEX];
 }
 
-template <class T> __global__ void flip_columns(const T* in, T* out, int rows, int columns) {
-    if (THREAD < columns) for (int r = 0; r < rows; r++) out[THREAD * rows + r] = in[r * columns + THREAD];
-}
-
-template <class T> __global__ void flip_plain(const T* in, T* out, int rows, int columns) {
-    int c = THREAD, r = blockIdx.y * blockDim.y + threadIdx.y;
-    if (r < rows && c < columns) out[c * rows + r] = in[r * columns + c];
-}
-
-template <class T, int side, bool swizzles> __global__ void flip_tile(const T* in, T* out, int rows, int columns) {
-    __shared__ T tile[side][side];
-    int x = threadIdx.x, left = blockIdx.x * side, top = blockIdx.y * side;
-    for (int y = threadIdx.y; y < side; y += blockDim.y)
-        if (top + y < rows && left + x < columns) tile[y][swizzles ? x ^ y : x] = in[(top + y) * columns + left + x];
+template <class T, int pad> __global__ void turn_diagonal(const T* in, T* out, int n) {
+    __shared__ T tile[32][32 + pad];
+    int by = blockIdx.x, bx = (blockIdx.x + blockIdx.y) % gridDim.x, x = threadIdx.x;
+    for (int y = threadIdx.y; y < 32; y += 16) tile[y][x] = in[(by * 32 + y) * n + bx * 32 + x];
     __syncthreads();
-    for (int y = threadIdx.y; y < side; y += blockDim.y)
-        if (left + y < columns && top + x < rows) out[(left + y) * rows + top + x] = tile[x][swizzles ? x ^ y : y];
+    for (int y = threadIdx.y; y < 32; y += 16) out[(bx * 32 + y) * n + by * 32 + x] = tile[x][y];
 }
 
-template <class T> __global__ void dot_atomic(const T* a, const T* b, T* out, int n) {
-    if (THREAD < n) atomicAdd(out, a[THREAD] * b[THREAD]);
+template <class T> __global__ void turn_in_place(T* data, int n) {
+    if (INDEX <= ROW) return;
+    T kept = data[ROW * n + INDEX];
+    data[ROW * n + INDEX] = data[INDEX * n + ROW];
+    data[INDEX * n + ROW] = kept;
 }
 
-template <class T> __global__ void dot_shared_atomic(const T* a, const T* b, T* out, int n) {
-    __shared__ T sum;
-    if (threadIdx.x == 0) sum = 0;
-    __syncthreads();
-    if (THREAD < n) atomicAdd(&sum, a[THREAD] * b[THREAD]);
-    __syncthreads();
-    if (threadIdx.x == 0) atomicAdd(out, sum);
-}
+__global__ void max_atomic(const int* in, int* out, int n) { if (INDEX < n) atomicMax(out, in[INDEX]); }
 
-template <class T> __global__ void dot_first_thread(const T* a, const T* b, T* out, int n) {
-    __shared__ T part[512];
-    part[threadIdx.x] = THREAD < n ? a[THREAD] * b[THREAD] : 0;
-    __syncthreads();
-    if (threadIdx.x > 0) return;
-    T sum = 0;
-    for (int i = 0; i < blockDim.x; i++) sum += part[i];
-    atomicAdd(out, sum);
-}
-
-template <class T> __global__ void dot_tree(const T* a, const T* b, T* out, int n) {
-    __shared__ T part[512];
-    T sum = 0;
-    for (int i = THREAD; i < n; i += gridDim.x * blockDim.x) sum += a[i] * b[i];
-    part[threadIdx.x] = sum;
-    for (int s = blockDim.x / 2; s >= 32; s /= 2) {
+__global__ void max_interleaved(int* data, int* out) {
+    int* own = data + blockIdx.x * blockDim.x * 2;
+    for (int s = 1; s <= blockDim.x; s *= 2) {
+        if (threadIdx.x % s == 0) own[2 * threadIdx.x] = max(own[2 * threadIdx.x], own[2 * threadIdx.x + s]);
         __syncthreads();
-        if (threadIdx.x < s) part[threadIdx.x] += part[threadIdx.x + s];
     }
-    if (threadIdx.x >= 32) return;
-    sum = part[threadIdx.x];
-    for (int s = 16; s > 0; s /= 2) sum += __shfl_xor_sync(~0u, sum, s);
-    if (threadIdx.x == 0) atomicAdd(out, sum);
+    if (threadIdx.x == 0) out[blockIdx.x] = own[0];
 }
 
-template <class T> __global__ void count_global(const int* in, T* bins, int n, int kinds) {
-    for (int i = THREAD; i < n; i += gridDim.x * blockDim.x) atomicAdd(&bins[in[i] % kinds], T(1));
-}
-
-template <class T> __global__ void count_shared(const int* in, T* bins, int n, int kinds) {
-    __shared__ T own[2048];
-    for (int i = threadIdx.x; i < kinds; i += blockDim.x) own[i] = 0;
-    __syncthreads();
-    for (int i = THREAD; i < n; i += gridDim.x * blockDim.x) atomicAdd(&own[in[i] % kinds], T(1));
-    __syncthreads();
-    for (int i = threadIdx.x; i < kinds; i += blockDim.x) atomicAdd(&bins[i], own[i]);
-}
-
-__global__ void count_runs(const int* in, int* bins, int each, int kinds) {
-    int last = in[THREAD * each] % kinds, run = 0;
-    for (int i = 0; i < each; i++) {
-        int bin = in[THREAD * each + i] % kinds;
-        if (bin != last) atomicAdd(&bins[last], run), last = bin, run = 0;
-        run++;
+template <int each> __global__ void max_coarse(const int* in, int* out) {
+    __shared__ int part[128];
+    int most = 0;
+    for (int j = 0; j < each; j++) most = max(most, in[(blockIdx.x * each + j) * 128 + threadIdx.x]);
+    part[threadIdx.x] = most;
+    for (int s = 64; s > 0; s >>= 1) {
+        __syncthreads();
+        if (threadIdx.x < s) part[threadIdx.x] = max(part[threadIdx.x], part[threadIdx.x + s]);
     }
-    atomicAdd(&bins[last], run);
+    if (threadIdx.x == 0) atomicMax(out, part[0]);
 }
 
-template <class T, bool is_flipped> __global__ void gemm_flat(const T* a, const T* b, T* c, int m, int n, int depth) {
-    int row = THREAD / n, column = THREAD % n;
-    if (row >= m) return;
-    T sum = 0;
-    for (int k = 0; k < depth; k++) sum += a[row * depth + k] * b[is_flipped ? column * depth + k : k * n + column];
+__global__ void max_ranges(const int* in, int* out, int each) {
+    int most = 0;
+    for (int i = INDEX * each; i < (INDEX + 1) * each; i++) most = max(most, in[i]);
+    atomicMax(out, most);
+}
+
+__global__ void row_sums(const float* in, float* out, int rows, int columns, bool by_column) {
+    float sum = 0;
+    if (by_column) for (int k = 0; k < rows; k++) sum += in[k * columns + INDEX];
+    else for (int k = 0; k < columns; k++) sum += in[INDEX * columns + k];
+    out[INDEX] = sum;
+}
+
+__global__ void row_sums_block(const float* in, float* out, int columns) {
+    float sum = 0;
+    for (int k = threadIdx.x; k < columns; k += blockDim.x) sum += in[blockIdx.x * columns + k];
+    for (int s = 16; s > 0; s /= 2) sum += __shfl_down_sync(~0u, sum, s);
+    if (threadIdx.x % 32 == 0) atomicAdd(&out[blockIdx.x], sum);
+}
+
+__global__ void row_sums_atomic(const float* in, float* out, int columns) { atomicAdd(&out[INDEX / columns], in[INDEX]); }
+
+__global__ void bins_global(const float* in, int* bins, int count, int spread) { atomicAdd(&bins[int(in[INDEX] * count) * spread], 1); }
+
+__global__ void bins_by_warp(const float* in, int* bins, int count, int n) {
+    __shared__ int own[8][64];
+    for (int i = threadIdx.x; i < 512; i += 256) own[i / 64][i % 64] = 0;
+    __syncthreads();
+    for (int i = INDEX; i < n; i += gridDim.x * 256) atomicAdd(&own[threadIdx.x / 32][int(in[i] * count)], 1);
+    __syncthreads();
+    int sum = 0;
+    for (int w = 0; w < 8 && threadIdx.x < count; w++) sum += own[w][threadIdx.x];
+    if (sum) atomicAdd(&bins[threadIdx.x], sum);
+}
+
+__global__ void bins_local(const float* in, int* bins, int count, int n) {
+    int own[64] = {};
+    for (int i = INDEX; i < n; i += gridDim.x * blockDim.x) own[int(in[i] * count)]++;
+    for (int b = 0; b < count; b++) atomicAdd(&bins[b], own[b]);
+}
+
+__global__ void bins_gather(const float* in, int* bins, int count, int each) {
+    int found = 0;
+    for (int i = 0; i < each; i++) found += int(in[blockIdx.x * each + i] * count) == threadIdx.x;
+    atomicAdd(&bins[threadIdx.x], found);
+}
+
+__global__ void multiply(const float* __restrict__ a, const float* __restrict__ b, float* c, int n, bool down) {
+    int row = down ? INDEX : ROW, column = down ? ROW : INDEX;
+    float sum = 0;
+    for (int k = 0; k < n; k++) sum += a[row * n + k] * b[k * n + column];
     c[row * n + column] = sum;
 }
 
-template <class T> __global__ void gemm_row(const T* a, const T* b, T* c, int m, int n, int depth) {
-    for (int column = blockIdx.y * 16; column < blockIdx.y * 16 + 16; column++) {
-        T sum = 0;
-        for (int k = 0; k < depth; k++) sum += a[THREAD * depth + k] * b[k * n + column];
-        c[THREAD * n + column] = sum;
-    }
+__global__ void multiply_atomic(const float* a, const float* b, float* c, int n) {
+    atomicAdd(&c[blockIdx.y * n + INDEX], a[blockIdx.y * n + blockIdx.z] * b[blockIdx.z * n + INDEX]);
 }
 
-template <class T, int each, bool conflicts> __global__ void gemm_tile(const T* a, const T* b, T* c, int m, int n, int depth) {
-    __shared__ T as[32][32], bs[32][32];
-    int x = threadIdx.x, top = blockIdx.y * 32, column = blockIdx.x * 32 + x;
-    T sum[each] = {};
-    for (int k0 = 0; k0 < depth; k0 += 32) {
-        for (int i = 0, y = threadIdx.y * each; i < each; i++, y++) {
-            as[y][x] = a[(top + y) * depth + k0 + x];
-            (conflicts ? bs[x][y] : bs[y][x]) = b[(k0 + y) * n + column];
+template <int each> __global__ void multiply_coarse(const float* a, const float* b, float* c, int n) {
+    __shared__ float as[16][16], bs[16][16];
+    int x = threadIdx.x, y = threadIdx.y, left = blockIdx.x * 16 * each + x;
+    float sum[each] = {};
+    for (int k0 = 0; k0 < n; k0 += 16) {
+        as[y][x] = a[ROW * n + k0 + x];
+        for (int j = 0; j < each; j++) {
+            bs[y][x] = b[(k0 + y) * n + left + 16 * j];
+            __syncthreads();
+            for (int k = 0; k < 16; k++) sum[j] += as[y][k] * bs[k][x];
+            __syncthreads();
         }
+    }
+    for (int j = 0; j < each; j++) c[ROW * n + left + 16 * j] = sum[j];
+}
+
+template <class T, int form> __global__ void iterate(const float* in, float* out, int turns) {
+    T x = in[INDEX] + 1, y = x, sum = 0;
+    for (int k = 0; k < turns; k++) {
+        if (form == 0) y = (y + x / y) / 2;
+        if (form == 1) y = y * (T(1.5) - T(0.5) * x * y * y);
+        if (form == 2) sum += 4 / (1 + (x + k) * (x + k));
+        if (form == 3) sum += exp(-x * k) * cos(x + k);
+        if (form == 4) sum += log(x + k);
+    }
+    out[INDEX] = y + sum;
+}
+
+template <class T> __global__ void collatz(int* out) {
+    int steps = 0;
+    for (T v = INDEX % 50000 + 1; v != 1; steps++) v = v % 2 ? 3 * v + 1 : v / 2;
+    out[INDEX] = steps;
+}
+
+struct Particle { float x, y, z, vx, vy, vz, mass, charge; };
+__global__ void move_structures(Particle* all) { all[INDEX].x += all[INDEX].vx * 0.01f; }
+__global__ void move_arrays(float* x, const float* vx) { x[INDEX] += vx[INDEX] * 0.01f; }
+__global__ void move_shuffled(float* x, const float* vx, const int* order) { x[order[INDEX]] += vx[order[INDEX]] * 0.01f; }
+
+__constant__ float weights[33];
+template <int form> __global__ void convolve(const float* in, const float* mask, float* out) {
+    __shared__ float tile[288];
+    if (form == 2) {
+        for (int i = threadIdx.x; i < 288; i += 256) tile[i] = in[blockIdx.x * 256 + i];
         __syncthreads();
-        for (int k = 0; k < 32; k++)
-            for (int i = 0; i < each; i++) sum[i] += as[threadIdx.y * each + i][k] * (conflicts ? bs[x][k] : bs[k][x]);
-        __syncthreads();
     }
-    for (int i = 0; i < each; i++) c[(top + threadIdx.y * each + i) * n + column] = sum[i];
+    float sum = 0;
+    for (int k = 0; k < 33; k++) sum += (form == 2 ? tile[threadIdx.x + k] : in[INDEX + k]) * (form ? weights[k] : mask[k]);
+    out[INDEX] = sum;
 }
 
-template <class T> __global__ void mandelbrot(int* out, int side) {
-    int x = THREAD, y = blockIdx.y * blockDim.y + threadIdx.y, k = 0;
-    T cr = T(3) * x / side - 2, ci = T(3) * y / side - T(1.5), r = 0, i = 0;
-    for (; k < 200 && r * r + i * i < 4; k++) { T next = r * r - i * i + cr; i = 2 * r * i + ci; r = next; }
-    out[y * side + x] = k;
-}
-
-template <int form> __global__ void gravity(const float4* bodies, float* out, int n) {
-    float4 own = bodies[THREAD];
-    float pull = 0;
-    for (int j = 0; j < n; j++) {
-        float4 other = bodies[j];
-        float x = other.x - own.x, y = other.y - own.y, z = other.z - own.z, d = x * x + y * y + z * z + 0.01f;
-        if (form == 0) pull += x * other.w * rsqrtf(d * d * d);
-        if (form == 1) pull += x * other.w / sqrtf(d * d * d);
-        if (form == 2) pull += x * other.w / powf(d, 1.5f);
-        if (form == 3) pull += x * other.w / sqrt(double(d) * d * d);
-    }
-    out[THREAD] = pull;
-}
-
-template <int form> __global__ void activate(const float* in, float* out, unsigned modulus) {
-    float x = in[THREAD];
-    unsigned h = THREAD;
-    for (int k = 0; k < 24; k++) {
-        if (form == 0) x = fmaxf(x * 0.9f - 0.1f, -x);
-        if (form == 1) x = 1 / (1 + expf(-x));
-        if (form == 2) x = __fdividef(1, 1 + __expf(-x));
-        if (form == 3) x = tanhf(x + 0.5f);
-        if (form == 4) x = log(1 + exp(double(-x)));
-        if (form == 5) h = (h * h + k) % modulus;
-        if (form == 6) h = (1ull * h * h * 977 + k) % modulus;
-    }
-    out[THREAD] = x + h;
-}
-
-template <class T> void flips(const char* name, T* in, T* out, int rows, int columns) {
-    auto family = named(name, rows);
-    auto tiles = [&](int x, int y) { return dim3((columns + x - 1) / x, (rows + y - 1) / y); };
-    CASE(family, "flat", flip_flat<<<(rows * columns + 511) / 512, 512>>>(in, out, rows, columns));
-    CASE(family, "columns", flip_columns<<<(columns + 63) / 64, 64>>>(in, out, rows, columns));
-    CASE(family, "plain 8x8", flip_plain<<<tiles(8, 8), dim3(8, 8)>>>(in, out, rows, columns));
-    CASE(family, "plain 64x4", flip_plain<<<tiles(64, 4), dim3(64, 4)>>>(in, out, rows, columns));
-    CASE(family, "plain 4x64", flip_plain<<<tiles(4, 64), dim3(4, 64)>>>(in, out, rows, columns));
-    CASE(family, "tile 16", flip_tile<T, 16, false><<<tiles(16, 16), dim3(16, 16)>>>(in, out, rows, columns));
-    CASE(family, "tile 64", flip_tile<T, 64, false><<<tiles(64, 64), dim3(64, 4)>>>(in, out, rows, columns));
-    CASE(family, "swizzled", flip_tile<T, 32, true><<<tiles(32, 32), dim3(32, 4)>>>(in, out, rows, columns));
-}
-
-template <class T> void dots(const char* name, T* a, T* out, int n) {
+template <class T> void turns(const char* name, T* in, T* out, int n) {
     auto family = named(name, n);
-    int blocks = (n + 511) / 512;
-    CASE(family, "atomic", dot_atomic<<<blocks, 512>>>(a, a + n, out, n));
-    CASE(family, "shared atomic", dot_shared_atomic<<<blocks, 512>>>(a, a + n, out, n));
-    CASE(family, "first thread", dot_first_thread<<<blocks, 512>>>(a, a + n, out, n));
-    CASE(family, "tree each", dot_tree<<<blocks, 512>>>(a, a + n, out, n));
-    CASE(family, "tree 264 blocks", dot_tree<<<264, 512>>>(a, a + n, out, n));
-    CASE(family, "tree 8 blocks", dot_tree<<<8, 128>>>(a, a + n, out, n));
-}
-
-template <class T> void products(const char* name, T* a, T* c, int m, int n, int depth) {
-    auto family = named(name, m);
-    T* b = a + m * depth;
-    dim3 tiles(n / 32, m / 32);
-    CASE(family, "flat", gemm_flat<T, false><<<m * n / 128, 128>>>(a, b, c, m, n, depth));
-    CASE(family, "flipped", gemm_flat<T, true><<<m * n / 128, 128>>>(a, b, c, m, n, depth));
-    CASE(family, "row", gemm_row<<<dim3(m / 64, n / 16), 64>>>(a, b, c, m, n, depth));
-    CASE(family, "tile", gemm_tile<T, 1, false><<<tiles, dim3(32, 32)>>>(a, b, c, m, n, depth));
-    CASE(family, "conflicts", gemm_tile<T, 1, true><<<tiles, dim3(32, 32)>>>(a, b, c, m, n, depth));
-    CASE(family, "tile by 8", gemm_tile<T, 8, false><<<tiles, dim3(32, 4)>>>(a, b, c, m, n, depth));
+    CASE(family, "32x8", turn<<<dim3(n / 32, n / 8), dim3(32, 8)>>>(in, out, n, 1));
+    CASE(family, "32x8 by 4", turn<<<dim3(n / 32, n / 32), dim3(32, 8)>>>(in, out, n, 4));
+    CASE(family, "8x32", turn<<<dim3(n / 8, n / 32), dim3(8, 32)>>>(in, out, n, 1));
+    CASE(family, "1x64", turn<<<dim3(n, n / 64), dim3(1, 64)>>>(in, out, n, 1));
+    CASE(family, "diagonal", turn_diagonal<T, 0><<<dim3(n / 32, n / 32), dim3(32, 16)>>>(in, out, n));
+    CASE(family, "diagonal padded", turn_diagonal<T, 1><<<dim3(n / 32, n / 32), dim3(32, 16)>>>(in, out, n));
+    CASE(family, "in place", turn_in_place<<<dim3(n / 16, n / 16), dim3(16, 16)>>>(out, n));
 }
 
 int main(int argc, char** argv) {
     wanted.assign(argv + 1, argv + argc);
     const int M = 1 << 20;
-    float *a = random_floats(12 * M), *c = zeros<float>(12 * M);
-    double* wide = filled<double>(4 * M, [](size_t i) { return i % 7 * 0.25; });
-    int* whole = filled<int>(4 * M, [](size_t) { return next_random() >> 20; });
-    int* skewed = filled<int>(2 * M, [](size_t) { return next_random() % 10 ? 5 : next_random() >> 20; });
-    flips("transpose float", a, c, 1000, 1500);
-    flips("transpose float", a, c, 3072, 4096);
-    flips("transpose double", wide, (double*)c, 1024, 2048);
-    dots("dot float", a, c, 3000000);
-    dots("dot int", whole, (int*)c, 2000000);
-    dots("dot double", wide, (double*)c, 500000);
-    for (int* in : {whole, skewed}) {
-        for (int kinds : {26, 2048}) {
-            auto family = named(in == whole ? "histogram even" : "histogram skewed", kinds);
-            CASE(family, "global", count_global<<<1024, 128>>>(in, (int*)c, 2 * M, kinds));
-            CASE(family, "global float", count_global<<<1024, 128>>>(in, c + M, 2 * M, kinds));
-            CASE(family, "shared", count_shared<<<264, 512>>>(in, (int*)c, 2 * M, kinds));
-            CASE(family, "shared float", count_shared<<<264, 512>>>(in, c + M, 2 * M, kinds));
-            CASE(family, "shared 4096 blocks", count_shared<<<4096, 128>>>(in, (int*)c, 2 * M, kinds));
-            CASE(family, "runs", count_runs<<<256, 256>>>(in, (int*)c, 32, kinds));
+    float *a = random_floats(8 * M), *c = zeros<float>(16 * M);
+    int* whole = filled<int>(8 * M, [](size_t) { return next_random() % (2 * M); });
+    int* counts = zeros<int>(M);
+    turns("transpose float", a, c, 1024);
+    turns("transpose float", a, c, 2560);
+    turns("transpose byte", (char*)a, (char*)c, 2048);
+    for (int n : {M / 8, 8 * M}) {
+        auto family = named("maximum", n);
+        CASE(family, "atomic", max_atomic<<<n / 256, 256>>>(whole, counts, n));
+        CASE(family, "interleaved", max_interleaved<<<n / 512, 256>>>((int*)c, counts));
+        CASE(family, "tree", max_coarse<1><<<n / 128, 128>>>(whole, counts));
+        CASE(family, "tree by 16", max_coarse<16><<<n / 2048, 128>>>(whole, counts));
+        CASE(family, "ranges of 64", max_ranges<<<n / 64 / 128, 128>>>(whole, counts, 64));
+        CASE(family, "one block", max_ranges<<<1, 256>>>(whole, counts, n / 256));
+    }
+    CASE("row sums", "rows", row_sums<<<2048 / 128, 128>>>(a, c, 2048, 2048, false));
+    CASE("row sums", "columns", row_sums<<<2048 / 128, 128>>>(a, c, 2048, 2048, true));
+    CASE("row sums", "blocks", row_sums_block<<<2048, 128>>>(a, c, 2048));
+    CASE("row sums", "atomic", row_sums_atomic<<<4 * M / 256, 256>>>(a, c, 2048));
+    for (int n : {M / 16, 2 * M}) {
+        for (int count : {10, 64}) {
+            auto family = named(named("histogram", n).c_str(), count);
+            CASE(family, "global", bins_global<<<n / 256, 256>>>(a, counts, count, 1));
+            CASE(family, "spread", bins_global<<<n / 256, 256>>>(a, counts, count, 64));
+            CASE(family, "by warp", bins_by_warp<<<128, 256>>>(a, counts, count, n));
+            CASE(family, "local", bins_local<<<64, 128>>>(a, counts, count, n));
+            CASE(family, "gather", bins_gather<<<n / 1024, count>>>(a, counts, count, 1024));
         }
     }
-    products("product float", a, c, 768, 640, 384);
-    products("product double", wide, (double*)c, 320, 256, 256);
-    CASE("mandelbrot", "float", mandelbrot<float><<<dim3(64, 64), dim3(16, 16)>>>((int*)c, 1024));
-    CASE("mandelbrot", "double", mandelbrot<double><<<dim3(64, 64), dim3(16, 16)>>>((int*)c, 1024));
-    CASE("mandelbrot", "small blocks", mandelbrot<float><<<dim3(256, 512), dim3(4, 2)>>>((int*)c, 1024));
-    CASE("gravity", "rsqrtf", gravity<0><<<32, 128>>>((float4*)a, c, 2048));
-    CASE("gravity", "sqrtf", gravity<1><<<32, 128>>>((float4*)a, c, 2048));
-    CASE("gravity", "powf", gravity<2><<<32, 128>>>((float4*)a, c, 2048));
-    CASE("gravity", "double", gravity<3><<<32, 128>>>((float4*)a, c, 2048));
-    CASE("activate", "max", activate<0><<<4096, 256>>>(a, c, 0));
-    CASE("activate", "sigmoid", activate<1><<<4096, 256>>>(a, c, 0));
-    CASE("activate", "fast sigmoid", activate<2><<<4096, 256>>>(a, c, 0));
-    CASE("activate", "tanh", activate<3><<<4096, 256>>>(a, c, 0));
-    CASE("activate", "softplus double", activate<4><<<4096, 256>>>(a, c, 0));
-    CASE("activate", "modulo", activate<5><<<4096, 256>>>(a, c, 1000003));
-    CASE("activate", "long modulo", activate<6><<<4096, 256>>>(a, c, 1000003));
+    for (int n : {256, 640}) {
+        auto family = named("product", n);
+        float* b = a + M;
+        CASE(family, "32x8", multiply<<<dim3(n / 32, n / 8), dim3(32, 8)>>>(a, b, c, n, false));
+        CASE(family, "16x16 down", multiply<<<dim3(n / 16, n / 16), dim3(16, 16)>>>(a, b, c, n, true));
+        CASE(family, "4x4", multiply<<<dim3(n / 4, n / 4), dim3(4, 4)>>>(a, b, c, n, false));
+        CASE(family, "tiled", multiply_coarse<1><<<dim3(n / 16, n / 16), dim3(16, 16)>>>(a, b, c, n));
+        CASE(family, "coarse", multiply_coarse<4><<<dim3(n / 64, n / 16), dim3(16, 16)>>>(a, b, c, n));
+        if (n == 256) CASE(family, "atomic", multiply_atomic<<<dim3(1, n, n), 256>>>(a, b, c, n));
+    }
+    for (int blocks : {16, 2048}) {
+        auto family = named("arithmetic", blocks);
+        int turns = blocks == 16 ? 200 : 40;
+        CASE(family, "heron", iterate<float, 0><<<blocks, 128>>>(a, c, turns));
+        CASE(family, "heron double", iterate<double, 0><<<blocks, 128>>>(a, c, turns));
+        CASE(family, "newton", iterate<float, 1><<<blocks, 128>>>(a, c, turns));
+        CASE(family, "pi", iterate<float, 2><<<blocks, 128>>>(a, c, turns));
+        CASE(family, "pi double", iterate<double, 2><<<blocks, 128>>>(a, c, turns));
+        CASE(family, "damped", iterate<float, 3><<<blocks, 128>>>(a, c, turns));
+        CASE(family, "logarithm", iterate<float, 4><<<blocks, 128>>>(a, c, turns));
+        CASE(family, "logarithm double", iterate<double, 4><<<blocks, 128>>>(a, c, turns));
+        CASE(family, "collatz", collatz<unsigned><<<blocks, 128>>>((int*)c));
+        CASE(family, "collatz long", collatz<long long><<<blocks, 128>>>((int*)c));
+    }
+    CASE("particles", "structures", move_structures<<<2 * M / 256, 256>>>((Particle*)c));
+    CASE("particles", "arrays", move_arrays<<<2 * M / 256, 256>>>(c, a));
+    CASE("particles", "shuffled", move_shuffled<<<2 * M / 256, 256>>>(c, a, whole));
+    CASE("convolution", "global", convolve<0><<<2 * M / 256, 256>>>(a, a + 4 * M, c));
+    CASE("convolution", "constant", convolve<1><<<2 * M / 256, 256>>>(a, a + 4 * M, c));
+    CASE("convolution", "shared", convolve<2><<<2 * M / 256, 256>>>(a, a + 4 * M, c));
 }
