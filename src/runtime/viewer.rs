@@ -15,6 +15,10 @@ use crate::ui::{self, Frame, echo};
 const FRAME_TIME: Duration = Duration::from_millis(33);
 /// How long the rest of a frame stays out of the way of a typed character's echo.
 const ECHO_LEAD: Duration = Duration::from_millis(5);
+/// Where the echo is all that changes in the code, the footer and the panes wait for a pause in the
+/// typing, but for no longer than the second of these.
+const TYPING_PAUSE: Duration = Duration::from_millis(120);
+const LONGEST_WAIT: Duration = Duration::from_millis(500);
 
 pub(super) struct Viewer {
     pub link: Link,
@@ -26,6 +30,11 @@ pub(super) struct Viewer {
     due: Option<Instant>,
     /// When a character was typed that has not been echoed yet.
     typed_at: Option<Instant>,
+    before_typing: Option<echo::Before>,
+    /// How many events there have been whose changes are not drawn, or put off.
+    changes: usize,
+    /// When the frame that typing has put off is due, and when it is at the latest.
+    put_off: Option<(Instant, Instant)>,
     /// A frame has been sent and not yet written. Changes meanwhile fold into the next one.
     in_flight: bool,
     is_hurried: bool,
@@ -43,6 +52,9 @@ impl Viewer {
             drawn_at: now - FRAME_TIME,
             due: Some(now),
             typed_at: None,
+            before_typing: None,
+            changes: 0,
+            put_off: None,
             in_flight: false,
             is_hurried: false,
             copied: None,
@@ -53,6 +65,7 @@ impl Viewer {
         if echo::is_typing(&input, state) {
             let now = Instant::now();
             self.typed_at = Some(now);
+            self.before_typing = echo::Before::of(state).filter(|_| self.due.is_none());
             self.due
                 .get_or_insert((self.drawn_at + FRAME_TIME).max(now + ECHO_LEAD));
         } else {
@@ -65,6 +78,7 @@ impl Viewer {
     }
 
     pub(super) fn state_changed(&mut self) {
+        self.changes += 1;
         self.due.get_or_insert(self.drawn_at + FRAME_TIME);
     }
 
@@ -91,7 +105,11 @@ impl Viewer {
     }
 
     pub(super) fn next_frame(&self) -> Option<Instant> {
-        self.typed_at.or(self.due).filter(|_| !self.in_flight)
+        let put_off = self.put_off.map(|(due, _)| due);
+        self.typed_at
+            .or(self.due)
+            .or(put_off)
+            .filter(|_| !self.in_flight)
     }
 
     pub(super) fn draw(&mut self, state: &State) {
@@ -110,17 +128,26 @@ impl Viewer {
         self.typed_at.take()?;
         // With a whole frame overdue, steady typing on a slow link would put it off for ever.
         self.due.filter(|due| *due > Instant::now())?;
-        let (frame, rows) = echo::draw(state, self.frame.take()?)?;
+        let (frame, row) = echo::draw(state, self.frame.take()?)?;
+        let before = self.before_typing.take().filter(|_| self.changes == 1);
+        if before.is_some_and(|it| it.has_changed_one_row(state)) {
+            let now = Instant::now();
+            let latest = self
+                .put_off
+                .map_or(now + LONGEST_WAIT, |(_, latest)| latest);
+            self.put_off = Some((latest.min(now + TYPING_PAUSE), latest));
+            (self.due, self.changes) = (None, 0);
+        }
         Some(
             self.screen
-                .update_rows(self.frame.insert(frame), &rows, terminal),
+                .update_rows(self.frame.insert(frame), &[row], terminal),
         )
     }
 
     fn draw_whole(&mut self, state: &State, terminal: Terminal) -> String {
         let now = Instant::now();
         let was_hurried = std::mem::take(&mut self.is_hurried);
-        self.due = None;
+        (self.due, self.put_off, self.changes) = (None, None, 0);
         let bytes = (self.screen).update(self.frame.insert(ui::render(state)), terminal);
         // A key for the shell changes nothing by itself, and its echo is not to wait a frame.
         self.drawn_at = match was_hurried && bytes.is_empty() {

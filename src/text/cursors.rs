@@ -31,6 +31,8 @@ pub(super) enum Margin {
     /// Enter has just made it, and nothing has been typed since.
     Offered,
     Typed,
+    /// Tab was pressed so many times at the start of the line, and typed levels of spaces.
+    Tabbed(usize),
 }
 
 /// They follow edits made elsewhere, so they are always read together with their document.

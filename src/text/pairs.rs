@@ -31,6 +31,7 @@ impl Document {
         here.is_some_and(|it| {
             it.span.start < end && matches!(it.kind, Kind::Comment | Kind::Literal)
         }) || language != Language::Cuda && text.contains(language.comment())
+            || language == Language::Python && self.is_in_long_string(offset)
     }
 
     fn is_in_long_string(&self, offset: usize) -> bool {

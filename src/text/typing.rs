@@ -56,15 +56,31 @@ impl Editing<'_> {
         !self.indents() && Indent::shown_by(self) == Some(Indent::Tab)
     }
 
-    /// Notes that keys come faster than anyone types. If they bring their own indentation they are
-    /// a paste, and nothing is added to them from here on.
-    pub fn suspect_paste(&mut self) {
-        if self.cursors.margin == Margin::Typed || self.cursors.indenter == Indenter::User {
-            self.begin_paste();
+    /// Notes that so many keys came faster than anyone types, the last of them perhaps Tab. If they
+    /// bring their own indentation they are a paste, and nothing is added to them from here on.
+    pub fn suspect_paste(&mut self, keys: usize, is_tab: bool) {
+        let head = self.selection().head;
+        match self.cursors.margin {
+            Margin::Tabbed(count) if !self.selections().are_many() => {
+                let start = self.line_at(head).start;
+                let margin = start..start + self.indentation_at(head).len();
+                if head.saturating_sub(margin.end) + count <= keys {
+                    self.change_and_follow(
+                        vec![Edit::new(margin, "\t".repeat(count))],
+                        EditKind::Typing,
+                    );
+                    self.cursors.margin = Margin::Typed;
+                    self.begin_paste();
+                }
+            }
+            Margin::Typed => self.begin_paste(),
+            Margin::Offered if is_tab => self.begin_paste(),
+            _ if self.cursors.indenter == Indenter::User => self.begin_paste(),
+            _ => {}
         }
     }
 
-    pub fn begin_paste(&mut self) {
+    fn begin_paste(&mut self) {
         self.cursors.indenter = Indenter::Paste;
         self.drop_pairs(|_, _| true);
     }
@@ -221,7 +237,9 @@ impl Editing<'_> {
             .is_some_and(|it| it.close == rest);
         let splits = !is_pending && next.is_some_and(|c| !matches!(c, '\r' | '\n'));
         // Blanks that end a line stay if the user typed them there.
-        if splits || written.is_empty() && self.cursors.margin != Margin::Typed {
+        if splits
+            || written.is_empty() && matches!(self.cursors.margin, Margin::Old | Margin::Offered)
+        {
             range.start -= before.len() - written.len();
         }
         // In the indentation, the line moves down whole.
@@ -254,23 +272,21 @@ impl Editing<'_> {
         let is_offered = self.cursors.margin == Margin::Offered;
         // Enter has already gone a level deeper there, so this Tab is the user's own indentation.
         let is_own = is_offered && language.opens_level(&self.line_above(self.selection().head));
-        let takes_tabs = || Indent::shown_by(self).is_none_or(|it| it == Indent::Tab);
-        let is_literal = self.cursors.indenter == Indenter::Paste || language == Language::Make;
-        if is_literal || (is_own || !self.indents()) && takes_tabs() {
+        let takes_tabs = is_own && Indent::shown_by(self).is_none_or(|it| it == Indent::Tab);
+        if takes_tabs || !self.indents() || language == Language::Make {
             return self.type_blank("\t", language);
         }
-        let is_at_start = self.cursor().column == 0;
+        let head = self.selection().head;
+        self.cursors.margin = match (self.cursors.margin, self.margin_start(head)) {
+            (_, Some(start)) if start == head => Margin::Tabbed(1),
+            (Margin::Tabbed(count), Some(_)) => Margin::Tabbed(count + 1),
+            (Margin::Offered, _) => Margin::Old,
+            (margin, _) => margin,
+        };
         self.replace_each(EditKind::Typing, |editing, it| {
             let cell = editing.cell(editing.position(it.head), settings.tab_width);
             Edit::new(it.range(), indent.step_from(cell)).into()
         });
-        if is_offered || is_at_start {
-            self.cursors.margin = if is_at_start {
-                Margin::Typed
-            } else {
-                Margin::Old
-            };
-        }
     }
 
     /// Deletes each selection, or else as far as `motion` would go. In the indentation, a step

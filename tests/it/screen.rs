@@ -151,7 +151,7 @@ fn the_environment_gives_the_colour_depth() {
 }
 
 #[test]
-fn an_echo_is_the_next_frame_in_its_two_rows_and_the_rest_follows() {
+fn an_echo_is_the_next_frame_in_its_row_and_the_rest_follows() {
     let mut ide = Ide::new(120, 40).with_file("a.cu", "f(a,\n  b\n");
     let (mut screen, mut terminal) = (Screen::default(), vt100::Parser::new(40, 120, 0));
     let mut last = ide.keys("<down><end>").frame();
@@ -161,9 +161,13 @@ fn an_echo_is_the_next_frame_in_its_two_rows_and_the_rest_follows() {
             &Input::Key(keys::parse(key)[0]),
             &ide.state
         ));
+        let before = echo::Before::of(&ide.state).unwrap();
         let whole = ide.keys(key).frame();
-        let (echoed, rows) = echo::draw(&ide.state, last).unwrap();
-        assert_eq!((rows, echoed.cursor), ([1, 39], whole.cursor));
+        let is_all = !["<backspace>", ")"].contains(&key);
+        assert_eq!(before.has_changed_one_row(&ide.state), is_all, "{key}");
+        let (echoed, row) = echo::draw(&ide.state, last).unwrap();
+        let rows = [row];
+        assert_eq!((rows, echoed.cursor), ([1], whole.cursor));
         for at in whole
             .cells
             .area
@@ -187,11 +191,14 @@ fn an_echo_is_the_next_frame_in_its_two_rows_and_the_rest_follows() {
 
 #[test]
 fn there_is_no_echo_ahead_when_the_code_moves_or_is_covered() {
-    let mut ide = Ide::new(40, 10).with_file("a.cu", &format!("a\n{}", "x".repeat(34)));
+    let mut ide = Ide::new(40, 20).with_file("a.cu", &format!("a\n{}", "x".repeat(34)));
     let last = ide.keys("<down><end>").frame();
     assert!(echo::draw(&ide.keys("y").state, last).is_none());
     let last = ide.keys("<home>").frame();
     assert!(echo::draw(&ide.keys("<backspace>").state, last).is_none());
+    ide.keys("<ctrl+home>\n<up>");
+    assert!(echo::Before::of(&ide.state).is_some());
+    assert!(echo::Before::of(&ide.keys("<alt+shift+v>").state).is_none());
     let typed = Input::Key(keys::parse("x")[0]);
     assert!(!echo::is_typing(&typed, &ide.keys("<ctrl+p>").state));
 }

@@ -90,7 +90,8 @@ impl Editor {
                 let (now, language) = (cx.now, language(cx));
                 edit(cx, |document, settings| {
                     match command {
-                        Command::NewLine | Command::Indent => self.pace.note_key(now, document),
+                        Command::NewLine => self.pace.note_key(now, document),
+                        Command::Indent => self.pace.note_tab(now, document),
                         _ => document.end_paste(),
                     }
                     change(command, document, settings, language)

@@ -18,8 +18,16 @@ pub(super) struct Pace {
 }
 
 impl Pace {
-    /// To be called before each key that goes into the text.
+    /// To be called before each key that goes into the text, but for Tab.
     pub fn note_key(&mut self, now: Duration, editing: &mut Editing) {
+        self.note(now, false, editing);
+    }
+
+    pub fn note_tab(&mut self, now: Duration, editing: &mut Editing) {
+        self.note(now, true, editing);
+    }
+
+    fn note(&mut self, now: Duration, is_tab: bool, editing: &mut Editing) {
         let gap = now.saturating_sub(std::mem::replace(&mut self.last_key, now));
         self.keys_together = if gap < PASTED_GAP {
             self.keys_together + 1
@@ -29,7 +37,7 @@ impl Pace {
         if gap >= PAUSE {
             editing.end_paste();
         } else if self.keys_together >= PASTED_KEYS {
-            editing.suspect_paste();
+            editing.suspect_paste(self.keys_together, is_tab);
         }
     }
 }

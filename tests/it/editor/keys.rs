@@ -83,6 +83,7 @@ fn send_keys(ide: &mut Ide, text: &str, gap: Duration) {
 fn a_paste_with_no_brackets_comes_out_as_it_is() {
     for text in [
         "if (a) {\n    b;\n        c;\n}\n",
+        "while (a) {\n\tb;\n}\n",
         "    first(line);\nsecond;\n",
         "for (;;) {\n  half(of, (a\n",
         "\tint a;\t// tabs\n\t\tb;\n",

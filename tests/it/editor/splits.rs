@@ -19,11 +19,11 @@ fn rule_column(ide: &Ide) -> Option<usize> {
 fn two_views_of_a_file_share_the_text_and_nothing_else() {
     let mut ide = editor(&numbered(100));
     window(ide.keys("<ctrl+g>50\n"), "v").keys("<ctrl+home>new\n");
-    insta::assert_snapshot!(ide.draws_at_every_size().panes());
+    insta::assert_snapshot!(ide.panes());
     ide.keys("<ctrl+]>x").shows("51 xline_50;").shows("1 new");
     // Undo is the document's, whichever view made the edit.
     ide.keys("<ctrl+z><ctrl+z><ctrl+z>");
-    assert_eq!(ide.text(), numbered(100));
+    assert_eq!(ide.draws_at_every_size().text(), numbered(100));
 }
 
 #[test]
@@ -81,10 +81,10 @@ fn keys_and_the_mouse_size_them_down_to_a_least() {
         .mouse(Up(Left), 58, 4);
     assert_eq!(rule_column(&ide), Some(43));
     assert_eq!(rule_column(window(&mut ide, "=")), Some(30));
-    assert_eq!(rule_column(window(&mut ide, "v")), Some(19));
+    assert_eq!(rule_column(window(&mut ide, "v")), Some(20));
     window(&mut ide, "v").shows("no room");
     assert_eq!(rule_column(ide.resize(30, 12)), None);
-    assert_eq!(rule_column(ide.resize(60, 12)), Some(19));
+    assert_eq!(rule_column(ide.resize(60, 12)), Some(20));
 }
 
 #[test]

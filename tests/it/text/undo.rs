@@ -117,7 +117,7 @@ fn perform(whole: &mut Document, cursors: &mut Cursors, operation: &Operation) {
         21 => document.add_cursor(Direction::Forward, settings.tab_width),
         22..25 => document.select(document.selections().with(Selection::new(a, a + b % 3))),
         25 => document.select_column((a % 4, b % 9), (b % 4, a % 9), settings.tab_width),
-        26 => document.begin_paste(),
+        26 => document.suspect_paste(a, b % 2 == 0),
         27..30 => type_text(document, text),
         _ => drop(document.redo()),
     }
