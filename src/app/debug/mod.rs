@@ -23,7 +23,7 @@ pub use buffers::{Buffers, Form, number_width, numbers_across};
 pub use commands::{COMMANDS, Command};
 use contents::{Overview, Region, SavedAs, Source, Stage, Window};
 pub use printed::{Filter, Printed};
-pub use question::{Answer, Attempt, Question, QuestionId, Row, RowKind, Search};
+pub use question::{Answer, Question, QuestionId, Row, RowKind};
 pub use selection::Selection;
 pub use values::{Shown, Values, ValuesForm};
 

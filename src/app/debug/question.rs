@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use super::reading;
 use crate::app::traced::Code;
 use crate::emulator::debug::{
-    Column, DebugError, Go, Position, Query, Reason, Stop, Stride, Subject,
+    Column, DebugError, Debugger, Go, Position, Query, Reason, Stop, Stride, Subject,
 };
 
 /// How deep structures and arrays can be opened.
@@ -17,7 +18,7 @@ pub struct QuestionId(pub(super) u32);
 
 #[derive(Debug)]
 pub struct Question {
-    pub search: Search,
+    pub(super) search: Search,
     pub(super) frame: usize,
     pub(super) watches: Vec<String>,
     /// The rows whose members are listed.
@@ -26,7 +27,7 @@ pub struct Question {
 }
 
 #[derive(Debug)]
-pub enum Search {
+pub(super) enum Search {
     /// The first that arrives is taken, and else the last.
     Attempts(Vec<Attempt>),
     Writer(Subject),
@@ -34,7 +35,7 @@ pub enum Search {
 }
 
 #[derive(Clone, Debug)]
-pub struct Attempt {
+pub(super) struct Attempt {
     pub from: Position,
     pub go: Go,
     /// What to tell the user if it is the one taken.
@@ -66,7 +67,7 @@ pub struct Row {
     pub column: Result<Column, String>,
 }
 
-pub type Ask<'a> = &'a mut dyn FnMut(&Query) -> Result<Stop, DebugError>;
+type Ask<'a> = &'a mut dyn FnMut(&Query) -> Result<Stop, DebugError>;
 
 impl Attempt {
     pub fn new(from: Position, go: Go) -> Self {
@@ -94,7 +95,23 @@ impl Attempt {
 }
 
 impl Question {
-    pub fn follow(&self, attempts: &[Attempt], ask: Ask) -> Result<Answer, DebugError> {
+    pub fn answer(&self, engine: &mut Debugger, cancel: &AtomicBool) -> Result<Answer, DebugError> {
+        let causes = match &self.search {
+            Search::Attempts(attempts) => {
+                return self.follow(attempts, &mut |it| engine.ask(it, cancel));
+            }
+            Search::Writer(subject) => vec![engine.writer(subject, cancel)?],
+            Search::Origin(subject) => engine.origin(subject, cancel)?,
+        };
+        let there = causes
+            .first()
+            .and_then(|it| Some(Attempt::new(it.position?, Go::Stay)));
+        let answer = self.follow(there.as_slice(), &mut |it| engine.ask(it, cancel))?;
+        let remarks = causes.into_iter().map(|it| it.text).collect();
+        Ok(Answer { remarks, ..answer })
+    }
+
+    fn follow(&self, attempts: &[Attempt], ask: Ask) -> Result<Answer, DebugError> {
         for (number, attempt) in (1..).zip(attempts) {
             let is_last = number == attempts.len();
             let stop = match ask(&self.query(attempt.from, attempt.go.clone(), Vec::new())) {

@@ -203,6 +203,8 @@ impl Trace {
                     && let Some(artifact) = build.artifact.clone()
                 {
                     self.run.build = Some(build);
+                    // An exercise never runs in Output, so what is there is of another program.
+                    cx.signal(Signal::RunOutdated);
                     self.start(cx.run_context().request(place, artifact, None), cx);
                 }
             }

@@ -3,19 +3,27 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, Mutex};
 
 use super::{Host, Worker};
 use crate::app::debug::contents::{self, Overview, SavedAs, Source, Thoroughness, Window};
 use crate::app::debug::{Effect, Event};
 use crate::app::traced::Replayer;
+use crate::emulator::debug::{DebugError, Debugger as Engine};
 use crate::emulator::trace::{Buffer, Kept, Pieces, When};
 use crate::emulator::tracing::ReplayError;
+use crate::folders::Folders;
+use crate::host::Cancel;
+use crate::locks::lock;
+use crate::run;
 use crate::runtime::Lane;
 
 #[derive(Default)]
 pub struct Debugger {
+    /// Made at the first question about a trace.
+    engine: Arc<Mutex<Option<Engine>>>,
+    compiling: Cancel,
     questions: Latest,
     overviews: Latest,
     windows: Latest,
@@ -47,14 +55,24 @@ impl Worker for Debugger {
     fn perform(&mut self, effect: Effect, host: &Host) {
         let host = host.clone();
         match effect {
-            Effect::Ask(id, ..) => host.send(Event::Answered(
-                id,
-                Err("This build has no engine for values.".into()),
-            )),
+            Effect::Ask(id, question, replayer) => {
+                let (engine, compiling) = (Arc::clone(&self.engine), self.compiling.clone());
+                self.questions.start(move |cancel| {
+                    let mut engine = lock(&engine);
+                    let started = match &mut *engine {
+                        Some(engine) => Ok(engine),
+                        none => {
+                            start(&replayer, &host.folders, &compiling).map(|it| none.insert(it))
+                        }
+                    };
+                    let answer = started.and_then(|engine| question.answer(engine, cancel));
+                    host.send(Event::Answered(id, answer.map_err(|it| it.to_string())));
+                });
+            }
             Effect::Cancel => self.questions.cancel(),
             Effect::Release => {
                 self.overviews.cancel();
-                self.questions.cancel();
+                self.release();
             }
             Effect::ReadOverview(source, replayer) => self.overviews.start(move |cancel| {
                 let passes = [Thoroughness::Sampled, Thoroughness::Exact];
@@ -88,12 +106,38 @@ impl Worker for Debugger {
     }
 
     fn finish(&mut self) {
+        self.release();
         for latest in [&mut self.questions, &mut self.overviews, &mut self.windows] {
             latest.cancel();
             latest.lane.finish();
         }
         self.saves.finish();
     }
+}
+
+impl Debugger {
+    fn release(&mut self) {
+        std::mem::take(&mut self.compiling).cancel();
+        self.questions.cancel();
+        // Ending its processes may take a while.
+        let engine = std::mem::take(&mut self.engine);
+        if Arc::strong_count(&engine) > 1 || lock(&engine).is_some() {
+            self.saves.queue(move || drop(engine));
+        }
+    }
+}
+
+fn start(replayer: &Replayer, folders: &Folders, cancel: &Cancel) -> Result<Engine, DebugError> {
+    let Replayer {
+        build,
+        request,
+        input,
+        ..
+    } = replayer;
+    let execution = replayer.execution.upgrade().ok_or(DebugError::Lost)?;
+    let code = request.context.builder(folders).debug_code(build, cancel);
+    let code = code.map_err(|error| DebugError::Refused(error.to_string()))?;
+    Ok(run::debugger(execution, request, folders, input, code))
 }
 
 fn send(result: Result<Event, ReplayError>, source: &Source, host: &Host) {

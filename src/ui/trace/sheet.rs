@@ -20,6 +20,8 @@ const SPACIOUS: u16 = 27;
 /// Below this height, notes go beside the picture.
 const ROOMY: u16 = 15;
 const NOTES_BESIDE: u16 = 32;
+/// In characters.
+const SHOWN_PRINT: usize = 60;
 
 /// Draws at the top of an area, and gives the rows that it took.
 pub(super) type Drawing<'a> = Box<dyn Fn(Rect, &mut Canvas) -> u16 + 'a>;
@@ -202,6 +204,7 @@ impl<'a> Picture<'a> {
             return notes;
         }
         notes.extend(self.finding());
+        notes.extend(self.printed());
         match &self.subject.detail {
             Detail::Wanted | Detail::Coming => {
                 notes.push(note(95, "Replaying this block…", Role::Accent))
@@ -216,6 +219,26 @@ impl<'a> Picture<'a> {
             Detail::Ready(analysis) => notes.extend(Self::provenance(analysis, warning)),
         }
         notes
+    }
+
+    /// The selected thread's first printed line, and the key for the rest.
+    fn printed(self) -> Option<Note> {
+        let (printed, subject) = (&self.launch.printed, self.subject);
+        let key = self
+            .audience
+            .keymap
+            .filter(|_| printed.total > 0)?
+            .hint(Command::Printed);
+        let thread = subject.block * u64::from(subject.threads()) + u64::from(subject.thread);
+        let own = printed.calls.iter().find(|it| it.thread == thread);
+        let text = match own.and_then(|it| it.text.lines().next()) {
+            Some(line) => format!(
+                "It printed \"{}\".",
+                String::from_iter(line.chars().take(SHOWN_PRINT))
+            ),
+            None => "Other threads printed.".to_owned(),
+        };
+        Some(note(78, format!("› {text} {key} shows all."), Role::Info))
     }
 
     /// What was found wrong with the selected thread.

@@ -1,5 +1,6 @@
 //! The Trace pane, on what nvcc builds and the emulator runs.
 
+mod debugger;
 mod pictures;
 mod running;
 mod views;
@@ -12,7 +13,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
 use warpdeck::app::trace::{self, BlockAnalysis, Order, Outcome, Recorded};
-use warpdeck::app::{Effect, problems};
+use warpdeck::app::{Effect, Pane, problems};
 use warpdeck::compile::{BuildRequest, Target};
 use warpdeck::host::Cancel;
 use warpdeck::run::Instrument;
@@ -45,9 +46,13 @@ fn source(name: &str) -> String {
 }
 
 fn open(name: &str, width: u16, height: u16) -> Traced {
+    open_text(name, &source(name), width, height)
+}
+
+fn open_text(name: &str, text: &str, width: u16, height: u16) -> Traced {
     let mut ide = Ide::new(width, height);
     ide.state.workspace.folder = folder();
-    let ide = ide.with_file(&format!("{name}.cu"), &source(name));
+    let ide = ide.with_file(&format!("{name}.cu"), text);
     Traced { ide, tracing: None }
 }
 
@@ -166,15 +171,20 @@ impl Traced {
         ));
     }
 
-    /// The words of the Trace pane, however they are wrapped.
     #[track_caller]
     fn says(&mut self, text: &str) -> &mut Self {
+        self.pane_says(Pane::Trace, text)
+    }
+
+    /// The words of a pane, however they are wrapped.
+    #[track_caller]
+    fn pane_says(&mut self, pane: Pane, text: &str) -> &mut Self {
         let area = self
             .ide
             .state
             .workspace
             .layout
-            .area(warpdeck::app::Pane::Trace)
+            .area(pane)
             .expect("the pane is on screen");
         let cells = self.ide.frame().cells;
         let row = |row: ratatui::layout::Rect| {
