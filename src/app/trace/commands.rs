@@ -202,19 +202,21 @@ impl Scene {
         }
     }
 
-    /// The selection, for the debugger. From the Data view that is an element.
+    /// The selection, for the debugger. From the Data view that is an element, and from the list any NaN.
     fn debug_focus(&self, command: Command) -> DebugFocus {
         let subject = &self.subject;
-        let buffer = subject
-            .selected_buffer()
-            .filter(|_| self.view == View::Data);
+        let element = match self.view {
+            View::Data => subject.selected_buffer().map(|it| (it, subject.element)),
+            View::Launches => subject.recorded.new_nan(),
+            _ => None,
+        };
         DebugFocus {
             launch: Some(Which::Number(subject.launch().number)),
             thread: Some(subject.id()),
-            target: match buffer {
+            target: match element {
                 _ if command == Command::Printed => DebugTarget::Printed,
-                Some(it) => {
-                    DebugTarget::Element(it.name.clone(), subject.element.saturating_sub(it.origin))
+                Some((it, element)) => {
+                    DebugTarget::Element(it.name.clone(), element.saturating_sub(it.origin))
                 }
                 None => DebugTarget::Cursor,
             },

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::Code;
 use crate::emulator::findings::SourceLine;
-use crate::emulator::trace::{Buffer, Launch, Matrix, Run};
+use crate::emulator::trace::{Buffer, Launch, Matrix, Run, Scalar, When};
 
 #[derive(Debug)]
 pub struct Recorded {
@@ -19,6 +19,8 @@ pub struct Recorded {
 #[derive(Debug)]
 pub struct Survey {
     pub matrix: Option<Matrix>,
+    /// The first element that the launch made a NaN. Only a buffer that was copied is looked at.
+    pub new_nan: Option<u64>,
     pub untouched: Stretches,
     pub multiply_written: Stretches,
 }
@@ -56,6 +58,7 @@ impl Recorded {
     pub fn new(launch: Launch, code: Arc<Code>) -> Self {
         let survey = |(index, buffer)| Survey {
             matrix: Matrix::infer(&launch, index),
+            new_nan: new_nan(buffer),
             untouched: untouched(buffer),
             multiply_written: multiply_written(buffer),
         };
@@ -65,6 +68,12 @@ impl Recorded {
             code,
             surveys,
         }
+    }
+
+    /// The first NaN that the launch left, as a buffer and an element.
+    pub fn new_nan(&self) -> Option<(&Buffer, u64)> {
+        let mut buffers = self.launch.buffers.iter().zip(&self.surveys);
+        buffers.find_map(|(buffer, survey)| Some((buffer, survey.new_nan?)))
     }
 
     /// Whether this file was on screen when it was traced, or has some of its kernel.
@@ -80,6 +89,18 @@ impl Recorded {
         heading.is_some_and(|it| it.file == at.file && it.line <= at.line)
             && lines.any(|it| it.file == at.file && at.line <= it.line)
     }
+}
+
+fn new_nan(buffer: &Buffer) -> Option<u64> {
+    let scalar = buffer.element.scalar;
+    if !matches!(scalar, Scalar::Float(_) | Scalar::BFloat) || buffer.totals.written == 0 {
+        return None;
+    }
+    let numbers = |when| Some(buffer.contents.copy(when)?.chunks(scalar.bytes()));
+    let is_nan = |bytes| scalar.number(bytes).is_some_and(f64::is_nan);
+    let mut pairs = numbers(When::Before)?.zip(numbers(When::After)?);
+    let first = pairs.position(|(old, new)| old != new && is_nan(new))?;
+    Some((first * scalar.bytes()) as u64 / u64::from(buffer.element.bytes))
 }
 
 fn span(run: &Run) -> Range<u32> {

@@ -75,6 +75,7 @@ pub(super) fn draw_list(
     let remarks = [
         input,
         failed_launch(trace),
+        first_nan(trace, workspace),
         printing(trace, workspace),
         remark,
     ];
@@ -87,6 +88,21 @@ fn arguments(launch: &Launch) -> impl Iterator<Item = String> {
         Some(_) => it.name.clone(),
         None => format!("{} = {}", it.name, it.value),
     })
+}
+
+fn first_nan(trace: &Trace, workspace: &Workspace) -> Option<Note> {
+    let mut launches = trace.launches.iter();
+    let (recorded, (buffer, element)) = launches.find_map(|it| Some((it, it.new_nan()?)))?;
+    let (number, key) = (
+        recorded.launch.number + 1,
+        workspace.keymap.hint(Command::Debug),
+    );
+    let element = buffer.label(element.cast_signed());
+    Some(note(
+        80,
+        format!("▲ Launch {number} leaves a NaN in {element}. {key} on that launch shows it."),
+        Role::Warning,
+    ))
 }
 
 fn printing(trace: &Trace, workspace: &Workspace) -> Option<Note> {

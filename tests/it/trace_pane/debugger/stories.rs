@@ -64,10 +64,9 @@ fn a_new_user_finds_the_off_by_one_in_a_scan() {
 fn a_new_user_finds_the_source_of_a_nan_in_a_softmax() {
     let (_home, mut pty) = start("softmax");
     follow(&mut pty, "F9 ");
-    pty.wait_for("normalise<<<4, 32>>>(").keys("<down>");
+    pty.wait_for("Launch 2 leaves a NaN in out[69]")
+        .keys("<down>");
     follow(&mut pty, "d Debug");
-    pty.wait_for("Before line 14");
-    follow(&mut pty, "Tab View");
     pty.wait_for("✗ 1 NaN");
     follow(&mut pty, "f Find");
     pty.wait_for("Before line 5 in weight")
