@@ -87,7 +87,7 @@ impl Attempt {
 
     fn has_arrived(&self, stop: &Stop) -> bool {
         match &self.go {
-            Go::Step(_, Stride::Line(at)) => stop.at == *at && stop.reason == Reason::Arrived,
+            Go::Step(_, Stride::Line(_)) => stop.reason == Reason::Arrived,
             Go::Line { .. } => stop.position.block == self.from.block,
             _ => stop.reason != Reason::NoHit,
         }

@@ -118,6 +118,18 @@ impl Debugged {
     }
 
     #[track_caller]
+    fn shows(&mut self, text: &str) -> &mut Self {
+        self.traced.shows(text);
+        self
+    }
+
+    #[track_caller]
+    fn lacks(&mut self, text: &str) -> &mut Self {
+        self.traced.lacks(text);
+        self
+    }
+
+    #[track_caller]
     fn is_at(&mut self, code: &str) -> &mut Self {
         assert!(
             self.traced.cursor_line().starts_with(code),
