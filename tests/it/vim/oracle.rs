@@ -148,10 +148,15 @@ pub fn neovim(cases: &[Case]) -> Vec<Ending> {
 /// The cases on which the two differ, each cut down to as few commands and lines as still do.
 pub fn differences(cases: Vec<Case>, most: usize) -> (usize, Vec<String>) {
     let attempt = |case: &Case| std::panic::catch_unwind(|| ours(case)).ok();
+    // Of the cases that share a number, only the first that differs.
     let differing = |cases: Vec<(usize, Case)>| {
         let theirs = neovim(&cases.iter().map(|(_, case)| case.clone()).collect::<Vec<_>>());
-        let pairs = cases.into_iter().zip(theirs);
-        pairs.filter(move |((_, case), theirs)| attempt(case).as_ref() != Some(theirs))
+        let mut last = None;
+        cases.into_iter().zip(theirs).filter(move |((index, case), theirs)| {
+            let differs = last != Some(*index) && attempt(case).as_ref() != Some(theirs);
+            last = differs.then_some(*index).or(last);
+            differs
+        })
     };
     let mut found: Vec<_> = differing(cases.into_iter().enumerate().collect()).collect();
     let count = found.len();
@@ -162,10 +167,8 @@ pub fn differences(cases: Vec<Case>, most: usize) -> (usize, Vec<String>) {
         let candidates = shrinking.drain(..).flat_map(smaller).collect();
         for still in differing(candidates) {
             let index = still.0.0;
-            if shrinking.last() != Some(&index) {
-                shrinking.push(index);
-                found[index] = still;
-            }
+            shrinking.push(index);
+            found[index] = still;
         }
     }
     let describe = |((_, case), theirs): &((usize, Case), Ending)| {
@@ -186,13 +189,15 @@ fn smaller(case: &Case) -> Vec<Case> {
         let tails = (1..length).map(move |start| start..length);
         tails.chain((0..length).filter(move |_| length > 1).map(|at| at..at + 1))
     };
-    let fewer_commands = cuts(case.commands.len()).map(|cut| {
+    let middles = (2..case.commands.len()).rev().map(|end| 1..end);
+    let fewer_commands = middles.chain(cuts(case.commands.len())).map(|cut| {
         let mut case = case.clone();
         case.commands.drain(cut);
         case
     });
     let heads = (2..case.lines.len()).rev().map(|end| 0..end);
-    let fewer_lines = heads.chain(cuts(case.lines.len())).map(|cut| {
+    let line_cuts = heads.chain(cuts(case.lines.len())).filter(|_| case.commands.len() < 5);
+    let fewer_lines = line_cuts.take(16).map(|cut| {
         let mut case = case.clone();
         case.lines.drain(cut);
         case
