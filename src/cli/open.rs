@@ -14,11 +14,12 @@ use crate::session::client;
 use crate::session::protocol::{DetachReason, Opening};
 use crate::session::registry::{self, Reach, Session};
 use crate::settings::{self, Trust};
+use crate::text::Position;
 use crate::words::without_controls;
 
 #[derive(Default, clap::Args)]
 pub struct Args {
-    /// Files or a folder to open
+    /// Files or a folder to open. FILE:LINE, FILE:LINE:COLUMN and +LINE FILE open at that place
     paths: Vec<PathBuf>,
     /// Start a new session, even if one has these files open
     #[arg(long)]
@@ -41,16 +42,73 @@ impl Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let places = places(args.paths)?;
+    let paths: Vec<_> = places.iter().map(|(path, _)| path.clone()).collect();
+    let mut opening = opening(&paths)?;
+    // A folder that was named is the project, wherever it is.
+    if !paths.iter().any(|path| path.is_dir()) {
+        opening.folder = settings::project_of(&opening.folder).to_owned();
+    }
     if args.trust {
-        return accept_settings(&opening(&args.paths)?.folder);
+        return accept_settings(&opening.folder);
     }
     client::require_terminal()?;
-    let opening = opening(&args.paths)?;
-    let intent = args.no_editor.then_some(Intent::NoEditor);
+    let files = places.into_iter().filter(|(path, _)| !path.is_dir());
+    let files: Vec<_> = files
+        .map(|(path, at)| (path.into_os_string(), at))
+        .collect();
+    let intent = match args.no_editor {
+        true => Some(Intent::NoEditor),
+        false => files
+            .iter()
+            .any(|(_, at)| at.is_some())
+            .then_some(Intent::GoTo(files)),
+    };
     match args.new {
         true => show(client::start_session()?, opening, intent),
         false => rejoin(opening, intent),
     }
+}
+
+/// Each path with the place in it that was asked for. A file that exists is taken by its name.
+fn places(arguments: Vec<PathBuf>) -> anyhow::Result<Vec<(PathBuf, Option<Position>)>> {
+    let at = |line: usize, column: usize| Position::new(line.max(1) - 1, column.max(1) - 1);
+    let (mut places, mut wanted) = (Vec::new(), None);
+    for argument in arguments {
+        let text = argument
+            .to_str()
+            .filter(|_| argument.symlink_metadata().is_err());
+        let text = text.unwrap_or_default();
+        let line = match text.strip_prefix('+') {
+            Some("") => Some(u32::MAX as usize),
+            line => line.and_then(|line| line.parse().ok()),
+        };
+        if let Some(line) = line {
+            wanted = Some(at(line, 1));
+            continue;
+        }
+        // Compilers and grep end a place with a colon.
+        let (path, position) = match numbered(text.strip_suffix(':').unwrap_or(text)) {
+            Some((rest, last)) => match numbered(rest).filter(|_| !Path::new(rest).exists()) {
+                Some((name, line)) => (name.into(), Some(at(line, last))),
+                None => (rest.into(), Some(at(last, 1))),
+            },
+            None => (argument.clone(), None),
+        };
+        places.push((resolve(&path)?, wanted.take().or(position)));
+    }
+    match (wanted, places.first_mut()) {
+        (Some(_), Some((_, first))) => *first = wanted,
+        (Some(_), None) => bail!("+LINE needs a file, as in `warpdeck +12 add.cu`"),
+        (None, _) => {}
+    }
+    Ok(places)
+}
+
+/// Splits `NAME:NUMBER`.
+fn numbered(text: &str) -> Option<(&str, usize)> {
+    let (name, number) = text.rsplit_once(':').filter(|(name, _)| !name.is_empty())?;
+    Some((name, number.parse().ok()?))
 }
 
 fn accept_settings(project: &Path) -> anyhow::Result<ExitCode> {
@@ -149,11 +207,7 @@ fn confirm(question: &str) -> anyhow::Result<()> {
 }
 
 fn opening(paths: &[PathBuf]) -> anyhow::Result<Opening> {
-    let paths = paths
-        .iter()
-        .map(|path| resolve(path))
-        .collect::<io::Result<Vec<_>>>()?;
-    let (folders, files): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| path.is_dir());
+    let (folders, files): (Vec<_>, Vec<_>) = paths.iter().cloned().partition(|path| path.is_dir());
     let folder = match (
         folders.as_slice(),
         files.first().and_then(|file| file.parent()),

@@ -60,7 +60,8 @@ impl Project {
             .ok()
             .filter(|here| source.starts_with(here));
         let has_file = |folder: &PathBuf| folder.join(PROJECT_FILE).exists();
-        let candidates = [Some(beside.clone()), root.clone(), here];
+        let project = settings::project_of(&beside).to_owned();
+        let candidates = [Some(beside.clone()), root.clone(), here, Some(project)];
         let folder = candidates.into_iter().flatten().find(has_file);
         let folder = folder.or(root).unwrap_or(beside);
         let load = || settings::load(&Folders::of_user(), &folder, Trust::Implied);

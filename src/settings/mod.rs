@@ -7,6 +7,7 @@ mod sections;
 mod trust;
 
 use std::fmt;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 pub use change::{Change, prepare_user_file};
@@ -165,4 +166,17 @@ impl Settings {
             texts: Vec::new(),
         }
     }
+}
+
+/// The project that a folder is in: its git root, or a folder nearer by that has a project's file.
+/// A home folder that is kept in git is no project, and nor is a root that someone else could make.
+pub fn project_of(folder: &Path) -> &Path {
+    let owner = |path: &Path| path.metadata().ok().map(|it| it.uid());
+    let is_own = |root: &&Path| {
+        owner(&root.join(".git")) == owner(folder) && dirs::home_dir().as_deref() != Some(root)
+    };
+    let root = folder.ancestors().find(|it| it.join(".git").exists());
+    let root = root.filter(is_own).unwrap_or(folder);
+    let is_project = |it: &&Path| *it == root || it.join(PROJECT_FILE).exists();
+    folder.ancestors().find(is_project).unwrap_or(folder)
 }

@@ -1,11 +1,12 @@
-//! The small edits that turn one text into another, so that cursors and marks keep their places.
+//! How two texts differ: as small edits, which let cursors and marks keep their places, or as hunks.
 
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use ropey::Rope;
 use similar::{Algorithm, DiffTag};
 
-use super::Edit;
+use super::{Document, Edit};
 
 /// After this the edits get coarser. They are still exact.
 const PATIENCE: Duration = Duration::from_millis(50);
@@ -47,4 +48,66 @@ fn within_line(start: usize, old: &str, new: &str) -> Edit {
     let tail: usize = tails.take_while(same).map(bytes).sum();
     let removed = old[..old.len() - tail].chars().count();
     Edit::new(start..start + removed, &new[..new.len() - tail])
+}
+
+/// Lines of an old text, and the lines that stand in their place in a new one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Hunk {
+    pub old: Range<usize>,
+    pub new: Range<usize>,
+}
+
+impl Hunk {
+    /// LF and CRLF count as the same, since git may turn one into the other.
+    pub fn between(old: &str, new: &str) -> Vec<Self> {
+        let [old, new] = [old, new].map(|text| text.lines().collect::<Vec<_>>());
+        let deadline = Some(Instant::now() + PATIENCE * 4);
+        let steps = similar::capture_diff_slices_deadline(Algorithm::Myers, &old, &new, deadline);
+        let mut hunks: Vec<Self> = Vec::new();
+        let (mut old, mut new) = (0..0, 0..0);
+        for (tag, before, after) in steps.iter().map(|step| step.as_tag_tuple()) {
+            (old, new) = (
+                old.end..old.end + before.len(),
+                new.end..new.end + after.len(),
+            );
+            match hunks.last_mut() {
+                _ if tag == DiffTag::Equal => {}
+                Some(last) if last.new.end == new.start => {
+                    (last.old.end, last.new.end) = (old.end, new.end)
+                }
+                _ => hunks.push(Self {
+                    old: old.clone(),
+                    new: new.clone(),
+                }),
+            }
+        }
+        hunks
+    }
+
+    /// The lines that show it. Of a removal, that is the line above, or else the first.
+    pub fn marked(&self) -> Range<usize> {
+        match self.new.is_empty() {
+            true => self.new.start.max(1) - 1..self.new.start.max(1),
+            false => self.new.clone(),
+        }
+    }
+
+    /// The edit that brings the old lines back, with the document's line ending.
+    pub fn reversal(&self, old: &str, document: &Document) -> Edit {
+        let (text, ending) = (document.text(), document.line_ending().as_str());
+        let lines = old
+            .split_inclusive('\n')
+            .skip(self.old.start)
+            .take(self.old.len());
+        let mut restored = lines
+            .collect::<String>()
+            .replace("\r\n", "\n")
+            .replace('\n', ending);
+        let range = text.line_to_char(self.new.start)..text.line_to_char(self.new.end);
+        // The line above may be a last one, with no ending.
+        if self.new.start == text.len_lines() {
+            restored.insert_str(0, ending);
+        }
+        Edit::new(range, restored)
+    }
 }

@@ -52,6 +52,25 @@ impl Query {
         ranges.find(|range| !range.is_empty())
     }
 
+    /// The bytes of each match in one line, and what they would become.
+    pub fn replacements_in(
+        &self,
+        line: &str,
+        replacement: &str,
+    ) -> impl Iterator<Item = (Range<usize>, String)> {
+        self.regex.captures_iter(line).filter_map(|found| {
+            let bytes = Some(found.get(0)?.range()).filter(|it| !it.is_empty())?;
+            Some((bytes, self.replacement(replacement, &found)))
+        })
+    }
+
+    fn replacement(&self, written: &str, found: &Captures) -> String {
+        match self.options.regex {
+            true => expand(written, found),
+            false => written.into(),
+        }
+    }
+
     pub fn find_all(&self, document: &Document) -> Matches {
         let haystack = SearchText::new(document);
         let found = self.regex.find_iter(&haystack.text);
@@ -88,10 +107,7 @@ impl Query {
         replacement: &str,
     ) -> Option<Edit> {
         let bytes = haystack.locate(found.get(0)?.range())?;
-        let text = match self.options.regex {
-            true => expand(replacement, found),
-            false => replacement.into(),
-        };
+        let text = self.replacement(replacement, found);
         let text = text.replace('\n', document.line_ending().as_str());
         Some(Edit::new(characters(document, &bytes), text))
     }
@@ -171,6 +187,12 @@ impl SearchText {
 /// The matches in one revision of a document, as byte ranges in order.
 #[derive(Clone, Debug, Default)]
 pub struct Matches(Vec<Range<usize>>);
+
+impl FromIterator<Range<usize>> for Matches {
+    fn from_iter<I: IntoIterator<Item = Range<usize>>>(in_order: I) -> Self {
+        Self(in_order.into_iter().collect())
+    }
+}
 
 impl Matches {
     pub fn count(&self) -> usize {

@@ -4,6 +4,14 @@ use std::num::NonZeroU8;
 
 use serde::{Deserialize, Serialize};
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum KeyStyle {
+    Standard,
+    Vim,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct EditorSettings {
@@ -20,6 +28,9 @@ pub struct EditorSettings {
     pub wrap: bool,
     /// Type the closing bracket or quote along with the opening one.
     pub auto_close: bool,
+    pub keymap: KeyStyle,
+    /// What `:set` would take, such as "ignorecase smartcase".
+    pub vim_options: String,
 }
 
 impl Default for EditorSettings {
@@ -33,6 +44,8 @@ impl Default for EditorSettings {
             auto_complete: true,
             wrap: true,
             auto_close: true,
+            keymap: KeyStyle::Standard,
+            vim_options: String::new(),
         }
     }
 }

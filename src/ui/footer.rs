@@ -1,13 +1,14 @@
 //! The bottom row: where the user is, and the keys that work now. Notices stand just above it,
 //! and over the panes the preview of a question that it has the key for.
 
-use ratatui::layout::{Margin, Rect};
+use ratatui::layout::{Margin, Position, Rect};
 use ratatui::text::Span;
 
 use super::{Canvas, dialog, text};
 use crate::app::commands::{Listing, Scope, table};
 use crate::app::layout::split_rows;
 use crate::app::{Command, Event, Key, Notice, State, workbench};
+use crate::text::printable;
 use crate::theme::Role;
 
 const GAP: usize = 2;
@@ -29,6 +30,10 @@ pub(super) fn draw(state: &State, canvas: &mut Canvas) {
     let workspace = &state.workspace;
     let row = workspace.layout.footer();
     canvas.clear(row, Role::Panel);
+    if let Some((text, cursor)) = state.features.editor.vim.prompt(workspace) {
+        draw_notices(&workspace.notices, workspace.layout.above_footer(), canvas);
+        return draw_prompt(&text, cursor, row, canvas);
+    }
     let (status, keys) = fitting(pieces(state, canvas), row.width)
         .into_iter()
         .partition::<Vec<_>, _>(|piece| piece.command.is_none());
@@ -50,6 +55,19 @@ pub(super) fn draw(state: &State, canvas: &mut Canvas) {
     }
     draw_notices(&workspace.notices, workspace.layout.above_footer(), canvas);
     dialog::draw_preview(workspace, canvas);
+}
+
+/// Vim's `:` line. It scrolls so that the cursor, which is at a byte of it, stays in sight.
+fn draw_prompt(line: &str, cursor: usize, row: Rect, canvas: &mut Canvas) {
+    let before = printable(&line[..cursor]);
+    let mut starts = before.char_indices().map(|(start, _)| &before[start..]);
+    let shown = starts
+        .find(|it| text::width(it) < row.width.into())
+        .unwrap_or_default();
+    let spans = [shown, &printable(&line[cursor..])].map(|it| canvas.span(it, Role::Text));
+    let x = canvas.spans(row.x, row.y, &spans[..1]);
+    canvas.spans(x, row.y, &spans[1..]);
+    canvas.cursor = Some(Position::new(x, row.y));
 }
 
 fn pieces(state: &State, canvas: &Canvas) -> Vec<Piece> {

@@ -1,6 +1,7 @@
 //! The Search pane: the text to find, and a row for each line that has it.
 
 use ratatui::layout::{Margin, Rect};
+use ratatui::text::Span;
 
 use super::{Canvas, Header, text};
 use crate::app::Workspace;
@@ -8,7 +9,9 @@ use crate::app::layout::{split_columns, split_rows};
 use crate::app::search::{Command, Event, Hit, Progress, Search};
 use crate::theme::Role;
 
-const LABEL: &str = "Find ";
+/// How many bytes of a line show before its first match, and after that one's start.
+const BEFORE: usize = 40;
+const AFTER: usize = 200;
 
 pub fn header(search: &Search) -> Header {
     let results = &search.results;
@@ -31,7 +34,7 @@ pub fn header(search: &Search) -> Header {
 }
 
 pub fn draw(search: &Search, workspace: &Workspace, area: Rect, canvas: &mut Canvas) {
-    let (bar, list) = split_rows(area, 1);
+    let (bar, list) = split_rows(area, 1 + u16::from(search.replacement.is_some()));
     draw_bar(search, bar.inner(Margin::new(1, 0)), canvas);
     let hits = &search.results.hits;
     match &search.progress {
@@ -62,22 +65,40 @@ pub fn draw(search: &Search, workspace: &Workspace, area: Rect, canvas: &mut Can
         .unwrap_or(0);
     for ((row, place), index) in list.rows().zip(places).zip(first..) {
         let (left, right) = split_columns(row, widest.min((row.width / 2).into()) as u16);
-        let Hit {
-            excerpt, matched, ..
-        } = &hits[index];
+
         canvas.line(left, &[canvas.span(place, Role::Accent)]);
-        let words = [
-            canvas.span(&excerpt[..matched.start], Role::Text),
-            canvas.span(&excerpt[matched.clone()], Role::Match),
-            canvas.span(&excerpt[matched.end..], Role::Text),
-        ];
-        canvas.line(right, &words);
+        canvas.line(right, &excerpt(search, &hits[index], canvas));
         if index == search.selected {
             canvas.restyle(left, canvas.style(Role::Selection));
             canvas.text(area.x, row.y, "›", canvas.style(Role::Accent));
         }
         canvas.on_click(row, move || Event::Clicked(index));
     }
+}
+
+/// The line from near its first match on. With a replacement, each match reads `old→new`.
+fn excerpt(search: &Search, hit: &Hit, canvas: &Canvas) -> Vec<Span<'static>> {
+    let line = &hit.line;
+    let mut matches = search.replacements(hit).peekable();
+    let first = matches.peek().map_or(0, |(bytes, _)| bytes.start);
+    let near = line.ceil_char_boundary(first.saturating_sub(BEFORE));
+    let mut at = (line.len() - line.trim_start().len()).max(near).min(first);
+    let end = line.floor_char_boundary(first + AFTER);
+    let mut spans = Vec::new();
+    for (bytes, new) in matches.take_while(|(bytes, _)| bytes.start < end) {
+        spans.push(canvas.span(&line[at..bytes.start], Role::Text));
+        at = bytes.end.min(end);
+        match search.replacement {
+            None => spans.push(canvas.span(&line[bytes.start..at], Role::Match)),
+            Some(_) => spans.extend([
+                canvas.span(&line[bytes.start..at], Role::Error),
+                canvas.span("→", Role::Muted),
+                canvas.span(new, Role::Success),
+            ]),
+        }
+    }
+    spans.push(canvas.span(&line[at..end], Role::Text));
+    spans
 }
 
 fn introduction(workspace: &Workspace) -> String {
@@ -100,9 +121,24 @@ fn draw_bar(search: &Search, bar: Rect, canvas: &mut Canvas) {
         .filter(|(on, _)| *on)
         .map(|(_, word)| *word)
         .collect();
-    let (label, rest) = split_columns(bar, LABEL.len() as u16);
+    let (bar, second) = split_rows(bar, 1);
+    let width = if search.replacement.is_some() {
+        "Replace "
+    } else {
+        "Find "
+    }
+    .len() as u16;
+    let (label, rest) = split_columns(bar, width);
     let (field, right) = split_columns(rest, rest.width.saturating_sub(on.len() as u16));
-    canvas.line(label, &[canvas.span(LABEL, Role::Accent)]);
+    canvas.line(label, &[canvas.span("Find", Role::Accent)]);
     canvas.line(right, &[canvas.span(on, Role::Strong)]);
     canvas.cursor = canvas.field(field, &search.pattern);
+    if let Some(replacement) = &search.replacement {
+        let (label, field) = split_columns(second, width);
+        canvas.line(label, &[canvas.span("Replace", Role::Accent)]);
+        let cursor = canvas.field(field, replacement);
+        if search.is_in_replacement {
+            canvas.cursor = cursor;
+        }
+    }
 }

@@ -6,6 +6,7 @@ use super::{Canvas, text};
 use crate::app::files::{Command, Entry, Files, Section, StartPage};
 use crate::app::layout::split_rows;
 use crate::app::{Pane, Workspace};
+use crate::text::KeyStyle;
 use crate::theme::Role;
 
 const LABEL_WIDTH: usize = 16;
@@ -33,7 +34,11 @@ pub fn draw(files: &Files, workspace: &Workspace, area: Rect, canvas: &mut Canva
     let offers = [
         ("Enter".to_owned(), " opens   "),
         (workspace.keymap.hint(Command::Open), " finds a file   "),
-        (workspace.keymap.hint(Command::New), " starts one"),
+        (workspace.keymap.hint(Command::New), " starts one   "),
+        match workspace.settings.editor.keymap {
+            KeyStyle::Standard => ("V".to_owned(), " Vim keys"),
+            KeyStyle::Vim => ("V".to_owned(), " no Vim keys"),
+        },
     ];
     let offers =
         offers.map(|(key, what)| [canvas.span(key, Role::Key), canvas.span(what, Role::Muted)]);

@@ -29,6 +29,7 @@ commands! {
     GoBack => "go_back", "Go back to where the last jump began", In(Editor), ["alt+shift+z", "ctrl+alt+left"], Palette;
     GoForward => "go_forward", "Go forward again", In(Editor), ["alt+shift+x", "ctrl+alt+right"], Palette;
     ToggleWrap => "toggle_wrap", "Wrap long lines, or scroll sideways", In(Editor), [], Palette;
+    ToggleVim => "vim_keys", "Vim keys: turn them on or off", Global, [], Palette;
     Complete => "complete", "Complete the word", In(Editor), ["ctrl+space", "alt+/"], Palette;
 
     SplitRight => "split_right", "Split: side by side", In(Editor), ["alt+shift+v"], Palette;

@@ -11,6 +11,7 @@ mod pace;
 mod popup;
 mod regions;
 mod splits;
+pub mod vim;
 
 pub use commands::{COMMANDS, Command};
 pub use find::{Bar, Search};
@@ -39,12 +40,14 @@ pub enum Event {
     KernelsListed(Vec<(String, usize)>),
     GoTo(Position),
     FileClicked(BufferId),
+    Vim(vim::Event),
 }
 
 #[derive(Debug, PartialEq)]
 pub enum Effect {
     LoadGrammar(Language),
     ListKernels(Snapshot),
+    Vim(vim::Effect),
 }
 
 /// A buffer's text and selection at one moment.
@@ -60,6 +63,7 @@ impl EditState {
 #[derive(Default)]
 pub struct Editor {
     pub search: Search,
+    pub vim: vim::VimKeys,
     grammars: Grammars,
     pace: pace::Pace,
     completions: Completions,
@@ -103,6 +107,7 @@ impl Feature for Editor {
             ScrollUp => return self.scroll(cx.buffers.focused_split(), -1, 0, cx),
             ScrollDown => return self.scroll(cx.buffers.focused_split(), 1, 0, cx),
             ToggleWrap => toggle_wrap(cx),
+            ToggleVim => vim::toggle(cx),
             SplitRight | SplitDown | CloseSplit | OnlySplit | NextSplit | PreviousSplit
             | FocusLeft | FocusRight | FocusUp | FocusDown | SplitWider | SplitNarrower
             | SplitTaller | SplitShorter | EvenSplits => {
@@ -120,7 +125,7 @@ impl Feature for Editor {
     fn enabled(&self, command: Command, workspace: &Workspace) -> bool {
         use Command::*;
         let Some(buffer) = workspace.buffers.active() else {
-            return false;
+            return command == ToggleVim;
         };
         let (bar, popup) = (self.search.bar(), self.popup());
         match command {
@@ -132,6 +137,7 @@ impl Feature for Editor {
             MatchBelow | MatchAbove | OtherField | MatchCase | WholeWord | Regex => bar.is_some(),
             Find | Replace | FindNext | FindPrevious | GoToLine | GoToKernel => true,
             Undo | Redo | Copy | Paste | PageUp | PageDown | ScrollUp | ScrollDown => true,
+            ToggleVim => true,
             GoBack | GoForward | ToggleWrap | SelectAllMatches | SplitRight | SplitDown => true,
             CloseSplit | OnlySplit | NextSplit | PreviousSplit | FocusLeft | FocusRight
             | FocusUp | FocusDown | SplitWider | SplitNarrower | SplitTaller | SplitShorter
@@ -148,6 +154,7 @@ impl Feature for Editor {
             Event::GrammarLoaded(grammar) => self.grammars.loaded(grammar),
             Event::Paused if self.search.bar().is_none() => self.completions.paused(cx),
             Event::Paused => {}
+            Event::Vim(event) => self.vim_event(event, cx),
             Event::FieldClicked(field) => self.search.focus(field),
             Event::KernelsListed(kernels) => go_to::offer_kernels(kernels, cx),
             Event::GoTo(position) => {
@@ -165,6 +172,9 @@ impl Feature for Editor {
     }
 
     fn input(&mut self, _pane: Pane, input: &PaneInput, cx: &mut Context) {
+        if self.vim_input(input, cx) {
+            return;
+        }
         match input {
             PaneInput::Mouse(mouse) => return self.mouse(*mouse, cx),
             _ if self.search.bar().is_some() => self.search.input(input, cx),
@@ -185,6 +195,7 @@ impl Feature for Editor {
     }
 
     fn signal(&mut self, signal: &Signal, cx: &mut Context) {
+        self.vim_signal(signal, cx);
         match signal {
             Signal::Activated => {
                 self.dismiss();
@@ -217,7 +228,8 @@ impl Feature for Editor {
         // Padded, so that the rest of the footer stays put as the cursor moves along a line.
         let place = format!("{}:{:<2}", line + 1, column + 1);
         let mut items = vec![StatusItem::new(place, Role::Muted, 80)];
-        if let count @ 2.. = cursor_count(buffer) {
+        items.extend(self.vim.status(workspace));
+        if let (count @ 2.., false) = (cursor_count(buffer), self.vim.is_selecting()) {
             items.push(StatusItem::new(
                 format!("{count} cursors"),
                 Role::Accent,

@@ -100,6 +100,8 @@ pub enum AfterSave {
     Stay,
     Close,
     Quit,
+    /// What was written is a copy, and the buffer stays with its own file.
+    KeepName,
 }
 
 #[derive(Debug)]

@@ -86,6 +86,10 @@ impl Files {
         let waiting = record.saving.take().unwrap_or_default();
         let is_own_file = buffer.path.as_ref() == Some(&save.path);
         match result {
+            Ok(_) if save.then == AfterSave::KeepName && !is_own_file => {
+                let message = format!("Wrote a copy to {}.", shown(&save.path, cx));
+                cx.inform(message);
+            }
             Ok(digest) => self.accept(save, digest, cx),
             Err(SaveError::Unexpected) if is_own_file && record.base.is_some() => {
                 return self.reread(save.id, ReadReason::SaveRefused(save.then), cx);
@@ -129,7 +133,7 @@ impl Files {
         self.redraft(id, cx);
         cx.signal(Signal::Saved(id));
         match then {
-            AfterSave::Stay => {}
+            AfterSave::Stay | AfterSave::KeepName => {}
             AfterSave::Close => self.close(id, cx),
             AfterSave::Quit => self.save_all_and_quit(cx),
         }

@@ -6,6 +6,7 @@ use crossterm::event::KeyCode;
 
 use super::picking::describe_draft;
 use super::{Event, StartFiles, shown};
+use crate::app::commands::named;
 use crate::app::{Context, PaneInput};
 use crate::samples::{self, Sample};
 use crate::text::storage::DraftInfo;
@@ -115,7 +116,12 @@ impl StartPage {
         } else {
             None
         };
+        if let (Some(KeyCode::Char('v' | 'V')), Some(command)) = (key, named("vim_keys")) {
+            cx.send(crate::app::Event::Command(command));
+        }
         let wanted = match key {
+            Some(KeyCode::Char('j')) => self.selected + 1,
+            Some(KeyCode::Char('k')) => self.selected.saturating_sub(1),
             Some(KeyCode::Home) => 0,
             Some(KeyCode::End) => usize::MAX,
             _ => self.selected.saturating_add_signed(input.rows_moved(PAGE)),

@@ -1,8 +1,12 @@
-//! Searching every file of the open folder.
+//! Searching every file of the open folder, and replacing in them.
+
+mod replacing;
 
 use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Duration;
+
+pub use replacing::{FileChange, Report};
 
 use super::commands::commands;
 use super::dialog::Field;
@@ -15,6 +19,11 @@ pub const MOST_HITS: usize = 1000;
 
 commands! {
     Show => "search_project", "Search every file of the project", Global, [], Palette;
+    Replace => "replace_project", "Replace in every file of the project", Global, [], Palette;
+    UndoReplace => "undo_replace_project", "Undo the last replace in every file", Global, [], Palette;
+    ReplaceAll => "search_replace_all", "Search: replace in all the lines listed", In(Pane::Search), ["enter"], Footer("Replace all", 98);
+    OtherField => "search_other_field", "Search: switch between find and replace", In(Pane::Search), ["tab", "shift+tab"], Footer("Find/Replace", 79);
+    LeaveOut => "search_leave_out", "Search: leave this line out of the replace", In(Pane::Search), ["ctrl+x"], Footer("Leave out", 78);
     Visit => "search_visit", "Go to this match", In(Pane::Search), ["enter"], Footer("Go to", 80);
     MatchCase => "search_match_case", "Search: match case", In(Pane::Search), ["alt+c"], Footer("Case", 62);
     WholeWord => "search_whole_word", "Search: whole words only", In(Pane::Search), ["alt+w"], Footer("Word", 61);
@@ -26,10 +35,7 @@ commands! {
 pub struct Hit {
     pub path: PathBuf,
     pub position: Position,
-    /// The part of the line around the match.
-    pub excerpt: String,
-    /// In bytes of the excerpt.
-    pub matched: Range<usize>,
+    pub line: String,
 }
 
 #[derive(Debug, Default)]
@@ -58,6 +64,8 @@ pub enum Event {
     Paused,
     Finished(SearchId, Results),
     Clicked(usize),
+    Confirmed(Vec<FileChange>),
+    Replaced(Report),
 }
 
 #[derive(Debug)]
@@ -65,6 +73,8 @@ pub enum Effect {
     /// Replaces the search that is running, if there is one.
     Search(Box<Order>),
     Stop,
+    /// Changes and saves files that are not open, and adds them to the report.
+    Replace(Vec<FileChange>, Report),
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -83,7 +93,15 @@ pub struct Search {
     pub progress: Progress,
     pub results: Results,
     pub selected: usize,
+    /// Once it has been asked for.
+    pub replacement: Option<Field>,
+    pub is_in_replacement: bool,
+    /// What the results are for.
+    query: Option<Query>,
     id: SearchId,
+    is_replacing: bool,
+    /// The last replace, to take back.
+    replaced: Vec<FileChange>,
 }
 
 impl Feature for Search {
@@ -93,7 +111,19 @@ impl Feature for Search {
     fn command(&mut self, command: Command, cx: &mut Context) {
         match command {
             Command::Visit => return self.visit(cx),
-            Command::Show => {
+            Command::ReplaceAll => return self.ask_to_replace(cx),
+            Command::UndoReplace => return self.undo_replacing(cx),
+            Command::OtherField => {
+                self.replacement.get_or_insert_default();
+                return self.is_in_replacement ^= true;
+            }
+            Command::LeaveOut => {
+                self.results.hits.remove(self.selected);
+                return self.select(self.selected);
+            }
+            Command::Show | Command::Replace => {
+                self.replacement = (command == Command::Replace).then(Field::default);
+                self.is_in_replacement = false;
                 let selected = selected_text(cx).filter(|_| cx.layout.focused() == Pane::Editor);
                 self.pattern =
                     Field::suggesting(selected.as_deref().unwrap_or(self.pattern.text()));
@@ -107,7 +137,23 @@ impl Feature for Search {
     }
 
     fn enabled(&self, command: Command, _workspace: &Workspace) -> bool {
-        command != Command::Visit || !self.results.hits.is_empty()
+        let has_hits = !self.results.hits.is_empty();
+        match command {
+            Command::Visit => has_hits && !self.is_in_replacement,
+            Command::LeaveOut => has_hits && self.replacement.is_some(),
+            Command::ReplaceAll => {
+                has_hits
+                    && self.is_in_replacement
+                    && self.progress == Progress::Done
+                    && !self.is_replacing
+            }
+            Command::UndoReplace => !self.replaced.is_empty() && !self.is_replacing,
+            _ => true,
+        }
+    }
+
+    fn is_busy(&self) -> bool {
+        self.is_replacing
     }
 
     fn event(&mut self, event: Event, cx: &mut Context) {
@@ -118,6 +164,8 @@ impl Feature for Search {
                 self.select(self.selected);
             }
             Event::Finished(..) => {}
+            Event::Confirmed(plan) => self.replace(plan, false, cx),
+            Event::Replaced(report) => self.replaced(report, cx),
             Event::Clicked(hit) => {
                 self.select(hit);
                 self.visit(cx);
@@ -132,13 +180,17 @@ impl Feature for Search {
             .map_or(1, |area| area.height.max(2) - 1);
         let moved = input.rows_moved(page as isize);
         self.select(self.selected.saturating_add_signed(moved));
+        let replacement = self.replacement.as_mut().filter(|_| self.is_in_replacement);
+        let field = replacement.unwrap_or(&mut self.pattern);
         match input {
-            PaneInput::Key(key) if moved == 0 && self.pattern.key(*key) => {}
-            PaneInput::Paste(text) => self.pattern.paste(text),
+            PaneInput::Key(key) if moved == 0 && field.key(*key) => {}
+            PaneInput::Paste(text) => field.paste(text),
             _ => return,
         }
-        self.selected = 0;
-        self.search_soon(cx);
+        if !self.is_in_replacement {
+            self.selected = 0;
+            self.search_soon(cx);
+        }
     }
 
     fn signal(&mut self, signal: &Signal, cx: &mut Context) {
@@ -146,6 +198,7 @@ impl Feature for Search {
         if let Signal::Edited(_) = signal
             && self.progress != Progress::Empty
             && is_in_sight()
+            && cx.layout.focused() != Pane::Search
         {
             // The matches have moved. Only a longer pause is worth reading every file again.
             cx.after(TIMER, PAUSE * 10, Event::Paused);
@@ -154,6 +207,14 @@ impl Feature for Search {
 }
 
 impl Search {
+    /// The bytes of each match in a line, and what they would become.
+    pub fn replacements(&self, hit: &Hit) -> impl Iterator<Item = (Range<usize>, String)> {
+        let replacement = self.replacement.as_ref().map_or("", Field::text);
+        self.query
+            .iter()
+            .flat_map(|query| query.replacements_in(&hit.line, replacement))
+    }
+
     fn select(&mut self, hit: usize) {
         self.selected = hit.min(self.results.hits.len().saturating_sub(1));
     }
@@ -179,6 +240,7 @@ impl Search {
             .iter()
             .filter(|buffer| buffer.document.is_modified());
         let unsaved = changed.map(|buffer| (cx.path_of(buffer), buffer.document.snapshot()));
+        self.query = Some(query.clone());
         let order = Order {
             id: self.id,
             query,

@@ -1,27 +1,24 @@
-//! Reads the project's files for a search.
+//! Reads the project's files for a search, and writes them for a replace.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::{Host, Worker};
-use crate::app::search::{Effect, Event, Hit, MOST_HITS, Order, Results};
+use crate::app::search::{Effect, Event, FileChange, Hit, MOST_HITS, Order, Results};
 use crate::host::Cancel;
 use crate::runtime::lane::Lane;
-use crate::text::storage::load;
-use crate::text::{Position, Query};
+use crate::text::storage::{Draft, Drafts, Expect, JournalledDisk, load, real_path};
+use crate::text::{Document, Position, Query};
 
 const LARGEST_FILE: u64 = 4 << 20;
 const LONGEST_SEARCH: Duration = Duration::from_secs(10);
-/// How many bytes of a line are kept before a match's start, and after it.
-const BEFORE: usize = 40;
-const AFTER: usize = 200;
 
 #[derive(Default)]
 pub struct Search {
     lane: Lane,
     cancel: Cancel,
+    writing: Lane,
 }
 
 impl Worker for Search {
@@ -29,12 +26,52 @@ impl Worker for Search {
 
     fn perform(&mut self, effect: Effect, host: &Host) {
         std::mem::take(&mut self.cancel).cancel();
-        if let Effect::Search(order) = effect {
-            let (host, cancel) = (host.clone(), self.cancel.clone());
-            self.lane
-                .replace(move || host.send(Event::Finished(order.id, search(&order, &cancel))));
+        let (host, cancel) = (host.clone(), self.cancel.clone());
+        match effect {
+            Effect::Search(order) => self
+                .lane
+                .replace(move || host.send(Event::Finished(order.id, search(&order, &cancel)))),
+            Effect::Replace(changes, mut report) => self.writing.queue(move || {
+                for change in changes {
+                    let made = rewrite(&change, &Drafts::in_folder(&host.folders.state));
+                    report.note(change, made);
+                }
+                host.send(Event::Replaced(report));
+            }),
+            Effect::Stop => {}
         }
     }
+
+    fn finish(&mut self) {
+        self.writing.finish();
+    }
+}
+
+fn rewrite(change: &FileChange, drafts: &Drafts) -> Result<(), String> {
+    let path = real_path(&change.path);
+    let loaded = load(&path, None).map_err(|error| error.to_string())?;
+    if let Some(flaw) = loaded.flaw {
+        return Err(flaw.to_string());
+    }
+    let mut document = Document::new(&loaded.text);
+    change.make(&mut document)?;
+    let disk = JournalledDisk {
+        drafts,
+        id: drafts.id(0),
+        draft: Draft {
+            name: path
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned(),
+            path: Some(path.clone()),
+            base: None,
+            format: loaded.format,
+            text: document.text().clone(),
+        },
+    };
+    let saved = disk.save(&path, Expect::Content(loaded.digest));
+    saved.map(drop).map_err(|error| error.to_string())
 }
 
 fn search(order: &Order, cancel: &Cancel) -> Results {
@@ -64,7 +101,9 @@ fn search(order: &Order, cancel: &Cancel) -> Results {
             break;
         }
         let path = entry.path();
-        if unsaved.contains_key(path) {
+        // A link's file is found under its own name.
+        let is_twin = entry.path_is_symlink() && real_path(path).starts_with(&order.folder);
+        if is_twin || unsaved.contains_key(path) {
             continue;
         }
         if path
@@ -83,21 +122,17 @@ fn search(order: &Order, cancel: &Cancel) -> Results {
 }
 
 fn hits(query: &Query, path: &Path, text: &str) -> Vec<Hit> {
-    let lines = text.lines().enumerate();
-    let found =
-        lines.filter_map(|(number, line)| Some(hit(path, number, line, query.find_in(line)?)));
-    found.take(MOST_HITS + 1).collect()
-}
-
-fn hit(path: &Path, number: usize, line: &str, matched: Range<usize>) -> Hit {
-    let indent = line.len() - line.trim_start().len();
-    let near = line.ceil_char_boundary(matched.start.saturating_sub(BEFORE));
-    let start = indent.max(near).min(matched.start);
-    let end = line.floor_char_boundary(matched.start + AFTER);
-    Hit {
-        path: path.to_owned(),
-        position: Position::new(number, line[..matched.start].chars().count()),
-        excerpt: line[start..end].to_owned(),
-        matched: matched.start - start..matched.end.min(end) - start,
-    }
+    let hit = |(number, line): (usize, &str)| {
+        let column = line[..query.find_in(line)?.start].chars().count();
+        Some(Hit {
+            path: path.to_owned(),
+            position: Position::new(number, column),
+            line: line.to_owned(),
+        })
+    };
+    text.lines()
+        .enumerate()
+        .filter_map(hit)
+        .take(MOST_HITS + 1)
+        .collect()
 }

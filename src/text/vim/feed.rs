@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::key::{self, Key};
 use super::parse::{Parser, Stop};
-use super::state::{Input, Register, Selected};
+use super::state::{Input, PastSelection, Register, Selected};
 use super::{
     Document, Engine, Extent, Failed, FileId, Mode, Outcome, Output, Place, Request, Vim, Window,
     ensure,
@@ -47,6 +47,11 @@ impl Vim {
         self.held.clear();
     }
 
+    /// Keeps a key for when the engine resumes.
+    pub fn hold(&mut self, key: Key) {
+        self.held.push_back(key);
+    }
+
     pub fn keep_files(&mut self, is_open: impl Fn(FileId) -> bool) {
         self.files.retain(|file, _| is_open(*file));
         let memory = &mut self.memory;
@@ -78,7 +83,7 @@ impl Vim {
             cache: Default::default(),
             visiting: None,
             printed: Vec::new(),
-            steps: 0,
+
             depth: 0,
         };
         engine.catch_up(cursor, left);
@@ -98,10 +103,29 @@ impl Engine<'_> {
         if let (Some((file, place)), None) = (left, arrival) {
             self.push_jump(file, place);
         }
+        // A command of the editor, or a click, that goes to another line is a jump.
+        if left.is_none()
+            && !edited
+            && arrival.is_none()
+            && self.cursor.line != self.local.cursor.line
+        {
+            self.local.marks.insert('\'', self.local.cursor);
+            self.push_jump(self.file, self.local.cursor);
+        }
         if left.is_some() || edited || self.cursor != self.local.cursor {
             self.local.goal = None;
-            self.vim.selected = None;
             self.vim.pending.clear();
+            if let Some(Selected { extent, anchor }) =
+                self.vim.selected.take().filter(|_| left.is_none())
+            {
+                let (cursor, goal) = (self.local.cursor, 0);
+                self.local.selection = Some(PastSelection {
+                    extent,
+                    anchor,
+                    cursor,
+                    goal,
+                });
+            }
             match self.vim.input {
                 Input::Insert => self.interrupt_typing(),
                 Input::Confirm(_) => self.vim.input = Input::Command,
@@ -109,13 +133,6 @@ impl Engine<'_> {
             }
             self.settle();
         }
-    }
-
-    /// Notes that the editor itself jumped from a character offset to where the cursor is.
-    pub fn jumped_from(&mut self, offset: usize) {
-        let place = self.place(offset);
-        self.local.marks.insert('\'', place);
-        self.push_jump(self.file, place);
     }
 
     /// Takes over a selection that was made by other means, such as the mouse.
@@ -137,9 +154,15 @@ impl Engine<'_> {
         self.resume();
     }
 
-    /// Goes on with the keys that had to wait for another file or for the shell.
+    /// Goes on with the keys that had to wait for a request to be carried out.
     pub fn resume(&mut self) {
-        while !self.vim.is_waiting() && self.vim.memory.arrival.is_none() {
+        let is_message = |it: &Request| {
+            matches!(
+                it,
+                Request::Inform(_) | Request::Complain(_) | Request::Copy(_)
+            )
+        };
+        while !self.vim.is_waiting() && self.requests.iter().all(is_message) {
             if let Some(key) = self.vim.queued.pop_front() {
                 self.obey(key);
             } else if let Some(key) = self.vim.held.pop_front() {
@@ -149,7 +172,7 @@ impl Engine<'_> {
                 if matches!(self.vim.input, Input::Command) {
                     self.close_step();
                 }
-                self.steps = 0;
+                self.vim.steps = 0;
                 self.obey(key);
             } else {
                 break;
@@ -166,6 +189,7 @@ impl Engine<'_> {
             cursor: self.offset(self.cursor),
             selected: self.shown_selection(),
             top: self.window.top,
+            has_more: !self.vim.is_waiting() && self.vim.queued.len() + self.vim.held.len() > 0,
             requests: std::mem::take(&mut self.requests),
         };
         (self.local.revision, self.local.cursor) = (self.document.revision(), self.cursor);
@@ -199,9 +223,9 @@ impl Engine<'_> {
     }
 
     pub(super) fn spend(&mut self, steps: usize) -> Outcome {
-        let had_some = self.steps <= MOST_STEPS;
-        self.steps = self.steps.saturating_add(steps);
-        match self.steps <= MOST_STEPS {
+        let had_some = self.vim.steps <= MOST_STEPS;
+        self.vim.steps = self.vim.steps.saturating_add(steps);
+        match self.vim.steps <= MOST_STEPS {
             false if had_some => self.complain("Stopped: that is over two million keys."),
             within => ensure(within),
         }

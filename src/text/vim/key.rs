@@ -34,7 +34,7 @@ macro_rules! controls {
 controls! {
     CTRL_A 'a' CTRL_B 'b' CTRL_C 'c' CTRL_D 'd' CTRL_E 'e' CTRL_F 'f' CTRL_G 'g' CTRL_H 'h'
     CTRL_J 'j' CTRL_N 'n' CTRL_O 'o' CTRL_P 'p' CTRL_R 'r' CTRL_T 't' CTRL_U 'u' CTRL_V 'v'
-    CTRL_W 'w' CTRL_X 'x' CTRL_Y 'y' CTRL_BRACKET ']' CTRL_CARET '^'
+    CTRL_W 'w' CTRL_X 'x' CTRL_Y 'y' CTRL_Z 'z' CTRL_BRACKET ']' CTRL_CARET '^'
 }
 
 pub(super) fn is_special(key: Key) -> bool {

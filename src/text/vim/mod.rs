@@ -44,7 +44,7 @@ use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
 use std::rc::Rc;
 
-pub use options::Options;
+pub use options::{Habits, Options};
 
 use self::key::Key;
 use self::state::{Input, Local, Memory, Selected};
@@ -131,6 +131,7 @@ pub enum Request {
     NextFile(Way),
     AlternateFile,
     Leader,
+    Suspend,
     /// A `:` command that is not about the text.
     Ex(ExRequest),
     /// Runs a command of the shell, and shows what it prints.
@@ -200,6 +201,8 @@ pub struct Vim {
     queued: VecDeque<Key>,
     /// Typed while the editor was carrying out a request.
     held: VecDeque<Key>,
+    /// How many keys the last typed key has led to.
+    steps: usize,
     selected: Option<Selected>,
     memory: Memory,
     files: HashMap<FileId, Local>,
@@ -224,8 +227,7 @@ pub struct Engine<'a> {
     visiting: Option<Vec<usize>>,
     /// What `:p` has printed.
     printed: Vec<String>,
-    /// How many keys this typed key has led to, and how deep in `:normal` they are.
-    steps: usize,
+    /// How deep in `:normal` the keys are.
     depth: usize,
 }
 
@@ -237,4 +239,6 @@ pub struct Output {
     pub selected: Vec<Range<usize>>,
     pub top: usize,
     pub requests: Vec<Request>,
+    /// Keys are left, to resume with once the requests have been carried out.
+    pub has_more: bool,
 }

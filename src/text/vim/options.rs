@@ -1,14 +1,34 @@
 //! The options of `:set`.
 
 use super::line;
+use crate::text::indent::Indent;
+use crate::text::{Document, EditorSettings, Language};
+
+/// How a file is indented and commented.
+#[derive(Clone, Copy, Debug)]
+pub struct Habits {
+    tab_stop: usize,
+    indent: Indent,
+    language: Language,
+}
+
+impl Habits {
+    pub fn of(document: &Document, settings: &EditorSettings, language: Language) -> Self {
+        Self {
+            tab_stop: settings.tab_width.get().into(),
+            indent: Indent::of(document, settings),
+            language,
+        }
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Options {
-    pub tab_stop: usize,
-    pub shift_width: usize,
-    pub expand_tab: bool,
+    pub(super) tab_stop: usize,
+    pub(super) shift_width: usize,
+    pub(super) expand_tab: bool,
     /// What starts and what ends a comment. Plain text has none.
-    pub comment: Option<(&'static str, &'static str)>,
+    pub(super) comment: Option<(&'static str, &'static str)>,
     pub(super) auto_indent: bool,
     pub(super) smart_indent: bool,
     pub(super) ignore_case: bool,
@@ -43,8 +63,24 @@ impl Default for Options {
 }
 
 impl Options {
-    /// Takes the indentation of the file at hand, where `:set` has not chosen.
-    pub fn indent_as(&mut self, tab_stop: usize, shift_width: usize, expand_tab: bool) {
+    /// Takes the habits of the file at hand, where `:set` has not chosen.
+    pub fn follow(
+        &mut self,
+        Habits {
+            tab_stop,
+            indent,
+            language,
+        }: Habits,
+    ) {
+        self.comment =
+            (language != Language::Other).then(|| (language.comment(), language.comment_end()));
+        match indent {
+            Indent::Tab => self.indent_as(tab_stop, tab_stop, false),
+            Indent::Spaces(width) => self.indent_as(tab_stop, width, true),
+        }
+    }
+
+    fn indent_as(&mut self, tab_stop: usize, shift_width: usize, expand_tab: bool) {
         self.tab_stop = self.chosen.0.unwrap_or(tab_stop);
         self.shift_width = self.chosen.1.unwrap_or(shift_width);
         self.expand_tab = self.chosen.2.unwrap_or(expand_tab);

@@ -302,6 +302,7 @@ impl Parser<'_> {
                 ESC | CTRL_C => return Err(Stop::Cancelled),
                 key => Action::Request(Request::Window(key)),
             },
+            (None, CTRL_Z) => Action::Request(Request::Suspend),
             (None, '\\') => Action::Request(Request::Leader),
             (None, ESC | CTRL_C) => Action::Escape,
             _ => return Err(Stop::Unknown),

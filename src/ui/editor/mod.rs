@@ -47,8 +47,12 @@ pub fn draw(
         let is_focused = region.split == workspace.buffers.focused_split();
         files::draw_title(buffer, is_focused, &workspace.buffers, region.title, canvas);
         let matches = editor.search.matches().and_then(Result::ok);
+        let top = buffer.view_in(region.split).viewport.top();
+        let searched =
+            (editor.vim).matches(&buffer.document, top..top + usize::from(region.body.height));
         let emphasis = Emphasis {
-            matches: matches.filter(|_| buffer.id == active.id),
+            matches: (matches.filter(|_| buffer.id == active.id))
+                .or(Some(&searched).filter(|it| it.count() > 0)),
             spotlight: spotlight.clone().filter(|_| is_focused),
             is_focused,
         };

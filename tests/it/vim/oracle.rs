@@ -74,10 +74,14 @@ fn notation(text: &str) -> String {
 /// Types each key as the editor does, with an engine of its own.
 pub fn type_keys(vim: &mut Vim, file: FileId, document: &mut Document, notation: &str) -> Output {
     let mut all = Output::default();
-    for key in keys(notation) {
+    let mut keys = keys(notation).into_iter().peekable();
+    while all.has_more || keys.peek().is_some() {
         let (top, height, wrap) = (all.top, HEIGHT, None);
         let mut engine = vim.on((file, ""), document, all.cursor, Window { top, height, wrap });
-        engine.press(key);
+        match keys.next_if(|_| !all.has_more) {
+            Some(key) => engine.press(key),
+            None => engine.resume(),
+        }
         let mut output = engine.finish();
         all.requests.append(&mut output.requests);
         all = Output {
