@@ -328,7 +328,7 @@ impl Engine<'_> {
         match address::number(rest) {
             Some(0) => return self.complain("A count must be more than 0."),
             Some(count) => {
-                (range.first, range.given) = (range.last, range.given + 1);
+                (range.first, range.given) = (range.last.max(1), range.given + 1);
                 range.last = self.line_count().min(range.first + count - 1);
             }
             None => {}

@@ -67,6 +67,7 @@ impl Engine<'_> {
 
     /// `below` counts from 1, here and in the two that follow.
     pub(super) fn put_below(&mut self, below: usize, name: Option<char>) -> Outcome {
+        self.keep_for_undo(below..below);
         let lines = self.register(name)?.lines;
         self.put_lines(below, &lines, PutStyle::Plain, 1);
         self.cursor.line = below + lines.len() - 1;

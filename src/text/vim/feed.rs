@@ -209,7 +209,8 @@ impl Engine<'_> {
     fn obey(&mut self, key: Key) {
         let outcome = self.spend(1).and_then(|()| match self.vim.input {
             Input::Command => self.command_key(key),
-            Input::Insert => self.insert_key(key),
+            // A key that can do nothing there does not end a macro.
+            Input::Insert => self.insert_key(key).or(Ok(())),
             Input::Prompt(_) => self.prompt_key(key),
             Input::Confirm(_) => self.confirm_key(key),
             Input::Shell(_) => Ok(()),

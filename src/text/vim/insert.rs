@@ -33,6 +33,7 @@ impl Engine<'_> {
                 let number = self.cursor.line + usize::from(way == Way::Forward);
                 self.insert_lines(number, &[self.inherited_margin(&text)]);
                 self.cursor = self.end_of(number);
+                self.local.line_before = None;
                 self.indent_smartly();
             }
         }
@@ -102,23 +103,18 @@ impl Engine<'_> {
     /// Types keys that were typed before.
     pub(super) fn retype(&mut self, keys: &[Key]) {
         for &key in keys {
-            if self.typed(key).is_err() {
-                break;
-            }
+            self.typed(key).ok();
         }
     }
 
     /// Notes a key for `.`. The first after a move of the cursor begins a change of its own.
     pub(super) fn note_typing(&mut self, key: Key) {
         if self.insertion().moved {
-            let entry = match self.insertion().replaces {
-                true => Entry::Replace,
-                false => Entry::Before,
-            };
+            
             let command = Command {
                 register: None,
                 count: None,
-                action: Action::Insert(entry),
+                action: Action::Insert(Entry::Before),
             };
             self.remember(&command, None);
             let start = self.cursor;

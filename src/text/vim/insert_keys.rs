@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::command::{Motion, Scroll, Word};
+use super::command::{Motion, Put, PutStyle, Scroll, Word};
 use super::key::*;
 use super::line::{self, Class};
 use super::state::{Completion, Input};
@@ -10,6 +10,15 @@ use super::{Engine, Extent, Failed, LINE_END, Outcome, Place, Way, ensure};
 
 /// How many lines on each side of the cursor give Ctrl+N its words.
 const COMPLETION_REACH: usize = 5000;
+
+/// The keys that type a text.
+fn as_keys(text: &str) -> Vec<Key> {
+    let quote = |key: Key| {
+        let is_plain = !key.is_control() || matches!(key, TAB | CTRL_J);
+        (!is_plain).then_some(CTRL_V).into_iter().chain([key])
+    };
+    text.chars().flat_map(quote).collect()
+}
 
 impl Engine<'_> {
     pub(super) fn insert_key(&mut self, key: Key) -> Outcome {
@@ -96,7 +105,15 @@ impl Engine<'_> {
 
     /// A key that changes the text, and that `.` types again.
     pub(super) fn typed(&mut self, key: Key) -> Outcome {
-        let is_literal = self.insertion().prefix.take() == Some(CTRL_V);
+        let prefix = self.insertion().prefix.take();
+        if prefix == Some(CTRL_R) {
+            self.note_typing(key);
+            let (way, style) = (Way::Backward, PutStyle::CursorAfter);
+            return self.put_register(Put { way, style }, Some(key), 1);
+        }
+        let is_literal = prefix == Some(CTRL_V);
+        let is_at_end = self.cursor == self.end_of(self.last_line());
+        ensure(key != DELETE || !is_at_end)?;
         let erases = matches!(key, BACKSPACE | CTRL_H | CTRL_W | CTRL_U) && !is_literal;
         ensure(!erases || self.cursor != Place::default())?;
         self.note_typing(key);
@@ -107,11 +124,11 @@ impl Engine<'_> {
             CTRL_J if is_literal => self.type_text("\0"),
             _ if is_literal => self.type_text(&key.to_string()),
             _ if erases => self.erase(key),
-            CTRL_V => self.insertion().prefix = Some(key),
+            CTRL_V | CTRL_R => self.insertion().prefix = Some(key),
             ENTER | CTRL_J => self.break_line(),
             PASTED_BREAK => self.insert_as_it_is("\n"),
             TAB => self.type_tab(),
-            DELETE => self.erase_ahead()?,
+            DELETE => self.erase_ahead(),
             CTRL_T => self.indent_own_line((self.indent(self.cursor.line) / level + 1) * level),
             CTRL_D => {
                 self.indent_own_line(
@@ -181,13 +198,7 @@ impl Engine<'_> {
         };
         self.cursor = self.splice_line(line, start..byte + dropped, &format!("\n{margin}"));
         self.move_marks(line + 1..line + 1, 1);
-        self.map_marks(|place| match place.line == line && place.byte >= byte {
-            true => Place::new(
-                line + 1,
-                (place.byte + margin.len()).saturating_sub(byte + dropped),
-            ),
-            false => place,
-        });
+        self.local.line_before = None;
         self.indent_smartly();
         let (added, insertion) = (self.cursor.byte + 1, self.insertion());
         insertion.auto_indented = indents;
@@ -197,16 +208,15 @@ impl Engine<'_> {
         }
     }
 
-    fn erase_ahead(&mut self) -> Outcome {
+    fn erase_ahead(&mut self) {
         let mut end = self.cursor;
         self.step(&mut end);
-        ensure(end != self.cursor)?;
+        
         self.splice(self.cursor..end, "");
         if end.line > self.cursor.line {
             self.join_marks(self.cursor, 0);
         }
         self.insertion().auto_indented = false;
-        Ok(())
     }
 
     /// Backspace, Ctrl+W and Ctrl+U.
@@ -279,17 +289,13 @@ impl Engine<'_> {
     fn type_register(&mut self, name: char) -> Outcome {
         let keys: Vec<Key> = match name {
             '.' => self.vim.memory.inserted.clone(),
-            _ => {
-                let quote = |key: Key| {
-                    let is_plain = !key.is_control() || matches!(key, TAB | CTRL_J);
-                    (!is_plain).then_some(CTRL_V).into_iter().chain([key])
-                };
-                self.register(Some(name))?
-                    .text()
-                    .chars()
-                    .flat_map(quote)
-                    .collect()
-            }
+            // Several lines are put as they are, and `.` reads the register again.
+            '-' => vec![CTRL_R, name],
+            _ if name.is_alphanumeric() || "+*".contains(name) => match self.register(Some(name))? {
+                register if register.lines.len() > 1 => vec![CTRL_R, name],
+                register => as_keys(&register.text()),
+            },
+            _ => as_keys(&self.register(Some(name))?.text()),
         };
         self.spend(keys.len())?;
         self.retype(&keys);

@@ -132,6 +132,7 @@ impl Engine<'_> {
                 reach
             }
             Motion::Mark { name, extent } => {
+                self.local.goal = None;
                 let place = self.mark(name)?;
                 self.jump_to(self.within(place));
                 self.keep_on_text();

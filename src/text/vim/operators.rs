@@ -25,7 +25,9 @@ impl Engine<'_> {
         };
         if !matches!(operator, Operator::Yank) {
             let size = size.or(self.vim.memory.size);
-            self.remember(command, size.filter(|_| *target == Target::Selection));
+            let count = command.count.filter(|_| !matches!(target, Target::Match(_)));
+            let command = Command { count, ..command.clone() };
+            self.remember(&command, size.filter(|_| *target == Target::Selection));
         }
         let takes_lines = matches!(
             operator,
@@ -150,7 +152,8 @@ impl Engine<'_> {
                     extent,
                     anchor: start,
                 });
-                return self.take_selection(None);
+                let inclusive = matches!(reach, Reach::Inclusive | Reach::Lines);
+                return Ok(Region { inclusive, ..self.take_selection(None)? });
             }
             (Some(Extent::Lines), _) | (None, Reach::Lines) => (Extent::Lines, false),
             (Some(_), Reach::Lines) => (Extent::Characters, false),
@@ -265,6 +268,7 @@ impl Engine<'_> {
             }
             Extent::Lines => {
                 self.delete_lines(region.lines());
+                self.local.line_before = None;
                 self.cursor.line = region.start.line.min(self.last_line());
                 self.go_to_text();
             }

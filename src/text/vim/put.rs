@@ -159,7 +159,7 @@ impl Engine<'_> {
                     Way::Forward => {
                         self.local.selection.map_or(start.line, |it| it.cursor.line) + 1
                     }
-                    Way::Backward => start.line,
+                    Way::Backward => start.line + usize::from(self.cursor.byte < start.byte),
                 };
                 self.put_lines(before, &register.lines, put.style, count);
             }

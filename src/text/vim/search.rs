@@ -261,6 +261,7 @@ impl Engine<'_> {
         offset: Offset,
         count: usize,
     ) -> Outcome<Reach> {
+        self.local.goal = None;
         let (to_end, by) = match offset {
             Offset::End(by) => (true, by),
             Offset::Start(by) => (false, by),

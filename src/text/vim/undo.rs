@@ -24,20 +24,18 @@ impl Engine<'_> {
 
     pub(super) fn note_change(&mut self, old: Range<usize>, new: usize, byte: usize) {
         let is_first = !self.local.step_is_open || !self.step_has_edits();
-        let kept = self.local.line_before.as_ref().map(|(at, _)| at.line);
-        if old.len() != 1 || new != 1 {
-            self.local.line_before = None;
-        } else if kept != Some(old.start) {
-            let own = self.cursor.line == old.start;
-            let place = Place::new(old.start, if own { self.cursor.byte } else { 0 });
-            self.local.line_before = Some((place, self.line(old.start).to_string()));
-        }
+        
         self.note_changed_place(Place::new(old.start, byte), is_first);
         self.note_span(old, new);
     }
 
     fn note_span(&mut self, old: Range<usize>, new: usize) {
         let (origin, marks) = (self.document.origin(), self.named_marks());
+        let last = self.local.done.last().and_then(|step| step.spans.last());
+        let is_part = |it: &Span| it.old > 1 && (it.first..it.first + it.new).contains(&old.start);
+        if old.len() == 1 && new > 0 && !(self.local.step_is_open && last.is_some_and(is_part)) {
+            self.keep_line(old.start);
+        }
         let local = &mut self.local;
         if !std::mem::replace(&mut local.step_is_open, true) {
             local.undone.clear();
@@ -65,6 +63,14 @@ impl Engine<'_> {
         }
     }
 
+    /// Keeps a line for `U`, unless it is the one that is kept already.
+    fn keep_line(&mut self, line: usize) {
+        if self.local.line_before.as_ref().is_none_or(|(at, _)| at.line != line) {
+            let byte = if self.cursor.line == line { self.cursor.byte } else { 0 };
+            self.local.line_before = Some((Place::new(line, byte), self.line(line).to_string()));
+        }
+    }
+
     pub(super) fn step_has_edits(&self) -> bool {
         let last = self.local.done.last();
         last.is_some_and(|step| step.before != step.after)
@@ -85,19 +91,16 @@ impl Engine<'_> {
     pub(super) fn travel(&mut self, way: Way, count: usize) -> Outcome {
         let count = if self.local.step_is_open { 1 } else { count };
         self.close_step();
+        self.local.goal = Some(self.goal());
+        let taken = (0..count).take_while(|_| self.take_step(way)).count();
         self.local.goal = None;
-        for done in 0..count {
-            if !self.take_step(way) {
-                if done == 0 {
-                    self.inform(match way {
-                        Way::Backward => "Already at the oldest change.",
-                        Way::Forward => "Already at the newest change.",
-                    });
-                }
-                return ensure(false);
-            }
+        if taken == 0 {
+            self.inform(match way {
+                Way::Backward => "Already at the oldest change.",
+                Way::Forward => "Already at the newest change.",
+            });
         }
-        Ok(())
+        ensure(taken == count)
     }
 
     fn take_step(&mut self, way: Way) -> bool {
@@ -197,7 +200,6 @@ impl Engine<'_> {
         } else if line <= self.last_line() {
             self.go_to_goal();
         }
-        self.local.goal = None;
     }
 
     /// `U`.

@@ -122,8 +122,16 @@ pub fn minor_version() -> u32 {
     text.split('.').nth(1).unwrap().parse().unwrap()
 }
 
-/// Runs all the cases in one process.
+/// Neovim pauses after some errors, so several run at once, each on many cases.
 pub fn neovim(cases: &[Case]) -> Vec<Ending> {
+    std::thread::scope(|scope| {
+        let shares = cases.chunks(cases.len().div_ceil(24).max(50));
+        let runs: Vec<_> = shares.map(|share| scope.spawn(|| one_neovim(share))).collect();
+        runs.into_iter().flat_map(|run| run.join().unwrap()).collect()
+    })
+}
+
+fn one_neovim(cases: &[Case]) -> Vec<Ending> {
     let folder = tempfile::tempdir().unwrap();
     let one = |case: &Case| {
         let keys = notation(&(case.commands.concat() + ENDING));

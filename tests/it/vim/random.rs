@@ -39,7 +39,7 @@ const OBJECTS: &str = "iw aw iw aw iW aW is as ip ap i( a( ib i{ a{ aB i[ a[ i> 
 const OPERATORS: &str = "d d d y y > < gu gU g~ g?";
 const COMMANDS: &str = "{n}{motion} {n}{motion} {n}{motion} {n}{motion} {n}{motion} {n}{motion} \
     {reg}{n}{operator}{n}{target} {reg}{n}{operator}{target} {operator}{target} {operator}{target} \
-    {reg}c{n}{target}{typing}<Esc> c{target}{typing}<Esc> {n}{insert}{typing}<Esc> \
+    {reg}c{n}{target}{typing}<Esc> c{target}{typing}<Esc> {n}{insert}{editing}{editing}<Esc> \
     {insert}{typing}<Esc> {reg}{n}{simple} {n}{simple} {simple} {simple} {n}. . u u {n}<C-r> \
     {visual}{selecting}{reg}{on_selection} {visual}{selecting}{selecting}{n}{on_selection} \
     {visual}{selecting}{selecting}{on_selection} m{mark} {ex} {ex} {macro}";
@@ -47,7 +47,7 @@ const SIMPLE: &str = "x x X D J gJ ~ p p P P gp gP ]p [p Y dd dd yy yy >> << guu
     <C-a> <C-x> <C-o> <Tab> gv<Esc> & u U dgn";
 const INSERTS: &str = "i i a a I A o o O R s S C cc gi gI cgn";
 const TYPED: &str = "a b x foo ␣ ␣ 1 é ( ) { } \" ; . , <CR> <CR> <BS> <BS> <Tab> <Del> <C-w> <C-u> \
-    <C-t> <C-d> <C-r>{register} <Left> <Right> <Up> <Down> <Home> <End> <C-o>{motion} <C-y> <C-e>";
+    <C-t> <C-d> <C-r>{register} <C-y> <C-e>";
 const ON_SELECTION: &str = "d d x y y > < ~ u U J gJ r{char} p P D X Y <C-a> g<C-a> <Esc> <Esc> \
     c{typing}<Esc> s{typing}<Esc> S{typing}<Esc> C{typing}<Esc> I{typing}<Esc> A{typing}<Esc> \
     :{line_command}<CR> * #";
@@ -73,7 +73,9 @@ fn choices(kind: &str) -> Option<&'static str> {
         "command" => COMMANDS,
         "simple" => SIMPLE,
         "insert" => INSERTS,
-        "typed" => TYPED,
+        "editing" => TYPED,
+        "typed" => "{editing} {editing} {editing} {moving}",
+        "moving" => "<Left> <Right> <Up> <Down> <Home> <End> <C-o>{motion} <C-o>{simple}",
         "on_selection" => ON_SELECTION,
         "pattern" => PATTERNS,
         "replacement" => REPLACEMENTS,
