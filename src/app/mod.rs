@@ -30,6 +30,7 @@ pub mod doctor;
 pub mod editor;
 pub mod files;
 pub mod follow;
+pub mod git;
 pub mod gpus;
 pub mod grid;
 pub mod launch;
@@ -66,6 +67,7 @@ feature::features! {
     files: Files, [];
     editor: Editor, [Editor];
     assist: Assist, [];
+    git: Git, [];
     assembly: Assembly, [Assembly];
     cluster: Cluster, [];
     tree: Tree, [Files];

@@ -55,6 +55,8 @@ pub enum Intent {
     },
     /// Shows every pane but the editor, beside the user's own.
     NoEditor,
+    /// Shows these files, some of them at a place.
+    GoTo(Vec<(std::ffi::OsString, Option<Position>)>),
 }
 
 #[derive(Clone, Debug)]
@@ -104,6 +106,8 @@ pub enum Signal {
     /// Saves a buffer that has a file, in UTF-8 from now on.
     SaveAsUtf8(BufferId),
     Saved(BufferId),
+    /// A command of Vim's on files, such as `:w`.
+    Ex(crate::text::vim::ExRequest),
     /// A command has waited long enough for its files to be saved.
     SavesOverdue,
 

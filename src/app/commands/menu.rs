@@ -64,6 +64,14 @@ pub const LETTERS: &[(&str, &str, &str)] = &[
     ("x K", "add_cursor_above", "Cursor above"),
     ("x J", "add_cursor_below", "Cursor below"),
     ("x w", "toggle_wrap", "Wrap long lines"),
+    ("x v", "vim_keys", "Vim keys, on or off"),
+    ("x P", "replace_project", "Replace in project"),
+    ("x U", "undo_replace_project", "Undo project replace"),
+    // Git.
+    ("y n", "next_change", "Next change"),
+    ("y p", "previous_change", "Previous change"),
+    ("y s", "show_change", "Show this change"),
+    ("y r", "revert_change", "Revert this change"),
     // Go to.
     ("g b", "go_back", "Back"),
     ("g f", "go_forward", "Forward"),

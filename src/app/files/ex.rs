@@ -14,7 +14,9 @@ impl Files {
         let (id, is_modified) = (buffer.id, buffer.document.is_modified());
         let named = path_reader(cx)(&request.argument).ok();
         match (request.verb, request.force) {
-            (Verb::WriteQuit | Verb::Exit, _) if buffer.path.is_none() && named.is_none() && is_modified => {
+            (Verb::WriteQuit | Verb::Exit, _)
+                if buffer.path.is_none() && named.is_none() && is_modified =>
+            {
                 ask_for_name(id, AfterSave::Quit, cx);
             }
             (Verb::Update, _) if !is_modified => {}
@@ -46,14 +48,22 @@ impl Files {
     /// With another file's name, `:w` writes a copy, and `:saveas` goes on in that file.
     fn write(&mut self, id: BufferId, request: &ExRequest, cx: &mut Context) {
         let own = cx.buffers.get(id).and_then(|buffer| buffer.path.clone());
-        let other = path_reader(cx)(&request.argument).ok().filter(|it| Some(it) != own.as_ref());
-        let expect = if request.force { Expect::Anything } else { Expect::NoFile };
+        let other = path_reader(cx)(&request.argument)
+            .ok()
+            .filter(|it| Some(it) != own.as_ref());
+        let expect = if request.force {
+            Expect::Anything
+        } else {
+            Expect::NoFile
+        };
         match (own, other) {
             (Some(_), Some(path)) if request.verb != Verb::SaveAs => {
                 self.save_to(id, path, expect, AfterSave::KeepName, cx);
             }
             (_, Some(path)) => self.save_to(id, path, expect, AfterSave::Stay, cx),
-            (Some(own), None) if request.force => self.save_to(id, own, expect, AfterSave::Stay, cx),
+            (Some(own), None) if request.force => {
+                self.save_to(id, own, expect, AfterSave::Stay, cx)
+            }
             (_, None) => self.save(id, AfterSave::Stay, cx),
         }
     }

@@ -1,6 +1,7 @@
 //! Buffers and their files: opening, saving, drafts, outside changes and the start page.
 
 mod drafting;
+mod ex;
 mod messages;
 mod opening;
 mod outside;
@@ -170,6 +171,13 @@ impl Feature for Files {
                 self.request(Effect::Open(path.clone(), None, Placement::Behind), cx)
             }
             Signal::SaveAll => self.save_all(cx),
+            Signal::Ex(request) => self.ex(request, cx),
+            // The last to be opened is the one on screen.
+            Signal::Intended(crate::app::Intent::GoTo(places)) => {
+                for (path, position) in places.iter().rev() {
+                    self.open(path.into(), *position, cx);
+                }
+            }
             Signal::SaveAsUtf8(id) => {
                 if let Some(record) = self.records.get_mut(id) {
                     record.format = Format::default();

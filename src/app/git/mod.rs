@@ -9,11 +9,16 @@ use super::commands::commands;
 use super::dialog::Choice;
 use super::{Access, Buffer, BufferId, Context, Feature, Pane, Signal, Timer, Workspace};
 use crate::host::Environment;
-use crate::text::{Annotation, AnnotationKind, Hunk, Layer, Position, Revision, Snapshot, printable};
+use crate::text::{
+    Annotation, AnnotationKind, Hunk, Layer, Position, Revision, Snapshot, printable,
+};
 use crate::theme::Role;
 
 const LAYER: Layer = Layer("git");
-const PAUSE: (Timer, Duration) = (Timer("pause before comparing with git"), Duration::from_millis(300));
+const PAUSE: (Timer, Duration) = (
+    Timer("pause before comparing with git"),
+    Duration::from_millis(300),
+);
 /// Nothing watches the repository. A commit is noticed when the user next works, at most this often.
 const FRESH: Duration = Duration::from_secs(5);
 
@@ -66,8 +71,14 @@ impl Feature for Git {
         let (id, line) = (buffer.id, buffer.cursor().line);
         let hunks = Hunk::between(committed, &buffer.document.text().to_string());
         let found = match command {
-            Command::Next => hunks.iter().find(|it| it.marked().start > line).or(hunks.first()),
-            Command::Previous => hunks.iter().rfind(|it| it.marked().end <= line).or(hunks.last()),
+            Command::Next => hunks
+                .iter()
+                .find(|it| it.marked().start > line)
+                .or(hunks.first()),
+            Command::Previous => hunks
+                .iter()
+                .rfind(|it| it.marked().end <= line)
+                .or(hunks.last()),
             Command::Show | Command::Revert => hunks.iter().find(|it| it.marked().contains(&line)),
         };
         let Some(hunk) = found else {
@@ -109,9 +120,15 @@ impl Feature for Git {
                 }
             }
             Event::Compared(id, revision, committed, hunks) => {
-                if let Some((buffer, record)) = cx.buffers.get_mut(id).zip(self.records.get_mut(&id)) {
+                if let Some((buffer, record)) =
+                    cx.buffers.get_mut(id).zip(self.records.get_mut(&id))
+                {
                     record.committed = committed;
-                    buffer.document.annotate(LAYER, revision, hunks.iter().flat_map(marks).collect());
+                    buffer.document.annotate(
+                        LAYER,
+                        revision,
+                        hunks.iter().flat_map(marks).collect(),
+                    );
                 }
             }
         }
@@ -120,7 +137,9 @@ impl Feature for Git {
     fn signal(&mut self, signal: &Signal, cx: &mut Context) {
         let active = cx.buffers.active().map(|buffer| buffer.id);
         match (signal, active) {
-            (Signal::Edited(id), _) if self.committed(*id).is_some() => cx.after(PAUSE.0, PAUSE.1, Event::Paused),
+            (Signal::Edited(id), _) if self.committed(*id).is_some() => {
+                cx.after(PAUSE.0, PAUSE.1, Event::Paused)
+            }
             (Signal::Saved(id), _) => self.read(*id, cx),
             (Signal::Activated | Signal::Attached(_), Some(id)) => {
                 self.records.retain(|id, _| cx.buffers.get(*id).is_some());
@@ -149,7 +168,12 @@ impl Git {
 
     /// Asks git for the committed text again, and compares with that.
     fn read(&mut self, id: BufferId, cx: &mut Context) {
-        if let Some(Buffer { path: Some(path), document, .. }) = cx.buffers.get(id) {
+        if let Some(Buffer {
+            path: Some(path),
+            document,
+            ..
+        }) = cx.buffers.get(id)
+        {
             let record = self.records.entry(id).or_default();
             (record.read_at, record.revision) = (cx.now, Some(document.revision()));
             let committed = Committed::ToRead(path.clone(), cx.environment().clone());
@@ -185,8 +209,15 @@ fn describe(hunk: &Hunk, committed: &str, buffer: &Buffer) -> Choice {
     let shown = |sign, line: &str| format!("{sign} {}", printable(&line.replace('\t', "    ")));
     let old = committed.lines().skip(hunk.old.start).take(hunk.old.len());
     let old = old.map(|line| (Role::Error, shown('-', line)));
-    let new = hunk.new.clone().map(|line| (Role::Success, shown('+', &buffer.document.line(line))));
+    let new = hunk
+        .new
+        .clone()
+        .map(|line| (Role::Success, shown('+', &buffer.document.line(line))));
     let title = format!("Line {}, against the last commit", hunk.marked().start + 1);
-    let question = old.chain(new).fold(Choice::new(title), |it, (role, line)| it.styled(role, line));
-    question.answer('r', "Revert", Command::Revert).answer('n', "Next change", Command::Next)
+    let question = old
+        .chain(new)
+        .fold(Choice::new(title), |it, (role, line)| it.styled(role, line));
+    question
+        .answer('r', "Revert", Command::Revert)
+        .answer('n', "Next change", Command::Next)
 }

@@ -27,8 +27,15 @@ impl Worker for Git {
                 Committed::Known(text) => Some(text),
                 Committed::ToRead(path, environment) => read(&path, &environment),
             };
-            let hunks = committed.as_ref().map(|it| Hunk::between(it, &snapshot.to_string()));
-            host.send(Event::Compared(id, snapshot.revision, committed, hunks.unwrap_or_default()));
+            let hunks = committed
+                .as_ref()
+                .map(|it| Hunk::between(it, &snapshot.to_string()));
+            host.send(Event::Compared(
+                id,
+                snapshot.revision,
+                committed,
+                hunks.unwrap_or_default(),
+            ));
         });
     }
 }
@@ -41,8 +48,10 @@ fn read(path: &Path, environment: &Environment) -> Option<Arc<str>> {
     let mut object = std::ffi::OsString::from("HEAD:./");
     object.push(path.file_name()?);
     let mut git = environment.command(environment.which("git")?);
-    git.args(["-c", "core.fsmonitor=", "cat-file", "blob"]).arg(object);
-    git.env("GIT_ALLOW_PROTOCOL", "none").env("GIT_NO_LAZY_FETCH", "1");
+    git.args(["-c", "core.fsmonitor=", "cat-file", "blob"])
+        .arg(object);
+    git.env("GIT_ALLOW_PROTOCOL", "none")
+        .env("GIT_NO_LAZY_FETCH", "1");
     let bytes = host::ask(git.current_dir(folder)).ok()?;
     let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
     // Git LFS commits only a pointer to the text.

@@ -9,6 +9,7 @@ mod doctor;
 mod editor;
 mod files;
 mod follow;
+mod git;
 mod gpus;
 mod grid;
 mod launch;
@@ -71,6 +72,7 @@ workers! {
     present: Present;
     editor: Editor;
     assist: Assist;
+    git: Git;
     assembly: Assembly;
     tree: Tree;
     search: Search;

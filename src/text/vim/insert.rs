@@ -110,7 +110,6 @@ impl Engine<'_> {
     /// Notes a key for `.`. The first after a move of the cursor begins a change of its own.
     pub(super) fn note_typing(&mut self, key: Key) {
         if self.insertion().moved {
-            
             let command = Command {
                 register: None,
                 count: None,

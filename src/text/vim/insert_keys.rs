@@ -211,7 +211,7 @@ impl Engine<'_> {
     fn erase_ahead(&mut self) {
         let mut end = self.cursor;
         self.step(&mut end);
-        
+
         self.splice(self.cursor..end, "");
         if end.line > self.cursor.line {
             self.join_marks(self.cursor, 0);
@@ -291,10 +291,12 @@ impl Engine<'_> {
             '.' => self.vim.memory.inserted.clone(),
             // Several lines are put as they are, and `.` reads the register again.
             '-' => vec![CTRL_R, name],
-            _ if name.is_alphanumeric() || "+*".contains(name) => match self.register(Some(name))? {
-                register if register.lines.len() > 1 => vec![CTRL_R, name],
-                register => as_keys(&register.text()),
-            },
+            _ if name.is_alphanumeric() || "+*".contains(name) => {
+                match self.register(Some(name))? {
+                    register if register.lines.len() > 1 => vec![CTRL_R, name],
+                    register => as_keys(&register.text()),
+                }
+            }
             _ => as_keys(&self.register(Some(name))?.text()),
         };
         self.spend(keys.len())?;

@@ -128,7 +128,9 @@ impl Engine<'_> {
     fn go_back_to(&mut self, remembered: Option<(FileId, Place)>) -> Outcome {
         match remembered.ok_or(Failed)? {
             (file, place) if file != self.file => self.leave_for(file, place),
-            (_, place) if place.line > self.last_line() => return self.complain("That line is gone."),
+            (_, place) if place.line > self.last_line() => {
+                return self.complain("That line is gone.");
+            }
             (_, place) => self.cursor = self.within(place),
         }
         self.local.goal = None;

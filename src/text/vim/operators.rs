@@ -25,8 +25,13 @@ impl Engine<'_> {
         };
         if !matches!(operator, Operator::Yank) {
             let size = size.or(self.vim.memory.size);
-            let count = command.count.filter(|_| !matches!(target, Target::Match(_)));
-            let command = Command { count, ..command.clone() };
+            let count = command
+                .count
+                .filter(|_| !matches!(target, Target::Match(_)));
+            let command = Command {
+                count,
+                ..command.clone()
+            };
             self.remember(&command, size.filter(|_| *target == Target::Selection));
         }
         let takes_lines = matches!(
@@ -153,7 +158,10 @@ impl Engine<'_> {
                     anchor: start,
                 });
                 let inclusive = matches!(reach, Reach::Inclusive | Reach::Lines);
-                return Ok(Region { inclusive, ..self.take_selection(None)? });
+                return Ok(Region {
+                    inclusive,
+                    ..self.take_selection(None)?
+                });
             }
             (Some(Extent::Lines), _) | (None, Reach::Lines) => (Extent::Lines, false),
             (Some(_), Reach::Lines) => (Extent::Characters, false),

@@ -24,7 +24,7 @@ impl Engine<'_> {
 
     pub(super) fn note_change(&mut self, old: Range<usize>, new: usize, byte: usize) {
         let is_first = !self.local.step_is_open || !self.step_has_edits();
-        
+
         self.note_changed_place(Place::new(old.start, byte), is_first);
         self.note_span(old, new);
     }
@@ -65,8 +65,17 @@ impl Engine<'_> {
 
     /// Keeps a line for `U`, unless it is the one that is kept already.
     fn keep_line(&mut self, line: usize) {
-        if self.local.line_before.as_ref().is_none_or(|(at, _)| at.line != line) {
-            let byte = if self.cursor.line == line { self.cursor.byte } else { 0 };
+        if self
+            .local
+            .line_before
+            .as_ref()
+            .is_none_or(|(at, _)| at.line != line)
+        {
+            let byte = if self.cursor.line == line {
+                self.cursor.byte
+            } else {
+                0
+            };
             self.local.line_before = Some((Place::new(line, byte), self.line(line).to_string()));
         }
     }
