@@ -116,6 +116,9 @@ fn attention_after(event: &Event, features: &Features, workspace: &Workspace) ->
 }
 
 fn resolve(key: Key, features: &Features, workspace: &Workspace) -> Option<Command> {
+    if features.editor.takes_for_vim(key, workspace) {
+        return None;
+    }
     let focus = workspace.layout.focused();
     // The shell gets every key but the leader.
     let is_heard = |command: &Command| {

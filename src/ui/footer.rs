@@ -62,7 +62,7 @@ fn draw_prompt(line: &str, cursor: usize, row: Rect, canvas: &mut Canvas) {
     let before = printable(&line[..cursor]);
     let mut starts = before.char_indices().map(|(start, _)| &before[start..]);
     let shown = starts
-        .find(|it| text::width(it) < row.width.into())
+        .find(|it| text::width(it) < usize::from(row.width))
         .unwrap_or_default();
     let spans = [shown, &printable(&line[cursor..])].map(|it| canvas.span(it, Role::Text));
     let x = canvas.spans(row.x, row.y, &spans[..1]);

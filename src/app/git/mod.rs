@@ -95,7 +95,10 @@ impl Feature for Git {
                 cx.buffers.jump_to(id, start);
                 cx.inform(format!("Change {number} of {}", hunks.len()));
             }
-            Command::Show => cx.ask(describe(hunk, committed, buffer)),
+            Command::Show => {
+                let change = describe(hunk, committed, buffer);
+                cx.ask(change);
+            }
             Command::Revert => {
                 let edit = hunk.reversal(committed, &buffer.document);
                 if let Some(buffer) = cx.buffers.get_mut(id) {

@@ -9,7 +9,7 @@ use crate::app::editor::vim::{self, ShellCommand};
 use crate::app::editor::{Effect, Event};
 use crate::geometry::source::Outline;
 use crate::host::{Cancel, Priority, process};
-use crate::runtime::Stoppable;
+use crate::runtime::stoppable::Stoppable;
 use crate::text::{Grammar, storage};
 
 #[derive(Default)]

@@ -109,7 +109,8 @@ impl Engine<'_> {
             '/' => (Way::Forward, self.end_of(line)),
             _ => (Way::Backward, Place::new(line, 0)),
         };
-        (self.vim.memory.search, self.local.goal) = (Some((way, Offset::None)), None);
+        self.vim.memory.search = Some((way, Offset::None));
+        self.forget_goal();
         match Finder::new(self, &pattern).next(start, way, |it| it.start) {
             Some((found, _)) => Ok(found.start.line + 1),
             None => self.complain(format!("Pattern not found: {}", pattern.source)),

@@ -134,13 +134,9 @@ impl Engine<'_> {
             (_, false) => {}
             (_, true) => {
                 let (end, text) = (region.end, self.line(region.end.line));
-                let from = if region.lines().len() == 1 {
-                    self.cells(region.start).start
-                } else {
-                    0
-                };
+
                 self.cursor = Place::new(end.line, end.byte.min(line::last(&text)));
-                if !region.to_line_ends && self.cells(end).end - 1 != from {
+                if !region.to_line_ends && self.cells(end).end > 1 {
                     self.cursor.byte = line::next(&text, self.cursor.byte);
                 }
             }

@@ -116,7 +116,7 @@ impl Engine<'_> {
     pub(super) fn ex(&mut self, mut rest: &str) -> Outcome {
         while !rest.is_empty() && matches!(self.vim.input, Input::Command) {
             self.spend(1)?;
-            self.local.goal = Some(self.goal());
+
             rest = self.ex_command(rest.trim_start_matches([':', ' ', '\t']))?;
             self.keep_on_text();
         }
@@ -250,7 +250,7 @@ impl Engine<'_> {
                 match name {
                     Name::Shift(way) => {
                         let last = self.line(lines.end - 1);
-                        self.shift(&region, way, levels, self.goal())?;
+                        self.shift(&region, way, levels)?;
                         self.cursor.line = lines.end - 1;
                         if last != self.own_line() {
                             self.cursor.byte = line::margin(&self.own_line());

@@ -44,7 +44,6 @@ impl Engine<'_> {
         while outcome.is_ok()
             && let Some(line) = self.visiting.as_mut().and_then(Vec::pop)
         {
-            self.local.goal = Some(self.goal());
             self.cursor = self.within(Place::new(line, 0));
             outcome = self.ex(command);
         }

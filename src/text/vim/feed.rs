@@ -82,6 +82,7 @@ impl Vim {
             requests: Vec::new(),
             cache: Default::default(),
             visiting: None,
+            batch: 0..0,
             printed: Vec::new(),
 
             depth: 0,
@@ -113,7 +114,7 @@ impl Engine<'_> {
             self.push_jump(self.file, self.local.cursor);
         }
         if left.is_some() || edited || self.cursor != self.local.cursor {
-            self.local.goal = None;
+            self.forget_goal();
             self.vim.pending.clear();
             if let Some(Selected { extent, anchor }) =
                 self.vim.selected.take().filter(|_| left.is_none())
@@ -210,11 +211,15 @@ impl Engine<'_> {
         let outcome = self.spend(1).and_then(|()| match self.vim.input {
             Input::Command => self.command_key(key),
             // A key that can do nothing there does not end a macro.
-            Input::Insert => self.insert_key(key).or(Ok(())),
+            Input::Insert => {
+                self.vim.memory.suspended = None;
+                self.insert_key(key).or(Ok(()))
+            }
             Input::Prompt(_) => self.prompt_key(key),
             Input::Confirm(_) => self.confirm_key(key),
             Input::Shell(_) => Ok(()),
         });
+        self.batch = 0..0;
         if outcome.is_err() {
             self.vim.queued.clear();
         }
@@ -262,6 +267,7 @@ impl Engine<'_> {
             self.keep_on_text();
             self.settle_context();
         }
+        self.refresh_goal();
         if !matches!(self.vim.input, Input::Prompt(_)) {
             self.show_line(self.cursor.line);
         }
@@ -318,6 +324,7 @@ impl Engine<'_> {
         let outer = std::mem::replace(&mut self.vim.queued, keys.chars().collect());
         let suspended = self.vim.memory.suspended.take();
         self.keep_on_text();
+        self.refresh_goal();
         while let Some(key) = self.vim.queued.pop_front() {
             self.obey(key);
         }

@@ -52,9 +52,9 @@ impl Engine<'_> {
 
     pub(super) fn begin_insert(&mut self) {
         self.vim.input = Input::Insert;
-        self.vim.memory.suspended = None;
+        self.batch = 0..0;
         self.cursor = self.within(self.cursor);
-        self.local.goal = None;
+        self.forget_goal();
         *self.insertion() = Insertion {
             start: self.cursor,
             ..Insertion::default()
@@ -120,6 +120,9 @@ impl Engine<'_> {
             let insertion = self.insertion();
             (insertion.moved, insertion.start) = (false, start);
             insertion.keys.clear();
+        }
+        if !self.local.step_is_open {
+            self.keep_own_line();
         }
         self.insertion().keys.push(key);
     }
@@ -192,7 +195,7 @@ impl Engine<'_> {
             self.end_typing(end);
         }
         self.local.marks.insert('^', self.cursor);
-        self.local.goal = None;
+        self.forget_goal();
         Ok(())
     }
 
@@ -214,7 +217,7 @@ impl Engine<'_> {
         if at_end {
             self.cursor.byte = line::last(&self.own_line());
         }
-        self.local.goal = Some(goal);
+        self.aim(goal);
         self.vim.memory.suspended = Some(at_end.then_some(self.cursor.line));
         Ok(())
     }
@@ -225,13 +228,14 @@ impl Engine<'_> {
         let Some(ended) = self.vim.memory.suspended.take_if(|_| is_done) else {
             return;
         };
+        self.refresh_goal();
         let (text, goal, replaces) = (self.own_line(), self.local.goal, self.insertion().replaces);
-        let is_past = goal.is_some_and(|goal| goal > self.cells(self.cursor).start);
+        let is_past = goal >= self.cells(self.cursor).end;
         if (ended == Some(self.cursor.line) || is_past) && self.cursor.byte == line::last(&text) {
             self.cursor.byte = text.len();
         }
         self.begin_insert();
-        self.local.goal = goal;
+        self.aim(goal);
         (self.insertion().moved, self.insertion().replaces) = (true, replaces);
     }
 }

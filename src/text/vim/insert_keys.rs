@@ -90,13 +90,14 @@ impl Engine<'_> {
             WORD_LEFT => Motion::WordStart(Way::Backward, Word::Small),
             WORD_RIGHT => Motion::WordStart(Way::Forward, Word::Small),
             END => {
-                (self.cursor, self.local.goal) = (self.end_of(self.cursor.line), Some(LINE_END));
+                self.cursor = self.end_of(self.cursor.line);
+                self.aim(LINE_END);
                 return Ok(());
             }
             _ => {
                 ensure(self.at(self.cursor).is_some())?;
                 self.forward();
-                self.local.goal = None;
+                self.forget_goal();
                 return Ok(());
             }
         };
@@ -113,17 +114,19 @@ impl Engine<'_> {
         }
         let is_literal = prefix == Some(CTRL_V);
         let is_at_end = self.cursor == self.end_of(self.last_line());
+        self.insertion().auto_indented &= key != DELETE;
         ensure(key != DELETE || !is_at_end)?;
+        let start = self.insertion().start;
         let erases = matches!(key, BACKSPACE | CTRL_H | CTRL_W | CTRL_U) && !is_literal;
         ensure(!erases || self.cursor != Place::default())?;
         self.note_typing(key);
-        self.local.goal = None;
+        self.forget_goal();
         let level = self.vim.options.shift_width;
         match key {
             _ if is_literal && is_special(key) => {}
             CTRL_J if is_literal => self.type_text("\0"),
             _ if is_literal => self.type_text(&key.to_string()),
-            _ if erases => self.erase(key),
+            _ if erases => self.erase(key, start),
             CTRL_V | CTRL_R => self.insertion().prefix = Some(key),
             ENTER | CTRL_J => self.break_line(),
             PASTED_BREAK => self.insert_as_it_is("\n"),
@@ -216,13 +219,12 @@ impl Engine<'_> {
         if end.line > self.cursor.line {
             self.join_marks(self.cursor, 0);
         }
-        self.insertion().auto_indented = false;
     }
 
-    /// Backspace, Ctrl+W and Ctrl+U.
-    fn erase(&mut self, key: Key) {
+    /// Backspace, Ctrl+W and Ctrl+U. The last two stop once where the typing started.
+    fn erase(&mut self, key: Key, start: Place) {
         let (text, Place { line, byte }) = (self.own_line(), self.cursor);
-        let (margin, start) = (line::margin(&text), self.insertion().start);
+        let margin = line::margin(&text);
         if byte == 0 {
             return self.erase_line_break();
         }
@@ -382,7 +384,7 @@ impl Engine<'_> {
             self.cursor.line - start.line,
         );
         self.insertion().auto_indented = false;
-        self.local.goal = None;
+        self.forget_goal();
     }
 
     /// Takes text that the terminal pasted. It goes in as it is, whatever the mode.

@@ -133,7 +133,7 @@ impl Engine<'_> {
             }
             (_, place) => self.cursor = self.within(place),
         }
-        self.local.goal = None;
+        self.forget_goal();
         Ok(())
     }
 
@@ -177,7 +177,7 @@ impl Engine<'_> {
         };
         self.local.change = index;
         self.cursor = self.within(self.local.changes[index]);
-        self.local.goal = None;
+        self.forget_goal();
         Ok(())
     }
 

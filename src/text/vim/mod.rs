@@ -225,6 +225,8 @@ pub struct Engine<'a> {
     cache: RefCell<Option<(usize, Rc<str>)>>,
     /// The lines that `:g` has yet to visit, last first, while it runs.
     visiting: Option<Vec<usize>>,
+    /// The lines that the command under way changes together, if they are several.
+    batch: Range<usize>,
     /// What `:p` has printed.
     printed: Vec<String>,
     /// How deep in `:normal` the keys are.

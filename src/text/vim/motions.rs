@@ -26,13 +26,13 @@ impl Engine<'_> {
             }
             Motion::Screen(height) => return Ok(self.jump_to_line(self.line_at(height, times))),
             Motion::LineEnd => {
-                self.local.goal = Some(LINE_END);
+                self.aim(LINE_END);
                 return self
                     .go_lines(Way::Forward, times - 1)
                     .map(|()| Reach::Inclusive);
             }
             Motion::Column => {
-                self.local.goal = Some(times - 1);
+                self.aim(times - 1);
                 self.go_to_goal();
                 return Ok(Reach::Exclusive);
             }
@@ -65,7 +65,7 @@ impl Engine<'_> {
                 Reach::Exclusive
             }
             Motion::TextEnd => {
-                self.local.goal = Some(LINE_END);
+                self.aim(LINE_END);
                 self.go_lines(Way::Forward, times - 1)?;
                 self.cursor.byte = line::last(self.own_line().trim_end_matches(line::BLANKS));
                 Reach::Inclusive
@@ -74,7 +74,7 @@ impl Engine<'_> {
             Motion::WordStart(Way::Forward, word) => self.go_words(word, times, false, operator)?,
             Motion::WordEnd(Way::Forward, word) => self.go_words(word, times, true, operator)?,
             Motion::WordStart(Way::Backward, word) => {
-                self.local.goal = None;
+                self.forget_goal();
                 for _ in 0..times {
                     ensure(self.back_to_word_start(word, false))?;
                     if self.cursor == Place::default() && self.at(self.cursor).is_some() {
@@ -84,7 +84,7 @@ impl Engine<'_> {
                 Reach::Exclusive
             }
             Motion::WordEnd(Way::Backward, word) => {
-                self.local.goal = None;
+                self.forget_goal();
                 self.back_to_word_ends(word, times, false)?;
                 Reach::Inclusive
             }
@@ -114,16 +114,16 @@ impl Engine<'_> {
                 Reach::Exclusive
             }
             Motion::Sentence(way) => {
-                self.local.goal = None;
+                self.forget_goal();
                 self.jump_to(self.sentence(self.cursor, way, times).ok_or(Failed)?);
                 self.step_off_line_end(Reach::Exclusive)
             }
             Motion::Paragraph(way) => {
-                self.local.goal = None;
+                self.forget_goal();
                 self.go_paragraphs(way, times, None, false)?
             }
             Motion::Section(way, brace) => {
-                self.local.goal = None;
+                self.forget_goal();
                 let takes_close = operator.is_some() && way == Way::Forward && brace == '{';
                 let reach = self.go_paragraphs(way, times, Some(brace), takes_close)?;
                 if operator.is_none() {
@@ -132,7 +132,7 @@ impl Engine<'_> {
                 reach
             }
             Motion::Mark { name, extent } => {
-                self.local.goal = None;
+                self.forget_goal();
                 let place = self.mark(name)?;
                 self.jump_to(self.within(place));
                 self.keep_on_text();
@@ -148,7 +148,7 @@ impl Engine<'_> {
             Motion::SearchAgain { reversed } => self.search_again(reversed, times)?,
             Motion::SearchWord { way, whole } => self.search_word(way, whole, times)?,
         };
-        self.local.goal = None;
+        self.forget_goal();
         Ok(reach)
     }
 
@@ -166,17 +166,25 @@ impl Engine<'_> {
         }
     }
 
-    /// The display column that vertical moves aim for. On a tab, the cursor stands at its end.
-    pub(super) fn goal(&self) -> usize {
-        self.local.goal.unwrap_or_else(|| {
+    pub(super) fn aim(&mut self, cell: usize) {
+        (self.local.goal, self.local.goal_is_stale) = (cell, false);
+    }
+
+    pub(super) fn forget_goal(&mut self) {
+        self.local.goal_is_stale = true;
+    }
+
+    /// On a tab, the cursor stands at its end.
+    pub(super) fn refresh_goal(&mut self) {
+        if self.local.goal_is_stale {
             let cells = self.cells(self.cursor);
             let at_start = matches!(self.vim.input, Input::Insert)
                 || self.vim.selected.is_some_and(|it| self.cursor <= it.anchor);
-            match self.at(self.cursor) {
+            self.aim(match self.at(self.cursor) {
                 Some('\t') if !at_start => cells.end - 1,
                 _ => cells.start,
-            }
-        })
+            });
+        }
     }
 
     pub(super) fn go_to_cell(&mut self, cell: usize) {
@@ -185,12 +193,11 @@ impl Engine<'_> {
     }
 
     pub(super) fn go_to_goal(&mut self) {
-        self.go_to_cell(self.goal());
+        self.go_to_cell(self.local.goal);
     }
 
     /// Goes to a line, or to the last, and keeps the column.
     pub(super) fn go_to_line(&mut self, line: usize) {
-        self.local.goal = Some(self.goal());
         self.cursor.line = line.min(self.last_line());
         self.go_to_goal();
     }
@@ -199,7 +206,7 @@ impl Engine<'_> {
     pub(super) fn go_to_text(&mut self) {
         let text = self.own_line();
         self.cursor.byte = line::margin(&text).min(line::last(&text));
-        self.local.goal = None;
+        self.forget_goal();
     }
 
     pub(super) fn jump_to(&mut self, place: Place) {
@@ -250,7 +257,7 @@ impl Engine<'_> {
                 }
                 _ => return ensure(done > 0 || operator.is_some()).map(|()| reach),
             }
-            self.local.goal = None;
+            self.forget_goal();
         }
         Ok(reach)
     }
@@ -273,7 +280,7 @@ impl Engine<'_> {
                 _ if operating && has_text => return Ok(Reach::Inclusive),
                 _ => return ensure(done > 0 || operating).map(|()| reach),
             }
-            self.local.goal = None;
+            self.forget_goal();
         }
         Ok(reach)
     }

@@ -74,7 +74,7 @@ impl Engine<'_> {
                 let before = self.cursor.line + usize::from(!above);
                 self.insert_lines(before, &vec![String::new(); times]);
                 self.cursor.line += if above { times } else { 0 };
-                self.local.goal = None;
+                self.forget_goal();
             }
             Action::Undo => self.travel(Way::Backward, times)?,
             Action::Redo => self.travel(Way::Forward, times)?,
@@ -100,7 +100,7 @@ impl Engine<'_> {
             Action::Escape => {
                 ensure(self.vim.selected.is_some() || self.vim.memory.suspended.is_some())?;
                 self.end_visual();
-                self.local.goal = None;
+                self.forget_goal();
             }
         }
         Ok(())
@@ -109,7 +109,7 @@ impl Engine<'_> {
     fn operate_on_lines(&mut self, operator: Operator, command: Command) -> Outcome {
         let extent = self.vim.selected.map(|it| it.extent);
         match (&command.action, extent) {
-            (Action::OperateToEnds(_), Some(Extent::Block)) => self.local.goal = Some(LINE_END),
+            (Action::OperateToEnds(_), Some(Extent::Block)) => self.aim(LINE_END),
             (_, Some(Extent::Block)) if operator != Operator::Change => {}
             _ => self.set_extent(Extent::Lines),
         }
@@ -129,7 +129,7 @@ impl Engine<'_> {
                     .filter(|it| it.extent == Extent::Block);
                 self.end_visual();
                 self.cursor = corner.map_or(self.cursor.min(start), |it| it.start);
-                self.local.goal = None;
+                self.forget_goal();
                 "'<,'>".into()
             }
             (None, None) => String::new(),
@@ -205,7 +205,7 @@ impl Engine<'_> {
             }
         }
         self.remember(command, None);
-        self.local.goal = None;
+        self.forget_goal();
         Ok(())
     }
 
@@ -224,7 +224,7 @@ impl Engine<'_> {
         self.cursor.byte = end + self.own_line().len() - text.len();
         self.keep_on_text();
         self.mark_change(start, self.cursor);
-        self.local.goal = None;
+        self.forget_goal();
         Ok(())
     }
 }

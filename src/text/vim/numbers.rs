@@ -85,7 +85,7 @@ impl Engine<'_> {
         self.cursor = self.splice_line(line, bytes.clone(), &new);
         self.mark_change(Place::new(line, bytes.start), self.cursor);
         self.cursor.byte -= 1;
-        self.local.goal = None;
+        self.forget_goal();
         Ok(())
     }
 
@@ -101,6 +101,7 @@ impl Engine<'_> {
             if let Some(at) = text[bytes.clone()].find(|it: char| it.is_ascii_digit()) {
                 let (bytes, new) = added(&text[..bytes.end], bytes.start + at, bytes.start, amount);
                 self.splice_line(number, bytes, &new);
+                self.note_changed_place(Place::new(region.start.line, 0), false);
                 amount += if progressive { signed(way, count) } else { 0 };
             }
         }

@@ -80,7 +80,7 @@ impl Engine<'_> {
         if self.vim.selected.is_none() && self.at(self.cursor).is_none() {
             self.cursor.byte = line::last(&self.own_line());
         }
-        self.local.goal = None;
+        self.forget_goal();
         found
     }
 

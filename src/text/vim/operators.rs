@@ -10,7 +10,7 @@ impl Engine<'_> {
         let Action::Operate(operator, target, forced) = &command.action else {
             return Err(Failed);
         };
-        let (operator, goal, origin) = (*operator, self.goal(), self.cursor);
+        let (operator, goal, origin) = (*operator, self.local.goal, self.cursor);
         let mut times = 1;
         let mut region = match target {
             Target::Selection => {
@@ -25,14 +25,7 @@ impl Engine<'_> {
         };
         if !matches!(operator, Operator::Yank) {
             let size = size.or(self.vim.memory.size);
-            let count = command
-                .count
-                .filter(|_| !matches!(target, Target::Match(_)));
-            let command = Command {
-                count,
-                ..command.clone()
-            };
-            self.remember(&command, size.filter(|_| *target == Target::Selection));
+            self.remember(command, size.filter(|_| *target == Target::Selection));
         }
         let takes_lines = matches!(
             operator,
@@ -53,7 +46,7 @@ impl Engine<'_> {
             && (!region.inclusive || operator == Operator::Yank && self.at(region.end).is_none());
         let ended_at_line_start = self.pull_back_end(&mut region);
         self.cursor = region.start;
-        let aimed = self.local.goal.take().unwrap_or(goal);
+        self.forget_goal();
         let writes = matches!(
             operator,
             Operator::Delete | Operator::Change | Operator::Yank
@@ -74,10 +67,10 @@ impl Engine<'_> {
             }
             Operator::Change => self.change(&region, command.register),
             Operator::Yank => self.yank(&region, command.register),
-            Operator::Shift(way) => self.shift(&region, way, times, aimed)?,
+            Operator::Shift(way) => self.shift(&region, way, times)?,
             Operator::Reindent => {
                 self.reindent(region.lines());
-                self.go_to_cell(aimed);
+                self.go_to_goal();
             }
             Operator::Case(case) => {
                 // In Vim, a motion that stays at a line's start takes the line: on the first, a character.
@@ -138,6 +131,12 @@ impl Engine<'_> {
             Target::Motion(motion) => (from, self.go(motion, count, Some(operator))?),
             _ => (from, self.go(&Motion::OwnLine, count, Some(operator))?),
         };
+        if forced == Some(Extent::Characters)
+            && *target == Target::Motion(Motion::OwnLine)
+            && operator == Operator::Delete
+        {
+            self.go_to_text();
+        }
         let is_jump = matches!(
             target,
             Target::Motion(

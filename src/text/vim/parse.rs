@@ -104,6 +104,7 @@ impl Parser<'_> {
                     continue;
                 }
                 (None, ESC | CTRL_C) => return Err(Stop::Cancelled),
+                (None, ':') => return Ok(Action::CommandLine),
                 (None, key @ ('i' | 'a')) => Target::Object(self.object(key)?),
                 (Some('g'), key @ ('n' | 'N')) => Target::Match(way(key == 'n')),
                 _ => Target::Motion(self.motion(name)?.ok_or(Stop::Unknown)?),

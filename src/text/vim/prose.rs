@@ -281,10 +281,8 @@ impl Engine<'_> {
                 }
             }
         }
-        if takes_close && self.line(line).starts_with('}') && line < last {
-            line += 1;
-        }
-        self.jump_to(Place::new(line, 0));
+        line += usize::from(takes_close && self.line(line).starts_with('}'));
+        self.jump_to(Place::new(line.min(last), 0));
         if line == last && way == Way::Forward && brace != Some('}') && !self.is_empty_line(line) {
             self.cursor.byte = line::last(&self.own_line());
             return Ok(Reach::Inclusive);

@@ -16,14 +16,14 @@ impl Engine<'_> {
             self.retype(&keys.repeat(count));
             return self.leave_insert();
         }
-        self.keep_own_line();
+        self.keep_for_undo(self.cursor.line + 1..self.cursor.line + 1);
         let register = self.register(name)?;
         self.put(&register, put, count)
     }
 
     fn put(&mut self, register: &Register, put: Put, count: usize) -> Outcome {
         self.afford(count, register.text().len() + register.width)?;
-        self.local.goal = None;
+        self.forget_goal();
         match register.extent {
             Extent::Characters => self.put_characters(register, put, count),
             Extent::Lines => {

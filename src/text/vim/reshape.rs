@@ -110,13 +110,7 @@ impl Engine<'_> {
         }
     }
 
-    pub(super) fn shift(
-        &mut self,
-        region: &Region,
-        way: Way,
-        count: usize,
-        goal: usize,
-    ) -> Outcome {
+    pub(super) fn shift(&mut self, region: &Region, way: Way, count: usize) -> Outcome {
         let cells = count * self.vim.options.shift_width;
         self.afford(count, self.vim.options.shift_width * region.lines().len())?;
         self.keep_for_undo(region.lines());
@@ -132,7 +126,7 @@ impl Engine<'_> {
             }
         }
         if region.extent != Extent::Block {
-            self.go_to_cell(goal);
+            self.go_to_goal();
         }
         let last = region.end.line;
         self.mark_change(region.start, Place::new(last, line::last(&self.line(last))));
@@ -170,7 +164,8 @@ impl Engine<'_> {
             ending = rest.chars().next_back();
         }
         self.mark_change(start, self.end_of(first));
-        (self.cursor, self.local.goal) = (seam, None);
+        self.cursor = seam;
+        self.forget_goal();
     }
 
     /// What a line starts with that each line of its paragraph does: indentation and a comment's sign.

@@ -139,7 +139,7 @@ impl Engine<'_> {
         let Some(width) = self.window.wrap else {
             return self.go_lines(way, count);
         };
-        let (goal, own) = (self.goal(), self.cells(self.cursor).start);
+        let (goal, own) = (self.local.goal, self.cells(self.cursor).start);
         let column = if goal == LINE_END {
             width - 1
         } else {
@@ -161,7 +161,7 @@ impl Engine<'_> {
         });
         self.cursor.line = line;
         self.go_to_cell(row * width + column);
-        self.local.goal = Some(if goal == LINE_END {
+        self.aim(if goal == LINE_END {
             goal
         } else {
             row * width + column

@@ -261,7 +261,7 @@ impl Engine<'_> {
         offset: Offset,
         count: usize,
     ) -> Outcome<Reach> {
-        self.local.goal = None;
+        self.forget_goal();
         let (to_end, by) = match offset {
             Offset::End(by) => (true, by),
             Offset::Start(by) => (false, by),
@@ -366,7 +366,7 @@ impl Engine<'_> {
         let is_inside = way == Way::Backward && self.cursor > region.start;
         self.end_visual();
         self.keep_on_text();
-        self.local.goal = None;
+        self.forget_goal();
         self.search_for(&source, way, count + usize::from(is_inside))
             .map(drop)
     }
@@ -406,7 +406,8 @@ impl Engine<'_> {
             extent: Extent::Characters,
             anchor: self.vim.selected.map_or(near_end, |it| it.anchor),
         });
-        (self.cursor, self.local.goal) = (cursor, None);
+        self.cursor = cursor;
+        self.forget_goal();
         Ok(())
     }
 

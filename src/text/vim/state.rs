@@ -243,8 +243,10 @@ pub(super) struct Local {
     pub selection: Option<PastSelection>,
     pub changes: Vec<Place>,
     pub change: usize,
-    /// The display column that vertical moves aim for, if not the cursor's own.
-    pub goal: Option<usize>,
+    /// The display column that vertical moves aim for.
+    pub goal: usize,
+    /// The goal is to become the cursor's own column, but only once the command is over.
+    pub goal_is_stale: bool,
     pub done: Vec<Step>,
     pub undone: Vec<Step>,
     /// Changes still join the last step.

@@ -7,7 +7,7 @@ use super::key::{self, Key};
 use super::pattern::{self, Pattern};
 use super::search::{Finder, Match};
 use super::state::{Flags, Input, Substitution};
-use super::{Engine, Failed, Outcome, Place, line};
+use super::{Engine, Failed, LINE_END, Outcome, Place, line};
 
 impl Substitution {
     /// Where the next match now is.
@@ -124,7 +124,12 @@ impl Engine<'_> {
                 return Ok("");
             }
             while self.replace_next(&mut substitution) {}
+            let was_at_end = delimiter.is_none() && self.local.goal == LINE_END;
             self.end_substitution(&substitution);
+            if was_at_end {
+                self.aim(LINE_END);
+                self.go_to_goal();
+            }
         }
         Ok(others)
     }
@@ -233,7 +238,7 @@ impl Engine<'_> {
             self.cursor = places.start;
             self.vim.input = Input::Confirm(substitution);
         }
-        self.local.goal = None;
+        self.forget_goal();
     }
 
     pub(super) fn confirm_key(&mut self, key: Key) -> Outcome {

@@ -16,6 +16,9 @@ impl Engine<'_> {
     /// Says that a command is about to work on these lines. It is a step even if it changes nothing.
     pub(super) fn keep_for_undo(&mut self, lines: Range<usize>) {
         self.note_span(lines.clone(), lines.len());
+        if lines.len() > 1 {
+            self.batch = lines;
+        }
     }
 
     pub(super) fn keep_own_line(&mut self) {
@@ -25,15 +28,17 @@ impl Engine<'_> {
     pub(super) fn note_change(&mut self, old: Range<usize>, new: usize, byte: usize) {
         let is_first = !self.local.step_is_open || !self.step_has_edits();
 
-        self.note_changed_place(Place::new(old.start, byte), is_first);
+        let place = match self.batch.contains(&old.start) {
+            true => Place::new(self.batch.start, 0),
+            false => Place::new(old.start, byte),
+        };
+        self.note_changed_place(place, is_first);
         self.note_span(old, new);
     }
 
     fn note_span(&mut self, old: Range<usize>, new: usize) {
         let (origin, marks) = (self.document.origin(), self.named_marks());
-        let last = self.local.done.last().and_then(|step| step.spans.last());
-        let is_part = |it: &Span| it.old > 1 && (it.first..it.first + it.new).contains(&old.start);
-        if old.len() == 1 && new > 0 && !(self.local.step_is_open && last.is_some_and(is_part)) {
+        if old.len() == 1 && new > 0 && !self.batch.contains(&old.start) {
             self.keep_line(old.start);
         }
         let local = &mut self.local;
@@ -100,9 +105,9 @@ impl Engine<'_> {
     pub(super) fn travel(&mut self, way: Way, count: usize) -> Outcome {
         let count = if self.local.step_is_open { 1 } else { count };
         self.close_step();
-        self.local.goal = Some(self.goal());
+
         let taken = (0..count).take_while(|_| self.take_step(way)).count();
-        self.local.goal = None;
+        self.forget_goal();
         if taken == 0 {
             self.inform(match way {
                 Way::Backward => "Already at the oldest change.",
@@ -125,14 +130,17 @@ impl Engine<'_> {
         };
         let Some(mut step) = step else {
             // A change that was not made with these keys, such as formatting.
-            let taken = take();
+            let is_void = |step: &Step| (step.before, step.after) == (origin, origin);
+            if self.local.done.last().is_some_and(is_void) || !take() {
+                return false;
+            }
             self.cache.take();
             self.follow_edits(since);
             if let Some(line) = self.document.first_changed_line(since) {
                 self.cursor = self.within(Place::new(line, 0));
                 self.go_to_text();
             }
-            return taken;
+            return true;
         };
         if step.before != step.after {
             take();
@@ -164,19 +172,18 @@ impl Engine<'_> {
         let (marks, selection) = (self.named_marks(), self.local.selection);
         step.spans.reverse();
         let (mut landing, mut changed): (Option<usize>, Option<Range<usize>>) = (None, None);
-        let last = step.spans.len().saturating_sub(1);
+        let (last, mut has_cursor) = (step.spans.len().saturating_sub(1), false);
         for (index, span) in step.spans.iter_mut().enumerate() {
             std::mem::swap(&mut span.old, &mut span.new);
             let Span { first, new, .. } = *span;
+            has_cursor |= (first..=first + new + 1).contains(&(step.cursor.line + 1));
             if landing.is_none_or(|line| first < line) {
                 let text = self.document.text();
                 let is_same = |&line: &usize| old.get_line(line) == text.get_line(line);
                 let same = (first..first + new.min(span.old))
                     .take_while(is_same)
                     .count();
-                if (first..=first + new + 1).contains(&(step.cursor.line + 1)) {
-                    landing = Some(step.cursor.line);
-                } else if same < new {
+                if same < new {
                     landing = Some(first + same);
                 } else if landing.is_none() && index == last {
                     landing = Some(first);
@@ -199,21 +206,22 @@ impl Engine<'_> {
         if step.selection.is_some() {
             self.local.selection = std::mem::replace(&mut step.selection, selection);
         }
-        let mut line = landing.unwrap_or(self.cursor.line);
+        let landing = has_cursor.then_some(step.cursor.line).or(landing);
+        let mut line = landing.unwrap_or(self.cursor.line).min(self.last_line());
         if line == step.cursor.line + 1 {
             line -= 1;
         }
         self.cursor = self.within(Place::new(line, 0));
-        if line == step.cursor.line && line <= self.last_line() {
+        if line == step.cursor.line {
             self.cursor = self.within(step.cursor);
-        } else if line <= self.last_line() {
+        } else {
             self.go_to_goal();
         }
     }
 
     /// `U`.
     pub(super) fn undo_line(&mut self) -> Outcome {
-        self.local.goal = None;
+        self.forget_goal();
         let kept = self.local.line_before.clone();
         let (place, text) = kept.ok_or(super::Failed)?;
         ensure(place.line <= self.last_line())?;

@@ -33,7 +33,6 @@ impl Engine<'_> {
                 self.select_size(size);
             }
             (None, count, _) => {
-                self.local.goal = Some(self.goal());
                 let anchor = self.cursor;
                 self.vim.selected = Some(Selected { extent, anchor });
                 match (count.unwrap_or(1) - 1, extent) {
@@ -43,7 +42,7 @@ impl Engine<'_> {
                         let text = self.own_line();
                         let step = |byte, _| line::next(&text, byte);
                         self.cursor.byte = (0..more.min(text.len())).fold(anchor.byte, step);
-                        self.local.goal = None;
+                        self.forget_goal();
                     }
                 }
             }
@@ -64,10 +63,10 @@ impl Engine<'_> {
         let goal = match extent {
             Extent::Characters if lines > 1 => cells,
             _ if cells == LINE_END => cells,
-            Extent::Lines => self.goal(),
+            Extent::Lines => self.local.goal,
             _ => from.saturating_add(cells) - 1,
         };
-        self.local.goal = Some(goal);
+        self.aim(goal);
         self.go_to_cell(goal);
     }
 
@@ -77,14 +76,14 @@ impl Engine<'_> {
             extent,
             anchor,
             cursor: self.cursor,
-            goal: self.goal(),
+            goal: self.local.goal,
         })
     }
 
     pub(super) fn end_visual(&mut self) {
         if let Some(selection) = self.present_selection() {
             self.local.selection = Some(selection);
-            self.local.goal = Some(selection.goal);
+
             self.vim.selected = None;
         }
     }
@@ -96,15 +95,15 @@ impl Engine<'_> {
         let (extent, anchor) = (past.extent, self.within(past.anchor));
         self.vim.selected = Some(Selected { extent, anchor });
         self.cursor = self.within(past.cursor);
-        self.local.goal = Some(past.goal);
+        self.aim(past.goal);
         Ok(())
     }
 
     pub(super) fn other_end(&mut self) {
         if let Some(selected) = &mut self.vim.selected {
             std::mem::swap(&mut selected.anchor, &mut self.cursor);
-            if selected.anchor != self.cursor || self.local.goal == Some(LINE_END) {
-                self.local.goal = None;
+            if selected.anchor != self.cursor || self.at(self.cursor) != Some('\t') {
+                self.forget_goal();
             }
         }
     }
@@ -126,7 +125,8 @@ impl Engine<'_> {
         }
         let (anchor, cursor) = (at(anchor.line, ends[0]), at(cursor.line, ends[1]));
         self.set_anchor(anchor);
-        (self.cursor, self.local.goal) = (cursor, Some(ends[1]));
+        self.cursor = cursor;
+        self.aim(ends[1]);
     }
 
     fn cells_between(&self, one: Place, other: Place) -> Range<usize> {
@@ -144,7 +144,7 @@ impl Engine<'_> {
             start: anchor.min(self.cursor),
             end: anchor.max(self.cursor),
             inclusive: true,
-            to_line_ends: self.local.goal == Some(LINE_END),
+            to_line_ends: self.local.goal == LINE_END,
             was_selected: true,
             ..Region::of_lines(0..1)
         };

@@ -80,7 +80,7 @@ impl Engine<'_> {
             ),
             false => self.on_to_word_start(word, operator.is_some() && done + 1 == count),
         });
-        self.local.goal = None;
+        self.forget_goal();
         let mut reach = if to_end {
             Reach::Inclusive
         } else {

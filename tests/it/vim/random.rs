@@ -40,7 +40,7 @@ const OPERATORS: &str = "d d d y y > < gu gU g~ g?";
 const COMMANDS: &str = "{n}{motion} {n}{motion} {n}{motion} {n}{motion} {n}{motion} {n}{motion} \
     {reg}{n}{operator}{n}{target} {reg}{n}{operator}{target} {operator}{target} {operator}{target} \
     {reg}c{n}{target}{typing}<Esc> c{target}{typing}<Esc> {n}{insert}{editing}{editing}<Esc> \
-    {insert}{typing}<Esc> {reg}{n}{simple} {n}{simple} {simple} {simple} {n}. . u u {n}<C-r> \
+    {insert}{typing}<Esc> a{typing}<C-o>{simple}{typing}<Esc> {reg}{n}{simple} {n}{simple} {simple} {simple} {n}. . u u {n}<C-r> \
     {visual}{selecting}{reg}{on_selection} {visual}{selecting}{selecting}{n}{on_selection} \
     {visual}{selecting}{selecting}{on_selection} m{mark} {ex} {ex} {macro}";
 const SIMPLE: &str = "x x X D J gJ ~ p p P P gp gP ]p [p Y dd dd yy yy >> << guu gUU g~~ r{char} r<CR> \
@@ -75,7 +75,7 @@ fn choices(kind: &str) -> Option<&'static str> {
         "insert" => INSERTS,
         "editing" => TYPED,
         "typed" => "{editing} {editing} {editing} {moving}",
-        "moving" => "<Left> <Right> <Up> <Down> <Home> <End> <C-o>{motion} <C-o>{simple}",
+        "moving" => "<Left> <Right> <Up> <Down> <Home> <End> <C-o>{motion}",
         "on_selection" => ON_SELECTION,
         "pattern" => PATTERNS,
         "replacement" => REPLACEMENTS,
@@ -115,12 +115,13 @@ fn expand(mut template: &str, random: &mut Rng) -> String {
 }
 
 /// A text, and commands from a template such as `{command}`.
-pub fn case(seed: u64, template: &str, commands: usize) -> Case {
+pub fn case(seed: u64, template: &str, commands: usize, for_old_neovim: bool) -> Case {
     let random = &mut Rng::with_seed(seed);
     let lines = (0..random.usize(1..9)).map(|_| random.choice(LINES).unwrap().to_string());
     let lines = lines.collect();
     let start = format!("{}G{}|", random.usize(1..6), random.usize(1..20));
-    let commands = (0..commands).map(|_| expand(template, random));
+    let is_fit = |keys: &String| !(for_old_neovim && CHANGED_LATELY.iter().any(|it| keys.contains(it)));
+    let commands = std::iter::repeat_with(|| expand(template, random)).filter(is_fit).take(commands);
     Case {
         lines,
         commands: [start].into_iter().chain(commands).collect(),

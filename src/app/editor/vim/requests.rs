@@ -155,7 +155,7 @@ impl Editor {
             Verb::Only => cx.send(Command::OnlySplit),
             Verb::Buffer if argument == "#" => self.carry_out(Request::AlternateFile, cx),
             Verb::Buffer if !argument.is_empty() => {
-                let is_named = |it: &Buffer| match argument.parse() {
+                let is_named = |it: &Buffer| match argument.parse::<u32>() {
                     Ok(number) => it.id.number() == number,
                     Err(_) => it.name().contains(&argument),
                 };
