@@ -118,6 +118,7 @@ pub const LETTERS: &[(&str, &str, &str)] = &[
     // More ways to run.
     ("m a", "arguments", "Arguments"),
     ("m r", "run_on_cpu", "Run on the CPU"),
+    ("m l", "edit_launch", "Kernel's launch file"),
     ("m c", "check_on_gpu", "Check on the GPU"),
     ("m p", "profile", "Profile"),
     ("m s", "sweep", "Sweep"),
