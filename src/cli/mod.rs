@@ -38,6 +38,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand as _};
 
+use crate::compile::kernels;
 use crate::session::client::SESSION_SUBCOMMAND;
 use crate::ui::Sheet;
 use crate::words::without_controls;
@@ -77,6 +78,8 @@ enum Subcommand {
     Emulate(emulate::Args),
     #[command(name = crate::launch::PLAY_SUBCOMMAND, hide = true)]
     Play(play::Args),
+    #[command(name = kernels::NVRTC_SUBCOMMAND, hide = true)]
+    Nvrtc { library: std::path::PathBuf },
     /// Start a file from a sample, or list the samples
     New(new::Args),
     /// Show every GPU's memory, utilization and processes
@@ -200,6 +203,9 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Some(Subcommand::Sweep(args)) => sweep::run(args),
         Some(Subcommand::Emulate(args)) => emulate::run(args),
         Some(Subcommand::Play(args)) => play::run(args),
+        Some(Subcommand::Nvrtc { library }) => {
+            kernels::serve_nvrtc(&library).map(|()| ExitCode::SUCCESS)
+        }
         Some(Subcommand::New(args)) => new::run(args),
         Some(Subcommand::Grid(args)) => grid::run(*args),
         Some(Subcommand::Gpus(args)) => gpus::run(args),

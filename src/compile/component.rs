@@ -22,6 +22,7 @@ pub fn cmake_folder(root: &Path) -> PathBuf {
 #[strum(serialize_all = "kebab-case")]
 pub enum Component {
     Compiler,
+    Nvrtc,
     Cublas,
     Cufft,
     Curand,
@@ -38,6 +39,7 @@ impl Component {
     pub fn title(self) -> &'static str {
         match self {
             Self::Compiler => "NVIDIA's CUDA compiler (nvcc)",
+            Self::Nvrtc => "NVRTC",
             Self::Cublas => "cuBLAS",
             Self::Cufft => "cuFFT",
             Self::Curand => "cuRAND",
@@ -69,6 +71,7 @@ impl Component {
     pub(super) fn wheels(self) -> &'static [Wheel] {
         match self {
             Self::Compiler => &[NVCC, NVVM, CRT, RUNTIME, CCCL, PROFILER_API, NVTX],
+            Self::Nvrtc => &[NVRTC],
             Self::Cublas => &[CUBLAS, NVRTC],
             Self::Cufft => &[CUFFT, NVJITLINK],
             Self::Curand => &[CURAND],

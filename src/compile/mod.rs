@@ -7,6 +7,7 @@ mod build;
 mod component;
 mod diagnostics;
 mod error;
+pub mod kernels;
 mod paths;
 mod project;
 mod settings;

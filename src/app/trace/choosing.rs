@@ -78,26 +78,42 @@ impl Trace {
 
     pub(super) fn toggle_comparison(&mut self, cx: &mut Context) {
         let Some(scene) = &mut self.scene else { return };
+        scene.select_after();
         if scene.compared.take().is_some() {
             return;
         }
+        let has_before = self.live.before(&scene.subject.recorded).is_some();
         let number = scene.subject.launch().number;
         let others = self.launches.iter().filter(|it| it.launch.number != number);
         match others.collect::<Vec<_>>()[..] {
-            [only] => self.compare(only.launch.number, cx),
-            ref others => cx.ask(questions::compared(others)),
+            [] => self.compare(None, cx),
+            [only] if !has_before => self.compare(Some(only.launch.number), cx),
+            ref others => cx.ask(questions::compared(has_before, others)),
         }
     }
 
-    pub(super) fn compare(&mut self, launch: u64, cx: &mut Context) {
-        if let (Some(recorded), Some(scene)) = (self.find(&Which::Number(launch)), &mut self.scene)
-        {
-            scene.compared = Some(scene.subject.in_launch(recorded));
+    /// With no launch, it is compared with what it was before the last edit.
+    pub(super) fn compare(&mut self, launch: Option<u64>, cx: &mut Context) {
+        match (
+            launch.and_then(|it| self.find(&Which::Number(it))),
+            &mut self.scene,
+        ) {
+            (Some(recorded), Some(scene)) => {
+                scene.compared = Some(scene.subject.in_launch(recorded))
+            }
+            _ => self.compare_with_before(),
+        }
+        if self.scene.as_ref().is_some_and(|it| it.compared.is_some()) {
             let is_narrow = cx
                 .layout
                 .area(Pane::Trace)
                 .is_some_and(|it| it.width < COLUMNS_FOR_TWO);
-            if is_narrow && !cx.layout.is_zoomed() && cx.layout.focused() == Pane::Trace {
+            // While it is live, the code has to stay in sight.
+            if is_narrow
+                && !self.live.is_on
+                && !cx.layout.is_zoomed()
+                && cx.layout.focused() == Pane::Trace
+            {
                 cx.layout.toggle_zoom();
             }
         }

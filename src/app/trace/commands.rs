@@ -41,10 +41,10 @@ commands! {
     NextBuffer => "trace_next_buffer", "Trace: the next buffer", In(Pane::Trace), ["a"], Footer("Array", 84);
     Colour => "trace_colour", "Trace: colour the data by block, warp or thread", In(Pane::Trace), ["c"], Footer("Colour", 82);
     Width => "trace_row_width", "Trace: set the buffer's row width", In(Pane::Trace), ["m"], Footer("Matrix", 71);
-    Compare => "trace_compare", "Trace: compare with another launch, or stop comparing", In(Pane::Trace), ["v"], Footer("Versus", 73);
+    Compare => "trace_compare", "Trace: compare with another launch or with before the edit, or stop comparing", In(Pane::Trace), ["v"], Footer("Versus", 73);
     OtherSide => "trace_other_side", "Trace: go to the other launch of the two", In(Pane::Trace), ["o"], Footer("Other", 83);
     Export => "trace_export", "Trace: export this view as SVG or text", In(Pane::Trace), ["x"], Footer("Export", 54);
-    Live => "trace_live", "Trace: live, again after each pause in typing", In(Pane::Trace), ["L"], Footer("Live", 56);
+    Live => "trace_live", "Trace: live, follow each edit", In(Pane::Trace), ["L"], Footer("Live", 56);
     StopAfter => "trace_stop_after", "Trace again, and stop the program after a launch", In(Pane::Trace), ["s"], Palette;
     Input => "trace_input", "Trace again, with other input for the program", In(Pane::Trace), ["i"], Palette;
     Left => "trace_left", "Trace: the thread, element or step before", In(Pane::Trace), ["left"], KeysOnly;
@@ -114,7 +114,7 @@ impl Trace {
             Command::Trace => {
                 self.begin(Request::default(), cx);
                 // While it is live, the user means to go on typing.
-                if !self.is_live {
+                if !self.live.is_on {
                     cx.layout.focus(Pane::Trace);
                 }
             }
@@ -185,7 +185,12 @@ impl Trace {
             Command::NextFlaw if has_data => scene.subject.next_flaw().is_some(),
             Command::NextFlaw => view.memory().is_some(),
             Command::NextBuffer | Command::Colour | Command::Width => has_data,
-            Command::NextLaunch | Command::Compare => self.launches.len() > 1,
+            Command::NextLaunch => self.launches.len() > 1,
+            Command::Compare => {
+                self.launches.len() > 1
+                    || scene.compared.is_some()
+                    || self.live.before(&scene.subject.recorded).is_some()
+            }
             Command::OtherSide => scene.compared.is_some(),
             Command::Printed => self.launches.iter().any(|it| it.launch.printed.total > 0),
             _ => true,

@@ -26,7 +26,7 @@ impl Recorded {
         })
     }
 
-    fn covers(&self, spot: Spot, workspace: &Workspace) -> bool {
+    pub(super) fn covers(&self, spot: Spot, workspace: &Workspace) -> bool {
         let ends = [&self.launch.defined_at, &self.launch.launched_at];
         self.line_at(spot, workspace).is_some()
             || ends
@@ -75,6 +75,7 @@ impl Trace {
         if self.scene.is_some() && self.followed != cursor(cx) {
             let line = self.scene.as_ref().and_then(|it| it.subject.line);
             self.follow_cursor(cx);
+            self.reach_for_later_launch(cx);
             if let Some(scene) = &mut self.scene
                 && scene.view == View::Time
                 && scene.subject.line != line
@@ -92,7 +93,10 @@ impl Trace {
         };
         let shown = std::iter::once(&scene.subject).chain(&scene.compared);
         let others = first_launches(&self.launches).filter(|_| scene.compared.is_none());
-        let candidates = shown.map(|it| &it.recorded).chain(others);
+        let candidates = shown
+            .filter(|it| !it.is_before)
+            .map(|it| &it.recorded)
+            .chain(others);
         let covering = { candidates }.find(|it| it.covers(spot, cx)).cloned();
         if let Some(recorded) = covering {
             scene.show(&recorded);

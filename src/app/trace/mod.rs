@@ -5,6 +5,7 @@ mod choosing;
 mod commands;
 mod following;
 mod input;
+mod live;
 mod questions;
 mod running;
 mod scene;
@@ -20,6 +21,7 @@ pub use super::traced::{Code, Recorded, Stretches};
 pub use analysis::{BlockAnalysis, LoggedAccess, Memory, Part};
 pub use choosing::COLUMNS_FOR_TWO;
 pub use commands::{COMMANDS, Command};
+pub use live::{Edit, EditId, Live, Replayed};
 use ratatui::layout::Size;
 pub use running::{InputUse, Order, Outcome, Phase, Run, RunId};
 use scene::Move;
@@ -74,10 +76,13 @@ pub enum Event {
     /// A launch's block.
     Studied(Arc<Recorded>, u64, Result<Arc<BlockAnalysis>, String>),
     Paused,
+    /// With nothing, the edit needs the whole program.
+    Replayed(EditId, Option<Replayed>),
+    Settled,
     Tick,
     /// In the launch with this number.
     Picked(u64, Target),
-    RivalChosen(u64),
+    RivalChosen(Option<u64>),
     LastLaunchChosen(Option<u64>),
     InputGiven(String),
     WidthChosen(String, Option<u64>),
@@ -92,6 +97,12 @@ pub enum Effect {
     Stop,
     /// Fetches or replays these blocks, in place of any that were asked for before.
     Analyse(Vec<(Arc<Recorded>, u64)>),
+    /// The same for a launch that can no longer be replayed.
+    AnalyseKept(Arc<Recorded>, u64),
+    /// Replays a launch with edited kernels. Either way, it ends any such replay that is under way.
+    Replay(Option<Box<Edit>>),
+    /// Gets ready for edits of these launches' kernels. With none, frees what that took.
+    WarmUp(Option<Vec<Arc<Recorded>>>),
     Export(Box<Export>),
 }
 
@@ -102,7 +113,7 @@ pub struct Trace {
     pub scene: Option<Scene>,
     /// What to select once there is a trace.
     pub aim: Option<PictureFocus>,
-    pub is_live: bool,
+    pub live: Live,
     pub is_playing: bool,
     /// What was last typed to the program in this buffer.
     input: Option<(BufferId, String)>,
@@ -135,6 +146,8 @@ impl Feature for Trace {
                 self.set_analysis(&recorded, block, &analysis)
             }
             Event::Paused => self.paused(cx),
+            Event::Replayed(id, replayed) => self.replayed(id, replayed, cx),
+            Event::Settled => self.live.settle(),
             Event::Tick => self.play_on(cx),
             Event::Picked(launch, target) => self.pick(launch, target, cx),
             Event::RivalChosen(launch) => self.compare(launch, cx),
@@ -184,7 +197,7 @@ impl Feature for Trace {
             Signal::TraceWanted(request) => self.begin(request.clone(), cx),
             Signal::PictureWanted(aim) => self.request_focus(aim.clone(), cx),
             Signal::RunInput(program, input) => self.note_input(*program, input.clone(), cx),
-            Signal::BuildWanted(..) => Self::yield_to_build(cx),
+            Signal::BuildWanted(..) => Live::yield_to_build(cx),
             Signal::Activated => self.build_if_opened(cx),
             Signal::Edited(id) => {
                 self.edited(*id, cx);
@@ -202,14 +215,15 @@ impl Feature for Trace {
     }
 
     fn status(&self, _workspace: &Workspace) -> Vec<StatusItem> {
-        let running = matches!(self.run.phase, Phase::Running).then_some(("tracing…", 85));
-        let live = self.is_live.then_some(("live trace", 50));
+        let running = (matches!(self.run.phase, Phase::Running) || self.live.is_slow())
+            .then_some(("tracing…", 85));
+        let live = self.live.is_on.then_some(("live trace", 50));
         let item = |(text, rank)| StatusItem::new(text, Role::Accent, rank);
         running.or(live).map(item).into_iter().collect()
     }
 
     fn is_busy(&self) -> bool {
-        matches!(self.run.phase, Phase::Building | Phase::Running)
+        matches!(self.run.phase, Phase::Building | Phase::Running) || self.live.is_slow()
     }
 }
 
@@ -243,9 +257,18 @@ impl Trace {
     fn fetch_detail(&mut self, cx: &mut Context) {
         let Some(scene) = &mut self.scene else { return };
         // A picture from the trace before waits for its successor, which has a process to replay in.
-        let is_listed = |subject: &Subject| {
-            (self.launches.first()).is_some_and(|it| Arc::ptr_eq(&it.code, &subject.recorded.code))
-        };
+        let is_listed =
+            |subject: &Subject| (self.launches.iter()).any(|it| Arc::ptr_eq(it, &subject.recorded));
+        for before in scene
+            .subjects_mut()
+            .filter(|it| it.is_before && matches!(it.detail, Detail::Wanted))
+        {
+            before.detail = Detail::Coming;
+            cx.effect(Effect::AnalyseKept(
+                Arc::clone(&before.recorded),
+                before.block,
+            ));
+        }
         let is_wanted = |it: &mut Subject| matches!(it.detail, Detail::Wanted) && is_listed(it);
         if !scene.subjects_mut().any(is_wanted) || cx.layout.area(Pane::Trace).is_none() {
             return;

@@ -82,15 +82,25 @@ pub(super) fn export(scene: &Scene) -> Prompt {
         .with_hint(".svg is a picture, and .txt is plain text.")
 }
 
-pub(super) fn compared(others: &[&Arc<Recorded>]) -> Picker {
+pub(super) fn compared(has_before: bool, others: &[&Arc<Recorded>]) -> Picker {
     let item = |other: &&Arc<Recorded>| {
         let launch = &other.launch;
         let label = format!("{} {}", launch.number + 1, launch.kernel);
         Item::new(
             label,
             launch.shape.to_string(),
-            Event::RivalChosen(launch.number),
+            Event::RivalChosen(Some(launch.number)),
         )
     };
-    Picker::new("Compare with launch", others.iter().map(item).collect())
+    let before = has_before.then(|| {
+        Item::new(
+            "This one, before the last edit",
+            "",
+            Event::RivalChosen(None),
+        )
+    });
+    Picker::new(
+        "Compare with launch",
+        before.into_iter().chain(others.iter().map(item)).collect(),
+    )
 }

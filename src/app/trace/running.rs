@@ -2,23 +2,16 @@
 
 use std::path::PathBuf;
 use std::sync::{Arc, Weak};
-use std::time::Duration;
 
-use super::{
-    Code, Command, Effect, Event, PictureFocus, Program, Recorded, Request, Scene, Trace, View,
-};
+use super::{Code, Command, Effect, PictureFocus, Program, Recorded, Request, Scene, Trace, View};
 use crate::app::preparation::{Goal, Preparation, Step, Where};
 use crate::app::traced::Replayer;
-use crate::app::{AfterCheck, BufferId, Context, Location, Notice, Origin, Pane, Signal, Timer};
-use crate::compile::{Build, is_source};
+use crate::app::{AfterCheck, Context, Location, Notice, Origin, Pane, Signal};
+use crate::compile::{Build, BuildRequest};
 use crate::emulator::trace::{Detail, TraceOptions};
 use crate::emulator::{CheckLevel, Report};
 use crate::host::Exit;
 use crate::run::{self, Ended, Ending, Execution, Instrument, RunRequest};
-
-const PAUSE_TIMER: Timer = Timer("live trace");
-/// Shorter than the pause before a check, whose work this build does too.
-const PAUSE: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct RunId(u32);
@@ -29,6 +22,8 @@ pub struct Order {
     pub request: RunRequest,
     pub input: String,
     pub code: Arc<Code>,
+    /// How each of its sources was compiled.
+    pub units: Vec<BuildRequest>,
 }
 
 /// What the program got from standard input.
@@ -40,7 +35,7 @@ pub enum InputUse {
     With(String),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Outcome {
     pub exit: Exit,
     pub report: Box<Report>,
@@ -89,9 +84,9 @@ pub struct Run {
     pub(super) replayer: Option<Arc<Replayer>>,
     /// That of the program that runs, or is about to.
     pub(super) build: Option<Arc<Build>>,
-    request: Request,
+    pub(super) request: Request,
     /// It was started by a pause in typing.
-    is_quiet: bool,
+    pub(super) is_quiet: bool,
 }
 
 impl Run {
@@ -125,7 +120,7 @@ impl Trace {
         self.restart(cx);
     }
 
-    fn restart(&mut self, cx: &mut Context) {
+    pub(super) fn restart(&mut self, cx: &mut Context) {
         self.abandon(cx);
         match self.run.request.program.clone() {
             Program::OnScreen | Program::Built(_) => self.build(cx),
@@ -141,8 +136,8 @@ impl Trace {
     }
 
     /// Leaves the picture up, and stops whatever was to replace it.
-    fn abandon(&mut self, cx: &mut Context) {
-        cx.stop_timer(PAUSE_TIMER);
+    pub(super) fn abandon(&mut self, cx: &mut Context) {
+        self.live.abandon(cx);
         match std::mem::take(&mut self.run.phase) {
             Phase::Building => self.run.preparation.abandon(cx),
             Phase::Running => {
@@ -190,6 +185,7 @@ impl Trace {
         if is_another && !self.run.is_quiet {
             (self.scene, self.run.last_launch) = (None, None);
             self.launches.clear();
+            self.live.forget();
             self.annotate(cx);
         }
         self.run.code = code;
@@ -213,6 +209,7 @@ impl Trace {
                 self.run.phase =
                     Phase::Failed("it did not build, and Problems lists why".to_owned());
                 match self.run.is_quiet {
+                    true if cx.layout.area(Pane::Debug).is_some() => {}
                     true => cx.layout.show(Pane::Trace),
                     false => cx.layout.focus(Pane::Editor),
                 }
@@ -239,6 +236,7 @@ impl Trace {
             })),
             input,
             code: Arc::clone(&run.code),
+            units: run.build.iter().flat_map(|it| it.units.clone()).collect(),
         };
         run.replayer = run.build.clone().map(|build| {
             Arc::new(Replayer {
@@ -246,8 +244,10 @@ impl Trace {
                 build,
                 request: order.request.clone(),
                 input: order.input.clone(),
+                edited: None,
             })
         });
+        self.whole_run_begins();
         self.launches.clear();
         cx.signal(Signal::Found(Origin::Trace, Vec::new()));
         cx.effect(Effect::Start(order.into()));
@@ -259,21 +259,27 @@ impl Trace {
             .launches
             .iter()
             .any(|it| it.launch.kernel == recorded.launch.kernel);
-        let scene = self
-            .scene
-            .get_or_insert_with(|| Scene::new(Arc::clone(&recorded)));
-        let mut is_carried = false;
-        for subject in scene.subjects_mut() {
-            let (old, new) = (subject.launch(), &recorded.launch);
-            if (old.number, &old.kernel) == (new.number, &new.kernel) {
-                *subject = subject.in_launch(Arc::clone(&recorded));
-                is_carried = true;
-            }
-        }
+        let is_carried = self.carry_over(&recorded);
         self.launches.push(recorded);
         if is_carried || is_new_kernel {
             self.follow_cursor(cx);
         }
+    }
+
+    /// Whether it took the place of a launch on screen.
+    pub(super) fn carry_over(&mut self, recorded: &Arc<Recorded>) -> bool {
+        let scene = self
+            .scene
+            .get_or_insert_with(|| Scene::new(Arc::clone(recorded)));
+        let mut is_carried = false;
+        for subject in scene.subjects_mut().filter(|it| !it.is_before) {
+            let (old, new) = (subject.launch(), &recorded.launch);
+            if (old.number, &old.kernel) == (new.number, &new.kernel) {
+                *subject = subject.in_launch(Arc::clone(recorded));
+                is_carried = true;
+            }
+        }
+        is_carried
     }
 
     pub(super) fn ended(&mut self, outcome: Result<Outcome, String>, cx: &mut Context) {
@@ -281,7 +287,10 @@ impl Trace {
         match (&mut self.scene, self.launches.first()) {
             (Some(scene), Some(first)) => {
                 let is_stale = |it: &Recorded| !Arc::ptr_eq(&it.code, &first.code);
-                scene.compared.take_if(|it| is_stale(&it.recorded));
+                scene.select_after();
+                scene
+                    .compared
+                    .take_if(|it| is_stale(&it.recorded) && !it.is_before);
                 if is_stale(&scene.subject.recorded) {
                     let kernel = &scene.subject.launch().kernel;
                     let same = self.launches.iter().find(|it| it.launch.kernel == *kernel);
@@ -291,13 +300,14 @@ impl Trace {
             }
             _ => self.scene = None,
         }
+        self.whole_run_ended(self.run.is_quiet, cx);
         self.apply_wanted_focus(cx);
         self.annotate(cx);
         self.report(cx);
     }
 
     /// Lists the findings. Where the program got no input, that is their likeliest cause.
-    fn report(&self, cx: &mut Context) {
+    pub(super) fn report(&self, cx: &mut Context) {
         let Phase::Over(outcome) = &self.run.phase else {
             return;
         };
@@ -318,45 +328,5 @@ impl Trace {
             }
         }
         cx.signal(Signal::Found(Origin::Trace, rows));
-    }
-
-    pub(super) fn toggle_live(&mut self, cx: &mut Context) {
-        self.is_live = !self.is_live;
-        cx.stop_timer(PAUSE_TIMER);
-        cx.inform(match self.is_live {
-            true => "Live: the program runs again after each pause in typing.",
-            false => "Live tracing is off.",
-        });
-        if self.is_live && !self.is_current(cx) {
-            self.begin(Request::default(), cx);
-        }
-    }
-
-    /// Only the traced program runs by itself, and only while its picture is in sight.
-    pub(super) fn edited(&mut self, id: BufferId, cx: &mut Context) {
-        let is_part = cx.buffers.get(id).is_some_and(|buffer| {
-            let path = cx.path_of(buffer);
-            self.run.code.main() == Some(&path) || !is_source(&path)
-        });
-        let is_ours = !matches!(self.run.request.program, Program::Built(_));
-        if self.is_live && is_part && is_ours && self.run.code.is_edited(cx) {
-            cx.after(PAUSE_TIMER, PAUSE, Event::Paused);
-        }
-    }
-
-    pub(super) fn paused(&mut self, cx: &mut Context) {
-        let code = Code::now(cx);
-        let is_same = code
-            .main()
-            .is_some_and(|it| Some(it) == self.run.code.main() || !is_source(it));
-        if is_same && cx.layout.area(Pane::Trace).is_some() {
-            (self.run.request.program, self.run.is_quiet) = (Program::OnScreen, true);
-            self.restart(cx);
-        }
-    }
-
-    /// A live trace must not displace a build that the user asked for.
-    pub(super) fn yield_to_build(cx: &mut Context) {
-        cx.stop_timer(PAUSE_TIMER);
     }
 }

@@ -80,6 +80,17 @@ impl Scene {
             .filter(|line| self.scope == Scope::Line && suits(line))
     }
 
+    pub(super) fn subjects(&self) -> impl Iterator<Item = &Subject> {
+        std::iter::once(&self.subject).chain(&self.compared)
+    }
+
+    /// Of a launch before an edit and after it, makes the second the subject.
+    pub(super) fn select_after(&mut self) {
+        if let Some(after) = self.compared.as_mut().filter(|_| self.subject.is_before) {
+            std::mem::swap(after, &mut self.subject);
+        }
+    }
+
     pub(super) fn subjects_mut(&mut self) -> impl Iterator<Item = &mut Subject> {
         std::iter::once(&mut self.subject).chain(&mut self.compared)
     }
@@ -91,7 +102,11 @@ impl Scene {
             Some(compared) if Arc::ptr_eq(&compared.recorded, recorded) => {
                 std::mem::swap(compared, &mut self.subject)
             }
-            _ => self.subject = self.subject.in_launch(Arc::clone(recorded)),
+            _ => {
+                self.select_after();
+                self.compared.take_if(|it| it.is_before);
+                self.subject = self.subject.in_launch(Arc::clone(recorded));
+            }
         }
     }
 

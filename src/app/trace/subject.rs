@@ -30,6 +30,8 @@ pub(super) enum Flaw {
 #[derive(Clone, Debug)]
 pub struct Subject {
     pub recorded: Arc<Recorded>,
+    /// It is from before the last edit, and stands beside what took its place.
+    pub is_before: bool,
     pub block: u64,
     /// Its number in the block.
     pub thread: u32,
@@ -69,6 +71,7 @@ impl Subject {
     pub fn new(recorded: Arc<Recorded>) -> Self {
         let buffers = &recorded.launch.buffers;
         let mut subject = Self {
+            is_before: false,
             buffer: buffers
                 .iter()
                 .position(|it| !it.writers.runs.is_empty())

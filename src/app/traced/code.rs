@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use ropey::Rope;
 
 use crate::app::{Buffer, BufferId, Workspace};
+use crate::compile::Overlays;
 use crate::emulator::findings::SourceLine;
 use crate::text::{Position, Revision, Snapshot};
 
@@ -30,6 +31,22 @@ impl Code {
         };
         let files = workspace.code().map(file).collect();
         Self { files }
+    }
+
+    /// The texts, for a compiler to take in place of their files.
+    pub fn overlays(&self) -> Overlays {
+        let files = self.files.iter().rev();
+        files
+            .map(|(_, path, text)| (path.clone(), text.to_string().into()))
+            .collect()
+    }
+
+    /// Whether the files that both have are alike.
+    pub fn is_same(&self, other: &Self) -> bool {
+        let agree = |(id, _, text): &(BufferId, PathBuf, Snapshot)| {
+            (other.files.iter()).all(|it| it.0 != *id || it.2.revision == text.revision)
+        };
+        self.files.iter().all(agree)
     }
 
     /// The file that was on screen.

@@ -12,6 +12,7 @@ pub use recorded::{Recorded, Stretches};
 
 use super::picture::Which;
 use crate::compile::Build;
+use crate::compile::kernels::Recompile;
 use crate::run::{Execution, RunRequest};
 
 #[derive(Clone, Debug, Default)]
@@ -40,6 +41,8 @@ pub struct Replayer {
     pub build: Arc<Build>,
     pub request: RunRequest,
     pub input: String,
+    /// The code that a launch has been replayed with since, in place of the build's.
+    pub edited: Option<Arc<Recompile>>,
 }
 
 /// Of those that fit, the first with a finding, or else the first.

@@ -52,14 +52,14 @@ impl Builder {
     }
 }
 
-fn is_cuda(source: &Path, flags: &[String]) -> bool {
+pub fn is_cuda(source: &Path, flags: &[String]) -> bool {
     source.extension() == Some("cu".as_ref())
         || !is_source(source)
         || flags.iter().any(|flag| flag == "-x=cu")
         || flags.windows(2).any(|pair| pair == ["-x", "cu"])
 }
 
-fn defines(flags: &[String]) -> Vec<String> {
+pub fn defines(flags: &[String]) -> Vec<String> {
     let (mut found, mut flags) = (Vec::new(), flags.iter());
     while let Some(flag) = flags.next() {
         let define = match flag.strip_prefix("-D") {

@@ -261,7 +261,7 @@ pub fn artifact_in(
     match (target, stage) {
         (Target::Check(_), _) => None,
         (Target::Assembly(_), _) => Some(folder.join(name + ".cubin")),
-        (Target::DebugPtx, _) => Some(folder.join(name + ".ptx")),
+        (Target::Ptx | Target::DebugPtx, _) => Some(folder.join(name + ".ptx")),
         (_, Stage::Object) => Some(folder.join(name + ".o")),
         (Target::Gpu(_) | Target::GpuDebug(_), Stage::Whole) => Some(folder.join(name)),
         (Target::Emulator, Stage::Whole) => Some(folder.join(name + ".so")),

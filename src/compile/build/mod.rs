@@ -22,6 +22,7 @@ use std::time::Instant;
 
 pub(super) use cache::require_room;
 use cache::{Cache, Eviction, Record};
+pub(super) use debug::{defines, is_cuda};
 pub(super) use flags::escape;
 pub(crate) use flags::include_folders;
 pub(crate) use host::HOST_NOTE;
@@ -30,6 +31,7 @@ pub(super) use invocation::{architectures, shell_line};
 pub(super) use link::Link;
 pub(super) use request::Stage;
 pub use request::{Build, BuildRequest, Coverage, Define, Overlays};
+pub(super) use sources::SourceFile;
 use sources::Sources;
 pub use sources::is_source;
 pub(crate) use target::without_architectures;

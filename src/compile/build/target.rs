@@ -22,6 +22,8 @@ pub enum Target {
     Check(Arch),
     /// One file's machine code for this compute capability, with its PTX beside it.
     Assembly(u32),
+    /// One file's PTX, as the emulator's build has it.
+    Ptx,
     /// One file's PTX for the debugger, with tables of its variables.
     DebugPtx,
 }
@@ -105,7 +107,10 @@ impl fmt::Display for Arch {
 impl Target {
     /// Whether it compiles one file as CUDA, whatever its name, and links nothing.
     pub(super) fn is_of_one_file(self) -> bool {
-        matches!(self, Self::Check(_) | Self::Assembly(_) | Self::DebugPtx)
+        matches!(
+            self,
+            Self::Check(_) | Self::Assembly(_) | Self::Ptx | Self::DebugPtx
+        )
     }
 
     pub fn for_cuda_gdb(self) -> Self {
@@ -176,6 +181,11 @@ impl Target {
                 [arch(gpu), words("-G -g"), kept.map(str::to_owned).collect()].concat()
             }
             Self::Emulator => emulator_flags(&others),
+            Self::Ptx => [
+                words(&format!("-arch=sm_{EMULATED} -ptx -lineinfo -w")),
+                for_the_emulator(&others),
+            ]
+            .concat(),
             // With -G alone, nvcc still moves variables to registers and drops some of them.
             Self::DebugPtx => [
                 words(&format!(

@@ -135,7 +135,10 @@ fn start(replayer: &Replayer, folders: &Folders, cancel: &Cancel) -> Result<Engi
         ..
     } = replayer;
     let execution = replayer.execution.upgrade().ok_or(DebugError::Lost)?;
-    let code = request.context.builder(folders).debug_code(build, cancel);
+    let code = match &replayer.edited {
+        Some(edited) => edited.debug_code(cancel),
+        None => request.context.builder(folders).debug_code(build, cancel),
+    };
     let code = code.map_err(|error| DebugError::Refused(error.to_string()))?;
     Ok(run::debugger(execution, request, folders, input, code))
 }

@@ -7,7 +7,7 @@ use super::sheet::{Picture, Sheet, draw_notes, note, put};
 use super::words::{self, each};
 use crate::app::Workspace;
 use crate::app::layout::split_rows;
-use crate::app::trace::{Command, Event, Phase, Scene, Target, Trace};
+use crate::app::trace::{Command, Event, Phase, Scene, Subject, Target, Trace};
 use crate::emulator::FindingKind;
 use crate::emulator::findings::SourceLine;
 use crate::emulator::trace::{self, Counters, Launch};
@@ -178,6 +178,13 @@ fn progress(trace: &Trace, is_scrolled: bool, workspace: &Workspace) -> Option<N
             ),
             Role::Warning,
         ),
+        _ if !trace.live.not_run(trace.launches.len()).is_empty() => (
+            format!(
+                "Launch {listed} was replayed with the edit. {} runs those after it.",
+                key(Command::Trace)
+            ),
+            Role::Muted,
+        ),
         _ if is_scrolled => (format!("{listed} launches in all"), Role::Muted),
         _ => return None,
     };
@@ -253,7 +260,7 @@ impl<'a> Picture<'a> {
     }
 }
 
-fn counters(launch: &Launch) -> [(&'static str, u64); 8] {
+pub(super) fn counters(launch: &Launch) -> [(&'static str, u64); 8] {
     let it = launch.counters;
     [
         ("global reads", it.global_load_requests),
@@ -267,10 +274,15 @@ fn counters(launch: &Launch) -> [(&'static str, u64); 8] {
     ]
 }
 
-pub(super) fn draw_comparison(both: [&Launch; 2], area: Rect, canvas: &mut Canvas) {
+pub(super) fn draw_comparison(subjects: [&Subject; 2], area: Rect, canvas: &mut Canvas) {
+    let both = subjects.map(Subject::launch);
     let width = usize::from(area.width.saturating_sub(16) / 3).clamp(9, 22);
     let column = |text: String, role| (format!("{text:>width$}"), role);
     let name = |launch: &Launch| match text::width(&launch.kernel) + 1 < width {
+        _ if subjects[0].is_before && std::ptr::eq(launch, both[0]) => {
+            column("before".into(), Role::Strong)
+        }
+        _ if subjects[0].is_before => column("after".into(), Role::Strong),
         true => column(launch.kernel.clone(), Role::Strong),
         false => column(format!("#{}", launch.number + 1), Role::Strong),
     };

@@ -2,6 +2,7 @@
 
 mod arrays;
 mod banks;
+mod change;
 mod coalescing;
 mod data;
 mod launches;
@@ -62,6 +63,7 @@ pub fn draw(trace: &Trace, workspace: &Workspace, area: Rect, canvas: &mut Canva
         large_cells: workspace.presenting,
         keymap: Some(&workspace.keymap),
     };
+    let body = change::draw(trace, scene, workspace, body, canvas);
     let body = split_rows(body, (body.height > 26).into()).1;
     let body = match scene.view {
         View::Launches => launches::draw_list(trace, scene, workspace, body, canvas),
@@ -109,9 +111,9 @@ fn draw_scene(scene: &Scene, audience: Audience, area: Rect, canvas: &mut Canvas
         return picture.draw(area, canvas);
     };
     let mut both = [&scene.subject, compared];
-    both.sort_by_key(|it| it.launch().number);
+    both.sort_by_key(|it| (!it.is_before, it.launch().number));
     if scene.view == View::Launches {
-        return launches::draw_comparison(both.map(|it| it.launch()), area, canvas);
+        return launches::draw_comparison(both, area, canvas);
     }
     for ((subject, drawn), half) in both.into_iter().zip(&drawn).zip(halves(area, canvas)) {
         let picture = Picture::new(scene, subject, audience, drawn);
@@ -156,7 +158,7 @@ pub fn header(trace: &Trace, workspace: &Workspace) -> Header {
         _ if trace.scene.is_none() => None,
         Phase::Failed(_) => Some(("✗ old", Role::Error)),
         _ if !trace.is_current(workspace) => Some(("▲ old", Role::Warning)),
-        _ => trace.is_live.then_some(("live", Role::Success)),
+        _ => trace.live.is_on.then_some(("live", Role::Success)),
     };
     let name = trace.scene.iter().flat_map(|scene| {
         let launch = scene.subject.launch();

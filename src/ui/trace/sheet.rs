@@ -94,9 +94,16 @@ impl<'a> Picture<'a> {
     pub fn draw_name(self, area: Rect, canvas: &mut Canvas) -> Rect {
         let is_active =
             self.scene.compared.is_some() && std::ptr::eq(self.subject, &self.scene.subject);
+        let mut subjects = std::iter::once(&self.scene.subject).chain(&self.scene.compared);
+        let when = match subjects.any(|it| it.is_before) {
+            true if self.subject.is_before => "Before: ",
+            true => "After: ",
+            false => "",
+        };
+        let name = format!("{when}{}", words::launch(self.launch));
         let name = match is_active && self.audience.keymap.is_some() {
-            true => (format!("▸ {}", words::launch(self.launch)), Role::Accent),
-            false => (words::launch(self.launch), Role::Strong),
+            true => (format!("▸ {name}"), Role::Accent),
+            false => (name, Role::Strong),
         };
         self.on_click(split_rows(area, 1).0, Target::Launch, canvas);
         put(&[name], area, canvas)

@@ -1,5 +1,7 @@
 //! Runs the traced program, replays its blocks, and writes exported pictures.
 
+mod live;
+
 use std::collections::VecDeque;
 use std::fs::{File, FileTimes};
 use std::io::{self, Read};
@@ -14,6 +16,7 @@ use crate::app::Signal;
 use crate::app::trace::{
     BlockAnalysis, Effect, Event, Export, Format, InputUse, Order, Outcome, Recorded,
 };
+use crate::compile::kernels::Compilers;
 use crate::emulator::tracing::ReplayError;
 use crate::folders::write_new;
 use crate::host::Cancel;
@@ -22,6 +25,7 @@ use crate::runtime::Lane;
 use crate::session::screen;
 use crate::session::terminal::Terminal;
 use crate::ui;
+use live::{Baseline, Interrupt};
 
 /// How much of the end of the program's output is kept, to explain a run that went wrong.
 const PRINTED_BYTES: usize = 600;
@@ -32,6 +36,9 @@ pub struct Trace {
     runs: Lane,
     replays: Lane,
     exports: Lane,
+    edits: Lane,
+    interrupt: Arc<Interrupt>,
+    compilers: Compilers,
     /// Cancels the replay that was asked for last.
     cancel: Arc<AtomicBool>,
 }
@@ -40,6 +47,7 @@ pub struct Trace {
 struct TracedRun {
     execution: OnceLock<Arc<Execution>>,
     cancel: Cancel,
+    baseline: OnceLock<Option<Baseline>>,
 }
 
 impl Worker for Trace {
@@ -73,6 +81,38 @@ impl Worker for Trace {
                     }
                 });
             }
+            Effect::AnalyseKept(recorded, block) => self.exports.queue(move || {
+                let kept = recorded.launch.block(block).cloned();
+                let study = kept.map(|it| BlockAnalysis::new(&recorded, it).into());
+                let study =
+                    study.ok_or_else(|| "this block was not kept from before the edit".to_owned());
+                host.send(Event::Studied(recorded, block, study));
+            }),
+            Effect::Replay(edit) => {
+                std::mem::take(&mut self.interrupt).raise();
+                let Some(edit) = edit else { return };
+                let (run, compilers) = (Arc::clone(&self.current), self.compilers.clone());
+                let interrupt = Arc::clone(&self.interrupt);
+                self.edits.replace(move || {
+                    let tracing = run.execution.get().and_then(|it| it.tracing());
+                    let both = run.baseline().zip(tracing);
+                    let replayed = both
+                        .and_then(|(it, tracing)| it.replay(&edit, tracing, compilers, &interrupt));
+                    host.send(Event::Replayed(edit.id, replayed));
+                });
+            }
+            Effect::WarmUp(None) => {
+                let compilers = std::mem::take(&mut self.compilers);
+                self.edits.queue(move || compilers.unload());
+            }
+            Effect::WarmUp(Some(launches)) => {
+                let (run, compilers) = (Arc::clone(&self.current), self.compilers.clone());
+                self.edits.queue(move || {
+                    run.baseline()
+                        .into_iter()
+                        .for_each(|it| it.warm_up(&launches, compilers.clone()))
+                });
+            }
             Effect::Export(export) => self.exports.queue(move || {
                 let result = write(&export).map_err(|error| match error.kind() {
                     io::ErrorKind::AlreadyExists => "it exists, so choose another name".to_owned(),
@@ -85,7 +125,12 @@ impl Worker for Trace {
 
     fn finish(&mut self) {
         self.end();
-        for lane in [&mut self.runs, &mut self.replays, &mut self.exports] {
+        for lane in [
+            &mut self.runs,
+            &mut self.replays,
+            &mut self.exports,
+            &mut self.edits,
+        ] {
             lane.finish();
         }
     }
@@ -94,6 +139,7 @@ impl Worker for Trace {
 impl Trace {
     /// Kills the program, and lets go of what it kept for replays.
     fn end(&mut self) {
+        self.interrupt.raise();
         self.cancel.store(true, SeqCst);
         let run = std::mem::take(&mut self.current);
         run.cancel.cancel();
@@ -103,7 +149,14 @@ impl Trace {
 }
 
 impl TracedRun {
+    fn baseline(&self) -> Option<&Baseline> {
+        self.baseline.get()?.as_ref()
+    }
+
     fn run(&self, order: &Order, host: &Host) -> anyhow::Result<Outcome> {
+        let builder = order.request.context.builder(&host.folders);
+        self.baseline
+            .get_or_init(|| Baseline::read(builder, &order.units, &order.code));
         let input = unread_file(&order.input)?;
         let (execution, output) =
             Execution::piped(&order.request, &host.folders, input.try_clone()?.into())?;
