@@ -20,6 +20,7 @@ mod problems;
 mod profile;
 mod search;
 mod share;
+mod shell;
 mod sweep;
 mod trace;
 mod tree;
@@ -85,5 +86,6 @@ workers! {
     launches: Launches;
     profile: Profiler;
     sweep: Sweeper;
+    shell: Shell;
     doctor: Doctor;
 }
