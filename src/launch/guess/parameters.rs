@@ -33,6 +33,7 @@ const SIDES: [i128; 3] = [64, 96, 160];
 const MANY_SIDES: [i128; 4] = [4, 8, 16, 32];
 /// Sizes with which formulas are tried.
 const TRIALS: [[i128; 2]; 4] = [[608, 992], [1184, 736], [416, 1312], [928, 544]];
+const LINE_TRIALS: [i128; 2] = [18_592, 39_776];
 const MANY_TRIALS: [[i128; 2]; 7] = [
     [37, 53],
     [59, 41],
@@ -91,6 +92,7 @@ impl Guesser<'_> {
                 _ => MANY_SIDES[index.min(3)],
             };
             let trials = match count {
+                1 if self.rank == 1 => LINE_TRIALS,
                 ..=2 => TRIALS[index],
                 3 => TRIALS[index].map(|it| it / 32 * 16),
                 _ => MANY_TRIALS[index % MANY_TRIALS.len()],

@@ -84,6 +84,8 @@ impl Reach<'_> {
         [blocks, threads]: [u32; 2],
     ) -> Result<i128, Fault> {
         let (mut grid, mut thread) = (Dim3::ONE, ThreadId::default());
+        // Along the other axes it stands clear of a stencil's border.
+        thread.thread = self.block.clamp(Dim3::new(3, 3, 3));
         (grid[axis], thread.block[axis], thread.thread[axis]) = (blocks + 1, blocks, threads);
         let shape = Shape {
             grid,

@@ -20,7 +20,7 @@ fn tangled_memory_replays_from_the_source_with_edits_and_from_the_ptx() {
         &home,
         "--kernel walk --nth 2 -DBIAS=2",
         0,
-        "saved x.launch.toml (1.3 MB",
+        "saved x.launch.toml (2.5 MB",
     );
     let text = home.read("x.launch.toml");
     for phrase in [
@@ -137,6 +137,6 @@ fn a_launch_that_faults_is_saved_and_faults_again() {
     run_says(
         &home,
         1,
-        &["program.cu:43: error: thread (224,0,0) of block (1171,0,0) read a[300000]"],
+        &["program.cu:43: error: thread (224,0,0) of block (1171,0,0) read sum[300000]"],
     );
 }

@@ -46,7 +46,7 @@ fn one_key_captures_a_launch_and_debugs_it() {
     ide.wait_for("struct Node")
         .keys("<f5>")
         .wait_for("done")
-        .keys("<alt+7><end><up><up>");
+        .keys("<alt+7><down><down><down><down><down><down><down><down><down><down><down><down><down>");
     ide.wait_for("Capture")
         .keys("c")
         .wait_for("runs add-3.launch.toml")

@@ -150,7 +150,7 @@ fn a_wrong_argument_is_named() {
             "zeros = 4, save = \"out.png\"",
             "out: to be saved as an image it needs shape",
         ),
-        ("zeros = 4 }", "zeros = 4", ":8: error: this is not TOML"),
+        ("zeros = 4 }", "zeros = 4", ":9: error: this is not TOML"),
     ] {
         write_launch(&home, "scale<float>", 2, &RIGHT.replace(from, to));
         run_says(&home, 1, &[message]);

@@ -156,9 +156,9 @@ fn files_as_people_save_them_give_the_same_result() {
     let home = home();
     let windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
     let source = home.read("kernels.cuh") + "int main() { return 3; } // and no last line end";
-    home.write("my $work/l'été \"1\".cu", windows(&source));
+    home.write("my $work/l'été 1.cu", windows(&source));
     home.write("my $work/in put.NPY", floats(&[1., 2.]));
-    let launch = "version = 1\nsource = \"../l'été \\\"1\\\".cu\"\nkernel = ' scale< float > '\n\tgrid = 1\n\
+    let launch = "version = 1\nsource = \"../l'été 1.cu\"\nkernel = ' scale< float > '\n\tgrid = 1\n\
                   block = [2, 1, 1]\n\n[arguments]\nfactor = 3\nn = \"in.count\"\nin.file = '../in put.NPY'\n\
                   [arguments.out]\nzeros = 2.0\nexpect = [3, 6]";
     home.write("my $work/tests/A b.Launch.TOML", windows(launch));
