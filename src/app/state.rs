@@ -187,6 +187,10 @@ impl Router<'_> {
             Event::Signal(signal) => self.features.signal(&signal, &mut self.cx),
             Event::Picked(position) => self.answer(|dialog| match dialog {
                 Dialog::Picker(picker) => picker.accept(position),
+                Dialog::Form(form) => {
+                    form.select(position);
+                    Outcome::Open
+                }
                 _ => Outcome::Open,
             }),
             other => self.features.event(other, &mut self.cx),

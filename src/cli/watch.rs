@@ -13,6 +13,7 @@ use super::program::Program;
 use super::{interrupts, say};
 use crate::compile::{FileWatch, Target};
 use crate::host::{Child, Control, Exit, Group};
+use crate::launch::{LaunchFile, is_launch_file};
 
 enum Message {
     Changed(Vec<PathBuf>),
@@ -50,10 +51,14 @@ impl Run {
 }
 
 pub fn run(program: &Program) -> anyhow::Result<ExitCode> {
-    let request = program.request(Target::Emulator)?;
+    let mut request = program.request(Target::Emulator)?;
     for path in &request.sources {
         path.metadata()
             .with_context(|| format!("cannot read {}", path.display()))?;
+    }
+    let launch = Some(&request.sources[0]).filter(|it| is_launch_file(it));
+    if let Some(file) = launch.and_then(|it| LaunchFile::read(it, &request.overlays).ok()) {
+        request.sources.extend(file.source.or(file.ptx));
     }
     let (sender, messages) = mpsc::channel();
     let changes = sender.clone();

@@ -181,6 +181,7 @@ fn draw_form(form: &Form, screen: Rect, canvas: &mut Canvas) {
         let room = rest.width.saturating_sub(text::width(&result) as u16);
         let (field, after) = split_columns(rest, room);
         canvas.line(after, &[canvas.span(result, Role::Muted)]);
+        canvas.clear(field, Role::Panel);
         match is_selected {
             true => canvas.cursor = canvas.field(field, &entry.field),
             false => canvas.line(field, &[Span::raw(entry.field.text())]),

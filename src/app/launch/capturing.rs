@@ -134,6 +134,7 @@ impl Capturing {
             return;
         }
         self.is_running = false;
+        cx.notices.clear();
         match result {
             Err(why) => cx.error(format!("Nothing was captured: {why}.")),
             Ok(Captured::TooLarge(bytes)) => {

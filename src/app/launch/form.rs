@@ -39,7 +39,7 @@ pub fn form(draft: Draft, purpose: Purpose) -> Form {
     let name = draft.path.file_name().unwrap_or_default().display();
     let (title, action) = match purpose {
         Purpose::Run => (
-            format!("{} has no main. Launch it with", draft.kernel),
+            format!("Launch {}, which has no main", draft.kernel),
             "runs",
         ),
         Purpose::Edit => (format!("A new {name}"), "saves"),

@@ -17,7 +17,7 @@ use capturing::Capturing;
 pub use capturing::{Captured, Order};
 
 commands! {
-    Edit => "edit_launch", "Launch this kernel by itself: make its launch file, or open it", Global, [], Palette;
+    Edit => "edit_launch", "Open or make this kernel's launch file", Global, [], Palette;
     Stop => "stop_capture", "Stop capturing", Global, ["ctrl+k"], Footer("Stop capture", 88);
 }
 

@@ -16,6 +16,10 @@ const EXPLAINED_LINES: usize = 200;
 impl Output {
     /// Names the program, unless its source is on screen.
     pub(super) fn name_program(&mut self, artifact: &Path, workspace: &Workspace) {
+        // A launch says for itself which kernel it is of.
+        if artifact.extension() == Some("launch".as_ref()) {
+            return;
+        }
         let buffers = &workspace.buffers;
         let source = (self.run.program.and_then(|id| buffers.get(id)))
             .filter(|buffer| is_source(&workspace.path_of(buffer)));

@@ -6,18 +6,21 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::arrays::{Header, Number};
+use crate::cxx::stretch::{Stretch, leaves};
 use crate::geometry::source::whole_number;
 use crate::launch::file::{Data, LaunchFile, Value};
 use crate::launch::plan::Plan;
 
 /// How many values may be defined by way of each other.
 const DEPTH: usize = 8;
+/// Arithmetic is not written out past this many bytes.
+const LONGEST: usize = 10_000;
 /// The keys whose text is not arithmetic.
 const TEXTS: [&str; 9] = [
     "address", "buffer", "bytes", "expect", "file", "kernel", "save", "source", "type",
 ];
 /// The arithmetic has these itself.
-const BUILT_IN: [&str; 4] = ["min", "max", "true", "false"];
+const BUILT_IN: [&str; 5] = ["ceil_div", "min", "max", "true", "false"];
 
 static NAME: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?-u:\b)(?:sizeof\s*\([^()\n]*\)|[A-Za-z_](?:[[:word:]]|::|\.[A-Za-z_])*)";
@@ -113,10 +116,26 @@ fn evaluate(known: Known, value: &Value, depth: usize) -> Result<Number, String>
         filled += &(text[copied..name.start()].to_owned() + &number);
         copied = name.end();
     }
-    let whole = whole_number(&(filled + &text[copied..]));
+    let whole = whole_number(&rounded_up(filled + &text[copied..]));
     whole
         .map(Number::Whole)
         .map_err(|why| format!("\"{text}\": {why}"))
+}
+
+/// Writes out each `ceil_div(a, b)`.
+fn rounded_up(mut text: String) -> String {
+    while let Some(at) = text.rfind("ceil_div") {
+        let rest = &text[at + "ceil_div".len()..];
+        let leaves = leaves(rest);
+        let group = Stretch::new(rest, &leaves).take("(").unwrap_or_default();
+        let parts = Vec::from_iter(group.inside().split(",").map(Stretch::text));
+        let Some([a, b]) = parts.as_array().filter(|_| text.len() < LONGEST) else {
+            break;
+        };
+        let after = &rest.trim_start()[group.text().len()..];
+        text = format!("{}((({a}) + ({b}) - 1) / ({b})){after}", &text[..at]);
+    }
+    text
 }
 
 /// None for a word of the arithmetic's own.

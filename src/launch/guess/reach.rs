@@ -168,9 +168,9 @@ impl Reach<'_> {
         let formula = match each {
             1 => total,
             _ if each == i128::from(self.block[axis]) => {
-                format!("({total} + block.{axis} - 1) / block.{axis}")
+                format!("ceil_div({total}, block.{axis})")
             }
-            _ => format!("({total} + {}) / {each}", each - 1),
+            _ => format!("ceil_div({total}, {each})"),
         };
         Blocks {
             formula,

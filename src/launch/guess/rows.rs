@@ -47,7 +47,7 @@ impl RowKind {
     pub fn hint(self) -> &'static str {
         match self {
             Self::Template => "A template argument, in C++",
-            Self::Extent => "X, or X, Y, or X, Y, Z. Arithmetic on the other rows will do",
+            Self::Extent => "One to three sizes, with commas. Arithmetic can name the other rows",
             Self::SharedBytes => "The bytes of extern __shared__ memory in a block",
             Self::Pointer => {
                 "zeros COUNT, random COUNT, range COUNT, a .npy or image file, or null"

@@ -8,7 +8,7 @@ fn a_kernel_with_no_main_gets_a_form_once() {
     let mut ide = home.open(&["unlaunched.cuh"]);
     ide.wait_for("saxpy")
         .keys("<f5>")
-        .wait_for("saxpy has no main");
+        .wait_for("Launch saxpy, which has no main");
     ide.keys("<esc>")
         .wait_until(|it| !it.screen().contains("has no main"));
     assert!(!home.path().join("saxpy.launch.toml").exists());
@@ -46,7 +46,9 @@ fn one_key_captures_a_launch_and_debugs_it() {
     ide.wait_for("struct Node")
         .keys("<f5>")
         .wait_for("done")
-        .keys("<alt+7><down><down><down><down><down><down><down><down><down><down><down><down><down>");
+        .keys(
+            "<alt+7><down><down><down><down><down><down><down><down><down><down><down><down><down>",
+        );
     ide.wait_for("Capture")
         .keys("c")
         .wait_for("runs add-3.launch.toml")
