@@ -44,7 +44,6 @@ impl Engine<'_> {
         while outcome.is_ok()
             && let Some(line) = self.visiting.as_mut().and_then(Vec::pop)
         {
-            self.local.goal = Some(self.goal());
             self.cursor = self.within(Place::new(line, 0));
             outcome = self.ex(command);
         }
@@ -67,6 +66,7 @@ impl Engine<'_> {
 
     /// `below` counts from 1, here and in the two that follow.
     pub(super) fn put_below(&mut self, below: usize, name: Option<char>) -> Outcome {
+        self.keep_for_undo(below..below);
         let lines = self.register(name)?.lines;
         self.put_lines(below, &lines, PutStyle::Plain, 1);
         self.cursor.line = below + lines.len() - 1;

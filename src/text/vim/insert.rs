@@ -33,6 +33,7 @@ impl Engine<'_> {
                 let number = self.cursor.line + usize::from(way == Way::Forward);
                 self.insert_lines(number, &[self.inherited_margin(&text)]);
                 self.cursor = self.end_of(number);
+                self.local.line_before = None;
                 self.indent_smartly();
             }
         }
@@ -51,9 +52,9 @@ impl Engine<'_> {
 
     pub(super) fn begin_insert(&mut self) {
         self.vim.input = Input::Insert;
-        self.vim.memory.suspended = None;
+        self.batch = 0..0;
         self.cursor = self.within(self.cursor);
-        self.local.goal = None;
+        self.forget_goal();
         *self.insertion() = Insertion {
             start: self.cursor,
             ..Insertion::default()
@@ -102,29 +103,26 @@ impl Engine<'_> {
     /// Types keys that were typed before.
     pub(super) fn retype(&mut self, keys: &[Key]) {
         for &key in keys {
-            if self.typed(key).is_err() {
-                break;
-            }
+            self.typed(key).ok();
         }
     }
 
     /// Notes a key for `.`. The first after a move of the cursor begins a change of its own.
     pub(super) fn note_typing(&mut self, key: Key) {
         if self.insertion().moved {
-            let entry = match self.insertion().replaces {
-                true => Entry::Replace,
-                false => Entry::Before,
-            };
             let command = Command {
                 register: None,
                 count: None,
-                action: Action::Insert(entry),
+                action: Action::Insert(Entry::Before),
             };
             self.remember(&command, None);
             let start = self.cursor;
             let insertion = self.insertion();
             (insertion.moved, insertion.start) = (false, start);
             insertion.keys.clear();
+        }
+        if !self.local.step_is_open {
+            self.keep_own_line();
         }
         self.insertion().keys.push(key);
     }
@@ -197,7 +195,7 @@ impl Engine<'_> {
             self.end_typing(end);
         }
         self.local.marks.insert('^', self.cursor);
-        self.local.goal = None;
+        self.forget_goal();
         Ok(())
     }
 
@@ -219,7 +217,7 @@ impl Engine<'_> {
         if at_end {
             self.cursor.byte = line::last(&self.own_line());
         }
-        self.local.goal = Some(goal);
+        self.aim(goal);
         self.vim.memory.suspended = Some(at_end.then_some(self.cursor.line));
         Ok(())
     }
@@ -230,13 +228,14 @@ impl Engine<'_> {
         let Some(ended) = self.vim.memory.suspended.take_if(|_| is_done) else {
             return;
         };
+        self.refresh_goal();
         let (text, goal, replaces) = (self.own_line(), self.local.goal, self.insertion().replaces);
-        let is_past = goal.is_some_and(|goal| goal > self.cells(self.cursor).start);
+        let is_past = goal >= self.cells(self.cursor).end;
         if (ended == Some(self.cursor.line) || is_past) && self.cursor.byte == line::last(&text) {
             self.cursor.byte = text.len();
         }
         self.begin_insert();
-        self.local.goal = goal;
+        self.aim(goal);
         (self.insertion().moved, self.insertion().replaces) = (true, replaces);
     }
 }
