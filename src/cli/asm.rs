@@ -1,12 +1,14 @@
 //! `warpdeck asm`: a file's PTX or SASS, under the source lines that it came from.
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::program::{Program, print_diagnostics};
-use crate::compile::assembly::{self, Language, Row, USUAL_SM};
-use crate::compile::{Arch, KernelUsage, Target};
+use crate::compile::assembly::{self, Language, Module, Row, USUAL_SM};
+use crate::compile::{Arch, Target};
 use crate::emulator::findings::demangle;
+use crate::launch;
 use crate::text::storage;
 use crate::words::without_controls;
 
@@ -20,6 +22,9 @@ pub struct Args {
     /// Such as sm_90. The default is this machine's GPU, or sm_80 with none
     #[arg(long)]
     arch: Option<Arch>,
+    /// Compile this instance of a template kernel too, as in 'scale<float, 16>'
+    #[arg(long, value_name = "KERNEL")]
+    template: Option<String>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
@@ -28,25 +33,34 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         .unwrap_or_else(|| Arch::for_gpus(args.program.gpus().ok().as_ref()));
     let source = args.program.only_file()?;
     let sm = arch.sm().unwrap_or(USUAL_SM);
-    let build = args.program.build(Target::Assembly(sm))?;
+    let mut request = args.program.request(Target::Assembly(sm))?;
+    // A header's templates are instantiated where it is included.
+    args.program.builder()?.go_to_source(&mut request, &[]);
+    let build =
+        (args.program).with_tools(|builder, cancel| launch::build(builder, &request, cancel))?;
     print_diagnostics(&mut io::stderr(), &build.diagnostics)?;
-    let Some(cubin) = &build.artifact else {
+    if build.artifact.is_none() {
         return Ok(ExitCode::FAILURE);
-    };
+    }
     let language = if args.sass {
         Language::Sass
     } else {
         Language::Ptx
     };
-    let rows = args
-        .program
-        .with_tools(|builder, cancel| assembly::read(language, cubin, &source, builder, cancel))?;
+    let (module, rows) = args.program.with_tools(|builder, cancel| {
+        let module = Module::of(&build, &source, args.template.as_deref(), builder, cancel)?;
+        let rows = module.rows(language, builder, cancel)?;
+        Ok((module, rows))
+    })?;
 
-    let (kernels, text) = (
-        KernelUsage::read(&build.log),
-        storage::load(&source, None)?.text,
-    );
-    let (lines, mut last_line) = (text.lines().collect::<Vec<_>>(), None);
+    let text = |file: &PathBuf| {
+        storage::load(file, None)
+            .map(|it| it.text)
+            .unwrap_or_default()
+    };
+    let texts = Vec::from_iter(module.files.iter().map(text));
+    let lines = Vec::from_iter(texts.iter().map(|it| Vec::from_iter(it.lines())));
+    let mut last_line = None;
     let mut out = io::BufWriter::new(io::stdout().lock());
     writeln!(out, "// {language} for sm_{sm}")?;
     if rows.is_empty() {
@@ -57,16 +71,17 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             Row::Function(symbol) => {
                 last_line = None;
                 let usage =
-                    assembly::usage_text(symbol, &kernels).map(|usage| format!(": {usage}"));
+                    assembly::usage_text(symbol, &module.kernels).map(|usage| format!(": {usage}"));
                 format!("\n// {}{}", demangle(symbol), usage.unwrap_or_default())
             }
             Row::Label(label) => label.clone(),
-            Row::Instruction(code, Some(line)) if last_line.replace(*line) != Some(*line) => {
-                format!(
-                    "// {}: {}\n    {code}",
-                    line + 1,
-                    lines.get(*line).unwrap_or(&"").trim()
-                )
+            Row::Instruction(code, Some(at)) if last_line.replace(*at) != Some(*at) => {
+                let file = match module.files[at.file].file_name().filter(|_| at.file > 0) {
+                    Some(name) => format!("{}:", name.display()),
+                    None => String::new(),
+                };
+                let text = lines[at.file].get(at.line).unwrap_or(&"").trim();
+                format!("// {file}{}: {text}\n    {code}", at.line + 1)
             }
             Row::Instruction(code, _) => format!("    {code}"),
         };

@@ -123,6 +123,7 @@ impl Pty {
                 if !is_muted() {
                     recorder.feed(&chunk[..length]);
                 }
+                let_more_gather(length);
                 report_at.get_or_insert_with(|| Instant::now() + REPORT_EVERY);
                 reads_left -= usize::from(ended);
             } else if ended {
@@ -133,6 +134,14 @@ impl Pty {
             }
         }
         report(recorder.transcript());
+    }
+}
+
+/// A program writes a terminal a line at a time. Waking for each line costs it more than the
+/// writing does, so a short read is followed by a short sleep.
+pub(super) fn let_more_gather(length: usize) {
+    if length < 2048 {
+        std::thread::sleep(Duration::from_micros(100));
     }
 }
 

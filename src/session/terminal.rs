@@ -1,4 +1,4 @@
-//! What a terminal can show, judged from the environment alone: Mosh and tmux answer no queries.
+//! What a terminal can show, judged mostly from the environment: Mosh and tmux answer no queries.
 
 use crate::host::Environment;
 use crate::settings::{Glyphs, UiSettings};

@@ -10,7 +10,7 @@ const ENTER: &[u8] = b"\x1b[?1049h\x1b[?2004h\x1b[?7l";
 /// The first byte ends any sequence that was cut short. The session may also have turned the
 /// mouse on and the cursor off.
 const LEAVE: &[u8] =
-    b"\x18\x1b[m\x1b[r\x1b[?7h\x1b[?1006l\x1b[?1002l\x1b[?2004l\x1b[?25h\x1b[?1049l";
+    b"\x18\x1b[m\x1b[?69l\x1b[r\x1b[?7h\x1b[?1006l\x1b[?1002l\x1b[?2004l\x1b[?25h\x1b[?1049l";
 
 pub(super) struct Tty(());
 

@@ -79,7 +79,7 @@ fn is_of_shared_code(
         Pane::Assembly => {
             let assembly = &features.assembly;
             share.covers_build(Origin::Assembly)
-                && (assembly.compiled.is_none() || assembly.line_now(0, workspace).is_some())
+                && (assembly.compiled.is_none() || assembly.is_of_active(workspace))
         }
         _ => true,
     }

@@ -121,7 +121,7 @@ fn spills_are_reported() {
 fn the_pane_and_the_cursor_follow_each_other_through_edits() {
     let home = Home::new();
     home.write(NAME, SOURCE);
-    let mut ide = Ide::new(120, 40).live(
+    let mut ide = Ide::new(135, 40).live(
         home.path(),
         Environment::current().with("PATH", path()),
         &[NAME],
@@ -150,6 +150,51 @@ fn the_pane_and_the_cursor_follow_each_other_through_edits() {
         .wait_for("SASS sm_90")
         .wait_for("BAR.SYNC")
         .draws_at_every_size();
+}
+
+const HEADER: &str = "#pragma once\ntemplate <class T, int N>\n__global__ void scale(T* a) {\n  a[threadIdx.x] *= N;\n}\n";
+const USER: &str = "#include \"scale.cuh\"\nvoid both(float* a, int* b) {\n  scale<float, 3><<<1, 1>>>(a);\n  scale<int, 5><<<1, 1>>>(b);\n}\n";
+
+#[test]
+fn a_headers_template_is_listed_under_its_own_lines_whichever_file_is_named() {
+    let home = Home::new();
+    let asm = |words: &[&str]| {
+        let mut command = warpdeck(home.path());
+        let output = command
+            .env("PATH", path())
+            .arg("asm")
+            .args(words)
+            .output()
+            .unwrap();
+        String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
+    };
+    home.write("scale.cuh", HEADER);
+    assert!(asm(&["scale.cuh", "--template", "scale<double, 7>"]).contains("mul.f64"));
+    assert!(asm(&["scale.cuh", "--template", "scale<7>"]).contains("scale<7> does not compile"));
+    home.write("user.cu", USER);
+    assert!(asm(&["user.cu", "--sass"]).contains("// scale.cuh:4: a[threadIdx.x] *= N;"));
+    assert!(asm(&["scale.cuh"]).contains("// 4: a[threadIdx.x] *= N;"));
+}
+
+#[test]
+fn the_pane_picks_a_kernel_finds_text_and_shows_what_an_edit_changed() {
+    let home = Home::new();
+    home.write("scale.cuh", HEADER);
+    home.write("user.cu", USER);
+    let environment = Environment::current().with("PATH", path());
+    let mut ide = Ide::new(80, 24).live(home.path(), environment, &["user.cu"]);
+    ide.state.workspace.settings.build.auto_check = false;
+    ide.wait_for("both").keys("<alt+m>").wait_for("registers");
+    ide.keys("d").shows("no earlier build");
+    ide.keys("kint5\n").shows("scale.cuh: void scale<int, 5>");
+    ide.keys("/MUL.LO\n")
+        .shows("1 of 1")
+        .shows("▸   4 mul.lo.s32");
+    ide.keys("<esc>\n").wait_for("scale.cuh  4:1");
+    ide.keys("<end> a[0] = 0;<alt+m>").wait_for("PTX sm_80");
+    ide.wait_for("registers").keys("d").wait_for(" -0  ");
+    ide.shows("scale<int, 5>").shows("+st.global.u32");
+    ide.draws_at_every_size();
 }
 
 #[test]

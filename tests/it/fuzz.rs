@@ -91,7 +91,7 @@ fn ptx() {
     );
     let real = std::fs::read(build.unwrap().artifact.unwrap().with_extension("ptx")).unwrap();
     check(&[real], 400, |bytes| {
-        let listed = !assembly::ptx_rows(&text(bytes), &source).is_empty();
+        let listed = !assembly::ptx_rows(&text(bytes), std::slice::from_ref(&source)).is_empty();
         ptx::parse(&text(bytes)).is_ok_and(|module| {
             exec::Program::link(&[Arc::new(module)], &Memory::new(1 << 20)).is_ok()
         }) && listed

@@ -146,7 +146,7 @@ fn the_menu_shows_every_letter_whole_on_a_small_screen() {
     for (letters, _, label) in LETTERS {
         let mut ide = Ide::new(80, 24).with_file("a.cu", "");
         let group = letters.split_once(' ').map_or("", |(group, _)| group);
-        ide.keys("<ctrl+\\>").keys(group).shows(label);
+        ide.keys("<ctrl+\\>s<ctrl+\\>").keys(group).shows(label);
     }
 }
 
@@ -236,3 +236,5 @@ fn ordinary_keys_of_each_terminal_do_what_they_say_in_a_real_pty() {
     pty.wait_until(|_| home.read("a.txt") == "last\n Athree fou_Z\n");
     assert_eq!(pty.raw("\x1cq").exit_code(), 0);
 }
+#[path = "shell.rs"]
+mod shell;

@@ -87,7 +87,8 @@ proptest! {
         for (top, edited, word, cursor) in steps {
             lines[edited].insert(0, (word, 0));
             let frame = frame(&lines, top, cursor);
-            terminal.process(screen.update(&frame, XTERM).as_bytes());
+            let kind = Terminal { has_side_margins: word % 2 == 0, ..XTERM };
+            play(&mut terminal, &screen.update(&frame, kind));
             check(terminal.screen(), &frame);
             prop_assert_eq!(screen.update(&frame, XTERM), "");
         }
@@ -107,6 +108,74 @@ fn a_scroll_by_one_line_sends_one_line() {
     );
     let bytes = screen.update(&ide.keys("<down>").frame(), XTERM);
     assert!(bytes.len() < 300, "{bytes:?}");
+}
+
+/// The model has no side margins, so this moves the cells between them by writing each one.
+fn play(terminal: &mut vt100::Parser, bytes: &str) {
+    let pattern =
+        r"\x1b\[(\d+);(\d+)r\x1b\[\?69h\x1b\[(\d+);(\d+)s\x1b\[(\d+)([ST])\x1b\[s\x1b\[\?69l";
+    let Some(found) = regex::Regex::new(pattern).unwrap().captures(bytes) else {
+        return terminal.process(bytes.as_bytes());
+    };
+    let [top, bottom, left, right, count] =
+        [1, 2, 3, 4, 5].map(|it| found[it].parse::<i16>().unwrap());
+    let by = if &found[6] == "S" { count } else { -count };
+    let old = terminal.screen().clone();
+    let mut moved = String::from("\x1b7");
+    for (y, x) in (top..=bottom).flat_map(|y| (left..=right).map(move |x| (y, x))) {
+        let from = (top..=bottom)
+            .contains(&(y + by))
+            .then(|| (y + by - 1) as u16);
+        let cell = from.and_then(|from| old.cell(from, x as u16 - 1));
+        if cell.is_some_and(vt100::Cell::is_wide_continuation) {
+            continue;
+        }
+        moved += &format!("\x1b[{y};{x}H\x1b[m");
+        for (colour, code) in cell
+            .iter()
+            .flat_map(|it| [(it.fgcolor(), 38), (it.bgcolor(), 48)])
+        {
+            if let vt100::Color::Idx(index) = colour {
+                moved += &format!("\x1b[{code};5;{index}m");
+            }
+        }
+        moved += if cell.is_some_and(vt100::Cell::inverse) {
+            "\x1b[7m"
+        } else {
+            ""
+        };
+        moved += cell.map_or("?", |it| {
+            if it.has_contents() {
+                it.contents()
+            } else {
+                " "
+            }
+        });
+    }
+    terminal.process(bytes.replace(&found[0], &(moved + "\x1b8")).as_bytes());
+}
+
+#[test]
+fn with_side_margins_a_scroll_leaves_the_panes_beside_it_alone() {
+    let text: String = (0..200)
+        .map(|n| format!("  total_{n} += 漢[{n}] * weights[{n}];\n"))
+        .collect();
+    let mut ide = Ide::new(120, 40).with_file("a.cu", &text);
+    ide.keys(&format!("<alt+4>p<esc><alt+1>{}", "<down>".repeat(50)))
+        .shows("─ Grid ");
+    let (mut screen, mut terminal) = (Screen::default(), vt100::Parser::new(40, 120, 0));
+    play(&mut terminal, &screen.update(&ide.frame(), XTERM));
+    let with_margins = Terminal {
+        has_side_margins: true,
+        ..XTERM
+    };
+    for key in ["<down>", "<ctrl+up>", "<ctrl+down>"] {
+        let frame = ide.keys(key).frame();
+        let bytes = screen.update(&frame, with_margins);
+        assert!(bytes.len() < 400 && bytes.contains("?69h"), "{bytes:?}");
+        play(&mut terminal, &bytes);
+        check(terminal.screen(), &frame);
+    }
 }
 
 #[test]

@@ -1,57 +1,87 @@
 //! The Assembly pane: the file's PTX or SASS, tied to the editor's cursor in both directions.
 
+mod cursor;
+mod questions;
+
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::commands::commands;
-use super::dialog::{Field, Prompt};
-use super::{Buffer, BufferId, Context, Feature, Origin, Pane, PaneInput, Signal, Workspace};
-use crate::compile::assembly::{Language, Row, USUAL_SM};
-use crate::compile::{Arch, Build, BuildSettings, KernelUsage, Target};
+use super::{BufferId, Context, Feature, Origin, Pane, PaneInput, Signal, Workspace};
+use crate::compile::assembly::{Change, Language, Module, Place, Row, USUAL_SM};
+use crate::compile::{Arch, Build, BuildSettings, Target};
 use crate::host::Environment;
-use crate::text::{Position, Revision};
+use crate::text::Revision;
 
 /// The selected function's name, and what it takes.
 pub const HEADING_ROWS: u16 = 2;
 
 commands! {
     Show => "show_assembly", "Show PTX and SASS for this file", Global, ["alt+m"], Palette;
-    Switch => "assembly_switch", "Switch between PTX and SASS", In(Pane::Assembly), ["s"], Footer("PTX/SASS", 87);
+    Switch => "assembly_switch", "Switch between PTX and SASS", In(Pane::Assembly), ["s"], Footer("PTX/SASS", 89);
+    Kernel => "assembly_kernel", "Choose a kernel", In(Pane::Assembly), ["k"], Footer("Kernel", 88);
+    Instance => "assembly_template", "Compile a template kernel with arguments of your choice", In(Pane::Assembly), ["t"], Footer("Template", 67);
     Architecture => "assembly_architecture", "Choose the architecture", In(Pane::Assembly), ["a"], Footer("Arch", 78);
+    Renew => "assembly_renew", "Compile again", In(Pane::Assembly), ["r"], Palette;
+    Compare => "assembly_difference", "Show the difference from the last build, or stop", In(Pane::Assembly), ["d"], Footer("Diff", 87);
+    NextChange => "assembly_next_change", "Go to the next change", In(Pane::Assembly), ["c"], Footer("Next change", 91);
+    Find => "assembly_find", "Find in the listing", In(Pane::Assembly), ["/", "ctrl+f"], Footer("Find", 86);
+    NextMatch => "assembly_next_match", "Go to the next match", In(Pane::Assembly), ["n"], Footer("Next", 92);
+    PreviousMatch => "assembly_previous_match", "Go to the match before", In(Pane::Assembly), ["N"], Palette;
+    EndSearch => "assembly_end_search", "End the search", In(Pane::Assembly), ["esc"], KeysOnly;
     NextPiece => "assembly_next", "Go to the next piece of this source line", In(Pane::Assembly), ["n"], Footer("Next piece", 66);
+    Visit => "assembly_visit", "Go to this instruction's line, in whichever file", In(Pane::Assembly), ["enter"], Footer("Source", 64);
 }
 
 #[derive(Debug)]
 pub enum Event {
     ArchitectureChosen(u32),
-    Read(PathBuf, Language, Result<Vec<Row>, String>),
+    FunctionChosen(usize),
+    InstanceNamed(String),
+    Searched(String),
+    Prepared(Ticket, Result<Module, String>),
+    Read(Ticket, Result<Vec<(Row, Change)>, String>),
     RowClicked(usize),
 }
 
+/// Numbers the effects, so that only the answer to the last is taken.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Ticket(u32);
+
 #[derive(Debug)]
-pub enum Effect {
-    Read {
-        language: Language,
-        cubin: PathBuf,
-        source: PathBuf,
-        settings: BuildSettings,
-        environment: Environment,
-    },
+pub struct Effect {
+    pub ticket: Ticket,
+    pub task: Task,
+    pub settings: BuildSettings,
+    pub environment: Environment,
 }
 
-/// The text that was compiled, and for what.
+#[derive(Debug)]
+pub enum Task {
+    /// The module of a build for this file, with this instance of a template in it too.
+    Prepare(Box<Build>, PathBuf, Option<String>),
+    /// Its rows, against those of an older module if there is one.
+    Read(Language, Module, Option<Module>),
+}
+
+/// The texts that were compiled, and for what.
 #[derive(Clone, Debug)]
 pub struct Subject {
-    buffer: BufferId,
-    revision: Revision,
+    revisions: Vec<(BufferId, Revision)>,
     source: PathBuf,
     pub sm: u32,
 }
 
+impl Subject {
+    fn revision_of(&self, buffer: BufferId) -> Option<Revision> {
+        let found = self.revisions.iter().find(|(id, _)| *id == buffer);
+        found.map(|(_, revision)| *revision)
+    }
+}
+
 pub struct Compiled {
     pub subject: Subject,
-    pub kernels: Vec<KernelUsage>,
-    cubin: PathBuf,
+    pub module: Module,
 }
 
 #[derive(Default)]
@@ -59,14 +89,26 @@ pub struct Assembly {
     pub language: Language,
     pub building: Option<Subject>,
     pub compiled: Option<Compiled>,
-    pub rows: Vec<Row>,
+    /// The last build of the same files that differed.
+    pub previous: Option<Module>,
+    pub is_comparing: bool,
+    pub rows: Vec<(Row, Change)>,
     /// Why there are no rows.
     pub trouble: Option<String>,
+    /// In lower case.
+    pub search: Option<String>,
     pub selected: usize,
     pub top: usize,
     /// The compiled text's lines that are now the cursor's line.
-    pub linked: BTreeSet<usize>,
+    linked: BTreeSet<Place>,
+    /// Whether the user has chosen a row since the listing came.
+    has_moved: bool,
+    /// The function to come back to in the next listing.
+    resumed: Option<String>,
     chosen_sm: Option<u32>,
+    /// With the file that it was named for.
+    instance: Option<(PathBuf, String)>,
+    ticket: Ticket,
 }
 
 impl Feature for Assembly {
@@ -75,52 +117,63 @@ impl Feature for Assembly {
 
     fn command(&mut self, command: Command, cx: &mut Context) {
         match command {
-            Command::Show => {
+            Command::Show | Command::Renew => {
                 cx.layout.focus(Pane::Assembly);
                 self.build(cx);
             }
             Command::Switch => {
-                self.language = if self.language == Language::Ptx {
-                    Language::Sass
-                } else {
-                    Language::Ptx
+                self.language = match self.language {
+                    Language::Ptx => Language::Sass,
+                    Language::Sass => Language::Ptx,
                 };
                 self.read(cx);
             }
+            Command::Kernel => {
+                if let Some(compiled) = &self.compiled {
+                    cx.ask(questions::function(&self.rows, &compiled.module.kernels));
+                }
+            }
+            Command::Instance => {
+                let last = self.instance.as_ref().map(|(_, name)| name.as_str());
+                cx.ask(questions::instance(last));
+            }
             Command::Architecture => {
-                let accept = |text: &str| {
-                    text.parse::<Arch>()
-                        .map(|arch| Event::ArchitectureChosen(arch.sm().unwrap_or(USUAL_SM)))
-                };
-                let field = Field::suggesting(&format!("sm_{}", self.sm(cx)));
-                cx.ask(
-                    Prompt::new("Architecture", accept)
-                        .with_field(field)
-                        .with_hint(
-                            "sm_75 is a T4, sm_80 an A100, sm_89 an RTX 4090, sm_90 an H100.",
-                        ),
-                );
+                let question = questions::architecture(self.sm(cx));
+                cx.ask(question);
             }
-            Command::NextPiece => {
-                let starts_piece = |at: &usize| {
-                    self.is_linked(*at)
-                        && at
-                            .checked_sub(1)
-                            .is_none_or(|before| !self.is_linked(before))
-                };
-                let next = (self.selected + 1..self.rows.len())
-                    .chain(0..self.selected)
-                    .find(starts_piece);
-                self.jump_to(next, cx);
+            Command::Compare if self.previous.is_none() => {
+                let key = cx.keymap.hint(Command::Show);
+                cx.inform(format!(
+                    "There is no earlier build to compare with. Change the code, and press {key}."
+                ));
             }
+            Command::Compare => {
+                self.is_comparing = !self.is_comparing;
+                self.read(cx);
+            }
+            Command::NextChange => self.go(self.find_row(true, |it| self.starts_change(it)), cx),
+            Command::Find => cx.ask(questions::search()),
+            Command::NextMatch => self.find(true, cx),
+            Command::PreviousMatch => self.find(false, cx),
+            Command::EndSearch => self.search = None,
+            Command::NextPiece => self.go(self.find_row(true, |it| self.starts_piece(it)), cx),
+            Command::Visit => self.visit(cx),
         }
     }
 
     fn enabled(&self, command: Command, workspace: &Workspace) -> bool {
         match command {
-            Command::Show | Command::Architecture => workspace.buffers.active().is_some(),
-            Command::Switch => self.compiled.is_some(),
+            Command::Show | Command::Renew | Command::Architecture | Command::Instance => {
+                workspace.buffers.active().is_some()
+            }
+            Command::Switch | Command::Compare => self.compiled.is_some(),
+            Command::Kernel | Command::Find => !self.rows.is_empty(),
+            Command::NextChange => self.rows.iter().any(|(_, it)| *it != Change::Same),
+            Command::NextMatch | Command::PreviousMatch | Command::EndSearch => {
+                self.search.is_some()
+            }
             Command::NextPiece => !self.linked.is_empty(),
+            Command::Visit => self.place(self.selected).is_some(),
         }
     }
 
@@ -130,25 +183,28 @@ impl Feature for Assembly {
                 self.chosen_sm = Some(sm);
                 self.build(cx);
             }
-            Event::Read(cubin, language, rows)
-                if language == self.language
-                    && self.compiled.as_ref().is_some_and(|it| it.cubin == cubin) =>
-            {
-                self.trouble = rows.as_ref().err().cloned();
-                (self.rows, self.selected, self.top) = (rows.unwrap_or_default(), 0, 0);
-                self.follow_cursor(cx);
+            Event::FunctionChosen(row) => {
+                self.go(Some(row), cx);
+                self.top = self.selected;
             }
-            Event::Read(..) => {}
+            Event::InstanceNamed(name) => {
+                let file = cx.buffers.active().map(|buffer| cx.path_of(buffer));
+                self.instance = file.filter(|_| !name.is_empty()).map(|file| (file, name));
+                self.build(cx);
+            }
+            Event::Searched(text) => {
+                self.search = Some(text);
+                self.find(true, cx);
+            }
+            Event::Prepared(ticket, module) if ticket == self.ticket => self.prepared(module, cx),
+            Event::Read(ticket, rows) if ticket == self.ticket => self.list(rows, cx),
+            Event::Prepared(..) | Event::Read(..) => {}
             Event::RowClicked(row) => self.select(row, cx),
         }
     }
 
     fn input(&mut self, pane: Pane, input: &PaneInput, cx: &mut Context) {
-        let moved = input.rows_moved(
-            cx.layout
-                .area(pane)
-                .map_or(1, |area| area.height.max(2) as isize - 1),
-        );
+        let moved = cx.rows_moved(pane, input);
         if moved != 0 {
             self.select(self.selected.saturating_add_signed(moved), cx);
         }
@@ -166,151 +222,145 @@ impl Feature for Assembly {
 }
 
 impl Assembly {
-    pub fn is_linked(&self, row: usize) -> bool {
-        self.rows
-            .get(row)
-            .and_then(Row::line)
-            .is_some_and(|line| self.linked.contains(&line))
+    /// Whether the editor shows one of the files that were compiled.
+    pub fn is_of_active(&self, workspace: &Workspace) -> bool {
+        let path = workspace.buffers.active().map(|it| workspace.path_of(it));
+        (self.compiled.as_ref().zip(path)).is_some_and(|(it, path)| it.module.files.contains(&path))
     }
 
-    /// Whether the editor shows anything but the text that was compiled.
+    /// Whether one of those files has changed since, or the editor shows another.
     pub fn is_stale(&self, workspace: &Workspace) -> bool {
-        self.compiled
-            .as_ref()
-            .is_some_and(|Compiled { subject, .. }| {
-                workspace.buffers.active().is_none_or(|buffer| {
-                    (buffer.id, buffer.document.revision()) != (subject.buffer, subject.revision)
-                })
+        let Some(Compiled { subject, module }) = &self.compiled else {
+            return false;
+        };
+        let mut buffers = workspace.buffers.iter();
+        !self.is_of_active(workspace)
+            || buffers.any(|buffer| {
+                let has_changed = match subject.revision_of(buffer.id) {
+                    Some(then) => then != buffer.document.revision(),
+                    None => buffer.document.is_modified(),
+                };
+                has_changed && module.files.contains(&workspace.path_of(buffer))
             })
     }
 
-    /// Where a line of the compiled text is now, if that text is on screen.
-    pub fn line_now(&self, line: usize, workspace: &Workspace) -> Option<usize> {
-        let subject = &self.compiled.as_ref()?.subject;
-        let Buffer { document, .. } = workspace
-            .buffers
-            .active()
-            .filter(|buffer| buffer.id == subject.buffer)?;
-        Some(
-            document
-                .map_position(Position::new(line, 0), subject.revision)
-                .line,
-        )
+    /// The bytes of a row's text that the search matches first.
+    pub fn matched(&self, row: usize) -> Option<std::ops::Range<usize>> {
+        let (Row::Instruction(text, _) | Row::Label(text)) = &self.rows.get(row)?.0 else {
+            return None;
+        };
+        let search = self.search.as_ref()?;
+        let start = text.to_ascii_lowercase().find(search)?;
+        Some(start..start + search.len())
+    }
+
+    fn find(&mut self, is_down: bool, cx: &mut Context) {
+        self.go(self.find_row(is_down, |it| self.matched(it).is_some()), cx);
+    }
+
+    fn go(&mut self, row: Option<usize>, cx: &mut Context) {
+        self.jump_to(row, cx);
+        row.into_iter().for_each(|row| self.select(row, cx));
     }
 
     fn sm(&self, workspace: &Workspace) -> u32 {
-        let gpus = workspace
-            .gpus
-            .as_ref()
-            .and_then(|reading| reading.as_ref().ok());
-        self.chosen_sm
-            .or(Arch::for_gpus(gpus).sm())
-            .unwrap_or(USUAL_SM)
+        let gpus = workspace.gpus.as_ref().and_then(|it| it.as_ref().ok());
+        (self.chosen_sm.or(Arch::for_gpus(gpus).sm())).unwrap_or(USUAL_SM)
     }
 
     fn build(&mut self, cx: &mut Context) {
         let Some(buffer) = cx.buffers.active() else {
             return;
         };
+        let revisions = cx.buffers.iter().map(|it| (it.id, it.document.revision()));
         let subject = Subject {
-            buffer: buffer.id,
-            revision: buffer.document.revision(),
+            revisions: revisions.collect(),
             source: cx.path_of(buffer),
             sm: self.sm(cx),
         };
+        let target = Target::Assembly(subject.sm);
         cx.signal(Signal::BuildUnwanted(Origin::Assembly));
-        cx.signal(Signal::BuildWanted(
-            Origin::Assembly,
-            Target::Assembly(subject.sm),
-        ));
+        cx.signal(Signal::BuildWanted(Origin::Assembly, target));
+        self.ticket.0 += 1;
         self.building = Some(subject);
     }
 
     fn built(&mut self, build: Option<&Build>, cx: &mut Context) {
-        if let Some((subject, build)) = self.building.take().zip(build)
-            && let Some(cubin) = build.artifact.clone()
-        {
-            self.compiled = Some(Compiled {
-                subject,
-                kernels: KernelUsage::read(&build.log),
-                cubin,
-            });
+        let build = build.filter(|it| it.artifact.is_some());
+        let Some((subject, build)) = self.building.as_ref().zip(build) else {
+            return self.keep_listing(cx);
+        };
+        let source = subject.source.clone();
+        let instance = self.instance.clone().filter(|(file, _)| *file == source);
+        let name = instance.map(|(_, name)| name);
+        self.start(Task::Prepare(build.clone().into(), source, name), cx);
+    }
+
+    /// After a build that gave nothing, which may have overtaken a reading of the last.
+    fn keep_listing(&mut self, cx: &mut Context) {
+        self.building = None;
+        if self.rows.is_empty() {
             self.read(cx);
         }
     }
 
+    fn prepared(&mut self, module: Result<Module, String>, cx: &mut Context) {
+        let (subject, module) = match (self.building.take(), module) {
+            (Some(subject), Ok(module)) => (subject, module),
+            (None, Ok(_)) => return,
+            (_, Err(why)) => {
+                cx.error(why);
+                return self.keep_listing(cx);
+            }
+        };
+        match self.compiled.take().map(|it| it.module) {
+            Some(old) if old.cubin == module.cubin => {}
+            old => self.previous = old.filter(|old| old.files.contains(&subject.source)),
+        }
+        self.is_comparing &= self.previous.is_some();
+        self.compiled = Some(Compiled { subject, module });
+        self.read(cx);
+    }
+
     fn read(&mut self, cx: &mut Context) {
-        let Some(Compiled { subject, cubin, .. }) = &self.compiled else {
+        let Some(Compiled { module, .. }) = &self.compiled else {
             return;
         };
+        let older = self.previous.clone().filter(|_| self.is_comparing);
+        let task = Task::Read(self.language, module.clone(), older);
+        if let Some((Row::Function(symbol), _)) = self.rows.get(self.function().start) {
+            self.resumed = Some(symbol.clone());
+        }
         (self.rows, self.trouble) = (Vec::new(), Some(format!("Reading the {}…", self.language)));
+        // A build that is under way reads its own listing.
+        if self.building.is_none() {
+            self.start(task, cx);
+        }
+    }
+
+    fn start(&mut self, task: Task, cx: &mut Context) {
+        self.ticket.0 += 1;
         let (settings, environment) = (cx.settings.build.clone(), cx.environment().clone());
-        cx.effect(Effect::Read {
-            language: self.language,
-            cubin: cubin.clone(),
-            source: subject.source.clone(),
+        cx.effect(Effect {
+            ticket: self.ticket,
+            task,
             settings,
             environment,
         });
     }
 
-    fn select(&mut self, row: usize, cx: &mut Context) {
-        self.selected = row.min(self.rows.len().saturating_sub(1));
-        self.keep_in_view(cx);
-        if let Some(line) = self
-            .rows
-            .get(self.selected)
-            .and_then(Row::line)
-            .and_then(|line| self.line_now(line, cx))
-            && let Some(buffer) = cx.buffers.active_mut()
-        {
-            buffer.set_cursor(Position::new(line, 0));
-        }
+    fn list(&mut self, rows: Result<Vec<(Row, Change)>, String>, cx: &mut Context) {
+        self.trouble = rows.as_ref().err().cloned();
+        self.rows = rows.unwrap_or_default();
+        let resumed = self.resumed.take().map(Row::Function);
+        let start = (self.rows.iter()).position(|(row, _)| Some(row) == resumed.as_ref());
+        self.selected = start.unwrap_or(0);
+        (self.top, self.has_moved) = (self.selected, false);
+        self.follow_cursor(cx);
+        // The editor's cursor stays, since the user may be typing by now.
+        let mut rows = self.function().chain(0..self.rows.len());
+        let change = rows.find(|it| self.starts_change(*it));
+        self.has_moved = change.is_some();
+        self.jump_to(change, cx);
     }
-
-    fn follow_cursor(&mut self, workspace: &Workspace) {
-        if workspace.layout.area(Pane::Assembly).is_none() {
-            return;
-        }
-        let cursor = workspace
-            .buffers
-            .active()
-            .map(|buffer| buffer.cursor().line);
-        let mut lines: BTreeSet<usize> = self.rows.iter().filter_map(Row::line).collect();
-        lines.retain(|line| self.line_now(*line, workspace) == cursor);
-        self.linked = lines;
-        if !self.is_linked(self.selected) {
-            self.jump_to(
-                (0..self.rows.len()).find(|row| self.is_linked(*row)),
-                workspace,
-            );
-        }
-        self.keep_in_view(workspace);
-    }
-
-    fn jump_to(&mut self, row: Option<usize>, workspace: &Workspace) {
-        let Some(row) = row else { return };
-        self.selected = row;
-        if !(self.top..self.top + height(workspace) * 2 / 3).contains(&row) {
-            self.top = row.saturating_sub(height(workspace) / 3);
-        }
-    }
-
-    fn keep_in_view(&mut self, workspace: &Workspace) {
-        self.top = self.top.clamp(
-            (self.selected + 1).saturating_sub(height(workspace)),
-            self.selected,
-        );
-    }
-}
-
-/// The rows of code that show, under the two that name the function.
-fn height(workspace: &Workspace) -> usize {
-    usize::from(
-        workspace
-            .layout
-            .area(Pane::Assembly)
-            .map_or(0, |area| area.height.saturating_sub(HEADING_ROWS)),
-    )
-    .max(1)
 }

@@ -1,9 +1,9 @@
 //! Reads nvcc's PTX and nvdisasm's SASS into rows.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::Row;
+use super::{Place, Row};
 
 /// Recognises one file in the tools' output. nvcc writes other scripts as octal escapes, and
 /// ptxas then turns some backslashes into slashes, so names are compared without either.
@@ -37,23 +37,34 @@ fn tidy(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-fn from_zero(line: &str) -> Option<usize> {
-    line.parse::<usize>().ok()?.checked_sub(1)
+fn place_at(file: usize, line: &str) -> Option<Place> {
+    let line = line.parse::<usize>().ok()?.checked_sub(1)?;
+    Some(Place { file, line })
 }
 
-pub fn ptx_rows(ptx: &str, source: &Path) -> Vec<Row> {
-    let source = SourceName::of(source);
+/// Inlined code keeps its own line only in the file that was asked for, or in its caller's file.
+fn inlined(own: Option<Place>, caller: Option<Place>) -> Option<Place> {
+    match own.zip(caller) {
+        Some((own, caller)) if own.file != 0 && own.file != caller.file => Some(caller),
+        _ => own.or(caller),
+    }
+}
+
+pub fn ptx_rows(ptx: &str, files: &[PathBuf]) -> Vec<Row> {
+    let names = Vec::from_iter(files.iter().map(|it| SourceName::of(it)));
     let files = ptx
         .lines()
         .filter_map(|line| line.trim().strip_prefix(".file")?.trim().split_once(' '));
-    let ours: Vec<&str> = files
-        .filter(|(_, rest)| rest.split('"').nth(1).is_some_and(|path| source.is(path)))
-        .map(|(number, _)| number)
+    let ours: HashMap<&str, usize> = files
+        .filter_map(|(number, rest)| {
+            let path = rest.split('"').nth(1)?;
+            Some((number, names.iter().position(|name| name.is(path))?))
+        })
         .collect();
     let mut rows = Vec::new();
     let (mut declared, mut depth, mut line) = (None, 0_usize, None);
     // Our line for each place that has been named, which a later `inlined_at` refers to.
-    let mut lines_of: HashMap<Vec<&str>, Option<usize>> = HashMap::new();
+    let mut lines_of: HashMap<Vec<&str>, Option<Place>> = HashMap::new();
     for text in ptx
         .lines()
         .map(|text| text.split("//").next().unwrap_or_default().trim())
@@ -79,10 +90,11 @@ pub fn ptx_rows(ptx: &str, source: &Path) -> Vec<Row> {
                 let caller = text
                     .split_once("inlined_at")
                     .map(|(_, caller)| caller.split_whitespace().collect::<Vec<_>>());
-                line = match place[..] {
-                    [file, number, _] if ours.contains(&file) => from_zero(number),
-                    _ => caller.and_then(|caller| *lines_of.get(&caller)?),
+                let own = match place[..] {
+                    [file, number, _] => ours.get(file).and_then(|file| place_at(*file, number)),
+                    _ => None,
                 };
+                line = inlined(own, caller.and_then(|caller| *lines_of.get(&caller)?));
                 lines_of.insert(place, line);
             }
             _ if text.is_empty() || text.starts_with('.') => {}
@@ -115,8 +127,8 @@ fn function_name(declaration: &str) -> Option<String> {
     Some(after_result.split('(').next()?.trim().to_owned())
 }
 
-pub fn sass_rows(sass: &str, source: &Path) -> Vec<Row> {
-    let source = SourceName::of(source);
+pub fn sass_rows(sass: &str, files: &[PathBuf]) -> Vec<Row> {
+    let names = Vec::from_iter(files.iter().map(|it| SourceName::of(it)));
     let mut rows = Vec::new();
     let (mut line, mut in_chain) = (None, false);
     for text in sass.lines().map(str::trim) {
@@ -125,12 +137,9 @@ pub fn sass_rows(sass: &str, source: &Path) -> Vec<Row> {
             .and_then(|place| place.split_once("\", line "))
         {
             // A chain of places runs from the innermost function outwards.
-            let here = rest
-                .split(' ')
-                .next()
-                .filter(|_| source.is(path))
-                .and_then(from_zero);
-            line = if in_chain { line.or(here) } else { here };
+            let file = names.iter().position(|name| name.is(path));
+            let here = file.and_then(|file| place_at(file, rest.split(' ').next()?));
+            line = if in_chain { inlined(line, here) } else { here };
             in_chain = true;
         } else if let Some((_address, code)) = text
             .strip_prefix("/*")

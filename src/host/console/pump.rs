@@ -16,7 +16,7 @@ use super::emulator::{Emulator, Request};
 use super::jobs::Jobs;
 use super::{Order, Picture, Report};
 use crate::host::links;
-use crate::host::pty::{LAST_READS, Pty};
+use crate::host::pty::{LAST_READS, Pty, let_more_gather};
 
 /// However fast the program prints, it is drawn no more often than this.
 const PICTURE_EVERY: Duration = Duration::from_millis(15);
@@ -162,7 +162,10 @@ impl<'a> Pump<'a> {
     fn read(&mut self, chunk: &mut [u8]) -> io::Result<()> {
         match self.console.pty.master().read(chunk)? {
             0 => return Err(ErrorKind::UnexpectedEof.into()),
-            length => self.emulator.feed(&chunk[..length]),
+            length => {
+                self.emulator.feed(&chunk[..length]);
+                let_more_gather(length);
+            }
         }
         self.note_change();
         Ok(())

@@ -17,6 +17,10 @@ use writer::{TerminalState, Writer};
 /// Mosh cuts a longer copy short, and half a text is worse than none.
 pub const LONGEST_COPY: usize = 16_376 / 4 * 3;
 
+/// Asks whether the terminal has side margins. macOS Terminal prints a letter of this, so a whole
+/// frame must follow. The second question ends the reply for clients that do not know the first.
+const ASK_FOR_MARGINS: &str = "\x1b[H\x1b[?69$p\x1b[c";
+
 /// What one terminal is showing.
 #[derive(Default)]
 pub struct Screen {
@@ -39,10 +43,12 @@ impl Screen {
         for &y in &changed {
             plain.paint_row(y, row(new, y), Some(row(old, y)));
         }
-        let scrolled = scroll::find(old, new, plain.len()).map(|scroll| {
-            let mut writer = start();
-            writer.scroll(&scroll);
-            writer.paint(new, |y| scroll.source(y).map(|y| row(old, y)));
+        let scrolled = scroll::find(old, new, plain.len()).map(|whole| {
+            let part = terminal.has_side_margins.then(|| whole.narrowed(old, new));
+            let scroll = part.flatten().unwrap_or(whole);
+            let (mut writer, moved) = (start(), scroll.applied_to(old));
+            writer.scroll(&scroll, new.area.width);
+            writer.paint(new, |y| Some(row(&moved, y)));
             writer
         });
         let shortest = scrolled.filter(|scrolled| scrolled.len() < plain.len());
@@ -63,11 +69,18 @@ impl Screen {
 
     fn shown_like(&self, frame: &Frame, terminal: Terminal) -> Option<&Buffer> {
         let (was, old) = self.shown.as_ref()?;
-        (*was == terminal && old.area == frame.cells.area).then_some(old)
+        let was = Terminal {
+            has_side_margins: terminal.has_side_margins,
+            ..*was
+        };
+        (was == terminal && old.area == frame.cells.area).then_some(old)
     }
 
     fn start_afresh(&mut self, frame: &Frame, terminal: Terminal) -> String {
         let mut writer = Writer::new(terminal, TerminalState::default(), frame.cursor);
+        if !terminal.has_side_margins {
+            writer.raw(ASK_FOR_MARGINS);
+        }
         writer.raw(match terminal.mouse {
             true => "\x1b[?1002h\x1b[?1006h",
             false => "\x1b[?1002l",

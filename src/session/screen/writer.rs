@@ -71,15 +71,18 @@ impl Writer {
         self.out.push_str(sequence);
     }
 
-    pub(super) fn scroll(&mut self, Scroll { rows, by }: &Scroll) {
+    pub(super) fn scroll(&mut self, Scroll { area, by }: &Scroll, screen_width: u16) {
         let direction = if *by > 0 { 'S' } else { 'T' };
-        let _ = write!(
-            self.out,
-            "\x1b[{};{}r\x1b[{}{direction}\x1b[r",
-            rows.start + 1,
-            rows.end,
-            by.abs()
-        );
+        let (top, bottom, count) = (area.top() + 1, area.bottom(), by.abs());
+        let _ = write!(self.out, "\x1b[{top};{bottom}r");
+        let _ = match (area.left() + 1, area.right()) {
+            _ if area.width == screen_width => write!(self.out, "\x1b[{count}{direction}"),
+            (left, right) => write!(
+                self.out,
+                "\x1b[?69h\x1b[{left};{right}s\x1b[{count}{direction}\x1b[s\x1b[?69l"
+            ),
+        };
+        self.raw("\x1b[r");
         self.known.at = None;
     }
 
