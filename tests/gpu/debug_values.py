@@ -15,7 +15,7 @@ from pathlib import Path
 
 DATA = Path(__file__).resolve().parent.parent / "data" / "debug"
 SOURCE = DATA / "kernels.cu"
-THREAD = re.compile(r"^\*?\s*\((\d+),(\d+),(\d+)\)\s+\((\d+),(\d+),(\d+)\)", re.M)
+THREAD = re.compile(r"^(\*?) *\(([\d,]+)\) +\(([\d,]+)\) +(0x\w+)", re.M)
 
 
 class Gdb:
@@ -56,15 +56,15 @@ def numbers(expression, printed):
 
 def read(program, line, block, expressions):
     """For each thread that runs the line: its values at each run, in order."""
-    gdb, runs = Gdb(program), {}
+    gdb, runs, addresses = Gdb(program), {}, set()
     gdb.ask(f"break {SOURCE.name}:{line}")
     stopped = gdb.ask("run")
     while "Breakpoint" in stopped and "exited" not in stopped:
-        listing = gdb.ask("info cuda threads breakpoint all")
-        for found in THREAD.findall(listing):
-            if [int(it) for it in found[:3]] == block:
-                thread = ",".join(found[3:])
-                gdb.ask(f"cuda block ({','.join(found[:3])}) thread ({thread})")
+        listed = THREAD.findall(gdb.ask("info cuda threads"))
+        addresses.update(address for focus, _, _, address in listed if focus)
+        for _, own, thread, address in listed:
+            if address in addresses and own == ",".join(map(str, block)):
+                gdb.ask(f"cuda block ({own}) thread ({thread})")
                 values = [numbers(it, gdb.ask("print " + it)) for it in expressions]
                 # A warp may still be at the breakpoint when the next one stops there.
                 if runs.setdefault(thread, [])[-1:] != [values]:

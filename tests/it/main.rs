@@ -10,6 +10,7 @@ mod classroom;
 mod cluster;
 mod cpu_run;
 mod cycles;
+mod debug;
 mod diagnostics;
 mod doctor;
 mod editor;

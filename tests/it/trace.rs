@@ -224,7 +224,7 @@ fn each_element_has_its_thread() {
 #[test]
 fn a_block_has_its_steps_masks_and_values() {
     let (launch, block) = (&SMALL[0], &SMALL[0].blocks[1]);
-    assert!(!launch.replayable && !block.cut_short);
+    assert!(!block.cut_short && block.provenance == Provenance::Recorded);
     let store = launch.line_at(&data(SCENES), marked("store")).unwrap();
     let threads = block.lines[store].as_ref().unwrap();
     assert_eq!(

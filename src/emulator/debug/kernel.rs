@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
+use super::dwarf::{self, Tables, Variable};
 use super::lines::{Role, is_same_file, roles};
 use super::model::{DebugCode, DebugError, DebugUnit};
 use super::sources::Sources;
-use super::tables::{self, Tables, Variable};
 use crate::emulator::exec::{Kernel, Launch, SharedArray};
 use crate::emulator::findings::{SourceLine, bare_name};
 use crate::emulator::ir::{self, Callee, ItemId, Operation, PARAM_BASE, SHARED_BASE, Symbol};
@@ -186,7 +186,7 @@ impl DebugKernel {
         self.kernel.symbols().0.function(self.routines[routine].id)
     }
 
-    pub fn function(&self, routine: usize) -> Option<&tables::Function> {
+    pub fn function(&self, routine: usize) -> Option<&dwarf::Function> {
         let functions = &self.unit(routine).tables.functions;
         functions.get(&self.syntax(routine).name)
     }

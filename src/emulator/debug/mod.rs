@@ -7,6 +7,7 @@
 
 mod arithmetic;
 mod debugger;
+mod dwarf;
 mod expression;
 mod kernel;
 mod launches;
@@ -20,7 +21,7 @@ mod search;
 mod server;
 mod sources;
 mod state;
-mod tables;
+mod table;
 mod taint;
 mod timeline;
 mod tracker;

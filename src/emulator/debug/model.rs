@@ -162,6 +162,14 @@ pub struct Column {
 }
 
 impl Column {
+    pub(super) fn empty(name: &str, threads: usize) -> Self {
+        Self {
+            name: name.to_owned(),
+            indexes: vec![None; threads],
+            ..Self::default()
+        }
+    }
+
     /// None for a thread that is not there.
     pub fn get(&self, thread: usize) -> Option<&Value> {
         let index = (*self.indexes.get(thread)?)?;

@@ -1,30 +1,27 @@
 //! The copy of the program that answers the debugger's questions about one launch.
 
-use std::collections::HashMap;
 use std::os::unix::net::UnixStream;
 
-use super::expression::{Expression, Labels, Scope, View, compile};
-use super::kernel::{DebugKernel, FAULT};
-use super::model::{
-    Call, Column, DebugError, Direction, Moment, Position, Query, Reason, Stop, Table, TableQuery,
-};
+use super::expression::{Labels, Scope, View, compile};
+use super::kernel::DebugKernel;
+use super::model::{Call, Column, DebugError, Go, Moment, Position, Query, Reason, Stop};
 use super::motion::{Moved, Mover};
 use super::replay::Replay;
 use super::search::search;
 use super::state::State;
+use super::table::table;
 use super::timeline::{Time, Timeline};
 use super::tracker::{Frame, Halt};
 use super::types::Type;
+use super::value::Value;
 use super::wire::{Answer, Cell, Opening, Question, Reply, Request};
 use super::{origin, writer};
 use crate::emulator::exec::Launch;
-use crate::emulator::findings::bare_name;
 use crate::emulator::trace::{Scalar, wire};
 use crate::geometry::expr::Type as Number;
 
-/// How many numbers of a variable's arrays are read for a stop, and for a table.
+/// How many numbers of a variable's arrays are read for a stop.
 const GLIMPSE: usize = 8;
-const WHOLE: usize = 4096;
 
 /// Returns once the debugger has closed the socket.
 pub fn serve(launch: &Launch, socket: &UnixStream) {
@@ -92,7 +89,7 @@ impl<'a> Server<'a> {
                 let blocks = 0..replay.shape().grid.count();
                 Answer::Hit(search(replay, &breakpoints, blocks, direction)?)
             }
-            Question::Table(query) => Answer::Table(self.table(&query)?),
+            Question::Table(query) => Answer::Table(table(replay, labels, self.room, &query)?),
             Question::Cell(at, frame, text) => Answer::Cell(self.cell(at, frame, text)?),
             Question::Element(address, scalar) => Answer::Cell(Cell {
                 name: labels
@@ -118,11 +115,7 @@ impl<'a> Server<'a> {
     }
 
     /// Returns the position's time, and why it is there.
-    fn go(
-        &mut self,
-        mut from: Position,
-        go: &super::Go,
-    ) -> Result<(Position, Time, Reason), DebugError> {
+    fn go(&mut self, mut from: Position, go: &Go) -> Result<(Position, Time, Reason), DebugError> {
         let (replay, shape) = (self.replay, self.replay.shape());
         if from.block >= shape.grid.count() || u64::from(from.thread) >= shape.block.count() {
             return refuse(format!(
@@ -147,9 +140,9 @@ impl<'a> Server<'a> {
                 from.thread = thread as u32;
                 Ok((from, time, reason))
             }
-            Moved::Elsewhere(position, reason) => self
-                .go(position, &super::Go::Stay)
-                .map(|it| (it.0, it.1, reason)),
+            Moved::Elsewhere(position, reason) => {
+                self.go(position, &Go::Stay).map(|it| (it.0, it.1, reason))
+            }
         }
     }
 
@@ -201,19 +194,11 @@ impl<'a> Server<'a> {
         }
     }
 
-    fn empty_column(&self, text: &str) -> Column {
-        Column {
-            name: text.to_owned(),
-            indexes: vec![None; self.replay.threads()],
-            ..Column::default()
-        }
-    }
-
     fn column(&self, scene: &Scene, text: &str) -> Result<Column, String> {
         let expression = compile(text, self.scope(scene.frame))?;
         let (view, mut column) = (
             self.view(scene.block, scene.frame, &scene.state),
-            self.empty_column(text),
+            Column::empty(text, self.replay.threads()),
         );
         column.type_name = expression.type_name(view.types);
         column.members = expression.members(text, view.types);
@@ -269,108 +254,8 @@ impl<'a> Server<'a> {
         })
     }
 
-    fn table(&mut self, query: &TableQuery) -> Result<Table, DebugError> {
-        let (replay, shape) = (self.replay, self.replay.shape());
-        let name = bare_name(replay.launch.kernel.name());
-        if shape.grid.clamp(query.block) != query.block {
-            let (rank, last) = (
-                shape.grid.rank().max(if query.block.z > 0 {
-                    3
-                } else {
-                    1 + usize::from(query.block.y > 0)
-                }),
-                shape.grid.at(shape.grid.count() - 1),
-            );
-            let written = |it: crate::geometry::Dim3| it.label(rank).replace(['(', ')'], "");
-            return refuse(format!(
-                "launch {} of {name} has no block {}: its blocks go from {} to {}",
-                replay.number + 1,
-                written(query.block),
-                written(Default::default()),
-                written(last)
-            ));
-        }
-        let block = shape.grid.linear(query.block);
-        let mut table = Table {
-            kernel: name,
-            launch: replay.number,
-            shape,
-            columns: query
-                .expressions
-                .iter()
-                .map(|it| self.empty_column(it))
-                .collect(),
-            most_hits: 0,
-            fault: None,
-        };
-        let Some(mark) = replay.kernel.mark_at(&query.at) else {
-            return Ok(table);
-        };
-        let mut compiled = HashMap::new();
-        for (site, _) in replay
-            .kernel
-            .sites
-            .iter()
-            .enumerate()
-            .filter(|it| it.1.mark == Some(mark))
-        {
-            let scope = self.scope(Frame { site, start: 0 });
-            let each = query.expressions.iter().map(|text| {
-                compile(text, scope).map_err(|why| format!("cannot show `{text}`: {why}"))
-            });
-            compiled.insert(site, Vec::from_iter(each));
-        }
-        for index in 0..query.expressions.len() {
-            let results = || {
-                compiled
-                    .iter()
-                    .map(|(site, all): (_, &Vec<Result<Expression, _>>)| (site, &all[index]))
-            };
-            if let Some((_, Err(why))) = results().min_by_key(|(site, it)| (it.is_err(), **site)) {
-                return refuse(why.clone());
-            }
-        }
-        let (mut timeline, mut left) =
-            (Timeline::start(replay, block, self.room)?, replay.threads());
-        timeline.scan(0, Direction::Forward, |_, halt, state| {
-            if halt.mark == FAULT
-                && halt
-                    .lanes
-                    .threads()
-                    .any(|it| state.hits(mark, it) < query.hit)
-            {
-                table.fault = table.fault.take().or(halt.fault.clone());
-            }
-            if halt.mark != mark {
-                return Ok(None);
-            }
-            let view = self.view(block, halt.frames[0], state);
-            for thread in halt.lanes.threads() {
-                let hits = state.hits(mark, thread);
-                table.most_hits = table.most_hits.max(hits.min(query.hit));
-                if hits != query.hit {
-                    continue;
-                }
-                left -= 1;
-                for (column, expression) in table
-                    .columns
-                    .iter_mut()
-                    .zip(&compiled[&halt.frames[0].site])
-                {
-                    let value = expression.as_ref().map(|it| it.value(&view, thread, WHOLE));
-                    column.set(
-                        thread,
-                        value.unwrap_or_else(|_| super::Value::Unreadable("not in scope".into())),
-                    );
-                }
-            }
-            Ok((left == 0).then_some(()))
-        })?;
-        Ok(table)
-    }
-
     fn cell(&mut self, at: Position, frame: usize, text: String) -> Result<Cell, DebugError> {
-        let (_, time, _) = self.go(at, &super::Go::Stay)?;
+        let (_, time, _) = self.go(at, &Go::Stay)?;
         let ((scene, _), thread) = (self.scene(at.block, time, frame)?, at.thread as usize);
         if !scene.halt.lanes.has(thread) {
             return refuse("this thread is not at this line: choose one that is".into());
@@ -386,7 +271,7 @@ impl<'a> Server<'a> {
                     "`{text}` is worked out, not stored: ask of a variable or an element in it"
                 ));
             }
-            (Some(Err(why)), _) | (_, why @ super::Value::Unreadable(_)) => {
+            (Some(Err(why)), _) | (_, why @ Value::Unreadable(_)) => {
                 return refuse(format!("`{text}` has no value here: {why}"));
             }
             (Some(Ok(address)), _) => address,

@@ -32,7 +32,7 @@ fn directive(lexer: &mut Lexer, linkage: Linkage, module: &mut Module) -> Parsed
             }
         }
         Token::Directive("section") => match &mut module.debug {
-            Some(debug) => debug.parse(lexer)?,
+            Some(debug) => section(lexer, debug)?,
             None => lexer.skip_text("}"),
         },
         Token::Directive("pragma") => lexer.skip_statement(),
@@ -105,4 +105,47 @@ fn extents(lexer: &mut Lexer) -> Parsed<[u32; 3]> {
         }
     }
     Ok(extents)
+}
+
+/// Parses from `.section`. The sections follow the functions whose labels they name.
+fn section(lexer: &mut Lexer, debug: &mut DebugSections) -> Parsed<()> {
+    lexer.advance();
+    let Token::Directive(name) = lexer.token else {
+        return Err(lexer.error("a section's name"));
+    };
+    lexer.advance();
+    lexer.expect("{")?;
+    let mut bytes = Vec::new();
+    while !lexer.eat(b'}') {
+        let size = match lexer.advance() {
+            Token::Directive("b8") => 1,
+            Token::Directive("b16") => 2,
+            Token::Directive("b32") => 4,
+            Token::Directive("b64") => 8,
+            Token::Word(label) if lexer.eat(b':') => {
+                debug.labels.insert(label.to_owned(), bytes.len() as u64);
+                continue;
+            }
+            _ => return Err(lexer.error("a section's data before this")),
+        };
+        loop {
+            bytes.extend(&datum(lexer, debug)?.to_le_bytes()[..size]);
+            if !lexer.eat(b',') {
+                break;
+            }
+        }
+    }
+    debug.sections.insert(name.to_owned(), bytes);
+    Ok(())
+}
+
+fn datum(lexer: &mut Lexer, debug: &mut DebugSections) -> Parsed<u64> {
+    let base = match lexer.token {
+        // The start of another section.
+        Token::Directive(_) => 0,
+        Token::Word(name) => debug.address(name),
+        _ => return lexer.integer::<i64>().map(i64::cast_unsigned),
+    };
+    lexer.advance();
+    Ok(base.wrapping_add_signed(lexer.addend()?))
 }

@@ -1,16 +1,14 @@
-//! Assembles the DWARF sections that `nvcc -G` writes as lists of numbers and names.
+//! The DWARF sections that `nvcc -G` writes as lists of numbers and names.
 
 use std::collections::HashMap;
-
-use super::lexer::{Lexer, Parsed, Token};
 
 /// An address with this bit is a variable's name. One without is an instruction of a function.
 const NAMED: u64 = 1 << 63;
 
 #[derive(Debug, Default)]
 pub struct DebugSections {
-    sections: HashMap<String, Vec<u8>>,
-    labels: HashMap<String, u64>,
+    pub(super) sections: HashMap<String, Vec<u8>>,
+    pub(super) labels: HashMap<String, u64>,
     functions: Vec<String>,
     variables: Vec<String>,
 }
@@ -52,49 +50,11 @@ impl DebugSections {
         self.labels.extend(addresses);
     }
 
-    /// Parses from `.section`. The sections follow the functions whose labels they name.
-    pub(super) fn parse(&mut self, lexer: &mut Lexer) -> Parsed<()> {
-        lexer.advance();
-        let Token::Directive(name) = lexer.token else {
-            return Err(lexer.error("a section's name"));
-        };
-        lexer.advance();
-        lexer.expect("{")?;
-        let mut bytes = Vec::new();
-        while !lexer.eat(b'}') {
-            let size = match lexer.advance() {
-                Token::Directive("b8") => 1,
-                Token::Directive("b16") => 2,
-                Token::Directive("b32") => 4,
-                Token::Directive("b64") => 8,
-                Token::Word(label) if lexer.eat(b':') => {
-                    self.labels.insert(label.to_owned(), bytes.len() as u64);
-                    continue;
-                }
-                _ => return Err(lexer.error("a section's data before this")),
-            };
-            loop {
-                bytes.extend(&self.value(lexer)?.to_le_bytes()[..size]);
-                if !lexer.eat(b',') {
-                    break;
-                }
-            }
-        }
-        self.sections.insert(name.to_owned(), bytes);
-        Ok(())
-    }
-
-    fn value(&mut self, lexer: &mut Lexer) -> Parsed<u64> {
-        let base = match lexer.token {
-            // The start of another section.
-            Token::Directive(_) => 0,
-            Token::Word(name) => self.labels.get(name).copied().unwrap_or_else(|| {
-                self.variables.push(name.to_owned());
-                NAMED + self.variables.len() as u64 - 1
-            }),
-            _ => return lexer.integer::<i64>().map(i64::cast_unsigned),
-        };
-        lexer.advance();
-        Ok(base.wrapping_add_signed(lexer.addend()?))
+    /// What a name in the sections stands for, as an address.
+    pub(super) fn address(&mut self, name: &str) -> u64 {
+        self.labels.get(name).copied().unwrap_or_else(|| {
+            self.variables.push(name.to_owned());
+            NAMED + self.variables.len() as u64 - 1
+        })
     }
 }

@@ -1,8 +1,8 @@
 //! What a name means at one place in the code.
 
 use super::{Checked, Expression, Form, Node};
+use crate::emulator::debug::dwarf::Variable;
 use crate::emulator::debug::kernel::{DebugKernel, Storage, Unit};
-use crate::emulator::debug::tables::Variable;
 use crate::emulator::debug::types::{Member, Type, Types};
 use crate::geometry::expr::{Type as Number, Value as Scalar};
 use crate::geometry::source::{literal, types};
