@@ -72,8 +72,9 @@ def read(program, line, block, expressions):
         stopped = gdb.ask("continue")
     gdb.process.communicate("quit\n")
     print(f"line {line}: {len(runs)} threads", "" if runs else stopped, flush=True)
-    return {"line": line, "block": block, "expressions": expressions,
-            "threads": dict(sorted(runs.items()))}
+    found = {"line": line, "block": block, "expressions": expressions,
+             "threads": dict(sorted(runs.items()))}
+    return json.dumps(found, separators=(",", ":")) + "\n"
 
 
 def main():
@@ -85,13 +86,11 @@ def main():
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(5) as pool:
         program = f"{folder}/kernels"
         subprocess.run(["nvcc", "-G", "-g", "-arch=native", SOURCE, "-o", program], check=True)
-        each = pool.map(lambda probe: read(program, *probe), probes)
-        lines = (json.dumps(it, separators=(",", ":")) + "\n" for it in each)
-        if len(sys.argv) > 1:
-            with open(sys.argv[1], "w", buffering=1) as recording:
-                recording.writelines(lines)
-        elif "".join(lines) != (DATA / "kernels.recorded.jsonl").read_text():
-            sys.exit("cuda-gdb reads other values than those that are recorded")
+        recording = "".join(pool.map(lambda probe: read(program, *probe), probes))
+    if len(sys.argv) > 1:
+        Path(sys.argv[1]).write_text(recording)
+    elif recording != (DATA / "kernels.recorded.jsonl").read_text():
+        sys.exit("cuda-gdb reads other values than those that are recorded")
 
 
 main()

@@ -8,7 +8,7 @@ use super::lines::{Role, is_same_file, roles};
 use super::model::{DebugCode, DebugError, DebugUnit};
 use super::sources::Sources;
 use crate::emulator::exec::{Kernel, Launch, SharedArray};
-use crate::emulator::findings::{SourceLine, bare_name};
+use crate::emulator::findings::{SourceLine, bare_name, demangle};
 use crate::emulator::ir::{self, Callee, ItemId, Operation, PARAM_BASE, SHARED_BASE, Symbol};
 use crate::emulator::ptx::{self, StateSpace};
 use crate::emulator::relink::relink;
@@ -189,6 +189,10 @@ impl DebugKernel {
     pub fn function(&self, routine: usize) -> Option<&dwarf::Function> {
         let functions = &self.unit(routine).tables.functions;
         functions.get(&self.syntax(routine).name)
+    }
+
+    pub fn signature(&self, routine: usize) -> String {
+        demangle(&self.syntax(routine).name)
     }
 
     pub fn function_name(&self, routine: usize) -> String {

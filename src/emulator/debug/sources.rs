@@ -76,30 +76,46 @@ impl Sources {
         all.get(name)?.as_ref()
     }
 
-    /// Each parameter of the template whose heading is here, with its argument in `name`.
-    pub fn template_arguments(&self, heading: &SourceLine, name: &str) -> Vec<(String, String)> {
+    /// The argument for a parameter of a template around this heading. `signature` has them all.
+    pub fn template_argument(
+        &self,
+        heading: &SourceLine,
+        signature: &str,
+        name: &str,
+    ) -> Option<String> {
+        let given = code(signature.contains('<').then_some(signature)?);
         let file = self
             .files
             .iter()
             .find(|it| is_same_file(&it.0, &heading.file));
-        let arguments = name.find('<').map(|at| code(&name[at..]));
-        let (Some((_, text)), Some(arguments)) = (file, arguments) else {
-            return Vec::new();
-        };
-        let all = code(text);
+        let all = code(&file?.1);
         let before = all.partition_point(|it| it.line < heading.line as usize);
-        let Some(start) = all[..before].iter().rposition(|it| it.text == "template") else {
-            return Vec::new();
-        };
-        let names = list(&all[start + 1..]).into_iter().map(|parameter| {
-            let declarator = parameter.iter().take_while(|it| it.text != "=");
-            declarator
-                .last()
-                .map_or_else(String::new, |it| it.text.to_owned())
-        });
-        names
-            .zip(list(&arguments).into_iter().map(joined))
-            .collect()
+        for start in (0..before).rev().filter(|&it| all[it].text == "template") {
+            let parameters = list(&all[start + 1..]);
+            let is_it = |parameter: &&[Token]| {
+                let declarator = parameter.iter().take_while(|it| it.text != "=");
+                declarator.last().is_some_and(|it| it.text == name)
+            };
+            let Some(place) = parameters.iter().position(is_it) else {
+                continue;
+            };
+            let length: usize = parameters.iter().map(|it| it.len() + 1).sum();
+            let head = all.get(start + 2 + length..).unwrap_or_default().windows(2);
+            // A name with a `<` after it is another template's, or a specialisation's.
+            let declared = head.take_while(|it| !matches!(it[0].text, "{" | ";"));
+            let declared = declared.filter(|it| {
+                is_name(it[0].text) && matches!(it[1].text, "(" | "{" | ":" | "final")
+            });
+            for word in declared.map(|it| it[0].text) {
+                if let Some(at) = given
+                    .windows(2)
+                    .position(|it| it[0].text == word && it[1].text == "<")
+                {
+                    return list(&given[at + 1..]).get(place).map(|it| joined(it));
+                }
+            }
+        }
+        None
     }
 }
 

@@ -39,7 +39,7 @@ __global__ void product(const T *a, T *c, int n) {
         tile[threadIdx.y][threadIdx.x] = a[row * n + start + threadIdx.x];
         __syncthreads();
         for (int k = 0; k < TILE; k++) {
-            sum += tile[threadIdx.y][k] * a[(start + k) * n + column];  // print 1,1: start; k; sum; row; column; tile[threadIdx.y][k]; tile[2]
+            sum += tile[threadIdx.y][k] * a[(start + k) * n + column];  // print 0,1: start; k; sum; row; column; tile[threadIdx.y][k]; tile[2]
         }
         __syncthreads();
     }
@@ -115,7 +115,7 @@ __global__ void stencil(const float *in, float *out) {
 __global__ void collatz(int *out) {
     unsigned long long number = threadIdx.x + 1;
     unsigned char steps = 0;
-    while (number != 1 && steps < 6) {
+    while (number != 1 && steps < 4) {
         if (number % 2 == 1) {
             number = 3 * number + 1;  // print 0: number; steps
         } else {
@@ -162,13 +162,13 @@ int main() {
     cudaMemcpyToSymbol(weights, given, sizeof given);
     saxpy<<<2, 48>>>(filled(0.1f), filled(2.0f), 1.5f, 90);
     scan<<<1, 64>>>(filled(1), filled(0));
-    product<double, 4><<<dim3(2, 2), dim3(4, 4)>>>(filled(0.25), filled(0.0), 8);
+    product<double, 4><<<dim3(1, 2), dim3(4, 4)>>>(filled(0.25), filled(0.0), 8);
     bodies<<<1, 12>>>(Body{{1, 2, 3}, 0.1, {7, 8, 9}, 0, 0}, (Body *)filled(0.0));
     recursion<<<1, 20>>>(filled(0));
     halves<<<1, 32>>>(filled(0.7f), (__half2 *)filled(0));
     shuffles<<<1, 64>>>(filled(0.5f), filled(0.0f));
     stencil<<<1, 24, 24 * sizeof(float)>>>(filled(1.0f), filled(0.0f));
-    collatz<<<1, 40>>>(filled(0));
+    collatz<<<1, 24>>>(filled(0));
     softmax<<<1, 16>>>(filled(1.0f), filled(0.0f));
     libraries<<<1, 64>>>(filled(1), filled(0));
     return cudaDeviceSynchronize();

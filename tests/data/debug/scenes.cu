@@ -116,6 +116,19 @@ struct Square : Shape {
     }
 };
 
+template <int COUNT>
+struct Tally {
+    template <typename T, bool EXTRA>
+    __device__ T unused(T) {}
+
+    __device__ int of(const Shape &given) {
+        auto times = [&] {
+            return given.corners() * COUNT;  // @lambda
+        };
+        return times();
+    }
+};
+
 static __device__ Shape *shape;
 
 namespace {
@@ -124,7 +137,7 @@ __global__ void make() {
     shape->sides = 3;
 }
 
-__global__ void use(int *out) { out[0] = shape->corners(); }
+__global__ void use(int *out) { out[0] = Tally<7>().of(*shape); }
 }  // namespace
 
 int main(int, char **arguments) {

@@ -124,6 +124,10 @@ fn a_block_sees_what_the_others_did() {
 #[test]
 fn objects_keep_their_virtual_functions_and_variables_their_values() {
     assert_eq!(
+        values("classes", "lambda", "", "given.sides * COUNT"),
+        json!([21, 21])
+    );
+    assert_eq!(
         values("classes", "method", "", "sides + shape->sides"),
         json!([6, 6])
     );

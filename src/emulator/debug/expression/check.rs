@@ -159,7 +159,11 @@ impl Checker<'_> {
             (Form::Computed, ty) => (node, ty),
         };
         let Some(number) = types.number(&ty) else {
-            let why = format!("`{}` is a {}, not a number", syntax.text, types.name(&ty));
+            let why = format!(
+                "`{}` has the type {}, which is not a number",
+                syntax.text,
+                types.name(&ty)
+            );
             return Err(why + &self.members_of(&ty));
         };
         Ok((Expression::computed(node, ty), number))
@@ -227,7 +231,7 @@ impl Checker<'_> {
                 Err(format!("`{text}` holds an address: try `{text}[0].{name}`"))
             }
             (_, ty) => Err(format!(
-                "`{text}` is a {}, which has no members",
+                "`{text}` has the type {}, which has no members",
                 types.name(ty)
             )),
         }
@@ -256,7 +260,10 @@ impl Checker<'_> {
                 0,
             ),
             (_, ty) => {
-                let why = format!("`{}` is not an array or a pointer", base.text);
+                let why = format!(
+                    "`{}` is not an array or a pointer, so it has no elements",
+                    base.text
+                );
                 return Err(why + &self.members_of(&ty));
             }
         };

@@ -4,7 +4,7 @@ use super::{Checked, Expression, Form, Node};
 use crate::emulator::debug::dwarf::Variable;
 use crate::emulator::debug::kernel::{DebugKernel, Storage, Unit};
 use crate::emulator::debug::types::{Member, Type, Types};
-use crate::geometry::expr::{Type as Number, Value as Scalar};
+use crate::geometry::expr::{Builtin, Type as Number, Value as Scalar};
 use crate::geometry::source::{literal, types};
 
 #[derive(Clone, Copy)]
@@ -115,9 +115,8 @@ impl<'a> Scope<'a> {
 
     fn template_argument(self, name: &str) -> Option<String> {
         let (heading, _) = self.kernel.routines[self.routine()].lines.as_ref()?;
-        let function = self.kernel.function_name(self.routine());
-        let all = self.unit().sources.template_arguments(heading, &function);
-        all.into_iter().find(|it| it.0 == name).map(|it| it.1)
+        let signature = self.kernel.signature(self.routine());
+        (self.unit().sources).template_argument(heading, &signature, name)
     }
 
     pub(super) fn look_up(self, name: &str) -> Checked<Meaning> {
@@ -133,7 +132,9 @@ impl<'a> Scope<'a> {
         if let Some(found) = local().map(|it| self.variable(it)).or_else(member) {
             return Ok(Meaning::Known(found));
         }
-        if let Some(argument) = self.template_argument(name) {
+        if name.parse::<Builtin>().is_err()
+            && let Some(argument) = self.template_argument(name)
+        {
             return Ok(Meaning::Text(argument, String::new()));
         }
         let global = || {
