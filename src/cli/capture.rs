@@ -11,11 +11,12 @@ use super::emulate::print_report;
 use super::execute::{Runnable, Where};
 use super::foreground::{self, Printing};
 use super::program::{can_ask, read_answer};
-use super::say;
+use super::{interrupts, say};
 use crate::emulator::capture::{Capture, LIMIT_MB, Taken, Wanted, megabytes};
+use crate::folders::Folders;
 use crate::host::scheduler::JobMode;
-use crate::launch::{check_capture_path, save_capture};
-use crate::run::{Instrument, Measured, Place, RunRequest, check_cupti};
+use crate::launch::check_capture_path;
+use crate::run::{Instrument, Measured, Place, RunRequest, check_cupti, replay};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -51,10 +52,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         nth: args.nth.get(),
         limit_bytes: args.limit_mb.saturating_mul(1_000_000),
     };
-    let mut capture = take(request, wanted)?;
+    let mut capture = take(&request, wanted)?;
     let defines = what.program.defines().iter();
     (capture.flags).extend(defines.map(|it| format!("-D{}={}", it.name, it.value)));
-    let has_source = save_capture(&capture, output, &what.program.builder()?)?;
     let size = megabytes(
         capture
             .regions
@@ -62,17 +62,22 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             .map(|it| it.before.len() as u64)
             .sum(),
     );
+    let is_unfinished = capture.regions.iter().any(|it| it.after.is_none());
+    let saved = interrupts::cancellable(|cancel| {
+        replay::save(*capture, output, &request, &Folders::of_user(), cancel)
+    })?;
     say(format!("saved {} ({size} of memory)", output.display()));
-    if capture.regions.iter().any(|it| it.after.is_none()) {
+    saved.remarks.iter().for_each(say);
+    if is_unfinished {
         say("the launch did not get to its end, so nothing is expected of it");
     }
-    if !has_source {
+    if saved.source.is_none() {
         say("it has no source that can be compiled again, so it replays the captured PTX");
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn take(request: RunRequest, mut wanted: Wanted) -> anyhow::Result<Box<Capture>> {
+fn take(request: &RunRequest, mut wanted: Wanted) -> anyhow::Result<Box<Capture>> {
     loop {
         let request = request
             .clone()

@@ -91,9 +91,11 @@ pub enum Taken {
 pub struct Capture {
     /// The kernel's name in the PTX.
     pub symbol: String,
+    /// Empty if the program had only machine code.
     pub ptx: String,
-    /// The file that was compiled. With none, the PTX's line table is asked.
-    pub source: Option<PathBuf>,
+    pub source: Source,
+    /// Of the first parameters, where no C++ gives them.
+    pub names: Vec<String>,
     /// Flags that it was compiled with, and that its project does not give.
     pub flags: Vec<String>,
     pub shape: Shape,
@@ -103,6 +105,39 @@ pub struct Capture {
     pub arguments: Vec<Vec<u8>>,
     /// They do not overlap.
     pub regions: Vec<Region>,
+    /// The allocations that an allocator cut some of those regions from.
+    pub segments: Vec<Region>,
+}
+
+/// What a kernel can be compiled from again.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Source {
+    /// The PTX's line table is asked.
+    #[default]
+    Unknown,
+    /// It may be a Python file, with the kernel in a string.
+    File(PathBuf),
+    /// The program made it up as it ran.
+    Text(String),
+    None,
+}
+
+impl Capture {
+    pub fn drop_unused_variables(&mut self) {
+        let is_used = |name: &String| may_use(&self.ptx, &self.symbol, name);
+        self.regions.retain(|it| it.variable.iter().all(is_used));
+    }
+
+    /// Puts the segments in place of what was cut from them, and says whether there were any.
+    pub fn widen(&mut self) -> bool {
+        let segments = std::mem::take(&mut self.segments);
+        let span = |it: &Region| it.address..it.address + it.before.len() as u64;
+        let is_inside = |it: &Region| segments.iter().any(|all| span(all).contains(&it.address));
+        self.regions.retain(|it| !is_inside(it));
+        let has_any = !segments.is_empty();
+        self.regions.extend(segments);
+        has_any
+    }
 }
 
 /// Memory that the launch can reach.

@@ -99,7 +99,7 @@ pub(super) enum Attached {
     /// Each of these four writes in its folder.
     Recorder(PathBuf, Depth, Subject),
     Sanitizer(PathBuf, Subject),
-    Capturer(PathBuf, Caches),
+    Capturer(PathBuf, OwnKernels, Caches),
     Profiler(PathBuf),
 }
 
@@ -156,7 +156,7 @@ impl Instrument {
             }
             Self::Capture(wanted) => {
                 let caches = capture::attach(&mut command, wanted, builder, &folder)?;
-                Attached::Capturer(folder, caches)
+                Attached::Capturer(folder, own.cloned().unwrap_or_default(), caches)
             }
             Self::Checks => {
                 // Each tensor is then an allocation, whose bounds the sanitizer knows.
@@ -239,8 +239,8 @@ impl Attached {
             Self::Sanitizer(folder, Subject::Command(_, own)) => {
                 (observed.report, observed.is_whole) = sanitizer::read_commands(folder, own, exit)?
             }
-            Self::Capturer(folder, caches) => {
-                observed.measured = Measured::Capture(capture::read(folder, caches)?)
+            Self::Capturer(folder, own, caches) => {
+                observed.measured = Measured::Capture(capture::read(folder, own, caches)?)
             }
             Self::Profiler(folder) => observed.measured = Measured::Profile(ncu::read(folder)),
             Self::Recorder(folder, depth, subject) => {

@@ -14,6 +14,7 @@ pub mod launches;
 pub mod ncu;
 mod place;
 pub mod profile;
+pub mod replay;
 mod rows;
 pub mod sanitizer;
 mod scratch;

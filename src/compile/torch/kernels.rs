@@ -3,6 +3,9 @@
 
 use std::collections::HashSet;
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::is_extension;
 use crate::cxx::declarators::Declaration;
@@ -51,7 +54,7 @@ const SMALL_HEADERS: [(&str, &str); 5] = [
 /// Every line keeps its number. There is none if the kernels themselves need more of PyTorch.
 /// `also` is text that will follow it, such as a kernel's name with its template arguments.
 pub fn kernels_alone(text: &str, also: &str) -> Option<String> {
-    if !is_extension(text) {
+    if !is_extension(text) && !text.contains("torch::") {
         return None;
     }
     let mut kept = text.as_bytes().to_owned();
@@ -145,5 +148,32 @@ fn uses_torch(code: &str) -> bool {
         [_, "::", "Half" | "BFloat16"] => false,
         [scope, "::", _] | ["namespace", scope, _] => NAMESPACES.contains(scope),
         _ => MACROS.iter().any(|start| words[0].starts_with(start)),
+    })
+}
+
+/// A Python file with all blanked but the string in triple quotes that defines this kernel.
+pub fn quoted_kernels(script: &str, kernel: &str) -> Option<String> {
+    static STRING: LazyLock<Regex> = LazyLock::new(|| {
+        let short = r#""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"#;
+        let pattern = format!(r#"([rR])?(?s:"""(.*?)"""|'''(.*?)''')|#.*|{short}"#);
+        Regex::new(&pattern).expect("a valid pattern")
+    });
+    let defines = |code: &str| {
+        let words = Vec::from_iter(tokens(code).map(|it| it.text));
+        words.contains(&"__global__") && words.windows(2).any(|it| it == [kernel, "("])
+    };
+    STRING.captures_iter(script).find_map(|found| {
+        let code = found
+            .get(2)
+            .or(found.get(3))
+            .filter(|it| defines(it.as_str()))?;
+        let before = script[..code.start()]
+            .chars()
+            .map(|c| if c == '\n' { c } else { ' ' });
+        let code = match found.get(1) {
+            Some(_) => code.as_str().to_owned(),
+            None => code.as_str().replace(r"\\", r"\"),
+        };
+        Some(String::from_iter(before) + &code + "\n")
     })
 }

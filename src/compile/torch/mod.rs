@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-pub use kernels::kernels_alone;
+pub use kernels::{kernels_alone, quoted_kernels};
 use regex::Regex;
 
 use super::BuildSettings;
@@ -46,8 +46,7 @@ pub fn is_extension(code: &str) -> bool {
     names.any(|span| code.get(span.start + 1..span.end).is_some_and(is_header))
 }
 
-/// For `source`, to go before `users`. There are none if those lead to PyTorch already, or if the
-/// user's Python lacks it.
+/// For `source`, to go before `users`. There are none if those lead to PyTorch already.
 pub fn flags(
     source: &Path,
     users: &[String],
@@ -56,9 +55,11 @@ pub fn flags(
 ) -> Vec<String> {
     let folder = source.parent().unwrap_or(source);
     let python = Python::find(settings.python.as_deref(), environment, folder).ok();
-    let python = python.filter(|_| !users.iter().any(|flag| flag.contains("torch/include")));
-    let Some((torch, pythons)) = python.and_then(|it| locate(&it, environment)) else {
+    if users.iter().any(|flag| flag.contains("torch/include")) {
         return Vec::new();
+    }
+    let Some((torch, pythons)) = python.and_then(|it| locate(&it, environment)) else {
+        return scripts_flags(source);
     };
     let include = torch.join("include");
     let mut folders = vec![

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use super::stack::Stack;
 use super::{give_up, runtime};
-use crate::emulator::capture::{Capture, Region, Taken, Wanted, may_use};
+use crate::emulator::capture::{Capture, Region, Source, Taken, Wanted, may_use};
 use crate::emulator::exec::{Fault, Kernel, Launch};
 use crate::emulator::findings::{bare_name, users_line};
 use crate::emulator::memory::{Allocation, Kind};
@@ -110,7 +110,9 @@ impl Chosen {
         let capture = Box::new(Capture {
             symbol: launch.kernel.name().into(),
             ptx: self.ptx.into(),
-            source: self.source.clone(),
+            source: self.source.clone().map_or(Source::Unknown, Source::File),
+            names: Vec::new(),
+            segments: Vec::new(),
             flags: Vec::new(),
             shape: Shape {
                 grid: launch.grid.into(),

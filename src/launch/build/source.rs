@@ -6,8 +6,11 @@ use std::path::Path;
 use super::choice::choose;
 use super::probe::{Probe, field_names};
 use super::{Failure, from_ptx};
-use crate::compile::{Arch, Build, BuildRequest, Builder, Outcome, Severity, Target, flags_of};
+use crate::compile::{
+    Arch, Build, BuildRequest, Builder, Outcome, Severity, Target, flags_of, torch,
+};
 use crate::host::Cancel;
+use crate::host::python::is_script;
 use crate::launch::bind::names_in;
 use crate::launch::file::{LaunchFile, text_of};
 use crate::launch::headings::Headings;
@@ -56,8 +59,18 @@ impl Probed {
                 format!("cannot read {}: {cause}", source.display()),
             )
         })?;
+        let path = file.kernel.split(['<', '(']).next().unwrap_or_default();
+        let name = path.rsplit(':').next().unwrap_or(path).trim();
+        let text = match is_script(source) {
+            true => torch::quoted_kernels(&text, name).ok_or_else(|| {
+                let message = format!("no string in triple quotes there defines {name}");
+                file.mistake(file.code_line, message)
+            })?,
+            false => text,
+        };
         let mut request = request.clone();
         request.sources = vec![source.to_owned()];
+        (request.overlays).insert(source.to_owned(), text.as_str().into());
         super::add_flags(file, &mut request)?;
         let (headings, all) = read_headings(builder, &request);
         let choice = choose(file, &headings, |word| {
@@ -77,7 +90,7 @@ impl Probed {
             variables: variables.map(|it| (it.0.clone(), it.1.line)).collect(),
             constants: names_in(file),
         };
-        let text = text + &probe.text(file);
+        let text = torch::kernels_alone(&text, &file.kernel).unwrap_or(text) + &probe.text(file);
         request.overlays.insert(source.to_owned(), text.into());
         Ok(Self {
             request,

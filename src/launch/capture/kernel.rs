@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
-use crate::compile::{BuildRequest, Builder, Target};
-use crate::emulator::capture::Capture;
+use crate::compile::torch::quoted_kernels;
+use crate::compile::{BuildRequest, Builder, Target, is_source};
+use crate::emulator::capture::{Capture, Source};
 use crate::emulator::findings::{bare_name, parameter_types};
 use crate::emulator::ptx::is_library_header;
+use crate::host::python::is_script;
 use crate::launch::build::read_headings;
 use crate::launch::entries::{entries, files, source_name};
 use crate::launch::headings::Heading;
@@ -27,7 +29,8 @@ pub struct Parameter {
 }
 
 impl Kernel {
-    pub fn of(capture: &Capture, builder: &Builder) -> Option<Self> {
+    /// `named` is the file that the capture names as its source.
+    pub fn of(capture: &Capture, named: Option<PathBuf>, builder: &Builder) -> Option<Self> {
         let all = entries(&capture.ptx);
         let types = &all
             .iter()
@@ -38,13 +41,7 @@ impl Kernel {
             (all.iter()).any(|it| it.symbol != capture.symbol && source_name(it.symbol).0 == name);
         let demangled = parameter_types(&capture.symbol).unwrap_or_default();
         let listed = files(&capture.ptx).filter(|it| !is_library_header(it));
-        let mut candidates = Vec::from_iter(
-            capture
-                .source
-                .clone()
-                .into_iter()
-                .chain(listed.map(PathBuf::from)),
-        );
+        let mut candidates = Vec::from_iter(listed.map(PathBuf::from));
         let is_cuda = |path: &PathBuf| {
             let ending = path.extension().unwrap_or_default();
             path.is_absolute()
@@ -53,9 +50,21 @@ impl Kernel {
         };
         candidates.retain(is_cuda);
         candidates.sort_by_key(|path| path.extension() != Some("cu".as_ref()));
+        let named = named.filter(|it| is_cuda(it) || is_script(it));
+        let is_first = named
+            .as_ref()
+            .is_some_and(|it| is_script(it) || is_source(it));
+        let place = if is_first { 0 } else { candidates.len() };
+        candidates.splice(place..place, named);
+        candidates.retain(|_| capture.source != Source::None);
         let found = candidates.into_iter().find_map(|source| {
             let mut request = BuildRequest::new(&source, Target::Emulator);
             request.flags.clone_from(&capture.flags);
+            if is_script(&source) {
+                let script = std::fs::read_to_string(&source).ok()?;
+                let code = quoted_kernels(&script, &bare_name(&capture.symbol))?;
+                request.overlays.insert(source.clone(), code.into());
+            }
             let (headings, text) = read_headings(builder, &request);
             let mut named = headings.named(name.split('<').next().unwrap_or(&name));
             named.retain(|it| it.parameters.len() == types.len());
@@ -83,6 +92,7 @@ impl Kernel {
             Parameter {
                 key: written
                     .and_then(|it| it.name.clone())
+                    .or(capture.names.get(index).cloned())
                     .unwrap_or((index + 1).to_string()),
                 of: named.unwrap_or_else(|| of.clone()),
                 is_read_only: type_name

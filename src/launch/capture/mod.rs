@@ -18,7 +18,7 @@ use super::types::Type;
 use super::{ENDING, is_launch_file};
 use crate::arrays::{Array, Element, Header};
 use crate::compile::Builder;
-use crate::emulator::capture::Capture;
+use crate::emulator::capture::{Capture, Source};
 use crate::folders::create_private;
 use crate::geometry::Dim3;
 
@@ -47,14 +47,32 @@ fn data_folder(path: &Path) -> PathBuf {
     path.with_extension("").with_extension("capture")
 }
 
-/// `builder` only leads to the source's headers. Gives whether edits to the source will be replayed.
-pub fn save_capture(capture: &Capture, path: &Path, builder: &Builder) -> anyhow::Result<bool> {
+/// `builder` only leads to the source's headers. Gives the source whose edits will be replayed.
+pub fn save_capture(
+    capture: &Capture,
+    path: &Path,
+    builder: &Builder,
+) -> anyhow::Result<Option<PathBuf>> {
     let path = &std::path::absolute(path)?;
     check_capture_path(path)?;
-    let kernel = Kernel::of(capture, builder).context("the captured PTX lacks the kernel")?;
     let data = data_folder(path);
     let cannot = || format!("cannot write in {}", data.display());
     create_private(&data).with_context(cannot)?;
+    let source = match &capture.source {
+        Source::Unknown | Source::None => None,
+        Source::File(file) => Some(file.clone()),
+        Source::Text(text) => {
+            // One that is there already may have been edited.
+            let hash = blake3::hash(text.as_bytes()).to_hex();
+            let file = data.join(format!("kernel-{hash:.6}.cu"));
+            if !file.exists() {
+                write_private(&file, text).with_context(cannot)?;
+            }
+            Some(file)
+        }
+    };
+    let kernel = Kernel::of(capture, source, builder);
+    let kernel = kernel.context("the captured PTX lacks the kernel")?;
     let folder = data.file_name().unwrap_or_default().to_string_lossy();
     let regions = Regions::new(capture, &kernel, &folder);
     let text = describe(capture, &kernel, &regions, path, &folder);
@@ -80,7 +98,7 @@ pub fn save_capture(capture: &Capture, path: &Path, builder: &Builder) -> anyhow
     write_private(&data.join("kernel.ptx"), capture.ptx.trim_end_matches('\0'))
         .with_context(cannot)?;
     write_private(path, &text).with_context(|| format!("cannot write {}", path.display()))?;
-    Ok(kernel.source.is_some())
+    Ok(kernel.source)
 }
 
 fn write_private(path: &Path, text: &str) -> std::io::Result<()> {

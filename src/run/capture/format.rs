@@ -16,8 +16,6 @@ pub enum Outcome {
 #[derive(Deserialize)]
 pub struct Saved {
     pub symbol: String,
-    /// What the driver's code for it was read from, if from a file.
-    pub file: String,
     /// The architecture that it was compiled for.
     #[serde(default)]
     pub sm: u32,

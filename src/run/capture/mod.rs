@@ -14,9 +14,9 @@ pub use code::Caches;
 use format::{Outcome, Range, Saved};
 
 use super::injected::{self, Library};
-use super::launches::Unrecorded;
+use super::launches::{Kernel, OwnKernels, Unrecorded};
 use crate::compile::{Builder, Component, Error};
-use crate::emulator::capture::{Capture, Region, Taken, Wanted, may_use};
+use crate::emulator::capture::{Capture, Region, Taken, Wanted};
 use crate::emulator::findings::bare_name;
 
 /// Makes `command` capture into `folder`.
@@ -42,19 +42,21 @@ pub(super) fn attach(
         .env("CUPY_CACHE_DIR", folder.join("cupy"));
     let named = |variable| builder.environment.get(variable).map(PathBuf::from);
     let home = named("TRITON_HOME").or_else(|| named("HOME"));
+    let usual = home.unwrap_or_default().join(".triton/cache");
     Ok(Caches {
-        triton: named("TRITON_CACHE_DIR").or(home.map(|it| it.join(".triton/cache"))),
+        triton: named("TRITON_CACHE_DIR").unwrap_or(usual),
+        cupy: folder.join("cupy"),
     })
 }
 
 /// What the capturer left in `folder`.
-pub fn read(folder: &Path, caches: &Caches) -> io::Result<Taken> {
+pub fn read(folder: &Path, own: &OwnKernels, caches: &Caches) -> io::Result<Taken> {
     let outcome = match fs::read(folder.join("launch/outcome")) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return missed(folder),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return missed(folder, own),
         bytes => serde_json::from_str(&String::from_utf8_lossy(&bytes?))?,
     };
     match outcome {
-        Outcome::Saved(saved) => Ok(Taken::Whole(whole(folder, *saved, caches)?.into())),
+        Outcome::Saved(saved) => Ok(Taken::Whole(whole(folder, *saved, own, caches)?.into())),
         Outcome::TooLarge(bytes) => Ok(Taken::TooLarge { bytes }),
         Outcome::Trouble(why) => Err(io::Error::other(format!(
             "the launch was not captured: {why}"
@@ -62,7 +64,7 @@ pub fn read(folder: &Path, caches: &Caches) -> io::Result<Taken> {
     }
 }
 
-fn missed(folder: &Path) -> io::Result<Taken> {
+fn missed(folder: &Path, own: &OwnKernels) -> io::Result<Taken> {
     let length = |name| folder.join(name).metadata().map_or(0, |it| it.len());
     if length("graph") > 0 {
         return Err(io::Error::other(format!(
@@ -72,26 +74,37 @@ fn missed(folder: &Path) -> io::Result<Taken> {
         )));
     }
     let symbols = fs::read_to_string(folder.join("kernels")).unwrap_or_default();
-    let kernels = BTreeSet::from_iter(symbols.lines().map(bare_name));
+    let mut kernels = Vec::from_iter(BTreeSet::from_iter(symbols.lines().map(bare_name)));
+    kernels.sort_by_key(|name| own.named(name).is_none());
     Ok(Taken::Missed {
         launches: length("count"),
-        kernels: kernels.into_iter().collect(),
+        kernels,
     })
 }
 
-fn whole(folder: &Path, saved: Saved, caches: &Caches) -> io::Result<Capture> {
+fn whole(folder: &Path, saved: Saved, own: &OwnKernels, caches: &Caches) -> io::Result<Capture> {
     let image = fs::read(folder.join("launch/image"))?;
-    let ptx = code::ptx(&image, &saved, caches).ok_or_else(|| no_ptx(&saved))?;
+    let defined = own.definition(&Kernel::of_symbol(&saved.symbol));
+    let code = code::find(&image, &saved, defined.map(|it| &*it.file), caches);
     let region = |kind: &str, range: &Range| {
         let bytes = |when| fs::read(folder.join(format!("launch/{kind}{}.{when}", range.address)));
         let variable = saved
             .variables
             .iter()
             .find(|it| it.address == range.address);
+        let points_here = |(_, bytes): &(_, &Vec<u8>)| {
+            let address = bytes[..].try_into().map(u64::from_le_bytes);
+            address.is_ok_and(|it| (range.address..range.address + range.size).contains(&it))
+        };
+        let user = code
+            .parameters
+            .iter()
+            .zip(&saved.arguments)
+            .find(points_here);
         io::Result::Ok(Region {
             address: range.address,
             variable: variable.map(|it| it.name.clone()),
-            element: None,
+            element: user.and_then(|((_, element), _)| *element),
             before: bytes("before")?,
             after: saved
                 .failure
@@ -100,29 +113,24 @@ fn whole(folder: &Path, saved: Saved, caches: &Caches) -> io::Result<Capture> {
                 .transpose()?,
         })
     };
-    let regions = saved.buffers.iter().map(|range| region("buffer", range));
-    let mut regions = regions.collect::<io::Result<Vec<_>>>()?;
-    regions.retain(|it| (it.variable.iter()).all(|name| may_use(&ptx, &saved.symbol, name)));
-    let _ = (&saved.segments, saved.buffers.first().map(|it| it.size));
-    Ok(Capture {
-        source: None,
-        flags: Vec::new(),
+    let regions = |kind, ranges: &[Range]| {
+        io::Result::from_iter(ranges.iter().map(|range| region(kind, range)))
+    };
+    let mut capture = Capture {
+        regions: regions("buffer", &saved.buffers)?,
+        segments: regions("segment", &saved.segments)?,
+        names: code.parameters.into_iter().map(|it| it.0).collect(),
+        source: code.source,
+        flags: code.flags,
+        ptx: code.ptx.unwrap_or_default(),
         shape: saved.launch.shape,
         shared_bytes: saved.launch.shared as u32,
         is_cooperative: saved.is_cooperative,
         arguments: saved.arguments,
         symbol: saved.symbol,
-        regions,
-        ptx,
-    })
-}
-
-fn no_ptx(saved: &Saved) -> io::Error {
-    let file = Some(&*saved.file).filter(|it| !it.is_empty());
-    io::Error::other(format!(
-        "{} has only machine code for {}, and a replay needs PTX. Build it again with PTX: for a \
-         PyTorch extension, end TORCH_CUDA_ARCH_LIST with +PTX",
-        file.unwrap_or("the program"),
-        bare_name(&saved.symbol)
-    ))
+    };
+    if !capture.ptx.is_empty() {
+        capture.drop_unused_variables();
+    }
+    Ok(capture)
 }

@@ -114,7 +114,7 @@ string variables_json(CUmodule module, Reach& reach) {
   for (const string& name : capture->images.variable_names()) {
     Range range;
     // The compiler's own, such as the texts of printf, never change.
-    if (name[0] == '$' || name[0] == '.' || starts(name.c_str(), "__unnamed_")) continue;
+    if (name.find('$') != string::npos || name[0] == '.' || starts(name.c_str(), "__unnamed_")) continue;
     if (driver("cuModuleGetGlobal_v2", &range.address, &range.size, module, name.c_str())) continue;
     if (!range.size) continue;
     reach.add(range);
@@ -143,8 +143,7 @@ void before_launch(Launch launch, const string& symbol) {
     require(driver("cuFuncGetModule", &module, loaded), "the kernel's module is not known");
   }
   driver("cuFuncLoad", launch.function);
-  Image image = capture->images.of(launch.function, module, symbol);
-  save_file("image", image.bytes());
+  save_file("image", capture->images.of(launch.function, module, symbol).bytes());
   string variables = variables_json(module, reach), arguments;
   for (const string& argument : arguments_of(launch)) {
     reach.follow_pointers_in(argument);
@@ -154,12 +153,12 @@ void before_launch(Launch launch, const string& symbol) {
   uint64_t size = total_size(reach.buffers);
   if (size > capture->limit) end("too_large", std::to_string(size));
   capture->saved[0] = reach.buffers;
-  if (total_size(reach.segments) <= capture->limit) capture->saved[1] = reach.segments;
+  if (size + total_size(reach.segments) <= capture->limit) capture->saved[1] = reach.segments;
   save_memory("before");
   int sm = 0;
   driver("cuFuncGetAttribute", &sm, CU_FUNC_ATTRIBUTE_BINARY_VERSION, launch.function);
-  capture->fields = field("symbol", quoted(symbol)) + field("file", quoted(image.file)) +
-                    field("sm", sm) + field("is_cooperative", launch.is_cooperative ? "true" : "false") +
+  capture->fields = field("symbol", quoted(symbol)) + field("sm", sm) +
+                    field("is_cooperative", launch.is_cooperative ? "true" : "false") +
                     field("launch", object(launch_fields(launch.grid, launch.block, launch.shared))) +
                     field("arguments", array(arguments)) + field("variables", variables) +
                     field("buffers", ranges_json(capture->saved[0])) +

@@ -19,7 +19,7 @@ struct Image {
   // Where it lies in a loaded file, which saves copying the gigabyte that PyTorch has.
   const char* resident = nullptr;
   size_t size = 0;
-  string copy, file;
+  string copy;
 
   string bytes() const { return resident ? string(resident, size) : copy; }
 };
@@ -49,7 +49,6 @@ Image image_at(const void* address) {
   Dl_info info;
   if (dladdr(code, &info)) {
     image.resident = code;
-    image.file = info.dli_fname;
   } else {
     image.copy.assign(code, image.size);
   }
@@ -61,7 +60,6 @@ Image image_in(const char* path) {
   bytes << std::ifstream(path).rdbuf();
   Image image;
   image.copy = bytes.str();
-  image.file = path;
   return image;
 }
 

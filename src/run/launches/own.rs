@@ -56,6 +56,12 @@ impl OwnKernels {
         own
     }
 
+    pub fn in_file(file: &Path) -> Self {
+        let mut own = Self::default();
+        own.add(file, &read(file).unwrap_or_default());
+        own
+    }
+
     fn add(&mut self, file: &Path, text: &str) {
         for found in DEFINITION.captures_iter(text) {
             if let Some(name) = found.get(1).or(found.get(2)) {

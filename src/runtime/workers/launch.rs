@@ -12,8 +12,8 @@ use crate::emulator::capture::Taken;
 use crate::emulator::findings::bare_name;
 use crate::folders::write_new;
 use crate::host::{Cancel, process};
-use crate::launch::{ENDING, KernelLaunch, definition, save_capture};
-use crate::run::{Execution, Instrument, Measured};
+use crate::launch::{ENDING, KernelLaunch};
+use crate::run::{Execution, Instrument, Measured, replay};
 use crate::runtime::stoppable::Stoppable;
 
 #[derive(Default)]
@@ -87,10 +87,9 @@ fn capture(order: Order, host: &Host, cancel: &Cancel) -> anyhow::Result<Capture
     };
     let path = (1..1000).map(named).find(|it| !it.exists());
     let path = path.context("the folder has too many captures")?;
-    let has_source = save_capture(&capture, &path, &request.context.builder(&host.folders))?;
-    let kernel = definition(&capture.ptx, &capture.symbol);
-    Ok(Captured::Saved(
-        path,
-        kernel.filter(|it| has_source && it.file.exists()),
-    ))
+    let saved = replay::save(*capture, &path, &request, &host.folders, cancel)?;
+    for remark in saved.remarks {
+        host.send(Signal::RunRemark(format!("The capture: {remark}.")));
+    }
+    Ok(Captured::Saved(path, saved.source))
 }

@@ -379,7 +379,7 @@ fn check_extension(host: &str, answers: &[(&str, i128)], expected: &str) {
     );
     let outline = Outline::read(&text);
     let launch = &outline.launches()[0];
-    let access = launch.body.accesses.last();
+    let access = launch.body.accesses.iter().find(|it| it.array == "a");
     let mut asked = Vec::from_iter(launch.unknowns(access).into_iter().map(|it| it.name));
     asked.sort();
     assert_eq!(
