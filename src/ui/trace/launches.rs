@@ -7,7 +7,7 @@ use super::sheet::{Picture, Sheet, draw_notes, note, put};
 use super::words::{self, each};
 use crate::app::Workspace;
 use crate::app::layout::split_rows;
-use crate::app::trace::{Command, Event, Phase, Scene, Target, Trace};
+use crate::app::trace::{Command, Event, Phase, Scene, Subject, Target, Trace};
 use crate::emulator::FindingKind;
 use crate::emulator::findings::SourceLine;
 use crate::emulator::trace::{self, Counters, Launch};
@@ -75,6 +75,7 @@ pub(super) fn draw_list(
     let remarks = [
         input,
         failed_launch(trace),
+        first_nan(trace, workspace),
         printing(trace, workspace),
         remark,
     ];
@@ -87,6 +88,21 @@ fn arguments(launch: &Launch) -> impl Iterator<Item = String> {
         Some(_) => it.name.clone(),
         None => format!("{} = {}", it.name, it.value),
     })
+}
+
+fn first_nan(trace: &Trace, workspace: &Workspace) -> Option<Note> {
+    let mut launches = trace.launches.iter();
+    let (recorded, (buffer, element)) = launches.find_map(|it| Some((it, it.new_nan()?)))?;
+    let (number, key) = (
+        recorded.launch.number + 1,
+        workspace.keymap.hint(Command::Debug),
+    );
+    let element = buffer.label(element.cast_signed());
+    Some(note(
+        80,
+        format!("▲ Launch {number} leaves a NaN in {element}. {key} on that launch shows it."),
+        Role::Warning,
+    ))
 }
 
 fn printing(trace: &Trace, workspace: &Workspace) -> Option<Note> {
@@ -161,6 +177,13 @@ fn progress(trace: &Trace, is_scrolled: bool, workspace: &Workspace) -> Option<N
                 key(Command::Trace)
             ),
             Role::Warning,
+        ),
+        _ if !trace.live.not_run(trace.launches.len()).is_empty() => (
+            format!(
+                "Launch {listed} was replayed with the edit. {} runs those after it.",
+                key(Command::Trace)
+            ),
+            Role::Muted,
         ),
         _ if is_scrolled => (format!("{listed} launches in all"), Role::Muted),
         _ => return None,
@@ -237,7 +260,7 @@ impl<'a> Picture<'a> {
     }
 }
 
-fn counters(launch: &Launch) -> [(&'static str, u64); 8] {
+pub(super) fn counters(launch: &Launch) -> [(&'static str, u64); 8] {
     let it = launch.counters;
     [
         ("global reads", it.global_load_requests),
@@ -251,10 +274,15 @@ fn counters(launch: &Launch) -> [(&'static str, u64); 8] {
     ]
 }
 
-pub(super) fn draw_comparison(both: [&Launch; 2], area: Rect, canvas: &mut Canvas) {
+pub(super) fn draw_comparison(subjects: [&Subject; 2], area: Rect, canvas: &mut Canvas) {
+    let both = subjects.map(Subject::launch);
     let width = usize::from(area.width.saturating_sub(16) / 3).clamp(9, 22);
     let column = |text: String, role| (format!("{text:>width$}"), role);
     let name = |launch: &Launch| match text::width(&launch.kernel) + 1 < width {
+        _ if subjects[0].is_before && std::ptr::eq(launch, both[0]) => {
+            column("before".into(), Role::Strong)
+        }
+        _ if subjects[0].is_before => column("after".into(), Role::Strong),
         true => column(launch.kernel.clone(), Role::Strong),
         false => column(format!("#{}", launch.number + 1), Role::Strong),
     };

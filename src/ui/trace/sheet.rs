@@ -20,6 +20,8 @@ const SPACIOUS: u16 = 27;
 /// Below this height, notes go beside the picture.
 const ROOMY: u16 = 15;
 const NOTES_BESIDE: u16 = 32;
+/// In characters.
+const SHOWN_PRINT: usize = 60;
 
 /// Draws at the top of an area, and gives the rows that it took.
 pub(super) type Drawing<'a> = Box<dyn Fn(Rect, &mut Canvas) -> u16 + 'a>;
@@ -92,9 +94,16 @@ impl<'a> Picture<'a> {
     pub fn draw_name(self, area: Rect, canvas: &mut Canvas) -> Rect {
         let is_active =
             self.scene.compared.is_some() && std::ptr::eq(self.subject, &self.scene.subject);
+        let mut subjects = std::iter::once(&self.scene.subject).chain(&self.scene.compared);
+        let when = match subjects.any(|it| it.is_before) {
+            true if self.subject.is_before => "Before: ",
+            true => "After: ",
+            false => "",
+        };
+        let name = format!("{when}{}", words::launch(self.launch));
         let name = match is_active && self.audience.keymap.is_some() {
-            true => (format!("▸ {}", words::launch(self.launch)), Role::Accent),
-            false => (words::launch(self.launch), Role::Strong),
+            true => (format!("▸ {name}"), Role::Accent),
+            false => (name, Role::Strong),
         };
         self.on_click(split_rows(area, 1).0, Target::Launch, canvas);
         put(&[name], area, canvas)
@@ -202,6 +211,7 @@ impl<'a> Picture<'a> {
             return notes;
         }
         notes.extend(self.finding());
+        notes.extend(self.printed());
         match &self.subject.detail {
             Detail::Wanted | Detail::Coming => {
                 notes.push(note(95, "Replaying this block…", Role::Accent))
@@ -216,6 +226,26 @@ impl<'a> Picture<'a> {
             Detail::Ready(analysis) => notes.extend(Self::provenance(analysis, warning)),
         }
         notes
+    }
+
+    /// The selected thread's first printed line, and the key for the rest.
+    fn printed(self) -> Option<Note> {
+        let (printed, subject) = (&self.launch.printed, self.subject);
+        let key = self
+            .audience
+            .keymap
+            .filter(|_| printed.total > 0)?
+            .hint(Command::Printed);
+        let thread = subject.block * u64::from(subject.threads()) + u64::from(subject.thread);
+        let own = printed.calls.iter().find(|it| it.thread == thread);
+        let text = match own.and_then(|it| it.text.lines().next()) {
+            Some(line) => format!(
+                "It printed \"{}\".",
+                String::from_iter(line.chars().take(SHOWN_PRINT))
+            ),
+            None => "Other threads printed.".to_owned(),
+        };
+        Some(note(78, format!("› {text} {key} shows all."), Role::Info))
     }
 
     /// What was found wrong with the selected thread.
