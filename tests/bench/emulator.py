@@ -22,6 +22,8 @@ from pathlib import Path
 HERE = Path(__file__).parent
 ELEMENTS = 1 << 23
 RUNS = 4
+# Linux adds another thread's time to the process's only at a tick or once that thread has stopped.
+SETTLING = 0.002
 
 # OpenCL 1.2 has no shuffle, so there the lanes pass values through local memory.
 OPENCL = """
@@ -46,6 +48,7 @@ CUDA = """
 #include <cstdio>
 #include <ctime>
 #include <cuda_fp16.h>
+#include <thread>
 #include <vector>
 #define KERNEL(name, ...) extern "C" __global__ void name(const float* a, const float* b, float* c)
 #define GLOBAL
@@ -73,6 +76,7 @@ int main(int argc, char** argv) {
       kernel<<<grid, block>>>(buffers[0], buffers[1], buffers[2]);
       cudaDeviceSynchronize();
       wall = fmin(wall, std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count());
+      std::this_thread::sleep_for(std::chrono::duration<double>(@SETTLING@));
       cpu = fmin(cpu, double(clock() - start) / CLOCKS_PER_SEC);
     }
     cudaMemcpy(result.data(), buffers[2], bytes, cudaMemcpyDeviceToHost);
@@ -93,7 +97,7 @@ def shapes_in(text: str) -> Shapes:
 
 def cuda_program(text: str) -> str:
     launches = (f'measure("{name}", {name}, dim3({x}, {y}), dim3({w}, {h}));' for name, (x, y, w, h) in shapes_in(text).items())
-    parts = {"KERNELS": text, "ELEMENTS": str(ELEMENTS), "RUNS": str(RUNS), "LAUNCHES": "\n  ".join(launches)}
+    parts = {"KERNELS": text, "ELEMENTS": str(ELEMENTS), "RUNS": str(RUNS), "SETTLING": str(SETTLING), "LAUNCHES": "\n  ".join(launches)}
     return re.sub(r"@(\w+)@", lambda found: parts[found[1]], CUDA)
 
 
@@ -126,8 +130,10 @@ def on_pocl(text: str) -> dict[str, tuple[float, float]]:
         for run in range(RUNS):
             for buffer, content in zip(buffers, (a[run:][:ELEMENTS], b[run:][:ELEMENTS], output)):
                 pyopencl.enqueue_copy(queue, buffer, content)
+            time.sleep(SETTLING)
             start = time.process_time()
             kernel(queue, (grid_x * block_x, grid_y * block_y), (block_x, block_y), *buffers).wait()
+            time.sleep(SETTLING)
             times.append(time.process_time() - start)
         pyopencl.enqueue_copy(queue, output, buffers[2])
         results[name] = min(times), float(output.sum(dtype="d"))
