@@ -54,6 +54,18 @@ pub fn by_lane<W: Copy + Default>(value: impl Fn(usize) -> W) -> [W; LANES] {
 }
 
 #[inline(always)]
+pub fn joined(halves: [[u32; HALF]; 2]) -> [u32; LANES] {
+    // SAFETY: two halves are a warp.
+    unsafe { std::mem::transmute(halves) }
+}
+
+#[inline(always)]
+pub fn halved(words: [u32; LANES]) -> [[u32; HALF]; 2] {
+    // SAFETY: as above.
+    unsafe { std::mem::transmute(words) }
+}
+
+#[inline(always)]
 pub fn mask_where(test: impl Fn(usize) -> bool) -> Mask {
     Baseline::signs(by_lane(|lane| u32::from(test(lane)).wrapping_neg()))
 }

@@ -133,7 +133,10 @@ impl Block {
     pub fn start(&mut self, numbers: Range<u64>, coordinates: [u32; 3], cx: &mut Context) {
         let (grid, blocks) = (cx.grid, (numbers.end - numbers.start) as usize);
         (self.numbers, self.coordinates) = (numbers, coordinates);
-        self.memory.shared.fill(0);
+        // The C library fills no bytes with a masked store, which is very slow at a dangling pointer.
+        if !self.memory.shared.is_empty() {
+            self.memory.shared.fill(0);
+        }
         self.barriers.reset();
         self.flights.clear();
         self.taints.clear();

@@ -4,7 +4,9 @@ use std::marker::PhantomData;
 
 use super::{Move, Packed, Spread, mask_of};
 use crate::emulator::ir::Value;
-use crate::emulator::simd::{HALF, Isa, LANES, Loop, Mask, Unaligned, by_lane, lanes_of};
+use crate::emulator::simd::{
+    HALF, Isa, LANES, Loop, Mask, Unaligned, by_lane, halved, joined, lanes_of,
+};
 
 pub struct Load<T, const N: usize>(pub PhantomData<T>);
 
@@ -24,10 +26,21 @@ impl<T: Value, const N: usize> Load<T, N> {
     /// # Safety
     /// As for `fill`, and the half's lanes must be adjacent.
     #[inline(always)]
-    unsafe fn adjacent(spread: &Spread, results: &[*mut u8; 4], half: usize) {
+    unsafe fn adjacent<I: Isa>(spread: &Spread, results: &[*mut u8; 4], half: usize) {
         // SAFETY: the caller's promise.
         unsafe {
             spread.look_ahead::<[T; N]>(half);
+            if I::HAS_MASKS && size_of::<T>() == 4 && N > 1 {
+                let from = spread.at::<[u32; LANES]>(half * HALF);
+                let [even, odd] = unzip::<I>(from.read_unaligned());
+                let mut parts = [even, odd, even, odd];
+                if N == 4 {
+                    let later = unzip::<I>(from.add(1).read_unaligned());
+                    each!(it < 2 => [parts[it], parts[2 + it]] = unzip::<I>(joined([parts[it], later[it]])));
+                }
+                each!(it < N => *results[it].cast::<[u32; HALF]>().add(half) = parts[it]);
+                return;
+            }
             let values = spread.at::<[[T; N]; HALF]>(half * HALF).read_unaligned();
             Self::fill(results, half, |lane, element| values[lane][element]);
         }
@@ -170,7 +183,7 @@ impl Halves {
 #[inline(always)]
 unsafe fn pick<I: Isa>(from: *const u32, words: u32, sources: [u32; LANES]) -> [u32; LANES] {
     let mut values = [[0; HALF]; 2];
-    // SAFETY: the caller's promise, and two halves are a warp.
+    // SAFETY: the caller's promise.
     unsafe {
         I::load_some(from, &mut values[0], words as u16);
         I::load_some(
@@ -178,11 +191,15 @@ unsafe fn pick<I: Isa>(from: *const u32, words: u32, sources: [u32; LANES]) -> [
             &mut values[1],
             (words >> HALF) as u16,
         );
-        I::permute(
-            std::mem::transmute::<[[u32; HALF]; 2], [u32; LANES]>(values),
-            sources,
-        )
     }
+    I::permute(joined(values), sources)
+}
+
+/// The even words, and the odd.
+#[inline(always)]
+fn unzip<I: Isa>(words: [u32; LANES]) -> [[u32; HALF]; 2] {
+    let sources = by_lane(|lane| (lane % HALF * 2 + lane / HALF) as u32);
+    halved(I::permute(words, sources))
 }
 
 impl<T: Value, const N: usize> Loop<Move> for Load<T, N> {
@@ -194,8 +211,8 @@ impl<T: Value, const N: usize> Loop<Move> for Load<T, N> {
             let lanes = &*work.lanes;
             if spread.adjacent == u64::MAX {
                 for warp in lanes_of(lanes.warps()) {
-                    Self::adjacent(&spread, &results, 2 * warp);
-                    Self::adjacent(&spread, &results, 2 * warp + 1);
+                    Self::adjacent::<I>(&spread, &results, 2 * warp);
+                    Self::adjacent::<I>(&spread, &results, 2 * warp + 1);
                 }
                 return;
             }
@@ -228,7 +245,7 @@ impl<T: Value, const N: usize> Loop<Move> for Load<T, N> {
             rest.take(
                 spread.adjacent,
                 #[inline(always)]
-                |half| Self::adjacent(&spread, &results, half),
+                |half| Self::adjacent::<I>(&spread, &results, half),
             );
             rest.take(
                 spread.same,

@@ -6,7 +6,7 @@ use super::{Move, Packed, Spread, mask_of};
 use crate::emulator::exec::lanes::Lanes;
 use crate::emulator::exec::pattern::Half;
 use crate::emulator::ir::{Row, Value, Word};
-use crate::emulator::simd::{HALF, Isa, LANES, Loop, Unaligned, by_lane, lanes_of};
+use crate::emulator::simd::{HALF, Isa, LANES, Loop, Unaligned, by_lane, halved, joined, lanes_of};
 
 pub struct Store<T, const N: usize>(pub PhantomData<T>);
 
@@ -114,11 +114,9 @@ unsafe fn place<I: Isa>(
         u16::MAX => words,
         _ => words & I::signs(I::permute(I::spread(mask.into()), owners)),
     };
-    // SAFETY: two halves are a warp, and the rest is the caller's promise.
+    let [low, high] = halved(I::permute(joined([values; 2]), owners));
+    // SAFETY: the caller's promise.
     unsafe {
-        let values = std::mem::transmute::<[[u32; HALF]; 2], [u32; LANES]>([values; 2]);
-        let [low, high] =
-            std::mem::transmute::<[u32; LANES], [[u32; HALF]; 2]>(I::permute(values, owners));
         I::store_some(to, &low, words as u16);
         if words >> HALF != 0 {
             I::store_some(to.wrapping_add(HALF), &high, (words >> HALF) as u16);
@@ -130,11 +128,7 @@ unsafe fn place<I: Isa>(
 #[inline(always)]
 fn zip<I: Isa>(a: [u32; HALF], b: [u32; HALF]) -> [[u32; HALF]; 2] {
     let sources = by_lane(|lane| (lane / 2 + lane % 2 * HALF) as u32);
-    // SAFETY: two halves are a warp.
-    unsafe {
-        let both = std::mem::transmute::<[[u32; HALF]; 2], [u32; LANES]>([a, b]);
-        std::mem::transmute(I::permute(both, sources))
-    }
+    halved(I::permute(joined([a, b]), sources))
 }
 
 impl<T: Value, const N: usize> Store<T, N> {
