@@ -142,6 +142,8 @@ pub struct Code {
     pub prints: bool,
     /// Whether a thread may wait for memory to change.
     pub polls: bool,
+    /// Whether it has no fence, atomic or volatile access, by which another worker could see its stores.
+    pub is_unordered: bool,
 }
 
 impl Code {
@@ -163,6 +165,10 @@ impl Code {
                 .any(|it| matches!(&it.operation, Operation::Call(call) if call.callee == print)),
             transfers: 0,
             polls: false,
+            is_unordered: form.instructions().all(|it| match &it.operation {
+                Operation::Transfer(it) => it.ordering == Ordering::Weak && it.update.is_none(),
+                other => !matches!(other, Operation::Fence(..)),
+            }),
         };
         for instruction in &form.routines[0].prologue {
             if let Operation::Compute(function) = &instruction.operation {

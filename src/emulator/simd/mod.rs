@@ -80,6 +80,16 @@ pub fn prefetch(_address: *const u8) {
     }
 }
 
+/// Lets other threads see what this one has streamed.
+#[inline]
+pub fn finish_streaming() {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 has SSE.
+    unsafe {
+        std::arch::x86_64::_mm_sfence();
+    }
+}
+
 /// The vector instructions that loops may use.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Vectors(Level);
@@ -259,6 +269,16 @@ pub trait Isa {
             let byte = |it: usize| u32::from(unsafe { *from.add(source as usize + it) });
             (0..count).map(|it| byte(it) << (8 * it)).sum()
         })
+    }
+
+    /// As `store_some`, but past the caches where it can. [`finish_streaming`] must follow.
+    ///
+    /// # Safety
+    /// The same.
+    #[inline(always)]
+    unsafe fn stream_some<T: Copy>(to: *mut T, values: &[T; HALF], mask: u16) {
+        // SAFETY: the caller's promise.
+        unsafe { Self::store_some(to, values, mask) }
     }
 
     /// Writes the values of the mask's lanes, and touches no other byte.

@@ -3,7 +3,7 @@
 use std::arch::x86_64 as x86;
 use std::mem::MaybeUninit;
 
-use super::{Baseline, HALF, Isa, LANES, Mask};
+use super::{Baseline, CACHE_LINE, HALF, Isa, LANES, Mask};
 
 /// Reads a warp's words as vectors, or the reverse.
 macro_rules! cast {
@@ -150,6 +150,26 @@ impl Isa for Avx512 {
             let first = x86::_mm512_permutex2var_epi32(low, first, high);
             let second = x86::_mm512_permutex2var_epi32(low, second, high);
             cast!([first, second], [x86::__m512i; 2] => [u32; LANES])
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn stream_some<T: Copy>(to: *mut T, values: &[T; HALF], mask: u16) {
+        let (lines, from) = (
+            size_of_val(values) / CACHE_LINE,
+            values.as_ptr().cast::<x86::__m512i>(),
+        );
+        // SAFETY: as above, and the rest is the caller's promise.
+        unsafe {
+            if lines == 0 || mask != u16::MAX || !to.addr().is_multiple_of(CACHE_LINE) {
+                return Self::store_some(to, values, mask);
+            }
+            for line in 0..lines {
+                x86::_mm512_stream_si512(
+                    to.cast::<x86::__m512i>().add(line),
+                    from.add(line).read_unaligned(),
+                );
+            }
         }
     }
 

@@ -6,6 +6,7 @@ mod faults;
 mod programs;
 mod progress;
 mod repeats;
+mod screening;
 mod streams;
 
 use std::fs;

@@ -13,10 +13,12 @@ use crate::emulator::exec::movers::{Move, Spread};
 use crate::emulator::exec::pattern::PatternId;
 use crate::emulator::exec::window::{Request, Route};
 use crate::emulator::ir::{AccessKind, Addressing, Ordering, Row, Space};
-use crate::emulator::simd::Mask;
+use crate::emulator::simd::{CACHE_LINE, Mask};
 
 /// An allocation larger than this is seldom in the cache.
 const LARGE_BYTES: u64 = 1 << 20;
+/// One of this size will have left even the last cache by the time that it is read.
+const STREAMED_BYTES: u64 = 16 << 20;
 
 impl Transfer {
     /// The address for a register's value.
@@ -171,6 +173,12 @@ impl Block {
             Space::Local => (0, 0, op.size.min(4)),
             _ => (down, up, op.size),
         };
+        // Lines that are only written, whole, and that nobody looks at before the launch ends.
+        let streams = window.len >= STREAMED_BYTES
+            && cx.grid.code.is_unordered
+            && cx.observer.is_none()
+            && window.pointer(base).addr().is_multiple_of(CACHE_LINE)
+            && (cx.recent.windows.get(window.recent)).is_some_and(|(_, [is_read, _])| !is_read);
         let placed = cx.space.patterns.sum(slot.pattern, window.copies);
         let (pattern, route) = (
             cx.space.patterns.get(placed),
@@ -188,7 +196,10 @@ impl Block {
             warps: if whole.is_some() { Mask::MAX } else { active },
             low: slot.row.base.wrapping_sub(down),
             span: down + up,
-            spread: Spread::of(pattern, window.pointer(base.wrapping_sub(down)), step),
+            spread: Spread {
+                streams,
+                ..Spread::of(pattern, window.pointer(base.wrapping_sub(down)), step)
+            },
             is_scalar: placed == PatternId::UNIFORM
                 && op.access.kind == AccessKind::Load
                 && step == op.size,

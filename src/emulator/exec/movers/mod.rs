@@ -52,6 +52,8 @@ pub struct Spread {
     pub grain: *const Grain,
     /// How much further on the next access is likely to be, or 0.
     pub ahead: isize,
+    /// Whether adjacent stores should pass the caches by, which saves reading their lines first.
+    pub streams: bool,
 }
 
 pub struct Move {
@@ -113,6 +115,7 @@ impl Spread {
         same: 0,
         grain: std::ptr::null(),
         ahead: 0,
+        streams: false,
         close: 0,
         near: 0,
         runs: 0,

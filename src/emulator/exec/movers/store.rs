@@ -23,8 +23,13 @@ impl<T: Value, const N: usize> Loop<Move> for Store<T, N> {
                     each!(side < 2 => {
                         let half = 2 * warp + side;
                         let values = Self::values::<I>(&rows, half);
-                        spread.look_ahead::<[T; N]>(half);
-                        I::store_some(spread.at(half * HALF), &values, mask_of(lanes, half));
+                        let (to, mask) = (spread.at(half * HALF), mask_of(lanes, half));
+                        if I::HAS_MASKS && size_of::<[T; N]>() >= 4 && spread.streams && mask == u16::MAX {
+                            I::stream_some(to, &values, mask);
+                        } else {
+                            spread.look_ahead::<[T; N]>(half);
+                            I::store_some(to, &values, mask);
+                        }
                     });
                 }
                 return;

@@ -13,6 +13,7 @@ use crate::emulator::exec::block::{Block, Headway};
 use crate::emulator::exec::context::Context;
 use crate::emulator::exec::grid::Grid;
 use crate::emulator::exec::{Fault, FaultKind, Observer, Wait, coordinates};
+use crate::emulator::simd::finish_streaming;
 
 /// How long the other threads run on after a fault, to be counted.
 const GRACE: Duration = Duration::from_secs(2);
@@ -48,6 +49,7 @@ pub fn work<'a, 'o: 'a>(
         working_since: None,
     };
     worker.run(before_round);
+    finish_streaming();
     worker.end_stall();
     grid.tallies.moving.fetch_sub(1, SeqCst);
     runner.keep((worker.context.space, worker.spare.pop()));
