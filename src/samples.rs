@@ -36,8 +36,45 @@ pub const ALL: &[Sample] = samples! {
     "reduction": "Sum an array as a tree, with barriers",
     "histogram": "Count with atomics",
     "streams": "Overlap copies and kernels, and time them",
+    "kernel_alone": "Kernels with no main: a form launches them",
     "cublas": "A matrix product from NVIDIA's library",
 };
+
+/// A sample of several files, which `new` writes as a folder.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Project {
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub files: &'static [(&'static str, &'static str)],
+}
+
+pub const PROJECTS: &[Project] = &[Project {
+    name: "torch_extension",
+    summary: "A kernel that PyTorch calls, from an edit to the debugger",
+    files: &[
+        (
+            "softmax.cu",
+            include_str!("../samples/torch_extension/softmax.cu"),
+        ),
+        (
+            "train.py",
+            include_str!("../samples/torch_extension/train.py"),
+        ),
+    ],
+}];
+
+impl Project {
+    pub fn find(name: &str) -> Option<&'static Self> {
+        let name = name.replace('-', "_");
+        (PROJECTS.iter()).find(|it| it.name.eq_ignore_ascii_case(&name))
+    }
+
+    /// Fails with `AlreadyExists` rather than write in a folder that is there.
+    pub fn write_to(&self, folder: &Path) -> io::Result<()> {
+        std::fs::create_dir(folder)?;
+        (self.files.iter()).try_for_each(|(name, text)| write_new(&folder.join(name), text))
+    }
+}
 
 /// The sample called `name`, which may be written as a file name or with hyphens.
 pub fn find(name: &str) -> Option<&'static Sample> {
@@ -54,6 +91,10 @@ impl Sample {
     /// Whether it calls one of NVIDIA's libraries, and so runs only on a GPU.
     pub fn needs_library(&self) -> bool {
         self.source.contains("#include <cublas")
+    }
+
+    pub fn has_main(&self) -> bool {
+        self.source.contains("int main(")
     }
 
     /// Saves a copy. Fails with `AlreadyExists` rather than replace a file.

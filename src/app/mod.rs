@@ -32,6 +32,7 @@ pub mod files;
 pub mod follow;
 pub mod gpus;
 pub mod grid;
+pub mod launch;
 pub mod launches;
 pub mod learn;
 pub mod output;
@@ -40,6 +41,7 @@ pub mod problems;
 pub mod profile;
 pub mod search;
 pub mod share;
+pub mod shell;
 pub mod sweep;
 pub mod trace;
 pub mod tree;
@@ -75,8 +77,10 @@ feature::features! {
     debug: Debugger, [Debug];
     learn: Learn, [Learn];
     gpus: Gpus, [Gpus];
+    launch: Launch, [];
     launches: Launches, [Launches];
     profile: Profiler, [Profile];
     sweep: Sweeper, [Sweep];
+    shell: Shell, [Shell];
     doctor: Doctor, [Doctor];
 }

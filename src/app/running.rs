@@ -8,6 +8,7 @@ use crate::compile::is_source;
 use crate::compile::torch::is_extension;
 use crate::host::python::is_script;
 use crate::host::scheduler::{JobMode, QueueState};
+use crate::launch::is_launch_file;
 use crate::run::{CommandKind, RunContext, StartIn, UserCommand};
 use crate::text::{Language, Snapshot, is_other_program};
 
@@ -28,6 +29,36 @@ impl Workspace {
         buffers.filter(|buffer| Language::of(buffer.path.as_deref()) == Language::Cuda)
     }
 
+    /// The open launch file that is on screen, or that names the code which is.
+    pub fn launch_to_run(&self) -> Option<&Buffer> {
+        let is_launch = |buffer: &&Buffer| buffer.path.as_deref().is_some_and(is_launch_file);
+        let can_run = |buffer: &&Buffer| {
+            let path = buffer.path.as_deref();
+            is_launch(buffer) || Language::of(path) == Language::Cuda || path.is_some_and(is_script)
+        };
+        let shown = self.buffers.iter().find(can_run)?;
+        let name = shown.name();
+        let names_it = |launch: &&Buffer| {
+            let start = String::from_iter(launch.document.text().chars().take(2000));
+            let ends = [
+                ("\"", "\""),
+                ("/", "\""),
+                ("'", "'"),
+                ("/", "'"),
+                (" ", ":"),
+            ];
+            (ends.iter()).any(|(before, after)| start.contains(&format!("{before}{name}{after}")))
+        };
+        let mut launches = self.buffers.iter().filter(is_launch);
+        launches.find(|it| it.id == shown.id || names_it(it))
+    }
+
+    /// What a build to run is of: a launch file, or the code that is on screen or was last, or the folder.
+    pub fn path_to_run(&self) -> PathBuf {
+        let buffer = self.launch_to_run().or_else(|| self.code().next());
+        buffer.map_or_else(|| self.folder.clone(), |it| self.path_of(it))
+    }
+
     /// The name of the file on screen, if it is a program in another language. Whoever presses Run
     /// there means that one, and not the code before it.
     pub fn script_on_screen(&self) -> Option<String> {
@@ -42,12 +73,11 @@ impl Workspace {
     pub fn command_to_run(&self) -> Option<UserCommand> {
         let is_python = |buffer: &&Buffer| buffer.path.as_deref().is_some_and(is_script);
         let is_code = |buffer: &&Buffer| Language::of(buffer.path.as_deref()) == Language::Cuda;
-        let is_launch = |buffer: &&Buffer| buffer.name().ends_with(".launch.toml");
         let mut buffers = self.buffers.iter();
-        let shown = buffers.find(|it| is_python(it) || is_code(it) || is_launch(it));
+        let shown = buffers.find(|it| is_python(it) || is_code(it));
         let text = |buffer: &Buffer| buffer.document.text().to_string();
         let code = shown.filter(is_code).map(|it| (it.name(), text(it)));
-        if shown.is_some_and(|it| is_launch(&it)) || code.iter().any(|it| has_main(&it.1)) {
+        if self.launch_to_run().is_some() || code.iter().any(|it| has_main(&it.1)) {
             return None;
         }
         let is_its_caller = |script: &&Buffer| {
@@ -103,6 +133,17 @@ impl Workspace {
                 .settings
                 .run_context(self.environment().clone(), start_in)
         }
+    }
+
+    /// Where a path that a tool has printed may start from.
+    pub fn folders_in_use(&self) -> Vec<PathBuf> {
+        let files = self
+            .buffers
+            .iter()
+            .filter_map(|it| it.path.as_deref()?.parent());
+        let mut folders = Vec::from_iter(files.chain([&*self.folder]).map(Path::to_owned));
+        folders.dedup();
+        folders
     }
 
     /// What a run waits for in a scheduler's queue, if it waits for an allocation to be held.

@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{BufferId, Command, Event, Key};
+use super::{BufferId, Command, Event, Key, Pane};
 use crate::compile::{Build, Component, Diagnostic, KernelUsage, Target};
 use crate::emulator::Progress;
 use crate::emulator::streams::Schedule;
 use crate::geometry::Shape;
+use crate::host::links::Link;
 use crate::lessons::KnownLaunch;
 use crate::run::launches::{Recording, Unrecorded};
 use crate::run::ncu::Choice;
@@ -28,6 +29,8 @@ pub enum Origin {
     Assembly,
     Profile,
     Trace,
+    Gdb,
+    Capture,
 }
 
 /// What follows an exercise's check.
@@ -104,6 +107,10 @@ pub enum Signal {
     /// A command has waited long enough for its files to be saved.
     SavesOverdue,
 
+    /// Asks for the places in files that this pane's text names. `LinksFound` answers.
+    LinksWanted(Pane),
+    LinksFound(Vec<Link>),
+
     // Building.
     /// Builds what is on screen. `Built` answers.
     BuildWanted(Origin, Target),
@@ -116,6 +123,14 @@ pub enum Signal {
     KernelsBuilt(PathBuf, Vec<KernelUsage>),
     /// Replaces the rows that this origin has in Problems.
     Found(Origin, Vec<Diagnostic>),
+
+    // Launch files.
+    /// A build waits for the launch file of a kernel that no program launches. `LaunchMade` answers.
+    LaunchWanted(Box<crate::launch::Draft>),
+    /// With whether there now is one.
+    LaunchMade(bool),
+    /// Saves a launch of the last run: its kernel, its number among that kernel's, and where it ran.
+    CaptureWanted(String, u64, super::preparation::Where),
 
     // GPUs.
     /// Asks for a fresh reading, even while the pane is hidden. `GpusRead` answers.

@@ -57,7 +57,7 @@ impl Problems {
             return;
         }
         match self.watching.last_target {
-            Some(target) => self.start(Purpose::Build, target, builds::path_to_build(cx), cx),
+            Some(target) => self.start(Purpose::Build, target, cx.path_to_run(), cx),
             None => self.check(cx),
         }
     }

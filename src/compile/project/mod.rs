@@ -5,6 +5,7 @@ mod header;
 mod inputs;
 mod learn;
 mod loose;
+mod mains;
 mod make;
 mod own_build;
 mod recipe;
@@ -91,6 +92,20 @@ impl Builder {
     fn build_making_room(&self, request: &BuildRequest, cancel: &Cancel) -> Result<Build, Error> {
         let forget_projects = |folders: &_| system::forget_all_but(folders, 0);
         self.making_room(forget_projects, || resolve(self, request, cancel))
+    }
+
+    /// Whether a `main` leads to the request's file, as far as is known without a build.
+    pub fn has_program(&self, request: &BuildRequest) -> bool {
+        let Some(path) = request.sources.first() else {
+            return false;
+        };
+        let resolver = Resolver {
+            builder: self,
+            request,
+            cancel: &Cancel::default(),
+            path,
+        };
+        mains::has_program(resolver)
     }
 
     /// Makes a request for a header one for a source that includes it, an open one if it can.

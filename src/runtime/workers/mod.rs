@@ -11,6 +11,7 @@ mod files;
 mod follow;
 mod gpus;
 mod grid;
+mod launch;
 mod launches;
 mod learn;
 mod output;
@@ -19,6 +20,7 @@ mod problems;
 mod profile;
 mod search;
 mod share;
+mod shell;
 mod sweep;
 mod trace;
 mod tree;
@@ -80,8 +82,10 @@ workers! {
     learn: Learn;
     gpus: Gpus;
     cluster: Cluster;
+    launch: Launch;
     launches: Launches;
     profile: Profiler;
     sweep: Sweeper;
+    shell: Shell;
     doctor: Doctor;
 }
