@@ -116,6 +116,9 @@ fn attention_after(event: &Event, features: &Features, workspace: &Workspace) ->
 }
 
 fn resolve(key: Key, features: &Features, workspace: &Workspace) -> Option<Command> {
+    if features.editor.takes_for_vim(key, workspace) {
+        return None;
+    }
     let focus = workspace.layout.focused();
     // The shell gets every key but the leader.
     let is_heard = |command: &Command| {
@@ -187,6 +190,10 @@ impl Router<'_> {
             Event::Signal(signal) => self.features.signal(&signal, &mut self.cx),
             Event::Picked(position) => self.answer(|dialog| match dialog {
                 Dialog::Picker(picker) => picker.accept(position),
+                Dialog::Form(form) => {
+                    form.select(position);
+                    Outcome::Open
+                }
                 _ => Outcome::Open,
             }),
             other => self.features.event(other, &mut self.cx),

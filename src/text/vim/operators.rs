@@ -10,7 +10,7 @@ impl Engine<'_> {
         let Action::Operate(operator, target, forced) = &command.action else {
             return Err(Failed);
         };
-        let (operator, goal, origin) = (*operator, self.goal(), self.cursor);
+        let (operator, goal, origin) = (*operator, self.local.goal, self.cursor);
         let mut times = 1;
         let mut region = match target {
             Target::Selection => {
@@ -46,7 +46,7 @@ impl Engine<'_> {
             && (!region.inclusive || operator == Operator::Yank && self.at(region.end).is_none());
         let ended_at_line_start = self.pull_back_end(&mut region);
         self.cursor = region.start;
-        let aimed = self.local.goal.take().unwrap_or(goal);
+        self.forget_goal();
         let writes = matches!(
             operator,
             Operator::Delete | Operator::Change | Operator::Yank
@@ -67,10 +67,10 @@ impl Engine<'_> {
             }
             Operator::Change => self.change(&region, command.register),
             Operator::Yank => self.yank(&region, command.register),
-            Operator::Shift(way) => self.shift(&region, way, times, aimed)?,
+            Operator::Shift(way) => self.shift(&region, way, times)?,
             Operator::Reindent => {
                 self.reindent(region.lines());
-                self.go_to_cell(aimed);
+                self.go_to_goal();
             }
             Operator::Case(case) => {
                 // In Vim, a motion that stays at a line's start takes the line: on the first, a character.
@@ -131,6 +131,12 @@ impl Engine<'_> {
             Target::Motion(motion) => (from, self.go(motion, count, Some(operator))?),
             _ => (from, self.go(&Motion::OwnLine, count, Some(operator))?),
         };
+        if forced == Some(Extent::Characters)
+            && *target == Target::Motion(Motion::OwnLine)
+            && operator == Operator::Delete
+        {
+            self.go_to_text();
+        }
         let is_jump = matches!(
             target,
             Target::Motion(
@@ -150,7 +156,11 @@ impl Engine<'_> {
                     extent,
                     anchor: start,
                 });
-                return self.take_selection(None);
+                let inclusive = matches!(reach, Reach::Inclusive | Reach::Lines);
+                return Ok(Region {
+                    inclusive,
+                    ..self.take_selection(None)?
+                });
             }
             (Some(Extent::Lines), _) | (None, Reach::Lines) => (Extent::Lines, false),
             (Some(_), Reach::Lines) => (Extent::Characters, false),
@@ -265,6 +275,7 @@ impl Engine<'_> {
             }
             Extent::Lines => {
                 self.delete_lines(region.lines());
+                self.local.line_before = None;
                 self.cursor.line = region.start.line.min(self.last_line());
                 self.go_to_text();
             }
