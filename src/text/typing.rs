@@ -3,33 +3,17 @@
 //! The indentation that Enter makes is an offer. Blanks typed straight after it take its place,
 //! and from then on the user indents, until a cursor moves.
 
+use std::borrow::Cow;
+
 use super::cursors::{Indenter, Margin, Pair};
 use super::editing::Replacement;
 use super::indent::Indent;
+use super::levels::is_access_label;
 use super::motion::is_word;
 use super::{
     Document, Edit, EditKind, Editing, EditorSettings, Language, Motion, Selection, Wrap, brackets,
     lines,
 };
-use crate::cxx::{Kind, lexemes};
-
-/// The line without the comment and the blanks that end it.
-fn code_of(line: &str) -> &str {
-    let code =
-        lexemes(line.as_bytes()).filter(|it| !matches!(it.kind, Kind::Space | Kind::Comment));
-    &line[..code.last().map_or(0, |it| it.span.end)]
-}
-
-/// Whether the lines after this code stand a level deeper.
-fn opens_level(code: &str) -> bool {
-    let code = code.trim_start();
-    let is_flat = code.starts_with("namespace") || code.starts_with("extern \"C\" {");
-    !is_flat && code.ends_with(['(', '[', '{']) || is_access_label(code)
-}
-
-fn is_access_label(code: &str) -> bool {
-    matches!(code.trim_start(), "public:" | "protected:" | "private:")
-}
 
 impl Document {
     /// The text between the start of its line and `offset`.
@@ -53,17 +37,9 @@ impl Document {
         brackets::block_heading(self.text(), offset).map(|at| self.indentation_at(at))
     }
 
-    /// Whether the line above `offset` leaves a statement or a comment unfinished.
-    fn continues_above(&self, offset: usize) -> bool {
+    fn line_above(&self, offset: usize) -> Cow<'_, str> {
         let above = self.position(offset).line.checked_sub(1);
-        let above = above.map(|line| self.line(line)).unwrap_or_default();
-        let (line, code) = (above.trim(), code_of(&above).trim());
-        let is_finished = match code {
-            _ if line.ends_with("*/") => true,
-            "" => !line.starts_with("/*"),
-            _ => code.ends_with([';', '{', '}', ':', '(', '[']),
-        };
-        !is_finished
+        above.map(|line| self.line(line)).unwrap_or_default()
     }
 }
 
@@ -75,15 +51,36 @@ impl Editing<'_> {
         )
     }
 
-    /// Notes that keys come faster than anyone types. If they bring their own indentation they are
-    /// a paste, and nothing is added to them from here on.
-    pub fn suspect_paste(&mut self) {
-        if self.cursors.margin == Margin::Typed || self.cursors.indenter == Indenter::User {
-            self.begin_paste();
+    /// Whether the user types their own indentation, and with Tab.
+    pub fn is_typing_tabs(&self) -> bool {
+        !self.indents() && Indent::shown_by(self) == Some(Indent::Tab)
+    }
+
+    /// Notes that so many keys came faster than anyone types, the last of them perhaps Tab. If they
+    /// bring their own indentation they are a paste, and nothing is added to them from here on.
+    pub fn suspect_paste(&mut self, keys: usize, is_tab: bool) {
+        let head = self.selection().head;
+        match self.cursors.margin {
+            Margin::Tabbed(count) if !self.selections().are_many() => {
+                let start = self.line_at(head).start;
+                let margin = start..start + self.indentation_at(head).len();
+                if head.saturating_sub(margin.end) + count <= keys {
+                    self.change_and_follow(
+                        vec![Edit::new(margin, "\t".repeat(count))],
+                        EditKind::Typing,
+                    );
+                    self.cursors.margin = Margin::Typed;
+                    self.begin_paste();
+                }
+            }
+            Margin::Typed => self.begin_paste(),
+            Margin::Offered if is_tab => self.begin_paste(),
+            _ if self.cursors.indenter == Indenter::User => self.begin_paste(),
+            _ => {}
         }
     }
 
-    pub fn begin_paste(&mut self) {
+    fn begin_paste(&mut self) {
         self.cursors.indenter = Indenter::Paste;
         self.drop_pairs(|_, _| true);
     }
@@ -102,7 +99,7 @@ impl Editing<'_> {
             self.document.history.seal();
         }
         match (typed, self.cursors.margin) {
-            (' ' | '\t', _) => return self.type_blank(&typed.to_string()),
+            (' ' | '\t', _) => return self.type_blank(&typed.to_string(), language),
             ('#', Margin::Offered) if language == Language::Cuda && self.indents() => {
                 self.cursors.indenter = Indenter::Aligned(self.line_before(start));
                 return self.replace_margins("#", Margin::Old);
@@ -173,11 +170,11 @@ impl Editing<'_> {
         Edit::new(start..end, text)
     }
 
-    fn type_blank(&mut self, blank: &str) {
+    fn type_blank(&mut self, blank: &str, language: Language) {
         let head = self.selection().range().start;
         if self.cursors.margin == Margin::Offered {
             let offered = self.line_before(head);
-            if self.indents() && self.continues_above(head) {
+            if self.indents() && language.is_unfinished(&self.line_above(head)) {
                 if self.cursors.indenter == Indenter::Editor {
                     self.cursors.indenter = Indenter::Aligned(offered);
                 }
@@ -202,12 +199,12 @@ impl Editing<'_> {
     }
 
     /// Breaks the line and indents the new one: a level deeper, after an opening bracket.
-    pub fn break_line(&mut self, settings: &EditorSettings) {
+    pub fn break_line(&mut self, settings: &EditorSettings, language: Language) {
         self.document.history.seal();
-        self.drop_ended_pairs();
+        self.drop_ended_pairs(language);
         let step = Indent::of(self, settings).step_from(0);
         self.replace_each(EditKind::Typing, |editing, it| {
-            editing.line_break(it, &step)
+            editing.line_break(it, &step, language)
         });
         let line = self.cursor().line.saturating_sub(1);
         if matches!(self.cursors.indenter, Indenter::Aligned(_)) && !self.line(line).ends_with(',')
@@ -217,13 +214,16 @@ impl Editing<'_> {
         self.cursors.margin = Margin::Offered;
     }
 
-    fn line_break(&self, selection: Selection, step: &str) -> Replacement {
+    fn line_break(&self, selection: Selection, step: &str, language: Language) -> Replacement {
         let (mut range, ending) = (selection.range(), self.line_ending().as_str());
         if self.cursors.indenter == Indenter::Paste {
             return Edit::new(range, ending).into();
         }
         let before = self.line_before(range.start);
-        let (code, written) = (code_of(&before), before.trim_end_matches([' ', '\t']));
+        let (code, written) = (
+            language.code_of(&before),
+            before.trim_end_matches([' ', '\t']),
+        );
         let margin = match &self.cursors.indenter {
             Indenter::Aligned(margin) if !before.ends_with(',') => margin,
             _ => lines::indentation(&before),
@@ -237,7 +237,9 @@ impl Editing<'_> {
             .is_some_and(|it| it.close == rest);
         let splits = !is_pending && next.is_some_and(|c| !matches!(c, '\r' | '\n'));
         // Blanks that end a line stay if the user typed them there.
-        if splits || written.is_empty() && self.cursors.margin != Margin::Typed {
+        if splits
+            || written.is_empty() && matches!(self.cursors.margin, Margin::Old | Margin::Offered)
+        {
             range.start -= before.len() - written.len();
         }
         // In the indentation, the line moves down whole.
@@ -245,9 +247,10 @@ impl Editing<'_> {
             range.end = rest;
         }
         let mut text = ending.to_owned();
-        if self.indents() {
+        // In a Makefile a tab would make the line a part of the recipe.
+        if self.indents() && language != Language::Make {
             text += margin;
-            text += if opens_level(code) { step } else { "" };
+            text += if language.opens_level(code) { step } else { "" };
         }
         let cursor = text.len();
         let closer = code.chars().next_back().and_then(brackets::closer);
@@ -261,30 +264,29 @@ impl Editing<'_> {
     }
 
     /// Indents the selected lines, or else types up to the next level.
-    pub fn tab(&mut self, settings: &EditorSettings) {
+    pub fn tab(&mut self, settings: &EditorSettings, language: Language) {
         if self.selections().all().iter().any(|it| !it.is_empty()) {
-            return self.indent_lines(settings);
+            return self.indent_lines(settings, language);
         }
         let indent = Indent::of(self, settings);
-        let (line, is_offered) = (self.cursor().line, self.cursors.margin == Margin::Offered);
+        let is_offered = self.cursors.margin == Margin::Offered;
         // Enter has already gone a level deeper there, so this Tab is the user's own indentation.
-        let is_own = is_offered && line > 0 && opens_level(code_of(&self.line(line - 1)));
-        let takes_tabs = || Indent::shown_by(self).is_none_or(|it| it == Indent::Tab);
-        if self.cursors.indenter == Indenter::Paste || (is_own || !self.indents()) && takes_tabs() {
-            return self.type_blank("\t");
+        let is_own = is_offered && language.opens_level(&self.line_above(self.selection().head));
+        let takes_tabs = is_own && Indent::shown_by(self).is_none_or(|it| it == Indent::Tab);
+        if takes_tabs || !self.indents() || language == Language::Make {
+            return self.type_blank("\t", language);
         }
-        let is_at_start = self.cursor().column == 0;
+        let head = self.selection().head;
+        self.cursors.margin = match (self.cursors.margin, self.margin_start(head)) {
+            (_, Some(start)) if start == head => Margin::Tabbed(1),
+            (Margin::Tabbed(count), Some(_)) => Margin::Tabbed(count + 1),
+            (Margin::Offered, _) => Margin::Old,
+            (margin, _) => margin,
+        };
         self.replace_each(EditKind::Typing, |editing, it| {
             let cell = editing.cell(editing.position(it.head), settings.tab_width);
             Edit::new(it.range(), indent.step_from(cell)).into()
         });
-        if is_offered || is_at_start {
-            self.cursors.margin = if is_at_start {
-                Margin::Typed
-            } else {
-                Margin::Old
-            };
-        }
     }
 
     /// Deletes each selection, or else as far as `motion` would go. In the indentation, a step
