@@ -36,7 +36,7 @@ fn tangled_memory_replays_from_the_source_with_edits_and_from_the_ptx() {
     let source = home.read("program.cu");
     home.write(
         "program.cu",
-        source.replace("low[i] + calls", "low[i] + calls + (i == 1)"),
+        source.replace("low[i] + calls", "low[i] + calls + 64 * (i == 1)"),
     );
     run_says(
         &home,
