@@ -208,11 +208,18 @@ impl LaunchFile {
         };
         let lines = Lines(text.match_indices('\n').map(|(at, _)| at + 1).collect());
         let document = Document::parse(text).map_err(|error| {
-            let why = error.message().trim().replace('\n', ": ");
-            wrong(
-                lines.of(error.span(), 1),
-                format!("this is not TOML: {why}"),
-            )
+            let line = lines.of(error.span(), 1);
+            let mut characters = text
+                .lines()
+                .nth(line as usize - 1)
+                .unwrap_or_default()
+                .chars();
+            let why = match characters.find(|it| "\u{a0}“”‘’−".contains(*it)) {
+                Some('\u{a0}') => "it has a non-breaking space".into(),
+                Some(typeset) => format!("type a plain character in place of {typeset}"),
+                None => error.message().trim().replace('\n', ": "),
+            };
+            wrong(line, format!("this is not TOML: {why}"))
         })?;
         let top = lines.table(document.as_table(), 1);
         let needed = |key: &str, example: &str| {
@@ -225,7 +232,8 @@ impl LaunchFile {
             top.get(key).ok_or_else(missing)
         };
         let version = needed("version", "1")?;
-        if version.data != Data::Number(Number::Whole(VERSION)) {
+        let is_quoted = version.text().is_some_and(|it| it.parse() == Ok(VERSION));
+        if version.data != Data::Number(Number::Whole(VERSION)) && !is_quoted {
             let message = "this warpdeck reads launch files of version = 1, and this is another";
             return Err(wrong(version.line, message.into()));
         }

@@ -98,8 +98,12 @@ impl Difference {
                 Some((index, leaf, got, expected))
             });
         let (index, leaf, got, expected) = wrong.next()?;
+        let flat = match buffer.shape.len() {
+            ..2 => String::new(),
+            _ => format!(" (element {index})"),
+        };
         Some(Self {
-            place: buffer.element_name(index as u64) + &leaf.path,
+            place: buffer.element_name(index as u64) + &leaf.path + &flat,
             offset: (index * size + leaf.offset) as u64,
             got: leaf.element.show(&got[leaf.offset..]),
             expected: leaf.element.show(&expected[leaf.offset..]),

@@ -472,6 +472,30 @@ fn nothing_outlives_its_job_on_the_node(cluster: Cluster) {
         .unwrap();
 }
 
+fn a_launch_file_is_played_on_the_node(mut cluster: Cluster) {
+    let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/launch");
+    let mut compiler = cluster
+        .home
+        .command("gcc", &["-shared", "-fPIC", "-o", "libcuda.so.1"]);
+    assert!(
+        compiler
+            .arg(data.join("idle_driver.c"))
+            .status()
+            .unwrap()
+            .success()
+    );
+    let folder = cluster.home.path().to_owned();
+    cluster.home =
+        std::mem::replace(&mut cluster.home, Home::new()).with("LD_LIBRARY_PATH", folder);
+    let launch = data.join("shared.launch.toml");
+    let ran = cluster
+        .home
+        .output(&["run", launch.to_str().unwrap(), "--no-record"]);
+    let wrong =
+        "whole[1] is 1, and it should be 3. It was written by thread (0,0,0) of block (0,0,0)";
+    check(&ran, 1, wrong);
+}
+
 macro_rules! under_both {
     ($($test:ident),*) => {
         under_both!(slurm: Slurm; $($test),*);
@@ -500,5 +524,6 @@ under_both!(
     a_waiting_job_runs_what_make_had_built,
     ctrl_c_ends_a_run_and_its_watch,
     a_sweep_fails_in_the_programs_words_or_at_the_limit,
-    a_failed_launch_in_a_job_is_reported_at_its_line
+    a_failed_launch_in_a_job_is_reported_at_its_line,
+    a_launch_file_is_played_on_the_node
 );

@@ -127,6 +127,7 @@ pub const LETTERS: &[(&str, &str, &str)] = &[
     ("m B", "stop_build", "Stop building"),
     ("m T", "stop_trace", "Stop tracing"),
     ("m P", "stop_profile", "Stop profiling"),
+    ("m K", "stop_capture", "Stop capturing"),
     ("m S", "stop_sweep", "Stop the sweep"),
     // Debug.
     ("d d", "debug", "Values at this line"),

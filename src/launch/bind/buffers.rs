@@ -126,7 +126,13 @@ impl Binder<'_> {
             buffer.element = Type::Unknown;
         }
         let optional = |key| table.get(key).map(|it| self.number(name, it)).transpose();
-        let count = || self.whole(name, amount, 1 << 40).map(|count| vec![count]);
+        let count = || {
+            let extents = amount
+                .items()
+                .iter()
+                .map(|it| self.whole(name, it, 1 << 40));
+            extents.collect::<Result<Vec<_>, _>>()
+        };
         (buffer.shape, buffer.fill) = match how {
             "zeros" => (count()?, Fill::Zeros),
             "range" => {

@@ -6,8 +6,10 @@ use std::path::Path;
 use crate::arrays::Number;
 use crate::compile::BuildRequest;
 use crate::emulator::capture::is_name_of;
+use crate::emulator::findings::bare_name;
 use crate::geometry::source::whole_number;
 use crate::launch::file::{LaunchFile, text_of};
+use crate::launch::headings::{Heading, Headings};
 use crate::launch::plan::{Parameter, Plan};
 use crate::launch::types::Type;
 use crate::launch::{Mistake, entries};
@@ -44,8 +46,9 @@ pub fn plan(request: &BuildRequest, file: &LaunchFile, path: &Path) -> Result<Pl
         )),
     };
     let entry = entry.map_err(|message| file.mistake(file.kernel_line, message))?;
+    let mut names = names(request, file, ptx, entry).into_iter().flatten();
     let parameters = entry.parameters.iter().map(|of| Parameter {
-        name: None,
+        name: names.next().flatten(),
         of: of.clone(),
     });
     let constants = request.defines.iter().filter_map(|it| {
@@ -64,6 +67,24 @@ pub fn plan(request: &BuildRequest, file: &LaunchFile, path: &Path) -> Result<Pl
         references: Vec::new(),
         ptx: ptx.into(),
     })
+}
+
+/// Those in the source that its line table leads to, if the launch file goes by them.
+fn names(
+    request: &BuildRequest,
+    file: &LaunchFile,
+    ptx: &str,
+    entry: &entries::Entry,
+) -> Option<Vec<Option<String>>> {
+    let at = entries::definition(ptx, entry.symbol)?;
+    let headings = Headings::of(&text_of(&at.file, &request.overlays, 4).ok()?);
+    let is_it = |it: &&Heading| {
+        it.lines.contains(&(at.line as usize).saturating_sub(1))
+            && it.name == bare_name(entry.symbol)
+    };
+    let names = headings.functions.iter().find(is_it)?.names();
+    let is_known = |key: &str| names.contains(&Some(key.into()));
+    (names.len() == entry.parameters.len() && file.arguments.keys().all(is_known)).then_some(names)
 }
 
 /// The symbol and the type of each variable that the file names. `typed` are those of a source.

@@ -5,6 +5,7 @@ mod from_ptx;
 mod probe;
 mod source;
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use source::Probed;
@@ -122,13 +123,21 @@ impl Planner<'_> {
             None => (file.source.as_ref()).map(|it| format!("{} is not there", it.display())),
             Some(source) => {
                 let probed = Probed::new(self.builder, self.request, file, source)?;
-                let build = probed.compile(self.builder, file, self.cancel)?;
-                // As on a machine that lacks the headers of the library that it was built with.
-                let lacking = (build.diagnostics.iter())
-                    .find(|row| row.message.ends_with("No such file or directory"));
-                match lacking.filter(|_| file.ptx.is_some() && build.artifact.is_none()) {
-                    Some(row) => Some(format!("the source lacks a header ({})", row.message)),
-                    None => {
+                let mut build = probed.compile(self.builder, file, self.cancel)?;
+                let error =
+                    (build.diagnostics.iter_mut()).find(|row| row.severity == Severity::Error);
+                match error.zip(file.ptx.as_ref()) {
+                    // As on a machine that lacks the headers of the library that it was built with.
+                    Some((row, ptx)) if self.is_older(source, ptx) => Some(format!(
+                        "the source does not compile here ({})",
+                        row.message
+                    )),
+                    edited => {
+                        if let Some((row, _)) = edited {
+                            let advice =
+                                "To run the PTX instead, remove `source` from the launch file.";
+                            row.explanation.get_or_insert(advice.into());
+                        }
                         let cubin = build.artifact.clone();
                         self.add(build);
                         return probed.plan(file, &cubin.ok_or(Failure::Code)?);
@@ -145,6 +154,17 @@ impl Planner<'_> {
         }
         let ptx = file.ptx.as_deref().ok_or(Failure::Code)?;
         Ok(from_ptx::plan(self.request, file, ptx)?)
+    }
+
+    /// Whether neither the source nor a header of it has been edited since `ptx` was saved.
+    fn is_older(&self, source: &Path, ptx: &Path) -> bool {
+        let request = BuildRequest {
+            sources: vec![source.to_owned()],
+            ..self.request.clone()
+        };
+        let saved = |path: &Path| path.metadata().and_then(|it| it.modified()).ok();
+        let mut files = self.builder.files_read(&request).into_iter();
+        files.all(|file| !request.overlays.contains_key(&file) && saved(&file) <= saved(ptx))
     }
 
     fn add(&mut self, next: Build) {

@@ -49,6 +49,12 @@ fn tangled_memory_replays_from_the_source_with_edits_and_from_the_ptx() {
     );
     run_says(&home, 1, &["first[0].next is"]);
 
+    let lacking = home.write("program.cu", format!("#include <gone.h>\n{source}"));
+    run_says(&home, 1, &["gone.h"]);
+    let file = std::fs::File::open(lacking).unwrap();
+    file.set_modified(std::time::UNIX_EPOCH).unwrap();
+    run_says(&home, 0, &["does not compile here", "as expected"]);
+
     std::fs::remove_file(home.path().join("program.cu")).unwrap();
     let home = home.with("PATH", "/nowhere");
     run_says(
@@ -82,6 +88,17 @@ fn the_wanted_launch_is_saved_in_private_files() {
         "x.capture/kernel.ptx",
     ];
     assert_eq!(names.map(mode), [0o600, 0o700, 0o600, 0o600]);
+
+    // The PTX's line table leads to the names, so their order does not matter.
+    let text = home
+        .read("x.launch.toml")
+        .replace("source =", "#")
+        .replace("n = 300000", "");
+    home.write(
+        "y.launch.toml",
+        text.replace("[arguments]", "[arguments]\nn = 300000"),
+    );
+    says(&home, &["run", "y.launch.toml"], 0, &["sum is as expected"]);
 
     capture(&home, "-k touch", 0, "saved");
     assert!(!home.path().join("x.capture/sum.npy").exists());

@@ -46,9 +46,7 @@ fn one_key_captures_a_launch_and_debugs_it() {
     ide.wait_for("struct Node")
         .keys("<f5>")
         .wait_for("done")
-        .keys(
-            "<alt+7><down><down><down><down><down><down><down><down><down><down><down><down>",
-        );
+        .keys("<alt+7><down><down><down><down><down><down><down><down><down><down><down><down>");
     ide.wait_for("Capture")
         .keys("c")
         .wait_for("Saved add-3.launch.toml")

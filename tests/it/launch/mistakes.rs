@@ -230,6 +230,11 @@ fn a_wrong_kernel_or_heading_is_explained_and_no_added_code_shows() {
             "",
             ":7: error: in is not a key of a launch file",
         ),
+        (
+            "\"kernels.cuh\"",
+            "“kernels.cuh”",
+            "a plain character in place of “",
+        ),
         ("grid = [2]", "", "grid is missing"),
         (
             "grid = [2]",

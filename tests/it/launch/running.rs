@@ -79,7 +79,7 @@ fn a_wrong_element_is_named_with_the_thread_and_the_line_that_wrote_it() {
         );
     };
     launch(", shape = [2, 4]");
-    let message = "kernels.cuh:12: error: out[1][1] is 10.0, and want.npy has 10.5. It was written \
+    let message = "kernels.cuh:12: error: out[1][1] (element 5) is 10.0, and want.npy has 10.5. It was written \
                    by thread (1,0,0) of block (1,0,0). 1 of 8 elements differs.";
     run_says(&home, 1, &[message]);
     let saved = warpdeck::arrays::Array::read(&home.path().join("got.npy"), None).unwrap();
