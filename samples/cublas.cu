@@ -1,4 +1,4 @@
-// cuBLAS: a matrix product from NVIDIA's library, with no kernel of our own. It needs a GPU.
+// cuBLAS: a matrix product from NVIDIA's library, with no kernel of our own.
 #include <cublas_v2.h>
 
 #include <cstdio>

@@ -38,6 +38,7 @@ pub const ALL: &[Sample] = samples! {
     "streams": "Overlap copies and kernels, and time them",
     "kernel_alone": "Kernels with no main: a form launches them",
     "cublas": "A matrix product from NVIDIA's library",
+    "cufft": "Find the tones in a signal with NVIDIA's FFT",
 };
 
 /// A sample of several files, which `new` writes as a folder.
@@ -86,11 +87,6 @@ pub fn find(name: &str) -> Option<&'static Sample> {
 impl Sample {
     pub fn file_name(&self) -> String {
         format!("{}.cu", self.name)
-    }
-
-    /// Whether it calls one of NVIDIA's libraries, and so runs only on a GPU.
-    pub fn needs_library(&self) -> bool {
-        self.source.contains("#include <cublas")
     }
 
     pub fn has_main(&self) -> bool {

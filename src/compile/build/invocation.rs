@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use super::cache::{self, Record};
 use super::sources::{SourceFile, Sources, is_source};
-use super::{BuildRequest, Builder, Stage, Target, flags, libraries, shadow};
+use super::{BuildRequest, Builder, Stage, Target, flags, headers, libraries, shadow};
 use crate::compile::paths::tidy;
 use crate::compile::{Error, Toolkit, torch};
 use crate::folders::create_private;
@@ -52,6 +52,13 @@ impl<'a> Invocation<'a> {
             let (settings, environment) = (&builder.settings, &builder.environment);
             let torchs = torch::flags(&file.path, &users_flags, settings, environment);
             users_flags.splice(..0, torchs);
+        }
+        // A program for a GPU needs the library itself, and its missing header is what offers that.
+        // A distribution's toolkit has them all, in a folder that ours would come before.
+        let is_for_gpu = matches!(request.target, Target::Gpu(_) | Target::GpuDebug(_));
+        if !is_for_gpu && toolkit.root() != Path::new("/usr") {
+            let flag = headers::flag(&sources, &builder.folders);
+            users_flags.extend(flag.map_err(Error::no_cache(&builder.folders.cache))?);
         }
         Ok(Self {
             builder,

@@ -3,6 +3,7 @@
 mod cache;
 mod debug;
 mod flags;
+mod headers;
 mod host;
 mod invocation;
 mod libraries;

@@ -119,17 +119,25 @@ impl Checks {
         rows: impl IntoIterator<Item = Range<u64>>,
     ) -> Option<Unwritten> {
         let mut states = lock(&self.states);
-        let state = states.of(memory, allocation);
-        // What a launch that is still running has written is not known yet.
-        if state.written.is_whole() || state.open.iter().any(|it| it.1.strong_count() > 0) {
-            return None;
-        }
+        let state = states.of(memory, allocation).with_known_gaps()?;
         Unwritten::find(
             allocation,
             &state.written,
             state.author.as_ref(),
             rows.into_iter(),
         )
+    }
+
+    /// The first of these addresses that nothing has written.
+    pub fn first_unwritten(
+        &self,
+        memory: &Memory,
+        allocation: &Allocation,
+        mut rows: impl Iterator<Item = Range<u64>>,
+    ) -> Option<u64> {
+        let mut states = lock(&self.states);
+        let state = states.of(memory, allocation).with_known_gaps()?;
+        rows.find_map(|row| Some(state.written.gaps(row).next()?.start))
     }
 
     fn written(&self, memory: &Memory, allocation: &Allocation) -> Arc<ByteSet> {

@@ -41,6 +41,12 @@ impl State {
         }
     }
 
+    /// None if it has none, or if a launch that is still running may have filled them.
+    pub fn with_known_gaps(&self) -> Option<&Self> {
+        let is_open = self.open.iter().any(|it| it.1.strong_count() > 0);
+        (!self.written.is_whole() && !is_open).then_some(self)
+    }
+
     /// None if there is nothing left to write.
     pub fn unfinished(&mut self) -> Option<&mut ByteSet> {
         (!self.written.is_whole()).then(|| Arc::make_mut(&mut self.written))

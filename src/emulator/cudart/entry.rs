@@ -1,9 +1,9 @@
-//! Turns a Rust function that returns an `Outcome` into a C function that returns `cudaError_t`.
+//! Turns a Rust function that returns an `Outcome` into a C function that returns a status.
 
 use std::cell::Cell;
 use std::mem;
 
-use super::error::{self, Code, Failure, Outcome};
+use super::error::{self, Failure, Outcome};
 
 /// A function of the runtime, as a type, so that each gets a wrapper of its own.
 pub trait Entry {
@@ -12,6 +12,19 @@ pub trait Entry {
     const USES_DEVICE: bool;
     /// Whether the caller was compiled with a default stream for each host thread.
     const IS_PER_THREAD: bool;
+
+    /// Runs it, and gives what the program gets back.
+    fn call(function: impl FnOnce() -> Outcome) -> i32 {
+        let allowed = if Self::USES_DEVICE {
+            error::check_call()
+        } else {
+            Ok(())
+        };
+        match allowed.and_then(|()| function()) {
+            Ok(()) => 0,
+            Err(failure) => error::fail(Self::NAME, failure).0,
+        }
+    }
 }
 
 thread_local! {
@@ -28,48 +41,32 @@ pub trait Handler<Arguments> {
     fn wrap<E: Entry>(self) -> usize;
 }
 
+/// Implements `Handler` for functions of these arguments, and of each shorter list.
 macro_rules! handlers {
-    ($(($($argument:ident: $type:ident),*))*) => {$(
+    () => { handlers!(@one); };
+    ($first:ident: $first_type:ident $($argument:ident: $type:ident)*) => {
+        handlers!(@one $first: $first_type $($argument: $type)*);
+        handlers!($($argument: $type)*);
+    };
+    (@one $($argument:ident: $type:ident)*) => {
         impl<F: Fn($($type),*) -> Outcome + Copy, $($type),*> Handler<($($type,)*)> for F {
             fn wrap<E: Entry>(self) -> usize {
                 extern "C" fn wrapper<E: Entry, F: Fn($($type),*) -> Outcome, $($type),*>(
                     $($argument: $type),*
-                ) -> Code {
+                ) -> i32 {
                     const { assert!(size_of::<F>() == 0) };
                     // SAFETY: a function item has no bytes, and `wrap` was given one of this type.
                     let function: F = unsafe { mem::zeroed() };
-                    call::<E>(|| function($($argument),*))
+                    IS_PER_THREAD.set(E::IS_PER_THREAD);
+                    E::call(|| function($($argument),*))
                 }
                 wrapper::<E, F, $($type),*> as *const () as usize
             }
         }
-    )*};
-}
-
-handlers! {
-    ()
-    (a: A)
-    (a: A, b: B)
-    (a: A, b: B, c: C)
-    (a: A, b: B, c: C, d: D)
-    (a: A, b: B, c: C, d: D, g: G)
-    (a: A, b: B, c: C, d: D, g: G, h: H)
-    (a: A, b: B, c: C, d: D, g: G, h: H, i: I)
-    (a: A, b: B, c: C, d: D, g: G, h: H, i: I, j: J)
-}
-
-fn call<E: Entry>(function: impl FnOnce() -> Outcome) -> Code {
-    IS_PER_THREAD.set(E::IS_PER_THREAD);
-    let allowed = if E::USES_DEVICE {
-        error::check_call()
-    } else {
-        Ok(())
     };
-    match allowed.and_then(|()| function()) {
-        Ok(()) => Code::SUCCESS,
-        Err(failure) => error::fail(E::NAME, failure),
-    }
 }
+
+handlers!(a: A b: B c: C d: D g: G h: H i: I j: J k: K l: L m: M n: N o: O p: P q: Q r: R s: S t: T u: U v: V w: W x: X);
 
 /// Where the program wants a result. Only a C caller can make one.
 #[repr(transparent)]

@@ -16,7 +16,7 @@ use crate::locks::lock;
 
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Code(i32);
+pub struct Code(pub i32);
 
 impl Code {
     pub const SUCCESS: Self = Self(0);
@@ -108,6 +108,20 @@ impl Failure {
         Code::INVALID_VALUE.because(cause)
     }
 
+    pub fn code(&self) -> Code {
+        self.code
+    }
+
+    /// Its cause and its advice.
+    pub fn sentences(&self) -> String {
+        let advice = self.advice.iter().map(|it| format!(" {it}"));
+        self.cause
+            .iter()
+            .map(|it| format!("{it}."))
+            .chain(advice)
+            .collect()
+    }
+
     pub fn advising(self, advice: Option<impl Into<String>>) -> Self {
         let advice = advice.map(Into::into);
         Self { advice, ..self }
@@ -196,6 +210,17 @@ pub fn fail(function: &str, failure: Failure) -> Code {
         }));
     }
     code
+}
+
+/// As [`fail`], for a library, which keeps no last error. `status` is the name of its answer.
+pub fn fail_in_library(function: &str, failure: &Failure, status: &str) {
+    if failure.cause.is_some() {
+        note(
+            function,
+            &format!("{} It returned {status}.", failure.sentences()),
+            None,
+        );
+    }
 }
 
 fn note(function: &str, why: &str, launch: Option<&FailedLaunch>) -> Option<IgnoredError> {

@@ -15,7 +15,8 @@ use object::{Object, ObjectSymbol};
 use regex::Regex;
 
 use super::{
-    RUNTIME, Runtime, allocate, hooks, linking, output, runtime, signals, stand_in, table, timers,
+    RUNTIME, Runtime, allocate, hooks, libraries, linking, output, runtime, signals, stand_in,
+    table, timers,
 };
 use crate::emulator::CheckLevel;
 use crate::emulator::child::RunConfig;
@@ -132,7 +133,8 @@ fn bindings(image: &[u8]) -> anyhow::Result<Vec<(&str, usize)>> {
         if !symbol.is_undefined() || !nvidia.is_match(name) {
             continue;
         }
-        let address = table::find(name).unwrap_or_else(|| {
+        let address = table::find(name).or_else(|| libraries::find(name));
+        let address = address.unwrap_or_else(|| {
             missing.push(table::plain_name(name).to_owned());
             refusal(missing.len() - 1)
         });

@@ -22,6 +22,7 @@ mod hooks;
 mod imports;
 mod launch;
 mod layout;
+mod libraries;
 mod linking;
 mod loader;
 mod log;

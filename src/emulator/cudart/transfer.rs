@@ -69,14 +69,14 @@ impl Direction {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum PointerKind {
+pub enum PointerKind {
     Any,
     Device,
 }
 
 /// One side of a copy, checked for the whole extent.
 #[derive(Clone)]
-struct Side {
+pub struct Side {
     layout: Pitched,
     /// `None` for the host's own memory.
     span: Option<Span>,
@@ -88,7 +88,7 @@ fn is_being_freed(allocation: &Allocation) -> bool {
 
 impl Side {
     /// `opposite` is the other side's address if the direction calls that the host, and else 0.
-    fn new(
+    pub fn new(
         role: &str,
         layout: Pitched,
         extent: Extent,
@@ -147,24 +147,24 @@ impl Side {
         }
     }
 
-    fn rows(&self, extent: Extent) -> impl Iterator<Item = Range<u64>> {
+    pub fn rows(&self, extent: Extent) -> impl Iterator<Item = Range<u64>> {
         let starts =
             (extent.rows()).map(|(y, z)| self.layout.address + self.layout.offset(0, y, z));
         starts.map(move |start| start..start + extent.width)
     }
 
-    fn allocation(&self) -> Option<&Allocation> {
+    pub fn allocation(&self) -> Option<&Allocation> {
         self.span.as_ref().map(Span::allocation)
     }
 
-    fn add_to(&self, footprint: Footprint, how: Use, extent: Extent) -> Footprint {
+    pub fn add_to(&self, footprint: Footprint, how: Use, extent: Extent) -> Footprint {
         match self.allocation() {
             Some(allocation) => footprint.with(allocation, how, self.rows(extent)),
             None => footprint,
         }
     }
 
-    fn mark_written(&self, extent: Extent) {
+    pub fn mark_written(&self, extent: Extent) {
         if let Some((checks, allocation)) = runtime().checks.as_ref().zip(self.allocation()) {
             self.rows(extent)
                 .for_each(|row| checks.host_wrote(&runtime().memory, allocation, row));
@@ -172,7 +172,7 @@ impl Side {
     }
 
     /// A row that the host is about to write.
-    fn row_to_write(&self, y: u64, z: u64, width: u64) -> *mut u8 {
+    pub fn row_to_write(&self, y: u64, z: u64, width: u64) -> *mut u8 {
         if let Some(span) = &self.span {
             if runtime().trace.is_some() {
                 let start = self.layout.address + self.layout.offset(0, y, z);
@@ -183,7 +183,7 @@ impl Side {
         self.row(y, z)
     }
 
-    fn row(&self, y: u64, z: u64) -> *mut u8 {
+    pub fn row(&self, y: u64, z: u64) -> *mut u8 {
         let host = self.layout.address as *mut u8;
         let start = self.span.as_ref().map_or(host, Span::as_ptr);
         start.wrapping_add(self.layout.offset(0, y, z) as usize)

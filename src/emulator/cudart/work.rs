@@ -175,7 +175,7 @@ impl Work {
 
     fn subject(&self) -> String {
         match self.operation {
-            Operation::Launch(..) => self.operation.to_string(),
+            Operation::Launch(..) | Operation::Library(_) => self.operation.to_string(),
             _ => format!("the {}", self.operation),
         }
     }
@@ -200,6 +200,12 @@ impl Work {
                 }
                 Operation::Launch(..) => {
                     format!("while {name}{line}, a kernel that reads it, was pending")
+                }
+                Operation::Library(_) => {
+                    format!(
+                        "while {name}{line}, which {} it, was pending",
+                        if how.writes() { "writes" } else { "reads" }
+                    )
                 }
                 Operation::Fill(_) => format!("before the memset of it{line} was waited for"),
                 _ => format!("before the copy {way} it{line} was waited for"),

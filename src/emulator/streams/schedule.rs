@@ -19,6 +19,8 @@ pub enum Operation {
     Fill(u64),
     Free(u64),
     HostFunction,
+    /// With the name of the library's function.
+    Library(std::sync::Arc<str>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -45,7 +47,7 @@ pub struct Schedule {
 impl Operation {
     pub fn bytes(&self) -> Option<u64> {
         match *self {
-            Self::Launch(..) | Self::HostFunction => None,
+            Self::Launch(..) | Self::HostFunction | Self::Library(_) => None,
             Self::CopyToDevice(bytes)
             | Self::CopyToHost(bytes)
             | Self::CopyOnDevice(bytes)
@@ -67,6 +69,7 @@ impl fmt::Display for Operation {
             Self::Fill(_) => "memset",
             Self::Free(_) => "free",
             Self::HostFunction => "host function",
+            Self::Library(function) => function,
         })
     }
 }

@@ -3,6 +3,7 @@
 pub mod advice;
 mod cases;
 mod faults;
+mod libraries;
 mod programs;
 mod progress;
 mod repeats;

@@ -66,7 +66,7 @@ fn a_fault_sticks_as_on_a_gpu() {
 #[test]
 fn every_sample_passes_with_no_findings() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("samples");
-    let is_whole = |sample: &&samples::Sample| sample.has_main() && !sample.needs_library();
+    let is_whole = |sample: &&samples::Sample| sample.has_main();
     for sample in samples::ALL.iter().filter(is_whole) {
         let output = on_cpu("check", &folder.join(sample.file_name()))
             .output()

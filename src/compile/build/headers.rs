@@ -1,0 +1,44 @@
+//! Our own headers for NVIDIA's libraries, so that a run on the CPU needs no download.
+
+use std::fs;
+use std::io;
+use std::path::PathBuf;
+
+use super::flags::escape;
+use super::sources::Sources;
+use crate::folders::{Folders, create_private};
+
+const HEADERS: [(&str, &str); 8] = [
+    ("cublas_v2.h", include_str!("headers/cublas_v2.h")),
+    ("cublasLt.h", include_str!("headers/cublasLt.h")),
+    ("cufft.h", include_str!("headers/cufft.h")),
+    ("curand.h", include_str!("headers/curand.h")),
+    ("cusolverDn.h", include_str!("headers/cusolverDn.h")),
+    ("cusparse.h", include_str!("headers/cusparse.h")),
+    ("cufftXt.h", "#include <cufft.h>\n"),
+    ("cusparse_v2.h", "#include <cusparse.h>\n"),
+];
+
+/// The flag that finds them after the toolkit's and the user's, if the sources want one.
+pub fn flag(sources: &Sources, folders: &Folders) -> io::Result<Option<String>> {
+    if !(sources.outside_headers()).any(|name| HEADERS.iter().any(|it| it.0 == name)) {
+        return Ok(None);
+    }
+    let folder = escape(&written(folders)?.to_string_lossy());
+    Ok(Some(format!("-isystem={folder}")))
+}
+
+/// The folder is named by its contents, and appears whole.
+fn written(folders: &Folders) -> io::Result<PathBuf> {
+    let hash = blake3::hash(HEADERS.map(|it| it.1).concat().as_bytes());
+    let all = folders.cache.join("headers");
+    let folder = all.join(&hash.to_hex()[..16]);
+    if !folder.exists() {
+        create_private(&all)?;
+        let scratch = tempfile::tempdir_in(&all)?;
+        (HEADERS.iter()).try_for_each(|(name, text)| fs::write(scratch.path().join(name), text))?;
+        fs::rename(scratch.path(), &folder)
+            .or_else(|error| folder.exists().then_some(()).ok_or(error))?;
+    }
+    Ok(folder)
+}

@@ -1,0 +1,137 @@
+//! Routines on vectors. A count below 1 means that there is nothing to do.
+
+use crate::emulator::cudart::error::Outcome;
+use crate::emulator::cudart::libraries::call;
+use crate::emulator::cudart::libraries::handles::Id;
+use crate::emulator::cudart::libraries::matrix::Matrix;
+use crate::emulator::cudart::libraries::number::{Complex, DataType};
+use crate::emulator::cudart::libraries::product::times;
+use crate::emulator::cudart::libraries::task::{Task, Usage};
+
+pub fn vector(n: i32, increment: i32) -> Matrix {
+    Matrix::vector(call().prefix.elements(), n.max(0) as usize, increment)
+}
+
+/// A routine on one vector takes it to be empty unless its increment is above 0.
+fn sole_vector(n: i32, increment: i32) -> Matrix {
+    vector(if increment > 0 { n } else { 0 }, increment)
+}
+
+fn reduce(
+    h: Id,
+    (x, vector): (u64, Matrix),
+    (result, ty): (u64, DataType),
+    of: fn(Matrix) -> f64,
+) -> Outcome {
+    let mut task = Task::new(h)?;
+    let x = task.read("x", x, vector)?;
+    let result = task.small("result", result, (ty, 1), Usage::Write)?;
+    task.submit(move || result.set(0, 0, of(x).into()))
+}
+
+/// From 1, the first element whose size no other's beats.
+fn best(x: Matrix, beats: fn(&f64, &f64) -> bool) -> f64 {
+    let sizes = x.items().map(|it| it.l1_norm()).zip(1..);
+    let best = sizes.reduce(|best, it| if beats(&it.0, &best.0) { it } else { best });
+    best.map_or(0, |it| it.1).into()
+}
+
+pub fn greatest(h: Id, n: i32, x: u64, incx: i32, result: u64) -> Outcome {
+    reduce(h, (x, sole_vector(n, incx)), (result, DataType::INT), |x| {
+        best(x, f64::gt)
+    })
+}
+
+pub fn least(h: Id, n: i32, x: u64, incx: i32, result: u64) -> Outcome {
+    reduce(h, (x, sole_vector(n, incx)), (result, DataType::INT), |x| {
+        best(x, f64::lt)
+    })
+}
+
+pub fn sum(h: Id, n: i32, x: u64, incx: i32, result: u64) -> Outcome {
+    let vector = sole_vector(n, incx);
+    reduce(h, (x, vector), (result, vector.ty.real_part()), |x| {
+        x.items().fold(0.0, |sum, it| sum + it.l1_norm())
+    })
+}
+
+pub fn norm(h: Id, n: i32, x: u64, incx: i32, result: u64) -> Outcome {
+    let vector = sole_vector(n, incx);
+    reduce(h, (x, vector), (result, vector.ty.real_part()), |x| {
+        // Scaled, so that no square overflows.
+        let scale = x
+            .items()
+            .fold(f64::MIN_POSITIVE, |most, it| most.max(it.l1_norm()))
+            .min(f64::MAX);
+        scale
+            * x.items()
+                .fold(0.0, |sum, it| sum + (it / scale).norm_sqr())
+                .sqrt()
+    })
+}
+
+pub fn axpy(h: Id, n: i32, alpha: u64, x: u64, incx: i32, y: u64, incy: i32) -> Outcome {
+    let mut task = Task::new(h)?;
+    let alpha = task.scalar("alpha", alpha, call().prefix.factors())?;
+    let (x, y) = (
+        task.read("x", x, vector(n, incx))?,
+        task.update("y", y, vector(n, incy))?,
+    );
+    task.submit(move || {
+        let alpha = alpha.get();
+        y.assign(|it, _| times(alpha, x.get(it, 0)) + y.get(it, 0));
+    })
+}
+
+pub fn scale(h: Id, n: i32, alpha: u64, x: u64, incx: i32) -> Outcome {
+    let mut task = Task::new(h)?;
+    let alpha = task.scalar("alpha", alpha, call().prefix.factors())?;
+    let x = task.update("x", x, sole_vector(n, incx))?;
+    task.submit(move || {
+        let alpha = alpha.get();
+        x.assign(|it, _| times(alpha, x.get(it, 0)));
+    })
+}
+
+pub fn copy(h: Id, n: i32, x: u64, incx: i32, y: u64, incy: i32) -> Outcome {
+    let mut task = Task::new(h)?;
+    let (x, y) = (
+        task.read("x", x, vector(n, incx))?,
+        task.write("y", y, vector(n, incy))?,
+    );
+    task.submit(move || y.assign(|it, _| x.get(it, 0)))
+}
+
+/// Replaces each pair of elements with what `change` makes of it.
+pub fn change_pairs([x, y]: [Matrix; 2], change: impl Fn(Complex, Complex) -> [Complex; 2]) {
+    for index in 0..x.count() {
+        let [new_x, new_y] = change(x.get(index, 0), y.get(index, 0));
+        x.set(index, 0, new_x);
+        y.set(index, 0, new_y);
+    }
+}
+
+pub fn swap(h: Id, n: i32, x: u64, incx: i32, y: u64, incy: i32) -> Outcome {
+    let mut task = Task::new(h)?;
+    let both = [
+        task.update("x", x, vector(n, incx))?,
+        task.update("y", y, vector(n, incy))?,
+    ];
+    task.submit(move || change_pairs(both, |x, y| [y, x]))
+}
+
+pub fn dot(h: Id, n: i32, x: u64, incx: i32, y: u64, incy: i32, result: u64) -> Outcome {
+    let mut task = Task::new(h)?;
+    let x = task.read("x", x, vector(n, incx))?.adjoint(call().symmetry);
+    let y = task.read("y", y, vector(n, incy))?;
+    let result = task.small("result", result, (y.ty, 1), Usage::Write)?;
+    task.submit(move || {
+        result.set(
+            0,
+            0,
+            (0..y.count())
+                .map(|it| times(x.get(0, it), y.get(it, 0)))
+                .sum(),
+        )
+    })
+}

@@ -1,0 +1,296 @@
+//! cuSPARSE: a matrix in CSR form, times a vector or a dense matrix.
+
+use std::ffi::c_char;
+
+use super::handles::{self, Id, Objects};
+use super::matrix::{Matrix, Op, Symmetry};
+use super::number::{Complex, DataType, Prefix, TypeCode};
+use super::product::{scaled, times};
+use super::task::Task;
+use super::{Call, Library, choice, hint, unsupported};
+use crate::arrays::Element;
+use crate::emulator::FindingKind;
+use crate::emulator::cudart::entry::{Entry, Handler, Out};
+use crate::emulator::cudart::error::{Failure, Outcome};
+
+pub fn find(name: &str) -> Option<usize> {
+    if matches!(name, "cusparseGetErrorName" | "cusparseGetErrorString") {
+        return Some(status_name as *const () as usize);
+    }
+    functions! { name, Sparse "cusparse":
+        [_] "Create" => handles::create,
+        [_] "Destroy" => handles::destroy,
+        [_] "GetVersion" => handles::version,
+        [_] "SetStream" => handles::set_stream,
+        [_] "GetStream" => handles::stream,
+        [_] "SetPointerMode" => handles::set_pointer_mode,
+        [_] "GetPointerMode" => handles::pointer_mode,
+        // Only functions that we lack read these descriptors.
+        [_] "CreateMatDescr" => handles::create,
+        [_] "DestroyMatDescr" => handles::destroy,
+        [_] "SetMatType" => hint,
+        [_] "SetMatIndexBase" => hint,
+        [_] "CreateCsr" => create_csr,
+        [_] "CreateConstCsr" => create_csr,
+        [_] "DestroySpMat" => destroy_csr,
+        [_] "CreateDnVec" => create_vector,
+        [_] "CreateConstDnVec" => create_vector,
+        [_] "CreateDnMat" => create_matrix,
+        [_] "CreateConstDnMat" => create_matrix,
+        [_] "DnVecSetValues" => set_values,
+        [_] "DnMatSetValues" => set_values,
+        [_] "DestroyDnVec" => destroy_dense,
+        [_] "DestroyDnMat" => destroy_dense,
+        [_] "SpMV_bufferSize" => room_for_vector,
+        [_] "SpMM_bufferSize" => room_for_matrix,
+        [_] "SpMV_preprocess" => hint,
+        [_] "SpMM_preprocess" => hint,
+        [_] "SpMV" => times_vector,
+        [_] "SpMM" => times_matrix,
+    }
+}
+
+extern "C" fn status_name(status: i32) -> *const c_char {
+    let name = match status {
+        0 => c"CUSPARSE_STATUS_SUCCESS",
+        1 => c"CUSPARSE_STATUS_NOT_INITIALIZED",
+        3 => c"CUSPARSE_STATUS_INVALID_VALUE",
+        6 => c"CUSPARSE_STATUS_EXECUTION_FAILED",
+        _ => c"unrecognized error code",
+    };
+    name.as_ptr()
+}
+
+/// An address, and what is there.
+type Array = (u64, Matrix);
+
+#[derive(Clone, Copy)]
+struct Csr {
+    size: [usize; 2],
+    offsets: Array,
+    columns: Array,
+    values: Array,
+    /// The number of the first row and column.
+    base: usize,
+}
+
+static SPARSE: Objects<Csr> = Objects::new("sparse matrix");
+static DENSE: Objects<Array> = Objects::new("dense vector or matrix");
+
+fn create_csr(
+    out: Out<Id>,
+    rows: i64,
+    cols: i64,
+    nnz: i64,
+    offsets: u64,
+    columns: u64,
+    values: u64,
+    offset_type: u32,
+    column_type: u32,
+    base: u32,
+    ty: TypeCode,
+) -> Outcome {
+    let [rows, cols, nnz] = counts![rows, cols, nnz];
+    let indexes = |code: u32, count| match code {
+        2 => Matrix::vector(DataType::INT, count, 1),
+        3 => Matrix::vector(DataType::real(Element::I64), count, 1),
+        _ => unsupported("indexes that are not of 32 or 64 bits"),
+    };
+    out.set(SPARSE.add(Csr {
+        size: [rows, cols],
+        offsets: (offsets, indexes(offset_type, rows + 1)),
+        columns: (columns, indexes(column_type, nnz)),
+        values: (values, Matrix::vector(ty.decode(), nnz, 1)),
+        base: choice("index base", base, &[0, 1])?,
+    }))
+}
+
+fn destroy_csr(id: Id) -> Outcome {
+    SPARSE.remove(id)
+}
+
+fn create_vector(out: Out<Id>, size: i64, values: u64, ty: TypeCode) -> Outcome {
+    out.set(DENSE.add((values, Matrix::vector(ty.decode(), counts![size][0], 1))))
+}
+
+fn create_matrix(
+    out: Out<Id>,
+    rows: i64,
+    cols: i64,
+    leading: i64,
+    values: u64,
+    ty: TypeCode,
+    order: u32,
+) -> Outcome {
+    let order = choice("order", order.wrapping_sub(1), &[Op::NONE, Op::TRANSPOSE])?;
+    let matrix = order.apply(Matrix::new(
+        ty.decode(),
+        order.undo(counts![rows, cols]),
+        leading,
+    ))?;
+    matrix.check("the matrix")?;
+    out.set(DENSE.add((values, matrix)))
+}
+
+fn set_values(id: Id, values: u64) -> Outcome {
+    DENSE.change(id, |it| it.0 = values)
+}
+
+fn destroy_dense(id: Id) -> Outcome {
+    DENSE.remove(id)
+}
+
+fn room_for_vector(
+    _: Id,
+    _: Op,
+    _: u64,
+    _: Id,
+    _: Id,
+    _: u64,
+    _: Id,
+    _: u32,
+    _: u32,
+    out: Out<usize>,
+) -> Outcome {
+    out.set(size_of::<u64>())
+}
+
+fn room_for_matrix(
+    _: Id,
+    _: Op,
+    _: Op,
+    _: u64,
+    _: Id,
+    _: Id,
+    _: u64,
+    _: Id,
+    _: u32,
+    _: u32,
+    out: Out<usize>,
+) -> Outcome {
+    out.set(size_of::<u64>())
+}
+
+fn times_vector(
+    h: Id,
+    op: Op,
+    alpha: u64,
+    a: Id,
+    x: Id,
+    beta: u64,
+    y: Id,
+    compute: TypeCode,
+) -> Outcome {
+    product(
+        h,
+        [op, Op::NONE],
+        ([alpha, beta], compute),
+        a,
+        [("X", x), ("Y", y)],
+    )
+}
+
+fn times_matrix(
+    h: Id,
+    op_a: Op,
+    op_b: Op,
+    alpha: u64,
+    a: Id,
+    b: Id,
+    beta: u64,
+    c: Id,
+    compute: TypeCode,
+) -> Outcome {
+    product(
+        h,
+        [op_a, op_b],
+        ([alpha, beta], compute),
+        a,
+        [("B", b), ("C", c)],
+    )
+}
+
+fn product(
+    h: Id,
+    [op_a, op_b]: [Op; 2],
+    (factors, compute): ([u64; 2], TypeCode),
+    a: Id,
+    [(b_role, b), (c_role, c)]: [(&'static str, Id); 2],
+) -> Outcome {
+    let (mut task, mut a, b, c) = (Task::new(h)?, SPARSE.get(a)?, DENSE.get(b)?, DENSE.get(c)?);
+    let [is_transposed, is_conjugated] =
+        choice("operation", op_a.0, &[[false; 2], [true, false], [true; 2]])?;
+    let ([m, k], factor) = (op_a.undo(a.size), op_b.apply(b.1)?);
+    let ([inner, n], [rows, columns]) = (factor.size(), c.1.size());
+    if [m, k, n] != [rows, inner, columns] {
+        let cause = format!(
+            "the sizes do not agree: op(A) is {m} × {k}, {b_role} is {inner} × {n}, and {c_role} is {rows} × {columns}"
+        );
+        return Err(Failure::invalid(cause));
+    }
+    let [alpha, beta] = task.factors(factors, compute.decode())?;
+    for (role, array) in [
+        ("csrRowOffsets", &mut a.offsets),
+        ("csrColInd", &mut a.columns),
+        ("csrValues", &mut a.values),
+    ] {
+        array.1 = task.read(role, array.0, array.1)?;
+    }
+    let (b, c) = (
+        task.read(b_role, b.0, factor)?,
+        task.bind(c_role, c.0, c.1, beta.usage())?,
+    );
+    let caller = task.caller();
+    task.submit(move || {
+        let mut sums = vec![Complex::ZERO; m * n];
+        let added = a.each(|row, column, value| {
+            let (to, from) = if is_transposed {
+                (column, row)
+            } else {
+                (row, column)
+            };
+            let value = if is_conjugated { value.conj() } else { value };
+            (0..n).for_each(|it| sums[to * n + it] += times(value, b.get(from, it)));
+        });
+        let (alpha, beta) = (alpha.get(), beta.get());
+        match added {
+            Ok(()) => c.assign(|row, column| {
+                times(alpha, sums[row * n + column]) + scaled(beta, || c.get(row, column))
+            }),
+            Err(what) => _ = caller.fault(FindingKind::OutOfBounds, &what),
+        }
+    })
+}
+
+impl Csr {
+    /// Visits each stored element, or says which index leads outside the matrix.
+    fn each(&self, mut visit: impl FnMut(usize, usize, Complex)) -> Result<(), String> {
+        let index = |(name, array): (&str, Matrix), place: usize, limit: usize| {
+            let given = array.get(place, 0).re as i64;
+            let inside = usize::try_from(given - self.base as i64)
+                .ok()
+                .filter(|&it| it < limit);
+            let (first, last) = (self.base, (self.base + limit) as i64 - 1);
+            inside.ok_or_else(|| {
+                format!("{name}[{place}] is {given}, and must be from {first} to {last}.")
+            })
+        };
+        let offset = |row| {
+            index(
+                ("csrRowOffsets", self.offsets.1),
+                row,
+                self.values.1.count() + 1,
+            )
+        };
+        for row in 0..self.size[0] {
+            for place in offset(row)?..offset(row + 1)? {
+                visit(
+                    row,
+                    index(("csrColInd", self.columns.1), place, self.size[1])?,
+                    self.values.1.get(place, 0),
+                );
+            }
+        }
+        Ok(())
+    }
+}

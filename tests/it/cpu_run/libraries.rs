@@ -1,0 +1,112 @@
+//! cuBLAS, cuFFT, cuRAND, cuSOLVER and cuSPARSE on the CPU, beside what they printed on an H100.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use super::faults::findings;
+use super::{data, on_cpu, stderr, stdout};
+
+/// A line's name, its tolerance and its numbers. None for a line of words.
+fn numbers(line: &str) -> Option<(&str, f64, Vec<f64>)> {
+    let mut words = line.split(' ');
+    let (name, tolerance) = (words.next()?, words.next()?.parse().ok()?);
+    Some((
+        name,
+        tolerance,
+        words.map(|it| it.parse().unwrap()).collect(),
+    ))
+}
+
+fn agree(ours: &str, recorded: &str) -> bool {
+    let Some(((name, _, ours), (wanted_name, tolerance, wanted))) =
+        numbers(ours).zip(numbers(recorded))
+    else {
+        return ours == recorded;
+    };
+    let scale = wanted.iter().fold(1.0, |most: f64, it| most.max(it.abs()));
+    (name, ours.len()) == (wanted_name, wanted.len())
+        && ours
+            .iter()
+            .zip(&wanted)
+            .all(|(a, b)| (a - b).abs() <= tolerance * scale)
+}
+
+fn check(library: &str) {
+    let program = data(&format!("libraries/{library}.cu"));
+    let output = on_cpu("check", &program).output().unwrap();
+    let recorded = fs::read_to_string(program.with_extension("recorded.txt")).unwrap();
+    let pairs = stdout(&output).lines().zip(recorded.lines());
+    let wrong: String = (pairs.filter(|(ours, recorded)| !agree(ours, recorded)))
+        .map(|(ours, recorded)| format!("CPU: {ours}\nGPU: {recorded}\n"))
+        .collect();
+    let all = format!(
+        "{wrong}{}{}",
+        stdout(&output).lines().last().unwrap_or(""),
+        stderr(&output)
+    );
+    assert!(wrong.is_empty() && output.status.success(), "{all}");
+    assert!(
+        stdout(&output).lines().count() >= recorded.lines().count(),
+        "{all}"
+    );
+}
+
+#[test]
+fn cublas_agrees_with_the_gpu() {
+    check("blas");
+}
+
+#[test]
+fn cufft_agrees_with_the_gpu() {
+    check("fft");
+}
+
+#[test]
+fn curand_gives_the_gpus_numbers() {
+    check("random");
+}
+
+#[test]
+fn cusolver_agrees_with_the_gpu() {
+    check("solver");
+}
+
+#[test]
+fn cusparse_agrees_with_the_gpu() {
+    check("sparse");
+}
+
+#[test]
+fn a_mistake_with_a_library_is_found_at_its_call() {
+    let source = fs::read_to_string(data("libraries/mistakes.cu")).unwrap();
+    let marked = (1..)
+        .zip(source.lines())
+        .filter_map(|(line, text)| Some((line, text.split_once(";  // ")?.1.split_once(' ')?)));
+    let mut messages = String::new();
+    for (line, (scene, kind)) in marked {
+        let found = findings("libraries/mistakes.cu", scene);
+        let places: Vec<Value> = found
+            .iter()
+            .map(|it| json!([it["kind"], it["line"]]))
+            .collect();
+        assert_eq!(places, [json!([kind, line])], "{scene}: {found:?}");
+        messages += &format!("{}\n", found[0]["message"].as_str().unwrap());
+    }
+    insta::assert_snapshot!(messages);
+}
+
+#[test]
+fn our_headers_are_found_in_a_home_with_an_awkward_name() {
+    let scratch = tempfile::tempdir().unwrap();
+    let home = scratch.path().join("it's my $HOME, really");
+    fs::create_dir(&home).unwrap();
+    let mut command = crate::support::toolkit::warpdeck(&home);
+    let output = command
+        .arg("run")
+        .arg(data("libraries/sparse.cu"))
+        .args(["--on", "cpu"])
+        .output()
+        .unwrap();
+    assert!(stdout(&output).contains("products"), "{}", stderr(&output));
+}
