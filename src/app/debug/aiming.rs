@@ -7,7 +7,7 @@ use super::values::Motion;
 use super::{Debugger, Effect, Selection, Target, View, buffers};
 use crate::app::picture::Request;
 use crate::app::traced::{self, DebugFocus, DebugTarget, Status, Traced};
-use crate::app::{Context, Pane, Signal};
+use crate::app::{Context, Pane, Signal, Workspace};
 use crate::emulator::CheckLevel;
 use crate::emulator::debug::{Go, Subject};
 
@@ -62,6 +62,7 @@ impl Debugger {
             self.values.abandon();
             self.values.history.clear();
             self.values.asked = None;
+            self.buffers.forget_requests();
             cx.effect(Effect::Release);
         }
         self.traced = traced;
@@ -75,9 +76,18 @@ impl Debugger {
         match self.traced.status {
             Status::Over(_) => self.apply_aim(cx),
             Status::Idle | Status::Failed(_) => self.aim = None,
+            Status::Running if self.has_reached_cursor(cx) => self.apply_aim(cx),
             Status::Building | Status::Running => {}
         }
         self.mark(cx);
+    }
+
+    /// Whether the launch that the user wants has come, so that the rest of a long program need not.
+    fn has_reached_cursor(&self, workspace: &Workspace) -> bool {
+        let is_wanted = |it: &DebugFocus| it.target == DebugTarget::Cursor && it.launch.is_none();
+        let at = self.line_at_cursor(workspace);
+        self.aim.as_ref().is_some_and(is_wanted)
+            && at.is_some_and(|at| self.selection_for(&at).is_some())
     }
 
     /// Selects the same launch of the new trace or, once that is over, the most like it.

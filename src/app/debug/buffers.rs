@@ -118,6 +118,10 @@ impl Buffers {
         self.failure = Some((source, why));
     }
 
+    pub(super) fn forget_requests(&mut self) {
+        (self.asked, self.failure) = (None, None);
+    }
+
     /// Asks for whatever the view lacks.
     pub(super) fn fetch(
         &mut self,

@@ -207,11 +207,11 @@ impl Debugger {
             Command::Callee => return self.pick(Target::Frame(self.values.frame - 1), cx),
             Command::Return => self.values.history.pop().map(Motion::Return),
             Command::Here | Command::BackHere => {
-                (self.line_at_cursor(cx)).map(|at| Motion::Resume(direction, Stride::Line(at)))
+                (self.line_at_cursor(cx)).map(|at| Motion::Run(direction, at))
             }
             Command::Continue | Command::BackContinue => self.current().map(|it| {
                 let all = breakpoints::all(&it.recorded.code, cx);
-                Motion::Resume(direction, Stride::Breakpoints(all))
+                Motion::Continue(direction, all)
             }),
             _ => {
                 (command.step()).map(|(direction, stride)| Motion::Go(Go::Step(direction, stride)))

@@ -15,6 +15,8 @@ const LAYER: Layer = Layer("debugger");
 const MOST_LINES: usize = 200;
 /// In characters. A longer value is only in the pane.
 const LONGEST: usize = 24;
+/// In an editor with no more rows than this, the line is kept in the middle so that the next shows.
+const LOW_EDITOR: u16 = 12;
 
 impl Debugger {
     pub(super) fn mark(&self, cx: &mut Context) {
@@ -45,6 +47,13 @@ impl Debugger {
             cx.signal(Signal::OpenBehind(shown.at().file.clone()));
         }
         self.values.followed = cursor(cx);
+        let is_low = cx
+            .layout
+            .area(Pane::Editor)
+            .is_some_and(|it| it.height <= LOW_EDITOR);
+        if let Some((_, line)) = self.values.followed.filter(|_| is_there && is_low) {
+            cx.signal(Signal::Reveal(line..=line));
+        }
     }
 
     pub(super) fn file_opened(&mut self, cx: &mut Context) {

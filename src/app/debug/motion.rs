@@ -154,43 +154,38 @@ impl Debugger {
                     .chain(first)
                     .collect()
             }
-            Motion::Resume(direction, stride) => {
-                let step = |from| Attempt::new(from, Go::Step(*direction, stride.clone()));
-                let own =
-                    anchor.map(
-                        |it| match (it.0.launch, it.0.block) == (from.launch, from.block) {
-                            true => Position {
-                                thread: from.thread,
-                                ..it.0
-                            },
-                            false => it.0,
-                        },
-                    );
+            Motion::Run(direction, at) => {
+                let step = Attempt::new(from, Go::Step(*direction, Stride::Line(at.clone())));
+                vec![
+                    step,
+                    stay.saying(match direction {
+                        Direction::Forward => NO_LATER_RUN,
+                        Direction::Backward => NO_EARLIER_RUN,
+                    }),
+                ]
+            }
+            Motion::Continue(direction, all) => {
+                let step = |from| {
+                    Attempt::new(from, Go::Step(*direction, Stride::Breakpoints(all.clone())))
+                };
                 let first = self
                     .traced
                     .launches
                     .first()
                     .map_or(from, |it| start(&Selection::first(it)));
-                match (stride, direction, own) {
-                    (Stride::Breakpoints(_), Direction::Forward, None) => {
-                        vec![step(first), stay.saying(NO_HIT)]
-                    }
-                    (Stride::Breakpoints(_), Direction::Forward, Some(own)) => {
+                match (direction, anchor) {
+                    (Direction::Forward, None) => vec![step(first), stay.saying(NO_HIT)],
+                    (Direction::Forward, Some(&(own, _))) => {
                         vec![
                             step(own),
                             step(first).saying(WENT_ROUND),
                             stay.saying(NO_HIT),
                         ]
                     }
-                    (Stride::Breakpoints(_), ..) => {
-                        vec![step(own.unwrap_or(from)), stay.saying(NO_EARLIER_HIT)]
-                    }
-                    (_, Direction::Forward, _) => {
-                        vec![step(own.unwrap_or(from)), stay.saying(NO_LATER_RUN)]
-                    }
-                    (_, Direction::Backward, _) => {
-                        vec![step(own.unwrap_or(from)), stay.saying(NO_EARLIER_RUN)]
-                    }
+                    (Direction::Backward, _) => vec![
+                        step(anchor.map_or(from, |it| it.0)),
+                        stay.saying(NO_EARLIER_HIT),
+                    ],
                 }
             }
         })

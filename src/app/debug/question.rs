@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicBool;
 use super::reading;
 use crate::app::traced::Code;
 use crate::emulator::debug::{
-    Column, DebugError, Debugger, Go, Position, Query, Reason, Stop, Stride, Subject,
+    Column, DebugError, Debugger, Go, Position, Query, Reason, Stop, Stride, Subject, Value,
 };
 
 /// How deep structures and arrays can be opened.
@@ -186,6 +186,10 @@ impl Question {
                 });
             }
         }
+        // A variable that has yet to be given a value is of least interest.
+        rows.sort_by_key(|it| {
+            it.kind == RowKind::Variable && it.column.as_ref().is_ok_and(is_unwritten)
+        });
         let mut next = 0;
         while let Some(row) = rows.get(next) {
             next += 1;
@@ -206,6 +210,10 @@ impl Question {
         }
         Ok(rows)
     }
+}
+
+fn is_unwritten(column: &Column) -> bool {
+    column.each().flatten().all(|it| *it == Value::Unwritten)
 }
 
 impl Row {

@@ -7,7 +7,7 @@ use super::Selection;
 use super::question::{QuestionId, Row, RowKind};
 use crate::app::Notice;
 use crate::app::traced::Spot;
-use crate::emulator::debug::{Column, Direction, Go, Position, Stop, Stride, Subject, Value};
+use crate::emulator::debug::{Breakpoint, Column, Direction, Go, Position, Stop, Subject, Value};
 use crate::emulator::findings::SourceLine;
 
 /// Keys that are held down go no further ahead of the engine than this.
@@ -40,8 +40,10 @@ pub(super) enum Motion {
     Peek(SourceLine),
     /// From what is shown.
     Go(Go),
+    /// To a run of this line, or nowhere.
+    Run(Direction, SourceLine),
     /// From the anchor.
-    Resume(Direction, Stride),
+    Continue(Direction, Vec<Breakpoint>),
     Return(Position),
     Writer(Subject),
     Origin(Subject),
@@ -85,7 +87,7 @@ impl Shown {
 impl Motion {
     /// Whether it may go through the whole program.
     pub fn is_search(&self) -> bool {
-        matches!(self, Self::Writer(_) | Self::Origin(_) | Self::Resume(..))
+        matches!(self, Self::Writer(_) | Self::Origin(_) | Self::Continue(..))
     }
 }
 

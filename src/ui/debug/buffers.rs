@@ -10,7 +10,8 @@ use super::plot::Plot;
 use crate::app::debug::contents::{Overview, Raster, Sample, Source, Stage, Thoroughness, Window};
 use crate::app::debug::{Command, Form, Target, number_width, numbers_across};
 use crate::app::layout::{split_columns, split_rows};
-use crate::emulator::trace::Contents;
+use crate::app::trace;
+use crate::emulator::trace::{Contents, Kept};
 use crate::theme::Role;
 use crate::ui::Canvas;
 use crate::ui::notes::{Note, Piece, draw_notes, note};
@@ -73,7 +74,7 @@ impl Page<'_> {
         notes.extend(match (state.failure(&source), overview) {
             (Some(why), _) => vec![note(
                 URGENT,
-                format!("▲ No contents: {why}."),
+                format!("▲ No contents: {why}.{}", self.how_to_keep(&source)),
                 Role::Warning,
             )],
             (None, Some(all)) if all.thoroughness == Thoroughness::Exact => total_notes(all),
@@ -106,6 +107,14 @@ impl Page<'_> {
             draw_notes(&notes, right, canvas);
         } else {
             draw_over_notes(&notes, body, canvas, picture);
+        }
+    }
+
+    fn how_to_keep(self, source: &Source) -> String {
+        let key = self.workspace.keymap.hint(trace::Command::StopAfter);
+        match source.buffer().contents.kept {
+            Kept::Nothing => format!(" In the Trace pane, {key} does that."),
+            _ => String::new(),
         }
     }
 

@@ -133,6 +133,10 @@ impl Map<'_> {
             return 0;
         }
         let (width, height) = self.size(area);
+        let first =
+            |cell, shown, all| (0..shown).find(|&it| covered(it, shown, all).contains(&cell));
+        let marked = first(self.selected.0, height, raster.rows).map(|it| it / 2);
+        let marked = marked.zip(first(self.selected.1, width, raster.columns));
         for (y, top) in (area.y..).zip((0..height).step_by(2)) {
             let halves = [top, top + 1].map(|it| covered(it, height, raster.rows));
             for (x, column) in (area.x..).zip(0..width) {
@@ -140,8 +144,7 @@ impl Map<'_> {
                 let tallies = halves
                     .clone()
                     .map(|rows| raster.within(rows, columns.clone()));
-                let is_selected = columns.contains(&self.selected.1)
-                    && (halves[0].start..halves[1].end).contains(&self.selected.0);
+                let is_selected = Some((top / 2, column)) == marked;
                 let (symbol, style) = self.look(tallies, is_selected, canvas);
                 canvas.glyph(at, symbol, 1, style);
                 let target = (self.target)(halves[0].start, columns.start);

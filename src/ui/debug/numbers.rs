@@ -116,7 +116,14 @@ pub(super) fn draw_cell((text, role): &Piece, is_selected: bool, area: Rect, can
         .right()
         .saturating_sub(text::width(text) as u16)
         .max(area.x);
-    canvas.text(x, area.y, text, canvas.style(*role));
+    // A faint colour cannot be read on the selection's.
+    let is_faint = is_selected && matches!(role, Role::Muted | Role::Accent);
+    canvas.text(
+        x,
+        area.y,
+        text,
+        canvas.style(if is_faint { Role::Text } else { *role }),
+    );
     if is_selected {
         let own = Rect::new(area.x + 1, area.y, area.width.saturating_sub(1), 1);
         canvas.restyle(own, canvas.style(Role::Selection).bold());

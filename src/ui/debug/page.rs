@@ -64,10 +64,7 @@ pub(super) fn draw_over_notes(
     // An answer to the user's question is worth more rows than a legend is.
     let urgent = Vec::from_iter(notes.iter().filter(|it| it.rank >= URGENT).cloned());
     let urgent = notes::fit(&urgent, area.width, area.height * 2 / 3).len() as u16;
-    let share = (area.height / 4)
-        .max(2)
-        .max(urgent + 1)
-        .min(area.height * 2 / 3);
+    let share = (area.height / 4).max(urgent + 2).min(area.height * 2 / 3);
     let wanted = notes::fit(notes, area.width, share).len() as u16;
     let room = split_rows(area, area.height - wanted).0;
     let used = match room.is_empty() {

@@ -24,8 +24,24 @@ fn exact(value: Option<&Value>) -> Piece {
         Some(Value::Bool(false)) => ("no".to_owned(), Role::Muted),
         Some(Value::Unwritten) => ("?".to_owned(), Role::Warning),
         Some(Value::Unreadable(_)) => ("✗".to_owned(), Role::Error),
+        Some(Value::Fields(fields)) => (
+            format!("{{{}}}", joined(fields.iter().map(|it| &it.1))),
+            Role::Text,
+        ),
+        Some(Value::Elements(first, count)) => {
+            let more = if *count > first.len() as u64 {
+                " …"
+            } else {
+                ""
+            };
+            (format!("[{}{more}]", joined(first.iter())), Role::Text)
+        }
         Some(value) => (value.to_string(), numbers::role(value.number())),
     }
+}
+
+fn joined<'a>(values: impl Iterator<Item = &'a Value>) -> String {
+    Vec::from_iter(values.map(|it| exact(Some(it)).0)).join(" ")
 }
 
 fn cell(value: Option<&Value>, width: usize) -> Piece {
@@ -148,7 +164,12 @@ impl Page<'_> {
             match row.column.as_ref().map(|it| (it, common(it))) {
                 Err(why) => _ = put(&[(format!(" ✗ {why}"), Role::Muted)], right, canvas),
                 Ok((_, Some(value))) => {
-                    let (text, role) = (value.to_string(), exact(Some(value)).1);
+                    let (text, role) = match (value, exact(Some(value))) {
+                        (Value::Unwritten | Value::Unreadable(_), (_, role)) => {
+                            (value.to_string(), role)
+                        }
+                        (_, piece) => piece,
+                    };
                     put(
                         &[
                             (format!(" {text:>width$}"), role),

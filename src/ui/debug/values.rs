@@ -5,6 +5,7 @@ use ratatui::layout::Rect;
 use super::numbers;
 use super::page::{Page, URGENT, draw_over_notes, put_right};
 use super::table::tally;
+use crate::app::Feature;
 use crate::app::debug::contents::Tally;
 use crate::app::debug::{Command, Event, Shown, Target, ValuesForm};
 use crate::app::layout::{split_columns, split_rows};
@@ -15,7 +16,9 @@ use crate::ui::trace::words;
 use crate::ui::{Canvas, text};
 
 /// With this many rows to spare, the heat map stands under the table.
-const ROWS_FOR_HEAT: u16 = 5;
+const ROWS_FOR_HEAT: u16 = 4;
+const ROWS_FOR_STACK: u16 = 18;
+const MOST_CALLERS: usize = 4;
 
 impl Page<'_> {
     pub(super) fn values(self, top: Rect, area: Rect, canvas: &mut Canvas) {
@@ -35,7 +38,9 @@ impl Page<'_> {
         self.draw_title(shown, title, canvas);
         notes.extend(self.findings(shown));
         notes.extend(self.value_note());
-        notes.extend(self.keys());
+        let lists_stack = area.height >= ROWS_FOR_STACK;
+        notes.extend(self.callers(shown).filter(|_| !lists_stack));
+        notes.extend(self.keys(shown));
         let column = values.selected_column();
         let rest = draw_over_notes(&notes, body, canvas, |area, canvas| {
             match (values.form, column) {
@@ -48,7 +53,12 @@ impl Page<'_> {
                 _ => self.draw_table(shown, area, canvas),
             }
         });
-        let rest = draw_stack(shown, split_rows(rest, 1).1, canvas);
+        let rest = split_rows(rest, 1).1;
+        let rest = if lists_stack {
+            draw_stack(shown, rest, canvas)
+        } else {
+            rest
+        };
         let is_varied =
             |it: &&Column| !it.is_uniform() && it.each().flatten().any(|it| it.number().is_some());
         if let Some(column) = column
@@ -230,21 +240,53 @@ impl Page<'_> {
         ))
     }
 
-    fn keys(self) -> [Note; 2] {
+    fn keys(self, shown: &Shown) -> [Note; 2] {
+        let (is_in_call, can_stop) = (
+            shown.stop.stack.len() > 1,
+            self.debugger.enabled(Command::Continue, self.workspace),
+        );
         let steps = [
             (Command::Into, "into"),
-            (Command::Out, "out"),
-            (Command::Barrier, "barrier"),
+            if is_in_call {
+                (Command::Out, "out")
+            } else {
+                (Command::Barrier, "barrier")
+            },
             (Command::Here, "again"),
+            (Command::CursorUp, "up"),
+            (Command::CursorDown, "down"),
             (Command::BreakHere, "break"),
-            (Command::BreakIf, "if"),
+            if can_stop {
+                (Command::BreakIf, "if")
+            } else {
+                (Command::Jump, "go to")
+            },
             (Command::Watch, "expression"),
-            (Command::Jump, "go to"),
         ];
-        [
-            self.advice(20, &steps),
-            note(10, "A step's capital letter goes backwards.", Role::Muted),
-        ]
+        let more = "Arrows pick a thread and a row. A step's capital letter goes backwards.";
+        [self.advice(20, &steps), note(10, more, Role::Muted)]
+    }
+
+    /// The call stack on one row, for a pane with no room to list it.
+    fn callers(self, shown: &Shown) -> Option<Note> {
+        let callers = shown
+            .stop
+            .stack
+            .get(shown.frame + 1..)
+            .filter(|it| !it.is_empty())?;
+        let each = callers
+            .iter()
+            .take(MOST_CALLERS)
+            .map(|it| format!("{}:{}", it.function, it.at.line));
+        let all =
+            Vec::from_iter(each.chain((callers.len() > MOST_CALLERS).then(|| "…".to_owned())));
+        Some(Note::new(
+            30,
+            [
+                self.key(Command::Caller),
+                (format!("called from {}", all.join(" ‹ ")), Role::Muted),
+            ],
+        ))
     }
 }
 

@@ -25,7 +25,7 @@ fn a_buffer_is_shown_before_after_and_as_their_difference() {
         .says("? 128 unwritten");
     ide.press("ddaa")
         .says("[weights]")
-        .press("ad")
+        .press("a")
         .says("[scores]")
         .says("all 0");
     ide.press("ddjscores[5]\n")
@@ -90,7 +90,7 @@ fn printed_lines_have_their_threads_and_lead_to_their_moments() {
     let mut ide = open("softmax", 80, 24);
     ide.press("<f9>")
         .shows("Kernels called printf 4 times. p shows");
-    ide.press("]2jblock 2 thread 0\n")
+    ide.press("]2jblock 2 thread 0\n<alt+z>")
         .shows("It printed \"row 2 sums to inf\"");
     ide.press("p")
         .says("block thread line ▸ 0 0 19 row 0 sums to")

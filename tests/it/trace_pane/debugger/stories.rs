@@ -51,9 +51,10 @@ fn a_new_user_finds_the_off_by_one_in_a_scan() {
     follow(&mut pty, "w Who wrote");
     pty.wait_for("Before line 16")
         .wait_for("thread 1 of block 0");
-    for _ in 0..21 {
-        follow(&mut pty, "N Back");
+    for _ in 0..5 {
+        follow(&mut pty, ", up");
     }
+    pty.wait_for("Before line 11, run 4 of 4").keys("HHH");
     pty.wait_for("Before line 11, run 1 of 4");
     // Thread 1 has a neighbour at this offset, and does not add it.
     wait_for_words(&mut pty, "t > offset no no yes");

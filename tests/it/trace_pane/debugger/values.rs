@@ -50,9 +50,10 @@ fn each_step_goes_both_ways() {
         .shows("product = 24");
     ide.press("Ns")
         .is_at("if (n < 2)")
-        .press("nsns")
+        .press("nsns<down>")
         .says("in factorial, 3 calls deep")
-        .says("int n = 2");
+        .says("int n = 2")
+        .says("called from factorial:6 ‹ factorial:6 ‹ table:14");
     ide.press("u")
         .is_at("int rest")
         .says("int n = 3")
@@ -88,7 +89,7 @@ fn a_breakpoint_follows_its_line_and_stops_any_thread_that_meets_its_condition()
     ide.is_at("out[i] = twice")
         .says("Before line 23")
         .says("thread 231 of block 3")
-        .shows("twice = 1998");
+        .says("1996 1998 2000");
     ide.press("itwice > 1e6\nc")
         .says("No thread of any launch stops");
     ide.press("i1 +\nc").says("✗");
@@ -111,7 +112,7 @@ fn after_an_edit_the_values_are_old_until_the_program_runs_again() {
         .lacks("▲ old")
         .says("thread 1 of block 0")
         .says("Before line 13, run 2 of 4")
-        .says("sums[t] 1 2 3 4");
+        .says("left 0 0 1 2");
 }
 
 #[test]
