@@ -46,13 +46,18 @@ impl Note {
             return vec![Content::Strip];
         };
         let (mut rows, mut row, mut used) = (Vec::new(), Vec::new(), 0);
-        for (piece, role) in pieces {
+        for (index, (piece, role)) in pieces.iter().enumerate() {
+            // A key stays with what it does.
+            let label = pieces.get(index + 1).filter(|_| *role == Role::Key);
+            let label = label.map_or(0, |it| 1 + text::width(it.0.trim_end()));
             let parts = match text::width(piece) <= usize::from(width) {
                 true => vec![piece.as_str()],
                 false => piece.split_inclusive(' ').collect(),
             };
             for mut part in parts {
-                if used > INDENT.len() && used + text::width(part.trim_end()) > usize::from(width) {
+                if used > INDENT.len()
+                    && used + label + text::width(part.trim_end()) > usize::from(width)
+                {
                     rows.push(trimmed(std::mem::take(&mut row)));
                     row.push((INDENT.to_owned(), Role::Text));
                     (used, part) = (INDENT.len(), part.trim_start());

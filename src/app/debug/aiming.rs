@@ -184,11 +184,6 @@ impl Debugger {
         }
     }
 
-    pub(super) fn show(&mut self, view: View, cx: &mut Context) {
-        self.view = view;
-        self.mark(cx);
-    }
-
     pub(super) fn step_launch(&mut self, by: isize) {
         let (Some(now), all) = (self.current(), &self.traced.launches) else {
             return;

@@ -19,6 +19,11 @@ const LONGEST: usize = 24;
 const LOW_EDITOR: u16 = 12;
 
 impl Debugger {
+    pub(super) fn show(&mut self, view: View, cx: &mut Context) {
+        self.view = view;
+        self.mark(cx);
+    }
+
     pub(super) fn mark(&self, cx: &mut Context) {
         let is_seen = self.view == View::Values && cx.layout.area(Pane::Debug).is_some();
         let shown = self.values.shown.as_deref().filter(|_| is_seen);

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::question::{Answer, Attempt, Question, QuestionId, Search};
 use super::values::{Motion, Shown};
-use super::{Debugger, Effect, Selection};
+use super::{Debugger, Effect, Selection, View};
 use crate::app::picture::Which;
 use crate::app::traced::{self, cursor};
 use crate::app::{Context, Notice, Pane, Workspace};
-use crate::emulator::debug::{Direction, Go, Position, Stride};
+use crate::emulator::debug::{Direction, Go, Position, Stride, Subject};
 use crate::emulator::findings::SourceLine;
 use crate::theme::Role;
 
@@ -201,6 +201,18 @@ impl Debugger {
             return;
         };
         let notice = |role| move |text| Notice { role, text };
+        // A question about a buffer that leads to no line is answered beside that buffer.
+        if let Motion::Writer(Subject::Element { .. }) | Motion::Origin(Subject::Element { .. }) =
+            motion
+            && !answer.as_ref().is_ok_and(|it| it.place.is_some())
+        {
+            match answer {
+                Ok(answer) => cx.inform(answer.remarks.join(" ")),
+                Err(why) => cx.warn(why),
+            }
+            self.values.asked = None;
+            return self.show(View::Buffers, cx);
+        }
         let Answer { place, remarks } = match answer {
             Ok(answer) => answer,
             // The cursor passes many lines that have no code.

@@ -21,7 +21,7 @@ pub(super) fn shortened(exact: &str, number: Option<f64>, width: usize) -> Strin
     }
     let rounded = number.and_then(|number| {
         let plain = (0..width).rev().map(|digits| format!("{number:.digits$}"));
-        let plain = plain.filter(|_| number.abs() >= 0.01);
+        let plain = plain.filter(|_| number.abs() >= if width < 8 { 0.01 } else { 0.001 });
         let scaled = (0..width).rev().map(|digits| format!("{number:.digits$e}"));
         plain.chain(scaled).find(|it| it.len() <= width)
     });

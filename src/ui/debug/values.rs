@@ -61,9 +61,13 @@ impl Page<'_> {
         };
         let is_varied =
             |it: &&Column| !it.is_uniform() && it.each().flatten().any(|it| it.number().is_some());
+        let others = shown.rows.iter().filter_map(|it| it.column.as_ref().ok());
+        let has_room = values.form == ValuesForm::Table && rest.height >= ROWS_FOR_HEAT;
         if let Some(column) = column
-            .filter(is_varied)
-            .filter(|_| values.form == ValuesForm::Table && rest.height >= ROWS_FOR_HEAT)
+            .into_iter()
+            .chain(others)
+            .find(is_varied)
+            .filter(|_| has_room)
         {
             let heading = [
                 (column.name.clone(), Role::Strong),

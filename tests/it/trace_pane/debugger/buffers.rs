@@ -31,6 +31,8 @@ fn a_buffer_is_shown_before_after_and_as_their_difference() {
     ide.press("ddjscores[5]\n")
         .says("scores[5] stays 2")
         .says("least -3 greatest 100");
+    // No kernel wrote it.
+    ide.press("w").says("[Buffers]").shows("host");
 }
 
 #[test]
@@ -46,7 +48,7 @@ fn images_and_signals_open_in_the_form_that_suits_them() {
         .says("? 64 unwritten");
     ide.press("e").says("out[95] stays unwritten");
     ide.press("]").says("float32 4096 m plot").says("✗ 1 NaN");
-    insta::assert_snapshot!(ide.press("e").panes());
+    insta::assert_snapshot!("plot", ide.press("e<alt+z>").panes());
     for _ in 0..8 {
         ide.press("[m<alt+z>").draws_at_every_size();
         ide.press("<alt+z>]m\n").draws_at_every_size();

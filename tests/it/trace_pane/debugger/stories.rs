@@ -113,3 +113,25 @@ fn a_large_buffer_is_saved_whole_and_never_over_a_file() {
         .wait_for("it exists, so choose another name");
     assert_eq!(home.read("mine.npy"), "mine");
 }
+
+#[test]
+fn a_failed_exercise_shows_what_it_printed_and_its_values() {
+    let home = Home::new().with("PATH", path_with_nvcc());
+    let solution = include_str!("../../../../samples/course/solutions/map.cu");
+    let wrong = solution.replace(
+        "in[i] * in[i];",
+        "in[i] * in[i] + (i == 5);\nprintf(\"I am %d\\n\", i);",
+    );
+    home.write("cuda-course/map.cu", format!("#include <cstdio>\n{wrong}"));
+    let mut pty = home.open(&["learn", "map"]);
+    pty.wait_for("(i == 5)")
+        .keys("<f2>")
+        .wait_for("▣ out[5]")
+        .keys("<alt+6>");
+    follow(&mut pty, "p Printed");
+    pty.wait_for("I am 0")
+        .keys("ffff")
+        .wait_for("1 call of printf in thread 5");
+    follow(&mut pty, "Enter Go there");
+    pty.wait_for("i = 5");
+}
