@@ -72,6 +72,8 @@ pub enum Signal {
     Closing,
     /// A buffer's text changed, or the buffer is new.
     Edited(BufferId),
+    /// The marks or notes on some buffer's lines changed.
+    Annotated,
     /// Another buffer, or none, is now the active one.
     Activated,
     CursorMoved,

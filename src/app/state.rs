@@ -359,6 +359,7 @@ fn within(area: Rect, mouse: MouseEvent) -> PaneInput {
 /// signal, so that no feature has to remember to send one.
 struct Announced {
     revisions: Vec<(BufferId, Revision)>,
+    times_annotated: usize,
     cursor: Option<(BufferId, text::Position)>,
     layout: Layout,
 }
@@ -371,6 +372,7 @@ impl Announced {
                 .iter()
                 .map(|buffer| (buffer.id, buffer.document.revision()))
                 .collect(),
+            times_annotated: buffers.iter().map(|it| it.document.times_annotated()).sum(),
             cursor: buffers.active().map(|buffer| (buffer.id, buffer.cursor())),
             layout: workspace.layout.clone(),
         }
@@ -390,6 +392,9 @@ impl Announced {
         }
         if now.cursor != self.cursor {
             cx.signal(Signal::CursorMoved);
+        }
+        if now.times_annotated != self.times_annotated {
+            cx.signal(Signal::Annotated);
         }
         if now.layout != self.layout {
             cx.signal(Signal::LayoutChanged);

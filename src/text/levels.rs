@@ -29,6 +29,7 @@ impl Language {
         match self {
             Self::Cuda if code.starts_with("namespace") || code == "extern \"C\" {" => false,
             Self::Cuda if code.starts_with('#') => false,
+            Self::Markdown => false,
             Self::Cuda if is_access_label(code) => true,
             Self::Python if code.ends_with(':') => true,
             Self::CMake if is_cmake_block(code) => true,

@@ -19,7 +19,6 @@ pub use popup::Popup;
 pub use regions::{Region, Regions};
 
 use self::completion::Completions;
-
 use super::buffers::SplitId;
 use super::viewport::{Frame, View};
 use super::{Buffer, BufferId, Context, Feature, Pane, PaneInput, Signal, StatusItem, Workspace};
@@ -205,7 +204,7 @@ impl Feature for Editor {
             Signal::CursorMoved | Signal::LayoutChanged | Signal::SettingsChanged => {
                 self.reveal_cursor(cx);
             }
-            Signal::Edited(_) => self.catch_up(cx),
+            Signal::Edited(_) | Signal::Annotated => self.catch_up(cx),
             Signal::Saved(_) => {
                 highlighting::want(&mut self.grammars, cx);
                 self.catch_up(cx);
@@ -290,7 +289,7 @@ impl Editor {
             };
             let language = Language::of(buffer.path.as_deref());
             let (document, view) = buffer.view_in_mut(split);
-            view.cursors.catch_up(document);
+            view.catch_up(document, frame);
             if split == target {
                 act(view, document, frame);
             }

@@ -54,6 +54,23 @@ pub struct View {
 }
 
 impl View {
+    /// Takes in edits made elsewhere. A cursor that was in sight stays so when the room or the
+    /// notes change.
+    pub fn catch_up(&mut self, document: &Document, frame: Frame) {
+        self.cursors.catch_up(document);
+        let viewport = &mut self.viewport;
+        let is_reshaped = |it: Inputs| {
+            (it.revision, it.top) == (document.revision(), viewport.top)
+                && (it.frame, it.times_annotated) != (frame, document.times_annotated())
+        };
+        if viewport.laid_for.is_some_and(is_reshaped) {
+            let cursor = self.cursors.position(document);
+            if viewport.rows.iter().any(|row| row.holds(cursor)) {
+                viewport.reveal(document, cursor, frame);
+            }
+        }
+    }
+
     pub fn reveal_cursor(&mut self, document: &Document, frame: Frame) {
         let cursor = self.cursors.position(document);
         self.viewport.reveal(document, cursor, frame);
@@ -200,12 +217,17 @@ impl Viewport {
             }
         }
         self.fit(document, frame);
-        if self.rows.iter().any(|row| row.holds(cursor)) {
+        let is_last = self.rows.last().is_some_and(|row| row.line == cursor.line);
+        if !is_last && self.rows.iter().any(|row| row.holds(cursor)) {
             return;
         }
         let map = self.map(document, frame);
         let target = map.row_of(cursor);
-        let nearest = self.top.clamp(map.step(target, 1 - frame.rows()), target);
+        // The notes under the cursor's line come into sight with it.
+        let lowest = map.last_note_row(cursor.line).unwrap_or(target);
+        let nearest = self
+            .top
+            .clamp(map.step(lowest, 1 - frame.rows()).min(target), target);
         self.top = match (map.step(self.top, -JUMP)..=map.step(self.top, JUMP)).contains(&nearest) {
             true => nearest,
             false => map.step(target, -frame.rows() / 2),

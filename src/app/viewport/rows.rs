@@ -194,6 +194,15 @@ impl<'a> RowMap<'a> {
         laid.breaks.rows() + laid.under.len()
     }
 
+    pub fn last_note_row(&self, line: usize) -> Option<RowId> {
+        self.annotations
+            .binary_search_by_key(&line, |it| it.line)
+            .ok()?;
+        let Laid { breaks, under, .. } = self.lay(line, &self.document.line(line));
+        let row = breaks.rows() + under.len().checked_sub(1)?;
+        Some(RowId { line, row })
+    }
+
     pub fn row_of(&self, Position { line, column }: Position) -> RowId {
         let row = self
             .frame

@@ -127,3 +127,15 @@ fn a_class_never_sees_a_split_of_a_file_that_is_not_shared() {
     ide.shows("file not shared");
     assert!(seen.contains("xlecture") && !seen.contains("answers") && !seen.contains("add.cu"));
 }
+
+#[test]
+fn the_spotlight_covers_every_row_of_a_line_in_the_focused_split() {
+    let mut ide = editor("before;\nthe first line that is wider than a split;\nafter;");
+    window(ide.keys("<f10>"), "v").keys("<down><shift+end>");
+    let screen = ide.screen();
+    assert_eq!(
+        (screen.matches("│▌").count(), screen.matches('▌').count()),
+        (2, 2),
+        "{screen}"
+    );
+}

@@ -1,8 +1,9 @@
 use crossterm::event::MouseEventKind::ScrollDown;
 use ratatui::layout::Position;
+use warpdeck::app::Signal;
 use warpdeck::text::{Annotation, AnnotationKind, Layer};
 
-use super::{GUTTER, document, editor, marks};
+use super::{GUTTER, document, editor, marks, numbered};
 use crate::support::ide::Ide;
 
 const LONG: &str =
@@ -88,6 +89,21 @@ fn a_note_that_does_not_fit_beside_its_line_stands_under_it() {
     );
     ide.shows("x];\n       › 32 sectors a request, where 4 would do\n   2 next;");
     assert!(marks(ide.keys("<down>")).ends_with("‸next;"));
+}
+
+#[test]
+fn notes_that_arrive_leave_the_cursor_and_its_own_note_in_sight() {
+    let mut ide = editor(&numbered(30));
+    ide.keys("<ctrl+g>11\n").shows("1 line_1;");
+    annotate(
+        &mut ide,
+        10,
+        AnnotationKind::Note,
+        &format!("{}end", "word ".repeat(14)),
+    );
+    ide.send(Signal::GpusRead)
+        .shows("line_11;")
+        .shows("word end");
 }
 
 #[test]
