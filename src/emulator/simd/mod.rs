@@ -54,6 +54,18 @@ pub fn by_lane<W: Copy + Default>(value: impl Fn(usize) -> W) -> [W; LANES] {
 }
 
 #[inline(always)]
+pub fn joined(halves: [[u32; HALF]; 2]) -> [u32; LANES] {
+    // SAFETY: two halves are a warp.
+    unsafe { std::mem::transmute(halves) }
+}
+
+#[inline(always)]
+pub fn halved(words: [u32; LANES]) -> [[u32; HALF]; 2] {
+    // SAFETY: as above.
+    unsafe { std::mem::transmute(words) }
+}
+
+#[inline(always)]
 pub fn mask_where(test: impl Fn(usize) -> bool) -> Mask {
     Baseline::signs(by_lane(|lane| u32::from(test(lane)).wrapping_neg()))
 }
@@ -65,6 +77,16 @@ pub fn prefetch(_address: *const u8) {
     // SAFETY: every x86-64 has SSE, and a prefetch never faults.
     unsafe {
         std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
+    }
+}
+
+/// Lets other threads see what this one has streamed.
+#[inline]
+pub fn finish_streaming() {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 has SSE.
+    unsafe {
+        std::arch::x86_64::_mm_sfence();
     }
 }
 
@@ -247,6 +269,16 @@ pub trait Isa {
             let byte = |it: usize| u32::from(unsafe { *from.add(source as usize + it) });
             (0..count).map(|it| byte(it) << (8 * it)).sum()
         })
+    }
+
+    /// As `store_some`, but past the caches where it can. [`finish_streaming`] must follow.
+    ///
+    /// # Safety
+    /// The same.
+    #[inline(always)]
+    unsafe fn stream_some<T: Copy>(to: *mut T, values: &[T; HALF], mask: u16) {
+        // SAFETY: the caller's promise.
+        unsafe { Self::store_some(to, values, mask) }
     }
 
     /// Writes the values of the mask's lanes, and touches no other byte.
