@@ -170,7 +170,7 @@ impl<'a> Head<'a> {
             }
             _ if self.open_angles > 0 => {}
             "(" if self.words.last().is_some_and(|it| ATTRIBUTES.contains(it)) => {
-                drop(self.words.pop())
+                self.words.truncate(self.words.len() - 1)
             }
             _ => self.words.push(word),
         }
