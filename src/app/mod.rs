@@ -25,6 +25,7 @@ mod workspace;
 pub mod assembly;
 pub mod assist;
 pub mod cluster;
+pub mod compare;
 pub mod debug;
 pub mod doctor;
 pub mod editor;
@@ -83,6 +84,7 @@ feature::features! {
     launches: Launches, [Launches];
     profile: Profiler, [Profile];
     sweep: Sweeper, [Sweep];
+    compare: Comparer, [Compare];
     shell: Shell, [Shell];
     doctor: Doctor, [Doctor];
 }

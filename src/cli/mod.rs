@@ -5,6 +5,7 @@ mod build;
 mod capture;
 mod check;
 mod classroom;
+mod compare;
 mod debug;
 mod doctor;
 mod emulate;
@@ -74,6 +75,8 @@ enum Subcommand {
     Profile(profile::Args),
     /// Time a program for each value of a macro or an argument
     Sweep(sweep::Args),
+    /// Say whether two kernels agree, and which is faster
+    Compare(compare::Args),
     #[command(name = crate::emulator::child::SUBCOMMAND, hide = true)]
     Emulate(emulate::Args),
     #[command(name = crate::launch::PLAY_SUBCOMMAND, hide = true)]
@@ -200,6 +203,7 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Some(Subcommand::Launches(args)) => launches::run(args),
         Some(Subcommand::Capture(args)) => capture::run(args),
         Some(Subcommand::Profile(args)) => profile::run(args),
+        Some(Subcommand::Compare(args)) => compare::run(args),
         Some(Subcommand::Sweep(args)) => sweep::run(args),
         Some(Subcommand::Emulate(args)) => emulate::run(args),
         Some(Subcommand::Play(args)) => play::run(args),

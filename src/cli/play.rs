@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use super::emulate::print_report;
 use crate::emulator::Report;
+use crate::launch::contest::Contest;
 use crate::launch::{Gpu, Plan, PlayOptions, play};
 
 #[derive(clap::Args)]
@@ -18,6 +19,10 @@ pub struct Args {
 pub fn run(Args { program, options }: Args) -> anyhow::Result<ExitCode> {
     let mut plan = Plan::read(&program)?;
     let setup = options.apply(&mut plan)?;
+    if options.rival.against.is_some() {
+        Contest::on_gpu(&plan, &setup, (&options.rival, &|it| options.apply(it)))?;
+        return Ok(ExitCode::SUCCESS);
+    }
     let gpu = Gpu::new(&plan)?;
     let findings = match play((&plan, &setup), &options, gpu, Gpu::new, None) {
         Ok(findings) if findings.is_empty() => return Ok(ExitCode::SUCCESS),

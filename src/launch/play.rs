@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail};
 
+use super::contest::{Contest, Rival};
 use super::devices::{Device, Engine, Faulted, Writer};
 use super::loaded::Loaded;
 use super::plan::Plan;
@@ -34,6 +35,8 @@ pub struct PlayOptions {
     /// Only launch: check nothing, and save nothing
     #[arg(long)]
     pub unchecked: bool,
+    #[command(flatten)]
+    pub rival: Rival,
 }
 
 impl PlayOptions {
@@ -249,7 +252,16 @@ pub fn play_on_cpu(
     let guest = Guest::start(folder, program, code, plan.site(), written.collect())?;
     let settings = guest.settings();
     let open = |other: &Plan| Engine::new(other, settings);
-    match play((&plan, &setup), options, guest, open, Some(settings)) {
+    let played = match options.rival.against {
+        Some(_) => Contest::on_cpu(
+            (guest, &setup),
+            (&options.rival, &|it| options.apply(it)),
+            open,
+        )
+        .map(|()| Vec::new()),
+        None => play((&plan, &setup), options, guest, open, Some(settings)),
+    };
+    match played {
         Ok(findings) => guest.end(findings.len().min(1) as i32, findings),
         Err(error) if error.is::<Reported>() => guest.end(1, Vec::new()),
         Err(error) => Err(error),

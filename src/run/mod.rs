@@ -6,6 +6,7 @@
 
 pub mod capture;
 mod command;
+pub mod compare;
 mod context;
 mod debugging;
 mod execution;
@@ -28,6 +29,6 @@ pub use debugging::{debugger, paused};
 pub use execution::{Ended, Ending, Execution, Update};
 pub use injected::check_cupti;
 pub use instrument::{Instrument, Measured, Observed};
-pub use place::{LocalGpu, Place, Placement};
+pub use place::{LocalGpu, Place, Placement, others_warning};
 pub use rows::rows;
 pub use start::Io;

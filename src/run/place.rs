@@ -62,6 +62,13 @@ impl Place {
         matches!(self, Self::Cpu(_))
     }
 
+    /// Those on its GPU. Between our runs they are all someone else's.
+    pub fn processes(&self) -> usize {
+        let Self::Gpu(local) = self else { return 0 };
+        let gpus = crate::gpu::look().ok();
+        (gpus.as_ref().and_then(|it| local.among(it))).map_or(0, |it| it.processes().len())
+    }
+
     /// The build that runs here.
     pub fn target(&self) -> Target {
         match self {
@@ -73,6 +80,18 @@ impl Place {
             Self::Cpu(_) => Target::Emulator,
         }
     }
+}
+
+/// For times that were taken beside this many other processes.
+pub fn others_warning(processes: usize) -> Option<String> {
+    let others = match processes {
+        0 => return None,
+        1 => "Another process was".to_owned(),
+        several => format!("{several} other processes were"),
+    };
+    Some(format!(
+        "{others} using this GPU, so these times may be too long."
+    ))
 }
 
 impl fmt::Display for Place {

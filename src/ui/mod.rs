@@ -15,6 +15,7 @@ pub mod text;
 mod tour;
 
 mod assembly;
+pub mod compare;
 mod debug;
 mod doctor;
 mod editor;
@@ -107,6 +108,7 @@ fn draw_pane(pane: Pane, state: &State, area: Rect, canvas: &mut Canvas) {
         Pane::Grid => grid::draw(&features.grid, workspace, area, canvas),
         Pane::Launches => launches::draw(&features.launches, workspace, area, canvas),
         Pane::Profile => profile::draw(&features.profile, workspace, area, canvas),
+        Pane::Compare => compare::draw(&features.compare, workspace, area, canvas),
         Pane::Sweep => sweep::draw(&features.sweep, workspace, area, canvas),
         Pane::Shell => shell::draw(&features.shell, area, canvas),
         Pane::Doctor => doctor::draw(&features.doctor, area, canvas),
@@ -133,6 +135,7 @@ fn header(pane: Pane, state: &State) -> Header {
         Pane::Grid => grid::header(&features.grid, workspace),
         Pane::Launches => launches::header(&features.launches),
         Pane::Profile => profile::header(&features.profile, workspace),
+        Pane::Compare => compare::header(&features.compare),
         Pane::Sweep => sweep::header(&features.sweep),
         Pane::Shell => shell::header(&features.shell),
         Pane::Doctor => Header::default(),

@@ -59,14 +59,7 @@ pub fn draw(sweeper: &Sweeper, workspace: &Workspace, area: Rect, canvas: &mut C
 }
 
 pub fn warning(results: &Results) -> Option<String> {
-    let others = match results.other_processes {
-        0 => return None,
-        1 => "Another process was".to_owned(),
-        several => format!("{several} other processes were"),
-    };
-    Some(format!(
-        "{others} using this GPU, so these times may be too long."
-    ))
+    crate::run::others_warning(results.other_processes)
 }
 
 pub fn report(results: &Results, sheet: &mut Sheet) {

@@ -3,6 +3,8 @@
 mod json;
 mod table;
 
+pub(super) use json::estimate_json;
+
 use std::io::{self, Write};
 use std::num::NonZeroU64;
 use std::process::ExitCode;

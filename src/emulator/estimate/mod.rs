@@ -89,6 +89,11 @@ impl Estimate {
         )
     }
 
+    /// Without the launch's own cost.
+    pub fn busy_ns(&self) -> f64 {
+        self.ns - model::LAUNCH_NS
+    }
+
     /// To two figures, since it has no more.
     pub fn time(&self) -> String {
         let step = 10f64.powf(self.ns.log10().floor() - 1.);

@@ -8,7 +8,7 @@ use super::work::{MISS_CYCLES, Work};
 use super::{Bound, Estimate};
 
 /// From one launch to the next in a stream.
-const LAUNCH_NS: f64 = 1600.;
+pub const LAUNCH_NS: f64 = 1600.;
 /// The times add up as a norm of this order, so the longest hides most of the others.
 const OVERLAP: f64 = 2.3;
 /// The same among a multiprocessor's arithmetic units.

@@ -3,13 +3,15 @@
 use std::ffi::{CString, c_char, c_int, c_uint, c_void};
 use std::ptr::null_mut;
 use std::rc::Rc;
-use std::time::Duration;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail};
 use libloading::Library;
 
 use super::Device;
 use crate::emulator::cudart::error_text;
+use crate::emulator::estimate::{Card, Peaks, Sheet};
 use crate::launch::plan::Plan;
 use crate::launch::setup::Setup;
 
@@ -18,6 +20,12 @@ type Handle = *mut c_void;
 const MAX_DYNAMIC_SHARED: c_int = 8;
 /// The dynamic shared memory that a kernel has without asking.
 const USUAL_SHARED: u32 = 48 << 10;
+const CLOCK_KHZ: c_int = 13;
+const MULTIPROCESSORS: c_int = 16;
+const MEMORY_CLOCK_KHZ: c_int = 36;
+const MEMORY_BUS_BITS: c_int = 37;
+const MAJOR: c_int = 75;
+const MINOR: c_int = 76;
 const ERROR_LOG: c_uint = 5;
 const ERROR_LOG_BYTES: c_uint = 6;
 const LINE_INFO: c_uint = 13;
@@ -37,6 +45,26 @@ fn check(code: c_int) -> anyhow::Result<()> {
         0 => Ok(()),
         // The runtime numbers its errors as the driver does.
         _ => bail!(error_text(code)),
+    }
+}
+
+/// What a GPU says of itself.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Rates {
+    pub name: String,
+    pub peaks: Peaks,
+    /// The most like it of those that there are estimates for.
+    pub card: Card,
+}
+
+/// Keeps a stream waiting while the host fills it, so that the host's own pace is not timed.
+static IS_HELD: AtomicBool = AtomicBool::new(false);
+
+extern "C" fn hold(_: Handle) {
+    // A launch may block, as under CUDA_LAUNCH_BLOCKING.
+    let give_up = Instant::now() + Duration::from_millis(20);
+    while IS_HELD.load(SeqCst) && Instant::now() < give_up {
+        std::thread::yield_now();
     }
 }
 
@@ -100,6 +128,31 @@ impl Gpu {
         call!(self.driver, "cuCtxSynchronize").context("it failed on the GPU")
     }
 
+    pub fn rates(&self) -> anyhow::Result<Rates> {
+        let attribute = |number: c_int| {
+            let mut value = 0;
+            call!(self.driver, "cuDeviceGetAttribute", &mut value => *mut u32, number => c_int, 0 => c_int).map(|()| value)
+        };
+        let mut name = [0u8; 256];
+        call!(self.driver, "cuDeviceGetName", name.as_mut_ptr() => *mut u8, 255 => c_int, 0 => c_int)?;
+        let bytes_a_cycle = 2 * u64::from(attribute(MEMORY_BUS_BITS)?) / 8;
+        let sheet = Sheet {
+            sm: attribute(MAJOR)? * 10 + attribute(MINOR)?,
+            multiprocessors: attribute(MULTIPROCESSORS)?,
+            mhz: attribute(CLOCK_KHZ)? / 1000,
+            memory_gb_per_s: (bytes_a_cycle * u64::from(attribute(MEMORY_CLOCK_KHZ)?) / 1_000_000)
+                as u32,
+            ..*Card::default().sheet()
+        };
+        Ok(Rates {
+            name: std::ffi::CStr::from_bytes_until_nul(&name)?
+                .to_string_lossy()
+                .into(),
+            peaks: sheet.peaks(),
+            card: Card::nearest(sheet.sm, sheet.multiprocessors, sheet.memory_gb_per_s),
+        })
+    }
+
     /// Launches it `count` times in a row, and gives the time between events before and after.
     pub fn time(
         &self,
@@ -111,9 +164,12 @@ impl Gpu {
         for event in &mut events {
             call!(self.driver, "cuEventCreate", event => *mut Handle, 0 => c_uint)?;
         }
+        IS_HELD.store(true, SeqCst);
+        call!(self.driver, "cuLaunchHostFunc", null_mut() => Handle, hold => extern "C" fn(Handle), null_mut() => Handle)?;
         call!(self.driver, "cuEventRecord", events[0] => Handle, null_mut() => Handle)?;
         (0..count).try_for_each(|_| self.start(setup, arguments))?;
         call!(self.driver, "cuEventRecord", events[1] => Handle, null_mut() => Handle)?;
+        IS_HELD.store(false, SeqCst);
         self.wait()?;
         call!(self.driver, "cuEventElapsedTime", &mut milliseconds => *mut f32, events[0] => Handle, events[1] => Handle)?;
         for event in events {

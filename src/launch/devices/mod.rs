@@ -5,7 +5,7 @@ mod gpu;
 mod guest;
 
 pub use engine::{Engine, Faulted, Writer};
-pub use gpu::Gpu;
+pub use gpu::{Gpu, Rates};
 
 use super::setup::Setup;
 

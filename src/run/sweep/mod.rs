@@ -16,7 +16,7 @@ use super::scratch::scratch;
 use super::{Ended, Ending, Execution, Instrument, Place, RunContext};
 use crate::compile::{Build, BuildRequest, Component, Error, Severity};
 use crate::folders::Folders;
-use crate::gpu;
+
 use crate::host::{Cancel, Exit};
 use crate::launch;
 
@@ -226,14 +226,8 @@ impl Sweep {
         )
     }
 
-    /// Between runs nothing of ours is on the GPU, so whatever is there is someone else's.
     fn look_for_others(&self, results: &mut Results) {
-        if let Place::Gpu(local) = &self.place
-            && let Ok(gpus) = gpu::look()
-            && let Some(gpu) = local.among(&gpus)
-        {
-            results.other_processes = results.other_processes.max(gpu.processes().len());
-        }
+        results.other_processes = results.other_processes.max(self.place.processes());
     }
 }
 

@@ -4,6 +4,7 @@
 mod assembly;
 mod assist;
 mod cluster;
+mod compare;
 mod debug;
 mod doctor;
 mod editor;
@@ -88,6 +89,7 @@ workers! {
     launches: Launches;
     profile: Profiler;
     sweep: Sweeper;
+    compare: Comparer;
     shell: Shell;
     doctor: Doctor;
 }
