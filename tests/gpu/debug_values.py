@@ -15,7 +15,7 @@ from pathlib import Path
 
 DATA = Path(__file__).resolve().parent.parent / "data" / "debug"
 SOURCE = DATA / "kernels.cu"
-THREAD = re.compile(r"^\*?\s*\((\d+),(\d+),(\d+)\)\s+\((\d+),(\d+),(\d+)\)", re.M)
+THREAD = re.compile(r"^(\*?) *\(([\d,]+)\) +\(([\d,]+)\) +(0x\w+)", re.M)
 
 
 class Gdb:
@@ -56,15 +56,15 @@ def numbers(expression, printed):
 
 def read(program, line, block, expressions):
     """For each thread that runs the line: its values at each run, in order."""
-    gdb, runs = Gdb(program), {}
+    gdb, runs, addresses = Gdb(program), {}, set()
     gdb.ask(f"break {SOURCE.name}:{line}")
     stopped = gdb.ask("run")
     while "Breakpoint" in stopped and "exited" not in stopped:
-        listing = gdb.ask("info cuda threads breakpoint all")
-        for found in THREAD.findall(listing):
-            if [int(it) for it in found[:3]] == block:
-                thread = ",".join(found[3:])
-                gdb.ask(f"cuda block ({','.join(found[:3])}) thread ({thread})")
+        listed = THREAD.findall(gdb.ask("info cuda threads"))
+        addresses.update(address for focus, _, _, address in listed if focus)
+        for _, own, thread, address in listed:
+            if address in addresses and own == ",".join(map(str, block)):
+                gdb.ask(f"cuda block ({own}) thread ({thread})")
                 values = [numbers(it, gdb.ask("print " + it)) for it in expressions]
                 # A warp may still be at the breakpoint when the next one stops there.
                 if runs.setdefault(thread, [])[-1:] != [values]:
@@ -72,8 +72,9 @@ def read(program, line, block, expressions):
         stopped = gdb.ask("continue")
     gdb.process.communicate("quit\n")
     print(f"line {line}: {len(runs)} threads", "" if runs else stopped, flush=True)
-    return {"line": line, "block": block, "expressions": expressions,
-            "threads": dict(sorted(runs.items()))}
+    found = {"line": line, "block": block, "expressions": expressions,
+             "threads": dict(sorted(runs.items()))}
+    return json.dumps(found, separators=(",", ":")) + "\n"
 
 
 def main():
@@ -85,13 +86,11 @@ def main():
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(5) as pool:
         program = f"{folder}/kernels"
         subprocess.run(["nvcc", "-G", "-g", "-arch=native", SOURCE, "-o", program], check=True)
-        each = pool.map(lambda probe: read(program, *probe), probes)
-        lines = (json.dumps(it, separators=(",", ":")) + "\n" for it in each)
-        if len(sys.argv) > 1:
-            with open(sys.argv[1], "w", buffering=1) as recording:
-                recording.writelines(lines)
-        elif "".join(lines) != (DATA / "kernels.recorded.jsonl").read_text():
-            sys.exit("cuda-gdb reads other values than those that are recorded")
+        recording = "".join(pool.map(lambda probe: read(program, *probe), probes))
+    if len(sys.argv) > 1:
+        Path(sys.argv[1]).write_text(recording)
+    elif recording != (DATA / "kernels.recorded.jsonl").read_text():
+        sys.exit("cuda-gdb reads other values than those that are recorded")
 
 
 main()
