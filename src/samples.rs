@@ -39,6 +39,7 @@ pub const ALL: &[Sample] = samples! {
     "kernel_alone": "Kernels with no main: a form launches them",
     "cublas": "A matrix product from NVIDIA's library",
     "cufft": "Find the tones in a signal with NVIDIA's FFT",
+    "tensor_cores": "A matrix product of halves, a tile for each warp",
 };
 
 /// A sample of several files, which `new` writes as a folder.

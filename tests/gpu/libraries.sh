@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Records what NVIDIA's libraries print for tests/data/libraries, into FOLDER: libraries.sh FOLDER
+# Records what NVIDIA's libraries and the tensor cores print for tests/data/libraries, into FOLDER: libraries.sh FOLDER
 # Each program is also built with our own headers, and must then print the same.
 set -euo pipefail
 out=$(realpath "$1")
@@ -8,15 +8,15 @@ scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
 
 record() {
-  local name=$1 libraries=(-lcublas -lcublasLt -lcufft -lcurand -lcusolver -lcusparse)
-  nvcc "$name.cu" -o "$scratch/$name" "${libraries[@]}"
+  local name=$1 flags=(-arch=sm_80 -lcublas -lcublasLt -lcufft -lcurand -lcusolver -lcusparse)
+  nvcc "$name.cu" -o "$scratch/$name" "${flags[@]}"
   "$scratch/$name" >"$out/$name.recorded.txt"
-  nvcc -I ../../../src/compile/build/headers "$name.cu" -o "$scratch/$name" "${libraries[@]}"
+  nvcc -I ../../../src/compile/build/headers "$name.cu" -o "$scratch/$name" "${flags[@]}"
   "$scratch/$name" | cmp - "$out/$name.recorded.txt"
 }
 
 jobs=()
-for name in blas fft random solver sparse; do
+for name in blas fft random solver sparse tensor; do
   record "$name" &
   jobs+=($!)
 done

@@ -2,11 +2,12 @@
 
 use std::fs;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
-use super::flags::escape;
 use super::sources::Sources;
 use crate::folders::{Folders, create_private};
+use crate::host::Environment;
 
 const HEADERS: [(&str, &str); 8] = [
     ("cublas_v2.h", include_str!("headers/cublas_v2.h")),
@@ -19,13 +20,23 @@ const HEADERS: [(&str, &str); 8] = [
     ("cusparse_v2.h", "#include <cusparse.h>\n"),
 ];
 
-/// The flag that finds them after the toolkit's and the user's, if the sources want one.
-pub fn flag(sources: &Sources, folders: &Folders) -> io::Result<Option<String>> {
-    if !(sources.outside_headers()).any(|name| HEADERS.iter().any(|it| it.0 == name)) {
-        return Ok(None);
+/// Their folder, if the sources want one of them.
+pub fn folder(sources: &Sources, folders: &Folders) -> io::Result<Option<PathBuf>> {
+    let is_wanted = (sources.outside_headers()).any(|name| HEADERS.iter().any(|it| it.0 == name));
+    is_wanted.then(|| written(folders)).transpose()
+}
+
+/// Has gcc look there after the toolkit's and the user's folders. nvcc would mangle it as a flag.
+pub fn offer(folder: &Path, nvcc: &mut Command, environment: &Environment) {
+    for name in ["CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH"] {
+        let earlier = environment
+            .get(name)
+            .into_iter()
+            .flat_map(std::env::split_paths);
+        if let Ok(all) = std::env::join_paths(earlier.chain([folder.to_owned()])) {
+            nvcc.env(name, all);
+        }
     }
-    let folder = escape(&written(folders)?.to_string_lossy());
-    Ok(Some(format!("-isystem={folder}")))
 }
 
 /// The folder is named by its contents, and appears whole.

@@ -20,6 +20,7 @@ pub struct Invocation<'a> {
     pub toolkit: Toolkit,
     pub sources: Sources,
     users_flags: Vec<String>,
+    own_headers: Option<PathBuf>,
 }
 
 pub struct Compiled {
@@ -56,11 +57,12 @@ impl<'a> Invocation<'a> {
         // A program for a GPU needs the library itself, and its missing header is what offers that.
         // A distribution's toolkit has them all, in a folder that ours would come before.
         let is_for_gpu = matches!(request.target, Target::Gpu(_) | Target::GpuDebug(_));
-        if !is_for_gpu && toolkit.root() != Path::new("/usr") {
-            let flag = headers::flag(&sources, &builder.folders);
-            users_flags.extend(flag.map_err(Error::no_cache(&builder.folders.cache))?);
-        }
+        let own_headers = match is_for_gpu || toolkit.root() == Path::new("/usr") {
+            true => Ok(None),
+            false => headers::folder(&sources, &builder.folders),
+        };
         Ok(Self {
+            own_headers: own_headers.map_err(Error::no_cache(&builder.folders.cache))?,
             builder,
             request,
             toolkit,
@@ -96,7 +98,13 @@ impl<'a> Invocation<'a> {
             .collect();
         let everything = (
             (self.request.target, self.arguments(&[]), self.link_flags()),
-            (folder, &self.request.sources, files, headers),
+            (
+                folder,
+                &self.request.sources,
+                files,
+                headers,
+                &self.own_headers,
+            ),
             self.builder.tools_key(&self.toolkit, flags, folder),
         );
         blake3::hash(format!("{everything:?}").as_bytes()).to_hex()[..32].to_owned()
@@ -172,8 +180,11 @@ impl<'a> Invocation<'a> {
     }
 
     fn nvcc(&self, scratch: &Path) -> Command {
-        self.builder
-            .nvcc(&self.toolkit, &self.request.folder, scratch)
+        let mut nvcc = (self.builder).nvcc(&self.toolkit, &self.request.folder, scratch);
+        if let Some(folder) = &self.own_headers {
+            headers::offer(folder, &mut nvcc, &self.builder.environment);
+        }
+        nvcc
     }
 
     /// The flags that come before the sources. `known` is the architectures that nvcc has.

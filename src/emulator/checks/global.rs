@@ -129,7 +129,8 @@ impl Buffers {
         let reach = known.unwrap_or_else(|| {
             // A pointer that was put together from pieces can come as a surprise.
             if pages.is_none() && !launch.intentions.may(allocation, how) {
-                *pages = launch.pages(allocation);
+                // Pages make their stores themselves, and a screening that is in doubt must make none.
+                *pages = (!is_screening).then(|| launch.pages(allocation)).flatten();
                 self.has_doubt |= is_screening;
                 self.recent.fill([None; 2]);
             }

@@ -130,31 +130,21 @@ impl Origins {
             Invariant::Constant(value) => value,
             _ => 0,
         };
-        let (mut targets, mut pointers, mut leaps) = (Vec::new(), 0, 0);
+        let (mut targets, mut pointers) = (Vec::new(), 0);
         for (address, bit) in self.roots.iter().map(address).zip((0..).map(|it| 1 << it)) {
             if SPACES.contains(&(address >> 32 << 32)) {
                 pointers |= bit;
             } else if let Some(allocation) = launch.memory.nearest(address) {
                 pointers |= bit;
                 targets.push((allocation, bit));
-            } else if i32::try_from(address as i64).is_err() {
-                leaps |= bit;
             }
         }
-        // So large an offset may be the distance from one allocation to another.
-        let arguments = self
-            .roots
-            .iter()
-            .rev()
-            .map(|it| matches!(it, Invariant::Argument { .. }));
-        let leaps = leaps & arguments.fold(0, |all, it| all << 1 | Roots::from(it));
-        let is_astray = |it: Reference| it.roots & pointers == 0 || it.roots & leaps != 0;
-        let references = self.references.iter().map(|&it| match is_astray(it) {
-            true => Reference {
+        let references = self.references.iter().map(|&it| match it.roots & pointers {
+            0 => Reference {
                 roots: it.roots | ANYWHERE,
                 ..it
             },
-            false => it,
+            _ => it,
         });
         Intentions {
             has_barrier: self.has_barrier,

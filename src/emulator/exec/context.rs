@@ -107,6 +107,18 @@ impl<'a> Context<'a> {
     }
 
     #[inline]
+    pub fn halt_if_heard_enough(&self) -> bool {
+        let is_over = self
+            .observer
+            .as_ref()
+            .is_some_and(|it| it.has_heard_enough());
+        if is_over {
+            self.grid.halt();
+        }
+        is_over
+    }
+
+    #[inline]
     pub fn tell(&mut self, event: impl FnOnce(&mut dyn Observer)) {
         if let Some(observer) = &mut self.observer {
             event(*observer);

@@ -40,7 +40,7 @@ pub trait Observer: Send {
     fn gang_size(&mut self, _threads: usize) {}
     /// The gang that has just started has only these threads.
     fn short_gang(&mut self, _block: u64, _lanes: &Lanes) {}
-    /// Asked between blocks' turns. True cuts the launch short.
+    /// True cuts the launch short, and from then on this worker stores nothing to global memory.
     fn has_heard_enough(&self) -> bool {
         false
     }

@@ -42,6 +42,8 @@ pub enum Operation {
     },
     /// Waits for the lanes that its first input names. An exchange offers them its second.
     Meet(Option<Exchange>),
+    /// What a whole warp works out together, as on a tensor core.
+    Collective(Collective),
     Call(Call),
     Jump(usize),
     /// Jumps to the block that its input picks.
@@ -143,6 +145,9 @@ pub enum Clock {
 
 /// Decides from what a warp's lanes offered, and from a set of lanes.
 pub type Decision = Arc<dyn Fn(&[u64; LANES], Mask) -> u32 + Send + Sync>;
+
+/// Fills each result of a warp's lanes from each of their inputs.
+pub type Collective = Arc<dyn Fn(&[[u64; LANES]], &mut [[u64; LANES]]) + Send + Sync>;
 
 /// How lanes that have met get their results.
 #[derive(Clone)]
@@ -269,7 +274,11 @@ impl Instruction {
     /// The uses that decide which threads run what, and which bytes they touch.
     pub fn steering(&self) -> impl Iterator<Item = Register> {
         let inputs = match self.operation {
-            Operation::Copy | Operation::Compute(_) | Operation::Query(_) | Operation::Vote => 0,
+            Operation::Copy
+            | Operation::Compute(_)
+            | Operation::Query(_)
+            | Operation::Vote
+            | Operation::Collective(_) => 0,
             Operation::Transfer(_) | Operation::Meet(_) => 1,
             _ => self.inputs.len(),
         };

@@ -24,8 +24,8 @@ use std::sync::Arc;
 
 pub use function::{Function, Law, Operands, Sign};
 pub use instruction::{
-    AccessKind, Addressing, Call, Callee, Clock, CopyStep, DriverFunction, Exchange, Instruction,
-    MemoryEffect, Operation, Ordering, Query, Scope, Stop, Transfer,
+    AccessKind, Addressing, Call, Callee, Clock, Collective, CopyStep, DriverFunction, Exchange,
+    Instruction, MemoryEffect, Operation, Ordering, Query, Scope, Stop, Transfer,
 };
 pub use invariant::Invariant;
 pub use shared::{ARRAY_SHIFT, RESERVED_SHARED_BYTES, SharedArray, SharedLayout};

@@ -114,6 +114,7 @@ impl Kernel {
             }
             Operation::Query(query) => format!("query.{}", lowercase(query)),
             Operation::Vote => "vote".into(),
+            Operation::Collective(_) => format!("collective.{own}"),
             Operation::Meet(_) => format!("meet.{own}"),
             Operation::Call(call) => match call.callee {
                 Callee::Routine(routine) => format!("call {}", self.routines[routine].name),

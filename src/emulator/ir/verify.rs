@@ -99,7 +99,8 @@ impl Kernel {
             (Operation::Meet(Some(Exchange::Shuffle(_))), ..) => {
                 results == [Narrow] && inputs == [Narrow; 3]
             }
-            (Operation::Query(_), [_], [])
+            (Operation::Collective(_), ..)
+            | (Operation::Query(_), [_], [])
             | (Operation::Alloca(_), [_], [Wide])
             | (Operation::Vote, [], [Predicate])
             | (Operation::Barrier { .. }, [], [Narrow] | [Narrow, Narrow])

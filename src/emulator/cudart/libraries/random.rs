@@ -80,8 +80,8 @@ struct Xorwow {
 }
 
 impl Xorwow {
-    /// Each thread's state once `position` items of so many draws have been dealt.
-    fn threads(seed: u64, position: u64, draws: usize) -> Vec<Self> {
+    /// Each thread's state once `position` words have been dealt.
+    fn threads(seed: u64, position: u64) -> Vec<Self> {
         let low = (seed as u32 ^ 0xaad2_6b49).wrapping_mul(1_099_087_573);
         let high = ((seed >> 32) as u32 ^ 0xf7dc_efdd).wrapping_mul(2_591_861_531);
         let bits = [
@@ -91,7 +91,7 @@ impl Xorwow {
             high ^ 88_675_123,
             low.wrapping_add(5_783_321),
         ];
-        let steps = position / XORWOW_THREADS * draws as u64;
+        let steps = position / XORWOW_THREADS;
         let powers = (0..64).filter(|it| steps >> it & 1 == 1);
         let bits = powers.fold(bits, |bits, it| JUMPS[it].apply(bits));
         let weyl = low
@@ -104,7 +104,7 @@ impl Xorwow {
             .map(|bits| Self { bits, weyl })
             .collect();
         for thread in &mut all[..(position % XORWOW_THREADS) as usize] {
-            (0..draws).for_each(|_| _ = thread.draw());
+            thread.draw();
         }
         all
     }
@@ -233,9 +233,9 @@ fn generate(
         place,
         stream,
         seed,
+        offset,
         position,
         threads,
-        ..
     } = GENERATORS.get(id)?;
     if family == Family::Xorwow && !count.is_multiple_of(together) {
         return Err(Code::INVALID_CONFIGURATION
@@ -255,7 +255,7 @@ fn generate(
         Family::Xorwow => {
             let mut threads = lock(&threads);
             if threads.is_empty() {
-                *threads = Xorwow::threads(seed, position, draws);
+                *threads = Xorwow::threads(seed, position);
             }
             for item in 0..dealt {
                 let thread =
@@ -271,7 +271,12 @@ fn generate(
             let place = position.wrapping_add(index as u64);
             let (thread, turn) = (place / 4 % PHILOX_THREADS, place / 4 / PHILOX_THREADS);
             let first = (place % 4) as usize / together * draws;
-            let block = philox(seed, thread, turn * words as u64 + first as u64 / 4);
+            // The turns that the offset skips take one block each, whatever the values' width.
+            let skipped =
+                offset / 4 / PHILOX_THREADS + u64::from(thread < offset / 4 % PHILOX_THREADS);
+            let counter =
+                skipped.wrapping_add(turn.wrapping_sub(skipped).wrapping_mul(words as u64));
+            let block = philox(seed, thread, counter.wrapping_add(first as u64 / 4));
             recipe(&block[first % 4..])[place as usize % together].into()
         }),
     })

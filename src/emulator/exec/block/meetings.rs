@@ -8,7 +8,7 @@ use super::paths::{Path, State};
 use crate::emulator::exec::code::Op;
 use crate::emulator::exec::context::Context;
 use crate::emulator::exec::lanes::Lanes;
-use crate::emulator::ir::{Exchange, Instruction, Operands, Operation, Row};
+use crate::emulator::ir::{Collective, Exchange, Instruction, Operands, Operation, Row};
 use crate::emulator::ptx::Width;
 use crate::emulator::simd::{LANES, Mask, by_lane, first_lane, lanes_of, mask_where};
 
@@ -85,6 +85,28 @@ impl Block {
         self.park_all(self.path.pc, State::Syncing);
         self.release_meetings(cx);
         false
+    }
+
+    pub(super) fn collective(
+        &mut self,
+        work: &Collective,
+        instruction: &Instruction,
+        cx: &Context,
+    ) {
+        let count = instruction.results.len();
+        let (mut inputs, mut results) =
+            (Vec::new(), vec![[0; LANES]; count * cx.space.gang.warps()]);
+        for warp in lanes_of(self.path.lanes.warps()) {
+            let slots = instruction.inputs.iter().map(|&it| self.registers.of(it));
+            inputs.clear();
+            inputs.extend(slots.map(|slot| by_lane(|lane| slot.get(warp * LANES + lane))));
+            work(&inputs, &mut results[warp * count..][..count]);
+        }
+        for (index, &result) in instruction.results.iter().enumerate() {
+            self.write_each(result, cx, |_, thread| {
+                results[thread / LANES * count + index][thread % LANES]
+            });
+        }
     }
 
     /// Gives the running path its results.

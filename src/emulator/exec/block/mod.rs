@@ -268,6 +268,7 @@ impl Block {
             &Operation::Query(query) => self.query(query, instruction, cx),
             &Operation::Alloca(align) => self.alloca(align, instruction, cx),
             Operation::Vote => self.vote(instruction.inputs[0]),
+            Operation::Collective(work) => self.collective(work, instruction, cx),
             Operation::Meet(_) => return self.meet(instruction, cx),
             &Operation::Barrier { waits } => {
                 self.barrier(&instruction.inputs, waits, cx);

@@ -53,8 +53,11 @@ impl Block {
                     (own.wrapping_sub(offset as u64), Offsets::Pattern(placed))
                 }
             };
-            if cx.observer.is_some() && op.access.kind == AccessKind::Store {
-                self.tell_before_store(op, &window, addresses, &survey.found, cx);
+            if cx.observer.is_some()
+                && op.access.kind == AccessKind::Store
+                && !self.tell_before_store(op, &window, addresses, &survey.found, cx)
+            {
+                return;
             }
             self.perform::<false>(op, survey.spread, window.space, part, cx);
             if cx.observer.is_none() {

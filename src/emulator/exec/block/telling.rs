@@ -70,6 +70,7 @@ impl Block {
         }
     }
 
+    /// Returns whether the store is still wanted.
     #[inline(never)]
     pub(super) fn tell_before_store(
         &self,
@@ -78,7 +79,7 @@ impl Block {
         addresses: (u64, Offsets),
         lanes: &Lanes,
         cx: &mut Context,
-    ) {
+    ) -> bool {
         if window.space == Space::Global {
             let (at, access) = (
                 self.here(cx),
@@ -88,6 +89,7 @@ impl Block {
                 observer.before_store(at, &access);
             }
         }
+        !cx.halt_if_heard_enough()
     }
 
     #[inline(never)]

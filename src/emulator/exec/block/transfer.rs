@@ -110,7 +110,9 @@ impl Block {
         {
             let window = cx.space.routes[op.route].window;
             let addresses = (op.address(base), Offsets::Pattern(id));
-            self.tell_before_store(op, &window, addresses, &self.path.lanes, cx);
+            if !self.tell_before_store(op, &window, addresses, &self.path.lanes, cx) {
+                return true;
+            }
         }
         let route = &mut cx.space.routes[op.route];
         let host = (route.spread.host).wrapping_add(base.wrapping_sub(route.low) as usize);

@@ -133,7 +133,9 @@ fn ganging_of(instruction: &Instruction) -> Ganging {
         }
         Operation::Vote => Ganging::Never,
         Operation::Transfer(it) if it.is_async => Ganging::Never,
-        Operation::Meet(_) | Operation::Query(Query::ActiveMask) => Ganging::ByWarps,
+        Operation::Meet(_) | Operation::Collective(_) | Operation::Query(Query::ActiveMask) => {
+            Ganging::ByWarps
+        }
         _ => Ganging::ByThreads,
     }
 }

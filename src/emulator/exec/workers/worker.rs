@@ -91,9 +91,7 @@ impl Worker<'_> {
         while !self.resident.is_empty() || self.admit() {
             before_round();
             let headway = self.round();
-            if (self.context.observer.as_ref()).is_some_and(|it| it.has_heard_enough()) {
-                grid.halt();
-            }
+            self.context.halt_if_heard_enough();
             let out_of_grace = (grid.first_fault.get()).is_some_and(|at| at.elapsed() > GRACE);
             if grid.must_stop() || out_of_grace {
                 return self.stop();

@@ -9,9 +9,11 @@ mod compare;
 mod convert;
 mod copy;
 mod flow;
+mod fragment;
 mod half;
 mod integer;
 mod real;
+mod tensor;
 mod video;
 mod warp;
 
@@ -59,6 +61,9 @@ const OPCODES: &[(&[&str], Lowering)] = &[
     (&["match"], warp::matching),
     (&["redux"], warp::reduce),
     (&["activemask"], warp::active_mask),
+    (&["wmma"], tensor::wmma),
+    (&["mma"], tensor::product),
+    (&["ldmatrix"], tensor::load_matrices),
     (&["dp4a", "dp2a"], video::dot_product),
     (&["vadd", "vadd2", "vadd4"], video::video),
     (&["vsub", "vsub2", "vsub4"], video::video),

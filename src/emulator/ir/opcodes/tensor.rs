@@ -1,0 +1,311 @@
+//! Tensor cores: `wmma`, `mma` and `ldmatrix`.
+
+use std::sync::Arc;
+
+use half::{bf16, f16};
+
+use super::access;
+use super::fragment::{Fragment, Lines, Role, Shape};
+use crate::emulator::ir::lower::{Decoded, Decoder, Unsupported};
+use crate::emulator::ir::value::Reg;
+use crate::emulator::ir::{AccessKind, Invariant, Law, Operation, Predicate, Register, Sign};
+use crate::emulator::ptx::{Operand, Type, Width};
+use crate::emulator::simd::{LANES, Mask, by_lane};
+
+/// Every one of these waits for its whole warp.
+fn converge(d: &mut Decoder) -> Decoded {
+    let is_aligned = d.flag("sync") && d.flag("aligned");
+    let everyone = d.constant(Mask::MAX).register();
+    d.emit(Operation::Meet(None), &[], &[everyone]);
+    d.require(is_aligned)
+}
+
+fn elements(operand: &Operand) -> &[Operand] {
+    match operand {
+        Operand::Vector(all) => all,
+        one => std::slice::from_ref(one),
+    }
+}
+
+fn lane(d: &mut Decoder) -> Reg<u32> {
+    Reg::new(d.invariant(Width::Narrow, Invariant::Lane))
+}
+
+fn fragment(role: Role, shape: Shape, ty: Type) -> Decoded<Fragment> {
+    Fragment::new(role, shape, ty).ok_or(Unsupported::Instruction)
+}
+
+pub fn wmma(d: &mut Decoder) -> Decoded {
+    match d
+        .one_of(&["load", "store", "mma"])
+        .ok_or(Unsupported::Instruction)?
+    {
+        "load" => transfer(d, AccessKind::Load),
+        "store" => transfer(d, AccessKind::Store),
+        _ => product(d),
+    }
+}
+
+fn transfer(d: &mut Decoder, kind: AccessKind) -> Decoded {
+    converge(d)?;
+    let (role, in_memory, shape, space): (_, Lines, _, _) =
+        (d.required()?, d.required()?, d.required()?, d.choice());
+    let fragment = fragment(role, shape, d.required()?)?;
+    let (values, address) = if kind == AccessKind::Load {
+        (0, 1)
+    } else {
+        (1, 0)
+    };
+    let (values, address) = (elements(d.operand(values)?), d.operand(address)?);
+    let stride = match d.operands().get(2) {
+        Some(stride) => d.read(stride)?,
+        None => d.constant(Fragment::by_lines(fragment.size, in_memory)[1]),
+    };
+    let (ty, packed) = (fragment.ty, Fragment::per_register(fragment.ty));
+    // A register's elements lie together in memory only if the lines there are the fragment's.
+    let pieces = if in_memory == fragment.lines {
+        1
+    } else {
+        packed
+    };
+    let word = if ty == Type::F64 {
+        Type::U64
+    } else {
+        Type::U32
+    };
+    let piece = match (pieces, packed) {
+        (2, _) => Type::U16,
+        (4, _) => Type::U8,
+        (_, 1) => ty,
+        _ => word,
+    };
+    let access = |d: &mut Decoder, element: u32, value: Register| {
+        let (transfer, base) = access::transfer(d, kind, space, address, piece)?;
+        let (offset, inputs) = (d.temporary::<u32>(), (lane(d), stride));
+        d.map2(offset, inputs, move |lane: u32, stride: u32| {
+            let [line, place] =
+                Fragment::by_lines(fragment.place(lane % LANES as u32, element), in_memory);
+            line.wrapping_mul(stride)
+                .wrapping_add(place)
+                .wrapping_mul(ty.bytes())
+        });
+        let moved = displaced(d, base, offset);
+        access::emit(d, (transfer, moved), &[value]);
+        Ok(())
+    };
+    d.require(values.len().is_multiple_of(fragment.registers()))?;
+    let mut made = Vec::new();
+    for (index, value) in values.iter().enumerate() {
+        let (first, bits) = (index as u32 * packed, ty.bits());
+        if kind == AccessKind::Store {
+            let whole = d.source(value, word.width())?;
+            for part in 0..pieces {
+                let shifted = if part == 0 {
+                    whole
+                } else {
+                    d.scratch(Width::Narrow)
+                };
+                if part > 0 {
+                    d.map1(Reg::new(shifted), Reg::new(whole), move |it: u32| {
+                        it >> (part * bits)
+                    });
+                }
+                access(d, first + part, shifted)?;
+            }
+            continue;
+        }
+        if index < fragment.registers() {
+            let whole = d.scratch(word.width());
+            access(d, first, whole)?;
+            for part in 1..pieces {
+                let (more, whole) = (d.temporary::<u32>(), Reg::new(whole));
+                access(d, first + part, more.register())?;
+                d.map2(whole, (whole, more), move |low: u32, it: u32| {
+                    low | it << (part * bits)
+                });
+            }
+            made.push(whole);
+        }
+    }
+    // Only now, since one of them may have held the address or the stride.
+    for (value, &whole) in values.iter().zip(made.iter().cycle()) {
+        let result = d.destination(value, word)?;
+        d.emit(Operation::Copy, &[result], &[whole]);
+    }
+    Ok(())
+}
+
+fn displaced(d: &mut Decoder, base: Register, offset: Reg<u32>) -> Register {
+    let sum = d.scratch(base.width);
+    if base.width == Width::Wide {
+        let wide = d.temporary::<u64>();
+        d.map1(wide, offset, u64::from);
+        d.obeys(Law::Extend(Sign::Unsigned));
+        d.map2(Reg::new(sum), (Reg::new(base), wide), u64::wrapping_add);
+    } else {
+        d.map2(Reg::new(sum), (Reg::new(base), offset), u32::wrapping_add);
+    }
+    d.obeys(Law::Add);
+    sum
+}
+
+/// A fragment, with the index in a matrix by rows of each lane's each element.
+struct Held {
+    ty: Type,
+    registers: usize,
+    places: Vec<[u16; LANES]>,
+}
+
+impl Held {
+    fn of(fragment: Fragment) -> Self {
+        let index = |[row, column]: [u32; 2]| (row * fragment.size[1] + column) as u16;
+        let each = |element| by_lane(|lane| index(fragment.place(lane as u32, element)));
+        Self {
+            ty: fragment.ty,
+            registers: fragment.registers(),
+            places: (0..fragment.size[0] * fragment.size[1] / LANES as u32)
+                .map(each)
+                .collect(),
+        }
+    }
+
+    /// Each element's places, its register, and its lowest bit there.
+    fn elements(&self) -> impl Iterator<Item = (&[u16; LANES], usize, u32)> {
+        let packed = Fragment::per_register(self.ty);
+        (0..)
+            .zip(&self.places)
+            .map(move |(it, places)| (places, (it / packed) as usize, it % packed * self.ty.bits()))
+    }
+
+    /// A double holds a value of any of the types exactly.
+    fn read(&self, registers: &[[u64; LANES]]) -> Vec<f64> {
+        let mut matrix = vec![0.0; self.places.len() * LANES];
+        for (places, register, shift) in self.elements() {
+            for (&place, bits) in places.iter().zip(registers[register].map(|it| it >> shift)) {
+                matrix[usize::from(place)] = match self.ty {
+                    Type::F16 => f16::from_bits(bits as u16).into(),
+                    Type::Bf16 => bf16::from_bits(bits as u16).into(),
+                    Type::Tf32 => f32::from_bits(bits as u32 & !0x1fff).into(),
+                    Type::F32 => f32::from_bits(bits as u32).into(),
+                    Type::F64 => f64::from_bits(bits),
+                    whole => whole.value(bits) as f64,
+                };
+            }
+        }
+        matrix
+    }
+
+    fn write(&self, matrix: &[f64], saturates: bool, registers: &mut [[u64; LANES]]) {
+        registers.fill([0; LANES]);
+        for (places, register, shift) in self.elements() {
+            for (&place, word) in places.iter().zip(&mut registers[register]) {
+                let value = matrix[usize::from(place)];
+                let bits = match self.ty {
+                    Type::F16 => f16::from_f64(value).to_bits().into(),
+                    Type::F32 => (value as f32).to_bits().into(),
+                    Type::F64 => value.to_bits(),
+                    _ if saturates => (value as i32).cast_unsigned().into(),
+                    _ => (value as i64 as u32).into(),
+                };
+                *word |= bits << shift;
+            }
+        }
+    }
+}
+
+/// `D = A * B + C`. The hardware's sums are wider than their type too, and are rounded once.
+pub fn product(d: &mut Decoder) -> Decoded {
+    converge(d)?;
+    d.ignore(|it| matches!(it, "row" | "col" | "rn"));
+    let (shape, saturates): (Shape, _) = (d.required()?, d.flag("satfinite"));
+    let types = match Vec::from_iter(std::iter::from_fn(|| d.choice()))[..] {
+        [result, sum] => [result, Type::F16, Type::F16, sum],
+        [result, a, b, sum] => [result, a, b, sum],
+        _ => return Err(Unsupported::Instruction),
+    };
+    d.require(!saturates || types[0] == Type::S32)?;
+    let (mut held, mut results, mut inputs) = (Vec::new(), Vec::new(), Vec::new());
+    for (index, (role, ty)) in [Role::Sum, Role::A, Role::B, Role::Sum]
+        .into_iter()
+        .zip(types)
+        .enumerate()
+    {
+        let (one, operands) = (
+            Held::of(fragment(role, shape, ty)?),
+            elements(d.operand(index)?),
+        );
+        let word = if ty == Type::F64 {
+            Type::U64
+        } else {
+            Type::U32
+        };
+        for operand in operands
+            .get(..one.registers)
+            .ok_or(Unsupported::Instruction)?
+        {
+            match index {
+                0 => results.push(d.destination(operand, word)?),
+                _ => inputs.push(d.source(operand, word.width())?),
+            }
+        }
+        held.push(one);
+    }
+    let (n, k, is_fused) = (shape.n as usize, shape.k as usize, types[0] == Type::F64);
+    let multiply = move |inputs: &[[u64; LANES]], results: &mut [[u64; LANES]]| {
+        let (a, rest) = inputs.split_at(held[1].registers);
+        let (b, c) = rest.split_at(held[2].registers);
+        let (a, b, mut sums) = (held[1].read(a), held[2].read(b), held[3].read(c));
+        for (sums, a) in sums.chunks_mut(n).zip(a.chunks(k)) {
+            for (a, b) in a.iter().zip(b.chunks(n)) {
+                let pairs = sums.iter_mut().zip(b);
+                match is_fused {
+                    true => pairs.for_each(|(sum, b)| *sum = a.mul_add(*b, *sum)),
+                    // The narrower types' products are exact.
+                    false => pairs.for_each(|(sum, b)| *sum += a * b),
+                }
+            }
+        }
+        held[0].write(&sums, saturates, results);
+    };
+    d.emit(Operation::Collective(Arc::new(multiply)), &results, &inputs);
+    Ok(())
+}
+
+/// Eight lanes load a line of each 8 × 8 matrix, which is how the banks see it, and share them out.
+pub fn load_matrices(d: &mut Decoder) -> Decoded {
+    converge(d)?;
+    d.ignore(|it| matches!(it, "x1" | "x2" | "x4"));
+    let (is_plain, is_transposed, space) =
+        (d.flag("m8n8") && d.flag("b16"), d.flag("trans"), d.choice());
+    let results = elements(d.operand(0)?)
+        .iter()
+        .map(|it| d.destination(it, Type::U32));
+    let results: Vec<_> = results.collect::<Decoded<_>>()?;
+    d.require(is_plain && results.len() <= 4)?;
+    let transfer = access::transfer(d, AccessKind::Load, space, d.operand(1)?, Type::U32)?;
+    let (line, lanes) = (
+        [(); 4].map(|()| d.scratch(Width::Narrow)),
+        8 * results.len() as u32,
+    );
+    let (loads, numbers, zero) = (d.temporary::<bool>(), lane(d), d.constant(0u32).register());
+    d.map1(loads, numbers, move |lane: u32| lane < lanes);
+    line.iter()
+        .for_each(|&word| d.emit(Operation::Copy, &[word], &[zero]));
+    d.guarded(Predicate::new(loads.register()), |d| {
+        access::emit(d, transfer, &line)
+    });
+    let share = move |words: &[[u64; LANES]], results: &mut [[u64; LANES]]| {
+        for (matrix, result) in results.iter_mut().enumerate() {
+            let half = |line: usize, place: usize| {
+                words[place / 2][8 * matrix + line] >> (place % 2 * 16) & 0xffff
+            };
+            let own = |lane: usize, which: usize| match is_transposed {
+                false => half(lane / 4, lane % 4 * 2 + which),
+                true => half(lane % 4 * 2 + which, lane / 4),
+            };
+            *result = by_lane(|lane| own(lane, 0) | own(lane, 1) << 16);
+        }
+    };
+    d.emit(Operation::Collective(Arc::new(share)), &results, &line);
+    Ok(())
+}
