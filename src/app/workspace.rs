@@ -82,6 +82,8 @@ pub struct Workspace {
     pub presenting: bool,
     /// A demo's captions do the explaining.
     pub in_demo: bool,
+    /// The number of the launch that the debugger has selected.
+    pub debugged_launch: Option<u64>,
     pub job_gpus: Option<JobGpus>,
     pub tools: Tools,
     pub holding: Holding,
@@ -114,6 +116,7 @@ impl Workspace {
             attached: true,
             presenting: false,
             in_demo: false,
+            debugged_launch: None,
             gpus: None,
             job_gpus: None,
             tools: Tools::Login,

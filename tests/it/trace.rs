@@ -1,5 +1,6 @@
 //! Traces of real programs: the subcommand against the hardware's counters, and what the panes get.
 
+mod compare;
 mod contents;
 mod counters;
 mod estimate;

@@ -74,8 +74,6 @@ pub struct Live {
     attempt: Attempt,
     before: Vec<Arc<Recorded>>,
     is_settled: bool,
-    /// The launch that the debugger has selected.
-    pub(super) debugged: Option<u64>,
 }
 
 impl Edit {
@@ -251,9 +249,8 @@ impl Trace {
             context.arguments.clone_from(&whole.context.arguments);
         }
         let subjects = self.scene.as_ref()?.subjects().filter(|it| !it.is_before);
-        let debugged = self
-            .live
-            .debugged
+        let debugged = workspace
+            .debugged_launch
             .filter(|_| workspace.layout.area(Pane::Debug).is_some());
         let pictured = subjects.map(|it| it.launch().number).max();
         let is_pictured = debugged.is_none() || workspace.layout.area(Pane::Trace).is_some();
@@ -350,7 +347,11 @@ impl Trace {
                 ..Replayer::clone(&old)
             })
         });
-        self.carry_over(&recorded);
+        if !self.carry_over(&recorded)
+            && let Some(scene) = &mut self.scene
+        {
+            scene.show(&recorded);
+        }
         self.follow_cursor(cx);
         self.follow_before();
         self.report(cx);

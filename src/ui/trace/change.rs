@@ -1,14 +1,15 @@
-//! One line on what the last edit did to the launch on screen.
+//! A note on what the last edit did to the launch on screen.
 
 use ratatui::layout::Rect;
 
-use super::sheet::put;
-use crate::app::Workspace;
+use super::sheet::draw_notes;
+use crate::app::layout::split_rows;
 use crate::app::trace::{Command, Scene, Trace};
+use crate::app::{Pane, Workspace};
 use crate::emulator::trace::{Buffer, Launch, When};
 use crate::theme::Role;
 use crate::ui::Canvas;
-use crate::ui::notes::Piece;
+use crate::ui::notes::{Note, Piece};
 use crate::ui::text::grouped;
 
 /// Gives the rows left.
@@ -30,11 +31,14 @@ pub(super) fn draw(
     if pieces.len() == 1 {
         pieces.push(("the same counts  ".to_owned(), Role::Muted));
     }
-    pieces.push((
-        format!("{} shows both", workspace.keymap.hint(Command::Compare)),
-        Role::Muted,
-    ));
-    put(&pieces, area, canvas)
+    if workspace.layout.focused() == Pane::Trace {
+        pieces.push((
+            format!("{} shows both", workspace.keymap.hint(Command::Compare)),
+            Role::Muted,
+        ));
+    }
+    let used = draw_notes(&[Note::new(100, pieces)], split_rows(area, 2).0, canvas);
+    split_rows(area, used).1
 }
 
 fn changes(before: &Launch, now: &Launch) -> Vec<Piece> {

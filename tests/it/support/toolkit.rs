@@ -35,6 +35,13 @@ fn install(component: Component) {
     .unwrap_or_else(|error| panic!("this test needs {}: {error}", component.title()));
 }
 
+/// A toolkit that `setup` did not install is a full one, and has it.
+pub fn require_nvrtc() {
+    if toolkit().root().starts_with(Folders::of_user().data) {
+        install(Component::Nvrtc);
+    }
+}
+
 /// The folder of the CMake that `setup` installs.
 pub fn pinned_cmake() -> PathBuf {
     install(Component::Cmake);

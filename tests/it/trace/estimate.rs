@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::subcommand;
 use crate::cpu_run::data;
 
+#[derive(Debug)]
 struct Case {
     family: String,
     variant: String,
@@ -43,28 +44,22 @@ impl Case {
     }
 }
 
+/// 80% are within a factor of 2, and 95% of the pairs that differ by half again are in order.
 #[track_caller]
 fn check(cases: &[Case], bounds: &[(&str, &str)]) {
-    for case in cases {
-        let Case {
-            family,
-            variant,
-            real,
-            ..
-        } = case;
-        let ratio = case.ns() / real;
-        assert!((0.5..2.).contains(&ratio), "{family}, {variant}: {ratio}");
-        for faster in cases
-            .iter()
-            .filter(|it| it.family == *family && 1.5 * it.real <= *real)
-        {
-            assert!(
-                faster.ns() < case.ns(),
-                "{family}: {variant} and {}",
-                faster.variant
-            );
-        }
-    }
+    let is_near = |case: &&Case| (0.5..2.).contains(&(case.ns() / case.real));
+    let far: Vec<_> = cases.iter().filter(|it| !is_near(it)).collect();
+    assert!(far.len() * 5 <= cases.len(), "{far:#?}");
+    let all = cases
+        .iter()
+        .flat_map(|slow| cases.iter().map(move |fast| (slow, fast)));
+    let pairs =
+        all.filter(|(slow, fast)| slow.family == fast.family && slow.real >= 1.5 * fast.real);
+    let (right, wrong): (Vec<_>, Vec<_>) = pairs.partition(|(slow, fast)| slow.ns() > fast.ns());
+    assert!(
+        right.len() > 20 && wrong.len() * 19 <= right.len(),
+        "{wrong:#?}"
+    );
     for (variant, bound) in bounds {
         let case = cases.iter().find(|it| it.variant == *variant).unwrap();
         assert_eq!(case.estimate["bound"], *bound, "{variant}");

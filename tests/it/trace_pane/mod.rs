@@ -1,6 +1,7 @@
 //! The Trace pane, on what nvcc builds and the emulator runs.
 
 mod debugger;
+mod live;
 mod pictures;
 mod running;
 mod views;
@@ -95,7 +96,11 @@ impl Traced {
             matches!(
                 it,
                 Effect::Problems(problems::Effect::Build(_))
-                    | Effect::Trace(trace::Effect::Start(_) | trace::Effect::Analyse(_))
+                    | Effect::Trace(
+                        trace::Effect::Start(_)
+                            | trace::Effect::Analyse(_)
+                            | trace::Effect::Replay(_)
+                    )
             )
         };
         while let Some(index) = self.ide.effects.iter().position(is_ours) {
@@ -106,6 +111,10 @@ impl Traced {
                     self.build(&order)
                 }
                 Effect::Trace(trace::Effect::Start(order)) => self.run(&order),
+                // Replays of edits are tested on the real binary.
+                Effect::Trace(trace::Effect::Replay(Some(edit))) => {
+                    self.ide.send(trace::Event::Replayed(edit.id, None));
+                }
                 Effect::Trace(trace::Effect::Analyse(blocks)) => {
                     blocks.into_iter().for_each(|it| self.analyse(it))
                 }
