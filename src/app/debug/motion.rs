@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::question::{Answer, Attempt, Question, QuestionId, Search};
 use super::values::{Motion, Shown};
-use super::{Debugger, Effect, Selection};
+use super::{Debugger, Effect, Selection, View};
 use crate::app::picture::Which;
 use crate::app::traced::{self, cursor};
 use crate::app::{Context, Notice, Pane, Workspace};
-use crate::emulator::debug::{Direction, Go, Position, Stride};
+use crate::emulator::debug::{Direction, Go, Position, Stride, Subject};
 use crate::emulator::findings::SourceLine;
 use crate::theme::Role;
 
@@ -154,43 +154,38 @@ impl Debugger {
                     .chain(first)
                     .collect()
             }
-            Motion::Resume(direction, stride) => {
-                let step = |from| Attempt::new(from, Go::Step(*direction, stride.clone()));
-                let own =
-                    anchor.map(
-                        |it| match (it.0.launch, it.0.block) == (from.launch, from.block) {
-                            true => Position {
-                                thread: from.thread,
-                                ..it.0
-                            },
-                            false => it.0,
-                        },
-                    );
+            Motion::Run(direction, at) => {
+                let step = Attempt::new(from, Go::Step(*direction, Stride::Line(at.clone())));
+                vec![
+                    step,
+                    stay.saying(match direction {
+                        Direction::Forward => NO_LATER_RUN,
+                        Direction::Backward => NO_EARLIER_RUN,
+                    }),
+                ]
+            }
+            Motion::Continue(direction, all) => {
+                let step = |from| {
+                    Attempt::new(from, Go::Step(*direction, Stride::Breakpoints(all.clone())))
+                };
                 let first = self
                     .traced
                     .launches
                     .first()
                     .map_or(from, |it| start(&Selection::first(it)));
-                match (stride, direction, own) {
-                    (Stride::Breakpoints(_), Direction::Forward, None) => {
-                        vec![step(first), stay.saying(NO_HIT)]
-                    }
-                    (Stride::Breakpoints(_), Direction::Forward, Some(own)) => {
+                match (direction, anchor) {
+                    (Direction::Forward, None) => vec![step(first), stay.saying(NO_HIT)],
+                    (Direction::Forward, Some(&(own, _))) => {
                         vec![
                             step(own),
                             step(first).saying(WENT_ROUND),
                             stay.saying(NO_HIT),
                         ]
                     }
-                    (Stride::Breakpoints(_), ..) => {
-                        vec![step(own.unwrap_or(from)), stay.saying(NO_EARLIER_HIT)]
-                    }
-                    (_, Direction::Forward, _) => {
-                        vec![step(own.unwrap_or(from)), stay.saying(NO_LATER_RUN)]
-                    }
-                    (_, Direction::Backward, _) => {
-                        vec![step(own.unwrap_or(from)), stay.saying(NO_EARLIER_RUN)]
-                    }
+                    (Direction::Backward, _) => vec![
+                        step(anchor.map_or(from, |it| it.0)),
+                        stay.saying(NO_EARLIER_HIT),
+                    ],
                 }
             }
         })
@@ -206,6 +201,18 @@ impl Debugger {
             return;
         };
         let notice = |role| move |text| Notice { role, text };
+        // A question about a buffer that leads to no line is answered beside that buffer.
+        if let Motion::Writer(Subject::Element { .. }) | Motion::Origin(Subject::Element { .. }) =
+            motion
+            && !answer.as_ref().is_ok_and(|it| it.place.is_some())
+        {
+            match answer {
+                Ok(answer) => cx.inform(answer.remarks.join(" ")),
+                Err(why) => cx.warn(why),
+            }
+            self.values.asked = None;
+            return self.show(View::Buffers, cx);
+        }
         let Answer { place, remarks } = match answer {
             Ok(answer) => answer,
             // The cursor passes many lines that have no code.

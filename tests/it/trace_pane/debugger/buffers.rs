@@ -25,12 +25,14 @@ fn a_buffer_is_shown_before_after_and_as_their_difference() {
         .says("? 128 unwritten");
     ide.press("ddaa")
         .says("[weights]")
-        .press("ad")
+        .press("a")
         .says("[scores]")
         .says("all 0");
     ide.press("ddjscores[5]\n")
         .says("scores[5] stays 2")
         .says("least -3 greatest 100");
+    // No kernel wrote it.
+    ide.press("w").says("[Buffers]").shows("host");
 }
 
 #[test]
@@ -46,7 +48,7 @@ fn images_and_signals_open_in_the_form_that_suits_them() {
         .says("? 64 unwritten");
     ide.press("e").says("out[95] stays unwritten");
     ide.press("]").says("float32 4096 m plot").says("✗ 1 NaN");
-    insta::assert_snapshot!(ide.press("e").panes());
+    insta::assert_snapshot!("plot", ide.press("e<alt+z>").panes());
     for _ in 0..8 {
         ide.press("[m<alt+z>").draws_at_every_size();
         ide.press("<alt+z>]m\n").draws_at_every_size();
@@ -90,7 +92,7 @@ fn printed_lines_have_their_threads_and_lead_to_their_moments() {
     let mut ide = open("softmax", 80, 24);
     ide.press("<f9>")
         .shows("Kernels called printf 4 times. p shows");
-    ide.press("]2jblock 2 thread 0\n")
+    ide.press("]2jblock 2 thread 0\n<alt+z>")
         .shows("It printed \"row 2 sums to inf\"");
     ide.press("p")
         .says("block thread line ▸ 0 0 19 row 0 sums to")
