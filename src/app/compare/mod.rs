@@ -15,7 +15,7 @@ use crate::run::{Place, RunContext};
 use crate::text::{Language, Snapshot};
 
 commands! {
-    Compare => "compare", "Compare: which of two kernels is faster, and do they agree", Global, [], Palette;
+    Compare => "compare", "Compare: which of two kernels is faster, and do they agree", Global, ["alt+shift+m"], Palette;
     Show => "show_compare", "Show Compare", Global, [], Palette;
     Stop => "stop_compare", "Stop comparing", In(Pane::Compare), ["k", "ctrl+c"], Footer("Stop", 88);
     Again => "compare_again", "Compare the same two again", In(Pane::Compare), ["enter", "r"], Footer("Again", 88);
