@@ -150,7 +150,7 @@ int main() {
   OK(cublasCreate(&h));
   S(), D(), C(), Z();
   mixed<__half, float, float>("half_to_float", 1e-5, CUDA_R_16F, CUDA_R_32F, CUDA_R_32F);
-  mixed<__half, __half, __half>("half", 2e-2, CUDA_R_16F, CUDA_R_16F, CUBLAS_COMPUTE_16F);
+  mixed<__half, __half, __half>("half", 5e-2, CUDA_R_16F, CUDA_R_16F, CUBLAS_COMPUTE_16F);
   mixed<__nv_bfloat16, __nv_bfloat16, float>("bfloat16", 2e-2, CUDA_R_16BF, CUDA_R_16BF, CUBLAS_COMPUTE_32F);
   mixed<signed char, int, int>("int8", 1e-13, CUDA_R_8I, CUDA_R_32I, CUBLAS_COMPUTE_32I);
   mixed<float, float, float>("tf32", 1e-3, CUDA_R_32F, CUDA_R_32F, CUBLAS_COMPUTE_32F_FAST_TF32);

@@ -48,10 +48,10 @@ pub fn make(h: Id, a: u64, b: u64, c: u64, s: u64) -> Outcome {
         } else {
             leader / leader.norm() * length
         };
-        let (cosine, sine) = if length == 0.0 {
-            (Complex::ONE, x)
-        } else {
-            (x / r, (y / r).conj())
+        let (cosine, sine) = match length {
+            0.0 if ty.is_complex => (Complex::ZERO, Complex::ONE),
+            0.0 => (Complex::ONE, Complex::ZERO),
+            _ => (x / r, (y / r).conj()),
         };
         a.set(0, 0, r);
         c.set(0, 0, cosine);

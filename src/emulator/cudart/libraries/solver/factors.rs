@@ -36,12 +36,14 @@ fn subtract(from: &mut [Complex], factor: Complex, other: &[Complex]) {
         .for_each(|(it, other)| *it -= factor * other);
 }
 
-/// Returns the row that each was swapped with, and from 1 the first zero pivot, or 0.
-pub fn lu(a: &mut Dense, swaps: bool) -> (Vec<usize>, usize) {
+/// What a pivot is chosen by.
+pub type Size = fn(&Complex) -> f64;
+
+/// With no `size`, no rows are swapped. Returns the row that each was swapped with, and from 1 the first zero pivot, or 0.
+pub fn lu(a: &mut Dense, size: Option<Size>) -> (Vec<usize>, usize) {
     let (mut pivots, mut singular) = (Vec::new(), 0);
     for step in 0..a.nrows().min(a.ncols()) {
-        let size = |row: usize| a[(row, step)].l1_norm();
-        let rows = (step..a.nrows()).filter(|_| swaps);
+        let size = |row: usize| size.map_or(0.0, |size| size(&a[(row, step)]));
         let pivot = rows.fold(
             step,
             |best, it| if size(it) > size(best) { it } else { best },

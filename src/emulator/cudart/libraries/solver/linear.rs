@@ -1,6 +1,6 @@
 //! LU and Cholesky, and the solving of systems with them.
 
-use super::factors::{self, dense, store};
+use super::factors::{self, Size, dense, store};
 use super::{general, solver_task};
 use crate::emulator::cudart::error::{Failure, Outcome};
 use crate::emulator::cudart::libraries::handles::Id;
@@ -18,9 +18,9 @@ fn whole(value: usize) -> Complex {
 }
 
 /// Returns what `info` should say. With no `pivots`, no rows are swapped.
-fn factor(a: Matrix, pivots: Option<Matrix>) -> Complex {
+fn factor(a: Matrix, pivots: Option<Matrix>, size: Size) -> Complex {
     let mut factors = dense(&a);
-    let (swaps, singular) = factors::lu(&mut factors, pivots.is_some());
+    let (swaps, singular) = factors::lu(&mut factors, pivots.map(|_| size));
     store(&factors, &a);
     pivots.inspect(|it| it.assign(|index, _| whole(swaps[index] + 1)));
     whole(singular)
@@ -42,7 +42,7 @@ pub fn getrf(
     let pivots = (pivots != 0)
         .then(|| task.write("devIpiv", pivots, ints(count)))
         .transpose()?;
-    task.submit(move || info.set(0, 0, factor(a, pivots)))
+    task.submit(move || info.set(0, 0, factor(a, pivots, Complex::l1_norm)))
 }
 
 /// The two triangles that `getrf` left.
@@ -102,7 +102,7 @@ pub fn getrs(
     })
 }
 
-/// cuBLAS's.
+/// cuBLAS's, which unlike cuSOLVER's chooses a complex pivot by its modulus.
 pub fn getrf_batched(
     h: Id,
     n: i32,
@@ -122,7 +122,9 @@ pub fn getrf_batched(
         each.push((task.update("A", address, matrix)?, own));
     }
     let infos = task.write("infoArray", infos, ints(count))?;
-    task.submit(move || infos.assign(|index, _| factor(each[index].0, each[index].1)))
+    task.submit(move || {
+        infos.assign(|index, _| factor(each[index].0, each[index].1, |it| it.norm()))
+    })
 }
 
 pub fn getri_batched(
