@@ -133,7 +133,8 @@ pub fn attach(
 
 /// Returns once the terminal is gone.
 fn pass_keys_on(uplink: &Uplink) {
-    let (terminal, mut decoder, mut chunk) = (io::stdin(), Decoder::default(), [0; 4096]);
+    let mut decoder = Decoder::for_term(&std::env::var("TERM").unwrap_or_default());
+    let (terminal, mut chunk) = (io::stdin(), [0; 4096]);
     loop {
         let patience = decoder
             .patience()

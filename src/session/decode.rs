@@ -7,6 +7,8 @@ use crossterm::event::{
     Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
 };
 
+use crate::host::console::FUNCTION_KEYS;
+
 const ESC: u8 = 0x1b;
 const PASTE_START: &[u8] = b"\x1b[200~";
 const PASTE_END: &[u8] = b"\x1b[201~";
@@ -30,6 +32,8 @@ pub enum Decoded {
 
 #[derive(Default)]
 pub struct Decoder {
+    /// rxvt's keys end in small letters. From any other terminal, those were typed after Esc.
+    is_rxvt: bool,
     pending: Vec<u8>,
     /// How much of an unfinished paste has been searched for its end.
     searched: usize,
@@ -39,6 +43,13 @@ pub struct Decoder {
 type Step = Option<(Option<Decoded>, usize)>;
 
 impl Decoder {
+    pub fn for_term(term: &str) -> Self {
+        Self {
+            is_rxvt: term.starts_with("rxvt") || term.starts_with("putty"),
+            ..Self::default()
+        }
+    }
+
     pub fn feed(&mut self, bytes: &[u8]) -> Vec<Decoded> {
         self.pending.extend(bytes);
         let (mut found, mut used) = (Vec::new(), 0);
@@ -46,7 +57,7 @@ impl Decoder {
             let rest = &self.pending[used..];
             let step = match rest.strip_prefix(PASTE_START) {
                 Some(text) => paste(text, &mut self.searched),
-                None => next(rest),
+                None => next(rest, self.is_rxvt),
             };
             let Some((decoded, length)) = step else { break };
             found.extend(decoded);
@@ -75,6 +86,12 @@ impl Decoder {
             [ESC] => vec![key(KeyCode::Esc, NONE)],
             [ESC, ESC] => vec![key(KeyCode::Esc, NONE); 2],
             [ESC, byte @ (b'O' | b'[')] => vec![key(KeyCode::Char(byte.into()), ALT)],
+            [ESC, sign @ b'O', last] | [ESC, sign @ b'[', last @ b'['] => {
+                vec![
+                    key(KeyCode::Char(sign.into()), ALT),
+                    typed(last.into(), NONE),
+                ]
+            }
             _ => Vec::new(),
         }
     }
@@ -95,21 +112,37 @@ fn paste(text: &[u8], searched: &mut usize) -> Step {
     Some((Some(Decoded::Input(pasted)), length))
 }
 
-fn next(bytes: &[u8]) -> Step {
+fn next(bytes: &[u8], is_rxvt: bool) -> Step {
     let after = |start: usize, step: Step| step.map(|(found, length)| (found, start + length));
     let escape = || Some((Some(key(KeyCode::Esc, NONE)), 1));
     match bytes {
         [] | [ESC] | [ESC, ESC] => None,
+        [ESC, sign @ (b'[' | b'O'), rest @ ..] if is_typed(*sign, rest, is_rxvt) => {
+            Some((Some(key(KeyCode::Char((*sign).into()), ALT)), 2))
+        }
         [ESC, b'[', rest @ ..] => after(2, control_sequence(rest)),
         [ESC, b'O', rest @ ..] => after(2, single_shift(rest)),
         [ESC, ESC, b'[', b'2', b'0', b'0', ..] => escape(),
         // PuTTY and iTerm2 write Alt as an escape before the key's own sequence.
-        [ESC, ESC, b'[' | b'O', ..] => with_alt(next(&bytes[1..])?).or_else(escape),
+        [ESC, ESC, b'[' | b'O', ..] => with_alt(next(&bytes[1..], is_rxvt)?).or_else(escape),
         [ESC, ESC, ..] => escape(),
         // Esc and then the leader, which tmux and slow links bring together.
         [ESC, 0x1c, ..] => escape(),
-        [ESC, rest @ ..] => with_alt(next(rest)?).or_else(escape),
+        [ESC, rest @ ..] => with_alt(next(rest, is_rxvt)?).or_else(escape),
         _ => character(bytes),
+    }
+}
+
+/// Whether no key's sequence goes on like this after `ESC sign`. Vim's users type both quickly.
+fn is_typed(sign: u8, rest: &[u8], is_rxvt: bool) -> bool {
+    match (sign, rest) {
+        (_, []) | (b'[', [b'[']) | (b'O', [b'2'..=b'8']) => false,
+        (_, [b'a'..=b'd', ..]) | (b'O', [b'w', ..]) => !is_rxvt,
+        (b'O', [b'2'..=b'8', letter, ..] | [letter, ..]) => {
+            *letter != b'M' && lettered(*letter).is_none()
+        }
+        (_, [b'[', letter, ..]) => !(b'A'..=b'E').contains(letter),
+        (_, [first, ..]) => !matches!(first, b'0'..=b'?' | b'A'..=b'Z'),
     }
 }
 
@@ -169,9 +202,6 @@ fn lettered(letter: u8) -> Option<KeyCode> {
 }
 
 fn numbered(number: u32) -> Option<KeyCode> {
-    const FUNCTION: [u32; 20] = [
-        11, 12, 13, 14, 15, 17, 18, 19, 20, 21, 23, 24, 25, 26, 28, 29, 31, 32, 33, 34,
-    ];
     Some(match number {
         1 | 7 => KeyCode::Home,
         2 => KeyCode::Insert,
@@ -179,7 +209,12 @@ fn numbered(number: u32) -> Option<KeyCode> {
         4 | 8 => KeyCode::End,
         5 => KeyCode::PageUp,
         6 => KeyCode::PageDown,
-        _ => KeyCode::F(FUNCTION.iter().position(|own| *own == number)? as u8 + 1),
+        _ => KeyCode::F(
+            FUNCTION_KEYS
+                .iter()
+                .position(|own| u32::from(*own) == number)? as u8
+                + 1,
+        ),
     })
 }
 
@@ -197,19 +232,14 @@ fn single_shift(bytes: &[u8]) -> Step {
         [letter @ b'a'..=b'd', ..] => lettered(letter - 32).map(|code| key(code, CONTROL)),
         [letter, ..] => lettered(letter).map(|code| key(code, NONE)),
     };
-    Some(match found {
-        Some(_) => (found, 1),
-        None => (Some(key(KeyCode::Char('O'), ALT)), 0),
-    })
+    Some((found, 1))
 }
 
 /// What follows `ESC [`.
 fn control_sequence(bytes: &[u8]) -> Step {
     match *bytes {
         [b'[', ..] => {
-            let number = bytes.get(1)?.wrapping_sub(b'@');
-            let is_known = (1..=5).contains(&number);
-            return Some((is_known.then(|| key(KeyCode::F(number), NONE)), 2));
+            return Some((Some(key(KeyCode::F(bytes.get(1)? - b'@'), NONE)), 2));
         }
         // A click in the oldest form, which GNU screen 4 sends.
         [b'M', ..] => {

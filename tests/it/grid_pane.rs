@@ -105,7 +105,8 @@ fn follows_the_cursor_and_the_text() {
         .shows("24 threads idle");
     ide.keys("a")
         .shows("b: 500 not read")
-        .keys("<esc><ctrl+end><up><up>");
+        .keys("<esc><ctrl+end><up><up>")
+        .pass(std::time::Duration::from_millis(150));
     ide.shows("add<<<3, 256>>>").shows("▲ 232 missed");
     ide.keys("<home>n *= 2;");
     assert_eq!(work(&mut ide), 0, "nothing is read between keys");

@@ -17,8 +17,8 @@ use warpdeck::settings::KeyBinding;
 use crate::support::ide::Ide;
 use crate::support::pty::Home;
 
-fn decode(chunks: &[&[u8]]) -> Vec<Decoded> {
-    let mut decoder = Decoder::default();
+fn decode(term: &str, chunks: &[&[u8]]) -> Vec<Decoded> {
+    let mut decoder = Decoder::for_term(term);
     let mut all: Vec<_> = chunks.iter().flat_map(|it| decoder.feed(it)).collect();
     all.extend(decoder.give_up());
     all
@@ -75,8 +75,28 @@ fn each_dialect_gives_its_keys_however_the_link_cuts_it() {
     for (bytes, keys) in cases {
         for cut in 0..bytes.len() {
             let (first, second) = bytes.split_at(cut);
-            assert_eq!(spelled(decode(&[first, second])), *keys, "cut at {cut}");
+            assert_eq!(
+                spelled(decode("rxvt", &[first, second])),
+                *keys,
+                "cut at {cut}"
+            );
         }
+    }
+}
+
+#[test]
+fn vim_commands_typed_straight_after_esc_lose_no_key() {
+    for (typed, keys) in [
+        ("Odo", "Alt+Shift+O d o"),
+        ("Ow", "Alt+Shift+O w"),
+        ("O3x", "Alt+Shift+O 3 x"),
+        ("O3", "Alt+Shift+O 3"),
+        ("[{", "Alt+[ {"),
+        ("[c", "Alt+[ c"),
+        ("[[", "Alt+[ ["),
+        ("[[j", "Alt+[ [ j"),
+    ] {
+        assert_eq!(spelled(decode("xterm", &[b"\x1b", typed.as_bytes()])), keys);
     }
 }
 

@@ -64,6 +64,20 @@ fn progress_bars_rewrite_their_lines() {
 }
 
 #[test]
+fn a_printed_place_is_looked_for_by_enter_and_at_a_click() {
+    let mut ide = after_run("漢 at k.cu:3\nlast\n", Exit::SUCCESS);
+    let asked = |ide: &Ide| match ide.effects.last() {
+        Some(Effect::Output(output::Effect::FindLinks(lines, byte, _))) => (lines.clone(), *byte),
+        other => panic!("{other:?}"),
+    };
+    assert_eq!(asked(ide.keys("\n")).0[1..3], ["last", "漢 at k.cu:3"]);
+    assert_eq!(
+        asked(ide.click_on("k.cu:3")),
+        (vec!["漢 at k.cu:3".to_owned()], Some(7))
+    );
+}
+
+#[test]
 fn other_sequences_are_dropped() {
     check(
         b"a\x1b]52;c;aGk=\x07b\x1b]0;title\x1b\\c\x1b[?1049h\x1b[6n\x1bPq#\x1b\\\x07d\xff",

@@ -58,7 +58,6 @@ fn every_key_but_the_leader_reaches_the_program_in_the_form_that_it_asks_for() {
     pty.raw(&format!(
         "stty raw -echo; printf '{modes}%s' RED; head -c {count} > got; reset\r"
     ));
-    pty.wait_until(|pty| !pty.screen().contains("ready>"));
     let is_red = |pty: &mut Pty| {
         let terminal = pty.terminal();
         (11..23).any(|row| terminal.cell(row, 0).unwrap().fgcolor() == vt100::Color::Idx(1))
@@ -109,7 +108,7 @@ fn a_job_survives_a_dropped_link_and_ends_only_with_a_quit_that_was_asked_about(
 fn a_flood_leaves_the_editor_its_keys_and_exit_closes_the_pane() {
     let home = home();
     let mut pty = open(&home);
-    pty.raw("yes flood\r").wait_for("flood\u{20}\u{20}");
+    pty.raw("yes flood\r").wait_for("flood  ");
     pty.raw("\x1cstyped ").wait_for("typed one");
     pty.raw("\x1cs\x03").wait_for("ready>").raw("exit\r");
     pty.wait_until(|pty| !pty.screen().contains("Grid  Shell"));

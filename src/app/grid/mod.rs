@@ -29,6 +29,7 @@ use crate::text::Snapshot;
 #[derive(Debug)]
 pub enum Event {
     Paused,
+    CursorRested,
     Read(Version, Outline),
     Counted(u64, Box<Ownership>),
     Chose(Unknown),
@@ -87,6 +88,8 @@ impl Feature for Grid {
     fn event(&mut self, event: Event, cx: &mut Context) {
         match event {
             Event::Paused => self.reading.request(cx),
+            Event::CursorRested if self.follow_cursor(cx) => self.refresh(cx),
+            Event::CursorRested => {}
             Event::Read(version, outline) => {
                 self.reading.accept(version, outline);
                 self.follow_cursor(cx);
@@ -144,7 +147,7 @@ impl Feature for Grid {
                 }
             }
             Signal::CursorMoved if self.reading.is_out_of_reach(cx) => Reading::after_pause(cx),
-            Signal::CursorMoved if self.follow_cursor(cx) => self.refresh(cx),
+            Signal::CursorMoved => self.reading.await_rest(cx),
             Signal::KernelsBuilt(file, kernels) if !kernels.is_empty() => {
                 self.built.insert(file.clone(), kernels.clone());
                 self.refresh(cx);

@@ -13,6 +13,10 @@ use crate::text::Revision;
 const PAUSE: Timer = Timer("grid: read the source");
 const PAUSE_LENGTH: Duration = Duration::from_millis(200);
 
+/// A held arrow key passes a kernel in this time, and each picture on the way would be sent whole.
+const REST: Timer = Timer("grid: follow the cursor");
+const REST_LENGTH: Duration = Duration::from_millis(150);
+
 pub type Version = (BufferId, Revision);
 
 /// Why the pane has no launch from the source.
@@ -30,6 +34,7 @@ pub(super) struct Reading {
     /// The line around which that was read.
     centre: usize,
     outlines: BTreeMap<BufferId, (Revision, Outline)>,
+    cursor_line: Option<usize>,
     pub launch: usize,
     pub access: usize,
 }
@@ -62,6 +67,13 @@ impl Reading {
             buffer.document.text().len_bytes() > WHOLE_BYTES
                 && buffer.cursor().line.abs_diff(self.centre) > NEAR_LINES / 2
         })
+    }
+
+    pub fn await_rest(&mut self, cx: &mut Context) {
+        let line = cx.buffers.active().map(|buffer| buffer.cursor().line);
+        if std::mem::replace(&mut self.cursor_line, line) != line {
+            cx.after(REST, REST_LENGTH, Event::CursorRested);
+        }
     }
 
     /// For when a header may have changed.

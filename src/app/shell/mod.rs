@@ -39,6 +39,7 @@ pub struct ConsoleId(u32);
 pub enum Event {
     Reported(ConsoleId, Report),
     Ended(ConsoleId, Result<Exit, String>),
+    EndConfirmed,
     IfFull(IfFull),
 }
 
@@ -110,7 +111,12 @@ impl Feature for Shell {
             }
             Command::PageUp => self.order(Order::ScrollPages(-1), cx),
             Command::PageDown => self.order(Order::ScrollPages(1), cx),
-            Command::End => self.close_front(cx),
+            Command::End => {
+                match self.question("End the shell?", "End it", Event::EndConfirmed.into()) {
+                    Some(question) => cx.ask(question),
+                    None => self.close_front(cx),
+                }
+            }
         }
     }
 
@@ -138,6 +144,7 @@ impl Feature for Shell {
                 }
             }
             Event::Ended(id, outcome) => self.ended(id, outcome, cx),
+            Event::EndConfirmed => self.close_front(cx),
             Event::IfFull(answer) => self.answer_for_gdb(answer, cx),
         }
     }
@@ -211,10 +218,18 @@ impl Shell {
 
     /// What to ask before `quit`, if that would end something.
     pub fn question_before(&self, quit: app::Event) -> Option<Choice> {
+        self.question(
+            "Quit, and end what runs in the shell?",
+            "End it and quit",
+            quit,
+        )
+    }
+
+    fn question(&self, title: &str, yes: &str, event: app::Event) -> Option<Choice> {
         let jobs = Vec::from_iter(self.jobs()).join(", ");
-        let question = Choice::new("Quit, and end what runs in the shell?")
+        let question = Choice::new(title)
             .text(format!("Still running: {jobs}"))
-            .answer('y', "End it and quit", quit)
+            .answer('y', yes, event)
             .dismiss('n', "Stay");
         (!jobs.is_empty()).then_some(question)
     }

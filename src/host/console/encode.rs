@@ -3,7 +3,8 @@
 use alacritty_terminal::term::TermMode;
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEventKind};
 
-const FUNCTION_KEYS: [u8; 20] = [
+/// The number in the sequence of F1, F2 and so on.
+pub const FUNCTION_KEYS: [u8; 20] = [
     11, 12, 13, 14, 15, 17, 18, 19, 20, 21, 23, 24, 25, 26, 28, 29, 31, 32, 33, 34,
 ];
 

@@ -13,6 +13,7 @@ use ratatui::style::Style;
 
 use super::links::Link;
 
+pub use encode::FUNCTION_KEYS;
 pub use pump::{Console, Orders, Remote, channel, follow};
 
 /// Set in a shell of ours, where a second IDE would take the terminal from the first.
