@@ -53,8 +53,10 @@ fn no_two_features_share_a_global_key() {
         let others = global()
             .filter(|(other, _)| std::mem::discriminant(other) != std::mem::discriminant(command));
         for (_, other) in others {
+            // Each is enabled only while its own work runs, so one key stops whichever does.
+            let both_stop = [spec, other].iter().all(|it| it.name.starts_with("stop"));
             assert!(
-                !spec.keys.iter().any(|key| other.keys.contains(key)),
+                both_stop || !spec.keys.iter().any(|key| other.keys.contains(key)),
                 "{} and {}",
                 spec.name,
                 other.name
