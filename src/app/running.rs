@@ -63,7 +63,9 @@ impl Workspace {
     /// there means that one, and not the code before it.
     pub fn script_on_screen(&self) -> Option<String> {
         let buffer = self.buffers.active()?;
-        let path = buffer.path.as_deref()?;
+        // A launch file may have its kernel in a Python string.
+        let is_launched = |path: &&Path| is_script(path) && self.launch_to_run().is_some();
+        let path = buffer.path.as_deref().filter(|it| !is_launched(it))?;
         let names_interpreter = buffer.document.text().chars().take(2).eq("#!".chars());
         (is_other_program(path) || names_interpreter).then(|| buffer.name())
     }

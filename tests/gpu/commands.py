@@ -100,7 +100,7 @@ def triton_reductions():
 
 
 def tensor_cores():
-    for nth, name in enumerate(["dot_f16", "dot_bf16", "dot_tf32"], 1):
+    for nth, name in enumerate(["dot_f16", "dot_bf16", "dot_tf32", "dot_large"], 1):
         def job(nth=nth, name=name):
             capture(name, ["more_triton.py"], "matmul", nth)
 

@@ -157,7 +157,10 @@ impl Feature for Launches {
         let moved = cx.rows_moved(pane, input);
         match self.view {
             View::List if moved != 0 => {
-                let last = self.row_count().saturating_sub(1);
+                // A move stops at the last of the user's own, with thousands of others after it.
+                let ends = [self.own_rows(), self.row_count()].map(|it| it.saturating_sub(1));
+                let last = ends.into_iter().find(|it| *it > self.selected);
+                let last = last.unwrap_or(self.selected);
                 self.select(self.selected.saturating_add_signed(moved).min(last), cx);
             }
             View::List => {}
@@ -198,6 +201,14 @@ impl Launches {
     pub fn row_count(&self) -> usize {
         let emulated = self.schedule.as_ref().map(|it| it.entries.len());
         emulated.or(self.recording().map(rows)).unwrap_or(0)
+    }
+
+    fn own_rows(&self) -> usize {
+        let own = |it: &Recording| (it.refused.len(), it.work.partition_point(Work::is_own));
+        match self.recording().map(own) {
+            Some((refused, own @ 1..)) => refused + own,
+            _ => 0,
+        }
     }
 
     pub fn row_at(&self, index: usize) -> Option<Row<'_>> {

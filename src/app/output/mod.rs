@@ -21,6 +21,7 @@ use crate::host::scheduler::JobUpdate;
 use crate::host::transcript::Transcript;
 use crate::run::launches::Depth;
 use crate::run::{Ended, Instrument, RunRequest};
+use crate::settings::{Change, Layer};
 use crate::theme::Role;
 use crate::words::counted;
 
@@ -32,6 +33,7 @@ commands! {
     RunOnCpu => "run_on_cpu", "Run on the CPU", Global, [], Palette;
     Submit => "submit", "Submit as a batch job, which outlives the IDE", Global, [], Palette;
     Arguments => "arguments", "Set the program's arguments", Global, ["alt+a"], Palette;
+    SetCommand => "set_command", "Set the command to run, such as pytest", Global, [], Palette;
     Interrupt => "output_interrupt", "Interrupt the program", In(Pane::Output), ["ctrl+c"], KeysOnly;
     Copy => "output_copy", "Copy the selected lines, or all", In(Pane::Output), ["ctrl+c"], Footer("Copy", 55);
     OpenLink => "output_open", "Open a file:line that the output names", In(Pane::Output), ["enter"], Footer("Open", 54);
@@ -57,6 +59,7 @@ pub enum Event {
     Looked(RunId, bool),
     JobUpdated(RunId, JobUpdate),
     ArgumentsSet(String),
+    CommandSet(String),
     Searched(Regex),
     IfFull(IfFull),
 }
@@ -108,6 +111,7 @@ impl Feature for Output {
             Command::CheckOnGpu => self.begin(Where::Gpu, Instrument::Checks, cx),
             Command::Stop => self.stop(cx),
             Command::Arguments => cx.ask(arguments_prompt(&self.arguments)),
+            Command::SetCommand => cx.ask(command_prompt(cx.settings.run.command.as_deref())),
             Command::Interrupt => cx.effect(Effect::Type("\x03".to_owned())),
             Command::Copy => {
                 let text = self.scrollback.take_selected_text();
@@ -132,6 +136,7 @@ impl Feature for Output {
             | Command::RunOnCpu
             | Command::Check
             | Command::CheckOnGpu
+            | Command::SetCommand
             | Command::Arguments => true,
             Command::Stop => self.is_busy(),
             Command::Interrupt => self.run.is_running() && self.scrollback.selection().is_none(),
@@ -176,6 +181,14 @@ impl Feature for Output {
                 self.arguments = arguments;
                 let run = cx.keymap.hint(Command::Run);
                 cx.inform(format!("{run} now runs the program with these arguments."));
+            }
+            Event::CommandSet(text) => {
+                let (change, text) = (Change::new(Layer::Project, "run"), text.trim());
+                cx.settings.run.command = Some(text.to_owned()).filter(|it| !it.is_empty());
+                cx.signal(Signal::ChangeSettings(match text {
+                    "" => change.unset("command"),
+                    text => change.set("command", text),
+                }));
             }
             Event::Searched(pattern) => {
                 self.scrollback.follow();
@@ -284,6 +297,13 @@ fn arguments_prompt(current: &str) -> Prompt {
     Prompt::new("The program's arguments", accept)
         .with_field(Field::new(current))
         .with_hint("Quote words as in a shell. Nothing is expanded.")
+}
+
+fn command_prompt(current: Option<&str>) -> Prompt {
+    let accept = |text: &str| Ok(Event::CommandSet(text.to_owned()));
+    Prompt::new("The command to run", accept)
+        .with_field(Field::new(current.unwrap_or_default()))
+        .with_hint("For sh, in the project's folder. With none, Run goes by the file on screen.")
 }
 
 fn find_prompt() -> Prompt {

@@ -82,6 +82,10 @@ pub(super) struct PendingBuild {
 
 impl Problems {
     pub(super) fn build_on_request(&mut self, cx: &mut Context) {
+        // Whatever calls this code builds it too.
+        if cx.command_to_run().is_some() && cx.code().next().is_some() {
+            return self.request(Purpose::Build, Target::Check(run_arch(cx)), cx);
+        }
         self.request(
             Purpose::Build,
             job_target(cx).unwrap_or(Target::Gpu(arch(cx))),

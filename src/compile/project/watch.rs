@@ -9,6 +9,7 @@ use super::recipe::Recipe;
 use super::{Resolver, Root, loose};
 use crate::compile::{BuildRequest, Builder};
 use crate::host::Cancel;
+use crate::host::python::{is_installed, is_script};
 use crate::text::Language;
 use crate::text::storage::{Stamp, Watcher, list_files};
 
@@ -120,7 +121,10 @@ impl Changes {
             let root = Root::all_above(path).into_iter().next();
             let whole = root.as_ref().map(|root| &root.folder);
             if let Some(folder) = whole.or(path.is_dir().then_some(path)) {
-                files.extend(code_under(folder));
+                files.extend(code_under(folder, false));
+            }
+            if let Some(folder) = path.parent().filter(|_| is_script(path)) {
+                files.extend(code_under(folder, true));
             }
             let recipe = root.map(|root| Recipe::remembered(&builder.folders, &root));
             let units = recipe
@@ -144,9 +148,11 @@ impl Changes {
     }
 }
 
-fn code_under(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    let is_code = |path: &PathBuf| {
-        (Language::of(Some(path)) == Language::Cuda || Root::is_build_file(path))
+fn code_under(folder: &Path, with_python: bool) -> impl Iterator<Item = PathBuf> {
+    let is_code = move |path: &PathBuf| {
+        let is_python = with_python && is_script(path);
+        (Language::of(Some(path)) == Language::Cuda || Root::is_build_file(path) || is_python)
+            && !is_installed(path)
             && !path.iter().any(|part| part == "CMakeFiles")
     };
     let files = list_files(folder, Some(DEPTH)).files.into_iter();

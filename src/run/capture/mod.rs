@@ -36,6 +36,9 @@ pub(super) fn attach(
         .env("WARPDECK_CAPTURE_LIMIT", wanted.limit_bytes.to_string())
         // The process is ended with no time to flush.
         .env("PYTHONUNBUFFERED", "1")
+        // Triton then multiplies with `mma`, which the emulator has, and not with `wgmma`.
+        .env("DISABLE_MMA_V3", "1")
+        .env("DISABLE_MMA_V5", "1")
         // CuPy then gives the driver PTX, and keeps the source beside it.
         .env("CUPY_COMPILE_WITH_PTX", "1")
         .env("CUPY_CACHE_SAVE_CUDA_SOURCE", "1")

@@ -80,7 +80,7 @@ pub fn totals(recording: &Recording, sheet: &mut Sheet) {
         sheet.lines.push(line);
     }
     if let more @ 1.. = recording.totals.len() - shown.len() {
-        sheet.paragraph(format!("  … and {more} shorter"), Role::Muted);
+        sheet.paragraph(format!("  … and {more} more"), Role::Muted);
     }
 }
 

@@ -34,6 +34,8 @@ torch.manual_seed(1)
 for dtype in (torch.float16, torch.bfloat16, torch.float32):
     a, b = (torch.randn(32, 32, device="cuda").to(dtype) for _ in range(2))
     matmul[(2, 2)](a, b, torch.zeros_like(a), N=32, TILE=16)
+a, b = (torch.randn(64, 64, device="cuda").half() for _ in range(2))
+matmul[(1, 1)](a, b, torch.zeros_like(a), N=64, TILE=64)
 x = torch.randn(2, 1008, device="cuda").bfloat16()
 norm[(2,)](x, torch.zeros_like(x), torch.zeros(1, dtype=torch.int32, device="cuda"), 1008, BLOCK=1024)
 first, second, out = (torch.randn(32, device="cuda") for _ in range(3))

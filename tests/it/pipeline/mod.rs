@@ -1,5 +1,6 @@
 //! Every run goes one way: what runs, where, and who watches.
 
+mod commands;
 mod leftovers;
 mod matrix;
 mod outputs;

@@ -11,6 +11,7 @@ mod copy;
 mod flow;
 mod half;
 mod integer;
+mod matrix;
 mod real;
 mod video;
 mod warp;
@@ -59,6 +60,8 @@ const OPCODES: &[(&[&str], Lowering)] = &[
     (&["match"], warp::matching),
     (&["redux"], warp::reduce),
     (&["activemask"], warp::active_mask),
+    (&["ldmatrix", "stmatrix"], matrix::transfer),
+    (&["mma"], matrix::multiply),
     (&["dp4a", "dp2a"], video::dot_product),
     (&["vadd", "vadd2", "vadd4"], video::video),
     (&["vsub", "vsub2", "vsub4"], video::video),

@@ -145,6 +145,19 @@ fn shuffle_by(
     Ok(())
 }
 
+/// What `value` holds in the lane that each lane names. The whole warp takes part.
+pub fn from_lane(d: &mut Decoder, value: Register, lane: Reg<u32>) -> Reg<u32> {
+    let exchange = Exchange::Shuffle(d.vectors().compile(Shuffle));
+    let inputs = [d.constant(u32::MAX).register(), value, lane.register()];
+    let outcome = d.temporary::<u32>();
+    d.emit(
+        Operation::Meet(Some(exchange)),
+        &[outcome.register()],
+        &inputs,
+    );
+    outcome
+}
+
 struct Shuffle;
 
 impl Loop<Operands> for Shuffle {
