@@ -5,29 +5,29 @@
 #include <torch/library.h>
 
 // One thread for each row.
-__global__ void softmax_rows(const float* x, float* y, int rows, int columns) {
+__global__ void softmax_rows(const float* x, float* y, int rows, int cols) {
   int row = blockIdx.x * blockDim.x + threadIdx.x;
   if (row >= rows) return;
-  // expf overflows past 88, so each row is first shifted down by its largest value.
+  // expf overflows past 88, so the row's largest value is taken off first.
   float largest = -INFINITY;
-  for (int c = 0; c < columns; c++) largest = fmaxf(largest, x[row * columns + c]);
+  for (int c = 0; c < cols; c++) largest = fmaxf(largest, x[row * cols + c]);
   float sum = 0;
-  for (int c = 0; c < columns; c++) {
-    float power = expf(x[row * columns + c] - largest);
-    y[row * columns + c] = power;
+  for (int c = 0; c < cols; c++) {
+    float power = expf(x[row * cols + c] - largest);
+    y[row * cols + c] = power;
     sum += power;
   }
-  for (int c = 0; c < columns; c++) y[row * columns + c] /= sum;
+  for (int c = 0; c < cols; c++) y[row * cols + c] /= sum;
 }
 
 at::Tensor softmax(const at::Tensor& x) {
-  TORCH_CHECK(x.is_cuda() && x.dim() == 2 && x.is_contiguous(), "x must be a contiguous matrix on a GPU");
+  TORCH_CHECK(x.is_cuda() && x.dim() == 2 && x.is_contiguous());
   at::Tensor y = at::empty_like(x);
-  int rows = x.size(0);
-  int columns = x.size(1);
-  const int threads = 64;
-  softmax_rows<<<(rows + threads - 1) / threads, threads, 0, c10::cuda::getCurrentCUDAStream()>>>(
-      x.data_ptr<float>(), y.data_ptr<float>(), rows, columns);
+  int rows = x.size(0), cols = x.size(1);
+  int threads = 64, blocks = (rows + threads - 1) / threads;
+  cudaStream_t stream = c10::cuda::getCurrentCUDAStream();
+  softmax_rows<<<blocks, threads, 0, stream>>>(x.data_ptr<float>(),
+                                               y.data_ptr<float>(), rows, cols);
   return y;
 }
 

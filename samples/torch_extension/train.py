@@ -2,9 +2,12 @@
 
 1. F5, here or in softmax.cu, builds the extension and runs this file on a GPU.
 2. In softmax.cu, delete `- largest` and press F5. A late step now fails.
-3. Alt+7 lists the launches, with softmax_rows first. Go to its last one, and press c to capture it.
-4. That launch now replays on the CPU, with its real inputs. Find the `power` that is inf in the debugger.
-5. Put `- largest` back, and the replay uses your edit. None of that needs a GPU.
+3. Alt+7 lists the launches, with softmax_rows first. End goes to its last one,
+   and c captures that.
+4. It now replays on the CPU with its real inputs, and no GPU is held. In the
+   debugger, look for a `power` that is inf.
+5. Put `- largest` back and press F5. The replay has your edit, so it no longer
+   gives the captured NaNs. Close the launch file, and F5 runs this file again.
 """
 
 import sys
@@ -16,7 +19,8 @@ from torch.utils.cpp_extension import load
 if not torch.cuda.is_available():
     sys.exit("PyTorch finds no GPU here, and this sample needs one.")
 
-load("sample", [str(Path(__file__).with_name("softmax.cu"))], is_python_module=False)
+source = Path(__file__).with_name("softmax.cu")
+load("sample", [str(source)], is_python_module=False)
 
 torch.manual_seed(0)
 inputs = torch.randn(100, 16, device="cuda")
@@ -27,9 +31,9 @@ for step in range(1, 201):
     scores = inputs @ weights
     guesses = torch.ops.sample.softmax(scores)
     if not torch.allclose(guesses, scores.softmax(dim=1), atol=1e-5):
-        raise ArithmeticError(f"step {step}: our softmax differs from PyTorch's")
+        raise ArithmeticError(f"step {step}: PyTorch's softmax differs")
     # The scores grow with each step, as they may in a real run.
     weights = 1.03 * weights - 0.01 * inputs.T @ (guesses - labels)
 
 right = (guesses.argmax(dim=1) == labels.argmax(dim=1)).sum().item()
-print(f"PASS: 200 steps agree with PyTorch, and {right} of 100 guesses are right")
+print(f"PASS: 200 steps agree with PyTorch. {right} of 100 guesses are right")

@@ -153,7 +153,7 @@ def sample():
         press(until="A PyTorch extension")
         press("C-g", "16", "Enter", "End", "Left", "Left", "x", until='"largestx" is undefined', keep="typo")
         press(*["BSpace"] * len(" - largestx"), "F5", until=r"1 error in Problems", keep="failed")
-        press("M-7", until=r"softmax_rows .*softmax.cu:29", keep="launches")
+        press("M-7", until=r"softmax_rows .*softmax.cu:(29|30)", keep="launches")
         press("End", "c", until=r"softmax_rows-\d+\.launch\.toml", keep="captured")
         press(until="gives the GPU's results|Debug", keep="opened")
         time.sleep(8)
@@ -161,7 +161,7 @@ def sample():
     finally:
         warpdeck("sessions", "--end-all")
     launch, = Path("torch_extension").glob("*.launch.toml")
-    warpdeck("debug", str(launch), "--at", "softmax.cu:21", "--print", "sum", "--json", says='"inf"|e\\+?3')
+    warpdeck("debug", str(launch), "--at", "softmax.cu:20", "--print", "sum", "--json", says='"inf"')
 
 
 def attempt(job):

@@ -111,7 +111,10 @@ impl Feature for Output {
             Command::CheckOnGpu => self.begin(Where::Gpu, Instrument::Checks, cx),
             Command::Stop => self.stop(cx),
             Command::Arguments => cx.ask(arguments_prompt(&self.arguments)),
-            Command::SetCommand => cx.ask(command_prompt(cx.settings.run.command.as_deref())),
+            Command::SetCommand => {
+                let prompt = command_prompt(cx.settings.run.command.as_deref());
+                cx.ask(prompt)
+            }
             Command::Interrupt => cx.effect(Effect::Type("\x03".to_owned())),
             Command::Copy => {
                 let text = self.scrollback.take_selected_text();

@@ -114,7 +114,7 @@ fn the_samples_kernel_runs_on_the_cpu_with_no_pytorch() {
     let sample = fs::read_to_string(data("../samples/torch_extension/train.py"));
     assert_eq!(home.read("torch_extension/train.py"), sample.unwrap());
     let launch = "version = 1\nsource = 'torch_extension/softmax.cu'\nkernel = 'softmax_rows'\n\
-        grid = [1]\nblock = [64]\n[arguments]\nx = { range = 2 }\ny = { zeros = 2 }\nrows = 1\ncolumns = 2";
+        grid = [1]\nblock = [64]\n[arguments]\nx = { range = 2 }\ny = { zeros = 2 }\nrows = 1\ncols = 2";
     home.write("s.launch.toml", launch);
     let words = [
         "debug",
