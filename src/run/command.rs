@@ -4,11 +4,9 @@ use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use super::context::RunContext;
-use crate::compile::Error;
-use crate::folders::Folders;
+use crate::compile::{Builder, Error};
 use crate::host::Environment;
-use crate::host::python::Python;
+use crate::host::python::{Python, is_script};
 
 pub const NOT_EMULATED: &str =
     "Running with no GPU: a command's kernels are not emulated, so nothing watches them";
@@ -72,6 +70,23 @@ impl UserCommand {
         }
     }
 
+    /// The Python files that it names.
+    pub(super) fn scripts(&self) -> Vec<PathBuf> {
+        match &self.kind {
+            CommandKind::Python(script) => vec![script.clone()],
+            CommandKind::Shell(text) => {
+                // pytest names a test as `FILE::TEST`.
+                let words = shlex::split(text).unwrap_or_default();
+                let files = words.iter().filter_map(|word| word.split("::").next());
+                Vec::from_iter(
+                    files
+                        .map(|it| self.project.join(it))
+                        .filter(|it| is_script(it)),
+                )
+            }
+        }
+    }
+
     pub fn folder(&self) -> &Path {
         let beside = self.script().and_then(Path::parent);
         beside.unwrap_or(&self.project)
@@ -80,10 +95,10 @@ impl UserCommand {
     /// Its words before the run's arguments, and its variables.
     pub(super) fn prepare(
         &self,
-        context: &RunContext,
-        folders: &Folders,
+        builder: &Builder,
+        arguments: &[OsString],
     ) -> Result<(Vec<OsString>, Environment), Error> {
-        let (setting, mut environment) = (&context.build.python, context.environment.clone());
+        let (setting, mut environment) = (&builder.settings.python, builder.environment.clone());
         let python = Python::find(setting.as_deref(), &environment, self.folder());
         let words = match (&self.kind, python) {
             (CommandKind::Python(script), Ok(python)) => {
@@ -93,7 +108,7 @@ impl UserCommand {
             }
             (CommandKind::Shell(text), python) if python.is_ok() || setting.is_none() => {
                 environment = (python.iter()).fold(environment, |it, python| python.activate(it));
-                let text = match context.arguments.is_empty() {
+                let text = match arguments.is_empty() {
                     true => text.clone(),
                     false => format!("{} \"$@\"", text.trim_end()),
                 };
@@ -105,7 +120,7 @@ impl UserCommand {
             }
         };
         // PyTorch and CuPy look for the toolkit here first.
-        if let Ok(toolkit) = context.builder(folders).toolkit()
+        if let Ok(toolkit) = builder.toolkit()
             && environment.which("nvcc").is_none()
             && environment.get("CUDA_HOME").is_none()
         {

@@ -55,10 +55,10 @@ pub(super) fn start(request: &RunRequest, folders: &Folders, io: Io) -> Result<S
         Executable::Built(program) => Subject::Program(program.clone()),
         Executable::Command(command) => {
             let words;
-            (words, builder.environment) = command.prepare(context, folders)?;
+            (words, builder.environment) = command.prepare(&builder, &context.arguments)?;
             let own = match (&request.place, instrument) {
                 (Place::Cpu(_), _) | (_, Instrument::None) => OwnKernels::default(),
-                _ => OwnKernels::find(&command.project, command.script()),
+                _ => OwnKernels::find(&command.project, &command.scripts()),
             };
             Subject::Command(words, own)
         }

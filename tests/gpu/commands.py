@@ -155,9 +155,7 @@ def sample():
         press(*["BSpace"] * len(" - largestx"), "F5", until=r"1 error in Problems", keep="failed")
         press("M-7", until=r"softmax_rows .*softmax.cu:(29|30)", keep="launches")
         press("End", "c", until=r"softmax_rows-\d+\.launch\.toml", keep="captured")
-        press(until="gives the GPU's results|Debug", keep="opened")
-        time.sleep(8)
-        press(until="", keep="debugger")
+        press(until=r"rows +100", keep="debugger")
     finally:
         warpdeck("sessions", "--end-all")
     launch, = Path("torch_extension").glob("*.launch.toml")

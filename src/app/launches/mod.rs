@@ -4,6 +4,8 @@ use std::convert::Infallible;
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
+use crossterm::event::KeyCode;
+
 use super::commands::commands;
 use super::preparation::Where;
 use super::{Context, Feature, Location, Pane, PaneInput, Scroll, Signal, Workspace};
@@ -154,7 +156,12 @@ impl Feature for Launches {
     }
 
     fn input(&mut self, pane: Pane, input: &PaneInput, cx: &mut Context) {
-        let moved = cx.rows_moved(pane, input);
+        let all = self.row_count() as isize;
+        let moved = match input {
+            PaneInput::Key(key) if key.code == KeyCode::Home => -all,
+            PaneInput::Key(key) if key.code == KeyCode::End => all,
+            _ => cx.rows_moved(pane, input),
+        };
         match self.view {
             View::List if moved != 0 => {
                 // A move stops at the last of the user's own, with thousands of others after it.

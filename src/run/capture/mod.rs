@@ -119,10 +119,15 @@ fn whole(folder: &Path, saved: Saved, own: &OwnKernels, caches: &Caches) -> io::
     let regions = |kind, ranges: &[Range]| {
         io::Result::from_iter(ranges.iter().map(|range| region(kind, range)))
     };
+    let mut names = Vec::from_iter(code.parameters.iter().map(|it| it.0.clone()));
+    // Triton adds parameters of its own.
+    if !names.is_empty() {
+        names.extend((1..=saved.arguments.len()).map(|it| format!("triton_scratch_{it}")));
+    }
     let mut capture = Capture {
         regions: regions("buffer", &saved.buffers)?,
         segments: regions("segment", &saved.segments)?,
-        names: code.parameters.into_iter().map(|it| it.0).collect(),
+        names,
         source: code.source,
         flags: code.flags,
         ptx: code.ptx.unwrap_or_default(),

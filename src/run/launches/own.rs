@@ -1,6 +1,6 @@
 //! The kernels that a project's own files define, in CUDA or in Python.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -35,22 +35,27 @@ static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
 pub struct OwnKernels(BTreeMap<String, SourceLine>);
 
 impl OwnKernels {
-    /// Of two with one name, that in `script` is taken, or else in a file that it names, or else
-    /// the nearer to it.
-    pub fn find(project: &Path, script: Option<&Path>) -> Self {
-        let beside = script.and_then(Path::parent).unwrap_or(project);
+    /// Of two with one name, that in `scripts` is taken, or else in a file that they name or
+    /// import, or else the nearer to them.
+    pub fn find(project: &Path, scripts: &[PathBuf]) -> Self {
+        let beside = scripts
+            .first()
+            .and_then(|it| it.parent())
+            .unwrap_or(project);
         let mut files = code_under(beside);
         if beside != project {
             files.extend(code_under(project));
         }
-        let text = script.and_then(read).unwrap_or_default();
+        let text = String::from_iter(scripts.iter().filter_map(|it| read(it)));
+        let words =
+            BTreeSet::from_iter(text.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)));
         files.sort_by_cached_key(|file| {
-            let name = file.file_name().unwrap_or_default().to_string_lossy();
+            let name = file.file_stem().unwrap_or_default().to_string_lossy();
             let distance = (!file.starts_with(beside), file.iter().count());
-            (!text.contains(&*name), distance, file.clone())
+            (!words.contains(&*name), distance, file.clone())
         });
         let mut own = Self::default();
-        for file in script.into_iter().chain(files.iter().map(PathBuf::as_path)) {
+        for file in scripts.iter().chain(&files) {
             own.add(file, &read(file).unwrap_or_default());
         }
         own

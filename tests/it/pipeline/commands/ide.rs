@@ -65,9 +65,13 @@ fn a_projects_command_runs_only_once_it_is_accepted() {
         "[run]\ncommand = 'touch ran; echo the\\ command'",
     );
     let mut ide = home.open(&["lab/train.py"]);
-    ide.wait_for("print(").keys("<f5>").wait_for("the script");
+    ide.wait_for("touch ran")
+        .keys("n<f5>")
+        .wait_for("the script");
     assert!(!home.path().join("lab/ran").exists());
-    ide.keys("<alt+?>").wait_for("touch ran").keys("y");
-    ide.wait_until(|ide| ide.keys("<f5>").screen().contains("the command"));
+    let mut ide = home.open(&["--new", "lab/train.py"]);
+    ide.wait_for("touch ran").keys("y");
+    ide.wait_until(|ide| ide.keys("<f5>").screen().contains("This runs `touch"));
+    ide.wait_for("exit code 0");
     assert!(home.path().join("lab/ran").exists());
 }
