@@ -87,6 +87,19 @@ impl UserCommand {
         }
     }
 
+    pub(super) fn has_own_profiler(&self) -> bool {
+        let names = [
+            "torch.profiler",
+            "autograd.profiler",
+            "torch import profiler",
+        ];
+        let mut texts = self.scripts().into_iter().flat_map(std::fs::read_to_string);
+        texts.any(|text| {
+            let mut code = text.lines().filter_map(|line| line.split('#').next());
+            code.any(|line| names.iter().any(|name| line.contains(name)))
+        })
+    }
+
     pub fn folder(&self) -> &Path {
         let beside = self.script().and_then(Path::parent);
         beside.unwrap_or(&self.project)

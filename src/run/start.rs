@@ -51,6 +51,14 @@ pub(super) fn start(request: &RunRequest, folders: &Folders, io: Io) -> Result<S
         )));
     }
     let mut builder = context.builder(folders);
+    let gives_way = matches!(instrument, Instrument::Recorder(_))
+        && !request.place.is_cpu()
+        && executable.command().is_some_and(|it| it.has_own_profiler());
+    let instrument = if gives_way {
+        &Instrument::None
+    } else {
+        instrument
+    };
     let mut subject = match executable {
         Executable::Built(program) => Subject::Program(program.clone()),
         Executable::Command(command) => {
@@ -102,6 +110,10 @@ pub(super) fn start(request: &RunRequest, folders: &Folders, io: Io) -> Result<S
             command.env_clear().envs(context.environment.variables());
             (command, attached)
         }
+    };
+    let attached = match gives_way {
+        true => Attached::Unrecorded(Unrecorded::OwnProfiler),
+        false => attached,
     };
     command.args(&context.arguments).current_dir(folder);
     if let Some(job) = &job {

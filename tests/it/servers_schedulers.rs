@@ -208,6 +208,15 @@ fn check(output: &Output, code: i32, stderr: &str) {
     );
 }
 
+fn a_script_runs_in_a_job_where_it_lies(cluster: Cluster) {
+    let script = "import os, sys, beside\nprint(sys.argv[1], {'SLURM_JOB_ID', 'JOB_ID'} & set(os.environ) != set())\nsys.exit(4)";
+    cluster.home.write("lab/train.py", script);
+    cluster.home.write("lab/beside.py", "");
+    let ran = cluster.home.output(&["run", "lab/train.py", "--", AWKWARD]);
+    check(&ran, 4, "");
+    assert_eq!(text(&ran.stdout), format!("{AWKWARD} True\n"));
+}
+
 fn words_input_and_exit_code_arrive_unchanged(cluster: Cluster) {
     let folder = cluster.home.path().join(format!("in {AWKWARD}"));
     std::fs::create_dir(&folder).unwrap();
@@ -513,6 +522,7 @@ macro_rules! under_both {
 }
 
 under_both!(
+    a_script_runs_in_a_job_where_it_lies,
     words_input_and_exit_code_arrive_unchanged,
     a_refusal_is_in_the_schedulers_words,
     no_signal_leaves_a_job_behind,

@@ -54,7 +54,7 @@ const SMALL_HEADERS: [(&str, &str); 5] = [
 /// Every line keeps its number. There is none if the kernels themselves need more of PyTorch.
 /// `also` is text that will follow it, such as a kernel's name with its template arguments.
 pub fn kernels_alone(text: &str, also: &str) -> Option<String> {
-    if !is_extension(text) && !text.contains("torch::") {
+    if !is_extension(text) {
         return None;
     }
     let mut kept = text.as_bytes().to_owned();
@@ -81,7 +81,9 @@ pub fn kernels_alone(text: &str, also: &str) -> Option<String> {
         }
     }
     let kept = String::from_utf8(kept).ok()?;
-    if uses_torch(&rest) {
+    // A kernel may count on a `using namespace at` that has gone.
+    let is_unqualified = ["Accessor", "acc_type"].iter().any(|it| rest.contains(it));
+    if uses_torch(&rest) || is_unqualified {
         return None;
     }
     let is_needed = |(word, _): &&(&str, _)| kept.contains(word) || also.contains(word);
@@ -121,9 +123,10 @@ fn hosts_items(code: &str, rest: &mut String) -> Vec<Range<usize>> {
         let template = tokens(before).find(|it| it.text == "template");
         let start = end + template.map_or(before.len(), |it| it.offset);
         end = offset(text) + text.len();
-        let is_devices = ["__global__", "__device__", "__constant__", "namespace"]
+        let is_devices = ["__global__", "__device__", "__constant__"]
             .iter()
-            .any(|word| whole.has_token(word));
+            .any(|word| whole.has_token(word))
+            || whole.peek() == "namespace";
         let calls_gone = tokens(text).any(|token| gone.contains(token.text));
         if !is_devices && (calls_gone || uses_torch(text)) {
             let declared = Declaration::of_statement(heading);
@@ -133,6 +136,7 @@ fn hosts_items(code: &str, rest: &mut String) -> Vec<Range<usize>> {
                     .flat_map(|it| &it.declarators)
                     .map(|it| it.name.text()),
             );
+            gone.extend(text.starts_with("using").then_some("Tensor"));
             spans.push(start..end);
         } else {
             rest.extend([text, "\n"]);

@@ -44,6 +44,9 @@ pub fn is_header(name: &str) -> bool {
 pub fn is_extension(code: &str) -> bool {
     let mut names = included_names(code.as_bytes());
     names.any(|span| code.get(span.start + 1..span.end).is_some_and(is_header))
+        || ["torch::Tensor", "at::Tensor"]
+            .iter()
+            .any(|it| code.contains(it))
 }
 
 /// For `source`, to go before `users`. There are none if those lead to PyTorch already.

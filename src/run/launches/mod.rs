@@ -26,6 +26,8 @@ pub enum Unrecorded {
     Occupied,
     #[error("a command's launches are recorded only on a GPU")]
     NoGpu,
+    #[error("the script uses PyTorch's profiler, and CUPTI takes one listener")]
+    OwnProfiler,
     #[error("the recorder failed: {0}")]
     Failed(String),
 }

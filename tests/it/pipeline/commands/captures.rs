@@ -45,6 +45,13 @@ fn a_script_gets_the_chosen_gpu_and_its_watchers() {
         .output(&["capture", "a.py", "-k", "k", "-o", "k.launch.toml"]);
     check(&missed, 2, "True");
     check(&missed, 2, "before it launched any kernel");
+    lab.home.write(
+        "b.py",
+        "import os\nprint('CUDA_INJECTION64_PATH' in os.environ or 'torch.profiler')",
+    );
+    let profiled = lab.home.output(&["run", "b.py"]);
+    check(&profiled, 0, "torch.profiler\n");
+    check(&profiled, 0, "CUPTI takes one listener");
 }
 
 /// The programs, with the captures beside them.

@@ -98,6 +98,9 @@ fn kernels_alone_lose_the_hosts_code_and_keep_their_lines() {
         !kept.contains("launch") && !kept.contains("extension"),
         "{kept}"
     );
+    let unqualified =
+        format!("{text}using namespace torch;\nTensor same(Tensor x) {{ return x; }}");
+    assert!(!kernels_alone(&unqualified, "").unwrap().contains("Tensor"));
     let accessor = text.replace("k(T* a)", "k(torch::PackedTensorAccessor32<T, 1> a)");
     assert_eq!(kernels_alone(&accessor, ""), None);
 }
