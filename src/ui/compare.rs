@@ -198,7 +198,7 @@ fn method(report: &Report) -> String {
     };
     text += match report.sides.iter().all(|it| it.estimate.is_some()) {
         true => " The bounds and the cause are estimates.",
-        false => " The CPU could not trace both soon enough to give a cause.",
+        false => "",
     };
     if (0..2).any(|it| report.shares(it).memory > Some(1.)) {
         text += " Data that stays in the L2 cache can pass the memory's peak.";

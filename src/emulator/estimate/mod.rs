@@ -89,6 +89,11 @@ impl Estimate {
         )
     }
 
+    /// The same work at another GPU's rates. Its cache reuse and occupancy stay the first one's.
+    pub fn on(self, gpu: Card) -> Self {
+        model::estimate(self.work, gpu)
+    }
+
     /// Without the launch's own cost.
     pub fn busy_ns(&self) -> f64 {
         self.ns - model::LAUNCH_NS

@@ -44,7 +44,9 @@ impl Estimate {
             }),
             Bound::Arithmetic => ("warp instructions", |it| it.instructions.issued),
             Bound::DoublePrecision => ("warp instructions on doubles", |it| it.instructions.double),
-            Bound::SpecialFunctions => ("such warp instructions", |it| it.instructions.special),
+            Bound::SpecialFunctions => ("warp instructions of those kinds", |it| {
+                it.instructions.special
+            }),
             Bound::Latency => ("cycles of waiting in all its blocks", |it| {
                 it.chain.cycles() * it.blocks as f64
             }),
@@ -53,7 +55,7 @@ impl Estimate {
         let [ours, theirs] = [self, faster].map(|it| rounded(count(&it.work)));
         let counts = match ours == theirs {
             true => String::new(),
-            false => format!(": it has {ours} {what}, and {fast} has {theirs}"),
+            false => format!(": {ours} {what}, against {theirs} in {fast}"),
         };
         Some(format!("{slow} loses most to {}{counts}.", bound.words()))
     }
@@ -62,7 +64,8 @@ impl Estimate {
 /// Such as `4.2 million`.
 fn rounded(count: f64) -> String {
     match count {
-        ..1e6 => format!("{count:.0}"),
+        ..1e4 => format!("{count:.0}"),
+        ..1e6 => format!("{:.0} thousand", count / 1e3),
         ..1e9 => format!("{:.1} million", count / 1e6),
         _ => format!("{:.1} billion", count / 1e9),
     }

@@ -62,6 +62,8 @@ pub struct Runs {
 pub struct Seen {
     pub kind: Option<(Space, AccessKind)>,
     pub allocation: u64,
+    /// Whether it uses other allocations too.
+    pub is_mixed: bool,
     pub requests: u64,
     pub followed: u64,
     pub scattered: u64,
@@ -240,6 +242,7 @@ impl Observer for Sampler<'_> {
             return;
         }
         if let Some(allocation) = access.allocation {
+            seen.is_mixed |= seen.followed > 0 && seen.allocation != allocation.id;
             seen.allocation = seen.allocation.max(allocation.id);
             let ends = [access.lanes.lowest(), access.lanes.highest()].map(|it| access.address(it));
             ends.into_iter()
@@ -354,6 +357,8 @@ impl Sample {
         }
         for (sum, more) in self.seen.iter_mut().zip(other.seen) {
             sum.kind = sum.kind.or(more.kind);
+            let are_both_seen = sum.followed > 0 && more.followed > 0;
+            sum.is_mixed |= more.is_mixed || (are_both_seen && sum.allocation != more.allocation);
             sum.allocation = sum.allocation.max(more.allocation);
             sum.requests += more.requests;
             sum.followed += more.followed;

@@ -177,6 +177,20 @@ impl Survey {
             work.written_bytes += written;
             work.footprint += read.max(written);
         }
+        let touches = |kinds: [AccessKind; 2]| {
+            let seen = sample.seen.iter().filter(move |it| {
+                kinds
+                    .iter()
+                    .any(|&kind| it.kind == Some((Space::Global, kind)))
+            });
+            seen.map(|it| (it.followed > 0 && !it.is_mixed).then_some(it.allocation))
+        };
+        // An instruction whose allocation is not known may use any.
+        for written in touches([AccessKind::Store, AccessKind::Atomic]) {
+            let mut reads = touches([AccessKind::Load, AccessKind::Atomic]);
+            work.reads_own_writes |=
+                reads.any(|read| read.zip(written).is_none_or(|(a, b)| a == b));
+        }
         for (site, seen) in sample.seen.iter().enumerate() {
             facts[site].space = seen.kind.map(|it| it.0);
         }

@@ -36,6 +36,8 @@ pub struct Work {
     pub written_bytes: f64,
     /// Those that are either.
     pub footprint: f64,
+    /// Whether it reads an allocation that it also writes.
+    pub reads_own_writes: bool,
     /// Sectors that leave a multiprocessor for addresses that data chose.
     pub scattered_sectors: f64,
     /// Arithmetic of threads on `float` and on `double`. A multiply-add counts twice.

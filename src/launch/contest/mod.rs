@@ -3,7 +3,7 @@
 mod agreement;
 mod timing;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
@@ -28,9 +28,12 @@ pub struct Contest {
 pub struct Rival {
     /// The program of another launch file
     #[arg(long, hide = true, requires = "report")]
-    pub against: Option<std::path::PathBuf>,
+    pub against: Option<PathBuf>,
     #[arg(long, hide = true)]
-    pub report: Option<std::path::PathBuf>,
+    pub report: Option<PathBuf>,
+    /// Neither kernel reads what it writes, so no inputs need be put back
+    #[arg(long, hide = true)]
+    pub repeatable: bool,
 }
 
 /// Makes the changes in the rival's plan that were made in the first.
@@ -64,7 +67,9 @@ impl Contest {
     }
 
     pub fn on_gpu(plan: &Plan, setup: &Setup, rival: (&Rival, Prepare)) -> anyhow::Result<()> {
-        let time = |a: &mut Loaded<Gpu>, b: &mut Loaded<Gpu>| Timings::of(a, b).map(Some);
+        let time = |a: &mut Loaded<Gpu>, b: &mut Loaded<Gpu>| {
+            Timings::of(a, b, !rival.0.repeatable).map(Some)
+        };
         Self::hold(
             &mut Loaded::new(Gpu::new(plan)?, setup)?,
             rival,

@@ -9,7 +9,7 @@ mod report;
 mod revision;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub use contender::{Contender, kernels_of};
 use entry::Entry;
@@ -18,7 +18,7 @@ pub use report::{NAMES, Origin, Report, Shares, Side, Spread};
 use super::execution::last_words;
 use super::scratch::scratch;
 use super::{Ended, Ending, Execution, Instrument, Place, RunContext, Update};
-use crate::compile::{Build, BuildRequest, Error, Severity, Target};
+use crate::compile::{Build, BuildRequest, Diagnostic, Error, Severity, Target};
 use crate::emulator::CheckLevel;
 use crate::emulator::estimate::{Card, Estimate};
 use crate::emulator::trace::{Detail, TraceOptions, TraceSettings};
@@ -47,10 +47,10 @@ pub enum Stage {
     #[default]
     #[strum(to_string = "building both")]
     Building,
-    #[strum(to_string = "running both")]
-    Running,
     #[strum(to_string = "tracing both on the CPU")]
     Tracing,
+    #[strum(to_string = "running both")]
+    Running,
 }
 
 impl Comparison {
@@ -62,6 +62,8 @@ impl Comparison {
             let program = self.program(&entry, self.place.target(), cancel)?;
             Ok((entry, program))
         })?;
+        show(Stage::Tracing);
+        let mut sides = both(|side| self.side(side, [&a, &b][side], cancel))?;
         show(Stage::Running);
         let mut other_processes = self.place.processes();
         let report = folder.path().join("report");
@@ -71,6 +73,17 @@ impl Comparison {
             "--report".into(),
             report.clone().into(),
         ];
+        let is_repeatable = |it: &Side| {
+            it.estimate
+                .as_ref()
+                .is_some_and(|it| !it.work.reads_own_writes)
+        };
+        arguments.extend(
+            sides
+                .iter()
+                .all(is_repeatable)
+                .then(|| "--repeatable".into()),
+        );
         arguments.extend(self.changes(&a.0));
         let (ended, output) = self.play(
             &a.1,
@@ -82,9 +95,11 @@ impl Comparison {
         let contest =
             Contest::read(&report).ok_or_else(|| Error::Refused(failure(&ended, &output)))?;
         other_processes = other_processes.max(self.place.processes());
-        show(Stage::Tracing);
-        let gpu = contest.timings.as_ref().map_or(self.gpu, |it| it.gpu.card);
-        let sides = both(|side| self.side(side, [&a, &b][side], gpu, cancel))?;
+        if let Some(timings) = &contest.timings {
+            for side in &mut sides {
+                side.estimate = side.estimate.take().map(|it| it.on(timings.gpu.card));
+            }
+        }
         Ok(Report {
             sides,
             agreement: contest.agreement,
@@ -115,7 +130,7 @@ impl Comparison {
 
     fn play(
         &self,
-        program: &std::path::Path,
+        program: &Path,
         arguments: Vec<OsString>,
         (place, instrument): (Place, Instrument),
         cancel: &Cancel,
@@ -138,7 +153,6 @@ impl Comparison {
         &self,
         side: usize,
         (entry, program): &(Entry, PathBuf),
-        gpu: Card,
         cancel: &Cancel,
     ) -> Result<Side, Error> {
         let mut plan = Plan::read(program).map_err(Error::io("read", program))?;
@@ -150,9 +164,9 @@ impl Comparison {
         let setup = options
             .apply(&mut plan)
             .map_err(|why| Error::Refused(format!("{why:#}")))?;
-        let estimate = match self.estimate(entry, gpu, cancel) {
-            Err(Error::Refused(_)) if !self.place.is_cpu() => None,
-            estimate => Some(estimate?),
+        let (estimate, untraced) = match self.estimate(entry, cancel) {
+            Err(Error::Refused(why)) if !self.place.is_cpu() => (None, Some(why)),
+            estimate => (Some(estimate?), None),
         };
         Ok(Side {
             contender: self.contenders[side].clone(),
@@ -166,13 +180,14 @@ impl Comparison {
             shape: setup.shape,
             origin: entry.origin,
             estimate,
+            untraced,
         })
     }
 
-    fn estimate(&self, entry: &Entry, gpu: Card, cancel: &Cancel) -> Result<Estimate, Error> {
+    fn estimate(&self, entry: &Entry, cancel: &Cancel) -> Result<Estimate, Error> {
         let instrument = Instrument::Trace(TraceOptions {
             settings: TraceSettings {
-                estimate_for: Some(gpu),
+                estimate_for: Some(self.gpu),
                 ..TraceSettings::default()
             },
             check_level: CheckLevel::Basic,
@@ -192,7 +207,14 @@ impl Comparison {
             cancel,
             keep,
         )?;
-        estimate.ok_or_else(|| Error::Refused(failure(&ended, &output)))
+        estimate.ok_or_else(|| {
+            Error::Refused(match ended.ending {
+                Ending::TimeUp(limit) if !self.place.is_cpu() => {
+                    format!("it takes over {limit} there")
+                }
+                _ => failure(&ended, &output),
+            })
+        })
     }
 }
 
@@ -216,7 +238,7 @@ fn both<T: Send>(work: impl Fn(usize) -> Result<T, Error> + Sync) -> Result<[T; 
 fn artifact(build: Build) -> Result<PathBuf, Error> {
     build.artifact.ok_or_else(|| {
         let error = (build.diagnostics.iter()).find(|row| row.severity == Severity::Error);
-        let short = |row: &crate::compile::Diagnostic| {
+        let short = |row: &Diagnostic| {
             let mut row = row.clone();
             row.file = row.file.and_then(|it| it.file_name().map(Into::into));
             row.to_string()

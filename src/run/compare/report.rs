@@ -28,8 +28,9 @@ pub struct Side {
     pub kernel: String,
     pub shape: Shape,
     pub origin: Origin,
-    /// On a GPU there is none if the CPU could not trace it soon enough.
     pub estimate: Option<Estimate>,
+    /// Why there is none, which does not stop a comparison on a GPU.
+    pub untraced: Option<String>,
 }
 
 /// Where a launch's shape and arguments come from.
@@ -144,6 +145,12 @@ impl Report {
         if self.sides.iter().any(|it| it.origin == Origin::Guess) {
             warnings
                 .push("The shape and the inputs are guessed. A launch file gives your own.".into());
+        }
+        for (side, name) in self.sides.iter().zip(NAMES) {
+            let untraced = side.untraced.iter().map(|why| why.trim_end_matches('.'));
+            warnings.extend(untraced.map(|why| {
+                format!("{name} was not traced on the CPU, so no cause is given: {why}.")
+            }));
         }
         warnings.extend(self.smallness());
         warnings

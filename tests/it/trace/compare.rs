@@ -56,6 +56,9 @@ fn two_kernels_agree_and_the_estimate_says_which_is_faster_and_why() {
 #[test]
 fn other_results_a_fault_and_a_wrong_name_are_each_explained() {
     let home = project();
+    let (_, found) = compare(&home, &["naive.launch.toml", "settle", "--", "n=32"]);
+    let reads_own = ["a", "b"].map(|it| found[it]["estimate"]["work"]["reads_own_writes"].clone());
+    assert_eq!(reads_own, [false, true]);
     let (code, found) = compare(&home, &["naive.launch.toml", "copy", "--", "n=64"]);
     assert_eq!((code, &found["agree"]), (Some(1), &json!(false)));
     has(
