@@ -137,7 +137,6 @@ impl Engine<'_> {
         });
         if matches!(word, "" | "|") {
             if range.given > 0 {
-                self.mark_jump();
                 self.go_to_line(range.last.max(1) - 1);
             }
             return Ok(rest);

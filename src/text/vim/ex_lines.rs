@@ -104,6 +104,7 @@ impl Engine<'_> {
 
     fn end_at(&mut self, lines: Range<usize>) {
         self.mark_change(Place::new(lines.start, 0), Place::new(lines.end - 1, 0));
+        self.local.line_before = None;
         self.go_to_line(lines.end - 1);
     }
 

@@ -170,7 +170,8 @@ impl Engine<'_> {
                 if let Some((_, keys)) = &mut self.vim.memory.recording {
                     keys.push(key);
                 }
-                if matches!(self.vim.input, Input::Command) {
+                let has_moved = matches!(self.vim.input, Input::Insert) && self.insertion().moved;
+                if has_moved || matches!(self.vim.input, Input::Command) {
                     self.close_step();
                 }
                 self.vim.steps = 0;

@@ -46,7 +46,7 @@ impl Engine<'_> {
         insertion.opens_lines = opens;
         insertion.auto_indented = opens && indents;
         if opens {
-            insertion.start.byte = 0;
+            (insertion.start.byte, insertion.stop.byte) = (0, 0);
         }
     }
 
@@ -57,6 +57,7 @@ impl Engine<'_> {
         self.forget_goal();
         *self.insertion() = Insertion {
             start: self.cursor,
+            stop: self.cursor,
             ..Insertion::default()
         };
     }
@@ -94,9 +95,17 @@ impl Engine<'_> {
             Some(in_text) => line::margin(&new) + in_text,
             None => line::byte_at_cell(&new, (column + cells).saturating_sub(indent), self.tab()),
         };
-        let start = &mut self.insertion().start;
+        let Insertion {
+            start,
+            stop,
+            stop_is_fixed,
+            ..
+        } = self.insertion();
         if start.line == number && start.byte > 0 {
             start.byte = (start.byte + line::margin(&new)).saturating_sub(margin);
+        }
+        if !*stop_is_fixed {
+            *stop = *start;
         }
     }
 
@@ -119,6 +128,10 @@ impl Engine<'_> {
             let start = self.cursor;
             let insertion = self.insertion();
             (insertion.moved, insertion.start) = (false, start);
+            insertion.stop_is_fixed |= start.byte > insertion.stop.byte;
+            if !insertion.stop_is_fixed {
+                insertion.stop = start;
+            }
             insertion.keys.clear();
         }
         if !self.local.step_is_open {
@@ -211,13 +224,13 @@ impl Engine<'_> {
     /// Ctrl+O.
     pub(super) fn suspend_insert(&mut self) -> Outcome {
         self.insertion().repeats = 0;
-        let goal = self.cells(self.cursor).start;
+        let goal = self.local.goal;
         self.finish_typing()?;
         let at_end = self.at(self.cursor).is_none();
         if at_end {
             self.cursor.byte = line::last(&self.own_line());
+            self.aim(goal);
         }
-        self.aim(goal);
         self.vim.memory.suspended = Some(at_end.then_some(self.cursor.line));
         Ok(())
     }

@@ -68,6 +68,7 @@ impl Engine<'_> {
             CTRL_P => self.complete(Way::Backward),
             CTRL_W | CTRL_U => {
                 self.close_step();
+                self.insertion().stop_is_fixed = true;
                 self.typed(key)
             }
             INSERT => {
@@ -116,7 +117,7 @@ impl Engine<'_> {
         let is_at_end = self.cursor == self.end_of(self.last_line());
         self.insertion().auto_indented &= key != DELETE;
         ensure(key != DELETE || !is_at_end)?;
-        let start = self.insertion().start;
+        let start = self.insertion().stop;
         let erases = matches!(key, BACKSPACE | CTRL_H | CTRL_W | CTRL_U) && !is_literal;
         ensure(!erases || self.cursor != Place::default())?;
         self.note_typing(key);
@@ -272,6 +273,9 @@ impl Engine<'_> {
         let (cursor, insertion) = (self.cursor, self.insertion());
         insertion.auto_indented &= cursor.byte > 1;
         insertion.start = insertion.start.min(cursor);
+        if insertion.stop.line == cursor.line {
+            insertion.stop = insertion.stop.min(cursor);
+        }
     }
 
     fn erase_line_break(&mut self) {
@@ -286,6 +290,9 @@ impl Engine<'_> {
         self.cursor = seam;
         let insertion = self.insertion();
         (insertion.auto_indented, insertion.start) = (false, insertion.start.min(seam));
+        if !insertion.stop_is_fixed {
+            insertion.stop = insertion.start;
+        }
     }
 
     fn type_register(&mut self, name: char) -> Outcome {

@@ -312,6 +312,7 @@ impl Engine<'_> {
         let (text, indents) = (self.own_line(), self.vim.options.auto_indent);
         let kept = if indents { line::margin(&text) } else { 0 };
         self.cursor = self.splice_line(first, kept..text.len(), "");
+        self.local.line_before.take_if(|_| region.end.line > first);
         self.begin_insert();
         self.vim.memory.insertion.auto_indented = indents;
     }

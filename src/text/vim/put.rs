@@ -54,6 +54,7 @@ impl Engine<'_> {
         self.mark_change(start, last);
         self.cursor = match put.style {
             PutStyle::CursorAfter => end,
+            _ if end.line == start.line && self.vim.is_suspended() => end,
             _ if end.line == start.line => last,
             _ => start,
         };

@@ -231,7 +231,9 @@ impl Engine<'_> {
         let way = if reversed { way.reversed() } else { way };
         let (pattern, from) = (self.use_pattern("", None)?, self.cursor);
         let reach = self.go_to_match(&pattern, way, offset, count)?;
-        match self.cursor == from && !matches!(offset, Offset::Lines(_)) {
+        // A match at the end of the line may leave the cursor where it was.
+        let is_stuck = self.cursor == from && !self.vim.memory.went_round;
+        match is_stuck && !matches!(offset, Offset::Lines(_)) {
             true => self.go_to_match(&pattern, way, offset, count + 1),
             false => Ok(reach),
         }
@@ -286,6 +288,7 @@ impl Engine<'_> {
         let Some((place, went_round)) = found else {
             return self.complain(format!("Pattern not found: {}", pattern.source));
         };
+        self.vim.memory.went_round = went_round;
         if went_round {
             self.inform(match way {
                 Way::Forward => "The search went on from the top.",
@@ -339,9 +342,13 @@ impl Engine<'_> {
             false => word.chars().flat_map(escape).collect(),
         };
         self.jump_to(Place::new(self.cursor.line, bytes.start));
-        let context = self.local.marks.get(&'\'').copied();
+        let (context, previous) = (
+            self.local.marks.get(&'\'').copied(),
+            self.local.previous_context,
+        );
         let reach = self.search_for(&source, way, count);
         self.local.marks.extend(context.map(|place| ('\'', place)));
+        self.local.previous_context = previous;
         self.vim
             .memory
             .jumps

@@ -66,6 +66,9 @@ pub(super) struct Insertion {
     pub opens_lines: bool,
     pub keys: Vec<Key>,
     pub start: Place,
+    /// Where Ctrl+W and Ctrl+U stop once. It follows `start` until it is fixed.
+    pub stop: Place,
+    pub stop_is_fixed: bool,
     /// The line holds only the indentation that came with it, which goes if nothing is typed.
     pub auto_indented: bool,
     /// The cursor has moved since the last typing, so that any more is a change of its own.
@@ -217,6 +220,7 @@ pub(super) struct Memory {
     pub find: Option<Find>,
     pub pattern: Option<Rc<Pattern>>,
     pub search: Option<(Way, Offset)>,
+    pub went_round: bool,
     pub highlighting: bool,
     pub substituted: Option<Rc<Pattern>>,
     pub replacement: Option<String>,

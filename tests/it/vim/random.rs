@@ -42,7 +42,7 @@ const COMMANDS: &str = "{n}{motion} {n}{motion} {n}{motion} {n}{motion} {n}{moti
     {reg}c{n}{target}{typing}<Esc> c{target}{typing}<Esc> {n}{insert}{editing}{editing}<Esc> \
     {insert}{typing}<Esc> a{typing}<C-o>{simple}{typing}<Esc> {reg}{n}{simple} {n}{simple} {simple} {simple} {n}. . u u {n}<C-r> \
     {visual}{selecting}{reg}{on_selection} {visual}{selecting}{selecting}{n}{on_selection} \
-    {visual}{selecting}{selecting}{on_selection} m{mark} {ex} {ex} {macro}";
+    {visual}{selecting}{selecting}{on_selection} ve{search_selection} m{mark} {ex} {ex} {macro}";
 const SIMPLE: &str = "x x X D J gJ ~ p p P P gp gP ]p [p Y dd dd yy yy >> << guu gUU g~~ r{char} r<CR> \
     <C-a> <C-x> <C-o> <Tab> gv<Esc> & u U dgn";
 const INSERTS: &str = "i i a a I A o o O R s S C cc gi gI cgn";
@@ -50,7 +50,7 @@ const TYPED: &str = "a b x foo ␣ ␣ 1 é ( ) { } \" ; . , <CR> <CR> <BS> <BS>
     <C-t> <C-d> <C-r>{register} <C-y> <C-e>";
 const ON_SELECTION: &str = "d d x y y > < ~ u U J gJ r{char} p P D X Y <C-a> g<C-a> <Esc> <Esc> \
     c{typing}<Esc> s{typing}<Esc> S{typing}<Esc> C{typing}<Esc> I{typing}<Esc> A{typing}<Esc> \
-    :{line_command}<CR> * #";
+    :{line_command}<CR>";
 const PATTERNS: &str = "a a n i foo o x ␣ ^ $ ^$ . a.  \\<a n\\> \\d\\+ [a-f] [^␣]* \\s\\+ \\w\\+ (.*) \
     \\(a\\|n\\) \\v(o+)|x \\Va[ \\cFOO One o\\{2} .\\{-}, a\\zs. \\w\\ze( ^\\s* \\s*$ ;\\n x* \\S\\+";
 const REPLACEMENTS: &str = "X X yy <&> \\1 \\u& \\U&x ~z a\\rb \\t ␣ {nothing}";
@@ -83,6 +83,7 @@ fn choices(kind: &str) -> Option<&'static str> {
         "line_command" => LINE_COMMANDS,
         "global" => GLOBALS,
         "plain" => PLAIN,
+        "search_selection" => "* #",
         "nothing" => "",
         "n" => "{nothing} {nothing} {nothing} {nothing} 2 2 3 7",
         "reg" => "{nothing} {nothing} {nothing} \"{register}",
