@@ -136,7 +136,7 @@ impl Engine<'_> {
                 let (end, text) = (region.end, self.line(region.end.line));
 
                 self.cursor = Place::new(end.line, end.byte.min(line::last(&text)));
-                if !region.to_line_ends && self.cells(end).end > 1 {
+                if self.cells(end).end > 1 {
                     self.cursor.byte = line::next(&text, self.cursor.byte);
                 }
             }

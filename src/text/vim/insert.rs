@@ -203,12 +203,16 @@ impl Engine<'_> {
                 self.retype(&again);
             }
             self.insertion().keys = keys;
+            self.refresh_goal();
             let end = self.cursor;
             self.drop_unused_indent();
             self.end_typing(end);
+            // The column of an indentation that was taken back is still aimed for.
+            self.local.goal_is_stale = self.cursor == end;
+        } else {
+            self.forget_goal();
         }
         self.local.marks.insert('^', self.cursor);
-        self.forget_goal();
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::buffer::Stepped;
 use super::command::{Motion, Put, PutStyle, Scroll, Word};
 use super::key::*;
 use super::line::{self, Class};
@@ -114,9 +115,9 @@ impl Engine<'_> {
             return self.put_register(Put { way, style }, Some(key), 1);
         }
         let is_literal = prefix == Some(CTRL_V);
-        let is_at_end = self.cursor == self.end_of(self.last_line());
+
         self.insertion().auto_indented &= key != DELETE;
-        ensure(key != DELETE || !is_at_end)?;
+
         let start = self.insertion().stop;
         let erases = matches!(key, BACKSPACE | CTRL_H | CTRL_W | CTRL_U) && !is_literal;
         ensure(!erases || self.cursor != Place::default())?;
@@ -214,7 +215,9 @@ impl Engine<'_> {
 
     fn erase_ahead(&mut self) {
         let mut end = self.cursor;
-        self.step(&mut end);
+        if self.step(&mut end) == Stepped::Nowhere {
+            return;
+        }
 
         self.splice(self.cursor..end, "");
         if end.line > self.cursor.line {

@@ -131,7 +131,7 @@ impl Engine<'_> {
             Target::Motion(motion) => (from, self.go(motion, count, Some(operator))?),
             _ => (from, self.go(&Motion::OwnLine, count, Some(operator))?),
         };
-        if forced == Some(Extent::Characters)
+        if forced.is_some_and(|it| it != Extent::Lines)
             && *target == Target::Motion(Motion::OwnLine)
             && operator == Operator::Delete
         {
@@ -156,7 +156,7 @@ impl Engine<'_> {
                     extent,
                     anchor: start,
                 });
-                let inclusive = matches!(reach, Reach::Inclusive | Reach::Lines);
+                let inclusive = reach == Reach::Inclusive;
                 return Ok(Region {
                     inclusive,
                     ..self.take_selection(None)?

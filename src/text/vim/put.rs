@@ -142,18 +142,23 @@ impl Engine<'_> {
             action: Action::Operate(Operator::Delete, Target::Selection, None),
         };
         self.operate(&deletion, None)?;
+        let (start, emptied) = (selected.start, self.is_empty());
+        let is_lines = register
+            .as_ref()
+            .ok()
+            .is_none_or(|it| it.extent == Extent::Lines);
+        if selected.extent == Extent::Characters && is_lines {
+            let at = self.within(start);
+            self.splice(at..at, "\n");
+            self.move_marks(at.line + 1..at.line + 1, 1);
+        }
         let (mut register, count) = (register?, command.times());
-        let emptied = self.is_empty();
         self.afford(count, register.text().len())?;
         self.keep_on_text();
-        let start = selected.start;
         match (selected.extent, register.extent) {
             (Extent::Lines, _) => self.put_lines(start.line, &register.lines, put.style, count),
             (Extent::Characters, Extent::Lines) => {
-                let at = self.within(start);
-                self.splice(at..at, "\n");
-                self.move_marks(at.line + 1..at.line + 1, 1);
-                self.put_lines(at.line + 1, &register.lines, put.style, count);
+                self.put_lines(start.line + 1, &register.lines, put.style, count);
             }
             (Extent::Block, Extent::Lines) => {
                 let before = match put.way {

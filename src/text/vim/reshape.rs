@@ -146,7 +146,8 @@ impl Engine<'_> {
             let leader = self.leader_at(&next, line::margin(&next));
             // A comment that goes on in the next line needs no second sign.
             let dropped = match (leader.filter(|it| in_comment && *it != "*/"), spacing) {
-                (Some(_), _) => self.leader(&next).len(),
+                (Some(_), Spacing::OneSpace) => self.leader(&next).len(),
+                (Some(sign), Spacing::AsItIs) => line::margin(&next) + sign.len(),
                 (None, Spacing::OneSpace) => line::margin(&next),
                 (None, Spacing::AsItIs) => 0,
             };

@@ -346,7 +346,7 @@ impl Engine<'_> {
             self.local.marks.get(&'\'').copied(),
             self.local.previous_context,
         );
-        let reach = self.search_for(&source, way, count);
+        let reach = self.search_for(&source, Some(self.vim.options.ignore_case), way, count);
         self.local.marks.extend(context.map(|place| ('\'', place)));
         self.local.previous_context = previous;
         self.vim
@@ -374,14 +374,20 @@ impl Engine<'_> {
         self.end_visual();
         self.keep_on_text();
         self.forget_goal();
-        self.search_for(&source, way, count + usize::from(is_inside))
+        self.search_for(&source, None, way, count + usize::from(is_inside))
             .map(drop)
     }
 
-    fn search_for(&mut self, source: &str, way: Way, count: usize) -> Outcome<Reach> {
+    fn search_for(
+        &mut self,
+        source: &str,
+        ignore_case: Option<bool>,
+        way: Way,
+        count: usize,
+    ) -> Outcome<Reach> {
         self.vim.memory.search = Some((way, Offset::None));
         self.vim.memory.searches.push(source.into());
-        let pattern = self.use_pattern(source, Some(self.vim.options.ignore_case))?;
+        let pattern = self.use_pattern(source, ignore_case)?;
         self.go_to_match(&pattern, way, Offset::None, count)
     }
 

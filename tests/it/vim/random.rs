@@ -84,6 +84,7 @@ fn choices(kind: &str) -> Option<&'static str> {
         "global" => GLOBALS,
         "plain" => PLAIN,
         "search_selection" => "* #",
+        "scroll" => "<C-d> <C-d> <C-u> <C-f> <C-b> <C-e> <C-y> zz zt zb z<CR> H M L 3j 5k 9j 15G G gg",
         "nothing" => "",
         "n" => "{nothing} {nothing} {nothing} {nothing} 2 2 3 7",
         "reg" => "{nothing} {nothing} {nothing} \"{register}",
