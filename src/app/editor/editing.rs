@@ -90,7 +90,8 @@ impl Editor {
                 let (now, language) = (cx.now, language(cx));
                 edit(cx, |document, settings| {
                     match command {
-                        Command::NewLine | Command::Indent => self.pace.note_key(now, document),
+                        Command::NewLine => self.pace.note_key(now, document),
+                        Command::Indent => self.pace.note_tab(now, document),
                         _ => document.end_paste(),
                     }
                     change(command, document, settings, language)
@@ -152,8 +153,8 @@ fn step_in_history(workspace: &mut Workspace, step: fn(&mut Editing) -> bool, at
 
 fn change(command: Command, document: &mut Editing, settings: &EditorSettings, language: Language) {
     match command {
-        Command::NewLine => document.break_line(settings),
-        Command::Indent => document.tab(settings),
+        Command::NewLine => document.break_line(settings, language),
+        Command::Indent => document.tab(settings, language),
         Command::Unindent => document.unindent_lines(settings),
         Command::Comment => document.toggle_comment(language),
         Command::Duplicate => document.duplicate_lines(),
