@@ -13,7 +13,10 @@ use crate::support::pty::Home;
 
 fn home_with(files: &[(&str, &str)]) -> Home {
     let home = Home::new();
-    home.write(".config/warpdeck/settings.toml", "[build]\nauto_check = false\nbuild_ahead = false\n");
+    home.write(
+        ".config/warpdeck/settings.toml",
+        "[build]\nauto_check = false\nbuild_ahead = false\n",
+    );
     for (name, text) in files {
         home.write(name, text);
     }
@@ -36,7 +39,11 @@ fn start(home: &Home, file: &str) -> Ide {
 
 fn marks(ide: &Ide) -> Vec<(usize, AnnotationKind)> {
     let document = &ide.state.workspace.buffers.active().unwrap().document;
-    document.layer(Layer("git")).iter().map(|it| (it.line + 1, it.kind)).collect()
+    document
+        .layer(Layer("git"))
+        .iter()
+        .map(|it| (it.line + 1, it.kind))
+        .collect()
 }
 
 #[test]
@@ -46,25 +53,46 @@ fn changes_are_marked_visited_shown_and_reverted() {
     home.write("r/s/a b.txt", "\u{feff}1\r\ntwo\r\n3\r\n5\r\n6\r\n7\r\n");
     let mut ide = start(&home, "r/s/a b.txt");
     ide.wait_until(|it| marks(it) == [(2, Changed), (3, Removed), (6, Added)]);
-    ide.palette("Git: revert").shows("This line has not changed");
-    ide.palette("Git: go to the previous").shows("Change 3 of 3");
+    ide.palette("Git: revert")
+        .shows("This line has not changed");
+    ide.palette("Git: go to the previous")
+        .shows("Change 3 of 3");
     ide.palette("Git: go to the next").palette("Git: show");
-    ide.shows("- 2").shows("+ two").keys("r<down>").palette("Git: revert");
+    ide.shows("- 2")
+        .shows("+ two")
+        .keys("r<down>")
+        .palette("Git: revert");
     assert_eq!(ide.text(), "1\r\n2\r\n3\r\n4\r\n5\r\n6\r\n7\r\n");
-    ide.pass(Duration::from_secs(1)).wait_until(|it| marks(it) == [(7, Added)]);
+    ide.pass(Duration::from_secs(1))
+        .wait_until(|it| marks(it) == [(7, Added)]);
     ide.keys("<ctrl+s>").wait_for("Saved");
     shell(&home, &format!("cd r; {COMMIT}"));
-    ide.pass(Duration::from_secs(10)).keys("<down>").wait_until(|it| marks(it).is_empty());
+    ide.pass(Duration::from_secs(10))
+        .keys("<down>")
+        .wait_until(|it| marks(it).is_empty());
 }
 
 #[test]
 fn no_program_that_a_repository_names_is_run() {
-    let home = home_with(&[("r/a.txt", "1\n"), ("r/.gitattributes", "* diff=x filter=x\n")]);
-    let trap = home.write("trap", format!("#!/bin/sh\ntouch {}/ran\n", home.path().display()));
+    let home = home_with(&[
+        ("r/a.txt", "1\n"),
+        ("r/.gitattributes", "* diff=x filter=x\n"),
+    ]);
+    let trap = home.write(
+        "trap",
+        format!("#!/bin/sh\ntouch {}/ran\n", home.path().display()),
+    );
     fs::set_permissions(&trap, fs::Permissions::from_mode(0o755)).unwrap();
-    let keys = "core.fsmonitor core.pager diff.external diff.x.textconv filter.x.smudge filter.x.clean";
-    let configure = format!("for key in {keys}; do git config $key {}; done", trap.display());
-    shell(&home, &format!("cd r; git init -q; {COMMIT}; {configure}; echo 2 > a.txt"));
+    let keys =
+        "core.fsmonitor core.pager diff.external diff.x.textconv filter.x.smudge filter.x.clean";
+    let configure = format!(
+        "for key in {keys}; do git config $key {}; done",
+        trap.display()
+    );
+    shell(
+        &home,
+        &format!("cd r; git init -q; {COMMIT}; {configure}; echo 2 > a.txt"),
+    );
     start(&home, "r/a.txt").wait_until(|it| marks(it) == [(1, Changed)]);
     assert!(!home.path().join("ran").exists());
 }
@@ -72,7 +100,11 @@ fn no_program_that_a_repository_names_is_run() {
 #[test]
 fn reverting_every_hunk_gives_the_committed_lines() {
     let mut random = fastrand::Rng::with_seed(1);
-    let mut text = || (0..random.usize(..12)).map(|_| random.choice(['a', 'b', '\n', '\n']).unwrap()).collect::<String>();
+    let mut text = || {
+        (0..random.usize(..12))
+            .map(|_| random.choice(['a', 'b', '\n', '\n']).unwrap())
+            .collect::<String>()
+    };
     for _ in 0..2000 {
         let (old, new) = (text(), text());
         let mut document = Document::new(&new);
@@ -80,7 +112,10 @@ fn reverting_every_hunk_gives_the_committed_lines() {
             document.apply(vec![hunk.reversal(&old, &document)]);
         }
         let reverted = document.text().to_string();
-        assert!(reverted.lines().eq(old.lines()), "{old:?} {new:?} {reverted:?}");
+        assert!(
+            reverted.lines().eq(old.lines()),
+            "{old:?} {new:?} {reverted:?}"
+        );
     }
 }
 
@@ -92,14 +127,27 @@ fn a_replace_is_previewed_made_and_taken_back() {
     let mut ide = start(&home, "a.txt");
     ide.palette("Replace in every file").keys("<alt+x>d_(\\w+)");
     ide.pass(Duration::from_secs(1)).wait_for("5 found");
-    ide.keys("<tab>$1\\n<backspace><backspace>_d").shows("d_in→in_d d_out→out_d");
-    ide.keys("\\n<down><down><ctrl+x>\n").shows("Change 4 lines in 3 files?");
+    ide.keys("<tab>$1\\n<backspace><backspace>_d")
+        .shows("d_in→in_d d_out→out_d");
+    ide.keys("\\n<down><down><ctrl+x>\n")
+        .shows("Change 4 lines in 3 files?");
     home.write("c.txt", "d_c changed\n");
-    ide.keys("y").wait_for("Changed 3 lines in 2 files").shows("c.txt: it has changed meanwhile");
+    ide.keys("y")
+        .wait_for("Changed 3 lines in 2 files")
+        .shows("c.txt: it has changed meanwhile");
     assert_eq!(ide.text(), "a_d\n\n");
-    assert_eq!(home.read("b.txt"), "\u{feff}in_d\r\n out_d\r\n\r\nd_keep\r\nlast_d\r\n");
-    assert_eq!([home.read("a.txt"), home.read("c.txt")], ["d_a\n", "d_c changed\n"]);
-    ide.pass(Duration::from_secs(5)).keys("<esc>").palette("Undo the last replace").wait_for("Put back 3 lines");
+    assert_eq!(
+        home.read("b.txt"),
+        "\u{feff}in_d\r\n out_d\r\n\r\nd_keep\r\nlast_d\r\n"
+    );
+    assert_eq!(
+        [home.read("a.txt"), home.read("c.txt")],
+        ["d_a\n", "d_c changed\n"]
+    );
+    ide.pass(Duration::from_secs(5))
+        .keys("<esc>")
+        .palette("Undo the last replace")
+        .wait_for("Put back 3 lines");
     assert_eq!([ide.text(), home.read("b.txt")], ["d_a\n", closed]);
 }
 
@@ -127,7 +175,11 @@ fn the_project_is_the_git_root_unless_a_nearer_folder_has_settings() {
     shell(&home, "git init -q; git init -q r");
     let search = |file, found| {
         let mut terminal = home.open(&[file]);
-        terminal.wait_for("needle").palette("Search every file").keys("needle").wait_for(found);
+        terminal
+            .wait_for("needle")
+            .palette("Search every file")
+            .keys("needle")
+            .wait_for(found);
     };
     search("r/x/a.txt", "4 found");
     search("r/y/b.txt", "2 found");

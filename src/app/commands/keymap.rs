@@ -20,6 +20,8 @@ pub struct Keymap {
     trie: Trie<Command>,
     bound: HashMap<Command, Vec<Sequence>>,
     pub keyboard: Keyboard,
+    /// Says which keys Vim has taken, while its keys are on. The user is told of others.
+    pub is_taken: fn(Key) -> bool,
 }
 
 /// The keys that may follow an unfinished sequence.
@@ -68,6 +70,7 @@ impl Keymap {
             trie: Trie::default(),
             bound: HashMap::default(),
             keyboard: Keyboard::default(),
+            is_taken: |_| false,
         };
         for Binding { keys, command } in bindings {
             keymap.trie.insert(&keys.0, command);
@@ -165,8 +168,13 @@ impl Keymap {
 
     /// The ways whose keys this terminal passes on.
     pub fn usable_ways(&self, command: Command) -> impl Iterator<Item = Vec<Key>> {
+        let is_in_editor = matches!(
+            command.spec().scope,
+            Scope::Global | Scope::In(Pane::Editor)
+        );
         self.ways(command)
             .filter(|keys| keys.iter().all(|key| self.keyboard.passes(*key)))
+            .filter(move |keys| !(is_in_editor && (self.is_taken)(keys[0])))
     }
 
     /// Every key of a command, as the help and the palette list them.

@@ -23,7 +23,7 @@ commands! {
     UndoReplace => "undo_replace_project", "Undo the last replace in every file", Global, [], Palette;
     ReplaceAll => "search_replace_all", "Search: replace in all the lines listed", In(Pane::Search), ["enter"], Footer("Replace all", 98);
     OtherField => "search_other_field", "Search: switch between find and replace", In(Pane::Search), ["tab", "shift+tab"], Footer("Find/Replace", 79);
-    LeaveOut => "search_leave_out", "Search: leave this line out of the replace", In(Pane::Search), ["ctrl+x"], Footer("Leave out", 78);
+    LeaveOut => "search_leave_out", "Search: leave this line out of the replace", In(Pane::Search), ["ctrl+x"], Footer("Leave out", 97);
     Visit => "search_visit", "Go to this match", In(Pane::Search), ["enter"], Footer("Go to", 80);
     MatchCase => "search_match_case", "Search: match case", In(Pane::Search), ["alt+c"], Footer("Case", 62);
     WholeWord => "search_whole_word", "Search: whole words only", In(Pane::Search), ["alt+w"], Footer("Word", 61);

@@ -35,6 +35,9 @@ impl Engine<'_> {
                 _ => {}
             }
         }
+        if self.insertion().prefix == Some(CTRL_V) && self.takes_code(key) {
+            return Ok(());
+        }
         match (self.insertion().prefix, key) {
             (Some(CTRL_V), _) => return self.typed(key),
             (Some(CTRL_R), CTRL_R | CTRL_O | CTRL_P) => return Ok(()),
@@ -79,6 +82,29 @@ impl Engine<'_> {
             LEFT..=WORD_RIGHT => self.move_typing(|it| it.move_in_text(key)),
             _ => self.typed(key),
         }
+    }
+
+    /// After Ctrl+V, `065`, `x41` and `u0041` all type an A. Returns whether the key was used up.
+    fn takes_code(&mut self, key: Key) -> bool {
+        let code = &mut self.insertion().code;
+        let (radix, length) = match code.chars().next().unwrap_or(key) {
+            'x' | 'X' => (16, 3),
+            'u' => (16, 5),
+            'U' => (16, 9),
+            'o' | 'O' => (8, 4),
+            '0'..='9' => (10, 3),
+            _ => return false,
+        };
+        let belongs = code.is_empty() || key.is_digit(radix);
+        code.extend(belongs.then_some(key));
+        if belongs && code.len() < length {
+            return true;
+        }
+        let code = std::mem::take(code);
+        let value = u32::from_str_radix(&code[usize::from(radix != 10)..], radix).ok();
+        let value = value.map(|it| if length > 4 { it } else { it.min(255) });
+        self.retype(value.and_then(char::from_u32).as_slice());
+        belongs
     }
 
     fn move_in_text(&mut self, key: Key) -> Outcome {

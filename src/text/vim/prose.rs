@@ -338,7 +338,7 @@ impl Engine<'_> {
         }
         let mut start = Place::new(first, 0);
         if let Some(selected) = selected {
-            if selected.extent == Extent::Lines && last == own {
+            if selected.extent == Extent::Lines && first == own {
                 return self.extend_by_paragraphs(first, selected.anchor, around, count);
             }
             if selected.anchor.line == first {

@@ -74,6 +74,8 @@ pub(super) struct Insertion {
     /// The cursor has moved since the last typing, so that any more is a change of its own.
     pub moved: bool,
     pub prefix: Option<Key>,
+    /// The digits after a Ctrl+V.
+    pub code: String,
     pub block: Option<BlockInsertion>,
     pub completion: Option<Completion>,
 }

@@ -8,7 +8,8 @@ use warpdeck::text::KeyStyle;
 use crate::support::ide::Ide;
 use crate::support::pty::Home;
 
-const SETTINGS: &str = "[editor]\nkeymap = \"vim\"\n[build]\nauto_check = false\nbuild_ahead = false\n";
+const SETTINGS: &str =
+    "[editor]\nkeymap = \"vim\"\n[build]\nauto_check = false\nbuild_ahead = false\n";
 
 fn with_vim(mut ide: Ide) -> Ide {
     ide.state.workspace.settings.editor.keymap = KeyStyle::Vim;
@@ -44,12 +45,19 @@ fn has_exited(ide: &Ide) -> bool {
 fn the_footer_shows_the_mode_the_pending_keys_and_the_prompt() {
     let mut ide = editing("one two\nthree\n");
     ide.shows("NORMAL").lacks("^F Find");
-    ide.keys("\"a2d").shows("\"a2d").keys("<esc>").lacks("\"a2d");
+    ide.keys("\"a2d")
+        .shows("\"a2d")
+        .keys("<esc>")
+        .lacks("\"a2d");
     ide.keys("qqi").shows("INSERT").shows("recording @q");
-    ide.keys("<esc>q<ctrl+v>j").shows("VISUAL BLOCK").lacks("cursors");
+    ide.keys("<esc>q<ctrl+v>j")
+        .shows("VISUAL BLOCK")
+        .lacks("cursors");
     ide.keys(":s/x").shows(":'<,'>s/x").draws_at_every_size();
     ide.keys("\n").shows("Pattern not found: x");
-    ide.keys(":%s/e/E/gc\n").shows("Replace with \"E\"?").keys("yna");
+    ide.keys(":%s/e/E/gc\n")
+        .shows("Replace with \"E\"?")
+        .keys("yna");
     assert_eq!(ide.text(), "onE two\nthrEE\n");
 }
 
@@ -57,7 +65,10 @@ fn the_footer_shows_the_mode_the_pending_keys_and_the_prompt() {
 fn the_ide_s_own_keys_work_in_every_mode() {
     for keys in ["", "i", "R", "v", "V", "<ctrl+v>", ":", "/a", "d"] {
         let mut ide = editing("one\n");
-        ide.keys(keys).keys("<f1>").shows("Everywhere").keys("<esc>");
+        ide.keys(keys)
+            .keys("<f1>")
+            .shows("Everywhere")
+            .keys("<esc>");
         ide.palette("Vim keys").shows("Vim keys are off");
         ide.keys("<ctrl+a>j");
         assert_eq!(ide.text(), "j", "after {keys}");
@@ -74,7 +85,8 @@ fn alt_is_escape_and_then_the_key() {
 #[test]
 fn nothing_is_typed_for_the_user() {
     let mut ide = editing("");
-    ide.keys("i  if (a[\"x) {\nthreadI").pass(Duration::from_secs(2));
+    ide.keys("i  if (a[\"x) {\nthreadI")
+        .pass(Duration::from_secs(2));
     ide.keys("<tab>\n}<esc>");
     assert_eq!(ide.text(), "  if (a[\"x) {\n  threadI   \n  }\n");
     ide.keys(":set si\nggcGif (a) {\nb;\n}<esc>");
@@ -94,7 +106,9 @@ fn a_file_keeps_its_line_endings_and_its_indentation() {
 #[test]
 fn the_editor_s_own_edits_are_undone_too_and_move_the_marks() {
     let mut ide = editing("a\nb\n");
-    ide.keys("jmaggx").palette("Duplicate the lines").keys("'ax");
+    ide.keys("jmaggx")
+        .palette("Duplicate the lines")
+        .keys("'ax");
     assert_eq!(ide.text(), "\n\n\n");
     assert_eq!(ide.keys("uu").text(), "\nb\n");
     assert_eq!(ide.keys("u<ctrl+r><ctrl+r>").text(), "\n\nb\n");
@@ -127,26 +141,37 @@ fn huge_counts_and_endless_macros_are_stopped() {
 fn writing_and_editing_other_files() {
     let home = home_with(&[("a.txt", "a\n"), ("b c.txt", "b\n")]);
     let mut ide = live(&home);
-    ide.keys("mAix<esc>:w copy.txt\n").wait_for("Wrote a copy").shows("a.txt ●");
+    ide.keys("mAix<esc>:w copy.txt\n")
+        .wait_for("Wrote a copy")
+        .shows("a.txt ●");
     // The keys after :e wait for the file.
     ide.keys(":w\n:vs b\\ c.txt\nAy<esc>:wq\n");
     ide.wait_for("Saved b c.txt");
     assert!(!has_exited(&ide) && !ide.state.workspace.buffers.splits().are_many());
     ide.keys(":b c.t\n'Add:e!\n").wait_for("Reloaded a.txt");
-    ide.keys("dd:q\n").shows("Save before quitting?").keys("<esc>:q!\n");
+    ide.keys("dd:q\n")
+        .shows("Save before quitting?")
+        .keys("<esc>:q!\n");
     assert!(has_exited(&ide));
-    assert_eq!(["a.txt", "copy.txt", "b c.txt"].map(|it| home.read(it)), ["xa\n", "xa\n", "by\n"]);
+    assert_eq!(
+        ["a.txt", "copy.txt", "b c.txt"].map(|it| home.read(it)),
+        ["xa\n", "xa\n", "by\n"]
+    );
 }
 
 #[test]
 fn the_shell_filters_lines_and_a_failure_leaves_them() {
     let home = home_with(&[("a.txt", "c\nb\na\n")]);
     let mut ide = live(&home);
-    ide.keys("!jsort\nAx<esc>").wait_until(|it| it.text() == "bx\nc\na\n");
-    ide.keys(":%!echo no >&2; false\n").wait_for("The text is as it was. no");
-    ide.keys(":$r !head -1 %\n").wait_until(|it| it.text() == "bx\nc\na\nc\n");
+    ide.keys("!jsort\nAx<esc>")
+        .wait_until(|it| it.text() == "bx\nc\na\n");
+    ide.keys(":%!echo no >&2; false\n")
+        .wait_for("The text is as it was. no");
+    ide.keys(":$r !head -1 %\n")
+        .wait_until(|it| it.text() == "bx\nc\na\nc\n");
     ide.keys(":!seq 101 103\n").wait_for("102").keys("<esc>");
-    ide.keys(":%!sleep 100\n<ctrl+c>").wait_for("The text is as it was");
+    ide.keys(":%!sleep 100\n<ctrl+c>")
+        .wait_for("The text is as it was");
     assert_eq!(ide.keys("u").text(), "bx\nc\na\n");
 }
 
@@ -164,7 +189,10 @@ fn keys_that_come_all_at_once_through_a_terminal() {
 fn the_start_page_offers_them_and_the_choice_is_kept() {
     let home = Home::new();
     let mut terminal = home.open(&[]);
-    terminal.wait_for("V Vim keys").keys("v").wait_for("V no Vim keys");
+    terminal
+        .wait_for("V Vim keys")
+        .keys("v")
+        .wait_for("V no Vim keys");
     terminal.wait_until(|_| {
         let settings = std::fs::read_to_string(home.path().join(".config/warpdeck/settings.toml"));
         settings.is_ok_and(|text| text.contains("keymap = \"vim\""))

@@ -14,7 +14,11 @@ fn number(variable: &str, default: u64) -> u64 {
 fn assert_same(cases: Vec<Case>) {
     let total = cases.len();
     let (count, examples) = oracle::differences(cases, 10);
-    assert!(count == 0, "{count} of {total} differ:\n{}", examples.join("\n"));
+    assert!(
+        count == 0,
+        "{count} of {total} differ:\n{}",
+        examples.join("\n")
+    );
 }
 
 /// `VIM_SEED` and `VIM_CASES` try others, and `NVIM_PROGRAM` another Neovim.
@@ -22,7 +26,11 @@ fn assert_same(cases: Vec<Case>) {
 fn random_keys_give_the_text_and_cursor_that_neovim_gives() {
     let (first, is_old) = (number("VIM_SEED", 0), oracle::minor_version() < 12);
     let seeds = first..first + number("VIM_CASES", 600);
-    assert_same(seeds.map(|seed| random::case(seed, "{command}", 4, is_old)).collect());
+    assert_same(
+        seeds
+            .map(|seed| random::case(seed, "{command}", 4, is_old))
+            .collect(),
+    );
 }
 
 #[test]

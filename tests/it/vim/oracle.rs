@@ -77,7 +77,12 @@ pub fn type_keys(vim: &mut Vim, file: FileId, document: &mut Document, notation:
     let mut keys = keys(notation).into_iter().peekable();
     while all.has_more || keys.peek().is_some() {
         let (top, height, wrap) = (all.top, HEIGHT, None);
-        let mut engine = vim.on((file, ""), document, all.cursor, Window { top, height, wrap });
+        let mut engine = vim.on(
+            (file, ""),
+            document,
+            all.cursor,
+            Window { top, height, wrap },
+        );
         match keys.next_if(|_| !all.has_more) {
             Some(key) => engine.press(key),
             None => engine.resume(),
@@ -126,8 +131,12 @@ pub fn minor_version() -> u32 {
 pub fn neovim(cases: &[Case]) -> Vec<Ending> {
     std::thread::scope(|scope| {
         let shares = cases.chunks(cases.len().div_ceil(24).max(50));
-        let runs: Vec<_> = shares.map(|share| scope.spawn(|| one_neovim(share))).collect();
-        runs.into_iter().flat_map(|run| run.join().unwrap()).collect()
+        let runs: Vec<_> = shares
+            .map(|share| scope.spawn(|| one_neovim(share)))
+            .collect();
+        runs.into_iter()
+            .flat_map(|run| run.join().unwrap())
+            .collect()
     })
 }
 
@@ -143,9 +152,21 @@ fn one_neovim(cases: &[Case]) -> Vec<Ending> {
     std::fs::write(folder.path().join("run.lua"), include_str!("neovim.lua")).unwrap();
     let mut nvim = Command::new("timeout");
     nvim.arg("100").arg(program().get_program());
-    nvim.args(["--headless", "-u", "NONE", "-i", "NONE", "-n", "-c", "luafile run.lua"]);
+    nvim.args([
+        "--headless",
+        "-u",
+        "NONE",
+        "-i",
+        "NONE",
+        "-n",
+        "-c",
+        "luafile run.lua",
+    ]);
     nvim.current_dir(&folder).env("HOME", folder.path());
-    let quiet = nvim.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    let quiet = nvim
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
     assert!(quiet.status().unwrap().success(), "Neovim did not finish");
     let results = std::fs::read(folder.path().join("results.json")).unwrap();
     let results: Vec<Value> = serde_json::from_str(&String::from_utf8_lossy(&results)).unwrap();
@@ -162,20 +183,32 @@ pub fn differences(cases: Vec<Case>, most: usize) -> (usize, Vec<String>) {
     let attempt = |case: &Case| std::panic::catch_unwind(|| ours(case)).ok();
     // Of the cases that share a number, only the first that differs.
     let differing = |cases: Vec<(usize, Case)>| {
-        let theirs = neovim(&cases.iter().map(|(_, case)| case.clone()).collect::<Vec<_>>());
+        let theirs = neovim(
+            &cases
+                .iter()
+                .map(|(_, case)| case.clone())
+                .collect::<Vec<_>>(),
+        );
         let mut last = None;
-        cases.into_iter().zip(theirs).filter(move |((index, case), theirs)| {
-            let differs = last != Some(*index) && attempt(case).as_ref() != Some(theirs);
-            last = differs.then_some(*index).or(last);
-            differs
-        })
+        cases
+            .into_iter()
+            .zip(theirs)
+            .filter(move |((index, case), theirs)| {
+                let differs = last != Some(*index) && attempt(case).as_ref() != Some(theirs);
+                last = differs.then_some(*index).or(last);
+                differs
+            })
     };
     let mut found: Vec<_> = differing(cases.into_iter().enumerate().collect()).collect();
     let count = found.len();
     found.truncate(most);
     let mut shrinking: Vec<usize> = (0..found.len()).collect();
     while !shrinking.is_empty() {
-        let smaller = |index: usize| smaller(&found[index].0.1).into_iter().map(move |it| (index, it));
+        let smaller = |index: usize| {
+            smaller(&found[index].0.1)
+                .into_iter()
+                .map(move |it| (index, it))
+        };
         let candidates = shrinking.drain(..).flat_map(smaller).collect();
         for still in differing(candidates) {
             let index = still.0.0;
@@ -190,7 +223,10 @@ pub fn differences(cases: Vec<Case>, most: usize) -> (usize, Vec<String>) {
         };
         let ours = attempt(case).map_or("a panic".into(), |it| show(&it));
         let (keys, options, lines) = (case.commands.join("·"), case.options, &case.lines);
-        format!("{keys}   {lines:?} {options}\n  nvim {}\n  ours {ours}", show(theirs))
+        format!(
+            "{keys}   {lines:?} {options}\n  nvim {}\n  ours {ours}",
+            show(theirs)
+        )
     };
     (count, found.iter().map(describe).collect())
 }
@@ -208,7 +244,9 @@ fn smaller(case: &Case) -> Vec<Case> {
         case
     });
     let heads = (2..case.lines.len()).rev().map(|end| 0..end);
-    let line_cuts = heads.chain(cuts(case.lines.len())).filter(|_| case.commands.len() < 5);
+    let line_cuts = heads
+        .chain(cuts(case.lines.len()))
+        .filter(|_| case.commands.len() < 5);
     let fewer_lines = line_cuts.take(16).map(|cut| {
         let mut case = case.clone();
         case.lines.drain(cut);

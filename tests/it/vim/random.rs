@@ -29,7 +29,12 @@ const LINES: &[&str] = &[
     "naïve 日本語 é a",
 ];
 
-const OPTIONS: &[&str] = &["ts=4 sw=4 et", "ts=4 sw=4 et", "ts=4 sw=4 noet", "ts=8 sw=2 et ic scs"];
+const OPTIONS: &[&str] = &[
+    "ts=4 sw=4 et",
+    "ts=4 sw=4 et",
+    "ts=4 sw=4 noet",
+    "ts=8 sw=2 et ic scs",
+];
 
 // In these, a word in braces stands for a random choice of that kind.
 const MOTIONS: &str = "h l j k j k w w b e W B E ge gE 0 ^ $ g_ | + - _ <CR> <BS> ␣ G gg % { } ( ) \
@@ -54,7 +59,8 @@ const ON_SELECTION: &str = "d d x y y > < ~ u U J gJ r{char} p P D X Y <C-a> g<C
 const PATTERNS: &str = "a a n i foo o x ␣ ^ $ ^$ . a.  \\<a n\\> \\d\\+ [a-f] [^␣]* \\s\\+ \\w\\+ (.*) \
     \\(a\\|n\\) \\v(o+)|x \\Va[ \\cFOO One o\\{2} .\\{-}, a\\zs. \\w\\ze( ^\\s* \\s*$ ;\\n x* \\S\\+";
 const REPLACEMENTS: &str = "X X yy <&> \\1 \\u& \\U&x ~z a\\rb \\t ␣ {nothing}";
-const RANGES: &str = "{nothing} {nothing} {nothing} % % . $ 1 2 2,4 .,+1 .,$ 1,. -1 'a '<,'> /{pattern}/ 2;+1";
+const RANGES: &str =
+    "{nothing} {nothing} {nothing} % % . $ 1 2 2,4 .,+1 .,$ 1,. -1 'a '<,'> /{pattern}/ 2;+1";
 const LINE_COMMANDS: &str = "s/{pattern}/{replacement}/ s/{pattern}/{replacement}/g \
     s/{pattern}/{replacement}/g s#{pattern}#{replacement}#gi d d y d␣a y␣A d␣2 m0 m$ m+1 m-2 t. t0 t$ \
     co2 > < >> j j! pu pu!␣a sort sort!␣u sort␣n && {nothing} normal␣{plain} normal␣{plain}{plain} \
@@ -84,7 +90,9 @@ fn choices(kind: &str) -> Option<&'static str> {
         "global" => GLOBALS,
         "plain" => PLAIN,
         "search_selection" => "* #",
-        "scroll" => "<C-d> <C-d> <C-u> <C-f> <C-b> <C-e> <C-y> zz zt zb z<CR> H M L 3j 5k 9j 15G G gg",
+        "scroll" => {
+            "<C-d> <C-d> <C-u> <C-f> <C-b> <C-e> <C-y> zz zt zb z<CR> H M L 3j 5k 9j 15G G gg"
+        }
         "nothing" => "",
         "n" => "{nothing} {nothing} {nothing} {nothing} 2 2 3 7",
         "reg" => "{nothing} {nothing} {nothing} \"{register}",
@@ -92,12 +100,18 @@ fn choices(kind: &str) -> Option<&'static str> {
         "mark" => "a a b ` [ ] < > . ^",
         "char" => "a a n o i x ␣ ( ) , ; é",
         "offset" => "e e+1 e-1 s+1 b-1 +1 -1",
-        "target" => "{motion} {motion} {motion} {motion} {object} {object} {object} {visual}{motion}",
-        "typing" => "{typed} {typed} ab {typed}{typed} {typed}{typed}{typed}{typed} x{typed}y {nothing}",
+        "target" => {
+            "{motion} {motion} {motion} {motion} {object} {object} {object} {visual}{motion}"
+        }
+        "typing" => {
+            "{typed} {typed} ab {typed}{typed} {typed}{typed}{typed}{typed} x{typed}y {nothing}"
+        }
         "visual" => "v v V <C-v>",
         "selecting" => "{n}{motion} {n}{motion} {motion} j l e $ {n}{object} o O {visual}",
         "ex" => ":{range}{line_command}<CR>",
-        "macro" => "qq{n}{motion}{simple}q qq{operator}{target}{motion}q qq{insert}ab<Esc>jq {n}@q @q @@ @:",
+        "macro" => {
+            "qq{n}{motion}{simple}q qq{operator}{target}{motion}q qq{insert}ab<Esc>jq {n}@q @q @@ @:"
+        }
         _ => return None,
     })
 }
@@ -106,7 +120,9 @@ fn expand(mut template: &str, random: &mut Rng) -> String {
     let mut keys = String::new();
     while let Some((before, after)) = template.split_once('{') {
         keys += before;
-        let kind = after.split_once('}').and_then(|(kind, rest)| Some((choices(kind)?, rest)));
+        let kind = after
+            .split_once('}')
+            .and_then(|(kind, rest)| Some((choices(kind)?, rest)));
         template = kind.map_or(after, |(_, rest)| rest);
         match kind.map(|(choices, _)| choices.split_whitespace().collect::<Vec<_>>()) {
             Some(choices) => keys += &expand(random.choice(choices).unwrap_or_default(), random),
@@ -122,8 +138,11 @@ pub fn case(seed: u64, template: &str, commands: usize, for_old_neovim: bool) ->
     let lines = (0..random.usize(1..9)).map(|_| random.choice(LINES).unwrap().to_string());
     let lines = lines.collect();
     let start = format!("{}G{}|", random.usize(1..6), random.usize(1..20));
-    let is_fit = |keys: &String| !(for_old_neovim && CHANGED_LATELY.iter().any(|it| keys.contains(it)));
-    let commands = std::iter::repeat_with(|| expand(template, random)).filter(is_fit).take(commands);
+    let is_fit =
+        |keys: &String| !(for_old_neovim && CHANGED_LATELY.iter().any(|it| keys.contains(it)));
+    let commands = std::iter::repeat_with(|| expand(template, random))
+        .filter(is_fit)
+        .take(commands);
     Case {
         lines,
         commands: [start].into_iter().chain(commands).collect(),

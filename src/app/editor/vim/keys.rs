@@ -16,6 +16,12 @@ pub(super) fn after_escape(key: Key) -> Option<Key> {
     (modifiers != key.modifiers).then(|| Key::new(key.code, modifiers))
 }
 
+/// Whether a key with Ctrl or Alt is Vim's in Normal mode.
+pub(super) fn is_taken(key: Key) -> bool {
+    after_escape(key).is_some()
+        || !key.modifiers.is_empty() && translate(key, Mode::Normal).is_some()
+}
+
 pub(super) fn translate(key: Key, mode: Mode) -> Option<key::Key> {
     let is_typing = matches!(mode, Mode::Insert | Mode::Replace | Mode::Prompt);
     Some(match (key.modifiers, key.code) {

@@ -219,9 +219,15 @@ impl Editor {
     pub(super) fn vim_signal(&mut self, signal: &Signal, cx: &mut Context) {
         let keys = &mut self.vim;
         match signal {
-            Signal::SettingsChanged if !is_on(cx) => *keys = VimKeys::default(),
+            Signal::SettingsChanged if !is_on(cx) => {
+                *keys = VimKeys::default();
+                cx.keymap.is_taken = |_| false;
+            }
             _ if !is_on(cx) => {}
-            Signal::SettingsChanged => keys.habits.clear(),
+            Signal::SettingsChanged => {
+                keys.habits.clear();
+                cx.keymap.is_taken = keys::is_taken;
+            }
             Signal::Saved(id) => drop(keys.habits.remove(id)),
             Signal::BroughtUp(_) if keys.is_opening => {
                 cx.stop_timer(OPENING.0);
