@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use ropey::Rope;
 use similar::{Algorithm, DiffTag};
 
-use super::{Document, Edit};
+use super::{Edit, LineEnding};
 
 /// After this the edits get coarser. They are still exact.
 const PATIENCE: Duration = Duration::from_millis(50);
@@ -92,9 +92,9 @@ impl Hunk {
         }
     }
 
-    /// The edit that brings the old lines back, with the document's line ending.
-    pub fn reversal(&self, old: &str, document: &Document) -> Edit {
-        let (text, ending) = (document.text(), document.line_ending().as_str());
+    /// The edit that brings the old lines back, with the text's own line ending.
+    pub fn reversal(&self, old: &str, text: &Rope) -> Edit {
+        let ending = LineEnding::prevailing(text).as_str();
         let lines = old
             .split_inclusive('\n')
             .skip(self.old.start)

@@ -109,7 +109,7 @@ fn reverting_every_hunk_gives_the_committed_lines() {
         let (old, new) = (text(), text());
         let mut document = Document::new(&new);
         for hunk in Hunk::between(&old, &new).iter().rev() {
-            document.apply(vec![hunk.reversal(&old, &document)]);
+            document.apply(vec![hunk.reversal(&old, document.text())]);
         }
         let reverted = document.text().to_string();
         assert!(

@@ -100,7 +100,7 @@ impl Feature for Git {
                 cx.ask(change);
             }
             Command::Revert => {
-                let edit = hunk.reversal(committed, &buffer.document);
+                let edit = hunk.reversal(committed, buffer.document.text());
                 if let Some(buffer) = cx.buffers.get_mut(id) {
                     buffer.edit().apply(vec![edit]);
                     buffer.set_cursor(start);

@@ -123,7 +123,6 @@ impl Engine<'_> {
                 (self.cursor, cell) = (self.end_of(first), usize::MAX);
             }
             (Extent::Block, true) => {
-                self.keep_own_line();
                 let (text, tab) = (self.own_line(), self.tab());
                 self.cursor.byte = line::next(&text, line::byte_at_cell(&text, cell - 1, tab));
                 let missing = cell.saturating_sub(line::width(&text, tab));
@@ -136,7 +135,7 @@ impl Engine<'_> {
                 let (end, text) = (region.end, self.line(region.end.line));
 
                 self.cursor = Place::new(end.line, end.byte.min(line::last(&text)));
-                if self.cells(end).end > 1 {
+                if !region.to_line_ends && self.cells(end).end > 1 {
                     self.cursor.byte = line::next(&text, self.cursor.byte);
                 }
             }

@@ -248,10 +248,10 @@ impl Engine<'_> {
         self.refresh_goal();
         let (text, goal, replaces) = (self.own_line(), self.local.goal, self.insertion().replaces);
         let is_past = goal >= self.cells(self.cursor).end;
+        self.begin_insert();
         if (ended == Some(self.cursor.line) || is_past) && self.cursor.byte == line::last(&text) {
             self.cursor.byte = text.len();
         }
-        self.begin_insert();
         self.aim(goal);
         (self.insertion().moved, self.insertion().replaces) = (true, replaces);
     }

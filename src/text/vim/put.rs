@@ -58,6 +58,9 @@ impl Engine<'_> {
             _ if end.line == start.line => last,
             _ => start,
         };
+        if let Some(ended) = &mut self.vim.memory.suspended {
+            *ended = None;
+        }
     }
 
     pub(super) fn put_lines(
@@ -147,7 +150,7 @@ impl Engine<'_> {
             .as_ref()
             .ok()
             .is_none_or(|it| it.extent == Extent::Lines);
-        if selected.extent == Extent::Characters && is_lines {
+        if selected.extent == Extent::Characters && is_lines && !(emptied && register.is_err()) {
             let at = self.within(start);
             self.splice(at..at, "\n");
             self.move_marks(at.line + 1..at.line + 1, 1);

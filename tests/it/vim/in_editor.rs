@@ -58,7 +58,7 @@ fn the_footer_shows_the_mode_the_pending_keys_and_the_prompt() {
     ide.keys(":%s/e/E/gc\n")
         .shows("Replace with \"E\"?")
         .keys("yna");
-    assert_eq!(ide.text(), "onE two\nthrEE\n");
+    assert_eq!(ide.text(), "onE two\nthreE\n");
 }
 
 #[test]
@@ -96,7 +96,7 @@ fn nothing_is_typed_for_the_user() {
 #[test]
 fn a_file_keeps_its_line_endings_and_its_indentation() {
     let mut ide = editing("f() {\r\n\ta;\r\n}");
-    ide.keys("jyyp>>Ax<esc>Jgg");
+    ide.keys("jyyp>>Ax<esc>Jgg0");
     ide.input(Input::Paste("1\r  2".into()));
     assert_eq!(ide.text(), "f1\r\n  2() {\r\n\ta;\r\n\t\ta;x }\r\n");
     ide.keys("9u").lacks("●");

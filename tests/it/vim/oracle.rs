@@ -62,7 +62,7 @@ pub fn keys(mut notation: &str) -> Vec<char> {
 }
 
 fn notation(text: &str) -> String {
-    let one = |key| match NAMED.iter().find(|(_, known)| *known == key) {
+    let one = |key: char| match NAMED.iter().find(|(_, known)| *known == key) {
         Some((name, _)) => format!("<{name}>"),
         None if key == '<' => "<lt>".into(),
         None if key < ' ' => format!("<C-{}>", (key as u8 + b'@') as char),

@@ -68,8 +68,14 @@ const LINE_COMMANDS: &str = "s/{pattern}/{replacement}/ s/{pattern}/{replacement
 const GLOBALS: &str = "d m0 t. t$ s//X/ s/a/b/g j > normal␣{plain} +1d y␣A";
 const PLAIN: &str = "x dw A; Ia␣ w $ J dd yyp >> ~ . fa ciwb @q";
 
-/// Keys that Neovim 0.10 or 0.11 added or changed.
-const CHANGED_LATELY: &[&str] = &[];
+/// Whether a command may have keys that changed between Neovim 0.7, which Debian 12 has, and 0.12.
+fn has_changed_lately(keys: &str) -> bool {
+    let is_visual = keys.starts_with(['v', 'V']) || keys.starts_with("<C-v>");
+    is_visual && keys.contains(['*', '#'])
+        || ["<C-o>", "<C-r>", "&"]
+            .iter()
+            .any(|it| keys != *it && keys.contains(it))
+}
 
 fn choices(kind: &str) -> Option<&'static str> {
     Some(match kind {
@@ -135,11 +141,12 @@ fn expand(mut template: &str, random: &mut Rng) -> String {
 /// A text, and commands from a template such as `{command}`.
 pub fn case(seed: u64, template: &str, commands: usize, for_old_neovim: bool) -> Case {
     let random = &mut Rng::with_seed(seed);
-    let lines = (0..random.usize(1..9)).map(|_| random.choice(LINES).unwrap().to_string());
+    // In a text of one line, an old Neovim's `{` goes to its end.
+    let lines = (0..random.usize(1 + usize::from(for_old_neovim)..9))
+        .map(|_| random.choice(LINES).unwrap().to_string());
     let lines = lines.collect();
     let start = format!("{}G{}|", random.usize(1..6), random.usize(1..20));
-    let is_fit =
-        |keys: &String| !(for_old_neovim && CHANGED_LATELY.iter().any(|it| keys.contains(it)));
+    let is_fit = |keys: &String| !(for_old_neovim && has_changed_lately(keys));
     let commands = std::iter::repeat_with(|| expand(template, random))
         .filter(is_fit)
         .take(commands);

@@ -80,6 +80,8 @@ pub struct VimKeys {
     /// The `vim_options` that have been applied.
     applied: String,
     is_running_shell: bool,
+    /// No key has been pressed since the shell's command began.
+    awaits_shell: bool,
     is_opening: bool,
 }
 
@@ -195,6 +197,7 @@ impl Editor {
         if self.vim.is_running_shell && key == key::control('c') {
             return cx.effect(EditorEffect::Vim(Effect::Stop));
         }
+        self.vim.awaits_shell = false;
         if self.vim.is_opening {
             return self.vim.vim.hold(key);
         }

@@ -4,7 +4,8 @@ use super::{Effect, Event, OPENING, ShellCommand};
 use crate::app::commands::named;
 use crate::app::dialog::Choice;
 use crate::app::editor::{self, Command, Editor};
-use crate::app::{Buffer, BufferId, Context, Signal};
+use crate::app::workspace::Attention;
+use crate::app::{Buffer, BufferId, Context, Pane, Signal};
 use crate::text::printable;
 use crate::text::vim::{ExRequest, Request, Verb, Way, key};
 
@@ -199,7 +200,7 @@ impl Editor {
             folder: cx.folder.clone(),
             environment: cx.environment().clone(),
         };
-        self.vim.is_running_shell = true;
+        (self.vim.is_running_shell, self.vim.awaits_shell) = (true, true);
         cx.effect(editor::Effect::Vim(Effect::Run(command.into())));
     }
 
@@ -217,6 +218,9 @@ impl Editor {
                 (1, true) => cx.inform(printed.trim_end()),
                 (1, false) => cx.warn(printed.trim_end()),
                 (count, _) => {
+                    if self.vim.awaits_shell && cx.layout.focused() == Pane::Editor {
+                        cx.attention = Attention::Waiting;
+                    }
                     let last = printed.lines().skip(count.saturating_sub(MOST_LINES));
                     cx.ask_as_requested(list(&format!(":!{}", command.text), last));
                 }
