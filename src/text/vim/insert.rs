@@ -128,7 +128,8 @@ impl Engine<'_> {
             let start = self.cursor;
             let insertion = self.insertion();
             (insertion.moved, insertion.start) = (false, start);
-            insertion.stop_is_fixed |= start.byte > insertion.stop.byte;
+            insertion.stop_is_fixed |=
+                start.byte > insertion.stop.byte && !insertion.keys.is_empty();
             if !insertion.stop_is_fixed {
                 insertion.stop = start;
             }

@@ -16,7 +16,10 @@ impl Habits {
     pub fn of(document: &Document, settings: &EditorSettings, language: Language) -> Self {
         Self {
             tab_stop: settings.tab_width.get().into(),
-            indent: Indent::of(document, settings),
+            indent: match language {
+                Language::Make => Indent::Tab,
+                _ => Indent::of(document, settings),
+            },
             language,
         }
     }

@@ -36,11 +36,7 @@ impl Engine<'_> {
     }
 
     fn put_characters(&mut self, register: &Register, put: Put, count: usize) {
-        let mut lines = register.lines.clone();
-        if put.style == PutStyle::Reindented {
-            self.fit_indentation(&mut lines[1..]);
-        }
-        let text = lines.join("\n").repeat(count);
+        let text = register.text().repeat(count);
         if text.is_empty() {
             return;
         }
@@ -50,17 +46,22 @@ impl Engine<'_> {
         }
         let end = self.splice(start..start, &text);
         self.move_marks(start.line + 1..start.line + 1, end.line - start.line);
+        if put.style == PutStyle::Reindented {
+            let mut lines = self.lines(start.line + 1..end.line + 1);
+            self.fit_indentation(&mut lines);
+            (start.line + 1..)
+                .zip(lines)
+                .for_each(|(number, text)| self.set_line(number, &text));
+        }
         let last = Place::new(end.line, line::previous(&self.line(end.line), end.byte));
         self.mark_change(start, last);
         self.cursor = match put.style {
             PutStyle::CursorAfter => end,
             _ if end.line == start.line && self.vim.is_suspended() => end,
             _ if end.line == start.line => last,
+            _ if text.starts_with('\n') => self.cursor,
             _ => start,
         };
-        if let Some(ended) = &mut self.vim.memory.suspended {
-            *ended = None;
-        }
     }
 
     pub(super) fn put_lines(

@@ -3,12 +3,15 @@
 use std::time::Duration;
 
 use warpdeck::app::{Access, Effect, Input, Signal};
-use warpdeck::text::KeyStyle;
+use warpdeck::text::vim::{FileId, Vim, key};
+use warpdeck::text::{Document, KeyStyle};
+
+use super::oracle::type_keys;
 
 use crate::support::ide::Ide;
 use crate::support::pty::Home;
 
-const SETTINGS: &str =
+pub const SETTINGS: &str =
     "[editor]\nkeymap = \"vim\"\n[build]\nauto_check = false\nbuild_ahead = false\n";
 
 fn with_vim(mut ide: Ide) -> Ide {
@@ -135,6 +138,27 @@ fn huge_counts_and_endless_macros_are_stopped() {
     ide.keys("999999999ix<esc>").shows("Stopped").keys("u");
     ide.keys("qa:normal @a\nq@a").shows("too deeply");
     assert_eq!(ide.text(), "abc\n");
+}
+
+#[test]
+fn no_keys_make_the_engine_panic() {
+    let mut random = crate::support::fuzz::generator();
+    let special = "\x1b\x1b\x1b\x1b\r\r\r\t\x01\x04\x05\x06\x0e\x0f\x12\x14\x15\x16\x16\x17é漢\u{301}vVggdcyiap.u:/s\\";
+    let keys: Vec<char> = (' '..='~')
+        .chain(special.chars())
+        .chain(key::BACKSPACE..=key::INSERT)
+        .collect();
+    for _ in 0..crate::support::fuzz::rounds(300) {
+        let mut document =
+            Document::new("a(b) {\r\n\té\u{301} 漢 \"x\" 0x1f. Y\r\n\r\n  }\r/* 👩‍🔬 */");
+        let typed: String = (0..80).map(|_| *random.choice(&keys).unwrap()).collect();
+        let typing = || type_keys(&mut Vim::default(), FileId(0), &mut document, &typed);
+        let output = std::panic::catch_unwind(std::panic::AssertUnwindSafe(typing));
+        assert!(
+            output.is_ok_and(|it| it.cursor <= document.text().len_chars()),
+            "{typed:?}"
+        );
+    }
 }
 
 #[test]

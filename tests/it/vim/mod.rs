@@ -5,6 +5,9 @@ mod oracle;
 mod random;
 
 use oracle::Case;
+use warpdeck::text::vim::key;
+
+use crate::support::pty::Home;
 
 fn number(variable: &str, default: u64) -> u64 {
     std::env::var(variable).map_or(default, |text| text.parse().unwrap())
@@ -31,6 +34,55 @@ fn random_keys_give_the_text_and_cursor_that_neovim_gives() {
             .map(|seed| random::case(seed, "{command}", 4, is_old))
             .collect(),
     );
+}
+
+/// What a terminal sends for keys in Vim's notation.
+fn bytes(notation: &str) -> String {
+    let one = |key| match key {
+        key::BACKSPACE => "\x7f".into(),
+        key::DELETE => "\x1b[3~".into(),
+        key::LEFT..=key::END => format!(
+            "\x1b[{}",
+            &"DCABHF"[key as usize - key::LEFT as usize..][..1]
+        ),
+        _ => String::from(key),
+    };
+    oracle::keys(notation).into_iter().map(one).collect()
+}
+
+/// The keys come in one piece, so every Esc runs into the key after it.
+#[test]
+fn random_keys_through_a_terminal_give_the_same() {
+    let (first, is_old) = (number("VIM_SEED", 0), oracle::minor_version() < 12);
+    let seeds = first..first + number("VIM_CASES", 600) / 50;
+    let mut cases: Vec<_> = seeds
+        .map(|seed| random::case(seed, "{command}", 8, is_old))
+        .collect();
+    for case in &mut cases {
+        case.commands.push(format!("{}i‸", oracle::ENDING));
+    }
+    let differs = |(case, theirs): (&Case, oracle::Ending)| {
+        let home = Home::new();
+        home.write(".config/warpdeck/settings.toml", in_editor::SETTINGS);
+        home.write("a.cu", case.lines.join("\n") + "\n");
+        let mut terminal = home.open(&["first.txt", "a.cu"]);
+        terminal
+            .wait_for("NORMAL")
+            .wait_for("first.txt is a new file");
+        let (options, keys) = (case.options, case.commands.concat());
+        let start = format!("{}:bd!<CR>:set {options}<CR>:1<CR>", oracle::PREAMBLE);
+        terminal
+            .raw(&bytes(&format!("{start}{keys}<Esc>:wq<CR>")))
+            .exit_code();
+        let ours = home.read("a.cu");
+        (!ours.lines().eq(&theirs.lines)).then(|| format!("{case:?}\n{:?}\n{ours:?}", theirs.lines))
+    };
+    let differences: Vec<_> = cases
+        .iter()
+        .zip(oracle::neovim(&cases))
+        .filter_map(differs)
+        .collect();
+    assert!(differences.is_empty(), "{}", differences.join("\n\n"));
 }
 
 #[test]

@@ -8,9 +8,9 @@ use warpdeck::text::vim::{FileId, Output, Vim, Window, key};
 
 const HEIGHT: usize = 12;
 /// Gives everything that Vim remembers between files a known value.
-const PREAMBLE: &str = "ixy<Esc>qzlq@z0fy:s/x/a/<CR>/a<CR>vyyyix<Esc>:1<CR>";
+pub const PREAMBLE: &str = "ixy<Esc>qzlq@z0fy:s/x/a/<CR>/a<CR>vyyyix<Esc>:1<CR>";
 /// Ends whatever mode or command the keys left open.
-const ENDING: &str = "<Esc><Esc><Esc><Esc>";
+pub const ENDING: &str = "<Esc><Esc><Esc><Esc>";
 
 const NAMED: [(&str, char); 11] = [
     ("Esc", key::ESC),

@@ -39,7 +39,7 @@ const OPTIONS: &[&str] = &[
 // In these, a word in braces stands for a random choice of that kind.
 const MOTIONS: &str = "h l j k j k w w b e W B E ge gE 0 ^ $ g_ | + - _ <CR> <BS> ␣ G gg % { } ( ) \
     f{char} F{char} t{char} T{char} ; , n N * # g* g# /{pattern}<CR> ?{pattern}<CR> \
-    /{pattern}/{offset}<CR> `{mark} '{mark} [( ]) [{ ]} [[ ]] [] ][ <Left> <Down> <End>";
+    /{char}\\w\\=/{offset}<CR> `{mark} '{mark} [( ]) [{ ]} [[ ]] [] ][ <Left> <Down> <End>";
 const OBJECTS: &str = "iw aw iw aw iW aW is as ip ap i( a( ib i{ a{ aB i[ a[ i> a> i\" a\" i' a'";
 const OPERATORS: &str = "d d d y y > < gu gU g~ g?";
 const COMMANDS: &str = "{n}{motion} {n}{motion} {n}{motion} {n}{motion} {n}{motion} {n}{motion} \
