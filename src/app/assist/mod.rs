@@ -15,7 +15,7 @@ use super::{
 use crate::clangd::{Answer, Failure, Query, Question};
 use crate::compile::BuildSettings;
 use crate::host::Environment;
-use crate::text::{Language, Position, Revision, Snapshot};
+use crate::text::{KeyStyle, Language, Position, Revision, Snapshot};
 use crate::theme::Role;
 
 const PAUSE: (Timer, Duration) = (Timer("clangd pause"), Duration::from_millis(300));
@@ -230,6 +230,7 @@ impl Assist {
             self.ask(Question::Signature, AskedBy::Ide, cx);
         } else if member.is_some_and(|owner| !owner.ends_with(|c: char| c.is_ascii_digit()))
             && cx.settings.editor.auto_complete
+            && cx.settings.editor.keymap != KeyStyle::Vim
         {
             self.ask(Question::Complete, AskedBy::Ide, cx);
         }

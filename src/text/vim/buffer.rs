@@ -1,5 +1,6 @@
 //! The document as Vim sees it: lines without their endings, and no line after a final newline.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -20,7 +21,7 @@ pub(super) enum Stepped {
 
 impl Engine<'_> {
     pub(super) fn line_count(&self) -> usize {
-        let text = self.document.text();
+        let text = &self.text;
         let ends_in_newline = text.bytes_at(text.len_bytes()).prev() == Some(b'\n');
         text.len_lines() - usize::from(ends_in_newline)
     }
@@ -30,7 +31,7 @@ impl Engine<'_> {
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.document.text().len_bytes() == 0
+        self.text.len_bytes() == 0
     }
 
     /// Empty past the last line.
@@ -38,10 +39,10 @@ impl Engine<'_> {
         let mut cache = self.cache.borrow_mut();
         match &*cache {
             Some((cached, text)) if *cached == number => text.clone(),
-            _ => cache
-                .insert((number, self.document.line(number).into()))
-                .1
-                .clone(),
+            _ => {
+                let text = Cow::from(self.text.slice(lines::content(&self.text, number)));
+                cache.insert((number, text.into())).1.clone()
+            }
         }
     }
 
@@ -65,11 +66,11 @@ impl Engine<'_> {
     pub(super) fn offset(&self, place: Place) -> usize {
         let text = self.line(place.line);
         let column = text[..text.floor_char_boundary(place.byte)].chars().count();
-        lines::content(self.document.text(), place.line).start + column
+        lines::content(&self.text, place.line).start + column
     }
 
     pub(super) fn place(&self, offset: usize) -> Place {
-        let text = self.document.text();
+        let text = &self.text;
         let offset = offset.min(text.len_chars());
         let line = text.char_to_line(offset);
         match line > self.last_line() {
@@ -195,7 +196,7 @@ impl Engine<'_> {
         }
         self.note_change(before..before, lines.len(), 0);
         self.end_last_line();
-        let at = self.document.text().line_to_char(before);
+        let at = self.text.line_to_char(before);
         self.edit(at..at, &(lines.join("\n") + "\n"));
         self.move_marks(before..before, lines.len());
     }
@@ -207,7 +208,7 @@ impl Engine<'_> {
         let left = usize::from(lines.len() == self.line_count());
         self.note_change(lines.clone(), left, 0);
         self.end_last_line();
-        let text = self.document.text();
+        let text = &self.text;
         self.edit(
             text.line_to_char(lines.start)..text.line_to_char(lines.end),
             "",
@@ -228,7 +229,7 @@ impl Engine<'_> {
 
     /// Vim ends every line that it writes.
     fn end_last_line(&mut self) {
-        let text = self.document.text();
+        let text = &self.text;
         if text.len_lines() == self.line_count() {
             self.edit(text.len_chars()..text.len_chars(), "\n");
         }
@@ -236,13 +237,50 @@ impl Engine<'_> {
 
     fn edit(&mut self, range: Range<usize>, text: &str) {
         let text = text.replace('\n', self.document.line_ending().as_str());
+        if self.text.slice(range.clone()) == text {
+            return;
+        }
+        if range.start < self.unsent_end {
+            self.send_edits();
+        }
+        let (gap, end) = (
+            range.start - self.unsent_end,
+            range.start + text.chars().count(),
+        );
+        self.text.remove(range.clone());
+        self.text.insert(range.start, &text);
+        self.cache.take();
+        match self.unsent.last_mut() {
+            Some(last) if gap == 0 => {
+                last.range.end += range.len();
+                last.text += &text;
+            }
+            last => {
+                let start = last.map_or(0, |it| it.range.end) + gap;
+                self.unsent
+                    .push(Edit::new(start..start + range.len(), text));
+            }
+        }
+        self.unsent_end = end;
+    }
+
+    /// Gives the document a run of edits as one change, since all that follows its text pays for each.
+    pub(super) fn send_edits(&mut self) {
+        let edits = std::mem::take(&mut self.unsent);
         let kind = match self.step_has_edits() {
             true => EditKind::Joined,
             false => EditKind::Single,
         };
-        self.document.change(vec![Edit::new(range, text)], kind);
+        self.unsent_end = 0;
+        if self.document.change(edits, kind) {
+            self.note_edit();
+        }
+    }
+
+    /// Takes the document's text again, after an undo.
+    pub(super) fn reload(&mut self) {
+        self.text = self.document.text().clone();
         self.cache.take();
-        self.note_edit();
     }
 
     /// Refuses a count that would make more text than anyone means to.

@@ -130,6 +130,12 @@ impl Engine<'_> {
             - rest
                 .trim_start_matches(|it: char| it.is_ascii_alphabetic())
                 .len();
+        // `:k` needs no space before its mark.
+        let letters = if letters == 2 && rest.starts_with('k') {
+            1
+        } else {
+            letters
+        };
         let (word, mut rest) = rest.split_at(if letters > 0 {
             letters
         } else {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::address::Addresses;
 use super::command::PutStyle;
 use super::search::Finder;
-use super::state::{Destination, Input};
+use super::state::{Destination, Input, Visits};
 use super::{Engine, Outcome, Place, line, pattern};
 
 /// The most lines that `:p` lists.
@@ -38,11 +38,11 @@ impl Engine<'_> {
             return Ok(());
         }
         self.mark_jump();
-        self.visiting = Some(chosen);
+        self.visiting = Some(Visits::of(chosen));
         self.vim.memory.substituted_in_global = false;
         let mut outcome = Ok(());
         while outcome.is_ok()
-            && let Some(line) = self.visiting.as_mut().and_then(Vec::pop)
+            && let Some(line) = self.visiting.as_mut().and_then(Visits::take_next)
         {
             self.cursor = self.within(Place::new(line, 0));
             outcome = self.ex(command);

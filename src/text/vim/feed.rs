@@ -74,6 +74,9 @@ impl Vim {
         let mut engine = Engine {
             local: self.files.remove(&file).unwrap_or_default(),
             vim: self,
+            text: document.text().clone(),
+            unsent: Vec::new(),
+            unsent_end: 0,
             document,
             file,
             name,
@@ -183,6 +186,7 @@ impl Engine<'_> {
     }
 
     pub fn finish(mut self) -> Output {
+        self.send_edits();
         if !self.printed.is_empty() {
             self.requests
                 .push(Request::List("Lines", std::mem::take(&mut self.printed)));

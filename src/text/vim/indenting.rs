@@ -151,6 +151,9 @@ impl Engine<'_> {
         let (text, level) = (self.line(above), self.vim.options.shift_width);
         let previous = code(&text);
         let mut start = self.heading(above);
+        if block.is_none() && previous.starts_with('}') {
+            return 0;
+        }
         if is_case(previous) && !previous.ends_with('}') || is_access(previous) {
             return self.indent(start) + level;
         }

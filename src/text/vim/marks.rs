@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use super::state::PastSelection;
 use super::{Engine, Extent, Failed, FileId, Outcome, Place, Request, Way, ensure};
 use crate::text::{Position, Revision};
 
@@ -16,6 +17,14 @@ impl Engine<'_> {
             ('\'' | '`', _) => {
                 self.mark_jump();
                 self.local.previous_context = None;
+            }
+            ('<' | '>', None) => {
+                self.local.selection = Some(PastSelection {
+                    extent: Extent::Characters,
+                    anchor: place,
+                    cursor: place,
+                    goal: 0,
+                });
             }
             ('<', Some(selection)) => selection.anchor = place,
             ('>', Some(selection)) => selection.cursor = place,
@@ -220,14 +229,8 @@ impl Engine<'_> {
         {
             *change.1 = *change.0;
         }
-        if let Some(lines) = &mut self.visiting {
-            // They are in falling order, so that only those from the change on need be seen.
-            let affected = lines.partition_point(|&line| line >= old.start);
-            let kept: Vec<_> = lines[..affected]
-                .iter()
-                .filter_map(|&it| moved(it))
-                .collect();
-            lines.splice(..affected, kept);
+        if let Some(visits) = &mut self.visiting {
+            visits.follow(&old, new);
         }
     }
 

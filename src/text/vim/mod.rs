@@ -44,11 +44,13 @@ use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
 use std::rc::Rc;
 
+use ropey::Rope;
+
 pub use options::{Habits, Options};
 
 use self::key::Key;
-use self::state::{Input, Local, Memory, Selected};
-use super::Document;
+use self::state::{Input, Local, Memory, Selected, Visits};
+use super::{Document, Edit};
 
 /// Names a document, so that its marks and history stay with it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -213,6 +215,11 @@ pub struct Vim {
 pub struct Engine<'a> {
     vim: &'a mut Vim,
     document: &'a mut Document,
+    /// The document's text, with the edits that it has not yet been sent.
+    text: Rope,
+    unsent: Vec<Edit>,
+    /// Where the last of those ends in `text`.
+    unsent_end: usize,
     file: FileId,
     /// The file's name, for `%`.
     name: &'a str,
@@ -223,8 +230,8 @@ pub struct Engine<'a> {
     requests: Vec<Request>,
     /// The line that was read last.
     cache: RefCell<Option<(usize, Rc<str>)>>,
-    /// The lines that `:g` has yet to visit, last first, while it runs.
-    visiting: Option<Vec<usize>>,
+    /// While `:g` runs.
+    visiting: Option<Visits>,
     /// The lines that the command under way changes together, if they are several.
     batch: Range<usize>,
     /// What `:p` has printed.

@@ -149,7 +149,7 @@ impl Engine<'_> {
         around: bool,
         count: usize,
     ) -> Outcome<(Place, Reach)> {
-        let (mut start, count) = (self.cursor, count.min(self.document.text().len_chars() + 1));
+        let (mut start, count) = (self.cursor, count.min(self.text.len_chars() + 1));
         let parts = if around { count * 2 } else { count };
         self.go_sentences(Way::Forward);
         if let Some(anchor) = self

@@ -147,6 +147,9 @@ impl Engine<'_> {
         };
         self.operate(&deletion, None)?;
         let (start, emptied) = (selected.start, self.is_empty());
+        if selected.extent == Extent::Lines {
+            self.cursor.byte = 0;
+        }
         let is_lines = register
             .as_ref()
             .ok()

@@ -46,6 +46,40 @@ pub(super) struct Prompt {
     pub top: usize,
 }
 
+/// The lines that `:g` has yet to visit.
+#[derive(Debug)]
+pub(super) struct Visits {
+    /// Last first. Each is short of its line by `shift`, so that an edit above them all moves one number.
+    lines: Vec<isize>,
+    shift: isize,
+}
+
+impl Visits {
+    pub fn of(last_first: Vec<usize>) -> Self {
+        let lines = last_first.into_iter().map(usize::cast_signed).collect();
+        Self { lines, shift: 0 }
+    }
+
+    pub fn take_next(&mut self) -> Option<usize> {
+        Some((self.lines.pop()? + self.shift).cast_unsigned())
+    }
+
+    /// Follows the replacement of some lines by `new` others.
+    pub fn follow(&mut self, old: &Range<usize>, new: usize) {
+        let [start, end] = [old.start, old.end].map(|line| line.cast_signed() - self.shift);
+        let growth = new.cast_signed() - old.len().cast_signed();
+        let near = self
+            .lines
+            .split_off(self.lines.partition_point(|&line| line >= end));
+        self.lines.extend(
+            near.into_iter()
+                .filter(|&line| line < start)
+                .map(|line| line - growth),
+        );
+        self.shift += growth;
+    }
+}
+
 /// A `:s` under way.
 #[derive(Debug, Default)]
 pub(super) struct Substitution {

@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use ropey::Rope;
 
-use super::state::{Span, Step};
+use super::state::{Input, Span, Step};
 use super::{Engine, Outcome, Place, Way, ensure};
 
 impl Engine<'_> {
     /// Makes the next change a step of its own.
     pub(super) fn close_step(&mut self) {
+        self.send_edits();
         self.local.step_is_open = false;
     }
 
@@ -38,7 +39,9 @@ impl Engine<'_> {
 
     fn note_span(&mut self, old: Range<usize>, new: usize) {
         let (origin, marks) = (self.document.origin(), self.named_marks());
-        if old.len() == 1 && new > 0 && !self.batch.contains(&old.start) {
+        let is_typing_on = matches!(self.vim.input, Input::Insert)
+            && self.vim.memory.insertion.start.line < old.start;
+        if old.len() == 1 && new > 0 && !self.batch.contains(&old.start) && !is_typing_on {
             self.keep_line(old.start);
         }
         let local = &mut self.local;
@@ -87,7 +90,7 @@ impl Engine<'_> {
 
     pub(super) fn step_has_edits(&self) -> bool {
         let last = self.local.done.last();
-        last.is_some_and(|step| step.before != step.after)
+        !self.unsent.is_empty() || last.is_some_and(|step| step.before != step.after)
     }
 
     pub(super) fn note_edit(&mut self) {
@@ -134,7 +137,7 @@ impl Engine<'_> {
             if self.local.done.last().is_some_and(is_void) || !take() {
                 return false;
             }
-            self.cache.take();
+            self.reload();
             self.follow_edits(since);
             if let Some(line) = self.document.first_changed_line(since) {
                 self.cursor = self.within(Place::new(line, 0));
@@ -157,7 +160,7 @@ impl Engine<'_> {
                 Way::Forward => self.document.redo(),
             }
         {}
-        self.cache.take();
+        self.reload();
         self.restore(&mut step, &old);
         match way {
             Way::Backward => self.local.undone.push(step),

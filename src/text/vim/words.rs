@@ -68,7 +68,7 @@ impl Engine<'_> {
         let changes = !to_end && operator == Some(Operator::Change);
         let to_end = to_end || changes && self.at(start).is_some_and(|it| !line::is_blank(it));
         let text_end = self.end_of(self.last_line());
-        let count = count.min(self.document.text().len_chars() + 1);
+        let count = count.min(self.text.len_chars() + 1);
         let arrived = (0..count).all(|done| match to_end {
             false if done > 0 && self.cursor == text_end && text_end.byte > 0 => true,
             true => self.on_to_word_end(
