@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::search::Finder;
+use super::finder::Finder;
 use super::state::Offset;
 use super::{Engine, Outcome, Place, Way, pattern};
 

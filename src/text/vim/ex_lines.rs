@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::address::Addresses;
 use super::command::PutStyle;
-use super::search::Finder;
+use super::finder::Finder;
 use super::state::{Destination, Input, Visits};
 use super::{Engine, Outcome, Place, line, pattern};
 

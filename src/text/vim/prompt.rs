@@ -1,9 +1,9 @@
 //! The line at the bottom, on which `:`, `/` and `?` are typed.
 
 use super::command::{Action, Command, Motion, Target};
+use super::finder::Finder;
 use super::key::*;
 use super::line::{self, Class};
-use super::search::Finder;
 use super::state::{Input, Prompt};
 use super::{Engine, Failed, Outcome, Vim, Way, pattern};
 

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::address::{self, Addresses};
+use super::finder::{Finder, Match};
 use super::key::{self, Key};
 use super::pattern::{self, Pattern};
-use super::search::{Finder, Match};
 use super::state::{Flags, Input, Substitution};
 use super::{Engine, Failed, LINE_END, Outcome, Place, line};
 
