@@ -15,10 +15,20 @@ use super::{
     lines,
 };
 
+/// How much of a line decides what follows it. This bounds the work for each of many cursors.
+const LONGEST_CONTEXT: usize = 1000;
+
 impl Document {
-    /// The text between the start of its line and `offset`.
+    /// The text between the start of its line and `offset`, without the middle of a huge line.
     fn line_before(&self, offset: usize) -> String {
-        self.text().slice(self.line_at(offset).start..offset).into()
+        let (start, margin) = (self.line_at(offset).start, self.indentation_at(offset));
+        match offset
+            .checked_sub(LONGEST_CONTEXT)
+            .filter(|&from| from > start + margin.len())
+        {
+            Some(from) => format!("{margin}_{}", self.text().slice(from..offset)),
+            None => self.text().slice(start..offset).into(),
+        }
     }
 
     /// The start of the line, if only blanks lie between it and `offset`.
@@ -29,7 +39,8 @@ impl Document {
     }
 
     fn indentation_at(&self, offset: usize) -> String {
-        lines::indentation(&self.line(self.position(offset).line)).to_owned()
+        let line = self.text().chars_at(self.line_at(offset).start);
+        line.take_while(|c| matches!(c, ' ' | '\t')).collect()
     }
 
     /// That of the statement that opened the block around `offset`.
