@@ -85,7 +85,8 @@ impl Cursors {
     pub fn catch_up(&mut self, document: &Document) {
         if self.revision != document.revision() {
             let shown_at = self.shown_at.map(|offset| self.follow(offset, document));
-            self.place(&self.selections(document).into_owned(), document);
+            let selections = self.selections(document).into_owned();
+            self.place(&selections, document);
             (self.shown_at, self.margin) = (shown_at, Margin::Old);
         }
     }
