@@ -36,11 +36,7 @@ impl Engine<'_> {
     }
 
     fn put_characters(&mut self, register: &Register, put: Put, count: usize) {
-        let mut lines = register.lines.clone();
-        if put.style == PutStyle::Reindented {
-            self.fit_indentation(&mut lines[1..]);
-        }
-        let text = lines.join("\n").repeat(count);
+        let text = register.text().repeat(count);
         if text.is_empty() {
             return;
         }
@@ -50,11 +46,20 @@ impl Engine<'_> {
         }
         let end = self.splice(start..start, &text);
         self.move_marks(start.line + 1..start.line + 1, end.line - start.line);
+        if put.style == PutStyle::Reindented {
+            let mut lines = self.lines(start.line + 1..end.line + 1);
+            self.fit_indentation(&mut lines);
+            (start.line + 1..)
+                .zip(lines)
+                .for_each(|(number, text)| self.set_line(number, &text));
+        }
         let last = Place::new(end.line, line::previous(&self.line(end.line), end.byte));
         self.mark_change(start, last);
         self.cursor = match put.style {
             PutStyle::CursorAfter => end,
+            _ if end.line == start.line && self.vim.is_suspended() => end,
             _ if end.line == start.line => last,
+            _ if text.starts_with('\n') => self.cursor,
             _ => start,
         };
     }
@@ -141,18 +146,26 @@ impl Engine<'_> {
             action: Action::Operate(Operator::Delete, Target::Selection, None),
         };
         self.operate(&deletion, None)?;
+        let (start, emptied) = (selected.start, self.is_empty());
+        if selected.extent == Extent::Lines {
+            self.cursor.byte = 0;
+        }
+        let is_lines = register
+            .as_ref()
+            .ok()
+            .is_none_or(|it| it.extent == Extent::Lines);
+        if selected.extent == Extent::Characters && is_lines && !(emptied && register.is_err()) {
+            let at = self.within(start);
+            self.splice(at..at, "\n");
+            self.move_marks(at.line + 1..at.line + 1, 1);
+        }
         let (mut register, count) = (register?, command.times());
-        let emptied = self.is_empty();
         self.afford(count, register.text().len())?;
         self.keep_on_text();
-        let start = selected.start;
         match (selected.extent, register.extent) {
             (Extent::Lines, _) => self.put_lines(start.line, &register.lines, put.style, count),
             (Extent::Characters, Extent::Lines) => {
-                let at = self.within(start);
-                self.splice(at..at, "\n");
-                self.move_marks(at.line + 1..at.line + 1, 1);
-                self.put_lines(at.line + 1, &register.lines, put.style, count);
+                self.put_lines(start.line + 1, &register.lines, put.style, count);
             }
             (Extent::Block, Extent::Lines) => {
                 let before = match put.way {
