@@ -46,7 +46,7 @@ impl Engine<'_> {
         insertion.opens_lines = opens;
         insertion.auto_indented = opens && indents;
         if opens {
-            insertion.start.byte = 0;
+            (insertion.start.byte, insertion.stop.byte) = (0, 0);
         }
     }
 
@@ -57,6 +57,7 @@ impl Engine<'_> {
         self.forget_goal();
         *self.insertion() = Insertion {
             start: self.cursor,
+            stop: self.cursor,
             ..Insertion::default()
         };
     }
@@ -94,9 +95,17 @@ impl Engine<'_> {
             Some(in_text) => line::margin(&new) + in_text,
             None => line::byte_at_cell(&new, (column + cells).saturating_sub(indent), self.tab()),
         };
-        let start = &mut self.insertion().start;
+        let Insertion {
+            start,
+            stop,
+            stop_is_fixed,
+            ..
+        } = self.insertion();
         if start.line == number && start.byte > 0 {
             start.byte = (start.byte + line::margin(&new)).saturating_sub(margin);
+        }
+        if !*stop_is_fixed {
+            *stop = *start;
         }
     }
 
@@ -119,6 +128,11 @@ impl Engine<'_> {
             let start = self.cursor;
             let insertion = self.insertion();
             (insertion.moved, insertion.start) = (false, start);
+            insertion.stop_is_fixed |=
+                start.byte > insertion.stop.byte && !insertion.keys.is_empty();
+            if !insertion.stop_is_fixed {
+                insertion.stop = start;
+            }
             insertion.keys.clear();
         }
         if !self.local.step_is_open {
@@ -190,12 +204,16 @@ impl Engine<'_> {
                 self.retype(&again);
             }
             self.insertion().keys = keys;
+            self.refresh_goal();
             let end = self.cursor;
             self.drop_unused_indent();
             self.end_typing(end);
+            // The column of an indentation that was taken back is still aimed for.
+            self.local.goal_is_stale = self.cursor == end;
+        } else {
+            self.forget_goal();
         }
         self.local.marks.insert('^', self.cursor);
-        self.forget_goal();
         Ok(())
     }
 
@@ -211,13 +229,13 @@ impl Engine<'_> {
     /// Ctrl+O.
     pub(super) fn suspend_insert(&mut self) -> Outcome {
         self.insertion().repeats = 0;
-        let goal = self.cells(self.cursor).start;
+        let goal = self.local.goal;
         self.finish_typing()?;
         let at_end = self.at(self.cursor).is_none();
         if at_end {
             self.cursor.byte = line::last(&self.own_line());
+            self.aim(goal);
         }
-        self.aim(goal);
         self.vim.memory.suspended = Some(at_end.then_some(self.cursor.line));
         Ok(())
     }
@@ -231,10 +249,10 @@ impl Engine<'_> {
         self.refresh_goal();
         let (text, goal, replaces) = (self.own_line(), self.local.goal, self.insertion().replaces);
         let is_past = goal >= self.cells(self.cursor).end;
+        self.begin_insert();
         if (ended == Some(self.cursor.line) || is_past) && self.cursor.byte == line::last(&text) {
             self.cursor.byte = text.len();
         }
-        self.begin_insert();
         self.aim(goal);
         (self.insertion().moved, self.insertion().replaces) = (true, replaces);
     }
