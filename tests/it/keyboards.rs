@@ -256,5 +256,3 @@ fn ordinary_keys_of_each_terminal_do_what_they_say_in_a_real_pty() {
     pty.wait_until(|_| home.read("a.txt") == "last\n Athree fou_Z\n");
     assert_eq!(pty.raw("\x1cq").exit_code(), 0);
 }
-#[path = "shell.rs"]
-mod shell;

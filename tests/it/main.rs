@@ -46,6 +46,7 @@ mod servers_schedulers;
 mod sessions;
 mod settings;
 mod setup;
+mod shell;
 mod storage;
 mod stress;
 mod support;
