@@ -11,7 +11,7 @@ use regex::Regex;
 use super::exec::{Kernel, LinkError, Options, Program};
 use super::findings::{bare_name, demangle};
 use super::ir::{Symbol, Symbols};
-use super::memory::Memory;
+use super::memory::{Allocation, Memory};
 use super::ptx::{self, Function, Module, ParseError, Variable};
 
 #[derive(Debug, thiserror::Error)]
@@ -103,7 +103,7 @@ fn is_users(variable: &str) -> bool {
     !variable.contains('$') && !variable.starts_with("__unnamed") && !variable.starts_with("__T")
 }
 
-fn variables(symbols: &Symbols, module: usize) -> HashMap<String, super::memory::Allocation> {
+fn variables(symbols: &Symbols, module: usize) -> HashMap<String, Allocation> {
     let names = symbols.modules[module].variables.iter().map(|it| &it.name);
     let each = names.filter(|it| is_users(it)).filter_map(|name| {
         let Symbol::Allocated(allocation) = symbols.find(module, name)? else {

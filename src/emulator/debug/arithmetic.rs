@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::model::Moment;
+use super::value::Value;
 use crate::emulator::ptx::Type;
 
 pub struct Birth {
@@ -100,8 +101,8 @@ pub fn looks_spoiled(bits: u64, bytes: usize, as_halves: bool) -> bool {
 pub fn show(number: f64) -> String {
     let single = number as f32;
     match f64::from(single) == number {
-        true => super::value::Value::Float(single.to_bits()).to_string(),
-        false => super::value::Value::Double(number.to_bits()).to_string(),
+        true => Value::Float(single.to_bits()).to_string(),
+        false => Value::Double(number.to_bits()).to_string(),
     }
 }
 

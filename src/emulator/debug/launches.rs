@@ -5,14 +5,16 @@
 
 use std::collections::VecDeque;
 use std::os::unix::net::UnixStream;
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Weak};
 
 use super::model::{DebugCode, DebugError};
 use super::wire::{Answer, Company, Opening, Question, Reply, Request};
+use crate::emulator::findings::bare_name;
 use crate::emulator::trace::TraceSettings;
 use crate::emulator::trace::wire::{self, Paused};
 use crate::emulator::tracing::{ReplayError, Summary, Tracing, wait_for};
+use crate::words::counted;
 
 /// The most launches that are held at once. Each is a sleeping process.
 const MOST_SESSIONS: u64 = 8;
@@ -30,6 +32,8 @@ pub type Starter = Box<dyn Fn() -> Result<Arc<dyn Traced>, String> + Send>;
 struct Session {
     launch: u64,
     socket: UnixStream,
+    /// It ends with the run that it is a copy of.
+    run: Weak<dyn Traced>,
     is_open: bool,
 }
 
@@ -118,9 +122,8 @@ impl Launches {
         while at.as_ref().is_none_or(|it| it.number < launch) {
             let passed = at.take();
             if let Some(at) = &passed {
-                let room = PINNED_FACTOR * self.settings.detail_bytes() / at.bytes.max(1);
-                if goes_back && launch - at.number < room.min(MOST_SESSIONS) {
-                    self.keep(at.number, tracing.debug_paused()?);
+                if goes_back && launch - at.number < self.room_for(at) {
+                    self.keep(at.number, tracing.debug_paused()?, &run);
                 }
                 tracing.proceed();
             }
@@ -134,7 +137,7 @@ impl Launches {
         Ok(at)
     }
 
-    fn keep(&mut self, launch: u64, socket: UnixStream) {
+    fn keep(&mut self, launch: u64, socket: UnixStream, run: &Arc<dyn Traced>) {
         self.sessions.retain(|it| it.launch != launch);
         if self.sessions.len() as u64 > MOST_SESSIONS {
             self.sessions.pop_front();
@@ -143,44 +146,51 @@ impl Launches {
         self.sessions.push_back(Session {
             launch,
             socket,
+            run: Arc::downgrade(run),
             is_open,
         });
     }
 
     /// Makes the launch's session the last.
     fn reach(&mut self, launch: u64, cancel: &AtomicBool) -> Result<(), DebugError> {
+        self.sessions.retain(|it| it.run.strong_count() > 0);
         if let Some(place) = self.sessions.iter().position(|it| it.launch == launch) {
             let session = self.sessions.remove(place);
             self.sessions.extend(session);
             return Ok(());
         }
-        let socket = match self.tracing().map(|it| it.debug(launch)) {
-            Some(Ok(socket)) => socket,
-            _ => {
-                let Some(at) = self.pause_at(launch, cancel)? else {
-                    let count = crate::words::counted(self.count().unwrap_or(0), "kernel");
-                    let why = format!(
-                        "there is no launch {}: the program launches {count}",
-                        launch + 1
-                    );
-                    return Err(DebugError::Refused(why));
-                };
-                let summary = self.summary(launch);
-                if summary
-                    .is_some_and(|it| it.kernel != crate::emulator::findings::bare_name(&at.symbol))
-                {
-                    let why = "the program made other launches when it was run again, so this one cannot be reached";
-                    return Err(DebugError::Refused(why.into()));
-                }
-                let room = PINNED_FACTOR * self.settings.detail_bytes() / at.bytes.max(1);
-                self.sessions
-                    .drain(..self.sessions.len().saturating_sub(room as usize));
-                let tracing = self.paused.as_ref().and_then(|it| it.0.tracing());
-                tracing.ok_or(DebugError::Lost)?.debug_paused()?
-            }
+        if let Some(run) = self.traced.clone()
+            && let Some(Ok(socket)) = run.tracing().map(|it| it.debug(launch))
+        {
+            self.keep(launch, socket, &run);
+            return Ok(());
+        }
+        let Some(at) = self.pause_at(launch, cancel)? else {
+            let count = counted(self.count().unwrap_or(0), "kernel");
+            let why = format!(
+                "there is no launch {}: the program launches {count}",
+                launch + 1
+            );
+            return Err(DebugError::Refused(why));
         };
-        self.keep(launch, socket);
+        if (self.summary(launch)).is_some_and(|it| it.kernel != bare_name(&at.symbol)) {
+            let why = "the program made other launches when it was run again, so this one cannot be reached";
+            return Err(DebugError::Refused(why.into()));
+        }
+        let excess = self
+            .sessions
+            .len()
+            .saturating_sub(self.room_for(&at) as usize);
+        self.sessions.drain(..excess);
+        let (run, _) = self.paused.clone().ok_or(DebugError::Lost)?;
+        let socket = run.tracing().ok_or(DebugError::Lost)?.debug_paused()?;
+        self.keep(launch, socket, &run);
         Ok(())
+    }
+
+    /// How many launches with this one's memory may be held.
+    fn room_for(&self, at: &Paused) -> u64 {
+        (PINNED_FACTOR * self.settings.detail_bytes() / at.bytes.max(1)).min(MOST_SESSIONS)
     }
 
     pub fn ask(

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::kernel::DebugKernel;
 use super::tracker::{Halt, Tracker, masks};
 use crate::emulator::exec::{Access, AccessKind, Lanes, Probe, Space};
-use crate::emulator::ir::{Addressing, LOCAL_BASE, Operation, SHARED_BASE, Transfer};
+use crate::emulator::ir::{Addressing, Callee, LOCAL_BASE, Operation, SHARED_BASE, Transfer};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Log {
@@ -131,7 +131,7 @@ impl<'a> Logger<'a> {
     pub fn probe(&mut self, probe: &Probe, log: &mut Log) {
         let (instruction, sites) = (probe.instruction, &self.kernel.sites);
         let calls = matches!(&instruction.operation, Operation::Call(call)
-            if !matches!(call.callee, crate::emulator::ir::Callee::Driver(_)) && instruction.guard.is_none());
+            if !matches!(call.callee, Callee::Driver(_)) && instruction.guard.is_none());
         // The threads that have called are the deepest, and so the next to run.
         if std::mem::replace(&mut self.was_call, calls)
             && self.kernel.routines[sites[instruction.site].routine]

@@ -124,6 +124,19 @@ fn follow(
     let latest = follower
         .taints
         .in_memory(cell.address, cell.bytes as usize, cell.thread as usize);
+    // This copy's memory is as the block has left it.
+    if let Some(value) = cell
+        .number(&cell.before(replay))
+        .filter(|it| it.is_finite())
+    {
+        let text = format!(
+            "{} is {} in the debugger's code, which rounds each product and runs the threads in one order",
+            cell.name,
+            show(value)
+        );
+        let (causes, from) = (told(text).causes, None);
+        return Story { causes, from };
+    }
     let mut story = Story {
         causes: Vec::new(),
         from: (latest.is_none() && cell.is_global()).then(|| cell.clone()),

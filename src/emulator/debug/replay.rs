@@ -15,7 +15,7 @@ use super::kernel::DebugKernel;
 use super::model::DebugError;
 use super::wire::Company;
 use crate::emulator::exec::{
-    At, Fault, FaultKind, Kernel, LANES, Lanes, Launch, Observer, coordinates,
+    Access, At, Fault, FaultKind, Glance, Kernel, Lanes, Launch, Observer, coordinates,
 };
 use crate::emulator::findings::Scene;
 use crate::emulator::trace::record::{in_a_fork, reap};
@@ -158,7 +158,7 @@ impl Replay<'_> {
             kernel: launch.kernel.name().into(),
             location: at.location.cloned(),
             block: coordinates(at.block, launch.grid),
-            thread: coordinates((lanes.lowest() % (LANES * LANES)) as u64, launch.block),
+            thread: coordinates(lanes.lowest() as u64, launch.block),
             threads: 1,
             counted_all: true,
         };
@@ -171,11 +171,11 @@ impl Replay<'_> {
 struct Unprobed<'a, O>(&'a mut O);
 
 impl<O: Observer> Observer for Unprobed<'_, O> {
-    fn skim(&mut self, _: &crate::emulator::exec::Glance) -> bool {
+    fn skim(&mut self, _: &Glance) -> bool {
         true
     }
 
-    fn access(&mut self, at: At, access: &crate::emulator::exec::Access) {
+    fn access(&mut self, at: At, access: &Access) {
         self.0.access(at, access);
     }
 }

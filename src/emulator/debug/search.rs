@@ -1,6 +1,7 @@
 //! Tries breakpoints at a halt, and looks for a hit in many blocks.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::ops::Range;
 
 use super::expression::{Expression, Labels, Scope, View, compile};
@@ -9,7 +10,7 @@ use super::log::{Event, Log, Logger};
 use super::model::{Breakpoint, DebugError, Direction, Moment, Position};
 use super::replay::{self, Replay};
 use super::state::State;
-use super::tracker::Halt;
+use super::tracker::{Halt, Tracker};
 use crate::emulator::exec::{Access, At, Observer, Probe, Space};
 
 /// The breakpoints that a kernel has code for.
@@ -59,7 +60,7 @@ impl<'a> Breakpoints<'a> {
                 return Ok(threads.next());
             };
             let key = (place, frame.site);
-            if let std::collections::hash_map::Entry::Vacant(entry) = self.conditions.entry(key) {
+            if let Entry::Vacant(entry) = self.conditions.entry(key) {
                 let condition =
                     compile(text, scope).and_then(|it| match it.is_number(scope.types()) {
                         true => Ok(it),
@@ -152,7 +153,9 @@ impl Searcher<'_> {
             .any(|it| it.1.condition.is_some());
         for event in self.log.events.drain(..) {
             let Event::Halt(halt) = &event else {
-                needs_memory.then(|| state.apply(&event, &self.log.data));
+                if needs_memory {
+                    state.apply(&event, &self.log.data);
+                }
                 continue;
             };
             state.apply(&event, &self.log.data);
@@ -221,7 +224,7 @@ impl Observer for Searcher<'_> {
 pub fn printed(replay: &Replay, at: Position, number: u32) -> Result<Option<Moment>, DebugError> {
     struct Listener<'a> {
         at: Position,
-        tracker: super::tracker::Tracker<'a>,
+        tracker: Tracker<'a>,
         moments: Vec<Moment>,
         wanted: usize,
     }
@@ -250,7 +253,7 @@ pub fn printed(replay: &Replay, at: Position, number: u32) -> Result<Option<Mome
     replay.apart(|| {
         let mut listener = Listener {
             at,
-            tracker: super::tracker::Tracker::new(&replay.kernel, replay.threads()),
+            tracker: Tracker::new(&replay.kernel, replay.threads()),
             moments: Vec::new(),
             wanted: number as usize,
         };

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::kernel::{DebugKernel, EXIT, FAULT, Mark};
 use super::model::Moment;
-use crate::emulator::exec::{Caller, Lanes, Probe};
+use crate::emulator::exec::{Caller, Lanes, Mask, Probe};
 use crate::emulator::ir::Operation;
 
 /// Threads that come to a mark together.
@@ -196,7 +196,7 @@ pub mod masks {
 
 impl Moment {
     /// Whether it is the fault of one of these lanes.
-    pub fn is_fault_of(self, warp: usize, lanes: crate::emulator::exec::Mask) -> bool {
+    pub fn is_fault_of(self, warp: usize, lanes: Mask) -> bool {
         self.mark == FAULT && self.hit > 0 && Lanes::of_warp(warp, lanes).has(self.thread as usize)
     }
 }

@@ -5,7 +5,7 @@ use super::model::{Cause, DebugError, Moment, Position};
 use super::replay::{self, Replay};
 use super::tracker::Tracker;
 use super::wire::{Cell, History, Inquiry, Until};
-use crate::emulator::exec::{Access, AccessKind, At, Observer, Probe, Space};
+use crate::emulator::exec::{Access, AccessKind, At, FaultKind, Mask, Observer, Probe, Space};
 use crate::emulator::findings::bare_name;
 use crate::emulator::ir::{PARAM_BASE, SHARED_BASE};
 
@@ -283,13 +283,7 @@ impl Observer for Watcher<'_> {
         }
     }
 
-    fn fault(
-        &mut self,
-        at: At,
-        warp: usize,
-        lanes: crate::emulator::exec::Mask,
-        _: &crate::emulator::exec::FaultKind,
-    ) {
+    fn fault(&mut self, at: At, warp: usize, lanes: Mask, _: &FaultKind) {
         if let Some((block, _, Some(until))) = self.followed {
             (block == at.block && until.is_fault_of(warp, lanes)).then(replay::stop);
         }

@@ -133,3 +133,13 @@ fn a_nan_leads_back_to_the_overflow_that_began_it() {
     );
     assert_eq!(session.landing(&causes[1]).3, line("lowest").line);
 }
+
+#[test]
+fn launches_are_reached_again_in_any_order() {
+    let mut session = Session::of("history");
+    for launch in [7, 10, 5, 7, 12, 10] {
+        session.visit((launch, 0, 0), "old", 1);
+        let bumps = launch - 1 - u64::from(launch > 8);
+        assert_eq!(session.value("data[0]"), bumps.to_string());
+    }
+}
