@@ -192,13 +192,11 @@ pub fn receive_socket(socket: &UnixStream) -> Option<UnixStream> {
         MsgFlags::MSG_CMSG_CLOEXEC,
     );
     let message = recvmsg::<()>(socket.as_raw_fd(), parts, Some(&mut space), flags).ok()?;
-    match message.cmsgs().ok()?.next()? {
-        // SAFETY: the kernel has just made this descriptor for us.
-        ControlMessageOwned::ScmRights(all) => {
-            Some(unsafe { UnixStream::from_raw_fd(*all.first()?) })
-        }
-        _ => None,
-    }
+    let ControlMessageOwned::ScmRights(all) = message.cmsgs().ok()?.next()? else {
+        return None;
+    };
+    // SAFETY: the kernel has just made this descriptor for us.
+    Some(unsafe { UnixStream::from_raw_fd(*all.first()?) })
 }
 
 /// Whether it has something to read, or has been closed, within so long.
