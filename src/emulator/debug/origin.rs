@@ -162,7 +162,9 @@ fn follow(
 fn source(labels: &Labels, asked: &Cell, mut address: u64, bytes: usize) -> Cell {
     let scalar = match asked.scalar {
         Some(own) if own.bytes() == bytes => Some(own),
-        Some(own) if own.bytes() < bytes && bytes != 4 && !asked.address.is_multiple_of(bytes as u64) => {
+        Some(own)
+            if own.bytes() < bytes && bytes != 4 && !asked.address.is_multiple_of(bytes as u64) =>
+        {
             address += asked.address % bytes as u64;
             Some(own)
         }
