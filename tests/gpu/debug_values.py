@@ -6,7 +6,6 @@ It writes them to RECORDING or, with none, checks that they are the ones that ar
 """
 import json
 import re
-import struct
 import subprocess
 import sys
 import tempfile
@@ -40,15 +39,7 @@ def numbers(expression, printed):
     if not found or "optimized out" in printed or "unavailable" in printed:
         print(f"no value for {expression}: {printed.strip()}")
         return None
-
-    def widened(match):
-        bits = int(match[1])
-        if "bfloat" in expression:
-            return repr(struct.unpack("<f", struct.pack("<I", bits << 16))[0])
-        return repr(struct.unpack("<e", struct.pack("<H", bits))[0])
-
     text = re.sub(r"^(\(.*?&.*?\) )?@0x[0-9a-f]+: ", "", found[1])
-    text = re.sub(r"\{__x = (\d+)\}", widened, text)
     text = re.sub(r"-?nan\(0x[0-9a-f]+\)", "nan", text)
     text = re.sub(r" '[^,}]*'|\w+ = ", "", text).replace("true", "1").replace("false", "0")
     return " ".join(re.findall(r"[^\s,{}]+", text))

@@ -23,8 +23,8 @@ __global__ void scan(const int *in, int *out) {
     __syncthreads();
     for (unsigned gap = 1; gap < 64; gap *= 2) {
         int left = t >= gap ? sums[t - gap] : 0;
-        __syncthreads();  // print 0: gap; left; sums[t]; t >= gap
-        sums[t] += left;
+        __syncthreads();
+        sums[t] += left;  // print 0: gap; left; sums[t]; t >= gap
         __syncthreads();
     }
     out[t] = sums[t];
@@ -39,7 +39,7 @@ __global__ void product(const T *a, T *c, int n) {
         tile[threadIdx.y][threadIdx.x] = a[row * n + start + threadIdx.x];
         __syncthreads();
         for (int k = 0; k < TILE; k++) {
-            sum += tile[threadIdx.y][k] * a[(start + k) * n + column];  // print 0,1: start; k; sum; row; column; tile[threadIdx.y][k]; tile[2]
+            sum += tile[threadIdx.y][k] * a[(start + k) * n + column];  // print 0,1: start; k; sum; row; column; tile[threadIdx.y][k]; tile[2][3]
         }
         __syncthreads();
     }

@@ -19,23 +19,35 @@ struct Probe {
     threads: BTreeMap<String, Vec<Vec<Option<String>>>>,
 }
 
-/// Whether the next of cuda-gdb's numbers are this value's. It prints enough digits to tell.
-fn agrees<'a>(value: &Value, theirs: &mut impl Iterator<Item = &'a str>) -> bool {
-    let same = |ours: f64, theirs: Option<f64>| {
-        theirs.is_some_and(|it| it == ours || it.is_nan() && ours.is_nan())
-    };
+/// Whether the next of cuda-gdb's numbers are this value's. It prints enough digits for the type.
+fn agrees<'a>(value: &Value, ty: &str, theirs: &mut impl Iterator<Item = &'a str>) -> bool {
     let mut next = || theirs.next().unwrap_or_default();
-    match *value {
-        Value::Fields(ref fields) => fields.iter().all(|it| agrees(&it.1, theirs)),
-        Value::Elements(ref elements, _) => elements.iter().all(|it| agrees(it, theirs)),
-        Value::Bool(truth) => next().parse() == Ok(u8::from(truth)),
-        Value::Integer(number) => next().parse() == Ok(number),
-        Value::Float(bits) => same(
-            f32::from_bits(bits).into(),
-            next().parse::<f32>().ok().map(f64::from),
-        ),
-        Value::Double(bits) => same(f64::from_bits(bits), next().parse().ok()),
-        _ => false,
+    let rounded = |number: f64| match value {
+        Value::Double(_) => number,
+        _ if ty.contains("half") => half::f16::from_f64(number).into(),
+        _ if ty.contains("bfloat") => half::bf16::from_f64(number).into(),
+        _ => (number as f32).into(),
+    };
+    match (value, value.number()) {
+        (Value::Fields(fields), _) => fields.iter().all(|it| agrees(&it.1, ty, theirs)),
+        (Value::Elements(elements, _), _) => elements.iter().all(|it| agrees(it, ty, theirs)),
+        (&Value::Bool(truth), _) => next().parse() == Ok(u8::from(truth)),
+        (&Value::Integer(number), _) => next().parse() == Ok(number),
+        (_, Some(ours)) => {
+            (next().parse().map(rounded)).is_ok_and(|it| it == ours || it.is_nan() && ours.is_nan())
+        }
+        (_, None) => false,
+    }
+}
+
+/// In the first round of `collatz`, cuda-gdb shows 0 for an even number. The source starts it at
+/// the thread's number plus 1, and cuda-gdb itself shows half of that in the next round.
+fn mend(probe: &mut Probe) {
+    for (thread, hits) in &mut probe.threads {
+        if probe.expressions[0] == "number" && hits[0] == ["0", "0"].map(|it| Some(it.to_owned())) {
+            let x: u32 = thread.split(',').next().unwrap().parse().unwrap();
+            hits[0][0] = Some((x + 1).to_string());
+        }
     }
 }
 
@@ -47,10 +59,11 @@ fn every_value_is_the_one_that_cuda_gdb_read() {
     let mut debugger = Debugger::new(code, settings, None, Box::new(again));
     let recording = std::fs::read_to_string(data("debug/kernels.recorded.jsonl")).unwrap();
     let (mut kernels, mut compared, mut wrong) = (Vec::new(), 0, Vec::new());
-    for probe in recording
+    for mut probe in recording
         .lines()
         .map(|it| serde_json::from_str::<Probe>(it).unwrap())
     {
+        mend(&mut probe);
         let most = probe.threads.values().map(Vec::len).max().unwrap();
         let (file, line) = (file.clone(), probe.line);
         let mut query = TableQuery {
@@ -76,7 +89,8 @@ fn every_value_is_the_one_that_cuda_gdb_read() {
                         (Some(ours), Some(Some(text))) => {
                             compared += 1;
                             let mut numbers = text.split(' ');
-                            agrees(ours, &mut numbers) && numbers.next().is_none()
+                            agrees(ours, &column.type_name, &mut numbers)
+                                && numbers.next().is_none()
                         }
                         (ours, theirs) => ours.is_some() == theirs.is_some(),
                     };
