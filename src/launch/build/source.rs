@@ -1,6 +1,6 @@
 //! A plan from a source: its device code alone is compiled, so it needs no `main` and no libraries.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use super::choice::choose;
@@ -74,7 +74,7 @@ impl Probed {
         super::add_flags(file, &mut request)?;
         let (headings, all) = read_headings(builder, &request);
         let choice = choose(file, &headings, |word| {
-            all.contains(word) || all.contains("##")
+            all.contains(word) || may_be_pasted(word, &all)
         })?;
         let parameters = choice.heading.iter().flat_map(|it| &it.parameters);
         let written: String = parameters.map(|it| &*it.written).collect();
@@ -171,6 +171,13 @@ impl Probed {
             ptx,
         })
     }
+}
+
+/// Whether a macro of `text` could make the name with `##`, from parts that stand in it.
+fn may_be_pasted(name: &str, text: &str) -> bool {
+    let words = HashSet::<&str>::from_iter(text.split(|c: char| !c.is_alphanumeric()));
+    let is_cut = |at| (name.split_at_checked(at)).is_some_and(|it| words.contains(it.0) && words.contains(it.1));
+    text.contains("##") && (name.contains('_') || (1..name.len()).any(is_cut))
 }
 
 /// Leaves out what the compiler said of the lines that we added, unless the file is to blame.

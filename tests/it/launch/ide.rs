@@ -49,8 +49,8 @@ fn one_key_captures_a_launch_and_debugs_it() {
         .keys("<alt+7><down><down><down><down><down><down><down><down><down><down><down><down>");
     ide.wait_for("Capture")
         .keys("c")
-        .wait_for("Saved add-3.launch.toml")
+        .wait_for("Saved add-2.launch.toml")
         .wait_for("thread 0");
-    assert!(home.read("add-3.launch.toml").contains("n = 300000"));
+    assert!(home.read("add-2.launch.toml").contains("n = 300000"));
     ide.keys("<f5>").wait_for("sum is as expected");
 }
