@@ -176,7 +176,9 @@ impl Probed {
 /// Whether a macro of `text` could make the name with `##`, from parts that stand in it.
 fn may_be_pasted(name: &str, text: &str) -> bool {
     let words = HashSet::<&str>::from_iter(text.split(|c: char| !c.is_alphanumeric()));
-    let is_cut = |at| (name.split_at_checked(at)).is_some_and(|it| words.contains(it.0) && words.contains(it.1));
+    let is_cut = |at| {
+        (name.split_at_checked(at)).is_some_and(|it| words.contains(it.0) && words.contains(it.1))
+    };
     text.contains("##") && (name.contains('_') || (1..name.len()).any(is_cut))
 }
 

@@ -3,7 +3,7 @@
 use regex::escape;
 
 use super::kernel::{Guesser, captured, matches};
-use super::reach::{Reach, Size};
+use super::reach::{Blocks, Reach, Size};
 use super::rows::{Row, RowKind};
 use crate::arrays::Element;
 use crate::cxx;
@@ -12,6 +12,7 @@ use crate::geometry::{Axis, Dim3};
 use crate::launch::headings::{Parameter, Record};
 use crate::launch::types::Type;
 
+const BINS: i128 = 256;
 /// Whole numbers that are not the size of an array, by words in their names.
 const SMALL: [(&str, i128); 7] = [
     ("radius|halo|^r$|pad", 2),
@@ -25,7 +26,7 @@ const SMALL: [(&str, i128); 7] = [
         "stride|^step|^inc|dilation|seed|flag|mode|^val|^key|target|threshold",
         1,
     ),
-    ("bins|buckets", 256),
+    ("bins|buckets", BINS),
     ("^ld[a-z]?$|pitch", 160),
 ];
 /// Sides that any usual tile divides, and that no two products of are equal.
@@ -149,81 +150,23 @@ impl Guesser<'_> {
                 format!("2 * {threads} * {bytes}"),
             ));
         }
-        // For an array whose indices depend on data, or are not followed.
-        let ample = match &reach.sizes[..] {
-            [] => Axis::ALL[..self.rank]
-                .iter()
-                .map(|it| format!("grid.{it} * block.{it}"))
-                .collect(),
-            [one] if self.rank > 1 => vec![one.name.clone(); self.rank],
-            all => Vec::from_iter(all.iter().map(|it| it.name.clone())),
-        };
-        let ample = ample.join(" * ");
-        let is_input = |parameter: &Parameter| {
-            let mut accesses = reach
-                .body
-                .accesses
-                .iter()
-                .filter(|it| Some(&it.array) == parameter.name.as_ref());
-            let is_const = parameter
-                .written
-                .split('*')
-                .next()
-                .is_some_and(|it| it.contains("const"));
-            is_const
-                || accesses.clone().next().is_some() && accesses.all(|it| it.mode == Mode::Read)
-        };
-        let is_pointer = |it: &&Parameter| matches!(self.type_of(it).1, Some(Type::Pointer(_)));
-        let has_input = self
-            .heading
-            .parameters
-            .iter()
-            .filter(is_pointer)
-            .any(is_input);
         for (number, parameter) in (1..).zip(&self.heading.parameters) {
             let name = parameter.name.clone().unwrap_or(number.to_string());
             let (type_name, of) = self.type_of(parameter);
             let sized = sizes.iter().find(|it| it.0.name == name).map(|it| it.1);
             let whole = sized.or(reach.fixed.iter().find(|it| it.0 == name).map(|it| it.1));
-            let is_read = reach
-                .body
-                .accesses
-                .iter()
-                .any(|it| it.array == name && it.mode == Mode::Read);
             let (kind, text) = match (&of, whole) {
                 (Some(Type::Pointer(to)), _) => {
-                    let bins = reach
-                        .fixed
-                        .iter()
-                        .find(|it| it.1 == 256)
-                        .map(|it| it.0.clone());
-                    let is_counted = reach
-                        .body
-                        .accesses
-                        .iter()
-                        .any(|it| it.array == name && it.mode == Mode::Atomic);
-                    let count = reach
-                        .length(&name, &grid)
-                        .or(is_counted.then(|| bins.unwrap_or("256".into())));
-                    let count = count.unwrap_or_else(|| ample.clone());
-                    let fill = if is_input(parameter) || is_read && !has_input {
-                        "random"
-                    } else {
-                        "zeros"
-                    };
-                    (
-                        RowKind::Pointer,
-                        match **to {
-                            Type::Unknown if type_name.contains("void") => {
-                                format!("{{ {fill} = \"{count}\", type = \"float32\" }}")
-                            }
-                            Type::Pointer(_) => format!(
-                                "[{}]",
-                                vec![format!("{{ {fill} = \"{ample}\" }}"); 4].join(", ")
-                            ),
-                            _ => format!("{fill} {count}"),
-                        },
-                    )
+                    (RowKind::Pointer, self.array(parameter, to, &reach, &grid))
+                }
+                // One block has a thread for each element.
+                (_, Some(_))
+                    if sizes.len() == 1
+                        && sized.is_some()
+                        && self.is_one_block()
+                        && reach.block.count() > 1 =>
+                {
+                    (RowKind::Value, reach.block.x.to_string())
                 }
                 (_, Some(whole)) => (RowKind::Value, whole.to_string()),
                 _ => (RowKind::Value, self.value(parameter, 0)),
@@ -231,6 +174,72 @@ impl Guesser<'_> {
             rows.push(row(&name, kind, &type_name, text));
         }
         rows
+    }
+
+    /// What fills the array behind a pointer, and how much of it.
+    fn array(&self, parameter: &Parameter, to: &Type, reach: &Reach, grid: &[Blocks]) -> String {
+        let modes = |parameter: &Parameter| {
+            let own = (reach.body.accesses.iter())
+                .filter(|it| Some(&it.array) == parameter.name.as_ref());
+            Vec::from_iter(own.map(|it| it.mode))
+        };
+        let is_input = |parameter: &Parameter| {
+            let is_const =
+                (parameter.written.split('*').next()).is_some_and(|it| it.contains("const"));
+            matches!(self.type_of(parameter).1, Some(Type::Pointer(_)))
+                && (is_const || modes(parameter) == [Mode::Read])
+        };
+        let (name, own) = (
+            parameter.name.as_deref().unwrap_or_default(),
+            modes(parameter),
+        );
+        let is_updated = own.contains(&Mode::Read)
+            || matches(
+                &format!(r"\b{}\s*\[[^;=]*\]\s*[*/]=", escape(name)),
+                &self.heading.body,
+            );
+        let is_random =
+            is_input(parameter) || is_updated && !self.heading.parameters.iter().any(is_input);
+        let fill = if is_random { "random" } else { "zeros" };
+        // For an array whose indices depend on data, or are not followed.
+        let ample = match &reach.sizes[..] {
+            [] => Axis::ALL[..self.rank]
+                .iter()
+                .map(|it| format!("grid.{it} * block.{it}"))
+                .collect(),
+            [one] if self.rank == 1 => vec![one.name.clone(), "32".into()],
+            [one] => vec![one.name.clone(); self.rank],
+            all => Vec::from_iter(all.iter().map(|it| it.name.clone())),
+        };
+        let ample = ample.join(" * ");
+        let bins = reach.fixed.iter().find(|it| it.1 == BINS);
+        let bins = bins.map_or(BINS.to_string(), |it| it.0.clone());
+        let count = reach
+            .length(name, grid)
+            .or(own.contains(&Mode::Atomic).then_some(bins));
+        let count = count.unwrap_or_else(|| ample.clone());
+        // Its numbers may choose among a histogram's few bins.
+        let counted = reach
+            .body
+            .accesses
+            .iter()
+            .filter(|it| it.mode == Mode::Atomic);
+        let few = counted
+            .filter_map(|it| reach.length(&it.array, grid)?.parse::<i128>().ok())
+            .find(|it| (2..BINS).contains(it));
+        match (to, few) {
+            (Type::Number(element), Some(bins)) if is_random && !element.is_real() => {
+                format!("{{ random = \"{count}\", max = {} }}", bins - 1)
+            }
+            (Type::Unknown, _) if parameter.written.contains("void") => {
+                format!("{{ {fill} = \"{count}\", type = \"float32\" }}")
+            }
+            (Type::Pointer(_), _) => format!(
+                "[{}]",
+                vec![format!("{{ {fill} = \"{ample}\" }}"); 4].join(", ")
+            ),
+            _ => format!("{fill} {count}"),
+        }
     }
 
     /// In TOML, for what is neither an array nor its size, and for a structure's fields.

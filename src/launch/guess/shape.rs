@@ -3,15 +3,33 @@
 use super::kernel::{Guesser, captured, matches};
 use super::reach::{Blocks, Reach};
 use crate::geometry::{Axis, Dim3};
+use crate::launch::headings::Heading;
 
 impl Guesser<'_> {
+    /// Whether it may learn which thread it is from a function or a macro.
+    fn hides_its_index(&self) -> bool {
+        let body = &self.heading.body;
+        let is_called = |it: &Heading| it.body.contains("Idx") && body.contains(&it.name);
+        !body.contains("Idx")
+            && (matches(r"this_grid|thread_rank|(?-i:[A-Z_]{6,})\s*\(", body)
+                || self
+                    .all
+                    .functions
+                    .iter()
+                    .any(|it| !it.is_kernel && is_called(it)))
+    }
+
+    pub(super) fn is_one_block(&self) -> bool {
+        !self.heading.body.contains("blockIdx") && !self.hides_its_index()
+    }
+
     pub(super) fn block(&self, reach: &mut Reach) -> Dim3 {
         let body = &self.heading.body;
         let uses = |axis: Axis| matches(&format!(r"threadIdx\s*\.\s*{axis}"), body);
         let usual = match (uses(Axis::Y), uses(Axis::Z)) {
             (_, true) => Dim3::new(8, 8, 4),
             (true, _) => Dim3::new(16, 16, 1),
-            _ if !uses(Axis::X) && body.contains("blockIdx") => Dim3::ONE,
+            _ if !uses(Axis::X) && !self.hides_its_index() => Dim3::ONE,
             _ => Dim3::line(256),
         };
         // No constant is mistaken for the size of this block.
@@ -50,7 +68,6 @@ impl Guesser<'_> {
         let mut unused = Vec::from_iter(reach.sizes.iter().filter(|it| !reach.uses(&it.name)));
         let each = Axis::ALL.into_iter().take(self.rank).map(|axis| {
             let is_used = matches(&format!(r"blockIdx\s*\.\s*{axis}"), &self.heading.body);
-            let is_hidden = self.rank == 1 && !self.heading.body.contains("threadIdx");
             let number = |blocks: i128| Blocks {
                 formula: blocks.to_string(),
                 trials: [blocks; 2],
@@ -66,7 +83,7 @@ impl Guesser<'_> {
                 .or(reach.sizes.first());
             match reach.grid_by_guard(axis) {
                 Some(blocks) => blocks,
-                None if !is_used && !is_hidden => number(1),
+                None if !is_used && !self.hides_its_index() => number(1),
                 None => match unused.pop().or(nearest.filter(|_| by_threads)) {
                     Some(size) => reach.grid_for(axis, size),
                     None => number(4),

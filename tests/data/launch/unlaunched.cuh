@@ -122,3 +122,31 @@ __global__ void add_bias(float* x, const float* bias, int batch, int features) {
 }
 
 __global__ void number(int* out) { out[blockIdx.x * blockDim.x + threadIdx.x] = threadIdx.x; }
+
+__global__ void alone(float* values, int n) {
+    for (int i = 0; i < n; i++) values[i] *= 2;
+}
+
+__global__ void reverse(int* data, int n) {
+    __shared__ int copy[256];
+    copy[threadIdx.x] = data[threadIdx.x];
+    __syncthreads();
+    data[threadIdx.x] = copy[n - 1 - threadIdx.x];
+}
+
+__device__ int global_index() { return blockIdx.x * blockDim.x + threadIdx.x; }
+
+__global__ void negate(const float* in, float* out, int n) {
+    int i = global_index();
+    if (i < n) out[i] = -in[i];
+}
+
+__global__ void count_faces(const int* rolls, int* faces, int n) {
+    __shared__ int own[6];
+    int t = threadIdx.x, i = blockIdx.x * blockDim.x + t;
+    if (t < 6) own[t] = 0;
+    __syncthreads();
+    if (i < n) atomicAdd(&own[rolls[i]], 1);
+    __syncthreads();
+    if (t < 6) atomicAdd(&faces[t], own[t]);
+}

@@ -57,7 +57,7 @@ fn the_samples_kernels_agree_as_its_comment_says() {
 #[test]
 fn every_guess_runs_with_no_findings() {
     let (home, drafts) = (home(), drafts());
-    assert_eq!(drafts.len(), 15);
+    assert_eq!(drafts.len(), 19);
     for draft in drafts {
         let name = draft.path.to_str().unwrap();
         home.write(name, draft.to_toml().unwrap());
