@@ -25,7 +25,7 @@ pub struct Guesser<'a> {
 }
 
 pub fn matches(pattern: &str, text: &str) -> bool {
-    Regex::new(&format!("(?i-u){pattern}")).is_ok_and(|it| it.is_match(text))
+    Regex::new(&format!("(?i){pattern}")).is_ok_and(|it| it.is_match(text))
 }
 
 pub fn captured<'t>(pattern: &str, text: &'t str) -> Option<&'t str> {

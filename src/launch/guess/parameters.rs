@@ -207,7 +207,9 @@ impl Guesser<'_> {
                 .iter()
                 .map(|it| format!("grid.{it} * block.{it}"))
                 .collect(),
-            [one] if self.rank == 1 => vec![one.name.clone(), "32".into()],
+            [one] if self.rank == 1 && matches!(to, Type::Number(_)) => {
+                vec![one.name.clone(), "32".into()]
+            }
             [one] => vec![one.name.clone(); self.rank],
             all => Vec::from_iter(all.iter().map(|it| it.name.clone())),
         };
