@@ -1,7 +1,9 @@
-// A kernel needs no main. Put the cursor in one and press F5, F4 or F9: a form guesses its
-// launch, and Enter runs it. The answers are kept in NAME.launch.toml, beside this file.
+// A kernel needs no main. Put the cursor in one and press F5, F4 or F9:
+// a form guesses its launch, and Enter runs it. The answers are kept in
+// NAME.launch.toml, beside this file.
 //
-// To check one kernel against the other, open softmax_block.launch.toml and give `out` this:
+// To check one kernel against the other, open softmax_block.launch.toml
+// and give `out` this:
 //     expect = { kernel = "softmax_thread<float>" }
 
 // One thread for each row.

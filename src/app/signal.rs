@@ -136,7 +136,7 @@ pub enum Signal {
     /// With whether there now is one.
     LaunchMade(bool),
     /// Saves a launch of the last run: its kernel, its number among that kernel's, and where it ran.
-    CaptureWanted(String, u64, super::preparation::Where),
+    CaptureWanted(String, u64, crate::host::On),
 
     // GPUs.
     /// Asks for a fresh reading, even while the pane is hidden. `GpusRead` answers.

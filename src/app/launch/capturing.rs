@@ -10,6 +10,7 @@ use crate::app::traced::DebugFocus;
 use crate::app::{Context, Location, Origin, Signal};
 use crate::emulator::capture::{LIMIT_MB, Wanted, megabytes};
 use crate::emulator::findings::{SourceLine, bare_name};
+use crate::host::On;
 use crate::run::RunRequest;
 use crate::text::Position;
 
@@ -54,7 +55,11 @@ impl Capturing {
                     nth: *nth,
                     limit_bytes: LIMIT_MB * 1_000_000,
                 };
-                self.wanted = Some((wanted, *place));
+                let place = match place {
+                    On::Cpu => Where::Cpu,
+                    _ => Where::Gpu,
+                };
+                self.wanted = Some((wanted, place));
                 self.begin(cx);
             }
             Signal::RunStarted(_) => self.input.clear(),

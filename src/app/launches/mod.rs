@@ -7,12 +7,12 @@ use std::sync::Arc;
 use crossterm::event::KeyCode;
 
 use super::commands::commands;
-use super::preparation::Where;
 use super::{Context, Feature, Location, Pane, PaneInput, Scroll, Signal, Workspace};
 use crate::compile::Component;
 use crate::emulator::findings::{SourceLine, bare_name};
 use crate::emulator::streams::{Entry, Operation, Schedule};
 use crate::geometry::Shape;
+use crate::host::On;
 use crate::run::launches::{Recording, Refused, Unrecorded, Work, units};
 use crate::run::ncu::Choice;
 use crate::settings::{Change, Layer};
@@ -284,14 +284,14 @@ impl Launches {
                 let all = self.recording()?.work[..=index].iter();
                 (
                     all.map(|it| Row::Work(0, it)).filter(is_same).count(),
-                    Where::Gpu,
+                    On::Gpu,
                 )
             }
             Row::Emulated(index, _) => {
                 let all = self.schedule.as_ref()?.entries[..=index].iter();
                 (
                     all.map(|it| Row::Emulated(0, it)).filter(is_same).count(),
-                    Where::Cpu,
+                    On::Cpu,
                 )
             }
             Row::Refused(_) => return None,

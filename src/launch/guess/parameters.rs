@@ -45,6 +45,8 @@ const MANY_TRIALS: [[i128; 2]; 7] = [
     [89, 97],
 ];
 
+type Valued<T> = Vec<(T, i128)>;
+
 impl Guesser<'_> {
     fn type_of(&self, parameter: &Parameter) -> (String, Option<Type>) {
         let name = self.instantiated(&parameter.type_name());
@@ -59,7 +61,7 @@ impl Guesser<'_> {
     }
 
     /// The whole-number parameters: the sizes with their values, and the rest.
-    fn integers(&self) -> (Vec<(Size, i128)>, Vec<(String, i128)>) {
+    fn integers(&self) -> (Valued<Size>, Valued<String>) {
         let is_integer = |it: &&Parameter| matches!(self.type_of(it).1, Some(Type::Number(element)) if !element.is_real() && element.bytes() > 1);
         let names = self
             .heading
