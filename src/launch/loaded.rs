@@ -6,6 +6,7 @@ use super::contents;
 use super::devices::Device;
 use super::setup::{ArrayFile, Buffer, Fill, Packed, Setup};
 use crate::arrays::Array;
+use crate::emulator::trace::declare_extents;
 
 /// Dropping it frees the buffers.
 pub struct Loaded<'a, D: Device> {
@@ -41,6 +42,7 @@ impl<'a, D: Device> Loaded<'a, D> {
             let address =
                 address.with_context(|| format!("{} ({} bytes)", buffer.name, buffer.bytes()))?;
             loaded.addresses.push(address);
+            declare_extents(address, &buffer.shape);
             (loaded.moves).extend(
                 buffer
                     .address

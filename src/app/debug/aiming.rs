@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::contents::Stage;
 use super::values::Motion;
-use super::{Debugger, Effect, Selection, Target, View, buffers};
+use super::{Debugger, Effect, Selection, Target, View, breakpoints, buffers};
 use crate::app::picture::Request;
 use crate::app::traced::{self, DebugFocus, DebugTarget, Status, Traced};
 use crate::app::{Context, Pane, Signal, Workspace};
@@ -30,7 +30,10 @@ impl Debugger {
             && launch
                 .flatten()
                 .is_none_or(|it| it.launch.findings.is_empty());
-        let is_ready = !self.is_old(cx) && self.current().is_some_and(is_of_it) && !is_unchecked;
+        // A launch file on screen may not be the one that was traced, or as it was.
+        let is_unseen = aim.launch.is_none() && !breakpoints::is_in_code(cx);
+        let is_ready =
+            !self.is_old(cx) && self.current().is_some_and(is_of_it) && !is_unchecked && !is_unseen;
         let check_level = match aim.target {
             DebugTarget::Finding => CheckLevel::Full,
             _ => CheckLevel::Basic,

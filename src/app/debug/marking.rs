@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::question::RowKind;
-use super::values::Shown;
+use super::values::{Motion, Shown};
 use super::{Debugger, View, reading};
 use crate::app::traced::cursor;
 use crate::app::{Context, Pane, Signal};
@@ -29,7 +29,7 @@ impl Debugger {
         let shown = self.values.shown.as_deref().filter(|_| is_seen);
         let place =
             shown.and_then(|it| Some((it, it.selection.recorded.code.locate(it.at(), cx)?)));
-        let is_old = shown.is_some_and(|it| it.selection.recorded.code.is_edited(cx));
+        let is_old = shown.is_some_and(|it| it.selection.recorded.is_edited(cx));
         for buffer in cx.buffers.iter_mut() {
             let (document, mut marks) = (&mut buffer.document, Vec::new());
             if let Some((shown, (_, at))) = place.filter(|it| it.1.0 == buffer.id) {
@@ -63,6 +63,7 @@ impl Debugger {
 
     pub(super) fn file_opened(&mut self, cx: &mut Context) {
         if self.values.is_opening {
+            self.values.push(Motion::Refresh);
             self.move_cursor(cx);
             self.mark(cx);
         }

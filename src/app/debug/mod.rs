@@ -185,7 +185,7 @@ impl Debugger {
     /// Whether the code has changed since what is on screen ran.
     pub fn is_old(&self, workspace: &Workspace) -> bool {
         self.current()
-            .is_none_or(|it| it.recorded.code.is_edited(workspace))
+            .is_none_or(|it| it.recorded.is_edited(workspace))
     }
 
     pub fn source(&self) -> Option<Source> {

@@ -6,7 +6,7 @@ use super::question::{Answer, Attempt, Question, QuestionId, Search};
 use super::values::{Motion, Shown};
 use super::{Debugger, Effect, Selection, View};
 use crate::app::picture::Which;
-use crate::app::traced::{self, cursor};
+use crate::app::traced::{self, Code, cursor};
 use crate::app::{Context, Notice, Pane, Workspace};
 use crate::emulator::debug::{Direction, Go, Position, Stride, Subject};
 use crate::emulator::findings::SourceLine;
@@ -81,7 +81,7 @@ impl Debugger {
             frame: values.frame,
             watches: values.watches.clone(),
             opened: values.opened.clone(),
-            code: Arc::clone(&selection.recorded.code),
+            code: [Arc::clone(&selection.recorded.code), Code::now(cx).into()],
         };
         values.question = QuestionId(values.question.0 + 1);
         (values.pending, values.asked) = (Some(motion), Some(selection.clone()));

@@ -23,7 +23,8 @@ pub struct Question {
     pub(super) watches: Vec<String>,
     /// The rows whose members are listed.
     pub(super) opened: BTreeSet<String>,
-    pub(super) code: Arc<Code>,
+    /// As it was traced, and as it is now for the files that were not open then.
+    pub(super) code: [Arc<Code>; 2],
 }
 
 #[derive(Debug)]
@@ -155,7 +156,13 @@ impl Question {
         };
         let at = stop.stack.get(self.frame).map_or(&stop.at, |it| &it.at);
         let mut names = self.watches.clone();
-        let of_line = reading::expressions(&self.code.text(at).unwrap_or_default());
+        let of_line = reading::expressions(
+            &self
+                .code
+                .iter()
+                .find_map(|it| it.text(at))
+                .unwrap_or_default(),
+        );
         let is_variable = |name: &String| stop.variables.iter().any(|it| it.name == *name);
         names.extend(
             of_line

@@ -126,6 +126,18 @@ impl Code {
         true
     }
 
+    /// The files that have been opened since, and then changed.
+    pub(super) fn edited_others<'a>(
+        &'a self,
+        workspace: &'a Workspace,
+    ) -> impl Iterator<Item = PathBuf> + 'a {
+        let is_other = |it: &&Buffer| self.files.iter().all(|own| own.0 != it.id);
+        let others = workspace.code().filter(is_other);
+        others
+            .filter(|it| it.document.revision() != Revision::default())
+            .map(|it| workspace.path_of(it))
+    }
+
     pub fn is_edited(&self, workspace: &Workspace) -> bool {
         self.files.iter().any(|(id, _, then)| {
             let buffer = workspace.buffers.get(*id);

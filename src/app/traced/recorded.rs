@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::Code;
+use crate::app::Workspace;
 use crate::emulator::findings::SourceLine;
 use crate::emulator::trace::{Buffer, Launch, Matrix, Run, Scalar, When};
 
@@ -74,6 +75,12 @@ impl Recorded {
     pub fn new_nan(&self) -> Option<(&Buffer, u64)> {
         let mut buffers = self.launch.buffers.iter().zip(&self.surveys);
         buffers.find_map(|(buffer, survey)| Some((buffer, survey.new_nan?)))
+    }
+
+    /// A header that a step opened counts too.
+    pub fn is_edited(&self, workspace: &Workspace) -> bool {
+        self.code.is_edited(workspace)
+            || self.code.edited_others(workspace).any(|it| self.is_of(&it))
     }
 
     /// Whether this file was on screen when it was traced, or has some of its kernel.

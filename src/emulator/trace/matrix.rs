@@ -28,8 +28,19 @@ struct Strides {
 }
 
 impl Matrix {
-    /// A stride that the arguments bear out is the best evidence, and then their names.
     pub fn infer(launch: &Launch, buffer: usize) -> Option<Self> {
+        let own = &launch.buffers[buffer];
+        let (rows, channels) = match own.extents[..] {
+            [] | [_] => return Self::guess(launch, buffer),
+            [rows, _, channels @ 1..=4] => (rows, channels),
+            [ref outer @ .., _] => (outer.iter().product(), 1),
+        };
+        let width = own.elements().checked_div(rows)?;
+        (width >= channels).then_some(Self { width, channels })
+    }
+
+    /// A stride that the arguments bear out is the best evidence, and then their names.
+    fn guess(launch: &Launch, buffer: usize) -> Option<Self> {
         let (elements, shape) = (launch.buffers[buffer].elements(), launch.shape);
         let divides = |width: u64| width > 1 && width < elements && elements.is_multiple_of(width);
         let is_flat = shape.block.rank().max(shape.grid.rank()) == 1;

@@ -19,4 +19,5 @@ pub use matrix::Matrix;
 pub use merging::Merges;
 pub use model::*;
 pub use notes::{Note, Topic};
+pub use record::declare_extents;
 pub use wire::{Detail, Edit, TraceConfig, TraceOptions, TraceSettings};

@@ -137,7 +137,7 @@ impl Page<'_> {
     pub fn staleness(self) -> Option<Note> {
         let key = self.workspace.keymap.hint(Command::Again);
         let text = format!("▲ The code has changed since this run. {key} runs it again.");
-        let is_edited = self.selection.recorded.code.is_edited(self.workspace);
+        let is_edited = self.selection.recorded.is_edited(self.workspace);
         is_edited.then(|| notes::note(URGENT, text, Role::Warning))
     }
 }

@@ -23,6 +23,8 @@ pub struct Buffer {
     /// How many there were in all.
     pub stray_count: u64,
     pub contents: Contents,
+    /// Outermost first, if a launch file gives them.
+    pub extents: Vec<u64>,
 }
 
 /// How many of a buffer's first `covered` elements are in each state. They are all of them unless

@@ -2,6 +2,7 @@
 
 use std::sync::Mutex;
 
+use super::extents;
 use super::footprint::Extent;
 use super::marks::Marks;
 use crate::emulator::exec::MemoryFault;
@@ -109,6 +110,7 @@ impl Table {
             strays: lowest.collect(),
             stray_count: strays.count,
             contents: Contents::default(),
+            extents: extents::declared(self.allocation.address),
         }
     }
 }

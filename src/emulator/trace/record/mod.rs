@@ -8,6 +8,7 @@ mod contents;
 mod counting;
 mod detail;
 mod elements;
+mod extents;
 mod footprint;
 mod forks;
 mod frozen;
@@ -30,6 +31,7 @@ use nix::fcntl::{FcntlArg, FdFlag, fcntl};
 
 use budget::Allowance;
 use contents::{Before, Keeper};
+pub use extents::declare_extents;
 pub use forks::{in_a_fork, reap};
 pub use frozen::Services;
 use frozen::{Debuggers, Replayer};

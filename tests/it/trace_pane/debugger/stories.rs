@@ -135,3 +135,30 @@ fn a_failed_exercise_shows_what_it_printed_and_its_values() {
     follow(&mut pty, "Enter Go there");
     pty.wait_for("i = 5");
 }
+
+#[test]
+fn a_launch_file_gives_its_shapes_and_a_step_opens_a_header() {
+    let home = Home::new().with("PATH", path_with_nvcc());
+    home.write(
+        "twice.cuh",
+        "__device__ float twice(float v) {\n  if (v > 2) return v + v;\n  return 0;\n}\n",
+    );
+    let kernel = "__global__ void scale(float* all) {\r\n\tall[threadIdx.x] = twice(all[threadIdx.x]);\r\n}\r\n";
+    home.write("my scale.cu", format!("#include \"twice.cuh\"\r\n{kernel}"));
+    let launch =
+        "version = 1\nsource = \"my scale.cu\"\nkernel = \"scale\"\ngrid = [1]\nblock = [12]\n";
+    home.write(
+        "scale.launch.toml",
+        format!("{launch}[arguments]\nall = {{ range = 12, shape = [4, 3] }}\n"),
+    );
+    let mut pty = home.open(&["scale.launch.toml"]);
+    pty.wait_for("range = 12")
+        .keys("<alt+shift+j>")
+        .wait_for("Before line 3");
+    pty.keys("2")
+        .wait_for("float32 4×3")
+        .keys("1s")
+        .wait_for("Before twice.cuh:2");
+    wait_for_words(&mut pty, "v > 2 no no no yes");
+    pty.keys("<alt+1>x").wait_for("▲ old");
+}
