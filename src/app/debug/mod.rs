@@ -194,6 +194,7 @@ impl Debugger {
 
     /// Asks for what the view lacks, once someone can see it.
     fn fetch(&mut self, cx: &mut Context) {
+        cx.debugged_launch = self.selection.as_ref().map(|it| it.launch().number);
         let is_seen = |_: &&Selection| cx.layout.area(Pane::Debug).is_some() && self.aim.is_none();
         let Some(selection) = self.current().filter(is_seen).cloned() else {
             return;

@@ -49,7 +49,7 @@ pub(super) fn layout(source: &Source) -> Prompt {
     );
     let title = format!("The type and shape of {name}");
     let accept = move |text: &str| {
-        // A type alone, or a shape alone, is kept with the other half.
+        // A shape alone is kept with the type on screen.
         let given = now.changed(text, bytes)?.to_string();
         let given = if text.trim().is_empty() {
             String::new()
