@@ -97,3 +97,14 @@ impl Which {
         }
     }
 }
+
+/// How the arrows and their like move a picture's selection.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Move {
+    Across(i64),
+    Down(i64),
+    LeapAcross(i64),
+    LeapDown(i64),
+    First,
+    Last,
+}

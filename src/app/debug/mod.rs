@@ -27,6 +27,7 @@ pub use question::{Answer, Question, QuestionId, Row, RowKind};
 pub use selection::Selection;
 pub use values::{Shown, Values, ValuesForm};
 
+use super::picture::Move;
 use super::traced::{DebugFocus, Replayer, Traced};
 use super::{BufferId, Context, Feature, Pane, PaneInput, Signal, Workspace};
 use crate::geometry::ThreadId;
@@ -37,16 +38,6 @@ pub enum View {
     Values,
     Buffers,
     Printed,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Move {
-    Across(i64),
-    Down(i64),
-    LeapAcross(i64),
-    LeapDown(i64),
-    First,
-    Last,
 }
 
 /// Something that a click or a prompt selects.

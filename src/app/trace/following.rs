@@ -107,7 +107,7 @@ impl Trace {
     }
 
     /// Notes the lines of each kernel, from its launch on screen or else its first.
-    /// A line that has been edited since has none.
+    /// A line that has been edited since has none, and the debugger needs the room for its values.
     pub(super) fn annotate(&self, cx: &mut Context) {
         // A cure covers some of the code, so it waits until the user is in the editor.
         let explained = cursor(cx).filter(|_| cx.layout.focused() == Pane::Editor);
@@ -115,7 +115,7 @@ impl Trace {
         let (mut notes, mut noted) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
         for recorded in shown
             .chain(first_launches(&self.launches))
-            .filter(|_| !cx.in_demo)
+            .filter(|_| !cx.in_demo && cx.layout.area(Pane::Debug).is_none())
         {
             for line in &recorded.launch.lines {
                 let spot = recorded.spot(line.at.as_ref(), cx);

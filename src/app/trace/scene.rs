@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Memory, Recorded, Subject, View};
+pub use crate::app::picture::Move;
 use crate::geometry::WARP_SIZE;
 
 /// A long move in the Data view crosses this share of a buffer.
@@ -29,16 +30,6 @@ pub enum Zoom {
     /// Every buffer whole, with several elements to a cell if need be.
     Whole,
     Close,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Move {
-    Across(i64),
-    Down(i64),
-    LeapAcross(i64),
-    LeapDown(i64),
-    First,
-    Last,
 }
 
 #[derive(Clone, Debug)]
