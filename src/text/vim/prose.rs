@@ -149,7 +149,7 @@ impl Engine<'_> {
         around: bool,
         count: usize,
     ) -> Outcome<(Place, Reach)> {
-        let (mut start, count) = (self.cursor, count.min(self.document.text().len_chars() + 1));
+        let (mut start, count) = (self.cursor, count.min(self.text.len_chars() + 1));
         let parts = if around { count * 2 } else { count };
         self.go_sentences(Way::Forward);
         if let Some(anchor) = self
@@ -338,7 +338,7 @@ impl Engine<'_> {
         }
         let mut start = Place::new(first, 0);
         if let Some(selected) = selected {
-            if selected.extent == Extent::Lines && last == own {
+            if selected.extent == Extent::Lines && first == own {
                 return self.extend_by_paragraphs(first, selected.anchor, around, count);
             }
             if selected.anchor.line == first {
