@@ -1,15 +1,11 @@
 //! The keys of Insert and Replace mode.
 
-use std::collections::HashSet;
-
+use super::buffer::Stepped;
 use super::command::{Motion, Put, PutStyle, Scroll, Word};
 use super::key::*;
 use super::line::{self, Class};
-use super::state::{Completion, Input};
+use super::state::Input;
 use super::{Engine, Extent, Failed, LINE_END, Outcome, Place, Way, ensure};
-
-/// How many lines on each side of the cursor give Ctrl+N its words.
-const COMPLETION_REACH: usize = 5000;
 
 /// The keys that type a text.
 fn as_keys(text: &str) -> Vec<Key> {
@@ -33,6 +29,9 @@ impl Engine<'_> {
                 }
                 _ => {}
             }
+        }
+        if self.insertion().prefix == Some(CTRL_V) && self.takes_code(key) {
+            return Ok(());
         }
         match (self.insertion().prefix, key) {
             (Some(CTRL_V), _) => return self.typed(key),
@@ -68,6 +67,7 @@ impl Engine<'_> {
             CTRL_P => self.complete(Way::Backward),
             CTRL_W | CTRL_U => {
                 self.close_step();
+                self.insertion().stop_is_fixed = true;
                 self.typed(key)
             }
             INSERT => {
@@ -77,6 +77,29 @@ impl Engine<'_> {
             LEFT..=WORD_RIGHT => self.move_typing(|it| it.move_in_text(key)),
             _ => self.typed(key),
         }
+    }
+
+    /// After Ctrl+V, `065`, `x41` and `u0041` all type an A. Returns whether the key was used up.
+    fn takes_code(&mut self, key: Key) -> bool {
+        let code = &mut self.insertion().code;
+        let (radix, length) = match code.chars().next().unwrap_or(key) {
+            'x' | 'X' => (16, 3),
+            'u' => (16, 5),
+            'U' => (16, 9),
+            'o' | 'O' => (8, 4),
+            '0'..='9' => (10, 3),
+            _ => return false,
+        };
+        let belongs = code.is_empty() || key.is_digit(radix);
+        code.extend(belongs.then_some(key));
+        if belongs && code.len() < length {
+            return true;
+        }
+        let code = std::mem::take(code);
+        let value = u32::from_str_radix(&code[usize::from(radix != 10)..], radix).ok();
+        let value = value.map(|it| if length > 4 { it } else { it.min(255) });
+        self.retype(value.and_then(char::from_u32).as_slice());
+        belongs
     }
 
     fn move_in_text(&mut self, key: Key) -> Outcome {
@@ -113,10 +136,10 @@ impl Engine<'_> {
             return self.put_register(Put { way, style }, Some(key), 1);
         }
         let is_literal = prefix == Some(CTRL_V);
-        let is_at_end = self.cursor == self.end_of(self.last_line());
+
         self.insertion().auto_indented &= key != DELETE;
-        ensure(key != DELETE || !is_at_end)?;
-        let start = self.insertion().start;
+
+        let start = self.insertion().stop;
         let erases = matches!(key, BACKSPACE | CTRL_H | CTRL_W | CTRL_U) && !is_literal;
         ensure(!erases || self.cursor != Place::default())?;
         self.note_typing(key);
@@ -213,7 +236,9 @@ impl Engine<'_> {
 
     fn erase_ahead(&mut self) {
         let mut end = self.cursor;
-        self.step(&mut end);
+        if self.step(&mut end) == Stepped::Nowhere {
+            return;
+        }
 
         self.splice(self.cursor..end, "");
         if end.line > self.cursor.line {
@@ -272,6 +297,9 @@ impl Engine<'_> {
         let (cursor, insertion) = (self.cursor, self.insertion());
         insertion.auto_indented &= cursor.byte > 1;
         insertion.start = insertion.start.min(cursor);
+        if insertion.stop.line == cursor.line {
+            insertion.stop = insertion.stop.min(cursor);
+        }
     }
 
     fn erase_line_break(&mut self) {
@@ -286,6 +314,9 @@ impl Engine<'_> {
         self.cursor = seam;
         let insertion = self.insertion();
         (insertion.auto_indented, insertion.start) = (false, insertion.start.min(seam));
+        if !insertion.stop_is_fixed {
+            insertion.stop = insertion.start;
+        }
     }
 
     fn type_register(&mut self, name: char) -> Outcome {
@@ -316,64 +347,6 @@ impl Engine<'_> {
         let byte = line::byte_at_cell(&text, self.cells(self.cursor).start, self.tab());
         self.retype(&[CTRL_V, line::at(&text, byte).ok_or(Failed)?]);
         Ok(())
-    }
-
-    /// Ctrl+N and Ctrl+P: the file's words that begin as the one at the cursor does.
-    fn complete(&mut self, way: Way) -> Outcome {
-        let mut completion = match self.insertion().completion.take() {
-            Some(completion) => completion,
-            None => self.completion(way),
-        };
-        let count = completion.words.len();
-        if count == 1 {
-            return self.complain("No word in this file begins like that.");
-        }
-        let next = (completion.shown + if way == Way::Forward { 1 } else { count - 1 }) % count;
-        self.show_completion(&completion, next);
-        completion.shown = next;
-        self.inform(match next + 1 == count {
-            true => "Back at what was typed.".into(),
-            false => format!("Word {} of {}", next + 1, count - 1),
-        });
-        self.insertion().completion = Some(completion);
-        Ok(())
-    }
-
-    fn completion(&self, way: Way) -> Completion {
-        let (text, own) = (self.own_line(), self.cursor.line);
-        let (before, after) = text.split_at(self.cursor.byte);
-        let (before, typed) = before.split_at(before.trim_end_matches(line::is_word).len());
-        let below = self.lines(own + 1..self.line_count().min(own + COMPLETION_REACH));
-        let above = self.lines(own.saturating_sub(COMPLETION_REACH)..own);
-        let others = below.iter().chain(&above).map(String::as_str);
-        let texts = [after.trim_start_matches(line::is_word)]
-            .into_iter()
-            .chain(others)
-            .chain([before]);
-        let words = texts.flat_map(|text| text.split(|it| !line::is_word(it)));
-        let mut words: Vec<_> = words
-            .filter(|it| it.starts_with(typed) && *it != typed)
-            .collect();
-        let turn = |words: &mut Vec<&str>| {
-            if way == Way::Backward {
-                words.reverse();
-            }
-        };
-        let mut seen = HashSet::new();
-        turn(&mut words);
-        words.retain(|word| seen.insert(*word));
-        turn(&mut words);
-        Completion {
-            shown: words.len(),
-            words: words.into_iter().chain([typed]).map(String::from).collect(),
-        }
-    }
-
-    fn show_completion(&mut self, completion: &Completion, index: usize) {
-        let typed = completion.words.last().map_or(0, String::len);
-        let ending = |index: usize| completion.words[index][typed..].chars();
-        let erasures = ending(completion.shown).map(|_| BACKSPACE);
-        self.retype(&erasures.chain(ending(index)).collect::<Vec<_>>());
     }
 
     fn insert_as_it_is(&mut self, text: &str) {
