@@ -27,6 +27,7 @@ pub use question::{Answer, Question, QuestionId, Row, RowKind};
 pub use selection::Selection;
 pub use values::{Shown, Values, ValuesForm};
 
+use super::picture::Move;
 use super::traced::{DebugFocus, Replayer, Traced};
 use super::{BufferId, Context, Feature, Pane, PaneInput, Signal, Workspace};
 use crate::geometry::ThreadId;
@@ -37,16 +38,6 @@ pub enum View {
     Values,
     Buffers,
     Printed,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Move {
-    Across(i64),
-    Down(i64),
-    LeapAcross(i64),
-    LeapDown(i64),
-    First,
-    Last,
 }
 
 /// Something that a click or a prompt selects.
@@ -185,7 +176,7 @@ impl Debugger {
     /// Whether the code has changed since what is on screen ran.
     pub fn is_old(&self, workspace: &Workspace) -> bool {
         self.current()
-            .is_none_or(|it| it.recorded.code.is_edited(workspace))
+            .is_none_or(|it| it.recorded.is_edited(workspace))
     }
 
     pub fn source(&self) -> Option<Source> {
@@ -194,6 +185,7 @@ impl Debugger {
 
     /// Asks for what the view lacks, once someone can see it.
     fn fetch(&mut self, cx: &mut Context) {
+        cx.debugged_launch = self.selection.as_ref().map(|it| it.launch().number);
         let is_seen = |_: &&Selection| cx.layout.area(Pane::Debug).is_some() && self.aim.is_none();
         let Some(selection) = self.current().filter(is_seen).cloned() else {
             return;

@@ -74,6 +74,9 @@ impl Vim {
         let mut engine = Engine {
             local: self.files.remove(&file).unwrap_or_default(),
             vim: self,
+            text: document.text().clone(),
+            unsent: Vec::new(),
+            unsent_end: 0,
             document,
             file,
             name,
@@ -170,7 +173,8 @@ impl Engine<'_> {
                 if let Some((_, keys)) = &mut self.vim.memory.recording {
                     keys.push(key);
                 }
-                if matches!(self.vim.input, Input::Command) {
+                let has_moved = matches!(self.vim.input, Input::Insert) && self.insertion().moved;
+                if has_moved || matches!(self.vim.input, Input::Command) {
                     self.close_step();
                 }
                 self.vim.steps = 0;
@@ -182,6 +186,7 @@ impl Engine<'_> {
     }
 
     pub fn finish(mut self) -> Output {
+        self.send_edits();
         if !self.printed.is_empty() {
             self.requests
                 .push(Request::List("Lines", std::mem::take(&mut self.printed)));
