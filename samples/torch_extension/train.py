@@ -5,7 +5,7 @@
 3. Alt+7 lists the launches, with softmax_rows first. End goes to its last one,
    and c captures that.
 4. It now replays on the CPU with its real inputs, and no GPU is held. In the
-   debugger, look for a `power` that is inf.
+   debugger, b goes to the second block. Look there for a `power` that is inf.
 5. Put `- largest` back and press F5. The replay has your edit, so it no longer
    gives the captured NaNs. Close the launch file, and F5 runs this file again.
 """

@@ -159,7 +159,7 @@ def sample():
     finally:
         warpdeck("sessions", "--end-all")
     launch, = Path("torch_extension").glob("*.launch.toml")
-    warpdeck("debug", str(launch), "--at", "softmax.cu:20", "--print", "sum", "--json", says='"inf"')
+    warpdeck("debug", str(launch), "--at", "softmax.cu:20", "--block", "1", "--print", "sum", "--json", says='"inf"')
 
 
 def attempt(job):
