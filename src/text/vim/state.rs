@@ -46,6 +46,40 @@ pub(super) struct Prompt {
     pub top: usize,
 }
 
+/// The lines that `:g` has yet to visit.
+#[derive(Debug)]
+pub(super) struct Visits {
+    /// Last first. Each is short of its line by `shift`, so that an edit above them all moves one number.
+    lines: Vec<isize>,
+    shift: isize,
+}
+
+impl Visits {
+    pub fn of(last_first: Vec<usize>) -> Self {
+        let lines = last_first.into_iter().map(usize::cast_signed).collect();
+        Self { lines, shift: 0 }
+    }
+
+    pub fn take_next(&mut self) -> Option<usize> {
+        Some((self.lines.pop()? + self.shift).cast_unsigned())
+    }
+
+    /// Follows the replacement of some lines by `new` others.
+    pub fn follow(&mut self, old: &Range<usize>, new: usize) {
+        let [start, end] = [old.start, old.end].map(|line| line.cast_signed() - self.shift);
+        let growth = new.cast_signed() - old.len().cast_signed();
+        let near = self
+            .lines
+            .split_off(self.lines.partition_point(|&line| line >= end));
+        self.lines.extend(
+            near.into_iter()
+                .filter(|&line| line < start)
+                .map(|line| line - growth),
+        );
+        self.shift += growth;
+    }
+}
+
 /// A `:s` under way.
 #[derive(Debug, Default)]
 pub(super) struct Substitution {
@@ -66,11 +100,16 @@ pub(super) struct Insertion {
     pub opens_lines: bool,
     pub keys: Vec<Key>,
     pub start: Place,
+    /// Where Ctrl+W and Ctrl+U stop once. It follows `start` until it is fixed.
+    pub stop: Place,
+    pub stop_is_fixed: bool,
     /// The line holds only the indentation that came with it, which goes if nothing is typed.
     pub auto_indented: bool,
     /// The cursor has moved since the last typing, so that any more is a change of its own.
     pub moved: bool,
     pub prefix: Option<Key>,
+    /// The digits after a Ctrl+V.
+    pub code: String,
     pub block: Option<BlockInsertion>,
     pub completion: Option<Completion>,
 }
@@ -217,6 +256,7 @@ pub(super) struct Memory {
     pub find: Option<Find>,
     pub pattern: Option<Rc<Pattern>>,
     pub search: Option<(Way, Offset)>,
+    pub went_round: bool,
     pub highlighting: bool,
     pub substituted: Option<Rc<Pattern>>,
     pub replacement: Option<String>,
