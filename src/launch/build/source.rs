@@ -90,7 +90,8 @@ impl Probed {
             variables: variables.map(|it| (it.0.clone(), it.1.line)).collect(),
             constants: names_in(file),
         };
-        let text = torch::kernels_alone(&text, &file.kernel).unwrap_or(text) + &probe.text(file);
+        let headers = all.replacen(&text, "", 1) + &file.kernel;
+        let text = torch::kernels_alone(&text, &headers).unwrap_or(text) + &probe.text(file);
         request.overlays.insert(source.to_owned(), text.into());
         Ok(Self {
             request,
