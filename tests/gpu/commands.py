@@ -100,7 +100,7 @@ def triton_reductions():
 
 
 def tensor_cores():
-    for nth, name in enumerate(["dot_f16", "dot_bf16", "dot_tf32"], 1):
+    for nth, name in enumerate(["dot_f16", "dot_bf16", "dot_tf32", "dot_large"], 1):
         def job(nth=nth, name=name):
             capture(name, ["more_triton.py"], "matmul", nth)
 
@@ -153,15 +153,13 @@ def sample():
         press(until="A PyTorch extension")
         press("C-g", "16", "Enter", "End", "Left", "Left", "x", until='"largestx" is undefined', keep="typo")
         press(*["BSpace"] * len(" - largestx"), "F5", until=r"1 error in Problems", keep="failed")
-        press("M-7", until=r"softmax_rows .*softmax.cu:29", keep="launches")
+        press("M-7", until=r"softmax_rows .*softmax.cu:(29|30)", keep="launches")
         press("End", "c", until=r"softmax_rows-\d+\.launch\.toml", keep="captured")
-        press(until="gives the GPU's results|Debug", keep="opened")
-        time.sleep(8)
-        press(until="", keep="debugger")
+        press(until=r"rows +100", keep="debugger")
     finally:
         warpdeck("sessions", "--end-all")
     launch, = Path("torch_extension").glob("*.launch.toml")
-    warpdeck("debug", str(launch), "--at", "softmax.cu:21", "--print", "sum", "--json", says='"inf"|e\\+?3')
+    warpdeck("debug", str(launch), "--at", "softmax.cu:20", "--block", "1", "--print", "sum", "--json", says='"inf"')
 
 
 def attempt(job):

@@ -80,6 +80,8 @@ pub struct VimKeys {
     /// The `vim_options` that have been applied.
     applied: String,
     is_running_shell: bool,
+    /// No key has been pressed since the shell's command began.
+    awaits_shell: bool,
     is_opening: bool,
 }
 
@@ -195,6 +197,7 @@ impl Editor {
         if self.vim.is_running_shell && key == key::control('c') {
             return cx.effect(EditorEffect::Vim(Effect::Stop));
         }
+        self.vim.awaits_shell = false;
         if self.vim.is_opening {
             return self.vim.vim.hold(key);
         }
@@ -219,9 +222,15 @@ impl Editor {
     pub(super) fn vim_signal(&mut self, signal: &Signal, cx: &mut Context) {
         let keys = &mut self.vim;
         match signal {
-            Signal::SettingsChanged if !is_on(cx) => *keys = VimKeys::default(),
+            Signal::SettingsChanged if !is_on(cx) => {
+                *keys = VimKeys::default();
+                cx.keymap.is_taken = |_| false;
+            }
             _ if !is_on(cx) => {}
-            Signal::SettingsChanged => keys.habits.clear(),
+            Signal::SettingsChanged => {
+                keys.habits.clear();
+                cx.keymap.is_taken = keys::is_taken;
+            }
             Signal::Saved(id) => drop(keys.habits.remove(id)),
             Signal::BroughtUp(_) if keys.is_opening => {
                 cx.stop_timer(OPENING.0);

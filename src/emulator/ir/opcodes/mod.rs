@@ -63,7 +63,7 @@ const OPCODES: &[(&[&str], Lowering)] = &[
     (&["activemask"], warp::active_mask),
     (&["wmma"], tensor::wmma),
     (&["mma"], tensor::product),
-    (&["ldmatrix"], tensor::load_matrices),
+    (&["ldmatrix", "stmatrix"], tensor::move_matrices),
     (&["dp4a", "dp2a"], video::dot_product),
     (&["vadd", "vadd2", "vadd4"], video::video),
     (&["vsub", "vsub2", "vsub4"], video::video),

@@ -1,4 +1,4 @@
-//! Tensor cores: `wmma`, `mma` and `ldmatrix`.
+//! Tensor cores: `wmma`, `mma`, `ldmatrix` and `stmatrix`.
 
 use std::sync::Arc;
 
@@ -271,41 +271,67 @@ pub fn product(d: &mut Decoder) -> Decoded {
     Ok(())
 }
 
-/// Eight lanes load a line of each 8 × 8 matrix, which is how the banks see it, and share them out.
-pub fn load_matrices(d: &mut Decoder) -> Decoded {
+/// Eight lanes move a line of each 8 × 8 matrix, which is how the banks see it.
+pub fn move_matrices(d: &mut Decoder) -> Decoded {
     converge(d)?;
     d.ignore(|it| matches!(it, "x1" | "x2" | "x4"));
     let (is_plain, is_transposed, space) =
         (d.flag("m8n8") && d.flag("b16"), d.flag("trans"), d.choice());
-    let results = elements(d.operand(0)?)
-        .iter()
-        .map(|it| d.destination(it, Type::U32));
-    let results: Vec<_> = results.collect::<Decoded<_>>()?;
-    d.require(is_plain && results.len() <= 4)?;
-    let transfer = access::transfer(d, AccessKind::Load, space, d.operand(1)?, Type::U32)?;
-    let (line, lanes) = (
-        [(); 4].map(|()| d.scratch(Width::Narrow)),
-        8 * results.len() as u32,
+    let (kind, matrices, address) = match d.opcode() {
+        "ldmatrix" => (AccessKind::Load, elements(d.operand(0)?), d.operand(1)?),
+        _ => (AccessKind::Store, elements(d.operand(1)?), d.operand(0)?),
+    };
+    d.require(is_plain && matrices.len() <= 4)?;
+    let transfer = access::transfer(d, kind, space, address, Type::U32)?;
+    let (line, count) = ([(); 4].map(|()| d.scratch(Width::Narrow)), matrices.len());
+    let (moves, numbers) = (d.temporary::<bool>(), lane(d));
+    d.map1(moves, numbers, move |lane: u32| (lane as usize) < 8 * count);
+    let access = |d: &mut Decoder| access::emit(d, transfer, &line);
+    let moves = Predicate::new(moves.register());
+    // Each element as a register, a lane and a half: of the lines, and of the matrices.
+    let places = move || {
+        (0..64 * count).map(move |index| {
+            let (matrix, row, column) = (index / 64, index / 8 % 8, index % 8);
+            let (group, place) = if is_transposed {
+                (column, row)
+            } else {
+                (row, column)
+            };
+            [
+                (column / 2, 8 * matrix + row, column % 2),
+                (matrix, 4 * group + place / 2, place % 2),
+            ]
+        })
+    };
+    let deal = Operation::Collective(Arc::new(
+        move |inputs: &[[u64; LANES]], results: &mut [[u64; LANES]]| {
+            results.fill([0; LANES]);
+            for [in_lines, in_matrices] in places() {
+                let (from, to) = if kind == AccessKind::Load {
+                    (in_lines, in_matrices)
+                } else {
+                    (in_matrices, in_lines)
+                };
+                results[to.0][to.1] |=
+                    (inputs[from.0][from.1] >> (16 * from.2) & 0xffff) << (16 * to.2);
+            }
+        },
+    ));
+    if kind == AccessKind::Store {
+        let inputs = matrices.iter().map(|it| d.source(it, Width::Narrow));
+        let inputs: Vec<_> = inputs.collect::<Decoded<_>>()?;
+        d.emit(deal, &line, &inputs);
+        d.guarded(moves, access);
+        return Ok(());
+    }
+    let results = matrices.iter().map(|it| d.destination(it, Type::U32));
+    let (results, zero): (Vec<_>, _) = (
+        results.collect::<Decoded<_>>()?,
+        d.constant(0u32).register(),
     );
-    let (loads, numbers, zero) = (d.temporary::<bool>(), lane(d), d.constant(0u32).register());
-    d.map1(loads, numbers, move |lane: u32| lane < lanes);
     line.iter()
         .for_each(|&word| d.emit(Operation::Copy, &[word], &[zero]));
-    d.guarded(Predicate::new(loads.register()), |d| {
-        access::emit(d, transfer, &line)
-    });
-    let share = move |words: &[[u64; LANES]], results: &mut [[u64; LANES]]| {
-        for (matrix, result) in results.iter_mut().enumerate() {
-            let half = |line: usize, place: usize| {
-                words[place / 2][8 * matrix + line] >> (place % 2 * 16) & 0xffff
-            };
-            let own = |lane: usize, which: usize| match is_transposed {
-                false => half(lane / 4, lane % 4 * 2 + which),
-                true => half(lane % 4 * 2 + which, lane / 4),
-            };
-            *result = by_lane(|lane| own(lane, 0) | own(lane, 1) << 16);
-        }
-    };
-    d.emit(Operation::Collective(Arc::new(share)), &results, &line);
+    d.guarded(moves, access);
+    d.emit(deal, &results, &line);
     Ok(())
 }

@@ -44,7 +44,7 @@ pub fn lu(a: &mut Dense, size: Option<Size>) -> (Vec<usize>, usize) {
     let (mut pivots, mut singular) = (Vec::new(), 0);
     for step in 0..a.nrows().min(a.ncols()) {
         let size = |row: usize| size.map_or(0.0, |size| size(&a[(row, step)]));
-        let pivot = rows.fold(
+        let pivot = (step..a.nrows()).fold(
             step,
             |best, it| if size(it) > size(best) { it } else { best },
         );
