@@ -17,7 +17,7 @@ SECTIONS {
       .text._ZN3nix3sys*
       .text._ZN3nix4poll6PollFd3new*
       .text._ZN3nix5fcntl*
-      .text._ZN3nix6unistd3Uid*
+      .text._ZN3nix6unistd3Uid9effective*
       .text._ZN3std2io19default_read_to_end*
       .text._ZN3std2io5impls57_$LT$impl$u20$std..io..Read$u20$for$u20$$RF$mut$u20$R$GT$10read_exact*
       .text._ZN3std2rt*
@@ -35,6 +35,7 @@ SECTIONS {
       .text._ZN4core3ptr39drop_in_place$LT$std*
       .text._ZN4core3ptr42drop_in_place$LT$std..process*
       .text._ZN4core3ptr435drop_in_place$LT$core..iter..adapters..flatten*
+      .text._ZN4core3ptr50drop_in_place$LT$warpdeck..app..signal..Intent$GT$*
       .text._ZN4core3ptr55drop_in_place$LT$std..sys*
       .text._ZN4core3ptr55drop_in_place$LT$warpdeck..session*
       .text._ZN4core3ptr57drop_in_place$LT$std*
@@ -75,6 +76,7 @@ SECTIONS {
       .text._ZN8warpdeck7session8protocol4send*
       .text._ZN8warpdeck7session8protocol6decode*
       .text._ZN8warpdeck7session8registry8sessions*
+      .text._ZN8warpdeck8settings10project_of*
       .text._ZN9crossterm*
     )
     *(
@@ -108,7 +110,7 @@ SECTIONS {
       .text._ZN106_$LT$regex_automata..meta..strategy..ReverseSuffix$u20$as$u20$regex_automata..meta..strategy..Strategy$GT$12search_slots*
       .text._ZN107_$LT$which*
       .text._ZN108_$LT$alloc*
-      .text._ZN108_$LT$core..iter*
+      .text._ZN108_$LT$core..iter..adapters..filter..Filter$LT$I$C$P$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
       .text._ZN108_$LT$regex_automata..meta..strategy..ReverseAnchored$u20$as$u20$regex_automata..meta..strategy..Strategy$GT$10group_info*
       .text._ZN108_$LT$regex_automata..util*
       .text._ZN108_$LT$warpdeck..settings*
@@ -220,7 +222,10 @@ SECTIONS {
       .text._ZN194_$LT$syntect*
       .text._ZN209_$LT$syntect*
       .text._ZN20signal_hook_registry*
-      .text._ZN20unicode_segmentation*
+      .text._ZN20unicode_segmentation6tables14is_incb_linker*
+      .text._ZN20unicode_segmentation8grapheme10check_pair*
+      .text._ZN20unicode_segmentation8grapheme14GraphemeCursor11is_boundary*
+      .text._ZN20unicode_segmentation8grapheme14GraphemeCursor17grapheme_category*
       .text._ZN216_$LT$syntect*
       .text._ZN218_$LT$syntect*
       .text._ZN221_$LT$syntect*
@@ -232,8 +237,7 @@ SECTIONS {
       .text._ZN3nix6unistd11gethostname*
       .text._ZN3std2fs*
       .text._ZN3std2io18default_read_exact*
-      .text._ZN3std2io8buffered9bufwriter18BufWriter$LT$W$GT$13with_capacity*
-      .text._ZN3std2io8buffered9bufwriter18BufWriter$LT$W$GT$9flush_buf*
+      .text._ZN3std2io8buffered9bufwriter*
       .text._ZN3std3sys*
       .text._ZN3std4sync4mpmc15Sender$LT$T$GT$*
       .text._ZN3std4sync4mpmc17Receiver$LT$T$GT$*
@@ -277,9 +281,7 @@ SECTIONS {
       .text._ZN4core3ptr114drop_in_place$LT$plist*
       .text._ZN4core3ptr115drop_in_place$LT$core..option..Option$LT$alloc..boxed*
       .text._ZN4core3ptr115drop_in_place$LT$core..result..Result$LT$warpdeck..text..storage..recent*
-      .text._ZN4core3ptr117drop_in_place$LT$alloc..collections..btree..map..IntoIter$LT$std*
-      .text._ZN4core3ptr117drop_in_place$LT$alloc..vec..Vec$LT$core*
-      .text._ZN4core3ptr118drop_in_place$LT$alloc..boxed*
+      .text._ZN4core3ptr117drop_in_place$LT$alloc*
       .text._ZN4core3ptr118drop_in_place$LT$tokio*
       .text._ZN4core3ptr119drop_in_place$LT$core..option..Option$LT$core*
       .text._ZN4core3ptr119drop_in_place$LT$std..collections*
@@ -297,9 +299,9 @@ SECTIONS {
       .text._ZN4core3ptr132drop_in_place$LT$alloc..collections..btree..map..BTreeMap$LT$warpdeck*
       .text._ZN4core3ptr135drop_in_place$LT$$LP$std*
       .text._ZN4core3ptr135drop_in_place$LT$tokio*
+      .text._ZN4core3ptr136drop_in_place$LT$std..sync*
       .text._ZN4core3ptr139drop_in_place$LT$alloc..collections..btree..map..BTreeMap$LT$std..path..PathBuf$C$alloc*
       .text._ZN4core3ptr141drop_in_place$LT$alloc..collections..btree..map..BTreeMap$LT$warpdeck*
-      .text._ZN4core3ptr141drop_in_place$LT$std..sync..mpmc*
       .text._ZN4core3ptr142drop_in_place$LT$alloc..vec..Vec$LT$$LP$warpdeck*
       .text._ZN4core3ptr144drop_in_place$LT$alloc..vec..into_iter*
       .text._ZN4core3ptr145drop_in_place$LT$std..io*
@@ -315,13 +317,14 @@ SECTIONS {
       .text._ZN4core3ptr159drop_in_place$LT$std..sync*
       .text._ZN4core3ptr162drop_in_place$LT$alloc..collections..btree..map..IntoIter$LT$alloc*
       .text._ZN4core3ptr163drop_in_place$LT$alloc*
+      .text._ZN4core3ptr164drop_in_place$LT$$u*
       .text._ZN4core3ptr166drop_in_place$LT$alloc..collections..btree..map..BTreeMap$LT$warpdeck..app..buffers..BufferId$C$alloc..vec..Vec$LT$warpdeck..text*
       .text._ZN4core3ptr168drop_in_place$LT$alloc..collections*
       .text._ZN4core3ptr170drop_in_place$LT$core..iter*
       .text._ZN4core3ptr177drop_in_place$LT$alloc..boxed*
       .text._ZN4core3ptr179drop_in_place$LT$core..result*
       .text._ZN4core3ptr181drop_in_place$LT$alloc..collections*
-      .text._ZN4core3ptr184drop_in_place$LT$alloc*
+      .text._ZN4core3ptr184drop_in_place$LT$alloc..boxed*
       .text._ZN4core3ptr185drop_in_place$LT$core..iter..adapters..flatten*
       .text._ZN4core3ptr188drop_in_place$LT$regex_automata*
       .text._ZN4core3ptr189drop_in_place$LT$warpdeck*
@@ -352,6 +355,7 @@ SECTIONS {
       .text._ZN4core3ptr39drop_in_place$LT$ignore*
       .text._ZN4core3ptr40drop_in_place$LT$ignore*
       .text._ZN4core3ptr41drop_in_place$LT$ignore*
+      .text._ZN4core3ptr41drop_in_place$LT$notify*
       .text._ZN4core3ptr41drop_in_place$LT$plist*
       .text._ZN4core3ptr41drop_in_place$LT$warpdeck..app*
       .text._ZN4core3ptr42drop_in_place$LT$alloc*
@@ -364,9 +368,10 @@ SECTIONS {
       .text._ZN4core3ptr43drop_in_place$LT$regex_syntax*
       .text._ZN4core3ptr44drop_in_place$LT$$u5b$ignore*
       .text._ZN4core3ptr44drop_in_place$LT$ropey*
-      .text._ZN4core3ptr44drop_in_place$LT$warpdeck..app*
+      .text._ZN4core3ptr44drop_in_place$LT$warpdeck..app..Features$GT$*
       .text._ZN4core3ptr45drop_in_place$LT$ignore*
       .text._ZN4core3ptr45drop_in_place$LT$libloading*
+      .text._ZN4core3ptr45drop_in_place$LT$notify*
       .text._ZN4core3ptr45drop_in_place$LT$regex_syntax*
       .text._ZN4core3ptr46drop_in_place$LT$alloc*
       .text._ZN4core3ptr46drop_in_place$LT$bincode*
@@ -383,7 +388,8 @@ SECTIONS {
       .text._ZN4core3ptr48drop_in_place$LT$$u5b$fancy_regex*
       .text._ZN4core3ptr48drop_in_place$LT$alloc..vec..Vec$LT$bool$GT$$GT$*
       .text._ZN4core3ptr48drop_in_place$LT$regex_syntax*
-      .text._ZN4core3ptr48drop_in_place$LT$warpdeck*
+      .text._ZN4core3ptr48drop_in_place$LT$warpdeck..app*
+      .text._ZN4core3ptr48drop_in_place$LT$warpdeck..ui..canvas*
       .text._ZN4core3ptr49drop_in_place$LT$alloc..vec*
       .text._ZN4core3ptr49drop_in_place$LT$ignore*
       .text._ZN4core3ptr49drop_in_place$LT$regex_syntax*
@@ -407,7 +413,7 @@ SECTIONS {
       .text._ZN4core3ptr53drop_in_place$LT$regex_syntax*
       .text._ZN4core3ptr53drop_in_place$LT$ropey*
       .text._ZN4core3ptr53drop_in_place$LT$tokio..runtime..builder*
-      .text._ZN4core3ptr53drop_in_place$LT$warpdeck..app..profile*
+      .text._ZN4core3ptr53drop_in_place$LT$warpdeck..app*
       .text._ZN4core3ptr54drop_in_place$LT$$u5b$core*
       .text._ZN4core3ptr54drop_in_place$LT$regex_automata*
       .text._ZN4core3ptr54drop_in_place$LT$warpdeck*
@@ -417,7 +423,7 @@ SECTIONS {
       .text._ZN4core3ptr55drop_in_place$LT$tokio..runtime..scheduler*
       .text._ZN4core3ptr55drop_in_place$LT$toml..ser*
       .text._ZN4core3ptr55drop_in_place$LT$warpdeck..geometry*
-      .text._ZN4core3ptr55drop_in_place$LT$warpdeck..text..document*
+      .text._ZN4core3ptr55drop_in_place$LT$warpdeck..text*
       .text._ZN4core3ptr56drop_in_place$LT$$u*
       .text._ZN4core3ptr56drop_in_place$LT$aho_corasick*
       .text._ZN4core3ptr56drop_in_place$LT$ignore*
@@ -427,7 +433,7 @@ SECTIONS {
       .text._ZN4core3ptr56drop_in_place$LT$warpdeck..app*
       .text._ZN4core3ptr56drop_in_place$LT$warpdeck..runtime*
       .text._ZN4core3ptr56drop_in_place$LT$warpdeck..session*
-      .text._ZN4core3ptr56drop_in_place$LT$warpdeck..text*
+      .text._ZN4core3ptr56drop_in_place$LT$warpdeck..text..highlight*
       .text._ZN4core3ptr57drop_in_place$LT$$u*
       .text._ZN4core3ptr57drop_in_place$LT$alloc..vec..Vec$LT$ignore*
       .text._ZN4core3ptr57drop_in_place$LT$regex_automata*
@@ -435,9 +441,9 @@ SECTIONS {
       .text._ZN4core3ptr57drop_in_place$LT$warpdeck..app*
       .text._ZN4core3ptr58drop_in_place$LT$$u*
       .text._ZN4core3ptr58drop_in_place$LT$aho_corasick..nfa*
-      .text._ZN4core3ptr58drop_in_place$LT$warpdeck..app..grid*
-      .text._ZN4core3ptr58drop_in_place$LT$warpdeck..app..scrollback*
+      .text._ZN4core3ptr58drop_in_place$LT$warpdeck..app*
       .text._ZN4core3ptr58drop_in_place$LT$warpdeck..session*
+      .text._ZN4core3ptr58drop_in_place$LT$warpdeck..text..vim..state*
       .text._ZN4core3ptr59drop_in_place$LT$aho_corasick*
       .text._ZN4core3ptr59drop_in_place$LT$regex_syntax*
       .text._ZN4core3ptr59drop_in_place$LT$warpdeck..app*
@@ -470,8 +476,7 @@ SECTIONS {
       .text._ZN4core3ptr63drop_in_place$LT$syntect*
       .text._ZN4core3ptr63drop_in_place$LT$warpdeck..compile..settings*
       .text._ZN4core3ptr63drop_in_place$LT$warpdeck..geometry..source..reader..Target$GT$*
-      .text._ZN4core3ptr63drop_in_place$LT$warpdeck..runtime..workers..output*
-      .text._ZN4core3ptr64drop_in_place$LT$$u5b$inotify*
+      .text._ZN4core3ptr63drop_in_place$LT$warpdeck..runtime*
       .text._ZN4core3ptr64drop_in_place$LT$regex_automata*
       .text._ZN4core3ptr64drop_in_place$LT$warpdeck..geometry*
       .text._ZN4core3ptr64drop_in_place$LT$warpdeck..host..scheduler..request*
@@ -506,20 +511,21 @@ SECTIONS {
       .text._ZN4core3ptr70drop_in_place$LT$alloc*
       .text._ZN4core3ptr70drop_in_place$LT$core..option..Option$LT$tokio*
       .text._ZN4core3ptr70drop_in_place$LT$regex_automata*
-      .text._ZN4core3ptr71drop_in_place$LT$alloc*
+      .text._ZN4core3ptr71drop_in_place$LT$alloc..boxed..Box$LT$regex_syntax*
+      .text._ZN4core3ptr71drop_in_place$LT$alloc..vec..Vec$LT$regex_syntax*
       .text._ZN4core3ptr71drop_in_place$LT$regex_automata..nfa..thompson..literal_trie..State$GT$*
       .text._ZN4core3ptr72drop_in_place$LT$$u5b$warpdeck*
       .text._ZN4core3ptr72drop_in_place$LT$alloc..vec..Vec$LT$ignore*
       .text._ZN4core3ptr72drop_in_place$LT$alloc..vec..Vec$LT$warpdeck..ui*
       .text._ZN4core3ptr72drop_in_place$LT$regex_automata..meta*
       .text._ZN4core3ptr72drop_in_place$LT$tokio*
-      .text._ZN4core3ptr73drop_in_place$LT$$u5b$warpdeck*
+      .text._ZN4core3ptr73drop_in_place$LT$$u5b$warpdeck..text*
       .text._ZN4core3ptr73drop_in_place$LT$alloc..boxed..Box$LT$regex_syntax..ast..SetFlags$GT$$GT$*
       .text._ZN4core3ptr73drop_in_place$LT$alloc..vec..Vec$LT$globset*
       .text._ZN4core3ptr73drop_in_place$LT$alloc..vec..Vec$LT$std*
       .text._ZN4core3ptr73drop_in_place$LT$regex_automata*
       .text._ZN4core3ptr73drop_in_place$LT$std..sync*
-      .text._ZN4core3ptr74drop_in_place$LT$$u5b$warpdeck..geometry*
+      .text._ZN4core3ptr74drop_in_place$LT$$u5b$warpdeck*
       .text._ZN4core3ptr74drop_in_place$LT$alloc..vec..Vec$LT$warpdeck..geometry*
       .text._ZN4core3ptr74drop_in_place$LT$syntect..parsing..syntax_definition..ContextReference$GT$*
       .text._ZN4core3ptr75drop_in_place$LT$$u5b$warpdeck*
@@ -527,9 +533,12 @@ SECTIONS {
       .text._ZN4core3ptr75drop_in_place$LT$tokio*
       .text._ZN4core3ptr75drop_in_place$LT$warpdeck..host*
       .text._ZN4core3ptr76drop_in_place$LT$$u5b$regex_automata*
-      .text._ZN4core3ptr76drop_in_place$LT$alloc..vec*
+      .text._ZN4core3ptr76drop_in_place$LT$alloc..vec..Vec$LT$ratatui_core*
+      .text._ZN4core3ptr76drop_in_place$LT$alloc..vec..Vec$LT$toml_parser*
+      .text._ZN4core3ptr76drop_in_place$LT$alloc..vec..Vec$LT$warpdeck..geometry*
       .text._ZN4core3ptr76drop_in_place$LT$core..option..Option$LT$ignore*
       .text._ZN4core3ptr76drop_in_place$LT$regex_automata*
+      .text._ZN4core3ptr76drop_in_place$LT$std..sync..mpsc..Sender$LT$nix*
       .text._ZN4core3ptr76drop_in_place$LT$tokio*
       .text._ZN4core3ptr76drop_in_place$LT$yaml_rust*
       .text._ZN4core3ptr77drop_in_place$LT$alloc..vec..Vec$LT$regex_syntax*
@@ -546,24 +555,25 @@ SECTIONS {
       .text._ZN4core3ptr80drop_in_place$LT$alloc..vec..Vec$LT$syntect*
       .text._ZN4core3ptr80drop_in_place$LT$alloc..vec..into_iter*
       .text._ZN4core3ptr81drop_in_place$LT$alloc..vec..Vec$LT$$LP$yaml_rust*
+      .text._ZN4core3ptr81drop_in_place$LT$alloc..vec..Vec$LT$warpdeck..app..dialog*
       .text._ZN4core3ptr81drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$warpdeck*
       .text._ZN4core3ptr81drop_in_place$LT$regex_automata*
       .text._ZN4core3ptr81drop_in_place$LT$std..io..buffered..bufreader*
       .text._ZN4core3ptr81drop_in_place$LT$std..sync..mpsc..Sender$LT$notify*
       .text._ZN4core3ptr82drop_in_place$LT$alloc..vec..drain*
-      .text._ZN4core3ptr82drop_in_place$LT$core..option..Option$LT$warpdeck..app..assembly*
       .text._ZN4core3ptr82drop_in_place$LT$warpdeck..runtime*
       .text._ZN4core3ptr83drop_in_place$LT$$LP$inotify*
       .text._ZN4core3ptr83drop_in_place$LT$alloc..vec..Vec$LT$aho_corasick*
       .text._ZN4core3ptr83drop_in_place$LT$alloc..vec..Vec$LT$regex_automata..hybrid*
       .text._ZN4core3ptr83drop_in_place$LT$alloc..vec..Vec$LT$syntect*
       .text._ZN4core3ptr83drop_in_place$LT$alloc..vec..Vec$LT$warpdeck..compile*
+      .text._ZN4core3ptr83drop_in_place$LT$core..option..Option$LT$warpdeck..text*
       .text._ZN4core3ptr84drop_in_place$LT$$u5b$syntect*
       .text._ZN4core3ptr84drop_in_place$LT$alloc..vec..Vec$LT$$LP$i*
       .text._ZN4core3ptr84drop_in_place$LT$alloc..vec..Vec$LT$warpdeck..geometry*
       .text._ZN4core3ptr85drop_in_place$LT$alloc..vec..Vec$LT$aho_corasick*
       .text._ZN4core3ptr85drop_in_place$LT$alloc..vec..Vec$LT$regex_automata*
-      .text._ZN4core3ptr85drop_in_place$LT$core..iter*
+      .text._ZN4core3ptr85drop_in_place$LT$core*
       .text._ZN4core3ptr85drop_in_place$LT$warpdeck..runtime*
       .text._ZN4core3ptr86drop_in_place$LT$alloc..vec..Vec$LT$aho_corasick*
       .text._ZN4core3ptr86drop_in_place$LT$core..result..Result$LT$std*
@@ -580,11 +590,9 @@ SECTIONS {
       .text._ZN4core3ptr93drop_in_place$LT$$u5b$core*
       .text._ZN4core3ptr93drop_in_place$LT$alloc..vec..Vec$LT$regex_automata*
       .text._ZN4core3ptr93drop_in_place$LT$std..sync*
-      .text._ZN4core3ptr93drop_in_place$LT$warpdeck..text*
       .text._ZN4core3ptr94drop_in_place$LT$alloc..vec..Vec$LT$regex_automata*
       .text._ZN4core3ptr94drop_in_place$LT$regex_automata*
       .text._ZN4core3ptr95drop_in_place$LT$linked_hash_map*
-      .text._ZN4core3ptr95drop_in_place$LT$std*
       .text._ZN4core3ptr96drop_in_place$LT$alloc..vec..Vec$LT$regex_automata*
       .text._ZN4core3ptr96drop_in_place$LT$once_cell*
       .text._ZN4core3ptr97drop_in_place$LT$alloc..collections*
@@ -600,7 +608,6 @@ SECTIONS {
       .text._ZN4core3str*
       .text._ZN4core4hash11BuildHasher*
       .text._ZN4core4iter6traits12double_ended19DoubleEndedIterator5rfold*
-      .text._ZN4core4iter6traits8iterator8Iterator10max_by_key*
       .text._ZN4core4iter6traits8iterator8Iterator3any*
       .text._ZN4core4iter6traits8iterator8Iterator5eq_by*
       .text._ZN4core4iter6traits8iterator8Iterator8try_fold*
@@ -666,7 +673,7 @@ SECTIONS {
       .text._ZN5alloc5boxed16Box$LT$T$C$A$GT$*
       .text._ZN5alloc5boxed22Box$LT$$u*
       .text._ZN5alloc5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$6repeat*
-      .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$15try_allocate_in*
+      .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$13reserve_exact*
       .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$16shrink_unchecked*
       .text._ZN5plist6stream10xml_reader20ReaderState$LT$R$GT$*
       .text._ZN5ropey*
@@ -702,7 +709,7 @@ SECTIONS {
       .text._ZN6memchr4arch*
       .text._ZN6memchr6memmem13FinderBuilder*
       .text._ZN6memchr6memmem8searcher18searcher_kind_avx*
-      .text._ZN6notify7inotify*
+      .text._ZN6notify*
       .text._ZN70_$LT$alloc..vec*
       .text._ZN70_$LT$mio*
       .text._ZN70_$LT$serde_json..read..SliceRead$u20$as$u20$serde_json..read..Read$GT$13peek_position*
@@ -717,10 +724,10 @@ SECTIONS {
       .text._ZN71_$LT$warpdeck..geometry*
       .text._ZN72_$LT$$RF$mio*
       .text._ZN72_$LT$alloc..sync*
+      .text._ZN72_$LT$core*
       .text._ZN72_$LT$warpdeck..app*
       .text._ZN73_$LT$notify*
       .text._ZN73_$LT$ratatui_core*
-      .text._ZN73_$LT$tempfile*
       .text._ZN73_$LT$tokio..signal*
       .text._ZN73_$LT$warpdeck..geometry*
       .text._ZN74_$LT$crossterm*
@@ -731,6 +738,8 @@ SECTIONS {
       .text._ZN74_$LT$toml..ser*
       .text._ZN74_$LT$warpdeck..app*
       .text._ZN75_$LT$$u*
+      .text._ZN75_$LT$warpdeck..app..git..Git$u20$as$u20$warpdeck..app..feature..Feature$GT$5event*
+      .text._ZN75_$LT$warpdeck..app..git..Git$u20$as$u20$warpdeck..app..feature..Feature$GT$6signal*
       .text._ZN76_$LT$std..sync..mpmc*
       .text._ZN76_$LT$walkdir*
       .text._ZN76_$LT$warpdeck..geometry..expr*
@@ -744,11 +753,11 @@ SECTIONS {
       .text._ZN77_$LT$warpdeck..app..grid..Grid$u20$as$u20$warpdeck..app..feature..Feature$GT$5event*
       .text._ZN77_$LT$warpdeck..app..grid..Grid$u20$as$u20$warpdeck..app..feature..Feature$GT$6signal*
       .text._ZN77_$LT$warpdeck..app..grid..navigation*
-      .text._ZN77_$LT$warpdeck..app..tree..Tree$u20$as$u20$warpdeck..app..feature..Feature$GT$6signal*
       .text._ZN77_$LT$warpdeck..geometry*
       .text._ZN78_$LT$socket*
       .text._ZN78_$LT$tokio..sync..notify..Notified$u*
       .text._ZN78_$LT$walkdir*
+      .text._ZN78_$LT$warpdeck..app*
       .text._ZN79_$LT$$RF$R$u*
       .text._ZN79_$LT$alloc*
       .text._ZN79_$LT$hashbrown*
@@ -762,6 +771,9 @@ SECTIONS {
       .text._ZN79_$LT$warpdeck..app..learn..Learn$u20$as$u20$warpdeck..app..feature..Feature$GT$7enabled*
       .text._ZN79_$LT$warpdeck..app..share..Share$u20$as$u20$warpdeck..app..feature..Feature$GT$6signal*
       .text._ZN79_$LT$warpdeck..app..share..Share$u20$as$u20$warpdeck..app..feature..Feature$GT$6status*
+      .text._ZN79_$LT$warpdeck..app..shell..Shell$u20$as$u20$warpdeck..app..feature..Feature$GT$6signal*
+      .text._ZN79_$LT$warpdeck..app..shell..Shell$u20$as$u20$warpdeck..app..feature..Feature$GT$6status*
+      .text._ZN79_$LT$warpdeck..app..shell..Shell$u20$as$u20$warpdeck..app..feature..Feature$GT$7is_busy*
       .text._ZN79_$LT$warpdeck..app..trace..Trace$u20$as$u20$warpdeck..app..feature..Feature$GT$6signal*
       .text._ZN79_$LT$warpdeck..app..trace..Trace$u20$as$u20$warpdeck..app..feature..Feature$GT$6status*
       .text._ZN79_$LT$warpdeck..app..trace..Trace$u20$as$u20$warpdeck..app..feature..Feature$GT$7enabled*
@@ -792,6 +804,7 @@ SECTIONS {
       .text._ZN81_$LT$warpdeck..app..launch..Launch$u20$as$u20$warpdeck..app..feature..Feature$GT$6status*
       .text._ZN81_$LT$warpdeck..app..output..Output$u20$as$u20$warpdeck..app..feature..Feature$GT$6signal*
       .text._ZN81_$LT$warpdeck..app..output..Output$u20$as$u20$warpdeck..app..feature..Feature$GT$6status*
+      .text._ZN81_$LT$warpdeck..app..output..Output$u20$as$u20$warpdeck..app..feature..Feature$GT$7enabled*
       .text._ZN81_$LT$warpdeck..compile..settings*
       .text._ZN82_$LT$hashbrown*
       .text._ZN82_$LT$inotify*
@@ -813,6 +826,7 @@ SECTIONS {
       .text._ZN84_$LT$miniz_oxide*
       .text._ZN84_$LT$tokio..task*
       .text._ZN84_$LT$toml_parser*
+      .text._ZN84_$LT$warpdeck..app..compare..Comparer$u20$as$u20$warpdeck..app..feature..Feature$GT$6signal*
       .text._ZN85_$LT$regex_syntax*
       .text._ZN85_$LT$tokio*
       .text._ZN85_$LT$warpdeck..app..assembly..Assembly$u20$as$u20$warpdeck..app..feature..Feature$GT$6signal*
@@ -836,6 +850,7 @@ SECTIONS {
       .text._ZN89_$LT$alloc*
       .text._ZN89_$LT$linked_hash_map*
       .text._ZN89_$LT$plist*
+      .text._ZN89_$LT$std..path*
       .text._ZN8arrayvec*
       .text._ZN8fastrand*
       .text._ZN8simdutf814implementation3x864avx220validate_utf*
@@ -860,6 +875,7 @@ SECTIONS {
       .text._ZN8warpdeck2ui7lattice*
       .text._ZN8warpdeck2ui9draw_pane*
       .text._ZN8warpdeck3app11preparation11Preparation*
+      .text._ZN8warpdeck3app3git3Git*
       .text._ZN8warpdeck3app4gpus4Gpus9keep_pace*
       .text._ZN8warpdeck3app4grid4Grid*
       .text._ZN8warpdeck3app4grid5scene*
@@ -870,21 +886,27 @@ SECTIONS {
       .text._ZN8warpdeck3app5files4show*
       .text._ZN8warpdeck3app5files5Files3add*
       .text._ZN8warpdeck3app5files5shown*
-      .text._ZN8warpdeck3app5files6saving45_$LT$impl$u*
+      .text._ZN8warpdeck3app5files6saving45_$LT$impl$u20$warpdeck..app..files..Files$GT$4quit*
+      .text._ZN8warpdeck3app5files6saving45_$LT$impl$u20$warpdeck..app..files..Files$GT$4save*
+      .text._ZN8warpdeck3app5files6saving45_$LT$impl$u20$warpdeck..app..files..Files$GT$7save_to*
       .text._ZN8warpdeck3app5files7opening10set_access*
       .text._ZN8warpdeck3app5files7opening45_$LT$impl$u20$warpdeck..app..files..Files$GT$4open*
       .text._ZN8warpdeck3app5files7outside*
       .text._ZN8warpdeck3app5files8drafting*
+      .text._ZN8warpdeck3app5input*
+      .text._ZN8warpdeck3app5shell*
       .text._ZN8warpdeck3app5state*
       .text._ZN8warpdeck3app5sweep7Sweeper7advance*
       .text._ZN8warpdeck3app5trace5Trace*
       .text._ZN8warpdeck3app5trace7running45_$LT$impl$u20$warpdeck..app..trace..Trace$GT$15build_if_opened*
       .text._ZN8warpdeck3app5trace7running45_$LT$impl$u20$warpdeck..app..trace..Trace$GT$7advance*
+      .text._ZN8warpdeck3app6dialog6choice*
       .text._ZN8warpdeck3app6dialog7pending*
       .text._ZN8warpdeck3app6editor10completion*
       .text._ZN8warpdeck3app6editor12cursor_count*
       .text._ZN8warpdeck3app6editor12highlighting*
-      .text._ZN8warpdeck3app6editor4pace*
+      .text._ZN8warpdeck3app6editor3vim47_$LT$impl$u20$warpdeck..app..editor..Editor$GT$13takes_for_vim*
+      .text._ZN8warpdeck3app6editor3vim7VimKeys7matches*
       .text._ZN8warpdeck3app6editor5popup*
       .text._ZN8warpdeck3app6editor6Editor*
       .text._ZN8warpdeck3app6editor7regions*
@@ -906,6 +928,7 @@ SECTIONS {
       .text._ZN8warpdeck3app7buffers7Buffers4show*
       .text._ZN8warpdeck3app7buffers7Buffers9mark_jump*
       .text._ZN8warpdeck3app7cluster4hold6Holder7compare*
+      .text._ZN8warpdeck3app7compare8Comparer7advance*
       .text._ZN8warpdeck3app7context7Context5after*
       .text._ZN8warpdeck3app7present7Present*
       .text._ZN8warpdeck3app7profile8Profiler7advance*
@@ -922,6 +945,7 @@ SECTIONS {
       .text._ZN8warpdeck3cxx10statements*
       .text._ZN8warpdeck3cxx11declarators*
       .text._ZN8warpdeck3cxx5lexer*
+      .text._ZN8warpdeck3cxx7excerpt6around17h*
       .text._ZN8warpdeck3cxx7stretch*
       .text._ZN8warpdeck3cxx8includes*
       .text._ZN8warpdeck3gpu4nvml127_$LT$impl$u*
@@ -933,18 +957,19 @@ SECTIONS {
       .text._ZN8warpdeck4text10completion4rank*
       .text._ZN8warpdeck4text10completion52_$LT$impl$u*
       .text._ZN8warpdeck4text10selections10Selections3new*
+      .text._ZN8warpdeck4text3vim6prompt42_$LT$impl$u*
+      .text._ZN8warpdeck4text3vim6search42_$LT$impl$u*
       .text._ZN8warpdeck4text4wrap*
       .text._ZN8warpdeck4text5lines*
       .text._ZN8warpdeck4text6indent*
+      .text._ZN8warpdeck4text6levels*
       .text._ZN8warpdeck4text6motion*
-      .text._ZN8warpdeck4text6typing11opens_level*
       .text._ZN8warpdeck4text6typing50_$LT$impl$u20$warpdeck..text..editing..Editing$GT$10break_line*
       .text._ZN8warpdeck4text6typing50_$LT$impl$u20$warpdeck..text..editing..Editing$GT$10type_blank*
       .text._ZN8warpdeck4text6typing50_$LT$impl$u20$warpdeck..text..editing..Editing$GT$14type_character*
       .text._ZN8warpdeck4text6typing50_$LT$impl$u20$warpdeck..text..editing..Editing$GT$6delete*
       .text._ZN8warpdeck4text6typing52_$LT$impl$u20$warpdeck..text..document..Document$GT$11line_before*
       .text._ZN8warpdeck4text6typing52_$LT$impl$u20$warpdeck..text..document..Document$GT$12margin_start*
-      .text._ZN8warpdeck4text6typing7code_of*
       .text._ZN8warpdeck4text7columns6Glyphs*
       .text._ZN8warpdeck4text7cursors*
       .text._ZN8warpdeck4text7editing7Editing4undo*
@@ -953,9 +978,8 @@ SECTIONS {
       .text._ZN8warpdeck4text7storage4save*
       .text._ZN8warpdeck4text7storage5stamp*
       .text._ZN8warpdeck4text7storage6drafts10start_time*
-      .text._ZN8warpdeck4text7storage6drafts6Drafts10write_home*
       .text._ZN8warpdeck4text7storage6drafts6Drafts5write*
-      .text._ZN8warpdeck4text7storage6drafts6Drafts6encode*
+      .text._ZN8warpdeck4text7storage6drafts6Drafts6header*
       .text._ZN8warpdeck4text7storage6drafts6Drafts6remove*
       .text._ZN8warpdeck4text7storage6drafts6Drafts9in_folder*
       .text._ZN8warpdeck4text7storage6drafts6Drafts9leftovers*
@@ -967,7 +991,7 @@ SECTIONS {
       .text._ZN8warpdeck4text8brackets*
       .text._ZN8warpdeck4text8document*
       .text._ZN8warpdeck4text8language*
-      .text._ZN8warpdeck4text8position*
+      .text._ZN8warpdeck4text8position8Position*
       .text._ZN8warpdeck4text9highlight*
       .text._ZN8warpdeck5theme5basic40_$LT$impl$u*
       .text._ZN8warpdeck5theme8textmate*
@@ -1008,6 +1032,7 @@ SECTIONS {
       .text._ZN8warpdeck7runtime6server*
       .text._ZN8warpdeck7runtime6timers*
       .text._ZN8warpdeck7runtime7workers4gpus*
+      .text._ZN8warpdeck7runtime7workers5debug8Debugger*
       .text._ZN8warpdeck7runtime7workers5files4open*
       .text._ZN8warpdeck7runtime7workers5trace5Trace*
       .text._ZN8warpdeck7runtime7workers7Workers*
@@ -1053,6 +1078,7 @@ SECTIONS {
       .text._ZN91_$LT$serde_json*
       .text._ZN91_$LT$tokio..runtime..context*
       .text._ZN91_$LT$toml..de..deserializer..table..TableMapAccess$u20$as$u20$serde_core..de..MapAccess$GT$13next_key_seed*
+      .text._ZN91_$LT$warpdeck..runtime*
       .text._ZN92_$LT$$RF$mio*
       .text._ZN92_$LT$alloc*
       .text._ZN92_$LT$regex_syntax*
@@ -1071,6 +1097,7 @@ SECTIONS {
       .text._ZN95_$LT$plist*
       .text._ZN95_$LT$warpdeck..runtime..workers..files*
       .text._ZN95_$LT$warpdeck..runtime..workers..share..Share$u20$as$u20$warpdeck..runtime..workers..Worker$GT$6finish*
+      .text._ZN95_$LT$warpdeck..runtime..workers..shell..Shell$u20$as$u20$warpdeck..runtime..workers..Worker$GT$6finish*
       .text._ZN95_$LT$yaml_rust*
       .text._ZN96_$LT$alloc..collections..btree..map..BTreeMap$LT$K$C$V$C$A$GT$$u20$as$u20$core..clone..Clone$GT$5clone13clone_subtree*
       .text._ZN96_$LT$nix*
@@ -1094,7 +1121,12 @@ SECTIONS {
       .text._ZN99_$LT$tokio*
       .text._ZN99_$LT$warpdeck..runtime..workers..cluster..Cluster$u20$as$u20$warpdeck..runtime..workers..Worker$GT$6finish*
       .text._ZN9hashbrown3map*
-      .text._ZN9hashbrown3raw*
+      .text._ZN9hashbrown3raw13RawTableInner*
+      .text._ZN9hashbrown3raw16RawIter$LT$T$GT$*
+      .text._ZN9hashbrown3raw21RawIterRange$LT$T$GT$9next_impl*
+      .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash17h*
+      .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$16with_capacity_in*
+      .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$5clear*
       .text._ZN9once_cell*
       .text._ZN9quick_xml6reader*
       .text._ZN9yaml_rust*
