@@ -124,6 +124,19 @@ fn follow(
     let latest = follower
         .taints
         .in_memory(cell.address, cell.bytes as usize, cell.thread as usize);
+    // This copy's memory is as the block has left it.
+    if let Some(value) = cell
+        .number(&cell.before(replay))
+        .filter(|it| it.is_finite())
+    {
+        let text = format!(
+            "{} is {} in the debugger's code, which rounds each product and runs the threads in one order",
+            cell.name,
+            show(value)
+        );
+        let (causes, from) = (told(text).causes, None);
+        return Story { causes, from };
+    }
     let mut story = Story {
         causes: Vec::new(),
         from: (latest.is_none() && cell.is_global()).then(|| cell.clone()),
@@ -149,7 +162,9 @@ fn follow(
 fn source(labels: &Labels, asked: &Cell, mut address: u64, bytes: usize) -> Cell {
     let scalar = match asked.scalar {
         Some(own) if own.bytes() == bytes => Some(own),
-        Some(own) if own.bytes() < bytes && bytes != 4 && asked.address % bytes as u64 > 0 => {
+        Some(own)
+            if own.bytes() < bytes && bytes != 4 && !asked.address.is_multiple_of(bytes as u64) =>
+        {
             address += asked.address % bytes as u64;
             Some(own)
         }
