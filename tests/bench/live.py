@@ -17,6 +17,7 @@ from pictures import F9, SAMPLES, Terminal
 
 DIGITS = "23456"
 DEBUG, EDITOR, GO_TO, END, LEFT, DOWN = "\x1b[20;5~", "\x1ce", "\x07", "\x1b[F", "\x1b[D", "\x1b[B"
+UP = "\x1b[A"
 PROBE = "  int probe = 7000000 + 1;\n  if (threadIdx.z == probe) return;\n"
 TARGETS = {"NVRTC": 0.1, "nvcc -ptx": 0.45}
 
@@ -65,9 +66,11 @@ def measure(warpdeck, sample, compiler, home):
             return print(f"{sample:10}{compiler:11}not in this toolkit")
         seconds_until(terminal, DOWN + DEBUG, "7123456")
         terminal.wait_for(f"{EDITOR}{GO_TO}{body + 1}\r{END}{LEFT}", f"{body + 1}:")
-        seconds_until(terminal, "\x7f" * len(DIGITS) + "0", "7000010")
+        seconds_until(terminal, "\x7f" * len(DIGITS) + "0" + DOWN, "7000010")
+        # The values are those before the cursor's line, so each key is followed by a move down.
+        back = f"{UP}{END}{LEFT}"
         values = [
-            seconds_until(terminal, digit, str(7000000 + int("10" + DIGITS[: count + 1])))
+            seconds_until(terminal, back + digit + DOWN, str(7000000 + int("10" + DIGITS[: count + 1])))
             for count, digit in enumerate(DIGITS)
         ]
     finally:
