@@ -77,10 +77,10 @@ fn kernels_errors(resolver: Resolver) -> Result<Option<Build>, Error> {
     let is_sure = |row: &Diagnostic| {
         let name = row.message.split('"').nth(1).unwrap_or_default();
         let text = text.as_deref().unwrap_or_default();
-        row.file.as_deref() == Some(path)
-            && !(row.message.contains("undefined") && text.contains(&format!("{name}(")))
-            && !(row.message.contains("undefined") && name.contains(char::is_uppercase))
-            && !row.message.contains("has no member")
+        let may_be_torchs = text.contains(&format!("{name}(")) || name.contains(char::is_uppercase);
+        let is_doubtful = row.message.contains("undefined") && may_be_torchs
+            || row.message.contains("has no member");
+        row.file.as_deref() == Some(path) && !is_doubtful
     };
     let are_all_sure = build.errors().all(is_sure);
     build

@@ -12,7 +12,8 @@ static BYTES: [[u64; 1 << GROUP]; 4] = {
     while index < 4 << GROUP {
         let (power, lanes) = (index >> GROUP, index % (1 << GROUP));
         let size = 1 << power;
-        all[power][lanes] = all[power][lanes / 2] << size | (lanes as u64 & 1) * ((1 << size) - 1);
+        all[power][lanes] =
+            (all[power][lanes / 2] << size) | ((lanes as u64 & 1) * ((1 << size) - 1));
         index += 1;
     }
     all

@@ -118,14 +118,14 @@ impl Survey {
         let mut facts = vec![Facts::default(); self.code.costs.len()];
         let (blocks, mut weight, mut length) = (self.plan.blocks as f64, 0., 0.);
         for (start, runs) in sample.runs.iter().enumerate() {
-            for site in start..runs.end {
+            for (site, facts) in facts.iter_mut().enumerate().take(runs.end).skip(start) {
                 let cost = self.code.costs[site];
                 work.instructions.add(&cost.pipes, runs.warps as f64);
                 work.float_operations += cost.float_operations * runs.lanes as f64;
                 work.double_operations += cost.double_operations * runs.lanes as f64;
-                facts[site].cost = cost;
-                facts[site].turns = runs.turns as f64 / blocks;
-                facts[site].is_read_only = self.code.kernel.sites[site].name.contains(".nc.");
+                facts.cost = cost;
+                facts.turns = runs.turns as f64 / blocks;
+                facts.is_read_only = self.code.kernel.sites[site].name.contains(".nc.");
 
                 weight += runs.warps as f64;
                 length += runs.turns as f64;

@@ -24,7 +24,7 @@ impl Addresses {
 /// Takes the number that `rest` begins with.
 pub(super) fn number(rest: &mut &str) -> Option<usize> {
     let after = rest.trim_start_matches(|it: char| it.is_ascii_digit());
-    let digits = &std::mem::replace(rest, after)[..];
+    let digits = std::mem::replace(rest, after);
     let digits = &digits[..digits.len() - after.len()];
     (!digits.is_empty()).then(|| digits.parse::<u32>().unwrap_or(u32::MAX) as usize)
 }

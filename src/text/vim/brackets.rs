@@ -244,7 +244,10 @@ impl Engine<'_> {
         let (mut start, mut end) = self.surrounding(from, pair, count).ok_or(Failed)?;
         // The closing bracket has a line to itself.
         let mut stands_alone = false;
-        while !around {
+        loop {
+            if around {
+                break;
+            }
             let close = end;
             self.advance(&mut start);
             stands_alone = end.byte == 0;

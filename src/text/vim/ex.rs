@@ -196,9 +196,10 @@ impl Engine<'_> {
                     .requests
                     .split_off(heard.min(self.requests.len()))
                     .into_iter();
-                let is_heard = |it: &Request| {
-                    !matches!(it, Request::Inform(_))
-                        && !(force && matches!(it, Request::Complain(_)))
+                let is_heard = |it: &Request| match it {
+                    Request::Inform(_) => false,
+                    Request::Complain(_) => !force,
+                    _ => true,
                 };
                 self.requests.extend(said.filter(is_heard));
                 outcome.or_else(|failed| force.then_some(()).ok_or(failed))?;

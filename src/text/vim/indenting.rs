@@ -9,7 +9,7 @@ const REACH: usize = 200;
 
 /// A line's code, without its comment.
 fn code(text: &str) -> &str {
-    let is_outside_strings = |&at: &usize| text[..at].matches('"').count() % 2 == 0;
+    let is_outside_strings = |&at: &usize| text[..at].matches('"').count().is_multiple_of(2);
     let closed = text
         .trim_end()
         .ends_with("*/")

@@ -287,7 +287,6 @@ impl Engine<'_> {
             self.last_of(&found)
         };
         let cursor = far_end(&found);
-        drop(all);
         self.vim.selected = Some(Selected {
             extent: Extent::Characters,
             anchor: self.vim.selected.map_or(near_end, |it| it.anchor),

@@ -243,11 +243,12 @@ impl Editor {
             }
             // The footer is to show the mode that a selection by mouse has begun.
             Signal::CursorMoved
-                if !keys.is_opening && cx.buffers.active().map(Sight::of) != keys.left =>
+                if !keys.is_opening
+                    && cx.buffers.active().map(Sight::of) != keys.left
+                    && self.has_vim_keys(cx)
+                    && !cx.buffers.active().is_some_and(has_many_cursors) =>
             {
-                if self.has_vim_keys(cx) && !cx.buffers.active().is_some_and(has_many_cursors) {
-                    self.drive(cx, |_| {});
-                }
+                self.drive(cx, |_| {});
             }
             _ => {}
         }

@@ -139,7 +139,7 @@ impl Spread {
     #[inline(always)]
     unsafe fn half(&self, half: usize) -> &Half {
         // SAFETY: the caller's promise.
-        unsafe { (&(*self.grain).halves).get_unchecked(half) }
+        unsafe { &*(*self.grain).halves.as_ptr().add(half) }
     }
 
     /// Whether each half is the first one moved along.
