@@ -22,7 +22,7 @@ PROBE = "  int probe = 7000000 + 1;\n  if (threadIdx.z == probe) return;\n"
 TARGETS = {"NVRTC": 0.1, "nvcc -ptx": 0.45}
 
 
-def seconds_until(terminal, key, *stages):
+def seconds_until(terminal, key, *stages, may_miss=False):
     """The frames are read first and drawn afterwards, since drawing them here is slow."""
     start, frames, stages = time.monotonic(), [], list(stages)
     os.write(terminal.fd, key.encode())
@@ -34,6 +34,8 @@ def seconds_until(terminal, key, *stages):
         if stages and any(stages[0] in row for row in terminal.screen.display):
             stages.pop(0)
             reached = seconds
+    if stages and may_miss:
+        return None
     return sys.exit(f"{stages[0]!r} never appeared:\n" + "\n".join(terminal.screen.display)) if stages else reached
 
 
@@ -61,7 +63,8 @@ def measure(warpdeck, sample, compiler, home):
         terminal.wait_for(f"{GO_TO}{body + 2}\r{F9}", " threads  from ")
         seconds_until(terminal, "L", "Trace live")
         terminal.wait_for(f"{EDITOR}{GO_TO}{body + 1}\r{END}{LEFT}", f"{body + 1}:")
-        pictures = [seconds_until(terminal, digit, "Trace ▲ old", "Trace live") for digit in DIGITS]
+        # One read may hold both frames, and then that key cannot be timed.
+        pictures = [seconds_until(terminal, it, "Trace ▲ old", "Trace live", may_miss=True) for it in DIGITS]
         if compiler == "NVRTC" and any(Path(home).rglob("*.ptx")):
             return print(f"{sample:10}{compiler:11}not in this toolkit")
         seconds_until(terminal, DOWN + DEBUG, "7123456")
@@ -76,7 +79,7 @@ def measure(warpdeck, sample, compiler, home):
     finally:
         run(warpdeck, "sessions", "--end-all")
         terminal.process.wait()
-    picture, value = statistics.median(pictures), statistics.median(values)
+    picture, value = statistics.median(filter(None, pictures)), statistics.median(values)
     print(
         f"{sample:10}{compiler:11}plain nvcc {plain:.2f} s   picture {picture:.3f} s {picture / plain:.2f}x   "
         f"values {value:.3f} s {value / plain:.2f}x   target {TARGETS[compiler]}x"
