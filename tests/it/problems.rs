@@ -190,11 +190,11 @@ fn a_run_takes_over_the_build_ahead_which_alone_keeps_quiet_about_linking() {
     let link_error = || {
         vec![Diagnostic::new(
             Severity::Error,
-            "undefined reference to `main'",
+            "undefined reference to `elsewhere()'",
         )]
     };
     for run in [false, true] {
-        let mut ide = ide();
+        let mut ide = Ide::new(80, 24).with_file("add.cu", "int main() { elsewhere(); }\n");
         let order = check(ide.keys("x").pass(PAUSE), &["niced Check(Sm(80))"]);
         finish(&mut ide, order, Vec::new());
         let ahead = check(&mut ide, &["niced Emulator"]);

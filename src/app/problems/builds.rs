@@ -164,7 +164,7 @@ impl Problems {
                 && cx
                     .code()
                     .next()
-                    .is_some_and(|it| !it.document.text().to_string().contains("main")),
+                    .is_some_and(|it| !it.document.lines_from(0).any(|line| line.contains("main"))),
             file,
             revisions: Revisions::now(cx),
         };
