@@ -15,6 +15,7 @@ use tempfile::TempDir;
 
 use super::capture::{Taken, Wanted};
 use super::findings::source;
+use super::memory::DeviceId;
 use super::streams::Schedule;
 use super::trace::TraceConfig;
 use super::{CheckLevel, Finding, FindingKind, Progress};
@@ -42,8 +43,34 @@ const POLITE_WORKERS: usize = 4;
 pub struct EmulatorSettings {
     /// How many cores run blocks. By default those that we may use, but at most 4.
     pub workers: Option<NonZeroUsize>,
-    /// The emulated GPU's memory. An allocation past it fails with "out of memory".
+    /// Each emulated GPU's memory. An allocation past it fails with "out of memory".
     pub memory_mb: u64,
+    pub devices: DeviceCount,
+}
+
+/// How many GPUs the program sees.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "i64")]
+pub struct DeviceCount(u8);
+
+impl DeviceCount {
+    pub fn get(self) -> usize {
+        self.0.into()
+    }
+}
+
+impl TryFrom<i64> for DeviceCount {
+    type Error = String;
+
+    fn try_from(count: i64) -> Result<Self, String> {
+        match (1..=DeviceId::MOST as i64).contains(&count) {
+            true => Ok(Self(count as u8)),
+            false => Err(format!(
+                "the emulator can have 1 to {} devices",
+                DeviceId::MOST
+            )),
+        }
+    }
 }
 
 impl Default for EmulatorSettings {
@@ -51,6 +78,7 @@ impl Default for EmulatorSettings {
         Self {
             workers: None,
             memory_mb: 4096,
+            devices: DeviceCount(1),
         }
     }
 }

@@ -235,7 +235,7 @@ impl Launches {
         if schedule
             .entries
             .iter()
-            .any(|it| it.stream != schedule.entries[0].stream)
+            .any(|it| it.lane() != schedule.entries[0].lane())
         {
             let key = cx.keymap.hint(Command::Show);
             cx.signal(Signal::RunRemark(format!(

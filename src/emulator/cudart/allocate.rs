@@ -6,9 +6,9 @@ use super::layout::{Extent, PITCH_ALIGNMENT, Pitched};
 use super::origins::{self, Release, describe, origin};
 use super::streams::{self, Handle};
 use super::work::{self, Work};
-use super::{device, report, runtime};
+use super::{device, pools, report, runtime};
 use crate::emulator::checks::{Footprint, Use};
-use crate::emulator::memory::{Allocation, Kind};
+use crate::emulator::memory::{Allocation, DeviceId, Kind, Memory, Pool};
 use crate::emulator::streams::{Operation, Traits};
 use crate::emulator::{Finding, FindingKind};
 use crate::locks::lock;
@@ -18,20 +18,31 @@ fn allocate(out: &Out<u64>, kind: Kind, size: u64) -> Outcome {
 }
 
 fn allocate_rows(out: &Out<u64>, kind: Kind, size: u64, pitch: Option<u64>) -> Outcome {
+    allocate_in(device::memory(), out, kind, size, pitch)
+}
+
+fn allocate_in(
+    memory: &Memory,
+    out: &Out<u64>,
+    kind: Kind,
+    size: u64,
+    pitch: Option<u64>,
+) -> Outcome {
     out.set(0)?;
     if size == 0 {
         return Ok(());
     }
-    let memory = &runtime().memory;
     let allocation = memory.allocate(kind, size).or_else(|_| {
         // A stream may be about to free some.
         runtime().device.hurry(&runtime().device.end_of_all());
         memory.allocate(kind, size)
     });
     let allocation = allocation.map_err(|_| {
-        let (total, used) = (memory.capacity() >> 20, memory.used() >> 20);
+        let (total, used) = (memory.capacity() >> 20, memory.used_here() >> 20);
+        let whose =
+            device::named(memory.device()).map_or("the emulator".into(), |it| it.to_string());
         Code::OUT_OF_MEMORY.because(format!(
-            "it asked for {size} bytes, with {used} of the emulator's {total} MiB in use; \
+            "it asked for {size} bytes, with {used} of {whose}'s {total} MiB in use; \
              the setting emulator.memory_mb gives it more"
         ))
     })?;
@@ -44,12 +55,15 @@ pub fn device(out: Out<u64>, size: u64) -> Outcome {
 }
 
 pub fn in_stream(out: Out<u64>, size: u64, stream: Handle) -> Outcome {
-    streams::check(stream)?;
-    device(out, size)
+    let pool = pools::current_of(streams::queue(stream)?.device);
+    from_pool(out, size, pool, stream)
 }
 
-pub fn from_pool(out: Out<u64>, size: u64, _pool: u64, stream: Handle) -> Outcome {
-    in_stream(out, size, stream)
+pub fn from_pool(out: Out<u64>, size: u64, pool: Pool, stream: Handle) -> Outcome {
+    streams::check(stream)?;
+    allocate_in(&pools::memory(pool)?, &out, Kind::Device, size, None)?;
+    pools::note_allocation(pool);
+    Ok(())
 }
 
 pub fn managed(out: Out<u64>, size: u64, flags: u32) -> Outcome {
@@ -132,10 +146,12 @@ fn release_now(allocation: &Allocation) {
     lock(&runtime().origins).retire(allocation);
 }
 
-/// It waits for the whole device first.
+/// It first waits for every device that can use the memory.
 fn release(address: u64, kinds: &[Kind]) -> Outcome {
     if address != 0 {
-        work::wait_for_all()?;
+        let holder = runtime().memory.find(address);
+        let can_use = |it| (holder.iter()).all(|holder| runtime().memory_of(it).reaches(holder));
+        work::wait_for_devices(can_use)?;
         let allocation = to_release(address, kinds)?;
         lock(&runtime().origins).begin_free(&allocation, Release::Free);
         release_now(&allocation);
@@ -166,8 +182,12 @@ pub fn free_pinned(address: u64) -> Outcome {
     release(address, &[Kind::Pinned])
 }
 
-pub fn free_all() {
-    for allocation in runtime().memory.live() {
+pub fn free_all(device: DeviceId) {
+    // The other devices go on using a `__managed__` variable.
+    let is_shared = |it: &Allocation| it.kind == Kind::ManagedVariable && device::all().count() > 1;
+    let mut all = runtime().memory.live();
+    all.retain(|it| it.device == device && !is_shared(it));
+    for allocation in all {
         lock(&runtime().origins).begin_free(&allocation, Release::Reset);
         release_now(&allocation);
     }
@@ -179,7 +199,7 @@ pub fn register(address: u64, size: u64, flags: u32) -> Outcome {
         return Err(Failure::invalid("there is no memory to register"));
     }
     // SAFETY: the program promises that the range is its own until it unregisters it.
-    let allocation = unsafe { runtime().memory.register(address, size) }
+    let allocation = unsafe { device::memory().register(address, size) }
         .map_err(|_| Code::ALREADY_REGISTERED.because("CUDA knows that memory already"))?;
     lock(&runtime().origins).add(&allocation, None);
     Ok(())
@@ -211,36 +231,28 @@ pub struct PointerAttributes {
 }
 
 pub fn pointer_attributes(out: Out<PointerAttributes>, address: u64) -> Outcome {
-    let kind = runtime().memory.find(address).map(|it| it.kind);
-    let (memory_type, device, on_device, on_host) = match kind {
-        None => (0, -2, 0, address),
-        Some(Kind::Pinned | Kind::Registered) => (1, 0, address, address),
-        Some(Kind::Managed | Kind::ManagedVariable) => (3, 0, address, address),
-        Some(_) => (2, 0, address, 0),
+    let holder = runtime().memory.find(address);
+    let home = holder.as_ref().map_or(-2, |it| it.device.number());
+    let is_reached = holder.iter().all(|it| device::memory().reaches(it));
+    let (memory_type, on_device, on_host) = match holder.map(|it| it.kind) {
+        None => (0, 0, address),
+        Some(Kind::Pinned | Kind::Registered) => (1, address, address),
+        Some(Kind::Managed | Kind::ManagedVariable) => (3, address, address),
+        Some(_) => (2, if is_reached { address } else { 0 }, 0),
     };
     out.set(PointerAttributes {
         memory_type,
-        device,
+        device: home,
         on_device,
         on_host,
     })
 }
 
 pub fn info(free: Out<u64>, total: Out<u64>) -> Outcome {
-    let memory = &runtime().memory;
-    free.offer(memory.capacity().saturating_sub(memory.used()));
+    let memory = device::memory();
+    free.offer(memory.capacity().saturating_sub(memory.used_here()));
     total.offer(memory.capacity());
     Ok(())
-}
-
-/// Every pool is the device's memory itself, so any handle but null will do.
-pub fn pool(out: Out<u64>) -> Outcome {
-    out.set(1)
-}
-
-pub fn pool_of(out: Out<u64>, device: i32) -> Outcome {
-    device::check(device)?;
-    pool(out)
 }
 
 pub fn report_leaks() {

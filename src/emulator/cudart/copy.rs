@@ -34,7 +34,18 @@ pub struct Volumes {
     direction: Direction,
 }
 
+/// `cudaMemcpy3DPeerParms`.
 #[repr(C)]
+pub struct PeerVolumes {
+    source: Corner,
+    source_device: i32,
+    destination: Corner,
+    destination_device: i32,
+    extent: Extent,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
 struct Corner {
     array: u64,
     at: Extent,
@@ -69,6 +80,15 @@ forms! {
     ) |timing| {
         device::check(to_device).and(device::check(from_device))?;
         run_of_bytes(to, from, size, Direction::ON_DEVICE, timing)
+    }
+    volume_between_devices, volume_between_devices_in(volumes: Option<&PeerVolumes>) |timing| {
+        let &PeerVolumes { source, source_device, destination, destination_device, extent } = required(volumes)?;
+        device::check(source_device).and(device::check(destination_device))?;
+        let volumes = Volumes { source, destination, extent, direction: Direction::ON_DEVICE };
+        match timing {
+            Timing::Blocking => volume(Some(&volumes)),
+            Timing::In(stream) => volume_in(Some(&volumes), stream),
+        }
     }
     to_symbol, to_symbol_in(symbol: u64, from: u64, size: u64, offset: u64, direction: Direction) |timing| {
         let to = inside_symbol(symbol, size, offset)?;

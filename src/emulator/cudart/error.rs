@@ -36,6 +36,8 @@ impl Code {
     pub const ILLEGAL_ADDRESS: Self = Self(700);
     pub const OUT_OF_RESOURCES: Self = Self(701);
     pub const LAUNCH_TIMEOUT: Self = Self(702);
+    pub const PEER_ACCESS_ENABLED: Self = Self(704);
+    pub const PEER_ACCESS_NOT_ENABLED: Self = Self(705);
     pub const ASSERT: Self = Self(710);
     pub const ALREADY_REGISTERED: Self = Self(712);
     pub const NOT_REGISTERED: Self = Self(713);

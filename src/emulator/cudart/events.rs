@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::entry::Out;
 use super::error::{Code, Failure, Outcome, known_flags};
 use super::streams::{Event, Handle, queue, unknown};
-use super::{runtime, timers, work};
+use super::{device, runtime, timers, work};
 use crate::emulator::streams::Goal;
 use crate::locks::lock;
 
@@ -23,6 +23,7 @@ pub fn create(out: Out<Handle>) -> Outcome {
 pub fn create_with_flags(out: Out<Handle>, flags: u32) -> Outcome {
     let event = Event {
         flags: known_flags(flags, 7)?,
+        device: device::current(),
         recorded: None,
     };
     let mut handles = lock(&runtime().handles);
@@ -39,6 +40,13 @@ pub fn destroy(handle: Handle) -> Outcome {
 
 pub fn record(handle: Handle, stream: Handle) -> Outcome {
     let (queue, event) = (queue(stream)?, event(handle)?);
+    if event.device != queue.device {
+        let cause = format!(
+            "the event was created on {}, and the stream is on {}",
+            event.device, queue.device
+        );
+        return Err(Code::INVALID_HANDLE.because(cause));
+    }
     let recorded = Some(runtime().device.record(queue.id));
     lock(&runtime().handles)
         .events
@@ -75,6 +83,12 @@ pub fn elapsed(milliseconds: Out<f32>, start: Handle, end: Handle) -> Outcome {
         }
     };
     let marks: [Arc<_>; 2] = [mark(start)?, mark(end)?];
+    let [first, second] = [event(start)?.device, event(end)?.device];
+    if first != second {
+        return Err(Code::INVALID_HANDLE.because(format!(
+            "one event is on {first}, and the other on {second}"
+        )));
+    }
     let early = || {
         Code::NOT_READY
             .because("the event is not ready. Wait for it first, with cudaEventSynchronize")

@@ -33,7 +33,11 @@ fn kernel(host: u64) -> Result<Kernel, Failure> {
 
 fn preferences(host: u64) -> Preferences {
     let registry = lock(&runtime().registry);
-    registry.preferences.get(&host).copied().unwrap_or_default()
+    registry
+        .preferences
+        .get(&(device::current(), host))
+        .copied()
+        .unwrap_or_default()
 }
 
 pub fn resources(host: u64, kernel: &Kernel) -> Resources {
@@ -74,7 +78,10 @@ pub fn set_attribute(host: u64, attribute: i32, value: i32) -> Outcome {
     let limit = device::limits().shared_per_block_opt_in;
     let room = limit.saturating_sub(kernel(host)?.static_shared());
     let mut registry = lock(&runtime().registry);
-    let preferences = registry.preferences.entry(host).or_default();
+    let preferences = registry
+        .preferences
+        .entry((device::current(), host))
+        .or_default();
     match (attribute, u32::try_from(value)) {
         (MAX_DYNAMIC_SHARED, Ok(bytes)) if bytes <= room => {
             preferences.dynamic_shared = Some(bytes);

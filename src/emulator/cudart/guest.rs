@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::Context;
 
-use super::{RUNTIME, Runtime, function, launch, loader, report, runtime, signals, work};
+use super::{RUNTIME, Runtime, device, function, launch, loader, report, runtime, signals};
 use crate::emulator::child::RunConfig;
 use crate::emulator::findings::{SourceLine, bare_name, source};
 use crate::emulator::memory::Kind;
@@ -98,7 +98,7 @@ impl Guest {
         function::set_attribute(KERNEL, function::MAX_DYNAMIC_SHARED, shared_bytes as i32).ok();
         let launched = launch::direct(KERNEL, shape, shared_bytes, is_cooperative, arguments);
         launched
-            .and_then(|()| work::wait_for_all())
+            .and_then(|()| device::synchronize())
             .map_err(|failure| {
                 failure
                     .into_finding(runtime().site.clone())

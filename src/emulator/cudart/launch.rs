@@ -19,7 +19,8 @@ use super::{
 use crate::emulator::checks::{Footprint, Overlap};
 use crate::emulator::exec::{Fault, FaultKind, Kernel, Launch, MULTIPROCESSORS, Meter, Problem};
 use crate::emulator::findings::{Scene, bare_name, swapped_launch};
-use crate::emulator::streams::{Goal, Mark, Operation, StreamId, Traits, Waits};
+use crate::emulator::memory::DeviceId;
+use crate::emulator::streams::{Goal, Mark, Operation, Traits, Waits};
 use crate::geometry::{Dim3, Shape, Violation};
 use crate::locks::lock;
 
@@ -197,12 +198,13 @@ fn start(host: u64, config: &Config, args: Arguments, residence: Residence) -> O
     let queued = Queued {
         capture: capture::begin(host, &kernel, &site),
         kernel,
+        device: queue.device,
         grid: config.grid,
         block: config.block,
         dynamic_shared: config.dynamic_shared as u32,
         params,
         residence,
-        overlap: match queue.id == StreamId::LEGACY && !runtime().may_unblock_streams.load(SeqCst) {
+        overlap: match queue.is_legacy() && !runtime().may_unblock_streams.load(SeqCst) {
             true => Overlap::Impossible,
             false => Overlap::Possible,
         },
@@ -225,7 +227,7 @@ fn validate(
     residence: Residence,
 ) -> Result<Queue, Failure> {
     error::check_call()?;
-    let queue = streams::queue(config.stream)?;
+    let queue = streams::queue_here(config.stream)?;
     let (shape, shared) = (config.shape(), config.dynamic_shared);
     let threads = shape.block.count() as u32;
     let is_legal_shape = device::limits().check_shape(shape).is_ok();
@@ -282,6 +284,7 @@ impl Arguments {
 struct Queued {
     capture: Option<capture::Chosen>,
     kernel: Kernel,
+    device: DeviceId,
     grid: Dim,
     block: Dim,
     dynamic_shared: u32,
@@ -303,7 +306,7 @@ impl Queued {
         let meter = Meter::new(progress.begin(kernel.name(), Dim3::from(self.grid.0).count()));
         let launch = Launch {
             kernel,
-            memory: &runtime().memory,
+            memory: runtime().memory_of(self.device),
             grid: self.grid.0,
             block: self.block.0,
             dynamic_shared: self.dynamic_shared,

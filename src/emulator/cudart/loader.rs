@@ -15,8 +15,8 @@ use object::{Object, ObjectSymbol};
 use regex::Regex;
 
 use super::{
-    RUNTIME, Runtime, allocate, hooks, libraries, linking, output, runtime, signals, stand_in,
-    table, timers,
+    RUNTIME, Runtime, allocate, device, hooks, libraries, linking, output, runtime, signals,
+    stand_in, table, timers,
 };
 use crate::emulator::CheckLevel;
 use crate::emulator::child::RunConfig;
@@ -115,6 +115,7 @@ pub extern "C" fn at_exit() {
         runtime().device.finish(&runtime().device.end_of_all());
     }
     timers::program_ended();
+    device::report_too_few();
     output::report_undelivered();
     if runtime().config.check_level == CheckLevel::Full {
         allocate::report_leaks();
@@ -141,8 +142,11 @@ fn bindings(image: &[u8]) -> anyhow::Result<Vec<(&str, usize)>> {
         bindings.push((name, address));
     }
     MISSING.get_or_init(|| missing);
-    let takes_flags = |it: &(&str, usize)| it.0.starts_with("cudaStreamCreateWith");
-    (runtime().may_unblock_streams).store(bindings.iter().any(takes_flags), SeqCst);
+    let names = |part| bindings.iter().any(|(name, _)| name.contains(part));
+    let may_unblock = names("cudaStreamCreateWith") || device::all().count() > 1;
+    (runtime().may_unblock_streams).store(may_unblock, SeqCst);
+    let has_work = names("cudaLaunch") || names("cudaMemcpy");
+    (runtime().may_want_devices).store(names("cudaSetDevice") && has_work, SeqCst);
     Ok(bindings)
 }
 

@@ -3,7 +3,7 @@
 use super::error::{Failure, Outcome};
 use super::streams::{self, Handle};
 use super::{device, runtime};
-use crate::emulator::memory::Kind;
+use crate::emulator::memory::{DeviceId, Kind};
 
 const ON_DEVICE: u32 = 1;
 const HOST: i32 = -1;
@@ -19,11 +19,14 @@ pub struct Location {
 }
 
 impl Location {
+    /// `None` for the host.
+    pub fn device(self) -> Result<Option<DeviceId>, Failure> {
+        let is_device = self.kind == ON_DEVICE && self.id != HOST;
+        is_device.then(|| device::numbered(self.id)).transpose()
+    }
+
     fn check(self) -> Outcome {
-        match self.kind == ON_DEVICE && self.id != HOST {
-            true => device::check(self.id),
-            false => Ok(()),
-        }
+        self.device().map(drop)
     }
 
     /// What was passed in its place, if the toolkit is an older one.

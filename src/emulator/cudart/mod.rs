@@ -29,6 +29,8 @@ mod log;
 mod managed;
 mod origins;
 mod output;
+mod peers;
+mod pools;
 mod properties;
 mod reach;
 mod registry;
@@ -52,7 +54,7 @@ use std::sync::{Mutex, OnceLock};
 use super::checks::Checks;
 use super::child::RunConfig;
 use super::findings::SourceLine;
-use super::memory::Memory;
+use super::memory::{DeviceId, Memory};
 use super::progress::Publisher;
 use super::streams::Device;
 use super::trace::record::Session;
@@ -78,14 +80,19 @@ struct Runtime {
     site: Option<SourceLine>,
     first_process: u32,
     workers: usize,
+    /// It finds any device's memory. Allocate and launch with [`Self::memory_of`].
     memory: Memory,
+    memories: Vec<Memory>,
+    pools: Mutex<pools::Pools>,
     origins: Mutex<origins::Origins>,
-    settings: Mutex<device::Settings>,
+    settings: Mutex<[device::Settings; DeviceId::MOST]>,
     device: Device,
     records: work::Records,
     is_exiting: AtomicBool,
     /// Whether the program can make a stream that is in no order with the legacy one.
     may_unblock_streams: AtomicBool,
+    /// Whether the program can change device, and has work to give one.
+    may_want_devices: AtomicBool,
     registry: Mutex<registry::Registry>,
     handles: Mutex<streams::Handles>,
     output: Mutex<output::Output>,
@@ -100,8 +107,12 @@ struct Runtime {
 
 impl Runtime {
     fn new(config: RunConfig, library: &Path) -> Self {
+        let memory = Memory::new(config.settings.memory_bytes());
+        let devices = config.settings.devices.get();
         Self {
-            memory: Memory::new(config.settings.memory_bytes()),
+            memories: (DeviceId::all().take(devices).map(|it| memory.of(it))).collect(),
+            memory,
+            pools: Mutex::default(),
             log: Mutex::new(log::Log::new(&config.folder)),
             progress: Publisher::open(&config.folder),
             workers: config.settings.workers(),
@@ -116,16 +127,21 @@ impl Runtime {
             first_process: std::process::id(),
             origins: Mutex::default(),
             settings: Mutex::default(),
-            device: Device::default(),
+            device: Device::new(devices),
             records: work::Records::default(),
             is_exiting: AtomicBool::new(false),
             may_unblock_streams: AtomicBool::new(true),
+            may_want_devices: AtomicBool::new(false),
             registry: Mutex::default(),
             handles: Mutex::default(),
             output: Mutex::default(),
             symbols: Mutex::default(),
             repeats: Mutex::default(),
         }
+    }
+
+    fn memory_of(&self, device: DeviceId) -> &Memory {
+        &self.memories[device.index()]
     }
 }
 

@@ -5,11 +5,13 @@ use super::error::{Failure, Outcome};
 use super::layout::PITCH_ALIGNMENT;
 use super::{device, runtime};
 use crate::emulator::exec::MULTIPROCESSORS;
+use crate::emulator::memory::DeviceId;
 use crate::geometry::WARP_SIZE;
 
 const NAME: &str = "warpdeck CPU emulator";
+const UUID_END: usize = 256 + 16;
 /// The name, the UUID and the LUID, before the first number.
-const IDENTITY_BYTES: usize = 256 + 16 + 8 + 4;
+const IDENTITY_BYTES: usize = UUID_END + 8 + 4;
 const LAST_ATTRIBUTE: u32 = 147;
 /// `clock()` in a kernel counts at this rate.
 const CLOCK_KHZ: u32 = 1_000_000;
@@ -29,7 +31,7 @@ enum Field {
 
 /// In the structure's order, as far as the last that is not zero.
 #[rustfmt::skip]
-fn fields() -> Vec<Field> {
+fn fields(device: DeviceId) -> Vec<Field> {
     use Field::{Dropped, Int, Size, TotalMemory, Zeros};
     let limits = device::limits();
     let (block, grid) = (limits.block, limits.grid);
@@ -56,7 +58,9 @@ fn fields() -> Vec<Field> {
         Dropped(69, 0), Zeros(39),  // textures and surfaces
         Size(30, PITCH_ALIGNMENT),  // surfaceAlignment
         Int(31, 0),                 // concurrentKernels
-        Zeros(5),                   // ECC, PCI, TCC
+        Int(32, 0),                 // ECCEnabled
+        Int(33, device.index() as u32), // pciBusID
+        Zeros(3),                   // the rest of its PCI address, TCC
         Int(40, 1),                 // asyncEngineCount
         Int(41, 1),                 // unifiedAddressing
         // Programs divide by these three, so they are round figures and not zero.
@@ -89,14 +93,15 @@ fn fields() -> Vec<Field> {
     ]
 }
 
-fn layout<const SIZE: usize>(toolkit: i32) -> [u8; SIZE] {
+fn layout<const SIZE: usize>(toolkit: i32, device: DeviceId) -> [u8; SIZE] {
     let mut bytes = Vec::from(NAME);
     bytes.resize(IDENTITY_BYTES, 0);
+    bytes[UUID_END - 1] = device.index() as u8;
     let mut put = |value: &[u8]| {
         bytes.resize(bytes.len().next_multiple_of(value.len()), 0);
         bytes.extend(value);
     };
-    for field in fields() {
+    for field in fields(device) {
         match field {
             Field::Dropped(..) if toolkit >= 13 => {}
             Field::Int(_, value) | Field::Dropped(_, value) => put(&value.to_ne_bytes()),
@@ -110,24 +115,23 @@ fn layout<const SIZE: usize>(toolkit: i32) -> [u8; SIZE] {
 
 /// CUDA 12 has a function name of its own for this, and the toolkits on either side share one.
 pub fn get(out: Out<()>, device: i32) -> Outcome {
-    device::check(device)?;
+    let device = device::numbered(device)?;
     match device::toolkit_version() / 1000 {
-        toolkit @ ..12 => out.cast().set(layout::<728>(toolkit)),
-        toolkit => out.cast().set(layout::<1008>(toolkit)),
+        toolkit @ ..12 => out.cast().set(layout::<728>(toolkit, device)),
+        toolkit => out.cast().set(layout::<1008>(toolkit, device)),
     }
 }
 
 pub fn get_cuda12(out: Out<[u8; 1032]>, device: i32) -> Outcome {
-    device::check(device)?;
-    out.set(layout(12))
+    out.set(layout(12, device::numbered(device)?))
 }
 
 pub fn attribute(out: Out<u32>, attribute: u32, device: i32) -> Outcome {
-    device::check(device)?;
+    let device = device::numbered(device)?;
     if !(1..=LAST_ATTRIBUTE).contains(&attribute) {
         return Err(Failure::invalid("there is no such attribute"));
     }
-    let value = fields().into_iter().find_map(|field| match field {
+    let value = fields(device).into_iter().find_map(|field| match field {
         Field::Int(id, value) | Field::Dropped(id, value) | Field::Size(id, value) => {
             (id == attribute).then_some(value)
         }

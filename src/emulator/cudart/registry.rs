@@ -9,10 +9,11 @@ use super::entry::Out;
 use super::error::{Code, Failure};
 use super::fatbin::{self, Wrapper};
 use super::stack::Stack;
-use super::{give_up, heap, linking, runtime, unsupported};
-use crate::emulator::exec::{Kernel, Program};
+use super::{device, give_up, heap, linking, runtime, unsupported};
+use crate::emulator::exec::{Kernel, Options, Program};
 use crate::emulator::findings::{bare_name, demangle};
-use crate::emulator::memory::{Allocation, Kind};
+use crate::emulator::ir::Symbols;
+use crate::emulator::memory::{Allocation, DeviceId, Kind};
 use crate::emulator::{Finding, FindingKind, ptx};
 use crate::locks::lock;
 
@@ -26,8 +27,10 @@ struct File {
     /// As ptxas counted them for sm_80.
     registers: HashMap<&'static str, u32>,
     linkage: Linkage,
-    /// Its program and its index there. Made on first use, like CUDA's lazy loading.
-    linked: Option<(Arc<Program>, usize)>,
+    /// On each device, its program and its index there. Made on first use, like CUDA's lazy loading.
+    linked: HashMap<DeviceId, (Arc<Program>, usize)>,
+    /// Its `__managed__` variables, which all devices share.
+    managed: HashMap<String, Allocation>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -59,7 +62,7 @@ pub struct Registry {
     twins: Vec<(Range<u64>, &'static str)>,
     /// With the address of the host's pointer to each.
     managed: Vec<(Symbol, usize)>,
-    pub preferences: HashMap<u64, Preferences>,
+    pub preferences: HashMap<(DeviceId, u64), Preferences>,
 }
 
 impl Registry {
@@ -70,7 +73,8 @@ impl Registry {
             ptx: wrapper.ptx(),
             registers: (wrapper.cubin().and_then(fatbin::registers)).unwrap_or_default(),
             linkage,
-            linked: None,
+            linked: HashMap::new(),
+            managed: HashMap::new(),
         });
         Handle(self.files.len() - 1)
     }
@@ -88,7 +92,8 @@ impl Registry {
             ptx: Some(ptx),
             registers: cubin.and_then(fatbin::registers).unwrap_or_default(),
             linkage: Linkage::Alone,
-            linked: None,
+            linked: HashMap::new(),
+            managed: HashMap::new(),
         });
         self.kernels.insert(host, Symbol { file, name });
     }
@@ -99,15 +104,16 @@ impl Registry {
         program.variable(module, name)
     }
 
+    /// On the current device, as are all kernels and variables that the registry gives.
     fn program(&mut self, Handle(index): Handle) -> (Arc<Program>, usize) {
-        if self.files[index].linked.is_none() {
+        if !self.files[index].linked.contains_key(&device::current()) {
             let relocatable = |index: usize| self.files[index].linkage == Linkage::Relocatable;
             let group: Vec<_> = (0..self.files.len())
                 .filter(|&other| other == index || relocatable(index) && relocatable(other))
                 .collect();
             self.link(&group);
         }
-        self.files[index].linked.clone().expect("just linked")
+        self.files[index].linked[&device::current()].clone()
     }
 
     fn link(&mut self, group: &[usize]) {
@@ -118,13 +124,26 @@ impl Registry {
                 give_up(finding);
             }
         }
-        let program = Program::link(&modules, &runtime().memory).unwrap_or_else(|error| {
+        let shared = |module: usize, variable: &ptx::Variable| {
+            self.files[group[module]]
+                .managed
+                .get(&variable.name)
+                .cloned()
+        };
+        let symbols = Symbols::link_keeping(&modules, device::memory(), &shared);
+        let symbols = symbols.unwrap_or_else(|error| {
             let (at, message) = (Stack::here().line(), error.to_string());
             give_up(Finding::new(FindingKind::LinkFailed, at, message))
         });
-        let program = Arc::new(program);
+        let program = Arc::new(Program::of(symbols, Options::default()));
         for (module, &index) in group.iter().enumerate() {
-            self.files[index].linked = Some((program.clone(), module));
+            let file = &mut self.files[index];
+            file.linked
+                .insert(device::current(), (program.clone(), module));
+            for variable in modules[module].variables.iter().filter(|it| it.managed) {
+                let allocation = program.variable(module, &variable.name);
+                (file.managed).extend(allocation.map(|it| (variable.name.clone(), it)));
+            }
         }
     }
 
@@ -194,10 +213,14 @@ impl Registry {
         }
     }
 
-    /// After a reset, when the variables' memory is gone and they start afresh.
+    /// After a reset of the current device, when the variables' memory is gone and they start afresh.
     pub fn reload(&mut self) {
-        self.files.iter_mut().for_each(|file| file.linked = None);
-        self.preferences.clear();
+        for file in &mut self.files {
+            file.linked.remove(&device::current());
+            (file.managed).retain(|_, it| runtime().memory.find(it.address).as_ref() == Some(it));
+        }
+        self.preferences
+            .retain(|(it, _), _| *it != device::current());
         self.bind_managed();
     }
 

@@ -1,14 +1,18 @@
-//! `cudaDeviceReset`.
+//! `cudaDeviceReset`, of the current device.
 
 use super::error::{self, Code, Outcome};
-use super::{allocate, runtime, work};
+use super::{allocate, device, peers, runtime};
 use crate::locks::lock;
 
 pub fn device() -> Outcome {
-    let has_faulted = work::wait_for_all().is_err();
-    allocate::free_all();
-    *lock(&runtime().settings) = Default::default();
-    lock(&runtime().handles).clear();
+    let current = device::current();
+    let has_faulted = device::synchronize().is_err();
+    // Another device may have been given work on its memory.
+    runtime().device.hurry(&runtime().device.end_of_all());
+    peers::disconnect(current);
+    allocate::free_all(current);
+    device::reset_settings();
+    lock(&runtime().handles).clear(current);
     lock(&runtime().registry).reload();
     if has_faulted {
         error::stick(Code::DEVICE_UNAVAILABLE);

@@ -7,8 +7,9 @@ use std::sync::Arc;
 
 use super::entry::{self, Out};
 use super::error::{self, Code, Failure, Outcome, known_flags};
-use super::runtime;
 use super::work::{self, Queue, Work};
+use super::{device, runtime};
+use crate::emulator::memory::DeviceId;
 use crate::emulator::streams::{Blocking, Mark, Operation, StreamId};
 use crate::locks::lock;
 
@@ -36,6 +37,7 @@ struct Stream {
 #[derive(Clone)]
 pub struct Event {
     pub flags: u32,
+    pub device: DeviceId,
     pub recorded: Option<Arc<Mark>>,
 }
 
@@ -48,7 +50,7 @@ pub struct Handles {
 }
 
 thread_local! {
-    static OWN: Cell<Option<Queue>> = const { Cell::new(None) };
+    static OWN: [Cell<Option<Queue>>; DeviceId::MOST] = const { [const { Cell::new(None) }; DeviceId::MOST] };
 }
 
 impl Handles {
@@ -58,17 +60,18 @@ impl Handles {
         Handle(self.issued << 8)
     }
 
-    pub fn clear(&mut self) {
-        for (_, stream) in self.streams.drain() {
+    pub fn clear(&mut self, device: DeviceId) {
+        for (_, stream) in self.streams.extract_if(|_, it| it.queue.device == device) {
             runtime().device.destroy_stream(stream.queue.id);
         }
-        self.events.clear();
+        self.events.retain(|_, it| it.device != device);
     }
 
     fn new_queue(&mut self, blocking: Blocking) -> Queue {
         self.streams_made = self.streams_made.saturating_add(1);
         Queue {
-            id: runtime().device.create_stream(blocking),
+            id: runtime().device.create_stream(device::current(), blocking),
+            device: device::current(),
             number: self.streams_made,
         }
     }
@@ -85,7 +88,8 @@ fn stream(handle: Handle) -> Result<Stream, Failure> {
         Handle::DEFAULT if entry::is_per_thread() => own_queue(),
         Handle::PER_THREAD => own_queue(),
         Handle::DEFAULT | Handle::LEGACY => Queue {
-            id: StreamId::LEGACY,
+            id: StreamId::legacy(device::current()),
+            device: device::current(),
             number: 0,
         },
         _ => {
@@ -101,15 +105,31 @@ fn stream(handle: Handle) -> Result<Stream, Failure> {
 }
 
 fn own_queue() -> Queue {
-    let queue = OWN
-        .get()
-        .unwrap_or_else(|| lock(&runtime().handles).new_queue(Blocking::Yes));
-    OWN.set(Some(queue));
-    queue
+    OWN.with(|all| {
+        let own = &all[device::current().index()];
+        let new = || lock(&runtime().handles).new_queue(Blocking::Yes);
+        let queue = own.get().unwrap_or_else(new);
+        own.set(Some(queue));
+        queue
+    })
 }
 
 pub fn queue(handle: Handle) -> Result<Queue, Failure> {
     Ok(stream(handle)?.queue)
+}
+
+/// For work that only a stream of the current device takes.
+pub fn queue_here(handle: Handle) -> Result<Queue, Failure> {
+    let (queue, current) = (queue(handle)?, device::current());
+    if queue.device == current {
+        return Ok(queue);
+    }
+    let (home, number) = (queue.device, queue.device.number());
+    Err(Code::INVALID_HANDLE
+        .because(format!(
+            "its stream belongs to {home}, and {current} is current"
+        ))
+        .advising(Some(format!("Call cudaSetDevice({number}) first."))))
 }
 
 pub fn check(handle: Handle) -> Outcome {
@@ -166,7 +186,11 @@ pub fn id(handle: Handle, out: Out<u64>) -> Outcome {
     out.set(queue(handle)?.number.into())
 }
 
-/// Its device, and its capture status: there is one device, and capturing is not supported.
+pub fn device(handle: Handle, out: Out<i32>) -> Outcome {
+    out.set(queue(handle)?.device.number())
+}
+
+/// Its capture status: capturing is not supported.
 pub fn always_zero(handle: Handle, out: Out<i32>) -> Outcome {
     check(handle)?;
     out.set(0)

@@ -5,8 +5,8 @@
 
 use super::entry::{Entry, Handler};
 use super::{
-    allocate, copy, device, error, events, function, launch, managed, properties, registry, reset,
-    streams, work,
+    allocate, copy, device, error, events, function, launch, managed, peers, pools, properties,
+    registry, reset, streams,
 };
 
 /// The name as the program's source spells it, without what the headers' macros append.
@@ -83,12 +83,16 @@ fn without_device(symbol: &str) -> Option<usize> {
     wrapped! { symbol, uses_device: false,
         "__cudaPopCallConfiguration" => launch::pop_config,
         "cudaGetDeviceCount" => device::count,
-        "cudaGetDevice" | "cudaChooseDevice" => device::current,
-        "cudaSetDevice" | "cudaInitDevice" => device::check,
+        "cudaGetDevice" => device::get,
+        "cudaChooseDevice" => device::choose,
+        "cudaSetDevice" => device::set,
+        "cudaInitDevice" => device::check,
         "cudaGetDeviceProperties" => properties::get,
         "cudaDeviceGetAttribute" => properties::attribute,
         "cudaDeviceGetPCIBusId" => device::bus_id,
-        "cudaDeviceCanAccessPeer" => device::can_access_peer,
+        "cudaDeviceGetByPCIBusId" => device::by_bus_id,
+        "cudaDeviceCanAccessPeer" => peers::can_access,
+        "cudaDeviceGetP2PAttribute" => peers::attribute,
         "cudaGetDeviceFlags" => device::flags,
         "cudaSetDeviceFlags" => device::set_flags,
         "cudaDriverGetVersion" | "cudaRuntimeGetVersion" => device::version,
@@ -116,10 +120,16 @@ fn memory(symbol: &str) -> Option<usize> {
         "cudaMemGetInfo" => allocate::info,
         "cudaMemPrefetchAsync" => managed::prefetch,
         "cudaMemAdvise" => managed::advise,
-        "cudaDeviceGetDefaultMemPool" | "cudaDeviceGetMemPool" => allocate::pool_of,
-        "cudaMemPoolCreate" => allocate::pool,
-        "cudaDeviceSetMemPool" | "cudaMemPoolSetAttribute" | "cudaMemPoolTrimTo"
-            | "cudaMemPoolDestroy" => device::hint,
+        "cudaDeviceGetDefaultMemPool" => pools::get_default,
+        "cudaDeviceGetMemPool" => pools::get,
+        "cudaDeviceSetMemPool" => pools::set,
+        "cudaMemPoolCreate" => pools::create,
+        "cudaMemPoolDestroy" => pools::destroy,
+        "cudaMemPoolTrimTo" => pools::trim,
+        "cudaMemPoolGetAttribute" => pools::attribute,
+        "cudaMemPoolSetAttribute" => pools::set_attribute,
+        "cudaMemPoolGetAccess" => pools::access,
+        "cudaMemPoolSetAccess" => pools::set_access,
         "cudaMemcpy" => copy::bytes,
         "cudaMemcpyAsync" => copy::bytes_in,
         "cudaMemcpy2D" => copy::rectangle,
@@ -128,6 +138,8 @@ fn memory(symbol: &str) -> Option<usize> {
         "cudaMemcpy3DAsync" => copy::volume_in,
         "cudaMemcpyPeer" => copy::between_devices,
         "cudaMemcpyPeerAsync" => copy::between_devices_in,
+        "cudaMemcpy3DPeer" => copy::volume_between_devices,
+        "cudaMemcpy3DPeerAsync" => copy::volume_between_devices_in,
         "cudaMemcpyToSymbol" => copy::to_symbol,
         "cudaMemcpyToSymbolAsync" => copy::to_symbol_in,
         "cudaMemcpyFromSymbol" => copy::from_symbol,
@@ -152,13 +164,14 @@ fn execution(symbol: &str) -> Option<usize> {
         "cudaOccupancyMaxActiveBlocksPerMultiprocessor"
             | "cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags" => function::occupancy,
         "cudaOccupancyAvailableDynamicSMemPerBlock" => function::spare_shared,
-        "cudaDeviceSynchronize" | "cudaThreadSynchronize" => work::wait_for_all,
+        "cudaDeviceSynchronize" | "cudaThreadSynchronize" => device::synchronize,
         "cudaDeviceGetLimit" | "cudaThreadGetLimit" => device::limit,
         "cudaDeviceSetLimit" | "cudaThreadSetLimit" => device::set_limit,
         "cudaDeviceGetCacheConfig" => device::cache_preference,
         "cudaDeviceSetCacheConfig" => device::set_cache_preference,
         "cudaDeviceGetSharedMemConfig" => device::bank_size,
-        "cudaDeviceEnablePeerAccess" | "cudaDeviceDisablePeerAccess" => device::peer_access,
+        "cudaDeviceEnablePeerAccess" => peers::enable,
+        "cudaDeviceDisablePeerAccess" => peers::disable,
         "cudaDeviceSetSharedMemConfig" | "cudaCtxResetPersistingL2Cache" | "cudaProfilerStart"
             | "cudaProfilerStop" => device::hint,
         "cudaStreamCreate" => streams::create,
@@ -169,7 +182,8 @@ fn execution(symbol: &str) -> Option<usize> {
         "cudaStreamGetPriority" => streams::priority,
         "cudaDeviceGetStreamPriorityRange" => streams::priority_range,
         "cudaStreamGetId" => streams::id,
-        "cudaStreamGetDevice" | "cudaStreamIsCapturing" | "cudaStreamGetCaptureInfo"
+        "cudaStreamGetDevice" => streams::device,
+        "cudaStreamIsCapturing" | "cudaStreamGetCaptureInfo"
             => streams::always_zero,
         "cudaStreamSynchronize" => streams::synchronize,
         "cudaStreamQuery" => streams::query,

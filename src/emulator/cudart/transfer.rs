@@ -9,7 +9,7 @@ use super::origins::{describe, release};
 use super::stack::Stack;
 use super::streams::{self, Handle};
 use super::work::{self, Work};
-use super::{reach, repeats, report, runtime, sizes};
+use super::{peers, reach, repeats, report, runtime, sizes};
 use crate::emulator::checks::{Footprint, Use};
 use crate::emulator::memory::{Allocation, BadAccess, Kind, Span, is_device_address};
 use crate::emulator::streams::{Goal, Operation, Traits};
@@ -261,7 +261,10 @@ pub fn copy(
         }
     }
     let (homes, bytes) = ((from.home(), to.home()), extent.bytes());
+    let devices = (from.allocation().zip(to.allocation())).map(|(a, b)| [a.device, b.device]);
+    let peers = devices.filter(|[from, to]| homes == (Device, Device) && from != to);
     let operation = match homes {
+        _ if peers.is_some() => Operation::CopyToPeer(bytes),
         (Pinned | Pageable, Pinned | Pageable) => Operation::CopyOnHost(bytes),
         (Pinned | Pageable, Device | Managed) => Operation::CopyToDevice(bytes),
         (Device | Managed, Pinned | Pageable) => Operation::CopyToHost(bytes),
@@ -292,7 +295,7 @@ pub fn copy(
     }
     let work = Work::here(operation, queue);
     let site = work.site.clone();
-    let mark = work.submit_using(traits, footprint, move || {
+    let run = move || {
         follow_unwritten(&to, &from, extent, site.as_deref());
         for (y, z) in extent.rows() {
             let (width, source) = (extent.width, from.row(y, z));
@@ -300,7 +303,8 @@ pub fn copy(
             unsafe { ptr::copy(source, to.row_to_write(y, z, width), width as usize) };
         }
         drop(staged);
-    });
+    };
+    let mark = peers::in_order(queue, peers, || work.submit_using(traits, footprint, run));
     if is_borrowed {
         runtime().device.finish(&Goal::of([&mark]));
     }

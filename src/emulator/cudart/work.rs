@@ -1,7 +1,7 @@
 //! Gives a task to a stream and waits for it, with all that watches: the checks and the schedule.
 
 use std::fmt;
-use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
 use super::error::{self, Outcome};
@@ -9,6 +9,7 @@ use super::origins::describe;
 use super::stack::Stack;
 use super::{guards, output, report, runtime};
 use crate::emulator::checks::{Footprint, Use};
+use crate::emulator::memory::DeviceId;
 use crate::emulator::streams::{
     Entry, Goal, History, Mark, Operation, Race, Schedule, StreamId, Task, Traits, Waits,
 };
@@ -22,6 +23,18 @@ pub struct Queue {
     pub id: StreamId,
     /// As [`Entry::stream`].
     pub number: u32,
+    pub device: DeviceId,
+}
+
+impl Queue {
+    pub fn is_legacy(self) -> bool {
+        self.id == StreamId::legacy(self.device)
+    }
+
+    /// Its device, where there are several.
+    pub fn named_device(self) -> Option<DeviceId> {
+        (runtime().memories.len() > 1).then_some(self.device)
+    }
 }
 
 /// A task as its user knows it.
@@ -37,6 +50,7 @@ pub struct Work {
 pub struct Records {
     history: Mutex<History<Work>>,
     listing: Mutex<Listing>,
+    has_any: AtomicBool,
 }
 
 /// Lines are looked up only at the end.
@@ -121,6 +135,7 @@ impl Work {
                 work.look_for_races(mark, &footprint);
             }
         });
+        runtime.records.has_any.store(true, SeqCst);
         let mark = runtime.device.submit(stream, Task { traits, run });
         if runtime.config.lists_schedule {
             let mut listing = lock(&runtime.records.listing);
@@ -151,9 +166,15 @@ impl Work {
             both.sort_by_key(|(mark, ..)| mark.serial);
             let [(_, first, first_use), (_, second, second_use)] = both;
             let name = describe(&touched.allocation);
+            let apart = match first.queue.device == second.queue.device {
+                true => "",
+                false => {
+                    " Devices do not wait for each other, and cudaDeviceSynchronize waits only for the current one."
+                }
+            };
             let message = format!(
                 "{} in {} {} byte {} of {name}, and {first} in {} {} it, in no fixed order: a race. \
-                 No event and no wait of the host's lies between them.",
+                 No event and no wait of the host's lies between them.{apart}",
                 second.subject(),
                 second.queue,
                 second.verb(second_use),
@@ -192,7 +213,8 @@ impl Work {
     fn warning(self) -> guards::Describe {
         Arc::new(move |how: Use| {
             let line = self.site.as_ref().and_then(|it| it.line());
-            let line = line.map(|at| format!(" ({at})")).unwrap_or_default();
+            let mut line = line.map(|at| format!(" ({at})")).unwrap_or_default();
+            line.extend(self.queue.named_device().map(|it| format!(" on {it}")));
             let (name, way) = (&self.operation, if how.writes() { "into" } else { "from" });
             match name {
                 Operation::Launch(..) if how.writes() => {
@@ -227,7 +249,8 @@ impl fmt::Display for Queue {
         match self.number {
             0 => out.write_str("the default stream"),
             number => write!(out, "stream {number}"),
-        }
+        }?;
+        (self.named_device()).map_or(Ok(()), |device| write!(out, " of {device}"))
     }
 }
 
@@ -249,8 +272,12 @@ pub fn query(goal: &Goal) -> Option<Outcome> {
     Some(arrive(&tasks.or_else(faulted)?))
 }
 
-pub fn wait_for_all() -> Outcome {
-    wait(&runtime().device.end_of_all())
+pub fn wait_for_devices(is_meant: impl Fn(DeviceId) -> bool) -> Outcome {
+    wait(&runtime().device.end_of_devices(is_meant))
+}
+
+pub fn has_been_given() -> bool {
+    runtime().records.has_any.load(SeqCst)
 }
 
 fn arrive(tasks: &[u64]) -> Outcome {
@@ -273,6 +300,7 @@ pub fn schedule() -> Schedule {
         operation: work.operation.clone(),
         at: work.site.as_ref().and_then(|it| it.line()),
         stream: work.queue.number,
+        device: work.queue.named_device(),
         step: mark.step,
         waits_for: mark.waits_for.iter().map(|&it| it as usize).collect(),
         awaited_at: wait.and_then(|it| it.line()),

@@ -84,7 +84,9 @@ impl Context<'_> {
     }
 
     fn remember(&mut self, address: u64) -> Option<Window> {
-        let span = self.grid.launch.memory.span(address, 1).ok()?.whole();
+        let memory = self.grid.launch.memory;
+        let span = memory.span(address, 1).ok();
+        let span = span.filter(|it| memory.reaches(it.allocation()))?.whole();
         let (found, recent) = (span.allocation(), &mut self.recent);
         let mut window = Window::new(space_of(found), found.address, found.size, span.as_ptr());
         window.recent = recent.spans.len();
@@ -158,11 +160,16 @@ impl Context<'_> {
             }
             None if in_shared => (Problem::OutOfBounds, Space::Shared, None),
             None => {
-                let (problem, found) = match self.grid.launch.memory.span(address, size.into()) {
+                let memory = self.grid.launch.memory;
+                let (problem, found) = match memory.span(address, size.into()) {
                     Err(BadAccess::Null) => (Problem::Null, None),
                     Err(BadAccess::HostPointer) => (Problem::HostPointer, None),
                     Err(BadAccess::Freed(found)) => (Problem::Freed, Some(found)),
                     Err(BadAccess::OutOfBounds(found)) => (Problem::OutOfBounds, found),
+                    Ok(span) if !memory.reaches(span.allocation()) => (
+                        Problem::OtherDevice(memory.device()),
+                        Some(span.allocation().clone()),
+                    ),
                     Ok(_) => (Problem::OutOfBounds, None),
                 };
                 let space = found.as_ref().map_or(Space::Global, space_of);

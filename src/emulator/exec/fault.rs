@@ -4,7 +4,7 @@ use std::mem::discriminant;
 use std::sync::Arc;
 
 use super::{AccessKind, Space};
-use crate::emulator::memory::{Allocation, FreeError};
+use crate::emulator::memory::{Allocation, DeviceId, FreeError};
 use crate::emulator::ptx::Location;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -75,6 +75,8 @@ pub enum Problem {
     Null,
     HostPointer,
     ReadOnly,
+    /// The memory is out of the reach of this device, which the kernel runs on.
+    OtherDevice(DeviceId),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

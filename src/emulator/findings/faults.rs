@@ -3,7 +3,7 @@
 use super::names::demangle;
 use super::{Element, Finding, FindingKind, Scene, SourceLine};
 use crate::emulator::exec::{AccessKind, Fault, FaultKind, MemoryFault, Problem, Wait};
-use crate::emulator::memory::FreeError;
+use crate::emulator::memory::{Allocation, DeviceId, FreeError};
 use crate::words::counted;
 
 /// `thread (62,0,0) of block (1,0,0)`.
@@ -124,12 +124,34 @@ impl Scene {
                 let deed = through(self.pointer_below(address), "a pointer to host memory");
                 (FindingKind::HostPointer, deed, Some(cause))
             }
+            Problem::OtherDevice(own) => {
+                let other = bad.region.as_ref().and_then(|it| it.allocation.as_ref());
+                let home = other.map_or("another device".into(), |it| it.device.to_string());
+                let deed = format!("{verb} {place}, which is on {home}, from {own}");
+                (
+                    FindingKind::OtherDevice,
+                    deed,
+                    other.map(|it| reach_advice(it, own)),
+                )
+            }
             Problem::ReadOnly => {
                 let deed = format!("{verb} {place}, which a kernel may only read");
                 (FindingKind::ReadOnly, deed, None)
             }
         }
     }
+}
+
+/// The ways for work on the device `own` to get at another's allocation.
+pub fn reach_advice(allocation: &Allocation, own: DeviceId) -> String {
+    let home = allocation.device.number();
+    let access = match allocation.pool {
+        Some(_) => format!("open its pool to {own} with cudaMemPoolSetAccess"),
+        None => format!("call cudaDeviceEnablePeerAccess({home}, 0) on {own}"),
+    };
+    format!(
+        "Do this work after cudaSetDevice({home}), copy the data with cudaMemcpyPeer, or {access}."
+    )
 }
 
 fn deadlock(wait: Wait) -> Words {

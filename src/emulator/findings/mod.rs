@@ -24,7 +24,7 @@ use serde::{Deserialize, Serialize};
 use super::memory::Allocation;
 
 pub use causes::swapped_launch;
-pub use faults::{verb, who};
+pub use faults::{reach_advice, verb, who};
 pub(super) use locals::Locals;
 pub use names::{bare_name, buffer_name, demangle, parameter_types};
 pub(super) use names::{parameter_name, type_size};
@@ -44,6 +44,8 @@ pub enum FindingKind {
     HostPointer,
     /// The host used device memory.
     DevicePointer,
+    /// A kernel used another device's memory, with no access to it.
+    OtherDevice,
     ReadOnly,
     LaunchFailed,
     CallFailed,
@@ -75,6 +77,8 @@ pub enum FindingKind {
     MemsetValue,
     /// A copy or a fill was given a count of elements, and takes bytes.
     CountNotBytes,
+    /// The program counted the devices, and did no work.
+    FewDevices,
 }
 
 impl FindingKind {
@@ -82,7 +86,7 @@ impl FindingKind {
     pub fn is_warning(self) -> bool {
         matches!(
             self,
-            Self::UnwaitedTimer | Self::MemsetValue | Self::CountNotBytes
+            Self::UnwaitedTimer | Self::MemsetValue | Self::CountNotBytes | Self::FewDevices
         )
     }
 }

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use super::{DeviceId, Owner, Pool};
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Kind {
     Device,
@@ -46,9 +48,16 @@ pub struct Allocation {
     /// A variable's name in the PTX.
     pub name: Option<Arc<str>>,
     pub freed: bool,
+    /// The device that it is on. For memory that the host can see, the one that was current.
+    pub device: DeviceId,
+    pub pool: Option<Pool>,
 }
 
 impl Allocation {
+    pub fn owner(&self) -> Owner {
+        self.pool.map_or(Owner::Device(self.device), Owner::Pool)
+    }
+
     /// How many bytes outside this the address is: 0 inside, and 1 just before or just after.
     pub fn distance(&self, address: u64) -> u64 {
         let last = self.address + self.size.saturating_sub(1);

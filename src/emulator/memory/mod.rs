@@ -1,4 +1,4 @@
-//! The emulated device's global memory.
+//! The emulated devices' global memory.
 //!
 //! A device address is made up: it lies in a range that Linux leaves unmapped, so host code that
 //! dereferences one faults. Addresses are handed out in order with gaps between them, which tells
@@ -6,6 +6,7 @@
 
 mod allocation;
 mod backing;
+mod device;
 mod span;
 mod table;
 
@@ -15,6 +16,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, Rw
 
 pub use allocation::{Allocation, AlreadyMapped, BadAccess, FreeError, Kind, OutOfMemory};
 use backing::Backing;
+pub use device::{DeviceId, Owner, Pool};
 pub use span::Span;
 use table::Table;
 
@@ -31,8 +33,17 @@ pub fn is_device_address(address: u64) -> bool {
     DEVICE_ADDRESSES.contains(&address)
 }
 
+/// All devices share one space of addresses, and this is one device's view of it. What it allocates
+/// is that device's. It finds any device's memory, and [`Self::reaches`] says what a kernel may use.
 #[derive(Debug)]
 pub struct Memory {
+    device: DeviceId,
+    pool: Option<Pool>,
+    shared: Arc<Shared>,
+}
+
+#[derive(Debug)]
+struct Shared {
     capacity: u64,
     frees: AtomicU64,
     table: RwLock<Table>,
@@ -45,22 +56,81 @@ pub struct Memory {
 struct Order(Mutex<()>);
 
 impl Memory {
-    /// `capacity` caps the live bytes of every kind but registered memory.
+    /// The first device's. `capacity` caps each device's live bytes of every kind but registered memory.
     pub fn new(capacity: u64) -> Self {
         Self {
-            capacity,
-            frees: AtomicU64::new(0),
-            table: RwLock::new(Table::new()),
-            order: Order::default(),
+            device: DeviceId::FIRST,
+            pool: None,
+            shared: Arc::new(Shared {
+                capacity,
+                frees: AtomicU64::new(0),
+                table: RwLock::new(Table::new()),
+                order: Order::default(),
+            }),
+        }
+    }
+
+    /// Another device's view.
+    pub fn of(&self, device: DeviceId) -> Self {
+        Self {
+            device,
+            pool: None,
+            shared: Arc::clone(&self.shared),
+        }
+    }
+
+    /// A view that allocates in a pool of this device.
+    pub fn in_pool(&self, pool: Pool) -> Self {
+        let pool = Some(pool);
+        Self {
+            pool,
+            ..self.of(self.device)
+        }
+    }
+
+    pub fn device(&self) -> DeviceId {
+        self.device
+    }
+
+    /// Whether a kernel on this device may use the allocation.
+    pub fn reaches(&self, allocation: &Allocation) -> bool {
+        allocation.device == self.device
+            || allocation.kind.host_visible()
+            || self.has_access(allocation.owner())
+    }
+
+    pub fn has_access(&self, owner: Owner) -> bool {
+        self.read().peers.contains(&(self.device, owner))
+    }
+
+    pub fn set_access(&self, owner: Owner, is_allowed: bool) {
+        let mut table = self.write();
+        if is_allowed {
+            table.peers.insert((self.device, owner));
+        } else if table.peers.remove(&(self.device, owner)) {
+            self.shared.frees.fetch_add(1, Ordering::Release);
         }
     }
 
     fn read(&self) -> RwLockReadGuard<'_, Table> {
-        self.table.read().unwrap_or_else(PoisonError::into_inner)
+        (self.shared.table.read()).unwrap_or_else(PoisonError::into_inner)
     }
 
     fn write(&self) -> RwLockWriteGuard<'_, Table> {
-        self.table.write().unwrap_or_else(PoisonError::into_inner)
+        (self.shared.table.write()).unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn describe(&self, kind: Kind, address: u64, size: u64, name: Option<Arc<str>>) -> Allocation {
+        Allocation {
+            id: 0,
+            address,
+            size,
+            kind,
+            name,
+            freed: false,
+            device: self.device,
+            pool: self.pool,
+        }
     }
 
     /// Zero-filled memory, aligned to 256 bytes or more.
@@ -75,8 +145,9 @@ impl Memory {
         name: Option<Arc<str>>,
     ) -> Result<Allocation, OutOfMemory> {
         let mut table = self.write();
-        let heap_room = table.heap_limit.saturating_sub(table.heap_used);
-        if size > self.capacity - table.used || kind == Kind::Heap && size > heap_room {
+        let usage = &table.usage[self.device.index()];
+        let heap_room = usage.heap_limit.saturating_sub(usage.heap_used);
+        if size > self.capacity() - usage.used || kind == Kind::Heap && size > heap_room {
             return Err(OutOfMemory);
         }
         let (address, backing) = if kind.host_visible() {
@@ -86,7 +157,7 @@ impl Memory {
             let backing = Backing::hidden(size).ok_or(OutOfMemory)?;
             (table.claim_addresses(kind, size)?, backing)
         };
-        Ok(table.insert(kind, address, size, name, backing))
+        Ok(table.insert(self.describe(kind, address, size, name), backing))
     }
 
     /// Lets kernels use memory of the program's own.
@@ -100,7 +171,10 @@ impl Memory {
             return Err(AlreadyMapped);
         }
         let backing = Backing::borrowed(address);
-        Ok(table.insert(Kind::Registered, address, size, None, backing))
+        Ok(table.insert(
+            self.describe(Kind::Registered, address, size, None),
+            backing,
+        ))
     }
 
     pub fn free(&self, address: u64) -> Result<Allocation, FreeError> {
@@ -113,7 +187,7 @@ impl Memory {
                 None => FreeError::Unknown,
             });
         };
-        self.frees.fetch_add(1, Ordering::Release);
+        self.shared.frees.fetch_add(1, Ordering::Release);
         Ok(table.retire(live))
     }
 
@@ -160,37 +234,46 @@ impl Memory {
         live
     }
 
+    /// On all devices.
     pub fn used(&self) -> u64 {
-        self.read().used
+        self.read().usage.iter().map(|it| it.used).sum()
+    }
+
+    pub fn used_here(&self) -> u64 {
+        self.read().usage[self.device.index()].used
+    }
+
+    pub fn used_in(&self, pool: Pool) -> u64 {
+        self.read().pools.get(&pool).copied().unwrap_or(0)
     }
 
     pub fn capacity(&self) -> u64 {
-        self.capacity
+        self.shared.capacity
     }
 
     /// The cap on what kernels get from `malloc`.
     pub fn heap_limit(&self) -> u64 {
-        self.read().heap_limit
+        self.read().usage[self.device.index()].heap_limit
     }
 
     pub fn set_heap_limit(&self, bytes: u64) {
-        self.write().heap_limit = bytes;
+        self.write().usage[self.device.index()].heap_limit = bytes;
     }
 
     /// Held for each fence, and each atomic or volatile access, of a whole block.
     pub(super) fn order(&self) -> MutexGuard<'_, ()> {
         // It is held for a microsecond or two, which is less than a sleep would cost.
         for _ in 0..1024 {
-            if let Ok(guard) = self.order.0.try_lock() {
+            if let Ok(guard) = self.shared.order.0.try_lock() {
                 return guard;
             }
             (0..4).for_each(|_| std::hint::spin_loop());
         }
-        lock(&self.order.0)
+        lock(&self.shared.order.0)
     }
 
-    /// Changes whenever something is freed, which makes remembered spans stale.
+    /// Changes whenever something is freed or put out of reach, which makes remembered spans stale.
     pub(super) fn generation(&self) -> u64 {
-        self.frees.load(Ordering::Acquire)
+        self.shared.frees.load(Ordering::Acquire)
     }
 }

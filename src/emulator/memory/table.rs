@@ -1,12 +1,14 @@
 //! Which addresses are in use, and which were freed lately.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::backing::Backing;
 use super::span::Live;
-use super::{Allocation, DEVICE_ADDRESSES, Kind, OutOfMemory, is_device_address};
+use super::{
+    Allocation, DEVICE_ADDRESSES, DeviceId, Kind, OutOfMemory, Owner, Pool, is_device_address,
+};
 
 const DEFAULT_HEAP_LIMIT: u64 = 8 << 20;
 /// How many freed allocations are remembered. A host-visible one holds a mapping meanwhile.
@@ -21,16 +23,35 @@ pub(super) struct Table {
     freed_visible: VecDeque<(u64, Backing)>,
     next_id: u64,
     next_address: u64,
+    pub usage: [Usage; DeviceId::MOST],
+    /// The live bytes of each.
+    pub pools: HashMap<Pool, u64>,
+    /// Each device that has been given access to memory that is not its own.
+    pub peers: HashSet<(DeviceId, Owner)>,
+}
+
+/// One device's bytes.
+#[derive(Debug)]
+pub(super) struct Usage {
     pub used: u64,
     pub heap_used: u64,
     pub heap_limit: u64,
+}
+
+impl Default for Usage {
+    fn default() -> Self {
+        Self {
+            used: 0,
+            heap_used: 0,
+            heap_limit: DEFAULT_HEAP_LIMIT,
+        }
+    }
 }
 
 impl Table {
     pub fn new() -> Self {
         Self {
             next_address: DEVICE_ADDRESSES.start,
-            heap_limit: DEFAULT_HEAP_LIMIT,
             ..Self::default()
         }
     }
@@ -80,25 +101,17 @@ impl Table {
         }
     }
 
-    pub fn insert(
-        &mut self,
-        kind: Kind,
-        address: u64,
-        size: u64,
-        name: Option<Arc<str>>,
-        backing: Backing,
-    ) -> Allocation {
-        let allocation = Allocation {
-            id: self.next_id,
-            address,
-            size,
-            kind,
-            name,
-            freed: false,
-        };
+    /// It gets the next id.
+    pub fn insert(&mut self, mut allocation: Allocation, backing: Backing) -> Allocation {
+        allocation.id = self.next_id;
         self.next_id += 1;
-        self.used += if kind == Kind::Registered { 0 } else { size };
-        self.heap_used += if kind == Kind::Heap { size } else { 0 };
+        let (kind, address, size) = (allocation.kind, allocation.address, allocation.size);
+        let usage = &mut self.usage[allocation.device.index()];
+        usage.used += if kind == Kind::Registered { 0 } else { size };
+        usage.heap_used += if kind == Kind::Heap { size } else { 0 };
+        if let Some(pool) = allocation.pool {
+            *self.pools.entry(pool).or_default() += size;
+        }
         let live = Live {
             allocation: allocation.clone(),
             backing,
@@ -115,8 +128,12 @@ impl Table {
             ..live.allocation.clone()
         };
         let (kind, size) = (freed.kind, freed.size);
-        self.used -= if kind == Kind::Registered { 0 } else { size };
-        self.heap_used -= if kind == Kind::Heap { size } else { 0 };
+        let usage = &mut self.usage[freed.device.index()];
+        usage.used -= if kind == Kind::Registered { 0 } else { size };
+        usage.heap_used -= if kind == Kind::Heap { size } else { 0 };
+        if let Some(pool) = freed.pool {
+            *self.pools.entry(pool).or_default() -= size;
+        }
         let forgotten = if !kind.host_visible() {
             let queue = &mut self.freed_hidden;
             queue.push_back(freed.address);

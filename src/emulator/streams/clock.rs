@@ -1,10 +1,15 @@
 //! A point in the order of all streams.
 
+use crate::emulator::memory::DeviceId;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct StreamId(pub(super) usize);
 
 impl StreamId {
-    pub const LEGACY: Self = Self(0);
+    /// A device's legacy default stream. These take the first places.
+    pub fn legacy(device: DeviceId) -> Self {
+        Self(device.index())
+    }
 }
 
 /// For each stream, how many of its commands lie before the point.

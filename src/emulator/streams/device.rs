@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 
 use super::clock::{Clock, StreamId};
 use super::queues::{Blocking, Command, Goal, Mark, Queues};
+use crate::emulator::memory::DeviceId;
 use crate::locks::lock;
 
 /// A GPU's queue has about this much room too, and a launch into a full one waits.
@@ -88,13 +89,22 @@ enum Until {
 type Locked<'a> = MutexGuard<'a, State>;
 
 impl Device {
+    /// It runs the work of this many GPUs, each of which starts with its legacy stream.
+    pub fn new(gpus: usize) -> Self {
+        let all = Self::default();
+        for device in DeviceId::all().take(gpus).skip(1) {
+            all.create_stream(device, Blocking::Yes);
+        }
+        all
+    }
+
     /// Whether this thread is carrying out a task, and so must not wait for one.
     pub fn is_in_task() -> bool {
         IS_IN_TASK.get()
     }
 
-    pub fn create_stream(&self, blocking: Blocking) -> StreamId {
-        lock(&self.state).queues.create(blocking)
+    pub fn create_stream(&self, device: DeviceId, blocking: Blocking) -> StreamId {
+        lock(&self.state).queues.create(device, blocking)
     }
 
     pub fn destroy_stream(&self, stream: StreamId) {
@@ -120,6 +130,10 @@ impl Device {
 
     pub fn end_of_all(&self) -> Goal {
         lock(&self.state).queues.end_of_all()
+    }
+
+    pub fn end_of_devices(&self, is_meant: impl Fn(DeviceId) -> bool) -> Goal {
+        lock(&self.state).queues.end_of_devices(is_meant)
     }
 
     /// The host waits. Returns the last tasks of `goal` that it had not waited for before.

@@ -1,12 +1,14 @@
 //! CUDA's rules of order. Nothing here runs anything.
 
 use std::collections::VecDeque;
+use std::ptr;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use super::clock::{Clock, StreamId};
+use crate::emulator::memory::DeviceId;
 
-/// Whether a stream and the legacy default stream wait for each other.
+/// Whether a stream and its device's legacy default stream wait for each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Blocking {
     Yes,
@@ -91,10 +93,18 @@ impl<T> Command<T> {
 }
 
 struct Stream<T> {
+    device: DeviceId,
     blocking: Blocking,
     is_destroyed: bool,
     last: Option<Arc<Mark>>,
     waiting: VecDeque<Command<T>>,
+}
+
+impl<T> Stream<T> {
+    /// Whether `other` is the legacy stream that this one keeps in order with.
+    fn blocks_with(&self, other: StreamId) -> bool {
+        self.blocking == Blocking::Yes && other == StreamId::legacy(self.device)
+    }
 }
 
 pub(super) struct Queues<T> {
@@ -118,7 +128,7 @@ impl<T> Default for Queues<T> {
             tasks: 0,
             waiting: 0,
         };
-        queues.create(Blocking::Yes);
+        queues.create(DeviceId::FIRST, Blocking::Yes);
         queues
     }
 }
@@ -126,12 +136,13 @@ impl<T> Default for Queues<T> {
 impl<T> Queues<T> {
     /// A destroyed stream's place is taken again once the host has seen its work end, so that
     /// clocks stay short.
-    pub fn create(&mut self, blocking: Blocking) -> StreamId {
+    pub fn create(&mut self, device: DeviceId, blocking: Blocking) -> StreamId {
         let is_free = |it: &Stream<T>| {
             it.is_destroyed && it.last.iter().all(|last| last.is_before(&self.known))
         };
         let place = self.streams.iter().position(is_free).unwrap_or_else(|| {
             self.streams.push(Stream {
+                device,
                 blocking,
                 is_destroyed: false,
                 last: None,
@@ -140,7 +151,7 @@ impl<T> Queues<T> {
             self.streams.len() - 1
         });
         let stream = &mut self.streams[place];
-        (stream.blocking, stream.is_destroyed) = (blocking, false);
+        (stream.device, stream.blocking, stream.is_destroyed) = (device, blocking, false);
         StreamId(place)
     }
 
@@ -151,12 +162,13 @@ impl<T> Queues<T> {
 
     pub fn submit(&mut self, id: StreamId, task: Option<T>, event: Option<Arc<Mark>>) -> Arc<Mark> {
         let stream = &self.streams[id.0];
-        let implied = match (id, stream.blocking) {
-            (StreamId::LEGACY, _) => &self.streams[1..],
-            (_, Blocking::Yes) => &self.streams[..1],
-            (_, Blocking::No) => &[],
+        let legacy = StreamId::legacy(stream.device);
+        let implied = match stream.blocking {
+            _ if id == legacy => &self.streams[..],
+            Blocking::Yes => &self.streams[legacy.0..][..1],
+            Blocking::No => &[],
         };
-        let implied = implied.iter().filter(|it| it.blocking == Blocking::Yes);
+        let implied = (implied.iter()).filter(|it| it.blocks_with(legacy) && !ptr::eq(*it, stream));
         let own = stream.last.as_ref();
         let is_news = |mark: &&Arc<Mark>| own.is_none_or(|own| !mark.precedes(own));
         let others = implied.filter_map(|it| it.last.as_ref()).chain(&event);
@@ -211,15 +223,19 @@ impl<T> Queues<T> {
 
     /// What a wait for this stream waits for.
     pub fn end_of(&self, id: StreamId) -> Goal {
-        let is_meant = |(place, stream): &(usize, &Stream<T>)| {
-            *place == id.0 || id == StreamId::LEGACY && stream.blocking == Blocking::Yes
-        };
+        let is_meant =
+            |(place, stream): &(usize, &Stream<T>)| *place == id.0 || stream.blocks_with(id);
         let meant = self.streams.iter().enumerate().filter(is_meant);
         Goal::of(meant.filter_map(|(_, stream)| stream.last.as_ref()))
     }
 
     pub fn end_of_all(&self) -> Goal {
         Goal::of(self.streams.iter().filter_map(|it| it.last.as_ref()))
+    }
+
+    pub fn end_of_devices(&self, is_meant: impl Fn(DeviceId) -> bool) -> Goal {
+        let meant = self.streams.iter().filter(|it| is_meant(it.device));
+        Goal::of(meant.filter_map(|it| it.last.as_ref()))
     }
 
     pub fn oldest(&self) -> Goal {

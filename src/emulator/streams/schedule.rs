@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::emulator::findings::{SourceLine, bare_name};
+use crate::emulator::memory::DeviceId;
 use crate::geometry::Shape;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -15,6 +16,7 @@ pub enum Operation {
     CopyToDevice(u64),
     CopyToHost(u64),
     CopyOnDevice(u64),
+    CopyToPeer(u64),
     CopyOnHost(u64),
     Fill(u64),
     Free(u64),
@@ -29,6 +31,8 @@ pub struct Entry {
     pub at: Option<SourceLine>,
     /// From 1 in the order of their creation, and 0 for the legacy default stream.
     pub stream: u32,
+    /// Given only where there are several.
+    pub device: Option<DeviceId>,
     /// From 1. Tasks of one step may run at the same time.
     pub step: u64,
     /// The entries of other streams that it waits for.
@@ -44,6 +48,13 @@ pub struct Schedule {
     pub count: u64,
 }
 
+impl Entry {
+    /// What tells its stream from all others.
+    pub fn lane(&self) -> (Option<DeviceId>, u32) {
+        (self.device, self.stream)
+    }
+}
+
 impl Operation {
     pub fn bytes(&self) -> Option<u64> {
         match *self {
@@ -51,6 +62,7 @@ impl Operation {
             Self::CopyToDevice(bytes)
             | Self::CopyToHost(bytes)
             | Self::CopyOnDevice(bytes)
+            | Self::CopyToPeer(bytes)
             | Self::CopyOnHost(bytes)
             | Self::Fill(bytes)
             | Self::Free(bytes) => Some(bytes),
@@ -65,6 +77,7 @@ impl fmt::Display for Operation {
             Self::CopyToDevice(_) => "copy to GPU",
             Self::CopyToHost(_) => "copy to host",
             Self::CopyOnDevice(_) => "copy on GPU",
+            Self::CopyToPeer(_) => "copy to peer",
             Self::CopyOnHost(_) => "copy on host",
             Self::Fill(_) => "memset",
             Self::Free(_) => "free",

@@ -111,7 +111,7 @@ fn cells(row: Row) -> (Cells, Role) {
                 .map(|at| at.line.to_string())
                 .unwrap_or_default();
             (
-                [number, what, size, line, stream_name(entry.stream), order],
+                [number, what, size, line, stream_name(entry.lane()), order],
                 role,
             )
         }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::emulator::memory::DeviceId;
 use crate::emulator::streams::{Entry, Operation, Schedule};
 use crate::theme::Role;
 use crate::ui::Sheet;
@@ -12,10 +13,11 @@ const WIDEST_STEP: usize = 8;
 const WAIT: &str = "┄";
 const HOST_WAIT: &str = "│";
 
-pub(super) fn stream_name(stream: u32) -> String {
+pub(super) fn stream_name((device, stream): (Option<DeviceId>, u32)) -> String {
+    let device = device.map(|it| format!("{it} ")).unwrap_or_default();
     match stream {
-        0 => "default".to_owned(),
-        number => format!("stream {number}"),
+        0 => device + "default",
+        number => format!("{device}stream {number}"),
     }
 }
 
@@ -34,7 +36,7 @@ pub(super) fn lanes(schedule: &Schedule, selected: usize, sheet: &mut Sheet) {
     let Some(steps) = entries.iter().map(|it| it.step as usize).max() else {
         return sheet.paragraph("The program made no launch and no copy.", Role::Muted);
     };
-    let streams: BTreeSet<_> = entries.iter().map(|it| it.stream).collect();
+    let streams: BTreeSet<_> = entries.iter().map(Entry::lane).collect();
     let names = widest(streams.iter().map(|it| stream_name(*it)));
     let room = usize::from(sheet.width).saturating_sub(names + 2);
     let width = (room / steps).clamp(entries.len().ilog10() as usize + 3, WIDEST_STEP);
@@ -49,7 +51,7 @@ pub(super) fn lanes(schedule: &Schedule, selected: usize, sheet: &mut Sheet) {
         let mut line: Line = vec![(column(&stream_name(stream), names), Role::Muted)];
         let mut own = (0..)
             .zip(entries)
-            .filter(|(_, it)| it.stream == stream)
+            .filter(|(_, it)| it.lane() == stream)
             .peekable();
         for step in shown.clone() {
             while own.next_if(|(_, it)| it.step < step).is_some() {}
