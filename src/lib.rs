@@ -25,5 +25,6 @@ pub mod session;
 pub mod settings;
 pub mod text;
 pub mod theme;
+pub mod toml_file;
 pub mod ui;
 pub mod words;

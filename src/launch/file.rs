@@ -9,6 +9,7 @@ use toml_edit::{Document, Item, TableLike};
 use super::Mistake;
 use crate::arrays::Number;
 use crate::compile::Overlays;
+use crate::toml_file;
 use crate::words::with_line_feeds;
 
 pub const VERSION: i128 = 1;
@@ -206,20 +207,14 @@ impl LaunchFile {
             line,
             message,
         };
+        let text = &*toml_file::plain(text);
         let lines = Lines(text.match_indices('\n').map(|(at, _)| at + 1).collect());
         let document = Document::parse(text).map_err(|error| {
-            let line = lines.of(error.span(), 1);
-            let mut characters = text
-                .lines()
-                .nth(line as usize - 1)
-                .unwrap_or_default()
-                .chars();
-            let why = match characters.find(|it| "\u{a0}“”‘’−".contains(*it)) {
-                Some('\u{a0}') => "it has a non-breaking space".into(),
-                Some(typeset) => format!("type a plain character in place of {typeset}"),
-                None => error.message().trim().replace('\n', ": "),
-            };
-            wrong(line, format!("this is not TOML: {why}"))
+            let why = toml_file::mistake(text, error.span(), error.message());
+            wrong(
+                why.line as u32,
+                format!("this is not TOML: {}", why.message),
+            )
         })?;
         let top = lines.table(document.as_table(), 1);
         let needed = |key: &str, example: &str| {

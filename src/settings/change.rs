@@ -69,7 +69,7 @@ impl Change {
     }
 
     fn applied_to(&self, text: &str) -> anyhow::Result<String> {
-        let mut document: DocumentMut = text.parse()?;
+        let mut document: DocumentMut = file::respelled(text).parse()?;
         document
             .entry("version")
             .or_insert(toml_edit::value(FORMAT_VERSION));

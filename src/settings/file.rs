@@ -8,7 +8,8 @@ use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, Deserializer, Error};
 
-use super::{FORMAT_VERSION, KeyBinding, Place, Settings, SettingsProblem};
+use super::{FORMAT_VERSION, KeyBinding, MissingTheme, Place, Settings, SettingsProblem};
+use crate::toml_file::{self, Mistake};
 use crate::words::line_number;
 
 const LARGEST_FILE: u64 = 1 << 20;
@@ -19,6 +20,8 @@ const MOST_PROBLEMS: usize = 10;
 pub(super) struct SettingsFile {
     pub sections: toml::Table,
     pub keys: Vec<KeyBinding>,
+    /// The keys of `[ui]` that name a theme, and their lines.
+    pub themes: Vec<(&'static str, Place)>,
 }
 
 /// The parts of a file that are not in [`Settings`].
@@ -27,6 +30,14 @@ struct Extras {
     version: Option<Spanned<i64>>,
     #[serde(default)]
     keys: BTreeMap<String, Spanned<Keys>>,
+    #[serde(default)]
+    ui: Themes,
+}
+
+#[derive(Default, Deserialize)]
+struct Themes {
+    theme: Option<Spanned<String>>,
+    projector_theme: Option<Spanned<String>>,
 }
 
 #[derive(Deserialize)]
@@ -37,6 +48,31 @@ struct Extras {
 enum Keys {
     One(String),
     Several(Vec<String>),
+}
+
+impl SettingsFile {
+    /// Gives each theme its own spelling, and returns those that are not among the `known`.
+    pub fn check_themes(&mut self, known: impl Fn() -> Vec<String>) -> Vec<MissingTheme> {
+        let Some(toml::Value::Table(ui)) = self.sections.get_mut("ui") else {
+            return Vec::new();
+        };
+        let check = |(key, place): (&str, Place)| {
+            let (name, known) = (ui.get(key)?.as_str()?.to_owned(), known());
+            let plain = |name: &str| name.trim().to_lowercase().replace([' ', '_'], "-");
+            let same = known.iter().filter(|it| plain(it) == plain(&name));
+            if let Some(found) = same.max_by_key(|it| **it == name) {
+                ui.insert(key.to_owned(), found.as_str().into());
+                return None;
+            }
+            let message = toml_file::look_alike(&name).unwrap_or_else(|| {
+                let known = known.join(", ");
+                format!("there is no theme \"{name}\"; choose one of {known}")
+            });
+            let problem = SettingsProblem { place, message };
+            Some(MissingTheme { name, problem })
+        };
+        self.themes.drain(..).filter_map(check).collect()
+    }
 }
 
 /// The file's text. A missing file is an empty one.
@@ -78,14 +114,14 @@ pub(super) fn read_text(
         })
     };
     let mut text = match text {
-        Ok(text) => text,
+        Ok(text) => toml_file::plain(&text),
         Err(error) => {
             report(None, error.to_string());
             return SettingsFile::default();
         }
     };
     for _ in 0..MOST_PROBLEMS {
-        match parse(&text) {
+        match toml_file::read(&mut text, parse) {
             Ok((sections, extras)) => {
                 let line = |span: std::ops::Range<usize>| Some(line_number(&text, span.start));
                 if let Some(newer) = extras
@@ -105,16 +141,22 @@ pub(super) fn read_text(
                         Keys::Several(keys) => keys,
                     },
                 });
+                let themes = [
+                    ("theme", extras.ui.theme),
+                    ("projector_theme", extras.ui.projector_theme),
+                ];
+                let themes = (themes.into_iter())
+                    .filter_map(|(key, name)| Some((key, place(line(name?.span())))));
                 return SettingsFile {
                     sections,
+                    themes: themes.collect(),
                     keys: keys.collect(),
                 };
             }
-            Err(error) => {
-                let line = error.span().map(|span| line_number(&text, span.start));
-                report(line, error.message().replace('\n', "; "));
-                match line.map(|line| without(&text, line)) {
-                    Some(rest) if rest != text => text = rest,
+            Err(Mistake { line, message }) => {
+                report(Some(line), message);
+                match without(&text, line) {
+                    rest if rest != text => text = rest,
                     _ => break,
                 }
             }
@@ -129,10 +171,17 @@ pub(super) fn read_text(
 
 /// Whether the last heading at or above a line is this one.
 pub(super) fn is_under(heading: &str, place: &Place) -> bool {
-    let text = text_of(&place.file).unwrap_or_default();
+    let text = toml_file::plain(&text_of(&place.file).unwrap_or_default()).to_lowercase();
     let above = text.lines().take(place.line.unwrap_or(0)).map(str::trim);
     let last = above.filter(|line| line.starts_with('[')).last();
     last.is_some_and(|line| line.starts_with(heading))
+}
+
+/// The text with each key and keyword as we would write it.
+pub(super) fn respelled(text: &str) -> String {
+    let mut text = toml_file::plain(text);
+    let _ = toml_file::read(&mut text, parse);
+    text
 }
 
 fn parse(text: &str) -> Result<(toml::Table, Extras), Error> {

@@ -18,6 +18,7 @@ pub use trust::{Trust, Withheld};
 use crate::folders::Folders;
 use crate::host::Environment;
 use crate::run::{RunContext, StartIn};
+use crate::theme;
 use ownership::Keepers;
 
 pub const PROJECT_FILE: &str = "warpdeck.toml";
@@ -79,6 +80,12 @@ impl fmt::Display for SettingsProblem {
     }
 }
 
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct MissingTheme {
+    pub name: String,
+    pub problem: SettingsProblem,
+}
+
 /// One line of `[keys]`. The key map checks it, since the commands are not known here.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct KeyBinding {
@@ -92,6 +99,8 @@ pub struct Loaded {
     pub settings: Settings,
     pub keys: Vec<KeyBinding>,
     pub problems: Vec<SettingsProblem>,
+    /// Each is a problem only where it would be used.
+    pub missing_themes: Vec<MissingTheme>,
     /// What waits for the user's consent. Under [`Trust::Implied`] each is a problem as well.
     pub withheld: Vec<Withheld>,
 }
@@ -108,6 +117,7 @@ pub fn load(folders: &Folders, project: &Path, trust: Trust) -> Loaded {
         };
         let exposure = ownership::check(&path, keepers).err();
         let mut file = file::read(&path, &mut loaded.problems);
+        (loaded.missing_themes).extend(file.check_themes(|| theme::names(folders)));
         if layer == Layer::Project {
             // A project may not rebind keys: any key could then run its program.
             loaded

@@ -4,7 +4,7 @@ use super::{Effect, Event};
 use crate::app::commands::Keymap;
 use crate::app::dialog::Choice;
 use crate::app::{Context, Signal, Workspace};
-use crate::settings::{Change, Layer, Loaded, Withheld};
+use crate::settings::{Change, Layer, Loaded, MissingTheme, Withheld};
 use crate::theme::{ColourDepth, Role};
 
 #[derive(Default)]
@@ -13,6 +13,7 @@ pub(super) struct Preferences {
     theme: Option<(String, ColourDepth)>,
     /// The settings that have been asked about, so that "no" is taken for an answer.
     asked: Vec<Withheld>,
+    missing_themes: Vec<MissingTheme>,
     pub awaits_theme: bool,
 }
 
@@ -21,7 +22,7 @@ impl Preferences {
         let (keymap, key_problems) = Keymap::with(&loaded.keys);
         let keyboard = std::mem::replace(&mut cx.keymap, keymap).keyboard;
         cx.keymap.keyboard = keyboard;
-        cx.settings = loaded.settings;
+        (cx.settings, self.missing_themes) = (loaded.settings, loaded.missing_themes);
         for problem in loaded.problems.iter().chain(&key_problems) {
             cx.warn(problem.to_string());
         }
@@ -58,10 +59,17 @@ impl Preferences {
 
     fn load_theme(&mut self, cx: &mut Context) {
         let wanted = (theme_setting(cx).1.clone(), colours(cx));
-        if self.theme.as_ref() != Some(&wanted) {
-            self.theme = Some(wanted.clone());
-            self.awaits_theme = true;
-            cx.effect(Effect::LoadTheme(wanted.0, wanted.1));
+        if self.theme.replace(wanted.clone()).as_ref() == Some(&wanted) {
+            return;
+        }
+        let (name, depth) = wanted;
+        let takes_themes = matches!(depth, ColourDepth::Palette | ColourDepth::True);
+        match self.missing_themes.iter().rfind(|it| it.name == name) {
+            Some(missing) if takes_themes => cx.warn(missing.problem.to_string()),
+            _ => {
+                self.awaits_theme = true;
+                cx.effect(Effect::LoadTheme(name, depth));
+            }
         }
     }
 }
