@@ -4,6 +4,7 @@
 
 pub mod assembly;
 mod build;
+mod bundled;
 mod component;
 mod diagnostics;
 mod error;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{BuildSettings, Component, Error, component};
+use super::{BuildSettings, Component, Error, bundled, component};
 use crate::folders::Folders;
 use crate::host::Environment;
 
@@ -18,8 +18,8 @@ pub struct Toolkit {
 }
 
 impl Toolkit {
-    /// Looks in the settings, `PATH`, `CUDA_HOME`, `CUDA_PATH`, what `setup` installed, and the
-    /// usual folders, in that order.
+    /// Looks in the settings, `PATH`, `CUDA_HOME`, `CUDA_PATH`, what `setup` installed, the usual
+    /// folders, and what came with our wheel, in that order.
     pub fn find(
         settings: &BuildSettings,
         environment: &Environment,
@@ -44,6 +44,7 @@ impl Toolkit {
                         .flat_map(|parent| toolkits_in(parent.as_ref()));
                     roots.find_map(|root| below(&root))
                 })
+                .or_else(|| below(&bundled::root()?))
                 .ok_or(Error::Missing(Component::Compiler)),
         }?;
         // nvcc finds its parts beside the path that it was called by. A link to something else,
