@@ -31,7 +31,7 @@ pub(super) fn draw(state: &State, canvas: &mut Canvas) {
     let row = workspace.layout.footer();
     canvas.clear(row, Role::Panel);
     if let Some((text, cursor)) = state.features.editor.vim.prompt(workspace) {
-        draw_notices(&workspace.notices, workspace.layout.above_footer(), canvas);
+        draw_notices(&workspace.notices, workspace.layout.notices(), canvas);
         return draw_prompt(&text, cursor, row, canvas);
     }
     let (status, keys) = fitting(pieces(state, canvas), row.width)
@@ -53,7 +53,7 @@ pub(super) fn draw(state: &State, canvas: &mut Canvas) {
         }
         x = end.saturating_add(GAP as u16);
     }
-    draw_notices(&workspace.notices, workspace.layout.above_footer(), canvas);
+    draw_notices(&workspace.notices, workspace.layout.notices(), canvas);
     dialog::draw_preview(workspace, canvas);
 }
 

@@ -99,6 +99,14 @@ impl Layout {
         self.bands()[0]
     }
 
+    /// Notices leave a folded dock's one row in view, since it tells how the build went.
+    pub fn notices(&self) -> Rect {
+        let panes = self.above_footer();
+        let is_folded = |slot: &Slot| slot.dock == Dock::Bottom && slot.body.is_empty();
+        let kept = u16::from(self.slots().iter().any(is_folded));
+        split_rows(panes, panes.height.saturating_sub(kept)).0
+    }
+
     fn bands(&self) -> [Rect; 3] {
         let screen = Rect::from((Position::ORIGIN, self.size));
         let (upper, footer) = split_rows(screen, screen.height.saturating_sub(1));

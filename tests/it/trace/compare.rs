@@ -24,7 +24,7 @@ fn compare(home: &Home, words: &[&str]) -> (Option<i32>, Value) {
         .args(words)
         .output()
         .unwrap();
-    let document = serde_json::from_str(&stdout(&output));
+    let document = serde_json::from_str(stdout(&output));
     (
         output.status.code(),
         document.unwrap_or_else(|_| panic!("{}", stderr(&output))),
