@@ -68,6 +68,7 @@ impl Events {
 impl Case {
     fn add(&mut self, fields: &[&str]) -> anyhow::Result<()> {
         match *fields {
+            ["columns", ..] => {}
             ["right"] => self.compared = true,
             ["wrong", array, address, index, got, expected, count, size] => {
                 self.wrong = Some(Mismatch {

@@ -58,6 +58,8 @@ struct Array {
   }
   T& operator[](int i) { return host[i]; }
   T* gpu() const { return device; }
+  // Says that it is a matrix, for the picture of a failed case.
+  void rows_of(int width) { say("columns\t%s\t%d\n", name, width); }
   void upload() { require(cudaMemcpy(device, host, size * sizeof(T), cudaMemcpyHostToDevice)); }
 };
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::Results;
 use crate::compile::{Build, Diagnostic};
 use crate::geometry::{Shape, ThreadId};
 
@@ -48,6 +49,8 @@ pub struct Verdict {
     pub picture: Option<Picture>,
     /// The first of each kernel, in that case.
     pub launches: Vec<KnownLaunch>,
+    /// If that case got as far as a comparison, and an element was wrong.
+    pub results: Option<Arc<Results>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -93,6 +96,7 @@ impl Verdict {
             printed: String::new(),
             picture: None,
             launches: Vec::new(),
+            results: None,
         }
     }
 
