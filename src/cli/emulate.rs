@@ -9,6 +9,7 @@ use clap::Parser;
 
 use super::program::print_diagnostics;
 use crate::emulator::{Report, cudart};
+use crate::host::confine;
 use crate::launch::{self, Plan, PlayOptions};
 
 #[derive(clap::Args)]
@@ -20,6 +21,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    confine::enter_if_asked(Some(&args.folder))?;
     if Plan::is_in(&args.library) {
         let options = PlayOptions::parse_from(args.arguments);
         match launch::play_on_cpu(&args.folder, &args.library, &options)? {}

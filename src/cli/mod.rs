@@ -40,6 +40,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand as _};
 
 use crate::compile::kernels;
+use crate::host::confine;
 use crate::session::client::SESSION_SUBCOMMAND;
 use crate::ui::Sheet;
 use crate::words::without_controls;
@@ -83,6 +84,11 @@ enum Subcommand {
     Play(play::Args),
     #[command(name = kernels::NVRTC_SUBCOMMAND, hide = true)]
     Nvrtc { library: std::path::PathBuf },
+    #[command(name = confine::SUBCOMMAND, hide = true)]
+    Confine {
+        program: OsString,
+        arguments: Vec<OsString>,
+    },
     /// Start a file from a sample, or list the samples
     New(new::Args),
     /// Show every GPU's memory, utilization and processes
@@ -209,6 +215,9 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Some(Subcommand::Play(args)) => play::run(args),
         Some(Subcommand::Nvrtc { library }) => {
             kernels::serve_nvrtc(&library).map(|()| ExitCode::SUCCESS)
+        }
+        Some(Subcommand::Confine { program, arguments }) => {
+            Err(confine::become_confined(program, arguments).into())
         }
         Some(Subcommand::New(args)) => new::run(args),
         Some(Subcommand::Grid(args)) => grid::run(*args),

@@ -3,6 +3,8 @@ use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 use std::process::Command;
 
+use super::confine::{self, Confinement};
+
 /// The variables that tools are found by and run with, which need not be this process's own.
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Environment(BTreeMap<OsString, OsString>);
@@ -15,6 +17,11 @@ impl Environment {
     pub fn with(mut self, name: &str, value: impl Into<OsString>) -> Self {
         self.0.insert(name.into(), value.into());
         self
+    }
+
+    /// Its commands, and the emulator, then run confined.
+    pub fn confined(self, confinement: &Confinement) -> Self {
+        self.with(confine::VARIABLE, confinement.encoded())
     }
 
     pub fn get(&self, name: &str) -> Option<&OsStr> {
@@ -34,7 +41,11 @@ impl Environment {
     }
 
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
-        let mut command = Command::new(program);
+        let mut command = Command::new(&program);
+        if self.get(confine::VARIABLE).is_some() {
+            command = confine::wrapper();
+            command.arg(program);
+        }
         command.env_clear().envs(&self.0);
         command
     }

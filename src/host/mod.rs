@@ -3,6 +3,7 @@
 mod ask;
 mod cancel;
 mod child;
+pub mod confine;
 pub mod console;
 mod environment;
 mod error;

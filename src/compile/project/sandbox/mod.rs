@@ -6,7 +6,6 @@
 
 mod copy;
 mod journal;
-mod landlock;
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
@@ -20,7 +19,6 @@ use std::time::{Duration, Instant};
 
 pub use copy::{Programs, is_program};
 pub use journal::{Call, Event, Journal};
-use landlock::Ruleset;
 use tempfile::TempDir;
 
 use super::system::System;
@@ -28,6 +26,7 @@ use crate::compile::Error;
 use crate::compile::build::require_room;
 use crate::compile::paths::below;
 use crate::folders::create_private;
+use crate::host::confine::landlock::Ruleset;
 use crate::host::process::{self, Finished};
 use crate::host::{Cancel, Priority, TimeLimit};
 
