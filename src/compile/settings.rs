@@ -2,6 +2,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::emulator::Architecture;
+
 /// The `[build]` section. `nvcc`, `host_compiler` and `flags` decide which programs run, so a
 /// project's values for them count only once the user has accepted them.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,6 +25,9 @@ pub struct BuildSettings {
     pub target: Option<String>,
     /// For make, or for CMake when it configures.
     pub project_arguments: Vec<String>,
+    /// A copy of `emulator.arch`, which a build for the CPU must match.
+    #[serde(skip)]
+    pub emulated: Architecture,
 }
 
 impl Default for BuildSettings {
@@ -37,6 +42,7 @@ impl Default for BuildSettings {
             cache_mb: 100,
             target: None,
             project_arguments: Vec::new(),
+            emulated: Architecture::default(),
         }
     }
 }

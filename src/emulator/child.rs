@@ -19,6 +19,7 @@ use super::memory::DeviceId;
 use super::streams::Schedule;
 use super::trace::TraceConfig;
 use super::{CheckLevel, Finding, FindingKind, Progress};
+use crate::geometry::{Capability, Limits};
 
 pub const EMULATION_NOTICE: &str = "Emulated on the CPU: timings are not a GPU's";
 /// The hidden subcommand that is the child.
@@ -46,6 +47,31 @@ pub struct EmulatorSettings {
     /// Each emulated GPU's memory. An allocation past it fails with "out of memory".
     pub memory_mb: u64,
     pub devices: DeviceCount,
+    pub arch: Architecture,
+}
+
+/// What the emulated GPUs are, and so what programs are compiled for to run on them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Architecture {
+    #[default]
+    #[serde(rename = "sm_80")]
+    Sm80,
+    #[serde(rename = "sm_90")]
+    Sm90,
+}
+
+impl Architecture {
+    /// As nvcc writes it.
+    pub fn sm(self) -> u32 {
+        match self {
+            Self::Sm80 => 80,
+            Self::Sm90 => 90,
+        }
+    }
+
+    pub fn limits(self) -> Limits {
+        Limits::of(Capability::from_sm(self.sm())).expect("a known architecture")
+    }
 }
 
 /// How many GPUs the program sees.
@@ -79,6 +105,7 @@ impl Default for EmulatorSettings {
             workers: None,
             memory_mb: 4096,
             devices: DeviceCount(1),
+            arch: Architecture::default(),
         }
     }
 }

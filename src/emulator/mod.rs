@@ -21,7 +21,7 @@ pub mod tracing;
 
 use serde::{Deserialize, Serialize};
 
-pub use child::{EMULATION_NOTICE, EmulatedRun, EmulatorSettings, Listing, Report};
+pub use child::{Architecture, EMULATION_NOTICE, EmulatedRun, EmulatorSettings, Listing, Report};
 pub use findings::{Finding, FindingKind};
 pub use progress::Progress;
 

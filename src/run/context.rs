@@ -54,7 +54,10 @@ impl RunContext {
         Self {
             run: RunSettings::default(),
             scheduler: SchedulerSettings::default(),
-            emulator: EmulatorSettings::default(),
+            emulator: EmulatorSettings {
+                arch: builder.settings.emulated,
+                ..EmulatorSettings::default()
+            },
             build: builder.settings.clone(),
             environment: builder.environment.clone(),
             start_in,

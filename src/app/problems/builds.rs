@@ -367,7 +367,7 @@ fn run_target(workspace: &Workspace) -> Target {
 fn run_arch(workspace: &Workspace) -> Arch {
     match run_target(workspace) {
         Target::Gpu(arch) => arch,
-        _ => Arch::OF_EMULATOR,
+        _ => Arch::Sm(workspace.settings.emulator.arch.sm()),
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::{Build, BuildRequest, Builder, Stage, Target, is_source};
 use crate::compile::Error;
+use crate::emulator::Architecture;
 use crate::emulator::debug::{DebugCode, DebugUnit};
 use crate::host::Cancel;
 
@@ -47,7 +48,7 @@ impl Builder {
         Ok(DebugUnit {
             ptx: text(&std::fs::read(file).map_err(Error::io("read", file))?),
             files: files.map(|it| (it.path, text(&it.bytes))).collect(),
-            defines: defines(flags),
+            defines: defines(flags, self.settings.emulated),
         })
     }
 }
@@ -59,7 +60,8 @@ pub fn is_cuda(source: &Path, flags: &[String]) -> bool {
         || flags.windows(2).any(|pair| pair == ["-x", "cu"])
 }
 
-pub fn defines(flags: &[String]) -> Vec<String> {
+/// The macros that device code for the emulator was compiled with.
+pub fn defines(flags: &[String], emulated: Architecture) -> Vec<String> {
     let (mut found, mut flags) = (Vec::new(), flags.iter());
     while let Some(flag) = flags.next() {
         let define = match flag.strip_prefix("-D") {
@@ -69,5 +71,6 @@ pub fn defines(flags: &[String]) -> Vec<String> {
         // What was escaped for nvcc's own reading of its flags.
         found.extend(define.map(|it| it.replace('\\', "")));
     }
+    found.push(format!("__CUDA_ARCH__={}0", emulated.sm()));
     found
 }

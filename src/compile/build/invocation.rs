@@ -200,7 +200,7 @@ impl<'a> Invocation<'a> {
         arguments.extend(
             self.request
                 .target
-                .flags(&self.users_flags, known)
+                .flags(&self.users_flags, known, self.builder.settings.emulated)
                 .into_iter()
                 .map(Into::into),
         );

@@ -61,7 +61,7 @@ impl Builder {
                 words.extend(
                     request
                         .target
-                        .flags(&users, &known)
+                        .flags(&users, &known, self.settings.emulated)
                         .into_iter()
                         .map(Into::into),
                 );

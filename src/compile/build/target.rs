@@ -3,12 +3,13 @@
 use std::fmt;
 
 use crate::compile::{Diagnostic, Severity};
+use crate::emulator::Architecture;
 use crate::gpu::Snapshot;
 
 /// With the oldest one's PTX, these run on every GPU from Volta on.
 const PORTABLE: [u32; 6] = [70, 75, 80, 90, 100, 120];
-/// The architecture that the emulator's code is compiled for.
-const EMULATED: u32 = 80;
+/// The first with bfloat16, asynchronous copies and most of the tensor cores' shapes.
+const AMPERE: u32 = 80;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
@@ -37,8 +38,6 @@ pub enum Arch {
 }
 
 impl Arch {
-    pub const OF_EMULATOR: Self = Self::Sm(EMULATED);
-
     /// That of the GPU which a program would get, if there is one.
     pub fn for_gpus(gpus: Option<&Snapshot>) -> Self {
         let capability = gpus.and_then(|gpus| gpus.in_use().ok()?.capability);
@@ -120,13 +119,13 @@ impl Target {
         }
     }
 
-    /// A portable build starts from an architecture older than the emulator's. If its log suggests
+    /// A portable build starts from an old architecture. If its log suggests
     /// that the code needs more: the target to try next, and a note that says so.
     pub(in crate::compile) fn with_newer_features(self, log: &str) -> Option<(Self, Diagnostic)> {
         let target = match self {
-            Self::Gpu(Arch::Portable) => Self::Gpu(Arch::OF_EMULATOR),
-            Self::GpuDebug(Arch::Portable) => Self::GpuDebug(Arch::OF_EMULATOR),
-            Self::Check(Arch::Portable) => Self::Check(Arch::OF_EMULATOR),
+            Self::Gpu(Arch::Portable) => Self::Gpu(Arch::Sm(AMPERE)),
+            Self::GpuDebug(Arch::Portable) => Self::GpuDebug(Arch::Sm(AMPERE)),
+            Self::Check(Arch::Portable) => Self::Check(Arch::Sm(AMPERE)),
             _ => return None,
         };
         let signs = [
@@ -138,7 +137,7 @@ impl Target {
             "bfloat16",
         ];
         let errors = || log.lines().filter(|line| line.contains("error"));
-        let note = format!("this needs sm_{EMULATED}, so it was not built for older GPUs");
+        let note = format!("this needs sm_{AMPERE}, so it was not built for older GPUs");
         (signs
             .iter()
             .any(|sign| errors().any(|line| line.contains(sign))))
@@ -146,7 +145,13 @@ impl Target {
     }
 
     /// Our flags for this target, then those of the user's that apply to it.
-    pub(super) fn flags(self, users: &[String], known: &[u32]) -> Vec<String> {
+    pub(super) fn flags(
+        self,
+        users: &[String],
+        known: &[u32],
+        emulated: Architecture,
+    ) -> Vec<String> {
+        let emulated = emulated.sm();
         let others = without_architectures(users);
         let chosen_by_user = others.len() < users.len();
         let arch = |arch: Arch| {
@@ -180,16 +185,16 @@ impl Target {
                 let kept = kept.map(|(_, flag)| if flag.starts_with("-O") { "-O0" } else { flag });
                 [arch(gpu), words("-G -g"), kept.map(str::to_owned).collect()].concat()
             }
-            Self::Emulator => emulator_flags(&others),
+            Self::Emulator => emulator_flags(&others, emulated),
             Self::Ptx => [
-                words(&format!("-arch=sm_{EMULATED} -ptx -lineinfo -w")),
+                words(&format!("-arch=sm_{emulated} -ptx -lineinfo -w")),
                 for_the_emulator(&others),
             ]
             .concat(),
             // With -G alone, nvcc still moves variables to registers and drops some of them.
             Self::DebugPtx => [
                 words(&format!(
-                    "-arch=sm_{EMULATED} -ptx -G -Xcicc -disable-allopts -w"
+                    "-arch=sm_{emulated} -ptx -G -Xcicc -disable-allopts -w"
                 )),
                 for_the_emulator(&others),
             ]
@@ -211,12 +216,12 @@ impl Target {
 }
 
 /// Ours, then those of the user's that do not undo them.
-fn emulator_flags(users: &[String]) -> Vec<String> {
+fn emulator_flags(users: &[String], emulated: u32) -> Vec<String> {
     let ours = words(&format!(
         // A tail call would hide the line that made it. With -Bsymbolic, as in an executable, the
         // program's own `index` or `random` is not the C library's. The machine code is never run:
         // ptxas is there to count registers and to refuse what a GPU would. -g sizes local variables.
-        "-arch=sm_{EMULATED} -lineinfo -no-compress -cudart none --no-device-link -shared \
+        "-arch=sm_{emulated} -lineinfo -no-compress -cudart none --no-device-link -shared \
          -Xcompiler -g,-fPIC,-fno-semantic-interposition,-fno-optimize-sibling-calls \
          -Xlinker -Bsymbolic",
     ));
@@ -298,7 +303,9 @@ mod tests {
 
     #[track_caller]
     fn check(target: Target, users: &str, expected: &str) {
-        let flags = target.flags(&words(users), &[75, 80, 86, 90]).join(" ");
+        let flags = target
+            .flags(&words(users), &[75, 80, 86, 90], Architecture::Sm80)
+            .join(" ");
         assert_eq!(
             flags.replace(" -lineinfo -res-usage -Xcompiler -g1", ""),
             expected
@@ -321,8 +328,11 @@ mod tests {
     #[test]
     fn the_emulator_gets_neither_a_runtime_nor_a_library() {
         let users = words("-O2 -arch=sm_90 -cudart shared -lcublas -lm -rdc=true");
-        let expected = [emulator_flags(&[]), words("-O2 -lm -rdc=true")].concat();
-        assert_eq!(Target::Emulator.flags(&users, &[80]), expected);
+        let expected = [emulator_flags(&[], 80), words("-O2 -lm -rdc=true")].concat();
+        assert_eq!(
+            Target::Emulator.flags(&users, &[80], Architecture::Sm80),
+            expected
+        );
     }
 
     #[test]

@@ -68,7 +68,7 @@ const COMPILER: &Table = &[
     ),
     (
         r"requires \.target sm_\d+|not supported on \.target",
-        "The GPU that this build is for lacks that instruction. On the CPU that GPU is sm_80.",
+        "The GPU that this build is for lacks that instruction. On the CPU that GPU is sm_80, or sm_90 with arch = \"sm_90\" under [emulator] in the settings.",
     ),
     (
         r#"convert from "int" to "cudaMemLocation""#,

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::outline::{Form, Item, Outline};
-use crate::compile::Arch;
 use crate::compile::build::{SourceFile, without_architectures};
 
 const MARKS: [&str; 5] = [
@@ -30,7 +29,7 @@ const DEVICE_HEADERS: [&str; 8] = [
 const PRELUDE: &str = include_str!("prelude.cuh");
 
 /// NVRTC's options for these flags of nvcc's. None if one of them may matter and has no twin.
-pub fn options(flags: &[String]) -> Option<Vec<String>> {
+pub fn options(flags: &[String], sm: u32) -> Option<Vec<String>> {
     const PASSED: [&str; 9] = [
         "D",
         "U",
@@ -56,7 +55,6 @@ pub fn options(flags: &[String]) -> Option<Vec<String>> {
         "generate-line-info",
         "forward-unknown",
     ];
-    let sm = Arch::OF_EMULATOR.sm()?;
     let mut options = vec![format!("-arch=compute_{sm}"), "-default-device".into()];
     let mut flags = without_architectures(flags).into_iter();
     while let Some(mut flag) = flags.next() {

@@ -172,7 +172,10 @@ impl Recompile {
         let unit = |(unit, ptx): (&Unit, String)| DebugUnit {
             ptx,
             files: unit.files.iter().map(text).collect(),
-            defines: defines(&self.text.builder.users_flags(&unit.request)),
+            defines: defines(
+                &self.text.builder.users_flags(&unit.request),
+                self.text.builder.settings.emulated,
+            ),
         };
         Ok(DebugCode {
             units: self.text.device_units().zip(ptx).map(unit).collect(),
@@ -211,7 +214,10 @@ impl Recompile {
             return None;
         }
         let include = builder.toolkit().ok()?.root().join("include");
-        let mut options = extract::options(&builder.users_flags(&unit.request))?;
+        let mut options = extract::options(
+            &builder.users_flags(&unit.request),
+            builder.settings.emulated.sm(),
+        )?;
         options.extend([include.join("cccl"), include].map(|it| format!("-I{}", it.display())));
         options.extend(match form {
             Form::Optimised => ["-lineinfo", "-w"].map(String::from),

@@ -11,11 +11,8 @@ use super::stack::Stack;
 use super::{report, runtime, work};
 use crate::emulator::memory::{DeviceId, Memory};
 use crate::emulator::{Finding, FindingKind};
-use crate::geometry::{Capability, Limits};
+use crate::geometry::Limits;
 use crate::locks::lock;
-
-/// The architecture that programs are compiled for, to run here.
-pub const CAPABILITY: Capability = Capability::from_sm(80);
 
 /// `cudaDeviceMapHost`, which is always on.
 const MAP_HOST: u32 = 8;
@@ -49,7 +46,7 @@ impl Default for Settings {
 }
 
 pub fn limits() -> Limits {
-    Limits::of(CAPABILITY).expect("a known architecture")
+    runtime().config.settings.arch.limits()
 }
 
 pub fn toolkit_version() -> i32 {

@@ -61,7 +61,6 @@ use super::trace::record::Session;
 use super::{CheckLevel, Finding};
 use crate::locks::lock;
 
-pub use device::limits;
 pub use error::error_text;
 pub use guest::{Guest, Reported};
 pub use loader::host;

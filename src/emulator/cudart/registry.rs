@@ -24,7 +24,7 @@ pub struct Handle(usize);
 
 struct File {
     ptx: Option<&'static str>,
-    /// As ptxas counted them for sm_80.
+    /// As ptxas counted them.
     registers: HashMap<&'static str, u32>,
     linkage: Linkage,
     /// On each device, its program and its index there. Made on first use, like CUDA's lazy loading.
@@ -153,7 +153,8 @@ impl Registry {
         let (program, module) = self.program(symbol.file);
         Ok(program.kernel(module, symbol.name).unwrap_or_else(|| {
             let name = demangle(symbol.name);
-            unsupported(&format!("{name}, which has no device code for sm_80"))
+            let sm = runtime().config.settings.arch.sm();
+            unsupported(&format!("{name}, which has no device code for sm_{sm}"))
         }))
     }
 

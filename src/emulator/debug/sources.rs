@@ -34,10 +34,7 @@ impl Sources {
             let (name, value) = define.split_once('=').unwrap_or((define, "1"));
             format!("#define {name} {value}\n")
         };
-        let defines = defines
-            .iter()
-            .map(String::as_str)
-            .chain(["__CUDA_ARCH__=800"]);
+        let defines = defines.iter().map(String::as_str);
         let files = files
             .into_iter()
             .map(|(path, text)| (path, with_line_feeds(&text)));

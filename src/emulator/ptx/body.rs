@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::lexer::{Lexer, Parsed, Token};
 use super::variables::variables;
-use super::{Function, Instruction, Linkage, Operand, Position, SourceMap, Type};
+use super::{Function, Instruction, Linkage, Operand, Position, SourceMap, Type, bulk};
 
 #[derive(Default)]
 struct Scope<'a> {
@@ -182,7 +182,9 @@ impl<'a> Body<'a, '_> {
         if matches!(instruction.opcode(), "bra" | "brx") {
             self.branches.push((self.function.body.len(), self.scope));
         }
-        self.function.body.push(instruction);
+        if !bulk::expand(&instruction, self.function) {
+            self.function.body.push(instruction);
+        }
     }
 
     fn operand(&mut self, lexer: &mut Lexer<'a>) -> Parsed<Operand> {

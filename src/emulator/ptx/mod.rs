@@ -1,9 +1,10 @@
 //! Reads PTX text into modules whose names are resolved and whose instructions keep their lines.
 //!
-//! The parser knows the shape of an instruction but no opcode. One that the machine lacks
-//! therefore costs nothing until a thread reaches it.
+//! The parser knows the shape of an instruction, and no opcode but the one that it spells out as a
+//! loop. One that the machine lacks therefore costs nothing until a thread reaches it.
 
 mod body;
+mod bulk;
 mod declarations;
 mod lexer;
 mod location;

@@ -49,7 +49,12 @@ pub enum Linkage {
 pub enum StateSpace {
     Global,
     Const,
-    #[strum(serialize = "shared", serialize = "shared::cta")]
+    /// Only `mapa`, which is not run, gives an address in another block of a cluster.
+    #[strum(
+        serialize = "shared",
+        serialize = "shared::cta",
+        serialize = "shared::cluster"
+    )]
     Shared,
     Local,
     #[strum(

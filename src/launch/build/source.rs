@@ -109,7 +109,8 @@ impl Probed {
         let sm = match self.request.target {
             Target::Gpu(Arch::Portable) | Target::Check(Arch::Portable) => OLDEST,
             Target::Gpu(Arch::Sm(sm)) | Target::Check(Arch::Sm(sm)) | Target::Assembly(sm) => sm,
-            _ => USUAL,
+            Target::GpuDebug(_) => USUAL,
+            Target::Emulator | Target::Ptx | Target::DebugPtx => builder.settings.emulated.sm(),
         };
         let compile = |sm| {
             let mut request = self.request.clone();

@@ -13,8 +13,8 @@ use crate::emulator::exec::{
 };
 use crate::emulator::findings::{Scene, SourceLine};
 use crate::emulator::memory::{Kind, Memory, Span};
-use crate::emulator::{EmulatorSettings, Finding, cudart, ptx};
-use crate::geometry::{Resources, ThreadId};
+use crate::emulator::{EmulatorSettings, Finding, ptx};
+use crate::geometry::{Limits, Resources, ThreadId};
 use crate::launch::plan::Plan;
 use crate::launch::setup::Setup;
 
@@ -25,6 +25,7 @@ pub struct Engine {
     program: Program,
     kernel: Kernel,
     workers: usize,
+    limits: Limits,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -50,6 +51,7 @@ impl Engine {
             memory,
             program,
             workers: settings.workers(),
+            limits: settings.arch.limits(),
         })
     }
 
@@ -69,7 +71,8 @@ impl Engine {
             dynamic_shared_opt_in: Some(setup.shared_bytes),
             ..Resources::default()
         };
-        cudart::limits().check_launch(setup.shape, &resources, setup.shared_bytes.into())?;
+        self.limits
+            .check_launch(setup.shape, &resources, setup.shared_bytes.into())?;
         let mut params = vec![0; self.kernel.param_bytes()];
         for (param, bytes) in self.kernel.params().iter().zip(arguments) {
             let size = param.size.min(bytes.len());

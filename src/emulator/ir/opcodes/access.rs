@@ -150,6 +150,10 @@ pub fn store(d: &mut Decoder) -> Decoded {
 }
 
 pub fn fence(d: &mut Decoder) -> Decoded {
+    // These order a thread's accesses with those of the units that copy, which it makes itself.
+    if d.one_of(&["proxy", "mbarrier_init"]).is_some() {
+        return cache_hint(d);
+    }
     let usual = if d.opcode() == "membar" {
         Ordering::Sc
     } else {

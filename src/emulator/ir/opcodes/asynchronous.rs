@@ -1,6 +1,6 @@
 //! `cp.async`.
 
-use super::access::{emit, is_cache_hint, transfer};
+use super::access::{cache_hint, emit, is_cache_hint, transfer};
 use super::atomic;
 use crate::emulator::ir::lower::{Decoded, Decoder, Unsupported};
 use crate::emulator::ir::value::Reg;
@@ -11,6 +11,12 @@ use crate::emulator::ptx::{Operand, Type, Width};
 pub fn copy(d: &mut Decoder) -> Decoded {
     let is_async = d.flag("async");
     d.require(is_async)?;
+    // The parser has made loops of the bulk copies that run, and those leave nothing to wait for.
+    if d.flag("bulk") {
+        d.one_of(&["commit_group", "wait_group", "prefetch"])
+            .ok_or(Unsupported::Instruction)?;
+        return cache_hint(d);
+    }
     if let Some(name) = d.one_of(&["commit_group", "wait_group", "wait_all"]) {
         let steps = match (name, d.operands()) {
             ("commit_group", []) => vec![CopyStep::Commit],

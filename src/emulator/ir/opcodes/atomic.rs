@@ -79,11 +79,6 @@ pub fn atomic(d: &mut Decoder) -> Decoded {
         _ => (&Operand::Discard, 0),
     };
     let last = address + if operation == Operation::Cas { 2 } else { 1 };
-    let operands = [
-        d.source(d.operand(address + 1)?, ty.width())?,
-        d.source(d.operand(last)?, ty.width())?,
-    ];
-    let result = d.destination(result, ty)?;
     let (mut transfer, base) = transfer(d, AccessKind::Atomic, space, d.operand(address)?, ty)?;
     transfer.ordering = d.choice().unwrap_or(Ordering::Relaxed);
     transfer.scope = d.choice().unwrap_or_default();
@@ -107,15 +102,64 @@ pub fn atomic(d: &mut Decoder) -> Decoded {
         _ if ty.bits() == 32 => update::compile::<u32>(vectors, any),
         _ => update::compile::<u64>(vectors, any),
     });
-    let inputs = [base, operands[0], operands[1]];
-    d.emit(ir::Operation::Transfer(transfer), &[result], &inputs);
+    let operands = [result, d.operand(address + 1)?, d.operand(last)?];
+    // Each element of a vector is an atomic of its own.
+    let elements = d
+        .one_of(&["v2", "v4", "v8"])
+        .and_then(|it| it[1..].parse().ok());
+    for index in 0..elements.unwrap_or(1) {
+        let [result, b, c] = operands.map(|operand| match operand {
+            Operand::Vector(elements) => elements.get(index).unwrap_or(&Operand::Unknown),
+            scalar => scalar,
+        });
+        let inputs = [base, d.source(b, ty.width())?, d.source(c, ty.width())?];
+        let (result, mut transfer) = (d.destination(result, ty)?, transfer.clone());
+        transfer.offset += index as i64 * i64::from(ty.bytes());
+        d.emit(ir::Operation::Transfer(transfer), &[result], &inputs);
+    }
     Ok(())
 }
 
-/// An `mbarrier`'s word holds the arrivals still due, those due in each phase, and the phase.
+/// An `mbarrier`'s word holds the arrivals still due, those due in each phase, the bytes still
+/// due, and the phase. The bytes may be fewer than none for a time.
 const COUNT_BITS: u32 = 20;
 const COUNT: u64 = (1 << COUNT_BITS) - 1;
+const BYTES_SHIFT: u32 = 2 * COUNT_BITS;
+const BYTES: u64 = ((1 << (COUNT_BITS + 1)) - 1) << BYTES_SHIFT;
 const PHASE: u64 = 1 << 63;
+
+/// The word with these counts, in the next phase if nothing is due.
+fn settle(state: u64, due: u64, expected: u64, bytes: u64) -> u64 {
+    let (due, expected, bytes) = (due & COUNT, expected & COUNT, bytes & BYTES);
+    expected << COUNT_BITS
+        | match due | bytes {
+            0 => !state & PHASE | expected,
+            rest => state & PHASE | rest,
+        }
+}
+
+/// Adds to the bytes that are due, or with `sign` of -1 takes from them.
+fn count_bytes(
+    d: &mut Decoder,
+    (mut transfer, base): (Transfer, Register),
+    bytes: Register,
+    sign: i64,
+) -> Decoded {
+    transfer.update = Some(update::compile::<u64>(
+        d.vectors(),
+        move |state, [bytes, _], _| {
+            let bytes = state.wrapping_add_signed(sign.wrapping_mul((bytes << BYTES_SHIFT) as i64));
+            settle(state, state, state >> COUNT_BITS, bytes)
+        },
+    ));
+    let old = d.scratch(Width::Wide);
+    d.emit(
+        ir::Operation::Transfer(transfer),
+        &[old],
+        &[base, bytes, bytes],
+    );
+    Ok(())
+}
 
 fn barrier_access(
     d: &mut Decoder,
@@ -146,6 +190,11 @@ fn arrive(d: &mut Decoder, result: &Operand, address: usize, then: AfterArrival)
         Width::Wide,
     )?;
     let access = barrier_access(d, AccessKind::Atomic, address, Ordering::Release)?;
+    if d.flag("expect_tx") {
+        count_bytes(d, access.clone(), count, 1)?;
+        let one = d.constant(1u64).register();
+        return count_arrivals(d, access, result, one, then);
+    }
     count_arrivals(d, access, result, count, then)
 }
 
@@ -159,12 +208,8 @@ fn count_arrivals(
     let leaves = then == AfterArrival::Leave;
     let result = d.destination(result, Type::U64)?;
     let update = update::compile::<u64>(d.vectors(), move |state, [count, _], _| {
-        let expected = (state >> COUNT_BITS).wrapping_sub(if leaves { count } else { 0 }) & COUNT;
-        expected << COUNT_BITS
-            | match state.wrapping_sub(count) & COUNT {
-                0 => !state & PHASE | expected,
-                due => state & PHASE | due,
-            }
+        let expected = (state >> COUNT_BITS).wrapping_sub(if leaves { count } else { 0 });
+        settle(state, state.wrapping_sub(count), expected, state)
     });
     transfer.update = Some(update);
     let inputs = [base, count, count];
@@ -202,6 +247,8 @@ pub fn memory_barrier(d: &mut Decoder) -> Decoded {
         "test_wait",
         "try_wait",
         "pending_count",
+        "expect_tx",
+        "complete_tx",
     ];
     match d.one_of(&steps).ok_or(Unsupported::Instruction)? {
         "init" => {
@@ -214,6 +261,11 @@ pub fn memory_barrier(d: &mut Decoder) -> Decoded {
             Ok(())
         }
         "inval" => barrier_access(d, AccessKind::Store, 0, Ordering::Weak).map(drop),
+        step @ ("expect_tx" | "complete_tx") => {
+            let bytes = d.source(d.operand(1)?, Width::Wide)?;
+            let access = barrier_access(d, AccessKind::Atomic, 0, Ordering::Relaxed)?;
+            count_bytes(d, access, bytes, if step == "expect_tx" { 1 } else { -1 })
+        }
         "pending_count" => {
             d.flag("b64");
             d.unary(|state: u64| (state & COUNT) as u32)

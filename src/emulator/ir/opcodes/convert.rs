@@ -1,7 +1,7 @@
 //! `cvt`, between any two types.
 
 use super::real::canonical;
-use super::{with_constant, with_float, with_integer};
+use super::{eight_bit, with_constant, with_float, with_integer};
 use crate::emulator::ir::float::{Exact, Format, Rounding};
 use crate::emulator::ir::lower::{Decoded, Decoder, Unsupported};
 use crate::emulator::ir::value::Reg;
@@ -50,6 +50,9 @@ fn round(d: &mut Decoder, whole: Whole, result: Register, source: Register) -> D
 pub fn convert(d: &mut Decoder) -> Decoded {
     if d.flag("pack") {
         return pack(d);
+    }
+    if let Some(pair) = d.choice() {
+        return eight_bit::convert(d, pair);
     }
     let (to, from): (Type, Type) = (d.required()?, d.required()?);
     let (flushes, saturates) = (d.flag("ftz"), d.flag("sat"));

@@ -23,6 +23,12 @@ pub fn arithmetic(d: &mut Decoder, ty: Type) -> Decoded {
     if d.flag("sat") {
         return saturating(d, ty);
     }
+    if ty == Type::S32 && d.flag("relu") {
+        return match opcode {
+            "min" => d.binary(|a: i32, b: i32| a.min(b).max(0)),
+            _ => d.binary(|a: i32, b: i32| a.max(b).max(0)),
+        };
+    }
     let sign = Sign::of(ty);
     d.extend_inputs = (!matches!(opcode, "add" | "sub" | "neg" | "mul" | "mad")).then_some(ty);
     let (emitted, law) = match opcode {

@@ -8,10 +8,12 @@ mod bits;
 mod compare;
 mod convert;
 mod copy;
+mod eight_bit;
 mod flow;
 mod fragment;
 mod half;
 mod integer;
+mod pairs;
 mod real;
 mod tensor;
 mod video;
@@ -49,6 +51,8 @@ const OPCODES: &[(&[&str], Lowering)] = &[
     (&["fence", "membar"], access::fence),
     (&["prefetch", "prefetchu"], access::cache_hint),
     (&["applypriority", "createpolicy"], access::cache_hint),
+    // A launch starts only when those before it have ended, and registers are never short.
+    (&["griddepcontrol", "setmaxnreg"], access::cache_hint),
     (&["alloca", "stacksave", "stackrestore"], access::stack),
     (&["atom", "red"], atomic::atomic),
     (&["mbarrier"], atomic::memory_barrier),
@@ -60,6 +64,7 @@ const OPCODES: &[(&[&str], Lowering)] = &[
     (&["vote"], warp::vote),
     (&["match"], warp::matching),
     (&["redux"], warp::reduce),
+    (&["elect"], warp::elect),
     (&["activemask"], warp::active_mask),
     (&["wmma"], tensor::wmma),
     (&["mma"], tensor::product),
@@ -80,6 +85,9 @@ pub fn decode(d: &mut Decoder) -> Decoded {
 }
 
 fn arithmetic(d: &mut Decoder) -> Decoded {
+    if let Some(ty) = d.one_of(&["s16x2", "u16x2"]) {
+        return pairs::arithmetic(d, if ty == "s16x2" { Type::S16 } else { Type::U16 });
+    }
     match d.required()? {
         ty @ (Type::F32 | Type::F64) => real::arithmetic(d, ty),
         ty if ty.is_integer() => integer::arithmetic(d, ty),

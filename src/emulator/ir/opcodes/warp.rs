@@ -213,6 +213,20 @@ pub fn matching(d: &mut Decoder) -> Decoded {
     })
 }
 
+/// The lowest lane leads.
+pub fn elect(d: &mut Decoder) -> Decoded {
+    let lowest = Exchange::Agree(Arc::new(|_, members: Mask| members.trailing_zeros()));
+    let leader = meet(d, Type::U32, lowest, None)?;
+    let (own, leads) = (
+        d.invariant(Width::Narrow, Invariant::Lane),
+        deliver(d, leader)?,
+    );
+    d.map2(leads, (leader, Reg::new(own)), |leader: u32, own: u32| {
+        leader == own
+    });
+    Ok(())
+}
+
 pub fn reduce(d: &mut Decoder) -> Decoded {
     let (operation, ty): (atomic::Operation, Type) = (d.required()?, d.required()?);
     d.require(ty.is_integer())?;
