@@ -13,6 +13,7 @@ pub mod picture;
 pub mod preparation;
 mod running;
 pub mod scene;
+mod screen;
 mod scroll;
 pub mod scrollback;
 pub mod severity;

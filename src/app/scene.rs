@@ -51,6 +51,8 @@ pub struct Stage {
     pub caption: String,
     /// The pane that was last brought forward, beside the code.
     pub pane: Option<Pane>,
+    /// That pane has the whole screen.
+    pub is_zoomed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{BufferId, Command, Event, Key, Pane};
 use crate::compile::{Build, Component, Diagnostic, KernelUsage, Target};
+use crate::demo::{Run, Screen};
 use crate::emulator::Progress;
 use crate::emulator::streams::Schedule;
 use crate::geometry::Shape;
@@ -103,8 +104,9 @@ pub enum Signal {
     /// Opens a file and leaves the screen as it is. One `OpenedBehind` answers, on failure too.
     OpenBehind(PathBuf),
     OpenedBehind,
-    /// Saves every changed buffer that has a file.
+    /// Saves every changed buffer that has a file, but for those that a demo edits.
     SaveAll,
+    Save(BufferId),
     /// Saves a buffer that has a file, in UTF-8 from now on.
     SaveAsUtf8(BufferId),
     Saved(BufferId),
@@ -173,6 +175,15 @@ pub enum Signal {
     Traced(super::traced::Traced),
     /// Opens the debugger at a place. If this code has no trace, that runs the program.
     DebugWanted(super::traced::DebugFocus),
+
+    // Demos.
+    /// A step's code is in place, and has been traced if its view needs that.
+    ScreenChosen(Box<Screen>),
+    /// Asks what a pane shows. `ScreenDescribed` answers, unless no step can show it.
+    ScreenWanted(Pane),
+    ScreenDescribed(Box<Screen>),
+    /// Ends the last step's run, and starts this one. It saves nothing.
+    StepRun(Option<Run>),
 
     // Running.
     /// The user's program started, as the leader of this process group.

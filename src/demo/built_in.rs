@@ -24,7 +24,7 @@ macro_rules! built_in {
     };
 }
 
-pub const BUILT_IN: [BuiltIn; 3] = [
+pub const BUILT_IN: [BuiltIn; 6] = [
     built_in!(
         "indexing",
         "Which thread gets which element",
@@ -39,6 +39,21 @@ pub const BUILT_IN: [BuiltIn; 3] = [
         "reduction",
         "A sum with a race, and its fix",
         ["demo.toml", "racy.cu", "fixed.cu"]
+    ),
+    built_in!(
+        "tiling",
+        "A matrix product, tile by tile",
+        ["demo.toml", "product.cu"]
+    ),
+    built_in!(
+        "race",
+        "Votes that go missing, and atomicAdd",
+        ["demo.toml", "votes.cu"]
+    ),
+    built_in!(
+        "waiting",
+        "A result that is read before it has come",
+        ["demo.toml", "copy.cu"]
     ),
 ];
 

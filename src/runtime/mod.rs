@@ -3,6 +3,7 @@
 mod host;
 mod lane;
 mod link;
+mod rehearsal;
 mod server;
 mod stoppable;
 mod timers;
@@ -11,5 +12,6 @@ mod workers;
 
 pub use host::Host;
 pub use lane::Lane;
+pub use rehearsal::rehearse;
 pub use server::serve;
 pub use workers::{Workers, examine};

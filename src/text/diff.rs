@@ -50,6 +50,37 @@ fn within_line(start: usize, old: &str, new: &str) -> Edit {
     Edit::new(start..start + removed, &new[..new.len() - tail])
 }
 
+/// A text with two sets of changes to it.
+pub struct Merged {
+    pub text: Rope,
+    /// False if one of the second set was left out, for being in the way of the first.
+    pub is_whole: bool,
+}
+
+impl Merged {
+    pub fn of(base: &Rope, first: &Rope, second: &Rope) -> Self {
+        let [mut all, mut others] = [first, second].map(|text| {
+            let mut edits = edits(base, &text.to_string());
+            edits.retain(|edit| base.slice(edit.range.clone()) != edit.text);
+            edits
+        });
+        others.retain(|edit| !all.contains(edit));
+        let meet =
+            |a: &Range<usize>, b: &Range<usize>| a == b || a.start < b.end && b.start < a.end;
+        let count = others.len();
+        others.retain(|edit| !all.iter().any(|it| meet(&it.range, &edit.range)));
+        let is_whole = others.len() == count;
+        all.append(&mut others);
+        all.sort_by_key(|edit| (edit.range.start, edit.range.end));
+        let mut text = base.clone();
+        for edit in all.iter().rev() {
+            text.remove(edit.range.clone());
+            text.insert(edit.range.start, &edit.text);
+        }
+        Self { text, is_whole }
+    }
+}
+
 /// Lines of an old text, and the lines that stand in their place in a new one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hunk {

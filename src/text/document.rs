@@ -108,7 +108,12 @@ impl Document {
     }
 
     pub fn is_modified(&self) -> bool {
-        self.saved != Some(self.origin())
+        !self.is_saved_at(self.revision())
+    }
+
+    /// Whether the text of `revision` is what the file holds.
+    pub fn is_saved_at(&self, revision: Revision) -> bool {
+        self.saved == Some(self.log.origin(revision))
     }
 
     /// Notes that the text of `revision` is what the file now holds.
@@ -189,6 +194,12 @@ impl Document {
     pub fn replace_text(&mut self, text: &str) {
         self.apply(diff::edits(&self.text, text));
         self.line_ending = LineEnding::prevailing(&self.text);
+    }
+
+    /// Brings back an earlier text as one more step. If the file holds that, it is unmodified again.
+    pub fn return_to(&mut self, earlier: &Snapshot) {
+        self.replace_text(&earlier.to_string());
+        self.log.returned_to(self.log.origin(earlier.revision));
     }
 
     /// Makes edits, in the undo step that `kind` chooses. Returns whether they changed anything.

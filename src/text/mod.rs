@@ -36,7 +36,7 @@ pub use clip::Clip;
 pub use columns::{Glyph, Glyphs, Shape, Stop, printable};
 pub use completion::Completion;
 pub use cursors::Cursors;
-pub use diff::Hunk;
+pub use diff::{Hunk, Merged};
 pub use document::{Document, Snapshot};
 pub use edit::Edit;
 pub use editing::Editing;

@@ -5,6 +5,7 @@ mod chrome;
 mod dialog;
 pub mod echo;
 mod footer;
+pub mod handout;
 mod lattice;
 mod menu;
 mod notes;

@@ -31,10 +31,12 @@ pub fn compose(state: &State) -> Vec<Part> {
     }
     let active = state.workspace.buffers.active();
     let is_shared = active.is_none_or(|buffer| share.covers_buffer(buffer.id));
-    let buffer = active.filter(|_| is_shared && layout.area(Pane::Editor).is_some());
+    // A step that zooms its picture may have come to other code.
+    let is_shown = layout.area(Pane::Editor).is_some() || state.workspace.in_demo;
+    let buffer = active.filter(|_| is_shared && is_shown);
     let mut panes = layout.slots().into_iter().map(|slot| slot.pane);
     let picture = panes
-        .find(|pane| pane.home() == Dock::Side)
+        .find(|pane| pane.home() == Dock::Side || *pane == Pane::Launches)
         .filter(|pane| is_shared && is_of_shared_code(*pane, state));
     let picture = share.shows_shell.then_some(Pane::Shell).or(picture);
     let output = layout
@@ -76,6 +78,7 @@ fn is_of_shared_code(
             share.covers_build(Origin::Trace)
                 && (drawn.into_iter().chain(stopped)).all(|path| share.covers_file(path, workspace))
         }
+        Pane::Launches => share.covers_build(Origin::Run),
         Pane::Assembly => {
             let assembly = &features.assembly;
             share.covers_build(Origin::Assembly)
@@ -129,6 +132,7 @@ fn stage(
             .spotlight(workspace)
             .map(std::ops::RangeInclusive::into_inner),
         caption: features.present.caption().unwrap_or_default(),
+        is_zoomed: workspace.layout.is_zoomed() && workspace.layout.focused() != Pane::Editor,
         pane: workspace.layout.companion().map(|pane| {
             if Some(pane) == picture {
                 Pane::Grid

@@ -5,6 +5,8 @@ use std::fmt::Write;
 use ratatui::buffer::{Buffer, Cell};
 use ratatui::style::{Color, Modifier};
 
+use crate::words::{with_line_feeds, without_controls};
+
 const CELL_WIDTH: usize = 9;
 const CELL_HEIGHT: usize = 18;
 const BASELINE: usize = 14;
@@ -99,6 +101,14 @@ pub fn picture(cells: &Buffer) -> String {
     )
 }
 
+/// Text for between tags, in SVG or HTML.
+pub(super) fn escaped(text: &str) -> String {
+    without_controls(&with_line_feeds(text))
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+}
+
 fn write_run(run: &[Cell], look: &Look, (left, y): (usize, usize), out: &mut String) {
     let placed = (left..)
         .step_by(CELL_WIDTH)
@@ -108,10 +118,7 @@ fn write_run(run: &[Cell], look: &Look, (left, y): (usize, usize), out: &mut Str
     for part in placed.split_inclusive(|(_, symbol)| symbol.encode_utf16().count() > 1) {
         let places: Vec<_> = part.iter().map(|(x, _)| x.to_string()).collect();
         let symbols: String = part.iter().map(|(_, symbol)| *symbol).collect();
-        let escaped = symbols
-            .replace('&', "&amp;")
-            .replace('<', "&lt;")
-            .replace('>', "&gt;");
+        let escaped = escaped(&symbols);
         let (places, attributes) = (places.join(" "), look.attributes());
         writeln!(
             out,

@@ -2,6 +2,7 @@
 
 mod jumps;
 mod splits;
+mod staging;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -10,6 +11,7 @@ pub use jumps::Place;
 pub use splits::{Axis, Edge, SplitId, Splits};
 
 use self::jumps::Jumps;
+use self::staging::Staged;
 use super::viewport::View;
 use crate::text::{Direction, Document, Editing, Position, Selection};
 
@@ -41,6 +43,7 @@ pub struct Buffer {
     split: SplitId,
     /// Its views in the other splits that show it, or once did.
     other_views: BTreeMap<SplitId, View>,
+    staged: Option<Staged>,
 }
 
 impl Buffer {
@@ -127,6 +130,7 @@ impl Buffers {
             view: View::default(),
             split: self.focused,
             other_views: BTreeMap::new(),
+            staged: None,
         });
         self.show(id);
         &mut self.open[0]

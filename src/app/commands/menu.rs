@@ -155,6 +155,10 @@ pub const LETTERS: &[(&str, &str, &str)] = &[
     ("i d", "start_demo", "Start a demo"),
     ("i n", "next_step", "Next step"),
     ("i p", "previous_step", "Previous step"),
+    ("i g", "go_to_step", "Go to a step"),
+    ("i a", "add_step", "Add this as a step"),
+    ("i x", "export_demo", "Export the demo"),
+    ("i e", "end_demo", "End the demo"),
 ];
 
 /// The letters that open a further menu.

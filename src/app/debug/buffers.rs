@@ -37,7 +37,7 @@ pub struct Buffers {
     /// A cell for each pixel, around the selected one.
     pub is_close: bool,
     /// What the user typed, by the buffer's name.
-    layouts: BTreeMap<String, String>,
+    pub(super) layouts: BTreeMap<String, String>,
     overview: Option<Arc<Overview>>,
     window: Option<Arc<Window>>,
     failure: Option<(Source, String)>,
@@ -180,7 +180,7 @@ impl Buffers {
         self.stage = stage;
     }
 
-    fn set_form(&mut self, source: &Source, form: Form) {
+    pub(super) fn set_form(&mut self, source: &Source, form: Form) {
         self.forms.insert(source.buffer().name.clone(), form);
     }
 

@@ -14,6 +14,7 @@ mod prompts;
 mod question;
 mod reading;
 mod selection;
+mod step;
 mod values;
 
 use std::path::PathBuf;
@@ -153,6 +154,8 @@ impl Feature for Debugger {
         match signal {
             Signal::Traced(traced) => self.hear(traced.clone(), cx),
             Signal::DebugWanted(aim) => self.open(aim.clone(), cx),
+            Signal::ScreenChosen(screen) => self.show_step(screen, cx),
+            Signal::ScreenWanted(Pane::Debug) => self.describe(cx),
             Signal::GutterClicked(line) => breakpoints::toggle(*line, cx),
             Signal::OpenedBehind => self.file_opened(cx),
             Signal::Edited(_) | Signal::LayoutChanged if self.selection.is_some() => self.mark(cx),

@@ -33,7 +33,7 @@ impl Files {
             let is_stored = |record: &Record| {
                 self.drafts.under_way == 0 && !record.must_redraft && !record.is_behind(buffer)
             };
-            buffer.document.is_modified() && !self.records.get(&buffer.id).is_some_and(is_stored)
+            buffer.has_unsaved_edits() && !self.records.get(&buffer.id).is_some_and(is_stored)
         })
     }
 
@@ -147,8 +147,7 @@ impl Files {
 impl Record {
     fn is_behind(&self, buffer: &Buffer) -> bool {
         let wanted = buffer
-            .document
-            .is_modified()
+            .has_unsaved_edits()
             .then(|| buffer.document.revision());
         self.drafted != wanted || self.inherited.is_some()
     }
@@ -156,13 +155,16 @@ impl Record {
     fn catch_up(&mut self, buffer: &Buffer) -> DraftChange {
         let document = &buffer.document;
         self.must_redraft = false;
-        self.drafted = document.is_modified().then(|| document.revision());
+        self.drafted = buffer.has_unsaved_edits().then(|| document.revision());
         let draft = self.drafted.map(|_| Draft {
             path: buffer.path.clone(),
             name: buffer.name(),
             base: self.base,
             format: self.format,
-            text: document.text().clone(),
+            text: match buffer.own_text() {
+                own if own.is_whole => own.text,
+                _ => document.text().clone(),
+            },
         });
         DraftChange {
             id: buffer.id,

@@ -26,7 +26,7 @@ impl Files {
                 self.write(id, request, cx);
                 self.quit(cx);
             }
-            (Verb::WriteAll, _) => self.save_all(cx),
+            (Verb::WriteAll, _) => self.save_all(|_| true, cx),
             (Verb::WriteQuitAll, _) => self.save_all_and_quit(cx),
             (Verb::Quit | Verb::QuitAll, false) => self.quit(cx),
             (Verb::Quit, true) => {

@@ -97,7 +97,7 @@ impl Feature for Files {
                     cx,
                 );
             }
-            (Command::SaveAll, _) => self.save_all(cx),
+            (Command::SaveAll, _) => self.save_all(|_| true, cx),
             (Command::Quit, _) => self.quit(cx),
             (_, None) => {}
             (Command::Save, Some(id)) => self.save(id, AfterSave::Stay, cx),
@@ -170,7 +170,8 @@ impl Feature for Files {
             Signal::OpenBehind(path) => {
                 self.request(Effect::Open(path.clone(), None, Placement::Behind), cx)
             }
-            Signal::SaveAll => self.save_all(cx),
+            Signal::SaveAll => self.save_all(|buffer| !buffer.is_staged(), cx),
+            Signal::Save(id) => self.save(*id, AfterSave::Stay, cx),
             Signal::Ex(request) => self.ex(request, cx),
             // The last to be opened is the one on screen.
             Signal::Intended(crate::app::Intent::GoTo(places)) => {
@@ -196,7 +197,7 @@ impl Feature for Files {
         let Some(buffer) = workspace.buffers.active() else {
             return Vec::new();
         };
-        let dot = if buffer.document.is_modified() {
+        let dot = if buffer.has_unsaved_edits() {
             " ●"
         } else {
             ""

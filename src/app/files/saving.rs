@@ -36,8 +36,8 @@ impl Files {
         }
     }
 
-    pub(super) fn save_all(&mut self, cx: &mut Context) {
-        let named = unsaved(cx).filter(|buffer| buffer.path.is_some());
+    pub(super) fn save_all(&mut self, is_wanted: fn(&Buffer) -> bool, cx: &mut Context) {
+        let named = unsaved(cx).filter(|buffer| buffer.path.is_some() && is_wanted(buffer));
         for id in named.map(|buffer| buffer.id).collect::<Vec<_>>() {
             self.save(id, AfterSave::Stay, cx);
         }
@@ -56,6 +56,12 @@ impl Files {
         };
         if let Access::ReadOnly(reason) = buffer.access.clone() {
             return cx.error(reason);
+        }
+        if buffer.has_demo_edits() && buffer.path.as_ref() == Some(&path) {
+            let (name, key) = (buffer.name(), cx.keymap.hint(Command::SaveAs));
+            return cx.warn(format!(
+                "{name} was not saved, since it shows a demo's edit. End the demo first, or {key} saves it elsewhere."
+            ));
         }
         if let Some(waiting) = &mut record.saving {
             return waiting.push(Event::SaveTo(id, path, expect, then));
@@ -124,7 +130,9 @@ impl Files {
         let is_new = record.base.is_none() || buffer.path.as_ref() != Some(&path);
         (record.base, record.disk) = (Some(digest), OnDisk::AsRead);
         buffer.document.mark_saved(snapshot.revision);
-        buffer.path = Some(path.clone());
+        if buffer.path.replace(path.clone()).as_ref() != Some(&path) {
+            buffer.adopt_demo_edits();
+        }
         let message = format!("Saved {}.", shown(&path, cx));
         cx.inform(message);
         if is_new {
@@ -157,6 +165,10 @@ impl Files {
         if let Some(waiting) = self.records.get_mut(&id).and_then(|it| it.saving.as_mut()) {
             return waiting.push(Event::Close(id));
         }
+        cx.buffers
+            .get_mut(id)
+            .into_iter()
+            .for_each(unstage_for_saving);
         let Some(name) = unsaved(cx).find(|buffer| buffer.id == id).map(Buffer::name) else {
             return self.forget(id, cx);
         };
@@ -193,6 +205,7 @@ impl Files {
 
     /// Saves one buffer; the end of that save comes back here for the next.
     pub(super) fn save_all_and_quit(&mut self, cx: &mut Context) {
+        cx.buffers.iter_mut().for_each(unstage_for_saving);
         let Some(id) = unsaved(cx).next().map(|buffer| buffer.id) else {
             return cx.effect(app::Effect::Exit);
         };
@@ -210,9 +223,14 @@ impl Files {
 }
 
 fn unsaved<'a>(cx: &'a Context) -> impl Iterator<Item = &'a Buffer> {
-    cx.buffers
-        .iter()
-        .filter(|buffer| buffer.document.is_modified())
+    (cx.buffers.iter()).filter(|buffer| buffer.has_unsaved_edits())
+}
+
+/// Takes a demo's edits out, unless some of the user's own would go with them.
+fn unstage_for_saving(buffer: &mut Buffer) {
+    if buffer.own_text().is_whole {
+        buffer.unstage();
+    }
 }
 
 pub(super) fn ask_for_name(id: BufferId, then: AfterSave, cx: &mut Context) {

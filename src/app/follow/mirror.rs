@@ -23,6 +23,8 @@ pub struct Mirror {
     pub output: Scrollback,
     pub picture: Option<Picture>,
     scrolled_away: bool,
+    /// The pane that is zoomed because the instructor's is.
+    zoomed_along: Option<Pane>,
     /// The rows by which the code is yet to scroll.
     scroll: isize,
     /// The caption and the frame for which the spotlight was last put in the middle.
@@ -42,6 +44,7 @@ impl Default for Mirror {
             output: Scrollback::default(),
             picture: None,
             scrolled_away: false,
+            zoomed_along: None,
             scroll: 0,
             centred: None,
         }
@@ -50,7 +53,8 @@ impl Default for Mirror {
 
 impl Mirror {
     pub fn is_following(&self) -> bool {
-        !self.scrolled_away && self.layout.focused() == Pane::Editor
+        let is_along = self.layout.is_zoomed() && self.zoomed_along == Some(self.layout.focused());
+        !self.scrolled_away && (self.layout.focused() == Pane::Editor || is_along)
     }
 
     pub fn frame(&self, workspace: &Workspace) -> Option<Frame> {
@@ -122,6 +126,10 @@ impl Mirror {
         let language = self.language();
         self.layout.set_size(workspace.layout.size());
         self.layout.set_caption(&self.stage.caption);
+        if self.is_following() && self.layout.focused() != Pane::Editor {
+            self.layout.focus(Pane::Editor);
+        }
+        self.zoomed_along = None;
         if self.is_following() && !self.layout.is_zoomed() {
             self.show_instructors_panes();
         }
@@ -184,6 +192,12 @@ impl Mirror {
             Some(pane @ (Pane::Problems | Pane::Output)) => self.layout.show(pane),
             None => self.layout.hide_companions(),
             Some(_) => {}
+        }
+        let zoomed = self.stage.pane.filter(|_| self.stage.is_zoomed);
+        self.zoomed_along = zoomed.filter(|pane| self.layout.area(*pane).is_some());
+        if let Some(pane) = self.zoomed_along {
+            self.layout.focus(pane);
+            self.layout.toggle_zoom();
         }
     }
 

@@ -5,6 +5,7 @@ mod navigation;
 mod questions;
 mod reading;
 mod scene;
+mod step;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -71,6 +72,8 @@ pub struct Grid {
     /// Until the user selects something, each scene selects for itself.
     has_selection: bool,
     scenes_made: u64,
+    /// What a demo asks for, until the source has been read.
+    step: Option<crate::demo::Screen>,
 }
 
 impl Feature for Grid {
@@ -94,6 +97,7 @@ impl Feature for Grid {
                 self.reading.accept(version, outline);
                 self.follow_cursor(cx);
                 self.refresh(cx);
+                self.finish_step(cx);
             }
             Event::Counted(scene, ownership) if scene == self.scenes_made => {
                 self.complete(*ownership)
@@ -164,6 +168,8 @@ impl Feature for Grid {
                 self.known.insert(*buffer, launches.clone());
                 self.refresh(cx);
             }
+            Signal::ScreenChosen(screen) => self.show_step(screen, cx),
+            Signal::ScreenWanted(Pane::Grid) => self.describe(cx),
             Signal::ShowLaunch(kernel, shape) => self.show(kernel, *shape, cx),
             _ => {}
         }

@@ -76,6 +76,13 @@ impl Reading {
         }
     }
 
+    /// Forgets which launch and array were chosen, and takes the cursor's at once.
+    pub fn start_at_cursor(&mut self, cx: &mut Context) {
+        cx.stop_timer(REST);
+        (self.launch, self.access) = (0, 0);
+        self.follow_cursor(cx);
+    }
+
     /// For when a header may have changed.
     pub fn expire(&mut self) {
         self.requested = None;

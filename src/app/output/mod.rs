@@ -4,6 +4,7 @@ mod job;
 mod keyboard;
 mod remarks;
 mod run;
+mod step;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -224,6 +225,8 @@ impl Feature for Output {
                 (self.run.phase, self.scrollback) = Default::default();
                 cx.signal(Signal::Found(Origin::Run, Vec::new()));
             }
+            Signal::StepRun(run) => self.run_for_step(*run, cx),
+            Signal::ScreenWanted(pane) => self.describe(*pane, cx),
             Signal::LinksWanted(Pane::Output) => self.find_links(cx),
             Signal::Emulating(progress) => self.progress.clone_from(progress),
             Signal::Attached(_) => self.run.keep_time(cx),

@@ -80,20 +80,28 @@ impl Run {
 }
 
 impl Output {
-    pub(super) fn begin(&mut self, wanted: Where, instrument: Instrument, cx: &mut Context) {
+    /// Ends the last run, and forgets what it printed and found.
+    pub(super) fn clear(&mut self, cx: &mut Context) {
         self.stop(cx);
         self.end_job(cx);
         self.run.announce_end(cx);
         self.run = Run {
             id: RunId(self.run.id.0 + 1),
-            phase: Phase::Preparing,
-            instrument,
             ..Run::default()
         };
         self.scrollback = Scrollback::default();
-        cx.layout.show(Pane::Output);
         cx.signal(Signal::Found(Origin::Run, Vec::new()));
+    }
+
+    pub(super) fn begin(&mut self, wanted: Where, instrument: Instrument, cx: &mut Context) {
+        self.clear(cx);
         cx.signal(Signal::SaveAll);
+        self.prepare(wanted, instrument, cx);
+    }
+
+    pub(super) fn prepare(&mut self, wanted: Where, instrument: Instrument, cx: &mut Context) {
+        (self.run.phase, self.run.instrument) = (Phase::Preparing, instrument);
+        cx.layout.show(Pane::Output);
         let goal = Goal {
             wanted,
             build_for: Some(Origin::Run),

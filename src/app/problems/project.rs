@@ -38,7 +38,15 @@ impl Problems {
     }
 
     pub(super) fn save_first(&mut self, file: PathBuf, pending: PendingBuild, cx: &mut Context) {
-        (self.waiting, self.awaited_save) = (Some(pending), Some(file));
+        self.waiting = Some(pending);
+        if let Some(name) = (cx.buffers.at(&file)).and_then(|it| it.is_staged().then(|| it.name()))
+        {
+            cx.error(format!(
+                "Not built: the project's build reads {name} from the disk, and a demo's edits are never saved."
+            ));
+            return self.abandon_waiting(cx);
+        }
+        self.awaited_save = Some(file);
         cx.signal(Signal::SaveAll);
         cx.after(SAVE_TIMER, SAVE_PATIENCE, Event::NotSaved);
         self.resume_if_saved(cx);

@@ -18,7 +18,7 @@ impl Recorded {
     }
 
     /// The line that ran at a spot. A kernel's heading stands for all of it, unless it is all of it.
-    fn line_at(&self, spot: Spot, workspace: &Workspace) -> Option<usize> {
+    pub(super) fn line_at(&self, spot: Spot, workspace: &Workspace) -> Option<usize> {
         let launch = &self.launch;
         launch.lines.iter().rposition(|line| {
             let is_heading = line.at == launch.defined_at && !View::Data.suits(line);

@@ -9,6 +9,7 @@ mod live;
 mod questions;
 mod running;
 mod scene;
+mod step;
 mod subject;
 mod timeline;
 
@@ -118,6 +119,8 @@ pub struct Trace {
     /// What was last typed to the program in this buffer.
     input: Option<(BufferId, String)>,
     followed: Option<Spot>,
+    /// What a demo asks for, until the blocks' detail is there.
+    step: Option<crate::demo::Screen>,
     /// What the other features last heard.
     announced: Traced,
 }
@@ -143,7 +146,8 @@ impl Feature for Trace {
             Event::Ended(id, outcome) if id == self.run.id => self.ended(outcome, cx),
             Event::Started(..) | Event::Launched(..) | Event::Ended(..) => {}
             Event::Studied(recorded, block, analysis) => {
-                self.set_analysis(&recorded, block, &analysis)
+                self.set_analysis(&recorded, block, &analysis);
+                self.finish_step(cx);
             }
             Event::Paused => self.paused(cx),
             Event::Replayed(id, replayed) => self.replayed(id, replayed, cx),
@@ -196,6 +200,8 @@ impl Feature for Trace {
         match signal {
             Signal::TraceWanted(request) => self.begin(request.clone(), cx),
             Signal::PictureWanted(aim) => self.request_focus(aim.clone(), cx),
+            Signal::ScreenChosen(screen) => self.show_step(screen, cx),
+            Signal::ScreenWanted(Pane::Trace) => self.describe(cx),
             Signal::RunInput(program, input) => self.note_input(*program, input.clone(), cx),
             Signal::BuildWanted(..) => Live::yield_to_build(cx),
             Signal::Activated => self.build_if_opened(cx),

@@ -24,7 +24,7 @@ const FOLDERS: &str = "/tmp";
 const PREFIX: &str = "warpdeck-class-";
 const SOCKET: &str = "socket";
 /// The first bytes of the stream. Raise the number with any change to [`Part`].
-const GREETING: &[u8; 16] = b"warpdeck class 3";
+const GREETING: &[u8; 16] = b"warpdeck class 4";
 const LONGEST_PART: usize = 4 << 20;
 
 /// The viewer's end.

@@ -26,7 +26,7 @@ fn label(buffer: &Buffer, buffers: &Buffers) -> String {
     let folder = folder
         .filter(|_| has_twin)
         .map(|it| format!("{}/", it.display()));
-    let dot = if buffer.document.is_modified() {
+    let dot = if buffer.has_unsaved_edits() {
         " ●"
     } else {
         ""
