@@ -32,6 +32,7 @@ pub enum View {
     Coalescing,
     Shared,
     Time,
+    Layout,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use super::expr::{
-    Answers, BinaryOp, Builtin, Context, Expr, Fault, Loop, Type, Unknown, Value, Variable,
-};
+use super::expr::{Answers, Context, Expr, Fault, Loop, Type, Unknown, Value, Variable};
 use super::{Dim3, Shape};
 pub use crate::cxx::stretch::Lines;
 
@@ -110,28 +108,13 @@ impl Site {
 }
 
 impl Access {
-    /// The `width` of an index of the form `row * width + column`.
-    pub fn row_width(&self) -> Option<&Expr> {
-        row_width(&self.sites.first()?.index)
-    }
-}
-
-fn row_width(index: &Expr) -> Option<&Expr> {
-    let Expr::Binary(BinaryOp::Add, terms) = written_out(index) else {
-        return None;
-    };
-    let is_launch_size =
-        |part: &Expr| matches!(part, Expr::Builtin(Builtin::BlockDim | Builtin::GridDim, _));
-    let is_block_number = |expr| matches!(written_out(expr), Expr::Builtin(Builtin::BlockIdx, _));
-    terms.iter().find_map(|term| match written_out(term) {
-        Expr::Binary(BinaryOp::Mul, factors) if terms.iter().all(Expr::varies) => {
-            let [a, b] = &**factors;
-            let (row, width) = if a.varies() { (a, b) } else { (b, a) };
-            let is_row = !is_block_number(row) && !matches!(row, Expr::Round(_));
-            (is_row && !width.varies() && !width.depends_on(is_launch_size)).then_some(width)
+    /// The same, of an array whose length has become known.
+    pub fn with_length(&self, length: u64) -> Self {
+        Self {
+            length: Expr::Literal(Value::new(Type::Long, length.into())),
+            ..self.clone()
         }
-        _ => None,
-    })
+    }
 }
 
 /// What an expression is, under its names and casts.

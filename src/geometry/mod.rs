@@ -5,6 +5,7 @@
 
 pub mod expr;
 pub mod launch;
+pub mod layout;
 mod limits;
 mod occupancy;
 pub mod ownership;

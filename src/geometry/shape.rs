@@ -162,6 +162,44 @@ impl Shape {
         u128::from(self.grid.count()) * u128::from(self.block.count())
     }
 
+    /// How many axes, from x up, the grid and its blocks use between them.
+    pub fn rank(self) -> usize {
+        self.grid.rank().max(self.block.rank())
+    }
+
+    pub fn threads_along(self, axis: Axis) -> u64 {
+        u64::from(self.grid[axis]) * u64::from(self.block[axis])
+    }
+
+    /// `blockIdx * blockDim + threadIdx`, along each axis.
+    pub fn place(self, ThreadId { block, thread }: ThreadId) -> [u64; 3] {
+        Axis::ALL.map(|it| u64::from(block[it]) * u64::from(self.block[it]) + u64::from(thread[it]))
+    }
+
+    /// The inverse of [`Self::place`], if the grid reaches so far.
+    pub fn thread_at(self, place: [u64; 3]) -> Option<ThreadId> {
+        let mut id = ThreadId::default();
+        for (axis, at) in Axis::ALL.into_iter().zip(place) {
+            let each = u64::from(self.block[axis]);
+            (at < self.threads_along(axis)).then_some(())?;
+            (id.block[axis], id.thread[axis]) = ((at / each) as u32, (at % each) as u32);
+        }
+        Some(id)
+    }
+
+    /// The thread so many places along an axis of the whole grid, or the last on the way.
+    pub fn neighbour(self, from: ThreadId, axis: Axis, by: i64) -> ThreadId {
+        let mut place = self.place(from);
+        let (at, last) = (&mut place[axis as usize], self.threads_along(axis) - 1);
+        *at = at.saturating_add_signed(by).min(last);
+        self.thread_at(place).unwrap_or(from)
+    }
+
+    pub fn last_thread(self) -> ThreadId {
+        let [block, thread] = [self.grid, self.block].map(|it| it.clamp([u32::MAX; 3].into()));
+        ThreadId { block, thread }
+    }
+
     pub fn warps_per_block(self) -> u64 {
         self.block.count().div_ceil(WARP_SIZE.into())
     }

@@ -14,6 +14,7 @@ pub mod svg;
 pub mod text;
 mod tour;
 
+mod array_layout;
 mod assembly;
 pub mod compare;
 mod debug;

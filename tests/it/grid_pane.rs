@@ -88,7 +88,12 @@ fn every_level_at_every_usual_size() {
 
 #[test]
 fn draws_at_every_size() {
-    for keys in ["p3d-3d\nc", "g2147483647\ntn1000\n", "b3000\n"] {
+    for keys in [
+        "p3d-3d\nc",
+        "prow-major\ntg2147483647,65535,9\n",
+        "g2147483647\ntn1000\n",
+        "b3000\n",
+    ] {
         let mut ide = playground(80, 24);
         ide.keys(keys);
         for level in ["", "\n", "\n", "\n", "d"] {
@@ -136,7 +141,7 @@ fn asks_for_a_value_that_the_source_does_not_give() {
 #[test]
 fn keys_and_clicks_select_and_zoom() {
     let mut ide = playground(120, 40);
-    ide.keys("p3d-3d\n<home><right><pagedown>")
+    ide.keys("p3d-3d\n<home><ctrl+right><pagedown><pagedown><pagedown><pagedown>")
         .shows("blockIdx (1,0,1)");
     ide.keys("\n<home><down><pagedown><pagedown>")
         .shows("threadIdx (0,1,2)")
@@ -153,6 +158,34 @@ fn keys_and_clicks_select_and_zoom() {
         .shows("a[326] is written by");
     ide.keys("j7\n")
         .shows("blockIdx (0,0,0)  threadIdx (3,1,0)");
+}
+
+#[test]
+fn a_grid_is_drawn_on_its_image_and_the_arrows_go_thread_by_thread() {
+    let sample = |name| warpdeck::samples::find(name).unwrap().source;
+    let mut ide = open(sample("image_2d"), 80, 24);
+    ide.shows("x: 64 threads on 60 columns, 4 over")
+        .shows("y: 24 threads on 19 rows, 5 over")
+        .keys("<right>")
+        .shows("idle: x < width, 60 < 60, is false")
+        .keys("<ctrl+left><ctrl+up>")
+        .shows("index = 10 × 60 + 44 = 644");
+    let mut screens = vec![pane(&ide), pane(ide.keys("<alt+z>")), pane(ide.keys("c"))];
+    ide.click_on("643").shows("writes image[643]");
+    let mut volume = open(sample("indexing_3d"), 80, 24);
+    screens.extend([pane(&volume), pane(volume.keys("<alt+z>"))]);
+    volume
+        .keys("<pagedown>")
+        .shows("idle: z < depth, 6 < 6, is false");
+    insta::assert_snapshot!(screens.join("\n\n"));
+}
+
+#[test]
+fn an_overhang_of_a_few_rows_shows_on_a_large_image() {
+    let mut ide = playground(80, 24);
+    ide.keys("prow-major\nn1920,1080\nb16,16\ng120,68\n")
+        .shows("y: 1088 threads on 1080 rows, 8 over")
+        .shows("1080 ░░░░░░░░");
 }
 
 #[test]

@@ -37,6 +37,10 @@ commands! {
     Right => "grid_right", "Grid: select to the right", In(Pane::Grid), ["right"], KeysOnly;
     Up => "grid_up", "Grid: select above", In(Pane::Grid), ["up"], KeysOnly;
     Down => "grid_down", "Grid: select below", In(Pane::Grid), ["down"], KeysOnly;
+    BlockLeft => "grid_block_left", "Grid: select a block to the left", In(Pane::Grid), ["ctrl+left"], KeysOnly;
+    BlockRight => "grid_block_right", "Grid: select a block to the right", In(Pane::Grid), ["ctrl+right"], KeysOnly;
+    BlockUp => "grid_block_up", "Grid: select a block above", In(Pane::Grid), ["ctrl+up"], KeysOnly;
+    BlockDown => "grid_block_down", "Grid: select a block below", In(Pane::Grid), ["ctrl+down"], KeysOnly;
     Nearer => "grid_nearer", "Grid: select back along z, or a page up", In(Pane::Grid), ["pageup"], KeysOnly;
     Deeper => "grid_deeper", "Grid: select on along z, or a page down", In(Pane::Grid), ["pagedown"], KeysOnly;
     First => "grid_first", "Grid: select the first", In(Pane::Grid), ["home"], KeysOnly;
@@ -93,6 +97,10 @@ impl Grid {
             Command::Right => self.step(Move::Across(1)),
             Command::Up => self.step(Move::Down(-1)),
             Command::Down => self.step(Move::Down(1)),
+            Command::BlockLeft => self.step(Move::Leap(Axis::X, -1)),
+            Command::BlockRight => self.step(Move::Leap(Axis::X, 1)),
+            Command::BlockUp => self.step(Move::Leap(Axis::Y, -1)),
+            Command::BlockDown => self.step(Move::Leap(Axis::Y, 1)),
             Command::Nearer => self.step(Move::Deeper(-1)),
             Command::Deeper => self.step(Move::Deeper(1)),
             Command::First => self.step(Move::First),

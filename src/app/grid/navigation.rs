@@ -1,7 +1,7 @@
 //! The levels of zoom, and how the selection moves in each.
 
 use super::Scene;
-use crate::geometry::{Dim3, ThreadId, WARP_SIZE};
+use crate::geometry::{Axis, Dim3, Shape, ThreadId, WARP_SIZE};
 
 /// How many blocks of a 1D grid, and how many lanes of a warp, are drawn in a row.
 pub const BLOCKS_A_ROW: u64 = 8;
@@ -63,6 +63,8 @@ pub(super) enum Move {
     Down(i128),
     /// Along z, or by a page where there is no z.
     Deeper(i128),
+    /// By whole blocks, in the picture of a layout.
+    Leap(Axis, i128),
     First,
     Last,
 }
@@ -71,12 +73,27 @@ impl Move {
     /// Among things in one line that is drawn `columns` to a row.
     fn along(self, from: i128, columns: u64, last: i128) -> i128 {
         match self {
-            Self::Across(by) => from + by,
-            Self::Down(by) => from + by * i128::from(columns),
+            Self::Across(by) | Self::Leap(Axis::X, by) => from + by,
+            Self::Down(by) | Self::Leap(_, by) => from + by * i128::from(columns),
             Self::Deeper(by) => from + by * ROWS_A_PAGE * i128::from(columns),
             Self::First => 0,
             Self::Last => last,
         }
+    }
+
+    /// From thread to thread through the whole grid.
+    fn through(self, shape: Shape, from: ThreadId) -> ThreadId {
+        let blocks = |axis, by: i128| (axis, by * i128::from(shape.block[axis]));
+        let (axis, by) = match self {
+            Self::Across(by) => (Axis::X, by),
+            Self::Down(by) => (Axis::Y, by),
+            Self::Deeper(by) if shape.rank() == 3 => (Axis::Z, by),
+            Self::Deeper(by) => blocks(Axis::Y, by),
+            Self::Leap(axis, by) => blocks(axis, by),
+            Self::First => return ThreadId::default(),
+            Self::Last => return shape.last_thread(),
+        };
+        shape.neighbour(from, axis, by as i64)
     }
 
     fn in_order(self, extent: Dim3, from: Dim3, columns: u64) -> Dim3 {
@@ -122,6 +139,7 @@ impl Scene {
         let (id, shape) = (self.thread(), self.shape);
         let thread = |thread| Target::Thread(ThreadId { thread, ..id });
         match level {
+            Level::Grid if shape.rank() > 1 => Target::Thread(step.through(shape, id)),
             Level::Grid => Target::Block(step.within(shape.grid, id.block, BLOCKS_A_ROW)),
             Level::Block => thread(step.within(shape.block, id.thread, WARP_SIZE.into())),
             Level::Warp | Level::Thread => {

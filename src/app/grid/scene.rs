@@ -2,8 +2,9 @@
 
 use crate::geometry::expr::{Answers, Context, Fault, Unknown};
 use crate::geometry::launch::{Access, Launch};
+use crate::geometry::layout::{ArrayLayout, Length};
 use crate::geometry::ownership::{Cover, Effort, Ownership, Uncertainty, Visit};
-use crate::geometry::{Dim3, Limits, Occupancy, Resources, Shape, ThreadId, Violation, WARP_SIZE};
+use crate::geometry::{Limits, Occupancy, Resources, Shape, ThreadId, Violation, WARP_SIZE};
 
 /// Taken for a kernel that has not been built: the most that still allows full occupancy.
 const USUAL_REGISTERS: u32 = 32;
@@ -150,12 +151,21 @@ impl Scene {
         }
     }
 
-    /// The length of a row, where a launch of rank 2 or more indexes the array as a matrix.
-    pub fn row_width(&self) -> Option<u64> {
+    /// How the subscripts lay the array out, if as a matrix or a volume.
+    pub fn layout(&self) -> Option<ArrayLayout> {
         let (access, ownership) = self.data()?;
-        let width = self.context().uniform(access.row_width()?).ok()?;
-        let is_flat = self.shape.grid.rank() == 1 && self.shape.block.rank() == 1;
-        (!is_flat && (2..=ownership.extent()).contains(&width)).then_some(width as u64)
+        let elements = ownership.extent().try_into().ok()?;
+        let length = match ownership.length() {
+            Some(_) => Length::Known(elements),
+            None => Length::Reached(elements),
+        };
+        ArrayLayout::of(access, self.context(), length)
+    }
+
+    /// The length of a row in memory, where a launch of rank 2 or more indexes a matrix.
+    pub fn row_width(&self) -> Option<u64> {
+        let [across, down, _] = self.layout().filter(|_| self.shape.rank() > 1)?.sides;
+        Some(across.stride.max(down.stride))
     }
 
     /// How many elements the data view puts in a row.
@@ -191,8 +201,7 @@ impl Scene {
 
     /// The end of the array is where most mistakes show, and its numbers are not all zero.
     pub fn select_last(&mut self) {
-        let (block, thread) = (Dim3::from([u32::MAX; 3]), Dim3::from([u32::MAX; 3]));
-        self.select(ThreadId { block, thread });
+        self.select(self.shape.last_thread());
         if let Some(ownership) = &self.ownership {
             self.select_element(ownership.extent() - 1);
         }

@@ -22,6 +22,7 @@ commands! {
     Coalescing => "trace_coalescing", "Trace: Coalescing, lanes against sectors", In(Pane::Trace), ["3"], Palette;
     Shared => "trace_shared", "Trace: Shared memory, lanes against banks", In(Pane::Trace), ["4"], Palette;
     Time => "trace_time", "Trace: Time, step through a block", In(Pane::Trace), ["5"], Palette;
+    Layout => "trace_layout", "Trace: Layout, the grid on its matrix", In(Pane::Trace), ["6"], Palette;
     Debug => "trace_debug", "Trace: debug this thread, with its values", In(Pane::Trace), ["d"], Footer("Debug", 89);
     Printed => "trace_printed", "Trace: what the kernels printed", In(Pane::Trace), ["p"], Footer("Printed", 89);
     Play => "trace_play", "Trace: play the block's steps, or pause", In(Pane::Trace), ["space"], Footer("Play", 88);
@@ -81,8 +82,12 @@ impl Command {
         match self {
             Self::NextView => along(1),
             Self::PreviousView => along(View::iter().len() - 1),
-            Self::Open if scene.view == View::Launches => Some(View::Threads),
-            Self::Back if (scene.view, scene.zoom) != (View::Data, Zoom::Close) => {
+            Self::Open if scene.view == View::Launches => match scene.subject.launch().shape.rank()
+            {
+                1 => Some(View::Threads),
+                _ => Some(View::Layout),
+            },
+            Self::Back if !scene.view.draws_buffers() || scene.zoom == Zoom::Whole => {
                 Some(View::Launches)
             }
             _ => View::iter().find(|view| view.command() == self),
@@ -91,6 +96,10 @@ impl Command {
 }
 
 impl View {
+    fn draws_buffers(self) -> bool {
+        matches!(self, Self::Data | Self::Layout)
+    }
+
     /// The command that shows it.
     pub fn command(self) -> Command {
         match self {
@@ -100,6 +109,7 @@ impl View {
             Self::Coalescing => Command::Coalescing,
             Self::Shared => Command::Shared,
             Self::Time => Command::Time,
+            Self::Layout => Command::Layout,
         }
     }
 }
@@ -174,17 +184,20 @@ impl Trace {
             (_, Some(scene)) => scene,
         };
         let (view, launch) = (scene.view, scene.subject.launch());
-        let has_data = view == View::Data && !launch.buffers.is_empty();
+        let has_data = view.draws_buffers() && !launch.buffers.is_empty();
         match command {
             Command::Open => view == View::Launches || has_data && scene.zoom == Zoom::Whole,
             Command::Back | Command::Jump | Command::NextThread => view != View::Launches,
             Command::Play => view == View::Time && scene.subject.analysis().is_some(),
-            Command::NextLine | Command::Whole => !matches!(view, View::Launches | View::Time),
+            Command::NextLine | Command::Whole => {
+                !matches!(view, View::Launches | View::Time | View::Layout)
+            }
             Command::NextRequest | Command::PreviousRequest => view.memory().is_some(),
             Command::NextBlock => view != View::Launches && launch.shape.grid.count() > 1,
             Command::NextFlaw if has_data => scene.subject.next_flaw().is_some(),
             Command::NextFlaw => view.memory().is_some(),
-            Command::NextBuffer | Command::Colour | Command::Width => has_data,
+            Command::NextBuffer | Command::Width => has_data,
+            Command::Colour => has_data && view == View::Data,
             Command::NextLaunch => self.launches.len() > 1,
             Command::Compare => {
                 self.launches.len() > 1
@@ -246,8 +259,10 @@ impl Scene {
             (Command::NextFlaw, None) => subject.go_to_flaw(),
             (Command::NextBuffer, _) => {
                 let next = (subject.buffer + 1) % subject.launch().buffers.len();
-                if !subject.follow_thread(next) {
-                    subject.pick_element(next, 0);
+                match (subject.follow_thread(next), self.view) {
+                    (true, _) => {}
+                    (false, View::Layout) => (subject.buffer, subject.element) = (next, 0),
+                    (false, _) => subject.pick_element(next, 0),
                 }
             }
             (Command::Colour, _) => {

@@ -17,7 +17,7 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 pub use super::picture::{PictureFocus, Program, Request, View, Which};
-pub use super::traced::{Code, Recorded, Stretches};
+pub use super::traced::{Code, Recorded, Stretches, Usage};
 pub use analysis::{BlockAnalysis, LoggedAccess, Memory, Part};
 pub use choosing::COLUMNS_FOR_TWO;
 pub use commands::{COMMANDS, Command};

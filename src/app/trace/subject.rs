@@ -60,7 +60,7 @@ impl View {
     pub fn suits(self, line: &Line) -> bool {
         let uses = |memory: Memory| memory.traffic(line).iter().any(|it| it.requests > 0);
         match self {
-            Self::Data | Self::Coalescing => uses(Memory::Global),
+            Self::Data | Self::Coalescing | Self::Layout => uses(Memory::Global),
             Self::Shared => uses(Memory::Shared),
             Self::Launches | Self::Threads | Self::Time => line.at.is_some(),
         }
@@ -145,10 +145,13 @@ impl Subject {
 
     /// The elements in a row of a buffer, unless it is a strip.
     pub fn width(&self, buffer: usize) -> Option<u64> {
-        let given = self.widths.get(&self.launch().buffers[buffer].name);
-        given
-            .copied()
-            .unwrap_or(self.recorded.surveys[buffer].matrix.map(|it| it.width))
+        let inferred = self.recorded.surveys[buffer].matrix.map(|it| it.width);
+        self.given_width(buffer).unwrap_or(inferred)
+    }
+
+    /// What the user said of that, if anything.
+    pub fn given_width(&self, buffer: usize) -> Option<Option<u64>> {
+        (self.widths.get(&self.launch().buffers[buffer].name)).copied()
     }
 
     /// The warp's requests, and which of them is selected.

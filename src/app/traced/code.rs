@@ -1,12 +1,16 @@
 //! The source as a trace saw it, and where its lines are now.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use ropey::Rope;
 
+use super::kernels::Kernels;
 use crate::app::{Buffer, BufferId, Workspace};
 use crate::compile::Overlays;
 use crate::emulator::findings::SourceLine;
+use crate::emulator::trace::Launch;
+use crate::geometry::launch::Body;
 use crate::text::{Position, Revision, Snapshot};
 
 /// A buffer, and a line in it.
@@ -21,6 +25,7 @@ pub fn cursor(workspace: &Workspace) -> Option<Spot> {
 pub struct Code {
     /// The most recently used comes first.
     files: Vec<(BufferId, PathBuf, Snapshot)>,
+    kernels: Kernels,
 }
 
 impl Code {
@@ -30,7 +35,16 @@ impl Code {
             (buffer.id, path, buffer.document.snapshot())
         };
         let files = workspace.code().map(file).collect();
-        Self { files }
+        let kernels = Kernels::default();
+        Self { files, kernels }
+    }
+
+    /// A launch's kernel as it was written. This may read files, so it is for a worker.
+    pub fn body(&self, launch: &Launch) -> Option<Arc<Body>> {
+        self.kernels.body(launch, |path| {
+            let (.., snapshot) = self.files.iter().find(|it| it.1 == path)?;
+            Some(snapshot.text.clone())
+        })
     }
 
     /// The texts, for a compiler to take in place of their files.

@@ -2,13 +2,16 @@
 
 mod code;
 mod focus;
+mod kernels;
 mod recorded;
+mod usage;
 
 use std::sync::{Arc, Weak};
 
 pub use code::{Code, Spot, cursor};
 pub use focus::{DebugFocus, DebugTarget, element_named, thread_named};
 pub use recorded::{Recorded, Stretches};
+pub use usage::Usage;
 
 use super::picture::Which;
 use crate::compile::Build;

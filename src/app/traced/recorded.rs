@@ -2,17 +2,20 @@
 
 use std::ops::Range;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use super::Code;
+use super::{Code, Usage};
 use crate::app::Workspace;
 use crate::emulator::findings::SourceLine;
 use crate::emulator::trace::{Buffer, Launch, Matrix, Run, Scalar, When};
+use crate::geometry::launch::Body;
 
 #[derive(Debug)]
 pub struct Recorded {
     pub launch: Launch,
     pub code: Arc<Code>,
+    /// The kernel as its source writes it.
+    pub body: Option<Arc<Body>>,
     /// One for each of the launch's buffers.
     pub surveys: Vec<Survey>,
 }
@@ -24,6 +27,8 @@ pub struct Survey {
     pub new_nan: Option<u64>,
     pub untouched: Stretches,
     pub multiply_written: Stretches,
+    /// Worked out for the buffers that someone looks at.
+    usage: OnceLock<Usage>,
 }
 
 /// Ranges of elements, in order and apart.
@@ -62,13 +67,20 @@ impl Recorded {
             new_nan: new_nan(buffer),
             untouched: untouched(buffer),
             multiply_written: multiply_written(buffer),
+            usage: OnceLock::new(),
         };
         let surveys = launch.buffers.iter().enumerate().map(survey).collect();
         Self {
+            body: code.body(&launch),
             launch,
             code,
             surveys,
         }
+    }
+
+    pub fn usage(&self, buffer: usize) -> &Usage {
+        let new = || Usage::new(&self.launch, buffer, self.body.as_deref());
+        self.surveys[buffer].usage.get_or_init(new)
     }
 
     /// The first NaN that the launch left, as a buffer and an element.

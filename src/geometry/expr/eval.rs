@@ -40,6 +40,24 @@ impl<'a> Context<'a> {
         Evaluation { value, wrapped }
     }
 
+    /// If a condition fails, the one test in it that is to blame, and how that came out.
+    pub fn obstacle(self, condition: &Expr, moment: Moment) -> Option<(&Expr, bool)> {
+        self.blame(condition, true, moment)
+    }
+
+    fn blame(self, test: &Expr, wanted: bool, moment: Moment) -> Option<(&Expr, bool)> {
+        (self.evaluate(test, moment).value.ok()?.is_true() != wanted).then_some(())?;
+        let inner = match (test, wanted) {
+            (Expr::Unary(UnaryOp::Not, inner), _) => self.blame(inner, !wanted, moment),
+            (Expr::Binary(BinaryOp::And, both), true)
+            | (Expr::Binary(BinaryOp::Or, both), false) => {
+                both.iter().find_map(|it| self.blame(it, wanted, moment))
+            }
+            _ => None,
+        };
+        inner.or(Some((test, !wanted)))
+    }
+
     /// The value of an expression that is the same for every thread.
     pub fn uniform(self, expr: &Expr) -> Result<i128, Fault> {
         let evaluation = self.evaluate(expr, Moment::default());

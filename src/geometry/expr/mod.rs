@@ -239,6 +239,11 @@ impl Expr {
         found
     }
 
+    /// Whether the round of a loop is written in it, as it is in what a loop's counter holds.
+    pub fn counts_rounds(&self) -> bool {
+        matches!(self, Self::Round(_)) || self.operands().iter().any(Self::counts_rounds)
+    }
+
     pub fn is_in_loop(&self) -> bool {
         self.depends_on(|part| matches!(part, Self::Round(_)))
     }

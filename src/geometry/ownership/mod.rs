@@ -213,6 +213,22 @@ impl Ownership {
         threads
     }
 
+    /// What each of these threads does. They must differ only along x.
+    pub fn along_x(&self, threads: &[ThreadId]) -> Vec<Activity> {
+        let points: Vec<_> = threads.iter().map(|it| point(Moment::of(*it))).collect();
+        let mut activities = vec![Activity::Idle; threads.len()];
+        let is_in_row = |region: &Region| {
+            let spans = |at| region.spans(at, 1..BLOCKS) && region.spans(at, BLOCKS + 1..LOOPS);
+            points.first().is_some_and(spans)
+        };
+        for (region, activity) in self.regions().filter(|it| is_in_row(it.0)) {
+            let all = activities.iter_mut().zip(&points);
+            all.filter(|(_, at)| region.spans(at, 0..LOOPS))
+                .for_each(|(own, _)| *own = activity);
+        }
+        activities
+    }
+
     /// For each thread of a block, its first element, or its first index that is out of range.
     pub fn first_elements(&self, block: Dim3) -> Vec<Option<i128>> {
         let mut firsts = vec![None; self.shape.block.count() as usize];
@@ -245,17 +261,20 @@ impl Ownership {
         })
     }
 
-    /// The boxes that hold threads of a block. A later one overrules an earlier one.
-    fn regions_in(&self, block: Dim3) -> impl Iterator<Item = (&Region, Activity)> {
-        let thread = Dim3::ZERO;
-        let at = point(Moment::of(ThreadId { block, thread }));
+    /// Every box. A later one overrules an earlier one.
+    fn regions(&self) -> impl Iterator<Item = (&Region, Activity)> {
         let unresolved = self.unresolved.iter().map(|it| (it, Activity::Unknown));
         let inside = self.inside.iter().map(|it| (&it.region, Activity::Busy));
         let outside = self.outside.iter();
         unresolved
             .chain(inside)
             .chain(outside.map(|it| (&it.region, Activity::OutOfRange)))
-            .filter(move |(region, _)| region.spans(&at, BLOCKS..LOOPS))
+    }
+
+    fn regions_in(&self, block: Dim3) -> impl Iterator<Item = (&Region, Activity)> {
+        let thread = Dim3::ZERO;
+        let at = point(Moment::of(ThreadId { block, thread }));
+        (self.regions()).filter(move |(region, _)| region.spans(&at, BLOCKS..LOOPS))
     }
 
     fn count_idle(&self, access: &Access, effort: Effort) -> Option<u128> {

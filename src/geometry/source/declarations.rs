@@ -219,6 +219,7 @@ impl<'a> Reader<'a> {
         let is_global = is_device_variable(declared) || declared.is("__constant__");
         let target = match declared.declarator.sizes[..] {
             [size] if is_global && !size.is_empty() => Target::Array(Rc::new(Array {
+                element_size: types::size(element),
                 name: declared.name.to_owned(),
                 length: self.evaluate(size).parts()[0].clone(),
                 is_const: declared.is("__constant__"),

@@ -202,7 +202,8 @@ impl<'a> Reader<'a> {
             (Operand::Pointer(mut pointer), Some(element)) => {
                 let element = self.resolve(element);
                 if !self.on_host() && types::size(&element) != types::size(&pointer.element) {
-                    pointer.offset = Expr::Opaque;
+                    pointer.offset = recounted(&pointer, &element).unwrap_or(Expr::Opaque);
+                    pointer.element = element.into();
                 } else if self.on_host() && element != "void" {
                     pointer.element = element.into();
                 }
@@ -334,4 +335,22 @@ fn moved(mut pointer: Pointer, op: BinaryOp, by: Expr) -> Pointer {
         offset => Expr::binary(op, Expr::Cast(Type::Long, Arc::new(offset)), by),
     };
     pointer
+}
+
+/// A pointer's offset once it is cast to bytes, or back from them, as it is to step by a pitch.
+fn recounted(pointer: &Pointer, element: &str) -> Option<Expr> {
+    let Target::Array(array) = &pointer.target else {
+        return None;
+    };
+    let size = array.element_size?;
+    let op = match (types::size(&pointer.element)?, types::size(element)?) {
+        (from, 1) if from == size => BinaryOp::Mul,
+        (1, to) if to == size => BinaryOp::Div,
+        _ => return None,
+    };
+    let size = Expr::Literal(Value::new(Type::Long, size.into()));
+    Some(match pointer.is_at_start() {
+        true => Expr::int(0),
+        false => Expr::binary(op, pointer.offset.clone(), size),
+    })
 }

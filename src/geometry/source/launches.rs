@@ -107,7 +107,7 @@ impl<'a> Reader<'a> {
         });
     }
 
-    fn read_kernel(
+    pub fn read_kernel(
         &mut self,
         kernel: &Function<'a>,
         template: &[&str],
@@ -140,6 +140,7 @@ impl<'a> Reader<'a> {
         let array = Array {
             name: parameter.name.to_owned(),
             length: known.unwrap_or_else(unknown),
+            element_size: types::size(&element),
             is_const: parameter.is("const"),
         };
         let target = Target::Array(Rc::new(array));
@@ -181,7 +182,10 @@ impl<'a> Reader<'a> {
             return;
         };
         let mode = if array.is_const { Mode::Read } else { mode };
-        let site = self.site(pointer.offset.clone().bounded());
+        let site = self.site(match types::size(&pointer.element) == array.element_size {
+            true => pointer.offset.clone().bounded(),
+            false => Expr::Opaque,
+        });
         let line = self.statement.as_ref().map(|lines| *lines.start());
         let Some(Body { accesses, .. }) = self.findings() else {
             return;

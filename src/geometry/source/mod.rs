@@ -16,12 +16,15 @@ pub mod syntax;
 mod tensors;
 pub mod types;
 
+use std::fs;
+use std::path::Path;
+
 pub use preprocess::preprocess;
 use reader::Reader;
 pub use syntax::SyntaxError;
 
 use super::expr::{Answers, Context, Evaluation, Expr, Fault, Moment, Value};
-use super::launch::{Launch, Lines};
+use super::launch::{Body, Launch, Lines};
 use crate::cxx::stretch;
 
 /// Larger files are not read.
@@ -85,6 +88,35 @@ impl Outline {
             (places.map(distance).min(), number != current)
         })
     }
+}
+
+/// The kernel of this name that is defined nearest to a line, with its parameters as unknowns.
+pub fn kernel_body(
+    text: &str,
+    headers: Headers,
+    name: &str,
+    line: usize,
+    template: &[&str],
+) -> Option<Body> {
+    (text.len() <= MAX_BYTES).then_some(())?;
+    let text = preprocess(text, headers);
+    let leaves = stretch::leaves(&text);
+    let mut reader = Reader::default();
+    reader.gather(stretch::Stretch::new(&text, &leaves));
+    let named = reader
+        .functions
+        .iter()
+        .filter(|it| it.is_kernel && it.name == name);
+    let kernel = named.min_by_key(|it| it.line.abs_diff(line))?.clone();
+    Some(reader.read_kernel(&kernel, template, Vec::new()))
+}
+
+/// A source or a header, unless it is too large to be read.
+pub fn file_text(path: &Path) -> Option<String> {
+    let metadata = fs::metadata(path).ok()?;
+    let is_readable = metadata.is_file() && metadata.len() <= MAX_BYTES as u64;
+    let bytes = is_readable.then(|| fs::read(path))?.ok()?;
+    Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

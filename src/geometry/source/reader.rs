@@ -49,6 +49,8 @@ pub struct Tensor {
 pub struct Array {
     pub name: String,
     pub length: Expr,
+    /// In bytes.
+    pub element_size: Option<u32>,
     pub is_const: bool,
 }
 

@@ -1,13 +1,10 @@
 //! Reads outlines, and counts irregular launches, away from the keys.
 
-use std::fs;
-use std::path::Path;
-
 use super::{Host, Worker};
 use crate::app::grid::{Effect, Event};
 use crate::cxx::excerpt;
 use crate::geometry::ownership::Effort;
-use crate::geometry::source::{MAX_BYTES, Outline};
+use crate::geometry::source::{MAX_BYTES, Outline, file_text};
 use crate::host::guest::{give_way, return_freed_memory};
 use crate::runtime::lane::Lane;
 
@@ -25,7 +22,7 @@ impl Worker for Grid {
         match effect {
             Effect::Read(buffer, snapshot, path, line) => self.reading.replace(move || {
                 give_way();
-                let headers = |name: &str| header(&path.as_ref()?.parent()?.join(name));
+                let headers = |name: &str| file_text(&path.as_ref()?.parent()?.join(name));
                 let outline = match snapshot.text.len_bytes() {
                     ..=MAX_BYTES => {
                         Outline::read_with(&excerpt::around(&snapshot.text, line), &headers)
@@ -43,11 +40,4 @@ impl Worker for Grid {
             }),
         }
     }
-}
-
-fn header(path: &Path) -> Option<String> {
-    let metadata = fs::metadata(path).ok()?;
-    let is_readable = metadata.is_file() && metadata.len() <= MAX_BYTES as u64;
-    let bytes = is_readable.then(|| fs::read(path))?.ok()?;
-    Some(String::from_utf8_lossy(&bytes).into_owned())
 }

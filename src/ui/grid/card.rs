@@ -1,13 +1,14 @@
 //! The selected thread's card: who it is, and its arithmetic.
 
-use super::notes::{Note, Piece};
+use super::notes::Note;
 use super::{View, counted};
 use crate::app::grid::Level;
 use crate::geometry::ThreadId;
-use crate::geometry::expr::{Expr, Fault, Variable};
+use crate::geometry::expr::{Expr, Variable};
 use crate::geometry::launch::{Access, Mode, Site};
 use crate::geometry::ownership::Ownership;
 use crate::theme::Role;
+use crate::ui::array_layout::working::Working;
 
 const MOST_OWNERS: usize = 3;
 
@@ -30,7 +31,7 @@ impl View<'_> {
         if scene.element.is_some() && scene.element != scene.own_element() {
             return notes;
         }
-        notes.push(self.identity());
+        notes.push(self.identity(90));
         let variables = &scene.subject.launch.body.variables;
         let is_used = |variable: &Variable| site.is_none_or(|site| site.uses(variable));
         let last = variables.iter().rposition(|variable| is_used(variable));
@@ -66,7 +67,7 @@ impl View<'_> {
         ]
     }
 
-    fn identity(&self) -> Note {
+    pub(super) fn identity(&self, rank: u8) -> Note {
         let (shape, id) = (self.scene.shape, self.scene.thread());
         let [block, thread] = self.place_of(id);
         let pieces = [
@@ -81,35 +82,14 @@ impl View<'_> {
                 Role::Text,
             ),
         ];
-        Note::new(90, pieces)
+        Note::new(rank, pieces)
     }
 
     /// The formula, then the same with numbers. `result` is the formula after any conversion.
     fn working(&self, name: &str, formula: &Expr, result: &Expr, rank: u8) -> [Note; 2] {
         let (context, moment) = (self.scene.context(), self.scene.visit.moment);
-        let (filled, evaluation) = (
-            formula.filled(context, moment),
-            context.evaluate(result, moment),
-        );
-        let mut pieces: Vec<Piece> = vec![(format!("{name} = "), Role::Accent)];
-        match evaluation.value {
-            Ok(value) if value.to_string() == filled => pieces.push((filled, Role::Strong)),
-            Ok(value) => {
-                pieces.extend([(filled, Role::Text), (format!(" = {value}"), Role::Strong)])
-            }
-            Err(fault @ (Fault::Opaque | Fault::Unknown(_))) => {
-                pieces.extend([(filled, Role::Text), (format!("  {fault}"), Role::Muted)]);
-            }
-            Err(fault) => {
-                pieces.extend([(filled, Role::Text), (format!("  ✗ {fault}"), Role::Error)])
-            }
-        }
-        if evaluation.wrapped {
-            pieces.push((
-                format!("  ▲ wrapped around ({})", result.ty()),
-                Role::Warning,
-            ));
-        }
+        let mut pieces = vec![(format!("{name} = "), Role::Accent)];
+        pieces.extend(Working { context, moment }.numbers(formula, result));
         let formula = Note::new(rank / 2, [(format!("{name} = {formula}"), Role::Muted)]);
         [formula, Note::new(rank, pieces)]
     }
@@ -144,7 +124,7 @@ impl View<'_> {
         notes
     }
 
-    fn outcome(&self, access: &Access, ownership: &Ownership) -> Note {
+    pub(super) fn outcome(&self, access: &Access, ownership: &Ownership) -> Note {
         let (array, (does, _)) = (&access.array, verb(access));
         let own = ownership.of_thread(self.scene.thread());
         let Some(element) = self.scene.own_element() else {
@@ -177,7 +157,7 @@ impl View<'_> {
     }
 
     /// The selected element's threads, in the data view or where it has several.
-    fn owners(&self) -> Option<Note> {
+    pub(super) fn owners(&self) -> Option<Note> {
         let ((access, ownership), element) = self.scene.data().zip(self.scene.element)?;
         let visits = ownership
             .window(element..element + 1)

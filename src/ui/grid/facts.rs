@@ -9,6 +9,7 @@ use crate::geometry::expr::Fault;
 use crate::geometry::launch::{Access, Mode};
 use crate::geometry::ownership::{Cover, Ownership, Uncertainty};
 use crate::theme::Role;
+use crate::ui::array_layout::ESSENTIAL;
 
 impl View<'_> {
     pub(super) fn facts(&self) -> Vec<Note> {
@@ -29,6 +30,25 @@ impl View<'_> {
         notes.push(Note::blank());
         notes.extend(self.occupancy());
         notes
+    }
+
+    /// Beside a layout, where only what is wrong comes before the thread's arithmetic.
+    pub(super) fn facts_in_brief(&self) -> Vec<Note> {
+        let is_urgent = |piece: &Piece| matches!(piece.1, Role::Warning | Role::Error | Role::Key);
+        let brief = self.facts().into_iter().filter_map(|note| {
+            let Content::Text(pieces) = &note.content else {
+                return None;
+            };
+            let most = if pieces.iter().any(is_urgent) {
+                ESSENTIAL + 2
+            } else {
+                60
+            };
+            let rank = note.rank / 4 * 3;
+            let rank = if note.rank > ESSENTIAL { most } else { rank };
+            Some(Note { rank, ..note })
+        });
+        brief.collect()
     }
 
     fn caveat(&self, access: &Access, ownership: &Ownership) -> Option<Note> {

@@ -3,6 +3,7 @@
 mod card;
 mod data;
 mod facts;
+mod layout;
 mod pictures;
 
 use ratatui::layout::{Margin, Rect};
@@ -164,6 +165,10 @@ impl<'a> View<'a> {
             }
             None => area,
         };
+        if self.level == Level::Grid && self.scene.shape.rank() > 1 {
+            let tabs = u16::from(self.keymap.is_some());
+            return self.draw_layout(split_rows(area, tabs + u16::from(self.is_tall)).1, canvas);
+        }
         let has_data = self.is_tall && self.level != Level::Data && self.scene.ownership.is_some();
         let upper = split_rows(
             rest,

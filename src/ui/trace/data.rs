@@ -138,7 +138,7 @@ impl<'a> Picture<'a> {
             self.scene.zoom == Zoom::Whole || it.address == buffer.address || it.stray_count > 0
         };
         let in_sight = self.launch.buffers.iter().filter(is_in_sight);
-        notes.extend(in_sight.flat_map(|it| self.flaws(it)));
+        notes.extend(in_sight.flat_map(|it| self.flaws(it, true)));
         if only.is_some_and(|it| it.len() > MOST_PAINTED) {
             let text = format!("▲ Only the line's first {MOST_PAINTED} requests are drawn.");
             notes.push(note(94, text, Role::Warning));
@@ -266,7 +266,7 @@ impl<'a> Picture<'a> {
         })
     }
 
-    fn flaws(self, buffer: &Buffer) -> Vec<Note> {
+    pub fn flaws(self, buffer: &Buffer, counts_untouched: bool) -> Vec<Note> {
         let (name, totals) = (&buffer.name, buffer.totals);
         let some = |count: u64, glyph: &str, what: &str| {
             (count > 0).then(|| {
@@ -298,7 +298,7 @@ impl<'a> Picture<'a> {
                 MULTIPLE,
                 "written by several threads",
             ),
-            some(totals.untouched, UNTOUCHED, "untouched"),
+            some(totals.untouched, UNTOUCHED, "untouched").filter(|_| counts_untouched),
             buffer.is_cut_short().then(|| note(94, cut, Role::Warning)),
         ];
         notes.into_iter().flatten().collect()

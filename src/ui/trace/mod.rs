@@ -6,6 +6,7 @@ mod change;
 mod coalescing;
 mod data;
 mod launches;
+mod layout;
 mod legend;
 mod lines;
 mod map;
@@ -21,7 +22,7 @@ use ratatui::layout::{Margin, Rect, Size};
 use sheet::Picture;
 use strum::IntoEnumIterator;
 
-use super::text::counted;
+use super::text::{self, counted};
 use super::{Canvas, Header};
 use crate::app::commands::Keymap;
 use crate::app::layout::{split_columns, split_rows};
@@ -29,13 +30,6 @@ use crate::app::trace::{COLUMNS_FOR_TWO, Command, Outcome, Phase, Scene, Trace, 
 use crate::app::{Notice, Workspace, output};
 use crate::host::Exit;
 use crate::theme::{Role, Theme};
-
-/// From this width up, tabs show their keys.
-const NUMBERED_TABS: u16 = 66;
-/// From this, they have two spaces between them.
-const SPACED_TABS: u16 = 51;
-/// Below this, the first has a shorter name.
-const TIGHT_TABS: u16 = 45;
 
 /// What a scene is drawn for.
 #[derive(Clone, Copy)]
@@ -132,22 +126,44 @@ fn halves(area: Rect, canvas: &mut Canvas) -> [Rect; 2] {
     [left, split_columns(right, 2).1]
 }
 
+/// From the most to the least roomy.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::EnumIter)]
+enum Tabs {
+    Numbered,
+    Spaced,
+    Close,
+    Shortened,
+}
+
 fn draw_tabs(shown: View, keymap: &Keymap, row: Rect, canvas: &mut Canvas) {
-    let pad = if row.width < SPACED_TABS { "" } else { " " };
+    let label = |view: View, tabs: Tabs| {
+        let name = match (keymap.keys(view.command().into()).next(), tabs, view) {
+            (Some(key), Tabs::Numbered, _) => format!("{key} {view}"),
+            (_, Tabs::Shortened, View::Launches) => "List".to_owned(),
+            (_, Tabs::Shortened, View::Coalescing) => "Coal.".to_owned(),
+            _ => view.to_string(),
+        };
+        match view == shown {
+            true => format!("[{name}]"),
+            false if tabs <= Tabs::Spaced => format!(" {name} "),
+            false => name,
+        }
+    };
+    let gap = |tabs| u16::from(tabs > Tabs::Spaced);
+    let fits = |tabs: &Tabs| {
+        let widths = View::iter().map(|it| text::width(&label(it, *tabs)) as u16 + gap(*tabs));
+        widths.sum::<u16>() <= row.width + gap(*tabs)
+    };
+    let tabs = Tabs::iter().find(fits).unwrap_or(Tabs::Shortened);
     View::iter().fold(row.x, |x, view| {
-        let key = keymap.keys(view.command().into()).next();
-        let name = match key.filter(|_| row.width >= NUMBERED_TABS) {
-            Some(key) => format!("{key} {view}"),
-            None if view == View::Launches && row.width < TIGHT_TABS => "List".to_owned(),
-            None => view.to_string(),
+        let role = if view == shown {
+            Role::Accent
+        } else {
+            Role::Muted
         };
-        let (label, role) = match view == shown {
-            true => (format!("[{name}]"), Role::Accent),
-            false => (format!("{pad}{name}{pad}"), Role::Muted),
-        };
-        let end = canvas.text(x, row.y, &label, canvas.style(role));
+        let end = canvas.text(x, row.y, &label(view, tabs), canvas.style(role));
         canvas.on_click(Rect::new(x, row.y, end - x, 1), move || view.command());
-        end + u16::from(pad.is_empty())
+        end + gap(tabs)
     });
 }
 

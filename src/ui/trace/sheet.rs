@@ -74,6 +74,7 @@ impl<'a> Picture<'a> {
         let mut sheet = match (self.scene.view, self.subject.analysis()) {
             (View::Launches, _) => self.summary(),
             (View::Data, _) => self.data(),
+            (View::Layout, _) => return self.draw_layout(self.caveats(), area, canvas),
             (_, None) => self.without_detail(),
             (View::Threads, Some(analysis)) => self.threads(analysis),
             (View::Coalescing, Some(_)) => self.coalescing(),
@@ -84,7 +85,7 @@ impl<'a> Picture<'a> {
         let has_maps = match self.scene.view {
             View::Launches | View::Data => true,
             View::Time => self.launch.shared.is_empty(),
-            View::Threads | View::Coalescing | View::Shared => false,
+            View::Threads | View::Coalescing | View::Shared | View::Layout => false,
         };
         let drawn = has_maps.then_some(self.drawn);
         canvas.clipped(area, |canvas| sheet.draw(drawn, area, canvas));

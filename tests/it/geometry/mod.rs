@@ -1,4 +1,5 @@
 mod expressions;
+mod layout;
 mod limits;
 mod occupancy;
 mod ownership;

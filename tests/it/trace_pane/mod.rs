@@ -1,6 +1,7 @@
 //! The Trace pane, on what nvcc builds and the emulator runs.
 
 mod debugger;
+mod layout;
 mod live;
 mod pictures;
 mod running;

@@ -8,7 +8,7 @@ use warpdeck::ui::{svg, trace};
 use super::{Traced, folder, traced};
 
 /// A name, a sample, the line for the cursor, and the keys that lead to the picture.
-const TOUR: [(&str, &str, &str, &str); 8] = [
+const TOUR: [(&str, &str, &str, &str); 9] = [
     ("launches", "transpose", "// Transpose", ""),
     ("threads", "reduction", "if (t < half)", "1"),
     (
@@ -31,6 +31,12 @@ const TOUR: [(&str, &str, &str, &str); 8] = [
         "// Tiled",
         "5jblock 2,2 thread 5,3\n<down><down><down><right>",
     ),
+    (
+        "layout",
+        "image_2d",
+        "// A 2D image",
+        "6jblock 2,1 thread 11,4\n",
+    ),
     ("versus", "transpose", "// Transpose", "3v"),
 ];
 
@@ -44,7 +50,7 @@ fn check_picture(name: &str, ide: &Traced) {
     let scene = ide.state.features.trace.scene.as_ref().unwrap();
     let size = match name {
         "time-matmul" => Size::new(136, 46),
-        "launches" | "data" => Size::new(88, 28),
+        "launches" | "data" | "layout" => Size::new(88, 28),
         _ => Size::new(108, 34),
     };
     let picture = svg::picture(&trace::export(scene, size, &theme));

@@ -183,14 +183,14 @@ fn cells_are_larger_while_presenting() {
 
 #[test]
 fn any_keys_in_any_order_draw() {
-    let keys = "0 1 2 3 4 5 \n - . , w r R t T b B ] [ e a c o <left> <right> <up> <down> <pageup> <pagedown> <home> <end> <shift+right> <alt+z> v\n<alt+6>";
+    let keys = "0 1 2 3 4 5 6 \n - . , w r R t T b B ] [ e a c o <left> <right> <up> <down> <pageup> <pagedown> <home> <end> <shift+right> <alt+z> v\n<alt+6>";
     let (keys, mut random) = (
         keys.split(' ').collect::<Vec<_>>(),
         fastrand::Rng::with_seed(4),
     );
     let mut ide = traced("flawed", 100, 20);
     for _ in 0..300 {
-        ide.press(random.choice(&keys).unwrap()).says("Coalescing");
+        ide.press(random.choice(&keys).unwrap()).says("Layout");
         if random.u8(..8) == 0 {
             ide.click(random.u16(62..100), random.u16(2..7))
                 .keys("<alt+6>");

@@ -1,0 +1,162 @@
+//! The picture's titles, labels and legend, and what it says of the overhang.
+
+use std::collections::BTreeSet;
+
+use super::Picture;
+use super::looks::Mark;
+use super::plane::{Kind, Plane};
+use crate::geometry::Axis;
+use crate::geometry::launch::Mode;
+use crate::geometry::layout::ArrayLayout;
+use crate::theme::Role;
+use crate::ui::notes::{Note, Piece};
+use crate::ui::text::{self, counted, grouped};
+
+const SIDE_NOUNS: [&str; 3] = ["column", "row", "layer"];
+/// A longer name would take the picture's room, and the arithmetic has it in full.
+const LONGEST_DOWN: usize = 6;
+
+/// The program's name for a side, if it has one.
+fn own_name<'a>(plane: &Plane<'a>, side: usize) -> Option<&'a str> {
+    plane.layout?.sides[side].name.as_deref()
+}
+
+pub fn side_name(plane: &Plane, side: usize) -> String {
+    match plane.kind {
+        Kind::Matrix => own_name(plane, side).unwrap_or(SIDE_NOUNS[side]).to_owned(),
+        Kind::Threads | Kind::Overlay => Axis::ALL[side].to_string(),
+    }
+}
+
+/// In an overlay, the program's name as well as the axis.
+fn second_name<'a>(plane: &Plane<'a>, side: usize) -> Option<&'a str> {
+    own_name(plane, side).filter(|it| *it != side_name(plane, side))
+}
+
+/// A row for each part.
+pub fn down_label(plane: &Plane) -> Vec<String> {
+    let is_short = |name: &String| text::width(name) <= LONGEST_DOWN;
+    let first = Some(side_name(plane, 1)).filter(is_short);
+    let second = second_name(plane, 1).map(str::to_owned).filter(is_short);
+    let first = first.unwrap_or_else(|| SIDE_NOUNS[1].to_owned());
+    [first, "↓".to_owned()].into_iter().chain(second).collect()
+}
+
+fn title_start(plane: &Plane) -> [Piece; 2] {
+    let name = match plane.kind {
+        Kind::Threads => "threads",
+        Kind::Matrix | Kind::Overlay => plane.picture.array,
+    };
+    let second = second_name(plane, 0).map(|it| format!(" {it}"));
+    let across = format!("  {} →{}", side_name(plane, 0), second.unwrap_or_default());
+    [(name.to_owned(), Role::Strong), (across, plane.role(0))]
+}
+
+fn width(pieces: &[Piece]) -> usize {
+    pieces.iter().map(|it| text::width(&it.0)).sum()
+}
+
+pub fn least_title(plane: &Plane) -> u16 {
+    width(&title_start(plane)).min(u16::MAX.into()) as u16
+}
+
+/// With as much of the size and the legend as fits. It takes the marks that it explains.
+pub fn title(plane: &Plane, marks: &mut BTreeSet<Mark>, columns: u16) -> Vec<Piece> {
+    let mut pieces = Vec::from(title_start(plane));
+    let mut add = |(words, role): Piece| {
+        let fits = width(&pieces) + 2 + text::width(&words) <= usize::from(columns);
+        pieces.extend(fits.then(|| (format!("  {words}"), role)));
+        fits
+    };
+    if let Some(layout) = plane.layout {
+        add((size(layout), Role::Text));
+    }
+    marks.retain(|mark| entry(plane.picture, *mark).is_some_and(|it| !add(it)));
+    pieces
+}
+
+/// `19 rows of 60`, in the order of memory.
+fn size(layout: &ArrayLayout) -> String {
+    let outer = usize::from(!layout.is_column_major());
+    let count = |side: usize| {
+        let own = &layout.sides[side];
+        let start = if own.is_known { "" } else { "≥" };
+        format!("{start}{}", counted(own.extent.into(), SIDE_NOUNS[side]))
+    };
+    let layers = (layout.sides[2].stride > 0).then(|| format!("{} of ", count(2)));
+    let channels = (layout.channels > 1).then(|| format!(" × {}", layout.channels));
+    format!(
+        "{}{} of {}{}",
+        layers.unwrap_or_default(),
+        count(outer),
+        grouped(layout.sides[1 - outer].used().into()),
+        channels.unwrap_or_default()
+    )
+}
+
+fn entry(picture: &Picture, mark: Mark) -> Option<Piece> {
+    let is_overlay = (picture.layout).is_some_and(|it| it.lies_under(picture.shape));
+    let meaning = match (mark, picture.mode) {
+        (Mark::Blank | Mark::Busy, _) => return None,
+        (Mark::Padding, _) => "padding",
+        (Mark::Idle, _) if is_overlay => "overhang",
+        (Mark::Idle, _) => "idle",
+        (Mark::Unknown, _) => "not known",
+        (Mark::Unread, Mode::Atomic) => "not updated",
+        (Mark::Unread, _) => "not read",
+        (Mark::Missed, _) => "not written",
+        (Mark::Several, _) => "written twice",
+        (Mark::Outside, _) if is_overlay => "off the edge",
+        (Mark::Outside, _) => "out of range",
+    };
+    Some((format!("{} {meaning}", mark.glyph()), mark.role()))
+}
+
+pub fn legend(picture: &Picture, marks: &BTreeSet<Mark>) -> Option<Note> {
+    let entries = marks.iter().filter_map(|it| entry(picture, *it));
+    let entries: Vec<_> = entries.map(|(it, role)| (it + "  ", role)).collect();
+    (!entries.is_empty()).then(|| Note::new(64, entries))
+}
+
+/// How the grid fits the array along each side that has a thread for each place, and the array's size.
+pub fn notes(picture: &Picture, columns: u16) -> Vec<Note> {
+    let Some(layout) = picture.layout else {
+        return Vec::new();
+    };
+    let shape = picture.shape;
+    let fits = layout
+        .sides
+        .iter()
+        .enumerate()
+        .filter_map(|(number, side)| {
+            let axis = side.axis.filter(|_| side.is_known)?;
+            let (threads, places) = (shape.threads_along(axis), side.used());
+            let (verdict, role) = match threads.checked_sub(places) {
+                Some(0) => return None,
+                Some(over) => (format!("{} over", grouped(over.into())), Role::Text),
+                None => {
+                    let short = grouped((places - threads).into());
+                    (format!("{short} short"), Role::Warning)
+                }
+            };
+            let places = counted(places.into(), SIDE_NOUNS[number]);
+            let threads = counted(threads.into(), "thread");
+            Some((format!("{axis}: {threads} on {places}, {verdict}  "), role))
+        });
+    let fits: Vec<_> = fits.collect();
+    let longest = fits.iter().map(|it| text::width(&it.0)).max().unwrap_or(1);
+    let together = (usize::from(columns) + 2) / longest;
+    let fits = fits
+        .chunks(together.max(1))
+        .map(|it| Note::new(66, it.to_vec()));
+    let mut about = vec![format!("{} has {}", picture.array, size(layout))];
+    let padded = layout.sides.iter().find(|it| it.padding > 0);
+    about.extend(padded.map(|it| format!(", padded to {}", grouped(it.extent.into()))));
+    if let Some(element) = picture.element.filter(|_| layout.channels > 1) {
+        let channel = element.rem_euclid(layout.channels.into());
+        about.push(format!(": channel {channel} is drawn"));
+    }
+    let rank = if about.len() > 1 { 57 } else { 40 };
+    let about = Note::new(rank, [(about.concat(), Role::Muted)]);
+    fits.chain([about]).collect()
+}
