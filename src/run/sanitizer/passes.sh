@@ -5,11 +5,17 @@ shift
 trap 'exit 130' INT
 trap 'exit 143' TERM HUP
 
+# CUDA 12.6 and older refuse this option, and keep the paths anyway.
+whole_paths=
+"$0" --help </dev/null 2>/dev/null | grep -q -e --strip-paths && whole_paths='--strip-paths no'
+
+# By default older ones leave out a script's children, and ten users take all the ports.
 pass() {
   log=$1 tool=$2 option=$3 value=$4
   shift 4
   echo "warpdeck: running under $tool" >&2
-  "$0" --tool "$tool" "$option" "$value" --log-file "$logs/$log.txt" --strip-paths no \
+  "$0" --tool "$tool" "$option" "$value" --log-file "$logs/$log.txt" $whole_paths \
+    --target-processes all --max-connections 64 \
     --print-limit 2000 --check-exit-code no --require-cuda-init no "$@"
 }
 
