@@ -197,7 +197,7 @@ fn checker(consent: Consent) -> anyhow::Result<Checker> {
         folders,
     };
     if let Err(Error::Missing(part)) = builder.toolkit() {
-        setup::offer(&builder.folders, &[part], consent)?;
+        setup::offer(&builder, part, consent)?;
     }
     Ok(Checker {
         builder,

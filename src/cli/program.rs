@@ -210,7 +210,7 @@ impl Program {
         loop {
             match interrupts::cancellable(|cancel| work(&builder, cancel)) {
                 Err(Error::Missing(part)) if offered.replace(part) != Some(part) => {
-                    setup::offer(&builder.folders, &[part], self.consent)?;
+                    setup::offer(&builder, part, self.consent)?;
                 }
                 done => return Ok(done?),
             }

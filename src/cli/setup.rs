@@ -1,5 +1,6 @@
 //! `warpdeck setup`, and the same offer from any command that finds a part missing.
 
+use std::collections::BTreeSet;
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
@@ -7,8 +8,8 @@ use anyhow::bail;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::interrupts;
-use crate::compile::setup::{self, CUDA_VERSION, Plan, Progress};
-use crate::compile::{Component, Toolkit};
+use crate::compile::setup::{self, Plan, Progress};
+use crate::compile::{Builder, Component, Release};
 use crate::folders::Folders;
 use crate::host::{Environment, modules};
 use crate::settings::{self, PROJECT_FILE, Trust};
@@ -17,6 +18,9 @@ use crate::settings::{self, PROJECT_FILE, Trust};
 pub struct Args {
     /// Libraries and tools to install. The compiler comes too, unless these are tools and there is one
     components: Vec<Component>,
+    /// The release to install, 13 or 12. By default it is the newest that the driver and the GPUs can run
+    #[arg(long, value_name = "VERSION")]
+    cuda: Option<Release>,
     #[command(flatten)]
     consent: Consent,
 }
@@ -29,65 +33,94 @@ pub struct Consent {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let folders = Folders::of_user();
-    let are_tools = args.components.iter().all(|part| part.stands_alone());
-    let needs_no_compiler = args.components == [Component::Cmake] || has_other_compiler(&folders);
-    if are_tools && !args.components.is_empty() && needs_no_compiler {
-        offer(&folders, &args.components, args.consent)?;
-        writeln!(
-            io::stdout(),
-            "Installed in {}",
-            setup::root(&folders).display()
-        )?;
+    let builder = builder();
+    let has_other = builder.toolkit().is_ok_and(|toolkit| !toolkit.is_ours());
+    let are_tools =
+        !args.components.is_empty() && args.components.iter().all(|it| it.stands_alone());
+    let comes_alone = args.components == [Component::Cmake] || are_tools && has_other;
+    let compiler = (args.cuda.is_some() || !comes_alone)
+        .then(|| (args.cuda).unwrap_or_else(|| builder.release_for(Component::Compiler)));
+    let wanted = compiler
+        .iter()
+        .map(|_| Component::Compiler)
+        .chain(args.components);
+    let wanted = Vec::from_iter(wanted.map(|part| match compiler {
+        Some(release) if part != Component::Cmake => (release, part),
+        _ => (builder.release_for(part), part),
+    }));
+    let plan = Plan::of(&builder.folders, wanted.iter().copied()).explained(&builder);
+    carry_out(plan, &builder, args.consent, args.cuda)?;
+    let Some(release) = compiler else {
+        for root in BTreeSet::from_iter(wanted.iter().map(|(it, _)| it.root(&builder.folders))) {
+            writeln!(io::stdout(), "Installed in {}", root.display())?;
+        }
         return Ok(ExitCode::SUCCESS);
+    };
+    let root = release.root(&builder.folders);
+    let (mut out, nvcc) = (io::stdout(), root.join("bin/nvcc"));
+    writeln!(out, "{release} is installed: {}", nvcc.display())?;
+    let used = builder.toolkit()?;
+    if Some(used.root()) != root.canonicalize().ok().as_deref() {
+        writeln!(
+            out,
+            "Builds here use {}, which comes first. To change that, set nvcc = {:?} under [build].",
+            used.nvcc().display(),
+            root.display().to_string()
+        )?;
     }
-    let components = [vec![Component::Compiler], args.components].concat();
-    offer(&folders, &components, args.consent)?;
-    let nvcc = setup::root(&folders).join("bin/nvcc");
-    writeln!(
-        io::stdout(),
-        "CUDA {CUDA_VERSION} is installed: {}",
-        nvcc.display()
-    )?;
     Ok(ExitCode::SUCCESS)
 }
 
-/// Whether a build in this folder would find one that is not ours.
-fn has_other_compiler(folders: &Folders) -> bool {
-    let settings = settings::load(folders, ".".as_ref(), Trust::Implied).settings;
-    let environment = modules::loaded(&Environment::current(), &settings.modules.load);
-    let toolkit = environment.map(|it| Toolkit::find(&settings.build, &it, folders));
-    matches!(toolkit, Ok(Ok(toolkit)) if !toolkit.is_ours())
+/// What a build in this folder would have, with those of its modules that load.
+fn builder() -> Builder {
+    let (folders, login) = (Folders::of_user(), Environment::current());
+    let settings = settings::load(&folders, ".".as_ref(), Trust::Implied).settings;
+    Builder {
+        environment: modules::loaded(&login, &settings.modules.load).unwrap_or(login),
+        settings: settings.build,
+        folders,
+    }
 }
 
-/// Shows what the missing components cost, asks, and installs them.
-pub fn offer(folders: &Folders, components: &[Component], consent: Consent) -> anyhow::Result<()> {
-    let missing: Vec<_> = components
-        .iter()
-        .filter(|part| !part.is_installed(folders))
-        .collect();
-    if missing.is_empty() {
+/// Shows what a missing component costs, asks, and installs it.
+pub fn offer(builder: &Builder, component: Component, consent: Consent) -> anyhow::Result<()> {
+    carry_out(Plan::new(builder, &[component]), builder, consent, None)
+}
+
+fn carry_out(
+    plan: Plan,
+    builder: &Builder,
+    consent: Consent,
+    chosen: Option<Release>,
+) -> anyhow::Result<()> {
+    if plan.is_empty() {
         return Ok(());
     }
-    let titles: Vec<_> = missing.iter().map(|part| part.title()).collect();
-    let plan = Plan::new(folders, components).or_module(&Environment::current());
+    let (plan, mut out) = (plan.or_module(builder), io::stderr());
+    for remark in &plan.remarks {
+        writeln!(out, "{remark}")?;
+    }
+    let titles = Vec::from_iter(plan.components.iter().map(|part| part.title())).join(", ");
     let cost = plan.cost();
     writeln!(
-        io::stderr(),
-        "Not installed yet: {}.\nIt needs no root: {cost}.",
-        titles.join(", ")
+        out,
+        "Not installed yet: {titles}.\nIt needs no root: {cost}."
     )?;
-    if let Some(module) = plan.module {
+    if let Some(module) = &plan.module {
         writeln!(
-            io::stderr(),
+            out,
             "The module {module} needs no download: `module load {module}`, or \
              load = [\"{module}\"] under [modules] in {PROJECT_FILE}."
         )?;
     }
     if !consent.yes && !agrees()? {
-        let extras = missing.iter().filter(|&&&part| part != Component::Compiler);
-        let names: String = extras.map(|part| format!(" {part}")).collect();
-        bail!("nothing was installed. To install it, run `warpdeck setup{names} --yes`");
+        let extras = plan
+            .components
+            .iter()
+            .filter(|&&it| it != Component::Compiler);
+        let mut words: String = extras.map(|part| format!(" {part}")).collect();
+        words.extend(chosen.map(|it| format!(" --cuda {}", it.version().major)));
+        bail!("nothing was installed. To install it, run `warpdeck setup{words} --yes`");
     }
     let bar = ProgressBar::no_length()
         .with_style(ProgressStyle::with_template("{msg} {wide_bar} {percent}%")?);
@@ -97,13 +130,7 @@ pub fn offer(folders: &Folders, components: &[Component], consent: Consent) -> a
         last = Some(progress);
     };
     Ok(interrupts::cancellable(|cancel| {
-        let installed = setup::install(
-            folders,
-            components,
-            &Environment::current(),
-            cancel,
-            &mut show,
-        );
+        let installed = setup::install(&plan, &builder.environment, cancel, &mut show);
         bar.finish_and_clear();
         installed
     })?)

@@ -11,6 +11,7 @@ mod error;
 pub mod kernels;
 mod paths;
 mod project;
+mod release;
 mod settings;
 pub mod setup;
 mod toolkit;
@@ -26,6 +27,7 @@ pub use diagnostics::{Culprit, Diagnostic, Fix, Note, Severity, explain_output, 
 pub use error::Error;
 pub(crate) use project::flags_of;
 pub use project::{FileWatch, Root};
+pub use release::Release;
 pub use settings::BuildSettings;
 pub use toolkit::Toolkit;
 pub use usage::KernelUsage;

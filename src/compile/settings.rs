@@ -2,6 +2,9 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::geometry::Capability;
+use crate::gpu::{self, Platform};
+
 /// The `[build]` section. `nvcc`, `host_compiler` and `flags` decide which programs run, so a
 /// project's values for them count only once the user has accepted them.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,6 +26,9 @@ pub struct BuildSettings {
     pub target: Option<String>,
     /// For make, or for CMake when it configures.
     pub project_arguments: Vec<String>,
+    /// From `scheduler.sm`: the toolkit has to suit the nodes too.
+    #[serde(skip)]
+    pub nodes: Option<Capability>,
 }
 
 impl Default for BuildSettings {
@@ -37,6 +43,18 @@ impl Default for BuildSettings {
             cache_mb: 100,
             target: None,
             project_arguments: Vec::new(),
+            nodes: None,
+        }
+    }
+}
+
+impl BuildSettings {
+    /// What programs have to run on. It may wait for the driver, once.
+    pub fn platform(&self) -> Platform {
+        let here = gpu::platform();
+        Platform {
+            oldest_gpu: here.oldest_gpu.into_iter().chain(self.nodes).min(),
+            ..here
         }
     }
 }

@@ -2,9 +2,9 @@
 
 use super::{Check, Subject};
 use crate::compile::HOST_NOTE;
-use crate::compile::{Build, BuildRequest, Error, Severity, Toolkit, explain_output};
+use crate::compile::{Build, BuildRequest, Error, Release, Severity, Toolkit, explain_output};
 use crate::gpu::{Snapshot, Version};
-use crate::host::modules::{self, Family, numbers};
+use crate::host::modules::{self, numbers};
 use crate::host::{Cancel, Exit, TimeLimit, ask_text};
 use crate::run::{Execution, Place, RunContext, StartIn};
 
@@ -25,7 +25,7 @@ pub fn checks(
         "Toolkit",
         format!("CUDA {version}, {}", toolkit.nvcc().display()),
     ));
-    gpus.and_then(|gpus| versions(version, gpus.cuda?))
+    versions(subject, &toolkit, version)
         .into_iter()
         .for_each(&mut *report);
     report(libraries(&toolkit));
@@ -70,7 +70,8 @@ fn load(module: &str) -> String {
 
 fn toolkit(subject: &Subject) -> Result<(Toolkit, Version), Check> {
     let failure = |message: String| {
-        let fix = modules::newest(Family::Cuda, &subject.builder.environment)
+        let platform = subject.builder.settings.platform();
+        let fix = modules::newest_cuda(platform, &subject.builder.environment)
             .map_or("`warpdeck setup`".to_owned(), |module| load(&module));
         Check::failure("Toolkit", message, fix)
     };
@@ -101,30 +102,38 @@ fn toolkit(subject: &Subject) -> Result<(Toolkit, Version), Check> {
     }
 }
 
-fn versions(toolkit: Version, driver: Version) -> Option<Check> {
-    let message =
-        |effect| format!("CUDA {toolkit} is newer than the driver's {driver}, so {effect}");
-    let older = format!("`module avail cuda`, and load {driver} or older");
-    if toolkit.major > driver.major {
-        Some(Check::failure(
+fn versions(subject: &Subject, toolkit: &Toolkit, version: Version) -> Option<Check> {
+    let platform = subject.builder.settings.platform();
+    if let Err(why) = platform.runs(version) {
+        let ours = Release::for_platform(platform);
+        let fix = match modules::newest_cuda(platform, &subject.builder.environment) {
+            Some(module) => load(&module),
+            None if platform.runs(ours.version()).is_err() => {
+                "ask an administrator for a toolkit that fits, or a newer driver".to_owned()
+            }
+            None if toolkit.is_named() => {
+                format!("`warpdeck setup` installs {ours}; name it as nvcc under [build]")
+            }
+            None => format!("`warpdeck setup` installs {ours}"),
+        };
+        return Some(Check::failure(
             "Versions",
-            message("no program can use the GPU"),
-            older,
-        ))
-    } else {
-        let fix = format!("in a Makefile, give nvcc `-arch=native`; or {older}");
-        (toolkit > driver).then(|| {
-            Check::warning(
-                "Versions",
-                message("a program must be built for this very GPU"),
-                fix,
-            )
-        })
+            format!("CUDA {version} {why}"),
+            fix,
+        ));
     }
+    let driver = platform.driver.filter(|driver| version > *driver)?;
+    Some(Check::warning(
+        "Versions",
+        format!(
+            "CUDA {version} is newer than the driver's {driver}, so a program must be built for this very GPU"
+        ),
+        "F5 does that; in a Makefile, give nvcc `-arch=native`",
+    ))
 }
 
 fn libraries(toolkit: &Toolkit) -> Check {
-    match toolkit.root().join("include/cublas_v2.h").exists() {
+    match toolkit.include_folder().join("cublas_v2.h").exists() {
         true => Check::ok(
             "Libraries",
             "cuBLAS is there; a Makefile must name it with -lcublas",
@@ -160,8 +169,7 @@ fn build(subject: &Subject, place: &Place, cancel: &Cancel) -> Result<Build, Che
         return Ok(build);
     };
     let lacks_gcc = subject.builder.environment.which("g++").is_none();
-    let fix = match modules::newest(Family::Gcc, &subject.builder.environment).filter(|_| lacks_gcc)
-    {
+    let fix = match modules::newest_gcc(&subject.builder.environment).filter(|_| lacks_gcc) {
         Some(module) => load(&module),
         None if lacks_gcc => "an administrator runs `sudo apt install g++`".to_owned(),
         None => error.explanation.clone().unwrap_or_else(|| {

@@ -41,9 +41,7 @@ struct Candidate<'a> {
 
 impl Candidate<'_> {
     fn free(&self) -> Option<Bytes> {
-        Some(Bytes(
-            self.memory?.total.0.saturating_sub(self.memory?.used?.0),
-        ))
+        self.memory?.free()
     }
 
     fn is_full(&self, settings: &GpuSettings) -> bool {

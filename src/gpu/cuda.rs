@@ -54,6 +54,7 @@ fn describe(ordinal: u32, question: Question) -> CudaResult<Gpu> {
         },
         memory: Some(Memory {
             source: Source::Cuda,
+            reserved: Bytes(0),
             total: Bytes(device.total_memory()? as u64),
             used: match question {
                 Question::Devices => None,

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::nvml::Library;
 use super::probe::{self, Question};
-use super::{Reading, Snapshot, Unavailable, visibility};
+use super::{Platform, Reading, Snapshot, Unavailable, visibility};
 
 /// Long enough for an idle driver to wake its GPUs.
 const PATIENCE: Duration = Duration::from_secs(8);
@@ -29,6 +29,11 @@ pub fn look() -> Reading {
 
 pub fn look_in(detail: Detail) -> Reading {
     Driver::start().read(detail, PATIENCE)
+}
+
+/// This machine's. The driver is asked only if it has not answered before.
+pub fn platform() -> Platform {
+    Platform::remembered(|| look().as_ref().map(Platform::of).unwrap_or_default())
 }
 
 pub struct Driver {
@@ -98,6 +103,7 @@ impl Sources {
             }?,
             Err(reason) => return Err(reason.clone()),
         };
+        Platform::remembered(|| Platform::of(&snapshot));
         Ok(Snapshot {
             visible_devices,
             ..snapshot

@@ -11,15 +11,18 @@ mod driver;
 mod forwarders;
 mod nvml;
 mod owners;
+mod platform;
 pub mod probe;
+mod processes;
 mod snapshot;
 mod unavailable;
 mod units;
 mod visibility;
 
 pub use choice::GpuSettings;
-pub use driver::{Detail, Driver, look, look_in};
+pub use driver::{Detail, Driver, look, look_in, platform};
 pub use owners::end_own_process;
+pub use platform::{Misfit, Platform};
 pub use snapshot::{
     Choice, ComputeMode, Gpu, Memory, MigInstance, Owner, Process, Reason, Snapshot, Source,
 };

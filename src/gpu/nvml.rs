@@ -3,12 +3,11 @@
 use std::cmp::Reverse;
 
 use nvml_wrapper::enum_wrappers::device::{ComputeMode as Mode, TemperatureSensor};
-use nvml_wrapper::enums::device::UsedGpuMemory;
 use nvml_wrapper::error::NvmlError;
-use nvml_wrapper::struct_wrappers::device::ProcessInfo;
 use nvml_wrapper::{Device, Nvml, cuda_driver_version_major, cuda_driver_version_minor};
 
 use super::owners::Owners;
+use super::processes::{Record, running};
 use super::{
     Bytes, ComputeMode, Gpu, Memory, MigInstance, Process, Reading, Snapshot, Source, Unavailable,
     Version,
@@ -135,6 +134,7 @@ fn watts(milliwatts: u32) -> u32 {
 fn memory(device: &Device) -> Result<Memory, NvmlError> {
     device.memory_info().map(|info| Memory {
         used: Some(Bytes(info.used)),
+        reserved: Bytes(info.reserved),
         total: Bytes(info.total),
         source: Source::Nvml,
     })
@@ -156,23 +156,10 @@ fn mig(device: &Device) -> MigInstance {
     }
 }
 
-fn running(device: &Device) -> Option<Vec<ProcessInfo>> {
-    let mut all = device.running_compute_processes().ok()?;
-    for drawing in device.running_graphics_processes().unwrap_or_default() {
-        if all.iter().all(|computing| computing.pid != drawing.pid) {
-            all.push(drawing);
-        }
-    }
-    Some(all)
-}
-
-fn processes(running: Vec<ProcessInfo>, owners: &mut Owners) -> Vec<Process> {
-    let describe = |info: ProcessInfo| Process {
+fn processes(running: Vec<Record>, owners: &mut Owners) -> Vec<Process> {
+    let describe = |info: Record| Process {
         pid: info.pid,
-        memory: match info.used_gpu_memory {
-            UsedGpuMemory::Used(bytes) => Some(Bytes(bytes)),
-            UsedGpuMemory::Unavailable => None,
-        },
+        memory: info.memory(),
         owner: owners.of(info.pid),
     };
     let mut processes: Vec<_> = running.into_iter().map(describe).collect();

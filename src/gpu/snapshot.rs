@@ -148,6 +148,9 @@ pub struct MigInstance {
 pub struct Memory {
     #[serde(rename = "used_bytes")]
     pub used: Option<Bytes>,
+    /// What the driver and the firmware keep, which is neither used nor free.
+    #[serde(rename = "reserved_bytes", default)]
+    pub reserved: Bytes,
     #[serde(rename = "total_bytes")]
     pub total: Bytes,
     /// CUDA's figure is as old as the last time it was asked for, and counts the asker's context.
@@ -155,6 +158,11 @@ pub struct Memory {
 }
 
 impl Memory {
+    pub fn free(self) -> Option<Bytes> {
+        let taken = self.used?.0.saturating_add(self.reserved.0);
+        Some(Bytes(self.total.0.saturating_sub(taken)))
+    }
+
     pub fn percent(self) -> Option<u32> {
         Some((self.used?.0.saturating_mul(100) / self.total.0.max(1)).min(100) as u32)
     }

@@ -30,6 +30,10 @@ pub struct Version {
 }
 
 impl Version {
+    pub const fn new(major: u32, minor: u32) -> Self {
+        Self { major, minor }
+    }
+
     pub(super) fn from_signed(major: i32, minor: i32) -> Option<Self> {
         Some(Self {
             major: major.try_into().ok()?,

@@ -1,18 +1,25 @@
 //! Lmod and Environment Modules. `module` is a shell function, so we call the program behind it.
 
+use std::cmp::Reverse;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use anyhow::{Context, anyhow};
+use regex::Regex;
 use serde::Deserialize;
 
 use super::{Environment, ask, ask_text};
+use crate::gpu::{Platform, Version};
 
 /// Prints the environment after a mark, since profiles and modules print things too.
 const PRINT_ENVIRONMENT: &str = r"printf '\0\0'; exec /usr/bin/env -0";
 /// Another version must go first: Environment Modules would refuse, or keep both.
 const LOAD: &str = r#"
+set -f
+for name in $1; do eval "$("$0" bash unload "$name" 2>/dev/null)"; done
+shift
 for name; do
     case :$LOADEDMODULES: in *:"$name":*) continue;; esac
     case :$LOADEDMODULES in *:"${name%/*}"/*) eval "$("$0" bash unload "${name%/*}" 2>/dev/null)";; esac
@@ -45,18 +52,37 @@ pub enum Family {
 
 impl Family {
     pub fn of(module: &str) -> Option<Self> {
-        let named = |part: &str| match part
-            .split(|c: char| c.is_ascii_digit() || c == '-')
-            .next()?
-        {
-            "gcc" | "gcccore" | "gnu" => Some(Self::Gcc),
-            "cuda" | "cudatoolkit" | "cudacore" | "nvhpc" => Some(Self::Cuda),
-            _ => None,
-        };
-        // The last part is a version, which may name what the module was built with.
-        let name = module.rsplit_once('/').map_or(module, |(name, _)| name);
-        named(name.to_lowercase().rsplit('/').next()?)
+        // Spack goes on with the compiler and a hash.
+        static NAME: LazyLock<Regex> = LazyLock::new(|| {
+            let gcc = "gcc(?:core|-native|-toolset)?|gnu";
+            let cuda = "cuda(?:[-_]?toolkit|core)?|nvhpc.*";
+            let version = r"[-_]?v?\d[\d.]*(?:-(?:gcc|intel|oneapi|clang).*)?";
+            Regex::new(&format!("^(?:({gcc})|{cuda})(?:{version})?$")).expect("a valid pattern")
+        });
+        let module = module.to_lowercase();
+        let is_word = |part: &&str| !part.starts_with(|c: char| c.is_ascii_digit());
+        let mut words = Vec::from_iter(module.split('/').take_while(is_word));
+        // With no number, the last part is the version still: `openmpi/gcc-12`.
+        let lacks_number = words.len() > 1 && words.len() == module.split('/').count();
+        // Bright Cluster Manager has `cuda12.2/toolkit` beside `cuda12.2/blas`.
+        if words.last() == Some(&"toolkit") || lacks_number {
+            words.pop();
+        }
+        let named = NAME.captures(words.last()?)?;
+        Some(named.get(1).map_or(Self::Cuda, |_| Self::Gcc))
     }
+}
+
+/// The CUDA release in a module's name. NVIDIA's HPC SDK is numbered by its year instead.
+fn cuda_release(module: &str) -> Option<Version> {
+    let numbers = numbers(module);
+    let words = module.split(|c: char| !c.is_ascii_digit() && c != '.');
+    let dotted = words.filter_map(|word| match self::numbers(word)[..] {
+        [major, minor, ..] => Some(Version::new(major, minor)),
+        _ => None,
+    });
+    let bare = numbers.first().map(|&major| Version::new(major, 0));
+    dotted.chain(bare).find(|it| (7..20).contains(&it.major))
 }
 
 #[derive(Clone, Debug)]
@@ -113,6 +139,7 @@ impl Modules {
         }
         let printed = ask(self
             .shell(&format!("{LOAD}\n{PRINT_ENVIRONMENT}"))
+            .arg(self.replaced_by(names).join(" "))
             .args(names))
         // Lmod goes on with a page of general advice.
         .map_err(|error| anyhow!(first_paragraph(&error.to_string())))?;
@@ -122,11 +149,28 @@ impl Modules {
         })
     }
 
+    /// The loaded toolkits and compilers that differ from one of `names` only in their numbers, which
+    /// no module system takes for versions in `cuda12.2/toolkit`.
+    fn replaced_by(&self, names: &[String]) -> Vec<&str> {
+        let stem = |name: &str| name.replace(|c: char| c.is_ascii_digit() || c == '.', "");
+        let loaded = self.environment.get("LOADEDMODULES").unwrap_or_default();
+        let loaded = loaded.to_str().unwrap_or_default().split(':');
+        loaded
+            .filter(|old| Family::of(old).is_some() && names.iter().all(|new| new != old))
+            .filter(|old| names.iter().any(|new| stem(new) == stem(old)))
+            .collect()
+    }
+
     /// Every module that can be loaded now, each name's newest version first.
     pub fn available(&self) -> anyhow::Result<Vec<String>> {
-        Ok(parse_listing(&ask_text(
-            &mut self.shell(r#""$0" bash -t avail 2>&1 >/dev/null"#),
-        )?))
+        // A site or a user may have the listing sent to stdout, coloured, or cut to its folders.
+        let plainly = match self.flavour {
+            ModuleSystem::Lmod => "--no_redirect",
+            ModuleSystem::EnvironmentModules => "",
+        };
+        let mut avail = self.shell(&format!(r#""$0" bash {plainly} -t avail 2>&1 >/dev/null"#));
+        avail.envs([("MODULES_COLOR", "never"), ("MODULES_AVAIL_INDEPTH", "1")]);
+        Ok(parse_listing(&ask_text(&mut avail)?))
     }
 
     pub fn into_environment(self) -> Environment {
@@ -153,10 +197,25 @@ pub fn loaded(environment: &Environment, names: &[String]) -> anyhow::Result<Env
         .environment)
 }
 
-/// The newest module of a family that can be loaded.
-pub fn newest(family: Family, environment: &Environment) -> Option<String> {
-    let mut available = Modules::find(environment)?.available().ok()?.into_iter();
-    available.find(|name| Family::of(name) == Some(family))
+fn of_family(family: Family, environment: &Environment) -> Vec<String> {
+    let available = Modules::find(environment).and_then(|modules| modules.available().ok());
+    let mut names = available.unwrap_or_default();
+    names.retain(|name| Family::of(name) == Some(family));
+    names
+}
+
+/// The newest gcc that can be loaded.
+pub fn newest_gcc(environment: &Environment) -> Option<String> {
+    let names = of_family(Family::Gcc, environment).into_iter();
+    names.max_by_key(|name| numbers(name))
+}
+
+/// The newest toolkit that can be loaded, and is not known to be too new for `platform`.
+pub fn newest_cuda(platform: Platform, environment: &Environment) -> Option<String> {
+    let names = of_family(Family::Cuda, environment).into_iter();
+    names
+        .filter(|name| cuda_release(name).is_none_or(|it| platform.runs(it).is_ok()))
+        .min_by_key(|name| Reverse(cuda_release(name)))
 }
 
 fn first_paragraph(text: &str) -> String {
@@ -187,11 +246,7 @@ fn parse_listing(listing: &str) -> Vec<String> {
     let mut names: Vec<String> = names.map(str::to_owned).collect();
     names.sort_by_cached_key(|name| {
         let stem: String = name.chars().take_while(|c| !c.is_ascii_digit()).collect();
-        (
-            stem.to_lowercase(),
-            std::cmp::Reverse(numbers(name)),
-            name.clone(),
-        )
+        (stem.to_lowercase(), Reverse(numbers(name)), name.clone())
     });
     names.dedup();
     names
@@ -215,7 +270,13 @@ mod tests {
             "CUDA/12.1.1",
             "devel/cuda/12.4",
             "cuda12.2/toolkit",
+            "cuda12.2/toolkit/12.2.2",
             "cuda-11.8",
+            "cuda-12.2.1-gcc-11.4.0-x7k2mqa",
+            "cuda/12.2/gcc-11",
+            "cuda/default",
+            "cudatoolkit/23.9_12.2",
+            "nvhpc-nompi/24.5",
         ] {
             assert_eq!(Family::of(name), Some(Family::Cuda), "{name}");
         }
@@ -227,8 +288,26 @@ mod tests {
             "openmpi/gcc-12",
             "gnuplot/5",
             "barracuda/1",
+            "cuda-dcgm/3.1.8.1",
+            "cuda12.2/blas/12.2.2",
+            "CUDA-Python/12.1.0",
+            "cuda11.8-cudnn/8.9",
+            "gcc-arm-none-eabi/10",
+            "openmpi/4.1/cuda/12.2",
         ] {
             assert_eq!(Family::of(name), None, "{name}");
+        }
+    }
+
+    #[test]
+    fn a_toolkits_release_is_read_from_its_name() {
+        for (name, release) in [
+            ("cuda12.2/toolkit/12.2.2", Some(Version::new(12, 2))),
+            ("cudatoolkit/23.9_11.8", Some(Version::new(11, 8))),
+            ("CUDA/12", Some(Version::new(12, 0))),
+            ("nvhpc/24.5", None),
+        ] {
+            assert_eq!(cuda_release(name), release, "{name}");
         }
     }
 }

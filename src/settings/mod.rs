@@ -145,6 +145,8 @@ pub fn load(folders: &Folders, project: &Path, trust: Trust) -> Loaded {
     }
     // Each layer has been checked by itself, and a merge of valid layers is valid.
     loaded.settings = merged.try_into().unwrap_or_default();
+    let sm = loaded.settings.scheduler.sm;
+    loaded.settings.build.nodes = (sm != 0).then(|| crate::geometry::Capability::from_sm(sm));
     // A user cannot correct the site's file.
     let site = Layer::Site.path(folders, project);
     let places = loaded.problems.iter().map(|problem| &problem.place);

@@ -1,12 +1,10 @@
 //! PTX and SASS from real nvcc and nvdisasm, as a subcommand and as a pane.
 
-use warpdeck::compile::{Component, setup};
-use warpdeck::folders::Folders;
-use warpdeck::host::{Cancel, Environment};
+use warpdeck::compile::Component;
 
 use crate::support::ide::Ide;
 use crate::support::pty::Home;
-use crate::support::toolkit::{path_with_nvcc, warpdeck};
+use crate::support::toolkit::{install, path_with_nvcc, warpdeck};
 
 const NAME: &str = "é kernel.cu";
 const SOURCE: &str = r#"__device__ float square(float x) { return x * x; }
@@ -22,24 +20,8 @@ __global__ void scale(float* a) {
 
 /// `PATH` with nvcc and nvdisasm, which is installed once for this user if need be.
 fn path() -> std::ffi::OsString {
-    let (folders, environment) = (
-        Folders::of_user(),
-        Environment::current().with("PATH", path_with_nvcc()),
-    );
-    if environment.which("nvdisasm").is_none() {
-        setup::install(
-            &folders,
-            &[Component::BinaryTools],
-            &environment,
-            &Cancel::default(),
-            &mut |_| {},
-        )
-        .unwrap();
-    }
-    std::env::join_paths(
-        std::env::split_paths(&path_with_nvcc()).chain([setup::root(&folders).join("bin")]),
-    )
-    .unwrap()
+    let ours = install(Component::BinaryTools).join("bin");
+    std::env::join_paths(std::env::split_paths(&path_with_nvcc()).chain([ours])).unwrap()
 }
 
 /// The listing must have each instruction under the source line given. Returns it.

@@ -65,7 +65,7 @@ fn a_dropped_architecture_and_an_old_driver_fail() {
     let home = with_gpus(Home::new().with("PATH", path_with_nvcc()), &gpus);
     home.write("warpdeck.toml", "[build]\nflags = ['-arch=sm_20']\n");
     let rows = [
-        ["Versions", "failure", "driver's 11.4"],
+        ["Versions", "failure", "supports CUDA 11.4"],
         ["Compiler", "failure", "sm_20"],
     ];
     assert_eq!(check(&home, &rows), Some(1));

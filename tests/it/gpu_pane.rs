@@ -14,6 +14,7 @@ const RUN: u32 = 4242;
 
 fn memory(used_mib: u64, total_mib: u64) -> Option<Memory> {
     Some(Memory {
+        reserved: Bytes(0),
         used: Some(Bytes(used_mib << 20)),
         total: Bytes(total_mib << 20),
         source: Source::Nvml,

@@ -14,6 +14,7 @@ use crate::support::{toolkit, wait_until};
 
 fn memory(used_gib: u64, total_gib: u64) -> Option<Memory> {
     Some(Memory {
+        reserved: Bytes(0),
         used: Some(Bytes(used_gib << 30)),
         total: Bytes(total_gib << 30),
         source: Source::Nvml,

@@ -46,7 +46,7 @@ fn figures_come_from_nvml_and_no_context_is_opened() {
             "/gpus/0/name": "NVIDIA H100 80GB HBM3",
             "/gpus/0/compute_capability": [9, 0],
             "/gpus/0/compute_mode": "exclusive",
-            "/gpus/0/memory": {"used_bytes": 2048 * MIB, "total_bytes": 81559 * MIB, "source": "nvml"},
+            "/gpus/0/memory": {"used_bytes": 2048 * MIB, "reserved_bytes": 0, "total_bytes": 81559 * MIB, "source": "nvml"},
             "/gpus/0/utilization_percent": 87,
             "/gpus/0/temperature_celsius": 61,
             "/gpus/0/power_watts": 412,
@@ -159,7 +159,7 @@ mod through_cust {
                 json!({
                     "/source": source,
                     "/gpus/0/uuid": "GPU-00000000-0000-0000-0000-000000000000",
-                    "/gpus/0/memory": {"used_bytes": 1000 * MIB, "total_bytes": 81000 * MIB, "source": "cuda"},
+                    "/gpus/0/memory": {"used_bytes": 1000 * MIB, "reserved_bytes": 0, "total_bytes": 81000 * MIB, "source": "cuda"},
                     "/gpus/0/utilization_percent": null,
                 }),
             );

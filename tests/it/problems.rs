@@ -7,7 +7,7 @@ use warpdeck::app::problems::{self, Event, Failure, Order};
 use warpdeck::app::{Effect, Origin, Signal, output};
 use warpdeck::compile::setup::{Plan, Progress};
 use warpdeck::compile::{
-    Arch, Build, Component, Coverage, Diagnostic, Note, Outcome, Severity, Target,
+    Arch, Build, Component, Coverage, Diagnostic, Note, Outcome, Release, Severity, Target,
 };
 use warpdeck::folders::Folders;
 use warpdeck::host::{On, Priority};
@@ -41,7 +41,8 @@ fn check(ide: &mut Ide, expected: &[&str]) -> Option<Order> {
                 asked.push(format!("{niced}{:?}", order.target));
                 last = Some(*order);
             }
-            Effect::Problems(problems::Effect::Install(component, _)) => {
+            Effect::Problems(problems::Effect::Install(plan, _)) => {
+                let component = plan.components[0];
                 asked.push(format!("Install {component}"))
             }
             Effect::Problems(other) => asked.push(format!("{other:?}")),
@@ -244,9 +245,9 @@ fn a_runs_findings_stand_beside_the_compilers_rows() {
 #[test]
 fn a_missing_compiler_is_offered_on_one_key_but_never_while_typing() {
     let missing = |order: Option<Order>| {
-        let plan = Plan::new(
+        let plan = Plan::of(
             &Folders::under("/home/ada".as_ref()),
-            &[Component::Compiler],
+            [(Release::CUDA_13, Component::Compiler)],
         );
         Event::Finished(
             order.unwrap().id,

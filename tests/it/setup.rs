@@ -8,10 +8,11 @@ use std::process::Command;
 
 use tempfile::TempDir;
 use warpdeck::compile::setup::{self, Plan, Progress};
-use warpdeck::compile::{BuildSettings, Component, Error, Toolkit};
+use warpdeck::compile::{BuildSettings, Component, Error, Release, Toolkit};
 use warpdeck::folders::Folders;
 use warpdeck::host::{Cancel, Environment};
 
+use crate::support::fake_gpus::FakeGpus;
 use crate::support::toolkit::warpdeck;
 
 struct User {
@@ -27,10 +28,9 @@ impl User {
         let folders = Folders::under(home.path());
         let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/setup/make_wheels.py");
         let mut python = Command::new("python3");
-        python
-            .arg(script)
-            .arg(home.path())
-            .args(Plan::new(&folders, offered).requirements());
+        python.arg(script).arg(home.path()).args(
+            Plan::of(&folders, offered.iter().map(|&it| (Release::CUDA_13, it))).requirements(),
+        );
         assert!(python.status().unwrap().success());
         let environment = Environment::current()
             .with("PIP_NO_INDEX", "1")
@@ -48,13 +48,8 @@ impl User {
         cancel: &Cancel,
         mut report: impl FnMut(Progress),
     ) -> Result<(), Error> {
-        setup::install(
-            &self.folders,
-            &[component],
-            &self.environment,
-            cancel,
-            &mut report,
-        )
+        let plan = Plan::of(&self.folders, [(Release::CUDA_13, component)]);
+        setup::install(&plan, &self.environment, cancel, &mut report)
     }
 
     #[track_caller]
@@ -62,7 +57,7 @@ impl User {
         let all = [Component::Compiler, Component::Curand];
         let found: Vec<_> = all
             .into_iter()
-            .filter(|part| part.is_installed(&self.folders))
+            .filter(|&part| Release::CUDA_13.has(part, &self.folders))
             .collect();
         assert_eq!(found, installed);
         let leftovers = fs::read_dir(self.folders.data.join("staging"));
@@ -125,7 +120,7 @@ fn a_stopped_or_failed_run_leaves_nothing_and_says_why() {
         user.install(Component::Compiler, &Cancel::default(), drop),
         Err(Error::NoPip)
     ));
-    assert!(!setup::root(&user.folders).exists());
+    assert!(!Release::CUDA_13.root(&user.folders).exists());
 }
 
 #[test]
@@ -187,4 +182,62 @@ fn nvcc_is_sought_in_the_settings_then_path_then_the_variables() {
         find(Some(&home.join("absent")), &environment),
         Err(Error::BadNvcc(_))
     ));
+}
+
+/// What `setup` says, without `--yes`, on a machine with this driver and these GPUs.
+fn offer(gpus: &str, settings: &str, arguments: &[&str]) -> String {
+    let (home, gpus) = (tempfile::tempdir().unwrap(), FakeGpus::new(gpus));
+    fs::write(home.path().join("warpdeck.toml"), settings).unwrap();
+    let mut command = warpdeck(home.path());
+    command.envs(gpus.variables()).arg("setup").args(arguments);
+    let output = command.output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    String::from_utf8(output.stderr).unwrap()
+}
+
+#[test]
+fn the_release_is_the_newest_that_the_driver_and_the_gpus_can_run() {
+    let nodes = "[scheduler]\nsm = 70\n";
+    for (gpus, settings, folder, remark) in [
+        ("release=13000\nsm=75", "", "cuda-13.0", ""),
+        (
+            "release=12020\nsm=80",
+            "",
+            "cuda-12.9",
+            "supports CUDA 12.2",
+        ),
+        ("release=13000\nsm=90\nsm=61", "", "cuda-12.9", "for sm_61"),
+        ("init=9", nodes, "cuda-12.9", "for sm_70"),
+        ("release=11040\nsm=70", "", "cuda-13.0", "only on the CPU"),
+    ] {
+        let said = offer(gpus, settings, &[]);
+        assert!(said.contains(folder) && said.contains(remark), "{said}");
+    }
+    let said = offer("release=13000\nsm=90", "", &["--cuda", "12", "curand"]);
+    assert!(said.contains("cuda-12.9") && said.contains("setup curand --cuda 12 --yes"));
+}
+
+#[test]
+fn tools_come_from_a_release_that_serves_the_toolkit() {
+    let home = tempfile::tempdir().unwrap();
+    let nvcc = home.path().join("bin/nvcc");
+    fs::create_dir_all(home.path().join("include")).unwrap();
+    fs::create_dir_all(home.path().join("bin")).unwrap();
+    symlink("/bin/true", &nvcc).unwrap();
+    let mut builder = crate::support::toolkit::builder(home.path());
+    builder.settings.nvcc = Some(nvcc);
+    for (version, cupti, others) in [
+        (11080, "nvidia-cuda-cupti-cu11==11.8.*", Release::CUDA_12),
+        (12040, "nvidia-cuda-cupti-cu12==12.4.*", Release::CUDA_12),
+        (13000, "nvidia-cuda-cupti==13.0.85", Release::CUDA_13),
+        (13020, "nvidia-cuda-cupti==13.2.*", Release::CUDA_13),
+    ] {
+        let header = format!("#define CUDART_VERSION  {version}\n");
+        fs::write(home.path().join("include/cuda_runtime_api.h"), header).unwrap();
+        let plan = Plan::new(&builder, &[Component::Cupti]);
+        assert_eq!(Vec::from_iter(plan.requirements()), [cupti]);
+        for tool in [Component::Sanitizer, Component::BinaryTools] {
+            assert_eq!(builder.release_for(tool), others);
+        }
+    }
 }

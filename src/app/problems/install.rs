@@ -5,7 +5,7 @@ use super::{Effect, Event, Failure, Problems, Report, Verdict, View};
 use crate::app::dialog::Choice;
 use crate::app::{Context, Pane, Signal, Tools};
 use crate::compile::Component;
-use crate::compile::setup::{CUDA_VERSION, Plan, Progress};
+use crate::compile::setup::{Plan, Progress};
 use crate::settings::{Change, Layer};
 
 pub struct Installing {
@@ -23,14 +23,17 @@ impl Installing {
 }
 
 pub(super) fn question(component: Component, plan: &Plan, yes: &str) -> Choice {
-    let packages = match component {
-        Component::Cmake => "Kitware's own package".to_owned(),
-        _ => format!("NVIDIA's own CUDA {CUDA_VERSION} packages"),
+    let packages = match plan.release().filter(|_| component != Component::Cmake) {
+        Some(release) => format!("NVIDIA's {release}"),
+        None => "Kitware's own package".to_owned(),
+    };
+    let why = match plan.remarks.is_empty() {
+        true => "It is needed, and was not found.".to_owned(),
+        false => plan.remarks.join(" "),
     };
     let question = Choice::new(format!("Install {}?", component.title()))
         .text(format!(
-            "It is needed, and was not found. warpdeck can install {packages} for you alone, \
-             with no root."
+            "{why} warpdeck can install it from {packages} for you alone, with no root."
         ))
         .text("")
         .text(format!("{}.", plan.cost()));
@@ -45,7 +48,7 @@ pub(super) fn question(component: Component, plan: &Plan, yes: &str) -> Choice {
             .answer('m', format!("Load {name}"), chosen)
     });
     question
-        .answer('y', yes, Event::Accepted(component))
+        .answer('y', yes, Event::Accepted(component, plan.clone()))
         .dismiss('n', "Not now")
         .on_cancel(Event::Declined)
 }
@@ -67,13 +70,13 @@ impl Problems {
         cx.ask(question(component, plan, "Install and build"));
     }
 
-    pub(super) fn install(&mut self, component: Component, cx: &mut Context) {
+    pub(super) fn install(&mut self, component: Component, plan: Plan, cx: &mut Context) {
         self.installing = Some(Installing {
             component,
             progress: None,
         });
         let environment = cx.environment().clone();
-        cx.effect(Effect::Install(component, environment));
+        cx.effect(Effect::Install(plan, environment));
         cx.layout.show(Pane::Problems);
     }
 

@@ -24,7 +24,7 @@ use super::{
     Workspace,
 };
 use crate::compile::setup::{Plan, Progress};
-use crate::compile::{Build, Component, Coverage, Severity};
+use crate::compile::{Build, BuildSettings, Component, Coverage, Severity};
 use crate::host::Environment;
 use crate::settings::{Change, Layer};
 use crate::text::Revision;
@@ -54,7 +54,7 @@ commands! {
 pub enum Event {
     Paused,
     Finished(BuildId, Result<Build, Failure>),
-    Accepted(Component),
+    Accepted(Component, Plan),
     /// In place of an installation.
     ModuleChosen(String),
     Declined,
@@ -75,11 +75,11 @@ pub enum Effect {
     /// Replaces the build that is running, if there is one.
     Build(Box<Order>),
     StopBuild,
-    Install(Component, Environment),
+    Install(Plan, Environment),
     StopInstall,
     /// In place of what was watched before.
     Watch(Option<Box<Watch>>),
-    Plan(Component),
+    Plan(Component, Box<BuildSettings>, Environment),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -148,7 +148,7 @@ impl Feature for Problems {
         match event {
             Event::Paused => self.check(cx),
             Event::Finished(id, result) => self.finished(id, result, cx),
-            Event::Accepted(component) => self.install(component, cx),
+            Event::Accepted(component, plan) => self.install(component, plan, cx),
             Event::Planned(component, plan) => {
                 cx.ask(install::question(component, &plan, "Install"))
             }
@@ -186,7 +186,8 @@ impl Feature for Problems {
             Signal::Edited(id) => self.edited(*id, cx),
             Signal::BuildWanted(origin, target) => self.request(Purpose::For(*origin), *target, cx),
             Signal::InstallWanted(component) if self.installing.is_none() => {
-                cx.effect(Effect::Plan(*component))
+                let settings = Box::new(cx.settings.build.clone());
+                cx.effect(Effect::Plan(*component, settings, cx.environment().clone()))
             }
             Signal::BuildUnwanted(origin) => self.withdraw(*origin, cx),
             Signal::Found(origin, found) => self.list.replace_findings(*origin, found.clone(), cx),

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 pub use difference::{Change, difference};
 pub use parse::{ptx_rows, sass_rows};
 
-use super::{Build, Builder, Component, Error, KernelUsage, setup};
+use super::{Build, Builder, Component, Error, KernelUsage};
 use crate::host::{Cancel, Priority, process};
 use crate::text::storage;
 
@@ -132,15 +132,7 @@ fn read(
             files,
         ));
     }
-    let places = [
-        builder.toolkit()?.root().join("bin/nvdisasm"),
-        "nvdisasm".into(),
-        setup::root(&builder.folders).join("bin/nvdisasm"),
-    ];
-    let tool = places
-        .iter()
-        .find_map(|place| builder.environment.which(place))
-        .ok_or(Error::Missing(Component::BinaryTools))?;
+    let tool = builder.tool("nvdisasm", Component::BinaryTools)?;
     let mut command = builder.environment.command(&tool);
     command
         .args(["--print-code", "--print-line-info-inline"])

@@ -35,7 +35,10 @@ impl Builder {
         flags: &[String],
         cancel: &Cancel,
     ) -> Result<DebugUnit, Error> {
-        let build = self.build_exactly(request, cancel)?;
+        let mut build = self.build_exactly(request, cancel)?;
+        if let Some((other, _)) = self.with_fitting_host(&build) {
+            build = other.build_exactly(request, cancel)?;
+        }
         let Some(file) = &build.artifact else {
             let why = build.errors().next().map(ToString::to_string);
             let why = why.unwrap_or_else(|| build.log.trim().to_owned());

@@ -8,6 +8,7 @@ mod host;
 mod invocation;
 mod libraries;
 mod link;
+mod parts;
 mod request;
 mod shadow;
 mod sources;
@@ -127,8 +128,8 @@ impl Builder {
         let diagnostics =
             diagnostics::read(&record.log, Texts::new(&request.folder, files), outcome);
         if let Some(component) = libraries::missing(&diagnostics)
-            && invocation.toolkit.is_ours()
-            && !component.is_installed(&self.folders)
+            && let Some(release) = invocation.toolkit.release()
+            && !release.has(component, &self.folders)
         {
             return Err(Error::Missing(component));
         }

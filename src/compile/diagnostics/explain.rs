@@ -20,7 +20,7 @@ const COMPILER: &Table = &[
     ),
     (
         r"(?i)unsupported gpu architecture",
-        "This CUDA toolkit cannot build for that GPU: CUDA 13 dropped everything below sm_75. Remove the -arch flag, or use CUDA 12 for an older GPU.",
+        "This CUDA toolkit cannot build for that GPU: CUDA 13 dropped everything below sm_75. Remove the -arch flag, or use CUDA 12 for an older GPU: `warpdeck setup --cuda 12`.",
     ),
     (
         r"unsupported (GNU|clang) version",
@@ -183,7 +183,7 @@ const COMPILER: &Table = &[
 const RUN_TIME: &Table = &[
     (
         r"PTX was compiled with an unsupported toolchain",
-        "The CUDA toolkit is newer than the driver. Build with -arch for this GPU, or use an older toolkit.",
+        "The CUDA toolkit is newer than the driver. Build with -arch for this GPU, or use an older toolkit, such as `warpdeck setup` installs for it.",
     ),
     (
         r"no kernel image is available",

@@ -210,7 +210,7 @@ impl Recompile {
         {
             return None;
         }
-        let include = builder.toolkit().ok()?.root().join("include");
+        let include = builder.toolkit().ok()?.include_folder();
         let mut options = extract::options(&builder.users_flags(&unit.request))?;
         options.extend([include.join("cccl"), include].map(|it| format!("-I{}", it.display())));
         options.extend(match form {

@@ -64,6 +64,7 @@ impl Builder {
     /// Code that does not compile is a [`Build`] too, whose outcome says so.
     pub fn build(&self, request: &BuildRequest, cancel: &Cancel) -> Result<Build, Error> {
         let started = Instant::now();
+        self.require_fitting_toolkit(request.target)?;
         let mut build = self.build_making_room(request, cancel)?;
         let mut builder = self.clone();
         if let Some((other, note)) = self.with_fitting_host(&build) {

@@ -11,9 +11,7 @@ use super::root::Kind;
 use super::{Resolver, Root, replay};
 use crate::compile::build::{architectures, shell_line};
 use crate::compile::diagnostics::{self, Texts};
-use crate::compile::{
-    Arch, Build, Component, Coverage, Error, Outcome, Target, Toolkit, component,
-};
+use crate::compile::{Arch, Build, Component, Coverage, Error, Outcome, Target, Toolkit, setup};
 use crate::folders::{Folders, create_private};
 use crate::host::Environment;
 use crate::host::process::{self, Finished};
@@ -181,13 +179,15 @@ fn environment(resolver: Resolver, toolkit: &Toolkit) -> Result<Environment, Err
             .into_iter()
             .fold(environment, |it, path| it.with("PATH", path));
     }
-    if environment.which("cmake").is_none() && Component::Cmake.is_installed(&builder.folders) {
-        let ours = component::cmake_folder(&component::root(&builder.folders));
+    if environment.which("cmake").is_none()
+        && let Some(root) = builder.installed(Component::Cmake)
+    {
+        let ours = setup::cmake_folder(&root);
         environment = replay::extended(environment, "PATH", &[ours.join("bin")]);
     }
     // Among the system's own headers, it would upset their order.
     if root != Path::new("/usr") {
-        environment = replay::extended(environment, "CPATH", &[root.join("include")]);
+        environment = replay::extended(environment, "CPATH", &[toolkit.include_folder()]);
     }
     let host = builder.settings.host_compiler.as_deref();
     let defaults = [

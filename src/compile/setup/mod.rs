@@ -1,22 +1,27 @@
-//! Installs NVIDIA's and Kitware's wheels under the user's data folder, with no root.
+//! Installs NVIDIA's and Kitware's packages under the user's data folder, with no root.
 //!
-//! One run at a time holds a lock. pip fills a staging folder, whole files are renamed out of it,
+//! One run at a time holds a lock. The packages fill a staging folder, whole files are renamed out of it,
 //! and a receipt is written last, so an interrupted run leaves nothing that counts as installed.
 
+mod conda;
 mod pip;
+mod plan;
 
 use std::fs::{self, File, TryLockError};
 use std::io;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
+pub use plan::Plan;
+
 use super::Error;
-use super::component::Wheel;
-pub use super::component::{CUDA_VERSION, Component, cmake_folder, root};
-use crate::folders::{Folders, create_private};
-use crate::host::modules::{self, Family};
-use crate::host::{Cancel, Environment};
+use crate::folders::create_private;
+use crate::host::process::{self, Finished};
+use crate::host::{Cancel, Environment, Priority};
+use plan::Part;
 
 const MB: u64 = 1_000_000;
 /// How often progress is measured, and a held lock tried again.
@@ -30,98 +35,114 @@ pub enum Progress {
     Working { done_mb: u64, total_mb: u64 },
 }
 
-/// What installing some components would add.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Plan {
-    pub root: PathBuf,
-    /// A module that would do in place of the download.
-    pub module: Option<String>,
-    wheels: Vec<Wheel>,
-}
-
-impl Plan {
-    pub fn new(folders: &Folders, components: &[Component]) -> Self {
-        let root = root(folders);
-        let mut wheels = Vec::new();
-        for wheel in components.iter().flat_map(|component| component.wheels()) {
-            if !wheels.contains(wheel) && !wheel.receipt(&root).exists() {
-                wheels.push(*wheel);
-            }
-        }
-        Self {
-            root,
-            module: None,
-            wheels,
-        }
-    }
-
-    /// Asks the module system for a toolkit, if the compiler is among what is missing.
-    pub fn or_module(self, environment: &Environment) -> Self {
-        let mut compiler = Component::Compiler.wheels().iter();
-        let lacks_compiler = compiler.any(|wheel| self.wheels.contains(wheel));
-        let module = lacks_compiler.then(|| modules::newest(Family::Cuda, environment));
-        let loaded = environment.get("LOADEDMODULES").unwrap_or_default();
-        let is_new = |name: &String| !loaded.to_string_lossy().split(':').any(|it| it == name);
-        Self {
-            module: module.flatten().filter(is_new),
-            ..self
-        }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.wheels.is_empty()
-    }
-
-    /// The wheels, as pip is asked for them.
-    pub fn requirements(&self) -> impl Iterator<Item = &'static str> {
-        self.wheels.iter().map(|wheel| wheel.requirement)
-    }
-
-    pub fn download_mb(&self) -> u64 {
-        self.wheels.iter().map(|wheel| wheel.download_mb).sum()
-    }
-
-    pub fn installed_mb(&self) -> u64 {
-        self.wheels.iter().map(|wheel| wheel.installed_mb).sum()
-    }
-
-    /// The wheels and their contents are on disk together for a moment.
-    fn peak_mb(&self) -> u64 {
-        self.download_mb() + self.installed_mb()
-    }
-
-    /// What it costs, to be read before agreeing.
-    pub fn cost(&self) -> String {
-        format!(
-            "{} MB to download, {} MB on disk, in {}",
-            self.download_mb(),
-            self.installed_mb(),
-            self.root.display()
-        )
-    }
+/// CMake stays out of the toolkit's `bin`, where it would come before the machine's own.
+pub fn cmake_folder(root: &Path) -> PathBuf {
+    root.join("cmake")
 }
 
 pub fn install(
-    folders: &Folders,
-    components: &[Component],
+    plan: &Plan,
     environment: &Environment,
     cancel: &Cancel,
     report: &mut dyn FnMut(Progress),
 ) -> Result<(), Error> {
-    if Plan::new(folders, components).is_empty() {
-        return Ok(());
-    }
-    create_private(&folders.data).map_err(Error::io("create", &folders.data))?;
-    let _lock = lock(&folders.data.join("setup.lock"), cancel, report)?;
-    // The run that held the lock may have done the work.
-    let plan = Plan::new(folders, components);
     if plan.is_empty() {
         return Ok(());
     }
-    let staging = fresh_staging(&folders.data).map_err(Error::io("write in", &folders.data))?;
-    require_room(&folders.data, plan.peak_mb())?;
-    let unpacked = pip::unpack(&plan, staging.path(), environment, cancel, report)?;
-    publish(&unpacked, &plan).map_err(Error::io("install into", &plan.root))
+    let data = &plan.folders.data;
+    create_private(data).map_err(Error::io("create", data))?;
+    let _lock = lock(&data.join("setup.lock"), cancel, report)?;
+    // The run that held the lock may have done the work.
+    let parts = plan.clone().still_missing().parts;
+    let total_mb = parts.iter().map(Part::peak_mb).sum();
+    require_room(data, total_mb)?;
+    let mut before_mb = 0;
+    for part in &parts {
+        let staging = fresh_staging(data).map_err(Error::io("write in", data))?;
+        let mut most_mb = 0;
+        let mut measure = || {
+            most_mb = (bytes_in(staging.path()) / MB).clamp(most_mb, part.peak_mb());
+            let done_mb = before_mb + most_mb;
+            report(Progress::Working { done_mb, total_mb });
+        };
+        let unpacked = unpack(part, staging.path(), environment, cancel, &mut measure)?;
+        let root = part.release.root(&plan.folders);
+        publish(&unpacked, part, &root).map_err(Error::io("install into", &root))?;
+        before_mb += part.peak_mb();
+    }
+    Ok(())
+}
+
+/// Fetches the packages inside `staging`, and returns the toolkit folder that they make.
+fn unpack(
+    part: &Part,
+    staging: &Path,
+    environment: &Environment,
+    cancel: &Cancel,
+    tick: &mut dyn FnMut(),
+) -> Result<PathBuf, Error> {
+    let wheels = staging.join("wheels");
+    let pip = pip::command(part.requirements(), (staging, &wheels), environment, cancel)?;
+    let ran = run_ticking(pip, cancel, tick)?;
+    if !ran.status.success() {
+        return Err(pip::failure(&ran.output, last_words(&ran)));
+    }
+    if let Some(python) = conda::command(&part.packages, (staging, &wheels), environment)? {
+        let ran = run_ticking(python, cancel, tick)?;
+        if !ran.status.success() {
+            return Err(conda::failure(last_words(&ran)));
+        }
+    }
+    let toolkit = staging.join("toolkit");
+    create_private(&toolkit).map_err(Error::io("create", &toolkit))?;
+    // CUDA 13's wheels share one folder, and older ones have one each.
+    let nvidias = fs::read_dir(wheels.join("nvidia")).into_iter().flatten();
+    let nvidias = nvidias.flatten().map(|it| (it.path(), toolkit.clone()));
+    let condas = (part.packages.iter()).flat_map(|it| conda::contents(it, staging));
+    let contents = nvidias
+        .chain(condas.map(|(from, name)| (from, toolkit.join(name))))
+        .chain([(wheels.join("cmake/data"), cmake_folder(&toolkit))]);
+    for (from, to) in contents.filter(|(from, _)| from.is_dir()) {
+        merge(&from, &to).map_err(Error::io("move", &from))?;
+    }
+    Ok(toolkit)
+}
+
+/// pip shows progress only on a terminal, so `tick` watches its folder grow.
+fn run_ticking(
+    command: Command,
+    cancel: &Cancel,
+    tick: &mut dyn FnMut(),
+) -> Result<Finished, Error> {
+    let (sender, receiver) = mpsc::channel();
+    let cancel = cancel.clone();
+    std::thread::spawn(move || sender.send(process::run(command, Priority::Normal, &cancel)));
+    loop {
+        tick();
+        match receiver.recv_timeout(TICK) {
+            Ok(finished) => return Ok(finished?),
+            Err(RecvTimeoutError::Disconnected) => return Err(Error::Cancelled),
+            Err(RecvTimeoutError::Timeout) => {}
+        }
+    }
+}
+
+fn last_words(finished: &Finished) -> &str {
+    let mut lines = finished.output.lines().map(str::trim);
+    lines.rfind(|line| !line.is_empty()).unwrap_or("nothing")
+}
+
+fn bytes_in(folder: &Path) -> u64 {
+    let size = |entry: fs::DirEntry| match entry.metadata() {
+        Ok(metadata) if metadata.is_dir() => bytes_in(&entry.path()),
+        metadata => metadata.map_or(0, |metadata| metadata.len()),
+    };
+    fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(size)
+        .sum()
 }
 
 fn lock(path: &Path, cancel: &Cancel, report: &mut dyn FnMut(Progress)) -> Result<File, Error> {
@@ -160,14 +181,14 @@ fn require_room(folder: &Path, needed_mb: u64) -> Result<(), Error> {
     Ok(())
 }
 
-fn publish(unpacked: &Path, plan: &Plan) -> io::Result<()> {
+fn publish(unpacked: &Path, part: &Part, root: &Path) -> io::Result<()> {
     add_usual_names(unpacked)?;
     // A receipt must not reach the disk before the files that it vouches for.
     nix::unistd::syncfs(File::open(unpacked)?)?;
-    merge(unpacked, &plan.root)?;
-    for wheel in &plan.wheels {
-        let receipt = wheel.receipt(&plan.root);
-        create_private(receipt.parent().unwrap_or(&plan.root))?;
+    merge(unpacked, root)?;
+    for package in &part.packages {
+        let receipt = package.receipt(root);
+        create_private(receipt.parent().unwrap_or(root))?;
         File::create(receipt)?;
     }
     Ok(())

@@ -1,25 +1,18 @@
 //! pip does the downloading, so a site's mirror, proxy and certificates apply.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
-use std::sync::mpsc::{self, RecvTimeoutError};
 
-use super::{MB, Plan, Progress, TICK, cmake_folder};
 use crate::compile::Error;
-use crate::folders::create_private;
-use crate::host::process::{self, Finished};
-use crate::host::{Cancel, Environment, Priority};
+use crate::host::{Cancel, Environment, Priority, process};
 
-/// Installs the plan's wheels inside `staging`, and returns the toolkit folder that they make.
-pub fn unpack(
-    plan: &Plan,
-    staging: &Path,
+/// The command that unpacks these wheels in `target`.
+pub fn command<'a>(
+    requirements: impl Iterator<Item = &'a str>,
+    (staging, target): (&Path, &Path),
     environment: &Environment,
     cancel: &Cancel,
-    report: &mut dyn FnMut(Progress),
-) -> Result<PathBuf, Error> {
-    let target = staging.join("wheels");
+) -> Result<Command, Error> {
     let mut pip = find(environment, staging, cancel)?;
     pip.args([
         "install",
@@ -29,23 +22,14 @@ pub fn unpack(
         "--only-binary=:all:",
     ])
     .arg("--target")
-    .arg(&target)
-    .args(plan.requirements())
+    .arg(target)
+    .args(requirements)
     // Downloads land where they can be measured, and where they are cleared with the rest.
     .env("TMPDIR", staging)
     .env("PIP_USER", "0")
     .env("PIP_REQUIRE_VIRTUALENV", "0")
     .env("PIP_DISABLE_PIP_VERSION_CHECK", "1");
-    let finished = run_measured(pip, staging, plan.peak_mb(), cancel, report)?;
-    if !finished.status.success() {
-        return Err(failure(&finished.output));
-    }
-    let (toolkit, cmake) = (target.join("nvidia/cu13"), target.join("cmake/data"));
-    create_private(&toolkit).map_err(Error::io("create", &toolkit))?;
-    if cmake.exists() {
-        fs::rename(&cmake, cmake_folder(&toolkit)).map_err(Error::io("move", &cmake))?;
-    }
-    Ok(toolkit)
+    Ok(pip)
 }
 
 fn find(environment: &Environment, folder: &Path, cancel: &Cancel) -> Result<Command, Error> {
@@ -70,44 +54,7 @@ fn find(environment: &Environment, folder: &Path, cancel: &Cancel) -> Result<Com
     Err(Error::NoPip)
 }
 
-/// pip shows progress only on a terminal, so this watches its folder grow.
-fn run_measured(
-    pip: Command,
-    staging: &Path,
-    total_mb: u64,
-    cancel: &Cancel,
-    report: &mut dyn FnMut(Progress),
-) -> Result<Finished, Error> {
-    let (sender, receiver) = mpsc::channel();
-    let cancel = cancel.clone();
-    std::thread::spawn(move || sender.send(process::run(pip, Priority::Normal, &cancel)));
-    let mut done_mb = 0;
-    loop {
-        report(Progress::Working { done_mb, total_mb });
-        match receiver.recv_timeout(TICK) {
-            Ok(finished) => return Ok(finished?),
-            Err(RecvTimeoutError::Disconnected) => return Err(Error::Cancelled),
-            Err(RecvTimeoutError::Timeout) => {
-                done_mb = (bytes_in(staging) / MB).clamp(done_mb, total_mb);
-            }
-        }
-    }
-}
-
-fn bytes_in(folder: &Path) -> u64 {
-    let size = |entry: fs::DirEntry| match entry.metadata() {
-        Ok(metadata) if metadata.is_dir() => bytes_in(&entry.path()),
-        metadata => metadata.map_or(0, |metadata| metadata.len()),
-    };
-    fs::read_dir(folder)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(size)
-        .sum()
-}
-
-fn failure(output: &str) -> Error {
+pub fn failure(output: &str, said: &str) -> Error {
     let mentions = |texts: &[&str]| texts.iter().any(|text| output.contains(text));
     let advice = if mentions(&["No space left", "quota exceeded"]) {
         "The disk or your quota is full: make room, or set XDG_DATA_HOME to a larger disk."
@@ -115,17 +62,13 @@ fn failure(output: &str) -> Error {
         "It could not reach its package index: check the network, or name your site's mirror in \
          PIP_INDEX_URL."
     } else if mentions(&["No matching distribution"]) {
-        "Its index has no such wheel for this machine: check `pip config list`, and that pip is \
-         20.3 or newer."
+        "Its index has no such wheel for this machine: check `pip config list`, and that Python is \
+         3.8 or newer and pip 20.3."
     } else {
         "Nothing was installed, so it is safe to try again."
     };
-    let said = output
-        .lines()
-        .rfind(|line| !line.trim().is_empty())
-        .unwrap_or("nothing");
     Error::Pip {
         advice,
-        said: said.trim().to_owned(),
+        said: said.to_owned(),
     }
 }

@@ -5,9 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::launches::Unrecorded;
-use crate::compile::{
-    Arch, BuildRequest, Builder, Component, Error, Severity, Target, Toolkit, setup,
-};
+use crate::compile::{Arch, BuildRequest, Builder, Component, Error, Severity, Target, Toolkit};
 use crate::folders::create_private;
 use crate::host::Cancel;
 
@@ -58,11 +56,8 @@ struct Cupti {
 impl Cupti {
     /// The toolkit's own, or else the one that `setup` installed.
     fn find(builder: &Builder, toolkit: &Path) -> Option<Self> {
-        let ours = Component::Cupti.is_installed(&builder.folders);
-        let roots = [toolkit.to_owned(), toolkit.join("extras/CUPTI")];
-        (roots.into_iter())
-            .chain(ours.then(|| setup::root(&builder.folders)))
-            .find_map(|root| Self::below(&root))
+        let own = Self::below(toolkit).or_else(|| Self::below(&toolkit.join("extras/CUPTI")));
+        own.or_else(|| Self::below(&builder.installed(Component::Cupti)?))
     }
 
     fn below(root: &Path) -> Option<Self> {

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 pub use findings::Findings;
 
 use super::launches::OwnKernels;
-use crate::compile::{Builder, Component, Error, setup};
+use crate::compile::{Builder, Component, Error};
 use crate::emulator::{FindingKind, Report};
 use crate::host::Exit;
 use crate::host::python::is_installed;
@@ -21,15 +21,7 @@ const TOOLS: [&str; 4] = ["memcheck", "racecheck", "initcheck", "synccheck"];
 
 /// Beside nvcc, on `PATH`, or where `setup` put it.
 pub fn find(builder: &Builder) -> Result<PathBuf, Error> {
-    const NAME: &str = "compute-sanitizer";
-    let ours = setup::root(&builder.folders).join("bin").join(NAME);
-    let ours = || {
-        Component::Sanitizer
-            .is_installed(&builder.folders)
-            .then_some(ours)
-    };
-    let found = builder.beside_nvcc_or_on_path(NAME).or_else(ours);
-    found.ok_or(Error::Missing(Component::Sanitizer))
+    builder.tool("compute-sanitizer", Component::Sanitizer)
 }
 
 /// The words that go before the program and its arguments.

@@ -22,30 +22,23 @@ impl Worker for Problems {
     fn perform(&mut self, effect: Effect, host: &Host) {
         match effect {
             Effect::Build(order) => self.builds.start(host, |host, cancel| {
-                let (id, priority, environment) =
-                    (order.id, order.priority, order.environment.clone());
-                let built = build(*order, &host.folders, cancel);
-                let built = built.map_err(|failure| match failure {
-                    Failure::Missing(part, plan) if priority == Priority::Normal => {
-                        Failure::Missing(part, plan.or_module(&environment))
-                    }
-                    other => other,
-                });
-                Event::Finished(id, built)
+                Event::Finished(order.id, build(*order, &host.folders, cancel))
             }),
-            Effect::Install(component, environment) => {
-                self.installs.start(host, move |host, cancel| {
-                    let report = &mut |progress| host.send(Event::Progress(progress));
-                    let installed =
-                        setup::install(&host.folders, &[component], &environment, cancel, report);
-                    Event::Installed(installed.map_err(|error| failure(error, &host.folders)))
-                })
-            }
+            Effect::Install(plan, environment) => self.installs.start(host, move |host, cancel| {
+                let report = &mut |progress| host.send(Event::Progress(progress));
+                let installed = setup::install(&plan, &environment, cancel, report);
+                Event::Installed(installed.map_err(failure))
+            }),
             Effect::Watch(watch) => self.following = watch.map(|watch| follow(*watch, host)),
             Effect::StopBuild => self.builds.stop(),
             Effect::StopInstall => self.installs.stop(),
-            Effect::Plan(component) => host.spawn(move |host| {
-                Event::Planned(component, Plan::new(&host.folders, &[component]))
+            Effect::Plan(component, settings, environment) => host.spawn(move |host| {
+                let builder = Builder {
+                    settings: *settings,
+                    environment,
+                    folders: (*host.folders).clone(),
+                };
+                Event::Planned(component, Plan::new(&builder, &[component]))
             }),
         }
     }
@@ -71,9 +64,8 @@ fn follow(watch: Watch, host: &Host) -> FileWatch {
     })
 }
 
-fn failure(error: Error, folders: &Folders) -> Failure {
+fn failure(error: Error) -> Failure {
     match error {
-        Error::Missing(component) => Failure::Missing(component, Plan::new(folders, &[component])),
         Error::Cancelled => Failure::Cancelled,
         Error::WhichProgram(names) => Failure::WhichProgram(names),
         Error::Unsaved(file) => Failure::Unsaved(file),
@@ -107,5 +99,17 @@ fn build(order: Order, folders: &Folders, cancel: &Cancel) -> Result<Build, Fail
     if !matches!(order.target, Target::Check(_)) && !launch::is_launch_file(&request.sources[0]) {
         builder.go_to_source(&mut request, &order.open_sources);
     }
-    launch::build(&builder, &request, cancel).map_err(|error| failure(error, folders))
+    launch::build(&builder, &request, cancel).map_err(|error| match error {
+        Error::Missing(part) => {
+            let plan = Plan::new(&builder, &[part]);
+            Failure::Missing(
+                part,
+                match request.priority {
+                    Priority::Normal => plan.or_module(&builder),
+                    Priority::Background => plan,
+                },
+            )
+        }
+        other => failure(other),
+    })
 }

@@ -56,6 +56,21 @@ std::string cuda_order() { return lines()[0]["cuda"]; }
 struct Memory { unsigned version; uint64_t total, reserved, free, used; };
 struct Process { unsigned pid; uint64_t bytes; unsigned gpu_instance, compute_instance; };
 
+// `pid=self` is the caller, which has this library mapped as a real CUDA program would. With
+// `processes=N`, the pids count up from it.
+template <class Record>
+int processes(uintptr_t handle, unsigned* count, Record* out) {
+  Line line = gpu(handle);
+  unsigned room = *count, first = line["pid"] == "self" ? getpid() : number(line, "pid");
+  *count = first ? number(line, "processes") ?: 1 : 0;
+  if (*count > room) return INSUFFICIENT_SIZE;
+  for (unsigned index = 0; index < *count; index++) {
+    out[index] = {};
+    (Process&)out[index] = {first + index, number(line, "held") * MIB, ~0u, ~0u};
+  }
+  return OK;
+}
+
 }  // namespace
 
 extern "C" {
@@ -83,7 +98,11 @@ int nvmlDeviceGetUUID(uintptr_t handle, char* out, unsigned size) {
   return snprintf(out, size, "%s-%02x000000-0000-0000-0000-000000000000", kind, unsigned(handle - 1) % 256), OK;
 }
 
-int nvmlDeviceGetCudaComputeCapability(uintptr_t, int* major, int* minor) { return *major = 9, *minor = 0, OK; }
+int nvmlDeviceGetCudaComputeCapability(uintptr_t handle, int* major, int* minor) {
+  int sm = number(gpu(handle), "sm") ?: 90;
+  return *major = sm / 10, *minor = sm % 10, OK;
+}
+
 int nvmlDeviceGetComputeMode(uintptr_t handle, unsigned* out) { return *out = number(gpu(handle), "mode"), OK; }
 int nvmlDeviceGetUtilizationRates(uintptr_t handle, unsigned* out) { return metric(handle, "util", 1, out); }
 int nvmlDeviceGetTemperature(uintptr_t handle, int, unsigned* out) { return metric(handle, "temp", 1, out); }
@@ -95,6 +114,8 @@ int nvmlDeviceGetMemoryInfo_v2(uintptr_t handle, Memory* out) {
   int result = metric(handle, "used", 1, &used);
   out->total = (is_mig(handle) ? 9984 : 81559) * MIB;
   out->used = used * MIB;
+  out->reserved = number(gpu(handle), "reserved") * MIB;
+  out->free = out->total - out->reserved - out->used;
   return result;
 }
 
@@ -106,13 +127,15 @@ int nvmlDeviceGetMigDeviceHandleByIndex(uintptr_t handle, unsigned slot, uintptr
   return slot < number(gpu(handle), "mig") ? OK : NOT_FOUND;
 }
 
-// `pid=self` is the caller, which has this library mapped as a real CUDA program would.
-int nvmlDeviceGetComputeRunningProcesses_v3(uintptr_t handle, unsigned* count, Process* out) {
-  Line line = gpu(handle);
-  *count = line.count("pid");
-  if (*count && !out) return INSUFFICIENT_SIZE;
-  if (*count) *out = {unsigned(line["pid"] == "self" ? getpid() : number(line, "pid")), number(line, "held") * MIB, ~0u, ~0u};
-  return OK;
+int nvmlDeviceGetComputeRunningProcesses_v2(uintptr_t handle, unsigned* count, Process* out) {
+  return processes(handle, count, out);
+}
+
+// Drivers 535.43 to 535.86 have a further field here, as nvml.h of CUDA 12.2.0 shows.
+int nvmlDeviceGetComputeRunningProcesses_v3(uintptr_t handle, unsigned* count, void* out) {
+  struct Longer : Process { uint64_t protected_bytes; };
+  if (number(lines()[0], "release") == 12020) return processes(handle, count, (Longer*)out);
+  return processes(handle, count, (Process*)out);
 }
 
 int cuInit(unsigned) { return note("cuInit"), cuda_order().empty() ? 100 : number(lines()[0], "cuinit"); }

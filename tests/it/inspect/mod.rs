@@ -14,12 +14,11 @@ use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 
 use tempfile::TempDir;
-use warpdeck::compile::{Component, setup};
+use warpdeck::compile::Component;
 use warpdeck::folders::Folders;
-use warpdeck::host::{Cancel, Environment};
 
 use crate::support::fake_gpus::FakeGpus;
-use crate::support::toolkit::{toolkit, warpdeck};
+use crate::support::toolkit::{install, toolkit, warpdeck};
 
 const DRIVER: &str = "cuda=1\n";
 const GPU: &str = "used=0 util=0";
@@ -55,16 +54,7 @@ impl Read for Pieces {
 
 /// `fake_gpu.cpp`, compiled against the real CUPTI's headers.
 pub static RUNTIME: LazyLock<PathBuf> = LazyLock::new(|| {
-    let (folders, include) = (Folders::of_user(), toolkit().root().join("include"));
-    let (environment, cancel) = (Environment::current(), Cancel::default());
-    setup::install(
-        &folders,
-        &[Component::Cupti],
-        &environment,
-        &cancel,
-        &mut |_| {},
-    )
-    .unwrap();
+    let (include, cupti) = (toolkit().include_folder(), install(Component::Cupti));
     let library = Path::new(env!("CARGO_TARGET_TMPDIR")).join("libcudart.fake.so");
     let mut compiler = Command::new("g++");
     compiler
@@ -75,7 +65,7 @@ pub static RUNTIME: LazyLock<PathBuf> = LazyLock::new(|| {
         .arg("-I")
         .arg(include)
         .arg("-I")
-        .arg(setup::root(&folders).join("include"));
+        .arg(cupti.join("include"));
     assert!(compiler.status().unwrap().success());
     library
 });

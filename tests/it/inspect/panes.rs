@@ -50,7 +50,10 @@ fn launches_are_listed_drawn_by_stream_and_lead_to_the_grid() {
         .keys("i");
     assert!(matches!(
         ide.effects.last(),
-        Some(Effect::Problems(problems::Effect::Plan(Component::Cupti)))
+        Some(Effect::Problems(problems::Effect::Plan(
+            Component::Cupti,
+            ..
+        )))
     ));
 }
 

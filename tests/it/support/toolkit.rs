@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use warpdeck::compile::{BuildSettings, Builder, Component, Toolkit, setup};
+use warpdeck::compile::setup::{self, Plan};
+use warpdeck::compile::{BuildSettings, Builder, Component, Release, Toolkit};
 use warpdeck::folders::Folders;
 use warpdeck::host::{Cancel, Environment};
 
@@ -23,16 +24,17 @@ pub fn toolkit() -> &'static Toolkit {
     &TOOLKIT
 }
 
-fn install(component: Component) {
+/// Has `setup` install a part of CUDA 13 for this user, and gives that release's folder.
+pub fn install(component: Component) -> PathBuf {
+    install_from(Release::CUDA_13, component)
+}
+
+pub fn install_from(release: Release, component: Component) -> PathBuf {
     let (folders, environment) = (Folders::of_user(), Environment::current());
-    setup::install(
-        &folders,
-        &[component],
-        &environment,
-        &Cancel::default(),
-        &mut drop,
-    )
-    .unwrap_or_else(|error| panic!("this test needs {}: {error}", component.title()));
+    let plan = Plan::of(&folders, [(release, component)]);
+    setup::install(&plan, &environment, &Cancel::default(), &mut drop)
+        .unwrap_or_else(|error| panic!("this test needs {}: {error}", component.title()));
+    release.root(&folders)
 }
 
 /// A toolkit that `setup` did not install is a full one, and has it.
@@ -44,8 +46,7 @@ pub fn require_nvrtc() {
 
 /// The folder of the CMake that `setup` installs.
 pub fn pinned_cmake() -> PathBuf {
-    install(Component::Cmake);
-    setup::cmake_folder(&setup::root(&Folders::of_user())).join("bin")
+    setup::cmake_folder(&install(Component::Cmake)).join("bin")
 }
 
 /// The folder of the machine's own CMake, or else of that one.
