@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::emulator::Architecture;
 use crate::geometry::Capability;
 use crate::gpu::{self, Platform};
 
@@ -29,6 +30,9 @@ pub struct BuildSettings {
     /// From `scheduler.sm`: the toolkit has to suit the nodes too.
     #[serde(skip)]
     pub nodes: Option<Capability>,
+    /// A copy of `emulator.arch`, which a build for the CPU must match.
+    #[serde(skip)]
+    pub emulated: Architecture,
 }
 
 impl Default for BuildSettings {
@@ -44,6 +48,7 @@ impl Default for BuildSettings {
             target: None,
             project_arguments: Vec::new(),
             nodes: None,
+            emulated: Architecture::default(),
         }
     }
 }

@@ -288,3 +288,20 @@ fn ones_own_stray_process_is_ended_and_a_bystander_is_not() {
     bystander.kill().unwrap();
     bystander.wait().unwrap();
 }
+
+#[test]
+fn what_the_driver_reserves_is_not_free() {
+    let mut nearly_full = gpu(0, 79);
+    let settings = GpuSettings {
+        choose: false,
+        ..GpuSettings::default()
+    };
+    check(
+        machine([nearly_full.clone()]),
+        settings.clone(),
+        None,
+        false,
+    );
+    nearly_full.memory.as_mut().unwrap().reserved = Bytes(479 << 20);
+    check(machine([nearly_full]), settings, None, true);
+}

@@ -175,3 +175,15 @@ mod through_cust {
         }
     }
 }
+
+#[test]
+fn driver_535s_processes_are_all_read() {
+    let expected = json!({
+        "/gpus/0/processes/0/pid": 4_100_000,
+        "/gpus/0/processes/47/pid": 4_100_047,
+        "/gpus/0/processes/47/memory_bytes": 300 * MIB,
+        "/gpus/0/memory/reserved_bytes": 479 * MIB,
+    });
+    let gpu = "used=14400 reserved=479 pid=4100000 processes=48 held=300";
+    check(&format!("release=12020\n{gpu}"), None, expected);
+}
