@@ -1,6 +1,7 @@
 //! PTX and SASS from real nvcc and nvdisasm, as a subcommand and as a pane.
 
 use warpdeck::compile::Component;
+use warpdeck::host::Environment;
 
 use crate::support::ide::Ide;
 use crate::support::pty::Home;
