@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# Records what each part of the programs in tests/data/graphs prints, into FOLDER: graphs.sh FOLDER
+set -euo pipefail
+out=$(realpath "$1")
+cd "$(dirname "$0")/../data/graphs"
+scratch=$(mktemp -d)
+trap 'rm -r "$scratch"' EXIT
+
+record() {
+  local name=$1 part
+  nvcc "$name.cu" -o "$scratch/$name" -arch=native "$2"
+  for part in $("$scratch/$name"); do
+    timeout 10 "$scratch/$name" "$part" || echo "ended with $?"
+  done >"$out/$name.recorded.txt"
+}
+
+record graphs -lcublas &
+record nested -rdc=true
+wait $!
