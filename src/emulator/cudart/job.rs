@@ -1,0 +1,154 @@
+//! Checked work that can be given to a stream any number of times, as a graph's nodes are.
+
+use std::sync::Arc;
+
+use super::error::{self, Code};
+use super::layout::{Extent, Pitched};
+use super::origins::{describe, release};
+use super::stack::Stack;
+use super::work::{Intake, Queue, Work};
+use super::{report, runtime};
+use crate::emulator::FindingKind;
+use crate::emulator::checks::Footprint;
+use crate::emulator::streams::{Mark, Traits};
+use crate::locks::lock;
+
+#[derive(Clone)]
+pub struct Job {
+    pub work: Work,
+    pub request: Request,
+    body: Body,
+}
+
+#[derive(Clone)]
+enum Body {
+    Known(Traits, Option<Arc<Footprint>>, Arc<dyn Fn() + Send + Sync>),
+    Other(Arc<dyn Fn(Work) -> Arc<Mark> + Send + Sync>),
+}
+
+/// What the program asked for, which it may ask a node about.
+#[derive(Clone)]
+pub enum Request {
+    Kernel(Arc<KernelRequest>),
+    Copy(CopyParams),
+    Fill(FillParams),
+    Host(HostParams),
+    Library,
+    Free,
+}
+
+pub struct KernelRequest {
+    pub host: u64,
+    pub shape: [[u32; 3]; 2],
+    pub dynamic_shared: u32,
+    pub is_cooperative: bool,
+    pub params: Vec<u8>,
+    /// That of each argument, in `params`.
+    pub addresses: Vec<usize>,
+}
+
+/// The words of a `cudaMemcpy3DParms`.
+#[repr(transparent)]
+#[derive(Clone, Copy)]
+pub struct CopyParams([[u64; 4]; 5]);
+
+/// `cudaMemsetParams`.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct FillParams {
+    pub address: u64,
+    pub pitch: u64,
+    pub value: u32,
+    pub element_bytes: u32,
+    /// In elements.
+    pub width: u64,
+    pub height: u64,
+}
+
+/// `cudaHostNodeParams`.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct HostParams {
+    pub function: Option<extern "C" fn(usize)>,
+    pub data: usize,
+}
+
+impl CopyParams {
+    pub fn new(to: Pitched, from: Pitched, extent: Extent, direction: u32) -> Self {
+        let [to, from] = [to, from].map(|it| [it.address, it.pitch, it.width, it.height]);
+        let last = [extent.width, extent.height, extent.depth, direction.into()];
+        Self([[0; 4], from, [0; 4], to, last])
+    }
+}
+
+impl Job {
+    /// One that knows beforehand which bytes it will use. `footprint` is asked only if it is needed.
+    pub fn using(
+        work: Work,
+        request: Request,
+        traits: Traits,
+        footprint: impl FnOnce() -> Footprint,
+        run: impl Fn() + Send + Sync + 'static,
+    ) -> Self {
+        let is_needed = runtime().checks.is_some() || work.queue.intake != Intake::Stream;
+        let footprint = is_needed.then(|| Arc::new(footprint()));
+        Self {
+            work,
+            request,
+            body: Body::Known(traits, footprint, Arc::new(run)),
+        }
+    }
+
+    pub fn new(
+        work: Work,
+        request: Request,
+        submit: impl Fn(Work) -> Arc<Mark> + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            work,
+            request,
+            body: Body::Other(Arc::new(submit)),
+        }
+    }
+
+    /// To the stream that the program named.
+    pub fn submit(self) -> Arc<Mark> {
+        match self.body {
+            Body::Known(traits, footprint, run) => {
+                let footprint = footprint.filter(|_| runtime().checks.is_some());
+                self.work.submit_using(traits, footprint, move || run())
+            }
+            Body::Other(submit) => submit(self.work),
+        }
+    }
+
+    /// As a node of the graph that is being launched at `launch`.
+    pub fn submit_node(&self, queue: Queue, launch: &Arc<Stack>) -> Arc<Mark> {
+        let mut job = self.clone();
+        (job.work.queue, job.work.graph_launch) = (queue, Some(Arc::clone(launch)));
+        if let Some(cause) = self.freed_buffer(launch) {
+            report(self.work.finding(FindingKind::UseAfterFree, cause));
+            let fail = || error::stick(Code::ILLEGAL_ADDRESS);
+            job.body = Body::Known(Traits::default(), None, Arc::new(fail));
+        }
+        job.submit()
+    }
+
+    /// A graph keeps the addresses that it was made with, whatever has become of their memory.
+    fn freed_buffer(&self, launch: &Stack) -> Option<String> {
+        let Body::Known(_, Some(footprint), _) = &self.body else {
+            return None;
+        };
+        let freed = (footprint.allocations().map(|it| &it.allocation)).find(|it| {
+            let now = runtime().memory.find(it.address);
+            now.is_none_or(|now| now.id != it.id) || lock(&runtime().origins).is_being_freed(it)
+        })?;
+        Some(format!(
+            "{} is a node of the graph launched{}, and it uses {}, which was freed{}.",
+            self.work.subject(),
+            launch.at(),
+            describe(freed),
+            release(freed),
+        ))
+    }
+}
