@@ -5,8 +5,11 @@ use super::error::{self, Code, Failure, Outcome, known_flags};
 use super::layout::{Extent, PITCH_ALIGNMENT, Pitched};
 use super::origins::{self, Release, describe, origin};
 use super::streams::{self, Handle};
-use super::work::{self, Work};
-use super::{device, pools, report, runtime};
+use super::work::{self, Intake, Queue, Work};
+use super::job::{Job, Request};
+use super::nodes::Content;
+use super::reserved::{self, Reserved};
+use super::{capturing, device, pools, report, runtime};
 use crate::emulator::checks::{Footprint, Use};
 use crate::emulator::memory::{Allocation, DeviceId, Kind, Memory, Pool};
 use crate::emulator::streams::{Operation, Traits};
@@ -21,17 +24,15 @@ fn allocate_rows(out: &Out<u64>, kind: Kind, size: u64, pitch: Option<u64>) -> O
     allocate_in(device::memory(), out, kind, size, pitch)
 }
 
-fn allocate_in(
-    memory: &Memory,
-    out: &Out<u64>,
-    kind: Kind,
-    size: u64,
-    pitch: Option<u64>,
-) -> Outcome {
+fn allocate_in(memory: &Memory, out: &Out<u64>, kind: Kind, size: u64, pitch: Option<u64>) -> Outcome {
     out.set(0)?;
     if size == 0 {
         return Ok(());
     }
+    out.set(obtain(memory, kind, size, pitch)?)
+}
+
+fn obtain(memory: &Memory, kind: Kind, size: u64, pitch: Option<u64>) -> Result<u64, Failure> {
     let allocation = memory.allocate(kind, size).or_else(|_| {
         // A stream may be about to free some.
         runtime().device.hurry(&runtime().device.end_of_all());
@@ -47,7 +48,21 @@ fn allocate_in(
         ))
     })?;
     lock(&runtime().origins).add(&allocation, pitch);
-    out.set(allocation.address)
+    Ok(allocation.address)
+}
+
+/// A graph's node that allocates, and the address that it will give.
+pub fn node(memory: &Memory, size: u64) -> Result<(u64, Content), Failure> {
+    let address = obtain(memory, Kind::Device, size, None)?;
+    let reserved = Reserved::new(address).ok_or_else(|| Failure::invalid("its size is 0"))?;
+    Ok((address, Content::Allocate(reserved)))
+}
+
+pub fn free_node(address: u64) -> Result<Content, Failure> {
+    match reserved::is_graphs(address) {
+        true => Ok(Content::Free(address)),
+        false => Err(Failure::invalid("a graph can free only what a graph has allocated")),
+    }
 }
 
 pub fn device(out: Out<u64>, size: u64) -> Outcome {
@@ -60,7 +75,11 @@ pub fn in_stream(out: Out<u64>, size: u64, stream: Handle) -> Outcome {
 }
 
 pub fn from_pool(out: Out<u64>, size: u64, pool: Pool, stream: Handle) -> Outcome {
-    streams::check(stream)?;
+    let queue = streams::queue(stream)?;
+    if queue.intake == Intake::Capture && size > 0 {
+        let (address, content) = node(runtime().memory_of(queue.device), size)?;
+        return capturing::add(queue, content).and(out.set(address));
+    }
     allocate_in(&pools::memory(pool)?, &out, Kind::Device, size, None)?;
     pools::note_allocation(pool);
     Ok(())
@@ -165,17 +184,24 @@ pub fn free(address: u64) -> Outcome {
 
 pub fn free_in_stream(address: u64, stream: Handle) -> Outcome {
     let queue = streams::queue(stream)?;
-    if address != 0 {
-        let allocation = to_release(address, &[Kind::Device])?;
-        lock(&runtime().origins).begin_free(&allocation, Release::Free);
-        let (freed, bytes) = (allocation.clone(), address..address + allocation.size);
-        Work::here(Operation::Free(allocation.size), queue).submit_using(
-            Traits::default(),
-            || Footprint::default().with(&allocation, Use::Write, [bytes]),
-            move || release_now(&freed),
-        );
+    match queue.intake {
+        _ if address == 0 => Ok(()),
+        Intake::Capture => capturing::add(queue, free_node(address)?),
+        _ => capturing::give(free_job(address, queue)?).map(drop),
     }
-    Ok(())
+}
+
+pub fn free_job(address: u64, queue: Queue) -> Result<Job, Failure> {
+    let allocation = to_release(address, &[Kind::Device])?;
+    lock(&runtime().origins).begin_free(&allocation, Release::Free);
+    let (freed, bytes) = (allocation.clone(), address..address + allocation.size);
+    Ok(Job::using(
+        Work::here(Operation::Free(allocation.size), queue),
+        Request::Free,
+        Traits::default(),
+        || Footprint::default().with(&allocation, Use::Write, [bytes]),
+        move || release_now(&freed),
+    ))
 }
 
 pub fn free_pinned(address: u64) -> Outcome {

@@ -65,6 +65,8 @@ pub struct Capture {
     pub began: Stack,
     pub origin: StreamId,
     pub members: BTreeMap<StreamId, Member>,
+/// Those that have been destroyed.
+pub left: Vec<Member>,
     /// Where the call was made that invalidated it.
     pub spoiled: Option<Stack>,
 }
@@ -224,6 +226,17 @@ pub fn permit(function: &str) -> Outcome {
     let forbidding = state.captures.iter_mut().filter(forbids);
     let failures = Vec::from_iter(forbidding.map(|it| it.spoil(Code::CAPTURE_UNSUPPORTED, cause)));
     (failures.into_iter().next()).map_or(Ok(()), |it| Err(it.advising(Some(ADVICE))))
+}
+
+/// The stream is destroyed, and another may get its place.
+pub fn leave(queue: Queue) {
+    let Some(mut state) = state_if_begun() else {
+        return;
+    };
+    state.captures.retain(|it| it.origin != queue.id);
+    if let Some(capture) = state.capture_of(queue) {
+        capture.left.extend(capture.members.remove(&queue.id));
+    }
 }
 
 /// Where a stream stands in its capture.

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::mem;
 
+use super::capturing;
 use super::error::{self, Failure, Outcome};
 
 /// A function of the runtime, as a type, so that each gets a wrapper of its own.
@@ -16,8 +17,7 @@ pub trait Entry {
     /// Runs it, and gives what the program gets back.
     fn call(function: impl FnOnce() -> Outcome) -> i32 {
         let allowed = if Self::USES_DEVICE {
-            error::check_call()
-        } else {
+            error::check_call().and_then(|()| capturing::permit(Self::NAME)) } else {
             Ok(())
         };
         match allowed.and_then(|()| function()) {

@@ -5,15 +5,28 @@ use std::sync::Arc;
 use super::entry::Out;
 use super::error::{Code, Failure, Outcome, known_flags};
 use super::streams::{Event, Handle, queue, unknown};
-use super::{device, runtime, timers, work};
-use crate::emulator::streams::Goal;
+use super::nodes::Content;
+use super::work::{Intake, Queue};
+use super::{capturing, device, runtime, timers, work};
+use crate::emulator::streams::{Goal, Mark};
 use crate::locks::lock;
 
 const DISABLE_TIMING: u32 = 2;
+/// In a capture, it makes a node of the record or the wait, and no edge.
+const EXTERNAL: u32 = 1;
 
 fn event(handle: Handle) -> Result<Event, Failure> {
     let event = lock(&runtime().handles).events.get(&handle).cloned();
     event.ok_or_else(|| unknown("event"))
+}
+
+pub fn check(handle: Handle) -> Outcome {
+    event(handle).map(drop)
+}
+
+pub fn latest_record(handle: Handle) -> Result<Option<Arc<Mark>>, Failure> {
+    let event = event(handle)?;
+    event.captured.map_or(Ok(event.recorded), |it| Err(it.refusal()))
 }
 
 pub fn create(out: Out<Handle>) -> Outcome {
@@ -25,9 +38,10 @@ pub fn create_with_flags(out: Out<Handle>, flags: u32) -> Outcome {
         flags: known_flags(flags, 7)?,
         device: device::current(),
         recorded: None,
+captured: None,
     };
     let mut handles = lock(&runtime().handles);
-    let handle = handles.issue();
+    let handle = Handle::issue();
     handles.events.insert(handle, event);
     drop(handles);
     out.set(handle)
@@ -39,6 +53,14 @@ pub fn destroy(handle: Handle) -> Outcome {
 }
 
 pub fn record(handle: Handle, stream: Handle) -> Outcome {
+    record_with_flags(handle, stream, 0)
+}
+
+fn outside_capture() -> Failure {
+    Code::ILLEGAL_STATE.because("the flag for an external event needs a stream that is being captured")
+}
+
+pub fn record_with_flags(handle: Handle, stream: Handle, flags: u32) -> Outcome {
     let (queue, event) = (queue(stream)?, event(handle)?);
     if event.device != queue.device {
         let cause = format!(
@@ -47,30 +69,51 @@ pub fn record(handle: Handle, stream: Handle) -> Outcome {
         );
         return Err(Code::INVALID_HANDLE.because(cause));
     }
-    let recorded = Some(runtime().device.record(queue.id));
-    lock(&runtime().handles)
-        .events
-        .insert(handle, Event { recorded, ..event });
+    match (queue.intake, known_flags(flags, EXTERNAL)?) {
+        (Intake::Capture, EXTERNAL) => capturing::add(queue, Content::Record(handle)),
+        (Intake::Capture, _) => {
+            let captured = capturing::point(queue);
+            (lock(&runtime().handles).events).insert(handle, Event { captured, ..event });
+            Ok(())
+        }
+        (_, EXTERNAL) => Err(outside_capture()),
+        _ => record_in(handle, queue).map(drop),
+    }
+}
+
+pub fn record_in(handle: Handle, queue: Queue) -> Result<Arc<Mark>, Failure> {
+    let (event, mark) = (event(handle)?, runtime().device.record(queue.id));
+    let event = Event {
+        recorded: Some(Arc::clone(&mark)),
+        captured: None,
+        ..event
+    };
+    lock(&runtime().handles).events.insert(handle, event);
     timers::event_recorded();
-    Ok(())
+    Ok(mark)
 }
 
 /// It waits for the event's latest record so far, and for nothing if there is none.
 pub fn make_wait(stream: Handle, handle: Handle, flags: u32) -> Outcome {
     let (queue, event) = (queue(stream)?, event(handle)?);
-    known_flags(flags, 1)?;
-    if let Some(mark) = event.recorded {
-        runtime().device.make_wait(queue.id, mark);
+    match (queue.intake, known_flags(flags, EXTERNAL)?, event) {
+        (Intake::Capture, EXTERNAL, _) => capturing::add(queue, Content::Wait(handle)),
+        (_, _, Event { captured: Some(point), .. }) => point.make_wait(queue),
+        (_, _, Event { recorded: None, .. }) => Ok(()),
+        (Intake::Capture, ..) => capturing::isolation(queue),
+        (_, _, Event { recorded: Some(mark), .. }) => {
+            runtime().device.make_wait(queue.id, mark);
+            Ok(())
+        }
     }
-    Ok(())
 }
 
 pub fn synchronize(handle: Handle) -> Outcome {
-    work::wait(&Goal::of(&event(handle)?.recorded))
+    work::wait(&Goal::of(&latest_record(handle)?))
 }
 
 pub fn query(handle: Handle) -> Outcome {
-    work::query(&Goal::of(&event(handle)?.recorded)).unwrap_or(Err(Code::NOT_READY.unexplained()))
+    work::query(&Goal::of(&latest_record(handle)?)).unwrap_or(Err(Code::NOT_READY.unexplained()))
 }
 
 pub fn elapsed(milliseconds: Out<f32>, start: Handle, end: Handle) -> Outcome {
@@ -78,9 +121,7 @@ pub fn elapsed(milliseconds: Out<f32>, start: Handle, end: Handle) -> Outcome {
         Event { flags, .. } if flags & DISABLE_TIMING != 0 => {
             Err(Code::INVALID_HANDLE.because("an event was created with cudaEventDisableTiming"))
         }
-        Event { recorded, .. } => {
-            recorded.ok_or_else(|| Code::INVALID_HANDLE.because("an event was never recorded"))
-        }
+        _ => latest_record(handle)?.ok_or_else(|| Code::INVALID_HANDLE.because("an event was never recorded")),
     };
     let marks: [Arc<_>; 2] = [mark(start)?, mark(end)?];
     let [first, second] = [event(start)?.device, event(end)?.device];

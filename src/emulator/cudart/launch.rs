@@ -10,11 +10,12 @@ use std::time::Duration;
 
 use super::entry::{Out, required};
 use super::error::{self, Code, FailedLaunch, Failure, Outcome};
+use super::job::{Job, KernelRequest, Request};
 use super::stack::Stack;
 use super::streams::{self, Handle};
 use super::work::{Queue, Work};
 use super::{
-    capture, device, function, give_up, output, reach, report, runtime, signals, timers, watch,
+    capture, capturing, device, function, give_up, output, reach, report, runtime, signals, timers, watch,
 };
 use crate::emulator::checks::{Footprint, Overlap};
 use crate::emulator::exec::{Fault, FaultKind, Kernel, Launch, MULTIPROCESSORS, Meter, Problem};
@@ -52,18 +53,54 @@ struct Attribute {
     value: [u32; 16],
 }
 
-const COOPERATIVE: u32 = 2;
-const CLUSTER_SHAPE: u32 = 4;
+pub const COOPERATIVE: u32 = 2;
+pub const CLUSTER_SHAPE: u32 = 4;
 
 /// The address of each of a kernel's arguments.
 #[repr(transparent)]
+#[derive(Clone, Copy)]
 pub struct Arguments(*const *const u8);
+
+/// `cudaKernelNodeParams`.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct NodeParams {
+    host: u64,
+    grid: Dim,
+    block: Dim,
+    dynamic_shared: u32,
+    arguments: Arguments,
+    packed_arguments: usize,
+}
+
+impl NodeParams {
+    /// It points into the request.
+    pub fn of(request: &KernelRequest) -> Self {
+        Self {
+            host: request.host,
+            grid: Dim(request.shape[0]),
+            block: Dim(request.shape[1]),
+            dynamic_shared: request.dynamic_shared,
+            arguments: Arguments(request.addresses.as_ptr().cast()),
+            packed_arguments: 0,
+        }
+    }
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Residence {
     Any,
     /// All blocks run at once, and may wait for each other.
     Cooperative,
+}
+
+impl Residence {
+    fn of(is_cooperative: bool) -> Self {
+        match is_cooperative {
+            true => Self::Cooperative,
+            false => Self::Any,
+        }
+    }
 }
 
 thread_local! {
@@ -147,6 +184,14 @@ pub fn extended(config: Option<&Config>, host: u64, args: Arguments) -> Outcome 
     start(host, config, args, residence)
 }
 
+pub fn node(params: &NodeParams, is_cooperative: bool, stream: Handle) -> Outcome {
+    if params.packed_arguments != 0 {
+        super::unsupported("a kernel node whose arguments are packed in `extra`");
+    }
+    let config = Config::new(params.grid, params.block, params.dynamic_shared.into(), stream);
+    start(params.host, &config, params.arguments, Residence::of(is_cooperative))
+}
+
 /// For a caller in Rust. Each argument has the size of its parameter.
 pub fn direct(
     host: u64,
@@ -157,10 +202,7 @@ pub fn direct(
 ) -> Outcome {
     let (grid, block) = (Dim(shape.grid.into()), Dim(shape.block.into()));
     let config = Config::new(grid, block, shared.into(), Handle::DEFAULT);
-    let residence = match is_cooperative {
-        true => Residence::Cooperative,
-        false => Residence::Any,
-    };
+    let residence = Residence::of(is_cooperative);
     let kernel = lock(&runtime().registry).kernel(host)?;
     if !(kernel.params().iter().map(|it| it.size)).eq(arguments.iter().map(Vec::len)) {
         super::unsupported("this kernel's parameters");
@@ -178,46 +220,55 @@ fn start(host: u64, config: &Config, args: Arguments, residence: Residence) -> O
             let kernel = bare_name(kernel.name());
             failure.of_launch(FailedLaunch { kernel, chevrons })
         })?;
-    let (site, symbol) = (
-        Arc::new(chevrons.unwrap_or_else(Stack::here)),
-        kernel.name().into(),
-    );
+    let site = Arc::new(chevrons.unwrap_or_else(Stack::here));
+    let work = Work {
+        operation: Operation::Launch(kernel.name().into(), config.shape()),
+        queue,
+        site: Some(Arc::clone(&site)),
+        graph_launch: None,
+    };
+    let addresses = kernel.params().iter().map(|it| params[it.offset..].as_ptr().expose_provenance());
+    let request = Arc::new(KernelRequest {
+        host,
+        shape: [config.grid.0, config.block.0],
+        dynamic_shared: config.dynamic_shared as u32,
+        is_cooperative: residence == Residence::Cooperative,
+        addresses: addresses.collect(),
+        params,
+    });
+    let asked = Request::Kernel(Arc::clone(&request));
+    let job = Job::new(work, asked, move |work| submit(work, &kernel, &request, &site));
+    capturing::give(job).map(drop)
+}
+
+fn submit(work: Work, kernel: &Kernel, request: &Arc<KernelRequest>, site: &Arc<Stack>) -> Arc<Mark> {
     let traits = Traits {
         waits: if kernel.polls() {
             Waits::AndSaysSo
         } else {
             Waits::Never
         },
-        reaches_host: reach::reaches_host(&params),
-    };
-    let work = Work {
-        operation: Operation::Launch(Arc::clone(&symbol), config.shape()),
-        queue,
-        site: Some(Arc::clone(&site)),
+        reaches_host: reach::reaches_host(&request.params),
     };
     let queued = Queued {
-        capture: capture::begin(host, &kernel, &site),
-        kernel,
-        device: queue.device,
-        grid: config.grid,
-        block: config.block,
-        dynamic_shared: config.dynamic_shared as u32,
-        params,
-        residence,
-        overlap: match queue.is_legacy() && !runtime().may_unblock_streams.load(SeqCst) {
+        capture: capture::begin(request.host, kernel, site),
+        kernel: kernel.clone(),
+        device: work.queue.device,
+        request: Arc::clone(request),
+        overlap: match work.queue.is_legacy() && !runtime().may_unblock_streams.load(SeqCst) {
             true => Overlap::Impossible,
             false => Overlap::Possible,
         },
-        site,
+        site: Arc::clone(site),
     };
     let mark = work.submit(traits, move |mark| {
         signals::stoppable(|cancel| queued.run(mark, cancel))
     });
-    timers::launched(&mark, &symbol);
+    timers::launched(&mark, kernel.name());
     if traits.reaches_host && runtime().checks.is_some() {
         runtime().device.hurry(&Goal::of([&mark]));
     }
-    Ok(())
+    mark
 }
 
 fn validate(
@@ -285,33 +336,22 @@ struct Queued {
     capture: Option<capture::Chosen>,
     kernel: Kernel,
     device: DeviceId,
-    grid: Dim,
-    block: Dim,
-    dynamic_shared: u32,
-    params: Vec<u8>,
-    residence: Residence,
-    overlap: Overlap,
+    request: Arc<KernelRequest>,
+overlap: Overlap,
     site: Arc<Stack>,
 }
 
 impl Queued {
     fn run(&self, mark: &Arc<Mark>, cancel: &AtomicBool) -> Option<Arc<Footprint>> {
         let Self {
-            kernel,
-            params,
-            site,
-            ..
-        } = self;
+            kernel, request, site, .. } = self;
+let [grid, block] = request.shape;
         let progress = &runtime().progress;
-        let meter = Meter::new(progress.begin(kernel.name(), Dim3::from(self.grid.0).count()));
+        let meter = Meter::new(progress.begin(kernel.name(), Dim3::from(grid).count()));
         let launch = Launch {
             kernel,
             memory: runtime().memory_of(self.device),
-            grid: self.grid.0,
-            block: self.block.0,
-            dynamic_shared: self.dynamic_shared,
-            params,
-            cooperative: self.residence == Residence::Cooperative,
+            grid, block, dynamic_shared: request.dynamic_shared, params: &request.params, cooperative: request.is_cooperative,
             only_block: None,
             cancel,
             deadlock_after: DEADLOCK_AFTER,

@@ -59,6 +59,13 @@ impl Origins {
         self.being_freed.contains(&allocation.id)
     }
 
+    /// For memory that a graph allocates again.
+    pub fn revive(&mut self, allocation: &Allocation) {
+        if self.freed_at.remove(&allocation.id).is_some() {
+            self.freed.retain(|&it| it != allocation.id);
+        }
+    }
+
     pub fn retire(&mut self, allocation: &Allocation) {
         self.being_freed.remove(&allocation.id);
         self.freed.push_back(allocation.id);

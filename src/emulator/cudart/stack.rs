@@ -68,6 +68,11 @@ impl Stack {
         runtime().site.clone().or_else(own)
     }
 
+    /// " at file.cu:7", or nothing.
+    pub fn at(&self) -> String {
+        self.line().map(|it| format!(" at {it}")).unwrap_or_default()
+    }
+
     /// The user's functions, innermost first, each with its line.
     pub fn functions(&self) -> Vec<(String, SourceLine)> {
         let (tables, program) = (&mut lock(&runtime().symbols).tables, &runtime().library);

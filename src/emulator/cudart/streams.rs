@@ -2,30 +2,22 @@
 
 use std::cell::Cell;
 use std::collections::HashMap;
-use std::ffi::c_void;
+
 use std::sync::Arc;
 
 use super::entry::{self, Out};
 use super::error::{self, Code, Failure, Outcome, known_flags};
-use super::work::{self, Queue, Work};
+pub use super::handle::{Handle, unknown};
+use super::job::{HostParams, Job, Request};
+use super::work::{self, Intake, Queue, Work};
+use super::capturing::{self, Point};
 use super::{device, runtime};
 use crate::emulator::memory::DeviceId;
-use crate::emulator::streams::{Blocking, Mark, Operation, StreamId};
+use crate::emulator::streams::{Blocking, Goal, Mark, Operation, StreamId};
 use crate::locks::lock;
 
 const HIGHEST_PRIORITY: i32 = -5;
 const NON_BLOCKING: u32 = 1;
-
-#[repr(transparent)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Handle(u64);
-
-impl Handle {
-    /// The legacy stream or, in code that was compiled so, the thread's own.
-    pub const DEFAULT: Self = Self(0);
-    const LEGACY: Self = Self(1);
-    const PER_THREAD: Self = Self(2);
-}
 
 #[derive(Clone, Copy)]
 struct Stream {
@@ -39,13 +31,15 @@ pub struct Event {
     pub flags: u32,
     pub device: DeviceId,
     pub recorded: Option<Arc<Mark>>,
+/// If its latest record was captured.
+pub captured: Option<Point>,
 }
 
 #[derive(Default)]
 pub struct Handles {
     streams: HashMap<Handle, Stream>,
     pub events: HashMap<Handle, Event>,
-    issued: u64,
+    
     streams_made: u32,
 }
 
@@ -54,12 +48,6 @@ thread_local! {
 }
 
 impl Handles {
-    /// Never reused, so that a stale handle is caught.
-    pub fn issue(&mut self) -> Handle {
-        self.issued += 1;
-        Handle(self.issued << 8)
-    }
-
     pub fn clear(&mut self, device: DeviceId) {
         for (_, stream) in self.streams.extract_if(|_, it| it.queue.device == device) {
             runtime().device.destroy_stream(stream.queue.id);
@@ -73,25 +61,25 @@ impl Handles {
             id: runtime().device.create_stream(device::current(), blocking),
             device: device::current(),
             number: self.streams_made,
+branch: 0,
+is_blocking: blocking == Blocking::Yes,
+intake: Intake::Stream,
         }
     }
-}
-
-pub fn unknown(what: &str) -> Failure {
-    Code::INVALID_HANDLE.because(format!(
-        "the {what} was never created, or has been destroyed"
-    ))
 }
 
 fn stream(handle: Handle) -> Result<Stream, Failure> {
     let queue = match handle {
         Handle::DEFAULT if entry::is_per_thread() => own_queue(),
         Handle::PER_THREAD => own_queue(),
-        Handle::DEFAULT | Handle::LEGACY => Queue {
+        Handle::DEFAULT | Handle::LEGACY | Handle::DRAFT => Queue {
             id: StreamId::legacy(device::current()),
             device: device::current(),
             number: 0,
-        },
+branch: 0,
+is_blocking: true,
+intake: if handle == Handle::DRAFT { Intake::Draft } else { Intake::Stream },
+},
         _ => {
             let stream = lock(&runtime().handles).streams.get(&handle).copied();
             return stream.ok_or_else(|| unknown("stream"));
@@ -114,8 +102,15 @@ fn own_queue() -> Queue {
     })
 }
 
-pub fn queue(handle: Handle) -> Result<Queue, Failure> {
+/// For a call that gives it no work.
+pub fn named_queue(handle: Handle) -> Result<Queue, Failure> {
     Ok(stream(handle)?.queue)
+}
+
+pub fn queue(handle: Handle) -> Result<Queue, Failure> {
+    let queue = named_queue(handle)?;
+    let intake = capturing::intake(queue)?;
+    Ok(Queue { intake, ..queue })
 }
 
 /// For work that only a stream of the current device takes.
@@ -155,7 +150,7 @@ pub fn create_with_priority(out: Out<Handle>, flags: u32, priority: i32) -> Outc
         flags,
         priority: priority.clamp(HIGHEST_PRIORITY, 0),
     };
-    let handle = handles.issue();
+    let handle = Handle::issue();
     handles.streams.insert(handle, stream);
     drop(handles);
     out.set(handle)
@@ -164,8 +159,8 @@ pub fn create_with_priority(out: Out<Handle>, flags: u32, priority: i32) -> Outc
 pub fn destroy(handle: Handle) -> Outcome {
     let removed = lock(&runtime().handles).streams.remove(&handle);
     let stream = removed.ok_or_else(|| unknown("stream"))?;
-    runtime().device.destroy_stream(stream.queue.id);
-    Ok(())
+    capturing::leave(stream.queue);
+runtime().device.destroy_stream(stream.queue.id); Ok(())
 }
 
 pub fn flags(handle: Handle, out: Out<u32>) -> Outcome {
@@ -183,51 +178,49 @@ pub fn priority_range(least: Out<i32>, greatest: Out<i32>) -> Outcome {
 }
 
 pub fn id(handle: Handle, out: Out<u64>) -> Outcome {
-    out.set(queue(handle)?.number.into())
+    out.set(named_queue(handle)?.number.into())
 }
 
 pub fn device(handle: Handle, out: Out<i32>) -> Outcome {
-    out.set(queue(handle)?.device.number())
+    out.set(named_queue(handle)?.device.number())
 }
 
-/// Its capture status: capturing is not supported.
-pub fn always_zero(handle: Handle, out: Out<i32>) -> Outcome {
-    check(handle)?;
-    out.set(0)
+fn end_of(handle: Handle) -> Result<Goal, Failure> {
+    let queue = queue(handle)?;
+    capturing::forbid(queue, "the host cannot wait for work")?;
+    Ok(runtime().device.end_of(queue.id))
 }
 
 pub fn synchronize(handle: Handle) -> Outcome {
-    work::wait(&runtime().device.end_of(queue(handle)?.id))
+    work::wait(&end_of(handle)?)
 }
 
 pub fn query(handle: Handle) -> Outcome {
-    let end = runtime().device.end_of(queue(handle)?.id);
-    work::query(&end).unwrap_or(Err(Code::NOT_READY.unexplained()))
+    work::query(&end_of(handle)?).unwrap_or(Err(Code::NOT_READY.unexplained()))
 }
 
-type HostFunction = extern "C" fn(*mut c_void);
-type Callback = extern "C" fn(Handle, Code, *mut c_void);
+type Callback = extern "C" fn(Handle, Code, usize);
 
-fn submit_function(stream: Handle, call: Option<impl FnOnce() + Send + 'static>) -> Outcome {
+fn no_function() -> Failure {
+    Failure::invalid("the function is null")
+}
+
+pub fn call_host(stream: Handle, function: Option<extern "C" fn(usize)>, data: usize) -> Outcome {
     let work = Work::here(Operation::HostFunction, queue(stream)?);
-    let call = call.ok_or_else(|| Failure::invalid("the function is null"))?;
-    work.submit_function(call);
-    Ok(())
-}
-
-pub fn call_host(stream: Handle, function: Option<HostFunction>, data: usize) -> Outcome {
-    let call = |function: HostFunction| {
-        move || {
-            if error::sticky().is_none() {
-                function(data as *mut c_void)
-            }
+    let request = Request::Host(HostParams { function, data });
+    let function = function.ok_or_else(no_function)?;
+    let call = move || {
+        if error::sticky().is_none() {
+            function(data)
         }
     };
-    submit_function(stream, function.map(call))
+    capturing::give(Job::new(work, request, move |work| work.submit_function(call))).map(drop)
 }
 
 pub fn call_back(stream: Handle, callback: Option<Callback>, data: usize) -> Outcome {
+    let (queue, callback) = (queue(stream)?, callback.ok_or_else(no_function)?);
+    capturing::forbid(queue, "a callback cannot be added")?;
     let status = || error::sticky().unwrap_or(Code::SUCCESS);
-    let call = |callback: Callback| move || callback(stream, status(), data as *mut c_void);
-    submit_function(stream, callback.map(call))
+    Work::here(Operation::HostFunction, queue).submit_function(move || callback(stream, status(), data));
+    Ok(())
 }

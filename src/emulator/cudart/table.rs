@@ -35,6 +35,7 @@ macro_rules! wrapped {
         }
     };
 }
+pub(super) use wrapped;
 
 pub fn find(symbol: &str) -> Option<usize> {
     let name = plain_name(symbol);
@@ -183,8 +184,7 @@ fn execution(symbol: &str) -> Option<usize> {
         "cudaDeviceGetStreamPriorityRange" => streams::priority_range,
         "cudaStreamGetId" => streams::id,
         "cudaStreamGetDevice" => streams::device,
-        "cudaStreamIsCapturing" | "cudaStreamGetCaptureInfo"
-            => streams::always_zero,
+
         "cudaStreamSynchronize" => streams::synchronize,
         "cudaStreamQuery" => streams::query,
         "cudaStreamAttachMemAsync" | "cudaStreamSetAttribute" => streams::check,
@@ -194,7 +194,8 @@ fn execution(symbol: &str) -> Option<usize> {
         "cudaEventCreate" => events::create,
         "cudaEventCreateWithFlags" => events::create_with_flags,
         "cudaEventDestroy" => events::destroy,
-        "cudaEventRecord" | "cudaEventRecordWithFlags" => events::record,
+        "cudaEventRecord" => events::record,
+        "cudaEventRecordWithFlags" => events::record_with_flags,
         "cudaEventSynchronize" => events::synchronize,
         "cudaEventQuery" => events::query,
         "cudaEventElapsedTime" => events::elapsed,

@@ -26,9 +26,9 @@ static TIMING: Mutex<Timing> = Mutex::new(Timing {
     doubtful: None,
 });
 
-pub fn launched(mark: &Arc<Mark>, symbol: &Arc<str>) {
+pub fn launched(mark: &Arc<Mark>, symbol: &str) {
     if READS.get() > 0 {
-        lock(&TIMING).launch = Some((Arc::clone(mark), Arc::clone(symbol)));
+        lock(&TIMING).launch = Some((Arc::clone(mark), symbol.into()));
     }
 }
 

@@ -2,14 +2,16 @@
 
 use std::ops::Range;
 use std::ptr;
+use std::sync::atomic::Ordering::SeqCst;
 
 use super::error::{Code, Failure, Outcome};
 use super::layout::{Extent, Pitched};
 use super::origins::{describe, release};
 use super::stack::Stack;
 use super::streams::{self, Handle};
-use super::work::{self, Work};
-use super::{peers, reach, repeats, report, runtime, sizes};
+use super::work::{self, Intake, Work};
+use super::job::{CopyParams, FillParams, Job, Request};
+use super::{capturing, peers, reach, repeats, report, runtime, sizes};
 use crate::emulator::checks::{Footprint, Use};
 use crate::emulator::memory::{Allocation, BadAccess, Kind, Span, is_device_address};
 use crate::emulator::streams::{Goal, Operation, Traits};
@@ -240,7 +242,8 @@ pub fn copy(
     }
     check_pitch(to, extent, Code::INVALID_PITCH)?;
     check_pitch(from, extent, Code::INVALID_PITCH)?;
-    let as_host = |side: Pitched, demand| match demand {
+    let request = Request::Copy(CopyParams::new(to, from, extent, direction.0));
+let as_host = |side: Pitched, demand| match demand {
         PointerKind::Any => side.address,
         PointerKind::Device => 0,
     };
@@ -275,7 +278,8 @@ pub fn copy(
         Timing::In(_) => matches!(homes, (_, Pageable) | (Pinned | Pageable, Pinned)),
     };
     // The program may change pageable memory as soon as the call returns.
-    let is_borrowed = homes.0 == Pageable && !host_waits;
+    let is_node = queue.intake != Intake::Stream;
+let is_borrowed = homes.0 == Pageable && !host_waits && !is_node;
     let staged = (is_borrowed && bytes <= MOST_STAGED).then(|| stage(&mut from, extent));
     let is_borrowed = is_borrowed && staged.is_none();
     let traits = Traits {
@@ -296,15 +300,23 @@ pub fn copy(
     let work = Work::here(operation, queue);
     let site = work.site.clone();
     let run = move || {
+        let _kept = &staged;
+        // A graph uses pageable memory when it runs, and after `main` that may be gone.
+        if is_node && (homes.0 == Pageable || homes.1 == Pageable) && runtime().is_exiting.load(SeqCst) {
+            return;
+        }
         follow_unwritten(&to, &from, extent, site.as_deref());
         for (y, z) in extent.rows() {
             let (width, source) = (extent.width, from.row(y, z));
             // SAFETY: CUDA's memory is checked and kept alive. The host's is the program's promise.
             unsafe { ptr::copy(source, to.row_to_write(y, z, width), width as usize) };
         }
-        drop(staged);
+        
     };
-    let mark = peers::in_order(queue, peers, || work.submit_using(traits, footprint, run));
+    let job = Job::using(work, request, traits, footprint, run);
+    let Some(mark) = peers::in_order(queue, peers.filter(|_| !is_node), || capturing::give(job))? else {
+        return Ok(());
+    };
     if is_borrowed {
         runtime().device.finish(&Goal::of([&mark]));
     }
@@ -330,13 +342,29 @@ fn stage(source: &mut Side, extent: Extent) -> Vec<u8> {
 }
 
 pub fn fill(layout: Pitched, value: i32, extent: Extent, timing: Timing) -> Outcome {
+    repeat(layout, (value, 1), extent, timing)
+}
+
+/// A graph's node may fill with elements of 2 or 4 bytes too.
+pub fn fill_elements(params: FillParams, stream: Handle) -> Outcome {
+    let size = params.element_bytes;
+    if !matches!(size, 1 | 2 | 4) || !params.address.is_multiple_of(size.into()) {
+        return Err(Failure::invalid("its elements must be aligned, and of 1, 2 or 4 bytes"));
+    }
+    let extent = Extent::flat(params.width.saturating_mul(size.into()), params.height);
+    let pitch = if params.height > 1 { params.pitch } else { extent.width };
+    let layout = Pitched::flat(params.address, pitch);
+    repeat(layout, (params.value as i32, size), extent, Timing::In(stream))
+}
+
+fn repeat(layout: Pitched, (value, size): (i32, u32), extent: Extent, timing: Timing) -> Outcome {
     let queue = streams::queue(timing.stream())?;
     if extent.is_empty() {
         return Ok(());
     }
     check_pitch(layout, extent, Code::INVALID_VALUE)?;
     let to = Side::new("destination", layout, extent, PointerKind::Device, 0)?;
-    if let Some(span) = to.span.as_ref().filter(|_| runtime().checks.is_some()) {
+    if let Some(span) = to.span.as_ref().filter(|_| runtime().checks.is_some() && size == 1) {
         sizes::check_count([(span.allocation(), layout.address)], extent, "cudaMemset");
         sizes::check_fill(span.allocation(), value);
     }
@@ -347,16 +375,30 @@ pub fn fill(layout: Pitched, value: i32, extent: Extent, timing: Timing) -> Outc
     let end = to.clone();
     let footprint = || end.add_to(Footprint::default(), Use::Write, extent);
     let work = Work::here(Operation::Fill(extent.bytes()), queue);
-    let mark = work.submit_using(traits, footprint, move || {
+    let request = Request::Fill(FillParams {
+        address: layout.address,
+        pitch: layout.pitch,
+        value: value as u32,
+        element_bytes: size,
+        width: extent.width / u64::from(size),
+        height: extent.height * extent.depth,
+    });
+    let run = move || {
         to.mark_written(extent);
         for (y, z) in extent.rows() {
-            let row = to.row_to_write(y, z, extent.width);
+            let start = to.row_to_write(y, z, extent.width);
             // SAFETY: CUDA's memory, which is checked and kept alive.
-            unsafe { ptr::write_bytes(row, value as u8, extent.width as usize) };
+            let row = unsafe { std::slice::from_raw_parts_mut(start, extent.width as usize) };
+            match size {
+                1 => row.fill(value as u8),
+                2 => row.as_chunks_mut().0.fill((value as u16).to_le_bytes()),
+                _ => row.as_chunks_mut().0.fill(value.to_le_bytes()),
+            }
         }
-    });
+    };
+    let mark = capturing::give(Job::using(work, request, traits, footprint, run))?;
     match timing == Timing::Blocking && traits.reaches_host {
-        true => work::wait(&Goal::of([&mark])),
+        true => work::wait(&Goal::of(&mark)),
         false => Ok(()),
     }
 }

@@ -24,6 +24,21 @@ pub struct Queue {
     /// As [`Entry::stream`].
     pub number: u32,
     pub device: DeviceId,
+    /// As [`Entry::branch`].
+    pub branch: u32,
+    /// Whether it and the legacy stream wait for each other.
+    pub is_blocking: bool,
+    pub intake: Intake,
+}
+
+/// What becomes of the work that a stream is given.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Intake {
+    Stream,
+    /// It is added to the graph that is being captured.
+    Capture,
+    /// It is kept to become a node.
+    Draft,
 }
 
 impl Queue {
@@ -44,6 +59,8 @@ pub struct Work {
     pub queue: Queue,
     /// Where the program gave it, if anything may ask.
     pub site: Option<Arc<Stack>>,
+    /// Where the graph was launched whose node it is.
+    pub graph_launch: Option<Arc<Stack>>,
 }
 
 #[derive(Default)]
@@ -66,18 +83,19 @@ impl Work {
         Self {
             operation,
             queue,
-            site: is_watched.then(|| Stack::here().into()),
+            site: (is_watched || queue.intake != Intake::Stream).then(|| Stack::here().into()),
+graph_launch: None,
         }
     }
 
-    /// For a task that knows beforehand which bytes it will use. `footprint` is asked only in a check.
+    /// For a task that knows beforehand which bytes it will use. It has a `footprint` only in a check.
     pub fn submit_using(
         self,
         traits: Traits,
-        footprint: impl FnOnce() -> Footprint,
+        footprint: Option<Arc<Footprint>>,
         run: impl FnOnce() + Send + 'static,
     ) -> Arc<Mark> {
-        let footprint = runtime().checks.as_ref().map(|_| Arc::new(footprint()));
+        
         let (work, used) = (self.clone(), footprint.clone());
         let mark = self.give(traits, move |_| {
             error::sticky().is_none().then(run)?;
@@ -108,7 +126,7 @@ impl Work {
 
     /// For the program's own function, which runs even after a fault, but not once `main` has
     /// returned and its data may be gone.
-    pub fn submit_function(self, run: impl FnOnce() + Send + 'static) {
+    pub fn submit_function(self, run: impl FnOnce() + Send + 'static) -> Arc<Mark> {
         let traits = Traits {
             waits: Waits::Silently,
             reaches_host: true,
@@ -117,10 +135,7 @@ impl Work {
             concede(mark);
             if !runtime().is_exiting.load(SeqCst) {
                 output::deliver();
-                run();
-            }
-            None
-        });
+                run(); } None })
     }
 
     fn give(
@@ -166,27 +181,37 @@ impl Work {
             both.sort_by_key(|(mark, ..)| mark.serial);
             let [(_, first, first_use), (_, second, second_use)] = both;
             let name = describe(&touched.allocation);
-            let apart = match first.queue.device == second.queue.device {
-                true => "",
-                false => {
-                    " Devices do not wait for each other, and cudaDeviceSynchronize waits only for the current one."
-                }
-            };
+            let (byte, verbs) = (conflict.address - touched.allocation.address, [first.verb(first_use), second.verb(second_use)]);
+            let (places, cause) = first.apart_from(second);
             let message = format!(
-                "{} in {} {} byte {} of {name}, and {first} in {} {} it, in no fixed order: a race. \
-                 No event and no wait of the host's lies between them.{apart}",
-                second.subject(),
-                second.queue,
-                second.verb(second_use),
-                conflict.address - touched.allocation.address,
-                first.queue,
-                first.verb(first_use),
+                "{}{} {} byte {byte} of {name}, and {first}{} {} it, in no fixed order: a race. {cause}",
+                second.subject(), places[1], verbs[1], places[0], verbs[0],
             );
             report(second.finding(FindingKind::Race, message));
         }
     }
 
-    fn finding(&self, kind: FindingKind, message: String) -> Finding {
+    /// Where the two are, and why they are in no order.
+    fn apart_from(&self, other: &Self) -> ([String; 2], String) {
+        if let Some((ours, theirs)) = self.graph_launch.as_ref().zip(other.graph_launch.as_ref())
+            && Arc::ptr_eq(ours, theirs)
+        {
+            let at = ours.at();
+            let cause = format!("No path of edges joins these two nodes of the graph launched{at}.");
+            return (Default::default(), cause);
+        }
+        let place = |it: &Self| match &it.graph_launch {
+            Some(launch) => format!(" in the graph launched{} in {}", launch.at(), it.queue),
+            None => format!(" in {}", it.queue),
+        };
+        let mut cause = "No event and no wait of the host's lies between them.".to_owned();
+        if self.queue.device != other.queue.device {
+            cause += " Devices do not wait for each other, and cudaDeviceSynchronize waits only for the current one.";
+        }
+        ([self, other].map(place), cause)
+    }
+
+    pub fn finding(&self, kind: FindingKind, message: String) -> Finding {
         let finding = Finding::new(kind, self.site.as_ref().and_then(|it| it.line()), message);
         match self.operation {
             Operation::Launch(..) => finding.in_kernel(&self.operation.to_string()),
@@ -194,7 +219,7 @@ impl Work {
         }
     }
 
-    fn subject(&self) -> String {
+    pub fn subject(&self) -> String {
         match self.operation {
             Operation::Launch(..) | Operation::Library(_) => self.operation.to_string(),
             _ => format!("the {}", self.operation),
@@ -300,6 +325,7 @@ pub fn schedule() -> Schedule {
         operation: work.operation.clone(),
         at: work.site.as_ref().and_then(|it| it.line()),
         stream: work.queue.number,
+branch: work.queue.branch,
         device: work.queue.named_device(),
         step: mark.step,
         waits_for: mark.waits_for.iter().map(|&it| it as usize).collect(),

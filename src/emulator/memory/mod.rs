@@ -191,6 +191,14 @@ impl Memory {
         Ok(table.retire(live))
     }
 
+    /// Undoes the freeing of device memory that this span has kept, with its address and its id.
+    pub fn revive(&self, span: &Span) {
+        let mut table = self.write();
+        if !table.live.contains_key(&span.allocation().address) {
+            table.admit(Arc::clone(&span.live));
+        }
+    }
+
     /// The live allocation that holds the address.
     pub fn find(&self, address: u64) -> Option<Allocation> {
         let table = self.read();

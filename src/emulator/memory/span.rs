@@ -16,8 +16,8 @@ pub(super) struct Live {
 /// Keeps its bytes alive, even if the allocation is freed meanwhile.
 #[derive(Debug, Clone)]
 pub struct Span {
-    live: Arc<Live>,
-    offset: usize,
+    pub(super) live: Arc<Live>,
+ offset: usize,
     len: usize,
 }
 

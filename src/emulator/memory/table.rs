@@ -105,6 +105,17 @@ impl Table {
     pub fn insert(&mut self, mut allocation: Allocation, backing: Backing) -> Allocation {
         allocation.id = self.next_id;
         self.next_id += 1;
+        let live = Live {
+            allocation: allocation.clone(),
+            backing,
+            version: 0.into(),
+        };
+        self.admit(Arc::new(live));
+        allocation
+    }
+
+    pub fn admit(&mut self, live: Arc<Live>) {
+        let allocation = &live.allocation;
         let (kind, address, size) = (allocation.kind, allocation.address, allocation.size);
         let usage = &mut self.usage[allocation.device.index()];
         usage.used += if kind == Kind::Registered { 0 } else { size };
@@ -112,13 +123,8 @@ impl Table {
         if let Some(pool) = allocation.pool {
             *self.pools.entry(pool).or_default() += size;
         }
-        let live = Live {
-            allocation: allocation.clone(),
-            backing,
-            version: 0.into(),
-        };
-        self.live.insert(address, Arc::new(live));
-        allocation
+        self.freed.remove(&address);
+        self.live.insert(address, live);
     }
 
     /// Remembers a freed allocation for as long as nothing else can have its address.

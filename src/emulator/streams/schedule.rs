@@ -31,6 +31,8 @@ pub struct Entry {
     pub at: Option<SourceLine>,
     /// From 1 in the order of their creation, and 0 for the legacy default stream.
     pub stream: u32,
+/// From 1 for the nodes of a graph that run beside the stream that it was launched in.
+pub branch: u32,
     /// Given only where there are several.
     pub device: Option<DeviceId>,
     /// From 1. Tasks of one step may run at the same time.
@@ -50,8 +52,8 @@ pub struct Schedule {
 
 impl Entry {
     /// What tells its stream from all others.
-    pub fn lane(&self) -> (Option<DeviceId>, u32) {
-        (self.device, self.stream)
+    pub fn lane(&self) -> (Option<DeviceId>, u32, u32) {
+        (self.device, self.stream, self.branch)
     }
 }
 

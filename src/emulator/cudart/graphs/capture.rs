@@ -59,7 +59,8 @@ fn start(stream: Handle, graph: Option<Handle>, after: &[Handle], mode: u32) -> 
         began: Stack::here(),
         origin: queue.id,
         members: BTreeMap::new(),
-        spoiled: None,
+        left: Vec::new(),
+spoiled: None,
     };
     capture.join(queue, after);
     state.begin(capture);
@@ -92,7 +93,7 @@ pub fn end(stream: Handle, out: Out<Handle>) -> Outcome {
 fn check_joined(capture: &Capture, graphs: &Graphs) -> Outcome {
     let (graph, origin) = (graphs.get(capture.graph)?, &capture.members[&capture.origin]);
     let joined = graph.before(&origin.after);
-    for member in capture.members.values() {
+    for member in capture.members.values().chain(&capture.left) {
         let loose = member.after.iter().filter(|it| !joined.contains(it));
         if let Some(node) = loose.filter_map(|it| graph.nodes.get(it)).next_back() {
             let (fork, origin, at) = (member.queue, origin.queue, node.site.at());

@@ -14,8 +14,9 @@ use crate::emulator::cudart::origins::describe;
 use crate::emulator::cudart::stack::Stack;
 use crate::emulator::cudart::streams::{self, Handle};
 use crate::emulator::cudart::transfer::{PointerKind, Side};
-use crate::emulator::cudart::work::{self, Queue, Work};
-use crate::emulator::cudart::{report, runtime};
+use crate::emulator::cudart::work::{self, Intake, Queue, Work};
+use crate::emulator::cudart::job::{Job, Request};
+use crate::emulator::cudart::{capturing, give_up, report, runtime};
 use crate::emulator::memory::{BadAccess, is_device_address};
 use crate::emulator::streams::{Goal, Mark, Operation, Traits};
 use crate::emulator::{Finding, FindingKind};
@@ -259,30 +260,54 @@ impl Task {
             address,
             Matrix::vector(DataType::real(Element::U32), 2 * count, 1),
         )?;
+        let read = move || {
+            let half = |index| halves.get(index, 0).re as u64;
+            Vec::from_iter((0..count).map(|it| half(2 * it) | half(2 * it + 1) << 32))
+        };
+        if self.queue.intake != Intake::Stream {
+            return task.capture_addresses(role, read);
+        }
         let found = Arc::new(Mutex::new(Vec::new()));
         let place = Arc::clone(&found);
-        let mark = task.queue(Box::new(move || {
-            let half = |index| halves.get(index, 0).re as u64;
-            *lock(&place) = (0..count)
-                .map(|it| half(2 * it) | half(2 * it + 1) << 32)
-                .collect();
-        }));
-        runtime().device.finish(&Goal::of([&mark]));
+        let mark = task.queue(Box::new(move || *lock(&place) = read()))?;
+        runtime().device.finish(&Goal::of(&mark));
         error::check_device()?;
         Ok(std::mem::take(&mut lock(&found)))
     }
 
-    pub fn submit(self, run: impl FnOnce() + Send + 'static) -> Outcome {
-        let waits = self.has_result_on_host;
-        let mark = self.queue(Box::new(run));
-        if waits {
-            work::wait(&Goal::of([&mark]))
-        } else {
-            Ok(())
+    /// A captured call is bound to the pointers that are there now, and a node makes sure of them.
+    fn capture_addresses(
+        self,
+        role: &'static str,
+        read: impl Fn() -> Vec<u64> + Send + Sync + 'static,
+    ) -> Result<Vec<u64>, Failure> {
+        runtime().device.hurry(&runtime().device.end_of_all());
+        let (found, Caller(name, stack)) = (read(), Caller::here());
+        let refuse = move || -> ! {
+            let what = format!("{name} in a graph, with pointers in {role} that change after the capture");
+            give_up(Finding::unsupported(&what, stack.line()))
+        };
+        if found.contains(&0) {
+            refuse();
         }
+        let expected = found.clone();
+        self.queue(Box::new(move || {
+            if read() != expected {
+                refuse()
+            }
+        }))?;
+        Ok(found)
     }
 
-    fn queue(self, run: Box<dyn FnOnce() + Send>) -> Arc<Mark> {
+    pub fn submit(self, run: impl Fn() + Send + Sync + 'static) -> Outcome {
+        if !self.has_result_on_host {
+            return self.queue(Box::new(run)).map(drop);
+        }
+        capturing::forbid(self.queue, "it cannot wait for a result on the host")?;
+        work::wait(&Goal::of(&self.queue(Box::new(run))?))
+    }
+
+    fn queue(self, run: Box<dyn Fn() + Send + Sync>) -> Result<Option<Arc<Mark>>, Failure> {
         let (operands, name) = (self.operands, call().name);
         let is_seen = |it: &Operand| {
             it.usage != Usage::Read
@@ -308,7 +333,7 @@ impl Task {
         };
         let work = Work::here(Operation::Library(name.into()), self.queue);
         let caller = work.site.as_deref().map(|&site| Caller(name, site));
-        work.submit_using(traits, footprint, move || {
+        capturing::give(Job::using(work, Request::Library, traits, footprint, move || {
             if let Some(caller) = caller {
                 operands
                     .iter()
@@ -322,8 +347,7 @@ impl Task {
                     .rows()
                     .for_each(|(y, z)| _ = side.row_to_write(y, z, extent.width));
             }
-            run();
-        })
+            run(); }))
     }
 }
 
