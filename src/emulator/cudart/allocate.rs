@@ -2,13 +2,13 @@
 
 use super::entry::Out;
 use super::error::{self, Code, Failure, Outcome, known_flags};
+use super::job::{Job, Request};
 use super::layout::{Extent, PITCH_ALIGNMENT, Pitched};
+use super::nodes::Content;
 use super::origins::{self, Release, describe, origin};
+use super::reserved::{self, Reserved};
 use super::streams::{self, Handle};
 use super::work::{self, Intake, Queue, Work};
-use super::job::{Job, Request};
-use super::nodes::Content;
-use super::reserved::{self, Reserved};
 use super::{capturing, device, pools, report, runtime};
 use crate::emulator::checks::{Footprint, Use};
 use crate::emulator::memory::{Allocation, DeviceId, Kind, Memory, Pool};
@@ -24,7 +24,13 @@ fn allocate_rows(out: &Out<u64>, kind: Kind, size: u64, pitch: Option<u64>) -> O
     allocate_in(device::memory(), out, kind, size, pitch)
 }
 
-fn allocate_in(memory: &Memory, out: &Out<u64>, kind: Kind, size: u64, pitch: Option<u64>) -> Outcome {
+fn allocate_in(
+    memory: &Memory,
+    out: &Out<u64>,
+    kind: Kind,
+    size: u64,
+    pitch: Option<u64>,
+) -> Outcome {
     out.set(0)?;
     if size == 0 {
         return Ok(());
@@ -61,7 +67,9 @@ pub fn node(memory: &Memory, size: u64) -> Result<(u64, Content), Failure> {
 pub fn free_node(address: u64) -> Result<Content, Failure> {
     match reserved::is_graphs(address) {
         true => Ok(Content::Free(address)),
-        false => Err(Failure::invalid("a graph can free only what a graph has allocated")),
+        false => Err(Failure::invalid(
+            "a graph can free only what a graph has allocated",
+        )),
     }
 }
 

@@ -65,8 +65,8 @@ pub struct Capture {
     pub began: Stack,
     pub origin: StreamId,
     pub members: BTreeMap<StreamId, Member>,
-/// Those that have been destroyed.
-pub left: Vec<Member>,
+    /// Those that have been destroyed.
+    pub left: Vec<Member>,
     /// Where the call was made that invalidated it.
     pub spoiled: Option<Stack>,
 }
@@ -149,7 +149,8 @@ impl State {
     /// A capture with a stream that this one waits for unasked, as the legacy stream does.
     pub fn capture_behind(&mut self, queue: Queue) -> Option<&mut Capture> {
         let is_behind = |it: &Member| it.queue.device == queue.device && it.queue.is_blocking;
-        (self.captures.iter_mut()).find(|it| queue.is_legacy() && it.members.values().any(is_behind))
+        (self.captures.iter_mut())
+            .find(|it| queue.is_legacy() && it.members.values().any(is_behind))
     }
 }
 
@@ -159,12 +160,15 @@ pub fn intake(queue: Queue) -> Result<Intake, Failure> {
         return Ok(queue.intake);
     };
     if let Some(capture) = state.capture_behind(queue) {
-        let cause = "it uses the default stream, which would wait for a stream that is being captured";
+        let cause =
+            "it uses the default stream, which would wait for a stream that is being captured";
         let advice = "Give it the captured stream, with the Async form of a copy or a fill.";
         return Err((capture.spoil(Code::CAPTURE_IMPLICIT, cause)).advising(Some(advice)));
     }
     let capture = state.capture_of(queue);
-    capture.map_or(Ok(Intake::Stream), |it| it.check().map(|()| Intake::Capture))
+    capture.map_or(Ok(Intake::Stream), |it| {
+        it.check().map(|()| Intake::Capture)
+    })
 }
 
 /// It has a mark unless it is kept for a graph.
@@ -197,7 +201,10 @@ pub fn add(queue: Queue, content: Content) -> Outcome {
 
 /// Fails if the stream is being captured. `what` is what cannot be done then.
 pub fn forbid(queue: Queue, what: &str) -> Outcome {
-    match state_if_begun().as_mut().and_then(|it| it.capture_of(queue)) {
+    match state_if_begun()
+        .as_mut()
+        .and_then(|it| it.capture_of(queue))
+    {
         Some(capture) => {
             let cause = format!("{what} while its stream is being captured");
             Err((capture.spoil(Code::CAPTURE_UNSUPPORTED, &cause)).advising(Some(ADVICE)))

@@ -17,7 +17,8 @@ pub trait Entry {
     /// Runs it, and gives what the program gets back.
     fn call(function: impl FnOnce() -> Outcome) -> i32 {
         let allowed = if Self::USES_DEVICE {
-            error::check_call().and_then(|()| capturing::permit(Self::NAME)) } else {
+            error::check_call().and_then(|()| capturing::permit(Self::NAME))
+        } else {
             Ok(())
         };
         match allowed.and_then(|()| function()) {

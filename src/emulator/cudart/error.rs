@@ -32,8 +32,8 @@ impl Code {
     pub const UNSUPPORTED_LIMIT: Self = Self(215);
     pub const NO_PEER_ACCESS: Self = Self(217);
     pub const OPERATING_SYSTEM: Self = Self(304);
-pub const INVALID_HANDLE: Self = Self(400);
-pub const ILLEGAL_STATE: Self = Self(401);
+    pub const INVALID_HANDLE: Self = Self(400);
+    pub const ILLEGAL_STATE: Self = Self(401);
     pub const NOT_READY: Self = Self(600);
     pub const ILLEGAL_ADDRESS: Self = Self(700);
     pub const OUT_OF_RESOURCES: Self = Self(701);
@@ -48,17 +48,17 @@ pub const ILLEGAL_STATE: Self = Self(401);
     pub const LAUNCH_FAILURE: Self = Self(719);
     pub const COOPERATIVE_TOO_LARGE: Self = Self(720);
     pub const NOT_PERMITTED: Self = Self(800);
-pub const NOT_SUPPORTED: Self = Self(801);
-pub const CAPTURE_UNSUPPORTED: Self = Self(900);
-pub const CAPTURE_INVALIDATED: Self = Self(901);
-pub const CAPTURE_MERGE: Self = Self(902);
-pub const CAPTURE_UNMATCHED: Self = Self(903);
-pub const CAPTURE_UNJOINED: Self = Self(904);
-pub const CAPTURE_ISOLATION: Self = Self(905);
-pub const CAPTURE_IMPLICIT: Self = Self(906);
-pub const CAPTURED_EVENT: Self = Self(907);
-pub const CAPTURE_WRONG_THREAD: Self = Self(908);
-pub const UPDATE_FAILURE: Self = Self(910);
+    pub const NOT_SUPPORTED: Self = Self(801);
+    pub const CAPTURE_UNSUPPORTED: Self = Self(900);
+    pub const CAPTURE_INVALIDATED: Self = Self(901);
+    pub const CAPTURE_MERGE: Self = Self(902);
+    pub const CAPTURE_UNMATCHED: Self = Self(903);
+    pub const CAPTURE_UNJOINED: Self = Self(904);
+    pub const CAPTURE_ISOLATION: Self = Self(905);
+    pub const CAPTURE_IMPLICIT: Self = Self(906);
+    pub const CAPTURED_EVENT: Self = Self(907);
+    pub const CAPTURE_WRONG_THREAD: Self = Self(908);
+    pub const UPDATE_FAILURE: Self = Self(910);
 
     pub fn because(self, cause: impl Into<String>) -> Failure {
         Failure {

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::entry::Out;
 use super::error::{Code, Failure, Outcome, known_flags};
-use super::streams::{Event, Handle, queue, unknown};
 use super::nodes::Content;
+use super::streams::{Event, Handle, queue, unknown};
 use super::work::{Intake, Queue};
 use super::{capturing, device, runtime, timers, work};
 use crate::emulator::streams::{Goal, Mark};
@@ -26,7 +26,9 @@ pub fn check(handle: Handle) -> Outcome {
 
 pub fn latest_record(handle: Handle) -> Result<Option<Arc<Mark>>, Failure> {
     let event = event(handle)?;
-    event.captured.map_or(Ok(event.recorded), |it| Err(it.refusal()))
+    event
+        .captured
+        .map_or(Ok(event.recorded), |it| Err(it.refusal()))
 }
 
 pub fn create(out: Out<Handle>) -> Outcome {
@@ -38,7 +40,7 @@ pub fn create_with_flags(out: Out<Handle>, flags: u32) -> Outcome {
         flags: known_flags(flags, 7)?,
         device: device::current(),
         recorded: None,
-captured: None,
+        captured: None,
     };
     let mut handles = lock(&runtime().handles);
     let handle = Handle::issue();
@@ -57,7 +59,8 @@ pub fn record(handle: Handle, stream: Handle) -> Outcome {
 }
 
 fn outside_capture() -> Failure {
-    Code::ILLEGAL_STATE.because("the flag for an external event needs a stream that is being captured")
+    Code::ILLEGAL_STATE
+        .because("the flag for an external event needs a stream that is being captured")
 }
 
 pub fn record_with_flags(handle: Handle, stream: Handle, flags: u32) -> Outcome {
@@ -98,10 +101,24 @@ pub fn make_wait(stream: Handle, handle: Handle, flags: u32) -> Outcome {
     let (queue, event) = (queue(stream)?, event(handle)?);
     match (queue.intake, known_flags(flags, EXTERNAL)?, event) {
         (Intake::Capture, EXTERNAL, _) => capturing::add(queue, Content::Wait(handle)),
-        (_, _, Event { captured: Some(point), .. }) => point.make_wait(queue),
+        (
+            _,
+            _,
+            Event {
+                captured: Some(point),
+                ..
+            },
+        ) => point.make_wait(queue),
         (_, _, Event { recorded: None, .. }) => Ok(()),
         (Intake::Capture, ..) => capturing::isolation(queue),
-        (_, _, Event { recorded: Some(mark), .. }) => {
+        (
+            _,
+            _,
+            Event {
+                recorded: Some(mark),
+                ..
+            },
+        ) => {
             runtime().device.make_wait(queue.id, mark);
             Ok(())
         }
@@ -121,7 +138,8 @@ pub fn elapsed(milliseconds: Out<f32>, start: Handle, end: Handle) -> Outcome {
         Event { flags, .. } if flags & DISABLE_TIMING != 0 => {
             Err(Code::INVALID_HANDLE.because("an event was created with cudaEventDisableTiming"))
         }
-        _ => latest_record(handle)?.ok_or_else(|| Code::INVALID_HANDLE.because("an event was never recorded")),
+        _ => latest_record(handle)?
+            .ok_or_else(|| Code::INVALID_HANDLE.because("an event was never recorded")),
     };
     let marks: [Arc<_>; 2] = [mark(start)?, mark(end)?];
     let [first, second] = [event(start)?.device, event(end)?.device];

@@ -15,7 +15,8 @@ use super::stack::Stack;
 use super::streams::{self, Handle};
 use super::work::{Queue, Work};
 use super::{
-    capture, capturing, device, function, give_up, output, reach, report, runtime, signals, timers, watch,
+    capture, capturing, device, function, give_up, output, reach, report, runtime, signals, timers,
+    watch,
 };
 use crate::emulator::checks::{Footprint, Overlap};
 use crate::emulator::exec::{Fault, FaultKind, Kernel, Launch, MULTIPROCESSORS, Meter, Problem};
@@ -188,8 +189,18 @@ pub fn node(params: &NodeParams, is_cooperative: bool, stream: Handle) -> Outcom
     if params.packed_arguments != 0 {
         super::unsupported("a kernel node whose arguments are packed in `extra`");
     }
-    let config = Config::new(params.grid, params.block, params.dynamic_shared.into(), stream);
-    start(params.host, &config, params.arguments, Residence::of(is_cooperative))
+    let config = Config::new(
+        params.grid,
+        params.block,
+        params.dynamic_shared.into(),
+        stream,
+    );
+    start(
+        params.host,
+        &config,
+        params.arguments,
+        Residence::of(is_cooperative),
+    )
 }
 
 /// For a caller in Rust. Each argument has the size of its parameter.
@@ -227,7 +238,10 @@ fn start(host: u64, config: &Config, args: Arguments, residence: Residence) -> O
         site: Some(Arc::clone(&site)),
         graph_launch: None,
     };
-    let addresses = kernel.params().iter().map(|it| params[it.offset..].as_ptr().expose_provenance());
+    let addresses = kernel
+        .params()
+        .iter()
+        .map(|it| params[it.offset..].as_ptr().expose_provenance());
     let request = Arc::new(KernelRequest {
         host,
         shape: [config.grid.0, config.block.0],
@@ -237,11 +251,18 @@ fn start(host: u64, config: &Config, args: Arguments, residence: Residence) -> O
         params,
     });
     let asked = Request::Kernel(Arc::clone(&request));
-    let job = Job::new(work, asked, move |work| submit(work, &kernel, &request, &site));
+    let job = Job::new(work, asked, move |work| {
+        submit(work, &kernel, &request, &site)
+    });
     capturing::give(job).map(drop)
 }
 
-fn submit(work: Work, kernel: &Kernel, request: &Arc<KernelRequest>, site: &Arc<Stack>) -> Arc<Mark> {
+fn submit(
+    work: Work,
+    kernel: &Kernel,
+    request: &Arc<KernelRequest>,
+    site: &Arc<Stack>,
+) -> Arc<Mark> {
     let traits = Traits {
         waits: if kernel.polls() {
             Waits::AndSaysSo
@@ -337,21 +358,29 @@ struct Queued {
     kernel: Kernel,
     device: DeviceId,
     request: Arc<KernelRequest>,
-overlap: Overlap,
+    overlap: Overlap,
     site: Arc<Stack>,
 }
 
 impl Queued {
     fn run(&self, mark: &Arc<Mark>, cancel: &AtomicBool) -> Option<Arc<Footprint>> {
         let Self {
-            kernel, request, site, .. } = self;
-let [grid, block] = request.shape;
+            kernel,
+            request,
+            site,
+            ..
+        } = self;
+        let [grid, block] = request.shape;
         let progress = &runtime().progress;
         let meter = Meter::new(progress.begin(kernel.name(), Dim3::from(grid).count()));
         let launch = Launch {
             kernel,
             memory: runtime().memory_of(self.device),
-            grid, block, dynamic_shared: request.dynamic_shared, params: &request.params, cooperative: request.is_cooperative,
+            grid,
+            block,
+            dynamic_shared: request.dynamic_shared,
+            params: &request.params,
+            cooperative: request.is_cooperative,
             only_block: None,
             cancel,
             deadlock_after: DEADLOCK_AFTER,

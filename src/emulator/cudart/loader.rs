@@ -15,8 +15,8 @@ use object::{Object, ObjectSymbol};
 use regex::Regex;
 
 use super::{
-    RUNTIME, Runtime, allocate, graphs, reserved,  device, hooks, libraries, linking, output, runtime, signals,
-    stand_in, table, timers,
+    RUNTIME, Runtime, allocate, device, graphs, hooks, libraries, linking, output, reserved,
+    runtime, signals, stand_in, table, timers,
 };
 use crate::emulator::CheckLevel;
 use crate::emulator::child::RunConfig;
@@ -119,7 +119,7 @@ pub extern "C" fn at_exit() {
     output::report_undelivered();
     if runtime().config.check_level == CheckLevel::Full {
         reserved::release_unused();
-allocate::report_leaks();
+        allocate::report_leaks();
     }
     super::flush();
     runtime().config.mark_finished();
@@ -135,7 +135,9 @@ fn bindings(image: &[u8]) -> anyhow::Result<Vec<(&str, usize)>> {
         if !symbol.is_undefined() || !nvidia.is_match(name) {
             continue;
         }
-        let address = table::find(name).or_else(|| graphs::find(name)).or_else(|| libraries::find(name));
+        let address = table::find(name)
+            .or_else(|| graphs::find(name))
+            .or_else(|| libraries::find(name));
         let address = address.unwrap_or_else(|| {
             missing.push(table::plain_name(name).to_owned());
             refusal(missing.len() - 1)
@@ -144,7 +146,8 @@ fn bindings(image: &[u8]) -> anyhow::Result<Vec<(&str, usize)>> {
     }
     MISSING.get_or_init(|| missing);
     let names = |part| bindings.iter().any(|(name, _)| name.contains(part));
-    let may_unblock = names("cudaStreamCreateWith") || names("cudaGraph") || device::all().count() > 1;
+    let may_unblock =
+        names("cudaStreamCreateWith") || names("cudaGraph") || device::all().count() > 1;
     (runtime().may_unblock_streams).store(may_unblock, SeqCst);
     let has_work = names("cudaLaunch") || names("cudaMemcpy");
     (runtime().may_want_devices).store(names("cudaSetDevice") && has_work, SeqCst);

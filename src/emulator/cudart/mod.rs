@@ -7,6 +7,7 @@
 mod allocate;
 mod blocks;
 mod capture;
+mod capturing;
 mod copy;
 mod device;
 mod entry;
@@ -15,11 +16,14 @@ mod events;
 mod evidence;
 mod fatbin;
 mod function;
+mod graphs;
 mod guards;
 mod guest;
+mod handle;
 mod heap;
 mod hooks;
 mod imports;
+mod job;
 mod launch;
 mod layout;
 mod libraries;
@@ -27,6 +31,7 @@ mod linking;
 mod loader;
 mod log;
 mod managed;
+mod nodes;
 mod origins;
 mod output;
 mod peers;
@@ -35,6 +40,7 @@ mod properties;
 mod reach;
 mod registry;
 mod repeats;
+mod reserved;
 mod reset;
 mod signals;
 mod sizes;
@@ -94,6 +100,7 @@ struct Runtime {
     may_want_devices: AtomicBool,
     registry: Mutex<registry::Registry>,
     handles: Mutex<streams::Handles>,
+    graphs: Mutex<capturing::State>,
     output: Mutex<output::Output>,
     symbols: Mutex<stack::Symbols>,
     log: Mutex<log::Log>,
@@ -133,6 +140,7 @@ impl Runtime {
             may_want_devices: AtomicBool::new(false),
             registry: Mutex::default(),
             handles: Mutex::default(),
+            graphs: Mutex::default(),
             output: Mutex::default(),
             symbols: Mutex::default(),
             repeats: Mutex::default(),

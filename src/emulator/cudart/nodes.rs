@@ -172,7 +172,8 @@ pub fn unknown(what: &str) -> Failure {
 impl Graphs {
     pub fn create(&mut self, graph: Graph) -> Handle {
         let handle = Handle::issue();
-        self.homes.extend(graph.nodes.keys().map(|&it| (it, handle)));
+        self.homes
+            .extend(graph.nodes.keys().map(|&it| (it, handle)));
         self.graphs.insert(handle, graph);
         handle
     }

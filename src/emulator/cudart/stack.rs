@@ -70,7 +70,9 @@ impl Stack {
 
     /// " at file.cu:7", or nothing.
     pub fn at(&self) -> String {
-        self.line().map(|it| format!(" at {it}")).unwrap_or_default()
+        self.line()
+            .map(|it| format!(" at {it}"))
+            .unwrap_or_default()
     }
 
     /// The user's functions, innermost first, each with its line.

@@ -5,12 +5,12 @@ use std::collections::HashMap;
 
 use std::sync::Arc;
 
+use super::capturing::{self, Point};
 use super::entry::{self, Out};
 use super::error::{self, Code, Failure, Outcome, known_flags};
 pub use super::handle::{Handle, unknown};
 use super::job::{HostParams, Job, Request};
 use super::work::{self, Intake, Queue, Work};
-use super::capturing::{self, Point};
 use super::{device, runtime};
 use crate::emulator::memory::DeviceId;
 use crate::emulator::streams::{Blocking, Goal, Mark, Operation, StreamId};
@@ -31,15 +31,15 @@ pub struct Event {
     pub flags: u32,
     pub device: DeviceId,
     pub recorded: Option<Arc<Mark>>,
-/// If its latest record was captured.
-pub captured: Option<Point>,
+    /// If its latest record was captured.
+    pub captured: Option<Point>,
 }
 
 #[derive(Default)]
 pub struct Handles {
     streams: HashMap<Handle, Stream>,
     pub events: HashMap<Handle, Event>,
-    
+
     streams_made: u32,
 }
 
@@ -61,9 +61,9 @@ impl Handles {
             id: runtime().device.create_stream(device::current(), blocking),
             device: device::current(),
             number: self.streams_made,
-branch: 0,
-is_blocking: blocking == Blocking::Yes,
-intake: Intake::Stream,
+            branch: 0,
+            is_blocking: blocking == Blocking::Yes,
+            intake: Intake::Stream,
         }
     }
 }
@@ -76,10 +76,14 @@ fn stream(handle: Handle) -> Result<Stream, Failure> {
             id: StreamId::legacy(device::current()),
             device: device::current(),
             number: 0,
-branch: 0,
-is_blocking: true,
-intake: if handle == Handle::DRAFT { Intake::Draft } else { Intake::Stream },
-},
+            branch: 0,
+            is_blocking: true,
+            intake: if handle == Handle::DRAFT {
+                Intake::Draft
+            } else {
+                Intake::Stream
+            },
+        },
         _ => {
             let stream = lock(&runtime().handles).streams.get(&handle).copied();
             return stream.ok_or_else(|| unknown("stream"));
@@ -160,7 +164,8 @@ pub fn destroy(handle: Handle) -> Outcome {
     let removed = lock(&runtime().handles).streams.remove(&handle);
     let stream = removed.ok_or_else(|| unknown("stream"))?;
     capturing::leave(stream.queue);
-runtime().device.destroy_stream(stream.queue.id); Ok(())
+    runtime().device.destroy_stream(stream.queue.id);
+    Ok(())
 }
 
 pub fn flags(handle: Handle, out: Out<u32>) -> Outcome {
@@ -214,13 +219,17 @@ pub fn call_host(stream: Handle, function: Option<extern "C" fn(usize)>, data: u
             function(data)
         }
     };
-    capturing::give(Job::new(work, request, move |work| work.submit_function(call))).map(drop)
+    capturing::give(Job::new(work, request, move |work| {
+        work.submit_function(call)
+    }))
+    .map(drop)
 }
 
 pub fn call_back(stream: Handle, callback: Option<Callback>, data: usize) -> Outcome {
     let (queue, callback) = (queue(stream)?, callback.ok_or_else(no_function)?);
     capturing::forbid(queue, "a callback cannot be added")?;
     let status = || error::sticky().unwrap_or(Code::SUCCESS);
-    Work::here(Operation::HostFunction, queue).submit_function(move || callback(stream, status(), data));
+    Work::here(Operation::HostFunction, queue)
+        .submit_function(move || callback(stream, status(), data));
     Ok(())
 }

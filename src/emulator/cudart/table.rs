@@ -184,7 +184,6 @@ fn execution(symbol: &str) -> Option<usize> {
         "cudaDeviceGetStreamPriorityRange" => streams::priority_range,
         "cudaStreamGetId" => streams::id,
         "cudaStreamGetDevice" => streams::device,
-
         "cudaStreamSynchronize" => streams::synchronize,
         "cudaStreamQuery" => streams::query,
         "cudaStreamAttachMemAsync" | "cudaStreamSetAttribute" => streams::check,

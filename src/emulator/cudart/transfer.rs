@@ -5,12 +5,12 @@ use std::ptr;
 use std::sync::atomic::Ordering::SeqCst;
 
 use super::error::{Code, Failure, Outcome};
+use super::job::{CopyParams, FillParams, Job, Request};
 use super::layout::{Extent, Pitched};
 use super::origins::{describe, release};
 use super::stack::Stack;
 use super::streams::{self, Handle};
 use super::work::{self, Intake, Work};
-use super::job::{CopyParams, FillParams, Job, Request};
 use super::{capturing, peers, reach, repeats, report, runtime, sizes};
 use crate::emulator::checks::{Footprint, Use};
 use crate::emulator::memory::{Allocation, BadAccess, Kind, Span, is_device_address};
@@ -243,7 +243,7 @@ pub fn copy(
     check_pitch(to, extent, Code::INVALID_PITCH)?;
     check_pitch(from, extent, Code::INVALID_PITCH)?;
     let request = Request::Copy(CopyParams::new(to, from, extent, direction.0));
-let as_host = |side: Pitched, demand| match demand {
+    let as_host = |side: Pitched, demand| match demand {
         PointerKind::Any => side.address,
         PointerKind::Device => 0,
     };
@@ -279,7 +279,7 @@ let as_host = |side: Pitched, demand| match demand {
     };
     // The program may change pageable memory as soon as the call returns.
     let is_node = queue.intake != Intake::Stream;
-let is_borrowed = homes.0 == Pageable && !host_waits && !is_node;
+    let is_borrowed = homes.0 == Pageable && !host_waits && !is_node;
     let staged = (is_borrowed && bytes <= MOST_STAGED).then(|| stage(&mut from, extent));
     let is_borrowed = is_borrowed && staged.is_none();
     let traits = Traits {
@@ -302,7 +302,10 @@ let is_borrowed = homes.0 == Pageable && !host_waits && !is_node;
     let run = move || {
         let _kept = &staged;
         // A graph uses pageable memory when it runs, and after `main` that may be gone.
-        if is_node && (homes.0 == Pageable || homes.1 == Pageable) && runtime().is_exiting.load(SeqCst) {
+        if is_node
+            && (homes.0 == Pageable || homes.1 == Pageable)
+            && runtime().is_exiting.load(SeqCst)
+        {
             return;
         }
         follow_unwritten(&to, &from, extent, site.as_deref());
@@ -311,10 +314,10 @@ let is_borrowed = homes.0 == Pageable && !host_waits && !is_node;
             // SAFETY: CUDA's memory is checked and kept alive. The host's is the program's promise.
             unsafe { ptr::copy(source, to.row_to_write(y, z, width), width as usize) };
         }
-        
     };
     let job = Job::using(work, request, traits, footprint, run);
-    let Some(mark) = peers::in_order(queue, peers.filter(|_| !is_node), || capturing::give(job))? else {
+    let Some(mark) = peers::in_order(queue, peers.filter(|_| !is_node), || capturing::give(job))?
+    else {
         return Ok(());
     };
     if is_borrowed {
@@ -349,12 +352,23 @@ pub fn fill(layout: Pitched, value: i32, extent: Extent, timing: Timing) -> Outc
 pub fn fill_elements(params: FillParams, stream: Handle) -> Outcome {
     let size = params.element_bytes;
     if !matches!(size, 1 | 2 | 4) || !params.address.is_multiple_of(size.into()) {
-        return Err(Failure::invalid("its elements must be aligned, and of 1, 2 or 4 bytes"));
+        return Err(Failure::invalid(
+            "its elements must be aligned, and of 1, 2 or 4 bytes",
+        ));
     }
     let extent = Extent::flat(params.width.saturating_mul(size.into()), params.height);
-    let pitch = if params.height > 1 { params.pitch } else { extent.width };
+    let pitch = if params.height > 1 {
+        params.pitch
+    } else {
+        extent.width
+    };
     let layout = Pitched::flat(params.address, pitch);
-    repeat(layout, (params.value as i32, size), extent, Timing::In(stream))
+    repeat(
+        layout,
+        (params.value as i32, size),
+        extent,
+        Timing::In(stream),
+    )
 }
 
 fn repeat(layout: Pitched, (value, size): (i32, u32), extent: Extent, timing: Timing) -> Outcome {
@@ -364,7 +378,11 @@ fn repeat(layout: Pitched, (value, size): (i32, u32), extent: Extent, timing: Ti
     }
     check_pitch(layout, extent, Code::INVALID_VALUE)?;
     let to = Side::new("destination", layout, extent, PointerKind::Device, 0)?;
-    if let Some(span) = to.span.as_ref().filter(|_| runtime().checks.is_some() && size == 1) {
+    if let Some(span) = to
+        .span
+        .as_ref()
+        .filter(|_| runtime().checks.is_some() && size == 1)
+    {
         sizes::check_count([(span.allocation(), layout.address)], extent, "cudaMemset");
         sizes::check_fill(span.allocation(), value);
     }

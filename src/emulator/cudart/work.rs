@@ -84,7 +84,7 @@ impl Work {
             operation,
             queue,
             site: (is_watched || queue.intake != Intake::Stream).then(|| Stack::here().into()),
-graph_launch: None,
+            graph_launch: None,
         }
     }
 
@@ -95,7 +95,6 @@ graph_launch: None,
         footprint: Option<Arc<Footprint>>,
         run: impl FnOnce() + Send + 'static,
     ) -> Arc<Mark> {
-        
         let (work, used) = (self.clone(), footprint.clone());
         let mark = self.give(traits, move |_| {
             error::sticky().is_none().then(run)?;
@@ -135,7 +134,10 @@ graph_launch: None,
             concede(mark);
             if !runtime().is_exiting.load(SeqCst) {
                 output::deliver();
-                run(); } None })
+                run();
+            }
+            None
+        })
     }
 
     fn give(
@@ -181,11 +183,18 @@ graph_launch: None,
             both.sort_by_key(|(mark, ..)| mark.serial);
             let [(_, first, first_use), (_, second, second_use)] = both;
             let name = describe(&touched.allocation);
-            let (byte, verbs) = (conflict.address - touched.allocation.address, [first.verb(first_use), second.verb(second_use)]);
+            let (byte, verbs) = (
+                conflict.address - touched.allocation.address,
+                [first.verb(first_use), second.verb(second_use)],
+            );
             let (places, cause) = first.apart_from(second);
             let message = format!(
                 "{}{} {} byte {byte} of {name}, and {first}{} {} it, in no fixed order: a race. {cause}",
-                second.subject(), places[1], verbs[1], places[0], verbs[0],
+                second.subject(),
+                places[1],
+                verbs[1],
+                places[0],
+                verbs[0],
             );
             report(second.finding(FindingKind::Race, message));
         }
@@ -197,7 +206,8 @@ graph_launch: None,
             && Arc::ptr_eq(ours, theirs)
         {
             let at = ours.at();
-            let cause = format!("No path of edges joins these two nodes of the graph launched{at}.");
+            let cause =
+                format!("No path of edges joins these two nodes of the graph launched{at}.");
             return (Default::default(), cause);
         }
         let place = |it: &Self| match &it.graph_launch {
@@ -325,7 +335,7 @@ pub fn schedule() -> Schedule {
         operation: work.operation.clone(),
         at: work.site.as_ref().and_then(|it| it.line()),
         stream: work.queue.number,
-branch: work.queue.branch,
+        branch: work.queue.branch,
         device: work.queue.named_device(),
         step: mark.step,
         waits_for: mark.waits_for.iter().map(|&it| it as usize).collect(),

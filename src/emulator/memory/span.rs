@@ -17,7 +17,7 @@ pub(super) struct Live {
 #[derive(Debug, Clone)]
 pub struct Span {
     pub(super) live: Arc<Live>,
- offset: usize,
+    offset: usize,
     len: usize,
 }
 

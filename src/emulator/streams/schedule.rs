@@ -31,8 +31,8 @@ pub struct Entry {
     pub at: Option<SourceLine>,
     /// From 1 in the order of their creation, and 0 for the legacy default stream.
     pub stream: u32,
-/// From 1 for the nodes of a graph that run beside the stream that it was launched in.
-pub branch: u32,
+    /// From 1 for the nodes of a graph that run beside the stream that it was launched in.
+    pub branch: u32,
     /// Given only where there are several.
     pub device: Option<DeviceId>,
     /// From 1. Tasks of one step may run at the same time.

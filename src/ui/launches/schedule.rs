@@ -16,7 +16,7 @@ const HOST_WAIT: &str = "│";
 pub(super) fn stream_name((device, stream, branch): (Option<DeviceId>, u32, u32)) -> String {
     let device = device.map(|it| format!("{it} ")).unwrap_or_default();
     match stream {
-_ if branch > 0 => format!("{device}branch {branch}"),
+        _ if branch > 0 => format!("{device}branch {branch}"),
         0 => device + "default",
         number => format!("{device}stream {number}"),
     }

@@ -67,7 +67,7 @@ int main(int, char** argv) {
   if (mistake == "texture") sample<<<1, 1>>>(0, d_floats);
   if (mistake == "device_pointer") printf("%f\n", d_values[1]);  // [device_pointer]
   if (mistake == "driver") cuInit(0);                            // [driver]
-  if (mistake == "graph") cudaGraphCreate(nullptr, 0);           // [graph]
+  if (mistake == "interop") cudaGraphicsUnregisterResource(0);   // [interop]
   if (mistake == "past_the_cap") cudaMalloc(&more, 2 << 20);     // [past_the_cap]
   if (mistake == "direction")
     cudaMemcpy(host, d_values, sizeof host, cudaMemcpyHostToDevice);  // [direction]

@@ -151,10 +151,14 @@ fn only_check_reports_a_leak() {
 
 #[test]
 fn what_is_unsupported_stops_with_its_name() {
-    check("graph", "unsupported", "cudaGraphCreate: run this on a GPU");
+    check(
+        "interop",
+        "unsupported",
+        "cudaGraphicsUnregisterResource: run this on a GPU",
+    );
     check("driver", "unsupported", "cuInit: run this on a GPU");
     check("texture", "unsupported", "tex");
-    assert_eq!(run("graph").status.code(), Some(2));
+    assert_eq!(run("interop").status.code(), Some(2));
 }
 
 #[test]

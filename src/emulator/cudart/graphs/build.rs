@@ -95,7 +95,8 @@ const MOST_CASES: u32 = 1 << 16;
 fn conditional(given: Array<ConditionalParams>) -> Made {
     let params = given.first()?;
     let control = Control::from_repr(params.control);
-    let control = control.ok_or_else(|| Failure::invalid("there is no such type of conditional"))?;
+    let control =
+        control.ok_or_else(|| Failure::invalid("there is no such type of conditional"))?;
     let (name, most) = match control {
         Control::If => ("an if", 2),
         Control::While => ("a while", 1),
@@ -130,7 +131,9 @@ pub fn create_condition(out: Out<u64>, graph: Handle, default: u32, flags: u32) 
     let default = (known_flags(flags, 1)? == 1).then_some(default);
     state().graphs.get(graph)?;
     let value = device::memory().allocate(MemoryKind::Variable, 4);
-    let address = value.map_err(|it| Code::OUT_OF_MEMORY.because(it.to_string()))?.address;
+    let address = value
+        .map_err(|it| Code::OUT_OF_MEMORY.because(it.to_string()))?
+        .address;
     (state().graphs.get_mut(graph)?.conditions).push(Condition { address, default });
     out.set(address)
 }
@@ -151,7 +154,9 @@ pub fn set_attribute(node: Handle, id: u32, value: Array<[u32; 16]>) -> Outcome 
             let content = params::kernel_of(&NodeParams::of(&request), value[0] != 0)?;
             state().graphs.node(node)?.content = content;
         }
-        CLUSTER_SHAPE if value[..3].iter().any(|&it| it > 1) => unsupported("thread block clusters"),
+        CLUSTER_SHAPE if value[..3].iter().any(|&it| it > 1) => {
+            unsupported("thread block clusters")
+        }
         _ => {} // Hints about caches and scheduling.
     }
     state().graphs.node(node)?.attributes.insert(id, value);

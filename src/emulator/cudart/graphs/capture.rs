@@ -41,10 +41,15 @@ fn start(stream: Handle, graph: Option<Handle>, after: &[Handle], mode: u32) -> 
     if queue.is_legacy() {
         return Err(Code::CAPTURE_UNSUPPORTED
             .because("the default stream cannot be captured")
-            .advising(Some("Make a stream with cudaStreamCreate, and give it the work.")));
+            .advising(Some(
+                "Make a stream with cudaStreamCreate, and give it the work.",
+            )));
     }
     if let Some(capture) = state.capture_of(queue) {
-        let cause = format!("the stream is in the capture that began{}", capture.began.at());
+        let cause = format!(
+            "the stream is in the capture that began{}",
+            capture.began.at()
+        );
         return Err(Code::ILLEGAL_STATE.because(cause));
     }
     if let Some(graph) = graph {
@@ -60,7 +65,7 @@ fn start(stream: Handle, graph: Option<Handle>, after: &[Handle], mode: u32) -> 
         origin: queue.id,
         members: BTreeMap::new(),
         left: Vec::new(),
-spoiled: None,
+        spoiled: None,
     };
     capture.join(queue, after);
     state.begin(capture);
@@ -91,7 +96,10 @@ pub fn end(stream: Handle, out: Out<Handle>) -> Outcome {
 }
 
 fn check_joined(capture: &Capture, graphs: &Graphs) -> Outcome {
-    let (graph, origin) = (graphs.get(capture.graph)?, &capture.members[&capture.origin]);
+    let (graph, origin) = (
+        graphs.get(capture.graph)?,
+        &capture.members[&capture.origin],
+    );
     let joined = graph.before(&origin.after);
     for member in capture.members.values().chain(&capture.left) {
         let loose = member.after.iter().filter(|it| !joined.contains(it));
@@ -109,7 +117,15 @@ fn check_joined(capture: &Capture, graphs: &Graphs) -> Outcome {
 
 pub fn status(stream: Handle, status: Out<u32>) -> Outcome {
     let none = Word(0);
-    info::<true>(stream, status, none.array(), none.array(), none.array(), none, none)
+    info::<true>(
+        stream,
+        status,
+        none.array(),
+        none.array(),
+        none.array(),
+        none,
+        none,
+    )
 }
 
 /// CUDA 11 has it with a status and an id alone.

@@ -95,7 +95,11 @@ pub fn reset_attribute(number: i32, attribute: u32, value: Array<u64>) -> Outcom
     match (attribute, value.first()?) {
         (1, 0) => peaks.used = now,
         (3, 0) => peaks.reserved = peaks.since_trim,
-        _ => return Err(Failure::invalid("only a high mark can be set, and only to 0")),
+        _ => {
+            return Err(Failure::invalid(
+                "only a high mark can be set, and only to 0",
+            ));
+        }
     }
     Ok(())
 }

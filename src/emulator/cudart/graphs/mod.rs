@@ -36,7 +36,9 @@ impl<T: Copy> Array<T> {
             return Err(Failure::invalid("a pointer among its arguments is null"));
         }
         // SAFETY: the caller's promise. If it is broken, the crash is reported at the caller's line.
-        Ok(Vec::from_iter((0..count).map(|it| unsafe { self.0.add(it).read_unaligned() })))
+        Ok(Vec::from_iter(
+            (0..count).map(|it| unsafe { self.0.add(it).read_unaligned() }),
+        ))
     }
 
     fn first(self) -> Result<T, Failure> {
@@ -64,7 +66,10 @@ impl<T: Copy + Default> Array<T> {
             count.offer([values.len()]);
             return Ok(());
         }
-        let padded = values.iter().copied().chain(std::iter::repeat(T::default()));
+        let padded = values
+            .iter()
+            .copied()
+            .chain(std::iter::repeat(T::default()));
         self.offer(padded.take(room));
         count.offer([room.min(values.len())]);
         Ok(())

@@ -21,7 +21,9 @@ struct Entry {
 static OBJECTS: Mutex<BTreeMap<Handle, Entry>> = Mutex::new(BTreeMap::new());
 
 fn find(handle: Handle) -> Result<Arc<UserObject>, Failure> {
-    let found = lock(&OBJECTS).get(&handle).and_then(|it| it.object.upgrade());
+    let found = lock(&OBJECTS)
+        .get(&handle)
+        .and_then(|it| it.object.upgrade());
     found.ok_or_else(|| unknown("user object"))
 }
 
@@ -36,7 +38,10 @@ pub fn create(
         let cause = "it needs a destructor, a reference and cudaUserObjectNoDestructorSync";
         return Err(Failure::invalid(cause));
     }
-    let (handle, object) = (Handle::issue(), Arc::new(UserObject(HostParams { function, data })));
+    let (handle, object) = (
+        Handle::issue(),
+        Arc::new(UserObject(HostParams { function, data })),
+    );
     let entry = Entry {
         object: Arc::downgrade(&object),
         own: Some((object, count)),
@@ -79,7 +84,9 @@ pub fn release_in(graph: Handle, handle: Handle, count: u32) -> Outcome {
     let objects = &mut state.graphs.get_mut(graph)?.objects;
     for _ in 0..count {
         let place = objects.iter().position(|it| it.0 == handle);
-        objects.remove(place.ok_or_else(|| Failure::invalid("the graph has not that many references"))?);
+        objects.remove(
+            place.ok_or_else(|| Failure::invalid("the graph has not that many references"))?,
+        );
     }
     Ok(())
 }

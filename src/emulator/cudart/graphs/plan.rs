@@ -67,7 +67,8 @@ pub fn in_order<'a>(
     starts: impl IntoIterator<Item = usize>,
     after: impl Fn(usize) -> &'a [usize],
 ) -> Result<Vec<usize>, usize> {
-    let (mut order, mut is_seen, mut is_done) = (Vec::new(), vec![false; count], vec![false; count]);
+    let (mut order, mut is_seen, mut is_done) =
+        (Vec::new(), vec![false; count], vec![false; count]);
     for start in starts {
         let mut path = Vec::new();
         if !std::mem::replace(&mut is_seen[start], true) {
@@ -132,7 +133,10 @@ impl Plan {
     /// Itself, and those inside it at any depth.
     pub fn all(&self) -> Vec<&Self> {
         let inner = self.steps.iter().flat_map(|it| &it.inner);
-        [self].into_iter().chain(inner.flat_map(Self::all)).collect()
+        [self]
+            .into_iter()
+            .chain(inner.flat_map(Self::all))
+            .collect()
     }
 
     pub fn all_steps(&self) -> impl Iterator<Item = &Step> {
@@ -147,10 +151,12 @@ impl Plan {
     }
 
     pub fn step(&mut self, node: Handle) -> Option<&mut Step> {
-        self.steps.iter_mut().find_map(|step| match step.node == node {
-            true => Some(step),
-            false => step.inner.iter_mut().find_map(|it| it.step(node)),
-        })
+        self.steps
+            .iter_mut()
+            .find_map(|step| match step.node == node {
+                true => Some(step),
+                false => step.inner.iter_mut().find_map(|it| it.step(node)),
+            })
     }
 
     fn has_unused_condition(&self) -> bool {

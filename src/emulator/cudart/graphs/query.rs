@@ -28,7 +28,11 @@ pub fn roots(graph: Handle, out: Array<Handle>, count: Array<usize>) -> Outcome 
     out.list(&Vec::from_iter(roots), count)
 }
 
-fn list_ends<const IS_LATER: bool>(out: Array<Handle>, ends: &[Handle], last: [Word; 2]) -> Outcome {
+fn list_ends<const IS_LATER: bool>(
+    out: Array<Handle>,
+    ends: &[Handle],
+    last: [Word; 2],
+) -> Outcome {
     let [data, count] = with_edge_data::<IS_LATER, 2>(last);
     out.list(ends, count.array())?;
     (data.array()).offer(vec![0u64; count.array().first()?]);
@@ -48,12 +52,22 @@ pub fn edges<const IS_LATER: bool>(
     list_ends::<IS_LATER>(to, &ends, [a, b])
 }
 
-pub fn dependencies<const IS_LATER: bool>(node: Handle, out: Array<Handle>, a: Word, b: Word) -> Outcome {
+pub fn dependencies<const IS_LATER: bool>(
+    node: Handle,
+    out: Array<Handle>,
+    a: Word,
+    b: Word,
+) -> Outcome {
     let after = state().graphs.node(node)?.after.clone();
     list_ends::<IS_LATER>(out, &after, [a, b])
 }
 
-pub fn dependents<const IS_LATER: bool>(node: Handle, out: Array<Handle>, a: Word, b: Word) -> Outcome {
+pub fn dependents<const IS_LATER: bool>(
+    node: Handle,
+    out: Array<Handle>,
+    a: Word,
+    b: Word,
+) -> Outcome {
     let state = state();
     let edges = state.graphs.get(state.graphs.home(node)?)?.edges();
     let later = Vec::from_iter(edges.filter_map(|(from, to)| (from == node).then_some(to)));
@@ -72,7 +86,11 @@ pub fn kind(node: Handle, out: Out<Kind>) -> Outcome {
     out.set(state().graphs.node(node)?.content.kind())
 }
 
-fn part<T>(node: Handle, kind: Kind, get: impl FnOnce(&Content) -> Option<T>) -> Result<T, Failure> {
+fn part<T>(
+    node: Handle,
+    kind: Kind,
+    get: impl FnOnce(&Content) -> Option<T>,
+) -> Result<T, Failure> {
     let content = state().graphs.node(node)?.content.clone();
     get(&content).ok_or_else(|| match content.kind() {
         own if own == kind => unsupported("the parameters of a node that a library made"),

@@ -103,9 +103,9 @@ impl Launch {
         match &step.content {
             _ if !step.is_enabled => Ok(after),
             Content::Empty => Ok(after),
-            Content::Job(job) => {
-                self.give(job.work.queue.device, &after, |it| Ok(job.submit_node(it, &site)))
-            }
+            Content::Job(job) => self.give(job.work.queue.device, &after, |it| {
+                Ok(job.submit_node(it, &site))
+            }),
             Content::Child(_) => self.plan(&step.inner[0], &after),
             Content::Conditional(it) => self.choose(it, &step.inner, after),
             Content::Record(event) => self.give(own, &after, |it| events::record_in(*event, it)),
@@ -113,7 +113,9 @@ impl Launch {
                 let recorded = events::latest_record(*event)?;
                 self.give(own, &after, |queue| {
                     let streams = &runtime().device;
-                    recorded.into_iter().for_each(|it| streams.make_wait(queue.id, it));
+                    recorded
+                        .into_iter()
+                        .for_each(|it| streams.make_wait(queue.id, it));
                     Ok(streams.record(queue.id))
                 })
             }
@@ -135,7 +137,12 @@ impl Launch {
     }
 
     /// What is to be queued depends on a kernel's result, so the work before it runs now.
-    fn choose(&mut self, node: &Conditional, bodies: &[Plan], mut after: Marks) -> Result<Marks, Failure> {
+    fn choose(
+        &mut self,
+        node: &Conditional,
+        bodies: &[Plan],
+        mut after: Marks,
+    ) -> Result<Marks, Failure> {
         loop {
             runtime().device.finish(&Goal::of(&after));
             let mut bytes = [0; 4];

@@ -53,7 +53,8 @@ fn check_change(old: &Step, new: &Step) -> Result<(), Mismatch> {
         }
         (Content::Job(old), Content::Job(new))
             if was == Kind::Memcpy
-                && std::mem::discriminant(&old.work.operation) != std::mem::discriminant(&new.work.operation) =>
+                && std::mem::discriminant(&old.work.operation)
+                    != std::mem::discriminant(&new.work.operation) =>
         {
             "copies between other kinds of memory than before"
         }
@@ -84,10 +85,15 @@ fn inherit(old: &Plan, new: &mut Plan) -> Result<(), Mismatch> {
     for (step, &twin) in new.steps.iter().zip(&twins) {
         let after = step.after.iter().map(|&it| &twins[it]);
         if !after.eq(&old.steps[twin].after) {
-            return Err(Mismatch::at(step, Change::Topology, "has other edges than before"));
+            return Err(Mismatch::at(
+                step,
+                Change::Topology,
+                "has other edges than before",
+            ));
         }
     }
-    (new.steps.iter_mut().zip(twins)).try_for_each(|(step, twin)| inherit_step(&old.steps[twin], step))
+    (new.steps.iter_mut().zip(twins))
+        .try_for_each(|(step, twin)| inherit_step(&old.steps[twin], step))
 }
 
 fn inherit_step(old: &Step, new: &mut Step) -> Result<(), Mismatch> {

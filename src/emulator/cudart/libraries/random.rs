@@ -220,7 +220,7 @@ fn set_ordering(id: Id, ordering: u32) -> Outcome {
 }
 
 /// Makes one value, or a pair, from as many words as they have.
-type Recipe = dyn Fn(&[u32]) -> [f64; 2] + Send;
+type Recipe = dyn Fn(&[u32]) -> [f64; 2] + Send + Sync;
 
 fn generate(
     id: Id,

@@ -9,13 +9,13 @@ use super::number::{Complex, DataType};
 use crate::arrays::Element;
 use crate::emulator::checks::{Footprint, Use};
 use crate::emulator::cudart::error::{self, Code, Failure, Outcome};
+use crate::emulator::cudart::job::{Job, Request};
 use crate::emulator::cudart::layout::{Extent, Pitched};
 use crate::emulator::cudart::origins::describe;
 use crate::emulator::cudart::stack::Stack;
 use crate::emulator::cudart::streams::{self, Handle};
 use crate::emulator::cudart::transfer::{PointerKind, Side};
 use crate::emulator::cudart::work::{self, Intake, Queue, Work};
-use crate::emulator::cudart::job::{Job, Request};
 use crate::emulator::cudart::{capturing, give_up, report, runtime};
 use crate::emulator::memory::{BadAccess, is_device_address};
 use crate::emulator::streams::{Goal, Mark, Operation, Traits};
@@ -284,7 +284,8 @@ impl Task {
         runtime().device.hurry(&runtime().device.end_of_all());
         let (found, Caller(name, stack)) = (read(), Caller::here());
         let refuse = move || -> ! {
-            let what = format!("{name} in a graph, with pointers in {role} that change after the capture");
+            let what =
+                format!("{name} in a graph, with pointers in {role} that change after the capture");
             give_up(Finding::unsupported(&what, stack.line()))
         };
         if found.contains(&0) {
@@ -333,21 +334,29 @@ impl Task {
         };
         let work = Work::here(Operation::Library(name.into()), self.queue);
         let caller = work.site.as_deref().map(|&site| Caller(name, site));
-        capturing::give(Job::using(work, Request::Library, traits, footprint, move || {
-            if let Some(caller) = caller {
-                operands
-                    .iter()
-                    .filter(|it| it.is_read_whole)
-                    .for_each(|it| it.look_for_unwritten(&caller));
-            }
-            for Operand { side, extent, .. } in operands.iter().filter(|it| it.usage != Usage::Read)
-            {
-                side.mark_written(*extent);
-                extent
-                    .rows()
-                    .for_each(|(y, z)| _ = side.row_to_write(y, z, extent.width));
-            }
-            run(); }))
+        capturing::give(Job::using(
+            work,
+            Request::Library,
+            traits,
+            footprint,
+            move || {
+                if let Some(caller) = caller {
+                    operands
+                        .iter()
+                        .filter(|it| it.is_read_whole)
+                        .for_each(|it| it.look_for_unwritten(&caller));
+                }
+                for Operand { side, extent, .. } in
+                    operands.iter().filter(|it| it.usage != Usage::Read)
+                {
+                    side.mark_written(*extent);
+                    extent
+                        .rows()
+                        .for_each(|(y, z)| _ = side.row_to_write(y, z, extent.width));
+                }
+                run();
+            },
+        ))
     }
 }
 

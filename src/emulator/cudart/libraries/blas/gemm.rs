@@ -95,8 +95,8 @@ fn product(
     }
     task.submit(move || {
         products
-            .into_iter()
-            .for_each(|(factors, c)| multiply(alpha.get(), factors, beta.get(), c))
+            .iter()
+            .for_each(|&(factors, c)| multiply(alpha.get(), factors, beta.get(), c))
     })
 }
 

@@ -202,7 +202,7 @@ fn matmul(
         products.push(([a, b], c, d));
     }
     task.submit(move || {
-        for (factors, c, d) in products {
+        for (factors, c, d) in products.iter().copied() {
             c.inspect(|c| d.assign(|row, column| c.get(row, column)));
             multiply(alpha.get(), factors, beta.get(), d);
         }
