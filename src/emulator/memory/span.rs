@@ -16,7 +16,7 @@ pub(super) struct Live {
 /// Keeps its bytes alive, even if the allocation is freed meanwhile.
 #[derive(Debug, Clone)]
 pub struct Span {
-    live: Arc<Live>,
+    pub(super) live: Arc<Live>,
     offset: usize,
     len: usize,
 }
