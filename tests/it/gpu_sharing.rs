@@ -14,6 +14,7 @@ use crate::support::{toolkit, wait_until};
 
 fn memory(used_gib: u64, total_gib: u64) -> Option<Memory> {
     Some(Memory {
+        reserved: Bytes(0),
         used: Some(Bytes(used_gib << 30)),
         total: Bytes(total_gib << 30),
         source: Source::Nvml,
@@ -286,4 +287,21 @@ fn ones_own_stray_process_is_ended_and_a_bystander_is_not() {
     assert!(end_own_process(bystander.id()).is_err() && bystander.try_wait().unwrap().is_none());
     bystander.kill().unwrap();
     bystander.wait().unwrap();
+}
+
+#[test]
+fn what_the_driver_reserves_is_not_free() {
+    let mut nearly_full = gpu(0, 79);
+    let settings = GpuSettings {
+        choose: false,
+        ..GpuSettings::default()
+    };
+    check(
+        machine([nearly_full.clone()]),
+        settings.clone(),
+        None,
+        false,
+    );
+    nearly_full.memory.as_mut().unwrap().reserved = Bytes(479 << 20);
+    check(machine([nearly_full]), settings, None, true);
 }

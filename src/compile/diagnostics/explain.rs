@@ -20,7 +20,7 @@ const COMPILER: &Table = &[
     ),
     (
         r"(?i)unsupported gpu architecture",
-        "This CUDA toolkit cannot build for that GPU: CUDA 13 dropped everything below sm_75. Remove the -arch flag, or use CUDA 12 for an older GPU.",
+        "This CUDA toolkit cannot build for that GPU: CUDA 13 dropped everything below sm_75. Remove the -arch flag, or use CUDA 12 for an older GPU: `warpdeck setup --cuda 12`.",
     ),
     (
         r"unsupported (GNU|clang) version",
@@ -68,7 +68,7 @@ const COMPILER: &Table = &[
     ),
     (
         r"requires \.target sm_\d+|not supported on \.target",
-        "The GPU that this build is for lacks that instruction. On the CPU that GPU is sm_80.",
+        "The GPU that this build is for lacks that instruction. On the CPU that GPU is sm_80, or sm_90 with arch = \"sm_90\" under [emulator] in the settings.",
     ),
     (
         r#"convert from "int" to "cudaMemLocation""#,
@@ -183,7 +183,7 @@ const COMPILER: &Table = &[
 const RUN_TIME: &Table = &[
     (
         r"PTX was compiled with an unsupported toolchain",
-        "The CUDA toolkit is newer than the driver. Build with -arch for this GPU, or use an older toolkit.",
+        "The CUDA toolkit is newer than the driver. Build with -arch for this GPU, or use an older toolkit, such as `warpdeck setup` installs for it.",
     ),
     (
         r"no kernel image is available",

@@ -1,7 +1,7 @@
 //! Gives a task to a stream and waits for it, with all that watches: the checks and the schedule.
 
 use std::fmt;
-use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
 use super::error::{self, Outcome};
@@ -9,6 +9,7 @@ use super::origins::describe;
 use super::stack::Stack;
 use super::{guards, output, report, runtime};
 use crate::emulator::checks::{Footprint, Use};
+use crate::emulator::memory::DeviceId;
 use crate::emulator::streams::{
     Entry, Goal, History, Mark, Operation, Race, Schedule, StreamId, Task, Traits, Waits,
 };
@@ -22,6 +23,33 @@ pub struct Queue {
     pub id: StreamId,
     /// As [`Entry::stream`].
     pub number: u32,
+    pub device: DeviceId,
+    /// As [`Entry::branch`].
+    pub branch: u32,
+    /// Whether it and the legacy stream wait for each other.
+    pub is_blocking: bool,
+    pub intake: Intake,
+}
+
+/// What becomes of the work that a stream is given.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Intake {
+    Stream,
+    /// It is added to the graph that is being captured.
+    Capture,
+    /// It is kept to become a node.
+    Draft,
+}
+
+impl Queue {
+    pub fn is_legacy(self) -> bool {
+        self.id == StreamId::legacy(self.device)
+    }
+
+    /// Its device, where there are several.
+    pub fn named_device(self) -> Option<DeviceId> {
+        (runtime().memories.len() > 1).then_some(self.device)
+    }
 }
 
 /// A task as its user knows it.
@@ -31,12 +59,15 @@ pub struct Work {
     pub queue: Queue,
     /// Where the program gave it, if anything may ask.
     pub site: Option<Arc<Stack>>,
+    /// Where the graph was launched whose node it is.
+    pub graph_launch: Option<Arc<Stack>>,
 }
 
 #[derive(Default)]
 pub struct Records {
     history: Mutex<History<Work>>,
     listing: Mutex<Listing>,
+    has_any: AtomicBool,
 }
 
 /// Lines are looked up only at the end.
@@ -52,18 +83,18 @@ impl Work {
         Self {
             operation,
             queue,
-            site: is_watched.then(|| Stack::here().into()),
+            site: (is_watched || queue.intake != Intake::Stream).then(|| Stack::here().into()),
+            graph_launch: None,
         }
     }
 
-    /// For a task that knows beforehand which bytes it will use. `footprint` is asked only in a check.
+    /// For a task that knows beforehand which bytes it will use. It has a `footprint` only in a check.
     pub fn submit_using(
         self,
         traits: Traits,
-        footprint: impl FnOnce() -> Footprint,
+        footprint: Option<Arc<Footprint>>,
         run: impl FnOnce() + Send + 'static,
     ) -> Arc<Mark> {
-        let footprint = runtime().checks.as_ref().map(|_| Arc::new(footprint()));
         let (work, used) = (self.clone(), footprint.clone());
         let mark = self.give(traits, move |_| {
             error::sticky().is_none().then(run)?;
@@ -94,7 +125,7 @@ impl Work {
 
     /// For the program's own function, which runs even after a fault, but not once `main` has
     /// returned and its data may be gone.
-    pub fn submit_function(self, run: impl FnOnce() + Send + 'static) {
+    pub fn submit_function(self, run: impl FnOnce() + Send + 'static) -> Arc<Mark> {
         let traits = Traits {
             waits: Waits::Silently,
             reaches_host: true,
@@ -106,7 +137,7 @@ impl Work {
                 run();
             }
             None
-        });
+        })
     }
 
     fn give(
@@ -121,6 +152,7 @@ impl Work {
                 work.look_for_races(mark, &footprint);
             }
         });
+        runtime.records.has_any.store(true, SeqCst);
         let mark = runtime.device.submit(stream, Task { traits, run });
         if runtime.config.lists_schedule {
             let mut listing = lock(&runtime.records.listing);
@@ -151,21 +183,45 @@ impl Work {
             both.sort_by_key(|(mark, ..)| mark.serial);
             let [(_, first, first_use), (_, second, second_use)] = both;
             let name = describe(&touched.allocation);
-            let message = format!(
-                "{} in {} {} byte {} of {name}, and {first} in {} {} it, in no fixed order: a race. \
-                 No event and no wait of the host's lies between them.",
-                second.subject(),
-                second.queue,
-                second.verb(second_use),
+            let (byte, verbs) = (
                 conflict.address - touched.allocation.address,
-                first.queue,
-                first.verb(first_use),
+                [first.verb(first_use), second.verb(second_use)],
+            );
+            let (places, cause) = first.apart_from(second);
+            let message = format!(
+                "{}{} {} byte {byte} of {name}, and {first}{} {} it, in no fixed order: a race. {cause}",
+                second.subject(),
+                places[1],
+                verbs[1],
+                places[0],
+                verbs[0],
             );
             report(second.finding(FindingKind::Race, message));
         }
     }
 
-    fn finding(&self, kind: FindingKind, message: String) -> Finding {
+    /// Where the two are, and why they are in no order.
+    fn apart_from(&self, other: &Self) -> ([String; 2], String) {
+        if let Some((ours, theirs)) = self.graph_launch.as_ref().zip(other.graph_launch.as_ref())
+            && Arc::ptr_eq(ours, theirs)
+        {
+            let at = ours.at();
+            let cause =
+                format!("No path of edges joins these two nodes of the graph launched{at}.");
+            return (Default::default(), cause);
+        }
+        let place = |it: &Self| match &it.graph_launch {
+            Some(launch) => format!(" in the graph launched{} in {}", launch.at(), it.queue),
+            None => format!(" in {}", it.queue),
+        };
+        let mut cause = "No event and no wait of the host's lies between them.".to_owned();
+        if self.queue.device != other.queue.device {
+            cause += " Devices do not wait for each other, and cudaDeviceSynchronize waits only for the current one.";
+        }
+        ([self, other].map(place), cause)
+    }
+
+    pub fn finding(&self, kind: FindingKind, message: String) -> Finding {
         let finding = Finding::new(kind, self.site.as_ref().and_then(|it| it.line()), message);
         match self.operation {
             Operation::Launch(..) => finding.in_kernel(&self.operation.to_string()),
@@ -173,7 +229,7 @@ impl Work {
         }
     }
 
-    fn subject(&self) -> String {
+    pub fn subject(&self) -> String {
         match self.operation {
             Operation::Launch(..) | Operation::Library(_) => self.operation.to_string(),
             _ => format!("the {}", self.operation),
@@ -192,7 +248,8 @@ impl Work {
     fn warning(self) -> guards::Describe {
         Arc::new(move |how: Use| {
             let line = self.site.as_ref().and_then(|it| it.line());
-            let line = line.map(|at| format!(" ({at})")).unwrap_or_default();
+            let mut line = line.map(|at| format!(" ({at})")).unwrap_or_default();
+            line.extend(self.queue.named_device().map(|it| format!(" on {it}")));
             let (name, way) = (&self.operation, if how.writes() { "into" } else { "from" });
             match name {
                 Operation::Launch(..) if how.writes() => {
@@ -227,7 +284,8 @@ impl fmt::Display for Queue {
         match self.number {
             0 => out.write_str("the default stream"),
             number => write!(out, "stream {number}"),
-        }
+        }?;
+        (self.named_device()).map_or(Ok(()), |device| write!(out, " of {device}"))
     }
 }
 
@@ -249,8 +307,12 @@ pub fn query(goal: &Goal) -> Option<Outcome> {
     Some(arrive(&tasks.or_else(faulted)?))
 }
 
-pub fn wait_for_all() -> Outcome {
-    wait(&runtime().device.end_of_all())
+pub fn wait_for_devices(is_meant: impl Fn(DeviceId) -> bool) -> Outcome {
+    wait(&runtime().device.end_of_devices(is_meant))
+}
+
+pub fn has_been_given() -> bool {
+    runtime().records.has_any.load(SeqCst)
 }
 
 fn arrive(tasks: &[u64]) -> Outcome {
@@ -273,6 +335,8 @@ pub fn schedule() -> Schedule {
         operation: work.operation.clone(),
         at: work.site.as_ref().and_then(|it| it.line()),
         stream: work.queue.number,
+        branch: work.queue.branch,
+        device: work.queue.named_device(),
         step: mark.step,
         waits_for: mark.waits_for.iter().map(|&it| it as usize).collect(),
         awaited_at: wait.and_then(|it| it.line()),
