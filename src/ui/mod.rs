@@ -15,6 +15,7 @@ pub mod svg;
 pub mod text;
 mod tour;
 
+mod array_layout;
 mod assembly;
 pub mod compare;
 mod debug;
