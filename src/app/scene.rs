@@ -8,7 +8,7 @@ use super::Pane;
 use super::layout::Layout;
 use super::scrollback::Excerpt;
 use crate::compile::Severity;
-use crate::text::Position;
+use crate::text::{AnnotationKind, Position};
 use crate::theme::{Look, Role};
 
 /// A larger file is not shared.
@@ -53,6 +53,8 @@ pub struct Stage {
     pub pane: Option<Pane>,
     /// That pane has the whole screen.
     pub is_zoomed: bool,
+    /// What the picture's pane has put on the code, each with its line.
+    pub marks: Vec<(usize, AnnotationKind, String)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

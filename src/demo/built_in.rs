@@ -24,11 +24,16 @@ macro_rules! built_in {
     };
 }
 
-pub const BUILT_IN: [BuiltIn; 6] = [
+pub const BUILT_IN: [BuiltIn; 7] = [
     built_in!(
         "indexing",
         "Which thread gets which element",
         ["demo.toml", "squares.cu"]
+    ),
+    built_in!(
+        "image",
+        "Rows and columns: a thread for each pixel",
+        ["demo.toml", "disc.cu"]
     ),
     built_in!(
         "coalescing",

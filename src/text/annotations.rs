@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use super::Position;
 
 /// The most pressing comes first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
 pub enum AnnotationKind {
     /// The line that a debugged thread runs next.
     Stopped,

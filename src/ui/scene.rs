@@ -7,6 +7,7 @@ use super::{Canvas, Header};
 use crate::app::scene::{Drawing, LARGEST_CODE, Part, Picture, Problem, Stage, viewers_layout};
 use crate::app::scrollback::Excerpt;
 use crate::app::{Buffer, Dock, Origin, Pane, State};
+use crate::text::{Annotation, AnnotationKind};
 use crate::theme::{Look, Theme};
 
 /// A picture is drawn to fill its pane on each of these terminals, and on the instructor's.
@@ -132,6 +133,9 @@ fn stage(
             .spotlight(workspace)
             .map(std::ops::RangeInclusive::into_inner),
         caption: features.present.caption().unwrap_or_default(),
+        marks: buffer
+            .filter(|_| matches!(picture, Some(Pane::Trace | Pane::Debug)))
+            .map_or_else(Vec::new, marks),
         is_zoomed: workspace.layout.is_zoomed() && workspace.layout.focused() != Pane::Editor,
         pane: workspace.layout.companion().map(|pane| {
             if Some(pane) == picture {
@@ -141,6 +145,13 @@ fn stage(
             }
         }),
     }
+}
+
+fn marks(Buffer { document, .. }: &Buffer) -> Vec<(usize, AnnotationKind, String)> {
+    let all = document.annotations(0..document.line_count()).into_iter();
+    let own = all.filter(|it| !it.kind.is_problem() && !it.kind.is_change());
+    let mark = |it: &Annotation| (it.line, it.kind, it.message.clone());
+    own.take(MOST_PROBLEMS).map(mark).collect()
 }
 
 fn problems(

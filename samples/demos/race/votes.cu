@@ -16,7 +16,7 @@ int main() {
   cudaMalloc(&counts, sizeof result);
   cudaMemcpy(votes, host, sizeof host, cudaMemcpyHostToDevice);
   cudaMemset(counts, 0, sizeof result);
-  tally<<<1, VOTERS>>>(votes, counts);
+  tally<<<2, VOTERS / 2>>>(votes, counts);
   cudaMemcpy(result, counts, sizeof result, cudaMemcpyDeviceToHost);
   cudaFree(votes);
   cudaFree(counts);

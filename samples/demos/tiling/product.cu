@@ -1,8 +1,9 @@
 #include <cstdio>
-const int N = 16, T = 4;
+const int N = 12, T = 4;
 
 __global__ void naive(const float* a, const float* b, float* c) {
-  int row = blockIdx.y * T + threadIdx.y, col = blockIdx.x * T + threadIdx.x;
+  int row = blockIdx.y * T + threadIdx.y;
+  int col = blockIdx.x * T + threadIdx.x;
   float sum = 0;
   for (int k = 0; k < N; k++) sum += a[row * N + k] * b[k * N + col];
   c[row * N + col] = sum;

@@ -11,7 +11,7 @@ int main() {
   cudaStreamCreate(&stream);
 
   answer<<<1, 1, 0, stream>>>(device);
-  cudaMemcpyAsync(host, device, sizeof(int), cudaMemcpyDeviceToHost, stream);
+  cudaMemcpyAsync(host, device, sizeof(int), cudaMemcpyDefault, stream);
   printf("The answer is %d\n", *host);
 
   cudaStreamDestroy(stream);

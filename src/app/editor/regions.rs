@@ -75,7 +75,9 @@ impl Editor {
         let (area, buffers) = (workspace.layout.area(Pane::Editor)?, &workspace.buffers);
         let bar_rows = self.search.bar().map_or(0, Bar::rows);
         let (area, bar) = split_rows(area, area.height.saturating_sub(bar_rows));
-        let has_files = buffers.iter().len() > 1 && area.height >= ROWS_FOR_FILES;
+        // A demo's step looks the same whichever files the others have opened.
+        let has_files =
+            !workspace.in_demo && buffers.iter().len() > 1 && area.height >= ROWS_FOR_FILES;
         let (files, room) = split_rows(area, has_files.into());
         // With too little room for them all, the focused split has it alone.
         let alone = Splits::One(buffers.focused_split());

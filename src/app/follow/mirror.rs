@@ -79,7 +79,16 @@ impl Mirror {
                 self.document.replace_text(&text);
                 self.document.forget_history();
             }
-            Part::Stage(stage) => self.stage = stage,
+            Part::Stage(stage) => {
+                let mark = |(line, kind, message): &(usize, _, String)| Annotation {
+                    message: message.clone(),
+                    ..Annotation::mark(*line, *kind)
+                };
+                let (marks, now) = (stage.marks.iter().map(mark), self.document.revision());
+                self.document
+                    .annotate(Layer("picture"), now, marks.collect());
+                self.stage = stage;
+            }
             Part::Problems(problems) => self.list(&problems),
             Part::Output(excerpt) => self.output.show(excerpt),
             Part::Picture(picture) => {

@@ -178,6 +178,7 @@ impl Feature for Launches {
     fn signal(&mut self, signal: &Signal, cx: &mut Context) {
         let launches = match signal {
             Signal::Recorded(launches) => launches,
+            Signal::StepRun(_) => return *self = Self::default(),
             Signal::Scheduled(schedule) => return self.scheduled(schedule, cx),
             _ => return,
         };

@@ -43,7 +43,8 @@ pub struct Layout {
     zoomed: bool,
     shares: Shares,
     arrangement: Arrangement,
-    caption_columns: usize,
+    /// The width of each word of the caption.
+    caption_words: Vec<usize>,
 }
 
 impl Default for Layout {
@@ -58,7 +59,7 @@ impl Default for Layout {
             focus: Pane::Editor,
             zoomed: false,
             arrangement: Arrangement::Desk,
-            caption_columns: 0,
+            caption_words: Vec::new(),
             shares: Shares::default(),
         }
     }
@@ -107,7 +108,8 @@ impl Layout {
 
     /// Makes room above the footer for a caption, or with an empty one gives it back.
     pub fn set_caption(&mut self, caption: &str) {
-        self.caption_columns = caption.width();
+        let words = caption.split(' ').filter(|_| !caption.is_empty());
+        self.caption_words = words.map(str::width).collect();
     }
 
     /// The pane beside the code that was last brought forward.

@@ -107,15 +107,24 @@ impl Layout {
         split_rows(panes, panes.height.saturating_sub(kept)).0
     }
 
+    /// Wrapped at words, with a margin on each side.
+    fn caption_rows(&self) -> usize {
+        let columns = usize::from(self.size.width).saturating_sub(2).max(1);
+        let (mut rows, mut used) = (0, columns);
+        for &word in &self.caption_words {
+            used += 1 + word;
+            if used > columns {
+                rows += word.div_ceil(columns).max(1);
+                used = word.saturating_sub(1) % columns + 1;
+            }
+        }
+        rows
+    }
+
     fn bands(&self) -> [Rect; 3] {
         let screen = Rect::from((Position::ORIGIN, self.size));
         let (upper, footer) = split_rows(screen, screen.height.saturating_sub(1));
-        // Wrapping at words leaves some of each row unused.
-        let columns = usize::from(screen.width).saturating_sub(12).max(1);
-        let rows = self
-            .caption_columns
-            .div_ceil(columns)
-            .min(MOST_CAPTION_ROWS) as u16;
+        let rows = self.caption_rows().min(MOST_CAPTION_ROWS) as u16;
         let (panes, caption) = split_rows(upper, upper.height.saturating_sub(rows));
         [panes, caption, footer]
     }
@@ -219,8 +228,11 @@ impl Layout {
     }
 
     fn bottom_shows_picture(&self) -> bool {
-        self.shown(Dock::Bottom)
-            .is_some_and(|pane| pane.home() == Dock::Side || pane == Pane::Shell)
+        self.shown(Dock::Bottom).is_some_and(|pane| match pane {
+            Pane::Shell => true,
+            Pane::Launches => self.arrangement == Arrangement::Projector,
+            _ => pane.home() == Dock::Side,
+        })
     }
 
     fn set_share(&mut self, dock: Dock, change: impl FnOnce(u16) -> u16) {

@@ -306,6 +306,13 @@ impl Present {
     }
 
     fn note_key(&mut self, key: Key, command: app::Command, cx: &mut Context) {
+        // These turn the page, and the key would cover a corner of each new one.
+        if [Command::NextStep, Command::PreviousStep]
+            .map(Into::into)
+            .contains(&command)
+        {
+            return self.pressed = None;
+        }
         let meaning = match command.spec().listing {
             Listing::Footer(label, _) => label,
             Listing::Palette => command

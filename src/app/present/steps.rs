@@ -133,8 +133,16 @@ impl Progress {
         self.open_if_due(cx);
     }
 
+    fn is_at_source(&self, workspace: &Workspace) -> bool {
+        let path = workspace.buffers.active().and_then(|it| it.path.as_ref());
+        path == Some(&self.current().source)
+    }
+
     fn open_if_due(&mut self, cx: &mut Context) {
-        if self.awaited == Awaited::Others(0) {
+        // Opening it again would take the keys and the zoom from a pane.
+        if self.awaited == Awaited::Others(0) && self.keeps_panes && self.is_at_source(cx) {
+            self.arrive(cx);
+        } else if self.awaited == Awaited::Others(0) {
             self.awaited = Awaited::Source;
             cx.signal(Signal::Open(Location {
                 path: self.current().source.clone(),
@@ -144,17 +152,12 @@ impl Progress {
     }
 
     pub fn signal(&mut self, signal: &Signal, cx: &mut Context) {
-        let is_source = |it: &Buffer| it.path.as_ref() == Some(&self.current().source);
         match (signal, self.awaited) {
             (Signal::OpenedBehind, Awaited::Others(count)) => {
                 self.awaited = Awaited::Others(count.saturating_sub(1));
                 self.open_if_due(cx);
             }
-            (Signal::BroughtUp(_), Awaited::Source)
-                if cx.buffers.active().is_some_and(is_source) =>
-            {
-                self.arrive(cx)
-            }
+            (Signal::BroughtUp(_), Awaited::Source) if self.is_at_source(cx) => self.arrive(cx),
             (Signal::Traced(traced), Awaited::Trace(code)) => match traced.status {
                 Status::Over(_) => self.trace_ended(code, cx),
                 Status::Idle | Status::Failed(_) => self.awaited = Awaited::Nothing,

@@ -15,6 +15,7 @@ const VIEWS: Words<demo::View, View> = Words(&[
     (demo::View::Coalescing, View::Coalescing),
     (demo::View::Banks, View::Shared),
     (demo::View::Time, View::Time),
+    (demo::View::Layout, View::Layout),
 ]);
 const COLOURS: Words<Colour, Paint> = Words(&[
     (Colour::Block, Paint::Block),
@@ -120,7 +121,7 @@ impl Trace {
         let (launch, usual) = (subject.launch(), Scene::new(Arc::clone(&subject.recorded)));
         let has_data = !matches!(view, View::Launches | View::Threads) && view.memory().is_none();
         let buffer = subject.selected_buffer().filter(|_| has_data);
-        let element = buffer.filter(|_| view != View::Time);
+        let element = buffer.filter(|_| view == View::Data);
         let width = buffer.and_then(|it| subject.widths.get(&it.name));
         let versus = |other: &Subject| match other.is_before {
             true => Launch::before(),
