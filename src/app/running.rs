@@ -109,7 +109,10 @@ impl Workspace {
     pub fn is_in_exercise(&self) -> bool {
         self.buffers.active().is_some_and(|buffer| {
             self.exercises.contains(&self.path_of(buffer))
-                && !buffer.document.text().to_string().contains(" main(")
+                && !buffer
+                    .document
+                    .lines_from(0)
+                    .any(|line| line.contains(" main("))
         })
     }
 

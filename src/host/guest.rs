@@ -14,3 +14,14 @@ pub fn return_freed_memory() {
     // SAFETY: `malloc_trim` has no preconditions.
     unsafe { libc::malloc_trim(0) };
 }
+
+/// Once a large block is freed, glibc keeps later ones of its size, in each thread's own heap.
+pub fn keep_few_freed_blocks() {
+    /// More than a screen's cells, which each frame allocates.
+    const LARGE: i32 = 1 << 20;
+    // SAFETY: `mallopt` has no preconditions.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, LARGE);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, LARGE);
+    }
+}

@@ -1,11 +1,17 @@
-//! One connection to a client. Reading and writing are tasks of their own, so a stalled link
-//! never holds the loop.
+//! One connection to a client. What the socket cannot take at once is written by a task of its
+//! own, so a stalled link never holds the loop.
+//!
+//! Each direction is watched as a pipe. A socket is watched both ways, which wakes the session
+//! whenever the client reads.
 
-use std::io;
+use std::io::{self, Write};
+use std::net::Shutdown;
+use std::os::unix::net::UnixStream;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::net::UnixStream;
-use tokio::net::unix::OwnedReadHalf;
+use tokio::net::unix::pipe;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
 use crate::session::protocol::{self, ToClient, ToSession};
@@ -14,22 +20,42 @@ use crate::session::protocol::{self, ToClient, ToSession};
 pub(super) type Arrival = (Link, Option<ToSession>);
 
 #[derive(Clone)]
-pub(super) struct Link(UnboundedSender<ToClient>);
+pub(super) struct Link {
+    outlet: Arc<Outlet>,
+    backlog: UnboundedSender<Piece>,
+}
+
+struct Outlet {
+    socket: UnixStream,
+    /// How many pieces are in the backlog. Nothing may overtake them.
+    waiting: AtomicUsize,
+}
+
+enum Piece {
+    Bytes(Vec<u8>),
+    End,
+}
 
 impl Link {
-    pub(super) fn open(stream: UnixStream, arrivals: UnboundedSender<Arrival>) -> Self {
-        let (reader, mut writer) = stream.into_split();
-        let (sender, mut outgoing) = unbounded_channel();
+    pub(super) fn open(socket: UnixStream, arrivals: UnboundedSender<Arrival>) -> io::Result<Self> {
+        socket.set_nonblocking(true)?;
+        let reader = pipe::Receiver::from_owned_fd_unchecked(socket.try_clone()?.into())?;
+        let waiting = AtomicUsize::new(0);
+        let outlet = Arc::new(Outlet { socket, waiting });
+        let (backlog, mut pieces) = unbounded_channel();
+        let link = Self {
+            outlet: Arc::clone(&outlet),
+            backlog,
+        };
         tokio::spawn(async move {
-            while let Some(message) = outgoing.recv().await {
-                writer.write_all(&protocol::encode(&message)?).await?;
-                if matches!(message, ToClient::Bye(_)) {
-                    break;
-                }
+            while let Some(Piece::Bytes(bytes)) = pieces.recv().await {
+                let socket = outlet.socket.try_clone()?.into();
+                let mut writer = pipe::Sender::from_owned_fd_unchecked(socket)?;
+                writer.write_all(&bytes).await?;
+                outlet.waiting.fetch_sub(1, Relaxed);
             }
-            io::Result::Ok(())
+            outlet.socket.shutdown(Shutdown::Write)
         });
-        let link = Self(sender);
         let source = link.clone();
         tokio::spawn(async move {
             let mut reader = BufReader::new(reader);
@@ -38,25 +64,38 @@ impl Link {
             }
             let _ = arrivals.send((source, None));
         });
-        link
+        Ok(link)
     }
 
     /// A failure shows as the link closing.
     pub(super) fn send(&self, message: ToClient) {
-        let _ = self.0.send(message);
+        let Ok(mut bytes) = protocol::encode(&message) else {
+            return drop(self.backlog.send(Piece::End));
+        };
+        let Outlet { socket, waiting } = &*self.outlet;
+        if waiting.load(Relaxed) == 0 {
+            bytes.drain(..(&*socket).write(&bytes).unwrap_or(0));
+        }
+        if !bytes.is_empty() {
+            waiting.fetch_add(1, Relaxed);
+            let _ = self.backlog.send(Piece::Bytes(bytes));
+        }
+        if matches!(message, ToClient::Bye(_)) {
+            let _ = self.backlog.send(Piece::End);
+        }
     }
 
     /// Waits until a farewell has been written, or can never be.
     pub(super) async fn flushed(&self) {
-        self.0.closed().await;
+        self.backlog.closed().await;
     }
 
     pub(super) fn is(&self, other: &Self) -> bool {
-        self.0.same_channel(&other.0)
+        Arc::ptr_eq(&self.outlet, &other.outlet)
     }
 }
 
-async fn read(reader: &mut BufReader<OwnedReadHalf>) -> io::Result<ToSession> {
+async fn read(reader: &mut BufReader<pipe::Receiver>) -> io::Result<ToSession> {
     let mut header = [0; 4];
     reader.read_exact(&mut header).await?;
     let mut body = vec![0; protocol::body_length(header, protocol::LONGEST_MESSAGE)?];

@@ -4,6 +4,7 @@ mod listener;
 
 use std::io;
 use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -11,7 +12,6 @@ use std::time::Duration;
 use anyhow::bail;
 use listener::Listener;
 use ratatui::layout::Size;
-use tokio::net::UnixStream;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::time::{Instant, timeout};
@@ -22,6 +22,7 @@ use super::viewer::Viewer;
 use super::{Host, Workers};
 use crate::app::{Effect, Event, Input, Login, Signal, State, Workspace, files, share, workbench};
 use crate::folders::Folders;
+use crate::host::guest::keep_few_freed_blocks;
 use crate::session::protocol::{
     self, Description, DetachReason, Hello, Opening, ToClient, ToSession,
 };
@@ -41,19 +42,20 @@ const LARGEST_SCREEN: Size = Size::new(1000, 500);
 
 /// Runs a session whose first client is on standard input.
 pub fn serve() -> anyhow::Result<()> {
-    let first = std::os::unix::net::UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    nix::unistd::setsid()?;
+    keep_few_freed_blocks();
+    let first = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     // Children must not inherit the client's socket.
     nix::unistd::dup2_stdin(std::fs::File::open("/dev/null")?)?;
     let ToSession::Attach(hello) = protocol::receive(&first)? else {
         bail!("a session starts with its client's hello")
     };
-    first.set_nonblocking(true)?;
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()?;
     runtime.block_on(async {
         let (mut server, inbox) = Server::new(&hello);
-        let link = Link::open(UnixStream::from_std(first)?, server.arrivals.clone());
+        let link = Link::open(first, server.arrivals.clone())?;
         server.run(link, hello, inbox).await
     })?;
     // Links stay open until the process is gone: whoever ended the session is waiting for that.
@@ -71,6 +73,8 @@ struct Server {
     workers: Workers,
     host: Host,
     timers: Timers,
+    /// Until the first frame, the work that it does not need.
+    postponed: Option<Vec<Effect>>,
     arrivals: UnboundedSender<Arrival>,
     viewer: Option<Viewer>,
     /// Whether a client can find this session again.
@@ -97,6 +101,7 @@ impl Server {
             workers: Workers::default(),
             host: Host::new(Folders::of_user(), event_sender),
             timers: Timers::default(),
+            postponed: Some(Vec::new()),
             arrivals: arrival_sender,
             viewer: None,
             is_listening: false,
@@ -130,14 +135,16 @@ impl Server {
         while self.detach_reason.is_none() {
             self.is_listening = listener.is_listening();
             tokio::select! {
-                biased;
-                _ = terminate.recv() => self.detach_reason = Some(DetachReason::Ended),
-                _ = hang_up.recv() => self.end_unless_text_is_lost(DetachReason::Ended),
-                Some(arrival) = inbox.arrivals.recv() => self.guarded(|server| server.arrived(arrival)),
-                Some(event) = inbox.events.recv() => self.guarded(|server| server.update(event)),
-                Ok(stream) = listener.accept() => drop(Link::open(stream, self.arrivals.clone())),
-                () = wait_until(self.next_deadline()) => {}
+                            biased;
+                            _ = terminate.recv() => self.detach_reason = Some(DetachReason::Ended),
+                            _ = hang_up.recv() => self.end_unless_text_is_lost(DetachReason::Ended),
+                            Some(arrival) = inbox.arrivals.recv() => self.guarded(|server| server.arrived(arrival)),
+                            Some(event) = inbox.events.recv() => self.guarded(|server| server.update(event)),
+                            Ok(stream) = listener.accept() => {
+             let _ = stream.into_std().and_then(|it| Link::open(it, self.arrivals.clone()));
             }
+                            () = wait_until(self.next_deadline()) => {}
+                        }
             // Keys that came together are drawn together.
             if inbox.arrivals.is_empty() {
                 self.guarded(Self::tick);
@@ -174,8 +181,9 @@ impl Server {
     fn update(&mut self, event: impl Into<Event>) {
         self.note_if_wanted();
         for effect in self.state.update(event.into(), self.started.elapsed()) {
-            if let Some(own) = self.workers.perform(effect, &self.host) {
-                self.perform(own);
+            match &mut self.postponed {
+                Some(postponed) if can_wait(&effect) => postponed.push(effect),
+                _ => self.perform(effect),
             }
         }
         if let Some(viewer) = &mut self.viewer {
@@ -188,6 +196,9 @@ impl Server {
     }
 
     fn perform(&mut self, effect: Effect) {
+        let Some(effect) = self.workers.perform(effect, &self.host) else {
+            return;
+        };
         match (effect, &mut self.viewer) {
             (Effect::StartTimer(timer, delay, event), _) => {
                 self.timers.start(timer, Instant::now() + delay, *event)
@@ -339,6 +350,10 @@ impl Server {
         {
             viewer.draw(&self.state);
         }
+        if self.viewer.as_ref().is_none_or(Viewer::has_drawn) {
+            let postponed = self.postponed.take().into_iter().flatten();
+            postponed.for_each(|effect| self.perform(effect));
+        }
         if self.scene_due.take_if(|due| is_due(Some(*due))).is_some()
             && self.state.features.share.is_on()
         {
@@ -370,6 +385,14 @@ impl Server {
             let _ = timeout(Duration::from_secs(1), viewer.link.flushed()).await;
         }
     }
+}
+
+fn can_wait(effect: &Effect) -> bool {
+    use Effect::{Assist, Editor, Git, Gpus, Grid, Problems};
+    matches!(
+        effect,
+        Assist(_) | Editor(_) | Git(_) | Gpus(_) | Grid(_) | Problems(_)
+    )
 }
 
 fn login(hello: &Hello) -> Login {

@@ -96,6 +96,10 @@ impl Viewer {
         self.terminal.has_side_margins = true;
     }
 
+    pub(super) fn has_drawn(&self) -> bool {
+        self.frame.is_some()
+    }
+
     pub(super) fn frame_written(&mut self) {
         self.in_flight = false;
     }
@@ -114,9 +118,10 @@ impl Viewer {
 
     pub(super) fn draw(&mut self, state: &State) {
         let terminal = self.terminal.with(&state.workspace.settings.ui);
-        let mut bytes = self
-            .draw_echo(state, terminal)
-            .unwrap_or_else(|| self.draw_whole(state, terminal));
+        if let Some(row) = self.draw_echo(state, terminal) {
+            return self.link.send(ToClient::Echo(row));
+        }
+        let mut bytes = self.draw_whole(state, terminal);
         bytes.extend(self.copied.take());
         if !bytes.is_empty() {
             self.in_flight = true;

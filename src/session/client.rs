@@ -3,7 +3,6 @@
 use std::io::{self, IsTerminal};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex};
 
@@ -43,7 +42,7 @@ pub fn require_terminal() -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Starts a session that has no terminal and no tie to this login.
+/// Starts a session, whose first act is to leave this login and its terminal.
 pub fn start_session() -> anyhow::Result<UnixStream> {
     let (ours, theirs) = UnixStream::pair()?;
     let mut command = Command::new(std::env::current_exe()?);
@@ -52,8 +51,6 @@ pub fn start_session() -> anyhow::Result<UnixStream> {
         .stdin(OwnedFd::from(theirs))
         .stdout(Stdio::null())
         .stderr(Stdio::null());
-    // SAFETY: setsid is safe to call between fork and exec.
-    unsafe { command.pre_exec(|| Ok(nix::unistd::setsid().map(drop)?)) };
     command.spawn().context("cannot start the session")?;
     Ok(ours)
 }
@@ -117,8 +114,9 @@ pub fn attach(
     std::thread::spawn(move || watch_for_the_end(&signals, &resumes));
 
     let mut stream = io::BufReader::new(stream);
-    while let Ok(message) = protocol::receive(&mut stream) {
+    while let Ok(message) = next_message(&mut stream) {
         match message {
+            ToClient::Echo(row) => tty::write(row.as_bytes()).context("the terminal is gone")?,
             ToClient::Frame(frame) => {
                 tty::write(frame.as_bytes()).context("the terminal is gone")?;
                 uplink.send(&ToSession::Drawn);
@@ -129,6 +127,15 @@ pub fn attach(
         }
     }
     Ok(None)
+}
+
+fn next_message(stream: &mut io::BufReader<UnixStream>) -> io::Result<ToClient> {
+    // A blocked read would also be woken whenever the session takes a key.
+    if stream.buffer().is_empty() {
+        let mut watched = [PollFd::new(stream.get_ref().as_fd(), PollFlags::POLLIN)];
+        let _ = poll(&mut watched, PollTimeout::NONE);
+    }
+    protocol::receive(stream)
 }
 
 /// Returns once the terminal is gone.

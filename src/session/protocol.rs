@@ -13,7 +13,7 @@ use crate::app::Intent;
 use crate::host::Environment;
 
 /// Raise this with any change to the types below that an older peer would be sent.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 /// Room for a paste of the largest file that the editor opens.
 pub const LONGEST_MESSAGE: usize = 256 << 20;
 
@@ -54,6 +54,8 @@ pub enum ToClient {
     Suspend,
     Description(Description),
     Bye(DetachReason),
+    /// A typed character's row. It gets no `Drawn`, since a whole frame follows that does.
+    Echo(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

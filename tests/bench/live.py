@@ -6,6 +6,7 @@ sample. NVRTC is measured if the toolkit has it.
 """
 
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -18,25 +19,30 @@ from pictures import F9, SAMPLES, Terminal
 DIGITS = "23456"
 DEBUG, EDITOR, GO_TO, END, LEFT, DOWN = "\x1b[20;5~", "\x1ce", "\x07", "\x1b[F", "\x1b[D", "\x1b[B"
 UP = "\x1b[A"
-PROBE = "  int probe = 7000000 + 1;\n  if (threadIdx.z == probe) return;\n"
+# A digit typed at the end of the number changes how often one warp stores, which the picture counts.
+PROBE = """\
+  int probe = 7000000 + 1;
+  if (blockIdx.x + blockIdx.y + threadIdx.x + threadIdx.y == 0) for (int turn = probe % 10; turn; --turn) probed = turn;
+"""
 TARGETS = {"NVRTC": 0.1, "nvcc -ptx": 0.45}
 
 
-def seconds_until(terminal, key, *stages, may_miss=False):
-    """The frames are read first and drawn afterwards, since drawing them here is slow."""
-    start, frames, stages = time.monotonic(), [], list(stages)
+def requests(terminal):
+    return re.findall(r"\S+ global requests", "\n".join(terminal.screen.display))
+
+
+def seconds_until(terminal, key, text=None):
+    """Until the text shows or, with none, the picture counts other requests. Frames are drawn afterwards, as that is slow."""
+    before = requests(terminal)
+    is_there = lambda: any(text in row for row in terminal.screen.display) if text else requests(terminal) not in ([], before)
+    start, frames, reached = time.monotonic(), [], None
     os.write(terminal.fd, key.encode())
     while data := terminal.read(2.5):
         frames.append((time.monotonic() - start, data))
-    reached = None
     for seconds, data in frames:
         terminal.stream.feed(data)
-        if stages and any(stages[0] in row for row in terminal.screen.display):
-            stages.pop(0)
-            reached = seconds
-    if stages and may_miss:
-        return None
-    return sys.exit(f"{stages[0]!r} never appeared:\n" + "\n".join(terminal.screen.display)) if stages else reached
+        reached = reached or is_there() and seconds
+    return reached or sys.exit(f"{text or 'A new picture'!r} never appeared:\n" + "\n".join(terminal.screen.display))
 
 
 def measure(warpdeck, sample, compiler, home):
@@ -54,7 +60,8 @@ def measure(warpdeck, sample, compiler, home):
     lines = source.read_text().splitlines(keepends=True)
     kernel = max(at for at, line in enumerate(lines) if "__global__" in line)
     body = next(at for at in range(kernel, len(lines)) if lines[at].rstrip().endswith("{")) + 1
-    source.write_text("".join(lines[:body] + [PROBE] + lines[body:]))
+    source.write_text("".join(["__device__ volatile int probed;\n"] + lines[:body] + [PROBE] + lines[body:]))
+    body += 1
     # NVRTC cannot be told what this variable says, so nvcc takes over.
     forced = {"NVCC_APPEND_FLAGS": "-w"} if compiler != "NVRTC" else {}
     terminal = Terminal([warpdeck, source], home, environment | forced)
@@ -63,8 +70,7 @@ def measure(warpdeck, sample, compiler, home):
         terminal.wait_for(f"{GO_TO}{body + 2}\r{F9}", " threads  from ")
         seconds_until(terminal, "L", "Trace live")
         terminal.wait_for(f"{EDITOR}{GO_TO}{body + 1}\r{END}{LEFT}", f"{body + 1}:")
-        # One read may hold both frames, and then that key cannot be timed.
-        pictures = [seconds_until(terminal, it, "Trace ▲ old", "Trace live", may_miss=True) for it in DIGITS]
+        pictures = [seconds_until(terminal, it) for it in DIGITS]
         if compiler == "NVRTC" and any(Path(home).rglob("*.ptx")):
             return print(f"{sample:10}{compiler:11}not in this toolkit")
         seconds_until(terminal, DOWN + DEBUG, "7123456")
@@ -79,7 +85,7 @@ def measure(warpdeck, sample, compiler, home):
     finally:
         run(warpdeck, "sessions", "--end-all")
         terminal.process.wait()
-    picture, value = statistics.median(filter(None, pictures)), statistics.median(values)
+    picture, value = statistics.median(pictures), statistics.median(values)
     print(
         f"{sample:10}{compiler:11}plain nvcc {plain:.2f} s   picture {picture:.3f} s {picture / plain:.2f}x   "
         f"values {value:.3f} s {value / plain:.2f}x   target {TARGETS[compiler]}x"

@@ -19,6 +19,7 @@ struct Binding {
 pub struct Keymap {
     trie: Trie<Command>,
     bound: HashMap<Command, Vec<Sequence>>,
+    is_customised: bool,
     pub keyboard: Keyboard,
     /// Says which keys Vim has taken, while its keys are on. The user is told of others.
     pub is_taken: fn(Key) -> bool,
@@ -69,6 +70,7 @@ impl Keymap {
         let mut keymap = Self {
             trie: Trie::default(),
             bound: HashMap::default(),
+            is_customised: !custom.is_empty(),
             keyboard: Keyboard::default(),
             is_taken: |_| false,
         };
@@ -77,6 +79,20 @@ impl Keymap {
             keymap.bound.entry(command).or_default().push(keys);
         }
         (keymap, problems)
+    }
+
+    /// Puts these keys in place of the user's earlier ones, and returns what was wrong with any.
+    pub fn customise(&mut self, custom: &[KeyBinding]) -> Vec<SettingsProblem> {
+        if custom.is_empty() && !self.is_customised {
+            return Vec::new();
+        }
+        let (keymap, problems) = Self::with(custom);
+        *self = Self {
+            keyboard: self.keyboard,
+            is_taken: self.is_taken,
+            ..keymap
+        };
+        problems
     }
 
     /// The commands that `key` may mean while `focus` has the focus, the pane's own first.

@@ -1,7 +1,6 @@
 //! Keeps the settings, the key map and the theme in step with their files.
 
 use super::{Effect, Event};
-use crate::app::commands::Keymap;
 use crate::app::dialog::Choice;
 use crate::app::{Context, Signal, Workspace};
 use crate::settings::{Change, Layer, Loaded, MissingTheme, Withheld};
@@ -19,9 +18,7 @@ pub(super) struct Preferences {
 
 impl Preferences {
     pub(super) fn apply(&mut self, loaded: Loaded, cx: &mut Context) {
-        let (keymap, key_problems) = Keymap::with(&loaded.keys);
-        let keyboard = std::mem::replace(&mut cx.keymap, keymap).keyboard;
-        cx.keymap.keyboard = keyboard;
+        let key_problems = cx.keymap.customise(&loaded.keys);
         (cx.settings, self.missing_themes) = (loaded.settings, loaded.missing_themes);
         for problem in loaded.problems.iter().chain(&key_problems) {
             cx.warn(problem.to_string());

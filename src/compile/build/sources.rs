@@ -9,6 +9,7 @@ use super::{BuildRequest, Overlays};
 use crate::compile::Error;
 use crate::compile::paths::{identity, tidy};
 use crate::cxx::included_names;
+use std::sync::Arc;
 
 const LIMIT_MB: u64 = 64;
 const BOM: &[u8] = b"\xEF\xBB\xBF";
@@ -24,7 +25,7 @@ pub fn is_source(path: &Path) -> bool {
 pub struct SourceFile {
     pub path: PathBuf,
     /// Without a byte order mark.
-    pub bytes: Vec<u8>,
+    pub bytes: Arc<[u8]>,
     pub unsaved: bool,
     pub includes: Vec<Include>,
 }
@@ -86,7 +87,7 @@ impl Sources {
     /// Whether the saved files still hold what was read from them.
     pub fn unchanged_on_disk(&self) -> bool {
         let unchanged = |file: &SourceFile| {
-            fs::read(&file.path).is_ok_and(|bytes| without_bom(&bytes) == file.bytes)
+            fs::read(&file.path).is_ok_and(|bytes| without_bom(&bytes) == &*file.bytes)
         };
         self.files
             .iter()
@@ -109,8 +110,9 @@ impl Reader<'_> {
             return Ok(place);
         }
         let (bytes, unsaved) = match self.overlays.get(&identity) {
-            Some(text) => (without_bom(text.as_bytes()).to_vec(), true),
-            None => (without_bom(&read(path)?).to_vec(), false),
+            Some(text) if !text.starts_with('\u{feff}') => (Arc::clone(text).into(), true),
+            Some(text) => (without_bom(text.as_bytes()).into(), true),
+            None => (without_bom(&read(path)?).into(), false),
         };
         self.places.insert(identity, self.files.len());
         self.files.push(SourceFile {

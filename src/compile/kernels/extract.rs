@@ -133,7 +133,7 @@ pub fn files(
 
 /// With its includes pointed at the other texts.
 fn without(file: &SourceFile, spans: Vec<Range<usize>>) -> Option<String> {
-    let mut bytes = file.bytes.clone();
+    let mut bytes = file.bytes.to_vec();
     for span in spans {
         bytes[span]
             .iter_mut()

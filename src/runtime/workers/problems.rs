@@ -93,7 +93,7 @@ fn build(order: Order, folders: &Folders, cancel: &Cancel) -> Result<Build, Fail
     request.overlays = order
         .unsaved
         .into_iter()
-        .map(|(path, text)| (path, text.to_string().into()))
+        .map(|(path, text)| (path, String::from(&text.text).into()))
         .collect();
     match order
         .kernel_line
