@@ -38,6 +38,8 @@ pub struct Edit {
     pub launches: Vec<Arc<Recorded>>,
     /// The last launch that is on screen.
     pub shown: u64,
+    /// The debugger is on screen, and will want this code too.
+    pub is_debugged: bool,
 }
 
 #[derive(Debug)]
@@ -260,6 +262,7 @@ impl Trace {
             context,
             launches: whole.launches.clone(),
             shown: pictured.filter(|_| is_pictured).max(debugged)?,
+            is_debugged: debugged.is_some(),
         })
     }
 

@@ -61,8 +61,10 @@ type Loaded = Option<(PathBuf, nvrtc::Server)>;
 pub struct Recompile {
     pub text: ProgramText,
     /// Of the kernels that the host's code launches.
-    pub signatures: BTreeSet<String>,
-    pub compilers: Compilers,
+    signatures: BTreeSet<String>,
+    compilers: Compilers,
+    /// Locked while it is being compiled.
+    debug_ptx: Mutex<Option<Vec<String>>>,
 }
 
 impl ProgramText {
@@ -157,6 +159,24 @@ impl fmt::Debug for Recompile {
 }
 
 impl Recompile {
+    pub fn new(text: ProgramText, signatures: BTreeSet<String>, compilers: Compilers) -> Self {
+        Self {
+            text,
+            signatures,
+            compilers,
+            debug_ptx: Mutex::default(),
+        }
+    }
+
+    /// As `ptx`, for the debugger. It is compiled once, so it may be asked for ahead of need.
+    pub fn debug_ptx(&self, compiler: Compiler, cancel: &Cancel) -> Option<Vec<String>> {
+        let mut kept = lock(&self.debug_ptx);
+        if kept.is_none() && cancel.check().is_ok() {
+            *kept = self.compile(Form::Debug, compiler, cancel);
+        }
+        kept.clone()
+    }
+
     /// Each CUDA source's PTX. None if this compiler cannot make it, which for nvcc means that the
     /// text has errors.
     pub fn ptx(&self, compiler: Compiler, cancel: &Cancel) -> Option<Vec<String>> {
@@ -165,7 +185,7 @@ impl Recompile {
 
     pub fn debug_code(&self, cancel: &Cancel) -> Result<DebugCode, Error> {
         let mut compilers = [Compiler::Nvrtc, Compiler::Nvcc].into_iter();
-        let ptx = compilers.find_map(|it| self.compile(Form::Debug, it, cancel));
+        let ptx = compilers.find_map(|it| self.debug_ptx(it, cancel));
         cancel.check()?;
         let ptx =
             ptx.ok_or_else(|| Error::Refused("nvcc cannot compile this for the debugger".into()))?;

@@ -40,14 +40,8 @@ impl Interrupt {
 }
 
 fn recompile(text: ProgramText, launches: &[Arc<Recorded>], compilers: Compilers) -> Recompile {
-    Recompile {
-        text,
-        signatures: launches
-            .iter()
-            .map(|it| it.launch.signature.clone())
-            .collect(),
-        compilers,
-    }
+    let signatures = launches.iter().map(|it| it.launch.signature.clone());
+    Recompile::new(text, signatures.collect(), compilers)
 }
 
 impl Baseline {
@@ -84,20 +78,25 @@ impl Baseline {
             .target(&edited, self.replayed.get().copied())?
             .launch
             .number;
-        let recompile = recompile(text, &edit.launches, compilers);
-        let ptx = recompile
-            .ptx(Compiler::Nvrtc, &interrupt.compile)
-            .or_else(|| {
-                let pause = match self.suits_nvrtc.load(SeqCst) {
-                    true => PAUSE_AFTER_REFUSAL,
-                    false => PAUSE_FOR_NVCC,
-                };
-                for _ in 0..pause.as_millis() / 10 {
-                    interrupt.compile.check().ok()?;
-                    std::thread::sleep(Duration::from_millis(10));
-                }
-                recompile.ptx(Compiler::Nvcc, &interrupt.compile)
-            })?;
+        let recompile = Arc::new(recompile(text, &edit.launches, compilers));
+        let compile = |compiler| {
+            if edit.is_debugged {
+                let (recompile, cancel) = (Arc::clone(&recompile), interrupt.compile.clone());
+                std::thread::spawn(move || recompile.debug_ptx(compiler, &cancel));
+            }
+            recompile.ptx(compiler, &interrupt.compile)
+        };
+        let ptx = compile(Compiler::Nvrtc).or_else(|| {
+            let pause = match self.suits_nvrtc.load(SeqCst) {
+                true => PAUSE_AFTER_REFUSAL,
+                false => PAUSE_FOR_NVCC,
+            };
+            for _ in 0..pause.as_millis() / 10 {
+                interrupt.compile.check().ok()?;
+                std::thread::sleep(Duration::from_millis(10));
+            }
+            compile(Compiler::Nvcc)
+        })?;
         let texts = recompile.text.texts();
         self.replayed.set(number).ok();
         let launch = tracing
@@ -106,7 +105,7 @@ impl Baseline {
 
         Some(Replayed {
             recorded: Recorded::new(launch, Arc::clone(&edit.code)).into(),
-            recompile: recompile.into(),
+            recompile,
             is_changed: !edited.is_empty(),
         })
     }
