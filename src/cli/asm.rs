@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use super::program::{Program, print_diagnostics};
 use crate::compile::assembly::{self, Language, Module, Row, USUAL_SM};
-use crate::compile::{Arch, Target};
+use crate::compile::{Arch, Isa, Target};
 use crate::emulator::findings::demangle;
 use crate::launch;
 use crate::text::storage;
@@ -19,21 +19,21 @@ pub struct Args {
     /// Show the machine code instead of PTX
     #[arg(long)]
     sass: bool,
-    /// Such as sm_90. The default is this machine's GPU, or sm_80 with none
+    /// Such as sm_86 or sm_90a. The default is this machine's GPU, or sm_80 with none
     #[arg(long)]
-    arch: Option<Arch>,
+    arch: Option<Isa>,
     /// Compile this instance of a template kernel too, as in 'scale<float, 16>'
     #[arg(long, value_name = "KERNEL")]
     template: Option<String>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let arch = args
-        .arch
-        .unwrap_or_else(|| Arch::for_gpus(args.program.gpus().ok().as_ref()));
+    let isa = args.arch.unwrap_or_else(|| {
+        let arch = Arch::for_gpus(args.program.gpus().ok().as_ref());
+        arch.sm().unwrap_or(USUAL_SM).into()
+    });
     let source = args.program.only_file()?;
-    let sm = arch.sm().unwrap_or(USUAL_SM);
-    let mut request = args.program.request(Target::Assembly(sm))?;
+    let mut request = args.program.request(Target::Assembly(isa))?;
     // A header's templates are instantiated where it is included.
     args.program.builder()?.go_to_source(&mut request, &[]);
     let build =
@@ -62,7 +62,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let lines = Vec::from_iter(texts.iter().map(|it| Vec::from_iter(it.lines())));
     let mut last_line = None;
     let mut out = io::BufWriter::new(io::stdout().lock());
-    writeln!(out, "// {language} for sm_{sm}")?;
+    writeln!(out, "// {language} for {isa}")?;
     if rows.is_empty() {
         writeln!(out, "// {}", assembly::NO_CODE)?;
     }

@@ -64,7 +64,7 @@ impl Where {
                 Placement::At(Place::Job(job)) => {
                     job.scheduler.require(&context.environment)?;
                     job.settings.require_sound()?;
-                    let held = held_job(job.scheduler, &context.environment, &Folders::of_user());
+                    let held = held_job(&job, &context.environment, &Folders::of_user());
                     if let Some(id) = held {
                         say(format!(
                             "your IDE holds a GPU as job {id}, and this job may wait until that is released"

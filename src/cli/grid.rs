@@ -11,7 +11,7 @@ use crate::folders::Folders;
 use crate::geometry::expr::{Answer, Answers};
 use crate::geometry::ownership::Effort;
 use crate::geometry::playground::{Indexing, Playground};
-use crate::geometry::{Capability, Dim3, Limits, Resources, Shape, ThreadId, source};
+use crate::geometry::{Dim3, Limits, Resources, Shape, ThreadId, source};
 use crate::host::Environment;
 use crate::session::screen::printed;
 use crate::session::terminal::Terminal;
@@ -177,14 +177,8 @@ fn preset(name: &str) -> anyhow::Result<Playground> {
 }
 
 fn architecture(name: &str) -> anyhow::Result<Limits> {
-    let sm = name
-        .trim_start_matches("sm_")
-        .trim_end_matches(['a', 'f'])
-        .parse()
-        .ok();
-    sm.and_then(|sm| Limits::of(Capability::from_sm(sm)))
-        .ok_or_else(|| {
-            let names: Vec<_> = Limits::all().map(|it| it.capability.to_string()).collect();
-            anyhow!("the known architectures are {}", names.join(", "))
-        })
+    (name.parse().ok()).and_then(Limits::of).ok_or_else(|| {
+        let names: Vec<_> = Limits::all().map(|it| it.capability.to_string()).collect();
+        anyhow!("the known architectures are {}", names.join(", "))
+    })
 }

@@ -19,9 +19,9 @@ pub mod torch;
 mod usage;
 
 pub use build::{
-    Arch, Build, BuildRequest, Builder, Coverage, Define, Overlays, Target, is_source,
+    Arch, Build, BuildRequest, Builder, Coverage, Define, Isa, Overlays, Target, is_source,
 };
-pub(crate) use build::{HOST_NOTE, include_folders, without_architectures};
+pub(crate) use build::{HOST_NOTE, PASCAL, VOLTA, include_folders, without_architectures};
 pub use component::Component;
 pub use diagnostics::{Culprit, Diagnostic, Fix, Note, Severity, explain_output, read_printed};
 pub use error::Error;

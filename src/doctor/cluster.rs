@@ -2,7 +2,7 @@
 
 use super::{Check, Subject};
 use crate::host::modules::{self, Modules};
-use crate::host::scheduler::{Scheduler, enclosing_job};
+use crate::host::scheduler::{Scheduler, enclosing_job, users_allocation};
 
 /// Leaves the project's modules loaded for the checks that follow.
 pub fn modules(subject: &mut Subject) -> Check {
@@ -47,6 +47,12 @@ pub fn schedulers(subject: &Subject) -> Vec<Check> {
             TOPIC,
             format!("you are inside job {id}, so programs run here"),
         ),
+        (_, Some(Scheduler::Slurm), _) if let Some(granted) = users_allocation(environment) => {
+            Check::ok(
+                TOPIC,
+                format!("programs run in your allocation, job {}", granted.id),
+            )
+        }
         (_, Some(chosen), _) if !installed.contains(&chosen) => Check::failure(
             TOPIC,
             format!("programs are set to run with {chosen}, whose commands are not on PATH"),

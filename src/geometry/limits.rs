@@ -13,7 +13,7 @@ const REGISTER_UNIT: u32 = 256;
 const SCHEDULERS: u32 = 4;
 
 /// Compute capability, threads an SM, blocks an SM, KiB of shared memory an SM.
-const ARCHITECTURES: [(u32, u32, u32, u32); 21] = [
+const ARCHITECTURES: [(u32, u32, u32, u32); 22] = [
     (50, 2048, 32, 64),
     (52, 2048, 32, 96),
     (53, 2048, 32, 64),
@@ -32,6 +32,7 @@ const ARCHITECTURES: [(u32, u32, u32, u32); 21] = [
     (100, 2048, 32, 228),
     (101, 1536, 24, 228),
     (103, 2048, 32, 228),
+    (107, 1024, 16, 228),
     (110, 1536, 24, 228),
     (120, 1536, 24, 100),
     (121, 1536, 24, 100),
@@ -54,6 +55,24 @@ impl Capability {
 
     pub const fn sm(self) -> u32 {
         self.major * 10 + self.minor
+    }
+}
+
+/// From `sm_90`, `compute_90`, `90` or `9.0`. The letter in `sm_90a` adds instructions, and changes no limit.
+impl std::str::FromStr for Capability {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let text = text.trim().to_lowercase();
+        let number = (["sm_", "sm", "compute_"].iter()).find_map(|it| text.strip_prefix(it));
+        let number = number.unwrap_or(&text);
+        let digits = number.strip_suffix(['a', 'f']).unwrap_or(number);
+        let sm = digits
+            .replacen('.', "", 1)
+            .parse()
+            .ok()
+            .filter(|sm| *sm >= 10);
+        (sm.map(Self::from_sm)).ok_or_else(|| "write it like sm_90".to_owned())
     }
 }
 

@@ -11,7 +11,7 @@ use crate::compile::{BuildSettings, Builder};
 use crate::emulator::EmulatorSettings;
 use crate::folders::Folders;
 use crate::gpu::Reading;
-use crate::host::scheduler::{JobMode, JobRequest, SchedulerSettings};
+use crate::host::scheduler::{JobMode, JobRequest, SchedulerSettings, users_allocation};
 use crate::host::{Environment, On, RunSettings};
 use crate::text::Snapshot;
 
@@ -85,6 +85,12 @@ impl RunContext {
             chosen => chosen,
         };
         if let Some(scheduler) = on.scheduler() {
+            let granted =
+                users_allocation(&self.environment).filter(|it| it.scheduler == scheduler);
+            let mode = match (mode, granted) {
+                (JobMode::Interactive, Some(granted)) => JobMode::Within(granted.into()),
+                (mode, _) => mode,
+            };
             return Placement::At(Place::Job(JobRequest {
                 scheduler,
                 settings: self.scheduler.clone(),

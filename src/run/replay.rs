@@ -142,7 +142,7 @@ fn compiled_again(capture: &Capture, builder: &Builder, cancel: &Cancel) -> anyh
     }
     // A template is instantiated only by the host's code.
     for text in torch::kernels_alone(&text, "").into_iter().chain([text]) {
-        let mut request = BuildRequest::new(source, Target::Assembly(80));
+        let mut request = BuildRequest::new(source, Target::Assembly(80.into()));
         request.overlays.insert(source.clone(), text.into());
         let cubin = builder.build(&request, cancel)?.artifact;
         let ptx = cubin.and_then(|it| std::fs::read_to_string(it.with_extension("ptx")).ok());

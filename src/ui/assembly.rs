@@ -14,13 +14,13 @@ use crate::theme::Role;
 
 pub fn header(assembly: &Assembly, workspace: &Workspace) -> Header {
     let detail = match (&assembly.building, &assembly.compiled) {
-        (Some(subject), _) => Some((format!("compiling for sm_{}", subject.sm), Role::Accent)),
+        (Some(subject), _) => Some((format!("compiling for {}", subject.isa), Role::Accent)),
         (None, Some(_)) if assembly.is_stale(workspace) => Some((
             format!("old: {} renews", workspace.keymap.hint(Command::Show)),
             Role::Warning,
         )),
         (None, Some(compiled)) => Some((
-            format!("{} sm_{}", assembly.language, compiled.subject.sm),
+            format!("{} {}", assembly.language, compiled.subject.isa),
             Role::Strong,
         )),
         (None, None) => None,

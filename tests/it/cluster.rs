@@ -98,7 +98,11 @@ fn inside_a_job_programs_run_here() {
     let workspace = &mut ide.state.workspace;
     workspace.settings.run.on = On::Slurm;
     assert!(workspace.scheduler().is_some());
-    workspace.login.environment = Environment::default().with("SLURM_JOB_ID", "5");
+    let after_salloc = Environment::default().with("SLURM_JOB_ID", "5");
+    workspace.login.environment = after_salloc.clone();
+    assert!(workspace.scheduler().is_some());
+    assert!(gpu_advice(&Unavailable::NoDriver, &after_salloc).contains("--on slurm"));
+    workspace.login.environment = after_salloc.with("SLURMD_NODENAME", "node7");
     assert!(workspace.scheduler().is_none());
     let advice = gpu_advice(&Unavailable::NoDriver, &workspace.login.environment);
     assert!(advice.contains("partition"), "{advice}");

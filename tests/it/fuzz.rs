@@ -86,7 +86,7 @@ fn ptx() {
     let home = Home::new();
     let source = home.write("a.cu", samples::find("histogram").unwrap().source);
     let build = builder(home.path()).build(
-        &BuildRequest::new(&source, Target::Assembly(80)),
+        &BuildRequest::new(&source, Target::Assembly(80.into())),
         &Cancel::default(),
     );
     let real = std::fs::read(build.unwrap().artifact.unwrap().with_extension("ptx")).unwrap();

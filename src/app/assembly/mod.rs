@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use super::commands::commands;
 use super::{BufferId, Context, Feature, Origin, Pane, PaneInput, Signal, Workspace};
 use crate::compile::assembly::{Change, Language, Module, Place, Row, USUAL_SM};
-use crate::compile::{Arch, Build, BuildSettings, Target};
+use crate::compile::{Arch, Build, BuildSettings, Isa, Target};
 use crate::host::Environment;
 use crate::text::Revision;
 
@@ -35,7 +35,7 @@ commands! {
 
 #[derive(Debug)]
 pub enum Event {
-    ArchitectureChosen(u32),
+    ArchitectureChosen(Isa),
     FunctionChosen(usize),
     InstanceNamed(String),
     Searched(String),
@@ -69,7 +69,7 @@ pub enum Task {
 pub struct Subject {
     revisions: Vec<(BufferId, Revision)>,
     source: PathBuf,
-    pub sm: u32,
+    pub isa: Isa,
 }
 
 impl Subject {
@@ -105,7 +105,7 @@ pub struct Assembly {
     has_moved: bool,
     /// The function to come back to in the next listing.
     resumed: Option<String>,
-    chosen_sm: Option<u32>,
+    chosen_isa: Option<Isa>,
     /// With the file that it was named for.
     instance: Option<(PathBuf, String)>,
     ticket: Ticket,
@@ -138,7 +138,7 @@ impl Feature for Assembly {
                 cx.ask(questions::instance(last));
             }
             Command::Architecture => {
-                let question = questions::architecture(self.sm(cx));
+                let question = questions::architecture(self.isa(cx));
                 cx.ask(question);
             }
             Command::Compare if self.previous.is_none() => {
@@ -179,8 +179,8 @@ impl Feature for Assembly {
 
     fn event(&mut self, event: Event, cx: &mut Context) {
         match event {
-            Event::ArchitectureChosen(sm) => {
-                self.chosen_sm = Some(sm);
+            Event::ArchitectureChosen(isa) => {
+                self.chosen_isa = Some(isa);
                 self.build(cx);
             }
             Event::FunctionChosen(row) => {
@@ -263,9 +263,10 @@ impl Assembly {
         row.into_iter().for_each(|row| self.select(row, cx));
     }
 
-    fn sm(&self, workspace: &Workspace) -> u32 {
+    fn isa(&self, workspace: &Workspace) -> Isa {
         let gpus = workspace.gpus.as_ref().and_then(|it| it.as_ref().ok());
-        (self.chosen_sm.or(Arch::for_gpus(gpus).sm())).unwrap_or(USUAL_SM)
+        let usual = Arch::for_gpus(gpus).sm().unwrap_or(USUAL_SM);
+        self.chosen_isa.unwrap_or(usual.into())
     }
 
     fn build(&mut self, cx: &mut Context) {
@@ -276,9 +277,9 @@ impl Assembly {
         let subject = Subject {
             revisions: revisions.collect(),
             source: cx.path_of(buffer),
-            sm: self.sm(cx),
+            isa: self.isa(cx),
         };
-        let target = Target::Assembly(subject.sm);
+        let target = Target::Assembly(subject.isa);
         cx.signal(Signal::BuildUnwanted(Origin::Assembly));
         cx.signal(Signal::BuildWanted(Origin::Assembly, target));
         self.ticket.0 += 1;

@@ -2,17 +2,14 @@
 
 use super::Event;
 use crate::app::dialog::{Field, Item, Picker, Prompt};
-use crate::compile::assembly::{Change, Row, USUAL_SM, usage_text};
-use crate::compile::{Arch, KernelUsage};
+use crate::compile::assembly::{Change, Row, usage_text};
+use crate::compile::{Isa, KernelUsage};
 use crate::emulator::findings::demangle;
 
-pub(super) fn architecture(sm: u32) -> Prompt {
-    let accept = |text: &str| {
-        let arch = text.parse::<Arch>()?;
-        Ok(Event::ArchitectureChosen(arch.sm().unwrap_or(USUAL_SM)))
-    };
+pub(super) fn architecture(isa: Isa) -> Prompt {
+    let accept = |text: &str| Ok(Event::ArchitectureChosen(text.parse()?));
     Prompt::new("Architecture", accept)
-        .with_field(Field::suggesting(&format!("sm_{sm}")))
+        .with_field(Field::suggesting(&isa.to_string()))
         .with_hint("sm_75 is a T4, sm_80 an A100, sm_89 an RTX 4090, sm_90 an H100.")
 }
 

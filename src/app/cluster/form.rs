@@ -4,6 +4,7 @@ use super::{Command, Effect, Event, ask_early, fill};
 use crate::app::dialog::{Field, Item, Picker, Prompt};
 use crate::app::workspace::Holding;
 use crate::app::{Context, Signal};
+use crate::geometry::Capability;
 use crate::host::On;
 use crate::host::modules::Family;
 use crate::settings::{Change, Layer, Settings};
@@ -210,10 +211,11 @@ impl Row {
                 ("flags", job.flags.clone().into())
             }
             Self::Sm => {
-                let digits = format!("0{}", text.trim_start_matches("sm_").replace('.', ""));
-                job.sm = digits
-                    .parse()
-                    .map_err(|_| "Type one such as sm_90, or nothing.")?;
+                job.sm = match text {
+                    "" | "0" => 0,
+                    _ => (text.parse().map(Capability::sm))
+                        .map_err(|_| "Type one such as sm_90, or nothing.")?,
+                };
                 ("sm", job.sm.into())
             }
         };
@@ -293,7 +295,9 @@ pub fn edit(row: Row, cx: &mut Context) {
             return cx.ask(picker);
         }
         (Row::Module(family), _) => Effect::ListModules(family, environment),
-        (Row::Partition, Some(scheduler)) => Effect::ListPartitions(scheduler, environment),
+        (Row::Partition, Some(scheduler)) => {
+            Effect::ListPartitions(scheduler, cx.settings.scheduler.addressing(&environment))
+        }
         _ => {
             let accept = move |text: &str| {
                 row.apply(text, &mut Settings::default())

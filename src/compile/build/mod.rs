@@ -1,5 +1,6 @@
 //! One run of nvcc, or its remembered result.
 
+mod arch;
 mod cache;
 mod debug;
 mod flags;
@@ -22,6 +23,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
+pub use arch::{Arch, Isa};
+pub(crate) use arch::{PASCAL, VOLTA};
 pub(super) use cache::require_room;
 use cache::{Cache, Eviction, Record};
 pub(super) use debug::{defines, is_cuda};
@@ -36,8 +39,8 @@ pub use request::{Build, BuildRequest, Coverage, Define, Overlays};
 pub(super) use sources::SourceFile;
 use sources::Sources;
 pub use sources::is_source;
+pub use target::Target;
 pub(crate) use target::without_architectures;
-pub use target::{Arch, Target};
 
 use super::diagnostics::{self, Texts};
 use super::{BuildSettings, Error, Outcome, Toolkit};

@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::{Arch, Builder, Target};
+use super::{Arch, Builder, PASCAL, Target};
 use crate::compile::{Component, Error, Release, Toolkit};
+use crate::geometry::Capability;
+use crate::gpu::Platform;
 
 impl Builder {
     /// The release to take a component from.
@@ -33,8 +35,18 @@ impl Builder {
         (self.beside_nvcc_or_on_path(name).or_else(ours)).ok_or(Error::Missing(component))
     }
 
+    /// Whether its toolkit builds for Pascal and Volta.
+    pub fn has_pascal(&self) -> bool {
+        let pascal = Platform {
+            oldest_gpu: Some(Capability::from_sm(PASCAL)),
+            driver: None,
+        };
+        let version = self.toolkit().ok().and_then(|toolkit| toolkit.version());
+        version.is_some_and(|version| pascal.runs(version).is_ok())
+    }
+
     /// Fails where a program for a GPU would not run, and `setup` has a toolkit whose would.
-    pub(in crate::compile) fn require_fitting_toolkit(&self, target: Target) -> Result<(), Error> {
+    pub fn require_fitting_toolkit(&self, target: Target) -> Result<(), Error> {
         let (Target::Gpu(Arch::Sm(_)) | Target::GpuDebug(Arch::Sm(_))) = target else {
             return Ok(());
         };

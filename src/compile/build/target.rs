@@ -1,13 +1,9 @@
 //! What a build makes, and the flags that ask nvcc for it.
 
-use std::fmt;
-
+use super::arch::{Arch, Isa, VOLTA};
 use crate::compile::{Diagnostic, Severity};
 use crate::emulator::Architecture;
-use crate::gpu::Snapshot;
 
-/// With the oldest one's PTX, these run on every GPU from Volta on.
-const PORTABLE: [u32; 6] = [70, 75, 80, 90, 100, 120];
 /// The first with bfloat16, asynchronous copies and most of the tensor cores' shapes.
 const AMPERE: u32 = 80;
 
@@ -21,86 +17,12 @@ pub enum Target {
     Emulator,
     /// Nothing but diagnostics, soon. Those of ptxas, gcc and the linkers need a whole build.
     Check(Arch),
-    /// One file's machine code for this compute capability, with its PTX beside it.
-    Assembly(u32),
+    /// One file's machine code for this instruction set, with its PTX beside it.
+    Assembly(Isa),
     /// One file's PTX, as the emulator's build has it.
     Ptx,
     /// One file's PTX for the debugger, with tables of its variables.
     DebugPtx,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Arch {
-    /// A compute capability as nvcc writes it: 90 is 9.0.
-    Sm(u32),
-    /// For a GPU that is not known yet.
-    Portable,
-}
-
-impl Arch {
-    /// That of the GPU which a program would get, if there is one.
-    pub fn for_gpus(gpus: Option<&Snapshot>) -> Self {
-        let capability = gpus.and_then(|gpus| gpus.in_use().ok()?.capability);
-        capability.map_or(Self::Portable, |capability| Self::Sm(capability.sm()))
-    }
-
-    pub fn sm(self) -> Option<u32> {
-        match self {
-            Self::Sm(sm) => Some(sm),
-            Self::Portable => None,
-        }
-    }
-
-    /// `known` is what this nvcc compiles for.
-    fn flags(self, known: &[u32]) -> Vec<String> {
-        let newest_below = |sm| known.iter().copied().filter(|&other| other < sm).max();
-        match self {
-            // The driver compiles PTX for a GPU that is newer than the toolkit.
-            Self::Sm(sm) => match newest_below(sm).filter(|_| !known.contains(&sm)) {
-                Some(older) => vec![format!("-arch=compute_{older}")],
-                None => vec![format!("-arch=sm_{sm}")],
-            },
-            Self::Portable => {
-                let set: Vec<u32> = PORTABLE
-                    .into_iter()
-                    .filter(|sm| known.contains(sm))
-                    .collect();
-                let Some(oldest) = set.first() else {
-                    return Vec::new();
-                };
-                let machines: String = set.iter().map(|sm| format!("sm_{sm},")).collect();
-                vec![
-                    format!("-arch=compute_{oldest}"),
-                    format!("-code={machines}compute_{oldest}"),
-                ]
-            }
-        }
-    }
-}
-
-impl std::str::FromStr for Arch {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let digits = text
-            .trim()
-            .to_lowercase()
-            .trim_start_matches("sm_")
-            .replace('.', "");
-        digits
-            .parse()
-            .map(Self::Sm)
-            .map_err(|_| "write it like sm_90".to_owned())
-    }
-}
-
-impl fmt::Display for Arch {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Sm(sm) => write!(f, "sm_{sm}"),
-            Self::Portable => f.write_str("any GPU"),
-        }
-    }
 }
 
 impl Target {
@@ -119,29 +41,40 @@ impl Target {
         }
     }
 
-    /// A portable build starts from an old architecture. If its log suggests
-    /// that the code needs more: the target to try next, and a note that says so.
-    pub(in crate::compile) fn with_newer_features(self, log: &str) -> Option<(Self, Diagnostic)> {
-        let target = match self {
-            Self::Gpu(Arch::Portable) => Self::Gpu(Arch::Sm(AMPERE)),
-            Self::GpuDebug(Arch::Portable) => Self::GpuDebug(Arch::Sm(AMPERE)),
-            Self::Check(Arch::Portable) => Self::Check(Arch::Sm(AMPERE)),
-            _ => return None,
+    /// A portable build starts from an old architecture. If its log suggests that the code needs
+    /// more: the targets to try in turn, each with a note that says so.
+    pub(in crate::compile) fn with_newer_features(
+        self,
+        log: &str,
+        has_pascal: bool,
+    ) -> Vec<(Self, Diagnostic)> {
+        let (target, has_pascal): (fn(Arch) -> Self, _) = match self {
+            Self::Gpu(Arch::Portable) => (Self::Gpu, has_pascal),
+            Self::GpuDebug(Arch::Portable) => (Self::GpuDebug, has_pascal),
+            Self::Check(Arch::Portable) => (Self::Check, false),
+            _ => return Vec::new(),
         };
         let signs = [
             "identifier \"__",
             ".target",
+            "sm_70",
             "sm_80",
+            "atomicAdd",
             "nvcuda::",
             "wmma::",
             "bfloat16",
         ];
         let errors = || log.lines().filter(|line| line.contains("error"));
-        let note = format!("this needs sm_{AMPERE}, so it was not built for older GPUs");
-        (signs
-            .iter()
-            .any(|sign| errors().any(|line| line.contains(sign))))
-        .then(|| (target, Diagnostic::new(Severity::Note, note)))
+        if !errors().any(|line| signs.iter().any(|sign| line.contains(sign))) {
+            return Vec::new();
+        }
+        let volta = has_pascal.then_some((Arch::FromVolta, VOLTA));
+        let steps = volta.into_iter().chain([(Arch::Sm(AMPERE), AMPERE)]);
+        let step = |(arch, sm)| {
+            let note = format!("this needs sm_{sm}, so it was not built for older GPUs");
+            (target(arch), Diagnostic::new(Severity::Note, note))
+        };
+        steps.map(step).collect()
     }
 
     /// Our flags for this target, then those of the user's that apply to it.
@@ -199,17 +132,23 @@ impl Target {
                 for_the_emulator(&others),
             ]
             .concat(),
-            Self::Assembly(sm) => [
-                words(&format!(
-                    "-arch=sm_{sm} -cubin -lineinfo -res-usage --keep-device-functions"
-                )),
-                others,
-            ]
-            .concat(),
+            Self::Assembly(isa) => {
+                let adds_features =
+                    |named: &Isa| isa.is_plain() && named.sm == isa.sm && !named.is_plain();
+                let isa = Isa::named_in(users).find(adds_features).unwrap_or(isa);
+                let ours = words("-cubin -lineinfo -res-usage --keep-device-functions");
+                [isa.flags(), ours, others].concat()
+            }
             Self::Check(gpu) => {
-                // -ptx takes one architecture, and no -code.
-                let one = first_architecture(users).map_or(gpu, Arch::Sm).flags(known);
-                [one.into_iter().take(1).collect(), words("-ptx"), others].concat()
+                // For a GPU that the toolkit has dropped, it is the build that offers another toolkit.
+                let is_dropped = |sm| known.iter().all(|other| *other > sm);
+                let one = match Isa::named_in(users).next() {
+                    Some(isa) if isa.is_plain() => Arch::Sm(isa.sm).virtual_flags(known),
+                    Some(isa) => isa.flags(),
+                    None if gpu.sm().is_some_and(is_dropped) => Arch::Portable.virtual_flags(known),
+                    None => gpu.virtual_flags(known),
+                };
+                [one, words("-ptx"), others].concat()
             }
         }
     }
@@ -261,18 +200,6 @@ fn words(text: &str) -> Vec<String> {
     text.split_whitespace().map(str::to_owned).collect()
 }
 
-fn first_architecture(flags: &[String]) -> Option<u32> {
-    flags.iter().find_map(|flag| {
-        let (_, rest) = flag
-            .split_once("compute_")
-            .or_else(|| flag.split_once("sm_"))?;
-        rest.split(|c: char| !c.is_ascii_digit())
-            .next()?
-            .parse()
-            .ok()
-    })
-}
-
 pub fn without_architectures(flags: &[String]) -> Vec<String> {
     const NAMES: [&str; 6] = [
         "-arch",
@@ -316,7 +243,12 @@ mod tests {
     fn the_architecture_fits_the_gpu_and_the_toolkit() {
         check(Target::Gpu(Arch::Sm(86)), "-O2", "-arch=sm_86 -O2");
         check(Target::Gpu(Arch::Sm(120)), "", "-arch=compute_90");
-        check(Target::Gpu(Arch::Sm(61)), "", "-arch=sm_61");
+        check(
+            Target::Gpu(Arch::Sm(61)),
+            "",
+            "-arch=sm_61 -Wno-deprecated-gpu-targets",
+        );
+        check(Target::Check(Arch::Sm(61)), "", "-arch=compute_75 -ptx");
         check(
             Target::Gpu(Arch::Portable),
             "",
@@ -346,6 +278,19 @@ mod tests {
             Target::Check(Arch::Sm(90)),
             "-gencode arch=compute_86,code=sm_86 -O2",
             "-arch=sm_86 -ptx -O2",
+        );
+        let hopper = "-gencode=arch=compute_90a,code=sm_90a";
+        check(Target::Check(Arch::Sm(90)), hopper, "-arch=sm_90a -ptx");
+        let rest = "-cubin -lineinfo -res-usage --keep-device-functions";
+        check(
+            Target::Assembly(90.into()),
+            hopper,
+            &format!("-arch=sm_90a {rest}"),
+        );
+        check(
+            Target::Assembly(80.into()),
+            hopper,
+            &format!("-arch=sm_80 {rest}"),
         );
     }
 }

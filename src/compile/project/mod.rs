@@ -72,15 +72,20 @@ impl Builder {
             build = builder.build_making_room(request, cancel)?;
             build.diagnostics.push(note);
         }
-        if let Some((target, note)) = request.target.with_newer_features(&build.log)
-            && build.outcome == Outcome::Failed
-        {
-            let mut request = request.clone();
-            request.target = target;
-            let mut newer = builder.build_making_room(&request, cancel)?;
-            if newer.errors().count() < build.errors().count() {
-                newer.diagnostics.push(note);
-                build = newer;
+        if build.outcome == Outcome::Failed {
+            for (target, note) in
+                (request.target).with_newer_features(&build.log, self.has_pascal())
+            {
+                let mut request = request.clone();
+                request.target = target;
+                let mut newer = builder.build_making_room(&request, cancel)?;
+                if newer.errors().count() < build.errors().count() {
+                    newer.diagnostics.push(note);
+                    build = newer;
+                }
+                if build.outcome != Outcome::Failed {
+                    break;
+                }
             }
         }
         let source = request.sources.first().map(PathBuf::as_path);

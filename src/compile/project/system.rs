@@ -11,7 +11,9 @@ use super::root::Kind;
 use super::{Resolver, Root, replay};
 use crate::compile::build::{architectures, shell_line};
 use crate::compile::diagnostics::{self, Texts};
-use crate::compile::{Arch, Build, Component, Coverage, Error, Outcome, Target, Toolkit, setup};
+use crate::compile::{
+    Arch, Build, Component, Coverage, Error, Outcome, PASCAL, Target, Toolkit, setup,
+};
 use crate::folders::{Folders, create_private};
 use crate::host::Environment;
 use crate::host::process::{self, Finished};
@@ -75,7 +77,8 @@ impl<'a> System<'a> {
         if let Target::Gpu(Arch::Sm(sm)) = self.resolver.request.target {
             self.gpu_architecture = known.iter().copied().rfind(|known| *known <= sm);
         }
-        let architecture = self.gpu_architecture.or(known.first().copied());
+        let architecture =
+            (self.gpu_architecture).or(known.iter().copied().find(|sm| *sm >= PASCAL));
         let known: Vec<String> = known.iter().map(u32::to_string).collect();
         let text = format!(
             "set(WARPDECK_NVCC [==[{}]==])\nset(WARPDECK_KNOWN {})\nset(WARPDECK_ARCHITECTURE {})\n{}",

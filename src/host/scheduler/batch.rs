@@ -1,5 +1,6 @@
 //! Batch jobs. They outlive us, so all that is known of one is in its folder or in the queue.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::fs;
 use std::io;
@@ -10,7 +11,7 @@ use std::time::{Duration, SystemTime};
 use serde::{Deserialize, Serialize};
 
 use super::folder::{NAME_PREFIX, NUMBER, OUTPUT, exit_code, jobs_folder, started};
-use super::{Queued, Scheduler};
+use super::{Queued, Scheduler, clusters};
 use crate::folders::Folders;
 use crate::host::{Environment, ask};
 
@@ -19,12 +20,14 @@ const RECORD: &str = "batch.json";
 #[derive(Serialize, Deserialize)]
 pub(super) struct Record {
     scheduler: Scheduler,
+    #[serde(default)]
+    clusters: Option<String>,
     command: String,
     submitted: SystemTime,
 }
 
 impl Record {
-    pub fn new(scheduler: Scheduler, command: &Command) -> Self {
+    pub fn new(scheduler: Scheduler, clusters: Option<String>, command: &Command) -> Self {
         let program = Path::new(command.get_program())
             .file_name()
             .unwrap_or_default();
@@ -35,6 +38,7 @@ impl Record {
         let command = shlex::try_join(words.iter().map(AsRef::as_ref)).unwrap_or_default();
         Self {
             scheduler,
+            clusters,
             command,
             submitted: SystemTime::now(),
         }
@@ -77,6 +81,7 @@ pub struct BatchJob {
     pub state: State,
     pub has_printed: bool,
     pub scheduler: Scheduler,
+    clusters: Option<String>,
     folder: PathBuf,
 }
 
@@ -110,7 +115,8 @@ impl BatchJob {
     }
 
     pub fn cancel(&self, environment: &Environment) -> anyhow::Result<()> {
-        ask(&mut self.scheduler.cancel(&self.name, environment)).map(drop)
+        let environment = clusters::addressing(self.clusters.as_deref(), environment);
+        ask(&mut self.scheduler.cancel(&self.name, &environment)).map(drop)
     }
 
     /// Deletes its output.
@@ -143,6 +149,7 @@ impl BatchJob {
             age: record.submitted.elapsed().unwrap_or_default(),
             state: ending(&folder),
             scheduler: record.scheduler,
+            clusters: record.clusters,
             folder,
         })
     }
@@ -162,23 +169,24 @@ pub fn list(folders: &Folders, environment: &Environment) -> Vec<BatchJob> {
         .filter_map(|entry| BatchJob::read(entry.path()))
         .collect();
     jobs.sort_by_key(|job| job.age);
-    for scheduler in [Scheduler::Slurm, Scheduler::Sge] {
-        let queue = std::cell::LazyCell::new(|| scheduler.queue(NAME_PREFIX, environment));
-        for job in jobs
-            .iter_mut()
-            .filter(|job| job.scheduler == scheduler && job.state == State::Interrupted)
-        {
-            job.state = match &*queue {
-                Ok(queue) => queue
-                    .iter()
-                    .find(|it| it.name == job.name)
-                    .cloned()
-                    .map_or_else(|| ending(&job.folder), State::Listed),
-                Err(why) => State::Unknown(format!("{why:#}")),
-            };
-            if let State::Listed(listed) = &job.state {
-                job.number = Some(listed.id.clone());
-            }
+    let mut queues = HashMap::new();
+    for job in jobs
+        .iter_mut()
+        .filter(|job| job.state == State::Interrupted)
+    {
+        let queue = queues
+            .entry((job.scheduler, job.clusters.clone()))
+            .or_insert_with(|| {
+                let environment = clusters::addressing(job.clusters.as_deref(), environment);
+                job.scheduler.queue(NAME_PREFIX, &environment)
+            });
+        job.state = match queue {
+            Ok(queue) => (queue.iter().find(|it| it.name == job.name).cloned())
+                .map_or_else(|| ending(&job.folder), State::Listed),
+            Err(why) => State::Unknown(format!("{why:#}")),
+        };
+        if let State::Listed(listed) = &job.state {
+            job.number = Some(listed.id.clone());
         }
     }
     jobs

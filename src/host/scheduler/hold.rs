@@ -25,6 +25,7 @@ pub struct Hold {
     /// `None` once released.
     job: Mutex<Option<Job>>,
     job_request: JobRequest,
+    clusters: Option<String>,
     client: Child,
     input: PipeWriter,
     output: PipeReader,
@@ -42,7 +43,7 @@ impl Hold {
         let (text, mut client) = match job_request.scheduler {
             Scheduler::Slurm => (
                 format!("echo {GRANTED}$SLURM_JOB_ID; read -r _"),
-                slurm::hold(name, &script, settings, environment),
+                slurm::hold(name, &script, settings, &job.environment),
             ),
             Scheduler::Sge => (
                 relay::server(&format!("echo {GRANTED}$JOB_ID")),
@@ -58,6 +59,7 @@ impl Hold {
             .stdout(their_output)
             .stderr(complaints.try_clone()?);
         Ok(Self {
+            clusters: job.clusters.clone(),
             job: Some(job).into(),
             job_request: job_request.clone(),
             client: Child::start(&mut client, Group::Own(Priority::Normal))?,
@@ -82,6 +84,7 @@ impl Hold {
                         scheduler: self.job_request.scheduler,
                         request: self.job_request.settings.request(),
                         id: id.trim().to_owned(),
+                        clusters: self.clusters.clone(),
                         pipes,
                     });
                 }
@@ -107,7 +110,7 @@ impl Hold {
 
 /// The number of a job that one of the user's sessions holds. With none, the scheduler is not asked.
 pub fn held_job(
-    scheduler: Scheduler,
+    request: &JobRequest,
     environment: &Environment,
     folders: &Folders,
 ) -> Option<String> {
@@ -115,7 +118,11 @@ pub fn held_job(
     let jobs = jobs_folder(folders);
     let mut entries = jobs.read_dir().ok()?.flatten();
     entries.find(|entry| is_hold(entry.path()))?;
-    let mut queue = scheduler.queue(NAME_PREFIX, environment).ok()?.into_iter();
+    let environment = request.settings.addressing(environment);
+    let mut queue = (request.scheduler)
+        .queue(NAME_PREFIX, &environment)
+        .ok()?
+        .into_iter();
     Some(queue.find(|job| is_hold(jobs.join(&job.name)))?.id)
 }
 

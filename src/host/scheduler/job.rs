@@ -11,7 +11,9 @@ use super::folder::{
 };
 use super::guard::{Guard, Verdict};
 use super::script::{self, Snapshot};
-use super::{JobMode, JobRequest, JobUpdate, Scheduler, Streams, Watch, batch, relay, sge, slurm};
+use super::{
+    JobMode, JobRequest, JobUpdate, Scheduler, Streams, Watch, batch, clusters, relay, sge, slurm,
+};
 use crate::folders::{Folders, create_private};
 use crate::gpu::{Reading, Unavailable};
 use crate::host::{Environment, Exit};
@@ -21,7 +23,9 @@ pub struct Job {
     request: JobRequest,
     pub(super) name: String,
     pub(super) folder: PathBuf,
-    environment: Environment,
+    pub(super) clusters: Option<String>,
+    /// With the clusters named, so that every client asks the same ones.
+    pub(super) environment: Environment,
     cache: PathBuf,
     snapshot: Option<Snapshot>,
     guard: Guard,
@@ -36,9 +40,11 @@ impl Job {
         let scheduler = request.scheduler;
         scheduler.require(environment)?;
         request.settings.require_sound()?;
+        let clusters = request.clusters(environment);
+        let environment = clusters::addressing(clusters.as_deref(), environment);
         let name = format!("{NAME_PREFIX}{:08x}", fastrand::u32(..));
         let folder = jobs_folder(folders).join(&name);
-        let guard = Guard::start(&scheduler.cancel(&name, environment), &folder)?;
+        let guard = Guard::start(&scheduler.cancel(&name, &environment), &folder)?;
         create_private(&folder.join(PROGRAM))?;
         // NFS remembers that a file is missing, but reads one that exists afresh.
         for file in [STARTED, GPUS, EXIT] {
@@ -48,7 +54,8 @@ impl Job {
             request: request.clone(),
             name,
             folder,
-            environment: environment.clone(),
+            environment,
+            clusters,
             cache: folders.cache.clone(),
             snapshot: None,
             guard,
@@ -98,9 +105,11 @@ impl Job {
             script::running(command, folder, self.snapshot.as_ref(), mode).0,
         )?;
         let mut client = match (mode, scheduler) {
-            (JobMode::Interactive, Scheduler::Slurm) => {
-                slurm::interactive(name, &script, streams, settings, environment)
-            }
+            // From inside a job, srun would start a step in it whatever it was asked for.
+            (JobMode::Interactive, Scheduler::Slurm) => match environment.get("SLURM_JOB_ID") {
+                Some(id) => slurm::step(&id.to_string_lossy(), name, &script, streams, environment),
+                None => slurm::interactive(name, &script, streams, settings, environment),
+            },
             (JobMode::Interactive, Scheduler::Sge) => {
                 sge::interactive(name, &script, streams, settings, environment)
             }
@@ -116,7 +125,7 @@ impl Job {
             }
         };
         if *mode == JobMode::Batch {
-            batch::Record::new(*scheduler, command).write(folder)?;
+            batch::Record::new(*scheduler, self.clusters.clone(), command).write(folder)?;
         }
         if client.get_current_dir().is_none() {
             client.current_dir(command.get_current_dir().unwrap_or(folder));

@@ -4,6 +4,7 @@
 //! making, by which it can be cancelled before the scheduler has told us its number.
 
 pub mod batch;
+mod clusters;
 mod folder;
 mod guard;
 mod hold;
@@ -29,7 +30,7 @@ use super::Environment;
 use crate::gpu::Unavailable;
 
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, strum::Display, serde::Serialize, serde::Deserialize,
+    Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, serde::Serialize, serde::Deserialize,
 )]
 #[serde(rename_all = "lowercase")]
 pub enum Scheduler {
@@ -144,15 +145,28 @@ impl Scheduler {
     }
 }
 
-/// The number of the job that this login is inside, if it is inside one.
+/// The number of the job on whose node this login runs, if it does.
 pub fn enclosing_job(environment: &Environment) -> Option<String> {
+    let in_slurm = (environment.get("SLURMD_NODENAME")).and(environment.get("SLURM_JOB_ID"));
     let in_grid_engine = || {
         environment
             .get("SGE_JOB_SPOOL_DIR")
             .and(environment.get("JOB_ID"))
     };
-    let id = environment.get("SLURM_JOB_ID").or_else(in_grid_engine)?;
+    let id = in_slurm.or_else(in_grid_engine)?;
     Some(id.to_string_lossy().into_owned())
+}
+
+/// What the user's own `salloc` holds, where its shell runs on the login node.
+pub fn users_allocation(environment: &Environment) -> Option<Allocation> {
+    let id = environment.get("SLURM_JOB_ID")?;
+    enclosing_job(environment).is_none().then(|| Allocation {
+        scheduler: Scheduler::Slurm,
+        id: id.to_string_lossy().into_owned(),
+        request: "what you asked salloc for".to_owned(),
+        clusters: None,
+        pipes: Default::default(),
+    })
 }
 
 /// What to do where a job finds no GPU on its node.
@@ -169,6 +183,9 @@ pub fn node_advice(reason: &Unavailable) -> &'static str {
 pub fn gpu_advice(reason: &Unavailable, environment: &Environment) -> &'static str {
     match enclosing_job(environment) {
         Some(_) => node_advice(reason),
+        None if users_allocation(environment).is_some() => {
+            "salloc left this shell on the login node: `--on slurm` runs in its allocation."
+        }
         None => reason.advice(),
     }
 }

@@ -1,6 +1,7 @@
 use serde::Deserialize;
 
-use crate::host::TimeLimit;
+use super::clusters;
+use crate::host::{Environment, TimeLimit};
 use crate::words::counted;
 
 /// The `[scheduler]` section. An empty text leaves the choice to the scheduler.
@@ -68,6 +69,12 @@ impl SchedulerSettings {
             "It asked for {}. [scheduler] in warpdeck.toml changes that, as does Alt+U in the IDE",
             self.request()
         )
+    }
+
+    /// `environment`, for asking about the Slurm clusters that `flags` name.
+    pub fn addressing(&self, environment: &Environment) -> Environment {
+        let named = clusters::named(&self.flags, clusters::VARIABLE, environment);
+        clusters::addressing(named.as_deref(), environment)
     }
 
     pub fn require_sound(&self) -> std::io::Result<()> {

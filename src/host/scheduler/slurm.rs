@@ -30,6 +30,17 @@ fn client(program: &str, settings: &SchedulerSettings, environment: &Environment
     command
 }
 
+/// A user's `SQUEUE_STATES` or `SCANCEL_PARTITION` would hide our jobs, or spare them.
+fn unfiltered(program: &str, environment: &Environment) -> Command {
+    let (mut command, own) = (environment.command(program), program.to_uppercase() + "_");
+    for (name, _) in environment.variables() {
+        if name.as_bytes().starts_with(own.as_bytes()) {
+            command.env_remove(name);
+        }
+    }
+    command
+}
+
 fn named(name: &str) -> String {
     format!("--job-name={name}")
 }
@@ -61,7 +72,10 @@ pub fn step(
 ) -> Command {
     let mut srun = environment.command("srun");
     srun.env_remove("CUDA_VISIBLE_DEVICES");
-    srun.args([&format!("--jobid={id}"), "--ntasks=1"]);
+    // Without it, a step waits for any other, such as the user's shell. Slurm before 20.11 has no
+    // such option, and ignores the variable.
+    srun.env("SLURM_OVERLAP", "1");
+    srun.args([&format!("--jobid={id}"), "--nodes=1", "--ntasks=1"]);
     with_script(srun, name, script, streams)
 }
 
@@ -117,14 +131,14 @@ pub fn trial(settings: &SchedulerSettings, environment: &Environment) -> Command
 }
 
 pub fn cancel(name: &str, environment: &Environment) -> Command {
-    let mut scancel = environment.command("scancel");
+    let mut scancel = unfiltered("scancel", environment);
     scancel.args([format!("--user={}", user_name()), format!("--name={name}")]);
     scancel
 }
 
 pub fn queue(prefix: &str, environment: &Environment) -> anyhow::Result<Vec<Queued>> {
     let user = format!("--user={}", user_name());
-    let listing = ask_text(environment.command("squeue").args([
+    let listing = ask_text(unfiltered("squeue", environment).args([
         &user,
         "--all",
         "--noheader",
@@ -148,7 +162,7 @@ pub fn queue(prefix: &str, environment: &Environment) -> anyhow::Result<Vec<Queu
 
 pub fn partitions(environment: &Environment) -> anyhow::Result<Vec<Partition>> {
     let arguments = ["--noheader", "--format=%P|%a|%l|%G"];
-    let listing = ask_text(environment.command("sinfo").args(arguments))?;
+    let listing = ask_text(unfiltered("sinfo", environment).args(arguments))?;
     Ok(parse_partitions(&listing))
 }
 

@@ -7,7 +7,7 @@ use super::choice::choose;
 use super::probe::{Probe, field_names};
 use super::{Failure, from_ptx};
 use crate::compile::{
-    Arch, Build, BuildRequest, Builder, Outcome, Severity, Target, flags_of, torch,
+    Arch, Build, BuildRequest, Builder, Outcome, PASCAL, Severity, Target, VOLTA, flags_of, torch,
 };
 use crate::host::Cancel;
 use crate::host::python::is_script;
@@ -20,7 +20,7 @@ use crate::launch::{Mistake, entries};
 
 const LIMIT_MB: u64 = 64;
 /// The oldest that every toolkit compiles for, and the emulator's.
-const OLDEST: u32 = 75;
+const TURING: u32 = 75;
 const USUAL: u32 = 80;
 
 /// A source that is ready to be compiled.
@@ -106,23 +106,33 @@ impl Probed {
         file: &LaunchFile,
         cancel: &Cancel,
     ) -> Result<Build, Failure> {
-        let sm = match self.request.target {
-            Target::Gpu(Arch::Portable) | Target::Check(Arch::Portable) => OLDEST,
-            Target::Gpu(Arch::Sm(sm)) | Target::Check(Arch::Sm(sm)) | Target::Assembly(sm) => sm,
-            Target::GpuDebug(_) => USUAL,
-            Target::Emulator | Target::Ptx | Target::DebugPtx => builder.settings.emulated.sm(),
+        // Each is tried where those before it fail.
+        let sms = match self.request.target {
+            Target::Gpu(Arch::Sm(sm)) | Target::Check(Arch::Sm(sm)) => vec![sm],
+            Target::Gpu(_) if builder.has_pascal() => vec![PASCAL, VOLTA, USUAL],
+            Target::Gpu(_) => vec![TURING, USUAL],
+            Target::Check(_) => vec![TURING],
+            Target::Assembly(isa) => vec![isa.sm],
+            Target::GpuDebug(_) => vec![USUAL],
+            Target::Emulator | Target::Ptx | Target::DebugPtx => {
+                vec![builder.settings.emulated.sm()]
+            }
         };
-        let compile = |sm| {
+        let compile = |sm: u32| {
             let mut request = self.request.clone();
-            request.target = Target::Assembly(sm);
+            if !matches!(request.target, Target::Assembly(isa) if isa.sm == sm) {
+                request.target = Target::Assembly(sm.into());
+            }
             builder.build(&request, cancel)
         };
-        let mut build = compile(sm)?;
+        builder.require_fitting_toolkit(self.request.target)?;
+        let mut build = compile(sms[0])?;
         // The driver compiles PTX for a GPU that is newer than the toolkit.
-        let is_too_new = sm > USUAL && build.log.contains("nsupported gpu architecture");
-        let may_need_more = sm == OLDEST && self.request.target == Target::Gpu(Arch::Portable);
-        if build.outcome == Outcome::Failed && (is_too_new || may_need_more) {
-            build = compile(USUAL)?;
+        let is_too_new = sms[0] > USUAL && build.log.contains("nsupported gpu architecture");
+        for sm in sms[1..].iter().copied().chain(is_too_new.then_some(USUAL)) {
+            if build.outcome == Outcome::Failed {
+                build = compile(sm)?;
+            }
         }
         tidy(&mut build, file);
         Ok(build)

@@ -150,8 +150,12 @@ pub(super) fn prefix(
     folder: &Path,
 ) -> Vec<OsString> {
     // Locking the clocks would slow everyone else who is on the GPU.
+    // Older versions leave out a script's children, and have no columns for the shape.
     let options = "--csv --print-units base --clock-control none --section SpeedOfLight \
-                   --section LaunchStats --section Occupancy --section MemoryWorkloadAnalysis";
+                   --section LaunchStats --section Occupancy --section MemoryWorkloadAnalysis \
+                   --target-processes all --metrics \
+                   launch__grid_dim_x,launch__grid_dim_y,launch__grid_dim_z,\
+                   launch__block_dim_x,launch__block_dim_y,launch__block_dim_z";
     // A command's libraries have hundreds of kernels, each of which would be replayed many times.
     let own = own.map(|it| Vec::from_iter(it.names()).join("|"));
     let own = own.filter(|it| !it.is_empty()).map(|it| format!("({it})"));

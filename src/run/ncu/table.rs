@@ -102,7 +102,6 @@ fn why(messages: &[String]) -> NoCounters {
 
 fn profile(rows: &[Row]) -> Option<Profile> {
     let first = rows.first()?;
-    let extent = |text: &str| text.replace(['(', ')', ' '], "").parse::<Dim3>().ok();
     let value = |metric: &str, units: &[&str]| {
         let row = (rows.iter()).find(|row| row.metric == metric && units.contains(&&*row.unit))?;
         row.value
@@ -110,6 +109,15 @@ fn profile(rows: &[Row]) -> Option<Profile> {
             .parse()
             .ok()
             .filter(|value: &f64| value.is_finite())
+    };
+    let extent = |column: &str, of: &str| {
+        let by_metrics = || {
+            let metric = |axis| format!("launch__{of}_dim_{axis}");
+            let [x, y, z] = ["x", "y", "z"].map(|axis| value(&metric(axis), &["", "block"]));
+            Some(Dim3::new(x? as u32, y? as u32, z? as u32))
+        };
+        let by_column = column.replace(['(', ')', ' '], "").parse::<Dim3>();
+        by_column.ok().or_else(by_metrics)
     };
     let percent = |metric| value(metric, &["%"]);
     let limits = OCCUPANCY_LIMITS
@@ -120,8 +128,8 @@ fn profile(rows: &[Row]) -> Option<Profile> {
         kernel: kernel.name,
         label: kernel.label,
         shape: Shape {
-            grid: extent(&first.grid)?,
-            block: extent(&first.block)?,
+            grid: extent(&first.grid, "grid")?,
+            block: extent(&first.block, "block")?,
         },
         duration_ns: value("Duration", &["ns", "nsecond"]),
         memory_percent: percent("Memory Throughput"),

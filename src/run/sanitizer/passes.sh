@@ -9,13 +9,17 @@ trap 'exit 143' TERM HUP
 whole_paths=
 "$0" --help </dev/null 2>/dev/null | grep -q -e --strip-paths && whole_paths='--strip-paths no'
 
+# Debian's does not find its own libraries.
+libraries=${0%/*}/../lib/nvidia-cuda-toolkit/compute-sanitizer
+[ -d "$libraries" ] || libraries=
+
 # By default older ones leave out a script's children, and ten users take all the ports.
 pass() {
   log=$1 tool=$2 option=$3 value=$4
   shift 4
   echo "warpdeck: running under $tool" >&2
   "$0" --tool "$tool" "$option" "$value" --log-file "$logs/$log.txt" $whole_paths \
-    --target-processes all --max-connections 64 \
+    --target-processes all --max-connections 64 ${libraries:+--injection-path "$libraries"} \
     --print-limit 2000 --check-exit-code no --require-cuda-init no "$@"
 }
 
