@@ -8,7 +8,7 @@ use warpdeck::compile::{Diagnostic, Severity};
 use warpdeck::host::Environment;
 use warpdeck::host::transcript::Transcript;
 use warpdeck::session::classroom::{Broadcast, ClassConnection};
-use warpdeck::text::Position;
+use warpdeck::text::{AnnotationKind, Position};
 use warpdeck::ui::scene;
 
 use crate::support::class::{own_name, take_turn, teach};
@@ -305,6 +305,8 @@ fn whatever_arrives_is_text() {
         spotlight: Some((usize::MAX, 3)),
         caption: "\x1b[2J".repeat(500),
         pane: None,
+        is_zoomed: true,
+        marks: vec![(usize::MAX, AnnotationKind::Value, "\x1b[2J".to_owned())],
     };
     deliver(
         &mut ide,
