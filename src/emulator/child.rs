@@ -280,6 +280,10 @@ impl EmulatedRun {
         command
     }
 
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
     /// The launch that is running now, if one is. It reads a small file, so it can be asked often.
     pub fn progress(&self) -> Option<Progress> {
         Progress::read(self.folder.path())

@@ -8,6 +8,7 @@ pub mod debug;
 pub mod estimate;
 pub mod exec;
 pub mod findings;
+pub mod grading;
 pub mod ir;
 pub mod memory;
 mod observing;

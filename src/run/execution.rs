@@ -1,6 +1,7 @@
 //! One run of a built program, from its start to its verdict.
 
 use std::io::{self, PipeReader};
+use std::path::Path;
 use std::process::Stdio;
 use std::sync::Mutex;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
@@ -157,6 +158,11 @@ impl Execution {
     /// That of the program, or of the scheduler's client.
     pub fn process_id(&self) -> u32 {
         self.child.id()
+    }
+
+    /// The folder in which the emulator's child writes.
+    pub fn shared_folder(&self) -> Option<&Path> {
+        self.attached.emulator().map(|run| run.folder())
     }
 
     /// It replays blocks for as long as this lives.

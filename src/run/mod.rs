@@ -31,4 +31,5 @@ pub use injected::check_cupti;
 pub use instrument::{Instrument, Measured, Observed};
 pub use place::{LocalGpu, Place, Placement, others_warning};
 pub use rows::rows;
+pub use scratch::scratch;
 pub use start::Io;

@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use crate::folders::{Folders, create_private};
 
 /// It is removed when it is dropped or, if we are killed, by the next run on this machine.
-pub(super) fn scratch(folders: &Folders) -> io::Result<TempDir> {
+pub fn scratch(folders: &Folders) -> io::Result<TempDir> {
     let parent = folders.cache.join("runs");
     create_private(&parent)?;
     let host = format!("{}@", gethostname()?.display());

@@ -36,7 +36,8 @@ pub struct Record {
 }
 
 pub fn hash_file(path: &Path) -> Option<String> {
-    let file = File::open(path).ok()?;
+    // A source can make the compiler name any path, and a device has no end.
+    let file = path.is_file().then(|| File::open(path))?.ok()?;
     Some(
         blake3::Hasher::new()
             .update_reader(file)

@@ -40,6 +40,9 @@ impl Wrapper {
     }
 
     fn entry(&self, kind: u64) -> Option<&'static [u8]> {
+        if let Some(code) = super::grading::device_code() {
+            return Some(if kind == PTX { &code.ptx } else { &code.cubin });
+        }
         // SAFETY: nvcc made the wrapper and its container, in a library that is never unloaded.
         let entries = unsafe {
             let header = &*self.container;

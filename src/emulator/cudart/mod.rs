@@ -15,6 +15,7 @@ mod events;
 mod evidence;
 mod fatbin;
 mod function;
+mod grading;
 mod guards;
 mod guest;
 mod heap;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::evidence::Evidence;
 use super::repeats::{Checking, Ran};
 use super::stack::Stack;
-use super::{origins, report, runtime};
+use super::{grading, origins, report, runtime};
 use crate::emulator::Finding;
 use crate::emulator::checks::{Footprint, LaunchChecks, Overlap};
 use crate::emulator::exec::{Fault, FaultKind, Launch, Meter};
@@ -23,6 +23,7 @@ pub fn run(
     site: &Stack,
 ) -> (Vec<Fault>, Option<Arc<Footprint>>, Verdict) {
     let runtime = runtime();
+    grading::launching(launch);
     // Either is taken only by a kernel that waits, perhaps for this one.
     let mut session = runtime.trace.as_ref().and_then(|it| it.try_lock().ok());
     let repeats = runtime

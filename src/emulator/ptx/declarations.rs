@@ -17,6 +17,7 @@ pub fn parse(text: &str) -> Parsed<Module> {
             directive(&mut lexer, linkage, &mut module)?;
         }
     }
+    super::volatile::make_plain_if_asked(&mut module);
     Ok(module)
 }
 

@@ -11,6 +11,7 @@ mod location;
 mod sections;
 mod syntax;
 mod variables;
+mod volatile;
 
 pub use declarations::parse;
 pub use location::{Location, is_library_header};
