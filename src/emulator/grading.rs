@@ -35,10 +35,11 @@ pub struct Task {
 }
 
 /// From the first changed word of an allocation to the last. It starts as zeros.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Change {
     pub allocation: u64,
     pub is_host_visible: bool,
+    pub size: u32,
     pub offset: u32,
     pub bytes: Vec<u8>,
 }

@@ -144,6 +144,7 @@ impl Log {
             Some(Change {
                 allocation: allocation.id,
                 is_host_visible: allocation.kind.host_visible(),
+                size: allocation.size as u32,
                 offset: start as u32,
                 bytes: known[start..end].to_vec(),
             })

@@ -7,6 +7,7 @@
 mod allocate;
 mod blocks;
 mod capture;
+mod capturing;
 mod copy;
 mod device;
 mod entry;
@@ -16,11 +17,14 @@ mod evidence;
 mod fatbin;
 mod function;
 mod grading;
+mod graphs;
 mod guards;
 mod guest;
+mod handle;
 mod heap;
 mod hooks;
 mod imports;
+mod job;
 mod launch;
 mod layout;
 mod libraries;
@@ -28,6 +32,7 @@ mod linking;
 mod loader;
 mod log;
 mod managed;
+mod nodes;
 mod origins;
 mod output;
 mod peers;
@@ -36,6 +41,7 @@ mod properties;
 mod reach;
 mod registry;
 mod repeats;
+mod reserved;
 mod reset;
 mod signals;
 mod sizes;
@@ -95,6 +101,7 @@ struct Runtime {
     may_want_devices: AtomicBool,
     registry: Mutex<registry::Registry>,
     handles: Mutex<streams::Handles>,
+    graphs: Mutex<capturing::State>,
     output: Mutex<output::Output>,
     symbols: Mutex<stack::Symbols>,
     log: Mutex<log::Log>,
@@ -134,6 +141,7 @@ impl Runtime {
             may_want_devices: AtomicBool::new(false),
             registry: Mutex::default(),
             handles: Mutex::default(),
+            graphs: Mutex::default(),
             output: Mutex::default(),
             symbols: Mutex::default(),
             repeats: Mutex::default(),
