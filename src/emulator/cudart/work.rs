@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use super::error::{self, Outcome};
 use super::origins::describe;
 use super::stack::Stack;
-use super::{guards, output, report, runtime};
+use super::{grading, guards, output, report, runtime};
 use crate::emulator::checks::{Footprint, Use};
 use crate::emulator::memory::DeviceId;
 use crate::emulator::streams::{
@@ -148,7 +148,8 @@ impl Work {
         let (runtime, stream, work) = (runtime(), self.queue.id, self.clone());
         let run = Box::new(move |mark: &Arc<Mark>| {
             let _lifted = guards::lift();
-            if let Some(footprint) = run(mark) {
+            let footprint = grading::logged(&work.operation, work.queue.number, || run(mark));
+            if let Some(footprint) = footprint {
                 work.look_for_races(mark, &footprint);
             }
         });
