@@ -11,6 +11,7 @@ pub mod layout;
 mod pane;
 pub mod picture;
 pub mod preparation;
+mod readiness;
 mod running;
 pub mod scene;
 mod screen;

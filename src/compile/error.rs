@@ -19,8 +19,8 @@ pub enum Error {
     BadNvcc(PathBuf),
     #[error("{} is not a program by itself: build a .cu file instead", .0.display())]
     NotSource(PathBuf),
-    #[error("nvcc knows only endings in lower case: rename {} to end in .cu", .0.display())]
-    CapitalEnding(PathBuf),
+    #[error("ptxas cannot read a path that has a \" in it: take that out of {}", .0.display())]
+    QuoteInPath(PathBuf),
     #[error("{} has no program: no source in it has a main function", .0.display())]
     NoProgram(PathBuf),
     #[error("the build succeeded, but it made no program")]

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
+use super::paths::for_nvcc;
 use super::{BuildSettings, Component, Error, Release, bundled};
 use crate::folders::Folders;
 use crate::gpu::Version;
@@ -82,8 +83,10 @@ impl Toolkit {
         let nvcc = real.unwrap_or(nvcc);
         let root = nvcc.ancestors().nth(2).unwrap_or(Path::new("/")).to_owned();
         let is_it = |it: &Release| it.root(folders).canonicalize().is_ok_and(|it| it == root);
+        let ours = Release::WHOLE.iter().copied().find(is_it);
+        let [nvcc, root] = [nvcc, root].map(|it| for_nvcc(&it).unwrap_or(it));
         Self {
-            ours: Release::WHOLE.iter().copied().find(is_it),
+            ours,
             is_named: false,
             nvcc,
             root,

@@ -138,7 +138,7 @@ impl Rehearsal {
         loop {
             self.check()?;
             let now = Instant::now();
-            if self.is_busy() {
+            if self.state.is_preparing_step() {
                 busy_at = now;
             } else if now >= busy_at + QUIET {
                 return Ok(());
@@ -155,16 +155,6 @@ impl Rehearsal {
                 self.update(event);
             }
         }
-    }
-
-    fn is_busy(&self) -> bool {
-        let (features, layout) = (&self.state.features, &self.state.workspace.layout);
-        let is_shown = |pane| layout.area(pane).is_some();
-        features.is_busy()
-            || features.present.is_stepping()
-            || features.grid.is_stepping()
-            || is_shown(Pane::Trace) && features.trace.is_stepping()
-            || is_shown(Pane::Debug) && features.debug.is_fetching()
     }
 
     /// Fails where the presenter would have had to step in.

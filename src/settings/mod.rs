@@ -64,19 +64,16 @@ pub struct SettingsProblem {
     pub message: String,
 }
 
+impl fmt::Display for Place {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}", self.file.display())?;
+        self.line.map_or(Ok(()), |line| write!(out, ":{line}"))
+    }
+}
+
 impl fmt::Display for SettingsProblem {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let line = self
-            .place
-            .line
-            .map(|line| format!(":{line}"))
-            .unwrap_or_default();
-        write!(
-            out,
-            "{}{line}: ignored: {}",
-            self.place.file.display(),
-            self.message
-        )
+        write!(out, "{}: ignored: {}", self.place, self.message)
     }
 }
 

@@ -169,14 +169,6 @@ fn with_no_usable_gpu_it_says_so_before_running() {
 }
 
 #[test]
-fn an_ending_in_capitals_is_refused_with_the_reason() {
-    let home = tempfile::tempdir().unwrap();
-    fs::write(home.path().join("X.CU"), "int main() {}\n").unwrap();
-    let (_, refusal) = check(warpdeck(home.path()).args(["build", "X.CU"]), 2);
-    assert!(refusal.contains("X.CU to end in .cu"), "{refusal}");
-}
-
-#[test]
 fn lines_that_end_in_a_lone_cr_give_the_same_finding() {
     let home = tempfile::tempdir().unwrap();
     let source = "// Past the end.\n__global__ void fill(int* data) {\n  data[threadIdx.x] = 1;\n}\n\

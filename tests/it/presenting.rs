@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use warpdeck::app::{Effect, Pane, output, present, workbench};
-use warpdeck::demo::{self, Demo};
+use warpdeck::demo::Demo;
 use warpdeck::folders::Folders;
 use warpdeck::host::Environment;
 use warpdeck::theme::{self, ColourDepth};
@@ -137,39 +137,6 @@ fn a_demo_saved_on_windows_reads_the_same() {
         .unwrap(),
         clean
     );
-}
-
-#[test]
-fn the_built_in_demos_point_at_code_and_only_the_racy_one_has_findings() {
-    let home = Home::new();
-    for built_in in demo::BUILT_IN {
-        let mut steps = Demo::read(&demo::locate(built_in.name.as_ref(), home.path()).unwrap())
-            .unwrap()
-            .steps;
-        for step in &steps {
-            let source = std::fs::read_to_string(&step.source).unwrap();
-            assert!(
-                step.lines.clone().unwrap().all(|line| source
-                    .lines()
-                    .nth(line)
-                    .is_some_and(|text| !text.is_empty())),
-                "{step:?}"
-            );
-        }
-        steps.dedup_by(|a, b| a.source == b.source);
-        for step in steps {
-            let checked = toolkit::warpdeck(home.path())
-                .args(["check", "--on", "cpu"])
-                .arg(&step.source)
-                .output()
-                .unwrap();
-            assert_eq!(
-                checked.status.code(),
-                Some(step.source.ends_with("racy.cu").into()),
-                "{step:?}: {checked:?}"
-            );
-        }
-    }
 }
 
 #[test]

@@ -62,7 +62,9 @@ impl Preferences {
         let (name, depth) = wanted;
         let takes_themes = matches!(depth, ColourDepth::Palette | ColourDepth::True);
         match self.missing_themes.iter().rfind(|it| it.name == name) {
-            Some(missing) if takes_themes => cx.warn(missing.problem.to_string()),
+            Some(MissingTheme { problem, .. }) if takes_themes => {
+                cx.warn(format!("{} ({})", problem.message, problem.place))
+            }
             _ => {
                 self.awaits_theme = true;
                 cx.effect(Effect::LoadTheme(name, depth));

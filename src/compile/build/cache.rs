@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use crate::compile::Error;
+use crate::compile::paths::for_nvcc;
 use crate::folders::{Folders, create_private};
 
 /// Part of every key, so that a new format never reads an old entry.
@@ -114,7 +115,7 @@ impl Cache {
         create_private(&self.folder)?;
         tempfile::Builder::new()
             .prefix("work")
-            .tempdir_in(&self.folder)
+            .tempdir_in(for_nvcc(&self.folder)?)
     }
 
     /// Makes the folder `made` the entry for `key`.

@@ -39,11 +39,7 @@ impl<'a> Invocation<'a> {
             .iter()
             .find(|path| !is_check && !is_source(path))
         {
-            let ending = path.extension().unwrap_or_default();
-            return Err(match ending.eq_ignore_ascii_case("cu") {
-                true => Error::CapitalEnding(path.clone()),
-                false => Error::NotSource(path.clone()),
-            });
+            return Err(Error::NotSource(path.clone()));
         }
         let (toolkit, mut users_flags) = (builder.toolkit()?, builder.users_flags(request));
         let is_extension = |file: &&SourceFile| {
@@ -148,6 +144,12 @@ impl<'a> Invocation<'a> {
             nvcc.arg("-keep").arg("-keep-dir").arg(scratch);
         }
         let finished = process::run(nvcc, self.request.priority, cancel)?;
+        let is_quoted = |it: &&SourceFile| it.path.to_string_lossy().contains('"');
+        if let Some(file) = self.sources.files.iter().find(is_quoted)
+            && finished.output.contains("Parsing error")
+        {
+            return Err(Error::QuoteInPath(file.path.clone()));
+        }
         if let Some(cubin) = cubin.filter(|_| finished.status.success()) {
             keep_ptx(scratch, &cubin).map_err(Error::io("find the PTX in", scratch))?;
         }

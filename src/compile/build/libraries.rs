@@ -3,7 +3,9 @@
 use std::fs;
 use std::path::Path;
 
+use super::flags::escape;
 use super::sources::Sources;
+use crate::compile::paths::identity;
 use crate::compile::{Component, Diagnostic, Toolkit};
 
 const NPP: &[&str] = &[
@@ -65,8 +67,10 @@ pub fn link_flags(sources: &Sources, toolkit: &Toolkit, users_flags: &[String]) 
     if let Some(folder) = folder.as_deref().map(Path::to_string_lossy) {
         let asks_for_library = |flag: &String| flag.starts_with("-l") || flag.contains("shared");
         if flags.iter().chain(users_flags).any(asks_for_library) {
+            // A compute node would not find it through a link that was made for nvcc.
+            let real = escape(&identity(Path::new(&*folder)).to_string_lossy());
             // nvcc splits this at spaces, except between double quotes.
-            flags.push(format!("-Xlinker=-rpath=\"{folder}\""));
+            flags.push(format!("-Xlinker=-rpath=\"{real}\""));
         }
         flags.push(format!("-L{folder}"));
     }

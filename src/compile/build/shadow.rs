@@ -8,25 +8,21 @@ use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use super::sources::{SourceFile, Sources};
-
-/// nvcc puts a source's path into shell commands between double quotes, with no escaping.
-fn upsets_nvcc(path: &Path) -> bool {
-    path.as_os_str()
-        .as_bytes()
-        .iter()
-        .any(|byte| b"$`\"\\\n".contains(byte))
-}
+use super::sources::{SourceFile, Sources, has_capital_ending};
+use crate::compile::paths::{for_nvcc, upsets_nvcc};
 
 pub fn is_needed(sources: &Sources) -> bool {
     sources.files.iter().any(|file| file.unsaved)
-        || sources.named().iter().any(|file| upsets_nvcc(&file.path))
+        || sources
+            .named()
+            .iter()
+            .any(|it| upsets_nvcc(&it.path) || has_capital_ending(&it.path))
 }
 
 /// An include that a macro names is not copied, so gcc has to look beside the real sources too.
 pub fn flags(sources: &Sources) -> Vec<String> {
     let folders = sources.named().iter().filter_map(|file| file.path.parent());
-    let usable = folders.filter(|folder| !upsets_nvcc(folder));
+    let usable = folders.filter_map(|folder| for_nvcc(folder).ok());
     usable
         .map(|folder| format!("-Xcompiler=-iquote\"{}\"", folder.display()))
         .collect()
@@ -39,6 +35,9 @@ pub fn write(sources: &Sources, folder: &Path) -> io::Result<Vec<PathBuf>> {
             .path
             .extension()
             .filter(|text| !upsets_nvcc(text.as_ref()));
+        let extension = has_capital_ending(&file.path)
+            .then_some("cu".as_ref())
+            .or(extension);
         folder
             .join(format!("source{place}"))
             .with_extension(extension.unwrap_or_default())

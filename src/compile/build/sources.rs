@@ -20,6 +20,12 @@ pub fn is_source(path: &Path) -> bool {
     ["cu", "cpp", "cc", "cxx", "c"]
         .iter()
         .any(|known| extension == *known)
+        || has_capital_ending(path)
+}
+
+/// Such as `.CU`, which nvcc takes only by way of a copy.
+pub(super) fn has_capital_ending(path: &Path) -> bool {
+    (path.extension()).is_some_and(|it| it != "cu" && it.eq_ignore_ascii_case("cu"))
 }
 
 pub struct SourceFile {

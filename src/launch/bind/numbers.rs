@@ -105,6 +105,10 @@ fn evaluate(known: Known, value: &Value, depth: usize) -> Result<Number, String>
         Data::List(_) => return Err("a number is needed, and this is a list".into()),
         Data::Table(_) => return Err("a number is needed, and this is a table".into()),
     };
+    // The arithmetic is of whole numbers alone.
+    if let Some(real) = text.parse().ok().filter(|_| text.contains('.')) {
+        return Ok(Number::Real(real));
+    }
     let (mut filled, mut copied) = (String::new(), 0);
     for name in NAME.find_iter(text) {
         let number = match named(known, name.as_str(), depth)? {

@@ -15,7 +15,8 @@ pub struct Listing {
 }
 
 pub fn is_cuda(path: &Path) -> bool {
-    path.extension().is_some_and(|it| it == "cu" || it == "cuh")
+    path.extension()
+        .is_some_and(|it| it.eq_ignore_ascii_case("cu") || it.eq_ignore_ascii_case("cuh"))
 }
 
 /// Lists `depth` levels, leaving out hidden files and those that git ignores.

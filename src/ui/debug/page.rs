@@ -87,6 +87,10 @@ pub(super) const URGENT: u8 = 90;
 impl Page<'_> {
     /// What some keys do, of those that work now.
     pub fn advice(self, rank: u8, keys: &[(Command, &str)]) -> Note {
+        // A class cannot press them, and the presenter has the footer.
+        if self.workspace.in_demo {
+            return Note::blank();
+        }
         let entry = |&(command, does): &(Command, &str)| {
             [self.key(command), (format!("{does}  "), Role::Muted)]
         };

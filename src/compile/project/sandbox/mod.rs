@@ -10,7 +10,7 @@ mod journal;
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
@@ -24,7 +24,7 @@ use tempfile::TempDir;
 use super::system::System;
 use crate::compile::Error;
 use crate::compile::build::require_room;
-use crate::compile::paths::below;
+use crate::compile::paths::{avoiding, below, for_nvcc};
 use crate::folders::create_private;
 use crate::host::confine::landlock::Ruleset;
 use crate::host::process::{self, Finished};
@@ -54,7 +54,6 @@ pub struct Sandbox<'a> {
     library: PathBuf,
     placed: copy::Placed,
     ruleset: Option<Ruleset>,
-    _plain_path: Option<TempDir>,
 }
 
 /// Where CMake may write when it runs in the sandbox. It lasts from one run to the next.
@@ -72,7 +71,8 @@ impl<'a> Sandbox<'a> {
         let folder = system.folder.join("sandbox");
         let unwritable = || Error::no_cache(&system.folder);
         create_private(&folder).map_err(unwritable())?;
-        let (library, _plain_path) = with_plain_path(library(system)?).map_err(unwritable())?;
+        // The loader cuts `LD_PRELOAD` at spaces and colons, and expands some names after a `$`.
+        let library = avoiding(b" :$", &library(system)?).map_err(unwritable())?;
         let project = &system.root.folder;
         let mut sandbox = Self {
             system,
@@ -81,7 +81,6 @@ impl<'a> Sandbox<'a> {
             folder,
             library,
             placed: copy::Placed::default(),
-            _plain_path,
         };
         sandbox.fill(programs, needed).map_err(unwritable())?;
         sandbox.require_watching()?;
@@ -127,10 +126,11 @@ impl<'a> Sandbox<'a> {
 
     pub fn run(&self, mut command: Command) -> Result<Finished, Error> {
         let here = self.in_copy(&self.project);
+        let temporary = for_nvcc(&self.folder.join("tmp"));
         command
             .current_dir(&here)
             .env("PWD", here)
-            .env("TMPDIR", self.folder.join("tmp"))
+            .env("TMPDIR", temporary.map_err(Error::no_cache(&self.folder))?)
             .env("CUDA_VISIBLE_DEVICES", "")
             .env("LD_PRELOAD", &self.library)
             .env("WARPDECK_SANDBOX", &self.folder)
@@ -307,17 +307,6 @@ fn library(system: &System) -> Result<PathBuf, Error> {
     }
     fs::rename(scratch.path().join("watch.so"), &library).map_err(unwritable())?;
     Ok(library)
-}
-
-/// The loader cuts `LD_PRELOAD` at spaces and colons.
-fn with_plain_path(library: PathBuf) -> io::Result<(PathBuf, Option<TempDir>)> {
-    if !library.to_string_lossy().contains([' ', ':']) {
-        return Ok((library, None));
-    }
-    let folder = TempDir::new_in("/tmp")?;
-    let link = folder.path().join("watch.so");
-    symlink(library, &link)?;
-    Ok((link, Some(folder)))
 }
 
 #[cfg(test)]
