@@ -213,7 +213,7 @@ impl Recompile {
         {
             return None;
         }
-        let include = builder.toolkit().ok()?.root().join("include");
+        let include = builder.toolkit().ok()?.include_folder();
         let mut options = extract::options(
             &builder.users_flags(&unit.request),
             builder.settings.emulated.sm(),
