@@ -62,6 +62,7 @@ impl<A: Observer, B: Observer> Observer for Both<A, B> {
         warp_sync(at: At, lanes: &Lanes)
         fence(at: At, lanes: &Lanes, ordering: Ordering, scope: Scope)
         printed(at: At, thread: usize, text: &[u8])
+        runtime_call(at: At, thread: usize)
         exit(at: At, lanes: &Lanes)
         fault(at: At, warp: usize, lanes: Mask, kind: &FaultKind)
         refused(addresses: &[u64; LANES])

@@ -137,6 +137,16 @@ impl Footprint {
         known.reaches.extend(more.reaches);
     }
 
+    /// Takes in the bytes of other work, but not its instructions.
+    pub fn absorb(&mut self, other: &Self) {
+        for (&id, more) in &other.by_id {
+            let known = (self.by_id.entry(id)).or_insert_with(|| Touched::new(&more.allocation));
+            (known.sets.iter_mut().zip(&more.sets)).for_each(|(set, more)| set.add_all(more));
+        }
+        self.talks_with_host |= other.talks_with_host;
+        self.has_wide_fence |= other.has_wide_fence;
+    }
+
     /// By [`Allocation::id`].
     pub fn of(&self, allocation: u64) -> Option<&Touched> {
         self.by_id.get(&allocation)

@@ -5,6 +5,7 @@
 //! race, `pages`, each a `log` at first. Both prove most accesses clean whole, and leave the rest to `cells`. `explain`
 //! puts the `evidence` into words when the launch ends. `written` lasts from launch to launch, and
 //! `unwritten` judges what a copy brings to the host. `screen` spares most clean launches the pages.
+//! `family` finds races among a kernel and its children, from the kernel's `lineage`.
 
 mod barriers;
 mod bytes;
@@ -12,7 +13,9 @@ mod cells;
 mod checker;
 mod evidence;
 mod explain;
+mod family;
 mod footprint;
+mod lineage;
 mod global;
 mod latch;
 mod locals;
@@ -37,6 +40,8 @@ use foldhash::fast::FixedState;
 
 pub use bytes::ByteSet;
 pub use checker::Checker;
+pub use family::{DeviceStream, Family, Lapse, Place, Race as FamilyRace, Relation};
+pub use lineage::Lineage;
 pub use footprint::{Conflict, Footprint, Touched, Use};
 use order::GridClock;
 use origins::{Intentions, Origins};

@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use super::stack::Stack;
 use super::{give_up, runtime};
 use crate::emulator::capture::{Capture, Region, Source, Taken, Wanted, may_use};
-use crate::emulator::exec::{Fault, Kernel, Launch};
+use crate::emulator::exec::{Kernel, Launch};
 use crate::emulator::findings::{bare_name, users_line};
 use crate::emulator::memory::{Allocation, Kind};
 use crate::emulator::{Finding, FindingKind};
@@ -134,8 +134,8 @@ impl Chosen {
 }
 
 /// Just after it has run.
-pub fn finish(mut capture: Box<Capture>, faults: &[Fault]) -> ! {
-    for region in capture.regions.iter_mut().filter(|_| faults.is_empty()) {
+pub fn finish(mut capture: Box<Capture>, has_succeeded: bool) -> ! {
+    for region in capture.regions.iter_mut().filter(|_| has_succeeded) {
         region.after = contents(region.address, region.before.len() as u64);
     }
     end_with(&Taken::Whole(capture))

@@ -17,6 +17,7 @@ use crate::locks::lock;
 /// `cudaDeviceMapHost`, which is always on.
 const MAP_HOST: u32 = 8;
 const HEAP_LIMIT: usize = 2;
+const PENDING_LAUNCHES: usize = 4;
 /// For a program with no device code to tell by.
 const NEWEST_TOOLKIT: i32 = 13_000;
 
@@ -30,7 +31,7 @@ static COUNTED_AT: OnceLock<Stack> = OnceLock::new();
 pub struct Settings {
     flags: u32,
     cache_preference: u32,
-    /// By `cudaLimit`. Only the heap's has an effect, and the memory keeps that one.
+    /// By `cudaLimit`. The memory keeps the heap's.
     limits: [Option<u64>; 7],
 }
 
@@ -203,6 +204,18 @@ pub fn limit(out: Out<u64>, limit: u32) -> Outcome {
         HEAP_LIMIT => memory().heap_limit(),
         _ => with_settings(|it| stored_limit(it, limit).copied())?,
     })
+}
+
+pub fn pending_launches(device: DeviceId) -> u64 {
+    as_current(device, || with_settings(|it| it.limits[PENDING_LAUNCHES].unwrap_or(0)))
+}
+
+/// For a kernel's calls, which are made on whichever thread runs it.
+pub fn as_current<R>(device: DeviceId, call: impl FnOnce() -> R) -> R {
+    let own = CURRENT.replace(device);
+    let result = call();
+    CURRENT.set(own);
+    result
 }
 
 pub fn set_limit(limit: u32, value: u64) -> Outcome {

@@ -88,6 +88,12 @@ impl<T> Out<T> {
         self.set(value).ok();
     }
 
+    /// The bytes of the result that `call` sets.
+    pub fn bytes(call: impl FnOnce(Self) -> Outcome) -> Result<Vec<u8>, Failure> {
+        let mut bytes = vec![0; size_of::<T>()];
+        call(Self(bytes.as_mut_ptr().cast())).map(|()| bytes)
+    }
+
     pub fn cast<U>(self) -> Out<U> {
         Out(self.0.cast())
     }

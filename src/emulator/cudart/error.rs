@@ -28,7 +28,9 @@ impl Code {
     pub const INVALID_DIRECTION: Self = Self(21);
     pub const DEVICE_UNAVAILABLE: Self = Self(46);
     pub const MISSING_CONFIGURATION: Self = Self(52);
-    pub const INVALID_DEVICE: Self = Self(101);
+    pub const TOO_MANY_PENDING: Self = Self(69);
+pub const INVALID_FUNCTION: Self = Self(98);
+pub const INVALID_DEVICE: Self = Self(101);
     pub const UNSUPPORTED_LIMIT: Self = Self(215);
     pub const NO_PEER_ACCESS: Self = Self(217);
     pub const OPERATING_SYSTEM: Self = Self(304);
@@ -137,6 +139,18 @@ impl Failure {
             .collect()
     }
 
+    /// The same, with what CUDA says. None if it is no mistake of this call's.
+    pub fn why(&self) -> Option<String> {
+        let said = self.code.texts()[1].to_string_lossy();
+        let advice = self.advice.as_ref().map(|it| format!(" {it}"));
+        let (cause, advice) = (self.cause.as_ref()?, advice.unwrap_or_default());
+        Some(format!("{cause} (CUDA says \"{said}\").{advice}"))
+    }
+
+    pub fn with_code(self, code: Code) -> Self {
+        Self { code, ..self }
+    }
+
     pub fn advising(self, advice: Option<impl Into<String>>) -> Self {
         let advice = advice.map(Into::into);
         Self { advice, ..self }
@@ -203,19 +217,9 @@ pub fn known_flags(flags: u32, known: u32) -> Result<u32, Failure> {
 
 /// Records a failed call of `function`, as ignored if the program throws its result away.
 pub fn fail(function: &str, failure: Failure) -> Code {
-    let Failure {
-        code,
-        cause,
-        advice,
-        launch,
-    } = failure;
+    let (code, launch) = (failure.code, failure.launch.as_deref());
     let from_launch = launch.is_some();
-    let ignored = cause.and_then(|cause| {
-        let said = code.texts()[1].to_string_lossy();
-        let advice = advice.map(|it| format!(" {it}")).unwrap_or_default();
-        let why = format!("{cause} (CUDA says \"{said}\").{advice}");
-        note(function, &why, launch.as_deref())
-    });
+    let ignored = failure.why().and_then(|why| note(function, &why, launch));
     // To CUDA this is an answer, and no error to remember.
     if code != Code::NOT_READY {
         LAST.set(Some(LastError {

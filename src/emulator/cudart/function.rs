@@ -1,11 +1,12 @@
-//! A kernel's attributes and occupancy.
+//! A kernel's attributes, its occupancy, and the shapes that it can be launched with.
 
 use super::entry::Out;
-use super::error::{Failure, Outcome};
+use super::error::{Code, Failure, Outcome};
 use super::registry::Preferences;
 use super::{device, runtime};
 use crate::emulator::exec::Kernel;
-use crate::geometry::{Occupancy, Resources};
+use crate::emulator::findings::swapped_launch;
+use crate::geometry::{Dim3, Occupancy, Resources, Shape, Violation};
 use crate::locks::lock;
 
 pub const MAX_DYNAMIC_SHARED: i32 = 8;
@@ -48,6 +49,34 @@ pub fn resources(host: u64, kernel: &Kernel) -> Resources {
         dynamic_shared_opt_in: preferences(host).dynamic_shared,
         ..Resources::default()
     }
+}
+
+pub fn check_launch(kernel: &Kernel, resources: &Resources, shape: Shape, shared: u64) -> Outcome {
+let threads = shape.block.count() as u32;
+    let is_legal_shape = device::limits().check_shape(shape).is_ok();
+    if let Some(bound) = kernel
+        .max_threads()
+        .filter(|&bound| threads > bound && is_legal_shape)
+    {
+        let cause = format!("{threads} threads a block is over its __launch_bounds__ of {bound}");
+        return Err(Failure::invalid(cause));
+    }
+    let legal = device::limits().check_launch(shape, resources, shared);
+    let advice = swapped_launch(&device::limits(), shape);
+    legal.map_err(|violation| {
+        let code = match violation {
+            Violation::Registers { .. } => Code::OUT_OF_RESOURCES,
+            Violation::SharedMemory { .. } => Code::INVALID_VALUE,
+            _ if device::toolkit_version() >= 13_000 => Code::INVALID_VALUE,
+            _ => Code::INVALID_CONFIGURATION,
+        };
+        code.because(violation.to_string()).advising(advice)
+    })?;
+    if let Some(block) = kernel.required_block().filter(|&it| Dim3::from(it) != shape.block) {
+        let cause = format!("it was compiled for blocks of {}", Dim3::from(block));
+        return Err(Failure::invalid(cause));
+    }
+Ok(())
 }
 
 pub fn resident_blocks(resources: &Resources, threads: u32, dynamic_shared: u64) -> u32 {
@@ -107,7 +136,7 @@ pub fn handle(out: Out<u64>, host: u64) -> Outcome {
     out.set(host)
 }
 
-fn block_size(threads: i32) -> Result<u32, Failure> {
+pub fn block_size(threads: i32) -> Result<u32, Failure> {
     let positive = u32::try_from(threads).ok().filter(|&threads| threads > 0);
     positive.ok_or_else(|| Failure::invalid("a block needs at least 1 thread"))
 }

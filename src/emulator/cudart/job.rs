@@ -10,7 +10,9 @@ use super::work::{Intake, Queue, Work};
 use super::{report, runtime};
 use crate::emulator::FindingKind;
 use crate::emulator::checks::Footprint;
-use crate::emulator::streams::{Mark, Traits};
+use crate::emulator::streams::{Mark, Operation, Traits};
+use crate::emulator::exec::Kernel;
+use crate::geometry::Shape;
 use crate::locks::lock;
 
 #[derive(Clone)]
@@ -73,6 +75,13 @@ pub struct HostParams {
     pub data: usize,
 }
 
+impl KernelRequest {
+    pub fn operation(&self, kernel: &Kernel) -> Operation {
+        let [grid, block] = self.shape.map(Into::into);
+        Operation::Launch(kernel.name().into(), Shape { grid, block })
+    }
+}
+
 impl CopyParams {
     pub fn new(to: Pitched, from: Pitched, extent: Extent, direction: u32) -> Self {
         let [to, from] = [to, from].map(|it| [it.address, it.pitch, it.width, it.height]);
@@ -122,6 +131,15 @@ impl Job {
         }
     }
 
+    /// For a copy or a fill that a kernel has queued. Under a check it tells which bytes it used.
+    pub fn run_now(&self) -> Option<Arc<Footprint>> {
+        let Body::Known(_, footprint, run) = &self.body else {
+            return None;
+        };
+        run();
+        footprint.clone().filter(|_| runtime().checks.is_some())
+    }
+
     /// As a node of the graph that is being launched at `launch`.
     pub fn submit_node(&self, queue: Queue, launch: &Arc<Stack>) -> Arc<Mark> {
         let mut job = self.clone();
@@ -145,7 +163,7 @@ impl Job {
         })?;
         Some(format!(
             "{} is a node of the graph launched{}, and it uses {}, which was freed{}.",
-            self.work.subject(),
+            self.work.operation.subject(),
             launch.at(),
             describe(freed),
             release(freed),

@@ -1,33 +1,26 @@
-//! Kernel launches: from the program's call to the engine, and from its faults to findings.
+//! Kernel launches: from the program's call to a stream.
 
 use std::cell::{Cell, RefCell};
 use std::ffi::c_int;
 use std::mem::ManuallyDrop;
 use std::ptr;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::time::Duration;
+use std::sync::atomic::Ordering::SeqCst;
 
 use super::entry::{Out, required};
 use super::error::{self, Code, FailedLaunch, Failure, Outcome};
 use super::job::{Job, KernelRequest, Request};
+use super::nested::Queued;
 use super::stack::Stack;
 use super::streams::{self, Handle};
 use super::work::{Queue, Work};
-use super::{
-    capture, capturing, device, function, give_up, output, reach, report, runtime, signals, timers,
-    watch,
-};
-use crate::emulator::checks::{Footprint, Overlap};
-use crate::emulator::exec::{Fault, FaultKind, Kernel, Launch, MULTIPROCESSORS, Meter, Problem};
-use crate::emulator::findings::{Scene, bare_name, swapped_launch};
-use crate::emulator::memory::DeviceId;
+use super::{capture, capturing, function, reach, runtime, signals, timers};
+use crate::emulator::checks::Overlap;
+use crate::emulator::exec::{Kernel, MULTIPROCESSORS};
+use crate::emulator::findings::bare_name;
 use crate::emulator::streams::{Goal, Mark, Operation, Traits, Waits};
-use crate::geometry::{Dim3, Shape, Violation};
+use crate::geometry::Shape;
 use crate::locks::lock;
-
-/// How long every thread may spin, with no memory changing, before that is called a deadlock.
-const DEADLOCK_AFTER: Duration = Duration::from_secs(2);
 
 /// CUDA's `dim3`.
 #[repr(C)]
@@ -302,30 +295,8 @@ fn validate(
     let queue = streams::queue_here(config.stream)?;
     let (shape, shared) = (config.shape(), config.dynamic_shared);
     let threads = shape.block.count() as u32;
-    let is_legal_shape = device::limits().check_shape(shape).is_ok();
-    if let Some(bound) = kernel
-        .max_threads()
-        .filter(|&bound| threads > bound && is_legal_shape)
-    {
-        let cause = format!("{threads} threads a block is over its __launch_bounds__ of {bound}");
-        return Err(Failure::invalid(cause));
-    }
     let resources = function::resources(host, kernel);
-    let legal = device::limits().check_launch(shape, &resources, shared);
-    let advice = swapped_launch(&device::limits(), shape);
-    legal.map_err(|violation| {
-        let code = match violation {
-            Violation::Registers { .. } => Code::OUT_OF_RESOURCES,
-            Violation::SharedMemory { .. } => Code::INVALID_VALUE,
-            _ if device::toolkit_version() >= 13_000 => Code::INVALID_VALUE,
-            _ => Code::INVALID_CONFIGURATION,
-        };
-        code.because(violation.to_string()).advising(advice)
-    })?;
-    if let Some(block) = kernel.required_block().filter(|&it| it != config.block.0) {
-        let cause = format!("it was compiled for blocks of {}", Dim3::from(block));
-        return Err(Failure::invalid(cause));
-    }
+    function::check_launch(kernel, &resources, shape, shared)?;
     if residence == Residence::Cooperative {
         let room = function::resident_blocks(&resources, threads, shared) * MULTIPROCESSORS;
         let blocks = shape.grid.count();
@@ -352,77 +323,3 @@ impl Arguments {
     }
 }
 
-/// A launch that waits in its stream.
-struct Queued {
-    capture: Option<capture::Chosen>,
-    kernel: Kernel,
-    device: DeviceId,
-    request: Arc<KernelRequest>,
-    overlap: Overlap,
-    site: Arc<Stack>,
-}
-
-impl Queued {
-    fn run(&self, mark: &Arc<Mark>, cancel: &AtomicBool) -> Option<Arc<Footprint>> {
-        let Self {
-            kernel,
-            request,
-            site,
-            ..
-        } = self;
-        let [grid, block] = request.shape;
-        let progress = &runtime().progress;
-        let meter = Meter::new(progress.begin(kernel.name(), Dim3::from(grid).count()));
-        let launch = Launch {
-            kernel,
-            memory: runtime().memory_of(self.device),
-            grid,
-            block,
-            dynamic_shared: request.dynamic_shared,
-            params: &request.params,
-            cooperative: request.is_cooperative,
-            only_block: None,
-            cancel,
-            deadlock_after: DEADLOCK_AFTER,
-            may_be_woken: &|| runtime().device.may_wake(mark),
-            meter: Some(&meter),
-            print: &|stream, text| output::print(site, stream, text),
-        };
-        let copied = self.capture.as_ref().map(|it| it.copy(&launch));
-        let (faults, footprint, verdict) = watch::run(&launch, self.overlap, site);
-        progress.end();
-        if let Some(first) = faults.first() {
-            error::stick(code_of(first));
-            output::deliver();
-            report_faults(&watch::scene(&launch, site), &faults);
-        }
-        if let Some(copied) = copied {
-            capture::finish(copied, &faults);
-        }
-        watch::obey(verdict);
-        footprint
-    }
-}
-
-fn report_faults(scene: &Scene, faults: &[Fault]) {
-    let unsupported = |fault: &&Fault| matches!(fault.kind, FaultKind::Unsupported { .. });
-    // Other faults may only follow from the work that was left undone.
-    if let Some(fault) = faults.iter().find(unsupported) {
-        give_up(scene.explain(fault));
-    }
-    for fault in faults {
-        report(scene.explain(fault));
-    }
-}
-
-/// What a GPU's runtime returns after this fault.
-fn code_of(fault: &Fault) -> Code {
-    match &fault.kind {
-        FaultKind::Memory(bad) if bad.problem == Problem::Misaligned => Code::MISALIGNED_ADDRESS,
-        FaultKind::Memory(_) | FaultKind::StackOverflow => Code::ILLEGAL_ADDRESS,
-        FaultKind::Assert { .. } => Code::ASSERT,
-        FaultKind::BadCall { .. } => Code::INVALID_PC,
-        FaultKind::Deadlock(_) => Code::LAUNCH_TIMEOUT,
-        _ => Code::LAUNCH_FAILURE,
-    }
-}

@@ -158,6 +158,14 @@ impl Registry {
         }))
     }
 
+    /// The kernel that a pointer names in the code of the kernel `beside`, and how the host knows it.
+    pub fn at_address(&self, device: DeviceId, beside: u64, address: u64) -> Option<(Kernel, Option<u64>)> {
+        let file = &self.files[self.kernels.get(&beside)?.file.0];
+        let kernel = file.linked.get(&device)?.0.kernel_at(address)?;
+        let host = self.kernels.iter().find(|it| it.1.name == kernel.name());
+        Some((kernel, host.map(|it| *it.0)))
+    }
+
     pub fn registers(&self, host: u64) -> u32 {
         let count = |it: &Symbol| self.files[it.file.0].registers.get(it.name).copied();
         self.kernels.get(&host).and_then(count).unwrap_or(0)

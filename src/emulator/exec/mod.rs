@@ -22,6 +22,7 @@ mod probe;
 mod program;
 mod registers;
 mod rows;
+mod runtime;
 mod window;
 mod workers;
 
@@ -37,6 +38,7 @@ pub use observer::{Absence, Access, At, EarlyRead, Glance, LocalAccess, Observer
 pub use pattern::{Layout, Pattern};
 pub use probe::{Caller, Probe};
 pub use program::{Kernel, Program};
+pub use runtime::{CallingThread, DeviceRuntime};
 
 pub use super::ir::{AccessKind, LinkError, Ordering, Param, Scope, SharedArray, Space};
 pub use super::ir::{MULTIPROCESSORS, THREADS_PER_MULTIPROCESSOR};
@@ -76,6 +78,8 @@ pub struct Launch<'a> {
     pub may_be_woken: &'a (dyn Fn() -> bool + Sync),
     pub meter: Option<&'a Meter<'a>>,
     pub print: &'a (dyn Fn(Stream, &[u8]) + Sync),
+/// Without one, a kernel's call of the CUDA runtime is unsupported.
+pub runtime: Option<&'a dyn DeviceRuntime>,
 }
 
 impl Launch<'_> {

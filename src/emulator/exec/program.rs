@@ -44,6 +44,17 @@ impl Program {
         let &Symbol::Function(id) = self.symbols.find_anywhere(module, name)? else {
             return None;
         };
+        self.kernel_of(id)
+    }
+
+    /// The kernel that a pointer in device code names.
+    pub fn kernel_at(&self, address: u64) -> Option<Kernel> {
+        let mut ids = (self.symbols.modules.iter().enumerate())
+            .flat_map(|(module, it)| (0..it.functions.len()).map(move |index| ItemId { module, index }));
+        self.kernel_of(ids.find(|it| it.function_address() == address)?)
+    }
+
+    fn kernel_of(&self, id: ItemId) -> Option<Kernel> {
         let mut kernels = lock(&self.kernels);
         let kernel = kernels
             .entry(id)
@@ -141,12 +152,23 @@ impl Kernel {
         self.0.runners[stepping as usize].get_or_init(make)
     }
 
-    /// The mangled name.
     /// Whether it may spin until something else has written memory.
     pub fn polls(&self) -> bool {
         self.runner(Stepping::Silent).code.polls
     }
 
+    /// Whether it launches kernels, copies or fills.
+    pub fn queues_work(&self) -> bool {
+        self.runner(Stepping::Silent).code.queues_work
+    }
+
+    /// For each parameter, its bytes if it is aligned as one that holds a pointer is.
+    pub fn pointer_params(&self) -> impl Iterator<Item = Option<std::ops::Range<usize>>> {
+        let params = self.params().iter().zip(&self.function().variables);
+        params.map(|(it, variable)| (variable.align >= 8).then(|| it.offset..it.offset + it.size))
+    }
+
+    /// The mangled name.
     pub fn name(&self) -> &str {
         &self.function().name
     }

@@ -46,7 +46,9 @@ pub enum FindingKind {
     DevicePointer,
     /// A kernel used another device's memory, with no access to it.
     OtherDevice,
-    ReadOnly,
+    /// A kernel gave a child a pointer to shared or local memory.
+PrivatePointer,
+ReadOnly,
     LaunchFailed,
     CallFailed,
     Deadlock,

@@ -186,6 +186,8 @@ pub enum DriverFunction {
     Allocate,
     #[strum(serialize = "free")]
     Free,
+    #[strum(disabled)]
+    Runtime(super::RuntimeCall),
 }
 
 /// Why a thread can go no further.

@@ -11,6 +11,7 @@ mod invariant;
 mod lower;
 mod opcodes;
 pub mod passes;
+mod runtime;
 mod shared;
 mod symbols;
 mod text;
@@ -23,6 +24,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use function::{Function, Law, Operands, Sign};
+pub use runtime::{RuntimeCall, RuntimeFunction};
 pub use instruction::{
     AccessKind, Addressing, Call, Callee, Clock, Collective, CopyStep, DriverFunction, Exchange,
     Instruction, MemoryEffect, Operation, Ordering, Query, Scope, Stop, Transfer,
@@ -69,6 +71,8 @@ pub struct Kernel {
     pub routines_by_address: HashMap<u64, usize>,
     pub sites: Vec<Site>,
     pub shared: SharedLayout,
+/// The bytes of the kernel's frame in which a thread puts the arguments of a launch.
+pub launch_buffer: std::ops::Range<u32>,
 }
 
 /// One instruction of the PTX. It may have become several instructions, or none.
@@ -118,6 +122,14 @@ pub struct Param {
 }
 
 impl Kernel {
+    /// Its calls of the CUDA runtime.
+    pub fn runtime_calls(&self) -> impl Iterator<Item = RuntimeFunction> {
+        self.instructions().filter_map(|it| match &it.operation {
+            Operation::Call(call) if let Callee::Driver(DriverFunction::Runtime(it)) = call.callee => Some(it.function),
+            _ => None,
+        })
+    }
+
     pub fn lower(symbols: &Symbols, id: ItemId, arguments: &[Param], vectors: Vectors) -> Self {
         lower::lower(symbols, id, arguments, vectors, opcodes::decode)
     }

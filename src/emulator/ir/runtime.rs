@@ -58,6 +58,10 @@ impl RuntimeCall {
 }
 
 impl RuntimeFunction {
+    pub fn takes_buffer(self) -> bool {
+        matches!(self, Self::GetParameterBuffer | Self::GetParameterBufferV2)
+    }
+
     pub fn queues_work(self) -> bool {
         use RuntimeFunction::*;
         matches!(

@@ -41,6 +41,8 @@ pub struct Entry {
     pub waits_for: Vec<usize>,
     /// Where the host waited for it. That is given only for the last that a wait took in.
     pub awaited_at: Option<SourceLine>,
+/// How many kernels it and its descendants launched.
+pub children: u64,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -58,6 +60,14 @@ impl Entry {
 }
 
 impl Operation {
+    /// As the subject of a sentence.
+    pub fn subject(&self) -> String {
+        match self {
+            Self::Launch(..) | Self::Library(_) => self.to_string(),
+            _ => format!("the {self}"),
+        }
+    }
+
     pub fn bytes(&self) -> Option<u64> {
         match *self {
             Self::Launch(..) | Self::HostFunction | Self::Library(_) => None,

@@ -103,7 +103,8 @@ fn cells(row: Row) -> (Cells, Role) {
                 Some(own) if own == at => "host waits".to_owned(),
                 _ => format!("host waits at {}", at.line),
             });
-            let order = Vec::from_iter(after.into_iter().chain(awaited)).join("; ");
+            let children = (entry.children > 0).then(|| format!("launches {}", entry.children));
+            let order = Vec::from_iter([after, children, awaited].into_iter().flatten()).join("; ");
             let (number, what) = ((index + 1).to_string(), entry.operation.to_string());
             let line = entry
                 .at

@@ -117,7 +117,8 @@ impl Machine {
             may_be_woken: &|| false,
             deadlock_after: Duration::from_millis(100),
             meter: None,
-            print: &|_, text| *self.printed.lock().unwrap() += &String::from_utf8_lossy(text),
+            runtime: None,
+print: &|_, text| *self.printed.lock().unwrap() += &String::from_utf8_lossy(text),
         })
     }
 

@@ -18,7 +18,7 @@ use super::capture::{self, Chosen};
 use super::error::{self, Code};
 use super::job::{Job, KernelRequest};
 use super::stack::Stack;
-use super::{function, give_up, output, report, runtime, watch, work};
+use super::{device, function, give_up, output, report, runtime, watch, work};
 use crate::emulator::capture::Capture;
 use crate::emulator::checks::{Family, Footprint, Lineage, Overlap, Place};
 use crate::emulator::exec::{Fault, FaultKind, Kernel, Launch, Meter, Problem, Wait};
@@ -122,7 +122,7 @@ impl Household<'_> {
             let found = lock(&runtime().registry).at_address(first.device, first.request.host, address);
             let (kernel, host) = found?;
             Some(Callee {
-                resources: function::resources_on(first.device, host.unwrap_or(0), &kernel),
+                resources: device::as_current(first.device, || function::resources(host.unwrap_or(0), &kernel)),
                 host: host.unwrap_or(first.request.host),
                 kernel,
             })

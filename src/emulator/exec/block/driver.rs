@@ -3,18 +3,12 @@
 use std::ops::Range;
 
 use super::Block;
+use super::runtime::Caller;
 use crate::emulator::exec::context::Context;
-use crate::emulator::exec::window::Request;
-use crate::emulator::exec::{FaultKind, Stream, printf};
-use crate::emulator::ir::{AccessKind, Addressing, Call, DriverFunction};
-use crate::emulator::memory::{FreeError, Kind};
 
-/// One thread's call.
-struct Caller<'a, 'c> {
-    thread: usize,
-    block: &'a mut Block,
-    cx: &'a mut Context<'c>,
-}
+use crate::emulator::exec::{FaultKind, Stream, printf};
+use crate::emulator::ir::{AccessKind, Call, DriverFunction};
+use crate::emulator::memory::{FreeError, Kind};
 
 impl Block {
     pub(super) fn call_driver(&mut self, function: DriverFunction, call: &Call, cx: &mut Context) {
@@ -29,12 +23,13 @@ impl Block {
             }
             let (block, cx) = (&mut *self, &mut *cx);
             let (mut caller, values) =
-                (Caller { thread, block, cx }, values.map(u64::from_le_bytes));
+                (Caller { thread, call, block, cx }, values.map(u64::from_le_bytes));
             let answer = match function {
                 DriverFunction::Print => caller.print(values),
                 DriverFunction::FailAssertion => caller.fail_assertion(values),
                 DriverFunction::Allocate => caller.allocate(values),
                 DriverFunction::Free => caller.free(values),
+DriverFunction::Runtime(call) => caller.call_runtime(call),
             };
             match answer {
                 Ok(result) => {
@@ -55,19 +50,9 @@ type Answer = Result<u64, FaultKind>;
 impl Caller<'_, '_> {
     /// Reads up to 8 aligned bytes at a generic address.
     fn read(&mut self, address: u64, size: u32) -> Answer {
-        let request = Request {
-            addressing: Addressing::Generic,
-            kind: AccessKind::Load,
-            address,
-            size,
-        };
-        let window = self.cx.locate(request, &mut self.block.memory);
-        let window = window.map_err(|window| self.cx.explain(request, window))?;
-        let copy = self.cx.space.patterns.get(window.copies).offsets()[self.thread];
-        let bytes = (address..address + u64::from(size)).rev().map(|address| {
-            // SAFETY: the window holds this byte.
-            unsafe { *window.pointer(address).wrapping_add(copy as usize) }
-        });
+        let places = self.locate(AccessKind::Load, address, size)?;
+        // SAFETY: they have just been located.
+        let bytes = places.rev().map(|it| unsafe { *it });
         Ok(bytes.fold(0, |value, byte| value << 8 | u64::from(byte)))
     }
 

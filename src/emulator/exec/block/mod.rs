@@ -13,6 +13,7 @@ mod driver;
 mod meetings;
 mod paths;
 mod queries;
+mod runtime;
 mod scattered;
 mod strays;
 mod telling;

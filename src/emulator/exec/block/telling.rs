@@ -47,8 +47,10 @@ impl Block {
         let [kernel] = &cx.grid.launch.kernel.form().routines[..] else {
             return;
         };
-        let base = match op.access.addressing {
-            Addressing::Local => 0,
+        if cx.grid.code.calls_runtime {
+return;
+}
+let base = match op.access.addressing { Addressing::Local => 0,
             Addressing::Generic => LOCAL_BASE,
             _ => return,
         };

@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::{Invariant, ItemId, Kernel, MAX_STACK_BYTES, Param, Register, Routine};
-use super::{Symbol, Symbols};
+use super::{RuntimeFunction, Symbol, Symbols};
 use crate::emulator::ptx::{Function, Operand, StateSpace, Width};
 use crate::emulator::simd::Vectors;
 pub use decoder::{Decoded, Decoder, Unsupported};
@@ -65,10 +65,27 @@ pub fn lower(
         let routine = unit.lower(next);
         unit.kernel.routines.push(routine);
     }
+    if unit.kernel.runtime_calls().any(RuntimeFunction::takes_buffer) {
+        unit.reserve_launch_buffer();
+    }
     unit.kernel
 }
 
 impl Unit<'_> {
+    /// It is in the kernel's own frame, since a function that asks for it may return it.
+    fn reserve_launch_buffer(&mut self) {
+        let functions = self.symbols.modules.iter().flat_map(|it| &it.functions);
+        let sizes = functions.filter(|it| it.is_kernel).map(|kernel| {
+            let params = kernel.variables[..kernel.param_count].iter();
+            params.fold(0u64, |end, it| end.next_multiple_of(it.align.into()) + it.size)
+        });
+        let size = sizes.max().unwrap_or(0).clamp(16, MAX_STACK_BYTES.into()) as u32;
+        let frame = &mut self.kernel.routines[0].frame_bytes;
+        let start = frame.next_multiple_of(64);
+        *frame = start + size.next_multiple_of(16);
+        self.kernel.launch_buffer = start..*frame;
+    }
+
     fn routine_for(&mut self, id: ItemId) -> usize {
         let known = self.kernel.routines_by_address.entry(id.function_address());
         *known.or_insert_with(|| {

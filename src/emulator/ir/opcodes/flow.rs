@@ -1,7 +1,7 @@
 //! Branches and calls.
 
 use crate::emulator::ir::lower::{Decoded, Decoder, Unsupported};
-use crate::emulator::ir::{Call, Callee, Operation, Stop};
+use crate::emulator::ir::{Call, Callee, DriverFunction, Operation, RuntimeCall, Stop};
 use crate::emulator::ptx::Operand;
 
 pub fn jump(d: &mut Decoder) -> Decoded {
@@ -47,7 +47,9 @@ pub fn call(d: &mut Decoder) -> Decoded {
     let (callee, pointer) = match (d.callee(target)?, target) {
         (Some(found), _) => found,
         (None, Operand::Symbol(name)) => {
-            let function = name.parse().map_err(|_| Unsupported::Name(name.clone()))?;
+            let runtime = || RuntimeCall::of(name).map(DriverFunction::Runtime);
+            let function = name.parse().ok().or_else(runtime);
+            let function = function.ok_or_else(|| Unsupported::Name(name.replace("__cudaCDP2", "cuda")))?;
             (Callee::Driver(function), None)
         }
         (None, _) => return Err(Unsupported::Instruction),
