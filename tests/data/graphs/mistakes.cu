@@ -3,9 +3,9 @@
 #include <cstdio>
 #include <string>
 
-__global__ void fill(int* a, int value) { a[threadIdx.x] = value; }
-__global__ void add(int* to, const int* from) { to[threadIdx.x] += from[threadIdx.x]; }
-__global__ void put(int* at, int value) { *at = value; }
+__global__ void fill(int* a, int value) { a[threadIdx.x] = value; }  // [fill]
+__global__ void add(int* to, const int* from) { to[threadIdx.x] += from[threadIdx.x]; }  // [add]
+__global__ void put(int* at, int value) { *at = value; }  // [put]
 
 __global__ void reads_result(int* a, int* b, bool mended) {
   fill<<<1, 64>>>(a, 3);  // [child]
