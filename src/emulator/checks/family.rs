@@ -131,7 +131,12 @@ impl<T> Default for Family<T> {
 
 fn pages_of(bytes: Range<u64>) -> impl Iterator<Item = (u64, Range<u64>)> {
     let pages = bytes.start / PAGE..bytes.end.div_ceil(PAGE);
-    pages.map(move |it| (it, bytes.start.max(it * PAGE)..bytes.end.min((it + 1) * PAGE)))
+    pages.map(move |it| {
+        (
+            it,
+            bytes.start.max(it * PAGE)..bytes.end.min((it + 1) * PAGE),
+        )
+    })
 }
 
 impl<T: Clone> Family<T> {
@@ -179,13 +184,19 @@ impl<T: Clone> Family<T> {
         }
         let mut keep = |how: Use, bytes, run| {
             for (page, bytes) in pages_of(bytes) {
-                self.pages.entry(page).or_default()[how as usize].push(Entry { bytes, member, run });
+                self.pages.entry(page).or_default()[how as usize].push(Entry {
+                    bytes,
+                    member,
+                    run,
+                });
             }
         };
         match &lineage {
             Some(lineage) => (lineage.runs.iter().enumerate())
                 .for_each(|(number, it)| keep(it.how, it.bytes.clone(), Some(number))),
-            None => uses.into_iter().for_each(|(how, bytes)| keep(how, bytes, None)),
+            None => uses
+                .into_iter()
+                .for_each(|(how, bytes)| keep(how, bytes, None)),
         }
         self.members[member].lineage = lineage;
         self.races += races.len();
@@ -193,7 +204,13 @@ impl<T: Clone> Family<T> {
     }
 
     /// Forgets the uses for which this one can stand from now on.
-    fn compare(&mut self, page: u64, bytes: &Range<u64>, ours: Use, races: &mut BTreeMap<usize, Race<T>>) {
+    fn compare(
+        &mut self,
+        page: u64,
+        bytes: &Range<u64>,
+        ours: Use,
+        races: &mut BTreeMap<usize, Race<T>>,
+    ) {
         let Some(mut lists) = self.pages.remove(&page) else {
             return;
         };
@@ -256,7 +273,8 @@ impl<T: Clone> Family<T> {
                 .then(|| lapse(lineage, run, bytes, child.call))?;
         }
         let elder = self.branch_of(entry.member);
-        let [elder, other, own] = [elder, entry.member, *self.path.last()?].map(|it| &self.members[it]);
+        let [elder, other, own] =
+            [elder, entry.member, *self.path.last()?].map(|it| &self.members[it]);
         let younger = &self.members[self.path[elder.depth]];
         let signal = own.has_flag && other.has_flag && (own.has_fence || other.has_fence);
         let streams = Relation::Streams([elder.place.stream, younger.place.stream]);

@@ -115,7 +115,8 @@ impl Observer for Lineage {
         for number in access.lanes.threads() {
             let (address, thread) = (access.address(number), number as u32);
             let bytes = address..address + u64::from(access.size);
-            let is_next = |it: &&mut Run| it.time == time && it.threads.end == thread && number % LANES != 0;
+            let is_next =
+                |it: &&mut Run| it.time == time && it.threads.end == thread && number % LANES != 0;
             match self.runs.last_mut().filter(is_next) {
                 Some(run) if run.bytes == bytes => (run.step, run.threads.end) = (0, thread + 1),
                 Some(run) if run.step > 0 && run.bytes.end == address => {

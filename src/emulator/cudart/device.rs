@@ -207,7 +207,9 @@ pub fn limit(out: Out<u64>, limit: u32) -> Outcome {
 }
 
 pub fn pending_launches(device: DeviceId) -> u64 {
-    as_current(device, || with_settings(|it| it.limits[PENDING_LAUNCHES].unwrap_or(0)))
+    as_current(device, || {
+        with_settings(|it| it.limits[PENDING_LAUNCHES].unwrap_or(0))
+    })
 }
 
 /// For a kernel's calls, which are made on whichever thread runs it.

@@ -29,8 +29,8 @@ impl Code {
     pub const DEVICE_UNAVAILABLE: Self = Self(46);
     pub const MISSING_CONFIGURATION: Self = Self(52);
     pub const TOO_MANY_PENDING: Self = Self(69);
-pub const INVALID_FUNCTION: Self = Self(98);
-pub const INVALID_DEVICE: Self = Self(101);
+    pub const INVALID_FUNCTION: Self = Self(98);
+    pub const INVALID_DEVICE: Self = Self(101);
     pub const UNSUPPORTED_LIMIT: Self = Self(215);
     pub const NO_PEER_ACCESS: Self = Self(217);
     pub const OPERATING_SYSTEM: Self = Self(304);

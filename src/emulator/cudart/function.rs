@@ -52,7 +52,7 @@ pub fn resources(host: u64, kernel: &Kernel) -> Resources {
 }
 
 pub fn check_launch(kernel: &Kernel, resources: &Resources, shape: Shape, shared: u64) -> Outcome {
-let threads = shape.block.count() as u32;
+    let threads = shape.block.count() as u32;
     let is_legal_shape = device::limits().check_shape(shape).is_ok();
     if let Some(bound) = kernel
         .max_threads()
@@ -72,11 +72,14 @@ let threads = shape.block.count() as u32;
         };
         code.because(violation.to_string()).advising(advice)
     })?;
-    if let Some(block) = kernel.required_block().filter(|&it| Dim3::from(it) != shape.block) {
+    if let Some(block) = kernel
+        .required_block()
+        .filter(|&it| Dim3::from(it) != shape.block)
+    {
         let cause = format!("it was compiled for blocks of {}", Dim3::from(block));
         return Err(Failure::invalid(cause));
     }
-Ok(())
+    Ok(())
 }
 
 pub fn resident_blocks(resources: &Resources, threads: u32, dynamic_shared: u64) -> u32 {

@@ -10,8 +10,8 @@ use super::work::{Intake, Queue, Work};
 use super::{report, runtime};
 use crate::emulator::FindingKind;
 use crate::emulator::checks::Footprint;
-use crate::emulator::streams::{Mark, Operation, Traits};
 use crate::emulator::exec::Kernel;
+use crate::emulator::streams::{Mark, Operation, Traits};
 use crate::geometry::Shape;
 use crate::locks::lock;
 

@@ -322,4 +322,3 @@ impl Arguments {
         Ok(packed)
     }
 }
-

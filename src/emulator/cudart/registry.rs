@@ -159,7 +159,12 @@ impl Registry {
     }
 
     /// The kernel that a pointer names in the code of the kernel `beside`, and how the host knows it.
-    pub fn at_address(&self, device: DeviceId, beside: u64, address: u64) -> Option<(Kernel, Option<u64>)> {
+    pub fn at_address(
+        &self,
+        device: DeviceId,
+        beside: u64,
+        address: u64,
+    ) -> Option<(Kernel, Option<u64>)> {
         let file = &self.files[self.kernels.get(&beside)?.file.0];
         let kernel = file.linked.get(&device)?.0.kernel_at(address)?;
         let host = self.kernels.iter().find(|it| it.1.name == kernel.name());

@@ -140,9 +140,9 @@ pub struct Code {
     pub copies: [Function; 3],
     pub transfers: usize,
     pub prints: bool,
-pub calls_runtime: bool,
-/// Whether it launches kernels, copies or fills.
-pub queues_work: bool,
+    pub calls_runtime: bool,
+    /// Whether it launches kernels, copies or fills.
+    pub queues_work: bool,
     /// Whether a thread may wait for memory to change.
     pub polls: bool,
     /// Whether it has no fence, atomic or volatile access, by which another worker could see its stores.
@@ -165,8 +165,8 @@ impl Code {
             selects: widths.map(|width| Function::select(vectors, width)),
             copies: widths.map(|width| Function::identity(vectors, width)),
             calls_runtime: form.runtime_calls().next().is_some(),
-queues_work: form.runtime_calls().any(ir::RuntimeFunction::queues_work),
-prints: (form.instructions())
+            queues_work: form.runtime_calls().any(ir::RuntimeFunction::queues_work),
+            prints: (form.instructions())
                 .any(|it| matches!(&it.operation, Operation::Call(call) if call.callee == print)),
             transfers: 0,
             polls: false,

@@ -78,8 +78,8 @@ pub struct Launch<'a> {
     pub may_be_woken: &'a (dyn Fn() -> bool + Sync),
     pub meter: Option<&'a Meter<'a>>,
     pub print: &'a (dyn Fn(Stream, &[u8]) + Sync),
-/// Without one, a kernel's call of the CUDA runtime is unsupported.
-pub runtime: Option<&'a dyn DeviceRuntime>,
+    /// Without one, a kernel's call of the CUDA runtime is unsupported.
+    pub runtime: Option<&'a dyn DeviceRuntime>,
 }
 
 impl Launch<'_> {

@@ -78,8 +78,8 @@ pub trait Observer: Send {
     /// A thread has called `printf`.
     fn printed(&mut self, _at: At, _thread: usize, _text: &[u8]) {}
     /// A thread is about to call the CUDA runtime.
-fn runtime_call(&mut self, _at: At, _thread: usize) {}
-fn exit(&mut self, _at: At, _lanes: &Lanes) {}
+    fn runtime_call(&mut self, _at: At, _thread: usize) {}
+    fn exit(&mut self, _at: At, _lanes: &Lanes) {}
     /// These lanes of one warp stop here. `kind` describes the lowest.
     fn fault(&mut self, _at: At, _warp: usize, _lanes: Mask, _kind: &FaultKind) {}
     /// The addresses that a warp's lanes were refused, heard just before their `fault`.

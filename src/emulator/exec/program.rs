@@ -49,8 +49,9 @@ impl Program {
 
     /// The kernel that a pointer in device code names.
     pub fn kernel_at(&self, address: u64) -> Option<Kernel> {
-        let mut ids = (self.symbols.modules.iter().enumerate())
-            .flat_map(|(module, it)| (0..it.functions.len()).map(move |index| ItemId { module, index }));
+        let mut ids = (self.symbols.modules.iter().enumerate()).flat_map(|(module, it)| {
+            (0..it.functions.len()).map(move |index| ItemId { module, index })
+        });
         self.kernel_of(ids.find(|it| it.function_address() == address)?)
     }
 

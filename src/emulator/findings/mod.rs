@@ -47,8 +47,8 @@ pub enum FindingKind {
     /// A kernel used another device's memory, with no access to it.
     OtherDevice,
     /// A kernel gave a child a pointer to shared or local memory.
-PrivatePointer,
-ReadOnly,
+    PrivatePointer,
+    ReadOnly,
     LaunchFailed,
     CallFailed,
     Deadlock,

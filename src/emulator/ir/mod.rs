@@ -24,12 +24,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use function::{Function, Law, Operands, Sign};
-pub use runtime::{RuntimeCall, RuntimeFunction};
 pub use instruction::{
     AccessKind, Addressing, Call, Callee, Clock, Collective, CopyStep, DriverFunction, Exchange,
     Instruction, MemoryEffect, Operation, Ordering, Query, Scope, Stop, Transfer,
 };
 pub use invariant::Invariant;
+pub use runtime::{RuntimeCall, RuntimeFunction};
 pub use shared::{ARRAY_SHIFT, RESERVED_SHARED_BYTES, SharedArray, SharedLayout};
 pub use symbols::{ItemId, LinkError, Symbol, Symbols};
 pub use update::Cells;
@@ -71,8 +71,8 @@ pub struct Kernel {
     pub routines_by_address: HashMap<u64, usize>,
     pub sites: Vec<Site>,
     pub shared: SharedLayout,
-/// The bytes of the kernel's frame in which a thread puts the arguments of a launch.
-pub launch_buffer: std::ops::Range<u32>,
+    /// The bytes of the kernel's frame in which a thread puts the arguments of a launch.
+    pub launch_buffer: std::ops::Range<u32>,
 }
 
 /// One instruction of the PTX. It may have become several instructions, or none.
@@ -125,7 +125,11 @@ impl Kernel {
     /// Its calls of the CUDA runtime.
     pub fn runtime_calls(&self) -> impl Iterator<Item = RuntimeFunction> {
         self.instructions().filter_map(|it| match &it.operation {
-            Operation::Call(call) if let Callee::Driver(DriverFunction::Runtime(it)) = call.callee => Some(it.function),
+            Operation::Call(call)
+                if let Callee::Driver(DriverFunction::Runtime(it)) = call.callee =>
+            {
+                Some(it.function)
+            }
             _ => None,
         })
     }

@@ -41,8 +41,8 @@ pub struct Entry {
     pub waits_for: Vec<usize>,
     /// Where the host waited for it. That is given only for the last that a wait took in.
     pub awaited_at: Option<SourceLine>,
-/// How many kernels it and its descendants launched.
-pub children: u64,
+    /// How many kernels it and its descendants launched.
+    pub children: u64,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -92,7 +92,7 @@ impl Engine {
             may_be_woken: &|| false,
             meter: None,
             print: &|_, _| {},
-runtime: None,
+            runtime: None,
         });
         match faults.first() {
             _ if cancel.load(Relaxed) => bail!("it takes too long on the CPU"),

@@ -118,7 +118,7 @@ impl Machine {
             deadlock_after: Duration::from_millis(100),
             meter: None,
             runtime: None,
-print: &|_, text| *self.printed.lock().unwrap() += &String::from_utf8_lossy(text),
+            print: &|_, text| *self.printed.lock().unwrap() += &String::from_utf8_lossy(text),
         })
     }
 

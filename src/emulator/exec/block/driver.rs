@@ -22,14 +22,21 @@ impl Block {
                 }
             }
             let (block, cx) = (&mut *self, &mut *cx);
-            let (mut caller, values) =
-                (Caller { thread, call, block, cx }, values.map(u64::from_le_bytes));
+            let (mut caller, values) = (
+                Caller {
+                    thread,
+                    call,
+                    block,
+                    cx,
+                },
+                values.map(u64::from_le_bytes),
+            );
             let answer = match function {
                 DriverFunction::Print => caller.print(values),
                 DriverFunction::FailAssertion => caller.fail_assertion(values),
                 DriverFunction::Allocate => caller.allocate(values),
                 DriverFunction::Free => caller.free(values),
-DriverFunction::Runtime(call) => caller.call_runtime(call),
+                DriverFunction::Runtime(call) => caller.call_runtime(call),
             };
             match answer {
                 Ok(result) => {

@@ -48,9 +48,10 @@ impl Block {
             return;
         };
         if cx.grid.code.calls_runtime {
-return;
-}
-let base = match op.access.addressing { Addressing::Local => 0,
+            return;
+        }
+        let base = match op.access.addressing {
+            Addressing::Local => 0,
             Addressing::Generic => LOCAL_BASE,
             _ => return,
         };

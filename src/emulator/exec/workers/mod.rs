@@ -25,7 +25,7 @@ pub fn run(
     mut workers: Vec<Option<&mut dyn Observer>>,
 ) -> Vec<Fault> {
     let code = &runner.code;
-launch.runtime.inspect(|it| it.begin());
+    launch.runtime.inspect(|it| it.begin());
     let [x, y, z] = launch.grid.map(u64::from);
     let blocks = match launch.only_block.map(|block| block.map(u64::from)) {
         Some([bx, by, bz]) => (bz * y + by) * x + bx..(bz * y + by) * x + bx + 1,
@@ -34,7 +34,11 @@ launch.runtime.inspect(|it| it.begin());
     let (count, threads) = (blocks.end - blocks.start, launch.threads_per_block());
     let in_order = code.prints && count.saturating_mul(threads.into()) <= ORDERLY_PRINTING_THREADS;
     // Children must be launched in the same order in every run.
-workers.truncate(if in_order || code.queues_work { 1 } else { count as usize });
+    workers.truncate(if in_order || code.queues_work {
+        1
+    } else {
+        count as usize
+    });
     if workers.is_empty() || threads == 0 {
         return Vec::new();
     }

@@ -50,7 +50,7 @@ impl Runner {
         let ganging = match code.polls
             || code.names_barriers()
             || reads_multiprocessor
-|| code.calls_runtime
+            || code.calls_runtime
             || !code.prepared.options.optimise
         {
             true => None,

@@ -65,7 +65,11 @@ pub fn lower(
         let routine = unit.lower(next);
         unit.kernel.routines.push(routine);
     }
-    if unit.kernel.runtime_calls().any(RuntimeFunction::takes_buffer) {
+    if unit
+        .kernel
+        .runtime_calls()
+        .any(RuntimeFunction::takes_buffer)
+    {
         unit.reserve_launch_buffer();
     }
     unit.kernel
@@ -77,7 +81,9 @@ impl Unit<'_> {
         let functions = self.symbols.modules.iter().flat_map(|it| &it.functions);
         let sizes = functions.filter(|it| it.is_kernel).map(|kernel| {
             let params = kernel.variables[..kernel.param_count].iter();
-            params.fold(0u64, |end, it| end.next_multiple_of(it.align.into()) + it.size)
+            params.fold(0u64, |end, it| {
+                end.next_multiple_of(it.align.into()) + it.size
+            })
         });
         let size = sizes.max().unwrap_or(0).clamp(16, MAX_STACK_BYTES.into()) as u32;
         let frame = &mut self.kernel.routines[0].frame_bytes;

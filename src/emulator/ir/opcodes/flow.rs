@@ -49,7 +49,8 @@ pub fn call(d: &mut Decoder) -> Decoded {
         (None, Operand::Symbol(name)) => {
             let runtime = || RuntimeCall::of(name).map(DriverFunction::Runtime);
             let function = name.parse().ok().or_else(runtime);
-            let function = function.ok_or_else(|| Unsupported::Name(name.replace("__cudaCDP2", "cuda")))?;
+            let function =
+                function.ok_or_else(|| Unsupported::Name(name.replace("__cudaCDP2", "cuda")))?;
             (Callee::Driver(function), None)
         }
         (None, _) => return Err(Unsupported::Instruction),
