@@ -10,7 +10,7 @@ record() {
   local name=$1 part
   nvcc "$name.cu" -o "$scratch/$name" -arch=native "$2"
   for part in $("$scratch/$name"); do
-    timeout 10 "$scratch/$name" "$part" || echo "ended with $?"
+    timeout 8 "$scratch/$name" "$part" || echo "ended with $?"
   done >"$out/$name.recorded.txt"
 }
 

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::evidence::Evidence;
 use super::repeats::{Checking, Ran};
-use super::stack::Stack;
+
 use super::{grading, origins, report, runtime};
 use crate::emulator::Finding;
-use crate::emulator::checks::{Footprint, LaunchChecks, Overlap};
+use crate::emulator::checks::{Footprint, LaunchChecks, Lineage, Overlap};
 use crate::emulator::exec::{Fault, FaultKind, Launch, Meter};
 use crate::emulator::findings::{Scene, SourceLine};
 use crate::emulator::observing::Both;
@@ -16,11 +16,15 @@ use crate::emulator::trace;
 use crate::emulator::trace::record::{LaunchContext, Recording, Services, Verdict};
 use crate::locks::lock;
 
+/// Finds the line that made a launch, which is slow for the host's.
+pub type Site<'a> = &'a dyn Fn() -> Option<SourceLine>;
+
 /// Reports what the checks find. The faults are the caller's to report.
 pub fn run(
     launch: &Launch,
     overlap: Overlap,
-    site: &Stack,
+    site: Site,
+    mut lineage: Option<&mut Lineage>,
 ) -> (Vec<Fault>, Option<Arc<Footprint>>, Verdict) {
     let runtime = runtime();
     grading::launching(launch);
@@ -32,7 +36,7 @@ pub fn run(
         .ok()
         .filter(|_| runtime.trace.is_none());
     let circumstances = || LaunchContext {
-        launched_at: site.line(),
+        launched_at: site(),
         name_of: origins::describe,
     };
     let recording = (session.as_mut()).and_then(|session| session.begin(launch, circumstances));
@@ -44,7 +48,7 @@ pub fn run(
             .filter(|_| checking == Checking::Needed);
         let (counts, scene) = (
             lock(&runtime.log).counts(),
-            LazyCell::new(|| scene(launch, site)),
+            LazyCell::new(|| scene(launch, site())),
         );
         let screened = (checks.filter(|_| recording.is_none()))
             .and_then(|it| it.screen(launch, (runtime.workers, overlap), || &scene));
@@ -58,6 +62,7 @@ pub fn run(
                 (|| &scene, report),
                 exact.as_ref(),
                 recording.as_ref(),
+                lineage.take(),
             ),
         };
         Ran {
@@ -85,11 +90,7 @@ pub const SERVICES: Services = Services {
     trace: trace_again,
 };
 
-pub fn scene(launch: &Launch, site: &Stack) -> Scene {
-    scene_at(launch, site.line())
-}
-
-fn scene_at(launch: &Launch, launched_at: Option<SourceLine>) -> Scene {
+pub fn scene(launch: &Launch, launched_at: Option<SourceLine>) -> Scene {
     Scene::new(launch.kernel, launch.params, launched_at, origins::origin)
         .with_evidence(launch, &Evidence)
 }
@@ -99,10 +100,17 @@ fn trace_again(
     recording: &Recording,
     launched_at: Option<SourceLine>,
 ) -> Option<trace::Launch> {
-    let scene = LazyCell::new(|| scene_at(launch, launched_at));
+    let scene = LazyCell::new(|| scene(launch, launched_at));
     let checks = runtime().checks.as_ref();
     let checks = checks.map(|it| it.open(launch, Overlap::Impossible));
-    observe(launch, (|| &scene, drop), checks.as_ref(), Some(recording)).1
+    observe(
+        launch,
+        (|| &scene, drop),
+        checks.as_ref(),
+        Some(recording),
+        None,
+    )
+    .1
 }
 
 fn observe<'s>(
@@ -110,6 +118,7 @@ fn observe<'s>(
     (scene, report): (impl Fn() -> &'s Scene, fn(Finding)),
     launch_checks: Option<&LaunchChecks>,
     recording: Option<&Recording>,
+    lineage: Option<&mut Lineage>,
 ) -> (Vec<Fault>, Option<trace::Launch>, Option<Footprint>) {
     let observer = |_| {
         Both(
@@ -118,7 +127,16 @@ fn observe<'s>(
         )
     };
     let mut observers: Vec<_> = (0..runtime().workers).map(observer).collect();
-    let faults = launch.run_observed(&mut observers);
+    let faults = match lineage {
+        None => launch.run_observed(&mut observers),
+        Some(lineage) => {
+            let mut only = [Both(observers.pop(), Some(std::mem::take(lineage)))];
+            let faults = launch.run_observed(&mut only);
+            let [Both(others, heard)] = only;
+            (observers, *lineage) = (Vec::from_iter(others), heard.unwrap_or_default());
+            faults
+        }
+    };
     let (checkers, recorders): (Vec<_>, Vec<_>) =
         observers.into_iter().map(|it| (it.0, it.1)).unzip();
     let mut checkers: Vec<_> = checkers.into_iter().flatten().collect();

@@ -1,5 +1,6 @@
 //! Gives a task to a stream and waits for it, with all that watches: the checks and the schedule.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
@@ -75,6 +76,8 @@ pub struct Records {
 struct Listing {
     given: Vec<(Work, Arc<Mark>, Option<Stack>)>,
     count: u64,
+    /// By a task's serial number.
+    children: HashMap<u64, u64>,
 }
 
 impl Work {
@@ -191,7 +194,7 @@ impl Work {
             let (places, cause) = first.apart_from(second);
             let message = format!(
                 "{}{} {} byte {byte} of {name}, and {first}{} {} it, in no fixed order: a race. {cause}",
-                second.subject(),
+                second.operation.subject(),
                 places[1],
                 verbs[1],
                 places[0],
@@ -227,13 +230,6 @@ impl Work {
         match self.operation {
             Operation::Launch(..) => finding.in_kernel(&self.operation.to_string()),
             _ => finding,
-        }
-    }
-
-    pub fn subject(&self) -> String {
-        match self.operation {
-            Operation::Launch(..) | Operation::Library(_) => self.operation.to_string(),
-            _ => format!("the {}", self.operation),
         }
     }
 
@@ -274,7 +270,7 @@ impl Work {
 
 impl fmt::Display for Work {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.subject())?;
+        out.write_str(&self.operation.subject())?;
         let line = self.site.as_ref().and_then(|it| it.line());
         line.map_or(Ok(()), |at| write!(out, " ({at})"))
     }
@@ -329,6 +325,12 @@ fn arrive(tasks: &[u64]) -> Outcome {
     error::check_device()
 }
 
+pub fn note_children(mark: &Mark, launches: u64) {
+    if mark.serial < MOST_LISTED as u64 {
+        (lock(&runtime().records.listing).children).insert(mark.serial, launches);
+    }
+}
+
 pub fn schedule() -> Schedule {
     let mut listing = lock(&runtime().records.listing);
     listing.given.sort_by_key(|it| it.1.serial);
@@ -341,6 +343,7 @@ pub fn schedule() -> Schedule {
         step: mark.step,
         waits_for: mark.waits_for.iter().map(|&it| it as usize).collect(),
         awaited_at: wait.and_then(|it| it.line()),
+        children: listing.children.get(&mark.serial).copied().unwrap_or(0),
     };
     Schedule {
         entries: listing.given.iter().map(entry).collect(),

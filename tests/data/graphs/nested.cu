@@ -138,17 +138,16 @@ void flood(int blocks, int threads, int each, cudaStream_t stream) {
 }
 
 void pending() {
-  flood(8, 250, 1, 0), flood(1, 1, 2000, 0), flood(1, 1, 3000, (cudaStream_t)3);
+  flood(8, 250, 1, 0), flood(1, 1, 3000, 0), flood(1, 1, 3000, (cudaStream_t)4), flood(1, 1, 3000, (cudaStream_t)3);
   SAY(cudaDeviceSetLimit(cudaLimitDevRuntimePendingLaunchCount, 8192));
   flood(32, 250, 1, 0);
 }
 
 // How many of these run depends on timing.
 void overflow() {
-  for (long stream : {0, 4}) {
-    auto in = (cudaStream_t)stream;
-    flood(1, 1, 3000, in), flood(1, 1, 20000, in), flood(12, 256, 1, in), flood(40, 256, 1, in), flood(3000, 1, 1, in), flood(20000, 1, 1, in);
-  }
+  int* x = zeros(2);
+  flood<<<40, 256>>>(x, 1, 0);
+  SAY(fetch(x) / 1000), SAY(fetch(x + 1));
 }
 
 __global__ void doomed() { trap<<<1, 1>>>(); }

@@ -7,7 +7,7 @@ use crate::emulator::checks::{DeviceStream, Place};
 use crate::emulator::cudart::error::{Code, Failure, Outcome};
 
 const PER_THREAD: u64 = 2;
-const TAIL: u64 = 3;
+pub const TAIL: u64 = 3;
 const FIRE_AND_FORGET: u64 = 4;
 const NON_BLOCKING: u64 = 1;
 const DISABLE_TIMING: u64 = 2;
@@ -51,7 +51,9 @@ fn start_of(stream: DeviceStream) -> Place {
 impl Order {
     pub fn create_stream(&mut self, flags: u64) -> Result<u64, Failure> {
         if flags != NON_BLOCKING {
-            return Err(Failure::invalid("a kernel's stream needs cudaStreamNonBlocking"));
+            return Err(Failure::invalid(
+                "a kernel's stream needs cudaStreamNonBlocking",
+            ));
         }
         let handle = issue();
         let stream = DeviceStream::Named(handle);
@@ -66,7 +68,9 @@ impl Order {
 
     pub fn create_event(&mut self, flags: u64) -> Result<u64, Failure> {
         if flags != DISABLE_TIMING {
-            return Err(Failure::invalid("a kernel's event needs cudaEventDisableTiming"));
+            return Err(Failure::invalid(
+                "a kernel's event needs cudaEventDisableTiming",
+            ));
         }
         let handle = issue();
         self.events.insert(handle, None);
@@ -88,7 +92,10 @@ impl Order {
                 return found.ok_or_else(|| foreign("stream"));
             }
         };
-        Ok(self.streams.entry(stream).or_insert_with(|| start_of(stream)))
+        Ok(self
+            .streams
+            .entry(stream)
+            .or_insert_with(|| start_of(stream)))
     }
 
     /// The place of new work.
@@ -113,12 +120,19 @@ impl Order {
 
     pub fn record(&mut self, event: u64, named: Named) -> Outcome {
         let end = self.with_events(named)?.clone();
-        *self.events.get_mut(&event).ok_or_else(|| foreign("event"))? = Some(end);
+        *self
+            .events
+            .get_mut(&event)
+            .ok_or_else(|| foreign("event"))? = Some(end);
         Ok(())
     }
 
     pub fn make_wait(&mut self, named: Named, event: u64) -> Outcome {
-        let recorded = self.events.get(&event).ok_or_else(|| foreign("event"))?.clone();
+        let recorded = self
+            .events
+            .get(&event)
+            .ok_or_else(|| foreign("event"))?
+            .clone();
         let end = self.with_events(named)?;
         recorded.inspect(|it| end.wait_for(it));
         Ok(())

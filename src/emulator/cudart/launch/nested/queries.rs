@@ -14,7 +14,8 @@ use crate::emulator::memory::{DeviceId, Kind};
 use crate::locks::lock;
 
 pub fn callee(household: &Household, address: u64) -> Result<Callee, Failure> {
-    (household.callee(address)).ok_or_else(|| Code::INVALID_FUNCTION.because("that is not a kernel"))
+    (household.callee(address))
+        .ok_or_else(|| Code::INVALID_FUNCTION.because("that is not a kernel"))
 }
 
 /// Writes a call's result where the thread wants it.
@@ -31,7 +32,10 @@ pub fn store(thread: &mut dyn CallingThread, address: u64, bytes: &[u8]) -> Resu
 pub fn text(household: &Household, text: *const c_char) -> u64 {
     static COPIES: Mutex<BTreeMap<(DeviceId, usize), u64>> = Mutex::new(BTreeMap::new());
     let (device, mut copies) = (household.first.device, lock(&COPIES));
-    let (memory, copy) = (runtime().memory_of(device), copies.entry((device, text.addr())).or_default());
+    let (memory, copy) = (
+        runtime().memory_of(device),
+        copies.entry((device, text.addr())).or_default(),
+    );
     if memory.find(*copy).is_none() {
         // SAFETY: the runtime's texts are C strings that last.
         let bytes = unsafe { CStr::from_ptr(text) }.to_bytes_with_nul();
@@ -43,7 +47,11 @@ pub fn text(household: &Household, text: *const c_char) -> u64 {
 }
 
 /// The bytes that go where its first argument points.
-pub fn answer(household: &Household, function: Function, [a, b, c, d, ..]: [u64; 8]) -> Result<Vec<u8>, Failure> {
+pub fn answer(
+    household: &Household,
+    function: Function,
+    [a, b, c, d, ..]: [u64; 8],
+) -> Result<Vec<u8>, Failure> {
     let own = household.first.device;
     let memory = runtime().memory_of(own);
     let int = |value: i32| value.to_le_bytes().to_vec();
@@ -52,7 +60,9 @@ pub fn answer(household: &Household, function: Function, [a, b, c, d, ..]: [u64;
             let made = memory.allocate(Kind::Heap, b).map_err(|_| {
                 Code::OUT_OF_MEMORY
                     .because(format!("the device's heap has no room for {b} bytes"))
-                    .advising(Some("Raise cudaLimitMallocHeapSize with cudaDeviceSetLimit."))
+                    .advising(Some(
+                        "Raise cudaLimitMallocHeapSize with cudaDeviceSetLimit.",
+                    ))
             });
             Ok(made?.address.to_le_bytes().to_vec())
         }
@@ -60,11 +70,15 @@ pub fn answer(household: &Household, function: Function, [a, b, c, d, ..]: [u64;
             let is_heap = memory.find(a).is_some_and(|it| it.kind == Kind::Heap);
             match a == 0 || is_heap && memory.free(a).is_ok() {
                 true => Ok(Vec::new()),
-                false => Err(Failure::invalid("no kernel allocated that, or it was freed already")),
+                false => Err(Failure::invalid(
+                    "no kernel allocated that, or it was freed already",
+                )),
             }
         }
         Function::GraphSetConditional => {
-            let value = memory.span(a, 4).map_err(|_| Failure::invalid("that is no conditional handle"));
+            let value = memory
+                .span(a, 4)
+                .map_err(|_| Failure::invalid("that is no conditional handle"));
             value?.write(&(b as u32).to_le_bytes());
             Ok(Vec::new())
         }
@@ -74,7 +88,9 @@ pub fn answer(household: &Household, function: Function, [a, b, c, d, ..]: [u64;
         Function::DeviceGetCacheConfig => Out::bytes(device::cache_preference),
         Function::DeviceGetSharedMemConfig => Out::bytes(device::bank_size),
         Function::DeviceGetLimit => Out::bytes(|out| device::limit(out, b as u32)),
-        Function::DeviceGetAttribute => Out::bytes(|out| properties::attribute(out, b as u32, c as i32)),
+        Function::DeviceGetAttribute => {
+            Out::bytes(|out| properties::attribute(out, b as u32, c as i32))
+        }
         Function::FuncGetAttributes => {
             let host = callee(household, b)?.host;
             Out::bytes(|out| function::attributes(out, host))

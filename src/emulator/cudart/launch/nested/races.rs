@@ -45,12 +45,24 @@ fn verb(how: Use) -> &'static str {
 pub fn report(own: &Name, race: &FamilyRace<Name>) {
     let FamilyRace { address, other, .. } = race;
     let place = match runtime().memory.nearest(*address) {
-        Some(it) => format!("byte {} of {}", address.wrapping_sub(it.address), describe(&it)),
+        Some(it) => format!(
+            "byte {} of {}",
+            address.wrapping_sub(it.address),
+            describe(&it)
+        ),
         None => format!("address {address:#x}"),
     };
     let (ours, theirs) = (verb(race.ours), verb(race.theirs));
     cudart::report(match (&race.relation, &other.operation) {
-        (Relation::Ancestor { block, thread, location, lapse }, Operation::Launch(_, shape)) => {
+        (
+            Relation::Ancestor {
+                block,
+                thread,
+                location,
+                lapse,
+            },
+            Operation::Launch(_, shape),
+        ) => {
             let block = coordinates(*block, shape.grid.into());
             let thread = coordinates((*thread).into(), shape.block.into());
             let advice = match lapse {

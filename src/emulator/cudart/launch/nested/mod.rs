@@ -14,13 +14,13 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use super::capture::{self, Chosen};
-use super::error::{self, Code};
-use super::job::{Job, KernelRequest};
-use super::stack::Stack;
-use super::{device, function, give_up, output, report, runtime, watch, work};
 use crate::emulator::capture::Capture;
 use crate::emulator::checks::{Family, Footprint, Lineage, Overlap, Place};
+use crate::emulator::cudart::capture::{self, Chosen};
+use crate::emulator::cudart::error::{self, Code};
+use crate::emulator::cudart::job::{Job, KernelRequest};
+use crate::emulator::cudart::stack::Stack;
+use crate::emulator::cudart::{device, function, give_up, output, report, runtime, watch, work};
 use crate::emulator::exec::{Fault, FaultKind, Kernel, Launch, Meter, Problem, Wait};
 use crate::emulator::findings::{Scene, SourceLine};
 use crate::emulator::memory::DeviceId;
@@ -50,6 +50,8 @@ struct Child {
     /// Its number among its parent's calls of the runtime.
     call: usize,
     place: Place,
+    /// Whether it counts against the limit on pending launches, until it starts.
+    is_pending: bool,
 }
 
 enum Task {
@@ -71,7 +73,7 @@ struct Household<'a> {
     mark: &'a Arc<Mark>,
     cancel: &'a AtomicBool,
     callees: Mutex<HashMap<u64, Option<Callee>>>,
-    /// The launches from the device that have not ended, not counting the running kernel's.
+    /// The launches from the device that are pending, not counting the running kernel's.
     pending: usize,
 }
 
@@ -119,10 +121,13 @@ impl Household<'_> {
     fn callee(&self, address: u64) -> Option<Callee> {
         let (first, mut known) = (self.first, lock(&self.callees));
         let look_up = || {
-            let found = lock(&runtime().registry).at_address(first.device, first.request.host, address);
+            let found =
+                lock(&runtime().registry).at_address(first.device, first.request.host, address);
             let (kernel, host) = found?;
             Some(Callee {
-                resources: device::as_current(first.device, || function::resources(host.unwrap_or(0), &kernel)),
+                resources: device::as_current(first.device, || {
+                    function::resources(host.unwrap_or(0), &kernel)
+                }),
                 host: host.unwrap_or(first.request.host),
                 kernel,
             })
@@ -141,10 +146,12 @@ impl Household<'_> {
                 }
                 if let Some(footprint) = ran.footprint.take() {
                     let lineage = ran.lineage.take().filter(|_| !ran.children.is_empty());
-                    (family.add(&footprint, lineage)).iter().for_each(|it| races::report(&name, it));
+                    (family.add(&footprint, lineage))
+                        .iter()
+                        .for_each(|it| races::report(&name, it));
                     all.absorb(&footprint);
                 }
-                self.pending += ran.children.len();
+                self.pending += ran.children.iter().filter(|it| it.is_pending).count();
                 path.push(ran);
             }
             let Some(parent) = path.last_mut() else {
@@ -153,6 +160,7 @@ impl Household<'_> {
             };
             match parent.children.pop().filter(|_| error::sticky().is_none()) {
                 Some(child) => {
+                    self.pending -= usize::from(child.is_pending);
                     launches += u64::from(matches!(child.task, Task::Kernel(..)));
                     let (operation, ran) = self.run_child(&child);
                     latest = Some((Name::new(operation, child.at), child.call, child.place, ran));
@@ -161,7 +169,6 @@ impl Household<'_> {
                     parent.end();
                     path.pop();
                     family.leave();
-                    self.pending = self.pending.saturating_sub(1);
                 }
             }
         }
@@ -176,7 +183,13 @@ impl Household<'_> {
             }
             Task::Transfer(job) => {
                 let footprint = job.run_now();
-                (job.work.operation.clone(), Ran { footprint, ..Ran::default() })
+                (
+                    job.work.operation.clone(),
+                    Ran {
+                        footprint,
+                        ..Ran::default()
+                    },
+                )
             }
         }
     }

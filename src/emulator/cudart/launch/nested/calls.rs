@@ -1,9 +1,9 @@
 //! The runtime that one running kernel sees: it queues work, and keeps each thread's last error.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Mutex;
 
-use super::order::{Named, Order};
+use super::order::{Named, Order, TAIL};
 use super::{Child, Household, Task, queries};
 use crate::emulator::checks::DeviceStream;
 use crate::emulator::cudart::error::{self, Code, Failure, Outcome};
@@ -34,6 +34,9 @@ struct State {
     calls: usize,
     order: Order,
     children: Vec<Child>,
+    /// The threads that have queued some, and how many count against the limit.
+    launchers: HashSet<ThreadId>,
+    pending: usize,
     /// The launch whose arguments each thread is writing.
     prepared: HashMap<ThreadId, Configuration>,
     /// With its place among `failures`.
@@ -162,15 +165,33 @@ impl Call<'_> {
                 self.launch(prepared.ok_or_else(missing)?, a, b)?;
             }
             Function::LaunchDevice => self.launch((a, self.shape(2), e as u32), b, f)?,
-            Function::MemcpyAsync => self.copy([flat(a, c), flat(b, c)], Extent::flat(c, 1), d, e)?,
-            Function::Memcpy2DAsync => self.copy([flat(a, b), flat(c, d)], Extent::flat(e, f), g, h)?,
+            Function::MemcpyAsync => {
+                self.copy([flat(a, c), flat(b, c)], Extent::flat(c, 1), d, e)?
+            }
+            Function::Memcpy2DAsync => {
+                self.copy([flat(a, b), flat(c, d)], Extent::flat(e, f), g, h)?
+            }
             Function::MemsetAsync => self.fill(flat(a, c), b, Extent::flat(c, 1), d)?,
             Function::Memset2DAsync => self.fill(flat(a, b), c, Extent::flat(d, e), f)?,
             Function::Memset3DAsync => {
                 let [address, pitch, width, height] = self.words(0);
-                let layout = Pitched { address, pitch, width, height };
+                let layout = Pitched {
+                    address,
+                    pitch,
+                    width,
+                    height,
+                };
                 let [width, height, depth, _] = self.words(2);
-                self.fill(layout, b, Extent { width, height, depth }, d)?;
+                self.fill(
+                    layout,
+                    b,
+                    Extent {
+                        width,
+                        height,
+                        depth,
+                    },
+                    d,
+                )?;
             }
             Function::StreamCreateWithFlags => {
                 queries::store(self.thread, a, &order.create_stream(b)?.to_le_bytes())?;
@@ -181,11 +202,18 @@ impl Call<'_> {
             Function::StreamDestroy => order.destroy_stream(a)?,
             Function::EventDestroy => order.destroy_event(a)?,
             Function::StreamWaitEvent => order.make_wait(stream_in_a, b)?,
-            Function::EventRecord | Function::EventRecordWithFlags => order.record(a, stream_in_b)?,
+            Function::EventRecord | Function::EventRecordWithFlags => {
+                order.record(a, stream_in_b)?
+            }
             Function::GetLastError | Function::PeekAtLastError => return Ok(self.last_error()),
-            Function::GetErrorName => return Ok(queries::text(self.household, error::name(Code(a as i32)))),
+            Function::GetErrorName => {
+                return Ok(queries::text(self.household, error::name(Code(a as i32))));
+            }
             Function::GetErrorString => {
-                return Ok(queries::text(self.household, error::description(Code(a as i32))));
+                return Ok(queries::text(
+                    self.household,
+                    error::description(Code(a as i32)),
+                ));
             }
             other => {
                 let result = queries::answer(self.household, other, values)?;
@@ -235,7 +263,9 @@ impl Call<'_> {
             Some((known, _)) => known.count += 1,
             None => failures.push((finding, false)),
         }
-        self.state.last_errors.insert(self.id, (failure.code(), place));
+        self.state
+            .last_errors
+            .insert(self.id, (failure.code(), place));
         failure.code()
     }
 
@@ -247,10 +277,14 @@ impl Call<'_> {
     }
 
     fn queue(&mut self, task: Task, stream: u64) -> Outcome {
-        let (most, waiting) = (device::pending_launches(self.household.first.device), self.state.children.len());
-        if (self.household.pending + waiting) as u64 >= most {
+        let most = device::pending_launches(self.household.first.device);
+        // On a GPU a small launch is over before its thread can make the next, unless it must wait.
+        let is_pending = stream == TAIL || !self.state.launchers.contains(&self.id);
+        if is_pending && (self.household.pending + self.state.pending) as u64 >= most {
             return Err(Code::TOO_MANY_PENDING
-                .because(format!("{most} launches from the device are pending already"))
+                .because(format!(
+                    "{most} launches from the device are pending already"
+                ))
                 .advising(Some(
                     "Raise cudaLimitDevRuntimePendingLaunchCount with cudaDeviceSetLimit.",
                 )));
@@ -259,18 +293,31 @@ impl Call<'_> {
             place: self.state.order.append(self.stream(stream))?,
             at: users_line(self.thread.at().location),
             call: self.state.calls - 1,
+            is_pending,
             task,
         };
         self.state.children.push(child);
+        self.state.launchers.insert(self.id);
+        self.state.pending += usize::from(is_pending);
         Ok(())
     }
 
-    fn launch(&mut self, configuration: Configuration, buffer: u64, stream: u64) -> Result<(), Problem> {
+    fn launch(
+        &mut self,
+        configuration: Configuration,
+        buffer: u64,
+        stream: u64,
+    ) -> Result<(), Problem> {
         let (address, shape @ [grid, block], dynamic_shared) = configuration;
         let callee = queries::callee(self.household, address)?;
         let kernel = self.launched.insert(callee.kernel).clone();
         let (grid, block) = (grid.into(), block.into());
-        let legal = function::check_launch(&kernel, &callee.resources, Shape { grid, block }, dynamic_shared.into());
+        let legal = function::check_launch(
+            &kernel,
+            &callee.resources,
+            Shape { grid, block },
+            dynamic_shared.into(),
+        );
         legal.map_err(|it| it.with_code(Code::INVALID_CONFIGURATION))?;
         let params = self.thread.read(buffer, kernel.param_bytes())?;
         self.check_pointers(&kernel, &params);
@@ -287,10 +334,16 @@ impl Call<'_> {
 
     /// A child would take such an address for one in its own memory of that kind.
     fn check_pointers(&mut self, kernel: &Kernel, params: &[u8]) {
-        let found = (1..).zip(kernel.pointer_params()).find_map(|(number, param)| {
-            let mut words = params[param?].as_chunks().0.iter().map(|it| u64::from_le_bytes(*it));
-            Some((number, words.find_map(|it| self.thread.private_space(it))?))
-        });
+        let found = (1..)
+            .zip(kernel.pointer_params())
+            .find_map(|(number, param)| {
+                let mut words = params[param?]
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .map(|it| u64::from_le_bytes(*it));
+                Some((number, words.find_map(|it| self.thread.private_space(it))?))
+            });
         if let Some((number, space)) = found.filter(|_| self.state.misuse.is_none()) {
             let whose = match space {
                 Space::Shared => "its block's shared",
@@ -301,7 +354,10 @@ impl Call<'_> {
                 "{who} gave {name} a pointer to {whose} memory in argument {number}. A child kernel \
                  cannot use that: put the data in global memory, or pass it by value."
             );
-            self.state.misuse = Some(self.finding(FindingKind::PrivatePointer, message).in_kernel(&name));
+            self.state.misuse = Some(
+                self.finding(FindingKind::PrivatePointer, message)
+                    .in_kernel(&name),
+            );
         }
     }
 
@@ -310,14 +366,26 @@ impl Call<'_> {
         job.map_or(Ok(()), |job| self.queue(Task::Transfer(job.into()), stream))
     }
 
-    fn copy(&mut self, [to, from]: [Pitched; 2], extent: Extent, direction: u64, stream: u64) -> Outcome {
+    fn copy(
+        &mut self,
+        [to, from]: [Pitched; 2],
+        extent: Extent,
+        direction: u64,
+        stream: u64,
+    ) -> Outcome {
         if !matches!(direction, 3 | 4) {
-            return Err(Failure::invalid("a kernel can copy only from the device to the device"));
+            return Err(Failure::invalid(
+                "a kernel can copy only from the device to the device",
+            ));
         }
-        self.transfer(stream, |it| transfer::copy(to, from, extent, Direction::ON_DEVICE, Timing::In(it)))
+        self.transfer(stream, |it| {
+            transfer::copy(to, from, extent, Direction::ON_DEVICE, Timing::In(it))
+        })
     }
 
     fn fill(&mut self, layout: Pitched, value: u64, extent: Extent, stream: u64) -> Outcome {
-        self.transfer(stream, |it| transfer::fill(layout, value as i32, extent, Timing::In(it)))
+        self.transfer(stream, |it| {
+            transfer::fill(layout, value as i32, extent, Timing::In(it))
+        })
     }
 }

@@ -1,5 +1,7 @@
 //! Kernel launches: from the program's call to a stream.
 
+mod nested;
+
 use std::cell::{Cell, RefCell};
 use std::ffi::c_int;
 use std::mem::ManuallyDrop;
@@ -10,7 +12,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use super::entry::{Out, required};
 use super::error::{self, Code, FailedLaunch, Failure, Outcome};
 use super::job::{Job, KernelRequest, Request};
-use super::nested::Queued;
+
 use super::stack::Stack;
 use super::streams::{self, Handle};
 use super::work::{Queue, Work};
@@ -21,6 +23,7 @@ use crate::emulator::findings::bare_name;
 use crate::emulator::streams::{Goal, Mark, Operation, Traits, Waits};
 use crate::geometry::Shape;
 use crate::locks::lock;
+use nested::Queued;
 
 /// CUDA's `dim3`.
 #[repr(C)]
