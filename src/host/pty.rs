@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use nix::fcntl::OFlag;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::pty::{Winsize, grantpt, posix_openpt, ptsname_r, unlockpt};
-use nix::sys::termios::{InputFlags, SetArg, tcgetattr, tcsetattr};
+use nix::sys::termios::{InputFlags, OutputFlags, SetArg, tcgetattr, tcsetattr};
 
 use super::transcript::{Recorder, Transcript};
 
@@ -34,6 +34,17 @@ impl Pty {
             master: OwnedFd::from(master).into(),
         };
         pty.resize(columns_and_rows);
+        Ok(pty)
+    }
+
+    /// One to [`follow`](Self::follow). A transcript needs no CR before a line feed, and the kernel
+    /// would pass each added CR on as a write of its own, which wakes a thread.
+    pub fn for_transcript(columns_and_rows: (u16, u16)) -> io::Result<Self> {
+        let pty = Self::open(columns_and_rows)?;
+        let mut modes = tcgetattr(&pty.master)?;
+        modes.output_flags.remove(OutputFlags::ONLCR);
+        modes.output_flags.insert(OutputFlags::ONLRET);
+        tcsetattr(&pty.master, SetArg::TCSANOW, &modes)?;
         Ok(pty)
     }
 
@@ -138,10 +149,10 @@ impl Pty {
 }
 
 /// A program writes a terminal a line at a time. Waking for each line costs it more than the
-/// writing does, so a short read is followed by a short sleep.
+/// writing does, so a short read is followed by a sleep, too short for it to fill the pty.
 pub(super) fn let_more_gather(length: usize) {
-    if length < 2048 {
-        std::thread::sleep(Duration::from_micros(100));
+    if length < 1024 {
+        std::thread::sleep(Duration::from_micros(10));
     }
 }
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""ide.py [load] [builds] [large] [flood] [idle] [room] [kills]: what editors.py does not measure.
+"""ide.py [load] [builds] [flood] [idle] [room] [kills]: what editors.py and scale.py do not measure.
 
 Needs warpdeck, nvcc and nvim on PATH, and `pip install pyte`. With no argument it runs them all.
 """
@@ -76,7 +76,7 @@ def ide(folder, *arguments):
         term.close()
 
 
-def shown(term, text, rows=range(editors.ROWS), limit=300):
+def shown(term, text, rows=range(editors.ROWS), limit=300, meanwhile=lambda: None):
     """When `text` came on screen. Output may never pause, so it is read in slices."""
     def is_shown():
         return any(text in term.row(y) for y in rows)
@@ -88,6 +88,7 @@ def shown(term, text, rows=range(editors.ROWS), limit=300):
         if now() > end or term.eof:
             raise RuntimeError(f"{text!r} never appeared:\n" + "\n".join(term.rows()))
         term.settle(0.01, limit=0.05)
+        meanwhile()
     term.watch = None
     return term.seen
 
@@ -171,29 +172,6 @@ def wait_for_the_compiler(term, quiet=3):
         term.settle(0.1, limit=0.1)
         if any(slurp(f"/proc/{pid}/comm") == "nvcc\n" for pid in term.pids()):
             last_seen = now()
-
-
-def large():
-    def measure(name, files, path, ready, keys, done):
-        with home(files) as folder, ide(folder, path) as term:
-            report(f"{name}: on screen", (shown(term, ready) - term.t0) * 1e3, "ms")
-            term.settle(0.5)
-            start = term.send(keys)
-            report(f"{name}: until {done!r}", (shown(term, done) - start) * 1e3, "ms")
-            report(f"{name}: peak memory", term.peak_rss_mb(), "MB")
-
-    for lines in 50_000, 500_000:
-        measure(f"{lines} lines, Ctrl+End", {"a.cu": editors.make_cu(lines)}, "a.cu", "TOP_MARK", END, "END_MARK")
-    for size in 100_000, 1_000_000:
-        measure(f"a line of {size} bytes, End", {"a.cu": "TOP_MARK" + "x + " * (size // 4) + "END_MARK"}, "a.cu", "TOP_MARK", END, "END_MARK")
-    for count in 1_000, 10_000:
-        source = "// TOP_MARK\nint main() {\n" + "".join(f"int unused_{n};\n" for n in range(count)) + "}\n"
-        measure(f"{count} diagnostics, F7", {"a.cu": source}, "a.cu", "TOP_MARK", F7, f"Problems {count}")
-    for size in 100_000_000, 1_000_000_000:
-        measure(f"{size // 10**6} MB of output, F5", {"a.cu": FLOOD.replace("LINES", str(size // 64))}, "a.cu", "TOP_MARK", F5, "exit code 0")
-    for count in 10_000, 100_000:
-        files = {f"d{n // 500}/f{n}.cu": "" for n in range(count - 1)} | {"d0/needle.cu": ""}
-        measure(f"{count} files, Ctrl+O", files, ".", "F1 Help", "\x0fneedl", "needle.cu")
 
 
 def flood():
@@ -313,6 +291,6 @@ def kills(rounds=200):
 
 if __name__ == "__main__":
     ctypes.CDLL(None).prctl(editors.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    benchmarks = {benchmark.__name__: benchmark for benchmark in (load, builds, large, flood, idle, room, kills)}
+    benchmarks = {benchmark.__name__: benchmark for benchmark in (load, builds, flood, idle, room, kills)}
     for name in sys.argv[1:] or benchmarks:
         benchmarks[name]()

@@ -1,5 +1,6 @@
 //! A program's output as lines of styled text, with no escape sequence left in them.
 
+mod live;
 mod recorder;
 mod sgr;
 
@@ -57,8 +58,10 @@ impl<'a> Line<'a> {
 }
 
 impl Chunk {
-    fn push(&mut self, cells: &[(char, Pen)]) {
+    /// Adds one line: text in the default pen, and then cells.
+    fn push(&mut self, plain: &str, cells: &[(char, Pen)]) {
         let start = self.text.len();
+        self.text.push_str(plain);
         let mut current = Pen::default();
         for &(character, pen) in cells {
             if pen != current {
@@ -112,7 +115,7 @@ impl Transcript {
             let cells = runs
                 .iter()
                 .flat_map(|(text, pen)| text.chars().map(|character| (character, *pen)));
-            tail.push(&cells.collect::<Vec<_>>());
+            tail.push("", &cells.collect::<Vec<_>>());
         }
         Self {
             tail: tail.into(),

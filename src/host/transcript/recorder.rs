@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use super::live::LiveLine;
 use super::{CHUNK_LINES, Chunk, Pen, Transcript};
 
 /// How far up a program can move its cursor to rewrite a line.
@@ -12,8 +13,6 @@ const LONGEST_LINE: usize = 4096;
 /// The scrollback's other limit, for output with long lines.
 const MOST_BYTES: usize = 32 << 20;
 const TAB_STOP: usize = 8;
-
-type Cells = Vec<(char, Pen)>;
 
 pub struct Recorder {
     parser: vte::Parser,
@@ -28,10 +27,11 @@ struct Page {
     kept_bytes: usize,
     filling: Chunk,
     /// Never empty.
-    live: VecDeque<Cells>,
+    live: VecDeque<LiveLine>,
     row: usize,
     column: usize,
-    pen: Pen,
+    /// None for the default one.
+    pen: Option<Pen>,
     advanced: bool,
 }
 
@@ -42,10 +42,10 @@ impl Recorder {
             kept: Transcript::default(),
             kept_bytes: 0,
             filling: Chunk::default(),
-            live: VecDeque::from([Cells::new()]),
+            live: VecDeque::from([LiveLine::default()]),
             row: 0,
             column: 0,
-            pen: Pen::default(),
+            pen: None,
             advanced: false,
         };
         Self {
@@ -77,10 +77,10 @@ impl Recorder {
             ..
         } = &self.page;
         let mut tail = filling.clone();
-        let unstarted = usize::from(live.back().is_some_and(Vec::is_empty));
+        let unstarted = usize::from(live.back().is_some_and(LiveLine::is_empty));
         live.iter()
             .take(live.len() - unstarted)
-            .for_each(|cells| tail.push(cells));
+            .for_each(|line| line.copy_to(&mut tail));
         Transcript {
             tail: Arc::new(tail),
             ..kept.clone()
@@ -94,10 +94,10 @@ impl Page {
         if self.row + 1 < self.live.len() {
             self.row += 1;
         } else if self.live.len() < LIVE_LINES {
-            self.live.push_back(Cells::new());
+            self.live.push_back(LiveLine::default());
             self.row += 1;
         } else {
-            self.filling.push(&self.live[0]);
+            self.live[0].copy_to(&mut self.filling);
             self.live[0].clear();
             self.live.rotate_left(1);
             if self.filling.ends.len() == CHUNK_LINES {
@@ -122,7 +122,7 @@ impl Page {
     }
 
     fn erase_in_line(&mut self, which: usize) {
-        let line = &mut self.live[self.row];
+        let line = self.live[self.row].cells();
         match which {
             0 => line.truncate(self.column),
             1 => line
@@ -135,6 +135,7 @@ impl Page {
 }
 
 impl vte::Perform for Page {
+    #[inline]
     fn print(&mut self, character: char) {
         self.advanced = true;
         if character.is_control() {
@@ -144,12 +145,9 @@ impl vte::Perform for Page {
             self.new_line();
         }
         let line = &mut self.live[self.row];
-        match line.get_mut(self.column) {
-            Some(cell) => *cell = (character, self.pen),
-            None => {
-                line.resize(self.column, (' ', Pen::default()));
-                line.push((character, self.pen));
-            }
+        match self.pen {
+            Some(pen) => line.put(self.column, character, pen),
+            None => line.put_plain(self.column, character),
         }
         self.column += 1;
     }
@@ -180,7 +178,11 @@ impl vte::Perform for Page {
         let count = first.max(1);
         match action {
             _ if !intermediates.is_empty() => {}
-            'm' => self.pen.apply(parameters),
+            'm' => {
+                let mut pen = self.pen.unwrap_or_default();
+                pen.apply(parameters);
+                self.pen = Some(pen).filter(|pen| *pen != Pen::default());
+            }
             'K' => self.erase_in_line(first),
             'J' if first == 0 => {
                 self.erase_in_line(0);

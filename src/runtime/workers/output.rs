@@ -102,7 +102,7 @@ impl PtyRun {
         host: &Host,
     ) -> Result<Ended, Error> {
         let no_terminal = || Error::io("open a terminal for", request.executable.path());
-        let pty = Pty::open(size).map_err(no_terminal())?;
+        let pty = Pty::for_transcript(size).map_err(no_terminal())?;
         let execution = Execution::start(request, &host.folders, Io::Pty(&pty))?;
         let (pty, process) = self.started.get_or_init(|| (pty, execution.process_id()));
         host.send(Event::Started(id, *process));

@@ -1,0 +1,179 @@
+#!/usr/bin/env python3
+"""Times every command and pane on a small input, a usual one, and one ten times that.
+
+Needs what ide.py needs, make, CMake, git and 6 GB of memory. The inputs and rows are in scale_jobs.py.
+
+A cell has the wait, the CPU time of every process, and the peak memory of all but the compilers. Growth is what the
+large input costs more than the small one, over what the usual one does, so work in step with its input has 10.
+The exit code is 1 if a row fails, or grows by more than 15.
+"""
+
+import argparse
+import contextlib
+import ctypes
+import os
+import re
+import resource
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import editors
+from editors import Term, now, slurp
+from ide import environment, home, shown
+from scale_jobs import JOBS, Command
+
+SIZES = "small", "usual", "large"
+MOST_GROWTH = 15
+# Differences under these are noise.
+LEAST_CPU, LEAST_SHARE, LEAST_MB = 0.05, 0.1, 4
+TOOLS = {"nvcc", "cicc", "ptxas", "cudafe++", "fatbinary", "nvlink", "nvdisasm", "gcc", "g++", "cc1plus", "as", "collect2", "ld",
+         "make", "gmake", "cmake", "sh", "clangd"}
+DOCS = Path(__file__).parents[2] / "docs/performance.md"
+
+
+@dataclass
+class Cost:
+    wait: float
+    cpu: float
+    mb: float
+
+    def __str__(self):
+        return f"{self.wait:.2f} s, {self.cpu:.2f} s, {self.mb:.0f} MB"
+
+
+class Meter:
+    """Of every process below this one, from now on."""
+
+    def __init__(self):
+        self.cpu_before, self.mb = self.cpu(), 0
+
+    def cpu(self):
+        ended = resource.getrusage(resource.RUSAGE_CHILDREN)
+        ticks = (slurp(f"/proc/{pid}/stat").rpartition(")")[2].split()[11:15] for pid in Term.pids())
+        return ended.ru_utime + ended.ru_stime + sum(int(n) for four in ticks for n in four) / os.sysconf("SC_CLK_TCK")
+
+    def sample(self):
+        found = (re.search(r"Name:\s+(.*)\n(?s:.*)VmHWM:\s+(\d+)", slurp(f"/proc/{pid}/status")) for pid in Term.pids())
+        self.mb = max(self.mb, sum(int(it[2]) for it in found if it and it[1] not in TOOLS) / 1024)
+
+    def cost(self, wait):
+        return Cost(wait, self.cpu() - self.cpu_before, self.mb)
+
+
+def time_command(row, folder, variables, limit):
+    with tempfile.TemporaryFile() as log:
+        meter, start = Meter(), now()
+        process = subprocess.Popen(f"exec warpdeck {row.arguments}", shell=True, cwd=folder, env=variables,
+                                   stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+        while process.poll() is None:
+            meter.sample()
+            if now() > start + limit:
+                process.kill()
+            time.sleep(min((now() - start) / 50, 0.05))
+        cost = meter.cost(now() - start)
+        log.seek(0)
+        printed = log.read().decode(errors="replace")
+    if process.returncode not in row.codes or row.prints not in printed:
+        raise RuntimeError(f"exit code {process.returncode} after {cost}, or no {row.prints!r} in:\n{printed[-1500:]}")
+    return cost
+
+
+def time_pane(row, folder, variables, limit):
+    *leading, (keys, done) = row.steps
+    meter = Meter()
+    with contextlib.closing(Term(["warpdeck", *row.arguments.split()], variables, folder)) as term:
+        try:
+            for earlier, text in leading:
+                term.send(earlier)
+                shown(term, text, limit=limit)
+                term.settle(0.1, limit=0.5)
+            if term.find(done) is not None:
+                raise RuntimeError(f"{done!r} is on screen too soon:\n" + "\n".join(term.rows()))
+            meter, start = (Meter(), term.send(keys)) if leading else (meter, term.t0)
+            end = shown(term, done, limit=limit, meanwhile=meter.sample)
+            meter.sample()
+            return meter.cost(end - start)
+        finally:
+            subprocess.run(["warpdeck", "sessions", "--end-all"], env=variables, capture_output=True)
+            shutil.rmtree(Path(variables["HOME"], ".local/state"), ignore_errors=True)
+
+
+def measure(job, rows, sizes, limit):
+    """Yields each row's name, and its costs or its failure."""
+    with home({}) as top:
+        def folder_of(n):
+            files = job.files(n)
+            # Where the size comes only from $SIZE, one build serves all.
+            folder = Path(top, "work" if files == job.files(job.sizes[0]) else f"work{n}")
+            if not folder.exists():
+                for name, text in {"warpdeck.toml": "", **files}.items():
+                    (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                    (folder / name).write_text(text)
+                subprocess.run(job.setup, shell=True, cwd=folder, env=environment(top), check=True, capture_output=True)
+            return folder
+
+        def once(name, n, folder):
+            row, variables = job.rows(n)[name], environment(top) | {"SIZE": str(n), "SHELL": "/bin/sh"}
+            subprocess.run(row.before, shell=True, cwd=folder, env=variables, check=True, capture_output=True)
+            return (time_command if isinstance(row, Command) else time_pane)(row, folder, variables, limit)
+
+        folders = {n: folder_of(n) for size, n in zip(SIZES, job.sizes) if size in sizes}
+        for name in rows:
+            try:
+                costs, is_built = [], set()
+                for n, folder in folders.items():
+                    if job.rows(n)[name].is_built and folder not in is_built:
+                        once(name, job.sizes[0] if folder.name == "work" else n, folder)
+                        is_built.add(folder)
+                    costs.append(once(name, n, folder))
+                yield name, costs
+            except (RuntimeError, subprocess.CalledProcessError) as error:
+                yield name, f"at size {n}, after {list(map(str, costs))}: {error}"
+
+
+def growth(small, usual, large, least):
+    return max(large - small, 0) / max(usual - small, least, small * LEAST_SHARE)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("patterns", nargs="*", default=[""], help="regular expressions for the rows, such as 'launches: F'")
+    parser.add_argument("--sizes", type=lambda text: text.split(","), default=SIZES, help="some of small,usual,large")
+    parser.add_argument("--limit", type=float, default=300, help="seconds for one timing")
+    parser.add_argument("--list", action="store_true", help="print the rows' names")
+    parser.add_argument("--docs", action="store_true", help="write the results into the rows that docs/performance.md has")
+    args = parser.parse_args()
+    ctypes.CDLL(None).prctl(editors.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    is_well = True
+    for job in JOBS:
+        rows = [name for name in job.rows(job.sizes[0]) if any(re.search(it, f"{job.name}: {name}") for it in args.patterns)]
+        if args.list or not rows:
+            print(*(f"{job.name}: {name}\n" for name in rows), sep="", end="")
+            continue
+        print(f"{job.name}: {', '.join(f'{n:,}' for n in job.sizes)} {job.unit}", flush=True)
+        for name, costs in measure(job, rows, args.sizes, args.limit):
+            if isinstance(costs, str):
+                print(f"FAILED {job.name}: {name} {costs}", flush=True)
+                is_well = False
+                continue
+            cells = list(map(str, costs))
+            if len(costs) == len(SIZES):
+                rates = growth(*(it.cpu for it in costs), LEAST_CPU), growth(*(it.mb for it in costs), LEAST_MB)
+                is_steep = max(rates) > MOST_GROWTH
+                cells.append("{:.0f}, {:.0f}".format(*rates) + " **too steep**" * is_steep)
+                is_well &= not is_steep
+            label = f"| {job.name}: {name} |"
+            line = label + "".join(f" {cell} |" for cell in cells)
+            print(line, flush=True)
+            if args.docs:
+                DOCS.write_text(re.sub(f"^{re.escape(label)}.*", lambda _: line, DOCS.read_text(), flags=re.M))
+    return 0 if is_well else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
