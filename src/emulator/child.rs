@@ -15,9 +15,11 @@ use tempfile::TempDir;
 
 use super::capture::{Taken, Wanted};
 use super::findings::source;
+use super::memory::DeviceId;
 use super::streams::Schedule;
 use super::trace::TraceConfig;
 use super::{CheckLevel, Finding, FindingKind, Progress};
+use crate::geometry::{Capability, Limits};
 
 pub const EMULATION_NOTICE: &str = "Emulated on the CPU: timings are not a GPU's";
 /// The hidden subcommand that is the child.
@@ -42,8 +44,59 @@ const POLITE_WORKERS: usize = 4;
 pub struct EmulatorSettings {
     /// How many cores run blocks. By default those that we may use, but at most 4.
     pub workers: Option<NonZeroUsize>,
-    /// The emulated GPU's memory. An allocation past it fails with "out of memory".
+    /// Each emulated GPU's memory. An allocation past it fails with "out of memory".
     pub memory_mb: u64,
+    pub devices: DeviceCount,
+    pub arch: Architecture,
+}
+
+/// What the emulated GPUs are, and so what programs are compiled for to run on them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Architecture {
+    #[default]
+    #[serde(rename = "sm_80")]
+    Sm80,
+    #[serde(rename = "sm_90")]
+    Sm90,
+}
+
+impl Architecture {
+    /// As nvcc writes it.
+    pub fn sm(self) -> u32 {
+        match self {
+            Self::Sm80 => 80,
+            Self::Sm90 => 90,
+        }
+    }
+
+    pub fn limits(self) -> Limits {
+        Limits::of(Capability::from_sm(self.sm())).expect("a known architecture")
+    }
+}
+
+/// How many GPUs the program sees.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "i64")]
+pub struct DeviceCount(u8);
+
+impl DeviceCount {
+    pub fn get(self) -> usize {
+        self.0.into()
+    }
+}
+
+impl TryFrom<i64> for DeviceCount {
+    type Error = String;
+
+    fn try_from(count: i64) -> Result<Self, String> {
+        match (1..=DeviceId::MOST as i64).contains(&count) {
+            true => Ok(Self(count as u8)),
+            false => Err(format!(
+                "the emulator can have 1 to {} devices",
+                DeviceId::MOST
+            )),
+        }
+    }
 }
 
 impl Default for EmulatorSettings {
@@ -51,6 +104,8 @@ impl Default for EmulatorSettings {
         Self {
             workers: None,
             memory_mb: 4096,
+            devices: DeviceCount(1),
+            arch: Architecture::default(),
         }
     }
 }

@@ -15,8 +15,8 @@ use object::{Object, ObjectSymbol};
 use regex::Regex;
 
 use super::{
-    RUNTIME, Runtime, allocate, hooks, libraries, linking, output, runtime, signals, stand_in,
-    table, timers,
+    RUNTIME, Runtime, allocate, device, graphs, hooks, libraries, linking, output, reserved,
+    runtime, signals, stand_in, table, timers,
 };
 use crate::emulator::CheckLevel;
 use crate::emulator::child::RunConfig;
@@ -115,8 +115,10 @@ pub extern "C" fn at_exit() {
         runtime().device.finish(&runtime().device.end_of_all());
     }
     timers::program_ended();
+    device::report_too_few();
     output::report_undelivered();
     if runtime().config.check_level == CheckLevel::Full {
+        reserved::release_unused();
         allocate::report_leaks();
     }
     super::flush();
@@ -133,7 +135,9 @@ fn bindings(image: &[u8]) -> anyhow::Result<Vec<(&str, usize)>> {
         if !symbol.is_undefined() || !nvidia.is_match(name) {
             continue;
         }
-        let address = table::find(name).or_else(|| libraries::find(name));
+        let address = table::find(name)
+            .or_else(|| graphs::find(name))
+            .or_else(|| libraries::find(name));
         let address = address.unwrap_or_else(|| {
             missing.push(table::plain_name(name).to_owned());
             refusal(missing.len() - 1)
@@ -141,8 +145,12 @@ fn bindings(image: &[u8]) -> anyhow::Result<Vec<(&str, usize)>> {
         bindings.push((name, address));
     }
     MISSING.get_or_init(|| missing);
-    let takes_flags = |it: &(&str, usize)| it.0.starts_with("cudaStreamCreateWith");
-    (runtime().may_unblock_streams).store(bindings.iter().any(takes_flags), SeqCst);
+    let names = |part| bindings.iter().any(|(name, _)| name.contains(part));
+    let may_unblock =
+        names("cudaStreamCreateWith") || names("cudaGraph") || device::all().count() > 1;
+    (runtime().may_unblock_streams).store(may_unblock, SeqCst);
+    let has_work = names("cudaLaunch") || names("cudaMemcpy");
+    (runtime().may_want_devices).store(names("cudaSetDevice") && has_work, SeqCst);
     Ok(bindings)
 }
 
