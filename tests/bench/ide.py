@@ -76,10 +76,10 @@ def ide(folder, *arguments):
         term.close()
 
 
-def shown(term, text, rows=range(editors.ROWS), limit=300, meanwhile=lambda: None):
-    """When `text` came on screen. Output may never pause, so it is read in slices."""
+def shown(term, text, rows=range(editors.ROWS), limit=300, meanwhile=lambda: None, unless=None):
+    """When `text` came on screen, with no `unless` beside it. Output may never pause, so it is read in slices."""
     def is_shown():
-        return any(text in term.row(y) for y in rows)
+        return any(text in term.row(y) for y in rows) and (unless is None or term.find(unless) is None)
 
     if is_shown():
         return now()

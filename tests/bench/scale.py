@@ -24,7 +24,7 @@ from pathlib import Path
 
 import editors
 from editors import Term, now, slurp
-from ide import environment, home, shown
+from ide import QUIET, environment, home, shown
 from scale_jobs import JOBS, Command
 
 SIZES = "small", "usual", "large"
@@ -33,6 +33,7 @@ MOST_GROWTH = 15
 LEAST_CPU, LEAST_SHARE, LEAST_MB = 0.05, 0.1, 4
 TOOLS = {"nvcc", "cicc", "ptxas", "cudafe++", "fatbinary", "nvlink", "nvdisasm", "gcc", "g++", "cc1plus", "as", "collect2", "ld",
          "make", "gmake", "cmake", "sh", "clangd"}
+BUSY = "running…"
 DOCS = Path(__file__).parents[2] / "docs/performance.md"
 
 
@@ -90,17 +91,18 @@ def time_pane(row, folder, variables, limit):
         try:
             for earlier, text in leading:
                 term.send(earlier)
-                shown(term, text, limit=limit)
+                shown(term, text, limit=limit, unless=BUSY)
                 term.settle(0.1, limit=0.5)
             if term.find(done) is not None:
                 raise RuntimeError(f"{done!r} is on screen too soon:\n" + "\n".join(term.rows()))
             meter, start = (Meter(), term.send(keys)) if leading else (meter, term.t0)
-            end = shown(term, done, limit=limit, meanwhile=meter.sample)
+            end = shown(term, done, limit=limit, meanwhile=meter.sample, unless=BUSY)
             meter.sample()
             return meter.cost(end - start)
         finally:
             subprocess.run(["warpdeck", "sessions", "--end-all"], env=variables, capture_output=True)
             shutil.rmtree(Path(variables["HOME"], ".local/state"), ignore_errors=True)
+            Path(variables["HOME"], ".config/warpdeck/settings.toml").write_text(QUIET)
 
 
 def measure(job, rows, sizes, limit):

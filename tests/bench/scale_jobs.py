@@ -10,7 +10,7 @@ from ide import END, F5, F7, FLOOD
 
 F2, F4, F9, F11, F12, DEBUG, LEADER, ALT = "\x1bOQ", "\x1bOS", "\x1b[20~", "\x1b[23~", "\x1b[24~", "\x1b[20;5~", "\x1c", "\x1b"
 HAS_GPU = shutil.which("nvidia-smi") is not None
-OPENED, ENDED, TRACED = ("", "TOP_MARK"), "exit code 0", "traced"
+OPENED, ENDED, TRACED = ("", "TOP_MARK"), "exit code 0", " from line "
 HEAD = '// TOP_MARK\n#include <cstdio>\n#include <cstdlib>\nstatic long size() { return atol(getenv("SIZE")); }\n'
 COURSE = Path(__file__).parents[2] / "samples/course"
 
@@ -86,7 +86,7 @@ def fixed_rows(_):
         "the palette": keys(("\x10redraw", "Redraw the screen")),
         "GPUs": keys((ALT + "5" + ALT + "z", "zoomed")),
         "Doctor": keys((LEADER + "vd", "Libraries")),
-        "Learn": keys((ALT + "L", "one_thread")),
+        "Learn": keys((ALT + "L", "One thread")),
         "a demo": cold(Pane([("", "1/")], "demo indexing")),
     }
 
@@ -99,7 +99,7 @@ def text_rows(lines):
         "find": keys(("\x06END_MARK", "// END_MARK")),
         "replace all": keys((ALT + "rblockDim\tSIDE", "SIDE"), (ALT + "a", "* SIDE.x")),
         "comment all": keys(("\x01\x1f", "// // END_MARK")),
-        "undo it": keys(("\x01\x1f", "// // END_MARK"), ("\x1a", "  // END_MARK")),
+        "undo it": keys(("\x01\x1f", "// // END_MARK"), ("\x1a", f"{lines - 1} // END_MARK")),
         "save": keys(("Q", "a.cu ●"), ("\x7f \x13", "Saved")),
         "Vim's :%s": keys((LEADER + "xv", "NORMAL"), (":%s/saxpy/scaled/g\r", "launch_%d(float *x, float *y) { scaled" % last)),
     }
@@ -115,16 +115,16 @@ def many_kernels(count):
 def kernel_rows(count):
     return {
         "build": cold(Command("build a.cu")),
-        "asm": cold(Command("asm a.cu", ".entry")),
+        "asm": cold(Command("asm a.cu", "ld.param")),
         "Assembly": Pane([OPENED, at_line(6), (ALT + "m", "ld.param")]),
-        "Grid": keys((END, "64 threads")),
-        "go to a kernel": keys((ALT + f"kk{count - 1}\r", f"+= {count - 1};")),
+        "Grid": keys((at_line(3 * count + 3)[0], f"k{count - 1}<<<1, 64>>> ─")),
+        "go to a kernel": keys((ALT + f"kk{count - 1}", f"line {3 * count + 2}")),
     } | watched(many_kernels(count), f"+= {count - 1};", "x[0]")
 
 
 def project(count, build_file):
     """Half are headers, and of the sources a tenth are CUDA."""
-    parts = range(max(count // 2 - 1, 1))
+    parts = range(count // 2)
     files = {f"include/p{n}.h": f"#pragma once\nint part{n}(int);\n" for n in parts}
     for n in parts:
         kernel = f"__global__ void k{n}() {{}}\n", f"k{n}<<<1, 1>>>(); "
@@ -162,7 +162,7 @@ def project_rows(_):
 
 
 def loose_rows(count):
-    return project_rows(count) | {"replace in all": keys((LEADER + "xPvalue\tgiven", "→given"), ("\r", "Replace "), ("\r", "Replaced"))}
+    return project_rows(count) | {"replace in all": keys((LEADER + "xPvalue\tgiven", "→given"), ("\r", "[y] Replace"), ("y", "takes that back"))}
 
 
 def many_files(count):
@@ -201,8 +201,8 @@ def launch_rows(count):
         "launches": Command("launches a.cu --json", "count"),
         "capture": Command(f"capture a.cu --kernel count --nth {count} -o last.launch.toml", before="rm -rf last.*"),
         "sweep": Command("sweep a.cu -D STEP=1,2 --repeats 1"),
-        "Launches": Pane([OPENED, (F5, ENDED), (ALT + "7", "count")]),
-        "Sweep": Pane([OPENED, (F12, "Sweep"), ("STEP=1,2\r", "done")]),
+        "Launches": Pane([OPENED, (F5, ENDED), (ALT + "7", "shape or size")]),
+        "Sweep": Pane([OPENED, (F12, "What to sweep"), ("STEP=1,2\r", "Fastest" if HAS_GPU else "Only a GPU can time")]),
     }
     return rows | ({"profile": Command("profile a.cu"), "Profile": Pane([OPENED, (F11, "ccupancy")])} if HAS_GPU else {})
 
@@ -309,7 +309,7 @@ int main() {
 
 def library_rows(count):
     return watched(library(count), "Sort(sorting)", "first") | {
-        "asm": Command("asm a.cu", ".entry"),
+        "asm": Command("asm a.cu", "ld.param"),
         "Assembly": Pane([OPENED, at_line(line_of(library(count), "Sort(sorting)")), (ALT + "m", "ld.shared")]),
     }
 
@@ -342,7 +342,7 @@ JOBS = [
         lambda n: {"grid": cold(Command(f"grid --grid {n} --block 1024 --view data --index 'blockIdx.x * 1024 + threadIdx.x ^ 5'"))}),
     Job("text", "lines", (300, 50_000, 500_000), lambda n: {"a.cu": make_cu(n)}, text_rows,
         "git init && git add . && git -c user.name=a -c user.email=a@localhost commit -m a"),
-    Job("line", "bytes", (1000, 100_000, 1_000_000), lambda n: {"a.cu": "TOP_MARK" + "x + " * (n // 4) + "END_MARK"},
+    Job("line", "bytes", (10_000, 100_000, 1_000_000), lambda n: {"a.cu": "TOP_MARK" + "x + " * (n // 4) + "END_MARK"},
         lambda _: {"End": keys((END, "END_MARK"))}),
     Job("diagnostics", "warnings", (2, 1000, 10_000),
         lambda n: {"a.cu": "// TOP_MARK\nint main() {\n" + "".join(f"int unused_{it};\n" for it in range(n)) + "}\n"},
@@ -350,9 +350,9 @@ JOBS = [
     Job("findings", "racing lines", (2, 100, 1000), lambda n: {"a.cu": races(n)},
         lambda _: {"check": Command("check a.cu", "race", (1,)), "F4": Pane([OPENED, (F4, ENDED)])}),
     Job("kernels", "kernels", (2, 40, 400), lambda n: {"a.cu": many_kernels(n)}, kernel_rows),
-    Job("loose files", "files", (4, 20, 200), lambda n: project(n, {}), loose_rows),
-    Job("Makefile", "files", (4, 20, 200), lambda n: project(n, MAKEFILE), project_rows),
-    Job("CMake", "files", (4, 20, 200), lambda n: project(n, CMAKE), project_rows),
+    Job("loose files", "files", (2, 20, 200), lambda n: project(n, {}), loose_rows),
+    Job("Makefile", "files", (2, 20, 200), lambda n: project(n, MAKEFILE), project_rows),
+    Job("CMake", "files", (2, 20, 200), lambda n: project(n, CMAKE), project_rows),
     Job("folder", "files", (10, 10_000, 100_000), many_files, file_rows),
     Job("launches", "launches", (1, 10_000, 100_000), only(LAUNCHES), launch_rows),
     Job("streams", "buffers, events and copies", (1, 1000, 10_000), only(CALLS), lambda n: watched(CALLS, "] = turn", "turn", f"--launch {n}")),
