@@ -19,7 +19,8 @@ pub mod torch;
 mod usage;
 
 pub use build::{
-    Arch, Build, BuildRequest, Builder, Coverage, Define, Overlays, Target, is_source,
+    Arch, Build, BuildRequest, Builder, Coverage, Define, Overlays, Target, builds_at_once,
+    is_source,
 };
 pub(crate) use build::{HOST_NOTE, include_folders, without_architectures};
 pub use component::Component;

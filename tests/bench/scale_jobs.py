@@ -173,7 +173,7 @@ def file_rows(_):
     return {
         "the start page": cold(Pane([("", "a.cu")], ".")),
         "Ctrl+O": keys(("\x0fneedl", "needle.cu")),
-        "Files": keys((ALT + "9", "d0")),
+        "Files": keys((ALT + "9", "· a.cu")),
         "Search": keys((LEADER + "/thimble", "needle.cu")),
         "run": Command("run a.cu"),
     }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::{Build, BuildRequest, Builder, Stage, Target, is_source};
+use super::{Build, BuildRequest, Builder, Stage, Target, build_each, is_source};
 use crate::compile::Error;
 use crate::emulator::Architecture;
 use crate::emulator::debug::{DebugCode, DebugUnit};
@@ -12,30 +12,25 @@ use crate::host::Cancel;
 impl Builder {
     /// Compiles each CUDA source of a build for the emulator, with the flags and the text that it had.
     pub fn debug_code(&self, build: &Build, cancel: &Cancel) -> Result<DebugCode, Error> {
-        let (mut units, mut seen) = (Vec::new(), HashSet::new());
+        let (mut requests, mut seen) = (Vec::new(), HashSet::new());
         for request in build.units.iter().rev() {
             let flags = self.users_flags(request);
             for source in &request.sources {
                 if is_cuda(source, &flags) && seen.insert(source) {
-                    let request = BuildRequest {
+                    requests.push(BuildRequest {
                         sources: vec![source.clone()],
                         target: Target::DebugPtx,
                         stage: Stage::Whole,
                         ..request.clone()
-                    };
-                    units.push(self.debug_unit(&request, &flags, cancel)?);
+                    });
                 }
             }
         }
+        let units = build_each(&requests, |it| self.debug_unit(it, cancel))?;
         Ok(DebugCode { units })
     }
 
-    fn debug_unit(
-        &self,
-        request: &BuildRequest,
-        flags: &[String],
-        cancel: &Cancel,
-    ) -> Result<DebugUnit, Error> {
+    fn debug_unit(&self, request: &BuildRequest, cancel: &Cancel) -> Result<DebugUnit, Error> {
         let mut build = self.build_exactly(request, cancel)?;
         if let Some((other, _)) = self.with_fitting_host(&build) {
             build = other.build_exactly(request, cancel)?;
@@ -51,7 +46,7 @@ impl Builder {
         Ok(DebugUnit {
             ptx: text(&std::fs::read(file).map_err(Error::io("read", file))?),
             files: files.map(|it| (it.path, text(&it.bytes))).collect(),
-            defines: defines(flags, self.settings.emulated),
+            defines: defines(&self.users_flags(request), self.settings.emulated),
         })
     }
 }

@@ -6,12 +6,17 @@ use std::time::Instant;
 
 use super::cache::{self, Cache, Record};
 use super::invocation::{architectures, artifact_in, shell_line};
-use super::sources::Sources;
-use super::{Build, BuildRequest, Builder, Coverage, Stage, require_room};
+use super::sources::{SourceFile, Sources};
+use super::{
+    Build, BuildRequest, Builder, Coverage, Stage, Target, build_each, libraries, require_room,
+};
 use crate::compile::diagnostics::{self, Texts};
 use crate::compile::{Error, Outcome};
 use crate::folders::create_private;
 use crate::host::{Cancel, process};
+
+/// With fewer sources, one command is quick enough, and easier to read.
+const LEAST_APART: usize = 4;
 
 pub struct Link<'a> {
     pub name: &'a Path,
@@ -22,6 +27,53 @@ pub struct Link<'a> {
 }
 
 impl Builder {
+    /// Builds the sources that are named. Many are compiled apart, so that an edit costs one of them.
+    pub(in crate::compile) fn build_sources(
+        &self,
+        request: &BuildRequest,
+        cancel: &Cancel,
+    ) -> Result<Build, Error> {
+        if !self.compiles_apart(request) {
+            return self.build_in_room(request, cancel);
+        }
+        let sources = self.read_sources(request)?;
+        let alone = |file: &SourceFile| BuildRequest {
+            sources: vec![file.path.clone()],
+            stage: Stage::Object,
+            ..request.clone()
+        };
+        let requests = Vec::from_iter(sources.named().iter().map(alone));
+        let mut parts = build_each(&requests, |it| self.build_in_room(it, cancel))?;
+        if let Some(inputs) = parts.iter().map(|it| it.artifact.clone()).collect() {
+            let flags = match request.target {
+                Target::Emulator => Vec::new(),
+                _ => libraries::link_flags(&sources, &self.toolkit()?, &self.users_flags(request)),
+            };
+            let link = Link {
+                name: &request.sources[0],
+                inputs,
+                flags,
+                sources: vec![sources],
+            };
+            parts.push(self.link(&link, request, cancel)?);
+        }
+        let whole = parts.into_iter().reduce(Build::followed_by);
+        whole.ok_or_else(|| Error::NoProgram(request.folder.clone()))
+    }
+
+    fn compiles_apart(&self, request: &BuildRequest) -> bool {
+        let is_linked = request.stage == Stage::Whole && !request.target.is_of_one_file();
+        // `nvcc -c` refuses a second file, and a link would read objects in the language of `-x`.
+        let mut flags = self.users_flags(request);
+        flags.retain(|flag| !flag.starts_with("-l"));
+        is_linked
+            && request.sources.len() >= LEAST_APART
+            && self.flag_inputs(&flags, &request.folder).is_empty()
+            && !flags
+                .iter()
+                .any(|it| it.starts_with("-x") || it.starts_with("--x"))
+    }
+
     /// The request gives the target, the priority and any further flags.
     pub(in crate::compile) fn link(
         &self,

@@ -52,11 +52,11 @@ pub fn build(resolver: Resolver) -> Result<Build, Error> {
     if resolver.request.sources.len() > 1 {
         return resolver
             .builder
-            .build_in_room(resolver.request, resolver.cancel);
+            .build_sources(resolver.request, resolver.cancel);
     }
     resolver
         .builder
-        .build_in_room(&resolve(resolver)?, resolver.cancel)
+        .build_sources(&resolve(resolver)?, resolver.cancel)
 }
 
 /// Until its build system has run, a project's headers are looked for in the usual places.

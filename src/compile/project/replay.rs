@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Resolver;
 use super::recipe::{Product, Program, Unit};
-use crate::compile::build::{Link, Stage};
+use crate::compile::build::{Link, Stage, build_each};
 use crate::compile::{Build, Builder, Error, Target, Toolkit};
 use crate::folders::create_private;
 use crate::host::Environment;
@@ -19,13 +19,16 @@ pub fn build(resolver: Resolver, program: &Program) -> Result<Build, Error> {
     if let Target::Check(_) | Target::Assembly(_) = resolver.request.target {
         return one_file(resolver, program);
     }
-    let mut parts = Vec::new();
-    for unit in &program.units {
+    let request = |unit: &Unit| {
         let mut request = unit.request(resolver.request);
         request.stage = Stage::Object;
         request.flags.push(LOADABLE.into());
-        parts.push(resolver.builder.build_in_room(&request, resolver.cancel)?);
-    }
+        request
+    };
+    let requests = Vec::from_iter(program.units.iter().map(request));
+    let mut parts = build_each(&requests, |it| {
+        resolver.builder.build_in_room(it, resolver.cancel)
+    })?;
     let objects: Option<Vec<_>> = parts.iter().map(|part| part.artifact.clone()).collect();
     let is_linked =
         program.product != Product::Library || resolver.request.target == Target::Emulator;

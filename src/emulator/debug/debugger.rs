@@ -1,6 +1,7 @@
 //! The debugger as its users see it: questions about a whole program. Its functions block.
 
-use std::collections::HashMap;
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -9,6 +10,7 @@ use super::model::{
     Breakpoint, Cause, DebugCode, DebugError, Direction, Go, Query, Reason, Side, Stop, Stride,
     Subject, Table, TableQuery,
 };
+use super::reach::kernels_without;
 use super::wire::{Answer, Inquiry, Question, Until};
 use crate::emulator::findings::{SourceLine, bare_name};
 use crate::emulator::trace::TraceSettings;
@@ -33,6 +35,8 @@ pub struct Debugger {
 struct Sieve {
     lines: Vec<SourceLine>,
     kernels: HashMap<String, bool>,
+    /// The bare names of those that need not be asked.
+    ruled_out: OnceCell<HashSet<String>>,
 }
 
 impl Debugger {
@@ -90,8 +94,14 @@ impl Debugger {
             return Ok(None);
         };
         if !sieve.kernels.contains_key(&kernel) {
-            let has =
-                match self
+            let name =
+                (self.launches.summary(launch)).map_or_else(|| bare_name(&kernel), |it| it.kernel);
+            let read = || kernels_without(&self.launches.code, &sieve.lines);
+            // Asking one kernel costs no more than that reading.
+            let may_have =
+                sieve.kernels.is_empty() || !sieve.ruled_out.get_or_init(read).contains(&name);
+            let has = may_have
+                && match self
                     .launches
                     .ask(launch, Question::HasLines(sieve.lines.clone()), cancel)
                 {
@@ -254,6 +264,7 @@ impl Sieve {
         Self {
             lines: lines.into_iter().collect(),
             kernels: HashMap::new(),
+            ruled_out: OnceCell::new(),
         }
     }
 }

@@ -16,6 +16,7 @@ mod log;
 mod model;
 mod motion;
 mod origin;
+mod reach;
 mod replay;
 mod search;
 mod server;

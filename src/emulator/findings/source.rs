@@ -2,8 +2,9 @@
 //!
 //! Each answer is a best effort on the text alone. Where there is none, a message is less specific.
 
+use std::cell::RefCell;
 use std::fs;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use regex::{Regex, escape};
 
@@ -23,8 +24,8 @@ pub use evidence::{
 
 /// A file with its comments, literals and directives blanked out, and where one line lies in it.
 struct Code {
-    text: String,
-    with_macros: String,
+    text: Arc<str>,
+    with_macros: Arc<str>,
     line: std::ops::Range<usize>,
 }
 
@@ -47,6 +48,26 @@ pub fn text_of(file: &std::path::Path) -> Option<String> {
     unsaved.map(|(_, text)| text.clone()).or_else(saved)
 }
 
+/// What was made of the last few texts. Each kernel and each finding of a file asks for the same.
+pub struct Readings<T>(RefCell<Vec<(String, T)>>);
+
+impl<T: Clone> Readings<T> {
+    const KEPT: usize = 8;
+
+    pub const fn none() -> Self {
+        Self(RefCell::new(Vec::new()))
+    }
+
+    pub fn of(&self, text: &str, read: impl FnOnce() -> T) -> T {
+        let mut all = self.0.borrow_mut();
+        let known = all.iter().position(|it| it.0 == text);
+        let latest = known.map_or_else(|| (text.to_owned(), read()), |at| all.remove(at));
+        all.truncate(Self::KEPT - 1);
+        all.insert(0, latest);
+        all[0].1.clone()
+    }
+}
+
 impl Code {
     fn around(at: &SourceLine) -> Option<Self> {
         Self::new(&text_of(&at.file)?, at.line)
@@ -54,8 +75,14 @@ impl Code {
 
     fn new(text: &str, line: u32) -> Option<Self> {
         let is_prose = |it: &Lexeme| matches!(it.kind, Kind::Comment | Kind::Literal);
-        let with_macros = cxx::without(&with_line_feeds(text), is_prose);
-        let text = cxx::without(&with_line_feeds(text), |it| is_prose(it) || it.in_directive);
+        // Not behind a lock, which a fork could copy while it is held.
+        thread_local!(static BLANKED: Readings<[Arc<str>; 2]> = const { Readings::none() });
+        let blank = || {
+            let text = with_line_feeds(text);
+            let code = cxx::without(&text, |it| is_prose(it) || it.in_directive);
+            [code.into(), cxx::without(&text, is_prose).into()]
+        };
+        let [text, with_macros] = BLANKED.with(|it| it.of(text, blank));
         let mut lengths = text.split_inclusive('\n').map(str::len);
         let start: usize = lengths.by_ref().take((line as usize).checked_sub(1)?).sum();
         let line = start..start + lengths.next()?;

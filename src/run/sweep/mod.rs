@@ -4,7 +4,6 @@ mod plan;
 mod results;
 
 use std::fs;
-use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 pub use plan::{Axis, BadPlan, Parameter, Plan, Variant};
@@ -14,14 +13,11 @@ use super::execution::last_words;
 use super::launches::{Depth, Unrecorded};
 use super::scratch::scratch;
 use super::{Ended, Ending, Execution, Instrument, Place, RunContext};
-use crate::compile::{Build, BuildRequest, Component, Error, Severity};
+use crate::compile::{Build, BuildRequest, Component, Error, Severity, builds_at_once};
 use crate::folders::Folders;
 
 use crate::host::{Cancel, Exit};
 use crate::launch;
-
-/// Other people use the machine too.
-const MOST_BUILDS_AT_ONCE: usize = 4;
 
 #[derive(Clone, Debug)]
 pub struct Sweep {
@@ -108,10 +104,9 @@ impl Sweep {
         let distinct: Vec<_> = (0..defines.len())
             .filter(|&index| first_like(index) == Some(index))
             .collect();
-        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let mut programs = vec![None; defines.len()];
         results.progress = (0, distinct.len() as u64);
-        for batch in distinct.chunks(cores.min(MOST_BUILDS_AT_ONCE)) {
+        for batch in distinct.chunks(builds_at_once()) {
             show(results);
             let requests = batch.iter().map(|&index| BuildRequest {
                 defines: defines[index].clone(),

@@ -51,3 +51,32 @@ fn watching_runs_again_after_each_save_and_stops_the_run_before() {
     watching.wait_for("second").wait_for("exit code 0.");
     assert_eq!(watching.signal(Signal::SIGTERM).exit_code(), 143);
 }
+
+#[test]
+fn of_many_sources_an_edit_compiles_only_its_own() {
+    let part = |name: &str, value: u32| format!("int {name}() {{ return {value}; }}\n");
+    let main = "#include <stdio.h>\nint a();\nint b();\nint c();\n\
+                int main() { printf(\"%d\\n\", a() + b() + c()); }\n";
+    let home = home(&[
+        ("main.c", main),
+        ("a.c", &part("a", 1)),
+        ("b.c", &part("b", 2)),
+    ]);
+    home.write("lab/c.c", part("c", 4));
+    let objects = || {
+        let files = ignore::Walk::new(home.path().join(".cache/warpdeck/builds")).flatten();
+        files
+            .filter(|it| it.path().extension() == Some("o".as_ref()))
+            .count()
+    };
+    check(&home, "run lab/main.c --on cpu", 0, "7\n");
+    assert_eq!(objects(), 4);
+    home.write("lab/b.c", "int b() { return missing; }\n");
+    check(&home, "run lab/main.c --on cpu", 1, "b.c:1:18: error");
+    home.write("lab/b.c", "int d();\nint b() { return d(); }\n");
+    check(&home, "run lab/main.c --on cpu", 1, "undefined");
+    home.write("lab/b.c", part("b", 20));
+    check(&home, "run lab/main.c --on cpu", 0, "25\n");
+    assert_eq!(objects(), 6);
+    check(&home, "build lab/main.c", 0, "Built: ");
+}

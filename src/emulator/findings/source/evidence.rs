@@ -16,6 +16,7 @@ impl Code {
     /// With the text of the user's headers added to `with_macros`, as far as they can be found.
     fn with_headers(at: &SourceLine) -> Option<Self> {
         let mut code = Self::around(at)?;
+        let mut with_macros = code.with_macros.to_string();
         let (mut files, mut next) = (vec![at.file.clone()], 0);
         while let Some(file) = files.get(next).filter(|_| next < MOST_HEADERS).cloned() {
             let text = text_of(&file).unwrap_or_default();
@@ -29,10 +30,11 @@ impl Code {
                 files.extend(header.filter(|it| !files.contains(it)));
             }
             if let Some(header) = Self::new(&text, 1).filter(|_| next > 0) {
-                code.with_macros.extend(["\n", &header.with_macros]);
+                with_macros.extend(["\n", &header.with_macros]);
             }
             next += 1;
         }
+        code.with_macros = with_macros.into();
         Some(code)
     }
 

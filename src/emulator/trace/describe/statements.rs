@@ -1,16 +1,18 @@
 //! What each line of a source file does, each time that it runs.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use crate::cxx::{self, Token, is_name, is_number};
+use crate::emulator::findings::source::Readings;
 
 /// What some statements do. A count of zero also stands for one that the text does not give.
 #[derive(Default)]
-pub struct Operations<'a> {
+pub struct Operations {
     /// Whether they are in a loop, or in a function that a loop may call.
     pub may_repeat: bool,
-    pub reads: Vec<Operand<'a>>,
-    pub writes: Vec<Operand<'a>>,
+    pub reads: Vec<Operand>,
+    pub writes: Vec<Operand>,
     /// Each `+` and `-` outside subscripts, and each `*` and `/`.
     pub additions: u32,
     pub products: u32,
@@ -22,7 +24,7 @@ pub struct Operations<'a> {
     pub tests_memory: bool,
 }
 
-impl Operations<'_> {
+impl Operations {
     fn add(&mut self, other: Self) {
         self.reads.extend(other.reads);
         self.writes.extend(other.writes);
@@ -40,17 +42,24 @@ impl Operations<'_> {
 }
 
 /// Something that may be in memory.
-#[derive(Clone, Copy)]
-pub enum Operand<'a> {
+#[derive(Clone)]
+pub enum Operand {
     /// A whole element of the array with this name.
-    Element(&'a str),
+    Element(String),
     /// A field, or whatever a pointer or a macro leads to.
     Part,
-    Variable(&'a str),
+    Variable(String),
 }
 
 /// By the line, from 1, on which the statements start.
-pub fn by_line(text: &str) -> BTreeMap<u32, Operations<'_>> {
+type Lines = BTreeMap<u32, Operations>;
+
+pub fn by_line(text: &str) -> Rc<Lines> {
+    thread_local!(static READ: Readings<Rc<Lines>> = const { Readings::none() });
+    READ.with(|it| it.of(text, || Rc::new(read(text))))
+}
+
+fn read(text: &str) -> Lines {
     let directives = cxx::lexemes(text.as_bytes()).filter(|it| it.in_directive);
     let directives: Vec<_> = directives.map(|it| it.span.start).collect();
     let is_code = |it: &Token| it.text != "\n" && directives.binary_search(&it.offset).is_err();
@@ -119,7 +128,7 @@ fn past_brackets(words: &[&str], from: usize) -> usize {
     words.len()
 }
 
-fn operations<'a>(words: &[&'a str]) -> Operations<'a> {
+fn operations(words: &[&str]) -> Operations {
     let word = |at: usize| words.get(at).copied().unwrap_or_default();
     let ends_value = |it: &str| is_name(it) || is_number(it) || matches!(it, ")" | "]");
     let mut found = Operations::default();
@@ -175,11 +184,11 @@ fn operations<'a>(words: &[&'a str]) -> Operations<'a> {
                 Operand::Part
             }
             _ => {
-                let mut operand = Operand::Variable(own);
+                let mut operand = Operand::Variable(own.into());
                 loop {
-                    (operand, end) = match (word(end), operand) {
+                    (operand, end) = match (word(end), &operand) {
                         ("[", Operand::Part) => (operand, past_brackets(words, end)),
-                        ("[", _) => (Operand::Element(own), past_brackets(words, end)),
+                        ("[", _) => (Operand::Element(own.into()), past_brackets(words, end)),
                         (".", Operand::Variable(_)) => (operand, end + 2),
                         ("." | "->", _) => (Operand::Part, end + 2),
                         _ => break operand,
@@ -190,7 +199,7 @@ fn operations<'a>(words: &[&'a str]) -> Operations<'a> {
         let is_step = |it: &str| matches!(it, "++" | "--");
         let assigns = word(end).ends_with('=') && !matches!(word(end), "==" | "!=" | "<=" | ">=");
         if assigns || is_step(before) || is_step(word(end)) {
-            found.writes.push(operand);
+            found.writes.push(operand.clone());
         }
         if word(end) != "=" {
             found.reads.push(operand);

@@ -64,13 +64,16 @@ impl Unrolling {
         let mut unrolling = Self::default();
         for (file, lines) in by_file {
             let text = text_of(file.as_ref()).unwrap_or_default();
-            for (number, line) in by_line(&text).into_iter().filter(|it| it.1.may_repeat) {
-                let instructions = lines.get(&number).map_or(&[][..], Vec::as_slice);
+            let operations = by_line(&text);
+            for (number, instructions) in lines {
+                let Some(line) = operations.get(&number).filter(|it| it.may_repeat) else {
+                    continue;
+                };
                 let copies = Work::ALL.into_iter().filter_map(|kind| {
                     let share = |it: &&Instruction| Some((it.site, kind.done_by(it, kernel)?));
                     let sites: Vec<_> = instructions.iter().filter_map(share).collect();
                     let widest = sites.iter().map(|it| it.1).max()?;
-                    let per_run = kind.per_run(&line, widest, &element_bytes)?;
+                    let per_run = kind.per_run(line, widest, &element_bytes)?;
                     let work: u64 = sites.iter().map(|it| it.1).sum();
                     let count = work.div_ceil(per_run);
                     Some(Copies { sites, work, count })
@@ -145,7 +148,7 @@ impl Work {
         widest: u64,
         element_bytes: impl Fn(&str) -> Option<u32>,
     ) -> Option<u64> {
-        let bytes = |operand: &Operand| match *operand {
+        let bytes = |operand: &Operand| match operand {
             Operand::Element(name) => element_bytes(name).map_or(widest, u64::from),
             Operand::Part => widest,
             Operand::Variable(name) => element_bytes(name).map_or(0, u64::from),
