@@ -230,6 +230,27 @@ int main() {
 }
 """
 
+PIECES = HEAD + """
+__global__ void twice(int* piece) {
+  piece[threadIdx.x] *= 2;
+}
+int main() {
+  cudaStream_t streams[4];
+  int *pinned, *all;
+  cudaMallocHost(&pinned, size() * 4096);
+  cudaMalloc(&all, size() * 4096);
+  for (auto& stream : streams) cudaStreamCreate(&stream);
+  for (long at = 0; at < size() * 1024; at += 1024) {
+    cudaStream_t stream = streams[at / 1024 % 4];
+    pinned[at] = 1;
+    cudaMemcpyAsync(all + at, pinned + at, 4096, cudaMemcpyHostToDevice, stream);
+    twice<<<1, 1024, 0, stream>>>(all + at);
+    cudaMemcpyAsync(pinned + at, all + at, 4096, cudaMemcpyDeviceToHost, stream);
+  }
+  return cudaDeviceSynchronize() || pinned[0] != 2 || cudaFree(all) || cudaFreeHost(pinned);
+}
+"""
+
 BUFFER = HEAD + """
 __global__ void fill(float4* out) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -356,6 +377,7 @@ JOBS = [
     Job("folder", "files", (10, 10_000, 100_000), many_files, file_rows),
     Job("launches", "launches", (1, 10_000, 100_000), only(LAUNCHES), launch_rows),
     Job("streams", "buffers, events and copies", (1, 1000, 10_000), only(CALLS), lambda n: watched(CALLS, "] = turn", "turn", f"--launch {n}")),
+    Job("pipeline", "pieces of one buffer", (1, 1000, 10_000), only(PIECES), lambda _: {it: Command(f"{it} a.cu") for it in ["run", "check", "trace"]}),
     Job("buffer", "MB", (1, 100, 1000), only(BUFFER), buffer_rows),
     Job("loop", "rounds of one block", (1, 10_000, 100_000), only(LOOP), lambda n: watched(LOOP, "sum += ", "sum", f"--hit {n}")),
     Job("CUB", "blocks of keys", (1, 400, 4000), lambda n: {"a.cu": library(n)}, library_rows),

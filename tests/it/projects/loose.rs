@@ -74,7 +74,12 @@ fn of_many_sources_an_edit_compiles_only_its_own() {
     home.write("lab/b.c", "int b() { return missing; }\n");
     check(&home, "run lab/main.c --on cpu", 1, "b.c:1:18: error");
     home.write("lab/b.c", "int d();\nint b() { return d(); }\n");
-    check(&home, "run lab/main.c --on cpu", 1, "undefined");
+    check(
+        &home,
+        "run lab/main.c --on cpu",
+        2,
+        "b.c:2: error: undefined reference to d",
+    );
     home.write("lab/b.c", part("b", 20));
     check(&home, "run lab/main.c --on cpu", 0, "25\n");
     assert_eq!(objects(), 6);
