@@ -16,6 +16,7 @@ mod events;
 mod evidence;
 mod fatbin;
 mod function;
+mod grading;
 mod graphs;
 mod guards;
 mod guest;
