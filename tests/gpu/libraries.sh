@@ -16,7 +16,7 @@ record() {
 }
 
 jobs=()
-for name in blas fft random solver sparse tensor; do
+for name in blas fft random random_device solver sparse tensor variants; do
   record "$name" &
   jobs+=($!)
 done

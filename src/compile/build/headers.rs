@@ -9,13 +9,16 @@ use super::sources::Sources;
 use crate::folders::{Folders, create_private};
 use crate::host::Environment;
 
-const HEADERS: [(&str, &str); 8] = [
+const HEADERS: [(&str, &str); 11] = [
     ("cublas_v2.h", include_str!("headers/cublas_v2.h")),
     ("cublasLt.h", include_str!("headers/cublasLt.h")),
     ("cufft.h", include_str!("headers/cufft.h")),
     ("curand.h", include_str!("headers/curand.h")),
+    ("curand_kernel.h", include_str!("headers/curand_kernel.h")),
     ("cusolverDn.h", include_str!("headers/cusolverDn.h")),
     ("cusparse.h", include_str!("headers/cusparse.h")),
+    ("cublas_api.h", "#include <cublas_v2.h>\n"),
+    ("cusolver_common.h", "#include <cusolverDn.h>\n"),
     ("cufftXt.h", "#include <cufft.h>\n"),
     ("cusparse_v2.h", "#include <cusparse.h>\n"),
 ];

@@ -6,6 +6,9 @@
 #include <cuda_runtime_api.h>
 #include <library_types.h>
 #include <stdint.h>
+#define CUBLAS_VER_MAJOR (CUDART_VERSION / 1000)
+#define CUBLAS_VER_MINOR (CUDART_VERSION / 10 % 100)
+#define CUBLAS_VERSION (CUDART_VERSION * 10)
 #ifdef __cplusplus
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
@@ -23,9 +26,12 @@ typedef enum { CUBLAS_SIDE_LEFT, CUBLAS_SIDE_RIGHT } cublasSideMode_t;
 typedef enum { CUBLAS_OP_N, CUBLAS_OP_T, CUBLAS_OP_C, CUBLAS_OP_HERMITAN = 2 } cublasOperation_t;
 typedef enum { CUBLAS_POINTER_MODE_HOST, CUBLAS_POINTER_MODE_DEVICE } cublasPointerMode_t;
 typedef enum { CUBLAS_ATOMICS_NOT_ALLOWED, CUBLAS_ATOMICS_ALLOWED } cublasAtomicsMode_t;
+#define WD_FOUR(a, b, c, d, end) CUBLAS_GEMM_ALGO##a##end, CUBLAS_GEMM_ALGO##b##end, CUBLAS_GEMM_ALGO##c##end, CUBLAS_GEMM_ALGO##d##end
+#define WD_ALGORITHMS(end) WD_FOUR(0, 1, 2, 3, end), WD_FOUR(4, 5, 6, 7, end), WD_FOUR(8, 9, 10, 11, end), WD_FOUR(12, 13, 14, 15, end)
 typedef enum {
-  CUBLAS_GEMM_DEFAULT = -1, CUBLAS_GEMM_DFALT = -1, CUBLAS_GEMM_ALGO0, CUBLAS_GEMM_DEFAULT_TENSOR_OP = 99,
-  CUBLAS_GEMM_DFALT_TENSOR_OP = 99, CUBLAS_GEMM_ALGO0_TENSOR_OP
+  CUBLAS_GEMM_DEFAULT = -1, CUBLAS_GEMM_DFALT = -1, WD_ALGORITHMS(), CUBLAS_GEMM_ALGO16, CUBLAS_GEMM_ALGO17, CUBLAS_GEMM_ALGO18,
+  CUBLAS_GEMM_ALGO19, CUBLAS_GEMM_ALGO20, CUBLAS_GEMM_ALGO21, CUBLAS_GEMM_ALGO22, CUBLAS_GEMM_ALGO23,
+  CUBLAS_GEMM_DEFAULT_TENSOR_OP = 99, CUBLAS_GEMM_DFALT_TENSOR_OP = 99, WD_ALGORITHMS(_TENSOR_OP)
 } cublasGemmAlgo_t;
 typedef enum {
   CUBLAS_DEFAULT_MATH, CUBLAS_TENSOR_OP_MATH, CUBLAS_PEDANTIC_MATH, CUBLAS_TF32_TENSOR_OP_MATH,
@@ -40,15 +46,15 @@ typedef cudaDataType cublasDataType_t;
 typedef struct cublasContext* cublasHandle_t;
 
 // The classic routines link under a second name, which tells them from the legacy ones.
-#define WD_CLASSIC(name, ...) cublasStatus_t cublas##name(cublasHandle_t handle, __VA_ARGS__) __asm__("cublas" #name "_v2");
+#define WD_CLASSIC(name, ...) \
+  cublasStatus_t cublas##name(cublasHandle_t handle, __VA_ARGS__) __asm__("cublas" #name "_v2"); \
+  cublasStatus_t cublas##name##_v2(cublasHandle_t handle, __VA_ARGS__);
 #define WD_LATER(name, ...) cublasStatus_t cublas##name(cublasHandle_t handle, __VA_ARGS__);
 
 cublasStatus_t cublasCreate(cublasHandle_t* handle) __asm__("cublasCreate_v2");
 cublasStatus_t cublasDestroy(cublasHandle_t handle) __asm__("cublasDestroy_v2");
 #define cublasCreate_v2 cublasCreate
 #define cublasDestroy_v2 cublasDestroy
-#define cublasSgemm_v2 cublasSgemm
-#define cublasDgemm_v2 cublasDgemm
 const char* cublasGetStatusName(cublasStatus_t status);
 const char* cublasGetStatusString(cublasStatus_t status);
 WD_CLASSIC(GetVersion, int* version)
@@ -95,6 +101,7 @@ WD_COPY(GetMatrix, int rows, int cols, int elemSize, const void* A, int lda, voi
   WD_CLASSIC(P##syr##2, WD_UPLO, int n, const T* alpha, WD_X(T), WD_Y(T), T* A, int lda) \
   WD_CLASSIC(P##sy##mm, cublasSideMode_t side, WD_UPLO, int m, int n, const T* alpha, WD_A(T), WD_B(T), const T* beta, T* C, int ldc) \
   WD_CLASSIC(P##syr##k, WD_RANK, const K* alpha, WD_A(T), const K* beta, T* C, int ldc) \
+  WD_LATER(P##syr##kx, WD_RANK, const T* alpha, WD_A(T), WD_B(T), const K* beta, T* C, int ldc) \
   WD_CLASSIC(P##syr##2k, WD_RANK, const T* alpha, WD_A(T), WD_B(T), const K* beta, T* C, int ldc)
 
 // `R` is the real type. `p` is the prefix in lower case, `N` that of a norm, and `s` is "s" or "h".
@@ -129,6 +136,14 @@ WD_COPY(GetMatrix, int rows, int cols, int elemSize, const void* A, int lda, voi
   WD_LATER(P##getrfBatched, int n, T* const Aarray[], int lda, int* PivotArray, int* infoArray, int batchSize) \
   WD_LATER(P##getriBatched, int n, const T* const Aarray[], int lda, const int* PivotArray, T* const Carray[], int ldc, \
            int* infoArray, int batchSize) \
+  WD_LATER(P##getrsBatched, cublasOperation_t trans, int n, int nrhs, const T* const Aarray[], int lda, const int* devIpiv, \
+           T* const Barray[], int ldb, int* info, int batchSize) \
+  WD_LATER(P##trsmBatched, cublasSideMode_t side, WD_TRIANGLE, int m, int n, const T* alpha, const T* const A[], int lda, \
+           T* const B[], int ldb, int batchCount) \
+  WD_LATER(P##gemvBatched, cublasOperation_t trans, int m, int n, const T* alpha, const T* const Aarray[], int lda, \
+           const T* const xarray[], int incx, const T* beta, T* const yarray[], int incy, int batchCount) \
+  WD_LATER(P##gemvStridedBatched, cublasOperation_t trans, int m, int n, const T* alpha, WD_A(T), WD_STRIDE(A), WD_X(T), \
+           WD_STRIDE(x), const T* beta, T* y, int incy, WD_STRIDE(y), int batchCount) \
   WD_BATCHES(P, T) \
   WD_MIRRORED(P, T, T, sy, syr)
 

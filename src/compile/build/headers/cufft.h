@@ -3,6 +3,7 @@
 #define _CUFFT_H_
 #include <cuComplex.h>
 #include <cuda_runtime_api.h>
+#include <library_types.h>
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -24,11 +25,20 @@ typedef cuDoubleComplex cufftDoubleComplex;
 
 #define WD_PLAN(name, ...) \
   cufftResult cufftPlan##name(cufftHandle* plan, __VA_ARGS__); \
-  cufftResult cufftMakePlan##name(cufftHandle plan, __VA_ARGS__, size_t* workSize);
+  cufftResult cufftMakePlan##name(cufftHandle plan, __VA_ARGS__, size_t* workSize); \
+  cufftResult cufftGetSize##name(cufftHandle plan, __VA_ARGS__, size_t* workSize); \
+  cufftResult cufftEstimate##name(__VA_ARGS__, size_t* workSize);
 WD_PLAN(1d, int nx, cufftType type, int batch)
 WD_PLAN(2d, int nx, int ny, cufftType type)
 WD_PLAN(3d, int nx, int ny, int nz, cufftType type)
 WD_PLAN(Many, int rank, int* n, int* inembed, int istride, int idist, int* onembed, int ostride, int odist, cufftType type, int batch)
+
+#define WD_SIDE(side) long long* side##embed, long long side##stride, long long side##dist
+cufftResult cufftMakePlanMany64(cufftHandle plan, int rank, long long* n, WD_SIDE(in), WD_SIDE(out), cufftType type, long long batch,
+                                size_t* workSize);
+cufftResult cufftXtMakePlanMany(cufftHandle plan, int rank, long long* n, WD_SIDE(in), cudaDataType inputtype, WD_SIDE(out),
+                                cudaDataType outputtype, long long batch, size_t* workSize, cudaDataType executiontype);
+cufftResult cufftXtExec(cufftHandle plan, void* input, void* output, int direction);
 
 cufftResult cufftCreate(cufftHandle* plan);
 cufftResult cufftDestroy(cufftHandle plan);

@@ -53,6 +53,12 @@ WD_SPARSE(CreateMatDescr, cusparseMatDescr_t* descriptor)
 WD_SPARSE(DestroyMatDescr, cusparseMatDescr_t descriptor)
 WD_SPARSE(SetMatType, cusparseMatDescr_t descriptor, cusparseMatrixType_t type)
 WD_SPARSE(SetMatIndexBase, cusparseMatDescr_t descriptor, cusparseIndexBase_t base)
+cusparseIndexBase_t cusparseGetMatIndexBase(const cusparseMatDescr_t descriptor);
+WD_SPARSE(CsrSetPointers, cusparseSpMatDescr_t descriptor, void* csrRowOffsets, void* csrColInd, void* csrValues)
+WD_SPARSE(SpMatSetValues, cusparseSpMatDescr_t descriptor, void* values)
+WD_SPARSE(SpMatGetSize, cusparseConstSpMatDescr_t descriptor, int64_t* rows, int64_t* cols, int64_t* nnz)
+WD_SPARSE(DnVecGetValues, cusparseDnVecDescr_t descriptor, void** values)
+WD_SPARSE(DnMatGetValues, cusparseDnMatDescr_t descriptor, void** values)
 WD_SPARSE(DnVecSetValues, cusparseDnVecDescr_t descriptor, void* values)
 WD_SPARSE(DnMatSetValues, cusparseDnMatDescr_t descriptor, void* values)
 
