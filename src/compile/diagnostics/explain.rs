@@ -87,6 +87,10 @@ const COMPILER: &Table = &[
         "This CUDA toolkit has no such header. Include <nvtx3/nvToolsExt.h>, which needs no library.",
     ),
     (
+        r#"^(identifier "|['‘])(?i:cublas|cufft|curand|cusparse|cusolver)\w+(" is undefined|['’] was not declared)"#,
+        "Check its spelling and its header. With no library installed, warpdeck declares only what the CPU can run: `warpdeck setup` installs the rest.",
+    ),
+    (
         r"^(cublas|cufft|curand|cusparse|cusolver|npp)\w*\.h: No such file",
         "This CUDA toolkit lacks that library. Load a full CUDA module, or run `warpdeck setup` for it and use that toolkit's nvcc.",
     ),

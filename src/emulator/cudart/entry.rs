@@ -67,7 +67,7 @@ macro_rules! handlers {
     };
 }
 
-handlers!(a: A b: B c: C d: D g: G h: H i: I j: J k: K l: L m: M n: N o: O p: P q: Q r: R s: S t: T u: U v: V w: W x: X);
+handlers!(a: A b: B c: C d: D g: G h: H i: I j: J k: K l: L m: M n: N o: O p: P q: Q r: R s: S t: T u: U v: V w: W x: X y: Y);
 
 /// Where the program wants a result. Only a C caller can make one.
 #[repr(transparent)]

@@ -9,6 +9,7 @@ use crate::emulator::cudart::device;
 use crate::emulator::cudart::entry::Out;
 use crate::emulator::cudart::error::{Failure, Outcome};
 use crate::emulator::cudart::streams::{self, Handle};
+use crate::emulator::memory::DeviceId;
 use crate::locks::lock;
 
 /// Never reused, so that a stale or a mistaken one is caught.
@@ -70,6 +71,7 @@ impl PointerMode {
 pub struct Context {
     pub stream: Handle,
     pub pointers: PointerMode,
+    pub device: DeviceId,
     math_mode: u32,
 }
 
@@ -79,6 +81,7 @@ pub fn create(out: Out<Id>) -> Outcome {
     let context = Context {
         stream: Handle::DEFAULT,
         pointers: PointerMode::Host,
+        device: device::current(),
         math_mode: 0,
     };
     out.set(CONTEXTS.add(context))

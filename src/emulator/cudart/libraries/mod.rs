@@ -49,6 +49,7 @@ mod fft;
 mod handles;
 mod matrix;
 mod number;
+mod operand;
 mod product;
 mod random;
 mod solver;

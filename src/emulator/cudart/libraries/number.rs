@@ -2,6 +2,7 @@
 
 use super::unsupported;
 use crate::arrays::{Element, Number};
+use crate::emulator::trace::{ElementType, Scalar};
 
 pub type Complex = rustfft::num_complex::Complex64;
 
@@ -82,6 +83,31 @@ impl DataType {
     pub const fn complex(part: Element) -> Self {
         let is_complex = true;
         Self { part, is_complex }
+    }
+
+    /// As a trace has it.
+    pub fn element(self) -> ElementType {
+        let size = self.part.bytes() as u8;
+        let (name, scalar) = match (self.part, self.is_complex) {
+            (Element::F32, true) => ("cuComplex", Scalar::Float(size)),
+            (_, true) => ("cuDoubleComplex", Scalar::Float(size)),
+            (Element::F16, _) => ("half", Scalar::Float(size)),
+            (Element::F32, _) => ("float", Scalar::Float(size)),
+            (Element::F64, _) => ("double", Scalar::Float(size)),
+            (Element::Bf16, _) => ("bfloat16", Scalar::BFloat),
+            (Element::U32, _) => ("unsigned", Scalar::Unsigned(size)),
+            (Element::I8, _) => ("int8_t", Scalar::Signed(size)),
+            (Element::I64, _) => ("int64_t", Scalar::Signed(size)),
+            _ => ("int", Scalar::Signed(size)),
+        };
+        ElementType { name: name.into(), bytes: self.bytes() as u32, scalar }
+    }
+
+    pub fn show(self, value: Complex) -> String {
+        let mut bytes = vec![0; self.bytes()];
+        // SAFETY: these are an element's bytes.
+        unsafe { self.write(bytes.as_mut_ptr(), value) };
+        self.element().scalar.show(&bytes)
     }
 
     pub fn real_part(self) -> Self {

@@ -17,6 +17,9 @@ pub fn find(name: &str) -> Option<usize> {
     if matches!(name, "cusparseGetErrorName" | "cusparseGetErrorString") {
         return Some(status_name as *const () as usize);
     }
+    if name == "cusparseGetMatIndexBase" {
+        return Some(index_base as *const () as usize);
+    }
     functions! { name, Sparse "cusparse":
         [_] "Create" => handles::create,
         [_] "Destroy" => handles::destroy,
@@ -25,13 +28,15 @@ pub fn find(name: &str) -> Option<usize> {
         [_] "GetStream" => handles::stream,
         [_] "SetPointerMode" => handles::set_pointer_mode,
         [_] "GetPointerMode" => handles::pointer_mode,
-        // Only functions that we lack read these descriptors.
-        [_] "CreateMatDescr" => handles::create,
-        [_] "DestroyMatDescr" => handles::destroy,
+        [_] "CreateMatDescr" => create_general,
+        [_] "DestroyMatDescr" => destroy_general,
         [_] "SetMatType" => hint,
-        [_] "SetMatIndexBase" => hint,
+        [_] "SetMatIndexBase" => set_index_base,
         [_] "CreateCsr" => create_csr,
         [_] "CreateConstCsr" => create_csr,
+        [_] "CsrSetPointers" => set_pointers,
+        [_] "SpMatSetValues" => set_sparse_values,
+        [_] "SpMatGetSize" => sparse_size,
         [_] "DestroySpMat" => destroy_csr,
         [_] "CreateDnVec" => create_vector,
         [_] "CreateConstDnVec" => create_vector,
@@ -39,6 +44,8 @@ pub fn find(name: &str) -> Option<usize> {
         [_] "CreateConstDnMat" => create_matrix,
         [_] "DnVecSetValues" => set_values,
         [_] "DnMatSetValues" => set_values,
+        [_] "DnVecGetValues" => values,
+        [_] "DnMatGetValues" => values,
         [_] "DestroyDnVec" => destroy_dense,
         [_] "DestroyDnMat" => destroy_dense,
         [_] "SpMV_bufferSize" => room_for_vector,
@@ -76,6 +83,25 @@ struct Csr {
 
 static SPARSE: Objects<Csr> = Objects::new("sparse matrix");
 static DENSE: Objects<Array> = Objects::new("dense vector or matrix");
+/// The index base of each `cusparseMatDescr_t`. Only functions that we lack read the rest.
+static BASES: Objects<u32> = Objects::new("matrix descriptor");
+
+fn create_general(out: Out<Id>) -> Outcome {
+    out.set(BASES.add(0))
+}
+
+fn destroy_general(id: Id) -> Outcome {
+    BASES.remove(id)
+}
+
+fn set_index_base(id: Id, base: u32) -> Outcome {
+    let base = choice("index base", base, &[0, 1])?;
+    BASES.change(id, |it| *it = base)
+}
+
+extern "C" fn index_base(id: Id) -> u32 {
+    BASES.get(id).unwrap_or(0)
+}
 
 fn create_csr(
     out: Out<Id>,
@@ -103,6 +129,19 @@ fn create_csr(
         values: (values, Matrix::vector(ty.decode(), nnz, 1)),
         base: choice("index base", base, &[0, 1])?,
     }))
+}
+
+fn set_pointers(id: Id, offsets: u64, columns: u64, values: u64) -> Outcome {
+    SPARSE.change(id, |it| (it.offsets.0, it.columns.0, it.values.0) = (offsets, columns, values))
+}
+
+fn set_sparse_values(id: Id, values: u64) -> Outcome {
+    SPARSE.change(id, |it| it.values.0 = values)
+}
+
+fn sparse_size(id: Id, rows: Out<usize>, columns: Out<usize>, stored: Out<usize>) -> Outcome {
+    let Csr { size, values, .. } = SPARSE.get(id)?;
+    (rows.set(size[0]).and(columns.set(size[1]))).and(stored.set(values.1.count()))
 }
 
 fn destroy_csr(id: Id) -> Outcome {
@@ -134,6 +173,10 @@ fn create_matrix(
 
 fn set_values(id: Id, values: u64) -> Outcome {
     DENSE.change(id, |it| it.0 = values)
+}
+
+fn values(id: Id, out: Out<u64>) -> Outcome {
+    out.set(DENSE.get(id)?.0)
 }
 
 fn destroy_dense(id: Id) -> Outcome {

@@ -1,44 +1,31 @@
 //! One call's buffers: checked at the call, and used in the order of its stream.
 
+use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use super::call;
 use super::handles::{CONTEXTS, Id, PointerMode};
 use super::matrix::Matrix;
 use super::number::{Complex, DataType};
+use super::operand::{Operand, Usage};
 use crate::arrays::Element;
-use crate::emulator::checks::{Footprint, Use};
+use crate::emulator::checks::Footprint;
 use crate::emulator::cudart::error::{self, Code, Failure, Outcome};
 use crate::emulator::cudart::job::{Job, Request};
-use crate::emulator::cudart::layout::{Extent, Pitched};
+use crate::emulator::cudart::layout::Pitched;
 use crate::emulator::cudart::origins::describe;
 use crate::emulator::cudart::stack::Stack;
 use crate::emulator::cudart::streams::{self, Handle};
 use crate::emulator::cudart::transfer::{PointerKind, Side};
 use crate::emulator::cudart::work::{self, Intake, Queue, Work};
 use crate::emulator::cudart::{capturing, give_up, report, runtime};
+use crate::emulator::findings::reach_advice;
+use crate::emulator::trace::record::LibraryCall;
+use crate::emulator::cudart::{device, watch};
 use crate::emulator::memory::{BadAccess, is_device_address};
 use crate::emulator::streams::{Goal, Mark, Operation, Traits};
 use crate::emulator::{Finding, FindingKind};
 use crate::locks::lock;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Usage {
-    Read,
-    Write,
-    Update,
-    /// Written, and read or not as the work turns out. Unwritten bytes are then no sure mistake.
-    MayUpdate,
-}
-
-#[derive(Clone)]
-struct Operand {
-    role: &'static str,
-    side: Side,
-    extent: Extent,
-    usage: Usage,
-    is_read_whole: bool,
-}
 
 /// A factor such as `alpha`. One on the device is known only when the task runs.
 #[derive(Clone, Copy)]
@@ -94,21 +81,29 @@ pub struct Task {
     queue: Queue,
     pointers: PointerMode,
     operands: Vec<Operand>,
+    /// Those on the host, by name, for a trace.
+    factors: Vec<(&'static str, String)>,
     has_result_on_host: bool,
 }
 
 impl Task {
     pub fn new(handle: Id) -> Result<Self, Failure> {
         let context = CONTEXTS.get(handle)?;
+        let (home, current) = (context.device, device::current());
+        if home != current {
+            let cause = format!("its handle was created on {home}, and {current} is current");
+            return Err(Code::INVALID_DEVICE.because(cause).advising(Some("Each device needs a handle of its own.")));
+        }
         Self::in_stream(context.stream, context.pointers)
     }
 
     pub fn in_stream(stream: Handle, pointers: PointerMode) -> Result<Self, Failure> {
         error::check_call()?;
         Ok(Self {
-            queue: streams::queue(stream)?,
+            queue: streams::queue_here(stream)?,
             pointers,
             operands: Vec::new(),
+            factors: Vec::new(),
             has_result_on_host: false,
         })
     }
@@ -140,17 +135,19 @@ impl Task {
                 };
                 Caller::here().fault(kind, &failure.sentences())
             })?;
-        // SAFETY: the side was checked for the extent, and keeps it alive until the task has run.
-        let bound = unsafe { matrix.at(side.row(0, 0)) };
-        let is_read_whole = matrix.is_whole() && matches!(usage, Usage::Read | Usage::Update);
-        self.operands.push(Operand {
-            role,
-            side,
-            extent,
-            usage,
-            is_read_whole,
-        });
-        Ok(bound)
+        let allocation = side.allocation().expect("checked to be on the device");
+        let own = self.queue.device;
+        if !runtime().memory_of(own).reaches(allocation) {
+            let (name, home) = (describe(allocation), allocation.device);
+            let advice = reach_advice(allocation, own);
+            let what = format!("the {described} is {name}, which is on {home}, and the call runs on {own}. {advice}");
+            return Err(Caller::here().fault(FindingKind::OtherDevice, &what));
+        }
+        let span = runtime().memory.span(allocation.address, allocation.size);
+        let span = span.map_err(|_| Failure::invalid(format!("the {described} is being freed")))?;
+        self.operands.push(Operand::new(role, span, (address, matrix), usage));
+        // SAFETY: the extent was checked, and the operand keeps it alive until the task has run.
+        Ok(unsafe { matrix.at(side.row(0, 0)) })
     }
 
     pub fn read(
@@ -180,12 +177,11 @@ impl Task {
         self.bind(role, address, matrix, Usage::Update)
     }
 
-    /// The buffer that was bound last has elements that the call skips.
-    pub fn allow_gaps(&mut self) {
-        self.operands
-            .last_mut()
-            .into_iter()
-            .for_each(|it| it.is_read_whole = false);
+    /// Of the array that was bound last the call uses only these elements, which lie in rows of a length.
+    pub fn narrow(&mut self, elements: impl Iterator<Item = Range<usize>>, row_length: usize) {
+        if let Some(last) = self.operands.last_mut() {
+            last.narrow(elements, row_length);
+        }
     }
 
     fn on_host(role: &str, address: u64, matrix: Matrix) -> Result<Matrix, Failure> {
@@ -210,7 +206,11 @@ impl Task {
     ) -> Result<Scalar, Failure> {
         let one = Matrix::vector(ty, 1, 1);
         match self.pointers {
-            PointerMode::Host => Ok(Scalar::Known(Self::on_host(role, address, one)?.get(0, 0))),
+            PointerMode::Host => {
+                let value = Self::on_host(role, address, one)?.get(0, 0);
+                (self.factors).extend(runtime().trace.is_some().then(|| (role, ty.show(value))));
+                Ok(Scalar::Known(value))
+            }
             PointerMode::Device => self.read(role, address, one).map(Scalar::Later),
         }
     }
@@ -252,6 +252,7 @@ impl Task {
     ) -> Result<Vec<u64>, Failure> {
         let mut task = Self {
             operands: Vec::new(),
+            factors: Vec::new(),
             ..*self
         };
         // In halves, since a double cannot hold every address.
@@ -269,7 +270,7 @@ impl Task {
         }
         let found = Arc::new(Mutex::new(Vec::new()));
         let place = Arc::clone(&found);
-        let mark = task.queue(Box::new(move || *lock(&place) = read()))?;
+        let mark = task.queue(None, Box::new(move || *lock(&place) = read()))?;
         runtime().device.finish(&Goal::of(&mark));
         error::check_device()?;
         Ok(std::mem::take(&mut lock(&found)))
@@ -292,7 +293,7 @@ impl Task {
             refuse();
         }
         let expected = found.clone();
-        self.queue(Box::new(move || {
+        self.queue(None, Box::new(move || {
             if read() != expected {
                 refuse()
             }
@@ -300,84 +301,60 @@ impl Task {
         Ok(found)
     }
 
-    pub fn submit(self, run: impl Fn() + Send + Sync + 'static) -> Outcome {
-        if !self.has_result_on_host {
-            return self.queue(Box::new(run)).map(drop);
+    pub fn submit(mut self, run: impl Fn() + Send + Sync + 'static) -> Outcome {
+        let (queue, has_result_on_host) = (self.queue, self.has_result_on_host);
+        if has_result_on_host {
+            capturing::forbid(queue, "it cannot wait for a result on the host")?;
         }
-        capturing::forbid(self.queue, "it cannot wait for a result on the host")?;
-        work::wait(&Goal::of(&self.queue(Box::new(run))?))
+        let shown = runtime().trace.is_some().then(|| {
+            let (Caller(name, stack), factors) = (Caller::here(), std::mem::take(&mut self.factors));
+            LibraryCall {
+                name,
+                at: stack.line(),
+                device: queue.named_device(),
+                factors,
+                operands: self.operands.iter().map(Operand::shown).collect(),
+            }
+        });
+        let mark = self.queue(shown, Box::new(run))?;
+        match has_result_on_host {
+            true => work::wait(&Goal::of(&mark)),
+            false => Ok(()),
+        }
     }
 
-    fn queue(self, run: Box<dyn Fn() + Send + Sync>) -> Result<Option<Arc<Mark>>, Failure> {
+    /// `shown` is what a trace lists it as.
+    fn queue(
+        self,
+        shown: Option<LibraryCall>,
+        run: Box<dyn Fn() + Send + Sync>,
+    ) -> Result<Option<Arc<Mark>>, Failure> {
         let (operands, name) = (self.operands, call().name);
-        let is_seen = |it: &Operand| {
-            it.usage != Usage::Read
-                && it
-                    .side
-                    .allocation()
-                    .is_some_and(|it| it.kind.host_visible())
-        };
         let traits = Traits {
-            reaches_host: operands.iter().any(is_seen),
+            reaches_host: operands.iter().any(Operand::is_seen_by_host),
             ..Traits::default()
         };
         let listed = operands.clone();
-        let footprint = || {
-            listed.iter().fold(Footprint::default(), |all, it| {
-                let how = if it.usage == Usage::Read {
-                    Use::Read
-                } else {
-                    Use::Write
-                };
-                it.side.add_to(all, how, it.extent)
-            })
-        };
+        let footprint = || listed.iter().fold(Footprint::default(), |all, it| it.add_to(all));
         let work = Work::here(Operation::Library(name.into()), self.queue);
         let caller = work.site.as_deref().map(|&site| Caller(name, site));
-        capturing::give(Job::using(
-            work,
-            Request::Library,
-            traits,
-            footprint,
-            move || {
-                if let Some(caller) = caller {
-                    operands
-                        .iter()
-                        .filter(|it| it.is_read_whole)
-                        .for_each(|it| it.look_for_unwritten(&caller));
-                }
-                for Operand { side, extent, .. } in
-                    operands.iter().filter(|it| it.usage != Usage::Read)
-                {
-                    side.mark_written(*extent);
-                    extent
-                        .rows()
-                        .for_each(|(y, z)| _ = side.row_to_write(y, z, extent.width));
-                }
-                run();
-            },
-        ))
-    }
-}
-
-impl Operand {
-    fn look_for_unwritten(&self, caller: &Caller) {
-        let Some((checks, allocation)) = runtime().checks.as_ref().zip(self.side.allocation())
-        else {
-            return;
+        let checked = move || {
+            for what in operands.iter().filter_map(Operand::unwritten) {
+                caller.inspect(|it| it.report(FindingKind::Uninitialized, &what));
+            }
+            operands.iter().for_each(Operand::mark_written);
+            run();
         };
-        if let Some(address) =
-            checks.first_unwritten(&runtime().memory, allocation, self.side.rows(self.extent))
-        {
-            let (role, name, byte) = (
-                self.role,
-                describe(allocation),
-                address - allocation.address,
-            );
-            let what = format!(
-                "it read {role}, which is {name}, and nothing had written byte {byte} of that."
-            );
-            caller.report(FindingKind::Uninitialized, &what);
-        }
+        let traced = move || {
+            // It is taken only by a kernel that waits, perhaps for this call.
+            let session = runtime().trace.as_ref().and_then(|it| it.try_lock().ok());
+            match session.zip(shown.as_ref()) {
+                Some((mut session, shown)) => {
+                    watch::obey(session.library_call(shown, &runtime().memory, &checked));
+                }
+                None => checked(),
+            }
+        };
+        capturing::give(Job::using(work, Request::Library, traits, footprint, traced))
     }
 }

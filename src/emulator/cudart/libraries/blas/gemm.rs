@@ -1,7 +1,8 @@
 //! The general product: alone or in batches, of one type or of several.
 
+use super::batches::Batch;
 use crate::arrays::Element;
-use crate::emulator::cudart::error::{Failure, Outcome};
+use crate::emulator::cudart::error::Outcome;
 use crate::emulator::cudart::libraries::handles::Id;
 use crate::emulator::cudart::libraries::matrix::{Matrix, Op};
 use crate::emulator::cudart::libraries::number::{DataType, TypeCode};
@@ -31,38 +32,8 @@ impl Compute {
     }
 }
 
-/// How a batch's matrices are found from the pointer that is given.
-#[derive(Clone, Copy)]
-enum Batch {
-    /// So many elements apart.
-    Strided([i64; 3], i32),
-    /// It leads to an array of pointers on the device.
-    Listed(i32),
-}
-
 const ONE: Batch = Batch::Strided([0; 3], 1);
 const ROLES: [&str; 3] = ["A", "B", "C"];
-
-impl Batch {
-    /// The addresses of each product's three matrices.
-    fn addresses(self, task: &Task, all: [(u64, Matrix); 3]) -> Result<Vec<[u64; 3]>, Failure> {
-        let (Self::Strided(_, batch_count) | Self::Listed(batch_count)) = self;
-        let [count] = counts![batch_count];
-        let of = |which: usize| match (self, all[which]) {
-            (Self::Listed(_), (address, _)) => {
-                task.addresses(["Aarray", "Barray", "Carray"][which], address, count)
-            }
-            (Self::Strided(strides, _), (address, matrix)) => {
-                let step = strides[which].wrapping_mul(matrix.ty.bytes() as i64);
-                Ok((0..count as i64)
-                    .map(|it| address.wrapping_add_signed(step.wrapping_mul(it)))
-                    .collect())
-            }
-        };
-        let (a, b, c) = (of(0)?, of(1)?, of(2)?);
-        Ok((0..count).map(|it| [a[it], b[it], c[it]]).collect())
-    }
-}
 
 /// An address, a type and a leading dimension.
 type Given = (u64, DataType, i32);
@@ -89,7 +60,7 @@ fn product(
         .zip(ROLES)
         .try_for_each(|(it, role)| it.1.check(role))?;
     let mut products = Vec::new();
-    for [at_a, at_b, at_c] in batch.addresses(&task, all)? {
+    for [at_a, at_b, at_c] in batch.addresses(&task, ["Aarray", "Barray", "Carray"], all)? {
         let factors = [task.read("A", at_a, a)?, task.read("B", at_b, b)?];
         products.push((factors, task.bind("C", at_c, c, beta.usage())?));
     }

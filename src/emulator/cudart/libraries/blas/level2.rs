@@ -15,7 +15,7 @@ fn ty() -> DataType {
     call().prefix.elements()
 }
 
-fn vector(role: &str, count: usize, increment: i32) -> Result<Matrix, Failure> {
+pub fn vector(role: &str, count: usize, increment: i32) -> Result<Matrix, Failure> {
     match increment {
         0 => Err(Failure::invalid(format!("inc{role} is 0"))),
         _ => Ok(Matrix::vector(ty(), count, increment)),

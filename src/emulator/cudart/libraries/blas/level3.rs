@@ -9,9 +9,10 @@ use crate::emulator::cudart::libraries::handles::Id;
 use crate::emulator::cudart::libraries::matrix::{Diagonal, Fill, Matrix, Op, Side};
 use crate::emulator::cudart::libraries::number::Complex;
 use crate::emulator::cudart::libraries::product::{multiply, scaled, solve, times};
-use crate::emulator::cudart::libraries::task::{Task, Usage};
+use crate::emulator::cudart::libraries::operand::Usage;
+use crate::emulator::cudart::libraries::task::Task;
 
-fn general(m: i32, n: i32, leading: i32) -> Result<Matrix, Failure> {
+pub fn general(m: i32, n: i32, leading: i32) -> Result<Matrix, Failure> {
     Ok(Matrix::new(
         call().prefix.elements(),
         counts![m, n],
@@ -19,7 +20,7 @@ fn general(m: i32, n: i32, leading: i32) -> Result<Matrix, Failure> {
     ))
 }
 
-fn on_the_left<const N: usize>(side: Side, all: [Matrix; N]) -> Result<[Matrix; N], Failure> {
+pub fn on_the_left<const N: usize>(side: Side, all: [Matrix; N]) -> Result<[Matrix; N], Failure> {
     side.pick(all, all.map(Matrix::transposed))
 }
 
@@ -123,7 +124,20 @@ pub fn syr2k(
     )
 }
 
-fn triangle(
+/// One triangle of a product that is known to have the symmetry.
+pub fn syrkx(
+    h: Id, fill: Fill, op: Op, n: i32, k: i32, alpha: u64, a: u64, lda: i32, b: u64, ldb: i32,
+    beta: u64, c: u64, ldc: i32,
+) -> Outcome {
+    let (mut task, ty, size) = (Task::new(h)?, call().prefix.elements(), counts![n, k]);
+    let (alpha, beta) = (task.scalar("alpha", alpha, ty)?, task.scalar("beta", beta, keeping_type())?);
+    let a = task.read("A", a, Matrix::after(op, ty, size, lda)?)?;
+    let b = task.read("B", b, Matrix::after(op, ty, size, ldb)?)?.adjoint(call().symmetry);
+    let c = task.bind("C", c, mirrored(n, fill, ldc)?, beta.usage())?;
+    task.submit(move || multiply(alpha.get(), [a, b], beta.get(), c))
+}
+
+pub fn triangle(
     order: i32,
     (fill, op, diagonal): (Fill, Op, Diagonal),
     leading: i32,

@@ -6,7 +6,8 @@ use crate::emulator::cudart::libraries::handles::{self, Id, Objects, PointerMode
 use crate::emulator::cudart::libraries::matrix::{Matrix, Op, Symmetry};
 use crate::emulator::cudart::libraries::number::{DataType, Prefix, TypeCode};
 use crate::emulator::cudart::libraries::product::multiply;
-use crate::emulator::cudart::libraries::task::{Task, Usage};
+use crate::emulator::cudart::libraries::operand::Usage;
+use crate::emulator::cudart::libraries::task::Task;
 use crate::emulator::cudart::libraries::{Call, Library, hint, unsupported};
 use crate::emulator::cudart::streams::Handle;
 

@@ -1,5 +1,6 @@
 //! cuBLAS and cuBLASLt.
 
+mod batches;
 mod copies;
 mod gemm;
 mod level1;
@@ -117,6 +118,12 @@ fn extensions(name: &str) -> Option<usize> {
         [_] "GemmEx" => gemm::mixed,
         [_] "GemmBatchedEx" => gemm::mixed_batched,
         [_] "GemmStridedBatchedEx" => gemm::mixed_strided,
+        [S D C Z] "syrkx" => level3::syrkx,
+        [C Z] "herkx" Hermitian => level3::syrkx,
+        [S D C Z] "gemvBatched" => batches::gemv,
+        [S D C Z] "gemvStridedBatched" => batches::gemv_strided,
+        [S D C Z] "trsmBatched" => batches::trsm,
+        [S D C Z] "getrsBatched" => solver::getrs_batched,
         [S D C Z] "getrfBatched" => solver::getrf_batched,
         [S D C Z] "getriBatched" => solver::getri_batched,
     }

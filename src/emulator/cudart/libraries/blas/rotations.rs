@@ -5,7 +5,8 @@ use crate::emulator::cudart::error::Outcome;
 use crate::emulator::cudart::libraries::call;
 use crate::emulator::cudart::libraries::handles::Id;
 use crate::emulator::cudart::libraries::number::Complex;
-use crate::emulator::cudart::libraries::task::{Task, Usage};
+use crate::emulator::cudart::libraries::operand::Usage;
+use crate::emulator::cudart::libraries::task::Task;
 
 /// The modified rotation keeps its scales within this factor of 1, squared.
 const GAMMA: f64 = 4096.0;

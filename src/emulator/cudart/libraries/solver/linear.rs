@@ -1,7 +1,10 @@
 //! LU and Cholesky, and the solving of systems with them.
 
-use super::factors::{self, Size, dense, store};
+use super::factors::{self, Dense, Size, dense, store};
 use super::{general, solver_task};
+use crate::arrays::Element;
+use crate::emulator::cudart::entry::Out;
+use crate::emulator::cudart::libraries::call;
 use crate::emulator::cudart::error::{Failure, Outcome};
 use crate::emulator::cudart::libraries::handles::Id;
 use crate::emulator::cudart::libraries::matrix::{Diagonal, Fill, Matrix, Op, Symmetry};
@@ -11,6 +14,14 @@ use crate::emulator::cudart::libraries::task::Task;
 
 fn ints(count: usize) -> Matrix {
     Matrix::vector(DataType::INT, count, 1)
+}
+
+/// The forms that are given their types have pivots of 64 bits.
+fn pivot_array(count: usize) -> Matrix {
+    match call().name.starts_with("cusolverDnX") {
+        true => Matrix::vector(DataType::real(Element::I64), count, 1),
+        false => ints(count),
+    }
 }
 
 fn whole(value: usize) -> Complex {
@@ -40,7 +51,7 @@ pub fn getrf(
     let (mut task, info) = solver_task(h, Some(work), info)?;
     let (a, count) = (task.update("A", a, matrix)?, m.min(n) as usize);
     let pivots = (pivots != 0)
-        .then(|| task.write("devIpiv", pivots, ints(count)))
+        .then(|| task.write("devIpiv", pivots, pivot_array(count)))
         .transpose()?;
     task.submit(move || info.set(0, 0, factor(a, pivots, Complex::l1_norm)))
 }
@@ -51,6 +62,15 @@ fn triangles(a: Matrix) -> Result<[Matrix; 2], Failure> {
         a.part(Fill::LOWER)?.with(Diagonal::UNIT)?,
         a.part(Fill::UPPER)?,
     ])
+}
+
+/// Those whose product is the matrix after the operation.
+fn triangles_after(op: Op, a: Matrix) -> Result<[Matrix; 2], Failure> {
+    let [lower, upper] = triangles(a)?;
+    Ok(match op.0 {
+        0 => [lower, upper],
+        _ => [op.apply(upper)?, op.apply(lower)?],
+    })
 }
 
 fn swap_rows(b: Matrix, swaps: impl Iterator<Item = (usize, Complex)>) {
@@ -87,13 +107,9 @@ pub fn getrs(
 ) -> Outcome {
     let (matrix, sides) = (general(n, n, lda)?, general(n, count, ldb)?);
     let (mut task, info) = solver_task(h, None, info)?;
-    let [lower, upper] = triangles(task.read("A", a, matrix)?)?;
-    let both = match op.0 {
-        0 => [lower, upper],
-        _ => [op.apply(upper)?, op.apply(lower)?],
-    };
+    let both = triangles_after(op, task.read("A", a, matrix)?)?;
     let pivots = (pivots != 0)
-        .then(|| task.read("devIpiv", pivots, ints(n as usize)))
+        .then(|| task.read("devIpiv", pivots, pivot_array(n as usize)))
         .transpose()?;
     let b = task.update("B", b, sides)?;
     task.submit(move || {
@@ -125,6 +141,23 @@ pub fn getrf_batched(
     task.submit(move || {
         infos.assign(|index, _| factor(each[index].0, each[index].1, |it| it.norm()))
     })
+}
+
+pub fn getrs_batched(
+    h: Id, op: Op, n: i32, sides: i32, all: u64, lda: i32, pivots: u64, results: u64, ldb: i32,
+    info: Out<i32>, count: i32,
+) -> Outcome {
+    let (mut task, [of_a, of_b]) = (Task::new(h)?, [general(n, n, lda)?, general(n, sides, ldb)?]);
+    let ([n, count], mut each) = (counts![n, count], Vec::new());
+    let (all, results) = (task.addresses("Aarray", all, count)?, task.addresses("Barray", results, count)?);
+    for (index, (a, b)) in (0..).zip(all.into_iter().zip(results)) {
+        let own = pivots.wrapping_add(index * n as u64 * 4);
+        let own = (pivots != 0).then(|| task.read("devIpiv", own, ints(n))).transpose()?;
+        let both = triangles_after(op, task.read("A", a, of_a)?)?;
+        each.push((both, own, task.update("B", b, of_b)?));
+    }
+    info.set(0)?;
+    task.submit(move || (each.iter()).for_each(|&(both, pivots, b)| solve_factored(both, (pivots, op), b)))
 }
 
 pub fn getri_batched(
@@ -203,6 +236,19 @@ pub fn potrf(
             },
             &a,
         );
+    })
+}
+
+/// The inverse, from the factor that `potrf` left.
+pub fn potri(h: Id, fill: Fill, n: i32, a: u64, lda: i32, work: u64, _room: i32, info: u64) -> Outcome {
+    let matrix = general(n, n, lda)?.part(fill)?;
+    let (mut task, info) = solver_task(h, Some(work), info)?;
+    let (a, n) = (task.update("A", a, matrix)?, n as usize);
+    task.submit(move || {
+        let inverse = dense(&lower(a)).solve_lower_triangular(&Dense::identity(n, n));
+        let zero = (0..n).position(|it| a.get(it, it) == Complex::ZERO);
+        info.set(0, 0, whole(zero.map_or(0, |it| it + 1)));
+        inverse.inspect(|it| store(&it.ad_mul(it), &a));
     })
 }
 

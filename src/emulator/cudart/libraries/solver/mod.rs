@@ -1,16 +1,17 @@
 //! cuSOLVER's dense factorisations.
 
 mod factors;
+mod generic;
 mod linear;
 mod orthogonal;
 
-pub use linear::{getrf_batched, getri_batched};
+pub use linear::{getrf_batched, getri_batched, getrs_batched};
 
 use super::handles::{self, Id};
 use super::matrix::{Matrix, Symmetry};
 use super::number::{DataType, Prefix};
 use super::task::Task;
-use super::{Call, Library, call};
+use super::{Call, Library, call, hint};
 use crate::emulator::cudart::entry::{Entry, Handler, Out};
 use crate::emulator::cudart::error::{Failure, Outcome};
 
@@ -18,6 +19,10 @@ use crate::emulator::cudart::error::{Failure, Outcome};
 const WORKSPACE: usize = 64;
 
 pub fn find(name: &str) -> Option<usize> {
+    classic(name).or_else(|| with_settings(name))
+}
+
+fn classic(name: &str) -> Option<usize> {
     functions! { name, Solver "cusolverDn":
         [_] "Create" => handles::create,
         [_] "Destroy" => handles::destroy,
@@ -35,6 +40,10 @@ pub fn find(name: &str) -> Option<usize> {
         [S D] "syevd" => orthogonal::syevd,
         [C Z] "heevd" => orthogonal::syevd,
         [S D C Z] "gesvd" => orthogonal::gesvd,
+        [S D C Z] "potri" => linear::potri,
+        [S D] "syevj" => orthogonal::syevd,
+        [C Z] "heevj" => orthogonal::syevd,
+        [S D C Z] "gesvdj" => orthogonal::gesvdj,
         [S D C Z] "gesvd_bufferSize" => room_after_3,
         [S D C Z] "getrf_bufferSize" => room_after_5,
         [S D C Z] "potrf_bufferSize" => room_after_5,
@@ -45,11 +54,61 @@ pub fn find(name: &str) -> Option<usize> {
         [C Z] "heevd_bufferSize" => room_after_7,
         [S D] "ormqr_bufferSize" => room_after_11,
         [C Z] "unmqr_bufferSize" => room_after_11,
+        [S D C Z] "potri_bufferSize" => room_after_5,
+        [S D] "syevj_bufferSize" => room_after_7,
+        [C Z] "heevj_bufferSize" => room_after_7,
+        [S D C Z] "gesvdj_bufferSize" => room_after_12,
     }
+}
+
+fn with_settings(name: &str) -> Option<usize> {
+    functions! { name, Solver "cusolverDn":
+        [_] "CreateParams" => handles::create,
+        [_] "CreateSyevjInfo" => handles::create,
+        [_] "CreateGesvdjInfo" => handles::create,
+        [_] "DestroyParams" => handles::destroy,
+        [_] "DestroySyevjInfo" => handles::destroy,
+        [_] "DestroyGesvdjInfo" => handles::destroy,
+        [_] "SetAdvOptions" => hint,
+        // The results are always sorted, and as exact as their type allows.
+        [_] "XsyevjSetTolerance" => hint,
+        [_] "XsyevjSetMaxSweeps" => hint,
+        [_] "XsyevjSetSortEig" => hint,
+        [_] "XgesvdjSetTolerance" => hint,
+        [_] "XgesvdjSetMaxSweeps" => hint,
+        [_] "XgesvdjSetSortEig" => hint,
+        [_] "XsyevjGetSweeps" => of_no_sweeps::<i32>,
+        [_] "XgesvdjGetSweeps" => of_no_sweeps::<i32>,
+        [_] "XsyevjGetResidual" => of_no_sweeps::<f64>,
+        [_] "XgesvdjGetResidual" => of_no_sweeps::<f64>,
+        [_] "Xgetrf" => generic::getrf,
+        [_] "Xgetrs" => generic::getrs,
+        [_] "Xpotrf" => generic::potrf,
+        [_] "Xpotrs" => generic::potrs,
+        [_] "Xgeqrf" => generic::geqrf,
+        [_] "Xsyevd" => generic::syevd,
+        [_] "Xgesvd" => generic::gesvd,
+        [_] "Xgetrf_bufferSize" => bytes_after_8,
+        [_] "Xpotrf_bufferSize" => bytes_after_8,
+        [_] "Xgeqrf_bufferSize" => bytes_after_10,
+        [_] "Xsyevd_bufferSize" => bytes_after_11,
+        [_] "Xgesvd_bufferSize" => bytes_after_18,
+    }
+}
+
+/// The Jacobi forms use the others' methods here, which make no sweep and leave no residual.
+fn of_no_sweeps<T: Default>(_: Id, settings: Id, out: Out<T>) -> Outcome {
+    handles::CONTEXTS.get(settings).and_then(|_| out.set(T::default()))
 }
 
 /// Declares a function that gives the workspace's size after so many arguments.
 macro_rules! room {
+    (in bytes $name:ident, $($skipped:tt)*) => {
+        fn $name(h: Id, $($skipped: u64,)* on_device: Out<usize>, on_host: Out<usize>) -> Outcome {
+            handles::CONTEXTS.get(h)?;
+            on_device.set(WORKSPACE * size_of::<f64>()).and(on_host.set(0))
+        }
+    };
     ($name:ident, $($skipped:tt)*) => {
         fn $name(h: Id, $($skipped: u64,)* out: Out<i32>) -> Outcome {
             handles::CONTEXTS.get(h).and_then(|_| out.set(WORKSPACE as i32))
@@ -61,6 +120,11 @@ room!(room_after_3, _ _);
 room!(room_after_5, _ _ _ _);
 room!(room_after_7, _ _ _ _ _ _);
 room!(room_after_11, _ _ _ _ _ _ _ _ _ _);
+room!(room_after_12, _ _ _ _ _ _ _ _ _ _ _);
+room!(in bytes bytes_after_8, _ _ _ _ _ _ _);
+room!(in bytes bytes_after_10, _ _ _ _ _ _ _ _ _);
+room!(in bytes bytes_after_11, _ _ _ _ _ _ _ _ _ _);
+room!(in bytes bytes_after_18, _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _);
 
 fn general(m: i32, n: i32, leading: i32) -> Result<Matrix, Failure> {
     Ok(Matrix::new(

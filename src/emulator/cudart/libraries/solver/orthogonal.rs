@@ -4,8 +4,9 @@ use super::factors::{self, Dense, Factor, apply_q, completed, dense, store};
 use super::{general, solver_task};
 use crate::emulator::cudart::error::{Code, Failure, Outcome};
 use crate::emulator::cudart::libraries::handles::Id;
-use crate::emulator::cudart::libraries::matrix::{Fill, Matrix, Op, Side, Symmetry};
+use crate::emulator::cudart::libraries::matrix::{Diagonal, Fill, Matrix, Op, Side, Symmetry};
 use crate::emulator::cudart::libraries::number::Complex;
+use crate::emulator::cudart::libraries::task::Task;
 use crate::emulator::cudart::libraries::{choice, unsupported};
 
 /// Iterations for each row, after which an eigenvalue or a singular value is given up on.
@@ -54,8 +55,9 @@ pub fn orgqr(
         )));
     }
     let (mut task, info) = solver_task(h, Some(work), info)?;
-    let a = task.update("A", a, matrix)?;
-    task.allow_gaps();
+    let vectors = Matrix::new(matrix.ty, [m, k], lda).part(Fill::LOWER)?;
+    task.read("A", a, vectors.with(Diagonal::UNIT)?)?;
+    let a = task.write("A", a, matrix)?;
     let tau = task.read("tau", tau, Matrix::vector(a.ty, k, 1))?;
     task.submit(move || {
         let mut q = Dense::identity(m, n);
@@ -132,10 +134,10 @@ pub fn syevd(
         choice("cusolverEigMode_t", job, &[false, true])?,
     );
     let (mut task, info) = solver_task(h, Some(work), info)?;
-    let (a, n) = (task.update("A", a, matrix)?, n as usize);
-    task.allow_gaps();
-    let whole = a.part(fill)?.mirrored(Symmetry::Hermitian);
-    let w = task.write("W", w, Matrix::vector(a.ty.real_part(), n, 1))?;
+    let (triangle, n) = (task.update("A", a, matrix.part(fill)?)?, n as usize);
+    let whole = triangle.mirrored(Symmetry::Hermitian);
+    let vectors = wants_vectors.then(|| task.write("A", a, matrix)).transpose()?;
+    let w = task.write("W", w, Matrix::vector(matrix.ty.real_part(), n, 1))?;
     task.submit(move || {
         let found = (n > 0)
             .then(|| dense(&whole).try_symmetric_eigen(f64::EPSILON, PATIENCE * n))
@@ -145,8 +147,8 @@ pub fn syevd(
         let mut rising = Vec::from_iter(0..n);
         rising.sort_by(|&a, &b| found.eigenvalues[a].total_cmp(&found.eigenvalues[b]));
         w.assign(|index, _| found.eigenvalues[rising[index]].into());
-        if wants_vectors {
-            a.assign(|row, column| found.eigenvectors[(row, rising[column])]);
+        if let Some(vectors) = vectors {
+            vectors.assign(|row, column| found.eigenvectors[(row, rising[column])]);
         }
     })
 }
@@ -197,29 +199,53 @@ pub fn gesvd(
     let vt = wanted(job_vt, [n, n])?
         .map(|count| task.write("VT", vt, general(count, n, ldvt)?))
         .transpose()?;
+    decompose((task, info), a, s, u, vt.map(Right::Adjoint))
+}
+
+/// The Jacobi form takes any shape, and gives V itself.
+pub fn gesvdj(
+    h: Id, job: u32, economy: i32, m: i32, n: i32, a: u64, lda: i32, s: u64, u: u64, ldu: i32,
+    v: u64, ldv: i32, work: u64, _room: i32, info: u64,
+) -> Outcome {
+    let (matrix, wants_vectors) = (general(m, n, lda)?, choice("cusolverEigMode_t", job, &[false, true])?);
+    let (mut task, info) = solver_task(h, Some(work), info)?;
+    let a = task.update("A", a, matrix)?;
+    let s = task.write("S", s, Matrix::vector(a.ty.real_part(), m.min(n) as usize, 1))?;
+    let mut vectors = |role, address, rows: i32, leading| {
+        let columns = if economy == 0 { rows } else { m.min(n) };
+        (wants_vectors.then(|| task.write(role, address, general(rows, columns, leading)?))).transpose()
+    };
+    let (u, v) = (vectors("U", u, m, ldu)?, vectors("V", v, n, ldv)?);
+    decompose((task, info), a, s, u, v.map(Right::Plain))
+}
+
+/// The place of the right singular vectors.
+#[derive(Clone, Copy)]
+enum Right {
+    Plain(Matrix),
+    /// Of a matrix that is no wider than tall.
+    Adjoint(Matrix),
+}
+
+fn decompose((task, info): (Task, Matrix), a: Matrix, s: Matrix, u: Option<Matrix>, v: Option<Right>) -> Outcome {
+    let store_columns = |thin: Dense, to: Matrix| match to.size()[1] > thin.ncols() {
+        true => store(&completed(&thin), &to),
+        false => store(&thin, &to),
+    };
     task.submit(move || {
-        let whole = Some(dense(&a)).filter(|it| n > 0 && it.iter().all(|it| it.is_finite()));
-        let found = whole.and_then(|it| {
-            it.try_svd(
-                u.is_some(),
-                vt.is_some(),
-                f64::EPSILON,
-                PATIENCE * n as usize,
-            )
-        });
-        info.set(0, 0, f64::from(found.is_none() && n > 0).into());
+        let count = a.size()[0].min(a.size()[1]);
+        let whole = Some(dense(&a)).filter(|it| count > 0 && it.iter().all(|it| it.is_finite()));
+        let found = whole.and_then(|it| it.try_svd(u.is_some(), v.is_some(), f64::EPSILON, PATIENCE * count));
+        info.set(0, 0, f64::from(found.is_none() && count > 0).into());
         let Some(found) = found else { return };
         s.assign(|index, _| found.singular_values[index].into());
         if let Some((thin, to)) = found.u.zip(u) {
-            store(
-                &if to.size()[1] > thin.ncols() {
-                    completed(&thin)
-                } else {
-                    thin
-                },
-                &to,
-            );
+            store_columns(thin, to);
         }
-        found.v_t.zip(vt).inspect(|(found, to)| store(found, to));
+        match found.v_t.zip(v) {
+            Some((rows, Right::Adjoint(to))) => store(&rows, &to),
+            Some((rows, Right::Plain(to))) => store_columns(rows.adjoint(), to),
+            None => {}
+        }
     })
 }

@@ -1,11 +1,12 @@
 //! A buffer seen as a matrix: whole, a band, a triangle, packed, mirrored or transposed.
 
+mod bytes;
+
 use std::ops::Range;
 
 use super::choice;
 use super::number::{Complex, DataType};
-use crate::emulator::cudart::error::{Failure, Outcome};
-use crate::emulator::cudart::layout::Extent;
+use crate::emulator::cudart::error::Failure;
 
 /// More diagonals than any matrix has.
 const ALL: usize = usize::MAX / 4;
@@ -239,62 +240,6 @@ impl Matrix {
 
     pub fn is_lower(&self) -> bool {
         self.turned(self.widths)[1] == 0
-    }
-
-    /// `role` is its parameter's name.
-    pub fn check(&self, role: &str) -> Outcome {
-        let (leading, least) = match self.storage {
-            Storage::Columns(leading) => (leading, self.stored[0]),
-            Storage::Band(leading) => (leading, self.widths[0] + self.widths[1] + 1),
-            Storage::Packed | Storage::Vector(_) => return Ok(()),
-        };
-        if leading >= least.max(1) as i64 {
-            return Ok(());
-        }
-        let [rows, columns] = self.stored;
-        let advice = (leading == columns as i64).then_some(
-            "That would suit a matrix that is stored by rows, and this one is taken to be stored by columns.",
-        );
-        let cause = format!(
-            "the leading dimension of {role} is {leading}, and must be at least {least}, since {role} is stored as {rows} × {columns}"
-        );
-        Err(Failure::invalid(cause).advising(advice))
-    }
-
-    pub fn describe(&self, role: &str) -> String {
-        let [rows, columns] = self.stored;
-        match self.storage {
-            Storage::Columns(leading) | Storage::Band(leading) => {
-                format!("matrix {role} ({rows} × {columns}, leading dimension {leading})")
-            }
-            Storage::Packed => format!("packed matrix {role} ({rows} × {columns})"),
-            Storage::Vector(1) if rows == 1 => format!("value {role}"),
-            Storage::Vector(1) => format!("array {role} ({rows} elements)"),
-            Storage::Vector(step) => format!("vector {role} ({rows} elements, increment {step})"),
-        }
-    }
-
-    /// Its bytes, as rows that are so far apart.
-    pub fn extent(&self) -> (Extent, u64) {
-        let [rows, columns] = self.stored.map(|it| it as u64);
-        let (width, height, pitch) = match self.storage {
-            _ if rows == 0 || columns == 0 => (0, 0, 0),
-            Storage::Columns(leading) if leading as u64 == rows => {
-                (rows.saturating_mul(columns), 1, 0)
-            }
-            Storage::Columns(leading) => (rows, columns, leading as u64),
-            Storage::Band(leading) => (
-                (self.widths[0] + self.widths[1] + 1) as u64,
-                columns,
-                leading as u64,
-            ),
-            Storage::Packed => (rows * (rows + 1) / 2, 1, 0),
-            Storage::Vector(-1 | 1) => (rows, 1, 0),
-            Storage::Vector(0) => (1, 1, 0),
-            Storage::Vector(step) => (1, rows, step.unsigned_abs()),
-        };
-        let bytes = |count: u64| count.saturating_mul(self.ty.bytes() as u64);
-        (Extent::flat(bytes(width), height), bytes(pitch))
     }
 
     /// For a whole real matrix: its first element, and the steps down a column and along a row.
