@@ -3,6 +3,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::emulator::Architecture;
+use crate::geometry::Capability;
+use crate::gpu::{self, Platform};
 
 /// The `[build]` section. `nvcc`, `host_compiler` and `flags` decide which programs run, so a
 /// project's values for them count only once the user has accepted them.
@@ -25,6 +27,9 @@ pub struct BuildSettings {
     pub target: Option<String>,
     /// For make, or for CMake when it configures.
     pub project_arguments: Vec<String>,
+    /// From `scheduler.sm`: the toolkit has to suit the nodes too.
+    #[serde(skip)]
+    pub nodes: Option<Capability>,
     /// A copy of `emulator.arch`, which a build for the CPU must match.
     #[serde(skip)]
     pub emulated: Architecture,
@@ -42,7 +47,19 @@ impl Default for BuildSettings {
             cache_mb: 100,
             target: None,
             project_arguments: Vec::new(),
+            nodes: None,
             emulated: Architecture::default(),
+        }
+    }
+}
+
+impl BuildSettings {
+    /// What programs have to run on. It may wait for the driver, once.
+    pub fn platform(&self) -> Platform {
+        let here = gpu::platform();
+        Platform {
+            oldest_gpu: here.oldest_gpu.into_iter().chain(self.nodes).min(),
+            ..here
         }
     }
 }
