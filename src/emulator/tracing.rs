@@ -45,6 +45,8 @@ pub(super) struct Summary {
     pub blocks_interact: bool,
     /// The addresses of the buffers that it may have written. None if that could be any.
     written: Option<Vec<Range<u64>>>,
+    /// All of it, if it is a call of a library, which no copy of the program can be asked about.
+    pub call: Option<Arc<Launch>>,
 }
 
 impl Summary {
@@ -58,6 +60,7 @@ impl Summary {
             kernel: launch.kernel.clone(),
             signature: launch.signature.clone(),
             blocks_interact: launch.blocks_interact,
+            call: launch.is_library_call().then(|| Arc::new(launch.clone())),
             written: (!launch.more_buffers).then(|| written.collect()),
         }
     }

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::Stdio;
 
 use crate::compile::{Build, Builder};
-use crate::emulator::trace::{Detail, Launch, TraceOptions, TraceSettings};
+use crate::emulator::trace::{Detail, Launch, Listed, TraceOptions, TraceSettings};
 use crate::emulator::{CheckLevel, EmulatorSettings};
 use crate::host::{Cancel, TimeLimit};
 use crate::run::{Ended, Execution, Instrument, Place, RunContext, StartIn, Update};
@@ -47,6 +47,7 @@ impl Setup<'_> {
             check_level: CheckLevel::Full,
             stop_after: None,
             detail,
+            listed: Listed::Kernels,
         };
         let scratch = tempfile::tempdir()?;
         let events = scratch.path().join("events");

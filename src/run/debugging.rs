@@ -10,7 +10,7 @@ use super::instrument::Instrument;
 use crate::compile::Error;
 use crate::emulator::CheckLevel;
 use crate::emulator::debug::{DebugCode, Debugger, Traced};
-use crate::emulator::trace::{Detail, TraceOptions, TraceSettings};
+use crate::emulator::trace::{Detail, Listed, TraceOptions, TraceSettings};
 use crate::emulator::tracing::Tracing;
 use crate::folders::Folders;
 
@@ -21,12 +21,13 @@ impl Traced for Execution {
 }
 
 /// What makes a run on the CPU wait for the debugger before each launch.
-pub fn paused(settings: TraceSettings) -> Instrument {
+pub fn paused(settings: TraceSettings, listed: Listed) -> Instrument {
     Instrument::Trace(TraceOptions {
         settings,
         check_level: CheckLevel::Basic,
         stop_after: None,
         detail: Detail::Paused,
+        listed,
     })
 }
 
@@ -38,11 +39,11 @@ pub fn debugger(
     input: &str,
     code: DebugCode,
 ) -> Debugger {
-    let settings = match request.instrument {
-        Instrument::Trace(options) => options.settings,
-        _ => TraceSettings::default(),
+    let (settings, listed) = match request.instrument {
+        Instrument::Trace(options) => (options.settings, options.listed),
+        _ => (TraceSettings::default(), Listed::Kernels),
     };
-    let request = request.clone().watched_by(paused(settings));
+    let request = request.clone().watched_by(paused(settings, listed));
     let (folders, input) = (folders.clone(), Arc::<str>::from(input));
     let start = move || match start_unseen(&request, &folders, Arc::clone(&input)) {
         Ok(execution) => Ok(Arc::new(execution) as Arc<dyn Traced>),

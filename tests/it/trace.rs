@@ -14,8 +14,8 @@ use std::sync::atomic::AtomicBool;
 use serde_json::{Value, json};
 use warpdeck::compile::{BuildRequest, Target};
 use warpdeck::emulator::trace::{
-    Access, BlockTrace, Detail, ElementState, Ending, Event, Launch, Operation, Place, Provenance,
-    Step, Totals, Touch, TraceOptions, TraceSettings,
+    Access, BlockTrace, Detail, ElementState, Ending, Event, Launch, Listed, Operation, Place,
+    Provenance, Step, Totals, Touch, TraceOptions, TraceSettings,
 };
 use warpdeck::emulator::tracing::{Outcome, ReplayError};
 use warpdeck::emulator::{CheckLevel, FindingKind};
@@ -36,6 +36,7 @@ const OPTIONS: TraceOptions = TraceOptions {
     check_level: CheckLevel::Basic,
     stop_after: None,
     detail: Detail::Blocks,
+    listed: Listed::Kernels,
 };
 static GO_ON: AtomicBool = AtomicBool::new(false);
 

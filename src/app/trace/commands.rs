@@ -236,6 +236,7 @@ impl Scene {
                 Some((it, element)) => {
                     DebugTarget::Element(it.name.clone(), element.saturating_sub(it.origin))
                 }
+                None if subject.launch().is_library_call() => DebugTarget::Buffers,
                 None => DebugTarget::Cursor,
             },
             watches: Vec::new(),

@@ -8,7 +8,7 @@ use crate::app::preparation::{Goal, Preparation, Step, Where};
 use crate::app::traced::Replayer;
 use crate::app::{AfterCheck, Context, Location, Notice, Origin, Pane, Signal};
 use crate::compile::{Build, BuildRequest};
-use crate::emulator::trace::{Detail, TraceOptions};
+use crate::emulator::trace::{Detail, Listed, TraceOptions};
 use crate::emulator::{CheckLevel, Report};
 use crate::host::Exit;
 use crate::run::{self, Ended, Ending, Execution, Instrument, RunRequest};
@@ -233,6 +233,11 @@ impl Trace {
                 check_level: run.request.check_level,
                 stop_after: run.last_launch,
                 detail: Detail::Blocks,
+                listed: match run.request.program {
+                    // An exercise's checker names a launch by its place among the kernels.
+                    Program::Built(_) => Listed::Kernels,
+                    _ => Listed::KernelsAndLibraryCalls,
+                },
             })),
             input,
             code: Arc::clone(&run.code),

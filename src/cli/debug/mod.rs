@@ -19,6 +19,7 @@ use crate::emulator::debug::{
     DebugCode, DebugError, Debugger, Table, TableQuery, Traced, find_line,
 };
 use crate::emulator::findings::SourceLine;
+use crate::emulator::trace::Listed;
 use crate::emulator::trace::TraceSettings;
 use crate::folders::Folders;
 use crate::geometry::Dim3;
@@ -99,7 +100,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (place, artifact) = (context.cpu(), build.artifact.ok_or(Error::NothingMade)?);
     let request = context.request(place, artifact, build.folder);
     let table = look(
-        &request.watched_by(run::paused(settings)),
+        &request.watched_by(run::paused(settings, Listed::Kernels)),
         code,
         settings,
         &query,

@@ -47,6 +47,7 @@ fn launch_json(launch: &Launch) -> Value {
     let mut document = json!({
         "number": launch.number + 1,
         "kernel": launch.kernel,
+        "device": launch.device.unwrap_or_default(),
         "file": launch.launched_at.as_ref().map(|at| at.file.to_string_lossy()),
         "line": launch.launched_at.as_ref().map(|at| at.line),
         "grid": launch.shape.grid,

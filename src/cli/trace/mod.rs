@@ -15,7 +15,7 @@ use super::foreground::{self, Printing};
 use super::say;
 use crate::emulator::CheckLevel;
 use crate::emulator::estimate::Card;
-use crate::emulator::trace::{Detail, Launch, Line, TraceOptions, TraceSettings};
+use crate::emulator::trace::{Detail, Launch, Line, Listed, TraceOptions, TraceSettings};
 use crate::emulator::tracing::Outcome;
 use crate::run::{Ending, Instrument};
 use crate::words::without_controls;
@@ -52,6 +52,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         },
         stop_after: args.stop_after.map(|nth| nth.get() - 1),
         detail: Detail::Counters,
+        listed: Listed::Kernels,
     };
     let (place, printing) = (args.what.context()?.cpu(), Printing::beside_json(args.json));
     let mut launches = Vec::new();

@@ -64,8 +64,12 @@ fn heading(launch: &Launch) -> String {
         .as_ref()
         .map(|at| format!("  {at}"))
         .unwrap_or_default();
+    let device = launch
+        .device
+        .map(|it| format!("  on {it}"))
+        .unwrap_or_default();
     format!(
-        "Launch {}  {}<<<{grid}, {block}{shared}>>>{at}",
+        "Launch {}  {}<<<{grid}, {block}{shared}>>>{at}{device}",
         launch.number + 1,
         launch.kernel
     )

@@ -11,8 +11,8 @@ use std::sync::{Arc, Weak};
 use super::model::{DebugCode, DebugError};
 use super::wire::{Answer, Company, Opening, Question, Reply, Request};
 use crate::emulator::findings::bare_name;
-use crate::emulator::trace::TraceSettings;
 use crate::emulator::trace::wire::{self, Paused};
+use crate::emulator::trace::{Launch, TraceSettings};
 use crate::emulator::tracing::{ReplayError, Summary, Tracing, wait_for};
 use crate::words::counted;
 
@@ -20,6 +20,8 @@ use crate::words::counted;
 const MOST_SESSIONS: u64 = 8;
 /// They may pin this many times the cap on detail, should the program overwrite all of its memory.
 const PINNED_FACTOR: u64 = 4;
+
+const LIBRARY_CALL: &str = "a library's call";
 
 /// A run, which goes on or is kept for as long as this lives.
 pub trait Traced: Send + Sync {
@@ -90,6 +92,10 @@ impl Launches {
         self.tracing()?.summary(launch)
     }
 
+    pub fn library_call(&self, launch: u64) -> Option<Arc<Launch>> {
+        self.summary(launch)?.call
+    }
+
     pub fn count(&self) -> Option<u64> {
         self.count.or_else(|| self.tracing()?.launches_in_all())
     }
@@ -102,10 +108,16 @@ impl Launches {
     ) -> Result<Option<String>, DebugError> {
         match self.summary(launch) {
             Some(summary) => Ok(Some(summary.signature)),
-            None => Ok(self.pause_at(launch, cancel)?.map(|it| it.symbol)),
+            None => Ok(
+                (self.pause_at(launch, cancel)?).map(|it| match it.number == launch {
+                    true => it.symbol,
+                    false => LIBRARY_CALL.into(),
+                }),
+            ),
         }
     }
 
+    /// At a library's call it gives the next kernel's launch.
     fn pause_at(&mut self, launch: u64, cancel: &AtomicBool) -> Result<Option<Paused>, DebugError> {
         if self.count().is_some_and(|count| launch >= count) {
             return Ok(None);
@@ -153,6 +165,14 @@ impl Launches {
 
     /// Makes the launch's session the last.
     fn reach(&mut self, launch: u64, cancel: &AtomicBool) -> Result<(), DebugError> {
+        let has_no_threads = |name: &str| {
+            DebugError::Refused(format!(
+                "{name} has no threads to follow. Buffers shows what it read and wrote"
+            ))
+        };
+        if let Some(call) = self.library_call(launch) {
+            return Err(has_no_threads(&call.kernel));
+        }
         self.sessions.retain(|it| it.run.strong_count() > 0);
         if let Some(place) = self.sessions.iter().position(|it| it.launch == launch) {
             let session = self.sessions.remove(place);
@@ -173,6 +193,9 @@ impl Launches {
             );
             return Err(DebugError::Refused(why));
         };
+        if at.number != launch {
+            return Err(has_no_threads(LIBRARY_CALL));
+        }
         if (self.summary(launch)).is_some_and(|it| it.kernel != bare_name(&at.symbol)) {
             let why = "the program made other launches when it was run again, so this one cannot be reached";
             return Err(DebugError::Refused(why.into()));

@@ -11,7 +11,7 @@ mod span;
 mod table;
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 pub use allocation::{Allocation, AlreadyMapped, BadAccess, FreeError, Kind, OutOfMemory};
@@ -45,6 +45,7 @@ pub struct Memory {
 #[derive(Debug)]
 struct Shared {
     capacity: u64,
+    has_several_devices: AtomicBool,
     frees: AtomicU64,
     table: RwLock<Table>,
     order: Order,
@@ -63,6 +64,7 @@ impl Memory {
             pool: None,
             shared: Arc::new(Shared {
                 capacity,
+                has_several_devices: AtomicBool::new(false),
                 frees: AtomicU64::new(0),
                 table: RwLock::new(Table::new()),
                 order: Order::default(),
@@ -72,6 +74,7 @@ impl Memory {
 
     /// Another device's view.
     pub fn of(&self, device: DeviceId) -> Self {
+        (self.shared.has_several_devices).fetch_or(device != DeviceId::FIRST, Ordering::Relaxed);
         Self {
             device,
             pool: None,
@@ -90,6 +93,11 @@ impl Memory {
 
     pub fn device(&self) -> DeviceId {
         self.device
+    }
+
+    /// A device is worth naming only where there are several.
+    pub fn named_device(&self) -> Option<DeviceId> {
+        (self.shared.has_several_devices.load(Ordering::Relaxed)).then_some(self.device)
     }
 
     /// Whether a kernel on this device may use the allocation.

@@ -20,4 +20,4 @@ pub use merging::Merges;
 pub use model::*;
 pub use notes::{Note, Topic};
 pub use record::declare_extents;
-pub use wire::{Detail, Edit, TraceConfig, TraceOptions, TraceSettings};
+pub use wire::{Detail, Edit, Listed, TraceConfig, TraceOptions, TraceSettings};

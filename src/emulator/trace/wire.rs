@@ -62,6 +62,14 @@ pub struct TraceOptions {
     /// Ends the program after the launch with this number, which is then always replayable.
     pub stop_after: Option<u64>,
     pub detail: Detail,
+    pub listed: Listed,
+}
+
+/// What counts as a launch, and so takes a number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Listed {
+    Kernels,
+    KernelsAndLibraryCalls,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

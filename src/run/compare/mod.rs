@@ -21,7 +21,7 @@ use super::{Ended, Ending, Execution, Instrument, Place, RunContext, Update};
 use crate::compile::{Build, BuildRequest, Diagnostic, Error, Severity, Target};
 use crate::emulator::CheckLevel;
 use crate::emulator::estimate::{Card, Estimate};
-use crate::emulator::trace::{Detail, TraceOptions, TraceSettings};
+use crate::emulator::trace::{Detail, Listed, TraceOptions, TraceSettings};
 use crate::folders::Folders;
 use crate::host::{Cancel, Exit, TimeLimit};
 use crate::launch::contest::Contest;
@@ -193,6 +193,7 @@ impl Comparison {
             check_level: CheckLevel::Basic,
             stop_after: Some(0),
             detail: Detail::Counters,
+            listed: Listed::Kernels,
         });
         let (program, mut estimate) = (self.program(entry, Target::Emulator, cancel)?, None);
         let keep = &mut |update| {

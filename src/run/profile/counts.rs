@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::compile::Error;
-use crate::emulator::trace::{Counters, Detail, Launch, TraceOptions, TraceSettings};
+use crate::emulator::trace::{Counters, Detail, Launch, Listed, TraceOptions, TraceSettings};
 use crate::emulator::{CheckLevel, Progress, Report};
 use crate::folders::Folders;
 use crate::geometry::Shape;
@@ -52,6 +52,7 @@ impl Extent {
             check_level: CheckLevel::Basic,
             stop_after: (self == Self::CountedLaunches).then_some(MOST_COUNTED - 1),
             detail: Detail::Counters,
+            listed: Listed::Kernels,
         })
     }
 }

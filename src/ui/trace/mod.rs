@@ -2,6 +2,7 @@
 
 mod arrays;
 mod banks;
+mod call;
 mod change;
 mod coalescing;
 mod data;

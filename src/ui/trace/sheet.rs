@@ -71,6 +71,9 @@ impl<'a> Picture<'a> {
     }
 
     pub fn draw(self, area: Rect, canvas: &mut Canvas) {
+        if self.launch.is_library_call() {
+            return canvas.clipped(area, |canvas| self.call().draw(None, area, canvas));
+        }
         let mut sheet = match (self.scene.view, self.subject.analysis()) {
             (View::Launches, _) => self.summary(),
             (View::Data, _) => self.data(),

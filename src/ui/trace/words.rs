@@ -5,7 +5,14 @@ use crate::emulator::trace::{Access, ElementType, Launch, Operation, Place, Scal
 use crate::geometry::ThreadId;
 
 pub(in crate::ui) fn launch(launch: &Launch) -> String {
-    format!("{}{}", launch.kernel, launch.shape)
+    let device = launch
+        .device
+        .map(|it| format!("{it}: "))
+        .unwrap_or_default();
+    match launch.is_library_call() {
+        true => device + &launch.kernel,
+        false => format!("{device}{}{}", launch.kernel, launch.shape),
+    }
 }
 
 pub(in crate::ui) fn thread(launch: &Launch, id: ThreadId) -> String {

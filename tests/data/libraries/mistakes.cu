@@ -29,6 +29,23 @@ int main(int, char** argv) {
     fill<<<1, 12, 0, first>>>(a);
     cublasScopy(h, 12, a, 1, c, 1);  // race race
   }
+  if (is("triangle")) {
+    // One triangle is written and read, and then the other is read.
+    auto lower = CUBLAS_FILL_MODE_LOWER, upper = CUBLAS_FILL_MODE_UPPER;
+    cublasSsyrk(h, lower, N, 3, 4, &one, a, 3, &zero, unwritten, 3);
+    cublasSsymv(h, lower, 3, &one, unwritten, 3, b, 1, &zero, c, 1);
+    cublasSsymv(h, upper, 3, &one, unwritten, 3, b, 1, &zero, c, 1);  // triangle uninitialized
+  }
+  if (is("strided")) {
+    // Every other element is written and read, and then those between are read.
+    cufftHandle plan;
+    int n = 3;
+    auto signal = (cufftComplex*)unwritten;
+    cufftPlanMany(&plan, 1, &n, &n, 2, 0, &n, 2, 0, CUFFT_C2C, 1);
+    cufftExecC2C(plan, (cufftComplex*)a.data, signal, CUFFT_FORWARD);
+    cufftExecC2C(plan, signal, signal, CUFFT_INVERSE);
+    cufftExecC2C(plan, signal + 1, signal + 1, CUFFT_INVERSE);  // strided uninitialized
+  }
   if (is("spectrum")) {
     cufftHandle plan;
     cufftPlan1d(&plan, 12, CUFFT_R2C, 1);

@@ -73,6 +73,16 @@ fn curand_gives_the_gpus_numbers() {
 }
 
 #[test]
+fn our_header_of_curands_device_api_gives_the_gpus_numbers() {
+    check("random_device");
+}
+
+#[test]
+fn further_forms_of_the_routines_agree_with_the_gpu() {
+    check("variants");
+}
+
+#[test]
 fn cusolver_agrees_with_the_gpu() {
     check("solver");
 }

@@ -2,6 +2,7 @@
 
 pub mod advice;
 mod cases;
+mod devices;
 mod faults;
 mod libraries;
 mod programs;

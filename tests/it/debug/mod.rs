@@ -16,7 +16,7 @@ use warpdeck::emulator::debug::{
     DebugCode, DebugError, Debugger, Go, Position, Query, Stop, Traced,
 };
 use warpdeck::emulator::findings::SourceLine;
-use warpdeck::emulator::trace::{Detail, Launch, TraceOptions, TraceSettings};
+use warpdeck::emulator::trace::{Detail, Launch, Listed, TraceOptions, TraceSettings};
 use warpdeck::emulator::tracing::Tracing;
 use warpdeck::host::Cancel;
 

@@ -100,7 +100,11 @@ impl DataType {
             (Element::I64, _) => ("int64_t", Scalar::Signed(size)),
             _ => ("int", Scalar::Signed(size)),
         };
-        ElementType { name: name.into(), bytes: self.bytes() as u32, scalar }
+        ElementType {
+            name: name.into(),
+            bytes: self.bytes() as u32,
+            scalar,
+        }
     }
 
     pub fn show(self, value: Complex) -> String {

@@ -42,7 +42,12 @@ fn if_watched(used: impl Iterator<Item = Range<u64>>) -> Arc<[Range<u64>]> {
 }
 
 impl Operand {
-    pub fn new(role: &'static str, span: Span, (address, matrix): (u64, Matrix), usage: Usage) -> Self {
+    pub fn new(
+        role: &'static str,
+        span: Span,
+        (address, matrix): (u64, Matrix),
+        usage: Usage,
+    ) -> Self {
         Self {
             role,
             span,
@@ -82,10 +87,19 @@ impl Operand {
     /// What to say, if a check knows that the call reads what nothing has written.
     pub fn unwritten(&self) -> Option<String> {
         let is_read = matches!(self.usage, Usage::Read | Usage::Update);
-        let (checks, allocation) = (runtime().checks.as_ref().filter(|_| is_read)?, self.span.allocation());
+        let (checks, allocation) = (
+            runtime().checks.as_ref().filter(|_| is_read)?,
+            self.span.allocation(),
+        );
         let address = checks.first_unwritten(&runtime().memory, allocation, self.used())?;
-        let (role, name, byte) = (self.role, describe(allocation), address - allocation.address);
-        Some(format!("it read {role}, which is {name}, and nothing had written byte {byte} of that."))
+        let (role, name, byte) = (
+            self.role,
+            describe(allocation),
+            address - allocation.address,
+        );
+        Some(format!(
+            "it read {role}, which is {name}, and nothing had written byte {byte} of that."
+        ))
     }
 
     pub fn mark_written(&self) {

@@ -132,7 +132,9 @@ fn create_csr(
 }
 
 fn set_pointers(id: Id, offsets: u64, columns: u64, values: u64) -> Outcome {
-    SPARSE.change(id, |it| (it.offsets.0, it.columns.0, it.values.0) = (offsets, columns, values))
+    SPARSE.change(id, |it| {
+        (it.offsets.0, it.columns.0, it.values.0) = (offsets, columns, values)
+    })
 }
 
 fn set_sparse_values(id: Id, values: u64) -> Outcome {

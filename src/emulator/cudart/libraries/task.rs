@@ -19,11 +19,11 @@ use crate::emulator::cudart::streams::{self, Handle};
 use crate::emulator::cudart::transfer::{PointerKind, Side};
 use crate::emulator::cudart::work::{self, Intake, Queue, Work};
 use crate::emulator::cudart::{capturing, give_up, report, runtime};
-use crate::emulator::findings::reach_advice;
-use crate::emulator::trace::record::LibraryCall;
 use crate::emulator::cudart::{device, watch};
+use crate::emulator::findings::reach_advice;
 use crate::emulator::memory::{BadAccess, is_device_address};
 use crate::emulator::streams::{Goal, Mark, Operation, Traits};
+use crate::emulator::trace::record::LibraryCall;
 use crate::emulator::{Finding, FindingKind};
 use crate::locks::lock;
 
@@ -92,7 +92,9 @@ impl Task {
         let (home, current) = (context.device, device::current());
         if home != current {
             let cause = format!("its handle was created on {home}, and {current} is current");
-            return Err(Code::INVALID_DEVICE.because(cause).advising(Some("Each device needs a handle of its own.")));
+            return Err(Code::INVALID_DEVICE
+                .because(cause)
+                .advising(Some("Each device needs a handle of its own.")));
         }
         Self::in_stream(context.stream, context.pointers)
     }
@@ -140,12 +142,15 @@ impl Task {
         if !runtime().memory_of(own).reaches(allocation) {
             let (name, home) = (describe(allocation), allocation.device);
             let advice = reach_advice(allocation, own);
-            let what = format!("the {described} is {name}, which is on {home}, and the call runs on {own}. {advice}");
+            let what = format!(
+                "the {described} is {name}, which is on {home}, and the call runs on {own}. {advice}"
+            );
             return Err(Caller::here().fault(FindingKind::OtherDevice, &what));
         }
         let span = runtime().memory.span(allocation.address, allocation.size);
         let span = span.map_err(|_| Failure::invalid(format!("the {described} is being freed")))?;
-        self.operands.push(Operand::new(role, span, (address, matrix), usage));
+        self.operands
+            .push(Operand::new(role, span, (address, matrix), usage));
         // SAFETY: the extent was checked, and the operand keeps it alive until the task has run.
         Ok(unsafe { matrix.at(side.row(0, 0)) })
     }
@@ -293,11 +298,14 @@ impl Task {
             refuse();
         }
         let expected = found.clone();
-        self.queue(None, Box::new(move || {
-            if read() != expected {
-                refuse()
-            }
-        }))?;
+        self.queue(
+            None,
+            Box::new(move || {
+                if read() != expected {
+                    refuse()
+                }
+            }),
+        )?;
         Ok(found)
     }
 
@@ -307,7 +315,8 @@ impl Task {
             capturing::forbid(queue, "it cannot wait for a result on the host")?;
         }
         let shown = runtime().trace.is_some().then(|| {
-            let (Caller(name, stack), factors) = (Caller::here(), std::mem::take(&mut self.factors));
+            let (Caller(name, stack), factors) =
+                (Caller::here(), std::mem::take(&mut self.factors));
             LibraryCall {
                 name,
                 at: stack.line(),
@@ -335,7 +344,11 @@ impl Task {
             ..Traits::default()
         };
         let listed = operands.clone();
-        let footprint = || listed.iter().fold(Footprint::default(), |all, it| it.add_to(all));
+        let footprint = || {
+            listed
+                .iter()
+                .fold(Footprint::default(), |all, it| it.add_to(all))
+        };
         let work = Work::here(Operation::Library(name.into()), self.queue);
         let caller = work.site.as_deref().map(|&site| Caller(name, site));
         let checked = move || {
@@ -355,6 +368,12 @@ impl Task {
                 None => checked(),
             }
         };
-        capturing::give(Job::using(work, Request::Library, traits, footprint, traced))
+        capturing::give(Job::using(
+            work,
+            Request::Library,
+            traits,
+            footprint,
+            traced,
+        ))
     }
 }

@@ -9,12 +9,16 @@ use super::{BlockTrace, Buffer, Counters, Line, Printed, SharedArray};
 use crate::emulator::Finding;
 use crate::emulator::estimate::Estimate;
 use crate::emulator::findings::SourceLine;
+use crate::emulator::memory::DeviceId;
 use crate::geometry::{Shape, ThreadId};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Launch {
     /// Its place among all of the program's launches, from 0.
     pub number: u64,
+    pub kind: LaunchKind,
+    /// Given only where there are several.
+    pub device: Option<DeviceId>,
     /// The bare name.
     pub kernel: String,
     /// With template arguments and parameter types, such as `void sum<float>(float*)`.
@@ -44,6 +48,13 @@ pub struct Launch {
     pub ending: Ending,
     /// If one was asked for, and the launch finished.
     pub estimate: Option<Estimate>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum LaunchKind {
+    Kernel,
+    /// It has arguments and buffers, but no code. One thread stands for all of its work.
+    LibraryCall,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -78,6 +89,10 @@ pub struct Pointee {
 }
 
 impl Launch {
+    pub fn is_library_call(&self) -> bool {
+        self.kind == LaunchKind::LibraryCall
+    }
+
     /// The index in `lines` of a line of the source, if it ran.
     pub fn line_at(&self, file: &Path, line: u32) -> Option<usize> {
         let is_it = |at: &SourceLine| at.line == line && at.file == file;

@@ -13,7 +13,7 @@ pub use block::{
 pub use buffer::{Buffer, ElementState, Run, Runs, SharedArray, StrayAccess, Totals, Touch};
 pub use contents::{Contents, Kept, Pieces, Print, Printed, When};
 pub use counters::{Counters, Line, Traffic};
-pub use launch::{Argument, Ending, Launch, Pointee};
+pub use launch::{Argument, Ending, Launch, LaunchKind, Pointee};
 pub use value::{ElementType, Scalar};
 
 pub use crate::emulator::exec::lanes_of as each_lane;

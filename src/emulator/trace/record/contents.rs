@@ -12,7 +12,6 @@ use std::sync::Arc;
 
 use super::forks::{detach, in_a_fork};
 use super::unwritten;
-use crate::emulator::exec;
 use crate::emulator::memory::{Memory, Span};
 use crate::emulator::trace::{Buffer, Contents, Kept, Pieces, wire};
 
@@ -65,8 +64,13 @@ impl Keeper {
     }
 
     /// `room` is the most that copies may take.
-    pub fn begin(&mut self, launch: &exec::Launch, room: u64, is_chosen: bool) -> Before {
-        let (used, is_first) = (launch.memory.used(), self.forks_by_kernel.is_empty());
+    pub fn begin(
+        &mut self,
+        (kernel, memory): (&str, &Memory),
+        room: u64,
+        is_chosen: bool,
+    ) -> Before {
+        let (used, is_first) = (memory.used(), self.forks_by_kernel.is_empty());
         let is_copied = used <= MOST_COPIED.min(room / 2);
         let found = |span: Span| {
             let found = Found {
@@ -76,15 +80,15 @@ impl Keeper {
             };
             (found.span.allocation().address, found)
         };
-        let allocations = spans(launch.memory).map(found).collect();
-        let (kernel, mut socket) = (launch.kernel.name(), None);
+        let allocations = spans(memory).map(found).collect();
+        let mut socket = None;
         let deserves_forks = self.forks_by_kernel.get(kernel) < Some(&FORKS_PER_KERNEL)
             && (is_first || used <= self.pinned_left)
             && self.sockets.len() >= 2 + 2 * usize::from(self.has_chosen);
         if !is_copied && (deserves_forks || is_chosen) {
             *self.forks_by_kernel.entry(kernel.to_owned()).or_default() += 1;
             self.pinned_left = self.pinned_left.saturating_sub(used);
-            socket = self.freeze(launch.memory);
+            socket = self.freeze(memory);
         }
         Before {
             allocations,

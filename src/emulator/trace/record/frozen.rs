@@ -161,7 +161,8 @@ impl Replayer<'_> {
         stop_at_word_from(socket);
         let allowance = Allowance::out_of(self.options.settings.detail_bytes() / 2);
         let mut keeper = Keeper::new(Vec::new(), 0, false);
-        let before = keeper.begin(self.launch, allowance.contents, false);
+        let found = (self.launch.kernel.name(), self.launch.memory);
+        let before = keeper.begin(found, allowance.contents, false);
         let (description, context) = (Arc::clone(&self.description), self.context.clone());
         let recording = Recording::new(
             self.number,

@@ -4,6 +4,7 @@ mod accessed;
 mod bits;
 mod budget;
 mod buffers;
+mod calls;
 mod contents;
 mod counting;
 mod detail;
@@ -30,6 +31,7 @@ use std::sync::Arc;
 use nix::fcntl::{FcntlArg, FdFlag, fcntl};
 
 use budget::Allowance;
+pub use calls::{LibraryCall, LibraryOperand};
 use contents::{Before, Keeper};
 pub use extents::declare_extents;
 pub use forks::{in_a_fork, reap};
@@ -38,9 +40,10 @@ use frozen::{Debuggers, Replayer};
 pub use recording::{LaunchContext, Recording};
 pub use unwritten::host_writes;
 
-use super::wire::{self, Detail, TraceConfig, TraceMessage, TraceOptions};
+use super::wire::{self, Detail, Listed, TraceConfig, TraceMessage, TraceOptions};
 use super::{Description, Launch};
 use crate::emulator::exec;
+use crate::emulator::memory::Memory;
 
 /// How many launches of a kernel are listed past the limit, and how many can be replayed.
 const LAUNCHES_PER_KERNEL: u64 = 4;
@@ -127,17 +130,9 @@ impl Session {
             return None;
         }
         let (is_chosen, cap) = (self.is_chosen(), self.options.settings.detail_bytes());
-        let kernel = self
-            .kernels
-            .entry(launch.kernel.name().to_owned())
-            .or_default();
-        if self.number >= self.options.settings.launches
-            && kernel.listed >= LAUNCHES_PER_KERNEL
-            && !is_chosen
-        {
-            return None;
-        }
-        kernel.listed += 1;
+        self.take_place_in_list(launch.kernel.name())
+            .then_some(())?;
+        let kernel = self.kernels.get_mut(launch.kernel.name())?;
         let description = kernel.descriptions.entry(launch.dynamic_shared);
         let description = description
             .or_insert_with(|| Arc::new(Description::of(launch)))
@@ -162,13 +157,7 @@ impl Session {
                 kernel.frozen += 1;
             }
         }
-        let allowance = Allowance::out_of(match self.options.detail {
-            Detail::Counters | Detail::Paused => 0,
-            Detail::Blocks if is_chosen => cap / 2,
-            Detail::Blocks => self.bytes_left,
-        });
-        self.before = (self.options.detail == Detail::Blocks)
-            .then(|| self.keeper.begin(launch, allowance.contents, is_chosen));
+        let allowance = self.keep_memory(launch.kernel.name(), launch.memory);
         Some(Recording::new(
             self.number,
             launch,
@@ -179,10 +168,58 @@ impl Session {
         ))
     }
 
+    /// Whether a launch of this name is listed.
+    fn take_place_in_list(&mut self, name: &str) -> bool {
+        let has_room = self.number < self.options.settings.launches || self.is_chosen();
+        let kernel = self.kernels.entry(name.to_owned()).or_default();
+        let is_listed = has_room || kernel.listed < LAUNCHES_PER_KERNEL;
+        kernel.listed += u64::from(is_listed);
+        is_listed
+    }
+
+    /// Keeps memory as a launch finds it. Gives what the rest of its detail may take.
+    fn keep_memory(&mut self, name: &str, memory: &Memory) -> Allowance {
+        let is_chosen = self.is_chosen();
+        let allowance = Allowance::out_of(match self.options.detail {
+            Detail::Counters | Detail::Paused => 0,
+            Detail::Blocks if is_chosen => self.options.settings.detail_bytes() / 2,
+            Detail::Blocks => self.bytes_left,
+        });
+        self.before = (self.options.detail == Detail::Blocks).then(|| {
+            self.keeper
+                .begin((name, memory), allowance.contents, is_chosen)
+        });
+        allowance
+    }
+
+    /// `run` carries the call out. A paused program does not wait before it: there is nothing to replay.
+    pub fn library_call(
+        &mut self,
+        call: &LibraryCall,
+        memory: &Memory,
+        run: impl FnOnce(),
+    ) -> Verdict {
+        if self.options.listed == Listed::Kernels {
+            run();
+            return Verdict::Continue;
+        }
+        let is_listed = self.options.detail != Detail::Paused && self.take_place_in_list(call.name);
+        let allowance = is_listed.then(|| self.keep_memory(call.name, memory));
+        run();
+        self.send(
+            memory,
+            allowance.map(|it| call.to_launch(self.number, it.elements)),
+        )
+    }
+
     pub fn end(&mut self, launch: &exec::Launch, trace: Option<Launch>) -> Verdict {
+        self.send(launch.memory, trace)
+    }
+
+    fn send(&mut self, memory: &Memory, trace: Option<Launch>) -> Verdict {
         let message = trace.map_or(TraceMessage::Unlisted, |mut trace| {
             if let Some(before) = self.before.take() {
-                self.keeper.end(before, launch.memory, &mut trace.buffers);
+                self.keeper.end(before, memory, &mut trace.buffers);
             }
             self.bytes_left = self.bytes_left.saturating_sub(budget::spent_on(&trace));
             let slot = self.slot.take();

@@ -17,7 +17,7 @@ use crate::emulator::memory::Allocation;
 use crate::emulator::observing::Both;
 use crate::emulator::trace::wire::Numbering;
 use crate::emulator::trace::{
-    Counters, Description, Detail, Ending, Launch, Line, Provenance, TraceOptions,
+    Counters, Description, Detail, Ending, Launch, LaunchKind, Line, Provenance, TraceOptions,
 };
 use crate::geometry::Shape;
 
@@ -124,6 +124,8 @@ impl<'a> Recording<'a> {
         let mut launch = Launch {
             estimate,
             number: self.number,
+            kind: LaunchKind::Kernel,
+            device: self.launch.memory.named_device(),
             kernel: description.kernel.clone(),
             signature: description.signature.clone(),
             defined_at: description.defined_at.clone(),

@@ -44,6 +44,7 @@ fn recompile(text: ProgramText, launches: &[Arc<Recorded>], compilers: Compilers
         text,
         signatures: launches
             .iter()
+            .filter(|it| !it.launch.is_library_call())
             .map(|it| it.launch.signature.clone())
             .collect(),
         compilers,

@@ -5,8 +5,8 @@ use crate::emulator::cudart::libraries::call;
 use crate::emulator::cudart::libraries::handles::Id;
 use crate::emulator::cudart::libraries::matrix::Matrix;
 use crate::emulator::cudart::libraries::number::{Complex, DataType};
-use crate::emulator::cudart::libraries::product::times;
 use crate::emulator::cudart::libraries::operand::Usage;
+use crate::emulator::cudart::libraries::product::times;
 use crate::emulator::cudart::libraries::task::Task;
 
 pub fn vector(n: i32, increment: i32) -> Matrix {

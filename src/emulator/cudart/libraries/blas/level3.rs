@@ -8,8 +8,8 @@ use crate::emulator::cudart::libraries::call;
 use crate::emulator::cudart::libraries::handles::Id;
 use crate::emulator::cudart::libraries::matrix::{Diagonal, Fill, Matrix, Op, Side};
 use crate::emulator::cudart::libraries::number::Complex;
-use crate::emulator::cudart::libraries::product::{multiply, scaled, solve, times};
 use crate::emulator::cudart::libraries::operand::Usage;
+use crate::emulator::cudart::libraries::product::{multiply, scaled, solve, times};
 use crate::emulator::cudart::libraries::task::Task;
 
 pub fn general(m: i32, n: i32, leading: i32) -> Result<Matrix, Failure> {
@@ -126,13 +126,29 @@ pub fn syr2k(
 
 /// One triangle of a product that is known to have the symmetry.
 pub fn syrkx(
-    h: Id, fill: Fill, op: Op, n: i32, k: i32, alpha: u64, a: u64, lda: i32, b: u64, ldb: i32,
-    beta: u64, c: u64, ldc: i32,
+    h: Id,
+    fill: Fill,
+    op: Op,
+    n: i32,
+    k: i32,
+    alpha: u64,
+    a: u64,
+    lda: i32,
+    b: u64,
+    ldb: i32,
+    beta: u64,
+    c: u64,
+    ldc: i32,
 ) -> Outcome {
     let (mut task, ty, size) = (Task::new(h)?, call().prefix.elements(), counts![n, k]);
-    let (alpha, beta) = (task.scalar("alpha", alpha, ty)?, task.scalar("beta", beta, keeping_type())?);
+    let (alpha, beta) = (
+        task.scalar("alpha", alpha, ty)?,
+        task.scalar("beta", beta, keeping_type())?,
+    );
     let a = task.read("A", a, Matrix::after(op, ty, size, lda)?)?;
-    let b = task.read("B", b, Matrix::after(op, ty, size, ldb)?)?.adjoint(call().symmetry);
+    let b = task
+        .read("B", b, Matrix::after(op, ty, size, ldb)?)?
+        .adjoint(call().symmetry);
     let c = task.bind("C", c, mirrored(n, fill, ldc)?, beta.usage())?;
     task.submit(move || multiply(alpha.get(), [a, b], beta.get(), c))
 }

@@ -75,7 +75,8 @@ pub fn make(h: Id, a: u64, b: u64, c: u64, s: u64) -> Outcome {
 pub fn rotate_modified(h: Id, n: i32, x: u64, incx: i32, y: u64, incy: i32, param: u64) -> Outcome {
     let mut task = Task::new(h)?;
     let param = task.small("param", param, (call().prefix.elements(), 5), Usage::Read)?;
-    task.allow_gaps();
+    // The flag says which of the others are read.
+    task.narrow(std::iter::once(0..1), 0);
     let both = [
         task.update("x", x, vector(n, incx))?,
         task.update("y", y, vector(n, incy))?,

@@ -170,9 +170,12 @@ fn many<N: Copy + Into<i64>>(
     if sides.iter().all(|(holder, ..)| !holder.is_null()) {
         let [input, output] = sides.map(|(holder, stride, distance)| {
             // The outermost size of the holder plays no part.
-            let inner = (each(holder).into_iter().skip(1)).map(|it| positive("an embedding size", it));
+            let inner =
+                (each(holder).into_iter().skip(1)).map(|it| positive("an embedding size", it));
             Ok::<_, Failure>(Layout {
-                holder: std::iter::once(Ok(1)).chain(inner).collect::<Result<_, _>>()?,
+                holder: std::iter::once(Ok(1))
+                    .chain(inner)
+                    .collect::<Result<_, _>>()?,
                 stride: positive("a stride", stride.into())?,
                 distance: counts![distance][0],
             })
@@ -183,16 +186,37 @@ fn many<N: Copy + Into<i64>>(
 }
 
 fn plan_wide(
-    plan: i32, rank: i32, n: *const i64, inembed: *const i64, istride: i64, idist: i64,
-    onembed: *const i64, ostride: i64, odist: i64, kind: u32, batch: i64, work: Out<usize>,
+    plan: i32,
+    rank: i32,
+    n: *const i64,
+    inembed: *const i64,
+    istride: i64,
+    idist: i64,
+    onembed: *const i64,
+    ostride: i64,
+    odist: i64,
+    kind: u32,
+    batch: i64,
+    work: Out<usize>,
 ) -> Outcome {
     let sides = [(inembed, istride, idist), (onembed, ostride, odist)];
     plan.take(many((rank, n), sides, kind, batch)?, work)
 }
 
 fn plan_by_types(
-    plan: i32, rank: i32, n: *const i64, inembed: *const i64, istride: i64, idist: i64, input: TypeCode,
-    onembed: *const i64, ostride: i64, odist: i64, output: TypeCode, batch: i64, work: Out<usize>,
+    plan: i32,
+    rank: i32,
+    n: *const i64,
+    inembed: *const i64,
+    istride: i64,
+    idist: i64,
+    input: TypeCode,
+    onembed: *const i64,
+    ostride: i64,
+    odist: i64,
+    output: TypeCode,
+    batch: i64,
+    work: Out<usize>,
 ) -> Outcome {
     let types = [input, output].map(TypeCode::decode);
     let kind = KINDS.iter().find(|it| it.2 == types).map(|it| it.0);
@@ -240,7 +264,11 @@ fn execute(plan: i32, input: u64, output: u64, direction: i32) -> Outcome {
         );
         let count = last_row.unwrap_or(0) + (length - 1) * layout.stride + 1;
         let array = task.bind(role, address, Matrix::vector(types[which], count, 1), usage)?;
-        let signals = Signals { array, layout, size };
+        let signals = Signals {
+            array,
+            layout,
+            size,
+        };
         task.narrow(signals.stretches(transform.batch), signals.row_length());
         Ok::<_, Failure>(signals)
     };

@@ -207,9 +207,15 @@ impl Signals {
     /// The runs of elements that a batch of so many signals takes up.
     pub fn stretches(&self, batch: usize) -> impl Iterator<Item = Range<usize>> {
         let (length, stride) = (self.size[self.size.len() - 1], self.layout.stride);
-        let (count, each) = if stride == 1 { (1, length) } else { (length, 1) };
+        let (count, each) = if stride == 1 {
+            (1, length)
+        } else {
+            (length, 1)
+        };
         let rows = (0..batch).flat_map(|signal| self.layout.rows(&self.size, signal));
-        rows.flat_map(move |row| (0..count).map(move |it| row + it * stride..row + it * stride + each))
+        rows.flat_map(move |row| {
+            (0..count).map(move |it| row + it * stride..row + it * stride + each)
+        })
     }
 
     pub fn places(&self, signal: usize) -> impl Iterator<Item = usize> {

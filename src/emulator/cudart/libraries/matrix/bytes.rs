@@ -61,7 +61,11 @@ impl Matrix {
     /// The addresses of its stored elements if it starts at this one, in order.
     pub fn stretches(self, address: u64) -> impl Iterator<Item = Range<u64>> {
         let ((extent, pitch), [below, above]) = (self.extent(), self.widths);
-        let count = if self.is_whole() { extent.height } else { self.stored[1] as u64 };
+        let count = if self.is_whole() {
+            extent.height
+        } else {
+            self.stored[1] as u64
+        };
         let start = std::ptr::without_provenance_mut(address as usize);
         let skipped = usize::from(self.has_unit_diagonal);
         (0..count).filter_map(move |index| {
@@ -70,8 +74,12 @@ impl Matrix {
             }
             let column = index as usize;
             let first = column.saturating_sub(above) + if above == 0 { skipped } else { 0 };
-            let end = (column + below + 1 - if below == 0 { skipped } else { 0 }).min(self.stored[0]);
-            let from = Self { start, ..self }.place(first, column).filter(|_| first < end)?.addr();
+            let end =
+                (column + below + 1 - if below == 0 { skipped } else { 0 }).min(self.stored[0]);
+            let from = Self { start, ..self }
+                .place(first, column)
+                .filter(|_| first < end)?
+                .addr();
             Some(from as u64..(from + (end - first) * self.ty.bytes()) as u64)
         })
     }

@@ -4,8 +4,8 @@ use super::factors::{self, Dense, Size, dense, store};
 use super::{general, solver_task};
 use crate::arrays::Element;
 use crate::emulator::cudart::entry::Out;
-use crate::emulator::cudart::libraries::call;
 use crate::emulator::cudart::error::{Failure, Outcome};
+use crate::emulator::cudart::libraries::call;
 use crate::emulator::cudart::libraries::handles::Id;
 use crate::emulator::cudart::libraries::matrix::{Diagonal, Fill, Matrix, Op, Symmetry};
 use crate::emulator::cudart::libraries::number::{Complex, DataType};
@@ -144,20 +144,39 @@ pub fn getrf_batched(
 }
 
 pub fn getrs_batched(
-    h: Id, op: Op, n: i32, sides: i32, all: u64, lda: i32, pivots: u64, results: u64, ldb: i32,
-    info: Out<i32>, count: i32,
+    h: Id,
+    op: Op,
+    n: i32,
+    sides: i32,
+    all: u64,
+    lda: i32,
+    pivots: u64,
+    results: u64,
+    ldb: i32,
+    info: Out<i32>,
+    count: i32,
 ) -> Outcome {
-    let (mut task, [of_a, of_b]) = (Task::new(h)?, [general(n, n, lda)?, general(n, sides, ldb)?]);
+    let (mut task, [of_a, of_b]) = (
+        Task::new(h)?,
+        [general(n, n, lda)?, general(n, sides, ldb)?],
+    );
     let ([n, count], mut each) = (counts![n, count], Vec::new());
-    let (all, results) = (task.addresses("Aarray", all, count)?, task.addresses("Barray", results, count)?);
+    let (all, results) = (
+        task.addresses("Aarray", all, count)?,
+        task.addresses("Barray", results, count)?,
+    );
     for (index, (a, b)) in (0..).zip(all.into_iter().zip(results)) {
         let own = pivots.wrapping_add(index * n as u64 * 4);
-        let own = (pivots != 0).then(|| task.read("devIpiv", own, ints(n))).transpose()?;
+        let own = (pivots != 0)
+            .then(|| task.read("devIpiv", own, ints(n)))
+            .transpose()?;
         let both = triangles_after(op, task.read("A", a, of_a)?)?;
         each.push((both, own, task.update("B", b, of_b)?));
     }
     info.set(0)?;
-    task.submit(move || (each.iter()).for_each(|&(both, pivots, b)| solve_factored(both, (pivots, op), b)))
+    task.submit(move || {
+        (each.iter()).for_each(|&(both, pivots, b)| solve_factored(both, (pivots, op), b))
+    })
 }
 
 pub fn getri_batched(
@@ -240,7 +259,16 @@ pub fn potrf(
 }
 
 /// The inverse, from the factor that `potrf` left.
-pub fn potri(h: Id, fill: Fill, n: i32, a: u64, lda: i32, work: u64, _room: i32, info: u64) -> Outcome {
+pub fn potri(
+    h: Id,
+    fill: Fill,
+    n: i32,
+    a: u64,
+    lda: i32,
+    work: u64,
+    _room: i32,
+    info: u64,
+) -> Outcome {
     let matrix = general(n, n, lda)?.part(fill)?;
     let (mut task, info) = solver_task(h, Some(work), info)?;
     let (a, n) = (task.update("A", a, matrix)?, n as usize);

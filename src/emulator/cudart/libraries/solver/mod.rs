@@ -98,7 +98,9 @@ fn with_settings(name: &str) -> Option<usize> {
 
 /// The Jacobi forms use the others' methods here, which make no sweep and leave no residual.
 fn of_no_sweeps<T: Default>(_: Id, settings: Id, out: Out<T>) -> Outcome {
-    handles::CONTEXTS.get(settings).and_then(|_| out.set(T::default()))
+    handles::CONTEXTS
+        .get(settings)
+        .and_then(|_| out.set(T::default()))
 }
 
 /// Declares a function that gives the workspace's size after so many arguments.

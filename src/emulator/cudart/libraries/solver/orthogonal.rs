@@ -136,7 +136,9 @@ pub fn syevd(
     let (mut task, info) = solver_task(h, Some(work), info)?;
     let (triangle, n) = (task.update("A", a, matrix.part(fill)?)?, n as usize);
     let whole = triangle.mirrored(Symmetry::Hermitian);
-    let vectors = wants_vectors.then(|| task.write("A", a, matrix)).transpose()?;
+    let vectors = wants_vectors
+        .then(|| task.write("A", a, matrix))
+        .transpose()?;
     let w = task.write("W", w, Matrix::vector(matrix.ty.real_part(), n, 1))?;
     task.submit(move || {
         let found = (n > 0)
@@ -204,16 +206,37 @@ pub fn gesvd(
 
 /// The Jacobi form takes any shape, and gives V itself.
 pub fn gesvdj(
-    h: Id, job: u32, economy: i32, m: i32, n: i32, a: u64, lda: i32, s: u64, u: u64, ldu: i32,
-    v: u64, ldv: i32, work: u64, _room: i32, info: u64,
+    h: Id,
+    job: u32,
+    economy: i32,
+    m: i32,
+    n: i32,
+    a: u64,
+    lda: i32,
+    s: u64,
+    u: u64,
+    ldu: i32,
+    v: u64,
+    ldv: i32,
+    work: u64,
+    _room: i32,
+    info: u64,
 ) -> Outcome {
-    let (matrix, wants_vectors) = (general(m, n, lda)?, choice("cusolverEigMode_t", job, &[false, true])?);
+    let (matrix, wants_vectors) = (
+        general(m, n, lda)?,
+        choice("cusolverEigMode_t", job, &[false, true])?,
+    );
     let (mut task, info) = solver_task(h, Some(work), info)?;
     let a = task.update("A", a, matrix)?;
-    let s = task.write("S", s, Matrix::vector(a.ty.real_part(), m.min(n) as usize, 1))?;
+    let s = task.write(
+        "S",
+        s,
+        Matrix::vector(a.ty.real_part(), m.min(n) as usize, 1),
+    )?;
     let mut vectors = |role, address, rows: i32, leading| {
         let columns = if economy == 0 { rows } else { m.min(n) };
-        (wants_vectors.then(|| task.write(role, address, general(rows, columns, leading)?))).transpose()
+        (wants_vectors.then(|| task.write(role, address, general(rows, columns, leading)?)))
+            .transpose()
     };
     let (u, v) = (vectors("U", u, m, ldu)?, vectors("V", v, n, ldv)?);
     decompose((task, info), a, s, u, v.map(Right::Plain))
@@ -227,7 +250,13 @@ enum Right {
     Adjoint(Matrix),
 }
 
-fn decompose((task, info): (Task, Matrix), a: Matrix, s: Matrix, u: Option<Matrix>, v: Option<Right>) -> Outcome {
+fn decompose(
+    (task, info): (Task, Matrix),
+    a: Matrix,
+    s: Matrix,
+    u: Option<Matrix>,
+    v: Option<Right>,
+) -> Outcome {
     let store_columns = |thin: Dense, to: Matrix| match to.size()[1] > thin.ncols() {
         true => store(&completed(&thin), &to),
         false => store(&thin, &to),
@@ -235,7 +264,8 @@ fn decompose((task, info): (Task, Matrix), a: Matrix, s: Matrix, u: Option<Matri
     task.submit(move || {
         let count = a.size()[0].min(a.size()[1]);
         let whole = Some(dense(&a)).filter(|it| count > 0 && it.iter().all(|it| it.is_finite()));
-        let found = whole.and_then(|it| it.try_svd(u.is_some(), v.is_some(), f64::EPSILON, PATIENCE * count));
+        let found = whole
+            .and_then(|it| it.try_svd(u.is_some(), v.is_some(), f64::EPSILON, PATIENCE * count));
         info.set(0, 0, f64::from(found.is_none() && count > 0).into());
         let Some(found) = found else { return };
         s.assign(|index, _| found.singular_values[index].into());
