@@ -4,7 +4,7 @@ use super::legend::{READ, UNTOUCHED, WRITTEN, legend};
 use super::map::Focus;
 use super::sheet::{Picture, Sheet, note};
 use crate::app::trace::{Command, View};
-use crate::emulator::trace::ElementState;
+use crate::emulator::trace::{Argument, ElementState};
 use crate::theme::Role;
 use crate::ui::Canvas;
 use crate::ui::notes::Note;
@@ -13,41 +13,22 @@ impl<'a> Picture<'a> {
     pub fn call(self) -> Sheet<'a> {
         let (launch, is_data) = (self.launch, self.scene.view == View::Data);
         let site = launch.launched_at.as_ref().map(|at| format!("  from {at}"));
-        let (buffers, factors): (Vec<_>, Vec<_>) =
-            (launch.arguments.iter()).partition(|it| it.pointee.is_some());
         let mut notes = Vec::from_iter(self.element_note().filter(|_| is_data));
-        notes.extend(buffers.iter().map(|it| {
-            Note::new(
-                85,
-                [
-                    (format!("{} ", it.name), Role::Strong),
-                    (format!("= {}", it.value), Role::Text),
-                ],
-            )
-        }));
-        let factors = factors
-            .iter()
-            .map(|it| (format!("{} = {}  ", it.name, it.value), Role::Text));
-        notes.push(Note::new(80, factors));
-        if launch
-            .arguments
-            .iter()
-            .any(|it| it.value.contains("leading dimension"))
-        {
-            notes.push(note(
-                86,
-                "Each row here is a column of the matrix, as it is stored.",
-                Role::Muted,
-            ));
-        }
-        notes.push(legend(
-            88,
+        let named = |it: &Argument| {
             [
-                (WRITTEN[0], "written"),
-                (READ[0], "read"),
-                (UNTOUCHED, "untouched"),
-            ],
-        ));
+                (format!("{} ", it.name), Role::Strong),
+                (format!("= {}  ", it.value), Role::Text),
+            ]
+        };
+        notes.push(Note::new(87, launch.arguments.iter().flat_map(named)));
+        let marks = [
+            (WRITTEN[0], "written"),
+            (READ[0], "read"),
+            (UNTOUCHED, "untouched"),
+        ];
+        let has_matrix = (launch.arguments.iter()).any(|it| it.value.contains("leading dimension"));
+        let turned = has_matrix.then_some(("a row here:", "a matrix's column"));
+        notes.push(legend(88, marks.into_iter().chain(turned)));
         if launch.more_buffers {
             notes.push(note(
                 94,
@@ -58,7 +39,7 @@ impl<'a> Picture<'a> {
         if !is_data && self.scene.view != View::Launches {
             notes.push(note(95, "It has no threads to show.", Role::Info));
         }
-        notes.extend(self.advice(87, &[(Command::Debug, "shows the numbers")]));
+        notes.extend(self.advice(70, &[(Command::Debug, "shows the numbers")]));
         let picture = move |area, canvas: &mut Canvas| {
             let focus = Focus {
                 only: None,

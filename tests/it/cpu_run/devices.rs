@@ -7,7 +7,11 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use super::{data, stderr, stdout};
+use crate::support::pty::{BINARY, Home, Pty};
 use crate::support::toolkit::warpdeck;
+use crate::support::toolkit::{path_with_nvcc, warpdeck};
+
+const TWO: &str = "devices = 2";
 
 /// `warpdeck SUBCOMMAND FILE`, for a user who has this line under `[emulator]`.
 fn with(setting: &str, subcommand: &str, file: &str) -> Command {
@@ -56,4 +60,83 @@ fn a_program_that_finds_too_few_devices_is_led_to_the_setting() {
         "{said}"
     );
     assert!(output.status.success());
+}
+
+#[test]
+fn a_mistake_with_two_devices_is_found_at_its_line() {
+    let source = fs::read_to_string(data("devices/mistakes.cu")).unwrap();
+    let marked = (1..).zip(source.lines());
+    let marked = marked
+        .filter_map(|(line, text)| Some((line, text.split_once(";  // ")?.1.split_once(' ')?)));
+    let mut messages = String::new();
+    for (line, (scene, kind)) in marked {
+        let report =
+            json_of(with(TWO, "check", "devices/mistakes.cu").args(["--json", "--", scene]));
+        let mut findings = report["findings"].as_array().unwrap().iter();
+        let found = findings.find(|it| json!([it["kind"], it["line"]]) == json!([kind, line]));
+        let found = found.unwrap_or_else(|| panic!("{scene}: {report}"));
+        messages += &format!("{}\n", found["message"].as_str().unwrap());
+    }
+    insta::assert_snapshot!(messages);
+    let clean = json_of(with(TWO, "check", "devices/mistakes.cu").args(["--json", "--", "none"]));
+    assert_eq!(clean["findings"], json!([]));
+}
+
+#[test]
+fn the_command_line_numbers_kernels_alone_and_names_their_devices() {
+    let trace = json_of(with(TWO, "trace", "devices/halves.cu").arg("--json"));
+    let launches = trace["launches"].as_array().unwrap().iter();
+    let launches =
+        Value::from_iter(launches.map(|it| json!([it["number"], it["kernel"], it["device"]])));
+    assert_eq!(
+        launches,
+        json!([[1, "fill", 1], [2, "fill", 0], [3, "halve", 1]])
+    );
+    let mut debug = with(TWO, "debug", "devices/halves.cu");
+    let values = json_of(debug.args(["--at", "halves.cu:8", "--print", "value", "--json"]));
+    assert_eq!(
+        json!([values["launch"], values["values"]["value"][1]]),
+        json!([3, 170.0])
+    );
+}
+
+#[test]
+fn the_panes_show_devices_and_what_a_library_did() {
+    let home = Home::new().with("PATH", path_with_nvcc());
+    home.write(
+        ".config/warpdeck/settings.toml",
+        format!("[emulator]\n{TWO}\n"),
+    );
+    home.write("halves.cu", fs::read(data("devices/halves.cu")).unwrap());
+    let mut ide = Pty::spawn(&home.command(BINARY, &["halves.cu"]), 120, 40);
+    ide.wait_for("#include").palette("Run on the CPU");
+    ide.wait_for("shows its streams").keys("<alt+7>");
+    ide.wait_for("device 0 default").wait_for("copy to peer");
+    ide.keys("<f9>")
+        .wait_for("device 1: halve")
+        .keys("<down><down>");
+    ide.wait_for("C = product (6 × 8, leading dimension 8)");
+    // It wrote six of the eight elements of each column.
+    ide.wait_for("■ ■ ■ ■ ■ ■ · ·").keys("d").wait_for("170");
+    ide.keys("w")
+        .wait_for("C[0] = 160 was written by cublasSgemm at halves.cu:23");
+}
+
+#[test]
+fn an_sm_90_computes_what_an_h100_did() {
+    let output = with("arch = 'sm_90'", "check", "hardware/sm90.cu")
+        .output()
+        .unwrap();
+    let recorded = fs::read_to_string(data("hardware/sm90.out")).unwrap();
+    assert_eq!(stdout(&output), recorded, "{}", stderr(&output));
+    assert!(output.status.success(), "{}", stderr(&output));
+}
+
+#[test]
+fn peers_and_pools_answer_as_on_one_gpu() {
+    let output = with("devices = 1", "run", "hardware/peers.cu")
+        .output()
+        .unwrap();
+    let recorded = fs::read_to_string(data("hardware/peers.out")).unwrap();
+    assert_eq!(stdout(&output), recorded, "{}", stderr(&output));
 }

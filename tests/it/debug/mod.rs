@@ -58,6 +58,7 @@ fn start(library: &Path, scene: &str, settings: TraceSettings, detail: Detail) -
         check_level: CheckLevel::Basic,
         stop_after: None,
         detail,
+        listed: Listed::Kernels,
     };
     let quiet = |it: &mut Command| _ = it.stdout(Stdio::null());
     Arc::new(Run(TracedRun::start(library, &[scene], options, quiet)))

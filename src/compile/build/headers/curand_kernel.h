@@ -197,7 +197,7 @@ WD_ANY double2 curand_uniform2_double(State* state) {
 
 WD_ANY float2 curand_normal2(State* state) {
   float size = sqrtf(-2 * logf(curand_uniform(state))), sine, cosine;
-  __sincosf(curand_uniform(state) * 6.2831855f, &sine, &cosine);
+  __sincosf(curand(state) * (6.2831855f / 4294967296.0f) + 6.2831855f / 8589934592.0f, &sine, &cosine);
   return {size * sine, size * cosine};
 }
 

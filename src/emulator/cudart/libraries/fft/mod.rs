@@ -85,6 +85,7 @@ fn set_stream(plan: i32, stream: Handle) -> Outcome {
     PLANS.change(id(plan), |it| it.stream = stream)
 }
 
+/// No transform needs a work area here.
 fn work_size(plan: i32, out: Out<usize>) -> Outcome {
     PLANS.get(id(plan)).and_then(|_| out.set(0))
 }
@@ -114,11 +115,6 @@ impl Target for i32 {
     }
 }
 
-/// No transform needs a work area here.
-fn work_of(transform: Result<Transform, Failure>, work: Out<usize>) -> Outcome {
-    transform.and_then(|_| work.set(0))
-}
-
 /// The functions that differ in what becomes of a transform: a plan, or only the size of its work area.
 macro_rules! planners {
     ($($plan:ident, $size:ident, $estimate:ident($($name:ident: $type:ty),*) => $transform:expr;)*) => {$(
@@ -126,12 +122,12 @@ macro_rules! planners {
             target.take($transform?, work)
         }
 
-        fn $size(plan: i32, $($name: $type,)* work: Out<usize>) -> Outcome {
-            PLANS.get(id(plan)).and_then(|_| work_of($transform, work))
+        fn $size(plan: i32, $(_: $type,)* work: Out<usize>) -> Outcome {
+            work_size(plan, work)
         }
 
-        fn $estimate($($name: $type,)* work: Out<usize>) -> Outcome {
-            work_of($transform, work)
+        fn $estimate($(_: $type,)* work: Out<usize>) -> Outcome {
+            work.set(0)
         }
     )*};
 }
