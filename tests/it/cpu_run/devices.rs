@@ -8,7 +8,6 @@ use serde_json::{Value, json};
 
 use super::{data, stderr, stdout};
 use crate::support::pty::{BINARY, Home, Pty};
-use crate::support::toolkit::warpdeck;
 use crate::support::toolkit::{path_with_nvcc, warpdeck};
 
 const TWO: &str = "devices = 2";
