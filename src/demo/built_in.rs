@@ -24,11 +24,16 @@ macro_rules! built_in {
     };
 }
 
-pub const BUILT_IN: [BuiltIn; 3] = [
+pub const BUILT_IN: [BuiltIn; 7] = [
     built_in!(
         "indexing",
         "Which thread gets which element",
         ["demo.toml", "squares.cu"]
+    ),
+    built_in!(
+        "image",
+        "Rows and columns: a thread for each pixel",
+        ["demo.toml", "disc.cu"]
     ),
     built_in!(
         "coalescing",
@@ -39,6 +44,21 @@ pub const BUILT_IN: [BuiltIn; 3] = [
         "reduction",
         "A sum with a race, and its fix",
         ["demo.toml", "racy.cu", "fixed.cu"]
+    ),
+    built_in!(
+        "tiling",
+        "A matrix product, tile by tile",
+        ["demo.toml", "product.cu"]
+    ),
+    built_in!(
+        "race",
+        "Votes that go missing, and atomicAdd",
+        ["demo.toml", "votes.cu"]
+    ),
+    built_in!(
+        "waiting",
+        "A result that is read before it has come",
+        ["demo.toml", "copy.cu"]
     ),
 ];
 
