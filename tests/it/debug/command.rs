@@ -256,3 +256,35 @@ fn a_header_of_a_make_project_and_a_launch_file_are_debugged_too() {
         assert_eq!(document(&output)["values"][expression], expected, "{at}");
     }
 }
+
+#[test]
+fn a_line_is_found_past_other_kernels_however_it_is_called() {
+    let source = "__device__ int called(int x) {
+  return x + 1;
+}
+__device__ int pointed_to(int x) {
+  return x + 2;
+}
+__device__ int (*pointer)(int) = pointed_to;
+__device__ int between(int x) { return called(x); }
+__global__ void first(int *out) { *out = 1; }
+__global__ void second(int *out) { *out = 2; }
+__global__ void calls(int *out) { *out = between(30); }
+__global__ void points(int *out) { *out = pointer(40); }
+int main() {
+  int *out;
+  cudaMalloc(&out, 4);
+  void (*kernels[])(int *) = {first, second, calls, points};
+  for (auto kernel : kernels) kernel<<<1, 1>>>(out);
+  cudaDeviceSynchronize();
+}
+";
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.cu");
+    fs::write(&path, source).unwrap();
+    for (at, launch, x) in [("a.cu:2", 3, 30), ("a.cu:5", 4, 40)] {
+        let found = document(&debug(&path, at, &["--json", "--print", "x"]));
+        assert_eq!(found["launch"], json!(launch));
+        assert_eq!(found["values"]["x"], json!([x]));
+    }
+}

@@ -16,7 +16,7 @@ use warpdeck::emulator::debug::{
     DebugCode, DebugError, Debugger, Go, Position, Query, Stop, Traced,
 };
 use warpdeck::emulator::findings::SourceLine;
-use warpdeck::emulator::trace::{Detail, Launch, TraceOptions, TraceSettings};
+use warpdeck::emulator::trace::{Detail, Launch, Listed, TraceOptions, TraceSettings};
 use warpdeck::emulator::tracing::Tracing;
 use warpdeck::host::Cancel;
 
@@ -58,6 +58,7 @@ fn start(library: &Path, scene: &str, settings: TraceSettings, detail: Detail) -
         check_level: CheckLevel::Basic,
         stop_after: None,
         detail,
+        listed: Listed::Kernels,
     };
     let quiet = |it: &mut Command| _ = it.stdout(Stdio::null());
     Arc::new(Run(TracedRun::start(library, &[scene], options, quiet)))
