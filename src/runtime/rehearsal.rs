@@ -12,7 +12,7 @@ use super::timers::{Timers, wait_until};
 use super::{Host, Workers};
 use crate::app::trace::Phase;
 use crate::app::{
-    Effect, Event, Input, Login, Pane, Signal, State, Workspace, output, present, problems,
+    Effect, Event, Input, Login, Signal, State, Tools, Workspace, output, present, problems,
 };
 use crate::demo::{Demo, Run, View};
 use crate::folders::Folders;
@@ -90,12 +90,12 @@ impl Rehearsal {
         demo: Demo,
         done: &mut impl FnMut(usize, Vec<String>),
     ) -> anyhow::Result<Vec<Slide>> {
-        let captions = Vec::from_iter(demo.steps.iter().map(|it| it.caption.clone()));
+        let steps = demo.steps.clone();
         self.update(Event::Input(Input::Resize(SCREEN)));
         self.update(Signal::SettingsChanged);
         self.update(present::Event::DemoRead(Ok(demo)));
         let mut slides = Vec::new();
-        for (at, caption) in captions.into_iter().enumerate() {
+        for (at, step) in steps.into_iter().enumerate() {
             if at > 0 {
                 self.update(present::Command::NextStep);
             }
@@ -103,10 +103,15 @@ impl Rehearsal {
             self.state.workspace.layout.set_caption("");
             self.update(present::Event::Displaced);
             (self.settle().await).with_context(|| format!("step {}", at + 1))?;
+            if let Phase::Failed(why) = &self.state.features.trace.run.phase
+                && step.screen.view.is_some_and(View::needs_trace)
+            {
+                bail!("step {}: there is no trace: {why}", at + 1);
+            }
             let notices = self.state.workspace.notices.drain(..);
             let warnings = notices.filter(|it| it.role != Role::Info);
             done(at, warnings.map(|it| it.text).collect());
-            slides.push(Slide::of(&self.state, caption));
+            slides.push(Slide::of(&self.state, step.caption));
         }
         Ok(slides)
     }
@@ -170,18 +175,17 @@ impl Rehearsal {
         if features.output.how_to_answer(workspace).is_some() {
             bail!("the program waits for input");
         }
-        let is_stuck = features.present.is_stepping() && !features.is_busy();
-        let is_traced = [Pane::Trace, Pane::Debug].map(|it| workspace.layout.area(it).is_some());
-        match (&features.trace.run.phase, &features.output.run.phase) {
-            (Phase::Failed(why), _) if is_traced.contains(&true) => {
-                bail!("there is no trace: {why}")
-            }
-            (_, output::Phase::Over(_, verdict)) if is_stuck => bail!("the program: {verdict}"),
-            _ if is_stuck => {
-                let notices = workspace.notices.iter().map(|it| it.text.as_str());
-                bail!("it cannot be shown. {}", Vec::from_iter(notices).join(" "))
-            }
-            _ => Ok(()),
+        if features.present.is_stepping()
+            && !features.is_busy()
+            && workspace.tools != Tools::Loading
+        {
+            let notices = workspace.notices.iter().map(|it| it.text.as_str());
+            let why = match &features.output.run.phase {
+                output::Phase::Over(_, verdict) => verdict.clone(),
+                _ => Vec::from_iter(notices).join(" "),
+            };
+            bail!("it cannot be shown: {why}");
         }
+        Ok(())
     }
 }

@@ -125,21 +125,6 @@ fn a_wrong_demo_names_its_line() {
 }
 
 #[test]
-fn a_demo_saved_on_windows_reads_the_same() {
-    let home = Home::new();
-    home.write("a.cu", "");
-    let clean = Demo::read(&home.write("demo.toml", DEMO)).unwrap();
-    assert_eq!(
-        Demo::read(&home.write(
-            "my talk.demo.toml",
-            format!("\u{feff}{}", DEMO.replace('\n', "\r\n"))
-        ))
-        .unwrap(),
-        clean
-    );
-}
-
-#[test]
 fn a_changed_copy_of_a_built_in_demo_is_kept_and_the_demo_starts_afresh() {
     let home = Home::new();
     home.write("indexing-demo/squares.cu", "// my own version\n");

@@ -4,9 +4,11 @@ use std::os::unix::fs::chown;
 use std::os::unix::net::UnixListener;
 
 use nix::unistd::User;
+use warpdeck::demo::{BUILT_IN, Demo, locate};
 
 use crate::support::class::{take_turn, teach};
 use crate::support::pty::{BINARY, Home, Pty};
+use crate::support::toolkit::path_with_nvcc;
 use crate::support::users::run_as;
 
 /// A home that belongs to `user`, with a copy of warpdeck that they may run.
@@ -65,6 +67,57 @@ fn the_group_follows_others_are_refused_and_nothing_comes_back() {
         .wait_until(|_| teacher.read("lecture.cu") == "// live\nint lesson;\n");
     assert_eq!(viewer.keys("<ctrl+q>").exit_code(), 0);
     instructor.wait_for("0 watching");
+}
+
+#[test]
+#[ignore = "needs root, to act as other users"]
+fn another_user_sees_each_step_of_each_built_in_demo() {
+    let _turn = take_turn();
+    let (teacher, student) = (
+        Home::new().with("PATH", path_with_nvcc()),
+        home_of("daemon"),
+    );
+    // Tabs and the footer are each side's own, and so is the key pressed, on the first row.
+    let shared = |terminal: &Pty| {
+        let screen = terminal.screen();
+        let rows = screen
+            .lines()
+            .take(23)
+            .skip(1)
+            .filter(|it| !it.starts_with('─'));
+        Vec::from_iter(rows.map(|it| it.trim_end().to_owned()))
+    };
+    for demo in BUILT_IN {
+        let steps = Demo::read(&locate(demo.name.as_ref(), teacher.path()).unwrap())
+            .unwrap()
+            .steps;
+        let mut instructor = Pty::spawn(&teacher.command(BINARY, &["demo", demo.name]), 80, 24);
+        instructor
+            .wait_for(" 1/")
+            .palette("Share: let")
+            .wait_for("Unix group");
+        instructor
+            .keys("\n")
+            .wait_for("0 watching")
+            .keys("<alt+pageup>");
+        let mut viewer = watch("daemon", &student, "root");
+        viewer.wait_for(" 1/").resize(80, 24);
+        for number in 1..=steps.len() {
+            instructor
+                .wait_for(&format!("\n {number}/"))
+                .wait_until(|it| {
+                    let before = it.screen();
+                    std::thread::sleep(std::time::Duration::from_millis(400));
+                    let is_busy =
+                        ["building", "running…", "^K Stop"].map(|word| before.contains(word));
+                    it.screen() == before && !is_busy.contains(&true)
+                });
+            viewer.wait_until(|it| shared(it) == shared(&instructor));
+            instructor.keys("<alt+pagedown>");
+        }
+        assert_eq!(viewer.keys("<ctrl+q>").exit_code(), 0);
+        assert_eq!(instructor.keys("<ctrl+q>").exit_code(), 0);
+    }
 }
 
 /// The newest, which is this test's own.

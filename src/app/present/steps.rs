@@ -205,6 +205,11 @@ impl Progress {
             Code::BeforeEdit => self.before_edit(),
             Code::Own => self.at + 1,
         };
+        if let Some(buffer) = cx.buffers.active() {
+            let source = self.current().source.clone();
+            let original = self.demo.originals.entry(source);
+            original.or_insert_with(|| buffer.own_text().text.to_string());
+        }
         if self.sources.stage(&self.demo, steps, cx) {
             forget_results(cx);
         }

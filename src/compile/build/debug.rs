@@ -52,7 +52,7 @@ impl Builder {
 }
 
 pub fn is_cuda(source: &Path, flags: &[String]) -> bool {
-    source.extension() == Some("cu".as_ref())
+    (source.extension()).is_some_and(|it| it.eq_ignore_ascii_case("cu"))
         || !is_source(source)
         || flags.iter().any(|flag| flag == "-x=cu")
         || flags.windows(2).any(|pair| pair == ["-x", "cu"])

@@ -11,6 +11,7 @@ use super::{
     Build, BuildRequest, Builder, Coverage, Stage, Target, build_each, libraries, require_room,
 };
 use crate::compile::diagnostics::{self, Texts};
+use crate::compile::paths::for_nvcc;
 use crate::compile::{Error, Outcome};
 use crate::folders::create_private;
 use crate::host::{Cancel, process};
@@ -109,7 +110,9 @@ impl Builder {
                 };
                 let known = architectures(&nvcc(&["--list-gpu-arch".into()])?.output);
                 let mut words = self.host_flags();
-                words.extend(link.inputs.iter().map(Into::into));
+                for input in &link.inputs {
+                    words.push(for_nvcc(input).map_err(unwritable())?.into());
+                }
                 words.extend(
                     request
                         .target

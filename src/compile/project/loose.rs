@@ -247,7 +247,8 @@ fn calls_device_code_across_files(program: &[&Part]) -> bool {
              source, symbols, ..
          }| {
             let mut elsewhere = symbols.on_device.difference(&symbols.defined);
-            source.extension() == Some("cu".as_ref()) && elsewhere.any(is_defined)
+            (source.extension()).is_some_and(|it| it.eq_ignore_ascii_case("cu"))
+                && elsewhere.any(is_defined)
         },
     )
 }

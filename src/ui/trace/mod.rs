@@ -38,6 +38,8 @@ struct Audience<'a> {
     large_cells: bool,
     /// Absent where no key can be pressed.
     keymap: Option<&'a Keymap>,
+    /// Whether notes say what keys do. In a demo, those who read them cannot press any.
+    wants_advice: bool,
 }
 
 pub fn draw(trace: &Trace, workspace: &Workspace, area: Rect, canvas: &mut Canvas) {
@@ -57,6 +59,7 @@ pub fn draw(trace: &Trace, workspace: &Workspace, area: Rect, canvas: &mut Canva
     let audience = Audience {
         large_cells: workspace.presenting,
         keymap: Some(&workspace.keymap),
+        wants_advice: !workspace.in_demo,
     };
     let body = change::draw(trace, scene, workspace, body, canvas);
     let body = split_rows(body, (body.height > 26).into()).1;
@@ -81,6 +84,7 @@ pub fn export(scene: &Scene, size: Size, theme: &Theme) -> Buffer {
     let audience = Audience {
         large_cells: false,
         keymap: None,
+        wants_advice: false,
     };
     draw_scene(
         scene,

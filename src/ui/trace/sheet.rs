@@ -129,7 +129,7 @@ impl<'a> Picture<'a> {
 
     /// What some keys do, where keys can be pressed.
     pub fn advice(self, rank: u8, keys: &[(Command, &str)]) -> Option<Note> {
-        let keymap = self.audience.keymap?;
+        let keymap = (self.audience.keymap).filter(|_| self.audience.wants_advice)?;
         let entry = |&(command, does): &(Command, &str)| {
             [
                 (format!("{} ", keymap.hint(command)), Role::Key),

@@ -2,7 +2,7 @@
 
 use warpdeck::demo::{Addition, Demo, IfChanged, Screen, Shot, View};
 
-use super::{go_to, ide, present, settle};
+use super::{classroom, go_to, ide, jump, panes, project, settle, steady};
 use crate::support::ide::Ide;
 use crate::support::pty::Home;
 
@@ -97,7 +97,7 @@ fn a_fix_becomes_an_edit_and_the_file_keeps_the_bug() {
 
 #[test]
 fn a_recorded_step_gives_the_screen_that_it_was_made_from() {
-    let home = Home::new();
+    let home = classroom();
     home.write(
         "a.cu",
         include_str!("../../../samples/demos/tiling/product.cu"),
@@ -106,37 +106,34 @@ fn a_recorded_step_gives_the_screen_that_it_was_made_from() {
         "demo.toml",
         "[[step]]\nsource = 'a.cu'\nlines = 21\nview = 'threads'\ncaption = 'x'\n",
     );
-    let mut ide = present(&home, "demo.toml");
-    let scripts = [
-        "<alt+6>2bbtta<right>c\n<alt+z>",
-        "<alt+6>5b<down><right>",
-        "<alt+6>4tr<alt+z>",
-        "<alt+6>0v",
-        "<alt+6>6<right><down>a",
-        "<ctrl+f9>|hbt|erow + 1\n|",
-        "<ctrl+f9>|\t|amd<right>",
-        "<alt+4>|\n<left>",
+    let mut presenter = project(&home, "demo.toml");
+    let scripts: [&[(&str, &str)]; 8] = [
+        &[("<alt+6>2bbtta<right>c\n<alt+z>", "[2 Data]")],
+        &[("<alt+6>5b<down><right>", "block (1,0)")],
+        &[("<alt+6>4tr<alt+z>", "request 2")],
+        &[("<alt+6>0v", "fewer")],
+        &[("<alt+6>6<right><down>a", "Layout]")],
+        &[("<ctrl+f9>", "Before line"), ("hbterow + 1\n", "row + 1  ")],
+        &[
+            ("<ctrl+f9>", "Before line"),
+            ("\tamd<right>", "[difference]"),
+        ],
+        &[("<alt+4>", "Grid"), ("\n<left>", "Block]")],
     ];
-    // Without the keys pressed, the caption, and the row of tabs, which shows the focus.
-    let picture = |ide: &mut Ide| {
-        ide.state.workspace.notices.clear();
-        ide.state.features.present.pressed = None;
-        let panes = ide.panes();
-        let rows = panes.lines().skip_while(|it| !it.starts_with('─')).skip(1);
-        Vec::from_iter(rows.take_while(|it| !it.ends_with("  x"))).join("\n")
+    // Under the row of tabs, which the key pressed may cover, and above the message.
+    let picture = |panes: String| {
+        let rows = panes.lines().take(21).skip_while(|it| !it.starts_with('─'));
+        Vec::from_iter(rows.skip(1)).join("\n")
     };
     for script in scripts {
-        go_to(&mut ide, 1);
-        script
-            .split('|')
-            .for_each(|keys| _ = settle(ide.keys(keys)));
-        let made = picture(&mut ide);
-        settle(add(&mut ide, "x").wait_for("Added step 2"));
-        let file = home.read("demo.toml");
-        assert_eq!(
-            picture(go_to(go_to(&mut ide, 1), 2)),
-            made,
-            "{script}\n{file}"
-        );
+        let mut made = steady(jump(&mut presenter, 1), &["[1 Threads]"]);
+        for (keys, text) in script {
+            made = steady(presenter.keys(keys), &[text]);
+        }
+        presenter.palette("Add this screen").wait_for("Caption of");
+        presenter.keys("x\n").wait_for("Added step 2");
+        jump(&mut presenter, 1).wait_for("[1 Threads]");
+        println!("{made}\n{}", home.read("demo.toml"));
+        jump(&mut presenter, 2).wait_until(|it| picture(panes(it)) == picture(made.clone()));
     }
 }

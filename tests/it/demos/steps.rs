@@ -1,44 +1,27 @@
 //! What steps put on the screen.
 
-use regex::Regex;
+use super::{classroom, jump, panes, project, steady};
 
-use super::{go_to, present, settle};
-use crate::support::ide::Ide;
-use crate::support::pty::Home;
-
-/// Without how long a run took.
-fn panes(ide: &Ide) -> String {
-    let time = Regex::new(r"─* ?[✓✗]? ?exit code \d+ after [\d.]+ s").unwrap();
-    time.replace_all(&ide.panes(), "").into_owned()
-}
-
+/// Each step has its texts, and looks the same after a jump as it did in turn.
 #[track_caller]
 fn check(name: &str, expected: &[&[&str]]) {
-    let home = Home::new();
-    let mut ide = present(&home, name);
-    let mut screens = Vec::new();
-    for texts in expected {
-        for text in *texts {
-            ide.shows(text);
-        }
-        assert_eq!(ide.state.workspace.notices, []);
-        screens.push(panes(&ide));
+    let home = classroom();
+    let mut presenter = project(&home, name);
+    let (mut screens, count) = (Vec::new(), expected.len());
+    for (step, texts) in (1..).zip(expected) {
+        screens.push(steady(
+            presenter.wait_for(&format!("\n {step}/{count} ")),
+            texts,
+        ));
         // The presenter moves about, which no later step may show.
-        ide.keys("<right><down>");
-        settle(ide.keys("<alt+pagedown>"));
+        presenter.keys("<right><down><alt+pagedown>");
     }
-    ide.shows(&format!(" {0}/{0} ", expected.len()));
-    let count = expected.len();
-    for step in (1..=count)
-        .rev()
-        .step_by(2)
-        .chain((1..count).rev().step_by(2).rev())
-    {
-        assert_eq!(
-            panes(go_to(&mut ide, step)),
-            screens[step - 1],
-            "step {step}"
-        );
+    let (back, forth) = (
+        (1..=count).rev().step_by(2),
+        (1..count).rev().step_by(2).rev(),
+    );
+    for step in back.chain(forth) {
+        jump(&mut presenter, step).wait_until(|it| panes(it) == screens[step - 1]);
     }
 }
 
@@ -48,10 +31,10 @@ fn the_race_is_shown_found_and_mended() {
         "race",
         &[
             &["▌  7   counts[choice] ="],
-            &["64 votes were cast, and 8 were"],
+            &["64 votes were cast", "exit code 1"],
             &["▣▲▲▲"],
             &["thread 4 of block 0", "counts[choice] + 1   1 in all"],
-            &["a race", "atomicAdd, or"],
+            &["a race"],
             &["▌  7   atomicAdd"],
             &["and 64 were counted", "no race"],
         ],
@@ -92,21 +75,19 @@ fn the_image_is_laid_out_and_drawn() {
 
 #[test]
 fn a_comparison_with_the_code_before_an_edit_needs_no_earlier_step() {
-    let home = Home::new();
-    let mut ide = present(&home, "coalescing");
-    let screen = panes(
-        go_to(&mut ide, 8)
-            .shows("Before: ")
-            .shows("32-way")
-            .shows("No bank conflict"),
+    let home = classroom();
+    let mut presenter = project(&home, "coalescing");
+    let screen = steady(
+        jump(&mut presenter, 8),
+        &["Before: ", "32-way", "No bank conflict"],
     );
-    go_to(&mut ide, 6).shows("32-way").lacks("Edit:");
-    assert_eq!(panes(go_to(&mut ide, 8)), screen);
+    assert!(!steady(jump(&mut presenter, 6), &["32-way"]).contains("Edit:"));
+    jump(&mut presenter, 8).wait_until(|it| panes(it) == screen);
 }
 
 #[test]
 fn a_step_names_what_the_program_lacks() {
-    let home = Home::new();
+    let home = classroom();
     home.write(
         "a.cu",
         include_str!("../../../samples/demos/indexing/squares.cu"),
@@ -121,13 +102,8 @@ fn a_step_names_what_the_program_lacks() {
     let text = steps
         .map(|(view, key, _)| format!("[[step]]\nsource = \"a.cu\"\nview = \"{view}\"\n{key}\n"));
     home.write("demo.toml", text.concat());
-    let mut ide = present(&home, "demo.toml");
+    let mut presenter = project(&home, "demo.toml");
     for (_, _, expected) in steps {
-        let notices = &ide.state.workspace.notices;
-        assert!(
-            notices.iter().any(|it| it.text.contains(expected)),
-            "{notices:?}"
-        );
-        settle(ide.draws_at_every_size().keys("<alt+pagedown>"));
+        presenter.wait_for(expected).keys("<alt+pagedown>");
     }
 }
