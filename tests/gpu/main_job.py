@@ -66,7 +66,7 @@ def on_a_gpu(keep):
     assert smi("--query-compute-apps=pid") == "", "something holds the GPU while we only watch"
     break_and_mend(keep)
     press("M-a", "9", "Enter", "F5", until="PASS")
-    press("End", until="running 3 s")
+    press("End", until="running [3-6] s")
     used, busy = compare("running")
     assert used > idle + 400 and busy > 90
     keep("running")

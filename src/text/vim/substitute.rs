@@ -123,7 +123,10 @@ impl Engine<'_> {
                 self.ask_about(substitution);
                 return Ok("");
             }
+            let (lines, count) = (range.lines(), self.line_count());
             while self.replace_next(&mut substitution) {}
+            let last = (lines.end + self.line_count()).saturating_sub(count + 1);
+            self.mark_change(Place::new(lines.start, 0), Place::new(last, 0));
             let was_at_end = delimiter.is_none() && self.local.goal == LINE_END;
             self.end_substitution(&substitution);
             if was_at_end {

@@ -101,6 +101,7 @@ fn everyday_edits_give_what_neovim_gives() {
         "\"ayyj\"AyyG\"ap`[ma:'a,$t0<CR>",
         "jothr<C-n> bl<C-n><Esc>",
         "G=gg",
+        ":2,4s/i/j/g<CR>`[x`]x",
         "*Ncgnx<Esc>.",
         ":%s/;\\n\\s*/; /<CR>:$-1,$j|1y|$pu<CR>",
     ];
