@@ -95,6 +95,7 @@ fn draw_code(mirror: &Mirror, workspace: &Workspace, area: Rect, canvas: &mut Ca
         editor::Emphasis {
             matches: None,
             is_focused: true,
+            shows_whole: |_| true,
             spotlight: mirror.stage.spotlight.map(|(first, last)| first..=last),
         },
         area,

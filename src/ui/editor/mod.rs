@@ -12,10 +12,10 @@ use ratatui::layout::{Position, Rect};
 
 use self::code::Code;
 use super::{Canvas, present};
-use crate::app::Workspace;
 use crate::app::editor::Editor;
 use crate::app::layout::split_columns;
 use crate::app::viewport::{Frame, Row, View};
+use crate::app::{Pane, Workspace};
 use crate::text::{Annotation, AnnotationKind, Document, EditorSettings, Matches};
 use crate::theme::Role;
 
@@ -25,6 +25,8 @@ pub(super) struct Emphasis<'a> {
     pub spotlight: Option<RangeInclusive<usize>>,
     /// Whether the view has the cursor.
     pub is_focused: bool,
+    /// Which of the cursor's line's messages show whole where they are cut.
+    pub shows_whole: fn(AnnotationKind) -> bool,
 }
 
 pub fn draw(
@@ -55,6 +57,11 @@ pub fn draw(
                 .or(Some(&searched).filter(|it| it.count() > 0)),
             spotlight: spotlight.clone().filter(|_| is_focused),
             is_focused,
+            // Another pane that has the keys tells of a problem itself.
+            shows_whole: match workspace.layout.focused() {
+                Pane::Editor => |_| true,
+                _ => |kind| kind == AnnotationKind::Value,
+            },
         };
         let (view, settings) = (buffer.view_in(region.split), &workspace.settings.editor);
         draw_text(
@@ -132,7 +139,9 @@ pub(super) fn draw_text(
     if emphasis.is_focused {
         canvas.cursor = cursor;
         if let Some(cursor) = cursor.filter(|_| is_cut) {
-            annotations::draw_in_full(on(cursor_line), area, cursor.y, canvas);
+            let mut whole = on(cursor_line).to_vec();
+            whole.retain(|it| (emphasis.shows_whole)(it.kind));
+            annotations::draw_in_full(&whole, area, cursor.y, canvas);
         }
     }
 }
