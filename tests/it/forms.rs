@@ -120,22 +120,49 @@ fn a_choice_replaces_its_key_in_whatever_case_that_has() {
 }
 
 #[test]
-fn a_source_builds_under_any_name_that_nvcc_can_be_got_to_take() {
+fn a_source_builds_under_names_that_nvcc_itself_refuses() {
     let home = Home::new();
     for name in ["LAB.CU", "a,$b`c\\.cu"] {
         home.write(name, FAULTY);
         check_finds_line_2(home.path(), name);
     }
-    home.write("a\"b.cu", FAULTY);
-    let output = toolkit::warpdeck(home.path())
-        .args(["build", "a\"b.cu"])
-        .output()
-        .unwrap();
-    assert!(
-        said(&output).contains("a path that has a \" in it"),
-        "{output:?}"
+}
+
+#[test]
+fn a_quote_in_a_source_or_its_folder_reaches_every_kind_of_build() {
+    let home = Home::new();
+    for name in ["a\"b.cu", "the \"lab\"/a.cu"] {
+        home.write(name, FAULTY);
+        check_finds_line_2(home.path(), name);
+    }
+    home.write(
+        "a.launch.toml",
+        "version = 1\nsource = 'a\"b.cu'\nkernel = 'fill'\ngrid = [1]\nblock = [5]\n\
+         [arguments]\ndata = { zeros = 4 }\n",
     );
-    assert_eq!(output.status.code(), Some(2));
+    let commands: [(&[&str], &str); 3] = [
+        (&["build", "a\"b.cu"], "Built: "),
+        (
+            &["check", "--on", "cpu", "a.launch.toml"],
+            "a\"b.cu:2: error",
+        ),
+        (
+            &[
+                "debug",
+                "a\"b.cu",
+                "--at",
+                "a\"b.cu:2",
+                "--print",
+                "threadIdx.x + 70",
+            ],
+            "73",
+        ),
+    ];
+    for (arguments, expected) in commands {
+        let output = toolkit::warpdeck(home.path()).args(arguments).output();
+        let output = output.unwrap();
+        assert!(said(&output).contains(expected), "{output:?}");
+    }
 }
 
 #[test]

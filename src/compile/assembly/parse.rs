@@ -5,17 +5,17 @@ use std::path::{Path, PathBuf};
 
 use super::{Place, Row};
 
-/// Recognises one file in the tools' output. nvcc writes other scripts as octal escapes, and
+/// Recognises one file in the tools' output. PTX has quotes and other scripts as octal escapes, and
 /// ptxas then turns some backslashes into slashes, so names are compared without either.
 struct SourceName(String);
 
 impl SourceName {
     fn of(path: &Path) -> Self {
         let escape = |byte: &u8| {
-            if byte.is_ascii() {
+            if byte.is_ascii() && *byte != b'"' {
                 char::from(*byte).to_string()
             } else {
-                format!("{byte:o}")
+                format!("{byte:03o}")
             }
         };
         Self(

@@ -11,8 +11,21 @@ use std::path::{Path, PathBuf};
 use super::sources::{SourceFile, Sources, has_capital_ending};
 use crate::compile::paths::{for_nvcc, upsets_nvcc};
 
+/// nvcc writes a quote in a line table as `\"`, and ptxas and the driver read only `\042`. This runs
+/// between the two, as a substitution in ptxas's command line, which nvcc gives to a shell.
+const RESPELL_QUOTES: &str = r#"for ptx in "$TMPDIR"/*.ptx; do
+    if grep -q '^\s*\.file\s.*\\"' "$ptx"; then sed -i '/^\s*\.file\s/s/\\"/\\042/g' "$ptx"; fi
+done
+"#;
+const RESPELLER: &str = "respell-quotes";
+
+fn has_quote(sources: &Sources) -> bool {
+    (sources.files.iter()).any(|it| it.path.as_os_str().as_bytes().contains(&b'"'))
+}
+
 pub fn is_needed(sources: &Sources) -> bool {
     sources.files.iter().any(|file| file.unsaved)
+        || has_quote(sources)
         || sources
             .named()
             .iter()
@@ -25,10 +38,12 @@ pub fn flags(sources: &Sources) -> Vec<String> {
     let usable = folders.filter_map(|folder| for_nvcc(folder).ok());
     usable
         .map(|folder| format!("-Xcompiler=-iquote\"{}\"", folder.display()))
+        .chain(has_quote(sources).then(|| format!("-Xptxas=`. \"$TMPDIR\"/{RESPELLER}`")))
         .collect()
 }
 
-/// Writes a copy of every file into `folder`, and returns their paths in the same order.
+/// Writes a copy of every file into `folder`, which is nvcc's `TMPDIR`, and returns their paths in
+/// the same order.
 pub fn write(sources: &Sources, folder: &Path) -> io::Result<Vec<PathBuf>> {
     let copy_of = |(place, file): (usize, &SourceFile)| {
         let extension = file
@@ -45,6 +60,9 @@ pub fn write(sources: &Sources, folder: &Path) -> io::Result<Vec<PathBuf>> {
     let copies: Vec<PathBuf> = sources.files.iter().enumerate().map(copy_of).collect();
     for (file, copy) in sources.files.iter().zip(&copies) {
         fs::write(copy, contents(file, &copies)?)?;
+    }
+    if has_quote(sources) {
+        fs::write(folder.join(RESPELLER), RESPELL_QUOTES)?;
     }
     Ok(copies)
 }

@@ -95,7 +95,7 @@ fn a_step_names_what_the_program_lacks() {
     let steps = [
         ("data", "buffer = \"in\"", "no buffer called in"),
         ("data", "element = 100", "no out[100]"),
-        ("threads", "block = 4", "the last is 3"),
+        ("threads", "block = 4", "no such block"),
         ("values", "launch = 2", "no launch 2"),
         ("grid", "launch = \"cube\"", "no launch of cube"),
     ];
