@@ -16,8 +16,8 @@ use worker::work;
 const ALONE: Duration = Duration::from_micros(250);
 /// A launch with this many threads starts them at once, unless the kernel has proved quick.
 const MANY_THREADS: u64 = 2048;
-/// A launch this small that prints runs on one worker, so that its lines come in order.
-const ORDERLY_PRINTING_THREADS: u64 = 16_384;
+/// A launch this small runs on one worker where the order of its blocks would show.
+const ORDERLY_THREADS: u64 = 16_384;
 
 pub fn run(
     launch: &Launch,
@@ -31,7 +31,10 @@ pub fn run(
         None => 0..x * y * z,
     };
     let (count, threads) = (blocks.end - blocks.start, launch.threads_per_block());
-    let in_order = code.prints && count.saturating_mul(threads.into()) <= ORDERLY_PRINTING_THREADS;
+    // Which block comes last to an atomic must not change a finding or a grade from run to run.
+    let order_shows =
+        code.prints || launch.kernel.dependence().is_open && workers.iter().any(Option::is_some);
+    let in_order = order_shows && count.saturating_mul(threads.into()) <= ORDERLY_THREADS;
     workers.truncate(if in_order { 1 } else { count as usize });
     if workers.is_empty() || threads == 0 {
         return Vec::new();
