@@ -39,6 +39,8 @@ pub enum AfterCheck {
     Judge,
     /// Shows the picture even of a solution that is right.
     Trace,
+    /// Opens the debugger where it fails, if it still does.
+    Debug,
 }
 
 /// What a subcommand opened the IDE for.

@@ -93,7 +93,7 @@ pub(super) fn fit(notes: &[Note], width: u16, height: u16) -> Vec<Content> {
     laid_out.concat()
 }
 
-fn spans(pieces: &[Piece], canvas: &Canvas) -> Vec<Span<'static>> {
+pub(super) fn spans(pieces: &[Piece], canvas: &Canvas) -> Vec<Span<'static>> {
     pieces
         .iter()
         .map(|(text, role)| canvas.span(text, *role))

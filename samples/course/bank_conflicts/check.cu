@@ -5,6 +5,7 @@ void check(warpdeck::Test& test) {
     if (!test.begin("rows = %d", rows)) continue;
     auto in = test.input<float>("in", rows * 32);
     auto sums = test.output<float>("sums", rows);
+    in.rows_of(32);
     row_sums<<<warpdeck::blocks_for(rows, 32), 32>>>(in.gpu(), sums.gpu(), rows);
     for (int i = 0; i < rows * 32; i++) sums[i / 32] += in[i];
     test.expect(sums);

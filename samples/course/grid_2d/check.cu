@@ -6,6 +6,7 @@ void check(warpdeck::Test& test) {
     if (!test.begin("width = %d, height = %d", width, height)) continue;
     auto in = test.input<float>("in", width * height);
     auto out = test.output<float>("out", width * height);
+    in.rows_of(width), out.rows_of(width);
     dim3 grid(warpdeck::blocks_for(width, 16), warpdeck::blocks_for(height, 8));
     mirror<<<grid, dim3(16, 8)>>>(in.gpu(), out.gpu(), width, height);
     for (int y = 0; y < height; y++)

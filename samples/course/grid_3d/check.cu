@@ -8,6 +8,7 @@ void check(warpdeck::Test& test) {
     auto in = test.input<float>("in", n);
     auto out = test.output<float>("out", n);
     auto offset = test.input<float>("offset", depth, 100, 900);
+    in.rows_of(width), out.rows_of(width);
     dim3 grid(warpdeck::blocks_for(width, 8), warpdeck::blocks_for(height, 4),
               warpdeck::blocks_for(depth, 2));
     lift<<<grid, dim3(8, 4, 2)>>>(in.gpu(), offset.gpu(), out.gpu(), width, height, depth);

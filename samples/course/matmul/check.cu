@@ -8,6 +8,7 @@ void check(warpdeck::Test& test) {
     auto a = test.input<float>("a", m * k, 1, 9);
     auto b = test.input<float>("b", k * n, 1, 9);
     auto c = test.output<float>("c", m * n);
+    a.rows_of(k), b.rows_of(n), c.rows_of(n);
     dim3 grid(warpdeck::blocks_for(n, 16), warpdeck::blocks_for(m, 16));
     matmul<<<grid, dim3(16, 16)>>>(a.gpu(), b.gpu(), c.gpu(), m, n, k);
     for (int row = 0; row < m; row++)

@@ -138,6 +138,10 @@ impl Debugger {
             DebugTarget::Cursor => (self.view, self.values.followed) = (View::Values, None),
             DebugTarget::Buffers => self.view = View::Buffers,
             DebugTarget::Printed => self.view = View::Printed,
+            DebugTarget::Start => {
+                self.view = View::Values;
+                self.go(Motion::Go(Go::Start), cx);
+            }
             DebugTarget::Finding => {
                 self.view = View::Values;
                 self.go(Motion::Go(Go::Finding(self.line_at_cursor(cx))), cx);

@@ -131,7 +131,15 @@ impl Learn {
             return;
         };
         match result {
-            Ok(verdict) => course.judged(&check, *verdict, cx),
+            Ok(verdict) => {
+                let is_on_screen = course.judged(&check, *verdict, cx);
+                match check.after {
+                    _ if !is_on_screen => {}
+                    AfterCheck::Judge => {}
+                    AfterCheck::Trace => course.show_picture(cx),
+                    AfterCheck::Debug => self.awaiting_trace = course.trace_for_debugger(cx),
+                }
+            }
             Err(Failure::NoCompiler) => {
                 // Problems offers to install it.
                 self.check = Some(Check {
@@ -146,14 +154,16 @@ impl Learn {
 }
 
 impl Course {
-    fn judged(&mut self, check: &Check, verdict: Verdict, cx: &mut Context) {
+    /// Gives whether the verdict is of the code on screen, and so is shown.
+    fn judged(&mut self, check: &Check, verdict: Verdict, cx: &mut Context) -> bool {
         if verdict.is_pass() {
             self.progress
                 .passed
                 .insert(self.pack.exercises[check.exercise].name.clone());
             self.record(cx);
         }
-        self.verdicts.insert(check.exercise, verdict.clone());
+        self.verdicts
+            .insert(check.exercise, (verdict.clone(), check.revision));
         if !verdict.launches.is_empty() {
             cx.signal(Signal::LaunchesKnown(
                 check.buffer,
@@ -164,42 +174,41 @@ impl Course {
         // Someone who has typed on, or gone elsewhere, keeps their focus and their panes.
         if self.on_screen(cx) != Some(check.exercise) || revision != Some(check.revision) {
             let name = &self.pack.exercises[check.exercise].name;
-            return cx.inform(format!(
+            cx.inform(format!(
                 "{name}.cu, as it was when checked: {}",
                 verdict.headline()
             ));
+            return false;
         }
         self.page = Page::Lesson(0);
+        self.turn_over();
         match verdict.status {
-            Status::Passed => cx.layout.focus(Pane::Learn),
+            Status::Passed => {}
             Status::CompileError if !verdict.diagnostics.is_empty() => compile_alone(cx),
             _ => self.list_failure(&verdict, cx),
         }
-        match (check.after, verdict.picture) {
-            (_, None) => {}
-            (AfterCheck::Judge, Some(picture)) if picture.focus == Focus::Whole => {}
-            (AfterCheck::Judge, _) => self.show_picture(cx),
-            (AfterCheck::Trace, _) => {
-                self.show_picture(cx);
-                cx.layout.focus(Pane::Trace);
-            }
+        if verdict
+            .picture
+            .as_ref()
+            .is_some_and(|it| it.focus != Focus::Whole)
+            || verdict.is_pass()
+            || verdict.results.is_some()
+        {
+            cx.layout.focus(Pane::Learn);
         }
+        true
     }
 
     fn list_failure(&self, verdict: &Verdict, cx: &mut Context) {
-        let picture = verdict.picture.as_ref();
-        // The trace lists its own findings.
-        if !picture.is_some_and(|it| matches!(it.focus, Focus::Finding(_))) {
-            let row = Diagnostic {
-                file: Some(self.exercise().file_in(&self.folder)),
-                line: verdict.line,
-                ..Diagnostic::new(
-                    Severity::Error,
-                    format!("{}: {}", verdict.headline(), verdict.message),
-                )
-            };
-            cx.signal(Signal::Found(Origin::Learn, vec![row]));
-        }
+        let row = Diagnostic {
+            file: Some(self.exercise().file_in(&self.folder)),
+            line: verdict.line,
+            ..Diagnostic::new(
+                Severity::Error,
+                format!("{}: {}", verdict.headline(), verdict.message),
+            )
+        };
+        cx.signal(Signal::Found(Origin::Learn, vec![row]));
     }
 
     /// The picture takes the lesson's place, so its caption carries the verdict.
@@ -223,6 +232,8 @@ impl Course {
                 View::Data
             }
             Focus::Finding(thread) => {
+                // The trace lists its own findings.
+                cx.signal(Signal::Found(Origin::Learn, Vec::new()));
                 // With the cursor on its line, the editor would spell the finding out again.
                 (aim.thread, aim.line, check_level) = (thread, None, CheckLevel::Full);
                 View::Data
@@ -240,6 +251,7 @@ impl Course {
             aim,
             caption,
         }));
+        cx.layout.focus(Pane::Trace);
     }
 }
 

@@ -5,8 +5,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Effect;
+use crate::app::picture::Move;
 use crate::app::{Context, Origin, Pane, PaneInput, Signal, Workspace};
 use crate::lessons::{Exercise, Pack, Progress, Verdict};
+use crate::text::Revision;
 
 /// About how many rows a passage takes.
 const PASSAGE_ROWS: u16 = 5;
@@ -17,6 +19,8 @@ pub enum Page {
     List(usize),
     /// With the first passage in view.
     Lesson(usize),
+    /// The numbers of the failed case, with the selected element.
+    Failure(usize),
 }
 
 /// A piece of a lesson's page.
@@ -40,7 +44,8 @@ pub struct Course {
     pub page: Page,
     /// The exercise that the lesson page is about.
     pub current: usize,
-    pub(super) verdicts: BTreeMap<usize, Verdict>,
+    /// Each with the revision of the text that was checked.
+    pub(super) verdicts: BTreeMap<usize, (Verdict, Revision)>,
 }
 
 impl Course {
@@ -61,7 +66,14 @@ impl Course {
     }
 
     pub fn verdict(&self) -> Option<&Verdict> {
-        self.verdicts.get(&self.current)
+        Some(&self.verdicts.get(&self.current)?.0)
+    }
+
+    /// Whether the solution on screen has changed since its verdict.
+    pub(super) fn is_edited(&self, workspace: &Workspace) -> bool {
+        let now = workspace.buffers.active().map(|it| it.document.revision());
+        self.on_screen(workspace).is_some()
+            && self.verdicts.get(&self.current).map(|it| it.1) != now
     }
 
     pub fn has_next(&self) -> bool {
@@ -172,8 +184,9 @@ impl Course {
         let (page, count) = match self.page {
             Page::List(_) => (rows, self.pack.exercises.len()),
             Page::Lesson(_) => (rows / PASSAGE_ROWS, self.passages().len()),
+            Page::Failure(_) => return self.step(Move::Down(input.rows_moved(1).signum() as i64)),
         };
-        let (Page::List(at) | Page::Lesson(at)) = &mut self.page;
+        let (Page::List(at) | Page::Lesson(at) | Page::Failure(at)) = &mut self.page;
         let moved = at.saturating_add_signed(input.rows_moved(page.max(1) as isize));
         *at = moved.min(count.saturating_sub(1));
     }

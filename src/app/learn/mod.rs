@@ -2,14 +2,18 @@
 
 mod checking;
 mod course;
+mod failure;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use checking::{CheckId, Failure, Order};
 pub use course::{Course, Page, Passage};
+pub use failure::Lead;
 
 use super::commands::commands;
+use super::picture::Move;
+use super::traced::{DebugFocus, Status};
 use super::{
     AfterCheck, Context, Feature, Intent, Origin, Pane, PaneInput, Signal, StatusItem, Workspace,
 };
@@ -27,6 +31,13 @@ commands! {
     Next => "learn_next", "Go on to the next exercise", In(LEARN), ["n"], Footer("Next", 88);
     List => "learn_list", "List the exercises", In(LEARN), ["l", "backspace"], Footer("List", 88);
     Picture => "learn_picture", "Show the picture of the last check", In(LEARN), ["p"], Footer("Picture", 88);
+    Debug => "learn_debug", "Debug the thread that made the check fail", In(LEARN), ["d"], Footer("Debug", 99);
+    TurnOver => "learn_numbers", "Show the failed case's numbers, or the task", In(LEARN), ["tab"], Palette;
+    NextWrong => "learn_next_wrong", "Select the next wrong element", In(LEARN), ["e"], Palette;
+    Left => "learn_left", "Select the element before", In(LEARN), ["left"], KeysOnly;
+    Right => "learn_right", "Select the next element", In(LEARN), ["right"], KeysOnly;
+    First => "learn_first", "Select the first element", In(LEARN), ["home"], KeysOnly;
+    Last => "learn_last", "Select the last element", In(LEARN), ["end"], KeysOnly;
 }
 
 #[derive(Debug)]
@@ -34,6 +45,8 @@ pub enum Event {
     /// With the exercise that was asked for.
     Loaded(Result<Box<Course>, String>, Option<usize>),
     Chosen(usize),
+    /// An element of the failed case.
+    Selected(usize),
     /// The file to work in is there.
     HandedOut(PathBuf),
     Checked(CheckId, Result<Box<Verdict>, Failure>),
@@ -64,6 +77,8 @@ pub struct Learn {
     pub is_loading: bool,
     check: Option<checking::Check>,
     checks_started: u32,
+    /// Where to open the debugger, once the failed case is being traced.
+    awaiting_trace: Option<DebugFocus>,
 }
 
 impl Feature for Learn {
@@ -79,11 +94,25 @@ impl Feature for Learn {
             (Command::Hint, Some(course)) => course.show_hint(cx),
             (Command::Start, Some(course)) => match course.page {
                 Page::List(selected) => course.open(selected, cx),
-                Page::Lesson(_) => course.open(course.current, cx),
+                Page::Lesson(_) | Page::Failure(_) => course.open(course.current, cx),
             },
             (Command::Next, Some(course)) => course.open(course.current + 1, cx),
             (Command::List, Some(course)) => course.page = Page::List(course.current),
+            // The lines of the checked build would not be those on screen.
+            (Command::Picture, Some(course)) if course.is_edited(cx) => {
+                self.begin_check(AfterCheck::Trace, cx)
+            }
+            (Command::Debug, Some(course)) if course.is_edited(cx) => {
+                self.begin_check(AfterCheck::Debug, cx)
+            }
             (Command::Picture, Some(course)) => course.show_picture(cx),
+            (Command::Debug, Some(course)) => self.awaiting_trace = course.trace_for_debugger(cx),
+            (Command::TurnOver, Some(course)) => course.turn_over(),
+            (Command::NextWrong, Some(course)) => course.go_to_next_wrong(),
+            (Command::Left, Some(course)) => course.step(Move::Across(-1)),
+            (Command::Right, Some(course)) => course.step(Move::Across(1)),
+            (Command::First, Some(course)) => course.step(Move::First),
+            (Command::Last, Some(course)) => course.step(Move::Last),
         }
     }
 
@@ -91,7 +120,7 @@ impl Feature for Learn {
         let Some(course) = &self.course else {
             return command == Command::Show;
         };
-        let in_lesson = matches!(course.page, Page::Lesson(_));
+        let in_lesson = !matches!(course.page, Page::List(_));
         let at_work = in_lesson && course.on_screen(workspace).is_some();
         match command {
             Command::Show => true,
@@ -103,6 +132,15 @@ impl Feature for Learn {
             Command::List => in_lesson,
             Command::Picture => {
                 in_lesson && course.verdict().is_some_and(|it| it.picture.is_some())
+            }
+            Command::Debug => at_work && course.lead().is_some(),
+            Command::TurnOver => in_lesson && course.results().is_some(),
+            Command::NextWrong
+            | Command::Left
+            | Command::Right
+            | Command::First
+            | Command::Last => {
+                matches!(course.page, Page::Failure(_))
             }
         }
     }
@@ -117,6 +155,7 @@ impl Feature for Learn {
                 }
             }
             Event::Chosen(index) => self.course.iter_mut().for_each(|it| it.open(index, cx)),
+            Event::Selected(element) => self.course.iter_mut().for_each(|it| it.select(element)),
             Event::HandedOut(path) => {
                 cx.signal(Signal::Open(super::Location {
                     path,
@@ -144,6 +183,11 @@ impl Feature for Learn {
             Signal::Activated => self.course.iter_mut().for_each(|it| it.follow_editor(cx)),
             Signal::Built(Origin::Learn, build) => self.compiler_answered(build.is_some(), cx),
             Signal::ExerciseRun(after) => self.begin_check(*after, cx),
+            Signal::Traced(traced) if traced.status != Status::Building => {
+                if let (Some(aim), Status::Running) = (self.awaiting_trace.take(), &traced.status) {
+                    cx.signal(Signal::DebugWanted(aim));
+                }
+            }
             Signal::ToolsReady => self.tools_ready(cx),
             Signal::BuildWanted(Origin::Profile, _) if cx.is_in_exercise() => {
                 let key = cx.keymap.hint(Command::Check);

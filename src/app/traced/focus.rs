@@ -20,6 +20,8 @@ pub enum DebugTarget {
     /// The values at the editor's cursor.
     #[default]
     Cursor,
+    /// The thread's first line.
+    Start,
     /// The thread's fault, or else its run of the cursor's line.
     Finding,
     /// The line that wrote an element, given as a parameter's name and an index.

@@ -1,6 +1,6 @@
 //! What a cell of the picture can stand for, and how each is drawn.
 
-use ratatui::layout::Rect;
+use ratatui::layout::{Rect, Size};
 use ratatui::style::{Modifier, Style};
 
 use crate::geometry::Dim3;
@@ -8,8 +8,7 @@ use crate::theme::Role;
 use crate::ui::Canvas;
 
 pub const SELECTED: &str = "▣";
-/// Where the selected thread lands, when that is not the place under it.
-pub const LANDING: &str = "◆";
+pub const MARKED: &str = "◆";
 
 /// Where a cell stands for several places, the latest of these shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -87,6 +86,12 @@ impl Look {
     /// Blocks take turns at two glyphs, as on a chessboard, so that they differ without colour.
     fn is_dark(self) -> bool {
         self.block.is_some_and(|it| (it.x ^ it.y ^ it.z) % 2 == 1)
+    }
+
+    /// Without gaps, for a cell that stands for several places and so is not to be counted.
+    pub fn draw_joined(self, cell: Rect, canvas: &mut Canvas) {
+        let single = |at| Rect::from((at, Size::new(1, 1)));
+        (cell.positions()).for_each(|at| self.draw(None, single(at), canvas));
     }
 
     pub fn draw(self, label: Option<&str>, cell: Rect, canvas: &mut Canvas) {

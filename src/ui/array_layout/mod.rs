@@ -19,6 +19,7 @@ use crate::geometry::layout::ArrayLayout;
 use crate::geometry::ownership::Activity;
 use crate::geometry::{Shape, ThreadId};
 use crate::theme::Role;
+pub(super) use looks::MARKED;
 use panel::Panel;
 use plane::{Kind, Plane};
 
@@ -75,8 +76,10 @@ pub(super) struct Picture<'a> {
     pub length: i128,
     pub layout: Option<&'a ArrayLayout>,
     pub thread: ThreadId,
-    /// The selected one, which may be out of range.
+    /// The selected thread's, which may be out of range.
     pub element: Option<i128>,
+    /// One that the user has picked, and that no thread reaches.
+    pub unowned: Option<i128>,
     /// Shows only the neighbourhood of the selection, with a number in each cell.
     pub is_close: bool,
 }
@@ -129,8 +132,8 @@ impl Picture<'_> {
             return;
         };
         canvas.clipped(area, |canvas| {
-            let unexplained = best.panels.iter().flat_map(|it| it.draw(canvas));
-            let legend = words::legend(self, &unexplained.collect());
+            let rest: Vec<_> = best.panels.iter().flat_map(|it| it.draw(canvas)).collect();
+            let legend = (!rest.is_empty()).then(|| Note::new(64, rest));
             let notes = [all_notes(best.notes.width), Vec::from_iter(legend)].concat();
             draw_notes(&notes, best.notes, canvas);
         });

@@ -6,12 +6,12 @@ use std::ops::Range;
 use ratatui::layout::{Position, Rect, Size};
 
 use super::bands::{Bands, Ruler};
-use super::looks::{LANDING, Look, Mark, SELECTED, draw_selected};
+use super::looks::{Look, MARKED, Mark, SELECTED, draw_selected};
 use super::plane::Plane;
 use super::{GAP, words};
 use crate::geometry::layout::Spot;
 use crate::theme::Role;
-use crate::ui::notes::put;
+use crate::ui::notes::{Piece, put};
 use crate::ui::{Canvas, text};
 
 /// The title and the ruler.
@@ -103,8 +103,8 @@ impl<'a> Panel<'a> {
         columns * (rows * rows * rows).isqrt() * (self.layers.end - self.layers.start)
     }
 
-    /// Gives the marks that it used and had no room to explain.
-    pub fn draw(&self, canvas: &mut Canvas) -> BTreeSet<Mark> {
+    /// Gives what its title had no room for.
+    pub fn draw(&self, canvas: &mut Canvas) -> Vec<Piece> {
         let mut marks = BTreeSet::new();
         let is_volume = self.plane.rulers[2].len() > 1;
         let [columns, rows] = self.bands.each_ref().map(Bands::cells);
@@ -130,9 +130,9 @@ impl<'a> Panel<'a> {
                 (true, false) => self.draw_layer_name(layer, under, canvas),
             }
         }
-        let title = words::title(self.plane, &mut marks, self.area.width);
+        let [title, rest] = words::title(self.plane, &marks, self.area.width);
         put(&title, self.area, canvas);
-        marks
+        rest
     }
 
     fn selected_in(&self, layer: u64) -> Option<Spot> {
@@ -264,9 +264,10 @@ impl<'a> Panel<'a> {
                 || self.bands.iter().all(Bands::is_one_each)
                 || u64::from(grid.x) * u64::from(grid.y)
                     <= (columns.ranges.len() * rows.ranges.len()) as u64);
-        let has_labels = columns.pitch >= self.label && rows.is_one_each();
+        let is_exact = self.bands.iter().all(Bands::is_one_each);
+        let has_labels = columns.pitch >= self.label && is_exact;
         let selected = self.selected_in(layer);
-        let landing = self.plane.landing.filter(|it| it[2] == layer);
+        let marked = self.plane.marked.filter(|it| it[2] == layer);
         for (down, row) in (0..).zip(&rows.ranges) {
             let looks = self.row_of_looks(row, layer);
             for ((across, column), mut look) in (0..).zip(&columns.ranges).zip(looks) {
@@ -279,18 +280,23 @@ impl<'a> Panel<'a> {
                 let label = has_labels.then(|| self.plane.index(spot)).flatten();
                 let label = label.map(|it| it.to_string());
                 look.block = look.block.filter(|_| are_blocks_apart);
-                look.draw(label.as_deref(), cell, canvas);
+                match is_exact {
+                    true => look.draw(label.as_deref(), cell, canvas),
+                    false => look.draw_joined(cell, canvas),
+                }
                 marks.insert(look.mark);
                 let meets = |it: Spot| (column.contains(&it[0]), row.contains(&it[1]));
                 match selected.map(|it| (meets(it), it)) {
                     Some(((true, true), _)) => {
                         draw_selected(SELECTED, label.as_deref(), cell, canvas)
                     }
-                    _ if landing.is_some_and(|it| meets(it) == (true, true)) => {
-                        draw_selected(LANDING, label.as_deref(), cell, canvas)
+                    _ if marked.is_some_and(|it| meets(it) == (true, true)) => {
+                        draw_selected(MARKED, label.as_deref(), cell, canvas)
                     }
-                    _ if columns.pitch > 1 => {}
-                    Some(((true, _), it)) if row.end <= it[1] => look.draw_rule("│", cell, canvas),
+                    _ if columns.pitch > 1 && is_exact => {}
+                    Some(((true, _), it)) if row.end <= it[1] => {
+                        look.draw_rule("│", Rect { width: 1, ..cell }, canvas)
+                    }
                     Some(((_, true), it)) if column.end <= it[0] && rows.pitch == 1 => {
                         look.draw_rule("─", cell, canvas)
                     }

@@ -23,8 +23,8 @@ pub struct Plane<'a> {
     pub layout: Option<&'a ArrayLayout>,
     pub rulers: [Ruler; 3],
     pub selected: Option<Spot>,
-    /// In an overlay, the selected element if it is not under the selected thread.
-    pub landing: Option<Spot>,
+    /// An element that was picked and has no thread, or else the thread's if that is not under it.
+    pub marked: Option<Spot>,
 }
 
 impl<'a> Plane<'a> {
@@ -48,14 +48,18 @@ impl<'a> Plane<'a> {
             Ruler { span, tile, edges }
         };
         let place = Some(shape.place(picture.thread));
-        let spot = layout.zip(picture.element).and_then(|(it, at)| it.spot(at));
+        let spot_of = |element: Option<i128>| layout?.spot(element?);
+        let spot = spot_of(picture.element);
+        let landing = spot.filter(|_| kind == Kind::Overlay && spot != place);
         Self {
             picture,
             kind,
             layout: layout.filter(|_| kind != Kind::Threads),
             rulers: Axis::ALL.map(ruler),
             selected: if kind == Kind::Matrix { spot } else { place },
-            landing: spot.filter(|_| kind == Kind::Overlay && spot != place),
+            marked: spot_of(picture.unowned)
+                .filter(|_| kind != Kind::Threads)
+                .or(landing),
         }
     }
 

@@ -9,7 +9,7 @@ use crate::geometry::Axis;
 use crate::geometry::launch::Mode;
 use crate::geometry::layout::ArrayLayout;
 use crate::theme::Role;
-use crate::ui::notes::{Note, Piece};
+use crate::ui::notes::{Note, Piece, note};
 use crate::ui::text::{self, counted, grouped};
 
 const SIDE_NOUNS: [&str; 3] = ["column", "row", "layer"];
@@ -60,19 +60,21 @@ pub fn least_title(plane: &Plane) -> u16 {
     width(&title_start(plane)).min(u16::MAX.into()) as u16
 }
 
-/// With as much of the size and the legend as fits. It takes the marks that it explains.
-pub fn title(plane: &Plane, marks: &mut BTreeSet<Mark>, columns: u16) -> Vec<Piece> {
-    let mut pieces = Vec::from(title_start(plane));
-    let mut add = |(words, role): Piece| {
-        let fits = width(&pieces) + 2 + text::width(&words) <= usize::from(columns);
-        pieces.extend(fits.then(|| (format!("  {words}"), role)));
-        fits
-    };
-    if let Some(layout) = plane.layout {
-        add((size(layout), Role::Text));
+/// With as much of the size and the legend as fits. The rest is for a note.
+pub fn title(plane: &Plane, marks: &BTreeSet<Mark>, columns: u16) -> [Vec<Piece>; 2] {
+    let (mut title, mut rest) = (Vec::from(title_start(plane)), Vec::new());
+    let size = plane.layout.map(|it| (size(it), Role::Text));
+    let entries = marks
+        .iter()
+        .rev()
+        .filter_map(|it| entry(plane.picture, *it));
+    for (words, role) in size.into_iter().chain(entries) {
+        match width(&title) + 2 + text::width(&words) <= usize::from(columns) {
+            true => title.push((format!("  {words}"), role)),
+            false => rest.push((words + "  ", role)),
+        }
     }
-    marks.retain(|mark| entry(plane.picture, *mark).is_some_and(|it| !add(it)));
-    pieces
+    [title, rest]
 }
 
 /// `19 rows of 60`, in the order of memory.
@@ -112,13 +114,7 @@ fn entry(picture: &Picture, mark: Mark) -> Option<Piece> {
     Some((format!("{} {meaning}", mark.glyph()), mark.role()))
 }
 
-pub fn legend(picture: &Picture, marks: &BTreeSet<Mark>) -> Option<Note> {
-    let entries = marks.iter().filter_map(|it| entry(picture, *it));
-    let entries: Vec<_> = entries.map(|(it, role)| (it + "  ", role)).collect();
-    (!entries.is_empty()).then(|| Note::new(64, entries))
-}
-
-/// How the grid fits the array along each side that has a thread for each place, and the array's size.
+/// How the grid fits the array along each side that has a thread for each place.
 pub fn notes(picture: &Picture, columns: u16) -> Vec<Note> {
     let Some(layout) = picture.layout else {
         return Vec::new();
@@ -149,14 +145,15 @@ pub fn notes(picture: &Picture, columns: u16) -> Vec<Note> {
     let fits = fits
         .chunks(together.max(1))
         .map(|it| Note::new(66, it.to_vec()));
-    let mut about = vec![format!("{} has {}", picture.array, size(layout))];
     let padded = layout.sides.iter().find(|it| it.padding > 0);
-    about.extend(padded.map(|it| format!(", padded to {}", grouped(it.extent.into()))));
-    if let Some(element) = picture.element.filter(|_| layout.channels > 1) {
-        let channel = element.rem_euclid(layout.channels.into());
-        about.push(format!(": channel {channel} is drawn"));
-    }
-    let rank = if about.len() > 1 { 57 } else { 40 };
-    let about = Note::new(rank, [(about.concat(), Role::Muted)]);
-    fits.chain([about]).collect()
+    let pitch = padded.map(|it| format!("the pitch is {}", counted(it.extent.into(), "element")));
+    let channel = picture
+        .element
+        .unwrap_or(0)
+        .rem_euclid(layout.channels.into());
+    let channel =
+        (layout.channels > 1).then(|| format!("channel {channel} of {} is drawn", layout.channels));
+    let about = pitch.into_iter().chain(channel);
+    fits.chain(about.map(|it| note(63, it, Role::Muted)))
+        .collect()
 }

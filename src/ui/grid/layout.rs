@@ -3,22 +3,32 @@
 use ratatui::layout::Rect;
 
 use super::View;
-use super::notes::{Content, Note};
+use super::notes::{Content, Note, note};
 use crate::app;
 use crate::app::grid::{Event, Level, Scene, Target};
 use crate::geometry::ThreadId;
 use crate::geometry::launch::Mode;
 use crate::geometry::ownership::Activity;
+use crate::theme::Role;
 use crate::ui::Canvas;
 use crate::ui::array_layout::working::Working;
-use crate::ui::array_layout::{ESSENTIAL, Knowledge, Owner, Pick, Picture};
+use crate::ui::array_layout::{ESSENTIAL, Knowledge, MARKED, Owner, Pick, Picture};
 
 impl Knowledge for Scene {
     fn activities(&self, threads: &[ThreadId]) -> Vec<Activity> {
-        match &self.ownership {
-            Some(ownership) if !ownership.is_blank() => ownership.along_x(threads),
-            _ => vec![Activity::Busy; threads.len()],
-        }
+        let Some(ownership) = &self.ownership else {
+            return vec![Activity::Busy; threads.len()];
+        };
+        // With no index known at all, the tests still tell who is idle.
+        let is_blank = ownership.is_blank();
+        let shown = |it| {
+            if is_blank && it == Activity::Unknown {
+                Activity::Busy
+            } else {
+                it
+            }
+        };
+        ownership.along_x(threads).into_iter().map(shown).collect()
     }
 
     fn owners(&self, elements: &[i128]) -> Vec<Owner> {
@@ -61,6 +71,7 @@ impl View<'_> {
             context: scene.context(),
             moment: scene.visit.moment,
         };
+        let unowned = scene.element.filter(|it| Some(*it) != scene.own_element());
         let notes = |width| {
             let mut notes = vec![self.identity(62)];
             if let (..55, Content::Text(pieces)) = (width, &mut notes[0].content) {
@@ -77,6 +88,10 @@ impl View<'_> {
                 };
                 outcome.rank = ESSENTIAL + 8;
                 notes.push(outcome);
+                notes.extend(unowned.map(|it| {
+                    let text = format!("{MARKED} {}[{it}] has no known thread", access.array);
+                    note(ESSENTIAL + 9, text, Role::Warning)
+                }));
             }
             notes.extend(self.owners());
             notes
@@ -89,7 +104,8 @@ impl View<'_> {
             length: scene.ownership.as_ref().map_or(0, |it| it.extent()),
             layout: layout.as_ref(),
             thread: scene.thread(),
-            element: scene.element,
+            element: scene.own_element(),
+            unowned,
             is_close: self.large_cells,
         };
         picture.draw(&notes, self.facts_in_brief(), area, canvas);

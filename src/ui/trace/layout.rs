@@ -6,7 +6,7 @@ use super::sheet::{Picture, note};
 use super::words;
 use crate::app;
 use crate::app::trace::{Event, LoggedAccess, Target, Usage, Zoom, buffer_of};
-use crate::emulator::trace::{Buffer, Launch};
+use crate::emulator::trace::{Buffer, Ending, Launch, Operation};
 use crate::geometry::ThreadId;
 use crate::geometry::expr::{Expr, Moment};
 use crate::geometry::launch::Mode;
@@ -15,7 +15,7 @@ use crate::geometry::ownership::Activity;
 use crate::theme::Role;
 use crate::ui::Canvas;
 use crate::ui::array_layout::working::Working;
-use crate::ui::array_layout::{self, ESSENTIAL, Knowledge, Owner, Pick};
+use crate::ui::array_layout::{self, ESSENTIAL, Knowledge, MARKED, Owner, Pick};
 use crate::ui::notes::{Note, draw_notes};
 use crate::ui::text::counted;
 
@@ -27,10 +27,33 @@ struct Used<'a> {
     usage: &'a Usage,
 }
 
+impl Used<'_> {
+    fn verb(&self) -> &'static str {
+        words::verb(match self.usage.mode {
+            Mode::Read => Operation::Load,
+            Mode::Write => Operation::Store,
+            Mode::Atomic => Operation::Atomic,
+        })
+    }
+}
+
 impl Knowledge for Used<'_> {
     fn activities(&self, threads: &[ThreadId]) -> Vec<Activity> {
-        let activity = |id: &ThreadId| self.usage.activity(self.launch, *id);
-        threads.iter().map(activity).collect()
+        // Where the run kept too little, the source speaks, if it needs no guess at the data.
+        let ownership = self.usage.formula.as_ref().map(|it| &it.ownership);
+        let written = ownership
+            .filter(|it| !it.is_assumed())
+            .map(|it| it.along_x(threads));
+        let activity = |(number, id): (usize, &ThreadId)| match (
+            self.usage.activity(self.launch, *id),
+            &written,
+        ) {
+            (Activity::Unknown, Some(written)) if self.launch.ending == Ending::Finished => {
+                written[number]
+            }
+            (activity, _) => activity,
+        };
+        threads.iter().enumerate().map(activity).collect()
     }
 
     fn owners(&self, elements: &[i128]) -> Vec<Owner> {
@@ -81,11 +104,17 @@ impl<'a> Picture<'a> {
         let selected = i128::from(subject.element) - i128::from(buffer.origin);
         let access = own.iter().find(|it| it.1 == selected).or(own.first());
         let (layout, remark) = self.array_layout(&used);
+        let is_unowned = |it: &i128| *it > 0 && matches!(used.owners(&[*it])[0], Owner::Nobody);
+        let unowned = Some(selected).filter(is_unowned);
+        let unowned_note = unowned.map(|it| {
+            let text = format!("{MARKED} no thread {} {}[{it}]", used.verb(), buffer.name);
+            note(ESSENTIAL + 9, text, Role::Warning)
+        });
         let card = |width| {
             let name = words::thread(self.launch, subject.id());
             let name = note(62, format!("▣ {name}"), Role::Strong);
             let steps = self.arithmetic(&used, access, own.len(), layout.as_ref(), width);
-            [vec![name], steps].concat()
+            [vec![name], steps, Vec::from_iter(unowned_note.clone())].concat()
         };
         let picture = array_layout::Picture {
             knowledge: &used,
@@ -96,6 +125,7 @@ impl<'a> Picture<'a> {
             layout: layout.as_ref(),
             thread: subject.id(),
             element: access.map(|it| it.1),
+            unowned,
             is_close: self.scene.zoom == Zoom::Close,
         };
         let is_padded = (layout.iter().flat_map(|it| &it.sides)).any(|it| it.padding > 0);
@@ -189,12 +219,7 @@ impl<'a> Picture<'a> {
             (None, _) if analysis.trace.cut_short => Vec::new(),
             (None, Some(why)) => why,
             (None, None) => {
-                let verb = if usage.mode == Mode::Read {
-                    "read"
-                } else {
-                    "wrote"
-                };
-                let text = format!("░ idle: it {verb} nothing in {}", used.buffer.name);
+                let text = format!("░ idle: it {} nothing in {}", used.verb(), used.buffer.name);
                 vec![(text, Role::Warning)]
             }
         };

@@ -1,8 +1,12 @@
-//! The Learn pane: the list of exercises, or one lesson.
+//! The Learn pane: the list of exercises, one lesson, or the numbers of its failed case.
+
+mod failure;
+mod numbers;
 
 use ratatui::layout::{Margin, Rect};
 use ratatui::text::Span;
 
+use super::notes::{self, Content, Note};
 use super::{Canvas, Header, text};
 use crate::app::layout::split_rows;
 use crate::app::learn::{Command, Course, Event, Learn, Page, Passage};
@@ -16,6 +20,9 @@ pub fn draw(learn: &Learn, workspace: &Workspace, area: Rect, canvas: &mut Canva
     match &learn.course {
         Some(course) => match course.page {
             Page::List(selected) => list(course, selected, workspace, area, canvas),
+            Page::Failure(_) => {
+                failure::draw(course, workspace, area.inner(Margin::new(1, 0)), canvas)
+            }
             Page::Lesson(top) => lesson(
                 course,
                 top,
@@ -191,20 +198,32 @@ impl Writer<'_> {
             ("✗", Role::Error)
         };
         let pack = &self.course.pack;
-        let next = match verdict.is_pass() {
-            true if self.course.progress.count_passed(pack) == pack.exercises.len() => {
-                "That is the whole course. Well done.".to_owned()
-            }
-            true if self.course.has_next() => {
+        let praise = match self.course.progress.count_passed(pack) == pack.exercises.len() {
+            true => "That is the whole course. Well done.".to_owned(),
+            false if self.course.has_next() => {
                 format!("Press {} for the next exercise.", key(Command::Next))
             }
-            true => format!("Press {} to see which are left.", key(Command::List)),
-            false => format!("{} checks again.", keymap.hint(Command::Check)),
+            false => format!("Press {} to see which are left.", key(Command::List)),
         };
+        let next = match verdict.is_pass() {
+            true => vec![(praise, Role::Accent)],
+            false => {
+                let again = [
+                    (keymap.hint(Command::Check) + " ", Role::Key),
+                    ("check again".to_owned(), Role::Text),
+                ];
+                [failure::keys(self.course, self.workspace), again.into()].concat()
+            }
+        };
+        let next = notes::fit(&[Note::new(0, next)], self.columns, u16::MAX).into_iter();
+        let next = next.filter_map(|row| match row {
+            Content::Text(pieces) => Some(notes::spans(&pieces, self.canvas)),
+            Content::Strip => None,
+        });
         [
             self.plain(&format!("{mark} {}", verdict.headline()), role),
             self.plain(&verdict.explanation(), Role::Text),
-            self.plain(&next, Role::Accent),
+            next.collect(),
         ]
         .concat()
     }

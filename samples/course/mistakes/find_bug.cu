@@ -1,0 +1,14 @@
+// Wrong: with the tests the other way round, a first day that is the highest is missed.
+__global__ void spread(const int* temps, int* out, int cities, int days) {
+  int city = blockIdx.x * blockDim.x + threadIdx.x;
+  if (city >= cities) return;
+  int low = 1000, high = -1000;
+  for (int day = 0; day < days; day++) {
+    int t = temps[city * days + day];
+    if (t < low)
+      low = t;
+    else if (t > high)
+      high = t;
+  }
+  out[city] = high - low;
+}
