@@ -56,6 +56,8 @@ pub struct Declarator<'a> {
     pub pointers: usize,
     /// What is between each pair of brackets.
     pub sizes: Vec<Stretch<'a>>,
+    /// As in `(*rows)[4]`, where the brackets are those of what it points to.
+    pub is_bracketed: bool,
     pub is_reference: bool,
     /// A function's parameters or an object's arguments, with their parentheses.
     pub parameters: Option<Stretch<'a>>,
@@ -156,6 +158,7 @@ impl<'a> Declarator<'a> {
             let mut inner = rest.take_item().inside();
             (matches!(inner.peek(), "*" | "&") && matches!(rest.peek(), "[" | "(")).then_some(())?;
             parts.take_core(&mut inner);
+            parts.is_bracketed = true;
         }
         while !rest.is_empty() {
             if skip_attribute(&mut rest) {

@@ -81,7 +81,7 @@ impl<'a> Reader<'a> {
         function: &Function<'a>,
         template: &[&str],
         arguments: Vec<Operand>,
-        pass: impl Fn(&Self, &Declared, Option<Operand>) -> Option<Operand>,
+        pass: impl Fn(&mut Self, &Declared<'a>, Option<Operand>) -> Option<Operand>,
     ) -> Option<Operand> {
         function.was_read.set(true);
         let template: Vec<_> = template
@@ -101,7 +101,8 @@ impl<'a> Reader<'a> {
         for &parameter in &function.parameters {
             let declared = self.parameter(parameter);
             let value = arguments.next().or_else(|| self.default_value(&declared));
-            self.bind_declared(&declared, pass(self, &declared, value));
+            let value = pass(self, &declared, value);
+            self.bind_declared(&declared, value);
         }
         self.run(function.body);
         self.callers.truncate(callers);

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::function::Function;
-use super::reader::{Array, Operand, Pointer, Reader, Target, unknown_extent};
+use super::reader::{Array, Operand, Pointer, Reader, Target, times, unknown_extent};
 use super::syntax::{self, Form};
 use super::tensors::is_measure;
 use super::types;
@@ -53,6 +53,18 @@ impl Declared<'_> {
 }
 
 impl<'a> Reader<'a> {
+    /// The `N` of `float a[M][N]` or `float (*a)[N]`. Empty for any other declaration.
+    pub fn row_of(&mut self, declared: &Declared<'a>) -> Vec<Expr> {
+        let own = &declared.declarator;
+        let sizes = match (own.pointers, own.is_bracketed) {
+            (0, _) => own.sizes.get(1..).unwrap_or_default(),
+            (1, true) => &own.sizes,
+            _ => &[],
+        };
+        let size = |it: &Stretch<'a>| self.evaluate(*it).parts()[0].clone();
+        sizes.iter().map(size).collect()
+    }
+
     /// Takes in everything that is declared outside functions.
     pub fn gather(&mut self, file: Stretch<'a>) {
         self.gather_within(file, 0);
@@ -217,16 +229,26 @@ impl<'a> Reader<'a> {
 
     fn array(&mut self, declared: &Declared<'a>, element: &str) -> Operand {
         let is_global = is_device_variable(declared) || declared.is("__constant__");
-        let target = match declared.declarator.sizes[..] {
-            [size] if is_global && !size.is_empty() => Target::Array(Rc::new(Array {
-                element_size: types::size(element),
-                name: declared.name.to_owned(),
-                length: self.evaluate(size).parts()[0].clone(),
-                is_const: declared.is("__constant__"),
-            })),
-            _ => Target::Untracked,
+        let first = declared.declarator.sizes.first();
+        let Some(&size) =
+            first.filter(|it| is_global && !it.is_empty() && !declared.declarator.is_bracketed)
+        else {
+            return Operand::Pointer(Pointer::new(Target::Untracked, element));
         };
-        Operand::Pointer(Pointer::new(target, element))
+        let row = self.row_of(declared);
+        let element = if row.is_empty() {
+            element
+        } else {
+            &declared.base
+        };
+        let array = Array {
+            name: declared.name.to_owned(),
+            length: times(self.evaluate(size).parts()[0].clone(), &row),
+            element_size: types::size(element),
+            is_const: declared.is("__constant__"),
+        };
+        let pointer = Pointer::new(Target::Array(Rc::new(array)), element);
+        Operand::Pointer(Pointer { row, ..pointer })
     }
 
     /// An array with empty brackets is as long as its list of values.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::declarations::construct_extent;
-use super::reader::{Operand, Place, Pointer, Reader, Target};
+use super::reader::{Operand, Place, Pointer, Reader, Target, times};
 use super::syntax::{self, Form, Syntax};
 use super::tensors::sizes_of;
 use super::{ExpressionError, literal, types};
@@ -81,7 +81,15 @@ impl<'a> Reader<'a> {
                 self.size(tensor, axis).unwrap_or_else(|| self.opaque(text))
             }
             Form::Subscript(..) | Form::Dereference(_) => {
-                self.touch(syntax, Mode::Read);
+                match self.locate(syntax) {
+                    // A row of a matrix stands for a pointer to its start, and nothing is read.
+                    Some(mut pointer) if !pointer.row.is_empty() => {
+                        pointer.row.remove(0);
+                        return Operand::Pointer(pointer);
+                    }
+                    Some(pointer) => self.record(&pointer, Mode::Read),
+                    None => {}
+                }
                 self.opaque(text)
             }
             Form::Address(object) => self.address(object),
@@ -199,7 +207,12 @@ impl<'a> Reader<'a> {
     pub fn cast(&mut self, name: &str, operand: &Syntax) -> Operand {
         let name = self.resolve(name);
         match (self.operand(operand), name.strip_suffix('*')) {
+            (Operand::Pointer(mut pointer), None) if !self.on_host() && name.ends_with(']') => {
+                pointer.offset = Expr::Opaque;
+                Operand::Pointer(pointer)
+            }
             (Operand::Pointer(mut pointer), Some(element)) => {
+                pointer.row.clear();
                 let element = self.resolve(element);
                 if !self.on_host() && types::size(&element) != types::size(&pointer.element) {
                     pointer.offset = recounted(&pointer, &element).unwrap_or(Expr::Opaque);
@@ -328,6 +341,7 @@ impl<'a> Reader<'a> {
 }
 
 fn moved(mut pointer: Pointer, op: BinaryOp, by: Expr) -> Pointer {
+    let by = times(by, &pointer.row);
     pointer.offset = match pointer.offset {
         _ if op == BinaryOp::Add && pointer.is_at_start() => by,
         offset @ Expr::Variable(_) if offset.ty() == Type::Long => Expr::binary(op, offset, by),

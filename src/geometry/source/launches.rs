@@ -126,9 +126,19 @@ impl<'a> Reader<'a> {
     }
 
     /// A kernel knows an array by its parameter's name.
-    fn kernel_argument(&self, parameter: &Declared, value: Option<Operand>) -> Option<Operand> {
+    fn kernel_argument(
+        &mut self,
+        parameter: &Declared<'a>,
+        value: Option<Operand>,
+    ) -> Option<Operand> {
         let Some(element) = parameter.element() else {
             return value.or_else(|| Some(parameter.unknown()));
+        };
+        let row = self.row_of(parameter);
+        let element = if row.is_empty() {
+            element
+        } else {
+            parameter.base.clone()
         };
         let known = match &value {
             Some(Operand::Pointer(pointer)) if pointer.is_at_start() => {
@@ -144,7 +154,8 @@ impl<'a> Reader<'a> {
             is_const: parameter.is("const"),
         };
         let target = Target::Array(Rc::new(array));
-        Some(Operand::Pointer(Pointer::new(target, &element)))
+        let pointer = Pointer::new(target, &element);
+        Some(Operand::Pointer(Pointer { row, ..pointer }))
     }
 
     fn length(&self, pointer: &Pointer, element: &str) -> Option<Expr> {

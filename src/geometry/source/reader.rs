@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::function::Function;
 use super::{ExpressionError, types};
 use crate::geometry::Axis;
-use crate::geometry::expr::{Expr, Loop, Type, Unknown, UnknownKind, Variable};
+use crate::geometry::expr::{BinaryOp, Expr, Loop, Type, Unknown, UnknownKind, Variable};
 use crate::geometry::launch::{Body, Launch, Lines, written_out};
 
 #[derive(Clone, PartialEq)]
@@ -24,6 +24,8 @@ pub struct Pointer {
     pub element: Rc<str>,
     /// In elements.
     pub offset: Expr,
+    /// The extents of what it points to, if that is itself an array, outermost first.
+    pub row: Vec<Expr>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -87,12 +89,18 @@ impl Pointer {
             target,
             element: element.into(),
             offset: Expr::int(0),
+            row: Vec::new(),
         }
     }
 
     pub fn is_at_start(&self) -> bool {
         *written_out(&self.offset) == Expr::int(0)
     }
+}
+
+pub fn times(count: Expr, extents: &[Expr]) -> Expr {
+    let product = |count, extent: &Expr| Expr::binary(BinaryOp::Mul, count, extent.clone());
+    extents.iter().fold(count, product)
 }
 
 pub fn unknown_extent(name: &str) -> [Expr; 3] {

@@ -217,13 +217,21 @@ impl<'a> Parser<'a> {
     fn cast(&mut self) -> Option<&'a str> {
         (self.peek(0) == "(").then_some(())?;
         let close = self.skip_while(1, |word| is_name(word) || word == "::");
-        let close = self.skip_while(close, |word| word == "*");
+        let mut close = self.skip_while(close, |word| word == "*");
+        // `(float (*)[N])`, a pointer to rows.
+        if [0, 1, 2, 3].map(|far| self.peek(close + far)) == ["(", "*", ")", "["] {
+            close += 3;
+            while self.peek(close) == "[" {
+                close = self.skip_while(close, |word| !matches!(word, "]" | "")) + 1;
+            }
+        }
         (close > 1 && self.peek(close) == ")").then_some(())?;
         let (name, after) = (
             self.text_of(self.next + 1..self.next + close),
             self.peek(close + 1),
         );
-        let is_type = name.ends_with('*') || types::arithmetic(&types::plain(name)).is_some();
+        let is_type =
+            name.ends_with(['*', ']']) || types::arithmetic(&types::plain(name)).is_some();
         (is_type || is_name(after) || is_number(after) || after == "(").then(|| {
             self.next += close + 1;
             name

@@ -100,7 +100,8 @@ impl<'a> Panel<'a> {
     pub fn merit(&self) -> u64 {
         let side = |it: &Bands| u64::from(it.cells()) + it.ranges.len() as u64;
         let [columns, rows] = self.bands.each_ref().map(side);
-        columns * (rows * rows * rows).isqrt() * (self.layers.end - self.layers.start)
+        let exactness = 1 + u64::from(self.bands.iter().all(Bands::is_one_each));
+        exactness * columns * (rows * rows * rows).isqrt() * (self.layers.end - self.layers.start)
     }
 
     /// Gives what its title had no room for.

@@ -16,6 +16,15 @@ pub(in crate::ui) struct Working<'a> {
     pub moment: Moment,
 }
 
+/// One assignment.
+struct Step<'a> {
+    rank: u8,
+    name: &'a str,
+    role: Role,
+    formula: Option<&'a Expr>,
+    numbers: Vec<Piece>,
+}
+
 impl Working<'_> {
     /// `3 × 16 + 11 = 59`. `result` is the formula after any conversion.
     pub fn numbers(self, formula: &Expr, result: &Expr) -> Vec<Piece> {
@@ -66,67 +75,79 @@ impl Working<'_> {
             let mut sides = layout.iter().flat_map(|it| &it.sides);
             sides.position(|it| it.name.as_deref() == Some(name))
         };
-        let (mut steps, mut aliases, mut counters) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut steps, mut aliases) = (Vec::<Step>::new(), Vec::new());
         for variable in variables.iter().filter(is_used) {
-            let (name, formula) = (&variable.name, &variable.definition);
-            let numbers = self.numbers(formula, &Expr::Variable(variable.clone()));
-            let is_index = site.is_some_and(|it| it.index == Expr::Variable(variable.clone()));
-            match (formula, side(name)) {
-                (Expr::Variable(other), _) if other.name == *name => {}
+            let (name, formula) = (&*variable.name, &variable.definition);
+            let own = Expr::Variable(variable.clone());
+            let mut step = Step {
+                rank: ESSENTIAL + 1,
+                name,
+                role: side(name).map_or(Role::Strong, |it| side_role(layout, it)),
+                formula: Some(formula),
+                numbers: self.numbers(formula, &own),
+            };
+            let is_main = side(name).is_some() || site.is_some_and(|it| it.index == own);
+            step.rank += if is_main { 9 } else { 0 };
+            match formula {
+                Expr::Variable(other) if other.name == name => continue,
                 // The formula of a loop's counter is the reader's own, and not the program's.
                 _ if formula.counts_rounds() => {
-                    let own = Expr::Variable(variable.clone());
                     let value = self.context.evaluate(&own, self.moment).value;
                     let value = value.map_or("?".to_owned(), |it| it.to_string());
-                    counters.push((format!("{name} = {value} in this round  "), Role::Text));
+                    let when = (" in this round".to_owned(), Role::Muted);
+                    (step.formula, step.numbers) = (None, vec![(value, Role::Strong), when]);
                 }
-                (_, Some(side)) => steps.push((
-                    ESSENTIAL + 10,
-                    &**name,
-                    side_role(layout, side),
-                    formula,
-                    numbers,
-                )),
-                (Expr::Builtin(..) | Expr::Variable(_), None) if !is_index => {
-                    let value: String = numbers.into_iter().map(|it| it.0).collect();
+                Expr::Builtin(..) | Expr::Variable(_) if !is_main => {
+                    let value: String = step.numbers.into_iter().map(|it| it.0).collect();
                     aliases.push((format!("{name} = {formula} = {value}  "), Role::Muted));
+                    continue;
                 }
-                _ => {
-                    let rank = ESSENTIAL + if is_index { 10 } else { 1 };
-                    steps.push((rank, &**name, Role::Strong, formula, numbers));
-                }
+                _ => {}
             }
+            steps.push(step);
         }
         if let Some(index) = site.map(|it| &it.index)
             && !matches!(index, Expr::Variable(_) | Expr::Literal(_) | Expr::Opaque)
         {
-            let numbers = self.numbers(index, index);
-            steps.push((ESSENTIAL + 10, "index", Role::Strong, index, numbers));
+            steps.push(Step {
+                rank: ESSENTIAL + 10,
+                name: "index",
+                role: Role::Strong,
+                formula: Some(index),
+                numbers: self.numbers(index, index),
+            });
         }
-        let widths = steps.iter().map(|(_, name, _, formula, numbers)| {
-            let numbers = numbers.iter().map(|it| text::width(&it.0)).sum::<usize>();
-            text::width(&format!("{name} = {formula} = ")) + numbers
+        let is_wide = steps.iter().all(|it| {
+            let pieces = it.in_one_row().into_iter();
+            pieces.map(|it| text::width(&it.0)).sum::<usize>() <= usize::from(width)
         });
-        let is_wide = widths.max().unwrap_or(0) <= usize::from(width);
-        let brief = [(50, aliases), (ESSENTIAL - 5, counters)].into_iter();
-        let brief = brief.filter(|it| !it.1.is_empty());
-        let mut notes: Vec<_> = brief
-            .map(|(rank, pieces)| Note::new(rank, pieces))
-            .collect();
-        for (rank, name, role, formula, numbers) in steps {
-            let start = [
-                (format!("{name} = "), role),
-                (formula.to_string(), Role::Text),
-            ];
-            if is_wide {
-                let sign = (" = ".to_owned(), Role::Text);
-                let pieces = start.into_iter().chain([sign]).chain(numbers);
-                notes.push(Note::new(rank, pieces));
-            } else {
-                let again = [(format!("{name} = "), role)].into_iter().chain(numbers);
-                notes.extend([Note::new(rank - 8, start), Note::new(rank, again)]);
-            }
-        }
-        notes
+        let aliases = (!aliases.is_empty()).then(|| Note::new(50, aliases));
+        let notes = steps.iter().flat_map(|it| it.notes(is_wide));
+        aliases.into_iter().chain(notes).collect()
+    }
+}
+
+impl Step<'_> {
+    fn start(&self) -> Piece {
+        (format!("{} = ", self.name), self.role)
+    }
+
+    fn in_one_row(&self) -> Vec<Piece> {
+        let formula = self.formula.map(|it| (format!("{it} = "), Role::Text));
+        let pieces = [self.start()].into_iter().chain(formula);
+        pieces.chain(self.numbers.clone()).collect()
+    }
+
+    /// On two rows, the formula is the first to give way.
+    fn notes(&self, is_wide: bool) -> Vec<Note> {
+        let Some(formula) = self.formula.filter(|_| !is_wide) else {
+            return vec![Note::new(self.rank, self.in_one_row())];
+        };
+        let numbers = [self.start()].into_iter().chain(self.numbers.clone());
+        let formula = [self.start(), (formula.to_string(), Role::Text)];
+        vec![
+            Note::new(self.rank - 8, formula),
+            Note::new(self.rank, numbers),
+        ]
     }
 }

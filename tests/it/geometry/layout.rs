@@ -10,7 +10,8 @@ use super::shape;
 fn layout(body: &str, length: u64) -> String {
     let source = format!(
         "__device__ int at(int r, int c, int n) {{ return r * n + c; }}
-        __global__ void k(float* a, int w, int h, int pitch) {{
+        __device__ float cube[2][12][20];
+        __global__ void k(float* a, int w, int h, int pitch, float m[12][20], float (*p)[20]) {{
           int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
           int z = threadIdx.z, tx = threadIdx.x, ty = threadIdx.y;
           {body}
@@ -118,6 +119,9 @@ fn each_way_of_writing_an_index_gives_its_matrix() {
             240,
             "_:12 _:20",
         ),
+        ("m[y][x] = 0;", 240, "x:20@x y:12@y"),
+        ("float* line = p[x]; line[y] = 0;", 240, "y:20@y x:12@x"),
+        ("cube[z][y][x] = 0;", 480, "x:20@x y:12@y z:2@z"),
         ("a[x] = 0;", 240, "none"),
         (
             "a[blockIdx.x * 32 + ty * blockDim.x + tx] = 0;",

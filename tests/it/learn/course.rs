@@ -91,6 +91,94 @@ exercises! {
     tiled_matmul:
         r"over_budget 9: 1024 global load sectors",
         r"race 1\d: .*Is a __syncthreads\(\) missing";
+    blur:
+        r"wrong: out\[0\] should be \d+, but thread \(0,0,0\)",
+        r"wrong: out\[0\] should be \d+, but thread \(0,0,0\)";
+    find_bug:
+        r"wrong: out\[2\] should be \d+, but thread \(2,0,0\)",
+        r"wrong: out\[0\] should be \d+, but thread \(0,0,0\)";
+    streams:
+        r"incomplete: .*at the same time",
+        r"race.*out\[0\]";
+}
+
+/// Each is the reference with one replacement, and what the checker says of it.
+#[track_caller]
+fn check_variants(name: &str, variants: &[(&str, &str, &str)]) {
+    let home = tempfile::tempdir().unwrap();
+    let reference = course_text(&format!("solutions/{name}.cu"));
+    for (number, (old, new, _)) in variants.iter().enumerate() {
+        assert!(reference.contains(old), "{old}");
+        let path = format!("class/{number}/{name}.cu");
+        write(home.path(), &path, &reference.replace(old, new));
+    }
+    let graded = grade(home.path(), &["class", "--seed", "1"]);
+    for (number, (.., verdict)) in variants.iter().enumerate() {
+        check(&graded, &number.to_string(), verdict);
+    }
+}
+
+#[test]
+fn plausible_blurs_fail() {
+    let inside = "y >= 0 && y < height && x >= 0 && x < width";
+    let flat = "y * width + x >= 0 && y * width + x < width * height";
+    check_variants(
+        "blur",
+        &[
+            (inside, flat, "wrong"),
+            (inside, "y < height && x < width", "fault"),
+            (
+                "int sum = 0, count",
+                "unsigned char sum = 0, count",
+                "wrong",
+            ),
+            ("sum / count", "(sum + count / 2) / count", "wrong"),
+            ("dx <= 1", "dx < 1", "wrong"),
+        ],
+    );
+}
+
+#[test]
+fn mending_the_wrong_thing_fails_and_another_cure_passes() {
+    let start = "low = 1000, high = -1000";
+    check_variants(
+        "find_bug",
+        &[
+            (start, "low = 1000, high = 0", "wrong"),
+            (start, "low = 0, high = -1000", "wrong"),
+            ("day = 0", "day = 1", "wrong"),
+            ("day < days", "day < days - 1", "wrong"),
+            (start, "low = temps[city * days], high = low", "passed"),
+        ],
+    );
+}
+
+#[test]
+fn streams_that_race_or_do_not_overlap_fail() {
+    let back = "cudaMemcpyDeviceToHost, streams[s]);";
+    check_variants(
+        "streams",
+        &[
+            ("0, streams[s]>>>", "0, streams[0]>>>", "race"),
+            ("256, 0, streams[s]>>>", "256>>>", "incomplete"),
+            (
+                back,
+                &format!("{back} cudaStreamSynchronize(streams[s]);"),
+                "incomplete",
+            ),
+            (
+                "cudaStreamSynchronize(streams[s])",
+                "cudaStreamSynchronize(streams[3])",
+                "race|fault",
+            ),
+            ("(n + 3) / 4", "n / 4", "wrong"),
+            (
+                "cudaStreamSynchronize(streams[s])",
+                "cudaDeviceSynchronize()",
+                "passed",
+            ),
+        ],
+    );
 }
 
 #[test]

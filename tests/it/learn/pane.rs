@@ -1,9 +1,11 @@
 //! A student's way through the Learn pane.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use warpdeck::app::learn::{Course, Event};
 use warpdeck::app::{Effect, Pane};
+use warpdeck::folders::Folders;
 use warpdeck::host::Environment;
 use warpdeck::lessons::{Pack, Progress};
 
@@ -13,7 +15,7 @@ use crate::support::pty::Home;
 use crate::support::toolkit::path_with_nvcc;
 
 /// At an exercise, with no workers.
-fn at(exercise: usize) -> Ide {
+pub fn at(exercise: usize) -> Ide {
     let pack = Pack::open(None).unwrap();
     let (name, starter) = (
         pack.exercises[exercise].name.clone(),
@@ -68,7 +70,7 @@ fn a_starter_never_replaces_work_and_the_course_resumes() {
     let home = tempfile::tempdir().unwrap();
     let file = home.path().join("cuda-course/map.cu");
     let mut ide = live(home.path());
-    ide.wait_for("0 of 18 passed")
+    ide.wait_for("0 of 21 passed")
         .keys("<down>\n")
         .wait_for("void square");
     assert_eq!(ide.state.workspace.layout.focused(), Pane::Editor);
@@ -84,6 +86,36 @@ fn a_starter_never_replaces_work_and_the_course_resumes() {
         .shows("2. One thread for each element");
     let course = ide.state.features.learn.course.as_ref().unwrap();
     assert_eq!(course.progress.hints["map"], 1);
+}
+
+#[test]
+fn the_progress_of_a_student_who_finished_the_first_release_is_kept_whole() {
+    let home = tempfile::tempdir().unwrap();
+    let passed = "one_thread map guard blocks launch grid_stride grid_2d grid_3d shared_memory stencil \
+        reduction warp_shuffle atomics scan transpose bank_conflicts matmul tiled_matmul";
+    let mut stored = serde_json::json!({
+        "version": 1,
+        "folder": home.path().join("my work"),
+        "current": "tiled_matmul",
+        "passed": BTreeSet::from_iter(passed.split(' ')),
+        "hints": {"scan": 2},
+    });
+    let file = Folders::under(home.path())
+        .state
+        .join("learn/cuda-course.json");
+    super::write(home.path(), file.to_str().unwrap(), &stored.to_string());
+    super::write(home.path(), "my work/scan.cu", "// mine");
+    let mut ide = live(home.path());
+    ide.wait_for("18 of 21 passed")
+        .shows("18 ✓ ")
+        .shows("›19 · Blur an image")
+        .keys("\n")
+        .wait_for("void blur");
+    drop(ide);
+    assert!(home.path().join("my work/blur.cu").exists());
+    stored["current"] = "blur".into();
+    let now: serde_json::Value = serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap();
+    assert_eq!(now, stored);
 }
 
 #[test]
@@ -108,7 +140,7 @@ fn the_keys_that_build_or_run_use_the_checker() {
 }
 
 #[test]
-fn a_failure_opens_the_picture_and_a_pass_is_kept() {
+fn a_failure_leads_to_the_picture_and_a_pass_is_kept() {
     let home = Home::new().with("PATH", path_with_nvcc());
     let solution = course_text("solutions/map.cu");
     let wrong = solution.replace("in[i] * in[i]", "in[i] * in[i] + (i == 5)");
@@ -120,6 +152,8 @@ fn a_failure_opens_the_picture_and_a_pass_is_kept() {
     let mut pty = home.open(&["learn", "map"]);
     pty.wait_for("(i == 5)")
         .keys("<f2>")
+        .wait_for("1 of 8 wrong")
+        .keys("p")
         .wait_for("Wrong result (n = 8). out[5] should be");
     pty.wait_for("▣ out[5]").wait_for("◆ thread 5");
     pty.wait_for("◆t5").wait_for("■● written  colour: thread");
@@ -128,12 +162,12 @@ fn a_failure_opens_the_picture_and_a_pass_is_kept() {
         .raw(&format!("\x1b[200~{solution}\x1b[201~"))
         .keys("<f2>");
     pty.wait_for("✓ Passed")
-        .wait_for("1 of 18 passed")
+        .wait_for("1 of 21 passed")
         .keys("<f9>")
         .wait_for("1 block of 8 threads")
         .keys("<alt+shift+l>n")
         .wait_for("void add_ten");
     assert_eq!(home.read("cuda-course/map.cu"), solution);
     let list = String::from_utf8(home.output(&["learn", "list"]).stdout).unwrap();
-    assert!(list.contains("1 of 18 passed"), "{list}");
+    assert!(list.contains("1 of 21 passed"), "{list}");
 }
