@@ -236,6 +236,9 @@ impl<'a> Reader<'a> {
             return Operand::Pointer(Pointer::new(Target::Untracked, element));
         };
         let row = self.row_of(declared);
+        if row.len() + 1 != declared.declarator.sizes.len() {
+            return Operand::Pointer(Pointer::new(Target::Untracked, element));
+        }
         let element = if row.is_empty() {
             element
         } else {

@@ -269,7 +269,14 @@ impl<'a> Reader<'a> {
             Form::Member(object, _) => return self.locate(object),
             _ => return None,
         };
+        let is_in_row = matches!(&syntax.form, Form::Subscript(base, _) if matches!(base.form, Form::Subscript(..)));
         match (base, index) {
+            // Within one array of arrays the sum is taken not to wrap, which spares it a cast.
+            (Operand::Pointer(mut pointer), Some(index)) if is_in_row => {
+                let by = times(index, &pointer.row);
+                pointer.offset = Expr::binary(BinaryOp::Add, pointer.offset, by);
+                Some(pointer)
+            }
             (Operand::Pointer(pointer), Some(index)) => Some(moved(pointer, BinaryOp::Add, index)),
             (Operand::Pointer(pointer), None) => Some(pointer),
             _ => None,
