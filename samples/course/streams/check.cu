@@ -9,6 +9,7 @@ void check(warpdeck::Test& test) {
     square_all(in.pinned(), out.pinned(), device.gpu(), n);
     for (int i = 0; i < n; i++) out[i] = in[i] * in[i];
     test.expect(out);
-    test.at_least("streams", 4, "Launch each of the 4 chunks in a stream of its own.");
+    test.at_least("overlapping_launches", 4,
+                  "Queue each chunk in a stream of its own, and wait only once all are queued.");
   }
 }
