@@ -124,9 +124,8 @@ fn a_save_keeps_the_mode_and_every_link() {
 }
 
 #[test]
-#[ignore = "needs a temporary folder with ACLs"]
-fn a_save_keeps_an_access_list() {
-    const NAME: &std::ffi::CStr = c"system.posix_acl_access";
+#[ignore = "needs a temporary folder with ACLs and attributes"]
+fn a_save_keeps_an_access_list_and_the_users_attributes() {
     // Version 2, then (tag, permissions, id): the owner, user 1234, the group, the mask and others.
     let entries = [
         (1, 6, !0),
@@ -138,24 +137,28 @@ fn a_save_keeps_an_access_list() {
     let words = entries
         .iter()
         .flat_map(|(tag, permissions, id)| [tag | permissions << 16, *id]);
-    let list: Vec<u32> = [2].into_iter().chain(words).collect();
-    let (_folder, path) = file_with(b"old");
-    let name = std::ffi::CString::new(path.as_os_str().as_bytes()).unwrap();
-    // SAFETY: both names end in NUL, and the list has the size that we state.
-    let size = || unsafe { libc::getxattr(name.as_ptr(), NAME.as_ptr(), std::ptr::null_mut(), 0) };
-    // SAFETY: as above.
-    let set = unsafe {
-        libc::setxattr(
-            name.as_ptr(),
-            NAME.as_ptr(),
-            list.as_ptr().cast(),
-            4 * list.len(),
-            0,
-        )
-    };
-    assert_eq!(set, 0, "the temporary folder's file system needs ACLs");
-    put(&path, "new").unwrap();
-    assert_eq!((size(), fs::read(&path).unwrap()), (44, b"new".to_vec()));
+    let list = Vec::from_iter([2].into_iter().chain(words).flat_map(u32::to_le_bytes));
+    for (name, value) in [
+        (c"system.posix_acl_access", &list[..]),
+        (c"user.xdg.tags", b"lab 3"),
+    ] {
+        let (_folder, path) = file_with(b"old");
+        let file = std::ffi::CString::new(path.as_os_str().as_bytes()).unwrap();
+        let (file, name, mut kept) = (file.as_ptr(), name.as_ptr(), vec![0u8; value.len()]);
+        // SAFETY: both names end in NUL, and the value has the size that we state.
+        let set = unsafe { libc::setxattr(file, name, value.as_ptr().cast(), value.len(), 0) };
+        assert_eq!(
+            set, 0,
+            "the temporary folder's file system needs attributes"
+        );
+        put(&path, "new").unwrap();
+        // SAFETY: as above.
+        unsafe { libc::getxattr(file, name, kept.as_mut_ptr().cast(), kept.len()) };
+        assert_eq!(
+            (&kept[..], fs::read(&path).unwrap()),
+            (value, b"new".to_vec())
+        );
+    }
 }
 
 #[test]

@@ -2,6 +2,7 @@
 //!
 //! Everything here blocks on the file system, so the IDE calls it from workers alone.
 
+mod attributes;
 mod drafts;
 mod format;
 mod journal;

@@ -1,9 +1,7 @@
 //! Saving, so that the file is always either the old one or the new one.
 
-use std::ffi::CStr;
 use std::fs::{self, File, Permissions};
 use std::io::{self, ErrorKind, Read};
-use std::os::fd::AsRawFd;
 use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt, fchown};
 use std::path::Path;
 use std::time::Duration;
@@ -11,11 +9,8 @@ use std::time::Duration;
 use nix::unistd::Uid;
 use tempfile::NamedTempFile;
 
-use super::{Digest, Format, real_path};
+use super::{Digest, Format, attributes, real_path};
 use crate::words::line_number;
-
-/// The attributes that hold ACLs, by which course staff are often given a student's files.
-const ACCESS_LISTS: [&CStr; 2] = [c"system.posix_acl_access", c"system.nfs4_acl"];
 
 /// Around the name of the new file that a save renames over the old.
 const TEMPORARY: (&str, &str) = (".warpdeck-", ".saving");
@@ -216,19 +211,8 @@ fn replacement_for(old: &File, folder: &Path) -> io::Result<Option<NamedTempFile
             .as_file()
             .set_permissions(metadata.permissions())
             .is_ok()
-        && ACCESS_LISTS
-            .iter()
-            .all(|name| attribute(old, name) == attribute(new.as_file(), name));
+        && attributes::carry_over(old, new.as_file());
     Ok(is_equal.then_some(new))
-}
-
-fn attribute(file: &File, name: &CStr) -> Option<Vec<u8>> {
-    let mut list = vec![0u8; 1 << 16];
-    let (buffer, room) = (list.as_mut_ptr().cast(), list.len());
-    // SAFETY: the name ends in NUL, and the buffer has the room that we state.
-    let size = unsafe { libc::fgetxattr(file.as_raw_fd(), name.as_ptr(), buffer, room) };
-    list.truncate(size.try_into().ok()?);
-    Some(list)
 }
 
 fn replace(disk: &impl Disk, new: NamedTempFile, path: &Path, bytes: &[u8]) -> io::Result<()> {
