@@ -36,6 +36,7 @@ pub const ALL: &[Sample] = samples! {
     "reduction": "Sum an array as a tree, with barriers",
     "histogram": "Count with atomics",
     "streams": "Overlap copies and kernels, and time them",
+    "texture": "Enlarge a picture with the hardware's filtering",
     "kernel_alone": "Kernels with no main: a form launches them",
     "cublas": "A matrix product from NVIDIA's library",
     "cufft": "Find the tones in a signal with NVIDIA's FFT",

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::findings::{bare_name, demangle};
+use super::ptx::{self, Operand};
 use crate::arrays::Element;
 use crate::geometry::Shape;
 use crate::words::counted;
@@ -123,6 +124,32 @@ pub enum Source {
 }
 
 impl Capture {
+    /// Whether its kernel, or a function that that names, reads a texture or uses a surface.
+    pub fn uses_texels(&self) -> bool {
+        const OPCODES: [&str; 4] = ["tex", "tld4", "suld", "sust"];
+        let may = OPCODES
+            .iter()
+            .any(|it| self.ptx.contains(&format!("{it}.")));
+        let Some(module) = may.then(|| ptx::parse(&self.ptx).ok()).flatten() else {
+            return false;
+        };
+        let (mut unseen, mut names) = (Vec::from_iter(&module.functions), vec![&self.symbol]);
+        while let Some(name) = names.pop() {
+            let functions = unseen.extract_if(.., |it| it.name == *name);
+            for instruction in functions.flat_map(|it| &it.body) {
+                if OPCODES.contains(&instruction.opcode()) {
+                    return true;
+                }
+                for operand in &instruction.operands {
+                    if let Operand::Symbol(name) = operand {
+                        names.push(name);
+                    }
+                }
+            }
+        }
+        false
+    }
+
     pub fn drop_unused_variables(&mut self) {
         let is_used = |name: &String| may_use(&self.ptx, &self.symbol, name);
         self.regions.retain(|it| it.variable.iter().all(is_used));

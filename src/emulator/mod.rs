@@ -17,6 +17,7 @@ pub mod ptx;
 mod relink;
 pub mod simd;
 pub mod streams;
+pub mod texture;
 pub mod trace;
 pub mod tracing;
 

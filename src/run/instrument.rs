@@ -14,7 +14,7 @@ use super::ncu::{self, Choice, NoCounters, Profile};
 use super::sanitizer;
 use crate::compile::{Builder, Diagnostic, Error};
 use crate::emulator::capture::{Taken, Wanted};
-use crate::emulator::findings::source::Texts;
+use crate::emulator::findings::{bare_name, source::Texts};
 use crate::emulator::streams::Schedule;
 use crate::emulator::trace::TraceOptions;
 use crate::emulator::tracing::{self, Tracing};
@@ -258,6 +258,15 @@ impl Attached {
                     recording
                 }));
             }
+        }
+        if let Measured::Capture(Taken::Whole(capture)) = &observed.measured
+            && capture.uses_texels()
+        {
+            return Err(io::Error::other(format!(
+                "{} uses a texture or a surface, which a launch file cannot describe. \
+                 Run, check, trace or debug its whole program instead",
+                bare_name(&capture.symbol)
+            )));
         }
         Ok(observed)
     }

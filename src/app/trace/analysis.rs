@@ -26,7 +26,7 @@ impl Memory {
 
     /// Whether the hardware makes a request of this memory for an access.
     fn serves(self, access: &Access) -> bool {
-        access.issue != Issue::Absorbed
+        !matches!(access.issue, Issue::Absorbed | Issue::Tiled)
             && matches!(
                 (self, access.place),
                 (Self::Global, Place::Global(_)) | (Self::Shared, Place::Shared)

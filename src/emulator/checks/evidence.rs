@@ -74,7 +74,7 @@ pub struct Race {
     pub met_others: bool,
 }
 
-pub struct UnwrittenRead {
+pub struct BadRead {
     pub reader: Party,
     pub spot: Spot,
 }
@@ -94,7 +94,9 @@ pub struct Evidence {
     pub races: BTreeMap<(u32, u32), Race>,
     /// The plain reads that look ahead of their own threads' atomics.
     pub peeks: BTreeSet<u32>,
-    pub unwritten: BTreeMap<u32, UnwrittenRead>,
+    pub unwritten: BTreeMap<u32, BadRead>,
+    /// Reads through a texture of what the launch has written.
+    pub stale: BTreeMap<u32, BadRead>,
     /// By site, the block and the thread.
     pub unwritten_locals: BTreeMap<usize, (u64, u32)>,
     pub divergences: BTreeMap<usize, Divergence>,
@@ -164,11 +166,10 @@ impl Evidence {
     /// Keeps the lowest thread, as NVIDIA's sanitizer lists it first.
     pub fn unwritten(&mut self, deed: &Deed, thread: usize, spot: impl FnOnce() -> Spot) {
         let reader = Party::new(deed, thread);
-        let is_later = |known: &UnwrittenRead| known.reader.rank() > reader.rank();
+        let is_later = |known: &BadRead| known.reader.rank() > reader.rank();
         if self.unwritten.get(&deed.site).is_none_or(is_later) {
             let spot = spot();
-            self.unwritten
-                .insert(deed.site, UnwrittenRead { reader, spot });
+            self.unwritten.insert(deed.site, BadRead { reader, spot });
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::barriers::{BarrierMismatch, Divergence};
-use super::evidence::{Evidence, Party, Race, Spot, StrayUse, UnwrittenRead};
+use super::evidence::{BadRead, Evidence, Party, Race, Spot, StrayUse};
 use super::order::Within;
 use crate::emulator::exec::{Absence, AccessKind, EarlyRead, Launch, Region, coordinates};
 use crate::emulator::findings::{Scene, SourceLine, source, users_line, verb, who};
@@ -64,6 +64,10 @@ impl<'a, 's> Case<'a, 's> {
         });
         unwritten.sort_by_key(|it| it.reader.rank());
 
+        let mut stale: Vec<_> = all().flat_map(|it| it.stale.values()).collect();
+        stale.retain(|read| !races.iter().any(|it| it.later.site == read.reader.site));
+        stale.sort_by_key(|it| it.reader.rank());
+
         let mut findings: Vec<Finding> = Vec::new();
         let worded = (divergences.into_iter().filter_map(|it| self.divergence(it)))
             .chain(
@@ -78,6 +82,7 @@ impl<'a, 's> Case<'a, 's> {
                     .filter_map(|(site, by)| self.unwritten_local(*site, *by)),
             )
             .chain(races.into_iter().map(|it| self.race(it)))
+            .chain(stale.into_iter().map(|it| self.stale(it)))
             .chain(unwritten.into_iter().map(|it| self.unwritten(it)));
         for finding in worded {
             if !findings.iter().any(|known| known.merges_with(&finding)) {
@@ -287,10 +292,11 @@ impl<'a, 's> Case<'a, 's> {
         ))
     }
 
-    fn unwritten(&self, UnwrittenRead { reader, spot }: &UnwrittenRead) -> Finding {
+    fn unwritten(&self, BadRead { reader, spot }: &BadRead) -> Finding {
         let at = self.line(*reader);
         let hint = match &spot.allocation {
             Some(it) if it.kind == Kind::Heap => "A kernel's malloc and new do not clear memory.",
+            Some(it) if matches!(it.kind, Kind::Array(_)) => "A new array is not cleared.",
             Some(_) => "cudaMalloc does not clear memory.",
             None => "Shared memory starts out as garbage.",
         };
@@ -298,6 +304,21 @@ impl<'a, 's> Case<'a, 's> {
         let deed = format!("{verb} {element}, which nothing has written. {hint}");
         let by = (reader.block.into(), reader.thread);
         self.finding(FindingKind::Uninitialized, at, by, &deed)
+    }
+
+    fn stale(&self, BadRead { reader, spot }: &BadRead) -> Finding {
+        let at = self.line(*reader);
+        let deed = format!(
+            "read {} through a texture after this launch wrote it. A texture's cache may hold the \
+             old value even after a barrier: read it in a later launch.",
+            self.element(spot, at.as_ref())
+        );
+        self.finding(
+            FindingKind::Race,
+            at,
+            (reader.block.into(), reader.thread),
+            &deed,
+        )
     }
 
     fn unwritten_local(&self, site: usize, by: (u64, u32)) -> Option<Finding> {

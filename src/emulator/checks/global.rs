@@ -10,7 +10,7 @@ use foldhash::fast::FixedState;
 
 use super::bytes::ByteSet;
 use super::cells::Judge;
-use super::evidence::{Deed, Evidence, Spot};
+use super::evidence::{BadRead, Deed, Evidence, Party, Spot};
 use super::footprint::{Reach, Touched, Use};
 use super::pages::{Pages, Visit};
 use super::scattered::{self, word_of};
@@ -155,6 +155,7 @@ impl Buffers {
             _ if !is_private => Need::Listing,
             (true, _) if pages.is_none() => Need::Nothing,
             (false, Use::Write | Use::StrongWrite) => Need::Listing,
+            _ if how.writes() && !launch.intentions.texture_sites.is_empty() => Need::Listing,
             _ => Need::Judging,
         };
         let recent = Recent {
@@ -196,6 +197,9 @@ impl Buffers {
         };
         if deed.kind != AccessKind::Store && !buffer.written.is_whole() {
             buffer.look_for_unwritten(deed, (access, shape), launch, evidence);
+        }
+        if buffer.pages.is_some() && launch.intentions.texture_sites.contains(&at.site) {
+            buffer.look_for_stale(deed, access, evidence);
         }
         let set = &mut buffer.touched.sets[deed.how as usize];
         let has_repeated = match shape {
@@ -276,6 +280,22 @@ impl Buffers {
 }
 
 impl Buffer {
+    /// A texture's cache does not follow the launch's own stores. Another worker's are races anyway.
+    #[inline(never)]
+    fn look_for_stale(&self, deed: &Deed, access: &Access, evidence: &mut Evidence) {
+        let [plain, strong] = [Use::Write, Use::StrongWrite].map(|it| self.touched.bytes(it));
+        let is_stale = |&thread: &usize| {
+            let (word, mask) = word_of(access.address(thread), access.size);
+            (plain.word(word) | strong.word(word)) & mask != 0
+        };
+        if let Some(thread) = access.lanes.threads().find(is_stale) {
+            evidence.stale.entry(deed.site).or_insert_with(|| BadRead {
+                reader: Party::new(deed, thread),
+                spot: Spot::new(access.allocation, access.address(thread)),
+            });
+        }
+    }
+
     #[inline(never)]
     fn look_for_unwritten(
         &self,

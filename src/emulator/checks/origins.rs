@@ -31,6 +31,7 @@ pub struct Origins {
     references: HashSet<Reference>,
     has_barrier: bool,
     has_fence: bool,
+    texture_sites: Vec<usize>,
 }
 
 impl Origins {
@@ -46,6 +47,10 @@ impl Origins {
         let mut origins = Self {
             has_barrier,
             has_fence,
+            texture_sites: (kernel.instructions())
+                .filter(|it| matches!(it.operation, Operation::Sample(_)))
+                .map(|it| it.site)
+                .collect(),
             ..Self::default()
         };
         kernel.routines.iter().for_each(|it| origins.follow(it));
@@ -103,13 +108,10 @@ impl Origins {
             .filter_map(|(a, b)| Some((a, b?)))
         {
             for instruction in &block.instructions {
-                if let Operation::Transfer(access) = &instruction.operation
-                    && access.addressing == Addressing::Generic
-                    && !access.is_argument
-                {
+                if let Some((kind, ordering)) = global_access(&instruction.operation) {
                     self.references.insert(Reference {
-                        how: Use::of(access.kind, access.ordering),
-                        kind: access.kind,
+                        how: Use::of(kind, ordering),
+                        kind,
                         roots: state[instruction.inputs[0].number()],
                     });
                 }
@@ -134,6 +136,11 @@ impl Origins {
         for (address, bit) in self.roots.iter().map(address).zip((0..).map(|it| 1 << it)) {
             if SPACES.contains(&(address >> 32 << 32)) {
                 pointers |= bit;
+            } else if let Ok(object) = launch.memory.objects().get(address) {
+                pointers |= bit;
+                let levels = object.levels().iter();
+                targets
+                    .extend(levels.filter_map(|it| Some((launch.memory.find(it.address)?, bit))));
             } else if let Some(allocation) = launch.memory.nearest(address) {
                 pointers |= bit;
                 targets.push((allocation, bit));
@@ -149,9 +156,21 @@ impl Origins {
         Intentions {
             has_barrier: self.has_barrier,
             has_fence: self.has_fence,
+            texture_sites: self.texture_sites.clone(),
             references: references.collect(),
             targets,
         }
+    }
+}
+
+/// Its first input leads to the memory: an address, or a texture's handle.
+fn global_access(operation: &Operation) -> Option<(AccessKind, Ordering)> {
+    match operation {
+        Operation::Transfer(it) if it.addressing == Addressing::Generic && !it.is_argument => {
+            Some((it.kind, it.ordering))
+        }
+        Operation::Sample(_) => Some((AccessKind::Load, Ordering::Weak)),
+        _ => None,
     }
 }
 
@@ -163,7 +182,7 @@ fn step(instruction: &Instruction, state: &mut [Roots]) {
     for result in &instruction.results {
         let roots = match (&instruction.operation, result.width) {
             (Operation::Transfer(_), Width::Wide) => ANYWHERE | DATA,
-            (Operation::Transfer(_), _) => DATA,
+            (Operation::Transfer(_) | Operation::Sample(_), _) => DATA,
             (_, Width::Predicate) => inputs & DATA,
             _ => inputs,
         };
@@ -177,6 +196,8 @@ pub struct Intentions {
     pub has_barrier: bool,
     /// Or a release.
     pub has_fence: bool,
+    /// Those that read through a texture.
+    pub texture_sites: Vec<usize>,
     references: Vec<Reference>,
     /// An allocation, and a root that points into it.
     targets: Vec<(Allocation, Roots)>,

@@ -30,7 +30,7 @@ impl State {
     fn new(allocation: &Allocation) -> Self {
         let mut written = ByteSet::empty(allocation);
         // Variables start at zero, and the host writes its own kinds of memory unseen.
-        if !matches!(allocation.kind, Kind::Device | Kind::Heap) {
+        if !matches!(allocation.kind, Kind::Device | Kind::Array(_) | Kind::Heap) {
             written.add(0..u64::MAX);
         }
         Self {

@@ -38,7 +38,7 @@ fn allocate_in(
     out.set(obtain(memory, kind, size, pitch)?)
 }
 
-fn obtain(memory: &Memory, kind: Kind, size: u64, pitch: Option<u64>) -> Result<u64, Failure> {
+pub fn obtain(memory: &Memory, kind: Kind, size: u64, pitch: Option<u64>) -> Result<u64, Failure> {
     let allocation = memory.allocate(kind, size).or_else(|_| {
         // A stream may be about to free some.
         runtime().device.hurry(&runtime().device.end_of_all());
@@ -142,6 +142,8 @@ pub fn volume(out: Out<Pitched>, extent: Extent) -> Outcome {
 fn releaser(kind: Kind) -> Option<&'static str> {
     match kind {
         Kind::Device | Kind::Managed => Some("cudaFree"),
+        Kind::Array(array) if array.level.is_some() => Some("cudaFreeMipmappedArray"),
+        Kind::Array(_) => Some("cudaFreeArray"),
         Kind::Pinned => Some("cudaFreeHost"),
         Kind::Registered => Some("cudaHostUnregister"),
         Kind::Heap => Some("free or delete in a kernel"),
@@ -174,7 +176,7 @@ fn release_now(allocation: &Allocation) {
 }
 
 /// It first waits for every device that can use the memory.
-fn release(address: u64, kinds: &[Kind]) -> Outcome {
+pub fn release(address: u64, kinds: &[Kind]) -> Outcome {
     if address != 0 {
         let holder = runtime().memory.find(address);
         let can_use = |it| (holder.iter()).all(|holder| runtime().memory_of(it).reaches(holder));

@@ -1,5 +1,6 @@
 //! The many forms of `cudaMemcpy` and `cudaMemset`. Each comes to one call of `transfer`.
 
+use super::arrays::Handle as Array;
 use super::entry::{Out, required};
 use super::error::{Code, Failure, Outcome};
 use super::layout::{Extent, Pitched};
@@ -47,16 +48,76 @@ pub struct PeerVolumes {
 #[repr(C)]
 #[derive(Clone, Copy)]
 struct Corner {
-    array: u64,
+    array: Array,
     at: Extent,
     of: Pitched,
 }
 
 impl Corner {
-    fn start(&self) -> Pitched {
+    /// What the copy's width counts, in bytes, if this side has a say.
+    fn unit(&self) -> Result<Option<u64>, Failure> {
+        match (self.array, self.of.address) {
+            (Array::NULL, _) => Ok(None),
+            (array, 0) => Ok(Some(array.level()?.texels.format.size().into())),
+            _ => Err(Failure::invalid("one side has both an array and a pointer")),
+        }
+    }
+
+    fn start(&self, extent: Extent) -> Result<Pitched, Failure> {
+        if let Some(unit) = self.unit()? {
+            return self.array.part(self.at.in_bytes(unit), extent);
+        }
         let offset = self.of.offset(self.at.width, self.at.height, self.at.depth);
         let address = self.of.address.saturating_add(offset);
-        Pitched { address, ..self.of }
+        Ok(Pitched { address, ..self.of })
+    }
+}
+
+impl Extent {
+    fn in_bytes(self, unit: u64) -> Self {
+        let width = self.width.saturating_mul(unit);
+        Self { width, ..self }
+    }
+}
+
+impl Pitched {
+    fn holds_slices(self, extent: Extent) -> Outcome {
+        transfer::check_pitch(self, extent, Code::INVALID_VALUE)?;
+        let (rows, has) = (extent.height, self.height);
+        match extent.depth > 1 && rows > has {
+            true => Err(Code::INVALID_PITCH.because(format!(
+                "a slice of {rows} rows is higher than the ysize, {has}"
+            ))),
+            false => Ok(()),
+        }
+    }
+}
+
+/// The other side of a 2-D copy. A single row needs no pitch.
+fn beside_array(address: u64, pitch: u64, extent: Extent) -> Result<Pitched, Failure> {
+    let side = Pitched::flat(address, pitch);
+    match (extent.height, pitch) {
+        (1, 0) => Ok(Pitched::flat(address, extent.width)),
+        (1, _) => transfer::check_pitch(side, extent, Code::INVALID_VALUE).map(|()| side),
+        _ => Ok(side),
+    }
+}
+
+impl Array {
+    fn rectangle(self, x: u64, y: u64, extent: Extent) -> Result<Pitched, Failure> {
+        let at = Extent {
+            depth: 0,
+            ..Extent::flat(x, y)
+        };
+        self.part(at, extent)
+    }
+
+    /// The address of bytes that run on from row to row.
+    fn run(self, x: u64, y: u64, size: u64) -> Result<u64, Failure> {
+        let first = self.rectangle(x, y, Extent::flat(0, 1))?;
+        let rows = x.saturating_add(size).div_ceil(first.pitch);
+        self.rectangle(0, y, Extent::flat(size.min(1), rows))?;
+        Ok(first.address)
     }
 }
 
@@ -72,8 +133,44 @@ forms! {
     }
     volume, volume_in(volumes: Option<&Volumes>) |timing| {
         let volumes = required(volumes)?;
-        let (to, from) = (volumes.destination.start(), volumes.source.start());
-        transfer::copy(to, from, volumes.extent, volumes.direction, timing)
+        let &Volumes { source, destination, extent, direction } = volumes;
+        let units = [destination.unit()?, source.unit()?];
+        if let [Some(to), Some(from)] = units && to != from {
+            return Err(Failure::invalid(format!("its arrays have texels of {from} and {to} bytes")));
+        }
+        let unit = units[0].or(units[1]);
+        let extent = extent.in_bytes(unit.unwrap_or(1));
+        let (to, from) = (destination.start(extent)?, source.start(extent)?);
+        if unit.is_some() {
+            if direction != Direction::HOST_TO_HOST {
+                let suits = direction.suits(units.map(|it| it.is_some()), "an array");
+                suits.map_err(|_| Failure::invalid("the direction puts an array on the host"))?;
+            }
+            [to, from].iter().try_for_each(|it| it.holds_slices(extent))?;
+        }
+        transfer::copy(to, from, extent, direction, timing)
+    }
+    to_array, to_array_in(to: Array, x: u64, y: u64, from: u64, size: u64, direction: Direction) |timing| {
+        direction.suits([true, false], "an array")?;
+        run_of_bytes(to.run(x, y, size)?, from, size, direction, timing)
+    }
+    from_array, from_array_in(to: u64, from: Array, x: u64, y: u64, size: u64, direction: Direction) |timing| {
+        direction.suits([false, true], "an array")?;
+        run_of_bytes(to, from.run(x, y, size)?, size, direction, timing)
+    }
+    rectangle_to_array, rectangle_to_array_in(
+        to: Array, x: u64, y: u64, from: u64, pitch: u64, width: u64, height: u64, direction: Direction
+    ) |timing| {
+        direction.suits([true, false], "an array")?;
+        let extent = Extent::flat(width, height);
+        transfer::copy(to.rectangle(x, y, extent)?, beside_array(from, pitch, extent)?, extent, direction, timing)
+    }
+    rectangle_from_array, rectangle_from_array_in(
+        to: u64, pitch: u64, from: Array, x: u64, y: u64, width: u64, height: u64, direction: Direction
+    ) |timing| {
+        direction.suits([false, true], "an array")?;
+        let extent = Extent::flat(width, height);
+        transfer::copy(beside_array(to, pitch, extent)?, from.rectangle(x, y, extent)?, extent, direction, timing)
     }
     between_devices, between_devices_in(
         to: u64, to_device: i32, from: u64, from_device: i32, size: u64
@@ -92,12 +189,12 @@ forms! {
     }
     to_symbol, to_symbol_in(symbol: u64, from: u64, size: u64, offset: u64, direction: Direction) |timing| {
         let to = inside_symbol(symbol, size, offset)?;
-        symbol_direction(direction, Direction::TO_DEVICE)?;
+        direction.suits([true, false], "the symbol")?;
         run_of_bytes(to, from, size, direction, timing)
     }
     from_symbol, from_symbol_in(to: u64, symbol: u64, size: u64, offset: u64, direction: Direction) |timing| {
         let from = inside_symbol(symbol, size, offset)?;
-        symbol_direction(direction, Direction::TO_HOST)?;
+        direction.suits([false, true], "the symbol")?;
         run_of_bytes(to, from, size, direction, timing)
     }
     fill, fill_in(address: u64, value: i32, size: u64) |timing| {
@@ -109,6 +206,47 @@ forms! {
     fill_3d, fill_3d_in(layout: Pitched, value: i32, extent: Extent) |timing| {
         transfer::fill(layout, value, extent, timing)
     }
+}
+
+#[allow(clippy::too_many_arguments, reason = "these are CUDA's")]
+pub fn between_arrays(
+    to: Array,
+    to_x: u64,
+    to_y: u64,
+    from: Array,
+    x: u64,
+    y: u64,
+    size: u64,
+    direction: Direction,
+) -> Outcome {
+    direction.suits([true; 2], "an array")?;
+    bytes(
+        to.run(to_x, to_y, size)?,
+        from.run(x, y, size)?,
+        size,
+        direction,
+    )
+}
+
+#[allow(clippy::too_many_arguments, reason = "these are CUDA's")]
+pub fn rectangle_between_arrays(
+    to: Array,
+    to_x: u64,
+    to_y: u64,
+    from: Array,
+    x: u64,
+    y: u64,
+    width: u64,
+    height: u64,
+    direction: Direction,
+) -> Outcome {
+    direction.suits([true; 2], "an array")?;
+    let extent = Extent::flat(width, height);
+    let (to, from) = (
+        to.rectangle(to_x, to_y, extent)?,
+        from.rectangle(x, y, extent)?,
+    );
+    transfer::copy(to, from, extent, direction, Timing::Blocking)
 }
 
 fn run_of_bytes(to: u64, from: u64, size: u64, direction: Direction, timing: Timing) -> Outcome {
@@ -127,11 +265,20 @@ fn inside_symbol(symbol: u64, size: u64, offset: u64) -> Result<u64, Failure> {
     Ok(variable.address + offset)
 }
 
-fn symbol_direction(direction: Direction, usual: Direction) -> Outcome {
-    if [usual, Direction::ON_DEVICE, Direction::INFERRED].contains(&direction) {
-        return Ok(());
+impl Direction {
+    /// The destination or the source is `what`, which can only be on the device.
+    fn suits(self, on_device: [bool; 2], what: &str) -> Outcome {
+        let usual = match on_device {
+            [false, false] => self,
+            [true, false] => Self::TO_DEVICE,
+            [false, true] => Self::TO_HOST,
+            [true, true] => Self::ON_DEVICE,
+        };
+        if [usual, Self::ON_DEVICE, Self::INFERRED].contains(&self) {
+            return Ok(());
+        }
+        Err(Code::INVALID_DIRECTION.because(format!("the direction puts {what} on the host")))
     }
-    Err(Code::INVALID_DIRECTION.because("the direction puts the symbol on the host"))
 }
 
 pub fn symbol_address(out: Out<u64>, symbol: u64) -> Outcome {

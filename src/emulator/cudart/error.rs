@@ -25,7 +25,10 @@ impl Code {
     pub const INVALID_CONFIGURATION: Self = Self(9);
     pub const INVALID_PITCH: Self = Self(12);
     pub const INVALID_SYMBOL: Self = Self(13);
+    pub const INVALID_CHANNELS: Self = Self(20);
     pub const INVALID_DIRECTION: Self = Self(21);
+    pub const INVALID_FILTER_SETTING: Self = Self(26);
+    pub const INVALID_NORM_SETTING: Self = Self(27);
     pub const DEVICE_UNAVAILABLE: Self = Self(46);
     pub const MISSING_CONFIGURATION: Self = Self(52);
     pub const TOO_MANY_PENDING: Self = Self(69);

@@ -1,6 +1,6 @@
 //! What the runtime can tell about the cause of a kernel's fault.
 
-use super::{origins, runtime, stack};
+use super::{origins, runtime, stack, textures};
 use crate::emulator::findings::Host;
 use crate::emulator::memory::Allocation;
 use crate::locks::lock;
@@ -30,6 +30,10 @@ impl Host for Evidence {
 
     fn release(&self, allocation: &Allocation) -> String {
         origins::release(allocation)
+    }
+
+    fn destruction(&self, handle: u64) -> Option<String> {
+        textures::destruction(handle)
     }
 
     fn variable(&self, address: u64) -> Option<String> {

@@ -5,9 +5,11 @@
 //! then queued through `work` on one of the [streams](super::streams).
 
 mod allocate;
+mod arrays;
 mod blocks;
 mod capture;
 mod capturing;
+mod channels;
 mod copy;
 mod device;
 mod entry;
@@ -43,12 +45,14 @@ mod registry;
 mod repeats;
 mod reserved;
 mod reset;
+mod resources;
 mod signals;
 mod sizes;
 mod stack;
 mod stand_in;
 mod streams;
 mod table;
+mod textures;
 mod timers;
 mod transfer;
 mod watch;
@@ -102,6 +106,7 @@ struct Runtime {
     registry: Mutex<registry::Registry>,
     handles: Mutex<streams::Handles>,
     graphs: Mutex<capturing::State>,
+    textures: Mutex<textures::Descriptions>,
     output: Mutex<output::Output>,
     symbols: Mutex<stack::Symbols>,
     log: Mutex<log::Log>,
@@ -142,6 +147,7 @@ impl Runtime {
             registry: Mutex::default(),
             handles: Mutex::default(),
             graphs: Mutex::default(),
+            textures: Mutex::default(),
             output: Mutex::default(),
             symbols: Mutex::default(),
             repeats: Mutex::default(),

@@ -3,6 +3,7 @@
 use super::entry::Out;
 use super::error::{Failure, Outcome};
 use super::layout::PITCH_ALIGNMENT;
+use super::resources::{MOST_PITCHED, ROW_ALIGNMENT};
 use super::{device, runtime};
 use crate::emulator::exec::MULTIPROCESSORS;
 use crate::emulator::memory::DeviceId;
@@ -48,14 +49,24 @@ fn fields(device: DeviceId) -> Vec<Field> {
         Size(9, 64 << 10),          // totalConstMem
         Int(75, limits.capability.major), Int(76, limits.capability.minor),
         Size(14, PITCH_ALIGNMENT),  // textureAlignment
-        Size(51, 32),               // texturePitchAlignment
+        Size(51, ROW_ALIGNMENT),    // texturePitchAlignment
         Dropped(15, 1),             // deviceOverlap
         Int(16, MULTIPROCESSORS),
         Dropped(17, 0),             // kernelExecTimeoutEnabled
         Int(18, 0),                 // integrated
         Int(19, 1),                 // canMapHostMemory
         Dropped(20, 0),             // computeMode
-        Dropped(69, 0), Zeros(39),  // textures and surfaces
+        // The most texels of each kind of texture, and then of surface.
+        Int(21, 131_072), Int(77, 32_768), Dropped(69, 1 << 28),
+        Int(22, 131_072), Int(23, 65_536), Int(73, 32_768), Int(74, 32_768),
+        Int(70, MOST_PITCHED[0]), Int(71, MOST_PITCHED[1]), Int(72, MOST_PITCHED[2]),
+        Int(45, 32_768), Int(46, 32_768),
+        Int(24, 16_384), Int(25, 16_384), Int(26, 16_384), Int(47, 8192), Int(48, 8192), Int(49, 32_768),
+        Int(52, 32_768), Int(42, 32_768), Int(43, 2048),
+        Int(27, 32_768), Int(28, 32_768), Int(29, 2048), Int(53, 32_768), Int(54, 2046),
+        Int(55, 32_768), Int(56, 131_072), Int(57, 65_536), Int(58, 16_384), Int(59, 16_384), Int(60, 16_384),
+        Int(61, 32_768), Int(62, 2048), Int(63, 32_768), Int(64, 32_768), Int(65, 2048),
+        Int(66, 32_768), Int(67, 32_768), Int(68, 2046),
         Size(30, PITCH_ALIGNMENT),  // surfaceAlignment
         Int(31, 0),                 // concurrentKernels
         Int(32, 0),                 // ECCEnabled

@@ -1,7 +1,7 @@
 //! `cudaDeviceReset`, of the current device.
 
 use super::error::{self, Code, Outcome};
-use super::{allocate, device, peers, runtime};
+use super::{allocate, device, peers, runtime, textures};
 use crate::locks::lock;
 
 pub fn device() -> Outcome {
@@ -10,6 +10,7 @@ pub fn device() -> Outcome {
     // Another device may have been given work on its memory.
     runtime().device.hurry(&runtime().device.end_of_all());
     peers::disconnect(current);
+    textures::destroy_all(current);
     allocate::free_all(current);
     device::reset_settings();
     lock(&runtime().handles).clear(current);

@@ -5,8 +5,8 @@
 
 use super::entry::{Entry, Handler};
 use super::{
-    allocate, copy, device, error, events, function, launch, managed, peers, pools, properties,
-    registry, reset, streams,
+    allocate, arrays, channels, copy, device, error, events, function, launch, managed, peers,
+    pools, properties, registry, reset, resources, streams, textures,
 };
 
 /// The name as the program's source spells it, without what the headers' macros append.
@@ -43,6 +43,7 @@ pub fn find(symbol: &str) -> Option<usize> {
         .or_else(|| cuda12(symbol))
         .or_else(|| without_device(symbol))
         .or_else(|| memory(symbol))
+        .or_else(|| texels(symbol))
         .or_else(|| execution(symbol))
         .or_else(|| launches(symbol))
 }
@@ -60,6 +61,7 @@ fn direct(name: &str) -> Option<*const ()> {
             registry::nothing_to_do as _
         }
         "__cudaPushCallConfiguration" => launch::push_config as _,
+        "cudaCreateChannelDesc" => channels::create as _,
         "cudaGetLastError" => error::get_last as _,
         "cudaPeekAtLastError" => error::peek_at_last as _,
         "cudaGetErrorName" => error::name as _,
@@ -153,6 +155,38 @@ fn memory(symbol: &str) -> Option<usize> {
         "cudaMemset2DAsync" => copy::fill_2d_in,
         "cudaMemset3D" => copy::fill_3d,
         "cudaMemset3DAsync" => copy::fill_3d_in,
+    }
+}
+
+fn texels(symbol: &str) -> Option<usize> {
+    wrapped! { symbol, uses_device: true,
+        "cudaMallocArray" => arrays::flat,
+        "cudaMalloc3DArray" => arrays::solid,
+        "cudaMallocMipmappedArray" => arrays::mipmapped,
+        "cudaGetMipmappedArrayLevel" => arrays::level,
+        "cudaFreeArray" => arrays::free,
+        "cudaFreeMipmappedArray" => arrays::free_mipmapped,
+        "cudaArrayGetInfo" => arrays::info,
+        "cudaGetChannelDesc" => arrays::channels,
+        "cudaMemcpyToArray" => copy::to_array,
+        "cudaMemcpyToArrayAsync" => copy::to_array_in,
+        "cudaMemcpyFromArray" => copy::from_array,
+        "cudaMemcpyFromArrayAsync" => copy::from_array_in,
+        "cudaMemcpyArrayToArray" => copy::between_arrays,
+        "cudaMemcpy2DToArray" => copy::rectangle_to_array,
+        "cudaMemcpy2DToArrayAsync" => copy::rectangle_to_array_in,
+        "cudaMemcpy2DFromArray" => copy::rectangle_from_array,
+        "cudaMemcpy2DFromArrayAsync" => copy::rectangle_from_array_in,
+        "cudaMemcpy2DArrayToArray" => copy::rectangle_between_arrays,
+        "cudaCreateTextureObject" => textures::create_texture,
+        "cudaDestroyTextureObject" => textures::destroy_texture,
+        "cudaGetTextureObjectResourceDesc" => textures::texture_resource,
+        "cudaGetTextureObjectTextureDesc" => textures::settings,
+        "cudaGetTextureObjectResourceViewDesc" => textures::view,
+        "cudaCreateSurfaceObject" => textures::create_surface,
+        "cudaDestroySurfaceObject" => textures::destroy_surface,
+        "cudaGetSurfaceObjectResourceDesc" => textures::surface_resource,
+        "cudaDeviceGetTexture1DLinearMaxWidth" => resources::widest_linear,
     }
 }
 

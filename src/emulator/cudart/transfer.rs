@@ -11,7 +11,7 @@ use super::origins::{describe, release};
 use super::stack::Stack;
 use super::streams::{self, Handle};
 use super::work::{self, Intake, Work};
-use super::{capturing, peers, reach, repeats, report, runtime, sizes};
+use super::{arrays, capturing, peers, reach, repeats, report, runtime, sizes};
 use crate::emulator::checks::{Footprint, Use};
 use crate::emulator::memory::{Allocation, BadAccess, Kind, Span, is_device_address};
 use crate::emulator::streams::{Goal, Operation, Traits};
@@ -51,7 +51,7 @@ enum Home {
 pub struct Direction(u32);
 
 impl Direction {
-    const HOST_TO_HOST: Self = Self(0);
+    pub const HOST_TO_HOST: Self = Self(0);
     pub const TO_DEVICE: Self = Self(1);
     pub const TO_HOST: Self = Self(2);
     pub const ON_DEVICE: Self = Self(3);
@@ -130,6 +130,9 @@ impl Side {
                          cudaMemcpyFromSymbol or cudaGetSymbolAddress."
                     )
                 });
+                if arrays::Handle(address).is_known() {
+                    advice = Some("It is a cudaArray_t: use cudaMemcpy2DToArray, cudaMemcpy2DFromArray or cudaMemcpy3D.".into());
+                }
                 if advice.is_none() && is_device_address(opposite) {
                     advice = Some("The other side is on the device, so the arguments or the direction are the wrong way round.".into());
                 }
@@ -192,7 +195,7 @@ impl Side {
     }
 }
 
-fn check_pitch(layout: Pitched, extent: Extent, code: Code) -> Outcome {
+pub fn check_pitch(layout: Pitched, extent: Extent, code: Code) -> Outcome {
     let (pitch, width) = (layout.pitch, extent.width);
     if width > pitch {
         return Err(code.because(format!(

@@ -140,6 +140,14 @@ impl<'a> Taints<'a> {
                     .for_each(|it| self.transfer(probe, transfer, it));
                 (self.transfer.0, self.transfer.1) = (probe.depth, instruction.results.clone());
             }
+            (Operation::Sample(_), _) => {
+                for &result in &instruction.results {
+                    lanes
+                        .threads()
+                        .for_each(|it| self.set((probe.depth, result), it, None));
+                }
+                (self.transfer.0, self.transfer.1) = (probe.depth, instruction.results.clone());
+            }
             (Operation::Call(call), _) => lanes.threads().for_each(|it| self.call(probe, call, it)),
             (Operation::Return, _) => lanes.threads().for_each(|it| self.leave(probe, it)),
             (_, Some((_, it))) if it.width == Width::Predicate || is_clean && !is_real => {}
@@ -262,6 +270,12 @@ impl<'a> Taints<'a> {
             .filter(|_| access.kind != AccessKind::Store)
         {
             let (start, operand) = self.transfer.2[thread].clone();
+            // A texture's texels are known only now.
+            let start = if is_global {
+                access.address(thread)
+            } else {
+                start
+            };
             for element in 0..access.elements {
                 let (address, found) = (
                     start + (element * size) as u64,
@@ -271,10 +285,13 @@ impl<'a> Taints<'a> {
                 if is_new && self.in_memory(address, size, thread).is_none() {
                     let taint = self.birth(thread, Deed::Loaded(address, size), None, None);
                     self.set_memory(address, size, thread, &taint);
-                    results
-                        .get(element)
-                        .into_iter()
-                        .for_each(|&it| self.set((depth, it), thread, taint.clone()));
+                }
+                if is_new && let Some(&result) = results.get(element) {
+                    self.set(
+                        (depth, result),
+                        thread,
+                        self.in_memory(address, size, thread),
+                    );
                 }
             }
             if access.kind != AccessKind::Atomic {

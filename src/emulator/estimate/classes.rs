@@ -56,6 +56,7 @@ pub fn cost(name: &str, has_constant: bool) -> Cost {
         "mov" | "cvta" | "ret" | "exit" => issued(0., 0.),
         "ld" | "st" if has("param") => issued(0., 0.),
         "ld" | "ldu" | "st" | "atom" | "red" | "cp" | "bra" | "brx" => issued(1., 0.),
+        "tex" | "tld4" | "suld" | "sust" => issued(1., 0.),
         "call" => issued(4., 40.),
         "membar" | "fence" if has("cta") => issued(1., 30.),
         "membar" | "fence" => issued(2., 600.),

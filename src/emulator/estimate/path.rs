@@ -133,6 +133,9 @@ impl Timeline<'_> {
                         }
                     }
                 }
+                Operation::Sample(_) => {
+                    (wait.l1_misses, wait.l1_hits) = (facts.miss_rate, 1. - facts.miss_rate)
+                }
                 Operation::Barrier { .. } | Operation::Fence(..) | Operation::Call(_) => {
                     start = later(start, later(last_issue, issuing));
                     start.barriers += facts.cost.pipes.barriers;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::{AccessKind, Space};
 use crate::emulator::memory::{Allocation, DeviceId, FreeError};
 use crate::emulator::ptx::Location;
+use crate::emulator::texture::{Misuse, ObjectKind};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Fault {
@@ -25,6 +26,7 @@ pub struct Fault {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum FaultKind {
     Memory(MemoryFault),
+    Object(ObjectFault),
     Assert {
         expression: String,
     },
@@ -65,6 +67,14 @@ pub struct MemoryFault {
     pub size: u32,
     /// What holds the address, or is nearest to it.
     pub region: Option<Region>,
+}
+
+/// A misuse of what the instruction takes for a texture or a surface.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ObjectFault {
+    pub kind: ObjectKind,
+    pub handle: u64,
+    pub misuse: Misuse,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

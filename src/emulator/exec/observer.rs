@@ -8,7 +8,7 @@ use super::probe::Probe;
 use super::registers::Slot;
 use super::{AccessKind, FaultKind, Ordering, Scope, Space};
 use crate::emulator::ir::Site;
-use crate::emulator::memory::Allocation;
+use crate::emulator::memory::{Allocation, Kind};
 use crate::emulator::ptx::{Location, Width};
 use crate::emulator::simd::{LANES, Mask};
 
@@ -207,6 +207,10 @@ impl Access<'_> {
     #[inline(always)]
     pub fn address(&self, thread: usize) -> u64 {
         self.base.wrapping_add_signed(self.offsets[thread].into())
+    }
+
+    pub fn is_to_array(&self) -> bool {
+        (self.allocation).is_some_and(|it| matches!(it.kind, Kind::Array(_)))
     }
 
     /// The bits that a thread loaded or stored. For an atomic, what was there before it.

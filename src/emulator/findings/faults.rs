@@ -35,6 +35,7 @@ impl Scene {
                 return Finding::new(FindingKind::Stopped, at, message).in_kernel(&self.kernel);
             }
             FaultKind::Memory(bad) => self.bad_access(bad, at.as_ref()),
+            FaultKind::Object(bad) => self.misuse(bad),
             FaultKind::Deadlock(wait) => deadlock(*wait),
             FaultKind::BadFree { error, .. } => bad_free(error),
             FaultKind::Assert { expression } => {

@@ -15,6 +15,7 @@ mod results;
 mod scene;
 pub mod source;
 mod tables;
+mod textures;
 
 use std::fmt;
 use std::path::PathBuf;
@@ -57,6 +58,8 @@ pub enum FindingKind {
     StackOverflow,
     BadCall,
     BadFree,
+    /// A handle is no texture or surface, or not of the kind that a kernel takes it for.
+    BadTexture,
     /// The host used memory that pending work uses, or ended before a kernel's output was fetched.
     MissingSync,
     /// The host code crashed for a reason of its own.
@@ -119,6 +122,8 @@ pub trait Host {
     fn pitch(&self, allocation: &Allocation) -> Option<u64>;
     /// Words to follow "it was freed": where, and why there.
     fn release(&self, allocation: &Allocation) -> String;
+    /// The same for a texture or surface object that was destroyed.
+    fn destruction(&self, handle: u64) -> Option<String>;
     /// The `__device__` or `__constant__` variable that the host knows by this address.
     fn variable(&self, address: u64) -> Option<String>;
     /// Whether this is the host's table of a class's virtual functions.

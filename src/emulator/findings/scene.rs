@@ -6,8 +6,9 @@ use super::names::{bare_name, buffer_name, parameter_name, parameter_types, type
 use super::source::{Declarations, with_sole_name};
 use super::{Host, SourceLine, source};
 use crate::emulator::exec::{Kernel, Launch, Region};
-use crate::emulator::memory::Allocation;
+use crate::emulator::memory::{Allocation, Kind};
 use crate::emulator::ptx::Location;
+use crate::emulator::texture::Array;
 use crate::geometry::Shape;
 use crate::words::counted;
 
@@ -56,6 +57,8 @@ pub struct Element {
     bytes: u64,
     /// The extents after the first. None if there are some, and they are unknown.
     rows: Option<Vec<u64>>,
+    /// If it is a `cudaArray_t`.
+    array: Option<Array>,
 }
 
 impl Scene {
@@ -127,6 +130,10 @@ impl Scene {
             offset: address.wrapping_sub(region.address).cast_signed(),
             bytes: region.size,
             rows,
+            array: match region.allocation.as_ref().map(|it| it.kind) {
+                Some(Kind::Array(array)) => Some(array),
+                _ => None,
+            },
         }
     }
 
@@ -222,6 +229,7 @@ impl Element {
             offset: address.wrapping_sub(pointer.value).cast_signed(),
             bytes: region.address + region.size - pointer.value,
             rows: Some(pointer.rows.clone()).filter(|rows| !rows.contains(&0)),
+            array: None,
         }
     }
 
@@ -262,6 +270,16 @@ impl Element {
 impl fmt::Display for Element {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Self { buffer, offset, .. } = self;
+        if let Some(Array { texels, level, .. }) = self.array {
+            let level = level
+                .map(|it| format!("level {it} of "))
+                .unwrap_or_default();
+            return write!(
+                f,
+                "texel {} of {level}{buffer}",
+                texels.coordinates_of(offset.unsigned_abs())
+            );
+        }
         let Some(size) = self.size() else {
             return write!(f, "byte {offset} of {buffer}");
         };

@@ -8,6 +8,7 @@ use super::update::Cells;
 use super::value::{Predicate, Register};
 use crate::emulator::ptx::{StateSpace, Type};
 use crate::emulator::simd::{Compiled, LANES, Mask};
+use crate::emulator::texture::{Lookup, SurfaceAccess};
 
 #[derive(Clone)]
 pub struct Instruction {
@@ -26,6 +27,10 @@ pub enum Operation {
     Compute(Function),
     /// Its inputs are the address, and then what is stored or an atomic's two operands.
     Transfer(Transfer),
+    /// Reads a texture. Its inputs are the handle, x, y, z, the layer, and any level or gradients.
+    Sample(Lookup),
+    /// Gives the address in a surface, and whether there is one, for a handle, x, y and z.
+    Locate(SurfaceAccess),
     Fence(Ordering, Scope),
     Sleep,
     /// What becomes of asynchronous copies. Its input, if it has one, is an `mbarrier`'s address.
@@ -229,6 +234,7 @@ impl Operation {
             Self::Transfer(transfer) if transfer.ordering == Ordering::Weak => {
                 MemoryEffect::Access(transfer.kind, transfer.addressing)
             }
+            Self::Sample(_) => MemoryEffect::Access(AccessKind::Load, Addressing::Generic),
             Self::Transfer(_) | Self::Call(_) | Self::Alloca(_) => MemoryEffect::Unknown,
             Self::Fence(..) | Self::Barrier { .. } | Self::Meet(_) | Self::Copies(_) => {
                 MemoryEffect::Orders

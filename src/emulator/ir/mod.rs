@@ -29,6 +29,7 @@ pub use instruction::{
     Instruction, MemoryEffect, Operation, Ordering, Query, Scope, Stop, Transfer,
 };
 pub use invariant::Invariant;
+pub use opcodes::{Holder, MatrixLayout};
 pub use runtime::{RuntimeCall, RuntimeFunction};
 pub use shared::{ARRAY_SHIFT, RESERVED_SHARED_BYTES, SharedArray, SharedLayout};
 pub use symbols::{ItemId, LinkError, Symbol, Symbols};

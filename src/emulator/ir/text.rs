@@ -113,6 +113,7 @@ impl Kernel {
                 )
             }
             Operation::Query(query) => format!("query.{}", lowercase(query)),
+            Operation::Locate(_) => format!("locate.{own}"),
             Operation::Vote => "vote".into(),
             Operation::Collective(_) => format!("collective.{own}"),
             Operation::Meet(_) => format!("meet.{own}"),
@@ -130,6 +131,7 @@ impl Kernel {
             Operation::Exit => "exit".into(),
             Operation::Stop(Stop::Unsupported(name)) => format!("unsupported {name}"),
             Operation::Fence(..)
+            | Operation::Sample(_)
             | Operation::Sleep
             | Operation::Copies(_)
             | Operation::Alloca(_)

@@ -99,7 +99,11 @@ impl Kernel {
             (Operation::Meet(Some(Exchange::Shuffle(_))), ..) => {
                 results == [Narrow] && inputs == [Narrow; 3]
             }
+            (Operation::Sample(lookup), [Narrow, Narrow, Narrow, Narrow], [Wide, rest @ ..]) => {
+                rest.len() == lookup.operands() && rest.iter().all(|it| *it == Narrow)
+            }
             (Operation::Collective(_), ..)
+            | (Operation::Locate(_), [Wide, Predicate], [Wide, Narrow, Narrow, Narrow])
             | (Operation::Query(_), [_], [])
             | (Operation::Alloca(_), [_], [Wide])
             | (Operation::Vote, [], [Predicate])

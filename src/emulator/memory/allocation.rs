@@ -4,9 +4,13 @@ use std::sync::Arc;
 
 use super::{DeviceId, Owner, Pool};
 
+use crate::emulator::texture::Array;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Kind {
     Device,
+    /// Behind a `cudaArray_t`.
+    Array(Array),
     Managed,
     Pinned,
     /// The program's own memory, lent with `cudaHostRegister`.

@@ -20,6 +20,7 @@ pub use device::{DeviceId, Owner, Pool};
 pub use span::Span;
 use table::Table;
 
+use super::texture::Objects;
 use crate::locks::lock;
 
 const DEVICE_ADDRESSES: Range<u64> = 0x2000_0000_0000..0x4000_0000_0000;
@@ -49,6 +50,7 @@ struct Shared {
     frees: AtomicU64,
     table: RwLock<Table>,
     order: Order,
+    objects: Objects,
 }
 
 /// On a cache line of its own, since workers take turns to write it.
@@ -68,6 +70,7 @@ impl Memory {
                 frees: AtomicU64::new(0),
                 table: RwLock::new(Table::new()),
                 order: Order::default(),
+                objects: Objects::default(),
             }),
         }
     }
@@ -89,6 +92,11 @@ impl Memory {
             pool,
             ..self.of(self.device)
         }
+    }
+
+    /// The textures and surfaces over it.
+    pub fn objects(&self) -> &Objects {
+        &self.shared.objects
     }
 
     pub fn device(&self) -> DeviceId {

@@ -196,7 +196,10 @@ impl<'a> Body<'a, '_> {
             Operand::List(lexer.list(")", |lexer| self.operand(lexer))?)
         } else if lexer.eat(b'[') {
             let base = Box::new(self.atom(lexer)?);
-            let address = Operand::Offset(base, lexer.addend()?);
+            let address = match lexer.eat(b',') {
+                true => Operand::Texel(base, Box::new(self.operand(lexer)?)),
+                false => Operand::Offset(base, lexer.addend()?),
+            };
             lexer.expect("]").map(|()| address)?
         } else {
             match (self.atom(lexer)?, lexer.addend()?) {

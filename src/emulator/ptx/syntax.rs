@@ -125,6 +125,8 @@ pub enum Operand {
     Symbol(String),
     /// `[base+offset]`, or the same with no brackets.
     Offset(Box<Operand>, i64),
+    /// `[handle, {x, y}]`, of a texture or a surface.
+    Texel(Box<Operand>, Box<Operand>),
     /// `{a, b}`, or a 128-bit register as its two halves.
     Vector(Vec<Operand>),
     /// `a|b`, or a call's `(a, b)`.
@@ -133,7 +135,7 @@ pub enum Operand {
     Targets(Vec<usize>),
     /// `_`
     Discard,
-    /// Syntax that only unsupported instructions use, such as a texture's coordinates.
+    /// Syntax that only unsupported instructions use.
     Unknown,
 }
 
@@ -151,11 +153,20 @@ impl Operand {
         }
     }
 
+    /// Those of a vector, or itself alone.
+    pub fn elements(&self) -> &[Self] {
+        match self {
+            Self::Vector(all) => all,
+            one => std::slice::from_ref(one),
+        }
+    }
+
     /// Calls `visit` with this operand and each one inside it.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Operand)) {
         visit(self);
         match self {
             Self::Not(inner) | Self::Offset(inner, _) => inner.walk(visit),
+            Self::Texel(handle, at) => [handle, at].into_iter().for_each(|it| it.walk(visit)),
             Self::Vector(items) | Self::List(items) => {
                 items.iter().for_each(|item| item.walk(visit));
             }

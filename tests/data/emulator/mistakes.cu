@@ -42,7 +42,7 @@ __global__ void count_for_ever(volatile unsigned* counter) {
 }
 
 __global__ void sample(cudaTextureObject_t texture, float* out) {
-  *out = tex1Dfetch<float>(texture, 0);  // [texture]
+  asm("txq.width.b32 %0, [%1];" : "=r"(*(int*)out) : "l"(texture));  // [texture]
 }
 
 __global__ void greet() { printf("from the device\n"); }

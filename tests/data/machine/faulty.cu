@@ -51,7 +51,7 @@ __device__ __noinline__ int descend(int n) { return n < 0 ? n : descend(n + 1) ^
 KERNEL recurses(int* out) { *out = descend(*out); }
 
 KERNEL fetches(cudaTextureObject_t texture, float* out) {
-  if (texture) *out = tex1Dfetch<float>(texture, 0);  // TEXTURE
+  if (texture) asm("txq.width.b32 %0, [%1];" : "=r"(*(int*)out) : "l"(texture));  // TEXTURE
 }
 
 KERNEL misses_a_warp_sync() {

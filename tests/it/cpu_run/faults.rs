@@ -157,7 +157,7 @@ fn what_is_unsupported_stops_with_its_name() {
         "cudaGraphicsUnregisterResource: run this on a GPU",
     );
     check("driver", "unsupported", "cuInit: run this on a GPU");
-    check("texture", "unsupported", "tex");
+    check("texture", "unsupported", "txq");
     assert_eq!(run("interop").status.code(), Some(2));
 }
 

@@ -16,14 +16,22 @@ fn relocatable(subcommand: &str, file: &str) -> Command {
 }
 
 fn json_of(command: &mut Command, arguments: &[&str]) -> Value {
-    let output = command.args(["--json", "--"]).args(arguments).output().unwrap();
+    let output = command
+        .args(["--json", "--"])
+        .args(arguments)
+        .output()
+        .unwrap();
     serde_json::from_str(stdout(&output)).unwrap_or_else(|_| panic!("{}", stderr(&output)))
 }
 
 fn line_of(mark: &str) -> usize {
     let source = fs::read_to_string(data(MISTAKES)).unwrap();
     let mark = format!(" [{mark}]");
-    source.lines().position(|it| it.contains("// [") && it.contains(&mark)).unwrap() + 1
+    source
+        .lines()
+        .position(|it| it.contains("// [") && it.contains(&mark))
+        .unwrap()
+        + 1
 }
 
 fn compare_with_recording(name: &str, left_out: &[&str]) {
@@ -40,7 +48,12 @@ fn compare_with_recording(name: &str, left_out: &[&str]) {
         let ours = Vec::from_iter(stdout(&output).lines().skip(1));
         let wrong = ours.iter().zip(lines.lines()).filter(|(a, b)| *a != b);
         assert_eq!(Vec::from_iter(wrong), [], "{title}");
-        assert_eq!(ours.len(), lines.lines().count(), "{title}: {}", stderr(&output));
+        assert_eq!(
+            ours.len(),
+            lines.lines().count(),
+            "{title}: {}",
+            stderr(&output)
+        );
     }
 }
 
@@ -52,11 +65,17 @@ fn check(mistake: &str, kind: &str, line: usize, words: &str) {
         panic!("{mistake}: {found:#}");
     };
     assert!(
-        only["kind"] == kind && only["line"] == line && only["message"].as_str().unwrap().contains(words),
+        only["kind"] == kind
+            && only["line"] == line
+            && only["message"].as_str().unwrap().contains(words),
         "{mistake}: {only:#}"
     );
     let clean = json!({"findings": [], "warnings": [], "exit_code": 0, "complete": true});
-    assert_eq!(json_of(&mut relocatable("check", MISTAKES), &[mistake, "mended"]), clean, "{mistake}");
+    assert_eq!(
+        json_of(&mut relocatable("check", MISTAKES), &[mistake, "mended"]),
+        clean,
+        "{mistake}"
+    );
 }
 
 #[test]
@@ -71,7 +90,10 @@ fn nested_launches_keep_the_rules_recorded_on_a_gpu() {
 
 #[test]
 fn a_missing_edge_is_a_race_at_its_nodes_line() {
-    let words = format!("two nodes of the graph launched at mistakes.cu:{}", line_of("launch"));
+    let words = format!(
+        "two nodes of the graph launched at mistakes.cu:{}",
+        line_of("launch")
+    );
     for mistake in ["edge", "fork"] {
         check(mistake, "race", line_of(mistake), &words);
     }
@@ -79,10 +101,25 @@ fn a_missing_edge_is_a_race_at_its_nodes_line() {
 
 #[test]
 fn other_mistakes_with_graphs_are_found() {
-    check("early", "missing_sync", line_of("early"), "before the copy into it");
-    check("freed", "use_after_free", line_of("freed"), "it uses a, which was freed at");
+    check(
+        "early",
+        "missing_sync",
+        line_of("early"),
+        "before the copy into it",
+    );
+    check(
+        "freed",
+        "use_after_free",
+        line_of("freed"),
+        "it uses a, which was freed at",
+    );
     check("freed_node", "use_after_free", line_of("fill"), "scratch");
-    check("wait", "call_failed", line_of("wait"), "while a stream is being captured");
+    check(
+        "wait",
+        "call_failed",
+        line_of("wait"),
+        "while a stream is being captured",
+    );
 }
 
 #[test]
@@ -90,7 +127,10 @@ fn a_parent_races_with_its_child_only_where_cuda_gives_no_order() {
     for (mistake, words) in [
         ("reads_result", "read byte 20 of a, and fill"),
         ("no_barrier", "no __syncthreads() before it"),
-        ("other_block", "thread (0,0,0) of block (1,0,0) wrote byte 128 of a"),
+        (
+            "other_block",
+            "thread (0,0,0) of block (1,0,0) wrote byte 128 of a",
+        ),
         ("last_block", "Another block made the launch"),
         ("writes_later", "only what was done before its launch"),
         ("two_blocks", "each block has a default stream of its own"),
@@ -103,9 +143,24 @@ fn a_parent_races_with_its_child_only_where_cuda_gives_no_order() {
 
 #[test]
 fn other_mistakes_with_children_are_found() {
-    check("local", "private_pointer", line_of("local"), "local memory in argument 2");
-    check("shared", "private_pointer", line_of("shared"), "shared memory in argument 2");
-    check("too_wide", "launch_failed", line_of("too_wide"), "never ran");
+    check(
+        "local",
+        "private_pointer",
+        line_of("local"),
+        "local memory in argument 2",
+    );
+    check(
+        "shared",
+        "private_pointer",
+        line_of("shared"),
+        "shared memory in argument 2",
+    );
+    check(
+        "too_wide",
+        "launch_failed",
+        line_of("too_wide"),
+        "never ran",
+    );
     check("overrun", "out_of_bounds", line_of("put"), "put");
     check("heap", "uninitialized", line_of("add"), "add");
 }
@@ -118,7 +173,10 @@ fn nodes_and_children_are_traced_and_debugged() {
         Vec::from_iter(all.map(|it| it["line"].as_u64().unwrap() as usize))
     };
     assert_eq!(launches("edge"), [line_of("edge"); 3]);
-    assert_eq!(launches("reads_result")[1..], [line_of("child"), line_of("child") + 1]);
+    assert_eq!(
+        launches("reads_result")[1..],
+        [line_of("child"), line_of("child") + 1]
+    );
 
     let value = |mistake, mark, launch: &str, expression: &str| {
         let at = format!("mistakes.cu:{}", line_of(mark));
@@ -134,5 +192,9 @@ fn nodes_and_children_are_traced_and_debugged() {
 #[test]
 fn a_launch_from_a_kernel_with_no_rdc_says_what_to_do() {
     let output = on_cpu("run", &data(MISTAKES)).output().unwrap();
-    assert!(stderr(&output).contains("needs -rdc=true"), "{}", stderr(&output));
+    assert!(
+        stderr(&output).contains("needs -rdc=true"),
+        "{}",
+        stderr(&output)
+    );
 }

@@ -19,7 +19,7 @@ fn numbers(line: &str) -> Option<(&str, f64, Vec<f64>)> {
     ))
 }
 
-fn agree(ours: &str, recorded: &str) -> bool {
+pub fn agree(ours: &str, recorded: &str) -> bool {
     let Some(((name, _, ours), (wanted_name, tolerance, wanted))) =
         numbers(ours).zip(numbers(recorded))
     else {

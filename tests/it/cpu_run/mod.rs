@@ -4,12 +4,14 @@ pub mod advice;
 mod cases;
 mod devices;
 mod faults;
+mod graphs;
 mod libraries;
 mod programs;
 mod progress;
 mod repeats;
 mod screening;
 mod streams;
+mod textures;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -167,7 +167,7 @@ fn an_unsupported_instruction_faults_only_when_reached() {
     let machine = machine();
     let out = machine.allocate(4);
     assert_eq!(machine.run("fetches", [1, 1], &[0, out]), []);
-    let name = "tex.1d.v4.f32.s32".to_owned();
+    let name = "txq.width.b32".to_owned();
     assert_eq!(
         check(
             machine.run("fetches", [1, 1], &[1, out]),

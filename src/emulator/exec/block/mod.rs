@@ -17,6 +17,7 @@ mod runtime;
 mod scattered;
 mod strays;
 mod telling;
+mod texels;
 mod transfer;
 
 use std::hash::{Hash, Hasher};
@@ -265,6 +266,8 @@ impl Block {
                 self.polls.any = true;
             }
             &Operation::Copies(step) => self.copy_step(step, instruction, cx),
+            &Operation::Sample(lookup) => self.sample(lookup, instruction, cx),
+            &Operation::Locate(access) => self.locate(access, instruction, cx),
             Operation::Sleep => self.polls.any = true,
             &Operation::Query(query) => self.query(query, instruction, cx),
             &Operation::Alloca(align) => self.alloca(align, instruction, cx),

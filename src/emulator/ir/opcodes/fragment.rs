@@ -101,6 +101,17 @@ impl Fragment {
             .then_some(fragment)
     }
 
+    /// One of the matrices that `ldmatrix` and `stmatrix` move. With `.trans` its lines are columns.
+    pub fn of_moved(lines: Lines) -> Self {
+        Self {
+            ty: Type::F16,
+            size: [8, 8],
+            lines,
+            run: 2,
+            stack: 1,
+        }
+    }
+
     pub fn per_register(ty: Type) -> u32 {
         (32 / ty.bits()).max(1)
     }

@@ -13,11 +13,15 @@ mod flow;
 mod fragment;
 mod half;
 mod integer;
+mod layouts;
 mod pairs;
 mod real;
 mod tensor;
+mod texture;
 mod video;
 mod warp;
+
+pub use layouts::{Holder, MatrixLayout};
 
 use super::lower::{Decoded, Decoder, Lowering, Unsupported};
 use crate::emulator::ptx::Type;
@@ -69,6 +73,8 @@ const OPCODES: &[(&[&str], Lowering)] = &[
     (&["wmma"], tensor::wmma),
     (&["mma"], tensor::product),
     (&["ldmatrix", "stmatrix"], tensor::move_matrices),
+    (&["tex", "tld4"], texture::sample),
+    (&["suld", "sust"], texture::surface),
     (&["dp4a", "dp2a"], video::dot_product),
     (&["vadd", "vadd2", "vadd4"], video::video),
     (&["vsub", "vsub2", "vsub4"], video::video),

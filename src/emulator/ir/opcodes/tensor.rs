@@ -9,7 +9,7 @@ use super::fragment::{Fragment, Lines, Role, Shape};
 use crate::emulator::ir::lower::{Decoded, Decoder, Unsupported};
 use crate::emulator::ir::value::Reg;
 use crate::emulator::ir::{AccessKind, Invariant, Law, Operation, Predicate, Register, Sign};
-use crate::emulator::ptx::{Operand, Type, Width};
+use crate::emulator::ptx::{Type, Width};
 use crate::emulator::simd::{LANES, Mask, by_lane};
 
 /// Every one of these waits for its whole warp.
@@ -18,13 +18,6 @@ fn converge(d: &mut Decoder) -> Decoded {
     let everyone = d.constant(Mask::MAX).register();
     d.emit(Operation::Meet(None), &[], &[everyone]);
     d.require(is_aligned)
-}
-
-fn elements(operand: &Operand) -> &[Operand] {
-    match operand {
-        Operand::Vector(all) => all,
-        one => std::slice::from_ref(one),
-    }
 }
 
 fn lane(d: &mut Decoder) -> Reg<u32> {
@@ -56,7 +49,7 @@ fn transfer(d: &mut Decoder, kind: AccessKind) -> Decoded {
     } else {
         (1, 0)
     };
-    let (values, address) = (elements(d.operand(values)?), d.operand(address)?);
+    let (values, address) = (d.operand(values)?.elements(), d.operand(address)?);
     let stride = match d.operands().get(2) {
         Some(stride) => d.read(stride)?,
         None => d.constant(Fragment::by_lines(fragment.size, in_memory)[1]),
@@ -232,7 +225,7 @@ pub fn product(d: &mut Decoder) -> Decoded {
     {
         let (one, operands) = (
             Held::of(fragment(role, shape, ty)?),
-            elements(d.operand(index)?),
+            d.operand(index)?.elements(),
         );
         let word = if ty == Type::F64 {
             Type::U64
@@ -278,8 +271,8 @@ pub fn move_matrices(d: &mut Decoder) -> Decoded {
     let (is_plain, is_transposed, space) =
         (d.flag("m8n8") && d.flag("b16"), d.flag("trans"), d.choice());
     let (kind, matrices, address) = match d.opcode() {
-        "ldmatrix" => (AccessKind::Load, elements(d.operand(0)?), d.operand(1)?),
-        _ => (AccessKind::Store, elements(d.operand(1)?), d.operand(0)?),
+        "ldmatrix" => (AccessKind::Load, d.operand(0)?.elements(), d.operand(1)?),
+        _ => (AccessKind::Store, d.operand(1)?.elements(), d.operand(0)?),
     };
     d.require(is_plain && matrices.len() <= 4)?;
     let transfer = access::transfer(d, kind, space, address, Type::U32)?;
@@ -289,17 +282,20 @@ pub fn move_matrices(d: &mut Decoder) -> Decoded {
     let access = |d: &mut Decoder| access::emit(d, transfer, &line);
     let moves = Predicate::new(moves.register());
     // Each element as a register, a lane and a half: of the lines, and of the matrices.
+    let fragment = Fragment::of_moved(if is_transposed {
+        Lines::Columns
+    } else {
+        Lines::Rows
+    });
     let places = move || {
         (0..64 * count).map(move |index| {
-            let (matrix, row, column) = (index / 64, index / 8 % 8, index % 8);
-            let (group, place) = if is_transposed {
-                (column, row)
-            } else {
-                (row, column)
-            };
+            let (matrix, lane, half) = (index / 64, index / 2 % LANES, index % 2);
+            let [row, column] = fragment
+                .place(lane as u32, half as u32)
+                .map(|it| it as usize);
             [
                 (column / 2, 8 * matrix + row, column % 2),
-                (matrix, 4 * group + place / 2, place % 2),
+                (matrix, lane, half),
             ]
         })
     };

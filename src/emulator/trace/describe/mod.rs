@@ -227,7 +227,12 @@ fn parameters(kernel: &exec::Kernel, defined_at: Option<&SourceLine>) -> Vec<Par
     let each = places.iter().zip(written).enumerate();
     each.map(|(index, (&place, written))| {
         let name = parameter_name(&written);
+        // A handle is a number to the compiler, and a pointer to the pictures.
+        let object = ["cudaTextureObject_t", "cudaSurfaceObject_t"].into_iter();
+        let object =
+            { object }.find(|it| written.contains(it) && !written.contains(['*', '[', '&']));
         let type_name = match &resolved {
+            _ if let Some(object) = object => object,
             Some(types) => types[index].trim(),
             None => written
                 .trim()

@@ -82,7 +82,7 @@ pub enum Place {
     Shared,
 }
 
-/// What ptxas makes of an access, which differs from the PTX only in shared memory.
+/// What ptxas makes of an access, which differs from the PTX only in shared memory and arrays.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Issue {
     #[default]
@@ -91,6 +91,8 @@ pub enum Issue {
     Widened { before: u8, size: u8 },
     /// An earlier request has moved its bytes, so it makes none.
     Absorbed,
+    /// It is to an array, whose tiles on a GPU are not public, so its cost is unknown.
+    Tiled,
 }
 
 impl Issue {

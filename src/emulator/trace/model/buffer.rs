@@ -23,7 +23,7 @@ pub struct Buffer {
     /// How many there were in all.
     pub stray_count: u64,
     pub contents: Contents,
-    /// Outermost first, if a launch file gives them.
+    /// Outermost first, if a launch file or a texture gives them.
     pub extents: Vec<u64>,
 }
 

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::emulator::texture::{Format, Number};
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ElementType {
     /// Such as `float4`. A type of unknown size is cut into pieces: `4-byte part of Particle`.
@@ -19,6 +21,20 @@ pub enum Scalar {
     BFloat,
     /// Shown in hexadecimal.
     Bits(u8),
+}
+
+impl From<Format> for ElementType {
+    fn from(format: Format) -> Self {
+        Self {
+            name: format.to_string(),
+            bytes: format.size(),
+            scalar: match format.number {
+                Number::Signed => Scalar::Signed(format.bytes),
+                Number::Unsigned => Scalar::Unsigned(format.bytes),
+                Number::Float => Scalar::Float(format.bytes),
+            },
+        }
+    }
 }
 
 impl Scalar {

@@ -8,7 +8,8 @@ use super::elements::Table;
 use super::marks::Marks;
 use crate::emulator::exec::{Access, Launch};
 use crate::emulator::findings::SourceLine;
-use crate::emulator::memory::Allocation;
+use crate::emulator::memory::{Allocation, Kind};
+use crate::emulator::texture::{Array, Level};
 use crate::emulator::trace::{Buffer, Description, Detail, Run};
 use crate::locks::lock;
 
@@ -17,6 +18,10 @@ const MOST_BUFFERS: usize = 32;
 
 pub struct Buffers<'a> {
     launch: &'a Launch<'a>,
+    /// The launch's, with textures and surfaces as pointers to their texels.
+    pub params: Vec<u8>,
+    /// What those are over.
+    levels: Vec<Level>,
     description: Arc<Description>,
     pub detail: Detail,
     /// How many elements of each are followed.
@@ -32,7 +37,10 @@ impl<'a> Buffers<'a> {
         detail: Detail,
         element_limit: u64,
     ) -> Self {
+        let mut params = launch.params.to_vec();
         Self {
+            levels: launch.memory.objects().resolve(&mut params),
+            params,
             launch,
             description,
             detail,
@@ -53,27 +61,41 @@ impl<'a> Buffers<'a> {
         if let Some(table) = tables.iter().find(|it| it.allocation.id == allocation.id) {
             return Some(Arc::clone(table));
         }
-        let params = self.launch.params;
+        let params = &self.params;
         if tables.len() >= MOST_BUFFERS
             && self.description.pointer_into(allocation, params).is_none()
         {
             self.has_more.store(true, Relaxed);
             return None;
         }
-        let element = self.description.element(allocation, params, access);
-        tables.push(Arc::new(Table::new(
-            allocation,
-            element,
-            self.element_limit,
-        )));
+        let level = self.level_in(allocation);
+        let element = match level {
+            Some(level) => level.texels.format.into(),
+            None => self.description.element(allocation, params, access),
+        };
+        let mut table = Table::new(allocation, element, self.element_limit);
+        table.extents = level.map_or(table.extents, |it| it.extents());
+        tables.push(Arc::new(table));
         tables.last().cloned()
+    }
+
+    /// The texels of an array, or of memory that an argument's texture starts at.
+    fn level_in(&self, allocation: &Allocation) -> Option<Level> {
+        match allocation.kind {
+            Kind::Array(array) => Some(array.at(allocation.address)),
+            _ => self
+                .levels
+                .iter()
+                .copied()
+                .find(|it| it.address == allocation.address),
+        }
     }
 
     /// Those of the arguments, touched or not, and then the others by age.
     fn ordered_tables(&self) -> Vec<Arc<Table>> {
         let parameters = self.description.parameters.iter();
         let pointers: Vec<_> = parameters
-            .filter_map(|it| it.address(self.launch.params))
+            .filter_map(|it| it.address(&self.params))
             .collect();
         for allocation in pointers
             .iter()
@@ -105,9 +127,17 @@ impl<'a> Buffers<'a> {
         let mut interact = self.element_limit == 0 || self.has_more();
         let each = tables.iter().enumerate().map(|(index, table)| {
             let allocation = &table.allocation;
-            let name = match (self.description).pointer_into(allocation, self.launch.params) {
+            let name = match (self.description).pointer_into(allocation, &self.params) {
                 Some((parameter, address)) => (parameter.name.clone(), address),
-                None => (name_of(allocation), allocation.address),
+                None => match allocation.kind {
+                    Kind::Array(Array {
+                        level: Some(level), ..
+                    }) => (
+                        format!("{} level {level}", name_of(allocation)),
+                        allocation.address,
+                    ),
+                    _ => (name_of(allocation), allocation.address),
+                },
             };
             let mut all = Marks::new(table.extent, self.detail);
             let own = marks.remove(&allocation.id).unwrap_or_default();

@@ -172,6 +172,7 @@ impl Observer for Counter<'_> {
         let space = usize::from(access.space == Space::Shared);
         let sum = match access.space {
             Space::Constant => &mut Traffic::default(),
+            _ if access.is_to_array() => &mut Traffic::default(),
             _ => &mut self.traffic[site][space][Operation::from(access.kind) as usize],
         };
         let shape = self.shapes.add_cost(sum, (site, at.block), access, issue);

@@ -280,7 +280,10 @@ impl Observer for DetailRecorder<'_> {
         if self.is_writing(at.block)
             && let Some(place) = place(access.space, access.allocation.map(|it| it.address))
         {
-            let issue = self.description.merges.at(at.site);
+            let issue = match access.is_to_array() {
+                true => Issue::Tiled,
+                false => self.description.merges.at(at.site),
+            };
             self.note(at, access.lanes.by_warp(), |warp, lanes| {
                 Event::Access(Box::new(copy_of(access, (warp, lanes), place, issue)))
             });

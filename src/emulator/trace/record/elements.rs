@@ -17,6 +17,8 @@ pub struct Table {
     pub allocation: Allocation,
     element: ElementType,
     pub extent: Extent,
+    /// As [`Buffer::extents`].
+    pub extents: Vec<u64>,
     strays: Mutex<Strays>,
 }
 
@@ -38,6 +40,7 @@ impl Table {
                 covered: allocation.size.div_ceil(element.bytes.into()).min(limit) as usize,
             },
             element,
+            extents: extents::declared(allocation.address),
             strays: Mutex::default(),
         }
     }
@@ -110,7 +113,7 @@ impl Table {
             strays: lowest.collect(),
             stray_count: strays.count,
             contents: Contents::default(),
-            extents: extents::declared(self.allocation.address),
+            extents: self.extents.clone(),
         }
     }
 }

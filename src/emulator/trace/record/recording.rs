@@ -133,7 +133,7 @@ impl<'a> Recording<'a> {
             shape: shape(self.launch),
             dynamic_shared: self.launch.dynamic_shared,
             arguments: parameters
-                .map(|it| it.argument(self.launch.params, &buffers))
+                .map(|it| it.argument(&self.buffers.params, &buffers))
                 .collect(),
             buffers,
             more_buffers: self.buffers.has_more(),

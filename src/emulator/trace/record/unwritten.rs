@@ -19,7 +19,7 @@ fn take(span: &Span) -> Ranges {
     let allocation = span.allocation();
     match lock(&UNWRITTEN).remove(&allocation.id) {
         Some((version, ranges)) if version == span.version() => ranges,
-        None if span.version() == 0 && allocation.kind == Kind::Device => {
+        None if span.version() == 0 && matches!(allocation.kind, Kind::Device | Kind::Array(_)) => {
             Vec::from_iter(std::iter::once(0..allocation.size))
         }
         _ => Vec::new(),

@@ -25,6 +25,7 @@ use crate::emulator::exec::{Fault, FaultKind, Kernel, Launch, Meter, Problem, Wa
 use crate::emulator::findings::{Scene, SourceLine};
 use crate::emulator::memory::DeviceId;
 use crate::emulator::streams::{Mark, Operation};
+use crate::emulator::texture::Misuse;
 use crate::geometry::{Dim3, Resources};
 use crate::locks::lock;
 use calls::Calls;
@@ -265,7 +266,12 @@ fn report_faults(scene: &Scene, faults: &[Fault], has_children: bool) {
 fn code_of(fault: &Fault) -> Code {
     match &fault.kind {
         FaultKind::Memory(bad) if bad.problem == Problem::Misaligned => Code::MISALIGNED_ADDRESS,
-        FaultKind::Memory(_) | FaultKind::StackOverflow => Code::ILLEGAL_ADDRESS,
+        FaultKind::Object(bad) if matches!(bad.misuse, Misuse::Misaligned { .. }) => {
+            Code::MISALIGNED_ADDRESS
+        }
+        FaultKind::Memory(_) | FaultKind::Object(_) | FaultKind::StackOverflow => {
+            Code::ILLEGAL_ADDRESS
+        }
         FaultKind::Assert { .. } => Code::ASSERT,
         FaultKind::BadCall { .. } => Code::INVALID_PC,
         FaultKind::Deadlock(_) => Code::LAUNCH_TIMEOUT,
