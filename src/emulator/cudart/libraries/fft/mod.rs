@@ -1,10 +1,12 @@
 //! cuFFT.
 
+mod signals;
 mod transform;
 
 use std::sync::Arc;
 
-use transform::{Innermost, KINDS, Layout, Signals, Transform, positive};
+use signals::{Layout, Signals};
+use transform::{Direction, KINDS, Transform, positive};
 
 use super::handles::{Id, Objects, PointerMode};
 use super::matrix::{Matrix, Symmetry};
@@ -230,14 +232,14 @@ fn execute(plan: i32, input: u64, output: u64, direction: i32) -> Outcome {
     if ![name, "XtExec"].iter().any(|it| call().name.ends_with(it)) {
         return Err(Failure::invalid(format!("the plan is for CUFFT_{name}")));
     }
-    let direction = match (&transform.innermost, direction) {
-        (Innermost::Complex, 1) => 1,
-        (Innermost::Complex, _) if direction != -1 => {
+    let direction = match direction {
+        1 => Direction::Inverse,
+        _ if transform.is_complex() && direction != -1 => {
             return Err(Failure::invalid(format!(
                 "the direction is {direction}, and must be CUFFT_FORWARD or CUFFT_INVERSE"
             )));
         }
-        _ => 0,
+        _ => Direction::Forward,
     };
     let mut task = Task::in_stream(stream, PointerMode::Host)?;
     let mut bind = |which: usize, role, address, usage| {
@@ -268,24 +270,9 @@ fn execute(plan: i32, input: u64, output: u64, direction: i32) -> Outcome {
         task.narrow(signals.stretches(transform.batch), signals.row_length());
         Ok::<_, Failure>(signals)
     };
-    let (from, to) = (
+    let sides = [
         bind(0, "idata", input, Usage::Read)?,
         bind(1, "odata", output, Usage::Write)?,
-    );
-    task.submit(move || {
-        let signal = |it| Vec::from_iter(from.places(it).map(|place| from.array.get(place, 0)));
-        // In place, one signal's result may lie where another's input does.
-        let mut early = Vec::from_iter(
-            (0..transform.batch)
-                .filter(|_| input == output && transform.layouts.is_some())
-                .map(signal),
-        )
-        .into_iter();
-        for index in 0..transform.batch {
-            let result = transform.run(early.next().unwrap_or_else(|| signal(index)), direction);
-            to.places(index)
-                .zip(result)
-                .for_each(|(place, value)| to.array.set(place, 0, value));
-        }
-    })
+    ];
+    task.submit(move || transform.run(&sides, direction))
 }

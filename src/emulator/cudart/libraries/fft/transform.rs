@@ -1,15 +1,19 @@
-//! A transform's sizes, where its elements lie, and the arithmetic.
+//! A transform's sizes, and its arithmetic in the precision of its elements.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
-use rustfft::{Fft, FftPlanner};
+use rustfft::num_complex::Complex;
+use rustfft::num_traits::Zero;
+use rustfft::{Fft, FftNum, FftPlanner};
 
+use super::signals::{Layout, Signals};
 use crate::arrays::Element;
 use crate::emulator::cudart::error::{Code, Failure};
-use crate::emulator::cudart::libraries::matrix::Matrix;
-use crate::emulator::cudart::libraries::number::{Complex, DataType};
+use crate::emulator::cudart::libraries::number::DataType;
+
+/// Along an outer axis, so many neighbouring lines are gathered at once, to use whole cache lines.
+const LINES_AT_ONCE: usize = 16;
 
 /// `cufftType`'s values, each with its name and the types of its input and its output.
 pub const KINDS: [(u32, &str, [DataType; 2]); 6] = {
@@ -28,56 +32,36 @@ pub const KINDS: [(u32, &str, [DataType; 2]); 6] = {
     ]
 };
 
-/// Where a batch's elements lie on one side.
-#[derive(Clone)]
-pub struct Layout {
-    /// The sizes of the array that holds a signal.
-    pub holder: Vec<usize>,
-    pub stride: usize,
-    pub distance: usize,
+#[derive(Clone, Copy)]
+pub enum Direction {
+    Forward,
+    Inverse,
 }
 
-impl Layout {
-    pub fn packed(holder: Vec<usize>) -> Self {
-        Self {
-            stride: 1,
-            distance: holder.iter().product(),
-            holder,
-        }
-    }
-
-    /// Where each row of a signal of this size starts.
-    pub fn rows(&self, size: &[usize], signal: usize) -> impl Iterator<Item = usize> {
-        let outer = size.len() - 1;
-        let start = move |mut row: usize| {
-            let (mut index, mut step) = (0, self.holder[outer]);
-            for axis in (0..outer).rev() {
-                (index, row) = (index + row % size[axis] * step, row / size[axis]);
-                step *= self.holder[axis].max(1);
-            }
-            signal * self.distance + index * self.stride
-        };
-        (0..size[..outer].iter().product()).map(start)
-    }
-}
-
-/// The transform along the last axis.
-#[derive(Clone)]
-pub enum Innermost {
-    Complex,
-    FromReal(Arc<dyn RealToComplex<f64>>),
-    ToReal(Arc<dyn ComplexToReal<f64>>),
-}
-
-#[derive(Clone)]
 pub struct Transform {
     pub kind: (&'static str, [DataType; 2]),
     pub size: Vec<usize>,
     pub batch: usize,
     pub layouts: Option<[Layout; 2]>,
-    pub innermost: Innermost,
-    /// Forward and inverse, for each axis that is complex on both sides.
-    axes: Vec<[Arc<dyn Fft<f64>>; 2]>,
+    steps: Precision,
+}
+
+enum Precision {
+    Single(Steps<f32>),
+    Double(Steps<f64>),
+}
+
+struct Steps<T: FftNum> {
+    innermost: Innermost<T>,
+    /// By [`Direction`], for each axis that is complex on both sides.
+    axes: Vec<[Arc<dyn Fft<T>>; 2]>,
+}
+
+/// The transform along the last axis.
+enum Innermost<T> {
+    Complex,
+    FromReal(Arc<dyn RealToComplex<T>>),
+    ToReal(Arc<dyn ComplexToReal<T>>),
 }
 
 pub fn positive(what: &str, value: i64) -> Result<usize, Failure> {
@@ -97,29 +81,20 @@ impl Transform {
             .iter()
             .map(|&it| positive("a size", it))
             .collect::<Result<_, _>>()?;
-        let (last, mut planner) = (size[size.len() - 1], FftPlanner::new());
-        let (innermost, complex_axes) = match types.map(|it| it.is_complex) {
-            [false, _] => (
-                Innermost::FromReal(RealFftPlanner::new().plan_fft_forward(last)),
-                size.len() - 1,
-            ),
-            [_, false] => (
-                Innermost::ToReal(RealFftPlanner::new().plan_fft_inverse(last)),
-                size.len() - 1,
-            ),
-            _ => (Innermost::Complex, size.len()),
-        };
-        let axes = size[..complex_axes]
-            .iter()
-            .map(|&it| [planner.plan_fft_forward(it), planner.plan_fft_inverse(it)]);
         Ok(Self {
             kind: (name, types),
-            axes: axes.collect(),
-            size,
             batch: positive("the batch", batch)?,
             layouts: None,
-            innermost,
+            steps: match types[0].part {
+                Element::F32 => Precision::Single(Steps::new(&size, types)),
+                _ => Precision::Double(Steps::new(&size, types)),
+            },
+            size,
         })
+    }
+
+    pub fn is_complex(&self) -> bool {
+        self.kind.1.iter().all(|it| it.is_complex)
     }
 
     /// A signal's size with so many elements along the last axis.
@@ -129,98 +104,106 @@ impl Transform {
 
     /// The size of the complex side.
     pub fn spectrum(&self) -> Vec<usize> {
-        match self.innermost {
-            Innermost::Complex => self.size.clone(),
-            _ => self.with_last(self.size[self.size.len() - 1] / 2 + 1),
+        match self.is_complex() {
+            true => self.size.clone(),
+            false => self.with_last(self.size[self.size.len() - 1] / 2 + 1),
         }
     }
 
-    fn along_axes(&self, data: &mut [Complex], direction: usize) {
-        let spectrum = self.spectrum();
-        for (axis, fft) in self.axes.iter().map(|it| &it[direction]).enumerate() {
-            let apart: usize = spectrum[axis + 1..].iter().product();
-            if apart == 1 {
-                fft.process(data);
-                continue;
-            }
-            let length = spectrum[axis];
-            for slab in data.chunks_mut(length * apart) {
-                let place = |index: usize| index % length * apart + index / length;
-                let mut turned: Vec<_> = (0..slab.len()).map(|it| slab[place(it)]).collect();
-                fft.process(&mut turned);
-                turned
-                    .into_iter()
-                    .enumerate()
-                    .for_each(|(index, it)| slab[place(index)] = it);
-            }
+    /// `direction` counts only between complex sides.
+    pub fn run(&self, sides: &[Signals; 2], direction: Direction) {
+        match &self.steps {
+            Precision::Single(steps) => steps.run(self, sides, direction),
+            Precision::Double(steps) => steps.run(self, sides, direction),
         }
     }
 
-    /// `direction` is 0 for forward, and counts only between complex sides.
-    pub fn run(&self, mut data: Vec<Complex>, direction: usize) -> Vec<Complex> {
+    fn each_signal<A: Copy, B: Copy>(
+        &self,
+        [from, to]: &[Signals; 2],
+        mut change: impl FnMut(Vec<A>) -> Vec<B>,
+    ) {
+        // In place, one signal's result may lie where another's input does.
+        let may_overlap = from.array.start() == to.array.start() && self.layouts.is_some();
+        let early = (0..self.batch)
+            .filter(|_| may_overlap)
+            .map(|it| from.read(it));
+        let mut early = Vec::from_iter(early).into_iter();
+        for index in 0..self.batch {
+            to.write(
+                index,
+                &change(early.next().unwrap_or_else(|| from.read(index))),
+            );
+        }
+    }
+}
+
+impl<T: FftNum> Steps<T> {
+    fn new(size: &[usize], types: [DataType; 2]) -> Self {
+        let (outer, last) = (&size[..size.len() - 1], size[size.len() - 1]);
+        let (mut planner, mut of_reals) = (FftPlanner::new(), RealFftPlanner::new());
+        let (innermost, axes) = match types.map(|it| it.is_complex) {
+            [false, _] => (Innermost::FromReal(of_reals.plan_fft_forward(last)), outer),
+            [_, false] => (Innermost::ToReal(of_reals.plan_fft_inverse(last)), outer),
+            _ => (Innermost::Complex, size),
+        };
+        let both = |&it: &usize| [planner.plan_fft_forward(it), planner.plan_fft_inverse(it)];
+        let axes = axes.iter().map(both).collect();
+        Self { innermost, axes }
+    }
+
+    fn run(&self, transform: &Transform, sides: &[Signals; 2], direction: Direction) {
+        let spectrum = transform.spectrum();
         match &self.innermost {
-            Innermost::Complex => self.along_axes(&mut data, direction),
-            Innermost::FromReal(fft) => {
-                let mut reals: Vec<_> = data.into_iter().map(|it| it.re).collect();
-                data = vec![Complex::ZERO; self.spectrum().iter().product()];
-                for (from, to) in reals
-                    .chunks_mut(fft.len())
-                    .zip(data.chunks_mut(fft.complex_len()))
+            Innermost::Complex => transform.each_signal(sides, |mut data| {
+                self.along_axes(&mut data, &spectrum, direction);
+                data
+            }),
+            Innermost::FromReal(fft) => transform.each_signal(sides, |mut reals| {
+                let mut data = vec![Complex::zero(); spectrum.iter().product()];
+                for (from, to) in
+                    (reals.chunks_mut(fft.len())).zip(data.chunks_mut(fft.complex_len()))
                 {
                     fft.process(from, to).expect("the lengths are the plan's");
                 }
-                self.along_axes(&mut data, 0);
-            }
-            Innermost::ToReal(fft) => {
-                self.along_axes(&mut data, 1);
-                let mut reals = vec![0.0; self.size.iter().product()];
-                for (from, to) in data
-                    .chunks_mut(fft.complex_len())
-                    .zip(reals.chunks_mut(fft.len()))
+                self.along_axes(&mut data, &spectrum, Direction::Forward);
+                data
+            }),
+            Innermost::ToReal(fft) => transform.each_signal(sides, |mut data| {
+                self.along_axes(&mut data, &spectrum, Direction::Inverse);
+                let mut reals = vec![T::zero(); transform.size.iter().product()];
+                for (from, to) in
+                    (data.chunks_mut(fft.complex_len())).zip(reals.chunks_mut(fft.len()))
                 {
                     // It objects to imaginary parts that no real signal has, and leaves them out.
                     fft.process(from, to).ok();
                 }
-                data = reals.into_iter().map(Complex::from).collect();
+                reals
+            }),
+        }
+    }
+
+    fn along_axes(&self, data: &mut [Complex<T>], size: &[usize], direction: Direction) {
+        for (axis, both) in self.axes.iter().enumerate() {
+            let (fft, length) = (&both[direction as usize], size[axis]);
+            let apart: usize = size[axis + 1..].iter().product();
+            if apart == 1 {
+                fft.process(data);
+                continue;
+            }
+            let mut lines = vec![Complex::zero(); length * apart.min(LINES_AT_ONCE)];
+            for slab in data.chunks_mut(length * apart) {
+                for first in (0..apart).step_by(LINES_AT_ONCE) {
+                    let count = (apart - first).min(LINES_AT_ONCE);
+                    for (step, row) in slab.chunks(apart).enumerate() {
+                        (0..count).for_each(|it| lines[it * length + step] = row[first + it]);
+                    }
+                    fft.process(&mut lines[..count * length]);
+                    for (step, row) in slab.chunks_mut(apart).enumerate() {
+                        (0..count).for_each(|it| row[first + it] = lines[it * length + step]);
+                    }
+                }
             }
         }
-        data
-    }
-}
-
-/// One side of a transform.
-pub struct Signals {
-    pub array: Matrix,
-    pub layout: Layout,
-    pub size: Vec<usize>,
-}
-
-impl Signals {
-    /// The elements from one row to the next, where there are several.
-    pub fn row_length(&self) -> usize {
-        match self.layout.holder[..] {
-            [_, .., last] => last * self.layout.stride,
-            _ => self.layout.distance,
-        }
-    }
-
-    /// The runs of elements that a batch of so many signals takes up.
-    pub fn stretches(&self, batch: usize) -> impl Iterator<Item = Range<usize>> {
-        let (length, stride) = (self.size[self.size.len() - 1], self.layout.stride);
-        let (count, each) = if stride == 1 {
-            (1, length)
-        } else {
-            (length, 1)
-        };
-        let rows = (0..batch).flat_map(|signal| self.layout.rows(&self.size, signal));
-        rows.flat_map(move |row| {
-            (0..count).map(move |it| row + it * stride..row + it * stride + each)
-        })
-    }
-
-    pub fn places(&self, signal: usize) -> impl Iterator<Item = usize> {
-        let (length, stride) = (self.size[self.size.len() - 1], self.layout.stride);
-        (self.layout.rows(&self.size, signal))
-            .flat_map(move |start| (0..length).map(move |it| start + it * stride))
     }
 }

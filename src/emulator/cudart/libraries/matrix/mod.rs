@@ -218,6 +218,10 @@ impl Matrix {
         Self { start, ..self }
     }
 
+    pub fn start(&self) -> *mut u8 {
+        self.start
+    }
+
     #[inline]
     fn turned<T>(&self, [a, b]: [T; 2]) -> [T; 2] {
         if self.is_transposed { [b, a] } else { [a, b] }
