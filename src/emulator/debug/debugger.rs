@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use super::calls;
 use super::launches::{Launches, Starter, Traced};
 use super::model::{
     Breakpoint, Cause, DebugCode, DebugError, Direction, Go, Query, Reason, Side, Stop, Stride,
@@ -219,10 +220,16 @@ impl Debugger {
                 (launch, Question::Element(address, scalar), until)
             }
         };
-        let cell = ask!(self, launch, naming, cancel => Cell);
+        let cell = match (self.launches.library_call(launch), naming) {
+            (Some(call), Question::Element(address, scalar)) => calls::cell(&call, address, scalar),
+            (_, naming) => ask!(self, launch, naming, cancel => Cell),
+        };
         let (mut inquiry, mut causes) = (Inquiry { cell, until }, Vec::new());
         loop {
-            let history = ask!(self, launch, question(inquiry), cancel => History);
+            let history = match self.launches.library_call(launch) {
+                Some(call) => calls::history(&call, inquiry),
+                None => ask!(self, launch, question(inquiry), cancel => History),
+            };
             causes.splice(..0, history.causes);
             let Some((cell, found)) = history.earlier else {
                 return Ok(causes);
@@ -252,7 +259,7 @@ impl Debugger {
                 earlier,
                 Inquiry {
                     cell,
-                    until: Until::End(Some(found)),
+                    until: Until::End(Some(found).filter(|it| !it.is_empty())),
                 },
             );
         }

@@ -6,6 +6,7 @@
 //! reads the `state` there. `search`, `writer` and `origin` each run blocks once more.
 
 mod arithmetic;
+mod calls;
 mod debugger;
 mod dwarf;
 mod expression;
