@@ -134,6 +134,8 @@ impl Builder {
         let diagnostics =
             diagnostics::read(&record.log, Texts::new(&request.folder, files), outcome);
         if let Some(component) = libraries::missing(&diagnostics)
+            // What the emulator can run has a header of ours, so no download would help it.
+            && request.target != Target::Emulator
             && let Some(release) = invocation.toolkit.release()
             && !release.has(component, &self.folders)
         {

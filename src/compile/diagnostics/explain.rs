@@ -92,7 +92,7 @@ const COMPILER: &Table = &[
     ),
     (
         r"^(cublas|cufft|curand|cusparse|cusolver|npp)\w*\.h: No such file",
-        "This CUDA toolkit lacks that library. Load a full CUDA module, or run `warpdeck setup` for it and use that toolkit's nvcc.",
+        "This CUDA toolkit lacks that library. Load a full CUDA module, or run `warpdeck setup` for it and use that toolkit's nvcc. A run on the CPU would gain nothing by that.",
     ),
     (
         r"^helper_\w+\.h: No such file",
