@@ -114,7 +114,7 @@ fn the_panes_show_devices_and_what_a_library_did() {
     ide.keys("<f9>")
         .wait_for("device 1: halve")
         .keys("<down><down>");
-    ide.wait_for("C = product (6 × 8, leading dimension 8)");
+    ide.wait_for("A = left (6 × 4, leading dimension 8)");
     // It wrote six of the eight elements of each column.
     ide.wait_for("■ ■ ■ ■ ■ ■ · ·").keys("d").wait_for("170");
     ide.keys("w")
