@@ -177,6 +177,13 @@ WD_COMPLEX(Z, cuDoubleComplex, double, z, Dz, Zd)
 #define WD_MIXED_STRIDES \
   WD_OPS, int k, const void* alpha, WD_TYPED(a, const void*), WD_STRIDE(A), WD_TYPED(b, const void*), WD_STRIDE(B), \
   const void* beta, WD_TYPED(c, void*), WD_STRIDE(C), int batchCount
+#define WD_VECTOR(name, pointer) pointer name, cudaDataType name##Type, int inc##name
+#define WD_RESULT void* result, cudaDataType resultType, cudaDataType executionType
+WD_LATER(AxpyEx, int n, const void* alpha, cudaDataType alphaType, WD_VECTOR(x, const void*), WD_VECTOR(y, void*), cudaDataType executionType)
+WD_LATER(ScalEx, int n, const void* alpha, cudaDataType alphaType, WD_VECTOR(x, void*), cudaDataType executionType)
+WD_LATER(Nrm2Ex, int n, WD_VECTOR(x, const void*), WD_RESULT)
+WD_LATER(DotEx, int n, WD_VECTOR(x, const void*), WD_VECTOR(y, const void*), WD_RESULT)
+WD_LATER(DotcEx, int n, WD_VECTOR(x, const void*), WD_VECTOR(y, const void*), WD_RESULT)
 WD_LATER(SgemmEx, WD_MIXED(float))
 WD_LATER(CgemmEx, WD_MIXED(cuComplex))
 WD_LATER(GemmEx, WD_MIXED(void), cublasComputeType_t computeType, cublasGemmAlgo_t algo)

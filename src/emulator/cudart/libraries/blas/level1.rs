@@ -4,10 +4,13 @@ use crate::emulator::cudart::error::Outcome;
 use crate::emulator::cudart::libraries::call;
 use crate::emulator::cudart::libraries::handles::Id;
 use crate::emulator::cudart::libraries::matrix::Matrix;
-use crate::emulator::cudart::libraries::number::{Complex, DataType};
+use crate::emulator::cudart::libraries::number::{Complex, DataType, TypeCode};
 use crate::emulator::cudart::libraries::operand::Usage;
 use crate::emulator::cudart::libraries::product::times;
 use crate::emulator::cudart::libraries::task::Task;
+
+/// An address, and the vector that is there.
+type Given = (u64, Matrix);
 
 pub fn vector(n: i32, increment: i32) -> Matrix {
     Matrix::vector(call().prefix.elements(), n.max(0) as usize, increment)
@@ -20,7 +23,7 @@ fn sole_vector(n: i32, increment: i32) -> Matrix {
 
 fn reduce(
     h: Id,
-    (x, vector): (u64, Matrix),
+    (x, vector): Given,
     (result, ty): (u64, DataType),
     of: fn(Matrix) -> f64,
 ) -> Outcome {
@@ -58,7 +61,27 @@ pub fn sum(h: Id, n: i32, x: u64, incx: i32, result: u64) -> Outcome {
 
 pub fn norm(h: Id, n: i32, x: u64, incx: i32, result: u64) -> Outcome {
     let vector = sole_vector(n, incx);
-    reduce(h, (x, vector), (result, vector.ty.real_part()), |x| {
+    norm_of(h, (x, vector), (result, vector.ty.real_part()))
+}
+
+pub fn norm_typed(
+    h: Id,
+    n: i32,
+    x: u64,
+    of_x: TypeCode,
+    incx: i32,
+    result: u64,
+    ty: TypeCode,
+) -> Outcome {
+    norm_of(
+        h,
+        (x, sole_vector(n, incx).of(of_x.decode())),
+        (result, ty.decode()),
+    )
+}
+
+fn norm_of(h: Id, x: Given, result: (u64, DataType)) -> Outcome {
+    reduce(h, x, result, |x| {
         // Scaled, so that no square overflows.
         let scale = x
             .items()
@@ -72,12 +95,39 @@ pub fn norm(h: Id, n: i32, x: u64, incx: i32, result: u64) -> Outcome {
 }
 
 pub fn axpy(h: Id, n: i32, alpha: u64, x: u64, incx: i32, y: u64, incy: i32) -> Outcome {
+    add_multiple(
+        h,
+        (alpha, call().prefix.factors()),
+        (x, vector(n, incx)),
+        (y, vector(n, incy)),
+    )
+}
+
+pub fn axpy_typed(
+    h: Id,
+    n: i32,
+    alpha: u64,
+    ty: TypeCode,
+    x: u64,
+    of_x: TypeCode,
+    incx: i32,
+    y: u64,
+    of_y: TypeCode,
+    incy: i32,
+) -> Outcome {
+    let [ty, of_x, of_y] = [ty, of_x, of_y].map(TypeCode::decode);
+    add_multiple(
+        h,
+        (alpha, ty),
+        (x, vector(n, incx).of(of_x)),
+        (y, vector(n, incy).of(of_y)),
+    )
+}
+
+fn add_multiple(h: Id, (alpha, ty): (u64, DataType), x: Given, y: Given) -> Outcome {
     let mut task = Task::new(h)?;
-    let alpha = task.scalar("alpha", alpha, call().prefix.factors())?;
-    let (x, y) = (
-        task.read("x", x, vector(n, incx))?,
-        task.update("y", y, vector(n, incy))?,
-    );
+    let alpha = task.scalar("alpha", alpha, ty)?;
+    let (x, y) = (task.read("x", x.0, x.1)?, task.update("y", y.0, y.1)?);
     task.submit(move || {
         let alpha = alpha.get();
         y.assign(|it, _| times(alpha, x.get(it, 0)) + y.get(it, 0));
@@ -85,9 +135,35 @@ pub fn axpy(h: Id, n: i32, alpha: u64, x: u64, incx: i32, y: u64, incy: i32) -> 
 }
 
 pub fn scale(h: Id, n: i32, alpha: u64, x: u64, incx: i32) -> Outcome {
+    scale_by(
+        h,
+        (alpha, call().prefix.factors()),
+        (x, sole_vector(n, incx)),
+    )
+}
+
+pub fn scale_typed(
+    h: Id,
+    n: i32,
+    alpha: u64,
+    ty: TypeCode,
+    x: u64,
+    of_x: TypeCode,
+    incx: i32,
+) -> Outcome {
+    scale_by(
+        h,
+        (alpha, ty.decode()),
+        (x, sole_vector(n, incx).of(of_x.decode())),
+    )
+}
+
+fn scale_by(h: Id, (alpha, ty): (u64, DataType), x: Given) -> Outcome {
     let mut task = Task::new(h)?;
-    let alpha = task.scalar("alpha", alpha, call().prefix.factors())?;
-    let x = task.update("x", x, sole_vector(n, incx))?;
+    let (alpha, x) = (
+        task.scalar("alpha", alpha, ty)?,
+        task.update("x", x.0, x.1)?,
+    );
     task.submit(move || {
         let alpha = alpha.get();
         x.assign(|it, _| times(alpha, x.get(it, 0)));
@@ -122,10 +198,40 @@ pub fn swap(h: Id, n: i32, x: u64, incx: i32, y: u64, incy: i32) -> Outcome {
 }
 
 pub fn dot(h: Id, n: i32, x: u64, incx: i32, y: u64, incy: i32, result: u64) -> Outcome {
+    dot_of(
+        h,
+        (x, vector(n, incx)),
+        (y, vector(n, incy)),
+        (result, call().prefix.elements()),
+    )
+}
+
+pub fn dot_typed(
+    h: Id,
+    n: i32,
+    x: u64,
+    of_x: TypeCode,
+    incx: i32,
+    y: u64,
+    of_y: TypeCode,
+    incy: i32,
+    result: u64,
+    ty: TypeCode,
+) -> Outcome {
+    let [ty, of_x, of_y] = [ty, of_x, of_y].map(TypeCode::decode);
+    dot_of(
+        h,
+        (x, vector(n, incx).of(of_x)),
+        (y, vector(n, incy).of(of_y)),
+        (result, ty),
+    )
+}
+
+fn dot_of(h: Id, x: Given, y: Given, (result, ty): (u64, DataType)) -> Outcome {
     let mut task = Task::new(h)?;
-    let x = task.read("x", x, vector(n, incx))?.adjoint(call().symmetry);
-    let y = task.read("y", y, vector(n, incy))?;
-    let result = task.small("result", result, (y.ty, 1), Usage::Write)?;
+    let x = task.read("x", x.0, x.1)?.adjoint(call().symmetry);
+    let y = task.read("y", y.0, y.1)?;
+    let result = task.small("result", result, (ty, 1), Usage::Write)?;
     task.submit(move || {
         result.set(
             0,

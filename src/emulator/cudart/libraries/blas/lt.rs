@@ -1,10 +1,11 @@
-//! cuBLASLt's plain product: `D = alpha * A * B + beta * C`.
+//! cuBLASLt's product: `D = activation(alpha * A * B + beta * C + bias)`.
 
-use crate::emulator::cudart::entry::{Entry, Handler, Out, required};
+use crate::arrays::Element;
+use crate::emulator::cudart::entry::{Entry, Handler, Out};
 use crate::emulator::cudart::error::{Failure, Outcome};
 use crate::emulator::cudart::libraries::handles::{self, Id, Objects, PointerMode};
 use crate::emulator::cudart::libraries::matrix::{Matrix, Op, Symmetry};
-use crate::emulator::cudart::libraries::number::{DataType, Prefix, TypeCode};
+use crate::emulator::cudart::libraries::number::{Complex, DataType, Prefix, TypeCode};
 use crate::emulator::cudart::libraries::operand::Usage;
 use crate::emulator::cudart::libraries::product::multiply;
 use crate::emulator::cudart::libraries::task::Task;
@@ -34,6 +35,27 @@ struct Product {
     factors: DataType,
     pointers: PointerMode,
     ops: [Op; 2],
+    activation: Option<Activation>,
+    adds_bias: bool,
+    bias: u64,
+}
+
+#[derive(Clone, Copy)]
+enum Activation {
+    Relu,
+    Gelu,
+}
+
+impl Activation {
+    fn of(self, x: f64) -> f64 {
+        match self {
+            Self::Relu => x.max(0.0),
+            Self::Gelu => {
+                let scale = std::f64::consts::FRAC_2_PI.sqrt();
+                x / 2.0 * (1.0 + (scale * (x + 0.044715 * x.powi(3))).tanh())
+            }
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -55,6 +77,9 @@ fn create_product(out: Out<Id>, _compute: u32, factors: TypeCode) -> Outcome {
         factors: factors.decode(),
         pointers: PointerMode::Host,
         ops: [Op::NONE; 2],
+        activation: None,
+        adds_bias: false,
+        bias: 0,
     }))
 }
 
@@ -62,15 +87,37 @@ fn destroy_product(id: Id) -> Outcome {
     PRODUCTS.remove(id)
 }
 
-fn set_product(id: Id, attribute: u32, value: Option<&u32>) -> Outcome {
-    let (mut product, &value) = (PRODUCTS.get(id)?, required(value)?);
+fn attribute_value(value: *const u8, bytes: usize) -> Result<i64, Failure> {
+    // SAFETY: the program says that there are so many bytes.
+    unsafe {
+        match bytes {
+            4 if !value.is_null() => Ok(value.cast::<i32>().read_unaligned().into()),
+            8 if !value.is_null() => Ok(value.cast::<i64>().read_unaligned()),
+            _ => Err(Failure::invalid(
+                "the value is null, or is not of 4 or 8 bytes",
+            )),
+        }
+    }
+}
+
+fn set_product(id: Id, attribute: u32, value: *const u8, bytes: usize) -> Outcome {
+    let (mut product, value) = (PRODUCTS.get(id)?, attribute_value(value, bytes)?);
     match (attribute, value) {
-        (1, _) => product.factors = TypeCode(value).decode(),
-        (2, 0 | 1) => product.pointers = PointerMode::decode(value)?,
-        (3 | 4, _) => product.ops[attribute as usize - 3] = Op(value),
-        // The compute type, and the default epilogue.
-        (0, _) | (7, 1) => {}
-        (7 | 8, _) => unsupported("an epilogue"),
+        (1, _) => product.factors = TypeCode(value as u32).decode(),
+        (2, 0 | 1) => product.pointers = PointerMode::decode(value as u32)?,
+        (3 | 4, _) => product.ops[attribute as usize - 3] = Op(value as u32),
+        (7, 1 | 2 | 4 | 6 | 32 | 36) => {
+            product.adds_bias = value & 4 != 0;
+            product.activation = match value & !4 {
+                2 => Some(Activation::Relu),
+                32 => Some(Activation::Gelu),
+                _ => None,
+            };
+        }
+        (7, _) => unsupported("an epilogue other than a bias, ReLU and GELU"),
+        (8, _) => product.bias = value as u64,
+        // The compute type, and the bias's type, which can only be D's.
+        (0 | 26, _) => {}
         _ => unsupported(&format!("attribute {attribute}")),
     }
     PRODUCTS.change(id, |it| *it = product)
@@ -93,19 +140,7 @@ fn destroy_layout(id: Id) -> Outcome {
 }
 
 fn set_layout(id: Id, attribute: u32, value: *const u8, bytes: usize) -> Outcome {
-    // SAFETY: the program says that there are so many bytes.
-    let value = unsafe {
-        match bytes {
-            4 if !value.is_null() => value.cast::<i32>().read_unaligned().into(),
-            8 if !value.is_null() => value.cast::<i64>().read_unaligned(),
-            _ => {
-                return Err(Failure::invalid(
-                    "the value is null, or is not of 4 or 8 bytes",
-                ));
-            }
-        }
-    };
-    let mut layout = LAYOUTS.get(id)?;
+    let (mut layout, value) = (LAYOUTS.get(id)?, attribute_value(value, bytes)?);
     match (attribute, value) {
         (0, _) => layout.ty = TypeCode(value as u32).decode(),
         (1, 0) => layout.order = Op::NONE,
@@ -165,6 +200,9 @@ fn matmul(
         factors,
         pointers,
         ops,
+        activation,
+        adds_bias,
+        bias,
     } = PRODUCTS.get(product)?;
     let mut task = Task::in_stream(stream, pointers)?;
     let [alpha, beta] = task.factors([alpha, beta], factors)?;
@@ -200,12 +238,30 @@ fn matmul(
             );
             return Err(Failure::invalid(cause));
         }
-        products.push(([a, b], c, d));
+        let bias = adds_bias.then(|| task.read("bias", bias, Matrix::vector(d.ty, m, 1)));
+        products.push(([a, b], c, bias.transpose()?, d));
     }
     task.submit(move || {
-        for (factors, c, d) in products.iter().copied() {
-            c.inspect(|c| d.assign(|row, column| c.get(row, column)));
-            multiply(alpha.get(), factors, beta.get(), d);
+        let (alpha, beta) = (alpha.get(), beta.get());
+        for (factors, c, bias, d) in products.iter().copied() {
+            let old = |row, column| c.map_or(Complex::ZERO, |it| it.get(row, column));
+            if bias.is_none() && activation.is_none() {
+                c.inspect(|_| d.assign(old));
+                multiply(alpha, factors, beta, d);
+                continue;
+            }
+            // The sums are rounded to D's type only after the epilogue.
+            let [m, n] = d.size();
+            let mut sums = vec![0f64; m * n];
+            let wide = Matrix::new(DataType::real(Element::F64), [m, n], m as i64);
+            // SAFETY: `sums` has this size, and outlives the matrix.
+            let wide = unsafe { wide.at(sums.as_mut_ptr().cast()) };
+            wide.assign(old);
+            multiply(alpha, factors, beta, wide);
+            d.assign(|row, column| {
+                let sum = wide.get(row, column).re + bias.map_or(0.0, |it| it.get(row, 0).re);
+                activation.map_or(sum, |it| it.of(sum)).into()
+            });
         }
     })
 }

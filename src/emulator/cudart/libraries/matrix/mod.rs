@@ -173,6 +173,11 @@ impl Matrix {
         })
     }
 
+    /// The same shape, of other elements. It must not be bound yet.
+    pub fn of(self, ty: DataType) -> Self {
+        Self { ty, ..self }
+    }
+
     pub fn mirrored(self, symmetry: Symmetry) -> Self {
         Self {
             mirror: Some(symmetry),
