@@ -42,6 +42,22 @@ pub struct Header {
 }
 
 impl Header {
+    /// Replaces the file in one step, with one that its owner alone can read.
+    pub fn save(&self, bytes: &[u8], path: &Path) -> io::Result<()> {
+        let folder = path.parent().filter(|it| !it.as_os_str().is_empty());
+        let mut draft = tempfile::NamedTempFile::new_in(folder.unwrap_or(".".as_ref()))?;
+        let mut out = io::BufWriter::new(draft.as_file_mut());
+        let element = self.element.unwrap_or(Element::U8);
+        match format_of(path)? {
+            Format::Npy => write_npy(&mut out, element, &self.shape, bytes),
+            Format::Image => picture::write(&mut out, path, self, bytes),
+            Format::Raw => out.write_all(bytes),
+        }?;
+        out.flush()?;
+        drop(out);
+        Ok(draft.persist(path).map(drop)?)
+    }
+
     pub fn count(&self) -> u64 {
         (self.shape.iter()).fold(1, |count, extent| count.saturating_mul(*extent))
     }
@@ -84,20 +100,8 @@ impl Array {
         }
     }
 
-    /// Replaces the file in one step, with one that its owner alone can read.
     pub fn save(&self, path: &Path) -> io::Result<()> {
-        let folder = path.parent().filter(|it| !it.as_os_str().is_empty());
-        let mut draft = tempfile::NamedTempFile::new_in(folder.unwrap_or(".".as_ref()))?;
-        let mut out = io::BufWriter::new(draft.as_file_mut());
-        let element = self.header.element.unwrap_or(Element::U8);
-        match format_of(path)? {
-            Format::Npy => write_npy(&mut out, element, &self.header.shape, &self.bytes[..]),
-            Format::Image => picture::write(&mut out, path, self),
-            Format::Raw => out.write_all(&self.bytes),
-        }?;
-        out.flush()?;
-        drop(out);
-        Ok(draft.persist(path).map(drop)?)
+        self.header.save(&self.bytes, path)
     }
 }
 

@@ -76,20 +76,25 @@ pub fn write_png(
 }
 
 /// White is 1 in floating point, 65535 in 16 unsigned bits, and otherwise 255.
-pub fn write(out: &mut (impl Write + Seek), path: &Path, array: &Array) -> io::Result<()> {
-    let (height, width, channels) = match array.header.shape[..] {
+pub fn write(
+    out: &mut (impl Write + Seek),
+    path: &Path,
+    header: &Header,
+    bytes: &[u8],
+) -> io::Result<()> {
+    let (height, width, channels) = match header.shape[..] {
         [height, width] => (height, width, 1),
         [height, width, channels] => (height, width, channels),
         _ => return Err(invalid("an image needs shape = [ROWS, COLUMNS]")),
     };
-    let element = array.header.element.unwrap_or(Element::U8);
+    let element = header.element.unwrap_or(Element::U8);
     let scale = match element {
         Element::U16 => 1.0 / 257.0,
         _ if element.is_real() || element == Element::Bool => 255.0,
         _ => 1.0,
     };
     let level = |it: Number| Number::Real((it.real() * scale).round().clamp(0.0, 255.0));
-    let pixels = element.convert(&array.bytes, Element::U8, level);
+    let pixels = element.convert(bytes, Element::U8, level);
     let side = |extent| u32::try_from(extent).map_err(|_| invalid("it is too large for an image"));
     let format = ImageFormat::from_path(path).map_err(failed)?;
     let (width, height, colour) = (side(width)?, side(height)?, colour(channels)?);

@@ -1,5 +1,8 @@
 //! A set of one allocation's bytes. A page that is wholly in or out takes a few bits.
 
+#[cfg(test)]
+mod tests;
+
 use std::ops::Range;
 
 use crate::emulator::memory::Allocation;
@@ -79,6 +82,8 @@ impl Partial {
 pub struct ByteSet {
     /// The bytes of the first and last pages that lie outside count as members, so that those fill.
     bounds: Range<u64>,
+    page_count: usize,
+    /// The tables are a window that starts here, so that a piece of a large buffer costs little.
     first_page: u64,
     /// [`EMPTY`], [`FULL`], or one more than an index of `partials`.
     pages: Vec<u32>,
@@ -95,6 +100,7 @@ impl ByteSet {
     pub fn empty(allocation: &Allocation) -> Self {
         let bounds = allocation.address..allocation.address + allocation.size;
         Self {
+            page_count: (bounds.end.div_ceil(PAGE) - bounds.start / PAGE) as usize,
             first_page: bounds.start / PAGE,
             bounds,
             pages: Vec::new(),
@@ -113,15 +119,15 @@ impl ByteSet {
     /// Whether it has every byte of the allocation.
     #[inline(always)]
     pub fn is_whole(&self) -> bool {
-        self.full_pages == self.pages.len() && !self.is_empty()
+        self.full_pages == self.page_count && !self.is_empty()
     }
 
     /// True only if it has all of these bytes. It looks at whole pages, and so is quick.
     #[inline(always)]
     pub(super) fn surely_has(&self, bytes: &Range<u64>) -> bool {
         let (first, last) = (
-            bytes.start / PAGE - self.first_page,
-            (bytes.end - 1) / PAGE - self.first_page,
+            self.page_of(bytes.start) as u64,
+            self.page_of(bytes.end - 1) as u64,
         );
         let is_full = |(word, mask): (u64, u64)| {
             self.full
@@ -133,18 +139,60 @@ impl ByteSet {
                 first / 64,
                 u64::MAX << (first % 64) & u64::MAX >> (!last % 64),
             )),
-            false => self.is_whole() || words_of(first..last + 1).all(is_full),
+            false => {
+                self.is_whole()
+                    || first < last
+                        && last < self.pages.len() as u64
+                        && words_of(first..last + 1).all(is_full)
+            }
         }
     }
 
     /// The members among the bytes from `word * WORD`.
     #[inline(always)]
     pub(super) fn word(&self, word: u64) -> u64 {
-        let page = (word / WORDS as u64).wrapping_sub(self.first_page);
-        match self.pages.get(page as usize) {
+        match self.pages.get(self.page_of(word * WORD)) {
             None | Some(&EMPTY) => 0,
             Some(&FULL) => u64::MAX,
             Some(&slot) => self.partials[slot as usize - 1].word(word as usize % WORDS),
+        }
+    }
+
+    /// Past the tables' end, if the address is outside the window.
+    #[inline(always)]
+    fn page_of(&self, address: u64) -> usize {
+        (address / PAGE).wrapping_sub(self.first_page) as usize
+    }
+
+    /// The page of an address in the allocation. The window grows to hold it.
+    #[inline(always)]
+    fn page_for(&mut self, address: u64) -> usize {
+        if self.page_of(address) >= self.pages.len() {
+            self.widen(address / PAGE);
+        }
+        self.page_of(address)
+    }
+
+    /// At least doubles the window, by whole words of `full`.
+    #[cold]
+    fn widen(&mut self, page: u64) {
+        let (least, length) = (self.bounds.start / PAGE, self.pages.len());
+        let aligned = |page: u64| least + page.saturating_sub(least) / 64 * 64;
+        if length == 0 {
+            self.first_page = aligned(page);
+        }
+        if page < self.first_page {
+            let first = aligned(page.min(self.first_page.saturating_sub(length as u64)));
+            let added = (std::mem::replace(&mut self.first_page, first) - first) as usize;
+            self.pages.splice(..0, vec![EMPTY; added]);
+            self.full.splice(..0, vec![0; added / 64]);
+            self.used = self.used.start + added..self.used.end + added;
+        } else {
+            let wanted = ((page - self.first_page) as usize + 1).max(2 * length);
+            let most = self.page_count - (self.first_page - least) as usize;
+            self.pages
+                .resize(wanted.next_multiple_of(64).min(most), EMPTY);
+            self.full.resize(self.pages.len().div_ceil(64), 0);
         }
     }
 
@@ -174,7 +222,7 @@ impl ByteSet {
     /// Returns whether some of the bytes were there already.
     #[inline(always)]
     pub(super) fn add_word(&mut self, word: u64, mask: u64) -> bool {
-        let page = (word / WORDS as u64 - self.first_page) as usize;
+        let page = self.page_for(word * WORD);
         self.add_in_page(page, |it| it.add(word as usize % WORDS, mask))
     }
 
@@ -183,10 +231,7 @@ impl ByteSet {
     pub(super) fn add_inside(&mut self, Range { mut start, end }: Range<u64>) -> bool {
         let mut had = false;
         while start < end {
-            let (next, page) = (
-                (start | (PAGE - 1)) + 1,
-                (start / PAGE - self.first_page) as usize,
-            );
+            let (next, page) = ((start | (PAGE - 1)) + 1, self.page_for(start));
             if next.min(end) - start == PAGE {
                 had |= self.pages.get(page).is_some_and(|&it| it != EMPTY);
                 self.fill(page);
@@ -200,8 +245,6 @@ impl ByteSet {
 
     fn reach(&mut self, page: usize) {
         if self.is_empty() {
-            let count = (self.bounds.end.div_ceil(PAGE) - self.first_page) as usize;
-            (self.pages, self.full) = (vec![EMPTY; count], vec![0; count.div_ceil(64)]);
             self.used = page..page + 1;
         }
         self.used = self.used.start.min(page)..self.used.end.max(page + 1);
@@ -266,7 +309,7 @@ impl ByteSet {
             if self.word(word) & mask == 0 {
                 continue;
             }
-            let page = (word / WORDS as u64 - self.first_page) as usize;
+            let page = self.page_of(word * WORD);
             if self.pages[page] == FULL {
                 let slot = self.open(page) as usize - 1;
                 (self.partials[slot].full, self.partials[slot].begun) = (u64::MAX, u64::MAX);
@@ -282,9 +325,9 @@ impl ByteSet {
 
     /// Both sets are of the same allocation.
     pub fn add_all(&mut self, other: &Self) {
-        for page in other.used.clone() {
-            match other.pages[page] {
-                EMPTY => {}
+        for theirs in other.used.clone().filter(|&it| other.pages[it] != EMPTY) {
+            let page = self.page_for(other.start_of(theirs));
+            match other.pages[theirs] {
                 _ if self.pages.get(page) == Some(&FULL) => {}
                 FULL => self.fill(page),
                 _ => (self.start_of(page) / WORD..self.start_of(page + 1) / WORD)
@@ -307,7 +350,7 @@ impl ByteSet {
         }
         while start < end {
             let next = (start + 1).next_multiple_of(PAGE).min(end);
-            if self.pages.get((start / PAGE - self.first_page) as usize) != Some(&dull) {
+            if self.pages.get(self.page_of(start)) != Some(&dull) {
                 for (word, mask) in words_of(start..next) {
                     let found = (self.word(word) ^ flip) & mask;
                     if found != 0 {
@@ -320,15 +363,23 @@ impl ByteSet {
         None
     }
 
+    /// Whole pages, outside which it has no member.
+    pub fn hull(&self) -> Range<u64> {
+        self.start_of(self.used.start)..self.start_of(self.used.end)
+    }
+
     pub fn first_in(&self, bytes: Range<u64>) -> Option<u64> {
         self.first(bytes, true)
     }
 
     /// The first byte that is in both sets, which are of the same allocation.
     pub fn first_common(&self, other: &Self) -> Option<u64> {
-        let pages = self.used.start.max(other.used.start)..self.used.end.min(other.used.end);
-        let pages = pages.filter(|&page| self.pages[page] != EMPTY && other.pages[page] != EMPTY);
-        let bytes = pages.map(|page| self.clip(self.start_of(page)..self.start_of(page + 1)));
+        let (ours, theirs) = (self.hull(), other.hull());
+        let starts =
+            (ours.start.max(theirs.start)..ours.end.min(theirs.end)).step_by(PAGE as usize);
+        let has_any = |set: &Self, start: u64| set.pages[set.page_of(start)] != EMPTY;
+        let starts = starts.filter(|&start| has_any(self, start) && has_any(other, start));
+        let bytes = starts.map(|start| self.clip(start..start + PAGE));
         bytes.flat_map(words_of).find_map(|(word, mask)| {
             let both = self.word(word) & other.word(word) & mask;
             (both != 0).then(|| word * WORD + u64::from(both.trailing_zeros()))

@@ -1,14 +1,24 @@
 //! Finds two tasks that use the same bytes with no order between them.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::ops::Range;
 use std::sync::Arc;
+
+use foldhash::fast::FixedState;
 
 use super::clock::{Clock, StreamId};
 use super::queues::Mark;
 use crate::emulator::checks::{Conflict, Footprint, Touched, Use};
 
 /// The tasks that have run, and that one still to come may not be in order with. `T` describes one.
-pub struct History<T>(BTreeMap<StreamId, VecDeque<Past<T>>>);
+pub struct History<T>(BTreeMap<StreamId, VecDeque<Group<T>>>);
+
+/// Some of a stream's tasks, in order. A task that keeps away from their bytes passes them in one step.
+struct Group<T> {
+    tasks: VecDeque<Past<T>>,
+    /// Once it is full: for each allocation and use, addresses outside which none of them has any.
+    hulls: Option<HashMap<(u64, Use), Range<u64>, FixedState>>,
+}
 
 struct Past<T> {
     mark: Arc<Mark>,
@@ -25,6 +35,7 @@ pub struct Race<T> {
 
 /// A loop's launches mostly repeat one of the last few.
 const REPEATS_WITHIN: usize = 8;
+const GROUP_TASKS: usize = 64;
 
 impl<T> Default for History<T> {
     fn default() -> Self {
@@ -50,14 +61,25 @@ impl<T: Clone> History<T> {
                 conflict,
             })
         };
-        let mut races = Vec::new();
+        let (mut races, ours) = (Vec::new(), Vec::from_iter(hulls(footprint)));
+        let is_unordered = |past: &Past<T>| !past.mark.precedes(mark);
         for stream in self.0.values_mut() {
-            let old = stream.partition_point(|past| past.mark.is_before(settled));
-            stream.drain(..old);
-            let mut unordered = stream.iter().rev().take_while(|it| !it.mark.precedes(mark));
-            races.extend(unordered.find_map(race));
+            while let Some(Group { tasks, .. }) = stream.front_mut() {
+                tasks.drain(..tasks.partition_point(|past| past.mark.is_before(settled)));
+                if !tasks.is_empty() {
+                    break;
+                }
+                stream.pop_front();
+            }
+            let groups = stream.iter().rev();
+            let groups = groups.take_while(|it| it.tasks.back().is_some_and(is_unordered));
+            let near = groups.filter(|it| it.may_conflict(&ours));
+            let tasks = near.flat_map(|it| it.tasks.iter().rev());
+            races.extend(tasks.take_while(|it| is_unordered(it)).find_map(race));
         }
-        let own = self.0.entry(mark.stream).or_default();
+        let groups = self.0.entry(mark.stream).or_default();
+        let open = groups.pop_back_if(|it| it.hulls.is_none());
+        let mut own = open.map_or_else(VecDeque::new, |it| it.tasks);
         // Whatever races with the earlier of two alike races with the later too.
         let mut recent = own.iter().rev().take(REPEATS_WITHIN);
         if let Some(back) = recent.position(|it| it.footprint == *footprint) {
@@ -68,8 +90,46 @@ impl<T: Clone> History<T> {
             footprint: Arc::clone(footprint),
             task,
         });
+        groups.push_back(Group::of(own));
         races
     }
+}
+
+impl<T> Group<T> {
+    fn of(tasks: VecDeque<Past<T>>) -> Self {
+        let hulls = (tasks.len() >= GROUP_TASKS).then(|| {
+            let mut all = HashMap::default();
+            for (key, hull) in tasks.iter().flat_map(|it| hulls(&it.footprint)) {
+                let known = all.entry(key).or_insert(hull.clone());
+                *known = known.start.min(hull.start)..known.end.max(hull.end);
+            }
+            all
+        });
+        Self { tasks, hulls }
+    }
+
+    fn may_conflict(&self, ours: &[Hull]) -> bool {
+        let Some(hulls) = &self.hulls else {
+            return true;
+        };
+        ours.iter().any(|((allocation, how), ours)| {
+            let uses = Use::ALL.into_iter().filter(|it| it.conflicts_with(*how));
+            let mut theirs = uses.filter_map(|it| hulls.get(&(*allocation, it)));
+            theirs.any(|it| it.start < ours.end && ours.start < it.end)
+        })
+    }
+}
+
+type Hull = ((u64, Use), Range<u64>);
+
+fn hulls(footprint: &Footprint) -> impl Iterator<Item = Hull> {
+    let each = |touched: &Touched| {
+        Use::ALL.map(|how| ((touched.allocation.id, how), touched.bytes(how).hull()))
+    };
+    footprint
+        .allocations()
+        .flat_map(each)
+        .filter(|it| !it.1.is_empty())
 }
 
 /// Two kernels that share a flag, one of which fences, keep an order of their own making.

@@ -16,7 +16,7 @@ use super::entries::definition;
 use super::file::VERSION;
 use super::types::Type;
 use super::{ENDING, is_launch_file};
-use crate::arrays::{Array, Element, Header};
+use crate::arrays::{Element, Header};
 use crate::compile::Builder;
 use crate::emulator::capture::{Capture, Source};
 use crate::folders::create_private;
@@ -89,11 +89,8 @@ pub fn save_capture(
     }
     for (name, element, bytes) in regions.files() {
         let shape = vec![(bytes.len() / element.map_or(1, Element::bytes)) as u64];
-        let array = Array {
-            header: Header { element, shape },
-            bytes: bytes.to_vec(),
-        };
-        array.save(&data.join(name)).with_context(cannot)?;
+        let header = Header { element, shape };
+        header.save(bytes, &data.join(name)).with_context(cannot)?;
     }
     write_private(&data.join("kernel.ptx"), capture.ptx.trim_end_matches('\0'))
         .with_context(cannot)?;

@@ -39,21 +39,18 @@ pub enum Verdict {
 /// One launch's side of a buffer.
 struct Held<'a> {
     buffer: &'a Buffer,
-    before: Vec<u8>,
+    is_changed: bool,
     after: Vec<u8>,
 }
 
 impl<'a> Held<'a> {
     fn of<D: Device>(loaded: &mut Loaded<'a, D>, index: usize) -> anyhow::Result<Self> {
+        let after = loaded.read(index)?.bytes;
         Ok(Self {
             buffer: &loaded.setup.buffers[index],
-            before: loaded.first_contents(index)?,
-            after: loaded.read(index)?.bytes,
+            is_changed: loaded.first_contents(index)? != after,
+            after,
         })
-    }
-
-    fn is_changed(&self) -> bool {
-        self.before != self.after
     }
 }
 
@@ -77,16 +74,16 @@ impl Agreement {
             let first = first.map(|it| Held::of(a, it)).transpose()?;
             let second = second.map(|it| Held::of(b, it)).transpose()?;
             let (name, (verdict, detail)) = match (&first, &second) {
-                (Some(a), Some(b)) if a.is_changed() || b.is_changed() => {
+                (Some(a), Some(b)) if a.is_changed || b.is_changed => {
                     let is_scratch = names_results && !is_result(a.buffer) && !is_result(b.buffer);
                     (&a.buffer.name, judge(a, b, is_scratch))
                 }
                 (Some(a), Some(b)) => {
                     (agreement.unequal_inputs)
-                        .extend((a.before != b.before).then(|| a.buffer.name.clone()));
+                        .extend((a.after != b.after).then(|| a.buffer.name.clone()));
                     continue;
                 }
-                (Some(only), None) | (None, Some(only)) if only.is_changed() => {
+                (Some(only), None) | (None, Some(only)) if only.is_changed => {
                     let whose = if first.is_some() { "A" } else { "B" };
                     (
                         &only.buffer.name,
@@ -129,7 +126,7 @@ fn pairs([a, b]: [&Setup; 2]) -> Vec<(Option<usize>, Option<usize>)> {
 }
 
 fn judge(a: &Held, b: &Held, is_scratch: bool) -> (Verdict, String) {
-    let only = match (a.is_changed(), b.is_changed()) {
+    let only = match (a.is_changed, b.is_changed) {
         (true, false) => Some("A"),
         (false, true) => Some("B"),
         _ => None,

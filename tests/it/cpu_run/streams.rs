@@ -228,3 +228,24 @@ fn the_launches_pane_shows_the_streams_and_their_waits() {
     assert!(row("2  memset").contains("host waits at 72"), "{screen}");
     assert!(row("┄ 4█").contains("stream 2"), "{screen}");
 }
+
+#[test]
+fn a_mistake_is_found_far_back_in_a_long_pipeline() {
+    for (mistake, kinds) in [
+        ("none", &[][..]),
+        ("race", &["race"]),
+        ("missing_sync", &["missing_sync"]),
+    ] {
+        let mut check = on_cpu("check", &data("emulator/pieces.cu"));
+        let output = check.args(["--json", "--", mistake]).output().unwrap();
+        let found: Value = serde_json::from_str(stdout(&output)).unwrap();
+        let findings = found["findings"].as_array().unwrap().iter();
+        let mut all = Vec::from_iter(findings.map(|it| it["kind"].as_str().unwrap()));
+        all.dedup();
+        assert_eq!(
+            (&all[..], &found["exit_code"]),
+            (kinds, &json!(0)),
+            "{found:#}"
+        );
+    }
+}
