@@ -1,6 +1,8 @@
 //! One launch as it was found in a running program, on a GPU or in the emulator.
 
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::{self, BufReader, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -87,6 +89,52 @@ pub enum Taken {
     },
 }
 
+/// The regions' bytes follow the rest as they are, which spares a copy of them at each end.
+impl Taken {
+    pub fn save(&self, path: &Path) -> io::Result<()> {
+        let regions = match self {
+            Self::Whole(capture) => &capture.regions[..],
+            _ => &[],
+        };
+        let sizes = Vec::from_iter(
+            regions
+                .iter()
+                .map(|it| (it.before.len(), it.after.is_some())),
+        );
+        let head = postcard::to_stdvec(&(self, sizes)).map_err(io::Error::other)?;
+        let mut out = BufWriter::new(File::create(path)?);
+        out.write_all(&head.len().to_ne_bytes())?;
+        let contents = (regions.iter()).flat_map(|it| [&it.before].into_iter().chain(&it.after));
+        for bytes in [&head].into_iter().chain(contents) {
+            out.write_all(bytes)?;
+        }
+        out.flush()
+    }
+
+    /// None unless all of it was saved.
+    pub fn read(path: &Path) -> Option<Self> {
+        let mut file = BufReader::new(File::open(path).ok()?);
+        let mut next = |size: usize| {
+            let mut bytes = Vec::new();
+            bytes.try_reserve_exact(size).ok()?;
+            let read = (&mut file).take(size as u64).read_to_end(&mut bytes).ok()?;
+            (read == size).then_some(bytes)
+        };
+        let head = usize::from_ne_bytes(next(size_of::<usize>())?.try_into().ok()?);
+        let (mut taken, sizes): (Self, Vec<(usize, bool)>) =
+            postcard::from_bytes(&next(head)?).ok()?;
+        if let Self::Whole(capture) = &mut taken {
+            for (region, (size, has_after)) in capture.regions.iter_mut().zip(sizes) {
+                region.before = next(size)?;
+                if has_after {
+                    region.after = Some(next(size)?);
+                }
+            }
+        }
+        Some(taken)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Capture {
     /// The kernel's name in the PTX.
@@ -148,8 +196,10 @@ pub struct Region {
     pub variable: Option<String>,
     /// Its type, if known. The kernel's signature comes before this.
     pub element: Option<Element>,
+    #[serde(skip)]
     pub before: Vec<u8>,
     /// None if the launch did not get to its end.
+    #[serde(skip)]
     pub after: Option<Vec<u8>>,
 }
 

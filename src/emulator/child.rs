@@ -162,8 +162,7 @@ impl RunConfig {
     }
 
     pub fn save_taken(&self, taken: &Taken) -> io::Result<()> {
-        let bytes = postcard::to_stdvec(taken).map_err(io::Error::other)?;
-        fs::write(self.folder.join(TAKEN), bytes)
+        taken.save(&self.folder.join(TAKEN))
     }
 
     /// The parent takes nothing less for proof that all of the program was watched.
@@ -268,7 +267,7 @@ impl EmulatedRun {
 
     /// What came of [`Self::capture`]. None if the child could not say.
     pub fn taken(&self) -> Option<Taken> {
-        postcard::from_bytes(&fs::read(self.folder.path().join(TAKEN)).ok()?).ok()
+        Taken::read(&self.folder.path().join(TAKEN))
     }
 
     /// What runs `library`, a build for the emulator. The program's own arguments go after it.

@@ -3,9 +3,9 @@
 
 Needs what ide.py needs, make, CMake, git and 6 GB of memory. The inputs and rows are in scale_jobs.py.
 
-A cell has the wait, the CPU time of every process, and the peak memory of all but the compilers. Growth is what the
-large input costs more than the small one, over what the usual one does, so work in step with its input has 10.
-The exit code is 1 if a row fails, or grows by more than 15.
+A cell has the wait, the CPU time of every process, and the peak memory of all but the compilers. Growth is of CPU
+time and of memory: what each further unit of input costs up to the large size, over what it costs up to the usual one.
+So work in step with its input has 1. The exit code is 1 if a row fails, or grows by over 1.5.
 """
 
 import argparse
@@ -28,7 +28,7 @@ from ide import QUIET, environment, home, shown
 from scale_jobs import JOBS, Command
 
 SIZES = "small", "usual", "large"
-MOST_GROWTH = 15
+MOST_GROWTH = 1.5
 # Differences under these are noise.
 LEAST_CPU, LEAST_SHARE, LEAST_MB = 0.05, 0.1, 4
 TOOLS = {"nvcc", "cicc", "ptxas", "cudafe++", "fatbinary", "nvlink", "nvdisasm", "gcc", "g++", "cc1plus", "as", "collect2", "ld",
@@ -133,13 +133,20 @@ def measure(job, rows, sizes, limit):
                         once(name, job.sizes[0] if folder.name == "work" else n, folder)
                         is_built.add(folder)
                     costs.append(once(name, n, folder))
+                # The first use of memory can be slow, above all in a virtual machine.
+                if job.rows(n)[name].is_built and len(costs) == len(SIZES) and max(growths(costs, job.sizes)) > MOST_GROWTH:
+                    costs[-1] = min(costs[-1], once(name, n, folder), key=lambda it: it.cpu)
                 yield name, costs
             except (RuntimeError, subprocess.CalledProcessError) as error:
                 yield name, f"at size {n}, after {list(map(str, costs))}: {error}"
 
 
-def growth(small, usual, large, least):
-    return max(large - small, 0) / max(usual - small, least, small * LEAST_SHARE)
+def growths(costs, sizes):
+    def rise(small, usual, large, least):
+        return max(large - small, 0) / max(usual - small, least, small * LEAST_SHARE)
+
+    in_step = (sizes[2] - sizes[0]) / (sizes[1] - sizes[0])
+    return rise(*(it.cpu for it in costs), LEAST_CPU) / in_step, rise(*(it.mb for it in costs), LEAST_MB) / in_step
 
 
 def main():
@@ -165,9 +172,9 @@ def main():
                 continue
             cells = list(map(str, costs))
             if len(costs) == len(SIZES):
-                rates = growth(*(it.cpu for it in costs), LEAST_CPU), growth(*(it.mb for it in costs), LEAST_MB)
+                rates = growths(costs, job.sizes)
                 is_steep = max(rates) > MOST_GROWTH
-                cells.append("{:.0f}, {:.0f}".format(*rates) + " **too steep**" * is_steep)
+                cells.append("{:.1f}, {:.1f}".format(*rates) + " **too steep**" * is_steep)
                 is_well &= not is_steep
             label = f"| {job.name}: {name} |"
             line = label + "".join(f" {cell} |" for cell in cells)

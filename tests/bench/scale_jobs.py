@@ -8,7 +8,7 @@ from typing import Callable
 from editors import make_cu
 from ide import END, F5, F7, FLOOD
 
-F2, F4, F9, F11, F12, DEBUG, LEADER, ALT = "\x1bOQ", "\x1bOS", "\x1b[20~", "\x1b[23~", "\x1b[24~", "\x1b[20;5~", "\x1c", "\x1b"
+F4, F9, F11, F12, DEBUG, LEADER, ALT = "\x1bOS", "\x1b[20~", "\x1b[23~", "\x1b[24~", "\x1b[20;5~", "\x1c", "\x1b"
 HAS_GPU = shutil.which("nvidia-smi") is not None
 OPENED, ENDED, TRACED = ("", "TOP_MARK"), "exit code 0", " from line "
 HEAD = '// TOP_MARK\n#include <cstdio>\n#include <cstdlib>\nstatic long size() { return atol(getenv("SIZE")); }\n'
@@ -202,7 +202,7 @@ def launch_rows(count):
         "capture": Command(f"capture a.cu --kernel count --nth {count} -o last.launch.toml", before="rm -rf last.*"),
         "sweep": Command("sweep a.cu -D STEP=1,2 --repeats 1"),
         "Launches": Pane([OPENED, (F5, ENDED), (ALT + "7", "shape or size")]),
-        "Sweep": Pane([OPENED, (F12, "What to sweep"), ("STEP=1,2\r", "Fastest" if HAS_GPU else "Only a GPU can time")]),
+        "Sweep": Pane([OPENED, (F12, "What to sweep"), ("\r", "Fastest" if HAS_GPU else "STEP=1024  runs")]),
     }
     return rows | ({"profile": Command("profile a.cu"), "Profile": Pane([OPENED, (F11, "ccupancy")])} if HAS_GPU else {})
 
@@ -297,9 +297,7 @@ int main() {
 """
 
 
-def library(count):
-    """CUB's sort and scan, each for so many types."""
-    return HEAD + """
+LIBRARY = HEAD + """
 #include <cub/cub.cuh>
 template <int N> __global__ void fill(unsigned* keys) {
   using Scan = cub::BlockScan<unsigned, 128>;
@@ -328,10 +326,10 @@ int main() {
 """
 
 
-def library_rows(count):
-    return watched(library(count), "Sort(sorting)", "first") | {
+def library_rows(_):
+    return watched(LIBRARY, "Sort(sorting)", "first") | {
         "asm": Command("asm a.cu", "ld.param"),
-        "Assembly": Pane([OPENED, at_line(line_of(library(count), "Sort(sorting)")), (ALT + "m", "ld.shared")]),
+        "Assembly": Pane([OPENED, at_line(line_of(LIBRARY, "Sort(sorting)")), (ALT + "m", "ld.shared")]),
     }
 
 
@@ -380,7 +378,7 @@ JOBS = [
     Job("pipeline", "pieces of one buffer", (1, 1000, 10_000), only(PIECES), lambda _: {it: Command(f"{it} a.cu") for it in ["run", "check", "trace"]}),
     Job("buffer", "MB", (1, 100, 1000), only(BUFFER), buffer_rows),
     Job("loop", "rounds of one block", (1, 10_000, 100_000), only(LOOP), lambda n: watched(LOOP, "sum += ", "sum", f"--hit {n}")),
-    Job("CUB", "blocks of keys", (1, 400, 4000), lambda n: {"a.cu": library(n)}, library_rows),
+    Job("CUB", "blocks of keys", (1, 400, 4000), only(LIBRARY), library_rows),
     Job("printf", "lines from kernels", (100, 20_000, 200_000), only(PRINTING), lambda _: {
         "run": Command("run a.cu"), "F5": Pane([OPENED, (F5, ENDED)]), "Printed": Pane([OPENED, (F9, TRACED), (LEADER + "dp", "thread 1 of")])}),
     Job("output", "MB", (1, 20, 200), only(FLOOD.replace("LINES", 'atol(getenv("SIZE")) * 15625')), lambda n: {

@@ -1,5 +1,7 @@
 //! A trace as a table for each launch.
 
+use std::collections::HashMap;
+
 use super::is_shown;
 use crate::emulator::trace::{Buffer, Ending, Launch, Line, Note, Traffic};
 use crate::geometry::Dim3;
@@ -7,14 +9,18 @@ use crate::geometry::Dim3;
 pub fn table(launches: &[Launch]) -> String {
     let mut rows = Vec::new();
     let mut cures: Vec<Note> = Vec::new();
-    for (index, launch) in launches.iter().enumerate() {
+    let mut earlier = HashMap::<Vec<String>, Vec<&Launch>>::new();
+    for launch in launches {
         rows.extend([String::new(), heading(launch)]);
         let body = details(launch);
         // A loop's launches would otherwise bury the rest.
-        let is_twin = |it: &&Launch| it.lines == launch.lines && details(it) == body;
-        match launches[..index].iter().find(is_twin) {
+        let alike = earlier.entry(body.clone()).or_default();
+        match alike.iter().find(|it| it.lines == launch.lines) {
             Some(twin) => rows.push(format!("  the same as launch {}", twin.number + 1)),
-            None => rows.extend(body),
+            None => {
+                rows.extend(body);
+                alike.push(launch);
+            }
         }
         for note in launch.lines.iter().flat_map(Line::notes) {
             if !cures.iter().any(|known| known.cure == note.cure) {
