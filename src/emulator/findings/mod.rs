@@ -46,6 +46,8 @@ pub enum FindingKind {
     DevicePointer,
     /// A kernel used another device's memory, with no access to it.
     OtherDevice,
+    /// A kernel gave a child a pointer to shared or local memory.
+    PrivatePointer,
     ReadOnly,
     LaunchFailed,
     CallFailed,
