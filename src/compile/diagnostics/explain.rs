@@ -67,6 +67,10 @@ const COMPILER: &Table = &[
         "A kernel's arguments are over the limit on their size. Put the data in device memory, and pass a pointer.",
     ),
     (
+        r"'(wgmma|setmaxnreg).*not supported on \.target",
+        "Only an H100 and its kin have that instruction, with -arch=sm_90a in flags under [build] in the settings. It does not run on the CPU.",
+    ),
+    (
         r"requires \.target sm_\d+|not supported on \.target",
         "The GPU that this build is for lacks that instruction. On the CPU that GPU is sm_80, or sm_90 with arch = \"sm_90\" under [emulator] in the settings.",
     ),
@@ -88,7 +92,7 @@ const COMPILER: &Table = &[
     ),
     (
         r#"^(identifier "|['‘])(?i:cublas|cufft|curand|cusparse|cusolver)\w+(" is undefined|['’] was not declared)"#,
-        "Check its spelling and its header. With no library installed, warpdeck declares only what the CPU can run: `warpdeck setup` installs the rest.",
+        "Check its spelling and its header. With no library installed, warpdeck declares only what the CPU can run. The rest needs a GPU, and the library from `warpdeck setup`.",
     ),
     (
         r"^(cublas|cufft|curand|cusparse|cusolver|npp)\w*\.h: No such file",
