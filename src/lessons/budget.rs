@@ -15,6 +15,8 @@ pub enum Measure {
     SharedStoreRequests,
     BankConflicts,
     AtomicRequests,
+    /// Those other than the default that launched a kernel.
+    Streams,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString)]
@@ -46,6 +48,7 @@ impl Measure {
                 .iter()
                 .sum(),
             Self::AtomicRequests => line.global_atomics.requests + line.shared_atomics.requests,
+            Self::Streams => 0,
         }
     }
 
@@ -66,9 +69,12 @@ impl Measure {
 
 impl Budget {
     /// What to say, if these launches break it.
-    pub fn breach(&self, launches: &[Launch]) -> Option<String> {
+    pub fn breach(&self, launches: &[Launch], streams: usize) -> Option<String> {
         let lines = launches.iter().flat_map(|launch| &launch.lines);
-        let used = lines.map(|line| self.measure.of(line)).sum();
+        let used = match self.measure {
+            Measure::Streams => streams as u64,
+            measure => lines.map(|line| measure.of(line)).sum(),
+        };
         let rule = match (self.bound, self.limit) {
             (Bound::AtMost, 0) if used > 0 => "none are allowed".to_owned(),
             (Bound::AtMost, limit) if used > limit => format!("the budget is {limit}"),

@@ -1,19 +1,14 @@
-//! Builds a solution with its exercise's check, and has it judged.
+//! Checks the user's own solution: built whole with its check, so that any case can be seen again.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::judge::{Judge, missing_function};
+use super::judge::Judge;
 use super::trial::Setup;
-use super::{Exercise, Status, Verdict};
-use crate::compile::{Build, BuildRequest, Builder, Diagnostic, Error, Overlays, Severity, Target};
+use super::{Exercise, Status, Verdict, cases, unit};
+use crate::compile::{Builder, Error, Overlays, Target};
 use crate::emulator::EmulatorSettings;
 use crate::host::Cancel;
-
-const HARNESS: &str = include_str!("harness.cuh");
-/// These files are never on disk. The compiler is told that they lie beside the solution.
-const MAIN_FILE: &str = "warpdeck-check.cu";
-const HARNESS_FILE: &str = "warpdeck-harness.cuh";
-const CHECK_FILE: &str = "warpdeck-cases.cu";
+use crate::text::storage;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Checker {
@@ -43,95 +38,49 @@ impl Checker {
         cancel: &Cancel,
     ) -> Result<Verdict, Error> {
         let file = &solution.file;
-        let request = match request(exercise, solution) {
-            Ok(request) => request,
-            Err(why) => return Ok(Verdict::new(Status::Error, why)),
+        let Some((folder, name)) = file.parent().zip(unit::name_of(file)) else {
+            let why = "A file of this name cannot be compiled: rename it.";
+            return Ok(Verdict::new(Status::Error, why));
         };
+        let text = match solution.unsaved.get(file) {
+            Some(text) => text.to_string(),
+            None => match storage::load(file, None) {
+                Ok(loaded) => loaded.text,
+                Err(why) => return Ok(Verdict::unreadable(&why)),
+            },
+        };
+        let mut request = unit::request(folder, &exercise.check, Some(name), Target::Emulator);
+        request.overlays.extend(solution.unsaved.clone());
         let build = match self.builder.build_exactly(&request, cancel) {
-            // One student's unreadable header must not end the grading of the rest.
+            // One unreadable header must not end the checking of the rest.
             Err(error @ (Error::TooLarge { .. } | Error::Io { action: "read", .. })) => {
                 return Ok(Verdict::new(Status::Error, error.to_string()));
             }
             build => build?,
         };
-        let Some(artifact) = &build.artifact else {
-            return Ok(unbuilt(build, file));
+        let Some(program) = &build.artifact else {
+            return Ok(unit::unbuilt(build, file));
         };
-        let setup = Setup {
-            builder: &self.builder,
-            emulator: &self.emulator,
-            build: &build,
-            artifact,
-            time_limit: exercise.time_limit,
-            cancel,
+        let judge = Judge {
+            setup: Setup {
+                builder: &self.builder,
+                emulator: &self.emulator,
+                program,
+                device_code: None,
+                feed: None,
+                logs_memory: exercise.forbids_host_work,
+                confinement: None,
+                seed,
+                cancel,
+            },
+            exercise,
+            file,
+            answers: None,
+            build: Some(build.clone().into()),
+            mentions_volatile: text.contains("volatile"),
         };
-        let verdict = Judge { setup, file, seed }.verdict();
+        let verdict = cases::verdict(&judge, &[]);
         cancel.check()?;
-        verdict.map_err(|cause| Error::Io {
-            action: "run",
-            path: file.clone(),
-            cause,
-        })
-    }
-}
-
-/// The solution comes last, so that neither its macros nor an unclosed brace reach the check.
-fn request(exercise: &Exercise, solution: &Solution) -> Result<BuildRequest, String> {
-    let file = &solution.file;
-    let name = file.file_name().and_then(|name| name.to_str());
-    let name =
-        name.filter(|name| !name.contains(['"', '\n', '\r']) && !name.starts_with("warpdeck-"));
-    let name = name.ok_or("A file of this name cannot be compiled: rename it.")?;
-    if !solution.unsaved.contains_key(file) {
-        crate::text::storage::load(file, None)
-            .map_err(|why| format!("It cannot be read: {why}."))?;
-    }
-    let main = [HARNESS_FILE, CHECK_FILE, name].map(|name| format!("#include \"{name}\"\n"));
-    let mut request = BuildRequest::new(file.with_file_name(MAIN_FILE), Target::Emulator);
-    let ours = [
-        (MAIN_FILE, &*main.concat()),
-        (HARNESS_FILE, HARNESS),
-        (CHECK_FILE, &exercise.check),
-    ]
-    .map(|(name, text)| (file.with_file_name(name), text.into()));
-    request.overlays = solution.unsaved.clone().into_iter().chain(ours).collect();
-    Ok(request)
-}
-
-fn unbuilt(build: Build, file: &Path) -> Verdict {
-    let lacks_definitions = build.lacks_definitions();
-    let mut errors = build.diagnostics;
-    errors.retain(|it| it.severity == Severity::Error);
-    let is_in = |error: &Diagnostic, name| error.file.as_ref().is_some_and(|it| it.ends_with(name));
-    let Some(first) = errors.first() else {
-        return Verdict::new(Status::Error, build.log);
-    };
-    if lacks_definitions {
-        return missing_function(&first.message);
-    }
-    if is_in(first, CHECK_FILE) || is_in(first, HARNESS_FILE) {
-        let part = if is_in(first, CHECK_FILE) {
-            "check.cu"
-        } else {
-            "harness"
-        };
-        let (line, message) = (first.line.unwrap_or_default(), &first.message);
-        return Verdict::new(
-            Status::Error,
-            format!("The exercise's {part} does not compile, at line {line}: {message}"),
-        );
-    }
-    let advice = match first.message.contains("\"main\"") {
-        true => Some("The checker has its own main: remove yours."),
-        false => first.explanation.as_deref(),
-    };
-    let message = match advice {
-        Some(advice) => format!("{}. {advice}", first.message),
-        None => first.message.clone(),
-    };
-    Verdict {
-        line: first.line.filter(|_| first.file.as_deref() == Some(file)),
-        diagnostics: errors,
-        ..Verdict::new(Status::CompileError, message)
+        verdict.map_err(Error::io("run", file))
     }
 }

@@ -1,86 +1,138 @@
-//! Reads what `harness.cuh` wrote.
+//! Reads the log that `harness.cuh` and the emulator write together.
+
+use std::collections::HashMap;
 
 use anyhow::{Context, bail};
 
 use super::budget::Budget;
+use crate::emulator::grading::{TASK, Task};
 
 #[derive(Debug, Default)]
 pub struct Events {
+    /// Those that began.
     pub cases: Vec<Case>,
+    /// Of all that the check came to, skipped or not.
+    pub names: Vec<String>,
     /// The words of a CUDA error that ended the last case.
     pub error: Option<String>,
-    /// Whether every case ran to its end.
+    /// Whether the check ran to its end.
     pub ended: bool,
 }
 
 #[derive(Debug, Default)]
 pub struct Case {
     pub name: String,
-    /// Whether an array was compared and found right.
-    pub compared: bool,
-    pub wrong: Option<Mismatch>,
+    pub steps: Vec<Step>,
     pub budgets: Vec<Budget>,
+    /// By the array's name.
+    pub columns: HashMap<String, usize>,
+    /// What the stand-ins for host functions were given.
+    pub given: Vec<String>,
+    /// Whether one of them was given the check's own memory.
+    pub shares_memory: bool,
 }
 
-/// The first wrong element of an array.
+/// An input or a comparison follows the task that is its copy.
 #[derive(Debug)]
-pub struct Mismatch {
-    pub array: String,
+pub enum Step {
+    Task(Task),
+    Input(Input),
+    Comparison(Comparison),
+}
+
+#[derive(Debug)]
+pub struct Input {
+    pub name: String,
+    /// By `test.input`, and not by the check's own `upload`.
+    pub is_drawn: bool,
+    pub is_pinned: bool,
+    pub values: Vec<f64>,
+    pub bytes: Vec<u8>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Comparison {
+    pub name: String,
     pub address: u64,
-    pub index: u64,
-    pub got: String,
-    pub expected: String,
-    pub count: u64,
-    pub size: u64,
+    pub tolerance: f64,
+    pub actual: Vec<f64>,
+    pub wanted: Vec<f64>,
 }
 
 impl Events {
-    pub fn parse(text: &str) -> anyhow::Result<Self> {
+    /// A program that was killed may leave half an event.
+    pub fn parse(mut log: &[u8]) -> anyhow::Result<Self> {
         let mut events = Self::default();
-        // A program that was killed may leave half a line.
-        for line in text
-            .split_inclusive('\n')
-            .filter_map(|line| line.strip_suffix('\n'))
-        {
-            events.add(&line.split('\t').collect::<Vec<_>>())?;
+        while let Some(end) = log.iter().position(|it| *it == b'\n') {
+            let line = String::from_utf8_lossy(&log[..end]);
+            let (fields, length) = line.rsplit_once('\t').unwrap_or_default();
+            let length = length.parse().ok().context(BROKEN_LINE)?;
+            let Some((bytes, rest)) = log[end + 1..].split_at_checked(length) else {
+                break;
+            };
+            events.add(&Vec::from_iter(fields.split('\t')), bytes)?;
+            log = rest;
         }
         Ok(events)
     }
 
-    fn add(&mut self, fields: &[&str]) -> anyhow::Result<()> {
-        match *fields {
-            ["case", name] => self.cases.push(Case {
-                name: name.to_owned(),
-                ..Case::default()
-            }),
-            ["error", words] => self.error = Some(words.to_owned()),
-            ["end"] => self.ended = true,
-            _ => self
-                .cases
-                .last_mut()
-                .context("it must call begin first")?
-                .add(fields)?,
+    fn add(&mut self, fields: &[&str], bytes: &[u8]) -> anyhow::Result<()> {
+        match (fields, self.cases.last_mut()) {
+            (["case", name], _) => {
+                self.names.push((*name).to_owned());
+                self.cases.push(Case {
+                    name: (*name).to_owned(),
+                    ..Case::default()
+                });
+            }
+            (["skipped", name], _) => self.names.push((*name).to_owned()),
+            (["error", words], _) => self.error = Some((*words).to_owned()),
+            (["end"], _) => self.ended = true,
+            (_, Some(case)) => case.add(fields, bytes)?,
+            (["compare" | "at_most" | "at_least", ..], None) => bail!("it must call begin first"),
+            (_, None) => {}
         }
         Ok(())
     }
 }
 
+const BROKEN_LINE: &str = "a name or an advice holds a tab or a line break";
+
+fn numbers(bytes: &[u8]) -> Vec<f64> {
+    Vec::from_iter(bytes.as_chunks().0.iter().map(|it| f64::from_ne_bytes(*it)))
+}
+
 impl Case {
-    fn add(&mut self, fields: &[&str]) -> anyhow::Result<()> {
+    fn add(&mut self, fields: &[&str], bytes: &[u8]) -> anyhow::Result<()> {
         match *fields {
-            ["columns", ..] => {}
-            ["right"] => self.compared = true,
-            ["wrong", array, address, index, got, expected, count, size] => {
-                self.wrong = Some(Mismatch {
-                    array: array.to_owned(),
-                    address: address.parse()?,
-                    index: index.parse()?,
-                    got: got.to_owned(),
-                    expected: expected.to_owned(),
-                    count: count.parse()?,
-                    size: size.parse()?,
-                });
+            [TASK] => (self.steps).push(Step::Task(Task::from_bytes(bytes).context(BROKEN_LINE)?)),
+            ["input", name, origin, home, size] => {
+                let length = size.parse::<usize>()?.saturating_mul(size_of::<f64>());
+                let (values, bytes) = bytes.split_at_checked(length).context(BROKEN_LINE)?;
+                self.steps.push(Step::Input(Input {
+                    name: name.to_owned(),
+                    is_drawn: origin == "drawn",
+                    is_pinned: home == "pinned",
+                    values: numbers(values),
+                    bytes: bytes.to_vec(),
+                }));
             }
+            ["compare", name, address, tolerance] => {
+                let (actual, wanted) = bytes.split_at(bytes.len() / 2);
+                self.steps.push(Step::Comparison(Comparison {
+                    name: name.to_owned(),
+                    address: address.parse()?,
+                    tolerance: tolerance.parse()?,
+                    actual: numbers(actual),
+                    wanted: numbers(wanted),
+                }));
+            }
+            ["columns", name, width] => {
+                let width = width.parse().ok().filter(|it| *it > 0);
+                self.columns.extend(width.map(|it| (name.to_owned(), it)));
+            }
+            ["given", value] => self.given.push(value.to_owned()),
+            ["shared"] => self.shares_memory = true,
             [bound @ ("at_most" | "at_least"), measure, limit, advice] => {
                 self.budgets.push(Budget {
                     bound: bound.parse()?,
@@ -92,8 +144,29 @@ impl Case {
                     advice: advice.to_owned(),
                 })
             }
-            _ => bail!("a name or an advice holds a tab or a line break"),
+            _ => bail!(BROKEN_LINE),
         }
         Ok(())
+    }
+
+    pub fn tasks(&self) -> impl Iterator<Item = &Task> {
+        self.steps.iter().filter_map(|step| match step {
+            Step::Task(task) => Some(task),
+            _ => None,
+        })
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = &Input> {
+        self.steps.iter().filter_map(|step| match step {
+            Step::Input(input) => Some(input),
+            _ => None,
+        })
+    }
+
+    pub fn comparisons(&self) -> impl Iterator<Item = &Comparison> {
+        self.steps.iter().filter_map(|step| match step {
+            Step::Comparison(comparison) => Some(comparison),
+            _ => None,
+        })
     }
 }

@@ -1,92 +1,90 @@
 //! Decides a verdict from what the harness said and what the emulator saw.
 //!
-//! Cases are judged in order. In each, a finding outranks a wrong result, which it often explains,
-//! and a budget counts only once the result is right.
+//! Every case is judged, and the first that fails is the verdict. In each, a finding outranks a
+//! wrong result, which it often explains, and a budget counts only once the result is right.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::budget::{Bound, Budget};
-use super::events::{Case, Events, Mismatch};
-use super::trial::{MOST_LAUNCHES, Setup, Trial};
-use super::{Focus, KnownLaunch, Picture, Status, Verdict};
+use super::comparing::{Mismatch, mismatch};
+use super::events::{Case, Events};
+use super::trial::{CASE_KERNEL, MOST_LAUNCHES, Plan, Setup, Trial};
+use super::{Exercise, Focus, KnownLaunch, Picture, Status, Verdict, Writer};
+use crate::compile::Build;
 use crate::emulator::findings::who;
-use crate::emulator::trace::{Detail, Launch};
+use crate::emulator::streams::Operation;
+use crate::emulator::trace::{Buffer, Detail, Launch};
 use crate::emulator::{Finding, FindingKind};
 use crate::geometry::ThreadId;
 use crate::host::Exit;
 use crate::run::Ending;
-use crate::words::counted;
 
 pub struct Judge<'a> {
     pub setup: Setup<'a>,
+    pub exercise: &'a Exercise,
     pub file: &'a Path,
-    pub seed: u32,
+    /// Each case as the check ran by itself. Without them, the solution's run says what is wanted.
+    pub answers: Option<&'a [Case]>,
+    /// For pictures.
+    pub build: Option<Arc<Build>>,
+    pub mentions_volatile: bool,
 }
 
 /// One case, and what the solution did in it.
-struct CaseRun<'a> {
-    number: usize,
-    case: &'a Case,
-    launches: &'a [Launch],
+pub struct CaseRun<'a> {
+    pub number: usize,
+    pub case: &'a Case,
+    pub launches: &'a [Launch],
 }
 
 impl Judge<'_> {
-    pub fn verdict(&self) -> io::Result<Verdict> {
-        let trial = self.setup.run(&[self.seed.to_string()], Detail::Counters)?;
-        let events = match Events::parse(&trial.events) {
-            Ok(events) => events,
-            Err(why) => return Ok(faulty_exercise(&why.to_string())),
+    /// None if it passed. `ending` is what was wrong with its run, if that is this case's doing.
+    pub fn case(&self, run: &CaseRun, ending: Option<Verdict>) -> Option<Verdict> {
+        let answers = match self.answers {
+            Some(all) => all.get(run.number).filter(|it| it.name == run.case.name),
+            None => Some(run.case),
         };
-        let hearings = events
-            .cases
-            .iter()
-            .enumerate()
-            .map(|(number, case)| CaseRun {
-                number,
-                case,
-                launches: (trial.launches.get(number + 1)).map_or(&[][..], Vec::as_slice),
-            });
-        for case_run in hearings.clone() {
-            let CaseRun { number, case, .. } = case_run;
-            let is_last = number + 1 == events.cases.len();
-            let verdict = match self.finding_in(&case_run) {
-                None if is_last && !events.ended && case.wrong.is_none() => {
-                    self.ending(&trial, &events)
-                }
-                None => self.result(&case_run)?,
-                verdict => verdict,
-            };
-            if let Some(verdict) = verdict {
-                let printed = trial.printed.get(number + 1).map_or(&[][..], Vec::as_slice);
-                return Ok(Verdict {
-                    case: Some(case.name.clone()),
-                    printed: String::from_utf8_lossy(printed).trim_end().to_owned(),
-                    ..self.illustrated(verdict, &case_run)
-                });
+        let Some(answers) = answers else {
+            return Some(Verdict::new(Status::Incomplete, ASTRAY));
+        };
+        let wrong = mismatch(run.case, answers);
+        let is_right = wrong.is_none() && run.case.comparisons().next().is_some();
+        // An error may only follow from a wrong result, but a missing wait explains one.
+        let ending = ending.filter(|it| wrong.is_none() || it.status == Status::Race);
+        let verdict = match (self.finding_in(run, is_right).or(ending), &wrong) {
+            (Some(verdict), _) => verdict,
+            _ if run.launches.is_empty() => Verdict::new(
+                Status::Incomplete,
+                "No kernel was launched. The work must be done on the GPU.",
+            ),
+            (None, Some(wrong)) => {
+                let how = format!("is {}.", wrong.actual());
+                Verdict::new(
+                    Status::Wrong,
+                    wrong.sentence(&wrong.results.wanted.name, &how),
+                )
             }
-        }
-        let verdict =
-            self.ending(&trial, &events)
-                .unwrap_or_else(|| match events.cases.len() as u64 {
-                    0 => faulty_exercise("it has no cases"),
-                    count => Verdict::new(
-                        Status::Passed,
-                        format!(
-                            "Right in {}, with no race or bad access.",
-                            counted(count, "case")
-                        ),
-                    ),
-                });
-        Ok(match { hearings }.next() {
-            Some(first) => self.illustrated(verdict, &first),
-            None => verdict,
+            _ if answers.comparisons().next().is_none() => {
+                Verdict::faulty_exercise("a case never calls expect")
+            }
+            _ if run.case.comparisons().count() != answers.comparisons().count() => {
+                Verdict::new(Status::Incomplete, ASTRAY)
+            }
+            _ => (answers.budgets.iter()).find_map(|it| self.over_budget(run, it))?,
+        };
+        Some(Verdict {
+            case: Some(run.case.name.clone()),
+            results: wrong.map(|it| it.results.into()),
+            ..self.illustrated(verdict, run)
         })
     }
 
     /// Adds a case's launches, and a picture of them if the verdict has no better one.
-    fn illustrated(&self, mut verdict: Verdict, case_run: &CaseRun) -> Verdict {
-        for launch in case_run.launches {
+    pub fn illustrated(&self, mut verdict: Verdict, run: &CaseRun) -> Verdict {
+        for launch in run.launches {
             if verdict.launches.iter().all(|it| it.kernel != launch.kernel) {
                 let arguments = launch.arguments.iter();
                 let integers = arguments.filter_map(|it| Some((it.name.clone(), it.integer?)));
@@ -97,56 +95,60 @@ impl Judge<'_> {
                 });
             }
         }
-        if verdict.picture.is_none() && !case_run.launches.is_empty() {
-            verdict.picture = Some(self.picture(case_run, 0, Focus::Whole));
+        if verdict.picture.is_none() && !run.launches.is_empty() {
+            verdict.picture = self.picture(run.number, 0, Focus::Whole);
         }
         verdict
     }
 
-    fn finding_in(&self, case_run: &CaseRun) -> Option<Verdict> {
-        let mut launches = case_run.launches.iter().enumerate();
+    fn finding_in(&self, run: &CaseRun, is_right: bool) -> Option<Verdict> {
+        let mut launches = run.launches.iter().enumerate();
         let (launch, finding) = launches.find_map(|(index, launch)| {
             Some((index, launch.findings.iter().find(|it| is_failure(it))?))
         })?;
         let mut verdict = self.found(finding);
-        if case_run.case.compared && case_run.case.wrong.is_none() {
+        if is_right {
             verdict.message += " The numbers came out right this time, but only by luck.";
+        }
+        if finding.kind == FindingKind::Race && self.mentions_volatile {
+            verdict.message += " volatile does not make one thread wait for another.";
         }
         let thread = finding.block.zip(finding.thread);
         let thread = thread.map(|(block, thread)| ThreadId {
             block: block.into(),
             thread: thread.into(),
         });
-        verdict.picture = Some(self.picture(case_run, launch, Focus::Finding(thread)));
+        verdict.picture = self.picture(run.number, launch, Focus::Finding(thread));
         Some(verdict)
     }
 
-    /// What is wrong with the run as a whole, if anything.
-    fn ending(&self, trial: &Trial, events: &Events) -> Option<Verdict> {
+    /// What is wrong with a run as a whole, beyond the findings of its launches.
+    pub fn ending(&self, trial: &Trial, events: &Events) -> Option<Verdict> {
         let report = &trial.ended.observed.report;
+        if let Some(excess) = trial.excess {
+            return Some(Verdict::new(Status::Fault, format!("It {excess}.")));
+        }
         if trial.ended.ending != Ending::ByItself {
-            let seconds = self.setup.time_limit.duration().as_secs();
+            let seconds = self.exercise.time_limit.duration().as_secs();
             let message =
                 format!("It was still running after {seconds} s. Is there a loop that never ends?");
-            let place = report
-                .findings
-                .iter()
-                .find(|it| it.kind == FindingKind::Stopped);
-            let line = place.and_then(|it| self.line_of(it));
+            let mut stops = report.findings.iter();
+            let line =
+                stops.find_map(|it| self.line_of(it).filter(|_| it.kind == FindingKind::Stopped));
             return Some(Verdict {
                 line,
                 ..Verdict::new(Status::Timeout, message)
             });
         }
+        let of_launches = trial.launches.iter().flatten().flat_map(|it| &it.findings);
+        let is_new = |finding: &Finding| !of_launches.clone().any(|it| it.merges_with(finding));
         let mut findings = report.findings.iter().chain(&report.noticed);
-        if let Some(finding) = findings.find(|it| is_failure(it)) {
+        if let Some(finding) = findings.find(|it| is_failure(it) && is_new(it)) {
             return Some(self.found(finding));
         }
         if let Some(error) = &events.error {
-            return Some(Verdict::new(
-                Status::Fault,
-                format!("CUDA reported: {error}."),
-            ));
+            let message = format!("CUDA reported: {error}.");
+            return Some(Verdict::new(Status::Fault, message));
         }
         let why = if !events.ended || !trial.ended.is_whole() || trial.ended.exit != Exit::SUCCESS {
             format!(
@@ -156,7 +158,7 @@ impl Judge<'_> {
         } else if trial.ended.observed.measured.trace().launches > MOST_LAUNCHES {
             format!("It makes more than {MOST_LAUNCHES} launches. Let one launch do many elements.")
         } else if trial.launches.len() != events.cases.len() + 1 {
-            "Its launches do not match the checker's cases.".to_owned()
+            ASTRAY.to_owned()
         } else {
             return None;
         };
@@ -164,9 +166,14 @@ impl Judge<'_> {
     }
 
     fn found(&self, finding: &Finding) -> Verdict {
-        let status = match finding.kind {
-            FindingKind::LinkFailed => return missing_function(&finding.message),
-            FindingKind::Race => Status::Race,
+        let lacking = finding.message.split_once(", which has no device code");
+        let status = match (finding.kind, lacking) {
+            (FindingKind::LinkFailed, _) => return Verdict::missing_function(&finding.message),
+            (FindingKind::Unsupported, Some((start, _))) => {
+                let name = start.split_once("support ").map_or(start, |it| it.1);
+                return Verdict::missing_function(name);
+            }
+            (FindingKind::Race | FindingKind::MissingSync, _) => Status::Race,
             _ => Status::Fault,
         };
         Verdict {
@@ -181,123 +188,116 @@ impl Judge<'_> {
             .filter(|_| finding.file.as_deref() == Some(self.file))
     }
 
-    fn result(&self, case_run: &CaseRun) -> io::Result<Option<Verdict>> {
-        let CaseRun { case, launches, .. } = case_run;
-        Ok(match &case.wrong {
-            _ if launches.is_empty() => Some(Verdict::new(
-                Status::Incomplete,
-                "No kernel was launched. The work must be done on the GPU.",
-            )),
-            Some(wrong) => Some(self.wrong(case_run, wrong)?),
-            None if !case.compared => Some(faulty_exercise("a case never calls expect")),
-            None => case
-                .budgets
-                .iter()
-                .find_map(|it| self.over_budget(case_run, it)),
-        })
-    }
-
-    /// Runs the case again in detail, which is too dear for every check, to learn who wrote it.
-    fn wrong(&self, case_run: &CaseRun, first: &Mismatch) -> io::Result<Verdict> {
-        let again = self.setup.run(&self.arguments(case_run), Detail::Blocks)?;
-        let events = Events::parse(&again.events).unwrap_or_default();
-        let repeated = events.cases.first().and_then(|case| case.wrong.as_ref());
-        let Mismatch {
-            index,
-            got,
-            expected,
-            count,
-            size,
-            ..
-        } = repeated.unwrap_or(first);
-        let uses: Vec<_> = (again.launches.iter().flatten().enumerate())
-            .filter_map(|(number, launch)| {
-                let buffer = launch
-                    .buffers
-                    .iter()
-                    .find(|it| Some(it.address) == repeated.map(|it| it.address))?;
-                Some((number, launch, buffer))
-            })
-            .collect();
-        let written = uses
-            .iter()
-            .rfind(|(.., buffer)| buffer.writers.at(*index).is_some());
-        let shown = written.or(uses.last());
-        let name = shown.map_or(&first.array, |(.., buffer)| &buffer.name);
-        let element = format!("{name}[{index}]");
-        let mut message = match written
-            .and_then(|(_, launch, buffer)| Some(launch.thread(buffer.writers.at(*index)?.thread)))
-        {
-            Some(id) => {
-                let writer = who(id.block.into(), id.thread.into());
-                format!("{element} should be {expected}, but {writer} wrote {got}.")
-            }
-            None if repeated.is_some() => {
-                format!("{element} should be {expected}, but no thread wrote it.")
-            }
-            None => format!("{element} should be {expected}, but is {got}."),
+    /// Runs a wrong case again in detail, which is too dear for every check, to learn who wrote it.
+    pub fn with_writer(&self, verdict: Verdict, number: usize) -> io::Result<Verdict> {
+        let again = self.setup.run(&Plan {
+            detail: Detail::Blocks,
+            ..Plan::of(number..number + 1, self.exercise.time_limit)
+        })?;
+        let case = again.events.as_ref().ok().and_then(|it| it.cases.first());
+        let answers = self.answers.map_or(case, |all| all.get(number));
+        let Some(mut wrong) = case.zip(answers).and_then(|it| mismatch(it.0, it.1)) else {
+            return Ok(verdict);
         };
-        if written.is_some() && got.ends_with("nan") {
-            message += " An output holds nan until it is written: was it read first?";
-        }
-        if *count > 1 {
-            message += &format!(" {count} of {size} elements are wrong.");
-        }
-        let launch = shown.map_or(0, |(number, ..)| *number);
-        let picture = Some(self.picture(case_run, launch, Focus::Element(name.clone(), *index)));
+        let (address, index) = (wrong.address, wrong.index() as u64);
+        let launches = again.launches_of(0).iter().enumerate();
+        let uses = Vec::from_iter(launches.filter_map(|(number, launch)| {
+            let buffer = launch.buffers.iter().find(|it| it.address == address)?;
+            Some((number, launch, buffer))
+        }));
+        let written = uses.iter().rev().find_map(|(number, launch, buffer)| {
+            let thread = launch.thread(buffer.writers.at(index)?.thread);
+            Some((*number, thread, buffer))
+        });
+        let shown = written.map(|(number, _, buffer)| (number, *buffer));
+        let shown = shown.or(uses.last().map(|it| (it.0, it.2)));
+        let is_copied = case.is_some_and(copies_results);
+        let how = explain(&wrong, written.map(|it| it.1), is_copied);
+        let name = shown
+            .map_or(&wrong.results.wanted.name, |it| &it.1.name)
+            .clone();
+        let message = wrong.sentence(&name, &how);
+        wrong.results.writer = written.map(|(launch, thread, _)| Writer {
+            launch: launch as u64,
+            thread,
+        });
+        let is_unwritten = |element: &usize| {
+            let element = *element as u64;
+            let left_it = |it: &(_, _, &Buffer)| {
+                element < it.2.writers.known && it.2.writers.at(element).is_none()
+            };
+            !is_copied && uses.iter().all(left_it)
+        };
+        wrong.results.unwritten =
+            Vec::from_iter(wrong.results.wrong.iter().copied().filter(is_unwritten));
+        let focus = Focus::Element(name, index);
         Ok(Verdict {
-            picture,
-            ..Verdict::new(Status::Wrong, message)
+            message,
+            picture: self.picture(number, shown.map_or(0, |it| it.0), focus),
+            results: Some(wrong.results.into()),
+            ..verdict
         })
     }
 
-    fn over_budget(&self, case_run: &CaseRun, budget: &Budget) -> Option<Verdict> {
-        let message = budget.breach(case_run.launches)?;
+    fn over_budget(&self, run: &CaseRun, budget: &Budget) -> Option<Verdict> {
+        let launches = run.case.tasks().filter(
+            |it| matches!(&it.operation, Operation::Launch(name, _) if !name.contains(CASE_KERNEL)),
+        );
+        let streams = BTreeSet::from_iter(launches.map(|it| it.stream).filter(|it| *it != 0));
+        let message = budget.breach(run.launches, streams.len())?;
         if budget.bound == Bound::AtLeast {
             return Some(Verdict::new(Status::Incomplete, message));
         }
-        let lines = case_run.launches.iter().enumerate();
+        let lines = run.launches.iter().enumerate();
         let lines =
             lines.flat_map(|(number, launch)| launch.lines.iter().map(move |line| (number, line)));
         let (launch, dearest) = lines.max_by_key(|(_, line)| budget.measure.of(line))?;
         let at = dearest.at.as_ref().filter(|at| at.file == self.file);
         Some(Verdict {
             line: at.map(|at| at.line),
-            picture: Some(self.picture(case_run, launch, budget.measure.focus())),
+            picture: self.picture(run.number, launch, budget.measure.focus()),
             ..Verdict::new(Status::OverBudget, message)
         })
     }
 
-    fn arguments(&self, case_run: &CaseRun) -> Vec<String> {
-        vec![self.seed.to_string(), case_run.number.to_string()]
-    }
-
-    fn picture(&self, case_run: &CaseRun, launch: usize, focus: Focus) -> Picture {
-        Picture {
-            build: self.setup.build.clone().into(),
-            arguments: self.arguments(case_run),
+    fn picture(&self, case: usize, launch: usize, focus: Focus) -> Option<Picture> {
+        Some(Picture {
+            build: self.build.clone()?,
+            arguments: vec![self.setup.seed.to_string(), case.to_string()],
             launch: launch as u64,
             focus,
-        }
+        })
+    }
+}
+
+const ASTRAY: &str = "What it did does not match the checker's cases.";
+
+/// Whether the solution makes copies of its own, so that an element may have come by one.
+fn copies_results(case: &Case) -> bool {
+    let is_copy = |operation: &&Operation| {
+        use Operation::{CopyOnDevice, CopyOnHost, CopyToDevice, CopyToHost};
+        matches!(
+            operation,
+            CopyOnDevice(_) | CopyOnHost(_) | CopyToDevice(_) | CopyToHost(_)
+        )
+    };
+    let copies = case.tasks().map(|it| &it.operation).filter(is_copy);
+    copies.count() > case.inputs().count() + case.comparisons().count()
+}
+
+fn explain(wrong: &Mismatch, writer: Option<ThreadId>, is_copied: bool) -> String {
+    let actual = wrong.actual();
+    match writer.map(|id| who(id.block.into(), id.thread.into())) {
+        Some(writer) if actual == "nan" => format!(
+            "{writer} wrote nan. An output holds nan until it is written: was it read first?"
+        ),
+        Some(writer) => format!("{writer} wrote {actual}."),
+        None if is_copied => format!("is {actual}."),
+        None => "no thread wrote it.".to_owned(),
     }
 }
 
 /// Untidiness is forgiven, and a stop is the time limit's doing.
 fn is_failure(finding: &Finding) -> bool {
     !matches!(finding.kind, FindingKind::Leak | FindingKind::Stopped)
-}
-
-fn faulty_exercise(why: &str) -> Verdict {
-    Verdict::new(
-        Status::Error,
-        format!("The exercise's check.cu is at fault: {why}."),
-    )
-}
-
-pub(super) fn missing_function(complaint: &str) -> Verdict {
-    let complaint = complaint.split(". ").next().unwrap_or(complaint);
-    let message = format!(
-        "A function is missing ({complaint}). Keep the name and the parameters that the starter has."
-    );
-    Verdict::new(Status::CompileError, message)
 }

@@ -6,10 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail, ensure};
 use serde::Deserialize;
 
+use super::Worth;
+use super::declared::reads_back;
 use crate::folders::{create_private, write_if_missing};
 use crate::host::TimeLimit;
 use crate::text::storage;
-use crate::words::line_number;
+use crate::toml_file::{self, Mistake};
+use crate::words::with_line_feeds;
 
 const FORMAT_VERSION: u32 = 1;
 const MANIFEST: &str = "pack.toml";
@@ -54,6 +57,9 @@ pub struct Exercise {
     pub hints: Vec<String>,
     /// For all of its cases together.
     pub time_limit: TimeLimit,
+    pub points: Worth,
+    /// Whether host code may only move the data.
+    pub forbids_host_work: bool,
     pub starter: String,
     /// The text of `check.cu`.
     pub check: String,
@@ -82,6 +88,10 @@ struct Written {
     #[serde(default)]
     hints: Vec<String>,
     seconds: Option<std::num::NonZeroU16>,
+    #[serde(default)]
+    points: Worth,
+    #[serde(default)]
+    host_may_compute: bool,
 }
 
 /// Gives the text of a file of the pack.
@@ -99,9 +109,12 @@ impl Pack {
         let parent = folder.parent().filter(|_| folder.ends_with(MANIFEST));
         let folder = parent.unwrap_or(folder);
         Self::read(&|name| {
-            Ok(storage::load(&folder.join(name), None)?
-                .text
-                .replace("\r\n", "\n"))
+            let loaded = storage::load(&folder.join(name), None)?;
+            // In a source, such a byte is nearly always in a comment.
+            if let Some(flaw) = loaded.flaw.filter(|_| name.ends_with(".toml")) {
+                bail!("{flaw}. Save the file as UTF-8");
+            }
+            Ok(with_line_feeds(&loaded.text))
         })
         .with_context(|| format!("cannot read the pack in {}", folder.display()))
     }
@@ -146,7 +159,7 @@ impl Pack {
         self.named(file.file_stem()?.to_str()?)
     }
 
-    fn named(&self, name: &str) -> Option<usize> {
+    pub(super) fn named(&self, name: &str) -> Option<usize> {
         self.exercises.iter().position(|it| is_same(&it.name, name))
     }
 }
@@ -159,6 +172,7 @@ impl Exercise {
             reader(&path).context(path)
         };
         let seconds = written.seconds.map_or(DEFAULT_SECONDS, Into::into);
+        let check = source("check.cu")?;
         Ok(Self {
             name: name.to_owned(),
             title: written.title,
@@ -166,7 +180,10 @@ impl Exercise {
             hints: written.hints,
             time_limit: TimeLimit::seconds(seconds.into()),
             starter: source("starter.cu")?,
-            check: source("check.cu")?,
+            points: written.points,
+            // What such a check does with the results cannot be told from the solution's work.
+            forbids_host_work: !written.host_may_compute && !reads_back(&check),
+            check,
         })
     }
 
@@ -184,10 +201,8 @@ impl Exercise {
 
 fn parse<T: serde::de::DeserializeOwned>(reader: Reader, file: &str) -> anyhow::Result<T> {
     let text = reader(file).with_context(|| file.to_owned())?;
-    toml::from_str(&text).map_err(|error| {
-        let line = line_number(&text, error.span().map_or(0, |span| span.start));
-        anyhow::anyhow!("{file}:{line}: {}", error.message())
-    })
+    toml_file::parse(&text)
+        .map_err(|Mistake { line, message }| anyhow::anyhow!("{file}:{line}: {message}"))
 }
 
 /// Students hand in `Grid-Stride.cu` for `grid_stride`.

@@ -28,6 +28,9 @@ pub enum Status {
     /// It ended early, or went round the point of the exercise.
     #[strum(to_string = "Not finished")]
     Incomplete,
+    /// Host code did the kernels' work, or it uses a file that is not the student's.
+    #[strum(to_string = "Against the rules")]
+    Forbidden,
     /// The solution could not be read, or the exercise itself is at fault.
     #[strum(to_string = "Not checked")]
     Error,
@@ -51,6 +54,16 @@ pub struct Verdict {
     pub launches: Vec<KnownLaunch>,
     /// If that case got as far as a comparison, and an element was wrong.
     pub results: Option<Arc<Results>>,
+    /// Empty if the solution was refused as a whole, which earns nothing.
+    pub cases: Vec<CaseVerdict>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CaseVerdict {
+    pub name: String,
+    pub status: Status,
+    /// Empty for a pass.
+    pub explanation: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -97,7 +110,25 @@ impl Verdict {
             picture: None,
             launches: Vec::new(),
             results: None,
+            cases: Vec::new(),
         }
+    }
+
+    pub(super) fn faulty_exercise(why: &str) -> Self {
+        let message = format!("The exercise's check.cu is at fault: {why}.");
+        Self::new(Status::Error, message)
+    }
+
+    pub(super) fn unreadable(why: &impl std::fmt::Display) -> Self {
+        Self::new(Status::Error, format!("It cannot be read: {why}."))
+    }
+
+    pub(super) fn missing_function(complaint: &str) -> Self {
+        let complaint = complaint.split(". ").next().unwrap_or(complaint);
+        let message = format!(
+            "A function is missing ({complaint}). Keep the name and the parameters that the starter has."
+        );
+        Self::new(Status::CompileError, message)
     }
 
     pub fn is_pass(&self) -> bool {
