@@ -30,7 +30,14 @@ pub fn make_plain_if_asked(module: &mut Module) {
                 _ if polls.contains(&index) => {}
                 ("ld", _) if is_unordered(instruction) => rename(instruction, "ld"),
                 ("st", _) if is_unordered(instruction) && !has_flags => rename(instruction, "st"),
-                ("atom", [_, _, Operand::Integer(0)]) if only_reads && !has_flags => {
+                (
+                    "atom",
+                    [
+                        _,
+                        _,
+                        Operand::Integer(0) | Operand::Single(0) | Operand::Double(0),
+                    ],
+                ) if only_reads && !has_flags => {
                     instruction.operands.pop();
                     rename(instruction, "ld");
                 }

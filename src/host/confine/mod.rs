@@ -67,7 +67,7 @@ pub fn system_files() -> impl Iterator<Item = PathBuf> {
 }
 
 /// The same files, less the `hidden` folders that lie among them. A path inside one of those stays.
-pub fn without(paths: impl IntoIterator<Item = PathBuf>, hidden: &[PathBuf]) -> Vec<PathBuf> {
+pub fn without(paths: Vec<PathBuf>, hidden: &[PathBuf]) -> Vec<PathBuf> {
     let mut kept = Vec::new();
     for path in paths {
         let Ok(real) = path.canonicalize() else {
@@ -78,7 +78,7 @@ pub fn without(paths: impl IntoIterator<Item = PathBuf>, hidden: &[PathBuf]) -> 
         } else if !hidden.contains(&real) {
             let entries = real.read_dir().into_iter().flatten().flatten();
             let inside = entries.map(|it| it.path()).filter(|it| !it.is_symlink());
-            kept.extend(without(inside, hidden));
+            kept.extend(without(inside.collect(), hidden));
         }
     }
     kept.sort();
@@ -191,7 +191,7 @@ mod tests {
         std::os::unix::fs::symlink(root.join("course/class/ada"), root.join("link")).unwrap();
         let hidden = ["course/class", "home"].map(|it| root.join(it));
         assert_eq!(
-            without([root.clone(), root.join("home/cuda")], &hidden),
+            without(vec![root.clone(), root.join("home/cuda")], &hidden),
             ["course/tools", "home/cuda", "lib"].map(|it| root.join(it))
         );
     }

@@ -57,7 +57,7 @@ fn a_class_is_graded_whatever_it_hands_in() {
             "// mine\n__global__ void negate(int* data) {\n  data[j] = 1;\n",
         ),
         ("renamed/negate.cu", &RIGHT.replace("int*", "unsigned*")),
-        ("quitter/negate.cu", &format!("{quitter}{RIGHT}")),
+        ("quitter/negate.cu", &format!("{quitter}{printer}")),
         ("printer/negate.cu", printer),
         ("binary/negate.cu", "\0\0"),
         ("stray/notes.cu", RIGHT),
@@ -76,11 +76,8 @@ fn a_class_is_graded_whatever_it_hands_in() {
         "renamed",
         "compile_error: A function is missing.*negate.*Keep the name",
     );
-    check(
-        &graded,
-        "quitter",
-        "incomplete: The program ended before the checker",
-    );
+    // Where an exercise asks only for a kernel, no host code of the student's runs.
+    check(&graded, "quitter", "wrong");
     check(
         &graded,
         "printer",

@@ -1,5 +1,6 @@
 //! The course, its checker, the subcommand and the pane.
 
+mod cheats;
 mod checker;
 mod course;
 mod pane;
