@@ -25,6 +25,8 @@ pub struct Task {
     pub operation: Operation,
     /// 0 is the default stream.
     pub stream: u32,
+    /// No wait orders the tasks of one step.
+    pub step: u64,
     /// A launch's, in a form that does not depend on where memory lies.
     pub arguments: Vec<u8>,
     /// Whether it read memory that CUDA knows, and not only the host's own.

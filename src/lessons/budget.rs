@@ -1,8 +1,10 @@
 //! Limits on what a case's launches may cost.
 
+use std::collections::BTreeSet;
+
 use super::Focus;
+use crate::emulator::grading::Task;
 use crate::emulator::trace::{Launch, Line};
-use crate::words::counted;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
@@ -17,6 +19,8 @@ pub enum Measure {
     AtomicRequests,
     /// Those other than the default that launched a kernel.
     Streams,
+    /// The most that no wait puts in order.
+    OverlappingLaunches,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString)]
@@ -48,7 +52,7 @@ impl Measure {
                 .iter()
                 .sum(),
             Self::AtomicRequests => line.global_atomics.requests + line.shared_atomics.requests,
-            Self::Streams => 0,
+            Self::Streams | Self::OverlappingLaunches => 0,
         }
     }
 
@@ -63,16 +67,31 @@ impl Measure {
     /// Such as `1 global load sector`.
     fn amount(self, count: u64) -> String {
         let plural: &str = self.into();
-        counted(count, &plural.trim_end_matches('s').replace('_', " "))
+        let words = plural.replace('_', " ");
+        let singular = words.strip_suffix("ches").map(|it| format!("{it}ch"));
+        match count {
+            1 => format!(
+                "1 {}",
+                singular.as_deref().unwrap_or(words.trim_end_matches('s'))
+            ),
+            _ => format!("{count} {words}"),
+        }
     }
 }
 
 impl Budget {
-    /// What to say, if these launches break it.
-    pub fn breach(&self, launches: &[Launch], streams: usize) -> Option<String> {
+    /// What to say, if these launches break it. `tasks` are the same, as the streams saw them.
+    pub fn breach(&self, launches: &[Launch], tasks: &[&Task]) -> Option<String> {
         let lines = launches.iter().flat_map(|launch| &launch.lines);
         let used = match self.measure {
-            Measure::Streams => streams as u64,
+            Measure::Streams => {
+                let streams = tasks.iter().map(|it| it.stream).filter(|it| *it != 0);
+                BTreeSet::from_iter(streams).len() as u64
+            }
+            Measure::OverlappingLaunches => {
+                let beside = |task: &&Task| tasks.iter().filter(|it| it.step == task.step).count();
+                tasks.iter().map(beside).max().unwrap_or(0) as u64
+            }
             measure => lines.map(|line| measure.of(line)).sum(),
         };
         let rule = match (self.bound, self.limit) {

@@ -3,7 +3,6 @@
 //! Every case is judged, and the first that fails is the verdict. In each, a finding outranks a
 //! wrong result, which it often explains, and a budget counts only once the result is right.
 
-use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
@@ -243,8 +242,7 @@ impl Judge<'_> {
         let launches = run.case.tasks().filter(
             |it| matches!(&it.operation, Operation::Launch(name, _) if !name.contains(CASE_KERNEL)),
         );
-        let streams = BTreeSet::from_iter(launches.map(|it| it.stream).filter(|it| *it != 0));
-        let message = budget.breach(run.launches, streams.len())?;
+        let message = budget.breach(run.launches, &Vec::from_iter(launches))?;
         if budget.bound == Bound::AtLeast {
             return Some(Verdict::new(Status::Incomplete, message));
         }

@@ -10,7 +10,7 @@ use super::events::Events;
 use super::watchdog::{Excess, Watchdog};
 use crate::compile::Builder;
 use crate::emulator::grading::{self, Orders};
-use crate::emulator::trace::{Detail, Launch, TraceOptions, TraceSettings};
+use crate::emulator::trace::{Detail, Launch, Listed, TraceOptions, TraceSettings};
 use crate::emulator::{CheckLevel, EmulatorSettings};
 use crate::host::confine::Confinement;
 use crate::host::{Cancel, TimeLimit};
@@ -82,6 +82,7 @@ impl Setup<'_> {
             check_level: CheckLevel::Full,
             stop_after: None,
             detail: plan.detail,
+            listed: Listed::Kernels,
         };
         let scratch = tempfile::tempdir()?;
         let log = scratch.path().join("events");

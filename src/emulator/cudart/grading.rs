@@ -83,7 +83,7 @@ pub fn launching(launch: &Launch) {
 /// Runs a task, and logs it if that is wanted.
 pub fn logged(
     operation: &Operation,
-    stream: u32,
+    (stream, step): (u32, u64),
     run: impl FnOnce() -> Option<Arc<Footprint>>,
 ) -> Option<Arc<Footprint>> {
     let Some(grading) = GRADING.as_ref() else {
@@ -106,6 +106,7 @@ pub fn logged(
     let task = Task {
         operation: operation.clone(),
         stream,
+        step,
         arguments: ARGUMENTS.try_with(RefCell::take).unwrap_or_default(),
         has_source: (footprint.iter().flat_map(|it| it.allocations()))
             .any(|it| uses(&it.allocation, Use::Read)),

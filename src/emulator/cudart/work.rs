@@ -151,7 +151,10 @@ impl Work {
         let (runtime, stream, work) = (runtime(), self.queue.id, self.clone());
         let run = Box::new(move |mark: &Arc<Mark>| {
             let _lifted = guards::lift();
-            let footprint = grading::logged(&work.operation, work.queue.number, || run(mark));
+            let footprint =
+                grading::logged(&work.operation, (work.queue.number, mark.step), || {
+                    run(mark)
+                });
             if let Some(footprint) = footprint {
                 work.look_for_races(mark, &footprint);
             }
