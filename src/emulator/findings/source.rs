@@ -5,6 +5,7 @@
 use std::cell::RefCell;
 use std::fs;
 use std::sync::{Arc, LazyLock};
+use std::thread::LocalKey;
 
 use regex::{Regex, escape};
 
@@ -58,7 +59,12 @@ impl<T: Clone> Readings<T> {
         Self(RefCell::new(Vec::new()))
     }
 
-    pub fn of(&self, text: &str, read: impl FnOnce() -> T) -> T {
+    /// Leaks are worded at the program's exit, when the thread's `kept` is gone.
+    pub fn of(kept: &'static LocalKey<Self>, text: &str, read: impl Fn() -> T) -> T {
+        (kept.try_with(|it| it.recall(text, &read))).unwrap_or_else(|_| read())
+    }
+
+    fn recall(&self, text: &str, read: impl FnOnce() -> T) -> T {
         let mut all = self.0.borrow_mut();
         let known = all.iter().position(|it| it.0 == text);
         let latest = known.map_or_else(|| (text.to_owned(), read()), |at| all.remove(at));
@@ -82,7 +88,7 @@ impl Code {
             let code = cxx::without(&text, |it| is_prose(it) || it.in_directive);
             [code.into(), cxx::without(&text, is_prose).into()]
         };
-        let [text, with_macros] = BLANKED.with(|it| it.of(text, blank));
+        let [text, with_macros] = Readings::of(&BLANKED, text, blank);
         let mut lengths = text.split_inclusive('\n').map(str::len);
         let start: usize = lengths.by_ref().take((line as usize).checked_sub(1)?).sum();
         let line = start..start + lengths.next()?;

@@ -56,7 +56,7 @@ type Lines = BTreeMap<u32, Operations>;
 
 pub fn by_line(text: &str) -> Rc<Lines> {
     thread_local!(static READ: Readings<Rc<Lines>> = const { Readings::none() });
-    READ.with(|it| it.of(text, || Rc::new(read(text))))
+    Readings::of(&READ, text, || Rc::new(read(text)))
 }
 
 fn read(text: &str) -> Lines {
