@@ -101,46 +101,34 @@ impl Library {
         status
     }
 
+    /// Inside the libraries, the runtime's codes stand for the statuses that are most like them.
     fn status(self, code: Code) -> (i32, &'static str) {
-        let column = match code {
-            Code::INVALID_HANDLE => 0,
-            Code::INVALID_VALUE => 1,
-            Code::INVALID_CONFIGURATION => 2,
-            _ => 3,
-        };
-        let row = match self {
-            Self::Blas => [
-                (1, "CUBLAS_STATUS_NOT_INITIALIZED"),
-                (7, "CUBLAS_STATUS_INVALID_VALUE"),
-                (15, "CUBLAS_STATUS_NOT_SUPPORTED"),
-                (13, "CUBLAS_STATUS_EXECUTION_FAILED"),
-            ],
-            Self::Fft => [
-                (1, "CUFFT_INVALID_PLAN"),
-                (4, "CUFFT_INVALID_VALUE"),
-                (8, "CUFFT_INVALID_SIZE"),
-                (6, "CUFFT_EXEC_FAILED"),
-            ],
-            Self::Random => [
-                (101, "CURAND_STATUS_NOT_INITIALIZED"),
-                (103, "CURAND_STATUS_TYPE_ERROR"),
-                (105, "CURAND_STATUS_LENGTH_NOT_MULTIPLE"),
-                (201, "CURAND_STATUS_LAUNCH_FAILURE"),
-            ],
-            Self::Solver => [
-                (1, "CUSOLVER_STATUS_NOT_INITIALIZED"),
-                (3, "CUSOLVER_STATUS_INVALID_VALUE"),
-                (9, "CUSOLVER_STATUS_NOT_SUPPORTED"),
-                (6, "CUSOLVER_STATUS_EXECUTION_FAILED"),
-            ],
-            Self::Sparse => [
-                (1, "CUSPARSE_STATUS_NOT_INITIALIZED"),
-                (3, "CUSPARSE_STATUS_INVALID_VALUE"),
-                (10, "CUSPARSE_STATUS_NOT_SUPPORTED"),
-                (6, "CUSPARSE_STATUS_EXECUTION_FAILED"),
-            ],
-        };
-        row[column]
+        match (self, code) {
+            (Self::Blas, Code::INVALID_HANDLE) => (1, "CUBLAS_STATUS_NOT_INITIALIZED"),
+            (Self::Blas, Code::INVALID_VALUE) => (7, "CUBLAS_STATUS_INVALID_VALUE"),
+            (Self::Blas, Code::INVALID_DIRECTION) => (11, "CUBLAS_STATUS_MAPPING_ERROR"),
+            (Self::Blas, Code::NOT_SUPPORTED) => (15, "CUBLAS_STATUS_NOT_SUPPORTED"),
+            (Self::Blas, _) => (13, "CUBLAS_STATUS_EXECUTION_FAILED"),
+            (Self::Fft, Code::INVALID_HANDLE) => (1, "CUFFT_INVALID_PLAN"),
+            (Self::Fft, Code::NOT_SUPPORTED) => (3, "CUFFT_INVALID_TYPE"),
+            (Self::Fft, Code::INVALID_VALUE) => (4, "CUFFT_INVALID_VALUE"),
+            (Self::Fft, Code::INVALID_CONFIGURATION) => (8, "CUFFT_INVALID_SIZE"),
+            (Self::Fft, _) => (6, "CUFFT_EXEC_FAILED"),
+            (Self::Random, Code::INVALID_HANDLE) => (101, "CURAND_STATUS_NOT_INITIALIZED"),
+            (Self::Random, Code::NOT_SUPPORTED) => (103, "CURAND_STATUS_TYPE_ERROR"),
+            (Self::Random, Code::INVALID_VALUE) => (104, "CURAND_STATUS_OUT_OF_RANGE"),
+            (Self::Random, Code::INVALID_CONFIGURATION) => {
+                (105, "CURAND_STATUS_LENGTH_NOT_MULTIPLE")
+            }
+            (Self::Random, _) => (201, "CURAND_STATUS_LAUNCH_FAILURE"),
+            (Self::Solver, Code::INVALID_HANDLE) => (1, "CUSOLVER_STATUS_NOT_INITIALIZED"),
+            (Self::Solver, Code::INVALID_VALUE) => (3, "CUSOLVER_STATUS_INVALID_VALUE"),
+            (Self::Solver, _) => (6, "CUSOLVER_STATUS_EXECUTION_FAILED"),
+            (Self::Sparse, Code::INVALID_HANDLE) => (1, "CUSPARSE_STATUS_NOT_INITIALIZED"),
+            (Self::Sparse, Code::INVALID_VALUE) => (3, "CUSPARSE_STATUS_INVALID_VALUE"),
+            (Self::Sparse, Code::NOT_SUPPORTED) => (10, "CUSPARSE_STATUS_NOT_SUPPORTED"),
+            (Self::Sparse, _) => (6, "CUSPARSE_STATUS_EXECUTION_FAILED"),
+        }
     }
 }
 

@@ -35,6 +35,7 @@ pub fn find(name: &str) -> Option<usize> {
         [_] "SetGeneratorOrdering" => set_ordering,
         [_] "GenerateSeeds" => prepare,
         [_] "Generate" => integers,
+        [_] "GenerateLongLong" => long_integers,
         [_] "GenerateUniform" => uniform,
         [_] "GenerateUniformDouble" => uniform_doubles,
         [_] "GenerateNormal" => normal,
@@ -160,7 +161,10 @@ fn create(out: Out<Id>, kind: u32, place: PointerMode) -> Outcome {
     let family = match kind {
         100 | 101 => Family::Xorwow,
         161 => Family::Philox,
-        _ => unsupported("a generator other than the default, XORWOW and Philox"),
+        121 | 141 | 142 | 200..=204 => {
+            unsupported("a generator other than the default, XORWOW and Philox")
+        }
+        _ => return Err(Code::NOT_SUPPORTED.because(format!("{kind} is no curandRngType_t"))),
     };
     let (stream, threads) = (Handle::DEFAULT, Arc::default());
     out.set(GENERATORS.add(Generator {
@@ -216,7 +220,9 @@ fn set_ordering(id: Id, ordering: u32) -> Outcome {
     match ordering {
         // The best, which is the default, and the legacy one.
         100 | 101 | 103 => prepare(id),
-        _ => unsupported("an ordering other than the default"),
+        102 | 104 => unsupported("an ordering other than the default"),
+        _ => Err(Code::INVALID_VALUE
+            .because(format!("{ordering} is no ordering of pseudorandom numbers"))),
     }
 }
 
@@ -321,6 +327,12 @@ fn integers(id: Id, output: u64, count: usize) -> Outcome {
         (Element::U32, 1),
         Box::new(|it| [it[0].into(); 2]),
     )
+}
+
+fn long_integers(id: Id) -> Outcome {
+    prepare(id)?;
+    Err(Code::NOT_SUPPORTED
+        .because("only the quasirandom generators of 64 bits give such integers"))
 }
 
 fn uniform(id: Id, output: u64, count: usize) -> Outcome {

@@ -1,6 +1,6 @@
 //! cuSPARSE: a matrix in CSR form, times a vector or a dense matrix.
 
-use std::ffi::c_char;
+use std::ffi::{CStr, c_char};
 
 use super::handles::{self, Id, Objects};
 use super::matrix::{Matrix, Op, Symmetry};
@@ -11,14 +11,14 @@ use super::{Call, Library, choice, hint, unsupported};
 use crate::arrays::Element;
 use crate::emulator::FindingKind;
 use crate::emulator::cudart::entry::{Entry, Handler, Out};
-use crate::emulator::cudart::error::{Failure, Outcome};
+use crate::emulator::cudart::error::{Code, Failure, Outcome};
 
 pub fn find(name: &str) -> Option<usize> {
-    if matches!(name, "cusparseGetErrorName" | "cusparseGetErrorString") {
-        return Some(status_name as *const () as usize);
-    }
-    if name == "cusparseGetMatIndexBase" {
-        return Some(index_base as *const () as usize);
+    match name {
+        "cusparseGetErrorName" => return Some(status_name as *const () as usize),
+        "cusparseGetErrorString" => return Some(status_text as *const () as usize),
+        "cusparseGetMatIndexBase" => return Some(index_base as *const () as usize),
+        _ => {}
     }
     functions! { name, Sparse "cusparse":
         [_] "Create" => handles::create,
@@ -57,15 +57,30 @@ pub fn find(name: &str) -> Option<usize> {
     }
 }
 
-extern "C" fn status_name(status: i32) -> *const c_char {
-    let name = match status {
-        0 => c"CUSPARSE_STATUS_SUCCESS",
-        1 => c"CUSPARSE_STATUS_NOT_INITIALIZED",
-        3 => c"CUSPARSE_STATUS_INVALID_VALUE",
-        6 => c"CUSPARSE_STATUS_EXECUTION_FAILED",
-        _ => c"unrecognized error code",
-    };
-    name.as_ptr()
+/// Each status's name and description.
+#[rustfmt::skip]
+const TEXTS: [[&CStr; 2]; 12] = [
+    [c"CUSPARSE_STATUS_SUCCESS", c"success"],
+    [c"CUSPARSE_STATUS_NOT_INITIALIZED", c"initialization error"],
+    [c"CUSPARSE_STATUS_ALLOC_FAILED", c"out of memory"],
+    [c"CUSPARSE_STATUS_INVALID_VALUE", c"invalid value"],
+    [c"CUSPARSE_STATUS_ARCH_MISMATCH", c"architecture mismatch"],
+    [c"CUSPARSE_STATUS_MAPPING_ERROR", c"texture memory mapping error"],
+    [c"CUSPARSE_STATUS_EXECUTION_FAILED", c"kernel launch failure"],
+    [c"CUSPARSE_STATUS_INTERNAL_ERROR", c"internal error"],
+    [c"CUSPARSE_STATUS_MATRIX_TYPE_NOT_SUPPORTED", c"matrix type not supported"],
+    [c"CUSPARSE_STATUS_ZERO_PIVOT", c"zero pivot"],
+    [c"CUSPARSE_STATUS_NOT_SUPPORTED", c"operation not supported"],
+    [c"CUSPARSE_STATUS_INSUFFICIENT_RESOURCES", c"insufficient resources"],
+];
+const UNKNOWN: &CStr = c"unrecognized error code";
+
+extern "C" fn status_name(status: u32) -> *const c_char {
+    (TEXTS.get(status as usize).map_or(UNKNOWN, |it| it[0])).as_ptr()
+}
+
+extern "C" fn status_text(status: u32) -> *const c_char {
+    (TEXTS.get(status as usize).map_or(UNKNOWN, |it| it[1])).as_ptr()
 }
 
 /// An address, and what is there.
@@ -117,6 +132,11 @@ fn create_csr(
     ty: TypeCode,
 ) -> Outcome {
     let [rows, cols, nnz] = counts![rows, cols, nnz];
+    if nnz > rows.saturating_mul(cols) {
+        return Err(Failure::invalid(format!(
+            "nnz is {nnz}, which is more than a matrix of {rows} × {cols} has"
+        )));
+    }
     let indexes = |code: u32, count| match code {
         2 => Matrix::vector(DataType::INT, count, 1),
         3 => Matrix::vector(DataType::real(Element::I64), count, 1),
@@ -273,6 +293,7 @@ fn product(
         );
         return Err(Failure::invalid(cause));
     }
+    check_types(compute.decode(), [a.values.1.ty, b.1.ty, c.1.ty])?;
     let [alpha, beta] = task.factors(factors, compute.decode())?;
     for (role, array) in [
         ("csrRowOffsets", &mut a.offsets),
@@ -304,6 +325,27 @@ fn product(
             }),
             Err(what) => _ = caller.fault(FindingKind::OutOfBounds, &what),
         }
+    })
+}
+
+/// Refuses a mixture of types that cuSPARSE has no product for.
+fn check_types(compute: DataType, [a, b, c]: [DataType; 3]) -> Outcome {
+    use Element::{Bf16, F16, F32, F64, I8, I32};
+    let is_known = match [compute.part, a.part, b.part, c.part] {
+        _ if [b, c].iter().any(|it| it.is_complex != compute.is_complex) => false,
+        _ if a.is_complex && !compute.is_complex => false,
+        [F32, F16 | Bf16 | I8, _, F32]
+        | [F32, F16, _, F16]
+        | [F32, Bf16, _, Bf16]
+        | [I32, I8, _, I32] => a == b,
+        [F32, F32, F32, F32] | [F64, F32 | F64, F64, F64] => true,
+        _ => false,
+    };
+    is_known.then_some(()).ok_or_else(|| {
+        let [compute, a, b, c] = [compute, a, b, c].map(|it| it.element().name);
+        Code::NOT_SUPPORTED.because(format!(
+            "cuSPARSE has no product of {a} and {b} into {c} that is computed in {compute}"
+        ))
     })
 }
 

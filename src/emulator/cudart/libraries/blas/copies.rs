@@ -1,6 +1,6 @@
 //! Copies of vectors and matrices between the host and the device.
 
-use crate::emulator::cudart::error::{Failure, Outcome};
+use crate::emulator::cudart::error::{Code, Failure, Outcome};
 use crate::emulator::cudart::layout::{Extent, Pitched};
 use crate::emulator::cudart::libraries::call;
 use crate::emulator::cudart::streams::Handle;
@@ -36,6 +36,7 @@ fn copy(
     };
     let [from, to] = [from, to].map(|(address, step)| Pitched::flat(address, pitch(step)));
     transfer::copy(to, from, extent, direction, timing)
+        .map_err(|it| it.with_code(Code::INVALID_DIRECTION))
 }
 
 pub fn vector(n: i32, size: i32, x: u64, incx: i32, y: u64, incy: i32) -> Outcome {

@@ -2,7 +2,7 @@
 
 use super::batches::Batch;
 use crate::arrays::Element;
-use crate::emulator::cudart::error::Outcome;
+use crate::emulator::cudart::error::{Code, Outcome};
 use crate::emulator::cudart::libraries::handles::Id;
 use crate::emulator::cudart::libraries::matrix::{Matrix, Op};
 use crate::emulator::cudart::libraries::number::{DataType, TypeCode};
@@ -35,6 +35,22 @@ impl Compute {
 const ONE: Batch = Batch::Strided([0; 3], 1);
 const ROLES: [&str; 3] = ["A", "B", "C"];
 
+/// Refuses a mixture of types that cuBLAS has no product for.
+fn check_types(factors: DataType, [a, b, c]: [DataType; 3]) -> Outcome {
+    use Element::{Bf16, F16, F32, I8, I32};
+    let is_known = match [factors, a, c].map(|it| it.part) {
+        _ if a != b || a.is_complex != c.is_complex => false,
+        [F32, F16 | Bf16 | I8, F32] | [F32, F16, F16] | [F32, Bf16, Bf16] | [I32, I8, I32] => true,
+        [factors, a, c] => factors == a && a == c && a != I32,
+    };
+    is_known.then_some(()).ok_or_else(|| {
+        let [factors, a, b, c] = [factors, a, b, c].map(|it| it.element().name);
+        Code::NOT_SUPPORTED.because(format!(
+            "cuBLAS has no product of {a} and {b} into {c} that is computed in {factors}"
+        ))
+    })
+}
+
 /// An address, a type and a leading dimension.
 type Given = (u64, DataType, i32);
 
@@ -47,6 +63,7 @@ fn product(
     batch: Batch,
 ) -> Outcome {
     let (mut task, [m, n, k]) = (Task::new(h)?, counts![m, n, k]);
+    check_types(ty, [a.1, b.1, c.1])?;
     let [alpha, beta] = task.factors(factors, ty)?;
     let given = |(address, ty, leading): Given, op, size| {
         Matrix::after(op, ty, size, leading).map(|it| (address, it))

@@ -32,7 +32,12 @@ fn times_vector(
     let (mut task, [rows, columns]) = (Task::new(h)?, matrix.size());
     let [alpha, beta] = task.factors(factors, ty())?;
     let a = task.read("A", a, matrix)?;
-    let x = task.read("x", x.0, Matrix::vector(ty(), columns, x.1))?;
+    let of_x = match call().name.ends_with("gemv") {
+        // Against its manual, it takes an increment of 0.
+        true => Matrix::vector(ty(), columns, x.1),
+        false => vector("x", columns, x.1)?,
+    };
+    let x = task.read("x", x.0, of_x)?;
     let y = task.bind(
         "y",
         y.0,

@@ -134,26 +134,20 @@ fn extensions(name: &str) -> Option<usize> {
     }
 }
 
+#[rustfmt::skip]
 fn texts(status: i32) -> [&'static std::ffi::CStr; 2] {
     match status {
         0 => [c"CUBLAS_STATUS_SUCCESS", c"success"],
-        1 => [
-            c"CUBLAS_STATUS_NOT_INITIALIZED",
-            c"the library was not initialized",
-        ],
-        7 => [
-            c"CUBLAS_STATUS_INVALID_VALUE",
-            c"an unsupported value or parameter was passed to the function",
-        ],
-        13 => [
-            c"CUBLAS_STATUS_EXECUTION_FAILED",
-            c"the function failed to launch on the GPU",
-        ],
-        15 => [
-            c"CUBLAS_STATUS_NOT_SUPPORTED",
-            c"the requested functionality is not supported",
-        ],
-        _ => [c"<unknown>"; 2],
+        1 => [c"CUBLAS_STATUS_NOT_INITIALIZED", c"the library was not initialized"],
+        3 => [c"CUBLAS_STATUS_ALLOC_FAILED", c"the resource allocation failed"],
+        7 => [c"CUBLAS_STATUS_INVALID_VALUE", c"an unsupported value or parameter was passed to the function"],
+        8 => [c"CUBLAS_STATUS_ARCH_MISMATCH", c"the function requires an architectural feature absent from the device"],
+        11 => [c"CUBLAS_STATUS_MAPPING_ERROR", c"an access to GPU memory space failed"],
+        13 => [c"CUBLAS_STATUS_EXECUTION_FAILED", c"the function failed to launch on the GPU"],
+        14 => [c"CUBLAS_STATUS_INTERNAL_ERROR", c"an internal operation failed"],
+        15 => [c"CUBLAS_STATUS_NOT_SUPPORTED", c"the requested functionality is not supported"],
+        16 => [c"CUBLAS_STATUS_LICENSE_ERROR", c"the license check failed"],
+        _ => [c"unrecognized status"; 2],
     }
 }
 

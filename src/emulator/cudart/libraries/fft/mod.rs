@@ -166,6 +166,9 @@ fn many<N: Copy + Into<i64>>(
     };
     let mut transform = Transform::new(&each(n), kind, batch.into())?;
     if sides.iter().all(|(holder, ..)| !holder.is_null()) {
+        let step = |what, given: N| {
+            positive(what, given.into()).map_err(|it| it.with_code(Code::INVALID_VALUE))
+        };
         let [input, output] = sides.map(|(holder, stride, distance)| {
             // The outermost size of the holder plays no part.
             let inner =
@@ -174,8 +177,11 @@ fn many<N: Copy + Into<i64>>(
                 holder: std::iter::once(Ok(1))
                     .chain(inner)
                     .collect::<Result<_, _>>()?,
-                stride: positive("a stride", stride.into())?,
-                distance: counts![distance][0],
+                stride: step("a stride", stride)?,
+                distance: match transform.batch {
+                    1 => counts![distance][0],
+                    _ => step("the distance between signals", distance)?,
+                },
             })
         });
         transform.layouts = Some([input?, output?]);
@@ -242,7 +248,13 @@ fn execute(plan: i32, input: u64, output: u64, direction: i32) -> Outcome {
         _ => Direction::Forward,
     };
     let mut task = Task::in_stream(stream, PointerMode::Host)?;
-    let mut bind = |which: usize, role, address, usage| {
+    let mut bind = |which: usize, role, address: u64, usage| {
+        let alignment = 2 * types[which].part.bytes() as u64;
+        if !address.is_multiple_of(alignment) {
+            return Err(Failure::invalid(format!(
+                "{role} must start at a multiple of {alignment} bytes, as a complex number does"
+            )));
+        }
         let size = if types[which].is_complex {
             spectrum.clone()
         } else {

@@ -75,8 +75,8 @@ pub fn positive(what: &str, value: i64) -> Result<usize, Failure> {
 impl Transform {
     pub fn new(size: &[i64], kind: u32, batch: i64) -> Result<Self, Failure> {
         let known = KINDS.into_iter().find(|it| it.0 == kind);
-        let (_, name, types) =
-            known.ok_or_else(|| Failure::invalid(format!("{kind:#x} is no cufftType")))?;
+        let (_, name, types) = known
+            .ok_or_else(|| Code::NOT_SUPPORTED.because(format!("{kind:#x} is no cufftType")))?;
         let size: Vec<_> = size
             .iter()
             .map(|&it| positive("a size", it))
