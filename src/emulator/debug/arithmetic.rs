@@ -22,6 +22,8 @@ pub enum Deed {
     /// By a library's routine, from these of its arguments.
     Called(usize, Vec<f64>),
     Accumulated,
+    /// By a tensor core.
+    Multiplied,
     /// It is a constant, or an argument of the launch.
     Assigned,
     /// So many bytes of global memory had it before the block ran.
@@ -42,6 +44,14 @@ pub struct Arithmetic {
 impl Real {
     fn of(ty: Type) -> Option<Self> {
         (!ty.is_integer() && !matches!(ty, Type::Pred | Type::B128)).then_some(Self(ty))
+    }
+
+    /// What a tensor core's register holds of this type.
+    pub fn packed(self) -> Self {
+        match self.0 {
+            Type::F16 => Self(Type::F16x2),
+            _ => self,
+        }
     }
 
     /// The number in these bits. Of a pair, it is the less finite.

@@ -198,6 +198,7 @@ fn deed(replay: &Replay, birth: &Birth) -> String {
                 arguments.join(", ")
             )
         }
+        Deed::Multiplied => "a product of matrices".into(),
         _ => "an atomic".into(),
     };
     let value = birth

@@ -13,9 +13,10 @@ use super::log::{address_of, is_local};
 use super::tracker::Tracker;
 use crate::emulator::exec::{Access, AccessKind, LANES, Probe, Space};
 use crate::emulator::ir::{
-    Call, Callee, Exchange, Function, LOCAL_BASE, Law, Operation, Register, Transfer,
+    Call, Callee, Collective, Exchange, Function, LOCAL_BASE, Law, Operation, Register, Transfer,
 };
 use crate::emulator::ptx::Width;
+use crate::emulator::simd::{by_lane, lanes_of};
 
 type Taint = Option<Arc<Birth>>;
 type Map<K, V> = HashMap<K, V, foldhash::fast::FixedState>;
@@ -106,7 +107,7 @@ impl<'a> Taints<'a> {
     fn birth(&self, thread: usize, deed: Deed, value: Option<f64>, mut parent: Taint) -> Taint {
         let (call, moment) = (&self.calls[thread], self.tracker.statement(thread));
         let deed = match (call.routine, deed) {
-            (Some(routine), deed) if !matches!(deed, Deed::Loaded(..)) => {
+            (Some(routine), deed) if !matches!(deed, Deed::Loaded(..) | Deed::Multiplied) => {
                 let is_own =
                     |it: &Arc<Birth>| it.moment == moment && matches!(it.deed, Deed::Called(..));
                 parent = parent.filter(|it| !is_own(it)).or(call.parent.clone());
@@ -150,6 +151,9 @@ impl<'a> Taints<'a> {
             }
             (Operation::Call(call), _) => lanes.threads().for_each(|it| self.call(probe, call, it)),
             (Operation::Return, _) => lanes.threads().for_each(|it| self.leave(probe, it)),
+            (Operation::Collective(work), _) => {
+                lanes_of(lanes.warps()).for_each(|it| self.collective(probe, work, it * LANES))
+            }
             (_, Some((_, it))) if it.width == Width::Predicate || is_clean && !is_real => {}
             (operation, Some(result)) => {
                 let each = lanes.threads().map(|thread| {
@@ -204,14 +208,65 @@ impl<'a> Taints<'a> {
         });
         let spoiled = (0..count).filter(|&it| !operands[it].is_finite());
         let parents = spoiled.filter_map(|it| Some((operands[it].is_nan(), taint(it)?)));
+        self.descend(
+            thread,
+            Deed::Computed(site, operands, count),
+            value,
+            parents,
+        )
+    }
+
+    /// A value has the birth of an operand of its own kind, or else a new one. Each parent comes
+    /// with whether it is a NaN.
+    fn descend(
+        &self,
+        thread: usize,
+        deed: Deed,
+        value: f64,
+        parents: impl Iterator<Item = (bool, Arc<Birth>)>,
+    ) -> Taint {
         match parents.min_by_key(|it| !it.0) {
             Some((was_nan, parent)) if was_nan == value.is_nan() => Some(parent),
-            parent => self.birth(
-                thread,
-                Deed::Computed(site, operands, count),
-                Some(value),
-                parent.map(|it| it.1),
-            ),
+            parent => self.birth(thread, deed, Some(value), parent.map(|it| it.1)),
+        }
+    }
+
+    /// For the warp that starts at thread `first`.
+    fn collective(&mut self, probe: &Probe, work: &Collective, first: usize) {
+        let instruction = probe.instruction;
+        let bits = |index, thread| match probe.lanes.has(thread) {
+            true => probe.input(index, thread),
+            false => 0,
+        };
+        let inputs = (0..instruction.inputs.len()).map(|it| by_lane(|lane| bits(it, first + lane)));
+        let mut results = vec![[0; LANES]; instruction.results.len()];
+        work.run(&Vec::from_iter(inputs), &mut results);
+        let real = self.arithmetic[instruction.site].result.map(Real::packed);
+        let taint = |index: usize, lane: usize| {
+            let value = real.map(|it| it.worst(results[index][lane]));
+            if value.is_some_and(f64::is_finite) {
+                return None;
+            }
+            let sources = work.sources((index, lane)).into_iter();
+            let mut parents =
+                sources.filter_map(|(input, lane)| self.input(probe, input, first + lane));
+            let Some(value) = value else {
+                return parents.next();
+            };
+            // A birth with no value of its own may be of either kind.
+            let parents = parents.map(|it| (it.value.unwrap_or(value).is_nan(), it));
+            self.descend(first + lane, Deed::Multiplied, value, parents)
+        };
+        let threads = (0..LANES).filter(|lane| probe.lanes.has(first + lane));
+        let each = threads.flat_map(|lane| (0..results.len()).map(move |index| (index, lane)));
+        for (index, lane, taint) in
+            Vec::from_iter(each.map(|(index, lane)| (index, lane, taint(index, lane))))
+        {
+            self.set(
+                (probe.depth, instruction.results[index]),
+                first + lane,
+                taint,
+            );
         }
     }
 

@@ -151,8 +151,18 @@ pub enum Clock {
 /// Decides from what a warp's lanes offered, and from a set of lanes.
 pub type Decision = Arc<dyn Fn(&[u64; LANES], Mask) -> u32 + Send + Sync>;
 
-/// Fills each result of a warp's lanes from each of their inputs.
-pub type Collective = Arc<dyn Fn(&[[u64; LANES]], &mut [[u64; LANES]]) + Send + Sync>;
+pub type Collective = Arc<dyn WarpFunction>;
+
+/// One of an instruction's inputs or results, by its index, and a lane.
+pub type Holding = (usize, usize);
+
+pub trait WarpFunction: Send + Sync {
+    /// Fills each result of a warp's lanes from each of their inputs.
+    fn run(&self, inputs: &[[u64; LANES]], results: &mut [[u64; LANES]]);
+
+    /// The inputs that a result is made from.
+    fn sources(&self, result: Holding) -> Vec<Holding>;
+}
 
 /// How lanes that have met get their results.
 #[derive(Clone)]

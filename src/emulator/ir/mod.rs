@@ -26,7 +26,8 @@ use std::sync::Arc;
 pub use function::{Function, Law, Operands, Sign};
 pub use instruction::{
     AccessKind, Addressing, Call, Callee, Clock, Collective, CopyStep, DriverFunction, Exchange,
-    Instruction, MemoryEffect, Operation, Ordering, Query, Scope, Stop, Transfer,
+    Holding, Instruction, MemoryEffect, Operation, Ordering, Query, Scope, Stop, Transfer,
+    WarpFunction,
 };
 pub use invariant::Invariant;
 pub use opcodes::{Holder, MatrixLayout};

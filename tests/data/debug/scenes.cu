@@ -140,6 +140,27 @@ __global__ void make() {
 __global__ void use(int *out) { out[0] = Tally<7>().of(*shape); }
 }  // namespace
 
+#include <mma.h>
+
+// Rows 2 and 5 of the left matrix each get an infinity, and a column of the right one is zero.
+__global__ void tensor_cores(float *out, float large) {
+    using namespace nvcuda::wmma;
+    __shared__ __align__(32) half a[256], b[256];
+    for (int i = threadIdx.x; i < 256; i += 32) a[i] = 1, b[i] = i % 16 != 3;
+    __syncwarp();
+    if (threadIdx.x == 9) a[2 * 16 + 7] = large;  // @row2
+    if (threadIdx.x == 4) a[5 * 16] = large;      // @row5
+    __syncwarp();
+    fragment<matrix_a, 16, 16, 16, half, row_major> left;
+    fragment<matrix_b, 16, 16, 16, half, row_major> right;
+    fragment<accumulator, 16, 16, 16, float> sum;
+    fill_fragment(sum, 0);
+    load_matrix_sync(left, a, 16);
+    load_matrix_sync(right, b, 16);
+    mma_sync(sum, left, right, sum);  // @product
+    store_matrix_sync(out, sum, 16, mem_row_major);
+}
+
 int main(int, char **arguments) {
     auto is = [&](const char *name) { return strcmp(arguments[1], name) == 0; };
     int *whole;
@@ -163,6 +184,8 @@ int main(int, char **arguments) {
         exponentials<<<1, 8>>>(real, other);
         cudaMemset(real, 0, sizeof(float));
         total<<<8, 1>>>(other, real);
+    } else if (is("tensor_cores")) {
+        tensor_cores<<<1, 32>>>(real, 1e6f);
     } else if (is("overrun")) {
         overrun<<<1, 40>>>(whole, whole);
     } else if (is("company")) {

@@ -135,6 +135,22 @@ fn a_nan_leads_back_to_the_overflow_that_began_it() {
 }
 
 #[test]
+fn a_nan_is_followed_through_a_tensor_core_to_its_own_row() {
+    let mut session = Session::of("tensor_cores");
+    for (index, thread, lines) in [
+        (2 * 16 + 9, 9, &["row2"][..]),
+        (5 * 16 + 12, 4, &["row5"]),
+        (5 * 16 + 3, 4, &["row5", "product"]),
+    ] {
+        let causes = session.origin(session.element((0, Side::After), 0, index));
+        let landings = Vec::from_iter(causes.iter().map(|it| session.landing(it)));
+        let wanted = lines.iter().map(|it| line(it).line);
+        assert!(landings.iter().map(|it| it.3).eq(wanted), "{causes:?}");
+        assert_eq!(landings[0].2, thread);
+    }
+}
+
+#[test]
 fn launches_are_reached_again_in_any_order() {
     let mut session = Session::of("history");
     for launch in [7, 10, 5, 7, 12, 10] {

@@ -100,7 +100,7 @@ impl Block {
             let slots = instruction.inputs.iter().map(|&it| self.registers.of(it));
             inputs.clear();
             inputs.extend(slots.map(|slot| by_lane(|lane| slot.get(warp * LANES + lane))));
-            work(&inputs, &mut results[warp * count..][..count]);
+            work.run(&inputs, &mut results[warp * count..][..count]);
         }
         for (index, &result) in instruction.results.iter().enumerate() {
             self.write_each(result, cx, |_, thread| {

@@ -14,6 +14,7 @@ mod fragment;
 mod half;
 mod integer;
 mod layouts;
+mod matrices;
 mod pairs;
 mod real;
 mod tensor;

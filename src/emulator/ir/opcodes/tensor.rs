@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
-use half::{bf16, f16};
-
 use super::access;
 use super::fragment::{Fragment, Lines, Role, Shape};
+use super::matrices::{Deal, Held, Product};
 use crate::emulator::ir::lower::{Decoded, Decoder, Unsupported};
 use crate::emulator::ir::value::Reg;
 use crate::emulator::ir::{AccessKind, Invariant, Law, Operation, Predicate, Register, Sign};
 use crate::emulator::ptx::{Type, Width};
-use crate::emulator::simd::{LANES, Mask, by_lane};
+use crate::emulator::simd::{LANES, Mask};
 
 /// Every one of these waits for its whole warp.
 fn converge(d: &mut Decoder) -> Decoded {
@@ -142,71 +141,6 @@ fn displaced(d: &mut Decoder, base: Register, offset: Reg<u32>) -> Register {
     sum
 }
 
-/// A fragment, with the index in a matrix by rows of each lane's each element.
-struct Held {
-    ty: Type,
-    registers: usize,
-    places: Vec<[u16; LANES]>,
-}
-
-impl Held {
-    fn of(fragment: Fragment) -> Self {
-        let index = |[row, column]: [u32; 2]| (row * fragment.size[1] + column) as u16;
-        let each = |element| by_lane(|lane| index(fragment.place(lane as u32, element)));
-        Self {
-            ty: fragment.ty,
-            registers: fragment.registers(),
-            places: (0..fragment.size[0] * fragment.size[1] / LANES as u32)
-                .map(each)
-                .collect(),
-        }
-    }
-
-    /// Each element's places, its register, and its lowest bit there.
-    fn elements(&self) -> impl Iterator<Item = (&[u16; LANES], usize, u32)> {
-        let packed = Fragment::per_register(self.ty);
-        (0..)
-            .zip(&self.places)
-            .map(move |(it, places)| (places, (it / packed) as usize, it % packed * self.ty.bits()))
-    }
-
-    /// A double holds a value of any of the types exactly.
-    fn read(&self, registers: &[[u64; LANES]]) -> Vec<f64> {
-        let mut matrix = vec![0.0; self.places.len() * LANES];
-        for (places, register, shift) in self.elements() {
-            for (&place, bits) in places.iter().zip(registers[register].map(|it| it >> shift)) {
-                matrix[usize::from(place)] = match self.ty {
-                    Type::F16 => f16::from_bits(bits as u16).into(),
-                    Type::Bf16 => bf16::from_bits(bits as u16).into(),
-                    Type::Tf32 => f32::from_bits(bits as u32 & !0x1fff).into(),
-                    Type::F32 => f32::from_bits(bits as u32).into(),
-                    Type::F64 => f64::from_bits(bits),
-                    whole => whole.value(bits) as f64,
-                };
-            }
-        }
-        matrix
-    }
-
-    fn write(&self, matrix: &[f64], saturates: bool, registers: &mut [[u64; LANES]]) {
-        registers.fill([0; LANES]);
-        for (places, register, shift) in self.elements() {
-            for (&place, word) in places.iter().zip(&mut registers[register]) {
-                let value = matrix[usize::from(place)];
-                let bits = match self.ty {
-                    Type::F16 => f16::from_f64(value).to_bits().into(),
-                    Type::F32 => (value as f32).to_bits().into(),
-                    Type::F64 => value.to_bits(),
-                    _ if saturates => (value as i32).cast_unsigned().into(),
-                    _ => (value as i64 as u32).into(),
-                };
-                *word |= bits << shift;
-            }
-        }
-    }
-}
-
-/// `D = A * B + C`. The hardware's sums are wider than their type too, and are rounded once.
 pub fn product(d: &mut Decoder) -> Decoded {
     converge(d)?;
     d.ignore(|it| matches!(it, "row" | "col" | "rn"));
@@ -243,22 +177,10 @@ pub fn product(d: &mut Decoder) -> Decoded {
         }
         held.push(one);
     }
-    let (n, k, is_fused) = (shape.n as usize, shape.k as usize, types[0] == Type::F64);
-    let multiply = move |inputs: &[[u64; LANES]], results: &mut [[u64; LANES]]| {
-        let (a, rest) = inputs.split_at(held[1].registers);
-        let (b, c) = rest.split_at(held[2].registers);
-        let (a, b, mut sums) = (held[1].read(a), held[2].read(b), held[3].read(c));
-        for (sums, a) in sums.chunks_mut(n).zip(a.chunks(k)) {
-            for (a, b) in a.iter().zip(b.chunks(n)) {
-                let pairs = sums.iter_mut().zip(b);
-                match is_fused {
-                    true => pairs.for_each(|(sum, b)| *sum = a.mul_add(*b, *sum)),
-                    // The narrower types' products are exact.
-                    false => pairs.for_each(|(sum, b)| *sum += a * b),
-                }
-            }
-        }
-        held[0].write(&sums, saturates, results);
+    let multiply = Product {
+        held,
+        shape,
+        saturates,
     };
     d.emit(Operation::Collective(Arc::new(multiply)), &results, &inputs);
     Ok(())
@@ -281,38 +203,16 @@ pub fn move_matrices(d: &mut Decoder) -> Decoded {
     d.map1(moves, numbers, move |lane: u32| (lane as usize) < 8 * count);
     let access = |d: &mut Decoder| access::emit(d, transfer, &line);
     let moves = Predicate::new(moves.register());
-    // Each element as a register, a lane and a half: of the lines, and of the matrices.
     let fragment = Fragment::of_moved(if is_transposed {
         Lines::Columns
     } else {
         Lines::Rows
     });
-    let places = move || {
-        (0..64 * count).map(move |index| {
-            let (matrix, lane, half) = (index / 64, index / 2 % LANES, index % 2);
-            let [row, column] = fragment
-                .place(lane as u32, half as u32)
-                .map(|it| it as usize);
-            [
-                (column / 2, 8 * matrix + row, column % 2),
-                (matrix, lane, half),
-            ]
-        })
-    };
-    let deal = Operation::Collective(Arc::new(
-        move |inputs: &[[u64; LANES]], results: &mut [[u64; LANES]]| {
-            results.fill([0; LANES]);
-            for [in_lines, in_matrices] in places() {
-                let (from, to) = if kind == AccessKind::Load {
-                    (in_lines, in_matrices)
-                } else {
-                    (in_matrices, in_lines)
-                };
-                results[to.0][to.1] |=
-                    (inputs[from.0][from.1] >> (16 * from.2) & 0xffff) << (16 * to.2);
-            }
-        },
-    ));
+    let deal = Operation::Collective(Arc::new(Deal {
+        fragment,
+        count,
+        kind,
+    }));
     if kind == AccessKind::Store {
         let inputs = matrices.iter().map(|it| d.source(it, Width::Narrow));
         let inputs: Vec<_> = inputs.collect::<Decoded<_>>()?;
