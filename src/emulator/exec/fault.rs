@@ -27,6 +27,7 @@ pub struct Fault {
 pub enum FaultKind {
     Memory(MemoryFault),
     Object(ObjectFault),
+    Tensor(TensorMisuse),
     Assert {
         expression: String,
     },
@@ -75,6 +76,32 @@ pub struct ObjectFault {
     pub kind: ObjectKind,
     pub handle: u64,
     pub misuse: Misuse,
+}
+
+/// How a warp broke a rule of the tensor cores.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TensorMisuse {
+    /// Only so many of its lanes came.
+    Lanes(u32),
+    /// This lane gave another than the first did.
+    Pointer(usize),
+    Stride(usize),
+    /// The tile starts so many bytes past a multiple of the alignment.
+    Start {
+        excess: u32,
+        alignment: u32,
+    },
+    /// Both count elements.
+    Padding {
+        stride: u32,
+        multiple: u32,
+    },
+}
+
+impl TensorMisuse {
+    pub fn is_misalignment(self) -> bool {
+        matches!(self, Self::Start { .. } | Self::Padding { .. })
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

@@ -31,7 +31,7 @@ use std::time::Duration;
 
 pub use code::Options;
 use code::Stepping;
-pub use fault::{Fault, FaultKind, MemoryFault, ObjectFault, Problem, Region, Wait};
+pub use fault::{Fault, FaultKind, MemoryFault, ObjectFault, Problem, Region, TensorMisuse, Wait};
 pub use lanes::Lanes;
 pub use meter::{Meter, Touch};
 pub use observer::{Absence, Access, At, EarlyRead, Glance, LocalAccess, Observer, Steps, Stray};

@@ -2,7 +2,9 @@
 
 use super::names::demangle;
 use super::{Element, Finding, FindingKind, Scene, SourceLine};
-use crate::emulator::exec::{AccessKind, Fault, FaultKind, MemoryFault, Problem, Wait};
+use crate::emulator::exec::{
+    AccessKind, Fault, FaultKind, MemoryFault, Problem, TensorMisuse, Wait,
+};
 use crate::emulator::memory::{Allocation, DeviceId, FreeError};
 use crate::words::counted;
 
@@ -36,6 +38,7 @@ impl Scene {
             }
             FaultKind::Memory(bad) => self.bad_access(bad, at.as_ref()),
             FaultKind::Object(bad) => self.misuse(bad),
+            FaultKind::Tensor(misuse) => tensor_misuse(*misuse),
             FaultKind::Deadlock(wait) => deadlock(*wait),
             FaultKind::BadFree { error, .. } => bad_free(error),
             FaultKind::Assert { expression } => {
@@ -153,6 +156,42 @@ pub fn reach_advice(allocation: &Allocation, own: DeviceId) -> String {
     format!(
         "Do this work after cudaSetDevice({home}), copy the data with cudaMemcpyPeer, or {access}."
     )
+}
+
+fn tensor_misuse(misuse: TensorMisuse) -> Words {
+    const ALIKE: &str = "A warp moves one tile together, so work it out from the warp's number, as in threadIdx.x / 32.";
+    let (deed, rule) = match misuse {
+        TensorMisuse::Lanes(count) => (
+            format!("used the tensor cores with {count} of its warp's 32 lanes"),
+            "All 32 must take part, so a block needs whole warps, and no test may divide one.",
+        ),
+        TensorMisuse::Pointer(lane) => (
+            format!("gave a fragment another pointer than lane {lane} of its warp did"),
+            ALIKE,
+        ),
+        TensorMisuse::Stride(lane) => (
+            format!("gave a fragment another leading dimension than lane {lane} of its warp did"),
+            "A warp moves one tile together.",
+        ),
+        TensorMisuse::Start { excess, alignment } => (
+            format!(
+                "used a tile that starts {} past a multiple of {alignment}",
+                counted(u64::from(excess), "byte")
+            ),
+            "CUDA asks for a multiple of 32.",
+        ),
+        TensorMisuse::Padding { stride, multiple } => (
+            format!(
+                "gave a fragment the leading dimension {stride}, which is not a multiple of {multiple}"
+            ),
+            "CUDA asks for a multiple of 16 bytes.",
+        ),
+    };
+    let kind = match misuse.is_misalignment() {
+        true => FindingKind::Misaligned,
+        false => FindingKind::TensorMisuse,
+    };
+    (kind, deed, Some(rule.into()))
 }
 
 fn deadlock(wait: Wait) -> Words {

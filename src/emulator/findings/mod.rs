@@ -60,6 +60,8 @@ pub enum FindingKind {
     BadFree,
     /// A handle is no texture or surface, or not of the kind that a kernel takes it for.
     BadTexture,
+    /// A warp came to the tensor cores in part, or with several pointers or strides.
+    TensorMisuse,
     /// The host used memory that pending work uses, or ended before a kernel's output was fetched.
     MissingSync,
     /// The host code crashed for a reason of its own.

@@ -49,6 +49,9 @@ pub enum Operation {
     Meet(Option<Exchange>),
     /// What a whole warp works out together, as on a tensor core.
     Collective(Collective),
+    /// Stops a warp that is not whole. With a tile, its inputs are that tile's address and stride,
+    /// which all of the warp's lanes must agree on.
+    WholeWarp(Option<Tile>),
     Call(Call),
     Jump(usize),
     /// Jumps to the block that its input picks.
@@ -56,6 +59,16 @@ pub enum Operation {
     Return,
     Exit,
     Stop(Stop),
+}
+
+/// The matrix in memory that a fragment is loaded from or stored to.
+#[derive(Debug, Clone, Copy)]
+pub struct Tile {
+    /// From its address to its first element, in bytes.
+    pub offset: i64,
+    pub element_bytes: u32,
+    /// Each line must start at a multiple of so many bytes.
+    pub alignment: u32,
 }
 
 #[derive(Clone)]

@@ -116,6 +116,7 @@ impl Kernel {
             Operation::Locate(_) => format!("locate.{own}"),
             Operation::Vote => "vote".into(),
             Operation::Collective(_) => format!("collective.{own}"),
+            Operation::WholeWarp(_) => format!("whole_warp.{own}"),
             Operation::Meet(_) => format!("meet.{own}"),
             Operation::Call(call) => match call.callee {
                 Callee::Routine(routine) => format!("call {}", self.routines[routine].name),

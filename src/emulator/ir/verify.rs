@@ -106,6 +106,8 @@ impl Kernel {
             | (Operation::Locate(_), [Wide, Predicate], [Wide, Narrow, Narrow, Narrow])
             | (Operation::Query(_), [_], [])
             | (Operation::Alloca(_), [_], [Wide])
+            | (Operation::WholeWarp(None), [], [])
+            | (Operation::WholeWarp(Some(_)), [], [_, Narrow])
             | (Operation::Vote, [], [Predicate])
             | (Operation::Barrier { .. }, [], [Narrow] | [Narrow, Narrow])
             | (Operation::Meet(None) | Operation::Switch(_), [], [Narrow])

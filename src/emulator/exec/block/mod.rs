@@ -17,6 +17,7 @@ mod runtime;
 mod scattered;
 mod strays;
 mod telling;
+mod tensor;
 mod texels;
 mod transfer;
 
@@ -273,6 +274,7 @@ impl Block {
             &Operation::Alloca(align) => self.alloca(align, instruction, cx),
             Operation::Vote => self.vote(instruction.inputs[0]),
             Operation::Collective(work) => self.collective(work, instruction, cx),
+            &Operation::WholeWarp(tile) => self.require_whole_warps(tile, instruction),
             Operation::Meet(_) => return self.meet(instruction, cx),
             &Operation::Barrier { waits } => {
                 self.barrier(&instruction.inputs, waits, cx);

@@ -159,3 +159,27 @@ impl WarpFunction for Deal {
         moves.map(|[from, _]| from.0).collect()
     }
 }
+
+/// Of an 8 × 8 matrix, whose elements the lanes hold in pairs, row after row.
+pub struct Transpose;
+
+impl Transpose {
+    /// The two elements that a lane gets, each counted along the rows.
+    fn origins(lane: usize) -> [usize; 2] {
+        [2 * lane, 2 * lane + 1].map(|it| it % 8 * 8 + it / 8)
+    }
+}
+
+impl WarpFunction for Transpose {
+    fn run(&self, inputs: &[[u64; LANES]], results: &mut [[u64; LANES]]) {
+        results[0] = by_lane(|lane| {
+            let [low, high] =
+                Self::origins(lane).map(|it| inputs[0][it / 2] >> (it % 2 * 16) & 0xffff);
+            low | high << 16
+        });
+    }
+
+    fn sources(&self, (_, lane): Holding) -> Vec<Holding> {
+        Self::origins(lane).map(|it| (0, it / 2)).into()
+    }
+}

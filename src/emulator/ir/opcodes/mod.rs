@@ -74,6 +74,7 @@ const OPCODES: &[(&[&str], Lowering)] = &[
     (&["wmma"], tensor::wmma),
     (&["mma"], tensor::product),
     (&["ldmatrix", "stmatrix"], tensor::move_matrices),
+    (&["movmatrix"], tensor::transpose),
     (&["tex", "tld4"], texture::sample),
     (&["suld", "sust"], texture::surface),
     (&["dp4a", "dp2a"], video::dot_product),

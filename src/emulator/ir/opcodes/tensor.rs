@@ -1,13 +1,15 @@
-//! Tensor cores: `wmma`, `mma`, `ldmatrix` and `stmatrix`.
+//! Tensor cores: `wmma`, `mma`, `ldmatrix`, `stmatrix` and `movmatrix`.
 
 use std::sync::Arc;
 
 use super::access;
 use super::fragment::{Fragment, Lines, Role, Shape};
-use super::matrices::{Deal, Held, Product};
+use super::matrices::{Deal, Held, Product, Transpose};
 use crate::emulator::ir::lower::{Decoded, Decoder, Unsupported};
 use crate::emulator::ir::value::Reg;
-use crate::emulator::ir::{AccessKind, Invariant, Law, Operation, Predicate, Register, Sign};
+use crate::emulator::ir::{
+    AccessKind, Addressing, Invariant, Law, Operation, Predicate, Register, Sign, Tile,
+};
 use crate::emulator::ptx::{Type, Width};
 use crate::emulator::simd::{LANES, Mask};
 
@@ -17,6 +19,12 @@ fn converge(d: &mut Decoder) -> Decoded {
     let everyone = d.constant(Mask::MAX).register();
     d.emit(Operation::Meet(None), &[], &[everyone]);
     d.require(is_aligned)
+}
+
+fn converge_whole(d: &mut Decoder) -> Decoded {
+    converge(d)?;
+    d.emit(Operation::WholeWarp(None), &[], &[]);
+    Ok(())
 }
 
 fn lane(d: &mut Decoder) -> Reg<u32> {
@@ -71,8 +79,22 @@ fn transfer(d: &mut Decoder, kind: AccessKind) -> Decoded {
         (_, 1) => ty,
         _ => word,
     };
+    let (transfer, base) = access::transfer(d, kind, space, address, piece)?;
+    // Where ptxas loads a factor with `ldmatrix`, a GPU insists on that one's alignment.
+    let is_by_lines = transfer.addressing == Addressing::Shared
+        && role != Role::Sum
+        && (packed == 2 || packed == 4 && pieces == 1);
+    let tile = Tile {
+        offset: transfer.offset,
+        element_bytes: ty.bytes(),
+        alignment: if is_by_lines { 16 } else { piece.bytes() },
+    };
+    d.emit(
+        Operation::WholeWarp(Some(tile)),
+        &[],
+        &[base, stride.register()],
+    );
     let access = |d: &mut Decoder, element: u32, value: Register| {
-        let (transfer, base) = access::transfer(d, kind, space, address, piece)?;
         let (offset, inputs) = (d.temporary::<u32>(), (lane(d), stride));
         d.map2(offset, inputs, move |lane: u32, stride: u32| {
             let [line, place] =
@@ -82,8 +104,7 @@ fn transfer(d: &mut Decoder, kind: AccessKind) -> Decoded {
                 .wrapping_mul(ty.bytes())
         });
         let moved = displaced(d, base, offset);
-        access::emit(d, (transfer, moved), &[value]);
-        Ok(())
+        access::emit(d, (transfer.clone(), moved), &[value]);
     };
     d.require(values.len().is_multiple_of(fragment.registers()))?;
     let mut made = Vec::new();
@@ -102,16 +123,16 @@ fn transfer(d: &mut Decoder, kind: AccessKind) -> Decoded {
                         it >> (part * bits)
                     });
                 }
-                access(d, first + part, shifted)?;
+                access(d, first + part, shifted);
             }
             continue;
         }
         if index < fragment.registers() {
             let whole = d.scratch(word.width());
-            access(d, first, whole)?;
+            access(d, first, whole);
             for part in 1..pieces {
                 let (more, whole) = (d.temporary::<u32>(), Reg::new(whole));
-                access(d, first + part, more.register())?;
+                access(d, first + part, more.register());
                 d.map2(whole, (whole, more), move |low: u32, it: u32| {
                     low | it << (part * bits)
                 });
@@ -142,7 +163,7 @@ fn displaced(d: &mut Decoder, base: Register, offset: Reg<u32>) -> Register {
 }
 
 pub fn product(d: &mut Decoder) -> Decoded {
-    converge(d)?;
+    converge_whole(d)?;
     d.ignore(|it| matches!(it, "row" | "col" | "rn"));
     let (shape, saturates): (Shape, _) = (d.required()?, d.flag("satfinite"));
     let types = match Vec::from_iter(std::iter::from_fn(|| d.choice()))[..] {
@@ -188,7 +209,7 @@ pub fn product(d: &mut Decoder) -> Decoded {
 
 /// Eight lanes move a line of each 8 × 8 matrix, which is how the banks see it.
 pub fn move_matrices(d: &mut Decoder) -> Decoded {
-    converge(d)?;
+    converge_whole(d)?;
     d.ignore(|it| matches!(it, "x1" | "x2" | "x4"));
     let (is_plain, is_transposed, space) =
         (d.flag("m8n8") && d.flag("b16"), d.flag("trans"), d.choice());
@@ -230,4 +251,20 @@ pub fn move_matrices(d: &mut Decoder) -> Decoded {
     d.guarded(moves, access);
     d.emit(deal, &results, &line);
     Ok(())
+}
+
+pub fn transpose(d: &mut Decoder) -> Decoded {
+    converge_whole(d)?;
+    let is_plain = d.flag("m8n8") && d.flag("trans") && d.flag("b16");
+    let (result, input) = (d.operand(0)?, d.operand(1)?);
+    let (input, result) = (
+        d.source(input, Width::Narrow)?,
+        d.destination(result, Type::U32)?,
+    );
+    d.emit(
+        Operation::Collective(Arc::new(Transpose)),
+        &[result],
+        &[input],
+    );
+    d.require(is_plain)
 }
