@@ -19,8 +19,12 @@ const COMPILER: &Table = &[
         "In a Makefile, a line of commands starts with a tab, not with spaces.",
     ),
     (
-        r"(?i)unsupported gpu architecture",
-        "This CUDA toolkit cannot build for that GPU: CUDA 13 dropped everything below sm_75. Remove the -arch flag, or use CUDA 12 for an older GPU: `warpdeck setup --cuda 12`.",
+        r"(?i)unsupported gpu architecture '\w+_(?:[1-6]\d|7[0-2])'",
+        "This CUDA toolkit cannot build for that GPU: CUDA 12 dropped everything below sm_50, and CUDA 13 everything below sm_75. Remove the -arch flag, or use CUDA 12 for an older GPU: `warpdeck setup --cuda 12`.",
+    ),
+    (
+        r"(?i)unsupported gpu architecture|is not defined for option 'gpu-(architecture|code|name)'",
+        "This CUDA toolkit cannot build for that GPU: `nvcc --list-gpu-code` lists those that it knows. Remove the -arch flag, or use another toolkit.",
     ),
     (
         r"unsupported (GNU|clang) version",
