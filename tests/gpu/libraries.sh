@@ -16,10 +16,14 @@ record() {
 }
 
 jobs=()
-for name in blas fft random random_device solver sparse tensor variants; do
+for name in blas fft fused random random_device solver sparse statuses tensor variants; do
   record "$name" &
   jobs+=($!)
 done
+# Each of these may fault, and so has a process of its own.
+nvcc -arch=native alignment.cu -o "$scratch/alignment"
+tried=$(cut -d ' ' -f 1-3 alignment.recorded.txt)
+xargs -L 1 "$scratch/alignment" <<<"$tried" >"$out/alignment.recorded.txt"
 failed=0
 for job in "${jobs[@]}"; do wait "$job" || failed=1; done
 exit $failed

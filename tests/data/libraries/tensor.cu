@@ -92,6 +92,8 @@ __global__ void by_hand(const half* halves, const __nv_bfloat16* brains, const f
   LOAD("x1", "{%0}") LOAD("x2.trans", "{%0, %1}") LOAD("x4", FOUR) LOAD("x4.trans", FOUR)
 }
 
+__global__ void transpose(unsigned* pairs) { asm("movmatrix.sync.aligned.m8n8.trans.b16 %0, %0;" : "+r"(pairs[threadIdx.x])); }
+
 int main() {
   shapes<half, float>("half"), shapes<half, half>("half_sums"), shapes<__nv_bfloat16, float>("bfloat16");
   shapes<signed char, int>("int8"), shape<16, 16, 16, unsigned char, int>("uint8");
@@ -109,5 +111,8 @@ int main() {
     for (int thread = 0; thread < 64; ++thread) own.insert(own.end(), &all[thread * 64 + form * 4], &all[thread * 64 + form * 4 + 4]);
     printf("\nby_hand_%d 1e-13", form), digest(Array<double>(own));
   }
+  Array<half> tiles(whole<half>(6));
+  transpose<<<1, 64>>>((unsigned*)tiles.data);
+  printf("\nmovmatrix 1e-13"), digest(tiles);
   puts("");
 }

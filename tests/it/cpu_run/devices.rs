@@ -6,6 +6,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
+use super::libraries::marked;
 use super::{data, stderr, stdout};
 use crate::support::pty::{BINARY, Home, Pty};
 use crate::support::toolkit::{path_with_nvcc, warpdeck};
@@ -64,11 +65,8 @@ fn a_program_that_finds_too_few_devices_is_led_to_the_setting() {
 #[test]
 fn a_mistake_with_two_devices_is_found_at_its_line() {
     let source = fs::read_to_string(data("devices/mistakes.cu")).unwrap();
-    let marked = (1..).zip(source.lines());
-    let marked = marked
-        .filter_map(|(line, text)| Some((line, text.split_once(";  // ")?.1.split_once(' ')?)));
     let mut messages = String::new();
-    for (line, (scene, kind)) in marked {
+    for (line, scene, kind) in marked(&source) {
         let report =
             json_of(with(TWO, "check", "devices/mistakes.cu").args(["--json", "--", scene]));
         let mut findings = report["findings"].as_array().unwrap().iter();
@@ -127,8 +125,29 @@ fn an_sm_90_computes_what_an_h100_did() {
         .output()
         .unwrap();
     let recorded = fs::read_to_string(data("hardware/sm90.out")).unwrap();
-    assert_eq!(stdout(&output), recorded, "{}", stderr(&output));
+    // A warning about its `cudaMemset` follows.
+    let printed = stdout(&output).lines().take(recorded.lines().count());
+    assert_eq!(Vec::from_iter(printed), Vec::from_iter(recorded.lines()));
     assert!(output.status.success(), "{}", stderr(&output));
+}
+
+#[test]
+fn what_an_sm_90_lacks_stops_with_its_name_and_line() {
+    let source = fs::read_to_string(data("devices/hopper.cu")).unwrap();
+    for (line, scene, name) in marked(&source) {
+        let mut command = with("arch = 'sm_90'", "check", "devices/hopper.cu");
+        let report = json_of(command.args(["--json", "--", scene]));
+        let found = &report["findings"][0];
+        assert_eq!(
+            json!([found["kind"], found["line"]]),
+            json!(["unsupported", line]),
+            "{report}"
+        );
+        assert!(
+            found["message"].as_str().unwrap().contains(name),
+            "{report}"
+        );
+    }
 }
 
 #[test]

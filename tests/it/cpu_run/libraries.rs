@@ -97,15 +97,23 @@ fn tensor_cores_agree_with_the_gpu_lane_by_lane() {
     check("tensor");
 }
 
-#[test]
-fn a_mistake_with_a_library_is_found_at_its_call() {
-    let source = fs::read_to_string(data("libraries/mistakes.cu")).unwrap();
-    let marked = (1..)
-        .zip(source.lines())
-        .filter_map(|(line, text)| Some((line, text.split_once(";  // ")?.1.split_once(' ')?)));
+/// Each line that ends in a comment of a scene and what is expected of it, by its number.
+pub(super) fn marked(source: &str) -> Vec<(usize, &str, &str)> {
+    let lines = (1..).zip(source.lines());
+    let all = Vec::from_iter(lines.filter_map(|(line, text)| {
+        let (scene, expected) = text.split_once(";  // ")?.1.split_once(' ')?;
+        Some((line, scene, expected))
+    }));
+    assert!(!all.is_empty());
+    all
+}
+
+/// The message of each marked mistake, which must be the only finding of its scene.
+fn messages(program: &str) -> String {
+    let source = fs::read_to_string(data(program)).unwrap();
     let mut messages = String::new();
-    for (line, (scene, kind)) in marked {
-        let found = findings("libraries/mistakes.cu", scene);
+    for (line, scene, kind) in marked(&source) {
+        let found = findings(program, scene);
         let places: Vec<Value> = found
             .iter()
             .map(|it| json!([it["kind"], it["line"]]))
@@ -113,7 +121,18 @@ fn a_mistake_with_a_library_is_found_at_its_call() {
         assert_eq!(places, [json!([kind, line])], "{scene}: {found:?}");
         messages += &format!("{}\n", found[0]["message"].as_str().unwrap());
     }
-    insta::assert_snapshot!(messages);
+    messages
+}
+
+#[test]
+fn a_mistake_with_a_library_is_found_at_its_call() {
+    insta::assert_snapshot!(messages("libraries/mistakes.cu"));
+}
+
+#[test]
+fn a_mistake_with_the_tensor_cores_is_found_at_its_line() {
+    insta::assert_snapshot!(messages("libraries/tensor_mistakes.cu"));
+    assert!(findings("libraries/tensor_mistakes.cu", "none").is_empty());
 }
 
 #[test]
