@@ -71,7 +71,7 @@ feature::features! {
     editor: Editor, [Editor];
     assist: Assist, [];
     git: Git, [];
-    assembly: Assembly, [Assembly];
+    assembly: Assembly, [Assembly, Fragments];
     cluster: Cluster, [];
     tree: Tree, [Files];
     search: Search, [Search];

@@ -22,6 +22,7 @@ mod debug;
 mod doctor;
 mod editor;
 mod follow;
+mod fragments;
 mod gpus;
 pub mod grid;
 pub mod launches;
@@ -104,6 +105,7 @@ fn draw_pane(pane: Pane, state: &State, area: Rect, canvas: &mut Canvas) {
         }
         Pane::Problems => problems::draw(&features.problems, workspace, area, canvas),
         Pane::Assembly => assembly::draw(&features.assembly, workspace, area, canvas),
+        Pane::Fragments => fragments::draw(&features.assembly, workspace, area, canvas),
         Pane::Files => tree::draw(&features.tree, workspace, area, canvas),
         Pane::Search => search::draw(&features.search, workspace, area, canvas),
         Pane::Output => output::draw(&features.output, workspace, area, canvas),
@@ -131,6 +133,7 @@ fn header(pane: Pane, state: &State) -> Header {
         Pane::Editor | Pane::Class => Header::default(),
         Pane::Problems => problems::header(&features.problems, workspace),
         Pane::Assembly => assembly::header(&features.assembly, workspace),
+        Pane::Fragments => fragments::header(&features.assembly, workspace),
         Pane::Files => Header::default(),
         Pane::Search => search::header(&features.search),
         Pane::Output => output::header(&features.output, workspace),

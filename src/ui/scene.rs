@@ -80,7 +80,7 @@ fn is_of_shared_code(
                 && (drawn.into_iter().chain(stopped)).all(|path| share.covers_file(path, workspace))
         }
         Pane::Launches => share.covers_build(Origin::Run),
-        Pane::Assembly => {
+        Pane::Assembly | Pane::Fragments => {
             let assembly = &features.assembly;
             share.covers_build(Origin::Assembly)
                 && (assembly.compiled.is_none() || assembly.is_of_active(workspace))

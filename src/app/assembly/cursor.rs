@@ -58,7 +58,10 @@ impl Assembly {
     pub(super) fn select(&mut self, row: usize, cx: &mut Context) {
         (self.selected, self.has_moved) = (row.min(self.rows.len().saturating_sub(1)), true);
         self.keep_in_view(cx);
-        let place = self.place(self.selected);
+        self.move_cursor(self.place(self.selected), cx);
+    }
+
+    pub(super) fn move_cursor(&self, place: Option<Place>, cx: &mut Context) {
         if let Some(line) = place.and_then(|it| self.line_now(it, cx))
             && let Some(buffer) = cx.buffers.active_mut()
         {
@@ -77,6 +80,9 @@ impl Assembly {
     }
 
     pub(super) fn follow_cursor(&mut self, workspace: &Workspace) {
+        if workspace.layout.area(Pane::Fragments).is_some() {
+            self.show_cursors_instruction(workspace);
+        }
         if workspace.layout.area(Pane::Assembly).is_none() {
             return;
         }

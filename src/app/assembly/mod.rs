@@ -1,10 +1,14 @@
 //! The Assembly pane: the file's PTX or SASS, tied to the editor's cursor in both directions.
+//! The Fragments pane reads the same PTX.
 
 mod cursor;
+mod fragments;
 mod questions;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+
+pub use fragments::{Fragments, short_name};
 
 use super::commands::commands;
 use super::{BufferId, Context, Feature, Origin, Pane, PaneInput, Signal, Workspace};
@@ -31,6 +35,19 @@ commands! {
     EndSearch => "assembly_end_search", "End the search", In(Pane::Assembly), ["esc"], KeysOnly;
     NextPiece => "assembly_next", "Go to the next piece of this source line", In(Pane::Assembly), ["n"], Footer("Next piece", 66);
     Visit => "assembly_visit", "Go to this instruction's line, in whichever file", In(Pane::Assembly), ["enter"], Footer("Source", 64);
+    ShowFragments => "show_fragments", "Show which lane holds each element of a tensor core's fragments", Global, [], Palette;
+    NextMatrix => "fragments_next_matrix", "Go to the next matrix", In(Pane::Fragments), ["tab"], Footer("Matrix", 92);
+    PreviousMatrix => "fragments_previous_matrix", "Go to the matrix before", In(Pane::Fragments), ["shift+tab"], KeysOnly;
+    NextLane => "fragments_next_lane", "Go to the next lane", In(Pane::Fragments), ["l"], Footer("Lane", 89);
+    PreviousLane => "fragments_previous_lane", "Go to the lane before", In(Pane::Fragments), ["L"], KeysOnly;
+    NextElement => "fragments_next_element", "Go to this lane's next element", In(Pane::Fragments), ["e"], Footer("Element", 78);
+    PreviousElement => "fragments_previous_element", "Go to this lane's element before", In(Pane::Fragments), ["E"], KeysOnly;
+    Numbers => "fragments_numbers", "Number the cells by lane, or by element", In(Pane::Fragments), ["v"], Footer("Numbers", 67);
+    NextInstruction => "fragments_next", "Go to the next tensor-core instruction", In(Pane::Fragments), ["n"], Footer("Next", 88);
+    PreviousInstruction => "fragments_previous", "Go to the tensor-core instruction before", In(Pane::Fragments), ["N"], KeysOnly;
+    Instruction => "fragments_instruction", "Choose a tensor-core instruction", In(Pane::Fragments), ["i"], Footer("List", 87);
+    FragmentsArchitecture => "fragments_architecture", "Choose the architecture to compile for", In(Pane::Fragments), ["a"], Footer("Arch", 50);
+    RenewFragments => "fragments_renew", "Compile again, for the fragments", In(Pane::Fragments), ["r"], Palette;
 }
 
 #[derive(Debug)]
@@ -42,6 +59,9 @@ pub enum Event {
     Prepared(Ticket, Result<Module, String>),
     Read(Ticket, Result<Vec<(Row, Change)>, String>),
     RowClicked(usize),
+    InstructionChosen(usize),
+    /// A matrix, and a row and a column of it.
+    ElementClicked(usize, [usize; 2]),
 }
 
 /// Numbers the effects, so that only the answer to the last is taken.
@@ -89,6 +109,9 @@ pub struct Assembly {
     pub language: Language,
     pub building: Option<Subject>,
     pub compiled: Option<Compiled>,
+    /// Whether the last build gave nothing.
+    pub has_failed: bool,
+    pub fragments: Fragments,
     /// The last build of the same files that differed.
     pub previous: Option<Module>,
     pub is_comparing: bool,
@@ -137,7 +160,7 @@ impl Feature for Assembly {
                 let last = self.instance.as_ref().map(|(_, name)| name.as_str());
                 cx.ask(questions::instance(last));
             }
-            Command::Architecture => {
+            Command::Architecture | Command::FragmentsArchitecture => {
                 let question = questions::architecture(self.isa(cx));
                 cx.ask(question);
             }
@@ -158,6 +181,24 @@ impl Feature for Assembly {
             Command::EndSearch => self.search = None,
             Command::NextPiece => self.go(self.find_row(true, |it| self.starts_piece(it)), cx),
             Command::Visit => self.visit(cx),
+            Command::ShowFragments | Command::RenewFragments => {
+                self.focus_fragments(cx);
+                self.language = Language::Ptx;
+                self.build(cx);
+            }
+            Command::NextMatrix => self.fragments.step_matrix(1),
+            Command::PreviousMatrix => self.fragments.step_matrix(-1),
+            Command::NextLane => self.fragments.step_holder(1, 0),
+            Command::PreviousLane => self.fragments.step_holder(-1, 0),
+            Command::NextElement => self.fragments.step_holder(0, 1),
+            Command::PreviousElement => self.fragments.step_holder(0, -1),
+            Command::Numbers => self.fragments.shows_elements ^= true,
+            Command::NextInstruction => self.step_instruction(1, cx),
+            Command::PreviousInstruction => self.step_instruction(-1, cx),
+            Command::Instruction => {
+                let picker = self.instruction_picker(cx);
+                cx.ask(picker);
+            }
         }
     }
 
@@ -174,6 +215,19 @@ impl Feature for Assembly {
             }
             Command::NextPiece => !self.linked.is_empty(),
             Command::Visit => self.place(self.selected).is_some(),
+            Command::ShowFragments => true,
+            Command::RenewFragments | Command::FragmentsArchitecture => {
+                workspace.buffers.active().is_some()
+            }
+            Command::NextMatrix | Command::PreviousMatrix => self.fragments.matrices.len() > 1,
+            Command::NextLane
+            | Command::PreviousLane
+            | Command::NextElement
+            | Command::PreviousElement
+            | Command::Numbers => self.fragments.selected().is_some(),
+            Command::NextInstruction | Command::PreviousInstruction | Command::Instruction => {
+                self.fragments.instruction().is_some()
+            }
         }
     }
 
@@ -200,10 +254,15 @@ impl Feature for Assembly {
             Event::Read(ticket, rows) if ticket == self.ticket => self.list(rows, cx),
             Event::Prepared(..) | Event::Read(..) => {}
             Event::RowClicked(row) => self.select(row, cx),
+            Event::InstructionChosen(index) => self.choose_instruction(index, cx),
+            Event::ElementClicked(matrix, cell) => self.fragments.select(matrix, cell),
         }
     }
 
     fn input(&mut self, pane: Pane, input: &PaneInput, cx: &mut Context) {
+        if pane == Pane::Fragments {
+            return self.fragments.input(input);
+        }
         let moved = cx.rows_moved(pane, input);
         if moved != 0 {
             self.select(self.selected.saturating_add_signed(moved), cx);
@@ -283,10 +342,11 @@ impl Assembly {
         cx.signal(Signal::BuildUnwanted(Origin::Assembly));
         cx.signal(Signal::BuildWanted(Origin::Assembly, target));
         self.ticket.0 += 1;
-        self.building = Some(subject);
+        (self.building, self.has_failed) = (Some(subject), false);
     }
 
     fn built(&mut self, build: Option<&Build>, cx: &mut Context) {
+        self.has_failed = build.is_some_and(|it| it.artifact.is_none());
         let build = build.filter(|it| it.artifact.is_some());
         let Some((subject, build)) = self.building.as_ref().zip(build) else {
             return self.keep_listing(cx);
@@ -353,6 +413,9 @@ impl Assembly {
     fn list(&mut self, rows: Result<Vec<(Row, Change)>, String>, cx: &mut Context) {
         self.trouble = rows.as_ref().err().cloned();
         self.rows = rows.unwrap_or_default();
+        if self.language == Language::Ptx {
+            self.fragments.list(&self.rows);
+        }
         let resumed = self.resumed.take().map(Row::Function);
         let start = (self.rows.iter()).position(|(row, _)| Some(row) == resumed.as_ref());
         self.selected = start.unwrap_or(0);

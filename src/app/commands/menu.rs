@@ -93,6 +93,7 @@ pub const LETTERS: &[(&str, &str, &str)] = &[
     ("v s", "show_sweep", "Sweep"),
     ("v c", "show_compare", "Compare"),
     ("v a", "show_assembly", "PTX and SASS"),
+    ("v f", "show_fragments", "Tensor fragments"),
     ("v b", "build_log", "Build log"),
     ("v d", "doctor", "Doctor"),
     // Windows.

@@ -4,6 +4,7 @@ pub mod advice;
 mod cases;
 mod devices;
 mod faults;
+mod fragments;
 mod graphs;
 mod libraries;
 mod programs;
