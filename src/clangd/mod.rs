@@ -1,6 +1,7 @@
 //! clangd, started at the first question, and clang-format.
 
 mod convert;
+mod flags;
 mod rpc;
 mod server;
 mod uses;
@@ -17,7 +18,7 @@ use serde::Deserialize;
 use server::Server;
 use uses::Search;
 
-use crate::compile::{Builder, torch};
+use crate::compile::Builder;
 use crate::host::Environment;
 use crate::text::{Completion, Position, Snapshot};
 
@@ -112,6 +113,7 @@ pub struct Query {
 #[derive(Default)]
 pub struct Clangd {
     server: Option<Server>,
+    flags: flags::Flags,
 }
 
 impl Query {
@@ -139,7 +141,7 @@ impl Clangd {
             program
                 .filter(|_| query.settings.enabled)
                 .ok_or(Failure::Missing)?,
-            flags(builder, query),
+            self.flags.of(builder, query),
         );
         let mut server = match self
             .server
@@ -155,47 +157,6 @@ impl Clangd {
         }
         answer
     }
-}
-
-/// What makes clang read a file as nvcc would.
-fn flags(builder: &Builder, query: &Query) -> Vec<String> {
-    let ours =
-        "-xcuda -std=c++17 --cuda-host-only -nocudalib --no-cuda-version-check -ferror-limit=0";
-    let mut flags: Vec<String> = ours.split(' ').map(str::to_owned).collect();
-    if let Ok(toolkit) = builder.toolkit() {
-        let root = toolkit.root().display();
-        flags.extend([
-            format!("--cuda-path={root}"),
-            format!("-isystem{root}/include"),
-            format!("-isystem{root}/include/cccl"),
-        ]);
-    }
-    let file = query.files.first();
-    let (folder, projects) = &file
-        .and_then(|(path, _)| crate::compile::flags_of(builder, path))
-        .unwrap_or((query.folder.clone(), Vec::new()));
-    let users = &[&builder.settings.flags[..], projects].concat();
-    flags.extend(
-        crate::compile::include_folders(users, folder)
-            .iter()
-            .map(|folder| format!("-I{}", folder.display())),
-    );
-    flags.extend(
-        users
-            .iter()
-            .filter(|flag| {
-                flag.len() > 2
-                    && ["-D", "-U", "-std="]
-                        .iter()
-                        .any(|start| flag.starts_with(start))
-            })
-            .cloned(),
-    );
-    if let Some((path, _)) = file.filter(|(_, text)| torch::is_extension(&text.to_string())) {
-        let torchs = torch::flags(path, users, &builder.settings, &builder.environment);
-        flags.extend(torchs.into_iter().filter(|flag| !flag.starts_with("--")));
-    }
-    flags
 }
 
 fn ask(server: &mut Server, query: &Query) -> Result<Answer, Failure> {

@@ -93,7 +93,7 @@ fn by_shared_memory(limits: &Limits, kernel: &Resources, dynamic: u64) -> Option
 fn by_barriers(limits: &Limits, kernel: &Resources) -> Option<u32> {
     let pool = match limits.capability.sm() {
         ..90 => return None,
-        90 | 100 | 103 => 2 * limits.blocks_per_sm,
+        90 | 100 => 2 * limits.blocks_per_sm,
         _ => limits.blocks_per_sm,
     };
     pool.checked_div(kernel.barriers)

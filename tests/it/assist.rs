@@ -1,5 +1,6 @@
 //! Help at the cursor: our own glossary, real clangd and clang-format, and a clangd that fails.
 
+use std::ffi::OsString;
 use std::os::unix::fs::PermissionsExt;
 
 use warpdeck::host::Environment;
@@ -111,6 +112,37 @@ fn servers_clangd_completes_explains_finds_and_renames() {
         ide.state.features.problems.list.rows().is_empty()
             && !home.path().join(".cache/clangd").exists()
     );
+}
+
+/// Members of the host's, the toolkit's and a library's templates, with this toolkit first on `PATH`.
+pub fn completes_members_of_templates(path: OsString) {
+    let home = Home::new();
+    home.write(
+        "third party/box.h",
+        "template <class T> struct Box { T lid; };\n",
+    );
+    let source = "#include <vector>\n#include <cuda/std/array>\n#include <box.h>\n#include <cublas_v2.h>\n\
+        __global__ void k() {}\nint main() {\n  std::vector<float> all; cuda::std::array<int, 2> two; Box<int> box;\n\n}\n";
+    home.write("a.cu", source);
+    let environment = Environment::current().with("PATH", path);
+    let mut ide = Ide::new(120, 40).live(home.path(), environment, &["a.cu"]);
+    let build = &mut ide.state.workspace.settings.build;
+    (build.auto_check, build.flags) = (false, vec!["-isystem".into(), "third party".into()]);
+    ide.wait_for("__global__").keys("<ctrl+g>8\n");
+    for (typed, member) in [
+        ("all.pu", "push_back"),
+        ("two.fi", "fill"),
+        ("box.l", "lid"),
+    ] {
+        ide.keys(typed).keys("<ctrl+space>").wait_for(member);
+        ide.keys("<esc><shift+home><backspace>");
+    }
+}
+
+#[test]
+#[ignore = "needs clangd"]
+fn servers_clangd_completes_members_of_templates() {
+    completes_members_of_templates(path_with_nvcc());
 }
 
 const BODY: &str = "#include \"../particle.cuh\"\r\n// weigh\r\n__device__ float weigh(Particle p, float g) { return p.mass * g; }\r\n";

@@ -2,6 +2,9 @@
 
 use std::os::unix::fs::{PermissionsExt, symlink};
 
+use warpdeck::host::{Environment, modules};
+
+use crate::support::fake_gpus::FakeGpus;
 use crate::support::pty::Home;
 use crate::support::toolkit::toolkit;
 
@@ -108,6 +111,35 @@ fn a_module_is_offered_before_a_download(home: Home) {
     check(&home, &["setup", "cupti"], 2, "11 MB to download");
 }
 
+fn a_site_names_and_lists_its_modules_in_its_own_way(home: Home) {
+    let gpus = FakeGpus::new("release=12020\nsm=70");
+    let bright = |version: &str| format!("cuda{version}/toolkit/{version}.2");
+    for version in ["11.8", "12.2"] {
+        let body = format!("#%Module\nappend-path NOTE {version}\n");
+        home.write(&format!("modules/{}", bright(version)), body);
+    }
+    home.write("modules/cuda-dcgm/12.9", "#%Module\n");
+    let theirs = [
+        ("LMOD_REDIRECT", "yes"),
+        ("MODULES_COLOR", "always"),
+        ("MODULES_AVAIL_INDEPTH", "0"),
+    ];
+    let home = (theirs.into_iter()).fold(home, |home, (name, value)| home.with(name, value));
+    let home = (gpus.variables().into_iter()).fold(home, |home, (name, to)| home.with(name, to));
+    // cuda/13.0 is too new for this driver.
+    let offer = format!("`module load {}`", bright("12.2"));
+    check(&home, &["build", "a.cu"], 2, &offer);
+
+    let login = home.command("env", &[]);
+    let login = login
+        .get_envs()
+        .filter_map(|(name, to)| Some((name.into(), to?.into())));
+    let login = Environment::from_iter(login);
+    let older = modules::loaded(&login, &[bright("11.8")]).unwrap();
+    let newer = modules::loaded(&older, &[bright("12.2")]).unwrap();
+    assert_eq!(newer.get("NOTE").unwrap(), "12.2");
+}
+
 fn a_gcc_that_is_too_new_gives_way_to_a_module(home: Home) {
     // PATH has the system's tools, but for its compilers: the one there claims to be gcc 99.
     let tools = home.path().join("tools");
@@ -144,7 +176,7 @@ fn a_gcc_that_is_too_new_gives_way_to_a_module(home: Home) {
 macro_rules! under {
     ($($module:ident: $system:ident),*) => {$(
         mod $module {
-            under!($system; modules_apply_to_builds_and_runs, the_ide_lists_them_and_remembers_the_choice, a_module_is_offered_before_a_download, a_gcc_that_is_too_new_gives_way_to_a_module);
+            under!($system; modules_apply_to_builds_and_runs, the_ide_lists_them_and_remembers_the_choice, a_module_is_offered_before_a_download, a_site_names_and_lists_its_modules_in_its_own_way, a_gcc_that_is_too_new_gives_way_to_a_module);
         }
     )*};
     ($system:ident; $($test:ident),*) => {$(

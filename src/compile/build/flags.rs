@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Define;
+use super::{BuildRequest, Builder, Define, Target, headers};
 use crate::host::Environment;
 
 const SYSTEM_LIBRARIES: [&str; 4] = [
@@ -11,6 +11,44 @@ const SYSTEM_LIBRARIES: [&str; 4] = [
     "/usr/lib",
     "/usr/lib64",
 ];
+
+impl Builder {
+    /// What nvcc's `flags` and its variables tell the preprocessor, as gcc and clang take it.
+    pub fn preprocessor_flags(&self, flags: &[String], folder: &Path) -> Vec<String> {
+        let (environment, all) = (&self.environment, with_variables(flags, &self.environment));
+        let folders = other_include_folders(flags, folder, environment).into_iter();
+        let forced = forced_headers(flags, folder, environment).into_iter();
+        let each = |short, long| values(&all, short, long).into_iter();
+        (folders.map(|it| format!("-I{}", it.display())))
+            .chain(forced.map(|it| format!("-include{}", it.display())))
+            .chain(each("-D", "--define-macro").map(|it| format!("-D{it}")))
+            .chain(each("-U", "--undefine-macro").map(|it| format!("-U{it}")))
+            .chain(
+                each("-std", "--std")
+                    .filter(|it| it.starts_with("c++"))
+                    .map(|it| format!("-std={it}")),
+            )
+            .collect()
+    }
+
+    /// The one that nvcc calls, given these flags.
+    pub fn host_compiler(&self, flags: &[String]) -> Option<PathBuf> {
+        let all = with_variables(flags, &self.environment);
+        let named = values(&all, "-ccbin", "--compiler-bindir")
+            .pop()
+            .map(Path::new);
+        let named = (named.or(self.settings.host_compiler.as_deref()))
+            .or(self.environment.get("NVCC_CCBIN").map(Path::new))
+            .unwrap_or("g++".as_ref());
+        (self.environment.which(named)).or_else(|| self.environment.which(named.join("g++")))
+    }
+
+    /// The folder of our own headers for NVIDIA's libraries, if the saved file includes one.
+    pub fn own_library_headers(&self, path: &Path) -> Option<PathBuf> {
+        let sources = self.read_sources(&BuildRequest::new(path, Target::Emulator));
+        headers::folder(&sources.ok()?, &self.folders).ok()?
+    }
+}
 
 /// The values of an option, whether written `-Ia`, `-I a`, `-I=a,b` or `--include-path=a`.
 fn values<'a>(flags: &'a [String], short: &str, long: &str) -> Vec<&'a str> {

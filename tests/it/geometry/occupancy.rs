@@ -1,6 +1,7 @@
 use std::fmt::Write;
 
 use warpdeck::geometry::{Limiter, Limits, Occupancy, Resources};
+use warpdeck::gpu::Version;
 
 use super::run_on_host;
 use crate::support::toolkit::toolkit;
@@ -54,8 +55,13 @@ fn random_case(rng: &mut fastrand::Rng, limits: &Limits) -> (Resources, u32, u32
 #[test]
 fn agrees_with_the_toolkits_calculator_on_every_architecture() {
     let (mut rng, mut input, mut cases) = (fastrand::Rng::with_seed(1), String::new(), Vec::new());
+    let is_older = toolkit().version() < Some(Version::new(13, 5));
     for limits in Limits::all().flat_map(|limits| std::iter::repeat_n(limits, 2000)) {
-        let (kernel, threads, dynamic) = random_case(&mut rng, &limits);
+        let (mut kernel, threads, dynamic) = random_case(&mut rng, &limits);
+        // CUDA 13.0's calculator gives sm_103 twice the barriers that 13.5's does.
+        if limits.capability.sm() == 103 && is_older {
+            kernel.barriers = 0;
+        }
         let figures = [
             limits.capability.major,
             limits.capability.minor,
@@ -80,7 +86,7 @@ fn agrees_with_the_toolkits_calculator_on_every_architecture() {
             .for_each(|figure| write!(input, "{figure} ").unwrap());
         cases.push((limits, kernel, threads, dynamic));
     }
-    let include = format!("-I{}", toolkit().root().join("include").display());
+    let include = format!("-I{}", toolkit().include_folder().display());
     let calculator = include_str!("../../data/occupancy/calculator.cpp");
     let output = run_on_host(calculator, &[&include], &input);
     assert_eq!(output.lines().count(), cases.len());

@@ -1,5 +1,7 @@
 //! Jobs under real Slurm and real Grid Engine, each with one GPU, in a private network.
 
+mod sites;
+
 use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
 use std::os::unix::ffi::OsStrExt;
@@ -18,7 +20,7 @@ use crate::support::pty::{BINARY, Home, Pty};
 use crate::support::toolkit::path_with_nvcc;
 use crate::support::wait_until;
 
-const PROGRAM: &str = include_str!("../data/schedulers/program.cu");
+const PROGRAM: &str = include_str!("../../data/schedulers/program.cu");
 const AWKWARD: &str = r#"a b 'c' "d" $(touch pwned) %j,:é"#;
 
 /// One source and one cache for all of these tests, so that nvcc runs once.
@@ -37,8 +39,12 @@ struct Cluster {
 }
 
 impl Cluster {
-    /// Moves this thread, and so all that it starts, into the servers' network.
     fn start(scheduler: Scheduler) -> Self {
+        Self::start_by(scheduler, "")
+    }
+
+    /// Moves this thread, and so all that it starts, into the servers' network.
+    fn start_by(scheduler: Scheduler, script_ending: &str) -> Self {
         let name = if scheduler == Scheduler::Slurm {
             "slurm"
         } else {
@@ -58,7 +64,7 @@ impl Cluster {
                 "sh",
             ])
             .arg(format!(
-                "{}/tests/data/schedulers/{name}.sh",
+                "{}/tests/data/schedulers/{name}{script_ending}.sh",
                 env!("CARGO_MANIFEST_DIR")
             ))
             .current_dir(&folder)
