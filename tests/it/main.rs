@@ -43,6 +43,7 @@ mod servers_classroom;
 mod servers_modules;
 mod servers_remote;
 mod servers_schedulers;
+mod servers_toolkits;
 mod sessions;
 mod settings;
 mod setup;

@@ -165,11 +165,18 @@ fn a_gcc_that_is_too_new_gives_way_to_a_module(home: Home) {
         }
     }
     home.write("warpdeck.toml", "[modules]\nload = ['cuda/13.0']\n");
+    let home = home.with("PATH", tools);
+    home.write(
+        "k.cu",
+        "__global__ void k(int n) {\n  n++;\n}\nint main() { k<<<1, 1>>>(417); }\n",
+    );
+    let said = "so the module gcc/12.2 was used";
+    check(&home, &["run", "k.cu", "--on", "cpu"], 0, said);
     check(
-        &home.with("PATH", tools),
-        &["run", "a.cu", "--on", "cpu"],
+        &home,
+        &["debug", "k.cu", "--at", "k.cu:2", "--print", "n"],
         0,
-        "so the module gcc/12.2 was used",
+        "417",
     );
 }
 

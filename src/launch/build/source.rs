@@ -128,7 +128,11 @@ impl Probed {
         builder.require_fitting_toolkit(self.request.target)?;
         let mut build = compile(sms[0])?;
         // The driver compiles PTX for a GPU that is newer than the toolkit.
-        let is_too_new = sms[0] > USUAL && build.log.contains("nsupported gpu architecture");
+        let refusals = [
+            "nsupported gpu architecture",
+            "for option 'gpu-architecture'",
+        ];
+        let is_too_new = sms[0] > USUAL && refusals.iter().any(|it| build.log.contains(it));
         for sm in sms[1..].iter().copied().chain(is_too_new.then_some(USUAL)) {
             if build.outcome == Outcome::Failed {
                 build = compile(sm)?;

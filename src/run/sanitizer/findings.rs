@@ -102,7 +102,9 @@ impl Findings {
             races(record).into_iter().for_each(|race| self.add(race));
         } else if headline.contains("hazard detected") {
             self.hazard(record);
-        } else if let Some(finding) = device_fault(record).or_else(|| host_fault(record)) {
+        } else if let Some(finding) =
+            device_fault(record, &mut self.tables).or_else(|| host_fault(record, &mut self.tables))
+        {
             self.add(finding);
         } else if headline.contains("couldn't find exit code") {
             self.note_trouble("CUDA never started, as happens with no NVIDIA driver".to_owned());
@@ -128,7 +130,7 @@ impl Findings {
         if self.past_first_log || code == NOT_READY {
             return;
         }
-        let frames = record.host_frames();
+        let frames = record.host_frames(&mut self.tables);
         let mut failure = Failure {
             function: function.to_owned(),
             code,
@@ -137,10 +139,7 @@ impl Findings {
         };
         // Under a launch written with <<< >>> comes a function with the kernel's name.
         if failure.is_launch() {
-            let is_stub = |frame: &&Frame| {
-                frame.function.contains("cudaLaunch") || frame.function.contains("__device_stub")
-            };
-            let mut callers = frames.iter().filter(|frame| !is_stub(frame));
+            let mut callers = frames.iter().filter(|frame| !frame.is_stub());
             let first = callers.next().filter(|_| callers.next().is_some());
             failure.kernel = first.map(|frame| Kernel::of_signature(&frame.function));
         }
@@ -239,7 +238,7 @@ fn races(record: &Record) -> Vec<Finding> {
     record.details.iter().filter_map(race).collect()
 }
 
-fn device_fault(record: &Record) -> Option<Finding> {
+fn device_fault(record: &Record, tables: &mut Tables) -> Option<Finding> {
     let [thread, block] = record.find(&THREAD)?;
     let (thread, block) = (triple(thread)?, triple(block)?);
     let (kind, deed) = deed(record);
@@ -248,7 +247,8 @@ fn device_fault(record: &Record) -> Option<Finding> {
     frames.retain(|frame| !frame.function.starts_with("__assertfail"));
     let mut whose = "";
     if frames.is_empty() {
-        frames = record.host_frames().into_iter().take(1).collect();
+        let hosts = record.host_frames(tables).into_iter();
+        frames = hosts.filter(|frame| !frame.is_stub()).take(1).collect();
         whose = " The program's output has the assertion and its own line.";
     }
     let message = format!("{} {deed}.{whose}", who(block, thread));
@@ -327,7 +327,7 @@ fn place(record: &Record, fault: &str, space: &str) -> (FindingKind, String) {
     (FindingKind::OutOfBounds, place)
 }
 
-fn host_fault(record: &Record) -> Option<Finding> {
+fn host_fault(record: &Record, tables: &mut Tables) -> Option<Finding> {
     let (kind, message) = match record.find(&LEAK) {
         Some([bytes]) => {
             let bytes = counted(number(bytes)?, "byte");
@@ -344,7 +344,7 @@ fn host_fault(record: &Record) -> Option<Finding> {
     };
     Some(Finding::new(
         kind,
-        first_line(&record.host_frames()),
+        first_line(&record.host_frames(tables)),
         message,
     ))
 }

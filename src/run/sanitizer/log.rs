@@ -1,14 +1,27 @@
 //! The sanitizer's log, as records: a headline, and the lines that are indented under it.
 
 use std::io::{self, BufRead};
+use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::emulator::findings::SourceLine;
+use crate::emulator::findings::{SourceLine, Tables};
 use crate::emulator::ptx::is_library_header;
 
 const PREFIX: &str = "=========";
+const END: &str = r"(?: \[(?:0x(?<address>\w+)|\d+ hazards?)\].*)?$";
+
+/// CUDA 11.8 has the place first: `0x90 in /a.cu:8:add(float *)`.
+static OLDER_FRAME: LazyLock<Regex> = LazyLock::new(|| {
+    let place = r"(?:0x\w+ in )?(?<file>/.*?):(?<line>\d+):";
+    pattern(&format!(r"^(?:{place}|0x\w+ in )(?<function>.*?){END}"))
+});
+
+fn is_users(at: &SourceLine) -> bool {
+    let file = at.file.to_string_lossy();
+    !is_library_header(&file) && !file.ends_with(".stub.c")
+}
 
 pub fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("a valid pattern")
@@ -28,21 +41,42 @@ pub struct Frame {
 }
 
 impl Frame {
+    /// Whether it is on the way from a launch with `<<< >>>` to the runtime.
+    pub fn is_stub(&self) -> bool {
+        self.function.contains("cudaLaunch") || self.function.contains("__device_stub")
+    }
+
     fn of(text: &str) -> Self {
         static FRAME: LazyLock<Regex> = LazyLock::new(|| {
-            pattern(r"^(.*?)(?:\+0x\w+)?(?: in (.+):(\d+))?(?: \[(?:0x\w+|\d+ hazards?)\].*)?$")
+            let named = r"(?<function>.*?)(?:\+0x\w+)?(?: in (?<file>.+):(?<line>\d+))?";
+            pattern(&format!("^{named}{END}"))
         });
-        let parts = FRAME.captures(text);
-        let part = |index| Some(parts.as_ref()?.get(index)?.as_str());
-        let line = part(2).zip(part(3).and_then(|line| line.parse().ok()));
-        let line = line.filter(|(file, _)| !is_library_header(file) && !file.ends_with(".stub.c"));
+        let parts = OLDER_FRAME.captures(text).or_else(|| FRAME.captures(text));
+        let part = |name| Some(parts.as_ref()?.name(name)?.as_str());
+        let line = part("file").zip(part("line").and_then(|line| line.parse().ok()));
+        let line = line.map(|(file, line)| SourceLine {
+            file: file.into(),
+            line,
+        });
         Self {
-            function: part(1).unwrap_or(text).to_owned(),
-            line: line.map(|(file, line)| SourceLine {
-                file: file.into(),
-                line,
-            }),
+            function: part("function").unwrap_or(text).to_owned(),
+            line: line.filter(is_users),
         }
+    }
+
+    /// CUDA 11.8 gives the line to which a call returns, which is often the next statement's.
+    fn at_its_call(mut self, text: &str, binary: &Path, tables: &mut Tables) -> Self {
+        let parts = OLDER_FRAME.captures(text);
+        let address =
+            parts.and_then(|it| u64::from_str_radix(it.name("address")?.as_str(), 16).ok());
+        let mut line_at = |address| Some(tables.functions(binary, address).into_iter().next()?.1);
+        if let Some((address, at)) = address.zip(self.line.as_mut())
+            && line_at(address).is_some_and(|it| it.line == at.line)
+            && let Some(call) = line_at(address.saturating_sub(1))
+        {
+            self.line = Some(call).filter(is_users);
+        }
+        self
     }
 
     /// Of a line such as `Write Thread (1,0,0) at f()+0x10 in a.cu:3`.
@@ -64,12 +98,21 @@ impl Record {
         frames.map(|frame| Frame::of(frame.trim())).collect()
     }
 
-    pub fn host_frames(&self) -> Vec<Frame> {
-        let frames = self
-            .details
-            .iter()
-            .filter_map(|line| line.strip_prefix("Host Frame:"));
-        frames.map(|frame| Frame::of(frame.trim())).collect()
+    /// Without those inside the driver, the runtime and the C library, which older versions list.
+    pub fn host_frames(&self, tables: &mut Tables) -> Vec<Frame> {
+        static INSIDE: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(r"^(\[0x.*|cu[A-Z]\w+|__cudart\d+|libcudart_static_\w+|__libc_\w+|_start)$")
+        });
+        let mut frames = Vec::new();
+        for (index, line) in self.details.iter().enumerate() {
+            let Some(text) = line.strip_prefix("Host Frame:").map(str::trim) else {
+                continue;
+            };
+            let binary = (self.details.get(index + 1)).and_then(|next| next.strip_prefix("in "));
+            frames.push(Frame::of(text).at_its_call(text, binary.unwrap_or("").as_ref(), tables));
+        }
+        frames.retain(|frame| frame.line.is_some() || !INSIDE.is_match(&frame.function));
+        frames
     }
 
     /// The groups of the first line that matches.

@@ -1,6 +1,6 @@
 // Stands in for the CUDA runtime and for CUPTI's functions, so that the real recorder can run in
 // a real program on a machine with no GPU. Nothing is computed. A launch takes 1000 ns, and 10 ns
-// more for each thread by which its block differs from 256.
+// more for each thread by which its block differs from 256. KernelRecord is the type of this CUPTI's records.
 #include <cupti.h>
 #include <dlfcn.h>
 
@@ -22,7 +22,7 @@ cudaLaunchKernel_v7000_params pushed;
 
 struct State {
   std::map<const void*, const char*> symbols;
-  std::vector<CUpti_ActivityKernel4> done;
+  std::vector<KernelRecord> done;
   std::mutex mutex;
 }& state = *new State;
 
@@ -46,7 +46,7 @@ cudaError_t fail(cudaError_t error) { return last_error = error; }
 
 cudaError_t run(const char* symbol, dim3 grid, dim3 block, size_t shared) {
   if (!grid.x || block.x > 1024 || shared > 49152) return fail(cudaErrorInvalidValue);
-  CUpti_ActivityKernel4 kernel = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL};
+  KernelRecord kernel = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL};
   kernel.start = now;
   kernel.end = now += 1000 + 10 * abs((int)block.x - 256);
   kernel.gridX = grid.x, kernel.gridY = grid.y, kernel.gridZ = grid.z;
@@ -126,7 +126,7 @@ CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext, uint32_t, size_t*) { re
 
 CUptiResult cuptiActivityFlushAll(uint32_t) {
   std::lock_guard<std::mutex> lock(state.mutex);
-  for (const CUpti_ActivityKernel4& kernel : state.done) {
+  for (const KernelRecord& kernel : state.done) {
     uint8_t* buffer;
     size_t size, most_records;
     lend(&buffer, &size, &most_records);

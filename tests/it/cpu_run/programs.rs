@@ -8,7 +8,7 @@ use warpdeck::emulator::EMULATION_NOTICE;
 use warpdeck::samples;
 
 use super::{data, on_cpu, stderr, stdout};
-use crate::support::toolkit::warpdeck;
+use crate::support::toolkit::{toolkit, warpdeck};
 
 #[track_caller]
 fn check(command: &mut Command, code: i32, expected: &str) -> Output {
@@ -36,8 +36,17 @@ fn run(file: &str) -> Command {
 
 #[test]
 fn the_runtime_answers_as_a_gpus_does() {
-    for name in ["api_errors", "api_edges"] {
-        check(&mut run(&format!("hardware/{name}.cu")), 0, &recorded(name));
+    // CUDA 13 changed the code for a bad shape, and some of the functions in api_edges.cu.
+    let programs = match toolkit().version().is_some_and(|it| it.major < 13) {
+        true => &[("api_errors", "api_errors.cuda12")][..],
+        false => &[("api_errors", "api_errors"), ("api_edges", "api_edges")],
+    };
+    for (name, output) in programs {
+        check(
+            &mut run(&format!("hardware/{name}.cu")),
+            0,
+            &recorded(output),
+        );
     }
 }
 
@@ -77,7 +86,9 @@ fn every_sample_passes_with_no_findings() {
     }
 }
 
-fn check_features(mut command: Command) {
+#[test]
+fn a_program_keeps_its_input_arguments_and_exit_code() {
+    let mut command = run("emulator/features.cu");
     let input = data("emulator/callee.cu");
     let expected = format!(
         "host\ndevice\n{}--a $b\n",
@@ -88,11 +99,6 @@ fn check_features(mut command: Command) {
         .stdin(File::open(input).unwrap());
     let output = check(&mut command, 3, &expected);
     assert_eq!(stderr(&output), format!("warpdeck: {EMULATION_NOTICE}\n"));
-}
-
-#[test]
-fn a_program_keeps_its_input_arguments_and_exit_code() {
-    check_features(run("emulator/features.cu"));
 }
 
 fn linked(flags: &str) -> Command {
@@ -136,28 +142,4 @@ fn auto_falls_back_and_says_so() {
     command.arg("run").arg(file).env("CUDA_VISIBLE_DEVICES", "");
     let output = check(&mut command, 0, "hi\n");
     assert!(stderr(&output).contains(EMULATION_NOTICE));
-}
-
-#[test]
-#[ignore = "needs WARPDECK_TEST_CUDA12, the folder of a CUDA 12 toolkit"]
-fn programs_built_by_cuda_12_run() {
-    let root = std::env::var_os("WARPDECK_TEST_CUDA12").expect("WARPDECK_TEST_CUDA12 is set");
-    let root = Path::new(&root);
-    let path = std::env::var("PATH").unwrap();
-    let with_12 = |mut command: Command| {
-        command.env(
-            "PATH",
-            format!("{0}/bin:{0}/nvvm/bin:{path}", root.display()),
-        );
-        command
-    };
-    check_features(with_12(run("emulator/features.cu")));
-    let errors = recorded("api_errors.cuda12");
-    check(&mut with_12(run("hardware/api_errors.cu")), 0, &errors);
-    check(
-        &mut with_12(linked("-rdc=true --default-stream per-thread")),
-        0,
-        "123\n",
-    );
-    check(&mut with_12(run("emulator/thrust.cu")), 0, "");
 }

@@ -132,6 +132,16 @@ fn a_recording_that_is_cut_anywhere_gives_the_work_before_the_cut() {
 }
 
 #[test]
+fn older_cuptis_records_are_read_alike() {
+    for (version, duration_ns) in [("11.8", 4128), ("12.4", 3712)] {
+        let folder = recorded(&format!("cuda-{version}/add"));
+        let (run, _) = launches::read(&folder, launches::Depth::List, Exit::SUCCESS).unwrap();
+        let add = run.totals.iter().find(|it| it.label() == "add").unwrap();
+        assert_eq!((run.work.len(), add.duration_ns), (4, duration_ns));
+    }
+}
+
+#[test]
 fn a_makefiles_program_is_recorded_and_swept() {
     let machine = Machine::new();
     let lab = machine.home.path().join("lab");

@@ -52,11 +52,23 @@ impl Read for Pieces {
     }
 }
 
-/// `fake_gpu.cpp`, compiled against the real CUPTI's headers.
+/// `fake_gpu.cpp`, compiled against the real CUPTI's headers, with the record that they document.
 pub static RUNTIME: LazyLock<PathBuf> = LazyLock::new(|| {
     let (include, cupti) = (toolkit().include_folder(), install(Component::Cupti));
     let library = Path::new(env!("CARGO_TARGET_TMPDIR")).join("libcudart.fake.so");
+    let mut headers = [&include, &cupti.join("include")]
+        .map(|it| it.join("cupti_activity.h"))
+        .into_iter();
+    let header = headers.find_map(|it| fs::read_to_string(it).ok()).unwrap();
+    let (before, _) = header
+        .split_once("CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL = ")
+        .unwrap();
+    let named = before.rsplit_once("CUpti_ActivityKernel").unwrap().1;
     let mut compiler = Command::new("g++");
+    compiler.arg(format!(
+        "-DKernelRecord=CUpti_ActivityKernel{}",
+        named.split('.').next().unwrap()
+    ));
     compiler
         .args(["-shared", "-fPIC", "-w", "-o"])
         .arg(&library)

@@ -109,6 +109,29 @@ fn each_recorded_fault_is_one_finding_of_the_emulators_kind() {
 }
 
 #[test]
+fn older_sanitizers_logs_give_the_same_findings() {
+    // With no program to look in, 11.8's lines of the host are those that its calls return to.
+    for (version, late) in [("11.8", 1), ("12.4", 0)] {
+        let (add, half) = (Some("add"), if late == 1 { 0 } else { 16 });
+        #[rustfmt::skip]
+        let cases = [
+            ("faults.bounds.memcheck", (OutOfBounds, Some(8), Some("missing_guard"), Some([1, 62])), "just past the end"),
+            ("faults.shared_bounds.memcheck", (OutOfBounds, Some(13), Some("shared_overrun"), Some([0, 63])), "its shared"),
+            ("faults.misaligned.memcheck", (Misaligned, Some(26), Some("misaligned"), Some([0, 0])), "not a multiple"),
+            ("faults.assert.memcheck", (Assertion, Some(28), Some("asserts"), Some([0, 3])), "an assertion"),
+            ("faults.race.racecheck", (Race, Some(21), Some("missing_barrier"), None), "faults.cu:20"),
+            ("mistakes.null.memcheck", (OutOfBounds, Some(8), add, Some([0, 0])), "null pointer"),
+            ("mistakes.barrier.memcheck", (Trap, Some(15), Some("half_arrive"), Some([0, half])), "Illegal"),
+            ("mistakes.threads.memcheck", (LaunchFailed, Some(24 + late), add, None), "never ran"),
+            ("mistakes.leak.memcheck", (Leak, Some(22 + late), None, None), "4096 bytes"),
+        ];
+        for (logs, expected, words) in cases {
+            check(&format!("cuda-{version}/{logs}"), expected, words);
+        }
+    }
+}
+
+#[test]
 fn a_launch_that_the_program_checked_is_only_a_note() {
     let mut findings = Findings::default();
     findings
