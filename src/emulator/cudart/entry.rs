@@ -67,7 +67,7 @@ macro_rules! handlers {
     };
 }
 
-handlers!(a: A b: B c: C d: D g: G h: H i: I j: J k: K l: L m: M n: N o: O p: P q: Q r: R s: S t: T u: U v: V w: W x: X);
+handlers!(a: A b: B c: C d: D g: G h: H i: I j: J k: K l: L m: M n: N o: O p: P q: Q r: R s: S t: T u: U v: V w: W x: X y: Y);
 
 /// Where the program wants a result. Only a C caller can make one.
 #[repr(transparent)]
@@ -86,6 +86,12 @@ impl<T> Out<T> {
     /// For a result that the program may decline with a null pointer.
     pub fn offer(&self, value: T) {
         self.set(value).ok();
+    }
+
+    /// The bytes of the result that `call` sets.
+    pub fn bytes(call: impl FnOnce(Self) -> Outcome) -> Result<Vec<u8>, Failure> {
+        let mut bytes = vec![0; size_of::<T>()];
+        call(Self(bytes.as_mut_ptr().cast())).map(|()| bytes)
     }
 
     pub fn cast<U>(self) -> Out<U> {

@@ -47,6 +47,9 @@ impl Block {
         let [kernel] = &cx.grid.launch.kernel.form().routines[..] else {
             return;
         };
+        if cx.grid.code.calls_runtime {
+            return;
+        }
         let base = match op.access.addressing {
             Addressing::Local => 0,
             Addressing::Generic => LOCAL_BASE,

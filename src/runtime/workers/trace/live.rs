@@ -40,7 +40,8 @@ impl Interrupt {
 }
 
 fn recompile(text: ProgramText, launches: &[Arc<Recorded>], compilers: Compilers) -> Recompile {
-    let signatures = launches.iter().map(|it| it.launch.signature.clone());
+    let kernels = launches.iter().filter(|it| !it.launch.is_library_call());
+    let signatures = kernels.map(|it| it.launch.signature.clone());
     Recompile::new(text, signatures.collect(), compilers)
 }
 
