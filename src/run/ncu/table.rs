@@ -132,10 +132,11 @@ fn profile(rows: &[Row]) -> Option<Profile> {
             block: extent(&first.block, "block")?,
         },
         duration_ns: value("Duration", &["ns", "nsecond"]),
-        memory_percent: percent("Memory Throughput"),
+        // Version 2022.3 prints the labels of its chart.
+        memory_percent: percent("Memory Throughput").or(percent("Memory [%]")),
         dram_percent: percent("DRAM Throughput"),
         dram_gb_per_s: value("Memory Throughput", &["byte/s", "byte/second"]).map(|it| it / 1e9),
-        compute_percent: percent("Compute (SM) Throughput"),
+        compute_percent: percent("Compute (SM) Throughput").or(percent("Compute (SM) [%]")),
         occupancy_percent: percent("Achieved Occupancy"),
         theoretical_occupancy_percent: percent("Theoretical Occupancy"),
         occupancy_limited_by: limits

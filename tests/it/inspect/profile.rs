@@ -39,6 +39,25 @@ fn recorded_tables_are_read_from_any_pieces() {
     }
 }
 
+#[test]
+fn version_2022s_other_columns_labels_and_units_are_read() {
+    let add = &read_table(Pieces::of("cuda-11.8/ncu_add.csv", 0)).unwrap()[0];
+    assert_eq!(add.shape.to_string(), "<<<65536, 256>>>");
+    let figures = [
+        add.duration_ns,
+        add.memory_percent,
+        add.compute_percent,
+        add.dram_gb_per_s.map(f64::round),
+        add.occupancy_percent,
+        add.registers,
+    ];
+    assert_eq!(
+        figures,
+        [72704.0, 78.47, 33.21, 2630.0, 77.08, 16.0].map(Some)
+    );
+    assert_eq!(add.limit(), Some(Limit::Memory));
+}
+
 /// Writes as its log what `body` prints.
 fn ncu(body: &str) -> String {
     let log =
