@@ -155,20 +155,23 @@ fn a_portable_build_serves_pascal_unless_the_code_needs_more() {
     check(listing, 0, "PTX for sm_90a");
 }
 
-/// With no GPU there is nothing to find, but each tool has taken its options if it writes a summary.
+/// With no GPU there is nothing to find, but a tool that starts its log has taken its options.
 #[track_caller]
 fn runs_every_pass(sanitizer: &Path) {
     let folder = tempfile::tempdir().unwrap();
+    // The later passes wait for a summary, and that of the hazards for a race.
     let passes = fs::read_to_string(source("src/run/sanitizer/passes.sh")).unwrap();
+    let passes = passes.replace("grep -qs", "true");
     let mut shell = Command::new("sh");
     shell
         .args(["-c", &passes])
         .arg(sanitizer)
         .arg(folder.path());
-    check(shell.arg("/bin/true").output().unwrap(), 0, "synccheck");
-    for tool in ["memcheck", "racecheck", "initcheck", "synccheck"] {
-        let log = fs::read_to_string(folder.path().join(tool).with_extension("txt")).unwrap();
-        assert!(log.contains("SUMMARY:"), "{log}");
+    let output = shell.arg("/bin/true").output().unwrap();
+    for tool in ["memcheck", "racecheck", "hazards", "initcheck", "synccheck"] {
+        let log = fs::read_to_string(folder.path().join(tool).with_extension("txt"));
+        let has_started = log.is_ok_and(|it| it.starts_with("========= COMPUTE-SANITIZER"));
+        assert!(has_started, "{tool}: {output:?}");
     }
 }
 

@@ -41,7 +41,7 @@ impl Target {
         }
     }
 
-    /// A portable build starts from an old architecture. If its log suggests that the code needs
+    /// A portable build starts from an old architecture. Where it failed, and the code may need
     /// more: the targets to try in turn, each with a note that says so.
     pub(in crate::compile) fn with_newer_features(
         self,
@@ -64,17 +64,16 @@ impl Target {
             "wmma::",
             "bfloat16",
         ];
-        let errors = || log.lines().filter(|line| line.contains("error"));
-        if !errors().any(|line| signs.iter().any(|sign| line.contains(sign))) {
-            return Vec::new();
-        }
+        let mut errors = log.lines().filter(|line| line.contains("error"));
+        let has_sign = errors.any(|line| signs.iter().any(|sign| line.contains(sign)));
+        // Headers hide whole namespaces from Pascal, and the errors that follow have no sign.
         let volta = has_pascal.then_some((Arch::FromVolta, VOLTA));
-        let steps = volta.into_iter().chain([(Arch::Sm(AMPERE), AMPERE)]);
+        let ampere = has_sign.then_some((Arch::Sm(AMPERE), AMPERE));
         let step = |(arch, sm)| {
             let note = format!("this needs sm_{sm}, so it was not built for older GPUs");
             (target(arch), Diagnostic::new(Severity::Note, note))
         };
-        steps.map(step).collect()
+        volta.into_iter().chain(ampere).map(step).collect()
     }
 
     /// Our flags for this target, then those of the user's that apply to it.

@@ -120,6 +120,11 @@ pub fn of_cuda_12(component: Component) -> Vec<Package> {
                 (1, 1),
                 "e6257534c4b4b6b8a1192f84191c34906ab9968c92680fa09f639e7846a87304",
             ),
+            conda(
+                ("noarch", "cuda-nvcc-dev_linux-64-12.9.86-he91c749_2"),
+                (1, 1),
+                "a1672a34439a72869de9e011e935d41b62fc8dfb1a2700e85ed8a7a129b79981",
+            ),
             wheel("nvidia-cuda-runtime-cu12==12.9.79", 4, 10),
             wheel("nvidia-cuda-cccl-cu12==12.9.27", 4, 14),
             wheel("nvidia-cuda-profiler-api-cu12==12.9.79", 1, 1),
