@@ -133,7 +133,7 @@ fn a_recording_that_is_cut_anywhere_gives_the_work_before_the_cut() {
 
 #[test]
 fn older_cuptis_records_are_read_alike() {
-    for (version, duration_ns) in [("11.8", 4128), ("12.4", 3712)] {
+    for (version, duration_ns) in [("11.8", 4128), ("12.4", 3712), ("12.9", 3648)] {
         let folder = recorded(&format!("cuda-{version}/add"));
         let (run, _) = launches::read(&folder, launches::Depth::List, Exit::SUCCESS).unwrap();
         let add = run.totals.iter().find(|it| it.label() == "add").unwrap();

@@ -135,6 +135,21 @@ fn older_sanitizers_logs_give_the_same_findings() {
 }
 
 #[test]
+fn so_do_those_of_the_cuda_12_that_setup_installs() {
+    #[rustfmt::skip]
+    let cases = [
+        ("faults.bounds.memcheck", (OutOfBounds, Some(8), Some("missing_guard"), Some([1, 62])), "just past the end"),
+        ("faults.race.racecheck+hazards", (Race, Some(21), Some("missing_barrier"), Some([0, 32])), "faults.cu:20"),
+        ("faults.uninit.initcheck", (Uninitialized, Some(24), Some("reads_unwritten"), Some([0, 0])), "nothing had written"),
+        ("mistakes.barrier.memcheck+synccheck", (BarrierDivergence, Some(15), Some("half_arrive"), Some([0, 0])), "barrier"),
+        ("mistakes.threads.memcheck", (LaunchFailed, Some(24), Some("add"), None), "never ran"),
+    ];
+    for (logs, expected, words) in cases {
+        check(&format!("cuda-12.9/{logs}"), expected, words);
+    }
+}
+
+#[test]
 fn a_launch_that_the_program_checked_is_only_a_note() {
     let mut findings = Findings::default();
     findings
