@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""ide.py [load] [builds] [flood] [idle] [room] [kills]: what editors.py and scale.py do not measure.
+"""ide.py [load] [builds] [idle] [room] [kills]: what editors.py and scale.py do not measure.
 
 Needs warpdeck, nvcc and nvim on PATH, and `pip install pyte`. With no argument it runs them all.
 """
@@ -174,24 +174,6 @@ def wait_for_the_compiler(term, quiet=3):
             last_seen = now()
 
 
-def flood():
-    """The same program, printing to the Output pane and to a detached tmux."""
-    size = 200_000_000
-    with home({"a.cu": FLOOD.replace("LINES", str(size // 64))}) as folder:
-        subprocess.run(["g++", "-O2", "-x", "c++", "a.cu", "-o", "flood"], cwd=folder, check=True)
-        tmux = ["tmux", "-f", "/dev/null", "-S", f"{folder}/tmux"]
-        for _ in range(3):
-            start = editors.now()
-            job = f"./flood; {' '.join(tmux)} wait -S done"
-            subprocess.run([*tmux, "new", "-d", "-x", "120", "-y", "40", job, ";", "wait", "done"], cwd=folder)
-            report(f"{size // 10**6} MB in tmux", editors.now() - start, "s")
-            with ide(folder, "a.cu") as term:
-                shown(term, "TOP_MARK")
-                term.send(F5)
-                start = shown(term, "is one line of a flood")
-                report(f"{size // 10**6} MB in Output", shown(term, "exit code 0") - start, "s")
-
-
 def start_bare(folder, *arguments):
     """A warpdeck on a pty whose output the caller must read."""
     master, slave = os.openpty()
@@ -291,6 +273,6 @@ def kills(rounds=200):
 
 if __name__ == "__main__":
     ctypes.CDLL(None).prctl(editors.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    benchmarks = {benchmark.__name__: benchmark for benchmark in (load, builds, flood, idle, room, kills)}
+    benchmarks = {benchmark.__name__: benchmark for benchmark in (load, builds, idle, room, kills)}
     for name in sys.argv[1:] or benchmarks:
         benchmarks[name]()

@@ -1,11 +1,8 @@
 #!/usr/bin/env python3
 """Times every command and pane on a small input, a usual one, and one ten times that.
 
-Needs what ide.py needs, make, CMake, git and 6 GB of memory. The inputs and rows are in scale_jobs.py.
-
-A cell has the wait, the CPU time of every process, and the peak memory of all but the compilers. Growth is of CPU
-time and of memory: what each further unit of input costs up to the large size, over what it costs up to the usual one.
-So work in step with its input has 1. The exit code is 1 if a row fails, or grows by over 1.5.
+Prints a Markdown table, which docs/speed.md explains. The exit code is 1 if a row fails, or grows too steeply.
+The rows are in scale_jobs.py, and their programs in scale_inputs.py.
 """
 
 import argparse
@@ -25,7 +22,7 @@ from pathlib import Path
 import editors
 from editors import Term, now, slurp
 from ide import QUIET, environment, home, shown
-from scale_jobs import JOBS, Command
+from scale_jobs import HAS_GPU, JOBS, Command
 
 SIZES = "small", "usual", "large"
 MOST_GROWTH = 1.5
@@ -34,7 +31,8 @@ LEAST_CPU, LEAST_SHARE, LEAST_MB = 0.05, 0.1, 4
 TOOLS = {"nvcc", "cicc", "ptxas", "cudafe++", "fatbinary", "nvlink", "nvdisasm", "gcc", "g++", "cc1plus", "as", "collect2", "ld",
          "make", "gmake", "cmake", "sh", "clangd"}
 BUSY = "running…"
-DOCS = Path(__file__).parents[2] / "docs/performance.md"
+FAILED, STEEP = "**failed**", "**too steep**"
+DOCS, RESULTS = Path(__file__).parents[2] / "docs/speed.md", "## Results\n\n"
 
 
 @dataclass
@@ -69,7 +67,7 @@ class Meter:
 def time_command(row, folder, variables, limit):
     with tempfile.TemporaryFile() as log:
         meter, start = Meter(), now()
-        process = subprocess.Popen(f"exec warpdeck {row.arguments}", shell=True, cwd=folder, env=variables,
+        process = subprocess.Popen(f"exec {row.program} {row.arguments}", shell=True, cwd=folder, env=variables,
                                    stdin=subprocess.DEVNULL, stdout=log, stderr=log)
         while process.poll() is None:
             meter.sample()
@@ -86,13 +84,19 @@ def time_command(row, folder, variables, limit):
 
 def time_pane(row, folder, variables, limit):
     *leading, (keys, done) = row.steps
-    meter = Meter()
-    with contextlib.closing(Term(["warpdeck", *row.arguments.split()], variables, folder)) as term:
-        try:
-            for earlier, text in leading:
+    with contextlib.ExitStack() as stack:
+        def start_ide(arguments, steps):
+            term = stack.enter_context(contextlib.closing(Term(["warpdeck", *arguments.split()], variables, folder)))
+            for earlier, text in steps:
                 term.send(earlier)
                 shown(term, text, limit=limit, unless=BUSY)
                 term.settle(0.1, limit=0.5)
+            return term
+
+        try:
+            if row.beside:
+                start_ide("a.cu", row.beside)
+            meter, term = Meter(), start_ide(row.arguments, leading)
             if term.find(done) is not None:
                 raise RuntimeError(f"{done!r} is on screen too soon:\n" + "\n".join(term.rows()))
             meter, start = (Meter(), term.send(keys)) if leading else (meter, term.t0)
@@ -149,39 +153,72 @@ def growths(costs, sizes):
     return rise(*(it.cpu for it in costs), LEAST_CPU) / in_step, rise(*(it.mb for it in costs), LEAST_MB) / in_step
 
 
+def table(chosen, sizes, limit):
+    """Yields the lines of a Markdown table. A failure's cause goes to stderr."""
+    yield f"| | {' | '.join(it.title() for it in SIZES if it in sizes)} | Growth |"
+    yield "|---" * (len(sizes) + 2) + "|"
+    for job, rows in chosen:
+        counts = [f"**{n:,}**" for size, n in zip(SIZES, job.sizes) if size in sizes]
+        if not counts:
+            continue
+        yield f"| **{job.name}**, in {job.unit} | {' | '.join(counts + [''] * (len(sizes) + 1 - len(counts)))} |"
+        for name, costs in measure(job, rows, sizes, limit):
+            if isinstance(costs, str):
+                print(f"{job.name}: {name} failed {costs}", file=sys.stderr)
+                yield f"| {name} | {FAILED} |"
+                continue
+            cells = list(map(str, costs)) + [""] * (len(sizes) + 1 - len(costs))
+            if len(costs) == len(SIZES):
+                rates = growths(costs, job.sizes)
+                cells[-1] = "{:.1f}, {:.1f}".format(*rates) + f" {STEEP}" * (max(rates) > MOST_GROWTH)
+            yield f"| {name} | {' | '.join(cells)} |"
+
+
+def untimed():
+    """The subcommands that no row starts."""
+    usage = subprocess.run(["warpdeck", "--help"], check=True, capture_output=True, text=True).stdout
+    listed = re.findall(r"^  ([a-z]+) ", usage.partition("Commands:\n")[2].partition("\n\n")[0], flags=re.M)
+    timed = {row.arguments.partition(" ")[0] for job in JOBS for row in job.rows(job.sizes[0]).values()}
+    return [it for it in listed if it not in timed | {"help"}]
+
+
+def conditions(start, cpu, load):
+    model = re.search(r"model name\s*: (.*)", slurp("/proc/cpuinfo"))
+    left_out = ", ".join(f"`{it}`" for it in untimed()) or "none"
+    return (f"Measured on {len(os.sched_getaffinity(0))} cores ({model[1] if model else os.uname().machine}) with "
+            f"{'a' if HAS_GPU else 'no'} GPU, from a load of {load:.1f}. The run took {(now() - start) / 60:.1f} minutes, and "
+            f"{cpu / 60:.1f} of CPU time.\nSubcommands not timed: {left_out}.")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("patterns", nargs="*", default=[""], help="regular expressions for the rows, such as 'launches: F'")
+    parser.add_argument("patterns", nargs="*", help="regular expressions for the rows, such as 'launches: F'")
     parser.add_argument("--sizes", type=lambda text: text.split(","), default=SIZES, help="some of small,usual,large")
     parser.add_argument("--limit", type=float, default=300, help="seconds for one timing")
     parser.add_argument("--list", action="store_true", help="print the rows' names")
-    parser.add_argument("--docs", action="store_true", help="write the results into the rows that docs/performance.md has")
+    parser.add_argument("--docs", action="store_true", help="replace the results in docs/speed.md")
     args = parser.parse_args()
+    if not set(args.sizes) <= set(SIZES) or args.docs and (args.patterns or args.sizes != SIZES):
+        parser.error("the sizes are small, usual and large, and --docs needs every row at all three")
+
+    def rows_of(job):
+        return [name for name in job.rows(job.sizes[0]) if any(re.search(it, f"{job.name}: {name}") for it in args.patterns or [""])]
+
+    chosen = [(job, rows) for job in JOBS if (rows := rows_of(job))]
+    if not chosen:
+        parser.error("no row matches: see --list")
+    if args.list:
+        return print(*(f"{job.name}: {name}" for job, rows in chosen for name in rows), sep="\n")
     ctypes.CDLL(None).prctl(editors.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    is_well = True
-    for job in JOBS:
-        rows = [name for name in job.rows(job.sizes[0]) if any(re.search(it, f"{job.name}: {name}") for it in args.patterns)]
-        if args.list or not rows:
-            print(*(f"{job.name}: {name}\n" for name in rows), sep="", end="")
-            continue
-        print(f"{job.name}: {', '.join(f'{n:,}' for n in job.sizes)} {job.unit}", flush=True)
-        for name, costs in measure(job, rows, args.sizes, args.limit):
-            if isinstance(costs, str):
-                print(f"FAILED {job.name}: {name} {costs}", flush=True)
-                is_well = False
-                continue
-            cells = list(map(str, costs))
-            if len(costs) == len(SIZES):
-                rates = growths(costs, job.sizes)
-                is_steep = max(rates) > MOST_GROWTH
-                cells.append("{:.1f}, {:.1f}".format(*rates) + " **too steep**" * is_steep)
-                is_well &= not is_steep
-            label = f"| {job.name}: {name} |"
-            line = label + "".join(f" {cell} |" for cell in cells)
-            print(line, flush=True)
-            if args.docs:
-                DOCS.write_text(re.sub(f"^{re.escape(label)}.*", lambda _: line, DOCS.read_text(), flags=re.M))
-    return 0 if is_well else 1
+    start, meter, load, results = now(), Meter(), os.getloadavg()[0], ""
+    for line in table(chosen, args.sizes, args.limit):
+        print(line, flush=True)
+        results += line + "\n"
+    footer = conditions(start, meter.cost(0).cpu, load)
+    print(f"\n{footer}")
+    if args.docs:
+        DOCS.write_text(f"{DOCS.read_text().partition(RESULTS)[0]}{RESULTS}{footer}\n\n{results}")
+    return int(FAILED in results or STEEP in results)
 
 
 if __name__ == "__main__":
