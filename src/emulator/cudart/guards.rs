@@ -3,37 +3,32 @@
 //! The pages that hold such bytes are protected. A fault on one of the bytes is a finding. A fault on
 //! a neighbour is let through for one instruction, by the processor's single step.
 
+mod pages;
+
 use std::cell::Cell;
 use std::ffi::c_void;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
+use pages::{Allowed, Pages, common, merged, pages_under, set};
+
 use super::imports::PAGE;
 use super::origins::describe;
 use super::stack::Stack;
-use super::{blocks, report, runtime};
-use crate::emulator::checks::{Footprint, Touched, Use};
-use crate::emulator::memory::Kind;
+use super::{report, runtime};
+use crate::emulator::checks::{Footprint, Use};
 use crate::emulator::streams::Mark;
 use crate::emulator::{Finding, FindingKind};
 use crate::locks::lock;
 
 /// A step costs two signals. After this many, a page stays open until the next task or wait.
 const MOST_STEPS: u32 = 100_000;
+/// With more, it is quicker to protect everything anew.
+const FEW_RANGES: usize = 8;
 
 /// Given how the pending work uses the byte, ends a sentence such as "the host read x ...".
 pub type Describe = Arc<dyn Fn(Use) -> String + Send + Sync>;
-
-/// What the host may still do with a page. The stricter comes later.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Allowed {
-    All,
-    Reading,
-    Nothing,
-}
-
-type Pages = Vec<(Allowed, Range<u64>)>;
 
 struct Guard {
     mark: Arc<Mark>,
@@ -44,14 +39,21 @@ struct Guard {
 
 struct Guards {
     pending: Vec<Guard>,
-    protected: Pages,
+    /// The pages of all of those.
+    wanted: Pages,
+    /// For each task that is running, the pages that it needs.
+    open: Vec<Arc<Pages>>,
+    /// Whether one of them has needed more.
+    has_strayed: bool,
     lifts: usize,
     steps: u32,
 }
 
 static GUARDS: Mutex<Guards> = Mutex::new(Guards {
     pending: Vec::new(),
-    protected: Vec::new(),
+    wanted: Vec::new(),
+    open: Vec::new(),
+    has_strayed: false,
     lifts: 0,
     steps: 0,
 });
@@ -65,52 +67,70 @@ thread_local! {
 }
 
 pub fn add(mark: &Arc<Mark>, describe: Describe, footprint: &Arc<Footprint>) {
-    let visible = footprint
-        .allocations()
-        .filter(|it| it.allocation.kind.host_visible());
-    let pages = merged(visible.flat_map(pages_of).collect());
+    let pages = pages_under(footprint);
     if pages.is_empty() {
         return;
     }
     IS_USED.store(true, SeqCst);
     let mut guards = lock(&GUARDS);
+    guards.wanted = merged([&guards.wanted[..], &pages].concat());
+    guards.renew(&pages);
     guards.pending.push(Guard {
         mark: Arc::clone(mark),
         describe,
         footprint: Arc::clone(footprint),
         pages,
     });
-    guards.protect();
 }
 
 /// Lets go of what the host has waited for.
 pub fn retire() {
     if IS_USED.load(SeqCst) {
         let (known, mut guards) = (runtime().device.known(), lock(&GUARDS));
-        guards.pending.retain(|it| !it.mark.is_before(&known));
-        guards.protect();
+        guards.forget(|it| it.mark.is_before(&known));
     }
 }
 
-/// Nothing is protected while one of these lives.
-pub struct Lifted(bool);
+/// While one of these lives, its holder may use what is protected.
+pub enum Lifted {
+    Nothing,
+    Everything,
+    Pages(Arc<Pages>),
+}
 
 pub fn lift() -> Lifted {
-    let is_checking = runtime().checks.is_some();
-    if is_checking {
-        let mut guards = lock(&GUARDS);
-        guards.lifts += 1;
-        guards.protect();
+    if runtime().checks.is_none() {
+        return Lifted::Nothing;
     }
-    Lifted(is_checking)
+    lock(&GUARDS).change(|it| it.lifts += 1);
+    Lifted::Everything
+}
+
+/// For a task that should use no other memory of the host's. If it does, its fault lifts the rest.
+pub fn lift_under(footprint: Option<&Footprint>) -> Lifted {
+    if runtime().checks.is_none() {
+        return Lifted::Nothing;
+    }
+    let pages = Arc::new(footprint.map(pages_under).unwrap_or_default());
+    let mut guards = lock(&GUARDS);
+    guards.open.push(Arc::clone(&pages));
+    guards.renew(&pages);
+    Lifted::Pages(pages)
 }
 
 impl Drop for Lifted {
     fn drop(&mut self) {
-        if self.0 {
-            let mut guards = lock(&GUARDS);
-            guards.lifts -= 1;
-            guards.protect();
+        match self {
+            Self::Nothing => {}
+            Self::Everything => lock(&GUARDS).change(|it| it.lifts -= 1),
+            Self::Pages(pages) => {
+                let mut guards = lock(&GUARDS);
+                guards.open.retain(|it| !Arc::ptr_eq(it, pages));
+                match guards.has_strayed && guards.open.is_empty() {
+                    true => guards.change(|it| it.has_strayed = false),
+                    false => guards.renew(pages),
+                }
+            }
         }
     }
 }
@@ -141,8 +161,7 @@ pub fn check(bytes: Range<u64>, how: Use) -> bool {
     let Some((conflict, describe_work)) = latest else {
         return false;
     };
-    guards.pending.retain(|it| conflict_of(it).is_none());
-    guards.protect();
+    guards.forget(|it| conflict_of(it).is_some());
     drop(guards);
     let name = describe(&allocation);
     let place = match conflict.address - allocation.address {
@@ -171,11 +190,17 @@ pub unsafe fn on_fault(address: u64, context: *mut c_void) -> bool {
     if !IS_USED.load(SeqCst) {
         return false;
     }
-    let Some(allowed) = lock(&GUARDS).allowed(address) else {
+    let mut guards = lock(&GUARDS);
+    let Some(allowed) = guards.allowed(address) else {
         // Another thread may have opened the page since the fault.
         return RETRIED.replace(address) != address;
     };
     RETRIED.set(0);
+    if !guards.open.is_empty() {
+        guards.change(|it| it.has_strayed = true);
+        return true;
+    }
+    drop(guards);
     // SAFETY: the caller's promise.
     let is_write = allowed == Allowed::Reading || unsafe { processor::is_write(context) };
     if check(
@@ -216,98 +241,79 @@ pub unsafe fn on_step(context: *mut c_void) -> bool {
 }
 
 impl Guards {
-    fn protect(&mut self) {
-        let wanted = match self.lifts {
-            0 => merged(
-                self.pending
-                    .iter()
-                    .flat_map(|it| it.pages.clone())
-                    .collect(),
-            ),
-            _ => Pages::new(),
-        };
-        if wanted != self.protected {
-            self.protected
+    fn is_lifted(&self) -> bool {
+        self.lifts > 0 || self.has_strayed
+    }
+
+    /// Makes a change that may bear on any page.
+    fn change(&mut self, change: impl FnOnce(&mut Self)) {
+        if !self.is_lifted() {
+            self.wanted.iter().for_each(|it| set(Allowed::All, &it.1));
+        }
+        change(self);
+        if !self.is_lifted() {
+            self.wanted
                 .iter()
-                .for_each(|(_, pages)| set(Allowed::All, pages));
-            wanted
-                .iter()
-                .for_each(|(allowed, pages)| set(*allowed, pages));
-            (self.protected, self.steps) = (wanted, 0);
+                .for_each(|it| self.protect(it.0, it.1.clone()));
+        }
+        self.steps = 0;
+    }
+
+    /// After a change that bears on these pages alone. It does not cost more for the work that is pending.
+    fn renew(&mut self, pages: &Pages) {
+        let may_be_left_open = self.steps >= MOST_STEPS || !processor::CAN_STEP;
+        if may_be_left_open || pages.len() > FEW_RANGES {
+            return self.change(|_| {});
+        }
+        for (_, range) in pages.iter().filter(|_| !self.is_lifted()) {
+            for (allowed, wanted) in &self.wanted {
+                self.protect(*allowed, common(range, wanted));
+            }
+        }
+        self.steps = 0;
+    }
+
+    /// What a task needs stays open all the while, since it may be running.
+    fn protect(&self, allowed: Allowed, mut pages: Range<u64>) {
+        while !pages.is_empty() {
+            let open = self.open_pages().map(|it| common(it, &pages));
+            let open = open.filter(|it| !it.is_empty()).min_by_key(|it| it.start);
+            let open = open.unwrap_or(pages.end..pages.end);
+            set(allowed, &(pages.start..open.start));
+            set(Allowed::All, &open);
+            pages.start = open.end;
         }
     }
 
+    fn forget(&mut self, is_over: impl Fn(&Guard) -> bool) {
+        let count = self.pending.len();
+        self.pending.retain(|it| !is_over(it));
+        if self.pending.len() < count {
+            let pages = self.pending.iter().flat_map(|it| it.pages.iter().cloned());
+            let wanted = merged(pages.collect());
+            if wanted != self.wanted {
+                self.change(|it| it.wanted = wanted);
+            }
+        }
+    }
+
+    fn open_pages(&self) -> impl Iterator<Item = &Range<u64>> {
+        self.open.iter().flat_map(|it| it.iter()).map(|it| &it.1)
+    }
+
+    /// None if its page is not protected.
     fn allowed(&self, address: u64) -> Option<Allowed> {
-        let holder = self.protected.iter().rfind(|it| it.1.contains(&address));
-        holder.map(|it| it.0)
+        let is_open = self.is_lifted() || self.open_pages().any(|it| it.contains(&address));
+        let holder = self.wanted.iter().rfind(|it| it.1.contains(&address));
+        holder.filter(|_| !is_open).map(|it| it.0)
     }
-}
-
-fn pages_of(touched: &Touched) -> Pages {
-    let (allocation, page) = (&touched.allocation, *PAGE);
-    let (start, end) = (allocation.address, allocation.address + allocation.size);
-    // The ends of registered memory may share their pages with other data, and even with ours.
-    let (least, most) = match allocation.kind {
-        Kind::Registered if !blocks::is_alone(&(start..end)) => {
-            (start.next_multiple_of(page), end - end % page)
-        }
-        _ => (0, u64::MAX),
-    };
-    let mut pages = Pages::new();
-    for how in Use::ALL {
-        let allowed = if how.writes() {
-            Allowed::Nothing
-        } else {
-            Allowed::Reading
-        };
-        for bytes in touched.bytes(how).ranges() {
-            let whole = least.max(bytes.start - bytes.start % page)
-                ..most.min(bytes.end.next_multiple_of(page));
-            extend(&mut pages, allowed, whole);
-        }
-    }
-    pages
-}
-
-/// In order, the stricter last.
-fn merged(mut pages: Pages) -> Pages {
-    pages.sort_by_key(|(allowed, range)| (*allowed, range.start));
-    pages
-        .into_iter()
-        .fold(Pages::new(), |mut all, (allowed, range)| {
-            extend(&mut all, allowed, range);
-            all
-        })
-}
-
-fn extend(pages: &mut Pages, allowed: Allowed, more: Range<u64>) {
-    match pages.last_mut() {
-        _ if more.is_empty() => {}
-        Some((same, last)) if *same == allowed && (last.start..=last.end).contains(&more.start) => {
-            last.end = last.end.max(more.end)
-        }
-        _ => pages.push((allowed, more)),
-    }
-}
-
-fn set(allowed: Allowed, pages: &Range<u64>) {
-    let protection = match allowed {
-        Allowed::All => libc::PROT_READ | libc::PROT_WRITE,
-        Allowed::Reading => libc::PROT_READ,
-        Allowed::Nothing => libc::PROT_NONE,
-    };
-    let (start, length) = (
-        pages.start as *mut c_void,
-        (pages.end - pages.start) as usize,
-    );
-    // SAFETY: whole pages of memory that the program has lent to CUDA, or has had from it.
-    unsafe { libc::mprotect(start, length, protection) };
 }
 
 #[cfg(target_arch = "x86_64")]
 mod processor {
     use std::ffi::c_void;
 
+    pub const CAN_STEP: bool = true;
     const WRITE_FAULT: i64 = 2;
     const TRAP_FLAG: i64 = 0x100;
 
@@ -333,6 +339,8 @@ mod processor {
 /// With no single step, a page stays open after the first use of a neighbour.
 #[cfg(not(target_arch = "x86_64"))]
 mod processor {
+    pub const CAN_STEP: bool = false;
+
     pub unsafe fn is_write(_: *mut std::ffi::c_void) -> bool {
         false
     }
