@@ -6,7 +6,7 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::sync::{Arc, LazyLock, Mutex};
 
-use super::runtime;
+use super::{guards, runtime};
 use crate::emulator::checks::{Footprint, Use};
 use crate::emulator::exec::Launch;
 use crate::emulator::grading::{Change, Orders, TASK, Task, VARIABLE};
@@ -89,6 +89,8 @@ pub fn logged(
     let Some(grading) = GRADING.as_ref() else {
         return run();
     };
+    // The log reads memory that the task itself may leave alone.
+    let _lifted = guards::lift();
     let before = {
         let mut log = lock(&grading.log);
         log.running += 1;

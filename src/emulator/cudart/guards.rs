@@ -108,10 +108,23 @@ pub fn lift() -> Lifted {
 
 /// For a task that should use no other memory of the host's. If it does, its fault lifts the rest.
 pub fn lift_under(footprint: Option<&Footprint>) -> Lifted {
-    if runtime().checks.is_none() {
-        return Lifted::Nothing;
+    match runtime().checks {
+        Some(_) => open(footprint.map(pages_under).unwrap_or_default()),
+        None => Lifted::Nothing,
     }
-    let pages = Arc::new(footprint.map(pages_under).unwrap_or_default());
+}
+
+/// For a use of these bytes alone.
+pub fn lift_at(bytes: Range<u64>) -> Lifted {
+    let pages = bytes.start - bytes.start % *PAGE..bytes.end.next_multiple_of(*PAGE);
+    match may_cover(bytes.start) {
+        true => open(vec![(Allowed::All, pages)]),
+        false => Lifted::Nothing,
+    }
+}
+
+fn open(pages: Pages) -> Lifted {
+    let pages = Arc::new(pages);
     let mut guards = lock(&GUARDS);
     guards.open.push(Arc::clone(&pages));
     guards.renew(&pages);

@@ -18,7 +18,7 @@ pub fn reaches_host(params: &[u8]) -> bool {
 /// Takes the first row of a copy from the host to the device.
 pub fn note_upload(row: *const u8, width: u64) {
     if runtime().checks.is_some() {
-        let _lifted = guards::may_cover(row as u64).then(guards::lift);
+        let _lifted = guards::lift_at(row as u64..row as u64 + width);
         // SAFETY: the copy is about to read these bytes.
         note(unsafe { std::slice::from_raw_parts(row, width as usize) });
     }

@@ -100,6 +100,7 @@ impl Work {
     ) -> Arc<Mark> {
         let (work, used) = (self.clone(), footprint.clone());
         let mark = self.give(traits, move |_| {
+            let _lifted = guards::lift_under(used.as_deref());
             error::sticky().is_none().then(run)?;
             used
         });
@@ -117,6 +118,10 @@ impl Work {
     ) -> Arc<Mark> {
         let work = self.clone();
         self.give(traits, move |mark| {
+            let _lifted = match traits.reaches_host {
+                true => guards::lift(),
+                false => guards::lift_under(None),
+            };
             let footprint = error::sticky().is_none().then(|| run(mark))??;
             match footprint.talks_with_host {
                 true => concede(mark),
@@ -134,6 +139,7 @@ impl Work {
             reaches_host: true,
         };
         self.give(traits, move |mark| {
+            let _lifted = guards::lift();
             concede(mark);
             if !runtime().is_exiting.load(SeqCst) {
                 output::deliver();
@@ -150,7 +156,6 @@ impl Work {
     ) -> Arc<Mark> {
         let (runtime, stream, work) = (runtime(), self.queue.id, self.clone());
         let run = Box::new(move |mark: &Arc<Mark>| {
-            let _lifted = guards::lift();
             let footprint =
                 grading::logged(&work.operation, (work.queue.number, mark.step), || {
                     run(mark)
