@@ -155,6 +155,16 @@ pub fn run(
     }
     let graded = Vec::from_iter(all.found.iter().zip(&verdicts));
     let book = Gradebook::new((pack, &only), &all.hand_ins, seats, &graded);
+    let is_class = roster.is_some() || book.rows.len() > 1;
+    if is_class && !args.json {
+        report::print_table(&book)?;
+    }
+    if is_class && only.is_empty() && book.untouched() > 0 {
+        say(format!(
+            "the points count {} that nobody handed in. --exercise A,B names those that were due",
+            counted(book.untouched(), "exercise")
+        ));
+    }
     if let Some(output) = csv {
         output.write(&class::spreadsheet::csv(&book)?)?;
         say(format!(

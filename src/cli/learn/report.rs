@@ -8,12 +8,14 @@ use std::{fmt, fs};
 
 use anyhow::{Context, ensure};
 use serde_json::{Value, json};
+use unicode_width::UnicodeWidthStr;
 
 use super::print_line;
 use crate::cli::program::print_diagnostics;
 use crate::lessons::class::{Gradebook, Submission, Submissions};
 use crate::lessons::{Pack, Verdict};
 use crate::text::storage::real_path;
+use crate::words::without_controls;
 
 /// A file that is known to be writable, before the grading that fills it.
 pub struct Output(PathBuf);
@@ -111,6 +113,24 @@ pub fn document(
         "results": Vec::from_iter(results),
         "students": Vec::from_iter(students),
         "skipped": Vec::from_iter(skipped),
+    })
+}
+
+/// A line for each student.
+pub fn print_table(book: &Gradebook) -> io::Result<()> {
+    let most = format!("Of {}", book.most_points());
+    let heading = ["Student".to_owned(), most, String::new()];
+    let rows = book.rows.iter().map(|row| {
+        let name = without_controls(&row.person.name).to_string();
+        [name, row.points().to_string(), row.remarks()]
+    });
+    let rows = Vec::from_iter([heading].into_iter().chain(rows));
+    let widest = |column: usize| rows.iter().map(|it| it[column].width()).max().unwrap_or(0);
+    let (names, digits) = (widest(0), widest(1));
+    print_line("")?;
+    rows.iter().try_for_each(|[name, points, remarks]| {
+        let gap = " ".repeat(names - name.width());
+        print_line(format!("{name}{gap}  {points:>digits$}  {remarks}").trim_end())
     })
 }
 

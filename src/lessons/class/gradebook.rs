@@ -1,9 +1,13 @@
 //! A row of marks for each student.
 
+use std::collections::BTreeMap;
+
 use anyhow::bail;
 
 use super::{HandIn, Person, Roster, Submission};
 use crate::lessons::{Exercise, Pack, Points, Verdict};
+
+const MOST_NAMED: usize = 3;
 
 /// A student, and the place of their hand-in if they made one.
 pub struct Seat {
@@ -22,6 +26,7 @@ pub struct Row<'a> {
     /// One for each exercise.
     pub marks: Vec<Mark<'a>>,
     pub notes: Vec<String>,
+    has_hand_in: bool,
 }
 
 pub struct Mark<'a> {
@@ -89,6 +94,7 @@ impl<'a> Gradebook<'a> {
             notes.extend(seat.is_stranger.then(|| "not on the roster".to_owned()));
             Row {
                 marks: due.clone().map(mark).collect(),
+                has_hand_in: seat.hand_in.is_some(),
                 person: seat.person,
                 notes,
             }
@@ -99,6 +105,12 @@ impl<'a> Gradebook<'a> {
         }
     }
 
+    /// How many of the exercises nobody handed in.
+    pub fn untouched(&self) -> usize {
+        let is_untouched = |at: &usize| self.rows.iter().all(|it| it.marks[*at].verdict.is_none());
+        (0..self.exercises.len()).filter(is_untouched).count()
+    }
+
     pub fn most_points(&self) -> Points {
         self.exercises.iter().map(|it| it.points.total()).sum()
     }
@@ -107,6 +119,22 @@ impl<'a> Gradebook<'a> {
 impl Row<'_> {
     pub fn points(&self) -> Points {
         self.marks.iter().map(Mark::points).sum()
+    }
+
+    /// Such as `race: scan; missing: map, guard; late`.
+    pub fn remarks(&self) -> String {
+        let mut failed = BTreeMap::<_, Vec<&str>>::new();
+        for mark in self.marks.iter().filter(|_| self.has_hand_in) {
+            if !mark.verdict.is_some_and(Verdict::is_pass) {
+                let names = failed.entry((mark.verdict.is_none(), mark.status()));
+                names.or_default().push(&mark.exercise.name);
+            }
+        }
+        let failed = failed.iter().map(|((_, status), names)| match names.len() {
+            ..=MOST_NAMED => format!("{status}: {}", names.join(", ")),
+            count => format!("{status}: {count} exercises"),
+        });
+        Vec::from_iter(failed.chain(self.notes.iter().cloned())).join("; ")
     }
 }
 

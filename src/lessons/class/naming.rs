@@ -10,6 +10,8 @@ use yaml_rust::{Yaml, YamlLoader};
 
 use super::Person;
 
+/// Before the number in a name of Moodle's, as its grading worksheet has it.
+pub const PARTICIPANT: &str = "Participant ";
 pub const METADATA: &str = "submission_metadata.yml";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -87,8 +89,7 @@ impl Submitters {
         let part = |name| found.name(name).map_or("", |it| it.as_str());
         let person = Person {
             name: [part("name"), part("anon")].concat(),
-            // As Moodle's grading worksheet has it. It is no student number.
-            id: [if is_moodle { "Participant " } else { "" }, part("id")].concat(),
+            id: [if is_moodle { PARTICIPANT } else { "" }, part("id")].concat(),
             email: String::new(),
         };
         Some(Owner {

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Context, bail, ensure};
 
 use super::Person;
+use super::naming::PARTICIPANT;
 use crate::text::storage;
 use crate::toml_file;
 use crate::words::with_line_feeds;
@@ -147,15 +148,20 @@ impl Roster {
         Ok(Self { members })
     }
 
-    /// The place of the member that a hand-in's person is. An id or an address outranks a name.
+    /// The place of the member that a hand-in's person is. An id or an address tells namesakes apart.
     pub fn find(&self, person: &Person) -> anyhow::Result<Option<usize>> {
         let having = |list: fn(&Member) -> &[String], texts: &[&String]| {
             let keys = Vec::from_iter(texts.iter().map(|it| key(it)).filter(|it| !it.is_empty()));
             let has = |at: &usize| list(&self.members[*at]).iter().any(|it| keys.contains(it));
             Vec::from_iter((0..self.members.len()).filter(has))
         };
-        let by_id = having(|it| &it.ids, &[&person.id, &person.email, &person.name]);
+        let mut by_id = having(|it| &it.ids, &[&person.id, &person.email, &person.name]);
         let by_name = having(|it| &it.names, &[&person.name]);
+        // Moodle writes a group's number in the same place, so there a name must agree too.
+        if person.id.starts_with(PARTICIPANT) {
+            let is_anonymous = |it: &Person| it.name == it.id;
+            by_id.retain(|it| by_name.contains(it) || is_anonymous(&self.members[*it].person));
+        }
         let by_both = Vec::from_iter(by_id.iter().copied().filter(|it| by_name.contains(it)));
         let fitting = if by_both.is_empty() {
             [by_id, by_name].concat()

@@ -130,6 +130,8 @@ impl Submissions {
         let own_files = Arc::new(own_files);
         let mut notes = Vec::from_iter(bundle.is_late.then(|| "late".to_owned()));
         let mut skip = |name: &Path, entry: &Entry, why: &str| {
+            // A zip that is the whole hand-in has no name inside it.
+            let name = name.file_name().map_or(&*entry.path, |_| name);
             notes.push(format!("skipped {}: {why}", name.display()));
             self.skipped
                 .push((search.path.join(&entry.path), why.to_owned()));

@@ -8,10 +8,10 @@ use tempfile::TempDir;
 use super::{check, grade, write};
 use crate::support::toolkit::warpdeck;
 
-const RIGHT: &str = "__global__ void negate(int* data) {\n  data[threadIdx.x] *= -1;\n}\n";
+pub const RIGHT: &str = "__global__ void negate(int* data) {\n  data[threadIdx.x] *= -1;\n}\n";
 
 /// A home that holds, in `pack`, the example in the docs.
-fn home_with_pack() -> TempDir {
+pub fn home_with_pack() -> TempDir {
     let home = tempfile::tempdir().unwrap();
     let page = include_str!("../../../docs/packs.md");
     let files = regex::Regex::new(r"(?s)`week1/(\S+)`:\n\n```\w+\n(.*?)```").unwrap();
@@ -21,7 +21,7 @@ fn home_with_pack() -> TempDir {
     home
 }
 
-fn edit(home: &Path, file: &str, change: impl Fn(String) -> String) {
+pub fn edit(home: &Path, file: &str, change: impl Fn(String) -> String) {
     write(
         home,
         file,
@@ -30,7 +30,7 @@ fn edit(home: &Path, file: &str, change: impl Fn(String) -> String) {
 }
 
 #[track_caller]
-fn refused(home: &Path, arguments: &[&str], why: &str) {
+pub fn refused(home: &Path, arguments: &[&str], why: &str) {
     let output = warpdeck(home)
         .arg("learn")
         .args(arguments)

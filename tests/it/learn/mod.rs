@@ -2,11 +2,16 @@
 
 mod cheats;
 mod checker;
+mod confined;
 mod course;
+mod grades;
+mod hand_ins;
 mod pane;
+mod styles;
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use serde_json::Value;
 
@@ -28,10 +33,15 @@ fn write(home: &Path, name: &str, text: &str) {
     fs::write(path, text).unwrap();
 }
 
-/// What `warpdeck learn check --json` prints. Its exit code must agree with that.
 #[track_caller]
 fn grade(home: &Path, arguments: &[&str]) -> Value {
-    let output = warpdeck(home)
+    graded_by(warpdeck(home), arguments)
+}
+
+/// What `warpdeck learn check --json` prints. Its exit code must agree with that.
+#[track_caller]
+fn graded_by(mut warpdeck: Command, arguments: &[&str]) -> Value {
+    let output = warpdeck
         .args(["learn", "check", "--json"])
         .args(arguments)
         .output()

@@ -1,51 +1,9 @@
 //! Learning a Makefile's commands changes none of the user's files, with Landlock or without.
 
-use std::os::unix::process::CommandExt;
-use std::process::Command;
-
 use super::{check, files_in, home, printing, printing_value, shell};
 use crate::support::fuzz;
+use crate::support::old_kernel::{LANDLOCK, without};
 use crate::support::pty::{BINARY, Home};
-
-/// Has the kernel answer as one before 5.13 does.
-fn without_landlock(command: &mut Command) -> &mut Command {
-    let step = |code: u32, jf, k| libc::sock_filter {
-        code: code as u16,
-        jt: 0,
-        jf,
-        k,
-    };
-    let mut steps = [
-        step(libc::BPF_LD | libc::BPF_W | libc::BPF_ABS, 0, 0),
-        step(
-            libc::BPF_JMP | libc::BPF_JEQ,
-            1,
-            libc::SYS_landlock_create_ruleset as u32,
-        ),
-        step(
-            libc::BPF_RET,
-            0,
-            libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32,
-        ),
-        step(libc::BPF_RET, 0, libc::SECCOMP_RET_ALLOW),
-    ];
-    // SAFETY: it only makes system calls, and the filter outlives the one that reads it.
-    unsafe {
-        command.pre_exec(move || {
-            let filter = libc::sock_fprog {
-                len: 4,
-                filter: steps.as_mut_ptr(),
-            };
-            nix::sys::prctl::set_no_new_privs()?;
-            let set = libc::prctl(
-                libc::PR_SET_SECCOMP,
-                libc::SECCOMP_MODE_FILTER,
-                &raw const filter,
-            );
-            Ok(nix::errno::Errno::result(set).map(drop)?)
-        })
-    }
-}
 
 /// Runs warpdeck, which must succeed and leave `lab` and `beside` as they were.
 #[track_caller]
@@ -54,7 +12,7 @@ fn check_harmless(home: &Home, arguments: &str, has_landlock: bool) -> String {
     let before = look();
     let mut command = home.command(BINARY, &Vec::from_iter(arguments.split(' ')));
     if !has_landlock {
-        without_landlock(&mut command);
+        without(&[LANDLOCK], &mut command);
     }
     let output = command.output().unwrap();
     let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();

@@ -6,6 +6,7 @@ pub mod fuzz;
 pub mod generated;
 pub mod ide;
 pub mod keys;
+pub mod old_kernel;
 pub mod pty;
 pub mod toolkit;
 pub mod traced;
