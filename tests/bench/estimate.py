@@ -45,6 +45,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("warpdeck")
     parser.add_argument("--times", type=Path, default=DATA)
-    parser.add_argument("programs", nargs="*", default=["calibration", "textbook", "variants", "held_out"])
+    parser.add_argument("programs", nargs="*", default=["calibration", "tensor", "textbook", "variants", "held_out"])
     arguments = parser.parse_intermixed_args()
     sys.exit(not all([judge(arguments.warpdeck, it, arguments.times) for it in arguments.programs]))

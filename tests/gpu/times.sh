@@ -4,7 +4,7 @@ set -eu
 data=$(dirname "$0")/../data/estimate
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
-for program in calibration textbook variants held_out; do
+for program in calibration tensor textbook variants held_out; do
     nvcc -arch=native -DTIMED "$data/$program.cu" -o "$scratch/$program"
     "$scratch/$program" >"$1/$program.tsv"
 done

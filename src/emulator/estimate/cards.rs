@@ -125,6 +125,15 @@ impl Sheet {
         }
     }
 
+    /// The same of halves on its tensor cores. An H100 has 2,048 only for `wgmma`.
+    pub fn tensor_lanes(&self) -> u32 {
+        match self.sm {
+            80 => 1024,
+            90 | 100 => 1240,
+            _ => 512,
+        }
+    }
+
     pub fn peaks(&self) -> Peaks {
         let each_lane = 2. * f64::from(self.multiprocessors) * f64::from(self.mhz) / 1000.;
         Peaks {

@@ -1,6 +1,7 @@
 //! What ptxas makes of a PTX instruction: how many machine instructions, and how long they take.
 
 use super::work::Pipes;
+use crate::emulator::ir::MatrixLayout;
 
 /// How many times more ptxas unrolls a loop that nvcc has unrolled.
 pub const UNROLLING: usize = 4;
@@ -45,6 +46,9 @@ fn issued(count: f64, cycles: f64) -> Cost {
 pub fn cost(name: &str, has_constant: bool) -> Cost {
     let opcode = name.split('.').next().unwrap_or_default();
     let has = |modifier: &str| name.split('.').any(|it| it == modifier);
+    if has("mma") {
+        return product(name, has("f64"));
+    }
     let is_double = has("f64");
     let is_real = is_double
         || ["f32", "f16", "f16x2", "bf16", "bf16x2"]
@@ -56,7 +60,8 @@ pub fn cost(name: &str, has_constant: bool) -> Cost {
         "mov" | "cvta" | "ret" | "exit" => issued(0., 0.),
         "ld" | "st" if has("param") => issued(0., 0.),
         "ld" | "ldu" | "st" | "atom" | "red" | "cp" | "bra" | "brx" => issued(1., 0.),
-        "tex" | "tld4" | "suld" | "sust" => issued(1., 0.),
+        "tex" | "tld4" | "suld" | "sust" | "ldmatrix" | "stmatrix" => issued(1., 0.),
+        "wmma" => issued(4., 0.),
         "call" => issued(4., 40.),
         "membar" | "fence" if has("cta") => issued(1., 30.),
         "membar" | "fence" => issued(2., 600.),
@@ -111,6 +116,21 @@ pub fn cost(name: &str, has_constant: bool) -> Cost {
         true => cost.double_operations = operations,
         false if is_real => cost.float_operations = operations,
         false => {}
+    }
+    cost
+}
+
+fn product(name: &str, is_double: bool) -> Cost {
+    let matrices = MatrixLayout::of_instruction(name).unwrap_or_default();
+    let [a, b, ..] = &matrices[..] else {
+        return Cost::default();
+    };
+    let (count, mut cost) = ((a.rows * a.columns * b.columns) as f64, issued(2., 28.));
+    match a.per_register {
+        _ if is_double => cost.pipes.double = count / 32.,
+        1 => cost.pipes.tensor = 2.7 * count,
+        2 => cost.pipes.tensor = count,
+        _ => cost.pipes.tensor = 0.65 * count,
     }
     cost
 }

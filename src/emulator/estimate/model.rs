@@ -1,7 +1,8 @@
 //! Turns a launch's work into time.
 //!
 //! Each part of the GPU gives a time that the launch cannot beat. The rates are an H100's, from
-//! `tests/data/estimate/calibration.cu`. Another card scales them by its clock and its multiprocessors.
+//! `calibration.cu` and `tensor.cu` in `tests/data/estimate`.
+//! Another card scales them by its clock and its multiprocessors.
 
 use super::cards::{Card, Sheet};
 use super::work::{MISS_CYCLES, Work};
@@ -134,6 +135,10 @@ impl<'a> Model<'a> {
                 all.double * per_warp(self.sheet.double_lanes()) / 0.95,
             ),
             (Bound::SpecialFunctions, all.special * 2.),
+            (
+                Bound::TensorCores,
+                all.tensor / f64::from(self.sheet.tensor_lanes()),
+            ),
         ];
         let causes = causes.map(|(bound, cycles)| (bound, cycles * self.busiest));
         Part {

@@ -47,6 +47,9 @@ impl Estimate {
             Bound::SpecialFunctions => ("warp instructions of those kinds", |it| {
                 it.instructions.special
             }),
+            Bound::TensorCores => ("multiply-adds, counted in halves", |it| {
+                it.instructions.tensor
+            }),
             Bound::Latency => ("cycles of waiting in all its blocks", |it| {
                 it.chain.cycles() * it.blocks as f64
             }),

@@ -53,6 +53,8 @@ pub struct Pipes {
     pub integer: f64,
     pub double: f64,
     pub special: f64,
+    /// Not instructions but multiply-adds of halves, or as many as would take as long.
+    pub tensor: f64,
     pub shuffles: f64,
     pub barriers: f64,
 }
@@ -98,6 +100,7 @@ impl Pipes {
         self.integer += other.integer * times;
         self.double += other.double * times;
         self.special += other.special * times;
+        self.tensor += other.tensor * times;
         self.shuffles += other.shuffles * times;
         self.barriers += other.barriers * times;
     }

@@ -1,4 +1,4 @@
-// Tensor cores. The family "rate" gives the estimate's rates, and the products are to hold it to.
+// Tensor cores. The families "rate" give the estimate's rates, and the products are to hold it to.
 #include <cuda_bf16.h>
 #include <mma.h>
 #include "timing.cuh"
@@ -70,8 +70,8 @@ template <int PAD> __global__ void staged(const half* a, const half* b, float* c
 }
 
 template <int M, int K, class In, class Sum> void rate(const std::string& type, void* out) {
-    CASE("rate", type + " all", repeat<4, M, K, In><<<264, 256>>>((Sum*)out, 32));
-    CASE("rate", type + " one", repeat<1, M, K, In><<<1, 32>>>((Sum*)out, 1024));
+    CASE("rate " + type, "all", repeat<4, M, K, In><<<264, 256>>>((Sum*)out, 32));
+    CASE("rate " + type, "one", repeat<1, M, K, In><<<1, 32>>>((Sum*)out, 1024));
 }
 
 int main(int argc, char** argv) {

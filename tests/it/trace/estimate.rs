@@ -87,6 +87,15 @@ fn so_are_reductions_histograms_and_arithmetic() {
 }
 
 #[test]
+fn tensor_cores_take_the_time_that_they_take_on_the_gpu() {
+    let cases = cases("tensor", &["rate half"]);
+    assert_eq!(cases[0].estimate["bound"], "tensor_cores");
+    for case in cases {
+        assert!((0.7..1.4).contains(&(case.ns() / case.real)), "{case:#?}");
+    }
+}
+
+#[test]
 fn an_estimate_is_asked_for_labelled_and_the_same_each_time() {
     let file = "hardware/access_patterns.cu";
     assert!(
