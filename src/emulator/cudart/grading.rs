@@ -6,7 +6,7 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::sync::{Arc, LazyLock, Mutex};
 
-use super::runtime;
+use super::{guards, runtime};
 use crate::emulator::checks::{Footprint, Use};
 use crate::emulator::exec::Launch;
 use crate::emulator::grading::{Change, Orders, TASK, Task, VARIABLE};
@@ -83,12 +83,14 @@ pub fn launching(launch: &Launch) {
 /// Runs a task, and logs it if that is wanted.
 pub fn logged(
     operation: &Operation,
-    stream: u32,
+    (stream, step): (u32, u64),
     run: impl FnOnce() -> Option<Arc<Footprint>>,
 ) -> Option<Arc<Footprint>> {
     let Some(grading) = GRADING.as_ref() else {
         return run();
     };
+    // The log reads memory that the task itself may leave alone.
+    let _lifted = guards::lift();
     let before = {
         let mut log = lock(&grading.log);
         log.running += 1;
@@ -106,6 +108,7 @@ pub fn logged(
     let task = Task {
         operation: operation.clone(),
         stream,
+        step,
         arguments: ARGUMENTS.try_with(RefCell::take).unwrap_or_default(),
         has_source: (footprint.iter().flat_map(|it| it.allocations()))
             .any(|it| uses(&it.allocation, Use::Read)),

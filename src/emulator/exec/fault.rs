@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::{AccessKind, Space};
 use crate::emulator::memory::{Allocation, DeviceId, FreeError};
 use crate::emulator::ptx::Location;
+use crate::emulator::texture::{Misuse, ObjectKind};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Fault {
@@ -25,6 +26,8 @@ pub struct Fault {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum FaultKind {
     Memory(MemoryFault),
+    Object(ObjectFault),
+    Tensor(TensorMisuse),
     Assert {
         expression: String,
     },
@@ -65,6 +68,40 @@ pub struct MemoryFault {
     pub size: u32,
     /// What holds the address, or is nearest to it.
     pub region: Option<Region>,
+}
+
+/// A misuse of what the instruction takes for a texture or a surface.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ObjectFault {
+    pub kind: ObjectKind,
+    pub handle: u64,
+    pub misuse: Misuse,
+}
+
+/// How a warp broke a rule of the tensor cores.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TensorMisuse {
+    /// Only so many of its lanes came.
+    Lanes(u32),
+    /// This lane gave another than the first did.
+    Pointer(usize),
+    Stride(usize),
+    /// The tile starts so many bytes past a multiple of the alignment.
+    Start {
+        excess: u32,
+        alignment: u32,
+    },
+    /// Both count elements.
+    Padding {
+        stride: u32,
+        multiple: u32,
+    },
+}
+
+impl TensorMisuse {
+    pub fn is_misalignment(self) -> bool {
+        matches!(self, Self::Start { .. } | Self::Padding { .. })
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

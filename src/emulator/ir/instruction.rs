@@ -8,6 +8,7 @@ use super::update::Cells;
 use super::value::{Predicate, Register};
 use crate::emulator::ptx::{StateSpace, Type};
 use crate::emulator::simd::{Compiled, LANES, Mask};
+use crate::emulator::texture::{Lookup, SurfaceAccess};
 
 #[derive(Clone)]
 pub struct Instruction {
@@ -26,6 +27,10 @@ pub enum Operation {
     Compute(Function),
     /// Its inputs are the address, and then what is stored or an atomic's two operands.
     Transfer(Transfer),
+    /// Reads a texture. Its inputs are the handle, x, y, z, the layer, and any level or gradients.
+    Sample(Lookup),
+    /// Gives the address in a surface, and whether there is one, for a handle, x, y and z.
+    Locate(SurfaceAccess),
     Fence(Ordering, Scope),
     Sleep,
     /// What becomes of asynchronous copies. Its input, if it has one, is an `mbarrier`'s address.
@@ -44,6 +49,9 @@ pub enum Operation {
     Meet(Option<Exchange>),
     /// What a whole warp works out together, as on a tensor core.
     Collective(Collective),
+    /// Stops a warp that is not whole. With a tile, its inputs are that tile's address and stride,
+    /// which all of the warp's lanes must agree on.
+    WholeWarp(Option<Tile>),
     Call(Call),
     Jump(usize),
     /// Jumps to the block that its input picks.
@@ -51,6 +59,16 @@ pub enum Operation {
     Return,
     Exit,
     Stop(Stop),
+}
+
+/// The matrix in memory that a fragment is loaded from or stored to.
+#[derive(Debug, Clone, Copy)]
+pub struct Tile {
+    /// From its address to its first element, in bytes.
+    pub offset: i64,
+    pub element_bytes: u32,
+    /// Each line must start at a multiple of so many bytes.
+    pub alignment: u32,
 }
 
 #[derive(Clone)]
@@ -146,8 +164,18 @@ pub enum Clock {
 /// Decides from what a warp's lanes offered, and from a set of lanes.
 pub type Decision = Arc<dyn Fn(&[u64; LANES], Mask) -> u32 + Send + Sync>;
 
-/// Fills each result of a warp's lanes from each of their inputs.
-pub type Collective = Arc<dyn Fn(&[[u64; LANES]], &mut [[u64; LANES]]) + Send + Sync>;
+pub type Collective = Arc<dyn WarpFunction>;
+
+/// One of an instruction's inputs or results, by its index, and a lane.
+pub type Holding = (usize, usize);
+
+pub trait WarpFunction: Send + Sync {
+    /// Fills each result of a warp's lanes from each of their inputs.
+    fn run(&self, inputs: &[[u64; LANES]], results: &mut [[u64; LANES]]);
+
+    /// The inputs that a result is made from.
+    fn sources(&self, result: Holding) -> Vec<Holding>;
+}
 
 /// How lanes that have met get their results.
 #[derive(Clone)]
@@ -229,6 +257,7 @@ impl Operation {
             Self::Transfer(transfer) if transfer.ordering == Ordering::Weak => {
                 MemoryEffect::Access(transfer.kind, transfer.addressing)
             }
+            Self::Sample(_) => MemoryEffect::Access(AccessKind::Load, Addressing::Generic),
             Self::Transfer(_) | Self::Call(_) | Self::Alloca(_) => MemoryEffect::Unknown,
             Self::Fence(..) | Self::Barrier { .. } | Self::Meet(_) | Self::Copies(_) => {
                 MemoryEffect::Orders

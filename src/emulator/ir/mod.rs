@@ -26,9 +26,11 @@ use std::sync::Arc;
 pub use function::{Function, Law, Operands, Sign};
 pub use instruction::{
     AccessKind, Addressing, Call, Callee, Clock, Collective, CopyStep, DriverFunction, Exchange,
-    Instruction, MemoryEffect, Operation, Ordering, Query, Scope, Stop, Transfer,
+    Holding, Instruction, MemoryEffect, Operation, Ordering, Query, Scope, Stop, Tile, Transfer,
+    WarpFunction,
 };
 pub use invariant::Invariant;
+pub use opcodes::{Holder, MatrixLayout};
 pub use runtime::{RuntimeCall, RuntimeFunction};
 pub use shared::{ARRAY_SHIFT, RESERVED_SHARED_BYTES, SharedArray, SharedLayout};
 pub use symbols::{ItemId, LinkError, Symbol, Symbols};

@@ -113,8 +113,10 @@ impl Kernel {
                 )
             }
             Operation::Query(query) => format!("query.{}", lowercase(query)),
+            Operation::Locate(_) => format!("locate.{own}"),
             Operation::Vote => "vote".into(),
             Operation::Collective(_) => format!("collective.{own}"),
+            Operation::WholeWarp(_) => format!("whole_warp.{own}"),
             Operation::Meet(_) => format!("meet.{own}"),
             Operation::Call(call) => match call.callee {
                 Callee::Routine(routine) => format!("call {}", self.routines[routine].name),
@@ -130,6 +132,7 @@ impl Kernel {
             Operation::Exit => "exit".into(),
             Operation::Stop(Stop::Unsupported(name)) => format!("unsupported {name}"),
             Operation::Fence(..)
+            | Operation::Sample(_)
             | Operation::Sleep
             | Operation::Copies(_)
             | Operation::Alloca(_)

@@ -8,10 +8,10 @@ use tempfile::TempDir;
 use super::{check, grade, write};
 use crate::support::toolkit::warpdeck;
 
-const RIGHT: &str = "__global__ void negate(int* data) {\n  data[threadIdx.x] *= -1;\n}\n";
+pub const RIGHT: &str = "__global__ void negate(int* data) {\n  data[threadIdx.x] *= -1;\n}\n";
 
 /// A home that holds, in `pack`, the example in the docs.
-fn home_with_pack() -> TempDir {
+pub fn home_with_pack() -> TempDir {
     let home = tempfile::tempdir().unwrap();
     let page = include_str!("../../../docs/packs.md");
     let files = regex::Regex::new(r"(?s)`week1/(\S+)`:\n\n```\w+\n(.*?)```").unwrap();
@@ -21,7 +21,7 @@ fn home_with_pack() -> TempDir {
     home
 }
 
-fn edit(home: &Path, file: &str, change: impl Fn(String) -> String) {
+pub fn edit(home: &Path, file: &str, change: impl Fn(String) -> String) {
     write(
         home,
         file,
@@ -30,7 +30,7 @@ fn edit(home: &Path, file: &str, change: impl Fn(String) -> String) {
 }
 
 #[track_caller]
-fn refused(home: &Path, arguments: &[&str], why: &str) {
+pub fn refused(home: &Path, arguments: &[&str], why: &str) {
     let output = warpdeck(home)
         .arg("learn")
         .args(arguments)
@@ -57,7 +57,7 @@ fn a_class_is_graded_whatever_it_hands_in() {
             "// mine\n__global__ void negate(int* data) {\n  data[j] = 1;\n",
         ),
         ("renamed/negate.cu", &RIGHT.replace("int*", "unsigned*")),
-        ("quitter/negate.cu", &format!("{quitter}{RIGHT}")),
+        ("quitter/negate.cu", &format!("{quitter}{printer}")),
         ("printer/negate.cu", printer),
         ("binary/negate.cu", "\0\0"),
         ("stray/notes.cu", RIGHT),
@@ -76,11 +76,8 @@ fn a_class_is_graded_whatever_it_hands_in() {
         "renamed",
         "compile_error: A function is missing.*negate.*Keep the name",
     );
-    check(
-        &graded,
-        "quitter",
-        "incomplete: The program ended before the checker",
-    );
+    // Where an exercise asks only for a kernel, no host code of the student's runs.
+    check(&graded, "quitter", "wrong");
     check(
         &graded,
         "printer",

@@ -17,6 +17,8 @@ mod runtime;
 mod scattered;
 mod strays;
 mod telling;
+mod tensor;
+mod texels;
 mod transfer;
 
 use std::hash::{Hash, Hasher};
@@ -265,11 +267,14 @@ impl Block {
                 self.polls.any = true;
             }
             &Operation::Copies(step) => self.copy_step(step, instruction, cx),
+            &Operation::Sample(lookup) => self.sample(lookup, instruction, cx),
+            &Operation::Locate(access) => self.locate(access, instruction, cx),
             Operation::Sleep => self.polls.any = true,
             &Operation::Query(query) => self.query(query, instruction, cx),
             &Operation::Alloca(align) => self.alloca(align, instruction, cx),
             Operation::Vote => self.vote(instruction.inputs[0]),
             Operation::Collective(work) => self.collective(work, instruction, cx),
+            &Operation::WholeWarp(tile) => self.require_whole_warps(tile, instruction),
             Operation::Meet(_) => return self.meet(instruction, cx),
             &Operation::Barrier { waits } => {
                 self.barrier(&instruction.inputs, waits, cx);

@@ -1,16 +1,17 @@
-//! Tensor cores: `wmma`, `mma`, `ldmatrix` and `stmatrix`.
+//! Tensor cores: `wmma`, `mma`, `ldmatrix`, `stmatrix` and `movmatrix`.
 
 use std::sync::Arc;
 
-use half::{bf16, f16};
-
 use super::access;
 use super::fragment::{Fragment, Lines, Role, Shape};
+use super::matrices::{Deal, Held, Product, Transpose};
 use crate::emulator::ir::lower::{Decoded, Decoder, Unsupported};
 use crate::emulator::ir::value::Reg;
-use crate::emulator::ir::{AccessKind, Invariant, Law, Operation, Predicate, Register, Sign};
-use crate::emulator::ptx::{Operand, Type, Width};
-use crate::emulator::simd::{LANES, Mask, by_lane};
+use crate::emulator::ir::{
+    AccessKind, Addressing, Invariant, Law, Operation, Predicate, Register, Sign, Tile,
+};
+use crate::emulator::ptx::{Type, Width};
+use crate::emulator::simd::{LANES, Mask};
 
 /// Every one of these waits for its whole warp.
 fn converge(d: &mut Decoder) -> Decoded {
@@ -20,11 +21,10 @@ fn converge(d: &mut Decoder) -> Decoded {
     d.require(is_aligned)
 }
 
-fn elements(operand: &Operand) -> &[Operand] {
-    match operand {
-        Operand::Vector(all) => all,
-        one => std::slice::from_ref(one),
-    }
+fn converge_whole(d: &mut Decoder) -> Decoded {
+    converge(d)?;
+    d.emit(Operation::WholeWarp(None), &[], &[]);
+    Ok(())
 }
 
 fn lane(d: &mut Decoder) -> Reg<u32> {
@@ -56,7 +56,7 @@ fn transfer(d: &mut Decoder, kind: AccessKind) -> Decoded {
     } else {
         (1, 0)
     };
-    let (values, address) = (elements(d.operand(values)?), d.operand(address)?);
+    let (values, address) = (d.operand(values)?.elements(), d.operand(address)?);
     let stride = match d.operands().get(2) {
         Some(stride) => d.read(stride)?,
         None => d.constant(Fragment::by_lines(fragment.size, in_memory)[1]),
@@ -79,8 +79,22 @@ fn transfer(d: &mut Decoder, kind: AccessKind) -> Decoded {
         (_, 1) => ty,
         _ => word,
     };
+    let (transfer, base) = access::transfer(d, kind, space, address, piece)?;
+    // Where ptxas loads a factor with `ldmatrix`, a GPU insists on that one's alignment.
+    let is_by_lines = transfer.addressing == Addressing::Shared
+        && role != Role::Sum
+        && (packed == 2 || packed == 4 && pieces == 1);
+    let tile = Tile {
+        offset: transfer.offset,
+        element_bytes: ty.bytes(),
+        alignment: if is_by_lines { 16 } else { piece.bytes() },
+    };
+    d.emit(
+        Operation::WholeWarp(Some(tile)),
+        &[],
+        &[base, stride.register()],
+    );
     let access = |d: &mut Decoder, element: u32, value: Register| {
-        let (transfer, base) = access::transfer(d, kind, space, address, piece)?;
         let (offset, inputs) = (d.temporary::<u32>(), (lane(d), stride));
         d.map2(offset, inputs, move |lane: u32, stride: u32| {
             let [line, place] =
@@ -90,8 +104,7 @@ fn transfer(d: &mut Decoder, kind: AccessKind) -> Decoded {
                 .wrapping_mul(ty.bytes())
         });
         let moved = displaced(d, base, offset);
-        access::emit(d, (transfer, moved), &[value]);
-        Ok(())
+        access::emit(d, (transfer.clone(), moved), &[value]);
     };
     d.require(values.len().is_multiple_of(fragment.registers()))?;
     let mut made = Vec::new();
@@ -110,16 +123,16 @@ fn transfer(d: &mut Decoder, kind: AccessKind) -> Decoded {
                         it >> (part * bits)
                     });
                 }
-                access(d, first + part, shifted)?;
+                access(d, first + part, shifted);
             }
             continue;
         }
         if index < fragment.registers() {
             let whole = d.scratch(word.width());
-            access(d, first, whole)?;
+            access(d, first, whole);
             for part in 1..pieces {
                 let (more, whole) = (d.temporary::<u32>(), Reg::new(whole));
-                access(d, first + part, more.register())?;
+                access(d, first + part, more.register());
                 d.map2(whole, (whole, more), move |low: u32, it: u32| {
                     low | it << (part * bits)
                 });
@@ -149,73 +162,8 @@ fn displaced(d: &mut Decoder, base: Register, offset: Reg<u32>) -> Register {
     sum
 }
 
-/// A fragment, with the index in a matrix by rows of each lane's each element.
-struct Held {
-    ty: Type,
-    registers: usize,
-    places: Vec<[u16; LANES]>,
-}
-
-impl Held {
-    fn of(fragment: Fragment) -> Self {
-        let index = |[row, column]: [u32; 2]| (row * fragment.size[1] + column) as u16;
-        let each = |element| by_lane(|lane| index(fragment.place(lane as u32, element)));
-        Self {
-            ty: fragment.ty,
-            registers: fragment.registers(),
-            places: (0..fragment.size[0] * fragment.size[1] / LANES as u32)
-                .map(each)
-                .collect(),
-        }
-    }
-
-    /// Each element's places, its register, and its lowest bit there.
-    fn elements(&self) -> impl Iterator<Item = (&[u16; LANES], usize, u32)> {
-        let packed = Fragment::per_register(self.ty);
-        (0..)
-            .zip(&self.places)
-            .map(move |(it, places)| (places, (it / packed) as usize, it % packed * self.ty.bits()))
-    }
-
-    /// A double holds a value of any of the types exactly.
-    fn read(&self, registers: &[[u64; LANES]]) -> Vec<f64> {
-        let mut matrix = vec![0.0; self.places.len() * LANES];
-        for (places, register, shift) in self.elements() {
-            for (&place, bits) in places.iter().zip(registers[register].map(|it| it >> shift)) {
-                matrix[usize::from(place)] = match self.ty {
-                    Type::F16 => f16::from_bits(bits as u16).into(),
-                    Type::Bf16 => bf16::from_bits(bits as u16).into(),
-                    Type::Tf32 => f32::from_bits(bits as u32 & !0x1fff).into(),
-                    Type::F32 => f32::from_bits(bits as u32).into(),
-                    Type::F64 => f64::from_bits(bits),
-                    whole => whole.value(bits) as f64,
-                };
-            }
-        }
-        matrix
-    }
-
-    fn write(&self, matrix: &[f64], saturates: bool, registers: &mut [[u64; LANES]]) {
-        registers.fill([0; LANES]);
-        for (places, register, shift) in self.elements() {
-            for (&place, word) in places.iter().zip(&mut registers[register]) {
-                let value = matrix[usize::from(place)];
-                let bits = match self.ty {
-                    Type::F16 => f16::from_f64(value).to_bits().into(),
-                    Type::F32 => (value as f32).to_bits().into(),
-                    Type::F64 => value.to_bits(),
-                    _ if saturates => (value as i32).cast_unsigned().into(),
-                    _ => (value as i64 as u32).into(),
-                };
-                *word |= bits << shift;
-            }
-        }
-    }
-}
-
-/// `D = A * B + C`. The hardware's sums are wider than their type too, and are rounded once.
 pub fn product(d: &mut Decoder) -> Decoded {
-    converge(d)?;
+    converge_whole(d)?;
     d.ignore(|it| matches!(it, "row" | "col" | "rn"));
     let (shape, saturates): (Shape, _) = (d.required()?, d.flag("satfinite"));
     let types = match Vec::from_iter(std::iter::from_fn(|| d.choice()))[..] {
@@ -232,7 +180,7 @@ pub fn product(d: &mut Decoder) -> Decoded {
     {
         let (one, operands) = (
             Held::of(fragment(role, shape, ty)?),
-            elements(d.operand(index)?),
+            d.operand(index)?.elements(),
         );
         let word = if ty == Type::F64 {
             Type::U64
@@ -250,22 +198,10 @@ pub fn product(d: &mut Decoder) -> Decoded {
         }
         held.push(one);
     }
-    let (n, k, is_fused) = (shape.n as usize, shape.k as usize, types[0] == Type::F64);
-    let multiply = move |inputs: &[[u64; LANES]], results: &mut [[u64; LANES]]| {
-        let (a, rest) = inputs.split_at(held[1].registers);
-        let (b, c) = rest.split_at(held[2].registers);
-        let (a, b, mut sums) = (held[1].read(a), held[2].read(b), held[3].read(c));
-        for (sums, a) in sums.chunks_mut(n).zip(a.chunks(k)) {
-            for (a, b) in a.iter().zip(b.chunks(n)) {
-                let pairs = sums.iter_mut().zip(b);
-                match is_fused {
-                    true => pairs.for_each(|(sum, b)| *sum = a.mul_add(*b, *sum)),
-                    // The narrower types' products are exact.
-                    false => pairs.for_each(|(sum, b)| *sum += a * b),
-                }
-            }
-        }
-        held[0].write(&sums, saturates, results);
+    let multiply = Product {
+        held,
+        shape,
+        saturates,
     };
     d.emit(Operation::Collective(Arc::new(multiply)), &results, &inputs);
     Ok(())
@@ -273,13 +209,13 @@ pub fn product(d: &mut Decoder) -> Decoded {
 
 /// Eight lanes move a line of each 8 × 8 matrix, which is how the banks see it.
 pub fn move_matrices(d: &mut Decoder) -> Decoded {
-    converge(d)?;
+    converge_whole(d)?;
     d.ignore(|it| matches!(it, "x1" | "x2" | "x4"));
     let (is_plain, is_transposed, space) =
         (d.flag("m8n8") && d.flag("b16"), d.flag("trans"), d.choice());
     let (kind, matrices, address) = match d.opcode() {
-        "ldmatrix" => (AccessKind::Load, elements(d.operand(0)?), d.operand(1)?),
-        _ => (AccessKind::Store, elements(d.operand(1)?), d.operand(0)?),
+        "ldmatrix" => (AccessKind::Load, d.operand(0)?.elements(), d.operand(1)?),
+        _ => (AccessKind::Store, d.operand(1)?.elements(), d.operand(0)?),
     };
     d.require(is_plain && matrices.len() <= 4)?;
     let transfer = access::transfer(d, kind, space, address, Type::U32)?;
@@ -288,35 +224,16 @@ pub fn move_matrices(d: &mut Decoder) -> Decoded {
     d.map1(moves, numbers, move |lane: u32| (lane as usize) < 8 * count);
     let access = |d: &mut Decoder| access::emit(d, transfer, &line);
     let moves = Predicate::new(moves.register());
-    // Each element as a register, a lane and a half: of the lines, and of the matrices.
-    let places = move || {
-        (0..64 * count).map(move |index| {
-            let (matrix, row, column) = (index / 64, index / 8 % 8, index % 8);
-            let (group, place) = if is_transposed {
-                (column, row)
-            } else {
-                (row, column)
-            };
-            [
-                (column / 2, 8 * matrix + row, column % 2),
-                (matrix, 4 * group + place / 2, place % 2),
-            ]
-        })
-    };
-    let deal = Operation::Collective(Arc::new(
-        move |inputs: &[[u64; LANES]], results: &mut [[u64; LANES]]| {
-            results.fill([0; LANES]);
-            for [in_lines, in_matrices] in places() {
-                let (from, to) = if kind == AccessKind::Load {
-                    (in_lines, in_matrices)
-                } else {
-                    (in_matrices, in_lines)
-                };
-                results[to.0][to.1] |=
-                    (inputs[from.0][from.1] >> (16 * from.2) & 0xffff) << (16 * to.2);
-            }
-        },
-    ));
+    let fragment = Fragment::of_moved(if is_transposed {
+        Lines::Columns
+    } else {
+        Lines::Rows
+    });
+    let deal = Operation::Collective(Arc::new(Deal {
+        fragment,
+        count,
+        kind,
+    }));
     if kind == AccessKind::Store {
         let inputs = matrices.iter().map(|it| d.source(it, Width::Narrow));
         let inputs: Vec<_> = inputs.collect::<Decoded<_>>()?;
@@ -334,4 +251,20 @@ pub fn move_matrices(d: &mut Decoder) -> Decoded {
     d.guarded(moves, access);
     d.emit(deal, &results, &line);
     Ok(())
+}
+
+pub fn transpose(d: &mut Decoder) -> Decoded {
+    converge_whole(d)?;
+    let is_plain = d.flag("m8n8") && d.flag("trans") && d.flag("b16");
+    let (result, input) = (d.operand(0)?, d.operand(1)?);
+    let (input, result) = (
+        d.source(input, Width::Narrow)?,
+        d.destination(result, Type::U32)?,
+    );
+    d.emit(
+        Operation::Collective(Arc::new(Transpose)),
+        &[result],
+        &[input],
+    );
+    d.require(is_plain)
 }

@@ -1,10 +1,12 @@
 //! cuFFT.
 
+mod signals;
 mod transform;
 
 use std::sync::Arc;
 
-use transform::{Innermost, KINDS, Layout, Signals, Transform, positive};
+use signals::{Layout, Signals};
+use transform::{Direction, KINDS, Transform, positive};
 
 use super::handles::{Id, Objects, PointerMode};
 use super::matrix::{Matrix, Symmetry};
@@ -164,6 +166,9 @@ fn many<N: Copy + Into<i64>>(
     };
     let mut transform = Transform::new(&each(n), kind, batch.into())?;
     if sides.iter().all(|(holder, ..)| !holder.is_null()) {
+        let step = |what, given: N| {
+            positive(what, given.into()).map_err(|it| it.with_code(Code::INVALID_VALUE))
+        };
         let [input, output] = sides.map(|(holder, stride, distance)| {
             // The outermost size of the holder plays no part.
             let inner =
@@ -172,8 +177,11 @@ fn many<N: Copy + Into<i64>>(
                 holder: std::iter::once(Ok(1))
                     .chain(inner)
                     .collect::<Result<_, _>>()?,
-                stride: positive("a stride", stride.into())?,
-                distance: counts![distance][0],
+                stride: step("a stride", stride)?,
+                distance: match transform.batch {
+                    1 => counts![distance][0],
+                    _ => step("the distance between signals", distance)?,
+                },
             })
         });
         transform.layouts = Some([input?, output?]);
@@ -230,17 +238,23 @@ fn execute(plan: i32, input: u64, output: u64, direction: i32) -> Outcome {
     if ![name, "XtExec"].iter().any(|it| call().name.ends_with(it)) {
         return Err(Failure::invalid(format!("the plan is for CUFFT_{name}")));
     }
-    let direction = match (&transform.innermost, direction) {
-        (Innermost::Complex, 1) => 1,
-        (Innermost::Complex, _) if direction != -1 => {
+    let direction = match direction {
+        1 => Direction::Inverse,
+        _ if transform.is_complex() && direction != -1 => {
             return Err(Failure::invalid(format!(
                 "the direction is {direction}, and must be CUFFT_FORWARD or CUFFT_INVERSE"
             )));
         }
-        _ => 0,
+        _ => Direction::Forward,
     };
     let mut task = Task::in_stream(stream, PointerMode::Host)?;
-    let mut bind = |which: usize, role, address, usage| {
+    let mut bind = |which: usize, role, address: u64, usage| {
+        let alignment = 2 * types[which].part.bytes() as u64;
+        if !address.is_multiple_of(alignment) {
+            return Err(Failure::invalid(format!(
+                "{role} must start at a multiple of {alignment} bytes, as a complex number does"
+            )));
+        }
         let size = if types[which].is_complex {
             spectrum.clone()
         } else {
@@ -268,24 +282,9 @@ fn execute(plan: i32, input: u64, output: u64, direction: i32) -> Outcome {
         task.narrow(signals.stretches(transform.batch), signals.row_length());
         Ok::<_, Failure>(signals)
     };
-    let (from, to) = (
+    let sides = [
         bind(0, "idata", input, Usage::Read)?,
         bind(1, "odata", output, Usage::Write)?,
-    );
-    task.submit(move || {
-        let signal = |it| Vec::from_iter(from.places(it).map(|place| from.array.get(place, 0)));
-        // In place, one signal's result may lie where another's input does.
-        let mut early = Vec::from_iter(
-            (0..transform.batch)
-                .filter(|_| input == output && transform.layouts.is_some())
-                .map(signal),
-        )
-        .into_iter();
-        for index in 0..transform.batch {
-            let result = transform.run(early.next().unwrap_or_else(|| signal(index)), direction);
-            to.places(index)
-                .zip(result)
-                .for_each(|(place, value)| to.array.set(place, 0, value));
-        }
-    })
+    ];
+    task.submit(move || transform.run(&sides, direction))
 }
