@@ -105,7 +105,11 @@ impl Viewport {
     }
 
     pub fn set_top(&mut self, line: usize, document: &Document) {
-        self.follow_edits(document);
+        // `line` is of today's text, so no earlier edit may move it.
+        if let Some(laid) = (self.laid_for.as_mut()).filter(|it| it.revision != document.revision())
+        {
+            (laid.revision, laid.top.line) = (document.revision(), usize::MAX);
+        }
         self.top = RowId { line, row: 0 };
     }
 

@@ -268,7 +268,11 @@ impl Page<'_> {
             (Command::Watch, "expression"),
         ];
         let more = "Arrows pick a thread and a row. A step's capital letter goes backwards.";
-        [self.advice(20, &steps), note(10, more, Role::Muted)]
+        let more = match self.workspace.in_demo {
+            true => Note::blank(),
+            false => note(10, more, Role::Muted),
+        };
+        [self.advice(20, &steps), more]
     }
 
     /// The call stack on one row, for a pane with no room to list it.

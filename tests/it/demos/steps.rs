@@ -1,5 +1,9 @@
 //! What steps put on the screen.
 
+use warpdeck::app::viewport::{Frame, Viewport};
+use warpdeck::settings::Settings;
+use warpdeck::text::Document;
+
 use super::{classroom, jump, panes, project, steady};
 
 /// Each step has its texts, and looks the same after a jump as it did in turn.
@@ -66,9 +70,9 @@ fn the_image_is_laid_out_and_drawn() {
             &["col = 1 × 4 + 2 = 6", "row = 1 × 4 + 1 = 5"],
             &["▣56"],
             &["idle: col < width"],
-            &["uint8 7×10"],
+            &["uint8 7×10", "image[56] went from unwritten to 255"],
             &["image[col * height + row]"],
-            &["uint8 7×10"],
+            &["uint8 7×10", "image[47] went from unwritten to 255"],
         ],
     );
 }
@@ -83,6 +87,16 @@ fn a_comparison_with_the_code_before_an_edit_needs_no_earlier_step() {
     );
     assert!(!steady(jump(&mut presenter, 6), &["32-way"]).contains("Edit:"));
     jump(&mut presenter, 8).wait_until(|it| panes(it) == screen);
+}
+
+#[test]
+fn a_spotlight_that_arrives_with_its_code_has_the_lines_above_it() {
+    let (mut document, mut viewport) = (Document::default(), Viewport::default());
+    let frame = |it: &Document| Frame::new((80, 22).into(), it, &Settings::default().editor);
+    viewport.fit(&document, frame(&document));
+    document.replace_text(&"line\n".repeat(60));
+    viewport.centre(&(3..=4), &document, frame(&document));
+    assert_eq!(viewport.top(), 0);
 }
 
 #[test]
