@@ -53,12 +53,25 @@ fn plain(character: char, rest: &str) -> Option<String> {
     Some(text.to_owned())
 }
 
-/// The typographic characters in code. Comments, and what stands between quotes, are left alone.
+/// The length of the terminal's colour code that `text` starts with.
+pub fn colour_code(text: &str) -> Option<usize> {
+    let rest = text.strip_prefix("\x1b[")?;
+    let rest = rest.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';');
+    Some(text.len() - rest.strip_prefix('m')?.len())
+}
+
+/// The typographic characters and colour codes in code. Comments, and what stands between quotes,
+/// are left alone.
 pub fn pasted_characters(text: &str) -> Vec<Repair> {
     let mut repairs = Vec::new();
     let mut at = text.len() - text.trim_start_matches('\u{feff}').len();
     while let Some(token) = tokens(&text[at..]).next() {
         let start = at + token.offset;
+        if let Some(length) = colour_code(&text[start..]) {
+            at = start + length;
+            repairs.push((start..at, String::new()));
+            continue;
+        }
         at = start + token.text.len();
         let is_literal = token.text.contains(['"', '\'']);
         if is_literal && token.text.len() > 1 && token.text.ends_with(['"', '\'']) {

@@ -67,6 +67,13 @@ pub fn replace_errors(rows: &mut Vec<Diagnostic>, texts: &Texts) {
 }
 
 fn pasted_row(found: &str, plain: &str, others: usize) -> Diagnostic {
+    if slips::colour_code(found).is_some() {
+        return Diagnostic {
+            explanation: Some("The text was saved from a command's coloured output.".into()),
+            fix: Some(Fix::PlainCharacters),
+            ..Diagnostic::new(Severity::Error, "there is a terminal's colour code here")
+        };
+    }
     let character = found.chars().next().unwrap_or_default();
     let code = format!("U+{:04X}", u32::from(character));
     let (what, kind) = match plain {
