@@ -20,7 +20,9 @@ static OLDER_FRAME: LazyLock<Regex> = LazyLock::new(|| {
 
 fn is_users(at: &SourceLine) -> bool {
     let file = at.file.to_string_lossy();
-    !is_library_header(&file) && !file.ends_with(".stub.c")
+    // The log has no `bin/..` in its paths, and a toolkit of wheels has no other telling folder.
+    let is_toolkits = || at.file.with_file_name("cuda_runtime_api.h").exists();
+    !is_library_header(&file) && !file.ends_with(".stub.c") && !is_toolkits()
 }
 
 pub fn pattern(text: &str) -> Regex {

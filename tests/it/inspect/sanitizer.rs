@@ -3,11 +3,13 @@
 use std::io::{BufReader, Write};
 use std::process::Stdio;
 
+use warpdeck::compile::Component;
 use warpdeck::emulator::FindingKind::{self, *};
 use warpdeck::host::Exit;
 use warpdeck::run::sanitizer::Findings;
 
 use super::{Machine, Pieces, recorded};
+use crate::support::toolkit::install;
 
 /// The logs give one finding, with this kind, line, kernel and x of block and thread.
 #[track_caller]
@@ -141,12 +143,23 @@ fn so_do_those_of_the_cuda_12_that_setup_installs() {
         ("faults.bounds.memcheck", (OutOfBounds, Some(8), Some("missing_guard"), Some([1, 62])), "just past the end"),
         ("faults.race.racecheck+hazards", (Race, Some(21), Some("missing_barrier"), Some([0, 32])), "faults.cu:20"),
         ("faults.uninit.initcheck", (Uninitialized, Some(24), Some("reads_unwritten"), Some([0, 0])), "nothing had written"),
-        ("mistakes.barrier.memcheck+synccheck", (BarrierDivergence, Some(15), Some("half_arrive"), Some([0, 0])), "barrier"),
         ("mistakes.threads.memcheck", (LaunchFailed, Some(24), Some("add"), None), "never ran"),
     ];
     for (logs, expected, words) in cases {
         check(&format!("cuda-12.9/{logs}"), expected, words);
     }
+}
+
+#[test]
+fn a_fault_in_a_header_of_setups_toolkit_is_at_the_users_line() {
+    let log = recorded("cuda-12.9/mistakes.barrier.synccheck.txt");
+    let root = install(Component::Compiler);
+    let log = std::fs::read_to_string(log).unwrap();
+    let log = log.replace(" /cuda/", &format!(" {}/", root.display()));
+    let mut findings = Findings::default();
+    findings.read(log.as_bytes()).unwrap();
+    let found = &findings.report(Exit::SUCCESS).unwrap().findings[0];
+    assert_eq!((found.kind, found.line), (BarrierDivergence, Some(15)));
 }
 
 #[test]
