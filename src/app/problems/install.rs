@@ -27,14 +27,12 @@ pub(super) fn question(component: Component, plan: &Plan, yes: &str) -> Choice {
         Some(release) => format!("NVIDIA's {release}"),
         None => "Kitware's own package".to_owned(),
     };
-    let why = match plan.remarks.is_empty() {
-        true => "It is needed, and was not found.".to_owned(),
-        false => plan.remarks.join(" "),
+    let offer = match plan.remarks.is_empty() {
+        true => "It is needed, and was not found. warpdeck can install it from".to_owned(),
+        false => plan.remarks.join(" ") + " warpdeck can install",
     };
     let question = Choice::new(format!("Install {}?", component.title()))
-        .text(format!(
-            "{why} warpdeck can install it from {packages} for you alone, with no root."
-        ))
+        .text(format!("{offer} {packages} for you alone, with no root."))
         .text("")
         .text(format!("{}.", plan.cost()));
     let question = plan.module.iter().fold(question, |question, name| {
