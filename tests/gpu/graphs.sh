@@ -8,12 +8,15 @@ trap 'rm -r "$scratch"' EXIT
 
 record() {
   local name=$1 part
-  nvcc "$name.cu" -o "$scratch/$name" -arch=native "$2"
+  nvcc "$name.cu" -o "$scratch/$name" -arch=native "${@:2}"
   for part in $("$scratch/$name"); do
     timeout 8 "$scratch/$name" "$part" || echo "ended with $?"
   done >"$out/$name.recorded.txt"
 }
 
-record graphs -lcublas &
+record capture -lcublas -lcufft -lcurand &
+capture=$!
+record nodes &
 record nested -rdc=true
 wait $!
+wait $capture

@@ -18,7 +18,7 @@ use crate::emulator::streams::{Mark, StreamId};
 use crate::locks::lock;
 
 /// The calls that a capture's mode may forbid, since a launch of its graph would not repeat them.
-const UNSAFE: [&str; 18] = [
+const UNSAFE: [&str; 17] = [
     "cudaMalloc",
     "cudaMallocHost",
     "cudaHostAlloc",
@@ -32,10 +32,9 @@ const UNSAFE: [&str; 18] = [
     "cudaFreeArray",
     "cudaHostRegister",
     "cudaHostUnregister",
-    "cudaStreamSynchronize",
-    "cudaStreamQuery",
-    "cudaEventSynchronize",
-    "cudaEventQuery",
+    "cudaGraphInstantiate",
+    "cudaGraphInstantiateWithFlags",
+    "cudaGraphInstantiateWithParams",
     "cudaDeviceSetLimit",
 ];
 const ADVICE: &str = "Do that before cudaStreamBeginCapture or after cudaStreamEndCapture.";
@@ -215,22 +214,39 @@ pub fn forbid(queue: Queue, what: &str) -> Outcome {
 
 /// Fails if a capture that is under way forbids the function of this name.
 pub fn permit(function: &str) -> Outcome {
-    let Some(mut state) = state_if_begun().filter(|it| !it.captures.is_empty()) else {
+    match function {
+        _ if !HAS_BEGUN.load(SeqCst) => Ok(()),
+        "cudaDeviceSynchronize" | "cudaThreadSynchronize" => spoil_all(|_| true),
+        _ if UNSAFE.contains(&function) => permit_unsafe(),
+        _ => Ok(()),
+    }
+}
+
+/// For a call that is unsafe only once its stream or its event has proved to be in no capture.
+pub fn permit_unsafe() -> Outcome {
+    spoil_all(|capture| match (capture.mode, THREAD_MODE.get()) {
+        (Mode::Relaxed, _) | (_, Mode::Relaxed) => false,
+        (Mode::Global, Mode::Global) => true,
+        _ => capture.thread == thread::current().id(),
+    })
+}
+
+/// A launch that is refused takes its capture with it.
+pub fn note_refusal(queue: Queue) {
+    if let Some(capture) = state_if_begun()
+        .as_mut()
+        .and_then(|it| it.capture_of(queue))
+    {
+        capture.spoiled.get_or_insert_with(Stack::here);
+    }
+}
+
+fn spoil_all(forbids: impl Fn(&Capture) -> bool) -> Outcome {
+    let Some(mut state) = state_if_begun() else {
         return Ok(());
     };
-    let waits_for_all = matches!(function, "cudaDeviceSynchronize" | "cudaThreadSynchronize");
-    let is_unsafe = UNSAFE.contains(&function);
-    let forbids = |it: &&mut Capture| {
-        let is_own = it.thread == thread::current().id();
-        match (it.mode, THREAD_MODE.get()) {
-            _ if waits_for_all => true,
-            (Mode::Relaxed, _) | (_, Mode::Relaxed) => false,
-            (Mode::Global, Mode::Global) => is_unsafe,
-            _ => is_unsafe && is_own,
-        }
-    };
     let cause = "it is not allowed while a stream is being captured";
-    let forbidding = state.captures.iter_mut().filter(forbids);
+    let forbidding = state.captures.iter_mut().filter(|it| forbids(it));
     let failures = Vec::from_iter(forbidding.map(|it| it.spoil(Code::CAPTURE_UNSUPPORTED, cause)));
     (failures.into_iter().next()).map_or(Ok(()), |it| Err(it.advising(Some(ADVICE))))
 }
@@ -262,6 +278,14 @@ impl Point {
             .advising(Some(
                 "Record it around cudaGraphLaunch, or with cudaEventRecordExternal in the capture.",
             ))
+    }
+
+    /// Why its event has no time.
+    pub fn timelessness(&self) -> Failure {
+        match state().captures.iter().any(|it| it.id == self.capture) {
+            true => Code::CAPTURED_EVENT.because("the event was recorded in a capture"),
+            false => Self::stale(),
+        }
     }
 
     /// Why the host cannot ask after its event.

@@ -125,12 +125,17 @@ pub fn make_wait(stream: Handle, handle: Handle, flags: u32) -> Outcome {
     }
 }
 
+fn goal(handle: Handle) -> Result<Goal, Failure> {
+    let recorded = latest_record(handle)?;
+    capturing::permit_unsafe().map(|()| Goal::of(&recorded))
+}
+
 pub fn synchronize(handle: Handle) -> Outcome {
-    work::wait(&Goal::of(&latest_record(handle)?))
+    work::wait(&goal(handle)?)
 }
 
 pub fn query(handle: Handle) -> Outcome {
-    work::query(&Goal::of(&latest_record(handle)?)).unwrap_or(Err(Code::NOT_READY.unexplained()))
+    work::query(&goal(handle)?).unwrap_or(Err(Code::NOT_READY.unexplained()))
 }
 
 pub fn elapsed(milliseconds: Out<f32>, start: Handle, end: Handle) -> Outcome {
@@ -138,8 +143,13 @@ pub fn elapsed(milliseconds: Out<f32>, start: Handle, end: Handle) -> Outcome {
         Event { flags, .. } if flags & DISABLE_TIMING != 0 => {
             Err(Code::INVALID_HANDLE.because("an event was created with cudaEventDisableTiming"))
         }
-        _ => latest_record(handle)?
-            .ok_or_else(|| Code::INVALID_HANDLE.because("an event was never recorded")),
+        Event {
+            captured: Some(point),
+            ..
+        } => Err(point.timelessness()),
+        Event { recorded, .. } => {
+            recorded.ok_or_else(|| Code::INVALID_HANDLE.because("an event was never recorded"))
+        }
     };
     let marks: [Arc<_>; 2] = [mark(start)?, mark(end)?];
     let [first, second] = [event(start)?.device, event(end)?.device];

@@ -193,6 +193,7 @@ pub fn device(handle: Handle, out: Out<i32>) -> Outcome {
 fn end_of(handle: Handle) -> Result<Goal, Failure> {
     let queue = queue(handle)?;
     capturing::forbid(queue, "the host cannot wait for work")?;
+    capturing::permit_unsafe()?;
     Ok(runtime().device.end_of(queue.id))
 }
 

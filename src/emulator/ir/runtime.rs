@@ -11,6 +11,7 @@ pub enum RuntimeFunction {
     LaunchDeviceV2,
     MemcpyAsync,
     Memcpy2DAsync,
+    Memcpy3DAsync,
     MemsetAsync,
     Memset2DAsync,
     Memset3DAsync,
@@ -70,6 +71,7 @@ impl RuntimeFunction {
                 | LaunchDeviceV2
                 | MemcpyAsync
                 | Memcpy2DAsync
+                | Memcpy3DAsync
                 | MemsetAsync
                 | Memset2DAsync
                 | Memset3DAsync

@@ -1,5 +1,4 @@
 // mistakes MISTAKE [mended]: each mistake with graphs and nested launches has a correct twin.
-// Build it with -rdc=true.
 #include <cstdio>
 #include <string>
 

@@ -1,4 +1,4 @@
-// The rules of kernels that launch kernels. Build it with -rdc=true.
+// The rules of kernels that launch kernels.
 #include "rules.h"
 
 #define TELL(call) printf("%s: %s\n", #call, cudaGetErrorName(call)), cudaGetLastError()
@@ -48,11 +48,17 @@ __global__ void release(int* to, int* from) { *to = from[1] + from[2], cudaFree(
 __global__ void transfers(int* at) {
   int* heap;
   TELL(cudaMalloc(&heap, 16));
-  at[1] = 5;
-  TELL(cudaMemsetAsync(heap, 1, 16));
+  at[1] = 5, heap[2] = 100;
+  for (int i = 4; i < 12; i++) at[i] = i;
+  TELL(cudaMemsetAsync(heap, 0, 16));
   TELL(cudaMemcpyAsync(heap + 1, at + 1, 4, cudaMemcpyDeviceToDevice));
-  TELL(cudaMemset2DAsync(at + 4, 8, 2, 4, 2));
-  TELL(cudaMemcpy2DAsync(at + 8, 4, at + 4, 8, 4, 2, cudaMemcpyDeviceToDevice));
+  TELL(cudaMemset2DAsync(at + 4, 8, 0, 4, 2));
+  TELL(cudaMemcpy2DAsync(at + 8, 8, at + 4, 8, 8, 2, cudaMemcpyDeviceToDevice));
+  cudaMemcpy3DParms volume{};
+  volume.srcPtr = {at + 4, 8, 8, 1}, volume.dstPtr = {at + 12, 4, 4, 1};
+  volume.srcPos.x = 4, volume.extent = {4, 1, 2}, volume.kind = cudaMemcpyDeviceToDevice;
+  TELL(cudaMemcpy3DAsync(&volume));
+  TELL(cudaMemset3DAsync({at + 4, 8, 8, 1}, 0, {8, 1, 2}));
   release<<<1, 1, 0, cudaStreamTailLaunch>>>(at, heap);
 }
 
@@ -63,7 +69,7 @@ void results() {
   shapes<<<3, 40>>>(x + 1);
   SAY(fetch(x + 1));
   transfers<<<1, 1>>>(x);
-  SAY(fetch(x)), SAY(fetch(x + 9));
+  SAY(fetch(x)), SAY(fetch(x + 10)), SAY(fetch(x + 11)), SAY(fetch(x + 13)), SAY(fetch(x + 7));
 }
 
 __global__ void ask(int* at) {

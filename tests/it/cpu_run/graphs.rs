@@ -9,11 +9,7 @@ use super::{data, on_cpu, stderr, stdout};
 
 const MISTAKES: &str = "graphs/mistakes.cu";
 
-fn relocatable(subcommand: &str, file: &str) -> Command {
-    let mut command = on_cpu(subcommand, &data(file));
-    command.env("NVCC_APPEND_FLAGS", "-rdc=true");
-    command
-}
+fn mistakes(subcommand: &str) -> Command { on_cpu(subcommand, &data(MISTAKES)) }
 
 fn json_of(command: &mut Command, arguments: &[&str]) -> Value {
     let output = command.args(["--json", "--"]).args(arguments).output().unwrap();
@@ -26,16 +22,14 @@ fn line_of(mark: &str) -> usize {
     source.lines().position(|it| it.contains("// [") && it.contains(&mark)).unwrap() + 1
 }
 
-fn compare_with_recording(name: &str, left_out: &[&str]) {
+fn compare_with_recording(name: &str) {
     let recorded = fs::read_to_string(data(&format!("graphs/{name}.recorded.txt"))).unwrap();
     let parts = Vec::from_iter(recorded.split("# ").skip(1));
-    assert!(parts.len() > left_out.len());
+    assert!(!parts.is_empty());
     for part in parts {
         let (title, lines) = part.split_once('\n').unwrap();
-        if left_out.contains(&title) {
-            continue;
-        }
-        let mut run = relocatable("run", &format!("graphs/{name}.cu"));
+        
+        let mut run = on_cpu("run", &data(&format!("graphs/{name}.cu")));
         let output = run.args(["--", title]).output().unwrap();
         let ours = Vec::from_iter(stdout(&output).lines().skip(1));
         let wrong = ours.iter().zip(lines.lines()).filter(|(a, b)| *a != b);
@@ -47,7 +41,7 @@ fn compare_with_recording(name: &str, left_out: &[&str]) {
 /// The mistake is the only finding, and its twin has none.
 #[track_caller]
 fn check(mistake: &str, kind: &str, line: usize, words: &str) {
-    let found = json_of(&mut relocatable("check", MISTAKES), &[mistake]);
+    let found = json_of(&mut mistakes("check"), &[mistake]);
     let [only] = &found["findings"].as_array().unwrap()[..] else {
         panic!("{mistake}: {found:#}");
     };
@@ -56,17 +50,19 @@ fn check(mistake: &str, kind: &str, line: usize, words: &str) {
         "{mistake}: {only:#}"
     );
     let clean = json!({"findings": [], "warnings": [], "exit_code": 0, "complete": true});
-    assert_eq!(json_of(&mut relocatable("check", MISTAKES), &[mistake, "mended"]), clean, "{mistake}");
+    assert_eq!(json_of(&mut mistakes("check"), &[mistake, "mended"]), clean, "{mistake}");
 }
 
 #[test]
-fn graphs_keep_the_rules_recorded_on_a_gpu() {
-    compare_with_recording("graphs", &[]);
+fn captures_keep_the_rules_recorded_on_a_gpu() {compare_with_recording("capture");}
+
+#[test]
+fn nodes_keep_the_rules_recorded_on_a_gpu() {compare_with_recording("nodes");
 }
 
 #[test]
 fn nested_launches_keep_the_rules_recorded_on_a_gpu() {
-    compare_with_recording("nested", &[]);
+    compare_with_recording("nested");
 }
 
 #[test]
@@ -113,7 +109,7 @@ fn other_mistakes_with_children_are_found() {
 #[test]
 fn nodes_and_children_are_traced_and_debugged() {
     let launches = |mistake| {
-        let trace = json_of(&mut relocatable("trace", MISTAKES), &[mistake, "mended"]);
+        let trace = json_of(&mut mistakes("trace"), &[mistake, "mended"]);
         let all = trace["launches"].as_array().unwrap().iter();
         Vec::from_iter(all.map(|it| it["line"].as_u64().unwrap() as usize))
     };
@@ -122,7 +118,7 @@ fn nodes_and_children_are_traced_and_debugged() {
 
     let value = |mistake, mark, launch: &str, expression: &str| {
         let at = format!("mistakes.cu:{}", line_of(mark));
-        let mut debug = relocatable("debug", MISTAKES);
+        let mut debug = mistakes("debug");
         debug.args(["--at", &at, "--launch", launch, "--print", expression]);
         json_of(&mut debug, &[mistake, "mended"])["values"][expression][0].clone()
     };
@@ -132,7 +128,19 @@ fn nodes_and_children_are_traced_and_debugged() {
 }
 
 #[test]
-fn a_launch_from_a_kernel_with_no_rdc_says_what_to_do() {
-    let output = on_cpu("run", &data(MISTAKES)).output().unwrap();
-    assert!(stderr(&output).contains("needs -rdc=true"), "{}", stderr(&output));
+fn a_makefile_that_lacks_rdc_is_told_so() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |flags| {
+        let rule = format!("nested: nested.cu\n\tnvcc {flags} nested.cu -o nested\n");
+        fs::write(folder.path().join("Makefile"), rule).unwrap();
+        on_cpu("run", folder.path()).output().unwrap()
+    };
+    let source = "#include <cstdio>
+        __global__ void child() { printf(\"child\"); }
+        __global__ void parent() { child<<<1, 1>>>(); }
+        int main() { parent<<<1, 1>>>(); return cudaDeviceSynchronize(); }";
+    fs::write(folder.path().join("nested.cu"), source).unwrap();
+    let refused = run("");
+    assert!(stderr(&refused).contains("needs -rdc=true"), "{}", stderr(&refused));
+    assert_eq!(stdout(&run("-rdc=true -lcudadevrt")), "child");
 }

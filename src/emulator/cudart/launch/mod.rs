@@ -224,6 +224,9 @@ fn start(host: u64, config: &Config, args: Arguments, residence: Residence) -> O
     let checked = validate(host, &kernel, config, residence);
     let (queue, params) =
         (checked.and_then(|queue| Ok((queue, args.pack(&kernel)?)))).map_err(|failure| {
+            streams::named_queue(config.stream)
+                .into_iter()
+                .for_each(capturing::note_refusal);
             let kernel = bare_name(kernel.name());
             failure.of_launch(FailedLaunch { kernel, chevrons })
         })?;

@@ -102,6 +102,9 @@ impl Library {
     }
 
     fn status(self, code: Code) -> (i32, &'static str) {
+        if let (Self::Blas, Code::CAPTURE_UNSUPPORTED) = (self, code) {
+            return (14, "CUBLAS_STATUS_INTERNAL_ERROR");
+        }
         let column = match code {
             Code::INVALID_HANDLE => 0,
             Code::INVALID_VALUE => 1,

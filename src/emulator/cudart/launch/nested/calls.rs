@@ -4,14 +4,11 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Mutex;
 
 use super::order::{Named, Order, TAIL};
-use super::{Child, Household, Task, queries};
+use super::{Child, Household, Problem, Task, queries, transfers};
 use crate::emulator::checks::DeviceStream;
 use crate::emulator::cudart::error::{self, Code, Failure, Outcome};
-use crate::emulator::cudart::handle::Handle;
 use crate::emulator::cudart::job::KernelRequest;
-use crate::emulator::cudart::layout::{Extent, Pitched};
-use crate::emulator::cudart::transfer::{self, Direction, Timing};
-use crate::emulator::cudart::{capturing, device, function, report, runtime};
+use crate::emulator::cudart::{device, function, report, runtime};
 use crate::emulator::exec::{CallingThread, DeviceRuntime, FaultKind, Kernel, Space};
 use crate::emulator::findings::{bare_name, users_line, who};
 use crate::emulator::ir::{RuntimeCall, RuntimeFunction as Function};
@@ -45,24 +42,6 @@ struct State {
     failures: Vec<(Finding, bool)>,
     /// The first launch that was given a pointer that it cannot use.
     misuse: Option<Finding>,
-}
-
-/// A call that gives the kernel an error, or one that stops the thread.
-pub enum Problem {
-    Error(Failure),
-    Fault(FaultKind),
-}
-
-impl From<Failure> for Problem {
-    fn from(failure: Failure) -> Self {
-        Self::Error(failure)
-    }
-}
-
-impl From<FaultKind> for Problem {
-    fn from(fault: FaultKind) -> Self {
-        Self::Fault(fault)
-    }
 }
 
 impl<'a> Calls<'a> {
@@ -149,9 +128,9 @@ impl Call<'_> {
     }
 
     fn answer(&mut self) -> Result<u64, Problem> {
-        let values @ [a, b, c, d, e, f, g, h] = std::array::from_fn(|it| self.words(it)[0]);
+        let values @ [a, b, _, d, e, f, ..] = std::array::from_fn(|it| self.words(it)[0]);
         let (stream_in_a, stream_in_b) = (self.stream(a), self.stream(b));
-        let (order, flat) = (&mut self.state.order, Pitched::flat);
+        let order = &mut self.state.order;
         match self.call.function {
             Function::GetParameterBufferV2 => {
                 let configuration = (a, self.shape(1), d as u32);
@@ -165,33 +144,11 @@ impl Call<'_> {
                 self.launch(prepared.ok_or_else(missing)?, a, b)?;
             }
             Function::LaunchDevice => self.launch((a, self.shape(2), e as u32), b, f)?,
-            Function::MemcpyAsync => {
-                self.copy([flat(a, c), flat(b, c)], Extent::flat(c, 1), d, e)?
-            }
-            Function::Memcpy2DAsync => {
-                self.copy([flat(a, b), flat(c, d)], Extent::flat(e, f), g, h)?
-            }
-            Function::MemsetAsync => self.fill(flat(a, c), b, Extent::flat(c, 1), d)?,
-            Function::Memset2DAsync => self.fill(flat(a, b), c, Extent::flat(d, e), f)?,
-            Function::Memset3DAsync => {
-                let [address, pitch, width, height] = self.words(0);
-                let layout = Pitched {
-                    address,
-                    pitch,
-                    width,
-                    height,
-                };
-                let [width, height, depth, _] = self.words(2);
-                self.fill(
-                    layout,
-                    b,
-                    Extent {
-                        width,
-                        height,
-                        depth,
-                    },
-                    d,
-                )?;
+            function if function.queues_work() => {
+                let arguments = std::array::from_fn(|it| self.words(it));
+                if let (Some(job), stream) = transfers::draft(function, arguments, self.thread)? {
+                    self.queue(Task::Transfer(job.into()), stream)?;
+                }
             }
             Function::StreamCreateWithFlags => {
                 queries::store(self.thread, a, &order.create_stream(b)?.to_le_bytes())?;
@@ -359,33 +316,5 @@ impl Call<'_> {
                     .in_kernel(&name),
             );
         }
-    }
-
-    fn transfer(&mut self, stream: u64, give: impl FnOnce(Handle) -> Outcome) -> Outcome {
-        let job = capturing::draft(give)?;
-        job.map_or(Ok(()), |job| self.queue(Task::Transfer(job.into()), stream))
-    }
-
-    fn copy(
-        &mut self,
-        [to, from]: [Pitched; 2],
-        extent: Extent,
-        direction: u64,
-        stream: u64,
-    ) -> Outcome {
-        if !matches!(direction, 3 | 4) {
-            return Err(Failure::invalid(
-                "a kernel can copy only from the device to the device",
-            ));
-        }
-        self.transfer(stream, |it| {
-            transfer::copy(to, from, extent, Direction::ON_DEVICE, Timing::In(it))
-        })
-    }
-
-    fn fill(&mut self, layout: Pitched, value: u64, extent: Extent, stream: u64) -> Outcome {
-        self.transfer(stream, |it| {
-            transfer::fill(layout, value as i32, extent, Timing::In(it))
-        })
     }
 }

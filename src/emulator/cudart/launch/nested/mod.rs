@@ -8,6 +8,7 @@ mod calls;
 mod order;
 mod queries;
 mod races;
+mod transfers;
 
 use std::collections::HashMap;
 use std::sync::atomic::AtomicBool;
@@ -15,13 +16,13 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use crate::emulator::capture::Capture;
-use crate::emulator::checks::{Family, Footprint, Lineage, Overlap, Place};
+use crate::emulator::checks::{DeviceStream, Family, Footprint, Lineage, Overlap, Place};
 use crate::emulator::cudart::capture::{self, Chosen};
-use crate::emulator::cudart::error::{self, Code};
+use crate::emulator::cudart::error::{self, Code, Failure};
 use crate::emulator::cudart::job::{Job, KernelRequest};
 use crate::emulator::cudart::stack::Stack;
 use crate::emulator::cudart::{device, function, give_up, output, report, runtime, watch, work};
-use crate::emulator::exec::{Fault, FaultKind, Kernel, Launch, Meter, Problem, Wait};
+use crate::emulator::exec::{self, Fault, FaultKind, Kernel, Launch, Meter, Wait};
 use crate::emulator::findings::{Scene, SourceLine};
 use crate::emulator::memory::DeviceId;
 use crate::emulator::streams::{Mark, Operation};
@@ -50,13 +51,31 @@ struct Child {
     /// Its number among its parent's calls of the runtime.
     call: usize,
     place: Place,
-    /// Whether it counts against the limit on pending launches, until it starts.
+    /// Whether it counts against the limit on pending launches.
     is_pending: bool,
 }
 
 enum Task {
     Kernel(Kernel, KernelRequest),
     Transfer(Box<Job>),
+}
+
+/// A call that gives the kernel an error, or one that stops the thread.
+enum Problem {
+    Error(Failure),
+    Fault(FaultKind),
+}
+
+impl From<Failure> for Problem {
+    fn from(failure: Failure) -> Self {
+        Self::Error(failure)
+    }
+}
+
+impl From<FaultKind> for Problem {
+    fn from(fault: FaultKind) -> Self {
+        Self::Fault(fault)
+    }
 }
 
 /// A kernel that a pointer in device code names.
@@ -85,6 +104,7 @@ struct Ran {
     footprint: Option<Arc<Footprint>>,
     lineage: Option<Box<Lineage>>,
     copied: Option<Box<Capture>>,
+    is_pending: bool,
 }
 
 impl Queued {
@@ -160,13 +180,17 @@ impl Household<'_> {
             };
             match parent.children.pop().filter(|_| error::sticky().is_none()) {
                 Some(child) => {
-                    self.pending -= usize::from(child.is_pending);
+                    // A tail launch takes the place of its parent.
+                    let is_tail = child.place.stream == DeviceStream::Tail;
+                    self.pending -= usize::from(child.is_pending && is_tail);
                     launches += u64::from(matches!(child.task, Task::Kernel(..)));
-                    let (operation, ran) = self.run_child(&child);
+                    let (operation, mut ran) = self.run_child(&child);
+                    ran.is_pending = child.is_pending && !is_tail;
                     latest = Some((Name::new(operation, child.at), child.call, child.place, ran));
                 }
                 None => {
                     parent.end();
+                    self.pending -= usize::from(parent.is_pending);
                     path.pop();
                     family.leave();
                 }
@@ -241,6 +265,7 @@ impl Household<'_> {
             footprint,
             lineage,
             copied,
+            is_pending: false,
         }
     }
 }
@@ -264,7 +289,9 @@ fn report_faults(scene: &Scene, faults: &[Fault], has_children: bool) {
 /// What a GPU's runtime returns after this fault.
 fn code_of(fault: &Fault) -> Code {
     match &fault.kind {
-        FaultKind::Memory(bad) if bad.problem == Problem::Misaligned => Code::MISALIGNED_ADDRESS,
+        FaultKind::Memory(bad) if bad.problem == exec::Problem::Misaligned => {
+            Code::MISALIGNED_ADDRESS
+        }
         FaultKind::Memory(_) | FaultKind::StackOverflow => Code::ILLEGAL_ADDRESS,
         FaultKind::Assert { .. } => Code::ASSERT,
         FaultKind::BadCall { .. } => Code::INVALID_PC,

@@ -50,7 +50,7 @@ fn start_of(stream: DeviceStream) -> Place {
 
 impl Order {
     pub fn create_stream(&mut self, flags: u64) -> Result<u64, Failure> {
-        if flags != NON_BLOCKING {
+        if flags > NON_BLOCKING {
             return Err(Failure::invalid(
                 "a kernel's stream needs cudaStreamNonBlocking",
             ));
