@@ -42,6 +42,9 @@ impl<'a> Invocation<'a> {
             return Err(Error::NotSource(path.clone()));
         }
         let (toolkit, mut users_flags) = (builder.toolkit()?, builder.users_flags(request));
+        if is_check {
+            users_flags.extend(sources.lacking_rdc(&users_flags));
+        }
         let is_extension = |file: &&SourceFile| {
             (file.includes.iter()).any(|it| it.file.is_none() && torch::is_header(&it.name))
         };

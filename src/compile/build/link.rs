@@ -34,10 +34,14 @@ impl Builder {
         request: &BuildRequest,
         cancel: &Cancel,
     ) -> Result<Build, Error> {
+        let (sources, mut request) = (self.read_sources(request)?, request.clone());
+        request
+            .flags
+            .extend(sources.lacking_rdc(&self.users_flags(&request)));
+        let request = &request;
         if !self.compiles_apart(request) {
             return self.build_in_room(request, cancel);
         }
-        let sources = self.read_sources(request)?;
         let alone = |file: &SourceFile| BuildRequest {
             sources: vec![file.path.clone()],
             stage: Stage::Object,

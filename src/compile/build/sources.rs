@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::{BuildRequest, Overlays};
 use crate::compile::Error;
 use crate::compile::paths::{identity, tidy};
-use crate::cxx::included_names;
+use crate::cxx::{has_nested_launch, included_names};
 use std::sync::Arc;
 
 const LIMIT_MB: u64 = 64;
@@ -88,6 +88,14 @@ impl Sources {
         includes
             .filter(|include| include.file.is_none())
             .map(|include| include.name.as_str())
+    }
+
+    /// The flag that a kernel needs to launch another, unless `flags` have decided that.
+    pub fn lacking_rdc(&self, flags: &[String]) -> Option<String> {
+        let decides = |flag: &String| flag.starts_with("-rdc") || flag.starts_with("--relocatable");
+        let mut files = self.files.iter();
+        (!flags.iter().any(decides) && files.any(|it| has_nested_launch(&it.bytes)))
+            .then(|| "-rdc=true".into())
     }
 
     /// Whether the saved files still hold what was read from them.

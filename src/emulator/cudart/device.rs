@@ -17,6 +17,7 @@ use crate::locks::lock;
 /// `cudaDeviceMapHost`, which is always on.
 const MAP_HOST: u32 = 8;
 const HEAP_LIMIT: usize = 2;
+const SYNC_DEPTH: usize = 3;
 const PENDING_LAUNCHES: usize = 4;
 /// For a program with no device code to tell by.
 const NEWEST_TOOLKIT: i32 = 13_000;
@@ -41,7 +42,7 @@ impl Default for Settings {
         Self {
             flags: MAP_HOST,
             cache_preference: 0,
-            limits: [stack, printf, None, None, launches, fetch, Some(0)],
+            limits: [stack, printf, None, Some(2), launches, fetch, Some(0)],
         }
     }
 }
@@ -195,8 +196,9 @@ pub fn bank_size(out: Out<u32>) -> Outcome {
 fn stored_limit(state: &mut Settings, limit: u32) -> Result<&mut u64, Failure> {
     let slot = state.limits.get_mut(limit as usize);
     let slot = slot.ok_or_else(|| Failure::invalid("there is no such limit"))?;
-    let unsupported = || Code::UNSUPPORTED_LIMIT.because("that limit no longer exists");
-    slot.as_mut().ok_or_else(unsupported)
+    let exists = limit as usize != SYNC_DEPTH || runtime().config.settings.arch.sm() < 90;
+    let unsupported = || Code::UNSUPPORTED_LIMIT.because("GPUs from sm_90 on have no such limit");
+    slot.as_mut().filter(|_| exists).ok_or_else(unsupported)
 }
 
 pub fn limit(out: Out<u64>, limit: u32) -> Outcome {

@@ -128,7 +128,7 @@ impl Call<'_> {
     }
 
     fn answer(&mut self) -> Result<u64, Problem> {
-        let values @ [a, b, _, d, e, f, ..] = std::array::from_fn(|it| self.words(it)[0]);
+        let values @ [a, b, _, d, e, f, _, _] = std::array::from_fn(|it| self.words(it)[0]);
         let (stream_in_a, stream_in_b) = (self.stream(a), self.stream(b));
         let order = &mut self.state.order;
         match self.call.function {
