@@ -26,6 +26,7 @@ use crate::emulator::exec::{self, Fault, FaultKind, Kernel, Launch, Meter, Wait}
 use crate::emulator::findings::{Scene, SourceLine};
 use crate::emulator::memory::DeviceId;
 use crate::emulator::streams::{Mark, Operation};
+use crate::emulator::texture::Misuse;
 use crate::geometry::{Dim3, Resources};
 use crate::locks::lock;
 use calls::Calls;
@@ -289,10 +290,13 @@ fn report_faults(scene: &Scene, faults: &[Fault], has_children: bool) {
 /// What a GPU's runtime returns after this fault.
 fn code_of(fault: &Fault) -> Code {
     match &fault.kind {
-        FaultKind::Memory(bad) if bad.problem == exec::Problem::Misaligned => {
+        FaultKind::Memory(bad) if bad.problem == exec::Problem::Misaligned => Code::MISALIGNED_ADDRESS,
+        FaultKind::Object(bad) if matches!(bad.misuse, Misuse::Misaligned { .. }) => {
             Code::MISALIGNED_ADDRESS
         }
-        FaultKind::Memory(_) | FaultKind::StackOverflow => Code::ILLEGAL_ADDRESS,
+        FaultKind::Memory(_) | FaultKind::Object(_) | FaultKind::StackOverflow => {
+            Code::ILLEGAL_ADDRESS
+        }
         FaultKind::Assert { .. } => Code::ASSERT,
         FaultKind::BadCall { .. } => Code::INVALID_PC,
         FaultKind::Deadlock(_) => Code::LAUNCH_TIMEOUT,
