@@ -84,10 +84,14 @@ pub fn in_stream(out: Out<u64>, size: u64, stream: Handle) -> Outcome {
 
 pub fn from_pool(out: Out<u64>, size: u64, pool: Pool, stream: Handle) -> Outcome {
     let queue = streams::queue(stream)?;
-    if queue.intake == Intake::Capture && size > 0 {
+    if queue.intake == Intake::Capture {
+        if size == 0 {
+            return out.set(0);
+        }
         let (address, content) = node(runtime().memory_of(queue.device), size)?;
         return capturing::add(queue, content).and(out.set(address));
     }
+    capturing::permit_unsafe()?;
     allocate_in(&pools::memory(pool)?, &out, Kind::Device, size, None)?;
     pools::note_allocation(pool);
     Ok(())

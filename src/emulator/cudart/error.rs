@@ -49,6 +49,7 @@ impl Code {
     pub const ALREADY_REGISTERED: Self = Self(712);
     pub const NOT_REGISTERED: Self = Self(713);
     pub const MISALIGNED_ADDRESS: Self = Self(716);
+    pub const INVALID_ADDRESS_SPACE: Self = Self(717);
     pub const INVALID_PC: Self = Self(718);
     pub const LAUNCH_FAILURE: Self = Self(719);
     pub const COOPERATIVE_TOO_LARGE: Self = Self(720);

@@ -9,17 +9,27 @@ use super::{data, on_cpu, stderr, stdout};
 
 const MISTAKES: &str = "graphs/mistakes.cu";
 
-fn mistakes(subcommand: &str) -> Command { on_cpu(subcommand, &data(MISTAKES)) }
+fn mistakes(subcommand: &str) -> Command {
+    on_cpu(subcommand, &data(MISTAKES))
+}
 
 fn json_of(command: &mut Command, arguments: &[&str]) -> Value {
-    let output = command.args(["--json", "--"]).args(arguments).output().unwrap();
+    let output = command
+        .args(["--json", "--"])
+        .args(arguments)
+        .output()
+        .unwrap();
     serde_json::from_str(stdout(&output)).unwrap_or_else(|_| panic!("{}", stderr(&output)))
 }
 
 fn line_of(mark: &str) -> usize {
     let source = fs::read_to_string(data(MISTAKES)).unwrap();
     let mark = format!(" [{mark}]");
-    source.lines().position(|it| it.contains("// [") && it.contains(&mark)).unwrap() + 1
+    source
+        .lines()
+        .position(|it| it.contains("// [") && it.contains(&mark))
+        .unwrap()
+        + 1
 }
 
 fn compare_with_recording(name: &str) {
@@ -28,13 +38,18 @@ fn compare_with_recording(name: &str) {
     assert!(!parts.is_empty());
     for part in parts {
         let (title, lines) = part.split_once('\n').unwrap();
-        
+
         let mut run = on_cpu("run", &data(&format!("graphs/{name}.cu")));
         let output = run.args(["--", title]).output().unwrap();
         let ours = Vec::from_iter(stdout(&output).lines().skip(1));
         let wrong = ours.iter().zip(lines.lines()).filter(|(a, b)| *a != b);
         assert_eq!(Vec::from_iter(wrong), [], "{title}");
-        assert_eq!(ours.len(), lines.lines().count(), "{title}: {}", stderr(&output));
+        assert_eq!(
+            ours.len(),
+            lines.lines().count(),
+            "{title}: {}",
+            stderr(&output)
+        );
     }
 }
 
@@ -46,18 +61,27 @@ fn check(mistake: &str, kind: &str, line: usize, words: &str) {
         panic!("{mistake}: {found:#}");
     };
     assert!(
-        only["kind"] == kind && only["line"] == line && only["message"].as_str().unwrap().contains(words),
+        only["kind"] == kind
+            && only["line"] == line
+            && only["message"].as_str().unwrap().contains(words),
         "{mistake}: {only:#}"
     );
     let clean = json!({"findings": [], "warnings": [], "exit_code": 0, "complete": true});
-    assert_eq!(json_of(&mut mistakes("check"), &[mistake, "mended"]), clean, "{mistake}");
+    assert_eq!(
+        json_of(&mut mistakes("check"), &[mistake, "mended"]),
+        clean,
+        "{mistake}"
+    );
 }
 
 #[test]
-fn captures_keep_the_rules_recorded_on_a_gpu() {compare_with_recording("capture");}
+fn captures_keep_the_rules_recorded_on_a_gpu() {
+    compare_with_recording("capture");
+}
 
 #[test]
-fn nodes_keep_the_rules_recorded_on_a_gpu() {compare_with_recording("nodes");
+fn nodes_keep_the_rules_recorded_on_a_gpu() {
+    compare_with_recording("nodes");
 }
 
 #[test]
@@ -67,7 +91,10 @@ fn nested_launches_keep_the_rules_recorded_on_a_gpu() {
 
 #[test]
 fn a_missing_edge_is_a_race_at_its_nodes_line() {
-    let words = format!("two nodes of the graph launched at mistakes.cu:{}", line_of("launch"));
+    let words = format!(
+        "two nodes of the graph launched at mistakes.cu:{}",
+        line_of("launch")
+    );
     for mistake in ["edge", "fork"] {
         check(mistake, "race", line_of(mistake), &words);
     }
@@ -75,10 +102,25 @@ fn a_missing_edge_is_a_race_at_its_nodes_line() {
 
 #[test]
 fn other_mistakes_with_graphs_are_found() {
-    check("early", "missing_sync", line_of("early"), "before the copy into it");
-    check("freed", "use_after_free", line_of("freed"), "it uses a, which was freed at");
+    check(
+        "early",
+        "missing_sync",
+        line_of("early"),
+        "before the copy into it",
+    );
+    check(
+        "freed",
+        "use_after_free",
+        line_of("freed"),
+        "it uses a, which was freed at",
+    );
     check("freed_node", "use_after_free", line_of("fill"), "scratch");
-    check("wait", "call_failed", line_of("wait"), "while a stream is being captured");
+    check(
+        "wait",
+        "call_failed",
+        line_of("wait"),
+        "while a stream is being captured",
+    );
 }
 
 #[test]
@@ -86,7 +128,10 @@ fn a_parent_races_with_its_child_only_where_cuda_gives_no_order() {
     for (mistake, words) in [
         ("reads_result", "read byte 20 of a, and fill"),
         ("no_barrier", "no __syncthreads() before it"),
-        ("other_block", "thread (0,0,0) of block (1,0,0) wrote byte 128 of a"),
+        (
+            "other_block",
+            "thread (0,0,0) of block (1,0,0) wrote byte 128 of a",
+        ),
         ("last_block", "Another block made the launch"),
         ("writes_later", "only what was done before its launch"),
         ("two_blocks", "each block has a default stream of its own"),
@@ -99,9 +144,24 @@ fn a_parent_races_with_its_child_only_where_cuda_gives_no_order() {
 
 #[test]
 fn other_mistakes_with_children_are_found() {
-    check("local", "private_pointer", line_of("local"), "local memory in argument 2");
-    check("shared", "private_pointer", line_of("shared"), "shared memory in argument 2");
-    check("too_wide", "launch_failed", line_of("too_wide"), "never ran");
+    check(
+        "local",
+        "private_pointer",
+        line_of("local"),
+        "local memory in argument 2",
+    );
+    check(
+        "shared",
+        "private_pointer",
+        line_of("shared"),
+        "shared memory in argument 2",
+    );
+    check(
+        "too_wide",
+        "launch_failed",
+        line_of("too_wide"),
+        "never ran",
+    );
     check("overrun", "out_of_bounds", line_of("put"), "put");
     check("heap", "uninitialized", line_of("add"), "add");
 }
@@ -114,7 +174,10 @@ fn nodes_and_children_are_traced_and_debugged() {
         Vec::from_iter(all.map(|it| it["line"].as_u64().unwrap() as usize))
     };
     assert_eq!(launches("edge"), [line_of("edge"); 3]);
-    assert_eq!(launches("reads_result")[1..], [line_of("child"), line_of("child") + 1]);
+    assert_eq!(
+        launches("reads_result")[1..],
+        [line_of("child"), line_of("child") + 1]
+    );
 
     let value = |mistake, mark, launch: &str, expression: &str| {
         let at = format!("mistakes.cu:{}", line_of(mark));
@@ -141,6 +204,10 @@ fn a_makefile_that_lacks_rdc_is_told_so() {
         int main() { parent<<<1, 1>>>(); return cudaDeviceSynchronize(); }";
     fs::write(folder.path().join("nested.cu"), source).unwrap();
     let refused = run("");
-    assert!(stderr(&refused).contains("needs -rdc=true"), "{}", stderr(&refused));
+    assert!(
+        stderr(&refused).contains("needs -rdc=true"),
+        "{}",
+        stderr(&refused)
+    );
     assert_eq!(stdout(&run("-rdc=true -lcudadevrt")), "child");
 }

@@ -62,7 +62,7 @@ impl<'a> Calls<'a> {
         }
         if let Some(finding) = state.misuse {
             report(finding);
-            error::stick(Code::ILLEGAL_ADDRESS);
+            error::stick(Code::INVALID_ADDRESS_SPACE);
         }
         let mut children = state.children;
         children.sort_by_key(|it| it.place.stream == DeviceStream::Tail);

@@ -290,7 +290,9 @@ fn report_faults(scene: &Scene, faults: &[Fault], has_children: bool) {
 /// What a GPU's runtime returns after this fault.
 fn code_of(fault: &Fault) -> Code {
     match &fault.kind {
-        FaultKind::Memory(bad) if bad.problem == exec::Problem::Misaligned => Code::MISALIGNED_ADDRESS,
+        FaultKind::Memory(bad) if bad.problem == exec::Problem::Misaligned => {
+            Code::MISALIGNED_ADDRESS
+        }
         FaultKind::Object(bad) if matches!(bad.misuse, Misuse::Misaligned { .. }) => {
             Code::MISALIGNED_ADDRESS
         }
