@@ -233,16 +233,15 @@ impl Launches {
     fn scheduled(&mut self, schedule: &Arc<Schedule>, cx: &mut Context) {
         (self.last, self.schedule) = (None, Some(Arc::clone(schedule)));
         (self.selected, self.top) = Default::default();
-        if schedule
-            .entries
-            .iter()
-            .any(|it| it.lane() != schedule.entries[0].lane())
-        {
-            let key = cx.keymap.hint(Command::Show);
-            cx.signal(Signal::RunRemark(format!(
-                "{key} shows its streams, and the waits between them."
-            )));
-        }
+        let (entries, key) = (&schedule.entries, cx.keymap.hint(Command::Show));
+        let shown = if entries.iter().any(|it| it.lane != entries[0].lane) {
+            "its streams, and the waits between them"
+        } else if entries.iter().any(|it| it.descent.is_some()) {
+            "what its kernels launched"
+        } else {
+            return;
+        };
+        cx.signal(Signal::RunRemark(format!("{key} shows {shown}.")));
     }
 
     pub fn selected_work(&self) -> Option<&Work> {
@@ -288,13 +287,7 @@ impl Launches {
                     On::Gpu,
                 )
             }
-            Row::Emulated(index, _) => {
-                let all = self.schedule.as_ref()?.entries[..=index].iter();
-                (
-                    all.map(|it| Row::Emulated(0, it)).filter(is_same).count(),
-                    On::Cpu,
-                )
-            }
+            Row::Emulated(_, entry) => (entry.nth as usize, On::Cpu),
             Row::Refused(_) => return None,
         };
         Some(Signal::CaptureWanted(symbol.into(), nth as u64, place))

@@ -18,7 +18,7 @@ use crate::emulator::streams::{Mark, StreamId};
 use crate::locks::lock;
 
 /// The calls that a capture's mode may forbid, since a launch of its graph would not repeat them.
-const UNSAFE: [&str; 17] = [
+const UNSAFE: [&str; 19] = [
     "cudaMalloc",
     "cudaMallocHost",
     "cudaHostAlloc",
@@ -27,6 +27,7 @@ const UNSAFE: [&str; 17] = [
     "cudaMalloc3D",
     "cudaMallocArray",
     "cudaMalloc3DArray",
+    "cudaMallocMipmappedArray",
     "cudaFree",
     "cudaFreeHost",
     "cudaFreeArray",
@@ -35,6 +36,7 @@ const UNSAFE: [&str; 17] = [
     "cudaGraphInstantiate",
     "cudaGraphInstantiateWithFlags",
     "cudaGraphInstantiateWithParams",
+    "cudaGraphExecDestroy",
     "cudaDeviceSetLimit",
 ];
 const ADVICE: &str = "Do that before cudaStreamBeginCapture or after cudaStreamEndCapture.";

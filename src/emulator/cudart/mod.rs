@@ -31,6 +31,7 @@ mod launch;
 mod layout;
 mod libraries;
 mod linking;
+mod listing;
 mod loader;
 mod log;
 mod managed;
@@ -98,6 +99,7 @@ struct Runtime {
     settings: Mutex<[device::Settings; DeviceId::MOST]>,
     device: Device,
     records: work::Records,
+    listing: listing::Listing,
     is_exiting: AtomicBool,
     /// Whether the program can make a stream that is in no order with the legacy one.
     may_unblock_streams: AtomicBool,
@@ -141,6 +143,7 @@ impl Runtime {
             settings: Mutex::default(),
             device: Device::new(devices),
             records: work::Records::default(),
+            listing: listing::Listing::default(),
             is_exiting: AtomicBool::new(false),
             may_unblock_streams: AtomicBool::new(true),
             may_want_devices: AtomicBool::new(false),
@@ -186,7 +189,9 @@ fn save() {
         .iter()
         .for_each(capture::Search::save_miss);
     if runtime().config.lists_schedule {
-        runtime().config.save_schedule(&work::schedule());
+        runtime()
+            .config
+            .save_schedule(&runtime().listing.schedule());
     }
 }
 

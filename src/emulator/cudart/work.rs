@@ -1,31 +1,29 @@
 //! Gives a task to a stream and waits for it, with all that watches: the checks and the schedule.
 
-use std::collections::HashMap;
 use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
 use super::error::{self, Outcome};
+use super::listing::Given;
 use super::origins::describe;
 use super::stack::Stack;
 use super::{grading, guards, output, report, runtime};
 use crate::emulator::checks::{Footprint, Use};
 use crate::emulator::memory::DeviceId;
 use crate::emulator::streams::{
-    Entry, Goal, History, Mark, Operation, Race, Schedule, StreamId, Task, Traits, Waits,
+    Goal, History, Lane, Mark, Operation, Race, StreamId, Task, Traits, Waits,
 };
 use crate::emulator::{Finding, FindingKind};
 use crate::locks::lock;
 
-const MOST_LISTED: usize = 10_000;
-
 #[derive(Clone, Copy)]
 pub struct Queue {
     pub id: StreamId,
-    /// As [`Entry::stream`].
+    /// As [`Lane::stream`].
     pub number: u32,
     pub device: DeviceId,
-    /// As [`Entry::branch`].
+    /// As [`Lane::branch`].
     pub branch: u32,
     /// Whether it and the legacy stream wait for each other.
     pub is_blocking: bool,
@@ -67,17 +65,8 @@ pub struct Work {
 #[derive(Default)]
 pub struct Records {
     history: Mutex<History<Work>>,
-    listing: Mutex<Listing>,
-    has_any: AtomicBool,
-}
 
-/// Lines are looked up only at the end.
-#[derive(Default)]
-struct Listing {
-    given: Vec<(Work, Arc<Mark>, Option<Stack>)>,
-    count: u64,
-    /// By a task's serial number.
-    children: HashMap<u64, u64>,
+    has_any: AtomicBool,
 }
 
 impl Work {
@@ -162,11 +151,17 @@ impl Work {
         runtime.records.has_any.store(true, SeqCst);
         let mark = runtime.device.submit(stream, Task { traits, run });
         if runtime.config.lists_schedule {
-            let mut listing = lock(&runtime.records.listing);
-            listing.count += 1;
-            if mark.serial < MOST_LISTED as u64 {
-                listing.given.push((self, Arc::clone(&mark), None));
-            }
+            runtime.listing.add(Given {
+                lane: Lane {
+                    device: self.queue.named_device(),
+                    stream: self.queue.number,
+                    branch: self.queue.branch,
+                },
+                operation: self.operation,
+                mark: Arc::clone(&mark),
+                site: self.site,
+                graph_launch: self.graph_launch,
+            });
         }
         mark
     }
@@ -318,38 +313,8 @@ pub fn has_been_given() -> bool {
 fn arrive(tasks: &[u64]) -> Outcome {
     guards::retire();
     output::deliver();
-    if runtime().config.lists_schedule && tasks.iter().any(|&it| it < MOST_LISTED as u64) {
-        let (here, mut listing) = (Stack::here(), lock(&runtime().records.listing));
-        for task in tasks {
-            let entry = listing.given.iter_mut().rfind(|it| it.1.serial == *task);
-            entry.into_iter().for_each(|it| it.2 = Some(here));
-        }
+    if runtime().config.lists_schedule {
+        runtime().listing.add_wait(tasks);
     }
     error::check_device()
-}
-
-pub fn note_children(mark: &Mark, launches: u64) {
-    if mark.serial < MOST_LISTED as u64 {
-        (lock(&runtime().records.listing).children).insert(mark.serial, launches);
-    }
-}
-
-pub fn schedule() -> Schedule {
-    let mut listing = lock(&runtime().records.listing);
-    listing.given.sort_by_key(|it| it.1.serial);
-    let entry = |(work, mark, wait): &(Work, Arc<Mark>, Option<Stack>)| Entry {
-        operation: work.operation.clone(),
-        at: work.site.as_ref().and_then(|it| it.line()),
-        stream: work.queue.number,
-        branch: work.queue.branch,
-        device: work.queue.named_device(),
-        step: mark.step,
-        waits_for: mark.waits_for.iter().map(|&it| it as usize).collect(),
-        awaited_at: wait.and_then(|it| it.line()),
-        children: listing.children.get(&mark.serial).copied().unwrap_or(0),
-    };
-    Schedule {
-        entries: listing.given.iter().map(entry).collect(),
-        count: listing.count,
-    }
 }

@@ -14,4 +14,4 @@ pub use clock::{Clock, StreamId};
 pub use device::{Device, Task, Traits, Waits};
 pub use history::{History, Race};
 pub use queues::{Blocking, Goal, Mark};
-pub use schedule::{Entry, Operation, Schedule};
+pub use schedule::{ChildStream, Descent, Entry, Lane, Operation, Schedule};

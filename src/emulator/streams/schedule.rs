@@ -25,37 +25,68 @@ pub enum Operation {
     Library(std::sync::Arc<str>),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Entry {
-    pub operation: Operation,
-    pub at: Option<SourceLine>,
+/// What tells a stream from all others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Lane {
+    /// Given only where there are several.
+    pub device: Option<DeviceId>,
     /// From 1 in the order of their creation, and 0 for the legacy default stream.
     pub stream: u32,
     /// From 1 for the nodes of a graph that run beside the stream that it was launched in.
     pub branch: u32,
-    /// Given only where there are several.
-    pub device: Option<DeviceId>,
+}
+
+/// How a kernel queued a task.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Descent {
+    /// How many entries before its own the kernel's stands.
+    pub parent_back: usize,
+    /// 1 if the host launched that kernel.
+    pub depth: usize,
+    pub stream: ChildStream,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum ChildStream {
+    /// The default stream of the block with this number.
+    Block(u64),
+    Thread,
+    Created,
+    FireAndForget,
+    Tail,
+}
+
+/// A child has the lane and the step of the host's launch that it comes from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    pub operation: Operation,
+    /// From 1 among the launches of its kernel, as a capture counts them.
+    pub nth: u64,
+    pub at: Option<SourceLine>,
+    /// Where the graph was launched whose node it is.
+    pub graph_at: Option<SourceLine>,
+    pub descent: Option<Descent>,
+    pub lane: Lane,
     /// From 1. Tasks of one step may run at the same time.
     pub step: u64,
     /// The entries of other streams that it waits for.
     pub waits_for: Vec<usize>,
     /// Where the host waited for it. That is given only for the last that a wait took in.
     pub awaited_at: Option<SourceLine>,
-    /// How many kernels it and its descendants launched.
-    pub children: u64,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Schedule {
-    /// The first ones, in the order that the program gave them.
+    /// The first ones, in the order that the host gave them, each followed by its descendants.
     pub entries: Vec<Entry>,
     pub count: u64,
 }
 
-impl Entry {
-    /// What tells its stream from all others.
-    pub fn lane(&self) -> (Option<DeviceId>, u32, u32) {
-        (self.device, self.stream, self.branch)
+impl Schedule {
+    /// The host's entry that this one is, or comes from.
+    pub fn root(&self, index: usize) -> usize {
+        let mut earlier = self.entries.iter().take(index + 1);
+        earlier.rposition(|it| it.descent.is_none()).unwrap_or(0)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::schedule::stream_name;
 use crate::app::launches::Row;
-use crate::emulator::streams::Operation;
+use crate::emulator::streams::{ChildStream, Operation};
 use crate::run::launches::{Work, units};
 use crate::theme::Role;
 use crate::ui::Sheet;
@@ -15,6 +15,8 @@ const LINE: usize = 3;
 const TIME: usize = 4;
 const ORDER: usize = 5;
 const NARROWEST: usize = 10;
+/// Deeper children are indented no further.
+const DEEPEST: usize = 6;
 
 type Cells = [String; HEADINGS.len()];
 
@@ -70,6 +72,17 @@ impl Columns {
     }
 }
 
+fn child_stream_name(stream: ChildStream) -> String {
+    match stream {
+        ChildStream::Block(number) => return format!("block {number}'s"),
+        ChildStream::Thread => "thread's",
+        ChildStream::Created => "created",
+        ChildStream::FireAndForget => "fire and forget",
+        ChildStream::Tail => "tail",
+    }
+    .to_owned()
+}
+
 fn cells(row: Row) -> (Cells, Role) {
     let line = row.at_line().map(ToString::to_string).unwrap_or_default();
     match row {
@@ -103,18 +116,28 @@ fn cells(row: Row) -> (Cells, Role) {
                 Some(own) if own == at => "host waits".to_owned(),
                 _ => format!("host waits at {}", at.line),
             });
-            let children = (entry.children > 0).then(|| format!("launches {}", entry.children));
-            let order = Vec::from_iter([after, children, awaited].into_iter().flatten()).join("; ");
-            let (number, what) = ((index + 1).to_string(), entry.operation.to_string());
+            let source = match (entry.descent, &entry.graph_at) {
+                (Some(it), _) => Some(format!("child of {}", index + 1 - it.parent_back)),
+                (_, at) => at.as_ref().map(|at| format!("graph at {}", at.line)),
+            };
+            let order = Vec::from_iter([source, after, awaited].into_iter().flatten()).join("; ");
+            let (indent, stream) = match entry.descent {
+                Some(it) => (
+                    " ".repeat(it.depth.min(DEEPEST) - 1) + "└ ",
+                    child_stream_name(it.stream),
+                ),
+                None => (String::new(), stream_name(entry.lane)),
+            };
+            let (number, what) = (
+                (index + 1).to_string(),
+                format!("{indent}{}", entry.operation),
+            );
             let line = entry
                 .at
                 .as_ref()
                 .map(|at| at.line.to_string())
                 .unwrap_or_default();
-            (
-                [number, what, size, line, stream_name(entry.lane()), order],
-                role,
-            )
+            ([number, what, size, line, stream, order], role)
         }
         Row::Work(index, work) => {
             let Work {

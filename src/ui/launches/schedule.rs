@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::emulator::memory::DeviceId;
-use crate::emulator::streams::{Entry, Operation, Schedule};
+use crate::emulator::streams::{Entry, Lane, Operation, Schedule};
 use crate::theme::Role;
 use crate::ui::Sheet;
 use crate::ui::sheet::{Line, column, widest};
@@ -13,7 +12,13 @@ const WIDEST_STEP: usize = 8;
 const WAIT: &str = "┄";
 const HOST_WAIT: &str = "│";
 
-pub(super) fn stream_name((device, stream, branch): (Option<DeviceId>, u32, u32)) -> String {
+pub(super) fn stream_name(
+    Lane {
+        device,
+        stream,
+        branch,
+    }: Lane,
+) -> String {
     let device = device.map(|it| format!("{it} ")).unwrap_or_default();
     match stream {
         _ if branch > 0 => format!("{device}branch {branch}"),
@@ -33,11 +38,11 @@ fn appearance(operation: &Operation) -> (&'static str, Role) {
 
 /// As many steps as fit, around the selected entry's.
 pub(super) fn lanes(schedule: &Schedule, selected: usize, sheet: &mut Sheet) {
-    let entries = &schedule.entries;
+    let (entries, selected) = (&schedule.entries, schedule.root(selected));
     let Some(steps) = entries.iter().map(|it| it.step as usize).max() else {
         return sheet.paragraph("The program made no launch and no copy.", Role::Muted);
     };
-    let streams: BTreeSet<_> = entries.iter().map(Entry::lane).collect();
+    let streams: BTreeSet<_> = entries.iter().map(|it| it.lane).collect();
     let names = widest(streams.iter().map(|it| stream_name(*it)));
     let room = usize::from(sheet.width).saturating_sub(names + 2);
     let width = (room / steps).clamp(entries.len().ilog10() as usize + 3, WIDEST_STEP);
@@ -52,7 +57,7 @@ pub(super) fn lanes(schedule: &Schedule, selected: usize, sheet: &mut Sheet) {
         let mut line: Line = vec![(column(&stream_name(stream), names), Role::Muted)];
         let mut own = (0..)
             .zip(entries)
-            .filter(|(_, it)| it.lane() == stream)
+            .filter(|(_, it)| it.lane == stream && it.descent.is_none())
             .peekable();
         for step in shown.clone() {
             while own.next_if(|(_, it)| it.step < step).is_some() {}

@@ -123,16 +123,22 @@ void updates() {
 // A loop that captures its work afresh, and updates one instance with it.
 void recapture() {
   start();
-  for (int round = 1; round < 6; round++) {
-    int* p;
-    cudaStreamBeginCapture(s, cudaStreamCaptureModeGlobal);
-    cudaMallocAsync(&p, round < 3 ? 64 : 128, s), cudaMemsetAsync(p, 0, round < 4 ? 8 : 16, s);
-    add<<<1, 1, 4 * round, s>>>(p, round), sum<<<1, 1, 0, s>>>(x, x, p);
-    cudaMemcpyAsync(pinned + round, x, round < 5 ? 4 : 8, cudaMemcpyDeviceToHost, s), cudaFreeAsync(p, s);
-    cudaStreamEndCapture(s, &h);
-    if (round == 1) cudaGraphInstantiate(&exec, h), cudaGraphDestroy(h);
-    else update("again");
-    SAY(launch(x)), SAY(pinned[round]);
+  for (int kind : {0, 1, 2, 3}) {
+    for (int round = 1; round < 4; round++) {
+      int* p = x + 8 * round;
+      cudaStreamBeginCapture(s, cudaStreamCaptureModeGlobal);
+      if (kind > 0) cudaMallocAsync(&p, round < 3 ? 64 : 128, s);
+      if (kind == 0 || kind == 2) cudaMemsetAsync(p, 0, round < 3 ? 8 : 16, s);
+      else if (kind == 3) cudaMemcpyAsync(p, x + 1, 4, cudaMemcpyDeviceToDevice, s);
+      else sum<<<1, 1, 0, s>>>(p, x + 1, x + 1);
+      add<<<1, 1, 4 * round, s>>>(p, round), sum<<<1, 1, 0, s>>>(x, x, p);
+      cudaMemcpyAsync(pinned + round, x, round < 3 ? 4 : 8, cudaMemcpyDeviceToHost, s);
+      if (kind > 0) cudaFreeAsync(p, s);
+      cudaStreamEndCapture(s, &h);
+      if (round == 1) SAY(kind), cudaGraphInstantiate(&exec, h), cudaGraphDestroy(h);
+      else update("again");
+      SAY(launch(x)), SAY(pinned[round]);
+    }
   }
 }
 

@@ -21,11 +21,11 @@ use crate::emulator::cudart::capture::{self, Chosen};
 use crate::emulator::cudart::error::{self, Code, Failure};
 use crate::emulator::cudart::job::{Job, KernelRequest};
 use crate::emulator::cudart::stack::Stack;
-use crate::emulator::cudart::{device, function, give_up, output, report, runtime, watch, work};
+use crate::emulator::cudart::{device, function, give_up, listing, output, report, runtime, watch};
 use crate::emulator::exec::{self, Fault, FaultKind, Kernel, Launch, Meter, Wait};
 use crate::emulator::findings::{Scene, SourceLine};
 use crate::emulator::memory::DeviceId;
-use crate::emulator::streams::{Mark, Operation};
+use crate::emulator::streams::{ChildStream, Descent, Mark, Operation};
 use crate::emulator::texture::Misuse;
 use crate::geometry::{Dim3, Resources};
 use crate::locks::lock;
@@ -106,6 +106,8 @@ struct Ran {
     lineage: Option<Box<Lineage>>,
     copied: Option<Box<Capture>>,
     is_pending: bool,
+    /// From 0, in the order that its family runs.
+    number: usize,
 }
 
 impl Queued {
@@ -126,6 +128,15 @@ impl Queued {
         }
         let name = Name::new(self.request.operation(&self.kernel), at());
         household.run_family(name, ran)
+    }
+}
+
+impl Task {
+    fn operation(&self) -> Operation {
+        match self {
+            Self::Kernel(kernel, request) => request.operation(kernel),
+            Self::Transfer(job) => job.work.operation.clone(),
+        }
     }
 }
 
@@ -158,7 +169,7 @@ impl Household<'_> {
 
     fn run_family(&mut self, name: Name, first: Ran) -> Option<Arc<Footprint>> {
         let (mut family, mut all) = (Family::default(), Footprint::default());
-        let (mut path, mut launches) = (Vec::<Ran>::new(), 0);
+        let (mut path, mut count) = (Vec::<Ran>::new(), 0);
         let mut latest = Some((name, 0, Place::default(), first));
         loop {
             if let Some((name, call, place, mut ran)) = latest.take() {
@@ -173,10 +184,13 @@ impl Household<'_> {
                     all.absorb(&footprint);
                 }
                 self.pending += ran.children.iter().filter(|it| it.is_pending).count();
-                path.push(ran);
+                path.push(Ran {
+                    number: count,
+                    ..ran
+                });
             }
+            let depth = path.len();
             let Some(parent) = path.last_mut() else {
-                work::note_children(self.mark, launches);
                 return runtime().checks.is_some().then(|| Arc::new(all));
             };
             match parent.children.pop().filter(|_| error::sticky().is_none()) {
@@ -184,8 +198,10 @@ impl Household<'_> {
                     // A tail launch takes the place of its parent.
                     let is_tail = child.place.stream == DeviceStream::Tail;
                     self.pending -= usize::from(child.is_pending && is_tail);
-                    launches += u64::from(matches!(child.task, Task::Kernel(..)));
-                    let (operation, mut ran) = self.run_child(&child);
+                    count += 1;
+                    let operation = child.task.operation();
+                    self.list(&child, count - parent.number, depth);
+                    let mut ran = self.run_child(&child);
                     ran.is_pending = child.is_pending && !is_tail;
                     latest = Some((Name::new(operation, child.at), child.call, child.place, ran));
                 }
@@ -199,23 +215,38 @@ impl Household<'_> {
         }
     }
 
-    fn run_child(&self, child: &Child) -> (Operation, Ran) {
+    fn list(&self, child: &Child, parent_back: usize, depth: usize) {
+        let stream = match child.place.stream {
+            DeviceStream::Block(number) => ChildStream::Block(number),
+            DeviceStream::Thread(..) => ChildStream::Thread,
+            DeviceStream::Named(_) => ChildStream::Created,
+            DeviceStream::Apart(_) => ChildStream::FireAndForget,
+            DeviceStream::Tail => ChildStream::Tail,
+        };
+        if runtime().config.lists_schedule {
+            let listed = listing::Child {
+                operation: child.task.operation(),
+                at: child.at.clone(),
+                descent: Descent {
+                    parent_back,
+                    depth,
+                    stream,
+                },
+            };
+            runtime().listing.add_child(self.mark, listed);
+        }
+    }
+
+    fn run_child(&self, child: &Child) -> Ran {
         match &child.task {
             Task::Kernel(kernel, request) => {
                 let chosen = capture::begin(request.host, kernel, &self.first.site);
-                let ran = self.run(kernel, request, chosen.as_ref(), &|| child.at.clone());
-                (request.operation(kernel), ran)
+                self.run(kernel, request, chosen.as_ref(), &|| child.at.clone())
             }
-            Task::Transfer(job) => {
-                let footprint = job.run_now();
-                (
-                    job.work.operation.clone(),
-                    Ran {
-                        footprint,
-                        ..Ran::default()
-                    },
-                )
-            }
+            Task::Transfer(job) => Ran {
+                footprint: job.run_now(),
+                ..Ran::default()
+            },
         }
     }
 
@@ -266,7 +297,7 @@ impl Household<'_> {
             footprint,
             lineage,
             copied,
-            is_pending: false,
+            ..Ran::default()
         }
     }
 }
