@@ -238,6 +238,7 @@ impl Work {
 
     fn verb(&self, how: Use) -> &'static str {
         match self.operation {
+            Operation::Allocate(_) => "made",
             Operation::Free(_) => "freed",
             _ if how.writes() => "wrote",
             _ => "read",

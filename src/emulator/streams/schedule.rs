@@ -19,6 +19,8 @@ pub enum Operation {
     CopyToPeer(u64),
     CopyOnHost(u64),
     Fill(u64),
+    /// A graph's node.
+    Allocate(u64),
     Free(u64),
     HostFunction,
     /// With the name of the library's function.
@@ -108,6 +110,7 @@ impl Operation {
             | Self::CopyToPeer(bytes)
             | Self::CopyOnHost(bytes)
             | Self::Fill(bytes)
+            | Self::Allocate(bytes)
             | Self::Free(bytes) => Some(bytes),
         }
     }
@@ -123,6 +126,7 @@ impl fmt::Display for Operation {
             Self::CopyToPeer(_) => "copy to peer",
             Self::CopyOnHost(_) => "copy on host",
             Self::Fill(_) => "memset",
+            Self::Allocate(_) => "allocation",
             Self::Free(_) => "free",
             Self::HostFunction => "host function",
             Self::Library(function) => function,

@@ -92,6 +92,17 @@ void graphs(const std::string& mistake, bool mended) {
     return launch();
   }
   int* scratch;
+  if (mistake == "unmade") {
+    cudaGraphNode_t made, set, freed;
+    cudaGraphCreate(&graph, 0);
+    cudaMemAllocNodeParams memory{{cudaMemAllocationTypePinned, {}, {cudaMemLocationTypeDevice}}, nullptr, 0, 256};
+    cudaGraphAddMemAllocNode(&made, graph, nullptr, 0, &memory);
+    cudaMemsetParams params{memory.dptr, 0, 5, 4, 64, 1};
+    cudaGraphAddMemsetNode(&set, graph, &made, mended, &params);  // [unmade]
+    cudaGraphNode_t both[] = {made, set};
+    cudaGraphAddMemFreeNode(&freed, graph, both, 2, memory.dptr);
+    return launch();
+  }
   cudaStreamBeginCapture(first, cudaStreamCaptureModeGlobal);
   if (mistake == "fork" || mistake == "unjoined") {
     cudaEventRecord(forked, first);
@@ -122,7 +133,9 @@ void graphs(const std::string& mistake, bool mended) {
 int main(int argc, char** argv) {
   std::string mistake = argv[1];
   bool mended = argc > 2;
-  cudaMalloc(&a, 256), cudaMalloc(&b, 256), cudaMallocHost(&pinned, 256);
+  cudaMalloc(&a, 256);
+  cudaMalloc(&b, 256);
+  cudaMallocHost(&pinned, 256);
   cudaMemset(a, 0, 256), cudaMemset(b, 0, 256);
   cudaStreamCreate(&first), cudaStreamCreate(&second);
   cudaEventCreate(&forked), cudaEventCreate(&joined);

@@ -1,16 +1,23 @@
 //! Graphs and kernels that launch kernels: beside what an H100 printed, and with each mistake's twin.
 
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use serde_json::{Value, json};
 
 use super::{data, on_cpu, stderr, stdout};
+use crate::support::pty::{BINARY, Home, Pty};
+use crate::support::toolkit::{path_with_nvcc, warpdeck};
 
 const MISTAKES: &str = "graphs/mistakes.cu";
 
 fn mistakes(subcommand: &str) -> Command {
-    on_cpu(subcommand, &data(MISTAKES))
+    let home = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cpu_run");
+    fs::create_dir_all(&home).unwrap();
+    let mut command = warpdeck(&home);
+    command.arg(subcommand).arg(data(MISTAKES));
+    command
 }
 
 fn json_of(command: &mut Command, arguments: &[&str]) -> Value {
@@ -95,7 +102,7 @@ fn a_missing_edge_is_a_race_at_its_nodes_line() {
         "two nodes of the graph launched at mistakes.cu:{}",
         line_of("launch")
     );
-    for mistake in ["edge", "fork"] {
+    for mistake in ["edge", "fork", "unmade"] {
         check(mistake, "race", line_of(mistake), &words);
     }
 }
@@ -210,4 +217,43 @@ fn a_makefile_that_lacks_rdc_is_told_so() {
         stderr(&refused)
     );
     assert_eq!(stdout(&run("-rdc=true -lcudadevrt")), "child");
+}
+
+#[test]
+fn launches_lists_children_and_the_graphs_of_nodes() {
+    let graph = format!("graph at {}", line_of("launch"));
+    for (arguments, rows) in [
+        (
+            "cousins mended",
+            [
+                ["5   └ fill", "fire and forget", "child of 4"],
+                ["6  └ add", "created", "child of 3"],
+            ],
+        ),
+        (
+            "fork",
+            [
+                ["3  fill", "stream 1", &graph],
+                ["4  add", "branch 1", &graph],
+            ],
+        ),
+    ] {
+        let home = Home::new().with("PATH", path_with_nvcc());
+        home.write("mistakes.cu", fs::read(data(MISTAKES)).unwrap());
+        let mut ide = Pty::spawn(&home.command(BINARY, &["mistakes.cu"]), 120, 40);
+        ide.wait_for("#include")
+            .keys(&format!("<alt+a>{arguments}\n"));
+        ide.palette("Run on the CPU")
+            .wait_for("Alt+7 shows")
+            .keys("<alt+7>");
+        let screen = ide
+            .wait_for("waits for a stream")
+            .keys("<down><down><down><down><down>")
+            .wait_for("›6")
+            .screen();
+        for cells in rows {
+            let is_row = |line: &str| cells.iter().all(|it| line.contains(it));
+            assert!(screen.lines().any(is_row), "{cells:?}\n{screen}");
+        }
+    }
 }

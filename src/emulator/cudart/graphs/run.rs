@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::memory;
 use super::plan::{self, Plan, Step};
+use crate::emulator::checks::{Footprint, Use};
 use crate::emulator::cudart::error::{self, Failure, Outcome};
 use crate::emulator::cudart::handle::Handle;
 use crate::emulator::cudart::nodes::{Conditional, Content, Control};
@@ -13,7 +14,7 @@ use crate::emulator::cudart::stack::Stack;
 use crate::emulator::cudart::work::{Queue, Work};
 use crate::emulator::cudart::{allocate, capturing, events, runtime, streams};
 use crate::emulator::memory::DeviceId;
-use crate::emulator::streams::{Blocking, Goal, Mark};
+use crate::emulator::streams::{Blocking, Goal, Mark, Operation, Traits};
 use crate::locks::lock;
 
 type Marks = Vec<Arc<Mark>>;
@@ -100,6 +101,12 @@ impl Launch {
 
     fn step(&mut self, step: &Step, after: Marks) -> Result<Marks, Failure> {
         let (own, site) = (self.lanes[0].0.device, Arc::clone(&self.site));
+        let work = |operation, queue| Work {
+            operation,
+            queue,
+            site: Some(Arc::clone(&step.site)),
+            graph_launch: Some(Arc::clone(&site)),
+        };
         match &step.content {
             _ if !step.is_enabled => Ok(after),
             Content::Empty => Ok(after),
@@ -121,16 +128,20 @@ impl Launch {
             }
             Content::Allocate(reserved) => {
                 reserved.allocate();
-                memory::note_allocation(reserved.allocation().device);
-                Ok(after)
+                let made = reserved.allocation();
+                memory::note_allocation(made.device);
+                // It has nothing left to do, but a node that does not wait for it races with it.
+                let bytes = made.address..made.address + made.size;
+                let footprint = || Arc::new(Footprint::default().with(made, Use::Write, [bytes]));
+                let footprint = runtime().checks.is_some().then(footprint);
+                self.give(made.device, &after, |queue| {
+                    let work = work(Operation::Allocate(made.size), queue);
+                    Ok(work.submit_using(Traits::default(), footprint, || ()))
+                })
             }
             &Content::Free(address) => self.give(own, &after, |queue| {
                 let mut job = allocate::free_job(address, queue)?;
-                job.work = Work {
-                    site: Some(Arc::clone(&step.site)),
-                    graph_launch: Some(site),
-                    ..job.work
-                };
+                job.work = work(job.work.operation, queue);
                 Ok(job.submit())
             }),
         }

@@ -101,10 +101,10 @@ impl CallingThread for Caller<'_, '_> {
     }
 
     fn private_space(&self, address: u64) -> Option<Space> {
-        let is_in = |base: u64, size: u64| address.wrapping_sub(base) < size;
-        match is_in(SHARED_BASE, self.cx.grid.shared_bytes as u64) {
-            true => Some(Space::Shared),
-            false => is_in(LOCAL_BASE, self.block.memory.frame.end.into()).then_some(Space::Local),
+        match address & !0xffff_ffff {
+            SHARED_BASE => Some(Space::Shared),
+            LOCAL_BASE => Some(Space::Local),
+            _ => None,
         }
     }
 }
