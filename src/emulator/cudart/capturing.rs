@@ -108,7 +108,7 @@ fn state_if_begun() -> Option<MutexGuard<'static, State>> {
 impl Capture {
     /// Invalidates it, and says why the call that did so fails.
     pub fn spoil(&mut self, code: Code, cause: &str) -> Failure {
-        self.spoiled.get_or_insert_with(Stack::here);
+        self.spoiled.get_or_insert_with(Stack::of_call);
         let at = self.began.at();
         code.because(format!("{cause}, so the capture that began{at} is invalid"))
     }
@@ -239,7 +239,7 @@ pub fn note_refusal(queue: Queue) {
         .as_mut()
         .and_then(|it| it.capture_of(queue))
     {
-        capture.spoiled.get_or_insert_with(Stack::here);
+        capture.spoiled.get_or_insert_with(Stack::of_call);
     }
 }
 

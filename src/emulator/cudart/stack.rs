@@ -1,5 +1,6 @@
 //! Finds the line of the user's host code that led here.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::ffi::{CStr, OsStr, c_int, c_void};
 use std::mem::MaybeUninit;
@@ -19,6 +20,11 @@ const DEPTH: usize = 64;
 pub struct Stack {
     frames: [usize; DEPTH],
     len: usize,
+}
+
+thread_local! {
+    /// Where the `<<< >>>` stands that is about to launch.
+    pub static CHEVRONS: Cell<Option<Stack>> = const { Cell::new(None) };
 }
 
 /// Takes each frame's address and stack pointer, and says whether to go on.
@@ -58,6 +64,11 @@ impl Stack {
             stack.len < DEPTH
         });
         stack
+    }
+
+    /// As `here`, but a launch is at its `<<< >>>` and not in the kernel's stub.
+    pub fn of_call() -> Self {
+        CHEVRONS.get().unwrap_or_else(Self::here)
     }
 
     /// The innermost line that is not in a header of the toolkit or the system.

@@ -116,12 +116,16 @@ void graphs(const std::string& mistake, bool mended) {
     cudaMallocAsync(&scratch, 256, first);
     if (!mended) cudaFreeAsync(scratch, first);
     fill<<<1, 64, 0, first>>>(scratch, 1);
-    if (mended) cudaFreeAsync(scratch, first);
+    if (mended) add<<<1, 64, 0, first>>>(b, scratch), cudaFreeAsync(scratch, first);
+  } else if (mistake == "default") {
+    fill<<<1, 64, 0, mended ? first : 0>>>(a, 1);  // [default]
+    cudaGetLastError();
   } else if (mistake == "wait") {
     if (!mended) cudaStreamSynchronize(first);  // [wait]
   } else {
     cudaMemcpyAsync(pinned, a, 256, cudaMemcpyDeviceToHost, first);  // [freed]
   }
+  if (mistake == "default") return (void)cudaStreamEndCapture(first, &graph);
   if (cudaStreamEndCapture(first, &graph)) return;
   if (mistake == "freed" && !mended) cudaFree(a), a = nullptr;
   launch();

@@ -131,6 +131,16 @@ fn other_mistakes_with_graphs_are_found() {
 }
 
 #[test]
+fn the_launch_that_invalidates_a_capture_is_named() {
+    let output = mistakes("check").args(["--", "default"]).output().unwrap();
+    let words = format!(
+        "invalidated by the call at mistakes.cu:{}",
+        line_of("default")
+    );
+    assert!(stderr(&output).contains(&words), "{}", stderr(&output));
+}
+
+#[test]
 fn a_parent_races_with_its_child_only_where_cuda_gives_no_order() {
     for (mistake, words) in [
         ("reads_result", "read byte 20 of a, and fill"),

@@ -12,10 +12,13 @@ use crate::emulator::cudart::nodes::{Conditional, Content, Control};
 use crate::emulator::cudart::origins::describe;
 use crate::emulator::cudart::stack::Stack;
 use crate::emulator::cudart::work::{Queue, Work};
-use crate::emulator::cudart::{allocate, capturing, events, runtime, streams};
+use crate::emulator::cudart::{allocate, capturing, events, repeats, runtime, streams};
 use crate::emulator::memory::DeviceId;
 use crate::emulator::streams::{Blocking, Goal, Mark, Operation, Traits};
 use crate::locks::lock;
+
+/// A stream's cost grows with the square of their number.
+const MOST_LANES: usize = 64;
 
 type Marks = Vec<Arc<Mark>>;
 
@@ -134,9 +137,11 @@ impl Launch {
                 let bytes = made.address..made.address + made.size;
                 let footprint = || Arc::new(Footprint::default().with(made, Use::Write, [bytes]));
                 let footprint = runtime().checks.is_some().then(footprint);
+                // Its bytes are unwritten again, so no earlier launch stands for those that follow.
+                let renew = || runtime().checks.iter().for_each(|_| repeats::forget());
                 self.give(made.device, &after, |queue| {
                     let work = work(Operation::Allocate(made.size), queue);
-                    Ok(work.submit_using(Traits::default(), footprint, || ()))
+                    Ok(work.submit_using(Traits::default(), footprint, renew))
                 })
             }
             &Content::Free(address) => self.give(own, &after, |queue| {
@@ -175,7 +180,8 @@ impl Launch {
         }
     }
 
-    /// Has `submit` use a stream that waits for `after`, and for nothing that is not before that.
+    /// Has `submit` use a stream that waits for `after`, and for nothing that is not before that
+    /// while there are streams to spare.
     fn give(
         &mut self,
         device: DeviceId,
@@ -189,6 +195,13 @@ impl Launch {
             })
         };
         let free = find(&Arc::ptr_eq).or_else(|| find(&|last, it| last.precedes(it)));
+        let own = self
+            .lanes
+            .iter()
+            .enumerate()
+            .filter(|it| it.1.0.device == device);
+        let oldest = || Some(own.min_by_key(|it| it.1.1.serial)?.0);
+        let free = free.or_else(|| (self.lanes.len() >= MOST_LANES).then(oldest)?);
         let lane = free.unwrap_or_else(|| {
             let branch = Queue {
                 id: streams.create_stream(device, Blocking::No),

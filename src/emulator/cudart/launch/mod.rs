@@ -2,7 +2,7 @@
 
 mod nested;
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::ffi::c_int;
 use std::mem::ManuallyDrop;
 use std::ptr;
@@ -13,7 +13,7 @@ use super::entry::{Out, required};
 use super::error::{self, Code, FailedLaunch, Failure, Outcome};
 use super::job::{Job, KernelRequest, Request};
 
-use super::stack::Stack;
+use super::stack::{CHEVRONS, Stack};
 use super::streams::{self, Handle};
 use super::work::{Queue, Work};
 use super::{capture, capturing, function, reach, runtime, signals, timers};
@@ -104,8 +104,6 @@ thread_local! {
     /// The `<<< >>>` whose arguments are being evaluated. Never dropped: a destructor may launch.
     static PENDING: ManuallyDrop<RefCell<Vec<(Config, Stack)>>> =
         const { ManuallyDrop::new(RefCell::new(Vec::new())) };
-    /// Where the `<<< >>>` stands that is about to launch.
-    static CHEVRONS: Cell<Option<Stack>> = const { Cell::new(None) };
 }
 
 impl Config {
@@ -219,17 +217,9 @@ pub fn direct(
 }
 
 fn start(host: u64, config: &Config, args: Arguments, residence: Residence) -> Outcome {
+    let checked = check(host, config, args, residence);
     let chevrons = CHEVRONS.take();
-    let kernel = lock(&runtime().registry).kernel(host)?;
-    let checked = validate(host, &kernel, config, residence);
-    let (queue, params) =
-        (checked.and_then(|queue| Ok((queue, args.pack(&kernel)?)))).map_err(|failure| {
-            streams::named_queue(config.stream)
-                .into_iter()
-                .for_each(capturing::note_refusal);
-            let kernel = bare_name(kernel.name());
-            failure.of_launch(FailedLaunch { kernel, chevrons })
-        })?;
+    let (kernel, queue, params) = checked?;
     let site = Arc::new(chevrons.unwrap_or_else(Stack::here));
     let work = Work {
         operation: Operation::Launch(kernel.name().into(), config.shape()),
@@ -254,6 +244,27 @@ fn start(host: u64, config: &Config, args: Arguments, residence: Residence) -> O
         submit(work, &kernel, &request, &site)
     });
     capturing::give(job).map(drop)
+}
+
+/// Gives the packed arguments too.
+fn check(
+    host: u64,
+    config: &Config,
+    args: Arguments,
+    residence: Residence,
+) -> Result<(Kernel, Queue, Vec<u8>), Failure> {
+    let kernel = lock(&runtime().registry).kernel(host)?;
+    let checked = validate(host, &kernel, config, residence);
+    match checked.and_then(|queue| Ok((queue, args.pack(&kernel)?))) {
+        Ok((queue, params)) => Ok((kernel, queue, params)),
+        Err(failure) => {
+            if let Ok(queue) = streams::named_queue(config.stream) {
+                capturing::note_refusal(queue);
+            }
+            let (kernel, chevrons) = (bare_name(kernel.name()), CHEVRONS.get());
+            Err(failure.of_launch(FailedLaunch { kernel, chevrons }))
+        }
+    }
 }
 
 fn submit(
