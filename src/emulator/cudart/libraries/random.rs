@@ -151,8 +151,15 @@ struct Generator {
     /// Where it was last put, and where it is. XORWOW counts a pair of normals as one.
     offset: u64,
     position: u64,
-    /// Made by the first task that needs them.
-    threads: Arc<Mutex<Vec<Xorwow>>>,
+    threads: Arc<Mutex<Threads>>,
+}
+
+/// Made by the first task that needs them. They go on with each task, and so with each launch of a graph.
+#[derive(Default)]
+struct Threads {
+    xorwow: Vec<Xorwow>,
+    /// The counter of each one's next block.
+    philox: Vec<u64>,
 }
 
 static GENERATORS: Objects<Generator> = Objects::new("generator");
@@ -260,7 +267,7 @@ fn generate(
     let draws = words * together;
     task.submit(move || match family {
         Family::Xorwow => {
-            let mut threads = lock(&threads);
+            let threads = &mut lock(&threads).xorwow;
             if threads.is_empty() {
                 *threads = Xorwow::threads(seed, position);
             }
@@ -274,18 +281,27 @@ fn generate(
             }
         }
         // Each thread gives four values in its turn.
-        Family::Philox => output.assign(|index, _| {
-            let place = position.wrapping_add(index as u64);
-            let (thread, turn) = (place / 4 % PHILOX_THREADS, place / 4 / PHILOX_THREADS);
-            let first = (place % 4) as usize / together * draws;
-            // The turns that the offset skips take one block each, whatever the values' width.
-            let skipped =
-                offset / 4 / PHILOX_THREADS + u64::from(thread < offset / 4 % PHILOX_THREADS);
-            let counter =
-                skipped.wrapping_add(turn.wrapping_sub(skipped).wrapping_mul(words as u64));
-            let block = philox(seed, thread, counter.wrapping_add(first as u64 / 4));
-            recipe(&block[first % 4..])[place as usize % together].into()
-        }),
+        Family::Philox => {
+            let (counters, turn) = (&mut lock(&threads).philox, position / 4);
+            if counters.is_empty() {
+                // The turns that the offset skips take one block each, whatever the values' width.
+                let skipped =
+                    |it| offset / 4 / PHILOX_THREADS + u64::from(it < offset / 4 % PHILOX_THREADS);
+                counters.extend((0..PHILOX_THREADS).map(skipped));
+            }
+            let thread = |turns: u64| (turn + turns) % PHILOX_THREADS;
+            output.assign(|index, _| {
+                let place = position % 4 + index as u64;
+                let (thread, rounds) = (thread(place / 4), place / 4 / PHILOX_THREADS);
+                let first = (place % 4) as usize / together * draws;
+                let counter = counters[thread as usize] + rounds * words as u64;
+                let block = philox(seed, thread, counter + first as u64 / 4);
+                recipe(&block[first % 4..])[place as usize % together].into()
+            });
+            for turns in 0..(position % 4 + count as u64) / 4 {
+                counters[thread(turns) as usize] += words as u64;
+            }
+        }
     })
 }
 

@@ -327,6 +327,7 @@ fn code_of(fault: &Fault) -> Code {
         FaultKind::Object(bad) if matches!(bad.misuse, Misuse::Misaligned { .. }) => {
             Code::MISALIGNED_ADDRESS
         }
+        FaultKind::Tensor(misuse) if misuse.is_misalignment() => Code::MISALIGNED_ADDRESS,
         FaultKind::Memory(_) | FaultKind::Object(_) | FaultKind::StackOverflow => {
             Code::ILLEGAL_ADDRESS
         }
