@@ -83,7 +83,9 @@ impl Target {
         known: &[u32],
         emulated: Architecture,
     ) -> Vec<String> {
-        let emulated = emulated.sm();
+        // A file with `wgmma` builds only for sm_90a, and its other kernels may well run.
+        let is_emulated = |named: &Isa| named.sm == emulated.sm() && !named.is_plain();
+        let emulated = (Isa::named_in(users).find(is_emulated)).unwrap_or(emulated.sm().into());
         let others = without_architectures(users);
         let chosen_by_user = others.len() < users.len();
         let arch = |arch: Arch| {
@@ -119,14 +121,14 @@ impl Target {
             }
             Self::Emulator => emulator_flags(&others, emulated),
             Self::Ptx => [
-                words(&format!("-arch=sm_{emulated} -ptx -lineinfo -w")),
+                words(&format!("-arch={emulated} -ptx -lineinfo -w")),
                 for_the_emulator(&others),
             ]
             .concat(),
             // With -G alone, nvcc still moves variables to registers and drops some of them.
             Self::DebugPtx => [
                 words(&format!(
-                    "-arch=sm_{emulated} -ptx -G -Xcicc -disable-allopts -w"
+                    "-arch={emulated} -ptx -G -Xcicc -disable-allopts -w"
                 )),
                 for_the_emulator(&others),
             ]
@@ -154,12 +156,18 @@ impl Target {
 }
 
 /// Ours, then those of the user's that do not undo them.
-fn emulator_flags(users: &[String], emulated: u32) -> Vec<String> {
+fn emulator_flags(users: &[String], emulated: Isa) -> Vec<String> {
+    let ptx = emulated.to_string().replace("sm_", "compute_");
+    let arch = match emulated.is_plain() {
+        true => format!("-arch={emulated}"),
+        // The short form would add a second PTX, for the plain instruction set.
+        false => format!("-arch={ptx} -code={emulated},{ptx}"),
+    };
     let ours = words(&format!(
         // A tail call would hide the line that made it. With -Bsymbolic, as in an executable, the
         // program's own `index` or `random` is not the C library's. The machine code is never run:
         // ptxas is there to count registers and to refuse what a GPU would. -g sizes local variables.
-        "-arch=sm_{emulated} -lineinfo -no-compress -cudart none --no-device-link -shared \
+        "{arch} -lineinfo -no-compress -cudart none --no-device-link -shared \
          -Xcompiler -g,-fPIC,-fno-semantic-interposition,-fno-optimize-sibling-calls \
          -Xlinker -Bsymbolic",
     ));
@@ -259,7 +267,7 @@ mod tests {
     #[test]
     fn the_emulator_gets_neither_a_runtime_nor_a_library() {
         let users = words("-O2 -arch=sm_90 -cudart shared -lcublas -lm -rdc=true");
-        let expected = [emulator_flags(&[], 80), words("-O2 -lm -rdc=true")].concat();
+        let expected = [emulator_flags(&[], 80.into()), words("-O2 -lm -rdc=true")].concat();
         assert_eq!(
             Target::Emulator.flags(&users, &[80], Architecture::Sm80),
             expected

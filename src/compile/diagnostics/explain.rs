@@ -72,7 +72,7 @@ const COMPILER: &Table = &[
     ),
     (
         r"'(wgmma|setmaxnreg).*not supported on \.target",
-        "Only an H100 and its kin have that instruction, with -arch=sm_90a in flags under [build] in the settings. It does not run on the CPU.",
+        "Only an H100 and its kin have that instruction, with -arch=sm_90a in flags under [build] in the settings. On the CPU it then builds with arch = \"sm_90\" under [emulator], and stops the kernel that reaches it.",
     ),
     (
         r"requires \.target sm_\d+|not supported on \.target",

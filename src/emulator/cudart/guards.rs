@@ -16,7 +16,7 @@ use pages::{Allowed, Pages, common, merged, pages_under, set};
 use super::imports::PAGE;
 use super::origins::describe;
 use super::stack::Stack;
-use super::{report, runtime};
+use super::{error, report, runtime};
 use crate::emulator::checks::{Footprint, Use};
 use crate::emulator::streams::Mark;
 use crate::emulator::{Finding, FindingKind};
@@ -176,6 +176,10 @@ pub fn check(bytes: Range<u64>, how: Use) -> bool {
     };
     guards.forget(|it| conflict_of(it).is_some());
     drop(guards);
+    // After a fault a wait fails at once and retires nothing, so the program may well have made one.
+    if error::sticky().is_some() {
+        return true;
+    }
     let name = describe(&allocation);
     let place = match conflict.address - allocation.address {
         0 if !name.contains(' ') => format!("*{name}"),

@@ -14,6 +14,12 @@ __global__ void store(const __grid_constant__ CUtensorMap map) {
   asm volatile("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group [%0, {%1}], [%1];" ::"l"(&map), "r"(0));  // tensor bulk.tensor
 }
 
+__global__ void group(float* out) {
+  float d[4] = {};
+  asm volatile("wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 {%0, %1, %2, %3}, %4, %4, 1, 1, 1, 0, 0;" : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]) : "l"(out));  // group wgmma
+  *out = d[0];
+}
+
 int main(int, char** argv) {
   auto is = [&](const char* scene) { return !strcmp(argv[1], scene); };
   int* out;
@@ -25,6 +31,7 @@ int main(int, char** argv) {
   if (is("rank")) ranks<<<4, 32>>>(out);
   if (is("launch")) cudaLaunchKernelEx(&shape, plain, out);  // launch clusters
   if (is("tensor")) store<<<1, 1>>>(map);
+  if (is("group")) group<<<1, 128>>>((float*)out);
   if (is("map")) cuTensorMapReplaceAddress(&map, out);  // map cuTensorMapReplaceAddress
   cudaFree(out);
 }

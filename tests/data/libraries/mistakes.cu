@@ -66,6 +66,15 @@ int main(int, char** argv) {
     auto op = CUSPARSE_OPERATION_NON_TRANSPOSE;
     cusparseSpMV(sparse, op, &one, matrix, x, &zero, y, CUDA_R_32F, CUSPARSE_SPMV_ALG_DEFAULT, nullptr);  // column out_of_bounds
   }
+  if (is("waited")) {
+    // The wait fails, and the read after it is no second mistake.
+    float* shared;
+    cudaMallocManaged(&shared, sizeof host);
+    fill<<<1, 12>>>(shared);
+    cublasSscal(h, 13, &one, shared, 1);  // waited out_of_bounds
+    cudaDeviceSynchronize();
+    host[0] = *(volatile float*)shared;
+  }
   cudaDeviceSynchronize();
   cudaFree(unwritten);
 }

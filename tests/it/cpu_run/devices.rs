@@ -135,7 +135,11 @@ fn an_sm_90_computes_what_an_h100_did() {
 fn what_an_sm_90_lacks_stops_with_its_name_and_line() {
     let source = fs::read_to_string(data("devices/hopper.cu")).unwrap();
     for (line, scene, name) in marked(&source) {
-        let mut command = with("arch = 'sm_90'", "check", "devices/hopper.cu");
+        let mut command = with(
+            "arch = 'sm_90'\n[build]\nflags = ['-arch=sm_90a']",
+            "check",
+            "devices/hopper.cu",
+        );
         let report = json_of(command.args(["--json", "--", scene]));
         let found = &report["findings"][0];
         assert_eq!(

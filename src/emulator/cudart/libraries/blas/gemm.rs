@@ -76,6 +76,9 @@ fn product(
     all.iter()
         .zip(ROLES)
         .try_for_each(|(it, role)| it.1.check(role))?;
+    if m == 0 || n == 0 {
+        return Ok(());
+    }
     let mut products = Vec::new();
     for [at_a, at_b, at_c] in batch.addresses(&task, ["Aarray", "Barray", "Carray"], all)? {
         let factors = [task.read("A", at_a, a)?, task.read("B", at_b, b)?];
