@@ -14,13 +14,8 @@ impl<'a> Picture<'a> {
         let (launch, is_data) = (self.launch, self.scene.view == View::Data);
         let site = launch.launched_at.as_ref().map(|at| format!("  from {at}"));
         let mut notes = Vec::from_iter(self.element_note().filter(|_| is_data));
-        let named = |it: &Argument| {
-            [
-                (format!("{} ", it.name), Role::Strong),
-                (format!("= {}  ", it.value), Role::Text),
-            ]
-        };
-        notes.push(Note::new(87, launch.arguments.iter().flat_map(named)));
+        let named = |it: &Argument| (format!("{} = {}  ", it.name, it.value), Role::Text);
+        notes.push(Note::new(87, launch.arguments.iter().map(named)));
         let marks = [
             (WRITTEN[0], "written"),
             (READ[0], "read"),
