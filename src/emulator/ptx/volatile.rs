@@ -29,7 +29,15 @@ pub fn make_plain_if_asked(module: &mut Module) {
             match (instruction.opcode(), &instruction.operands[..]) {
                 _ if polls.contains(&index) => {}
                 ("ld", _) if is_unordered(instruction) => rename(instruction, "ld"),
-                ("st", _) if is_unordered(instruction) && !has_flags => rename(instruction, "st"),
+                ("st", _)
+                    if (is_unordered(instruction) || ORDERED.iter().any(has)) && !has_flags =>
+                {
+                    rename(instruction, "st")
+                }
+                ("atom", [_, _, old, new]) if has(&"cas") && old == new && !has_flags => {
+                    instruction.operands.truncate(2);
+                    rename(instruction, "ld");
+                }
                 (
                     "atom",
                     [
@@ -55,13 +63,19 @@ fn is_unordered(instruction: &Instruction) -> bool {
 }
 
 fn rename(instruction: &mut Instruction, opcode: &str) {
-    let is_dropped =
-        |it: &&str| UNORDERED.contains(it) || SCOPES.contains(it) || NEUTRAL_WITH_ZERO.contains(it);
+    let dropped = [
+        &UNORDERED[..],
+        &ORDERED,
+        &SCOPES,
+        &NEUTRAL_WITH_ZERO,
+        &["cas"],
+    ]
+    .concat();
     let kept = instruction
         .name
         .split('.')
         .skip(1)
-        .filter(|it| !is_dropped(it));
+        .filter(|it| !dropped.contains(it));
     instruction.name = Vec::from_iter(std::iter::once(opcode).chain(kept)).join(".");
 }
 

@@ -308,6 +308,25 @@ fn volatile_and_its_kin_hide_no_race() {
             race,
         ),
         (
+            "swap",
+            racy.replace(
+                "part[t] += part[t + half]",
+                "atomicAdd(part + t, __int_as_float(atomicCAS((int*)part + t + half, 0, 0)))",
+            ),
+            race,
+        ),
+        (
+            "ordered",
+            format!(
+                "#include <cuda/atomic>\nusing Ref = cuda::atomic_ref<float, cuda::thread_scope_block>;\n{}",
+                racy.replace(
+                    "part[t] += part[t + half]",
+                    "Ref(part[t]).store(Ref(part[t]).load() + Ref(part[t + half]).load(), cuda::memory_order_release)",
+                )
+            ),
+            race,
+        ),
+        (
             "synced",
             last_warp.replace(
                 "    __syncthreads();",
