@@ -40,6 +40,12 @@ fn key(text: &str) -> String {
     plain.skip_while(|it| *it == '0').collect()
 }
 
+/// A program that took the ids for numbers writes `12.0`.
+fn whole(id: &str) -> &str {
+    let digits = id.strip_suffix(".0");
+    digits.filter(|it| it.parse::<u64>().is_ok()).unwrap_or(id)
+}
+
 impl Column {
     fn headed(heading: &str) -> Option<Self> {
         Some(match &*key(heading) {
@@ -226,7 +232,7 @@ impl Member {
         );
         let one = |wanted| all(wanted).next().unwrap_or_default();
         let joined = format!("{} {}", one(Column::First), one(Column::Last));
-        let (id, email) = (one(Column::Id), one(Column::Email));
+        let (id, email) = (whole(one(Column::Id)), one(Column::Email));
         let names = [one(Column::Name), joined.trim(), id, email].into_iter();
         // Canvas has such a row under its heading.
         let Some(name) = names
@@ -241,7 +247,11 @@ impl Member {
         let turned = (0..words.len()).map(|at| [&words[at..], &words[..at]].concat().concat());
         let login = email.split('@').next().unwrap_or_default().to_owned();
         Ok(Some(Self {
-            ids: all(Column::Id).chain(all(Column::Email)).map(key).collect(),
+            ids: all(Column::Id)
+                .map(whole)
+                .chain(all(Column::Email))
+                .map(key)
+                .collect(),
             names: turned.chain([login]).map(|it| key(&it)).collect(),
             person: Person {
                 name: name.to_owned(),

@@ -194,7 +194,7 @@ fn a_roster_is_read_as_sites_and_spreadsheets_write_it() {
 
 #[test]
 fn nobody_gets_anothers_grade() {
-    let twins = b"name,id\nJo Roe,1\nJo Roe,2\n";
+    let twins = b"name,id\nJo Roe,1.0\nJo Roe,2.0\n";
     assert_eq!(
         seated(twins, &["roejo_2_5_map.cu"]).unwrap(),
         "Jo Roe: - | Jo Roe: roejo"
