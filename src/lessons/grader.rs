@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 
 use super::class::Submission;
 use super::judge::Judge;
-use super::reference::Reference;
+use super::reference::{Reference, build_quickly};
 use super::staging::Staged;
 use super::trial::Setup;
 use super::watchdog::{MOST_BYTES, Watchdog};
@@ -145,12 +145,18 @@ impl<'a> Grader<'a> {
         };
         // The copies are about to go, and a class's numbers would fill the memory.
         verdict.results = None;
-        verdict.diagnostics.retain_mut(|row| {
-            let original = row.file.as_ref().and_then(|it| staged.original(it));
-            (row.file, row.notes) = (original.map(Into::into), Vec::new());
-            original.is_some()
-        });
         let copies = format!("{}/", folder.join("hand-in").display());
+        let shown = |copy: &Path| match staged.original(copy)? {
+            it if it == submission.file => Some(submission.shown.clone()),
+            // It came out of a zip.
+            it if it.starts_with(&folders.cache) => copy.strip_prefix(&copies).ok().map(Into::into),
+            it => Some(it.to_owned()),
+        };
+        verdict.diagnostics.retain_mut(|row| {
+            (row.file, row.notes) = (row.file.as_deref().and_then(shown), Vec::new());
+            row.message = row.message.replace(&copies, "");
+            row.file.is_some()
+        });
         verdict.message = verdict.message.replace(&copies, "");
         Ok(verdict)
     }
@@ -187,7 +193,7 @@ impl<'a> Grader<'a> {
             folders: vec![&cache],
             process: None,
         };
-        let built = watchdog.over(cancel, |stop| builder.build_exactly(&request, stop));
+        let built = watchdog.over(cancel, |stop| build_quickly(&builder, &request, stop));
         cancel.check()?;
         Ok(match built {
             (_, Some(excess)) => Err(Verdict::new(

@@ -11,9 +11,12 @@ use super::declared::{Declared, reads_back};
 use super::events::Case;
 use super::trial::{ALL_CASES, Plan, Setup, Trial};
 use super::{Checker, Exercise, unit};
-use crate::compile::{Error, Target};
+use crate::compile::{Build, BuildRequest, Builder, Error, Target};
 use crate::host::Cancel;
 use crate::run::scratch;
+
+/// Leaves the Bessel functions and their kin out of `<cmath>`. They take nearly half of a build's time.
+const WITHOUT_SPECIAL_FUNCTIONS: &str = "-D_GLIBCXX_BITS_SPECFUN_H";
 
 /// Each part is missing where the check cannot give it.
 #[derive(Default)]
@@ -43,7 +46,7 @@ impl Reference {
         let cache = &builder.folders.cache;
         let folder = scratch(&builder.folders).map_err(Error::no_cache(cache))?;
         let request = unit::request(cache, &declared.with_stand_ins, None, Target::Emulator);
-        let Some(built) = builder.build_exactly(&request, cancel)?.artifact else {
+        let Some(built) = build_quickly(builder, &request, cancel)?.artifact else {
             return Ok(Self::default());
         };
         // The cache may drop its copy while a class is being graded.
@@ -92,6 +95,20 @@ impl Reference {
             }),
             _folder: Some(folder),
         })
+    }
+}
+
+/// What fails without the special functions, or the headers that they bring, is built again with them.
+pub fn build_quickly(
+    builder: &Builder,
+    request: &BuildRequest,
+    cancel: &Cancel,
+) -> Result<Build, Error> {
+    let mut quick = builder.clone();
+    quick.settings.flags.push(WITHOUT_SPECIAL_FUNCTIONS.into());
+    match quick.build_exactly(request, cancel)? {
+        build if build.artifact.is_some() => Ok(build),
+        _ => builder.build_exactly(request, cancel),
     }
 }
 

@@ -110,6 +110,27 @@ fn gradescope_gets_a_test_for_each_case_and_for_each_missing_exercise() {
 }
 
 #[test]
+fn messages_name_no_file_that_the_user_lacks() {
+    let home = tempfile::tempdir().unwrap();
+    let class = zipped(&[
+        ("ada/map.cu", b"int n = m;"),
+        ("bo/map.cu", b"#include \"mine.h\""),
+        ("bo/mine.h", b"int main() {}"),
+    ]);
+    fs::write(home.path().join("class.zip"), class).unwrap();
+    let output = warpdeck(home.path())
+        .args(["learn", "check", "class.zip"])
+        .output();
+    let printed = String::from_utf8(output.unwrap().stdout).unwrap();
+    for part in ["\nclass.zip/ada/map.cu:1:9: ", "\nmine.h:1:"] {
+        assert!(
+            printed.contains(part) && !printed.contains(".cache"),
+            "{printed}"
+        );
+    }
+}
+
+#[test]
 fn points_for_another_number_of_cases_are_the_exercises_fault() {
     let home = home_with_pack();
     edit(home.path(), "pack/negate/exercise.toml", |text| {

@@ -39,6 +39,12 @@ fn check_style(start: &str, case: &[&str], solution: &str) {
 }
 
 #[test]
+fn a_solution_that_uses_what_cmath_happens_to_bring() {
+    let solution = format!("int least = std::min(1, std::numeric_limits<int>::max());\n{KERNEL}");
+    check_style(DECLARED, &[INPUT, LAUNCH, EXPECT], &solution);
+}
+
+#[test]
 fn a_template_kernel() {
     let generic = |text: &str| format!("template <class T> {}", text.replace("float", "T"));
     check_style(
