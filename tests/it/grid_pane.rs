@@ -181,6 +181,17 @@ fn a_grid_is_drawn_on_its_image_and_the_arrows_go_thread_by_thread() {
 }
 
 #[test]
+fn a_flat_grid_has_its_matrix_and_a_pitch_is_no_mistake() {
+    let mut ide = open(include_str!("../data/views/loops.cu"), 80, 24);
+    ide.keys("<alt+z>d").shows("7 rows of 13");
+    ide.keys("<backspace>l").shows("□ the same thread");
+    ide.keys("lllll").shows("╌ padding").shows("30 rows of 76");
+    ide.resize(120, 40)
+        .shows("2280 written once")
+        .lacks("missed");
+}
+
+#[test]
 fn an_overhang_of_a_few_rows_shows_on_a_large_image() {
     let mut ide = playground(80, 24);
     ide.keys("prow-major\nn1920,1080\nb16,16\ng120,68\n")

@@ -2,7 +2,7 @@
 
 use crate::geometry::expr::{Answers, Context, Fault, Unknown};
 use crate::geometry::launch::{Access, Launch};
-use crate::geometry::layout::{ArrayLayout, Length};
+use crate::geometry::layout::{ArrayLayout, Length, MOST_CHANNELS};
 use crate::geometry::ownership::{Cover, Effort, Ownership, Uncertainty, Visit};
 use crate::geometry::{Limits, Occupancy, Resources, Shape, ThreadId, Violation, WARP_SIZE};
 
@@ -162,10 +162,11 @@ impl Scene {
         ArrayLayout::of(access, self.context(), length)
     }
 
-    /// The length of a row in memory, where a launch of rank 2 or more indexes a matrix.
+    /// The length of a row in memory. In one dimension, a few elements for each thread make no rows.
     pub fn row_width(&self) -> Option<u64> {
-        let [across, down, _] = self.layout().filter(|_| self.shape.rank() > 1)?.sides;
-        Some(across.stride.max(down.stride))
+        let [across, down, _] = self.layout()?.sides;
+        let width = across.stride.max(down.stride);
+        (self.shape.rank() > 1 || i128::from(width) > MOST_CHANNELS).then_some(width)
     }
 
     /// How many elements the data view puts in a row.

@@ -29,8 +29,8 @@ commands! {
     NextLine => "trace_next_line", "Trace: the kernel's next line", In(Pane::Trace), ["."], Footer("Line", 86);
     PreviousLine => "trace_previous_line", "Trace: the line before", In(Pane::Trace), [","], KeysOnly;
     Whole => "trace_whole_kernel", "Trace: the whole kernel, or the line at the cursor", In(Pane::Trace), ["w"], Footer("Kernel", 72);
-    NextRequest => "trace_next_request", "Trace: the warp's next request", In(Pane::Trace), ["r"], Footer("Request", 84);
-    PreviousRequest => "trace_previous_request", "Trace: the warp's request before", In(Pane::Trace), ["R"], KeysOnly;
+    NextRequest => "trace_next_request", "Trace: the warp's next request; in Layout, the thread's next element", In(Pane::Trace), ["r"], Footer("Request", 84);
+    PreviousRequest => "trace_previous_request", "Trace: the request, or element, before", In(Pane::Trace), ["R"], KeysOnly;
     NextThread => "trace_next_thread", "Trace: the next thread", In(Pane::Trace), ["t"], Footer("Thread", 66);
     PreviousThread => "trace_previous_thread", "Trace: the thread before", In(Pane::Trace), ["T"], KeysOnly;
     NextBlock => "trace_next_block", "Trace: the next block", In(Pane::Trace), ["b"], Footer("Block", 74);
@@ -192,7 +192,9 @@ impl Trace {
             Command::NextLine | Command::Whole => {
                 !matches!(view, View::Launches | View::Time | View::Layout)
             }
-            Command::NextRequest | Command::PreviousRequest => view.memory().is_some(),
+            Command::NextRequest | Command::PreviousRequest => {
+                view.memory().is_some() || view == View::Layout && has_data
+            }
             Command::NextBlock => view != View::Launches && launch.shape.grid.count() > 1,
             Command::NextFlaw if has_data => scene.subject.next_flaw().is_some(),
             Command::NextFlaw => view.memory().is_some(),
@@ -252,6 +254,8 @@ impl Scene {
             (Command::Whole, _) => self.scope = Extent::Line,
             (Command::NextRequest, Some(memory)) => self.step_request(memory, 1),
             (Command::PreviousRequest, Some(memory)) => self.step_request(memory, -1),
+            (Command::NextRequest, None) => subject.step_own_element(1),
+            (Command::PreviousRequest, None) => subject.step_own_element(-1),
             (Command::NextThread, _) => self.step_thread(1),
             (Command::PreviousThread, _) => self.step_thread(-1),
             (Command::NextBlock, _) => self.step_block(1),

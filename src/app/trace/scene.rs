@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Memory, Recorded, Subject, View};
 pub use crate::app::picture::Move;
-use crate::geometry::{Axis, ThreadId, WARP_SIZE};
+use crate::geometry::WARP_SIZE;
 
 /// A long move in the Data view crosses this share of a buffer.
 const LEAPS: u64 = 16;
@@ -107,7 +107,7 @@ impl Scene {
         match (self.view, step) {
             (View::Data, _) => self.step_element(step),
             (View::Time, _) => self.step_time(step),
-            (View::Layout, _) => self.step_through_grid(step),
+            (View::Layout, _) => subject.step_in_layout(step),
             (_, Move::Across(by)) => self.step_thread(by),
             (_, Move::Down(by)) => {
                 let warps = subject.launch().shape.warps_per_block();
@@ -131,23 +131,6 @@ impl Scene {
     pub(super) fn step_block(&mut self, by: i64) {
         let subject = &mut self.subject;
         subject.set_block(subject.block.saturating_add_signed(by));
-        subject.follow_thread(subject.buffer);
-    }
-
-    /// A leap is a block, except that in a volume one up or down is a layer.
-    fn step_through_grid(&mut self, step: Move) {
-        let subject = &mut self.subject;
-        let (shape, from) = (subject.launch().shape, subject.id());
-        let blocks = |axis, by: i64| shape.neighbour(from, axis, by * i64::from(shape.block[axis]));
-        subject.select(match step {
-            Move::Across(by) => shape.neighbour(from, Axis::X, by),
-            Move::Down(by) => shape.neighbour(from, Axis::Y, by),
-            Move::LeapAcross(by) => blocks(Axis::X, by),
-            Move::LeapDown(by) if shape.rank() == 3 => shape.neighbour(from, Axis::Z, by),
-            Move::LeapDown(by) => blocks(Axis::Y, by),
-            Move::First => ThreadId::default(),
-            Move::Last => shape.last_thread(),
-        });
         subject.follow_thread(subject.buffer);
     }
 

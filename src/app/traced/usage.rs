@@ -7,7 +7,7 @@ use crate::geometry::expr::{Answer, Answers, Context, Expr, Moment};
 use crate::geometry::launch::{Access, Body, Mode};
 use crate::geometry::layout::{ArrayLayout, Length};
 use crate::geometry::ownership::{Activity, Effort, Ownership, Visit};
-use crate::geometry::{Shape, ThreadId, WARP_SIZE};
+use crate::geometry::{Axis, Shape, ThreadId, WARP_SIZE};
 
 /// No more threads get a bit each. What later ones did is not known.
 const MOST_THREADS: u64 = 1 << 26;
@@ -91,6 +91,42 @@ impl Usage {
             Some(_) if self.is_complete || is_kept() => Activity::Idle,
             _ => Activity::Unknown,
         }
+    }
+
+    /// The buffer as a matrix. The grid lies on it if the run shows its threads in their own places.
+    pub fn rows_of(
+        &self,
+        width: u64,
+        channels: u64,
+        launch: &Launch,
+        buffer: &Buffer,
+    ) -> ArrayLayout {
+        let length = buffer.elements().saturating_sub(buffer.origin);
+        let (mut layout, shape) = (ArrayLayout::of_rows(width, channels, length), launch.shape);
+        let axes = [Axis::X, Axis::Y];
+        let [across, down] = axes.map(|axis| {
+            let last = layout.sides[axis as usize]
+                .extent
+                .min(shape.threads_along(axis))
+                - 1;
+            [0, 1, shape.block[axis].into(), last].map(|it| it.min(last))
+        });
+        let is_own = |spot| {
+            let touch = self
+                .touches(buffer)
+                .at(layout.element(spot) as u64 + buffer.origin);
+            touch.map(|it| launch.thread(it.thread)) == shape.thread_at(spot)
+        };
+        if shape.rank() == 2
+            && across
+                .iter()
+                .all(|x| down.iter().all(|y| is_own([*x, *y, 0])))
+        {
+            for (side, axis) in layout.sides.iter_mut().zip(axes) {
+                (side.axis, side.tile) = (Some(axis), Some(shape.block[axis].into()));
+            }
+        }
+        layout
     }
 
     fn set_busy(&mut self, thread: u64) {

@@ -52,6 +52,14 @@ impl Writer<'_> {
             }),
             Expr::Opaque => name("?".into()),
             Expr::Round(_) => name("round".into()),
+            // The reader puts this round a pitch that is counted in elements, where it changes nothing.
+            Expr::Cast(Type::Long, inner)
+                if matches!(**inner, Expr::Binary(BinaryOp::Div, _))
+                    && inner.ty().bytes() == 8
+                    && !inner.ty().is_real() =>
+            {
+                self.write(inner)
+            }
             Expr::Cast(ty, inner) => (format!("({ty}){}", self.operand(inner, PREFIX)), PREFIX),
             Expr::Unary(op @ (UnaryOp::Ceil | UnaryOp::Floor), inner) => {
                 (format!("{op}({})", self.operand(inner, 0)), ATOM)

@@ -12,7 +12,7 @@ use super::launch::{Access, Site};
 use super::{Axis, Shape};
 
 /// An innermost side that is no longer than this, under two others, is a pixel's channels.
-const MOST_CHANNELS: i128 = 4;
+pub const MOST_CHANNELS: i128 = 4;
 
 /// A place across, down and deep.
 pub type Spot = [u64; 3];
@@ -135,6 +135,15 @@ impl ArrayLayout {
         (element - self.element(spot) < self.channels.into()).then_some(spot)
     }
 
+    /// How many of its elements only pad the rows.
+    pub fn padding(&self) -> u128 {
+        let count = |length: fn(&Side) -> u64| {
+            let lengths = self.sides.iter().map(|it| u128::from(length(it)));
+            lengths.fold(self.channels.into(), u128::saturating_mul)
+        };
+        count(|it| it.extent) - count(Side::used)
+    }
+
     pub fn is_column_major(&self) -> bool {
         self.sides[0].stride > self.sides[1].stride
     }
@@ -167,7 +176,9 @@ fn strides(sum: &Sum) -> Option<Vec<i128>> {
                 && (it.stride.abs() >= share || it.stride.abs() < only.stride.abs())
         });
         let round = rounds.min_by_key(|it| (it.stride == only.stride, it.stride.abs()));
-        movers = by_stride(round.into_iter().chain([only]));
+        movers = by_stride(block_row(sum, only).or(round).into_iter().chain([only]));
+    } else if let [_, row] = movers[..] {
+        movers.extend(layer_loop(sum, row));
     }
     let (inner, outer) = movers.split_first()?;
     // `threadIdx.y * blockDim.x` numbers a block's threads, and says nothing of the array.
@@ -192,6 +203,41 @@ fn strides(sum: &Sum) -> Option<Vec<i128>> {
     strides.truncate((nested.count() + 1).min(3));
     strides.retain(|it| u64::try_from(*it).is_ok());
     (strides.len() > 1).then_some(strides)
+}
+
+/// The `row` of `row = blockIdx.x`. Only its name tells it from a block's share of a list.
+fn block_row<'s, 'a>(sum: &'s Sum<'a>, inner: &Term) -> Option<&'s Term<'a>> {
+    let is_row = |&(number, term): &(usize, &Term)| {
+        matches!(term.source, Source::Block(_))
+            && term.stride > inner.stride
+            && sum
+                .name_of(number)
+                .is_some_and(|it| it.text.to_lowercase().contains("row"))
+    };
+    sum.terms.iter().enumerate().find(is_row).map(|it| it.1)
+}
+
+/// The `z` of a loop that takes a 2-D grid through a volume, a layer at a time.
+fn layer_loop<'s, 'a>(sum: &'s Sum<'a>, row: &Term) -> Option<&'s Term<'a>> {
+    let blocks = sum
+        .terms
+        .iter()
+        .filter(|it| matches!(it.source, Source::Block(_)));
+    let share = blocks.map(|it| it.stride.abs()).max().unwrap_or(0);
+    let is_layer = |&(number, term): &(usize, &Term)| {
+        term.source == Source::Round
+            && term.stride > row.stride.abs()
+            && term.stride >= share
+            && term
+                .factors
+                .iter()
+                .all(|it| !matches!(it.0, Expr::Literal(_)))
+            && !term.is_scaled_by(Builtin::BlockDim)
+            && sum
+                .name_of(number)
+                .is_some_and(|it| it.stride == term.stride)
+    };
+    sum.terms.iter().enumerate().find(is_layer).map(|it| it.1)
 }
 
 fn by_stride<'s, 'a>(terms: impl Iterator<Item = &'s Term<'a>>) -> Vec<&'s Term<'a>> {

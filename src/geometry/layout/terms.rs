@@ -48,6 +48,11 @@ impl<'a> Sum<'a> {
         Some(sum)
     }
 
+    /// The program's name for one term alone.
+    pub fn name_of(&self, term: usize) -> Option<&Name> {
+        self.names.iter().find(|it| it.terms == (term..term + 1))
+    }
+
     fn add(
         &mut self,
         expr: &'a Expr,

@@ -333,6 +333,11 @@ impl Window {
         Some((patch.first_visit(), patch.index.base))
     }
 
+    /// The element of each visit.
+    pub fn elements(&self) -> impl Iterator<Item = i128> {
+        self.patches.iter().flat_map(Patch::elements)
+    }
+
     pub fn count(&self) -> u128 {
         let volumes = self.patches.iter().map(|patch| patch.region.volume());
         volumes.fold(0, u128::saturating_add)

@@ -53,6 +53,17 @@ impl Patch {
         self.index.base + (0..SIDES).map(along).sum::<i128>()
     }
 
+    pub fn elements(&self) -> impl Iterator<Item = i128> {
+        (0..self.region.volume()).map(|mut number| {
+            let mut at = self.region.start;
+            for (place, count) in at.iter_mut().zip(self.region.count.map(u128::from)) {
+                *place += (number % count) as u64;
+                number /= count;
+            }
+            self.index_at(&at)
+        })
+    }
+
     /// Of two patches that hold one thread, it gets to the lesser first.
     pub fn order(&self) -> (usize, [u64; MAX_LOOPS]) {
         (self.site, self.first_visit().moment.rounds)

@@ -15,6 +15,8 @@ use crate::geometry::expr::{BinaryOp, Expr, UnaryOp};
 use crate::geometry::launch::Mode;
 
 const MAX_CALL_DEPTH: usize = 6;
+/// In bytes, as in the emulator. The true figure is the GPU's own.
+const PITCH_ALIGNMENT: i128 = 512;
 
 impl<'a> Reader<'a> {
     /// Of several overloads, the first that takes as many arguments as are given.
@@ -170,10 +172,7 @@ impl<'a> Reader<'a> {
                 return number(Expr::Unary(op, Arc::new(self.number(operand))));
             }
             ("ceil_div" | "ATenCeilDiv", _, [a, b]) => {
-                let (a, b) = (self.number(a), self.number(b));
-                let sum = Expr::binary(BinaryOp::Add, a, b.clone());
-                let rounded_up = Expr::binary(BinaryOp::Sub, sum, Expr::int(1));
-                return number(Expr::binary(BinaryOp::Div, rounded_up, b));
+                return number(rounded_up(self.number(a), self.number(b)));
             }
             (_, _, [a, b]) if let Some(op) = operator(name) => {
                 return number(Expr::binary(op, self.number(a), self.number(b)));
@@ -184,6 +183,16 @@ impl<'a> Reader<'a> {
                 _,
                 [pointer, bytes, ..],
             ) => {
+                let bytes = self.number(bytes);
+                self.allocate(pointer, bytes);
+            }
+            ("cudaMallocPitch", _, [pointer, pitch, width, height]) => {
+                let unit = Expr::int(PITCH_ALIGNMENT);
+                let units = rounded_up(self.number(width), unit.clone());
+                let place = self.place(bare(pitch))?;
+                self.set(place, Expr::binary(BinaryOp::Mul, units, unit));
+                let bytes =
+                    Expr::binary(BinaryOp::Mul, self.at(place).clone(), self.number(height));
                 self.allocate(pointer, bytes);
             }
             ("cudaFuncSetAttribute", _, [kernel, attribute, bytes])
@@ -201,8 +210,7 @@ impl<'a> Reader<'a> {
         Some(self.opaque(name))
     }
 
-    fn allocate(&mut self, pointer: &Syntax, bytes: &Syntax) {
-        let bytes = self.number(bytes);
+    fn allocate(&mut self, pointer: &Syntax, bytes: Expr) {
         if let Some(place) = self.place(bare(pointer))
             && let Operand::Pointer(pointer) = &mut self.slots[place.0].value
         {
@@ -230,6 +238,12 @@ impl<'a> Reader<'a> {
         }
         self.opaque(text)
     }
+}
+
+fn rounded_up(dividend: Expr, divisor: Expr) -> Expr {
+    let sum = Expr::binary(BinaryOp::Add, dividend, divisor.clone());
+    let less_one = Expr::binary(BinaryOp::Sub, sum, Expr::int(1));
+    Expr::binary(BinaryOp::Div, less_one, divisor)
 }
 
 fn operator(function: &str) -> Option<BinaryOp> {

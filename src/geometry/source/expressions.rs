@@ -369,7 +369,12 @@ fn recounted(pointer: &Pointer, element: &str) -> Option<Expr> {
         (1, to) if to == size => BinaryOp::Div,
         _ => return None,
     };
-    let size = Expr::Literal(Value::new(Type::Long, size.into()));
+    let ty = if op == BinaryOp::Mul {
+        Type::Long
+    } else {
+        Type::Int
+    };
+    let size = Expr::Literal(Value::new(ty, size.into()));
     Some(match pointer.is_at_start() {
         true => Expr::int(0),
         false => Expr::binary(op, pointer.offset.clone(), size),

@@ -83,10 +83,15 @@ impl Bands {
         self.ranges.len() as u16 * self.pitch
     }
 
-    /// How far along the band of a place starts, in cells.
+    /// The number of the band that holds a place.
+    pub fn find(&self, place: u64) -> Option<u16> {
+        let band = self.ranges.partition_point(|it| it.end <= place);
+        (self.ranges.get(band)?.start <= place).then_some(band as u16)
+    }
+
+    /// How far along that band starts, in cells.
     pub fn offset(&self, place: u64) -> Option<u16> {
-        let band = self.ranges.iter().position(|it| it.contains(&place))?;
-        Some(band as u16 * self.pitch)
+        Some(self.find(place)? * self.pitch)
     }
 
     pub fn is_one_each(&self) -> bool {

@@ -15,6 +15,8 @@ pub const MARKED: &str = "◆";
 pub enum Mark {
     Blank,
     Busy,
+    /// Another element of the selected thread.
+    Own,
     Padding,
     Idle,
     Unknown,
@@ -42,6 +44,7 @@ impl Mark {
         match self {
             Self::Blank => " ",
             Self::Busy => "█",
+            Self::Own => "□",
             Self::Padding => "╌",
             Self::Idle => "░",
             Self::Unknown => "?",
@@ -55,6 +58,7 @@ impl Mark {
         match self {
             Self::Blank | Self::Busy | Self::Idle => Role::Text,
             Self::Padding | Self::Unknown | Self::Unread => Role::Muted,
+            Self::Own => Role::Strong,
             Self::Missed | Self::Several => Role::Warning,
             Self::Outside => Role::Error,
         }
@@ -116,6 +120,7 @@ impl Look {
                 };
                 fill(glyphs[usize::from(self.is_dark())], inked, style, canvas);
             }
+            (Mark::Own, Some(label)) => centre(&format!("□{label}"), cell, style, canvas),
             (Mark::Idle, _) if cell.width == 2 => fill(self.mark.glyph(), cell, style, canvas),
             (Mark::Idle | Mark::Padding, _) => fill(self.mark.glyph(), inked, style, canvas),
             (mark, _) => centre(mark.glyph(), inked, style, canvas),

@@ -78,6 +78,8 @@ pub(super) struct Picture<'a> {
     pub thread: ThreadId,
     /// The selected thread's, which may be out of range.
     pub element: Option<i128>,
+    /// All that the selected thread reaches.
+    pub others: Vec<i128>,
     /// One that the user has picked, and that no thread reaches.
     pub unowned: Option<i128>,
     /// Shows only the neighbourhood of the selection, with a number in each cell.
@@ -109,6 +111,7 @@ impl Picture<'_> {
         let all_notes = |width| {
             [
                 card(width),
+                Vec::from_iter(words::place(self)),
                 vec![Note::blank()],
                 words::notes(self, width),
                 facts.clone(),

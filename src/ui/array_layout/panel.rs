@@ -42,7 +42,7 @@ fn digits(number: impl ToString) -> u16 {
 impl<'a> Panel<'a> {
     pub fn new(plane: &'a Plane<'a>, room: Rect) -> Self {
         let depth = plane.rulers[2].len();
-        let layer = plane.selected.map_or(0, |it| it[2]);
+        let layer = plane.anchor[2];
         let one = Self::of_layers(plane, layer..layer + 1, 1, room);
         if depth == 1 || depth > MOST_LAYERS || plane.picture.is_close {
             return one;
@@ -73,7 +73,7 @@ impl<'a> Panel<'a> {
             let counts = [width / label, height].map(|it| u64::from(it.max(1)));
             for (side, ruler) in rulers.iter_mut().enumerate() {
                 let count = counts[side].min(ruler.len());
-                let at = plane.selected.map_or(0, |it| it[side]);
+                let at = plane.anchor[side];
                 let first = (at / count * count).min(ruler.len() - count);
                 ruler.span = first..first + count;
             }
@@ -160,13 +160,13 @@ impl<'a> Panel<'a> {
         bands.pitch = bands.pitch.min(2);
         for (number, band) in (0..).zip(&bands.ranges) {
             let cell = Rect::new(x + number * bands.pitch, row.y, bands.pitch, 1);
-            let mut look = self.plane.looks(&[[0, 0, band.end - 1]])[0];
+            let mut look = self.plane.look_of_layer(band.end - 1);
             look.block = look.block.filter(|_| !bands.joins_blocks);
             look.draw(None, cell, canvas);
             if band.contains(&layer) {
                 draw_selected(SELECTED, None, cell, canvas);
             }
-            let [across, down, _] = self.plane.selected.unwrap_or_default();
+            let [across, down, _] = self.plane.anchor;
             self.on_click([across, down, band.start], cell, canvas);
         }
         canvas.text(x + bands.cells(), row.y, &count, canvas.style(Role::Muted));
@@ -269,6 +269,9 @@ impl<'a> Panel<'a> {
         let has_labels = columns.pitch >= self.label && is_exact;
         let selected = self.selected_in(layer);
         let marked = self.plane.marked.filter(|it| it[2] == layer);
+        let cell_of = |spot: Spot| columns.find(spot[0]).zip(rows.find(spot[1]));
+        let mut own: BTreeSet<_> = self.plane.own_spots(layer).filter_map(cell_of).collect();
+        own.retain(|it| Some(*it) != selected.and_then(cell_of));
         for (down, row) in (0..).zip(&rows.ranges) {
             let looks = self.row_of_looks(row, layer);
             for ((across, column), mut look) in (0..).zip(&columns.ranges).zip(looks) {
@@ -281,6 +284,9 @@ impl<'a> Panel<'a> {
                 let label = has_labels.then(|| self.plane.index(spot)).flatten();
                 let label = label.map(|it| it.to_string());
                 look.block = look.block.filter(|_| are_blocks_apart);
+                if look.mark == Mark::Busy && own.contains(&(across, down)) {
+                    look.mark = Mark::Own;
+                }
                 match is_exact {
                     true => look.draw(label.as_deref(), cell, canvas),
                     false => look.draw_joined(cell, canvas),

@@ -25,6 +25,8 @@ pub struct Plane<'a> {
     pub selected: Option<Spot>,
     /// An element that was picked and has no thread, or else the thread's if that is not under it.
     pub marked: Option<Spot>,
+    /// What is kept in view: the selection or, if an idle thread has none, where its layer's first thread lands.
+    pub anchor: Spot,
 }
 
 impl<'a> Plane<'a> {
@@ -51,12 +53,20 @@ impl<'a> Plane<'a> {
         let spot_of = |element: Option<i128>| layout?.spot(element?);
         let spot = spot_of(picture.element);
         let landing = spot.filter(|_| kind == Kind::Overlay && spot != place);
+        let selected = if kind == Kind::Matrix { spot } else { place };
+        let first_in = |layer| {
+            let thread = shape.thread_at([0, 0, layer])?;
+            spot_of(picture.knowledge.first_element(thread))
+        };
+        let layer = shape.place(picture.thread)[2];
+        let anchor = selected.or_else(|| first_in(layer).or_else(|| first_in(0)));
         Self {
             picture,
             kind,
             layout: layout.filter(|_| kind != Kind::Threads),
             rulers: Axis::ALL.map(ruler),
-            selected: if kind == Kind::Matrix { spot } else { place },
+            selected,
+            anchor: anchor.unwrap_or_default(),
             marked: spot_of(picture.unowned)
                 .filter(|_| kind != Kind::Threads)
                 .or(landing),
@@ -65,6 +75,22 @@ impl<'a> Plane<'a> {
 
     pub fn role(&self, side: usize) -> Role {
         side_role(self.layout, side)
+    }
+
+    /// The places that the selected thread reaches in a layer.
+    pub fn own_spots(&self, layer: u64) -> impl Iterator<Item = Spot> {
+        let spots = self.picture.others.iter();
+        let spots = spots.filter_map(|it| self.layout?.spot(*it));
+        spots.filter(move |it| it[2] == layer)
+    }
+
+    /// What stands for a whole layer. A stencil leaves the matrix's corner alone.
+    pub fn look_of_layer(&self, layer: u64) -> Look {
+        let [across, down, _] = match self.kind {
+            Kind::Matrix => self.anchor,
+            Kind::Threads | Kind::Overlay => Spot::default(),
+        };
+        self.looks(&[[across, down, layer]])[0]
     }
 
     /// In the selected channel.

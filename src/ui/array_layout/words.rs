@@ -1,10 +1,11 @@
 //! The picture's titles, labels and legend, and what it says of the overhang.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use super::Picture;
 use super::looks::Mark;
 use super::plane::{Kind, Plane};
+use super::{ESSENTIAL, Picture};
 use crate::geometry::Axis;
 use crate::geometry::launch::Mode;
 use crate::geometry::layout::ArrayLayout;
@@ -100,6 +101,7 @@ fn entry(picture: &Picture, mark: Mark) -> Option<Piece> {
     let is_overlay = (picture.layout).is_some_and(|it| it.lies_under(picture.shape));
     let meaning = match (mark, picture.mode) {
         (Mark::Blank | Mark::Busy, _) => return None,
+        (Mark::Own, _) => "the same thread",
         (Mark::Padding, _) => "padding",
         (Mark::Idle, _) if is_overlay => "overhang",
         (Mark::Idle, _) => "idle",
@@ -112,6 +114,29 @@ fn entry(picture: &Picture, mark: Mark) -> Option<Piece> {
         (Mark::Outside, _) => "out of range",
     };
     Some((format!("{} {meaning}", mark.glyph()), mark.role()))
+}
+
+/// `row 2, column 5: 2 × 76 + 5 = 157`, where the program has no names for them.
+pub fn place(picture: &Picture) -> Option<Note> {
+    let (layout, element) = picture.layout.zip(picture.element)?;
+    let spot = layout.spot(element)?;
+    let mut sides = Vec::from_iter((0..3).filter(|it| layout.sides[*it].stride > 0));
+    sides.iter().find(|it| layout.sides[**it].name.is_none())?;
+    sides.sort_by_key(|it| Reverse(layout.sides[*it].stride));
+    let names = sides
+        .iter()
+        .map(|&it| format!("{} {}", SIDE_NOUNS[it], spot[it]));
+    let terms = sides.iter().map(|&it| match layout.sides[it].stride {
+        1 => spot[it].to_string(),
+        stride => format!("{} × {stride}", spot[it]),
+    });
+    let channel = (layout.channels > 1).then(|| (element - layout.element(spot)).to_string());
+    let pieces = [
+        (Vec::from_iter(names).join(", ") + ": ", Role::Strong),
+        (Vec::from_iter(terms.chain(channel)).join(" + "), Role::Text),
+        (format!(" = {element}"), Role::Strong),
+    ];
+    Some(Note::new(ESSENTIAL + 3, pieces))
 }
 
 /// How the grid fits the array along each side that has a thread for each place.

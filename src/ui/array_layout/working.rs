@@ -94,6 +94,11 @@ impl Working<'_> {
                 _ if formula.counts_rounds() => {
                     let value = self.context.evaluate(&own, self.moment).value;
                     let value = value.map_or("?".to_owned(), |it| it.to_string());
+                    let start = steps.iter().rfind(|it| it.name == name);
+                    let start = start.and_then(|it| it.numbers.last());
+                    if start.is_some_and(|it| it.0.trim_start_matches(" = ") == value) {
+                        continue;
+                    }
                     let when = (" in this round".to_owned(), Role::Muted);
                     (step.formula, step.numbers) = (None, vec![(value, Role::Strong), when]);
                 }

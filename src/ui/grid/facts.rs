@@ -21,7 +21,8 @@ impl View<'_> {
                     content: Content::Strip,
                 });
             }
-            notes.push(Note::new(92, verdict(access, ownership)));
+            let padding = self.scene.layout().map_or(0, |it| it.padding());
+            notes.push(Note::new(92, verdict(access, ownership, padding)));
             notes.extend(self.caveat(access, ownership));
         }
         let threads = format!("{} in all", counted(self.scene.shape.threads(), "thread"));
@@ -151,7 +152,7 @@ impl View<'_> {
     }
 }
 
-fn verdict(access: &Access, ownership: &Ownership) -> Vec<Piece> {
+fn verdict(access: &Access, ownership: &Ownership, padding: u128) -> Vec<Piece> {
     let (array, (_, done), role) = (&access.array, verb(access), flaw_role(access));
     let count = |cover| ownership.coverage().map_or(0, |it| it.count(cover));
     let at_least = if ownership.doubt().is_some() {
@@ -163,6 +164,8 @@ fn verdict(access: &Access, ownership: &Ownership) -> Vec<Piece> {
         Mode::Write => ("▲ ", "missed".to_owned(), "owned twice".to_owned()),
         _ => ("", format!("not {done}"), format!("{done} twice or more")),
     };
+    // What only pads the rows to a pitch is meant to be left alone.
+    let unreached = Some(count(Cover::Missed)).filter(|it| *it != padding);
     let flaws = [
         (
             ownership.out_of_range(),
@@ -170,7 +173,7 @@ fn verdict(access: &Access, ownership: &Ownership) -> Vec<Piece> {
             "out of range".to_owned(),
             Role::Error,
         ),
-        (count(Cover::Missed), mark.to_owned(), missed, role),
+        (unreached.unwrap_or(0), mark.to_owned(), missed, role),
         (count(Cover::Several), mark.to_owned(), twice, role),
     ];
     let flaws = flaws.into_iter().filter(|(count, ..)| *count > 0);

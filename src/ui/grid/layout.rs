@@ -8,11 +8,14 @@ use crate::app;
 use crate::app::grid::{Event, Level, Scene, Target};
 use crate::geometry::ThreadId;
 use crate::geometry::launch::Mode;
-use crate::geometry::ownership::Activity;
+use crate::geometry::ownership::{Activity, Window};
 use crate::theme::Role;
 use crate::ui::Canvas;
 use crate::ui::array_layout::working::Working;
 use crate::ui::array_layout::{ESSENTIAL, Knowledge, MARKED, Owner, Pick, Picture};
+
+/// The elements of a thread that has more are not marked.
+const MOST_MARKED: u128 = 1 << 14;
 
 impl Knowledge for Scene {
     fn activities(&self, threads: &[ThreadId]) -> Vec<Activity> {
@@ -96,6 +99,11 @@ impl View<'_> {
             notes.extend(self.owners());
             notes
         };
+        let own = scene
+            .ownership
+            .as_ref()
+            .map(|it| it.of_thread(scene.thread()));
+        let own = own.filter(|it| it.count() <= MOST_MARKED);
         let picture = Picture {
             knowledge: scene,
             shape: scene.shape,
@@ -105,6 +113,7 @@ impl View<'_> {
             layout: layout.as_ref(),
             thread: scene.thread(),
             element: scene.own_element(),
+            others: Vec::from_iter(own.iter().flat_map(Window::elements)),
             unowned,
             is_close: self.large_cells,
         };

@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 use super::sheet::{Picture, note};
 use super::words;
 use crate::app;
-use crate::app::trace::{Event, LoggedAccess, Target, Usage, Zoom, buffer_of};
+use crate::app::trace::{Event, Evidence, LoggedAccess, Target, Usage, Zoom};
 use crate::emulator::trace::{Buffer, Ending, Launch, Operation};
 use crate::geometry::ThreadId;
 use crate::geometry::expr::{Expr, Moment};
@@ -100,10 +100,12 @@ impl<'a> Picture<'a> {
             buffer,
             usage: subject.recorded.usage(subject.buffer),
         };
-        let own = self.own_accesses(&used);
+        let own = subject.own_accesses();
         let selected = i128::from(subject.element) - i128::from(buffer.origin);
         let access = own.iter().find(|it| it.1 == selected).or(own.first());
-        let (layout, remark) = self.array_layout(&used);
+        let (layout, evidence) = subject.array_layout().unzip();
+        let remark = (evidence == Some(Evidence::Guess))
+            .then(|| note(ESSENTIAL, "? The length of a row is inferred.", Role::Muted));
         let is_unowned = |it: &i128| *it > 0 && matches!(used.owners(&[*it])[0], Owner::Nobody);
         let unowned = Some(selected).filter(is_unowned);
         let unowned_note = unowned.map(|it| {
@@ -125,6 +127,7 @@ impl<'a> Picture<'a> {
             layout: layout.as_ref(),
             thread: subject.id(),
             element: access.map(|it| it.1),
+            others: own.iter().map(|it| it.1).collect(),
             unowned,
             is_close: self.scene.zoom == Zoom::Close,
         };
@@ -136,39 +139,6 @@ impl<'a> Picture<'a> {
             ..it
         });
         picture.draw(&card, facts.chain(remark).collect(), area, canvas);
-    }
-
-    /// What the selected thread did to the buffer, each with its index.
-    fn own_accesses(self, used: &Used) -> Vec<(LoggedAccess<'a>, i128)> {
-        let (subject, buffer) = (self.subject, used.buffer);
-        let all = subject.analysis().into_iter();
-        let all = all.flat_map(|it| it.of_thread(subject.thread, None));
-        let own = all.filter(|it| {
-            buffer_of(it.access.place) == Some(used.index) && used.usage.counts(it.access.operation)
-        });
-        let indexed = own.map(|it| {
-            let element = buffer.element_at(it.access.addresses[subject.lane()]);
-            (it, i128::from(element) - i128::from(buffer.origin))
-        });
-        indexed.collect()
-    }
-
-    /// The user's row width, or else the source's, or else a guess, which a note owns up to.
-    fn array_layout(self, used: &Used) -> (Option<ArrayLayout>, Option<Note>) {
-        let (subject, buffer) = (self.subject, used.buffer);
-        let written = used.usage.formula.as_ref().and_then(|it| it.layout.clone());
-        let length = buffer.elements().saturating_sub(buffer.origin);
-        let rows = |width, channels| ArrayLayout::of_rows(width, channels, length);
-        match (subject.given_width(used.index), written) {
-            (Some(width), _) => (width.map(|it| rows(it, 1)), None),
-            (None, Some(layout)) => (Some(layout), None),
-            (None, None) => {
-                let guess = subject.recorded.surveys[used.index].matrix;
-                let remark = "? The length of a row is inferred.";
-                let remark = guess.map(|_| note(ESSENTIAL, remark, Role::Muted));
-                (guess.map(|it| rows(it.width, it.channels)), remark)
-            }
-        }
     }
 
     /// The source's steps are shown only as far as they lead to what the thread really did.

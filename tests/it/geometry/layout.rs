@@ -122,6 +122,27 @@ fn each_way_of_writing_an_index_gives_its_matrix() {
         ("m[y][x] = 0;", 240, "x:20@x y:12@y"),
         ("float* line = p[x]; line[y] = 0;", 240, "y:20@y x:12@x"),
         ("cube[z][y][x] = 0;", 480, "x:20@x y:12@y z:2@z"),
+        (
+            "for (int k = 0; k < 2; k++) a[(k * h + y) * w + x] = 0;",
+            480,
+            "x:20@x y:12@y k:2",
+        ),
+        (
+            "for (int k = 0; k < 2; k++) a[(y + k * 6) * w + x] = 0;",
+            240,
+            "x:20@x y:12",
+        ),
+        (
+            "int row = blockIdx.x; a[row * pitch * 2 + tx] = 0;",
+            192,
+            "tx:64 row:3",
+        ),
+        (
+            "int row = blockIdx.x; for (int c = tx; c < w; c += blockDim.x) a[row * w + c] = 0;",
+            60,
+            "c:20 row:3",
+        ),
+        ("a[blockIdx.x * 8 + tx] = 0;", 24, "none"),
         ("a[x] = 0;", 240, "none"),
         (
             "a[blockIdx.x * 32 + ty * blockDim.x + tx] = 0;",

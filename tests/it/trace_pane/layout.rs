@@ -88,3 +88,48 @@ fn a_source_that_says_other_than_the_run_is_not_shown() {
         .says("inferred");
     ide.lacks("index =");
 }
+
+#[test]
+fn threads_that_do_not_stand_one_on_each_element() {
+    let mut ide = traced("loops", 80, 24);
+    let mut screens = Vec::new();
+    let mut next = |keys: &str, words: &[&str]| {
+        ide.press(keys);
+        for text in words {
+            ide.says(text);
+        }
+        screens.push(ide.panes());
+    };
+    next(
+        "<alt+z>6<right><down><down><down>",
+        &["row = i / w = 40 / 13 = 3", "thread 8 of block 1"],
+    );
+    next(
+        "]<home><right>",
+        &["□ the same thread", "wrote m[1] = 1, 1 of 4 times"],
+    );
+    next(
+        "R",
+        &["r = 4 in this round", "c = 9 in this round", "wrote m[61]"],
+    );
+    next("]<home><down>", &["row = blockIdx.x = 1", "wrote m[13]"]);
+    next(
+        "]<home>rr",
+        &[
+            "40 layers of 12 rows of 20",
+            "z = 2 in this round",
+            "wrote u[480]",
+        ],
+    );
+    // The matrix stays at the layer that this idle thread's neighbours write.
+    next("]<end>", &["idle: x < nx - 1", "z = 38 "]);
+    next(
+        "]<home><right><down>",
+        &["░ overhang", "row 1, column 1: 1 × 13 + 1 = 14", "inferred"],
+    );
+    next(
+        "]<home><down>",
+        &["index = y * pitch / 4 + x = 1 × 512 / 4 + 0 = 128"],
+    );
+    insta::assert_snapshot!(screens.join("\n"));
+}
