@@ -173,6 +173,11 @@ impl Matrix {
         })
     }
 
+    /// The same shape, of other elements. It must not be bound yet.
+    pub fn of(self, ty: DataType) -> Self {
+        Self { ty, ..self }
+    }
+
     pub fn mirrored(self, symmetry: Symmetry) -> Self {
         Self {
             mirror: Some(symmetry),
@@ -216,6 +221,10 @@ impl Matrix {
     /// Its [`extent`](Self::extent) must be there for as long as it is used.
     pub unsafe fn at(self, start: *mut u8) -> Self {
         Self { start, ..self }
+    }
+
+    pub fn start(&self) -> *mut u8 {
+        self.start
     }
 
     #[inline]
