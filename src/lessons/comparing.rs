@@ -38,6 +38,7 @@ pub fn mismatch(case: &Case, answers: &Case) -> Option<Mismatch> {
                         wrong,
                         writer: None,
                         unwritten: Vec::new(),
+                        advice: advice(&actual, answer, answers),
                     };
                     let address = theirs.address;
                     return Some(Mismatch { address, results });
@@ -48,12 +49,22 @@ pub fn mismatch(case: &Case, answers: &Case) -> Option<Mismatch> {
     None
 }
 
+fn is_near(got: f64, wanted: f64, tolerance: f64) -> bool {
+    got == wanted || (got - wanted).abs() <= tolerance * wanted.abs().max(1.0)
+}
+
 fn wrong_elements(actual: &[f64], answer: &Comparison) -> Vec<usize> {
-    let is_right = |(got, wanted): (&f64, &f64)| {
-        got == wanted || (got - wanted).abs() <= answer.tolerance * wanted.abs().max(1.0)
+    let is_wrong = |it: &usize| !is_near(actual[*it], answer.wanted[*it], answer.tolerance);
+    Vec::from_iter((0..actual.len()).filter(is_wrong))
+}
+
+fn advice(actual: &[f64], answer: &Comparison, case: &Case) -> Option<String> {
+    let agree = |(got, made): (&f64, &f64)| {
+        is_near(*got, *made, answer.tolerance) || got.is_nan() && made.is_nan()
     };
-    let pairs = actual.iter().zip(&answer.wanted).enumerate();
-    Vec::from_iter(pairs.filter(|it| !is_right(it.1)).map(|it| it.0))
+    let mut known = case.mistakes.iter().filter(|it| it.array == answer.name);
+    let made = known.find(|it| actual.iter().zip(&it.values).all(agree));
+    made.map(|it| it.advice.clone())
 }
 
 impl Mismatch {
@@ -71,10 +82,10 @@ impl Mismatch {
         let (index, size) = (self.index(), wanted.values.len());
         let wanted = written(wanted.values[index]);
         let first = format!("{array}[{index}] should be {wanted}, but {how}");
-        match wrong.len() {
-            1 => first,
-            count => format!("{first} {count} of {size} elements are wrong."),
-        }
+        let count =
+            (wrong.len() > 1).then(|| format!("{} of {size} elements are wrong.", wrong.len()));
+        let rest = count.into_iter().chain(self.results.advice.clone());
+        Vec::from_iter([first].into_iter().chain(rest)).join(" ")
     }
 }
 

@@ -24,6 +24,7 @@ pub struct Case {
     pub name: String,
     pub steps: Vec<Step>,
     pub budgets: Vec<Budget>,
+    pub mistakes: Vec<Mistake>,
     /// By the array's name.
     pub columns: HashMap<String, usize>,
     /// What the stand-ins for host functions were given.
@@ -57,6 +58,14 @@ pub struct Comparison {
     pub tolerance: f64,
     pub actual: Vec<f64>,
     pub wanted: Vec<f64>,
+}
+
+/// What a typical wrong solution leaves in an array.
+#[derive(Debug)]
+pub struct Mistake {
+    pub array: String,
+    pub advice: String,
+    pub values: Vec<f64>,
 }
 
 impl Events {
@@ -131,6 +140,11 @@ impl Case {
                 let width = width.parse().ok().filter(|it| *it > 0);
                 self.columns.extend(width.map(|it| (name.to_owned(), it)));
             }
+            ["mistake", array, advice] => self.mistakes.push(Mistake {
+                array: array.to_owned(),
+                advice: advice.to_owned(),
+                values: numbers(bytes),
+            }),
             ["given", value] => self.given.push(value.to_owned()),
             ["shared"] => self.shares_memory = true,
             [bound @ ("at_most" | "at_least"), measure, limit, advice] => {

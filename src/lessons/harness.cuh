@@ -195,6 +195,16 @@ class Test {
   template <class T>
   Array<T> pinned_output(const char* name, int size) { return output<T>(name, size, Home::pinned); }
 
+  // A wrong result gets this advice if each element i of the array is value(i).
+  template <class T, class F>
+  void mistake(Array<T>& array, const char* advice, F value) {
+    if (!events) return;
+    double* values = new double[array.size];
+    for (int i = 0; i < array.size; i++) values[i] = double(T(value(i)));
+    say(values, array.size * sizeof(double), "mistake\t%s\t%s", array.name, advice);
+    delete[] values;
+  }
+
   // The case fails unless the GPU's array now equals the host's, to within a relative tolerance.
   template <class T>
   void expect(Array<T>& array, double tolerance = 0) {

@@ -11,6 +11,7 @@ use super::budget::{Bound, Budget};
 use super::comparing::{Mismatch, mismatch};
 use super::events::{Case, Events};
 use super::trial::{CASE_KERNEL, MOST_LAUNCHES, Plan, Setup, Trial};
+use super::unit::HARNESS_FILE;
 use super::{Exercise, Focus, KnownLaunch, Picture, Status, Verdict, Writer};
 use crate::compile::Build;
 use crate::emulator::findings::who;
@@ -177,7 +178,7 @@ impl Judge<'_> {
         };
         Verdict {
             line: self.line_of(finding),
-            ..Verdict::new(status, &finding.message)
+            ..Verdict::new(status, without_harness(&finding.message))
         }
     }
 
@@ -293,6 +294,16 @@ fn explain(wrong: &Mismatch, writer: Option<ThreadId>, is_copied: bool) -> Strin
         None if is_copied => format!("is {actual}."),
         None => "no thread wrote it.".to_owned(),
     }
+}
+
+/// The emulator calls an array after the line that allocated it, which a student has never seen.
+fn without_harness(message: &str) -> String {
+    let Some((before, after)) = message.split_once(&format!("the buffer from {HARNESS_FILE}:"))
+    else {
+        return message.to_owned();
+    };
+    let after = without_harness(after.trim_start_matches(|it: char| it.is_ascii_digit()));
+    format!("{before}one of the exercise's arrays{after}")
 }
 
 /// Untidiness is forgiven, and a stop is the time limit's doing.

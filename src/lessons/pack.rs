@@ -37,7 +37,7 @@ macro_rules! built_in {
 const BUILT_IN: &[(&str, &str)] = built_in!(
     "one_thread" "map" "guard" "blocks" "launch" "grid_stride" "grid_2d" "grid_3d" "shared_memory"
     "stencil" "reduction" "warp_shuffle" "atomics" "scan" "transpose" "bank_conflicts" "matmul"
-    "tiled_matmul" "blur" "find_bug"
+    "tiled_matmul" "blur" "find_bug" "streams"
 );
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -32,6 +32,8 @@ pub struct Results {
     pub writer: Option<Writer>,
     /// The wrong elements that are known to have no writer, in order.
     pub unwritten: Vec<usize>,
+    /// The check's, if the actual values are all those of a mistake that it knows.
+    pub advice: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,7 +8,7 @@ use crate::compile::{Build, BuildRequest, Diagnostic, Severity, Target};
 const HARNESS: &str = include_str!("harness.cuh");
 /// These files are never on disk. The compiler is told that they lie beside the solution.
 const MAIN_FILE: &str = "warpdeck-check.cu";
-const HARNESS_FILE: &str = "warpdeck-harness.cuh";
+pub const HARNESS_FILE: &str = "warpdeck-harness.cuh";
 const CHECK_FILE: &str = "warpdeck-cases.cu";
 
 /// The name by which the unit can include a solution.

@@ -8,6 +8,8 @@ void check(warpdeck::Test& test) {
     auto device = test.output<float>("device", n);
     square_all(in.pinned(), out.pinned(), device.gpu(), n);
     for (int i = 0; i < n; i++) out[i] = in[i] * in[i];
+    test.mistake(out, "The last elements are in no chunk: n / 4 rounds down.",
+                 [&](int i) { return i < n / 4 * 4 ? out[i] : NAN; });
     test.expect(out);
     test.at_least("overlapping_launches", 4,
                   "Queue each chunk in a stream of its own, and wait only once all are queued.");

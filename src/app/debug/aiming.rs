@@ -10,6 +10,9 @@ use crate::app::traced::{self, DebugFocus, DebugTarget, Status, Traced};
 use crate::app::{Context, Pane, Signal, Workspace};
 use crate::emulator::CheckLevel;
 use crate::emulator::debug::{Go, Subject};
+use crate::emulator::findings::SourceLine;
+use crate::emulator::trace::Launch;
+use crate::geometry::ThreadId;
 
 impl Debugger {
     /// Traces the program first, unless that has been done for this code.
@@ -144,7 +147,8 @@ impl Debugger {
             }
             DebugTarget::Finding => {
                 self.view = View::Values;
-                self.go(Motion::Go(Go::Finding(self.line_at_cursor(cx))), cx);
+                let at = line_of_finding(&recorded.launch, aim.thread, self.line_at_cursor(cx));
+                self.go(Motion::Go(Go::Finding(at)), cx);
             }
             DebugTarget::Element(name, index) => self.pick(Target::Element(name, index), cx),
             DebugTarget::Writer(name, index) => {
@@ -239,4 +243,21 @@ impl Debugger {
             View::Printed => None,
         }
     }
+}
+
+/// The cursor's line, unless the thread's findings are all elsewhere.
+fn line_of_finding(
+    launch: &Launch,
+    thread: Option<ThreadId>,
+    cursor: Option<SourceLine>,
+) -> Option<SourceLine> {
+    let own = launch.findings.iter().filter_map(|it| {
+        let id = ThreadId {
+            block: it.block?.into(),
+            thread: it.thread?.into(),
+        };
+        let (file, line) = (it.file.clone()?, it.line?);
+        (Some(id) == thread).then_some(SourceLine { file, line })
+    });
+    own.min_by_key(|it| Some(it) != cursor.as_ref()).or(cursor)
 }

@@ -15,6 +15,8 @@ pub enum Lead {
     Writer(usize),
     /// No thread wrote this element.
     NoWriter(usize),
+    /// The solution's host code filled the array.
+    Copy,
     /// At the thread that raced or faulted.
     Finding(ThreadId),
 }
@@ -40,9 +42,15 @@ impl Course {
         if let (Focus::Finding(Some(thread)), true) = (focus, is_first) {
             return Some(Lead::Finding(*thread));
         }
-        let (results, element) = element?;
+        // A missing wait is no thread's doing.
+        let (results, element) = element.filter(|_| *focus != Focus::Whole)?;
+        let first = results.wrong.first();
+        let is_copied = matches!(focus, Focus::Element(..))
+            && results.writer.is_none()
+            && results.unwritten.first() != first;
         Some(match results.unwritten.binary_search(&element) {
             Ok(_) => Lead::NoWriter(element),
+            Err(_) if is_copied => Lead::Copy,
             Err(_) => Lead::Writer(element),
         })
     }
@@ -103,6 +111,12 @@ impl Course {
             Lead::Writer(element) => {
                 let target = DebugTarget::Writer(name, element as u64);
                 (None, target, CheckLevel::Basic)
+            }
+            Lead::Copy => {
+                cx.inform(format!(
+                    "A copy fills {name}, and no thread does. This is the start of a launch."
+                ));
+                (None, DebugTarget::Start, CheckLevel::Basic)
             }
             Lead::NoWriter(element) => {
                 let shape = verdict.launches.first()?.shape;

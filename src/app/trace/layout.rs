@@ -97,6 +97,8 @@ impl Subject {
             Move::First => ThreadId::default(),
             Move::Last => shape.last_thread(),
         });
-        self.follow_thread(self.buffer);
+        if !self.follow_thread(self.buffer) {
+            self.element = 0;
+        }
     }
 }

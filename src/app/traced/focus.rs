@@ -22,7 +22,7 @@ pub enum DebugTarget {
     Cursor,
     /// The thread's first line.
     Start,
-    /// The thread's fault, or else its run of the cursor's line.
+    /// The thread's fault, or else its run of a line with a finding, or of the cursor's.
     Finding,
     /// The line that wrote an element, given as a parameter's name and an index.
     Writer(String, u64),

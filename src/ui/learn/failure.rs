@@ -26,8 +26,20 @@ pub fn draw(course: &Course, workspace: &Workspace, area: Rect, canvas: &mut Can
     let sentence = sentence(verdict, results, element);
     let (top, _) = split_rows(rest, (rest.height / 3).max(1));
     let left = canvas.paragraph(top, &sentence, canvas.style(Role::Strong));
+    let used = top.height - left.height;
+    let advice = results
+        .advice
+        .as_ref()
+        .filter(|_| verdict.status == Status::Wrong);
+    let advice = Vec::from_iter(advice.map(|it| notes::note(0, it, Role::Warning)));
+    let rest = split_rows(rest, used).1;
+    let used = draw_notes(
+        &advice,
+        split_rows(rest, (rest.height / 3).max(1)).0,
+        canvas,
+    );
     let gap = u16::from(area.height >= ROOMY || !has_matrices(results));
-    let rest = split_rows(rest, top.height - left.height + gap).1;
+    let rest = split_rows(rest, used + gap).1;
     let keys = [Note::new(0, keys(course, workspace))];
     let key_rows = notes::fit(&keys, rest.width, 2).len() as u16;
     let printed = (!verdict.printed.is_empty()).then(|| format!("It printed: {}", verdict.printed));
@@ -108,7 +120,7 @@ fn sentence(verdict: &Verdict, results: &Results, element: usize) -> String {
 pub fn keys(course: &Course, workspace: &Workspace) -> Vec<Piece> {
     let debug = course.lead().map(|lead| match lead {
         Lead::Writer(_) => "debug the thread that wrote it",
-        Lead::NoWriter(_) => "open the debugger",
+        Lead::NoWriter(_) | Lead::Copy => "open the debugger",
         Lead::Finding(_) => "debug that thread",
     });
     let is_numbers = matches!(course.page, Page::Failure(_));

@@ -120,7 +120,7 @@ fn each_way_of_writing_an_index_gives_its_matrix() {
             "_:12 _:20",
         ),
         ("m[y][x] = 0;", 240, "x:20@x y:12@y"),
-        ("float* line = p[x]; line[y] = 0;", 240, "y:20@y x:12@x"),
+        ("float* line = p[x]; line[y] = 0;", 240, "x:12@x y:20@y"),
         ("cube[z][y][x] = 0;", 480, "x:20@x y:12@y z:2@z"),
         (
             "for (int k = 0; k < 2; k++) a[(k * h + y) * w + x] = 0;",

@@ -57,7 +57,7 @@ exercises! {
         r"race 5: .* y\[\d+\]";
     grid_2d:
         r"wrong: out\[0\] should be -?\d+, but no thread wrote it",
-        r"wrong: out\[20\] should be \d+, but thread \(0,1,0\)";
+        r"wrong: out\[5\] should be \d+, but thread \(0,1,0\).* not height";
     grid_3d:
         r"wrong: out\[0\] should be -?\d+, but no thread wrote it",
         r"fault 9: .*Is a bounds check missing";
@@ -92,14 +92,14 @@ exercises! {
         r"over_budget 9: 1024 global load sectors",
         r"race 1\d: .*Is a __syncthreads\(\) missing";
     blur:
-        r"wrong: out\[0\] should be \d+, but thread \(0,0,0\)",
-        r"wrong: out\[0\] should be \d+, but thread \(0,0,0\)";
+        r"wrong: out\[0\] should be \d+, but thread \(0,0,0\).* only copied",
+        r"wrong: out\[0\] should be \d+, but thread \(0,0,0\).* fewer than 9";
     find_bug:
-        r"wrong: out\[2\] should be \d+, but thread \(2,0,0\)",
-        r"wrong: out\[0\] should be \d+, but thread \(0,0,0\)";
+        r"wrong: out\[2\] should be \d+, but thread \(2,0,0\).* wrote \d+\.$",
+        r"wrong: out\[0\] should be \d+, but thread \(0,0,0\).* may pass both";
     streams:
-        r"incomplete: .*at the same time",
-        r"race.*out\[0\]";
+        r"incomplete: 1 overlapping launch.* a stream of its own",
+        r"race.* one of the exercise's arrays before the copy into it \(streams.cu:17\).*cudaStreamSynchronize";
 }
 
 /// Each is the reference with one replacement, and what the checker says of it.
@@ -125,15 +125,19 @@ fn plausible_blurs_fail() {
     check_variants(
         "blur",
         &[
-            (inside, flat, "wrong"),
+            (inside, flat, "wrong.*leaks into the next"),
             (inside, "y < height && x < width", "fault"),
             (
                 "int sum = 0, count",
                 "unsigned char sum = 0, count",
-                "wrong",
+                "wrong.*past 255",
             ),
-            ("sum / count", "(sum + count / 2) / count", "wrong"),
-            ("dx <= 1", "dx < 1", "wrong"),
+            (
+                "sum / count",
+                "(sum + count / 2) / count",
+                "wrong.*Round down",
+            ),
+            ("dx <= 1", "dx < 1", r"wrong.*are wrong\.$"),
         ],
     );
 }
@@ -144,9 +148,9 @@ fn mending_the_wrong_thing_fails_and_another_cure_passes() {
     check_variants(
         "find_bug",
         &[
-            (start, "low = 1000, high = 0", "wrong"),
-            (start, "low = 0, high = -1000", "wrong"),
-            ("day = 0", "day = 1", "wrong"),
+            (start, "low = 1000, high = 0", "wrong.*below zero"),
+            (start, "low = 0, high = -1000", "wrong.*above zero"),
+            ("day = 0", "day = 1", "wrong.*first day"),
             ("day < days", "day < days - 1", "wrong"),
             (start, "low = temps[city * days], high = low", "passed"),
         ],
@@ -171,7 +175,7 @@ fn streams_that_race_or_do_not_overlap_fail() {
                 "cudaStreamSynchronize(streams[3])",
                 "race|fault",
             ),
-            ("(n + 3) / 4", "n / 4", "wrong"),
+            ("(n + 3) / 4", "n / 4", "wrong.*in no chunk"),
             (
                 "cudaStreamSynchronize(streams[s])",
                 "cudaDeviceSynchronize()",

@@ -28,6 +28,7 @@ fn failed(inputs: Vec<CaseArray>, wanted: CaseArray, wrong: &[(usize, f64)]) -> 
         wrong: wrong.iter().map(|it| it.0).collect(),
         unwritten: (wrong.iter().filter(|it| it.1.is_nan()).map(|it| it.0)).collect(),
         writer: Some(Writer { launch: 0, thread: ThreadId { block, thread } }),
+        advice: None,
         inputs,
         wanted,
         actual,
@@ -115,4 +116,28 @@ fn the_debugger_says_when_no_thread_wrote_it() {
         .keys("d")
         .wait_for("No thread wrote out[5].")
         .wait_for("thread 5");
+}
+
+#[test]
+fn a_known_mistake_is_named_and_a_race_opens_at_its_line() {
+    let home = Home::new().with("PATH", path_with_nvcc());
+    checked(&home, "blur", &course_text("mistakes/blur.cu"))
+        .wait_for("14 of 20 wrong")
+        .wait_for("divide by their count.");
+    let home = Home::new().with("PATH", path_with_nvcc());
+    checked(&home, "shared_memory", &course_text("mistakes/shared_memory.cu"))
+        .wait_for("d debug that thread")
+        .keys("d")
+        .wait_for("Before line 6");
+}
+
+#[test]
+fn what_a_copy_left_out_is_laid_to_no_thread() {
+    let home = Home::new().with("PATH", path_with_nvcc());
+    let source = course_text("solutions/streams.cu").replace("(n + 3) / 4", "n / 4");
+    checked(&home, "streams", &source)
+        .wait_for("are in no chunk")
+        .wait_for("d open the debugger")
+        .keys("d")
+        .wait_for("A copy fills out");
 }
