@@ -99,7 +99,7 @@ pub enum Focus {
 }
 
 impl Verdict {
-    pub(super) fn new(status: Status, message: impl Into<String>) -> Self {
+    pub fn new(status: Status, message: impl Into<String>) -> Self {
         Self {
             status,
             case: None,

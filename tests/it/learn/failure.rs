@@ -27,7 +27,10 @@ fn failed(inputs: Vec<CaseArray>, wanted: CaseArray, wrong: &[(usize, f64)]) -> 
     let results = Results {
         wrong: wrong.iter().map(|it| it.0).collect(),
         unwritten: (wrong.iter().filter(|it| it.1.is_nan()).map(|it| it.0)).collect(),
-        writer: Some(Writer { launch: 0, thread: ThreadId { block, thread } }),
+        writer: Some(Writer {
+            launch: 0,
+            thread: ThreadId { block, thread },
+        }),
         advice: None,
         inputs,
         wanted,
@@ -66,14 +69,25 @@ fn the_numbers_stand_under_one_sentence_with_the_wrong_ones_marked() {
     assert_eq!(strip.state.workspace.layout.focused(), Pane::Learn);
     let mut screens = vec![strip.panes()];
     strip.shows("out[140] should be 196, but thread 12 of block 0 wrote 0.1.");
-    strip.keys("<right>").shows("out[141] is 441, which is right.");
-    strip.keys("e").shows("out[142] should be 25, but no thread wrote it.");
+    strip
+        .keys("<right>")
+        .shows("out[141] is 441, which is right.");
+    strip
+        .keys("e")
+        .shows("out[142] should be 25, but no thread wrote it.");
     strip.keys("e").shows("✗-1").keys("e").shows("out[140]");
-    strip.keys("<tab>").shows("Task:").keys("<tab>").lacks("Task:");
+    strip
+        .keys("<tab>")
+        .shows("Task:")
+        .keys("<tab>")
+        .lacks("Task:");
     strip.click_on("✗?").shows("out[142]").draws_at_every_size();
 
     let mut product = failed(
-        vec![array("a", Some(3), 15, small), array("b", Some(40), 120, small)],
+        vec![
+            array("a", Some(3), 15, small),
+            array("b", Some(40), 120, small),
+        ],
         array("c", Some(40), 200, square),
         &[(105, 7.0), (106, 8.0)],
     );
@@ -84,15 +98,22 @@ fn the_numbers_stand_under_one_sentence_with_the_wrong_ones_marked() {
 
     let sums = array("data", None, 3, square);
     let inputs = vec![array("in", None, 600, small), array("data", None, 3, small)];
-    screens.push(failed(inputs, sums, &[(2, 5.0)]).shows("data before").panes());
+    screens.push(
+        failed(inputs, sums, &[(2, 5.0)])
+            .shows("data before")
+            .panes(),
+    );
     insta::assert_snapshot!(screens.join("\n"));
 }
 
 fn checked(home: &Home, exercise: &str, source: &str) -> Pty {
-    home.write(".config/warpdeck/settings.toml", "[build]\nauto_check = false\n");
+    home.write(
+        ".config/warpdeck/settings.toml",
+        "[build]\nauto_check = false\n",
+    );
     home.write(&format!("cuda-course/{exercise}.cu"), source);
     let mut pty = home.open(&["learn", exercise]);
-    pty.wait_for("Task:").keys("<f2>");
+    pty.wait_for("F2 Check").keys("<f2>");
     pty
 }
 
@@ -125,10 +146,14 @@ fn a_known_mistake_is_named_and_a_race_opens_at_its_line() {
         .wait_for("14 of 20 wrong")
         .wait_for("divide by their count.");
     let home = Home::new().with("PATH", path_with_nvcc());
-    checked(&home, "shared_memory", &course_text("mistakes/shared_memory.cu"))
-        .wait_for("d debug that thread")
-        .keys("d")
-        .wait_for("Before line 6");
+    checked(
+        &home,
+        "shared_memory",
+        &course_text("mistakes/shared_memory.cu"),
+    )
+    .wait_for("d debug that thread")
+    .keys("d")
+    .wait_for("Before line 6");
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod cheats;
 mod checker;
 mod confined;
 mod course;
+mod failure;
 mod grades;
 mod hand_ins;
 mod pane;
