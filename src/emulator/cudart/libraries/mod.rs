@@ -108,6 +108,7 @@ impl Library {
             (Self::Blas, Code::INVALID_VALUE) => (7, "CUBLAS_STATUS_INVALID_VALUE"),
             (Self::Blas, Code::INVALID_DIRECTION) => (11, "CUBLAS_STATUS_MAPPING_ERROR"),
             (Self::Blas, Code::NOT_SUPPORTED) => (15, "CUBLAS_STATUS_NOT_SUPPORTED"),
+            (Self::Blas, Code::CAPTURE_UNSUPPORTED) => (14, "CUBLAS_STATUS_INTERNAL_ERROR"),
             (Self::Blas, _) => (13, "CUBLAS_STATUS_EXECUTION_FAILED"),
             (Self::Fft, Code::INVALID_HANDLE) => (1, "CUFFT_INVALID_PLAN"),
             (Self::Fft, Code::NOT_SUPPORTED) => (3, "CUFFT_INVALID_TYPE"),
