@@ -19,8 +19,6 @@ pub enum Error {
     BadNvcc(PathBuf),
     #[error("{} is not a program by itself: build a .cu file instead", .0.display())]
     NotSource(PathBuf),
-    #[error("ptxas cannot read a path that has a \" in it: take that out of {}", .0.display())]
-    QuoteInPath(PathBuf),
     #[error("{} has no program: no source in it has a main function", .0.display())]
     NoProgram(PathBuf),
     #[error("the build succeeded, but it made no program")]

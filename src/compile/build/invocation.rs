@@ -147,12 +147,6 @@ impl<'a> Invocation<'a> {
             nvcc.arg("-keep").arg("-keep-dir").arg(scratch);
         }
         let finished = process::run(nvcc, self.request.priority, cancel)?;
-        let is_quoted = |it: &&SourceFile| it.path.to_string_lossy().contains('"');
-        if let Some(file) = self.sources.files.iter().find(is_quoted)
-            && finished.output.contains("Parsing error")
-        {
-            return Err(Error::QuoteInPath(file.path.clone()));
-        }
         if let Some(cubin) = cubin.filter(|_| finished.status.success()) {
             keep_ptx(scratch, &cubin).map_err(Error::io("find the PTX in", scratch))?;
         }
