@@ -12,13 +12,13 @@ use super::timers::{Timers, wait_until};
 use super::{Host, Workers};
 use crate::app::trace::Phase;
 use crate::app::{
-    Effect, Event, Input, Login, Signal, State, Tools, Workspace, output, present, problems,
+    Effect, Event, Input, Login, Signal, State, Tools, Workspace, editor, output, present, problems,
 };
 use crate::demo::{Demo, Run, View};
 use crate::folders::Folders;
 use crate::host::Environment;
 use crate::settings::Settings;
-use crate::text::Document;
+use crate::text::{Document, Grammar};
 use crate::theme::{self, ColourDepth, Role};
 use crate::ui::handout::Slide;
 
@@ -93,6 +93,7 @@ impl Rehearsal {
         let steps = demo.steps.clone();
         self.update(Event::Input(Input::Resize(SCREEN)));
         self.update(Signal::SettingsChanged);
+        self.update(Signal::Activated);
         self.update(present::Event::DemoRead(Ok(demo)));
         let mut slides = Vec::new();
         for (at, step) in steps.into_iter().enumerate() {
@@ -125,6 +126,10 @@ impl Rehearsal {
                 }
                 Effect::StopTimer(timer) => self.timers.stop(timer),
                 Effect::Problems(problems::Effect::Watch(_)) => {}
+                // At once, so that the first step has its colours too.
+                Effect::Editor(editor::Effect::LoadGrammar(language)) => {
+                    self.update(editor::Event::GrammarLoaded(Grammar::load(language).into()))
+                }
                 Effect::Editor(_)
                 | Effect::Cluster(_)
                 | Effect::Problems(_)

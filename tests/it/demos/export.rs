@@ -33,6 +33,8 @@ fn the_page_has_every_screen_and_users_text_stays_text() {
     assert!(steps[0].contains("&lt;img src=x&gt; &amp; more"));
     assert!(steps[0].contains("&lt;b&gt;42&lt;/b&gt;") && steps[0].contains("] = 7;"));
     assert!(steps[1].contains("901") && steps[1].contains("] = 8;"));
+    // Cells of one colour are one text, so this keyword is alone only if it is highlighted.
+    assert!(steps[0].contains(">__global__<"));
     assert_eq!(page.matches("<script").count(), 1);
     let home_path = home.path().to_str().unwrap();
     for text in ["<i>", "<img", "https:", "src=\"", home_path] {
