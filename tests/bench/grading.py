@@ -54,7 +54,9 @@ def main() -> None:
             command = [binary, "learn", "check", "class", "--json", "--jobs", str(CORES)]
             ran = subprocess.run(command, cwd=home, env=environment, capture_output=True, text=True)
             assert ran.returncode < 2, ran.stderr
-            assert {it["student"]: it["passed"] for it in json.loads(ran.stdout)["results"]} == is_right
+            results = json.loads(ran.stdout)["results"]
+            unexpected = [it for it in results if it["passed"] != is_right[it["student"]]]
+            assert len(results) == count and not unexpected, unexpected
 
         def build(student: str) -> None:
             command = ["nvcc", "-w", f"{student}.cu", "-o", student, "-L", libraries]
