@@ -19,13 +19,16 @@ const WORD: usize = 4;
 /// The end of a chunk is shorter than a window. Many such pieces are a rearrangement.
 const MOST_SHORT_PIECES: usize = 16;
 
+/// With its arguments.
+type Launched = (Shape, Vec<u8>);
+
 /// What host code gave the GPU in one case, after it had seen the bulk of the data.
 #[derive(Default)]
 pub struct HostWork {
     /// Each value that it made for a word of an allocation.
     words: HashMap<(u64, usize), BTreeSet<u32>>,
     /// By stream and kernel.
-    launches: HashMap<(u32, Arc<str>), Vec<(Shape, Vec<u8>)>>,
+    launches: HashMap<(u32, Arc<str>), Vec<Launched>>,
     /// Whether it made as much as half of an input that a second run cannot vary.
     rewrites_fixed_input: bool,
 }

@@ -124,6 +124,9 @@ impl Verdict {
     }
 
     pub(super) fn missing_function(complaint: &str) -> Self {
+        if complaint.contains("check(warpdeck::Test&)") {
+            return Self::faulty_exercise("it does not define check");
+        }
         let complaint = complaint.split(". ").next().unwrap_or(complaint);
         let message = format!(
             "A function is missing ({complaint}). Keep the name and the parameters that the starter has."

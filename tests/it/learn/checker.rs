@@ -191,6 +191,12 @@ fn a_fault_in_the_exercise_is_not_put_on_the_student() {
         "ada",
         "error: The exercise's check.cu does not compile, at line 5",
     );
+    write(home.path(), "pack/negate/check.cu", "");
+    check(
+        &grade(home.path(), &["class", "--pack", "pack"]),
+        "ada",
+        "error: .*it does not define check",
+    );
 }
 
 #[test]
