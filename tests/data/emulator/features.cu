@@ -68,7 +68,9 @@ static void properties() {
   SAME(cooperativeLaunch, CooperativeLaunch);
   SAME(sharedMemPerBlockOptin, MaxSharedMemoryPerBlockOptin);
   SAME(reservedSharedMemPerBlock, ReservedSharedMemoryPerBlock);
+#if CUDART_VERSION >= 12000
   SAME(memoryPoolsSupported, MemoryPoolsSupported);
+#endif
   int blocks, threads;
   OK(cudaOccupancyMaxPotentialBlockSize(&blocks, &threads, scale));
   assert(threads == 1024 && blocks == 2 * p.multiProcessorCount);
