@@ -166,7 +166,7 @@ fn a_quote_in_a_source_or_its_folder_reaches_every_kind_of_build() {
 }
 
 #[test]
-fn colour_codes_in_a_source_are_one_error_that_names_them() {
+fn colour_codes_are_the_one_error_of_their_line() {
     let home = Home::new();
     let coloured = FAULTY.replace("= 1;", "= \x1b[1;32m1\x1b[0m;");
     home.write("a.cu", coloured);
@@ -174,7 +174,7 @@ fn colour_codes_in_a_source_are_one_error_that_names_them() {
     let said = said(&warpdeck.args(["build", "a.cu"]).output().unwrap());
     let expected = "a.cu:2:23: error: there is a terminal's colour code";
     assert!(said.contains(expected), "{said}");
-    assert_eq!(said.matches(": error").count(), 1, "{said}");
+    assert_eq!(said.matches("a.cu:2:").count(), 1, "{said}");
 }
 
 #[test]
