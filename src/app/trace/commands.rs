@@ -29,7 +29,7 @@ commands! {
     NextLine => "trace_next_line", "Trace: the kernel's next line", In(Pane::Trace), ["."], Footer("Line", 86);
     PreviousLine => "trace_previous_line", "Trace: the line before", In(Pane::Trace), [","], KeysOnly;
     Whole => "trace_whole_kernel", "Trace: the whole kernel, or the line at the cursor", In(Pane::Trace), ["w"], Footer("Kernel", 72);
-    NextRequest => "trace_next_request", "Trace: the warp's next request; in Layout, the thread's next element", In(Pane::Trace), ["r"], Footer("Request", 84);
+    NextRequest => "trace_next_request", "Trace: the warp's next request; in Layout, the thread's next element", In(Pane::Trace), ["r"], Footer("Request", 83);
     PreviousRequest => "trace_previous_request", "Trace: the request, or element, before", In(Pane::Trace), ["R"], KeysOnly;
     NextThread => "trace_next_thread", "Trace: the next thread", In(Pane::Trace), ["t"], Footer("Thread", 66);
     PreviousThread => "trace_previous_thread", "Trace: the thread before", In(Pane::Trace), ["T"], KeysOnly;

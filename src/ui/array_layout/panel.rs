@@ -142,11 +142,15 @@ impl<'a> Panel<'a> {
 
     fn draw_layer_name(&self, layer: u64, row: Rect, canvas: &mut Canvas) {
         let name = words::side_name(self.plane, 2);
-        let name = match self.selected_in(layer) {
-            Some(_) => (format!("↑ {name} = {layer}"), self.plane.role(2)),
-            None => (format!("{name} = {layer}"), Role::Muted),
+        let (mark, role) = match self.selected_in(layer) {
+            Some(_) => ("↑ ", self.plane.role(2)),
+            None => ("", Role::Muted),
         };
-        put(&[name], row, canvas);
+        let mut text = format!("{mark}{name} = {layer}");
+        if text::width(&text) > usize::from(row.width) {
+            text.retain(|it| it != ' ');
+        }
+        put(&[(text, role)], row, canvas);
     }
 
     /// With one layer in view, a row that says where it lies among the rest.

@@ -126,6 +126,8 @@ fn a_failed_exercise_shows_what_it_printed_and_its_values() {
     let mut pty = home.open(&["learn", "map"]);
     pty.wait_for("(i == 5)")
         .keys("<f2>")
+        .wait_for("It printed: I am 0")
+        .keys("p")
         .wait_for("▣ out[5]")
         .keys("<alt+6>");
     follow(&mut pty, "p Printed");
