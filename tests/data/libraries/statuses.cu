@@ -168,4 +168,5 @@ int main(int, char** arguments) {
   void (*parts[])() = {blas, fft, random_numbers, solver, sparse};
   for (int part = 0; part < 5; ++part)
     if (!arguments[1] || atoi(arguments[1]) == part) parts[part]();
+  for (void* it : {(void*)a, (void*)b, (void*)c, (void*)ints}) cudaFree(it);
 }
