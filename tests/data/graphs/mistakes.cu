@@ -1,5 +1,4 @@
 // mistakes MISTAKE [mended]: each mistake with graphs and nested launches has a correct twin.
-// Build it with -rdc=true.
 #include <cstdio>
 #include <string>
 
@@ -93,6 +92,17 @@ void graphs(const std::string& mistake, bool mended) {
     return launch();
   }
   int* scratch;
+  if (mistake == "unmade") {
+    cudaGraphNode_t made, set, freed;
+    cudaGraphCreate(&graph, 0);
+    cudaMemAllocNodeParams memory{{cudaMemAllocationTypePinned, {}, {cudaMemLocationTypeDevice}}, nullptr, 0, 256};
+    cudaGraphAddMemAllocNode(&made, graph, nullptr, 0, &memory);
+    cudaMemsetParams params{memory.dptr, 0, 5, 4, 64, 1};
+    cudaGraphAddMemsetNode(&set, graph, &made, mended, &params);  // [unmade]
+    cudaGraphNode_t both[] = {made, set};
+    cudaGraphAddMemFreeNode(&freed, graph, both, 2, memory.dptr);
+    return launch();
+  }
   cudaStreamBeginCapture(first, cudaStreamCaptureModeGlobal);
   if (mistake == "fork" || mistake == "unjoined") {
     cudaEventRecord(forked, first);
@@ -106,12 +116,16 @@ void graphs(const std::string& mistake, bool mended) {
     cudaMallocAsync(&scratch, 256, first);
     if (!mended) cudaFreeAsync(scratch, first);
     fill<<<1, 64, 0, first>>>(scratch, 1);
-    if (mended) cudaFreeAsync(scratch, first);
+    if (mended) add<<<1, 64, 0, first>>>(b, scratch), cudaFreeAsync(scratch, first);
+  } else if (mistake == "default") {
+    fill<<<1, 64, 0, mended ? first : 0>>>(a, 1);  // [default]
+    cudaGetLastError();
   } else if (mistake == "wait") {
     if (!mended) cudaStreamSynchronize(first);  // [wait]
   } else {
     cudaMemcpyAsync(pinned, a, 256, cudaMemcpyDeviceToHost, first);  // [freed]
   }
+  if (mistake == "default") return (void)cudaStreamEndCapture(first, &graph);
   if (cudaStreamEndCapture(first, &graph)) return;
   if (mistake == "freed" && !mended) cudaFree(a), a = nullptr;
   launch();
@@ -123,7 +137,9 @@ void graphs(const std::string& mistake, bool mended) {
 int main(int argc, char** argv) {
   std::string mistake = argv[1];
   bool mended = argc > 2;
-  cudaMalloc(&a, 256), cudaMalloc(&b, 256), cudaMallocHost(&pinned, 256);
+  cudaMalloc(&a, 256);
+  cudaMalloc(&b, 256);
+  cudaMallocHost(&pinned, 256);
   cudaMemset(a, 0, 256), cudaMemset(b, 0, 256);
   cudaStreamCreate(&first), cudaStreamCreate(&second);
   cudaEventCreate(&forked), cudaEventCreate(&joined);

@@ -1,17 +1,22 @@
 //! Graphs and kernels that launch kernels: beside what an H100 printed, and with each mistake's twin.
 
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use serde_json::{Value, json};
 
 use super::{data, on_cpu, stderr, stdout};
+use crate::support::pty::{BINARY, Home, Pty};
+use crate::support::toolkit::{path_with_nvcc, warpdeck};
 
 const MISTAKES: &str = "graphs/mistakes.cu";
 
-fn relocatable(subcommand: &str, file: &str) -> Command {
-    let mut command = on_cpu(subcommand, &data(file));
-    command.env("NVCC_APPEND_FLAGS", "-rdc=true");
+fn mistakes(subcommand: &str) -> Command {
+    let home = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cpu_run");
+    fs::create_dir_all(&home).unwrap();
+    let mut command = warpdeck(&home);
+    command.arg(subcommand).arg(data(MISTAKES));
     command
 }
 
@@ -34,16 +39,14 @@ fn line_of(mark: &str) -> usize {
         + 1
 }
 
-fn compare_with_recording(name: &str, left_out: &[&str]) {
+fn compare_with_recording(name: &str) {
     let recorded = fs::read_to_string(data(&format!("graphs/{name}.recorded.txt"))).unwrap();
     let parts = Vec::from_iter(recorded.split("# ").skip(1));
-    assert!(parts.len() > left_out.len());
+    assert!(!parts.is_empty());
     for part in parts {
         let (title, lines) = part.split_once('\n').unwrap();
-        if left_out.contains(&title) {
-            continue;
-        }
-        let mut run = relocatable("run", &format!("graphs/{name}.cu"));
+
+        let mut run = on_cpu("run", &data(&format!("graphs/{name}.cu")));
         let output = run.args(["--", title]).output().unwrap();
         let ours = Vec::from_iter(stdout(&output).lines().skip(1));
         let wrong = ours.iter().zip(lines.lines()).filter(|(a, b)| *a != b);
@@ -60,7 +63,7 @@ fn compare_with_recording(name: &str, left_out: &[&str]) {
 /// The mistake is the only finding, and its twin has none.
 #[track_caller]
 fn check(mistake: &str, kind: &str, line: usize, words: &str) {
-    let found = json_of(&mut relocatable("check", MISTAKES), &[mistake]);
+    let found = json_of(&mut mistakes("check"), &[mistake]);
     let [only] = &found["findings"].as_array().unwrap()[..] else {
         panic!("{mistake}: {found:#}");
     };
@@ -72,20 +75,25 @@ fn check(mistake: &str, kind: &str, line: usize, words: &str) {
     );
     let clean = json!({"findings": [], "warnings": [], "exit_code": 0, "complete": true});
     assert_eq!(
-        json_of(&mut relocatable("check", MISTAKES), &[mistake, "mended"]),
+        json_of(&mut mistakes("check"), &[mistake, "mended"]),
         clean,
         "{mistake}"
     );
 }
 
 #[test]
-fn graphs_keep_the_rules_recorded_on_a_gpu() {
-    compare_with_recording("graphs", &[]);
+fn captures_keep_the_rules_recorded_on_a_gpu() {
+    compare_with_recording("capture");
+}
+
+#[test]
+fn nodes_keep_the_rules_recorded_on_a_gpu() {
+    compare_with_recording("nodes");
 }
 
 #[test]
 fn nested_launches_keep_the_rules_recorded_on_a_gpu() {
-    compare_with_recording("nested", &[]);
+    compare_with_recording("nested");
 }
 
 #[test]
@@ -94,7 +102,7 @@ fn a_missing_edge_is_a_race_at_its_nodes_line() {
         "two nodes of the graph launched at mistakes.cu:{}",
         line_of("launch")
     );
-    for mistake in ["edge", "fork"] {
+    for mistake in ["edge", "fork", "unmade"] {
         check(mistake, "race", line_of(mistake), &words);
     }
 }
@@ -120,6 +128,16 @@ fn other_mistakes_with_graphs_are_found() {
         line_of("wait"),
         "while a stream is being captured",
     );
+}
+
+#[test]
+fn the_launch_that_invalidates_a_capture_is_named() {
+    let output = mistakes("check").args(["--", "default"]).output().unwrap();
+    let words = format!(
+        "invalidated by the call at mistakes.cu:{}",
+        line_of("default")
+    );
+    assert!(stderr(&output).contains(&words), "{}", stderr(&output));
 }
 
 #[test]
@@ -168,7 +186,7 @@ fn other_mistakes_with_children_are_found() {
 #[test]
 fn nodes_and_children_are_traced_and_debugged() {
     let launches = |mistake| {
-        let trace = json_of(&mut relocatable("trace", MISTAKES), &[mistake, "mended"]);
+        let trace = json_of(&mut mistakes("trace"), &[mistake, "mended"]);
         let all = trace["launches"].as_array().unwrap().iter();
         Vec::from_iter(all.map(|it| it["line"].as_u64().unwrap() as usize))
     };
@@ -180,7 +198,7 @@ fn nodes_and_children_are_traced_and_debugged() {
 
     let value = |mistake, mark, launch: &str, expression: &str| {
         let at = format!("mistakes.cu:{}", line_of(mark));
-        let mut debug = relocatable("debug", MISTAKES);
+        let mut debug = mistakes("debug");
         debug.args(["--at", &at, "--launch", launch, "--print", expression]);
         json_of(&mut debug, &[mistake, "mended"])["values"][expression][0].clone()
     };
@@ -190,11 +208,62 @@ fn nodes_and_children_are_traced_and_debugged() {
 }
 
 #[test]
-fn a_launch_from_a_kernel_with_no_rdc_says_what_to_do() {
-    let output = on_cpu("run", &data(MISTAKES)).output().unwrap();
+fn a_makefile_that_lacks_rdc_is_told_so() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |flags| {
+        let rule = format!("nested: nested.cu\n\tnvcc {flags} nested.cu -o nested\n");
+        fs::write(folder.path().join("Makefile"), rule).unwrap();
+        on_cpu("run", folder.path()).output().unwrap()
+    };
+    let source = "#include <cstdio>
+        __global__ void child() { printf(\"child\"); }
+        __global__ void parent() { child<<<1, 1>>>(); }
+        int main() { parent<<<1, 1>>>(); return cudaDeviceSynchronize(); }";
+    fs::write(folder.path().join("nested.cu"), source).unwrap();
+    let refused = run("");
     assert!(
-        stderr(&output).contains("needs -rdc=true"),
+        stderr(&refused).contains("needs -rdc=true"),
         "{}",
-        stderr(&output)
+        stderr(&refused)
     );
+    assert_eq!(stdout(&run("-rdc=true -lcudadevrt")), "child");
+}
+
+#[test]
+fn launches_lists_children_and_the_graphs_of_nodes() {
+    let graph = format!("graph at {}", line_of("launch"));
+    for (arguments, rows) in [
+        (
+            "cousins mended",
+            [
+                ["5   └ fill", "fire and forget", "child of 4"],
+                ["6  └ add", "created", "child of 3"],
+            ],
+        ),
+        (
+            "fork",
+            [
+                ["3  fill", "stream 1", &graph],
+                ["4  add", "branch 1", &graph],
+            ],
+        ),
+    ] {
+        let home = Home::new().with("PATH", path_with_nvcc());
+        home.write("mistakes.cu", fs::read(data(MISTAKES)).unwrap());
+        let mut ide = Pty::spawn(&home.command(BINARY, &["mistakes.cu"]), 120, 40);
+        ide.wait_for("#include")
+            .keys(&format!("<alt+a>{arguments}\n"));
+        ide.palette("Run on the CPU")
+            .wait_for("Alt+7 shows")
+            .keys("<alt+7>");
+        let screen = ide
+            .wait_for("waits for a stream")
+            .keys("<down><down><down><down><down>")
+            .wait_for("›6")
+            .screen();
+        for cells in rows {
+            let is_row = |line: &str| cells.iter().all(|it| line.contains(it));
+            assert!(screen.lines().any(is_row), "{cells:?}\n{screen}");
+        }
+    }
 }
