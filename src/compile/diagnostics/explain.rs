@@ -132,7 +132,7 @@ const COMPILER: &Table = &[
     ),
     (
         r"requires separate compilation mode",
-        "Launching a kernel from a kernel needs -rdc=true in flags under [build] in the settings.",
+        "Launching a kernel from a kernel needs -rdc=true. Add it to nvcc's flags in your Makefile, or to flags under [build] in the settings.",
     ),
     (
         r"is undefined in device code",

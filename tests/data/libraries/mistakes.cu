@@ -41,7 +41,7 @@ int main(int, char** argv) {
     cufftHandle plan;
     int n = 3;
     auto signal = (cufftComplex*)unwritten;
-    cufftPlanMany(&plan, 1, &n, &n, 2, 0, &n, 2, 0, CUFFT_C2C, 1);
+    cufftPlanMany(&plan, 1, &n, &n, 2, 6, &n, 2, 6, CUFFT_C2C, 1);
     cufftExecC2C(plan, (cufftComplex*)a.data, signal, CUFFT_FORWARD);
     cufftExecC2C(plan, signal, signal, CUFFT_INVERSE);
     cufftExecC2C(plan, signal + 1, signal + 1, CUFFT_INVERSE);  // strided uninitialized

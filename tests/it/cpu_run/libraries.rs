@@ -83,6 +83,32 @@ fn further_forms_of_the_routines_agree_with_the_gpu() {
 }
 
 #[test]
+fn epilogues_and_typed_vectors_agree_with_the_gpu() {
+    check("fused");
+}
+
+#[test]
+fn wrong_arguments_get_the_gpus_statuses() {
+    check("statuses");
+}
+
+#[test]
+fn wmma_wants_the_alignment_in_shared_memory_that_the_gpu_does() {
+    let program = data("libraries/alignment.cu");
+    let recorded = fs::read_to_string(program.with_extension("recorded.txt")).unwrap();
+    let ours = recorded.lines().map(|line| {
+        let mut command = on_cpu("run", &program);
+        let output = command
+            .arg("--")
+            .args(line.split(' ').take(3))
+            .output()
+            .unwrap();
+        stdout(&output).to_owned()
+    });
+    assert_eq!(String::from_iter(ours), recorded);
+}
+
+#[test]
 fn cusolver_agrees_with_the_gpu() {
     check("solver");
 }

@@ -64,6 +64,12 @@ fn product(
 ) -> Outcome {
     let (mut task, [m, n, k]) = (Task::new(h)?, counts![m, n, k]);
     check_types(ty, [a.1, b.1, c.1])?;
+    if ty == DataType::INT && (a.2 % 4 != 0 || b.2 % 4 != 0) {
+        return Err(Code::NOT_SUPPORTED.because(format!(
+            "lda and ldb are {} and {}, and in a product of integers must be multiples of 4",
+            a.2, b.2
+        )));
+    }
     let [alpha, beta] = task.factors(factors, ty)?;
     let given = |(address, ty, leading): Given, op, size| {
         Matrix::after(op, ty, size, leading).map(|it| (address, it))

@@ -178,10 +178,7 @@ fn many<N: Copy + Into<i64>>(
                     .chain(inner)
                     .collect::<Result<_, _>>()?,
                 stride: step("a stride", stride)?,
-                distance: match transform.batch {
-                    1 => counts![distance][0],
-                    _ => step("the distance between signals", distance)?,
-                },
+                distance: step("the distance between signals", distance)?,
             })
         });
         transform.layouts = Some([input?, output?]);
