@@ -7,7 +7,7 @@ scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
 
 jobs=()
-for name in api repeats sampling surfaces; do
+for name in api graphs repeats sampling surfaces; do
   nvcc -arch=sm_80 -w "$name.cu" -o "$scratch/$name" && "$scratch/$name" >"$out/$name.recorded.txt" &
   jobs+=($!)
 done

@@ -97,6 +97,16 @@ impl Handle {
     }
 }
 
+/// For an address in an array: its handle with the texel's x, y and z, and the size of a texel.
+pub fn corner(allocation: &Allocation, address: u64) -> Option<([u64; 4], u64)> {
+    let Kind::Array(Array { texels, .. }) = allocation.kind else {
+        return None;
+    };
+    let [x, y, z] = texels.place_of(address - allocation.address);
+    let handle = allocation.address + HANDLE_OFFSET;
+    Some(([handle, x, y, z], texels.format.size().into()))
+}
+
 /// The most texels along each axis.
 fn limits(geometry: Geometry, flags: u32, is_mipmap: bool) -> &'static [[u64; 3]] {
     match geometry {

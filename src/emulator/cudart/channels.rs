@@ -59,6 +59,9 @@ impl Channels {
             .map(plain)
             .or(normalized(self.kind));
         let rule = match format {
+            _ if self.bits == [0; 4] => {
+                "cudaCreateChannelDesc gives that for a type such as float3 or double, so use float4 or int2"
+            }
             None if self.kind == 3 || self.kind >= KINDS => {
                 "its kind must be signed, unsigned or float"
             }

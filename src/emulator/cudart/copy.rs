@@ -63,11 +63,17 @@ impl Corner {
         }
     }
 
-    fn start(&self, extent: Extent) -> Result<Pitched, Failure> {
-        if let Some(unit) = self.unit()? {
-            return self.array.part(self.at.in_bytes(unit), extent);
+    /// With an array on either side, `x` counts its texels on both.
+    fn start(&self, extent: Extent, unit: Option<u64>) -> Result<Pitched, Failure> {
+        let at = self.at.in_bytes(unit.unwrap_or(1));
+        if self.array != Array::NULL {
+            return self.array.part(at, extent);
         }
-        let offset = self.of.offset(self.at.width, self.at.height, self.at.depth);
+        if unit.is_some() && at.width > 0 {
+            let end = Extent::flat(at.width.saturating_add(extent.width), 1);
+            transfer::check_pitch(self.of, end, Code::INVALID_VALUE)?;
+        }
+        let offset = self.of.offset(at.width, at.height, at.depth);
         let address = self.of.address.saturating_add(offset);
         Ok(Pitched { address, ..self.of })
     }
@@ -140,7 +146,7 @@ forms! {
         }
         let unit = units[0].or(units[1]);
         let extent = extent.in_bytes(unit.unwrap_or(1));
-        let (to, from) = (destination.start(extent)?, source.start(extent)?);
+        let (to, from) = (destination.start(extent, unit)?, source.start(extent, unit)?);
         if unit.is_some() {
             if direction != Direction::HOST_TO_HOST {
                 let suits = direction.suits(units.map(|it| it.is_some()), "an array");

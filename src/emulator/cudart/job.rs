@@ -88,6 +88,21 @@ impl CopyParams {
         let last = [extent.width, extent.height, extent.depth, direction.into()];
         Self([[0; 4], from, [0; 4], to, last])
     }
+
+    /// Puts an array and a place in it where the source or the destination is one.
+    pub fn with_arrays(mut self, corners: [Option<([u64; 4], u64)>; 2]) -> Self {
+        let bytes = self.0[4][0];
+        for (side, corner) in [0, 2].into_iter().zip(corners) {
+            if let Some((corner, texel)) = corner {
+                (self.0[side], self.0[side + 1], self.0[4][0]) = (corner, [0; 4], bytes / texel);
+            }
+        }
+        self
+    }
+
+    pub fn has_array(&self) -> bool {
+        self.0[0][0] != 0 || self.0[2][0] != 0
+    }
 }
 
 impl Job {

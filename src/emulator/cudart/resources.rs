@@ -46,6 +46,17 @@ impl Resource {
         self.kind == LINEAR
     }
 
+    /// CUDA takes pitched memory with no height for linear.
+    pub fn as_kept(self) -> Self {
+        match (self.kind, self.height) {
+            (PITCHED, 0) => Self {
+                kind: LINEAR,
+                ..self
+            },
+            _ => self,
+        }
+    }
+
     pub fn is_mipmap(&self) -> bool {
         self.kind == MIPMAP
     }

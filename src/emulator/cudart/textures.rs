@@ -81,6 +81,7 @@ impl Settings {
             level_bias: self.level_bias,
             level_range: self.level_range,
             is_seamless: self.is_seamless != 0,
+            is_anisotropic: self.anisotropy > 1,
         };
         let has_fractions = is_integer && format.bytes < 4;
         let blends = sampler.filter == Filter::Linear
@@ -126,10 +127,14 @@ pub fn create_texture(
     let sampler = settings.sampler(levels[0].texels.format, &resource)?;
     let is_linear = resource.is_linear() || levels[0].texels.size.contains(&0);
     let texture = Texture::new(levels, is_linear, sampler);
+    let read_mode = sampler.reads_fractions.into();
     let description = Description {
         device: device::current(),
-        resource,
-        settings: Some(settings),
+        resource: resource.as_kept(),
+        settings: Some(Settings {
+            read_mode,
+            ..settings
+        }),
         view: view.copied(),
     };
     add(&out, Object::Texture(texture), description)

@@ -277,7 +277,7 @@ impl fmt::Display for Element {
             return write!(
                 f,
                 "texel {} of {level}{buffer}",
-                texels.coordinates_of(offset.unsigned_abs())
+                texels.coordinates(texels.place_of(offset.unsigned_abs()))
             );
         }
         let Some(size) = self.size() else {

@@ -152,7 +152,12 @@ impl Texture {
             (Method::Gather(channel), _) if usize::from(channel) >= channels => {}
             (Method::Gather(channel), _) => {
                 for (result, tap) in result.iter_mut().zip(taps) {
-                    *result = self.unfiltered(format, tap, channel.into());
+                    // A signed byte goes through the filter's 16 bits, which do not hold it exactly.
+                    *result = match self.sampler.reads_fractions && format.number == Number::Signed
+                    {
+                        true => self.filtered(format, std::slice::from_ref(tap), channel.into()),
+                        false => self.unfiltered(format, tap, channel.into()),
+                    };
                 }
             }
             (_, [only]) if !is_filtered => {

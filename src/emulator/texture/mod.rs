@@ -100,17 +100,17 @@ impl Texels {
         format!("({})", each.join(","))
     }
 
-    /// Those of the texel that holds this byte, where the rows have no gaps.
-    pub fn coordinates_of(&self, byte: u64) -> String {
+    /// The x, y and z of the texel that holds this byte, where the rows have no gaps.
+    pub fn place_of(&self, byte: u64) -> [u64; 3] {
         let (index, [width, height, _]) = (
             byte / u64::from(self.format.size()),
             self.size.map(u64::from),
         );
-        self.coordinates([
+        [
             index % width,
             index / width % height,
             index / width / height,
-        ])
+        ]
     }
 
     /// Of three values, one for each of x, y and z, those that it has.
@@ -209,13 +209,19 @@ impl Texture {
             border: sampler.border_in(format),
             precision: match size.into_iter().fold(0, u32::max) {
                 ..=8192 => 21,
-                8193..=32_768 => 22,
+                8193..=65_536 => 22,
                 _ => 23,
             },
             levels,
             is_linear,
             sampler,
         }
+    }
+
+    /// The name of what this read needs and the emulator lacks.
+    pub fn lacks(&self, lookup: Lookup) -> Option<&'static str> {
+        (self.sampler.is_anisotropic && lookup.method == Method::ByGradients)
+            .then_some("anisotropic filtering")
     }
 }
 
@@ -248,6 +254,8 @@ pub struct Sampler {
     pub level_bias: f32,
     pub level_range: [f32; 2],
     pub is_seamless: bool,
+    /// Whether a read by gradients takes several samples along the longer one.
+    pub is_anisotropic: bool,
 }
 
 /// What an instruction asks of a texture.

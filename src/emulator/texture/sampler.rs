@@ -219,7 +219,7 @@ impl Texture {
             return;
         }
         // The weight is divided along z, x and y in turn, and rounded each time.
-        let far = share(weight, z.fraction);
+        let far = weight - share(weight, WHOLE - z.fraction);
         for (dz, &weight) in (0..).zip(&[weight - far, far][..1 + usize::from(z.fraction != 0)]) {
             let right = share(weight, x.fraction);
             let (first, last) = (

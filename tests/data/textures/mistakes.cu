@@ -28,6 +28,10 @@ __global__ void smear(cudaSurfaceObject_t canvas) {
   surf2Dwrite(left, canvas, threadIdx.x * 4, 0);  // neighbours race
 }
 
+__global__ void slant(cudaTextureObject_t image, float* out) {
+  *out = tex2DGrad<float>(image, 0.5f, 0.5f, {4, 0}, {0, 1});
+}
+
 int main(int argc, char** argv) {
   std::string mistake = argc > 1 ? argv[1] : "";
   float host[W * H] = {}, *out, *numbers;
@@ -44,6 +48,7 @@ int main(int argc, char** argv) {
   linear.res.linear = {numbers, format, mistake == "too_long" ? 2 * sizeof host : sizeof host};
   cudaTextureDesc blended = {}, plain = {};
   blended.filterMode = mistake == "bytes_as_floats" ? cudaFilterModePoint : cudaFilterModeLinear;
+  blended.maxAnisotropy = 8;
   cudaTextureObject_t image, list, spare;
   cudaSurfaceObject_t canvas;
   cudaCreateTextureObject(&image, &array, &blended, nullptr);
@@ -59,6 +64,7 @@ int main(int argc, char** argv) {
   if (mistake != "unwritten_memory") twice<<<1, W * H>>>(list, numbers, mistake == "stale" ? 2 : 1);
   paint<<<1, W>>>(canvas, mistake == "columns" ? 1 : mistake == "one_texel" ? 0 : 4, mistake == "outside" ? H : 0);
   if (mistake == "neighbours") smear<<<1, W>>>(canvas);
+  if (mistake == "anisotropic") slant<<<1, 1>>>(image, out);
   if (cudaDeviceSynchronize()) return 0;
 
   if (mistake == "streams") {

@@ -48,6 +48,11 @@ fn the_runtime_answers_as_the_gpus_does() {
 }
 
 #[test]
+fn graphs_hold_arrays_as_the_gpus_do() {
+    check("run", "graphs");
+}
+
+#[test]
 fn a_repeat_sees_each_change_to_its_texture() {
     check("run", "repeats");
     check("check", "repeats");
@@ -71,6 +76,18 @@ fn a_mistake_is_found_at_its_line() {
         }
     }
     insta::assert_snapshot!(messages);
+}
+
+#[test]
+fn anisotropic_filtering_stops_with_its_name() {
+    let mut command = on_cpu("run", &data("textures/mistakes.cu"));
+    let output = command.args(["--", "anisotropic"]).output().unwrap();
+    assert!(
+        stderr(&output).contains("anisotropic filtering"),
+        "{}",
+        stderr(&output)
+    );
+    assert_eq!(output.status.code(), Some(2));
 }
 
 #[test]

@@ -7,6 +7,7 @@ use crate::emulator::cudart::device;
 use crate::emulator::cudart::entry::Out;
 use crate::emulator::cudart::error::{Code, Failure, Outcome};
 use crate::emulator::cudart::handle::Handle;
+use crate::emulator::cudart::job::Request;
 use crate::emulator::cudart::nodes::{Content, Kind};
 use crate::locks::lock;
 
@@ -133,10 +134,19 @@ fn with_step(handle: Handle, node: Handle, change: impl FnOnce(&mut Step) -> Out
     change(lock(&exec).plan.step(node).ok_or_else(missing)?)
 }
 
+fn copies_array(content: &Content) -> bool {
+    matches!(content, Content::Job(job) if matches!(&job.request, Request::Copy(it) if it.has_array()))
+}
+
 pub fn node(handle: Handle, node: Handle, content: Content) -> Outcome {
     let inner = Plan::inside(&state().graphs, &content);
     state().graphs.discard(&content);
     with_step(handle, node, |step| {
+        if copies_array(&step.content) || copies_array(&content) {
+            return Err(Failure::invalid(
+                "an instantiated copy to or from an array cannot be changed",
+            ));
+        }
         let mut new = Step {
             after: step.after.clone(),
             content: params::in_place_of(&step.content, content)?,

@@ -102,6 +102,10 @@ impl Block {
                 let Object::Texture(texture) = &*object else {
                     return everyone(lanes, &Misuse::OtherKind);
                 };
+                if let Some(name) = texture.lacks(lookup) {
+                    let stop = |thread| (thread, Stopped::Unsupported(name.to_owned()));
+                    return lanes.threads().map(stop).collect();
+                }
                 match texture.admit(lookup) {
                     Ok(lookup) => block.read_texture((texture, lookup), instruction, lanes, cx),
                     Err(misuse) => everyone(lanes, &misuse),
