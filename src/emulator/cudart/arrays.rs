@@ -9,7 +9,7 @@ use super::error::{Code, Failure, Outcome, known_flags};
 use super::layout::{Extent, Pitched};
 use super::origins::{describe, release};
 use super::{allocate, device, runtime, unsupported};
-use crate::emulator::memory::{Allocation, Kind, is_device_address};
+use crate::emulator::memory::{ARRAY_HANDLE_OFFSET, Allocation, Kind, is_device_address};
 use crate::emulator::texture::{Array, Geometry, Level, Texels};
 use crate::locks::lock;
 
@@ -20,8 +20,6 @@ const GATHER: u32 = 8;
 const COLOR_ATTACHMENT: u32 = 0x20;
 const SPARSE_OR_DEFERRED: u32 = 0xc0;
 
-/// A handle is its allocation's address plus this, which makes it useless as a pointer.
-const HANDLE_OFFSET: u64 = 0x2000_0000_0000;
 /// A mipmap's handle is its first level's plus this.
 const MIPMAP_OFFSET: u64 = 8;
 
@@ -39,7 +37,7 @@ impl Handle {
     /// It may have been freed.
     fn allocation(self) -> Option<(Allocation, Array)> {
         let address =
-            Some(self.0.wrapping_sub(HANDLE_OFFSET)).filter(|&it| is_device_address(it))?;
+            Some(self.0.wrapping_sub(ARRAY_HANDLE_OFFSET)).filter(|&it| is_device_address(it))?;
         let found = runtime().memory.nearest(address)?;
         match found.kind {
             Kind::Array(array) if found.address == address => Some((found, array)),
@@ -103,7 +101,7 @@ pub fn corner(allocation: &Allocation, address: u64) -> Option<([u64; 4], u64)> 
         return None;
     };
     let [x, y, z] = texels.place_of(address - allocation.address);
-    let handle = allocation.address + HANDLE_OFFSET;
+    let handle = allocation.address + ARRAY_HANDLE_OFFSET;
     Some(([handle, x, y, z], texels.format.size().into()))
 }
 
@@ -195,7 +193,7 @@ fn make(array: Array) -> Result<Handle, Failure> {
         row * height * depth,
         None,
     )?;
-    Ok(Handle(made + HANDLE_OFFSET))
+    Ok(Handle(made + ARRAY_HANDLE_OFFSET))
 }
 
 pub fn flat(

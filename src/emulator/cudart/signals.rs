@@ -10,7 +10,7 @@ use nix::unistd::alarm;
 
 use super::stack::Stack;
 use super::{guards, origins, runtime};
-use crate::emulator::memory::is_device_address;
+use crate::emulator::memory::{is_array_handle, is_device_address};
 use crate::emulator::streams::Device;
 use crate::emulator::{Finding, FindingKind};
 
@@ -149,6 +149,11 @@ fn explain_crash(address: u64) -> (FindingKind, String) {
              it: copy it with cudaMemcpy, or allocate it with cudaMallocManaged."
         );
         return (FindingKind::DevicePointer, message);
+    }
+    if is_array_handle(address) {
+        let message = "host code used a cudaArray_t as a pointer. Copy its texels with \
+                       cudaMemcpy2DFromArray or cudaMemcpy2DToArray.";
+        return (FindingKind::DevicePointer, message.into());
     }
     match name.zip(nearest) {
         Some((name, allocation)) if allocation.freed => (

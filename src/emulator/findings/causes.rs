@@ -9,7 +9,7 @@ use super::scene::{Parameter, Scene};
 use super::{SourceLine, source};
 use crate::cxx::tokens;
 use crate::emulator::exec::{MemoryFault, Region, Space};
-use crate::emulator::memory::{Allocation, is_device_address};
+use crate::emulator::memory::{Allocation, is_array_handle, is_device_address};
 use crate::geometry::{Limits, Shape, Violation, WARP_SIZE};
 use crate::words::counted;
 
@@ -230,6 +230,9 @@ impl Scene {
             return Some(format!(
                 "This is the host's address of {name}. Use cudaGetSymbolAddress, or name {name} in the kernel."
             ));
+        }
+        if is_array_handle(address) {
+            return Some("It is a cudaArray_t, which a kernel can reach only through a texture or a surface.".into());
         }
         if host.is_class_table(address) {
             return Some("The object was made on the host, so its virtual functions are the host's. Construct it in a kernel.".into());

@@ -34,6 +34,14 @@ pub fn is_device_address(address: u64) -> bool {
     DEVICE_ADDRESSES.contains(&address)
 }
 
+/// A `cudaArray_t` is its allocation's address plus this, which makes it useless as a pointer.
+pub const ARRAY_HANDLE_OFFSET: u64 = 0x2000_0000_0000;
+
+/// Whether a pointer is a `cudaArray_t`, or was made from one. Linux puts programs above this range.
+pub fn is_array_handle(pointer: u64) -> bool {
+    (DEVICE_ADDRESSES.start + ARRAY_HANDLE_OFFSET..0x5000_0000_0000).contains(&pointer)
+}
+
 /// All devices share one space of addresses, and this is one device's view of it. What it allocates
 /// is that device's. It finds any device's memory, and [`Self::reaches`] says what a kernel may use.
 #[derive(Debug)]

@@ -32,6 +32,10 @@ __global__ void slant(cudaTextureObject_t image, float* out) {
   *out = tex2DGrad<float>(image, 0.5f, 0.5f, {4, 0}, {0, 1});
 }
 
+__global__ void store(float* to) {
+  *to = 1;  // kernel_pointer host_pointer
+}
+
 int main(int argc, char** argv) {
   std::string mistake = argc > 1 ? argv[1] : "";
   float host[W * H] = {}, *out, *numbers;
@@ -65,6 +69,7 @@ int main(int argc, char** argv) {
   paint<<<1, W>>>(canvas, mistake == "columns" ? 1 : mistake == "one_texel" ? 0 : 4, mistake == "outside" ? H : 0);
   if (mistake == "neighbours") smear<<<1, W>>>(canvas);
   if (mistake == "anisotropic") slant<<<1, 1>>>(image, out);
+  if (mistake == "kernel_pointer") store<<<1, 1>>>((float*)pixels);
   if (cudaDeviceSynchronize()) return 0;
 
   if (mistake == "streams") {
@@ -75,6 +80,7 @@ int main(int argc, char** argv) {
   }
   if (mistake == "tall") cudaMemcpy2DToArray(pixels, 0, 1, host, W * 4, W * 4, H, cudaMemcpyHostToDevice);  // tall call_failed
   if (mistake == "pointer") cudaMemcpy(pixels, host, sizeof host, cudaMemcpyHostToDevice);  // pointer call_failed
+  if (mistake == "plain_free") cudaFree(pixels);  // plain_free call_failed
   if (mistake == "three") cudaMallocArray(&other, &three, W, H);  // three call_failed
   linear.res.linear.devPtr = numbers + 1;
   if (mistake == "offset") cudaCreateTextureObject(&spare, &linear, &plain, nullptr);  // offset call_failed
