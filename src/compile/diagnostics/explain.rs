@@ -19,8 +19,12 @@ const COMPILER: &Table = &[
         "In a Makefile, a line of commands starts with a tab, not with spaces.",
     ),
     (
-        r"(?i)unsupported gpu architecture",
-        "This CUDA toolkit cannot build for that GPU: CUDA 13 dropped everything below sm_75. Remove the -arch flag, or use CUDA 12 for an older GPU: `warpdeck setup --cuda 12`.",
+        r"(?i)unsupported gpu architecture '\w+_(?:[1-6]\d|7[0-2])'",
+        "This CUDA toolkit cannot build for that GPU: CUDA 12 dropped everything below sm_50, and CUDA 13 everything below sm_75. Remove the -arch flag, or use CUDA 12 for an older GPU: `warpdeck setup --cuda 12`.",
+    ),
+    (
+        r"(?i)unsupported gpu architecture|is not defined for option 'gpu-(architecture|code|name)'",
+        "This CUDA toolkit cannot build for that GPU: `nvcc --list-gpu-code` lists those that it knows. Remove the -arch flag, or use another toolkit.",
     ),
     (
         r"unsupported (GNU|clang) version",
@@ -67,6 +71,10 @@ const COMPILER: &Table = &[
         "A kernel's arguments are over the limit on their size. Put the data in device memory, and pass a pointer.",
     ),
     (
+        r"'(wgmma|setmaxnreg).*not supported on \.target",
+        "Only an H100 and its kin have that instruction, with -arch=sm_90a in flags under [build] in the settings. It does not run on the CPU.",
+    ),
+    (
         r"requires \.target sm_\d+|not supported on \.target",
         "The GPU that this build is for lacks that instruction. On the CPU that GPU is sm_80, or sm_90 with arch = \"sm_90\" under [emulator] in the settings.",
     ),
@@ -88,7 +96,7 @@ const COMPILER: &Table = &[
     ),
     (
         r#"^(identifier "|['‘])(?i:cublas|cufft|curand|cusparse|cusolver)\w+(" is undefined|['’] was not declared)"#,
-        "Check its spelling and its header. With no library installed, warpdeck declares only what the CPU can run: `warpdeck setup` installs the rest.",
+        "Check its spelling and its header. With no library installed, warpdeck declares only what the CPU can run. The rest needs a GPU, and the library from `warpdeck setup`.",
     ),
     (
         r"^(cublas|cufft|curand|cusparse|cusolver|npp)\w*\.h: No such file",
