@@ -11,7 +11,7 @@ use super::streams::{self, Handle};
 use super::work::{self, Intake, Queue, Work};
 use super::{capturing, device, pools, report, runtime};
 use crate::emulator::checks::{Footprint, Use};
-use crate::emulator::memory::{Allocation, DeviceId, Kind, Memory, Pool};
+use crate::emulator::memory::{Allocation, DeviceId, Kind, Memory, Pool, is_array_handle};
 use crate::emulator::streams::{Operation, Traits};
 use crate::emulator::{Finding, FindingKind};
 use crate::locks::lock;
@@ -157,6 +157,11 @@ fn releaser(kind: Kind) -> Option<&'static str> {
 
 /// The allocation that starts at `address`, if it may be freed as one of these kinds.
 fn to_release(address: u64, kinds: &[Kind]) -> Result<Allocation, Failure> {
+    if is_array_handle(address) {
+        return Err(Failure::invalid(
+            "that is an array, which needs cudaFreeArray or cudaFreeMipmappedArray",
+        ));
+    }
     let holder = (runtime().memory.nearest(address))
         .filter(|it| (it.address..it.address + it.size).contains(&address))
         .ok_or_else(|| Failure::invalid("that pointer did not come from CUDA"))?;

@@ -100,8 +100,9 @@ impl CopyParams {
         self
     }
 
-    pub fn has_array(&self) -> bool {
-        self.0[0][0] != 0 || self.0[2][0] != 0
+    /// The source's and the destination's, or zero.
+    pub fn arrays(&self) -> [u64; 2] {
+        [self.0[0][0], self.0[2][0]]
     }
 }
 

@@ -69,5 +69,10 @@ int main() {
   cudaGraphExecMemcpyNodeSetParams(fetch, node, &copy);
   cudaGraphLaunch(fetch, stream);
   show("updated", cells);
+  cudaGraphExecUpdateResultInfo info;
+  cudaGraphMemcpyNodeSetParams(node, &copy);
+  cudaGraphExecUpdate(fetch, built, &info);
+  cudaGraphLaunch(fetch, stream);
+  show("updated whole", cells);
   cudaDeviceReset();
 }

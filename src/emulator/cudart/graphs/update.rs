@@ -59,6 +59,12 @@ fn check_change(old: &Step, new: &Step) -> Result<(), Mismatch> {
         {
             "copies between other kinds of memory than before"
         }
+        (Content::Job(old), Content::Job(new))
+            if let (Request::Copy(old), Request::Copy(new)) = (&old.request, &new.request)
+                && old.arrays() != new.arrays() =>
+        {
+            "copies to or from another array than before"
+        }
         (Content::Conditional(old), Content::Conditional(new))
             if (old.control, old.bodies.len()) != (new.control, new.bodies.len()) =>
         {
@@ -134,19 +140,10 @@ fn with_step(handle: Handle, node: Handle, change: impl FnOnce(&mut Step) -> Out
     change(lock(&exec).plan.step(node).ok_or_else(missing)?)
 }
 
-fn copies_array(content: &Content) -> bool {
-    matches!(content, Content::Job(job) if matches!(&job.request, Request::Copy(it) if it.has_array()))
-}
-
 pub fn node(handle: Handle, node: Handle, content: Content) -> Outcome {
     let inner = Plan::inside(&state().graphs, &content);
     state().graphs.discard(&content);
     with_step(handle, node, |step| {
-        if copies_array(&step.content) || copies_array(&content) {
-            return Err(Failure::invalid(
-                "an instantiated copy to or from an array cannot be changed",
-            ));
-        }
         let mut new = Step {
             after: step.after.clone(),
             content: params::in_place_of(&step.content, content)?,

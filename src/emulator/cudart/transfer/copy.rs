@@ -12,7 +12,9 @@ use crate::emulator::cudart::layout::{Extent, Pitched};
 use crate::emulator::cudart::origins::describe;
 use crate::emulator::cudart::stack::Stack;
 use crate::emulator::cudart::work::{self, Intake, Work};
-use crate::emulator::cudart::{capturing, peers, reach, repeats, report, runtime, sizes, streams};
+use crate::emulator::cudart::{
+    arrays, capturing, peers, reach, repeats, report, runtime, sizes, streams,
+};
 use crate::emulator::streams::{Goal, Operation, Traits};
 
 /// The most pageable bytes that are set aside for a later copy. A larger copy is made at once.
@@ -58,7 +60,7 @@ pub fn copy(
     }
     check_pitch(to, extent, Code::INVALID_PITCH)?;
     check_pitch(from, extent, Code::INVALID_PITCH)?;
-    let request = Request::Copy(CopyParams::new(to, from, extent, direction.0));
+    let params = CopyParams::new(to, from, extent, direction.0);
     let as_host = |side: Pitched, demand| match demand {
         PointerKind::Any => side.address,
         PointerKind::Device => 0,
@@ -66,6 +68,8 @@ pub fn copy(
     let opposites = (as_host(from, from_demand), as_host(to, to_demand));
     let to = Side::new("destination", to, extent, to_demand, opposites.0)?;
     let mut from = Side::new("source", from, extent, from_demand, opposites.1)?;
+    let corners = [&from, &to].map(|it| arrays::corner(it.allocation()?, it.layout.address));
+    let request = Request::Copy(params.with_arrays(corners));
     if runtime().checks.is_some() {
         if from.span.is_none() {
             sizes::check_host(from.layout, extent, Use::Read);
