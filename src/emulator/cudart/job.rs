@@ -100,9 +100,11 @@ impl CopyParams {
         self
     }
 
-    /// The source's and the destination's, or zero.
-    pub fn arrays(&self) -> [u64; 2] {
-        [self.0[0][0], self.0[2][0]]
+    /// Once instantiated, a copy with an array keeps its operands and its extent.
+    pub fn may_become(&self, new: &Self) -> bool {
+        let has_array = |it: &Self| it.0[0][0] != 0 || it.0[2][0] != 0;
+        let is_same = self.0[..4] == new.0[..4] && self.0[4][..3] == new.0[4][..3];
+        is_same || !(has_array(self) || has_array(new))
     }
 }
 

@@ -122,6 +122,7 @@ void copying() {
   SAY(cudaMemcpyFromArray(back, a, 0, 0, 52, D2H)); SAY(cudaMemcpyFromArray(back, a, 0, 0, 48, H2D));
   SAY(cudaMemcpyToArray(a, 0, 0, host, 52, H2D)); SAY(cudaMemcpyToArray(a, 16, 0, host, 4, H2D)); SAY(cudaMemcpyToArray(a, 0, 0, host, 0, H2D));
   SAY(cudaMemcpyToArray(a, 0, 0, host, 6, H2D)); SAY(cudaMemcpyToArray(box, 0, 0, host, 48, H2D));
+  (void)cudaMemcpyToArray(a, 0, 0, host, 48, H2D);  // A copy that failed may have written a part.
   SAY(copy3({0, {}, {host, 16, 4, 3}, box, {}, {}, {3, 2, 2}, H2D})); dump(box, 3, 2, 2);
   for (size_t x : {0, 1, 4, 8}) SAY(copy3({0, {x, 1, 1}, {device, 32, 8, 3}, box, {1, 1, 0}, {}, {2, 1, 2}, D2D})), dump(box, 3, 2, 2);
   SAY(copy3({0, {4, 1, 1}, {device, 16, 4, 3}, box, {1, 1, 0}, {}, {2, 1, 2}, D2D})); dump(box, 3, 2, 2);

@@ -74,5 +74,14 @@ int main() {
   cudaGraphExecUpdate(fetch, built, &info);
   cudaGraphLaunch(fetch, stream);
   show("updated whole", cells);
+  copy.srcArray = boards[1];
+  unsigned char* other;
+  cudaMallocHost(&other, N * N);
+  for (unsigned char* to : {cells, other}) {
+    copy.dstPtr.ptr = to;
+    printf("node %d ", cudaGraphExecMemcpyNodeSetParams(fetch, node, &copy));
+    cudaGraphMemcpyNodeSetParams(node, &copy);
+    printf("whole %d\n", cudaGraphExecUpdate(fetch, built, &info));
+  }
   cudaDeviceReset();
 }

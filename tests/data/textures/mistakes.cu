@@ -77,6 +77,7 @@ int main(int argc, char** argv) {
     cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
     paint<<<1, W, 0, stream>>>(canvas, 4, 3);
     sample<<<1, W>>>(image, out);  // streams race
+    cudaDeviceSynchronize();
   }
   if (mistake == "tall") cudaMemcpy2DToArray(pixels, 0, 1, host, W * 4, W * 4, H, cudaMemcpyHostToDevice);  // tall call_failed
   if (mistake == "pointer") cudaMemcpy(pixels, host, sizeof host, cudaMemcpyHostToDevice);  // pointer call_failed

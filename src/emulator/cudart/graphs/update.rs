@@ -61,9 +61,9 @@ fn check_change(old: &Step, new: &Step) -> Result<(), Mismatch> {
         }
         (Content::Job(old), Content::Job(new))
             if let (Request::Copy(old), Request::Copy(new)) = (&old.request, &new.request)
-                && old.arrays() != new.arrays() =>
+                && !old.may_become(new) =>
         {
-            "copies to or from another array than before"
+            "changes a copy to or from an array"
         }
         (Content::Conditional(old), Content::Conditional(new))
             if (old.control, old.bodies.len()) != (new.control, new.bodies.len()) =>
