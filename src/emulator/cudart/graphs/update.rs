@@ -7,6 +7,7 @@ use crate::emulator::cudart::device;
 use crate::emulator::cudart::entry::Out;
 use crate::emulator::cudart::error::{Code, Failure, Outcome};
 use crate::emulator::cudart::handle::Handle;
+use crate::emulator::cudart::job::Request;
 use crate::emulator::cudart::nodes::{Content, Kind};
 use crate::locks::lock;
 
@@ -57,6 +58,12 @@ fn check_change(old: &Step, new: &Step) -> Result<(), Mismatch> {
                     != std::mem::discriminant(&new.work.operation) =>
         {
             "copies between other kinds of memory than before"
+        }
+        (Content::Job(old), Content::Job(new))
+            if let (Request::Copy(old), Request::Copy(new)) = (&old.request, &new.request)
+                && !old.may_become(new) =>
+        {
+            "changes a copy to or from an array"
         }
         (Content::Conditional(old), Content::Conditional(new))
             if (old.control, old.bodies.len()) != (new.control, new.bodies.len()) =>
