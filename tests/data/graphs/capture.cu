@@ -271,6 +271,12 @@ void libraries() {
     twice("curandGenerate", [&] { return curandGenerate(generator, (unsigned*)x, 64); });
     curandGenerate(generator, (unsigned*)x, 64);
     printf("then %x\n", fetch(x));
+    unsigned* many = (unsigned*)zeros(300000);
+    twice("two long calls", [&] {
+      curandGenerate(generator, many, 300000), cudaMemcpyAsync(x, many + 1, 4, cudaMemcpyDefault, s);
+      return curandGenerate(generator, many, 300000);
+    });
+    SAY(fetch((int*)many + 299999));
   }
   cufftHandle plan;
   float values[8] = {1, 0, 2, 0, 3, 0, 4, 0};

@@ -3,11 +3,13 @@
 use super::plan::{self, Plan, Step, in_order};
 use super::{Array, Word, params};
 use crate::emulator::cudart::capturing::state;
-use crate::emulator::cudart::device;
+
 use crate::emulator::cudart::entry::Out;
 use crate::emulator::cudart::error::{Code, Failure, Outcome};
 use crate::emulator::cudart::handle::Handle;
+use crate::emulator::cudart::job::Request;
 use crate::emulator::cudart::nodes::{Content, Kind};
+use crate::emulator::cudart::{device, reserved, runtime};
 use crate::locks::lock;
 
 /// `cudaGraphExecUpdateResult`.
@@ -68,6 +70,17 @@ fn check_change(old: &Step, new: &Step) -> Result<(), Mismatch> {
     Err(Mismatch::at(new, Change::Parameters, what))
 }
 
+/// A GPU refuses this, though it lets a copy or a kernel do the like.
+fn fills_other_allocation(old: &Content, new: &Content) -> bool {
+    let address = |content: &Content| match content {
+        Content::Job(job) if let Request::Fill(it) = job.request => Some(it.address),
+        _ => None,
+    };
+    let is_graphs =
+        |it| (runtime().memory.nearest(it)).is_some_and(|it| reserved::is_graphs(it.address));
+    (address(old).zip(address(new))).is_some_and(|(old, new)| old != new && is_graphs(new))
+}
+
 /// Gives each step of `new` the name and the state of its twin in `old`, if the two have one shape.
 fn inherit(old: &Plan, new: &mut Plan) -> Result<(), Mismatch> {
     let (before, now) = (old.steps.len(), new.steps.len());
@@ -90,6 +103,10 @@ fn inherit(old: &Plan, new: &mut Plan) -> Result<(), Mismatch> {
                 Change::Topology,
                 "has other edges than before",
             ));
+        }
+        if fills_other_allocation(&old.steps[twin].content, &step.content) {
+            let what = "fills another allocation node's memory than before";
+            return Err(Mismatch::at(step, Change::Other, what));
         }
     }
     (new.steps.iter_mut().zip(twins))
