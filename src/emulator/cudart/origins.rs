@@ -55,6 +55,12 @@ impl Origins {
         self.being_freed.insert(allocation.id);
     }
 
+    /// For a graph's node that has begun to free it. The call was only the graph's launch.
+    pub fn name_free(&mut self, allocation: &Allocation, node: &Arc<Stack>) {
+        self.freed_at
+            .insert(allocation.id, (Arc::clone(node), Release::Free));
+    }
+
     pub fn is_being_freed(&self, allocation: &Allocation) -> bool {
         self.being_freed.contains(&allocation.id)
     }

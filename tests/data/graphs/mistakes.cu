@@ -114,7 +114,7 @@ void graphs(const std::string& mistake, bool mended) {
     if (mended || mistake != "unjoined") cudaStreamWaitEvent(first, joined);
   } else if (mistake == "freed_node") {
     cudaMallocAsync(&scratch, 256, first);
-    if (!mended) cudaFreeAsync(scratch, first);
+    if (!mended) cudaFreeAsync(scratch, first);  // [free_node]
     fill<<<1, 64, 0, first>>>(scratch, 1);
     if (mended) add<<<1, 64, 0, first>>>(b, scratch), cudaFreeAsync(scratch, first);
   } else if (mistake == "default") {
@@ -125,7 +125,10 @@ void graphs(const std::string& mistake, bool mended) {
   } else {
     cudaMemcpyAsync(pinned, a, 256, cudaMemcpyDeviceToHost, first);  // [freed]
   }
-  if (mistake == "default") return (void)cudaStreamEndCapture(first, &graph);
+  if (mistake == "default") {
+    cudaStreamEndCapture(first, &graph);
+    return;
+  }
   if (cudaStreamEndCapture(first, &graph)) return;
   if (mistake == "freed" && !mended) cudaFree(a), a = nullptr;
   launch();

@@ -121,7 +121,8 @@ fn other_mistakes_with_graphs_are_found() {
         line_of("freed"),
         "it uses a, which was freed at",
     );
-    check("freed_node", "use_after_free", line_of("fill"), "scratch");
+    let words = format!("freed at mistakes.cu:{}", line_of("free_node"));
+    check("freed_node", "use_after_free", line_of("fill"), &words);
     check(
         "wait",
         "call_failed",
@@ -137,7 +138,7 @@ fn the_launch_that_invalidates_a_capture_is_named() {
         "invalidated by the call at mistakes.cu:{}",
         line_of("default")
     );
-    assert!(stderr(&output).contains(&words), "{}", stderr(&output));
+    assert!(stdout(&output).contains(&words), "{}", stdout(&output));
 }
 
 #[test]
@@ -179,8 +180,13 @@ fn other_mistakes_with_children_are_found() {
         line_of("too_wide"),
         "never ran",
     );
-    check("overrun", "out_of_bounds", line_of("put"), "put");
-    check("heap", "uninitialized", line_of("add"), "add");
+    check("overrun", "out_of_bounds", line_of("put"), "wrote a[64]");
+    check(
+        "heap",
+        "uninitialized",
+        line_of("add"),
+        "read from[0], which nothing has written",
+    );
 }
 
 #[test]

@@ -146,6 +146,9 @@ impl Launch {
             }
             &Content::Free(address) => self.give(own, &after, |queue| {
                 let mut job = allocate::free_job(address, queue)?;
+                if let Some(freed) = runtime().memory.find(address) {
+                    lock(&runtime().origins).name_free(&freed, &step.site);
+                }
                 job.work = work(job.work.operation, queue);
                 Ok(job.submit())
             }),
