@@ -60,6 +60,12 @@ fn check_change(old: &Step, new: &Step) -> Result<(), Mismatch> {
         {
             "copies between other kinds of memory than before"
         }
+        (Content::Job(old), Content::Job(new))
+            if let (Request::Copy(old), Request::Copy(new)) = (&old.request, &new.request)
+                && !old.may_become(new) =>
+        {
+            "changes a copy to or from an array"
+        }
         (Content::Conditional(old), Content::Conditional(new))
             if (old.control, old.bodies.len()) != (new.control, new.bodies.len()) =>
         {
