@@ -28,6 +28,14 @@ __global__ void smear(cudaSurfaceObject_t canvas) {
   surf2Dwrite(left, canvas, threadIdx.x * 4, 0);  // neighbours race
 }
 
+__global__ void slant(cudaTextureObject_t image, float* out) {
+  *out = tex2DGrad<float>(image, 0.5f, 0.5f, {4, 0}, {0, 1});
+}
+
+__global__ void store(float* to) {
+  *to = 1;  // kernel_pointer host_pointer
+}
+
 int main(int argc, char** argv) {
   std::string mistake = argc > 1 ? argv[1] : "";
   float host[W * H] = {}, *out, *numbers;
@@ -44,6 +52,7 @@ int main(int argc, char** argv) {
   linear.res.linear = {numbers, format, mistake == "too_long" ? 2 * sizeof host : sizeof host};
   cudaTextureDesc blended = {}, plain = {};
   blended.filterMode = mistake == "bytes_as_floats" ? cudaFilterModePoint : cudaFilterModeLinear;
+  blended.maxAnisotropy = 8;
   cudaTextureObject_t image, list, spare;
   cudaSurfaceObject_t canvas;
   cudaCreateTextureObject(&image, &array, &blended, nullptr);
@@ -59,6 +68,8 @@ int main(int argc, char** argv) {
   if (mistake != "unwritten_memory") twice<<<1, W * H>>>(list, numbers, mistake == "stale" ? 2 : 1);
   paint<<<1, W>>>(canvas, mistake == "columns" ? 1 : mistake == "one_texel" ? 0 : 4, mistake == "outside" ? H : 0);
   if (mistake == "neighbours") smear<<<1, W>>>(canvas);
+  if (mistake == "anisotropic") slant<<<1, 1>>>(image, out);
+  if (mistake == "kernel_pointer") store<<<1, 1>>>((float*)pixels);
   if (cudaDeviceSynchronize()) return 0;
 
   if (mistake == "streams") {
@@ -66,9 +77,11 @@ int main(int argc, char** argv) {
     cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
     paint<<<1, W, 0, stream>>>(canvas, 4, 3);
     sample<<<1, W>>>(image, out);  // streams race
+    cudaDeviceSynchronize();
   }
   if (mistake == "tall") cudaMemcpy2DToArray(pixels, 0, 1, host, W * 4, W * 4, H, cudaMemcpyHostToDevice);  // tall call_failed
   if (mistake == "pointer") cudaMemcpy(pixels, host, sizeof host, cudaMemcpyHostToDevice);  // pointer call_failed
+  if (mistake == "plain_free") cudaFree(pixels);  // plain_free call_failed
   if (mistake == "three") cudaMallocArray(&other, &three, W, H);  // three call_failed
   linear.res.linear.devPtr = numbers + 1;
   if (mistake == "offset") cudaCreateTextureObject(&spare, &linear, &plain, nullptr);  // offset call_failed
