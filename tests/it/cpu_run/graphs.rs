@@ -127,7 +127,7 @@ fn other_mistakes_with_graphs_are_found() {
         "wait",
         "call_failed",
         line_of("wait"),
-        "while a stream is being captured",
+        "while its stream is being captured",
     );
 }
 
