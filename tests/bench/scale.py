@@ -42,7 +42,7 @@ class Cost:
     mb: float
 
     def __str__(self):
-        return f"{self.wait:.2f} s, {self.cpu:.2f} s, {self.mb:.0f} MB"
+        return f"{self.wait:.2f} s, {self.cpu:.2f} s" + f", {self.mb:.0f} MB" * (self.mb >= 1)
 
 
 class Meter:

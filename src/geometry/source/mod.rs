@@ -53,18 +53,14 @@ impl Outline {
 
     /// What a header defines counts as being on the line that includes it.
     pub fn read_with(text: &str, headers: Headers) -> Self {
-        if text.len() > MAX_BYTES {
-            return Self::default();
-        }
-        let text = preprocess(text, headers);
-        let leaves = stretch::leaves(&text);
-        let mut reader = Reader::default();
-        reader.gather(stretch::Stretch::new(&text, &leaves));
-        reader.follow_program();
-        Self {
-            kernels: reader.kernels(),
-            launches: reader.launches,
-        }
+        let outline = with_reader(text, headers, |reader| {
+            reader.follow_program();
+            Self {
+                kernels: reader.kernels(),
+                launches: std::mem::take(&mut reader.launches),
+            }
+        });
+        outline.unwrap_or_default()
     }
 
     pub fn kernels(&self) -> &[Kernel] {
@@ -98,17 +94,35 @@ pub fn kernel_body(
     line: usize,
     template: &[&str],
 ) -> Option<Body> {
+    with_reader(text, headers, |reader| {
+        let named = (reader.functions.iter()).filter(|it| it.is_kernel && it.name == name);
+        let kernel = named.min_by_key(|it| it.line.abs_diff(line))?.clone();
+        Some(reader.read_kernel(&kernel, template, Vec::new()))
+    })?
+}
+
+/// What [`kernel_body`] gives for each kernel with no template arguments, from one pass over the text.
+pub fn kernel_bodies(text: &str, headers: Headers) -> Vec<(Kernel, Body)> {
+    let bodies = with_reader(text, headers, |reader| {
+        let start = (reader.slots.clone(), reader.serial, reader.statements_read);
+        let (kernels, functions) = (reader.kernels(), reader.functions.clone());
+        let bodies = functions.iter().filter(|it| it.is_kernel).map(|kernel| {
+            (reader.slots, reader.serial, reader.statements_read) = start.clone();
+            reader.read_kernel(kernel, &[], Vec::new())
+        });
+        kernels.into_iter().zip(bodies).collect()
+    });
+    bodies.unwrap_or_default()
+}
+
+/// None if the text is too large.
+fn with_reader<T>(text: &str, headers: Headers, read: impl FnOnce(&mut Reader) -> T) -> Option<T> {
     (text.len() <= MAX_BYTES).then_some(())?;
     let text = preprocess(text, headers);
     let leaves = stretch::leaves(&text);
     let mut reader = Reader::default();
     reader.gather(stretch::Stretch::new(&text, &leaves));
-    let named = reader
-        .functions
-        .iter()
-        .filter(|it| it.is_kernel && it.name == name);
-    let kernel = named.min_by_key(|it| it.line.abs_diff(line))?.clone();
-    Some(reader.read_kernel(&kernel, template, Vec::new()))
+    Some(read(&mut reader))
 }
 
 /// A source or a header, unless it is too large to be read.

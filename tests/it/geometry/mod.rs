@@ -1,3 +1,4 @@
+mod bodies;
 mod expressions;
 mod layout;
 mod limits;
