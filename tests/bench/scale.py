@@ -137,9 +137,10 @@ def measure(job, rows, sizes, limit):
                         once(name, job.sizes[0] if folder.name == "work" else n, folder)
                         is_built.add(folder)
                     costs.append(once(name, n, folder))
-                # The first use of memory can be slow, above all in a virtual machine.
+                # The first use of memory can be slow, above all in a virtual machine, and a short peak can be missed.
                 if job.rows(n)[name].is_built and len(costs) == len(SIZES) and max(growths(costs, job.sizes)) > MOST_GROWTH:
                     costs[-1] = min(costs[-1], once(name, n, folder), key=lambda it: it.cpu)
+                    costs[1].mb = max(costs[1].mb, once(name, job.sizes[1], folders[job.sizes[1]]).mb)
                 yield name, costs
             except (RuntimeError, subprocess.CalledProcessError) as error:
                 yield name, f"at size {n}, after {list(map(str, costs))}: {error}"

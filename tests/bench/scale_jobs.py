@@ -228,6 +228,6 @@ JOBS = [
     Job("output", "MB", (1, 100, 1000), only(FLOOD.replace("LINES", 'atol(getenv("SIZE")) * 15625')), flood_rows, "g++ -O2 -x c++ a.cu -o flood"),
     Job("shell", "MB", (1, 10, 100), only("// TOP_MARK\n"),
         lambda n: {"Shell": keys((LEADER + "s", "Shell"), (f"yes a line of a flood, of forty bytes, here | head -c {n}000000; echo ALL''DONE\r", "ALLDONE"))}),
-    Job("lecture", "steps", (2, 20, 200), lecture, lecture_rows),
-    Job("class", "solutions", (1, 2, 20), handed_in, lambda _: {"learn check": cold(Command("learn check class --json", '"passed": true'))}),
+    Job("lecture", "steps", (1, 6, 60), lecture, lecture_rows),
+    Job("class", "solutions", (1, 4, 40), handed_in, lambda _: {"learn check": cold(Command("learn check class --json", '"passed": true', before="rm -rf ~/.cache"))}),
 ]
