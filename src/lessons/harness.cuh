@@ -29,7 +29,8 @@ static FILE* const events = [] {
 // A folder with what each `upload` sent when the check ran by itself. Where there is one, the
 // host's twins hold decoys, so that nothing in this process works out the expected values.
 static const char* feed;
-static int case_number = -1, uploads;
+static int case_number = -1;
+[[maybe_unused]] static int uploads;
 
 // An event is a line of fields with tabs between them. The last counts the bytes that follow.
 static void say(const void* bytes, size_t count, const char* format, ...) {

@@ -251,7 +251,7 @@ fn a_missing_compiler_is_offered_on_one_key_but_never_while_typing() {
         );
         Event::Finished(
             order.unwrap().id,
-            Err(Failure::Missing(Component::Compiler, plan)),
+            Err(Failure::Missing(Component::Compiler, Box::new(plan))),
         )
     };
     let mut ide = ide();

@@ -61,7 +61,7 @@ pub struct Order {
 
 #[derive(Debug)]
 pub enum Failure {
-    Missing(Component, Plan),
+    Missing(Component, Box<Plan>),
     Cancelled,
     WhichProgram(Vec<String>),
     Unsaved(PathBuf),

@@ -13,6 +13,7 @@ use crate::locks::lock;
 /// Makes a call's two forms: the one that blocks, and the one that takes a stream last.
 macro_rules! forms {
     ($($blocking:ident, $in_stream:ident($($name:ident: $type:ty),*) |$timing:ident| $body:block)*) => {$(
+        #[allow(clippy::too_many_arguments, reason = "these are CUDA's")]
         pub fn $blocking($($name: $type),*) -> Outcome {
             let $timing = Timing::Blocking;
             $body

@@ -148,7 +148,9 @@ pub fn bus_id(out: Out<[u8; 13]>, length: i32, device: i32) -> Outcome {
     if length < 13 {
         return Err(Failure::invalid("a bus id needs 13 bytes"));
     }
-    out.set(std::array::from_fn(|at| id.bytes().nth(at).unwrap_or(0)))
+    out.set(std::array::from_fn(|at| {
+        id.as_bytes().get(at).copied().unwrap_or(0)
+    }))
 }
 
 pub fn by_bus_id(out: Out<i32>, id: Option<&c_char>) -> Outcome {

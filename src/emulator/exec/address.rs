@@ -176,14 +176,14 @@ impl Context<'_> {
                 (problem, space, found.map(Region::from))
             }
         };
-        FaultKind::Memory(MemoryFault {
+        FaultKind::Memory(Box::new(MemoryFault {
             problem,
             access: request.kind,
             space,
             address,
             size,
             region,
-        })
+        }))
     }
 
     fn region(&self, window: Window, address: u64) -> Option<Region> {

@@ -25,7 +25,7 @@ pub struct Fault {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum FaultKind {
-    Memory(MemoryFault),
+    Memory(Box<MemoryFault>),
     Object(ObjectFault),
     Tensor(TensorMisuse),
     Assert {

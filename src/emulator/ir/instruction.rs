@@ -226,15 +226,6 @@ pub enum Stop {
     Unsupported(String),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum MemoryEffect {
-    None,
-    Access(AccessKind, Addressing),
-    /// Other accesses may not be moved across it.
-    Orders,
-    Unknown,
-}
-
 impl Transfer {
     pub fn size(&self) -> u32 {
         self.element.bytes() * self.elements as u32
@@ -250,20 +241,6 @@ impl Operation {
     /// Whether its results follow from its inputs, and it does nothing else.
     pub fn is_pure(&self) -> bool {
         matches!(self, Self::Copy | Self::Compute(_))
-    }
-
-    pub fn memory_effect(&self) -> MemoryEffect {
-        match self {
-            Self::Transfer(transfer) if transfer.ordering == Ordering::Weak => {
-                MemoryEffect::Access(transfer.kind, transfer.addressing)
-            }
-            Self::Sample(_) => MemoryEffect::Access(AccessKind::Load, Addressing::Generic),
-            Self::Transfer(_) | Self::Call(_) | Self::Alloca(_) => MemoryEffect::Unknown,
-            Self::Fence(..) | Self::Barrier { .. } | Self::Meet(_) | Self::Copies(_) => {
-                MemoryEffect::Orders
-            }
-            _ => MemoryEffect::None,
-        }
     }
 
     pub fn ends_block(&self) -> bool {

@@ -26,8 +26,7 @@ use std::sync::Arc;
 pub use function::{Function, Law, Operands, Sign};
 pub use instruction::{
     AccessKind, Addressing, Call, Callee, Clock, Collective, CopyStep, DriverFunction, Exchange,
-    Holding, Instruction, MemoryEffect, Operation, Ordering, Query, Scope, Stop, Tile, Transfer,
-    WarpFunction,
+    Holding, Instruction, Operation, Ordering, Query, Scope, Stop, Tile, Transfer, WarpFunction,
 };
 pub use invariant::Invariant;
 pub use opcodes::{Holder, MatrixLayout};

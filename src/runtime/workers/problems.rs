@@ -102,13 +102,11 @@ fn build(order: Order, folders: &Folders, cancel: &Cancel) -> Result<Build, Fail
     launch::build(&builder, &request, cancel).map_err(|error| match error {
         Error::Missing(part) => {
             let plan = Plan::new(&builder, &[part]);
-            Failure::Missing(
-                part,
-                match request.priority {
-                    Priority::Normal => plan.or_module(&builder),
-                    Priority::Background => plan,
-                },
-            )
+            let plan = match request.priority {
+                Priority::Normal => plan.or_module(&builder),
+                Priority::Background => plan,
+            };
+            Failure::Missing(part, Box::new(plan))
         }
         other => failure(other),
     })

@@ -98,7 +98,8 @@ fn the_debugger_shows_what_a_texture_gave() {
         .args(["--at", "texture.cu:22", "--print", "value", "--json"])
         .output()
         .unwrap();
-    let document: Value = serde_json::from_str(stdout(&output)).expect(stderr(&output));
+    let document: Value =
+        serde_json::from_str(stdout(&output)).unwrap_or_else(|_| panic!("{}", stderr(&output)));
     // Thread (5,3) reads at 0.875 and 0.375 of a picture that holds x * y.
     assert_eq!(
         document["values"]["value"][3 * 16 + 5],

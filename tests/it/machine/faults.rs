@@ -37,7 +37,7 @@ fn check(faults: Vec<Fault>, marker: &str, [block, thread, count]: [u32; 3]) -> 
 #[track_caller]
 fn in_memory(kind: FaultKind) -> MemoryFault {
     match kind {
-        FaultKind::Memory(fault) => fault,
+        FaultKind::Memory(fault) => *fault,
         other => panic!("{other:?}"),
     }
 }

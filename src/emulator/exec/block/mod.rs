@@ -20,10 +20,12 @@ mod telling;
 mod tensor;
 mod texels;
 mod transfer;
+mod traps;
 
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
+use super::FaultKind;
 use super::code::Op;
 use super::context::Context;
 use super::lanes::Lanes;
@@ -31,9 +33,8 @@ use super::observer::{At, Steps};
 use super::pattern::PatternId;
 use super::registers::Registers;
 use super::window::OwnMemory;
-use super::{Fault, FaultKind, coordinates};
 use crate::emulator::ir::{Callee, Instruction, Operation, Stop};
-use crate::emulator::simd::{Compiled, Isa, LANES, Loop, Mask, Vectors, first_lane};
+use crate::emulator::simd::{Compiled, Isa, LANES, Loop, Mask, Vectors};
 use barriers::Barriers;
 use calls::{Frames, ROOT};
 use copies::Flights;
@@ -332,48 +333,6 @@ impl Block {
         self.release_meetings(cx);
     }
 
-    fn trap_all(&mut self, lanes: &Lanes, kind: &FaultKind) {
-        self.traps.extend(lanes.by_warp().map(|(warp, lanes)| Trap {
-            warp,
-            lanes,
-            kind: kind.clone(),
-            addresses: None,
-        }));
-    }
-
-    /// Stops a thread. Those of an instruction must come in order.
-    fn trap(&mut self, thread: usize, kind: impl FnOnce(&Self) -> FaultKind) -> &mut Trap {
-        let warp = thread / LANES;
-        if self.traps.last().is_none_or(|trap| trap.warp != warp) {
-            self.traps.push(Trap {
-                warp,
-                lanes: 0,
-                kind: kind(self),
-                addresses: None,
-            });
-        }
-        let last = self.traps.len() - 1;
-        self.traps[last].lanes |= 1 << (thread % LANES);
-        &mut self.traps[last]
-    }
-
-    /// Stops the threads that the current op trapped, and parks what is left of the path at the next.
-    #[inline(never)]
-    fn finish_op(&mut self, cx: &mut Context) {
-        if !self.traps.is_empty() {
-            let mut stopped = Lanes::default();
-            for trap in std::mem::take(&mut self.traps) {
-                if let Some(addresses) = &trap.addresses {
-                    cx.tell(|observer| observer.refused(addresses));
-                }
-                self.report(self.here(cx), (trap.warp, trap.lanes), trap.kind, cx);
-                stopped.add(&Lanes::of_warp(trap.warp, trap.lanes));
-            }
-            self.retire(&stopped, cx);
-        }
-        self.park_all(self.path.pc + 1, State::Ready);
-    }
-
     #[inline]
     fn steps<'a>(&self, frame: usize, sites: Range<usize>, cx: &Context<'a>) -> Steps<'a> {
         Steps {
@@ -394,33 +353,6 @@ impl Block {
     #[inline]
     fn here<'a>(&self, cx: &Context<'a>) -> At<'a> {
         self.at(self.path.frame, self.path.pc, cx)
-    }
-
-    /// The block and the thread that a lane of the gang is.
-    fn identify(&self, lane: usize, cx: &Context) -> [[u32; 3]; 2] {
-        let ([x, y, z], gang) = (self.coordinates, cx.space.gang);
-        let (block, thread) = (
-            lane / gang.threads_per_block(),
-            lane % gang.threads_per_block(),
-        );
-        [
-            [x + block as u32, y, z],
-            coordinates(thread as u64, gang.block),
-        ]
-    }
-
-    fn report(&self, at: At, (warp, lanes): (usize, Mask), kind: FaultKind, cx: &mut Context) {
-        cx.tell(|observer| observer.fault(at, warp, lanes, &kind));
-        let [block, thread] = self.identify(warp * LANES + first_lane(lanes), cx);
-        cx.grid.record(Fault {
-            kind,
-            kernel: cx.grid.launch.kernel.name().into(),
-            location: at.location.cloned(),
-            block,
-            thread,
-            threads: lanes.count_ones().into(),
-            counted_all: false,
-        });
     }
 
     /// Feeds in everything that a spinning thread could be changing.
