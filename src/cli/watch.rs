@@ -5,6 +5,7 @@ use std::io;
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::SystemTime;
 
 use anyhow::Context;
 use nix::sys::signal::Signal;
@@ -63,7 +64,7 @@ pub fn run(program: &Program) -> anyhow::Result<ExitCode> {
     let (sender, messages) = mpsc::channel();
     let changes = sender.clone();
     let report = move |files| drop(changes.send(Message::Changed(files)));
-    let _watch = FileWatch::start(program.builder()?, request, report);
+    let _watch = FileWatch::start(program.builder()?, request, SystemTime::now(), report);
     let signals = sender.clone();
     let forward = move |signal| drop(signals.send(Message::Signalled(signal)));
     let hung_up = forward.clone();

@@ -26,9 +26,11 @@ enum Message {
 }
 
 impl FileWatch {
+    /// A file that was written after `since` counts as changed.
     pub fn start(
         builder: Builder,
         request: BuildRequest,
+        since: SystemTime,
         report: impl Fn(Vec<PathBuf>) + Send + 'static,
     ) -> Self {
         let (sender, messages) = mpsc::channel();
@@ -37,7 +39,7 @@ impl FileWatch {
             builder,
             request,
             stamps: BTreeMap::new(),
-            looked: SystemTime::now(),
+            looked: since,
         };
         std::thread::spawn(move || {
             let mut watcher = Watcher::default();

@@ -1,5 +1,7 @@
 //! Runs builds and installations.
 
+use std::time::SystemTime;
+
 use super::{Host, Worker};
 use crate::app::problems::{Effect, Event, Failure, Order, Watch};
 use crate::compile::setup::{self, Plan};
@@ -9,11 +11,23 @@ use crate::host::{Cancel, Environment, Priority};
 use crate::launch::{self, KernelLaunch};
 use crate::runtime::stoppable::Stoppable;
 
-#[derive(Default)]
 pub struct Problems {
     builds: Stoppable,
     installs: Stoppable,
     following: Option<FileWatch>,
+    /// The first watch starts after the first frame, and must not miss a save between the two.
+    unwatched_since: Option<SystemTime>,
+}
+
+impl Default for Problems {
+    fn default() -> Self {
+        Self {
+            builds: Stoppable::default(),
+            installs: Stoppable::default(),
+            following: None,
+            unwatched_since: Some(SystemTime::now()),
+        }
+    }
 }
 
 impl Worker for Problems {
@@ -29,7 +43,10 @@ impl Worker for Problems {
                 let installed = setup::install(&plan, &environment, cancel, report);
                 Event::Installed(installed.map_err(failure))
             }),
-            Effect::Watch(watch) => self.following = watch.map(|watch| follow(*watch, host)),
+            Effect::Watch(watch) => {
+                let since = self.unwatched_since.take().unwrap_or_else(SystemTime::now);
+                self.following = watch.map(|watch| follow(*watch, since, host));
+            }
             Effect::StopBuild => self.builds.stop(),
             Effect::StopInstall => self.installs.stop(),
             Effect::Plan(component, settings, environment) => host.spawn(move |host| {
@@ -49,7 +66,7 @@ impl Worker for Problems {
     }
 }
 
-fn follow(watch: Watch, host: &Host) -> FileWatch {
+fn follow(watch: Watch, since: SystemTime, host: &Host) -> FileWatch {
     let builder = Builder {
         settings: watch.settings,
         environment: Environment::default(),
@@ -58,7 +75,7 @@ fn follow(watch: Watch, host: &Host) -> FileWatch {
     let mut request = BuildRequest::new(watch.path, Target::Emulator);
     request.folder = watch.project;
     let host = host.clone();
-    FileWatch::start(builder, request, move |mut files| {
+    FileWatch::start(builder, request, since, move |mut files| {
         files.retain(|file| file.exists());
         host.send(Event::Changed(files));
     })

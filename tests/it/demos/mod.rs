@@ -77,7 +77,8 @@ fn steady(presenter: &mut Pty, texts: &[&str]) -> String {
     presenter.wait_until(|it| {
         std::thread::sleep(Duration::from_millis(300));
         let is_whole = texts.iter().all(|text| it.screen().contains(text));
-        std::mem::replace(&mut last, panes(it)) == last && is_whole
+        // The projector shows the palette's key for a while.
+        std::mem::replace(&mut last, panes(it)) == last && is_whole && !last.contains("Ctrl+P")
     });
     last
 }

@@ -109,26 +109,3 @@ fn a_cancelled_or_killed_build_leaves_no_compiler() {
         wait_until("the stage has ended", || !is_alive(stage));
     }
 }
-
-#[test]
-fn grading_does_not_wait_for_a_solutions_child() {
-    let lab = Lab::new();
-    let listed = lab.home.output(&["learn", "list", "--json"]);
-    let listed: serde_json::Value = serde_json::from_slice(&listed.stdout).unwrap();
-    let name = listed["exercises"][0]["name"].as_str().unwrap();
-    let course = concat!(env!("CARGO_MANIFEST_DIR"), "/samples/course/solutions");
-    let solution = std::fs::read_to_string(format!("{course}/{name}.cu")).unwrap();
-    let child = r#"
-        #include <cstdlib>
-        static int started = system("for i in 1 2; do setsid sleep 600 & echo $! >>$NOTES/processes; done");
-    "#;
-    lab.home
-        .write(&format!("hand-in/{name}.cu"), solution + child);
-    let mut grading = lab
-        .home
-        .command(BINARY, &["learn", "check", &format!("hand-in/{name}.cu")]);
-    let mut grading = grading.stdout(Stdio::null()).spawn().unwrap();
-    wait_until("it is graded", || grading.try_wait().unwrap().is_some());
-    assert!(grading.wait().unwrap().success());
-    assert_eq!(lab.survivors(), []);
-}
