@@ -10,19 +10,21 @@ SECTIONS {
       .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
       .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold*
       .text._ZN103_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold*
+      .text._ZN106_$LT$$RF$mut$u20$postcard..ser..serializer..Serializer$LT$F$GT$$u20$as$u20$serde_core..ser..Serializer$GT$13serialize_str*
       .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold*
       .text._ZN10serde_core2de5impls76_$LT$impl$u*
       .text._ZN10serde_core3ser10Serializer*
+      .text._ZN111_$LT$$RF$mut$u*
       .text._ZN111_$LT$alloc*
       .text._ZN115_$LT$core..panic*
+      .text._ZN137_$LT$alloc..collections*
       .text._ZN3nix3sys6signal*
       .text._ZN3nix3sys8signalfd*
       .text._ZN3nix4poll6PollFd3new*
       .text._ZN3nix5fcntl*
       .text._ZN3nix6unistd3Uid9effective*
-      .text._ZN3std2io18default_read_exact*
       .text._ZN3std2io19default_read_to_end*
-      .text._ZN3std2io5Write9write_all*
+      .text._ZN3std2io8buffered9bufreader*
       .text._ZN3std2rt*
       .text._ZN3std3env6var_os*
       .text._ZN3std3sys9backtrace*
@@ -33,21 +35,20 @@ SECTIONS {
       .text._ZN4core3ptr106drop_in_place$LT$std..io*
       .text._ZN4core3ptr124drop_in_place$LT$core..result..Result$LT$crossterm*
       .text._ZN4core3ptr39drop_in_place$LT$std*
-      .text._ZN4core3ptr42drop_in_place$LT$std*
+      .text._ZN4core3ptr42drop_in_place$LT$std..process*
       .text._ZN4core3ptr50drop_in_place$LT$warpdeck..app..signal..Intent$GT$*
-      .text._ZN4core3ptr59drop_in_place$LT$warpdeck..session*
-      .text._ZN4core3ptr73drop_in_place$LT$std..thread*
+      .text._ZN4core3ptr55drop_in_place$LT$warpdeck..session*
+      .text._ZN4core3ptr57drop_in_place$LT$std*
+      .text._ZN4core3ptr70drop_in_place$LT$std*
       .text._ZN4core3ptr775drop_in_place$LT$core*
-      .text._ZN4core3ptr78drop_in_place$LT$core..option..Option$LT$warpdeck..app..signal*
       .text._ZN4core3str21_$LT$impl$u20$str$GT$12trim_matches*
       .text._ZN4core4iter6traits8iterator8Iterator3nth*
       .text._ZN4core4iter6traits8iterator8Iterator9partition*
       .text._ZN4core5slice4sort6shared9smallsort25insertion_sort_shift_left*
       .text._ZN4dirs*
       .text._ZN55_$LT$nix..unistd..Gid$u*
+      .text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$27bulk_build_from_sorted_iter*
       .text._ZN5alloc11collections5btree3map25IntoIter$LT$K$C$V$C$A$GT$*
-      .text._ZN5alloc11collections5btree6append*
-      .text._ZN5alloc3vec16in_place_collect18from_iter_in_place*
       .text._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$*
       .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$11finish_grow*
       .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$7reserve*
@@ -62,7 +63,6 @@ SECTIONS {
       .text._ZN74_$LT$crossterm..event..KeyModifiers$u20$as$u20$bitflags..traits..Flags$GT$4bits*
       .text._ZN78_$LT$warpdeck..cli..Subcommand$u20$as$u20$clap_builder..derive..Subcommand$GT$14has_subcommand*
       .text._ZN82_$LT$std..io..buffered..bufreader..BufReader$LT$R$GT$$u20$as$u20$std..io..Read$GT$10read_exact*
-      .text._ZN82_$LT$std..io..buffered..bufreader..BufReader$LT$R$GT$$u20$as$u20$std..io..Read$GT$8read_buf*
       .text._ZN8arrayvec12array_string*
       .text._ZN8bitflags8external*
       .text._ZN8dirs_sys21target_unix_not_redox*
@@ -71,19 +71,15 @@ SECTIONS {
       .text._ZN8warpdeck3cli4open*
       .text._ZN8warpdeck4host11environment11Environment7current*
       .text._ZN8warpdeck4main*
-      .text._ZN8warpdeck4text7storage7private11SpareFolder15remove_if_empty*
       .text._ZN8warpdeck4text7storage7private11SpareFolder2of*
       .text._ZN8warpdeck7folders7Folders*
       .text._ZN8warpdeck7session3tty*
       .text._ZN8warpdeck7session6client*
       .text._ZN8warpdeck7session6decode*
-      .text._ZN8warpdeck7session8protocol1_95_$LT$impl$u*
       .text._ZN8warpdeck7session8protocol4send*
       .text._ZN8warpdeck7session8protocol6decode*
-      .text._ZN8warpdeck7session8protocol7receive*
       .text._ZN8warpdeck7session8registry8sessions*
       .text._ZN8warpdeck8settings10project_of*
-      .text._ZN97_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$alloc*
       .text._ZN98_$LT$alloc..vec*
       .text._ZN99_$LT$alloc..collections..btree..map..BTreeMap$LT$K$C$V$C$A$GT$$u*
       .text._ZN9crossterm*
@@ -92,7 +88,6 @@ SECTIONS {
       .text._ZN100_$LT$core..iter..adapters..take*
       .text._ZN100_$LT$unicode_segmentation*
       .text._ZN101_$LT$aho_corasick..packed..pattern*
-      .text._ZN101_$LT$alloc*
       .text._ZN101_$LT$regex_automata*
       .text._ZN101_$LT$warpdeck..runtime..workers..problems..Problems$u20$as$u20$warpdeck..runtime..workers..Worker$GT$7perform17h*
       .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold*
@@ -101,9 +96,7 @@ SECTIONS {
       .text._ZN103_$LT$alloc*
       .text._ZN103_$LT$warpdeck*
       .text._ZN104_$LT$core..iter..adapters..cloned..Cloned$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold*
-      .text._ZN104_$LT$core..iter..adapters..copied..Copied$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$3nth*
-      .text._ZN104_$LT$core..iter..adapters..copied..Copied$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold*
-      .text._ZN104_$LT$core..iter..adapters..copied..Copied$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
+      .text._ZN104_$LT$core..iter..adapters..copied*
       .text._ZN104_$LT$plist*
       .text._ZN105_$LT$regex_automata..dfa*
       .text._ZN105_$LT$regex_automata..meta..strategy..Pre$LT$P$GT$$u*
@@ -111,26 +104,25 @@ SECTIONS {
       .text._ZN105_$LT$regex_automata..meta..strategy..ReverseInner$u20$as$u20$regex_automata..meta..strategy..Strategy$GT$12create_cache*
       .text._ZN105_$LT$regex_automata..meta..strategy..ReverseInner$u20$as$u20$regex_automata..meta..strategy..Strategy$GT$12search_slots*
       .text._ZN105_$LT$syntect*
-      .text._ZN106_$LT$$RF$mut$u*
       .text._ZN106_$LT$core..iter*
       .text._ZN106_$LT$libloading*
       .text._ZN106_$LT$regex_automata..dfa*
       .text._ZN106_$LT$regex_automata..meta..strategy..ReverseSuffix$u20$as$u20$regex_automata..meta..strategy..Strategy$GT$10group_info*
       .text._ZN106_$LT$regex_automata..meta..strategy..ReverseSuffix$u20$as$u20$regex_automata..meta..strategy..Strategy$GT$12create_cache*
       .text._ZN106_$LT$regex_automata..meta..strategy..ReverseSuffix$u20$as$u20$regex_automata..meta..strategy..Strategy$GT$12search_slots*
+      .text._ZN107_$LT$warpdeck..app*
       .text._ZN107_$LT$which*
-      .text._ZN108_$LT$alloc..collections..btree..map..Iter$LT$K$C$V$GT$$u*
+      .text._ZN108_$LT$alloc*
       .text._ZN108_$LT$core..iter..adapters..filter..Filter$LT$I$C$P$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
       .text._ZN108_$LT$regex_automata..meta..strategy..ReverseAnchored$u20$as$u20$regex_automata..meta..strategy..Strategy$GT$10group_info*
       .text._ZN108_$LT$regex_automata..util*
       .text._ZN108_$LT$warpdeck..settings*
-      .text._ZN109_$LT$alloc..collections..vec_deque..VecDeque$LT$T$C$A$GT$$u*
+      .text._ZN109_$LT$alloc..collections*
       .text._ZN109_$LT$regex_automata*
       .text._ZN109_$LT$tokio*
       .text._ZN10libloading2os4unix12with_dlerror*
       .text._ZN10libloading2os4unix7Library4open*
       .text._ZN10libloading4util*
-      .text._ZN10serde_core2de5impls82_$LT$impl$u*
       .text._ZN10serde_core2de5impls91_$LT$impl$u*
       .text._ZN10serde_core2de9SeqAccess*
       .text._ZN10serde_core3ser12SerializeMap*
@@ -141,20 +133,19 @@ SECTIONS {
       .text._ZN10serde_json4read9SliceRead17position_of_index*
       .text._ZN10serde_json5error5Error6syntax*
       .text._ZN10serde_json5value2de82_$LT$impl$u*
-      .text._ZN110_$LT$$RF$mut$u*
-      .text._ZN110_$LT$alloc..collections*
       .text._ZN110_$LT$core*
       .text._ZN111_$LT$core..result*
       .text._ZN111_$LT$regex_automata*
       .text._ZN112_$LT$alloc..collections*
       .text._ZN112_$LT$regex_automata..util..prefilter..memchr..Memchr2$u20$as$u20$regex_automata..util..prefilter..PrefilterI$GT$4find*
       .text._ZN113_$LT$core..ops*
-      .text._ZN114_$LT$core*
-      .text._ZN115_$LT$core*
+      .text._ZN114_$LT$core..iter..adapters..flatten..FlatMap$LT$I$C$U$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
+      .text._ZN115_$LT$core..iter..adapters*
       .text._ZN115_$LT$regex_automata*
       .text._ZN116_$LT$alloc*
       .text._ZN116_$LT$core..iter..adapters..flatten..FlattenCompat$LT$I$C$U$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
       .text._ZN116_$LT$core..iter..adapters..flatten..FlattenCompat$LT$I$C$U$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold*
+      .text._ZN119_$LT$alloc*
       .text._ZN119_$LT$regex_automata..nfa*
       .text._ZN11core_detect*
       .text._ZN11encoding_rs5utf_*
@@ -166,8 +157,10 @@ SECTIONS {
       .text._ZN11toml_parser6parser8document14parse_document*
       .text._ZN11toml_parser6parser8document3eof*
       .text._ZN11toml_parser6source6Source3lex*
-      .text._ZN120_$LT$alloc..collections*
+      .text._ZN120_$LT$alloc*
+      .text._ZN120_$LT$std*
       .text._ZN122_$LT$regex_automata..util..prefilter..aho_corasick..AhoCorasick$u20$as$u20$regex_automata..util..prefilter..PrefilterI$GT$4find*
+      .text._ZN125_$LT$$RF$mut$u*
       .text._ZN125_$LT$alloc*
       .text._ZN125_$LT$memchr*
       .text._ZN12aho_corasick11ahocorasick*
@@ -198,7 +191,6 @@ SECTIONS {
       .text._ZN13toml_datetime2de11is_datetime*
       .text._ZN13unicode_width6lookup*
       .text._ZN140_$LT$alloc*
-      .text._ZN142_$LT$alloc*
       .text._ZN148_$LT$$LT$syntect*
       .text._ZN14regex_automata3dfa*
       .text._ZN14regex_automata3nfa8thompson10range_trie9RangeTrie*
@@ -237,7 +229,6 @@ SECTIONS {
       .text._ZN182_$LT$serde_core*
       .text._ZN184_$LT$$LT$$RF$mut$u*
       .text._ZN194_$LT$syntect*
-      .text._ZN196_$LT$warpdeck*
       .text._ZN209_$LT$syntect*
       .text._ZN20signal_hook_registry*
       .text._ZN20unicode_segmentation6tables14is_incb_linker*
@@ -255,8 +246,9 @@ SECTIONS {
       .text._ZN3nix6unistd11gethostname*
       .text._ZN3std2fs4File4open*
       .text._ZN3std2fs8metadata*
+      .text._ZN3std2io18default_read_exact*
       .text._ZN3std2io8buffered*
-      .text._ZN3std2os4unix3net8listener*
+      .text._ZN3std2os4unix2fs*
       .text._ZN3std3sys*
       .text._ZN3std4sync4mpmc15Sender$LT$T$GT$*
       .text._ZN3std4sync4mpmc17Receiver$LT$T$GT$*
@@ -266,7 +258,7 @@ SECTIONS {
       .text._ZN3std4sync4once*
       .text._ZN3std4sync6poison5mutex14Mutex$LT$T$GT$4lock*
       .text._ZN3std4sync9once_lock17OnceLock$LT$T$GT$10initialize*
-      .text._ZN3std6thread5local*
+      .text._ZN3std6thread5local17LocalKey$LT$T$GT$4with*
       .text._ZN3std6thread7builder*
       .text._ZN42_$LT$F$u*
       .text._ZN49_$LT$T$u20$as$u20$alloc*
@@ -276,62 +268,58 @@ SECTIONS {
       .text._ZN4core3ptr100drop_in_place$LT$std..sync..poison..mutex..MutexGuard$LT$tokio*
       .text._ZN4core3ptr100drop_in_place$LT$tokio*
       .text._ZN4core3ptr101drop_in_place$LT$core..cell*
+      .text._ZN4core3ptr102drop_in_place$LT$alloc..vec..Vec$LT$alloc..sync*
       .text._ZN4core3ptr102drop_in_place$LT$alloc..vec..Vec$LT$ignore*
       .text._ZN4core3ptr103drop_in_place$LT$tokio*
+      .text._ZN4core3ptr104drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$warpdeck..text*
       .text._ZN4core3ptr104drop_in_place$LT$linked_hash_map*
       .text._ZN4core3ptr105drop_in_place$LT$std..sync..poison..mutex..MutexGuard$LT$syntect*
-      .text._ZN4core3ptr106drop_in_place$LT$$u5b$alloc..vec..Vec$LT$aho_corasick*
+      .text._ZN4core3ptr106drop_in_place$LT$$u5b$alloc*
       .text._ZN4core3ptr107drop_in_place$LT$$LP$std*
       .text._ZN4core3ptr107drop_in_place$LT$$u5b$$LP$alloc*
       .text._ZN4core3ptr107drop_in_place$LT$core..cell*
       .text._ZN4core3ptr108drop_in_place$LT$alloc..vec..Vec$LT$alloc..vec..Vec$LT$aho_corasick*
       .text._ZN4core3ptr109drop_in_place$LT$$u*
+      .text._ZN4core3ptr109drop_in_place$LT$alloc..vec..Vec$LT$alloc..sync..Arc$LT$warpdeck..app*
       .text._ZN4core3ptr109drop_in_place$LT$regex_automata*
-      .text._ZN4core3ptr111drop_in_place$LT$alloc..collections..btree..map..IntoIter$LT$alloc*
-      .text._ZN4core3ptr111drop_in_place$LT$alloc..vec..Vec$LT$alloc..vec..Vec$LT$syntect*
+      .text._ZN4core3ptr110drop_in_place$LT$std..collections*
+      .text._ZN4core3ptr111drop_in_place$LT$alloc*
       .text._ZN4core3ptr111drop_in_place$LT$regex_automata*
       .text._ZN4core3ptr112drop_in_place$LT$core..option..Option$LT$$LP$syntect*
       .text._ZN4core3ptr113drop_in_place$LT$alloc..vec..Vec$LT$$LP$usize$C$alloc*
       .text._ZN4core3ptr113drop_in_place$LT$core..cell*
       .text._ZN4core3ptr114drop_in_place$LT$plist*
       .text._ZN4core3ptr115drop_in_place$LT$core..option..Option$LT$alloc..boxed*
+      .text._ZN4core3ptr115drop_in_place$LT$core..result..Result$LT$warpdeck..text..storage..recent*
       .text._ZN4core3ptr117drop_in_place$LT$alloc..vec..Vec$LT$core*
-      .text._ZN4core3ptr118drop_in_place$LT$tokio*
       .text._ZN4core3ptr119drop_in_place$LT$core..option..Option$LT$core..option*
-      .text._ZN4core3ptr121drop_in_place$LT$$u5b$$LP$warpdeck*
       .text._ZN4core3ptr122drop_in_place$LT$alloc..vec..Vec$LT$alloc*
-      .text._ZN4core3ptr123drop_in_place$LT$alloc..vec..into_iter*
+      .text._ZN4core3ptr122drop_in_place$LT$std*
+      .text._ZN4core3ptr123drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$$LP$std..path..PathBuf$C$warpdeck..text..document*
       .text._ZN4core3ptr124drop_in_place$LT$alloc..vec..Vec$LT$alloc..vec..Vec$LT$$LP$usize$C$aho_corasick*
-      .text._ZN4core3ptr124drop_in_place$LT$core..result..Result$LT$warpdeck*
+      .text._ZN4core3ptr124drop_in_place$LT$std..sync..mpmc..counter..Counter$LT$std..sync..mpmc..list..Channel$LT$nix*
       .text._ZN4core3ptr125drop_in_place$LT$core..result..Result$LT$std*
       .text._ZN4core3ptr125drop_in_place$LT$tokio*
       .text._ZN4core3ptr126drop_in_place$LT$tokio*
-      .text._ZN4core3ptr128drop_in_place$LT$tokio*
       .text._ZN4core3ptr129drop_in_place$LT$$LT$regex_automata*
       .text._ZN4core3ptr129drop_in_place$LT$std..sync..mpmc..counter..Counter$LT$std..sync..mpmc..list..Channel$LT$notify*
       .text._ZN4core3ptr130drop_in_place$LT$core..result*
-      .text._ZN4core3ptr135drop_in_place$LT$$LP$std*
+      .text._ZN4core3ptr131drop_in_place$LT$core..option*
       .text._ZN4core3ptr136drop_in_place$LT$std..sync*
-      .text._ZN4core3ptr139drop_in_place$LT$alloc..collections*
-      .text._ZN4core3ptr140drop_in_place$LT$plist*
-      .text._ZN4core3ptr141drop_in_place$LT$core..option..Option$LT$core..iter*
-      .text._ZN4core3ptr142drop_in_place$LT$$LP$warpdeck*
-      .text._ZN4core3ptr145drop_in_place$LT$std..io*
-      .text._ZN4core3ptr147drop_in_place$LT$core*
+      .text._ZN4core3ptr141drop_in_place$LT$core..option..Option$LT$core*
+      .text._ZN4core3ptr144drop_in_place$LT$alloc..vec..into_iter*
+      .text._ZN4core3ptr145drop_in_place$LT$std*
       .text._ZN4core3ptr147drop_in_place$LT$std*
-      .text._ZN4core3ptr149drop_in_place$LT$alloc*
-      .text._ZN4core3ptr151drop_in_place$LT$$LT$warpdeck..runtime..workers..grid*
       .text._ZN4core3ptr152drop_in_place$LT$regex_automata*
       .text._ZN4core3ptr154drop_in_place$LT$alloc..boxed*
+      .text._ZN4core3ptr156drop_in_place$LT$std..collections*
       .text._ZN4core3ptr158drop_in_place$LT$alloc..vec..Vec$LT$std*
-      .text._ZN4core3ptr158drop_in_place$LT$std*
       .text._ZN4core3ptr159drop_in_place$LT$core..iter..adapters..flatten..Flatten$LT$core..iter..adapters..flatten..Flatten$LT$core..result*
       .text._ZN4core3ptr159drop_in_place$LT$std..sync*
-      .text._ZN4core3ptr164drop_in_place$LT$$u*
+      .text._ZN4core3ptr163drop_in_place$LT$alloc*
       .text._ZN4core3ptr170drop_in_place$LT$core..iter*
-      .text._ZN4core3ptr174drop_in_place$LT$core*
       .text._ZN4core3ptr177drop_in_place$LT$alloc..boxed*
-      .text._ZN4core3ptr182drop_in_place$LT$tokio*
+      .text._ZN4core3ptr179drop_in_place$LT$core..result..Result$LT$core..result*
       .text._ZN4core3ptr184drop_in_place$LT$alloc..boxed*
       .text._ZN4core3ptr185drop_in_place$LT$core..iter..adapters..flatten*
       .text._ZN4core3ptr188drop_in_place$LT$regex_automata*
@@ -339,16 +327,16 @@ SECTIONS {
       .text._ZN4core3ptr194drop_in_place$LT$regex_automata*
       .text._ZN4core3ptr196drop_in_place$LT$hashbrown*
       .text._ZN4core3ptr201drop_in_place$LT$tokio*
-      .text._ZN4core3ptr203drop_in_place$LT$std*
-      .text._ZN4core3ptr204drop_in_place$LT$tokio*
+      .text._ZN4core3ptr203drop_in_place$LT$std..sync*
       .text._ZN4core3ptr211drop_in_place$LT$alloc*
       .text._ZN4core3ptr217drop_in_place$LT$alloc..vec..Vec$LT$regex_automata*
       .text._ZN4core3ptr220drop_in_place$LT$core*
+      .text._ZN4core3ptr250drop_in_place$LT$core..option*
       .text._ZN4core3ptr25swap_nonoverlapping_bytes*
-      .text._ZN4core3ptr275drop_in_place$LT$warpdeck..runtime*
       .text._ZN4core3ptr276drop_in_place$LT$$LP$warpdeck*
       .text._ZN4core3ptr303drop_in_place$LT$$u*
       .text._ZN4core3ptr316drop_in_place$LT$alloc*
+      .text._ZN4core3ptr346drop_in_place$LT$core*
       .text._ZN4core3ptr361drop_in_place$LT$regex_automata*
       .text._ZN4core3ptr36drop_in_place$LT$bit_set*
       .text._ZN4core3ptr37drop_in_place$LT$globset*
@@ -356,31 +344,30 @@ SECTIONS {
       .text._ZN4core3ptr38drop_in_place$LT$fancy_regex*
       .text._ZN4core3ptr38drop_in_place$LT$std*
       .text._ZN4core3ptr39drop_in_place$LT$fancy_regex*
+      .text._ZN4core3ptr39drop_in_place$LT$ignore*
       .text._ZN4core3ptr40drop_in_place$LT$ignore*
       .text._ZN4core3ptr41drop_in_place$LT$ignore*
-      .text._ZN4core3ptr41drop_in_place$LT$notify*
       .text._ZN4core3ptr41drop_in_place$LT$plist*
       .text._ZN4core3ptr41drop_in_place$LT$warpdeck..app*
       .text._ZN4core3ptr42drop_in_place$LT$alloc*
       .text._ZN4core3ptr42drop_in_place$LT$fancy_regex*
       .text._ZN4core3ptr42drop_in_place$LT$flate*
-      .text._ZN4core3ptr42drop_in_place$LT$warpdeck..app*
+      .text._ZN4core3ptr42drop_in_place$LT$std*
+      .text._ZN4core3ptr42drop_in_place$LT$warpdeck*
       .text._ZN4core3ptr42drop_in_place$LT$yaml_rust*
       .text._ZN4core3ptr43drop_in_place$LT$aho_corasick*
       .text._ZN4core3ptr43drop_in_place$LT$regex_syntax*
       .text._ZN4core3ptr44drop_in_place$LT$$u5b$ignore*
       .text._ZN4core3ptr44drop_in_place$LT$ropey*
-      .text._ZN4core3ptr44drop_in_place$LT$warpdeck..app*
+      .text._ZN4core3ptr44drop_in_place$LT$warpdeck..app..Features$GT$*
       .text._ZN4core3ptr45drop_in_place$LT$ignore*
       .text._ZN4core3ptr45drop_in_place$LT$libloading*
-      .text._ZN4core3ptr45drop_in_place$LT$notify*
       .text._ZN4core3ptr45drop_in_place$LT$regex_syntax*
       .text._ZN4core3ptr46drop_in_place$LT$alloc*
       .text._ZN4core3ptr46drop_in_place$LT$bincode*
       .text._ZN4core3ptr46drop_in_place$LT$ignore*
       .text._ZN4core3ptr46drop_in_place$LT$warpdeck..app*
       .text._ZN4core3ptr47drop_in_place$LT$alloc..vec..Vec$LT$u32$GT$$GT$*
-      .text._ZN4core3ptr47drop_in_place$LT$ignore..dir*
       .text._ZN4core3ptr47drop_in_place$LT$notify*
       .text._ZN4core3ptr47drop_in_place$LT$notify_types*
       .text._ZN4core3ptr47drop_in_place$LT$regex_syntax..hir*
@@ -394,18 +381,19 @@ SECTIONS {
       .text._ZN4core3ptr49drop_in_place$LT$ignore*
       .text._ZN4core3ptr49drop_in_place$LT$regex_syntax*
       .text._ZN4core3ptr49drop_in_place$LT$warpdeck..app..files*
-      .text._ZN4core3ptr50drop_in_place$LT$png..text_metadata..TEXtChunk$GT$*
       .text._ZN4core3ptr50drop_in_place$LT$regex_syntax*
       .text._ZN4core3ptr50drop_in_place$LT$std*
       .text._ZN4core3ptr50drop_in_place$LT$tokio*
       .text._ZN4core3ptr50drop_in_place$LT$warpdeck..app*
+      .text._ZN4core3ptr50drop_in_place$LT$warpdeck..runtime*
       .text._ZN4core3ptr50drop_in_place$LT$warpdeck..text*
       .text._ZN4core3ptr50drop_in_place$LT$yaml_rust..scanner..TokenType$GT$*
       .text._ZN4core3ptr51drop_in_place$LT$syntect*
       .text._ZN4core3ptr51drop_in_place$LT$warpdeck..app*
       .text._ZN4core3ptr51drop_in_place$LT$warpdeck..geometry*
-      .text._ZN4core3ptr51drop_in_place$LT$warpdeck..gpu..driver*
+      .text._ZN4core3ptr51drop_in_place$LT$warpdeck..gpu*
       .text._ZN4core3ptr52drop_in_place$LT$$u5b$yaml_rust*
+      .text._ZN4core3ptr52drop_in_place$LT$notify*
       .text._ZN4core3ptr52drop_in_place$LT$regex_syntax*
       .text._ZN4core3ptr52drop_in_place$LT$warpdeck..app*
       .text._ZN4core3ptr52drop_in_place$LT$warpdeck..compile*
@@ -417,39 +405,37 @@ SECTIONS {
       .text._ZN4core3ptr53drop_in_place$LT$tokio..runtime..builder*
       .text._ZN4core3ptr53drop_in_place$LT$warpdeck..app..compare*
       .text._ZN4core3ptr53drop_in_place$LT$warpdeck..app..profile*
-      .text._ZN4core3ptr53drop_in_place$LT$warpdeck..app..trace..live..Live$GT$*
-      .text._ZN4core3ptr53drop_in_place$LT$warpdeck..geometry*
+      .text._ZN4core3ptr53drop_in_place$LT$warpdeck..runtime*
       .text._ZN4core3ptr54drop_in_place$LT$$u5b$core*
       .text._ZN4core3ptr54drop_in_place$LT$regex_automata*
       .text._ZN4core3ptr54drop_in_place$LT$warpdeck..app*
+      .text._ZN4core3ptr54drop_in_place$LT$warpdeck..compile*
       .text._ZN4core3ptr54drop_in_place$LT$warpdeck..runtime*
       .text._ZN4core3ptr54drop_in_place$LT$warpdeck..text..vim..state..Input$GT$*
-      .text._ZN4core3ptr54drop_in_place$LT$warpdeck..theme*
-      .text._ZN4core3ptr554drop_in_place$LT$core*
+      .text._ZN4core3ptr554drop_in_place$LT$core..iter*
       .text._ZN4core3ptr55drop_in_place$LT$aho_corasick..packed*
       .text._ZN4core3ptr55drop_in_place$LT$regex_automata*
       .text._ZN4core3ptr55drop_in_place$LT$tokio..runtime..scheduler*
       .text._ZN4core3ptr55drop_in_place$LT$toml..ser*
       .text._ZN4core3ptr55drop_in_place$LT$warpdeck..geometry*
-      .text._ZN4core3ptr55drop_in_place$LT$warpdeck..text..vim..state*
+      .text._ZN4core3ptr55drop_in_place$LT$warpdeck..text*
       .text._ZN4core3ptr56drop_in_place$LT$$u*
       .text._ZN4core3ptr56drop_in_place$LT$aho_corasick*
       .text._ZN4core3ptr56drop_in_place$LT$ignore*
       .text._ZN4core3ptr56drop_in_place$LT$regex_automata*
-      .text._ZN4core3ptr56drop_in_place$LT$syntect*
+      .text._ZN4core3ptr56drop_in_place$LT$syntect..highlighting*
       .text._ZN4core3ptr56drop_in_place$LT$toml*
       .text._ZN4core3ptr56drop_in_place$LT$warpdeck..app*
       .text._ZN4core3ptr56drop_in_place$LT$warpdeck..geometry*
       .text._ZN4core3ptr56drop_in_place$LT$warpdeck..runtime*
       .text._ZN4core3ptr56drop_in_place$LT$warpdeck..session*
       .text._ZN4core3ptr56drop_in_place$LT$warpdeck..settings..trust*
+      .text._ZN4core3ptr56drop_in_place$LT$warpdeck..text..highlight*
       .text._ZN4core3ptr57drop_in_place$LT$$u*
       .text._ZN4core3ptr57drop_in_place$LT$alloc..vec..Vec$LT$ignore*
       .text._ZN4core3ptr57drop_in_place$LT$regex_automata*
-      .text._ZN4core3ptr57drop_in_place$LT$std*
       .text._ZN4core3ptr57drop_in_place$LT$syntect*
       .text._ZN4core3ptr57drop_in_place$LT$warpdeck..app..debug..values..Values$GT$*
-      .text._ZN4core3ptr57drop_in_place$LT$warpdeck..app..trace..running..Phase$GT$*
       .text._ZN4core3ptr57drop_in_place$LT$warpdeck..compile..setup..plan..Plan$GT$*
       .text._ZN4core3ptr58drop_in_place$LT$$u*
       .text._ZN4core3ptr58drop_in_place$LT$aho_corasick..nfa*
@@ -462,21 +448,22 @@ SECTIONS {
       .text._ZN4core3ptr59drop_in_place$LT$regex_syntax*
       .text._ZN4core3ptr59drop_in_place$LT$warpdeck..app..buffers*
       .text._ZN4core3ptr59drop_in_place$LT$warpdeck..app..debug*
+      .text._ZN4core3ptr59drop_in_place$LT$warpdeck..geometry*
       .text._ZN4core3ptr59drop_in_place$LT$warpdeck..host..transcript*
       .text._ZN4core3ptr59drop_in_place$LT$warpdeck..settings..sections*
       .text._ZN4core3ptr60drop_in_place$LT$$u5b$std..sync*
       .text._ZN4core3ptr60drop_in_place$LT$aho_corasick*
+      .text._ZN4core3ptr60drop_in_place$LT$alloc*
       .text._ZN4core3ptr60drop_in_place$LT$regex_automata..meta..regex*
       .text._ZN4core3ptr60drop_in_place$LT$regex_syntax*
-      .text._ZN4core3ptr60drop_in_place$LT$syntect*
       .text._ZN4core3ptr60drop_in_place$LT$warpdeck..app*
       .text._ZN4core3ptr60drop_in_place$LT$warpdeck..compile..project..loose*
-      .text._ZN4core3ptr60drop_in_place$LT$warpdeck..text..storage..drafts..Header$GT$*
+      .text._ZN4core3ptr60drop_in_place$LT$warpdeck..cxx*
+      .text._ZN4core3ptr60drop_in_place$LT$warpdeck..settings*
       .text._ZN4core3ptr61drop_in_place$LT$$u5b$regex_syntax*
       .text._ZN4core3ptr61drop_in_place$LT$alloc..vec..Vec$LT$fancy_regex*
       .text._ZN4core3ptr61drop_in_place$LT$regex_automata..util..captures*
       .text._ZN4core3ptr61drop_in_place$LT$regex_syntax*
-      .text._ZN4core3ptr61drop_in_place$LT$warpdeck..app..problems..builds*
       .text._ZN4core3ptr61drop_in_place$LT$warpdeck..geometry*
       .text._ZN4core3ptr61drop_in_place$LT$warpdeck..runtime*
       .text._ZN4core3ptr61drop_in_place$LT$warpdeck..text..storage..save*
@@ -484,34 +471,35 @@ SECTIONS {
       .text._ZN4core3ptr62drop_in_place$LT$$u5b$regex_syntax*
       .text._ZN4core3ptr62drop_in_place$LT$alloc..vec..Vec$LT$std*
       .text._ZN4core3ptr62drop_in_place$LT$regex_automata*
-      .text._ZN4core3ptr62drop_in_place$LT$warpdeck..session..registry*
+      .text._ZN4core3ptr62drop_in_place$LT$warpdeck..session*
+      .text._ZN4core3ptr62drop_in_place$LT$warpdeck..text..highlight*
       .text._ZN4core3ptr63drop_in_place$LT$aho_corasick..packed*
       .text._ZN4core3ptr63drop_in_place$LT$alloc*
       .text._ZN4core3ptr63drop_in_place$LT$regex_syntax*
       .text._ZN4core3ptr63drop_in_place$LT$syntect*
       .text._ZN4core3ptr63drop_in_place$LT$warpdeck..compile..settings*
-      .text._ZN4core3ptr63drop_in_place$LT$warpdeck..geometry..source..reader..Target$GT$*
-      .text._ZN4core3ptr63drop_in_place$LT$warpdeck..geometry..source..syntax*
+      .text._ZN4core3ptr63drop_in_place$LT$warpdeck..geometry..source..reader..Reader$GT$*
       .text._ZN4core3ptr63drop_in_place$LT$warpdeck..runtime*
+      .text._ZN4core3ptr64drop_in_place$LT$$u5b$inotify*
       .text._ZN4core3ptr64drop_in_place$LT$regex_automata*
-      .text._ZN4core3ptr64drop_in_place$LT$warpdeck..geometry*
+      .text._ZN4core3ptr64drop_in_place$LT$warpdeck..geometry..source..reader..Pointer$GT$*
       .text._ZN4core3ptr64drop_in_place$LT$warpdeck..runtime*
+      .text._ZN4core3ptr64drop_in_place$LT$warpdeck..text*
       .text._ZN4core3ptr65drop_in_place$LT$alloc..vec..Vec$LT$$LP$usize$C$usize$RP$$GT$$GT$*
       .text._ZN4core3ptr65drop_in_place$LT$alloc..vec..Vec$LT$yaml_rust*
       .text._ZN4core3ptr65drop_in_place$LT$regex_automata..util*
       .text._ZN4core3ptr65drop_in_place$LT$syntect*
       .text._ZN4core3ptr65drop_in_place$LT$tokio..sync..watch*
+      .text._ZN4core3ptr65drop_in_place$LT$warpdeck..compile..project..symbols*
       .text._ZN4core3ptr66drop_in_place$LT$$u5b$regex_syntax*
       .text._ZN4core3ptr66drop_in_place$LT$alloc..vec..Vec$LT$regex_syntax*
       .text._ZN4core3ptr66drop_in_place$LT$regex_automata*
       .text._ZN4core3ptr66drop_in_place$LT$syntect*
       .text._ZN4core3ptr66drop_in_place$LT$tokio*
       .text._ZN4core3ptr66drop_in_place$LT$warpdeck..compile..build*
-      .text._ZN4core3ptr66drop_in_place$LT$warpdeck..geometry*
       .text._ZN4core3ptr66drop_in_place$LT$warpdeck..runtime*
       .text._ZN4core3ptr67drop_in_place$LT$$u5b$regex_syntax*
       .text._ZN4core3ptr67drop_in_place$LT$alloc..vec..Vec$LT$ignore*
-      .text._ZN4core3ptr67drop_in_place$LT$core..option..Option$LT$ignore*
       .text._ZN4core3ptr67drop_in_place$LT$regex_automata*
       .text._ZN4core3ptr67drop_in_place$LT$std*
       .text._ZN4core3ptr67drop_in_place$LT$syntect..parsing..syntax_definition*
@@ -527,94 +515,107 @@ SECTIONS {
       .text._ZN4core3ptr70drop_in_place$LT$alloc*
       .text._ZN4core3ptr70drop_in_place$LT$core..option..Option$LT$tokio*
       .text._ZN4core3ptr70drop_in_place$LT$regex_automata*
-      .text._ZN4core3ptr70drop_in_place$LT$std*
       .text._ZN4core3ptr71drop_in_place$LT$alloc..boxed..Box$LT$regex_syntax*
       .text._ZN4core3ptr71drop_in_place$LT$alloc..vec..Vec$LT$regex_syntax*
       .text._ZN4core3ptr71drop_in_place$LT$regex_automata..nfa..thompson..literal_trie..State$GT$*
       .text._ZN4core3ptr72drop_in_place$LT$$u5b$warpdeck*
       .text._ZN4core3ptr72drop_in_place$LT$alloc..vec..Vec$LT$ignore*
+      .text._ZN4core3ptr72drop_in_place$LT$alloc..vec..Vec$LT$warpdeck..ui..notes*
       .text._ZN4core3ptr72drop_in_place$LT$regex_automata..meta*
       .text._ZN4core3ptr72drop_in_place$LT$tokio*
+      .text._ZN4core3ptr73drop_in_place$LT$$u5b$warpdeck..text*
       .text._ZN4core3ptr73drop_in_place$LT$alloc..boxed..Box$LT$regex_syntax..ast..SetFlags$GT$$GT$*
       .text._ZN4core3ptr73drop_in_place$LT$alloc..vec..Vec$LT$globset*
       .text._ZN4core3ptr73drop_in_place$LT$alloc..vec..Vec$LT$std*
       .text._ZN4core3ptr73drop_in_place$LT$regex_automata*
       .text._ZN4core3ptr73drop_in_place$LT$std*
+      .text._ZN4core3ptr74drop_in_place$LT$$LP$alloc*
+      .text._ZN4core3ptr74drop_in_place$LT$$u5b$warpdeck..geometry..source*
+      .text._ZN4core3ptr74drop_in_place$LT$alloc..vec..Vec$LT$warpdeck..geometry*
       .text._ZN4core3ptr74drop_in_place$LT$syntect..parsing..syntax_definition..ContextReference$GT$*
-      .text._ZN4core3ptr75drop_in_place$LT$alloc..boxed..Box$LT$regex_syntax*
-      .text._ZN4core3ptr75drop_in_place$LT$alloc..vec..Vec$LT$regex_syntax*
-      .text._ZN4core3ptr75drop_in_place$LT$tokio*
+      .text._ZN4core3ptr75drop_in_place$LT$$u5b$warpdeck*
+      .text._ZN4core3ptr75drop_in_place$LT$alloc*
+      .text._ZN4core3ptr75drop_in_place$LT$tokio..runtime..scheduler*
       .text._ZN4core3ptr75drop_in_place$LT$warpdeck..host*
       .text._ZN4core3ptr76drop_in_place$LT$$u5b$regex_automata*
+      .text._ZN4core3ptr76drop_in_place$LT$alloc..vec..Vec$LT$ratatui_core*
       .text._ZN4core3ptr76drop_in_place$LT$alloc..vec..Vec$LT$toml_parser*
-      .text._ZN4core3ptr76drop_in_place$LT$core*
+      .text._ZN4core3ptr76drop_in_place$LT$alloc..vec..Vec$LT$warpdeck..settings*
+      .text._ZN4core3ptr76drop_in_place$LT$core..option..Option$LT$ignore*
       .text._ZN4core3ptr76drop_in_place$LT$regex_automata*
       .text._ZN4core3ptr76drop_in_place$LT$tokio*
       .text._ZN4core3ptr76drop_in_place$LT$yaml_rust*
       .text._ZN4core3ptr77drop_in_place$LT$alloc..vec..Vec$LT$regex_syntax*
       .text._ZN4core3ptr77drop_in_place$LT$regex_automata*
       .text._ZN4core3ptr78drop_in_place$LT$$u*
-      .text._ZN4core3ptr78drop_in_place$LT$core..option..Option$LT$ratatui_widgets*
+      .text._ZN4core3ptr78drop_in_place$LT$alloc..vec..Vec$LT$warpdeck..app..problems*
+      .text._ZN4core3ptr78drop_in_place$LT$alloc..vec..Vec$LT$warpdeck..geometry..launch..Access$GT$$GT$*
       .text._ZN4core3ptr78drop_in_place$LT$yaml_rust*
       .text._ZN4core3ptr79drop_in_place$LT$aho_corasick*
       .text._ZN4core3ptr79drop_in_place$LT$alloc..boxed..Box$LT$regex_syntax*
       .text._ZN4core3ptr79drop_in_place$LT$alloc..vec..Vec$LT$regex_syntax*
+      .text._ZN4core3ptr79drop_in_place$LT$alloc..vec..Vec$LT$warpdeck..settings..trust*
       .text._ZN4core3ptr79drop_in_place$LT$regex_automata*
+      .text._ZN4core3ptr79drop_in_place$LT$std*
       .text._ZN4core3ptr80drop_in_place$LT$$u5b$regex_automata*
-      .text._ZN4core3ptr80drop_in_place$LT$core..option..Option$LT$notify*
+      .text._ZN4core3ptr80drop_in_place$LT$alloc..vec..Vec$LT$syntect*
+      .text._ZN4core3ptr80drop_in_place$LT$alloc..vec..into_iter*
       .text._ZN4core3ptr81drop_in_place$LT$alloc..vec..Vec$LT$$LP$yaml_rust*
-      .text._ZN4core3ptr81drop_in_place$LT$core..option..Option$LT$warpdeck..geometry*
+      .text._ZN4core3ptr81drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$warpdeck*
       .text._ZN4core3ptr81drop_in_place$LT$regex_automata*
-      .text._ZN4core3ptr81drop_in_place$LT$std..io..buffered..bufreader*
+      .text._ZN4core3ptr81drop_in_place$LT$std*
+      .text._ZN4core3ptr82drop_in_place$LT$alloc..vec..drain*
       .text._ZN4core3ptr82drop_in_place$LT$warpdeck..runtime*
-      .text._ZN4core3ptr83drop_in_place$LT$$LP$inotify*
       .text._ZN4core3ptr83drop_in_place$LT$alloc..vec..Vec$LT$aho_corasick*
       .text._ZN4core3ptr83drop_in_place$LT$alloc..vec..Vec$LT$regex_automata..hybrid*
+      .text._ZN4core3ptr83drop_in_place$LT$core..option..Option$LT$warpdeck..text*
       .text._ZN4core3ptr84drop_in_place$LT$$u5b$syntect*
-      .text._ZN4core3ptr84drop_in_place$LT$alloc..boxed..Box$LT$warpdeck..app*
       .text._ZN4core3ptr84drop_in_place$LT$alloc..vec..Vec$LT$$LP$i*
+      .text._ZN4core3ptr84drop_in_place$LT$alloc..vec..Vec$LT$warpdeck..geometry*
       .text._ZN4core3ptr85drop_in_place$LT$alloc..vec..Vec$LT$aho_corasick*
       .text._ZN4core3ptr85drop_in_place$LT$alloc..vec..Vec$LT$regex_automata*
-      .text._ZN4core3ptr85drop_in_place$LT$core..iter*
-      .text._ZN4core3ptr85drop_in_place$LT$core..option..Option$LT$warpdeck..app..debug*
+      .text._ZN4core3ptr85drop_in_place$LT$core*
       .text._ZN4core3ptr85drop_in_place$LT$warpdeck..runtime*
       .text._ZN4core3ptr86drop_in_place$LT$alloc..vec..Vec$LT$aho_corasick*
       .text._ZN4core3ptr86drop_in_place$LT$core..result..Result$LT$std*
       .text._ZN4core3ptr86drop_in_place$LT$regex_automata*
-      .text._ZN4core3ptr87drop_in_place$LT$core..option..Option$LT$warpdeck..geometry*
+      .text._ZN4core3ptr88drop_in_place$LT$alloc..collections*
       .text._ZN4core3ptr88drop_in_place$LT$alloc..vec..Vec$LT$aho_corasick*
       .text._ZN4core3ptr88drop_in_place$LT$alloc..vec..Vec$LT$syntect*
-      .text._ZN4core3ptr88drop_in_place$LT$core..option..Option$LT$warpdeck..app..problems*
+      .text._ZN4core3ptr88drop_in_place$LT$core..option..Option$LT$warpdeck..app..present*
       .text._ZN4core3ptr88drop_in_place$LT$warpdeck..runtime..server*
       .text._ZN4core3ptr89drop_in_place$LT$alloc..vec..Vec$LT$regex_automata*
+      .text._ZN4core3ptr89drop_in_place$LT$core..option..Option$LT$tokio*
       .text._ZN4core3ptr90drop_in_place$LT$aho_corasick*
-      .text._ZN4core3ptr919drop_in_place$LT$core*
       .text._ZN4core3ptr91drop_in_place$LT$alloc..vec..Vec$LT$regex_automata*
       .text._ZN4core3ptr92drop_in_place$LT$alloc..vec..Vec$LT$regex_automata*
+      .text._ZN4core3ptr92drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$warpdeck..settings*
       .text._ZN4core3ptr93drop_in_place$LT$$u5b$core*
       .text._ZN4core3ptr93drop_in_place$LT$alloc..vec..Vec$LT$regex_automata*
       .text._ZN4core3ptr94drop_in_place$LT$alloc..vec..Vec$LT$regex_automata*
       .text._ZN4core3ptr94drop_in_place$LT$regex_automata*
       .text._ZN4core3ptr95drop_in_place$LT$linked_hash_map*
       .text._ZN4core3ptr96drop_in_place$LT$alloc..vec..Vec$LT$regex_automata*
-      .text._ZN4core3ptr96drop_in_place$LT$once_cell*
+      .text._ZN4core3ptr97drop_in_place$LT$alloc..collections*
       .text._ZN4core3ptr97drop_in_place$LT$alloc..vec..Vec$LT$syntect..parsing..syntax_definition..ContextReference$GT$$GT$*
-      .text._ZN4core3ptr97drop_in_place$LT$alloc..vec..into_iter*
-      .text._ZN4core3ptr98drop_in_place$LT$alloc..vec..Vec$LT$alloc..sync*
+      .text._ZN4core3ptr97drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$warpdeck..app..files*
+      .text._ZN4core3ptr98drop_in_place$LT$alloc..vec..Vec$LT$alloc*
       .text._ZN4core3ptr98drop_in_place$LT$core..cell*
       .text._ZN4core3ptr98drop_in_place$LT$flate*
+      .text._ZN4core3ptr98drop_in_place$LT$once_cell*
       .text._ZN4core3ptr98drop_in_place$LT$which*
+      .text._ZN4core3ptr99drop_in_place$LT$alloc..collections*
       .text._ZN4core3ptr99drop_in_place$LT$core..option..Option$LT$warpdeck..session*
       .text._ZN4core3str*
       .text._ZN4core4hash11BuildHasher*
-      .text._ZN4core4iter6traits12double_ended*
+      .text._ZN4core4iter6traits12double_ended19DoubleEndedIterator5rfold*
       .text._ZN4core4iter6traits8iterator8Iterator3any*
       .text._ZN4core4iter6traits8iterator8Iterator5eq_by*
       .text._ZN4core4iter6traits8iterator8Iterator8try_fold*
       .text._ZN4core4iter8adapters11try_process*
       .text._ZN4core4iter8adapters3zip*
       .text._ZN4core4iter8adapters5chain*
-      .text._ZN4core4iter8adapters7flatten17and_then_or_clear*
+      .text._ZN4core4iter8adapters7flatten*
       .text._ZN4core5array40_$LT$impl$u*
       .text._ZN4core5array75_$LT$impl$u*
       .text._ZN4core5slice29_$LT$impl$u*
@@ -642,7 +643,6 @@ SECTIONS {
       .text._ZN4toml5value15MapDeserializer*
       .text._ZN52_$LT$Q$u*
       .text._ZN52_$LT$std*
-      .text._ZN53_$LT$T$u20$as$u20$core..slice*
       .text._ZN56_$LT$$BP$const$u*
       .text._ZN56_$LT$ropey*
       .text._ZN58_$LT$fancy_regex..Expr$u*
@@ -652,20 +652,19 @@ SECTIONS {
       .text._ZN59_$LT$which*
       .text._ZN5alloc11collections5btree3fix178_$LT$impl$u*
       .text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$*
-      .text._ZN5alloc11collections5btree3map31ExtractIfInner$LT$K$C$V$C$R$GT$*
       .text._ZN5alloc11collections5btree3map5entry28VacantEntry$LT$K$C$V$C$A$GT$*
       .text._ZN5alloc11collections5btree3map5entry30OccupiedEntry$LT$K$C$V$C$A$GT$*
+      .text._ZN5alloc11collections5btree3set21BTreeSet$LT$T$C$A$GT$16from_sorted_iter*
       .text._ZN5alloc11collections5btree3set21BTreeSet$LT$T$C$A$GT$6retain*
       .text._ZN5alloc11collections5btree4node115NodeRef$LT$alloc*
       .text._ZN5alloc11collections5btree4node125NodeRef$LT$alloc*
       .text._ZN5alloc11collections5btree4node12slice_insert*
       .text._ZN5alloc11collections5btree4node210Handle$LT$alloc*
+      .text._ZN5alloc11collections5btree6append*
       .text._ZN5alloc11collections5btree6remove259_$LT$impl$u*
       .text._ZN5alloc11collections5btree6remove269_$LT$impl$u*
       .text._ZN5alloc11collections5btree6search*
-      .text._ZN5alloc11collections5btree8navigate142_$LT$impl$u20$alloc..collections..btree..node..NodeRef$LT$BorrowType$C$K$C$V$C$alloc..collections..btree..node..marker..LeafOrInternal$GT$$GT$11lower_bound*
-      .text._ZN5alloc11collections5btree8navigate263_$LT$impl$u*
-      .text._ZN5alloc11collections5btree8navigate39LazyLeafRange$LT$BorrowType$C$K$C$V$GT$*
+      .text._ZN5alloc11collections5btree8navigate*
       .text._ZN5alloc11collections9vec_deque*
       .text._ZN5alloc2rc15Rc$LT$T$C$A$GT$*
       .text._ZN5alloc3str17join_generic_copy*
@@ -677,11 +676,12 @@ SECTIONS {
       .text._ZN5alloc4sync22Arc$LT$$u5b$T$u5d$$GT$18allocate_for_slice*
       .text._ZN5alloc5boxed*
       .text._ZN5alloc5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$6repeat*
-      .text._ZN5alloc7raw_vec*
-      .text._ZN5plist6stream10xml_reader*
+      .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$13reserve_exact*
+      .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$16shrink_unchecked*
+      .text._ZN5plist6stream10xml_reader20ReaderState$LT$R$GT$*
       .text._ZN5ropey*
       .text._ZN5tokio*
-      .text._ZN5which6finder*
+      .text._ZN5which*
       .text._ZN60_$LT$flate2..mem..Decompress$u20$as$u20$flate2..zio..Ops$GT$3run*
       .text._ZN61_$LT$$u*
       .text._ZN61_$LT$regex_syntax..hir..Hir$u*
@@ -709,13 +709,14 @@ SECTIONS {
       .text._ZN69_$LT$regex_syntax..ast..ClassSet$u*
       .text._ZN69_$LT$smallvec*
       .text._ZN69_$LT$warpdeck..geometry*
+      .text._ZN6anyhow7context92_$LT$impl$u20$anyhow..Context$LT$T$C$E$GT$$u20$for$u20$core..result..Result$LT$T$C$E$GT$$GT$12with_context*
       .text._ZN6blake*
       .text._ZN6flate*
       .text._ZN6ignore*
       .text._ZN6memchr4arch*
       .text._ZN6memchr6memmem13FinderBuilder*
       .text._ZN6memchr6memmem8searcher18searcher_kind_avx*
-      .text._ZN6notify*
+      .text._ZN6notify7inotify*
       .text._ZN70_$LT$mio*
       .text._ZN70_$LT$serde_json..read..SliceRead$u20$as$u20$serde_json..read..Read$GT$13peek_position*
       .text._ZN70_$LT$tokio*
@@ -751,7 +752,9 @@ SECTIONS {
       .text._ZN77_$LT$fastrand*
       .text._ZN77_$LT$syntect..parsing..scope..Scope$u*
       .text._ZN77_$LT$tokio..task*
-      .text._ZN77_$LT$warpdeck..app..gpus*
+      .text._ZN77_$LT$warpdeck..app..gpus..Gpus$u20$as$u20$warpdeck..app..feature..Feature$GT$5event*
+      .text._ZN77_$LT$warpdeck..app..gpus..Gpus$u20$as$u20$warpdeck..app..feature..Feature$GT$6signal*
+      .text._ZN77_$LT$warpdeck..app..gpus..Gpus$u20$as$u20$warpdeck..app..feature..Feature$GT$6status*
       .text._ZN77_$LT$warpdeck..app..grid..Grid$u20$as$u20$warpdeck..app..feature..Feature$GT$5event*
       .text._ZN77_$LT$warpdeck..app..grid..Grid$u20$as$u20$warpdeck..app..feature..Feature$GT$6signal*
       .text._ZN77_$LT$warpdeck..app..grid..navigation*
@@ -770,6 +773,7 @@ SECTIONS {
       .text._ZN79_$LT$ropey*
       .text._ZN79_$LT$warpdeck..app..files*
       .text._ZN79_$LT$warpdeck..app..learn..Learn$u20$as$u20$warpdeck..app..feature..Feature$GT$6signal*
+      .text._ZN79_$LT$warpdeck..app..learn..Learn$u20$as$u20$warpdeck..app..feature..Feature$GT$6status*
       .text._ZN79_$LT$warpdeck..app..learn..Learn$u20$as$u20$warpdeck..app..feature..Feature$GT$7enabled*
       .text._ZN79_$LT$warpdeck..app..share..Share$u20$as$u20$warpdeck..app..feature..Feature$GT$6signal*
       .text._ZN79_$LT$warpdeck..app..share..Share$u20$as$u20$warpdeck..app..feature..Feature$GT$6status*
@@ -777,6 +781,7 @@ SECTIONS {
       .text._ZN79_$LT$warpdeck..app..shell..Shell$u20$as$u20$warpdeck..app..feature..Feature$GT$6status*
       .text._ZN79_$LT$warpdeck..app..shell..Shell$u20$as$u20$warpdeck..app..feature..Feature$GT$7is_busy*
       .text._ZN79_$LT$warpdeck..app..trace..Trace$u20$as$u20$warpdeck..app..feature..Feature$GT$6signal*
+      .text._ZN79_$LT$warpdeck..app..trace..Trace$u20$as$u20$warpdeck..app..feature..Feature$GT$6status*
       .text._ZN79_$LT$warpdeck..app..trace..Trace$u20$as$u20$warpdeck..app..feature..Feature$GT$7enabled*
       .text._ZN7bincode*
       .text._ZN7globset14GlobSetBuilder*
@@ -797,6 +802,7 @@ SECTIONS {
       .text._ZN81_$LT$std..thread*
       .text._ZN81_$LT$tokio*
       .text._ZN81_$LT$warpdeck..app..assist..Assist$u20$as$u20$warpdeck..app..feature..Feature$GT$6signal*
+      .text._ZN81_$LT$warpdeck..app..assist..Assist$u20$as$u20$warpdeck..app..feature..Feature$GT$6status*
       .text._ZN81_$LT$warpdeck..app..editor*
       .text._ZN81_$LT$warpdeck..app..follow..Follow$u20$as$u20$warpdeck..app..feature..Feature$GT$6signal*
       .text._ZN81_$LT$warpdeck..app..follow..Follow$u20$as$u20$warpdeck..app..feature..Feature$GT$6status*
@@ -808,6 +814,7 @@ SECTIONS {
       .text._ZN81_$LT$warpdeck..compile..settings*
       .text._ZN82_$LT$hashbrown*
       .text._ZN82_$LT$inotify*
+      .text._ZN82_$LT$serde_core*
       .text._ZN82_$LT$std..io..buffered..bufreader..BufReader$LT$R$GT$$u20$as$u20$std..io..Read$GT$11read_to_end*
       .text._ZN82_$LT$syntect..parsing..scope*
       .text._ZN82_$LT$tokio..sync*
@@ -815,25 +822,24 @@ SECTIONS {
       .text._ZN82_$LT$warpdeck..app..debug..Debugger$u20$as$u20$warpdeck..app..feature..Feature$GT$6signal*
       .text._ZN82_$LT$warpdeck..app..debug..Debugger$u20$as$u20$warpdeck..app..feature..Feature$GT$7enabled*
       .text._ZN82_$LT$warpdeck..geometry..source..reader*
+      .text._ZN82_$LT$warpdeck..text*
       .text._ZN83_$LT$hashbrown*
       .text._ZN83_$LT$mio..event*
       .text._ZN83_$LT$warpdeck..app..cluster..Cluster$u20$as$u20$warpdeck..app..feature..Feature$GT$6signal*
       .text._ZN83_$LT$warpdeck..app..cluster..Cluster$u20$as$u20$warpdeck..app..feature..Feature$GT$6status*
       .text._ZN83_$LT$warpdeck..app..present..Present$u20$as$u20$warpdeck..app..feature..Feature$GT$6signal*
+      .text._ZN83_$LT$warpdeck..app..present..Present$u20$as$u20$warpdeck..app..feature..Feature$GT$6status*
       .text._ZN83_$LT$warpdeck..session*
       .text._ZN83_$LT$warpdeck..settings*
-      .text._ZN83_$LT$warpdeck..text*
       .text._ZN84_$LT$miniz_oxide*
       .text._ZN84_$LT$tokio..task*
       .text._ZN84_$LT$toml_parser*
       .text._ZN84_$LT$warpdeck..app..compare..Comparer$u20$as$u20$warpdeck..app..feature..Feature$GT$6signal*
       .text._ZN85_$LT$regex_syntax*
-      .text._ZN85_$LT$std*
       .text._ZN85_$LT$tokio*
       .text._ZN85_$LT$warpdeck..app..assembly..Assembly$u20$as$u20$warpdeck..app..feature..Feature$GT$6signal*
       .text._ZN85_$LT$warpdeck..app..launches..Launches$u20$as$u20$warpdeck..app..feature..Feature$GT$6signal*
       .text._ZN85_$LT$warpdeck..app..problems*
-      .text._ZN85_$LT$warpdeck..geometry..source*
       .text._ZN86_$LT$alloc*
       .text._ZN86_$LT$miniz_oxide*
       .text._ZN86_$LT$warpdeck..compile*
@@ -843,49 +849,55 @@ SECTIONS {
       .text._ZN87_$LT$bincode*
       .text._ZN87_$LT$regex_syntax*
       .text._ZN87_$LT$tokio..loom*
-      .text._ZN87_$LT$warpdeck..app..workbench*
+      .text._ZN87_$LT$warpdeck..app..workbench..Workbench$u20$as$u20$warpdeck..app..feature..Feature$GT$5event*
+      .text._ZN87_$LT$warpdeck..app..workbench..Workbench$u20$as$u20$warpdeck..app..feature..Feature$GT$6signal*
+      .text._ZN87_$LT$warpdeck..app..workbench..Workbench$u20$as$u20$warpdeck..app..feature..Feature$GT$6status*
       .text._ZN88_$LT$regex_automata..util..search..Input$u*
+      .text._ZN88_$LT$serde_json..ser..Compound$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..SerializeMap$GT$3end*
       .text._ZN88_$LT$tokio..runtime*
       .text._ZN88_$LT$warpdeck..geometry*
       .text._ZN89_$LT$alloc*
       .text._ZN89_$LT$linked_hash_map*
       .text._ZN89_$LT$plist*
-      .text._ZN89_$LT$ratatui_core*
-      .text._ZN89_$LT$std*
+      .text._ZN89_$LT$std..path*
+      .text._ZN89_$LT$warpdeck..runtime*
       .text._ZN8arrayvec*
       .text._ZN8fastrand*
+      .text._ZN8postcard2de12deserializer21Deserializer$LT$F$GT$*
       .text._ZN8simdutf814implementation3x864avx220validate_utf*
       .text._ZN8simdutf814implementation7helpers48memcpy_unaligned_nonoverlapping_inline_opt_lt_*
       .text._ZN8smallvec*
-      .text._ZN8tempfile*
+      .text._ZN8tempfile4file*
+      .text._ZN8tempfile4util7tmpname*
+      .text._ZN8tempfile7Builder11tempfile_in*
+      .text._ZN8tempfile7Builder3new*
       .text._ZN8warpdeck2ui12array_layout7working7Working7numbers*
       .text._ZN8warpdeck2ui4echo*
       .text._ZN8warpdeck2ui4grid*
       .text._ZN8warpdeck2ui4text*
       .text._ZN8warpdeck2ui4tour*
-      .text._ZN8warpdeck2ui5notes*
+      .text._ZN8warpdeck2ui5notes3fit*
+      .text._ZN8warpdeck2ui5notes4Note*
       .text._ZN8warpdeck2ui6canvas*
       .text._ZN8warpdeck2ui6chrome*
-      .text._ZN8warpdeck2ui6dialog12draw_preview*
-      .text._ZN8warpdeck2ui6editor*
+      .text._ZN8warpdeck2ui6editor4code*
+      .text._ZN8warpdeck2ui6editor4draw*
+      .text._ZN8warpdeck2ui6editor9draw_text*
       .text._ZN8warpdeck2ui6footer*
       .text._ZN8warpdeck2ui6header*
       .text._ZN8warpdeck2ui6output6header*
       .text._ZN8warpdeck2ui6render*
       .text._ZN8warpdeck2ui7lattice*
-      .text._ZN8warpdeck2ui8problems4draw*
-      .text._ZN8warpdeck2ui8problems6header*
       .text._ZN8warpdeck2ui9draw_pane*
       .text._ZN8warpdeck3app11preparation11Preparation*
       .text._ZN8warpdeck3app3git3Git*
       .text._ZN8warpdeck3app4gpus4Gpus9keep_pace*
       .text._ZN8warpdeck3app4grid4Grid*
-      .text._ZN8warpdeck3app4grid4step43_$LT$impl$u*
+      .text._ZN8warpdeck3app4grid4step*
       .text._ZN8warpdeck3app4grid5scene*
       .text._ZN8warpdeck3app4grid6limits*
       .text._ZN8warpdeck3app4grid7reading*
       .text._ZN8warpdeck3app5debug8Debugger*
-      .text._ZN8warpdeck3app5empty*
       .text._ZN8warpdeck3app5files4show*
       .text._ZN8warpdeck3app5files5Files3add*
       .text._ZN8warpdeck3app5files5shown*
@@ -895,7 +907,6 @@ SECTIONS {
       .text._ZN8warpdeck3app5files7opening*
       .text._ZN8warpdeck3app5files7outside*
       .text._ZN8warpdeck3app5files8drafting*
-      .text._ZN8warpdeck3app5input*
       .text._ZN8warpdeck3app5shell*
       .text._ZN8warpdeck3app5state*
       .text._ZN8warpdeck3app5sweep7Sweeper7advance*
@@ -907,11 +918,11 @@ SECTIONS {
       .text._ZN8warpdeck3app6editor10completion*
       .text._ZN8warpdeck3app6editor12cursor_count*
       .text._ZN8warpdeck3app6editor12highlighting*
-      .text._ZN8warpdeck3app6editor3vim7VimKeys6status*
+      .text._ZN8warpdeck3app6editor3vim7VimKeys7matches*
+      .text._ZN8warpdeck3app6editor4pace4Pace8note_key*
       .text._ZN8warpdeck3app6editor5popup*
       .text._ZN8warpdeck3app6editor6Editor*
-      .text._ZN8warpdeck3app6editor7editing*
-      .text._ZN8warpdeck3app6editor7regions47_$LT$impl$u*
+      .text._ZN8warpdeck3app6editor7regions*
       .text._ZN8warpdeck3app6follow4copy7Copying6resume*
       .text._ZN8warpdeck3app6follow6Follow8catch_up*
       .text._ZN8warpdeck3app6launch9capturing9Capturing7advance*
@@ -920,37 +931,42 @@ SECTIONS {
       .text._ZN8warpdeck3app6output3run47_$LT$impl$u20$warpdeck..app..output..Output$GT$7advance*
       .text._ZN8warpdeck3app6output6Output13how_to_answer*
       .text._ZN8warpdeck3app7Command*
-      .text._ZN8warpdeck3app7buffers*
+      .text._ZN8warpdeck3app7buffers6Buffer*
+      .text._ZN8warpdeck3app7buffers6splits6Splits5areas*
+      .text._ZN8warpdeck3app7buffers6splits6Splits5edges*
+      .text._ZN8warpdeck3app7buffers7Buffers2at*
+      .text._ZN8warpdeck3app7buffers7Buffers4open*
+      .text._ZN8warpdeck3app7buffers7Buffers8activate*
+      .text._ZN8warpdeck3app7buffers7staging48_$LT$impl$u20$warpdeck..app..buffers..Buffer$GT$14has_demo_edits*
+      .text._ZN8warpdeck3app7buffers7staging48_$LT$impl$u20$warpdeck..app..buffers..Buffer$GT$17has_unsaved_edits*
       .text._ZN8warpdeck3app7cluster4hold6Holder7compare*
       .text._ZN8warpdeck3app7compare8Comparer7advance*
       .text._ZN8warpdeck3app7context7Context5after*
-      .text._ZN8warpdeck3app7context7Context6signal*
       .text._ZN8warpdeck3app7present7Present3lit*
       .text._ZN8warpdeck3app7profile8Profiler7advance*
       .text._ZN8warpdeck3app7running53_$LT$impl$u20$warpdeck..app..workspace..Workspace$GT$13launch_to_run*
       .text._ZN8warpdeck3app8Features*
       .text._ZN8warpdeck3app8commands*
-      .text._ZN8warpdeck3app8problems4list*
+      .text._ZN8warpdeck3app8problems4list4List4mark*
+      .text._ZN8warpdeck3app8problems4list4List7replace*
       .text._ZN8warpdeck3app8problems6builds*
       .text._ZN8warpdeck3app8problems7project*
       .text._ZN8warpdeck3app8problems8Problems*
       .text._ZN8warpdeck3app8problems8watching*
       .text._ZN8warpdeck3app8viewport*
-      .text._ZN8warpdeck3app9workbench11preferences11Preferences*
       .text._ZN8warpdeck3app9workspace9Workspace3new*
       .text._ZN8warpdeck3app9workspace9Workspace6notify*
       .text._ZN8warpdeck3app9workspace9Workspace7path_of*
       .text._ZN8warpdeck3cxx10statements*
       .text._ZN8warpdeck3cxx11declarators*
       .text._ZN8warpdeck3cxx5lexer*
+      .text._ZN8warpdeck3cxx6nested*
       .text._ZN8warpdeck3cxx7excerpt6around*
       .text._ZN8warpdeck3cxx7stretch*
       .text._ZN8warpdeck3cxx8includes*
       .text._ZN8warpdeck3gpu4nvml127_$LT$impl$u*
-      .text._ZN8warpdeck3gpu4nvml7Library*
       .text._ZN8warpdeck3gpu5probe3ask17h*
       .text._ZN8warpdeck3gpu6driver*
-      .text._ZN8warpdeck3gpu8platform8Platform10remembered*
       .text._ZN8warpdeck4host11environment11Environment5which*
       .text._ZN8warpdeck4host11environment1_*
       .text._ZN8warpdeck4host6cancel6Cancel7trigger*
@@ -964,34 +980,53 @@ SECTIONS {
       .text._ZN8warpdeck4text5lines*
       .text._ZN8warpdeck4text5pairs50_$LT$impl$u*
       .text._ZN8warpdeck4text6indent*
-      .text._ZN8warpdeck4text6levels52_$LT$impl$u*
+      .text._ZN8warpdeck4text6levels*
       .text._ZN8warpdeck4text6motion*
-      .text._ZN8warpdeck4text6typing*
-      .text._ZN8warpdeck4text7columns*
+      .text._ZN8warpdeck4text6typing50_$LT$impl$u20$warpdeck..text..editing..Editing$GT$10break_line*
+      .text._ZN8warpdeck4text6typing50_$LT$impl$u20$warpdeck..text..editing..Editing$GT$10type_blank*
+      .text._ZN8warpdeck4text6typing50_$LT$impl$u20$warpdeck..text..editing..Editing$GT$14type_character*
+      .text._ZN8warpdeck4text6typing50_$LT$impl$u20$warpdeck..text..editing..Editing$GT$6delete*
+      .text._ZN8warpdeck4text6typing52_$LT$impl$u*
+      .text._ZN8warpdeck4text7columns6Glyphs*
       .text._ZN8warpdeck4text7cursors*
       .text._ZN8warpdeck4text7editing7Editing4undo*
-      .text._ZN8warpdeck4text7editing7Editing6select*
-      .text._ZN8warpdeck4text7storage*
+      .text._ZN8warpdeck4text7editing7Editing9return_to*
+      .text._ZN8warpdeck4text7storage10attributes*
+      .text._ZN8warpdeck4text7storage4load*
+      .text._ZN8warpdeck4text7storage4save*
+      .text._ZN8warpdeck4text7storage6drafts10start_time*
+      .text._ZN8warpdeck4text7storage6drafts6Drafts14remove_journal*
+      .text._ZN8warpdeck4text7storage6drafts6Drafts5write*
+      .text._ZN8warpdeck4text7storage6drafts6Drafts6header*
+      .text._ZN8warpdeck4text7storage6drafts6Drafts6remove*
+      .text._ZN8warpdeck4text7storage6drafts6Drafts9in_folder*
+      .text._ZN8warpdeck4text7storage6drafts6Drafts9leftovers*
+      .text._ZN8warpdeck4text7storage6format*
+      .text._ZN8warpdeck4text7storage6recent*
+      .text._ZN8warpdeck4text7storage7journal*
+      .text._ZN8warpdeck4text7storage7private*
+      .text._ZN8warpdeck4text7storage7watcher*
       .text._ZN8warpdeck4text8brackets*
       .text._ZN8warpdeck4text8document*
-      .text._ZN8warpdeck4text8language8Language*
+      .text._ZN8warpdeck4text8language*
       .text._ZN8warpdeck4text8position8Position*
+      .text._ZN8warpdeck4text8position9Selection*
       .text._ZN8warpdeck4text9highlight*
-      .text._ZN8warpdeck4text9revisions3Log10map_offset*
-      .text._ZN8warpdeck5theme5basic40_$LT$impl$u20$warpdeck..theme..Theme$GT$10monochrome*
+      .text._ZN8warpdeck5theme5basic40_$LT$impl$u*
       .text._ZN8warpdeck5theme8textmate*
       .text._ZN8warpdeck5theme9catalogue4load*
       .text._ZN8warpdeck5words7counted*
       .text._ZN8warpdeck6launch14is_launch_file*
       .text._ZN8warpdeck6launch5build5build*
-      .text._ZN8warpdeck7compile5build10invocation10Invocation3new*
       .text._ZN8warpdeck7compile5build4arch4Arch8for_gpus*
       .text._ZN8warpdeck7compile5build4link51_$LT$impl$u20$warpdeck..compile..build..Builder$GT$13build_sources*
+      .text._ZN8warpdeck7compile5build5flags14with_variables*
       .text._ZN8warpdeck7compile5build5flags6inputs*
       .text._ZN8warpdeck7compile5build5flags6values*
       .text._ZN8warpdeck7compile5build5parts51_$LT$impl$u20$warpdeck..compile..build..Builder$GT$11release_for*
       .text._ZN8warpdeck7compile5build5parts51_$LT$impl$u20$warpdeck..compile..build..Builder$GT$23require_fitting_toolkit*
       .text._ZN8warpdeck7compile5build6target21without_architectures*
+      .text._ZN8warpdeck7compile5build7Builder11flag_inputs*
       .text._ZN8warpdeck7compile5build7Builder12read_sources*
       .text._ZN8warpdeck7compile5build7Builder13build_in_room*
       .text._ZN8warpdeck7compile5build7request12BuildRequest*
@@ -1002,61 +1037,61 @@ SECTIONS {
       .text._ZN8warpdeck7compile5setup4plan4Plan9explained*
       .text._ZN8warpdeck7compile5torch12is_extension*
       .text._ZN8warpdeck7compile5torch7kernels13kernels_alone*
+      .text._ZN8warpdeck7compile5torch9is_header*
       .text._ZN8warpdeck7compile7project4root4Root13is_build_file*
       .text._ZN8warpdeck7compile7project4root4Root9all_above*
       .text._ZN8warpdeck7compile7project51_$LT$impl$u20$warpdeck..compile..build..Builder$GT$17build_making_room*
       .text._ZN8warpdeck7compile7project51_$LT$impl$u20$warpdeck..compile..build..Builder$GT$5build*
-      .text._ZN8warpdeck7compile7project5loose4Part*
-      .text._ZN8warpdeck7compile7project5loose5build*
-      .text._ZN8warpdeck7compile7project5loose7resolve*
+      .text._ZN8warpdeck7compile7project5loose*
       .text._ZN8warpdeck7compile7project6header*
+      .text._ZN8warpdeck7compile7project7resolve*
       .text._ZN8warpdeck7compile7project7symbols*
       .text._ZN8warpdeck7compile7project8Resolver16remembered_units*
       .text._ZN8warpdeck7compile7project8Resolver17build_from_memory*
       .text._ZN8warpdeck7compile7release*
-      .text._ZN8warpdeck7compile7toolkit11toolkits_in*
-      .text._ZN8warpdeck7compile7toolkit7Toolkit4find*
+      .text._ZN8warpdeck7compile7toolkit7Toolkit4find17h*
+      .text._ZN8warpdeck7runtime4host*
       .text._ZN8warpdeck7runtime4lane4Lane5queue*
       .text._ZN8warpdeck7runtime4lane4Lane6finish*
       .text._ZN8warpdeck7runtime4lane6Shared*
       .text._ZN8warpdeck7runtime4link*
       .text._ZN8warpdeck7runtime6server*
       .text._ZN8warpdeck7runtime6timers*
-      .text._ZN8warpdeck7runtime6viewer*
       .text._ZN8warpdeck7runtime7workers3git4read17h*
-      .text._ZN8warpdeck7runtime7workers4gpus*
       .text._ZN8warpdeck7runtime7workers5debug8Debugger*
       .text._ZN8warpdeck7runtime7workers5files4open*
       .text._ZN8warpdeck7runtime7workers5trace5Trace*
       .text._ZN8warpdeck7runtime7workers7Workers*
-      .text._ZN8warpdeck7runtime7workers8problems5build*
       .text._ZN8warpdeck7runtime7workers9workbench*
-      .text._ZN8warpdeck7runtime9stoppable*
       .text._ZN8warpdeck7session6screen*
-      .text._ZN8warpdeck7session8protocol1_*
       .text._ZN8warpdeck7session8protocol6encode*
       .text._ZN8warpdeck7session8registry12Registration*
       .text._ZN8warpdeck7session8registry9this_host*
       .text._ZN8warpdeck7session8terminal*
-      .text._ZN8warpdeck8geometry10playground10Playground*
+      .text._ZN8warpdeck8geometry10playground10Playground6launch*
+      .text._ZN8warpdeck8geometry10playground10Playground6linear*
       .text._ZN8warpdeck8geometry10playground7product*
       .text._ZN8warpdeck8geometry4expr4Expr*
-      .text._ZN8warpdeck8geometry4expr4eval7Context*
+      .text._ZN8warpdeck8geometry4expr4eval7Context7uniform*
       .text._ZN8warpdeck8geometry4expr4eval9Evaluator11by_constant*
       .text._ZN8warpdeck8geometry4expr4eval9Evaluator3fit*
       .text._ZN8warpdeck8geometry4expr4eval9Evaluator4term*
       .text._ZN8warpdeck8geometry4expr4eval9Evaluator5holds*
       .text._ZN8warpdeck8geometry4expr4eval9Evaluator5index*
       .text._ZN8warpdeck8geometry4expr4eval9Evaluator6binary*
+      .text._ZN8warpdeck8geometry4expr4eval9Evaluator7convert*
       .text._ZN8warpdeck8geometry4expr4eval9Evaluator7varying*
       .text._ZN8warpdeck8geometry4expr4show6Writer*
       .text._ZN8warpdeck8geometry4expr5value8BinaryOp*
-      .text._ZN8warpdeck8geometry4expr6affine*
+      .text._ZN8warpdeck8geometry4expr6affine6Affine11widest_side*
+      .text._ZN8warpdeck8geometry4expr6affine6Affine6bounds*
+      .text._ZN8warpdeck8geometry4expr6affine6Affine8is_below*
+      .text._ZN8warpdeck8geometry4expr6affine6moment*
+      .text._ZN8warpdeck8geometry4expr8Variable*
       .text._ZN8warpdeck8geometry5shape4Dim35label*
-      .text._ZN8warpdeck8geometry6launch6Launch*
+      .text._ZN8warpdeck8geometry6launch*
       .text._ZN8warpdeck8geometry6layout11ArrayLayout2of*
       .text._ZN8warpdeck8geometry6layout5terms3Sum3add*
-      .text._ZN8warpdeck8geometry6limits6Limits12check_launch*
       .text._ZN8warpdeck8geometry6source10preprocess*
       .text._ZN8warpdeck8geometry6source11expressions*
       .text._ZN8warpdeck8geometry6source12declarations*
@@ -1064,13 +1099,15 @@ SECTIONS {
       .text._ZN8warpdeck8geometry6source5calls60_$LT$impl$u20$warpdeck..geometry..source..reader..Reader$GT$10call_known*
       .text._ZN8warpdeck8geometry6source5calls60_$LT$impl$u20$warpdeck..geometry..source..reader..Reader$GT$11instantiate*
       .text._ZN8warpdeck8geometry6source5calls60_$LT$impl$u20$warpdeck..geometry..source..reader..Reader$GT$12call_unknown*
+      .text._ZN8warpdeck8geometry6source5calls60_$LT$impl$u20$warpdeck..geometry..source..reader..Reader$GT$8allocate*
       .text._ZN8warpdeck8geometry6source5calls60_$LT$impl$u20$warpdeck..geometry..source..reader..Reader$GT$8function*
+      .text._ZN8warpdeck8geometry6source5calls60_$LT$impl$u20$warpdeck..geometry..source..reader..Reader$GT$9parameter*
       .text._ZN8warpdeck8geometry6source5calls8operator*
       .text._ZN8warpdeck8geometry6source5types*
       .text._ZN8warpdeck8geometry6source6reader*
       .text._ZN8warpdeck8geometry6source6syntax*
       .text._ZN8warpdeck8geometry6source7Outline*
-      .text._ZN8warpdeck8geometry6source7literal*
+      .text._ZN8warpdeck8geometry6source7literal6number*
       .text._ZN8warpdeck8geometry6source7tensors60_$LT$impl$u20$warpdeck..geometry..source..reader..Reader$GT$11tensor_call*
       .text._ZN8warpdeck8geometry6source8launches*
       .text._ZN8warpdeck8geometry9occupancy*
@@ -1097,12 +1134,11 @@ SECTIONS {
       .text._ZN91_$LT$toml..de..deserializer..table..TableMapAccess$u20$as$u20$serde_core..de..MapAccess$GT$13next_key_seed*
       .text._ZN91_$LT$warpdeck..runtime*
       .text._ZN92_$LT$$RF$mio*
-      .text._ZN92_$LT$alloc..string*
-      .text._ZN92_$LT$ratatui_core*
+      .text._ZN92_$LT$ExtendT$u*
+      .text._ZN92_$LT$alloc*
       .text._ZN92_$LT$regex_syntax*
       .text._ZN92_$LT$syntect..easy*
       .text._ZN92_$LT$tokio*
-      .text._ZN93_$LT$$RF$mut$u*
       .text._ZN93_$LT$aho_corasick*
       .text._ZN93_$LT$syntect*
       .text._ZN93_$LT$tokio*
@@ -1117,32 +1153,30 @@ SECTIONS {
       .text._ZN95_$LT$plist*
       .text._ZN95_$LT$warpdeck..runtime..workers..files*
       .text._ZN95_$LT$warpdeck..runtime..workers..share..Share$u20$as$u20$warpdeck..runtime..workers..Worker$GT$6finish*
+      .text._ZN95_$LT$warpdeck..runtime..workers..shell..Shell$u20$as$u20$warpdeck..runtime..workers..Worker$GT$6finish*
       .text._ZN95_$LT$yaml_rust*
       .text._ZN96_$LT$alloc..collections..btree..map..BTreeMap$LT$K$C$V$C$A$GT$$u20$as$u20$core..clone..Clone$GT$5clone13clone_subtree*
       .text._ZN96_$LT$nix*
-      .text._ZN96_$LT$serde_core*
       .text._ZN96_$LT$tokio*
       .text._ZN97_$LT$$RF$mut$u*
+      .text._ZN97_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$alloc*
       .text._ZN97_$LT$ratatui_core*
       .text._ZN97_$LT$regex_automata*
       .text._ZN97_$LT$regex_syntax*
       .text._ZN97_$LT$ropey*
-      .text._ZN97_$LT$toml..de..deserializer..table..TableDeserializer$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_any*
       .text._ZN97_$LT$toml..de..deserializer..value..ValueDeserializer$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_any*
       .text._ZN97_$LT$toml..de..deserializer..value..ValueDeserializer$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_struct*
       .text._ZN97_$LT$warpdeck..runtime..workers..editor*
       .text._ZN97_$LT$warpdeck..runtime..workers..output..Output$u20$as$u20$warpdeck..runtime..workers..Worker$GT$6finish*
-      .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_struct*
       .text._ZN98_$LT$aho_corasick..nfa*
-      .text._ZN98_$LT$core*
+      .text._ZN98_$LT$alloc..collections..btree*
+      .text._ZN98_$LT$core..iter*
       .text._ZN98_$LT$warpdeck..runtime..workers..debug..Debugger$u20$as$u20$warpdeck..runtime..workers..Worker$GT$6finish*
       .text._ZN99_$LT$$RF$mut$u*
       .text._ZN99_$LT$alloc*
       .text._ZN99_$LT$tokio*
-      .text._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$12contains_key*
-      .text._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$6insert*
-      .text._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$6retain*
-      .text._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$7get_mut*
+      .text._ZN99_$LT$warpdeck..runtime..workers..cluster..Cluster$u20$as$u20$warpdeck..runtime..workers..Worker$GT$6finish*
+      .text._ZN9hashbrown3map*
       .text._ZN9hashbrown3raw*
       .text._ZN9once_cell*
       .text._ZN9quick_xml6reader*
