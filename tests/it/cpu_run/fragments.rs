@@ -26,8 +26,11 @@ fn the_pane_shows_the_matrices_of_the_cursors_line() {
         include_str!("../../../samples/tensor_cores.cu"),
         [120, 40],
     );
+    // The Grid narrows the code when it comes, which changes where a jump scrolls to.
+    ide.wait_for("blockIdx (3,3)");
     ide.keys("<ctrl+g>29\n").palette(SHOW);
     ide.wait_for("line 29: wmma.load.b.row.m16n16k16");
+    ide.wait_for("its element of b");
     ide.keys("n<down><down><right>").shows("tile.cu  30:");
     ide.shows("A[2][1] is in lane 8: x[1], the high half of register 0");
     insta::assert_snapshot!("under_the_code", ide.panes());
