@@ -108,10 +108,12 @@ fn a_job_survives_a_dropped_link_and_ends_only_with_a_quit_that_was_asked_about(
 fn a_flood_leaves_the_editor_its_keys_and_exit_closes_the_pane() {
     let home = home();
     let mut pty = open(&home);
-    pty.raw("yes flood\r").wait_for("flood  ");
+    // Until the flood has pushed the prompt off the screen.
+    pty.raw("yes flood\r")
+        .wait_until(|it| it.screen().contains("flood") && !it.screen().contains("ready>"));
     pty.raw("\x1cstyped ").wait_for("typed one");
     pty.raw("\x1cs\x03").wait_for("ready>").raw("exit\r");
-    pty.wait_until(|pty| !pty.screen().contains("Grid  Shell"));
+    pty.wait_for("Output  Grid ─");
     pty.raw("on ").wait_for("typed on one");
 }
 
