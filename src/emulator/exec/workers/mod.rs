@@ -6,6 +6,7 @@ mod worker;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
+use super::code::Code;
 use super::grid::Grid;
 use super::{Fault, Launch, Observer};
 use crate::emulator::memory::Kind;
@@ -18,6 +19,13 @@ const ALONE: Duration = Duration::from_micros(250);
 const MANY_THREADS: u64 = 2048;
 /// A launch this small runs on one worker where the order of its blocks would show.
 const ORDERLY_THREADS: u64 = 16_384;
+
+/// Children must be launched in the same order in every run. In a small launch, which block prints
+/// first or comes last to an atomic must not change the output, a finding or a grade either.
+fn needs_block_order(launch: &Launch, code: &Code, threads: u64, is_observed: bool) -> bool {
+    let order_shows = code.prints || is_observed && launch.kernel.dependence().is_open;
+    code.queues_work || order_shows && threads <= ORDERLY_THREADS
+}
 
 pub fn run(
     launch: &Launch,
@@ -32,16 +40,14 @@ pub fn run(
         None => 0..x * y * z,
     };
     let (count, threads) = (blocks.end - blocks.start, launch.threads_per_block());
-    // Which block comes last to an atomic must not change a finding or a grade from run to run.
-    let order_shows =
-        code.prints || launch.kernel.dependence().is_open && workers.iter().any(Option::is_some);
-    let in_order = order_shows && count.saturating_mul(threads.into()) <= ORDERLY_THREADS;
-    // Children must be launched in the same order in every run.
-    workers.truncate(if in_order || code.queues_work {
-        1
-    } else {
-        count as usize
-    });
+    let is_observed = workers.iter().any(Option::is_some);
+    let all_threads = count.saturating_mul(threads.into());
+    workers.truncate(
+        match needs_block_order(launch, code, all_threads, is_observed) {
+            true => 1,
+            false => count as usize,
+        },
+    );
     if workers.is_empty() || threads == 0 {
         return Vec::new();
     }
@@ -58,8 +64,7 @@ pub fn run(
     (workers.iter_mut().flatten()).for_each(|it| it.gang_size(gang.threads()));
     let grid = Grid::new(launch, (code, gang), blocks, workers.len(), workspace);
     let started = Instant::now();
-    let is_slow =
-        runner.was_slow.load(Relaxed) && count.saturating_mul(threads.into()) >= MANY_THREADS;
+    let is_slow = runner.was_slow.load(Relaxed) && all_threads >= MANY_THREADS;
     std::thread::scope(|scope| {
         let mut workers = workers.into_iter();
         let (own, grid) = (workers.next().flatten(), &grid);

@@ -189,6 +189,16 @@ pub fn keeping_type() -> DataType {
     }
 }
 
+/// With no `y`, the product is of `x` and its own adjoint.
+pub fn add_product(
+    alpha: Complex,
+    (x, y): (Matrix, Option<Matrix>),
+    beta: Complex,
+    (c, symmetry): (Matrix, Symmetry),
+) {
+    multiply(alpha, [x, y.unwrap_or(x).adjoint(symmetry)], beta, c);
+}
+
 /// Adds `x * x'` to `beta * c` or, given `y`, `x * y'` and its mirror image.
 pub fn add_outer(
     alpha: Complex,
@@ -196,7 +206,7 @@ pub fn add_outer(
     beta: Complex,
     (c, symmetry): (Matrix, Symmetry),
 ) {
-    multiply(alpha, [x, y.unwrap_or(x).adjoint(symmetry)], beta, c);
+    add_product(alpha, (x, y), beta, (c, symmetry));
     if let Some(y) = y {
         let alpha = if symmetry == Symmetry::Hermitian {
             alpha.conj()

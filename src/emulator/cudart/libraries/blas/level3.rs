@@ -2,11 +2,11 @@
 //!
 //! A routine with its special matrix on the right is the same on the left of the transposes.
 
-use super::level2::{add_outer, keeping_type, mirrored};
+use super::level2::{add_outer, add_product, keeping_type, mirrored};
 use crate::emulator::cudart::error::{Failure, Outcome};
 use crate::emulator::cudart::libraries::call;
 use crate::emulator::cudart::libraries::handles::Id;
-use crate::emulator::cudart::libraries::matrix::{Diagonal, Fill, Matrix, Op, Side};
+use crate::emulator::cudart::libraries::matrix::{Diagonal, Fill, Matrix, Op, Side, Symmetry};
 use crate::emulator::cudart::libraries::number::Complex;
 use crate::emulator::cudart::libraries::operand::Usage;
 use crate::emulator::cudart::libraries::product::{multiply, scaled, solve, times};
@@ -59,6 +59,7 @@ fn update_rank(
     a: (u64, i32),
     b: Option<(u64, i32)>,
     c: (u64, i32),
+    add: impl Fn(Complex, (Matrix, Option<Matrix>), Complex, (Matrix, Symmetry)) + Send + Sync + 'static,
 ) -> Outcome {
     let (mut task, ty, size) = (Task::new(h)?, call().prefix.elements(), counts![n, k]);
     let alpha = task.scalar("alpha", alpha, b.map_or_else(keeping_type, |_| ty))?;
@@ -71,7 +72,7 @@ fn update_rank(
         task.bind("C", c.0, mirrored(n, fill, c.1)?, beta.usage())?,
         call().symmetry,
     );
-    task.submit(move || add_outer(alpha.get(), (a, b), beta.get(), c))
+    task.submit(move || add(alpha.get(), (a, b), beta.get(), c))
 }
 
 pub fn syrk(
@@ -95,6 +96,7 @@ pub fn syrk(
         (a, lda),
         None,
         (c, ldc),
+        add_outer,
     )
 }
 
@@ -121,6 +123,7 @@ pub fn syr2k(
         (a, lda),
         Some((b, ldb)),
         (c, ldc),
+        add_outer,
     )
 }
 
@@ -140,17 +143,16 @@ pub fn syrkx(
     c: u64,
     ldc: i32,
 ) -> Outcome {
-    let (mut task, ty, size) = (Task::new(h)?, call().prefix.elements(), counts![n, k]);
-    let (alpha, beta) = (
-        task.scalar("alpha", alpha, ty)?,
-        task.scalar("beta", beta, keeping_type())?,
-    );
-    let a = task.read("A", a, Matrix::after(op, ty, size, lda)?)?;
-    let b = task
-        .read("B", b, Matrix::after(op, ty, size, ldb)?)?
-        .adjoint(call().symmetry);
-    let c = task.bind("C", c, mirrored(n, fill, ldc)?, beta.usage())?;
-    task.submit(move || multiply(alpha.get(), [a, b], beta.get(), c))
+    update_rank(
+        h,
+        (fill, op),
+        [n, k],
+        [alpha, beta],
+        (a, lda),
+        Some((b, ldb)),
+        (c, ldc),
+        add_product,
+    )
 }
 
 pub fn triangle(
