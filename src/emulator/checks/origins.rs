@@ -59,8 +59,7 @@ impl Origins {
 
     fn root(&mut self, invariant: Invariant) -> Roots {
         match invariant {
-            Invariant::Argument { .. } | Invariant::Constant(0x1_0000_0000..0x1_0000_0000_0000) => {
-            }
+            _ if invariant.may_be_address() => {}
             Invariant::GridWorkspace(_) => return ANYWHERE,
             _ => return 0,
         }

@@ -93,7 +93,7 @@ pub struct Prepared {
 }
 
 impl Prepared {
-    pub fn new(mut form: ir::Kernel, options: Options) -> Self {
+    pub fn new(mut form: ir::Kernel, options: Options, stepping: Stepping) -> Self {
         // The engine indexes rows on the strength of this.
         form.verify().expect("lowering makes a sound form");
         let variations: Vec<_> = form.routines.iter().map(Variations::of).collect();
@@ -106,7 +106,12 @@ impl Prepared {
             }
         }
         if options.optimise {
-            Pass::ALL.iter().for_each(|pass| pass.run(&mut form));
+            for pass in Pass::all(options.vectors) {
+                // A probe is to see the result of each instruction.
+                if stepping != Stepping::Probed || !matches!(pass, Pass::Fuse(_)) {
+                    pass.run(&mut form);
+                }
+            }
         }
         Self {
             form,

@@ -1,6 +1,6 @@
 //! A set of a block's threads.
 
-use crate::emulator::simd::{Isa, LANES, Mask, by_lane, first_lane, lanes_of};
+use crate::emulator::simd::{Baseline, Isa, LANES, Mask, by_lane, first_lane, lanes_of};
 
 /// Thread `t` is lane `t % 32` of warp `t / 32`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -111,9 +111,7 @@ impl Lanes {
 
     #[inline]
     pub fn remove(&mut self, other: &Self) {
-        for warp in lanes_of(other.warps & self.warps) {
-            self.set(warp, self.mask(warp) & !other.mask(warp));
-        }
+        *self = self.select::<Baseline>(&other.masks, Mask::MAX);
     }
 
     /// The lanes for which a predicate's masks are true after the flip.

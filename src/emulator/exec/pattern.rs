@@ -1,14 +1,16 @@
 //! Fixed patterns over a block's threads. Each is stored once, and classified once.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::slice::from_raw_parts;
 
 use foldhash::fast::FixedState;
 
+use super::grain::Grain;
 use super::rows::{Buffer, row_bytes};
 use crate::emulator::ir::{Row, Sign};
 use crate::emulator::ptx::Width;
-use crate::emulator::simd::{CACHE_LINE, HALF, LANES, Mask, lanes_of};
+use crate::emulator::simd::{LANES, Mask, lanes_of};
 
 /// Values that lie further apart are more likely hashes or floats than indexes.
 const REACH: i64 = 1 << 29;
@@ -51,16 +53,8 @@ pub struct Pattern {
     pub greatest: i32,
     /// The bits that any offset has.
     pub(super) bits: i32,
-    /// A bit for each half of a warp in which the offsets are equal.
-    pub(super) same: u64,
-    /// The same for offsets that go up by 1, 2, 4, 8 and 16.
-    pub(super) adjacent: [u64; 5],
-    /// The same for offsets that do so in a few runs.
-    pub(super) runs: [u64; 5],
-    /// The same for halves that have their `bytes`, and their `words`.
-    pub(super) near: [u64; 2],
-    /// Boxed, since routes point to it.
-    pub(super) grain: Box<Grain>,
+    /// Most patterns are never an address. Boxed, since routes point to it.
+    grain: OnceCell<Box<Grain>>,
     ranges: Vec<(i32, i32)>,
     narrow: Buffer,
     wide: Buffer,
@@ -82,41 +76,19 @@ impl Pattern {
                 *wide.start::<i64>().add(lane) = offset.into();
             }
         }
-        let halves: Vec<_> = padded.as_chunks().0.iter().map(Half::of).collect();
-        // Halves past the last have every bit, so that one test finds a pattern that is all alike.
-        let those = |test: &dyn Fn(&Half) -> bool| {
-            (halves.iter().rev()).fold(u64::MAX, |all, it| all << 1 | u64::from(test(it)))
-        };
-        let steps = [1, 2, 4, 8, 16];
         let range = |offsets: &[i32]| {
             (offsets.iter()).fold((i32::MAX, i32::MIN), |all, &it| {
                 (all.0.min(it), all.1.max(it))
             })
         };
         let (least, greatest) = range(offsets);
-        let is_like_first =
-            |half: &[i32]| (half.iter().zip(&padded)).all(|(it, first)| it - half[0] == *first);
-        let mut lines = offsets.to_vec();
-        lines.sort_unstable();
-        lines.dedup_by_key(|it| it.div_euclid(CACHE_LINE as i32));
-        if 4 * lines.len() > offsets.len() {
-            lines = Vec::new();
-        }
         Self {
             number,
             layout: layout_of(offsets),
             least,
             greatest,
             bits: offsets.iter().fold(0, |bits, it| bits | it),
-            same: those(&|it| (it.step, it.starts) == (0, 1)),
-            adjacent: steps.map(|step| those(&|it| (it.step, it.starts) == (step, 1))),
-            runs: steps.map(|step| those(&|it| it.step == step)),
-            near: [those(&|it| it.bytes != 0), those(&|it| it.words != 0)],
-            grain: Box::new(Grain {
-                is_periodic: padded.chunks(HALF).all(is_like_first),
-                halves,
-                lines,
-            }),
+            grain: OnceCell::new(),
             ranges: padded.chunks(LANES).map(range).collect(),
             narrow,
             wide,
@@ -127,13 +99,19 @@ impl Pattern {
     #[inline(always)]
     pub fn offsets(&self) -> &[i32] {
         // SAFETY: `new` filled the buffer, and nothing writes it afterwards.
-        unsafe { from_raw_parts(self.narrow.start(), self.narrow.bytes() / 4) }
+        unsafe { from_raw_parts(self.narrow.start(), self.ranges.len() * LANES) }
+    }
+
+    #[inline(always)]
+    pub(super) fn grain(&self) -> &Grain {
+        self.grain
+            .get_or_init(|| Box::new(Grain::of(self.offsets())))
     }
 
     /// Whether each half of this warp has its elements of this size one after another.
     #[inline(always)]
     pub fn is_adjacent(&self, warp: usize, size: u32) -> bool {
-        self.adjacent[size.trailing_zeros() as usize] >> (2 * warp) & 3 == 3
+        self.grain().adjacent[size.trailing_zeros() as usize] >> (2 * warp) & 3 == 3
     }
 
     /// The least and the greatest offset in some warps.
@@ -163,65 +141,6 @@ impl Pattern {
         place.checked_add_signed(least << unused)?;
         place.checked_add_signed(greatest << unused)?;
         Some([least, greatest].map(|it| base.wrapping_add_signed(it) << unused >> unused))
-    }
-}
-
-/// What the movers need of a pattern that is neither adjacent nor all alike.
-pub struct Grain {
-    pub halves: Vec<Half>,
-    /// Whether each half is the first one moved along.
-    pub is_periodic: bool,
-    /// An offset in each cache line that it uses, unless hardly any threads share one.
-    pub lines: Vec<i32>,
-}
-
-/// What is regular in half a warp's offsets, short of their being adjacent or equal.
-pub struct Half {
-    /// If it is a few runs of one step: that step, and the lanes that start a run. Else both are 0.
-    pub step: i32,
-    pub starts: u16,
-    pub least: i32,
-    /// If all are within 64 words of the least, a bit for each word that is used. Else 0.
-    pub words: u64,
-    /// The same for bytes.
-    pub bytes: u64,
-    /// The lane at each of those words, if they are not adjacent and no two lanes share one.
-    pub owners: Option<Box<[u8; 64]>>,
-}
-
-impl Half {
-    fn of(offsets: &[i32; HALF]) -> Self {
-        let runs = |step: i32| {
-            let starts = |lane: usize| u16::from(offsets[lane] - offsets[lane - 1] != step) << lane;
-            (step, (1..HALF).map(starts).fold(1, |all, it| all | it))
-        };
-        let mut guesses = (1..4).map(|lane| runs(offsets[lane] - offsets[lane - 1]));
-        let (step, starts) = guesses.find(|it| it.1.count_ones() <= 4).unwrap_or((0, 0));
-        let least = offsets.iter().fold(i32::MAX, |least, &it| least.min(it));
-        let greatest = offsets
-            .iter()
-            .fold(i32::MIN, |greatest, &it| greatest.max(it));
-        let used = |unit: u32| {
-            let place = |offset: i32| (offset - least) as u32 / unit;
-            match place(greatest) {
-                ..64 => offsets.iter().fold(0u64, |all, &it| all | 1 << place(it)),
-                _ => 0,
-            }
-        };
-        let words = used(4);
-        let owners = (words.count_ones() as usize == HALF && (step, starts) != (4, 1)).then(|| {
-            let mut owners = Box::new([0; 64]);
-            (0..HALF).for_each(|lane| owners[(offsets[lane] - least) as usize / 4] = lane as u8);
-            owners
-        });
-        Self {
-            step,
-            starts,
-            least,
-            words,
-            bytes: used(1),
-            owners,
-        }
     }
 }
 

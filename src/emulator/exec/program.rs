@@ -136,7 +136,11 @@ impl Kernel {
     }
 
     pub(super) fn prepared(&self) -> &Arc<Prepared> {
-        (self.0.prepared).get_or_init(|| Arc::new(Prepared::new(self.lower(), self.0.options)))
+        (self.0.prepared).get_or_init(|| self.prepare(Stepping::Silent))
+    }
+
+    fn prepare(&self, stepping: Stepping) -> Arc<Prepared> {
+        Arc::new(Prepared::new(self.lower(), self.0.options, stepping))
     }
 
     /// Its typed form as it runs.
@@ -149,7 +153,13 @@ impl Kernel {
     }
 
     pub(super) fn runner(&self, stepping: Stepping) -> &Runner {
-        let make = || Runner::new(Code::new(self.prepared(), stepping));
+        let make = || {
+            let prepared = match stepping {
+                Stepping::Probed => &self.prepare(stepping),
+                _ => self.prepared(),
+            };
+            Runner::new(Code::new(prepared, stepping))
+        };
         self.0.runners[stepping as usize].get_or_init(make)
     }
 

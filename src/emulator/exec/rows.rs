@@ -2,7 +2,7 @@
 
 use crate::emulator::ir::Row;
 use crate::emulator::ptx::Width;
-use crate::emulator::simd::{LANES, Mask};
+use crate::emulator::simd::{LANES, Mask, STRIP_WARPS};
 
 pub const MAX_THREADS: usize = LANES * LANES;
 
@@ -31,8 +31,9 @@ impl Buffer {
     }
 }
 
-/// The bytes of a row for so many warps, in whole cache lines.
+/// The bytes of a row for so many warps, in whole strips.
 pub fn row_bytes(width: Width, warps: usize) -> usize {
+    let warps = warps.next_multiple_of(STRIP_WARPS);
     match width {
         Width::Predicate => size_of::<[Mask; LANES]>(),
         Width::Narrow => warps * size_of::<[u32; LANES]>(),

@@ -1,5 +1,6 @@
 //! A pure function of one thread's values, written once and compiled for scalars and for rows.
 
+use std::any::TypeId;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
@@ -16,6 +17,8 @@ pub struct Function {
     pub signature: Arc<[Width]>,
     /// For a step that only adapts an operand. The others go by their PTX instruction's name.
     pub name: Option<&'static str>,
+    /// That of the Rust function which it computes, by which a chain knows it.
+    pub identity: Option<TypeId>,
 }
 
 /// What a loop over rows works on. Each row has the warps in `warps`, and its function's width.
@@ -73,6 +76,10 @@ impl Sign {
 }
 
 impl Function {
+    pub fn identity_of<F: 'static>(_function: &F) -> TypeId {
+        TypeId::of::<F>()
+    }
+
     /// It is run on idle lanes too, so it should be cheap, and must take any input.
     pub fn vectorised<A: Value, B: Value, C: Value, D: Value, R: Value>(
         vectors: Vectors,
@@ -89,6 +96,7 @@ impl Function {
             law: Law::Unknown,
             signature: [R::WIDTH, A::WIDTH, B::WIDTH, C::WIDTH, D::WIDTH][..=arity].into(),
             name: None,
+            identity: None,
         }
     }
 
@@ -105,6 +113,7 @@ impl Function {
             law: Law::Unknown,
             signature: vec![Width::Predicate; arity + 1].into(),
             name: None,
+            identity: None,
         }
     }
 
@@ -144,6 +153,7 @@ impl Function {
             law: Law::Unknown,
             signature,
             name: None,
+            identity: None,
         }
     }
 

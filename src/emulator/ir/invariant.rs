@@ -28,6 +28,14 @@ pub enum Invariant {
 }
 
 impl Invariant {
+    /// For one that is wide.
+    pub fn may_be_address(self) -> bool {
+        matches!(
+            self,
+            Self::Argument { .. } | Self::Constant(0x1_0000_0000..0x1_0000_0000_0000)
+        )
+    }
+
     /// The special register of this name, if it is one that holds still.
     pub fn special(name: &str) -> Option<Self> {
         if let Some((vector, axis)) = name.split_once('.') {

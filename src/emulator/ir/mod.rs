@@ -3,6 +3,7 @@
 //! `symbols` links modules. `lower` turns PTX into this form, with one function of `opcodes` for
 //! each opcode. `passes` analyse and improve it, `verify` checks it, and `text` prints it.
 
+mod chain;
 mod elementary;
 mod float;
 mod function;

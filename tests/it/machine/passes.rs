@@ -5,6 +5,7 @@ use std::sync::Arc;
 use warpdeck::emulator::ir::passes::{Dependence, Pass};
 use warpdeck::emulator::ir::{self, Operation};
 use warpdeck::emulator::ptx;
+use warpdeck::emulator::simd::Vectors;
 
 use super::Machine;
 
@@ -123,6 +124,43 @@ fn a_slot_is_reused_but_not_while_a_loop_or_another_branch_needs_it() {
       @p2 jump b1
     b2:
       r0 = load.shared.u32+0 r1
+      exit
+    ");
+}
+
+#[test]
+fn arithmetic_on_loaded_values_is_chained_until_one_is_used_twice_or_an_input_changes() {
+    let body = "ld.shared.u32 %r0, [%tid.x]; shr.u32 %r1, %r0, 15; xor.b32 %r2, %r1, %r0;
+        mad.lo.s32 %r3, %r2, 7, %tid.x; not.b32 %r4, %r3; add.s32 %r5, %r4, %r0;
+        mov.u32 %r0, 1; sub.s32 %r6, %r5, %r3; st.shared.u32 [%r0], %r6;";
+    insta::assert_snapshot!(after(&[Pass::Fuse(Vectors::widest())], body), @r"
+    k:
+    b0:
+      r0 = load.shared.u32+0 %tid.x
+      r3 = chain r0, %tid.x
+      r4 = not.b32 r3
+      r5 = add.s32 r4, r0
+      r0 = copy 1
+      r6 = sub.s32 r5, r3
+      store.shared.u32+0 r0, r6
+      exit
+    ");
+}
+
+#[test]
+fn a_chain_hides_neither_an_index_nor_an_address() {
+    let body = "add.s32 %r0, %tid.x, %ctaid.x; shr.u32 %r1, %r0, 5; and.b32 %r2, %r1, 3;
+        ld.shared.u64 %d0, [%r2]; and.b64 %d1, %d0, 255; shl.b64 %d2, %d1, 2;
+        add.s64 %d3, %d2, 0x700000000000; st.global.u32 [%d3], 1;";
+    insta::assert_snapshot!(after(&[Pass::Fuse(Vectors::widest())], body), @r"
+    k:
+    b0:
+      r0 = add.s32 %tid.x, %ctaid.x
+      r1 = shr.u32 r0, 5
+      r2 = and.b32 r1, 3
+      d3 = load.shared.u64+0 r2
+      d6 = chain d3, 0x700000000000
+      store.generic.u32+0 d6, 1
       exit
     ");
 }

@@ -34,6 +34,34 @@ const EDGES: [i64; 16] = [
     1 << 31,
 ];
 
+const SINGLES: [&str; 5] = [
+    "0f80000000",
+    "0f00000000",
+    "0f3fc00000",
+    "0fcf000000",
+    "0f7fc00000",
+];
+const DOUBLES: [&str; 3] = [
+    "0d8000000000000000",
+    "0d3ff8000000000000",
+    "0dc3e0000000000000",
+];
+/// What a chain can hold, with the number of its inputs.
+#[rustfmt::skip]
+const NARROW_LINKS: &[(&str, usize)] = &[
+    ("add.s32", 2), ("sub.s32", 2), ("mul.lo.s32", 2), ("mad.lo.s32", 3), ("neg.s32", 1),
+    ("min.s32", 2), ("max.s32", 2), ("and.b32", 2), ("or.b32", 2), ("xor.b32", 2), ("not.b32", 1),
+    ("shl.b32", 2), ("shr.u32", 2), ("shr.s32", 2), ("add.f32", 2), ("sub.f32", 2), ("mul.f32", 2),
+    ("fma.rn.f32", 3), ("min.f32", 2), ("max.f32", 2), ("cvt.rzi.s32.f32", 1),
+    ("cvt.rzi.u32.f32", 1), ("cvt.rn.f32.s32", 1), ("cvt.rn.f32.u32", 1),
+];
+#[rustfmt::skip]
+const WIDE_LINKS: &[(&str, usize)] = &[
+    ("add.s64", 2), ("sub.s64", 2), ("mul.lo.s64", 2), ("and.b64", 2), ("or.b64", 2),
+    ("xor.b64", 2), ("shl.b64", 2), ("shr.u64", 2), ("shr.s64", 2), ("add.f64", 2), ("sub.f64", 2),
+    ("mul.f64", 2), ("fma.rn.f64", 3), ("cvt.rn.f64.s64", 1), ("cvt.rn.f64.u64", 1),
+];
+
 /// Writes one kernel. A thread's results depend on other threads only through shared memory.
 struct Author {
     rng: Rng,
@@ -94,10 +122,45 @@ impl Author {
         address
     }
 
+    /// Cheap arithmetic on a loaded value, each step on the last one's result in any place.
+    fn chain(&mut self, to: &str) {
+        let (is_wide, address) = (self.rng.bool(), self.address("%in", 1019));
+        let (prefix, verbs) = [("%r", NARROW_LINKS), ("%d", WIDE_LINKS)][usize::from(is_wide)];
+        let (mut last, other, value) = (self.name(prefix), self.name(prefix), self.value());
+        emit!(self, "ld.global.s32 {last}, [{address}];");
+        match is_wide {
+            true => emit!(self, "cvt.rn.f64.s32 {other}, {value};"),
+            false => emit!(self, "mov.b32 {other}, {value};"),
+        }
+        for _ in 0..self.rng.usize(3..7) {
+            let ((verb, count), result) = (self.pick(verbs), self.name(prefix));
+            let is_wide_shift = is_wide && verb.starts_with("sh");
+            let mut operands = Vec::from_iter((1..count).map(|_| match self.rng.bool() {
+                true if !is_wide_shift => other.clone(),
+                _ if verb.ends_with("f32") => self.pick(&SINGLES).into(),
+                _ if verb.ends_with("f64") => self.pick(&DOUBLES).into(),
+                _ => self.pick(&EDGES).to_string(),
+            }));
+            let place = self.rng.usize(..if is_wide_shift { 1 } else { count });
+            operands.insert(place, std::mem::replace(&mut last, result));
+            emit!(self, "{verb} {last}, {};", operands.join(", "));
+        }
+        if is_wide {
+            let [low, high] = ["%r"; 2].map(|it| self.name(it));
+            emit!(
+                self,
+                "mov.b64 {{{low}, {high}}}, {last}; xor.b32 {to}, {low}, {high};"
+            );
+        } else {
+            emit!(self, "shf.l.wrap.b32 {to}, {last}, {last}, 13;");
+        }
+    }
+
     fn expression(&mut self, to: &str) {
         let (a, b, c) = (self.value(), self.operand(), self.operand());
         let sign = self.pick(&['s', 'u']);
-        match self.rng.u8(..16) {
+        match self.rng.u8(..20) {
+            16.. => self.chain(to),
             0..6 => {
                 let verb = self.pick(&[
                     "add", "add", "sub", "mul.lo", "min", "max", "div", "rem", "shr",
@@ -301,6 +364,7 @@ fn outcome(
         [33, 1, 1],
         [8, 4, 1],
         [160, 1, 1],
+        [288, 1, 1],
     ];
     let (machine, mut rng) = (
         Machine::with(std::slice::from_ref(module), options),

@@ -9,6 +9,7 @@ use crate::emulator::exec::context::Context;
 use crate::emulator::exec::lanes::Lanes;
 use crate::emulator::exec::laws::{self, Derived, Key};
 use crate::emulator::exec::pattern::PatternId;
+use crate::emulator::exec::prefetcher::LINES_PER_LOOP;
 use crate::emulator::ir::{Law, Operands, Register, Row};
 use crate::emulator::ptx::Width;
 use crate::emulator::simd::{Compiled, LANES, Mask};
@@ -58,6 +59,7 @@ impl Block {
             }
         }
         let base = (op.function.scalar)(a.row.base, b.row.base, c.row.base, d.row.base);
+        self.prefetcher.advance(LINES_PER_LOOP / 2);
         self.write(op.result, base, pattern, cx);
     }
 
@@ -169,6 +171,7 @@ impl Block {
         inputs: [*const Row; 4],
         cx: &Context,
     ) {
+        self.prefetcher.advance(LINES_PER_LOOP);
         let is_protected = self.is_protected(result);
         let mut operands = Operands {
             result: match is_protected {

@@ -31,6 +31,7 @@ use super::context::Context;
 use super::lanes::Lanes;
 use super::observer::{At, Steps};
 use super::pattern::PatternId;
+use super::prefetcher::Prefetcher;
 use super::registers::Registers;
 use super::window::OwnMemory;
 use crate::emulator::ir::{Callee, Instruction, Operation, Stop};
@@ -85,6 +86,7 @@ pub struct Block {
     live: Lanes,
     fuel: isize,
     polls: Polls,
+    prefetcher: Prefetcher,
     barriers: Barriers,
     offers: Offers,
     flights: Flights,
@@ -125,6 +127,7 @@ impl Block {
         self.enter_routine(0, 0, cx);
         self.path.lanes = cx.space.everyone;
         self.protected.clear();
+        self.prefetcher = Prefetcher::default();
         self.run_prologue(cx);
     }
 

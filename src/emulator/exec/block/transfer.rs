@@ -11,6 +11,7 @@ use crate::emulator::exec::lanes::Lanes;
 use crate::emulator::exec::local::Stage;
 use crate::emulator::exec::movers::{Move, Spread};
 use crate::emulator::exec::pattern::PatternId;
+use crate::emulator::exec::prefetcher::LINES_PER_LOOP;
 use crate::emulator::exec::window::{Request, Route};
 use crate::emulator::ir::{AccessKind, Addressing, Ordering, Row, Space};
 use crate::emulator::simd::{CACHE_LINE, Mask};
@@ -116,17 +117,24 @@ impl Block {
         }
         let route = &mut cx.space.routes[op.route];
         let host = (route.spread.host).wrapping_add(base.wrapping_sub(route.low) as usize);
-        let ahead = base.wrapping_sub(std::mem::replace(&mut route.latest, base)) & route.guesses;
+        let stride = base.wrapping_sub(std::mem::replace(&mut route.latest, base)) & route.guesses;
         if route.is_scalar {
             self.load_scalars::<SIMPLE>(op, host, cx);
         } else {
+            if stride != 0 {
+                // The lines of the access after the next have time to arrive.
+                let guess = host.wrapping_add(stride.wrapping_mul(2) as usize);
+                // SAFETY: a route's grain is a pattern's, and the workspace outlives its blocks.
+                unsafe { self.prefetcher.want(guess, &(*route.spread.grain).lines) };
+            }
+            self.prefetcher.advance(LINES_PER_LOOP);
             let spread = Spread {
                 host,
-                ahead: ahead as isize,
                 ..route.spread
             };
             let space = route.window.space;
             self.perform::<SIMPLE>(op, spread, space, None, cx);
+            self.prefetcher.advance(LINES_PER_LOOP);
         }
         if cx.observer.is_some() && !self.tell_gist(op, base, cx) {
             let Route { window, placed, .. } = cx.space.routes[op.route];
@@ -175,17 +183,18 @@ impl Block {
             Space::Local => (0, 0, op.size.min(4)),
             _ => (down, up, op.size),
         };
+        let placed = cx.space.patterns.sum(slot.pattern, window.copies);
+        let pattern = cx.space.patterns.get(placed);
+        let spread = Spread::of(pattern, window.pointer(base.wrapping_sub(down)), step);
         // Lines that are only written, whole, and that nobody looks at before the launch ends.
+        let lowest = window.pointer(base.wrapping_add_signed(pattern.least.into()));
         let streams = window.len >= STREAMED_BYTES
             && cx.grid.code.is_unordered
             && cx.observer.is_none()
-            && window.pointer(base).addr().is_multiple_of(CACHE_LINE)
+            && lowest.addr().is_multiple_of(CACHE_LINE)
+            && pattern.grain().fills_lines(op.size)
             && (cx.recent.windows.get(window.recent)).is_some_and(|(_, [is_read, _])| !is_read);
-        let placed = cx.space.patterns.sum(slot.pattern, window.copies);
-        let (pattern, route) = (
-            cx.space.patterns.get(placed),
-            &mut cx.space.routes[op.route],
-        );
+        let route = &mut cx.space.routes[op.route];
         *route = Route {
             // The bounds of local memory change with every call.
             epoch: if window.space == Space::Local {
@@ -198,14 +207,11 @@ impl Block {
             warps: if whole.is_some() { Mask::MAX } else { active },
             low: slot.row.base.wrapping_sub(down),
             span: down + up,
-            spread: Spread {
-                streams,
-                ..Spread::of(pattern, window.pointer(base.wrapping_sub(down)), step)
-            },
+            spread: Spread { streams, ..spread },
             is_scalar: placed == PatternId::UNIFORM
                 && op.access.kind == AccessKind::Load
                 && step == op.size,
-            guesses: u64::from(window.len > LARGE_BYTES).wrapping_neg(),
+            guesses: u64::from(window.len > LARGE_BYTES && !streams).wrapping_neg(),
             latest: route.latest,
             window,
         };

@@ -29,7 +29,6 @@ impl<T: Value, const N: usize> Load<T, N> {
     unsafe fn adjacent<I: Isa>(spread: &Spread, results: &[*mut u8; 4], half: usize) {
         // SAFETY: the caller's promise.
         unsafe {
-            spread.look_ahead::<[T; N]>(half);
             if I::HAS_MASKS && size_of::<T>() == 4 && N > 1 {
                 let from = spread.at::<[u32; LANES]>(half * HALF);
                 let [even, odd] = unzip::<I>(from.read_unaligned());
@@ -94,13 +93,11 @@ impl<T: Value, const N: usize> Load<T, N> {
             let from = spread.at::<u8>(half * HALF).wrapping_sub(lead);
             if size_of::<T>() < 4 {
                 let values = I::pick_bytes(from, used, sources, size_of::<T>());
-                spread.look_ahead::<u8>(half);
                 *results[0].cast::<[u32; HALF]>().add(half) = values;
                 return;
             }
             let (from, sources) = (from.cast::<u32>(), by_lane(|lane| sources[lane % HALF] / 4));
             let mut values = pick::<I>(from, used as u32, sources);
-            spread.look_ahead::<[u32; 2]>(half);
             if used >> LANES != 0 {
                 let more = pick::<I>(from.wrapping_add(LANES), (used >> LANES) as u32, sources);
                 values = by_lane(|lane| {
@@ -282,9 +279,6 @@ impl<T: Value, const N: usize> Loop<Move> for Load<T, N> {
                         Self::fill(&results, half, |lane, _| values[lane]);
                     },
                 );
-            }
-            if rest.0 != 0 {
-                spread.look_ahead_for_all();
             }
             let mut scattered = Packed::new();
             rest.take(

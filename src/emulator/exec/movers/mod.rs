@@ -21,11 +21,12 @@ mod survey;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
+use super::grain::{Grain, Half};
 use super::lanes::Lanes;
-use super::pattern::{Grain, Half, Pattern};
+use super::pattern::Pattern;
 use super::rows::MAX_THREADS;
 use crate::emulator::ir::{self, AccessKind, Cells, Row, Scope, Space, Value};
-use crate::emulator::simd::{CACHE_LINE, Compiled, HALF, Isa, Loop, Vectors, prefetch};
+use crate::emulator::simd::{Compiled, HALF, Isa, Loop, Vectors};
 use load::Load;
 use store::Store;
 pub use survey::{Survey, surveyor};
@@ -50,9 +51,7 @@ pub struct Spread {
     pub runs: u64,
     /// Its pattern's, or null.
     pub grain: *const Grain,
-    /// How much further on the next access is likely to be, or 0.
-    pub ahead: isize,
-    /// Whether adjacent stores should pass the caches by, which saves reading their lines first.
+    /// Whether stores of whole lines should pass the caches by, which saves reading their lines first.
     pub streams: bool,
 }
 
@@ -114,7 +113,6 @@ impl Spread {
         adjacent: 0,
         same: 0,
         grain: std::ptr::null(),
-        ahead: 0,
         streams: false,
         close: 0,
         near: 0,
@@ -122,14 +120,15 @@ impl Spread {
     };
 
     pub fn of(pattern: &Pattern, host: *mut u8, size: u32) -> Self {
+        let grain = pattern.grain();
         Self {
             host,
             offsets: pattern.offsets().as_ptr(),
-            adjacent: pattern.adjacent[size.trailing_zeros() as usize],
-            same: pattern.same,
-            near: pattern.near[usize::from(size >= 4)],
-            runs: pattern.runs[size.trailing_zeros() as usize],
-            grain: &raw const *pattern.grain,
+            adjacent: grain.adjacent[size.trailing_zeros() as usize],
+            same: grain.same,
+            near: grain.near[usize::from(size >= 4)],
+            runs: grain.runs[size.trailing_zeros() as usize],
+            grain,
             ..Self::NONE
         }
     }
@@ -149,17 +148,6 @@ impl Spread {
         unsafe { self.grain.as_ref() }.is_some_and(|it| it.is_periodic)
     }
 
-    /// Asks for all the lines that a scattered access is likely to use next time.
-    #[inline(always)]
-    fn look_ahead_for_all(&self) {
-        // SAFETY: as above.
-        let grain = unsafe { self.grain.as_ref() };
-        if let Some(grain) = grain.filter(|_| self.ahead.unsigned_abs() >= CACHE_LINE) {
-            let next = self.host.wrapping_offset(self.ahead);
-            each!(line < grain.lines.len() => prefetch(next.wrapping_offset(grain.lines[line] as isize)));
-        }
-    }
-
     /// Visits each run of adjacent lanes in a half: its lanes, and where lane 0 would be.
     ///
     /// # Safety
@@ -167,17 +155,13 @@ impl Spread {
     #[inline(always)]
     unsafe fn by_runs<T>(&self, half: usize, mut visit: impl FnMut(u16, *mut T)) {
         // SAFETY: the caller's promise.
-        unsafe {
-            let mut starts = u32::from(self.half(half).starts) | 1 << HALF;
-            while starts != 1 << HALF {
-                let (first, rest) = (starts.trailing_zeros() as usize, starts & (starts - 1));
-                let lanes = (rest & rest.wrapping_neg()) - (1 << first);
-                let start = self.at::<T>(half * HALF + first);
-                prefetch(start.cast::<u8>().wrapping_offset(self.ahead));
-                visit(lanes as u16, start.wrapping_sub(first));
-                starts = rest;
+        let runs = unsafe { &self.half(half).runs };
+        each!(it < runs.len() => {
+            if runs[it].lanes == 0 {
+                break;
             }
-        }
+            visit(runs[it].lanes, self.host.wrapping_offset(runs[it].origin as isize).cast());
+        });
     }
 
     /// For a half whose lanes are at different words near each other.
@@ -192,19 +176,6 @@ impl Spread {
         // SAFETY: the caller's promise.
         let shape = unsafe { self.half(half) };
         Some((shape, shape.owners.as_deref()?))
-    }
-
-    /// Asks for the lines that this half is likely to use next time.
-    ///
-    /// # Safety
-    /// The half must be in one of the warps that were checked.
-    #[inline(always)]
-    unsafe fn look_ahead<T>(&self, half: usize) {
-        if self.ahead != 0 {
-            // SAFETY: the caller's promise.
-            let next = unsafe { self.at::<u8>(half * HALF) }.wrapping_offset(self.ahead);
-            each!(line < size_of::<[T; HALF]>().div_ceil(CACHE_LINE) => prefetch(next.wrapping_add(CACHE_LINE * line)));
-        }
     }
 
     /// # Safety

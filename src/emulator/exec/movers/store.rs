@@ -3,10 +3,10 @@
 use std::marker::PhantomData;
 
 use super::{Move, Packed, Spread, mask_of};
+use crate::emulator::exec::grain::Half;
 use crate::emulator::exec::lanes::Lanes;
-use crate::emulator::exec::pattern::Half;
 use crate::emulator::ir::{Row, Value, Word};
-use crate::emulator::simd::{HALF, Isa, LANES, Loop, Unaligned, by_lane, halved, joined, lanes_of};
+use crate::emulator::simd::{HALF, Isa, LANES, Loop, by_lane, halved, joined, lanes_of};
 
 pub struct Store<T, const N: usize>(pub PhantomData<T>);
 
@@ -27,7 +27,6 @@ impl<T: Value, const N: usize> Loop<Move> for Store<T, N> {
                         if I::HAS_MASKS && size_of::<[T; N]>() >= 4 && spread.streams && mask == u16::MAX {
                             I::stream_some(to, &values, mask);
                         } else {
-                            spread.look_ahead::<[T; N]>(half);
                             I::store_some(to, &values, mask);
                         }
                     });
@@ -42,14 +41,13 @@ impl<T: Value, const N: usize> Loop<Move> for Store<T, N> {
                 }
                 return;
             }
-            if first.is_none() && (spread.adjacent | spread.runs) & 1 == 0 {
-                spread.look_ahead_for_all();
-            }
             let scatter = |thread: usize| {
                 let mut values = [T::from_scalar(0); N];
                 each!(it < N => values[it] = T::from_scalar(rows[it].get(T::WIDTH, thread)));
                 // Volatile, or the compiler would make a scatter, which is slower than this.
-                (spread.at::<Unaligned<[T; N]>>(thread)).write_volatile(Unaligned(values));
+                let offset = spread.offsets.add(thread).read_volatile();
+                let to = spread.host.wrapping_offset(offset as isize);
+                to.cast::<[T; N]>().write_unaligned(values);
             };
             let mut scattered = Packed::new();
             for warp in lanes_of(lanes.warps()) {
@@ -57,7 +55,6 @@ impl<T: Value, const N: usize> Loop<Move> for Store<T, N> {
                     let (half, mask) = (2 * warp + side, mask_of(lanes, 2 * warp + side));
                     if spread.adjacent >> half & 1 == 1 {
                         scattered.drain(scatter);
-                        spread.look_ahead::<[T; N]>(half);
                         I::store_some(spread.at(half * HALF), &Self::values::<I>(&rows, half), mask);
                     } else if N == 1 && I::HAS_MASKS && spread.runs >> half & 1 == 1 {
                         scattered.drain(scatter);
@@ -113,7 +110,7 @@ unsafe fn place<I: Isa>(
     (to, words): (*mut u32, u32),
     owners: [u32; LANES],
     values: [u32; HALF],
-    mask: u16,
+    (mask, streams): (u16, bool),
 ) {
     let words = match mask {
         u16::MAX => words,
@@ -122,7 +119,10 @@ unsafe fn place<I: Isa>(
     let [low, high] = halved(I::permute(joined([values; 2]), owners));
     // SAFETY: the caller's promise.
     unsafe {
-        I::store_some(to, &low, words as u16);
+        match streams {
+            true => I::stream_some(to, &low, words as u16),
+            false => I::store_some(to, &low, words as u16),
+        }
         if words >> HALF != 0 {
             I::store_some(to.wrapping_add(HALF), &high, (words >> HALF) as u16);
         }
@@ -157,11 +157,15 @@ impl<T: Value, const N: usize> Store<T, N> {
                 .cast::<u32>();
             let values = Self::values::<I>(rows, half);
             let values = values.as_ptr().cast::<[u32; HALF]>().read_unaligned();
-            spread.look_ahead::<[u32; 2]>(half);
-            place::<I>((to, words as u32), owners.lanes[0], values, mask);
+            place::<I>(
+                (to, words as u32),
+                owners.lanes[0],
+                values,
+                (mask, spread.streams),
+            );
             if words >> LANES != 0 {
                 let rest = (to.wrapping_add(LANES), (words >> LANES) as u32);
-                place::<I>(rest, owners.lanes[1], values, mask);
+                place::<I>(rest, owners.lanes[1], values, (mask, false));
             }
         }
     }

@@ -107,23 +107,16 @@ impl Runner {
 fn gang_threads(form: &ir::Kernel) -> usize {
     let kernel = &form.routines[0];
     let rows = kernel.registers.len() - kernel.fixed().count();
+    // What is fetched ahead for wide elements would push the rows out of the cache.
+    let is_wide =
+        |it: &Instruction| matches!(&it.operation, Operation::Transfer(it) if it.size() >= 8);
+    let streams_wide_elements = kernel.blocks.len() <= 3 && kernel.instructions().any(is_wide);
     match 4 * rows + kernel.frame_bytes as usize {
         bytes if bytes > 4096 => LANES,
         _ if form.routines.len() > 1 => MAX_THREADS / 4,
-        bytes if bytes * MAX_THREADS > 2 * CACHED_BYTES || only_streams(form) => MAX_THREADS / 2,
+        bytes if bytes * MAX_THREADS > 4 * CACHED_BYTES || streams_wide_elements => MAX_THREADS / 2,
         _ => MAX_THREADS,
     }
-}
-
-/// Whether it does little but pass through a few arrays. A smaller gang then keeps what it fetches
-/// ahead from pushing its rows out of the cache.
-fn only_streams(form: &ir::Kernel) -> bool {
-    let sizes = form.instructions().filter_map(|it| match &it.operation {
-        Operation::Transfer(access) => Some(access.size() as usize),
-        _ => None,
-    });
-    let (transfers, bytes) = sizes.fold((0, 0), |all, size| (all.0 + 1, all.1 + size));
-    transfers <= 4 && 2 * form.instructions().count() <= 3 * bytes
 }
 
 fn ganging_of(instruction: &Instruction) -> Ganging {

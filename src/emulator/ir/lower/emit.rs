@@ -25,6 +25,13 @@ impl Decoder<'_, '_, '_> {
         }
     }
 
+    /// States which function that was, if it was emitted as a closure around it.
+    pub fn computes(&mut self, meaning: impl Pure) {
+        if let Some(Operation::Compute(function)) = self.latest() {
+            function.identity = Some(Function::identity_of(&meaning));
+        }
+    }
+
     /// A step that only adapts an operand.
     pub(super) fn adapter<A: Value, R: Value>(
         &self,
@@ -52,6 +59,7 @@ impl Decoder<'_, '_, '_> {
             move |a, (), (), ()| compute(a),
         );
         self.compute(function, result.register(), &[a.register()]);
+        self.computes(compute);
     }
 
     pub fn map2<A: Value, B: Value, R: Value>(
@@ -67,6 +75,7 @@ impl Decoder<'_, '_, '_> {
             move |a, b, (), ()| compute(a, b),
         );
         self.compute(function, result.register(), &[a.register(), b.register()]);
+        self.computes(compute);
     }
 
     pub fn map3<A: Value, C: Value>(
@@ -83,6 +92,7 @@ impl Decoder<'_, '_, '_> {
         );
         let inputs = [a.register(), b.register(), c.register()];
         self.compute(function, result.register(), &inputs);
+        self.computes(compute);
     }
 
     /// `d = compute(a)`

@@ -1,6 +1,8 @@
 //! Logic, shifts and bit fields.
 
-use super::{with_constant, with_word};
+use std::ops::{BitAnd, BitOr, BitXor, Not};
+
+use super::{with_integer, with_word};
 use crate::emulator::ir::lower::{Decoded, Decoder, Unsupported};
 use crate::emulator::ir::value::Reg;
 use crate::emulator::ir::{Function, Law, Sign};
@@ -21,10 +23,10 @@ pub fn logic(d: &mut Decoder) -> Decoded {
         return Ok(());
     }
     with_word!(ty, T => match d.opcode() {
-        "and" => d.binary(|a: T, b: T| a & b),
-        "or" => d.binary(|a: T, b: T| a | b),
-        "xor" => d.binary(|a: T, b: T| a ^ b),
-        _ => return d.unary(|a: T| !a).map(|()| d.obeys(Law::Linear)),
+        "and" => d.binary(<T as BitAnd>::bitand),
+        "or" => d.binary(<T as BitOr>::bitor),
+        "xor" => d.binary(<T as BitXor>::bitxor),
+        _ => return d.unary(<T as Not>::not).map(|()| d.obeys(Law::Linear)),
     })?;
     d.obeys(Law::Bitwise);
     Ok(())
@@ -38,23 +40,20 @@ pub fn shift(d: &mut Decoder) -> Decoded {
     d.extend_inputs = (!is_left).then_some(ty);
     // An amount that is written out need not be read and compared in each lane.
     let written = d.operand(2)?.bits(Width::Narrow).map(|it| it as u32);
-    with_word!(ty, T => {
-        let (inputs, result) = ((d.input::<T>(1)?, amount), d.output::<T>()?);
-        macro_rules! shift_by {
-            ($shift:expr) => {
-                match written.filter(|&by| by < T::BITS) {
-                    Some(by) => d.map2(result, inputs, move |a, _| $shift(a, by % T::BITS)),
-                    None => d.map2(result, inputs, $shift),
-                }
-            };
-        }
-        let signed = |a: T, by: u32| (a.cast_signed() >> by.min(T::BITS - 1)) as T;
-        match (is_left, ty.is_signed()) {
-            (true, _) => shift_by!(T::unbounded_shl),
-            (false, true) => shift_by!(signed),
-            (false, false) => shift_by!(T::unbounded_shr),
-        }
-    });
+    macro_rules! shift_by {
+        ($shift:expr) => {{
+            let (inputs, result) = ((d.input::<T>(1)?, amount), d.output::<T>()?);
+            match written.filter(|&by| by < T::BITS) {
+                Some(by) => d.map2(result, inputs, move |a, _| $shift(a, by % T::BITS)),
+                None => d.map2(result, inputs, $shift),
+            }
+            d.computes($shift);
+        }};
+    }
+    match is_left {
+        true => with_word!(ty, T => shift_by!(T::unbounded_shl)),
+        false => with_integer!(ty, T => shift_by!(T::unbounded_shr)),
+    }
     d.obeys(match is_left {
         true => Law::ShiftLeft,
         false => Law::ShiftRight(Sign::of(ty)),
@@ -136,13 +135,22 @@ pub fn field(d: &mut Decoder) -> Decoded {
         _ => {
             let is_left = d.one_of(&["l", "r"]).ok_or(Unsupported::Instruction)? == "l";
             let kept = if clamps { u32::MAX } else { 31 };
-            with_constant!(LEFT: bool = is_left, [true, false] => {
-                d.ternary(move |low: u32, high: u32, amount: u32| {
-                    let amount = (amount & kept).min(32);
-                    let right = if LEFT { 32 - amount } else { amount };
-                    low.unbounded_shr(right) | high.unbounded_shl(32 - right)
-                })
-            }, else Err(Unsupported::Instruction))
+            let rightwards = move |amount: u32| match (amount & kept).min(32) {
+                amount if is_left => 32 - amount,
+                amount => amount,
+            };
+            let (low, high) = (d.input::<u32>(1)?, d.input::<u32>(2)?);
+            match d.operand(3)?.bits(Width::Narrow) {
+                Some(amount) if low.register() == high.register() => {
+                    let (by, result) = (d.constant(rightwards(amount as u32)), d.output()?);
+                    d.map2(result, (low, by), u32::rotate_right);
+                    Ok(())
+                }
+                _ => d.ternary(move |low: u32, high: u32, amount| {
+                    let by = rightwards(amount);
+                    low.unbounded_shr(by) | high.unbounded_shl(32 - by)
+                }),
+            }
         }
     }
 }

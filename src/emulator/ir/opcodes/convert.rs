@@ -110,16 +110,57 @@ fn resize(d: &mut Decoder, to: Type, from: Type) -> Decoded {
     Ok(())
 }
 
-fn to_integer(d: &mut Decoder, to: Type, from: Type, format: Format) -> Decoded {
-    let whole: Whole = d.required()?;
-    let for_nan = if from == F64 || to.bits() == 64 {
-        to.extend(1 << (to.bits() - 1))
+/// The integer that a NaN becomes, by the bits of the two types.
+#[inline(always)]
+const fn for_nan(to: u32, from: u32) -> u64 {
+    if from == 64 || to == 64 {
+        1 << (to - 1)
     } else {
         0
-    };
+    }
+}
+
+pub trait Truncate<Integer> {
+    fn truncate(self) -> Integer;
+}
+
+pub trait Nearest<Float> {
+    fn nearest(self) -> Float;
+}
+
+macro_rules! conversions {
+    ($float:ty: $($integer:ty),*) => {$(
+        impl Truncate<$integer> for $float {
+            /// The same as `as`, but in steps that vectorise.
+            #[inline(always)]
+            fn truncate(self) -> $integer {
+                let (least, greatest) = (<$integer>::MIN as Self, (<$integer>::MAX as Self).next_down());
+                let above = if self > least { self } else { least };
+                let inside = if above < greatest { above } else { greatest };
+                // SAFETY: it is a number between the type's least and greatest.
+                let whole = unsafe { inside.to_int_unchecked() };
+                let clamped = if self > greatest { <$integer>::MAX } else { whole };
+                let nan = for_nan(<$integer>::BITS, 8 * size_of::<Self>() as u32);
+                if self.is_nan() { nan as $integer } else { clamped }
+            }
+        }
+
+        impl Nearest<$float> for $integer {
+            #[inline(always)]
+            fn nearest(self) -> $float {
+                self as $float
+            }
+        }
+    )*};
+}
+conversions!(f32: u32, i32, u64, i64);
+conversions!(f64: u32, i32, u64, i64);
+
+fn to_integer(d: &mut Decoder, to: Type, from: Type, format: Format) -> Decoded {
+    let whole: Whole = d.required()?;
     if !matches!(from, F32 | F64) || to.bits() < 32 {
         return d.lanewise(to, [from], move |[a]| match whole.round(format.widen(a)) {
-            value if value.is_nan() => for_nan,
+            value if value.is_nan() => to.extend(for_nan(to.bits(), from.bits())),
             value => to.saturate(value as i128),
         });
     }
@@ -129,21 +170,9 @@ fn to_integer(d: &mut Decoder, to: Type, from: Type, format: Format) -> Decoded 
         round(d, whole, rounded, std::mem::replace(&mut source, rounded))?;
     }
     let result = d.destination(d.operand(0)?, to)?;
-    with_float!(from, F => with_integer!(to, T => d.map1(
-        Reg::<T>::new(result),
-        Reg::new(source),
-        #[inline(always)]
-        move |a: F| {
-            // The same as `a as T`, but in steps that vectorise.
-            let (least, greatest) = (T::MIN as F, (T::MAX as F).next_down());
-            let above = if a > least { a } else { least };
-            let inside = if above < greatest { above } else { greatest };
-            // SAFETY: it is a number between the type's least and greatest.
-            let whole = unsafe { inside.to_int_unchecked::<T>() };
-            let clamped = if a > greatest { T::MAX } else { whole };
-            if a.is_nan() { for_nan as T } else { clamped }
-        },
-    )));
+    with_float!(from, F => with_integer!(to, T => {
+        d.map1(Reg::new(result), Reg::new(source), <F as Truncate<T>>::truncate)
+    }));
     Ok(())
 }
 
@@ -240,7 +269,7 @@ fn common(d: &mut Decoder, to: Type, from: Type) -> Option<Decoded> {
             with_float!(to, F => d.unary(move |a: i32| (a << unused >> unused & kept) as F))
         }
         (F32 | F64, _) if from.is_integer() => {
-            with_float!(to, F => with_integer!(from, T => d.unary(|a: T| a as F)))
+            with_float!(to, F => with_integer!(from, T => d.unary(<T as Nearest<F>>::nearest)))
         }
         _ => return None,
     })

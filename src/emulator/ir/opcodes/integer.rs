@@ -3,7 +3,7 @@
 use super::{with_constant, with_integer, with_word};
 use crate::emulator::ir::float::low_bits;
 use crate::emulator::ir::lower::{Decoded, Decoder, Unsupported};
-use crate::emulator::ir::{Function, Law, Operation, Register, Sign};
+use crate::emulator::ir::{Function, Law, Operation, Register, Sign, Word};
 use crate::emulator::ptx::{Type, Width};
 
 #[derive(Clone, Copy, PartialEq, Eq, strum::EnumString)]
@@ -107,7 +107,7 @@ fn multiply(d: &mut Decoder, ty: Type) -> Decoded {
     let emitted = match (part, ty, adds) {
         (Part::Lo, _, false) => with_word!(ty, T => d.binary(T::wrapping_mul)),
         (Part::Lo, _, true) => {
-            with_word!(ty, T => d.ternary(|a: T, b, c| a.wrapping_mul(b).wrapping_add(c)))
+            with_word!(ty, T => d.ternary(multiply_add::<T>))
         }
         (Part::Hi, Type::U32, false) => d.binary(|a, b| (unsigned_product(a, b) >> 32) as u32),
         (Part::Hi, Type::S32, false) => d.binary(|a, b| (signed_product(a, b) >> 32) as u32),
@@ -145,6 +145,11 @@ fn multiply(d: &mut Decoder, ty: Type) -> Decoded {
         (Part::Wide, 32) => d.obeys(Law::Multiply(Some(Sign::of(ty)))),
         _ => {}
     })
+}
+
+#[inline(always)]
+pub fn multiply_add<W: Word>(a: W, b: W, c: W) -> W {
+    W::truncate(a.into().wrapping_mul(b.into())).plus(c)
 }
 
 fn unsigned_product(a: u32, b: u32) -> u64 {

@@ -1,5 +1,7 @@
 //! `f32` and `f64` arithmetic. An `.approx` form gets the correctly rounded result, or nearly so.
 
+use std::ops::{Add, Mul, Sub};
+
 use super::with_constant;
 use crate::emulator::ir::elementary::{exp2, log2};
 use crate::emulator::ir::float::{Exact, Format, Rounding, sum_and_error};
@@ -14,6 +16,41 @@ pub fn canonical(value: f32) -> f32 {
     } else {
         value
     }
+}
+
+#[inline(always)]
+pub fn add(a: f32, b: f32) -> f32 {
+    canonical(a + b)
+}
+
+#[inline(always)]
+pub fn subtract(a: f32, b: f32) -> f32 {
+    canonical(a - b)
+}
+
+#[inline(always)]
+pub fn multiply(a: f32, b: f32) -> f32 {
+    canonical(a * b)
+}
+
+#[inline(always)]
+pub fn multiply_add(a: f32, b: f32, c: f32) -> f32 {
+    canonical(a.mul_add(b, c))
+}
+
+#[inline(always)]
+pub fn least(a: f32, b: f32) -> f32 {
+    // Equal numbers differ only if they are zeros, and -0 is the lesser.
+    let tie = if a == b { a.to_bits() } else { 0 };
+    let chosen = if (a < b) | b.is_nan() { a } else { b };
+    canonical(f32::from_bits(chosen.to_bits() | tie))
+}
+
+#[inline(always)]
+pub fn greatest(a: f32, b: f32) -> f32 {
+    let tie = if a == b { a.to_bits() } else { u32::MAX };
+    let chosen = if (a > b) | b.is_nan() { a } else { b };
+    canonical(f32::from_bits(chosen.to_bits() & tie))
 }
 
 pub fn arithmetic(d: &mut Decoder, ty: Type) -> Decoded {
@@ -69,11 +106,11 @@ fn single(d: &mut Decoder) -> Decoded {
             |a| canonical(exp2(a)),
         ),
         "rsqrt" => d.unary(|a: f32| canonical((1.0 / f64::from(a).sqrt()) as f32)),
-        "add" => d.binary(|a: f32, b: f32| canonical(a + b)),
-        "sub" => d.binary(|a: f32, b: f32| canonical(a - b)),
-        "mul" => d.binary(|a: f32, b: f32| canonical(a * b)),
+        "add" => d.binary(add),
+        "sub" => d.binary(subtract),
+        "mul" => d.binary(multiply),
         "div" => d.binary(|a: f32, b: f32| canonical(a / b)),
-        "fma" | "mad" => d.ternary(|a: f32, b, c| canonical(a.mul_add(b, c))),
+        "fma" | "mad" => d.ternary(multiply_add),
         "rcp" => d.unary(|a: f32| canonical(a.recip())),
         "sqrt" => d.unary(|a: f32| canonical(a.sqrt())),
         "abs" => d.unary(|a: f32| canonical(a.abs())),
@@ -103,11 +140,11 @@ fn single_flushed(d: &mut Decoder) -> Decoded {
 
 fn double(d: &mut Decoder) -> Decoded {
     match d.opcode() {
-        "add" => d.binary(|a: f64, b: f64| a + b),
-        "sub" => d.binary(|a: f64, b: f64| a - b),
-        "mul" => d.binary(|a: f64, b: f64| a * b),
+        "add" => d.binary(<f64 as Add>::add),
+        "sub" => d.binary(<f64 as Sub>::sub),
+        "mul" => d.binary(<f64 as Mul>::mul),
         "div" => d.binary(|a: f64, b: f64| a / b),
-        "fma" | "mad" => d.ternary(|a: f64, b, c| a.mul_add(b, c)),
+        "fma" | "mad" => d.ternary(f64::mul_add),
         "rcp" => d.unary(f64::recip),
         "sqrt" => d.unary(f64::sqrt),
         "rsqrt" => d.unary(|a: f64| a.sqrt().recip()),
@@ -276,10 +313,9 @@ fn extreme(d: &mut Decoder, ty: Type) -> Decoded {
             move |a, b| extreme.choose_wide(Format::DOUBLE, a, b),
         );
     }
-    with_constant!(
-        WAY: Extreme = extreme, [Extreme::MIN, Extreme::MAX] => {
-            d.binary(#[inline(always)] |a, b| WAY.choose(Format::SINGLE, a, b))
-        },
-        else d.binary(move |a, b| extreme.choose(Format::SINGLE, a, b))
-    )
+    match extreme {
+        Extreme::MIN => d.binary(least),
+        Extreme::MAX => d.binary(greatest),
+        _ => d.binary(move |a, b| extreme.choose(Format::SINGLE, a, b)),
+    }
 }

@@ -3,6 +3,7 @@
 mod copies;
 mod dead;
 mod dependence;
+mod fuse;
 mod hoist;
 mod liveness;
 mod slots;
@@ -13,6 +14,7 @@ pub use liveness::{Liveness, RegisterSet};
 pub use variation::{Shape, Variation, Variations};
 
 use super::{Kernel, Routine};
+use crate::emulator::simd::Vectors;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Pass {
@@ -22,21 +24,27 @@ pub enum Pass {
     Hoist,
     /// Drops arithmetic whose result nothing uses.
     RemoveDeadCode,
+    /// Joins cheap arithmetic into chains, whose values stay in the processor's registers.
+    Fuse(Vectors),
     /// Lets registers whose lives do not overlap share a number, so that they stay in the cache.
     AllocateSlots,
 }
 
 impl Pass {
     /// Hoisting leaves copies behind, and with them gone more can be hoisted.
-    pub const ALL: &[Self] = &[
-        Self::PropagateCopies,
-        Self::Hoist,
-        Self::PropagateCopies,
-        Self::Hoist,
-        Self::PropagateCopies,
-        Self::RemoveDeadCode,
-        Self::AllocateSlots,
-    ];
+    pub fn all(vectors: Vectors) -> [Self; 9] {
+        [
+            Self::PropagateCopies,
+            Self::Hoist,
+            Self::PropagateCopies,
+            Self::Hoist,
+            Self::PropagateCopies,
+            Self::RemoveDeadCode,
+            Self::Fuse(vectors),
+            Self::RemoveDeadCode,
+            Self::AllocateSlots,
+        ]
+    }
 
     pub fn run(self, kernel: &mut Kernel) {
         let routines = &mut kernel.routines;
@@ -44,6 +52,7 @@ impl Pass {
             Self::PropagateCopies => routines.iter_mut().for_each(copies::propagate),
             Self::Hoist => hoist::hoist(&mut routines[0]),
             Self::RemoveDeadCode => routines.iter_mut().for_each(dead::remove),
+            Self::Fuse(vectors) => routines.iter_mut().for_each(|it| fuse::fuse(it, vectors)),
             Self::AllocateSlots => routines.iter_mut().for_each(slots::allocate),
         }
         debug_assert_eq!(kernel.verify(), Ok(()), "after {self:?}");
