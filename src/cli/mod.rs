@@ -41,7 +41,6 @@ use clap::{Parser, Subcommand as _};
 
 use crate::compile::kernels;
 use crate::host::confine;
-use crate::session::client::SESSION_SUBCOMMAND;
 use crate::ui::Sheet;
 use crate::words::without_controls;
 
@@ -113,8 +112,6 @@ enum Subcommand {
     Demo(classroom::DemoArgs),
     /// Learn CUDA by exercises, or grade solutions to them
     Learn(learn::Args),
-    #[command(name = SESSION_SUBCOMMAND, hide = true)]
-    Session,
     #[command(name = crate::host::scheduler::REPORTER_SUBCOMMAND, hide = true)]
     ReportGpus(node::ReportArgs),
     #[command(name = crate::host::scheduler::relay::SUBCOMMAND, hide = true)]
@@ -124,7 +121,7 @@ enum Subcommand {
 }
 
 impl Cli {
-    /// The IDE's two processes start without clap, whose tables cost each of them time and memory.
+    /// The IDE starts without clap, whose tables cost time and memory.
     fn read() -> Self {
         let arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
         let is_path = |argument: &OsString| {
@@ -134,22 +131,18 @@ impl Cli {
                 || word == "help"
                 || Subcommand::has_subcommand(&word))
         };
-        match &arguments[..] {
-            [only] if only == SESSION_SUBCOMMAND => Self {
-                open: open::Args::default(),
-                command: Some(Subcommand::Session),
-            },
-            paths if paths.iter().all(is_path) => Self {
+        if arguments.iter().all(is_path) {
+            return Self {
                 open: open::Args::of_paths(arguments),
                 command: None,
-            },
-            _ => Self::try_parse().unwrap_or_else(|error| {
-                if error.use_stderr() {
-                    json::fail(error.to_string().trim_end());
-                }
-                error.exit()
-            }),
+            };
         }
+        Self::try_parse().unwrap_or_else(|error| {
+            if error.use_stderr() {
+                json::fail(error.to_string().trim_end());
+            }
+            error.exit()
+        })
     }
 }
 
@@ -234,7 +227,6 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Some(Subcommand::Watch(args)) => classroom::watch(args),
         Some(Subcommand::Demo(args)) => classroom::present(args),
         Some(Subcommand::Learn(args)) => learn::run(args),
-        Some(Subcommand::Session) => crate::runtime::serve().map(|()| ExitCode::SUCCESS),
         None => open::run(cli.open),
     }
 }

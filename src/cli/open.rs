@@ -65,7 +65,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             .then_some(Intent::GoTo(files)),
     };
     match args.new {
-        true => show(client::start_session()?, opening, intent),
+        true => show(start_session()?, opening, intent),
         false => rejoin(opening, intent),
     }
 }
@@ -172,11 +172,11 @@ pub(super) fn show(
 /// Connects to `session` if that can be done, and starts a new one if not.
 pub(super) fn connect(session: Option<&Session>) -> anyhow::Result<UnixStream> {
     let Some(session @ Session { record, reach }) = session else {
-        return client::start_session();
+        return start_session();
     };
     let (host, id) = (&record.host, record.pid);
     match reach {
-        Reach::Here(_) => return record.connect().or_else(|_| client::start_session()),
+        Reach::Here(_) => return record.connect().or_else(|_| start_session()),
         Reach::OtherHost => confirm(&format!(
             "You have a session for this on {host}. Log in there to rejoin it, with its undo history and its program.\n\
              Open it here instead, with the drafts of its unsaved text?"
@@ -194,7 +194,12 @@ pub(super) fn connect(session: Option<&Session>) -> anyhow::Result<UnixStream> {
                 .with_context(|| format!("cannot end session {id}"))?;
         }
     }
-    client::start_session()
+    start_session()
+}
+
+fn start_session() -> anyhow::Result<UnixStream> {
+    // SAFETY: a client starts its threads only once it has a session.
+    unsafe { crate::runtime::start_session() }
 }
 
 fn confirm(question: &str) -> anyhow::Result<()> {

@@ -13,5 +13,5 @@ mod workers;
 pub use host::Host;
 pub use lane::Lane;
 pub use rehearsal::rehearse;
-pub use server::serve;
+pub use server::start_session;
 pub use workers::{Workers, examine};

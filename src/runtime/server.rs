@@ -1,9 +1,8 @@
 //! The event loop, from a session's first client to its exit.
 
 mod listener;
+mod process;
 
-use std::io;
-use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
@@ -11,6 +10,7 @@ use std::time::Duration;
 
 use anyhow::bail;
 use listener::Listener;
+pub use process::start_session;
 use ratatui::layout::Size;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
@@ -40,13 +40,8 @@ const SCENE_TIME: Duration = Duration::from_millis(80);
 /// A terminal that claims to be larger is drawn at this size.
 const LARGEST_SCREEN: Size = Size::new(1000, 500);
 
-/// Runs a session whose first client is on standard input.
-pub fn serve() -> anyhow::Result<()> {
-    nix::unistd::setsid()?;
+fn serve(first: UnixStream) -> anyhow::Result<()> {
     keep_few_freed_blocks();
-    let first = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
-    // Children must not inherit the client's socket.
-    nix::unistd::dup2_stdin(std::fs::File::open("/dev/null")?)?;
     let ToSession::Attach(hello) = protocol::receive(&first)? else {
         bail!("a session starts with its client's hello")
     };
@@ -180,13 +175,17 @@ impl Server {
 
     fn update(&mut self, event: impl Into<Event>) {
         self.note_if_wanted();
-        for effect in self.state.update(event.into(), self.started.elapsed()) {
+        let event = event.into();
+        let is_routine = is_routine(&event);
+        for effect in self.state.update(event, self.started.elapsed()) {
             match &mut self.postponed {
                 Some(postponed) if can_wait(&effect) => postponed.push(effect),
                 _ => self.perform(effect),
             }
         }
-        if let Some(viewer) = &mut self.viewer {
+        if let Some(viewer) = &mut self.viewer
+            && !(is_routine && viewer.has_put_off_a_frame())
+        {
             viewer.state_changed();
         }
         if self.state.features.share.is_on() {
@@ -385,6 +384,12 @@ impl Server {
             let _ = timeout(Duration::from_secs(1), viewer.link.flushed()).await;
         }
     }
+}
+
+/// Whether it comes again and again during typing, and seldom changes the screen.
+fn is_routine(event: &Event) -> bool {
+    use files::Event::{Drafted, DraftsDue};
+    matches!(event, Event::Files(DraftsDue | Drafted(..)))
 }
 
 fn can_wait(effect: &Effect) -> bool {

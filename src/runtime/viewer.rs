@@ -82,6 +82,10 @@ impl Viewer {
         self.due.get_or_insert(self.drawn_at + FRAME_TIME);
     }
 
+    pub(super) fn has_put_off_a_frame(&self) -> bool {
+        self.put_off.is_some()
+    }
+
     fn hurry(&mut self) {
         (self.due, self.typed_at) = (Some(Instant::now()), None);
         self.is_hurried = true;

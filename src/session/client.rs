@@ -1,9 +1,8 @@
 //! The process that holds the terminal. It passes keys up and frames down, and nothing more.
 
 use std::io::{self, IsTerminal};
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
-use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, bail};
@@ -21,9 +20,6 @@ use crate::host::Environment;
 use crate::host::console::INSIDE;
 use crate::locks::lock;
 
-/// The hidden subcommand that is a session. Its first client is its standard input.
-pub const SESSION_SUBCOMMAND: &str = "__session";
-
 pub fn require_terminal() -> anyhow::Result<()> {
     const INSTEAD: &str = "`warpdeck build`, `run` and `check` work without one";
     if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
@@ -40,19 +36,6 @@ pub fn require_terminal() -> anyhow::Result<()> {
         );
     }
     Ok(())
-}
-
-/// Starts a session, whose first act is to leave this login and its terminal.
-pub fn start_session() -> anyhow::Result<UnixStream> {
-    let (ours, theirs) = UnixStream::pair()?;
-    let mut command = Command::new(std::env::current_exe()?);
-    command.arg(SESSION_SUBCOMMAND).current_dir("/");
-    command
-        .stdin(OwnedFd::from(theirs))
-        .stdout(Stdio::null())
-        .stderr(Stdio::null());
-    command.spawn().context("cannot start the session")?;
-    Ok(ours)
 }
 
 #[derive(Clone)]

@@ -9,11 +9,10 @@ use std::time::{Duration, Instant, SystemTime};
 use std::{fs, io};
 
 use nix::sys::signal::{Signal, kill};
-use nix::unistd::{Pid, Uid};
+use nix::unistd::{Pid, Uid, getsid};
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 use serde::{Deserialize, Serialize};
 
-use super::client::SESSION_SUBCOMMAND;
 use super::protocol::{self, Description, Opening, ToClient, ToSession};
 use crate::folders::Folders;
 use crate::text::storage::{SpareFolder, claim_private_folder, write_transient};
@@ -252,13 +251,13 @@ impl Record {
     /// Whether the session still runs, though its socket has been cleaned away.
     fn has_lost_socket(&self) -> bool {
         let process = PathBuf::from(format!("/proc/{}", self.pid));
-        let is_session = |words: Vec<u8>| {
-            words.split(|byte| *byte == 0).nth(1) == Some(SESSION_SUBCOMMAND.as_bytes())
-        };
+        let pid = Pid::from_raw(self.pid as i32);
+        let name = |process: &Path| fs::read(process.join("comm")).ok();
         self.host == this_host()
             && !is_ours(&self.socket)
             && is_ours(&process)
-            && fs::read(process.join("cmdline")).is_ok_and(is_session)
+            && getsid(Some(pid)) == Ok(pid)
+            && name(&process) == name(Path::new("/proc/self"))
     }
 
     /// Nothing if the session is gone.

@@ -156,6 +156,10 @@ impl Document {
         self.log.first_changed_line(since)
     }
 
+    pub(super) fn one_insertion(&self, since: Revision) -> Option<Position> {
+        self.log.one_insertion(since)
+    }
+
     /// Replaces a layer with annotations that were made for revision `since`.
     pub fn annotate(&mut self, layer: Layer, since: Revision, mut annotations: Vec<Annotation>) {
         for annotation in &mut annotations {

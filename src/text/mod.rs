@@ -46,7 +46,7 @@ pub use language::{Language, is_other_program};
 pub use line_edits::Direction;
 pub use lines::LineEnding;
 pub use many_cursors::NoCursor;
-pub use motion::{Anchor, Motion};
+pub use motion::{Anchor, Motion, is_word};
 pub use position::{Position, Selection};
 pub use revisions::Revision;
 pub use search::{Matches, PatternError, Query, SearchOptions};

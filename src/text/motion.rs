@@ -35,7 +35,7 @@ enum Class {
     LineBreak,
 }
 
-pub(super) fn is_word(c: char) -> bool {
+pub fn is_word(c: char) -> bool {
     use unicode_width::UnicodeWidthChar;
     let combining = c.width() == Some(0);
     c.is_alphanumeric() || c == '_' || combining

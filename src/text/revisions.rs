@@ -108,6 +108,17 @@ impl Log {
             })
     }
 
+    /// Where it is, if all that has changed is that one character was put in.
+    pub fn one_insertion(&self, since: Revision) -> Option<Position> {
+        let [Entry { shifts, .. }] = self.0.get(since.0..)? else {
+            return None;
+        };
+        match &shifts[..] {
+            [it] if it.old_offsets.is_empty() && it.new_offsets.len() == 1 => Some(it.new.start),
+            _ => None,
+        }
+    }
+
     pub fn first_changed_line(&self, since: Revision) -> Option<usize> {
         let entries = self.0.iter().skip(since.0);
         let firsts = entries.filter_map(|entry| entry.shifts.first());

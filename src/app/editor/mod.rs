@@ -19,13 +19,14 @@ pub use popup::Popup;
 pub use regions::{Region, Regions};
 
 use self::completion::Completions;
+use self::highlighting::Highlighting;
 use super::buffers::SplitId;
 use super::viewport::{Frame, View};
 use super::{Buffer, BufferId, Context, Feature, Pane, PaneInput, Signal, StatusItem, Workspace};
 use crate::settings::{Change, Layer};
 use crate::text::{
-    Clip, Direction, Document, Grammar, Grammars, Language, LineEnding, Position, Revision,
-    Selection, Snapshot,
+    Clip, Direction, Document, Grammar, Language, LineEnding, Position, Revision, Selection,
+    Snapshot, is_word,
 };
 use crate::theme::Role;
 
@@ -34,6 +35,8 @@ pub enum Event {
     GrammarLoaded(Box<Grammar>),
     /// Typing has paused inside a word.
     Paused,
+    /// Typing has stopped for long enough to parse the line that was typed in.
+    Rested,
     FieldClicked(Bar),
     /// The name and line of each kernel.
     KernelsListed(Vec<(String, usize)>),
@@ -63,7 +66,7 @@ impl EditState {
 pub struct Editor {
     pub search: Search,
     pub vim: vim::VimKeys,
-    grammars: Grammars,
+    highlighting: Highlighting,
     pace: pace::Pace,
     completions: Completions,
     pointer: mouse::Pointer,
@@ -150,7 +153,8 @@ impl Feature for Editor {
 
     fn event(&mut self, event: Event, cx: &mut Context) {
         match event {
-            Event::GrammarLoaded(grammar) => self.grammars.loaded(grammar),
+            Event::GrammarLoaded(grammar) => self.highlighting.loaded(grammar),
+            Event::Rested => self.highlighting.rest(),
             Event::Paused if self.search.bar().is_none() => self.completions.paused(cx),
             Event::Paused => {}
             Event::Vim(event) => self.vim_event(event, cx),
@@ -171,6 +175,9 @@ impl Feature for Editor {
     }
 
     fn input(&mut self, _pane: Pane, input: &PaneInput, cx: &mut Context) {
+        if matches!(input, PaneInput::Key(key) if key.typed().is_some_and(is_word)) {
+            self.highlighting.letter_typed(cx);
+        }
         if self.vim_input(input, cx) {
             return;
         }
@@ -198,7 +205,7 @@ impl Feature for Editor {
         match signal {
             Signal::Activated => {
                 self.dismiss();
-                highlighting::want(&mut self.grammars, cx);
+                self.highlighting.want(cx);
                 self.reveal_cursor(cx);
             }
             Signal::CursorMoved | Signal::LayoutChanged | Signal::SettingsChanged => {
@@ -206,7 +213,7 @@ impl Feature for Editor {
             }
             Signal::Edited(_) | Signal::Annotated => self.catch_up(cx),
             Signal::Saved(_) => {
-                highlighting::want(&mut self.grammars, cx);
+                self.highlighting.want(cx);
                 self.catch_up(cx);
             }
             Signal::CompletionsFound(found) => self.completions.offer(found, cx),
@@ -297,8 +304,8 @@ impl Editor {
             viewport.fit(document, frame);
             // As many lines as could show, since notes under them may go at any time.
             let lines = viewport.top()..viewport.top() + usize::from(frame.text.height);
-            self.grammars
-                .highlight(&mut viewport.highlighter, document, language, lines);
+            self.highlighting
+                .update(&mut viewport.highlighter, document, language, lines);
         }
     }
 }

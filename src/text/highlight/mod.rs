@@ -12,6 +12,7 @@ use ropey::RopeSlice;
 pub use grammar::{Grammar, Span};
 
 use self::grammar::State;
+use super::motion::is_word;
 use super::{Document, Language, Revision, TokenKind, lines};
 
 /// A line with more characters than this stays plain.
@@ -59,6 +60,8 @@ struct Line {
     before: Arc<State>,
     after: Arc<State>,
     spans: Vec<Span>,
+    /// Whether its spans were stretched over new letters, and it has not been parsed since.
+    is_guessed: bool,
 }
 
 impl Line {
@@ -75,7 +78,26 @@ impl Line {
             before,
             after,
             spans,
+            is_guessed: false,
         }
+    }
+
+    /// Gives a new letter the colour of the word or the span that it was typed in.
+    fn stretch(&mut self, text: &str, column: usize) -> Option<()> {
+        let (byte, letter) = text.char_indices().nth(column).filter(|it| is_word(it.1))?;
+        // A line that is too long to parse is held as empty.
+        if text.len() != self.text.len() + letter.len_utf8() {
+            return None;
+        }
+        let ends_word = text[..byte].ends_with(is_word);
+        for Span { bytes, .. } in &mut self.spans {
+            let moved = |is_after: bool| usize::from(is_after) * letter.len_utf8();
+            bytes.start += moved(bytes.start >= byte);
+            bytes.end += moved(bytes.end > byte || bytes.end == byte && ends_word);
+        }
+        self.text.insert(byte, letter);
+        self.is_guessed = true;
+        Some(())
     }
 }
 
@@ -95,8 +117,8 @@ impl Highlighter {
             self.lines.clear();
         }
         let wanted = wanted.start..wanted.end.min(document.line_count());
-        let held = self.first..self.first + self.lines.len();
-        if (self.revision == document.revision() && held == wanted) || wanted.is_empty() {
+        let is_current = self.revision == document.revision() && !self.has_guessed();
+        if (is_current && self.held() == wanted) || wanted.is_empty() {
             return;
         }
         let mut state = self
@@ -106,7 +128,7 @@ impl Highlighter {
         (self.revision, self.first) = (document.revision(), wanted.start);
         let texts = document.text().lines_at(wanted.start).take(wanted.len());
         for text in texts.map(parsed_text) {
-            let same = |line: &Line| line.text == text && line.before == state;
+            let same = |line: &Line| !line.is_guessed && line.text == text && line.before == state;
             let kept = old
                 .iter()
                 .position(same)
@@ -117,10 +139,37 @@ impl Highlighter {
         }
     }
 
+    /// As `update`, with no parsing, if all that is new is one typed letter. Returns whether it is.
+    /// The colours may then be wrong until the next `update`.
+    pub fn guess(&mut self, document: &Document, wanted: Range<usize>) -> bool {
+        if self.held() != (wanted.start..wanted.end.min(document.line_count())) {
+            return false;
+        }
+        if let Some(at) = document.one_insertion(self.revision)
+            && self.held().contains(&at.line)
+            && (self.lines[at.line - self.first].stretch(&document.line(at.line), at.column))
+                .is_some()
+        {
+            self.revision = document.revision();
+        }
+        self.revision == document.revision() && self.has_guessed()
+    }
+
+    fn has_guessed(&self) -> bool {
+        self.lines.iter().any(|line| line.is_guessed)
+    }
+
+    fn held(&self) -> Range<usize> {
+        self.first..self.first + self.lines.len()
+    }
+
     fn known_state(&self, document: &Document, line: usize) -> Option<Arc<State>> {
         let changed = document.first_changed_line(self.revision);
         let held = self.lines.get(line.checked_sub(self.first)?)?;
-        let still_true = changed.is_none_or(|changed| changed >= line);
+        let still_true = changed.is_none_or(|changed| changed >= line)
+            && !self.lines[..line - self.first]
+                .iter()
+                .any(|it| it.is_guessed);
         still_true.then(|| held.before.clone())
     }
 

@@ -201,3 +201,29 @@ fn a_file_s_name_chooses_its_grammar() {
         }
     }
 }
+
+#[test]
+fn a_typed_letter_takes_its_words_colour_until_the_next_update() {
+    let shown = |highlighter: &Highlighter, document: &Document| {
+        let (line, spans) = (document.line(0), highlighter.spans(0).iter());
+        let each = spans.map(|it| format!("{}:{}", it.kind, &line[it.bytes.clone()]));
+        each.collect::<Vec<_>>().join(" ")
+    };
+    let mut document = Document::new("int = 1;\n");
+    let mut highlighter = highlighted(&document, 0..2);
+    for (at, letter) in [(3, "é"), (8, "2")] {
+        document.apply(vec![Edit::new(at..at, letter)]);
+        assert!(highlighter.guess(&document, 0..2));
+    }
+    assert_eq!(
+        shown(&highlighter, &document),
+        "type:inté operator:= number:12"
+    );
+    highlighter.update(&GRAMMAR, &document, 0..2);
+    assert_eq!(shown(&highlighter, &document), "operator:= number:12");
+    for text in ["\"", "\n", "ab"] {
+        document.apply(vec![Edit::new(0..0, text)]);
+        assert!(!highlighter.guess(&document, 0..2), "{text:?}");
+        highlighter.update(&GRAMMAR, &document, 0..2);
+    }
+}
