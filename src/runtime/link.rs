@@ -4,20 +4,17 @@
 //! Each direction is watched as a pipe. A socket is watched both ways, which wakes the session
 //! whenever the client reads.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::io::AsyncWriteExt;
 use tokio::net::unix::pipe;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
-use crate::session::protocol::{self, ToClient, ToSession};
-
-/// A message and the link that it came on. No message means that the link closed.
-pub(super) type Arrival = (Link, Option<ToSession>);
+use crate::session::protocol::{self, ToClient};
 
 #[derive(Clone)]
 pub(super) struct Link {
@@ -37,9 +34,8 @@ enum Piece {
 }
 
 impl Link {
-    pub(super) fn open(socket: UnixStream, arrivals: UnboundedSender<Arrival>) -> io::Result<Self> {
-        socket.set_nonblocking(true)?;
-        let reader = pipe::Receiver::from_owned_fd_unchecked(socket.try_clone()?.into())?;
+    /// The socket must not block.
+    pub(super) fn open(socket: UnixStream) -> Self {
         let waiting = AtomicUsize::new(0);
         let outlet = Arc::new(Outlet { socket, waiting });
         let (backlog, mut pieces) = unbounded_channel();
@@ -56,15 +52,7 @@ impl Link {
             }
             outlet.socket.shutdown(Shutdown::Write)
         });
-        let source = link.clone();
-        tokio::spawn(async move {
-            let mut reader = BufReader::new(reader);
-            while let Ok(message) = read(&mut reader).await {
-                let _ = arrivals.send((source.clone(), Some(message)));
-            }
-            let _ = arrivals.send((source, None));
-        });
-        Ok(link)
+        link
     }
 
     /// A failure shows as the link closing.
@@ -93,12 +81,4 @@ impl Link {
     pub(super) fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.outlet, &other.outlet)
     }
-}
-
-async fn read(reader: &mut BufReader<pipe::Receiver>) -> io::Result<ToSession> {
-    let mut header = [0; 4];
-    reader.read_exact(&mut header).await?;
-    let mut body = vec![0; protocol::body_length(header, protocol::LONGEST_MESSAGE)?];
-    reader.read_exact(&mut body).await?;
-    protocol::decode(&body)
 }

@@ -1,5 +1,6 @@
 //! The session process: one loop that owns the state, runs its effects and paces its frames.
 
+mod arrivals;
 mod host;
 mod lane;
 mod link;

@@ -13,10 +13,11 @@ use listener::Listener;
 pub use process::start_session;
 use ratatui::layout::Size;
 use tokio::signal::unix::{SignalKind, signal};
-use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 use tokio::time::{Instant, timeout};
 
-use super::link::{Arrival, Link};
+use super::arrivals::{Arrival, Arrivals};
+use super::link::Link;
 use super::timers::{Timers, wait_until};
 use super::viewer::Viewer;
 use super::{Host, Workers};
@@ -49,18 +50,12 @@ fn serve(first: UnixStream) -> anyhow::Result<()> {
         .enable_all()
         .build()?;
     runtime.block_on(async {
-        let (mut server, inbox) = Server::new(&hello);
-        let link = Link::open(first, server.arrivals.clone())?;
-        server.run(link, hello, inbox).await
+        let (mut server, events) = Server::new(&hello);
+        server.run(first, hello, events).await
     })?;
     // Links stay open until the process is gone: whoever ended the session is waiting for that.
     std::mem::forget(runtime);
     Ok(())
-}
-
-struct Inbox {
-    events: UnboundedReceiver<Event>,
-    arrivals: UnboundedReceiver<Arrival>,
 }
 
 struct Server {
@@ -70,7 +65,6 @@ struct Server {
     timers: Timers,
     /// Until the first frame, the work that it does not need.
     postponed: Option<Vec<Effect>>,
-    arrivals: UnboundedSender<Arrival>,
     viewer: Option<Viewer>,
     /// Whether a client can find this session again.
     is_listening: bool,
@@ -87,9 +81,8 @@ struct Server {
 }
 
 impl Server {
-    fn new(hello: &Hello) -> (Self, Inbox) {
+    fn new(hello: &Hello) -> (Self, UnboundedReceiver<Event>) {
         let (event_sender, events) = unbounded_channel();
-        let (arrival_sender, arrivals) = unbounded_channel();
         let now = Instant::now();
         let server = Self {
             state: State::new(Workspace::new(hello.opening.folder.clone(), login(hello))),
@@ -97,7 +90,6 @@ impl Server {
             host: Host::new(Folders::of_user(), event_sender),
             timers: Timers::default(),
             postponed: Some(Vec::new()),
-            arrivals: arrival_sender,
             viewer: None,
             is_listening: false,
             has_renewed_drafts: false,
@@ -108,10 +100,17 @@ impl Server {
             scene_sent: now,
             detach_reason: None,
         };
-        (server, Inbox { events, arrivals })
+        (server, events)
     }
 
-    async fn run(&mut self, first: Link, hello: Hello, mut inbox: Inbox) -> anyhow::Result<()> {
+    async fn run(
+        &mut self,
+        first: UnixStream,
+        hello: Hello,
+        mut events: UnboundedReceiver<Event>,
+    ) -> anyhow::Result<()> {
+        let mut arrivals = Arrivals::default();
+        let first = arrivals.open(first)?;
         let (mut terminate, mut hang_up) = (
             signal(SignalKind::terminate())?,
             signal(SignalKind::hangup())?,
@@ -130,18 +129,16 @@ impl Server {
         while self.detach_reason.is_none() {
             self.is_listening = listener.is_listening();
             tokio::select! {
-                            biased;
-                            _ = terminate.recv() => self.detach_reason = Some(DetachReason::Ended),
-                            _ = hang_up.recv() => self.end_unless_text_is_lost(DetachReason::Ended),
-                            Some(arrival) = inbox.arrivals.recv() => self.guarded(|server| server.arrived(arrival)),
-                            Some(event) = inbox.events.recv() => self.guarded(|server| server.update(event)),
-                            Ok(stream) = listener.accept() => {
-             let _ = stream.into_std().and_then(|it| Link::open(it, self.arrivals.clone()));
+                biased;
+                _ = terminate.recv() => self.detach_reason = Some(DetachReason::Ended),
+                _ = hang_up.recv() => self.end_unless_text_is_lost(DetachReason::Ended),
+                arrival = arrivals.next() => self.guarded(|server| server.arrived(arrival)),
+                Some(event) = events.recv() => self.guarded(|server| server.update(event)),
+                Ok(stream) = listener.accept() => drop(stream.into_std().and_then(|it| arrivals.open(it))),
+                () = wait_until(self.next_deadline()) => {}
             }
-                            () = wait_until(self.next_deadline()) => {}
-                        }
             // Keys that came together are drawn together.
-            if inbox.arrivals.is_empty() {
+            if arrivals.is_empty() {
                 self.guarded(Self::tick);
             }
         }

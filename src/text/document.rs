@@ -156,7 +156,7 @@ impl Document {
         self.log.first_changed_line(since)
     }
 
-    pub(super) fn one_insertion(&self, since: Revision) -> Option<Position> {
+    pub fn one_insertion(&self, since: Revision) -> Option<Position> {
         self.log.one_insertion(since)
     }
 

@@ -25,7 +25,8 @@ impl LineEnding {
 
     pub(super) fn prevailing(text: &Rope) -> Self {
         let ended = (text.len_lines() - 1).min(SAMPLED_LINES);
-        let crlf = (0..ended).filter(|&line| ending(text, line).len() == 2);
+        let crlf = (text.lines().take(ended))
+            .filter(|it| it.byte(it.len_bytes().saturating_sub(2)) == b'\r');
         if crlf.count() * 2 > ended {
             Self::CrLf
         } else {

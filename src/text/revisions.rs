@@ -108,13 +108,15 @@ impl Log {
             })
     }
 
-    /// Where it is, if all that has changed is that one character was put in.
+    /// Where it is, if all that has changed is that one character was put into a line.
     pub fn one_insertion(&self, since: Revision) -> Option<Position> {
         let [Entry { shifts, .. }] = self.0.get(since.0..)? else {
             return None;
         };
         match &shifts[..] {
-            [it] if it.old_offsets.is_empty() && it.new_offsets.len() == 1 => Some(it.new.start),
+            [it] if it.old_offsets.is_empty() && it.new_offsets.len() == 1 => {
+                Some(it.new.start).filter(|start| start.line == it.new.end.line)
+            }
             _ => None,
         }
     }

@@ -172,7 +172,10 @@ impl Viewport {
         }
         let map = self.map(document, frame);
         self.top.line = self.top.line.min(document.line_count() - 1);
-        self.rows = map.rows_from(self.top);
+        if self.lay_typed_row(&map, document, frame).is_none() {
+            self.rows = map.rows_from(self.top);
+        }
+        debug_assert_eq!(self.rows, map.rows_from(self.top));
         let spare = frame.text.height as isize - self.rows.len() as isize;
         if spare > 0 && self.top != RowId::default() {
             self.top = map.step(self.top, -spare);
@@ -180,6 +183,19 @@ impl Viewport {
         }
         self.top.row = self.rows.first().map_or(0, |row| row.index);
         self.laid_for = Some(self.inputs(document, frame));
+    }
+
+    /// Lays out one row alone, if all that is new is a character in a line that keeps to that row.
+    fn lay_typed_row(&mut self, map: &RowMap, document: &Document, frame: Frame) -> Option<()> {
+        let (laid, now) = (self.laid_for?, self.inputs(document, frame));
+        let line = document.one_insertion(laid.revision)?.line;
+        let index = self.rows.iter().position(|row| row.line == line)?;
+        let is_alone =
+            |rows: &[Row]| matches!(rows, [own, next, ..] if own.index == 0 && next.line != line);
+        let mut rows = map.some_rows(RowId { line, row: 0 }, 2);
+        let revision = now.revision;
+        (Inputs { revision, ..laid } == now && is_alone(&self.rows[index..]) && is_alone(&rows))
+            .then(|| self.rows[index] = rows.swap_remove(0))
     }
 
     pub fn scroll(&mut self, rows: isize, columns: isize, document: &Document, frame: Frame) {

@@ -233,7 +233,10 @@ impl<'a> RowMap<'a> {
 
     /// A screenful, or fewer where the text ends.
     pub fn rows_from(&self, top: RowId) -> Vec<Row> {
-        let most = usize::from(self.frame.text.height);
+        self.some_rows(top, self.frame.text.height.into())
+    }
+
+    pub fn some_rows(&self, top: RowId, most: usize) -> Vec<Row> {
         let mut rows = Vec::with_capacity(most);
         for (line, text) in (top.line..).zip(self.document.lines_from(top.line)) {
             let Laid {
