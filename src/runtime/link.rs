@@ -4,12 +4,15 @@
 //! Each direction is watched as a pipe. A socket is watched both ways, which wakes the session
 //! whenever the client reads.
 
-use std::io::Write;
+use std::fs::File;
+use std::io::{IsTerminal, Write};
 use std::net::Shutdown;
+use std::os::unix::fs::OpenOptionsExt;
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use nix::sys::socket::{getsockopt, sockopt::PeerCredentials};
 use tokio::io::AsyncWriteExt;
 use tokio::net::unix::pipe;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
@@ -71,6 +74,20 @@ impl Link {
         if matches!(message, ToClient::Bye(_)) {
             let _ = self.backlog.send(Piece::End);
         }
+    }
+
+    /// The client's terminal, opened anew so that no write of ours to it blocks. After `su` it is
+    /// another user's, and cannot be.
+    pub(super) fn terminal(&self) -> Option<File> {
+        let client = getsockopt(&self.outlet.socket, PeerCredentials).ok()?.pid();
+        let mut options = File::options();
+        options
+            .write(true)
+            .custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY);
+        options
+            .open(format!("/proc/{client}/fd/1"))
+            .ok()
+            .filter(File::is_terminal)
     }
 
     /// Waits until a farewell has been written, or can never be.

@@ -215,7 +215,7 @@ impl Server {
             }
             (Effect::Copy(text), Some(viewer)) => viewer.copy(&text),
             (Effect::Redraw, Some(viewer)) => viewer.forget_screen(),
-            (Effect::Suspend, Some(viewer)) => viewer.link.send(ToClient::Suspend),
+            (Effect::Suspend, Some(viewer)) => viewer.suspend(),
             _ => {}
         }
     }
@@ -240,7 +240,7 @@ impl Server {
             }
             (Some(ToSession::Drawn), Some(viewer)) => viewer.frame_written(),
             (Some(ToSession::HasSideMargins), Some(viewer)) => viewer.use_side_margins(),
-            (Some(ToSession::Resumed), Some(viewer)) => viewer.forget_screen(),
+            (Some(ToSession::Resumed), Some(viewer)) => viewer.resume(),
             (None, Some(_)) => self.detach(DetachReason::Detached),
             // A terminal that has been replaced has no more say.
             (_, None) => {}

@@ -1,5 +1,7 @@
 //! The attached terminal: what it shows, and when it may be sent more.
 
+use std::fs::File;
+use std::io::Write;
 use std::time::Duration;
 
 use tokio::time::Instant;
@@ -22,6 +24,8 @@ const LONGEST_WAIT: Duration = Duration::from_millis(500);
 
 pub(super) struct Viewer {
     pub link: Link,
+    /// Takes an echo at once, which saves waking the client. None while that is suspended.
+    tty: Option<File>,
     terminal: Terminal,
     screen: Screen,
     /// The frame that the user sees, for finding what a click hit.
@@ -31,6 +35,8 @@ pub(super) struct Viewer {
     /// When a character was typed that has not been echoed yet.
     typed_at: Option<Instant>,
     before_typing: Option<echo::Before>,
+    /// The same for the next character, until something else changes.
+    after_typing: Option<echo::Before>,
     /// How many events there have been whose changes are not drawn, or put off.
     changes: usize,
     /// When the frame that typing has put off is due, and when it is at the latest.
@@ -45,6 +51,7 @@ impl Viewer {
     pub(super) fn new(link: Link, terminal: Terminal) -> Self {
         let now = Instant::now();
         Self {
+            tty: link.terminal(),
             link,
             terminal,
             screen: Screen::default(),
@@ -53,6 +60,7 @@ impl Viewer {
             due: Some(now),
             typed_at: None,
             before_typing: None,
+            after_typing: None,
             changes: 0,
             put_off: None,
             in_flight: false,
@@ -65,7 +73,10 @@ impl Viewer {
         if echo::is_typing(&input, state) {
             let now = Instant::now();
             self.typed_at = Some(now);
-            self.before_typing = echo::Before::of(state).filter(|_| self.due.is_none());
+            self.before_typing = match self.due {
+                Some(_) => None,
+                None => self.after_typing.take().or_else(|| echo::Before::of(state)),
+            };
             self.due
                 .get_or_insert((self.drawn_at + FRAME_TIME).max(now + ECHO_LEAD));
         } else {
@@ -78,7 +89,7 @@ impl Viewer {
     }
 
     pub(super) fn state_changed(&mut self) {
-        self.changes += 1;
+        (self.changes, self.after_typing) = (self.changes + 1, None);
         self.due.get_or_insert(self.drawn_at + FRAME_TIME);
     }
 
@@ -94,6 +105,16 @@ impl Viewer {
     pub(super) fn forget_screen(&mut self) {
         self.screen = Screen::default();
         self.hurry();
+    }
+
+    pub(super) fn suspend(&mut self) {
+        self.tty = None;
+        self.link.send(ToClient::Suspend);
+    }
+
+    pub(super) fn resume(&mut self) {
+        self.tty = self.link.terminal();
+        self.forget_screen();
     }
 
     pub(super) fn use_side_margins(&mut self) {
@@ -123,10 +144,19 @@ impl Viewer {
     pub(super) fn draw(&mut self, state: &State) {
         let terminal = self.terminal.with(&state.workspace.settings.ui);
         if let Some(row) = self.draw_echo(state, terminal) {
-            return self.link.send(ToClient::Echo(row));
+            let written = self
+                .tty
+                .as_ref()
+                .and_then(|mut it| it.write(row.as_bytes()).ok());
+            self.send(row.as_bytes()[written.unwrap_or(0)..].into());
+            return self.put_off_the_rest(state);
         }
         let mut bytes = self.draw_whole(state, terminal);
         bytes.extend(self.copied.take());
+        self.send(bytes.into());
+    }
+
+    fn send(&mut self, bytes: Vec<u8>) {
         if !bytes.is_empty() {
             self.in_flight = true;
             self.link.send(ToClient::Frame(bytes));
@@ -138,19 +168,18 @@ impl Viewer {
         // With a whole frame overdue, steady typing on a slow link would put it off for ever.
         self.due.filter(|due| *due > Instant::now())?;
         let (frame, row) = echo::draw(state, self.frame.take()?)?;
+        Some((self.screen).update_rows(self.frame.insert(frame), &[row], terminal))
+    }
+
+    fn put_off_the_rest(&mut self, state: &State) {
         let before = self.before_typing.take().filter(|_| self.changes == 1);
-        if before.is_some_and(|it| it.has_changed_one_row(state)) {
+        self.after_typing = before.and_then(|it| it.after_one_row_changed(state));
+        if self.after_typing.is_some() {
             let now = Instant::now();
-            let latest = self
-                .put_off
-                .map_or(now + LONGEST_WAIT, |(_, latest)| latest);
+            let latest = (self.put_off).map_or(now + LONGEST_WAIT, |(_, latest)| latest);
             self.put_off = Some((latest.min(now + TYPING_PAUSE), latest));
             (self.due, self.changes) = (None, 0);
         }
-        Some(
-            self.screen
-                .update_rows(self.frame.insert(frame), &[row], terminal),
-        )
     }
 
     fn draw_whole(&mut self, state: &State, terminal: Terminal) -> String {

@@ -99,9 +99,8 @@ pub fn attach(
     let mut stream = io::BufReader::new(stream);
     while let Ok(message) = next_message(&mut stream) {
         match message {
-            ToClient::Echo(row) => tty::write(row.as_bytes()).context("the terminal is gone")?,
             ToClient::Frame(frame) => {
-                tty::write(frame.as_bytes()).context("the terminal is gone")?;
+                tty::write(&frame).context("the terminal is gone")?;
                 uplink.send(&ToSession::Drawn);
             }
             ToClient::Suspend => uplink.suspend(),

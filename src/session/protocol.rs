@@ -13,7 +13,7 @@ use crate::app::Intent;
 use crate::host::Environment;
 
 /// Raise this with any change to the types below that an older peer would be sent.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 /// Room for a paste of the largest file that the editor opens.
 pub const LONGEST_MESSAGE: usize = 256 << 20;
 
@@ -50,12 +50,10 @@ pub struct Opening {
 #[derive(Debug, Serialize, Deserialize)]
 pub enum ToClient {
     /// Text and escape sequences, to be written as they are.
-    Frame(String),
+    Frame(Vec<u8>),
     Suspend,
     Description(Description),
     Bye(DetachReason),
-    /// A typed character's row. It gets no `Drawn`, since a whole frame follows that does.
-    Echo(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -60,9 +60,9 @@ impl Before {
             })
     }
 
-    /// Whether the key put one character into the code that changes no other row of it.
-    pub fn has_changed_one_row(self, state: &State) -> bool {
-        let is_next = |now: Self| {
+    /// The buffer now, if the key put one character into the code that changes no other row of it.
+    pub fn after_one_row_changed(self, state: &State) -> Option<Self> {
+        let is_next = |now: &Self| {
             (now.buffer, now.cursor, now.length) == (self.buffer, self.cursor + 1, self.length + 1)
         };
         let is_plain = |buffer: &Buffer| {
@@ -72,9 +72,10 @@ impl Before {
             // These open or close a comment, a string or a block.
             !"\"'`\\()[]{}".contains(typed) && !matches!([previous, typed], ['/', '*'] | ['*', '/'])
         };
-        Self::of(state).is_some_and(is_next)
-            && state.workspace.notices.is_empty()
-            && state.workspace.buffers.active().is_some_and(is_plain)
+        let workspace = &state.workspace;
+        (Self::of(state).filter(is_next)).filter(|_| {
+            workspace.notices.is_empty() && workspace.buffers.active().is_some_and(is_plain)
+        })
     }
 }
 

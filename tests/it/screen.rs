@@ -233,7 +233,11 @@ fn an_echo_is_the_next_frame_in_its_row_and_the_rest_follows() {
         let before = echo::Before::of(&ide.state).unwrap();
         let whole = ide.keys(key).frame();
         let is_all = !["<backspace>", ")"].contains(&key);
-        assert_eq!(before.has_changed_one_row(&ide.state), is_all, "{key}");
+        assert_eq!(
+            before.after_one_row_changed(&ide.state).is_some(),
+            is_all,
+            "{key}"
+        );
         let (echoed, row) = echo::draw(&ide.state, last).unwrap();
         let rows = [row];
         assert_eq!((rows, echoed.cursor), ([1], whole.cursor));

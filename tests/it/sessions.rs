@@ -1,6 +1,9 @@
 //! The terminal client and the session behind it: leaving, rejoining and ending.
 
+use std::time::Duration;
+
 use nix::sys::signal::{Signal, kill};
+use nix::sys::termios::{FlowArg, tcflow};
 use nix::unistd::Pid;
 use serde_json::Value;
 use warpdeck::folders::Folders;
@@ -85,6 +88,39 @@ fn suspending_and_signals_restore_the_terminal() {
     });
     assert_eq!(terminal.signal(Signal::SIGTERM).exit_code(), 143);
     check_restored(&mut terminal);
+}
+
+#[test]
+fn a_terminal_that_takes_no_output_holds_up_no_typing_and_then_shows_it_all() {
+    let home = home();
+    let mut terminal = with_unsaved_text(&home);
+    let tty = terminal.tty();
+    tcflow(&tty, FlowArg::TCOOFF).unwrap();
+    for letter in "größe_".chars() {
+        terminal.raw(&letter.to_string());
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    terminal.keys("<ctrl+s>");
+    terminal.wait_until(|_| home.read("a.cu") == "// unsaved\ngröße_int saved;\n");
+    assert!(!terminal.screen().contains("größe"));
+    tcflow(&tty, FlowArg::TCOON).unwrap();
+    terminal.wait_for("größe_int saved;");
+}
+
+#[test]
+fn a_word_takes_its_colour_when_typing_rests_in_it() {
+    let home = home();
+    let mut terminal = with_unsaved_text(&home);
+    let colour_of = |terminal: &Pty, word: &str| {
+        let (screen, rows) = (terminal.terminal(), terminal.screen());
+        let (row, text) = rows.lines().enumerate().find(|it| it.1.contains(word))?;
+        let column = text[..text.find(word)?].chars().count();
+        Some(screen.cell(row as u16, column as u16)?.fgcolor())
+    };
+    terminal.keys("<end> floa").wait_for("; floa");
+    terminal.wait_until(|it| colour_of(it, "floa") != colour_of(it, "int"));
+    terminal.keys("t");
+    terminal.wait_until(|it| colour_of(it, "float") == colour_of(it, "int"));
 }
 
 #[test]

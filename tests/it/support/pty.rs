@@ -199,6 +199,14 @@ impl Pty {
     }
 
     #[track_caller]
+    /// The terminal as the program has it.
+    pub fn tty(&self) -> std::fs::File {
+        use std::os::unix::fs::OpenOptionsExt;
+        let mut options = std::fs::File::options();
+        options.write(true).custom_flags(libc::O_NOCTTY);
+        options.open(self.master.tty_name().unwrap()).unwrap()
+    }
+
     pub fn exit_code(&mut self) -> u32 {
         self.wait_until(|pty| pty.child.try_wait().unwrap().is_some());
         self.child.wait().unwrap().exit_code()

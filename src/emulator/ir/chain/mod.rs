@@ -64,16 +64,15 @@ pub fn chain(vectors: Vectors, width: Width, inputs: usize, links: Vec<Link>) ->
     }
 }
 
-/// A link, as the loop runs it.
-struct Step<W: Linked> {
-    primitive: W::Primitive,
-    /// That of the previous result among the operands.
-    place: usize,
-    /// The rest of them, in order.
+/// A link's operands, as the loop reads them.
+struct Places {
+    /// The index of the previous result.
+    previous: usize,
+    /// The rest, in order.
     others: [Operand; 2],
 }
 
-struct Chain<W: Linked>(Vec<Step<W>>);
+struct Chain<W: Linked>(Vec<(W::Primitive, Places)>);
 
 impl<W: Linked> Chain<W> {
     fn of(links: &[Link]) -> Self {
@@ -82,11 +81,11 @@ impl<W: Linked> Chain<W> {
                 .iter()
                 .copied()
                 .filter(|&it| it != Operand::Previous);
-            Some(Step {
-                primitive: W::primitive(function.identity?)?,
-                place: operands.iter().position(|&it| it == Operand::Previous)?,
+            let places = Places {
+                previous: operands.iter().position(|&it| it == Operand::Previous)?,
                 others: std::array::from_fn(|_| others.next().unwrap_or(Operand::Constant(0))),
-            })
+            };
+            Some((W::primitive(function.identity?)?, places))
         };
         let steps: Option<_> = links.iter().map(step).collect();
         Self(steps.expect("each link is as its type says"))
@@ -101,8 +100,8 @@ impl<W: Linked> Loop<Operands> for Chain<W> {
             // SAFETY: the rows are as `Operands` says, and a strip is read whole before it is written.
             unsafe {
                 let mut strip = Strip::<I, W>::take(&mut warps, *operands.inputs[0]);
-                for step in &self.0 {
-                    W::apply(step, &mut strip, operands);
+                for (primitive, places) in &self.0 {
+                    W::apply(*primitive, places, &mut strip, operands);
                 }
                 strip.store(operands.result);
             }

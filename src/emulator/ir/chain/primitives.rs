@@ -3,7 +3,7 @@
 use std::any::TypeId;
 use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Not, Sub};
 
-use super::{Step, Strip};
+use super::{Places, Strip};
 use crate::emulator::ir::opcodes::convert::{Nearest, Truncate};
 use crate::emulator::ir::opcodes::{integer, real};
 use crate::emulator::ir::{Function, Operands, Word};
@@ -17,7 +17,12 @@ pub(super) trait Linked: Word {
 
     /// # Safety
     /// The inputs must have the strip's warps.
-    unsafe fn apply<I: Isa>(step: &Step<Self>, strip: &mut Strip<I, Self>, inputs: &Operands);
+    unsafe fn apply<I: Isa>(
+        primitive: Self::Primitive,
+        places: &Places,
+        strip: &mut Strip<I, Self>,
+        inputs: &Operands,
+    );
 }
 
 /// Each row names a function that an opcode uses, and the method of `Strip` that suits it.
@@ -37,10 +42,10 @@ macro_rules! primitives {
             }
 
             #[inline(always)]
-            unsafe fn apply<I: Isa>(step: &Step<Self>, strip: &mut Strip<I, Self>, inputs: &Operands) {
-                match step.primitive {
+            unsafe fn apply<I: Isa>(primitive: Self::Primitive, places: &Places, strip: &mut Strip<I, Self>, inputs: &Operands) {
+                match primitive {
                     // SAFETY: the caller's promise.
-                    $($table::$name => unsafe { strip.$form(step, inputs, $function) }),*
+                    $($table::$name => unsafe { strip.$form(places, inputs, $function) }),*
                 }
             }
         }

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::{Linked, MOST_INPUTS, Operand, Step};
+use super::{MOST_INPUTS, Operand, Places};
 use crate::emulator::ir::{Operands, Row, Value, Word};
 use crate::emulator::simd::{Isa, LANES, Mask, STRIP_WARPS, first_lane};
 
@@ -80,7 +80,7 @@ fn seen<W: Word, T: Value>(word: W) -> T {
     T::from_scalar(word.into())
 }
 
-impl<I: Isa, W: Linked> Strip<I, W> {
+impl<I: Isa, W: Word> Strip<I, W> {
     const VECTORS_PER_WARP: usize = size_of::<[W; LANES]>() / size_of::<I::Vector>();
     const VECTORS: usize = match I::SPARE_VECTORS > Self::VECTORS_PER_WARP {
         true => I::SPARE_VECTORS,
@@ -146,7 +146,7 @@ impl<I: Isa, W: Linked> Strip<I, W> {
     #[inline(always)]
     pub(super) unsafe fn unary<A: Value, R: Value>(
         &mut self,
-        _: &Step<W>,
+        _: &Places,
         _: &Operands,
         f: impl Fn(A) -> R + Copy,
     ) {
@@ -164,13 +164,13 @@ impl<I: Isa, W: Linked> Strip<I, W> {
     #[inline(always)]
     pub(super) unsafe fn symmetric<A: Value, B: Value, R: Value>(
         &mut self,
-        step: &Step<W>,
+        places: &Places,
         inputs: &Operands,
         f: impl Fn(A, B) -> R + Copy,
     ) {
         // SAFETY: the caller's promise.
         unsafe {
-            with_feed!(step.others[0], inputs, other => {
+            with_feed!(places.others[0], inputs, other => {
                 self.update((other, 0), #[inline(always)] move |own, other, _| f(seen(own), seen(other)))
             })
         }
@@ -179,16 +179,16 @@ impl<I: Isa, W: Linked> Strip<I, W> {
     #[inline(always)]
     pub(super) unsafe fn ordered<A: Value, B: Value, R: Value>(
         &mut self,
-        step: &Step<W>,
+        places: &Places,
         inputs: &Operands,
         f: impl Fn(A, B) -> R + Copy,
     ) {
         // SAFETY: the caller's promise.
         unsafe {
-            match step.place {
-                0 => self.symmetric(step, inputs, f),
+            match places.previous {
+                0 => self.symmetric(places, inputs, f),
                 _ => self.symmetric(
-                    step,
+                    places,
                     inputs,
                     #[inline(always)]
                     move |b, a| f(a, b),
@@ -201,14 +201,14 @@ impl<I: Isa, W: Linked> Strip<I, W> {
     #[inline(always)]
     pub(super) unsafe fn product_and_sum<A: Value>(
         &mut self,
-        step: &Step<W>,
+        places: &Places,
         inputs: &Operands,
         f: impl Fn(A, A, A) -> A + Copy,
     ) {
         // SAFETY: the caller's promise.
         unsafe {
-            with_feed!(step.others[0], inputs, b => with_feed!(step.others[1], inputs, c => {
-                match step.place {
+            with_feed!(places.others[0], inputs, b => with_feed!(places.others[1], inputs, c => {
+                match places.previous {
                     2 => self.update((b, c), #[inline(always)] move |own, b, c| f(seen(b), seen(c), seen(own))),
                     _ => self.update((b, c), #[inline(always)] move |own, b, c| f(seen(own), seen(b), seen(c))),
                 }
