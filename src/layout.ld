@@ -21,34 +21,33 @@ SECTIONS {
 .text*._ZN75_$LT$crossterm..event..KeyEventState$u20$as$u20$bitflags..traits..Flags$GT$4bits*
 .text*._ZN78_$LT$warpdeck..cli..Subcommand$u20$as$u20$clap_builder..derive..Subcommand$GT$14has_subcommand*
 .text*._ZN86_$LT$crossterm..event..KeyboardEnhancementFlags$u20$as$u20$bitflags..traits..Flags$GT$4bits* .text*._ZN8arrayvec12array_string*
-.text*._ZN8bitflags8external* .text*._ZN8dirs_sys21target_unix_not_redox* .text*._ZN8postcard2de12deserializer48Deserializer$LT$postcard*
-.text*._ZN8postcard2de7flavors* .text*._ZN8warpdeck3cli4main17h* .text*._ZN8warpdeck3cli4open* .text*._ZN8warpdeck4host11environment11Environment7current*
-.text*._ZN8warpdeck4main* .text*._ZN8warpdeck4text7storage7private11SpareFolder2of* .text*._ZN8warpdeck7folders7Folders*
-.text*._ZN8warpdeck7runtime6server7process13start_session17h* .text*._ZN8warpdeck7session3tty* .text*._ZN8warpdeck7session6client*
-.text*._ZN8warpdeck7session6decode* .text*._ZN8warpdeck7session8registry8sessions* .text*._ZN8warpdeck8settings10project_of* .text*._ZN9crossterm*
-.text*17h004061* .text*17h027691* .text*17h04eb9e* .text*17h04f969* .text*17h05d43f* .text*17h0773be* .text*17h08c9c7* .text*17h08e5fc* .text*17h0affea*
-.text*17h0e5af3* .text*17h0fa0bb* .text*17h10f672* .text*17h117ef7* .text*17h128e7c* .text*17h134cc6* .text*17h14466c* .text*17h173609* .text*17h181636*
-.text*17h194bff* .text*17h198440* .text*17h1a8d4e* .text*17h1acc13* .text*17h1bf4da* .text*17h1e1158* .text*17h1e4905* .text*17h1edb2b* .text*17h1fafc2*
-.text*17h2005db* .text*17h21e8a5* .text*17h23d947* .text*17h24d323* .text*17h253e9b* .text*17h25be96* .text*17h25d223* .text*17h260ede* .text*17h26d92a*
-.text*17h2b2979* .text*17h2b5a4a* .text*17h2c1e89* .text*17h2c9634* .text*17h2cb172* .text*17h2cb858* .text*17h2d36c9* .text*17h2db613* .text*17h2e6d5e*
+.text*._ZN8bitflags8external* .text*._ZN8dirs_sys21target_unix_not_redox* .text*._ZN8postcard2de* .text*._ZN8warpdeck3cli4main17h* .text*._ZN8warpdeck3cli4open*
+.text*._ZN8warpdeck4host11environment11Environment7current* .text*._ZN8warpdeck4main* .text*._ZN8warpdeck4text7storage7private11SpareFolder2of*
+.text*._ZN8warpdeck7folders7Folders* .text*._ZN8warpdeck7runtime6server7process13start_session17h* .text*._ZN8warpdeck7session3tty*
+.text*._ZN8warpdeck7session6client* .text*._ZN8warpdeck7session6decode* .text*._ZN8warpdeck7session8registry8sessions* .text*._ZN8warpdeck8settings10project_of*
+.text*._ZN9crossterm* .text*17h004061* .text*17h027691* .text*17h04eb9e* .text*17h04f969* .text*17h05d43f* .text*17h0773be* .text*17h08c9c7* .text*17h08e5fc*
+.text*17h0affea* .text*17h0e5af3* .text*17h0fa0bb* .text*17h10f672* .text*17h117ef7* .text*17h128e7c* .text*17h134cc6* .text*17h14466c* .text*17h173609*
+.text*17h181636* .text*17h194bff* .text*17h198440* .text*17h1a8d4e* .text*17h1acc13* .text*17h1bf4da* .text*17h1e1158* .text*17h1e4905* .text*17h1edb2b*
+.text*17h1fafc2* .text*17h2005db* .text*17h21e8a5* .text*17h23d947* .text*17h24d323* .text*17h253e9b* .text*17h25be96* .text*17h25d223* .text*17h260ede*
+.text*17h26d92a* .text*17h2b2979* .text*17h2b5a4a* .text*17h2c1e89* .text*17h2c9634* .text*17h2cb172* .text*17h2cb858* .text*17h2db613* .text*17h2e6d5e*
 .text*17h335ff5* .text*17h34926e* .text*17h353535* .text*17h357928* .text*17h35b0bd* .text*17h35b80a* .text*17h3660c6* .text*17h378051* .text*17h37cac9*
 .text*17h394b31* .text*17h3ab1ca* .text*17h3c1977* .text*17h3ca300* .text*17h3e834e* .text*17h41cefb* .text*17h42f33a* .text*17h4304a0* .text*17h437ddb*
 .text*17h446b84* .text*17h44cf37* .text*17h46850f* .text*17h47fd91* .text*17h49897d* .text*17h4b4330* .text*17h4d6db2* .text*17h4d9f29* .text*17h4db650*
 .text*17h505cdc* .text*17h52e2db* .text*17h543805* .text*17h54f90f* .text*17h551703* .text*17h55ba95* .text*17h56817c* .text*17h580d8e* .text*17h58ceda*
-.text*17h5988e6* .text*17h5ab91f* .text*17h5d3708* .text*17h5d385e* .text*17h5e2a3e* .text*17h5f0aa5* .text*17h5f42e7* .text*17h6032ea* .text*17h60c4e8*
-.text*17h610a38* .text*17h633073* .text*17h645e62* .text*17h653820* .text*17h66f144* .text*17h6716bf* .text*17h672333* .text*17h67f21d* .text*17h681229*
-.text*17h689053* .text*17h6a3728* .text*17h6aa647* .text*17h6bfed2* .text*17h6c109c* .text*17h6c80ab* .text*17h70f240* .text*17h732b5f* .text*17h73dcd4*
-.text*17h75e8c6* .text*17h77d45c* .text*17h77f80e* .text*17h78c252* .text*17h79e027* .text*17h7a80c0* .text*17h7a8991* .text*17h7af658* .text*17h7cd8e8*
-.text*17h7df888* .text*17h7e2fef* .text*17h80df6a* .text*17h814edf* .text*17h82bfb2* .text*17h82e637* .text*17h83c837* .text*17h844d00* .text*17h845419*
+.text*17h5988e6* .text*17h5d3708* .text*17h5d385e* .text*17h5e2a3e* .text*17h5f0aa5* .text*17h5f42e7* .text*17h6032ea* .text*17h60c4e8* .text*17h610a38*
+.text*17h633073* .text*17h645e62* .text*17h653820* .text*17h66f144* .text*17h6716bf* .text*17h672333* .text*17h67f21d* .text*17h681229* .text*17h689053*
+.text*17h6a3728* .text*17h6aa647* .text*17h6bfed2* .text*17h6c109c* .text*17h6c80ab* .text*17h70f240* .text*17h732b5f* .text*17h73dcd4* .text*17h75e8c6*
+.text*17h77d45c* .text*17h77f80e* .text*17h78c252* .text*17h79e027* .text*17h7a80c0* .text*17h7a8991* .text*17h7af658* .text*17h7cd8e8* .text*17h7df888*
+.text*17h7e2fef* .text*17h80df6a* .text*17h814edf* .text*17h82bfb2* .text*17h82e637* .text*17h83389d* .text*17h83c837* .text*17h844d00* .text*17h845419*
 .text*17h87ec44* .text*17h893eb0* .text*17h89bfac* .text*17h8bb7fb* .text*17h8be398* .text*17h8c2d9e* .text*17h8d2a71* .text*17h8dd903* .text*17h90517c*
 .text*17h915b34* .text*17h920962* .text*17h964305* .text*17h967912* .text*17h97bf02* .text*17h983228* .text*17h98680d* .text*17h9a16f2* .text*17h9b9de1*
 .text*17h9c37f6* .text*17h9e52df* .text*17h9eb0c2* .text*17h9ebab9* .text*17ha1f7dc* .text*17ha2f22d* .text*17ha38e4c* .text*17ha40507* .text*17ha4d183*
 .text*17ha5bfb6* .text*17ha5e6a5* .text*17ha60903* .text*17ha78fa8* .text*17haa3464* .text*17haa75da* .text*17hab3d04* .text*17hab8765* .text*17hade3b7*
-.text*17hae793e* .text*17haedbc5* .text*17hb2beb5* .text*17hb33298* .text*17hb4ff25* .text*17hb55d1a* .text*17hb5b8bf* .text*17hb75582* .text*17hb92a14*
-.text*17hbe6a88* .text*17hbe8b4d* .text*17hbf7567* .text*17hc482a5* .text*17hc508f5* .text*17hc8f301* .text*17hc9c069* .text*17hca5cdb* .text*17hcc3a5f*
-.text*17hd04295* .text*17hd19d33* .text*17hd2db23* .text*17hd5ee5e* .text*17hd5f1c4* .text*17hd7424d* .text*17hdecce4* .text*17hdfac90* .text*17he09d75*
-.text*17he0e5c7* .text*17he213b7* .text*17he3aaa5* .text*17he51d14* .text*17he5b2fd* .text*17he7846c* .text*17he7b6ab* .text*17he7ceb2* .text*17he81d1d*
-.text*17he8fe56* .text*17he9129d* .text*17he966fc* .text*17he9e1f8* .text*17hea3b53* .text*17heb207d* .text*17heb58f6* .text*17hebed9e* .text*17heddf04*
+.text*17hae793e* .text*17haedbc5* .text*17hb2beb5* .text*17hb4ff25* .text*17hb55d1a* .text*17hb5b8bf* .text*17hb75582* .text*17hb92a14* .text*17hbe6a88*
+.text*17hbe8b4d* .text*17hbf7567* .text*17hc482a5* .text*17hc508f5* .text*17hc8f301* .text*17hc9c069* .text*17hca5cdb* .text*17hcc3a5f* .text*17hd04295*
+.text*17hd19d33* .text*17hd2db23* .text*17hd5ee5e* .text*17hd5f1c4* .text*17hd7424d* .text*17hdecce4* .text*17hdfac90* .text*17he09d75* .text*17he0e5c7*
+.text*17he213b7* .text*17he3aaa5* .text*17he51d14* .text*17he5b2fd* .text*17he7846c* .text*17he7b6ab* .text*17he7ceb2* .text*17he81d1d* .text*17he8fe56*
+.text*17he9129d* .text*17he966fc* .text*17he9e1f8* .text*17hea3b53* .text*17heb207d* .text*17heb58f6* .text*17hebed9e* .text*17hecb773* .text*17heddf04*
 .text*17hefe215* .text*17hf320ca* .text*17hf4e6ce* .text*17hf6e22a* .text*17hf72103* .text*17hf83bed* .text*17hfab829* .text*17hfc3023* .text*17hfc7868*
 .text*17hfd7c75* .text*17hfe0b4b*
     )
@@ -78,11 +77,10 @@ SECTIONS {
 .text*._ZN3mio5waker5Waker4wake* .text*._ZN3std4sync6poison5mutex14Mutex$LT$T$GT$4lock* .text*._ZN44_$LT$$RF$T$u*
 .text*._ZN4core3ptr100drop_in_place$LT$std..sync..poison..mutex..MutexGuard$LT$tokio* .text*._ZN4core3ptr117drop_in_place$LT$alloc..vec..Vec$LT$core*
 .text*._ZN4core3ptr149drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$$LP$warpdeck* .text*._ZN4core3ptr170drop_in_place$LT$core..iter*
-.text*._ZN4core3ptr220drop_in_place$LT$core* .text*._ZN4core3ptr276drop_in_place$LT$$LP$warpdeck* .text*._ZN4core3ptr41drop_in_place$LT$warpdeck..app*
-.text*._ZN4core3ptr44drop_in_place$LT$ropey* .text*._ZN4core3ptr48drop_in_place$LT$warpdeck..ui..canvas* .text*._ZN4core3ptr498drop_in_place$LT$$LP$tokio*
-.text*._ZN4core3ptr49drop_in_place$LT$alloc..vec* .text*._ZN4core3ptr50drop_in_place$LT$warpdeck..app..layout*
-.text*._ZN4core3ptr50drop_in_place$LT$warpdeck..app..signal* .text*._ZN4core3ptr50drop_in_place$LT$warpdeck..runtime*
-.text*._ZN4core3ptr50drop_in_place$LT$warpdeck..text* .text*._ZN4core3ptr51drop_in_place$LT$warpdeck..geometry*
+.text*._ZN4core3ptr220drop_in_place$LT$core* .text*._ZN4core3ptr276drop_in_place$LT$$LP$warpdeck* .text*._ZN4core3ptr44drop_in_place$LT$ropey*
+.text*._ZN4core3ptr48drop_in_place$LT$warpdeck..ui..canvas* .text*._ZN4core3ptr498drop_in_place$LT$$LP$tokio* .text*._ZN4core3ptr49drop_in_place$LT$alloc..vec*
+.text*._ZN4core3ptr50drop_in_place$LT$warpdeck..app..layout* .text*._ZN4core3ptr50drop_in_place$LT$warpdeck..app..signal*
+.text*._ZN4core3ptr50drop_in_place$LT$warpdeck..runtime..host* .text*._ZN4core3ptr50drop_in_place$LT$warpdeck..text*
 .text*._ZN4core3ptr52drop_in_place$LT$warpdeck..text..highlight* .text*._ZN4core3ptr54drop_in_place$LT$$u5b$core*
 .text*._ZN4core3ptr57drop_in_place$LT$$u5b$notify_types* .text*._ZN4core3ptr57drop_in_place$LT$syntect..parsing..parser..ParseState$GT$*
 .text*._ZN4core3ptr58drop_in_place$LT$warpdeck..session* .text*._ZN4core3ptr59drop_in_place$LT$warpdeck..app..buffers*
@@ -95,16 +93,17 @@ SECTIONS {
 .text*._ZN5alloc4sync17Weak$LT$T$C$A$GT$* .text*._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$* .text*._ZN5ropey4iter5Bytes*
 .text*._ZN5ropey4iter5Chars17new_with_range_at* .text*._ZN5ropey4iter5Chars9prev_impl* .text*._ZN5ropey4iter5Lines17new_with_range_at*
 .text*._ZN5ropey4iter5Lines9next_impl* .text*._ZN5ropey4iter6Chunks* .text*._ZN5ropey4rope4Rope10try_remove* .text*._ZN5ropey4rope4Rope15insert_internal*
-.text*._ZN5ropey4rope4Rope16try_char_to_byte* .text*._ZN5ropey4rope4Rope16try_line_to_byte* .text*._ZN5ropey4rope4Rope16try_line_to_char*
-.text*._ZN5ropey4rope4Rope22pull_up_singular_nodes* .text*._ZN5ropey4rope4Rope8get_char* .text*._ZN5ropey4rope4Rope8lines_at*
-.text*._ZN5ropey4tree13node_children12NodeChildren13combined_info* .text*._ZN5ropey4tree13node_children12NodeChildren15search_byte_idx*
-.text*._ZN5ropey4tree13node_children12NodeChildren15search_char_idx* .text*._ZN5ropey4tree13node_children12NodeChildren6insert*
-.text*._ZN5ropey4tree4node4Node16is_char_boundary* .text*._ZN5ropey4tree4node4Node17get_chunk_at_byte* .text*._ZN5ropey4tree4node4Node17get_chunk_at_char*
-.text*._ZN5ropey4tree4node4Node17remove_char_range17h* .text*._ZN5ropey4tree4node4Node23get_chunk_at_line_break* .text*._ZN5ropey4tree4node4Node9leaf_text*
-.text*._ZN5ropey4tree4node4Node9text_info* .text*._ZN5ropey4tree9node_text8NodeText10insert_str* .text*._ZN5ropey4tree9node_text8NodeText16insert_str_split*
+.text*._ZN5ropey4rope4Rope16try_char_to_byte* .text*._ZN5ropey4rope4Rope16try_char_to_line* .text*._ZN5ropey4rope4Rope16try_line_to_byte*
+.text*._ZN5ropey4rope4Rope16try_line_to_char* .text*._ZN5ropey4rope4Rope22pull_up_singular_nodes* .text*._ZN5ropey4rope4Rope8get_char*
+.text*._ZN5ropey4rope4Rope8lines_at* .text*._ZN5ropey4tree13node_children12NodeChildren13combined_info*
+.text*._ZN5ropey4tree13node_children12NodeChildren15search_byte_idx* .text*._ZN5ropey4tree13node_children12NodeChildren15search_char_idx*
+.text*._ZN5ropey4tree13node_children12NodeChildren6insert* .text*._ZN5ropey4tree4node4Node16is_char_boundary*
+.text*._ZN5ropey4tree4node4Node17get_chunk_at_byte* .text*._ZN5ropey4tree4node4Node17get_chunk_at_char* .text*._ZN5ropey4tree4node4Node17remove_char_range17h*
+.text*._ZN5ropey4tree4node4Node23get_chunk_at_line_break* .text*._ZN5ropey4tree4node4Node9leaf_text* .text*._ZN5ropey4tree4node4Node9text_info*
+.text*._ZN5ropey4tree9node_text8NodeText10insert_str* .text*._ZN5ropey4tree9node_text8NodeText16insert_str_split*
 .text*._ZN5ropey4tree9node_text8NodeText8push_str* .text*._ZN5ropey4tree9node_text8NodeText8truncate* .text*._ZN5ropey4tree9text_info* .text*._ZN5ropey5slice*
 .text*._ZN5ropey9str_utils* .text*._ZN5tokio4sync4task* .text*._ZN5tokio4sync6notify15NotifiedProject* .text*._ZN5tokio4sync6notify18AtomicNotification*
-.text*._ZN5tokio4sync6notify6Notify8notified* .text*._ZN5tokio4task* .text*._ZN5tokio4time* .text*._ZN5tokio4util* .text*._ZN5tokio6macros*
+.text*._ZN5tokio4sync6notify6Notify8notified* .text*._ZN5tokio4task4coop* .text*._ZN5tokio4time* .text*._ZN5tokio4util* .text*._ZN5tokio6macros*
 .text*._ZN5tokio6signal11make_future* .text*._ZN5tokio6signal8RxFuture* .text*._ZN5tokio7runtime2io12registration12Registration10poll_ready*
 .text*._ZN5tokio7runtime2io12registration12Registration15clear_readiness* .text*._ZN5tokio7runtime2io12scheduled_io* .text*._ZN5tokio7runtime2io6driver6Driver*
 .text*._ZN5tokio7runtime2io6driver6Handle6unpark* .text*._ZN5tokio7runtime4time* .text*._ZN5tokio7runtime5Timer* .text*._ZN5tokio7runtime6driver*
@@ -112,7 +111,7 @@ SECTIONS {
 .text*._ZN5tokio7runtime7metrics5batch* .text*._ZN5tokio7runtime9scheduler* .text*._ZN60_$LT$tempfile* .text*._ZN64_$LT$crossterm* .text*._ZN67_$LT$$u*
 .text*._ZN67_$LT$inotify* .text*._ZN68_$LT$$RF$mio* .text*._ZN68_$LT$warpdeck..app* .text*._ZN6memchr4arch6x86_644avx210packedpair6Finder9find_impl*
 .text*._ZN6memchr4arch6x86_644avx26memchr3One* .text*._ZN6memchr4arch6x86_646memchr10memchr_raw9find_avx* .text*._ZN6memchr6memmem8searcher18searcher_kind_avx*
-.text*._ZN6notify7inotify18add_watch_by_event* .text*._ZN71_$LT$tokio..sync* .text*._ZN71_$LT$warpdeck..geometry* .text*._ZN72_$LT$warpdeck..app*
+.text*._ZN6notify7inotify18add_watch_by_event* .text*._ZN71_$LT$tokio..sync* .text*._ZN71_$LT$warpdeck..geometry..shape* .text*._ZN72_$LT$warpdeck..app*
 .text*._ZN73_$LT$ratatui_core* .text*._ZN74_$LT$crossterm* .text*._ZN74_$LT$inotify* .text*._ZN74_$LT$tokio..time* .text*._ZN75_$LT$crossterm*
 .text*._ZN75_$LT$warpdeck..app..git..Git$u20$as$u20$warpdeck..app..feature..Feature$GT$6signal* .text*._ZN77_$LT$fastrand* .text*._ZN77_$LT$tokio..task*
 .text*._ZN77_$LT$warpdeck..app..gpus..Gpus$u20$as$u20$warpdeck..app..feature..Feature$GT$6signal*
@@ -165,9 +164,9 @@ SECTIONS {
 .text*._ZN85_$LT$warpdeck..app..problems..Problems$u20$as$u20$warpdeck..app..feature..Feature$GT$7enabled* .text*._ZN86_$LT$crossterm*
 .text*._ZN87_$LT$crossterm* .text*._ZN87_$LT$tokio..loom*
 .text*._ZN87_$LT$warpdeck..app..workbench..Workbench$u20$as$u20$warpdeck..app..feature..Feature$GT$6signal*
-.text*._ZN87_$LT$warpdeck..app..workbench..Workbench$u20$as$u20$warpdeck..app..feature..Feature$GT$6status* .text*._ZN8postcard2de12deserializer*
-.text*._ZN8smallvec10infallible* .text*._ZN8smallvec17SmallVec$LT$A$GT$11try_reserve* .text*._ZN8tempfile4file12create_named*
-.text*._ZN8tempfile4file3imp8platform7persist* .text*._ZN8tempfile4util7tmpname* .text*._ZN8tempfile7Builder11tempfile_in* .text*._ZN8tempfile7Builder3new*
+.text*._ZN87_$LT$warpdeck..app..workbench..Workbench$u20$as$u20$warpdeck..app..feature..Feature$GT$6status* .text*._ZN8smallvec10infallible*
+.text*._ZN8smallvec17SmallVec$LT$A$GT$11try_reserve* .text*._ZN8tempfile4file12create_named* .text*._ZN8tempfile4file3imp8platform7persist*
+.text*._ZN8tempfile4util7tmpname* .text*._ZN8tempfile7Builder11tempfile_in* .text*._ZN8tempfile7Builder3new*
 .text*._ZN8warpdeck2ui12array_layout7working7Working7numbers* .text*._ZN8warpdeck2ui4echo* .text*._ZN8warpdeck2ui4grid4View* .text*._ZN8warpdeck2ui4grid4card*
 .text*._ZN8warpdeck2ui4grid4data* .text*._ZN8warpdeck2ui4grid4draw* .text*._ZN8warpdeck2ui4grid5facts* .text*._ZN8warpdeck2ui4grid6header*
 .text*._ZN8warpdeck2ui4grid8pictures42_$LT$impl$u20$warpdeck..ui..grid..View$GT$10draw_block*
@@ -218,10 +217,11 @@ SECTIONS {
 .text*._ZN8warpdeck4text8document8Document11change_from* .text*._ZN8warpdeck4text8document8Document4line* .text*._ZN8warpdeck4text8document8Document4make*
 .text*._ZN8warpdeck4text8language* .text*._ZN8warpdeck4text8position8Position* .text*._ZN8warpdeck4text9highlight11Highlighter*
 .text*._ZN8warpdeck4text9highlight7grammar7Grammar5parse* .text*._ZN8warpdeck4text9highlight8Grammars9highlight* .text*._ZN8warpdeck6launch14is_launch_file*
-.text*._ZN8warpdeck7compile5build7sources9is_source* .text*._ZN8warpdeck7runtime4lane6Shared* .text*._ZN8warpdeck7runtime4link*
+.text*._ZN8warpdeck7compile5build7sources9is_source* .text*._ZN8warpdeck7runtime4lane6Shared* .text*._ZN8warpdeck7runtime4link4Link4send*
 .text*._ZN8warpdeck7runtime6server6Server* .text*._ZN8warpdeck7runtime6server7process13start_session* .text*._ZN8warpdeck7runtime6timers*
-.text*._ZN8warpdeck7runtime7workers7Workers7perform* .text*._ZN8warpdeck7runtime8arrivals5Inlet* .text*._ZN8warpdeck7session6screen*
-.text*._ZN8warpdeck7session8protocol6decode* .text*._ZN8warpdeck8geometry4expr4eval7Context7uniform* .text*._ZN8warpdeck8geometry4expr4eval9Evaluator3fit*
+.text*._ZN8warpdeck7runtime6viewer6Viewer4draw* .text*._ZN8warpdeck7runtime6viewer6Viewer6events* .text*._ZN8warpdeck7runtime7workers7Workers7perform*
+.text*._ZN8warpdeck7runtime8arrivals5Inlet* .text*._ZN8warpdeck7session6screen* .text*._ZN8warpdeck7session8protocol6decode*
+.text*._ZN8warpdeck8geometry4expr4eval7Context7uniform* .text*._ZN8warpdeck8geometry4expr4eval9Evaluator3fit*
 .text*._ZN8warpdeck8geometry4expr4eval9Evaluator4term* .text*._ZN8warpdeck8geometry4expr4eval9Evaluator6binary*
 .text*._ZN8warpdeck8geometry4expr4eval9Evaluator7convert* .text*._ZN8warpdeck8geometry4expr4show6Writer* .text*._ZN8warpdeck8geometry4expr5value8BinaryOp*
 .text*._ZN8warpdeck8geometry4expr6affine6Affine6bounds* .text*._ZN8warpdeck8geometry5shape4Dim35label* .text*._ZN8warpdeck8geometry6launch*
@@ -240,33 +240,33 @@ SECTIONS {
 .text*17h19c661* .text*17h1a1ad5* .text*17h1a706f* .text*17h1abd73* .text*17h1ac335* .text*17h1ad446* .text*17h206467* .text*17h259e77* .text*17h26de73*
 .text*17h293760* .text*17h2abedb* .text*17h2ac8f7* .text*17h2ca796* .text*17h2cb23c* .text*17h2d3b49* .text*17h2d4ac6* .text*17h2e1bfa* .text*17h2f74d5*
 .text*17h2fef45* .text*17h333a11* .text*17h3400ec* .text*17h347193* .text*17h36c8a9* .text*17h388f41* .text*17h3938f6* .text*17h3aa908* .text*17h3ab5b3*
-.text*17h3b2502* .text*17h3b2aad* .text*17h40ab3e* .text*17h415b94* .text*17h41a8f6* .text*17h4292c0* .text*17h433c5f* .text*17h438eb9* .text*17h43dfe2*
-.text*17h454a34* .text*17h455947* .text*17h46f4be* .text*17h472094* .text*17h474e10* .text*17h479c4f* .text*17h47bae1* .text*17h47c23c* .text*17h48ce53*
-.text*17h4aeeb3* .text*17h4dfac9* .text*17h4f406b* .text*17h5000e4* .text*17h50307b* .text*17h51836f* .text*17h5297f7* .text*17h531dd9* .text*17h53f2ef*
-.text*17h5407f3* .text*17h5423ec* .text*17h5524eb* .text*17h5559e4* .text*17h559c37* .text*17h565332* .text*17h5734d7* .text*17h580d76* .text*17h58d60d*
-.text*17h593708* .text*17h595fce* .text*17h5a354c* .text*17h5b9304* .text*17h5d6d60* .text*17h5ee2f4* .text*17h5f07aa* .text*17h5f73f8* .text*17h603c66*
-.text*17h61609b* .text*17h61806b* .text*17h61fc34* .text*17h65273d* .text*17h654e88* .text*17h671954* .text*17h67d70a* .text*17h681a7f* .text*17h689c21*
-.text*17h68eec2* .text*17h69400c* .text*17h6a716f* .text*17h6ac72b* .text*17h6b67a1* .text*17h6c4f7e* .text*17h6c6849* .text*17h6eafe1* .text*17h6f3877*
-.text*17h6f4268* .text*17h6f8101* .text*17h700eeb* .text*17h71aa9a* .text*17h71e274* .text*17h72151b* .text*17h728da2* .text*17h72e084* .text*17h74c2c6*
-.text*17h7603d2* .text*17h7668ae* .text*17h76c55e* .text*17h7708bd* .text*17h777d81* .text*17h788e86* .text*17h7923bc* .text*17h79ecec* .text*17h7a8392*
-.text*17h7cd883* .text*17h7d0b29* .text*17h7d5cc2* .text*17h7e9307* .text*17h7f4e0d* .text*17h7fa164* .text*17h81296d* .text*17h820add* .text*17h821c4b*
-.text*17h8243b0* .text*17h83fe3f* .text*17h844a1c* .text*17h850309* .text*17h85ae9e* .text*17h85b43a* .text*17h866f1a* .text*17h8695d3* .text*17h870b0d*
-.text*17h873f96* .text*17h899733* .text*17h899b3c* .text*17h89c3af* .text*17h8a3263* .text*17h8ae357* .text*17h8bac2a* .text*17h8be829* .text*17h8c126f*
-.text*17h8c5569* .text*17h8cc2eb* .text*17h8cf06a* .text*17h8d956d* .text*17h8d980a* .text*17h8fcb1c* .text*17h9176d7* .text*17h9398d4* .text*17h951d3d*
-.text*17h969cad* .text*17h96a672* .text*17h97ddc9* .text*17h97ed9a* .text*17h9a2d67* .text*17h9b2661* .text*17h9d6f84* .text*17h9d9342* .text*17h9d9cba*
-.text*17h9ddd0d* .text*17h9f7224* .text*17h9fd6ba* .text*17ha284e0* .text*17ha3348d* .text*17ha3acf9* .text*17ha429ac* .text*17ha43d1b* .text*17ha62917*
-.text*17ha66c80* .text*17ha6860b* .text*17ha699ba* .text*17ha6a653* .text*17ha7ff02* .text*17haa42a8* .text*17hab1db8* .text*17hab3fa4* .text*17habb536*
-.text*17hac036c* .text*17haca564* .text*17had4911* .text*17haf46d3* .text*17haf5ac0* .text*17hafa49c* .text*17hb15f58* .text*17hb1eb0d* .text*17hb4f2f5*
-.text*17hb580cd* .text*17hb5d60a* .text*17hb5d78d* .text*17hb60ad4* .text*17hb638ee* .text*17hb76375* .text*17hba9a14* .text*17hba9ecb* .text*17hbb9fb9*
-.text*17hbdecbb* .text*17hbe0bb3* .text*17hbfe1d1* .text*17hbfe900* .text*17hc03c16* .text*17hc29bec* .text*17hc32fd8* .text*17hc38029* .text*17hc3cf78*
-.text*17hc527d2* .text*17hc5cae8* .text*17hc6f29a* .text*17hc8bc7d* .text*17hcaba22* .text*17hcb49aa* .text*17hcc0837* .text*17hcc3522* .text*17hcd016d*
-.text*17hcd9a92* .text*17hcdb576* .text*17hcedcd9* .text*17hcf65b1* .text*17hd03ff3* .text*17hd046f0* .text*17hd1dbd1* .text*17hd252d1* .text*17hd4d862*
-.text*17hd503e7* .text*17hd5eeca* .text*17hd6f321* .text*17hd83a67* .text*17hd8820c* .text*17hd8970a* .text*17hd9c83d* .text*17hd9fa4b* .text*17hd9fdba*
-.text*17hda8e69* .text*17hdb60ab* .text*17hdbadac* .text*17hddeecd* .text*17hdeb6d2* .text*17hdf1ab4* .text*17he0729a* .text*17he1e68d* .text*17he4a0ce*
-.text*17he55aa5* .text*17he56239* .text*17he7cc80* .text*17he8aa5a* .text*17he8ba47* .text*17heb4c20* .text*17hecbdda* .text*17hee6a12* .text*17hf0ef8b*
-.text*17hf1c10d* .text*17hf34b18* .text*17hf35409* .text*17hf386a9* .text*17hf39c58* .text*17hf49fc4* .text*17hf63177* .text*17hf6b2c9* .text*17hf6e24d*
-.text*17hf6f68a* .text*17hf7e64f* .text*17hf80150* .text*17hf8f4b9* .text*17hf93a37* .text*17hf9800b* .text*17hfbc1b4* .text*17hfce14c* .text*17hfd1d3d*
-.text*17hfdd9fc*
+.text*17h3b2502* .text*17h3b2aad* .text*17h3d1159* .text*17h40ab3e* .text*17h415b94* .text*17h41a8f6* .text*17h4292c0* .text*17h433c5f* .text*17h438eb9*
+.text*17h43dfe2* .text*17h454a34* .text*17h455947* .text*17h46f4be* .text*17h472094* .text*17h474e10* .text*17h479c4f* .text*17h47bae1* .text*17h47c23c*
+.text*17h48ce53* .text*17h4aeeb3* .text*17h4dfac9* .text*17h4f406b* .text*17h5000e4* .text*17h50307b* .text*17h51836f* .text*17h5297f7* .text*17h531dd9*
+.text*17h53f2ef* .text*17h5407f3* .text*17h5423ec* .text*17h5524eb* .text*17h5559e4* .text*17h559c37* .text*17h565332* .text*17h5734d7* .text*17h580d76*
+.text*17h58d60d* .text*17h593708* .text*17h595fce* .text*17h5a354c* .text*17h5b9304* .text*17h5d6d60* .text*17h5ee2f4* .text*17h5f07aa* .text*17h5f73f8*
+.text*17h603c66* .text*17h61609b* .text*17h61806b* .text*17h61fc34* .text*17h65273d* .text*17h654e88* .text*17h671954* .text*17h67d70a* .text*17h681a7f*
+.text*17h689c21* .text*17h68eec2* .text*17h69400c* .text*17h6a716f* .text*17h6ac72b* .text*17h6b67a1* .text*17h6c4f7e* .text*17h6c6849* .text*17h6eafe1*
+.text*17h6f3877* .text*17h6f4268* .text*17h6f8101* .text*17h700eeb* .text*17h71aa9a* .text*17h71e274* .text*17h72151b* .text*17h728da2* .text*17h72e084*
+.text*17h74c2c6* .text*17h74fd64* .text*17h7603d2* .text*17h7668ae* .text*17h76c55e* .text*17h7708bd* .text*17h777d81* .text*17h788e86* .text*17h7923bc*
+.text*17h79ecec* .text*17h7a8392* .text*17h7cd883* .text*17h7d0b29* .text*17h7d5cc2* .text*17h7e9307* .text*17h7f4e0d* .text*17h7fa164* .text*17h81296d*
+.text*17h820add* .text*17h821c4b* .text*17h8243b0* .text*17h83fe3f* .text*17h844a1c* .text*17h850309* .text*17h85ae9e* .text*17h85b43a* .text*17h866f1a*
+.text*17h8695d3* .text*17h870b0d* .text*17h873f96* .text*17h899733* .text*17h899b3c* .text*17h89c3af* .text*17h8a3263* .text*17h8ae357* .text*17h8bac2a*
+.text*17h8be829* .text*17h8c126f* .text*17h8c5569* .text*17h8cc2eb* .text*17h8cf06a* .text*17h8d956d* .text*17h8d980a* .text*17h8fcb1c* .text*17h9176d7*
+.text*17h9398d4* .text*17h951d3d* .text*17h969cad* .text*17h96a672* .text*17h97ddc9* .text*17h97ed9a* .text*17h9a2d67* .text*17h9b2661* .text*17h9d6f84*
+.text*17h9d9342* .text*17h9d9cba* .text*17h9ddd0d* .text*17h9f7224* .text*17h9fd6ba* .text*17ha284e0* .text*17ha3348d* .text*17ha3acf9* .text*17ha429ac*
+.text*17ha43d1b* .text*17ha62917* .text*17ha66c80* .text*17ha6860b* .text*17ha699ba* .text*17ha6a653* .text*17ha7ff02* .text*17ha8dfee* .text*17haa42a8*
+.text*17hab1db8* .text*17hab3fa4* .text*17habb536* .text*17hac036c* .text*17haca564* .text*17had4911* .text*17haf46d3* .text*17haf5ac0* .text*17hafa49c*
+.text*17hb143b5* .text*17hb15f58* .text*17hb1eb0d* .text*17hb4f2f5* .text*17hb580cd* .text*17hb5d78d* .text*17hb60ad4* .text*17hb638ee* .text*17hb76375*
+.text*17hba9a14* .text*17hba9ecb* .text*17hbb9fb9* .text*17hbdecbb* .text*17hbe0bb3* .text*17hbfe1d1* .text*17hbfe900* .text*17hc03c16* .text*17hc29bec*
+.text*17hc32fd8* .text*17hc38029* .text*17hc3cf78* .text*17hc527d2* .text*17hc5cae8* .text*17hc6f29a* .text*17hc8bc7d* .text*17hcaba22* .text*17hcb49aa*
+.text*17hcc0837* .text*17hcc3522* .text*17hcd016d* .text*17hcd9a92* .text*17hcdb576* .text*17hcedcd9* .text*17hcf65b1* .text*17hd03ff3* .text*17hd0449e*
+.text*17hd046f0* .text*17hd1dbd1* .text*17hd252d1* .text*17hd4d862* .text*17hd503e7* .text*17hd5eeca* .text*17hd6f321* .text*17hd83a67* .text*17hd8820c*
+.text*17hd8970a* .text*17hd9c83d* .text*17hd9fa4b* .text*17hd9fdba* .text*17hda8e69* .text*17hdb60ab* .text*17hdbadac* .text*17hddeecd* .text*17hdeb6d2*
+.text*17hdf1ab4* .text*17he0729a* .text*17he1e68d* .text*17he4a0ce* .text*17he55aa5* .text*17he56239* .text*17he7cc80* .text*17he8aa5a* .text*17he8ba47*
+.text*17heb4c20* .text*17hecbdda* .text*17hee6a12* .text*17hf0ef8b* .text*17hf1c10d* .text*17hf34b18* .text*17hf35409* .text*17hf386a9* .text*17hf39c58*
+.text*17hf49fc4* .text*17hf63177* .text*17hf6b2c9* .text*17hf6e24d* .text*17hf6f68a* .text*17hf7e64f* .text*17hf80150* .text*17hf8f4b9* .text*17hf93a37*
+.text*17hf9800b* .text*17hfbc1b4* .text*17hfce14c* .text*17hfd1d3d* .text*17hfdd9fc*
     )
     /* The start */
     *(
@@ -342,26 +342,26 @@ SECTIONS {
 .text*._ZN4core3ptr25swap_nonoverlapping_bytes* .text*._ZN4core3ptr303drop_in_place$LT$$u* .text*._ZN4core3ptr316drop_in_place$LT$alloc*
 .text*._ZN4core3ptr346drop_in_place$LT$core* .text*._ZN4core3ptr36drop_in_place$LT$bit_set* .text*._ZN4core3ptr38drop_in_place$LT$fancy_regex*
 .text*._ZN4core3ptr41drop_in_place$LT$plist* .text*._ZN4core3ptr42drop_in_place$LT$warpdeck* .text*._ZN4core3ptr42drop_in_place$LT$yaml_rust*
-.text*._ZN4core3ptr43drop_in_place$LT$regex_syntax..hir* .text*._ZN4core3ptr45drop_in_place$LT$regex_syntax* .text*._ZN4core3ptr46drop_in_place$LT$alloc*
-.text*._ZN4core3ptr47drop_in_place$LT$regex_syntax..hir* .text*._ZN4core3ptr48drop_in_place$LT$$u5b$fancy_regex*
+.text*._ZN4core3ptr43drop_in_place$LT$regex_syntax..hir* .text*._ZN4core3ptr45drop_in_place$LT$libloading* .text*._ZN4core3ptr45drop_in_place$LT$regex_syntax*
+.text*._ZN4core3ptr46drop_in_place$LT$alloc* .text*._ZN4core3ptr47drop_in_place$LT$regex_syntax..hir* .text*._ZN4core3ptr48drop_in_place$LT$$u5b$fancy_regex*
 .text*._ZN4core3ptr48drop_in_place$LT$alloc..vec..Vec$LT$bool$GT$$GT$* .text*._ZN4core3ptr49drop_in_place$LT$regex_syntax*
 .text*._ZN4core3ptr50drop_in_place$LT$regex_syntax* .text*._ZN4core3ptr50drop_in_place$LT$yaml_rust..scanner..TokenType$GT$*
-.text*._ZN4core3ptr51drop_in_place$LT$syntect* .text*._ZN4core3ptr52drop_in_place$LT$$u5b$yaml_rust* .text*._ZN4core3ptr52drop_in_place$LT$regex_syntax..hir*
-.text*._ZN4core3ptr53drop_in_place$LT$$u* .text*._ZN4core3ptr53drop_in_place$LT$regex_automata* .text*._ZN4core3ptr53drop_in_place$LT$tokio..runtime..builder*
-.text*._ZN4core3ptr54drop_in_place$LT$regex_automata* .text*._ZN4core3ptr54drop_in_place$LT$warpdeck..text..vim..state..Input$GT$*
-.text*._ZN4core3ptr54drop_in_place$LT$warpdeck..theme* .text*._ZN4core3ptr55drop_in_place$LT$aho_corasick..packed*
-.text*._ZN4core3ptr55drop_in_place$LT$toml..ser* .text*._ZN4core3ptr55drop_in_place$LT$warpdeck..geometry*
-.text*._ZN4core3ptr55drop_in_place$LT$warpdeck..text..vim..state* .text*._ZN4core3ptr56drop_in_place$LT$$u*
-.text*._ZN4core3ptr56drop_in_place$LT$regex_automata* .text*._ZN4core3ptr56drop_in_place$LT$syntect..highlighting* .text*._ZN4core3ptr56drop_in_place$LT$toml*
-.text*._ZN4core3ptr56drop_in_place$LT$warpdeck..app..editor..vim* .text*._ZN4core3ptr56drop_in_place$LT$warpdeck..app..grid*
-.text*._ZN4core3ptr56drop_in_place$LT$warpdeck..geometry* .text*._ZN4core3ptr56drop_in_place$LT$warpdeck..settings..trust*
-.text*._ZN4core3ptr57drop_in_place$LT$$u* .text*._ZN4core3ptr57drop_in_place$LT$regex_automata* .text*._ZN4core3ptr57drop_in_place$LT$syntect*
-.text*._ZN4core3ptr58drop_in_place$LT$$u* .text*._ZN4core3ptr58drop_in_place$LT$warpdeck..text..vim..state* .text*._ZN4core3ptr59drop_in_place$LT$regex_syntax*
-.text*._ZN4core3ptr59drop_in_place$LT$warpdeck..settings..sections* .text*._ZN4core3ptr60drop_in_place$LT$$u5b$std..sync*
-.text*._ZN4core3ptr60drop_in_place$LT$aho_corasick* .text*._ZN4core3ptr60drop_in_place$LT$regex_automata..meta..regex*
-.text*._ZN4core3ptr60drop_in_place$LT$regex_syntax* .text*._ZN4core3ptr60drop_in_place$LT$warpdeck..cxx*
-.text*._ZN4core3ptr60drop_in_place$LT$warpdeck..settings* .text*._ZN4core3ptr61drop_in_place$LT$$u5b$regex_syntax*
-.text*._ZN4core3ptr61drop_in_place$LT$alloc..vec..Vec$LT$fancy_regex* .text*._ZN4core3ptr61drop_in_place$LT$warpdeck..geometry*
+.text*._ZN4core3ptr51drop_in_place$LT$syntect* .text*._ZN4core3ptr51drop_in_place$LT$warpdeck..geometry* .text*._ZN4core3ptr52drop_in_place$LT$$u5b$yaml_rust*
+.text*._ZN4core3ptr52drop_in_place$LT$regex_syntax..hir* .text*._ZN4core3ptr53drop_in_place$LT$$u* .text*._ZN4core3ptr53drop_in_place$LT$regex_automata*
+.text*._ZN4core3ptr53drop_in_place$LT$tokio..runtime..builder* .text*._ZN4core3ptr54drop_in_place$LT$regex_automata*
+.text*._ZN4core3ptr54drop_in_place$LT$warpdeck..text..vim..state..Input$GT$* .text*._ZN4core3ptr54drop_in_place$LT$warpdeck..theme*
+.text*._ZN4core3ptr55drop_in_place$LT$aho_corasick..packed* .text*._ZN4core3ptr55drop_in_place$LT$toml..ser*
+.text*._ZN4core3ptr55drop_in_place$LT$warpdeck..geometry* .text*._ZN4core3ptr55drop_in_place$LT$warpdeck..text..vim..state*
+.text*._ZN4core3ptr56drop_in_place$LT$$u* .text*._ZN4core3ptr56drop_in_place$LT$regex_automata* .text*._ZN4core3ptr56drop_in_place$LT$syntect..highlighting*
+.text*._ZN4core3ptr56drop_in_place$LT$toml* .text*._ZN4core3ptr56drop_in_place$LT$warpdeck..app..editor..vim*
+.text*._ZN4core3ptr56drop_in_place$LT$warpdeck..app..grid* .text*._ZN4core3ptr56drop_in_place$LT$warpdeck..geometry*
+.text*._ZN4core3ptr56drop_in_place$LT$warpdeck..settings..trust* .text*._ZN4core3ptr57drop_in_place$LT$$u* .text*._ZN4core3ptr57drop_in_place$LT$regex_automata*
+.text*._ZN4core3ptr57drop_in_place$LT$syntect* .text*._ZN4core3ptr58drop_in_place$LT$$u* .text*._ZN4core3ptr58drop_in_place$LT$warpdeck..text..vim..state*
+.text*._ZN4core3ptr59drop_in_place$LT$regex_syntax* .text*._ZN4core3ptr59drop_in_place$LT$warpdeck..settings..sections*
+.text*._ZN4core3ptr60drop_in_place$LT$$u5b$std..sync* .text*._ZN4core3ptr60drop_in_place$LT$aho_corasick*
+.text*._ZN4core3ptr60drop_in_place$LT$regex_automata..meta..regex* .text*._ZN4core3ptr60drop_in_place$LT$regex_syntax*
+.text*._ZN4core3ptr60drop_in_place$LT$warpdeck..cxx* .text*._ZN4core3ptr61drop_in_place$LT$$u5b$regex_syntax*
+.text*._ZN4core3ptr61drop_in_place$LT$alloc..vec..Vec$LT$fancy_regex* .text*._ZN4core3ptr61drop_in_place$LT$warpdeck..geometry..source*
 .text*._ZN4core3ptr62drop_in_place$LT$$u5b$regex_syntax* .text*._ZN4core3ptr62drop_in_place$LT$regex_automata*
 .text*._ZN4core3ptr62drop_in_place$LT$warpdeck..text..highlight* .text*._ZN4core3ptr63drop_in_place$LT$aho_corasick..packed*
 .text*._ZN4core3ptr63drop_in_place$LT$alloc..boxed* .text*._ZN4core3ptr63drop_in_place$LT$regex_syntax* .text*._ZN4core3ptr63drop_in_place$LT$syntect*
@@ -424,11 +424,10 @@ SECTIONS {
 .text*._ZN6memchr6memmem13FinderBuilder3new* .text*._ZN6notify7inotify14INotifyWatcher* .text*._ZN6notify7inotify9EventLoop16add_single_watch*
 .text*._ZN6notify7inotify9EventLoop9add_watch* .text*._ZN70_$LT$alloc..vec* .text*._ZN70_$LT$mio*
 .text*._ZN70_$LT$serde_json..read..SliceRead$u20$as$u20$serde_json..read..Read$GT$13peek_position* .text*._ZN70_$LT$tokio*
-.text*._ZN70_$LT$warpdeck..geometry..shape..Dim* .text*._ZN71_$LT$core..hash*
-.text*._ZN71_$LT$mio..net..udp..UdpSocket$u20$as$u20$mio..event..source..Source$GT$8register* .text*._ZN71_$LT$quick_xml* .text*._ZN71_$LT$std*
-.text*._ZN71_$LT$tokio* .text*._ZN72_$LT$alloc..sync* .text*._ZN72_$LT$mio* .text*._ZN72_$LT$quick_xml* .text*._ZN73_$LT$quick_xml*
-.text*._ZN73_$LT$tokio..signal* .text*._ZN73_$LT$warpdeck..geometry* .text*._ZN74_$LT$flate* .text*._ZN74_$LT$mio* .text*._ZN74_$LT$toml..ser*
-.text*._ZN74_$LT$warpdeck..app* .text*._ZN75_$LT$mio..sys..unix..pipe..Sender$u20$as$u20$mio..event..source..Source$GT$8register*
+.text*._ZN70_$LT$warpdeck..geometry..shape..Dim* .text*._ZN71_$LT$mio..net..udp..UdpSocket$u20$as$u20$mio..event..source..Source$GT$8register*
+.text*._ZN71_$LT$quick_xml* .text*._ZN71_$LT$std* .text*._ZN71_$LT$tokio* .text*._ZN72_$LT$alloc..sync* .text*._ZN72_$LT$mio* .text*._ZN72_$LT$quick_xml*
+.text*._ZN73_$LT$quick_xml* .text*._ZN73_$LT$tokio..signal* .text*._ZN73_$LT$warpdeck..geometry* .text*._ZN74_$LT$flate* .text*._ZN74_$LT$mio*
+.text*._ZN74_$LT$toml..ser* .text*._ZN74_$LT$warpdeck..app* .text*._ZN75_$LT$mio..sys..unix..pipe..Sender$u20$as$u20$mio..event..source..Source$GT$8register*
 .text*._ZN75_$LT$warpdeck..app..git..Git$u20$as$u20$warpdeck..app..feature..Feature$GT$5event* .text*._ZN76_$LT$mio* .text*._ZN76_$LT$warpdeck..geometry..expr*
 .text*._ZN77_$LT$alloc..raw_vec* .text*._ZN77_$LT$mio..sys..unix..pipe..Receiver$u20$as$u20$mio..event..source..Source$GT$8register*
 .text*._ZN77_$LT$warpdeck..app..gpus..Gpus$u20$as$u20$warpdeck..app..feature..Feature$GT$5event*
@@ -468,18 +467,18 @@ SECTIONS {
 .text*._ZN8warpdeck4text7storage7journal22check_interrupted_save* .text*._ZN8warpdeck4text7storage7private* .text*._ZN8warpdeck4text7storage7watcher*
 .text*._ZN8warpdeck4text8document8Document8annotate* .text*._ZN8warpdeck4text9highlight*
 .text*._ZN8warpdeck5theme5basic40_$LT$impl$u20$warpdeck..theme..Theme$GT$10monochrome* .text*._ZN8warpdeck5theme8textmate*
-.text*._ZN8warpdeck5theme9catalogue4load* .text*._ZN8warpdeck7runtime4host4Host3new* .text*._ZN8warpdeck7runtime6server*
-.text*._ZN8warpdeck7runtime7workers3git4read17h* .text*._ZN8warpdeck7runtime7workers5files4open* .text*._ZN8warpdeck7runtime7workers9workbench*
-.text*._ZN8warpdeck7runtime8arrivals* .text*._ZN8warpdeck7session8registry12Registration* .text*._ZN8warpdeck7session8registry9this_host*
-.text*._ZN8warpdeck7session8terminal* .text*._ZN8warpdeck8geometry10playground10Playground6launch* .text*._ZN8warpdeck8geometry10playground10Playground6linear*
-.text*._ZN8warpdeck8geometry10playground7product* .text*._ZN8warpdeck8geometry4expr4Expr* .text*._ZN8warpdeck8geometry4expr4eval9Evaluator11by_constant*
-.text*._ZN8warpdeck8geometry4expr4eval9Evaluator5holds* .text*._ZN8warpdeck8geometry4expr4eval9Evaluator5index*
-.text*._ZN8warpdeck8geometry4expr4eval9Evaluator7varying* .text*._ZN8warpdeck8geometry4expr6affine6Affine11widest_side*
-.text*._ZN8warpdeck8geometry4expr6affine6Affine8is_below* .text*._ZN8warpdeck8geometry4expr8Variable*
-.text*._ZN8warpdeck8geometry6source10preprocess10preprocess* .text*._ZN8warpdeck8geometry6source10preprocess12Preprocessor4file*
-.text*._ZN8warpdeck8geometry6source10preprocess12Preprocessor5flush* .text*._ZN8warpdeck8geometry6source10preprocess12Preprocessor6expand*
-.text*._ZN8warpdeck8geometry6source10preprocess9arguments* .text*._ZN8warpdeck8geometry6source11expressions* .text*._ZN8warpdeck8geometry6source12declarations*
-.text*._ZN8warpdeck8geometry6source4flow60_$LT$impl$u*
+.text*._ZN8warpdeck5theme9catalogue4load* .text*._ZN8warpdeck7runtime4host4Host3new* .text*._ZN8warpdeck7runtime4link* .text*._ZN8warpdeck7runtime6server*
+.text*._ZN8warpdeck7runtime6viewer6Viewer3new* .text*._ZN8warpdeck7runtime7workers3git4read17h* .text*._ZN8warpdeck7runtime7workers5files4open*
+.text*._ZN8warpdeck7runtime7workers9workbench* .text*._ZN8warpdeck7runtime8arrivals* .text*._ZN8warpdeck7session8registry12Registration*
+.text*._ZN8warpdeck7session8registry9this_host* .text*._ZN8warpdeck7session8terminal* .text*._ZN8warpdeck8geometry10playground10Playground6launch*
+.text*._ZN8warpdeck8geometry10playground10Playground6linear* .text*._ZN8warpdeck8geometry10playground7product* .text*._ZN8warpdeck8geometry4expr4Expr*
+.text*._ZN8warpdeck8geometry4expr4eval9Evaluator11by_constant* .text*._ZN8warpdeck8geometry4expr4eval9Evaluator5holds*
+.text*._ZN8warpdeck8geometry4expr4eval9Evaluator5index* .text*._ZN8warpdeck8geometry4expr4eval9Evaluator7varying*
+.text*._ZN8warpdeck8geometry4expr6affine6Affine11widest_side* .text*._ZN8warpdeck8geometry4expr6affine6Affine8is_below*
+.text*._ZN8warpdeck8geometry4expr8Variable* .text*._ZN8warpdeck8geometry6source10preprocess10preprocess*
+.text*._ZN8warpdeck8geometry6source10preprocess12Preprocessor4file* .text*._ZN8warpdeck8geometry6source10preprocess12Preprocessor5flush*
+.text*._ZN8warpdeck8geometry6source10preprocess12Preprocessor6expand* .text*._ZN8warpdeck8geometry6source10preprocess9arguments*
+.text*._ZN8warpdeck8geometry6source11expressions* .text*._ZN8warpdeck8geometry6source12declarations* .text*._ZN8warpdeck8geometry6source4flow60_$LT$impl$u*
 .text*._ZN8warpdeck8geometry6source5calls60_$LT$impl$u20$warpdeck..geometry..source..reader..Reader$GT$10call_known*
 .text*._ZN8warpdeck8geometry6source5calls60_$LT$impl$u20$warpdeck..geometry..source..reader..Reader$GT$11instantiate*
 .text*._ZN8warpdeck8geometry6source5calls60_$LT$impl$u20$warpdeck..geometry..source..reader..Reader$GT$12call_unknown*
@@ -504,17 +503,17 @@ SECTIONS {
 .text*._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$12contains_key* .text*._ZN9hashbrown3raw13RawTableInner*
 .text*._ZN9hashbrown3raw21RawIterRange$LT$T$GT$9next_impl* .text*._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$16with_capacity_in*
 .text*._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$5clear* .text*._ZN9once_cell* .text*._ZN9quick_xml6reader* .text*._ZN9yaml_rust* .text*17h003ac9*
-.text*17h00c87d* .text*17h02523e* .text*17h025dd7* .text*17h02dd47* .text*17h0302ec* .text*17h032390* .text*17h039abf* .text*17h045cef* .text*17h0462f4*
-.text*17h059020* .text*17h05c0e3* .text*17h063c1a* .text*17h066ad6* .text*17h067795* .text*17h077fc0* .text*17h083e7d* .text*17h096ced* .text*17h0aadb3*
-.text*17h0b95fa* .text*17h0be3fb* .text*17h0cbc81* .text*17h0cd99e* .text*17h0d22a1* .text*17h0d4115* .text*17h0d9b15* .text*17h0db061* .text*17h0dfbd2*
-.text*17h0e0d87* .text*17h0e5f3c* .text*17h0e834c* .text*17h0ec259* .text*17h0f000e* .text*17h0f4a51* .text*17h0f74a2* .text*17h0fb4df* .text*17h1038aa*
-.text*17h105210* .text*17h10918f* .text*17h10b469* .text*17h10ff65* .text*17h1156b9* .text*17h1160ba* .text*17h12bae4* .text*17h12e9e7* .text*17h142e20*
-.text*17h147f0b* .text*17h14adc7* .text*17h14eca9* .text*17h153400* .text*17h15361b* .text*17h1631bc* .text*17h167675* .text*17h170321* .text*17h18a661*
-.text*17h18a7a6* .text*17h18bae3* .text*17h18cf83* .text*17h19b51f* .text*17h19c41e* .text*17h19ed28* .text*17h1a2ffb* .text*17h1a3d67* .text*17h1a9c60*
-.text*17h1b5d5b* .text*17h1b9c3e* .text*17h1bf492* .text*17h1c7d91* .text*17h1d2e41* .text*17h1d4386* .text*17h1d5fd0* .text*17h1db7b6* .text*17h1e334f*
-.text*17h1e6bd9* .text*17h1ec3f1* .text*17h1fd1ed* .text*17h1fed05* .text*17h2002fc* .text*17h2053eb* .text*17h2187d6* .text*17h21a821* .text*17h21f118*
-.text*17h2202a0* .text*17h2252f7* .text*17h229391* .text*17h22af31* .text*17h230ab6* .text*17h23d79a* .text*17h23d83f* .text*17h24ccd2* .text*17h2551fb*
-.text*17h25a550* .text*17h272870* .text*17h273643* .text*17h279854* .text*17h2855e1* .text*17h294c70* .text*17h298397* .text*17h29f319* .text*17h2b1352*
+.text*17h00c87d* .text*17h02523e* .text*17h025dd7* .text*17h0302ec* .text*17h032390* .text*17h039abf* .text*17h045cef* .text*17h0462f4* .text*17h059020*
+.text*17h05c0e3* .text*17h063c1a* .text*17h066ad6* .text*17h067795* .text*17h077fc0* .text*17h083e7d* .text*17h096ced* .text*17h0aadb3* .text*17h0b95fa*
+.text*17h0be3fb* .text*17h0cbc81* .text*17h0cd99e* .text*17h0d22a1* .text*17h0d4115* .text*17h0d9b15* .text*17h0db061* .text*17h0dfbd2* .text*17h0e0d87*
+.text*17h0e5f3c* .text*17h0e834c* .text*17h0ec259* .text*17h0f000e* .text*17h0f4a51* .text*17h0f74a2* .text*17h0fb4df* .text*17h1038aa* .text*17h105210*
+.text*17h10918f* .text*17h10b469* .text*17h10ff65* .text*17h1156b9* .text*17h1160ba* .text*17h12bae4* .text*17h12e9e7* .text*17h142e20* .text*17h147f0b*
+.text*17h14adc7* .text*17h14eca9* .text*17h153400* .text*17h15361b* .text*17h1631bc* .text*17h167675* .text*17h170321* .text*17h18a661* .text*17h18a7a6*
+.text*17h18bae3* .text*17h18cf83* .text*17h19b51f* .text*17h19c41e* .text*17h19ed28* .text*17h1a2ffb* .text*17h1a3d67* .text*17h1a9c60* .text*17h1b5d5b*
+.text*17h1b9c3e* .text*17h1bf492* .text*17h1c7d91* .text*17h1d2e41* .text*17h1d4386* .text*17h1db7b6* .text*17h1e334f* .text*17h1e6bd9* .text*17h1ec3f1*
+.text*17h1fd1ed* .text*17h1fed05* .text*17h2002fc* .text*17h2053eb* .text*17h2187d6* .text*17h21a821* .text*17h21f118* .text*17h2202a0* .text*17h2252f7*
+.text*17h229391* .text*17h22af31* .text*17h230ab6* .text*17h23d79a* .text*17h23d83f* .text*17h241565* .text*17h24ccd2* .text*17h2551fb* .text*17h25a550*
+.text*17h272870* .text*17h273643* .text*17h279854* .text*17h2855e1* .text*17h28ef55* .text*17h294c70* .text*17h298397* .text*17h29f319* .text*17h2b1352*
 .text*17h2b186b* .text*17h2b2840* .text*17h2b2ad5* .text*17h2b6d0d* .text*17h2bb7f9* .text*17h2c48f0* .text*17h2fe0e5* .text*17h2fe3f5* .text*17h2fe852*
 .text*17h2feb03* .text*17h30161e* .text*17h30b8b0* .text*17h30e29a* .text*17h30ea40* .text*17h31c30b* .text*17h328859* .text*17h32ec5f* .text*17h335427*
 .text*17h341a16* .text*17h342837* .text*17h34308c* .text*17h34ce52* .text*17h34d526* .text*17h34fa40* .text*17h35012c* .text*17h359bd1* .text*17h371e79*
@@ -537,40 +536,40 @@ SECTIONS {
 .text*17h7292c1* .text*17h729a55* .text*17h72b947* .text*17h7551e5* .text*17h775ba3* .text*17h78505a* .text*17h7891a7* .text*17h78b3d5* .text*17h795c40*
 .text*17h79e75d* .text*17h7a85e3* .text*17h7ac468* .text*17h7af4c2* .text*17h7b1b28* .text*17h7b415c* .text*17h7c064f* .text*17h7c3054* .text*17h7ca7d4*
 .text*17h7cde8b* .text*17h7d2bd4* .text*17h7d9098* .text*17h7dcd6a* .text*17h7de20a* .text*17h7de532* .text*17h7ea366* .text*17h7ef006* .text*17h7f9537*
-.text*17h80e9dd* .text*17h811fcf* .text*17h8211a1* .text*17h82d87f* .text*17h832d88* .text*17h83389d* .text*17h83ab27* .text*17h83e244* .text*17h841061*
-.text*17h846260* .text*17h84dfd0* .text*17h85de21* .text*17h86299e* .text*17h864864* .text*17h8662e6* .text*17h86aa94* .text*17h86c204* .text*17h872ee2*
-.text*17h8781aa* .text*17h885363* .text*17h887bd6* .text*17h888ab1* .text*17h88edd8* .text*17h898e2a* .text*17h899ad4* .text*17h8a12e5* .text*17h8a7bf8*
-.text*17h8a95c5* .text*17h8b07c7* .text*17h8ba714* .text*17h8bb8f1* .text*17h8bd116* .text*17h8c6f7c* .text*17h8cd5a9* .text*17h8d2d54* .text*17h8d7067*
-.text*17h8dbf3b* .text*17h8df840* .text*17h8e0b8f* .text*17h8ee6f9* .text*17h8f0a49* .text*17h8fec64* .text*17h9040f1* .text*17h90eb68* .text*17h91c45e*
-.text*17h91e4fc* .text*17h92043e* .text*17h92e0b5* .text*17h92eb6f* .text*17h92f7ab* .text*17h930ffa* .text*17h93bdec* .text*17h93cb71* .text*17h945c14*
-.text*17h94bc08* .text*17h94e7ea* .text*17h955e9b* .text*17h959bc3* .text*17h95a001* .text*17h965aa0* .text*17h967166* .text*17h974744* .text*17h981668*
-.text*17h98fd96* .text*17h997384* .text*17h99a5d4* .text*17h9a0449* .text*17h9af527* .text*17h9b0792* .text*17h9b7c0c* .text*17h9bced0* .text*17h9bef8a*
-.text*17h9d004b* .text*17h9d48a3* .text*17h9eebc1* .text*17h9ef8ad* .text*17h9f30c7* .text*17h9fbf10* .text*17h9ff11e* .text*17ha0f5c4* .text*17ha196cf*
-.text*17ha1a4f9* .text*17ha1c960* .text*17ha27b78* .text*17ha2cbde* .text*17ha2e8ad* .text*17ha348e4* .text*17ha38bfc* .text*17ha39892* .text*17ha4420d*
-.text*17ha4ec99* .text*17ha56e5f* .text*17ha580ce* .text*17ha5aee5* .text*17ha62369* .text*17ha72e22* .text*17ha77cf7* .text*17ha7f898* .text*17ha817ee*
-.text*17ha848a5* .text*17ha8739a* .text*17ha8f90d* .text*17ha8fff7* .text*17ha98fea* .text*17haa2c59* .text*17haaa69f* .text*17haaa7c3* .text*17haaaee4*
+.text*17h80e9dd* .text*17h811fcf* .text*17h8211a1* .text*17h82d87f* .text*17h832d88* .text*17h83ab27* .text*17h83e244* .text*17h841061* .text*17h846260*
+.text*17h84dfd0* .text*17h85de21* .text*17h86299e* .text*17h864864* .text*17h8662e6* .text*17h86aa94* .text*17h86c204* .text*17h872ee2* .text*17h8781aa*
+.text*17h885363* .text*17h887bd6* .text*17h888ab1* .text*17h88edd8* .text*17h898e2a* .text*17h899ad4* .text*17h8a12e5* .text*17h8a7bf8* .text*17h8a95c5*
+.text*17h8b07c7* .text*17h8ba714* .text*17h8bb8f1* .text*17h8bd116* .text*17h8c6f7c* .text*17h8cd5a9* .text*17h8d2d54* .text*17h8d7067* .text*17h8dbf3b*
+.text*17h8df840* .text*17h8e0b8f* .text*17h8ee6f9* .text*17h8f0a49* .text*17h8fec64* .text*17h9040f1* .text*17h90eb68* .text*17h91c45e* .text*17h91e4fc*
+.text*17h92043e* .text*17h92e0b5* .text*17h92eb6f* .text*17h92f7ab* .text*17h930ffa* .text*17h93bdec* .text*17h93cb71* .text*17h945c14* .text*17h94bc08*
+.text*17h94e7ea* .text*17h955e9b* .text*17h959bc3* .text*17h95a001* .text*17h965aa0* .text*17h967166* .text*17h974744* .text*17h981668* .text*17h98fd96*
+.text*17h997384* .text*17h99a5d4* .text*17h9a0449* .text*17h9af527* .text*17h9b0792* .text*17h9b7c0c* .text*17h9bced0* .text*17h9bef8a* .text*17h9d004b*
+.text*17h9d48a3* .text*17h9eebc1* .text*17h9ef8ad* .text*17h9f30c7* .text*17h9fbf10* .text*17h9ff11e* .text*17ha0f5c4* .text*17ha196cf* .text*17ha1a4f9*
+.text*17ha1c960* .text*17ha27b78* .text*17ha2cbde* .text*17ha2e8ad* .text*17ha348e4* .text*17ha38bfc* .text*17ha39892* .text*17ha4420d* .text*17ha4ec99*
+.text*17ha56e5f* .text*17ha580ce* .text*17ha5aee5* .text*17ha62369* .text*17ha72e22* .text*17ha77cf7* .text*17ha7f898* .text*17ha817ee* .text*17ha848a5*
+.text*17ha8739a* .text*17ha8851a* .text*17ha8f90d* .text*17ha8fff7* .text*17ha98fea* .text*17haa2c59* .text*17haaa69f* .text*17haaa7c3* .text*17haaaee4*
 .text*17hab23e3* .text*17habb653* .text*17habe5b0* .text*17habeaba* .text*17habffe0* .text*17hac2ed6* .text*17hac828b* .text*17had043d* .text*17had1e33*
 .text*17had720f* .text*17hadc88e* .text*17hae376e* .text*17hae5fc8* .text*17hae62dc* .text*17haedaea* .text*17haeead6* .text*17haf32ac* .text*17hb01603*
 .text*17hb05502* .text*17hb1610c* .text*17hb17fda* .text*17hb19656* .text*17hb1e1fc* .text*17hb261e2* .text*17hb26845* .text*17hb29b6f* .text*17hb3da64*
 .text*17hb49e13* .text*17hb51fb7* .text*17hb5d565* .text*17hb5eaf7* .text*17hb6709d* .text*17hb6e509* .text*17hb73d16* .text*17hb79d9a* .text*17hb7c6d8*
-.text*17hb846eb* .text*17hb893f7* .text*17hb9a9a4* .text*17hb9df27* .text*17hba498d* .text*17hbad087* .text*17hbb428e* .text*17hbb566a* .text*17hbb657a*
-.text*17hbbd526* .text*17hbcfd5a* .text*17hbd2f98* .text*17hbd5025* .text*17hbe0b38* .text*17hbe8806* .text*17hbe8d9b* .text*17hbf4c95* .text*17hbfde98*
-.text*17hbffbbf* .text*17hbffdbf* .text*17hc0694c* .text*17hc07ba9* .text*17hc1067f* .text*17hc18a77* .text*17hc1fc01* .text*17hc2b8d3* .text*17hc2bc1e*
-.text*17hc3845d* .text*17hc399df* .text*17hc48f02* .text*17hc4bf8b* .text*17hc4d15e* .text*17hc4ddd5* .text*17hc4e814* .text*17hc525fd* .text*17hc5fe48*
-.text*17hc6122d* .text*17hc6a177* .text*17hc817a3* .text*17hc85421* .text*17hc856d0* .text*17hc8e88d* .text*17hc96719* .text*17hc9ad0b* .text*17hc9b1b6*
-.text*17hc9cbaa* .text*17hcbf226* .text*17hcc9fc9* .text*17hcd65b7* .text*17hcd9f47* .text*17hce8728* .text*17hcf7f77* .text*17hcfc396* .text*17hcffd01*
-.text*17hd14812* .text*17hd209a4* .text*17hd26f11* .text*17hd2a3a5* .text*17hd38a36* .text*17hd3b19d* .text*17hd4bbdc* .text*17hd504a2* .text*17hd579fd*
-.text*17hd59f28* .text*17hd6214c* .text*17hd88fb4* .text*17hd8cf7d* .text*17hd97279* .text*17hda51f0* .text*17hdae3ac* .text*17hdb528c* .text*17hdb5463*
+.text*17hb846eb* .text*17hb893f7* .text*17hb9df27* .text*17hba498d* .text*17hbad087* .text*17hbb428e* .text*17hbb566a* .text*17hbb657a* .text*17hbbd526*
+.text*17hbcfd5a* .text*17hbd2f98* .text*17hbd5025* .text*17hbe0b38* .text*17hbe8806* .text*17hbe8d9b* .text*17hbf4c95* .text*17hbfde98* .text*17hbffbbf*
+.text*17hbffdbf* .text*17hc0694c* .text*17hc07ba9* .text*17hc1067f* .text*17hc18a77* .text*17hc1fc01* .text*17hc2b8d3* .text*17hc2bc1e* .text*17hc3845d*
+.text*17hc399df* .text*17hc48f02* .text*17hc4bf8b* .text*17hc4d15e* .text*17hc4ddd5* .text*17hc4e814* .text*17hc525fd* .text*17hc5fe48* .text*17hc6122d*
+.text*17hc6a177* .text*17hc817a3* .text*17hc85421* .text*17hc856d0* .text*17hc8e88d* .text*17hc96719* .text*17hc9ad0b* .text*17hc9b1b6* .text*17hc9cbaa*
+.text*17hcbf226* .text*17hcc9fc9* .text*17hcd65b7* .text*17hcd9f47* .text*17hce8728* .text*17hcf7f77* .text*17hcfc396* .text*17hcffd01* .text*17hd14812*
+.text*17hd209a4* .text*17hd26f11* .text*17hd2a3a5* .text*17hd38a36* .text*17hd3b19d* .text*17hd4bbdc* .text*17hd504a2* .text*17hd579fd* .text*17hd59f28*
+.text*17hd6214c* .text*17hd88fb4* .text*17hd8cf7d* .text*17hd97279* .text*17hda51f0* .text*17hdae3ac* .text*17hdb528c* .text*17hdb5463* .text*17hdb587c*
 .text*17hdbae2d* .text*17hdbdd5f* .text*17hdbf336* .text*17hdbfb74* .text*17hdcbd15* .text*17hdcdc17* .text*17hdd04a8* .text*17hddc416* .text*17hddf63e*
 .text*17hde522b* .text*17hdef1c0* .text*17hdef65e* .text*17hdf4a6b* .text*17hdf77cd* .text*17hdffda5* .text*17he01ace* .text*17he05b26* .text*17he05b67*
 .text*17he07e1a* .text*17he14d65* .text*17he15bad* .text*17he1664e* .text*17he1f021* .text*17he221a4* .text*17he229f1* .text*17he2410e* .text*17he2681b*
 .text*17he3419d* .text*17he39daf* .text*17he4a6b1* .text*17he607b2* .text*17he6b89b* .text*17he75b3a* .text*17he7732a* .text*17he78cdd* .text*17he7a377*
-.text*17he97eab* .text*17he9fb00* .text*17hea13a2* .text*17hea3591* .text*17hea4d2e* .text*17hea53e2* .text*17heb1298* .text*17heb627d* .text*17heba774*
-.text*17hebd7eb* .text*17hec7903* .text*17hecedbf* .text*17hecf22c* .text*17hecf53e* .text*17hed0537* .text*17hed11ca* .text*17hed9d0c* .text*17hee5fdd*
-.text*17hee95eb* .text*17heeb8ea* .text*17heef90b* .text*17hf08de7* .text*17hf0bef1* .text*17hf0e6b2* .text*17hf1494b* .text*17hf22de1* .text*17hf330c4*
-.text*17hf4e7d8* .text*17hf521da* .text*17hf574d5* .text*17hf609a2* .text*17hf6f44e* .text*17hf714ed* .text*17hf9118c* .text*17hf92c2b* .text*17hf9b309*
-.text*17hfa2be0* .text*17hfa355f* .text*17hfa5fa5* .text*17hfb3a7d* .text*17hfbcdaa* .text*17hfc13c4* .text*17hfc6cc1* .text*17hfc9280* .text*17hfce63c*
-.text*17hfd6091* .text*17hfd90d6* .text*17hfeac69* .text*17hff3e2e* .text*17hff6233* .text*17hff8a11* .text*17hfff711*
+.text*17he97eab* .text*17he9fb00* .text*17hea13a2* .text*17hea2d4c* .text*17hea3591* .text*17hea4d2e* .text*17hea53e2* .text*17heb1298* .text*17heb627d*
+.text*17heba774* .text*17hebd7eb* .text*17hec7903* .text*17hecedbf* .text*17hecf22c* .text*17hecf53e* .text*17hed0537* .text*17hed11ca* .text*17hed9d0c*
+.text*17hee5fdd* .text*17hee95eb* .text*17heeb8ea* .text*17heef90b* .text*17hf08de7* .text*17hf0bef1* .text*17hf0e6b2* .text*17hf1494b* .text*17hf22de1*
+.text*17hf330c4* .text*17hf4e7d8* .text*17hf521da* .text*17hf574d5* .text*17hf609a2* .text*17hf6f44e* .text*17hf714ed* .text*17hf9118c* .text*17hf92c2b*
+.text*17hf9b309* .text*17hfa2be0* .text*17hfa355f* .text*17hfa5fa5* .text*17hfb3a7d* .text*17hfbcdaa* .text*17hfc13c4* .text*17hfc6cc1* .text*17hfc9280*
+.text*17hfce63c* .text*17hfd6091* .text*17hfd90d6* .text*17hfeac69* .text*17hff3e2e* .text*17hff6233* .text*17hff8a11* .text*17hfff711*
     )
     /* Other editing */
     *(
@@ -608,8 +607,9 @@ SECTIONS {
 .text*._ZN4core3ptr211drop_in_place$LT$alloc* .text*._ZN4core3ptr288drop_in_place$LT$core* .text*._ZN4core3ptr37drop_in_place$LT$globset*
 .text*._ZN4core3ptr39drop_in_place$LT$fancy_regex* .text*._ZN4core3ptr41drop_in_place$LT$ignore* .text*._ZN4core3ptr42drop_in_place$LT$fancy_regex..vm*
 .text*._ZN4core3ptr44drop_in_place$LT$$u5b$ignore* .text*._ZN4core3ptr44drop_in_place$LT$warpdeck..app..Features$GT$*
-.text*._ZN4core3ptr45drop_in_place$LT$notify* .text*._ZN4core3ptr46drop_in_place$LT$warpdeck..app* .text*._ZN4core3ptr47drop_in_place$LT$notify*
-.text*._ZN4core3ptr480drop_in_place$LT$$LP$$LP$warpdeck* .text*._ZN4core3ptr489drop_in_place$LT$core* .text*._ZN4core3ptr48drop_in_place$LT$warpdeck..app*
+.text*._ZN4core3ptr45drop_in_place$LT$notify* .text*._ZN4core3ptr46drop_in_place$LT$ignore* .text*._ZN4core3ptr46drop_in_place$LT$warpdeck..app*
+.text*._ZN4core3ptr47drop_in_place$LT$notify* .text*._ZN4core3ptr480drop_in_place$LT$$LP$$LP$warpdeck* .text*._ZN4core3ptr489drop_in_place$LT$core*
+.text*._ZN4core3ptr48drop_in_place$LT$warpdeck..app* .text*._ZN4core3ptr49drop_in_place$LT$warpdeck..app..files*
 .text*._ZN4core3ptr50drop_in_place$LT$warpdeck..app* .text*._ZN4core3ptr51drop_in_place$LT$warpdeck..app..buffers*
 .text*._ZN4core3ptr51drop_in_place$LT$warpdeck..app..debug* .text*._ZN4core3ptr52drop_in_place$LT$notify* .text*._ZN4core3ptr52drop_in_place$LT$warpdeck..app*
 .text*._ZN4core3ptr53drop_in_place$LT$tokio..net* .text*._ZN4core3ptr53drop_in_place$LT$warpdeck..app..compare*
@@ -617,25 +617,21 @@ SECTIONS {
 .text*._ZN4core3ptr54drop_in_place$LT$warpdeck..compile* .text*._ZN4core3ptr54drop_in_place$LT$warpdeck..runtime*
 .text*._ZN4core3ptr554drop_in_place$LT$core..iter* .text*._ZN4core3ptr55drop_in_place$LT$warpdeck..runtime*
 .text*._ZN4core3ptr55drop_in_place$LT$warpdeck..text..document* .text*._ZN4core3ptr56drop_in_place$LT$ignore*
-.text*._ZN4core3ptr56drop_in_place$LT$warpdeck..app..dialog..field* .text*._ZN4core3ptr56drop_in_place$LT$warpdeck..app..editor..find*
-.text*._ZN4core3ptr56drop_in_place$LT$warpdeck..app..workspace* .text*._ZN4core3ptr56drop_in_place$LT$warpdeck..runtime*
-.text*._ZN4core3ptr56drop_in_place$LT$warpdeck..session* .text*._ZN4core3ptr56drop_in_place$LT$warpdeck..text..highlight*
+.text*._ZN4core3ptr56drop_in_place$LT$warpdeck..app..editor..find* .text*._ZN4core3ptr56drop_in_place$LT$warpdeck..app..workspace*
+.text*._ZN4core3ptr56drop_in_place$LT$warpdeck..runtime* .text*._ZN4core3ptr56drop_in_place$LT$warpdeck..text..highlight*
 .text*._ZN4core3ptr57drop_in_place$LT$alloc..vec..Vec$LT$ignore* .text*._ZN4core3ptr57drop_in_place$LT$regex*
-.text*._ZN4core3ptr57drop_in_place$LT$warpdeck..app..debug..values..Values$GT$* .text*._ZN4core3ptr58drop_in_place$LT$warpdeck..app..files*
-.text*._ZN4core3ptr58drop_in_place$LT$warpdeck..app..scrollback* .text*._ZN4core3ptr58drop_in_place$LT$warpdeck..runtime*
-.text*._ZN4core3ptr59drop_in_place$LT$warpdeck..app..debug* .text*._ZN4core3ptr59drop_in_place$LT$warpdeck..host..transcript*
-.text*._ZN4core3ptr60drop_in_place$LT$warpdeck..app..problems* .text*._ZN4core3ptr60drop_in_place$LT$warpdeck..compile..project..loose*
-.text*._ZN4core3ptr61drop_in_place$LT$warpdeck..compile..build* .text*._ZN4core3ptr61drop_in_place$LT$warpdeck..runtime*
+.text*._ZN4core3ptr57drop_in_place$LT$warpdeck..app..debug..values..Values$GT$* .text*._ZN4core3ptr58drop_in_place$LT$warpdeck..app..scrollback*
+.text*._ZN4core3ptr58drop_in_place$LT$warpdeck..runtime* .text*._ZN4core3ptr59drop_in_place$LT$warpdeck..app..debug*
+.text*._ZN4core3ptr59drop_in_place$LT$warpdeck..host..transcript* .text*._ZN4core3ptr60drop_in_place$LT$warpdeck..app..problems*
+.text*._ZN4core3ptr60drop_in_place$LT$warpdeck..compile..project..loose* .text*._ZN4core3ptr61drop_in_place$LT$warpdeck..runtime*
 .text*._ZN4core3ptr61drop_in_place$LT$warpdeck..text..storage..save* .text*._ZN4core3ptr62drop_in_place$LT$warpdeck..session*
-.text*._ZN4core3ptr63drop_in_place$LT$warpdeck..compile..diagnostics* .text*._ZN4core3ptr63drop_in_place$LT$warpdeck..runtime*
-.text*._ZN4core3ptr648drop_in_place$LT$core* .text*._ZN4core3ptr64drop_in_place$LT$warpdeck..runtime* .text*._ZN4core3ptr64drop_in_place$LT$warpdeck..text*
-.text*._ZN4core3ptr65drop_in_place$LT$alloc..vec..Vec$LT$$LP$usize$C$usize$RP$$GT$$GT$*
+.text*._ZN4core3ptr63drop_in_place$LT$warpdeck..runtime* .text*._ZN4core3ptr648drop_in_place$LT$core* .text*._ZN4core3ptr64drop_in_place$LT$warpdeck..runtime*
+.text*._ZN4core3ptr64drop_in_place$LT$warpdeck..text* .text*._ZN4core3ptr65drop_in_place$LT$alloc..vec..Vec$LT$$LP$usize$C$usize$RP$$GT$$GT$*
 .text*._ZN4core3ptr65drop_in_place$LT$syntect..parsing..syntax_definition..Pattern$GT$* .text*._ZN4core3ptr65drop_in_place$LT$warpdeck..compile*
-.text*._ZN4core3ptr66drop_in_place$LT$tokio* .text*._ZN4core3ptr66drop_in_place$LT$warpdeck..compile..build*
-.text*._ZN4core3ptr66drop_in_place$LT$warpdeck..runtime* .text*._ZN4core3ptr67drop_in_place$LT$warpdeck..runtime*
+.text*._ZN4core3ptr66drop_in_place$LT$tokio* .text*._ZN4core3ptr66drop_in_place$LT$warpdeck..runtime* .text*._ZN4core3ptr67drop_in_place$LT$warpdeck..runtime*
 .text*._ZN4core3ptr68drop_in_place$LT$warpdeck..compile* .text*._ZN4core3ptr69drop_in_place$LT$warpdeck..compile*
-.text*._ZN4core3ptr70drop_in_place$LT$alloc..vec..Vec$LT$ignore* .text*._ZN4core3ptr72drop_in_place$LT$tokio* .text*._ZN4core3ptr76drop_in_place$LT$tokio*
-.text*._ZN4core3ptr78drop_in_place$LT$alloc..vec..Vec$LT$warpdeck..app..problems*
+.text*._ZN4core3ptr70drop_in_place$LT$alloc..vec..Vec$LT$ignore* .text*._ZN4core3ptr72drop_in_place$LT$tokio* .text*._ZN4core3ptr76drop_in_place$LT$core*
+.text*._ZN4core3ptr76drop_in_place$LT$tokio* .text*._ZN4core3ptr78drop_in_place$LT$alloc..vec..Vec$LT$warpdeck..app..problems*
 .text*._ZN4core3ptr79drop_in_place$LT$alloc..vec..Vec$LT$warpdeck..settings..trust* .text*._ZN4core3ptr79drop_in_place$LT$std*
 .text*._ZN4core3ptr81drop_in_place$LT$std* .text*._ZN4core3ptr82drop_in_place$LT$warpdeck..runtime* .text*._ZN4core3ptr83drop_in_place$LT$$LP$inotify*
 .text*._ZN4core3ptr85drop_in_place$LT$core..iter* .text*._ZN4core3ptr85drop_in_place$LT$core..option..Option$LT$warpdeck..app..trace*
@@ -649,7 +645,9 @@ SECTIONS {
 .text*._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$7get_mut* .text*._ZN5alloc4sync11data_offset*
 .text*._ZN5alloc4sync22Arc$LT$$u5b$T$u5d$$GT$15copy_from_slice* .text*._ZN5regex5regex6string5Regex11captures_at* .text*._ZN5regex5regex6string5Regex3new*
 .text*._ZN5regex8builders6string* .text*._ZN5regex8builders7Builder* .text*._ZN5ropey4iter5Chars* .text*._ZN5ropey4rope100_$LT$impl$u*
-.text*._ZN5ropey4tree4node4Node17remove_char_range* .text*._ZN5ropey4tree9node_text8NodeText12remove_range* .text*._ZN5which* .text*._ZN61_$LT$std..fs*
+.text*._ZN5ropey4rope4Rope16try_byte_to_char* .text*._ZN5ropey4tree4node4Node17remove_char_range* .text*._ZN5ropey4tree9node_text8NodeText12remove_range*
+.text*._ZN5which6finder15tilde_expansion* .text*._ZN5which6finder22has_trailing_separator* .text*._ZN5which6finder25is_ordinary_relative_path*
+.text*._ZN5which6finder33WhichFindIterator$LT$TSys$C$F$GT$* .text*._ZN61_$LT$std..fs*
 .text*._ZN61_$LT$std..path..PathBuf$u20$as$u20$which..finder..PathExt$GT$13has_separator* .text*._ZN62_$LT$ropey* .text*._ZN63_$LT$regex_syntax..hir..Hir$u*
 .text*._ZN64_$LT$tempfile* .text*._ZN65_$LT$warpdeck..folders* .text*._ZN67_$LT$regex* .text*._ZN68_$LT$warpdeck..gpu* .text*._ZN6blake318parent_node_output*
 .text*._ZN6blake32io* .text*._ZN6blake36Hasher* .text*._ZN6ignore19PartialErrorBuilder* .text*._ZN6ignore3dir* .text*._ZN6ignore4walk*
@@ -664,9 +662,8 @@ SECTIONS {
 .text*._ZN85_$LT$regex_automata..util..wire* .text*._ZN85_$LT$regex_syntax*
 .text*._ZN85_$LT$warpdeck..app..problems..Problems$u20$as$u20$warpdeck..app..feature..Feature$GT$5event* .text*._ZN86_$LT$warpdeck..compile*
 .text*._ZN87_$LT$regex* .text*._ZN88_$LT$regex_automata..util..search..Input$u* .text*._ZN88_$LT$tokio..runtime* .text*._ZN89_$LT$regex*
-.text*._ZN8tempfile3dir6create* .text*._ZN8tempfile3dir7TempDir4path* .text*._ZN8tempfile4file3imp* .text*._ZN8warpdeck2ui4grid8pictures*
-.text*._ZN8warpdeck2ui6editor11annotations* .text*._ZN8warpdeck2ui8problems*
-.text*._ZN8warpdeck3app5files6saving45_$LT$impl$u20$warpdeck..app..files..Files$GT$4quit*
+.text*._ZN8tempfile3dir* .text*._ZN8tempfile4file3imp* .text*._ZN8warpdeck2ui4grid8pictures* .text*._ZN8warpdeck2ui6editor11annotations*
+.text*._ZN8warpdeck2ui8problems* .text*._ZN8warpdeck3app5files6saving45_$LT$impl$u20$warpdeck..app..files..Files$GT$4quit*
 .text*._ZN8warpdeck3app5files6saving45_$LT$impl$u20$warpdeck..app..files..Files$GT$4save*
 .text*._ZN8warpdeck3app5files6saving45_$LT$impl$u20$warpdeck..app..files..Files$GT$7save_to*
 .text*._ZN8warpdeck3app5files8drafting45_$LT$impl$u20$warpdeck..app..files..Files$GT$7redraft* .text*._ZN8warpdeck3app5shell5Shell8question*
@@ -722,55 +719,56 @@ SECTIONS {
 .text*._ZN99_$LT$warpdeck..runtime..workers..cluster..Cluster$u20$as$u20$warpdeck..runtime..workers..Worker$GT$6finish* .text*17h00f1be* .text*17h011a5c*
 .text*17h015f3b* .text*17h01834e* .text*17h021b35* .text*17h026e90* .text*17h04eaca* .text*17h04ed08* .text*17h0544cd* .text*17h0569e0* .text*17h05c524*
 .text*17h05f948* .text*17h06795e* .text*17h06de17* .text*17h086637* .text*17h087d37* .text*17h08b09b* .text*17h09ea13* .text*17h0a5f8c* .text*17h0ab6b9*
-.text*17h0ae46a* .text*17h0b287f* .text*17h0ba7c4* .text*17h0cce93* .text*17h0cda2b* .text*17h0daa75* .text*17h0ef4f3* .text*17h0f7de1* .text*17h1108ef*
-.text*17h11725b* .text*17h120a86* .text*17h12a0e2* .text*17h12c665* .text*17h12d237* .text*17h12eca5* .text*17h134412* .text*17h1472ec* .text*17h14d1c6*
-.text*17h160a5f* .text*17h180736* .text*17h1895b0* .text*17h18c117* .text*17h19607d* .text*17h198106* .text*17h19a36f* .text*17h19cb01* .text*17h1a2aab*
-.text*17h1a6845* .text*17h1ac573* .text*17h1b904d* .text*17h1ba4a1* .text*17h1c0c9b* .text*17h1c1430* .text*17h1c1aa4* .text*17h1d2b29* .text*17h1df9ea*
-.text*17h1e94cd* .text*17h1fc1c1* .text*17h1fd098* .text*17h20281c* .text*17h203067* .text*17h2059e1* .text*17h206ddc* .text*17h212dc5* .text*17h217bdd*
-.text*17h21ec0c* .text*17h241088* .text*17h244e2d* .text*17h258d3c* .text*17h25aac1* .text*17h25b7bb* .text*17h25c6f7* .text*17h26130d* .text*17h2713a9*
-.text*17h27511e* .text*17h2a10a3* .text*17h2afd84* .text*17h2b010b* .text*17h2bc420* .text*17h2bde1b* .text*17h2e6c13* .text*17h2f5654* .text*17h2fad2c*
-.text*17h2fe2dd* .text*17h30cdc0* .text*17h30e4d3* .text*17h30eeaa* .text*17h313341* .text*17h318d56* .text*17h322da2* .text*17h323830* .text*17h329edf*
-.text*17h32dc9a* .text*17h32e025* .text*17h33669f* .text*17h33f948* .text*17h358a6f* .text*17h368f96* .text*17h36a1a1* .text*17h36a295* .text*17h36ed1a*
-.text*17h39079d* .text*17h39aba9* .text*17h39f589* .text*17h3a2826* .text*17h3a2af0* .text*17h3af82f* .text*17h3b459c* .text*17h3d1412* .text*17h3dd145*
-.text*17h3ffac5* .text*17h4009d1* .text*17h412c59* .text*17h4183f2* .text*17h429fd2* .text*17h42b085* .text*17h432a63* .text*17h437cca* .text*17h44e8b7*
-.text*17h44eb48* .text*17h46881d* .text*17h46b8a0* .text*17h47faab* .text*17h481fac* .text*17h4853bf* .text*17h49d537* .text*17h4a849b* .text*17h4afe85*
-.text*17h4b2781* .text*17h4bab4a* .text*17h4c2091* .text*17h4d79e8* .text*17h4daed5* .text*17h4ddc37* .text*17h4df723* .text*17h4e57b3* .text*17h4f5191*
-.text*17h505968* .text*17h50a52f* .text*17h50a7aa* .text*17h50eefd* .text*17h512bc6* .text*17h51a09c* .text*17h51b30e* .text*17h51ef3f* .text*17h5253bd*
-.text*17h53751c* .text*17h53a37d* .text*17h53b1b8* .text*17h54030d* .text*17h542ad9* .text*17h54698b* .text*17h547d25* .text*17h54c991* .text*17h559bd3*
-.text*17h55c01c* .text*17h562f46* .text*17h564850* .text*17h570f53* .text*17h579279* .text*17h57dfef* .text*17h58fbd6* .text*17h5c139f* .text*17h5de11f*
-.text*17h5e81c4* .text*17h5fcfe2* .text*17h5ffae2* .text*17h616d97* .text*17h6190b8* .text*17h62a3fa* .text*17h62dac8* .text*17h62dee7* .text*17h62f556*
-.text*17h631346* .text*17h639941* .text*17h639f31* .text*17h6465cd* .text*17h64c28a* .text*17h66a1e4* .text*17h670c8e* .text*17h683ca0* .text*17h68432c*
-.text*17h691d96* .text*17h693af6* .text*17h697ea0* .text*17h69a539* .text*17h69cafb* .text*17h6aa6f4* .text*17h6afef9* .text*17h6b90a6* .text*17h6bb17e*
-.text*17h6bcb03* .text*17h6c5c8b* .text*17h6cacfe* .text*17h6d20b6* .text*17h6d5f00* .text*17h6eae60* .text*17h6ec99a* .text*17h6fe1e5* .text*17h707c08*
-.text*17h718a80* .text*17h72b644* .text*17h72f2ca* .text*17h7339d0* .text*17h73b152* .text*17h743b2c* .text*17h74c380* .text*17h75b6d3* .text*17h769bd0*
-.text*17h76ef0c* .text*17h77a62d* .text*17h794059* .text*17h794877* .text*17h79c54a* .text*17h79ed4b* .text*17h7a0534* .text*17h7a8637* .text*17h7b30ca*
-.text*17h7b7100* .text*17h7b86c5* .text*17h7b9d91* .text*17h7c50ab* .text*17h7c7a2e* .text*17h7cb501* .text*17h7cffb1* .text*17h7d12aa* .text*17h7d333d*
-.text*17h7d4d33* .text*17h7d9545* .text*17h7d9a9b* .text*17h7e889b* .text*17h7e9af9* .text*17h7ea282* .text*17h7ef0b1* .text*17h7f2b92* .text*17h7f5d9a*
-.text*17h7fce00* .text*17h812559* .text*17h814585* .text*17h81acba* .text*17h81b579* .text*17h820095* .text*17h820759* .text*17h837b81* .text*17h83f808*
-.text*17h84f70a* .text*17h8523a1* .text*17h8739a0* .text*17h87487c* .text*17h874b52* .text*17h883f48* .text*17h88b353* .text*17h88c884* .text*17h893cb0*
-.text*17h897b03* .text*17h899a43* .text*17h89a88a* .text*17h8a8d54* .text*17h8b300b* .text*17h8b3d5d* .text*17h8cfa3e* .text*17h8e2d2f* .text*17h8fdb2e*
-.text*17h900da9* .text*17h901d27* .text*17h9067fa* .text*17h91ceec* .text*17h91e5f5* .text*17h951ce6* .text*17h969182* .text*17h96bf92* .text*17h96c9e4*
-.text*17h9732c8* .text*17h9776d6* .text*17h97860a* .text*17h98c293* .text*17h993ee6* .text*17h99473b* .text*17h9973d5* .text*17h9a6769* .text*17h9abe9d*
-.text*17h9b600e* .text*17h9baefa* .text*17h9c0a6a* .text*17h9c348d* .text*17h9c526c* .text*17h9d5572* .text*17h9def97* .text*17h9e35ed* .text*17h9e508d*
-.text*17h9f02bd* .text*17h9f188b* .text*17h9f333c* .text*17h9f8d3c* .text*17ha04470* .text*17ha0683e* .text*17ha0adbb* .text*17ha1c8fb* .text*17ha1eef3*
-.text*17ha28ab7* .text*17ha3bf1e* .text*17ha4907a* .text*17ha496d9* .text*17ha51fd0* .text*17ha5a010* .text*17ha5b58c* .text*17ha6d1f7* .text*17ha75c67*
-.text*17ha871ea* .text*17ha8a974* .text*17ha92d29* .text*17ha9f143* .text*17haa8dcb* .text*17habb66a* .text*17hac38af* .text*17had4a22* .text*17hadc40d*
-.text*17hae8802* .text*17haf16bc* .text*17haf4b47* .text*17haf5db8* .text*17haf8f5f* .text*17hb08b55* .text*17hb0a305* .text*17hb1857e* .text*17hb194f2*
-.text*17hb1a139* .text*17hb1c493* .text*17hb28b88* .text*17hb3327f* .text*17hb3391f* .text*17hb3a329* .text*17hb3c46f* .text*17hb4134c* .text*17hb4d493*
-.text*17hb61f95* .text*17hb688b7* .text*17hb6b3d4* .text*17hb6dc03* .text*17hb6ebe6* .text*17hb7ca03* .text*17hb8483f* .text*17hb9c4d4* .text*17hbaa757*
-.text*17hbadeed* .text*17hbb2d35* .text*17hbb80e9* .text*17hbc2916* .text*17hbc80ae* .text*17hbe7b24* .text*17hbec1b7* .text*17hbf02ac* .text*17hbf1380*
-.text*17hbf7e6f* .text*17hbf8f71* .text*17hc038e3* .text*17hc1d8a3* .text*17hc25c76* .text*17hc28437* .text*17hc2c80d* .text*17hc306b0* .text*17hc37906*
-.text*17hc40f1c* .text*17hc4b022* .text*17hc66fdf* .text*17hc6e132* .text*17hc73bf4* .text*17hc7dab8* .text*17hc80e53* .text*17hc815fc* .text*17hc91ff8*
-.text*17hc9b4c3* .text*17hca019e* .text*17hcae397* .text*17hcc3536* .text*17hcc46a9* .text*17hccf049* .text*17hcd023d* .text*17hce6e82* .text*17hcf02e7*
-.text*17hcfc344* .text*17hcfc876* .text*17hcfd48c* .text*17hcff93c* .text*17hd00daf* .text*17hd0aa39* .text*17hd0d9c3* .text*17hd15449* .text*17hd2d1ef*
-.text*17hd3c5dc* .text*17hd51522* .text*17hd5583e* .text*17hd5d30c* .text*17hd5f32f* .text*17hd78d0d* .text*17hd797dd* .text*17hd83825* .text*17hd8f654*
-.text*17hd9ea56* .text*17hda40dc* .text*17hda7f4f* .text*17hdac550* .text*17hdb587c* .text*17hdb5f87* .text*17hdd0f4e* .text*17hdd23a3* .text*17hdda8df*
-.text*17hde1077* .text*17hde2c85* .text*17hdf1548* .text*17hdf2e42* .text*17hdf529f* .text*17hdf6ae2* .text*17he0e9b8* .text*17he13e7e* .text*17he23ead*
-.text*17he268a4* .text*17he2a05a* .text*17he3d8f2* .text*17he41c29* .text*17he47a7f* .text*17he5fe79* .text*17he6d51d* .text*17he72cd3* .text*17he83be4*
-.text*17he88189* .text*17he8ae3e* .text*17he8d7d2* .text*17he972f5* .text*17he975e9* .text*17heb3f76* .text*17heb709c* .text*17hec522f* .text*17heccdb3*
-.text*17hed49e6* .text*17hed94b3* .text*17heeb13e* .text*17heec835* .text*17hefe08b* .text*17hf0be5c* .text*17hf0e099* .text*17hf13d8a* .text*17hf2076b*
-.text*17hf3a204* .text*17hf3fe84* .text*17hf4577f* .text*17hf50674* .text*17hf643a3* .text*17hf88910* .text*17hf90112* .text*17hf93bc2* .text*17hf94a2d*
-.text*17hf96b56* .text*17hfb3e58* .text*17hfb8ea2* .text*17hfc0882* .text*17hfcda6a* .text*17hfd3309* .text*17hfd51fd* .text*17hfe3ff5* .text*17hff1a87*
+.text*17h0ae46a* .text*17h0b287f* .text*17h0ba7c4* .text*17h0cce93* .text*17h0cda2b* .text*17h0daa75* .text*17h0e356c* .text*17h0ef4f3* .text*17h0f7de1*
+.text*17h1108ef* .text*17h11725b* .text*17h11d716* .text*17h120a86* .text*17h12a0e2* .text*17h12c665* .text*17h12d237* .text*17h12eca5* .text*17h134412*
+.text*17h1472ec* .text*17h14d1c6* .text*17h160a5f* .text*17h180736* .text*17h1895b0* .text*17h18c117* .text*17h19607d* .text*17h198106* .text*17h19a36f*
+.text*17h19cb01* .text*17h1a2aab* .text*17h1a6845* .text*17h1ac573* .text*17h1b904d* .text*17h1ba4a1* .text*17h1c0c9b* .text*17h1c1430* .text*17h1c1aa4*
+.text*17h1d2b29* .text*17h1df9ea* .text*17h1e94cd* .text*17h1fc1c1* .text*17h1fd098* .text*17h20281c* .text*17h203067* .text*17h2059e1* .text*17h206ddc*
+.text*17h212dc5* .text*17h217bdd* .text*17h21ec0c* .text*17h222fab* .text*17h241088* .text*17h244e2d* .text*17h258d3c* .text*17h25aac1* .text*17h25b7bb*
+.text*17h25c6f7* .text*17h26130d* .text*17h2713a9* .text*17h27511e* .text*17h2a10a3* .text*17h2afd84* .text*17h2b010b* .text*17h2bc420* .text*17h2bde1b*
+.text*17h2c91c8* .text*17h2e6c13* .text*17h2f5654* .text*17h2fad2c* .text*17h2fe2dd* .text*17h30cdc0* .text*17h30e4d3* .text*17h30eeaa* .text*17h318d56*
+.text*17h322da2* .text*17h323830* .text*17h329edf* .text*17h32dc9a* .text*17h32e025* .text*17h33669f* .text*17h33f948* .text*17h358a6f* .text*17h368f96*
+.text*17h36a1a1* .text*17h36a295* .text*17h36ed1a* .text*17h39079d* .text*17h39aba9* .text*17h39f589* .text*17h3a2826* .text*17h3a2af0* .text*17h3af82f*
+.text*17h3b459c* .text*17h3d1412* .text*17h3dd145* .text*17h3ffac5* .text*17h4009d1* .text*17h412c59* .text*17h4183f2* .text*17h429fd2* .text*17h42b085*
+.text*17h432a63* .text*17h437cca* .text*17h44e8b7* .text*17h44eb48* .text*17h46881d* .text*17h46b8a0* .text*17h47faab* .text*17h481fac* .text*17h4853bf*
+.text*17h49d537* .text*17h4a849b* .text*17h4afe85* .text*17h4b2781* .text*17h4bab4a* .text*17h4c2091* .text*17h4d79e8* .text*17h4daed5* .text*17h4ddc37*
+.text*17h4df723* .text*17h4e57b3* .text*17h4f5191* .text*17h505968* .text*17h50a52f* .text*17h50a7aa* .text*17h50eefd* .text*17h512bc6* .text*17h51a09c*
+.text*17h51b30e* .text*17h51ef3f* .text*17h5253bd* .text*17h53751c* .text*17h53a37d* .text*17h53b1b8* .text*17h54030d* .text*17h542ad9* .text*17h54698b*
+.text*17h547d25* .text*17h54c991* .text*17h559bd3* .text*17h55c01c* .text*17h562f46* .text*17h564850* .text*17h570f53* .text*17h579279* .text*17h57dfef*
+.text*17h58fbd6* .text*17h5c139f* .text*17h5de11f* .text*17h5e81c4* .text*17h5fcfe2* .text*17h5ffae2* .text*17h616d97* .text*17h6190b8* .text*17h62a3fa*
+.text*17h62dac8* .text*17h62dee7* .text*17h62f556* .text*17h631346* .text*17h639941* .text*17h639f31* .text*17h6465cd* .text*17h64c28a* .text*17h66a1e4*
+.text*17h670c8e* .text*17h683ca0* .text*17h68432c* .text*17h691d96* .text*17h693af6* .text*17h697ea0* .text*17h69a539* .text*17h69cafb* .text*17h6aa6f4*
+.text*17h6afef9* .text*17h6b90a6* .text*17h6bb17e* .text*17h6bcb03* .text*17h6c5c8b* .text*17h6cacfe* .text*17h6d20b6* .text*17h6d5f00* .text*17h6eae60*
+.text*17h6ec99a* .text*17h6fe1e5* .text*17h707c08* .text*17h718a80* .text*17h72b644* .text*17h72f2ca* .text*17h7339d0* .text*17h73b152* .text*17h743b2c*
+.text*17h74c380* .text*17h75b6d3* .text*17h769bd0* .text*17h76ef0c* .text*17h77a62d* .text*17h794059* .text*17h794877* .text*17h79c54a* .text*17h79ed4b*
+.text*17h7a0534* .text*17h7a8637* .text*17h7b30ca* .text*17h7b7100* .text*17h7b86c5* .text*17h7b9d91* .text*17h7c50ab* .text*17h7c7a2e* .text*17h7cb501*
+.text*17h7cffb1* .text*17h7d12aa* .text*17h7d333d* .text*17h7d4d33* .text*17h7d9545* .text*17h7d9a9b* .text*17h7e889b* .text*17h7e9af9* .text*17h7ea282*
+.text*17h7ef0b1* .text*17h7f2b92* .text*17h7f5d9a* .text*17h7fce00* .text*17h812559* .text*17h814585* .text*17h81acba* .text*17h81b579* .text*17h820095*
+.text*17h820759* .text*17h837b81* .text*17h83f808* .text*17h84f70a* .text*17h8523a1* .text*17h8739a0* .text*17h87487c* .text*17h874b52* .text*17h883f48*
+.text*17h88b353* .text*17h88c884* .text*17h893cb0* .text*17h897b03* .text*17h899a43* .text*17h89a88a* .text*17h8a8d54* .text*17h8b300b* .text*17h8b3d5d*
+.text*17h8cfa3e* .text*17h8e2d2f* .text*17h8fdb2e* .text*17h900da9* .text*17h901d27* .text*17h9067fa* .text*17h91ceec* .text*17h91e5f5* .text*17h951ce6*
+.text*17h969182* .text*17h96bf92* .text*17h96c9e4* .text*17h9732c8* .text*17h9776d6* .text*17h97860a* .text*17h98c293* .text*17h993ee6* .text*17h99473b*
+.text*17h9973d5* .text*17h9a6769* .text*17h9abe9d* .text*17h9b600e* .text*17h9baefa* .text*17h9c0a6a* .text*17h9c348d* .text*17h9c526c* .text*17h9d5572*
+.text*17h9def97* .text*17h9e35ed* .text*17h9e508d* .text*17h9f02bd* .text*17h9f188b* .text*17h9f333c* .text*17h9f8d3c* .text*17ha04470* .text*17ha0683e*
+.text*17ha0adbb* .text*17ha1c8fb* .text*17ha1eef3* .text*17ha28ab7* .text*17ha3bf1e* .text*17ha4907a* .text*17ha496d9* .text*17ha51fd0* .text*17ha5a010*
+.text*17ha5b58c* .text*17ha75c67* .text*17ha871ea* .text*17ha8a974* .text*17ha92d29* .text*17ha9f143* .text*17haa8dcb* .text*17habb66a* .text*17hac38af*
+.text*17had4a22* .text*17hadc40d* .text*17hae8802* .text*17haf16bc* .text*17haf4b47* .text*17haf5db8* .text*17haf8f5f* .text*17hb08b55* .text*17hb0a305*
+.text*17hb1857e* .text*17hb194f2* .text*17hb1a139* .text*17hb1c493* .text*17hb28b88* .text*17hb3327f* .text*17hb3391f* .text*17hb3a329* .text*17hb3c46f*
+.text*17hb4134c* .text*17hb4d493* .text*17hb5d60a* .text*17hb61f95* .text*17hb688b7* .text*17hb6b3d4* .text*17hb6dc03* .text*17hb6ebe6* .text*17hb7ca03*
+.text*17hb8483f* .text*17hb9c4d4* .text*17hbaa757* .text*17hbadeed* .text*17hbb2d35* .text*17hbb80e9* .text*17hbc2916* .text*17hbc80ae* .text*17hbe7b24*
+.text*17hbec1b7* .text*17hbf02ac* .text*17hbf1380* .text*17hbf7e6f* .text*17hbf8f71* .text*17hc038e3* .text*17hc1d8a3* .text*17hc25c76* .text*17hc28437*
+.text*17hc2c80d* .text*17hc306b0* .text*17hc37906* .text*17hc40f1c* .text*17hc4b022* .text*17hc66fdf* .text*17hc6e132* .text*17hc73bf4* .text*17hc7dab8*
+.text*17hc80e53* .text*17hc815fc* .text*17hc91ff8* .text*17hc9b4c3* .text*17hca019e* .text*17hcae397* .text*17hcc3536* .text*17hcc46a9* .text*17hccf049*
+.text*17hcd023d* .text*17hce6e82* .text*17hcf02e7* .text*17hcfc344* .text*17hcfc876* .text*17hcfd48c* .text*17hcff93c* .text*17hd00daf* .text*17hd0aa39*
+.text*17hd0d9c3* .text*17hd15449* .text*17hd2d1ef* .text*17hd3c5dc* .text*17hd51522* .text*17hd5583e* .text*17hd5d30c* .text*17hd5f32f* .text*17hd78d0d*
+.text*17hd797dd* .text*17hd83825* .text*17hd8f654* .text*17hd9ea56* .text*17hda40dc* .text*17hda7f4f* .text*17hdac550* .text*17hdb5f87* .text*17hdd0f4e*
+.text*17hdd23a3* .text*17hdda8df* .text*17hde1077* .text*17hde2c85* .text*17hdf1548* .text*17hdf2e42* .text*17hdf529f* .text*17hdf6ae2* .text*17he0e9b8*
+.text*17he13e7e* .text*17he23ead* .text*17he268a4* .text*17he2a05a* .text*17he3d8f2* .text*17he41c29* .text*17he47a7f* .text*17he5fe79* .text*17he6d51d*
+.text*17he72cd3* .text*17he83be4* .text*17he88189* .text*17he8ae3e* .text*17he8d7d2* .text*17he972f5* .text*17he975e9* .text*17heb3f76* .text*17heb709c*
+.text*17hec522f* .text*17heccdb3* .text*17hed94b3* .text*17heeb13e* .text*17heec835* .text*17hefe08b* .text*17hf0be5c* .text*17hf0e099* .text*17hf13d8a*
+.text*17hf2076b* .text*17hf3a204* .text*17hf3fe84* .text*17hf4577f* .text*17hf50674* .text*17hf643a3* .text*17hf88910* .text*17hf90112* .text*17hf93bc2*
+.text*17hf94a2d* .text*17hf96b56* .text*17hfb3e58* .text*17hfb8ea2* .text*17hfc0882* .text*17hfcda6a* .text*17hfd3309* .text*17hfd51fd* .text*17hfe3ff5*
+.text*17hff1a87*
     )
     /* Other copies */
     *(
@@ -785,11 +783,11 @@ SECTIONS {
 .text*._ZN106_$LT$$RF$mut$u20$postcard..ser..serializer..Serializer$LT$F$GT$$u20$as$u20$serde_core..ser..Serializer$GT$13serialize_str*
 .text*._ZN106_$LT$core..iter* .text*._ZN108_$LT$alloc*
 .text*._ZN108_$LT$core..iter..adapters..filter..Filter$LT$I$C$P$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
-.text*._ZN10libloading2os4unix12with_dlerror* .text*._ZN10libloading2os4unix7Library4open* .text*._ZN10serde_core2de5impls76_$LT$impl$u*
-.text*._ZN10serde_core2de5impls79_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$alloc* .text*._ZN10serde_core2de5impls91_$LT$impl$u*
-.text*._ZN10serde_core2de9SeqAccess* .text*._ZN10serde_core3ser10Serializer* .text*._ZN10serde_core3ser12SerializeMap* .text*._ZN10serde_json2de10from_trait*
-.text*._ZN10serde_json2de21Deserializer$LT$R$GT$10peek_error* .text*._ZN10serde_json3ser18format_escaped_str* .text*._ZN10serde_json5value2de82_$LT$impl$u*
-.text*._ZN110_$LT$core* .text*._ZN111_$LT$$RF$mut$u* .text*._ZN111_$LT$alloc* .text*._ZN111_$LT$core..result*
+.text*._ZN10libloading2os4unix12with_dlerror* .text*._ZN10libloading2os4unix7Library4open* .text*._ZN10serde_core2de5impls91_$LT$impl$u*
+.text*._ZN10serde_core2de9SeqAccess* .text*._ZN10serde_core3ser10Serializer* .text*._ZN10serde_core3ser12SerializeMap*
+.text*._ZN10serde_core3ser5impls81_$LT$impl$u* .text*._ZN10serde_json2de10from_trait* .text*._ZN10serde_json2de21Deserializer$LT$R$GT$10peek_error*
+.text*._ZN10serde_json3ser18format_escaped_str* .text*._ZN10serde_json5value2de82_$LT$impl$u* .text*._ZN110_$LT$core* .text*._ZN111_$LT$$RF$mut$u*
+.text*._ZN111_$LT$alloc* .text*._ZN111_$LT$core..result*
 .text*._ZN114_$LT$core..iter..adapters..flatten..FlatMap$LT$I$C$U$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next* .text*._ZN114_$LT$similar*
 .text*._ZN116_$LT$core..iter..adapters..flatten..FlattenCompat$LT$I$C$U$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
 .text*._ZN116_$LT$core..iter..adapters..flatten..FlattenCompat$LT$I$C$U$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold*
@@ -800,7 +798,7 @@ SECTIONS {
 .text*._ZN14regex_automata4meta5regex7Builder* .text*._ZN14regex_automata4util4pool* .text*._ZN14regex_automata4util5empty* .text*._ZN182_$LT$serde_core*
 .text*._ZN209_$LT$syntect* .text*._ZN216_$LT$syntect* .text*._ZN218_$LT$syntect* .text*._ZN3nix5fcntl* .text*._ZN3std2fs4File4open*
 .text*._ZN3std2io10read_until* .text*._ZN3std2io16append_to_string* .text*._ZN3std2io18default_read_exact* .text*._ZN3std2io19default_read_to_end*
-.text*._ZN3std2io4copy17stack_buffer_copy* .text*._ZN3std2io5Write9write_all* .text*._ZN3std2io8buffered* .text*._ZN3std3sys* .text*._ZN3std4path4Path4join*
+.text*._ZN3std2io4copy* .text*._ZN3std2io5Write9write_all* .text*._ZN3std2io8buffered* .text*._ZN3std3sys* .text*._ZN3std4path4Path4join*
 .text*._ZN3std4sync4mpmc15Sender$LT$T$GT$* .text*._ZN3std4sync4mpmc17Receiver$LT$T$GT$* .text*._ZN3std4sync4mpmc4list16Channel$LT$T$GT$4recv*
 .text*._ZN3std4sync4mpmc7counter* .text*._ZN3std4sync4once* .text*._ZN3std4sync9once_lock17OnceLock$LT$T$GT$10initialize*
 .text*._ZN3std6thread5local17LocalKey$LT$T$GT$4with* .text*._ZN3std6thread9lifecycle15spawn_unchecked* .text*._ZN3std7process*
@@ -810,13 +808,12 @@ SECTIONS {
 .text*._ZN4core3ptr366drop_in_place$LT$regex_automata* .text*._ZN4core3ptr37drop_in_place$LT$walkdir..DirList$GT$* .text*._ZN4core3ptr38drop_in_place$LT$std*
 .text*._ZN4core3ptr39drop_in_place$LT$std* .text*._ZN4core3ptr40drop_in_place$LT$ignore* .text*._ZN4core3ptr41drop_in_place$LT$notify*
 .text*._ZN4core3ptr42drop_in_place$LT$alloc* .text*._ZN4core3ptr42drop_in_place$LT$fancy_regex* .text*._ZN4core3ptr42drop_in_place$LT$flate*
-.text*._ZN4core3ptr42drop_in_place$LT$std* .text*._ZN4core3ptr43drop_in_place$LT$aho_corasick* .text*._ZN4core3ptr43drop_in_place$LT$regex_syntax*
-.text*._ZN4core3ptr45drop_in_place$LT$ignore* .text*._ZN4core3ptr45drop_in_place$LT$libloading* .text*._ZN4core3ptr45drop_in_place$LT$regex*
-.text*._ZN4core3ptr46drop_in_place$LT$bincode* .text*._ZN4core3ptr47drop_in_place$LT$alloc..vec..Vec$LT$u32$GT$$GT$*
-.text*._ZN4core3ptr47drop_in_place$LT$notify_types* .text*._ZN4core3ptr48drop_in_place$LT$regex_syntax* .text*._ZN4core3ptr49drop_in_place$LT$ignore*
-.text*._ZN4core3ptr50drop_in_place$LT$std* .text*._ZN4core3ptr50drop_in_place$LT$tokio*
-.text*._ZN4core3ptr52drop_in_place$LT$regex_syntax..ast..ClassSetItem$GT$* .text*._ZN4core3ptr53drop_in_place$LT$regex_syntax*
-.text*._ZN4core3ptr53drop_in_place$LT$ropey* .text*._ZN4core3ptr55drop_in_place$LT$regex_automata*
+.text*._ZN4core3ptr42drop_in_place$LT$std..io* .text*._ZN4core3ptr43drop_in_place$LT$aho_corasick* .text*._ZN4core3ptr43drop_in_place$LT$regex_syntax*
+.text*._ZN4core3ptr45drop_in_place$LT$ignore* .text*._ZN4core3ptr45drop_in_place$LT$regex* .text*._ZN4core3ptr46drop_in_place$LT$bincode*
+.text*._ZN4core3ptr47drop_in_place$LT$alloc..vec..Vec$LT$u32$GT$$GT$* .text*._ZN4core3ptr47drop_in_place$LT$notify_types*
+.text*._ZN4core3ptr48drop_in_place$LT$regex_syntax* .text*._ZN4core3ptr49drop_in_place$LT$ignore* .text*._ZN4core3ptr50drop_in_place$LT$std*
+.text*._ZN4core3ptr50drop_in_place$LT$tokio* .text*._ZN4core3ptr52drop_in_place$LT$regex_syntax..ast..ClassSetItem$GT$*
+.text*._ZN4core3ptr53drop_in_place$LT$regex_syntax* .text*._ZN4core3ptr53drop_in_place$LT$ropey* .text*._ZN4core3ptr55drop_in_place$LT$regex_automata*
 .text*._ZN4core3ptr55drop_in_place$LT$tokio..runtime..scheduler* .text*._ZN4core3ptr56drop_in_place$LT$aho_corasick* .text*._ZN4core3ptr57drop_in_place$LT$std*
 .text*._ZN4core3ptr58drop_in_place$LT$aho_corasick..nfa* .text*._ZN4core3ptr59drop_in_place$LT$aho_corasick* .text*._ZN4core3ptr60drop_in_place$LT$alloc*
 .text*._ZN4core3ptr61drop_in_place$LT$regex_syntax* .text*._ZN4core3ptr62drop_in_place$LT$alloc..vec..Vec$LT$std*
@@ -829,18 +826,18 @@ SECTIONS {
 .text*._ZN4core3ptr73drop_in_place$LT$alloc..vec..Vec$LT$globset* .text*._ZN4core3ptr73drop_in_place$LT$alloc..vec..Vec$LT$std*
 .text*._ZN4core3ptr74drop_in_place$LT$$LP$alloc* .text*._ZN4core3ptr75drop_in_place$LT$alloc..boxed..Box$LT$regex_syntax*
 .text*._ZN4core3ptr76drop_in_place$LT$alloc..vec..Vec$LT$ratatui_core* .text*._ZN4core3ptr76drop_in_place$LT$alloc..vec..Vec$LT$toml_parser*
-.text*._ZN4core3ptr76drop_in_place$LT$core..option..Option$LT$ignore* .text*._ZN4core3ptr76drop_in_place$LT$regex_automata*
-.text*._ZN4core3ptr79drop_in_place$LT$alloc..boxed..Box$LT$regex_syntax* .text*._ZN4core3ptr83drop_in_place$LT$alloc..vec..Vec$LT$regex_automata..hybrid*
-.text*._ZN4core3ptr85drop_in_place$LT$alloc..vec..Vec$LT$aho_corasick* .text*._ZN4core3ptr86drop_in_place$LT$alloc..vec..Vec$LT$aho_corasick*
-.text*._ZN4core3ptr86drop_in_place$LT$core..result..Result$LT$std* .text*._ZN4core3ptr88drop_in_place$LT$alloc..vec..Vec$LT$aho_corasick*
-.text*._ZN4core3ptr91drop_in_place$LT$alloc..vec..Vec$LT$regex_automata* .text*._ZN4core3str21_$LT$impl$u20$str$GT$12trim_matches*
-.text*._ZN4core3str21_$LT$impl$u20$str$GT$16trim_end_matches* .text*._ZN4core3str21_$LT$impl$u20$str$GT$18trim_start_matches*
-.text*._ZN4core3str21_$LT$impl$u20$str$GT$9ends_with* .text*._ZN4core3str4iter22SplitInternal$LT$P$GT$9next_back* .text*._ZN4core3str7pattern13simd_contains*
-.text*._ZN4core3str7pattern14TwoWaySearcher4next* .text*._ZN4core4hash11BuildHasher* .text*._ZN4core4iter6traits12double_ended19DoubleEndedIterator5rfold*
-.text*._ZN4core4iter6traits8iterator8Iterator3any* .text*._ZN4core4iter6traits8iterator8Iterator3nth* .text*._ZN4core4iter6traits8iterator8Iterator5eq_by*
-.text*._ZN4core4iter6traits8iterator8Iterator8try_fold* .text*._ZN4core4iter6traits8iterator8Iterator9partition* .text*._ZN4core4iter8adapters11try_process*
-.text*._ZN4core4iter8adapters3zip* .text*._ZN4core4iter8adapters7flatten17and_then_or_clear* .text*._ZN4core4iter8adapters7flatten26FlattenCompat$LT$I$C$U$GT$*
-.text*._ZN4core5array* .text*._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$11copy_within* .text*._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$13binary_search*
+.text*._ZN4core3ptr76drop_in_place$LT$regex_automata* .text*._ZN4core3ptr79drop_in_place$LT$alloc..boxed..Box$LT$regex_syntax*
+.text*._ZN4core3ptr83drop_in_place$LT$alloc..vec..Vec$LT$regex_automata..hybrid* .text*._ZN4core3ptr85drop_in_place$LT$alloc..vec..Vec$LT$aho_corasick*
+.text*._ZN4core3ptr86drop_in_place$LT$alloc..vec..Vec$LT$aho_corasick* .text*._ZN4core3ptr86drop_in_place$LT$core..result..Result$LT$std*
+.text*._ZN4core3ptr88drop_in_place$LT$alloc..vec..Vec$LT$aho_corasick* .text*._ZN4core3ptr91drop_in_place$LT$alloc..vec..Vec$LT$regex_automata*
+.text*._ZN4core3str21_$LT$impl$u20$str$GT$12trim_matches* .text*._ZN4core3str21_$LT$impl$u20$str$GT$16trim_end_matches*
+.text*._ZN4core3str21_$LT$impl$u20$str$GT$18trim_start_matches* .text*._ZN4core3str21_$LT$impl$u20$str$GT$9ends_with*
+.text*._ZN4core3str4iter22SplitInternal$LT$P$GT$9next_back* .text*._ZN4core3str7pattern13simd_contains* .text*._ZN4core3str7pattern14TwoWaySearcher4next*
+.text*._ZN4core4hash11BuildHasher* .text*._ZN4core4iter6traits12double_ended19DoubleEndedIterator5rfold* .text*._ZN4core4iter6traits8iterator8Iterator3any*
+.text*._ZN4core4iter6traits8iterator8Iterator3nth* .text*._ZN4core4iter6traits8iterator8Iterator5eq_by* .text*._ZN4core4iter6traits8iterator8Iterator8try_fold*
+.text*._ZN4core4iter6traits8iterator8Iterator9partition* .text*._ZN4core4iter8adapters11try_process* .text*._ZN4core4iter8adapters3zip*
+.text*._ZN4core4iter8adapters7flatten17and_then_or_clear* .text*._ZN4core4iter8adapters7flatten26FlattenCompat$LT$I$C$U$GT$* .text*._ZN4core5array*
+.text*._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$11copy_within* .text*._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$13binary_search*
 .text*._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$15partition_point* .text*._ZN4core5slice4sort6shared5pivot*
 .text*._ZN4core5slice4sort6shared9smallsort11insert_tail* .text*._ZN4core5slice4sort6shared9smallsort12sort4_stable*
 .text*._ZN4core5slice4sort6shared9smallsort19bidirectional_merge* .text*._ZN4core5slice4sort6shared9smallsort25insertion_sort_shift_left*
@@ -865,11 +862,11 @@ SECTIONS {
 .text*._ZN5alloc3vec16Vec$LT$T$C$A$GT$8dedup_by* .text*._ZN5alloc3vec16in_place_collect* .text*._ZN5alloc3vec6splice* .text*._ZN5alloc3vec9into_iter*
 .text*._ZN5alloc4sync12Arc$LT$T$GT$19allocate_for_layout* .text*._ZN5alloc4sync16Arc$LT$T$C$A$GT$* .text*._ZN5alloc4sync22Arc$LT$$u*
 .text*._ZN5alloc5boxed22Box$LT$$u* .text*._ZN5alloc5boxed4iter* .text*._ZN5alloc5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$6repeat*
-.text*._ZN5alloc5slice99_$LT$impl$u* .text*._ZN5alloc7raw_vec* .text*._ZN5ropey4tree4node4Node18edit_chunk_at_char* .text*._ZN61_$LT$$u* .text*._ZN62_$LT$T$u*
-.text*._ZN63_$LT$A$u* .text*._ZN65_$LT$alloc..vec* .text*._ZN67_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$5clone* .text*._ZN67_$LT$toml*
-.text*._ZN6anyhow7context92_$LT$impl$u20$anyhow..Context$LT$T$C$E$GT$$u20$for$u20$core..result..Result$LT$T$C$E$GT$$GT$12with_context*
-.text*._ZN6memchr6memmem13FinderBuilder25build_forward_with_ranker* .text*._ZN72_$LT$core* .text*._ZN74_$LT$std* .text*._ZN75_$LT$$u*
-.text*._ZN76_$LT$std..sync..mpmc* .text*._ZN77_$LT$syntect..parsing..scope..Scope$u* .text*._ZN79_$LT$alloc* .text*._ZN79_$LT$hashbrown*
+.text*._ZN5alloc5slice99_$LT$impl$u* .text*._ZN5alloc7raw_vec* .text*._ZN5ropey4tree4node4Node18edit_chunk_at_char* .text*._ZN5which* .text*._ZN61_$LT$$u*
+.text*._ZN62_$LT$T$u* .text*._ZN63_$LT$A$u* .text*._ZN65_$LT$alloc..vec* .text*._ZN67_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$5clone*
+.text*._ZN67_$LT$toml* .text*._ZN6anyhow7context92_$LT$impl$u20$anyhow..Context$LT$T$C$E$GT$$u20$for$u20$core..result..Result$LT$T$C$E$GT$$GT$12with_context*
+.text*._ZN6memchr6memmem13FinderBuilder25build_forward_with_ranker* .text*._ZN71_$LT$core..hash* .text*._ZN72_$LT$core* .text*._ZN74_$LT$std*
+.text*._ZN75_$LT$$u* .text*._ZN76_$LT$std..sync..mpmc* .text*._ZN77_$LT$syntect..parsing..scope..Scope$u* .text*._ZN79_$LT$alloc* .text*._ZN79_$LT$hashbrown*
 .text*._ZN7similar10algorithms5myers13diff_deadline* .text*._ZN7similar10algorithms5myers7conquer* .text*._ZN7similar6common21capture_diff_deadline*
 .text*._ZN81_$LT$alloc* .text*._ZN81_$LT$std..thread* .text*._ZN82_$LT$hashbrown*
 .text*._ZN82_$LT$std..io..buffered..bufreader..BufReader$LT$R$GT$$u20$as$u20$std..io..Read$GT$10read_exact*
@@ -880,8 +877,9 @@ SECTIONS {
 .text*._ZN8warpdeck3app6dialog6choice6Choice6answer* .text*._ZN8warpdeck3app8commands6keymap6Keymap4hint*
 .text*._ZN8warpdeck4host11environment11Environment5which* .text*._ZN8warpdeck4host11environment11Environment7command*
 .text*._ZN8warpdeck4text8position9Selection* .text*._ZN8warpdeck5words7counted* .text*._ZN8warpdeck7compile5build7request12BuildRequest*
-.text*._ZN8warpdeck7runtime4host4Host5spawn* .text*._ZN8warpdeck7runtime4lane4Lane5queue* .text*._ZN8warpdeck7session8protocol4send* .text*._ZN90_$LT$core*
-.text*._ZN90_$LT$regex_syntax* .text*._ZN91_$LT$core..slice..iter..Iter$LT$T$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$3any*
+.text*._ZN8warpdeck7runtime4host4Host5spawn* .text*._ZN8warpdeck7runtime4lane4Lane5queue* .text*._ZN8warpdeck7session8protocol4send*
+.text*._ZN8warpdeck7session8protocol6encode* .text*._ZN90_$LT$core* .text*._ZN90_$LT$regex_syntax*
+.text*._ZN91_$LT$core..slice..iter..Iter$LT$T$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$3any*
 .text*._ZN91_$LT$serde_json..ser..Compound$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..SerializeStruct$GT$3end*
 .text*._ZN91_$LT$toml..de..deserializer..table..TableMapAccess$u20$as$u20$serde_core..de..MapAccess$GT$13next_key_seed* .text*._ZN92_$LT$ExtendT$u*
 .text*._ZN94_$LT$alloc..collections..vec_deque* .text*._ZN95_$LT$alloc*

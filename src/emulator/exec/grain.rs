@@ -1,5 +1,9 @@
 //! What is regular in a pattern of addresses, which decides how a mover goes about it.
 
+use std::collections::HashSet;
+
+use foldhash::fast::FixedState;
+
 use crate::emulator::simd::{CACHE_LINE, HALF};
 
 /// A half with more runs than this is moved lane by lane.
@@ -51,13 +55,12 @@ impl Grain {
 }
 
 fn lines_of(offsets: &[i32]) -> Vec<i32> {
-    let line = |it: &mut i32| it.div_euclid(CACHE_LINE as i32);
-    let mut lines = offsets.to_vec();
-    // Dropping neighbours first leaves little to sort.
-    lines.dedup_by_key(line);
-    lines.sort_unstable();
-    lines.dedup_by_key(line);
-    match 2 * lines.len() > offsets.len() {
+    let mut seen = HashSet::with_capacity_and_hasher(offsets.len() / 2, FixedState::default());
+    let line = |it: &i32| it.div_euclid(CACHE_LINE as i32);
+    let starts = offsets.chunk_by(|a, b| line(a) == line(b)).map(|it| it[0]);
+    let firsts = starts.filter(|it| seen.insert(line(it)));
+    let lines: Vec<_> = firsts.take(offsets.len() / 2 + 1).collect();
+    match lines.len() > offsets.len() / 2 {
         true => Vec::new(),
         false => lines,
     }
