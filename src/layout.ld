@@ -57,6 +57,7 @@ SECTIONS {
 .text*._ZN105_$LT$regex_automata..meta..strategy..Pre$LT$P$GT$$u20$as$u20$regex_automata..meta..strategy..Strategy$GT$10group_info* .text*._ZN105_$LT$syntect*
 .text*._ZN106_$LT$regex_automata..meta..strategy..ReverseSuffix$u20$as$u20$regex_automata..meta..strategy..Strategy$GT$10group_info*
 .text*._ZN106_$LT$regex_automata..meta..strategy..ReverseSuffix$u20$as$u20$regex_automata..meta..strategy..Strategy$GT$12search_slots*
+.text*._ZN107_$LT$warpdeck..app*
 .text*._ZN108_$LT$regex_automata..meta..strategy..ReverseAnchored$u20$as$u20$regex_automata..meta..strategy..Strategy$GT$10group_info*
 .text*._ZN109_$LT$regex_automata* .text*._ZN109_$LT$tokio* .text*._ZN10serde_core3ser5impls78_$LT$impl$u* .text*._ZN111_$LT$regex_automata*
 .text*._ZN11fancy_regex2vm* .text*._ZN11fancy_regex5Regex17captures_from_pos* .text*._ZN11fancy_regex8Captures* .text*._ZN11str_indices*
@@ -183,7 +184,7 @@ SECTIONS {
 .text*._ZN8warpdeck3app5files8drafting45_$LT$impl$u20$warpdeck..app..files..Files$GT$12write_drafts*
 .text*._ZN8warpdeck3app5files8drafting45_$LT$impl$u20$warpdeck..app..files..Files$GT$15schedule_drafts*
 .text*._ZN8warpdeck3app5files8drafting45_$LT$impl$u20$warpdeck..app..files..Files$GT$19holds_unstored_text* .text*._ZN8warpdeck3app5files8drafting46_$LT$impl$u*
-.text*._ZN8warpdeck3app5input* .text*._ZN8warpdeck3app5shell3gdb* .text*._ZN8warpdeck3app5state5State12working_keys* .text*._ZN8warpdeck3app5state5State6update*
+.text*._ZN8warpdeck3app5shell3gdb* .text*._ZN8warpdeck3app5state5State12working_keys* .text*._ZN8warpdeck3app5state5State6update*
 .text*._ZN8warpdeck3app5state7resolve* .text*._ZN8warpdeck3app5state9Announced* .text*._ZN8warpdeck3app5sweep7Sweeper7advance*
 .text*._ZN8warpdeck3app5trace5Trace* .text*._ZN8warpdeck3app5trace7running45_$LT$impl$u20$warpdeck..app..trace..Trace$GT$7advance*
 .text*._ZN8warpdeck3app6dialog7pending14PendingDialogs3has* .text*._ZN8warpdeck3app6editor10completion11Completions7refresh*
@@ -248,25 +249,25 @@ SECTIONS {
 .text*17h603c66* .text*17h61609b* .text*17h61806b* .text*17h61fc34* .text*17h65273d* .text*17h654e88* .text*17h671954* .text*17h67d70a* .text*17h681a7f*
 .text*17h689c21* .text*17h68eec2* .text*17h69400c* .text*17h6a716f* .text*17h6ac72b* .text*17h6b67a1* .text*17h6c4f7e* .text*17h6c6849* .text*17h6eafe1*
 .text*17h6f3877* .text*17h6f4268* .text*17h6f8101* .text*17h700eeb* .text*17h71aa9a* .text*17h71e274* .text*17h72151b* .text*17h728da2* .text*17h72e084*
-.text*17h74c2c6* .text*17h74fd64* .text*17h7603d2* .text*17h7668ae* .text*17h76c55e* .text*17h7708bd* .text*17h777d81* .text*17h788e86* .text*17h7923bc*
-.text*17h79ecec* .text*17h7a8392* .text*17h7cd883* .text*17h7d0b29* .text*17h7d5cc2* .text*17h7e9307* .text*17h7f4e0d* .text*17h7fa164* .text*17h81296d*
-.text*17h820add* .text*17h821c4b* .text*17h8243b0* .text*17h83fe3f* .text*17h844a1c* .text*17h850309* .text*17h85ae9e* .text*17h85b43a* .text*17h866f1a*
-.text*17h8695d3* .text*17h870b0d* .text*17h873f96* .text*17h899733* .text*17h899b3c* .text*17h89c3af* .text*17h8a3263* .text*17h8ae357* .text*17h8bac2a*
-.text*17h8be829* .text*17h8c126f* .text*17h8c5569* .text*17h8cc2eb* .text*17h8cf06a* .text*17h8d956d* .text*17h8d980a* .text*17h8fcb1c* .text*17h9176d7*
-.text*17h9398d4* .text*17h951d3d* .text*17h969cad* .text*17h96a672* .text*17h97ddc9* .text*17h97ed9a* .text*17h9a2d67* .text*17h9b2661* .text*17h9d6f84*
-.text*17h9d9342* .text*17h9d9cba* .text*17h9ddd0d* .text*17h9f7224* .text*17h9fd6ba* .text*17ha284e0* .text*17ha3348d* .text*17ha3acf9* .text*17ha429ac*
-.text*17ha43d1b* .text*17ha62917* .text*17ha66c80* .text*17ha6860b* .text*17ha699ba* .text*17ha6a653* .text*17ha7ff02* .text*17ha8dfee* .text*17haa42a8*
-.text*17hab1db8* .text*17hab3fa4* .text*17habb536* .text*17hac036c* .text*17haca564* .text*17had4911* .text*17haf46d3* .text*17haf5ac0* .text*17hafa49c*
-.text*17hb143b5* .text*17hb15f58* .text*17hb1eb0d* .text*17hb4f2f5* .text*17hb580cd* .text*17hb5d78d* .text*17hb60ad4* .text*17hb638ee* .text*17hb76375*
-.text*17hba9a14* .text*17hba9ecb* .text*17hbb9fb9* .text*17hbdecbb* .text*17hbe0bb3* .text*17hbfe1d1* .text*17hbfe900* .text*17hc03c16* .text*17hc29bec*
-.text*17hc32fd8* .text*17hc38029* .text*17hc3cf78* .text*17hc527d2* .text*17hc5cae8* .text*17hc6f29a* .text*17hc8bc7d* .text*17hcaba22* .text*17hcb49aa*
-.text*17hcc0837* .text*17hcc3522* .text*17hcd016d* .text*17hcd9a92* .text*17hcdb576* .text*17hcedcd9* .text*17hcf65b1* .text*17hd03ff3* .text*17hd0449e*
-.text*17hd046f0* .text*17hd1dbd1* .text*17hd252d1* .text*17hd4d862* .text*17hd503e7* .text*17hd5eeca* .text*17hd6f321* .text*17hd83a67* .text*17hd8820c*
-.text*17hd8970a* .text*17hd9c83d* .text*17hd9fa4b* .text*17hd9fdba* .text*17hda8e69* .text*17hdb60ab* .text*17hdbadac* .text*17hddeecd* .text*17hdeb6d2*
-.text*17hdf1ab4* .text*17he0729a* .text*17he1e68d* .text*17he4a0ce* .text*17he55aa5* .text*17he56239* .text*17he7cc80* .text*17he8aa5a* .text*17he8ba47*
-.text*17heb4c20* .text*17hecbdda* .text*17hee6a12* .text*17hf0ef8b* .text*17hf1c10d* .text*17hf34b18* .text*17hf35409* .text*17hf386a9* .text*17hf39c58*
-.text*17hf49fc4* .text*17hf63177* .text*17hf6b2c9* .text*17hf6e24d* .text*17hf6f68a* .text*17hf7e64f* .text*17hf80150* .text*17hf8f4b9* .text*17hf93a37*
-.text*17hf9800b* .text*17hfbc1b4* .text*17hfce14c* .text*17hfd1d3d* .text*17hfdd9fc*
+.text*17h74c2c6* .text*17h7603d2* .text*17h7668ae* .text*17h76c55e* .text*17h7708bd* .text*17h777d81* .text*17h788e86* .text*17h7923bc* .text*17h79ecec*
+.text*17h7a8392* .text*17h7cd883* .text*17h7d0b29* .text*17h7d5cc2* .text*17h7e9307* .text*17h7f4e0d* .text*17h7fa164* .text*17h81296d* .text*17h820add*
+.text*17h821c4b* .text*17h8243b0* .text*17h83fe3f* .text*17h844a1c* .text*17h850309* .text*17h85ae9e* .text*17h85b43a* .text*17h866f1a* .text*17h8695d3*
+.text*17h870b0d* .text*17h873f96* .text*17h899733* .text*17h899b3c* .text*17h89c3af* .text*17h8a3263* .text*17h8ae357* .text*17h8bac2a* .text*17h8be829*
+.text*17h8c126f* .text*17h8c5569* .text*17h8cc2eb* .text*17h8cf06a* .text*17h8d956d* .text*17h8d980a* .text*17h8fcb1c* .text*17h9176d7* .text*17h9398d4*
+.text*17h951d3d* .text*17h969cad* .text*17h96a672* .text*17h97ddc9* .text*17h97ed9a* .text*17h9a2d67* .text*17h9b2661* .text*17h9d6f84* .text*17h9d9342*
+.text*17h9d9cba* .text*17h9ddd0d* .text*17h9f7224* .text*17h9fd6ba* .text*17ha284e0* .text*17ha3348d* .text*17ha3acf9* .text*17ha429ac* .text*17ha43d1b*
+.text*17ha62917* .text*17ha66c80* .text*17ha6860b* .text*17ha699ba* .text*17ha6a653* .text*17ha7ff02* .text*17ha8dfee* .text*17haa42a8* .text*17hab1db8*
+.text*17hab3fa4* .text*17habb536* .text*17hac036c* .text*17haca564* .text*17had4911* .text*17haf46d3* .text*17haf5ac0* .text*17hafa49c* .text*17hb143b5*
+.text*17hb15f58* .text*17hb1eb0d* .text*17hb4f2f5* .text*17hb580cd* .text*17hb5d78d* .text*17hb60ad4* .text*17hb638ee* .text*17hb76375* .text*17hba9a14*
+.text*17hba9ecb* .text*17hbb9fb9* .text*17hbdecbb* .text*17hbe0bb3* .text*17hbfe1d1* .text*17hbfe900* .text*17hc03c16* .text*17hc29bec* .text*17hc32fd8*
+.text*17hc38029* .text*17hc3cf78* .text*17hc527d2* .text*17hc5cae8* .text*17hc6f29a* .text*17hc8bc7d* .text*17hcaba22* .text*17hcb49aa* .text*17hcc0837*
+.text*17hcc3522* .text*17hcd016d* .text*17hcd9a92* .text*17hcdb576* .text*17hcedcd9* .text*17hcf65b1* .text*17hd03ff3* .text*17hd0449e* .text*17hd046f0*
+.text*17hd1dbd1* .text*17hd252d1* .text*17hd4d862* .text*17hd503e7* .text*17hd5eeca* .text*17hd6f321* .text*17hd83a67* .text*17hd8820c* .text*17hd8970a*
+.text*17hd9c83d* .text*17hd9fa4b* .text*17hd9fdba* .text*17hda8e69* .text*17hdb60ab* .text*17hdbadac* .text*17hddeecd* .text*17hdeb6d2* .text*17hdf1ab4*
+.text*17he0729a* .text*17he1e68d* .text*17he4a0ce* .text*17he55aa5* .text*17he56239* .text*17he7cc80* .text*17he8aa5a* .text*17he8ba47* .text*17heb4c20*
+.text*17hecbdda* .text*17hee6a12* .text*17hf0ef8b* .text*17hf1c10d* .text*17hf34b18* .text*17hf35409* .text*17hf386a9* .text*17hf39c58* .text*17hf49fc4*
+.text*17hf63177* .text*17hf6b2c9* .text*17hf6e24d* .text*17hf6f68a* .text*17hf7e64f* .text*17hf80150* .text*17hf8f4b9* .text*17hf93a37* .text*17hf9800b*
+.text*17hfbc1b4* .text*17hfce14c* .text*17hfd1d3d* .text*17hfdd9fc*
     )
     /* The start */
     *(
@@ -457,10 +458,10 @@ SECTIONS {
 .text*._ZN8warpdeck3app6layout6Layout5raise* .text*._ZN8warpdeck3app7Command* .text*._ZN8warpdeck3app7buffers6Buffer5enter*
 .text*._ZN8warpdeck3app7buffers7Buffers2at* .text*._ZN8warpdeck3app7buffers7Buffers4open* .text*._ZN8warpdeck3app7buffers7Buffers4show*
 .text*._ZN8warpdeck3app7buffers7Buffers9mark_jump* .text*._ZN8warpdeck3app7cluster4hold6Holder7compare* .text*._ZN8warpdeck3app8commands6keymap6Keymap4with*
-.text*._ZN8warpdeck3app8commands6keymap6Keymap9customise* .text*._ZN8warpdeck3app8commands8keyboard* .text*._ZN8warpdeck3app8commands8sequence13Trie$LT$T$GT$*
-.text*._ZN8warpdeck3app8problems4list4List4mark* .text*._ZN8warpdeck3app8problems8watching* .text*._ZN8warpdeck3app9workspace9Workspace3new*
-.text*._ZN8warpdeck3cxx10statements* .text*._ZN8warpdeck3cxx11declarators* .text*._ZN8warpdeck3cxx5lexer* .text*._ZN8warpdeck3cxx7excerpt6around*
-.text*._ZN8warpdeck3cxx7stretch* .text*._ZN8warpdeck3gpu4nvml127_$LT$impl$u* .text*._ZN8warpdeck3gpu5probe3ask17h* .text*._ZN8warpdeck3gpu6driver6Driver*
+.text*._ZN8warpdeck3app8commands8keyboard* .text*._ZN8warpdeck3app8commands8sequence13Trie$LT$T$GT$* .text*._ZN8warpdeck3app8problems4list4List4mark*
+.text*._ZN8warpdeck3app8problems8watching* .text*._ZN8warpdeck3app9workspace9Workspace3new* .text*._ZN8warpdeck3cxx10statements*
+.text*._ZN8warpdeck3cxx11declarators* .text*._ZN8warpdeck3cxx5lexer* .text*._ZN8warpdeck3cxx7excerpt6around* .text*._ZN8warpdeck3cxx7stretch*
+.text*._ZN8warpdeck3gpu4nvml127_$LT$impl$u* .text*._ZN8warpdeck3gpu5probe3ask17h* .text*._ZN8warpdeck3gpu6driver6Driver*
 .text*._ZN8warpdeck4host11environment1_* .text*._ZN8warpdeck4text7storage4load* .text*._ZN8warpdeck4text7storage4save13remove_litter*
 .text*._ZN8warpdeck4text7storage6drafts10start_time* .text*._ZN8warpdeck4text7storage6drafts6Drafts9in_folder*
 .text*._ZN8warpdeck4text7storage6drafts6Drafts9leftovers* .text*._ZN8warpdeck4text7storage6format6Format6decode* .text*._ZN8warpdeck4text7storage6recent*
@@ -530,46 +531,46 @@ SECTIONS {
 .text*17h5a32df* .text*17h5ab8a8* .text*17h5ba9ea* .text*17h5bad41* .text*17h5bf488* .text*17h5c3a9d* .text*17h5d1a10* .text*17h5d4206* .text*17h5dc706*
 .text*17h5e0a42* .text*17h5e13d8* .text*17h5e2baa* .text*17h5e2f0c* .text*17h5e4f07* .text*17h5ea5c2* .text*17h5f046d* .text*17h5f4d82* .text*17h5f4f26*
 .text*17h5f7cfe* .text*17h5ff969* .text*17h60dde2* .text*17h617510* .text*17h62693c* .text*17h62b8d3* .text*17h62d8a4* .text*17h630f6e* .text*17h639201*
-.text*17h63ae5b* .text*17h63ea98* .text*17h64c7b6* .text*17h64ec73* .text*17h6614a5* .text*17h664229* .text*17h67154c* .text*17h67527a* .text*17h67cfa0*
-.text*17h6917a6* .text*17h698fcc* .text*17h6b54a9* .text*17h6bb6a6* .text*17h6be851* .text*17h6c0e61* .text*17h6cd31d* .text*17h6d17fe* .text*17h6d906e*
-.text*17h6dbf6b* .text*17h6e4a23* .text*17h6e4d2a* .text*17h6f7c5d* .text*17h6fab37* .text*17h6fd929* .text*17h700049* .text*17h71c8a7* .text*17h7210d0*
-.text*17h7292c1* .text*17h729a55* .text*17h72b947* .text*17h7551e5* .text*17h775ba3* .text*17h78505a* .text*17h7891a7* .text*17h78b3d5* .text*17h795c40*
-.text*17h79e75d* .text*17h7a85e3* .text*17h7ac468* .text*17h7af4c2* .text*17h7b1b28* .text*17h7b415c* .text*17h7c064f* .text*17h7c3054* .text*17h7ca7d4*
-.text*17h7cde8b* .text*17h7d2bd4* .text*17h7d9098* .text*17h7dcd6a* .text*17h7de20a* .text*17h7de532* .text*17h7ea366* .text*17h7ef006* .text*17h7f9537*
-.text*17h80e9dd* .text*17h811fcf* .text*17h8211a1* .text*17h82d87f* .text*17h832d88* .text*17h83ab27* .text*17h83e244* .text*17h841061* .text*17h846260*
-.text*17h84dfd0* .text*17h85de21* .text*17h86299e* .text*17h864864* .text*17h8662e6* .text*17h86aa94* .text*17h86c204* .text*17h872ee2* .text*17h8781aa*
-.text*17h885363* .text*17h887bd6* .text*17h888ab1* .text*17h88edd8* .text*17h898e2a* .text*17h899ad4* .text*17h8a12e5* .text*17h8a7bf8* .text*17h8a95c5*
-.text*17h8b07c7* .text*17h8ba714* .text*17h8bb8f1* .text*17h8bd116* .text*17h8c6f7c* .text*17h8cd5a9* .text*17h8d2d54* .text*17h8d7067* .text*17h8dbf3b*
-.text*17h8df840* .text*17h8e0b8f* .text*17h8ee6f9* .text*17h8f0a49* .text*17h8fec64* .text*17h9040f1* .text*17h90eb68* .text*17h91c45e* .text*17h91e4fc*
-.text*17h92043e* .text*17h92e0b5* .text*17h92eb6f* .text*17h92f7ab* .text*17h930ffa* .text*17h93bdec* .text*17h93cb71* .text*17h945c14* .text*17h94bc08*
-.text*17h94e7ea* .text*17h955e9b* .text*17h959bc3* .text*17h95a001* .text*17h965aa0* .text*17h967166* .text*17h974744* .text*17h981668* .text*17h98fd96*
-.text*17h997384* .text*17h99a5d4* .text*17h9a0449* .text*17h9af527* .text*17h9b0792* .text*17h9b7c0c* .text*17h9bced0* .text*17h9bef8a* .text*17h9d004b*
-.text*17h9d48a3* .text*17h9eebc1* .text*17h9ef8ad* .text*17h9f30c7* .text*17h9fbf10* .text*17h9ff11e* .text*17ha0f5c4* .text*17ha196cf* .text*17ha1a4f9*
-.text*17ha1c960* .text*17ha27b78* .text*17ha2cbde* .text*17ha2e8ad* .text*17ha348e4* .text*17ha38bfc* .text*17ha39892* .text*17ha4420d* .text*17ha4ec99*
-.text*17ha56e5f* .text*17ha580ce* .text*17ha5aee5* .text*17ha62369* .text*17ha72e22* .text*17ha77cf7* .text*17ha7f898* .text*17ha817ee* .text*17ha848a5*
-.text*17ha8739a* .text*17ha8851a* .text*17ha8f90d* .text*17ha8fff7* .text*17ha98fea* .text*17haa2c59* .text*17haaa69f* .text*17haaa7c3* .text*17haaaee4*
-.text*17hab23e3* .text*17habb653* .text*17habe5b0* .text*17habeaba* .text*17habffe0* .text*17hac2ed6* .text*17hac828b* .text*17had043d* .text*17had1e33*
-.text*17had720f* .text*17hadc88e* .text*17hae376e* .text*17hae5fc8* .text*17hae62dc* .text*17haedaea* .text*17haeead6* .text*17haf32ac* .text*17hb01603*
-.text*17hb05502* .text*17hb1610c* .text*17hb17fda* .text*17hb19656* .text*17hb1e1fc* .text*17hb261e2* .text*17hb26845* .text*17hb29b6f* .text*17hb3da64*
-.text*17hb49e13* .text*17hb51fb7* .text*17hb5d565* .text*17hb5eaf7* .text*17hb6709d* .text*17hb6e509* .text*17hb73d16* .text*17hb79d9a* .text*17hb7c6d8*
-.text*17hb846eb* .text*17hb893f7* .text*17hb9df27* .text*17hba498d* .text*17hbad087* .text*17hbb428e* .text*17hbb566a* .text*17hbb657a* .text*17hbbd526*
-.text*17hbcfd5a* .text*17hbd2f98* .text*17hbd5025* .text*17hbe0b38* .text*17hbe8806* .text*17hbe8d9b* .text*17hbf4c95* .text*17hbfde98* .text*17hbffbbf*
-.text*17hbffdbf* .text*17hc0694c* .text*17hc07ba9* .text*17hc1067f* .text*17hc18a77* .text*17hc1fc01* .text*17hc2b8d3* .text*17hc2bc1e* .text*17hc3845d*
-.text*17hc399df* .text*17hc48f02* .text*17hc4bf8b* .text*17hc4d15e* .text*17hc4ddd5* .text*17hc4e814* .text*17hc525fd* .text*17hc5fe48* .text*17hc6122d*
-.text*17hc6a177* .text*17hc817a3* .text*17hc85421* .text*17hc856d0* .text*17hc8e88d* .text*17hc96719* .text*17hc9ad0b* .text*17hc9b1b6* .text*17hc9cbaa*
-.text*17hcbf226* .text*17hcc9fc9* .text*17hcd65b7* .text*17hcd9f47* .text*17hce8728* .text*17hcf7f77* .text*17hcfc396* .text*17hcffd01* .text*17hd14812*
-.text*17hd209a4* .text*17hd26f11* .text*17hd2a3a5* .text*17hd38a36* .text*17hd3b19d* .text*17hd4bbdc* .text*17hd504a2* .text*17hd579fd* .text*17hd59f28*
-.text*17hd6214c* .text*17hd88fb4* .text*17hd8cf7d* .text*17hd97279* .text*17hda51f0* .text*17hdae3ac* .text*17hdb528c* .text*17hdb5463* .text*17hdb587c*
-.text*17hdbae2d* .text*17hdbdd5f* .text*17hdbf336* .text*17hdbfb74* .text*17hdcbd15* .text*17hdcdc17* .text*17hdd04a8* .text*17hddc416* .text*17hddf63e*
-.text*17hde522b* .text*17hdef1c0* .text*17hdef65e* .text*17hdf4a6b* .text*17hdf77cd* .text*17hdffda5* .text*17he01ace* .text*17he05b26* .text*17he05b67*
-.text*17he07e1a* .text*17he14d65* .text*17he15bad* .text*17he1664e* .text*17he1f021* .text*17he221a4* .text*17he229f1* .text*17he2410e* .text*17he2681b*
-.text*17he3419d* .text*17he39daf* .text*17he4a6b1* .text*17he607b2* .text*17he6b89b* .text*17he75b3a* .text*17he7732a* .text*17he78cdd* .text*17he7a377*
-.text*17he97eab* .text*17he9fb00* .text*17hea13a2* .text*17hea2d4c* .text*17hea3591* .text*17hea4d2e* .text*17hea53e2* .text*17heb1298* .text*17heb627d*
-.text*17heba774* .text*17hebd7eb* .text*17hec7903* .text*17hecedbf* .text*17hecf22c* .text*17hecf53e* .text*17hed0537* .text*17hed11ca* .text*17hed9d0c*
-.text*17hee5fdd* .text*17hee95eb* .text*17heeb8ea* .text*17heef90b* .text*17hf08de7* .text*17hf0bef1* .text*17hf0e6b2* .text*17hf1494b* .text*17hf22de1*
-.text*17hf330c4* .text*17hf4e7d8* .text*17hf521da* .text*17hf574d5* .text*17hf609a2* .text*17hf6f44e* .text*17hf714ed* .text*17hf9118c* .text*17hf92c2b*
-.text*17hf9b309* .text*17hfa2be0* .text*17hfa355f* .text*17hfa5fa5* .text*17hfb3a7d* .text*17hfbcdaa* .text*17hfc13c4* .text*17hfc6cc1* .text*17hfc9280*
-.text*17hfce63c* .text*17hfd6091* .text*17hfd90d6* .text*17hfeac69* .text*17hff3e2e* .text*17hff6233* .text*17hff8a11* .text*17hfff711*
+.text*17h639941* .text*17h63ae5b* .text*17h63ea98* .text*17h64c7b6* .text*17h64ec73* .text*17h6614a5* .text*17h664229* .text*17h67154c* .text*17h67527a*
+.text*17h67cfa0* .text*17h6917a6* .text*17h698fcc* .text*17h6b54a9* .text*17h6bb6a6* .text*17h6be851* .text*17h6c0e61* .text*17h6cd31d* .text*17h6d17fe*
+.text*17h6d906e* .text*17h6dbf6b* .text*17h6e4a23* .text*17h6e4d2a* .text*17h6f7c5d* .text*17h6fab37* .text*17h6fd929* .text*17h700049* .text*17h71c8a7*
+.text*17h7210d0* .text*17h7292c1* .text*17h729a55* .text*17h72b947* .text*17h7551e5* .text*17h775ba3* .text*17h78505a* .text*17h7891a7* .text*17h78b3d5*
+.text*17h795c40* .text*17h79e75d* .text*17h7a85e3* .text*17h7ac468* .text*17h7af4c2* .text*17h7b1b28* .text*17h7b415c* .text*17h7c064f* .text*17h7c3054*
+.text*17h7ca7d4* .text*17h7cde8b* .text*17h7d2bd4* .text*17h7d9098* .text*17h7dcd6a* .text*17h7de20a* .text*17h7de532* .text*17h7ea366* .text*17h7ef006*
+.text*17h7f9537* .text*17h80e9dd* .text*17h811fcf* .text*17h8211a1* .text*17h82d87f* .text*17h832d88* .text*17h83ab27* .text*17h83e244* .text*17h841061*
+.text*17h846260* .text*17h84dfd0* .text*17h85de21* .text*17h86299e* .text*17h864864* .text*17h8662e6* .text*17h86aa94* .text*17h86c204* .text*17h872ee2*
+.text*17h8781aa* .text*17h885363* .text*17h887bd6* .text*17h888ab1* .text*17h88edd8* .text*17h898e2a* .text*17h899ad4* .text*17h8a12e5* .text*17h8a7bf8*
+.text*17h8a95c5* .text*17h8b07c7* .text*17h8ba714* .text*17h8bb8f1* .text*17h8bd116* .text*17h8c6f7c* .text*17h8cd5a9* .text*17h8d2d54* .text*17h8d7067*
+.text*17h8dbf3b* .text*17h8df840* .text*17h8e0b8f* .text*17h8ee6f9* .text*17h8f0a49* .text*17h8fec64* .text*17h9040f1* .text*17h90eb68* .text*17h91c45e*
+.text*17h91e4fc* .text*17h92043e* .text*17h92e0b5* .text*17h92eb6f* .text*17h92f7ab* .text*17h930ffa* .text*17h93bdec* .text*17h93cb71* .text*17h945c14*
+.text*17h94bc08* .text*17h94e7ea* .text*17h955e9b* .text*17h959bc3* .text*17h95a001* .text*17h965aa0* .text*17h967166* .text*17h974744* .text*17h981668*
+.text*17h98fd96* .text*17h997384* .text*17h99a5d4* .text*17h9a0449* .text*17h9af527* .text*17h9b0792* .text*17h9b7c0c* .text*17h9bced0* .text*17h9bef8a*
+.text*17h9d004b* .text*17h9d48a3* .text*17h9eebc1* .text*17h9ef8ad* .text*17h9f30c7* .text*17h9fbf10* .text*17h9ff11e* .text*17ha0f5c4* .text*17ha196cf*
+.text*17ha1a4f9* .text*17ha1c960* .text*17ha27b78* .text*17ha2cbde* .text*17ha2e8ad* .text*17ha348e4* .text*17ha38bfc* .text*17ha39892* .text*17ha4420d*
+.text*17ha4ec99* .text*17ha56e5f* .text*17ha580ce* .text*17ha5aee5* .text*17ha62369* .text*17ha72e22* .text*17ha77cf7* .text*17ha7f898* .text*17ha817ee*
+.text*17ha848a5* .text*17ha8739a* .text*17ha8851a* .text*17ha8f90d* .text*17ha8fff7* .text*17ha98fea* .text*17haa2c59* .text*17haaa69f* .text*17haaa7c3*
+.text*17haaaee4* .text*17hab23e3* .text*17habb653* .text*17habe5b0* .text*17habeaba* .text*17habffe0* .text*17hac2ed6* .text*17hac828b* .text*17had043d*
+.text*17had1e33* .text*17had720f* .text*17hadc88e* .text*17hae376e* .text*17hae5fc8* .text*17hae62dc* .text*17haedaea* .text*17haeead6* .text*17haf32ac*
+.text*17hb01603* .text*17hb05502* .text*17hb1610c* .text*17hb17fda* .text*17hb19656* .text*17hb1e1fc* .text*17hb261e2* .text*17hb26845* .text*17hb29b6f*
+.text*17hb3da64* .text*17hb49e13* .text*17hb51fb7* .text*17hb5d565* .text*17hb5eaf7* .text*17hb6709d* .text*17hb6e509* .text*17hb73d16* .text*17hb79d9a*
+.text*17hb7c6d8* .text*17hb846eb* .text*17hb893f7* .text*17hb9df27* .text*17hba498d* .text*17hbad087* .text*17hbb428e* .text*17hbb566a* .text*17hbb657a*
+.text*17hbbd526* .text*17hbcfd5a* .text*17hbd2f98* .text*17hbd5025* .text*17hbe0b38* .text*17hbe8806* .text*17hbe8d9b* .text*17hbf4c95* .text*17hbfde98*
+.text*17hbffbbf* .text*17hbffdbf* .text*17hc0694c* .text*17hc07ba9* .text*17hc1067f* .text*17hc18a77* .text*17hc1fc01* .text*17hc2b8d3* .text*17hc2bc1e*
+.text*17hc3845d* .text*17hc399df* .text*17hc48f02* .text*17hc4bf8b* .text*17hc4d15e* .text*17hc4ddd5* .text*17hc4e814* .text*17hc525fd* .text*17hc5fe48*
+.text*17hc6122d* .text*17hc6a177* .text*17hc817a3* .text*17hc85421* .text*17hc856d0* .text*17hc8e88d* .text*17hc96719* .text*17hc9ad0b* .text*17hc9b1b6*
+.text*17hc9cbaa* .text*17hcbf226* .text*17hcc9fc9* .text*17hcd65b7* .text*17hcd9f47* .text*17hce8728* .text*17hcf7f77* .text*17hcfc396* .text*17hcffd01*
+.text*17hd14812* .text*17hd209a4* .text*17hd26f11* .text*17hd2a3a5* .text*17hd38a36* .text*17hd3b19d* .text*17hd4bbdc* .text*17hd504a2* .text*17hd579fd*
+.text*17hd59f28* .text*17hd6214c* .text*17hd88fb4* .text*17hd8cf7d* .text*17hd97279* .text*17hda51f0* .text*17hdae3ac* .text*17hdb528c* .text*17hdb5463*
+.text*17hdb587c* .text*17hdbae2d* .text*17hdbdd5f* .text*17hdbf336* .text*17hdbfb74* .text*17hdcbd15* .text*17hdcdc17* .text*17hdd04a8* .text*17hddc416*
+.text*17hddf63e* .text*17hde522b* .text*17hdef1c0* .text*17hdef65e* .text*17hdf4a6b* .text*17hdf77cd* .text*17hdffda5* .text*17he01ace* .text*17he05b26*
+.text*17he05b67* .text*17he07e1a* .text*17he14d65* .text*17he15bad* .text*17he1664e* .text*17he1f021* .text*17he221a4* .text*17he229f1* .text*17he2410e*
+.text*17he2681b* .text*17he3419d* .text*17he39daf* .text*17he4a6b1* .text*17he607b2* .text*17he6b89b* .text*17he75b3a* .text*17he7732a* .text*17he78cdd*
+.text*17he7a377* .text*17he97eab* .text*17he9fb00* .text*17hea13a2* .text*17hea2d4c* .text*17hea3591* .text*17hea4d2e* .text*17hea53e2* .text*17heb1298*
+.text*17heb627d* .text*17heba774* .text*17hebd7eb* .text*17hec7903* .text*17hecedbf* .text*17hecf22c* .text*17hecf53e* .text*17hed0537* .text*17hed11ca*
+.text*17hed9d0c* .text*17hee5fdd* .text*17hee95eb* .text*17heeb8ea* .text*17heef90b* .text*17hf08de7* .text*17hf0bef1* .text*17hf0e6b2* .text*17hf1494b*
+.text*17hf22de1* .text*17hf330c4* .text*17hf4e7d8* .text*17hf521da* .text*17hf574d5* .text*17hf609a2* .text*17hf6f44e* .text*17hf714ed* .text*17hf9118c*
+.text*17hf92c2b* .text*17hf9b309* .text*17hfa2be0* .text*17hfa355f* .text*17hfa5fa5* .text*17hfb3a7d* .text*17hfbcdaa* .text*17hfc13c4* .text*17hfc6cc1*
+.text*17hfc9280* .text*17hfce63c* .text*17hfd6091* .text*17hfd90d6* .text*17hfeac69* .text*17hff3e2e* .text*17hff6233* .text*17hff8a11* .text*17hfff711*
     )
     /* Other editing */
     *(
@@ -599,8 +600,8 @@ SECTIONS {
 .text*._ZN4core3ptr130drop_in_place$LT$tokio* .text*._ZN4core3ptr131drop_in_place$LT$core..option*
 .text*._ZN4core3ptr134drop_in_place$LT$core..option..Option$LT$$LP$alloc* .text*._ZN4core3ptr135drop_in_place$LT$$LP$std*
 .text*._ZN4core3ptr136drop_in_place$LT$std..sync* .text*._ZN4core3ptr141drop_in_place$LT$core..option..Option$LT$core*
-.text*._ZN4core3ptr152drop_in_place$LT$regex_automata* .text*._ZN4core3ptr154drop_in_place$LT$alloc..boxed* .text*._ZN4core3ptr155drop_in_place$LT$core..iter*
-.text*._ZN4core3ptr156drop_in_place$LT$std..collections* .text*._ZN4core3ptr165drop_in_place$LT$alloc..vec..Vec$LT$$LP$warpdeck*
+.text*._ZN4core3ptr141drop_in_place$LT$std..sync..mpmc* .text*._ZN4core3ptr152drop_in_place$LT$regex_automata*
+.text*._ZN4core3ptr154drop_in_place$LT$alloc..boxed* .text*._ZN4core3ptr155drop_in_place$LT$core..iter* .text*._ZN4core3ptr156drop_in_place$LT$std..collections*
 .text*._ZN4core3ptr168drop_in_place$LT$$LP$warpdeck* .text*._ZN4core3ptr177drop_in_place$LT$alloc..boxed*
 .text*._ZN4core3ptr185drop_in_place$LT$core..iter..adapters..flatten* .text*._ZN4core3ptr188drop_in_place$LT$regex_automata*
 .text*._ZN4core3ptr189drop_in_place$LT$warpdeck* .text*._ZN4core3ptr194drop_in_place$LT$regex_automata* .text*._ZN4core3ptr201drop_in_place$LT$tokio*
@@ -622,22 +623,25 @@ SECTIONS {
 .text*._ZN4core3ptr57drop_in_place$LT$alloc..vec..Vec$LT$ignore* .text*._ZN4core3ptr57drop_in_place$LT$regex*
 .text*._ZN4core3ptr57drop_in_place$LT$warpdeck..app..debug..values..Values$GT$* .text*._ZN4core3ptr58drop_in_place$LT$warpdeck..app..scrollback*
 .text*._ZN4core3ptr58drop_in_place$LT$warpdeck..runtime* .text*._ZN4core3ptr59drop_in_place$LT$warpdeck..app..debug*
-.text*._ZN4core3ptr59drop_in_place$LT$warpdeck..host..transcript* .text*._ZN4core3ptr60drop_in_place$LT$warpdeck..app..problems*
-.text*._ZN4core3ptr60drop_in_place$LT$warpdeck..compile..project..loose* .text*._ZN4core3ptr61drop_in_place$LT$warpdeck..runtime*
-.text*._ZN4core3ptr61drop_in_place$LT$warpdeck..text..storage..save* .text*._ZN4core3ptr62drop_in_place$LT$warpdeck..session*
-.text*._ZN4core3ptr63drop_in_place$LT$warpdeck..runtime* .text*._ZN4core3ptr648drop_in_place$LT$core* .text*._ZN4core3ptr64drop_in_place$LT$warpdeck..runtime*
-.text*._ZN4core3ptr64drop_in_place$LT$warpdeck..text* .text*._ZN4core3ptr65drop_in_place$LT$alloc..vec..Vec$LT$$LP$usize$C$usize$RP$$GT$$GT$*
+.text*._ZN4core3ptr59drop_in_place$LT$warpdeck..host..transcript* .text*._ZN4core3ptr60drop_in_place$LT$warpdeck..app..commands*
+.text*._ZN4core3ptr60drop_in_place$LT$warpdeck..app..problems* .text*._ZN4core3ptr60drop_in_place$LT$warpdeck..compile..project..loose*
+.text*._ZN4core3ptr61drop_in_place$LT$warpdeck..runtime* .text*._ZN4core3ptr61drop_in_place$LT$warpdeck..text..storage..save*
+.text*._ZN4core3ptr62drop_in_place$LT$warpdeck..session* .text*._ZN4core3ptr63drop_in_place$LT$warpdeck..runtime* .text*._ZN4core3ptr648drop_in_place$LT$core*
+.text*._ZN4core3ptr64drop_in_place$LT$warpdeck..runtime* .text*._ZN4core3ptr64drop_in_place$LT$warpdeck..text*
+.text*._ZN4core3ptr65drop_in_place$LT$alloc..vec..Vec$LT$$LP$usize$C$usize$RP$$GT$$GT$*
 .text*._ZN4core3ptr65drop_in_place$LT$syntect..parsing..syntax_definition..Pattern$GT$* .text*._ZN4core3ptr65drop_in_place$LT$warpdeck..compile*
 .text*._ZN4core3ptr66drop_in_place$LT$tokio* .text*._ZN4core3ptr66drop_in_place$LT$warpdeck..runtime* .text*._ZN4core3ptr67drop_in_place$LT$warpdeck..runtime*
 .text*._ZN4core3ptr68drop_in_place$LT$warpdeck..compile* .text*._ZN4core3ptr69drop_in_place$LT$warpdeck..compile*
-.text*._ZN4core3ptr70drop_in_place$LT$alloc..vec..Vec$LT$ignore* .text*._ZN4core3ptr72drop_in_place$LT$tokio* .text*._ZN4core3ptr76drop_in_place$LT$core*
-.text*._ZN4core3ptr76drop_in_place$LT$tokio* .text*._ZN4core3ptr78drop_in_place$LT$alloc..vec..Vec$LT$warpdeck..app..problems*
+.text*._ZN4core3ptr70drop_in_place$LT$alloc..vec..Vec$LT$ignore* .text*._ZN4core3ptr72drop_in_place$LT$tokio*
+.text*._ZN4core3ptr73drop_in_place$LT$alloc..vec..Vec$LT$std* .text*._ZN4core3ptr76drop_in_place$LT$core* .text*._ZN4core3ptr76drop_in_place$LT$tokio*
+.text*._ZN4core3ptr78drop_in_place$LT$alloc..vec..Vec$LT$warpdeck..app..problems*
 .text*._ZN4core3ptr79drop_in_place$LT$alloc..vec..Vec$LT$warpdeck..settings..trust* .text*._ZN4core3ptr79drop_in_place$LT$std*
 .text*._ZN4core3ptr81drop_in_place$LT$std* .text*._ZN4core3ptr82drop_in_place$LT$warpdeck..runtime* .text*._ZN4core3ptr83drop_in_place$LT$$LP$inotify*
 .text*._ZN4core3ptr85drop_in_place$LT$core..iter* .text*._ZN4core3ptr85drop_in_place$LT$core..option..Option$LT$warpdeck..app..trace*
 .text*._ZN4core3ptr85drop_in_place$LT$warpdeck..runtime* .text*._ZN4core3ptr88drop_in_place$LT$core..option..Option$LT$warpdeck..app..present*
 .text*._ZN4core3ptr88drop_in_place$LT$warpdeck..runtime..server* .text*._ZN4core3ptr91drop_in_place$LT$alloc..vec..Vec$LT$warpdeck..compile*
-.text*._ZN4core3ptr96drop_in_place$LT$core..option..Option$LT$regex_automata* .text*._ZN4core3ptr97drop_in_place$LT$alloc..collections*
+.text*._ZN4core3ptr93drop_in_place$LT$warpdeck..text* .text*._ZN4core3ptr96drop_in_place$LT$core..option..Option$LT$regex_automata*
+.text*._ZN4core3ptr97drop_in_place$LT$alloc..collections*
 .text*._ZN4core3ptr97drop_in_place$LT$alloc..vec..Vec$LT$syntect..parsing..syntax_definition..ContextReference$GT$$GT$*
 .text*._ZN4core3ptr97drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$warpdeck..app..files* .text*._ZN4core3ptr98drop_in_place$LT$once_cell*
 .text*._ZN4core3ptr98drop_in_place$LT$which* .text*._ZN4core3ptr99drop_in_place$LT$core..option..Option$LT$warpdeck..session* .text*._ZN51_$LT$blake*
@@ -710,8 +714,9 @@ SECTIONS {
 .text*._ZN8warpdeck7compile7project6header* .text*._ZN8warpdeck7compile7project7resolve* .text*._ZN8warpdeck7compile7project7symbols*
 .text*._ZN8warpdeck7compile7project8Resolver16remembered_units* .text*._ZN8warpdeck7compile7project8Resolver17build_from_memory*
 .text*._ZN8warpdeck7compile7toolkit* .text*._ZN8warpdeck7runtime4lane4Lane6finish* .text*._ZN8warpdeck7runtime7workers5debug8Debugger*
-.text*._ZN8warpdeck7runtime7workers5trace5Trace* .text*._ZN8warpdeck7runtime7workers7Workers* .text*._ZN93_$LT$tokio* .text*._ZN94_$LT$regex_syntax*
-.text*._ZN94_$LT$tokio* .text*._ZN95_$LT$warpdeck..runtime..workers..share..Share$u20$as$u20$warpdeck..runtime..workers..Worker$GT$6finish*
+.text*._ZN8warpdeck7runtime7workers5trace5Trace* .text*._ZN8warpdeck7runtime7workers7Workers* .text*._ZN8warpdeck7runtime7workers8problems*
+.text*._ZN93_$LT$tokio* .text*._ZN94_$LT$regex_syntax* .text*._ZN94_$LT$tokio*
+.text*._ZN95_$LT$warpdeck..runtime..workers..share..Share$u20$as$u20$warpdeck..runtime..workers..Worker$GT$6finish*
 .text*._ZN95_$LT$warpdeck..runtime..workers..shell..Shell$u20$as$u20$warpdeck..runtime..workers..Worker$GT$6finish* .text*._ZN97_$LT$regex*
 .text*._ZN97_$LT$regex_automata..meta..strategy..Core$u20$as$u20$regex_automata..meta..strategy..Strategy$GT$25which_overlapping_matches*
 .text*._ZN97_$LT$warpdeck..runtime..workers..output..Output$u20$as$u20$warpdeck..runtime..workers..Worker$GT$6finish* .text*._ZN98_$LT$regex*
@@ -720,23 +725,23 @@ SECTIONS {
 .text*17h015f3b* .text*17h01834e* .text*17h021b35* .text*17h026e90* .text*17h04eaca* .text*17h04ed08* .text*17h0544cd* .text*17h0569e0* .text*17h05c524*
 .text*17h05f948* .text*17h06795e* .text*17h06de17* .text*17h086637* .text*17h087d37* .text*17h08b09b* .text*17h09ea13* .text*17h0a5f8c* .text*17h0ab6b9*
 .text*17h0ae46a* .text*17h0b287f* .text*17h0ba7c4* .text*17h0cce93* .text*17h0cda2b* .text*17h0daa75* .text*17h0e356c* .text*17h0ef4f3* .text*17h0f7de1*
-.text*17h1108ef* .text*17h11725b* .text*17h11d716* .text*17h120a86* .text*17h12a0e2* .text*17h12c665* .text*17h12d237* .text*17h12eca5* .text*17h134412*
+.text*17h1108ef* .text*17h11725b* .text*17h120a86* .text*17h12a0e2* .text*17h12c665* .text*17h12d237* .text*17h12eca5* .text*17h134412* .text*17h13b792*
 .text*17h1472ec* .text*17h14d1c6* .text*17h160a5f* .text*17h180736* .text*17h1895b0* .text*17h18c117* .text*17h19607d* .text*17h198106* .text*17h19a36f*
-.text*17h19cb01* .text*17h1a2aab* .text*17h1a6845* .text*17h1ac573* .text*17h1b904d* .text*17h1ba4a1* .text*17h1c0c9b* .text*17h1c1430* .text*17h1c1aa4*
-.text*17h1d2b29* .text*17h1df9ea* .text*17h1e94cd* .text*17h1fc1c1* .text*17h1fd098* .text*17h20281c* .text*17h203067* .text*17h2059e1* .text*17h206ddc*
-.text*17h212dc5* .text*17h217bdd* .text*17h21ec0c* .text*17h222fab* .text*17h241088* .text*17h244e2d* .text*17h258d3c* .text*17h25aac1* .text*17h25b7bb*
-.text*17h25c6f7* .text*17h26130d* .text*17h2713a9* .text*17h27511e* .text*17h2a10a3* .text*17h2afd84* .text*17h2b010b* .text*17h2bc420* .text*17h2bde1b*
-.text*17h2c91c8* .text*17h2e6c13* .text*17h2f5654* .text*17h2fad2c* .text*17h2fe2dd* .text*17h30cdc0* .text*17h30e4d3* .text*17h30eeaa* .text*17h318d56*
-.text*17h322da2* .text*17h323830* .text*17h329edf* .text*17h32dc9a* .text*17h32e025* .text*17h33669f* .text*17h33f948* .text*17h358a6f* .text*17h368f96*
-.text*17h36a1a1* .text*17h36a295* .text*17h36ed1a* .text*17h39079d* .text*17h39aba9* .text*17h39f589* .text*17h3a2826* .text*17h3a2af0* .text*17h3af82f*
-.text*17h3b459c* .text*17h3d1412* .text*17h3dd145* .text*17h3ffac5* .text*17h4009d1* .text*17h412c59* .text*17h4183f2* .text*17h429fd2* .text*17h42b085*
-.text*17h432a63* .text*17h437cca* .text*17h44e8b7* .text*17h44eb48* .text*17h46881d* .text*17h46b8a0* .text*17h47faab* .text*17h481fac* .text*17h4853bf*
-.text*17h49d537* .text*17h4a849b* .text*17h4afe85* .text*17h4b2781* .text*17h4bab4a* .text*17h4c2091* .text*17h4d79e8* .text*17h4daed5* .text*17h4ddc37*
-.text*17h4df723* .text*17h4e57b3* .text*17h4f5191* .text*17h505968* .text*17h50a52f* .text*17h50a7aa* .text*17h50eefd* .text*17h512bc6* .text*17h51a09c*
-.text*17h51b30e* .text*17h51ef3f* .text*17h5253bd* .text*17h53751c* .text*17h53a37d* .text*17h53b1b8* .text*17h54030d* .text*17h542ad9* .text*17h54698b*
-.text*17h547d25* .text*17h54c991* .text*17h559bd3* .text*17h55c01c* .text*17h562f46* .text*17h564850* .text*17h570f53* .text*17h579279* .text*17h57dfef*
-.text*17h58fbd6* .text*17h5c139f* .text*17h5de11f* .text*17h5e81c4* .text*17h5fcfe2* .text*17h5ffae2* .text*17h616d97* .text*17h6190b8* .text*17h62a3fa*
-.text*17h62dac8* .text*17h62dee7* .text*17h62f556* .text*17h631346* .text*17h639941* .text*17h639f31* .text*17h6465cd* .text*17h64c28a* .text*17h66a1e4*
+.text*17h19cb01* .text*17h19d016* .text*17h1a2aab* .text*17h1a6845* .text*17h1ac573* .text*17h1b904d* .text*17h1ba4a1* .text*17h1c0c9b* .text*17h1c1430*
+.text*17h1c1aa4* .text*17h1d2b29* .text*17h1df9ea* .text*17h1e94cd* .text*17h1fc1c1* .text*17h1fd098* .text*17h20281c* .text*17h203067* .text*17h2059e1*
+.text*17h206ddc* .text*17h212dc5* .text*17h217bdd* .text*17h21ec0c* .text*17h222fab* .text*17h241088* .text*17h244e2d* .text*17h258d3c* .text*17h25aac1*
+.text*17h25b7bb* .text*17h25c6f7* .text*17h26130d* .text*17h2713a9* .text*17h27511e* .text*17h2a10a3* .text*17h2afd84* .text*17h2b010b* .text*17h2bc420*
+.text*17h2bde1b* .text*17h2c91c8* .text*17h2e6c13* .text*17h2f5654* .text*17h2fad2c* .text*17h2fe2dd* .text*17h30cdc0* .text*17h30e4d3* .text*17h30eeaa*
+.text*17h318d56* .text*17h322da2* .text*17h323830* .text*17h329edf* .text*17h32dc9a* .text*17h32e025* .text*17h33669f* .text*17h33f948* .text*17h358a6f*
+.text*17h368f96* .text*17h36a1a1* .text*17h36a295* .text*17h36ed1a* .text*17h39079d* .text*17h39aba9* .text*17h39f589* .text*17h3a2826* .text*17h3a2af0*
+.text*17h3af82f* .text*17h3b459c* .text*17h3d1412* .text*17h3dd145* .text*17h3ffac5* .text*17h4009d1* .text*17h412c59* .text*17h4183f2* .text*17h429fd2*
+.text*17h42b085* .text*17h432a63* .text*17h437cca* .text*17h44e8b7* .text*17h44eb48* .text*17h46881d* .text*17h46b8a0* .text*17h47faab* .text*17h481fac*
+.text*17h4853bf* .text*17h49d537* .text*17h4a849b* .text*17h4afe85* .text*17h4b2781* .text*17h4bab4a* .text*17h4c2091* .text*17h4d79e8* .text*17h4daed5*
+.text*17h4ddc37* .text*17h4df723* .text*17h4e57b3* .text*17h4f5191* .text*17h505968* .text*17h50a52f* .text*17h50a7aa* .text*17h50eefd* .text*17h512bc6*
+.text*17h51a09c* .text*17h51b30e* .text*17h51ef3f* .text*17h5253bd* .text*17h53751c* .text*17h53a37d* .text*17h53b1b8* .text*17h54030d* .text*17h542ad9*
+.text*17h54698b* .text*17h547d25* .text*17h54c991* .text*17h559bd3* .text*17h55c01c* .text*17h562f46* .text*17h564850* .text*17h570f53* .text*17h579279*
+.text*17h57dfef* .text*17h58fbd6* .text*17h5c139f* .text*17h5de11f* .text*17h5e81c4* .text*17h5fcfe2* .text*17h5ffae2* .text*17h616d97* .text*17h6190b8*
+.text*17h62a3fa* .text*17h62dac8* .text*17h62dee7* .text*17h62f556* .text*17h631346* .text*17h639f31* .text*17h6465cd* .text*17h64c28a* .text*17h66a1e4*
 .text*17h670c8e* .text*17h683ca0* .text*17h68432c* .text*17h691d96* .text*17h693af6* .text*17h697ea0* .text*17h69a539* .text*17h69cafb* .text*17h6aa6f4*
 .text*17h6afef9* .text*17h6b90a6* .text*17h6bb17e* .text*17h6bcb03* .text*17h6c5c8b* .text*17h6cacfe* .text*17h6d20b6* .text*17h6d5f00* .text*17h6eae60*
 .text*17h6ec99a* .text*17h6fe1e5* .text*17h707c08* .text*17h718a80* .text*17h72b644* .text*17h72f2ca* .text*17h7339d0* .text*17h73b152* .text*17h743b2c*
@@ -753,9 +758,9 @@ SECTIONS {
 .text*17ha0adbb* .text*17ha1c8fb* .text*17ha1eef3* .text*17ha28ab7* .text*17ha3bf1e* .text*17ha4907a* .text*17ha496d9* .text*17ha51fd0* .text*17ha5a010*
 .text*17ha5b58c* .text*17ha75c67* .text*17ha871ea* .text*17ha8a974* .text*17ha92d29* .text*17ha9f143* .text*17haa8dcb* .text*17habb66a* .text*17hac38af*
 .text*17had4a22* .text*17hadc40d* .text*17hae8802* .text*17haf16bc* .text*17haf4b47* .text*17haf5db8* .text*17haf8f5f* .text*17hb08b55* .text*17hb0a305*
-.text*17hb1857e* .text*17hb194f2* .text*17hb1a139* .text*17hb1c493* .text*17hb28b88* .text*17hb3327f* .text*17hb3391f* .text*17hb3a329* .text*17hb3c46f*
-.text*17hb4134c* .text*17hb4d493* .text*17hb5d60a* .text*17hb61f95* .text*17hb688b7* .text*17hb6b3d4* .text*17hb6dc03* .text*17hb6ebe6* .text*17hb7ca03*
-.text*17hb8483f* .text*17hb9c4d4* .text*17hbaa757* .text*17hbadeed* .text*17hbb2d35* .text*17hbb80e9* .text*17hbc2916* .text*17hbc80ae* .text*17hbe7b24*
+.text*17hb1857e* .text*17hb194f2* .text*17hb1a139* .text*17hb1c493* .text*17hb28b88* .text*17hb3327f* .text*17hb3a329* .text*17hb3c46f* .text*17hb4134c*
+.text*17hb4d493* .text*17hb5d60a* .text*17hb61f95* .text*17hb688b7* .text*17hb6b3d4* .text*17hb6dc03* .text*17hb6ebe6* .text*17hb7ca03* .text*17hb8483f*
+.text*17hb9c4d4* .text*17hbaa757* .text*17hbadeed* .text*17hbb2d35* .text*17hbb80e9* .text*17hbc2916* .text*17hbc7656* .text*17hbc80ae* .text*17hbe7b24*
 .text*17hbec1b7* .text*17hbf02ac* .text*17hbf1380* .text*17hbf7e6f* .text*17hbf8f71* .text*17hc038e3* .text*17hc1d8a3* .text*17hc25c76* .text*17hc28437*
 .text*17hc2c80d* .text*17hc306b0* .text*17hc37906* .text*17hc40f1c* .text*17hc4b022* .text*17hc66fdf* .text*17hc6e132* .text*17hc73bf4* .text*17hc7dab8*
 .text*17hc80e53* .text*17hc815fc* .text*17hc91ff8* .text*17hc9b4c3* .text*17hca019e* .text*17hcae397* .text*17hcc3536* .text*17hcc46a9* .text*17hccf049*
@@ -765,9 +770,9 @@ SECTIONS {
 .text*17hdd23a3* .text*17hdda8df* .text*17hde1077* .text*17hde2c85* .text*17hdf1548* .text*17hdf2e42* .text*17hdf529f* .text*17hdf6ae2* .text*17he0e9b8*
 .text*17he13e7e* .text*17he23ead* .text*17he268a4* .text*17he2a05a* .text*17he3d8f2* .text*17he41c29* .text*17he47a7f* .text*17he5fe79* .text*17he6d51d*
 .text*17he72cd3* .text*17he83be4* .text*17he88189* .text*17he8ae3e* .text*17he8d7d2* .text*17he972f5* .text*17he975e9* .text*17heb3f76* .text*17heb709c*
-.text*17hec522f* .text*17heccdb3* .text*17hed94b3* .text*17heeb13e* .text*17heec835* .text*17hefe08b* .text*17hf0be5c* .text*17hf0e099* .text*17hf13d8a*
-.text*17hf2076b* .text*17hf3a204* .text*17hf3fe84* .text*17hf4577f* .text*17hf50674* .text*17hf643a3* .text*17hf88910* .text*17hf90112* .text*17hf93bc2*
-.text*17hf94a2d* .text*17hf96b56* .text*17hfb3e58* .text*17hfb8ea2* .text*17hfc0882* .text*17hfcda6a* .text*17hfd3309* .text*17hfd51fd* .text*17hfe3ff5*
+.text*17hec522f* .text*17heccdb3* .text*17hed49e6* .text*17hed94b3* .text*17heeb13e* .text*17heec835* .text*17hefe08b* .text*17hf0be5c* .text*17hf0e099*
+.text*17hf13d8a* .text*17hf2076b* .text*17hf3a204* .text*17hf3fe84* .text*17hf4577f* .text*17hf50674* .text*17hf643a3* .text*17hf88910* .text*17hf90112*
+.text*17hf93bc2* .text*17hf94a2d* .text*17hf96b56* .text*17hfb3e58* .text*17hfb8ea2* .text*17hfc0882* .text*17hfd3309* .text*17hfd51fd* .text*17hfe3ff5*
 .text*17hff1a87*
     )
     /* Other copies */
@@ -798,7 +803,7 @@ SECTIONS {
 .text*._ZN14regex_automata4meta5regex7Builder* .text*._ZN14regex_automata4util4pool* .text*._ZN14regex_automata4util5empty* .text*._ZN182_$LT$serde_core*
 .text*._ZN209_$LT$syntect* .text*._ZN216_$LT$syntect* .text*._ZN218_$LT$syntect* .text*._ZN3nix5fcntl* .text*._ZN3std2fs4File4open*
 .text*._ZN3std2io10read_until* .text*._ZN3std2io16append_to_string* .text*._ZN3std2io18default_read_exact* .text*._ZN3std2io19default_read_to_end*
-.text*._ZN3std2io4copy* .text*._ZN3std2io5Write9write_all* .text*._ZN3std2io8buffered* .text*._ZN3std3sys* .text*._ZN3std4path4Path4join*
+.text*._ZN3std2io4copy17stack_buffer_copy* .text*._ZN3std2io5Write9write_all* .text*._ZN3std2io8buffered* .text*._ZN3std3sys* .text*._ZN3std4path4Path4join*
 .text*._ZN3std4sync4mpmc15Sender$LT$T$GT$* .text*._ZN3std4sync4mpmc17Receiver$LT$T$GT$* .text*._ZN3std4sync4mpmc4list16Channel$LT$T$GT$4recv*
 .text*._ZN3std4sync4mpmc7counter* .text*._ZN3std4sync4once* .text*._ZN3std4sync9once_lock17OnceLock$LT$T$GT$10initialize*
 .text*._ZN3std6thread5local17LocalKey$LT$T$GT$4with* .text*._ZN3std6thread9lifecycle15spawn_unchecked* .text*._ZN3std7process*
@@ -823,21 +828,20 @@ SECTIONS {
 .text*._ZN4core3ptr69drop_in_place$LT$core..option..Option$LT$ignore* .text*._ZN4core3ptr70drop_in_place$LT$alloc..boxed*
 .text*._ZN4core3ptr70drop_in_place$LT$alloc..vec..Vec$LT$std* .text*._ZN4core3ptr71drop_in_place$LT$alloc..boxed..Box$LT$regex_syntax*
 .text*._ZN4core3ptr72drop_in_place$LT$alloc..vec..Vec$LT$ignore* .text*._ZN4core3ptr73drop_in_place$LT$alloc..boxed..Box$LT$regex_syntax..ast..SetFlags$GT$$GT$*
-.text*._ZN4core3ptr73drop_in_place$LT$alloc..vec..Vec$LT$globset* .text*._ZN4core3ptr73drop_in_place$LT$alloc..vec..Vec$LT$std*
-.text*._ZN4core3ptr74drop_in_place$LT$$LP$alloc* .text*._ZN4core3ptr75drop_in_place$LT$alloc..boxed..Box$LT$regex_syntax*
-.text*._ZN4core3ptr76drop_in_place$LT$alloc..vec..Vec$LT$ratatui_core* .text*._ZN4core3ptr76drop_in_place$LT$alloc..vec..Vec$LT$toml_parser*
-.text*._ZN4core3ptr76drop_in_place$LT$regex_automata* .text*._ZN4core3ptr79drop_in_place$LT$alloc..boxed..Box$LT$regex_syntax*
-.text*._ZN4core3ptr83drop_in_place$LT$alloc..vec..Vec$LT$regex_automata..hybrid* .text*._ZN4core3ptr85drop_in_place$LT$alloc..vec..Vec$LT$aho_corasick*
-.text*._ZN4core3ptr86drop_in_place$LT$alloc..vec..Vec$LT$aho_corasick* .text*._ZN4core3ptr86drop_in_place$LT$core..result..Result$LT$std*
-.text*._ZN4core3ptr88drop_in_place$LT$alloc..vec..Vec$LT$aho_corasick* .text*._ZN4core3ptr91drop_in_place$LT$alloc..vec..Vec$LT$regex_automata*
-.text*._ZN4core3str21_$LT$impl$u20$str$GT$12trim_matches* .text*._ZN4core3str21_$LT$impl$u20$str$GT$16trim_end_matches*
-.text*._ZN4core3str21_$LT$impl$u20$str$GT$18trim_start_matches* .text*._ZN4core3str21_$LT$impl$u20$str$GT$9ends_with*
-.text*._ZN4core3str4iter22SplitInternal$LT$P$GT$9next_back* .text*._ZN4core3str7pattern13simd_contains* .text*._ZN4core3str7pattern14TwoWaySearcher4next*
-.text*._ZN4core4hash11BuildHasher* .text*._ZN4core4iter6traits12double_ended19DoubleEndedIterator5rfold* .text*._ZN4core4iter6traits8iterator8Iterator3any*
-.text*._ZN4core4iter6traits8iterator8Iterator3nth* .text*._ZN4core4iter6traits8iterator8Iterator5eq_by* .text*._ZN4core4iter6traits8iterator8Iterator8try_fold*
-.text*._ZN4core4iter6traits8iterator8Iterator9partition* .text*._ZN4core4iter8adapters11try_process* .text*._ZN4core4iter8adapters3zip*
-.text*._ZN4core4iter8adapters7flatten17and_then_or_clear* .text*._ZN4core4iter8adapters7flatten26FlattenCompat$LT$I$C$U$GT$* .text*._ZN4core5array*
-.text*._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$11copy_within* .text*._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$13binary_search*
+.text*._ZN4core3ptr73drop_in_place$LT$alloc..vec..Vec$LT$globset* .text*._ZN4core3ptr74drop_in_place$LT$$LP$alloc*
+.text*._ZN4core3ptr75drop_in_place$LT$alloc..boxed..Box$LT$regex_syntax* .text*._ZN4core3ptr76drop_in_place$LT$alloc..vec..Vec$LT$ratatui_core*
+.text*._ZN4core3ptr76drop_in_place$LT$alloc..vec..Vec$LT$toml_parser* .text*._ZN4core3ptr76drop_in_place$LT$regex_automata*
+.text*._ZN4core3ptr79drop_in_place$LT$alloc..boxed..Box$LT$regex_syntax* .text*._ZN4core3ptr83drop_in_place$LT$alloc..vec..Vec$LT$regex_automata..hybrid*
+.text*._ZN4core3ptr85drop_in_place$LT$alloc..vec..Vec$LT$aho_corasick* .text*._ZN4core3ptr86drop_in_place$LT$alloc..vec..Vec$LT$aho_corasick*
+.text*._ZN4core3ptr86drop_in_place$LT$core..result..Result$LT$std* .text*._ZN4core3ptr88drop_in_place$LT$alloc..vec..Vec$LT$aho_corasick*
+.text*._ZN4core3ptr91drop_in_place$LT$alloc..vec..Vec$LT$regex_automata* .text*._ZN4core3str21_$LT$impl$u20$str$GT$12trim_matches*
+.text*._ZN4core3str21_$LT$impl$u20$str$GT$16trim_end_matches* .text*._ZN4core3str21_$LT$impl$u20$str$GT$18trim_start_matches*
+.text*._ZN4core3str21_$LT$impl$u20$str$GT$9ends_with* .text*._ZN4core3str4iter22SplitInternal$LT$P$GT$9next_back* .text*._ZN4core3str7pattern13simd_contains*
+.text*._ZN4core3str7pattern14TwoWaySearcher4next* .text*._ZN4core4hash11BuildHasher* .text*._ZN4core4iter6traits12double_ended19DoubleEndedIterator5rfold*
+.text*._ZN4core4iter6traits8iterator8Iterator3any* .text*._ZN4core4iter6traits8iterator8Iterator3nth* .text*._ZN4core4iter6traits8iterator8Iterator5eq_by*
+.text*._ZN4core4iter6traits8iterator8Iterator8try_fold* .text*._ZN4core4iter6traits8iterator8Iterator9partition* .text*._ZN4core4iter8adapters11try_process*
+.text*._ZN4core4iter8adapters3zip* .text*._ZN4core4iter8adapters7flatten17and_then_or_clear* .text*._ZN4core4iter8adapters7flatten26FlattenCompat$LT$I$C$U$GT$*
+.text*._ZN4core5array* .text*._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$11copy_within* .text*._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$13binary_search*
 .text*._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$15partition_point* .text*._ZN4core5slice4sort6shared5pivot*
 .text*._ZN4core5slice4sort6shared9smallsort11insert_tail* .text*._ZN4core5slice4sort6shared9smallsort12sort4_stable*
 .text*._ZN4core5slice4sort6shared9smallsort19bidirectional_merge* .text*._ZN4core5slice4sort6shared9smallsort25insertion_sort_shift_left*
