@@ -190,7 +190,10 @@ impl Viewport {
         let (laid, now) = (self.laid_for?, self.inputs(document, frame));
         let line = document.one_insertion(laid.revision)?.line;
         let index = self.rows.iter().position(|row| row.line == line)?;
-        let is_alone = |rows: &[Row]| matches!(rows, [own, rest @ ..] if own.index == 0 && rest.first().is_none_or(|it| it.line != line));
+        let is_alone = |rows: &[Row]| match rows {
+            [own, rest @ ..] => own.index == 0 && rest.first().is_none_or(|it| it.line != line),
+            [] => false,
+        };
         let mut rows = map.some_rows(RowId { line, row: 0 }, 2);
         let revision = now.revision;
         (Inputs { revision, ..laid } == now && is_alone(&self.rows[index..]) && is_alone(&rows))
