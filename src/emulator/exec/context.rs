@@ -6,7 +6,7 @@ use super::lanes::Lanes;
 use super::laws::Memos;
 use super::local::Stage;
 use super::pattern::{PatternId, Patterns};
-use super::rows::{Buffer, row_bytes};
+use super::rows::{Buffer, in_strips, row_bytes};
 use super::window::{Recent, Route};
 use super::{Observer, coordinates};
 use crate::emulator::ir::Invariant;
@@ -34,7 +34,7 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn new(gang: Gang, code: &Code) -> Self {
-        let row = |width| Buffer::new(row_bytes(width, gang.warps()));
+        let row = |width| Buffer::new(row_bytes(width, in_strips(gang.warps())));
         Self {
             gang,
             everyone: Lanes::first(gang.threads()),

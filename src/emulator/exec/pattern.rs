@@ -7,7 +7,7 @@ use std::slice::from_raw_parts;
 use foldhash::fast::FixedState;
 
 use super::grain::Grain;
-use super::rows::{Buffer, row_bytes};
+use super::rows::{Buffer, in_strips, row_bytes};
 use crate::emulator::ir::{Row, Sign};
 use crate::emulator::ptx::Width;
 use crate::emulator::simd::{LANES, Mask, lanes_of};
@@ -65,7 +65,7 @@ impl Pattern {
     fn new(number: usize, offsets: &[i32]) -> Self {
         let warps = offsets.len().div_ceil(LANES);
         let [narrow, wide] =
-            [Width::Narrow, Width::Wide].map(|it| Buffer::new(row_bytes(it, warps)));
+            [Width::Narrow, Width::Wide].map(|it| Buffer::new(row_bytes(it, in_strips(warps))));
         // Lanes past the last thread repeat it, so that whatever is in range for it is for them.
         let mut padded = offsets.to_vec();
         padded.resize(warps * LANES, offsets[offsets.len() - 1]);

@@ -31,9 +31,13 @@ impl Buffer {
     }
 }
 
-/// The bytes of a row for so many warps, in whole strips.
+/// As many warps as a row must have if a chain may use it.
+pub fn in_strips(warps: usize) -> usize {
+    warps.next_multiple_of(STRIP_WARPS)
+}
+
+/// The bytes of a row for so many warps, in whole cache lines.
 pub fn row_bytes(width: Width, warps: usize) -> usize {
-    let warps = warps.next_multiple_of(STRIP_WARPS);
     match width {
         Width::Predicate => size_of::<[Mask; LANES]>(),
         Width::Narrow => warps * size_of::<[u32; LANES]>(),

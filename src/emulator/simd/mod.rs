@@ -9,7 +9,7 @@ use std::sync::Arc;
 pub const LANES: usize = 32;
 /// Memory is moved half a warp at a time, since blocks are often 16 wide.
 pub const HALF: usize = LANES / 2;
-/// A loop may work on so many neighbouring warps at once, so a row has a multiple of them.
+/// A chain works on up to so many neighbouring warps at once.
 pub const STRIP_WARPS: usize = 8;
 pub const CACHE_LINE: usize = 64;
 

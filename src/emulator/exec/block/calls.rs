@@ -11,6 +11,7 @@ use crate::emulator::exec::context::Context;
 use crate::emulator::exec::lanes::Lanes;
 use crate::emulator::exec::probe::{Caller, Probe};
 use crate::emulator::exec::registers::Registers;
+use crate::emulator::exec::rows::in_strips;
 use crate::emulator::ir::{Call, Callee, Instruction, MAX_STACK_BYTES, Operation};
 use crate::emulator::ptx::Location;
 use crate::emulator::simd::{LANES, mask_where};
@@ -112,7 +113,10 @@ impl Block {
         let (routine, frames) = (&cx.grid.code.form().routines[number], &mut self.frames);
         if frames.frames[frames.running].routine.replace(number) != Some(number) {
             frames.bytes -= self.registers.bytes();
-            self.registers = Registers::new(routine, cx.space.gang.warps());
+            // Only the kernel's own routine has chains.
+            let warps = cx.space.gang.warps();
+            let warps = if number == 0 { in_strips(warps) } else { warps };
+            self.registers = Registers::new(routine, warps);
             frames.bytes += self.registers.bytes();
         }
         self.memory.frame = start..start + routine.frame_bytes;

@@ -25,6 +25,7 @@ pub enum Pass {
     /// Drops arithmetic whose result nothing uses.
     RemoveDeadCode,
     /// Joins cheap arithmetic into chains, whose values stay in the processor's registers.
+    /// Only the kernel's own: a chain's rows are padded, which would shorten a recursion.
     Fuse(Vectors),
     /// Lets registers whose lives do not overlap share a number, so that they stay in the cache.
     AllocateSlots,
@@ -52,7 +53,7 @@ impl Pass {
             Self::PropagateCopies => routines.iter_mut().for_each(copies::propagate),
             Self::Hoist => hoist::hoist(&mut routines[0]),
             Self::RemoveDeadCode => routines.iter_mut().for_each(dead::remove),
-            Self::Fuse(vectors) => routines.iter_mut().for_each(|it| fuse::fuse(it, vectors)),
+            Self::Fuse(vectors) => fuse::fuse(&mut routines[0], vectors),
             Self::AllocateSlots => routines.iter_mut().for_each(slots::allocate),
         }
         debug_assert_eq!(kernel.verify(), Ok(()), "after {self:?}");
