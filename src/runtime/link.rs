@@ -12,7 +12,6 @@ use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use nix::sys::socket::{getsockopt, sockopt::PeerCredentials};
 use tokio::io::AsyncWriteExt;
 use tokio::net::unix::pipe;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
@@ -79,7 +78,7 @@ impl Link {
     /// The client's terminal, opened anew so that no write of ours to it blocks. After `su` it is
     /// another user's, and cannot be.
     pub(super) fn terminal(&self) -> Option<File> {
-        let client = getsockopt(&self.outlet.socket, PeerCredentials).ok()?.pid();
+        let client = protocol::peer_process(&self.outlet.socket).ok()?;
         let mut options = File::options();
         options
             .write(true)

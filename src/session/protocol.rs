@@ -5,7 +5,7 @@ use std::os::fd::AsFd;
 use std::path::PathBuf;
 
 use nix::sys::socket::{getsockopt, sockopt::PeerCredentials};
-use nix::unistd::Uid;
+use nix::unistd::{Pid, Uid};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -138,6 +138,11 @@ pub fn receive_at_most<T: DeserializeOwned>(
 /// The user at the other end of a Unix socket, on the kernel's word.
 pub fn peer(socket: &impl AsFd) -> io::Result<Uid> {
     Ok(Uid::from_raw(getsockopt(socket, PeerCredentials)?.uid()))
+}
+
+/// The process there, on the same word.
+pub fn peer_process(socket: &impl AsFd) -> io::Result<Pid> {
+    Ok(Pid::from_raw(getsockopt(socket, PeerCredentials)?.pid()))
 }
 
 pub fn require_own_user(socket: &impl AsFd) -> io::Result<()> {

@@ -228,9 +228,7 @@ impl Session {
     pub fn end(&self) -> io::Result<()> {
         let mut stream = self.record.connect()?;
         // A signal needs no protocol, and the kernel vouches for the socket's process.
-        let peer =
-            nix::sys::socket::getsockopt(&stream, nix::sys::socket::sockopt::PeerCredentials)?;
-        kill(Pid::from_raw(peer.pid()), Signal::SIGTERM)?;
+        kill(protocol::peer_process(&stream)?, Signal::SIGTERM)?;
         stream.set_read_timeout(Some(10 * ANSWER_TIME))?;
         match io::copy(&mut stream, &mut io::sink()) {
             Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
