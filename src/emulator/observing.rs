@@ -27,6 +27,11 @@ impl<A: Observer, B: Observer> Observer for Both<A, B> {
         self.0.as_ref().is_some_and(A::wants_steps) || self.1.as_ref().is_some_and(B::wants_steps)
     }
 
+    fn wants_loaded_values(&self, block: u64) -> bool {
+        (self.0.as_ref()).is_some_and(|it| it.wants_loaded_values(block))
+            || (self.1.as_ref()).is_some_and(|it| it.wants_loaded_values(block))
+    }
+
     #[inline]
     fn skim(&mut self, load: &Glance) -> bool {
         match self {

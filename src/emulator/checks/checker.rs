@@ -242,6 +242,10 @@ fn is_grid_barrier(access: &Access) -> bool {
 }
 
 impl Observer for Checker<'_> {
+    fn wants_loaded_values(&self, _: u64) -> bool {
+        false
+    }
+
     /// Where nothing orders two warps, it makes no odds whether they are of one block.
     fn takes_gangs(&self) -> bool {
         let (launch, intentions) = (self.launch, &self.launch.intentions);

@@ -92,6 +92,10 @@ impl Lineage {
 }
 
 impl Observer for Lineage {
+    fn wants_loaded_values(&self, _: u64) -> bool {
+        false
+    }
+
     fn block_end(&mut self, block: u64) {
         self.blocks.remove(&block);
     }

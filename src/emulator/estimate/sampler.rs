@@ -166,6 +166,10 @@ impl<'a> Sampler<'a> {
 }
 
 impl Observer for Sampler<'_> {
+    fn wants_loaded_values(&self, _: u64) -> bool {
+        false
+    }
+
     fn wants_steps(&self) -> bool {
         true
     }

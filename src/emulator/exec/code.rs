@@ -16,6 +16,8 @@ pub struct Options {
     /// Whether to run the passes, follow patterns, and run small blocks together.
     pub optimise: bool,
     pub vectors: Vectors,
+    /// For how many warps a worker interprets an op before it compiles a region from there.
+    pub hot_after: u64,
 }
 
 impl Default for Options {
@@ -23,6 +25,8 @@ impl Default for Options {
         Self {
             optimise: true,
             vectors: Vectors::widest(),
+            // By then interpreting has cost about as much as compiling will.
+            hot_after: 4000,
         }
     }
 }
@@ -62,6 +66,12 @@ pub struct Compute {
     pub memo: u32,
     pub width: Width,
     pub follows_patterns: bool,
+}
+
+impl Compute {
+    pub fn inputs(&self) -> &[u32] {
+        &self.inputs[..self.function.signature.len() - 1]
+    }
 }
 
 pub struct Transfer {
@@ -106,9 +116,10 @@ impl Prepared {
             }
         }
         if options.optimise {
-            for pass in Pass::all(options.vectors) {
-                // A probe is to see the result of each instruction.
-                if stepping != Stepping::Probed || !matches!(pass, Pass::Fuse(_)) {
+            for pass in Pass::ALL {
+                // A probe is to see the very result of each instruction, in the order of their lines.
+                if stepping != Stepping::Probed || !matches!(pass, Pass::RelaxNans | Pass::Schedule)
+                {
                     pass.run(&mut form);
                 }
             }

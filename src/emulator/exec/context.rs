@@ -6,7 +6,8 @@ use super::lanes::Lanes;
 use super::laws::Memos;
 use super::local::Stage;
 use super::pattern::{PatternId, Patterns};
-use super::rows::{Buffer, in_strips, row_bytes};
+use super::regions::Regions;
+use super::rows::{Buffer, row_bytes};
 use super::window::{Recent, Route};
 use super::{Observer, coordinates};
 use crate::emulator::ir::Invariant;
@@ -19,6 +20,7 @@ pub struct Workspace {
     pub everyone: Lanes,
     pub patterns: Patterns,
     pub memos: Memos,
+    pub regions: Regions,
     /// By transfer.
     pub routes: Vec<Route>,
     /// Changes whenever memory may have moved, which makes every route stale.
@@ -34,12 +36,13 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn new(gang: Gang, code: &Code) -> Self {
-        let row = |width| Buffer::new(row_bytes(width, in_strips(gang.warps())));
+        let row = |width| Buffer::new(row_bytes(width, gang.warps()));
         Self {
             gang,
             everyone: Lanes::first(gang.threads()),
             patterns: Patterns::new(gang.threads()),
             memos: Memos::new(&code.allowances),
+            regions: Regions::new(code),
             routes: vec![Route::default(); code.transfers],
             epoch: 0,
             stage: None,

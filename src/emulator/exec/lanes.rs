@@ -55,6 +55,12 @@ impl Lanes {
         self.warps == 0
     }
 
+    /// Whether it has all of a warp's lanes or none.
+    #[inline(always)]
+    pub fn is_in_whole_warps(&self) -> bool {
+        (self.masks.iter()).fold(0, |all, it| all | it.wrapping_add(1)) <= 1
+    }
+
     #[inline(always)]
     pub fn has(&self, thread: usize) -> bool {
         self.mask(thread / LANES) >> (thread % LANES) & 1 == 1

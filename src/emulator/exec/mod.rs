@@ -2,7 +2,8 @@
 //!
 //! `program` links, and `code` flattens the form. `workers` spread blocks over threads, and `block`
 //! runs one. `registers` hold uniform values, `pattern`s or `rows`, and `laws` carry a pattern
-//! through arithmetic. `address` checks accesses, and `movers` make them.
+//! through arithmetic. `address` checks accesses, and `movers` make them. `regions` turns
+//! runs of busy ops into machine code.
 
 mod address;
 mod block;
@@ -22,6 +23,7 @@ mod prefetcher;
 mod printf;
 mod probe;
 mod program;
+mod regions;
 mod registers;
 mod rows;
 mod runtime;

@@ -27,6 +27,10 @@ pub trait Observer: Send {
     fn wants_probes(&self) -> bool {
         false
     }
+    /// Whether it will ask for what this block's plain loads find. If not, they can be part of a region.
+    fn wants_loaded_values(&self, _block: u64) -> bool {
+        true
+    }
     /// Whether several blocks of whole warps may be heard as one larger block, with the number of
     /// the first, which is quicker. Asked once for a launch.
     fn takes_gangs(&self) -> bool {
@@ -213,7 +217,8 @@ impl Access<'_> {
         (self.allocation).is_some_and(|it| matches!(it.kind, Kind::Array(_)))
     }
 
-    /// The bits that a thread loaded or stored. For an atomic, what was there before it.
+    /// The bits that a thread loaded or stored. For an atomic, what was there before it. For a plain
+    /// load it is any, unless the observer [wants it](Observer::wants_loaded_values).
     #[inline]
     pub fn value(&self, thread: usize, element: usize) -> u64 {
         assert!(thread < self.offsets.len());

@@ -7,10 +7,10 @@ use std::slice::from_raw_parts;
 use foldhash::fast::FixedState;
 
 use super::grain::Grain;
-use super::rows::{Buffer, in_strips, row_bytes};
+use super::rows::{Buffer, row_bytes};
 use crate::emulator::ir::{Row, Sign};
 use crate::emulator::ptx::Width;
-use crate::emulator::simd::{LANES, Mask, lanes_of};
+use crate::emulator::simd::{CACHE_LINE, LANES, Mask, lanes_of};
 
 /// Values that lie further apart are more likely hashes or floats than indexes.
 const REACH: i64 = 1 << 29;
@@ -65,7 +65,7 @@ impl Pattern {
     fn new(number: usize, offsets: &[i32]) -> Self {
         let warps = offsets.len().div_ceil(LANES);
         let [narrow, wide] =
-            [Width::Narrow, Width::Wide].map(|it| Buffer::new(row_bytes(it, in_strips(warps))));
+            [Width::Narrow, Width::Wide].map(|it| Buffer::new(row_bytes(it, warps)));
         // Lanes past the last thread repeat it, so that whatever is in range for it is for them.
         let mut padded = offsets.to_vec();
         padded.resize(warps * LANES, offsets[offsets.len() - 1]);
@@ -112,6 +112,12 @@ impl Pattern {
     #[inline(always)]
     pub fn is_adjacent(&self, warp: usize, size: u32) -> bool {
         self.grain().adjacent[size.trailing_zeros() as usize] >> (2 * warp) & 3 == 3
+    }
+
+    /// Whether each half has its lowest offset a whole number of cache lines from the least.
+    pub(super) fn starts_lines(&self) -> bool {
+        let mut halves = self.grain().halves.iter();
+        halves.all(|it| (it.least.abs_diff(self.least) as usize).is_multiple_of(CACHE_LINE))
     }
 
     /// The least and the greatest offset in some warps.
@@ -187,6 +193,10 @@ impl Patterns {
     #[inline(always)]
     pub fn get(&self, id: PatternId) -> &Pattern {
         &self.all[id.0 as usize]
+    }
+
+    pub fn threads(&self) -> usize {
+        self.threads
     }
 
     pub fn bytes(&self) -> usize {

@@ -163,6 +163,14 @@ impl Kernel {
         self.0.runners[stepping as usize].get_or_init(make)
     }
 
+    /// The opcodes of each region that has run in its launches with no trace.
+    pub fn regions(&self) -> Vec<String> {
+        let runner = self.runner(Stepping::Silent);
+        let name = |op| &*self.form().sites[runner.code.site(op)].name;
+        let names = |ops: std::ops::Range<usize>| ops.map(name).collect::<Vec<_>>().join(" ");
+        runner.regions().into_iter().map(names).collect()
+    }
+
     /// Whether it may spin until something else has written memory.
     pub fn polls(&self) -> bool {
         self.runner(Stepping::Silent).code.polls

@@ -2,7 +2,7 @@
 
 use crate::emulator::ir::Row;
 use crate::emulator::ptx::Width;
-use crate::emulator::simd::{LANES, Mask, STRIP_WARPS};
+use crate::emulator::simd::{LANES, Mask};
 
 pub const MAX_THREADS: usize = LANES * LANES;
 
@@ -29,11 +29,6 @@ impl Buffer {
     pub fn bytes(&self) -> usize {
         self.0.len() * 64
     }
-}
-
-/// As many warps as a row must have if a chain may use it.
-pub fn in_strips(warps: usize) -> usize {
-    warps.next_multiple_of(STRIP_WARPS)
 }
 
 /// The bytes of a row for so many warps, in whole cache lines.

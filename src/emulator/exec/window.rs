@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::local::LocalMemory;
 use super::movers::Spread;
 use super::pattern::PatternId;
+use super::registers::Slot;
 use crate::emulator::ir::{AccessKind, Addressing, Space};
 use crate::emulator::memory::{Allocation, Span};
 use crate::emulator::simd::Mask;
@@ -53,6 +54,12 @@ impl Window {
         kind == AccessKind::Load || !matches!(self.space, Space::Constant | Space::Param)
     }
 
+    /// Whether it is seldom in the cache.
+    #[inline(always)]
+    pub fn is_large(&self) -> bool {
+        self.len > 1 << 20
+    }
+
     #[inline(always)]
     pub fn holds(&self, address: u64, size: u64) -> bool {
         size <= self.len && address.wrapping_sub(self.base) <= self.len - size
@@ -97,6 +104,42 @@ pub struct Route {
     pub guesses: u64,
     pub latest: u64,
     pub window: Window,
+    pub surveyed: Option<Surveyed>,
+}
+
+/// What was found when an access last had no pattern, if all of it was in one window.
+#[derive(Clone, Copy)]
+pub struct Surveyed {
+    pub window: Window,
+    pub epoch: u64,
+    /// Whether each half was within a few lines from its first lane.
+    pub is_close: bool,
+}
+
+impl Route {
+    /// Whether it holds for an address register, and for some warps in an epoch.
+    #[inline(always)]
+    pub fn covers(&self, address: &Slot, size: u32, (warps, epoch): (Mask, u64)) -> bool {
+        let distance = address.row.base.wrapping_sub(self.low);
+        self.pattern == address.pattern
+            && self.epoch == epoch
+            && distance <= self.span
+            && distance as u32 & (size - 1) == 0
+            && warps & !self.warps == 0
+    }
+
+    /// Hears of a base, and says where the access after the next may be. Its lines have time to arrive.
+    #[inline(always)]
+    pub fn guess(&mut self, base: u64) -> Option<*mut u8> {
+        let stride = base.wrapping_sub(std::mem::replace(&mut self.latest, base)) & self.guesses;
+        (stride != 0).then(|| self.host(base.wrapping_add(stride.wrapping_mul(2))))
+    }
+
+    /// Where thread 0's bytes are for a good base.
+    #[inline(always)]
+    pub fn host(&self, base: u64) -> *mut u8 {
+        (self.spread.host).wrapping_add(base.wrapping_sub(self.low) as usize)
+    }
 }
 
 impl Default for Route {
@@ -113,6 +156,7 @@ impl Default for Route {
             guesses: 0,
             latest: 0,
             window: Window::NONE,
+            surveyed: None,
         }
     }
 }

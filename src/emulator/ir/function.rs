@@ -1,9 +1,9 @@
-//! A pure function of one thread's values, written once and compiled for scalars and for rows.
+//! A pure function of one thread's values, written once and compiled for scalars, rows and a stencil.
 
-use std::any::TypeId;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+use super::stencil::Stencil;
 use super::value::{Row, Value};
 use crate::emulator::ptx::{Type, Width};
 use crate::emulator::simd::{Compiled, Isa, LANES, Loop, Mask, Vectors, by_lane, lanes_of};
@@ -17,8 +17,21 @@ pub struct Function {
     pub signature: Arc<[Width]>,
     /// For a step that only adapts an operand. The others go by their PTX instruction's name.
     pub name: Option<&'static str>,
-    /// That of the Rust function which it computes, by which a chain knows it.
-    pub identity: Option<TypeId>,
+    pub stencil: Option<Stencil>,
+    pub nans: Nans,
+}
+
+/// What a function makes of the bits of a NaN.
+#[derive(Clone)]
+pub enum Nans {
+    /// They may decide its result.
+    Seen,
+    /// To it one NaN is like another.
+    Alike,
+    /// The same, and the only NaN that it gives is the GPU's. The other function is quicker, and gives any.
+    Canonical(Arc<Function>),
+    /// It is such another function.
+    Relaxed,
 }
 
 /// What a loop over rows works on. Each row has the warps in `warps`, and its function's width.
@@ -76,10 +89,6 @@ impl Sign {
 }
 
 impl Function {
-    pub fn identity_of<F: 'static>(_function: &F) -> TypeId {
-        TypeId::of::<F>()
-    }
-
     /// It is run on idle lanes too, so it should be cheap, and must take any input.
     pub fn vectorised<A: Value, B: Value, C: Value, D: Value, R: Value>(
         vectors: Vectors,
@@ -96,7 +105,8 @@ impl Function {
             law: Law::Unknown,
             signature: [R::WIDTH, A::WIDTH, B::WIDTH, C::WIDTH, D::WIDTH][..=arity].into(),
             name: None,
-            identity: None,
+            stencil: Stencil::of_values(vectors, compute),
+            nans: Nans::Seen,
         }
     }
 
@@ -113,7 +123,8 @@ impl Function {
             law: Law::Unknown,
             signature: vec![Width::Predicate; arity + 1].into(),
             name: None,
-            identity: None,
+            stencil: Stencil::of_masks(vectors, combine),
+            nans: Nans::Seen,
         }
     }
 
@@ -153,7 +164,8 @@ impl Function {
             law: Law::Unknown,
             signature,
             name: None,
-            identity: None,
+            stencil: None,
+            nans: Nans::Seen,
         }
     }
 

@@ -3,7 +3,6 @@
 //! `symbols` links modules. `lower` turns PTX into this form, with one function of `opcodes` for
 //! each opcode. `passes` analyse and improve it, `verify` checks it, and `text` prints it.
 
-mod chain;
 mod elementary;
 mod float;
 mod function;
@@ -14,6 +13,7 @@ mod opcodes;
 pub mod passes;
 mod runtime;
 mod shared;
+mod stencil;
 mod symbols;
 mod text;
 mod update;
@@ -24,7 +24,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use function::{Function, Law, Operands, Sign};
+pub use function::{Function, Law, Nans, Operands, Sign};
 pub use instruction::{
     AccessKind, Addressing, Call, Callee, Clock, Collective, CopyStep, DriverFunction, Exchange,
     Holding, Instruction, Operation, Ordering, Query, Scope, Stop, Tile, Transfer, WarpFunction,
@@ -33,6 +33,7 @@ pub use invariant::Invariant;
 pub use opcodes::{Holder, MatrixLayout};
 pub use runtime::{RuntimeCall, RuntimeFunction};
 pub use shared::{ARRAY_SHIFT, RESERVED_SHARED_BYTES, SharedArray, SharedLayout};
+pub use stencil::Stencil;
 pub use symbols::{ItemId, LinkError, Symbol, Symbols};
 pub use update::Cells;
 pub use value::{Predicate, Register, Row, Value, Word};

@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::fmt::{self, Display, Formatter};
 
 use super::passes::{Shape, Variation, Variations};
-use super::{Callee, Instruction, Invariant, Kernel, Operation, Ordering, Register, Routine, Stop};
+use super::{
+    Callee, Instruction, Invariant, Kernel, Nans, Operation, Ordering, Register, Routine, Stop,
+};
 use crate::emulator::ptx::Width;
 
 impl Display for Register {
@@ -101,6 +103,7 @@ impl Kernel {
         let own = &*self.sites[instruction.site].name;
         match &instruction.operation {
             Operation::Copy => "copy".into(),
+            Operation::Compute(it) if let Nans::Relaxed = it.nans => format!("{own}.anynan"),
             Operation::Compute(function) => function.name.unwrap_or(own).into(),
             Operation::Transfer(it) => {
                 let mut parts = vec![lowercase(it.kind), lowercase(it.addressing)];

@@ -9,8 +9,6 @@ use std::sync::Arc;
 pub const LANES: usize = 32;
 /// Memory is moved half a warp at a time, since blocks are often 16 wide.
 pub const HALF: usize = LANES / 2;
-/// A chain works on up to so many neighbouring warps at once.
-pub const STRIP_WARPS: usize = 8;
 pub const CACHE_LINE: usize = 64;
 
 /// A set of a warp's lanes, or of a block's warps, with number 0 in the lowest bit.
@@ -131,6 +129,15 @@ impl Vectors {
         Self::available().pop().unwrap_or(Self(Level::Baseline))
     }
 
+    /// Whether regions can be compiled to machine code, which takes AVX-512.
+    pub fn compiles_regions(self) -> bool {
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx512 => true,
+            _ => false,
+        }
+    }
+
     pub fn compile<A, L: Loop<A>>(self, body: L) -> Compiled<A> {
         macro_rules! entry {
             ($isa:ty $(, $features:literal)?) => {{
@@ -200,10 +207,6 @@ impl<A> Compiled<A> {
 
 /// What the compiler does not vectorise well by itself.
 pub trait Isa {
-    /// What one register holds.
-    type Vector: Copy;
-    /// How many registers a loop can keep values in, and still have enough to compute with.
-    const SPARE_VECTORS: usize = 8;
     /// Whether some lanes of a half can be loaded or stored as quickly as all.
     const HAS_MASKS: bool = false;
 
@@ -311,13 +314,6 @@ pub trait Isa {
 pub struct Baseline;
 
 impl Isa for Baseline {
-    #[cfg(target_arch = "x86_64")]
-    type Vector = std::arch::x86_64::__m128i;
-    #[cfg(target_arch = "aarch64")]
-    type Vector = std::arch::aarch64::uint32x4_t;
-    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
-    type Vector = [u64; 2];
-
     #[cfg(target_arch = "x86_64")]
     #[inline(always)]
     fn signs(words: [u32; LANES]) -> Mask {

@@ -26,8 +26,6 @@ pub fn signs(words: [u32; LANES]) -> Mask {
 pub struct Avx2;
 
 impl Isa for Avx2 {
-    type Vector = x86::__m256i;
-
     #[inline(always)]
     fn signs(words: [u32; LANES]) -> Mask {
         // SAFETY: only the entry that is compiled for AVX2 names this type.
@@ -43,8 +41,6 @@ impl Isa for Avx2 {
 pub struct Avx512;
 
 impl Isa for Avx512 {
-    type Vector = x86::__m512i;
-    const SPARE_VECTORS: usize = 16;
     const HAS_MASKS: bool = true;
 
     #[inline(always)]

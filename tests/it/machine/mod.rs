@@ -11,6 +11,7 @@ mod passes;
 mod programs;
 mod races;
 mod random;
+mod regions;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -61,6 +62,14 @@ fn line_of(file: &Path, marker: &str) -> u32 {
     found[0].0
 }
 
+/// Options with which regions are compiled at once.
+fn eager() -> Options {
+    Options {
+        hot_after: 0,
+        ..Options::default()
+    }
+}
+
 struct Machine {
     memory: Memory,
     program: Program,
@@ -70,7 +79,11 @@ struct Machine {
 
 impl Machine {
     fn new(modules: &[Arc<Module>]) -> Self {
-        Self::with(modules, Options::default())
+        // Only an optimised build has stencils, and there every test is one of regions too.
+        match cfg!(debug_assertions) {
+            true => Self::with(modules, Options::default()),
+            false => Self::with(modules, eager()),
+        }
     }
 
     fn with(modules: &[Arc<Module>], options: Options) -> Self {

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use warpdeck::emulator::ir::passes::{Dependence, Pass};
 use warpdeck::emulator::ir::{self, Operation};
 use warpdeck::emulator::ptx;
-use warpdeck::emulator::simd::Vectors;
 
 use super::Machine;
 
@@ -129,38 +128,48 @@ fn a_slot_is_reused_but_not_while_a_loop_or_another_branch_needs_it() {
 }
 
 #[test]
-fn arithmetic_on_loaded_values_is_chained_until_one_is_used_twice_or_an_input_changes() {
-    let body = "ld.shared.u32 %r0, [%tid.x]; shr.u32 %r1, %r0, 15; xor.b32 %r2, %r1, %r0;
-        mad.lo.s32 %r3, %r2, 7, %tid.x; not.b32 %r4, %r3; add.s32 %r5, %r4, %r0;
-        mov.u32 %r0, 1; sub.s32 %r6, %r5, %r3; st.shared.u32 [%r0], %r6;";
-    insta::assert_snapshot!(after(&[Pass::Fuse(Vectors::widest())], body), @r"
+fn indexes_are_worked_out_before_the_rows_unless_an_earlier_access_needs_the_old_one() {
+    let body = "shl.b32 %r0, %tid.x, 2; ld.shared.u32 %r1, [%r0]; not.b32 %r2, %r1;
+        add.s32 %r3, %r0, 64; add.s32 %r0, %r0, 4; ld.shared.u32 %r4, [%r3]; st.shared.u32 [%r0], %r4;
+        bar.sync 0; add.s32 %r5, %r3, 1;";
+    insta::assert_snapshot!(after(&[Pass::Schedule], body), @r"
     k:
     b0:
-      r0 = load.shared.u32+0 %tid.x
-      r3 = chain r0, %tid.x
-      r4 = not.b32 r3
-      r5 = add.s32 r4, r0
-      r0 = copy 1
-      r6 = sub.s32 r5, r3
-      store.shared.u32+0 r0, r6
+      r0 = shl.b32 %tid.x, 2
+      r3 = add.s32 r0, 64
+      r1 = load.shared.u32+0 r0
+      r2 = not.b32 r1
+      r4 = load.shared.u32+0 r3
+      r0 = add.s32 r0, 4
+      store.shared.u32+0 r0, r4
+      bar.sync 0
+      r5 = add.s32 r3, 1
       exit
     ");
 }
 
 #[test]
-fn a_chain_hides_neither_an_index_nor_an_address() {
-    let body = "add.s32 %r0, %tid.x, %ctaid.x; shr.u32 %r1, %r0, 5; and.b32 %r2, %r1, 3;
-        ld.shared.u64 %d0, [%r2]; and.b64 %d1, %d0, 255; shl.b64 %d2, %d1, 2;
-        add.s64 %d3, %d2, 0x700000000000; st.global.u32 [%d3], 1;";
-    insta::assert_snapshot!(after(&[Pass::Fuse(Vectors::widest())], body), @r"
+fn a_result_may_be_any_nan_unless_its_bits_are_seen() {
+    let body = "mul.f32 %r1, %r0, %r0; add.f32 %r2, %r1, %r0; setp.lt.f32 %p0, %r2, %r0;
+        sub.f32 %r3, %r2, %r0; selp.b32 %r4, %r3, %r0, %p0; AGAIN: st.shared.f32 [%r0], %r4;
+        neg.f32 %r5, %r4; fma.rn.f32 %r4, %r5, %r0, %r0; @%p0 bra AGAIN;
+        abs.f32 %r6, %r4; copysign.f32 %r7, %r6, %r0;";
+    insta::assert_snapshot!(after(&[Pass::RelaxNans], body), @r"
     k:
     b0:
-      r0 = add.s32 %tid.x, %ctaid.x
-      r1 = shr.u32 r0, 5
-      r2 = and.b32 r1, 3
-      d3 = load.shared.u64+0 r2
-      d6 = chain d3, 0x700000000000
-      store.generic.u32+0 d6, 1
+      r0 = mul.f32.anynan r1, r1
+      r2 = add.f32.anynan r0, r1
+      p3 = setp.lt.f32 r2, r1
+      r4 = sub.f32 r2, r1
+      r5 = selp.b32 p3, r4, r1
+    b1:
+      store.shared.f32+0 r1, r5
+      r6 = neg.f32.anynan r5
+      r5 = fma.rn.f32 r6, r1, r1
+      @p3 jump b1
+    b2:
+      r7 = abs.f32 r5
+      r8 = copysign.f32 r7, r1
       exit
     ");
 }

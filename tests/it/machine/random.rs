@@ -11,7 +11,7 @@ use warpdeck::emulator::simd::Vectors;
 
 use super::Machine;
 
-const KERNELS: u64 = 150;
+const KERNELS: u64 = if cfg!(debug_assertions) { 150 } else { 1500 };
 const VARIABLES: usize = 4;
 /// Indexes go up to 1,023, so some are out of bounds.
 const INPUT_WORDS: u32 = 1020;
@@ -46,7 +46,7 @@ const DOUBLES: [&str; 3] = [
     "0d3ff8000000000000",
     "0dc3e0000000000000",
 ];
-/// What a chain can hold, with the number of its inputs.
+/// Cheap arithmetic, with the number of its inputs.
 #[rustfmt::skip]
 const NARROW_LINKS: &[(&str, usize)] = &[
     ("add.s32", 2), ("sub.s32", 2), ("mul.lo.s32", 2), ("mad.lo.s32", 3), ("neg.s32", 1),
@@ -400,7 +400,16 @@ fn the_passes_change_nothing_that_a_random_kernel_does() {
         let text = kernel(seed);
         let module = Arc::new(ptx::parse(&text).unwrap());
         let run = |optimise, vectors, is_observed| {
-            outcome(&module, seed, Options { optimise, vectors }, is_observed)
+            outcome(
+                &module,
+                seed,
+                Options {
+                    optimise,
+                    vectors,
+                    hot_after: seed % 4,
+                },
+                is_observed,
+            )
         };
         let (plain, vectors) = (
             run(false, widths[0], true),
@@ -410,9 +419,11 @@ fn the_passes_change_nothing_that_a_random_kernel_does() {
             plain == run(true, vectors, true),
             "observed, seed {seed}:\n{text}"
         );
-        let fast = run(true, vectors, false);
-        assert_eq!(plain.1, fast.1, "seed {seed}:\n{text}");
-        assert!(plain.0 == fast.0, "seed {seed}:\n{text}");
+        for vectors in [vectors, Vectors::widest()] {
+            let fast = run(true, vectors, false);
+            assert_eq!(plain.1, fast.1, "seed {seed}:\n{text}");
+            assert!(plain.0 == fast.0, "seed {seed}:\n{text}");
+        }
         assert!(!plain.1.concat().contains("Unsupported"), "{:?}", plain.1);
         faulty += u64::from(!plain.1.is_empty());
     }

@@ -11,7 +11,6 @@ use crate::emulator::exec::context::Context;
 use crate::emulator::exec::lanes::Lanes;
 use crate::emulator::exec::probe::{Caller, Probe};
 use crate::emulator::exec::registers::Registers;
-use crate::emulator::exec::rows::in_strips;
 use crate::emulator::ir::{Call, Callee, Instruction, MAX_STACK_BYTES, Operation};
 use crate::emulator::ptx::Location;
 use crate::emulator::simd::{LANES, mask_where};
@@ -113,10 +112,7 @@ impl Block {
         let (routine, frames) = (&cx.grid.code.form().routines[number], &mut self.frames);
         if frames.frames[frames.running].routine.replace(number) != Some(number) {
             frames.bytes -= self.registers.bytes();
-            // Only the kernel's own routine has chains.
-            let warps = cx.space.gang.warps();
-            let warps = if number == 0 { in_strips(warps) } else { warps };
-            self.registers = Registers::new(routine, warps);
+            self.registers = Registers::new(routine, cx.space.gang.warps());
             frames.bytes += self.registers.bytes();
         }
         self.memory.frame = start..start + routine.frame_bytes;

@@ -17,6 +17,11 @@ use crate::emulator::simd::{Compiled, LANES, Mask};
 /// With fewer blocks than this, looking for patterns in the prologue's rows costs more than it saves.
 const MANY_BLOCKS: u64 = 16;
 
+pub(super) enum Worked {
+    OnScalars,
+    OnRows,
+}
+
 impl Block {
     #[inline(always)]
     pub(super) fn is_protected(&self, register: u32) -> bool {
@@ -25,7 +30,7 @@ impl Block {
     }
 
     #[inline(always)]
-    pub(super) fn compute(&mut self, op: &Compute, cx: &mut Context) {
+    pub(super) fn compute(&mut self, op: &Compute, cx: &mut Context) -> Worked {
         let registers = &self.registers;
         let [a, b, c, d] = op.inputs;
         let [a, b, c, d] = [
@@ -37,7 +42,8 @@ impl Block {
         let mut pattern = PatternId(a.pattern.0 | b.pattern.0 | c.pattern.0 | d.pattern.0);
         if pattern != PatternId::UNIFORM {
             if op.function.law == Law::Select && a.is_uniform() {
-                return self.copy(op.result, op.inputs[2 - a.row.base as usize], cx);
+                self.copy(op.result, op.inputs[2 - a.row.base as usize], cx);
+                return Worked::OnScalars;
             }
             if pattern != PatternId::NONE {
                 pattern = self.pattern_of(op, cx);
@@ -46,7 +52,8 @@ impl Block {
                 && !self.is_protected(op.result)
             {
                 let base = (op.function.scalar)(a.row.base, b.row.base, 0, 0);
-                return self.registers.at_mut(op.result).row.base = base;
+                self.registers.at_mut(op.result).row.base = base;
+                return Worked::OnScalars;
             }
             if pattern == PatternId::NONE {
                 let inputs = [
@@ -55,12 +62,14 @@ impl Block {
                     &raw const c.row,
                     &raw const d.row,
                 ];
-                return self.write_rows(op.result, &op.function.rows, inputs, cx);
+                self.write_rows(op.result, &op.function.rows, inputs, cx);
+                return Worked::OnRows;
             }
         }
         let base = (op.function.scalar)(a.row.base, b.row.base, c.row.base, d.row.base);
         self.prefetcher.advance(LINES_PER_LOOP / 2);
         self.write(op.result, base, pattern, cx);
+        Worked::OnScalars
     }
 
     /// The pattern of the result, when no input has a row of its own.

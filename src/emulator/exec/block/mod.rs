@@ -12,7 +12,9 @@ mod copies;
 mod driver;
 mod meetings;
 mod paths;
+mod planning;
 mod queries;
+mod regions;
 mod runtime;
 mod scattered;
 mod strays;
@@ -38,6 +40,7 @@ use crate::emulator::ir::{Callee, Instruction, Operation, Stop};
 use crate::emulator::simd::{Compiled, Isa, LANES, Loop, Mask, Vectors};
 use barriers::Barriers;
 use calls::{Frames, ROOT};
+use compute::Worked;
 use copies::Flights;
 use meetings::Offers;
 use paths::{Path, Polls, State};
@@ -204,10 +207,21 @@ impl Block {
                 self.follow_taints(pc, cx);
             }
             match &ops[pc] {
-                Op::Compute(op) => self.compute(op, cx),
+                Op::Compute(_) | Op::Transfer(_)
+                    if cx.space.regions.may_start(pc)
+                        && let Some(next) = self.run_region(pc, cx) =>
+                {
+                    pc = next;
+                    continue;
+                }
+                Op::Compute(op) => match self.compute(op, cx) {
+                    Worked::OnRows => cx.space.regions.warm(pc, &self.path.lanes),
+                    Worked::OnScalars => cx.space.regions.cool(pc),
+                },
                 &Op::Copy { result, source } => self.copy(result, source, cx),
                 Op::Transfer(op) => {
                     self.path.pc = pc;
+                    cx.space.regions.warm(pc, &self.path.lanes);
                     self.transfer(op, cx);
                     if !self.traps.is_empty() {
                         return self.finish_op(cx);
@@ -243,10 +257,7 @@ impl Block {
                     self.path.pc = pc;
                     return self.exit(cx);
                 }
-                Op::Steps(sites) => {
-                    let steps = self.steps(self.path.frame, sites.clone(), cx);
-                    cx.tell(|observer| observer.steps(&steps, &self.path.lanes));
-                }
+                Op::Steps(sites) => self.tell_steps(sites, cx),
                 Op::Probe(instruction) => self.probe(instruction, cx),
                 Op::Other(instruction) => {
                     self.path.pc = pc;

@@ -154,14 +154,20 @@ impl Block {
                 false => (pc + 1, staying, going),
             };
             self.path.lanes = running;
-            self.send(&waiting, self.path.frame, later, State::Ready);
-            self.limit = self.limit.min(later);
-            protect(&mut self.protected, cx.grid.code.live_before(later));
+            self.wait_at(later, &waiting, cx);
             if target > pc {
                 return Some(pc + 1);
             }
         }
         self.jump(pc, target, cx)
+    }
+
+    /// Parks threads that have been taken from the running path, at an op that it has yet to reach.
+    #[inline(always)]
+    pub(super) fn wait_at(&mut self, pc: usize, lanes: &Lanes, cx: &Context) {
+        self.send(lanes, self.path.frame, pc, State::Ready);
+        self.limit = self.limit.min(pc);
+        protect(&mut self.protected, cx.grid.code.live_before(pc));
     }
 
     pub(super) fn switch(&mut self, selector: Register, targets: &[usize], cx: &Context) {

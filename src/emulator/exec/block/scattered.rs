@@ -8,7 +8,7 @@ use crate::emulator::exec::context::Context;
 use crate::emulator::exec::lanes::Lanes;
 use crate::emulator::exec::movers::{Spread, Survey};
 use crate::emulator::exec::pattern::PatternId;
-use crate::emulator::exec::window::Window;
+use crate::emulator::exec::window::{Surveyed, Window};
 use crate::emulator::ir::{AccessKind, Row, Space};
 use crate::emulator::simd::{LANES, by_lane};
 
@@ -42,6 +42,11 @@ impl Block {
             let (survey, start) = survey(op, (slot.row, &rest), (request.address, window), cx);
             rest.remove(&survey.found);
             let part = (!was_first || !rest.is_empty()).then_some(&survey.found);
+            cx.space.routes[op.route].surveyed = part.is_none().then(|| Surveyed {
+                window,
+                epoch: cx.space.epoch,
+                is_close: survey.is_close(),
+            });
             let start = window.as_heard(start, &self.memory);
             let addresses = match slot.pattern {
                 PatternId::NONE => (start, Offsets::Row(0)),

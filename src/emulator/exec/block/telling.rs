@@ -1,7 +1,9 @@
 //! Tells an observer of an access.
 
+use std::ops::Range;
+
 use super::Block;
-use crate::emulator::exec::code::Transfer;
+use crate::emulator::exec::code::{Op, Transfer};
 use crate::emulator::exec::context::{Context, Workspace};
 use crate::emulator::exec::lanes::Lanes;
 use crate::emulator::exec::observer::{Access, Glance, LocalAccess};
@@ -19,9 +21,46 @@ pub enum Offsets {
 }
 
 impl Block {
-    /// For an access that has just taken its route. Returns whether the observer needs no more.
+    /// For an access whose route holds for this base.
     #[inline(always)]
-    pub(super) fn tell_gist(&self, op: &Transfer, base: u64, cx: &mut Context) -> bool {
+    pub(super) fn tell_by_route(&self, op: &Transfer, base: u64, cx: &mut Context) {
+        if !self.tell_gist(op, base, cx) {
+            let Route { window, placed, .. } = cx.space.routes[op.route];
+            let start = window.as_heard(op.address(base), &self.memory);
+            let addresses = (start, Offsets::Pattern(placed));
+            self.tell_access(op, &window, addresses, (&self.path.lanes, 0), cx);
+        }
+    }
+
+    /// Tells of a region's steps and loads, while the registers are still as they are before it.
+    #[inline(never)]
+    pub(super) fn tell_region(&mut self, ops: Range<usize>, cx: &mut Context) {
+        for pc in ops {
+            match &cx.grid.code.ops[pc] {
+                Op::Steps(sites) => self.tell_steps(sites, cx),
+                Op::Transfer(op) => {
+                    self.path.pc = pc;
+                    if !self.memory.local.is_empty() {
+                        self.tell_local(op, cx);
+                    }
+                    if self.has_route(op, cx) {
+                        self.tell_by_route(op, self.registers.at(op.address).row.base, cx);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn tell_steps(&self, sites: &Range<usize>, cx: &mut Context) {
+        let steps = self.steps(self.path.frame, sites.clone(), cx);
+        cx.tell(|observer| observer.steps(&steps, &self.path.lanes));
+    }
+
+    /// Returns whether the observer needs no more.
+    #[inline(always)]
+    fn tell_gist(&self, op: &Transfer, base: u64, cx: &mut Context) -> bool {
         let Route { window, placed, .. } = &cx.space.routes[op.route];
         if matches!(window.space, Space::Local | Space::Param) {
             return true;

@@ -16,12 +16,15 @@ use crate::emulator::exec::window::{Request, Route};
 use crate::emulator::ir::{AccessKind, Addressing, Ordering, Row, Space};
 use crate::emulator::simd::{CACHE_LINE, Mask};
 
-/// An allocation larger than this is seldom in the cache.
-const LARGE_BYTES: u64 = 1 << 20;
-/// One of this size will have left even the last cache by the time that it is read.
+/// An allocation of this size will have left even the last cache by the time that it is read.
 const STREAMED_BYTES: u64 = 16 << 20;
 
 impl Transfer {
+    #[inline(always)]
+    pub fn results_and_sources(&self) -> (&[u32], &[u32]) {
+        self.values[..self.value_count].split_at(self.result_count)
+    }
+
     /// The address for a register's value.
     #[inline(always)]
     pub(super) fn address(&self, value: u64) -> u64 {
@@ -87,24 +90,27 @@ impl Block {
         }
     }
 
-    /// Returns false, having done nothing, unless every lane of the active warps is in one window.
+    /// Whether the op's route now holds for every lane of the active warps.
+    #[inline(always)]
+    pub(super) fn has_route(&mut self, op: &Transfer, cx: &mut Context) -> bool {
+        let slot = self.registers.at(op.address);
+        let now = (self.path.lanes.warps(), cx.space.epoch);
+        cx.space.routes[op.route].covers(slot, op.size, now)
+            || slot.pattern != PatternId::NONE && self.find_route(op, cx)
+    }
+
+    /// Returns false, having done nothing, unless the op has a route.
     #[inline(always)]
     pub(super) fn by_pattern<const SIMPLE: bool>(
         &mut self,
         op: &Transfer,
         cx: &mut Context,
     ) -> bool {
-        let slot = self.registers.at(op.address);
-        let (id, base, route) = (slot.pattern, slot.row.base, &cx.space.routes[op.route]);
-        let distance = base.wrapping_sub(route.low);
-        let is_known = route.pattern == id
-            && route.epoch == cx.space.epoch
-            && distance <= route.span
-            && distance as u32 & (op.size - 1) == 0
-            && self.path.lanes.warps() & !route.warps == 0;
-        if !is_known && (id == PatternId::NONE || !self.find_route(op, cx)) {
+        if !self.has_route(op, cx) {
             return false;
         }
+        let slot = self.registers.at(op.address);
+        let (id, base) = (slot.pattern, slot.row.base);
         if cx.observer.is_some()
             && op.access.kind == AccessKind::Store
             && cx.space.routes[op.route].window.space == Space::Global
@@ -116,14 +122,11 @@ impl Block {
             }
         }
         let route = &mut cx.space.routes[op.route];
-        let host = (route.spread.host).wrapping_add(base.wrapping_sub(route.low) as usize);
-        let stride = base.wrapping_sub(std::mem::replace(&mut route.latest, base)) & route.guesses;
+        let host = route.host(base);
         if route.is_scalar {
             self.load_scalars::<SIMPLE>(op, host, cx);
         } else {
-            if stride != 0 {
-                // The lines of the access after the next have time to arrive.
-                let guess = host.wrapping_add(stride.wrapping_mul(2) as usize);
+            if let Some(guess) = route.guess(base) {
                 // SAFETY: a route's grain is a pattern's, and the workspace outlives its blocks.
                 unsafe { self.prefetcher.want(guess, &(*route.spread.grain).lines) };
             }
@@ -136,13 +139,8 @@ impl Block {
             self.perform::<SIMPLE>(op, spread, space, None, cx);
             self.prefetcher.advance(LINES_PER_LOOP);
         }
-        if cx.observer.is_some() && !self.tell_gist(op, base, cx) {
-            let Route { window, placed, .. } = cx.space.routes[op.route];
-            let addresses = (
-                window.as_heard(op.address(base), &self.memory),
-                Offsets::Pattern(placed),
-            );
-            self.tell_access(op, &window, addresses, (&self.path.lanes, 0), cx);
+        if cx.observer.is_some() {
+            self.tell_by_route(op, base, cx);
         }
         true
     }
@@ -211,8 +209,9 @@ impl Block {
             is_scalar: placed == PatternId::UNIFORM
                 && op.access.kind == AccessKind::Load
                 && step == op.size,
-            guesses: u64::from(window.len > LARGE_BYTES && !streams).wrapping_neg(),
+            guesses: u64::from(window.is_large() && !streams).wrapping_neg(),
             latest: route.latest,
+            surveyed: None,
             window,
         };
         true
@@ -302,7 +301,7 @@ impl Block {
     fn perform_any(&mut self, op: &Transfer, work: &mut Move, is_part: bool, cx: &Context) {
         let lanes = work.lanes;
         work.results[1] = cx.space.results[1].start();
-        let (results, sources) = op.values[..op.value_count].split_at(op.result_count);
+        let (results, sources) = op.results_and_sources();
         for (row, &source) in work.sources.iter_mut().zip(sources) {
             *row = &self.registers.at(source).row;
         }

@@ -2,11 +2,9 @@
 
 use std::marker::PhantomData;
 
-use super::{Move, Packed, Spread, mask_of};
+use super::{Halves, Move, Packed, Spread, mask_of};
 use crate::emulator::ir::Value;
-use crate::emulator::simd::{
-    HALF, Isa, LANES, Loop, Mask, Unaligned, by_lane, halved, joined, lanes_of,
-};
+use crate::emulator::simd::{HALF, Isa, LANES, Loop, Unaligned, by_lane, halved, joined, lanes_of};
 
 pub struct Load<T, const N: usize>(pub PhantomData<T>);
 
@@ -144,33 +142,6 @@ impl Near {
                 _ => shape.words,
             },
             sources,
-        }
-    }
-}
-
-/// A set of a block's halves.
-struct Halves(u64);
-
-impl Halves {
-    /// Both halves of each warp.
-    #[inline(always)]
-    fn of(warps: Mask) -> Self {
-        let mut bits = u64::from(warps);
-        each!(step < 5 => {
-            let by = 16 >> step;
-            bits = (bits | bits << by) & (u64::MAX / ((1 << by) + 1));
-        });
-        Self(bits * 3)
-    }
-
-    /// Visits those that are also in `which`, and removes them.
-    #[inline(always)]
-    fn take(&mut self, which: u64, mut visit: impl FnMut(usize)) {
-        let mut rest = self.0 & which;
-        self.0 &= !which;
-        while rest != 0 {
-            visit(rest.trailing_zeros() as usize);
-            rest &= rest - 1;
         }
     }
 }

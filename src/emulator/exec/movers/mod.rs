@@ -26,13 +26,13 @@ use super::lanes::Lanes;
 use super::pattern::Pattern;
 use super::rows::MAX_THREADS;
 use crate::emulator::ir::{self, AccessKind, Cells, Row, Scope, Space, Value};
-use crate::emulator::simd::{Compiled, HALF, Isa, Loop, Vectors};
+use crate::emulator::simd::{Compiled, HALF, Isa, Loop, Mask, Vectors};
 use load::Load;
 use store::Store;
 pub use survey::{Survey, surveyor};
 
 /// As many bytes as one permutation can pick words from.
-const CLOSE_BYTES: u32 = 128;
+pub const CLOSE_BYTES: u32 = 128;
 
 /// Where a checked access lies. Every lane of its warps has a good offset, idle or not.
 #[derive(Clone, Copy)]
@@ -207,6 +207,33 @@ impl Loop<Move> for Atomic {
                 space: work.space,
                 is_shared_with_host: self.1 == Scope::System && work.space == Space::Global,
             });
+        }
+    }
+}
+
+/// A set of a block's halves.
+struct Halves(u64);
+
+impl Halves {
+    /// Both halves of each warp.
+    #[inline(always)]
+    fn of(warps: Mask) -> Self {
+        let mut bits = u64::from(warps);
+        each!(step < 5 => {
+            let by = 16 >> step;
+            bits = (bits | bits << by) & (u64::MAX / ((1 << by) + 1));
+        });
+        Self(bits * 3)
+    }
+
+    /// Visits those that are also in `which`, and removes them.
+    #[inline(always)]
+    fn take(&mut self, which: u64, mut visit: impl FnMut(usize)) {
+        let mut rest = self.0 & which;
+        self.0 &= !which;
+        while rest != 0 {
+            visit(rest.trailing_zeros() as usize);
+            rest &= rest - 1;
         }
     }
 }

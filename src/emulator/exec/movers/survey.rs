@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::{CLOSE_BYTES, Spread};
+use super::{CLOSE_BYTES, Halves, Spread};
 use crate::emulator::exec::lanes::Lanes;
 use crate::emulator::ir::{Row, Value, Word};
 use crate::emulator::ptx::Width;
@@ -25,6 +25,13 @@ pub struct Survey {
     pub found: Lanes,
     /// It starts with no regular halves. Its offsets must be writable, and are filled in.
     pub spread: Spread,
+}
+
+impl Survey {
+    #[inline]
+    pub fn is_close(&self) -> bool {
+        Halves::of(self.found.warps()).0 & !self.spread.close == 0
+    }
 }
 
 pub fn surveyor(vectors: Vectors, width: Width) -> Compiled<Survey> {

@@ -1,5 +1,6 @@
 //! What lasts from one launch of a kernel to the next, so that a small launch starts at once.
 
+use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 
@@ -16,7 +17,7 @@ use crate::locks::lock;
 /// A gang's shared memory should fit the cache, and so should its rows and its local memory.
 const CACHED_BYTES: usize = 32 << 10;
 /// A worker's state is kept only if it is smaller than this.
-const KEPT_BYTES: usize = 1 << 20;
+const KEPT_BYTES: usize = 4 << 20;
 
 /// Whether blocks can run together, as the warps of one larger block, with none the wiser.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -96,8 +97,20 @@ impl Runner {
         }
     }
 
+    /// The ops of each region that an idle worker has run.
+    pub fn regions(&self) -> Vec<Range<usize>> {
+        lock(&self.idle)
+            .iter()
+            .flat_map(|it| it.0.regions.used())
+            .collect()
+    }
+
     pub fn keep(&self, (space, block): Kept) {
-        if space.patterns.bytes() + block.as_ref().map_or(0, |it| it.bytes()) < KEPT_BYTES {
+        if space.patterns.bytes()
+            + space.regions.bytes()
+            + block.as_ref().map_or(0, |it| it.bytes())
+            < KEPT_BYTES
+        {
             lock(&self.idle).push((space, block));
         }
     }

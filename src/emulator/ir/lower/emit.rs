@@ -5,7 +5,7 @@
 
 use super::{Decoded, Decoder};
 use crate::emulator::ir::value::Reg;
-use crate::emulator::ir::{Function, Law, Operation, Predicate, Register, Value};
+use crate::emulator::ir::{Function, Law, Nans, Operation, Predicate, Register, Value};
 use crate::emulator::ptx::Type;
 use crate::emulator::simd::Mask;
 
@@ -25,10 +25,10 @@ impl Decoder<'_, '_, '_> {
         }
     }
 
-    /// States which function that was, if it was emitted as a closure around it.
-    pub fn computes(&mut self, meaning: impl Pure) {
+    /// States what the function that was just emitted makes of NaNs.
+    pub fn treats(&mut self, nans: Nans) {
         if let Some(Operation::Compute(function)) = self.latest() {
-            function.identity = Some(Function::identity_of(&meaning));
+            function.nans = nans;
         }
     }
 
@@ -59,7 +59,6 @@ impl Decoder<'_, '_, '_> {
             move |a, (), (), ()| compute(a),
         );
         self.compute(function, result.register(), &[a.register()]);
-        self.computes(compute);
     }
 
     pub fn map2<A: Value, B: Value, R: Value>(
@@ -75,7 +74,6 @@ impl Decoder<'_, '_, '_> {
             move |a, b, (), ()| compute(a, b),
         );
         self.compute(function, result.register(), &[a.register(), b.register()]);
-        self.computes(compute);
     }
 
     pub fn map3<A: Value, C: Value>(
@@ -92,7 +90,6 @@ impl Decoder<'_, '_, '_> {
         );
         let inputs = [a.register(), b.register(), c.register()];
         self.compute(function, result.register(), &inputs);
-        self.computes(compute);
     }
 
     /// `d = compute(a)`

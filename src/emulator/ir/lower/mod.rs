@@ -13,6 +13,7 @@ use super::{RuntimeFunction, Symbol, Symbols};
 use crate::emulator::ptx::{Function, Operand, StateSpace, Width};
 use crate::emulator::simd::Vectors;
 pub use decoder::{Decoded, Decoder, Unsupported};
+pub use emit::Pure;
 
 /// Turns one instruction into the typed form.
 pub type Lowering = fn(&mut Decoder) -> Decoded;

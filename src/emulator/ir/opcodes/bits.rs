@@ -1,32 +1,39 @@
 //! Logic, shifts and bit fields.
 
-use std::ops::{BitAnd, BitOr, BitXor, Not};
-
 use super::{with_integer, with_word};
 use crate::emulator::ir::lower::{Decoded, Decoder, Unsupported};
 use crate::emulator::ir::value::Reg;
-use crate::emulator::ir::{Function, Law, Sign};
+use crate::emulator::ir::{Function, Law, Predicate, Sign};
 use crate::emulator::ptx::Type::{self, U32};
 use crate::emulator::ptx::Width;
+
+pub fn combine_predicates(
+    d: &mut Decoder,
+    opcode: &str,
+    result: Predicate,
+    inputs: [Predicate; 2],
+) {
+    match opcode {
+        "and" => d.map_predicates(result, inputs, |a, b| a & b),
+        "or" => d.map_predicates(result, inputs, |a, b| a | b),
+        "xor" => d.map_predicates(result, inputs, |a, b| a ^ b),
+        _ => d.map_predicates(result, inputs, |a, _| !a),
+    }
+}
 
 pub fn logic(d: &mut Decoder) -> Decoded {
     let ty: Type = d.required()?;
     if ty == Type::Pred {
         let inputs = [d.predicate(1)?, d.predicate(d.operands().len() - 1)?];
         let result = d.predicate_destination(d.operand(0)?)?;
-        match d.opcode() {
-            "and" => d.map_predicates(result, inputs, |a, b| a & b),
-            "or" => d.map_predicates(result, inputs, |a, b| a | b),
-            "xor" => d.map_predicates(result, inputs, |a, b| a ^ b),
-            _ => d.map_predicates(result, inputs, |a, _| !a),
-        }
+        combine_predicates(d, d.opcode(), result, inputs);
         return Ok(());
     }
     with_word!(ty, T => match d.opcode() {
-        "and" => d.binary(<T as BitAnd>::bitand),
-        "or" => d.binary(<T as BitOr>::bitor),
-        "xor" => d.binary(<T as BitXor>::bitxor),
-        _ => return d.unary(<T as Not>::not).map(|()| d.obeys(Law::Linear)),
+        "and" => d.binary(|a: T, b: T| a & b),
+        "or" => d.binary(|a: T, b: T| a | b),
+        "xor" => d.binary(|a: T, b: T| a ^ b),
+        _ => return d.unary(|a: T| !a).map(|()| d.obeys(Law::Linear)),
     })?;
     d.obeys(Law::Bitwise);
     Ok(())
@@ -47,7 +54,6 @@ pub fn shift(d: &mut Decoder) -> Decoded {
                 Some(by) => d.map2(result, inputs, move |a, _| $shift(a, by % T::BITS)),
                 None => d.map2(result, inputs, $shift),
             }
-            d.computes($shift);
         }};
     }
     match is_left {
@@ -135,10 +141,10 @@ pub fn field(d: &mut Decoder) -> Decoded {
         _ => {
             let is_left = d.one_of(&["l", "r"]).ok_or(Unsupported::Instruction)? == "l";
             let kept = if clamps { u32::MAX } else { 31 };
-            let rightwards = move |amount: u32| match (amount & kept).min(32) {
-                amount if is_left => 32 - amount,
-                amount => amount,
-            };
+            // `32 - amount` for the left, with no branch in the way of vectors.
+            let flip = u32::from(is_left).wrapping_neg();
+            let rightwards =
+                move |amount: u32| ((amount & kept).min(32) ^ flip).wrapping_add(flip & 33);
             let (low, high) = (d.input::<u32>(1)?, d.input::<u32>(2)?);
             match d.operand(3)?.bits(Width::Narrow) {
                 Some(amount) if low.register() == high.register() => {

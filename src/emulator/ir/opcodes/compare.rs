@@ -2,11 +2,12 @@
 
 use std::num::FpCategory;
 
+use super::bits::combine_predicates;
 use super::{with_float, with_integer, with_word};
 use crate::emulator::ir::float::Format;
 use crate::emulator::ir::lower::{Decoded, Decoder, Unsupported};
 use crate::emulator::ir::value::Reg;
-use crate::emulator::ir::{Law, Predicate, Register, Sign};
+use crate::emulator::ir::{Law, Nans, Predicate, Register, Sign};
 use crate::emulator::ptx::{Operand, Type, Width};
 
 /// Every comparison is one of these, perhaps with its inputs swapped or its result negated.
@@ -60,13 +61,14 @@ impl Comparison {
         let [a, b] = if self.swaps { [b, a] } else { [a, b] };
         let result = result.negated_if(self.negates);
         if !ty.is_integer() {
-            return with_float!(ty, T => match self.relation {
+            with_float!(ty, T => match self.relation {
                 Relation::Equal => d.compare(result, [a, b], |a: T, b| a == b),
                 Relation::Less => d.compare(result, [a, b], |a: T, b| a < b),
                 Relation::AtMost => d.compare(result, [a, b], |a: T, b| a <= b),
                 Relation::Apart => d.compare(result, [a, b], |a: T, b| (a < b) | (b < a)),
                 Relation::Unordered => d.compare(result, [a, b], |a: T, b| a.is_nan() | b.is_nan()),
             });
+            return d.treats(Nans::Alike);
         }
         let negates = matches!(self.relation, Relation::AtMost | Relation::Apart);
         let (result, inputs) = (
@@ -123,14 +125,9 @@ fn combine(d: &mut Decoder, outcomes: Vec<Predicate>) -> Decoded<Vec<Predicate>>
         return Ok(outcomes);
     };
     let other = d.predicate(3)?;
-    let combine = match operation {
-        "and" => |a, b| a & b,
-        "or" => |a, b| a | b,
-        _ => |a: u32, b: u32| a ^ b,
-    };
     let combined = outcomes.into_iter().map(|outcome| {
         let result = Predicate::new(d.scratch(Width::Predicate));
-        d.map_predicates(result, [outcome, other], combine);
+        combine_predicates(d, operation, result, [outcome, other]);
         result
     });
     Ok(combined.collect())

@@ -5,7 +5,7 @@ use super::{eight_bit, with_constant, with_float, with_integer};
 use crate::emulator::ir::float::{Exact, Format, Rounding};
 use crate::emulator::ir::lower::{Decoded, Decoder, Unsupported};
 use crate::emulator::ir::value::Reg;
-use crate::emulator::ir::{Law, Register, Sign};
+use crate::emulator::ir::{Law, Nans, Register, Sign};
 use crate::emulator::ptx::Type::{self, Bf16, F16, F32, F64};
 use crate::emulator::ptx::Width;
 
@@ -120,12 +120,8 @@ const fn for_nan(to: u32, from: u32) -> u64 {
     }
 }
 
-pub trait Truncate<Integer> {
+trait Truncate<Integer> {
     fn truncate(self) -> Integer;
-}
-
-pub trait Nearest<Float> {
-    fn nearest(self) -> Float;
 }
 
 macro_rules! conversions {
@@ -142,13 +138,6 @@ macro_rules! conversions {
                 let clamped = if self > greatest { <$integer>::MAX } else { whole };
                 let nan = for_nan(<$integer>::BITS, 8 * size_of::<Self>() as u32);
                 if self.is_nan() { nan as $integer } else { clamped }
-            }
-        }
-
-        impl Nearest<$float> for $integer {
-            #[inline(always)]
-            fn nearest(self) -> $float {
-                self as $float
             }
         }
     )*};
@@ -173,6 +162,7 @@ fn to_integer(d: &mut Decoder, to: Type, from: Type, format: Format) -> Decoded 
     with_float!(from, F => with_integer!(to, T => {
         d.map1(Reg::new(result), Reg::new(source), <F as Truncate<T>>::truncate)
     }));
+    d.treats(Nans::Alike);
     Ok(())
 }
 
@@ -269,7 +259,7 @@ fn common(d: &mut Decoder, to: Type, from: Type) -> Option<Decoded> {
             with_float!(to, F => d.unary(move |a: i32| (a << unused >> unused & kept) as F))
         }
         (F32 | F64, _) if from.is_integer() => {
-            with_float!(to, F => with_integer!(from, T => d.unary(<T as Nearest<F>>::nearest)))
+            with_float!(to, F => with_integer!(from, T => d.unary(|a: T| a as F)))
         }
         _ => return None,
     })

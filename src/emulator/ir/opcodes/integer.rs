@@ -3,7 +3,7 @@
 use super::{with_constant, with_integer, with_word};
 use crate::emulator::ir::float::low_bits;
 use crate::emulator::ir::lower::{Decoded, Decoder, Unsupported};
-use crate::emulator::ir::{Function, Law, Operation, Register, Sign, Word};
+use crate::emulator::ir::{Function, Law, Operation, Register, Sign};
 use crate::emulator::ptx::{Type, Width};
 
 #[derive(Clone, Copy, PartialEq, Eq, strum::EnumString)]
@@ -80,20 +80,49 @@ macro_rules! division {
             #[inline(always)]
             fn quotient(self, $b: Self) -> Self {
                 let $a = self;
-                if $b == 0 { !0 } else { $quotient }
+                let quotient: Self = $quotient;
+quotient | Self::from($b == 0).wrapping_neg()
             }
 
             #[inline(always)]
             fn remainder(self, b: Self) -> Self {
                 let rest = self.wrapping_sub(self.quotient(b).wrapping_mul(b));
-                if b == 0 { !0 } else { rest }
+                rest | Self::from(b == 0).wrapping_neg()
             }
         }
     )*};
 }
 // Doubles divide 32 bits exactly enough, and in vectors.
 division!(u32, i32 => |a, b| low_bits((f64::from(a) / f64::from(b)).trunc()) as _);
-division!(u64, i64 => |a, b| a.wrapping_div(b));
+division!(u64 => |a, b| wide_quotient(a, b));
+division!(i64 => |a, b| {
+    let sign = (a ^ b) >> 63;
+    (wide_quotient(a.unsigned_abs(), b.unsigned_abs()).cast_signed() ^ sign).wrapping_sub(sign)
+});
+
+/// Long division in steps that vectorise. Each guess is a little low, and is good to 49 bits.
+#[inline(always)]
+fn wide_quotient(a: u64, b: u64) -> u64 {
+    let reciprocal = (1.0 - 4.0 * f64::EPSILON) / b.max(1) as f64;
+    // SAFETY: the reciprocal is less than one by more than the roundings can add.
+    let guess = |it: u64| unsafe { (it as f64 * reciprocal).to_int_unchecked::<u64>() };
+    let first = guess(a);
+    let rest = a.wrapping_sub(first.wrapping_mul(b));
+    let second = guess(rest);
+    let is_short = rest.wrapping_sub(second.wrapping_mul(b)) >= b;
+    first.wrapping_add(second).wrapping_add(is_short.into())
+}
+
+/// The upper half of a product, in steps that vectorise.
+#[inline(always)]
+fn upper_product(a: u64, b: u64) -> u64 {
+    let ([a0, a1], [b0, b1]) = ([a as u32, (a >> 32) as u32], [b as u32, (b >> 32) as u32]);
+    let middle = unsigned_product(a1, b0) + (unsigned_product(a0, b0) >> 32);
+    let other = unsigned_product(a0, b1);
+    // Its carry is found without a sum, or the compiler would make this one scalar multiplication.
+    let carry = (middle & other) + ((middle ^ other) >> 1);
+    unsigned_product(a1, b1) + (carry >> 31)
+}
 
 /// The low or the high half of a product.
 #[inline(always)]
@@ -107,18 +136,20 @@ fn multiply(d: &mut Decoder, ty: Type) -> Decoded {
     let emitted = match (part, ty, adds) {
         (Part::Lo, _, false) => with_word!(ty, T => d.binary(T::wrapping_mul)),
         (Part::Lo, _, true) => {
-            with_word!(ty, T => d.ternary(multiply_add::<T>))
+            with_word!(ty, T => d.ternary(|a: T, b, c| a.wrapping_mul(b).wrapping_add(c)))
         }
         (Part::Hi, Type::U32, false) => d.binary(|a, b| (unsigned_product(a, b) >> 32) as u32),
         (Part::Hi, Type::S32, false) => d.binary(|a, b| (signed_product(a, b) >> 32) as u32),
+        (Part::Hi, Type::U64, false) => d.binary(upper_product),
+        (Part::Hi, Type::S64, false) => d.binary(|a: i64, b: i64| {
+            let unsigned = upper_product(a.cast_unsigned(), b.cast_unsigned()).cast_signed();
+            unsigned.wrapping_sub(a >> 63 & b).wrapping_sub(b >> 63 & a)
+        }),
         (Part::Hi, _, false) => with_constant!(
-            TY: Type = ty, [Type::U64, Type::S64] => d.binary(|a, b| product(TY, Part::Hi, a, b)),
-            else with_constant!(
-                TY: Type = ty, [Type::U16, Type::S16] => {
-                    d.binary(|a: u32, b: u32| product(TY, Part::Hi, a.into(), b.into()) as u32)
-                },
-                else Err(Unsupported::Instruction)
-            )
+            TY: Type = ty, [Type::U16, Type::S16] => {
+                d.binary(|a: u32, b: u32| product(TY, Part::Hi, a.into(), b.into()) as u32)
+            },
+            else Err(Unsupported::Instruction)
         ),
         (Part::Hi, _, true) => d.lanewise(ty, [ty; 3], move |[a, b, c]| {
             product(ty, part, a, b).wrapping_add(c)
@@ -145,11 +176,6 @@ fn multiply(d: &mut Decoder, ty: Type) -> Decoded {
         (Part::Wide, 32) => d.obeys(Law::Multiply(Some(Sign::of(ty)))),
         _ => {}
     })
-}
-
-#[inline(always)]
-pub fn multiply_add<W: Word>(a: W, b: W, c: W) -> W {
-    W::truncate(a.into().wrapping_mul(b.into())).plus(c)
 }
 
 fn unsigned_product(a: u32, b: u32) -> u64 {

@@ -1,11 +1,13 @@
 //! `f32` and `f64` arithmetic. An `.approx` form gets the correctly rounded result, or nearly so.
 
-use std::ops::{Add, Mul, Sub};
+use std::sync::Arc;
 
 use super::with_constant;
 use crate::emulator::ir::elementary::{exp2, log2};
 use crate::emulator::ir::float::{Exact, Format, Rounding, sum_and_error};
-use crate::emulator::ir::lower::{Decoded, Decoder, Unsupported};
+use crate::emulator::ir::lower::{Decoded, Decoder, Pure, Unsupported};
+use crate::emulator::ir::value::Reg;
+use crate::emulator::ir::{Function, Nans};
 use crate::emulator::ptx::Type;
 
 /// A GPU makes only one `f32` NaN, and it prints as `nan` where the host's prints as `-nan`.
@@ -18,39 +20,43 @@ pub fn canonical(value: f32) -> f32 {
     }
 }
 
-#[inline(always)]
-pub fn add(a: f32, b: f32) -> f32 {
-    canonical(a + b)
+/// Emits a function of up to three `f32`s whose result is made canonical, where anything can tell.
+fn with_canonical(
+    d: &mut Decoder,
+    arity: usize,
+    compute: impl Fn(f32, f32, f32) -> f32 + Pure,
+) -> Decoded {
+    d.require(d.operands().len() == arity + 1)?;
+    let inputs = (1..=arity).map(|it| d.input::<f32>(it).map(Reg::register));
+    let (inputs, result) = (inputs.collect::<Decoded<Vec<_>>>()?, d.output::<f32>()?);
+    let any = Function::vectorised(
+        d.vectors(),
+        arity,
+        #[inline(always)]
+        move |a, b, c, ()| compute(a, b, c),
+    );
+    let one = Function::vectorised(
+        d.vectors(),
+        arity,
+        #[inline(always)]
+        move |a, b, c, ()| canonical(compute(a, b, c)),
+    );
+    d.compute(one, result.register(), &inputs);
+    d.treats(Nans::Canonical(Arc::new(any)));
+    Ok(())
 }
 
-#[inline(always)]
-pub fn subtract(a: f32, b: f32) -> f32 {
-    canonical(a - b)
-}
-
-#[inline(always)]
-pub fn multiply(a: f32, b: f32) -> f32 {
-    canonical(a * b)
-}
-
-#[inline(always)]
-pub fn multiply_add(a: f32, b: f32, c: f32) -> f32 {
-    canonical(a.mul_add(b, c))
-}
-
-#[inline(always)]
-pub fn least(a: f32, b: f32) -> f32 {
+fn least(a: f32, b: f32) -> f32 {
     // Equal numbers differ only if they are zeros, and -0 is the lesser.
     let tie = if a == b { a.to_bits() } else { 0 };
     let chosen = if (a < b) | b.is_nan() { a } else { b };
-    canonical(f32::from_bits(chosen.to_bits() | tie))
+    f32::from_bits(chosen.to_bits() | tie)
 }
 
-#[inline(always)]
-pub fn greatest(a: f32, b: f32) -> f32 {
+fn greatest(a: f32, b: f32) -> f32 {
     let tie = if a == b { a.to_bits() } else { u32::MAX };
     let chosen = if (a > b) | b.is_nan() { a } else { b };
-    canonical(f32::from_bits(chosen.to_bits() & tie))
+    f32::from_bits(chosen.to_bits() & tie)
 }
 
 pub fn arithmetic(d: &mut Decoder, ty: Type) -> Decoded {
@@ -106,18 +112,20 @@ fn single(d: &mut Decoder) -> Decoded {
             |a| canonical(exp2(a)),
         ),
         "rsqrt" => d.unary(|a: f32| canonical((1.0 / f64::from(a).sqrt()) as f32)),
-        "add" => d.binary(add),
-        "sub" => d.binary(subtract),
-        "mul" => d.binary(multiply),
-        "div" => d.binary(|a: f32, b: f32| canonical(a / b)),
-        "fma" | "mad" => d.ternary(multiply_add),
-        "rcp" => d.unary(|a: f32| canonical(a.recip())),
-        "sqrt" => d.unary(|a: f32| canonical(a.sqrt())),
-        "abs" => d.unary(|a: f32| canonical(a.abs())),
-        "neg" => d.unary(|a: f32| canonical(-a)),
-        "copysign" => d.binary(|sign: f32, a: f32| a.copysign(sign)),
+        "add" => return with_canonical(d, 2, |a, b, _| a + b),
+        "sub" => return with_canonical(d, 2, |a, b, _| a - b),
+        "mul" => return with_canonical(d, 2, |a, b, _| a * b),
+        "div" => return with_canonical(d, 2, |a, b, _| a / b),
+        "fma" | "mad" => return with_canonical(d, 3, f32::mul_add),
+        "rcp" => return with_canonical(d, 1, |a, _, _| a.recip()),
+        "sqrt" => return with_canonical(d, 1, |a, _, _| a.sqrt()),
+        "abs" => return with_canonical(d, 1, |a, _, _| a.abs()),
+        "neg" => return with_canonical(d, 1, |a, _, _| -a),
+        "copysign" => return d.binary(|sign: f32, a: f32| a.copysign(sign)),
         _ => Err(Unsupported::Instruction),
-    }
+    }?;
+    d.treats(Nans::Alike);
+    Ok(())
 }
 
 /// A result that only the coarse steps of subnormals would round up to a normal is flushed too.
@@ -140,9 +148,9 @@ fn single_flushed(d: &mut Decoder) -> Decoded {
 
 fn double(d: &mut Decoder) -> Decoded {
     match d.opcode() {
-        "add" => d.binary(<f64 as Add>::add),
-        "sub" => d.binary(<f64 as Sub>::sub),
-        "mul" => d.binary(<f64 as Mul>::mul),
+        "add" => d.binary(|a: f64, b: f64| a + b),
+        "sub" => d.binary(|a: f64, b: f64| a - b),
+        "mul" => d.binary(|a: f64, b: f64| a * b),
         "div" => d.binary(|a: f64, b: f64| a / b),
         "fma" | "mad" => d.ternary(f64::mul_add),
         "rcp" => d.unary(f64::recip),
@@ -314,8 +322,8 @@ fn extreme(d: &mut Decoder, ty: Type) -> Decoded {
         );
     }
     match extreme {
-        Extreme::MIN => d.binary(least),
-        Extreme::MAX => d.binary(greatest),
+        Extreme::MIN => with_canonical(d, 2, |a, b, _| least(a, b)),
+        Extreme::MAX => with_canonical(d, 2, |a, b, _| greatest(a, b)),
         _ => d.binary(move |a, b| extreme.choose(Format::SINGLE, a, b)),
     }
 }

@@ -18,6 +18,10 @@ impl RegisterSet {
         self.0[register.number() / 64] |= 1 << (register.index % 64);
     }
 
+    pub fn remove(&mut self, register: Register) {
+        self.0[register.number() / 64] &= !(1 << (register.index % 64));
+    }
+
     /// A bit for each register.
     pub fn words(&self) -> &[u64] {
         &self.0
@@ -33,8 +37,8 @@ impl RegisterSet {
 
     /// From what is live after an instruction to what is live before it.
     pub fn step_back(&mut self, instruction: &Instruction) {
-        for result in (instruction.results.iter()).filter(|_| instruction.guard.is_none()) {
-            self.0[result.number() / 64] &= !(1 << (result.index % 64));
+        for &result in (instruction.results.iter()).filter(|_| instruction.guard.is_none()) {
+            self.remove(result);
         }
         instruction.uses().for_each(|it| self.insert(it));
     }
@@ -48,6 +52,11 @@ pub struct Liveness {
 
 impl Liveness {
     pub fn of(routine: &Routine) -> Self {
+        Self::by(routine, RegisterSet::step_back)
+    }
+
+    /// Where only some uses count.
+    pub fn by(routine: &Routine, step_back: fn(&mut RegisterSet, &Instruction)) -> Self {
         let mut at_start = vec![RegisterSet::new(routine); routine.blocks.len()];
         let mut at_end = at_start.clone();
         let mut changed = true;
@@ -59,7 +68,7 @@ impl Liveness {
                     }
                 }
                 let mut live = at_end[number].clone();
-                (block.instructions.iter().rev()).for_each(|it| live.step_back(it));
+                (block.instructions.iter().rev()).for_each(|it| step_back(&mut live, it));
                 changed |= live != at_start[number];
                 at_start[number] = live;
             }

@@ -3,9 +3,10 @@
 mod copies;
 mod dead;
 mod dependence;
-mod fuse;
 mod hoist;
 mod liveness;
+mod nans;
+mod schedule;
 mod slots;
 mod variation;
 
@@ -14,7 +15,6 @@ pub use liveness::{Liveness, RegisterSet};
 pub use variation::{Shape, Variation, Variations};
 
 use super::{Kernel, Routine};
-use crate::emulator::simd::Vectors;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Pass {
@@ -24,28 +24,28 @@ pub enum Pass {
     Hoist,
     /// Drops arithmetic whose result nothing uses.
     RemoveDeadCode,
-    /// Joins cheap arithmetic into chains, whose values stay in the processor's registers.
-    /// Only the kernel's own: a chain's rows are padded, which would shorten a recursion.
-    Fuse(Vectors),
+    /// Lets arithmetic give any NaN, and not only the GPU's, where nothing can tell them apart.
+    RelaxNans,
+    /// Moves arithmetic on indexes away from that on rows, so that regions are long.
+    /// Only the kernel's own: it takes more registers, which would shorten a recursion.
+    Schedule,
     /// Lets registers whose lives do not overlap share a number, so that they stay in the cache.
     AllocateSlots,
 }
 
 impl Pass {
     /// Hoisting leaves copies behind, and with them gone more can be hoisted.
-    pub fn all(vectors: Vectors) -> [Self; 9] {
-        [
-            Self::PropagateCopies,
-            Self::Hoist,
-            Self::PropagateCopies,
-            Self::Hoist,
-            Self::PropagateCopies,
-            Self::RemoveDeadCode,
-            Self::Fuse(vectors),
-            Self::RemoveDeadCode,
-            Self::AllocateSlots,
-        ]
-    }
+    pub const ALL: [Self; 9] = [
+        Self::PropagateCopies,
+        Self::Hoist,
+        Self::PropagateCopies,
+        Self::Hoist,
+        Self::PropagateCopies,
+        Self::RemoveDeadCode,
+        Self::RelaxNans,
+        Self::Schedule,
+        Self::AllocateSlots,
+    ];
 
     pub fn run(self, kernel: &mut Kernel) {
         let routines = &mut kernel.routines;
@@ -53,7 +53,8 @@ impl Pass {
             Self::PropagateCopies => routines.iter_mut().for_each(copies::propagate),
             Self::Hoist => hoist::hoist(&mut routines[0]),
             Self::RemoveDeadCode => routines.iter_mut().for_each(dead::remove),
-            Self::Fuse(vectors) => fuse::fuse(&mut routines[0], vectors),
+            Self::RelaxNans => routines.iter_mut().for_each(nans::relax),
+            Self::Schedule => schedule::schedule(&mut routines[0]),
             Self::AllocateSlots => routines.iter_mut().for_each(slots::allocate),
         }
         debug_assert_eq!(kernel.verify(), Ok(()), "after {self:?}");

@@ -111,6 +111,10 @@ impl<'a> Counter<'a> {
 }
 
 impl Observer for Counter<'_> {
+    fn wants_loaded_values(&self, _: u64) -> bool {
+        false
+    }
+
     fn wants_steps(&self) -> bool {
         true
     }

@@ -232,6 +232,10 @@ fn of_lanes(lanes: Mask, address: impl Fn(usize) -> u64) -> [u64; LANES] {
 }
 
 impl Observer for DetailRecorder<'_> {
+    fn wants_loaded_values(&self, block: u64) -> bool {
+        self.is_writing(block)
+    }
+
     fn block_start(&mut self, block: u64) {
         if !self.budget(block).is_spent() {
             self.drafts.insert(block, Draft::default());

@@ -1,0 +1,63 @@
+//! Plans a region from the state that the block is in.
+
+use super::Block;
+use crate::emulator::exec::code::Op;
+use crate::emulator::exec::context::Context;
+use crate::emulator::exec::regions::{Audience, Plan, Planner, Region, Risk};
+
+/// A longer region would gain no more, and take longer to compile.
+const MOST_OPS: usize = 400;
+
+impl Block {
+    #[inline(always)]
+    pub(super) fn audience(&self, cx: &Context) -> Audience {
+        match &cx.observer {
+            None => Audience::Nobody,
+            Some(it) if it.wants_loaded_values(self.numbers.start) => Audience::OfValues,
+            Some(_) => Audience::OfAddresses,
+        }
+    }
+
+    /// `others` are those that start at the same op.
+    #[cold]
+    pub(super) fn plan_region(
+        &mut self,
+        start: usize,
+        others: &[Region],
+        cx: &mut Context,
+    ) -> Plan {
+        let risk = match others.iter().any(Region::is_spent) {
+            true => Risk::Wary,
+            false => Risk::Bold,
+        };
+        let mut limit = self.limit.min(start + MOST_OPS);
+        loop {
+            let mut planner = Planner::new(start, self.audience(cx), risk, &self.path.lanes);
+            while planner.end() < limit && self.plan_op(&mut planner, cx) {}
+            let live = cx.grid.code.live_before(planner.end());
+            match planner.finish(live, |it| self.is_protected(it)) {
+                Ok(plan) => return plan,
+                Err(pc) => limit = pc,
+            }
+        }
+    }
+
+    /// Returns whether the next op has joined the plan.
+    fn plan_op(&mut self, planner: &mut Planner, cx: &mut Context) -> bool {
+        let pc = planner.end();
+        match &cx.grid.code.ops[pc] {
+            &Op::Copy { result, source } => planner.copy(result, source, &self.registers),
+            Op::Compute(op) => planner.compute(op, cx.space.regions.is_busy(pc), &self.registers),
+            Op::Transfer(op) if planner.has_row(op.address, &self.registers) => {
+                let surveyed = cx.space.routes[op.route].surveyed.as_ref();
+                surveyed.is_some_and(|it| planner.scattered(op, it, &self.registers))
+            }
+            Op::Transfer(op) if !planner.defines(op.address) && self.has_route(op, cx) => {
+                let (route, patterns) = (&cx.space.routes[op.route], &cx.space.patterns);
+                planner.access((op, route), patterns, &self.registers)
+            }
+            Op::Steps(_) => planner.steps(),
+            _ => false,
+        }
+    }
+}

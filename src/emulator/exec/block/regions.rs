@@ -1,0 +1,211 @@
+//! Finds a region that was planned for the state that the block is in, and runs it.
+
+use super::Block;
+use crate::emulator::exec::code::{Op, Transfer};
+use crate::emulator::exec::context::Context;
+use crate::emulator::exec::lanes::Lanes;
+use crate::emulator::exec::pattern::PatternId;
+use crate::emulator::exec::prefetcher::LINES_PER_LOOP;
+use crate::emulator::exec::regions::{Argument, Audience, Output, Plan, Region, Routine, Variant};
+use crate::emulator::ir::Operands;
+use crate::emulator::simd::Mask;
+
+fn transfer_at<'a>(pc: usize, cx: &Context<'a>) -> &'a Transfer {
+    match &cx.grid.code.ops[pc] {
+        Op::Transfer(op) => op,
+        _ => unreachable!("a plan's accesses are transfers"),
+    }
+}
+
+impl Block {
+    /// Returns the op after a region that starts at this one, or None if this is to be interpreted.
+    #[inline(always)]
+    pub(super) fn run_region(&mut self, pc: usize, cx: &mut Context) -> Option<usize> {
+        if !self.taints.is_empty() {
+            return None;
+        }
+        let mut regions = cx.space.regions.take(pc);
+        let mut chosen = self.first_fitting(&mut regions, cx);
+        if cx.space.regions.is_due(pc, chosen.map(|it| &regions[it])) {
+            let plan = self.plan_region(pc, &regions, cx);
+            cx.space.regions.offer(plan, &mut regions, chosen);
+            chosen = self.first_fitting(&mut regions, cx);
+        }
+        let next = match chosen {
+            Some(index) => self.enter_region(&mut regions[index], cx),
+            None => None,
+        };
+        cx.space.regions.put_back(pc, regions);
+        next
+    }
+
+    #[inline(always)]
+    fn first_fitting(&mut self, regions: &mut [Region], cx: &mut Context) -> Option<usize> {
+        for (index, region) in regions.iter_mut().enumerate() {
+            if self.fits(region, cx) {
+                return Some(index);
+            }
+        }
+        None
+    }
+
+    /// Whether the block is as the region was planned for.
+    #[inline(always)]
+    fn fits(&mut self, region: &mut Region, cx: &mut Context) -> bool {
+        let (is_spent, plan, registers) = (region.is_spent(), &mut region.plan, &self.registers);
+        !is_spent
+            && plan.ops.end <= self.limit
+            && (!plan.needs_whole_warps || self.path.lanes.is_in_whole_warps())
+            && plan.audience == self.audience(cx)
+            && (plan.groups.iter()).all(|it| registers.at(it.address).pattern == it.pattern)
+            && (plan.inputs.iter()).all(|it| {
+                it.wants
+                    .is_none_or(|wanted| registers.at(it.register).pattern == wanted)
+            })
+            && (plan.outputs.iter()).all(|it| it.is_protected || !self.is_protected(it.register))
+            && self.check_accesses(plan, cx)
+    }
+
+    /// Returns the op after the region, if it has run for all of the path.
+    #[inline(always)]
+    fn enter_region(&mut self, region: &mut Region, cx: &mut Context) -> Option<usize> {
+        let plan = &region.plan;
+        let is_protected = |it: &Output| it.is_protected && self.is_protected(it.register);
+        let keeps_idle_lanes = plan.has_accesses() || plan.outputs.iter().any(is_protected);
+        let variant = if keeps_idle_lanes && !self.path.lanes.is_in_whole_warps() {
+            Variant::Masked
+        } else if plan.streams && plan.storing.iter().all(|&it| plan.groups[it].can_stream()) {
+            Variant::Streaming
+        } else {
+            Variant::Whole
+        };
+        let space = &mut cx.space;
+        let (plan, routine) =
+            region.compiled(variant, (cx.grid.code, &space.patterns), &mut space.regions)?;
+        if plan.audience != Audience::Nobody {
+            self.tell_region(plan.ops.clone(), cx);
+        }
+        for output in &plan.outputs {
+            if self.is_protected(output.register) {
+                self.make_own(output.register, self.live.warps(), cx);
+            }
+        }
+        self.give_arguments(plan, routine);
+        self.prefetcher.advance(2 * LINES_PER_LOOP);
+        // SAFETY: the accesses have been checked, each row has every warp, and the workspace has the code.
+        let undone = unsafe { routine.run(self.path.lanes.warps()) };
+        if undone != 0 {
+            self.leave_region(plan, undone, cx);
+            region.has_stopped_short();
+            return None;
+        }
+        (plan.outputs.iter()).for_each(|it| self.registers.at_mut(it.register).set_own());
+        region.has_run();
+        Some(region.plan.ops.end)
+    }
+
+    /// Whether each access is in bounds for all lanes, has its planned form, and meets no other's store.
+    #[inline(always)]
+    fn check_accesses(&mut self, plan: &mut Plan, cx: &mut Context) -> bool {
+        let (epoch, warps) = (cx.space.epoch, self.path.lanes.warps());
+        for group in &mut plan.groups {
+            let slot = *self.registers.at(group.address);
+            if !group.route.covers(&slot, group.size, (warps, epoch)) {
+                for index in 0..group.members.len() {
+                    let op = transfer_at(group.members[index].pc, cx);
+                    if !self.has_route(op, cx)
+                        || !group.narrow(index, &cx.space.routes[op.route], slot.row.base)
+                    {
+                        group.route.epoch = 0;
+                        return false;
+                    }
+                }
+            }
+            group.host = group.route.host(slot.row.base);
+        }
+        for access in &mut plan.scattered {
+            let surveyed = &cx.space.routes[transfer_at(access.pcs[0], cx).route].surveyed;
+            if !surveyed
+                .as_ref()
+                .is_some_and(|it| it.epoch == epoch && access.follow(it))
+            {
+                return false;
+            }
+        }
+        cx.space.epoch == epoch && plan.are_stores_apart()
+    }
+
+    #[inline(always)]
+    fn give_arguments(&self, plan: &mut Plan, routine: &Routine) {
+        let give = |plan: &Plan, argument, value: u64| {
+            // SAFETY: the routine was made from this plan, so it has room for its arguments.
+            unsafe { *routine.arguments().add(plan.index(argument)) = value };
+        };
+        let address = |pointer: *const u8| pointer.expose_provenance() as u64;
+        give(
+            plan,
+            Argument::Lanes,
+            address(self.path.lanes.masks().as_ptr().cast()),
+        );
+        for (index, input) in plan.inputs.iter().enumerate() {
+            let slot = self.registers.at(input.register);
+            give(plan, Argument::InputWords(index), address(slot.row.words));
+            give(plan, Argument::InputBase(index), slot.row.base);
+        }
+        for (index, output) in plan.outputs.iter().enumerate() {
+            let own = self.registers.at(output.register).own;
+            give(plan, Argument::OutputWords(index), address(own));
+        }
+        for index in 0..plan.groups.len() {
+            let group = &mut plan.groups[index];
+            let (host, base) = (group.host, self.registers.at(group.address).row.base);
+            let ahead = group.route.guess(base).unwrap_or(host);
+            give(plan, Argument::GroupHost(index), address(host));
+            give(plan, Argument::GroupAhead(index), address(ahead));
+        }
+        for (index, access) in plan.scattered.iter().enumerate() {
+            give(plan, Argument::WindowOrigin(index), access.origin());
+            give(plan, Argument::WindowLast(index), access.last());
+            give(
+                plan,
+                Argument::WindowHost(index),
+                address(access.window.host),
+            );
+        }
+    }
+
+    /// A scattered access has an address that needs a closer look. The warps that are done wait for the others.
+    #[cold]
+    fn leave_region(&mut self, plan: &Plan, undone: Mask, cx: &Context) {
+        let is_done = |warp: usize| Mask::from(undone >> warp & 1 == 0).wrapping_neg();
+        let done: Lanes = self.path.lanes.take(is_done);
+        if done.is_empty() {
+            return;
+        }
+        for output in &plan.outputs {
+            self.make_own(output.register, self.live.warps() & !done.warps(), cx);
+        }
+        self.wait_at(plan.ops.end, &done, cx);
+    }
+
+    /// Makes a register a row of its own with no base. It keeps its value in these warps.
+    #[inline(always)]
+    fn make_own(&mut self, register: u32, warps: Mask, cx: &Context) {
+        let slot = self.registers.at_mut(register);
+        if slot.pattern != PatternId::NONE || slot.row.base != 0 {
+            let mut operands = Operands {
+                result: slot.own,
+                inputs: [&raw const slot.row; 4],
+                warps,
+                lanes: self.live.masks(),
+            };
+            // SAFETY: both rows have every warp.
+            unsafe {
+                cx.grid.code.copies[slot.width as usize]
+                    .rows
+                    .run(&mut operands)
+            };
+            slot.set_own();
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! A region's accesses through one address register, which are checked as one.
+
+use std::rc::Rc;
+
+use super::form::Form;
+use crate::emulator::exec::pattern::{Pattern, PatternId};
+use crate::emulator::exec::window::Route;
+use crate::emulator::ir::AccessKind;
+use crate::emulator::simd::CACHE_LINE;
+
+#[derive(Clone)]
+pub struct Member {
+    pub pc: usize,
+    pub kind: AccessKind,
+    pub size: u32,
+    pub form: Rc<Form>,
+    /// How far its bytes are from the first member's, on the host.
+    pub displacement: i32,
+    /// Whether it was planned to pass the caches by.
+    pub streams: bool,
+}
+
+#[derive(Clone)]
+pub struct Group {
+    pub address: u32,
+    /// That which the address register must have.
+    pub pattern: PatternId,
+    pub members: Vec<Member>,
+    /// The first member's, narrowed to the bases and warps that are good for all.
+    pub route: Route,
+    /// The first member's bytes for thread 0, at the latest check.
+    pub host: *mut u8,
+    /// That of its largest member.
+    pub size: u32,
+    /// Its pattern's least and greatest offsets.
+    range: [i64; 2],
+    /// The least distance between two threads' offsets. It is 0 until a store joins.
+    gap: i64,
+}
+
+impl Group {
+    pub fn new((address, base): (u32, u64), route: Route, pattern: &Pattern) -> Self {
+        Self {
+            address,
+            pattern: route.pattern,
+            members: Vec::new(),
+            // It is not yet narrowed, so it must be stale.
+            route: Route { epoch: 0, ..route },
+            host: route.host(base),
+            size: 1,
+            range: [pattern.least, pattern.greatest].map(i64::from),
+            gap: 0,
+        }
+    }
+
+    /// `offsets` has one for each thread.
+    pub fn add(&mut self, member: Member, offsets: &[i32]) {
+        if member.kind == AccessKind::Store && !self.stores() {
+            let mut sorted = offsets.to_vec();
+            sorted.sort_unstable();
+            let gaps = sorted.array_windows().map(|[a, b]| i64::from(b - a));
+            self.gap = gaps.min().unwrap_or(i64::MAX);
+        }
+        self.size = self.size.max(member.size);
+        self.members.push(member);
+    }
+
+    pub fn stores(&self) -> bool {
+        self.members.iter().any(|it| it.kind == AccessKind::Store)
+    }
+
+    /// Takes in a member's route for this base, starting with the first. False if that is not as planned.
+    pub fn narrow(&mut self, index: usize, route: &Route, base: u64) -> bool {
+        if route.placed != self.route.placed {
+            return false;
+        }
+        if index == 0 {
+            self.route = *route;
+        }
+        let (own, host) = (&mut self.route, route.host(base));
+        let room = |it: &Route| {
+            let down = base.wrapping_sub(it.low);
+            (down, it.span - down)
+        };
+        let ((down, up), (other_down, other_up)) = (room(own), room(route));
+        let (down, up) = (
+            down.min(other_down) & !u64::from(self.size - 1),
+            up.min(other_up),
+        );
+        let first = own.host(base);
+        own.spread.host = first.wrapping_sub(down as usize);
+        (own.low, own.span) = (base.wrapping_sub(down), down + up);
+        own.warps &= route.warps;
+        let member = &self.members[index];
+        own.spread.streams =
+            (index == 0 || own.spread.streams) && (route.spread.streams || !member.streams);
+        host == first.wrapping_offset(member.displacement as isize)
+            && route.window.host == own.window.host
+    }
+
+    /// Whether each member that was planned to pass the caches by can.
+    #[inline(always)]
+    pub fn can_stream(&self) -> bool {
+        let is_aligned = |it: &Member| {
+            let lowest = i64::from(it.displacement) + self.range[0];
+            (self.host.addr().wrapping_add(lowest as usize)).is_multiple_of(CACHE_LINE)
+        };
+        self.route.spread.streams && self.members.iter().all(|it| !it.streams || is_aligned(it))
+    }
+
+    /// Whether it is sure that no thread stores to bytes that another uses. The interpreter finishes
+    /// an access for all threads before the next, and only then does a region give what it gives.
+    #[inline(always)]
+    pub fn is_apart_from(&self, other: &Self) -> bool {
+        self.route.window.host != other.route.window.host
+            || (self.members.iter()).all(|a| other.members.iter().all(|b| self.parts(a, other, b)))
+    }
+
+    fn parts(&self, own: &Member, other: &Self, its: &Member) -> bool {
+        let distance = other.host.addr().wrapping_sub(self.host.addr()) as i64
+            + i64::from(its.displacement)
+            - i64::from(own.displacement);
+        let (own_end, its_end) = (i64::from(own.size), distance + i64::from(its.size));
+        own.kind == AccessKind::Load && its.kind == AccessKind::Load
+            || distance + other.range[0] >= own_end + self.range[1]
+            || its_end + other.range[1] <= self.range[0]
+            || self.route.placed == other.route.placed
+                && own_end.max(its_end) - distance.min(0) <= self.gap.max(other.gap)
+    }
+}

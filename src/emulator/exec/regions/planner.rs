@@ -1,0 +1,317 @@
+//! Makes a plan, op by op, from the state that a block is in.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::form::Form;
+use super::group::{Group, Member};
+use super::plan::{Audience, Input, Output, Plan, Scattered};
+use super::x86::{Assembly, Half, QUARTER, lift};
+use crate::emulator::exec::code::{Compute, Transfer};
+use crate::emulator::exec::lanes::Lanes;
+use crate::emulator::exec::pattern::{PatternId, Patterns};
+use crate::emulator::exec::registers::Registers;
+use crate::emulator::exec::window::{Route, Surveyed};
+use crate::emulator::ir::{AccessKind, Ordering, Space};
+use crate::emulator::ptx::Width;
+
+/// Each takes much code, and several warps' should fit a turn.
+const MOST_SCATTERED: usize = 5;
+
+/// Whether a plan counts on what is only likely of scattered accesses. If that fails, it stops short.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Risk {
+    Bold,
+    Wary,
+}
+
+#[derive(Clone, Copy)]
+struct Definition {
+    pc: usize,
+    is_uniform: bool,
+}
+
+/// Each method adds an op to the region, or else returns false and changes nothing.
+pub struct Planner {
+    plan: Plan,
+    defined: BTreeMap<u32, Definition>,
+    /// For each scattered access: its address register, and the op of the region that wrote that.
+    addresses: Vec<(u32, Option<usize>)>,
+    has_whole_warps: bool,
+    risk: Risk,
+}
+
+impl Planner {
+    pub fn new(start: usize, audience: Audience, risk: Risk, lanes: &Lanes) -> Self {
+        Self {
+            plan: Plan {
+                ops: start..start,
+                audience,
+                follows_indexes: risk == Risk::Bold,
+                ..Plan::default()
+            },
+            addresses: Vec::new(),
+            has_whole_warps: lanes.is_in_whole_warps(),
+            risk,
+            defined: BTreeMap::new(),
+        }
+    }
+
+    /// Whether a register has a row of its own here.
+    pub fn has_row(&self, register: u32, registers: &Registers) -> bool {
+        match self.defined.get(&register) {
+            Some(definition) => !definition.is_uniform,
+            None => registers.at(register).pattern == PatternId::NONE,
+        }
+    }
+
+    pub fn defines(&self, register: u32) -> bool {
+        self.defined.contains_key(&register)
+    }
+
+    fn add(&mut self, reads: &[u32], results: &[u32], is_uniform: bool, registers: &Registers) {
+        for &register in reads {
+            let (slot, inputs) = (registers.at(register), &mut self.plan.inputs);
+            if !self.defined.contains_key(&register)
+                && inputs.iter().all(|it| it.register != register)
+            {
+                inputs.push(Input {
+                    register,
+                    width: slot.width,
+                    wants: Some(slot.pattern)
+                        .filter(|_| slot.is_uniform() && slot.width != Width::Predicate),
+                });
+            }
+        }
+        let pc = self.plan.ops.end;
+        (self.defined).extend(
+            results
+                .iter()
+                .map(|&it| (it, Definition { pc, is_uniform })),
+        );
+        self.plan.ops.end += 1;
+    }
+
+    pub fn steps(&mut self) -> bool {
+        self.plan.steps += 1;
+        self.plan.ops.end += 1;
+        true
+    }
+
+    pub fn copy(&mut self, result: u32, source: u32, registers: &Registers) -> bool {
+        let fits = self.has_row(source, registers);
+        if fits {
+            self.add_arithmetic(&[source], result, false, registers);
+        }
+        fits
+    }
+
+    /// `is_busy` says that it makes a row even from inputs that have none.
+    pub fn compute(&mut self, op: &Compute, is_busy: bool, registers: &Registers) -> bool {
+        let inputs = op.inputs();
+        let fits =
+            (is_busy || inputs.iter().any(|&it| self.has_row(it, registers))) && can_lift(op);
+        if fits {
+            self.add_arithmetic(inputs, op.result, is_busy, registers);
+        }
+        fits
+    }
+
+    fn add_arithmetic(&mut self, reads: &[u32], result: u32, is_busy: bool, registers: &Registers) {
+        let is_fed = (reads.iter()).any(|&it| self.defines(it) && self.has_row(it, registers));
+        let reason = reads.iter().find(|&&it| self.has_row(it, registers));
+        self.add(reads, &[result], false, registers);
+        // What is mostly uniform must not become a row because it was one when this was planned.
+        if let Some(&reason) = reason.filter(|_| !is_busy && !is_fed) {
+            let inputs = self
+                .plan
+                .inputs
+                .iter_mut()
+                .filter(|it| it.register == reason);
+            inputs.for_each(|it| it.wants = Some(PatternId::NONE));
+        }
+    }
+
+    /// For an op whose route holds.
+    pub fn access(
+        &mut self,
+        (op, route): (&Transfer, &Route),
+        patterns: &Patterns,
+        registers: &Registers,
+    ) -> bool {
+        let threads = patterns.threads();
+        let (pattern, base) = (
+            patterns.get(route.placed),
+            registers.at(op.address).row.base,
+        );
+        let is_in_words = route.window.space == Space::Local && op.size > 4;
+        let is_allowed = match self.plan.audience {
+            Audience::Nobody => true,
+            Audience::OfAddresses => op.access.kind == AccessKind::Load,
+            Audience::OfValues => false,
+        };
+        if !is_plain(op) || is_in_words || !is_allowed {
+            return false;
+        }
+        let Some(form) = Form::of(op, pattern, threads) else {
+            return false;
+        };
+        let is_store = op.access.kind == AccessKind::Store;
+        let scatters = is_store && matches!(form, Form::Apart);
+        if scatters && !self.can_scatter(op) {
+            return false;
+        }
+        let streams = is_store && route.spread.streams && pattern.starts_lines();
+        let (groups, before) = (&mut self.plan.groups, self.plan.storing.len());
+        let distance =
+            |it: &Group| i32::try_from(route.host(base).addr().wrapping_sub(it.host.addr()) as i64);
+        let joins = |it: &Group| {
+            (it.address, it.route.placed, it.route.window.host)
+                == (op.address, route.placed, route.window.host)
+                && distance(it).is_ok_and(|it| it.unsigned_abs() < 1 << 30)
+        };
+        let (kept, index) = (
+            groups.clone(),
+            groups.iter().position(joins).unwrap_or(groups.len()),
+        );
+        if index == groups.len() {
+            groups.push(Group::new((op.address, base), *route, pattern));
+        }
+        let member = Member {
+            pc: self.plan.ops.end,
+            kind: op.access.kind,
+            size: op.size,
+            displacement: distance(&groups[index]).unwrap_or(0),
+            form: Rc::new(form),
+            streams,
+        };
+        groups[index].add(member, &pattern.offsets()[..threads]);
+        if is_store && !self.plan.storing.contains(&index) {
+            self.plan.storing.push(index);
+        }
+        let (plan, own) = (&self.plan, &self.plan.groups[index]);
+        if !own.is_apart_from(own) || !plan.are_stores_apart() {
+            self.plan.groups = kept;
+            self.plan.storing.truncate(before);
+            return false;
+        }
+        self.plan.streams |= streams;
+        self.plan.needs_whole_warps |= scatters;
+        let (results, sources) = op.results_and_sources();
+        self.add(sources, results, route.is_scalar, registers);
+        true
+    }
+
+    /// For an op whose addresses have no pattern.
+    pub fn scattered(&mut self, op: &Transfer, surveyed: &Surveyed, registers: &Registers) -> bool {
+        let (pc, is_load) = (self.end(), op.access.kind == AccessKind::Load);
+        if !is_plain(op)
+            || self.plan.audience != Audience::Nobody
+            || !self.plan.storing.is_empty()
+            || !(is_load || self.can_scatter(op))
+        {
+            return false;
+        }
+        let bytes = op.access.offset..op.access.offset + i64::from(op.size);
+        let address = (op.address, self.defined.get(&op.address).map(|it| it.pc));
+        let joined = |it: &Scattered| it.bytes.start.min(bytes.start)..it.bytes.end.max(bytes.end);
+        let is_neighbour = |(it, its_address): &(&mut Scattered, &_)| {
+            let both = joined(it);
+            (**its_address, it.kind, it.size) == (address, AccessKind::Load, op.size)
+                && (it.bytes.start - bytes.start) % i64::from(op.size) == 0
+                && both.end - both.start <= QUARTER as i64
+                && is_load
+                && !it.is_close
+        };
+        if let Some((earlier, _)) = self
+            .plan
+            .scattered
+            .iter_mut()
+            .zip(&self.addresses)
+            .find(is_neighbour)
+        {
+            earlier.bytes = joined(earlier);
+            earlier.pcs.push(pc);
+        } else {
+            let mut access = Scattered {
+                pcs: vec![pc],
+                kind: op.access.kind,
+                size: op.size,
+                bytes,
+                window: surveyed.window,
+                is_close: surveyed.is_close && self.risk == Risk::Bold && is_load && op.size == 4,
+            };
+            if self.plan.scattered.len() == MOST_SCATTERED || !access.follow(surveyed) {
+                return false;
+            }
+            self.plan.scattered.push(access);
+            if !self.plan.are_stores_apart() {
+                self.plan.scattered.pop();
+                return false;
+            }
+            self.addresses.push(address);
+            self.plan.needs_whole_warps |= !is_load;
+        }
+        let (results, sources) = op.results_and_sources();
+        self.add(
+            &[&[op.address], sources].concat(),
+            results,
+            false,
+            registers,
+        );
+        true
+    }
+
+    fn can_scatter(&self, op: &Transfer) -> bool {
+        self.has_whole_warps && op.access.elements == 1 && op.size >= 4
+    }
+
+    /// The op after the last that was added.
+    pub fn end(&self) -> usize {
+        self.plan.ops.end
+    }
+
+    /// `live` has a bit for each register that is read later. If one of those has a uniform load, which
+    /// should not become a row, this returns that op instead.
+    pub fn finish(
+        mut self,
+        live: &[u64],
+        is_protected: impl Fn(u32) -> bool,
+    ) -> Result<Plan, usize> {
+        for (&register, &Definition { pc, is_uniform }) in &self.defined {
+            if live[register as usize / 64] >> (register % 64) & 1 == 0 {
+                continue;
+            }
+            if is_uniform {
+                return Err(pc);
+            }
+            self.plan.outputs.push(Output {
+                register,
+                pc,
+                is_protected: is_protected(register),
+            });
+            // A sum that starts at zero is uniform only in a loop's first turn.
+            for input in self
+                .plan
+                .inputs
+                .iter_mut()
+                .filter(|it| it.register == register)
+            {
+                input.wants.take_if(|it| *it == PatternId::UNIFORM);
+            }
+        }
+        Ok(self.plan)
+    }
+}
+
+fn is_plain(op: &Transfer) -> bool {
+    op.access.ordering == Ordering::Weak && op.access.update.is_none() && !op.access.is_async
+}
+
+fn can_lift(op: &Compute) -> bool {
+    let (mut trial, widths) = (Assembly::new(0), &op.function.signature[1..]);
+    let anything = |&width: &Width| Half::of(width, |_| trial.anything(width));
+    let inputs: Vec<_> = widths.iter().map(anything).collect();
+    (op.function.stencil.as_ref())
+        .is_some_and(|it| lift(&mut trial, it, &inputs, op.width).is_some())
+}

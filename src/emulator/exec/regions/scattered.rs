@@ -1,0 +1,148 @@
+//! Writes a region's accesses whose addresses have no pattern, with their checks.
+
+use iced_x86::Code::*;
+use iced_x86::Register::{EAX, K0, XMM0, ZMM0};
+
+use super::body::{Body, Side};
+use super::indexes::Indexed;
+use super::plan::Argument;
+use super::x86::Operand::{self, Byte, Changed, Memory, Merging, New, Part, Read, Zeroing};
+use super::x86::{Address, Half, Pick, VECTOR, Value, gather, scatter, shuffle};
+use crate::emulator::exec::movers::CLOSE_BYTES;
+use crate::emulator::exec::pattern::PatternId;
+use crate::emulator::ptx::Width;
+
+impl Body<'_> {
+    /// Returns the bytes that it loads, lane after lane. It leaves the routine unless each active
+    /// lane's are aligned, and in the window.
+    pub(super) fn scattered(
+        &mut self,
+        index: usize,
+        addresses: (Half, Option<Indexed>),
+        stored: Option<Half>,
+        side: Side,
+    ) -> Vec<Value> {
+        let (lanes, planned) = (self.lanes(side, 0), &self.plan.scattered[index]);
+        let (mut offsets, is_unsure) = self.offsets_of(index, addresses, lanes);
+        let last = self.broadcast(self.place_of(Argument::WindowLast(index)), Width::Narrow);
+        let elements = self.elements(offsets, planned.size);
+        let is_past = self.exceeds(elements, last, lanes);
+        self.to
+            .leave_unless_empty([is_past, is_unsure.unwrap_or(is_past)]);
+        if planned.window.copies != PatternId::UNIFORM {
+            let copies = Memory(self.in_pattern(self.patterns.get(planned.window.copies), side));
+            offsets = self.to.pure(
+                EVEX_Vpaddd_zmm_k1z_zmm_zmmm512b32,
+                &[New(ZMM0), Read(offsets), copies],
+            );
+        }
+        let host = Address::at(self.pointer(self.place_of(Argument::WindowHost(index))));
+        if planned.is_close {
+            return vec![self.load_close(host, offsets, lanes)];
+        }
+        if let Some(lanes) = lanes {
+            // Idle lanes load the window's first bytes.
+            offsets = self.to.pure(
+                EVEX_Vmovdqu32_zmm_k1z_zmmm512,
+                &[New(ZMM0), Read(offsets), Zeroing(lanes)],
+            );
+        }
+        let list = self.to.listed(offsets);
+        let Some(value) = stored else {
+            return gather(&mut self.to, host, list, planned.bytes_per_lane());
+        };
+        scatter(&mut self.to, host, list, value);
+        Vec::new()
+    }
+
+    /// The addresses' distances from the window, and any lanes for which narrow words may be wrong.
+    fn offsets_of(
+        &mut self,
+        index: usize,
+        addresses: (Half, Option<Indexed>),
+        lanes: Option<Value>,
+    ) -> (Value, Option<Value>) {
+        let origin = self.broadcast(
+            self.place_of(Argument::WindowOrigin(index)),
+            addresses.0.width(),
+        );
+        match addresses {
+            (Half::Wide(_), Some(indexed)) => {
+                let (offsets, is_unsure) = self.indexed_offsets(indexed, origin, lanes);
+                (offsets, Some(is_unsure))
+            }
+            (Half::Wide(both), None) => {
+                let both =
+                    both.map(|it| self.combine(EVEX_Vpsubq_zmm_k1z_zmm_zmmm512b64, it, origin));
+                let [lower, upper] = [0, 4].map(|word| {
+                    let picks =
+                        std::array::from_fn(|it| Some(Pick::at(it / 4 * 8 + word + it % 4)));
+                    shuffle(&mut self.to, &both, &picks)
+                });
+                (
+                    lower,
+                    Some(self.test(EVEX_Vptestmd_kr_k1_zmm_zmmm512b32, &[Read(upper); 2], lanes)),
+                )
+            }
+            (Half::Narrow(it) | Half::Predicate(it), _) => (
+                self.combine(EVEX_Vpsubd_zmm_k1z_zmm_zmmm512b32, it, origin),
+                None,
+            ),
+        }
+    }
+
+    pub(super) fn test(
+        &mut self,
+        code: iced_x86::Code,
+        operands: &[Operand],
+        lanes: Option<Value>,
+    ) -> Value {
+        let operands = [&[New(K0)], operands, lanes.map(Merging).as_slice()].concat();
+        self.to.pure(code, &operands)
+    }
+
+    /// Offsets in elements of a size. The bits of one that is misaligned come round to the top.
+    fn elements(&mut self, offsets: Value, size: u32) -> Value {
+        let operands = [New(ZMM0), Read(offsets), Byte(size.ilog2() as u8)];
+        self.to.pure(EVEX_Vprord_zmm_k1z_zmmm512b32_imm8, &operands)
+    }
+
+    fn exceeds(&mut self, elements: Value, last: Value, lanes: Option<Value>) -> Value {
+        const GREATER: u8 = 6;
+        let operands = [Read(elements), Read(last), Byte(GREATER)];
+        self.test(EVEX_Vpcmpud_kr_k1_zmm_zmmm512b32_imm8, &operands, lanes)
+    }
+
+    /// Loads the words from the first active lane's on, and picks each lane's. It leaves if one is further.
+    fn load_close(&mut self, host: Address, offsets: Value, lanes: Option<Value>) -> Value {
+        let active = lanes.map_or(offsets, |it| {
+            self.to.pure(
+                EVEX_Vpcompressd_zmmm512_k1z_zmm,
+                &[New(ZMM0), Read(offsets), Zeroing(it)],
+            )
+        });
+        let first = self.to.pure(
+            EVEX_Vpbroadcastd_zmm_k1z_xmmm32,
+            &[New(ZMM0), Part(active, XMM0)],
+        );
+        let apart = self.combine(EVEX_Vpsubd_zmm_k1z_zmm_zmmm512b32, offsets, first);
+        let (words, last) = (self.elements(apart, 4), self.word(CLOSE_BYTES / 4 - 1));
+        let is_further = self.exceeds(words, last, lanes);
+        self.to.leave_unless_empty([is_further; 2]);
+        let from = host.indexed(
+            self.to
+                .pure(EVEX_Vmovd_rm32_xmm, &[New(EAX), Part(active, XMM0)]),
+            1,
+        );
+        let near = self
+            .to
+            .load(EVEX_Vmovdqu32_zmm_k1z_zmmm512, &[New(ZMM0), Memory(from)]);
+        let operands = [
+            Changed(near, ZMM0),
+            Read(words),
+            Memory(from.plus(VECTOR as i32)),
+        ];
+        self.to
+            .load(EVEX_Vpermt2d_zmm_k1z_zmm_zmmm512b32, &operands)
+    }
+}

@@ -1,0 +1,20 @@
+//! Makes AVX-512 code. `assembly` collects instructions on numbered values, `lift` adds those of a
+//! stencil, `allocate` gives the values registers, and `routine` wraps loops around the result.
+
+mod allocate;
+mod arena;
+mod assembly;
+mod lanewise;
+mod lift;
+mod routine;
+mod shuffle;
+
+pub use arena::Arena;
+pub use assembly::{Address, Assembly, Operand, Value};
+pub use lanewise::{QUARTER, gather, scatter};
+pub use lift::{Half, lift};
+pub use routine::{Routine, WARPS};
+pub use shuffle::{Pick, shuffle, unpack};
+
+/// The bytes of a vector register.
+pub const VECTOR: usize = 64;

@@ -1,0 +1,368 @@
+//! Compiled regions give what the interpreter gives. Their arithmetic needs an optimised build.
+
+use std::fmt::Write;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use fastrand::Rng;
+use warpdeck::emulator::exec::{Access, AccessKind, At, Lanes, Launch, Observer, Options, Steps};
+use warpdeck::emulator::ptx;
+use warpdeck::emulator::simd::Vectors;
+
+use super::{Machine, eager};
+
+const KERNELS: u64 = if cfg!(debug_assertions) { 60 } else { 3000 };
+const BLOCKS: u32 = 6;
+/// Each block has so many bytes of the output to itself.
+const AREA: u32 = 1 << 15;
+const INPUT_BYTES: u32 = 1 << 15;
+
+fn has_arithmetic() -> bool {
+    !cfg!(debug_assertions) && Vectors::widest().compiles_regions()
+}
+
+/// Sums up what a check would hear, which is not what loads find.
+#[derive(Default)]
+struct Addresses(DefaultHasher);
+
+impl Observer for Addresses {
+    fn wants_steps(&self) -> bool {
+        true
+    }
+    fn wants_loaded_values(&self, _: u64) -> bool {
+        false
+    }
+    fn steps(&mut self, steps: &Steps, lanes: &Lanes) {
+        (steps.block, &steps.sites, lanes).hash(&mut self.0);
+    }
+    fn access(&mut self, at: At, access: &Access) {
+        (at.site, access.kind, access.space, access.lanes).hash(&mut self.0);
+        for thread in access.lanes.threads() {
+            let stored = (access.kind == AccessKind::Store).then(|| access.value(thread, 0));
+            (access.address(thread), stored).hash(&mut self.0);
+        }
+    }
+}
+
+#[derive(PartialEq)]
+struct Outcome {
+    bytes: Vec<u8>,
+    faults: Vec<String>,
+    heard: u64,
+}
+
+/// In `body`, `%in` is the input, `%out` the block's area, and `%t` the thread's number in its block.
+fn module(body: &str) -> Arc<ptx::Module> {
+    let text = format!(
+        ".version 8.0
+        .entry k(.param .u64 in, .param .u64 out) {{
+        .reg .b32 %r<400>, %v<4>, %x, %y, %t, %block; .reg .b64 %d<400>, %w<2>, %in, %out, %tile;
+        .reg .pred %p<400>; .shared .align 16 .b8 tile[4096];
+        ld.param.u64 %in, [in]; ld.param.u64 %out, [out]; mov.u64 %tile, tile; cvta.shared.u64 %tile, %tile;
+        mov.u32 %x, %tid.x; mov.u32 %y, %tid.y; mov.u32 %t, %ntid.x; mad.lo.s32 %t, %y, %t, %x;
+        mov.u32 %block, %ctaid.x; mad.wide.u32 %out, %block, {AREA}, %out;
+        {body} }}"
+    );
+    Arc::new(ptx::parse(&text).unwrap())
+}
+
+/// Launches twice, so that what the first launch saw is planned for in the second.
+fn run(body: &str, block: [u32; 3], options: Options, is_observed: bool) -> (Outcome, Vec<String>) {
+    let machine = Machine::with(&[module(body)], options);
+    let sizes = [INPUT_BYTES, BLOCKS * AREA].map(u64::from);
+    let (buffers, mut rng) = (sizes.map(|it| machine.allocate(it)), Rng::with_seed(1));
+    // One word in eight is a NaN.
+    let words =
+        (0..INPUT_BYTES / 4).map(|_| rng.u32(..) | if rng.u8(..8) == 0 { 0xff << 23 } else { 0 });
+    let input: Vec<_> = words.flat_map(u32::to_le_bytes).collect();
+    (machine.memory.span(buffers[0], sizes[0]).unwrap()).write(&input);
+    let (mut observers, mut faults) = ([Addresses::default()], Vec::new());
+    for _ in 0..2 {
+        let found = machine.launch("k", [BLOCKS, 0], &buffers, |launch| match is_observed {
+            true => Launch { block, ..launch }.run_observed(&mut observers),
+            false => Launch { block, ..launch }.run(1),
+        });
+        faults.extend(found.iter().map(|it| format!("{it:?}")));
+    }
+    faults.sort();
+    let outcome = Outcome {
+        bytes: machine.read(buffers[1], sizes[1] as usize),
+        faults,
+        heard: observers[0].0.finish(),
+    };
+    (outcome, machine.program.kernel(0, "k").unwrap().regions())
+}
+
+/// Returns the faults and the regions, having checked that the regions changed nothing.
+fn compare(body: &str, block: [u32; 3], hot_after: u64) -> (Vec<String>, Vec<String>) {
+    let plain = Options {
+        optimise: false,
+        ..eager()
+    };
+    let [observed, silent] = [true, false].map(|is_observed| {
+        let (theirs, _) = run(body, block, plain, is_observed);
+        let (ours, regions) = run(
+            body,
+            block,
+            Options {
+                hot_after,
+                ..eager()
+            },
+            is_observed,
+        );
+        assert_eq!(ours.faults, theirs.faults, "{block:?}\n{body}");
+        assert!(
+            ours == theirs,
+            "{block:?}, observed: {is_observed}, {regions:#?}\n{body}"
+        );
+        (ours.faults, regions)
+    });
+    assert_eq!(observed.0, silent.0);
+    silent
+}
+
+/// Writes loads and stores of every shape, with a little arithmetic between.
+struct Author {
+    rng: Rng,
+    text: String,
+    names: usize,
+    /// Registers that hold an address, and its alignment. They come first, as they would from nvcc.
+    addresses: Vec<(String, u32, bool)>,
+}
+
+impl Author {
+    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.rng.usize(..choices.len())]
+    }
+
+    fn names(&mut self) -> [String; 3] {
+        self.names += 1;
+        ["%r", "%d", "%p"].map(|it| format!("{it}{}", self.names))
+    }
+
+    fn variable(&mut self) -> String {
+        format!("%v{}", self.rng.u8(..4))
+    }
+
+    /// An address with a pattern, or else one from loaded data. Some are out of bounds.
+    fn address(&mut self, is_scattered: bool) -> (String, u32, bool) {
+        let ([index, address, _], size) = (self.names(), self.pick(&[1, 2, 4, 4, 4, 4, 8, 16]));
+        let array = self.pick(&["%in", "%in", "%out", "%out", "%tile"]);
+        let (step, pitch) = (
+            self.pick(&[1, 1, 1, 0, -1, 2, 3, 17]),
+            self.pick(&[0, 16, 40, 64]),
+        );
+        let (value, start) = (
+            self.variable(),
+            self.pick(&[0, 0, 1, 64]) + if step < 0 { 70 } else { 0 },
+        );
+        let making = match (is_scattered, self.rng.u8(..4)) {
+            (true, 0) => format!("and.b32 {index}, {value}, 7; add.s32 {index}, {index}, %t;"),
+            (true, 1) => format!(
+                "rem.u32 {index}, {value}, {};",
+                self.pick(&[200, 4110 / size, 4110 / size])
+            ),
+            (true, _) => format!("and.b32 {index}, {value}, 127;"),
+            (false, 0) => format!("xor.b32 {index}, %t, {};", self.pick(&[0, 0, 1, 5, 32])),
+            (false, _) => format!(
+                "mad.lo.s32 {index}, %x, {step}, {start}; mad.lo.s32 {index}, %y, {pitch}, {index};"
+            ),
+        };
+        let widening = match self.rng.u8(..3) {
+            0 => format!("mad.wide.u32 {address}, {index}, {size}, {array};"),
+            1 => format!(
+                "mul.wide.s32 {address}, {index}, {size}; add.s64 {address}, {array}, {address};"
+            ),
+            _ => format!(
+                "cvt.s64.s32 {address}, {index}; shl.b64 {address}, {address}, {}; add.s64 {address}, {address}, {array};",
+                u32::ilog2(size)
+            ),
+        };
+        writeln!(self.text, "{making} {widening}").unwrap();
+        (address, size, array != "%in")
+    }
+
+    fn access(&mut self, (address, size, is_writable): (String, u32, bool)) {
+        let (ty, value) = match (size, self.rng.bool()) {
+            (1, _) => ("u8", self.variable()),
+            (2, true) => ("v2.u8", "{%v0, %v3}".into()),
+            (2, false) => ("s16", self.variable()),
+            (4, _) => ("u32", self.variable()),
+            (8, true) => ("v2.u32", "{%v2, %v1}".into()),
+            (8, false) => ("u64", "%w0".into()),
+            (_, true) => ("v4.u32", "{%v1, %v0, %v3, %v2}".into()),
+            (_, false) => ("v2.u64", "{%w1, %w0}".into()),
+        };
+        let place = format!("[{address}+{}]", size * self.pick(&[0, 0, 0, 1, 2, 3, 16]));
+        let line = match is_writable && self.rng.bool() {
+            true => format!("st.{ty} {place}, {value};"),
+            false => format!("ld.{ty} {value}, {place};"),
+        };
+        writeln!(self.text, "{line}").unwrap();
+    }
+
+    fn arithmetic(&mut self) {
+        let ([to, a, b], [narrow, wide, test]) = ([(); 3].map(|()| self.variable()), self.names());
+        let real = self.pick(&["add", "mul", "min", "div.rn"]);
+        let line = match self.rng.u8(..6) {
+            0 => format!("{real}.f32 {narrow}, {a}, {b}; fma.rn.f32 {to}, {narrow}, {a}, {to};"),
+            1 => format!(
+                "setp.lt.f32 {test}, {a}, {b}; neg.f32 {narrow}, {a}; selp.b32 {to}, {narrow}, {b}, {test};"
+            ),
+            2 => format!("mad.wide.u32 %w0, {a}, {b}, %w1; mov.b64 {{{narrow}, {to}}}, %w0;"),
+            3 => format!("mov.b64 {wide}, {{{a}, {b}}}; xor.b64 %w1, %w0, {wide};"),
+            _ => format!("mad.lo.s32 {to}, {to}, 31, {a};"),
+        };
+        writeln!(self.text, "{line} xor.b32 %r0, %r0, {to};").unwrap();
+    }
+
+    fn statements(&mut self, count: usize, depth: u32) {
+        for _ in 0..count {
+            match self.rng.u8(..16) {
+                0..7 => {
+                    let address = self.addresses[self.rng.usize(..self.addresses.len())].clone();
+                    self.access(address);
+                }
+                7 | 8 => {
+                    let address = self.address(true);
+                    (0..self.rng.u8(1..4)).for_each(|_| self.access(address.clone()));
+                }
+                9 if depth < 2 => {
+                    let ([_, _, test], end, value) = (self.names(), self.names, self.variable());
+                    let (a, b) =
+                        self.pick(&[(&*value, 1 << 30), ("%t", 32), ("%t", 45), ("%x", 1)]);
+                    writeln!(
+                        self.text,
+                        "setp.lt.u32 {test}, {a}, {b}; @{test} bra L{end};"
+                    )
+                    .unwrap();
+                    self.statements(5, depth + 1);
+                    writeln!(self.text, "L{end}:").unwrap();
+                }
+                _ => self.arithmetic(),
+            }
+        }
+    }
+}
+
+fn random_body(seed: u64) -> String {
+    let mut author = Author {
+        rng: Rng::with_seed(seed),
+        text: "mad.lo.s32 %r1, %block, 300, %t; mad.wide.u32 %d1, %r1, 16, %in; mov.u32 %r0, 0;
+            ld.v4.u32 {%v0, %v1, %v2, %v3}, [%d1]; ld.v2.u64 {%w0, %w1}, [%d1+16]; mov.u32 %r1, 0; AGAIN:\n"
+            .into(),
+        names: 1,
+        addresses: Vec::new(),
+    };
+    if author.rng.bool() {
+        // This keeps blocks from sharing a warp.
+        author.text += "activemask.b32 %r399;\n";
+    }
+    author.addresses = (0..3).map(|_| author.address(false)).collect();
+    author.statements(16, 0);
+    author.text
+        + "add.s32 %r1, %r1, 1; setp.lt.u32 %p1, %r1, 3; @%p1 bra AGAIN;
+        mad.wide.u32 %d1, %t, 32, %out; xor.b32 %v0, %v0, %r0;
+        st.v4.u32 [%d1+7168], {%v0, %v1, %v2, %v3}; st.v2.u64 [%d1+7184], {%w0, %w1};"
+}
+
+#[test]
+fn regions_change_nothing_that_random_accesses_do() {
+    let shapes = [
+        [64, 1],
+        [32, 4],
+        [16, 4],
+        [4, 8],
+        [8, 8],
+        [10, 7],
+        [7, 1],
+        [33, 1],
+        [20, 3],
+        [48, 2],
+        [1, 1],
+    ];
+    let (mut faulty, mut compiled) = (0, 0);
+    for seed in 0..KERNELS {
+        let [x, y] = shapes[seed as usize % shapes.len()];
+        let (faults, regions) = compare(&random_body(seed), [x, y, 1], seed % 3 * 9);
+        assert!(!faults.concat().contains("Unsupported"), "{faults:?}");
+        faulty += u64::from(!faults.is_empty());
+        compiled += regions.len() as u64;
+    }
+    assert!(
+        (KERNELS / 20..KERNELS * 2 / 3).contains(&faulty),
+        "{faulty}"
+    );
+    let fewest = match (has_arithmetic(), Vectors::widest().compiles_regions()) {
+        (true, _) => 3 * KERNELS,
+        (false, compiles) => u64::from(compiles) * KERNELS / 3,
+    };
+    assert!(compiled >= fewest, "{compiled}");
+}
+
+/// Checks that the longest region of a kernel has these opcodes, on a build and a processor that can.
+fn assert_longest(body: &str, opcodes: &str) -> Vec<String> {
+    let (faults, regions) = compare(body, [128, 1, 1], 1);
+    let longest = regions.iter().max_by_key(|it| it.split(' ').count());
+    assert!(
+        !has_arithmetic() || longest.is_some_and(|it| it == opcodes),
+        "{regions:#?}"
+    );
+    faults
+}
+
+const OWN_WORDS: &str =
+    "mad.wide.u32 %d0, %t, 4, %in; mad.wide.u32 %d1, %t, 4, %out; ld.u32 %r0, [%d0];";
+
+/// It fails if a new compiler makes a common function's stencil in a way that cannot be copied.
+#[test]
+fn all_common_arithmetic_can_be_in_a_region() {
+    let narrow =
+        "add.s32 mul.lo.s32 mul.hi.s32 div.s32 rem.u32 min.s32 max.u32 and.b32 shl.b32 shr.s32
+        add.f32 mul.f32 div.rn.f32 min.f32 max.f32 copysign.f32";
+    let unary =
+        "not.b32 abs.s32 popc.b32 clz.b32 neg.f32 sqrt.rn.f32 rsqrt.approx.f32 ex2.approx.f32
+        lg2.approx.f32 cvt.rzi.s32.f32 cvt.rn.f32.u32 cvt.rmi.f32.f32";
+    let wide = "add.s64 mul.lo.s64 mul.hi.u64 div.s64 rem.u64 xor.b64";
+    let mut lines = Vec::from_iter(
+        narrow
+            .split_whitespace()
+            .map(|it| format!("{it} %r1, %r1, %r0")),
+    );
+    lines.extend(unary.split_whitespace().map(|it| format!("{it} %r1, %r1")));
+    lines.push("mul.wide.s32 %d2, %r1, %r0".into());
+    lines.push("cvt.s64.s32 %d3, %r0".into());
+    lines.extend(
+        wide.split_whitespace()
+            .map(|it| format!("{it} %d2, %d2, %d3")),
+    );
+    let rest = "cvt.rn.f64.s64 %d2, %d2; fma.rn.f64 %d2, %d2, %d2, %d2; setp.gt.f64 %p0, %d2, 0d4000000000000000;
+        cvt.rn.f32.f64 %r1, %d2; setp.lt.s32 %p1, %r1, %r0; or.pred %p0, %p0, %p1;
+        selp.b32 %r1, %r1, %r0, %p0; st.u32 [%d1], %r1";
+    lines.extend(rest.split(';').map(|it| it.trim().into()));
+    let opcodes = Vec::from_iter(lines.iter().filter_map(|it| it.split(' ').next()));
+    let body = format!("{OWN_WORDS} ld.u32 %r1, [%d0+4]; {};", lines.join(";"));
+    assert_longest(&body, &format!("ld.u32 ld.u32 {}", opcodes.join(" ")));
+}
+
+#[test]
+fn a_region_ends_before_a_store_that_another_thread_could_see() {
+    let body = format!(
+        "{OWN_WORDS} st.u32 [%d1], %r0; ld.u32 %r1, [%d1]; not.b32 %r1, %r1; st.u32 [%d1+4], %r1;"
+    );
+    assert_longest(&body, "ld.u32 st.u32 ld.u32 not.b32");
+}
+
+#[test]
+fn a_bad_index_in_a_late_warp_is_found_and_the_other_threads_finish() {
+    for bad in ["-1", "8192", "0x40000000"] {
+        let body = format!(
+            "mad.lo.s32 %r2, %block, 128, %t; setp.eq.u32 %p0, %r2, 700; selp.b32 %r2, {bad}, 0, %p0; mov.u32 %r3, 0;
+            AGAIN: {OWN_WORDS} and.b32 %r0, %r0, 4095; setp.eq.u32 %p1, %r3, 2; selp.b32 %r4, %r2, 0, %p1;
+            or.b32 %r0, %r0, %r4; mad.wide.s32 %d2, %r0, 4, %in; ld.u32 %r1, [%d2]; st.u32 [%d1], %r1;
+            add.s32 %r3, %r3, 1; setp.lt.u32 %p1, %r3, 3; @%p1 bra AGAIN;"
+        );
+        let faults = assert_longest(&body, "ld.u32 and.b32 or.b32 mad.wide.s32 ld.u32 st.u32");
+        assert_eq!(faults.len(), 2, "one for each launch");
+    }
+}
