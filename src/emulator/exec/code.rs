@@ -87,7 +87,7 @@ pub struct Transfer {
     pub route: usize,
     /// Whether it is a weak load or store of one element.
     pub is_simple: bool,
-    /// Whether the kernel looks at what it reads, and so may be waiting for another value.
+    /// Whether the kernel looks at what it reads again and again, and so may be waiting for another value.
     pub polls: bool,
     pub mover: Compiled<Move>,
     pub surveyor: Compiled<Survey>,
@@ -233,7 +233,8 @@ impl Code {
         let results = routine.instructions().flat_map(|it| &it.results);
         let words = results.map(|it| it.number() / 64 + 1).max().unwrap_or(0);
         let (mut starts, mut jumps) = (Vec::new(), Vec::new());
-        for (block, mut live) in routine.blocks.iter().zip(Liveness::of(routine).at_end) {
+        let blocks = routine.blocks.iter().zip(routine.loops());
+        for ((block, is_in_loop), mut live) in blocks.zip(Liveness::of(routine).at_end) {
             starts.push(self.ops.len());
             let (last, mut lives) = (self.remember(&live, words), Vec::new());
             for instruction in block.instructions.iter().rev() {
@@ -255,6 +256,10 @@ impl Code {
                     self.push(Op::Probe(Box::new(instruction.clone())), &place);
                 }
                 self.add_instruction(instruction, routine, is_used, &place);
+                if let Some(Op::Transfer(op)) = self.ops.last_mut() {
+                    // A function may be called from a loop.
+                    op.polls &= is_in_loop || entry > 0;
+                }
                 jumps.extend(
                     (!instruction.operation.targets().is_empty()).then(|| self.ops.len() - 1),
                 );

@@ -167,6 +167,16 @@ impl Routine {
         targets.iter().copied().chain(next.then_some(block + 1))
     }
 
+    /// By block, whether a thread may come back to it: some jump leads from there or later, to there or earlier.
+    pub fn loops(&self) -> Vec<bool> {
+        let (mut all, mut earliest) = (vec![false; self.blocks.len()], usize::MAX);
+        for (block, is_in_loop) in all.iter_mut().enumerate().rev() {
+            earliest = self.successors(block).fold(earliest, usize::min);
+            *is_in_loop = earliest <= block;
+        }
+        all
+    }
+
     /// The registers that hold one value for as long as the routine runs.
     pub fn fixed(&self) -> impl Iterator<Item = Register> {
         let hoisted = self.prologue.iter().flat_map(|it| &it.results).copied();
