@@ -57,7 +57,7 @@ fn module(body: &str) -> Arc<ptx::Module> {
         ".version 8.0
         .entry k(.param .u64 in, .param .u64 out) {{
         .reg .b32 %r<400>, %v<4>, %x, %y, %t, %block; .reg .b64 %d<400>, %w<2>, %in, %out, %tile;
-        .reg .pred %p<400>; .shared .align 16 .b8 tile[4096];
+        .reg .pred %p<400>; .shared .align 16 .b8 tile[1024];
         ld.param.u64 %in, [in]; ld.param.u64 %out, [out]; mov.u64 %tile, tile; cvta.shared.u64 %tile, %tile;
         mov.u32 %x, %tid.x; mov.u32 %y, %tid.y; mov.u32 %t, %ntid.x; mad.lo.s32 %t, %y, %t, %x;
         mov.u32 %block, %ctaid.x; mad.wide.u32 %out, %block, {AREA}, %out;
@@ -160,7 +160,7 @@ impl Author {
             (true, 0) => format!("and.b32 {index}, {value}, 7; add.s32 {index}, {index}, %t;"),
             (true, 1) => format!(
                 "rem.u32 {index}, {value}, {};",
-                self.pick(&[200, 4110 / size, 4110 / size])
+                self.pick(&[200, 1040 / size, 1040 / size])
             ),
             (true, _) => format!("and.b32 {index}, {value}, 127;"),
             (false, 0) => format!("xor.b32 {index}, %t, {};", self.pick(&[0, 0, 1, 5, 32])),

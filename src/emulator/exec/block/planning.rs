@@ -3,18 +3,18 @@
 use super::Block;
 use crate::emulator::exec::code::Op;
 use crate::emulator::exec::context::Context;
-use crate::emulator::exec::regions::{Audience, Plan, Planner, Region, Risk};
+use crate::emulator::exec::regions::{Observed, Plan, Planner, Region, Speculation};
 
 /// A longer region would gain no more, and take longer to compile.
 const MOST_OPS: usize = 400;
 
 impl Block {
     #[inline(always)]
-    pub(super) fn audience(&self, cx: &Context) -> Audience {
+    pub(super) fn observed(&self, cx: &Context) -> Observed {
         match &cx.observer {
-            None => Audience::Nobody,
-            Some(it) if it.wants_loaded_values(self.numbers.start) => Audience::OfValues,
-            Some(_) => Audience::OfAddresses,
+            None => Observed::Nothing,
+            Some(it) if it.wants_loaded_values(self.numbers.start) => Observed::Values,
+            Some(_) => Observed::Addresses,
         }
     }
 
@@ -26,13 +26,13 @@ impl Block {
         others: &[Region],
         cx: &mut Context,
     ) -> Plan {
-        let risk = match others.iter().any(Region::is_spent) {
-            true => Risk::Wary,
-            false => Risk::Bold,
+        let speculation = match others.iter().any(Region::is_spent) {
+            true => Speculation::Barred,
+            false => Speculation::Allowed,
         };
         let mut limit = self.limit.min(start + MOST_OPS);
         loop {
-            let mut planner = Planner::new(start, self.audience(cx), risk, &self.path.lanes);
+            let mut planner = Planner::new(start, self.observed(cx), speculation, &self.path.lanes);
             while planner.end() < limit && self.plan_op(&mut planner, cx) {}
             let live = cx.grid.code.live_before(planner.end());
             match planner.finish(live, |it| self.is_protected(it)) {

@@ -6,7 +6,7 @@ use crate::emulator::exec::context::Context;
 use crate::emulator::exec::lanes::Lanes;
 use crate::emulator::exec::pattern::PatternId;
 use crate::emulator::exec::prefetcher::LINES_PER_LOOP;
-use crate::emulator::exec::regions::{Argument, Audience, Output, Plan, Region, Routine, Variant};
+use crate::emulator::exec::regions::{Argument, Observed, Output, Plan, Region, Routine, Variant};
 use crate::emulator::ir::Operands;
 use crate::emulator::simd::Mask;
 
@@ -52,16 +52,14 @@ impl Block {
     /// Whether the block is as the region was planned for.
     #[inline(always)]
     fn fits(&mut self, region: &mut Region, cx: &mut Context) -> bool {
-        let (is_spent, plan, registers) = (region.is_spent(), &mut region.plan, &self.registers);
+        let (is_spent, plan) = (region.is_spent(), &mut region.plan);
+        let has = |register, pattern| self.registers.at(register).pattern == pattern;
         !is_spent
             && plan.ops.end <= self.limit
             && (!plan.needs_whole_warps || self.path.lanes.is_in_whole_warps())
-            && plan.audience == self.audience(cx)
-            && (plan.groups.iter()).all(|it| registers.at(it.address).pattern == it.pattern)
-            && (plan.inputs.iter()).all(|it| {
-                it.wants
-                    .is_none_or(|wanted| registers.at(it.register).pattern == wanted)
-            })
+            && plan.observed == self.observed(cx)
+            && (plan.groups.iter()).all(|it| has(it.address, it.pattern))
+            && (plan.inputs.iter()).all(|it| it.wants.is_none_or(|wanted| has(it.register, wanted)))
             && (plan.outputs.iter()).all(|it| it.is_protected || !self.is_protected(it.register))
             && self.check_accesses(plan, cx)
     }
@@ -80,9 +78,9 @@ impl Block {
             Variant::Whole
         };
         let space = &mut cx.space;
-        let (plan, routine) =
-            region.compiled(variant, (cx.grid.code, &space.patterns), &mut space.regions)?;
-        if plan.audience != Audience::Nobody {
+        let sources = (cx.grid.code, &space.patterns);
+        let (plan, routine) = region.compiled(variant, sources, &mut space.regions)?;
+        if plan.observed != Observed::Nothing {
             self.tell_region(plan.ops.clone(), cx);
         }
         for output in &plan.outputs {
@@ -92,7 +90,7 @@ impl Block {
         }
         self.give_arguments(plan, routine);
         self.prefetcher.advance(2 * LINES_PER_LOOP);
-        // SAFETY: the accesses have been checked, each row has every warp, and the workspace has the code.
+        // SAFETY: the accesses were checked, each row has every warp, and the workspace has the code.
         let undone = unsafe { routine.run(self.path.lanes.warps()) };
         if undone != 0 {
             self.leave_region(plan, undone, cx);
@@ -125,10 +123,7 @@ impl Block {
         }
         for access in &mut plan.scattered {
             let surveyed = &cx.space.routes[transfer_at(access.pcs[0], cx).route].surveyed;
-            if !surveyed
-                .as_ref()
-                .is_some_and(|it| it.epoch == epoch && access.follow(it))
-            {
+            if !matches!(surveyed, Some(it) if it.epoch == epoch && access.follow(it)) {
                 return false;
             }
         }
@@ -142,11 +137,8 @@ impl Block {
             unsafe { *routine.arguments().add(plan.index(argument)) = value };
         };
         let address = |pointer: *const u8| pointer.expose_provenance() as u64;
-        give(
-            plan,
-            Argument::Lanes,
-            address(self.path.lanes.masks().as_ptr().cast()),
-        );
+        let lanes = self.path.lanes.masks().as_ptr();
+        give(plan, Argument::Lanes, address(lanes.cast()));
         for (index, input) in plan.inputs.iter().enumerate() {
             let slot = self.registers.at(input.register);
             give(plan, Argument::InputWords(index), address(slot.row.words));
@@ -166,15 +158,12 @@ impl Block {
         for (index, access) in plan.scattered.iter().enumerate() {
             give(plan, Argument::WindowOrigin(index), access.origin());
             give(plan, Argument::WindowLast(index), access.last());
-            give(
-                plan,
-                Argument::WindowHost(index),
-                address(access.window.host),
-            );
+            let host = address(access.window.host);
+            give(plan, Argument::WindowHost(index), host);
         }
     }
 
-    /// A scattered access has an address that needs a closer look. The warps that are done wait for the others.
+    /// For when a scattered access needs a closer look. The warps that are done wait for the others.
     #[cold]
     fn leave_region(&mut self, plan: &Plan, undone: Mask, cx: &Context) {
         let is_done = |warp: usize| Mask::from(undone >> warp & 1 == 0).wrapping_neg();
@@ -199,12 +188,9 @@ impl Block {
                 warps,
                 lanes: self.live.masks(),
             };
+            let copy = &cx.grid.code.copies[slot.width as usize];
             // SAFETY: both rows have every warp.
-            unsafe {
-                cx.grid.code.copies[slot.width as usize]
-                    .rows
-                    .run(&mut operands)
-            };
+            unsafe { copy.rows.run(&mut operands) };
             slot.set_own();
         }
     }

@@ -1,6 +1,6 @@
 //! A region's accesses through one address register, which are checked as one.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::form::Form;
 use crate::emulator::exec::pattern::{Pattern, PatternId};
@@ -13,7 +13,7 @@ pub struct Member {
     pub pc: usize,
     pub kind: AccessKind,
     pub size: u32,
-    pub form: Rc<Form>,
+    pub form: Arc<Form>,
     /// How far its bytes are from the first member's, on the host.
     pub displacement: i32,
     /// Whether it was planned to pass the caches by.

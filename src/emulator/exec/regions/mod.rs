@@ -1,17 +1,15 @@
 //! Runs of ops that a worker has compiled to one loop, in which values stay in vector registers.
 //!
 //! The interpreter counts the warps for which it has run each op on rows. Where that is many, it makes
-//! a `plan` from the state that it is in. `body`, `accesses` and `scattered` write the plan's loop, and
-//! `x86` makes that into machine code. In any other state the ops are interpreted, or get another plan.
+//! a `plan` from the state that it is in. `body` writes the plan's loop, and `x86` makes that into
+//! machine code. In any other state the ops are interpreted, or get another plan.
 
-mod accesses;
 mod body;
 mod form;
 mod group;
-mod indexes;
 mod plan;
 mod planner;
-mod scattered;
+mod unroll;
 mod x86;
 
 use std::ops::Range;
@@ -20,8 +18,8 @@ use super::code::Code;
 use super::lanes::Lanes;
 use super::pattern::Patterns;
 pub use body::Variant;
-pub use plan::{Argument, Audience, Output, Plan};
-pub use planner::{Planner, Risk};
+pub use plan::{Argument, Observed, Output, Plan};
+pub use planner::{Planner, Speculation};
 use x86::Arena;
 pub use x86::Routine;
 
@@ -43,12 +41,12 @@ impl Region {
     pub fn compiled(
         &mut self,
         variant: Variant,
-        (code, patterns): (&Code, &Patterns),
+        sources: (&Code, &Patterns),
         all: &mut Regions,
     ) -> Option<(&mut Plan, &Routine)> {
         let routine = &mut self.routines[variant as usize];
         if routine.is_none() {
-            *routine = body::compile(&self.plan, variant, code, patterns, &mut all.arena);
+            *routine = unroll::compile(&self.plan, variant, sources, &mut all.arena);
             self.credit *= i32::from(routine.is_some());
         }
         Some((&mut self.plan, routine.as_ref()?))

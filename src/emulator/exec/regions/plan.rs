@@ -88,12 +88,12 @@ impl Scattered {
 
 /// What an observer needs to hear, which decides the accesses that a region may have.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Audience {
+pub enum Observed {
     #[default]
-    Nobody,
+    Nothing,
     /// Loads with patterns can be told of before the region runs.
-    OfAddresses,
-    OfValues,
+    Addresses,
+    Values,
 }
 
 #[derive(Default)]
@@ -101,7 +101,7 @@ pub struct Plan {
     pub ops: Range<usize>,
     /// How many of those only tell an observer of steps.
     pub steps: usize,
-    pub audience: Audience,
+    pub observed: Observed,
     pub inputs: Vec<Input>,
     pub outputs: Vec<Output>,
     pub groups: Vec<Group>,
@@ -153,6 +153,10 @@ impl Plan {
             Argument::WindowHost(it) => windows + 3 * it + 2,
             Argument::End => windows + 3 * self.scattered.len(),
         }
+    }
+
+    pub fn input(&mut self, register: u32) -> Option<&mut Input> {
+        self.inputs.iter_mut().find(|it| it.register == register)
     }
 
     #[inline(always)]

@@ -1,11 +1,11 @@
 //! Makes a plan, op by op, from the state that a block is in.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::form::Form;
 use super::group::{Group, Member};
-use super::plan::{Audience, Input, Output, Plan, Scattered};
+use super::plan::{Input, Observed, Output, Plan, Scattered};
 use super::x86::{Assembly, Half, QUARTER, lift};
 use crate::emulator::exec::code::{Compute, Transfer};
 use crate::emulator::exec::lanes::Lanes;
@@ -20,9 +20,9 @@ const MOST_SCATTERED: usize = 5;
 
 /// Whether a plan counts on what is only likely of scattered accesses. If that fails, it stops short.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Risk {
-    Bold,
-    Wary,
+pub enum Speculation {
+    Allowed,
+    Barred,
 }
 
 #[derive(Clone, Copy)]
@@ -38,21 +38,21 @@ pub struct Planner {
     /// For each scattered access: its address register, and the op of the region that wrote that.
     addresses: Vec<(u32, Option<usize>)>,
     has_whole_warps: bool,
-    risk: Risk,
+    speculation: Speculation,
 }
 
 impl Planner {
-    pub fn new(start: usize, audience: Audience, risk: Risk, lanes: &Lanes) -> Self {
+    pub fn new(start: usize, observed: Observed, speculation: Speculation, lanes: &Lanes) -> Self {
         Self {
             plan: Plan {
                 ops: start..start,
-                audience,
-                follows_indexes: risk == Risk::Bold,
+                observed,
+                follows_indexes: speculation == Speculation::Allowed,
                 ..Plan::default()
             },
             addresses: Vec::new(),
             has_whole_warps: lanes.is_in_whole_warps(),
-            risk,
+            speculation,
             defined: BTreeMap::new(),
         }
     }
@@ -71,11 +71,9 @@ impl Planner {
 
     fn add(&mut self, reads: &[u32], results: &[u32], is_uniform: bool, registers: &Registers) {
         for &register in reads {
-            let (slot, inputs) = (registers.at(register), &mut self.plan.inputs);
-            if !self.defined.contains_key(&register)
-                && inputs.iter().all(|it| it.register != register)
-            {
-                inputs.push(Input {
+            let slot = registers.at(register);
+            if !self.defines(register) && self.plan.input(register).is_none() {
+                self.plan.inputs.push(Input {
                     register,
                     width: slot.width,
                     wants: Some(slot.pattern)
@@ -84,11 +82,9 @@ impl Planner {
             }
         }
         let pc = self.plan.ops.end;
-        (self.defined).extend(
-            results
-                .iter()
-                .map(|&it| (it, Definition { pc, is_uniform })),
-        );
+        for &result in results {
+            self.defined.insert(result, Definition { pc, is_uniform });
+        }
         self.plan.ops.end += 1;
     }
 
@@ -122,13 +118,11 @@ impl Planner {
         let reason = reads.iter().find(|&&it| self.has_row(it, registers));
         self.add(reads, &[result], false, registers);
         // What is mostly uniform must not become a row because it was one when this was planned.
-        if let Some(&reason) = reason.filter(|_| !is_busy && !is_fed) {
-            let inputs = self
-                .plan
-                .inputs
-                .iter_mut()
-                .filter(|it| it.register == reason);
-            inputs.for_each(|it| it.wants = Some(PatternId::NONE));
+        if !is_busy
+            && !is_fed
+            && let Some(input) = reason.and_then(|&it| self.plan.input(it))
+        {
+            input.wants = Some(PatternId::NONE);
         }
     }
 
@@ -140,15 +134,13 @@ impl Planner {
         registers: &Registers,
     ) -> bool {
         let threads = patterns.threads();
-        let (pattern, base) = (
-            patterns.get(route.placed),
-            registers.at(op.address).row.base,
-        );
+        let pattern = patterns.get(route.placed);
+        let base = registers.at(op.address).row.base;
         let is_in_words = route.window.space == Space::Local && op.size > 4;
-        let is_allowed = match self.plan.audience {
-            Audience::Nobody => true,
-            Audience::OfAddresses => op.access.kind == AccessKind::Load,
-            Audience::OfValues => false,
+        let is_allowed = match self.plan.observed {
+            Observed::Nothing => true,
+            Observed::Addresses => op.access.kind == AccessKind::Load,
+            Observed::Values => false,
         };
         if !is_plain(op) || is_in_words || !is_allowed {
             return false;
@@ -170,10 +162,8 @@ impl Planner {
                 == (op.address, route.placed, route.window.host)
                 && distance(it).is_ok_and(|it| it.unsigned_abs() < 1 << 30)
         };
-        let (kept, index) = (
-            groups.clone(),
-            groups.iter().position(joins).unwrap_or(groups.len()),
-        );
+        let kept = groups.clone();
+        let index = groups.iter().position(joins).unwrap_or(groups.len());
         if index == groups.len() {
             groups.push(Group::new((op.address, base), *route, pattern));
         }
@@ -182,7 +172,7 @@ impl Planner {
             kind: op.access.kind,
             size: op.size,
             displacement: distance(&groups[index]).unwrap_or(0),
-            form: Rc::new(form),
+            form: Arc::new(form),
             streams,
         };
         groups[index].add(member, &pattern.offsets()[..threads]);
@@ -206,7 +196,7 @@ impl Planner {
     pub fn scattered(&mut self, op: &Transfer, surveyed: &Surveyed, registers: &Registers) -> bool {
         let (pc, is_load) = (self.end(), op.access.kind == AccessKind::Load);
         if !is_plain(op)
-            || self.plan.audience != Audience::Nobody
+            || self.plan.observed != Observed::Nothing
             || !self.plan.storing.is_empty()
             || !(is_load || self.can_scatter(op))
         {
@@ -223,13 +213,8 @@ impl Planner {
                 && is_load
                 && !it.is_close
         };
-        if let Some((earlier, _)) = self
-            .plan
-            .scattered
-            .iter_mut()
-            .zip(&self.addresses)
-            .find(is_neighbour)
-        {
+        let mut earlier = self.plan.scattered.iter_mut().zip(&self.addresses);
+        if let Some((earlier, _)) = earlier.find(is_neighbour) {
             earlier.bytes = joined(earlier);
             earlier.pcs.push(pc);
         } else {
@@ -239,7 +224,10 @@ impl Planner {
                 size: op.size,
                 bytes,
                 window: surveyed.window,
-                is_close: surveyed.is_close && self.risk == Risk::Bold && is_load && op.size == 4,
+                is_close: surveyed.is_close
+                    && self.speculation == Speculation::Allowed
+                    && is_load
+                    && op.size == 4,
             };
             if self.plan.scattered.len() == MOST_SCATTERED || !access.follow(surveyed) {
                 return false;
@@ -253,12 +241,8 @@ impl Planner {
             self.plan.needs_whole_warps |= !is_load;
         }
         let (results, sources) = op.results_and_sources();
-        self.add(
-            &[&[op.address], sources].concat(),
-            results,
-            false,
-            registers,
-        );
+        let reads = [&[op.address], sources].concat();
+        self.add(&reads, results, false, registers);
         true
     }
 
@@ -291,12 +275,7 @@ impl Planner {
                 is_protected: is_protected(register),
             });
             // A sum that starts at zero is uniform only in a loop's first turn.
-            for input in self
-                .plan
-                .inputs
-                .iter_mut()
-                .filter(|it| it.register == register)
-            {
+            if let Some(input) = self.plan.input(register) {
                 input.wants.take_if(|it| *it == PatternId::UNIFORM);
             }
         }

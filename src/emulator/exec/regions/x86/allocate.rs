@@ -3,7 +3,8 @@
 use iced_x86::{Code, IcedError, Instruction, MemoryOperand, Register};
 
 use super::VECTOR;
-use super::assembly::{Assembly, Bank, FRAME, MOST_BINDINGS, Place, Step, Traits, Value};
+use super::assembly::{Assembly, FRAME, Traits};
+use super::step::{Bank, MOST_BINDINGS, Place, Step, Value};
 use crate::emulator::simd::lanes_of;
 
 /// By bank, a bit for each register that values may have. `k0` cannot mask, and the routine has

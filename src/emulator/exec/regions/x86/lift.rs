@@ -8,7 +8,8 @@ use foldhash::fast::FixedState;
 use iced_x86::{Decoder, DecoderOptions, FlowControl, Instruction, InstructionInfo};
 use iced_x86::{InstructionInfoFactory, Mnemonic, OpAccess, OpKind, Register};
 
-use super::assembly::{Assembly, Bank, Binding, MOST_BINDINGS, Place, Step, Value};
+use super::assembly::Assembly;
+use super::step::{Bank, Binding, MOST_BINDINGS, Place, Step, Value};
 use crate::emulator::ir::Stencil;
 use crate::emulator::ptx::Width;
 

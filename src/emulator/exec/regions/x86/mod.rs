@@ -8,13 +8,15 @@ mod lanewise;
 mod lift;
 mod routine;
 mod shuffle;
+mod step;
 
 pub use arena::Arena;
-pub use assembly::{Address, Assembly, Operand, Value};
+pub use assembly::{Address, Assembly, Operand};
 pub use lanewise::{QUARTER, gather, scatter};
 pub use lift::{Half, lift};
 pub use routine::{Routine, WARPS};
 pub use shuffle::{Pick, shuffle, unpack};
+pub use step::Value;
 
 /// The bytes of a vector register.
 pub const VECTOR: usize = 64;

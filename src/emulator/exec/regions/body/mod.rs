@@ -1,29 +1,25 @@
 //! Writes one turn of a region's loop: all of its ops, for a few warps.
 
+mod accesses;
+mod indexes;
+mod pieces;
+mod scattered;
+
 use std::collections::HashMap;
 
 use foldhash::fast::FixedState;
 use iced_x86::Code::*;
 use iced_x86::Register::{EAX, K0, RAX, ZMM0};
 
-use super::indexes::Indexed;
 use super::plan::{Argument, Plan};
 use super::x86::Operand::{Byte, Changed, Fixed, Memory, Merging, New, Part, Read};
-use super::x86::{Address, Arena, Assembly, Half, Routine, VECTOR, Value, WARPS, lift};
+use super::x86::{Address, Assembly, Half, VECTOR, Value, WARPS, lift};
 use crate::emulator::exec::code::{Code, Op, Transfer};
 use crate::emulator::exec::pattern::{PatternId, Patterns};
 use crate::emulator::ir::AccessKind;
 use crate::emulator::ptx::Width;
 use crate::emulator::simd::{LANES, Mask};
-
-/// The processor overlaps the turns of a loop by itself, if they have fewer steps than this.
-const SHORT: usize = 48;
-/// The cache of decoded instructions should hold a turn.
-const LONG: usize = 1500;
-/// A scattered access waits so long that it is worth decoding them each time.
-const LONG_IF_SCATTERED: usize = 3500;
-/// Of the vector and the mask registers, how many may hold values while constants have the rest.
-const ROOM: [usize; 2] = [24, 6];
+use indexes::Indexed;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Variant {
@@ -37,12 +33,12 @@ pub enum Variant {
 
 /// Half of one of a turn's warps.
 #[derive(Clone, Copy)]
-pub(super) struct Side {
-    pub warp: Value,
+struct Side {
+    warp: Value,
     /// Where the warp starts in a narrow row.
-    pub start: Value,
+    start: Value,
     /// 0 or 1.
-    pub half: i32,
+    half: i32,
 }
 
 /// The values of one half, part of the way through a turn.
@@ -63,51 +59,7 @@ pub(super) struct Body<'a> {
     pub uniforms: Vec<Value>,
 }
 
-#[cold]
-pub fn compile(
-    plan: &Plan,
-    variant: Variant,
-    code: &Code,
-    patterns: &Patterns,
-    arena: &mut Arena,
-) -> Option<Routine> {
-    let write = |to, warps, together| {
-        let mut body = Body {
-            to,
-            plan,
-            variant,
-            code,
-            patterns,
-            uniforms: Vec::new(),
-        };
-        body.turn(warps, together).map(|()| body.to)
-    };
-    let empty = || Assembly::new(plan.index(Argument::End) * size_of::<u64>());
-    let single = write(empty(), 1, 2)?;
-    let (steps, pressure) = (single.len(), single.pressure());
-    let fits = |warps: usize| (pressure.iter().zip(ROOM)).all(|(it, room)| it * warps <= room);
-    // Steps that wait for each other leave the processor idle, unless other warps' lie between them.
-    let long = if plan.scattered.is_empty() {
-        LONG
-    } else {
-        LONG_IF_SCATTERED
-    };
-    match [4, 2]
-        .into_iter()
-        .find(|&it| fits(it) && steps > SHORT && steps * it < long)
-    {
-        Some(warps) => {
-            let several = write(single.next_body(), warps, 2 * warps)?;
-            Routine::new(&[(1, single), (warps as u32, several)], arena)
-        }
-        None if pressure[0] > ROOM[0] && plan.scattered.is_empty() => {
-            Routine::new(&[(1, write(empty(), 1, 1)?)], arena)
-        }
-        None => Routine::new(&[(1, single)], arena),
-    }
-}
-
-pub(super) fn broadcast_of(width: Width) -> iced_x86::Code {
+fn broadcast_of(width: Width) -> iced_x86::Code {
     match width {
         Width::Wide => EVEX_Vpbroadcastq_zmm_k1z_xmmm64,
         _ => EVEX_Vpbroadcastd_zmm_k1z_xmmm32,
@@ -116,25 +68,19 @@ pub(super) fn broadcast_of(width: Width) -> iced_x86::Code {
 
 impl Body<'_> {
     /// Each op is written for `together` halves before the next op.
-    fn turn(&mut self, warps: usize, together: usize) -> Option<()> {
-        let (mut rest, mut sides) = (
-            self.to.pure(Mov_r32_rm32, &[New(EAX), Fixed(WARPS)]),
-            Vec::new(),
-        );
+    pub fn turn(&mut self, warps: usize, together: usize) -> Option<()> {
+        let (to, mut sides) = (&mut self.to, Vec::new());
+        let mut rest = to.pure(Mov_r32_rm32, &[New(EAX), Fixed(WARPS)]);
         for _ in 0..warps {
-            let warp = self.to.pure(Tzcnt_r32_rm32, &[New(EAX), Part(rest, EAX)]);
-            rest = self
-                .to
-                .pure(VEX_Blsr_r32_rm32, &[New(EAX), Part(rest, EAX)]);
+            let warp = to.pure(Tzcnt_r32_rm32, &[New(EAX), Part(rest, EAX)]);
+            rest = to.pure(VEX_Blsr_r32_rm32, &[New(EAX), Part(rest, EAX)]);
             let bits = size_of::<[u32; LANES]>().ilog2() as u8;
-            let start = self
-                .to
-                .pure(Shl_rm64_imm8, &[Changed(warp, RAX), Byte(bits)]);
+            let start = to.pure(Shl_rm64_imm8, &[Changed(warp, RAX), Byte(bits)]);
             sides.extend([0, 1].map(|half| Side { warp, start, half }));
         }
         // Until the last scattered access has been checked, the interpreter may have to start again.
         let (plan, mut held) = (self.plan, Vec::new());
-        let is_sure = plan.scattered.last().map_or(0, |it| it.pcs[0]);
+        let last_check = plan.scattered.last().map_or(0, |it| it.pcs[0]);
         for sides in sides.chunks(together) {
             held.clear();
             held.resize(sides.len(), Held::default());
@@ -144,7 +90,7 @@ impl Body<'_> {
                 }
                 self.to.pause();
                 let outputs = plan.outputs.iter().enumerate();
-                for (index, output) in outputs.filter(|(_, it)| it.pc.max(is_sure) == pc) {
+                for (index, output) in outputs.filter(|(_, it)| it.pc.max(last_check) == pc) {
                     for (&side, held) in sides.iter().zip(&held) {
                         self.write(index, held.registers[&output.register].0, side);
                     }
@@ -165,12 +111,8 @@ impl Body<'_> {
             Op::Compute(op) => {
                 let each = op.inputs().iter().map(|&it| self.read(it, side, held));
                 let (inputs, known): (Vec<_>, Vec<_>) = each.collect::<Option<_>>()?;
-                let value = lift(
-                    &mut self.to,
-                    op.function.stencil.as_ref()?,
-                    &inputs,
-                    op.width,
-                )?;
+                let stencil = op.function.stencil.as_ref()?;
+                let value = lift(&mut self.to, stencil, &inputs, op.width)?;
                 let indexed = (self.plan.follows_indexes && !self.plan.scattered.is_empty())
                     .then(|| self.follow_index(op, &inputs, &known));
                 held.registers.insert(op.result, (value, indexed.flatten()));
@@ -216,31 +158,31 @@ impl Body<'_> {
         })
     }
 
-    pub fn combine(&mut self, code: iced_x86::Code, a: Value, b: Value) -> Value {
+    fn combine(&mut self, code: iced_x86::Code, a: Value, b: Value) -> Value {
         self.to.pure(code, &[New(ZMM0), Read(a), Read(b)])
     }
 
-    pub fn word(&mut self, word: u32) -> Value {
+    fn word(&mut self, word: u32) -> Value {
         let place = self.to.constant(&word.to_le_bytes());
         self.broadcast(place, Width::Narrow)
     }
 
-    pub fn place_of(&self, argument: Argument) -> Address {
+    fn place_of(&self, argument: Argument) -> Address {
         Address::in_frame(self.plan.index(argument) * size_of::<u64>())
     }
 
-    pub fn pointer(&mut self, place: Address) -> Value {
+    fn pointer(&mut self, place: Address) -> Value {
         self.to.pure(Mov_r64_rm64, &[New(RAX), Memory(place)])
     }
 
     /// A word in every lane.
-    pub fn broadcast(&mut self, place: Address, width: Width) -> Value {
+    fn broadcast(&mut self, place: Address, width: Width) -> Value {
         self.to
             .pure(broadcast_of(width), &[New(ZMM0), Memory(place)])
     }
 
     /// Where a half starts in the row that a pointer in the frame leads to.
-    pub fn in_row(&mut self, pointer: Address, width: Width, side: Side) -> Address {
+    fn in_row(&mut self, pointer: Address, width: Width, side: Side) -> Address {
         let words = self.pointer(pointer);
         let (index, scale, half) = match width {
             Width::Predicate => (side.warp, size_of::<Mask>() as u32, size_of::<u16>()),
@@ -253,7 +195,7 @@ impl Body<'_> {
     }
 
     /// The active lanes of a half's first or second vector. None if all may be taken for active.
-    pub fn lanes(&mut self, side: Side, part: usize) -> Option<Value> {
+    fn lanes(&mut self, side: Side, part: usize) -> Option<Value> {
         (self.variant == Variant::Masked).then(|| {
             let masks = self.in_row(self.place_of(Argument::Lanes), Width::Predicate, side);
             self.load_mask(masks, part)
@@ -261,14 +203,14 @@ impl Body<'_> {
     }
 
     /// Loading a mask for each use is quicker than keeping it, since there are only seven registers.
-    pub fn load_mask(&mut self, half: Address, part: usize) -> Value {
+    fn load_mask(&mut self, half: Address, part: usize) -> Value {
         let code = [VEX_Kmovw_kr_km16, VEX_Kmovb_kr_km8][part];
         self.to
             .load(code, &[New(K0), Memory(half.plus(part as i32))])
     }
 
-    /// Stores so many bytes of each of a half's words side by side, in the lanes that `mask` gives for each of its vectors.
-    pub fn store_words(
+    /// Stores so many bytes of each word side by side, in the lanes that `mask` gives for each vector.
+    fn store_words(
         &mut self,
         (value, size): (Half, u32),
         to: Address,
@@ -299,11 +241,8 @@ impl Body<'_> {
         let mut inputs = self.plan.inputs.iter().enumerate();
         let (index, input) = inputs.find(|(_, it)| it.register == register)?;
         let base = self.broadcast(self.place_of(Argument::InputBase(index)), input.width);
-        let words = self.in_row(
-            self.place_of(Argument::InputWords(index)),
-            input.width,
-            side,
-        );
+        let pointer = self.place_of(Argument::InputWords(index));
+        let words = self.in_row(pointer, input.width, side);
         let value = Half::of(input.width, |part| {
             let words = Memory(words.plus((part * VECTOR) as i32));
             let add = match input.width {
@@ -322,11 +261,8 @@ impl Body<'_> {
     }
 
     fn write(&mut self, output: usize, value: Half, side: Side) {
-        let row = self.in_row(
-            self.place_of(Argument::OutputWords(output)),
-            value.width(),
-            side,
-        );
+        let pointer = self.place_of(Argument::OutputWords(output));
+        let row = self.in_row(pointer, value.width(), side);
         let is_protected = self.plan.outputs[output].is_protected;
         let lanes = |body: &mut Self, part| is_protected.then(|| body.lanes(side, part))?;
         let Half::Predicate(mut truth) = value else {

@@ -6,10 +6,10 @@
 use iced_x86::Code::*;
 use iced_x86::Register::{K0, ZMM0};
 
-use super::body::Body;
-use super::x86::Operand::{Byte, New, Read};
-use super::x86::{Half, Value};
+use super::Body;
 use crate::emulator::exec::code::Compute;
+use crate::emulator::exec::regions::x86::Operand::{Byte, New, Read};
+use crate::emulator::exec::regions::x86::{Half, Value};
 use crate::emulator::ir::Law;
 
 /// An index times its scale, and the rest of an address, may each be this far from the window.

@@ -3,13 +3,17 @@
 use iced_x86::Code::*;
 use iced_x86::Register::{EAX, K0, XMM0, ZMM0};
 
-use super::body::{Body, Side};
 use super::indexes::Indexed;
-use super::plan::Argument;
-use super::x86::Operand::{self, Byte, Changed, Memory, Merging, New, Part, Read, Zeroing};
-use super::x86::{Address, Half, Pick, VECTOR, Value, gather, scatter, shuffle};
+use super::{Body, Side};
 use crate::emulator::exec::movers::CLOSE_BYTES;
 use crate::emulator::exec::pattern::PatternId;
+use crate::emulator::exec::regions::plan::Argument;
+use crate::emulator::exec::regions::x86::Operand::{
+    self, Byte, Changed, Memory, Merging, New, Part, Read, Zeroing,
+};
+use crate::emulator::exec::regions::x86::{
+    Address, Half, Pick, VECTOR, Value, gather, scatter, shuffle,
+};
 use crate::emulator::ptx::Width;
 
 impl Body<'_> {

@@ -1,0 +1,53 @@
+//! Chooses how many warps a turn of a region's loop has.
+//!
+//! Steps that wait for each other leave the processor idle, unless other warps' lie between them.
+
+use super::body::{Body, Variant};
+use super::plan::{Argument, Plan};
+use super::x86::{Arena, Assembly, Routine};
+use crate::emulator::exec::code::Code;
+use crate::emulator::exec::pattern::Patterns;
+
+/// The processor overlaps the turns of a loop by itself, if they have fewer steps than this.
+const SHORT: usize = 48;
+/// The cache of decoded instructions should hold a turn, unless scattered accesses make it wait anyway.
+const LONG: [usize; 2] = [1500, 3500];
+/// Of the vector and the mask registers, how many may hold values while constants have the rest.
+const ROOM: [usize; 2] = [24, 6];
+
+#[cold]
+pub fn compile(
+    plan: &Plan,
+    variant: Variant,
+    (code, patterns): (&Code, &Patterns),
+    arena: &mut Arena,
+) -> Option<Routine> {
+    let write = |to, warps, together| {
+        let mut body = Body {
+            to,
+            plan,
+            variant,
+            code,
+            patterns,
+            uniforms: Vec::new(),
+        };
+        body.turn(warps, together).map(|()| body.to)
+    };
+    let empty = || Assembly::new(plan.index(Argument::End) * size_of::<u64>());
+    let (single, scatters) = (write(empty(), 1, 2)?, !plan.scattered.is_empty());
+    let (steps, pressure) = (single.len(), single.pressure());
+    let gains = |&warps: &usize| {
+        let has_room = (pressure.iter().zip(ROOM)).all(|(it, room)| it * warps <= room);
+        has_room && steps > SHORT && steps * warps < LONG[usize::from(scatters)]
+    };
+    let bodies = match [4, 2].into_iter().find(gains) {
+        Some(warps) => {
+            let several = write(single.next_body(), warps, 2 * warps)?;
+            vec![(1, single), (warps as u32, several)]
+        }
+        // One half after the other spills less, but could not leave a warp whole to the interpreter.
+        None if pressure[0] > ROOM[0] && !scatters => vec![(1, write(empty(), 1, 1)?)],
+        None => vec![(1, single)],
+    };
+    Routine::new(&bodies, arena)
+}
