@@ -159,7 +159,7 @@ pub struct Code {
     pub calls_runtime: bool,
     /// Whether it launches kernels, copies or fills.
     pub queues_work: bool,
-    /// Whether a thread may wait for memory to change.
+    /// Whether a thread looks at what an atomic or volatile access reads, and so may wait for another.
     pub polls: bool,
     /// Whether it has no fence, atomic or volatile access, by which another worker could see its stores.
     pub is_unordered: bool,
@@ -213,6 +213,11 @@ impl Code {
     #[inline]
     pub fn live_before(&self, op: usize) -> &[u64] {
         &self.live[self.places[op].1.clone()]
+    }
+
+    /// Whether it polls in a loop.
+    pub fn may_spin(&self) -> bool {
+        (self.ops.iter()).any(|op| matches!(op, Op::Transfer(it) if it.polls))
     }
 
     /// Whether it has any barrier other than `__syncthreads()`.

@@ -48,7 +48,7 @@ impl Runner {
         let form = code.form();
         let reads_multiprocessor = (form.routines.iter().flat_map(|it| &it.invariants))
             .any(|it| it.1 == Invariant::Multiprocessor);
-        let ganging = match code.polls
+        let ganging = match code.may_spin()
             || code.names_barriers()
             || reads_multiprocessor
             || code.calls_runtime
