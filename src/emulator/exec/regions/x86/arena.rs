@@ -7,8 +7,9 @@ use nix::sys::mman::{MapFlags, ProtFlags, mmap_anonymous, munmap};
 
 use crate::emulator::simd::CACHE_LINE;
 
-/// What a worker may spend on one kernel's code and frames. Only the pages that it fills are real.
-const BYTES: NonZero<usize> = NonZero::new(2 << 20).unwrap();
+/// What a worker may spend on one kernel's code and frames. It is less than a huge page, so only what
+/// is filled takes memory.
+const BYTES: NonZero<usize> = NonZero::new(1 << 20).unwrap();
 
 #[derive(Default)]
 pub struct Arena {
