@@ -252,3 +252,25 @@ fn with_carry(d: &mut Decoder, ty: Type, sets_carry: bool) -> Decoded {
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn wide_quotients_and_products_are_exact() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut number = || match (rng.u8(..4), rng.u32(..64)) {
+            (0, by) => u64::MAX >> by,
+            (1, by) => 1 << by,
+            (_, by) => (rng.u64(..) >> by).max(1),
+        };
+        for _ in 0..100_000 {
+            let (a, b) = (number(), number());
+            // A guess is most likely to be wrong beside a multiple.
+            for a in [a, a - a % b, (a - a % b).wrapping_sub(1)] {
+                assert_eq!(super::wide_quotient(a, b), a / b, "{a} / {b}");
+            }
+            let upper = (u128::from(a) * u128::from(b)) >> 64;
+            assert_eq!(u128::from(super::upper_product(a, b)), upper, "{a} * {b}");
+        }
+    }
+}
