@@ -122,7 +122,8 @@ impl Half {
     }
 }
 
-fn runs_of(offsets: &[i32; HALF], step: i32) -> Option<[Run; RUNS]> {
+/// For the first lanes of a half, or all. None if they have too many runs.
+pub fn runs_of(offsets: &[i32], step: i32) -> Option<[Run; RUNS]> {
     let (mut runs, mut last) = ([Run::default(); RUNS], 0);
     for (lane, &offset) in offsets.iter().enumerate() {
         last += usize::from(lane > 0 && offset - offsets[lane - 1] != step);

@@ -2,6 +2,7 @@
 
 mod accesses;
 mod differential;
+mod digest;
 mod faults;
 mod forms;
 mod memory;

@@ -1,15 +1,15 @@
 //! Random kernels give the same bytes, faults and events with the passes on and off, at any width.
 
 use std::fmt::Write;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use fastrand::Rng;
-use warpdeck::emulator::exec::{Access, At, Lanes, Launch, Observer, Options, Steps};
+use warpdeck::emulator::exec::{Launch, Options};
 use warpdeck::emulator::ptx::{self, Module};
 use warpdeck::emulator::simd::Vectors;
 
 use super::Machine;
+use super::digest::Digest;
 
 const KERNELS: u64 = if cfg!(debug_assertions) { 150 } else { 1500 };
 const VARIABLES: usize = 4;
@@ -327,28 +327,6 @@ fn kernel(seed: u64) -> String {
     )
 }
 
-/// Sums up all that a check or a trace would hear.
-#[derive(Default)]
-struct Digest(DefaultHasher);
-
-impl Observer for Digest {
-    fn wants_steps(&self) -> bool {
-        true
-    }
-    fn steps(&mut self, steps: &Steps, lanes: &Lanes) {
-        (steps.block, &steps.sites, lanes).hash(&mut self.0);
-    }
-    fn access(&mut self, at: At, access: &Access) {
-        (at.site, access.kind, access.space, access.lanes).hash(&mut self.0);
-        for thread in access.lanes.threads() {
-            (access.address(thread), access.value(thread, 0)).hash(&mut self.0);
-        }
-    }
-    fn barrier_release(&mut self, block: u64, _: u32, warps: u32) {
-        (block, warps).hash(&mut self.0);
-    }
-}
-
 /// The output, the faults, and the digest if it was observed.
 fn outcome(
     module: &Arc<Module>,
@@ -389,7 +367,7 @@ fn outcome(
     (
         machine.read(output, sizes[1] as usize),
         faults,
-        digest[0].0.finish(),
+        digest[0].finish(),
     )
 }
 

@@ -1,14 +1,14 @@
 //! Compiled regions give what the interpreter gives. Their arithmetic needs an optimised build.
 
 use std::fmt::Write;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use fastrand::Rng;
-use warpdeck::emulator::exec::{Access, AccessKind, At, Lanes, Launch, Observer, Options, Steps};
+use warpdeck::emulator::exec::{Launch, Options};
 use warpdeck::emulator::ptx;
 use warpdeck::emulator::simd::Vectors;
 
+use super::digest::Digest;
 use super::{Machine, eager};
 
 const KERNELS: u64 = if cfg!(debug_assertions) { 60 } else { 3000 };
@@ -19,29 +19,6 @@ const INPUT_BYTES: u32 = 1 << 15;
 
 fn has_arithmetic() -> bool {
     !cfg!(debug_assertions) && Vectors::widest().compiles_regions()
-}
-
-/// Sums up what a check would hear, which is not what loads find.
-#[derive(Default)]
-struct Addresses(DefaultHasher);
-
-impl Observer for Addresses {
-    fn wants_steps(&self) -> bool {
-        true
-    }
-    fn wants_loaded_values(&self, _: u64) -> bool {
-        false
-    }
-    fn steps(&mut self, steps: &Steps, lanes: &Lanes) {
-        (steps.block, &steps.sites, lanes).hash(&mut self.0);
-    }
-    fn access(&mut self, at: At, access: &Access) {
-        (at.site, access.kind, access.space, access.lanes).hash(&mut self.0);
-        for thread in access.lanes.threads() {
-            let stored = (access.kind == AccessKind::Store).then(|| access.value(thread, 0));
-            (access.address(thread), stored).hash(&mut self.0);
-        }
-    }
 }
 
 #[derive(PartialEq)]
@@ -76,7 +53,7 @@ fn run(body: &str, block: [u32; 3], options: Options, is_observed: bool) -> (Out
         (0..INPUT_BYTES / 4).map(|_| rng.u32(..) | if rng.u8(..8) == 0 { 0xff << 23 } else { 0 });
     let input: Vec<_> = words.flat_map(u32::to_le_bytes).collect();
     (machine.memory.span(buffers[0], sizes[0]).unwrap()).write(&input);
-    let (mut observers, mut faults) = ([Addresses::default()], Vec::new());
+    let (mut observers, mut faults) = ([Digest::without_loaded_values()], Vec::new());
     for _ in 0..2 {
         let found = machine.launch("k", [BLOCKS, 0], &buffers, |launch| match is_observed {
             true => Launch { block, ..launch }.run_observed(&mut observers),
@@ -88,7 +65,7 @@ fn run(body: &str, block: [u32; 3], options: Options, is_observed: bool) -> (Out
     let outcome = Outcome {
         bytes: machine.read(buffers[1], sizes[1] as usize),
         faults,
-        heard: observers[0].0.finish(),
+        heard: observers[0].finish(),
     };
     (outcome, machine.program.kernel(0, "k").unwrap().regions())
 }

@@ -2,12 +2,13 @@
 
 use super::x86::VECTOR;
 use crate::emulator::exec::code::Transfer;
+use crate::emulator::exec::grain::runs_of;
 use crate::emulator::exec::pattern::Pattern;
 use crate::emulator::ir::AccessKind;
 use crate::emulator::simd::{HALF, LANES};
 
-/// With more pieces or runs than this in a half, its lanes are moved one by one.
-const MOST_PARTS: usize = 4;
+/// With more pieces than this in a half, its lanes are moved one by one.
+const MOST_PIECES: usize = 4;
 
 pub enum Form {
     /// Each half loads from one address.
@@ -65,9 +66,11 @@ impl Form {
         };
         // The interpreter picks lanes that are near each other more quickly.
         let is_near = grain.near[usize::from(has_words)] == u64::MAX;
-        (pieces.filter(|it| it.len() <= MOST_PARTS).map(Self::Pieces))
-            .or_else(|| runs().map(Self::Runs))
-            .or((!is_near).then_some(Self::Apart))
+        (pieces
+            .filter(|it| it.len() <= MOST_PIECES)
+            .map(Self::Pieces))
+        .or_else(|| runs().map(Self::Runs))
+        .or((!is_near).then_some(Self::Apart))
     }
 }
 
@@ -94,27 +97,19 @@ fn pieces(half: &[i32], size: i32) -> Vec<Piece> {
 
 /// Lanes past the last thread are in none.
 fn runs(offsets: &[i32], threads: usize, step: i32) -> Option<Vec<Run>> {
-    let (mut runs, firsts) = (
-        Vec::new(),
-        Vec::from_iter(offsets.iter().step_by(HALF).copied()),
-    );
+    let firsts = Vec::from_iter(offsets.iter().step_by(HALF).copied());
+    let mut runs = Vec::new();
     for (half, offsets) in offsets[..threads].chunks(HALF).enumerate() {
-        let mut lane = 0;
-        for (number, run) in offsets.chunk_by(|a, b| b - a == step).enumerate() {
-            if number == MOST_PARTS {
-                return None;
-            }
+        let found = runs_of(offsets, step)?;
+        for (number, run) in found.iter().take_while(|it| it.lanes != 0).enumerate() {
             if number == runs.len() {
-                let (origins, lanes) = (firsts.clone(), vec![0; firsts.len()]);
                 runs.push(Run {
-                    origins,
-                    lanes,
+                    origins: firsts.clone(),
+                    lanes: vec![0; firsts.len()],
                     is_one_element: step == 0,
                 });
             }
-            runs[number].origins[half] = run[0] - lane as i32 * step;
-            runs[number].lanes[half] = u16::MAX >> (HALF - run.len()) << lane;
-            lane += run.len();
+            (runs[number].origins[half], runs[number].lanes[half]) = (run.origin, run.lanes);
         }
     }
     Some(runs)

@@ -18,14 +18,14 @@ use super::code::Code;
 use super::lanes::Lanes;
 use super::pattern::Patterns;
 pub use body::Variant;
-pub use plan::{Argument, Observed, Output, Plan};
-pub use planner::{Planner, Speculation};
+pub use plan::{Argument, Observed, Output, Plan, Speculation};
+pub use planner::Planner;
 use x86::Arena;
 pub use x86::Routine;
 
 /// How many states may each have their own region from one op, such as the steps of a sort.
 const MOST_PER_OP: usize = 12;
-/// A region is given up once it has stopped short this many times more often than it has run.
+/// A region gains one by running, up to this, and loses two by stopping short. At 0 it is given up.
 const CREDIT: i32 = 16;
 
 pub struct Region {

@@ -96,6 +96,15 @@ pub enum Observed {
     Values,
 }
 
+/// Whether a plan counts on scattered accesses staying close, and on their indexes being small and not
+/// negative. Where that fails, it stops short.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Speculation {
+    Allowed,
+    #[default]
+    Barred,
+}
+
 #[derive(Default)]
 pub struct Plan {
     pub ops: Range<usize>,
@@ -112,8 +121,7 @@ pub struct Plan {
     pub scattered: Vec<Scattered>,
     /// Whether it stores lane by lane, and so cannot leave out idle ones.
     pub needs_whole_warps: bool,
-    /// Whether it counts on the indexes of scattered accesses being small, and not negative.
-    pub follows_indexes: bool,
+    pub speculation: Speculation,
     /// Whether any store may pass the caches by.
     pub streams: bool,
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::form::Form;
 use super::group::{Group, Member};
-use super::plan::{Input, Observed, Output, Plan, Scattered};
+use super::plan::{Input, Observed, Output, Plan, Scattered, Speculation};
 use super::x86::{Assembly, Half, QUARTER, lift};
 use crate::emulator::exec::code::{Compute, Transfer};
 use crate::emulator::exec::lanes::Lanes;
@@ -17,13 +17,6 @@ use crate::emulator::ptx::Width;
 
 /// Each takes much code, and several warps' should fit a turn.
 const MOST_SCATTERED: usize = 5;
-
-/// Whether a plan counts on what is only likely of scattered accesses. If that fails, it stops short.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Speculation {
-    Allowed,
-    Barred,
-}
 
 #[derive(Clone, Copy)]
 struct Definition {
@@ -38,7 +31,6 @@ pub struct Planner {
     /// For each scattered access: its address register, and the op of the region that wrote that.
     addresses: Vec<(u32, Option<usize>)>,
     has_whole_warps: bool,
-    speculation: Speculation,
 }
 
 impl Planner {
@@ -47,12 +39,11 @@ impl Planner {
             plan: Plan {
                 ops: start..start,
                 observed,
-                follows_indexes: speculation == Speculation::Allowed,
+                speculation,
                 ..Plan::default()
             },
             addresses: Vec::new(),
             has_whole_warps: lanes.is_in_whole_warps(),
-            speculation,
             defined: BTreeMap::new(),
         }
     }
@@ -225,7 +216,7 @@ impl Planner {
                 bytes,
                 window: surveyed.window,
                 is_close: surveyed.is_close
-                    && self.speculation == Speculation::Allowed
+                    && self.plan.speculation == Speculation::Allowed
                     && is_load
                     && op.size == 4,
             };

@@ -81,7 +81,7 @@ macro_rules! division {
             fn quotient(self, $b: Self) -> Self {
                 let $a = self;
                 let quotient: Self = $quotient;
-quotient | Self::from($b == 0).wrapping_neg()
+                quotient | Self::from($b == 0).wrapping_neg()
             }
 
             #[inline(always)]

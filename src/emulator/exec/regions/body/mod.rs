@@ -11,7 +11,7 @@ use foldhash::fast::FixedState;
 use iced_x86::Code::*;
 use iced_x86::Register::{EAX, K0, RAX, ZMM0};
 
-use super::plan::{Argument, Plan};
+use super::plan::{Argument, Plan, Speculation};
 use super::x86::Operand::{Byte, Changed, Fixed, Memory, Merging, New, Part, Read};
 use super::x86::{Address, Assembly, Half, VECTOR, Value, WARPS, lift};
 use crate::emulator::exec::code::{Code, Op, Transfer};
@@ -113,8 +113,9 @@ impl Body<'_> {
                 let (inputs, known): (Vec<_>, Vec<_>) = each.collect::<Option<_>>()?;
                 let stencil = op.function.stencil.as_ref()?;
                 let value = lift(&mut self.to, stencil, &inputs, op.width)?;
-                let indexed = (self.plan.follows_indexes && !self.plan.scattered.is_empty())
-                    .then(|| self.follow_index(op, &inputs, &known));
+                let indexed = (self.plan.speculation == Speculation::Allowed
+                    && !self.plan.scattered.is_empty())
+                .then(|| self.follow_index(op, &inputs, &known));
                 held.registers.insert(op.result, (value, indexed.flatten()));
             }
             Op::Transfer(op) => {
