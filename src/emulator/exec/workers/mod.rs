@@ -1,5 +1,6 @@
 //! Spreads a launch's blocks over worker threads.
 
+mod helpers;
 mod runner;
 mod worker;
 
@@ -10,6 +11,7 @@ use super::code::Code;
 use super::grid::Grid;
 use super::{Fault, Launch, Observer};
 use crate::emulator::memory::Kind;
+use helpers::Helpers;
 pub use runner::Runner;
 use worker::work;
 
@@ -67,15 +69,13 @@ pub fn run(
     let grid = Grid::new(launch, (code, gang), blocks, workers.len(), workspace);
     let started = Instant::now();
     let is_slow = runner.was_slow.load(Relaxed) && all_threads >= MANY_THREADS;
-    std::thread::scope(|scope| {
+    Helpers::during(|helpers| {
         let mut workers = workers.into_iter();
         let (own, grid) = (workers.next().flatten(), &grid);
         work(grid, runner, own, &mut || {
             if workers.len() > 0 && (is_slow || started.elapsed() > ALONE) {
                 for observer in workers.by_ref() {
-                    // At a limit on threads, those that did start do all of the work.
-                    let helper = move || work(grid, runner, observer, &mut || ());
-                    std::thread::Builder::new().spawn_scoped(scope, helper).ok();
+                    helpers.offer(move || work(grid, runner, observer, &mut || ()));
                 }
             }
         });
