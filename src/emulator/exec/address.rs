@@ -1,13 +1,11 @@
 //! Turns an address in any space into host bytes, or into the reason why it has none.
 
 use super::context::Context;
-use super::window::{OwnMemory, Recent, Request, Window};
+use super::window::{RECENT, OwnMemory, Recent, Request, Window};
 use super::{AccessKind, FaultKind, MemoryFault, Problem, Region, SharedArray, Space};
 use crate::emulator::ir::{ARRAY_SHIFT, Addressing, LOCAL_BASE, PARAM_BASE, SHARED_BASE};
 use crate::emulator::memory::{Allocation, BadAccess, Kind};
 
-/// How many allocations a worker keeps at hand.
-const RECENT: usize = 32;
 
 fn space_of(allocation: &Allocation) -> Space {
     match allocation.kind {
@@ -98,6 +96,7 @@ impl Context<'_> {
             window.recent = recent.replaced % RECENT;
             recent.windows[window.recent] = (window, [false; 2]);
             recent.spans[window.recent] = span;
+            recent.fetched[window.recent] = 0;
             self.space.epoch += 1;
         }
         Some(window)

@@ -161,6 +161,9 @@ impl Default for Route {
     }
 }
 
+/// How many allocations a worker keeps at hand.
+pub const RECENT: usize = 32;
+
 /// The allocations that a worker has used lately, kept alive while their windows are in use.
 #[derive(Default)]
 pub struct Recent {
@@ -168,6 +171,8 @@ pub struct Recent {
     pub windows: Vec<(Window, [bool; 2])>,
     pub spans: Vec<Span>,
     pub replaced: usize,
+    /// For each, how far into it scattered accesses have had its lines asked for.
+    pub fetched: [u64; RECENT],
 }
 
 impl Recent {

@@ -4,8 +4,6 @@
 
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2};
 
-use super::float::{low_bits, power_of_two};
-
 /// `terms[0] + terms[1] * x + ...`
 #[inline(always)]
 fn polynomial<const N: usize>(terms: [f64; N], x: f64) -> f64 {
@@ -27,11 +25,13 @@ pub fn exp2(x: f32) -> f32 {
         }
         terms
     };
+    // Adding this rounds to a whole number, which the sum has in its low bits.
+    const SHIFTER: f32 = 1.5 / f32::EPSILON;
     // Past these the result is 0 or infinite. A NaN stays one.
     let x = x.clamp(-160.0, 160.0);
-    let whole = x.round_ties_even();
-    let power = low_bits(whole.into()) as i16;
-    (polynomial(TERMS, (x - whole).into()) * power_of_two(power.into())) as f32
+    let shifted = x + SHIFTER;
+    let power = f64::from_bits(u64::from(shifted.to_bits().wrapping_add(1023)) << 52);
+    (polynomial(TERMS, (x - (shifted - SHIFTER)).into()) * power) as f32
 }
 
 #[inline(always)]

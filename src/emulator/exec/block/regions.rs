@@ -88,6 +88,11 @@ impl Block {
                 self.make_own(output.register, self.live.warps(), cx);
             }
         }
+        for access in plan.scattered.iter().filter(|it| !it.is_close) {
+            if let Some(address) = access.given_address {
+                self.fetch_stretches(address, &access.window, &mut cx.recent);
+            }
+        }
         self.give_arguments(plan, routine);
         self.prefetcher.advance(2 * LINES_PER_LOOP);
         // SAFETY: the accesses were checked, each row has every warp, and the workspace has the code.

@@ -8,14 +8,33 @@ use crate::emulator::exec::context::Context;
 use crate::emulator::exec::lanes::Lanes;
 use crate::emulator::exec::movers::{Spread, Survey};
 use crate::emulator::exec::pattern::PatternId;
-use crate::emulator::exec::window::{Surveyed, Window};
+use crate::emulator::exec::window::{Recent, Surveyed, Window};
 use crate::emulator::ir::{AccessKind, Row, Space};
-use crate::emulator::simd::{LANES, by_lane};
+use crate::emulator::simd::{CACHE_LINE, LANES, by_lane, prefetch};
 
 /// How far a survey looks to each side of its first thread, so that offsets fit 32 bits.
 const SURVEY_REACH: u64 = 1 << 29;
+/// The most bytes for each thread that are fetched ahead of a scattered access.
+const LONGEST_STRETCH: u64 = 256;
 
 impl Block {
+    /// Where each thread walks its own short stretch of a large buffer, as with the rows of a sparse
+    /// matrix, each step waits for lines that are far apart. So all of them are asked for at the first.
+    #[inline(always)]
+    pub(super) fn fetch_stretches(&self, address: u32, window: &Window, recent: &mut Recent) {
+        if !window.is_large() || window.space != Space::Global {
+            return;
+        }
+        let (lowest, highest) = (self.path.lanes.lowest(), self.path.lanes.highest());
+        let offset = |thread| (self.registers.at(address).get(thread)).wrapping_sub(window.base);
+        let (start, end, fetched) = (offset(lowest), offset(highest), &mut recent.fetched[window.recent]);
+        if end > *fetched && end < window.len && end.wrapping_sub(start) <= (highest - lowest) as u64 * LONGEST_STRETCH {
+            let lines = (start.max(*fetched)..end).step_by(CACHE_LINE);
+            lines.for_each(|it| prefetch(window.host.wrapping_add(it as usize)));
+            *fetched = end;
+        }
+    }
+
     #[inline(never)]
     pub(super) fn by_survey(&mut self, op: &Transfer, cx: &mut Context) {
         let (slot, mut rest) = (*self.registers.at(op.address), self.path.lanes);
@@ -47,6 +66,9 @@ impl Block {
                 epoch: cx.space.epoch,
                 is_close: survey.is_close(),
             });
+            if !survey.is_close() {
+                self.fetch_stretches(op.address, &window, &mut cx.recent);
+            }
             let start = window.as_heard(start, &self.memory);
             let addresses = match slot.pattern {
                 PatternId::NONE => (start, Offsets::Row(0)),

@@ -31,6 +31,8 @@ pub struct Output {
 pub struct Scattered {
     /// Loads of neighbouring bytes through the same address are all made at the first.
     pub pcs: Vec<usize>,
+    /// Its address register, unless the region writes that first.
+    pub given_address: Option<u32>,
     pub kind: AccessKind,
     /// That of each op, which is also its alignment.
     pub size: u32,

@@ -211,6 +211,7 @@ impl Planner {
         } else {
             let mut access = Scattered {
                 pcs: vec![pc],
+                given_address: (!self.defines(op.address)).then_some(op.address),
                 kind: op.access.kind,
                 size: op.size,
                 bytes,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::with_constant;
 use crate::emulator::ir::elementary::{exp2, log2};
-use crate::emulator::ir::float::{Exact, Format, Rounding, sum_and_error};
+use crate::emulator::ir::float::{Exact, Format, Rounding};
 use crate::emulator::ir::lower::{Decoded, Decoder, Pure, Unsupported};
 use crate::emulator::ir::value::Reg;
 use crate::emulator::ir::{Function, Nans};
@@ -181,25 +181,21 @@ fn coarse_double(d: &mut Decoder) -> Decoded {
 /// `expf` and `logf` round this way, so it has a form that vectorises.
 #[inline(always)]
 fn directed_fma(a: f32, b: f32, c: f32, rounding: Rounding) -> f32 {
-    let (product, c) = (f64::from(a) * f64::from(b), f64::from(c));
-    let (sum, lost) = sum_and_error(product, c);
     // Only rounding down makes -0 of numbers that cancel.
-    let sum = if rounding == Rounding::Down {
-        -(-product - c)
-    } else {
-        sum
+    let nearest = match rounding {
+        Rounding::Down => -(-a).mul_add(b, -c),
+        _ => a.mul_add(b, c),
     };
-    let nearest = sum as f32;
-    let excess = (sum - f64::from(nearest)) + lost;
-    let negative = nearest.is_sign_negative();
-    let outwards = rounding
-        == if negative {
-            Rounding::Down
-        } else {
-            Rounding::Up
-        };
-    let excess = if negative { -excess } else { excess };
-    let step = i32::from(outwards && excess > 0.0) - i32::from(!outwards && excess < 0.0);
+    let (product, c, sum) = (f64::from(a) * f64::from(b), f64::from(c), f64::from(nearest));
+    // What is left of the sum without its larger term is exact, and the other test cannot contradict it.
+    let is_above = (sum - c > product) | (sum - product > c);
+    let is_below = (sum - c < product) | (sum - product < c);
+    let (is_off, outwards) = match (rounding, nearest.is_sign_negative()) {
+        (Rounding::Down, negative) => (is_above, negative),
+        (Rounding::Up, negative) => (is_below, !negative),
+        (_, negative) => (if negative { is_below } else { is_above }, false),
+    };
+    let step = i32::from(is_off) * if outwards { 1 } else { -1 };
     canonical(f32::from_bits(nearest.to_bits().wrapping_add_signed(step)))
 }
 
@@ -325,5 +321,35 @@ fn extreme(d: &mut Decoder, ty: Type) -> Decoded {
         Extreme::MIN => with_canonical(d, 2, |a, b, _| least(a, b)),
         Extreme::MAX => with_canonical(d, 2, |a, b, _| greatest(a, b)),
         _ => d.binary(move |a, b| extreme.choose(Format::SINGLE, a, b)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_directed_fma_is_the_exact_one() {
+        let mut seed = 13_u64;
+        let mut next = || {
+            seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+            (seed >> 32) as u32
+        };
+        for rounding in [Rounding::Zero, Rounding::Down, Rounding::Up] {
+            let (_, exact) = correctly_rounded("fma", Format::SINGLE, rounding, false).unwrap();
+            for turn in 0..100_000 {
+                // Few digits make exact sums, zeros and infinities likely.
+                let mut number = || f32::from_bits(next() & u32::MAX << (next() % 31));
+                let (a, b) = (number(), number());
+                let c = match turn % 3 {
+                    0 => number(),
+                    1 => -a * b,
+                    _ => a * b * 2f32.powi((next() % 140) as i32 - 70),
+                };
+                let wanted = exact([a, b, c].map(|it| it.to_bits().into())) as u32;
+                let found = directed_fma(a, b, c, rounding).to_bits();
+                assert_eq!(found, wanted, "{a:e} * {b:e} + {c:e}, {rounding:?}");
+            }
+        }
     }
 }
