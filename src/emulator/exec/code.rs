@@ -118,7 +118,11 @@ impl Prepared {
         if options.optimise {
             for pass in Pass::ALL {
                 // A probe is to see the very result of each instruction, in the order of their lines.
-                if stepping != Stepping::Probed || !matches!(pass, Pass::RelaxNans | Pass::Schedule)
+                if stepping != Stepping::Probed
+                    || !matches!(
+                        pass,
+                        Pass::RelaxNans | Pass::Schedule | Pass::RestoreDivisions
+                    )
                 {
                     pass.run(&mut form);
                 }
@@ -332,7 +336,8 @@ impl Code {
     fn compute(&mut self, function: &Function, instruction: &Instruction) -> Compute {
         let (inputs, result) = (&instruction.inputs, instruction.results[0]);
         // What depends only on the thread and on loops comes again in the next block.
-        let is_likely = self.prepared.recurs[instruction.site] || function.law != Law::Unknown;
+        let is_likely = self.prepared.recurs[instruction.site]
+            || !matches!(function.law, Law::Unknown | Law::UpperProduct);
         self.allowances.push(if is_likely { 96 } else { 4 });
         Compute {
             function: function.clone(),

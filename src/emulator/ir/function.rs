@@ -55,6 +55,8 @@ pub enum Law {
     Linear,
     /// `a * b`, or `a * b + c`. With a sign, the factors are first extended to 64 bits.
     Multiply(Option<Sign>),
+    /// The upper half of a signed product of 32 bits, from which nvcc makes a quotient.
+    UpperProduct,
     ShiftLeft,
     ShiftRight(Sign),
     Divide(Sign),

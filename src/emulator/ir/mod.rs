@@ -76,6 +76,8 @@ pub struct Kernel {
     pub shared: SharedLayout,
     /// The bytes of the kernel's frame in which a thread puts the arguments of a launch.
     pub launch_buffer: std::ops::Range<u32>,
+    /// Those that its functions are compiled for.
+    pub vectors: Vectors,
 }
 
 /// One instruction of the PTX. It may have become several instructions, or none.

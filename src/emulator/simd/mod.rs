@@ -91,11 +91,12 @@ pub fn finish_streaming() {
 }
 
 /// The vector instructions that loops may use.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Vectors(Level);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 enum Level {
+    #[default]
     Baseline,
     #[cfg(target_arch = "x86_64")]
     Avx2,

@@ -3,6 +3,7 @@
 mod accesses;
 mod differential;
 mod digest;
+mod divisions;
 mod faults;
 mod forms;
 mod memory;

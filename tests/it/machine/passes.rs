@@ -285,3 +285,29 @@ fn the_verifier_names_what_is_wrong() {
     in k: block 0 goes on after its end
     ");
 }
+
+#[test]
+fn an_indexs_division_is_restored_unless_it_was_loaded_or_has_changed() {
+    let body = "mov.u32 %r0, %tid.x; mul.hi.s32 %r1, %r0, 0x10624dd3; shr.u32 %r2, %r1, 31;
+        shr.s32 %r1, %r1, 6; add.s32 %r3, %r1, %r2; ld.shared.u32 %r4, [%r3];
+        mul.wide.u32 %d0, %r4, 0xaaaaaaab; shr.u64 %d0, %d0, 33; cvt.u32.u64 %r5, %d0;
+        mul.wide.u32 %d1, %r0, 0xaaaaaaab; shr.u64 %d1, %d1, 33; cvt.u32.u64 %r6, %d1;
+        add.s32 %r0, %r0, 1; cvt.u32.u64 %r7, %d1; st.shared.v4.u32 [%r0], {%r5, %r6, %r7, %r7};";
+    insta::assert_snapshot!(after(&[Pass::RestoreDivisions, Pass::RemoveDeadCode], body), @r"
+    k:
+    b0:
+      r0 = copy %tid.x
+      r3 = divide r0, 1000
+      r4 = load.shared.u32+0 r3
+      d5 = mul.wide.u32 r4, 0xaaaaaaab
+      d5 = shr.u64 d5, 33
+      r6 = cvt.u32.u64 d5
+      d7 = mul.wide.u32 r0, 0xaaaaaaab
+      d7 = shr.u64 d7, 33
+      r8 = divide r0, 3
+      r0 = add.s32 r0, 1
+      r9 = cvt.u32.u64 d7
+      store.shared.u32+0 r0, r6, r8, r9, r9
+      exit
+    ");
+}

@@ -88,7 +88,7 @@ impl<'s> Decoder<'_, '_, 's> {
     }
 
     pub fn vectors(&self) -> Vectors {
-        self.unit.vectors
+        self.unit.kernel.vectors
     }
 
     pub fn require(&self, supported: bool) -> Decoded {

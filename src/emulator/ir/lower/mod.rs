@@ -22,7 +22,6 @@ pub type Lowering = fn(&mut Decoder) -> Decoded;
 struct Unit<'a> {
     symbols: &'a Symbols,
     arguments: &'a [Param],
-    vectors: Vectors,
     opcodes: Lowering,
     kernel: Kernel,
     /// The function of each routine. Those past `kernel.routines` are still to be lowered.
@@ -55,9 +54,11 @@ pub fn lower(
     let mut unit = Unit {
         symbols,
         arguments,
-        vectors,
         opcodes,
-        kernel: Kernel::default(),
+        kernel: Kernel {
+            vectors,
+            ..Kernel::default()
+        },
         functions: vec![id],
         has_pointer_targets: false,
         shared_addresses: HashMap::new(),

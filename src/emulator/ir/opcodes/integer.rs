@@ -5,6 +5,7 @@ use crate::emulator::ir::float::low_bits;
 use crate::emulator::ir::lower::{Decoded, Decoder, Unsupported};
 use crate::emulator::ir::{Function, Law, Operation, Register, Sign};
 use crate::emulator::ptx::{Type, Width};
+use crate::emulator::simd::Vectors;
 
 #[derive(Clone, Copy, PartialEq, Eq, strum::EnumString)]
 #[strum(serialize_all = "lowercase")]
@@ -100,6 +101,19 @@ division!(i64 => |a, b| {
     (wide_quotient(a.unsigned_abs(), b.unsigned_abs()).cast_signed() ^ sign).wrapping_sub(sign)
 });
 
+/// For an instruction that a pass makes.
+pub fn narrow_division(vectors: Vectors, sign: Sign) -> Function {
+    let function = match sign {
+        Sign::Signed => Function::vectorised(vectors, 2, |a: i32, b, (), ()| a.quotient(b)),
+        Sign::Unsigned => Function::vectorised(vectors, 2, |a: u32, b, (), ()| a.quotient(b)),
+    };
+    Function {
+        law: Law::Divide(sign),
+        name: Some("divide"),
+        ..function
+    }
+}
+
 /// Long division in steps that vectorise. Each guess is a little low, and is good to 49 bits.
 #[inline(always)]
 fn wide_quotient(a: u64, b: u64) -> u64 {
@@ -173,6 +187,7 @@ fn multiply(d: &mut Decoder, ty: Type) -> Decoded {
     };
     emitted.map(|()| match (part, ty.bits()) {
         (Part::Lo, _) => d.obeys(Law::Multiply(None)),
+        (Part::Hi, 32) if ty.is_signed() && !adds => d.obeys(Law::UpperProduct),
         (Part::Wide, 32) => d.obeys(Law::Multiply(Some(Sign::of(ty)))),
         _ => {}
     })

@@ -22,6 +22,7 @@ mod texture;
 mod video;
 mod warp;
 
+pub use integer::narrow_division;
 pub use layouts::{Holder, MatrixLayout};
 
 use super::lower::{Decoded, Decoder, Lowering, Unsupported};

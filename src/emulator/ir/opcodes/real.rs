@@ -186,7 +186,11 @@ fn directed_fma(a: f32, b: f32, c: f32, rounding: Rounding) -> f32 {
         Rounding::Down => -(-a).mul_add(b, -c),
         _ => a.mul_add(b, c),
     };
-    let (product, c, sum) = (f64::from(a) * f64::from(b), f64::from(c), f64::from(nearest));
+    let (product, c, sum) = (
+        f64::from(a) * f64::from(b),
+        f64::from(c),
+        f64::from(nearest),
+    );
     // What is left of the sum without its larger term is exact, and the other test cannot contradict it.
     let is_above = (sum - c > product) | (sum - product > c);
     let is_below = (sum - c < product) | (sum - product < c);

@@ -3,6 +3,7 @@
 mod copies;
 mod dead;
 mod dependence;
+mod division;
 mod hoist;
 mod liveness;
 mod nans;
@@ -20,6 +21,8 @@ use super::{Kernel, Routine};
 pub enum Pass {
     /// Makes the uses of a copy read its source.
     PropagateCopies,
+    /// Makes one instruction again of an index's division by a constant.
+    RestoreDivisions,
     /// Moves arithmetic that is the same in every block to the kernel's prologue.
     Hoist,
     /// Drops arithmetic whose result nothing uses.
@@ -35,8 +38,9 @@ pub enum Pass {
 
 impl Pass {
     /// Hoisting leaves copies behind, and with them gone more can be hoisted.
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::PropagateCopies,
+        Self::RestoreDivisions,
         Self::Hoist,
         Self::PropagateCopies,
         Self::Hoist,
@@ -51,6 +55,9 @@ impl Pass {
         let routines = &mut kernel.routines;
         match self {
             Self::PropagateCopies => routines.iter_mut().for_each(copies::propagate),
+            Self::RestoreDivisions => {
+                (routines.iter_mut()).for_each(|it| division::restore(it, kernel.vectors))
+            }
             Self::Hoist => hoist::hoist(&mut routines[0]),
             Self::RemoveDeadCode => routines.iter_mut().for_each(dead::remove),
             Self::RelaxNans => routines.iter_mut().for_each(nans::relax),
