@@ -47,6 +47,8 @@ struct Guards {
     has_strayed: bool,
     lifts: usize,
     steps: u32,
+    /// How often the pages have been protected anew.
+    renewals: u64,
 }
 
 static GUARDS: Mutex<Guards> = Mutex::new(Guards {
@@ -56,6 +58,7 @@ static GUARDS: Mutex<Guards> = Mutex::new(Guards {
     has_strayed: false,
     lifts: 0,
     steps: 0,
+    renewals: 0,
 });
 /// Spares the lock where nothing was ever guarded.
 static IS_USED: AtomicBool = AtomicBool::new(false);
@@ -63,7 +66,8 @@ static IS_USED: AtomicBool = AtomicBool::new(false);
 thread_local! {
     /// The pages that this thread has opened for a step. One instruction can need several.
     static OPENED: Cell<[u64; 4]> = const { Cell::new([0; 4]) };
-    static RETRIED: Cell<u64> = const { Cell::new(0) };
+    /// The address of its last fault on an open page, and the renewals by then.
+    static RETRIED: Cell<[u64; 2]> = const { Cell::new([0; 2]) };
 }
 
 pub fn add(mark: &Arc<Mark>, describe: Describe, footprint: &Arc<Footprint>) {
@@ -210,9 +214,10 @@ pub unsafe fn on_fault(address: u64, context: *mut c_void) -> bool {
     let mut guards = lock(&GUARDS);
     let Some(allowed) = guards.allowed(address) else {
         // Another thread may have opened the page since the fault.
-        return RETRIED.replace(address) != address;
+        let fault = [address, guards.renewals];
+        return RETRIED.replace(fault) != fault;
     };
-    RETRIED.set(0);
+    RETRIED.take();
     if !guards.open.is_empty() {
         guards.change(|it| it.has_strayed = true);
         return true;
@@ -273,7 +278,7 @@ impl Guards {
                 .iter()
                 .for_each(|it| self.protect(it.0, it.1.clone()));
         }
-        self.steps = 0;
+        (self.steps, self.renewals) = (0, self.renewals + 1);
     }
 
     /// After a change that bears on these pages alone. It does not cost more for the work that is pending.
@@ -287,7 +292,7 @@ impl Guards {
                 self.protect(*allowed, common(range, wanted));
             }
         }
-        self.steps = 0;
+        (self.steps, self.renewals) = (0, self.renewals + 1);
     }
 
     /// What a task needs stays open all the while, since it may be running.

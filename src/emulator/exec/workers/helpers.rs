@@ -4,7 +4,7 @@
 //! So a launch never waits behind one that spins, nor for a thread that was lost in a fork.
 
 use std::marker::PhantomData;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard};
+use std::sync::{Arc, Condvar, Mutex};
 use std::time::{Duration, Instant};
 
 use crate::locks::lock;
@@ -39,15 +39,18 @@ impl Helper {
         }
     }
 
-    fn wait(&self) -> MutexGuard<'_, Option<Job<'static>>> {
+    /// Waits for its job, or takes that back. Returns whether it panicked.
+    fn dismiss(&self) -> bool {
         let since = Instant::now();
         while since.elapsed() < SPIN {
-            match self.offer.try_lock() {
-                Ok(offer) => return offer,
-                Err(_) => std::hint::spin_loop(),
+            if let Ok(mut offer) = self.offer.try_lock() {
+                *offer = None;
+                return false;
             }
+            std::hint::spin_loop();
         }
-        lock(&self.offer)
+        *lock(&self.offer) = None;
+        self.offer.is_poisoned()
     }
 }
 
@@ -82,12 +85,55 @@ impl<'a> Helpers<'a> {
 
 impl Drop for Helpers<'_> {
     fn drop(&mut self) {
-        (self.engaged.iter()).for_each(|it| *it.wait() = None);
-        let has_panicked = self.engaged.iter().any(|it| it.offer.is_poisoned());
-        match has_panicked {
-            true => assert!(std::thread::panicking(), "a worker panicked"),
+        match self.engaged.iter().filter(|it| it.dismiss()).count() {
+            1.. => assert!(std::thread::panicking(), "a worker panicked"),
             // The first is taken first again, and finds its caches as it left them.
-            false => lock(&IDLE).extend(self.engaged.drain(..).rev()),
+            0 => lock(&IDLE).extend(self.engaged.drain(..).rev()),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Barrier;
+    use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
+
+    use super::*;
+
+    #[test]
+    fn a_job_that_has_begun_is_waited_for_and_holds_up_no_other_launch() {
+        let (begun, count) = (Barrier::new(3), AtomicU32::new(0));
+        let job = || {
+            begun.wait();
+            std::thread::sleep(100 * SPIN);
+            count.fetch_add(1, SeqCst);
+        };
+        Helpers::during(|first| {
+            first.offer(job);
+            Helpers::during(|second| {
+                second.offer(job);
+                begun.wait();
+            });
+        });
+        assert_eq!(count.into_inner(), 2);
+    }
+
+    #[test]
+    fn an_offer_to_a_lost_thread_is_taken_back() {
+        let (lost, held) = (Arc::<Helper>::default(), Arc::new(()));
+        let given = Arc::clone(&held);
+        *lock(&lost.offer) = Some(Box::new(move || drop(given)));
+        assert!(!lost.dismiss());
+        assert_eq!(Arc::strong_count(&held), 1);
+    }
+
+    #[test]
+    #[should_panic = "a worker panicked"]
+    fn a_helpers_panic_reaches_the_launch() {
+        let begun = Barrier::new(2);
+        Helpers::during(|helpers| {
+            helpers.offer(|| panic!("{:?}", begun.wait()));
+            begun.wait();
+        });
     }
 }
