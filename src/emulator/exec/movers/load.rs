@@ -4,7 +4,9 @@ use std::marker::PhantomData;
 
 use super::{Halves, Move, Packed, Spread, mask_of};
 use crate::emulator::ir::Value;
-use crate::emulator::simd::{HALF, Isa, LANES, Loop, Unaligned, by_lane, halved, joined, lanes_of};
+use crate::emulator::simd::{
+    HALF, Isa, LANES, Loop, Mask, Unaligned, by_lane, halved, joined, lanes_of,
+};
 
 pub struct Load<T, const N: usize>(pub PhantomData<T>);
 
@@ -200,6 +202,16 @@ impl<T: Value, const N: usize> Loop<Move> for Load<T, N> {
                 let near = Near::of::<T>(&spread, 0);
                 for warp in lanes_of(lanes.warps()) {
                     each!(side < 2 => Self::near::<I>(&spread, &results, 2 * warp + side, &near));
+                }
+                return;
+            }
+            if I::HAS_MASKS && N == 1 && size_of::<T>() == 4 && spread.words.are_few() {
+                for warp in lanes_of(lanes.warps()) {
+                    let mut values = [[0; HALF]; 2];
+                    spread.by_words::<I, u32>((warp, Mask::MAX), #[inline(always)] |mask, from| {
+                        each!(side < 2 => I::load_some(from.wrapping_add(side * HALF), &mut values[side], (mask >> (side * HALF)) as u16));
+                    });
+                    *results[0].cast::<[[u32; HALF]; 2]>().add(warp) = values;
                 }
                 return;
             }

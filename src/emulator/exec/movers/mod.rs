@@ -17,6 +17,7 @@ macro_rules! each {
 mod load;
 mod store;
 mod survey;
+mod words;
 
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
@@ -30,6 +31,7 @@ use crate::emulator::simd::{Compiled, HALF, Isa, Loop, Mask, Vectors};
 use load::Load;
 use store::Store;
 pub use survey::{Survey, surveyor};
+use words::Words;
 
 /// As many bytes as one permutation can pick words from.
 pub const CLOSE_BYTES: u32 = 128;
@@ -49,6 +51,7 @@ pub struct Spread {
     pub near: u64,
     /// The same, where it has runs of adjacent lanes.
     pub runs: u64,
+    pub words: Words,
     /// Its pattern's, or null.
     pub grain: *const Grain,
     /// Whether stores of whole lines should pass the caches by, which saves reading their lines first.
@@ -117,6 +120,7 @@ impl Spread {
         close: 0,
         near: 0,
         runs: 0,
+        words: Words::NONE,
     };
 
     pub fn of(pattern: &Pattern, host: *mut u8, size: u32) -> Self {

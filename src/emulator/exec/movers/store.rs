@@ -33,6 +33,18 @@ impl<T: Value, const N: usize> Loop<Move> for Store<T, N> {
                 }
                 return;
             }
+            if I::HAS_MASKS && size_of::<[T; N]>() == 4 && spread.words.are_few() {
+                for warp in lanes_of(lanes.warps()) {
+                    let values = [
+                        Self::values::<I>(&rows, 2 * warp),
+                        Self::values::<I>(&rows, 2 * warp + 1),
+                    ];
+                    spread.by_words::<I, [T; N]>((warp, lanes.mask(warp)), #[inline(always)] |mask, to| {
+                        each!(side < 2 => I::store_some(to.wrapping_add(side * HALF), &values[side], (mask >> (side * HALF)) as u16));
+                    });
+                }
+                return;
+            }
             let first = spread.owners::<I, [T; N]>(0).filter(|_| N == 1);
             if let Some(shape) = first.filter(|_| spread.is_periodic()) {
                 let owners = Owners::of(shape, 0);

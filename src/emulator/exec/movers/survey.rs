@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::{CLOSE_BYTES, Halves, Spread};
+use super::{CLOSE_BYTES, Halves, Spread, Words};
 use crate::emulator::exec::lanes::Lanes;
 use crate::emulator::ir::{Row, Value, Word};
 use crate::emulator::ptx::Width;
@@ -52,6 +52,18 @@ impl<W: Word> Loop<Survey> for Surveyor<W> {
                 true => *survey.wanted,
                 false => Self::sift::<I>(survey),
             };
+            if I::HAS_MASKS && survey.pitch != 4 && survey.size == 4 {
+                let (addresses, last, _) = Self::limits(survey);
+                survey.spread.words = Words::of::<I>(
+                    &survey.found,
+                    survey.pitch,
+                    #[inline(always)]
+                    |warp| Self::measure::<I>(addresses, last, warp).0,
+                );
+                if survey.spread.words.are_few() {
+                    return;
+                }
+            }
             classify::<I>(survey);
         }
     }
