@@ -1,11 +1,10 @@
 //! Turns an address in any space into host bytes, or into the reason why it has none.
 
 use super::context::Context;
-use super::window::{RECENT, OwnMemory, Recent, Request, Window};
+use super::window::{OwnMemory, RECENT, Recent, Request, Window};
 use super::{AccessKind, FaultKind, MemoryFault, Problem, Region, SharedArray, Space};
 use crate::emulator::ir::{ARRAY_SHIFT, Addressing, LOCAL_BASE, PARAM_BASE, SHARED_BASE};
 use crate::emulator::memory::{Allocation, BadAccess, Kind};
-
 
 fn space_of(allocation: &Allocation) -> Space {
     match allocation.kind {

@@ -98,6 +98,8 @@ pub struct Route {
     pub span: u64,
     /// As it is for the least base.
     pub spread: Spread,
+    /// Whether its window is only written, and is too large to be in the cache when it is read.
+    pub may_stream: bool,
     /// Whether all threads have one address in the host's memory too.
     pub is_scalar: bool,
     /// All ones for memory that is too large for the cache, where the next access is worth guessing.
@@ -152,6 +154,7 @@ impl Default for Route {
             low: 0,
             span: 0,
             spread: Spread::NONE,
+            may_stream: false,
             is_scalar: false,
             guesses: 0,
             latest: 0,

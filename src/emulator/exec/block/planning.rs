@@ -35,7 +35,7 @@ impl Block {
             let mut planner = Planner::new(start, self.observed(cx), speculation, &self.path.lanes);
             while planner.end() < limit && self.plan_op(&mut planner, cx) {}
             let live = cx.grid.code.live_before(planner.end());
-            match planner.finish(live, |it| self.is_protected(it)) {
+            match planner.finish(live, &cx.space.patterns, |it| self.is_protected(it)) {
                 Ok(plan) => return plan,
                 Err(pc) => limit = pc,
             }

@@ -27,8 +27,15 @@ impl Block {
         }
         let (lowest, highest) = (self.path.lanes.lowest(), self.path.lanes.highest());
         let offset = |thread| (self.registers.at(address).get(thread)).wrapping_sub(window.base);
-        let (start, end, fetched) = (offset(lowest), offset(highest), &mut recent.fetched[window.recent]);
-        if end > *fetched && end < window.len && end.wrapping_sub(start) <= (highest - lowest) as u64 * LONGEST_STRETCH {
+        let (start, end, fetched) = (
+            offset(lowest),
+            offset(highest),
+            &mut recent.fetched[window.recent],
+        );
+        if end > *fetched
+            && end < window.len
+            && end.wrapping_sub(start) <= (highest - lowest) as u64 * LONGEST_STRETCH
+        {
             let lines = (start.max(*fetched)..end).step_by(CACHE_LINE);
             lines.for_each(|it| prefetch(window.host.wrapping_add(it as usize)));
             *fetched = end;

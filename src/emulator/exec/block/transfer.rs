@@ -186,12 +186,13 @@ impl Block {
         let spread = Spread::of(pattern, window.pointer(base.wrapping_sub(down)), step);
         // Lines that are only written, whole, and that nobody looks at before the launch ends.
         let lowest = window.pointer(base.wrapping_add_signed(pattern.least.into()));
-        let streams = window.len >= STREAMED_BYTES
+        let may_stream = window.len >= STREAMED_BYTES
             && cx.grid.code.is_unordered
             && cx.observer.is_none()
-            && lowest.addr().is_multiple_of(CACHE_LINE)
-            && pattern.grain().fills_lines(op.size)
             && (cx.recent.windows.get(window.recent)).is_some_and(|(_, [is_read, _])| !is_read);
+        let streams = may_stream
+            && lowest.addr().is_multiple_of(CACHE_LINE)
+            && pattern.grain().fills_lines(op.size);
         let route = &mut cx.space.routes[op.route];
         *route = Route {
             // The bounds of local memory change with every call.
@@ -206,6 +207,7 @@ impl Block {
             low: slot.row.base.wrapping_sub(down),
             span: down + up,
             spread: Spread { streams, ..spread },
+            may_stream,
             is_scalar: placed == PatternId::UNIFORM
                 && op.access.kind == AccessKind::Load
                 && step == op.size,

@@ -55,7 +55,8 @@ impl Form {
         let (offsets, size) = (pattern.offsets(), op.size as i32);
         // Lanes past the last thread have its address, and a piece could store only one lane's value.
         let is_whole = is_load || threads.is_multiple_of(LANES);
-        let pieces = (grain.is_periodic && is_whole).then(|| pieces(&offsets[..HALF], size));
+        let pieces =
+            (grain.is_periodic && is_whole).then(|| pieces(offsets[..HALF].to_vec(), size));
         let steps = [size, 0]
             .into_iter()
             .take(1 + usize::from(has_words && is_load));
@@ -74,12 +75,12 @@ impl Form {
     }
 }
 
-fn pieces(half: &[i32], size: i32) -> Vec<Piece> {
-    let mut offsets = half.to_vec();
+/// For the offsets of all that a half moves.
+pub fn pieces(mut offsets: Vec<i32>, size: i32) -> Vec<Piece> {
     offsets.sort_unstable();
     let (mut pieces, end, bytes) = (
         Vec::<Piece>::new(),
-        offsets[HALF - 1] + size,
+        offsets[offsets.len() - 1] + size,
         (1 << size) - 1,
     );
     for start in offsets {

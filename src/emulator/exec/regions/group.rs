@@ -1,5 +1,6 @@
 //! A region's accesses through one address register, which are checked as one.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::form::Form;
@@ -13,11 +14,23 @@ pub struct Member {
     pub pc: usize,
     pub kind: AccessKind,
     pub size: u32,
+    /// Whether it moves one register whole.
+    pub is_word: bool,
     pub form: Arc<Form>,
     /// How far its bytes are from the first member's, on the host.
     pub displacement: i32,
     /// Whether it was planned to pass the caches by.
     pub streams: bool,
+}
+
+/// Members that are moved at once.
+#[derive(Clone)]
+pub struct Bundle {
+    /// Among its group's. Loads are all made at the first, and stores at the last.
+    pub members: Range<usize>,
+    /// The least of their displacements.
+    pub start: i32,
+    pub form: Arc<Form>,
 }
 
 #[derive(Clone)]
@@ -26,6 +39,7 @@ pub struct Group {
     /// That which the address register must have.
     pub pattern: PatternId,
     pub members: Vec<Member>,
+    pub bundles: Vec<Bundle>,
     /// The first member's, narrowed to the bases and warps that are good for all.
     pub route: Route,
     /// The first member's bytes for thread 0, at the latest check.
@@ -44,6 +58,7 @@ impl Group {
             address,
             pattern: route.pattern,
             members: Vec::new(),
+            bundles: Vec::new(),
             // It is not yet narrowed, so it must be stale.
             route: Route { epoch: 0, ..route },
             host: route.host(base),
@@ -92,8 +107,7 @@ impl Group {
         (own.low, own.span) = (base.wrapping_sub(down), down + up);
         own.warps &= route.warps;
         let member = &self.members[index];
-        own.spread.streams =
-            (index == 0 || own.spread.streams) && (route.spread.streams || !member.streams);
+        own.may_stream &= route.may_stream;
         host == first.wrapping_offset(member.displacement as isize)
             && route.window.host == own.window.host
     }
@@ -105,15 +119,20 @@ impl Group {
             let lowest = i64::from(it.displacement) + self.range[0];
             (self.host.addr().wrapping_add(lowest as usize)).is_multiple_of(CACHE_LINE)
         };
-        self.route.spread.streams && self.members.iter().all(|it| !it.streams || is_aligned(it))
+        self.route.may_stream && self.members.iter().all(|it| !it.streams || is_aligned(it))
     }
 
     /// Whether it is sure that no thread stores to bytes that another uses. The interpreter finishes
     /// an access for all threads before the next, and only then does a region give what it gives.
     #[inline(always)]
     pub fn is_apart_from(&self, other: &Self) -> bool {
+        // A bundle changes the order of a thread's own accesses too.
+        let keeps_order =
+            std::ptr::eq(self, other) || self.bundles.is_empty() && other.bundles.is_empty();
         self.route.window.host != other.route.window.host
-            || (self.members.iter()).all(|a| other.members.iter().all(|b| self.parts(a, other, b)))
+            || keeps_order
+                && (self.members.iter())
+                    .all(|a| other.members.iter().all(|b| self.parts(a, other, b)))
     }
 
     fn parts(&self, own: &Member, other: &Self, its: &Member) -> bool {

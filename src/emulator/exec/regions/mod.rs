@@ -5,6 +5,7 @@
 //! machine code. In any other state the ops are interpreted, or get another plan.
 
 mod body;
+mod bundle;
 mod form;
 mod group;
 mod plan;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::bundle::bundle;
 use super::form::Form;
 use super::group::{Group, Member};
 use super::plan::{Input, Observed, Output, Plan, Scattered, Speculation};
@@ -162,6 +163,7 @@ impl Planner {
             pc: self.plan.ops.end,
             kind: op.access.kind,
             size: op.size,
+            is_word: op.access.elements == 1 && op.size >= 4,
             displacement: distance(&groups[index]).unwrap_or(0),
             form: Arc::new(form),
             streams,
@@ -176,7 +178,6 @@ impl Planner {
             self.plan.storing.truncate(before);
             return false;
         }
-        self.plan.streams |= streams;
         self.plan.needs_whole_warps |= scatters;
         let (results, sources) = op.results_and_sources();
         self.add(sources, results, route.is_scalar, registers);
@@ -252,6 +253,7 @@ impl Planner {
     pub fn finish(
         mut self,
         live: &[u64],
+        patterns: &Patterns,
         is_protected: impl Fn(u32) -> bool,
     ) -> Result<Plan, usize> {
         for (&register, &Definition { pc, is_uniform }) in &self.defined {
@@ -271,7 +273,31 @@ impl Planner {
                 input.wants.take_if(|it| *it == PatternId::UNIFORM);
             }
         }
+        self.make_bundles(patterns);
+        let mut members = self.plan.groups.iter().flat_map(|it| &it.members);
+        self.plan.streams = members.any(|it| it.streams);
         Ok(self.plan)
+    }
+
+    /// Only where no other access can tell that theirs have moved.
+    fn make_bundles(&mut self, patterns: &Patterns) {
+        for index in 0..self.plan.groups.len() {
+            let (groups, own) = (&self.plan.groups, &self.plan.groups[index]);
+            let mut sharing = groups
+                .iter()
+                .filter(|it| it.route.window.host == own.route.window.host);
+            let is_free = match own.stores() {
+                true => {
+                    sharing.count() == 1
+                        && own.members.iter().all(|it| it.kind == AccessKind::Store)
+                }
+                false => !sharing.any(Group::stores),
+            };
+            if is_free {
+                let pattern = patterns.get(own.route.placed);
+                bundle(&mut self.plan.groups[index], pattern);
+            }
+        }
     }
 }
 

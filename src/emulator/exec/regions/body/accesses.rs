@@ -3,7 +3,7 @@
 use iced_x86::Code::*;
 use iced_x86::Register::{K0, RAX, XMM0, YMM0, ZMM0};
 
-use super::{Body, Side, Variant, broadcast_of};
+use super::{Body, Held, Side, Variant, broadcast_of};
 use crate::emulator::exec::code::Transfer;
 use crate::emulator::exec::pattern::Pattern;
 use crate::emulator::exec::regions::form::{Form, Run};
@@ -32,7 +32,7 @@ impl Body<'_> {
         pc: usize,
         op: &Transfer,
         stored: &[Half],
-        side: Side,
+        (side, held): (Side, &mut Held),
     ) -> Option<Vec<Half>> {
         let mut groups = self.plan.groups.iter().enumerate();
         let (index, group, number) = groups.find_map(|(index, group)| {
@@ -46,8 +46,17 @@ impl Body<'_> {
         let is_first = !group.members[..number]
             .iter()
             .any(|it| is_near(it.displacement));
-        if group.route.window.is_large() && is_first && !streams {
+        let is_streamed = self.variant == Variant::Streaming
+            && group
+                .members
+                .iter()
+                .any(|it| it.streams && is_near(it.displacement));
+        if group.route.window.is_large() && is_first && !is_streamed {
             self.prefetch(index, member, side);
+        }
+        if let Some(bundle) = group.bundles.iter().find(|it| it.members.contains(&number)) {
+            let words = held.bundled.entry(index).or_default();
+            return Some(self.bundled((index, bundle, number), (op, stored), words, side));
         }
         let host = self.pointer(self.place_of(Argument::GroupHost(index)));
         let host = Address::at(host).plus(member.displacement);
@@ -73,7 +82,7 @@ impl Body<'_> {
                     let packed = gather(&mut self.to, host, offsets, op.size);
                     return Some(self.elements_of(op, &packed, (0, op.size)));
                 }
-                scatter(&mut self.to, host, offsets, stored[0]);
+                scatter(&mut self.to, host, offsets, stored[0].parts());
             }
             Form::Adjacent if streams => {
                 for (part, &vector) in stored[0].parts().iter().enumerate() {
@@ -86,15 +95,18 @@ impl Body<'_> {
             Form::Runs(runs) => runs
                 .iter()
                 .for_each(|it| self.store_run(it, host, (stored[0], op.size), side)),
-            Form::Pieces(pieces) => {
-                self.store_pieces(op, (at, pieces, offsets), stored, (side, streams))
-            }
+            Form::Pieces(pieces) => self.store_pieces(
+                op.element_bytes,
+                (at, pieces, offsets),
+                stored,
+                (side, streams),
+            ),
         }
         Some(Vec::new())
     }
 
     /// Where the half's first lane has its bytes.
-    fn first_lane(&mut self, host: Argument, pattern: &Pattern, side: Side) -> Address {
+    pub(super) fn first_lane(&mut self, host: Argument, pattern: &Pattern, side: Side) -> Address {
         let host = self.pointer(self.place_of(host));
         if (pattern.least, pattern.greatest) == (0, 0) {
             return Address::at(host);

@@ -1,6 +1,7 @@
 //! Writes one turn of a region's loop: all of its ops, for a few warps.
 
 mod accesses;
+mod bundles;
 mod indexes;
 mod pieces;
 mod scattered;
@@ -47,6 +48,8 @@ struct Held {
     registers: HashMap<u32, (Half, Option<Indexed>), FixedState>,
     /// By scattered access.
     gathered: Vec<Vec<Value>>,
+    /// By group, the words of its latest bundle.
+    bundled: HashMap<usize, Vec<Half>, FixedState>,
 }
 
 pub(super) struct Body<'a> {
@@ -143,7 +146,7 @@ impl Body<'_> {
             .collect::<Option<_>>()?;
         let mut scattered = self.plan.scattered.iter().enumerate();
         let Some((index, access)) = scattered.find(|(_, it)| it.pcs.contains(&pc)) else {
-            return self.access(pc, op, &stored, side);
+            return self.access(pc, op, &stored, (side, held));
         };
         if pc == access.pcs[0] {
             let addresses = self.read(op.address, side, held)?;

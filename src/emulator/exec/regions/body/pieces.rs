@@ -12,20 +12,19 @@ use crate::emulator::simd::HALF;
 
 /// Each byte that a half moves: its lane, element, place in its register's words, and place in a piece.
 fn bytes_of<'a>(
-    op: &'a Transfer,
+    (each, elements): (usize, usize),
     offsets: &'a [i32],
     pieces: &'a [Piece],
 ) -> impl Iterator<Item = (usize, usize, usize, Pick)> {
-    let (each, word) = (op.element_bytes as usize, op.element_bytes.max(4) as usize);
     (0..HALF).flat_map(move |lane| {
-        let source = pieces.partition_point(|it| it.start <= offsets[lane]) - 1;
-        let first = (offsets[lane] - pieces[source].start) as usize;
-        (0..op.size as usize).map(move |it| {
-            let byte = first + it;
+        (0..each * elements).map(move |it| {
+            let offset = offsets[lane] + it as i32;
+            let source = pieces.partition_point(|it| it.start <= offset) - 1;
+            let byte = (offset - pieces[source].start) as usize;
             (
                 lane,
                 it / each,
-                lane * word + it % each,
+                lane * each.max(4) + it % each,
                 Pick { source, byte },
             )
         })
@@ -40,7 +39,11 @@ impl Body<'_> {
     ) -> Vec<Half> {
         let sources: Vec<_> = pieces.iter().map(|it| self.load_piece(it, at)).collect();
         let mut picks = vec![[[None; VECTOR]; 2]; op.access.elements];
-        for (_, element, byte, pick) in bytes_of(op, offsets, pieces) {
+        for (_, element, byte, pick) in bytes_of(
+            (op.element_bytes as usize, op.access.elements),
+            offsets,
+            pieces,
+        ) {
             picks[element].as_flattened_mut()[byte] = Some(pick);
         }
         let width = op.access.element.width();
@@ -62,7 +65,7 @@ impl Body<'_> {
 
     pub(super) fn store_pieces(
         &mut self,
-        op: &Transfer,
+        element_bytes: u32,
         (at, pieces, offsets): (Address, &[Piece], &[i32]),
         stored: &[Half],
         (side, streams): (Side, bool),
@@ -70,7 +73,9 @@ impl Body<'_> {
         let sources: Vec<_> = stored.iter().flat_map(Half::parts).copied().collect();
         // For each byte of each piece: where its value is, and where its lane is in a narrow vector.
         let mut picks = vec![[[None; VECTOR]; 2]; pieces.len()];
-        for (lane, element, byte, place) in bytes_of(op, offsets, pieces) {
+        for (lane, element, byte, place) in
+            bytes_of((element_bytes as usize, stored.len()), offsets, pieces)
+        {
             let start = element * stored[0].parts().len() * VECTOR;
             let [values, owners] = &mut picks[place.source];
             values[place.byte] = Some(Pick::at(start + byte));

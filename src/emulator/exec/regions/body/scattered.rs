@@ -55,7 +55,7 @@ impl Body<'_> {
         let Some(value) = stored else {
             return gather(&mut self.to, host, list, planned.bytes_per_lane());
         };
-        scatter(&mut self.to, host, list, value);
+        scatter(&mut self.to, host, list, value.parts());
         Vec::new()
     }
 

@@ -4,7 +4,7 @@ use iced_x86::Code::*;
 use iced_x86::Register::{EAX, RAX, XMM0, ZMM0};
 
 use super::Operand::{Byte, Changed, Memory, New, Part, Read};
-use super::{Address, Assembly, Half, VECTOR, Value};
+use super::{Address, Assembly, VECTOR, Value};
 use crate::emulator::simd::HALF;
 
 /// The bytes of the register that lanes can be loaded into, and so the most that each can have.
@@ -60,20 +60,30 @@ pub fn gather(to: &mut Assembly, host: Address, offsets: Address, bytes: u32) ->
     quarters.chunks(VECTOR / QUARTER).map(joined).collect()
 }
 
-/// Stores each lane's word at `host` plus its offset, the lowest lane first.
-pub fn scatter(to: &mut Assembly, host: Address, offsets: Address, value: Half) {
-    let (mut offsets, parts) = (Words::at(offsets), value.parts());
-    for &part in parts {
+/// Stores each lane's share of the vectors at `host` plus its offset, the lowest lane first.
+pub fn scatter(to: &mut Assembly, host: Address, offsets: Address, packed: &[Value]) {
+    let (mut offsets, lanes) = (Words::at(offsets), HALF / packed.len());
+    for &part in packed {
         let list = to.listed(part);
         let mut words = Words::at(list);
-        for lane in 0..(HALF / parts.len()) as i32 {
+        for lane in 0..lanes as i32 {
             let place = Memory(host.indexed(offsets.next(to), 1));
-            if let Half::Wide(_) = value {
-                let word = to.load(Mov_r64_rm64, &[New(RAX), Memory(list.plus(8 * lane))]);
-                to.effect(Mov_rm64_r64, &[place, Read(word)]);
-            } else {
-                let word = words.next(to);
-                to.effect(Mov_rm32_r32, &[place, Part(word, EAX)]);
+            match VECTOR / lanes {
+                QUARTER => {
+                    let quarter = to.load(
+                        EVEX_Vmovups_xmm_k1z_xmmm128,
+                        &[New(XMM0), Memory(list.plus(16 * lane))],
+                    );
+                    to.effect(EVEX_Vmovups_xmmm128_k1z_xmm, &[place, Part(quarter, XMM0)]);
+                }
+                8 => {
+                    let word = to.load(Mov_r64_rm64, &[New(RAX), Memory(list.plus(8 * lane))]);
+                    to.effect(Mov_rm64_r64, &[place, Read(word)]);
+                }
+                _ => {
+                    let word = words.next(to);
+                    to.effect(Mov_rm32_r32, &[place, Part(word, EAX)]);
+                }
             }
         }
     }

@@ -15,7 +15,7 @@ pub use assembly::{Address, Assembly, Operand};
 pub use lanewise::{QUARTER, gather, scatter};
 pub use lift::{Half, lift};
 pub use routine::{Routine, WARPS};
-pub use shuffle::{Pick, shuffle, unpack};
+pub use shuffle::{Pick, pack, shuffle, unpack};
 pub use step::Value;
 
 /// The bytes of a vector register.

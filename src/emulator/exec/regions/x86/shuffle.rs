@@ -38,6 +38,24 @@ pub fn unpack(
     })
 }
 
+/// Vectors in which each lane has its word of each of these, one after another.
+pub fn pack(to: &mut Assembly, words: &[Half]) -> Vec<Value> {
+    let sources = Vec::from_iter(words.iter().flat_map(Half::parts).copied());
+    let (parts, size) = (words[0].parts().len(), 4 * words[0].parts().len());
+    let pick = |byte: usize| {
+        let (lane, word) = (byte / size / words.len(), byte / size % words.len());
+        Some(Pick::at(word * parts * VECTOR + lane * size + byte % size))
+    };
+    let vector = |it| {
+        shuffle(
+            to,
+            &sources,
+            &std::array::from_fn(|byte| pick(it * VECTOR + byte)),
+        )
+    };
+    (0..sources.len()).map(vector).collect()
+}
+
 /// `picks` says where each byte comes from. One with no pick is zero.
 pub fn shuffle(to: &mut Assembly, sources: &[Value], picks: &[Option<Pick>; VECTOR]) -> Value {
     let follows = |first: Option<Pick>, (step, &pick): (usize, &Option<Pick>)| {
