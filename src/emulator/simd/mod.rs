@@ -1,7 +1,9 @@
 //! Loops over a warp's lanes, compiled for each vector width and chosen at run time.
 
 #[cfg(target_arch = "x86_64")]
-mod x86;
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 
 use std::mem::MaybeUninit;
 use std::sync::Arc;
@@ -104,6 +106,35 @@ enum Level {
     Avx512,
 }
 
+/// The instructions that a region's code is made of.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tier {
+    Avx2,
+    Avx512,
+}
+
+impl Tier {
+    /// How many narrow words a vector has.
+    pub const fn lanes(self) -> usize {
+        match self {
+            Self::Avx2 => HALF / 2,
+            Self::Avx512 => HALF,
+        }
+    }
+
+    pub fn bytes(self) -> usize {
+        4 * self.lanes()
+    }
+
+    /// The first for AVX2, and the second for AVX-512.
+    pub fn pick<T>(self, narrower: T, wider: T) -> T {
+        match self {
+            Self::Avx2 => narrower,
+            Self::Avx512 => wider,
+        }
+    }
+}
+
 impl Vectors {
     /// Those that this processor has, narrowest first.
     pub fn available() -> Vec<Self> {
@@ -130,12 +161,14 @@ impl Vectors {
         Self::available().pop().unwrap_or(Self(Level::Baseline))
     }
 
-    /// Whether regions can be compiled to machine code, which takes AVX-512.
-    pub fn compiles_regions(self) -> bool {
+    /// None where regions cannot be compiled to machine code.
+    pub fn tier(self) -> Option<Tier> {
         match self.0 {
+            Level::Baseline => None,
             #[cfg(target_arch = "x86_64")]
-            Level::Avx512 => true,
-            _ => false,
+            Level::Avx2 => Some(Tier::Avx2),
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx512 => Some(Tier::Avx512),
         }
     }
 
@@ -155,10 +188,10 @@ impl Vectors {
             entry: match self.0 {
                 Level::Baseline => entry!(Baseline),
                 #[cfg(target_arch = "x86_64")]
-                Level::Avx2 => entry!(x86::Avx2, "avx2,fma,bmi1,bmi2,lzcnt,popcnt"),
+                Level::Avx2 => entry!(avx2::Avx2, "avx2,fma,bmi1,bmi2,lzcnt,popcnt"),
                 #[cfg(target_arch = "x86_64")]
                 Level::Avx512 => entry!(
-                    x86::Avx512,
+                    avx512::Avx512,
                     "avx512f,avx512vl,avx512bw,avx512dq,avx512cd,avx512vbmi,bmi1,bmi2,lzcnt,popcnt"
                 ),
             },
@@ -210,6 +243,8 @@ impl<A> Compiled<A> {
 pub trait Isa {
     /// Whether some lanes of a half can be loaded or stored as quickly as all.
     const HAS_MASKS: bool = false;
+    /// Whether that holds for values of under a word too, and at no cost beside a plain move.
+    const HAS_MASK_REGISTERS: bool = false;
 
     /// The lanes whose words are all ones. The others' are zero.
     fn signs(words: [u32; LANES]) -> Mask;
@@ -263,7 +298,7 @@ pub trait Isa {
         }
     }
 
-    /// The one or two aligned bytes at each lane's source, of those in a mask. Touches no other byte.
+    /// The one or two aligned bytes at each lane's source, of those in a mask. It may read the words between.
     ///
     /// # Safety
     /// The mask's bytes must be readable, and include each of those.
@@ -318,7 +353,14 @@ impl Isa for Baseline {
     #[cfg(target_arch = "x86_64")]
     #[inline(always)]
     fn signs(words: [u32; LANES]) -> Mask {
-        x86::signs(words)
+        use std::arch::x86_64::{__m128i, _mm_movemask_epi8, _mm_packs_epi16, _mm_packs_epi32};
+        // SAFETY: every x86-64 has SSE2.
+        unsafe {
+            let [a, b, c, d, e, f, g, h] = std::mem::transmute::<[u32; LANES], [__m128i; 8]>(words);
+            let low = _mm_packs_epi16(_mm_packs_epi32(a, b), _mm_packs_epi32(c, d));
+            let high = _mm_packs_epi16(_mm_packs_epi32(e, f), _mm_packs_epi32(g, h));
+            (_mm_movemask_epi8(low) | _mm_movemask_epi8(high) << 16) as Mask
+        }
     }
 
     #[cfg(not(target_arch = "x86_64"))]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use fastrand::Rng;
 use warpdeck::emulator::exec::{Launch, Options};
 use warpdeck::emulator::ptx;
-use warpdeck::emulator::simd::Vectors;
+use warpdeck::emulator::simd::{Tier, Vectors};
 
 use super::digest::Digest;
 use super::{Machine, eager};
@@ -18,7 +18,7 @@ const AREA: u32 = 1 << 15;
 const INPUT_BYTES: u32 = 1 << 15;
 
 fn has_arithmetic() -> bool {
-    !cfg!(debug_assertions) && Vectors::widest().compiles_regions()
+    !cfg!(debug_assertions) && Vectors::widest().tier() == Some(Tier::Avx512)
 }
 
 #[derive(PartialEq)]
@@ -270,7 +270,10 @@ fn regions_change_nothing_that_random_accesses_do() {
         (KERNELS / 20..KERNELS * 2 / 3).contains(&faulty),
         "{faulty}"
     );
-    let fewest = match (has_arithmetic(), Vectors::widest().compiles_regions()) {
+    let fewest = match (
+        has_arithmetic(),
+        Vectors::widest().tier() == Some(Tier::Avx512),
+    ) {
         (true, _) => 3 * KERNELS,
         (false, compiles) => u64::from(compiles) * KERNELS / 3,
     };
@@ -356,7 +359,7 @@ fn fields_body(rng: &mut Rng, guard: &str) -> String {
     let mut body = format!(
         "setp.lt.u32 %p0, %block, 4; selp.b64 %d0, %in, %out, %p0; mad.wide.u32 %d0, %t, {from}, %d0;
         mad.wide.u32 %d1, %t, {to}, %out; mad.wide.u32 %d2, %t, 4, %in; ld.u32 %r0, [%d2];
-        st.u32 [%d1], %r0; st.u32 [%d1+{size}], %t; activemask.b32 %r399; {guard}\n"
+        st.u32 [%d1], %r0; st.u32 [%d1+{size}], %t; bar.red.or.pred %p2, 0, %p0; {guard}\n"
     );
     for (number, (load, store)) in (10..).zip(loads.iter().zip(&stores)) {
         let (load, store) = (load * size, store * size);

@@ -32,7 +32,12 @@ impl Block {
         };
         let mut limit = self.limit.min(start + MOST_OPS);
         loop {
-            let mut planner = Planner::new(start, self.observed(cx), speculation, &self.path.lanes);
+            let mut planner = Planner::new(
+                start,
+                self.observed(cx),
+                speculation,
+                (&self.path.lanes, cx.grid.code.form().vectors),
+            );
             while planner.end() < limit && self.plan_op(&mut planner, cx) {}
             let live = cx.grid.code.live_before(planner.end());
             match planner.finish(live, &cx.space.patterns, |it| self.is_protected(it)) {

@@ -40,6 +40,13 @@ impl<T: Value, const N: usize> Load<T, N> {
                 each!(it < N => *results[it].cast::<[u32; HALF]>().add(half) = parts[it]);
                 return;
             }
+            if N > 1 && size_of::<[T; N]>() == 4 {
+                let words = spread.at::<[u32; HALF]>(half * HALF).read_unaligned();
+                let part = |lane: usize, it| words[lane] >> (8 * size_of::<T>() * it);
+                return Self::fill(results, half, |lane, it| {
+                    T::from_scalar(part(lane, it).into())
+                });
+            }
             let values = spread.at::<[[T; N]; HALF]>(half * HALF).read_unaligned();
             Self::fill(results, half, |lane, element| values[lane][element]);
         }
@@ -250,7 +257,11 @@ impl<T: Value, const N: usize> Loop<Move> for Load<T, N> {
                     );
                 }
                 rest.take(
-                    spread.runs,
+                    if size_of::<T>() >= 4 || I::HAS_MASK_REGISTERS {
+                        spread.runs
+                    } else {
+                        0
+                    },
                     #[inline(always)]
                     |half| {
                         let mut values = [T::from_scalar(0); HALF];

@@ -6,9 +6,6 @@ use super::Spread;
 use crate::emulator::exec::lanes::Lanes;
 use crate::emulator::simd::{Isa, LANES, Mask, by_lane, lanes_of};
 
-/// With more, it is as quick to move each lane by itself.
-const MOST_WORDS: u32 = 12;
-
 /// The words of local memory that some threads are at.
 #[derive(Clone, Copy)]
 pub struct Words {
@@ -42,7 +39,9 @@ impl Words {
             all = by_lane(|lane| all[lane] | bit(lane) & active[lane]);
         }
         let used = all.iter().fold(0, |used, it| used | it);
-        match used >> FAR == 0 && used.count_ones() <= MOST_WORDS {
+        // With more, it is as quick to move each lane by itself.
+        let most = if I::HAS_MASK_REGISTERS { 12 } else { 4 };
+        match used >> FAR == 0 && used.count_ones() <= most {
             true => Self { used, first, pitch },
             false => Self::NONE,
         }

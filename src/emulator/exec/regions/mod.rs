@@ -91,7 +91,7 @@ pub struct Regions {
 impl Regions {
     pub fn new(code: &Code) -> Self {
         let options = code.prepared.options;
-        let due = match options.optimise && options.vectors.compiles_regions() {
+        let due = match options.optimise && options.vectors.tier().is_some() {
             true => options.hot_after,
             false => u64::MAX,
         };

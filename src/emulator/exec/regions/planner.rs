@@ -15,6 +15,7 @@ use crate::emulator::exec::registers::Registers;
 use crate::emulator::exec::window::{Route, Surveyed};
 use crate::emulator::ir::{AccessKind, Ordering, Space};
 use crate::emulator::ptx::Width;
+use crate::emulator::simd::{Tier, Vectors};
 
 /// Each takes much code, and several warps' should fit a turn.
 const MOST_SCATTERED: usize = 5;
@@ -32,10 +33,17 @@ pub struct Planner {
     /// For each scattered access: its address register, and the op of the region that wrote that.
     addresses: Vec<(u32, Option<usize>)>,
     has_whole_warps: bool,
+    /// Only AVX-512 makes it quick to move lanes that are not side by side.
+    moves_any_lanes: bool,
 }
 
 impl Planner {
-    pub fn new(start: usize, observed: Observed, speculation: Speculation, lanes: &Lanes) -> Self {
+    pub fn new(
+        start: usize,
+        observed: Observed,
+        speculation: Speculation,
+        (lanes, vectors): (&Lanes, Vectors),
+    ) -> Self {
         Self {
             plan: Plan {
                 ops: start..start,
@@ -45,6 +53,7 @@ impl Planner {
             },
             addresses: Vec::new(),
             has_whole_warps: lanes.is_in_whole_warps(),
+            moves_any_lanes: vectors.tier() == Some(Tier::Avx512),
             defined: BTreeMap::new(),
         }
     }
@@ -137,7 +146,9 @@ impl Planner {
         if !is_plain(op) || is_in_words || !is_allowed {
             return false;
         }
-        let Some(form) = Form::of(op, pattern, threads) else {
+        let is_known =
+            |it: &Form| self.moves_any_lanes || matches!(it, Form::Same | Form::Adjacent);
+        let Some(form) = Form::of(op, pattern, threads).filter(is_known) else {
             return false;
         };
         let is_store = op.access.kind == AccessKind::Store;
@@ -188,6 +199,7 @@ impl Planner {
     pub fn scattered(&mut self, op: &Transfer, surveyed: &Surveyed, registers: &Registers) -> bool {
         let (pc, is_load) = (self.end(), op.access.kind == AccessKind::Load);
         if !is_plain(op)
+            || !self.moves_any_lanes
             || self.plan.observed != Observed::Nothing
             || !self.plan.storing.is_empty()
             || !(is_load || self.can_scatter(op))
@@ -306,9 +318,11 @@ fn is_plain(op: &Transfer) -> bool {
 }
 
 fn can_lift(op: &Compute) -> bool {
-    let (mut trial, widths) = (Assembly::new(0), &op.function.signature[1..]);
+    let Some(stencil) = &op.function.stencil else {
+        return false;
+    };
+    let (mut trial, widths) = (Assembly::new(stencil.tier, 0), &op.function.signature[1..]);
     let anything = |&width: &Width| Half::of(width, |_| trial.anything(width));
     let inputs: Vec<_> = widths.iter().map(anything).collect();
-    (op.function.stencil.as_ref())
-        .is_some_and(|it| lift(&mut trial, it, &inputs, op.width).is_some())
+    lift(&mut trial, stencil, &inputs, op.width).is_some()
 }

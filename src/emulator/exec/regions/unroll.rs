@@ -7,6 +7,7 @@ use super::plan::{Argument, Plan};
 use super::x86::{Arena, Assembly, Routine};
 use crate::emulator::exec::code::Code;
 use crate::emulator::exec::pattern::Patterns;
+use crate::emulator::simd::Tier;
 
 /// The processor overlaps the turns of a loop by itself, if they have fewer steps than this.
 const SHORT: usize = 48;
@@ -14,6 +15,7 @@ const SHORT: usize = 48;
 const LONG: [usize; 2] = [1500, 3500];
 /// Of the vector and the mask registers, how many may hold values while constants have the rest.
 const ROOM: [usize; 2] = [24, 6];
+const AVX2_ROOM: usize = 14;
 
 #[cold]
 pub fn compile(
@@ -33,9 +35,17 @@ pub fn compile(
         };
         body.turn(warps, together).map(|()| body.to)
     };
-    let empty = || Assembly::new(plan.index(Argument::End) * size_of::<u64>());
+    let tier = code.form().vectors.tier()?;
+    let empty = || Assembly::new(tier, plan.index(Argument::End) * size_of::<u64>());
     let (single, scatters) = (write(empty(), 1, 2)?, !plan.scattered.is_empty());
     let (steps, pressure) = (single.len(), single.pressure());
+    if tier == Tier::Avx2 {
+        // A warp is four vectors here, which is enough to keep the processor busy.
+        let together = [4, 2]
+            .into_iter()
+            .find(|it| pressure[0] * it <= 2 * AVX2_ROOM);
+        return Routine::new(&[(1, write(empty(), 1, together.unwrap_or(1))?)], arena);
+    }
     let gains = |&warps: &usize| {
         let has_room = (pressure.iter().zip(ROOM)).all(|(it, room)| it * warps <= room);
         has_room && steps > SHORT && steps * warps < LONG[usize::from(scatters)]

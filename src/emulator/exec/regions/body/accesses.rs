@@ -3,7 +3,7 @@
 use iced_x86::Code::*;
 use iced_x86::Register::{K0, RAX, XMM0, YMM0, ZMM0};
 
-use super::{Body, Held, Side, Variant, broadcast_of};
+use super::{Body, Held, Side, Variant};
 use crate::emulator::exec::code::Transfer;
 use crate::emulator::exec::pattern::Pattern;
 use crate::emulator::exec::regions::form::{Form, Run};
@@ -51,7 +51,8 @@ impl Body<'_> {
                 .members
                 .iter()
                 .any(|it| it.streams && is_near(it.displacement));
-        if group.route.window.is_large() && is_first && !is_streamed {
+        let starts_half = (side.number as usize * self.to.tier.lanes()).is_multiple_of(HALF);
+        if group.route.window.is_large() && is_first && starts_half && !is_streamed {
             self.prefetch(index, member, side);
         }
         if let Some(bundle) = group.bundles.iter().find(|it| it.members.contains(&number)) {
@@ -66,8 +67,11 @@ impl Body<'_> {
         match &*member.form {
             Form::Same => return Some(self.load_same(op, at)),
             Form::Adjacent if is_load => {
-                let from = |part| Memory(at.plus((part * VECTOR) as i32));
-                let load = |part| self.to.load(load_of(op.size).0, &[New(ZMM0), from(part)]);
+                let code = (self.to.tier).pick(VEX_Vmovups_ymm_ymmm256, load_of(op.size).0);
+                let load = |part| {
+                    self.to
+                        .load(code, &[New(self.vector()), Memory(self.part_of(at, part))])
+                };
                 return Some(vec![Half::of(op.access.element.width(), load)]);
             }
             Form::Runs(runs) if is_load => {
@@ -86,11 +90,11 @@ impl Body<'_> {
             }
             Form::Adjacent if streams => {
                 for (part, &vector) in stored[0].parts().iter().enumerate() {
-                    self.stream(vector, at.plus((part * VECTOR) as i32));
+                    self.stream(vector, self.part_of(at, part));
                 }
             }
             Form::Adjacent => self.store_words((stored[0], op.size), at, |body, part| {
-                body.lanes(side, part)
+                body.lanes(side, (stored[0].width(), part))
             }),
             Form::Runs(runs) => runs
                 .iter()
@@ -111,17 +115,20 @@ impl Body<'_> {
         if (pattern.least, pattern.greatest) == (0, 0) {
             return Address::at(host);
         }
-        // If all warps are alike, one look at the pattern serves both halves.
-        let offsets = pattern.offsets();
-        let is_even = offsets
-            .chunks(LANES)
-            .all(|it| it[HALF] - it[0] == offsets[HALF]);
-        let half = if is_even { 0 } else { side.half };
-        let entry = self.in_pattern(pattern, Side { half, ..side });
+        // If all warps are alike, one look at the pattern serves all sides.
+        let (offsets, lane) = (
+            pattern.offsets(),
+            side.number as usize * self.to.tier.lanes(),
+        );
+        let is_even = (offsets.chunks(LANES)).all(|it| it[lane] - it[0] == offsets[lane]);
+        let (number, more) = if is_even {
+            (0, offsets[lane])
+        } else {
+            (side.number, 0)
+        };
+        let entry = self.in_pattern(pattern, Side { number, ..side });
         let offset = self.to.pure(Movsxd_r64_rm32, &[New(RAX), Memory(entry)]);
-        Address::at(host)
-            .indexed(offset, 1)
-            .plus((side.half - half) * offsets[HALF])
+        Address::at(host).indexed(offset, 1).plus(more)
     }
 
     /// A worker's patterns last as long as its regions, so the code may point to them.
@@ -140,7 +147,7 @@ impl Body<'_> {
             .indexed(side.warp, size_of::<[i32; 2]>() as u32);
         self.to.pure(
             Movsxd_r64_rm32,
-            &[New(RAX), Memory(pair.plus(4 * side.half))],
+            &[New(RAX), Memory(pair.plus(4 * side.number))],
         )
     }
 
@@ -182,8 +189,8 @@ impl Body<'_> {
     }
 
     pub(super) fn stream(&mut self, vector: Value, to: Address) {
-        self.to
-            .effect(EVEX_Vmovntdq_m512_zmm, &[Memory(to), Read(vector)]);
+        let code = (self.to.tier).pick(VEX_Vmovntdq_m256_ymm, EVEX_Vmovntdq_m512_zmm);
+        self.to.effect(code, &[Memory(to), Read(vector)]);
     }
 
     /// What an op loads, from vectors in which each lane has `stride` bytes.
@@ -203,7 +210,9 @@ impl Body<'_> {
         let width = op.access.element.width();
         let element = |element: usize| {
             let from = Memory(at.plus(element as i32 * op.element_bytes as i32));
-            let all = self.to.load(broadcast_of(width), &[New(ZMM0), from]);
+            let all = self
+                .to
+                .load(self.broadcast_of(width), &[New(self.vector()), from]);
             Half::of(width, |_| all)
         };
         (0..op.access.elements).map(element).collect()
@@ -218,7 +227,7 @@ impl Body<'_> {
             .indexed(side.warp, size_of::<Mask>() as u32);
         (
             host.indexed(self.by_half(&run.origins, side), 1),
-            lanes.plus(2 * side.half),
+            lanes.plus(2 * side.number),
         )
     }
 
@@ -233,7 +242,7 @@ impl Body<'_> {
         let packed = runs.iter().fold(None, |earlier: Option<Half>, run| {
             let (origin, lanes) = self.find_run(run, host, side);
             let (code, register, stride) = match (run.is_one_element, load_of(op.size)) {
-                (true, _) => (broadcast_of(width), ZMM0, 0),
+                (true, _) => (self.broadcast_of(width), ZMM0, 0),
                 (false, (code, register)) => (code, register, VECTOR),
             };
             Some(Half::of(width, |part| {
@@ -255,10 +264,13 @@ impl Body<'_> {
         let (origin, lanes) = self.find_run(run, host, side);
         self.store_words(value, origin, |body, part| {
             let own = body.load_mask(lanes, part);
-            Some(body.lanes(side, part).map_or(own, |active| {
-                body.to
-                    .pure(VEX_Kandw_kr_kr_kr, &[New(K0), Read(own), Read(active)])
-            }))
+            Some(
+                body.lanes(side, (value.0.width(), part))
+                    .map_or(own, |active| {
+                        body.to
+                            .pure(VEX_Kandw_kr_kr_kr, &[New(K0), Read(own), Read(active)])
+                    }),
+            )
         });
     }
 }

@@ -4,22 +4,23 @@ mod accesses;
 mod bundles;
 mod indexes;
 mod pieces;
+mod rows;
 mod scattered;
 
 use std::collections::HashMap;
 
 use foldhash::fast::FixedState;
 use iced_x86::Code::*;
-use iced_x86::Register::{EAX, K0, RAX, ZMM0};
+use iced_x86::Register::{EAX, RAX, ZMM0};
 
 use super::plan::{Argument, Plan, Speculation};
-use super::x86::Operand::{Byte, Changed, Fixed, Memory, Merging, New, Part, Read};
-use super::x86::{Address, Assembly, Half, VECTOR, Value, WARPS, lift};
+use super::x86::Operand::{Byte, Changed, Fixed, Memory, New, Part, Read};
+use super::x86::{Address, Assembly, Half, Value, WARPS, lift};
 use crate::emulator::exec::code::{Code, Op, Transfer};
-use crate::emulator::exec::pattern::{PatternId, Patterns};
+use crate::emulator::exec::pattern::Patterns;
 use crate::emulator::ir::AccessKind;
 use crate::emulator::ptx::Width;
-use crate::emulator::simd::{LANES, Mask};
+use crate::emulator::simd::LANES;
 use indexes::Indexed;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,14 +33,14 @@ pub enum Variant {
     Masked,
 }
 
-/// Half of one of a turn's warps.
+/// The lanes of one of a turn's warps that fill a narrow vector: a half, or with AVX2 a quarter.
 #[derive(Clone, Copy)]
 struct Side {
     warp: Value,
     /// Where the warp starts in a narrow row.
     start: Value,
-    /// 0 or 1.
-    half: i32,
+    /// Its place in the warp, from 0.
+    number: i32,
 }
 
 /// The values of one half, part of the way through a turn.
@@ -62,15 +63,8 @@ pub(super) struct Body<'a> {
     pub uniforms: Vec<Value>,
 }
 
-fn broadcast_of(width: Width) -> iced_x86::Code {
-    match width {
-        Width::Wide => EVEX_Vpbroadcastq_zmm_k1z_xmmm64,
-        _ => EVEX_Vpbroadcastd_zmm_k1z_xmmm32,
-    }
-}
-
 impl Body<'_> {
-    /// Each op is written for `together` halves before the next op.
+    /// Each op is written for `together` sides before the next op.
     pub fn turn(&mut self, warps: usize, together: usize) -> Option<()> {
         let (to, mut sides) = (&mut self.to, Vec::new());
         let mut rest = to.pure(Mov_r32_rm32, &[New(EAX), Fixed(WARPS)]);
@@ -79,7 +73,12 @@ impl Body<'_> {
             rest = to.pure(VEX_Blsr_r32_rm32, &[New(EAX), Part(rest, EAX)]);
             let bits = size_of::<[u32; LANES]>().ilog2() as u8;
             let start = to.pure(Shl_rm64_imm8, &[Changed(warp, RAX), Byte(bits)]);
-            sides.extend([0, 1].map(|half| Side { warp, start, half }));
+            let numbers = 0..(LANES / to.tier.lanes()) as i32;
+            sides.extend(numbers.map(|number| Side {
+                warp,
+                start,
+                number,
+            }));
         }
         // Until the last scattered access has been checked, the interpreter may have to start again.
         let (plan, mut held) = (self.plan, Vec::new());
@@ -177,109 +176,5 @@ impl Body<'_> {
 
     fn pointer(&mut self, place: Address) -> Value {
         self.to.pure(Mov_r64_rm64, &[New(RAX), Memory(place)])
-    }
-
-    /// A word in every lane.
-    fn broadcast(&mut self, place: Address, width: Width) -> Value {
-        self.to
-            .pure(broadcast_of(width), &[New(ZMM0), Memory(place)])
-    }
-
-    /// Where a half starts in the row that a pointer in the frame leads to.
-    fn in_row(&mut self, pointer: Address, width: Width, side: Side) -> Address {
-        let words = self.pointer(pointer);
-        let (index, scale, half) = match width {
-            Width::Predicate => (side.warp, size_of::<Mask>() as u32, size_of::<u16>()),
-            Width::Narrow => (side.start, 1, VECTOR),
-            Width::Wide => (side.start, 2, 2 * VECTOR),
-        };
-        Address::at(words)
-            .indexed(index, scale)
-            .plus(side.half * half as i32)
-    }
-
-    /// The active lanes of a half's first or second vector. None if all may be taken for active.
-    fn lanes(&mut self, side: Side, part: usize) -> Option<Value> {
-        (self.variant == Variant::Masked).then(|| {
-            let masks = self.in_row(self.place_of(Argument::Lanes), Width::Predicate, side);
-            self.load_mask(masks, part)
-        })
-    }
-
-    /// Loading a mask for each use is quicker than keeping it, since there are only seven registers.
-    fn load_mask(&mut self, half: Address, part: usize) -> Value {
-        let code = [VEX_Kmovw_kr_km16, VEX_Kmovb_kr_km8][part];
-        self.to
-            .load(code, &[New(K0), Memory(half.plus(part as i32))])
-    }
-
-    /// Stores so many bytes of each word side by side, in the lanes that `mask` gives for each vector.
-    fn store_words(
-        &mut self,
-        (value, size): (Half, u32),
-        to: Address,
-        mask: impl Fn(&mut Self, usize) -> Option<Value>,
-    ) {
-        let code = match size {
-            1 => EVEX_Vpmovdb_xmmm128_k1z_zmm,
-            2 => EVEX_Vpmovdw_ymmm256_k1z_zmm,
-            4 => EVEX_Vmovdqu32_zmmm512_k1z_zmm,
-            _ => EVEX_Vmovdqu64_zmmm512_k1z_zmm,
-        };
-        for (part, &vector) in value.parts().iter().enumerate() {
-            let mut operands = vec![Memory(to.plus((part * VECTOR) as i32)), Read(vector)];
-            operands.extend(mask(self, part).map(Merging));
-            self.to.effect(code, &operands);
-        }
-    }
-
-    fn read(
-        &mut self,
-        register: u32,
-        side: Side,
-        held: &mut Held,
-    ) -> Option<(Half, Option<Indexed>)> {
-        if let Some(&value) = held.registers.get(&register) {
-            return Some(value);
-        }
-        let mut inputs = self.plan.inputs.iter().enumerate();
-        let (index, input) = inputs.find(|(_, it)| it.register == register)?;
-        let base = self.broadcast(self.place_of(Argument::InputBase(index)), input.width);
-        let pointer = self.place_of(Argument::InputWords(index));
-        let words = self.in_row(pointer, input.width, side);
-        let value = Half::of(input.width, |part| {
-            let words = Memory(words.plus((part * VECTOR) as i32));
-            let add = match input.width {
-                _ if input.wants == Some(PatternId::UNIFORM) => return base,
-                Width::Predicate => return self.to.load(VEX_Kmovw_kr_km16, &[New(K0), words]),
-                Width::Narrow => EVEX_Vpaddd_zmm_k1z_zmm_zmmm512b32,
-                Width::Wide => EVEX_Vpaddq_zmm_k1z_zmm_zmmm512b64,
-            };
-            self.to.load(add, &[New(ZMM0), Read(base), words])
-        });
-        if input.wants == Some(PatternId::UNIFORM) && !self.uniforms.contains(&base) {
-            self.uniforms.push(base);
-        }
-        held.registers.insert(register, (value, None));
-        Some((value, None))
-    }
-
-    fn write(&mut self, output: usize, value: Half, side: Side) {
-        let pointer = self.place_of(Argument::OutputWords(output));
-        let row = self.in_row(pointer, value.width(), side);
-        let is_protected = self.plan.outputs[output].is_protected;
-        let lanes = |body: &mut Self, part| is_protected.then(|| body.lanes(side, part))?;
-        let Half::Predicate(mut truth) = value else {
-            return self.store_words((value, 4 * value.parts().len() as u32), row, lanes);
-        };
-        if let Some(lanes) = lanes(self, 0) {
-            let old = self.load_mask(row, 0);
-            let mut combine = |code, a, b| self.to.pure(code, &[New(K0), Read(a), Read(b)]);
-            let kept = combine(VEX_Kandnw_kr_kr_kr, lanes, old);
-            let new = combine(VEX_Kandw_kr_kr_kr, lanes, truth);
-            truth = combine(VEX_Korw_kr_kr_kr, kept, new);
-        }
-        self.to
-            .effect(VEX_Kmovw_m16_kr, &[Memory(row), Read(truth)]);
     }
 }

@@ -8,6 +8,7 @@ use crate::emulator::exec::code::Transfer;
 use crate::emulator::exec::regions::form::Piece;
 use crate::emulator::exec::regions::x86::Operand::{Memory, Merging, New, Part, Read, Zeroing};
 use crate::emulator::exec::regions::x86::{Address, Half, Pick, VECTOR, Value, shuffle};
+use crate::emulator::ptx::Width;
 use crate::emulator::simd::HALF;
 
 /// Each byte that a half moves: its lane, element, place in its register's words, and place in a piece.
@@ -81,7 +82,7 @@ impl Body<'_> {
             values[place.byte] = Some(Pick::at(start + byte));
             owners[place.byte] = Some(Pick::at(4 * lane + place.byte % 4));
         }
-        let active = (self.lanes(side, 0))
+        let active = (self.lanes(side, (Width::Narrow, 0)))
             .map(|it| self.to.pure(EVEX_Vpmovm2d_zmm_kr, &[New(ZMM0), Read(it)]));
         for (piece, [values, owners]) in pieces.iter().zip(&picks) {
             let (vector, to) = (

@@ -26,7 +26,10 @@ impl Body<'_> {
         stored: Option<Half>,
         side: Side,
     ) -> Vec<Value> {
-        let (lanes, planned) = (self.lanes(side, 0), &self.plan.scattered[index]);
+        let (lanes, planned) = (
+            self.lanes(side, (Width::Narrow, 0)),
+            &self.plan.scattered[index],
+        );
         let (mut offsets, is_unsure) = self.offsets_of(index, addresses, lanes);
         let last = self.broadcast(self.place_of(Argument::WindowLast(index)), Width::Narrow);
         let elements = self.elements(offsets, planned.size);

@@ -5,7 +5,7 @@ use iced_x86::{Code, IcedError, Instruction, MemoryOperand, Register};
 use super::VECTOR;
 use super::assembly::{Assembly, FRAME, Traits};
 use super::step::{Bank, MOST_BINDINGS, Place, Step, Value};
-use crate::emulator::simd::lanes_of;
+use crate::emulator::simd::{Tier, lanes_of};
 
 /// By bank, a bit for each register that values may have. `k0` cannot mask, and the routine has
 /// `rsp`, `rsi` and `rdi`.
@@ -33,6 +33,7 @@ struct Life<'a> {
 }
 
 struct Allocator<'a> {
+    tier: Tier,
     values: &'a [Traits],
     lives: Vec<Life<'a>>,
     /// Every reading of a value, last first, with the one that follows it for the same value.
@@ -71,6 +72,7 @@ pub fn allocate(
         }
     }
     let mut allocator = Allocator {
+        tier: assembly.tier,
         values: &assembly.values,
         lives,
         uses,
@@ -130,10 +132,10 @@ impl<'a> Allocator<'a> {
             } else {
                 let (bank, to) = (self.bank(new), self.take(new)?);
                 let (to, from) = (
-                    bank.first() + to,
-                    bank.first() + std::mem::replace(number, to),
+                    bank.first(self.tier) + to,
+                    bank.first(self.tier) + std::mem::replace(number, to),
                 );
-                (self.code).push(Instruction::with2(moves(bank)[0], to, from)?);
+                (self.code).push(Instruction::with2(moves(bank, self.tier)[0], to, from)?);
             }
         }
         step.reads().for_each(|it| self.release_if_spent(it));
@@ -156,8 +158,8 @@ impl<'a> Allocator<'a> {
             Home::Nowhere => {}
             Home::Step(step) => self.code.push(renamed(step, [number; MOST_BINDINGS])),
             Home::Spilled(offset) => {
-                let (to, from) = (bank.first() + number, in_frame(offset));
-                (self.code).push(Instruction::with2(moves(bank)[1], to, from)?);
+                let (to, from) = (bank.first(self.tier) + number, in_frame(offset));
+                (self.code).push(Instruction::with2(moves(bank, self.tier)[1], to, from)?);
             }
         }
         Ok(number)
@@ -183,8 +185,8 @@ impl<'a> Allocator<'a> {
             let offset = self.unused_spills.pop().unwrap_or(self.frame_bytes);
             self.frame_bytes = self.frame_bytes.max(offset + VECTOR);
             self.life(holder).home = Home::Spilled(offset);
-            let (to, from) = (in_frame(offset), bank.first() + number);
-            (self.code).push(Instruction::with2(moves(bank)[2], to, from)?);
+            let (to, from) = (in_frame(offset), bank.first(self.tier) + number);
+            (self.code).push(Instruction::with2(moves(bank, self.tier)[2], to, from)?);
         }
         self.assign(value, number);
         Ok(number)
@@ -217,9 +219,14 @@ impl<'a> Allocator<'a> {
 }
 
 /// What copies, loads and stores a register. None changes the flags.
-fn moves(bank: Bank) -> [Code; 3] {
+fn moves(bank: Bank, tier: Tier) -> [Code; 3] {
     use Code::*;
     match bank {
+        Bank::Vector if tier == Tier::Avx2 => [
+            VEX_Vmovaps_ymm_ymmm256,
+            VEX_Vmovaps_ymm_ymmm256,
+            VEX_Vmovaps_ymmm256_ymm,
+        ],
         Bank::Vector => [
             EVEX_Vmovaps_zmm_k1z_zmmm512,
             EVEX_Vmovaps_zmm_k1z_zmmm512,

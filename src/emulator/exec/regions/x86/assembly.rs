@@ -9,6 +9,7 @@ use iced_x86::{Code, EncodingKind, Instruction, OpKind, Register};
 use super::VECTOR;
 use super::step::{Bank, Binding, Place, Step, Value};
 use crate::emulator::ptx::Width;
+use crate::emulator::simd::Tier;
 
 /// It points to the frame, which has the arguments, then constants, and then what is spilled.
 pub const FRAME: Register = Register::RDI;
@@ -87,6 +88,7 @@ pub(super) struct Traits {
 }
 
 pub struct Assembly {
+    pub tier: Tier,
     pub(super) steps: Vec<Step>,
     pub(super) values: Vec<Traits>,
     pub(super) frame: Vec<u8>,
@@ -97,8 +99,9 @@ pub struct Assembly {
 }
 
 impl Assembly {
-    pub fn new(argument_bytes: usize) -> Self {
+    pub fn new(tier: Tier, argument_bytes: usize) -> Self {
         Self {
+            tier,
             steps: Vec::new(),
             values: Vec::new(),
             pauses: Vec::new(),
@@ -113,7 +116,7 @@ impl Assembly {
         Self {
             frame: self.frame.clone(),
             constants: self.constants.clone(),
-            ..Self::new(0)
+            ..Self::new(self.tier, 0)
         }
     }
 
@@ -146,7 +149,7 @@ impl Assembly {
 
     /// A value that no step defines.
     pub fn anything(&mut self, width: Width) -> Value {
-        self.value(if width == Width::Predicate {
+        self.value(if width == Width::Predicate && self.tier == Tier::Avx512 {
             Bank::Mask
         } else {
             Bank::Vector
@@ -229,7 +232,7 @@ impl Assembly {
     pub(super) fn value(&mut self, bank: Bank) -> Value {
         self.values.push(Traits {
             bank,
-            is_low: false,
+            is_low: self.tier == Tier::Avx2,
             is_pure: false,
         });
         Value(self.values.len() as u32 - 1)
@@ -263,7 +266,7 @@ impl Assembly {
             let bank = |it: Value| self.values[it.0 as usize].bank;
             let (like, read, writes) = match operand {
                 Operand::New(like) => (like, None, true),
-                Operand::Read(it) => (bank(it).first(), Some(it), false),
+                Operand::Read(it) => (bank(it).first(self.tier), Some(it), false),
                 Operand::Part(it, like) => (like, Some(it), false),
                 Operand::Changed(it, like) => (like, Some(it), true),
                 Operand::Fixed(register) => {

@@ -12,6 +12,7 @@ use super::assembly::Assembly;
 use super::step::{Bank, Binding, MOST_BINDINGS, Place, Step, Value};
 use crate::emulator::ir::Stencil;
 use crate::emulator::ptx::Width;
+use crate::emulator::simd::Tier;
 
 /// A longer one gains too little from a region, and has probably not been vectorised.
 const MOST_INSTRUCTIONS: usize = 100;
@@ -19,7 +20,7 @@ const LONGEST_INSTRUCTION: usize = 15;
 /// It points to what the function has captured.
 const CAPTURES: Register = Register::RDI;
 
-/// A register's value for half a warp.
+/// A register's value for half a warp, or with AVX2 for a quarter.
 #[derive(Clone, Copy)]
 pub enum Half {
     Predicate(Value),
@@ -96,7 +97,7 @@ impl Lifter<'_> {
     fn define(&mut self, inputs: &[Half]) {
         for (number, input) in (0..).zip(inputs) {
             let first = match input {
-                Half::Predicate(_) => Register::K1 + number,
+                Half::Predicate(_) if self.to.tier == Tier::Avx512 => Register::K1 + number,
                 _ => Register::ZMM0 + 2 * number,
             };
             for (part, &value) in (0..).zip(input.parts()) {
@@ -108,7 +109,9 @@ impl Lifter<'_> {
     fn result(&self, width: Width) -> Option<Half> {
         let held = |register| self.held.get(&register).copied();
         Some(match width {
-            Width::Predicate => Half::Predicate(held(Register::K1)?),
+            Width::Predicate => {
+                Half::Predicate(held(self.to.tier.pick(Register::ZMM0, Register::K1))?)
+            }
             Width::Narrow => Half::Narrow(held(Register::ZMM0)?),
             Width::Wide => Half::Wide([held(Register::ZMM0)?, held(Register::ZMM1)?]),
         })
@@ -148,7 +151,7 @@ impl Lifter<'_> {
             bindings,
             is_pure: true,
         };
-        let copied = moved(&step);
+        let copied = moved(&step, self.to.tier);
         let bindings = match copied {
             Some(_) => &step.bindings[..],
             None => self.to.push(step),
@@ -206,14 +209,14 @@ impl Lifter<'_> {
 }
 
 /// The value that a step only copies to another register.
-fn moved(step: &Step) -> Option<Value> {
-    use Mnemonic::{Vmovapd, Vmovaps, Vmovdqa32, Vmovdqa64};
+fn moved(step: &Step, tier: Tier) -> Option<Value> {
+    use Mnemonic::{Vmovapd, Vmovaps, Vmovdqa, Vmovdqa32, Vmovdqa64};
     let is_move = matches!(
         step.instruction.mnemonic(),
-        Vmovaps | Vmovapd | Vmovdqa32 | Vmovdqa64
+        Vmovaps | Vmovapd | Vmovdqa | Vmovdqa32 | Vmovdqa64
     );
     match step.bindings[..] {
-        [_, from] if is_move && step.instruction.op1_register().is_zmm() => from.read,
+        [_, from] if is_move && step.instruction.op1_register().size() == tier.bytes() => from.read,
         _ => None,
     }
 }

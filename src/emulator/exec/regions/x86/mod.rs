@@ -1,4 +1,4 @@
-//! Makes AVX-512 code. `assembly` collects instructions on numbered values, `lift` adds those of a
+//! Makes AVX2 or AVX-512 code. `assembly` collects instructions on numbered values, `lift` adds those of a
 //! stencil, `allocate` gives the values registers, and `routine` wraps loops around the result.
 
 mod allocate;
@@ -18,5 +18,5 @@ pub use routine::{Routine, WARPS};
 pub use shuffle::{Pick, pack, shuffle, unpack};
 pub use step::Value;
 
-/// The bytes of a vector register.
+/// The bytes of a vector register of AVX-512.
 pub const VECTOR: usize = 64;

@@ -3,6 +3,8 @@
 use arrayvec::ArrayVec;
 use iced_x86::{Instruction, Register};
 
+use crate::emulator::simd::Tier;
+
 /// Four operands, of which one may have two registers, and a mask.
 pub const MOST_BINDINGS: usize = 6;
 
@@ -27,8 +29,12 @@ impl Bank {
         }
     }
 
-    pub(super) fn first(self) -> Register {
-        [Register::ZMM0, Register::K0, Register::RAX][self as usize]
+    pub(super) fn first(self, tier: Tier) -> Register {
+        [
+            tier.pick(Register::YMM0, Register::ZMM0),
+            Register::K0,
+            Register::RAX,
+        ][self as usize]
     }
 }
 

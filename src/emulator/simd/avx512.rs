@@ -1,4 +1,4 @@
-//! The vector instructions of x86-64.
+//! The widest vector instructions of x86-64. A half of a warp takes one vector.
 
 use std::arch::x86_64 as x86;
 use std::mem::MaybeUninit;
@@ -12,36 +12,11 @@ macro_rules! cast {
     };
 }
 
-#[inline(always)]
-pub fn signs(words: [u32; LANES]) -> Mask {
-    // SAFETY: every x86-64 has SSE2.
-    unsafe {
-        let [a, b, c, d, e, f, g, h] = cast!(words, [u32; LANES] => [x86::__m128i; 8]);
-        let low = x86::_mm_packs_epi16(x86::_mm_packs_epi32(a, b), x86::_mm_packs_epi32(c, d));
-        let high = x86::_mm_packs_epi16(x86::_mm_packs_epi32(e, f), x86::_mm_packs_epi32(g, h));
-        (x86::_mm_movemask_epi8(low) | x86::_mm_movemask_epi8(high) << 16) as Mask
-    }
-}
-
-pub struct Avx2;
-
-impl Isa for Avx2 {
-    #[inline(always)]
-    fn signs(words: [u32; LANES]) -> Mask {
-        // SAFETY: only the entry that is compiled for AVX2 names this type.
-        unsafe {
-            let [a, b, c, d] = cast!(words, [u32; LANES] => [x86::__m256; 4]);
-            let low = x86::_mm256_movemask_ps(a) | x86::_mm256_movemask_ps(b) << 8;
-            let high = x86::_mm256_movemask_ps(c) | x86::_mm256_movemask_ps(d) << 8;
-            (low | high << 16) as Mask
-        }
-    }
-}
-
 pub struct Avx512;
 
 impl Isa for Avx512 {
     const HAS_MASKS: bool = true;
+    const HAS_MASK_REGISTERS: bool = true;
 
     #[inline(always)]
     unsafe fn pick_bytes(
