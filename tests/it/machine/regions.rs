@@ -6,7 +6,7 @@ use std::sync::Arc;
 use fastrand::Rng;
 use warpdeck::emulator::exec::{Launch, Options};
 use warpdeck::emulator::ptx;
-use warpdeck::emulator::simd::{Tier, Vectors};
+use warpdeck::emulator::simd::Vectors;
 
 use super::digest::Digest;
 use super::{Machine, eager};
@@ -18,7 +18,7 @@ const AREA: u32 = 1 << 15;
 const INPUT_BYTES: u32 = 1 << 15;
 
 fn has_arithmetic() -> bool {
-    !cfg!(debug_assertions) && Vectors::widest().tier() == Some(Tier::Avx512)
+    !cfg!(debug_assertions) && Vectors::widest().tier().is_some()
 }
 
 #[derive(PartialEq)]
@@ -270,10 +270,7 @@ fn regions_change_nothing_that_random_accesses_do() {
         (KERNELS / 20..KERNELS * 2 / 3).contains(&faulty),
         "{faulty}"
     );
-    let fewest = match (
-        has_arithmetic(),
-        Vectors::widest().tier() == Some(Tier::Avx512),
-    ) {
+    let fewest = match (has_arithmetic(), Vectors::widest().tier().is_some()) {
         (true, _) => 3 * KERNELS,
         (false, compiles) => u64::from(compiles) * KERNELS / 3,
     };

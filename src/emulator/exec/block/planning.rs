@@ -25,7 +25,8 @@ impl Block {
         start: usize,
         others: &[Region],
         cx: &mut Context,
-    ) -> Plan {
+    ) -> Option<Plan> {
+        let tier = cx.grid.code.form().vectors.tier()?;
         let speculation = match others.iter().any(Region::is_spent) {
             true => Speculation::Barred,
             false => Speculation::Allowed,
@@ -36,12 +37,12 @@ impl Block {
                 start,
                 self.observed(cx),
                 speculation,
-                (&self.path.lanes, cx.grid.code.form().vectors),
+                (&self.path.lanes, tier),
             );
             while planner.end() < limit && self.plan_op(&mut planner, cx) {}
             let live = cx.grid.code.live_before(planner.end());
             match planner.finish(live, &cx.space.patterns, |it| self.is_protected(it)) {
-                Ok(plan) => return plan,
+                Ok(plan) => return Some(plan),
                 Err(pc) => limit = pc,
             }
         }

@@ -26,8 +26,9 @@ impl Block {
         }
         let mut regions = cx.space.regions.take(pc);
         let mut chosen = self.first_fitting(&mut regions, cx);
-        if cx.space.regions.is_due(pc, chosen.map(|it| &regions[it])) {
-            let plan = self.plan_region(pc, &regions, cx);
+        if cx.space.regions.is_due(pc, chosen.map(|it| &regions[it]))
+            && let Some(plan) = self.plan_region(pc, &regions, cx)
+        {
             cx.space.regions.offer(plan, &mut regions, chosen);
             chosen = self.first_fitting(&mut regions, cx);
         }

@@ -1,36 +1,23 @@
 //! How the lanes of an access with a pattern lie in memory, which decides the code for it.
 
-use super::x86::VECTOR;
+use super::piece::Pieces;
 use crate::emulator::exec::code::Transfer;
 use crate::emulator::exec::grain::runs_of;
 use crate::emulator::exec::pattern::Pattern;
 use crate::emulator::ir::AccessKind;
-use crate::emulator::simd::{HALF, LANES};
-
-/// With more pieces than this in a half, its lanes are moved one by one.
-const MOST_PIECES: usize = 4;
+use crate::emulator::simd::{HALF, LANES, Tier};
 
 pub enum Form {
     /// Each half loads from one address.
     Same,
     /// Each half has one word after another.
     Adjacent,
-    /// Each half is the first one moved along, and lies anywhere in a few pieces.
-    Pieces(Vec<Piece>),
+    /// Each half is the first one moved along, and lies anywhere in a few pieces for each strip.
+    Pieces(Vec<Pieces>),
     /// Each half has a few runs of adjacent elements, as where a block's width does not divide it.
     Runs(Vec<Run>),
     /// Any other, where lanes are moved one by one.
     Apart,
-}
-
-/// Bytes that one vector can hold.
-pub struct Piece {
-    /// From the bytes of the half's first lane.
-    pub start: i32,
-    /// A bit for each that some lane has.
-    pub used: u64,
-    /// How many from its start on are known to be in bounds.
-    pub room: i32,
 }
 
 /// The first run of every half, or the second, and so on.
@@ -43,7 +30,7 @@ pub struct Run {
 }
 
 impl Form {
-    pub fn of(op: &Transfer, pattern: &Pattern, threads: usize) -> Option<Self> {
+    pub fn of(op: &Transfer, pattern: &Pattern, threads: usize, tier: Tier) -> Option<Self> {
         let (grain, is_load) = (pattern.grain(), op.access.kind == AccessKind::Load);
         let (has_words, is_single) = (op.element_bytes >= 4, op.access.elements == 1);
         if has_words && is_load && grain.same == u64::MAX {
@@ -53,47 +40,42 @@ impl Form {
             return Some(Self::Adjacent);
         }
         let (offsets, size) = (pattern.offsets(), op.size as i32);
-        // Lanes past the last thread have its address, and a piece could store only one lane's value.
-        let is_whole = is_load || threads.is_multiple_of(LANES);
-        let pieces =
-            (grain.is_periodic && is_whole).then(|| pieces(offsets[..HALF].to_vec(), size));
         let steps = [size, 0]
             .into_iter()
             .take(1 + usize::from(has_words && is_load));
         let runs = || {
             steps
-                .filter(|_| is_single)
+                .filter(|_| is_single && (has_words || tier == Tier::Avx512))
                 .find_map(|step| runs(offsets, threads, step))
         };
-        // The interpreter picks lanes that are near each other more quickly.
-        let is_near = grain.near[usize::from(has_words)] == u64::MAX;
-        (pieces
-            .filter(|it| it.len() <= MOST_PIECES)
-            .map(Self::Pieces))
-        .or_else(|| runs().map(Self::Runs))
-        .or((!is_near).then_some(Self::Apart))
+        // With AVX-512 the interpreter picks lanes that are near each other more quickly.
+        let is_near = grain.near[usize::from(has_words)] == u64::MAX && tier == Tier::Avx512;
+        Self::in_pieces((op.access.kind, op.size), pattern, threads, tier)
+            .or_else(|| runs().map(Self::Runs))
+            .or((!is_near).then_some(Self::Apart))
     }
-}
 
-/// For the offsets of all that a half moves.
-pub fn pieces(mut offsets: Vec<i32>, size: i32) -> Vec<Piece> {
-    offsets.sort_unstable();
-    let (mut pieces, end, bytes) = (
-        Vec::<Piece>::new(),
-        offsets[offsets.len() - 1] + size,
-        (1 << size) - 1,
-    );
-    for start in offsets {
-        match pieces.last_mut() {
-            Some(it) if start - it.start < VECTOR as i32 => it.used |= bytes << (start - it.start),
-            _ => pieces.push(Piece {
-                start,
-                used: bytes,
-                room: end - start,
-            }),
+    pub fn in_pieces(
+        (kind, size): (AccessKind, u32),
+        pattern: &Pattern,
+        threads: usize,
+        tier: Tier,
+    ) -> Option<Self> {
+        // Lanes past the last thread have its address, and a piece could store only one lane's value.
+        let is_whole = kind == AccessKind::Load || threads.is_multiple_of(LANES);
+        is_whole
+            .then(|| Pieces::of(pattern, kind, size, tier))?
+            .map(Self::Pieces)
+    }
+
+    /// Whether a store of this form can leave idle lanes out.
+    pub fn can_mask(&self, tier: Tier) -> bool {
+        match self {
+            Self::Pieces(_) => tier == Tier::Avx512,
+            Self::Apart => false,
+            Self::Same | Self::Adjacent | Self::Runs(_) => true,
         }
     }
-    pieces
 }
 
 /// Lanes past the last thread are in none.
@@ -114,15 +96,4 @@ fn runs(offsets: &[i32], threads: usize, step: i32) -> Option<Vec<Run>> {
         }
     }
     Some(runs)
-}
-
-impl Piece {
-    /// The index of the smallest of a quarter, a half and a whole vector that holds it.
-    pub fn class(&self) -> usize {
-        (self.used.ilog2() as usize / 16).min(2)
-    }
-
-    pub fn bytes(&self) -> i32 {
-        16 << self.class()
-    }
 }

@@ -14,8 +14,8 @@ pub struct Member {
     pub pc: usize,
     pub kind: AccessKind,
     pub size: u32,
-    /// Whether it moves one register whole.
-    pub is_word: bool,
+    /// Whether it moves one register.
+    pub is_single: bool,
     pub form: Arc<Form>,
     /// How far its bytes are from the first member's, on the host.
     pub displacement: i32,

@@ -8,6 +8,7 @@ mod body;
 mod bundle;
 mod form;
 mod group;
+mod piece;
 mod plan;
 mod planner;
 mod unroll;

@@ -121,7 +121,7 @@ pub struct Plan {
     /// They come before any group's store, so that a warp can still be left to the interpreter. That
     /// may repeat one of these stores, which does no harm, since nothing else here uses its window.
     pub scattered: Vec<Scattered>,
-    /// Whether it stores lane by lane, and so cannot leave out idle ones.
+    /// Whether it has a store that cannot leave out idle lanes.
     pub needs_whole_warps: bool,
     pub speculation: Speculation,
     /// Whether any store may pass the caches by.

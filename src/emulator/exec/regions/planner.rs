@@ -7,7 +7,7 @@ use super::bundle::bundle;
 use super::form::Form;
 use super::group::{Group, Member};
 use super::plan::{Input, Observed, Output, Plan, Scattered, Speculation};
-use super::x86::{Assembly, Half, QUARTER, lift};
+use super::x86::{Assembly, Strip, XMM_BYTES, lift};
 use crate::emulator::exec::code::{Compute, Transfer};
 use crate::emulator::exec::lanes::Lanes;
 use crate::emulator::exec::pattern::{PatternId, Patterns};
@@ -15,7 +15,7 @@ use crate::emulator::exec::registers::Registers;
 use crate::emulator::exec::window::{Route, Surveyed};
 use crate::emulator::ir::{AccessKind, Ordering, Space};
 use crate::emulator::ptx::Width;
-use crate::emulator::simd::{Tier, Vectors};
+use crate::emulator::simd::Tier;
 
 /// Each takes much code, and several warps' should fit a turn.
 const MOST_SCATTERED: usize = 5;
@@ -33,8 +33,7 @@ pub struct Planner {
     /// For each scattered access: its address register, and the op of the region that wrote that.
     addresses: Vec<(u32, Option<usize>)>,
     has_whole_warps: bool,
-    /// Only AVX-512 makes it quick to move lanes that are not side by side.
-    moves_any_lanes: bool,
+    tier: Tier,
 }
 
 impl Planner {
@@ -42,7 +41,7 @@ impl Planner {
         start: usize,
         observed: Observed,
         speculation: Speculation,
-        (lanes, vectors): (&Lanes, Vectors),
+        (lanes, tier): (&Lanes, Tier),
     ) -> Self {
         Self {
             plan: Plan {
@@ -53,7 +52,7 @@ impl Planner {
             },
             addresses: Vec::new(),
             has_whole_warps: lanes.is_in_whole_warps(),
-            moves_any_lanes: vectors.tier() == Some(Tier::Avx512),
+            tier,
             defined: BTreeMap::new(),
         }
     }
@@ -146,14 +145,16 @@ impl Planner {
         if !is_plain(op) || is_in_words || !is_allowed {
             return false;
         }
-        let is_known =
-            |it: &Form| self.moves_any_lanes || matches!(it, Form::Same | Form::Adjacent);
-        let Some(form) = Form::of(op, pattern, threads).filter(is_known) else {
+        let Some(form) = Form::of(op, pattern, threads, self.tier) else {
             return false;
         };
         let is_store = op.access.kind == AccessKind::Store;
-        let scatters = is_store && matches!(form, Form::Apart);
-        if scatters && !self.can_scatter(op) {
+        let needs_whole_warps = is_store && !form.can_mask(self.tier);
+        let can_store = match form {
+            Form::Apart => self.can_scatter(op),
+            _ => self.has_whole_warps,
+        };
+        if needs_whole_warps && !can_store {
             return false;
         }
         let streams = is_store && route.spread.streams && pattern.starts_lines();
@@ -174,7 +175,7 @@ impl Planner {
             pc: self.plan.ops.end,
             kind: op.access.kind,
             size: op.size,
-            is_word: op.access.elements == 1 && op.size >= 4,
+            is_single: op.access.elements == 1,
             displacement: distance(&groups[index]).unwrap_or(0),
             form: Arc::new(form),
             streams,
@@ -189,7 +190,7 @@ impl Planner {
             self.plan.storing.truncate(before);
             return false;
         }
-        self.plan.needs_whole_warps |= scatters;
+        self.plan.needs_whole_warps |= needs_whole_warps;
         let (results, sources) = op.results_and_sources();
         self.add(sources, results, route.is_scalar, registers);
         true
@@ -199,7 +200,6 @@ impl Planner {
     pub fn scattered(&mut self, op: &Transfer, surveyed: &Surveyed, registers: &Registers) -> bool {
         let (pc, is_load) = (self.end(), op.access.kind == AccessKind::Load);
         if !is_plain(op)
-            || !self.moves_any_lanes
             || self.plan.observed != Observed::Nothing
             || !self.plan.storing.is_empty()
             || !(is_load || self.can_scatter(op))
@@ -213,7 +213,7 @@ impl Planner {
             let both = joined(it);
             (**its_address, it.kind, it.size) == (address, AccessKind::Load, op.size)
                 && (it.bytes.start - bytes.start) % i64::from(op.size) == 0
-                && both.end - both.start <= QUARTER as i64
+                && both.end - both.start <= XMM_BYTES as i64
                 && is_load
                 && !it.is_close
         };
@@ -230,6 +230,7 @@ impl Planner {
                 bytes,
                 window: surveyed.window,
                 is_close: surveyed.is_close
+                    && self.tier == Tier::Avx512
                     && self.plan.speculation == Speculation::Allowed
                     && is_load
                     && op.size == 4,
@@ -252,7 +253,7 @@ impl Planner {
     }
 
     fn can_scatter(&self, op: &Transfer) -> bool {
-        self.has_whole_warps && op.access.elements == 1 && op.size >= 4
+        self.has_whole_warps && op.access.elements == 1 && (op.size >= 4 || self.tier == Tier::Avx2)
     }
 
     /// The op after the last that was added.
@@ -307,7 +308,12 @@ impl Planner {
             };
             if is_free {
                 let pattern = patterns.get(own.route.placed);
-                bundle(&mut self.plan.groups[index], pattern);
+                bundle(
+                    &mut self.plan.groups[index],
+                    pattern,
+                    patterns.threads(),
+                    self.tier,
+                );
             }
         }
     }
@@ -322,7 +328,7 @@ fn can_lift(op: &Compute) -> bool {
         return false;
     };
     let (mut trial, widths) = (Assembly::new(stencil.tier, 0), &op.function.signature[1..]);
-    let anything = |&width: &Width| Half::of(width, |_| trial.anything(width));
+    let anything = |&width: &Width| Strip::of(width, |_| trial.anything(width));
     let inputs: Vec<_> = widths.iter().map(anything).collect();
     lift(&mut trial, stencil, &inputs, op.width).is_some()
 }

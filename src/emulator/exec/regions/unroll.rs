@@ -40,10 +40,10 @@ pub fn compile(
     let (single, scatters) = (write(empty(), 1, 2)?, !plan.scattered.is_empty());
     let (steps, pressure) = (single.len(), single.pressure());
     if tier == Tier::Avx2 {
-        // A warp is four vectors here, which is enough to keep the processor busy.
+        // A warp is four vectors here, which keeps the processor busy. All four pass a check together.
         let together = [4, 2]
             .into_iter()
-            .find(|it| pressure[0] * it <= 2 * AVX2_ROOM);
+            .find(|it| scatters || pressure[0] * it <= 2 * AVX2_ROOM);
         return Routine::new(&[(1, write(empty(), 1, together.unwrap_or(1))?)], arena);
     }
     let gains = |&warps: &usize| {

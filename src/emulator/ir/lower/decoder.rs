@@ -9,6 +9,7 @@ use crate::emulator::ptx::{self, Operand, Type, Width};
 use crate::emulator::simd::Vectors;
 
 /// Why an instruction cannot be run.
+#[derive(Debug)]
 pub enum Unsupported {
     Instruction,
     /// It names a function, a variable or a special register that is not there.

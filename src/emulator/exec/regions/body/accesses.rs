@@ -1,29 +1,19 @@
-//! Writes a region's loads and stores, for half a warp.
+//! Writes a region's loads and stores, for one side.
 
 use iced_x86::Code::*;
-use iced_x86::Register::{K0, RAX, XMM0, YMM0, ZMM0};
+use iced_x86::Register::{RAX, ZMM0};
 
-use super::{Body, Held, Side, Variant};
+use super::{Body, Held, Side, Variant, load_of};
 use crate::emulator::exec::code::Transfer;
 use crate::emulator::exec::pattern::Pattern;
-use crate::emulator::exec::regions::form::{Form, Run};
+use crate::emulator::exec::regions::form::Form;
 use crate::emulator::exec::regions::group::Member;
 use crate::emulator::exec::regions::plan::Argument;
-use crate::emulator::exec::regions::x86::Operand::{Changed, Memory, Merging, New, Read, Zeroing};
-use crate::emulator::exec::regions::x86::{Address, Half, VECTOR, Value, gather, scatter, unpack};
+use crate::emulator::exec::regions::x86::Operand::{Memory, New, Read};
+use crate::emulator::exec::regions::x86::{Address, Strip, Value, gather, scatter, unpack};
 use crate::emulator::ir::AccessKind;
 use crate::emulator::ptx::Width;
-use crate::emulator::simd::{CACHE_LINE, HALF, LANES, Mask};
-
-/// What loads elements of this size side by side, and the register that they fill.
-fn load_of(size: u32) -> (iced_x86::Code, iced_x86::Register) {
-    match size {
-        1 => (EVEX_Vmovdqu8_xmm_k1z_xmmm128, XMM0),
-        2 => (EVEX_Vmovdqu16_ymm_k1z_ymmm256, YMM0),
-        4 => (EVEX_Vmovdqu32_zmm_k1z_zmmm512, ZMM0),
-        _ => (EVEX_Vmovdqu64_zmm_k1z_zmmm512, ZMM0),
-    }
-}
+use crate::emulator::simd::{CACHE_LINE, HALF, LANES};
 
 impl Body<'_> {
     /// Returns the elements that it loads.
@@ -31,9 +21,9 @@ impl Body<'_> {
         &mut self,
         pc: usize,
         op: &Transfer,
-        stored: &[Half],
+        stored: &[Strip],
         (side, held): (Side, &mut Held),
-    ) -> Option<Vec<Half>> {
+    ) -> Option<Vec<Strip>> {
         let mut groups = self.plan.groups.iter().enumerate();
         let (index, group, number) = groups.find_map(|(index, group)| {
             let number = group.members.iter().position(|it| it.pc == pc)?;
@@ -51,7 +41,7 @@ impl Body<'_> {
                 .members
                 .iter()
                 .any(|it| it.streams && is_near(it.displacement));
-        let starts_half = (side.number as usize * self.to.tier.lanes()).is_multiple_of(HALF);
+        let starts_half = side.lane.is_multiple_of(HALF);
         if group.route.window.is_large() && is_first && starts_half && !is_streamed {
             self.prefetch(index, member, side);
         }
@@ -62,23 +52,23 @@ impl Body<'_> {
         let host = self.pointer(self.place_of(Argument::GroupHost(index)));
         let host = Address::at(host).plus(member.displacement);
         let at = self.first_lane(Argument::GroupHost(index), pattern, side);
-        let (at, offsets) = (at.plus(member.displacement), pattern.offsets());
+        let at = at.plus(member.displacement);
         let is_load = op.access.kind == AccessKind::Load;
         match &*member.form {
             Form::Same => return Some(self.load_same(op, at)),
             Form::Adjacent if is_load => {
-                let code = (self.to.tier).pick(VEX_Vmovups_ymm_ymmm256, load_of(op.size).0);
+                let code = load_of(op.size).0;
                 let load = |part| {
                     self.to
-                        .load(code, &[New(self.vector()), Memory(self.part_of(at, part))])
+                        .load(code, &[New(ZMM0), Memory(self.part_of(at, part))])
                 };
-                return Some(vec![Half::of(op.access.element.width(), load)]);
+                return Some(vec![Strip::of(op.access.element.width(), load)]);
             }
             Form::Runs(runs) if is_load => {
                 return self.load_runs(op, runs, host, side);
             }
             Form::Pieces(pieces) if is_load => {
-                return Some(self.load_pieces(op, (at, pieces, offsets)));
+                return Some(self.load_pieces(op, (at, pieces), side));
             }
             Form::Apart => {
                 let offsets = self.in_pattern(pattern, side);
@@ -86,7 +76,7 @@ impl Body<'_> {
                     let packed = gather(&mut self.to, host, offsets, op.size);
                     return Some(self.elements_of(op, &packed, (0, op.size)));
                 }
-                scatter(&mut self.to, host, offsets, stored[0].parts());
+                scatter(&mut self.to, (host, offsets), stored[0].parts(), op.size);
             }
             Form::Adjacent if streams => {
                 for (part, &vector) in stored[0].parts().iter().enumerate() {
@@ -99,27 +89,21 @@ impl Body<'_> {
             Form::Runs(runs) => runs
                 .iter()
                 .for_each(|it| self.store_run(it, host, (stored[0], op.size), side)),
-            Form::Pieces(pieces) => self.store_pieces(
-                op.element_bytes,
-                (at, pieces, offsets),
-                stored,
-                (side, streams),
-            ),
+            Form::Pieces(pieces) => {
+                self.store_pieces(op.element_bytes, (at, pieces), stored, (side, streams))
+            }
         }
         Some(Vec::new())
     }
 
-    /// Where the half's first lane has its bytes.
+    /// Where the side's first lane has its bytes.
     pub(super) fn first_lane(&mut self, host: Argument, pattern: &Pattern, side: Side) -> Address {
         let host = self.pointer(self.place_of(host));
         if (pattern.least, pattern.greatest) == (0, 0) {
             return Address::at(host);
         }
         // If all warps are alike, one look at the pattern serves all sides.
-        let (offsets, lane) = (
-            pattern.offsets(),
-            side.number as usize * self.to.tier.lanes(),
-        );
+        let (offsets, lane) = (pattern.offsets(), side.lane);
         let is_even = (offsets.chunks(LANES)).all(|it| it[lane] - it[0] == offsets[lane]);
         let (number, more) = if is_even {
             (0, offsets[lane])
@@ -138,8 +122,8 @@ impl Body<'_> {
         self.in_row(pointer, Width::Narrow, side)
     }
 
-    /// Looks a half up in a table.
-    fn by_half(&mut self, table: &[i32], side: Side) -> Value {
+    /// Looks a side's half up in a table.
+    pub(super) fn by_half(&mut self, table: &[i32], side: Side) -> Value {
         let bytes = Vec::from_iter(table.iter().flat_map(|it| it.to_le_bytes()));
         let pair = self
             .to
@@ -147,7 +131,7 @@ impl Body<'_> {
             .indexed(side.warp, size_of::<[i32; 2]>() as u32);
         self.to.pure(
             Movsxd_r64_rm32,
-            &[New(RAX), Memory(pair.plus(4 * side.number))],
+            &[New(RAX), Memory(pair.plus(4 * (side.lane / HALF) as i32))],
         )
     }
 
@@ -166,7 +150,16 @@ impl Body<'_> {
             }
             Form::Pieces(pieces) => {
                 let first = self.first_lane(ahead, pattern, side);
-                pieces.iter().map(|it| first.plus(it.start)).collect()
+                let strips = pieces
+                    .iter()
+                    .zip(pattern.offsets().iter().step_by(self.to.tier.lanes()));
+                let mut starts = Vec::from_iter(
+                    strips
+                        .flat_map(|(strip, lead)| strip.all.iter().map(move |it| lead + it.start)),
+                );
+                starts.sort_unstable();
+                starts.dedup_by(|later, earlier| *later - *earlier < CACHE_LINE as i32);
+                starts.iter().map(|&it| first.plus(it)).collect()
             }
             Form::Runs(_) | Form::Apart => {
                 let (all, halves) = (&pattern.grain().lines, pattern.offsets().len() / HALF);
@@ -189,8 +182,8 @@ impl Body<'_> {
     }
 
     pub(super) fn stream(&mut self, vector: Value, to: Address) {
-        let code = (self.to.tier).pick(VEX_Vmovntdq_m256_ymm, EVEX_Vmovntdq_m512_zmm);
-        self.to.effect(code, &[Memory(to), Read(vector)]);
+        self.to
+            .effect(EVEX_Vmovntdq_m512_zmm, &[Memory(to), Read(vector)]);
     }
 
     /// What an op loads, from vectors in which each lane has `stride` bytes.
@@ -199,78 +192,20 @@ impl Body<'_> {
         op: &Transfer,
         packed: &[Value],
         (start, stride): (u32, u32),
-    ) -> Vec<Half> {
+    ) -> Vec<Strip> {
         let starts = (0..op.access.elements as u32).map(|it| start + it * op.element_bytes);
         starts
             .map(|it| unpack(&mut self.to, packed, (it, stride), op.access.element))
             .collect()
     }
 
-    fn load_same(&mut self, op: &Transfer, at: Address) -> Vec<Half> {
+    fn load_same(&mut self, op: &Transfer, at: Address) -> Vec<Strip> {
         let width = op.access.element.width();
         let element = |element: usize| {
             let from = Memory(at.plus(element as i32 * op.element_bytes as i32));
-            let all = self
-                .to
-                .load(self.broadcast_of(width), &[New(self.vector()), from]);
-            Half::of(width, |_| all)
+            let all = self.to.load(self.broadcast_of(width), &[New(ZMM0), from]);
+            Strip::of(width, |_| all)
         };
         (0..op.access.elements).map(element).collect()
-    }
-
-    /// Where lane 0 of a half would be in a run, and where the run's lanes are listed.
-    fn find_run(&mut self, run: &Run, host: Address, side: Side) -> (Address, Address) {
-        let lanes = Vec::from_iter(run.lanes.iter().flat_map(|it| it.to_le_bytes()));
-        let lanes = self
-            .to
-            .constant(&lanes)
-            .indexed(side.warp, size_of::<Mask>() as u32);
-        (
-            host.indexed(self.by_half(&run.origins, side), 1),
-            lanes.plus(2 * side.number),
-        )
-    }
-
-    fn load_runs(
-        &mut self,
-        op: &Transfer,
-        runs: &[Run],
-        host: Address,
-        side: Side,
-    ) -> Option<Vec<Half>> {
-        let width = op.access.element.width();
-        let packed = runs.iter().fold(None, |earlier: Option<Half>, run| {
-            let (origin, lanes) = self.find_run(run, host, side);
-            let (code, register, stride) = match (run.is_one_element, load_of(op.size)) {
-                (true, _) => (self.broadcast_of(width), ZMM0, 0),
-                (false, (code, register)) => (code, register, VECTOR),
-            };
-            Some(Half::of(width, |part| {
-                let (from, lanes) = (
-                    Memory(origin.plus((part * stride) as i32)),
-                    self.load_mask(lanes, part),
-                );
-                let operands = match earlier {
-                    Some(it) => [Changed(it.parts()[part], register), from, Merging(lanes)],
-                    None => [New(register), from, Zeroing(lanes)],
-                };
-                self.to.load(code, &operands)
-            }))
-        })?;
-        Some(self.elements_of(op, packed.parts(), (0, op.size)))
-    }
-
-    fn store_run(&mut self, run: &Run, host: Address, value: (Half, u32), side: Side) {
-        let (origin, lanes) = self.find_run(run, host, side);
-        self.store_words(value, origin, |body, part| {
-            let own = body.load_mask(lanes, part);
-            Some(
-                body.lanes(side, (value.0.width(), part))
-                    .map_or(own, |active| {
-                        body.to
-                            .pure(VEX_Kandw_kr_kr_kr, &[New(K0), Read(own), Read(active)])
-                    }),
-            )
-        });
     }
 }

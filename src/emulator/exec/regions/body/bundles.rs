@@ -1,21 +1,21 @@
-//! Writes the loads or the stores of a bundle, for half a warp.
+//! Writes the loads or the stores of a bundle, for one side.
 
 use super::{Body, Side, Variant};
 use crate::emulator::exec::code::Transfer;
 use crate::emulator::exec::regions::form::Form;
 use crate::emulator::exec::regions::group::Bundle;
 use crate::emulator::exec::regions::plan::Argument;
-use crate::emulator::exec::regions::x86::{Address, Half, gather, pack, scatter, unpack};
+use crate::emulator::exec::regions::x86::{Address, Strip, gather, pack, scatter, unpack};
 
 impl Body<'_> {
     /// For one of a group's members. `words` has those that the bundle has loaded, or is yet to store.
     pub(super) fn bundled(
         &mut self,
         (index, bundle, number): (usize, &Bundle, usize),
-        (op, stored): (&Transfer, &[Half]),
-        words: &mut Vec<Half>,
+        (op, stored): (&Transfer, &[Strip]),
+        words: &mut Vec<Strip>,
         side: Side,
-    ) -> Vec<Half> {
+    ) -> Vec<Strip> {
         let group = &self.plan.groups[index];
         let (members, pattern) = (
             &group.members[bundle.members.clone()],
@@ -55,15 +55,10 @@ impl Body<'_> {
                     .first_lane(Argument::GroupHost(index), pattern, side)
                     .plus(bundle.start);
                 let streams = all[0].0.streams && self.variant == Variant::Streaming;
-                self.store_pieces(
-                    op.size,
-                    (at, pieces, pattern.offsets()),
-                    &words,
-                    (side, streams),
-                );
+                self.store_pieces(op.size, (at, pieces), &words, (side, streams));
             } else {
                 let packed = pack(&mut self.to, &words);
-                scatter(&mut self.to, host, offsets, &packed);
+                scatter(&mut self.to, (host, offsets), &packed, bytes);
             }
         }
         Vec::new()

@@ -2,20 +2,22 @@
 
 mod accesses;
 mod bundles;
+mod flaws;
 mod indexes;
 mod pieces;
 mod rows;
+mod runs;
 mod scattered;
 
 use std::collections::HashMap;
 
 use foldhash::fast::FixedState;
 use iced_x86::Code::*;
-use iced_x86::Register::{EAX, RAX, ZMM0};
+use iced_x86::Register::{EAX, RAX, XMM0, YMM0, ZMM0};
 
 use super::plan::{Argument, Plan, Speculation};
 use super::x86::Operand::{Byte, Changed, Fixed, Memory, New, Part, Read};
-use super::x86::{Address, Assembly, Half, Value, WARPS, lift};
+use super::x86::{Address, Assembly, Strip, Value, WARPS, lift};
 use crate::emulator::exec::code::{Code, Op, Transfer};
 use crate::emulator::exec::pattern::Patterns;
 use crate::emulator::ir::AccessKind;
@@ -41,16 +43,28 @@ struct Side {
     start: Value,
     /// Its place in the warp, from 0.
     number: i32,
+    /// The first of its lanes.
+    lane: usize,
 }
 
-/// The values of one half, part of the way through a turn.
+/// The values of one side, part of the way through a turn.
 #[derive(Clone, Default)]
 struct Held {
-    registers: HashMap<u32, (Half, Option<Indexed>), FixedState>,
+    registers: HashMap<u32, (Strip, Option<Indexed>), FixedState>,
     /// By scattered access.
     gathered: Vec<Vec<Value>>,
     /// By group, the words of its latest bundle.
-    bundled: HashMap<usize, Vec<Half>, FixedState>,
+    bundled: HashMap<usize, Vec<Strip>, FixedState>,
+}
+
+/// What loads elements of this size side by side, and the register that they fill.
+fn load_of(size: u32) -> (iced_x86::Code, iced_x86::Register) {
+    match size {
+        1 => (EVEX_Vmovdqu8_xmm_k1z_xmmm128, XMM0),
+        2 => (EVEX_Vmovdqu16_ymm_k1z_ymmm256, YMM0),
+        4 => (EVEX_Vmovdqu32_zmm_k1z_zmmm512, ZMM0),
+        _ => (EVEX_Vmovdqu64_zmm_k1z_zmmm512, ZMM0),
+    }
 }
 
 pub(super) struct Body<'a> {
@@ -73,8 +87,9 @@ impl Body<'_> {
             rest = to.pure(VEX_Blsr_r32_rm32, &[New(EAX), Part(rest, EAX)]);
             let bits = size_of::<[u32; LANES]>().ilog2() as u8;
             let start = to.pure(Shl_rm64_imm8, &[Changed(warp, RAX), Byte(bits)]);
-            let numbers = 0..(LANES / to.tier.lanes()) as i32;
-            sides.extend(numbers.map(|number| Side {
+            let lanes = (0..).zip((0..LANES).step_by(to.tier.lanes()));
+            sides.extend(lanes.map(|(number, lane)| Side {
+                lane,
                 warp,
                 start,
                 number,
@@ -138,7 +153,7 @@ impl Body<'_> {
         op: &Transfer,
         side: Side,
         held: &mut Held,
-    ) -> Option<Vec<Half>> {
+    ) -> Option<Vec<Strip>> {
         let sources = op.results_and_sources().1.iter();
         let stored: Vec<_> = sources
             .map(|&it| Some(self.read(it, side, held)?.0))

@@ -1,32 +1,22 @@
 //! Reads and writes the rows of a region's inputs and outputs.
 
 use iced_x86::Code::*;
-use iced_x86::Register::{self, EAX, K0, XMM0, YMM0, ZMM0};
+use iced_x86::Register::{EAX, K0, XMM0, YMM0, ZMM0};
 
 use super::indexes::Indexed;
 use super::{Body, Held, Side, Variant};
 use crate::emulator::exec::pattern::PatternId;
 use crate::emulator::exec::regions::plan::Argument;
 use crate::emulator::exec::regions::x86::Operand::{Byte, Memory, Merging, New, Part, Read};
-use crate::emulator::exec::regions::x86::{Address, Half, Value};
+use crate::emulator::exec::regions::x86::{Address, Strip, Value};
 use crate::emulator::ptx::Width;
 use crate::emulator::simd::{Mask, Tier};
 
 impl Body<'_> {
-    pub(super) fn vector(&self) -> Register {
-        self.to.tier.pick(YMM0, ZMM0)
-    }
-
     pub(super) fn broadcast_of(&self, width: Width) -> iced_x86::Code {
         match width {
-            Width::Wide => (self.to.tier).pick(
-                VEX_Vpbroadcastq_ymm_xmmm64,
-                EVEX_Vpbroadcastq_zmm_k1z_xmmm64,
-            ),
-            _ => (self.to.tier).pick(
-                VEX_Vpbroadcastd_ymm_xmmm32,
-                EVEX_Vpbroadcastd_zmm_k1z_xmmm32,
-            ),
+            Width::Wide => EVEX_Vpbroadcastq_zmm_k1z_xmmm64,
+            _ => EVEX_Vpbroadcastd_zmm_k1z_xmmm32,
         }
     }
 
@@ -37,41 +27,44 @@ impl Body<'_> {
 
     /// A word in every lane.
     pub(super) fn broadcast(&mut self, place: Address, width: Width) -> Value {
-        self.to.pure(
-            self.broadcast_of(width),
-            &[New(self.vector()), Memory(place)],
-        )
+        self.to
+            .pure(self.broadcast_of(width), &[New(ZMM0), Memory(place)])
     }
 
-    /// Where a half starts in the row that a pointer in the frame leads to.
+    /// Where a side starts in the row that a pointer in the frame leads to.
     pub(super) fn in_row(&mut self, pointer: Address, width: Width, side: Side) -> Address {
         let (words, tier) = (self.pointer(pointer), self.to.tier);
-        let (index, scale, half) = match width {
+        let (index, scale, bytes) = match width {
             Width::Predicate => (side.warp, size_of::<Mask>() as u32, tier.lanes() / 8),
             Width::Narrow => (side.start, 1, tier.bytes()),
             Width::Wide => (side.start, 2, 2 * tier.bytes()),
         };
         Address::at(words)
             .indexed(index, scale)
-            .plus(side.number * half as i32)
+            .plus(side.number * bytes as i32)
     }
 
-    /// The active lanes of a half's first or second vector. None if all may be taken for active.
-    pub(super) fn lanes(&mut self, side: Side, (width, part): (Width, usize)) -> Option<Value> {
+    /// The active lanes of a side's first or second vector. None if all may be taken for active.
+    pub(super) fn lanes(&mut self, side: Side, part: (Width, usize)) -> Option<Value> {
         (self.variant == Variant::Masked).then(|| {
             let masks = self.in_row(self.place_of(Argument::Lanes), Width::Predicate, side);
-            match self.to.tier {
-                Tier::Avx2 => self.spread(masks, width, part),
-                Tier::Avx512 => self.load_mask(masks, part),
-            }
+            self.mask_at(masks, part)
         })
     }
 
+    /// The lanes of a side's first or second vector whose bits are set.
+    pub(super) fn mask_at(&mut self, bits: Address, (width, part): (Width, usize)) -> Value {
+        match self.to.tier {
+            Tier::Avx2 => self.spread(bits, width, part),
+            Tier::Avx512 => self.load_mask(bits, part),
+        }
+    }
+
     /// Loading a mask for each use is quicker than keeping it, since there are only seven registers.
-    pub(super) fn load_mask(&mut self, half: Address, part: usize) -> Value {
+    fn load_mask(&mut self, bits: Address, part: usize) -> Value {
         let code = [VEX_Kmovw_kr_km16, VEX_Kmovb_kr_km8][part];
         self.to
-            .load(code, &[New(K0), Memory(half.plus(part as i32))])
+            .load(code, &[New(K0), Memory(bits.plus(part as i32))])
     }
 
     /// For AVX2: all ones in the lanes of a vector whose bits are set in a byte.
@@ -92,7 +85,7 @@ impl Body<'_> {
     /// Stores so many bytes of each word side by side, in the lanes that `mask` gives for each vector.
     pub(super) fn store_words(
         &mut self,
-        (value, size): (Half, u32),
+        (value, size): (Strip, u32),
         to: Address,
         mask: impl Fn(&mut Self, usize) -> Option<Value>,
     ) {
@@ -105,11 +98,10 @@ impl Body<'_> {
         for (part, &vector) in value.parts().iter().enumerate() {
             let (to, vector) = (Memory(self.part_of(to, part)), Read(vector));
             match (mask(self, part), self.to.tier) {
-                (None, Tier::Avx2) => self.to.effect(VEX_Vmovups_ymmm256_ymm, &[to, vector]),
                 (Some(it), Tier::Avx2) => self
                     .to
                     .effect(VEX_Vpmaskmovd_m256_ymm_ymm, &[to, Read(it), vector]),
-                (None, Tier::Avx512) => self.to.effect(code, &[to, vector]),
+                (None, _) => self.to.effect(code, &[to, vector]),
                 (Some(it), Tier::Avx512) => self.to.effect(code, &[to, vector, Merging(it)]),
             }
         }
@@ -120,7 +112,7 @@ impl Body<'_> {
         register: u32,
         side: Side,
         held: &mut Held,
-    ) -> Option<(Half, Option<Indexed>)> {
+    ) -> Option<(Strip, Option<Indexed>)> {
         if let Some(&value) = held.registers.get(&register) {
             return Some(value);
         }
@@ -129,25 +121,15 @@ impl Body<'_> {
         let base = self.broadcast(self.place_of(Argument::InputBase(index)), input.width);
         let pointer = self.place_of(Argument::InputWords(index));
         let words = self.in_row(pointer, input.width, side);
-        let value = Half::of(input.width, |part| {
-            let (words, tier) = (self.part_of(words, part), self.to.tier);
+        let value = Strip::of(input.width, |part| {
+            let words = self.part_of(words, part);
             let add = match input.width {
                 _ if input.wants == Some(PatternId::UNIFORM) => return base,
-                Width::Predicate if tier == Tier::Avx2 => {
-                    return self.spread(words, input.width, 0);
-                }
-                Width::Predicate => return self.load_mask(words, 0),
-                Width::Narrow => tier.pick(
-                    VEX_Vpaddd_ymm_ymm_ymmm256,
-                    EVEX_Vpaddd_zmm_k1z_zmm_zmmm512b32,
-                ),
-                Width::Wide => tier.pick(
-                    VEX_Vpaddq_ymm_ymm_ymmm256,
-                    EVEX_Vpaddq_zmm_k1z_zmm_zmmm512b64,
-                ),
+                Width::Predicate => return self.mask_at(words, (input.width, 0)),
+                Width::Narrow => EVEX_Vpaddd_zmm_k1z_zmm_zmmm512b32,
+                Width::Wide => EVEX_Vpaddq_zmm_k1z_zmm_zmmm512b64,
             };
-            self.to
-                .load(add, &[New(self.vector()), Read(base), Memory(words)])
+            self.to.load(add, &[New(ZMM0), Read(base), Memory(words)])
         });
         if input.wants == Some(PatternId::UNIFORM) && !self.uniforms.contains(&base) {
             self.uniforms.push(base);
@@ -156,7 +138,7 @@ impl Body<'_> {
         Some((value, None))
     }
 
-    pub(super) fn write(&mut self, output: usize, value: Half, side: Side) {
+    pub(super) fn write(&mut self, output: usize, value: Strip, side: Side) {
         let pointer = self.place_of(Argument::OutputWords(output));
         let row = self.in_row(pointer, value.width(), side);
         let is_protected = self.plan.outputs[output].is_protected;
@@ -166,7 +148,7 @@ impl Body<'_> {
         if self.to.tier == Tier::Avx2 {
             return self.blend_into(row, value, lanes);
         }
-        let Half::Predicate(mut truth) = value else {
+        let Strip::Predicate(mut truth) = value else {
             return self.store_words((value, 4 * value.parts().len() as u32), row, lanes);
         };
         if let Some(lanes) = lanes(self, 0) {
@@ -184,14 +166,14 @@ impl Body<'_> {
     fn blend_into(
         &mut self,
         row: Address,
-        value: Half,
+        value: Strip,
         lanes: impl Fn(&mut Self, usize) -> Option<Value>,
     ) {
         for (part, &new) in value.parts().iter().enumerate() {
             let place = Memory(self.part_of(row, part));
             let vector = lanes(self, part).map_or(new, |lanes| {
                 let old = match value {
-                    Half::Predicate(_) => self.spread(row, Width::Predicate, 0),
+                    Strip::Predicate(_) => self.spread(row, Width::Predicate, 0),
                     _ => self.to.load(VEX_Vmovups_ymm_ymmm256, &[New(YMM0), place]),
                 };
                 self.to.pure(
@@ -199,7 +181,7 @@ impl Body<'_> {
                     &[New(YMM0), Read(old), Read(new), Read(lanes)],
                 )
             });
-            if let Half::Predicate(_) = value {
+            if let Strip::Predicate(_) = value {
                 let bits = self
                     .to
                     .pure(VEX_Vmovmskps_r32_ymm, &[New(EAX), Read(vector)]);

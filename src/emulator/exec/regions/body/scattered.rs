@@ -1,20 +1,17 @@
 //! Writes a region's accesses whose addresses have no pattern, with their checks.
 
 use iced_x86::Code::*;
-use iced_x86::Register::{EAX, K0, XMM0, ZMM0};
+use iced_x86::Register::{EAX, XMM0, ZMM0};
 
 use super::indexes::Indexed;
 use super::{Body, Side};
 use crate::emulator::exec::movers::CLOSE_BYTES;
 use crate::emulator::exec::pattern::PatternId;
 use crate::emulator::exec::regions::plan::Argument;
-use crate::emulator::exec::regions::x86::Operand::{
-    self, Byte, Changed, Memory, Merging, New, Part, Read, Zeroing,
-};
-use crate::emulator::exec::regions::x86::{
-    Address, Half, Pick, VECTOR, Value, gather, scatter, shuffle,
-};
-use crate::emulator::ptx::Width;
+use crate::emulator::exec::regions::x86::Operand::{Changed, Memory, New, Part, Read, Zeroing};
+use crate::emulator::exec::regions::x86::{Address, Strip, VECTOR, Value, gather, scatter, unpack};
+use crate::emulator::ptx::{Type, Width};
+use crate::emulator::simd::Tier;
 
 impl Body<'_> {
     /// Returns the bytes that it loads, lane after lane. It leaves the routine unless each active
@@ -22,8 +19,8 @@ impl Body<'_> {
     pub(super) fn scattered(
         &mut self,
         index: usize,
-        addresses: (Half, Option<Indexed>),
-        stored: Option<Half>,
+        addresses: (Strip, Option<Indexed>),
+        stored: Option<Strip>,
         side: Side,
     ) -> Vec<Value> {
         let (lanes, planned) = (
@@ -49,16 +46,19 @@ impl Body<'_> {
         }
         if let Some(lanes) = lanes {
             // Idle lanes load the window's first bytes.
-            offsets = self.to.pure(
-                EVEX_Vmovdqu32_zmm_k1z_zmmm512,
-                &[New(ZMM0), Read(offsets), Zeroing(lanes)],
-            );
+            offsets = match self.to.tier {
+                Tier::Avx2 => self.combine(VEX_Vpand_ymm_ymm_ymmm256, offsets, lanes),
+                Tier::Avx512 => self.to.pure(
+                    EVEX_Vmovdqu32_zmm_k1z_zmmm512,
+                    &[New(ZMM0), Read(offsets), Zeroing(lanes)],
+                ),
+            };
         }
         let list = self.to.listed(offsets);
         let Some(value) = stored else {
             return gather(&mut self.to, host, list, planned.bytes_per_lane());
         };
-        scatter(&mut self.to, host, list, value.parts());
+        scatter(&mut self.to, (host, list), value.parts(), planned.size);
         Vec::new()
     }
 
@@ -66,7 +66,7 @@ impl Body<'_> {
     fn offsets_of(
         &mut self,
         index: usize,
-        addresses: (Half, Option<Indexed>),
+        addresses: (Strip, Option<Indexed>),
         lanes: Option<Value>,
     ) -> (Value, Option<Value>) {
         let origin = self.broadcast(
@@ -74,50 +74,26 @@ impl Body<'_> {
             addresses.0.width(),
         );
         match addresses {
-            (Half::Wide(_), Some(indexed)) => {
+            (Strip::Wide(_), Some(indexed)) => {
                 let (offsets, is_unsure) = self.indexed_offsets(indexed, origin, lanes);
                 (offsets, Some(is_unsure))
             }
-            (Half::Wide(both), None) => {
+            (Strip::Wide(both), None) => {
                 let both =
                     both.map(|it| self.combine(EVEX_Vpsubq_zmm_k1z_zmm_zmmm512b64, it, origin));
-                let [lower, upper] = [0, 4].map(|word| {
-                    let picks =
-                        std::array::from_fn(|it| Some(Pick::at(it / 4 * 8 + word + it % 4)));
-                    shuffle(&mut self.to, &both, &picks)
-                });
-                (
-                    lower,
-                    Some(self.test(EVEX_Vptestmd_kr_k1_zmm_zmmm512b32, &[Read(upper); 2], lanes)),
-                )
+                let (lower, upper) = (self.words_of(both, 0), self.words_of(both, 1));
+                (lower, Some(self.is_not_zero(upper, lanes)))
             }
-            (Half::Narrow(it) | Half::Predicate(it), _) => (
+            (Strip::Narrow(it) | Strip::Predicate(it), _) => (
                 self.combine(EVEX_Vpsubd_zmm_k1z_zmm_zmmm512b32, it, origin),
                 None,
             ),
         }
     }
 
-    pub(super) fn test(
-        &mut self,
-        code: iced_x86::Code,
-        operands: &[Operand],
-        lanes: Option<Value>,
-    ) -> Value {
-        let operands = [&[New(K0)], operands, lanes.map(Merging).as_slice()].concat();
-        self.to.pure(code, &operands)
-    }
-
-    /// Offsets in elements of a size. The bits of one that is misaligned come round to the top.
-    fn elements(&mut self, offsets: Value, size: u32) -> Value {
-        let operands = [New(ZMM0), Read(offsets), Byte(size.ilog2() as u8)];
-        self.to.pure(EVEX_Vprord_zmm_k1z_zmmm512b32_imm8, &operands)
-    }
-
-    fn exceeds(&mut self, elements: Value, last: Value, lanes: Option<Value>) -> Value {
-        const GREATER: u8 = 6;
-        let operands = [Read(elements), Read(last), Byte(GREATER)];
-        self.test(EVEX_Vpcmpud_kr_k1_zmm_zmmm512b32_imm8, &operands, lanes)
+    /// The first or the second word of each wide value.
+    fn words_of(&mut self, both: [Value; 2], word: u32) -> Value {
+        unpack(&mut self.to, &both, (4 * word, 8), Type::U32).parts()[0]
     }
 
     /// Loads the words from the first active lane's on, and picks each lane's. It leaves if one is further.

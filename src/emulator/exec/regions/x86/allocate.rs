@@ -2,9 +2,9 @@
 
 use iced_x86::{Code, IcedError, Instruction, MemoryOperand, Register};
 
-use super::VECTOR;
 use super::assembly::{Assembly, FRAME, Traits};
 use super::step::{Bank, MOST_BINDINGS, Place, Step, Value};
+use super::{VECTOR, vex};
 use crate::emulator::simd::{Tier, lanes_of};
 
 /// By bank, a bit for each register that values may have. `k0` cannot mask, and the routine has
@@ -183,7 +183,7 @@ impl<'a> Allocator<'a> {
         self.life(holder).register = None;
         if let Home::Nowhere = self.life(holder).home {
             let offset = self.unused_spills.pop().unwrap_or(self.frame_bytes);
-            self.frame_bytes = self.frame_bytes.max(offset + VECTOR);
+            self.frame_bytes = self.frame_bytes.max(offset + self.tier.bytes());
             self.life(holder).home = Home::Spilled(offset);
             let (to, from) = (in_frame(offset), bank.first(self.tier) + number);
             (self.code).push(Instruction::with2(moves(bank, self.tier)[2], to, from)?);
@@ -222,16 +222,12 @@ impl<'a> Allocator<'a> {
 fn moves(bank: Bank, tier: Tier) -> [Code; 3] {
     use Code::*;
     match bank {
-        Bank::Vector if tier == Tier::Avx2 => [
-            VEX_Vmovaps_ymm_ymmm256,
-            VEX_Vmovaps_ymm_ymmm256,
-            VEX_Vmovaps_ymmm256_ymm,
-        ],
         Bank::Vector => [
             EVEX_Vmovaps_zmm_k1z_zmmm512,
             EVEX_Vmovaps_zmm_k1z_zmmm512,
             EVEX_Vmovaps_zmmm512_k1z_zmm,
-        ],
+        ]
+        .map(|it| tier.pick(vex::narrowed(it), it)),
         Bank::Mask => [VEX_Kmovq_kr_km64, VEX_Kmovq_kr_km64, VEX_Kmovq_m64_kr],
         Bank::General => [Mov_r64_rm64, Mov_r64_rm64, Mov_rm64_r64],
     }

@@ -6,8 +6,8 @@ use arrayvec::ArrayVec;
 use foldhash::fast::FixedState;
 use iced_x86::{Code, EncodingKind, Instruction, OpKind, Register};
 
-use super::VECTOR;
 use super::step::{Bank, Binding, Place, Step, Value};
+use super::{VECTOR, vex};
 use crate::emulator::ptx::Width;
 use crate::emulator::simd::Tier;
 
@@ -124,6 +124,13 @@ impl Assembly {
         self.steps.len()
     }
 
+    /// Whether a processor of its tier has every instruction.
+    pub(super) fn can_run(&self) -> bool {
+        let is_wider = |it: &Step| it.instruction.encoding() == EncodingKind::EVEX;
+        let has_masks = || self.values.iter().any(|it| it.bank == Bank::Mask);
+        self.tier == Tier::Avx512 || !(self.steps.iter().any(is_wider) || has_masks())
+    }
+
     /// Marks a place at which another warp's steps could come in.
     pub fn pause(&mut self) {
         self.pauses.push(self.steps.len());
@@ -156,7 +163,7 @@ impl Assembly {
         })
     }
 
-    pub fn vector(&mut self, bytes: &[u8; VECTOR]) -> Value {
+    pub fn vector(&mut self, bytes: &[u8]) -> Value {
         let operands = [
             Operand::New(Register::ZMM0),
             Operand::Memory(self.constant(bytes)),
@@ -165,7 +172,7 @@ impl Assembly {
     }
 
     pub fn zeros(&mut self) -> Value {
-        self.vector(&[0; VECTOR])
+        self.vector(&[0; VECTOR][..self.tier.bytes()])
     }
 
     pub fn mask(&mut self, bits: u64) -> Value {
@@ -178,8 +185,8 @@ impl Assembly {
 
     /// Stores a vector in the frame, where its words can be read one by one.
     pub fn listed(&mut self, vector: Value) -> Address {
-        let offset = self.frame.len().next_multiple_of(VECTOR);
-        self.frame.resize(offset + VECTOR, 0);
+        let offset = self.frame.len().next_multiple_of(self.tier.bytes());
+        self.frame.resize(offset + self.tier.bytes(), 0);
         let list = Address::in_frame(offset);
         self.effect(
             Code::EVEX_Vmovaps_zmmm512_k1z_zmm,
@@ -217,12 +224,21 @@ impl Assembly {
         self.push(step);
     }
 
-    /// Leaves the routine, with this turn's warps not done, unless two masks are empty.
+    /// Leaves the routine, with this turn's warps not done, unless two masks, or with AVX2 vectors, are zero.
     pub fn leave_unless_empty(&mut self, [a, b]: [Value; 2]) {
-        self.effect(
-            Code::VEX_Kortestw_kr_kr,
-            &[Operand::Read(a), Operand::Read(b)],
-        );
+        use Operand::{New, Read};
+        match self.tier {
+            Tier::Avx2 => {
+                let operands = [New(Register::YMM0), Read(a), Read(b)];
+                let both = if a == b {
+                    a
+                } else {
+                    self.pure(Code::VEX_Vpor_ymm_ymm_ymmm256, &operands)
+                };
+                self.effect(Code::VEX_Vptest_ymm_ymmm256, &[Read(both); 2]);
+            }
+            Tier::Avx512 => self.effect(Code::VEX_Kortestw_kr_kr, &[Read(a), Read(b)]),
+        }
         let mut step = self.step(Code::Jne_rel32_64, &[], false);
         // The way out is at address 0.
         step.instruction.set_op0_kind(OpKind::NearBranch64);
@@ -260,7 +276,7 @@ impl Assembly {
 
     fn step(&mut self, code: Code, operands: &[Operand], is_pure: bool) -> Step {
         let (mut instruction, mut bindings) = (Instruction::default(), ArrayVec::new());
-        instruction.set_code(code);
+        instruction.set_code(self.tier.pick(vex::narrowed(code), code));
         let mut bind = |place, read, write| bindings.push(Binding { place, read, write });
         for (number, &operand) in (0..).zip(operands) {
             let bank = |it: Value| self.values[it.0 as usize].bank;
@@ -296,6 +312,11 @@ impl Assembly {
                     bind(Place::Opmask, Some(mask), None);
                     continue;
                 }
+            };
+            let like = if like.is_zmm() {
+                Bank::Vector.first(self.tier)
+            } else {
+                like
             };
             instruction.set_op_register(number, like);
             let result = Bank::of(like).filter(|_| writes).map(|it| self.value(it));

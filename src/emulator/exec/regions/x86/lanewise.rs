@@ -1,14 +1,11 @@
-//! Moves each lane of a half by itself. On many processors the instructions for that are slower.
+//! Moves each lane of a strip by itself. On many processors the instructions for that are slower.
 
 use iced_x86::Code::*;
 use iced_x86::Register::{EAX, RAX, XMM0, ZMM0};
 
 use super::Operand::{Byte, Changed, Memory, New, Part, Read};
-use super::{Address, Assembly, VECTOR, Value};
-use crate::emulator::simd::HALF;
-
-/// The bytes of the register that lanes can be loaded into, and so the most that each can have.
-pub const QUARTER: usize = 16;
+use super::{Address, Assembly, VECTOR, Value, XMM_BYTES};
+use crate::emulator::simd::{HALF, Tier};
 
 /// Reads a list of words in order. Loads are what limits a gather, so it loads two at a time.
 struct Words {
@@ -33,9 +30,10 @@ impl Words {
 
 /// Loads a power of two of bytes from `host` plus each of some offsets. Returns them side by side.
 pub fn gather(to: &mut Assembly, host: Address, offsets: Address, bytes: u32) -> Vec<Value> {
-    let (mut offsets, each) = (Words::at(offsets), QUARTER as u32 / bytes);
-    let quarters = Vec::from_iter((0..bytes).map(|_| {
-        (0..each as u8).fold(to.zeros(), |earlier, place| {
+    let (mut offsets, each) = (Words::at(offsets), XMM_BYTES as u32 / bytes);
+    let (lanes, joins) = (to.tier.lanes() as u32, to.tier.bytes() / XMM_BYTES);
+    let loaded = Vec::from_iter((0..lanes.div_ceil(each)).map(|_| {
+        (0..each.min(lanes) as u8).fold(to.zeros(), |earlier, place| {
             let from = Memory(host.indexed(offsets.next(to), 1));
             let (insert, place) = match (bytes, place) {
                 (1, _) => (EVEX_Vpinsrb_xmm_xmm_r32m8_imm8, place),
@@ -49,27 +47,46 @@ pub fn gather(to: &mut Assembly, host: Address, offsets: Address, bytes: u32) ->
             to.load(insert, &[New(XMM0), Part(earlier, XMM0), from, Byte(place)])
         })
     }));
-    let joined = |quarters: &[Value]| {
+    let joined = |loaded: &[Value]| {
         (1..)
-            .zip(&quarters[1..])
-            .fold(quarters[0], |earlier, (place, &next)| {
+            .zip(&loaded[1..])
+            .fold(loaded[0], |earlier, (place, &next)| {
                 let operands = [New(ZMM0), Read(earlier), Part(next, XMM0), Byte(place)];
                 to.pure(EVEX_Vinserti32x4_zmm_k1z_zmm_xmmm128_imm8, &operands)
             })
     };
-    quarters.chunks(VECTOR / QUARTER).map(joined).collect()
+    loaded.chunks(joins).map(joined).collect()
 }
 
-/// Stores each lane's share of the vectors at `host` plus its offset, the lowest lane first.
-pub fn scatter(to: &mut Assembly, host: Address, offsets: Address, packed: &[Value]) {
-    let (mut offsets, lanes) = (Words::at(offsets), HALF / packed.len());
+/// Stores `size` bytes of each lane's share of the vectors at `host` plus its offset, the lowest lane
+/// first. With AVX-512 that must be all of its share.
+pub fn scatter(
+    to: &mut Assembly,
+    (host, offsets): (Address, Address),
+    packed: &[Value],
+    size: u32,
+) {
+    let mut offsets = Words::at(offsets);
+    if to.tier == Tier::Avx2 {
+        for &part in packed {
+            let operands = [New(XMM0), Read(part), Byte(1)];
+            for bits in [part, to.pure(VEX_Vextracti128_xmmm128_ymm_imm8, &operands)] {
+                for start in (0..XMM_BYTES as u32).step_by(4 * packed.len()) {
+                    let place = host.indexed(offsets.next(to), 1);
+                    store_part(to, place, bits, (start, size));
+                }
+            }
+        }
+        return;
+    }
+    let lanes = HALF / packed.len();
     for &part in packed {
         let list = to.listed(part);
         let mut words = Words::at(list);
         for lane in 0..lanes as i32 {
             let place = Memory(host.indexed(offsets.next(to), 1));
             match VECTOR / lanes {
-                QUARTER => {
+                XMM_BYTES => {
                     let quarter = to.load(
                         EVEX_Vmovups_xmm_k1z_xmmm128,
                         &[New(XMM0), Memory(list.plus(16 * lane))],
@@ -86,5 +103,31 @@ pub fn scatter(to: &mut Assembly, host: Address, offsets: Address, packed: &[Val
                 }
             }
         }
+    }
+}
+
+/// Stores a power of two of a vector's first bytes, with AVX2.
+pub fn store_first(to: &mut Assembly, place: Address, vector: Value, size: u32) {
+    match size as usize {
+        ..=XMM_BYTES => store_part(to, place, vector, (0, size)),
+        _ => to.effect(VEX_Vmovdqu_ymmm256_ymm, &[Memory(place), Read(vector)]),
+    }
+}
+
+/// For bytes among a vector's first 16, that start at a multiple of their number.
+fn store_part(to: &mut Assembly, place: Address, vector: Value, (start, size): (u32, u32)) {
+    let operands = [
+        Memory(place),
+        Part(vector, XMM0),
+        Byte((start / size) as u8),
+    ];
+    match (size, start) {
+        (1, _) => to.effect(VEX_Vpextrb_r32m8_xmm_imm8, &operands),
+        (2, _) => to.effect(VEX_Vpextrw_r32m16_xmm_imm8, &operands),
+        (4, 0) => to.effect(VEX_Vmovd_rm32_xmm, &operands[..2]),
+        (4, _) => to.effect(VEX_Vpextrd_rm32_xmm_imm8, &operands),
+        (8, 0) => to.effect(VEX_Vmovq_xmmm64_xmm, &operands[..2]),
+        (8, _) => to.effect(VEX_Vmovhps_m64_xmm, &operands[..2]),
+        _ => to.effect(VEX_Vmovdqu_xmmm128_xmm, &operands[..2]),
     }
 }

@@ -20,15 +20,15 @@ const LONGEST_INSTRUCTION: usize = 15;
 /// It points to what the function has captured.
 const CAPTURES: Register = Register::RDI;
 
-/// A register's value for half a warp, or with AVX2 for a quarter.
+/// A register's value for the lanes that fill a narrow vector: half a warp, or with AVX2 a quarter.
 #[derive(Clone, Copy)]
-pub enum Half {
+pub enum Strip {
     Predicate(Value),
     Narrow(Value),
     Wide([Value; 2]),
 }
 
-impl Half {
+impl Strip {
     pub fn of(width: Width, mut part: impl FnMut(usize) -> Value) -> Self {
         match width {
             Width::Predicate => Self::Predicate(part(0)),
@@ -55,7 +55,12 @@ impl Half {
 
 /// None unless the code goes straight to its end, and reads no memory but its constants.
 /// Unoptimised code never does.
-pub fn lift(to: &mut Assembly, stencil: &Stencil, inputs: &[Half], result: Width) -> Option<Half> {
+pub fn lift(
+    to: &mut Assembly,
+    stencil: &Stencil,
+    inputs: &[Strip],
+    result: Width,
+) -> Option<Strip> {
     // SAFETY: it is this program's code, and the decoder stops at the function's first jump or end.
     let bytes = unsafe { bytes_at(stencil.code, MOST_INSTRUCTIONS * LONGEST_INSTRUCTION) };
     let decoder = Decoder::with_ip(64, bytes, stencil.code as u64, DecoderOptions::NONE);
@@ -94,10 +99,10 @@ struct Lifter<'a> {
 }
 
 impl Lifter<'_> {
-    fn define(&mut self, inputs: &[Half]) {
+    fn define(&mut self, inputs: &[Strip]) {
         for (number, input) in (0..).zip(inputs) {
             let first = match input {
-                Half::Predicate(_) if self.to.tier == Tier::Avx512 => Register::K1 + number,
+                Strip::Predicate(_) if self.to.tier == Tier::Avx512 => Register::K1 + number,
                 _ => Register::ZMM0 + 2 * number,
             };
             for (part, &value) in (0..).zip(input.parts()) {
@@ -106,14 +111,14 @@ impl Lifter<'_> {
         }
     }
 
-    fn result(&self, width: Width) -> Option<Half> {
+    fn result(&self, width: Width) -> Option<Strip> {
         let held = |register| self.held.get(&register).copied();
         Some(match width {
             Width::Predicate => {
-                Half::Predicate(held(self.to.tier.pick(Register::ZMM0, Register::K1))?)
+                Strip::Predicate(held(self.to.tier.pick(Register::ZMM0, Register::K1))?)
             }
-            Width::Narrow => Half::Narrow(held(Register::ZMM0)?),
-            Width::Wide => Half::Wide([held(Register::ZMM0)?, held(Register::ZMM1)?]),
+            Width::Narrow => Strip::Narrow(held(Register::ZMM0)?),
+            Width::Wide => Strip::Wide([held(Register::ZMM0)?, held(Register::ZMM1)?]),
         })
     }
 

@@ -9,14 +9,17 @@ mod lift;
 mod routine;
 mod shuffle;
 mod step;
+mod vex;
 
 pub use arena::Arena;
 pub use assembly::{Address, Assembly, Operand};
-pub use lanewise::{QUARTER, gather, scatter};
-pub use lift::{Half, lift};
+pub use lanewise::{gather, scatter, store_first};
+pub use lift::{Strip, lift};
 pub use routine::{Routine, WARPS};
 pub use shuffle::{Pick, pack, shuffle, unpack};
 pub use step::Value;
 
 /// The bytes of a vector register of AVX-512.
 pub const VECTOR: usize = 64;
+/// The bytes of the register that lanes can be loaded into, and so the most that each can have.
+pub const XMM_BYTES: usize = 16;

@@ -24,7 +24,8 @@ pub struct Routine {
 impl Routine {
     /// `bodies` has how many warps each does in a turn, from 1 up. The last has the whole frame.
     pub fn new(bodies: &[(u32, Assembly)], arena: &mut Arena) -> Option<Self> {
-        let constants = &bodies.last()?.1.frame;
+        let can_run = bodies.iter().all(|(_, it)| it.can_run());
+        let constants = &bodies.last().filter(|_| can_run)?.1.frame;
         let (code, entry, frame_bytes) = encode(bodies, constants.len()).ok()?;
         let (entry, frame) = (
             arena.add(&code, frame_bytes)?.wrapping_add(entry),
