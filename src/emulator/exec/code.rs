@@ -121,7 +121,10 @@ impl Prepared {
                 if stepping != Stepping::Probed
                     || !matches!(
                         pass,
-                        Pass::RelaxNans | Pass::Schedule | Pass::RestoreDivisions
+                        Pass::RelaxNans
+                            | Pass::Schedule
+                            | Pass::RestoreDivisions
+                            | Pass::ShortenFractions
                     )
                 {
                     pass.run(&mut form);
@@ -337,7 +340,10 @@ impl Code {
         let (inputs, result) = (&instruction.inputs, instruction.results[0]);
         // What depends only on the thread and on loops comes again in the next block.
         let is_likely = self.prepared.recurs[instruction.site]
-            || !matches!(function.law, Law::Unknown | Law::UpperProduct);
+            || !matches!(
+                function.law,
+                Law::Unknown | Law::UpperProduct | Law::Saturate | Law::FusedDown
+            );
         self.allowances.push(if is_likely { 96 } else { 4 });
         Compute {
             function: function.clone(),

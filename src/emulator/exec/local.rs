@@ -7,14 +7,14 @@ use std::ops::Range;
 use super::lanes::Lanes;
 use super::movers::{Move, Spread, plain_mover};
 use super::pattern::{PatternId, Patterns};
-use super::rows::{Buffer, row_bytes};
+use super::rows::{Buffer, OwnBytes, row_bytes};
 use crate::emulator::ir::{AccessKind, Row, Space};
 use crate::emulator::ptx::Width;
 use crate::emulator::simd::{Compiled, LANES, Vectors};
 
 #[derive(Default)]
 pub struct LocalMemory {
-    bytes: Vec<u8>,
+    bytes: OwnBytes,
     /// The bytes from one word of a thread's to its next.
     pub pitch: usize,
     pub copies: PatternId,
@@ -30,7 +30,7 @@ impl LocalMemory {
             self.copies = patterns.of(|thread| 4 * thread as i32);
         }
         let needed = bytes_each.div_ceil(4) as usize * self.pitch;
-        self.bytes.resize(needed.max(self.bytes.len()), 0);
+        self.bytes.resize(needed.max(self.bytes.len()));
     }
 
     pub fn start(&mut self) -> *mut u8 {

@@ -1,4 +1,6 @@
-//! The memory that rows lie in.
+//! The memory that rows, and a block's shared and local bytes, lie in.
+
+use std::ops::{Deref, DerefMut};
 
 use crate::emulator::ir::Row;
 use crate::emulator::ptx::Width;
@@ -28,6 +30,54 @@ impl Buffer {
 
     pub fn bytes(&self) -> usize {
         self.0.len() * 64
+    }
+}
+
+/// Bytes that start on a cache line, and that only one worker uses.
+#[derive(Default)]
+pub struct OwnBytes {
+    buffer: Buffer,
+    len: usize,
+}
+
+impl OwnBytes {
+    /// So many more bytes on each side may be read and written back, as by a vector that is blended.
+    const MARGIN: usize = 256;
+
+    /// New bytes are zero.
+    pub fn resize(&mut self, len: usize) {
+        let (kept, needed) = (len.min(self.len), len + 2 * Self::MARGIN);
+        if len > 0 && needed > self.buffer.bytes() {
+            let buffer = Buffer::new(needed.max(self.buffer.bytes() * 5 / 4));
+            let old = std::mem::replace(self, Self { buffer, len });
+            self[..kept].copy_from_slice(&old[..kept]);
+        } else {
+            self.len = len;
+            self[kept..].fill(0);
+        }
+    }
+
+    #[inline(always)]
+    fn start(&self) -> *mut u8 {
+        self.buffer.start::<u8>().wrapping_add(Self::MARGIN)
+    }
+}
+
+impl Deref for OwnBytes {
+    type Target = [u8];
+
+    #[inline(always)]
+    fn deref(&self) -> &[u8] {
+        // SAFETY: the buffer has them, or they are none.
+        unsafe { std::slice::from_raw_parts(self.start(), self.len) }
+    }
+}
+
+impl DerefMut for OwnBytes {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [u8] {
+        // SAFETY: as above.
+        unsafe { std::slice::from_raw_parts_mut(self.start(), self.len) }
     }
 }
 

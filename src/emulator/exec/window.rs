@@ -6,6 +6,7 @@ use super::local::LocalMemory;
 use super::movers::Spread;
 use super::pattern::PatternId;
 use super::registers::Slot;
+use super::rows::OwnBytes;
 use crate::emulator::ir::{AccessKind, Addressing, Space};
 use crate::emulator::memory::{Allocation, Span};
 use crate::emulator::simd::Mask;
@@ -13,7 +14,7 @@ use crate::emulator::simd::Mask;
 /// The memory that belongs to one block.
 #[derive(Default)]
 pub struct OwnMemory {
-    pub shared: Vec<u8>,
+    pub shared: OwnBytes,
     pub local: LocalMemory,
     /// The running function's bytes of each thread's local memory.
     pub frame: Range<u32>,

@@ -1,6 +1,6 @@
-//! `2^x` and its inverse, in steps that vectorise and that give the same on every host.
+//! `2^x`, its inverse and `1 / sqrt(x)`, in steps that vectorise and that give the same on every host.
 //!
-//! Each is a series in doubles, good to about eleven digits, and so nearly always correctly rounded.
+//! Each is good to about eleven digits before its last rounding, and so nearly always correctly rounded.
 
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2};
 
@@ -44,12 +44,16 @@ pub fn log2(x: f32) -> f32 {
         }
         terms
     };
+    // A whole number added to this is its low bits.
+    const WHOLE: f64 = 1.0 / f64::EPSILON;
     // Split off a power of two that leaves between the square roots of a half and of two.
     let bits = f64::from(x).to_bits();
-    let power = bits.wrapping_sub(FRAC_1_SQRT_2.to_bits()).cast_signed() >> 52;
-    let rest = f64::from_bits(bits.wrapping_sub((power << 52).cast_unsigned()));
+    // It is biased, since AVX2 cannot shift wide signed words.
+    let biased = bits.wrapping_add(1f64.to_bits() - FRAC_1_SQRT_2.to_bits()) >> 52;
+    let rest = f64::from_bits(bits.wrapping_sub(biased << 52).wrapping_add(1f64.to_bits()));
+    let power = f64::from_bits(biased | WHOLE.to_bits()) - (WHOLE + 1023.0);
     let ratio = (rest - 1.0) / (rest + 1.0);
-    let result = polynomial(TERMS, ratio * ratio).mul_add(ratio, (power as i32).into()) as f32;
+    let result = polynomial(TERMS, ratio * ratio).mul_add(ratio, power) as f32;
     let at_edge = if x == 0.0 {
         f32::NEG_INFINITY
     } else if x > 0.0 {
@@ -64,10 +68,21 @@ pub fn log2(x: f32) -> f32 {
     }
 }
 
+/// A step of Halley's method, whose residual is nearly exact, is quicker than a root of doubles.
+#[inline(always)]
+pub fn inverse_root(x: f32) -> f32 {
+    let guess = x.sqrt().recip();
+    let root = x * guess;
+    let rest = (-x.mul_add(guess, -root)).mul_add(guess, (-root).mul_add(guess, 1.0));
+    let better = (guess * rest).mul_add(rest.mul_add(0.375, 0.5), guess);
+    // As at 0 and at infinity, where the guess is right.
+    if better.is_nan() { guess } else { better }
+}
+
 #[cfg(test)]
 mod tests {
     #[test]
-    fn both_are_nearly_always_correctly_rounded() {
+    fn all_are_nearly_always_correctly_rounded() {
         let inputs = (0..=u32::MAX).step_by(40_009).map(f32::from_bits);
         let edges = [
             0.0,
@@ -81,7 +96,11 @@ mod tests {
         let mut inexact = 0;
         for x in inputs.chain(edges) {
             let wide = f64::from(x);
-            for (ours, exact) in [(super::exp2(x), wide.exp2()), (super::log2(x), wide.log2())] {
+            for (ours, exact) in [
+                (super::exp2(x), wide.exp2()),
+                (super::log2(x), wide.log2()),
+                (super::inverse_root(x), wide.sqrt().recip()),
+            ] {
                 if !(ours.is_nan() && exact.is_nan()) {
                     let apart = ours.to_bits().abs_diff((exact as f32).to_bits());
                     assert!(apart <= 1, "{x} gives {ours}, not {exact}");

@@ -26,6 +26,8 @@ pub struct Function {
 pub enum Nans {
     /// They may decide its result.
     Seen,
+    /// It gives a NaN back as it is.
+    Kept,
     /// To it one NaN is like another.
     Alike,
     /// The same, and the only NaN that it gives is the GPU's. The other function is quicker, and gives any.
@@ -45,7 +47,7 @@ pub struct Operands {
     pub lanes: *const [Mask; LANES],
 }
 
-/// What is known of an integer function, so that a base plus a pattern can go through it whole.
+/// What is known of a function. By it a base plus a pattern can go through one of integers whole.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Law {
     Unknown,
@@ -73,6 +75,10 @@ pub enum Law {
     Equality,
     /// The second input if the first is true, and else the third.
     Select,
+    /// An `f32`, clamped to between 0 and 1.
+    Saturate,
+    /// `a * b + c` of `f32`s, rounded down.
+    FusedDown,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -189,7 +189,8 @@ impl Value for bool {
 
     #[inline(always)]
     fn from_word(word: u32) -> Self {
-        word != 0
+        // It is all ones or none, and a blend reads only the sign.
+        word.cast_signed() < 0
     }
     #[inline(always)]
     fn to_word(self) -> u32 {
@@ -197,7 +198,7 @@ impl Value for bool {
     }
     #[inline(always)]
     fn lane(words: &Self::Warp, lane: usize) -> Self {
-        words[lane] != 0
+        Self::from_word(words[lane])
     }
     #[inline(always)]
     unsafe fn warp<I: Isa>(row: Row, warp: usize) -> Self::Warp {
@@ -208,6 +209,10 @@ impl Value for bool {
     unsafe fn store<I: Isa>(to: *mut u8, warp: usize, words: [u32; LANES]) {
         // SAFETY: the caller's promise.
         unsafe { *to.cast::<Mask>().add(warp) = I::signs(words) }
+    }
+    #[inline(always)]
+    fn from_scalar(scalar: u64) -> Self {
+        scalar as u32 != 0
     }
     #[inline(always)]
     fn to_scalar(self) -> u64 {

@@ -3,7 +3,7 @@
 use std::arch::x86_64 as x86;
 use std::mem::{MaybeUninit, transmute, transmute_copy};
 
-use super::{Baseline, CACHE_LINE, HALF, Isa, LANES, Mask};
+use super::{Baseline, CACHE_LINE, HALF, Isa, LANES, Mask, Unaligned};
 
 type Vector = x86::__m256i;
 
@@ -218,6 +218,23 @@ impl Isa for Avx2 {
     }
 
     #[inline(always)]
+    unsafe fn blend_some<T: Copy>(to: *mut T, values: &[T; HALF], mask: u16) {
+        let (words, from) = (size_of::<T>() / 4, values.as_ptr().cast::<Vector>());
+        // SAFETY: see the type. The vectors make up the values, and the rest is the caller's promise.
+        unsafe {
+            if words == 0 {
+                return Baseline::store_some(to, values, mask);
+            }
+            for it in 0..2 * words {
+                let (to, new) = (to.cast::<Vector>().add(it), from.add(it).read_unaligned());
+                // Volatile, or the compiler would make a masked store of this.
+                let old = to.cast::<Unaligned<Vector>>().read_volatile().0;
+                to.write_unaligned(choose(signs_of(mask.into(), it, words), new, old));
+            }
+        }
+    }
+
+    #[inline(always)]
     unsafe fn store_some<T: Copy>(to: *mut T, values: &[T; HALF], mask: u16) {
         let (words, from) = (size_of::<T>() / 4, values.as_ptr().cast::<Vector>());
         // SAFETY: see the type. The vectors make up the values, and the rest is the caller's promise.
@@ -231,7 +248,14 @@ impl Isa for Avx2 {
                     to.cast::<Vector>().wrapping_add(it),
                     signs_of(mask.into(), it, words),
                 );
-                x86::_mm256_maskstore_epi32(to.cast(), signs, from.add(it).read_unaligned());
+                let own = (1 << (8 / words)) - 1;
+                match mask >> (8 / words * it) & own {
+                    0 => {}
+                    all if all == own => to.write_unaligned(from.add(it).read_unaligned()),
+                    _ => {
+                        x86::_mm256_maskstore_epi32(to.cast(), signs, from.add(it).read_unaligned())
+                    }
+                }
             }
         }
     }

@@ -326,6 +326,16 @@ pub trait Isa {
         unsafe { Self::store_some(to, values, mask) }
     }
 
+    /// As `store_some`, but it may write the other lanes' bytes back as they are.
+    ///
+    /// # Safety
+    /// Every lane's bytes must be writable, and in use by no other thread of the host.
+    #[inline(always)]
+    unsafe fn blend_some<T: Copy>(to: *mut T, values: &[T; HALF], mask: u16) {
+        // SAFETY: the caller's promise.
+        unsafe { Self::store_some(to, values, mask) }
+    }
+
     /// Writes the values of the mask's lanes, and touches no other byte.
     ///
     /// # Safety

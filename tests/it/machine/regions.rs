@@ -6,7 +6,7 @@ use std::sync::Arc;
 use fastrand::Rng;
 use warpdeck::emulator::exec::{Launch, Options};
 use warpdeck::emulator::ptx;
-use warpdeck::emulator::simd::Vectors;
+use warpdeck::emulator::simd::{Tier, Vectors};
 
 use super::digest::Digest;
 use super::{Machine, eager};
@@ -300,7 +300,11 @@ fn all_common_arithmetic_can_be_in_a_region() {
     let unary =
         "not.b32 abs.s32 popc.b32 clz.b32 neg.f32 sqrt.rn.f32 rsqrt.approx.f32 ex2.approx.f32
         lg2.approx.f32 cvt.rzi.s32.f32 cvt.rn.f32.u32 cvt.rmi.f32.f32";
-    let wide = "add.s64 mul.lo.s64 mul.hi.u64 div.s64 rem.u64 xor.b64";
+    // With AVX2 a wide division is too long to gain from a region.
+    let wide = match Vectors::widest().tier() {
+        Some(Tier::Avx512) => "add.s64 mul.lo.s64 mul.hi.u64 div.s64 rem.u64 xor.b64",
+        _ => "add.s64 mul.lo.s64 mul.hi.u64 xor.b64",
+    };
     let mut lines = Vec::from_iter(
         narrow
             .split_whitespace()

@@ -124,7 +124,7 @@ impl Block {
     /// Readies a new or finished block for a launch.
     pub fn prepare(&mut self, cx: &mut Context) {
         let shared_bytes = cx.grid.shared_bytes * cx.space.gang.blocks;
-        self.memory.shared.resize(shared_bytes, 0);
+        self.memory.shared.resize(shared_bytes);
         self.frames
             .switch_to(ROOT, &mut self.registers, &mut self.memory.frame);
         self.enter_routine(0, 0, cx);

@@ -3,7 +3,7 @@
 use super::Block;
 use crate::emulator::exec::code::Op;
 use crate::emulator::exec::context::Context;
-use crate::emulator::exec::regions::{Observed, Plan, Planner, Region, Speculation};
+use crate::emulator::exec::regions::{Observed, Plan, Planner, Region};
 
 /// A longer region would gain no more, and take longer to compile.
 const MOST_OPS: usize = 400;
@@ -27,18 +27,10 @@ impl Block {
         cx: &mut Context,
     ) -> Option<Plan> {
         let tier = cx.grid.code.form().vectors.tier()?;
-        let speculation = match others.iter().any(Region::is_spent) {
-            true => Speculation::Barred,
-            false => Speculation::Allowed,
-        };
         let mut limit = self.limit.min(start + MOST_OPS);
         loop {
-            let mut planner = Planner::new(
-                start,
-                self.observed(cx),
-                speculation,
-                (&self.path.lanes, tier),
-            );
+            let mut planner =
+                Planner::new(start, self.observed(cx), others, (&self.path.lanes, tier));
             while planner.end() < limit && self.plan_op(&mut planner, cx) {}
             let live = cx.grid.code.live_before(planner.end());
             match planner.finish(live, &cx.space.patterns, |it| self.is_protected(it)) {

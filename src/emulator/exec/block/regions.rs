@@ -61,6 +61,8 @@ impl Block {
             && plan.observed == self.observed(cx)
             && (plan.groups.iter()).all(|it| has(it.address, it.pattern))
             && (plan.inputs.iter()).all(|it| it.wants.is_none_or(|wanted| has(it.register, wanted)))
+            && (plan.inputs.iter())
+                .all(|it| it.has_base || self.registers.at(it.register).row.base == 0)
             && (plan.outputs.iter()).all(|it| it.is_protected || !self.is_protected(it.register))
             && self.check_accesses(plan, cx)
     }

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use super::{Move, Packed, Spread, mask_of};
 use crate::emulator::exec::grain::Half;
 use crate::emulator::exec::lanes::Lanes;
-use crate::emulator::ir::{Row, Value, Word};
+use crate::emulator::ir::{Row, Space, Value, Word};
 use crate::emulator::simd::{HALF, Isa, LANES, Loop, by_lane, halved, joined, lanes_of};
 
 pub struct Store<T, const N: usize>(pub PhantomData<T>);
@@ -13,7 +13,14 @@ pub struct Store<T, const N: usize>(pub PhantomData<T>);
 impl<T: Value, const N: usize> Loop<Move> for Store<T, N> {
     #[inline(always)]
     unsafe fn run<I: Isa>(&self, work: &mut Move) {
-        let spread = work.spread;
+        let (spread, is_own) = (
+            work.spread,
+            matches!(work.space, Space::Shared | Space::Local),
+        );
+        // Without mask registers, it is quicker to store lanes one by one than to leave words out.
+        let can_place = |(shape, _): &(&Half, _)| {
+            N == 1 && (I::HAS_MASK_REGISTERS || is_own || shape.words == 0xffff)
+        };
         // SAFETY: each lane was checked, its bytes are writable, and the rows have it.
         unsafe {
             let (lanes, mut rows) = (&*work.lanes, [*work.sources[0]; N]);
@@ -27,7 +34,7 @@ impl<T: Value, const N: usize> Loop<Move> for Store<T, N> {
                         if I::HAS_MASKS && size_of::<[T; N]>() >= 4 && spread.streams && mask == u16::MAX {
                             I::stream_some(to, &values, mask);
                         } else {
-                            I::store_some(to, &values, mask);
+                            put::<I, _>(is_own, to, &values, mask);
                         }
                     });
                 }
@@ -40,16 +47,16 @@ impl<T: Value, const N: usize> Loop<Move> for Store<T, N> {
                         Self::values::<I>(&rows, 2 * warp + 1),
                     ];
                     spread.by_words::<I, [T; N]>((warp, lanes.mask(warp)), #[inline(always)] |mask, to| {
-                        each!(side < 2 => I::store_some(to.wrapping_add(side * HALF), &values[side], (mask >> (side * HALF)) as u16));
+                        each!(side < 2 => put::<I, _>(is_own, to.wrapping_add(side * HALF), &values[side], (mask >> (side * HALF)) as u16));
                     });
                 }
                 return;
             }
-            let first = spread.owners::<I, [T; N]>(0).filter(|_| N == 1);
+            let first = spread.owners::<I, [T; N]>(0).filter(can_place);
             if let Some(shape) = first.filter(|_| spread.is_periodic()) {
                 let owners = Owners::of(shape, 0);
                 for warp in lanes_of(lanes.warps()) {
-                    each!(side < 2 => Self::place::<I>(&spread, &rows, (lanes, 2 * warp + side), &owners));
+                    each!(side < 2 => Self::place::<I>(&spread, &rows, (lanes, 2 * warp + side), (&owners, is_own)));
                 }
                 return;
             }
@@ -67,17 +74,17 @@ impl<T: Value, const N: usize> Loop<Move> for Store<T, N> {
                     let (half, mask) = (2 * warp + side, mask_of(lanes, 2 * warp + side));
                     if spread.adjacent >> half & 1 == 1 {
                         scattered.drain(scatter);
-                        I::store_some(spread.at(half * HALF), &Self::values::<I>(&rows, half), mask);
+                        put::<I, _>(is_own, spread.at(half * HALF), &Self::values::<I>(&rows, half), mask);
                     } else if N == 1 && I::HAS_MASKS && spread.runs >> half & 1 == 1 {
                         scattered.drain(scatter);
                         let values = Self::values::<I>(&rows, half);
                         spread.by_runs(half, #[inline(always)] |run, to| {
-                            I::store_some(to, &values, run & mask);
+                            put::<I, _>(is_own, to, &values, run & mask);
                         });
-                    } else if let Some(shape) = spread.owners::<I, [T; N]>(half).filter(|_| N == 1) {
+                    } else if let Some(shape) = spread.owners::<I, [T; N]>(half).filter(can_place) {
                         scattered.drain(scatter);
                         let owners = Owners::of(shape, *spread.offsets.add(half * HALF));
-                        Self::place::<I>(&spread, &rows, (lanes, half), &owners);
+                        Self::place::<I>(&spread, &rows, (lanes, half), (&owners, is_own));
                     } else if scattered.count == 0 && lanes.mask(warp) == u32::MAX {
                         each!(lane < HALF => scatter(half * HALF + lane));
                     } else {
@@ -86,6 +93,21 @@ impl<T: Value, const N: usize> Loop<Move> for Store<T, N> {
                 });
             }
             scattered.drain(scatter);
+        }
+    }
+}
+
+/// Writes the values of the mask's lanes.
+///
+/// # Safety
+/// Their bytes must be writable. If `is_own`, some lane's must be among a worker's `OwnBytes`.
+#[inline(always)]
+unsafe fn put<I: Isa, T: Copy>(is_own: bool, to: *mut T, values: &[T; HALF], mask: u16) {
+    // SAFETY: the caller's promise. The margins of such bytes have room for the other lanes.
+    unsafe {
+        match is_own {
+            true => I::blend_some(to, values, mask),
+            false => I::store_some(to, values, mask),
         }
     }
 }
@@ -122,7 +144,7 @@ unsafe fn place<I: Isa>(
     (to, words): (*mut u32, u32),
     owners: [u32; LANES],
     values: [u32; HALF],
-    (mask, streams): (u16, bool),
+    (mask, streams, is_own): (u16, bool, bool),
 ) {
     let words = match mask {
         u16::MAX => words,
@@ -133,10 +155,10 @@ unsafe fn place<I: Isa>(
     unsafe {
         match streams {
             true => I::stream_some(to, &low, words as u16),
-            false => I::store_some(to, &low, words as u16),
+            false => put::<I, _>(is_own, to, &low, words as u16),
         }
         if words >> HALF != 0 {
-            I::store_some(to.wrapping_add(HALF), &high, (words >> HALF) as u16);
+            put::<I, _>(is_own, to.wrapping_add(HALF), &high, (words >> HALF) as u16);
         }
     }
 }
@@ -158,7 +180,7 @@ impl<T: Value, const N: usize> Store<T, N> {
         spread: &Spread,
         rows: &[Row; N],
         (lanes, half): (&Lanes, usize),
-        owners: &Owners,
+        (owners, is_own): (&Owners, bool),
     ) {
         let (mask, words) = (mask_of(lanes, half), owners.words);
         // SAFETY: the caller's promise. Only values of four bytes have owners.
@@ -173,11 +195,11 @@ impl<T: Value, const N: usize> Store<T, N> {
                 (to, words as u32),
                 owners.lanes[0],
                 values,
-                (mask, spread.streams),
+                (mask, spread.streams, is_own),
             );
             if words >> LANES != 0 {
                 let rest = (to.wrapping_add(LANES), (words >> LANES) as u32);
-                place::<I>(rest, owners.lanes[1], values, (mask, false));
+                place::<I>(rest, owners.lanes[1], values, (mask, false, is_own));
             }
         }
     }

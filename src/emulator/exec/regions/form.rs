@@ -5,27 +5,27 @@ use crate::emulator::exec::code::Transfer;
 use crate::emulator::exec::grain::runs_of;
 use crate::emulator::exec::pattern::Pattern;
 use crate::emulator::ir::AccessKind;
-use crate::emulator::simd::{HALF, LANES, Tier};
+use crate::emulator::simd::{LANES, Tier};
 
 pub enum Form {
-    /// Each half loads from one address.
+    /// Each strip loads from one address.
     Same,
-    /// Each half has one word after another.
+    /// Each strip has one word after another.
     Adjacent,
-    /// Each half is the first one moved along, and lies anywhere in a few pieces for each strip.
+    /// The strips repeat, and each lies anywhere in a few pieces.
     Pieces(Vec<Pieces>),
-    /// Each half has a few runs of adjacent elements, as where a block's width does not divide it.
+    /// Each strip has a few runs of adjacent elements, as where a block's width does not divide it.
     Runs(Vec<Run>),
     /// Any other, where lanes are moved one by one.
     Apart,
 }
 
-/// The first run of every half, or the second, and so on.
+/// The first run of every strip, or the second, and so on.
 pub struct Run {
-    /// By half, the offset that lane 0 would have.
+    /// By strip, the offset that its first lane would have, and a bit for each of its lanes in the run.
     pub origins: Vec<i32>,
-    pub lanes: Vec<u16>,
-    /// Whether its lanes load one word, as where a half has threads of two blocks.
+    pub lanes: Vec<i32>,
+    /// Whether its lanes load one word, as where a strip has threads of two blocks.
     pub is_one_element: bool,
 }
 
@@ -33,20 +33,25 @@ impl Form {
     pub fn of(op: &Transfer, pattern: &Pattern, threads: usize, tier: Tier) -> Option<Self> {
         let (grain, is_load) = (pattern.grain(), op.access.kind == AccessKind::Load);
         let (has_words, is_single) = (op.element_bytes >= 4, op.access.elements == 1);
-        if has_words && is_load && grain.same == u64::MAX {
+        let (offsets, size) = (pattern.offsets(), op.size as i32);
+        let go_by = |step| {
+            let mut strips = offsets.chunks(tier.lanes());
+            strips.all(|it| it.array_windows().all(|[a, b]| b - a == step))
+        };
+        if has_words && is_load && go_by(0) {
             return Some(Self::Same);
         }
-        if has_words && is_single && grain.adjacent[op.size.ilog2() as usize] == u64::MAX {
+        if has_words && is_single && go_by(size) {
             return Some(Self::Adjacent);
         }
-        let (offsets, size) = (pattern.offsets(), op.size as i32);
         let steps = [size, 0]
             .into_iter()
             .take(1 + usize::from(has_words && is_load));
         let runs = || {
             steps
                 .filter(|_| is_single && (has_words || tier == Tier::Avx512))
-                .find_map(|step| runs(offsets, threads, step))
+                .filter_map(|step| runs(offsets, threads, step, tier))
+                .min_by_key(Vec::len)
         };
         // With AVX-512 the interpreter picks lanes that are near each other more quickly.
         let is_near = grain.near[usize::from(has_words)] == u64::MAX && tier == Tier::Avx512;
@@ -79,10 +84,10 @@ impl Form {
 }
 
 /// Lanes past the last thread are in none.
-fn runs(offsets: &[i32], threads: usize, step: i32) -> Option<Vec<Run>> {
-    let firsts = Vec::from_iter(offsets.iter().step_by(HALF).copied());
+fn runs(offsets: &[i32], threads: usize, step: i32, tier: Tier) -> Option<Vec<Run>> {
+    let firsts = Vec::from_iter(offsets.iter().step_by(tier.lanes()).copied());
     let mut runs = Vec::new();
-    for (half, offsets) in offsets[..threads].chunks(HALF).enumerate() {
+    for (strip, offsets) in offsets[..threads].chunks(tier.lanes()).enumerate() {
         let found = runs_of(offsets, step)?;
         for (number, run) in found.iter().take_while(|it| it.lanes != 0).enumerate() {
             if number == runs.len() {
@@ -92,7 +97,8 @@ fn runs(offsets: &[i32], threads: usize, step: i32) -> Option<Vec<Run>> {
                     is_one_element: step == 0,
                 });
             }
-            (runs[number].origins[half], runs[number].lanes[half]) = (run.origin, run.lanes);
+            (runs[number].origins[strip], runs[number].lanes[strip]) =
+                (run.origin, run.lanes.into());
         }
     }
     Some(runs)

@@ -20,7 +20,7 @@ use super::code::Code;
 use super::lanes::Lanes;
 use super::pattern::Patterns;
 pub use body::Variant;
-pub use plan::{Argument, Observed, Output, Plan, Speculation};
+pub use plan::{Argument, Observed, Output, Plan};
 pub use planner::Planner;
 use x86::Arena;
 pub use x86::Routine;

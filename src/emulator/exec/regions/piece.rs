@@ -28,10 +28,18 @@ pub struct Pieces {
 }
 
 impl Pieces {
-    /// Those of each strip of a half, where each lane moves so many bytes.
+    /// Those of each strip of a half, where each lane moves so many bytes. The other halves must be like it.
     pub fn of(pattern: &Pattern, kind: AccessKind, size: u32, tier: Tier) -> Option<Vec<Self>> {
         let (half, vector) = (&pattern.offsets()[..HALF], tier.bytes() as i32);
-        let least = *half.iter().min().filter(|_| pattern.grain().is_periodic)?;
+        let (lanes, is_periodic) = (tier.lanes(), pattern.grain().is_periodic);
+        let is_like_first = |strip: &[i32]| {
+            strip
+                .iter()
+                .zip(half)
+                .all(|(it, first)| it - strip[0] == *first)
+        };
+        let are_alike = pattern.offsets().chunks(lanes).all(is_like_first);
+        let least = *half.iter().min().filter(|_| is_periodic || are_alike)?;
         let strip = |lanes: &[i32]| {
             let offsets = Vec::from_iter(lanes.iter().map(|it| it - lanes[0]));
             let mut bytes = Vec::from_iter(offsets.iter().flat_map(|&it| it..it + size as i32));
@@ -57,13 +65,15 @@ impl Pieces {
                     bytes: length,
                     used: rest[..own].iter().map(|it| 1 << (it - start)).sum(),
                     room: end - start,
-                    can_stream: own as i32 == vector && (lanes[0] + start - least) % vector == 0,
+                    can_stream: is_periodic
+                        && own as i32 == vector
+                        && (lanes[0] + start - least) % vector == 0,
                 });
                 rest = &rest[own..];
             }
             (all.len() <= MOST_PIECES).then_some(Self { offsets, all })
         };
-        half.chunks(tier.lanes()).map(strip).collect()
+        half.chunks(lanes).map(strip).collect()
     }
 }
 

@@ -17,6 +17,8 @@ pub struct Input {
     pub width: Width,
     /// What the region needs it to have: uniform, which saves loads, or a row of its own.
     pub wants: Option<PatternId>,
+    /// If not, its base must be 0, which saves adding it.
+    pub has_base: bool,
 }
 
 pub struct Output {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::Region;
 use super::bundle::bundle;
 use super::form::Form;
 use super::group::{Group, Member};
@@ -33,17 +34,26 @@ pub struct Planner {
     /// For each scattered access: its address register, and the op of the region that wrote that.
     addresses: Vec<(u32, Option<usize>)>,
     has_whole_warps: bool,
+    /// Whether every input may have a base.
+    has_bases: bool,
     tier: Tier,
 }
 
 impl Planner {
+    /// `others` are the regions that start at the same op.
     pub fn new(
         start: usize,
         observed: Observed,
-        speculation: Speculation,
+        others: &[Region],
         (lanes, tier): (&Lanes, Tier),
     ) -> Self {
+        let speculation = match others.iter().any(Region::is_spent) {
+            true => Speculation::Barred,
+            false => Speculation::Allowed,
+        };
         Self {
+            // Else there could be a plan for each mix of bases.
+            has_bases: !others.is_empty(),
             plan: Plan {
                 ops: start..start,
                 observed,
@@ -76,6 +86,10 @@ impl Planner {
                 self.plan.inputs.push(Input {
                     register,
                     width: slot.width,
+                    has_base: self.has_bases
+                        || slot.pattern != PatternId::NONE
+                        || slot.row.base != 0
+                        || slot.width == Width::Predicate,
                     wants: Some(slot.pattern)
                         .filter(|_| slot.is_uniform() && slot.width != Width::Predicate),
                 });

@@ -163,8 +163,11 @@ impl Decoder<'_, '_, '_> {
         combine: impl Fn(Mask, Mask) -> Mask + Pure,
     ) {
         let flips = [result, a, b].map(Predicate::flip);
-        let combine = move |a, b, _| flips[0] ^ combine(a ^ flips[1], b ^ flips[2]);
-        let function = Function::logical(self.vectors(), 2, combine);
+        let flipped = move |a, b, _| flips[0] ^ combine(a ^ flips[1], b ^ flips[2]);
+        let function = match flips {
+            [0, 0, 0] => Function::logical(self.vectors(), 2, move |a, b, _| combine(a, b)),
+            _ => Function::logical(self.vectors(), 2, flipped),
+        };
         self.compute(function, result.register, &[a.register, b.register]);
     }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Decoded, Decoder, Unsupported};
 use crate::emulator::ir::value::Reg;
 use crate::emulator::ir::{Clock, Invariant, Law, Operation, PARAM_BASE, Param, Predicate, Query};
-use crate::emulator::ir::{Register, Sign, Symbol, Value};
+use crate::emulator::ir::{Function, Nans, Register, Sign, Symbol, Value};
 use crate::emulator::ptx::{Operand, StateSpace, Type, Width};
 
 #[inline(always)]
@@ -14,6 +14,21 @@ fn flush(bits: u32) -> u32 {
         bits & 1 << 31
     } else {
         bits
+    }
+}
+
+#[inline(always)]
+fn saturate(value: f32) -> f32 {
+    let positive = if value > 0.0 { value } else { 0.0 };
+    if positive < 1.0 { positive } else { 1.0 }
+}
+
+impl Operation {
+    fn treating(self, nans: Nans) -> Self {
+        match self {
+            Self::Compute(function) => Self::Compute(Function { nans, ..function }),
+            other => other,
+        }
     }
 }
 
@@ -65,6 +80,7 @@ impl Decoder<'_, '_, '_> {
 
     fn flushing(&self) -> Operation {
         self.adapter(("flush", Law::Unknown), flush)
+            .treating(Nans::Kept)
     }
 
     pub fn constant<T: Value>(&mut self, value: T) -> Reg<T> {
@@ -175,8 +191,9 @@ impl Decoder<'_, '_, '_> {
             (self.afterwards).push((self.flushing(), register, register));
         }
         if self.saturate_output && width == Width::Narrow {
-            let clamp = |a: f32| if a > 0.0 { a.min(1.0) } else { 0.0 };
-            let step = self.adapter(("saturate", Law::Unknown), clamp);
+            let step = self
+                .adapter(("saturate", Law::Saturate), saturate)
+                .treating(Nans::Alike);
             self.afterwards.push((step, register, register));
         }
         Ok(register)

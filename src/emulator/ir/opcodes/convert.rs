@@ -1,6 +1,6 @@
 //! `cvt`, between any two types.
 
-use super::real::canonical;
+use super::real::{canonical, with_canonical};
 use super::{eight_bit, with_constant, with_float, with_integer};
 use crate::emulator::ir::float::{Exact, Format, Rounding};
 use crate::emulator::ir::lower::{Decoded, Decoder, Unsupported};
@@ -227,7 +227,7 @@ fn to_float(d: &mut Decoder, to: Type, from: Type, finish: Finish) -> Decoded {
 /// The conversions that deserve a form that vectorises.
 fn common(d: &mut Decoder, to: Type, from: Type) -> Option<Decoded> {
     Some(match (to, from) {
-        (F32, F32) => d.unary(canonical),
+        (F32, F32) => with_canonical(d, 1, |a, _, _| a),
         (F32, F64) => d.unary(|a: f64| a as f32),
         (F64, F32) => d.unary(|a: f32| f64::from(a)),
         (F32, F16) => d.unary(

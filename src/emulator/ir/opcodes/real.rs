@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use super::with_constant;
-use crate::emulator::ir::elementary::{exp2, log2};
+use crate::emulator::ir::elementary::{exp2, inverse_root, log2};
 use crate::emulator::ir::float::{Exact, Format, Rounding};
 use crate::emulator::ir::lower::{Decoded, Decoder, Pure, Unsupported};
 use crate::emulator::ir::value::Reg;
-use crate::emulator::ir::{Function, Nans};
+use crate::emulator::ir::{Function, Law, Nans};
 use crate::emulator::ptx::Type;
+use crate::emulator::simd::Vectors;
 
 /// A GPU makes only one `f32` NaN, and it prints as `nan` where the host's prints as `-nan`.
 #[inline(always)]
@@ -21,7 +22,7 @@ pub fn canonical(value: f32) -> f32 {
 }
 
 /// Emits a function of up to three `f32`s whose result is made canonical, where anything can tell.
-fn with_canonical(
+pub fn with_canonical(
     d: &mut Decoder,
     arity: usize,
     compute: impl Fn(f32, f32, f32) -> f32 + Pure,
@@ -87,7 +88,8 @@ pub fn arithmetic(d: &mut Decoder, ty: Type) -> Decoded {
             WAY: Rounding = rounding, [Rounding::Zero, Rounding::Down, Rounding::Up] => {
                 match d.opcode() {
                     "add" => d.binary(#[inline(always)] |a, b| directed_fma(a, 1.0, b, WAY)),
-                    _ => d.ternary(#[inline(always)] |a, b, c| directed_fma(a, b, c, WAY)),
+                    _ => d.ternary(#[inline(always)] |a, b, c| directed_fma(a, b, c, WAY))
+                        .map(|()| if WAY == Rounding::Down { d.obeys(Law::FusedDown) }),
                 }
             },
             else Err(Unsupported::Instruction)
@@ -103,15 +105,32 @@ fn single(d: &mut Decoder) -> Decoded {
         "sin" => function(f32::sin),
         "cos" => function(f32::cos),
         "tanh" => function(f32::tanh),
-        "lg2" => d.unary(
-            #[inline(always)]
-            |a| canonical(log2(a)),
-        ),
-        "ex2" => d.unary(
-            #[inline(always)]
-            |a| canonical(exp2(a)),
-        ),
-        "rsqrt" => d.unary(|a: f32| canonical((1.0 / f64::from(a).sqrt()) as f32)),
+        "lg2" => {
+            return with_canonical(
+                d,
+                1,
+                #[inline(always)]
+                |a, _, _| log2(a),
+            );
+        }
+        "ex2" => {
+            // A subnormal gives 1, as zero does.
+            d.flush_inputs = false;
+            return with_canonical(
+                d,
+                1,
+                #[inline(always)]
+                |a, _, _| exp2(a),
+            );
+        }
+        "rsqrt" => {
+            return with_canonical(
+                d,
+                1,
+                #[inline(always)]
+                |a, _, _| inverse_root(a),
+            );
+        }
         "add" => return with_canonical(d, 2, |a, b, _| a + b),
         "sub" => return with_canonical(d, 2, |a, b, _| a - b),
         "mul" => return with_canonical(d, 2, |a, b, _| a * b),
@@ -201,6 +220,23 @@ fn directed_fma(a: f32, b: f32, c: f32, rounding: Rounding) -> f32 {
     };
     let step = i32::from(is_off) * if outwards { 1 } else { -1 };
     canonical(f32::from_bits(nearest.to_bits().wrapping_add_signed(step)))
+}
+
+/// A quicker `fma.rm.f32` for an `a` from 0 to 1. None unless the other inputs suit it.
+pub fn fma_down_of_fraction(vectors: Vectors, b: f32, c: f32) -> Option<Function> {
+    let suits = b.abs() >= 1.0 && 2.0 * b.abs() <= c && c < f32::MAX / 2.0;
+    suits.then(|| Function {
+        name: Some("fraction.fma.rm"),
+        ..Function::vectorised(vectors, 3, |a, b, c, ()| near_fma_down(a, b, c))
+    })
+}
+
+/// The sum is within half of `c`, so taking `c` from it is exact, and leaves the sign of the error.
+#[inline(always)]
+fn near_fma_down(a: f32, b: f32, c: f32) -> f32 {
+    let nearest = a.mul_add(b, c);
+    let is_above = a.mul_add(b, c - nearest) < 0.0;
+    f32::from_bits(nearest.to_bits().wrapping_sub(is_above.into()))
 }
 
 fn exactly(
@@ -353,6 +389,27 @@ mod tests {
                 let wanted = exact([a, b, c].map(|it| it.to_bits().into())) as u32;
                 let found = directed_fma(a, b, c, rounding).to_bits();
                 assert_eq!(found, wanted, "{a:e} * {b:e} + {c:e}, {rounding:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_fractions_fma_is_the_directed_one() {
+        let others = [
+            (252.0, 12_582_913.0),
+            (-1.0, 2.0),
+            (1.5, 3.0),
+            (-7e20, 1.5e38),
+            (1e30, 3e30),
+        ];
+        let fractions = (0..1f32.to_bits()).step_by(20_011).map(f32::from_bits);
+        for a in fractions.chain([f32::from_bits(1), 0.5, 1.0]) {
+            for (b, c) in others {
+                assert_eq!(
+                    near_fma_down(a, b, c),
+                    directed_fma(a, b, c, Rounding::Down),
+                    "{a:e} * {b} + {c}"
+                );
             }
         }
     }

@@ -5,6 +5,7 @@
 use std::collections::HashMap;
 
 use super::variation::{Shape, Variations};
+use super::{constants, law_of};
 use crate::emulator::ir::opcodes::narrow_division;
 use crate::emulator::ir::{Instruction, Invariant, Law, Operation, Register, Routine, Sign};
 use crate::emulator::ptx::Width;
@@ -32,14 +33,7 @@ enum Part {
 type Parts = HashMap<Register, Part>;
 
 pub fn restore(routine: &mut Routine, vectors: Vectors) {
-    let constants = routine
-        .invariants
-        .iter()
-        .filter_map(|&(register, it)| match it {
-            Invariant::Constant(value) => Some((register, value as u32)),
-            _ => None,
-        });
-    let constants = HashMap::from_iter(constants);
+    let constants = constants(routine);
     let mut found = Vec::new();
     for (number, block) in routine.blocks.iter().enumerate() {
         let mut parts = Parts::new();
@@ -68,13 +62,6 @@ pub fn restore(routine: &mut Routine, vectors: Vectors) {
             instruction.operation = Operation::Compute(narrow_division(vectors, sign));
             instruction.inputs = vec![product.dividend, register];
         }
-    }
-}
-
-fn law_of(instruction: &Instruction) -> Option<Law> {
-    match (&instruction.operation, instruction.guard) {
-        (Operation::Compute(function), None) => Some(function.law),
-        _ => None,
     }
 }
 

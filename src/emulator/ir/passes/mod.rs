@@ -4,6 +4,7 @@ mod copies;
 mod dead;
 mod dependence;
 mod division;
+mod fractions;
 mod hoist;
 mod liveness;
 mod nans;
@@ -11,11 +12,13 @@ mod schedule;
 mod slots;
 mod variation;
 
+use std::collections::HashMap;
+
 pub use dependence::Dependence;
 pub use liveness::{Liveness, RegisterSet};
 pub use variation::{Shape, Variation, Variations};
 
-use super::{Kernel, Routine};
+use super::{Instruction, Invariant, Kernel, Law, Operation, Register, Routine};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Pass {
@@ -23,6 +26,8 @@ pub enum Pass {
     PropagateCopies,
     /// Makes one instruction again of an index's division by a constant.
     RestoreDivisions,
+    /// Shortens the rounded-down `fma` of `expf`, whose first input is from 0 to 1.
+    ShortenFractions,
     /// Moves arithmetic that is the same in every block to the kernel's prologue.
     Hoist,
     /// Drops arithmetic whose result nothing uses.
@@ -38,9 +43,10 @@ pub enum Pass {
 
 impl Pass {
     /// Hoisting leaves copies behind, and with them gone more can be hoisted.
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::PropagateCopies,
         Self::RestoreDivisions,
+        Self::ShortenFractions,
         Self::Hoist,
         Self::PropagateCopies,
         Self::Hoist,
@@ -57,6 +63,9 @@ impl Pass {
             Self::PropagateCopies => routines.iter_mut().for_each(copies::propagate),
             Self::RestoreDivisions => {
                 (routines.iter_mut()).for_each(|it| division::restore(it, kernel.vectors))
+            }
+            Self::ShortenFractions => {
+                (routines.iter_mut()).for_each(|it| fractions::shorten(it, kernel.vectors))
             }
             Self::Hoist => hoist::hoist(&mut routines[0]),
             Self::RemoveDeadCode => routines.iter_mut().for_each(dead::remove),
@@ -75,4 +84,21 @@ fn definitions(routine: &Routine) -> Vec<u32> {
         counts[result.number()] += 1;
     }
     counts
+}
+
+/// The low word of each register that holds a constant.
+fn constants(routine: &Routine) -> HashMap<Register, u32> {
+    let constant = |&(register, it): &(Register, Invariant)| match it {
+        Invariant::Constant(value) => Some((register, value as u32)),
+        _ => None,
+    };
+    routine.invariants.iter().filter_map(constant).collect()
+}
+
+/// None unless it is arithmetic that every thread does.
+fn law_of(instruction: &Instruction) -> Option<Law> {
+    match (&instruction.operation, instruction.guard) {
+        (Operation::Compute(function), None) => Some(function.law),
+        _ => None,
+    }
 }

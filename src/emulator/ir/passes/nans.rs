@@ -26,7 +26,11 @@ fn step_back(seen: &mut RegisterSet, instruction: &Instruction) {
     let is_seen = instruction.results.iter().any(|&it| seen.contains(it));
     let shows_inputs = match &instruction.operation {
         Operation::Copy => is_seen,
-        Operation::Compute(function) if function.law == Law::Select => is_seen,
+        Operation::Compute(function)
+            if function.law == Law::Select || matches!(function.nans, Nans::Kept) =>
+        {
+            is_seen
+        }
         Operation::Compute(function) => matches!(function.nans, Nans::Seen),
         _ => true,
     };

@@ -3,6 +3,7 @@
 use iced_x86::Code::*;
 use iced_x86::Register::{RAX, ZMM0};
 
+use super::masks::Others;
 use super::{Body, Held, Side, Variant, load_of};
 use crate::emulator::exec::code::Transfer;
 use crate::emulator::exec::pattern::Pattern;
@@ -11,7 +12,7 @@ use crate::emulator::exec::regions::group::Member;
 use crate::emulator::exec::regions::plan::Argument;
 use crate::emulator::exec::regions::x86::Operand::{Memory, New, Read};
 use crate::emulator::exec::regions::x86::{Address, Strip, Value, gather, scatter, unpack};
-use crate::emulator::ir::AccessKind;
+use crate::emulator::ir::{AccessKind, Space};
 use crate::emulator::ptx::Width;
 use crate::emulator::simd::{CACHE_LINE, HALF, LANES};
 
@@ -54,6 +55,10 @@ impl Body<'_> {
         let at = self.first_lane(Argument::GroupHost(index), pattern, side);
         let at = at.plus(member.displacement);
         let is_load = op.access.kind == AccessKind::Load;
+        let others = match group.route.window.space {
+            Space::Shared | Space::Local => Others::Rewritten,
+            _ => Others::Untouched,
+        };
         match &*member.form {
             Form::Same => return Some(self.load_same(op, at)),
             Form::Adjacent if is_load => {
@@ -83,12 +88,13 @@ impl Body<'_> {
                     self.stream(vector, self.part_of(at, part));
                 }
             }
-            Form::Adjacent => self.store_words((stored[0], op.size), at, |body, part| {
-                body.lanes(side, (stored[0].width(), part))
-            }),
+            Form::Adjacent => {
+                let lanes = self.active(side);
+                self.store_words((stored[0], op.size), (at, others), lanes.as_slice());
+            }
             Form::Runs(runs) => runs
                 .iter()
-                .for_each(|it| self.store_run(it, host, (stored[0], op.size), side)),
+                .for_each(|it| self.store_run(it, (host, others), (stored[0], op.size), side)),
             Form::Pieces(pieces) => {
                 self.store_pieces(op.element_bytes, (at, pieces), stored, (side, streams))
             }
@@ -111,7 +117,7 @@ impl Body<'_> {
             (side.number, 0)
         };
         let entry = self.in_pattern(pattern, Side { number, ..side });
-        let offset = self.to.pure(Movsxd_r64_rm32, &[New(RAX), Memory(entry)]);
+        let offset = self.offset_at(entry);
         Address::at(host).indexed(offset, 1).plus(more)
     }
 
@@ -122,17 +128,15 @@ impl Body<'_> {
         self.in_row(pointer, Width::Narrow, side)
     }
 
-    /// Looks a side's half up in a table.
-    pub(super) fn by_half(&mut self, table: &[i32], side: Side) -> Value {
-        let bytes = Vec::from_iter(table.iter().flat_map(|it| it.to_le_bytes()));
-        let pair = self
-            .to
-            .constant(&bytes)
-            .indexed(side.warp, size_of::<[i32; 2]>() as u32);
-        self.to.pure(
-            Movsxd_r64_rm32,
-            &[New(RAX), Memory(pair.plus(4 * (side.lane / HALF) as i32))],
-        )
+    /// Where a side's entry is, of a table with an entry for each of so many lanes.
+    pub(super) fn entry(&mut self, table: &[i32], lanes: usize, side: Side) -> Address {
+        let own = table.iter().skip(side.lane / lanes).step_by(LANES / lanes);
+        let bytes = Vec::from_iter(own.flat_map(|it| it.to_le_bytes()));
+        self.to.constant(&bytes).indexed(side.warp, 4)
+    }
+
+    pub(super) fn offset_at(&mut self, entry: Address) -> Value {
+        self.to.pure(Movsxd_r64_rm32, &[New(RAX), Memory(entry)])
     }
 
     /// Asks for a half's share of the lines that a member is likely to use soon.
@@ -143,12 +147,14 @@ impl Body<'_> {
         );
         let lines: Vec<_> = match &*member.form {
             Form::Same => Vec::new(),
-            Form::Adjacent => {
+            Form::Adjacent
+                if pattern.grain().adjacent[member.size.ilog2() as usize] == u64::MAX =>
+            {
                 let first = self.first_lane(ahead, pattern, side);
                 let offsets = (0..member.size as i32 * HALF as i32).step_by(CACHE_LINE);
                 offsets.map(|it| first.plus(it)).collect()
             }
-            Form::Pieces(pieces) => {
+            Form::Pieces(pieces) if pattern.grain().is_periodic => {
                 let first = self.first_lane(ahead, pattern, side);
                 let strips = pieces
                     .iter()
@@ -161,7 +167,7 @@ impl Body<'_> {
                 starts.dedup_by(|later, earlier| *later - *earlier < CACHE_LINE as i32);
                 starts.iter().map(|&it| first.plus(it)).collect()
             }
-            Form::Runs(_) | Form::Apart => {
+            _ => {
                 let (all, halves) = (&pattern.grain().lines, pattern.offsets().len() / HALF);
                 let (ahead, each) = (
                     Address::at(self.pointer(self.place_of(ahead))),
@@ -170,7 +176,8 @@ impl Body<'_> {
                 let line = |nth: usize| {
                     let table =
                         Vec::from_iter((0..halves).map(|it| all[(it * each + nth) % all.len()]));
-                    ahead.indexed(self.by_half(&table, side), 1)
+                    let entry = self.entry(&table, HALF, side);
+                    ahead.indexed(self.offset_at(entry), 1)
                 };
                 (0..each).map(line).collect()
             }

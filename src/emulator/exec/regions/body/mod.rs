@@ -4,6 +4,7 @@ mod accesses;
 mod bundles;
 mod flaws;
 mod indexes;
+mod masks;
 mod pieces;
 mod rows;
 mod runs;
@@ -24,6 +25,7 @@ use crate::emulator::ir::AccessKind;
 use crate::emulator::ptx::Width;
 use crate::emulator::simd::LANES;
 use indexes::Indexed;
+use scattered::Located;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Variant {
@@ -51,6 +53,8 @@ struct Side {
 #[derive(Clone, Default)]
 struct Held {
     registers: HashMap<u32, (Strip, Option<Indexed>), FixedState>,
+    /// The scattered access that is about to be made.
+    located: Option<Located>,
     /// By scattered access.
     gathered: Vec<Vec<Value>>,
     /// By group, the words of its latest bundle.
@@ -102,6 +106,15 @@ impl Body<'_> {
             held.clear();
             held.resize(sides.len(), Held::default());
             for pc in plan.ops.clone() {
+                // All sides' offsets come first, since each takes long to reach the scalar registers.
+                if let Some(index) = plan.scattered.iter().position(|it| it.pcs[0] == pc)
+                    && let Op::Transfer(op) = &self.code.ops[pc]
+                {
+                    for (&side, held) in sides.iter().zip(&mut held) {
+                        let addresses = self.read(op.address, side, held)?;
+                        held.located = Some(self.locate(index, addresses, side));
+                    }
+                }
                 for (&side, held) in sides.iter().zip(&mut held) {
                     self.op(pc, side, held)?;
                 }
@@ -162,10 +175,9 @@ impl Body<'_> {
         let Some((index, access)) = scattered.find(|(_, it)| it.pcs.contains(&pc)) else {
             return self.access(pc, op, &stored, (side, held));
         };
-        if pc == access.pcs[0] {
-            let addresses = self.read(op.address, side, held)?;
+        if let Some(located) = held.located.take() {
             held.gathered
-                .push(self.scattered(index, addresses, stored.first().copied(), side));
+                .push(self.scattered(index, located, stored.first().copied()));
         }
         let start = (op.access.offset - access.bytes.start) as u32;
         Some(match access.kind {

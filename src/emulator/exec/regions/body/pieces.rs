@@ -8,7 +8,6 @@ use crate::emulator::exec::code::Transfer;
 use crate::emulator::exec::regions::piece::{Piece, Pieces};
 use crate::emulator::exec::regions::x86::Operand::{Memory, Merging, New, Part, Read, Zeroing};
 use crate::emulator::exec::regions::x86::{Address, Pick, Strip, Value, shuffle, store_first};
-use crate::emulator::ptx::Width;
 use crate::emulator::simd::Tier;
 
 /// Each byte that a side moves: its lane, element, place in its register's words, and place in a piece.
@@ -104,7 +103,8 @@ impl Body<'_> {
             values[place.byte] = Some(Pick::at(start + byte, tier));
             owners[place.byte] = Some(Pick::at(4 * lane + place.byte % 4, tier));
         }
-        let active = (self.lanes(side, (Width::Narrow, 0)))
+        let active = self
+            .lanes(side)
             .map(|it| self.to.pure(EVEX_Vpmovm2d_zmm_kr, &[New(ZMM0), Read(it)]));
         for (piece, [values, owners]) in pieces.all.iter().zip(&picks) {
             let (vector, to) = (

@@ -1,38 +1,22 @@
 //! Writes the loads and stores of a side whose lanes are in a few runs of adjacent elements.
 
 use iced_x86::Code::*;
-use iced_x86::Register::{K0, YMM0, ZMM0};
+use iced_x86::Register::{YMM0, ZMM0};
 
+use super::masks::Others;
 use super::{Body, Side, load_of};
 use crate::emulator::exec::code::Transfer;
 use crate::emulator::exec::regions::form::Run;
 use crate::emulator::exec::regions::x86::Operand::{Changed, Memory, Merging, New, Read, Zeroing};
 use crate::emulator::exec::regions::x86::{Address, Strip, Value};
-use crate::emulator::simd::{HALF, Mask, Tier};
+use crate::emulator::simd::Tier;
 
 impl Body<'_> {
-    /// Where a side's first lane would be in a run of elements of a size, and where the run's lanes are listed.
-    fn find_run(
-        &mut self,
-        (run, size): (&Run, u32),
-        host: Address,
-        side: Side,
-    ) -> (Address, Address) {
-        let lanes = Vec::from_iter(run.lanes.iter().flat_map(|it| it.to_le_bytes()));
-        let lanes = self
-            .to
-            .constant(&lanes)
-            .indexed(side.warp, size_of::<Mask>() as u32);
-        let origin = host.indexed(self.by_half(&run.origins, side), 1);
-        let before = if run.is_one_element {
-            0
-        } else {
-            side.lane % HALF
-        };
-        (
-            origin.plus(before as i32 * size as i32),
-            lanes.plus(side.lane as i32 / 8),
-        )
+    /// Where a side's first lane would be in a run, and where the run's lanes are listed.
+    fn find_run(&mut self, run: &Run, host: Address, side: Side) -> (Address, Address) {
+        let [origin, lanes] =
+            [&run.origins, &run.lanes].map(|it| self.entry(it, self.to.tier.lanes(), side));
+        (host.indexed(self.offset_at(origin), 1), lanes)
     }
 
     pub(super) fn load_runs(
@@ -44,7 +28,7 @@ impl Body<'_> {
     ) -> Option<Vec<Strip>> {
         let width = op.access.element.width();
         let packed = runs.iter().fold(None, |earlier: Option<Strip>, run| {
-            let (origin, lanes) = self.find_run((run, op.size), host, side);
+            let (origin, lanes) = self.find_run(run, host, side);
             Some(Strip::of(width, |part| {
                 let lanes = self.mask_at(lanes, (width, part));
                 self.load_run(
@@ -92,19 +76,15 @@ impl Body<'_> {
         earlier.map_or(own, |it| self.combine(VEX_Vpor_ymm_ymm_ymmm256, it, own))
     }
 
-    pub(super) fn store_run(&mut self, run: &Run, host: Address, value: (Strip, u32), side: Side) {
-        let (origin, lanes) = self.find_run((run, value.1), host, side);
-        self.store_words(value, origin, |body, part| {
-            let part = (value.0.width(), part);
-            let own = body.mask_at(lanes, part);
-            Some(body.lanes(side, part).map_or(own, |active| {
-                match body.to.tier {
-                    Tier::Avx2 => body.combine(VEX_Vpand_ymm_ymm_ymmm256, own, active),
-                    Tier::Avx512 => body
-                        .to
-                        .pure(VEX_Kandw_kr_kr_kr, &[New(K0), Read(own), Read(active)]),
-                }
-            }))
-        });
+    pub(super) fn store_run(
+        &mut self,
+        run: &Run,
+        (host, others): (Address, Others),
+        value: (Strip, u32),
+        side: Side,
+    ) {
+        let (origin, lanes) = self.find_run(run, host, side);
+        let sets = Vec::from_iter([lanes].into_iter().chain(self.active(side)));
+        self.store_words(value, (origin, others), &sets);
     }
 }

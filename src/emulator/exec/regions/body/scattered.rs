@@ -13,20 +13,24 @@ use crate::emulator::exec::regions::x86::{Address, Strip, VECTOR, Value, gather,
 use crate::emulator::ptx::{Type, Width};
 use crate::emulator::simd::Tier;
 
+/// What a side has of an access that has been checked.
+#[derive(Clone, Copy)]
+pub(super) enum Located {
+    /// Its lanes' offsets from the window's host.
+    Listed(Address),
+    /// Its words, if they were close.
+    Loaded(Value),
+}
+
 impl Body<'_> {
-    /// Returns the bytes that it loads, lane after lane. It leaves the routine unless each active
-    /// lane's are aligned, and in the window.
-    pub(super) fn scattered(
+    /// Leaves the routine unless each active lane's bytes are aligned, and in the window.
+    pub(super) fn locate(
         &mut self,
         index: usize,
         addresses: (Strip, Option<Indexed>),
-        stored: Option<Strip>,
         side: Side,
-    ) -> Vec<Value> {
-        let (lanes, planned) = (
-            self.lanes(side, (Width::Narrow, 0)),
-            &self.plan.scattered[index],
-        );
+    ) -> Located {
+        let (lanes, planned) = (self.lanes(side), &self.plan.scattered[index]);
         let (mut offsets, is_unsure) = self.offsets_of(index, addresses, lanes);
         let last = self.broadcast(self.place_of(Argument::WindowLast(index)), Width::Narrow);
         let elements = self.elements(offsets, planned.size);
@@ -40,9 +44,9 @@ impl Body<'_> {
                 &[New(ZMM0), Read(offsets), copies],
             );
         }
-        let host = Address::at(self.pointer(self.place_of(Argument::WindowHost(index))));
         if planned.is_close {
-            return vec![self.load_close(host, offsets, lanes)];
+            let host = self.window_host(index);
+            return Located::Loaded(self.load_close(host, offsets, lanes));
         }
         if let Some(lanes) = lanes {
             // Idle lanes load the window's first bytes.
@@ -54,12 +58,31 @@ impl Body<'_> {
                 ),
             };
         }
-        let list = self.to.listed(offsets);
-        let Some(value) = stored else {
-            return gather(&mut self.to, host, list, planned.bytes_per_lane());
-        };
-        scatter(&mut self.to, (host, list), value.parts(), planned.size);
-        Vec::new()
+        Located::Listed(self.to.listed(offsets))
+    }
+
+    /// Returns the bytes that it loads, lane after lane.
+    pub(super) fn scattered(
+        &mut self,
+        index: usize,
+        located: Located,
+        stored: Option<Strip>,
+    ) -> Vec<Value> {
+        let (host, planned) = (self.window_host(index), &self.plan.scattered[index]);
+        match (located, stored) {
+            (Located::Loaded(words), _) => vec![words],
+            (Located::Listed(list), None) => {
+                gather(&mut self.to, host, list, planned.bytes_per_lane())
+            }
+            (Located::Listed(list), Some(value)) => {
+                scatter(&mut self.to, (host, list), value.parts(), planned.size);
+                Vec::new()
+            }
+        }
+    }
+
+    fn window_host(&mut self, index: usize) -> Address {
+        Address::at(self.pointer(self.place_of(Argument::WindowHost(index))))
     }
 
     /// The addresses' distances from the window, and any lanes for which narrow words may be wrong.

@@ -245,7 +245,11 @@ fn renamed(step: &Step, numbers: [u32; MOST_BINDINGS]) -> Instruction {
         if (binding.read, binding.write) == (None, None) {
             number = numbers[0];
         }
-        let like = |register: Register| register.base() + number;
+        let like = |register: Register| match register.is_gpr8() && number >= 4 {
+            // The second bytes of the first four come between.
+            true => Register::SPL + (number - 4),
+            false => register.base() + number,
+        };
         match binding.place {
             Place::Operand(it) => {
                 instruction.set_op_register(it, like(instruction.op_register(it)))

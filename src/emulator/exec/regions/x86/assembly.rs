@@ -319,7 +319,9 @@ impl Assembly {
                 like
             };
             instruction.set_op_register(number, like);
-            let result = Bank::of(like).filter(|_| writes).map(|it| self.value(it));
+            let result = Bank::of(like.full_register())
+                .filter(|_| writes)
+                .map(|it| self.value(it));
             bind(Place::Operand(number), read, result);
         }
         Step {

@@ -5,6 +5,7 @@ use iced_x86::{Code, Encoder, IcedError, Instruction, Register};
 use super::allocate::allocate;
 use super::arena::Arena;
 use super::assembly::Assembly;
+use super::masked::shortcuts;
 use crate::emulator::exec::rows::Buffer;
 use crate::emulator::simd::Mask;
 
@@ -60,6 +61,9 @@ struct Writer {
 
 impl Writer {
     fn put(&mut self, instruction: Instruction) -> Result<(), IcedError> {
+        for shortcut in shortcuts(&instruction, self.end)?.into_iter().flatten() {
+            self.put(shortcut)?;
+        }
         self.end += self.encoder.encode(&instruction, self.end)? as u64;
         Ok(())
     }

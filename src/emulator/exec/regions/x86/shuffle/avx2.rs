@@ -1,5 +1,7 @@
 //! Shuffles with AVX2. It moves a vector's words anywhere, but its bytes only within each 128 bits.
 
+use std::collections::VecDeque;
+
 use iced_x86::Code::*;
 use iced_x86::Register::YMM0;
 
@@ -29,16 +31,22 @@ pub fn shuffle(
         let or = |a, b| to.pure(VEX_Vpor_ymm_ymm_ymmm256, &[New(YMM0), Read(a), Read(b)]);
         return all.reduce(or).unwrap_or(zeros);
     }
-    let mut groups: Vec<Group> = Vec::new();
-    for source in used {
+    let group = |&source: &usize| {
         let own = |word: usize| picks[4 * word].filter(|it| it.source == source);
         let places = std::array::from_fn(|word| own(word).map(|it| it.byte / 4));
-        let group = Group {
+        Group {
             vector: sources[source],
             places,
-        };
-        match groups.iter_mut().find(|it| it.taken() & group.taken() == 0) {
-            Some(other) => other.absorb(to, group),
+        }
+    };
+    let (mut rest, mut groups) = (VecDeque::from_iter(used.iter().map(group)), Vec::new());
+    while let Some(group) = rest.pop_front() {
+        let mut others = rest.iter().enumerate();
+        match others.find_map(|(index, it)| Some((index, group.joined(to, it)?))) {
+            Some((index, both)) => {
+                rest.remove(index);
+                rest.push_back(both);
+            }
             None => groups.push(group),
         }
     }
@@ -50,7 +58,7 @@ pub fn shuffle(
     result.unwrap_or(zeros)
 }
 
-/// Words that one permutation puts in their places. Blending sources first is cheaper than one for each.
+/// Words that one permutation puts in their places. Joining sources first is cheaper than one for each.
 struct Group {
     vector: Value,
     places: Places,
@@ -70,9 +78,32 @@ impl Group {
         (self.places.iter().rev()).fold(0, |all, it| all << 1 | u8::from(it.is_some()))
     }
 
-    fn absorb(&mut self, to: &mut Assembly, other: Self) {
-        self.vector = blend(to, self.vector, other.vector, other.taken());
-        self.places = std::array::from_fn(|it| self.places[it].or(other.places[it]));
+    /// None unless one instruction can put the words of both in one vector.
+    fn joined(&self, to: &mut Assembly, other: &Self) -> Option<Self> {
+        if self.taken() & other.taken() == 0 {
+            return Some(Self {
+                vector: blend(to, self.vector, other.vector, other.taken()),
+                places: std::array::from_fn(|it| self.places[it].or(other.places[it])),
+            });
+        }
+        let ([a, b], [c, d]) = (self.pair()?, other.pair()?);
+        let choice = Byte((a | b << 2 | c << 4 | d << 6) as u8);
+        let operands = [New(YMM0), Read(self.vector), Read(other.vector), choice];
+        let moved = |word: usize, first| word / NEAR * NEAR + usize::from(word % NEAR != first);
+        Some(Self {
+            vector: to.pure(VEX_Vshufps_ymm_ymm_ymmm256_imm8, &operands),
+            places: std::array::from_fn(|it| {
+                let others = other.places[it].map(|word| 2 + moved(word, c));
+                self.places[it].map(|word| moved(word, a)).or(others)
+            }),
+        })
+    }
+
+    /// The places within 128 bits that its words have, if those are no more than two.
+    fn pair(&self) -> Option<[usize; 2]> {
+        let places = self.taken() & 0xf | self.taken() >> NEAR;
+        (places.count_ones() <= 2)
+            .then(|| [places.trailing_zeros(), places.ilog2()].map(|it| it as usize))
     }
 }
 
