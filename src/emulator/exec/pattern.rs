@@ -120,7 +120,13 @@ impl Pattern {
         halves.all(|it| (it.least.abs_diff(self.least) as usize).is_multiple_of(CACHE_LINE))
     }
 
-    /// The least and the greatest offset in some warps.
+    /// The least and the greatest offset in a warp.
+    #[inline(always)]
+    pub(super) fn range_in(&self, warp: usize) -> (i32, i32) {
+        self.ranges[warp]
+    }
+
+    /// The same in some warps.
     pub fn range_of(&self, warps: Mask) -> (i32, i32) {
         let ranges = lanes_of(warps).map(|warp| self.ranges[warp]);
         ranges.fold((i32::MAX, i32::MIN), |all, it| {

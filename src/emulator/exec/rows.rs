@@ -41,8 +41,10 @@ pub struct OwnBytes {
 }
 
 impl OwnBytes {
-    /// So many more bytes on each side may be read and written back, as by a vector that is blended.
-    const MARGIN: usize = 256;
+    /// How far outside them an idle lane may point.
+    pub const REACH: usize = 256;
+    /// So many more bytes on each side may be read and written back, as by vectors that are blended.
+    const MARGIN: usize = Self::REACH + 256;
 
     /// New bytes are zero.
     pub fn resize(&mut self, len: usize) {

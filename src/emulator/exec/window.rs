@@ -2,14 +2,15 @@
 
 use std::ops::Range;
 
+use super::lanes::Lanes;
 use super::local::LocalMemory;
 use super::movers::Spread;
-use super::pattern::PatternId;
+use super::pattern::{Pattern, PatternId};
 use super::registers::Slot;
 use super::rows::OwnBytes;
 use crate::emulator::ir::{AccessKind, Addressing, Space};
 use crate::emulator::memory::{Allocation, Span};
-use crate::emulator::simd::Mask;
+use crate::emulator::simd::{LANES, Mask, mask_where};
 
 /// The memory that belongs to one block.
 #[derive(Default)]
@@ -64,6 +65,37 @@ impl Window {
     #[inline(always)]
     pub fn holds(&self, address: u64, size: u64) -> bool {
         size <= self.len && address.wrapping_sub(self.base) <= self.len - size
+    }
+
+    /// For shared memory, where idle lanes often point just outside an array, as in a scan. Whether
+    /// it holds each active lane's bytes, and the rest of their warps are safe to read and write back.
+    pub fn holds_active_lanes(
+        &self,
+        (base, size): (u64, u64),
+        pattern: &Pattern,
+        lanes: &Lanes,
+    ) -> bool {
+        let Some(last) = self
+            .len
+            .checked_sub(size)
+            .filter(|_| self.space == Space::Shared)
+        else {
+            return false;
+        };
+        let start = base.wrapping_sub(self.base) as i64;
+        let has = |(least, greatest): (i32, i32), reach: usize| {
+            let reach = reach as i64;
+            (-reach - i64::from(least)..=last as i64 + reach - i64::from(greatest)).contains(&start)
+        };
+        lanes.by_warp().all(|(warp, mask)| {
+            let (range, offsets) = (
+                pattern.range_in(warp),
+                &pattern.offsets().as_chunks::<LANES>().0[warp],
+            );
+            let is_outside =
+                |lane: usize| offsets[lane].wrapping_add(start as i32) as u32 > last as u32;
+            has(range, 0) || has(range, OwnBytes::REACH) && mask_where(is_outside) & mask == 0
+        })
     }
 
     /// Valid for as many bytes as the window [`holds`](Self::holds) at that address, by its pitch.

@@ -61,7 +61,8 @@ pub fn log2(x: f32) -> f32 {
     } else {
         f32::NAN
     };
-    if x > 0.0 && x < f32::INFINITY {
+    // Whether it is positive and finite, in a form that AVX2 has.
+    if x.to_bits().wrapping_sub(1) < f32::MAX.to_bits() {
         result
     } else {
         at_edge

@@ -90,7 +90,7 @@ impl Block {
         }
     }
 
-    /// Whether the op's route now holds for every lane of the active warps.
+    /// Whether the op's route now holds for the active lanes, and is safe for the rest of their warps.
     #[inline(always)]
     pub(super) fn has_route(&mut self, op: &Transfer, cx: &mut Context) -> bool {
         let slot = self.registers.at(op.address);
@@ -174,9 +174,11 @@ impl Block {
             self.path.lanes.warps(),
             room((pattern.least, pattern.greatest)),
         );
-        let Some((down, up)) = whole.or_else(|| room(pattern.range_of(active))) else {
+        let found = whole.or_else(|| room(pattern.range_of(active)));
+        if found.is_none() && !window.holds_active_lanes((base, size), pattern, &self.path.lanes) {
             return false;
-        };
+        }
+        let (down, up) = found.unwrap_or_default();
         let (down, up, step) = match window.space {
             Space::Local => (0, 0, op.size.min(4)),
             _ => (down, up, op.size),
@@ -195,8 +197,8 @@ impl Block {
             && pattern.grain().fills_lines(op.size);
         let route = &mut cx.space.routes[op.route];
         *route = Route {
-            // The bounds of local memory change with every call.
-            epoch: if window.space == Space::Local {
+            // The bounds of local memory change with every call, and other lanes may be active next time.
+            epoch: if window.space == Space::Local || found.is_none() {
                 0
             } else {
                 cx.space.epoch

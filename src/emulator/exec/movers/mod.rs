@@ -36,7 +36,7 @@ use words::Words;
 /// As many bytes as one permutation can pick words from.
 pub const CLOSE_BYTES: u32 = 128;
 
-/// Where a checked access lies. Every lane of its warps has a good offset, idle or not.
+/// Where a checked access lies. Every lane of its warps has an offset that can be read, idle or not.
 #[derive(Clone, Copy)]
 pub struct Spread {
     pub host: *mut u8,

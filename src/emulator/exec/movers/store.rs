@@ -100,7 +100,7 @@ impl<T: Value, const N: usize> Loop<Move> for Store<T, N> {
 /// Writes the values of the mask's lanes.
 ///
 /// # Safety
-/// Their bytes must be writable. If `is_own`, some lane's must be among a worker's `OwnBytes`.
+/// Their bytes must be writable. If `is_own`, some lane's must be within reach of a worker's `OwnBytes`.
 #[inline(always)]
 unsafe fn put<I: Isa, T: Copy>(is_own: bool, to: *mut T, values: &[T; HALF], mask: u16) {
     // SAFETY: the caller's promise. The margins of such bytes have room for the other lanes.
@@ -148,7 +148,12 @@ unsafe fn place<I: Isa>(
 ) {
     let words = match mask {
         u16::MAX => words,
-        _ => words & I::signs(I::permute(I::spread(mask.into()), owners)),
+        _ => {
+            words
+                & I::signs(by_lane(|it| {
+                    (u32::from(mask).wrapping_shr(owners[it]) & 1).wrapping_neg()
+                }))
+        }
     };
     let [low, high] = halved(I::permute(joined([values; 2]), owners));
     // SAFETY: the caller's promise.

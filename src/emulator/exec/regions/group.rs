@@ -105,7 +105,7 @@ impl Group {
         let first = own.host(base);
         own.spread.host = first.wrapping_sub(down as usize);
         (own.low, own.span) = (base.wrapping_sub(down), down + up);
-        own.warps &= route.warps;
+        (own.warps, own.epoch) = (own.warps & route.warps, own.epoch.min(route.epoch));
         let member = &self.members[index];
         own.may_stream &= route.may_stream;
         host == first.wrapping_offset(member.displacement as isize)

@@ -7,7 +7,9 @@ use super::{Body, Side};
 use crate::emulator::exec::code::Transfer;
 use crate::emulator::exec::regions::piece::{Piece, Pieces};
 use crate::emulator::exec::regions::x86::Operand::{Memory, Merging, New, Part, Read, Zeroing};
-use crate::emulator::exec::regions::x86::{Address, Pick, Strip, Value, shuffle, store_first};
+use crate::emulator::exec::regions::x86::{
+    Address, Pick, Strip, Value, XMM_BYTES, shuffle, store_first,
+};
 use crate::emulator::simd::Tier;
 
 /// Each byte that a side moves: its lane, element, place in its register's words, and place in a piece.
@@ -56,7 +58,14 @@ impl Body<'_> {
         for (_, element, byte, pick) in
             bytes_of((op.element_bytes as usize, op.access.elements), pieces)
         {
-            picks[element][byte] = Some(pick);
+            // With AVX2 a short piece is in both halves of its vector, so no byte need cross over.
+            let is_twice =
+                self.to.tier == Tier::Avx2 && pieces.all[pick.source].bytes as usize <= XMM_BYTES;
+            let copy = if is_twice { byte & XMM_BYTES } else { 0 };
+            picks[element][byte] = Some(Pick {
+                byte: pick.byte + copy,
+                ..pick
+            });
         }
         let width = op.access.element.width();
         let each = |picks: &Vec<_>| {
