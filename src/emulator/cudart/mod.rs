@@ -17,6 +17,7 @@ mod error;
 mod events;
 mod evidence;
 mod fatbin;
+mod floats;
 mod function;
 mod grading;
 mod graphs;

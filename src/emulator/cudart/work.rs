@@ -8,7 +8,7 @@ use super::error::{self, Outcome};
 use super::listing::Given;
 use super::origins::describe;
 use super::stack::Stack;
-use super::{grading, guards, output, report, runtime};
+use super::{floats, grading, guards, output, report, runtime};
 use crate::emulator::checks::{Footprint, Use};
 use crate::emulator::memory::DeviceId;
 use crate::emulator::streams::{
@@ -90,7 +90,9 @@ impl Work {
         let (work, used) = (self.clone(), footprint.clone());
         let mark = self.give(traits, move |_| {
             let _lifted = guards::lift_under(used.as_deref());
-            error::sticky().is_none().then(run)?;
+            error::sticky()
+                .is_none()
+                .then(|| floats::with_defaults(run))?;
             used
         });
         if let Some(footprint) = footprint {
@@ -111,7 +113,8 @@ impl Work {
                 true => guards::lift(),
                 false => guards::lift_under(None),
             };
-            let footprint = error::sticky().is_none().then(|| run(mark))??;
+            let run = || floats::with_defaults(|| run(mark));
+            let footprint = error::sticky().is_none().then(run)??;
             match footprint.talks_with_host {
                 true => concede(mark),
                 false => guards::add(mark, work.warning(), &footprint),

@@ -101,6 +101,18 @@ fn a_program_keeps_its_input_arguments_and_exit_code() {
     assert_eq!(stderr(&output), format!("warpdeck: {EMULATION_NOTICE}\n"));
 }
 
+#[test]
+fn the_hosts_rounding_flushing_and_traps_do_not_reach_a_kernel() {
+    for way in ["run", "check"] {
+        let expected = "wrong: 0\nhost rounds up: 1, saw a division by zero: 0\n";
+        check(
+            &mut on_cpu(way, &data("emulator/host_floats.cu")),
+            0,
+            expected,
+        );
+    }
+}
+
 fn linked(flags: &str) -> Command {
     let mut command = run("emulator/caller.cu");
     command

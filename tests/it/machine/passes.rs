@@ -311,3 +311,25 @@ fn an_indexs_division_is_restored_unless_it_was_loaded_or_has_changed() {
       exit
     ");
 }
+
+#[test]
+fn an_fma_is_shortened_only_for_a_saturated_value_and_a_large_addend() {
+    let body = "ld.shared.f32 %r0, [0]; cvt.sat.f32.f32 %r1, %r0;
+        fma.rm.f32 %r2, %r1, 0f437c0000, 0f4b400001; fma.rm.f32 %r3, %r0, 0f437c0000, 0f4b400001;
+        fma.rm.f32 %r4, %r1, 0f437c0000, 0f437c0000; neg.f32 %r1, %r0; fma.rm.f32 %r5, %r1, 0f437c0000, 0f4b400001;
+        st.shared.v4.f32 [0], {%r2, %r3, %r4, %r5};";
+    insta::assert_snapshot!(after(&[Pass::ShortenFractions], body), @r"
+    k:
+    b0:
+      r0 = load.shared.f32+0 0
+      r1 = cvt.sat.f32.f32 r0
+      r1 = saturate r1
+      r2 = fraction.fma.rm r1, 0x437c0000, 0x4b400001
+      r3 = fma.rm.f32 r0, 0x437c0000, 0x4b400001
+      r4 = fma.rm.f32 r1, 0x437c0000, 0x437c0000
+      r1 = neg.f32 r0
+      r5 = fma.rm.f32 r1, 0x437c0000, 0x4b400001
+      store.shared.f32+0 0, r2, r3, r4, r5
+      exit
+    ");
+}

@@ -70,29 +70,31 @@ fn run(body: &str, block: [u32; 3], options: Options, is_observed: bool) -> (Out
     (outcome, machine.program.kernel(0, "k").unwrap().regions())
 }
 
-/// Returns the faults and the regions, having checked that the regions changed nothing.
+/// Returns the faults and the widest vectors' regions, having checked that no regions changed anything.
 fn compare(body: &str, block: [u32; 3], hot_after: u64) -> (Vec<String>, Vec<String>) {
     let plain = Options {
         optimise: false,
         ..eager()
     };
+    let mut all = Vectors::available();
+    all.retain(|it| it.tier().is_some() || *it == Vectors::widest());
     let [observed, silent] = [true, false].map(|is_observed| {
-        let (theirs, _) = run(body, block, plain, is_observed);
-        let (ours, regions) = run(
-            body,
-            block,
-            Options {
+        let ((theirs, _), mut widest) = (run(body, block, plain, is_observed), Vec::new());
+        for &vectors in &all {
+            let options = Options {
                 hot_after,
+                vectors,
                 ..eager()
-            },
-            is_observed,
-        );
-        assert_eq!(ours.faults, theirs.faults, "{block:?}\n{body}");
-        assert!(
-            ours == theirs,
-            "{block:?}, observed: {is_observed}, {regions:#?}\n{body}"
-        );
-        (ours.faults, regions)
+            };
+            let (ours, regions) = run(body, block, options, is_observed);
+            assert_eq!(ours.faults, theirs.faults, "{block:?}, {vectors:?}\n{body}");
+            assert!(
+                ours == theirs,
+                "{block:?}, {vectors:?}, observed: {is_observed}, {regions:#?}\n{body}"
+            );
+            widest = regions;
+        }
+        (theirs.faults, widest)
     });
     assert_eq!(observed.0, silent.0);
     silent
@@ -257,6 +259,7 @@ fn regions_change_nothing_that_random_accesses_do() {
         [20, 3],
         [48, 2],
         [1, 1],
+        [24, 4],
     ];
     let (mut faulty, mut compiled) = (0, 0);
     for seed in 0..KERNELS {
@@ -348,9 +351,31 @@ fn a_bad_index_in_a_late_warp_is_found_and_the_other_threads_finish() {
     }
 }
 
+#[test]
+fn a_lane_that_points_outside_a_shared_array_faults_only_once_it_is_active() {
+    for (first_active, faults) in [("2", 0), ("%r3", 2)] {
+        // The first load is good for every lane, and the second for all but two.
+        let body = format!(
+            "mad.wide.u32 %d0, %t, 4, %tile; mad.wide.u32 %d1, %t, 4, %out; st.u32 [%d0], %t; mov.u32 %r3, 4;
+            AGAIN: setp.lt.u32 %p0, %t, {first_active}; @%p0 bra NEXT;
+            ld.u32 %r0, [%d0]; ld.u32 %r1, [%d0+-8]; add.s32 %r0, %r0, %r1; st.u32 [%d1], %r0;
+            NEXT: sub.s32 %r3, %r3, 1; setp.gt.s32 %p1, %r3, 0; @%p1 bra AGAIN;"
+        );
+        let found = assert_longest(&body, "ld.u32 ld.u32 add.s32 st.u32");
+        assert_eq!(found.len(), faults, "{found:?}");
+    }
+}
+
 /// Each thread loads some neighbouring words and stores them in another order, as with a structure.
 fn fields_body(rng: &mut Rng, guard: &str) -> String {
-    let (size, ty, register) = rng.choice([(4, "u32", "%r"), (8, "u64", "%d")]).unwrap();
+    let (size, ty, register) = rng
+        .choice([
+            (1, "u8", "%r"),
+            (2, "u16", "%r"),
+            (4, "u32", "%r"),
+            (8, "u64", "%d"),
+        ])
+        .unwrap();
     let count = rng.usize(2..=5);
     let [from, to] = [(); 2].map(|()| size * rng.choice([count, count, count + 1, 17]).unwrap());
     let [mut loads, mut stores] = [(); 2].map(|()| Vec::from_iter(0..count));
@@ -360,7 +385,7 @@ fn fields_body(rng: &mut Rng, guard: &str) -> String {
     let mut body = format!(
         "setp.lt.u32 %p0, %block, 4; selp.b64 %d0, %in, %out, %p0; mad.wide.u32 %d0, %t, {from}, %d0;
         mad.wide.u32 %d1, %t, {to}, %out; mad.wide.u32 %d2, %t, 4, %in; ld.u32 %r0, [%d2];
-        st.u32 [%d1], %r0; st.u32 [%d1+{size}], %t; bar.red.or.pred %p2, 0, %p0; {guard}\n"
+        st.u8 [%d1], %r0; st.u8 [%d1+{size}], %t; bar.red.or.pred %p2, 0, %p0; {guard}\n"
     );
     for (number, (load, store)) in (10..).zip(loads.iter().zip(&stores)) {
         let (load, store) = (load * size, store * size);
@@ -414,5 +439,30 @@ fn structures_that_pass_the_caches_by_arrive_whole() {
                 .flat_map(u32::to_le_bytes)
                 .eq(machine.read(start, 12 * THREADS as usize + 4))
         );
+    }
+}
+
+#[test]
+fn structures_in_rows_that_start_within_a_line_arrive_whole() {
+    // Each half starts a line and each row fills a vector, but the second row is not aligned.
+    for (vectors, width) in Vectors::available().into_iter().zip([4, 4, 8]) {
+        let body = format!(
+            "ld.param.u64 %out, [out]; mad.wide.u32 %d0, %y, {}, %out; mad.wide.u32 %d0, %x, 8, %d0;
+            mad.wide.u32 %d0, %block, 768, %d0; st.u32 [%d0], %t; st.u32 [%d0+4], %block;",
+            12 * width
+        );
+        let machine = Machine::with(&[module(&body)], Options { vectors, ..eager() });
+        let (out, block) = (machine.allocate(16 << 20), [width, 64 / width, 1]);
+        let faults = machine.launch("k", [BLOCKS, 0], &[0, out], |it| {
+            Launch { block, ..it }.run(1)
+        });
+        assert_eq!(faults.len(), 0);
+        let word = |it: u32| match (it % 192 / (3 * width), it % (3 * width)) {
+            (_, place) if place >= 2 * width => 0,
+            (row, place) if place % 2 == 0 => row * width + place / 2,
+            _ => it / 192,
+        };
+        let bytes = (0..BLOCKS * 192).map(word).flat_map(u32::to_le_bytes);
+        assert!(bytes.eq(machine.read(out, 768 * BLOCKS as usize)));
     }
 }
