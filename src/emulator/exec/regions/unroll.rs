@@ -40,11 +40,18 @@ pub fn compile(
     let (single, scatters) = (write(empty(), 1, 2)?, !plan.scattered.is_empty());
     let (steps, pressure) = (single.len(), single.pressure());
     if tier == Tier::Avx2 {
-        // A warp is four vectors here, which keeps the processor busy. All four pass a check together.
-        let together = [4, 2]
-            .into_iter()
-            .find(|it| scatters || pressure[0] * it <= 2 * AVX2_ROOM);
-        return Routine::new(&[(1, write(empty(), 1, together.unwrap_or(1))?)], arena);
+        // A warp is four sides here, which keeps the processor busy.
+        let has_long_functions = steps > 8 * plan.ops.len();
+        let together = match pressure[0] {
+            // They must pass a check together.
+            _ if scatters => 4,
+            ..8 => 4,
+            ..11 if has_long_functions => 4,
+            // A line that passes the caches by must be written at once.
+            it if it <= AVX2_ROOM || plan.streams => 2,
+            _ => 1,
+        };
+        return Routine::new(&[(1, write(empty(), 1, together)?)], arena);
     }
     let gains = |&warps: &usize| {
         let has_room = (pressure.iter().zip(ROOM)).all(|(it, room)| it * warps <= room);

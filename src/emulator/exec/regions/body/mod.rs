@@ -23,7 +23,7 @@ use crate::emulator::exec::code::{Code, Op, Transfer};
 use crate::emulator::exec::pattern::Patterns;
 use crate::emulator::ir::AccessKind;
 use crate::emulator::ptx::Width;
-use crate::emulator::simd::LANES;
+use crate::emulator::simd::{LANES, Tier};
 use indexes::Indexed;
 use scattered::Located;
 
@@ -106,18 +106,7 @@ impl Body<'_> {
             held.clear();
             held.resize(sides.len(), Held::default());
             for pc in plan.ops.clone() {
-                // All sides' offsets come first, since each takes long to reach the scalar registers.
-                if let Some(index) = plan.scattered.iter().position(|it| it.pcs[0] == pc)
-                    && let Op::Transfer(op) = &self.code.ops[pc]
-                {
-                    for (&side, held) in sides.iter().zip(&mut held) {
-                        let addresses = self.read(op.address, side, held)?;
-                        held.located = Some(self.locate(index, addresses, side));
-                    }
-                }
-                for (&side, held) in sides.iter().zip(&mut held) {
-                    self.op(pc, side, held)?;
-                }
+                self.op_for_all(pc, sides, &mut held)?;
                 self.to.pause();
                 let outputs = plan.outputs.iter().enumerate();
                 for (index, output) in outputs.filter(|(_, it)| it.pc.max(last_check) == pc) {
@@ -129,6 +118,31 @@ impl Body<'_> {
         }
         self.to
             .effect(Mov_r32_rm32, &[Fixed(WARPS), Part(rest, EAX)]);
+        Some(())
+    }
+
+    fn op_for_all(&mut self, pc: usize, sides: &[Side], held: &mut [Held]) -> Option<()> {
+        let op = &self.code.ops[pc];
+        // All sides' offsets come first, since each takes long to reach the scalar registers.
+        if let Some(index) = self.plan.scattered.iter().position(|it| it.pcs[0] == pc)
+            && let Op::Transfer(op) = op
+        {
+            for (&side, held) in sides.iter().zip(&mut *held) {
+                let addresses = self.read(op.address, side, held)?;
+                held.located = Some(self.locate(index, addresses, side));
+            }
+        }
+        for (sides, held) in sides.chunks(2).zip(held.chunks_mut(2)) {
+            let mut starts = Vec::new();
+            for (&side, held) in sides.iter().zip(held) {
+                starts.push(self.to.len());
+                self.op(pc, side, held)?;
+            }
+            // With AVX2 a function may be longer than the processor looks ahead.
+            if self.to.tier == Tier::Avx2 && matches!(op, Op::Compute(_)) {
+                self.to.interleave(&starts);
+            }
+        }
         Some(())
     }
 

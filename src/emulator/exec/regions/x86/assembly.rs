@@ -1,12 +1,13 @@
 //! Collects straight-line code, and its constants.
 
-use std::collections::HashMap;
+use std::cmp::Reverse;
+use std::collections::hash_map::{Entry, HashMap};
 
 use arrayvec::ArrayVec;
 use foldhash::fast::FixedState;
 use iced_x86::{Code, EncodingKind, Instruction, OpKind, Register};
 
-use super::step::{Bank, Binding, Place, Step, Value};
+use super::step::{Bank, Binding, Bindings, Place, Step, Value};
 use super::{VECTOR, vex};
 use crate::emulator::ptx::Width;
 use crate::emulator::simd::Tier;
@@ -94,8 +95,8 @@ pub struct Assembly {
     pub(super) frame: Vec<u8>,
     pauses: Vec<usize>,
     constants: HashMap<Vec<u8>, usize, FixedState>,
-    /// Each pure step, less its results, and its index.
-    known: HashMap<Step, usize, FixedState>,
+    /// Each pure step, less its results, and its bindings with them.
+    known: HashMap<Step, Bindings, FixedState>,
 }
 
 impl Assembly {
@@ -129,6 +130,25 @@ impl Assembly {
         let is_wider = |it: &Step| it.instruction.encoding() == EncodingKind::EVEX;
         let has_masks = || self.values.iter().any(|it| it.bank == Bank::Mask);
         self.tier == Tier::Avx512 || !(self.steps.iter().any(is_wider) || has_masks())
+    }
+
+    /// Takes the steps from each of these places to the next, and to the end, in turn. They must store
+    /// nothing, and share only pure values.
+    pub fn interleave(&mut self, starts: &[usize]) {
+        let Some(&first) = starts.first() else { return };
+        let rank = |index: usize| {
+            let is_shared = self.steps[index]
+                .results()
+                .all(|it| self.values[it.0 as usize].is_pure);
+            let own = starts.partition_point(|&it| it <= index) - 1;
+            // Counted from the end, since only the first has the shared steps.
+            let end = starts.get(own + 1).map_or(self.steps.len(), |&it| it);
+            (!is_shared).then_some(Reverse(end - index))
+        };
+        let mut order = Vec::from_iter(first..self.steps.len());
+        order.sort_by_cached_key(|&it| rank(it));
+        let steps = Vec::from_iter(order.iter().map(|&it| self.steps[it].clone()));
+        self.steps.splice(first.., steps);
     }
 
     /// Marks a place at which another warp's steps could come in.
@@ -255,23 +275,24 @@ impl Assembly {
     }
 
     /// Returns its bindings, or those of an earlier step that has the same results.
-    pub(super) fn push(&mut self, step: Step) -> &[Binding] {
-        let mut index = self.steps.len();
+    pub(super) fn push(&mut self, step: Step) -> Bindings {
+        let bindings = step.bindings.clone();
         if step.is_pure && step.reads().all(|it| self.values[it.0 as usize].is_pure) {
             step.results()
                 .for_each(|it| self.values[it.0 as usize].is_pure = true);
             let mut key = step.clone();
             key.bindings.iter_mut().for_each(|it| it.write = None);
-            index = *self.known.entry(key).or_insert(index);
+            match self.known.entry(key) {
+                Entry::Occupied(earlier) => return earlier.get().clone(),
+                Entry::Vacant(place) => place.insert(bindings.clone()),
+            };
         }
-        if index == self.steps.len() {
-            if step.instruction.encoding() == EncodingKind::VEX {
-                (step.reads().chain(step.results()))
-                    .for_each(|it| self.values[it.0 as usize].is_low = true);
-            }
-            self.steps.push(step);
+        if step.instruction.encoding() == EncodingKind::VEX {
+            (step.reads().chain(step.results()))
+                .for_each(|it| self.values[it.0 as usize].is_low = true);
         }
-        &self.steps[index].bindings
+        self.steps.push(step);
+        bindings
     }
 
     fn step(&mut self, code: Code, operands: &[Operand], is_pure: bool) -> Step {

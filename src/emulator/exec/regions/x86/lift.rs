@@ -158,7 +158,7 @@ impl Lifter<'_> {
         };
         let copied = moved(&step, self.to.tier);
         let bindings = match copied {
-            Some(_) => &step.bindings[..],
+            Some(_) => step.bindings,
             None => self.to.push(step),
         };
         for binding in bindings {

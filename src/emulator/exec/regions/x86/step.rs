@@ -55,11 +55,13 @@ pub(super) struct Binding {
     pub write: Option<Value>,
 }
 
+pub(super) type Bindings = ArrayVec<Binding, MOST_BINDINGS>;
+
 /// Each bound register of the instruction only shows the size of the one that will replace it.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Step {
     pub instruction: Instruction,
-    pub bindings: ArrayVec<Binding, MOST_BINDINGS>,
+    pub bindings: Bindings,
     /// Whether its result follows from its values and the frame, and it does nothing else.
     pub is_pure: bool,
 }
