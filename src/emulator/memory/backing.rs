@@ -2,10 +2,14 @@
 
 use std::alloc::Layout;
 use std::ptr::NonNull;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use crate::emulator::simd::CACHE_LINE;
 
 const HUGE_PAGE: usize = 2 << 20;
+/// The allocator starts each block of this size at the same place in a page.
+const STAGGERED_BYTES: u64 = 128 << 10;
 
 #[derive(Debug)]
 pub struct Backing {
@@ -29,13 +33,18 @@ impl Backing {
     /// Zeroed bytes, at an address that the program never sees.
     pub fn hidden(size: u64) -> Option<Self> {
         // Aligning by hand lets the allocator hand out untouched zero pages.
-        let padded = usize::try_from(size).ok()?.checked_add(CACHE_LINE)?;
+        let lead = if size >= STAGGERED_BYTES {
+            next_lead()
+        } else {
+            0
+        };
+        let padded = usize::try_from(size).ok()?.checked_add(CACHE_LINE + lead)?;
         let layout = Layout::from_size_align(padded, 1).ok()?;
         // SAFETY: the layout's size is not zero.
         let block = NonNull::new(unsafe { std::alloc::alloc_zeroed(layout) })?;
         prefer_huge_pages(block.as_ptr(), padded);
         Some(Self {
-            start: (block.as_ptr()).map_addr(|address| address.next_multiple_of(CACHE_LINE)),
+            start: (block.as_ptr()).map_addr(|address| address.next_multiple_of(CACHE_LINE) + lead),
             owner: Owner::Allocator(block, layout),
         })
     }
@@ -74,6 +83,14 @@ impl Backing {
         };
         map(pages, length, libc::PROT_NONE).map(|_| self)
     }
+}
+
+/// Where arrays start alike in their pages, the processor takes a load of `a[i]` to depend on a store
+/// to `c[i]`, and they crowd the same sets of its cache.
+fn next_lead() -> usize {
+    static COUNT: AtomicUsize = AtomicUsize::new(0);
+    const STEP: usize = 20 * CACHE_LINE;
+    COUNT.fetch_add(1, Relaxed).wrapping_mul(STEP) % 4096
 }
 
 /// A kernel that streams through small pages spends most of its time on their translation.
