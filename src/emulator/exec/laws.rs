@@ -97,6 +97,8 @@ fn divided(law: Law, a: &Slot, [low, high]: [u64; 2], b: &Slot) -> Derived {
     let bits = if a.width == Width::Wide { 63 } else { 31 };
     let (base, by) = (a.row.base, b.row.base);
     let (divisor, rest) = match law {
+        // This is how nvcc finds the sign, to divide by a power of two.
+        Law::ShiftRight(_) if by >= bits && (low | high) >> bits == 0 => return UNIFORM,
         Law::ShiftRight(_) if by < bits => (1 << by, base & ((1 << by) - 1)),
         Law::Divide(_) | Law::Remainder(_) if by > 0 => (by, base % by),
         _ => (u64::MAX, 0),
