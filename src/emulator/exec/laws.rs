@@ -67,6 +67,10 @@ pub fn derive(op: &Compute, inputs: [&Slot; 4], patterns: &Patterns) -> Derived 
                 _ => Derived::By([varied.row.base, by, 0, 0].map(|it| it & below & low_bits(by))),
             }
         }
+        // nvcc adds a column to a row's start with `or`, where they have no bit in common.
+        Law::Bitwise if is_below(a, b, patterns) || is_below(b, a, patterns) => {
+            Derived::By([0, 0, 0, 1])
+        }
         Law::Extreme(sign) if other.is_uniform() => {
             let Some(range) = bounds(varied, sign) else {
                 return NO_PATTERN;
@@ -89,6 +93,14 @@ pub fn derive(op: &Compute, inputs: [&Slot; 4], patterns: &Patterns) -> Derived 
         _ if op.width == Width::Predicate => NO_PATTERN,
         _ => by_everything(),
     }
+}
+
+/// Whether every bit that any thread has in one value is below every bit that any has in another.
+#[inline(always)]
+fn is_below(low: &Slot, high: &Slot, patterns: &Patterns) -> bool {
+    let zeros = (high.row.base | patterns.get(high.pattern).bits as u64).trailing_zeros();
+    let range = (patterns.get(low.pattern)).bounds(low.row.base, low.width, Sign::Unsigned);
+    range.is_some_and(|[_, greatest]| greatest.unbounded_shr(zeros) == 0)
 }
 
 /// Where nothing is negative, only the remainder of the base decides the pattern.
