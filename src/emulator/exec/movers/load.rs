@@ -1,6 +1,7 @@
 //! Loads, half a warp at a time where they are regular. Idle lanes of those halves are loaded too.
 
 use std::marker::PhantomData;
+use std::mem::MaybeUninit;
 
 use super::{Halves, Move, Packed, Spread, mask_of};
 use crate::emulator::ir::Value;
@@ -274,7 +275,8 @@ impl<T: Value, const N: usize> Loop<Move> for Load<T, N> {
                     },
                 );
             }
-            let mut scattered = Packed::new();
+            let mut room = [const { MaybeUninit::uninit() }; _];
+            let mut scattered = Packed::new(&mut room);
             rest.take(
                 u64::MAX,
                 #[inline(always)]

@@ -243,18 +243,16 @@ impl Halves {
 }
 
 /// Scattered threads, packed so that one loop serves them however few each warp has.
-struct Packed {
-    threads: [MaybeUninit<u32>; MAX_THREADS],
+struct Packed<'a> {
+    /// Borrowed, or the compiler would zero it with the count.
+    threads: &'a mut [MaybeUninit<u32>; MAX_THREADS],
     count: usize,
 }
 
-impl Packed {
+impl<'a> Packed<'a> {
     #[inline(always)]
-    fn new() -> Self {
-        Self {
-            threads: [MaybeUninit::uninit(); MAX_THREADS],
-            count: 0,
-        }
+    fn new(threads: &'a mut [MaybeUninit<u32>; MAX_THREADS]) -> Self {
+        Self { threads, count: 0 }
     }
 
     /// Halves must come in order.

@@ -1,6 +1,7 @@
 //! Stores. Where threads write the same bytes, the highest is last.
 
 use std::marker::PhantomData;
+use std::mem::MaybeUninit;
 
 use super::{Move, Packed, Spread, mask_of};
 use crate::emulator::exec::grain::Half;
@@ -68,7 +69,8 @@ impl<T: Value, const N: usize> Loop<Move> for Store<T, N> {
                 let to = spread.host.wrapping_offset(offset as isize);
                 to.cast::<[T; N]>().write_unaligned(values);
             };
-            let mut scattered = Packed::new();
+            let mut room = [const { MaybeUninit::uninit() }; _];
+            let mut scattered = Packed::new(&mut room);
             for warp in lanes_of(lanes.warps()) {
                 each!(side < 2 => {
                     let (half, mask) = (2 * warp + side, mask_of(lanes, 2 * warp + side));

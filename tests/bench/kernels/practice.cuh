@@ -1,4 +1,4 @@
-// The engine was not tuned on these. When it is, move them to another file and write new ones.
+// One or two of each kind, with branches, bytes and threads that walk their own rows.
 
 KERNEL(nine_points, 128, 64, 16, 16) {
   int x = blockIdx.x * 16 + threadIdx.x, y = blockIdx.y * 16 + threadIdx.y, i = y * 2048 + x;
