@@ -1,4 +1,4 @@
-// Pieces of students' projects, many with a loop whose length the data decide.
+// Pieces of small projects, many with a loop whose length the data decide.
 
 KERNEL(red_black, 32, 256, 32, 4) {
   int y = blockIdx.y * 4 + threadIdx.y + 1, x = 2 * (blockIdx.x * 32 + threadIdx.x) + 1 + y % 2, i = y * 2052 + x;

@@ -113,6 +113,15 @@ fn the_hosts_rounding_flushing_and_traps_do_not_reach_a_kernel() {
     }
 }
 
+#[test]
+fn a_busy_kernel_runs_where_no_process_may_make_code() {
+    check(
+        &mut run("emulator/no_code.cu"),
+        0,
+        "refused: 1, copied: 1\n",
+    );
+}
+
 fn linked(flags: &str) -> Command {
     let mut command = run("emulator/caller.cu");
     command

@@ -36,6 +36,26 @@ fn steps(is_signed: bool, factor: u32, shift: u32) -> (String, impl Fn(u32) -> u
 }
 
 #[test]
+fn a_signed_index_is_halved_and_joined_to_a_row_rightly_on_both_sides_of_zero() {
+    let text = ".version 8.0\n.entry k(.param .u64 out, .param .u64 first) { .reg .b32 %r<8>; .reg .b64 %d<1>;
+        ld.param.u64 %d0, [out]; ld.param.u32 %r0, [first]; mov.u32 %r1, %ctaid.x; mov.u32 %r2, %tid.x;
+        mad.lo.s32 %r1, %r1, 8, %r2; add.s32 %r0, %r0, %r1;
+        shr.u32 %r3, %r0, 31; add.s32 %r3, %r0, %r3; shr.s32 %r3, %r3, 1;
+        shl.b32 %r4, %r2, 9; or.b32 %r5, %r4, %r3; mad.wide.u32 %d0, %r1, 4, %d0; st.u32 [%d0], %r5; }";
+    let machine = Machine::new(&[Arc::new(ptx::parse(text).unwrap())]);
+    let (count, out) = (8 * THREADS, machine.allocate(32 * u64::from(THREADS)));
+    for first in [0, -1000, -3000, 300, i32::MAX - 2000] {
+        let faults = machine.run("k", [THREADS, 8], &[out, first.cast_unsigned().into()]);
+        let wanted = (0..count as i32).map(|it| (it % 8) << 9 | (first.wrapping_add(it) / 2));
+        let bytes = machine.read(out, 4 * count as usize);
+        assert!(
+            faults.is_empty() && wanted.flat_map(i32::to_le_bytes).eq(bytes),
+            "from {first}"
+        );
+    }
+}
+
+#[test]
 fn only_the_steps_of_a_true_division_are_replaced() {
     let (mut rng, mut restored) = (fastrand::Rng::with_seed(13), 0);
     for _ in 0..300 {
