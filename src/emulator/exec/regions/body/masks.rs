@@ -15,7 +15,7 @@ use crate::emulator::simd::Tier;
 static SPREAD: [[i8; 8]; 256] = {
     let (mut all, mut bit) = ([[0; 8]; 256], 0);
     while bit < 8 * all.len() {
-        all[bit / 8][bit % 8] = -((bit / 8 >> (bit % 8) & 1) as i8);
+        all[bit / 8][bit % 8] = -(((bit / 8) >> (bit % 8) & 1) as i8);
         bit += 1;
     }
     all
