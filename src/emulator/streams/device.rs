@@ -67,6 +67,8 @@ struct State {
     /// What a query may call done: the watchdog ran it, or an earlier query did.
     revealed: Clock,
     blocked_hosts: usize,
+    /// How many threads wait for `changed`. Telling none would still cost a system call.
+    sleepers: usize,
     /// Counts the host's calls.
     calls: u64,
     is_watchdog_asleep: bool,
@@ -265,8 +267,10 @@ impl Device {
                     (None, Until::Done) => pause = Duration::MAX,
                 }
             }
+            state.sleepers += 1;
             let woken = self.changed.wait_timeout(state, pause);
             state = woken.unwrap_or_else(PoisonError::into_inner).0;
+            state.sleepers -= 1;
         }
         state
     }
@@ -307,7 +311,9 @@ impl Device {
         let mut state = lock(&self.state);
         state.queues.finish(&mark);
         state.running.retain(|it| !Arc::ptr_eq(&it.mark, &mark));
-        self.changed.notify_all();
+        if state.sleepers > 0 {
+            self.changed.notify_all();
+        }
         state
     }
 
