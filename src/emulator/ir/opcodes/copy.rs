@@ -66,9 +66,12 @@ fn pack(d: &mut Decoder, ty: Type, parts: &[Operand]) -> Decoded {
             32 => d.map2(Reg::new(result), halves, |a: u32, b: u32| {
                 u64::from(b) << 32 | u64::from(a)
             }),
-            _ => d.map2(Reg::new(result), halves, move |a: u32, b: u32| {
-                b << bits | a & ((1 << bits) - 1)
-            }),
+            _ => {
+                let kept = (1 << bits) - 1;
+                d.map2(Reg::new(result), halves, move |a: u32, b: u32| {
+                    b << bits | a & kept
+                })
+            }
         };
     let mut halves = (parts[0], parts[1]);
     if let [a, b, c, e] = parts[..] {

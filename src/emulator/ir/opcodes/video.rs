@@ -21,8 +21,8 @@ fn part(ty: Type, word: u64, index: u32) -> i128 {
 
 pub fn dot_product(d: &mut Decoder) -> Decoded {
     let count = if d.opcode() == "dp4a" { 4 } else { 2 };
-    let skipped = if d.one_of(&["lo", "hi"]) == Some("hi") && count == 2 {
-        2
+    let skipped_bits = if d.one_of(&["lo", "hi"]) == Some("hi") {
+        16
     } else {
         0
     };
@@ -32,9 +32,10 @@ pub fn dot_product(d: &mut Decoder) -> Decoded {
     let field = |word: u32, bits: u32, index: u32, sign: u32| {
         (word >> (index * bits) & ((1 << bits) - 1) ^ sign).wrapping_sub(sign)
     };
-    with_constant!(COUNT: u32 = count, [2, 4] => d.ternary(#[inline(always)] move |a, b, mut sum: u32| {
+    with_constant!(COUNT: u32 = count, [2, 4] => d.ternary(#[inline(always)] move |a, b: u32, mut sum: u32| {
+        let b = if COUNT == 2 { b >> skipped_bits } else { b };
         for index in 0..COUNT {
-            let factor = field(b, 8, index + skipped, b_sign);
+            let factor = field(b, 8, index, b_sign);
             sum = sum.wrapping_add(field(a, 32 / COUNT, index, a_sign).wrapping_mul(factor));
         }
         sum
