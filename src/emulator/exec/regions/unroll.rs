@@ -1,4 +1,4 @@
-//! Chooses how many warps a turn of a region's loop has.
+//! Chooses how many warps a turn of a region's loop has, and how many of their sides go together.
 //!
 //! Steps that wait for each other leave the processor idle, unless other warps' lie between them.
 
@@ -15,6 +15,7 @@ const SHORT: usize = 48;
 const LONG: [usize; 2] = [1500, 3500];
 /// Of the vector and the mask registers, how many may hold values while constants have the rest.
 const ROOM: [usize; 2] = [24, 6];
+/// The same for the vector registers of AVX2.
 const AVX2_ROOM: usize = 14;
 
 #[cold]

@@ -8,7 +8,6 @@ use super::{Body, Held, Side, Variant, load_of};
 use crate::emulator::exec::code::Transfer;
 use crate::emulator::exec::pattern::Pattern;
 use crate::emulator::exec::regions::form::Form;
-use crate::emulator::exec::regions::group::Member;
 use crate::emulator::exec::regions::plan::Argument;
 use crate::emulator::exec::regions::x86::Operand::{Memory, New, Read};
 use crate::emulator::exec::regions::x86::{Address, Strip, Value, gather, scatter, unpack};
@@ -137,55 +136,6 @@ impl Body<'_> {
 
     pub(super) fn offset_at(&mut self, entry: Address) -> Value {
         self.to.pure(Movsxd_r64_rm32, &[New(RAX), Memory(entry)])
-    }
-
-    /// Asks for a half's share of the lines that a member is likely to use soon.
-    fn prefetch(&mut self, group: usize, member: &Member, side: Side) {
-        let (ahead, pattern) = (
-            Argument::GroupAhead(group),
-            self.patterns.get(self.plan.groups[group].route.placed),
-        );
-        let lines: Vec<_> = match &*member.form {
-            Form::Same => Vec::new(),
-            Form::Adjacent
-                if pattern.grain().adjacent[member.size.ilog2() as usize] == u64::MAX =>
-            {
-                let first = self.first_lane(ahead, pattern, side);
-                let offsets = (0..member.size as i32 * HALF as i32).step_by(CACHE_LINE);
-                offsets.map(|it| first.plus(it)).collect()
-            }
-            Form::Pieces(pieces) if pattern.grain().is_periodic => {
-                let first = self.first_lane(ahead, pattern, side);
-                let strips = pieces
-                    .iter()
-                    .zip(pattern.offsets().iter().step_by(self.to.tier.lanes()));
-                let mut starts = Vec::from_iter(
-                    strips
-                        .flat_map(|(strip, lead)| strip.all.iter().map(move |it| lead + it.start)),
-                );
-                starts.sort_unstable();
-                starts.dedup_by(|later, earlier| *later - *earlier < CACHE_LINE as i32);
-                starts.iter().map(|&it| first.plus(it)).collect()
-            }
-            _ => {
-                let (all, halves) = (&pattern.grain().lines, pattern.offsets().len() / HALF);
-                let (ahead, each) = (
-                    Address::at(self.pointer(self.place_of(ahead))),
-                    all.len().div_ceil(halves),
-                );
-                let line = |nth: usize| {
-                    let table =
-                        Vec::from_iter((0..halves).map(|it| all[(it * each + nth) % all.len()]));
-                    let entry = self.entry(&table, HALF, side);
-                    ahead.indexed(self.offset_at(entry), 1)
-                };
-                (0..each).map(line).collect()
-            }
-        };
-        for line in lines {
-            self.to
-                .effect(Prefetcht0_m8, &[Memory(line.plus(member.displacement))]);
-        }
     }
 
     pub(super) fn stream(&mut self, vector: Value, to: Address) {

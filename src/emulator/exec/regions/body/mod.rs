@@ -6,6 +6,7 @@ mod flaws;
 mod indexes;
 mod masks;
 mod pieces;
+mod prefetches;
 mod rows;
 mod runs;
 mod scattered;
@@ -33,7 +34,7 @@ pub enum Variant {
     Whole,
     /// The same, with stores that pass the caches by.
     Streaming,
-    /// It touches no idle lane's memory or registers.
+    /// It changes no idle lane's memory or registers.
     Masked,
 }
 
