@@ -34,14 +34,12 @@ impl Grain {
             (halves.iter().rev()).fold(u64::MAX, |all, it| all << 1 | u64::from(test(it)))
         };
         let steps = [1, 2, 4, 8, 16];
-        let is_like_first =
-            |half: &[i32]| (half.iter().zip(offsets)).all(|(it, first)| it - half[0] == *first);
         Self {
             same: those(&|it| it.is_one_run(0)),
             adjacent: steps.map(|step| those(&|it| it.is_one_run(step))),
             runs: steps.map(|step| those(&|it| it.step == step)),
             near: [those(&|it| it.bytes != 0), those(&|it| it.words != 0)],
-            is_periodic: offsets.chunks(HALF).all(is_like_first),
+            is_periodic: repeats_every(offsets, HALF),
             lines: lines_of(offsets),
             halves,
         }
@@ -52,6 +50,13 @@ impl Grain {
         let is_shuffled = self.is_periodic && self.halves[0].words == 0xffff;
         size >= 4 && self.adjacent[size.ilog2() as usize] == u64::MAX || size == 4 && is_shuffled
     }
+}
+
+/// Whether each group of so many lanes is the first one moved along.
+pub fn repeats_every(offsets: &[i32], lanes: usize) -> bool {
+    let is_like_first =
+        |group: &[i32]| (group.iter().zip(offsets)).all(|(it, first)| it - group[0] == *first);
+    offsets.chunks(lanes).all(is_like_first)
 }
 
 fn lines_of(offsets: &[i32]) -> Vec<i32> {

@@ -32,12 +32,12 @@ unsafe impl Sync for Backing {}
 impl Backing {
     /// Zeroed bytes, at an address that the program never sees.
     pub fn hidden(size: u64) -> Option<Self> {
-        // Aligning by hand lets the allocator hand out untouched zero pages.
         let lead = if size >= STAGGERED_BYTES {
             next_lead()
         } else {
             0
         };
+        // Aligning by hand lets the allocator hand out untouched zero pages.
         let padded = usize::try_from(size).ok()?.checked_add(CACHE_LINE + lead)?;
         let layout = Layout::from_size_align(padded, 1).ok()?;
         // SAFETY: the layout's size is not zero.

@@ -1,5 +1,6 @@
 //! Divides the bytes that a strip of lanes moves into pieces, each of which is one vector's load or store.
 
+use crate::emulator::exec::grain::repeats_every;
 use crate::emulator::exec::pattern::Pattern;
 use crate::emulator::ir::AccessKind;
 use crate::emulator::simd::{HALF, Tier};
@@ -32,14 +33,8 @@ impl Pieces {
     pub fn of(pattern: &Pattern, kind: AccessKind, size: u32, tier: Tier) -> Option<Vec<Self>> {
         let (half, vector) = (&pattern.offsets()[..HALF], tier.bytes() as i32);
         let (lanes, is_periodic) = (tier.lanes(), pattern.grain().is_periodic);
-        let is_like_first = |strip: &[i32]| {
-            strip
-                .iter()
-                .zip(half)
-                .all(|(it, first)| it - strip[0] == *first)
-        };
-        let are_alike = pattern.offsets().chunks(lanes).all(is_like_first);
-        let least = *half.iter().min().filter(|_| is_periodic || are_alike)?;
+        let repeats = is_periodic || repeats_every(pattern.offsets(), lanes);
+        let least = *half.iter().min().filter(|_| repeats)?;
         let strip = |lanes: &[i32]| {
             let offsets = Vec::from_iter(lanes.iter().map(|it| it - lanes[0]));
             let mut bytes = Vec::from_iter(offsets.iter().flat_map(|&it| it..it + size as i32));

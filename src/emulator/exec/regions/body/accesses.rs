@@ -110,12 +110,12 @@ impl Body<'_> {
         // If all warps are alike, one look at the pattern serves all sides.
         let (offsets, lane) = (pattern.offsets(), side.lane);
         let is_even = (offsets.chunks(LANES)).all(|it| it[lane] - it[0] == offsets[lane]);
-        let (number, more) = if is_even {
+        let (lane, more) = if is_even {
             (0, offsets[lane])
         } else {
-            (side.number, 0)
+            (lane, 0)
         };
-        let entry = self.in_pattern(pattern, Side { number, ..side });
+        let entry = self.in_pattern(pattern, Side { lane, ..side });
         let offset = self.offset_at(entry);
         Address::at(host).indexed(offset, 1).plus(more)
     }

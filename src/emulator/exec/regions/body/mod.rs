@@ -44,8 +44,6 @@ struct Side {
     warp: Value,
     /// Where the warp starts in a narrow row.
     start: Value,
-    /// Its place in the warp, from 0.
-    number: i32,
     /// The first of its lanes.
     lane: usize,
 }
@@ -92,13 +90,8 @@ impl Body<'_> {
             rest = to.pure(VEX_Blsr_r32_rm32, &[New(EAX), Part(rest, EAX)]);
             let bits = size_of::<[u32; LANES]>().ilog2() as u8;
             let start = to.pure(Shl_rm64_imm8, &[Changed(warp, RAX), Byte(bits)]);
-            let lanes = (0..).zip((0..LANES).step_by(to.tier.lanes()));
-            sides.extend(lanes.map(|(number, lane)| Side {
-                lane,
-                warp,
-                start,
-                number,
-            }));
+            let lanes = (0..LANES).step_by(to.tier.lanes());
+            sides.extend(lanes.map(|lane| Side { warp, start, lane }));
         }
         // Until the last scattered access has been checked, the interpreter may have to start again.
         let (plan, mut held) = (self.plan, Vec::new());

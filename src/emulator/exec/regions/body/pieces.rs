@@ -10,7 +10,7 @@ use crate::emulator::exec::regions::x86::Operand::{Memory, Merging, New, Part, R
 use crate::emulator::exec::regions::x86::{
     Address, Pick, Strip, Value, XMM_BYTES, shuffle, store_first,
 };
-use crate::emulator::simd::Tier;
+use crate::emulator::simd::{HALF, Tier};
 
 /// Each byte that a side moves: its lane, element, place in its register's words, and place in a piece.
 fn bytes_of(
@@ -46,7 +46,7 @@ impl Body<'_> {
         side: Side,
     ) -> Vec<Strip> {
         let (pieces, bytes) = (
-            &strips[side.number as usize % strips.len()],
+            &strips[side.lane % HALF / self.to.tier.lanes()],
             self.to.tier.bytes(),
         );
         let sources: Vec<_> = pieces
@@ -101,7 +101,10 @@ impl Body<'_> {
         stored: &[Strip],
         (side, streams): (Side, bool),
     ) {
-        let (pieces, tier) = (&strips[side.number as usize % strips.len()], self.to.tier);
+        let (pieces, tier) = (
+            &strips[side.lane % HALF / self.to.tier.lanes()],
+            self.to.tier,
+        );
         let sources: Vec<_> = stored.iter().flat_map(Strip::parts).copied().collect();
         // For each byte of each piece: where its value is, and where its lane is in a narrow vector.
         let mut picks = vec![[(); 2].map(|()| vec![None; tier.bytes()]); pieces.all.len()];

@@ -34,15 +34,14 @@ impl Body<'_> {
 
     /// Where a side starts in the row that a pointer in the frame leads to.
     pub(super) fn in_row(&mut self, pointer: Address, width: Width, side: Side) -> Address {
-        let (words, tier) = (self.pointer(pointer), self.to.tier);
         let (index, scale, bytes) = match width {
-            Width::Predicate => (side.warp, size_of::<Mask>() as u32, tier.lanes() / 8),
-            Width::Narrow => (side.start, 1, tier.bytes()),
-            Width::Wide => (side.start, 2, 2 * tier.bytes()),
+            Width::Predicate => (side.warp, size_of::<Mask>() as u32, side.lane / 8),
+            Width::Narrow => (side.start, 1, 4 * side.lane),
+            Width::Wide => (side.start, 2, 8 * side.lane),
         };
-        Address::at(words)
+        Address::at(self.pointer(pointer))
             .indexed(index, scale)
-            .plus(side.number * bytes as i32)
+            .plus(bytes as i32)
     }
 
     pub(super) fn read(
