@@ -103,10 +103,19 @@ impl Context<'_> {
 
     /// A block is about to have a turn.
     #[inline]
-    pub fn enter(&mut self, memory: &OwnMemory) {
-        let shared = memory.shared.as_ptr();
-        self.space.epoch += u64::from(std::mem::replace(&mut self.shared, shared) != shared);
+    pub fn enter(&mut self, memory: &mut OwnMemory) {
+        let own = [memory.shared.as_ptr(), memory.local.start()];
+        self.space.epoch += u64::from(std::mem::replace(&mut self.own, own) != own);
         self.forget_freed();
+    }
+
+    /// The epoch in which what is known of a window holds. No epoch is 0.
+    #[inline(always)]
+    pub fn epoch_of(&self, window: &Window) -> u64 {
+        match window.space {
+            Space::Local if !self.grid.code.has_fixed_frame => 0,
+            _ => self.space.epoch,
+        }
     }
 
     /// Forgets recent allocations if any allocation has been freed since they were found.

@@ -122,6 +122,7 @@ impl Prepared {
                     || !matches!(
                         pass,
                         Pass::RelaxNans
+                            | Pass::Speculate
                             | Pass::Schedule
                             | Pass::RestoreDivisions
                             | Pass::ShortenFractions
@@ -170,6 +171,8 @@ pub struct Code {
     pub polls: bool,
     /// Whether it has no fence, atomic or volatile access, by which another worker could see its stores.
     pub is_unordered: bool,
+    /// Whether it neither calls nor uses `alloca`, so that local memory keeps its place and bounds.
+    pub has_fixed_frame: bool,
 }
 
 impl Code {
@@ -193,6 +196,8 @@ impl Code {
                 .any(|it| matches!(&it.operation, Operation::Call(call) if call.callee == print)),
             transfers: 0,
             polls: false,
+            has_fixed_frame: form.routines.len() == 1
+                && !(form.instructions()).any(|it| matches!(it.operation, Operation::Alloca(_))),
             is_unordered: form.instructions().all(|it| match &it.operation {
                 Operation::Transfer(it) => it.ordering == Ordering::Weak && it.update.is_none(),
                 other => !matches!(other, Operation::Fence(..)),
@@ -220,6 +225,11 @@ impl Code {
     #[inline]
     pub fn live_before(&self, op: usize) -> &[u64] {
         &self.live[self.places[op].1.clone()]
+    }
+
+    pub fn is_live_before(&self, op: usize, register: u32) -> bool {
+        let word = self.live_before(op).get(register as usize / 64);
+        word.is_some_and(|word| word >> (register % 64) & 1 == 1)
     }
 
     /// Whether it polls in a loop.

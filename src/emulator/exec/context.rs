@@ -79,8 +79,8 @@ pub struct Context<'a> {
     /// Where each thread's block has its shared memory, from the first block's.
     pub shared_copies: PatternId,
     pub recent: Recent,
-    /// The shared memory that routes lead to.
-    pub shared: *const u8,
+    /// The shared and the local memory that routes lead to.
+    pub own: [*const u8; 2],
     /// The generation of memory that `recent` is true for.
     pub generation: u64,
     pub observer: Option<&'a mut dyn Observer>,
@@ -103,7 +103,7 @@ impl<'a> Context<'a> {
             space,
             shared_copies,
             recent: Recent::default(),
-            shared: std::ptr::null(),
+            own: [std::ptr::null(); 2],
             generation: grid.launch.memory.generation(),
             observer,
         }

@@ -55,10 +55,12 @@ impl Lanes {
         self.warps == 0
     }
 
-    /// Whether it has all of a warp's lanes or none.
+    /// The warps of which it has every lane.
     #[inline(always)]
-    pub fn is_in_whole_warps(&self) -> bool {
-        (self.masks.iter()).fold(0, |all, it| all | it.wrapping_add(1)) <= 1
+    pub fn whole_warps<I: Isa>(&self) -> Mask {
+        I::signs(by_lane(|warp| {
+            Mask::from(self.masks[warp] == Mask::MAX).wrapping_neg()
+        }))
     }
 
     #[inline(always)]

@@ -102,6 +102,11 @@ impl Pattern {
         unsafe { from_raw_parts(self.narrow.start(), self.ranges.len() * LANES) }
     }
 
+    /// The same without a last warp that is short.
+    pub(super) fn of_whole_warps(&self, threads: usize) -> &[i32] {
+        &self.offsets()[..threads - threads % LANES]
+    }
+
     #[inline(always)]
     pub(super) fn grain(&self) -> &Grain {
         self.grain

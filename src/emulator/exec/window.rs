@@ -173,7 +173,8 @@ impl Route {
     /// Where thread 0's bytes are for a good base.
     #[inline(always)]
     pub fn host(&self, base: u64) -> *mut u8 {
-        (self.spread.host).wrapping_add(base.wrapping_sub(self.low) as usize)
+        let (distance, stretch) = (base.wrapping_sub(self.low), self.window.pitch / 4);
+        (self.spread.host).wrapping_add(distance.wrapping_mul(stretch.into()) as usize)
     }
 }
 

@@ -172,7 +172,7 @@ impl Block {
     /// Runs until each thread has finished, yielded or waits for one that has. None means finished.
     #[inline]
     pub fn run(&mut self, interpreter: &Compiled<Turn>, cx: &mut Context) -> Option<Headway> {
-        cx.enter(&self.memory);
+        cx.enter(&mut self.memory);
         let mut turn = Turn {
             block: self,
             cx: std::ptr::from_mut(cx).cast(),
@@ -207,9 +207,9 @@ impl Block {
                 self.follow_taints(pc, cx);
             }
             match &ops[pc] {
-                Op::Compute(_) | Op::Transfer(_)
+                Op::Compute(_) | Op::Transfer(_) | Op::Branch { .. }
                     if cx.space.regions.may_start(pc)
-                        && let Some(next) = self.run_region(pc, cx) =>
+                        && let Some(next) = self.run_region::<I>(pc, cx) =>
                 {
                     pc = next;
                     continue;
@@ -229,6 +229,7 @@ impl Block {
                 }
                 &Op::Branch { test, flip, target } => {
                     let test = self.registers.at(test);
+                    cx.space.regions.reach(pc, self.path.lanes.warps());
                     let next = if test.pattern != PatternId::UNIFORM {
                         self.branch::<I>((test.row, flip), pc, target, cx)
                     } else if (test.row.base as Mask ^ flip) & 1 == 1 {

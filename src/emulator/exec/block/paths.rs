@@ -138,7 +138,7 @@ impl Block {
         (test, flip): (Row, Mask),
         pc: usize,
         target: usize,
-        cx: &Context,
+        cx: &mut Context,
     ) -> Option<usize> {
         // SAFETY: a predicate's row has a mask for every warp that a block can have.
         let masks = unsafe { &*test.words.cast::<[Mask; LANES]>() };
@@ -148,6 +148,7 @@ impl Block {
         }
         let staying = self.path.lanes.select::<I>(masks, !flip);
         if !staying.is_empty() {
+            (cx.space.regions).part(pc, going.warps() & staying.warps());
             // Those who are left further on wait, so that the path is still the earliest.
             let (later, waiting, running) = match target > pc {
                 true => (target, going, staying),

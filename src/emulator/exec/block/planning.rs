@@ -29,11 +29,9 @@ impl Block {
         let tier = cx.grid.code.form().vectors.tier()?;
         let mut limit = self.limit.min(start + MOST_OPS);
         loop {
-            let mut planner =
-                Planner::new(start, self.observed(cx), others, (&self.path.lanes, tier));
-            while planner.end() < limit && self.plan_op(&mut planner, cx) {}
-            let live = cx.grid.code.live_before(planner.end());
-            match planner.finish(live, &cx.space.patterns, |it| self.is_protected(it)) {
+            let mut planner = Planner::new(start, self.observed(cx), others, (cx.grid.code, tier));
+            while planner.end() < limit && planner.is_reached() && self.plan_op(&mut planner, cx) {}
+            match planner.finish(&cx.space.patterns, |it| self.is_protected(it)) {
                 Ok(plan) => return Some(plan),
                 Err(pc) => limit = pc,
             }
@@ -44,7 +42,15 @@ impl Block {
     fn plan_op(&mut self, planner: &mut Planner, cx: &mut Context) -> bool {
         let pc = planner.end();
         match &cx.grid.code.ops[pc] {
-            &Op::Copy { result, source } => planner.copy(result, source, &self.registers),
+            &Op::Copy { result, source } => {
+                planner.copy((result, source), self.is_protected(result), &self.registers)
+            }
+            &Op::Branch { test, target, .. } => planner.branch(
+                (test, target),
+                cx.space.regions.is_busy(pc),
+                &self.registers,
+            ),
+            &Op::Jump(target) => planner.jump(target, &self.registers),
             Op::Compute(op) => planner.compute(op, cx.space.regions.is_busy(pc), &self.registers),
             Op::Transfer(op) if planner.has_row(op.address, &self.registers) => {
                 let surveyed = cx.space.routes[op.route].surveyed.as_ref();

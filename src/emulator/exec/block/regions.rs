@@ -8,7 +8,7 @@ use crate::emulator::exec::pattern::PatternId;
 use crate::emulator::exec::prefetcher::LINES_PER_LOOP;
 use crate::emulator::exec::regions::{Argument, Observed, Output, Plan, Region, Routine, Variant};
 use crate::emulator::ir::Operands;
-use crate::emulator::simd::Mask;
+use crate::emulator::simd::{Isa, Mask};
 
 fn transfer_at<'a>(pc: usize, cx: &Context<'a>) -> &'a Transfer {
     match &cx.grid.code.ops[pc] {
@@ -20,7 +20,7 @@ fn transfer_at<'a>(pc: usize, cx: &Context<'a>) -> &'a Transfer {
 impl Block {
     /// Returns the op after a region that starts at this one, or None if this is to be interpreted.
     #[inline(always)]
-    pub(super) fn run_region(&mut self, pc: usize, cx: &mut Context) -> Option<usize> {
+    pub(super) fn run_region<I: Isa>(&mut self, pc: usize, cx: &mut Context) -> Option<usize> {
         if !self.taints.is_empty() {
             return None;
         }
@@ -33,7 +33,7 @@ impl Block {
             chosen = self.first_fitting(&mut regions, cx);
         }
         let next = match chosen {
-            Some(index) => self.enter_region(&mut regions[index], cx),
+            Some(index) => self.enter_region::<I>(&mut regions[index], cx),
             None => None,
         };
         cx.space.regions.put_back(pc, regions);
@@ -57,7 +57,6 @@ impl Block {
         let has = |register, pattern| self.registers.at(register).pattern == pattern;
         !is_spent
             && plan.ops.end <= self.limit
-            && (!plan.needs_whole_warps || self.path.lanes.is_in_whole_warps())
             && plan.observed == self.observed(cx)
             && (plan.groups.iter()).all(|it| has(it.address, it.pattern))
             && (plan.inputs.iter()).all(|it| it.wants.is_none_or(|wanted| has(it.register, wanted)))
@@ -69,20 +68,15 @@ impl Block {
 
     /// Returns the op after the region, if it has run for all of the path.
     #[inline(always)]
-    fn enter_region(&mut self, region: &mut Region, cx: &mut Context) -> Option<usize> {
-        let plan = &region.plan;
-        let is_protected = |it: &Output| it.is_protected && self.is_protected(it.register);
-        let keeps_idle_lanes = plan.has_accesses() || plan.outputs.iter().any(is_protected);
-        let variant = if keeps_idle_lanes && !self.path.lanes.is_in_whole_warps() {
-            Variant::Masked
-        } else if plan.streams && plan.storing.iter().all(|&it| plan.groups[it].can_stream()) {
-            Variant::Streaming
-        } else {
-            Variant::Whole
-        };
-        let space = &mut cx.space;
+    fn enter_region<I: Isa>(&mut self, region: &mut Region, cx: &mut Context) -> Option<usize> {
+        let (shares, space) = (self.shares::<I>(&region.plan), &mut cx.space);
         let sources = (cx.grid.code, &space.patterns);
-        let (plan, routine) = region.compiled(variant, sources, &mut space.regions)?;
+        for (variant, warps) in shares {
+            if warps != 0 && !region.compile(variant, sources, &mut space.regions) {
+                return None;
+            }
+        }
+        let plan = &region.plan;
         if plan.observed != Observed::Nothing {
             self.tell_region(plan.ops.clone(), cx);
         }
@@ -96,10 +90,16 @@ impl Block {
                 self.fetch_stretches(address, &access.window, &mut cx.recent);
             }
         }
-        self.give_arguments(plan, routine);
         self.prefetcher.advance(2 * LINES_PER_LOOP);
-        // SAFETY: the accesses were checked, each row has every warp, and the workspace has the code.
-        let undone = unsafe { routine.run(self.path.lanes.warps()) };
+        let mut undone = 0;
+        for (variant, warps) in shares {
+            if let Some((plan, routine)) = region.compiled(variant).filter(|_| warps != 0) {
+                self.give_arguments(plan, routine);
+                // SAFETY: the accesses were checked, each row has every warp, and the workspace has the code.
+                undone |= unsafe { routine.run(warps) };
+            }
+        }
+        let plan = &region.plan;
         if undone != 0 {
             self.leave_region(plan, undone, cx);
             region.has_stopped_short();
@@ -108,6 +108,26 @@ impl Block {
         (plan.outputs.iter()).for_each(|it| self.registers.at_mut(it.register).set_own());
         region.has_run();
         Some(region.plan.ops.end)
+    }
+
+    /// The warps for each variant. A few with idle lanes, as at the end of an odd block, do not slow the rest.
+    #[inline(always)]
+    fn shares<I: Isa>(&self, plan: &Plan) -> [(Variant, Mask); 2] {
+        let is_protected = |it: &Output| it.is_protected && self.is_protected(it.register);
+        let keeps_idle_lanes = plan.has_accesses() || plan.outputs.iter().any(is_protected);
+        let (all, whole) = (self.path.lanes.warps(), self.path.lanes.whole_warps::<I>());
+        let masked = match all & !whole {
+            others if others == 0 || !keeps_idle_lanes => 0,
+            others if 4 * others.count_ones() <= all.count_ones() && !plan.orders_warps() => others,
+            _ => all,
+        };
+        let streams = plan.streams && plan.storing.iter().all(|&it| plan.groups[it].can_stream());
+        let variant = if streams {
+            Variant::Streaming
+        } else {
+            Variant::Whole
+        };
+        [(variant, all & !masked), (Variant::Masked, masked)]
     }
 
     /// Whether each access is in bounds for all lanes, has its planned form, and meets no other's store.

@@ -70,7 +70,7 @@ impl Block {
             let part = (!was_first || !rest.is_empty()).then_some(&survey.found);
             cx.space.routes[op.route].surveyed = part.is_none().then(|| Surveyed {
                 window,
-                epoch: cx.space.epoch,
+                epoch: cx.epoch_of(&window),
                 is_close: survey.is_close(),
             });
             if !survey.is_close() {

@@ -180,7 +180,8 @@ impl Block {
         }
         let (down, up) = found.unwrap_or_default();
         let (down, up, step) = match window.space {
-            Space::Local => (0, 0, op.size.min(4)),
+            Space::Local if op.size < 4 => (0, 0, op.size),
+            Space::Local => (down, up, 4),
             _ => (down, up, op.size),
         };
         let placed = cx.space.patterns.sum(slot.pattern, window.copies);
@@ -195,14 +196,11 @@ impl Block {
         let streams = may_stream
             && lowest.addr().is_multiple_of(CACHE_LINE)
             && pattern.grain().fills_lines(op.size);
+        // Other lanes may be active next time.
+        let epoch = found.map_or(0, |_| cx.epoch_of(&window));
         let route = &mut cx.space.routes[op.route];
         *route = Route {
-            // The bounds of local memory change with every call, and other lanes may be active next time.
-            epoch: if window.space == Space::Local || found.is_none() {
-                0
-            } else {
-                cx.space.epoch
-            },
+            epoch,
             pattern: slot.pattern,
             placed,
             warps: if whole.is_some() { Mask::MAX } else { active },

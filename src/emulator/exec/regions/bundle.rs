@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use super::form::Form;
 use super::group::{Bundle, Group, Member};
+use super::piece::Pieces;
 use super::x86::XMM_BYTES;
 use crate::emulator::exec::pattern::Pattern;
 use crate::emulator::ir::AccessKind;
-use crate::emulator::simd::Tier;
+use crate::emulator::simd::{LANES, Tier};
 
 /// For a group that only loads or only stores.
 pub fn bundle(group: &mut Group, pattern: &Pattern, threads: usize, tier: Tier) {
@@ -36,6 +37,8 @@ pub fn bundle(group: &mut Group, pattern: &Pattern, threads: usize, tier: Tier) 
         group.bundles.push(Bundle {
             members,
             start,
+            can_mask: matches!(form, Form::Apart)
+                || form.can_mask(tier) && threads.is_multiple_of(LANES),
             form: Arc::new(form),
         });
     }
@@ -46,15 +49,17 @@ fn are_neighbours(members: &[Member]) -> bool {
     let size = members[0].size;
     let mut starts = Vec::from_iter(members.iter().map(|it| it.displacement));
     starts.sort_unstable();
-    members.iter().all(|it| it.is_single && it.size == size)
+    let is_skipped = |it: &Member| it.is_guarded && it.kind == AccessKind::Store;
+    (members.iter()).all(|it| it.is_single && it.size == size && !is_skipped(it))
         && starts.array_windows().all(|[a, b]| a.abs_diff(*b) == size)
 }
 
 /// None where nothing is gained.
 fn form_of(members: &[Member], pattern: &Pattern, threads: usize, tier: Tier) -> Option<Form> {
     let (first, count) = (&members[0], members.len() as u32);
-    let is_apart = matches!(*first.form, Form::Apart) && first.size >= 4 && count.is_power_of_two();
-    let stores = (first.kind == AccessKind::Store).then_some((first.kind, count * first.size));
-    let pieces = stores.and_then(|it| Form::in_pieces(it, pattern, threads, tier));
-    pieces.or(is_apart.then_some(Form::Apart))
+    let is_apart =
+        matches!(*first.forms.whole, Form::Apart) && first.size >= 4 && count.is_power_of_two();
+    let offsets = Some(pattern.of_whole_warps(threads)).filter(|_| first.kind == AccessKind::Store);
+    let pieces = offsets.and_then(|it| Pieces::of(it, first.kind, count * first.size, tier));
+    pieces.map(Form::Pieces).or(is_apart.then_some(Form::Apart))
 }

@@ -1,10 +1,13 @@
 //! How the lanes of an access with a pattern lie in memory, which decides the code for it.
 
+use std::sync::Arc;
+
 use super::piece::Pieces;
 use crate::emulator::exec::code::Transfer;
 use crate::emulator::exec::grain::runs_of;
-use crate::emulator::exec::pattern::Pattern;
-use crate::emulator::ir::AccessKind;
+use crate::emulator::exec::pattern::Patterns;
+use crate::emulator::exec::window::Route;
+use crate::emulator::ir::{AccessKind, Space};
 use crate::emulator::simd::{LANES, Tier};
 
 pub enum Form {
@@ -16,8 +19,52 @@ pub enum Form {
     Pieces(Vec<Pieces>),
     /// Each strip has a few runs of adjacent elements, as where a block's width does not divide it.
     Runs(Vec<Run>),
+    /// One or more words of local memory, which are so many bytes from each other.
+    Words(i32),
     /// Any other, where lanes are moved one by one.
     Apart,
+}
+
+#[derive(Clone)]
+pub struct Forms {
+    /// For warps whose threads have all entered the region. A last warp that is short is never one.
+    pub whole: Arc<Form>,
+    pub masked: Arc<Form>,
+}
+
+impl Forms {
+    /// None where the interpreter does better.
+    pub fn of(
+        (op, route): (&Transfer, &Route),
+        is_guarded: bool,
+        patterns: &Patterns,
+        tier: Tier,
+    ) -> Option<Self> {
+        let (pattern, threads) = (patterns.get(route.placed), patterns.threads());
+        let is_store = op.access.kind == AccessKind::Store;
+        // With AVX-512 the interpreter picks lanes that are near each other more quickly.
+        let is_near = pattern.grain().near[usize::from(op.element_bytes >= 4)] == u64::MAX;
+        let can_part = tier == Tier::Avx2 || !is_near && !(is_store && op.element_bytes < 4);
+        let form = |offsets: &[i32]| match route.window.space {
+            Space::Local if op.element_bytes >= 4 => Some(Form::Words(route.window.pitch as i32)),
+            Space::Local if op.size > 4 => None,
+            _ => Form::of(op, offsets, threads.min(offsets.len()), tier)
+                .or(can_part.then_some(Form::Apart)),
+        };
+        let maskable = |it: &Arc<Form>| match is_store && !it.can_mask(tier) {
+            true => Arc::new(Form::Apart),
+            false => Arc::clone(it),
+        };
+        let all = Arc::new(form(pattern.offsets())?);
+        let whole = match threads > LANES && !threads.is_multiple_of(LANES) {
+            true => Arc::new(form(pattern.of_whole_warps(threads))?),
+            false => Arc::clone(&all),
+        };
+        Some(Self {
+            whole: if is_guarded { maskable(&whole) } else { whole },
+            masked: maskable(&all),
+        })
+    }
 }
 
 /// The first run of every strip, or the second, and so on.
@@ -30,10 +77,10 @@ pub struct Run {
 }
 
 impl Form {
-    pub fn of(op: &Transfer, pattern: &Pattern, threads: usize, tier: Tier) -> Option<Self> {
-        let (grain, is_load) = (pattern.grain(), op.access.kind == AccessKind::Load);
+    /// Of the lanes that have these offsets, so many are threads.
+    fn of(op: &Transfer, offsets: &[i32], threads: usize, tier: Tier) -> Option<Self> {
+        let (size, is_load) = (op.size as i32, op.access.kind == AccessKind::Load);
         let (has_words, is_single) = (op.element_bytes >= 4, op.access.elements == 1);
-        let (offsets, size) = (pattern.offsets(), op.size as i32);
         let go_by = |step| {
             let mut strips = offsets.chunks(tier.lanes());
             strips.all(|it| it.array_windows().all(|[a, b]| b - a == step))
@@ -53,33 +100,17 @@ impl Form {
                 .filter_map(|step| runs(offsets, threads, step, tier))
                 .min_by_key(Vec::len)
         };
-        // With AVX-512 the interpreter picks lanes that are near each other more quickly.
-        let is_near = grain.near[usize::from(has_words)] == u64::MAX && tier == Tier::Avx512;
-        Self::in_pieces((op.access.kind, op.size), pattern, threads, tier)
-            .or_else(|| runs().map(Self::Runs))
-            .or((!is_near).then_some(Self::Apart))
-    }
-
-    pub fn in_pieces(
-        (kind, size): (AccessKind, u32),
-        pattern: &Pattern,
-        threads: usize,
-        tier: Tier,
-    ) -> Option<Self> {
         // Lanes past the last thread have its address, and a piece could store only one lane's value.
-        let is_whole = kind == AccessKind::Load || threads.is_multiple_of(LANES);
-        is_whole
-            .then(|| Pieces::of(pattern, kind, size, tier))?
+        (is_load || threads == offsets.len())
+            .then(|| Pieces::of(offsets, op.access.kind, op.size, tier))
+            .flatten()
             .map(Self::Pieces)
+            .or_else(|| runs().map(Self::Runs))
     }
 
     /// Whether a store of this form can leave idle lanes out.
     pub fn can_mask(&self, tier: Tier) -> bool {
-        match self {
-            Self::Pieces(_) => tier == Tier::Avx512,
-            Self::Apart => false,
-            Self::Same | Self::Adjacent | Self::Runs(_) => true,
-        }
+        tier == Tier::Avx512 || !matches!(self, Self::Pieces(_))
     }
 }
 

@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::form::Form;
+use super::form::{Form, Forms};
 use crate::emulator::exec::pattern::{Pattern, PatternId};
 use crate::emulator::exec::window::Route;
-use crate::emulator::ir::AccessKind;
+use crate::emulator::ir::{AccessKind, Space};
 use crate::emulator::simd::CACHE_LINE;
 
 #[derive(Clone)]
@@ -16,7 +16,9 @@ pub struct Member {
     pub size: u32,
     /// Whether it moves one register.
     pub is_single: bool,
-    pub form: Arc<Form>,
+    pub forms: Forms,
+    /// Whether a branch in the region may take threads past it.
+    pub is_guarded: bool,
     /// How far its bytes are from the first member's, on the host.
     pub displacement: i32,
     /// Whether it was planned to pass the caches by.
@@ -31,6 +33,8 @@ pub struct Bundle {
     /// The least of their displacements.
     pub start: i32,
     pub form: Arc<Form>,
+    /// Whether it serves warps with idle lanes too. If not, those move each member by itself.
+    pub can_mask: bool,
 }
 
 #[derive(Clone)]
@@ -86,7 +90,7 @@ impl Group {
 
     /// Takes in a member's route for this base, starting with the first. False if that is not as planned.
     pub fn narrow(&mut self, index: usize, route: &Route, base: u64) -> bool {
-        if route.placed != self.route.placed {
+        if (route.placed, route.window.space) != (self.route.placed, self.route.window.space) {
             return false;
         }
         if index == 0 {
@@ -103,7 +107,7 @@ impl Group {
             up.min(other_up),
         );
         let first = own.host(base);
-        own.spread.host = first.wrapping_sub(down as usize);
+        own.spread.host = own.host(base.wrapping_sub(down));
         (own.low, own.span) = (base.wrapping_sub(down), down + up);
         (own.warps, own.epoch) = (own.warps & route.warps, own.epoch.min(route.epoch));
         let member = &self.members[index];
@@ -130,6 +134,7 @@ impl Group {
         let keeps_order =
             std::ptr::eq(self, other) || self.bundles.is_empty() && other.bundles.is_empty();
         self.route.window.host != other.route.window.host
+            || self.route.window.space == Space::Local
             || keeps_order
                 && (self.members.iter())
                     .all(|a| other.members.iter().all(|b| self.parts(a, other, b)))

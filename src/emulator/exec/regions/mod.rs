@@ -6,6 +6,7 @@
 
 mod body;
 mod bundle;
+mod forks;
 mod form;
 mod group;
 mod piece;
@@ -19,6 +20,7 @@ use std::ops::Range;
 use super::code::Code;
 use super::lanes::Lanes;
 use super::pattern::Patterns;
+use crate::emulator::simd::Mask;
 pub use body::Variant;
 pub use plan::{Argument, Observed, Output, Plan};
 pub use planner::Planner;
@@ -39,19 +41,25 @@ pub struct Region {
 }
 
 impl Region {
+    /// Returns whether it has this variant's routine.
     #[inline(always)]
-    pub fn compiled(
+    pub fn compile(
         &mut self,
         variant: Variant,
         sources: (&Code, &Patterns),
         all: &mut Regions,
-    ) -> Option<(&mut Plan, &Routine)> {
+    ) -> bool {
         let routine = &mut self.routines[variant as usize];
         if routine.is_none() {
             *routine = unroll::compile(&self.plan, variant, sources, &mut all.arena);
             self.credit *= i32::from(routine.is_some());
         }
-        Some((&mut self.plan, routine.as_ref()?))
+        routine.is_some()
+    }
+
+    #[inline(always)]
+    pub fn compiled(&mut self, variant: Variant) -> Option<(&mut Plan, &Routine)> {
+        Some((&mut self.plan, self.routines[variant as usize].as_ref()?))
     }
 
     #[inline(always)]
@@ -75,7 +83,8 @@ struct Spot {
     heat: u64,
     /// The heat at which to plan a region.
     due: u64,
-    /// How much more often it has been interpreted on rows than on scalars.
+    /// How much more often it has been interpreted on rows than on scalars. For a branch, positive if it
+    /// parts the lanes of enough warps for both of its sides to be worth running for all.
     bias: i64,
     /// The longest first.
     regions: Vec<Region>,
@@ -126,6 +135,20 @@ impl Regions {
     #[inline(always)]
     pub fn cool(&mut self, pc: usize) {
         self.spots[pc].bias -= 1;
+    }
+
+    /// A branch is being interpreted for these warps.
+    #[inline(always)]
+    pub fn reach(&mut self, pc: usize, warps: Mask) {
+        self.spots[pc].bias -= i64::from(warps.count_ones());
+    }
+
+    /// It has sent the lanes of each of these warps both ways.
+    #[inline(always)]
+    pub fn part(&mut self, pc: usize, warps: Mask) {
+        let spot = &mut self.spots[pc];
+        spot.heat += u64::from(warps.count_ones());
+        spot.bias += 4 * i64::from(warps.count_ones());
     }
 
     pub fn is_busy(&self, pc: usize) -> bool {

@@ -1,7 +1,6 @@
 //! Divides the bytes that a strip of lanes moves into pieces, each of which is one vector's load or store.
 
 use crate::emulator::exec::grain::repeats_every;
-use crate::emulator::exec::pattern::Pattern;
 use crate::emulator::ir::AccessKind;
 use crate::emulator::simd::{HALF, Tier};
 
@@ -30,10 +29,10 @@ pub struct Pieces {
 
 impl Pieces {
     /// Those of each strip of a half, where each lane moves so many bytes. The other halves must be like it.
-    pub fn of(pattern: &Pattern, kind: AccessKind, size: u32, tier: Tier) -> Option<Vec<Self>> {
-        let (half, vector) = (&pattern.offsets()[..HALF], tier.bytes() as i32);
-        let (lanes, is_periodic) = (tier.lanes(), pattern.grain().is_periodic);
-        let repeats = is_periodic || repeats_every(pattern.offsets(), lanes);
+    pub fn of(all: &[i32], kind: AccessKind, size: u32, tier: Tier) -> Option<Vec<Self>> {
+        let (half, vector) = (all.get(..HALF)?, tier.bytes() as i32);
+        let (lanes, is_periodic) = (tier.lanes(), repeats_every(all, HALF));
+        let repeats = is_periodic || repeats_every(all, lanes);
         let least = *half.iter().min().filter(|_| repeats)?;
         let strip = |lanes: &[i32]| {
             let offsets = Vec::from_iter(lanes.iter().map(|it| it - lanes[0]));

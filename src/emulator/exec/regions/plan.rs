@@ -47,6 +47,12 @@ pub struct Scattered {
 }
 
 impl Scattered {
+    /// No other thread can use its bytes.
+    #[inline(always)]
+    pub fn is_local(&self) -> bool {
+        self.window.space == Space::Local
+    }
+
     pub fn bytes_per_lane(&self) -> u32 {
         ((self.bytes.end - self.bytes.start) as u32).next_power_of_two()
     }
@@ -69,7 +75,7 @@ impl Scattered {
         }: &Surveyed,
     ) -> bool {
         let fits = window.copies == self.window.copies
-            && window.space != Space::Local
+            && window.pitch == self.window.pitch
             && window.base & u64::from(self.size - 1) == 0
             && window.len >= self.room()
             && (*is_close || !self.is_close);
@@ -121,10 +127,9 @@ pub struct Plan {
     /// The indexes of those that store.
     pub storing: Vec<usize>,
     /// They come before any group's store, so that a warp can still be left to the interpreter. That
-    /// may repeat one of these stores, which does no harm, since nothing else here uses its window.
+    /// may repeat one of these stores, which does no harm, since nothing else here uses its window. A
+    /// store to local memory, which others may use, is the last.
     pub scattered: Vec<Scattered>,
-    /// Whether it has a store that cannot leave out idle lanes.
-    pub needs_whole_warps: bool,
     pub speculation: Speculation,
     /// Whether any store may pass the caches by.
     pub streams: bool,
@@ -176,6 +181,12 @@ impl Plan {
         !self.groups.is_empty() || !self.scattered.is_empty()
     }
 
+    /// Whether two warps might store to the same bytes, so that the higher must be later.
+    #[inline(always)]
+    pub fn orders_warps(&self) -> bool {
+        (self.scattered.iter()).any(|it| it.kind == AccessKind::Store && !it.is_local())
+    }
+
     /// Whether each store may be made warp by warp with all the other accesses.
     #[inline(always)]
     pub fn are_stores_apart(&self) -> bool {
@@ -187,10 +198,11 @@ impl Plan {
         let is_apart = |&storing: &usize| {
             let (own, mut others) = (&self.groups[storing], self.groups.iter().enumerate());
             others.all(|(index, it)| index == storing || own.is_apart_from(it))
-                && (self.scattered.iter()).all(|it| it.window.host != own.route.window.host)
+                && (self.scattered.iter())
+                    .all(|it| it.is_local() || it.window.host != own.route.window.host)
         };
         self.storing.iter().all(is_apart)
             && (self.scattered.iter())
-                .all(|it| it.kind == AccessKind::Load || uses_of(&it.window) == 1)
+                .all(|it| it.kind == AccessKind::Load || it.is_local() || uses_of(&it.window) == 1)
     }
 }

@@ -1,16 +1,15 @@
 //! Makes a plan, op by op, from the state that a block is in.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use super::Region;
 use super::bundle::bundle;
-use super::form::Form;
+use super::forks::Forks;
+use super::form::Forms;
 use super::group::{Group, Member};
 use super::plan::{Input, Observed, Output, Plan, Scattered, Speculation};
 use super::x86::{Assembly, Strip, XMM_BYTES, lift};
-use crate::emulator::exec::code::{Compute, Transfer};
-use crate::emulator::exec::lanes::Lanes;
+use crate::emulator::exec::code::{Code, Compute, Transfer};
 use crate::emulator::exec::pattern::{PatternId, Patterns};
 use crate::emulator::exec::registers::Registers;
 use crate::emulator::exec::window::{Route, Surveyed};
@@ -20,6 +19,8 @@ use crate::emulator::simd::Tier;
 
 /// Each takes much code, and several warps' should fit a turn.
 const MOST_SCATTERED: usize = 5;
+/// So many ops inside a branch cost little, even if another branch mostly skips them.
+const SHORT_SIDE: usize = 12;
 
 #[derive(Clone, Copy)]
 struct Definition {
@@ -28,24 +29,26 @@ struct Definition {
 }
 
 /// Each method adds an op to the region, or else returns false and changes nothing.
-pub struct Planner {
+pub struct Planner<'a> {
+    code: &'a Code,
     plan: Plan,
+    forks: Forks,
     defined: BTreeMap<u32, Definition>,
-    /// For each scattered access: its address register, and the op of the region that wrote that.
-    addresses: Vec<(u32, Option<usize>)>,
-    has_whole_warps: bool,
+    /// For each scattered access: its address register, the op of the region that wrote that, and the
+    /// op from which on the same threads have run.
+    addresses: Vec<(u32, Option<usize>, usize)>,
     /// Whether every input may have a base.
     has_bases: bool,
     tier: Tier,
 }
 
-impl Planner {
+impl<'a> Planner<'a> {
     /// `others` are the regions that start at the same op.
     pub fn new(
         start: usize,
         observed: Observed,
         others: &[Region],
-        (lanes, tier): (&Lanes, Tier),
+        (code, tier): (&'a Code, Tier),
     ) -> Self {
         let speculation = match others.iter().any(Region::is_spent) {
             true => Speculation::Barred,
@@ -61,7 +64,8 @@ impl Planner {
                 ..Plan::default()
             },
             addresses: Vec::new(),
-            has_whole_warps: lanes.is_in_whole_warps(),
+            code,
+            forks: Forks::default(),
             tier,
             defined: BTreeMap::new(),
         }
@@ -79,8 +83,14 @@ impl Planner {
         self.defined.contains_key(&register)
     }
 
+    /// Whether threads that have jumped past this op will read a register, so that it must keep their values.
+    fn merges(&self, register: u32) -> bool {
+        (self.forks.targets()).any(|it| self.code.is_live_before(it, register))
+    }
+
     fn add(&mut self, reads: &[u32], results: &[u32], is_uniform: bool, registers: &Registers) {
-        for &register in reads {
+        let merged = Vec::from_iter(results.iter().copied().filter(|&it| self.merges(it)));
+        for &register in reads.iter().chain(&merged) {
             let slot = registers.at(register);
             if !self.defines(register) && self.plan.input(register).is_none() {
                 self.plan.inputs.push(Input {
@@ -91,15 +101,18 @@ impl Planner {
                         || slot.row.base != 0
                         || slot.width == Width::Predicate,
                     wants: Some(slot.pattern)
-                        .filter(|_| slot.is_uniform() && slot.width != Width::Predicate),
+                        .filter(|_| slot.is_uniform() && slot.width != Width::Predicate)
+                        .filter(|_| !merged.contains(&register)),
                 });
             }
         }
         let pc = self.plan.ops.end;
         for &result in results {
+            let is_uniform = is_uniform && !merged.contains(&result);
             self.defined.insert(result, Definition { pc, is_uniform });
         }
         self.plan.ops.end += 1;
+        self.forks.arrive(pc + 1);
     }
 
     pub fn steps(&mut self) -> bool {
@@ -108,17 +121,53 @@ impl Planner {
         true
     }
 
-    pub fn copy(&mut self, result: u32, source: u32, registers: &Registers) -> bool {
-        let fits = self.has_row(source, registers);
+    /// `is_busy` says that it parts the lanes of many warps.
+    pub fn branch(
+        &mut self,
+        (test, target): (u32, usize),
+        is_busy: bool,
+        registers: &Registers,
+    ) -> bool {
+        let pc = self.end();
+        let is_nested = self.forks.is_open() && target <= pc + SHORT_SIDE;
+        let fits = (is_busy || is_nested) && target > pc && self.plan.observed == Observed::Nothing;
         if fits {
-            self.add_arithmetic(&[source], result, false, registers);
+            self.forks.branch(pc, target);
+            self.add(&[test], &[], false, registers);
         }
         fits
     }
 
+    pub fn jump(&mut self, target: usize, registers: &Registers) -> bool {
+        let fits = self.forks.is_open() && target > self.end();
+        if fits {
+            self.forks.jump(target);
+            self.add(&[], &[], false, registers);
+        }
+        fits
+    }
+
+    /// `is_protected` says that parked threads need the result's old value, so that it is a row anyway.
+    pub fn copy(
+        &mut self,
+        (result, source): (u32, u32),
+        is_protected: bool,
+        registers: &Registers,
+    ) -> bool {
+        if is_protected || self.forks.is_open() {
+            self.add(&[source], &[result], false, registers);
+        } else if self.has_row(source, registers) {
+            self.add_arithmetic(&[source], result, false, registers);
+        } else {
+            // One side of a branch may yet replace it.
+            self.add(&[source], &[result], true, registers);
+        }
+        true
+    }
+
     /// `is_busy` says that it makes a row even from inputs that have none.
     pub fn compute(&mut self, op: &Compute, is_busy: bool, registers: &Registers) -> bool {
-        let inputs = op.inputs();
+        let (inputs, is_busy) = (op.inputs(), is_busy || self.forks.is_open());
         let fits =
             (is_busy || inputs.iter().any(|&it| self.has_row(it, registers))) && can_lift(op);
         if fits {
@@ -150,28 +199,20 @@ impl Planner {
         let threads = patterns.threads();
         let pattern = patterns.get(route.placed);
         let base = registers.at(op.address).row.base;
-        let is_in_words = route.window.space == Space::Local && op.size > 4;
         let is_allowed = match self.plan.observed {
             Observed::Nothing => true,
             Observed::Addresses => op.access.kind == AccessKind::Load,
             Observed::Values => false,
         };
-        if !is_plain(op) || is_in_words || !is_allowed {
+        if !is_plain(op) || !is_allowed {
             return false;
         }
-        let Some(form) = Form::of(op, pattern, threads, self.tier) else {
+        let is_guarded = self.forks.is_open();
+        let Some(forms) = Forms::of((op, route), is_guarded, patterns, self.tier) else {
             return false;
         };
         let is_store = op.access.kind == AccessKind::Store;
-        let needs_whole_warps = is_store && !form.can_mask(self.tier);
-        let can_store = match form {
-            Form::Apart => self.can_scatter(op),
-            _ => self.has_whole_warps,
-        };
-        if needs_whole_warps && !can_store {
-            return false;
-        }
-        let streams = is_store && route.spread.streams && pattern.starts_lines();
+        let streams = is_store && !is_guarded && route.spread.streams && pattern.starts_lines();
         let (groups, before) = (&mut self.plan.groups, self.plan.storing.len());
         let distance =
             |it: &Group| i32::try_from(route.host(base).addr().wrapping_sub(it.host.addr()) as i64);
@@ -191,7 +232,8 @@ impl Planner {
             size: op.size,
             is_single: op.access.elements == 1,
             displacement: distance(&groups[index]).unwrap_or(0),
-            form: Arc::new(form),
+            forms,
+            is_guarded,
             streams,
         };
         groups[index].add(member, &pattern.offsets()[..threads]);
@@ -204,7 +246,6 @@ impl Planner {
             self.plan.storing.truncate(before);
             return false;
         }
-        self.plan.needs_whole_warps |= needs_whole_warps;
         let (results, sources) = op.results_and_sources();
         self.add(sources, results, route.is_scalar, registers);
         true
@@ -213,15 +254,23 @@ impl Planner {
     /// For an op whose addresses have no pattern.
     pub fn scattered(&mut self, op: &Transfer, surveyed: &Surveyed, registers: &Registers) -> bool {
         let (pc, is_load) = (self.end(), op.access.kind == AccessKind::Load);
+        let (is_local, is_single) = (
+            surveyed.window.space == Space::Local,
+            op.access.elements == 1,
+        );
+        let is_local_store = |it: &Scattered| it.is_local() && it.kind == AccessKind::Store;
         if !is_plain(op)
             || self.plan.observed != Observed::Nothing
             || !self.plan.storing.is_empty()
-            || !(is_load || self.can_scatter(op))
+            || self.plan.scattered.last().is_some_and(is_local_store)
+            || is_local && (op.size != 4 || surveyed.epoch == 0)
+            || !(is_load || is_single && (op.size >= 4 || self.tier == Tier::Avx2))
         {
             return false;
         }
         let bytes = op.access.offset..op.access.offset + i64::from(op.size);
-        let address = (op.address, self.defined.get(&op.address).map(|it| it.pc));
+        let written = self.defined.get(&op.address).map(|it| it.pc);
+        let address = (op.address, written, self.forks.latest_change());
         let joined = |it: &Scattered| it.bytes.start.min(bytes.start)..it.bytes.end.max(bytes.end);
         let is_neighbour = |(it, its_address): &(&mut Scattered, &_)| {
             let both = joined(it);
@@ -230,6 +279,7 @@ impl Planner {
                 && both.end - both.start <= XMM_BYTES as i64
                 && is_load
                 && !it.is_close
+                && !is_local
         };
         let mut earlier = self.plan.scattered.iter_mut().zip(&self.addresses);
         if let Some((earlier, _)) = earlier.find(is_neighbour) {
@@ -247,6 +297,7 @@ impl Planner {
                     && self.tier == Tier::Avx512
                     && self.plan.speculation == Speculation::Allowed
                     && is_load
+                    && !is_local
                     && op.size == 4,
             };
             if self.plan.scattered.len() == MOST_SCATTERED || !access.follow(surveyed) {
@@ -258,7 +309,6 @@ impl Planner {
                 return false;
             }
             self.addresses.push(address);
-            self.plan.needs_whole_warps |= !is_load;
         }
         let (results, sources) = op.results_and_sources();
         let reads = [&[op.address], sources].concat();
@@ -266,8 +316,9 @@ impl Planner {
         true
     }
 
-    fn can_scatter(&self, op: &Transfer) -> bool {
-        self.has_whole_warps && op.access.elements == 1 && (op.size >= 4 || self.tier == Tier::Avx2)
+    /// False after a jump, until threads arrive by another.
+    pub fn is_reached(&self) -> bool {
+        self.forks.is_reached()
     }
 
     /// The op after the last that was added.
@@ -275,16 +326,18 @@ impl Planner {
         self.plan.ops.end
     }
 
-    /// `live` has a bit for each register that is read later. If one of those has a uniform load, which
-    /// should not become a row, this returns that op instead.
+    /// If the region cannot end here, this returns an op at which to try. Its threads may not have met
+    /// again, or a register that is read later may be uniform, and should not become a row.
     pub fn finish(
         mut self,
-        live: &[u64],
         patterns: &Patterns,
         is_protected: impl Fn(u32) -> bool,
     ) -> Result<Plan, usize> {
+        if let Some(branch) = self.forks.opened() {
+            return Err(branch);
+        }
         for (&register, &Definition { pc, is_uniform }) in &self.defined {
-            if live[register as usize / 64] >> (register % 64) & 1 == 0 {
+            if !self.code.is_live_before(self.plan.ops.end, register) {
                 continue;
             }
             if is_uniform {
@@ -320,7 +373,7 @@ impl Planner {
                 }
                 false => !sharing.any(Group::stores),
             };
-            if is_free {
+            if is_free && own.route.window.space != Space::Local {
                 let pattern = patterns.get(own.route.placed);
                 bundle(
                     &mut self.plan.groups[index],

@@ -10,6 +10,7 @@ mod liveness;
 mod nans;
 mod schedule;
 mod slots;
+mod speculate;
 mod variation;
 
 use std::collections::HashMap;
@@ -34,6 +35,8 @@ pub enum Pass {
     RemoveDeadCode,
     /// Lets arithmetic give any NaN, and not only the GPU's, where nothing can tell them apart.
     RelaxNans,
+    /// Moves the arithmetic of addresses ahead of short branches, so that a region can take those in.
+    Speculate,
     /// Moves arithmetic on indexes away from that on rows, so that regions are long.
     /// Only the kernel's own: it takes more registers, which would shorten a recursion.
     Schedule,
@@ -43,7 +46,7 @@ pub enum Pass {
 
 impl Pass {
     /// Hoisting leaves copies behind, and with them gone more can be hoisted.
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 12] = [
         Self::PropagateCopies,
         Self::RestoreDivisions,
         Self::ShortenFractions,
@@ -53,6 +56,7 @@ impl Pass {
         Self::PropagateCopies,
         Self::RemoveDeadCode,
         Self::RelaxNans,
+        Self::Speculate,
         Self::Schedule,
         Self::AllocateSlots,
     ];
@@ -70,6 +74,7 @@ impl Pass {
             Self::Hoist => hoist::hoist(&mut routines[0]),
             Self::RemoveDeadCode => routines.iter_mut().for_each(dead::remove),
             Self::RelaxNans => routines.iter_mut().for_each(nans::relax),
+            Self::Speculate => speculate::speculate(&mut routines[0]),
             Self::Schedule => schedule::schedule(&mut routines[0]),
             Self::AllocateSlots => routines.iter_mut().for_each(slots::allocate),
         }

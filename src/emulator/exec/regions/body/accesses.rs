@@ -8,9 +8,10 @@ use super::{Body, Held, Side, Variant, load_of};
 use crate::emulator::exec::code::Transfer;
 use crate::emulator::exec::pattern::Pattern;
 use crate::emulator::exec::regions::form::Form;
+use crate::emulator::exec::regions::group::Member;
 use crate::emulator::exec::regions::plan::Argument;
 use crate::emulator::exec::regions::x86::Operand::{Memory, New, Read};
-use crate::emulator::exec::regions::x86::{Address, Strip, Value, gather, scatter, unpack};
+use crate::emulator::exec::regions::x86::{Address, Strip, Value, gather, unpack};
 use crate::emulator::ir::{AccessKind, Space};
 use crate::emulator::ptx::Width;
 use crate::emulator::simd::{CACHE_LINE, HALF, LANES};
@@ -21,8 +22,8 @@ impl Body<'_> {
         &mut self,
         pc: usize,
         op: &Transfer,
-        stored: &[Strip],
-        (side, held): (Side, &mut Held),
+        mut stored: Vec<Strip>,
+        (mut side, held): (Side, &mut Held),
     ) -> Option<Vec<Strip>> {
         let mut groups = self.plan.groups.iter().enumerate();
         let (index, group, number) = groups.find_map(|(index, group)| {
@@ -45,7 +46,17 @@ impl Body<'_> {
         if group.route.window.is_large() && is_first && starts_half && !is_streamed {
             self.prefetch(index, member, side);
         }
-        if let Some(bundle) = group.bundles.iter().find(|it| it.members.contains(&number)) {
+        if let Some((lanes, value)) = held.postponed.remove(&index) {
+            stored[0] = self.select(lanes, value, stored[0])?;
+            side.guard = Some(self.either(lanes, side.guard?));
+        }
+        if self.can_postpone(group, number) {
+            held.postponed.insert(index, (side.guard?, stored[0]));
+            return Some(Vec::new());
+        }
+        let (stored, is_masked) = (&stored[..], self.variant == Variant::Masked);
+        let mut bundles = group.bundles.iter().filter(|it| it.can_mask || !is_masked);
+        if let Some(bundle) = bundles.find(|it| it.members.contains(&number)) {
             let words = held.bundled.entry(index).or_default();
             return Some(self.bundled((index, bundle, number), (op, stored), words, side));
         }
@@ -58,7 +69,19 @@ impl Body<'_> {
             Space::Shared | Space::Local => Others::Rewritten,
             _ => Others::Untouched,
         };
-        match &*member.form {
+        match self.form_of(member) {
+            &Form::Words(pitch) => {
+                let row = self.in_row(
+                    self.place_of(Argument::GroupHost(index)),
+                    Width::Narrow,
+                    side,
+                );
+                let words = (row.plus(member.displacement), pitch);
+                if is_load {
+                    return Some(self.load_local(op, words));
+                }
+                self.store_local(stored, words, side);
+            }
             Form::Same => return Some(self.load_same(op, at)),
             Form::Adjacent if is_load => {
                 let code = load_of(op.size).0;
@@ -80,7 +103,20 @@ impl Body<'_> {
                     let packed = gather(&mut self.to, host, offsets, op.size);
                     return Some(self.elements_of(op, &packed, (0, op.size)));
                 }
-                scatter(&mut self.to, (host, offsets), stored[0].parts(), op.size);
+                // Only words can be put side by side.
+                let together = if op.element_bytes < 4 {
+                    1
+                } else {
+                    stored.len()
+                };
+                let size = op.element_bytes * together as u32;
+                for (number, values) in (0..).zip(stored.chunks(together)) {
+                    self.store_apart(
+                        (host.plus(number * size as i32), offsets),
+                        (values, size),
+                        side,
+                    );
+                }
             }
             Form::Adjacent if streams => {
                 for (part, &vector) in stored[0].parts().iter().enumerate() {
@@ -88,8 +124,8 @@ impl Body<'_> {
                 }
             }
             Form::Adjacent => {
-                let lanes = self.active(side);
-                self.store_words((stored[0], op.size), (at, others), lanes.as_slice());
+                let sets = self.sets(side);
+                self.store_words((stored[0], op.size), (at, others), &sets);
             }
             Form::Runs(runs) => runs
                 .iter()
@@ -101,6 +137,13 @@ impl Body<'_> {
         Some(Vec::new())
     }
 
+    pub(super) fn form_of<'m>(&self, member: &'m Member) -> &'m Form {
+        match self.variant {
+            Variant::Masked => &member.forms.masked,
+            Variant::Whole | Variant::Streaming => &member.forms.whole,
+        }
+    }
+
     /// Where the side's first lane has its bytes.
     pub(super) fn first_lane(&mut self, host: Argument, pattern: &Pattern, side: Side) -> Address {
         let host = self.pointer(self.place_of(host));
@@ -109,7 +152,11 @@ impl Body<'_> {
         }
         // If all warps are alike, one look at the pattern serves all sides.
         let (offsets, lane) = (pattern.offsets(), side.lane);
-        let is_even = (offsets.chunks(LANES)).all(|it| it[lane] - it[0] == offsets[lane]);
+        let used = match self.variant {
+            Variant::Masked => offsets,
+            _ => pattern.of_whole_warps(self.patterns.threads()),
+        };
+        let is_even = (used.chunks(LANES)).all(|it| it[lane] - it[0] == offsets[lane]);
         let (lane, more) = if is_even {
             (0, offsets[lane])
         } else {

@@ -5,7 +5,7 @@ use crate::emulator::exec::code::Transfer;
 use crate::emulator::exec::regions::form::Form;
 use crate::emulator::exec::regions::group::Bundle;
 use crate::emulator::exec::regions::plan::Argument;
-use crate::emulator::exec::regions::x86::{Address, Strip, gather, pack, scatter, unpack};
+use crate::emulator::exec::regions::x86::{Address, Strip, gather, unpack};
 
 impl Body<'_> {
     /// For one of a group's members. `words` has those that the bundle has loaded, or is yet to store.
@@ -57,8 +57,7 @@ impl Body<'_> {
                 let streams = all[0].0.streams && self.variant == Variant::Streaming;
                 self.store_pieces(op.size, (at, pieces), &words, (side, streams));
             } else {
-                let packed = pack(&mut self.to, &words);
-                scatter(&mut self.to, (host, offsets), &packed, bytes);
+                self.store_apart((host, offsets), (&words, bytes), side);
             }
         }
         Vec::new()

@@ -2,11 +2,13 @@
 //! that is all ones in those lanes.
 
 use iced_x86::Code::*;
-use iced_x86::Register::{AL, EAX, K0, YMM0};
+use iced_x86::Register::{AL, EAX, K0, XMM0, YMM0};
 
 use super::{Body, Side, Variant};
 use crate::emulator::exec::regions::plan::Argument;
-use crate::emulator::exec::regions::x86::Operand::{Changed, Memory, Merging, New, Part, Read};
+use crate::emulator::exec::regions::x86::Operand::{
+    Byte, Changed, Memory, Merging, New, Part, Read,
+};
 use crate::emulator::exec::regions::x86::{Address, Strip, Value, store_masked};
 use crate::emulator::ptx::Width;
 use crate::emulator::simd::Tier;
@@ -29,6 +31,14 @@ pub(super) enum Others {
     Rewritten,
 }
 
+#[derive(Clone, Copy)]
+pub(super) enum Set {
+    /// These stay as they are while the routine runs.
+    Bits(Address),
+    /// For a narrow vector.
+    Held(Value),
+}
+
 impl Body<'_> {
     /// Where the bits of a side's active lanes are. None if all may be taken for active.
     pub(super) fn active(&mut self, side: Side) -> Option<Address> {
@@ -36,10 +46,42 @@ impl Body<'_> {
             .then(|| self.in_row(self.place_of(Argument::Lanes), Width::Predicate, side))
     }
 
-    /// The same lanes, for a narrow vector.
+    /// The lanes that run an op are in all of these.
+    pub(super) fn sets(&mut self, side: Side) -> Vec<Set> {
+        let active = self.active(side).map(Set::Bits);
+        active
+            .into_iter()
+            .chain(side.guard.map(Set::Held))
+            .collect()
+    }
+
+    /// Those lanes, for a narrow vector. None is all.
     pub(super) fn lanes(&mut self, side: Side) -> Option<Value> {
-        self.active(side)
-            .map(|it| self.mask_at(it, (Width::Narrow, 0)))
+        let sets = self.sets(side);
+        self.mask_of(&sets, (Width::Narrow, 0))
+    }
+
+    /// The lanes that are in all of some sets, for a value's first or second vector.
+    pub(super) fn mask_of(&mut self, sets: &[Set], (width, part): (Width, usize)) -> Option<Value> {
+        let masks = Vec::from_iter(sets.iter().map(|&set| {
+            match (set, width, self.to.tier) {
+                (Set::Bits(bits), ..) => self.mask_at(bits, (width, part)),
+                (Set::Held(it), Width::Wide, Tier::Avx2) => {
+                    let operands = [New(XMM0), Read(it), Byte(1)];
+                    let half = [
+                        it,
+                        self.to.pure(VEX_Vextracti128_xmmm128_ymm_imm8, &operands),
+                    ][part];
+                    self.to
+                        .pure(VEX_Vpmovsxdq_ymm_xmmm128, &[New(YMM0), Part(half, XMM0)])
+                }
+                (Set::Held(it), Width::Wide, Tier::Avx512) if part == 1 => self
+                    .to
+                    .pure(VEX_Kshiftrw_kr_kr_imm8, &[New(K0), Read(it), Byte(8)]),
+                (Set::Held(it), ..) => it,
+            }
+        }));
+        masks.into_iter().reduce(|a, b| self.both(a, b))
     }
 
     /// For a value's first or second vector, from bits that stay as they are while the routine runs.
@@ -84,7 +126,7 @@ impl Body<'_> {
         &mut self,
         (value, size): (Strip, u32),
         (to, others): (Address, Others),
-        sets: &[Address],
+        sets: &[Set],
     ) {
         let code = match size {
             1 => EVEX_Vpmovdb_xmmm128_k1z_zmm,
@@ -93,15 +135,11 @@ impl Body<'_> {
             _ => EVEX_Vmovdqu64_zmmm512_k1z_zmm,
         };
         let tier = self.to.tier;
-        let (and, like) = tier.pick((VEX_Vpand_ymm_ymm_ymmm256, YMM0), (VEX_Kandw_kr_kr_kr, K0));
         for (part, &vector) in value.parts().iter().enumerate() {
-            let to = self.part_of(to, part);
-            let masks = Vec::from_iter(
-                sets.iter()
-                    .map(|&it| self.mask_at(it, (value.width(), part))),
+            let (to, mask) = (
+                self.part_of(to, part),
+                self.mask_of(sets, (value.width(), part)),
             );
-            let mask = (masks.into_iter())
-                .reduce(|a, b| self.to.pure(and, &[New(like), Read(a), Read(b)]));
             match (mask, tier, others) {
                 (None, ..) => self.to.effect(code, &[Memory(to), Read(vector)]),
                 (Some(it), Tier::Avx512, _) => self

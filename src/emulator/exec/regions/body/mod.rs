@@ -1,9 +1,11 @@
 //! Writes one turn of a region's loop: all of its ops, for a few warps.
 
 mod accesses;
+mod branches;
 mod bundles;
 mod flaws;
 mod indexes;
+mod locals;
 mod masks;
 mod pieces;
 mod prefetches;
@@ -25,6 +27,7 @@ use crate::emulator::exec::pattern::Patterns;
 use crate::emulator::ir::AccessKind;
 use crate::emulator::ptx::Width;
 use crate::emulator::simd::{LANES, Tier};
+use branches::Paths;
 use indexes::Indexed;
 use scattered::Located;
 
@@ -46,6 +49,8 @@ struct Side {
     start: Value,
     /// The first of its lanes.
     lane: usize,
+    /// Inside a branch, those that have not jumped past the op.
+    guard: Option<Value>,
 }
 
 /// The values of one side, part of the way through a turn.
@@ -56,6 +61,9 @@ struct Held {
     located: Option<Located>,
     /// By scattered access.
     gathered: Vec<Vec<Value>>,
+    paths: Paths,
+    /// By group, a store that is to be made with the next: its lanes, and its value.
+    postponed: HashMap<usize, (Value, Strip), FixedState>,
     /// By group, the words of its latest bundle.
     bundled: HashMap<usize, Vec<Strip>, FixedState>,
 }
@@ -91,7 +99,12 @@ impl Body<'_> {
             let bits = size_of::<[u32; LANES]>().ilog2() as u8;
             let start = to.pure(Shl_rm64_imm8, &[Changed(warp, RAX), Byte(bits)]);
             let lanes = (0..LANES).step_by(to.tier.lanes());
-            sides.extend(lanes.map(|lane| Side { warp, start, lane }));
+            sides.extend(lanes.map(|lane| Side {
+                warp,
+                start,
+                lane,
+                guard: None,
+            }));
         }
         // Until the last scattered access has been checked, the interpreter may have to start again.
         let (plan, mut held) = (self.plan, Vec::new());
@@ -117,6 +130,10 @@ impl Body<'_> {
 
     fn op_for_all(&mut self, pc: usize, sides: &[Side], held: &mut [Held]) -> Option<()> {
         let op = &self.code.ops[pc];
+        let sides = &Vec::from_iter(sides.iter().zip(&mut *held).map(|(&side, held)| Side {
+            guard: self.arrive(pc, &mut held.paths),
+            ..side
+        }));
         // All sides' offsets come first, since each takes long to reach the scalar registers.
         if let Some(index) = self.plan.scattered.iter().position(|it| it.pcs[0] == pc)
             && let Op::Transfer(op) = op
@@ -144,7 +161,7 @@ impl Body<'_> {
         match &self.code.ops[pc] {
             &Op::Copy { result, source } => {
                 let value = self.read(source, side, held)?;
-                held.registers.insert(result, value);
+                self.define(result, value, side, held)?;
             }
             Op::Compute(op) => {
                 let each = op.inputs().iter().map(|&it| self.read(it, side, held));
@@ -154,13 +171,19 @@ impl Body<'_> {
                 let indexed = (self.plan.speculation == Speculation::Allowed
                     && !self.plan.scattered.is_empty())
                 .then(|| self.follow_index(op, &inputs, &known));
-                held.registers.insert(op.result, (value, indexed.flatten()));
+                self.define(op.result, (value, indexed.flatten()), side, held)?;
             }
             Op::Transfer(op) => {
                 let loaded = self.transfer(pc, op, side, held)?;
-                let results = op.results_and_sources().0.iter().zip(loaded);
-                (held.registers).extend(results.map(|(&register, it)| (register, (it, None))));
+                for (&result, value) in op.results_and_sources().0.iter().zip(loaded) {
+                    self.define(result, (value, None), side, held)?;
+                }
             }
+            &Op::Branch { test, flip, target } => {
+                let test = self.read(test, side, held)?.0.parts()[0];
+                self.branch((test, flip), target, &mut held.paths);
+            }
+            &Op::Jump(target) => held.paths.jump(target)?,
             Op::Steps(_) => {}
             _ => return None,
         }
@@ -181,11 +204,11 @@ impl Body<'_> {
             .collect::<Option<_>>()?;
         let mut scattered = self.plan.scattered.iter().enumerate();
         let Some((index, access)) = scattered.find(|(_, it)| it.pcs.contains(&pc)) else {
-            return self.access(pc, op, &stored, (side, held));
+            return self.access(pc, op, stored, (side, held));
         };
         if let Some(located) = held.located.take() {
             held.gathered
-                .push(self.scattered(index, located, stored.first().copied()));
+                .push(self.scattered(index, located, stored.first().copied(), side));
         }
         let start = (op.access.offset - access.bytes.start) as u32;
         Some(match access.kind {

@@ -17,7 +17,7 @@ impl Body<'_> {
     pub(super) fn prefetch(&mut self, group: usize, member: &Member, side: Side) {
         let pattern = self.patterns.get(self.plan.groups[group].route.placed);
         let (ahead, grain) = (Argument::GroupAhead(group), pattern.grain());
-        let starts = match &*member.form {
+        let starts = match self.form_of(member) {
             Form::Same => return,
             Form::Adjacent if grain.adjacent[member.size.ilog2() as usize] == u64::MAX => Some(
                 Vec::from_iter((0..member.size as i32 * HALF as i32).step_by(CACHE_LINE)),

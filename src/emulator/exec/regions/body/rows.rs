@@ -4,7 +4,7 @@ use iced_x86::Code::*;
 use iced_x86::Register::ZMM0;
 
 use super::indexes::Indexed;
-use super::masks::Others;
+use super::masks::{Others, Set};
 use super::{Body, Held, Side};
 use crate::emulator::exec::pattern::PatternId;
 use crate::emulator::exec::regions::plan::Argument;
@@ -89,6 +89,10 @@ impl Body<'_> {
             return self.store_predicate(truth, row, lanes);
         }
         let size = 4 * value.parts().len() as u32;
-        self.store_words((value, size), (row, Others::Rewritten), lanes.as_slice());
+        self.store_words(
+            (value, size),
+            (row, Others::Rewritten),
+            lanes.map(Set::Bits).as_slice(),
+        );
     }
 }

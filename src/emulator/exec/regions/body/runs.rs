@@ -3,7 +3,7 @@
 use iced_x86::Code::*;
 use iced_x86::Register::{YMM0, ZMM0};
 
-use super::masks::Others;
+use super::masks::{Others, Set};
 use super::{Body, Side, load_of};
 use crate::emulator::exec::code::Transfer;
 use crate::emulator::exec::regions::form::Run;
@@ -84,7 +84,7 @@ impl Body<'_> {
         side: Side,
     ) {
         let (origin, lanes) = self.find_run(run, host, side);
-        let sets = Vec::from_iter([lanes].into_iter().chain(self.active(side)));
+        let sets = Vec::from_iter([Set::Bits(lanes)].into_iter().chain(self.sets(side)));
         self.store_words(value, (origin, others), &sets);
     }
 }

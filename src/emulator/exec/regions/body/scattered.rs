@@ -9,7 +9,10 @@ use crate::emulator::exec::movers::CLOSE_BYTES;
 use crate::emulator::exec::pattern::PatternId;
 use crate::emulator::exec::regions::plan::Argument;
 use crate::emulator::exec::regions::x86::Operand::{Changed, Memory, New, Part, Read, Zeroing};
-use crate::emulator::exec::regions::x86::{Address, Strip, VECTOR, Value, gather, scatter, unpack};
+use crate::emulator::exec::regions::x86::{
+    Address, Places, Strip, VECTOR, Value, gather, pack, scatter, unpack,
+};
+use crate::emulator::ir::AccessKind;
 use crate::emulator::ptx::{Type, Width};
 use crate::emulator::simd::Tier;
 
@@ -37,6 +40,10 @@ impl Body<'_> {
         let is_past = self.exceeds(elements, last, lanes);
         self.to
             .leave_unless_empty([is_past, is_unsure.unwrap_or(is_past)]);
+        if planned.is_local() {
+            let pitch = self.word(planned.window.pitch);
+            offsets = self.combine(EVEX_Vpmulld_zmm_k1z_zmm_zmmm512b32, elements, pitch);
+        }
         if planned.window.copies != PatternId::UNIFORM {
             let copies = Memory(self.in_pattern(self.patterns.get(planned.window.copies), side));
             offsets = self.to.pure(
@@ -48,7 +55,7 @@ impl Body<'_> {
             let host = self.window_host(index);
             return Located::Loaded(self.load_close(host, offsets, lanes));
         }
-        if let Some(lanes) = lanes {
+        if let Some(lanes) = lanes.filter(|_| planned.kind == AccessKind::Load) {
             // Idle lanes load the window's first bytes.
             offsets = match self.to.tier {
                 Tier::Avx2 => self.combine(VEX_Vpand_ymm_ymm_ymmm256, offsets, lanes),
@@ -67,6 +74,7 @@ impl Body<'_> {
         index: usize,
         located: Located,
         stored: Option<Strip>,
+        side: Side,
     ) -> Vec<Value> {
         let (host, planned) = (self.window_host(index), &self.plan.scattered[index]);
         match (located, stored) {
@@ -75,10 +83,25 @@ impl Body<'_> {
                 gather(&mut self.to, host, list, planned.bytes_per_lane())
             }
             (Located::Listed(list), Some(value)) => {
-                scatter(&mut self.to, (host, list), value.parts(), planned.size);
+                self.store_apart((host, list), (&[value], planned.size), side);
                 Vec::new()
             }
         }
+    }
+
+    /// Stores so many bytes of some values for each lane, at its offset in a list.
+    pub(super) fn store_apart(
+        &mut self,
+        (host, list): (Address, Address),
+        (values, size): (&[Strip], u32),
+        side: Side,
+    ) {
+        let (packed, sets) = (pack(&mut self.to, values), self.sets(side));
+        let places = match [0, 1].map(|part| self.mask_of(&sets, (Width::Wide, part))) {
+            [Some(low), Some(high)] => Places::of_some(&mut self.to, (host, list), [low, high]),
+            _ => Places::of_all(host, list),
+        };
+        scatter(&mut self.to, places, &packed, size);
     }
 
     fn window_host(&mut self, index: usize) -> Address {
@@ -115,7 +138,7 @@ impl Body<'_> {
     }
 
     /// The first or the second word of each wide value.
-    fn words_of(&mut self, both: [Value; 2], word: u32) -> Value {
+    pub(super) fn words_of(&mut self, both: [Value; 2], word: u32) -> Value {
         unpack(&mut self.to, &both, (4 * word, 8), Type::U32).parts()[0]
     }
 

@@ -203,11 +203,16 @@ impl Assembly {
         self.pure(Code::VEX_Kmovq_kr_km64, &operands)
     }
 
+    /// New bytes of the frame, aligned for a vector.
+    pub fn room(&mut self, bytes: usize) -> Address {
+        let offset = self.frame.len().next_multiple_of(self.tier.bytes());
+        self.frame.resize(offset + bytes, 0);
+        Address::in_frame(offset)
+    }
+
     /// Stores a vector in the frame, where its words can be read one by one.
     pub fn listed(&mut self, vector: Value) -> Address {
-        let offset = self.frame.len().next_multiple_of(self.tier.bytes());
-        self.frame.resize(offset + self.tier.bytes(), 0);
-        let list = Address::in_frame(offset);
+        let list = self.room(self.tier.bytes());
         self.effect(
             Code::EVEX_Vmovaps_zmmm512_k1z_zmm,
             &[Operand::Memory(list), Operand::Read(vector)],

@@ -3,7 +3,7 @@
 use iced_x86::Code::*;
 use iced_x86::Register::{EAX, RAX, XMM0, ZMM0};
 
-use super::Operand::{Byte, Changed, Memory, New, Part, Read};
+use super::Operand::{Byte, Changed, Memory, Merging, New, Part, Read};
 use super::{Address, Assembly, VECTOR, Value, XMM_BYTES};
 use crate::emulator::simd::{HALF, Tier};
 
@@ -25,6 +25,71 @@ impl Words {
         let both = to.load(Mov_r64_rm64, &[New(RAX), Memory(self.next)]);
         (self.next, self.pair) = (self.next.plus(8), Some(both));
         to.pure(Movsxd_r64_rm32, &[New(RAX), Part(both, EAX)])
+    }
+}
+
+/// Where each lane of a strip stores.
+pub struct Places {
+    /// None if the list has addresses, and not offsets from this.
+    host: Option<Address>,
+    list: Words,
+}
+
+impl Places {
+    pub fn of_all(host: Address, offsets: Address) -> Self {
+        Self {
+            host: Some(host),
+            list: Words::at(offsets),
+        }
+    }
+
+    /// The lanes outside the masks, which are for a wide value, store to spare bytes instead. That is
+    /// quicker than a branch for each.
+    pub fn of_some(
+        to: &mut Assembly,
+        (host, offsets): (Address, Address),
+        masks: [Value; 2],
+    ) -> Self {
+        let (spare, list) = (to.room(XMM_BYTES), to.room(2 * to.tier.bytes()));
+        let [host, spare] = [host, spare].map(|place| {
+            let address = to.pure(Lea_r64_m, &[New(RAX), Memory(place)]);
+            let address = to.pure(VEX_Vmovq_xmm_rm64, &[New(XMM0), Read(address)]);
+            to.pure(
+                EVEX_Vpbroadcastq_zmm_k1z_xmmm64,
+                &[New(ZMM0), Part(address, XMM0)],
+            )
+        });
+        for (part, mask) in (0..).zip(masks) {
+            let start = part * to.tier.bytes() as i32;
+            let own = [New(ZMM0), Memory(offsets.plus(start / 2))];
+            let own = to.load(EVEX_Vpmovsxdq_zmm_k1z_ymmm256, &own);
+            let own = to.pure(
+                EVEX_Vpaddq_zmm_k1z_zmm_zmmm512b64,
+                &[New(ZMM0), Read(own), Read(host)],
+            );
+            let (blend, mask) = to.tier.pick(
+                (VEX_Vblendvpd_ymm_ymm_ymmm256_ymm, Read(mask)),
+                (EVEX_Vpblendmq_zmm_k1z_zmm_zmmm512b64, Merging(mask)),
+            );
+            let all = to.pure(blend, &[New(ZMM0), Read(spare), Read(own), mask]);
+            to.effect(
+                EVEX_Vmovaps_zmmm512_k1z_zmm,
+                &[Memory(list.plus(start)), Read(all)],
+            );
+        }
+        Self {
+            host: None,
+            list: Words::at(list),
+        }
+    }
+
+    fn next(&mut self, to: &mut Assembly) -> Address {
+        if let Some(host) = self.host {
+            return host.indexed(self.list.next(to), 1);
+        }
+        let entry = self.list.next;
+        self.list.next = entry.plus(size_of::<u64>() as i32);
+        Address::at(to.load(Mov_r64_rm64, &[New(RAX), Memory(entry)]))
     }
 }
 
@@ -58,21 +123,15 @@ pub fn gather(to: &mut Assembly, host: Address, offsets: Address, bytes: u32) ->
     loaded.chunks(joins).map(joined).collect()
 }
 
-/// Stores `size` bytes of each lane's share of the vectors at `host` plus its offset, the lowest lane
+/// Stores `size` bytes of each lane's share of the vectors at its place, the lowest lane
 /// first. With AVX-512 that must be all of its share.
-pub fn scatter(
-    to: &mut Assembly,
-    (host, offsets): (Address, Address),
-    packed: &[Value],
-    size: u32,
-) {
-    let mut offsets = Words::at(offsets);
+pub fn scatter(to: &mut Assembly, mut places: Places, packed: &[Value], size: u32) {
     if to.tier == Tier::Avx2 {
         for &part in packed {
             let operands = [New(XMM0), Read(part), Byte(1)];
             for bits in [part, to.pure(VEX_Vextracti128_xmmm128_ymm_imm8, &operands)] {
                 for start in (0..XMM_BYTES as u32).step_by(4 * packed.len()) {
-                    let place = host.indexed(offsets.next(to), 1);
+                    let place = places.next(to);
                     store_part(to, place, bits, (start, size));
                 }
             }
@@ -84,7 +143,7 @@ pub fn scatter(
         let list = to.listed(part);
         let mut words = Words::at(list);
         for lane in 0..lanes as i32 {
-            let place = Memory(host.indexed(offsets.next(to), 1));
+            let place = Memory(places.next(to));
             match VECTOR / lanes {
                 XMM_BYTES => {
                     let quarter = to.load(

@@ -14,7 +14,7 @@ mod vex;
 
 pub use arena::Arena;
 pub use assembly::{Address, Assembly, Operand};
-pub use lanewise::{gather, scatter, store_first};
+pub use lanewise::{Places, gather, scatter, store_first};
 pub use lift::{Strip, lift};
 pub use masked::store_masked;
 pub use routine::{Routine, WARPS};

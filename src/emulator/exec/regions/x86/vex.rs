@@ -25,6 +25,7 @@ pub fn narrowed(code: Code) -> Code {
         EVEX_Vpinsrq_xmm_xmm_rm64_imm8 => VEX_Vpinsrq_xmm_xmm_rm64_imm8,
         EVEX_Vpinsrw_xmm_xmm_r32m16_imm8 => VEX_Vpinsrw_xmm_xmm_r32m16_imm8,
         EVEX_Vpminud_zmm_k1z_zmm_zmmm512b32 => VEX_Vpminud_ymm_ymm_ymmm256,
+        EVEX_Vpmovsxdq_zmm_k1z_ymmm256 => VEX_Vpmovsxdq_ymm_xmmm128,
         EVEX_Vpmulld_zmm_k1z_zmm_zmmm512b32 => VEX_Vpmulld_ymm_ymm_ymmm256,
         EVEX_Vpsllvd_zmm_k1z_zmm_zmmm512b32 => VEX_Vpsllvd_ymm_ymm_ymmm256,
         EVEX_Vpsubd_zmm_k1z_zmm_zmmm512b32 => VEX_Vpsubd_ymm_ymm_ymmm256,
