@@ -122,6 +122,7 @@ impl Prepared {
                     || !matches!(
                         pass,
                         Pass::RelaxNans
+                            | Pass::Narrow
                             | Pass::Speculate
                             | Pass::Schedule
                             | Pass::RestoreDivisions

@@ -191,6 +191,14 @@ impl Function {
         }
     }
 
+    pub fn truncate(vectors: Vectors) -> Self {
+        Self {
+            law: Law::Truncate,
+            name: Some("truncate"),
+            ..Self::vectorised(vectors, 1, |a: u64, (), (), ()| a as u32)
+        }
+    }
+
     pub fn identity(vectors: Vectors, width: Width) -> Self {
         match width {
             Width::Predicate => Self::logical(vectors, 1, |a, _, _| a),

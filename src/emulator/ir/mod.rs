@@ -66,6 +66,14 @@ pub enum Space {
     Param,
 }
 
+impl Space {
+    /// Whether only the worker that runs a block uses its bytes.
+    #[inline(always)]
+    pub fn is_own(self) -> bool {
+        matches!(self, Self::Shared | Self::Local)
+    }
+}
+
 /// A kernel, with every function that it can call.
 #[derive(Clone, Default)]
 pub struct Kernel {

@@ -6,7 +6,7 @@ use std::mem::MaybeUninit;
 use super::{Move, Packed, Spread, mask_of};
 use crate::emulator::exec::grain::Half;
 use crate::emulator::exec::lanes::Lanes;
-use crate::emulator::ir::{Row, Space, Value, Word};
+use crate::emulator::ir::{Row, Value, Word};
 use crate::emulator::simd::{HALF, Isa, LANES, Loop, by_lane, halved, joined, lanes_of};
 
 pub struct Store<T, const N: usize>(pub PhantomData<T>);
@@ -14,10 +14,7 @@ pub struct Store<T, const N: usize>(pub PhantomData<T>);
 impl<T: Value, const N: usize> Loop<Move> for Store<T, N> {
     #[inline(always)]
     unsafe fn run<I: Isa>(&self, work: &mut Move) {
-        let (spread, is_own) = (
-            work.spread,
-            matches!(work.space, Space::Shared | Space::Local),
-        );
+        let (spread, is_own) = (work.spread, work.space.is_own());
         // Without mask registers, it is quicker to store lanes one by one than to leave words out.
         let can_place = |(shape, _): &(&Half, _)| {
             N == 1 && (I::HAS_MASK_REGISTERS || is_own || shape.words == 0xffff)

@@ -6,22 +6,23 @@ use std::sync::Arc;
 
 use super::form::Form;
 use super::group::{Bundle, Group, Member};
-use super::piece::Pieces;
+use super::piece::{Cover, Others, Pieces};
 use super::x86::XMM_BYTES;
 use crate::emulator::exec::pattern::Pattern;
 use crate::emulator::ir::AccessKind;
 use crate::emulator::simd::{LANES, Tier};
 
-/// For a group that only loads or only stores.
+/// No other group may use its bytes, unless both only load.
 pub fn bundle(group: &mut Group, pattern: &Pattern, threads: usize, tier: Tier) {
     let mut first = 0;
     while first < group.members.len() {
         let (rest, size) = (&group.members[first..], group.members[first].size as usize);
-        let lengths = (2..=rest.len().min(XMM_BYTES / size)).rev();
-        let found = (lengths
-            .map(|it| &rest[..it])
-            .filter(|it| are_neighbours(it)))
-        .find_map(|it| Some((it.len(), form_of(it, pattern, threads, tier)?)));
+        let mut lengths = (2..=rest.len().min(XMM_BYTES / size)).rev();
+        let others = Others::of(group.route.window.space);
+        let found = lengths.find_map(|length| {
+            let members = Some(&rest[..length]).filter(|it| are_neighbours(it))?;
+            Some((length, form_of(members, others, (pattern, threads), tier)?))
+        });
         let Some((length, form)) = found else {
             first += 1;
             continue;
@@ -38,7 +39,7 @@ pub fn bundle(group: &mut Group, pattern: &Pattern, threads: usize, tier: Tier) 
             members,
             start,
             can_mask: matches!(form, Form::Apart)
-                || form.can_mask(tier) && threads.is_multiple_of(LANES),
+                || form.can_mask(others, tier) && threads.is_multiple_of(LANES),
             form: Arc::new(form),
         });
     }
@@ -46,20 +47,34 @@ pub fn bundle(group: &mut Group, pattern: &Pattern, threads: usize, tier: Tier) 
 
 /// Whether they are single elements that lie side by side, in any order.
 fn are_neighbours(members: &[Member]) -> bool {
-    let size = members[0].size;
+    let Member {
+        size, kind, guard, ..
+    } = members[0];
     let mut starts = Vec::from_iter(members.iter().map(|it| it.displacement));
     starts.sort_unstable();
-    let is_skipped = |it: &Member| it.is_guarded && it.kind == AccessKind::Store;
-    (members.iter()).all(|it| it.is_single && it.size == size && !is_skipped(it))
+    let is_alike = |it: &Member| {
+        (it.size, it.kind) == (size, kind) && (kind == AccessKind::Load || it.guard == guard)
+    };
+    members.iter().all(|it| it.is_single && is_alike(it))
         && starts.array_windows().all(|[a, b]| a.abs_diff(*b) == size)
 }
 
 /// None where nothing is gained.
-fn form_of(members: &[Member], pattern: &Pattern, threads: usize, tier: Tier) -> Option<Form> {
+fn form_of(
+    members: &[Member],
+    others: Others,
+    (pattern, threads): (&Pattern, usize),
+    tier: Tier,
+) -> Option<Form> {
     let (first, count) = (&members[0], members.len() as u32);
     let is_apart =
         matches!(*first.forms.whole, Form::Apart) && first.size >= 4 && count.is_power_of_two();
     let offsets = Some(pattern.of_whole_warps(threads)).filter(|_| first.kind == AccessKind::Store);
-    let pieces = offsets.and_then(|it| Pieces::of(it, first.kind, count * first.size, tier));
-    pieces.map(Form::Pieces).or(is_apart.then_some(Form::Apart))
+    let pieces = offsets
+        .and_then(|it| Pieces::of(it, Cover::of(first.kind, others), count * first.size, tier));
+    let can_mask = |it: &Form| first.guard.is_none() || it.can_mask(others, tier);
+    pieces
+        .map(Form::Pieces)
+        .filter(can_mask)
+        .or(is_apart.then_some(Form::Apart))
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::piece::Pieces;
+use super::piece::{Cover, Others, Pieces};
 use crate::emulator::exec::code::Transfer;
 use crate::emulator::exec::grain::runs_of;
 use crate::emulator::exec::pattern::Patterns;
@@ -41,17 +41,20 @@ impl Forms {
         tier: Tier,
     ) -> Option<Self> {
         let (pattern, threads) = (patterns.get(route.placed), patterns.threads());
-        let is_store = op.access.kind == AccessKind::Store;
+        let (is_store, others) = (
+            op.access.kind == AccessKind::Store,
+            Others::of(route.window.space),
+        );
         // With AVX-512 the interpreter picks lanes that are near each other more quickly.
         let is_near = pattern.grain().near[usize::from(op.element_bytes >= 4)] == u64::MAX;
         let can_part = tier == Tier::Avx2 || !is_near && !(is_store && op.element_bytes < 4);
         let form = |offsets: &[i32]| match route.window.space {
             Space::Local if op.element_bytes >= 4 => Some(Form::Words(route.window.pitch as i32)),
             Space::Local if op.size > 4 => None,
-            _ => Form::of(op, offsets, threads.min(offsets.len()), tier)
+            _ => Form::of((op, others), offsets, threads.min(offsets.len()), tier)
                 .or(can_part.then_some(Form::Apart)),
         };
-        let maskable = |it: &Arc<Form>| match is_store && !it.can_mask(tier) {
+        let maskable = |it: &Arc<Form>| match is_store && !it.can_mask(others, tier) {
             true => Arc::new(Form::Apart),
             false => Arc::clone(it),
         };
@@ -78,7 +81,12 @@ pub struct Run {
 
 impl Form {
     /// Of the lanes that have these offsets, so many are threads.
-    fn of(op: &Transfer, offsets: &[i32], threads: usize, tier: Tier) -> Option<Self> {
+    fn of(
+        (op, others): (&Transfer, Others),
+        offsets: &[i32],
+        threads: usize,
+        tier: Tier,
+    ) -> Option<Self> {
         let (size, is_load) = (op.size as i32, op.access.kind == AccessKind::Load);
         let (has_words, is_single) = (op.element_bytes >= 4, op.access.elements == 1);
         let go_by = |step| {
@@ -102,15 +110,15 @@ impl Form {
         };
         // Lanes past the last thread have its address, and a piece could store only one lane's value.
         (is_load || threads == offsets.len())
-            .then(|| Pieces::of(offsets, op.access.kind, op.size, tier))
+            .then(|| Pieces::of(offsets, Cover::of(op.access.kind, others), op.size, tier))
             .flatten()
             .map(Self::Pieces)
             .or_else(|| runs().map(Self::Runs))
     }
 
     /// Whether a store of this form can leave idle lanes out.
-    pub fn can_mask(&self, tier: Tier) -> bool {
-        tier == Tier::Avx512 || !matches!(self, Self::Pieces(_))
+    pub fn can_mask(&self, others: Others, tier: Tier) -> bool {
+        tier == Tier::Avx512 || others == Others::Rewritten || !matches!(self, Self::Pieces(_))
     }
 }
 

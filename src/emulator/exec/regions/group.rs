@@ -17,8 +17,8 @@ pub struct Member {
     /// Whether it moves one register.
     pub is_single: bool,
     pub forms: Forms,
-    /// Whether a branch in the region may take threads past it.
-    pub is_guarded: bool,
+    /// If a branch in the region may take threads past it, the op from which on the same ones have run.
+    pub guard: Option<usize>,
     /// How far its bytes are from the first member's, on the host.
     pub displacement: i32,
     /// Whether it was planned to pass the caches by.
@@ -72,16 +72,29 @@ impl Group {
         }
     }
 
-    /// `offsets` has one for each thread.
-    pub fn add(&mut self, member: Member, offsets: &[i32]) {
-        if member.kind == AccessKind::Store && !self.stores() {
-            let mut sorted = offsets.to_vec();
-            sorted.sort_unstable();
-            let gaps = sorted.array_windows().map(|[a, b]| i64::from(b - a));
-            self.gap = gaps.min().unwrap_or(i64::MAX);
-        }
+    /// `offsets` has one for each thread. Returns whether it is sure that no thread stores to bytes
+    /// that another uses, which the interpreter would do for all threads before the next access.
+    pub fn add(&mut self, member: Member, offsets: &[i32]) -> bool {
         self.size = self.size.max(member.size);
         self.members.push(member);
+        if !self.stores() || self.route.window.space == Space::Local {
+            return true;
+        }
+        let mut sorted = Vec::from_iter(offsets.iter().map(|&it| i64::from(it)));
+        sorted.sort_unstable();
+        let gaps = sorted.array_windows().map(|[a, b]| b - a);
+        self.gap = gaps.min().unwrap_or(i64::MAX);
+        let new = &self.members[self.members.len() - 1];
+        // As in a step of a sort, threads' bytes may lie among each other's and never meet.
+        let never_meets = |old: &Member| {
+            let distance = i64::from(new.displacement) - i64::from(old.displacement);
+            sorted.iter().enumerate().all(|(thread, own)| {
+                let place = |from| sorted.partition_point(|&it| it < own + distance + from);
+                let met = place(1 - i64::from(old.size))..place(new.size.into());
+                met.is_empty() || met == (thread..thread + 1)
+            })
+        };
+        (self.members.iter()).all(|old| self.parts(old, self, new) || never_meets(old))
     }
 
     pub fn stores(&self) -> bool {
@@ -126,15 +139,12 @@ impl Group {
         self.route.may_stream && self.members.iter().all(|it| !it.streams || is_aligned(it))
     }
 
-    /// Whether it is sure that no thread stores to bytes that another uses. The interpreter finishes
-    /// an access for all threads before the next, and only then does a region give what it gives.
+    /// The same as `add` returns, for the members of two groups.
     #[inline(always)]
     pub fn is_apart_from(&self, other: &Self) -> bool {
         // A bundle changes the order of a thread's own accesses too.
-        let keeps_order =
-            std::ptr::eq(self, other) || self.bundles.is_empty() && other.bundles.is_empty();
+        let keeps_order = self.bundles.is_empty() && other.bundles.is_empty();
         self.route.window.host != other.route.window.host
-            || self.route.window.space == Space::Local
             || keeps_order
                 && (self.members.iter())
                     .all(|a| other.members.iter().all(|b| self.parts(a, other, b)))

@@ -1,11 +1,44 @@
 //! Divides the bytes that a strip of lanes moves into pieces, each of which is one vector's load or store.
 
 use crate::emulator::exec::grain::repeats_every;
-use crate::emulator::ir::AccessKind;
+use crate::emulator::ir::{AccessKind, Space};
 use crate::emulator::simd::{HALF, Tier};
 
 /// With more pieces than this in a strip, its lanes are moved one by one.
 const MOST_PIECES: usize = 4;
+
+/// What a store may do to the bytes of the lanes that it leaves out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Others {
+    Untouched,
+    /// They are the worker's own, so they may be read and written back.
+    Rewritten,
+}
+
+impl Others {
+    pub fn of(space: Space) -> Self {
+        match space.is_own() {
+            true => Self::Rewritten,
+            false => Self::Untouched,
+        }
+    }
+}
+
+/// With AVX2, which masks no single bytes: whether a piece may have bytes that no lane has.
+#[derive(Clone, Copy)]
+pub enum Cover {
+    WithHoles,
+    Exact,
+}
+
+impl Cover {
+    pub fn of(kind: AccessKind, others: Others) -> Self {
+        match (kind, others) {
+            (AccessKind::Store, Others::Untouched) => Self::Exact,
+            _ => Self::WithHoles,
+        }
+    }
+}
 
 pub struct Piece {
     /// From the bytes of the strip's first lane.
@@ -29,7 +62,7 @@ pub struct Pieces {
 
 impl Pieces {
     /// Those of each strip of a half, where each lane moves so many bytes. The other halves must be like it.
-    pub fn of(all: &[i32], kind: AccessKind, size: u32, tier: Tier) -> Option<Vec<Self>> {
+    pub fn of(all: &[i32], cover: Cover, size: u32, tier: Tier) -> Option<Vec<Self>> {
         let (half, vector) = (all.get(..HALF)?, tier.bytes() as i32);
         let (lanes, is_periodic) = (tier.lanes(), repeats_every(all, HALF));
         let repeats = is_periodic || repeats_every(all, lanes);
@@ -42,13 +75,13 @@ impl Pieces {
             let (mut all, mut rest, end) = (Vec::new(), &bytes[..], bytes.last()? + 1);
             while let [first, ..] = *rest {
                 let within = |length| rest.partition_point(|it| it - first < length);
-                let length = match (tier, kind) {
+                let length = match (tier, cover) {
                     (Tier::Avx512, _) => ceiling(rest[within(vector) - 1] + 1 - first).max(16),
-                    // AVX2 masks no single bytes, so a load moves back instead, and a store has no holes.
-                    (Tier::Avx2, AccessKind::Load) => {
+                    // One that would pass the end moves back.
+                    (Tier::Avx2, Cover::WithHoles) => {
                         ceiling(rest[within(vector) - 1] + 1 - first).min(floor(end - bytes[0]))
                     }
-                    (Tier::Avx2, _) => {
+                    (Tier::Avx2, Cover::Exact) => {
                         let run = rest.iter().zip(first..).take_while(|&(&a, b)| a == b);
                         floor(vector.min(run.count() as i32))
                     }

@@ -197,9 +197,9 @@ impl Plan {
         };
         let is_apart = |&storing: &usize| {
             let (own, mut others) = (&self.groups[storing], self.groups.iter().enumerate());
-            others.all(|(index, it)| index == storing || own.is_apart_from(it))
-                && (self.scattered.iter())
-                    .all(|it| it.is_local() || it.window.host != own.route.window.host)
+            own.route.window.space == Space::Local
+                || others.all(|(index, it)| index == storing || own.is_apart_from(it))
+                    && (self.scattered.iter()).all(|it| it.window.host != own.route.window.host)
         };
         self.storing.iter().all(is_apart)
             && (self.scattered.iter())

@@ -207,12 +207,12 @@ impl<'a> Planner<'a> {
         if !is_plain(op) || !is_allowed {
             return false;
         }
-        let is_guarded = self.forks.is_open();
-        let Some(forms) = Forms::of((op, route), is_guarded, patterns, self.tier) else {
+        let guard = self.forks.is_open().then(|| self.forks.latest_change());
+        let Some(forms) = Forms::of((op, route), guard.is_some(), patterns, self.tier) else {
             return false;
         };
         let is_store = op.access.kind == AccessKind::Store;
-        let streams = is_store && !is_guarded && route.spread.streams && pattern.starts_lines();
+        let streams = is_store && guard.is_none() && route.spread.streams && pattern.starts_lines();
         let (groups, before) = (&mut self.plan.groups, self.plan.storing.len());
         let distance =
             |it: &Group| i32::try_from(route.host(base).addr().wrapping_sub(it.host.addr()) as i64);
@@ -233,15 +233,14 @@ impl<'a> Planner<'a> {
             is_single: op.access.elements == 1,
             displacement: distance(&groups[index]).unwrap_or(0),
             forms,
-            is_guarded,
+            guard,
             streams,
         };
-        groups[index].add(member, &pattern.offsets()[..threads]);
+        let is_apart = groups[index].add(member, &pattern.offsets()[..threads]);
         if is_store && !self.plan.storing.contains(&index) {
             self.plan.storing.push(index);
         }
-        let (plan, own) = (&self.plan, &self.plan.groups[index]);
-        if !own.is_apart_from(own) || !plan.are_stores_apart() {
+        if !is_apart || !self.plan.are_stores_apart() {
             self.plan.groups = kept;
             self.plan.storing.truncate(before);
             return false;
@@ -367,10 +366,7 @@ impl<'a> Planner<'a> {
                 .iter()
                 .filter(|it| it.route.window.host == own.route.window.host);
             let is_free = match own.stores() {
-                true => {
-                    sharing.count() == 1
-                        && own.members.iter().all(|it| it.kind == AccessKind::Store)
-                }
+                true => sharing.count() == 1,
                 false => !sharing.any(Group::stores),
             };
             if is_free && own.route.window.space != Space::Local {

@@ -43,16 +43,15 @@ pub fn compile(
     if tier == Tier::Avx2 {
         // A warp is four sides here, which keeps the processor busy.
         let has_long_functions = steps > 8 * plan.ops.len();
-        let together = match pressure[0] {
-            // They must pass a check together.
-            _ if scatters => 4,
+        // Until the last check, all four are alive.
+        let together = match pressure[0] / (1 + usize::from(scatters)) {
             ..8 => 4,
             ..11 if has_long_functions => 4,
             // A line that passes the caches by must be written at once.
             it if it <= AVX2_ROOM || plan.streams => 2,
             _ => 1,
         };
-        return Routine::new(&[(1, write(empty(), 1, together)?)], arena);
+        return Routine::new(vec![(1, write(empty(), 1, together)?)], arena);
     }
     let gains = |&warps: &usize| {
         let has_room = (pressure.iter().zip(ROOM)).all(|(it, room)| it * warps <= room);
@@ -63,9 +62,9 @@ pub fn compile(
             let several = write(single.next_body(), warps, 2 * warps)?;
             vec![(1, single), (warps as u32, several)]
         }
-        // One half after the other spills less, but could not leave a warp whole to the interpreter.
-        None if pressure[0] > ROOM[0] && !scatters => vec![(1, write(empty(), 1, 1)?)],
+        // One half after the other spills less.
+        None if pressure[0] > ROOM[0] => vec![(1, write(empty(), 1, 1)?)],
         None => vec![(1, single)],
     };
-    Routine::new(&bodies, arena)
+    Routine::new(bodies, arena)
 }

@@ -110,9 +110,7 @@ impl Decoder<'_, '_, '_> {
         }
         let converted = self.scratch(width);
         let step = match (register.width, width) {
-            (Width::Wide, Width::Narrow) => {
-                self.adapter(("truncate", Law::Truncate), |a: u64| a as u32)
-            }
+            (Width::Wide, Width::Narrow) => Operation::Compute(Function::truncate(self.vectors())),
             (Width::Narrow, Width::Wide) => self.widening(Sign::Unsigned),
             _ => return Err(Unsupported::Instruction),
         };

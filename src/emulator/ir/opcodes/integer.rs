@@ -114,12 +114,41 @@ pub fn narrow_division(vectors: Vectors, sign: Sign) -> Function {
     }
 }
 
+/// The same, where the low word of a law's result follows from those of its inputs.
+pub fn narrow_arithmetic(vectors: Vectors, law: Law, arity: usize) -> Option<Function> {
+    macro_rules! of {
+        ($compute:expr) => {
+            Function::vectorised(vectors, 2, |a, b, (), ()| $compute(a, b))
+        };
+    }
+    let (name, function) = match (law, arity) {
+        (Law::Add, 2) => ("add", of!(u32::wrapping_add)),
+        (Law::Subtract, 2) => ("subtract", of!(u32::wrapping_sub)),
+        (Law::ShiftLeft, 2) => ("shift", of!(u32::unbounded_shl)),
+        (Law::Multiply(_), 2) => ("multiply", of!(u32::wrapping_mul)),
+        _ => return None,
+    };
+    Some(Function {
+        law: if let Law::Multiply(_) = law {
+            Law::Multiply(None)
+        } else {
+            law
+        },
+        name: Some(name),
+        ..function
+    })
+}
+
 /// Long division in steps that vectorise. Each guess is a little low, and is good to 49 bits.
 #[inline(always)]
 fn wide_quotient(a: u64, b: u64) -> u64 {
     let reciprocal = (1.0 - 4.0 * f64::EPSILON) / b.max(1) as f64;
-    // SAFETY: the reciprocal is less than one by more than the roundings can add.
-    let guess = |it: u64| unsafe { (it as f64 * reciprocal).to_int_unchecked::<u64>() };
+    // AVX2 cannot convert a double to 64 bits, but it can shift its digits into place.
+    let guess = |it: u64| {
+        let bits = (it as f64 * reciprocal).to_bits();
+        let (digits, excess) = (bits << 11 | 1 << 63, 1023 + 63 - (bits >> 52));
+        if excess < 64 { digits >> excess } else { 0 }
+    };
     let first = guess(a);
     let rest = a.wrapping_sub(first.wrapping_mul(b));
     let second = guess(rest);

@@ -22,7 +22,7 @@ mod texture;
 mod video;
 mod warp;
 
-pub use integer::narrow_division;
+pub use integer::{narrow_arithmetic, narrow_division};
 pub use layouts::{Holder, MatrixLayout};
 pub use real::fma_down_of_fraction;
 

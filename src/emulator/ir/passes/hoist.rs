@@ -1,7 +1,9 @@
 //! Moves arithmetic that is the same in every block to the prologue, and leaves a copy in its place.
 
+use std::collections::HashMap;
+
 use super::definitions;
-use crate::emulator::ir::{Instruction, Operation, Routine};
+use crate::emulator::ir::{Instruction, Law, Operation, Routine};
 
 pub fn hoist(kernel: &mut Routine) {
     let counts = definitions(kernel);
@@ -13,6 +15,7 @@ pub fn hoist(kernel: &mut Routine) {
             early[register.number()] = None;
         }
     }
+    let mut truncations = HashMap::new();
     let mut blocks = std::mem::take(&mut kernel.blocks);
     for instruction in blocks.iter_mut().flat_map(|it| &mut it.instructions) {
         if !instruction.operation.is_pure() {
@@ -24,14 +27,23 @@ pub fn hoist(kernel: &mut Routine) {
         };
         let (result, mut hoisted) = (instruction.results[0], inputs[0]);
         if let Operation::Compute(_) = instruction.operation {
-            hoisted = kernel.add_register(result.width);
-            kernel.prologue.push(Instruction {
+            let operation = std::mem::replace(&mut instruction.operation, Operation::Copy);
+            // Each access to a local array truncates its address, and a region checks each register once.
+            let is_truncation =
+                matches!(&operation, Operation::Compute(it) if it.law == Law::Truncate);
+            let twin = truncations
+                .get(&inputs[0])
+                .filter(|_| is_truncation)
+                .copied();
+            hoisted = twin.unwrap_or_else(|| kernel.add_register(result.width));
+            truncations.extend(is_truncation.then_some((inputs[0], hoisted)));
+            kernel.prologue.extend(twin.is_none().then(|| Instruction {
                 guard: None,
-                operation: std::mem::replace(&mut instruction.operation, Operation::Copy),
+                operation,
                 results: vec![hoisted],
                 inputs,
                 site: instruction.site,
-            });
+            }));
             instruction.inputs = vec![hoisted];
         }
         if counts[result.number()] == 1 && instruction.guard.is_none() {

@@ -8,6 +8,7 @@ mod fractions;
 mod hoist;
 mod liveness;
 mod nans;
+mod narrow;
 mod schedule;
 mod slots;
 mod speculate;
@@ -29,6 +30,8 @@ pub enum Pass {
     RestoreDivisions,
     /// Shortens the rounded-down `fma` of `expf`, whose first input is from 0 to 1.
     ShortenFractions,
+    /// Works in 32 bits where only the low word is read, as of an address in local memory.
+    Narrow,
     /// Moves arithmetic that is the same in every block to the kernel's prologue.
     Hoist,
     /// Drops arithmetic whose result nothing uses.
@@ -46,10 +49,11 @@ pub enum Pass {
 
 impl Pass {
     /// Hoisting leaves copies behind, and with them gone more can be hoisted.
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 13] = [
         Self::PropagateCopies,
         Self::RestoreDivisions,
         Self::ShortenFractions,
+        Self::Narrow,
         Self::Hoist,
         Self::PropagateCopies,
         Self::Hoist,
@@ -71,6 +75,7 @@ impl Pass {
             Self::ShortenFractions => {
                 (routines.iter_mut()).for_each(|it| fractions::shorten(it, kernel.vectors))
             }
+            Self::Narrow => (routines.iter_mut()).for_each(|it| narrow::narrow(it, kernel.vectors)),
             Self::Hoist => hoist::hoist(&mut routines[0]),
             Self::RemoveDeadCode => routines.iter_mut().for_each(dead::remove),
             Self::RelaxNans => routines.iter_mut().for_each(nans::relax),

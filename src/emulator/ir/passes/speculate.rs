@@ -30,7 +30,7 @@ pub fn speculate(routine: &mut Routine) {
     }
 }
 
-/// This block and those that follow, up to a place at which the threads that data part have met again.
+/// This block and those that follow, up to a place at which threads that part have met again.
 /// No jump leads into them, out of them or back.
 fn span_from(
     first: usize,
@@ -38,10 +38,7 @@ fn span_from(
     predecessors: &[Vec<usize>],
     variations: &Variations,
 ) -> Range<usize> {
-    let is_by_data = |it: Register| {
-        let variation = variations.get(it);
-        variation.by_data && variation.shape == Shape::Varying
-    };
+    let may_part = |it: Register| variations.get(it).shape == Shape::Varying;
     let (mut end, mut furthest, mut length) = (first + 1, first, 0);
     for (number, block) in routine.blocks.iter().enumerate().skip(first) {
         if number > first {
@@ -60,7 +57,7 @@ fn span_from(
             match (&instruction.operation, instruction.guard) {
                 (&Operation::Jump(target), guard)
                     if target > number
-                        && guard.map_or(furthest > number, |it| is_by_data(it.register)) =>
+                        && guard.map_or(furthest > number, |it| may_part(it.register)) =>
                 {
                     furthest = furthest.max(target)
                 }

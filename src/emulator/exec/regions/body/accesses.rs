@@ -3,16 +3,16 @@
 use iced_x86::Code::*;
 use iced_x86::Register::{RAX, ZMM0};
 
-use super::masks::Others;
 use super::{Body, Held, Side, Variant, load_of};
 use crate::emulator::exec::code::Transfer;
 use crate::emulator::exec::pattern::Pattern;
 use crate::emulator::exec::regions::form::Form;
 use crate::emulator::exec::regions::group::Member;
+use crate::emulator::exec::regions::piece::Others;
 use crate::emulator::exec::regions::plan::Argument;
 use crate::emulator::exec::regions::x86::Operand::{Memory, New, Read};
 use crate::emulator::exec::regions::x86::{Address, Strip, Value, gather, unpack};
-use crate::emulator::ir::{AccessKind, Space};
+use crate::emulator::ir::AccessKind;
 use crate::emulator::ptx::Width;
 use crate::emulator::simd::{CACHE_LINE, HALF, LANES};
 
@@ -65,10 +65,7 @@ impl Body<'_> {
         let at = self.first_lane(Argument::GroupHost(index), pattern, side);
         let at = at.plus(member.displacement);
         let is_load = op.access.kind == AccessKind::Load;
-        let others = match group.route.window.space {
-            Space::Shared | Space::Local => Others::Rewritten,
-            _ => Others::Untouched,
-        };
+        let others = Others::of(group.route.window.space);
         match self.form_of(member) {
             &Form::Words(pitch) => {
                 let row = self.in_row(

@@ -50,7 +50,10 @@ impl Body<'_> {
         } else {
             (noes, ayes)
         };
-        paths.waiting.push((target, going));
+        match paths.waiting.iter_mut().find(|it| it.0 == target) {
+            Some((_, lanes)) => *lanes = self.either(*lanes, going),
+            None => paths.waiting.push((target, going)),
+        }
         paths.running = Some(staying);
     }
 
@@ -91,7 +94,9 @@ impl Body<'_> {
             .filter(|it| it.kind == AccessKind::Store);
         [own, next]
             .iter()
-            .all(|it| it.kind == AccessKind::Store && it.is_single && it.is_guarded)
+            .all(|it| it.kind == AccessKind::Store && it.is_single && it.guard.is_some())
+            && (group.bundles.iter())
+                .all(|it| it.members.end <= number || it.members.start > number + 1)
             && (own.displacement, own.size) == (next.displacement, next.size)
             && matches!(leaving, Some(&Op::Jump(target)) if stores.all(|it| it.pc < target))
     }

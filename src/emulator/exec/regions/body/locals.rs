@@ -2,9 +2,9 @@
 
 use iced_x86::Register::ZMM0;
 
-use super::masks::Others;
 use super::{Body, Side, load_of};
 use crate::emulator::exec::code::Transfer;
+use crate::emulator::exec::regions::piece::Others;
 use crate::emulator::exec::regions::x86::Operand::{Memory, New};
 use crate::emulator::exec::regions::x86::{Address, Strip, pack};
 use crate::emulator::ptx::Width;

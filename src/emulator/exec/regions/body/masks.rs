@@ -5,6 +5,7 @@ use iced_x86::Code::*;
 use iced_x86::Register::{AL, EAX, K0, XMM0, YMM0};
 
 use super::{Body, Side, Variant};
+use crate::emulator::exec::regions::piece::Others;
 use crate::emulator::exec::regions::plan::Argument;
 use crate::emulator::exec::regions::x86::Operand::{
     Byte, Changed, Memory, Merging, New, Part, Read,
@@ -22,14 +23,6 @@ static SPREAD: [[i8; 8]; 256] = {
     }
     all
 };
-
-/// What a store may do to the bytes of the lanes that it leaves out.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Others {
-    Untouched,
-    /// They are the worker's own, so they may be read and written back.
-    Rewritten,
-}
 
 #[derive(Clone, Copy)]
 pub(super) enum Set {

@@ -14,6 +14,7 @@ mod runs;
 mod scattered;
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use foldhash::fast::FixedState;
 use iced_x86::Code::*;
@@ -89,7 +90,7 @@ pub(super) struct Body<'a> {
 }
 
 impl Body<'_> {
-    /// Each op is written for `together` sides before the next op.
+    /// Each op is written for `together` sides before the next op. Those up to the last check are for all.
     pub fn turn(&mut self, warps: usize, together: usize) -> Option<()> {
         let (to, mut sides) = (&mut self.to, Vec::new());
         let mut rest = to.pure(Mov_r32_rm32, &[New(EAX), Fixed(WARPS)]);
@@ -107,25 +108,37 @@ impl Body<'_> {
             }));
         }
         // Until the last scattered access has been checked, the interpreter may have to start again.
-        let (plan, mut held) = (self.plan, Vec::new());
-        let last_check = plan.scattered.last().map_or(0, |it| it.pcs[0]);
-        for sides in sides.chunks(together) {
-            held.clear();
-            held.resize(sides.len(), Held::default());
-            for pc in plan.ops.clone() {
-                self.op_for_all(pc, sides, &mut held)?;
+        let (ops, mut held) = (&self.plan.ops, vec![Held::default(); sides.len()]);
+        let checked = self
+            .plan
+            .scattered
+            .last()
+            .map_or(ops.start, |it| it.pcs[0] + 1);
+        for pc in ops.start..checked {
+            self.op_for_all(pc, &sides, &mut held)?;
+            self.to.pause();
+        }
+        for (sides, held) in sides.chunks(together).zip(held.chunks_mut(together)) {
+            self.write_outputs(ops.start..checked, sides, held);
+            for pc in checked..ops.end {
+                self.op_for_all(pc, sides, held)?;
                 self.to.pause();
-                let outputs = plan.outputs.iter().enumerate();
-                for (index, output) in outputs.filter(|(_, it)| it.pc.max(last_check) == pc) {
-                    for (&side, held) in sides.iter().zip(&held) {
-                        self.write(index, held.registers[&output.register].0, side);
-                    }
-                }
+                self.write_outputs(pc..pc + 1, sides, held);
             }
         }
         self.to
             .effect(Mov_r32_rm32, &[Fixed(WARPS), Part(rest, EAX)]);
         Some(())
+    }
+
+    /// Those that these ops are the last to define.
+    fn write_outputs(&mut self, ops: Range<usize>, sides: &[Side], held: &[Held]) {
+        let outputs = self.plan.outputs.iter().enumerate();
+        for (index, output) in outputs.filter(|(_, it)| ops.contains(&it.pc)) {
+            for (&side, held) in sides.iter().zip(held) {
+                self.write(index, held.registers[&output.register].0, side);
+            }
+        }
     }
 
     fn op_for_all(&mut self, pc: usize, sides: &[Side], held: &mut [Held]) -> Option<()> {

@@ -93,7 +93,7 @@ impl Body<'_> {
         self.to.load(code, &operands)
     }
 
-    /// With AVX2, all of the side's lanes must be active.
+    /// With AVX2, bytes that no active lane has are read and written back.
     pub(super) fn store_pieces(
         &mut self,
         element_bytes: u32,
@@ -115,9 +115,10 @@ impl Body<'_> {
             values[place.byte] = Some(Pick::at(start + byte, tier));
             owners[place.byte] = Some(Pick::at(4 * lane + place.byte % 4, tier));
         }
-        let active = self
-            .lanes(side)
-            .map(|it| self.to.pure(EVEX_Vpmovm2d_zmm_kr, &[New(ZMM0), Read(it)]));
+        let active = self.lanes(side).map(|it| match tier {
+            Tier::Avx2 => it,
+            Tier::Avx512 => self.to.pure(EVEX_Vpmovm2d_zmm_kr, &[New(ZMM0), Read(it)]),
+        });
         for (piece, [values, owners]) in pieces.all.iter().zip(&picks) {
             let (vector, to) = (
                 shuffle(&mut self.to, &sources, values),
@@ -127,9 +128,20 @@ impl Body<'_> {
                 self.stream(vector, to);
                 continue;
             }
+            let is_full = piece.used.count_ones() == piece.bytes as u32;
             let (code, register) = match (tier, piece.bytes) {
                 (Tier::Avx2, bytes) => {
-                    store_first(&mut self.to, to, vector, bytes as u32);
+                    let mut all = vector;
+                    if active.is_some() || !is_full {
+                        let lanes = active.unwrap_or_else(|| self.word(u32::MAX));
+                        let (own, old) = (
+                            shuffle(&mut self.to, &[lanes], owners),
+                            self.load_piece(piece, at),
+                        );
+                        let operands = [New(YMM0), Read(old), Read(vector), Read(own)];
+                        all = self.to.pure(VEX_Vpblendvb_ymm_ymm_ymmm256_ymm, &operands);
+                    }
+                    store_first(&mut self.to, to, all, bytes as u32);
                     continue;
                 }
                 (Tier::Avx512, 16) => (EVEX_Vmovdqu8_xmmm128_k1z_xmm, XMM0),
@@ -142,7 +154,7 @@ impl Body<'_> {
                 operands.push(Merging(
                     self.to.pure(EVEX_Vpmovb2m_kr_zmm, &[New(K0), Read(bytes)]),
                 ));
-            } else if piece.used.count_ones() != piece.bytes as u32 {
+            } else if !is_full {
                 operands.push(Merging(self.to.mask(piece.used)));
             }
             self.to.effect(code, &operands);

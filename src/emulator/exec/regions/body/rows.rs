@@ -4,9 +4,10 @@ use iced_x86::Code::*;
 use iced_x86::Register::ZMM0;
 
 use super::indexes::Indexed;
-use super::masks::{Others, Set};
+use super::masks::Set;
 use super::{Body, Held, Side};
 use crate::emulator::exec::pattern::PatternId;
+use crate::emulator::exec::regions::piece::Others;
 use crate::emulator::exec::regions::plan::Argument;
 use crate::emulator::exec::regions::x86::Operand::{Memory, New, Read};
 use crate::emulator::exec::regions::x86::{Address, Strip, Value};

@@ -3,10 +3,11 @@
 use iced_x86::Code::*;
 use iced_x86::Register::{YMM0, ZMM0};
 
-use super::masks::{Others, Set};
+use super::masks::Set;
 use super::{Body, Side, load_of};
 use crate::emulator::exec::code::Transfer;
 use crate::emulator::exec::regions::form::Run;
+use crate::emulator::exec::regions::piece::Others;
 use crate::emulator::exec::regions::x86::Operand::{Changed, Memory, Merging, New, Read, Zeroing};
 use crate::emulator::exec::regions::x86::{Address, Strip, Value};
 use crate::emulator::simd::Tier;

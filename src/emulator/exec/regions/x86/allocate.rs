@@ -51,12 +51,12 @@ struct Allocator<'a> {
 
 /// Returns the instructions, and the bytes of a frame of this size with what is spilled added.
 pub fn allocate(
-    assembly: &Assembly,
+    (assembly, steps): (&Assembly, &[Step]),
     frame_bytes: usize,
 ) -> Result<(Vec<Instruction>, usize), IcedError> {
     let (mut lives, mut needed) = (vec![Life::default(); assembly.values.len()], Vec::new());
     let mut uses = Vec::new();
-    for step in assembly.steps.iter().rev() {
+    for step in steps.iter().rev() {
         if step.is_pure && step.results().all(|it| lives[it.0 as usize].next.is_none()) {
             continue;
         }

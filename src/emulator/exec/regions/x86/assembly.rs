@@ -300,7 +300,7 @@ impl Assembly {
         bindings
     }
 
-    fn step(&mut self, code: Code, operands: &[Operand], is_pure: bool) -> Step {
+    pub(super) fn step(&mut self, code: Code, operands: &[Operand], is_pure: bool) -> Step {
         let (mut instruction, mut bindings) = (Instruction::default(), ArrayVec::new());
         instruction.set_code(self.tier.pick(vex::narrowed(code), code));
         let mut bind = |place, read, write| bindings.push(Binding { place, read, write });

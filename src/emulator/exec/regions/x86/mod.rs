@@ -4,6 +4,7 @@
 mod allocate;
 mod arena;
 mod assembly;
+mod invariants;
 mod lanewise;
 mod lift;
 mod masked;

@@ -6,6 +6,7 @@ use super::allocate::allocate;
 use super::arena::Arena;
 use super::assembly::Assembly;
 use super::masked::shortcuts;
+use super::step::Step;
 use crate::emulator::exec::rows::Buffer;
 use crate::emulator::simd::Mask;
 
@@ -24,10 +25,12 @@ pub struct Routine {
 
 impl Routine {
     /// `bodies` has how many warps each does in a turn, from 1 up. The last has the whole frame.
-    pub fn new(bodies: &[(u32, Assembly)], arena: &mut Arena) -> Option<Self> {
+    pub fn new(mut bodies: Vec<(u32, Assembly)>, arena: &mut Arena) -> Option<Self> {
         let can_run = bodies.iter().all(|(_, it)| it.can_run());
-        let constants = &bodies.last().filter(|_| can_run)?.1.frame;
-        let (code, entry, frame_bytes) = encode(bodies, constants.len()).ok()?;
+        let early = bodies.last_mut().filter(|_| can_run)?.1.take_invariants();
+        let widest = &bodies.last()?.1;
+        let constants = &widest.frame;
+        let (code, entry, frame_bytes) = encode(&bodies, (widest, &early)).ok()?;
         let (entry, frame) = (
             arena.add(&code, frame_bytes)?.wrapping_add(entry),
             Buffer::new(frame_bytes),
@@ -73,9 +76,10 @@ impl Writer {
 /// so that every jump is to a known place.
 fn encode(
     bodies: &[(u32, Assembly)],
-    constant_bytes: usize,
+    early: (&Assembly, &[Step]),
 ) -> Result<(Vec<u8>, usize, usize), IcedError> {
-    let (encoder, mut frame_bytes) = (Encoder::new(64), 0);
+    let (encoder, constant_bytes) = (Encoder::new(64), early.0.frame.len());
+    let (early, mut frame_bytes) = allocate(early, constant_bytes)?;
     let mut to = Writer { encoder, end: 0 };
     to.put(Instruction::with2(
         Code::Mov_r32_rm32,
@@ -89,7 +93,8 @@ fn encode(
     to.put(Instruction::with(Code::Retnq))?;
     let mut next = 0;
     for (warps, body) in bodies {
-        let (start, (instructions, bytes)) = (to.end, allocate(body, constant_bytes)?);
+        let (start, (instructions, bytes)) =
+            (to.end, allocate((body, &body.steps), constant_bytes)?);
         to.put(Instruction::with2(
             Code::Popcnt_r32_rm32,
             Register::EAX,
@@ -109,6 +114,7 @@ fn encode(
     for register in SAVED {
         to.put(Instruction::with1(Code::Push_r64, register)?)?;
     }
+    early.into_iter().try_for_each(|it| to.put(it))?;
     to.put(Instruction::with_branch(Code::Jmp_rel32_64, next)?)?;
     Ok((to.encoder.take_buffer(), entry, frame_bytes))
 }
