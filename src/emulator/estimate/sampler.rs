@@ -236,7 +236,9 @@ impl Observer for Sampler<'_> {
     }
 
     fn access(&mut self, at: At, access: &Access) {
-        let requests = u64::from((access.lanes.warps() & !access.continues).count_ones());
+        let requests = u64::from(
+            (access.lanes.warps() & !access.earlier.map_or(0, Lanes::warps)).count_ones(),
+        );
         let (block, sample) = (self.blocks.get(at.block), &mut self.sample);
         let seen = &mut sample.seen[at.site];
         seen.requests += requests;

@@ -201,8 +201,8 @@ pub struct Access<'a> {
     pub is_float: bool,
     pub ordering: Ordering,
     pub scope: Scope,
-    /// The warps for which an earlier `Access` held other lanes of the same request.
-    pub continues: Mask,
+    /// The threads of the same instruction that an earlier `Access` held.
+    pub earlier: Option<&'a Lanes>,
     pub(super) values: [&'a Slot; 4],
     pub(super) updated: &'a [u64],
 }

@@ -1,5 +1,7 @@
 //! What a warp's request costs: sectors of global memory, or passes through the shared banks.
 
+use std::cmp::Ordering;
+
 use super::{Lanes, Operation, Traffic, each_lane};
 use crate::emulator::simd::{LANES, by_lane};
 
@@ -89,11 +91,26 @@ impl Request {
             return Gaps(by_lane(|it| own[it] ^ previous[it] | UP_TO[0][it]));
         }
         let mut gaps = by_lane(|lane| (lanes >> lane & 1).wrapping_neg());
-        for earlier in each_lane(lanes) {
-            let (address, not_later) = (own[earlier % LANES], &UP_TO[earlier % LANES]);
-            gaps = by_lane(|it| gaps[it].min(own[it] ^ address | not_later[it]));
-        }
+        self.lower::<0>(&mut gaps, lanes);
+        self.lower::<1>(&mut gaps, lanes);
+        self.lower::<2>(&mut gaps, lanes);
+        self.lower::<3>(&mut gaps, lanes);
         Gaps(gaps)
+    }
+
+    /// Takes in the lanes of one quarter, which concern only that quarter and the later ones.
+    #[inline(always)]
+    fn lower<const NTH: usize>(&self, gaps: &mut [u32; LANES], lanes: Lanes) {
+        const QUARTER: usize = LANES / 4;
+        let own = &self.addresses;
+        for earlier in each_lane(lanes & ((1 << QUARTER) - 1) << (NTH * QUARTER)) {
+            let (address, not_later) = (own[earlier % LANES], &UP_TO[earlier % LANES]);
+            *gaps = by_lane(|it| match (it / QUARTER).cmp(&NTH) {
+                Ordering::Less => gaps[it],
+                Ordering::Equal => gaps[it].min(own[it] ^ address | not_later[it]),
+                Ordering::Greater => gaps[it].min(own[it] ^ address),
+            });
+        }
     }
 
     /// The logarithm of the bytes that a lane takes of the banks, and how many such fit in a pass.

@@ -288,7 +288,7 @@ impl Block {
             is_float: false,
             ordering: Ordering::Weak,
             scope: Scope::Block,
-            continues: 0,
+            earlier: None,
             values: slots.each_ref(),
             updated: &[],
         };

@@ -46,7 +46,7 @@ impl Block {
     pub(super) fn by_survey(&mut self, op: &Transfer, cx: &mut Context) {
         let (slot, mut rest) = (*self.registers.at(op.address), self.path.lanes);
         // A request that spans shared arrays is heard as one, since it is one to the banks.
-        let (mut heard, mut shared) = (0, None);
+        let (mut heard, mut shared) = (None::<Lanes>, None);
         let mut is_first = true;
         while !rest.is_empty() {
             let (thread, was_first) = (rest.lowest(), std::mem::take(&mut is_first));
@@ -109,11 +109,17 @@ impl Block {
                     .add(&survey.found);
                 continue;
             }
-            self.tell_access(op, &window, addresses, (&survey.found, heard), cx);
-            heard |= survey.found.warps();
+            self.tell_access(op, &window, addresses, (&survey.found, heard.as_ref()), cx);
+            heard.get_or_insert_default().add(&survey.found);
         }
         if let Some((window, shared)) = shared {
-            self.tell_access(op, &window, (0, Offsets::Row(1)), (&shared, heard), cx);
+            self.tell_access(
+                op,
+                &window,
+                (0, Offsets::Row(1)),
+                (&shared, heard.as_ref()),
+                cx,
+            );
         }
     }
 }

@@ -10,7 +10,6 @@ use crate::emulator::exec::observer::{Access, Glance, LocalAccess};
 use crate::emulator::exec::pattern::PatternId;
 use crate::emulator::exec::window::{Recent, Route, Window};
 use crate::emulator::ir::{AccessKind, Addressing, LOCAL_BASE, Ordering, Space};
-use crate::emulator::simd::Mask;
 
 /// The addresses of an access, as an observer hears them.
 #[derive(Clone, Copy)]
@@ -28,7 +27,7 @@ impl Block {
             let Route { window, placed, .. } = cx.space.routes[op.route];
             let start = window.as_heard(op.address(base), &self.memory);
             let addresses = (start, Offsets::Pattern(placed));
-            self.tell_access(op, &window, addresses, (&self.path.lanes, 0), cx);
+            self.tell_access(op, &window, addresses, (&self.path.lanes, None), cx);
         }
     }
 
@@ -125,7 +124,13 @@ impl Block {
         if window.space == Space::Global {
             let (at, access) = (
                 self.here(cx),
-                self.access(op, window, addresses, (lanes, 0), (&cx.space, &cx.recent)),
+                self.access(
+                    op,
+                    window,
+                    addresses,
+                    (lanes, None),
+                    (&cx.space, &cx.recent),
+                ),
             );
             if let Some(observer) = &mut cx.observer {
                 observer.before_store(at, &access);
@@ -140,7 +145,7 @@ impl Block {
         op: &Transfer,
         window: &Window,
         addresses: (u64, Offsets),
-        lanes: (&Lanes, Mask),
+        lanes: (&Lanes, Option<&Lanes>),
         cx: &mut Context,
     ) {
         if op.access.is_argument || matches!(window.space, Space::Local | Space::Param) {
@@ -170,7 +175,7 @@ impl Block {
         op: &Transfer,
         window: &Window,
         (base, offsets): (u64, Offsets),
-        (lanes, continues): (&'a Lanes, Mask),
+        (lanes, earlier): (&'a Lanes, Option<&'a Lanes>),
         (workspace, recent): (&'a Workspace, &'a Recent),
     ) -> Access<'a> {
         let count = workspace.offsets[0].bytes() / size_of::<i32>();
@@ -201,7 +206,7 @@ impl Block {
             is_float: !op.access.element.is_integer(),
             ordering: op.access.ordering,
             scope: op.access.scope,
-            continues,
+            earlier,
             values: [
                 registers.at(a),
                 registers.at(b),

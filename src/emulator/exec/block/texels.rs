@@ -221,7 +221,7 @@ impl Block {
                 is_float: format.number == Number::Float,
                 ordering: Ordering::Weak,
                 scope: Scope::default(),
-                continues: 0,
+                earlier: None,
                 values: slots.each_ref(),
                 updated: &[],
             },

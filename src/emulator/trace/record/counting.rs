@@ -8,6 +8,7 @@ use super::marks::Marks;
 use super::printing::Printing;
 use super::shapes::{Shapes, are_same};
 use super::sites::Sites;
+use super::warps::Warps;
 use crate::emulator::exec::{
     Access, AccessKind, At, FaultKind, LANES, Lanes, Mask, Observer, Ordering, Space, Steps,
     lanes_of,
@@ -23,7 +24,6 @@ pub struct Counter<'a> {
     buffers: &'a Buffers<'a>,
     merges: &'a Merges,
     threads: u32,
-    all_lanes: Lanes,
     sites: Sites,
     /// By the number of the stretch.
     reached: Vec<Reached>,
@@ -63,11 +63,10 @@ impl<'a> Counter<'a> {
             buffers,
             merges,
             threads,
-            all_lanes: Lanes::first(threads as usize),
             sites: Sites::new(launched_at),
             reached: Vec::new(),
             traffic: Vec::new(),
-            shapes: Shapes::new(threads),
+            shapes: Shapes::new(Warps::new(threads as usize, threads as usize)),
             marks: Vec::new(),
             refused: [0; LANES],
             printing,
@@ -124,9 +123,12 @@ impl Observer for Counter<'_> {
         self.buffers.detail == Detail::Counters
     }
 
+    fn takes_shared_warps(&self) -> bool {
+        true
+    }
+
     fn gang_size(&mut self, threads: usize) {
-        self.all_lanes = Lanes::first(threads);
-        self.shapes = Shapes::new(threads as u32);
+        self.shapes = Shapes::new(Warps::new(self.threads as usize, threads));
     }
 
     fn block_start(&mut self, _: u64) {
@@ -146,21 +148,20 @@ impl Observer for Counter<'_> {
         if self.reached.len() <= stretch {
             self.reached.resize(stretch + 1, Reached::default());
         }
-        let reached = &mut self.reached[stretch];
-        if are_same(lanes, &self.all_lanes) {
-            let last = lanes.highest() as u64;
-            reached.executions += last / LANES as u64 + 1;
-            reached.active_lanes += last + 1;
+        let (reached, warps) = (&mut self.reached[stretch], &self.shapes.warps);
+        if are_same(lanes, &warps.everyone) {
+            reached.executions += warps.all.len() as u64;
+            reached.active_lanes += lanes.highest() as u64 + 1;
             return;
         }
-        for (warp, mask) in lanes.by_warp() {
+        warps.each(lanes, |warp, mask| {
             reached.executions += 1;
             reached.active_lanes += match mask {
                 Mask::MAX => LANES as u64,
                 _ => mask.count_ones().into(),
             };
-            reached.divergent += u64::from(mask != self.all_lanes.mask(warp));
-        }
+            reached.divergent += u64::from(mask != warp.all);
+        });
     }
 
     fn access(&mut self, at: At, access: &Access) {
@@ -179,10 +180,10 @@ impl Observer for Counter<'_> {
             _ if access.is_to_array() => &mut Traffic::default(),
             _ => &mut self.traffic[site][space][Operation::from(access.kind) as usize],
         };
+        let repeated =
+            (access.earlier).map_or(0, |it| self.shapes.warps.count_in_both(it, access.lanes));
         let shape = self.shapes.add_cost(sum, (site, at.block), access, issue);
-        if access.continues != 0 {
-            sum.requests -= u64::from((access.continues & access.lanes.warps()).count_ones());
-        }
+        sum.requests -= repeated;
         let Some(marks) = marks else { return };
         self.polled |= access.kind != AccessKind::Store && access.ordering != Ordering::Weak;
         match (&mut self.marks[marks].1, shape) {

@@ -22,6 +22,7 @@ mod sites;
 mod threads;
 mod touches;
 mod unwritten;
+mod warps;
 
 use std::collections::HashMap;
 use std::os::fd::{FromRawFd, RawFd};

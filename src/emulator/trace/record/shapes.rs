@@ -7,6 +7,7 @@ use std::sync::Arc;
 use foldhash::fast::FixedState;
 
 use super::footprint::Footprint;
+use super::warps::Warps;
 use crate::emulator::exec::{Access, AccessKind, LANES, Lanes, Space};
 use crate::emulator::simd::{Compiled, Isa, Loop, Vectors, by_lane};
 use crate::emulator::trace::{BANK_BYTES, Issue, LINE_BYTES, Operation, Request, Traffic};
@@ -55,7 +56,7 @@ pub struct Shapes {
     all: Vec<Shape>,
     numbers: HashMap<Key, usize, FixedState>,
     sites: Vec<History>,
-    all_lanes: Lanes,
+    pub warps: Warps,
     /// Roughly the memory that they take.
     pub bytes: usize,
     costing: Compiled<Costing>,
@@ -66,8 +67,8 @@ struct Costing {
     form: Form,
     base: u32,
     lanes: *const Lanes,
-    /// For each of those warps.
-    offsets: *const [i32; LANES],
+    warps: *const Warps,
+    offsets: *const [i32],
     cost: Traffic,
 }
 
@@ -77,21 +78,25 @@ impl Loop<Costing> for EachWarp {
     #[inline(always)]
     unsafe fn run<I: Isa>(&self, work: &mut Costing) {
         let (form, base, mut cost) = (work.form, work.base, Traffic::default());
-        // SAFETY: the pointers are as `Costing` says.
-        for (warp, lanes) in unsafe { &*work.lanes }.by_warp() {
-            // SAFETY: as above.
-            let offsets = unsafe { &*work.offsets.add(warp) };
-            let request = Request {
-                operation: Operation::from(form.kind),
-                lanes,
-                size: form.size,
-                addresses: by_lane(|lane| base.wrapping_add_signed(offsets[lane])),
-            };
-            cost += match form.space {
-                Space::Shared => request.in_wavefronts(),
-                _ => request.in_sectors(),
-            };
-        }
+        // SAFETY: they are from references that outlive the call.
+        let (lanes, warps, offsets) = unsafe { (&*work.lanes, &*work.warps, &*work.offsets) };
+        warps.each(
+            lanes,
+            #[inline(always)]
+            |warp, lanes| {
+                let offsets = warp.offsets(offsets);
+                let request = Request {
+                    operation: Operation::from(form.kind),
+                    lanes,
+                    size: form.size,
+                    addresses: by_lane(|lane| base.wrapping_add_signed(offsets[lane])),
+                };
+                cost += match form.space {
+                    Space::Shared => request.in_wavefronts(),
+                    _ => request.in_sectors(),
+                };
+            },
+        );
         work.cost = cost;
     }
 }
@@ -104,12 +109,12 @@ pub fn are_same(a: &Lanes, b: &Lanes) -> bool {
 }
 
 impl Shapes {
-    pub fn new(threads: u32) -> Self {
+    pub fn new(warps: Warps) -> Self {
         Self {
             all: Vec::new(),
             numbers: HashMap::default(),
             sites: Vec::new(),
-            all_lanes: Lanes::first(threads as usize),
+            warps,
             bytes: 0,
             costing: Vectors::widest().compile(EachWarp),
         }
@@ -152,7 +157,7 @@ impl Shapes {
             if is_it(latest) {
                 return Some(history.latest);
             }
-            if history.misses > MOST_MISSES && !are_same(lanes, &self.all_lanes) {
+            if history.misses > MOST_MISSES && !are_same(lanes, &self.warps.everyone) {
                 return None;
             }
             if is_it(&self.all[latest.next]) {
@@ -207,19 +212,27 @@ impl Shapes {
             self.bytes += (alignment + 1 - costs.len()) * size_of::<Option<Traffic>>();
             costs.resize(alignment + 1, None);
         }
-        let work_out = || each_warp(&self.costing, key.form, base, &key.lanes, offsets);
+        let work_out = || {
+            each_warp(
+                &self.costing,
+                key.form,
+                base,
+                (&key.lanes, &self.warps),
+                offsets,
+            )
+        };
         costs[alignment].get_or_insert_with(work_out)
     }
 
     #[inline(never)]
     fn cost_of_rare(&mut self, site: usize, form: Form, base: u32, access: &Access) -> Traffic {
-        let all_lanes = self.all_lanes;
+        let all_lanes = self.warps.everyone;
         if form.space == Space::Shared
             && let Some(number) = self.find(site, form, &all_lanes)
             // If every whole warp takes one wavefront, so does any part of one.
             && self.cost_of(number, base, access.offsets).worst == 1
         {
-            let warps = u64::from(access.lanes.warps().count_ones());
+            let warps = self.warps.count_in_both(access.lanes, &all_lanes);
             return Traffic {
                 requests: warps,
                 transactions: warps,
@@ -227,7 +240,13 @@ impl Shapes {
                 ..Traffic::of_request(1, 1)
             };
         }
-        each_warp(&self.costing, form, base, access.lanes, access.offsets)
+        each_warp(
+            &self.costing,
+            form,
+            base,
+            (access.lanes, &self.warps),
+            access.offsets,
+        )
     }
 }
 
@@ -236,18 +255,18 @@ fn each_warp(
     costing: &Compiled<Costing>,
     form: Form,
     base: u32,
-    lanes: &Lanes,
+    (lanes, warps): (&Lanes, &Warps),
     offsets: &[i32],
 ) -> Traffic {
-    assert!(lanes.highest() < offsets.len() && offsets.len().is_multiple_of(LANES));
     let mut work = Costing {
         form,
         base,
         lanes,
-        offsets: offsets.as_ptr().cast(),
+        warps,
+        offsets,
         cost: Traffic::default(),
     };
-    // SAFETY: the offsets were just checked.
+    // SAFETY: its pointers are from these references.
     unsafe { costing.run(&mut work) };
     work.cost
 }
