@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::exec::{Access, At, FaultKind, LANES, Lanes, Mask, Observer, Ordering, Scope, Steps};
+use super::exec::{
+    Access, At, FaultKind, LANES, Lanes, Mask, Observer, Ordering, Scope, Steps, Values,
+};
 use super::exec::{EarlyRead, Glance, LocalAccess, Stray};
 
 /// Two observers, either of which may be missing, as one.
@@ -27,9 +29,9 @@ impl<A: Observer, B: Observer> Observer for Both<A, B> {
         self.0.as_ref().is_some_and(A::wants_steps) || self.1.as_ref().is_some_and(B::wants_steps)
     }
 
-    fn wants_loaded_values(&self, block: u64) -> bool {
-        (self.0.as_ref()).is_some_and(|it| it.wants_loaded_values(block))
-            || (self.1.as_ref()).is_some_and(|it| it.wants_loaded_values(block))
+    fn wants_values(&self, block: u64) -> Values {
+        let first = self.0.as_ref().map(|it| it.wants_values(block));
+        (first.max(self.1.as_ref().map(|it| it.wants_values(block)))).unwrap_or(Values::None)
     }
 
     #[inline]

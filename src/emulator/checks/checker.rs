@@ -13,7 +13,7 @@ use super::verdicts::Verdicts;
 use super::{LaunchChecks, Rigour};
 use crate::emulator::exec::{
     Access, AccessKind, At, EarlyRead, FaultKind, Glance, LANES, Lanes, LocalAccess, Mask,
-    Observer, Ordering, Scope, Space, Stray,
+    Observer, Ordering, Scope, Space, Stray, Values,
 };
 use crate::emulator::memory::Kind;
 use crate::emulator::observing::PerBlock;
@@ -242,8 +242,11 @@ fn is_grid_barrier(access: &Access) -> bool {
 }
 
 impl Observer for Checker<'_> {
-    fn wants_loaded_values(&self, _: u64) -> bool {
-        false
+    fn wants_values(&self, _: u64) -> Values {
+        match self.launch.rigour {
+            Rigour::Screening => Values::None,
+            Rigour::Exact => Values::Stored,
+        }
     }
 
     /// Where nothing orders two warps, it makes no odds whether they are of one block.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::footprint::Use;
-use crate::emulator::exec::{Access, AccessKind, At, LANES, Lanes, Mask, Observer, Space};
+use crate::emulator::exec::{Access, AccessKind, At, LANES, Lanes, Mask, Observer, Space, Values};
 use crate::emulator::ptx::Location;
 
 /// Later accesses go unheard, and their races with children unfound.
@@ -92,8 +92,8 @@ impl Lineage {
 }
 
 impl Observer for Lineage {
-    fn wants_loaded_values(&self, _: u64) -> bool {
-        false
+    fn wants_values(&self, _: u64) -> Values {
+        Values::None
     }
 
     fn block_end(&mut self, block: u64) {

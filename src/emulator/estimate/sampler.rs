@@ -8,7 +8,7 @@ use foldhash::fast::FixedState;
 use super::cache::Cache;
 use super::requests::{Addresses, SECTOR, SLICE, turns};
 use crate::emulator::exec::{
-    Access, AccessKind, At, Lanes, LocalAccess, Observer, Ordering, Space, Steps,
+    Access, AccessKind, At, Lanes, LocalAccess, Observer, Ordering, Space, Steps, Values,
 };
 use crate::emulator::observing::PerBlock;
 
@@ -166,8 +166,8 @@ impl<'a> Sampler<'a> {
 }
 
 impl Observer for Sampler<'_> {
-    fn wants_loaded_values(&self, _: u64) -> bool {
-        false
+    fn wants_values(&self, _: u64) -> Values {
+        Values::None
     }
 
     fn wants_steps(&self) -> bool {

@@ -38,7 +38,9 @@ use code::Stepping;
 pub use fault::{Fault, FaultKind, MemoryFault, ObjectFault, Problem, Region, TensorMisuse, Wait};
 pub use lanes::Lanes;
 pub use meter::{Meter, Touch};
-pub use observer::{Absence, Access, At, EarlyRead, Glance, LocalAccess, Observer, Steps, Stray};
+pub use observer::{
+    Absence, Access, At, EarlyRead, Glance, LocalAccess, Observer, Steps, Stray, Values,
+};
 pub use pattern::{Layout, Pattern};
 pub use probe::{Caller, Probe};
 pub use program::{Kernel, Program};

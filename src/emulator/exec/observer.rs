@@ -27,9 +27,9 @@ pub trait Observer: Send {
     fn wants_probes(&self) -> bool {
         false
     }
-    /// Whether it will ask for what this block's plain loads find. If not, they can be part of a region.
-    fn wants_loaded_values(&self, _block: u64) -> bool {
-        true
+    /// Which values of this block's plain loads and stores it will ask for. The others can be part of a region.
+    fn wants_values(&self, _block: u64) -> Values {
+        Values::All
     }
     /// Whether several blocks of whole warps may be heard as one larger block, with the number of
     /// the first, which is quicker. Asked once for a launch.
@@ -62,7 +62,7 @@ pub trait Observer: Send {
     }
     /// A store to global memory is also heard just before it is made.
     fn before_store(&mut self, _at: At, _access: &Access) {}
-    /// Heard just after the access, for global, constant and shared memory.
+    /// For global, constant and shared memory. If its values are wanted, it has just been made.
     fn access(&mut self, _at: At, _access: &Access) {}
     /// Heard just before the access, and only in a kernel that calls no function.
     fn local_access(&mut self, _at: At, _access: &LocalAccess) {}
@@ -88,6 +88,13 @@ pub trait Observer: Send {
     fn fault(&mut self, _at: At, _warp: usize, _lanes: Mask, _kind: &FaultKind) {}
     /// The addresses that a warp's lanes were refused, heard just before their `fault`.
     fn refused(&mut self, _addresses: &[u64; LANES]) {}
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Values {
+    None,
+    Stored,
+    All,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -218,7 +225,7 @@ impl Access<'_> {
     }
 
     /// The bits that a thread loaded or stored. For an atomic, what was there before it. For a plain
-    /// load it is any, unless the observer [wants it](Observer::wants_loaded_values).
+    /// access it is any, unless the observer [wants it](Observer::wants_values).
     #[inline]
     pub fn value(&self, thread: usize, element: usize) -> u64 {
         assert!(thread < self.offsets.len());

@@ -2,21 +2,18 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use warpdeck::emulator::exec::{Access, AccessKind, At, Lanes, Observer, Steps};
+use warpdeck::emulator::exec::{Access, AccessKind, At, Lanes, Observer, Steps, Values};
 
-#[derive(Default)]
 pub struct Digest {
     hasher: DefaultHasher,
-    ignores_loaded_values: bool,
+    values: Values,
 }
 
 impl Digest {
-    /// As a check listens, so that loads can be part of a region.
-    pub fn without_loaded_values() -> Self {
-        Self {
-            ignores_loaded_values: true,
-            ..Self::default()
-        }
+    /// The accesses whose values it does without can be part of a region.
+    pub fn new(values: Values) -> Self {
+        let hasher = DefaultHasher::new();
+        Self { hasher, values }
     }
 
     pub fn finish(&self) -> u64 {
@@ -28,15 +25,22 @@ impl Observer for Digest {
     fn wants_steps(&self) -> bool {
         true
     }
-    fn wants_loaded_values(&self, _: u64) -> bool {
-        !self.ignores_loaded_values
+    fn wants_values(&self, _: u64) -> Values {
+        self.values
     }
     fn steps(&mut self, steps: &Steps, lanes: &Lanes) {
         (steps.block, &steps.sites, lanes).hash(&mut self.hasher);
     }
+    fn before_store(&mut self, at: At, access: &Access) {
+        (at.site, access.address(access.lanes.lowest())).hash(&mut self.hasher);
+    }
     fn access(&mut self, at: At, access: &Access) {
         (at.site, access.kind, access.space, access.lanes).hash(&mut self.hasher);
-        let has_values = !self.ignores_loaded_values || access.kind != AccessKind::Load;
+        let has_values = match access.kind {
+            AccessKind::Load => self.values == Values::All,
+            AccessKind::Store => self.values >= Values::Stored,
+            AccessKind::Atomic => true,
+        };
         for thread in access.lanes.threads() {
             let value = has_values.then(|| access.value(thread, 0));
             (access.address(thread), value).hash(&mut self.hasher);

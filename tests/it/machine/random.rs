@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use fastrand::Rng;
-use warpdeck::emulator::exec::{Launch, Options};
+use warpdeck::emulator::exec::{Launch, Options, Values};
 use warpdeck::emulator::ptx::{self, Module};
 use warpdeck::emulator::simd::Vectors;
 
@@ -354,7 +354,7 @@ fn outcome(
     let [input, output] = sizes.map(|size| machine.allocate(size));
     let bytes: Vec<u8> = (0..sizes[0]).map(|_| rng.u8(..)).collect();
     machine.memory.span(input, sizes[0]).unwrap().write(&bytes);
-    let (arguments, mut digest) = ([input, output, rng.u64(..300)], [Digest::default()]);
+    let (arguments, mut digest) = ([input, output, rng.u64(..300)], [Digest::new(Values::All)]);
     let faults = machine.launch("random", [blocks, 0], &arguments, |launch| {
         let launch = Launch { block, ..launch };
         match is_observed {

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use fastrand::Rng;
-use warpdeck::emulator::exec::{Launch, Options};
+use warpdeck::emulator::exec::{Launch, Options, Values};
 use warpdeck::emulator::ptx;
 use warpdeck::emulator::simd::{Tier, Vectors};
 
@@ -44,7 +44,12 @@ fn module(body: &str) -> Arc<ptx::Module> {
 }
 
 /// Launches twice, so that what the first launch saw is planned for in the second.
-fn run(body: &str, block: [u32; 3], options: Options, is_observed: bool) -> (Outcome, Vec<String>) {
+fn run(
+    body: &str,
+    block: [u32; 3],
+    options: Options,
+    observed: Option<Values>,
+) -> (Outcome, Vec<String>) {
     let machine = Machine::with(&[module(body)], options);
     let sizes = [INPUT_BYTES, BLOCKS * AREA].map(u64::from);
     let (buffers, mut rng) = (sizes.map(|it| machine.allocate(it)), Rng::with_seed(1));
@@ -53,11 +58,11 @@ fn run(body: &str, block: [u32; 3], options: Options, is_observed: bool) -> (Out
         (0..INPUT_BYTES / 4).map(|_| rng.u32(..) | if rng.u8(..8) == 0 { 0xff << 23 } else { 0 });
     let input: Vec<_> = words.flat_map(u32::to_le_bytes).collect();
     (machine.memory.span(buffers[0], sizes[0]).unwrap()).write(&input);
-    let (mut observers, mut faults) = ([Digest::without_loaded_values()], Vec::new());
+    let (mut observers, mut faults) = ([Digest::new(observed.unwrap_or(Values::None))], Vec::new());
     for _ in 0..2 {
-        let found = machine.launch("k", [BLOCKS, 0], &buffers, |launch| match is_observed {
-            true => Launch { block, ..launch }.run_observed(&mut observers),
-            false => Launch { block, ..launch }.run(1),
+        let found = machine.launch("k", [BLOCKS, 0], &buffers, |launch| match observed {
+            Some(_) => Launch { block, ..launch }.run_observed(&mut observers),
+            None => Launch { block, ..launch }.run(1),
         });
         faults.extend(found.iter().map(|it| format!("{it:?}")));
     }
@@ -78,25 +83,26 @@ fn compare(body: &str, block: [u32; 3], hot_after: u64) -> (Vec<String>, Vec<Str
     };
     let mut all = Vectors::available();
     all.retain(|it| it.tier().is_some() || *it == Vectors::widest());
-    let [observed, silent] = [true, false].map(|is_observed| {
-        let ((theirs, _), mut widest) = (run(body, block, plain, is_observed), Vec::new());
-        for &vectors in &all {
-            let options = Options {
-                hot_after,
-                vectors,
-                ..eager()
-            };
-            let (ours, regions) = run(body, block, options, is_observed);
-            assert_eq!(ours.faults, theirs.faults, "{block:?}, {vectors:?}\n{body}");
-            assert!(
-                ours == theirs,
-                "{block:?}, {vectors:?}, observed: {is_observed}, {regions:#?}\n{body}"
-            );
-            widest = regions;
-        }
-        (theirs.faults, widest)
-    });
-    assert_eq!(observed.0, silent.0);
+    let [checked, counted, silent] =
+        [Some(Values::Stored), Some(Values::None), None].map(|observed| {
+            let ((theirs, _), mut widest) = (run(body, block, plain, observed), Vec::new());
+            for &vectors in &all {
+                let options = Options {
+                    hot_after,
+                    vectors,
+                    ..eager()
+                };
+                let (ours, regions) = run(body, block, options, observed);
+                assert_eq!(ours.faults, theirs.faults, "{block:?}, {vectors:?}\n{body}");
+                assert!(
+                    ours == theirs,
+                    "{block:?}, {vectors:?}, {observed:?}, {regions:#?}\n{body}"
+                );
+                widest = regions;
+            }
+            (theirs.faults, widest)
+        });
+    assert_eq!([&checked.0, &counted.0], [&silent.0; 2]);
     silent
 }
 

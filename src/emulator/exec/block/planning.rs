@@ -3,19 +3,16 @@
 use super::Block;
 use crate::emulator::exec::code::Op;
 use crate::emulator::exec::context::Context;
-use crate::emulator::exec::regions::{Observed, Plan, Planner, Region};
+use crate::emulator::exec::observer::Values;
+use crate::emulator::exec::regions::{Plan, Planner, Region};
 
 /// A longer region would gain no more, and take longer to compile.
 const MOST_OPS: usize = 400;
 
 impl Block {
     #[inline(always)]
-    pub(super) fn observed(&self, cx: &Context) -> Observed {
-        match &cx.observer {
-            None => Observed::Nothing,
-            Some(it) if it.wants_loaded_values(self.numbers.start) => Observed::Values,
-            Some(_) => Observed::Addresses,
-        }
+    pub(super) fn observed(&self, cx: &Context) -> Option<Values> {
+        (cx.observer.as_ref()).map(|it| it.wants_values(self.numbers.start))
     }
 
     /// `others` are those that start at the same op.

@@ -6,7 +6,7 @@ use crate::emulator::exec::context::Context;
 use crate::emulator::exec::lanes::Lanes;
 use crate::emulator::exec::pattern::PatternId;
 use crate::emulator::exec::prefetcher::LINES_PER_LOOP;
-use crate::emulator::exec::regions::{Argument, Observed, Output, Plan, Region, Routine, Variant};
+use crate::emulator::exec::regions::{Argument, Output, Plan, Region, Routine, Variant};
 use crate::emulator::ir::Operands;
 use crate::emulator::simd::{Isa, Mask};
 
@@ -77,8 +77,8 @@ impl Block {
             }
         }
         let plan = &region.plan;
-        if plan.observed != Observed::Nothing {
-            self.tell_region(plan.ops.clone(), cx);
+        if plan.observed.is_some() && !self.tell_region(plan.ops.clone(), cx) {
+            return None;
         }
         for output in &plan.outputs {
             if self.is_protected(output.register) {

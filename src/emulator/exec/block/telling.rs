@@ -20,6 +20,20 @@ pub enum Offsets {
 }
 
 impl Block {
+    /// For an access whose route holds for this base. Returns whether it is still wanted.
+    #[inline(always)]
+    pub(super) fn tell_before_route(&self, op: &Transfer, base: u64, cx: &mut Context) -> bool {
+        let route = &cx.space.routes[op.route];
+        if op.access.kind != AccessKind::Store || route.window.space != Space::Global {
+            return true;
+        }
+        let (window, addresses) = (
+            route.window,
+            (op.address(base), Offsets::Pattern(route.pattern)),
+        );
+        self.tell_before_store(op, &window, addresses, &self.path.lanes, cx)
+    }
+
     /// For an access whose route holds for this base.
     #[inline(always)]
     pub(super) fn tell_by_route(&self, op: &Transfer, base: u64, cx: &mut Context) {
@@ -31,9 +45,10 @@ impl Block {
         }
     }
 
-    /// Tells of a region's steps and loads, while the registers are still as they are before it.
+    /// Tells of a region's steps and accesses, while the registers are still as they are before it.
+    /// Returns whether its stores are still wanted.
     #[inline(never)]
-    pub(super) fn tell_region(&mut self, ops: Range<usize>, cx: &mut Context) {
+    pub(super) fn tell_region(&mut self, ops: Range<usize>, cx: &mut Context) -> bool {
         for pc in ops {
             match &cx.grid.code.ops[pc] {
                 Op::Steps(sites) => self.tell_steps(sites, cx),
@@ -43,12 +58,17 @@ impl Block {
                         self.tell_local(op, cx);
                     }
                     if self.has_route(op, cx) {
-                        self.tell_by_route(op, self.registers.at(op.address).row.base, cx);
+                        let base = self.registers.at(op.address).row.base;
+                        if !self.tell_before_route(op, base, cx) {
+                            return false;
+                        }
+                        self.tell_by_route(op, base, cx);
                     }
                 }
                 _ => {}
             }
         }
+        true
     }
 
     #[inline(always)]

@@ -4,7 +4,6 @@
 //! kept as the instruction's route. Any other is left to `scattered`.
 
 use super::Block;
-use super::telling::Offsets;
 use crate::emulator::exec::code::Transfer;
 use crate::emulator::exec::context::Context;
 use crate::emulator::exec::lanes::Lanes;
@@ -109,17 +108,9 @@ impl Block {
         if !self.has_route(op, cx) {
             return false;
         }
-        let slot = self.registers.at(op.address);
-        let (id, base) = (slot.pattern, slot.row.base);
-        if cx.observer.is_some()
-            && op.access.kind == AccessKind::Store
-            && cx.space.routes[op.route].window.space == Space::Global
-        {
-            let window = cx.space.routes[op.route].window;
-            let addresses = (op.address(base), Offsets::Pattern(id));
-            if !self.tell_before_store(op, &window, addresses, &self.path.lanes, cx) {
-                return true;
-            }
+        let base = self.registers.at(op.address).row.base;
+        if cx.observer.is_some() && !self.tell_before_route(op, base, cx) {
+            return true;
         }
         let route = &mut cx.space.routes[op.route];
         let host = route.host(base);

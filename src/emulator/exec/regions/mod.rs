@@ -22,7 +22,7 @@ use super::lanes::Lanes;
 use super::pattern::Patterns;
 use crate::emulator::simd::Mask;
 pub use body::Variant;
-pub use plan::{Argument, Observed, Output, Plan};
+pub use plan::{Argument, Output, Plan};
 pub use planner::Planner;
 use x86::Arena;
 pub use x86::Routine;

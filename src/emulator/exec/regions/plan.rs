@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::group::Group;
 use crate::emulator::exec::movers::CLOSE_BYTES;
+use crate::emulator::exec::observer::Values;
 use crate::emulator::exec::pattern::PatternId;
 use crate::emulator::exec::window::{Surveyed, Window};
 use crate::emulator::ir::{AccessKind, Space};
@@ -96,16 +97,6 @@ impl Scattered {
     }
 }
 
-/// What an observer needs to hear, which decides the accesses that a region may have.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Observed {
-    #[default]
-    Nothing,
-    /// Loads with patterns can be told of before the region runs.
-    Addresses,
-    Values,
-}
-
 /// Whether a plan counts on scattered accesses staying close, and on their indexes being small and not
 /// negative. Where that fails, it stops short.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -120,7 +111,8 @@ pub struct Plan {
     pub ops: Range<usize>,
     /// How many of those only tell an observer of steps.
     pub steps: usize,
-    pub observed: Observed,
+    /// What an observer needs, if there is one. It is told of the other accesses before the region runs.
+    pub observed: Option<Values>,
     pub inputs: Vec<Input>,
     pub outputs: Vec<Output>,
     pub groups: Vec<Group>,

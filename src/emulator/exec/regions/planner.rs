@@ -7,9 +7,10 @@ use super::bundle::bundle;
 use super::forks::Forks;
 use super::form::Forms;
 use super::group::{Group, Member};
-use super::plan::{Input, Observed, Output, Plan, Scattered, Speculation};
+use super::plan::{Input, Output, Plan, Scattered, Speculation};
 use super::x86::{Assembly, Strip, XMM_BYTES, lift};
 use crate::emulator::exec::code::{Code, Compute, Transfer};
+use crate::emulator::exec::observer::Values;
 use crate::emulator::exec::pattern::{PatternId, Patterns};
 use crate::emulator::exec::registers::Registers;
 use crate::emulator::exec::window::{Route, Surveyed};
@@ -46,7 +47,7 @@ impl<'a> Planner<'a> {
     /// `others` are the regions that start at the same op.
     pub fn new(
         start: usize,
-        observed: Observed,
+        observed: Option<Values>,
         others: &[Region],
         (code, tier): (&'a Code, Tier),
     ) -> Self {
@@ -130,7 +131,7 @@ impl<'a> Planner<'a> {
     ) -> bool {
         let pc = self.end();
         let is_nested = self.forks.is_open() && target <= pc + SHORT_SIDE;
-        let fits = (is_busy || is_nested) && target > pc && self.plan.observed == Observed::Nothing;
+        let fits = (is_busy || is_nested) && target > pc && self.plan.observed.is_none();
         if fits {
             self.forks.branch(pc, target);
             self.add(&[test], &[], false, registers);
@@ -200,9 +201,9 @@ impl<'a> Planner<'a> {
         let pattern = patterns.get(route.placed);
         let base = registers.at(op.address).row.base;
         let is_allowed = match self.plan.observed {
-            Observed::Nothing => true,
-            Observed::Addresses => op.access.kind == AccessKind::Load,
-            Observed::Values => false,
+            None | Some(Values::None) => true,
+            Some(Values::Stored) => op.access.kind == AccessKind::Load,
+            Some(Values::All) => false,
         };
         if !is_plain(op) || !is_allowed {
             return false;
@@ -259,7 +260,7 @@ impl<'a> Planner<'a> {
         );
         let is_local_store = |it: &Scattered| it.is_local() && it.kind == AccessKind::Store;
         if !is_plain(op)
-            || self.plan.observed != Observed::Nothing
+            || self.plan.observed.is_some()
             || !self.plan.storing.is_empty()
             || self.plan.scattered.last().is_some_and(is_local_store)
             || is_local && (op.size != 4 || surveyed.epoch == 0)

@@ -11,7 +11,7 @@ use super::sites::Sites;
 use super::warps::Warps;
 use crate::emulator::exec::{
     Access, AccessKind, At, FaultKind, LANES, Lanes, Mask, Observer, Ordering, Space, Steps,
-    lanes_of,
+    Values, lanes_of,
 };
 use crate::emulator::findings::SourceLine;
 use crate::emulator::memory::Allocation;
@@ -110,8 +110,8 @@ impl<'a> Counter<'a> {
 }
 
 impl Observer for Counter<'_> {
-    fn wants_loaded_values(&self, _: u64) -> bool {
-        false
+    fn wants_values(&self, _: u64) -> Values {
+        Values::None
     }
 
     fn wants_steps(&self) -> bool {

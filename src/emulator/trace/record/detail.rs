@@ -9,7 +9,8 @@ use super::budget::{self, Budget};
 use super::sites::Sites;
 use super::threads::ThreadCounts;
 use crate::emulator::exec::{
-    self, AccessKind, At, FaultKind, LANES, Lanes, Mask, Observer, Problem, Space, Steps, lanes_of,
+    self, AccessKind, At, FaultKind, LANES, Lanes, Mask, Observer, Problem, Space, Steps, Values,
+    lanes_of,
 };
 use crate::emulator::findings::SourceLine;
 use crate::emulator::trace::wire::Numbering;
@@ -232,8 +233,12 @@ fn of_lanes(lanes: Mask, address: impl Fn(usize) -> u64) -> [u64; LANES] {
 }
 
 impl Observer for DetailRecorder<'_> {
-    fn wants_loaded_values(&self, block: u64) -> bool {
-        self.is_writing(block)
+    fn wants_values(&self, block: u64) -> Values {
+        if self.is_writing(block) {
+            Values::All
+        } else {
+            Values::None
+        }
     }
 
     fn block_start(&mut self, block: u64) {
