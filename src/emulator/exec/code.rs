@@ -66,6 +66,8 @@ pub struct Compute {
     pub memo: u32,
     pub width: Width,
     pub follows_patterns: bool,
+    /// Whether it depends only on the thread and on loops, and so comes again in the next block.
+    pub recurs: bool,
 }
 
 impl Compute {
@@ -87,6 +89,8 @@ pub struct Transfer {
     pub route: usize,
     /// Whether it is a weak load or store of one element.
     pub is_simple: bool,
+    /// Whether anything reads a result.
+    pub is_used: bool,
     /// Whether the kernel looks at what it reads again and again, and so may be waiting for another value.
     pub polls: bool,
     pub mover: Compiled<Move>,
@@ -349,8 +353,8 @@ impl Code {
 
     fn compute(&mut self, function: &Function, instruction: &Instruction) -> Compute {
         let (inputs, result) = (&instruction.inputs, instruction.results[0]);
-        // What depends only on the thread and on loops comes again in the next block.
-        let is_likely = self.prepared.recurs[instruction.site]
+        let recurs = self.prepared.recurs[instruction.site];
+        let is_likely = recurs
             || !matches!(
                 function.law,
                 Law::Unknown | Law::UpperProduct | Law::Saturate | Law::FusedDown
@@ -368,6 +372,7 @@ impl Code {
             },
             memo: self.allowances.len() as u32 - 1,
             width: result.width,
+            recurs,
             follows_patterns: self.prepared.options.optimise,
         }
     }
@@ -391,6 +396,7 @@ impl Code {
                 && access.update.is_none()
                 && !access.is_async
                 && access.elements == 1,
+            is_used,
             polls,
             mover: movers::mover(vectors, access),
             surveyor: movers::surveyor(vectors, it.inputs[0].width),

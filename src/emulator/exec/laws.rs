@@ -46,6 +46,8 @@ pub fn derive(op: &Compute, inputs: [&Slot; 4], patterns: &Patterns) -> Derived 
         Law::Multiply(_) if varied.is_uniform() => Derived::Pattern(c.pattern),
         Law::Multiply(Some(sign)) if bounds(varied, sign).is_none() => NO_PATTERN,
         Law::Multiply(_) if other.is_uniform() => Derived::By([other.row.base, 0, 0, 0]),
+        // As for the rows of a triangle, each block would have its own.
+        Law::Multiply(_) if !op.recurs => NO_PATTERN,
         Law::ShiftLeft if b.is_uniform() => Derived::By([b.row.base, 0, 0, 0]),
         Law::ShiftRight(sign) | Law::Divide(sign) | Law::Remainder(sign) if b.is_uniform() => {
             bounds(a, sign).map_or(NO_PATTERN, |range| divided(op.function.law, a, range, b))

@@ -14,7 +14,7 @@ pub struct Cells {
     pub warps: Mask,
     pub lanes: *const [Mask; LANES],
     pub operands: [*const Row; 2],
-    /// Rows for what was there, and for what is left. The second is wide.
+    /// Rows for what was there, and for what is left. The second is wide, or null if neither is wanted.
     pub olds: *mut u8,
     pub news: *mut u64,
     pub space: Space,
@@ -72,13 +72,13 @@ where
             for warp in lanes_of(cells.warps) {
                 let b = T::warp::<I>(*cells.operands[0], warp);
                 let c = T::warp::<I>(*cells.operands[1], warp);
-                for lane in lanes_of((*cells.lanes)[warp]) {
-                    let thread = warp * LANES + lane;
+                let (lanes, first) = ((*cells.lanes)[warp], warp * LANES);
+                let apply = |lane: usize, is_shared_with_host: bool| {
                     let (b, c) = (T::lane(&b, lane).to_scalar(), T::lane(&c, lane).to_scalar());
                     let at = host
-                        .wrapping_offset(*offsets.add(thread) as isize)
+                        .wrapping_offset(*offsets.add(first + lane) as isize)
                         .cast::<Unaligned<T>>();
-                    let (old, new) = loop {
+                    loop {
                         let old = at.read_volatile().0;
                         let new = T::from_scalar(update(old.to_scalar(), [b, c], space));
                         // A failed compare-and-swap must not undo a plain store that frees a lock.
@@ -90,8 +90,19 @@ where
                         } else if T::exchange(at.cast(), old, new) {
                             break (old, new);
                         }
-                    };
-                    (*olds.add(thread), *news.add(thread)) = (old.to_word(), new.to_scalar());
+                    }
+                };
+                // As in a histogram.
+                if lanes == Mask::MAX && news.is_null() && !is_shared_with_host {
+                    (0..LANES).for_each(|lane| _ = apply(lane, false));
+                    continue;
+                }
+                for lane in lanes_of(lanes) {
+                    let (old, new) = apply(lane, is_shared_with_host);
+                    if !news.is_null() {
+                        *olds.add(first + lane) = old.to_word();
+                        *news.add(first + lane) = new.to_scalar();
+                    }
                 }
             }
         }

@@ -293,7 +293,9 @@ impl Block {
     #[inline(never)]
     fn perform_any(&mut self, op: &Transfer, work: &mut Move, is_part: bool, cx: &Context) {
         let lanes = work.lanes;
-        work.results[1] = cx.space.results[1].start();
+        if op.is_used || cx.observer.is_some() {
+            work.results[1] = cx.space.results[1].start();
+        }
         let (results, sources) = op.results_and_sources();
         for (row, &source) in work.sources.iter_mut().zip(sources) {
             *row = &self.registers.at(source).row;

@@ -63,7 +63,8 @@ pub struct Move {
     pub lanes: *const Lanes,
     /// What a store writes, or an atomic's operands.
     pub sources: [*const Row; 4],
-    /// The rows that a load fills. An atomic puts old values in the first, and new in the wide second.
+    /// The rows that a load fills. An atomic puts old values in the first, and new in the wide second,
+    /// unless that is null.
     pub results: [*mut u8; 4],
     pub space: Space,
 }

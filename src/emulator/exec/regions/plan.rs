@@ -182,19 +182,34 @@ impl Plan {
     /// Whether each store may be made warp by warp with all the other accesses.
     #[inline(always)]
     pub fn are_stores_apart(&self) -> bool {
-        let uses_of = |window: &Window| {
-            let groups = self.groups.iter().map(|it| &it.route.window);
-            let all = groups.chain(self.scattered.iter().map(|it| &it.window));
-            all.filter(|it| it.host == window.host).count()
-        };
-        let is_apart = |&storing: &usize| {
-            let (own, mut others) = (&self.groups[storing], self.groups.iter().enumerate());
-            own.route.window.space == Space::Local
-                || others.all(|(index, it)| index == storing || own.is_apart_from(it))
-                    && (self.scattered.iter()).all(|it| it.window.host != own.route.window.host)
-        };
-        self.storing.iter().all(is_apart)
-            && (self.scattered.iter())
-                .all(|it| it.kind == AccessKind::Load || it.is_local() || uses_of(&it.window) == 1)
+        for &storing in &self.storing {
+            let window = &self.groups[storing].route.window;
+            if !self.is_alone_in(window) && !self.is_apart_in_window(storing) {
+                return false;
+            }
+        }
+        (self.scattered.iter())
+            .all(|it| it.kind == AccessKind::Load || self.is_alone_in(&it.window))
+    }
+
+    /// Whether a thread that stores there can meet no other thread by another address register.
+    #[inline(always)]
+    fn is_alone_in(&self, window: &Window) -> bool {
+        let groups = self
+            .groups
+            .iter()
+            .filter(|it| it.route.window.host == window.host);
+        let scattered = self
+            .scattered
+            .iter()
+            .filter(|it| it.window.host == window.host);
+        window.space == Space::Local || groups.count() + scattered.count() == 1
+    }
+
+    #[inline(never)]
+    fn is_apart_in_window(&self, storing: usize) -> bool {
+        let (own, mut others) = (&self.groups[storing], self.groups.iter().enumerate());
+        others.all(|(index, it)| index == storing || own.is_apart_from(it))
+            && (self.scattered.iter()).all(|it| it.window.host != own.route.window.host)
     }
 }
