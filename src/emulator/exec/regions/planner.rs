@@ -9,7 +9,7 @@ use super::form::Forms;
 use super::group::{Group, Member};
 use super::plan::{Input, Output, Plan, Scattered, Speculation};
 use super::x86::{Assembly, Strip, XMM_BYTES, lift};
-use crate::emulator::exec::code::{Code, Compute, Transfer};
+use crate::emulator::exec::code::{Code, Compute, Op, Transfer};
 use crate::emulator::exec::observer::Values;
 use crate::emulator::exec::pattern::{PatternId, Patterns};
 use crate::emulator::exec::registers::Registers;
@@ -130,8 +130,20 @@ impl<'a> Planner<'a> {
         registers: &Registers,
     ) -> bool {
         let pc = self.end();
-        let is_nested = self.forks.is_open() && target <= pc + SHORT_SIDE;
-        let fits = (is_busy || is_nested) && target > pc && self.plan.observed.is_none();
+        let Some(skipped) = self.code.ops.get(pc + 1..target) else {
+            return false;
+        };
+        let is_arithmetic = |it: &Op| matches!(it, Op::Compute(_) | Op::Copy { .. });
+        let is_cheap = match self.forks.is_open() {
+            true => skipped.len() < SHORT_SIDE,
+            // As where `logf` looks for an infinity.
+            false => {
+                self.defines(test)
+                    && skipped.len() < SHORT_SIDE / 3
+                    && skipped.iter().all(is_arithmetic)
+            }
+        };
+        let fits = (is_busy || is_cheap) && self.plan.observed.is_none();
         if fits {
             self.forks.branch(pc, target);
             self.add(&[test], &[], false, registers);
