@@ -17,6 +17,8 @@ const LONG: [usize; 2] = [1500, 3500];
 const ROOM: [usize; 2] = [24, 6];
 /// The same for the vector registers of AVX2.
 const AVX2_ROOM: usize = 14;
+/// So many steps that wait for each other are more than the processor looks past.
+const DEEP: usize = 20;
 
 #[cold]
 pub fn compile(
@@ -42,10 +44,12 @@ pub fn compile(
     let (steps, pressure) = (single.len(), single.pressure());
     if tier == Tier::Avx2 {
         // A warp is four sides here, which keeps the processor busy.
-        let has_long_functions = steps > 8 * plan.ops.len();
+        let (has_long_functions, depth) = (steps > 8 * plan.ops.len(), single.depth());
         // Until the last check, all four are alive.
         let together = match pressure[0] / (1 + usize::from(scatters)) {
             ..8 => 4,
+            // The processor would wait, so it has time to spill.
+            _ if depth >= DEEP && steps < 32 * depth => 4,
             ..11 if has_long_functions => 4,
             // A line that passes the caches by must be written at once.
             it if it <= AVX2_ROOM || plan.streams => 2,

@@ -174,6 +174,19 @@ impl Assembly {
         most
     }
 
+    /// The most steps that wait for each other in a row.
+    pub fn depth(&self) -> usize {
+        let mut depths = vec![0; self.values.len()];
+        for step in &self.steps {
+            let inputs = step
+                .reads()
+                .filter(|it| !self.values[it.0 as usize].is_pure);
+            let depth = 1 + inputs.map(|it| depths[it.0 as usize]).max().unwrap_or(0);
+            step.results().for_each(|it| depths[it.0 as usize] = depth);
+        }
+        depths.into_iter().max().unwrap_or(0)
+    }
+
     /// A value that no step defines.
     pub fn anything(&mut self, width: Width) -> Value {
         self.value(if width == Width::Predicate && self.tier == Tier::Avx512 {
