@@ -130,7 +130,7 @@ impl Prepared {
                             | Pass::Speculate
                             | Pass::Schedule
                             | Pass::RestoreDivisions
-                            | Pass::ShortenFractions
+                            | Pass::Shorten
                     )
                 {
                     pass.run(&mut form);
@@ -357,7 +357,12 @@ impl Code {
         let is_likely = recurs
             || !matches!(
                 function.law,
-                Law::Unknown | Law::UpperProduct | Law::Saturate | Law::FusedDown
+                Law::Unknown
+                    | Law::UpperProduct
+                    | Law::Saturate
+                    | Law::FusedDown
+                    | Law::Least
+                    | Law::Greatest
             );
         self.allowances.push(if is_likely { 96 } else { 4 });
         Compute {

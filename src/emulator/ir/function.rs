@@ -79,6 +79,9 @@ pub enum Law {
     Saturate,
     /// `a * b + c` of `f32`s, rounded down.
     FusedDown,
+    /// Of two `f32`s. A number beats a NaN.
+    Least,
+    Greatest,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

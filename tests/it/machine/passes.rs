@@ -318,7 +318,7 @@ fn an_fma_is_shortened_only_for_a_saturated_value_and_a_large_addend() {
         fma.rm.f32 %r2, %r1, 0f437c0000, 0f4b400001; fma.rm.f32 %r3, %r0, 0f437c0000, 0f4b400001;
         fma.rm.f32 %r4, %r1, 0f437c0000, 0f437c0000; neg.f32 %r1, %r0; fma.rm.f32 %r5, %r1, 0f437c0000, 0f4b400001;
         st.shared.v4.f32 [0], {%r2, %r3, %r4, %r5};";
-    insta::assert_snapshot!(after(&[Pass::ShortenFractions], body), @r"
+    insta::assert_snapshot!(after(&[Pass::Shorten], body), @r"
     k:
     b0:
       r0 = load.shared.f32+0 0

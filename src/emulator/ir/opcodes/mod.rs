@@ -24,7 +24,7 @@ mod warp;
 
 pub use integer::{narrow_arithmetic, narrow_division};
 pub use layouts::{Holder, MatrixLayout};
-pub use real::fma_down_of_fraction;
+pub use real::{bounded_by, fma_down_of_fraction};
 
 use super::lower::{Decoded, Decoder, Lowering, Unsupported};
 use crate::emulator::ptx::Type;

@@ -8,7 +8,7 @@ use crate::emulator::ir::float::{Exact, Format, Rounding};
 use crate::emulator::ir::lower::{Decoded, Decoder, Pure, Unsupported};
 use crate::emulator::ir::value::Reg;
 use crate::emulator::ir::{Function, Law, Nans};
-use crate::emulator::ptx::{Type, Width};
+use crate::emulator::ptx::Type;
 use crate::emulator::simd::Vectors;
 
 /// A GPU makes only one `f32` NaN, and it prints as `nan` where the host's prints as `-nan`.
@@ -357,24 +357,35 @@ fn extreme(d: &mut Decoder, ty: Type) -> Decoded {
             move |a, b| extreme.choose_wide(Format::DOUBLE, a, b),
         );
     }
-    // Against a number that is written out, as in a ReLU, one comparison decides. Only a zero's sign could not.
-    let bound = d
-        .operand(2)?
-        .bits(Width::Narrow)
-        .map(|it| f32::from_bits(it as u32));
-    let is_plain =
-        |zero: f32| bound.is_some_and(|it| it.is_normal() || it.to_bits() == zero.to_bits());
     match extreme {
-        Extreme::MIN if is_plain(-0.0) => bounded(d, |a, b| if a < b { a } else { b }),
-        Extreme::MAX if is_plain(0.0) => bounded(d, |a, b| if a > b { a } else { b }),
-        Extreme::MIN => with_canonical(d, 2, |a, b, _| least(a, b)),
-        Extreme::MAX => with_canonical(d, 2, |a, b, _| greatest(a, b)),
+        Extreme::MIN => with_canonical(d, 2, |a, b, _| least(a, b)).map(|()| d.obeys(Law::Least)),
+        Extreme::MAX => {
+            with_canonical(d, 2, |a, b, _| greatest(a, b)).map(|()| d.obeys(Law::Greatest))
+        }
         _ => d.binary(move |a, b| extreme.choose(Format::SINGLE, a, b)),
     }
 }
 
-fn bounded(d: &mut Decoder, choose: impl Fn(f32, f32) -> f32 + Pure) -> Decoded {
-    d.binary(choose).map(|()| d.treats(Nans::Alike))
+/// A quicker `min.f32` or `max.f32` for a second input that is known, as in a ReLU.
+pub fn bounded_by(vectors: Vectors, law: Law, bound: f32) -> Option<Function> {
+    macro_rules! by {
+        ($wins:tt) => {
+            Function::vectorised(vectors, 2, |a: f32, b: f32, (), ()| if a $wins b { a } else { b })
+        };
+    }
+    let (is_zero, is_normal) = (bound.to_bits() == 0, bound.is_normal());
+    let (name, function) = match law {
+        // -0 is the lesser.
+        Law::Least if is_zero => ("at.most", by!(<=)),
+        Law::Least if is_normal => ("at.most", by!(<)),
+        Law::Greatest if is_zero || is_normal => ("at.least", by!(>)),
+        _ => return None,
+    };
+    Some(Function {
+        name: Some(name),
+        nans: Nans::Alike,
+        ..function
+    })
 }
 
 #[cfg(test)]

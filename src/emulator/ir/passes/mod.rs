@@ -4,12 +4,12 @@ mod copies;
 mod dead;
 mod dependence;
 mod division;
-mod fractions;
 mod hoist;
 mod liveness;
 mod nans;
 mod narrow;
 mod schedule;
+mod shorten;
 mod slots;
 mod speculate;
 mod variation;
@@ -28,8 +28,8 @@ pub enum Pass {
     PropagateCopies,
     /// Makes one instruction again of an index's division by a constant.
     RestoreDivisions,
-    /// Shortens the rounded-down `fma` of `expf`, whose first input is from 0 to 1.
-    ShortenFractions,
+    /// Gives arithmetic a quicker function where its inputs are known to suit one.
+    Shorten,
     /// Works in 32 bits where only the low word is read, as of an address in local memory.
     Narrow,
     /// Moves arithmetic that is the same in every block to the kernel's prologue.
@@ -52,7 +52,7 @@ impl Pass {
     pub const ALL: [Self; 13] = [
         Self::PropagateCopies,
         Self::RestoreDivisions,
-        Self::ShortenFractions,
+        Self::Shorten,
         Self::Narrow,
         Self::Hoist,
         Self::PropagateCopies,
@@ -72,8 +72,8 @@ impl Pass {
             Self::RestoreDivisions => {
                 (routines.iter_mut()).for_each(|it| division::restore(it, kernel.vectors))
             }
-            Self::ShortenFractions => {
-                (routines.iter_mut()).for_each(|it| fractions::shorten(it, kernel.vectors))
+            Self::Shorten => {
+                (routines.iter_mut()).for_each(|it| shorten::shorten(it, kernel.vectors))
             }
             Self::Narrow => (routines.iter_mut()).for_each(|it| narrow::narrow(it, kernel.vectors)),
             Self::Hoist => hoist::hoist(&mut routines[0]),

@@ -1,9 +1,11 @@
-//! Gives a rounded-down `fma` a quicker function where it scales a saturated value, as in `expf`.
+//! Gives arithmetic a quicker function where its inputs are known to suit one.
+//!
+//! Such are a `min` or a `max` with a constant, and the rounded-down `fma` of `expf`, which scales a saturated value.
 
 use std::collections::HashSet;
 
 use super::{constants, law_of};
-use crate::emulator::ir::opcodes::fma_down_of_fraction;
+use crate::emulator::ir::opcodes::{bounded_by, fma_down_of_fraction};
 use crate::emulator::ir::{Law, Operation, Routine};
 use crate::emulator::simd::Vectors;
 
@@ -20,6 +22,14 @@ pub fn shorten(routine: &mut Routine, vectors: Vectors) {
                 && let Some(function) = fma_down_of_fraction(vectors, b, c)
             {
                 instruction.operation = Operation::Compute(function);
+            }
+            if let (Some(law @ (Law::Least | Law::Greatest)), &[a, b]) =
+                (law, &instruction.inputs[..])
+                && let [a, b] = if real(a).is_some() { [b, a] } else { [a, b] }
+                && let Some(function) = real(b).and_then(|it| bounded_by(vectors, law, it))
+            {
+                (instruction.operation, instruction.inputs) =
+                    (Operation::Compute(function), vec![a, b]);
             }
             for &result in &instruction.results {
                 match law {
