@@ -333,3 +333,68 @@ fn an_fma_is_shortened_only_for_a_saturated_value_and_a_large_addend() {
       exit
     ");
 }
+
+#[test]
+fn a_minimum_or_a_maximum_is_shortened_for_a_constant_that_one_comparison_serves() {
+    let body = "ld.shared.f32 %r0, [0]; max.f32 %r1, 0f00000000, %r0; min.f32 %r2, %r0, 0f40c00000;
+        max.f32 %r3, %r0, 0f80000000; min.f32 %r4, %r0, 0f7fc00000; st.shared.v4.f32 [0], {%r1, %r2, %r3, %r4};";
+    insta::assert_snapshot!(after(&[Pass::Shorten], body), @r"
+    k:
+    b0:
+      r0 = load.shared.f32+0 0
+      r1 = at.least r0, 0
+      r2 = at.most r0, 0x40c00000
+      r3 = max.f32 r0, 0x80000000
+      r4 = min.f32 r0, 0x7fc00000
+      store.shared.f32+0 0, r1, r2, r3, r4
+      exit
+    ");
+}
+
+#[test]
+fn an_address_is_narrowed_unless_its_upper_word_is_read() {
+    let body = ".local .b8 own[16]; mov.u64 %d0, own; mul.wide.s32 %d1, %r0, 4; @%p0 add.s64 %d1, %d1, %d0; st.local.u32 [%d1], %r0;
+        cvt.u64.u32 %d2, %r0; add.s64 %d3, %d2, 8; st.local.u32 [%d3], %r0; st.shared.u64 [0], %d2;";
+    insta::assert_snapshot!(after(&[Pass::PropagateCopies, Pass::Narrow], body), @r"
+    k:
+    b0:
+      r12 = truncate %frame+0
+      r0 = copy r12
+      r1 = multiply r2, 4
+      r13 = truncate %frame+0
+      @p3 r1 = add r1, r13
+      r8 = copy r1
+      store.local.u32+0 r8, r2
+      d4 = cvt.u64.u32 r2
+      d5 = add.s64 d4, 8
+      r10 = truncate d5
+      store.local.u32+0 r10, r2
+      store.shared.u64+0 0, d4
+      exit
+    ");
+}
+
+#[test]
+fn an_address_moves_ahead_of_a_branch_unless_a_side_makes_its_index() {
+    let body = "mov.u32 %r6, %tid.x; ld.shared.u32 %r0, [%r6]; setp.eq.u32 %p0, %r0, 0; @%p0 bra END;
+        add.s32 %r1, %tid.x, 64; ld.shared.u32 %r2, [%r1]; add.s32 %r3, %r2, 4; not.b32 %r4, %r0; st.shared.u32 [%r3], %r4;
+        END: add.s32 %r5, %r0, 8; st.shared.u32 [%r5], %r0;";
+    insta::assert_snapshot!(after(&[Pass::Speculate], body), @r"
+    k:
+    b0:
+      r3 = add.s32 %tid.x, 64
+      r0 = copy %tid.x
+      r1 = load.shared.u32+0 r0
+      r7 = add.s32 r1, 8
+      p2 = setp.eq.u32 r1, 0
+      @p2 jump b2
+    b1:
+      r4 = load.shared.u32+0 r3
+      r5 = add.s32 r4, 4
+      r6 = not.b32 r1
+      store.shared.u32+0 r5, r6
+    b2:
+      store.shared.u32+0 r7, r1
+      exit
+    ");
+}

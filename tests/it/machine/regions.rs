@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use fastrand::Rng;
-use warpdeck::emulator::exec::{Launch, Options, Values};
+use warpdeck::emulator::exec::{Access, At, Launch, Observer, Options, Values};
 use warpdeck::emulator::ptx;
 use warpdeck::emulator::simd::{Tier, Vectors};
 
@@ -33,8 +33,9 @@ fn module(body: &str) -> Arc<ptx::Module> {
     let text = format!(
         ".version 8.0
         .entry k(.param .u64 in, .param .u64 out) {{
-        .reg .b32 %r<400>, %v<4>, %x, %y, %t, %block; .reg .b64 %d<400>, %w<2>, %in, %out, %tile;
-        .reg .pred %p<400>; .shared .align 16 .b8 tile[1024];
+        .reg .b32 %r<400>, %v<4>, %x, %y, %t, %block; .reg .b64 %d<400>, %w<2>, %in, %out, %tile, %own;
+        .reg .pred %p<400>; .shared .align 16 .b8 tile[1024]; .local .align 16 .b8 own[96];
+        mov.u64 %own, own; cvta.local.u64 %own, %own;
         ld.param.u64 %in, [in]; ld.param.u64 %out, [out]; mov.u64 %tile, tile; cvta.shared.u64 %tile, %tile;
         mov.u32 %x, %tid.x; mov.u32 %y, %tid.y; mov.u32 %t, %ntid.x; mad.lo.s32 %t, %y, %t, %x;
         mov.u32 %block, %ctaid.x; mad.wide.u32 %out, %block, {AREA}, %out;
@@ -111,8 +112,15 @@ struct Author {
     rng: Rng,
     text: String,
     names: usize,
-    /// Registers that hold an address, and its alignment. They come first, as they would from nvcc.
-    addresses: Vec<(String, u32, bool)>,
+    /// They come first, as they would from nvcc.
+    addresses: Vec<Address>,
+}
+
+#[derive(Clone)]
+struct Address {
+    register: String,
+    alignment: u32,
+    array: &'static str,
 }
 
 impl Author {
@@ -130,9 +138,9 @@ impl Author {
     }
 
     /// An address with a pattern, or else one from loaded data. Some are out of bounds.
-    fn address(&mut self, is_scattered: bool) -> (String, u32, bool) {
+    fn address(&mut self, is_scattered: bool) -> Address {
         let ([index, address, _], size) = (self.names(), self.pick(&[1, 2, 4, 4, 4, 4, 8, 16]));
-        let array = self.pick(&["%in", "%in", "%out", "%out", "%tile"]);
+        let array = self.pick(&["%in", "%in", "%out", "%out", "%tile", "%own"]);
         let (step, pitch) = (
             self.pick(&[1, 1, 1, 0, -1, 2, 3, 17]),
             self.pick(&[0, 16, 40, 64]),
@@ -142,6 +150,11 @@ impl Author {
             self.pick(&[0, 0, 1, 64]) + if step < 0 { 70 } else { 0 },
         );
         let making = match (is_scattered, self.rng.u8(..4)) {
+            (true, 0) if array == "%own" => format!("rem.u32 {index}, {value}, {};", 96 / size + 1),
+            (true, _) if array == "%own" => format!("and.b32 {index}, {value}, {};", 32 / size - 1),
+            (false, _) if array == "%own" => {
+                format!("and.b32 {index}, %block, {};", self.pick(&[0, 0, 1]))
+            }
             (true, 0) => format!("and.b32 {index}, {value}, 7; add.s32 {index}, {index}, %t;"),
             (true, 1) => format!(
                 "rem.u32 {index}, {value}, {};",
@@ -164,10 +177,15 @@ impl Author {
             ),
         };
         writeln!(self.text, "{making} {widening}").unwrap();
-        (address, size, array != "%in")
+        Address {
+            register: address,
+            alignment: size,
+            array,
+        }
     }
 
-    fn access(&mut self, (address, size, is_writable): (String, u32, bool)) {
+    fn access(&mut self, address: Address) {
+        let (size, is_writable) = (address.alignment, address.array != "%in");
         let (ty, value) = match (size, self.rng.bool()) {
             (1, _) => ("u8", self.variable()),
             (2, true) => ("v2.u8", "{%v0, %v3}".into()),
@@ -178,7 +196,12 @@ impl Author {
             (_, true) => ("v4.u32", "{%v1, %v0, %v3, %v2}".into()),
             (_, false) => ("v2.u64", "{%w1, %w0}".into()),
         };
-        let place = format!("[{address}+{}]", size * self.pick(&[0, 0, 0, 1, 2, 3, 16]));
+        let far = if address.array == "%own" { 4 } else { 16 };
+        let place = format!(
+            "[{}+{}]",
+            address.register,
+            size * self.pick(&[0, 0, 0, 1, 2, 3, far])
+        );
         let line = match is_writable && self.rng.bool() {
             true => format!("st.{ty} {place}, {value};"),
             false => format!("ld.{ty} {value}, {place};"),
@@ -201,6 +224,44 @@ impl Author {
         writeln!(self.text, "{line} xor.b32 %r0, %r0, {to};").unwrap();
     }
 
+    /// It may have a second side, and then both may end by storing to one place.
+    fn branch(&mut self, depth: u32) {
+        let ([_, _, test], label, value) = (self.names(), self.names, self.variable());
+        let (a, b) = self.pick(&[
+            (&*value, 1 << 30),
+            (&*value, 1 << 30),
+            ("%t", 32),
+            ("%t", 45),
+            ("%x", 1),
+        ]);
+        let (not, length) = (self.pick(&["", "!"]), self.pick(&[1, 2, 5]));
+        writeln!(
+            self.text,
+            "setp.lt.u32 {test}, {a}, {b}; @{not}{test} bra ELSE{label};"
+        )
+        .unwrap();
+        self.statements(length, depth + 1);
+        if self.rng.bool() {
+            return writeln!(self.text, "ELSE{label}:").unwrap();
+        }
+        let address = self.addresses[self.rng.usize(..self.addresses.len())].clone();
+        let [first, second] = [(); 2].map(|()| match (address.array, address.alignment) {
+            ("%in", _) => format!("mov.b32 %v0, {};", self.rng.u8(..)),
+            (_, 8..) => format!("st.u64 [{}], %w{};", address.register, self.rng.u8(..2)),
+            (_, size) => format!(
+                "st.u{} [{}], {};",
+                8 * size,
+                address.register,
+                self.variable()
+            ),
+        });
+        writeln!(self.text, "{first} bra END{label}; ELSE{label}:").unwrap();
+        self.statements(length - 1, depth + 1);
+        writeln!(self.text, "{second}").unwrap();
+        self.statements(length % 2, depth + 1);
+        writeln!(self.text, "END{label}:").unwrap();
+    }
+
     fn statements(&mut self, count: usize, depth: u32) {
         for _ in 0..count {
             match self.rng.u8(..16) {
@@ -212,18 +273,7 @@ impl Author {
                     let address = self.address(true);
                     (0..self.rng.u8(1..4)).for_each(|_| self.access(address.clone()));
                 }
-                9 if depth < 2 => {
-                    let ([_, _, test], end, value) = (self.names(), self.names, self.variable());
-                    let (a, b) =
-                        self.pick(&[(&*value, 1 << 30), ("%t", 32), ("%t", 45), ("%x", 1)]);
-                    writeln!(
-                        self.text,
-                        "setp.lt.u32 {test}, {a}, {b}; @{test} bra L{end};"
-                    )
-                    .unwrap();
-                    self.statements(5, depth + 1);
-                    writeln!(self.text, "L{end}:").unwrap();
-                }
+                9 | 10 if depth < 2 => self.branch(depth),
                 _ => self.arithmetic(),
             }
         }
@@ -234,11 +284,19 @@ fn random_body(seed: u64) -> String {
     let mut author = Author {
         rng: Rng::with_seed(seed),
         text: "mad.lo.s32 %r1, %block, 300, %t; mad.wide.u32 %d1, %r1, 16, %in; mov.u32 %r0, 0;
-            ld.v4.u32 {%v0, %v1, %v2, %v3}, [%d1]; ld.v2.u64 {%w0, %w1}, [%d1+16]; mov.u32 %r1, 0; AGAIN:\n"
+            ld.v4.u32 {%v0, %v1, %v2, %v3}, [%d1]; ld.v2.u64 {%w0, %w1}, [%d1+16]; mov.u32 %r1, 0;\n"
             .into(),
         names: 1,
         addresses: Vec::new(),
     };
+    for start in [0, 32, 64] {
+        let own = format!(
+            "st.v4.u32 [%own+{start}], {{%v0, %v1, %v2, %t}}; st.v2.u64 [%own+{}], {{%w0, %w1}};",
+            start + 16
+        );
+        author.text += &own;
+    }
+    author.text += "AGAIN:\n";
     if author.rng.bool() {
         // This keeps blocks from sharing a warp.
         author.text += "activemask.b32 %r399;\n";
@@ -248,6 +306,8 @@ fn random_body(seed: u64) -> String {
     author.text
         + "add.s32 %r1, %r1, 1; setp.lt.u32 %p1, %r1, 3; @%p1 bra AGAIN;
         mad.wide.u32 %d1, %t, 32, %out; xor.b32 %v0, %v0, %r0;
+        mov.u32 %r1, 0; SUM: ld.u32 %r0, [%own]; mad.lo.s32 %v0, %v0, 3, %r0; add.s64 %own, %own, 4;
+        add.s32 %r1, %r1, 1; setp.lt.u32 %p1, %r1, 24; @%p1 bra SUM;
         st.v4.u32 [%d1+7168], {%v0, %v1, %v2, %v3}; st.v2.u64 [%d1+7184], {%w0, %w1};"
 }
 
@@ -267,13 +327,14 @@ fn regions_change_nothing_that_random_accesses_do() {
         [1, 1],
         [24, 4],
     ];
-    let (mut faulty, mut compiled) = (0, 0);
+    let (mut faulty, mut compiled, mut branching) = (0, 0, 0);
     for seed in 0..KERNELS {
         let [x, y] = shapes[seed as usize % shapes.len()];
         let (faults, regions) = compare(&random_body(seed), [x, y, 1], seed % 3 * 9);
         assert!(!faults.concat().contains("Unsupported"), "{faults:?}");
         faulty += u64::from(!faults.is_empty());
         compiled += regions.len() as u64;
+        branching += u64::from(regions.iter().any(|it| it.contains("bra")));
     }
     assert!(
         (KERNELS / 20..KERNELS * 2 / 3).contains(&faulty),
@@ -284,6 +345,7 @@ fn regions_change_nothing_that_random_accesses_do() {
         (false, compiles) => u64::from(compiles) * KERNELS / 3,
     };
     assert!(compiled >= fewest, "{compiled}");
+    assert!(!has_arithmetic() || branching > KERNELS / 8, "{branching}");
 }
 
 /// Checks that the longest region of a kernel has these opcodes, on a build and a processor that can.
@@ -341,6 +403,71 @@ fn a_region_ends_before_a_store_that_another_thread_could_see() {
         "{OWN_WORDS} st.u32 [%d1], %r0; ld.u32 %r1, [%d1]; not.b32 %r1, %r1; st.u32 [%d1+4], %r1;"
     );
     assert_longest(&body, "ld.u32 st.u32 ld.u32 not.b32");
+}
+
+#[test]
+fn an_exchange_in_a_sort_is_one_region() {
+    for (low, high) in [(0, 4), (0, 512)] {
+        let body = format!(
+            "{OWN_WORDS} mad.wide.u32 %d2, %t, {step}, %tile; st.u32 [%d2+{low}], %r0; not.b32 %r0, %r0; st.u32 [%d2+{high}], %r0;
+            mov.u32 %r3, 0; AGAIN: bar.sync 0; ld.u32 %r0, [%d2+{low}]; ld.u32 %r1, [%d2+{high}]; shr.u32 %r2, %r0, %r3;
+            and.b32 %r2, %r2, 1; setp.eq.u32 %p0, %r2, 0; @%p0 bra NEXT; st.u32 [%d2+{low}], %r1; st.u32 [%d2+{high}], %r0;
+            NEXT: bar.sync 0; add.s32 %r3, %r3, 1; setp.lt.u32 %p1, %r3, 40; @%p1 bra AGAIN; ld.u32 %r0, [%d2]; st.u32 [%d1], %r0;",
+            step = if high == 4 { 8 } else { 4 }
+        );
+        assert_longest(
+            &body,
+            "ld.u32 ld.u32 shr.u32 and.b32 setp.eq.u32 bra st.u32 st.u32",
+        );
+    }
+}
+
+#[test]
+fn a_count_in_a_local_array_is_made_once_even_if_a_later_index_is_bad() {
+    // The second index is out of bounds for one thread, in the last turn.
+    let body = format!(
+        "{OWN_WORDS} st.v4.u32 [%own], {{%t, %t, %t, %t}}; mov.u32 %r3, 0; setp.eq.u32 %p2, %t, 99; selp.b32 %r4, 0x3c, 0, %p2;
+        AGAIN: shr.u32 %r1, %r0, %r3; and.b32 %r1, %r1, 3; mad.wide.u32 %d2, %r1, 4, %own;
+        ld.u32 %r2, [%d2]; add.s32 %r2, %r2, 1; st.u32 [%d2], %r2;
+        div.u32 %r1, %r3, 29; mul.lo.s32 %r1, %r1, %r4; mad.wide.u32 %d3, %r1, 4, %d2; ld.u32 %r2, [%d3]; st.u32 [%d1], %r2;
+        add.s32 %r3, %r3, 1; setp.lt.u32 %p1, %r3, 30; @%p1 bra AGAIN;"
+    );
+    let (faults, regions) = compare(&body, [128, 1, 1], 1);
+    assert_eq!(faults.len(), 2, "one for each launch");
+    assert!(
+        !has_arithmetic()
+            || regions
+                .iter()
+                .any(|it| it.contains("ld.u32 add.s32 st.u32")),
+        "{regions:#?}"
+    );
+}
+
+#[test]
+fn no_store_is_made_once_an_observer_has_heard_enough() {
+    struct Impatient(u32);
+    impl Observer for Impatient {
+        fn wants_values(&self, _: u64) -> Values {
+            Values::None
+        }
+        fn before_store(&mut self, _: At, _: &Access) {
+            self.0 += 1;
+        }
+        fn has_heard_enough(&self) -> bool {
+            self.0 > 4
+        }
+    }
+    let machine = Machine::with(
+        &[module(&format!("{OWN_WORDS} st.u32 [%d1], %r0;"))],
+        eager(),
+    );
+    let [input, out] = [INPUT_BYTES, BLOCKS * AREA].map(|it| machine.allocate(it.into()));
+    (machine.memory.span(input, INPUT_BYTES.into()).unwrap()).fill(7);
+    machine.launch("k", [BLOCKS, 64], &[input, out], |it| {
+        it.run_observed(&mut [Impatient(0)])
+    });
+    let firsts = (0..BLOCKS).map(|it| machine.read(out + u64::from(it * AREA), 1)[0]);
+    assert_eq!(Vec::from_iter(firsts), [7, 7, 7, 7, 0, 0]);
 }
 
 #[test]

@@ -101,6 +101,25 @@ fn runs_are_counted_by_the_source() {
 }
 
 #[test]
+fn blocks_that_share_warps_are_counted_as_if_each_ran_alone() {
+    let [together, alone] = [Detail::Counters, Detail::Blocks].map(|detail| {
+        let options = TraceOptions { detail, ..OPTIONS };
+        let launches = trace_file("trace/odd_blocks.cu", "", options, |_| {}).launches;
+        let mut lines = Vec::from_iter(launches.into_iter().flat_map(|it| it.lines));
+        for line in &mut lines {
+            // Only the pictures need it.
+            let global = [&mut line.global_loads, &mut line.global_stores];
+            let shared = [&mut line.shared_loads, &mut line.shared_stores];
+            (global.into_iter().chain(shared)).for_each(|it| it.worst_block = 0);
+        }
+        lines
+    });
+    assert_eq!(together, alone);
+    let requests: u64 = together.iter().map(|it| it.shared_stores.requests).sum();
+    assert_eq!(requests, 151 * (1 + 1 + 2 + 4));
+}
+
+#[test]
 fn the_elements_of_repeated_accesses_are_those_that_the_host_works_out() {
     for detail in [Detail::Counters, Detail::Blocks] {
         let options = TraceOptions {
