@@ -423,13 +423,36 @@ fn an_exchange_in_a_sort_is_one_region() {
 }
 
 #[test]
+fn neighbouring_words_are_moved_together_only_for_the_same_threads() {
+    for sides in [
+        "st.u32 [%d2], %r1; NEXT: st.u32 [%d2+4], %r0;",
+        "st.u32 [%d2], %r1; bra END; NEXT: st.u32 [%d2], %r0; st.u32 [%d2+4], %r1; END:",
+        "ld.u32 %r1, [%d3]; NEXT: ld.u32 %r0, [%d3+4];",
+    ] {
+        let body = format!(
+            "{OWN_WORDS} mad.wide.u32 %d2, %t, 8, %tile; mov.u32 %r3, 0; mov.u32 %r4, 0;
+            AGAIN: and.b32 %r1, %r0, 4095; mad.wide.u32 %d3, %r1, 4, %in; mad.lo.s32 %r0, %r0, 69069, %r1;
+            setp.lt.s32 %p0, %r0, 0; @%p0 bra NEXT; {sides} bar.sync 0;
+            ld.v2.u32 {{%r5, %r6}}, [%d2]; mad.lo.s32 %r4, %r4, %r0, %r5; mad.lo.s32 %r4, %r4, %r1, %r6; bar.sync 0;
+            add.s32 %r3, %r3, 1; setp.lt.u32 %p1, %r3, 9; @%p1 bra AGAIN; st.u32 [%d1], %r4;"
+        );
+        let (faults, regions) = compare(&body, [128, 1, 1], 30);
+        assert_eq!(faults, [""; 0]);
+        assert!(
+            !has_arithmetic() || regions.concat().contains("bra"),
+            "{regions:#?}"
+        );
+    }
+}
+
+#[test]
 fn a_count_in_a_local_array_is_made_once_even_if_a_later_index_is_bad() {
     // The second index is out of bounds for one thread, in the last turn.
     let body = format!(
         "{OWN_WORDS} st.v4.u32 [%own], {{%t, %t, %t, %t}}; mov.u32 %r3, 0; setp.eq.u32 %p2, %t, 99; selp.b32 %r4, 0x3c, 0, %p2;
-        AGAIN: shr.u32 %r1, %r0, %r3; and.b32 %r1, %r1, 3; mad.wide.u32 %d2, %r1, 4, %own;
+        AGAIN: div.u32 %r5, %r3, 29; shr.u32 %r1, %r0, %r3; and.b32 %r1, %r1, 3; mad.wide.u32 %d2, %r1, 4, %own;
         ld.u32 %r2, [%d2]; add.s32 %r2, %r2, 1; st.u32 [%d2], %r2;
-        div.u32 %r1, %r3, 29; mul.lo.s32 %r1, %r1, %r4; mad.wide.u32 %d3, %r1, 4, %d2; ld.u32 %r2, [%d3]; st.u32 [%d1], %r2;
+        mul.lo.s32 %r1, %r5, %r4; mad.wide.u32 %d3, %r1, 4, %d2; ld.u32 %r2, [%d3]; st.u32 [%d1], %r2;
         add.s32 %r3, %r3, 1; setp.lt.u32 %p1, %r3, 30; @%p1 bra AGAIN;"
     );
     let (faults, regions) = compare(&body, [128, 1, 1], 1);
