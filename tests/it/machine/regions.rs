@@ -433,7 +433,7 @@ fn neighbouring_words_are_moved_together_only_for_the_same_threads() {
             "{OWN_WORDS} mad.wide.u32 %d2, %t, 8, %tile; mov.u32 %r3, 0; mov.u32 %r4, 0;
             AGAIN: and.b32 %r1, %r0, 4095; mad.wide.u32 %d3, %r1, 4, %in; mad.lo.s32 %r0, %r0, 69069, %r1;
             setp.lt.s32 %p0, %r0, 0; @%p0 bra NEXT; {sides} bar.sync 0;
-            ld.v2.u32 {{%r5, %r6}}, [%d2]; mad.lo.s32 %r4, %r4, %r0, %r5; mad.lo.s32 %r4, %r4, %r1, %r6; bar.sync 0;
+            ld.v2.u32 {{%r5, %r6}}, [%d2]; mad.lo.s32 %r4, %r5, %r1, %r4; mad.lo.s32 %r4, %r6, 3, %r4; xor.b32 %r4, %r4, %r0; bar.sync 0;
             add.s32 %r3, %r3, 1; setp.lt.u32 %p1, %r3, 9; @%p1 bra AGAIN; st.u32 [%d1], %r4;"
         );
         let (faults, regions) = compare(&body, [128, 1, 1], 30);
