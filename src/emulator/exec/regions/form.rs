@@ -45,9 +45,7 @@ impl Forms {
             op.access.kind == AccessKind::Store,
             Others::of(route.window.space),
         );
-        // With AVX-512 the interpreter picks lanes that are near each other more quickly.
-        let is_near = pattern.grain().near[usize::from(op.element_bytes >= 4)] == u64::MAX;
-        let can_part = tier == Tier::Avx2 || !is_near && !(is_store && op.element_bytes < 4);
+        let can_part = tier == Tier::Avx2 || !is_store || op.element_bytes >= 4;
         let form = |offsets: &[i32]| match route.window.space {
             Space::Local if op.element_bytes >= 4 => Some(Form::Words(route.window.pitch as i32)),
             Space::Local if op.size > 4 => None,
@@ -63,7 +61,10 @@ impl Forms {
             true => Arc::new(form(pattern.of_whole_warps(threads))?),
             false => Arc::clone(&all),
         };
-        Some(Self {
+        // With AVX-512 the interpreter picks lanes that are near each other more quickly.
+        let is_near = pattern.grain().near[usize::from(op.element_bytes >= 4)] == u64::MAX;
+        let is_slower = tier == Tier::Avx512 && is_near && matches!(*whole, Form::Apart);
+        (!is_slower).then(|| Self {
             whole: if is_guarded { maskable(&whole) } else { whole },
             masked: maskable(&all),
         })

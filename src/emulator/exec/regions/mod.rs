@@ -6,7 +6,6 @@
 
 mod body;
 mod bundle;
-mod forks;
 mod form;
 mod group;
 mod piece;
