@@ -1,6 +1,6 @@
 //! What a warp's request costs: sectors of global memory, or passes through the shared banks.
 
-use std::cmp::Ordering;
+use std::array::from_fn;
 
 use super::{Lanes, Operation, Traffic, each_lane};
 use crate::emulator::simd::{LANES, by_lane};
@@ -102,14 +102,14 @@ impl Request {
     #[inline(always)]
     fn lower<const NTH: usize>(&self, gaps: &mut [u32; LANES], lanes: Lanes) {
         const QUARTER: usize = LANES / 4;
-        let own = &self.addresses;
+        let (own, all) = (self.addresses.as_chunks::<QUARTER>().0, gaps.as_chunks_mut::<QUARTER>().0);
         for earlier in each_lane(lanes & ((1 << QUARTER) - 1) << (NTH * QUARTER)) {
-            let (address, not_later) = (own[earlier % LANES], &UP_TO[earlier % LANES]);
-            *gaps = by_lane(|it| match (it / QUARTER).cmp(&NTH) {
-                Ordering::Less => gaps[it],
-                Ordering::Equal => gaps[it].min(own[it] ^ address | not_later[it]),
-                Ordering::Greater => gaps[it].min(own[it] ^ address),
-            });
+            let address = self.addresses[earlier % LANES];
+            let not_later = &UP_TO[earlier % LANES].as_chunks::<QUARTER>().0[NTH];
+            all[NTH] = from_fn(|it| all[NTH][it].min(own[NTH][it] ^ address | not_later[it]));
+            for later in NTH + 1..4 {
+                all[later] = from_fn(|it| all[later][it].min(own[later][it] ^ address));
+            }
         }
     }
 
