@@ -8,13 +8,13 @@ use super::bytes::words_of;
 use super::cells::{Cells, Echoes, Judge};
 use super::evidence::{Deed, Evidence, Spot};
 use super::footprint::Use;
-use super::shape::{Place, Shapes};
+use super::shape::{Place, Shape, Shapes};
 use super::verdicts::{Keys, Verdicts, Written, mix_lanes, summary};
 use crate::emulator::exec::{Access, AccessKind, Lanes};
 
 /// A list that holds more than this is judged at once.
 const LIST_BYTES: usize = 1 << 20;
-/// How far back a store looks for the load that it answers.
+/// How far back an access looks for the load that it answers.
 const LOOK_BACK: usize = 8;
 
 #[derive(Clone, Copy)]
@@ -137,12 +137,17 @@ impl SharedShadow {
         (self.has_key, self.is_partly_judged, self.uses) = (true, false, 0);
     }
 
-    /// The shape of a recent load of the same elements by more threads, as in a sort's exchange.
+    /// The shape of a recent load in the same pattern by more threads, from a base that suits.
     #[inline(always)]
-    fn answered_load(&self, access: &Access, shapes: &Shapes) -> Option<usize> {
+    fn wider_load(
+        &self,
+        access: &Access,
+        shapes: &Shapes,
+        suits: impl Fn(u64, &Shape) -> bool,
+    ) -> Option<usize> {
         let pattern = access.pattern?.number;
         let recent = self.list.entries.iter().rev().take(LOOK_BACK);
-        let mut loads = recent.filter(|it| it.deed.how == Use::Read && it.base == access.base);
+        let mut loads = recent.filter(|it| it.deed.how == Use::Read);
         loads.find_map(|load| {
             let Threads::Shape(number) = load.threads else {
                 return None;
@@ -150,7 +155,8 @@ impl SharedShadow {
             let shape = shapes.get(number);
             let has_more =
                 || shape.lanes.has_all(access.lanes) && !access.lanes.has_all(&shape.lanes);
-            ((shape.pattern, shape.size) == (pattern, access.size) && has_more()).then_some(number)
+            let is_alike = (shape.pattern, shape.size) == (pattern, access.size);
+            (is_alike && suits(load.base, shape) && has_more()).then_some(number)
         })
     }
 
@@ -158,14 +164,22 @@ impl SharedShadow {
     #[inline(always)]
     pub fn add(&mut self, deed: Deed, access: &Access, shapes: &mut Shapes) -> bool {
         let is_store = deed.kind == AccessKind::Store;
-        let answered = is_store
-            .then(|| self.answered_load(access, shapes))
+        // As in a sort's exchange, the data choose which threads store what all have loaded.
+        let is_same = |base, _: &Shape| base == access.base;
+        let mut answered = is_store
+            .then(|| self.wider_load(access, shapes, is_same))
             .flatten();
+        let mut shape = answered.or_else(|| shapes.of(deed.site as usize, access));
+        if shape.is_none() {
+            // The same threads may move what goes with those keys, in another array.
+            let is_within = |_, shape: &Shape| {
+                let bytes = shape.reach(access.base);
+                !bytes.is_empty() && bytes.end <= self.contents.len() as u64
+            };
+            answered = self.wider_load(access, shapes, is_within);
+            shape = answered;
+        }
         let (list, lanes) = (&mut self.list, access.lanes);
-        let shape = match answered {
-            None => shapes.of(deed.site as usize, access),
-            known => known,
-        };
         self.keys
             .add(summary(&deed, shape.unwrap_or(0), access.base));
         let threads = match shape {

@@ -102,7 +102,10 @@ impl Request {
     #[inline(always)]
     fn lower<const NTH: usize>(&self, gaps: &mut [u32; LANES], lanes: Lanes) {
         const QUARTER: usize = LANES / 4;
-        let (own, all) = (self.addresses.as_chunks::<QUARTER>().0, gaps.as_chunks_mut::<QUARTER>().0);
+        let (own, all) = (
+            self.addresses.as_chunks::<QUARTER>().0,
+            gaps.as_chunks_mut::<QUARTER>().0,
+        );
         for earlier in each_lane(lanes & ((1 << QUARTER) - 1) << (NTH * QUARTER)) {
             let address = self.addresses[earlier % LANES];
             let not_later = &UP_TO[earlier % LANES].as_chunks::<QUARTER>().0[NTH];

@@ -21,6 +21,7 @@ fn a_mistake_in_one_block_of_a_gang_is_found() {
     for (scene, kind, marker) in [
         ("overlap", "race", "OVERLAPS"),
         ("hasty", "race", "HASTY"),
+        ("payload", "race", "PAYLOAD"),
         ("half_filled", "uninitialized", "HALF_FILLED"),
     ] {
         let line = source.lines().position(|it| it.contains(marker)).unwrap() + 1;
