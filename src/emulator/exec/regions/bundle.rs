@@ -30,7 +30,9 @@ pub fn bundle(group: &mut Group, pattern: &Pattern, threads: usize, tier: Tier) 
         let members = first..first + length;
         let own = group.members[members.clone()].iter_mut();
         let lowest = own.min_by_key(|it| it.displacement).expect("it has two");
+        // A store that passes the caches by leaves no lane out.
         lowest.streams = group.route.may_stream
+            && lowest.guard.is_none()
             && pattern.starts_lines()
             && matches!(&form, Form::Pieces(strips) if strips.iter().flat_map(|it| &it.all).all(|it| it.can_stream));
         let start = lowest.displacement;

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use warpdeck::emulator::exec::{Launch, Options};
 use warpdeck::emulator::simd::Vectors;
 
-use super::{BLOCKS, KERNELS, Machine, compare, eager, module};
+use super::{BLOCKS, KERNELS, Machine, compare, eager, has_arithmetic, module};
 
 /// Each thread loads some neighbouring words and stores them in another order, as with a structure.
 fn fields_body(rng: &mut Rng, guard: &str) -> String {
@@ -107,4 +107,32 @@ fn structures_in_rows_that_start_within_a_line_arrive_whole() {
         let bytes = (0..BLOCKS * 192).map(word).flat_map(u32::to_le_bytes);
         assert!(bytes.eq(machine.read(out, 768 * BLOCKS as usize)));
     }
+}
+
+#[test]
+fn a_structure_that_a_branch_skips_is_not_written_past_the_caches() {
+    const THREADS: u32 = 16384;
+    let body =
+        "mad.lo.s32 %r0, %block, 256, %t; ld.param.u64 %out, [out]; mad.wide.u32 %d0, %r0, 8, %out;
+        mad.wide.u32 %d1, %r0, 4, %in; ld.u32 %r1, [%d1]; setp.eq.u32 %p0, %r1, 0; @%p0 bra END;
+        st.u32 [%d0], %r0; st.u32 [%d0+4], %r1; END: ret;";
+    let options = Options {
+        hot_after: 100,
+        ..eager()
+    };
+    let machine = Machine::with(&[module(body)], options);
+    let [input, out] = [u64::from(4 * THREADS), 16 << 20].map(|it| machine.allocate(it));
+    let choices = Vec::from_iter((0..THREADS).flat_map(|it| (it % 3).to_le_bytes()));
+    (machine.memory.span(input, choices.len() as u64).unwrap()).write(&choices);
+    assert_eq!(
+        machine.run("k", [THREADS / 256, 256], &[input, out]).len(),
+        0
+    );
+    let words = (0..THREADS).flat_map(|it| [it * u32::from(it % 3 != 0), it % 3]);
+    assert!((words.flat_map(u32::to_le_bytes)).eq(machine.read(out, 8 * THREADS as usize)));
+    let regions = machine.program.kernel(0, "k").unwrap().regions();
+    assert!(
+        !has_arithmetic() || regions.concat().contains("bra st.u32 st.u32"),
+        "{regions:#?}"
+    );
 }
