@@ -43,11 +43,6 @@ impl<A: Observer, B: Observer> Observer for Both<A, B> {
         }
     }
 
-    fn takes_shared_warps(&self) -> bool {
-        self.0.as_ref().is_none_or(A::takes_shared_warps)
-            && self.1.as_ref().is_none_or(B::takes_shared_warps)
-    }
-
     fn takes_gangs(&self) -> bool {
         self.0.as_ref().is_none_or(A::takes_gangs) && self.1.as_ref().is_none_or(B::takes_gangs)
     }

@@ -271,10 +271,6 @@ impl Observer for Checker<'_> {
         self.launch.rigour == Rigour::Screening && self.has_doubt()
     }
 
-    fn takes_shared_warps(&self) -> bool {
-        true
-    }
-
     fn block_start(&mut self, block: u64) {
         let threads = self.launch.launch.threads_per_block();
         let state = self.blocks.start(block, || Block {

@@ -31,13 +31,9 @@ pub trait Observer: Send {
     fn wants_values(&self, _block: u64) -> Values {
         Values::All
     }
-    /// Whether several blocks of whole warps may be heard as one larger block, with the number of
-    /// the first, which is quicker. Asked once for a launch.
+    /// Whether several blocks may be heard as one larger block, with the number of the first, which is
+    /// quicker. They may share a warp. Asked once for a launch.
     fn takes_gangs(&self) -> bool {
-        false
-    }
-    /// Whether such blocks may even share a warp.
-    fn takes_shared_warps(&self) -> bool {
         false
     }
     /// The most threads that will be heard as one block.

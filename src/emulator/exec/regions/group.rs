@@ -1,5 +1,6 @@
 //! A region's accesses through one address register, which are checked as one.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -75,15 +76,21 @@ impl Group {
     /// `offsets` has one for each thread. Returns whether it is sure that no thread stores to bytes
     /// that another uses, which the interpreter would do for all threads before the next access.
     pub fn add(&mut self, member: Member, offsets: &[i32]) -> bool {
+        let had_store = self.stores();
         self.size = self.size.max(member.size);
         self.members.push(member);
         if !self.stores() || self.route.window.space == Space::Local {
             return true;
         }
-        let mut sorted = Vec::from_iter(offsets.iter().map(|&it| i64::from(it)));
-        sorted.sort_unstable();
-        let gaps = sorted.array_windows().map(|[a, b]| b - a);
-        self.gap = gaps.min().unwrap_or(i64::MAX);
+        let sorted = LazyCell::new(|| {
+            let mut sorted = Vec::from_iter(offsets.iter().map(|&it| i64::from(it)));
+            sorted.sort_unstable();
+            sorted
+        });
+        if !had_store {
+            let gaps = sorted.array_windows().map(|[a, b]| b - a);
+            self.gap = gaps.min().unwrap_or(i64::MAX);
+        }
         let new = &self.members[self.members.len() - 1];
         // As in a step of a sort, threads' bytes may lie among each other's and never meet.
         let never_meets = |old: &Member| {

@@ -59,11 +59,8 @@ pub fn run(
     let workspace = workspace
         .flatten()
         .map_or(0, |allocation| allocation.address);
-    let has_whole_warps = threads.is_multiple_of(super::LANES as u32);
     // Blocks that poll may order each other, which an observer must hear block by block.
-    let is_apart = (workers[0].as_ref()).is_some_and(|it| {
-        code.polls || !it.takes_gangs() || !has_whole_warps && !it.takes_shared_warps()
-    });
+    let is_apart = (workers[0].as_ref()).is_some_and(|it| code.polls || !it.takes_gangs());
     let gang = runner.gang(launch, count / workers.len() as u64, is_apart);
     (workers.iter_mut().flatten()).for_each(|it| it.gang_size(gang.threads()));
     let grid = Grid::new(launch, (code, gang), blocks, workers.len(), workspace);

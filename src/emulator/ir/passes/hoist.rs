@@ -26,24 +26,25 @@ pub fn hoist(kernel: &mut Routine) {
             continue;
         };
         let (result, mut hoisted) = (instruction.results[0], inputs[0]);
-        if let Operation::Compute(_) = instruction.operation {
-            let operation = std::mem::replace(&mut instruction.operation, Operation::Copy);
+        if let Operation::Compute(function) = &instruction.operation {
             // Each access to a local array truncates its address, and a region checks each register once.
-            let is_truncation =
-                matches!(&operation, Operation::Compute(it) if it.law == Law::Truncate);
-            let twin = truncations
-                .get(&inputs[0])
-                .filter(|_| is_truncation)
-                .copied();
-            hoisted = twin.unwrap_or_else(|| kernel.add_register(result.width));
-            truncations.extend(is_truncation.then_some((inputs[0], hoisted)));
-            kernel.prologue.extend(twin.is_none().then(|| Instruction {
-                guard: None,
-                operation,
-                results: vec![hoisted],
-                inputs,
-                site: instruction.site,
-            }));
+            let truncated = (function.law == Law::Truncate).then_some(inputs[0]);
+            let operation = std::mem::replace(&mut instruction.operation, Operation::Copy);
+            let hoist = || {
+                let hoisted = kernel.add_register(result.width);
+                kernel.prologue.push(Instruction {
+                    guard: None,
+                    operation,
+                    results: vec![hoisted],
+                    inputs,
+                    site: instruction.site,
+                });
+                hoisted
+            };
+            hoisted = match truncated {
+                Some(source) => *truncations.entry(source).or_insert_with(hoist),
+                None => hoist(),
+            };
             instruction.inputs = vec![hoisted];
         }
         if counts[result.number()] == 1 && instruction.guard.is_none() {

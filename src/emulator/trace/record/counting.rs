@@ -123,10 +123,6 @@ impl Observer for Counter<'_> {
         self.buffers.detail == Detail::Counters
     }
 
-    fn takes_shared_warps(&self) -> bool {
-        true
-    }
-
     fn gang_size(&mut self, threads: usize) {
         self.shapes = Shapes::new(Warps::new(self.threads as usize, threads));
     }
