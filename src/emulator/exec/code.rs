@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::movers::{self, Move, Survey};
-use crate::emulator::ir::passes::{Dependence, Liveness, Pass, RegisterSet, Variations};
+use crate::emulator::ir::passes::{Dependence, Liveness, Pass, RegisterSet, Shape, Variations};
 use crate::emulator::ir::{self, Callee, DriverFunction, Function, Instruction, Invariant};
 use crate::emulator::ir::{Law, Operation, Ordering, Register, Routine};
 use crate::emulator::ptx::Width;
@@ -18,6 +18,14 @@ pub struct Options {
     pub vectors: Vectors,
     /// For how many warps a worker interprets an op before it compiles a region from there.
     pub hot_after: u64,
+    pub packing: Packing,
+}
+
+/// When a path whose threads would fit fewer warps is packed into those.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Packing {
+    WherePaying,
+    Always,
 }
 
 impl Default for Options {
@@ -27,6 +35,7 @@ impl Default for Options {
             vectors: Vectors::widest(),
             // By then interpreting has cost about as much as compiling will.
             hot_after: 4000,
+            packing: Packing::WherePaying,
         }
     }
 }
@@ -54,6 +63,30 @@ pub enum Op {
     Probe(Box<Instruction>),
     /// What is rare enough to run straight from the typed form. Its targets are ops.
     Other(Box<Instruction>),
+}
+
+impl Op {
+    /// Where a branch or a jump leads.
+    pub fn target(&self) -> Option<usize> {
+        match *self {
+            Self::Branch { target, .. } | Self::Jump(target) => Some(target),
+            _ => None,
+        }
+    }
+
+    /// For arithmetic, a copy, a transfer or a branch.
+    pub fn results_and_inputs(&self) -> (Vec<u32>, Vec<u32>) {
+        match self {
+            Self::Compute(op) => (vec![op.result], op.inputs().to_vec()),
+            &Self::Copy { result, source } => (vec![result], vec![source]),
+            Self::Transfer(op) => {
+                let (results, sources) = op.results_and_sources();
+                (results.to_vec(), [&[op.address], sources].concat())
+            }
+            &Self::Branch { test, .. } => (Vec::new(), vec![test]),
+            _ => Default::default(),
+        }
+    }
 }
 
 pub struct Compute {
@@ -103,6 +136,8 @@ pub struct Prepared {
     pub options: Options,
     /// By site, whether what it computes can be the same from block to block.
     recurs: Vec<bool>,
+    /// By site, how its inputs differ between threads. For a transfer, only its address counts.
+    shapes: Vec<Shape>,
     pub dependence: Dependence,
 }
 
@@ -113,10 +148,18 @@ impl Prepared {
         let variations: Vec<_> = form.routines.iter().map(Variations::of).collect();
         let dependence = Dependence::of(&form, &variations);
         let mut recurs = vec![false; form.sites.len()];
+        let mut shapes = vec![Shape::Uniform; form.sites.len()];
         for (routine, variations) in form.routines.iter().zip(&variations) {
             for instruction in routine.instructions() {
                 let mut each = instruction.uses().map(|it| variations.get(it));
                 recurs[instruction.site] = each.all(|it| !it.by_block && !it.by_data);
+                let is_transfer = matches!(instruction.operation, Operation::Transfer(_));
+                let inputs = instruction
+                    .inputs
+                    .iter()
+                    .take(if is_transfer { 1 } else { 4 });
+                let shape = inputs.map(|&it| variations.get(it).shape).max();
+                shapes[instruction.site] = shape.unwrap_or(Shape::Varying);
             }
         }
         if options.optimise {
@@ -141,6 +184,7 @@ impl Prepared {
             form,
             options,
             recurs,
+            shapes,
             dependence,
         }
     }
@@ -221,6 +265,17 @@ impl Code {
     #[inline(always)]
     pub fn form(&self) -> &ir::Kernel {
         &self.prepared.form
+    }
+
+    /// None if paths are never packed.
+    #[inline(always)]
+    pub fn packing(&self) -> Option<Packing> {
+        let options = &self.prepared.options;
+        options.optimise.then_some(options.packing)
+    }
+
+    pub fn shape(&self, op: usize) -> Shape {
+        self.prepared.shapes[self.site(op)]
     }
 
     pub fn site(&self, op: usize) -> usize {

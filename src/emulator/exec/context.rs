@@ -8,11 +8,19 @@ use super::local::Stage;
 use super::pattern::{PatternId, Patterns};
 use super::regions::Regions;
 use super::rows::{Buffer, row_bytes};
+use super::sections::Sections;
 use super::window::{Recent, Route};
 use super::{Observer, coordinates};
 use crate::emulator::ir::Invariant;
 use crate::emulator::ptx::Width;
 use crate::emulator::simd::LANES;
+
+/// How often a worker has spared itself work.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Shortcuts {
+    pub packed_paths: u64,
+    pub replayed_gangs: u64,
+}
 
 /// What suits any launch of one kernel with one gang.
 pub struct Workspace {
@@ -21,6 +29,8 @@ pub struct Workspace {
     pub patterns: Patterns,
     pub memos: Memos,
     pub regions: Regions,
+    pub sections: Sections,
+    pub shortcuts: Shortcuts,
     /// By transfer.
     pub routes: Vec<Route>,
     /// Changes whenever memory may have moved, which makes every route stale.
@@ -43,6 +53,8 @@ impl Workspace {
             patterns: Patterns::new(gang.threads()),
             memos: Memos::new(&code.allowances),
             regions: Regions::new(code),
+            sections: Sections::new(code),
+            shortcuts: Shortcuts::default(),
             routes: vec![Route::default(); code.transfers],
             epoch: 0,
             stage: None,

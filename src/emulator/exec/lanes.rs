@@ -28,6 +28,12 @@ impl Lanes {
         lanes
     }
 
+    /// Part by part, since the whole is just too large to be moved without a call.
+    #[inline(always)]
+    pub fn copy(&mut self, other: &Self) {
+        (self.masks, self.warps) = (other.masks, other.warps);
+    }
+
     /// The warps that have a thread in the set.
     #[inline(always)]
     pub fn warps(&self) -> Mask {
@@ -58,9 +64,7 @@ impl Lanes {
     /// The warps of which it has every lane.
     #[inline(always)]
     pub fn whole_warps<I: Isa>(&self) -> Mask {
-        I::signs(by_lane(|warp| {
-            Mask::from(self.masks[warp] == Mask::MAX).wrapping_neg()
-        }))
+        I::equal(&self.masks, Mask::MAX)
     }
 
     #[inline(always)]
@@ -84,6 +88,7 @@ impl Lanes {
         self.set(warp, self.mask(warp) | 1 << (thread % LANES));
     }
 
+    #[inline(always)]
     pub fn count(&self) -> u32 {
         self.by_warp().map(|(_, mask)| mask.count_ones()).sum()
     }
@@ -125,8 +130,8 @@ impl Lanes {
     /// The lanes for which a predicate's masks are true after the flip.
     #[inline(always)]
     pub fn select<I: Isa>(&self, masks: &[Mask; LANES], flip: Mask) -> Self {
-        let masks = by_lane(|warp| self.masks[warp] & (masks[warp] ^ flip));
-        let warps = I::signs(by_lane(|warp| Mask::from(masks[warp] != 0).wrapping_neg()));
+        let masks = I::common(&self.masks, masks, flip);
+        let warps = !I::equal(&masks, 0);
         Self { masks, warps }
     }
 

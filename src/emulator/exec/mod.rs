@@ -3,7 +3,8 @@
 //! `program` links, and `code` flattens the form. `workers` spread blocks over threads, and `block`
 //! runs one. `registers` hold uniform values, `pattern`s or `rows`, and `laws` carry a pattern
 //! through arithmetic. `address` checks accesses, and `movers` make them. `regions` turns
-//! runs of busy ops into machine code.
+//! runs of busy ops into machine code, and `replay` calls them again for later blocks.
+//! `sections` says where to pack sparse threads.
 
 mod address;
 mod block;
@@ -25,16 +26,19 @@ mod probe;
 mod program;
 mod regions;
 mod registers;
+mod replay;
 mod rows;
 mod runtime;
+mod sections;
 mod window;
 mod workers;
 
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-pub use code::Options;
 use code::Stepping;
+pub use code::{Options, Packing};
+pub use context::Shortcuts;
 pub use fault::{Fault, FaultKind, MemoryFault, ObjectFault, Problem, Region, TensorMisuse, Wait};
 pub use lanes::Lanes;
 pub use meter::{Meter, Touch};

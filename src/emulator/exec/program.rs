@@ -171,6 +171,11 @@ impl Kernel {
         runner.regions().into_iter().map(names).collect()
     }
 
+    /// For each worker, those that it has taken in launches with no trace.
+    pub fn shortcuts(&self) -> Vec<super::Shortcuts> {
+        self.runner(Stepping::Silent).shortcuts()
+    }
+
     /// Whether it may spin until something else has written memory.
     pub fn polls(&self) -> bool {
         self.runner(Stepping::Silent).code.polls

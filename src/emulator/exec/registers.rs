@@ -101,6 +101,14 @@ impl Registers {
         unsafe { &*self.slots.as_ptr().add(number as usize) }
     }
 
+    /// As `at`, for a loop that also stores through pointers.
+    #[inline(always)]
+    pub fn slots<'a>(&'a self) -> impl Fn(u32) -> &'a Slot {
+        let first = self.slots.as_ptr();
+        // SAFETY: as above.
+        move |number| unsafe { &*first.add(number as usize) }
+    }
+
     #[inline(always)]
     pub fn at_mut(&mut self, number: u32) -> &mut Slot {
         debug_assert!((number as usize) < self.slots.len());

@@ -75,6 +75,8 @@ pub struct Tile {
 pub struct Transfer {
     pub kind: AccessKind,
     pub addressing: Addressing,
+    /// Whether it names global or constant memory, which is the same for every thread.
+    pub is_global: bool,
     pub offset: i64,
     /// A load fills the rest of each register with zeros.
     pub element: Type,

@@ -74,6 +74,31 @@ impl Isa for Avx2 {
     }
 
     #[inline(always)]
+    fn equal(words: &[u32; LANES], word: u32) -> Mask {
+        // SAFETY: see the type.
+        unsafe {
+            let mut all: [Vector; 4] = transmute_copy(words);
+            for it in &mut all {
+                *it = x86::_mm256_cmpeq_epi32(*it, x86::_mm256_set1_epi32(word as i32));
+            }
+            Self::signs(transmute::<[Vector; 4], [u32; LANES]>(all))
+        }
+    }
+
+    #[inline(always)]
+    fn common(a: &[u32; LANES], b: &[u32; LANES], flip: u32) -> [u32; LANES] {
+        // SAFETY: see the type.
+        unsafe {
+            let (mut all, b): ([Vector; 4], [Vector; 4]) = (transmute_copy(a), transmute_copy(b));
+            for (it, b) in all.iter_mut().zip(b) {
+                let flipped = x86::_mm256_xor_si256(b, x86::_mm256_set1_epi32(flip as i32));
+                *it = x86::_mm256_and_si256(*it, flipped);
+            }
+            transmute(all)
+        }
+    }
+
+    #[inline(always)]
     fn spread(mask: Mask) -> [u32; LANES] {
         // SAFETY: see the type.
         unsafe {

@@ -249,6 +249,20 @@ pub trait Isa {
     /// The lanes whose words are all ones. The others' are zero.
     fn signs(words: [u32; LANES]) -> Mask;
 
+    /// The lanes whose words are this one.
+    #[inline(always)]
+    fn equal(words: &[u32; LANES], word: u32) -> Mask {
+        Self::signs(by_lane(|lane| {
+            u32::from(words[lane] == word).wrapping_neg()
+        }))
+    }
+
+    /// The bits that are set in both, once the second's have been flipped.
+    #[inline(always)]
+    fn common(a: &[u32; LANES], b: &[u32; LANES], flip: u32) -> [u32; LANES] {
+        by_lane(|lane| a[lane] & (b[lane] ^ flip))
+    }
+
     /// The opposite of `signs`.
     #[inline(always)]
     fn spread(mask: Mask) -> [u32; LANES] {

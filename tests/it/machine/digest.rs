@@ -22,8 +22,9 @@ impl Digest {
 }
 
 impl Observer for Digest {
+    /// A check wants stored values, and no steps.
     fn wants_steps(&self) -> bool {
-        true
+        self.values != Values::Stored
     }
     fn wants_values(&self, _: u64) -> Values {
         self.values

@@ -9,11 +9,13 @@ mod forms;
 mod memory;
 mod observing;
 mod operands;
+mod packing;
 mod passes;
 mod programs;
 mod races;
 mod random;
 mod regions;
+mod replays;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

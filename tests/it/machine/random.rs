@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use fastrand::Rng;
-use warpdeck::emulator::exec::{Launch, Options, Values};
+use warpdeck::emulator::exec::{Launch, Options, Packing, Values};
 use warpdeck::emulator::ptx::{self, Module};
 use warpdeck::emulator::simd::Vectors;
 
@@ -385,6 +385,7 @@ fn the_passes_change_nothing_that_a_random_kernel_does() {
                     optimise,
                     vectors,
                     hot_after: seed % 4,
+                    packing: [Packing::Always, Packing::WherePaying][(seed / 4 % 2) as usize],
                 },
                 is_observed,
             )

@@ -62,6 +62,9 @@ impl Block {
                     &raw const c.row,
                     &raw const d.row,
                 ];
+                if self.recorder.is_on() {
+                    self.recorder.computes_rows(op);
+                }
                 self.write_rows(op.result, &op.function.rows, inputs, cx);
                 return Worked::OnRows;
             }
@@ -192,7 +195,13 @@ impl Block {
             lanes: self.path.lanes.masks(),
         };
         // SAFETY: the form was verified, and every row has every warp.
-        unsafe { rows.run(&mut operands) };
+        unsafe {
+            if self.recorder.is_on() {
+                self.recorder
+                    .loop_over_rows(rows, &operands, &self.path.lanes);
+            }
+            rows.run(&mut operands);
+        }
         if is_protected {
             let words = operands.result;
             self.merge(
@@ -226,7 +235,12 @@ impl Block {
                 },
                 lanes: masks,
             };
-            (cx.grid.code.selects[slot.width as usize].rows).run(&mut operands);
+            let select = &cx.grid.code.selects[slot.width as usize].rows;
+            if self.recorder.is_on() {
+                self.recorder.merges(result);
+                self.recorder.loop_over_rows(select, &operands, &*lanes);
+            }
+            select.run(&mut operands);
         }
         slot.set_own();
     }

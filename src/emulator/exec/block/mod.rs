@@ -11,9 +11,11 @@ mod compute;
 mod copies;
 mod driver;
 mod meetings;
+mod packing;
 mod paths;
 mod planning;
 mod queries;
+mod recording;
 mod regions;
 mod runtime;
 mod scattered;
@@ -35,6 +37,7 @@ use super::observer::{At, Steps};
 use super::pattern::PatternId;
 use super::prefetcher::Prefetcher;
 use super::registers::Registers;
+use super::replay::Recorder;
 use super::window::OwnMemory;
 use crate::emulator::ir::{Callee, Instruction, Operation, Stop};
 use crate::emulator::simd::{Compiled, Isa, LANES, Loop, Mask, Vectors};
@@ -43,6 +46,7 @@ use calls::{Frames, ROOT};
 use compute::Worked;
 use copies::Flights;
 use meetings::Offers;
+use packing::Packings;
 use paths::{Path, Polls, State};
 use strays::Taint;
 
@@ -87,6 +91,8 @@ pub struct Block {
     protected: Vec<u64>,
     /// The threads that have not exited.
     live: Lanes,
+    packings: Packings,
+    pub recorder: Recorder,
     fuel: isize,
     polls: Polls,
     prefetcher: Prefetcher,
@@ -137,24 +143,22 @@ impl Block {
     /// About how much memory it holds.
     pub fn bytes(&self) -> usize {
         let memory = self.memory.shared.len() + self.memory.local.bytes();
-        memory + self.registers.bytes() + self.frames.bytes
+        memory + self.registers.bytes() + self.frames.bytes + self.packings.bytes()
     }
 
     pub fn start(&mut self, numbers: Range<u64>, coordinates: [u32; 3], cx: &mut Context) {
         let (grid, blocks) = (cx.grid, (numbers.end - numbers.start) as usize);
         (self.numbers, self.coordinates) = (numbers, coordinates);
-        // The C library fills no bytes with a masked store, which is very slow at a dangling pointer.
-        if !self.memory.shared.is_empty() {
-            self.memory.shared.fill(0);
-        }
+        self.clear_shared();
         self.barriers.reset();
         self.flights.clear();
         self.taints.clear();
-        self.live = match blocks == cx.space.gang.blocks {
-            true => cx.space.everyone,
-            false => Lanes::first(blocks * cx.space.gang.threads_per_block()),
-        };
-        self.path = Path::at_start(&self.live);
+        self.packings.is_barred = false;
+        self.live.copy(&cx.space.everyone);
+        if blocks < cx.space.gang.blocks {
+            self.live = Lanes::first(blocks * cx.space.gang.threads_per_block());
+        }
+        self.path.restart(&self.live);
         (self.limit, self.fuel) = (grid.code.ops.len(), TURN);
         self.protected.clear();
         self.frames
@@ -166,6 +170,14 @@ impl Block {
         cx.tell(|observer| observer.block_start(self.numbers.start));
         if blocks < cx.space.gang.blocks {
             cx.tell(|observer| observer.short_gang(self.numbers.start, &self.live));
+        }
+    }
+
+    #[inline]
+    pub fn clear_shared(&mut self) {
+        // The C library fills no bytes with a masked store, which is very slow at a dangling pointer.
+        if !self.memory.shared.is_empty() {
+            self.memory.shared.fill(0);
         }
     }
 
@@ -192,6 +204,8 @@ impl Block {
             } else if self.live.is_empty() {
                 cx.tell(|observer| observer.block_end(self.numbers.start));
                 return None;
+            } else if self.is_packing_over() {
+                self.unpack(cx);
             } else if !self.choose_path(cx) && !self.settle_barriers(cx) {
                 return Some(self.headway().unwrap_or_else(|| self.report_deadlock(cx)));
             }
@@ -202,26 +216,34 @@ impl Block {
     #[inline(always)]
     fn follow_path<I: Isa>(&mut self, cx: &mut Context) {
         let (ops, mut pc) = (&cx.grid.code.ops[..], self.path.pc);
+        let mut may_be_sparse = !self.parked.is_empty();
         while pc < self.limit {
+            if std::mem::take(&mut may_be_sparse) {
+                self.pack_if_sparse::<I>(pc, cx);
+            }
             if !self.taints.is_empty() {
                 self.follow_taints(pc, cx);
             }
-            match &ops[pc] {
-                Op::Compute(_) | Op::Transfer(_) | Op::Branch { .. }
-                    if cx.space.regions.may_start(pc)
-                        && let Some(next) = self.run_region::<I>(pc, cx) =>
-                {
-                    pc = next;
-                    continue;
-                }
+            let op = &ops[pc];
+            if cx.space.regions.may_start(pc)
+                && matches!(op, Op::Compute(_) | Op::Transfer(_) | Op::Branch { .. })
+                && let Some(next) = self.run_region::<I>(pc, cx)
+            {
+                pc = next;
+                continue;
+            }
+            if self.recorder.is_on() {
+                self.record(op, cx);
+            }
+            match op {
                 Op::Compute(op) => match self.compute(op, cx) {
-                    Worked::OnRows => cx.space.regions.warm(pc, &self.path.lanes),
+                    Worked::OnRows => self.warm(pc, cx),
                     Worked::OnScalars => cx.space.regions.cool(pc),
                 },
                 &Op::Copy { result, source } => self.copy(result, source, cx),
                 Op::Transfer(op) => {
                     self.path.pc = pc;
-                    cx.space.regions.warm(pc, &self.path.lanes);
+                    self.warm(pc, cx);
                     self.transfer(op, cx);
                     if !self.traps.is_empty() {
                         return self.finish_op(cx);
@@ -231,8 +253,10 @@ impl Block {
                     let test = self.registers.at(test);
                     cx.space.regions.reach(pc, self.path.lanes.warps());
                     let next = if test.pattern != PatternId::UNIFORM {
+                        may_be_sparse = true;
                         self.branch::<I>((test.row, flip), pc, target, cx)
                     } else if (test.row.base as Mask ^ flip) & 1 == 1 {
+                        may_be_sparse = target <= pc && !self.parked.is_empty();
                         self.jump(pc, target, cx)
                     } else {
                         Some(pc + 1)

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use super::calls::ROOT;
 use super::{Block, Headway, TURN};
 use crate::emulator::exec::context::Context;
 use crate::emulator::exec::lanes::Lanes;
@@ -28,11 +29,10 @@ pub struct Path {
 
 impl Path {
     #[inline(always)]
-    pub fn at_start(lanes: &Lanes) -> Self {
-        Self {
-            lanes: *lanes,
-            ..Self::default()
-        }
+    pub fn restart(&mut self, lanes: &Lanes) {
+        (self.pc, self.frame, self.state) = (0, ROOT, State::Ready);
+        (self.seen, self.repeats) = (0, 0);
+        self.lanes.copy(lanes);
     }
 }
 
@@ -203,7 +203,7 @@ impl Block {
         let (Path { pc, frame, .. }, code) = (self.path, cx.grid.code);
         self.frames
             .switch_to(frame, &mut self.registers, &mut self.memory.frame);
-        self.limit = code.ops.len();
+        self.limit = self.packings.end().unwrap_or(code.ops.len());
         self.protected.clear();
         let mut protects_all = false;
         for other in &self.parked {

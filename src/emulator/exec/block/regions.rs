@@ -6,7 +6,7 @@ use crate::emulator::exec::context::Context;
 use crate::emulator::exec::lanes::Lanes;
 use crate::emulator::exec::pattern::PatternId;
 use crate::emulator::exec::prefetcher::LINES_PER_LOOP;
-use crate::emulator::exec::regions::{Argument, Output, Plan, Region, Routine, Variant};
+use crate::emulator::exec::regions::{Argument, Entry, Output, Plan, Region, Variant};
 use crate::emulator::ir::Operands;
 use crate::emulator::simd::{Isa, Mask};
 
@@ -18,6 +18,15 @@ fn transfer_at<'a>(pc: usize, cx: &Context<'a>) -> &'a Transfer {
 }
 
 impl Block {
+    /// An op has been interpreted on rows. Its replays count too, or it might never get a region.
+    #[inline(always)]
+    pub(super) fn warm(&self, pc: usize, cx: &mut Context) {
+        let warps = u64::from(self.path.lanes.warps().count_ones());
+        cx.space
+            .regions
+            .warm(pc, warps * (1 + self.recorder.horizon()));
+    }
+
     /// Returns the op after a region that starts at this one, or None if this is to be interpreted.
     #[inline(always)]
     pub(super) fn run_region<I: Isa>(&mut self, pc: usize, cx: &mut Context) -> Option<usize> {
@@ -80,6 +89,9 @@ impl Block {
         if plan.observed.is_some() && !self.tell_region(plan.ops.clone(), cx) {
             return None;
         }
+        if self.recorder.is_on() {
+            self.recorder.settle(&self.registers);
+        }
         for output in &plan.outputs {
             if self.is_protected(output.register) {
                 self.make_own(output.register, self.live.warps(), cx);
@@ -91,10 +103,18 @@ impl Block {
             }
         }
         self.prefetcher.advance(2 * LINES_PER_LOOP);
+        if self.recorder.is_on() && !cx.space.regions.is_settled(region) {
+            self.recorder.give_up();
+        }
         let mut undone = 0;
         for (variant, warps) in shares {
             if let Some((plan, routine)) = region.compiled(variant).filter(|_| warps != 0) {
                 self.give_arguments(plan, routine);
+                if self.recorder.is_on() {
+                    let state = (&self.registers, &self.path.lanes);
+                    self.recorder
+                        .region((plan, variant), (routine, warps), state);
+                }
                 // SAFETY: the accesses were checked, each row has every warp, and the workspace has the code.
                 undone |= unsafe { routine.run(warps) };
             }
@@ -106,6 +126,9 @@ impl Block {
             return None;
         }
         (plan.outputs.iter()).for_each(|it| self.registers.at_mut(it.register).set_own());
+        if self.recorder.is_on() {
+            self.recorder.outputs(plan);
+        }
         region.has_run();
         Some(region.plan.ops.end)
     }
@@ -159,35 +182,36 @@ impl Block {
     }
 
     #[inline(always)]
-    fn give_arguments(&self, plan: &mut Plan, routine: &Routine) {
-        let give = |plan: &Plan, argument, value: u64| {
-            // SAFETY: the routine was made from this plan, so it has room for its arguments.
-            unsafe { *routine.arguments().add(plan.index(argument)) = value };
-        };
+    fn give_arguments(&self, plan: &mut Plan, routine: Entry) {
+        let (registers, layout, all) = (self.registers.slots(), plan.layout(), routine.arguments());
+        // SAFETY: the routine was made from this plan, so it has room for its arguments. Volatile, or the
+        // compiler would unroll these short loops.
+        let give =
+            |argument, value: u64| unsafe { all.add(layout.index(argument)).write_volatile(value) };
         let address = |pointer: *const u8| pointer.expose_provenance() as u64;
         let lanes = self.path.lanes.masks().as_ptr();
-        give(plan, Argument::Lanes, address(lanes.cast()));
+        give(Argument::Lanes, address(lanes.cast()));
         for (index, input) in plan.inputs.iter().enumerate() {
-            let slot = self.registers.at(input.register);
-            give(plan, Argument::InputWords(index), address(slot.row.words));
-            give(plan, Argument::InputBase(index), slot.row.base);
+            let row = registers(input.register).row;
+            give(Argument::InputWords(index), address(row.words));
+            give(Argument::InputBase(index), row.base);
         }
         for (index, output) in plan.outputs.iter().enumerate() {
-            let own = self.registers.at(output.register).own;
-            give(plan, Argument::OutputWords(index), address(own));
+            give(
+                Argument::OutputWords(index),
+                address(registers(output.register).own),
+            );
         }
-        for index in 0..plan.groups.len() {
-            let group = &mut plan.groups[index];
-            let (host, base) = (group.host, self.registers.at(group.address).row.base);
+        for (index, group) in plan.groups.iter_mut().enumerate() {
+            let (host, base) = (group.host, registers(group.address).row.base);
             let ahead = group.route.guess(base).unwrap_or(host);
-            give(plan, Argument::GroupHost(index), address(host));
-            give(plan, Argument::GroupAhead(index), address(ahead));
+            give(Argument::GroupHost(index), address(host));
+            give(Argument::GroupAhead(index), address(ahead));
         }
         for (index, access) in plan.scattered.iter().enumerate() {
-            give(plan, Argument::WindowOrigin(index), access.origin());
-            give(plan, Argument::WindowLast(index), access.last());
-            let host = address(access.window.host);
-            give(plan, Argument::WindowHost(index), host);
+            give(Argument::WindowOrigin(index), access.origin());
+            give(Argument::WindowLast(index), access.last());
+            give(Argument::WindowHost(index), address(access.window.host));
         }
     }
 
@@ -207,7 +231,7 @@ impl Block {
 
     /// Makes a register a row of its own with no base. It keeps its value in these warps.
     #[inline(always)]
-    fn make_own(&mut self, register: u32, warps: Mask, cx: &Context) {
+    pub(super) fn make_own(&mut self, register: u32, warps: Mask, cx: &Context) {
         let slot = self.registers.at_mut(register);
         if slot.pattern != PatternId::NONE || slot.row.base != 0 {
             let mut operands = Operands {
@@ -218,7 +242,14 @@ impl Block {
             };
             let copy = &cx.grid.code.copies[slot.width as usize];
             // SAFETY: both rows have every warp.
-            unsafe { copy.rows.run(&mut operands) };
+            unsafe {
+                if self.recorder.is_on() {
+                    self.recorder.makes_row(register);
+                    self.recorder
+                        .loop_over_rows(&copy.rows, &operands, &self.live);
+                }
+                copy.rows.run(&mut operands);
+            }
             slot.set_own();
         }
     }

@@ -41,6 +41,9 @@ impl Block {
     /// Stops the threads that the current op trapped, and parks what is left of the path at the next.
     #[inline(never)]
     pub(super) fn finish_op(&mut self, cx: &mut Context) {
+        if self.packings.end().is_some() {
+            return self.unpack_trapped(cx);
+        }
         if !self.traps.is_empty() {
             let mut stopped = Lanes::default();
             for trap in std::mem::take(&mut self.traps) {

@@ -17,19 +17,21 @@ mod x86;
 use std::ops::Range;
 
 use super::code::Code;
-use super::lanes::Lanes;
 use super::pattern::Patterns;
 use crate::emulator::simd::Mask;
 pub use body::Variant;
 pub use plan::{Argument, Output, Plan};
 pub use planner::Planner;
-use x86::Arena;
-pub use x86::Routine;
+pub use x86::Entry;
+use x86::{Arena, Routine};
 
 /// How many states may each have their own region from one op, such as the steps of a sort.
 const MOST_PER_OP: usize = 12;
 /// A region gains one by running, up to this, and loses two by stopping short. At 0 it is given up.
 const CREDIT: i32 = 16;
+
+/// After so many runs, a longer region is looked for.
+const REVIEWS: [u64; 2] = [37, 1001];
 
 pub struct Region {
     pub plan: Plan,
@@ -57,8 +59,11 @@ impl Region {
     }
 
     #[inline(always)]
-    pub fn compiled(&mut self, variant: Variant) -> Option<(&mut Plan, &Routine)> {
-        Some((&mut self.plan, self.routines[variant as usize].as_ref()?))
+    pub fn compiled(&mut self, variant: Variant) -> Option<(&mut Plan, Entry)> {
+        Some((
+            &mut self.plan,
+            self.routines[variant as usize].as_ref()?.entry(),
+        ))
     }
 
     #[inline(always)]
@@ -125,9 +130,9 @@ impl Regions {
     }
 
     #[inline(always)]
-    pub fn warm(&mut self, pc: usize, lanes: &Lanes) {
+    pub fn warm(&mut self, pc: usize, warps: u64) {
         let spot = &mut self.spots[pc];
-        spot.heat += u64::from(lanes.warps().count_ones());
+        spot.heat += warps;
         spot.bias += 1;
     }
 
@@ -150,6 +155,11 @@ impl Regions {
         spot.bias += 4 * i64::from(warps.count_ones());
     }
 
+    /// Whether a region is unlikely to be replaced soon.
+    pub fn is_settled(&self, region: &Region) -> bool {
+        region.runs > REVIEWS[0].min(self.hot_after)
+    }
+
     pub fn is_busy(&self, pc: usize) -> bool {
         self.spots[pc].bias > 0
     }
@@ -164,7 +174,7 @@ impl Regions {
     #[inline(always)]
     pub fn is_due(&self, pc: usize, fitting: Option<&Region>) -> bool {
         match fitting {
-            Some(region) => matches!(region.runs, 37 | 1001),
+            Some(region) => REVIEWS.contains(&region.runs),
             None => self.spots[pc].heat >= self.spots[pc].due,
         }
     }

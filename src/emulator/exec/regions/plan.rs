@@ -143,13 +143,24 @@ pub enum Argument {
     End,
 }
 
-impl Plan {
-    /// Where an argument is among the routine's.
+/// Where each kind of a routine's arguments starts.
+#[derive(Clone, Copy)]
+pub struct Layout {
+    outputs: usize,
+    groups: usize,
+    windows: usize,
+    end: usize,
+}
+
+impl Layout {
     #[inline(always)]
-    pub fn index(&self, argument: Argument) -> usize {
-        let outputs = 1 + 2 * self.inputs.len();
-        let groups = outputs + self.outputs.len();
-        let windows = groups + 2 * self.groups.len();
+    pub fn index(self, argument: Argument) -> usize {
+        let Self {
+            outputs,
+            groups,
+            windows,
+            end,
+        } = self;
         match argument {
             Argument::Lanes => 0,
             Argument::InputWords(it) => 1 + 2 * it,
@@ -160,7 +171,23 @@ impl Plan {
             Argument::WindowOrigin(it) => windows + 3 * it,
             Argument::WindowLast(it) => windows + 3 * it + 1,
             Argument::WindowHost(it) => windows + 3 * it + 2,
-            Argument::End => windows + 3 * self.scattered.len(),
+            Argument::End => end,
+        }
+    }
+}
+
+impl Plan {
+    #[inline(always)]
+    pub fn layout(&self) -> Layout {
+        let outputs = 1 + 2 * self.inputs.len();
+        let groups = outputs + self.outputs.len();
+        let windows = groups + 2 * self.groups.len();
+        let end = windows + 3 * self.scattered.len();
+        Layout {
+            outputs,
+            groups,
+            windows,
+            end,
         }
     }
 

@@ -39,7 +39,7 @@ pub fn compile(
         body.turn(warps, together).map(|()| body.to)
     };
     let tier = code.form().vectors.tier()?;
-    let empty = || Assembly::new(tier, plan.index(Argument::End) * size_of::<u64>());
+    let empty = || Assembly::new(tier, plan.layout().index(Argument::End) * size_of::<u64>());
     let (single, scatters) = (write(empty(), 1, 2)?, !plan.scattered.is_empty());
     let (steps, pressure) = (single.len(), single.pressure());
     if tier == Tier::Avx2 {

@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicBool;
 use crate::emulator::exec::Launch;
 use crate::emulator::exec::block::{Block, Turn, interpreter};
 use crate::emulator::exec::code::Code;
-use crate::emulator::exec::context::Workspace;
+use crate::emulator::exec::context::{Shortcuts, Workspace};
 use crate::emulator::exec::grid::Gang;
 use crate::emulator::exec::rows::MAX_THREADS;
 use crate::emulator::ir::{self, Callee, DriverFunction, Instruction, Invariant, Operation, Query};
@@ -103,6 +103,11 @@ impl Runner {
             .iter()
             .flat_map(|it| it.0.regions.used())
             .collect()
+    }
+
+    /// Those of each idle worker.
+    pub fn shortcuts(&self) -> Vec<Shortcuts> {
+        lock(&self.idle).iter().map(|it| it.0.shortcuts).collect()
     }
 
     pub fn keep(&self, (space, block): Kept) {

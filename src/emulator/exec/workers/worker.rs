@@ -12,6 +12,7 @@ use super::runner::Runner;
 use crate::emulator::exec::block::{Block, Headway};
 use crate::emulator::exec::context::Context;
 use crate::emulator::exec::grid::Grid;
+use crate::emulator::exec::replay::{Place, Replays};
 use crate::emulator::exec::{Fault, FaultKind, Observer, Wait, coordinates};
 use crate::emulator::simd::finish_streaming;
 
@@ -45,6 +46,7 @@ pub fn work<'a, 'o: 'a>(
         done: 0,
         resident: Vec::new(),
         spare: kept.into_iter().collect(),
+        replays: Replays::default(),
         stall: None,
         working_since: None,
     };
@@ -70,6 +72,7 @@ struct Worker<'a> {
     resident: Vec<Box<Block>>,
     #[expect(clippy::vec_box, reason = "as above")]
     spare: Vec<Box<Block>>,
+    replays: Replays,
     stall: Option<Stall>,
     working_since: Option<Instant>,
 }
@@ -88,9 +91,12 @@ struct Stall {
 impl Worker<'_> {
     fn run(&mut self, before_round: &mut dyn FnMut()) {
         let grid = self.context.grid;
-        while !self.resident.is_empty() || self.admit() {
+        while !self.resident.is_empty() || self.has_blocks() {
             before_round();
-            let headway = self.round();
+            let headway = match self.resident.is_empty() {
+                true => self.run_next(),
+                false => self.round(),
+            };
             self.context.halt_if_heard_enough();
             let out_of_grace = (grid.first_fault.get()).is_some_and(|at| at.elapsed() > GRACE);
             if grid.must_stop() || out_of_grace {
@@ -107,18 +113,22 @@ impl Worker<'_> {
         }
     }
 
-    fn admit(&mut self) -> bool {
+    /// Claims more if it has none left.
+    fn has_blocks(&mut self) -> bool {
         let grid = self.context.grid;
         if self.claimed.is_empty() {
             if let Some(meter) = grid.launch.meter {
                 (meter.blocks_done).fetch_add(std::mem::take(&mut self.done), Relaxed);
             }
             self.claimed = grid.claim();
-            if self.claimed.is_empty() {
-                return false;
-            }
             self.next = coordinates(self.claimed.start, grid.launch.grid);
         }
+        !self.claimed.is_empty()
+    }
+
+    /// Takes a gang from the claimed blocks. Returns their numbers, and the coordinates of the first.
+    fn take_gang(&mut self) -> (Range<u64>, [u32; 3]) {
+        let grid = self.context.grid;
         let (first, at) = (self.claimed.start, self.next);
         let left_in_row = grid.launch.grid[0] - at[0];
         let count = (self.claimed.end - first)
@@ -127,29 +137,82 @@ impl Worker<'_> {
         self.claimed.start += count;
         self.next[0] += count as u32;
         if count == u64::from(left_in_row) {
-            self.next = coordinates(self.claimed.start, grid.launch.grid);
+            self.next = match at[1] + 1 {
+                row if row < grid.launch.grid[1] => [0, row, at[2]],
+                _ => [0, 0, at[2] + 1],
+            };
         }
+        (first..first + count, at)
+    }
+
+    /// With no other block resident, replays a claimed gang or gives it its first turn.
+    fn run_next(&mut self) -> Option<Headway> {
+        let ((numbers, coordinates), cx) = (self.take_gang(), &mut self.context);
+        let (number, count, grid) = (numbers.start, numbers.end - numbers.start, cx.grid);
+        let place = Place {
+            number,
+            coordinates,
+        };
+        let may_replay = count == grid.gang.blocks as u64 && cx.observer.is_none();
+        cx.forget_freed();
+        let epoch = cx.space.epoch;
+        if may_replay && let Some((calls, gangs)) = self.replays.find(place, grid, epoch) {
+            self.spare.iter_mut().for_each(|it| it.clear_shared());
+            // SAFETY: every block that this worker has had is spare.
+            unsafe { calls.make(gangs) };
+            cx.space.shortcuts.replayed_gangs += 1;
+            self.done += count;
+            return None;
+        }
+        let mut block = self.start(numbers, coordinates);
+        let is_recorded =
+            may_replay && self.replays.record(place, grid, epoch, &mut block.recorder);
+        let headway = block.run(&self.runner.interpreter, &mut self.context);
+        if is_recorded {
+            (self.replays).keep(place, grid, &mut block.recorder, headway.is_none());
+        }
+        self.put_back(block, headway);
+        headway
+    }
+
+    /// After a block's turn.
+    fn put_back(&mut self, block: Box<Block>, headway: Option<Headway>) {
+        match headway {
+            Some(_) => self.resident.push(block),
+            None => {
+                self.done += block.numbers.end - block.numbers.start;
+                self.spare.push(block);
+            }
+        }
+    }
+
+    fn admit(&mut self) -> bool {
+        let has_blocks = self.has_blocks();
+        if has_blocks {
+            let (numbers, at) = self.take_gang();
+            let block = self.start(numbers, at);
+            self.resident.push(block);
+        }
+        has_blocks
+    }
+
+    fn start(&mut self, numbers: Range<u64>, at: [u32; 3]) -> Box<Block> {
         let mut block = self.spare.pop().unwrap_or_else(|| {
             let mut block = Box::<Block>::default();
             block.prepare(&mut self.context);
             block
         });
-        block.start(first..first + count, at, &mut self.context);
-        self.resident.push(block);
-        true
+        block.start(numbers, at, &mut self.context);
+        block
     }
 
     /// Gives each resident block a turn. None means that one finished.
     fn round(&mut self) -> Option<Headway> {
         let mut best = Some(Headway::Stuck);
-        let finished = self.resident.extract_if(.., |block| {
+        for mut block in std::mem::take(&mut self.resident) {
             let headway = block.run(&self.runner.interpreter, &mut self.context);
             best = best.zip(headway).map(|(best, headway)| best.max(headway));
-            headway.is_none()
-        });
-        for block in finished {
-            self.done += block.numbers.end - block.numbers.start;
-            self.spare.push(block);
+            self.put_back(block, headway);
         }
         best
     }

@@ -40,6 +40,7 @@ pub fn transfer(
     let transfer = Transfer {
         kind,
         addressing,
+        is_global: matches!(space, Some(StateSpace::Global | StateSpace::Const)),
         offset,
         element,
         elements: 1,

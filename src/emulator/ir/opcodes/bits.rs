@@ -199,19 +199,14 @@ pub fn permute(d: &mut Decoder) -> Decoded {
         (low, high, selector),
         #[inline(always)]
         |low: u32, high: u32, selector: u32| {
-            let byte = |choice: u32| {
+            let (mut bytes, mut signed) = (0, 0);
+            for place in 0..4 {
+                let choice = selector >> (4 * place);
                 let word = if choice & 4 == 0 { low } else { high };
-                let byte = word >> ((choice & 3) * 8) & 255;
-                if choice & 8 == 0 {
-                    byte
-                } else {
-                    (byte >> 7) * 255
-                }
-            };
-            byte(selector)
-                | byte(selector >> 4) << 8
-                | byte(selector >> 8) << 16
-                | byte(selector >> 12) << 24
+                bytes |= (word >> ((choice & 3) * 8) & 255) << (8 * place);
+                signed |= ((choice >> 3 & 1) * 255) << (8 * place);
+            }
+            bytes & !signed | ((bytes & signed & 0x8080_8080) >> 7) * 255
         },
     );
     Ok(())

@@ -108,6 +108,7 @@ pub fn surface(d: &mut Decoder) -> Decoded {
     let transfer = Transfer {
         kind,
         addressing: Addressing::Generic,
+        is_global: true,
         offset: 0,
         element,
         elements: values.len(),

@@ -242,7 +242,7 @@ impl Body<'_> {
     }
 
     fn place_of(&self, argument: Argument) -> Address {
-        Address::in_frame(self.plan.index(argument) * size_of::<u64>())
+        Address::in_frame(self.plan.layout().index(argument) * size_of::<u64>())
     }
 
     fn pointer(&mut self, place: Address) -> Value {

@@ -18,7 +18,7 @@ pub use assembly::{Address, Assembly, Operand};
 pub use lanewise::{Places, gather, scatter, store_first};
 pub use lift::{Strip, lift};
 pub use masked::store_masked;
-pub use routine::{Routine, WARPS};
+pub use routine::{Entry, Routine, WARPS};
 pub use shuffle::{Pick, pack, shuffle, unpack};
 pub use step::Value;
 

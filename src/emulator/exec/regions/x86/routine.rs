@@ -19,8 +19,15 @@ const SAVED: [Register; 6] = {
 
 /// It is valid for as long as the arena that it was put in.
 pub struct Routine {
-    entry: *const u8,
+    code: *const u8,
     frame: Buffer,
+}
+
+/// What calls a routine. It is valid for as long as that is, wherever that moves.
+#[derive(Clone, Copy)]
+pub struct Entry {
+    code: *const u8,
+    frame: *mut u64,
 }
 
 impl Routine {
@@ -31,18 +38,26 @@ impl Routine {
         let widest = &bodies.last()?.1;
         let constants = &widest.frame;
         let (code, entry, frame_bytes) = encode(&bodies, (widest, &early)).ok()?;
-        let (entry, frame) = (
+        let (code, frame) = (
             arena.add(&code, frame_bytes)?.wrapping_add(entry),
             Buffer::new(frame_bytes),
         );
         // SAFETY: the frame starts with them.
         unsafe { (frame.start::<u8>()).copy_from(constants.as_ptr(), constants.len()) };
-        Some(Self { entry, frame })
+        Some(Self { code, frame })
     }
 
     #[inline(always)]
-    pub fn arguments(&self) -> *mut u64 {
-        self.frame.start()
+    pub fn entry(&self) -> Entry {
+        let (code, frame) = (self.code, self.frame.start());
+        Entry { code, frame }
+    }
+}
+
+impl Entry {
+    #[inline(always)]
+    pub fn arguments(self) -> *mut u64 {
+        self.frame
     }
 
     /// Returns the warps that it has left undone.
@@ -50,10 +65,10 @@ impl Routine {
     /// # Safety
     /// Its arena must be alive, and the arguments be what the bodies take them for, in each of these warps.
     #[inline(always)]
-    pub unsafe fn run(&self, warps: Mask) -> Mask {
-        type Entry = unsafe extern "C" fn(*mut u64, Mask) -> Mask;
+    pub unsafe fn run(self, warps: Mask) -> Mask {
+        type Function = unsafe extern "C" fn(*mut u64, Mask) -> Mask;
         // SAFETY: `encode` made such a function, and the rest is the caller's promise.
-        unsafe { std::mem::transmute::<*const u8, Entry>(self.entry)(self.arguments(), warps) }
+        unsafe { std::mem::transmute::<*const u8, Function>(self.code)(self.frame, warps) }
     }
 }
 
