@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use fastrand::Rng;
-use warpdeck::emulator::exec::{Launch, Options};
+use warpdeck::emulator::exec::{Launch, Options, Packing};
 use warpdeck::emulator::ptx;
 use warpdeck::emulator::simd::Vectors;
 
@@ -188,6 +188,7 @@ fn replaying_changes_nothing_that_a_random_kernel_does() {
         let options = Options {
             vectors: widths[seed as usize % widths.len()],
             hot_after: rng.choice([0, 0, 5, 1 << 40]).unwrap(),
+            packing: rng.choice([Packing::Always, Packing::WherePaying]).unwrap(),
             ..eager()
         };
         let (faults, replayed) = compare(&author.text, shape, options);
@@ -226,39 +227,76 @@ fn the_first_block_that_is_out_of_bounds_is_found_after_many_were_replayed() {
     }
 }
 
+/// Compares it interpreted and in regions. Returns the faults, and how many gangs the first way replayed.
+fn compare_both_ways(body: &str) -> (Vec<String>, u64) {
+    let words = "mad.wide.u32 %d0, %t, 4, %in; mad.wide.u32 %d1, %column, 4, %d0;";
+    let [_, cold] = [0, 1 << 40].map(|hot_after| {
+        compare(
+            &format!("{words} {body}"),
+            ROW,
+            Options {
+                hot_after,
+                ..eager()
+            },
+        )
+    });
+    cold
+}
+
 #[test]
-fn no_gang_is_replayed_whose_data_steers_it() {
-    let load = "mad.wide.u32 %d0, %t, 4, %in; mad.wide.u32 %d1, %column, 4, %in; mad.wide.u32 %d2, %column, 4, %d0;";
-    for steering in [
-        "ld.global.u32 %r0, [%d2]; setp.lt.s32 %p0, %r0, 0; @%p0 bra L; bar.sync 0; mov.u32 %v1, 5; L:",
-        "ld.global.u32 %v1, [%d1];",
-        "ld.global.u32 %r0, [%d2]; and.b32 %r0, %r0, 255; mad.wide.u32 %d3, %r0, 4, %in; ld.global.u32 %v1, [%d3];",
+fn no_gang_is_replayed_whose_branches_differ_from_the_next_ones() {
+    let in_second_warp = "setp.lt.u32 %p1, %t, 32; @%p1 bra M; popc.b32 %r1, %t; mul.lo.s32 %r1, %r1, %r1; xor.b32 %r0, %r1, 5; M:";
+    for value in [
+        "ld.global.u32 %r0, [%d1];".into(),
+        format!("ld.global.u32 %r0, [%d1]; {in_second_warp}"),
+        format!("mul.lo.s32 %r0, %column, 3; {in_second_warp}"),
     ] {
-        let options = Options {
-            hot_after: 1 << 40,
-            ..eager()
-        };
+        let branch = "and.b32 %r2, %r0, 1; setp.eq.u32 %p0, %r2, 0; @%p0 bra L; bar.sync 0; mov.u32 %v1, 5; L:";
         assert_eq!(
-            compare(&format!("{load} {steering}"), ROW, options).1,
+            compare_both_ways(&format!("{value} {branch}")).1,
             0,
-            "{steering}"
+            "{value}"
         );
+    }
+}
+
+#[test]
+fn an_index_that_is_loaded_is_checked_in_every_gang() {
+    let body = "ld.global.u32 %r0, [%d0]; and.b32 %r0, %r0, 255; mad.lo.s32 %r0, %column, 60, %r0;
+        mad.wide.u32 %d3, %r0, 4, %in; ld.global.u32 %v1, [%d3];";
+    let (faults, replayed) = compare_both_ways(body);
+    assert_eq!((faults.len(), replayed), (1, 0));
+}
+
+#[test]
+fn an_index_keeps_drifting_once_it_is_part_of_a_row() {
+    for body in [
+        "ld.global.u32 %v1, [%d0]; add.s32 %v1, %v1, %column;",
+        "setp.lt.u32 %p1, %t, 32; @%p1 bra M; ld.global.u32 %r0, [%d0]; popc.b32 %r0, %r0; not.b32 %v0, %r0; M:",
+    ] {
+        assert_eq!(compare_both_ways(body).0, [""; 0]);
+    }
+}
+
+#[test]
+fn a_replay_ends_where_an_index_wraps_around() {
+    for widen in ["cvt.s64.s32 %d3, %r0;", "mul.wide.s32 %d3, %r0, 3;"] {
+        let body = format!("add.s32 %r0, %i, 0x7ffff800; {widen} st.global.u64 [%out], %d3; exit;");
+        assert!(compare_both_ways(&body).1 > 60, "{widen}");
     }
 }
 
 #[test]
 fn a_store_that_drifts_towards_a_load_of_other_threads_ends_the_replay() {
     // In block 40, each thread loads what its neighbour has stored.
-    let body = "mad.wide.u32 %d0, %t, 4, %in; mad.wide.u32 %d1, %column, 128, %d0; ld.global.u32 %r0, [%d1];
-        st.global.u32 [%d1], %i; ld.global.u32 %r1, [%d0+5124]; st.global.u32 [%out+4], %r1; mov.u32 %v1, %r1; mov.u32 %sum, %r0;";
-    assert_eq!(compare(body, ROW, eager()).0, [""; 0]);
+    let body =
+        "mad.wide.u32 %d2, %column, 128, %d0; ld.global.u32 %sum, [%d2]; st.global.u32 [%d2], %i;
+        ld.global.u32 %v1, [%d0+5124];";
+    assert_eq!(compare_both_ways(body).0, [""; 0]);
 }
 
 #[test]
 fn an_address_that_drifts_out_of_alignment_faults() {
-    let body = "mad.wide.u32 %d0, %t, 4, %in; max.u32 %r0, %column, 40; sub.s32 %r0, %r0, 41; max.s32 %r0, %r0, 0;
-        mad.wide.u32 %d0, %r0, 2, %d0; ld.global.u32 %v1, [%d0];
-        mad.wide.u32 %d1, %column, 2, %in; mad.wide.u32 %d1, %t, 4, %d1; ld.global.u32 %sum, [%d1];";
-    let (faults, _) = compare(body, ROW, eager());
-    assert!(faults.concat().contains("Misaligned"), "{faults:?}");
+    let body = "mad.wide.u32 %d2, %column, 2, %d0; ld.global.u32 %sum, [%d2];";
+    assert!(compare_both_ways(body).0.concat().contains("Misaligned"));
 }

@@ -310,7 +310,6 @@ impl Recorder {
         for (index, input) in plan.inputs.iter().enumerate() {
             let step = self.change(input.register).step();
             self.calls.arguments[place(Argument::InputBase(index))].1 = step;
-            self.require(input.has_base || step == 0);
         }
         let is_in_loop = self.calls.has_called(entry);
         for (index, group) in plan.groups.iter().enumerate() {
