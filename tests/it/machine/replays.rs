@@ -245,7 +245,7 @@ fn compare_both_ways(body: &str) -> (Vec<String>, u64) {
 
 #[test]
 fn no_gang_is_replayed_whose_branches_differ_from_the_next_ones() {
-    let in_second_warp = "setp.lt.u32 %p1, %t, 32; @%p1 bra M; popc.b32 %r1, %t; mul.lo.s32 %r1, %r1, %r1; xor.b32 %r0, %r1, 5; M:";
+    let in_second_warp = "setp.lt.u32 %p1, %t, 32; @%p1 bra M; mad.lo.s32 %r1, %t, 0x9e3779b1, %row; mul.lo.s32 %r1, %r1, %r1; xor.b32 %r0, %r1, 5; M:";
     for value in [
         "ld.global.u32 %r0, [%d1];".into(),
         format!("ld.global.u32 %r0, [%d1]; {in_second_warp}"),
