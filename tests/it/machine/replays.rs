@@ -269,6 +269,25 @@ fn an_index_that_is_loaded_is_checked_in_every_gang() {
 }
 
 #[test]
+fn a_scan_whose_idle_lanes_point_far_outside_its_array_is_replayed() {
+    let body = "mad.wide.u32 %d2, %t, 4, %tile; ld.global.u32 %r0, [%d1]; st.shared.u32 [%d2], %r0; mov.u32 %r1, 1;
+        AGAIN: bar.sync 0; mad.lo.s32 %r2, %t, 2, 2; mul.lo.s32 %r2, %r2, %r1; setp.gt.u32 %p0, %r2, 64; @%p0 bra NEXT;
+        sub.s32 %r3, %r2, %r1; mad.wide.u32 %d3, %r2, 4, %tile; mad.wide.u32 %d4, %r3, 4, %tile;
+        ld.shared.u32 %r4, [%d3+-4]; ld.shared.u32 %r5, [%d4+-4]; add.s32 %r4, %r4, %r5; st.shared.u32 [%d3+-4], %r4;
+        NEXT: shl.b32 %r1, %r1, 1; setp.lt.u32 %p1, %r1, 64; @%p1 bra AGAIN; bar.sync 0; ld.shared.u32 %v1, [%d2];";
+    assert!(compare_both_ways(body).1 > 70);
+}
+
+#[test]
+fn a_fixed_address_is_checked_in_every_gang_where_data_decides_who_uses_it() {
+    // Thread 5 has a bad address, and from block 30 on it may use it.
+    let body = "setp.eq.u32 %p0, %t, 5; mul.lo.s32 %r0, %t, %t; selp.b32 %r0, 5000, %r0, %p0; mad.wide.u32 %d2, %r0, 4, %in;
+        bar.sync 0; ld.global.u32 %r3, [%d1]; shr.u32 %r3, %r3, 27; selp.b32 %r2, 30, -16, %p0; add.s32 %r3, %r3, %r2;
+        selp.b32 %r2, %column, 0, %p0; setp.ge.s32 %p2, %r3, %r2; @%p2 bra L; ld.global.u32 %v1, [%d2]; L:";
+    assert_eq!(compare_both_ways(body).0.len(), 1);
+}
+
+#[test]
 fn an_index_keeps_drifting_once_it_is_part_of_a_row() {
     for body in [
         "ld.global.u32 %v1, [%d0]; add.s32 %v1, %v1, %column;",

@@ -121,6 +121,7 @@ impl Block {
         }
         let plan = &region.plan;
         if undone != 0 {
+            self.recorder.give_up();
             self.leave_region(plan, undone, cx);
             region.has_stopped_short();
             return None;

@@ -245,6 +245,9 @@ impl Block {
             results: [std::ptr::null_mut(); 4],
             space,
         };
+        if self.recorder.is_on() {
+            self.record_move(op, &work, cx);
+        }
         if space == Space::Local && op.size > 4 {
             self.perform_by_words(op, &work.spread, part, cx);
         } else if SIMPLE && (op.result_count == 0 || !self.is_protected(op.values[0])) {

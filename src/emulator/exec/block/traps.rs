@@ -41,6 +41,7 @@ impl Block {
     /// Stops the threads that the current op trapped, and parks what is left of the path at the next.
     #[inline(never)]
     pub(super) fn finish_op(&mut self, cx: &mut Context) {
+        self.recorder.give_up();
         if self.packings.end().is_some() {
             return self.unpack_trapped(cx);
         }

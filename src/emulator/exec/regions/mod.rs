@@ -20,7 +20,7 @@ use super::code::Code;
 use super::pattern::Patterns;
 use crate::emulator::simd::Mask;
 pub use body::Variant;
-pub use plan::{Argument, Output, Plan};
+pub use plan::{Argument, Output, Plan, Scattered};
 pub use planner::Planner;
 pub use x86::Entry;
 use x86::{Arena, Routine};

@@ -123,6 +123,8 @@ pub struct Plan {
     /// store to local memory, which others may use, is the last.
     pub scattered: Vec<Scattered>,
     pub speculation: Speculation,
+    /// Whether it has a branch.
+    pub branches: bool,
     /// Whether any store may pass the caches by.
     pub streams: bool,
 }

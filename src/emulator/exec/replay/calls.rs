@@ -10,8 +10,9 @@ use crate::emulator::exec::lanes::Lanes;
 use crate::emulator::exec::movers::{Move, Spread};
 use crate::emulator::exec::prefetcher::{LINES_PER_LOOP, Prefetcher};
 use crate::emulator::exec::regions::Entry;
+use crate::emulator::exec::rows::{Buffer, MAX_THREADS};
 use crate::emulator::ir::{Operands, Row, Space};
-use crate::emulator::simd::{Compiled, Mask};
+use crate::emulator::simd::{Compiled, LANES, Mask, lanes_of};
 
 /// A longer recording would not stay in the cache.
 const MOST_CALLS: usize = 192;
@@ -69,6 +70,9 @@ pub struct Calls {
     pub arguments: Vec<(u64, i64)>,
     /// It never grows once there is one, since calls point to them.
     sets: Vec<Lanes>,
+    /// Those of the transfers that have no route. The rest are kept for their memory.
+    offsets: Vec<Buffer>,
+    offsets_used: usize,
     prefetcher: Prefetcher,
 }
 
@@ -76,6 +80,7 @@ impl Calls {
     pub fn clear(&mut self) {
         self.all.clear();
         self.arguments.clear();
+        self.offsets_used = 0;
         self.sets.clear();
         self.sets.reserve(MOST_SETS);
     }
@@ -86,6 +91,23 @@ impl Calls {
             (self.sets.len() < MOST_SETS).then(|| self.sets.push(*lanes))?;
         }
         (self.all.len() < MOST_CALLS).then(|| self.sets.as_ptr().wrapping_add(self.sets.len() - 1))
+    }
+
+    /// A lasting copy of a row of offsets.
+    ///
+    /// # Safety
+    /// The row must have the warps of these lanes.
+    pub unsafe fn keep_offsets(&mut self, offsets: *const i32, lanes: &Lanes) -> *const i32 {
+        if self.offsets_used == self.offsets.len() {
+            (self.offsets).push(Buffer::new(size_of::<[i32; MAX_THREADS]>()));
+        }
+        let kept = self.offsets[self.offsets_used].start::<[i32; LANES]>();
+        self.offsets_used += 1;
+        for warp in lanes_of(lanes.warps()) {
+            // SAFETY: the caller's promise, and the buffer has every warp.
+            unsafe { *kept.add(warp) = *offsets.cast::<[i32; LANES]>().add(warp) };
+        }
+        kept.cast()
     }
 
     pub fn push(&mut self, call: Call) {

@@ -5,9 +5,9 @@ use super::drift::{self, ALWAYS, Drifting, Horizon, stays_within};
 use crate::emulator::exec::code::{Compute, Transfer};
 use crate::emulator::exec::grid::Grid;
 use crate::emulator::exec::lanes::Lanes;
-use crate::emulator::exec::movers::Spread;
+use crate::emulator::exec::movers::Move;
 use crate::emulator::exec::pattern::{PatternId, Patterns};
-use crate::emulator::exec::regions::{Argument, Entry, Plan, Variant};
+use crate::emulator::exec::regions::{Argument, Entry, Plan, Scattered, Variant};
 use crate::emulator::exec::registers::Registers;
 use crate::emulator::exec::window::Route;
 use crate::emulator::ir::{Invariant, Operands, Row, Space};
@@ -58,6 +58,8 @@ pub struct Recorder {
     pending: Option<Pending>,
     /// Those of the inputs of the next loop over rows.
     steps: [i64; 4],
+    /// How far ahead of the next move to ask for lines.
+    ahead: i64,
 }
 
 impl Recorder {
@@ -238,33 +240,58 @@ impl Recorder {
         });
     }
 
-    /// For a load or a store of one element, whose route holds.
-    pub fn transfer(&mut self, op: &Transfer, route: &Route, registers: &Registers, lanes: &Lanes) {
-        let Some(lanes) = self.calls.make_room(lanes) else {
+    /// For a load or a store of one element. With no route, its addresses must stay as they are.
+    pub fn transfer(&mut self, op: &Transfer, route: Option<&Route>, registers: &Registers) {
+        let (base, step) = (
+            registers.at(op.address).row.base,
+            self.change(op.address).step(),
+        );
+        match route {
+            Some(route) => {
+                self.require(!route.is_scalar);
+                self.keep_to(route, (base, step), (op.size, route.spread.streams));
+            }
+            None => self.require(self.change(op.address) == FIXED),
+        }
+        self.ahead = route.map_or(0, |it| lead(it, step));
+        self.pending = (op.result_count > 0).then_some(Pending {
+            result: op.values[0],
+            is_protected: false,
+            is_fixed: false,
+            step: 0,
+            horizon: ALWAYS,
+        });
+    }
+
+    /// That transfer's mover is about to be called, with a row to store or a place to load to.
+    ///
+    /// # Safety
+    /// The spread must have offsets for these lanes.
+    pub unsafe fn moves(
+        &mut self,
+        op: &Transfer,
+        work: &Move,
+        (source, result): (Row, *mut u8),
+        lanes: &Lanes,
+    ) {
+        let Some(kept) = self.calls.make_room(lanes) else {
             return self.give_up();
         };
-        let (base, value) = (
-            registers.at(op.address).row.base,
-            registers.at(op.values[0]),
-        );
-        let step = self.change(op.address).step();
-        self.keep_to(route, (base, step), (op.size, route.spread.streams));
+        let mut spread = work.spread;
+        if spread.grain.is_null() {
+            // SAFETY: the caller's promise.
+            spread.offsets = unsafe { self.calls.keep_offsets(spread.offsets, lanes) };
+        }
         self.calls.push(Call::Transfer {
             mover: &op.mover,
-            spread: Spread {
-                host: route.host(base),
-                ..route.spread
-            },
-            step,
-            ahead: lead(route, step) as isize,
-            source: Operand(value.row, self.change(op.values[0]).step()),
-            result: value.own,
-            lanes,
-            space: route.window.space,
+            spread,
+            step: self.change(op.address).step(),
+            ahead: self.ahead as isize,
+            source: Operand(source, self.change(op.values[0]).step()),
+            result,
+            lanes: kept,
+            space: work.space,
         });
-        if op.result_count > 0 {
-            self.changes[op.values[0] as usize] = Change::Words;
-        }
     }
 
     /// Limits the horizon to the bases that a route holds for accesses of a size.
@@ -291,11 +318,7 @@ impl Recorder {
         (entry, warps): (Entry, Mask),
         (registers, lanes): (&Registers, &Lanes),
     ) {
-        let Some(lanes) = self
-            .calls
-            .make_room(lanes)
-            .filter(|_| plan.scattered.is_empty())
-        else {
+        let Some(lanes) = self.calls.make_room(lanes) else {
             return self.give_up();
         };
         let (layout, start) = (plan.layout(), self.calls.arguments.len());
@@ -311,6 +334,13 @@ impl Recorder {
             let step = self.change(input.register).step();
             self.calls.arguments[place(Argument::InputBase(index))].1 = step;
         }
+        // Then each lane's check comes out as it does now.
+        let is_fixed = |it: &Scattered| it.given_address.is_some_and(|it| self.change(it) == FIXED);
+        self.require(
+            plan.scattered
+                .iter()
+                .all(|it| is_fixed(it) && !plan.branches),
+        );
         let is_in_loop = self.calls.has_called(entry);
         for (index, group) in plan.groups.iter().enumerate() {
             let (route, step) = (&group.route, self.change(group.address).step());
@@ -356,7 +386,7 @@ impl Recorder {
             .map(|it| it.register);
         let mut used = plan.inputs.iter().map(|it| it.register).chain(kept);
         let change =
-            Change::of_row(plan.groups.is_empty() && used.all(|it| self.change(it) == FIXED));
+            Change::of_row(!plan.has_accesses() && used.all(|it| self.change(it) == FIXED));
         (plan.outputs.iter()).for_each(|it| self.changes[it.register as usize] = change);
     }
 }

@@ -142,6 +142,7 @@ impl<'a> Planner<'a> {
         let fits = (is_busy || is_cheap) && self.plan.observed.is_none();
         if fits {
             self.forks.branch(pc, target);
+            self.plan.branches = true;
             self.add(&[test], &[], false, registers);
         }
         fits
