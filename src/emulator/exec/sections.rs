@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::code::{Code, Op, Packing};
 use super::lanes::Lanes;
+use crate::emulator::ir::AccessKind;
 use crate::emulator::ir::passes::Shape;
 use crate::emulator::ptx::Width;
 use crate::emulator::simd::LANES;
@@ -17,7 +18,9 @@ const MOST_PER_OP: usize = 8;
 const ARITHMETIC: u32 = 3;
 const CALL: u32 = 30;
 const PATTERNED_ACCESS: u32 = 10;
-const SCATTERED_ACCESS: u32 = 70;
+const SCATTERED_LOAD: u32 = 70;
+const SCATTERED_STORE: u32 = 120;
+const ATOMIC: u32 = 30;
 /// To move one warp of one register.
 const MOVE: u32 = 60;
 /// To pack and unpack, whatever is moved.
@@ -187,7 +190,16 @@ fn cost_of(op: &Op, shape: Shape) -> Cost {
     let (patterned, varying) = match op {
         Op::Compute(it) if it.function.stencil.is_none() => (0, CALL),
         Op::Compute(it) if it.width == Width::Wide => (0, 2 * ARITHMETIC),
-        Op::Transfer(_) => (PATTERNED_ACCESS, SCATTERED_ACCESS),
+        Op::Transfer(it) => match it.access.kind {
+            AccessKind::Load => (PATTERNED_ACCESS, SCATTERED_LOAD),
+            AccessKind::Store => (PATTERNED_ACCESS, SCATTERED_STORE),
+            AccessKind::Atomic => {
+                return Cost {
+                    in_place: ATOMIC,
+                    packed: ATOMIC,
+                };
+            }
+        },
         _ => (0, ARITHMETIC),
     };
     let (in_place, packed) = match shape {
