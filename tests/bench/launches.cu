@@ -6,6 +6,8 @@ constexpr int kSide = 256, kCount = kSide * kSide;
 
 __global__ void count(int* counts) { ++counts[threadIdx.x]; }
 
+// Each case has its own kernel, so that its first launch costs what a program's only one would.
+template <bool kManaged>
 __global__ void multiply(const float* a, float* product) {
   int x = blockIdx.x * 16 + threadIdx.x, y = blockIdx.y * 16 + threadIdx.y;
   float sum = 0;
@@ -47,8 +49,8 @@ int main() {
   cudaMemcpy(&last, counts + 31, sizeof last, cudaMemcpyDeviceToHost);
   printf("small %.9g\n", since(start) / kLaunches);
   cudaFree(counts);
-  repeat("same", multiply, false);
-  repeat("managed", multiply, true);
+  repeat("same", multiply<false>, false);
+  repeat("managed", multiply<true>, true);
   repeat("in_place", accumulate, false);
   return last != kLaunches;
 }
