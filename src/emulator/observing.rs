@@ -43,6 +43,10 @@ impl<A: Observer, B: Observer> Observer for Both<A, B> {
         }
     }
 
+    fn wants_order(&self) -> bool {
+        self.0.as_ref().is_some_and(A::wants_order) || self.1.as_ref().is_some_and(B::wants_order)
+    }
+
     fn takes_gangs(&self) -> bool {
         self.0.as_ref().is_none_or(A::takes_gangs) && self.1.as_ref().is_none_or(B::takes_gangs)
     }

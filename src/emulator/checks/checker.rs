@@ -71,7 +71,8 @@ pub struct Checker<'a> {
     pub(super) buffers: Buffers,
     pub(super) evidence: Evidence,
     pub(super) talks_with_host: bool,
-    has_diverged: bool,
+    /// Whether a barrier or shared memory has left a doubt that is in no evidence.
+    is_unsure: bool,
 }
 
 impl<'a> Checker<'a> {
@@ -87,13 +88,13 @@ impl<'a> Checker<'a> {
             buffers: Buffers::new(sites),
             evidence: Evidence::new(sites),
             talks_with_host: false,
-            has_diverged: false,
+            is_unsure: false,
         }
     }
 
     /// Whether a screening can no longer prove the launch clean.
     pub(super) fn has_doubt(&self) -> bool {
-        self.buffers.has_doubt || self.has_diverged || !self.evidence.is_empty()
+        self.buffers.has_doubt || self.is_unsure || !self.evidence.is_empty()
     }
 
     pub(super) fn finish(mut self) -> Evidence {
@@ -113,12 +114,20 @@ impl<'a> Checker<'a> {
         shared.catch_up(&self.shapes, &mut judge);
     }
 
+    #[inline(never)]
+    fn make_room(&mut self, block: u64) {
+        let (shared, mut judge) =
+            (self.blocks.get(block)).shared(&self.launch.clock, &mut self.evidence);
+        shared.make_room(&self.shapes, &mut judge);
+    }
+
     #[inline(always)]
     fn settle(&mut self, block: u64) {
         let (shared, mut judge) = self
             .blocks
             .get(block)
             .shared(&self.launch.clock, &mut self.evidence);
+        self.is_unsure |= shared.has_doubt();
         shared.settle(&self.shapes, &mut self.verdicts, &mut judge);
     }
 
@@ -165,7 +174,7 @@ impl<'a> Checker<'a> {
         }
         if access.space == Space::Shared {
             if !block.barriers.has_faulted() && block.shared.add(deed, access, &mut self.shapes) {
-                self.catch_up(at.block);
+                self.make_room(at.block);
             }
             return;
         }
@@ -326,7 +335,7 @@ impl Observer for Checker<'_> {
             size: size as u8,
         };
         if !block.barriers.has_faulted() && block.shared.add_load(deed, shape, load.base) {
-            self.catch_up(load.block);
+            self.make_room(load.block);
         }
         true
     }
@@ -401,7 +410,7 @@ impl Observer for Checker<'_> {
                 divergence.dissent,
                 BarrierMismatch::Absent { went_on: false, .. }
             );
-            self.has_diverged |= !has_returned;
+            self.is_unsure |= !has_returned;
             self.evidence.divergences.entry(site).or_insert(divergence);
         }
     }

@@ -16,6 +16,8 @@ use crate::emulator::exec::{Access, AccessKind, Lanes};
 const LIST_BYTES: usize = 1 << 20;
 /// How far back an access looks for the load that it answers.
 const LOOK_BACK: usize = 8;
+/// The set of uses that has only atomics and volatile stores, which never race with each other.
+const ATOMICS: u8 = 1 << Use::StrongWrite as u8;
 
 #[derive(Clone, Copy)]
 enum Threads {
@@ -92,6 +94,8 @@ pub struct SharedShadow {
     /// False once there is a scattered access, or part of the list has been judged.
     has_key: bool,
     is_partly_judged: bool,
+    /// Whether some atomics since the last barrier have been dropped with no judging.
+    has_dropped: bool,
     /// A bit for each [`Use`] since the last barrier.
     uses: u8,
     written: Written,
@@ -109,6 +113,7 @@ impl SharedShadow {
             keys: Keys::default(),
             has_key: true,
             is_partly_judged: false,
+            has_dropped: false,
             uses: 0,
             written: Written::default(),
             cells: Cells::new(0, verdicts.bytes),
@@ -135,6 +140,7 @@ impl SharedShadow {
         self.list.clear();
         (self.keys.wide, self.keys.narrowing) = (self.written.digest, 0);
         (self.has_key, self.is_partly_judged, self.uses) = (true, false, 0);
+        self.has_dropped = false;
     }
 
     /// The shape of a recent load in the same pattern by more threads, from a base that suits.
@@ -241,6 +247,22 @@ impl SharedShadow {
         if self.uses != 0 {
             self.keys.add(mix_lanes(u64::MAX, lanes));
         }
+    }
+
+    /// Empties a list that is too long. A screening drops one of atomics alone, as a histogram has.
+    pub fn make_room(&mut self, shapes: &Shapes, judge: &mut Judge) {
+        if self.rigour == Rigour::Exact || self.uses != ATOMICS {
+            return self.catch_up(shapes, judge);
+        }
+        self.follow_writes(shapes, judge.evidence);
+        self.list.clear();
+        (self.has_key, self.has_dropped) = (false, true);
+    }
+
+    /// Whether an access since the last barrier might race with one that was dropped.
+    #[inline(always)]
+    pub fn has_doubt(&self) -> bool {
+        self.has_dropped && self.uses != ATOMICS
     }
 
     /// Judges the list so far, before something changes what its threads know.

@@ -170,6 +170,10 @@ impl Observer for Sampler<'_> {
         Values::None
     }
 
+    fn wants_order(&self) -> bool {
+        false
+    }
+
     fn wants_steps(&self) -> bool {
         true
     }

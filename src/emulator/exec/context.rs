@@ -134,6 +134,11 @@ impl<'a> Context<'a> {
     }
 
     #[inline]
+    pub fn is_heard_in_order(&self) -> bool {
+        self.observer.as_ref().is_some_and(|it| it.wants_order())
+    }
+
+    #[inline]
     pub fn tell(&mut self, event: impl FnOnce(&mut dyn Observer)) {
         if let Some(observer) = &mut self.observer {
             event(*observer);

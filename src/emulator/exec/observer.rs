@@ -16,8 +16,8 @@ use crate::emulator::simd::{LANES, Mask};
 ///
 /// A block stays with one worker, which runs one block at a time unless blocks wait for each
 /// other. The threads of a block that are at the same instruction run it together, whatever their
-/// warps, and the lowest thread first. Fences and accesses that are not [`Ordering::Weak`] are run
-/// and reported under a lock, so across workers too they are heard in the order that they took effect.
+/// warps, and the lowest thread first. Fences are heard in the order that they took effect, across
+/// workers too.
 pub trait Observer: Send {
     /// Whether to hear `steps`, which slows the kernel. Asked once for a launch.
     fn wants_steps(&self) -> bool {
@@ -31,6 +31,12 @@ pub trait Observer: Send {
     fn wants_values(&self, _block: u64) -> Values {
         Values::All
     }
+    /// Whether it must hear atomic and volatile accesses in the order in which they took effect, across
+    /// workers too. They then wait for each other.
+    fn wants_order(&self) -> bool {
+        true
+    }
+
     /// Whether several blocks may be heard as one larger block, with the number of the first, which is
     /// quicker. They may share a warp. Asked once for a launch.
     fn takes_gangs(&self) -> bool {

@@ -143,7 +143,7 @@ impl Section {
         }
         let (threads, warps) = (lanes.count(), lanes.warps().count_ones());
         let fewer = threads.div_ceil(LANES as u32);
-        if packing == Packing::Always || 5 * fewer > 3 * warps {
+        if packing == Packing::Always || 5 * fewer > 2 * warps {
             return packing == Packing::Always && fewer < warps;
         }
         let now = match is_packed {

@@ -3,7 +3,7 @@
 use std::array::from_fn;
 
 use super::{Lanes, Operation, Traffic, each_lane};
-use crate::emulator::simd::{LANES, by_lane};
+use crate::emulator::simd::{LANES, by_lane, mask_where};
 
 pub const SECTOR_BYTES: u64 = 32;
 /// A line of the cache, which is four sectors.
@@ -45,18 +45,41 @@ impl Gaps {
     }
 }
 
+/// How many runs of lanes have an active one. `ends` has the last lane of each but the last run.
+#[inline(always)]
+fn count_runs(active: Lanes, ends: Lanes) -> u32 {
+    let within = !ends & Lanes::MAX >> 1;
+    // An active lane's carry stops at the end of its run.
+    ((((active & within) + within) | active) & !within).count_ones()
+}
+
 // These are inlined so that they take on the vector width of the recorder's loop.
 impl Request {
     /// What it costs in global memory.
     #[inline(always)]
     pub fn in_sectors(&self) -> Traffic {
-        let gaps = self.gaps(self.lanes);
-        let bytes = gaps.pieces(self.size.into()) * self.size;
+        let ([elements, sectors, lines], own) = (
+            [self.size, SECTOR_BYTES as u32, LINE_BYTES as u32],
+            &self.addresses,
+        );
+        let [elements, sectors, lines] = if self.lanes != Lanes::MAX && self.rises() {
+            let changes = by_lane(|lane| own[lane] ^ own[(lane + 1).min(LANES - 1)]);
+            let pieces = |bytes| count_runs(self.lanes, mask_where(|lane| changes[lane] >= bytes));
+            [pieces(elements), pieces(sectors), pieces(lines)]
+        } else {
+            let gaps = self.gaps(self.lanes);
+            [
+                gaps.pieces(elements.into()),
+                gaps.pieces(SECTOR_BYTES),
+                gaps.pieces(LINE_BYTES),
+            ]
+        };
+        let bytes = elements * self.size;
         let ideal = bytes.div_ceil(SECTOR_BYTES as u32);
         Traffic {
-            cache_lines: gaps.pieces(LINE_BYTES).into(),
+            cache_lines: lines.into(),
             bytes: bytes.into(),
-            ..Traffic::of_request(gaps.pieces(SECTOR_BYTES), ideal)
+            ..Traffic::of_request(sectors, ideal)
         }
     }
 
@@ -82,12 +105,19 @@ impl Request {
         Traffic::of_request(wavefronts, ideal)
     }
 
+    /// Whether no lane, idle or not, has a lower address than the one before it.
+    #[inline(always)]
+    fn rises(&self) -> bool {
+        let own = &self.addresses;
+        let previous = by_lane(|lane| own[lane.saturating_sub(1)]);
+        (0..LANES).fold(0, |falls, it| falls | u32::from(own[it] < previous[it])) == 0
+    }
+
     #[inline(always)]
     fn gaps(&self, lanes: Lanes) -> Gaps {
         let own = &self.addresses;
-        let previous = by_lane(|lane| own[lane.saturating_sub(1)]);
-        let falls = (0..LANES).fold(0, |falls, it| falls | u32::from(own[it] < previous[it]));
-        if lanes == Lanes::MAX && falls == 0 {
+        if lanes == Lanes::MAX && self.rises() {
+            let previous = by_lane(|lane| own[lane.saturating_sub(1)]);
             return Gaps(by_lane(|it| own[it] ^ previous[it] | UP_TO[0][it]));
         }
         let mut gaps = by_lane(|lane| (lanes >> lane & 1).wrapping_neg());

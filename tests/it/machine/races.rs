@@ -173,6 +173,42 @@ fn check(text: &str, shape: [u32; 2], optimise: bool) -> (Vec<Finding>, Footprin
     })
 }
 
+fn screen(text: &str, shape: [u32; 2]) -> Option<Footprint> {
+    let machine = Machine::with(&[Arc::new(ptx::parse(text).unwrap())], Options::default());
+    let data = machine.allocate(BYTES.into());
+    machine.launch("random", shape, &[data], |launch| {
+        let launch = Launch {
+            dynamic_shared: 0,
+            ..launch
+        };
+        let scene = Scene::new(launch.kernel, launch.params, None, |_| None);
+        let screened = Checks::default().screen(&launch, (2, Overlap::Possible), || &scene);
+        screened.map(|it| it.footprint)
+    })
+}
+
+#[test]
+fn a_screening_passes_a_long_histogram_only_if_its_bins_are_cleared_and_waited_for() {
+    // Only the first turn of the loop counts in the upper bins.
+    let histogram = |cleared: u32, wait: &str| {
+        format!(
+            ".version 8.0
+            .entry random(.param .u64 data) {{
+            .reg .b32 %t, %turn, %bin, %count; .reg .b64 %tile, %own, %a; .reg .pred %p; .shared .align 4 .b8 tile[2048];
+            mov.u32 %t, %tid.x; mov.u64 %tile, tile; mad.wide.u32 %own, %t, 4, %tile; mov.u32 %turn, 0;
+            st.shared.u32 [%own], 0; st.shared.u32 [%own+{cleared}], 0; bar.sync 0;
+            AGAIN: mad.lo.s32 %bin, %t, 0x9e3779b1, %turn; mul.lo.s32 %bin, %bin, %bin; shr.u32 %bin, %bin, 24;
+            setp.eq.u32 %p, %turn, 0; @%p add.s32 %bin, %bin, 256; mad.wide.u32 %a, %bin, 4, %tile; red.shared.add.u32 [%a], 1;
+            add.s32 %turn, %turn, 1; setp.lt.u32 %p, %turn, 1200; @%p bra AGAIN;
+            {wait} ld.shared.u32 %count, [%own+1024]; ret; }}"
+        )
+    };
+    let passes = |cleared, wait| screen(&histogram(cleared, wait), [1, 256]).is_some();
+    assert!(passes(1024, "bar.sync 0;"));
+    assert!(!passes(1024, ""));
+    assert!(!passes(0, "exit;"));
+}
+
 #[test]
 fn a_screening_passes_just_the_random_kernels_that_are_clean() {
     let (mut passed, mut doubted) = (0, 0);
@@ -191,16 +227,7 @@ fn a_screening_passes_just_the_random_kernels_that_are_clean() {
         });
         let text = kernel(&steps);
         let (findings, exact) = check(&text, shape, true);
-        let machine = Machine::with(&[Arc::new(ptx::parse(&text).unwrap())], Options::default());
-        let data = machine.allocate(BYTES.into());
-        let screened = machine.launch("random", shape, &[data], |launch| {
-            let launch = Launch {
-                dynamic_shared: 0,
-                ..launch
-            };
-            let scene = Scene::new(launch.kernel, launch.params, None, |_| None);
-            Checks::default().screen(&launch, (2, Overlap::Possible), || &scene)
-        });
+        let screened = screen(&text, shape);
         let stores_twice = (uses(&steps, shape).iter()).any(|(at, users)| !at.0 && users.len() > 1);
         assert_eq!(
             screened.is_some(),
@@ -209,7 +236,7 @@ fn a_screening_passes_just_the_random_kernels_that_are_clean() {
         );
         match screened {
             Some(screened) => {
-                assert!(screened.footprint == exact, "seed {seed}:\n{text}");
+                assert!(screened == exact, "seed {seed}:\n{text}");
                 passed += 1;
             }
             None => doubted += 1,

@@ -3,6 +3,8 @@
 //! An address with a pattern is checked by its two ends, and the range of bases that are good is
 //! kept as the instruction's route. Any other is left to `scattered`.
 
+use std::sync::MutexGuard;
+
 use super::Block;
 use crate::emulator::exec::code::Transfer;
 use crate::emulator::exec::context::Context;
@@ -37,6 +39,18 @@ impl Transfer {
     }
 
     #[inline(always)]
+    fn is_ordered(&self) -> bool {
+        self.access.ordering != Ordering::Weak || self.access.update.is_some()
+    }
+
+    /// Keeps other workers out while its bytes are moved, unless it holds them off for all of the op.
+    #[inline(always)]
+    fn exclude<'a>(&self, cx: &Context<'a>) -> Option<MutexGuard<'a, ()>> {
+        let is_seen = self.is_ordered() && self.access.addressing == Addressing::Generic;
+        (is_seen && !cx.is_heard_in_order()).then(|| cx.grid.launch.memory.order())
+    }
+
+    #[inline(always)]
     pub(super) fn request(&self, value: u64) -> Request {
         Request {
             addressing: self.access.addressing,
@@ -65,9 +79,8 @@ impl Block {
         if op.access.is_async {
             return self.start_copy(op, cx);
         }
-        let is_seen = op.access.addressing == Addressing::Generic || cx.observer.is_some();
-        let is_ordered = op.access.ordering != Ordering::Weak || op.access.update.is_some();
-        let _in_order = (is_seen && is_ordered).then(|| cx.grid.launch.memory.order());
+        let _in_order =
+            (op.is_ordered() && cx.is_heard_in_order()).then(|| cx.grid.launch.memory.order());
         if !self.by_pattern::<false>(op, cx) {
             self.by_survey(op, cx);
         }
@@ -213,6 +226,7 @@ impl Block {
     #[inline(always)]
     fn load_scalars<const SIMPLE: bool>(&mut self, op: &Transfer, host: *mut u8, cx: &Context) {
         let elements = if SIMPLE { 1 } else { op.access.elements };
+        let _in_order = (!SIMPLE).then(|| op.exclude(cx));
         for (element, &result) in op.values[..elements].iter().enumerate() {
             // SAFETY: the bytes were checked.
             let value = unsafe {
@@ -237,6 +251,7 @@ impl Block {
         part: Option<&Lanes>,
         cx: &mut Context,
     ) {
+        let _in_order = (!SIMPLE && space == Space::Global).then(|| op.exclude(cx));
         let lanes = part.map_or(&raw const self.path.lanes, std::ptr::from_ref);
         let mut work = Move {
             spread,

@@ -114,6 +114,10 @@ impl Observer for Counter<'_> {
         Values::None
     }
 
+    fn wants_order(&self) -> bool {
+        false
+    }
+
     fn wants_steps(&self) -> bool {
         true
     }

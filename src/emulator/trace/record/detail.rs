@@ -272,6 +272,10 @@ impl Observer for DetailRecorder<'_> {
         }
     }
 
+    fn wants_order(&self) -> bool {
+        false
+    }
+
     fn wants_steps(&self) -> bool {
         true
     }
