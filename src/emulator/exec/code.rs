@@ -267,11 +267,10 @@ impl Code {
         &self.prepared.form
     }
 
-    /// None if paths are never packed.
-    #[inline(always)]
-    pub fn packing(&self) -> Option<Packing> {
-        let options = &self.prepared.options;
-        options.optimise.then_some(options.packing)
+    /// The ops of the routine that has this one.
+    pub fn routine_of(&self, op: usize) -> Range<usize> {
+        let next = self.entries.partition_point(|&it| it <= op);
+        self.entries[next - 1]..self.entries.get(next).map_or(self.ops.len(), |&it| it)
     }
 
     pub fn shape(&self, op: usize) -> Shape {

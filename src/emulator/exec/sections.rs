@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::code::{Code, Op, Packing};
-use super::lanes::Lanes;
 use crate::emulator::ir::AccessKind;
 use crate::emulator::ir::passes::Shape;
 use crate::emulator::ptx::Width;
@@ -12,6 +11,8 @@ use crate::emulator::simd::LANES;
 
 /// How many limits may each have their own section from one op.
 const MOST_PER_OP: usize = 8;
+/// How many ops a section may have to each side of that one.
+const REACH: usize = 1024;
 
 // All costs are rough numbers of the processor's cycles.
 /// For each warp.
@@ -53,6 +54,24 @@ pub struct Limits {
     pub is_observed: bool,
 }
 
+/// A path that has come to a section.
+#[derive(Clone, Copy)]
+pub struct Visit {
+    /// The number of its first block.
+    pub gang: u64,
+    pub threads: u32,
+    pub warps: u32,
+    /// Whether it has been packed already.
+    pub is_packed: bool,
+}
+
+impl Visit {
+    #[inline(always)]
+    fn packed_warps(self) -> u32 {
+        self.threads.div_ceil(LANES as u32)
+    }
+}
+
 pub struct Section {
     /// They may start before the op at which threads enter, if a loop leads back there.
     pub ops: Range<usize>,
@@ -61,9 +80,8 @@ pub struct Section {
     /// How many rows go in, and come out.
     moved: u32,
     limits: Limits,
-    /// The gang that last came here, and with how many threads.
-    visit: (u64, u32),
-    /// What packing would have saved in the turns that those have made so far.
+    latest: Option<Visit>,
+    /// What packing would have saved in the turns that its threads have made so far.
     missed: u32,
 }
 
@@ -80,15 +98,29 @@ impl Sections {
         }
     }
 
-    /// For threads at an op.
+    /// The section for which to pack these threads of a gang, which are at an op.
     #[inline(always)]
-    pub fn at(&mut self, pc: usize, limits: Limits, code: &Code) -> Option<&mut Section> {
+    pub fn choose(
+        &mut self,
+        (pc, limits): (usize, Limits),
+        visit: Visit,
+        code: &Code,
+    ) -> Option<&Section> {
+        let options = &code.prepared.options;
+        let is_sparse = match options.packing {
+            Packing::WherePaying => 5 * visit.packed_warps() <= 2 * visit.warps,
+            Packing::Always => visit.packed_warps() < visit.warps,
+        };
+        if !is_sparse || !options.optimise {
+            return None;
+        }
         let known = &mut self.all[pc];
         let place = (known.iter().position(|it| it.limits == limits)).unwrap_or(known.len());
         if place == known.len() && place < MOST_PER_OP {
             known.push(Section::new(pc, limits, code));
         }
-        known.get_mut(place)
+        let section = known.get_mut(place).filter(|it| it.cost.packed > 0)?;
+        (options.packing == Packing::Always || section.pays(visit)).then_some(section)
     }
 }
 
@@ -113,10 +145,11 @@ impl Section {
             }
         }
         let (mut uses, mut moved) = (Vec::from_iter(uses.into_values()), 0);
+        let goes_on = code.routine_of(pc).contains(&ops.end);
         for it in &mut uses {
             let is_carried = it.is_written && code.is_live_before(pc, it.register);
             it.is_given = is_carried || !it.is_written;
-            let is_kept = it.is_written && code.is_live_before(ops.end, it.register);
+            let is_kept = it.is_written && goes_on && code.is_live_before(ops.end, it.register);
             moved += u32::from(code.is_live_before(pc, it.register)) + u32::from(is_kept);
         }
         Self {
@@ -125,39 +158,26 @@ impl Section {
             cost,
             moved,
             limits,
-            visit: (u64::MAX, 0),
+            latest: None,
             missed: 0,
         }
     }
 
-    /// Whether to pack these threads of a gang.
     #[inline(always)]
-    pub fn pays(
-        &mut self,
-        (gang, lanes): (u64, &Lanes),
-        is_packed: bool,
-        packing: Packing,
-    ) -> bool {
-        if self.cost.packed == 0 {
-            return false;
-        }
-        let (threads, warps) = (lanes.count(), lanes.warps().count_ones());
-        let fewer = threads.div_ceil(LANES as u32);
-        if packing == Packing::Always || 5 * fewer > 2 * warps {
-            return packing == Packing::Always && fewer < warps;
-        }
-        let now = match is_packed {
+    fn pays(&mut self, visit: Visit) -> bool {
+        let now = match visit.is_packed {
             true => self.cost.packed,
             false => self.cost.in_place,
         };
-        let gain = (warps * now).saturating_sub(fewer * self.cost.packed);
-        let (last_gang, last_threads) = std::mem::replace(&mut self.visit, (gang, threads));
+        let gain = (visit.warps * now).saturating_sub(visit.packed_warps() * self.cost.packed);
         // A loop that has turned often is likely to go on.
-        self.missed = match last_gang == gang && threads <= last_threads {
-            true => self.missed.saturating_add(gain / TURNS),
-            false => 0,
+        self.missed = match self.latest.replace(visit) {
+            Some(it) if it.gang == visit.gang && it.threads >= visit.threads => {
+                self.missed.saturating_add(gain / TURNS)
+            }
+            _ => 0,
         };
-        gain.saturating_add(self.missed) > START + fewer * self.moved * MOVE
+        gain.saturating_add(self.missed) > START + visit.packed_warps() * self.moved * MOVE
     }
 }
 
@@ -169,10 +189,19 @@ fn extent(pc: usize, limits: Limits, code: &Code) -> Range<usize> {
         Op::Transfer(it) => it.access.is_global && !it.access.is_async && !it.polls,
         _ => false,
     };
-    let earliest = (0..pc).rev().take_while(is_movable).last().unwrap_or(pc);
+    let routine = code.routine_of(pc);
+    let (first, end) = (
+        routine.start.max(pc.saturating_sub(REACH)),
+        routine.end.min(limits.end).min(pc + REACH),
+    );
+    let earliest = (first..pc)
+        .rev()
+        .take_while(is_movable)
+        .last()
+        .unwrap_or(pc);
     let (mut ops, mut next) = (pc..pc, pc);
     let reach = |at: usize| code.ops[at].target().map_or(at, |it| it.min(at));
-    for at in (pc..limits.end).take_while(is_movable) {
+    for at in (pc..end).take_while(is_movable) {
         let mut start = ops.start.min(reach(at));
         while next > start && start >= earliest {
             next -= 1;

@@ -147,8 +147,9 @@ fn a_packed_thread_that_faults_is_named_and_the_others_finish() {
 
 #[test]
 fn a_packed_thread_that_never_ends_can_be_cancelled() {
-    let endless = "setp.ne.u32 %p0, %turns, 7; @%p0 bra END; AGAIN: mad.lo.s32 %sum, %sum, 5, 2; st.global.u32 [%out+4], %sum;
-        setp.ne.u32 %p1, %sum, 0; @%p1 bra AGAIN; END:";
+    // The loop is the kernel's last block.
+    let endless = "setp.ne.u32 %p0, %turns, 7; @%p0 exit; AGAIN: mad.lo.s32 %sum, %sum, 5, 2; st.global.u32 [%out+4], %sum;
+        setp.ne.u32 %p1, %sum, %t; @%p1 bra AGAIN; add.s32 %sum, %sum, 2; bra AGAIN;";
     let machine = machine(
         endless,
         Options {

@@ -8,7 +8,7 @@ use crate::emulator::exec::context::Context;
 use crate::emulator::exec::lanes::Lanes;
 use crate::emulator::exec::registers::Slot;
 use crate::emulator::exec::rows::{Buffer, MAX_THREADS, row_bytes};
-use crate::emulator::exec::sections::{Limits, Section, Use};
+use crate::emulator::exec::sections::{Limits, Section, Use, Visit};
 use crate::emulator::ir::Row;
 use crate::emulator::ptx::Width;
 use crate::emulator::simd::{CACHE_LINE, HALF, Isa, LANES, Mask, lanes_of};
@@ -55,24 +55,21 @@ impl Block {
     /// For the running path, at an op where it has lost threads or begins.
     #[inline(always)]
     pub(super) fn pack_if_sparse<I: Isa>(&mut self, pc: usize, cx: &mut Context) {
-        let (code, lanes) = (cx.grid.code, &self.path.lanes);
-        if lanes.warps().is_power_of_two() || !self.taints.is_empty() {
+        let warps = self.path.lanes.warps().count_ones();
+        if warps == 1 || !self.taints.is_empty() || self.packings.is_barred {
             return;
         }
-        let Some(packing) = code.packing().filter(|_| !self.packings.is_barred) else {
-            return;
-        };
         let limits = Limits {
             end: self.limit,
             is_observed: cx.observer.is_some(),
         };
-        if let Some(section) = cx.space.sections.at(pc, limits, code)
-            && section.pays(
-                (self.numbers.start, lanes),
-                self.packings.depth > 0,
-                packing,
-            )
-        {
+        let visit = Visit {
+            gang: self.numbers.start,
+            threads: self.path.lanes.count(),
+            warps,
+            is_packed: self.packings.depth > 0,
+        };
+        if let Some(section) = cx.space.sections.choose((pc, limits), visit, cx.grid.code) {
             self.recorder.give_up();
             self.pack::<I>(section);
             cx.space.shortcuts.packed_paths += 1;
@@ -88,7 +85,6 @@ impl Block {
         let level = &mut packings.levels[packings.depth];
         packings.depth += 1;
         list_threads::<I>(&self.path.lanes, &mut level.threads);
-        // Merging and planning look at whole rows, but only at these warps of them.
         let pitch = row_bytes(Width::Wide, level.threads.len().div_ceil(LANES)) + CACHE_LINE;
         if level.words.bytes() < section.uses.len() * pitch {
             level.words = Buffer::new((section.uses.len() * pitch).next_power_of_two());

@@ -24,7 +24,18 @@ impl<T: Value, const N: usize> Loop<Move> for Store<T, N> {
             let (lanes, mut rows) = (&*work.lanes, [*work.sources[0]; N]);
             each!(element < N => rows[element] = *work.sources[element]);
             if spread.adjacent == u64::MAX {
-                for warp in lanes_of(lanes.warps()) {
+                let plain = if spread.streams {
+                    0
+                } else {
+                    lanes.whole_warps::<I>()
+                };
+                for warp in lanes_of(plain) {
+                    each!(side < 2 => {
+                        let half = 2 * warp + side;
+                        spread.at::<[[T; N]; HALF]>(half * HALF).write_unaligned(Self::values::<I>(&rows, half));
+                    });
+                }
+                for warp in lanes_of(lanes.warps() & !plain) {
                     each!(side < 2 => {
                         let half = 2 * warp + side;
                         let values = Self::values::<I>(&rows, half);
