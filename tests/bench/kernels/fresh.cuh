@@ -1,229 +1,193 @@
 // The engine was not tuned on these. When it is, move them to another file and write new ones.
 
-KERNEL(shallow_water, 32, 128, 32, 8) {
-  int x = blockIdx.x * 32 + threadIdx.x, y = blockIdx.y * 8 + threadIdx.y, i = y * 1024 + x;
-  int west = x == 0 ? i : i - 1, east = x == 1023 ? i : i + 1, north = y == 0 ? i : i - 1024, south = y == 1023 ? i : i + 1024;
-  c[i] = 0.25f * (a[west] + a[east] + a[north] + a[south]) - 0.05f * (b[east] - b[west] + b[south] - b[north]) + 1;
+KERNEL(anisotropic_step, 43, 86, 24, 12) {
+  int x = blockIdx.x * 24 + threadIdx.x, y = blockIdx.y * 12 + threadIdx.y, i = y * 1024 + x;
+  if (x < 1 || y < 1 || x > 1022 || y > 1022) return;
+  float here = a[i], flow = 0;
+  for (int side = 0; side < 4; ++side) {
+    float slope = a[i + (side < 2 ? 2 * side - 1 : (2 * side - 5) * 1024)] - here;
+    flow += slope / (1 + 25 * slope * slope);
+  }
+  c[i] = here + 0.2f * flow;
 }
 
-KERNEL(seven_in_a_row, 6000, 1, 200, 1) {
-  __shared__ double row[206];
-  int t = threadIdx.x, i = blockIdx.x * 200 + t;
-  row[t] = a[i];
-  if (t < 6) row[200 + t] = a[i + 200];
+KERNEL(curl_of_a_field, 4, 4096, 32, 4) {
+  int x = blockIdx.x * 32 + threadIdx.x, row = blockIdx.y * 4 + threadIdx.y, i = row * 128 + x;
+  if (x < 127 && row % 128 < 127) c[i] = 1 + (a[i + 128] - a[i]) - (b[i + 1] - b[i]) + 0.5f * (a[i + 16384] - b[i + 16384]);
+}
+
+KERNEL(biharmonic_doubles, 32, 128, 32, 8) {
+  int i = (blockIdx.y * 8 + threadIdx.y + 2) * 1028 + blockIdx.x * 32 + threadIdx.x + 2;
+  double near = (double)a[i - 1] + a[i + 1] + a[i - 1028] + a[i + 1028], corners = (double)a[i - 1029] + a[i - 1027] + a[i + 1027] + a[i + 1029];
+  c[i] = 21.0 * a[i] - 8 * near + 2 * corners + a[i - 2] + a[i + 2] + a[i - 2056] + a[i + 2056];
+}
+
+KERNEL(scan_of_rows_of_48, 4096, 1, 48, 4) {
+  __shared__ float sums[4][48];
+  int x = threadIdx.x, y = threadIdx.y, i = (blockIdx.x * 4 + y) * 48 + x;
+  sums[y][x] = a[i];
+  for (int reach = 1; reach < 48; reach *= 2) {
+    __syncthreads();
+    float before = x >= reach ? sums[y][x - reach] : 0;
+    __syncthreads();
+    sums[y][x] += before;
+  }
+  c[i] = sums[y][x];
+}
+
+KERNEL(scan_in_three_phases, 1024, 1, 128, 1) {
+  __shared__ int values[1024], totals[128];
+  int t = threadIdx.x, first = blockIdx.x * 1024, sum = 0;
+  for (int k = t; k < 1024; k += 128) values[k] = a[first + k] * 4;
   __syncthreads();
-  c[i] = (row[t] + row[t + 6]) / 90 - 0.15 * (row[t + 1] + row[t + 5]) + 1.5 * (row[t + 2] + row[t + 4]) - 0.7 * row[t + 3];
-}
-
-KERNEL(advected_dye, 64, 64, 16, 16) {
-  int x = blockIdx.x * 16 + threadIdx.x, y = blockIdx.y * 16 + threadIdx.y, i = y * 1024 + x;
-  float from = fminf(fmaxf(x - 6 * (b[i] - 0.5f), 0.f), 1022.f), part = from - (int)from;
-  c[i] = (1 - part) * a[y * 1024 + (int)from] + part * a[y * 1024 + (int)from + 1];
-}
-
-KERNEL(suffix_minima, 8192, 1, 128, 1) {
-  __shared__ float least[128];
-  int t = threadIdx.x;
-  float own = a[blockIdx.x * 128 + t];
+  for (int k = 0; k < 8; ++k) values[t * 8 + k] = sum += values[t * 8 + k];
+  totals[t] = sum;
   for (int reach = 1; reach < 128; reach *= 2) {
-    least[t] = own;
     __syncthreads();
-    if (t + reach < 128) own = fminf(own, least[t + reach]);
+    int before = t >= reach ? totals[t - reach] : 0;
     __syncthreads();
-  }
-  c[blockIdx.x * 128 + t] = own;
-}
-
-KERNEL(flag_positions, 2048, 1, 256, 1) {
-  __shared__ int counts[512];
-  int t = threadIdx.x, first = blockIdx.x * 512, offset = 1;
-  counts[t] = a[first + t] > 0.5f, counts[t + 256] = a[first + t + 256] > 0.5f;
-  for (int active = 256; active > 0; active /= 2, offset *= 2) {
-    __syncthreads();
-    if (t < active) counts[offset * (2 * t + 2) - 1] += counts[offset * (2 * t + 1) - 1];
-  }
-  if (t == 0) counts[511] = 0;
-  for (int active = 1; active < 512; active *= 2) {
-    offset /= 2;
-    __syncthreads();
-    if (t < active) {
-      int left = offset * (2 * t + 1) - 1, right = left + offset, kept = counts[left];
-      counts[left] = counts[right], counts[right] += kept;
-    }
+    totals[t] += before;
   }
   __syncthreads();
-  c[first + t] = counts[t], c[first + t + 256] = counts[t + 256];
+  for (int k = t; k < 1024; k += 128) c[first + k] = values[k] + (k >= 8 ? totals[k / 8 - 1] : 0);
 }
 
-KERNEL(comb_sort, 1024, 1, 96, 1) {
-  __shared__ float keys[192];
-  int t = threadIdx.x, first = blockIdx.x * 192;
-  keys[t] = b[first + t], keys[t + 96] = b[first + t + 96];
-  for (int pass = 0; pass < 48; ++pass) {
-    int gap = pass < 16 ? 48 >> pass / 4 : 1, low = t / gap * 2 * gap + t % gap + pass % 2 * gap;
-    __syncthreads();
-    if (low + gap < 192 && keys[low] > keys[low + gap]) {
-      float key = keys[low];
-      keys[low] = keys[low + gap], keys[low + gap] = key;
+KERNEL(bitonic_by_pairs, 1024, 1, 256, 1) {
+  __shared__ int keys[512];
+  int t = threadIdx.x, first = blockIdx.x * 512;
+  keys[t] = a[first + t] * 1024, keys[t + 256] = b[first + t] * 1024;
+  for (int size = 2; size <= 512; size *= 2)
+    for (int reach = size / 2; reach > 0; reach /= 2) {
+      __syncthreads();
+      int low = 2 * t - (t & (reach - 1)), x = keys[low], y = keys[low + reach];
+      bool rises = (low & size) == 0;
+      keys[low] = rises ? min(x, y) : max(x, y), keys[low + reach] = rises ? max(x, y) : min(x, y);
     }
-  }
   __syncthreads();
-  c[first + t] = keys[t] * t, c[first + t + 96] = keys[t + 96];
+  c[first + t] = keys[t] % 7, c[first + t + 256] = keys[t + 256];
 }
 
-KERNEL(heap_of_eight, 256, 1, 128, 1) {
+KERNEL(trimmed_mean, 1024, 1, 100, 1) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  float heap[8];
-  for (int k = 0; k < 8; ++k) heap[k] = 0;
-  for (int k = 0; k < 32; ++k) {
-    float key = a[k * 32768 + i];
-    if (key <= heap[0]) continue;
-    int place = 0;
-    for (int child = 1; child < 8; child = 2 * place + 1) {
-      if (child < 7 && heap[child + 1] < heap[child]) ++child;
-      if (heap[child] >= key) break;
-      heap[place] = heap[child], place = child;
-    }
-    heap[place] = key;
+  float keys[9];
+  for (int k = 0; k < 9; ++k) {
+    float key = a[i + k * k * 5];
+    int place = k;
+    while (place > 0 && keys[place - 1] > key) keys[place] = keys[place - 1], --place;
+    keys[place] = key;
   }
-  c[i] = heap[0];
+  c[i] = (keys[2] + keys[3] + keys[4] + keys[5] + keys[6]) / 5;
 }
 
-KERNEL(merge_path, 4096, 1, 128, 1) {
-  int i = blockIdx.x * blockDim.x + threadIdx.x, first = i / 512 * 512, rank = i % 512;
-  int low = max(0, rank - 256), high = min(rank, 256);
-  while (low < high) {
-    int middle = (low + high) / 2;
-    if (a[first + middle] + middle <= a[first + 256 + rank - 1 - middle] + (rank - 1 - middle)) low = middle + 1;
-    else high = middle;
-  }
-  c[i] = low;
-}
-
-KERNEL(kuwahara_bytes, 40, 45, 24, 12) {
-  GLOBAL const unsigned char* image = (GLOBAL const unsigned char*)b;
-  int x = blockIdx.x * 24 + threadIdx.x, y = blockIdx.y * 12 + threadIdx.y, calmest = 1 << 30, mean = 0;
-  for (int corner = 0; corner < 4; ++corner) {
-    int sum = 0, squares = 0;
-    for (int k = 0; k < 9; ++k) {
-      int value = image[(y + corner / 2 * 2 + k / 3) * 964 + x + corner % 2 * 2 + k % 3];
-      sum += value, squares += value * value;
-    }
-    if (9 * squares - sum * sum < calmest) calmest = 9 * squares - sum * sum, mean = sum / 9;
-  }
-  c[y * 960 + x] = mean;
-}
-
-KERNEL(smoothing_in_halves, 4096, 1, 250, 1) {
-  __shared__ unsigned short samples[254];
-  int t = threadIdx.x, i = blockIdx.x * 250 + t;
-  for (int k = t; k < 254; k += 250) STORE_HALF(a[blockIdx.x * 250 + k], k, samples);
+KERNEL(buckets_of_a_block, 2048, 1, 256, 1) {
+  __shared__ int counts[16], starts[16];
+  __shared__ float sorted[256];
+  int t = threadIdx.x, i = blockIdx.x * 256 + t, bucket = a[i] * 16;
+  if (t < 16) counts[t] = 0;
   __syncthreads();
-  float sum = 0;
-  for (int k = 0; k < 5; ++k) sum += LOAD_HALF(t + k, samples) * (k == 2 ? 17 : k % 2 ? 12 : -3);
-  c[i] = sum / 35;
+  int rank = atomicAdd(&counts[bucket], 1);
+  __syncthreads();
+  if (t < 16) {
+    int start = 0;
+    for (int k = 0; k < t; ++k) start += counts[k];
+    starts[t] = start;
+  }
+  __syncthreads();
+  sorted[starts[bucket] + rank] = bucket;
+  __syncthreads();
+  c[i] = sorted[t] * t;
 }
 
-KERNEL(local_contrast, 64, 64, 16, 16) {
+KERNEL(motion_blur, 64, 48, 16, 16) {
   int x = blockIdx.x * 16 + threadIdx.x, y = blockIdx.y * 16 + threadIdx.y;
-  float least = 1, greatest = 0;
-  for (int row = max(y - 1, 0); row <= min(y + 1, 1023); ++row)
-    for (int column = max(x - 1, 0); column <= min(x + 1, 1023); ++column)
-      least = fminf(least, a[row * 1024 + column]), greatest = fmaxf(greatest, a[row * 1024 + column]);
-  c[y * 1024 + x] = (a[y * 1024 + x] - least) / (greatest - least + 0.01f);
+  float sum = 0;
+  for (int k = -5; k <= 5; ++k) sum += a[min(max(y + k / 2, 0), 767) * 1024 + min(max(x + k, 0), 1023)];
+  c[y * 1024 + x] = sum / 11;
 }
 
-KERNEL(buffalo, 30, 30, 20, 12) {
-  int x = blockIdx.x * 20 + threadIdx.x, y = blockIdx.y * 12 + threadIdx.y, turns = 0;
-  double p = x / 200.0 - 2, q = y / 120.0 - 1.8, u = 0, v = 0;
-  for (; turns < 200 && u * u + v * v < 4; ++turns) {
-    double next = fabs(u * u - v * v) + p;
-    v = fabs(2 * u * v) + q, u = next;
+KERNEL(laplacian_of_shorts, 60, 90, 32, 12) {
+  GLOBAL const short* image = (GLOBAL const short*)a;
+  int x = blockIdx.x * 32 + threadIdx.x, y = blockIdx.y * 12 + threadIdx.y, i = (y + 1) * 1922 + x + 1;
+  int value = 4 * image[i] - image[i - 1] - image[i + 1] - image[i - 1922] - image[i + 1922];
+  c[y * 1920 + x] = (value < 0 ? -value : value) >> 4;
+}
+
+KERNEL(most_common_neighbour, 32, 32, 16, 16) {
+  int x = blockIdx.x * 16 + threadIdx.x, y = blockIdx.y * 16 + threadIdx.y, votes[8] = {0}, best = 0;
+  for (int k = 0; k < 25; ++k) ++votes[(int)(a[(y + k / 5) * 516 + x + k % 5] * 8)];
+  for (int k = 1; k < 8; ++k)
+    if (votes[k] > votes[best]) best = k;
+  c[y * 512 + x] = best;
+}
+
+KERNEL(quartic_multibrot, 32, 32, 18, 14) {
+  int x = blockIdx.x * 18 + threadIdx.x, y = blockIdx.y * 14 + threadIdx.y, turns = 0;
+  float p = x / 200.f - 1.5f, q = y / 160.f - 1.4f, u = 0, v = 0;
+  while (turns < 150 && u * u + v * v < 4) {
+    float s = u * u - v * v, t = 2 * u * v;
+    u = s * s - t * t + p, v = 2 * s * t + q, ++turns;
   }
-  c[y * 600 + x] = turns;
+  c[y * 576 + x] = turns;
 }
 
-KERNEL(fern_points, 128, 1, 128, 1) {
-  unsigned state = (blockIdx.x * blockDim.x + threadIdx.x) * 2654435761u + 1;
-  float x = 0, y = 0, height = 0;
-  for (int step = 0; step < 200; ++step) {
-    state = state * 1664525u + 1013904223u;
-    unsigned choice = state >> 24;
-    float u = x;
-    if (choice < 3) x = 0, y *= 0.16f;
-    else if (choice < 220) x = 0.85f * u + 0.04f * y, y = 0.85f * y - 0.04f * u + 1.6f;
-    else if (choice < 238) x = 0.2f * u - 0.26f * y, y = 0.23f * u + 0.22f * y + 1.6f;
-    else x = 0.28f * y - 0.15f * u, y = 0.26f * u + 0.24f * y + 0.44f;
-    height += y;
+KERNEL(menger_slices, 81, 81, 9, 9) {
+  int x = blockIdx.x * 9 + threadIdx.x, y = blockIdx.y * 9 + threadIdx.y, solid = 0;
+  for (int z = 0; z < 4; ++z) {
+    int p = x, q = y, r = z * 100;
+    while ((p | q | r) != 0 && (p % 3 == 1) + (q % 3 == 1) + (r % 3 == 1) < 2) p /= 3, q /= 3, r /= 3;
+    solid += (p | q | r) == 0;
   }
-  c[blockIdx.x * blockDim.x + threadIdx.x] = height;
+  c[y * 729 + x] = solid;
 }
 
-KERNEL(parametric_relu, 16384, 1, 192, 1) {
+KERNEL(celu_in_halves, 8192, 1, 160, 1) {
+  __shared__ unsigned short kept[160];
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  float x = a[i] - 0.5f;
-  if (i < 3000000) c[i] = x > 0 ? x : b[i % 96] * x;
+  float x = 4 * a[i] - 1;
+  STORE_HALF(x > 0 ? x : 1.5f * (expf(x / 1.5f) - 1), threadIdx.x, kept);
+  c[i] = LOAD_HALF(threadIdx.x, kept);
 }
 
-KERNEL(tanh_slopes, 240, 1, 256, 1) {
-  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < 1 << 21; i += gridDim.x * blockDim.x) {
-    float y = tanhf(4 * a[i] - 2);
-    c[i] = b[i] * (1 - y * y);
-  }
+KERNEL(hard_shrink, 16000, 1, 250, 1) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  float x = 3 * a[i] - 1;
+  c[i] = fabsf(x) > 0.5f ? x : 0;
 }
 
-KERNEL(softmax_by_warps, 8192, 1, 128, 1) {
+KERNEL(gelu_slopes, 2048, 1, 512, 1) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  float x = 4 * a[i] - 2, t = tanhf(0.7978846f * (x + 0.044715f * x * x * x));
+  c[i] = b[i] * (0.5f * (1 + t) + 0.3989423f * x * (1 - t * t) * (1 + 0.134145f * x * x));
+}
+
+KERNEL(tiles_of_four_untiled, 8, 8, 16, 16) {
+  int x = (blockIdx.x * 16 + threadIdx.x) * 4, y = (blockIdx.y * 16 + threadIdx.y) * 4;
+  float sums[4][4] = {{0}};
+  for (int k = 0; k < 256; ++k)
+    for (int i = 0; i < 4; ++i)
+      for (int j = 0; j < 4; ++j) sums[i][j] += a[(y + i) * 256 + k] * b[k * 512 + x + j];
+  for (int i = 0; i < 4; ++i)
+    for (int j = 0; j < 4; ++j) c[(y + i) * 512 + x + j] = sums[i][j];
+}
+
+KERNEL(correlation_by_sixes, 1024, 1, 96, 1) {
+  int first = (blockIdx.x * 96 + threadIdx.x) * 6;
+  float sums[6] = {0};
+  for (int tap = 0; tap < 16; ++tap)
+    for (int k = 0; k < 6; ++k) sums[k] += b[tap] * a[first + k + tap];
+  for (int k = 0; k < 6; ++k) c[first + k] = sums[k];
+}
+
+KERNEL(norms_by_warps, 4096, 1, 128, 1) {
   SHUFFLES(128);
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  float own = expf(3 * a[i]), sum = own;
+  float sum = 0;
+  for (int k = 0; k < 4; ++k) sum += a[i / 32 * 128 + k * 32 + i % 32] * a[i / 32 * 128 + k * 32 + i % 32];
   for (int mask = 16; mask > 0; mask /= 2) ADD_FROM_LANE(sum, mask);
-  c[i] = own / sum;
+  if (i % 32 == 0) c[i / 32] = sqrtf(sum);
 }
 
-KERNEL(tiles_of_five_by_two, 8, 20, 10, 10) {
-  __shared__ float left[20][10], right[10][50];
-  int x = threadIdx.x, y = threadIdx.y;
-  float sums[2][5] = {{0}};
-  for (int first = 0; first < 400; first += 10) {
-    for (int i = 0; i < 2; ++i) left[y + 10 * i][x] = a[(blockIdx.y * 20 + y + 10 * i) * 400 + first + x];
-    for (int j = 0; j < 5; ++j) right[y][x + 10 * j] = b[(first + y) * 400 + blockIdx.x * 50 + x + 10 * j];
-    __syncthreads();
-    for (int k = 0; k < 10; ++k)
-      for (int i = 0; i < 2; ++i)
-        for (int j = 0; j < 5; ++j) sums[i][j] += left[y + 10 * i][k] * right[k][x + 10 * j];
-    __syncthreads();
-  }
-  for (int i = 0; i < 2; ++i)
-    for (int j = 0; j < 5; ++j) c[(blockIdx.y * 20 + y + 10 * i) * 400 + blockIdx.x * 50 + x + 10 * j] = sums[i][j];
-}
-
-KERNEL(particles_in_cells, 4096, 1, 256, 1) {
-  __shared__ int cells[64];
-  int t = threadIdx.x, i = blockIdx.x * 256 + t, cell = (int)(a[i] * 8) * 8 + (int)(b[i] * 8);
-  if (t < 64) cells[t] = 0;
-  __syncthreads();
-  atomicAdd(&cells[cell], 1);
-  __syncthreads();
-  c[i] = cells[cell];
-}
-
-KERNEL(page_rank_step, 1024, 1, 128, 1) {
-  int node = blockIdx.x * blockDim.x + threadIdx.x, first = node * 16, count = 1 + (int)(a[node * 7] * b[node * 5] * 30);
-  float rank = 0;
-  for (int edge = first; edge < first + count; ++edge) {
-    int from = (int)(b[edge] * 131071);
-    rank += a[from] / (1 + (from & 7));
-  }
-  c[node] = 0.15f + 0.85f * rank;
-}
-
-KERNEL(crc_of_records, 512, 1, 100, 1) {
-  GLOBAL const unsigned char* bytes = (GLOBAL const unsigned char*)a;
-  int i = blockIdx.x * 100 + threadIdx.x;
-  unsigned crc = ~0u;
-  for (int k = 0; k < 24; ++k) {
-    crc ^= bytes[i * 24 + k];
-    for (int bit = 0; bit < 8; ++bit) crc = crc >> 1 ^ (crc & 1 ? 0xedb88320u : 0);
-  }
-  c[i] = crc >> 20;
+KERNEL(sums_by_label, 8192, 1, 128, 1) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x, label = (int)(a[i] * 1000) + (int)(b[i] * 4) * 1000;
+  atomicAdd((GLOBAL int*)c + label, 1 + i % 3);
 }
