@@ -1,5 +1,9 @@
 //! A worker's view of the launch, and what it keeps from one launch of a kernel to the next.
 
+use std::cell::Cell;
+use std::sync::MutexGuard;
+use std::time::{Duration, Instant};
+
 use super::code::Code;
 use super::grid::{Gang, Grid};
 use super::lanes::Lanes;
@@ -96,6 +100,8 @@ pub struct Context<'a> {
     /// The generation of memory that `recent` is true for.
     pub generation: u64,
     pub observer: Option<&'a mut dyn Observer>,
+    /// How long it has waited for other workers' atomics, since this was last taken.
+    pub waited: Cell<Duration>,
 }
 
 impl<'a> Context<'a> {
@@ -118,6 +124,7 @@ impl<'a> Context<'a> {
             own: [std::ptr::null(); 2],
             generation: grid.launch.memory.generation(),
             observer,
+            waited: Cell::default(),
         }
     }
 
@@ -131,6 +138,16 @@ impl<'a> Context<'a> {
             self.grid.halt();
         }
         is_over
+    }
+
+    /// Keeps other workers' fences, and their atomic and volatile accesses, out.
+    pub fn order(&self) -> MutexGuard<'a, ()> {
+        let memory = self.grid.launch.memory;
+        memory.try_order().unwrap_or_else(|| {
+            let (started, guard) = (Instant::now(), memory.order());
+            self.waited.update(|it| it + started.elapsed());
+            guard
+        })
     }
 
     #[inline]

@@ -68,6 +68,8 @@ pub struct Tallies {
     claimed: AtomicU64,
     /// The workers that have neither finished nor found all of their threads frozen.
     pub moving: AtomicUsize,
+    /// The workers that have started, and have not left the remaining blocks to the others.
+    claiming: AtomicUsize,
     faults: Mutex<FaultLog>,
     failed_assertions: AtomicU64,
 }
@@ -146,6 +148,18 @@ impl<'a> Grid<'a> {
     pub fn into_faults(self) -> Vec<Fault> {
         let faults = self.tallies.faults.into_inner();
         (faults.unwrap_or_else(PoisonError::into_inner)).finish(!self.cut_short.into_inner())
+    }
+
+    pub fn join(&self) {
+        self.tallies.claiming.fetch_add(1, Relaxed);
+    }
+
+    /// Returns whether a worker may claim no more. Blocks that wait for each other need every worker.
+    pub fn leave(&self) -> bool {
+        let fewer = |count: usize| (count > 1).then(|| count - 1);
+        !self.launch.cooperative
+            && !self.code.may_spin()
+            && (self.tallies.claiming.fetch_update(Relaxed, Relaxed, fewer)).is_ok()
     }
 
     pub fn claim(&self) -> Range<u64> {

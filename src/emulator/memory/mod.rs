@@ -292,11 +292,16 @@ impl Memory {
         self.write().usage[self.device.index()].heap_limit = bytes;
     }
 
+    /// As [`Self::order`], if that would not wait.
+    pub(super) fn try_order(&self) -> Option<MutexGuard<'_, ()>> {
+        self.shared.order.0.try_lock().ok()
+    }
+
     /// Held for each fence, and each atomic or volatile access, of a whole block.
     pub(super) fn order(&self) -> MutexGuard<'_, ()> {
         // It is held for a microsecond or two, which is less than a sleep would cost.
         for _ in 0..1024 {
-            if let Ok(guard) = self.shared.order.0.try_lock() {
+            if let Some(guard) = self.try_order() {
                 return guard;
             }
             (0..4).for_each(|_| std::hint::spin_loop());

@@ -301,7 +301,7 @@ impl Block {
     fn other(&mut self, instruction: &Instruction, cx: &mut Context) -> bool {
         match &instruction.operation {
             &Operation::Fence(ordering, scope) => {
-                let _in_order = cx.grid.launch.memory.order();
+                let _in_order = cx.order();
                 let at = self.here(cx);
                 cx.tell(|observer| observer.fence(at, &self.path.lanes, ordering, scope));
                 self.polls.any = true;

@@ -47,7 +47,7 @@ impl Transfer {
     #[inline(always)]
     fn exclude<'a>(&self, cx: &Context<'a>) -> Option<MutexGuard<'a, ()>> {
         let is_seen = self.is_ordered() && self.access.addressing == Addressing::Generic;
-        (is_seen && !cx.is_heard_in_order()).then(|| cx.grid.launch.memory.order())
+        (is_seen && !cx.is_heard_in_order()).then(|| cx.order())
     }
 
     #[inline(always)]
@@ -79,8 +79,7 @@ impl Block {
         if op.access.is_async {
             return self.start_copy(op, cx);
         }
-        let _in_order =
-            (op.is_ordered() && cx.is_heard_in_order()).then(|| cx.grid.launch.memory.order());
+        let _in_order = (op.is_ordered() && cx.is_heard_in_order()).then(|| cx.order());
         if !self.by_pattern::<false>(op, cx) {
             self.by_survey(op, cx);
         }

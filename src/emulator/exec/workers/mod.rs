@@ -1,5 +1,6 @@
 //! Spreads a launch's blocks over worker threads.
 
+mod crowding;
 mod helpers;
 mod runner;
 mod worker;

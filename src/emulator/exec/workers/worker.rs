@@ -8,6 +8,7 @@ use std::ops::Range;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::time::{Duration, Instant};
 
+use super::crowding::Crowding;
 use super::runner::Runner;
 use crate::emulator::exec::block::{Block, Headway};
 use crate::emulator::exec::context::Context;
@@ -34,6 +35,7 @@ pub fn work<'a, 'o: 'a>(
     before_round: &mut dyn FnMut(),
 ) {
     grid.tallies.moving.fetch_add(1, SeqCst);
+    grid.join();
     let (space, mut kept) = runner.take(grid.gang);
     let mut context = Context::new(grid, space, observer.map(|observer| observer as _));
     kept.iter_mut()
@@ -47,6 +49,7 @@ pub fn work<'a, 'o: 'a>(
         resident: Vec::new(),
         spare: kept.into_iter().collect(),
         replays: Replays::default(),
+        crowding: Crowding::default(),
         stall: None,
         working_since: None,
     };
@@ -73,6 +76,7 @@ struct Worker<'a> {
     #[expect(clippy::vec_box, reason = "as above")]
     spare: Vec<Box<Block>>,
     replays: Replays,
+    crowding: Crowding,
     stall: Option<Stall>,
     working_since: Option<Instant>,
 }
@@ -119,6 +123,12 @@ impl Worker<'_> {
         if self.claimed.is_empty() {
             if let Some(meter) = grid.launch.meter {
                 (meter.blocks_done).fetch_add(std::mem::take(&mut self.done), Relaxed);
+            }
+            if self.resident.is_empty()
+                && self.crowding.is_bad(self.context.waited.take())
+                && grid.leave()
+            {
+                return false;
             }
             self.claimed = grid.claim();
             self.next = coordinates(self.claimed.start, grid.launch.grid);

@@ -206,7 +206,7 @@ pub fn permute(d: &mut Decoder) -> Decoded {
                 bytes |= (word >> ((choice & 3) * 8) & 255) << (8 * place);
                 signed |= ((choice >> 3 & 1) * 255) << (8 * place);
             }
-            bytes & !signed | ((bytes & signed & 0x8080_8080) >> 7) * 255
+            bytes & !signed | (((bytes & signed & 0x8080_8080) >> 7) * 255)
         },
     );
     Ok(())
