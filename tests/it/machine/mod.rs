@@ -16,6 +16,7 @@ mod races;
 mod random;
 mod regions;
 mod replays;
+mod workers;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

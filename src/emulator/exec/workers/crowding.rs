@@ -27,3 +27,16 @@ impl Crowding {
         self.batches >= BATCHES
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_long_waits_in_a_row_are_bad() {
+        let (mut crowding, long) = (Crowding::default(), Duration::from_secs(3600));
+        let waits = [long, long, long, Duration::ZERO, long, long, long, long];
+        let verdicts = waits.map(|it| crowding.is_bad(it));
+        assert_eq!(verdicts.iter().position(|&it| it), Some(7));
+    }
+}

@@ -1,4 +1,4 @@
-// The engine was not tuned on these. When it is, move them to another file and write new ones.
+// Two or three of each common kind, with a histogram in global memory.
 
 KERNEL(anisotropic_step, 43, 86, 24, 12) {
   int x = blockIdx.x * 24 + threadIdx.x, y = blockIdx.y * 12 + threadIdx.y, i = y * 1024 + x;
