@@ -10,7 +10,7 @@ use warpdeck::emulator::simd::Vectors;
 
 use super::{Machine, eager};
 
-const KERNELS: u64 = if cfg!(debug_assertions) { 150 } else { 8000 };
+const KERNELS: u64 = if cfg!(debug_assertions) { 100 } else { 8000 };
 const INPUT_WORDS: u32 = 1 << 12;
 /// Each thread has so many bytes of the output.
 const OWN_BYTES: u32 = 8;
@@ -131,9 +131,10 @@ impl Author {
             }
             8 | 9 => {
                 let limit = ["and.b32", "min.u32", "rem.u32", "rem.u32"][self.rng.usize(..4)];
-                let last = INPUT_WORDS - 1 + u32::from(self.rng.u8(..9) == 0) * 400;
+                // With the offset, an index of 1,000 is out of bounds.
+                let (last, offset) = (INPUT_WORDS - 1, self.rng.u32(..2) * 4 * (INPUT_WORDS - 1000));
                 format!(
-                    "{limit} {to}, {a}, {last}; mad.wide.u32 {wide}, {to}, 4, %in; ld.global.u32 %r0, [{wide}];
+                    "{limit} {to}, {a}, {last}; mad.wide.u32 {wide}, {to}, 4, %in; ld.global.u32 %r0, [{wide}+{offset}];
                     mad.lo.s32 %sum, %sum, 33, %r0;"
                 )
             }

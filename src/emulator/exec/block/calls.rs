@@ -4,7 +4,7 @@ use std::hash::Hasher;
 use std::ops::Range;
 
 use super::paths::State;
-use super::{Block, Headway};
+use super::{Block, Headway, ROOT};
 use crate::emulator::exec::FaultKind;
 use crate::emulator::exec::code::Op;
 use crate::emulator::exec::context::Context;
@@ -18,8 +18,6 @@ use crate::emulator::simd::{LANES, mask_where};
 const MAX_DEPTH: u32 = 8192;
 /// Each call has registers for the whole block, so endless recursion must be stopped by size too.
 const MAX_REGISTER_BYTES: usize = 256 << 20;
-/// The kernel's own frame.
-pub const ROOT: usize = 0;
 
 #[derive(Default)]
 struct Frame {

@@ -42,7 +42,7 @@ use super::window::OwnMemory;
 use crate::emulator::ir::{Callee, Instruction, Operation, Stop};
 use crate::emulator::simd::{Compiled, Isa, LANES, Loop, Mask, Vectors};
 use barriers::Barriers;
-use calls::{Frames, ROOT};
+use calls::Frames;
 use compute::Worked;
 use copies::Flights;
 use meetings::Offers;
@@ -52,6 +52,8 @@ use strays::Taint;
 
 /// About how many instructions a block runs before the others get a turn.
 const TURN: isize = 1 << 22;
+/// The kernel's own frame.
+const ROOT: usize = 0;
 
 /// How a turn that ended in a yield went, from worst to best.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

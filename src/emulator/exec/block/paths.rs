@@ -2,8 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::calls::ROOT;
-use super::{Block, Headway, TURN};
+use super::{Block, Headway, ROOT, TURN};
 use crate::emulator::exec::context::Context;
 use crate::emulator::exec::lanes::Lanes;
 use crate::emulator::exec::{FaultKind, Wait};
