@@ -62,7 +62,7 @@ KERNEL(random_frontier, 4096, 1, 256, 1) {
 
 KERNEL(ray_marching, 32, 32, 16, 16) {
   int x = blockIdx.x * 16 + threadIdx.x, y = blockIdx.y * 16 + threadIdx.y, steps = 0;
-  float u = (x - 256) / 40.f, v = (y - 256) / 40.f, far = 0, gap = 1;
+  float u = (x - 255.7f) / 401.3f, v = (y - 256.2f) / 398.9f, far = 0, gap = 1;
   for (; steps < 96 && gap > 0.01f && far < 30; ++steps) {
     float p = u * far - floorf(u * far) - 0.5f, q = v * far - floorf(v * far) - 0.5f, r = far - floorf(far) - 0.5f;
     gap = sqrtf(p * p + q * q + r * r) - 0.2f, far += gap;
