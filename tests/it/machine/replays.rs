@@ -282,7 +282,7 @@ fn a_scan_whose_idle_lanes_point_far_outside_its_array_is_replayed() {
 #[test]
 fn a_fixed_address_is_checked_in_every_gang_where_data_decides_who_uses_it() {
     // Thread 5 has a bad address, and from block 30 on it may use it.
-    let body = "setp.eq.u32 %p0, %t, 5; mul.lo.s32 %r0, %t, %t; selp.b32 %r0, 5000, %r0, %p0; mad.wide.u32 %d2, %r0, 4, %in;
+    let body = "setp.eq.u32 %p0, %t, 5; mul.lo.s32 %r0, %t, %t; selp.b32 %r0, 0x30000000, %r0, %p0; mad.wide.u32 %d2, %r0, 4, %in;
         bar.sync 0; ld.global.u32 %r3, [%d1]; shr.u32 %r3, %r3, 27; selp.b32 %r2, 30, -16, %p0; add.s32 %r3, %r3, %r2;
         selp.b32 %r2, %column, 0, %p0; setp.ge.s32 %p2, %r3, %r2; @%p2 bra L; ld.global.u32 %v1, [%d2]; L:";
     assert_eq!(compare_both_ways(body).0.len(), 1);
